@@ -1,0 +1,12 @@
+import { hash } from 'node:crypto';
+import canonicalize from 'canonicalize';
+
+/** 64 bits of SHA-256: short enough to read in a diff, and far from colliding within one project. */
+export function digestText(text: string): string {
+  return hash('sha256', text, 'hex').slice(0, 16);
+}
+
+/** The digest of a JSON value, whatever its key order. */
+export function digest(value: unknown): string {
+  return digestText(canonicalize(value) ?? '');
+}

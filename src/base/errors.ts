@@ -1,0 +1,30 @@
+/** One thing that is wrong with what the user wrote. */
+export interface Problem {
+  message: string;
+  file?: string;
+  line?: number;
+  /** A path into the document, such as `constraints[0].checker`. */
+  field?: string;
+}
+
+/** Bad input or usage: exit code 2. It carries every problem found, so that one round of edits fixes them all. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+  readonly problems: readonly Problem[];
+
+  constructor(problems: string | Problem | readonly Problem[], options?: ErrorOptions) {
+    const list = typeof problems === 'string' ? [{ message: problems }] : [problems].flat();
+    super(list.map(describeProblem).join('\n'), options);
+    this.problems = list;
+  }
+}
+
+export function describeProblem({ file, line, field, message }: Problem): string {
+  const place = file && line ? `${file}:${line}` : file;
+  return [place, field, message].filter(Boolean).join(': ');
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

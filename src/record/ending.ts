@@ -1,0 +1,18 @@
+export const ENDINGS = [
+  'goal_reached',
+  'turn_limit',
+  'stalled',
+  'user_left',
+  'agent_ended',
+  'unanswered',
+  'agent_error',
+  'simulator_error',
+  'infrastructure_error',
+] as const;
+
+export type Ending = (typeof ENDINGS)[number];
+
+/** Such a conversation says nothing about the agent, so it is neither a pass nor a failure. */
+export function isUnscoredEnding(ending: Ending): boolean {
+  return ending === 'simulator_error' || ending === 'infrastructure_error';
+}

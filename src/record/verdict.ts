@@ -1,0 +1,33 @@
+export type Outcome = 'pass' | 'fail' | 'not_exercised' | 'undecided';
+
+export interface CheckVerdict {
+  id: string;
+  outcome: Outcome;
+  /** For a failure, the turn at which the check was first broken. */
+  turn?: number;
+  /** The turn at which the user stated the constraint. Absent when it held from the start or was never stated. */
+  stated_at?: number;
+  reason?: string;
+  /** Set when a model decided. */
+  judged?: true;
+}
+
+export interface GoalVerdict {
+  outcome: Exclude<Outcome, 'not_exercised'>;
+  /**
+   * What the outcome rests on. `code`: tool calls or state. `model`: a model's reading of a conversation in which the
+   * agent did something. `words`: a model's reading of nothing but what the agent said. `imported`: another program.
+   */
+  basis: 'code' | 'model' | 'words' | 'imported';
+  /** The parts that were not met. `part` is a tool's name, `state`, `checker` or `goal`. */
+  missing?: { part: string; reason: string }[];
+  /** For a structured goal, the share of its parts that were met after each turn, from turn 1. */
+  progress?: number[];
+}
+
+export interface Verdict {
+  /** The goal was met and no check failed. Null when the conversation is unscored. */
+  passed: boolean | null;
+  goal: GoalVerdict;
+  checks: CheckVerdict[];
+}
