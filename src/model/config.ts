@@ -1,0 +1,130 @@
+import * as v from 'valibot';
+import type { Problem } from '../base/errors.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+
+const name = v.pipe(v.string(), v.trim(), v.nonEmpty('Must not be empty.'));
+const whole = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
+const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
+const setting = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
+  v.optional(v.pipe(schema, v.description(description)));
+
+/** The settings of a model, to be spread into whichever object holds one. */
+export const modelEntries = {
+  provider: v.pipe(
+    v.picklist(['openai_compatible', 'openai', 'anthropic', 'google']),
+    v.description('The API to speak. openai_compatible suits Ollama, vLLM, llama.cpp, OpenRouter and most others.'),
+  ),
+  model: v.pipe(name, v.description("The model's name, as its server spells it.")),
+  base_url: setting(name, "The API's address, such as http://localhost:11434/v1. Required for openai_compatible."),
+  api_key_env: setting(
+    name,
+    "The environment variable that holds the key. A hosted provider's usual one is used at its own address only.",
+  ),
+  headers: setting(v.record(v.string(), v.string()), 'Extra HTTP headers. Their values are treated as secrets.'),
+  temperature: setting(v.nullable(between(0, 2)), 'Sampling temperature. null leaves the parameter out.'),
+  top_p: setting(v.nullable(between(0, 1)), 'Nucleus sampling. null leaves the parameter out.'),
+  seed: setting(v.nullable(v.pipe(v.number(), v.integer())), 'Sampling seed. null leaves the parameter out.'),
+  max_tokens: setting(v.nullable(whole(1)), 'The most tokens in one reply. null leaves the parameter out.'),
+  thinking: setting(
+    v.boolean(),
+    "false, the default, turns thinking off where the model allows it. true leaves it to the model's own default.",
+  ),
+  extra_body: setting(v.record(v.string(), v.unknown()), "Fields merged into every request, in the API's own terms."),
+  timeout_seconds: setting(between(0.001, 86_400), 'How long one request may take. The default is 300.'),
+  retries: setting(whole(0), 'How often a failed request is sent again. The default is 15; 0 means one request.'),
+  max_concurrency: setting(whole(1), 'The most requests at once to this server. Below it, the number adapts.'),
+  family: setting(name, 'The model family, such as llama, where the name does not show it.'),
+};
+
+export const modelSchema = v.strictObject(modelEntries);
+export type ModelConfig = v.InferOutput<typeof modelSchema>;
+
+/** The settings that say where a server is and how to be let in. */
+export type ServerConfig = Pick<ModelConfig, 'provider' | 'base_url' | 'api_key_env' | 'headers'>;
+type Environment = Record<string, string | undefined>;
+
+const HOSTED = {
+  openai: { url: 'https://api.openai.com/v1', variables: ['OPENAI_API_KEY'] },
+  anthropic: { url: 'https://api.anthropic.com/v1', variables: ['ANTHROPIC_API_KEY'] },
+  google: {
+    url: 'https://generativelanguage.googleapis.com/v1beta',
+    variables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
+  },
+  openai_compatible: undefined,
+};
+
+/** Undefined when there is no address, or it is not an HTTP one. */
+export function baseUrlOf({ provider, base_url }: ServerConfig): URL | undefined {
+  const url = URL.parse(base_url ?? HOSTED[provider]?.url ?? '');
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+/** Where the key may be. A provider's usual variable is never read for somebody else's server. */
+export function keyVariablesOf(config: ServerConfig): string[] {
+  if (config.api_key_env) return [config.api_key_env];
+  const hosted = HOSTED[config.provider];
+  return hosted && baseUrlOf(config)?.origin === new URL(hosted.url).origin ? hosted.variables : [];
+}
+
+export function keyOf(config: ServerConfig, env: Environment): string | undefined {
+  return keyVariablesOf(config)
+    .map((variable) => env[variable]?.trim())
+    .find(Boolean);
+}
+
+/** All that changes what the model says, and nothing about how it is reached. */
+export function modelIdentity(config: ModelConfig): JsonObject {
+  const { provider, model, temperature, top_p, seed, max_tokens, thinking, extra_body } = config;
+  const identity = {
+    provider,
+    model,
+    temperature,
+    top_p: top_p ?? undefined,
+    seed,
+    max_tokens,
+    thinking: thinking || undefined,
+    extra_body: isObject(extra_body) && Object.keys(extra_body).length > 0 ? extra_body : undefined,
+  };
+  return JSON.parse(JSON.stringify(identity));
+}
+
+/** What would stop a live call. Each `field` is relative to the object that holds the model's settings. */
+export function modelProblems(config: ServerConfig, env: Environment): Problem[] {
+  const messages = {
+    base_url: addressProblem(config),
+    api_key_env: keyProblem(config, env),
+    headers: headerProblem(config),
+  };
+  return Object.entries(messages).flatMap(([field, message]) => (message ? [{ field, message }] : []));
+}
+
+function addressProblem(config: ServerConfig): string | undefined {
+  const url = baseUrlOf(config);
+  if (url?.username || url?.password) return 'Must not hold a name or password. Use api_key_env or headers.';
+  if (url) return undefined;
+  const problem = config.base_url ? 'Must start with http:// or https://' : 'Required for openai_compatible';
+  return `${problem}, as in http://localhost:11434/v1.`;
+}
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
+const VARIABLE_NAME = /^(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/;
+
+function keyProblem(config: ServerConfig, env: Environment): string | undefined {
+  const [variable] = keyVariablesOf(config);
+  const key = keyOf(config, env);
+  if (key) return HEADER_VALUE.test(key) ? undefined : 'The key holds a line break or another stray character.';
+  if (!variable) return undefined;
+  // People paste the key itself here, so only what looks like a variable's name is repeated.
+  return VARIABLE_NAME.test(variable)
+    ? `The environment variable ${variable} is not set. Put the API key in it.`
+    : 'Must be the name of an environment variable that is set, such as MY_API_KEY, and not the key itself.';
+}
+
+function headerProblem({ headers = {} }: ServerConfig): string | undefined {
+  for (const [header, value] of Object.entries(headers)) {
+    if (!HEADER_NAME.test(header)) return "A header's name must be one word, such as X-Team.";
+    if (!HEADER_VALUE.test(value)) return `${header} holds a line break or a character that HTTP does not allow.`;
+  }
+  return undefined;
+}
