@@ -85,4 +85,6 @@ export interface ConversationRecord {
   error?: string;
   /** Scripted lines that were never reached, named as in `UserEvent.line`. */
   undelivered?: { turn: number; line: string }[];
+  /** The keys of the cassette's recordings that it used. */
+  recordings?: string[];
 }

@@ -1,0 +1,15 @@
+/** "1 scenario", "2 scenarios". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
+}
+
+/** On one line, and no longer than `limit`. */
+export function shorten(text: string, limit = 120): string {
+  const line = text.slice(0, limit * 4).replace(/\s+/g, ' ');
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
+}
+
+/** Orders the same on every machine, which `localeCompare` does not. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

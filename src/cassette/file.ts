@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { digestText } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import { checkFormat, type Format, parseStored, replaceFile } from '../base/files.ts';
+import { compareText } from '../base/text.ts';
+import { RECORDING_KINDS, type Recording } from './recording.ts';
+
+const FORMAT: Format = { format: 'sparring-cassette', version: 1 };
+const PLAIN_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}$/;
+
+export const CASSETTE_EXTENSION = '.cassette.jsonl';
+
+/** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
+export function cassettePath(folder: string, scenario: string): string {
+  const name = PLAIN_NAME.test(scenario)
+    ? scenario
+    : `${scenario.replace(/[^\w-]+/g, '_').slice(0, 60)}.${digestText(scenario).slice(0, 8)}`;
+  return join(folder, name + CASSETTE_EXTENSION);
+}
+
+export function readCassette(file: string): Recording[] {
+  if (!existsSync(file)) return [];
+  const lines = new TextDecoder().decode(readFileSync(file)).split('\n');
+  checkFormat(parseStored(lines[0] ?? '', file, 1), FORMAT, file);
+  return lines.flatMap((text, index) => {
+    if (index === 0 || text.trim() === '') return [];
+    const recording = parseStored<Recording | null>(text, file, index + 1);
+    if (typeof recording?.key === 'string' && recording.reply !== undefined) return [recording];
+    throw new InputError({ file, line: index + 1, message: 'This is not a recording. Restore the file from git.' });
+  });
+}
+
+/** In an order that does not depend on scheduling, so that diffs stay small. */
+export function writeCassette(file: string, scenario: string, recordings: Iterable<Recording>): void {
+  const lines = [{ ...FORMAT, scenario }, ...[...recordings].sort(inReadingOrder)].map((line) => JSON.stringify(line));
+  replaceFile(file, `${lines.join('\n')}\n`);
+}
+
+function inReadingOrder(a: Recording, b: Recording): number {
+  return (
+    RECORDING_KINDS.indexOf(a.kind) - RECORDING_KINDS.indexOf(b.kind) ||
+    compareText(a.setup, b.setup) ||
+    (a.replicate ?? 0) - (b.replicate ?? 0) ||
+    (a.turn ?? 0) - (b.turn ?? 0) ||
+    compareText(a.key, b.key)
+  );
+}

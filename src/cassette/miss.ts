@@ -1,0 +1,48 @@
+import { shorten } from '../base/text.ts';
+import type { Cassette } from './cassette.ts';
+import type { Heard, Recording } from './recording.ts';
+
+export interface Miss {
+  counts: 'misses' | 'stale';
+  why: string;
+}
+
+type Wanted = Omit<Recording, 'reply'>;
+
+const CONTEXT_BEFORE_DIFFERENCE = 40;
+
+/** Why a call has no recording, and where its history first differs from the nearest one. */
+export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
+  const { kind, setup, after, replicate, call } = wanted;
+  if (cassette.isStale(kind, setup)) {
+    const changed = kind === 'tools' ? "clock or the scenario's context" : 'model, its prompts or the scenario';
+    return { counts: 'stale', why: `The recordings are stale: the ${changed} changed.` };
+  }
+  if (call !== undefined) {
+    return { counts: 'misses', why: `No recording has the call ${shorten(JSON.stringify(call), 200)} at this point.` };
+  }
+  const heard = wanted.heard ?? [];
+  const nearest = cassette.earlier
+    .filter((other) => other.setup === setup && other.after === after && other.replicate === replicate)
+    .map((other) => ({ recorded: other.heard ?? [], index: firstDifference(heard, other.heard ?? []) }))
+    .sort((a, b) => b.index - a.index)[0];
+  if (!nearest) return { counts: 'misses', why: 'Nothing was recorded this far.' };
+  const [now, then] = [heard[nearest.index], nearest.recorded[nearest.index]];
+  if (!now || !then)
+    return { counts: 'misses', why: 'The messages are the same, but the script or a tool call differs.' };
+  // The user's own messages reach this point unchanged unless the scenario's script was edited.
+  return { counts: now[0] === 'user' ? 'stale' : 'misses', why: describeDifference(now, then) };
+}
+
+function firstDifference(a: readonly Heard[], b: readonly Heard[]): number {
+  const index = a.findIndex(([, text], at) => text !== b[at]?.[1]);
+  return index < 0 ? a.length : index;
+}
+
+function describeDifference([speaker, now]: Heard, [, then]: Heard): string {
+  let same = 0;
+  while (same < now.length && now[same] === then[same]) same++;
+  const from = Math.max(0, same - CONTEXT_BEFORE_DIFFERENCE);
+  const excerpt = (text: string): string => `"${from > 0 ? '…' : ''}${shorten(text.slice(from), 160)}"`;
+  return `The history first differs where the ${speaker} said ${excerpt(now)}; the recording has ${excerpt(then)}.`;
+}

@@ -1,0 +1,46 @@
+import type { Json } from '../base/json.ts';
+import type { Usage } from '../record/usage.ts';
+
+export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const;
+
+export type RecordingKind = (typeof RECORDING_KINDS)[number];
+
+/**
+ * `auto` replays hits and records misses. `replay` calls nothing. `record` records afresh. `no_record` replays hits
+ * and generates misses, but leaves the files alone.
+ */
+export type CassetteMode = 'auto' | 'replay' | 'record' | 'no_record';
+
+export type Heard = [speaker: 'user' | 'agent', text: string];
+
+/** One line of a cassette. */
+export interface Recording {
+  kind: RecordingKind;
+  replicate?: number;
+  turn?: number;
+  /** The messages since the recording that this one comes `after`. Storing no more keeps a cassette linear. */
+  heard?: Heard[];
+  /** For a tool: its name and arguments. */
+  call?: Json;
+  reply: Json;
+  model?: string;
+  usage?: Usage;
+  key: string;
+  /** The digest of everything in the key but the conversation, which tells a stale recording from a miss. */
+  setup: string;
+  after?: string;
+}
+
+export interface CassetteCounts {
+  hits: number;
+  /** The agent said something new, or nothing was recorded yet. */
+  misses: number;
+  /** The simulator or the scenario changed. */
+  stale: number;
+}
+
+export type CountsByKind = Partial<Record<RecordingKind, CassetteCounts>>;
+
+export function noCounts(): CassetteCounts {
+  return { hits: 0, misses: 0, stale: 0 };
+}

@@ -1,0 +1,44 @@
+import type { RecordEvent, ToolEvent } from './record.ts';
+
+/** What both sides can see of a conversation. */
+export interface Message {
+  readonly role: 'user' | 'assistant';
+  readonly content: string;
+}
+
+export type ChatMessage =
+  | { role: 'system' | 'user' | 'assistant'; content: string }
+  | { role: 'assistant'; content: null; tool_calls: [ChatToolCall] }
+  | { role: 'tool'; tool_call_id: string; name: string; content: string };
+
+interface ChatToolCall {
+  id: string;
+  type: 'function';
+  function: { name: string; arguments: string };
+}
+
+/** What a tool gave back, as text. */
+export function resultText({ result = null, error }: ToolEvent): string {
+  if (error !== undefined) return JSON.stringify({ error });
+  return typeof result === 'string' ? result : JSON.stringify(result);
+}
+
+/** Events in OpenAI's chat shape. Call ids are counted, so the same conversation always gives the same messages. */
+export function toChatMessages(events: readonly RecordEvent[]): ChatMessage[] {
+  let calls = 0;
+  return events.flatMap((event): ChatMessage[] => {
+    if (event.type === 'user') return [{ role: 'user', content: event.text }];
+    if (event.type === 'agent') return [{ role: 'assistant', content: event.text }];
+    if (event.type !== 'tool') return [];
+    const id = `call_${++calls}`;
+    const call: ChatToolCall = {
+      id,
+      type: 'function',
+      function: { name: event.name, arguments: JSON.stringify(event.args) },
+    };
+    return [
+      { role: 'assistant', content: null, tool_calls: [call] },
+      { role: 'tool', tool_call_id: id, name: event.name, content: resultText(event) },
+    ];
+  });
+}

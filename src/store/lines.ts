@@ -1,0 +1,77 @@
+import { appendFileSync, closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { parseStored } from '../base/files.ts';
+import { stringifySafely } from '../base/secrets.ts';
+
+const CHUNK_BYTES = 1 << 20;
+const NEWLINE = 10;
+
+/** The values of a JSON Lines file of ours. A last line with no line end was torn by a crash, and is left out. */
+export function* readLines<T>(file: string): Generator<T> {
+  if (!existsSync(file)) return;
+  const descriptor = openSync(file, 'r');
+  try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    const decoder = new TextDecoder();
+    let rest = '';
+    let line = 0;
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
+      const lines = decoder.decode(chunk.subarray(0, size), { stream: true }).split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      for (const text of lines) yield parseStored<T>(text, file, ++line);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function readLineAt<T>(file: string, [offset, length]: readonly [number, number]): T {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return parseStored(bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, length, offset)), file);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Appends each value at once, so that it survives the process being killed. */
+export class LineWriter {
+  readonly #descriptor: number;
+  #size: number;
+
+  constructor(file: string) {
+    this.#descriptor = openSync(file, 'a+');
+    this.#size = endOfLastLine(this.#descriptor);
+    ftruncateSync(this.#descriptor, this.#size);
+  }
+
+  append(value: unknown): [offset: number, length: number] {
+    const bytes = Buffer.from(`${stringifySafely(value)}\n`);
+    const offset = this.#size;
+    try {
+      appendFileSync(this.#descriptor, bytes);
+    } catch (error) {
+      // Half a line would spoil the next one, if the disk has room again by then.
+      ftruncateSync(this.#descriptor, offset);
+      throw error;
+    }
+    this.#size += bytes.length;
+    return [offset, bytes.length - 1];
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+}
+
+function endOfLastLine(descriptor: number): number {
+  for (let end = fstatSync(descriptor).size; end > 0; end -= CHUNK_BYTES) {
+    const start = Math.max(0, end - CHUNK_BYTES);
+    const chunk = Buffer.allocUnsafe(end - start);
+    readSync(descriptor, chunk, 0, chunk.length, start);
+    const newline = chunk.lastIndexOf(NEWLINE);
+    if (newline >= 0) return start + newline + 1;
+  }
+  return 0;
+}

@@ -1,0 +1,88 @@
+import type { Format } from '../base/files.ts';
+import type { CassetteMode } from '../cassette/recording.ts';
+
+export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };
+
+export const RUN_FILES = {
+  manifest: 'run.json',
+  scenarios: 'scenarios.jsonl',
+  state: 'state.json',
+  conversations: 'conversations.jsonl',
+  results: 'results.jsonl',
+  recordings: 'recordings.jsonl',
+  lock: 'lock',
+} as const;
+
+/** Digests of everything that measures the agent. Runs pair only where these match. */
+export interface Instrument {
+  simulated_user: string;
+  checks: string;
+  judges: string;
+  fixtures: string;
+  /** The project's frozen time, or `real`. A scenario's own is part of that scenario's digest. */
+  clock: string;
+}
+
+export interface ModelInfo {
+  model?: string;
+  family?: string;
+}
+
+export interface SystemInfo extends ModelInfo {
+  name: string;
+  /** `agent`, `callable`, `http`, `model`, or the format of an imported log. */
+  adapter: string;
+  /** Of its settings and source files. */
+  digest: string;
+  sees_tools: boolean;
+  sets_clock: boolean;
+}
+
+export interface UserInfo extends ModelInfo {
+  name: string;
+  provider: string;
+  /** Of its model, sampling, budget and prompts. Realism labels hold for one version. */
+  version: string;
+}
+
+export interface Selection {
+  /** Scenario ids, in which `*` stands for anything. */
+  ids?: string[];
+  tags?: string[];
+  /** The scenarios were picked for how they did in this earlier run. Such a run is never compared or gated. */
+  by_outcome?: string;
+}
+
+export type RunStatus = 'running' | 'complete' | 'incomplete' | 'interrupted' | 'stopped_early';
+
+/** What a run was, as stored in run.json. */
+export interface RunManifest extends Format {
+  id: string;
+  created: string;
+  finished?: string;
+  status: RunStatus;
+  /** Why it did not go on to the end. */
+  stopped_because?: string;
+  /** Of the whole suite, also when only a part of it was run. */
+  suite_digest: string;
+  suite_size: number;
+  /** Conversations: the selected scenarios times the replicates. */
+  planned: number;
+  replicates: number;
+  /** The number of the first replicate. Reruns start higher, so that they meet other users. */
+  first_replicate?: number;
+  system: SystemInfo;
+  /** Absent when the users were real people. */
+  simulated_user?: UserInfo;
+  goal_check?: ModelInfo;
+  judge?: ModelInfo;
+  instrument: Instrument;
+  selection?: Selection;
+  /** Set on a run that another command made for its own ends, such as `noise`. It is never `latest`. */
+  purpose?: string;
+  cassette_mode?: CassetteMode;
+  imported_from?: string[];
+  rescored_from?: string;
+  /** Written at the end, so that a list of runs need not read their results. */
+  totals?: { scored: number; passed: number };
+}

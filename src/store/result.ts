@@ -1,0 +1,47 @@
+import type { CountsByKind } from '../cassette/recording.ts';
+import type { Ending } from '../record/ending.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { UsageByRole } from '../record/usage.ts';
+import type { Verdict } from '../record/verdict.ts';
+
+/** What was concluded about a conversation, and what it cost. */
+export interface Assessment {
+  /** Absent for an imported conversation that nothing has scored. */
+  verdict?: Verdict;
+  usage?: UsageByRole;
+  /** What the cassette hits would have cost. */
+  saved?: UsageByRole;
+  cassette?: CountsByKind;
+}
+
+/** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
+export interface Result extends Assessment {
+  scenario: string;
+  replicate: number;
+  ending: Ending;
+  error?: string;
+  turns: number;
+  /** How long each of the agent's answers took. */
+  agent_ms?: number[];
+  undelivered?: ConversationRecord['undelivered'];
+  /** Where the record lies in conversations.jsonl, in bytes. */
+  at: [offset: number, length: number];
+}
+
+export function resultOf(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
+  const { scenario, replicate, ending, error, events, undelivered } = record;
+  const times = events.flatMap((event) => (event.type === 'agent' && event.ms !== undefined ? [event.ms] : []));
+  const turns = events.findLast((event) => event.type === 'user')?.turn ?? 0;
+  const agent_ms = times.length > 0 ? times : undefined;
+  return { scenario, replicate, ending, error, turns, ...assessment, agent_ms, undelivered, at };
+}
+
+/** True or false, or null when the conversation is unscored. */
+export function passedOf({ verdict }: Assessment): boolean | null {
+  return verdict?.passed ?? null;
+}
+
+/** Tells the conversations of one run apart. */
+export function conversationKey({ scenario, replicate }: Pick<Result, 'scenario' | 'replicate'>): string {
+  return `${scenario}#${replicate}`;
+}

@@ -1,0 +1,116 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFile } from '../base/files.ts';
+import type { JsonObject } from '../base/json.ts';
+import { stringifySafely } from '../base/secrets.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { SuiteEntry } from '../scenario/scenario.ts';
+import { LineWriter } from './lines.ts';
+import { lock, unlock } from './lock.ts';
+import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
+import { type Assessment, passedOf, type Result, resultOf } from './result.ts';
+import { runsFolder, STORE_FOLDER } from './runs.ts';
+import { type JournalLine, StoredRun } from './stored-run.ts';
+
+export type NewRun = Omit<RunManifest, 'format' | 'version' | 'id' | 'created' | 'status'>;
+
+type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings';
+
+/** Writes a run as it goes. A conversation counts once its result is written, which is after its record. */
+export class RunWriter {
+  readonly folder: string;
+  readonly manifest: RunManifest;
+  readonly totals = { scored: 0, passed: 0 };
+  readonly #writers: Partial<Record<LineFile, LineWriter>> = {};
+
+  private constructor(folder: string, manifest: RunManifest) {
+    lock(folder);
+    this.folder = folder;
+    this.manifest = manifest;
+  }
+
+  static create(root: string, run: NewRun, entries: Iterable<SuiteEntry> = [], state: JsonObject = {}): RunWriter {
+    const { id, created, folder } = claimFolder(root, run.suite_digest);
+    const writer = new RunWriter(folder, { ...RUN_FORMAT, id, created, status: 'running', ...run });
+    for (const entry of entries) writer.addScenario(entry);
+    if (Object.keys(state).length > 0) writeFileSync(join(folder, RUN_FILES.state), stringifySafely(state));
+    // The run exists once its manifest does, so a resumed run never lacks a scenario.
+    writer.#saveManifest();
+    return writer;
+  }
+
+  /** To add to a run. Only conversations that it has not scored may be added. */
+  static reopen(run: StoredRun): RunWriter {
+    const { finished: _finished, stopped_because: _reason, totals: _totals, ...manifest } = run.manifest;
+    const writer = new RunWriter(run.folder, { ...manifest, status: 'running' });
+    for (const result of run.results()) writer.#tally(result);
+    writer.#saveManifest();
+    return writer;
+  }
+
+  addScenario(entry: SuiteEntry): void {
+    this.#append('scenarios', entry);
+  }
+
+  add(record: ConversationRecord, assessment: Assessment): Result {
+    const result = resultOf(record, assessment, this.#append('conversations', record));
+    this.#append('results', result);
+    this.#tally(result);
+    return result;
+  }
+
+  journal(line: JournalLine): void {
+    this.#append('recordings', line);
+  }
+
+  /** `changes` are facts that were not known at the start. Without a status, it follows from what was scored. */
+  finish(changes: Partial<RunManifest> = {}, scenarios?: ReadonlyMap<string, SuiteEntry>): StoredRun {
+    for (const writer of Object.values(this.#writers)) writer.close();
+    Object.assign(this.manifest, changes, { finished: new Date().toISOString(), totals: this.totals });
+    this.manifest.status = changes.status ?? (this.totals.scored === this.manifest.planned ? 'complete' : 'incomplete');
+    try {
+      this.#saveManifest();
+    } finally {
+      unlock(this.folder);
+    }
+    // The journal only serves to resume.
+    if (this.manifest.status === 'complete') rmSync(join(this.folder, RUN_FILES.recordings), { force: true });
+    return new StoredRun(this.folder, scenarios);
+  }
+
+  /** Removes a run that turned out to hold nothing. */
+  discard(): void {
+    for (const writer of Object.values(this.#writers)) writer.close();
+    rmSync(this.folder, { recursive: true });
+  }
+
+  #tally(result: Result): void {
+    if (passedOf(result) !== null) this.totals.scored++;
+    if (passedOf(result)) this.totals.passed++;
+  }
+
+  #append(file: LineFile, value: unknown): Result['at'] {
+    this.#writers[file] ??= new LineWriter(join(this.folder, RUN_FILES[file]));
+    return this.#writers[file].append(value);
+  }
+
+  #saveManifest(): void {
+    replaceFile(join(this.folder, RUN_FILES.manifest), `${stringifySafely(this.manifest, 2)}\n`);
+  }
+}
+
+/** The id is the time in UTC, to the millisecond, then the suite's digest. */
+function claimFolder(root: string, suiteDigest: string): { id: string; created: string; folder: string } {
+  if (mkdirSync(runsFolder(root), { recursive: true })) writeFileSync(join(root, STORE_FOLDER, '.gitignore'), '*\n');
+  for (let time = Date.now(); ; time++) {
+    const created = new Date(time).toISOString();
+    const id = `${created.replace(/[-:Z]/g, '').replace(/[T.]/g, '-')}-${suiteDigest}`;
+    const folder = join(runsFolder(root), id);
+    try {
+      mkdirSync(folder);
+      return { id, created, folder };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    }
+  }
+}

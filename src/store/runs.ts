@@ -1,0 +1,51 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { RUN_FILES } from './manifest.ts';
+import { StoredRun } from './stored-run.ts';
+
+export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
+export const STORE_FOLDER = '.sparring';
+
+/** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
+export function findRoot(start: string = process.cwd()): string {
+  for (let folder = resolve(start); ; folder = dirname(folder)) {
+    if ([...PROJECT_FILES, STORE_FOLDER].some((name) => existsSync(join(folder, name)))) return folder;
+    if (folder === dirname(folder)) return resolve(start);
+  }
+}
+
+export function runsFolder(root: string): string {
+  return join(root, STORE_FOLDER, 'runs');
+}
+
+/** Newest first: an id starts with the time. */
+function runIds(root: string): string[] {
+  const folder = runsFolder(root);
+  if (!existsSync(folder)) return [];
+  const ids = readdirSync(folder).filter((id) => existsSync(join(folder, id, RUN_FILES.manifest)));
+  return ids.sort().reverse();
+}
+
+/** Newest first. Runs that commands such as `noise` made for their own ends are left out, unless `all` is set. */
+export function* listRuns(root: string = findRoot(), { all = false } = {}): Generator<StoredRun> {
+  for (const id of runIds(root)) {
+    const run = new StoredRun(join(runsFolder(root), id));
+    if (all || !run.manifest.purpose) yield run;
+  }
+}
+
+/** `name` is a run's id, a unique prefix of one, or `latest`. */
+export function openRun(name = 'latest', root: string = findRoot()): StoredRun {
+  if (name === 'latest') {
+    for (const run of listRuns(root)) return run;
+    throw new InputError(`There are no runs in ${root} yet. Make one with: sparring run`);
+  }
+  const [id, ...others] = runIds(root).filter((candidate) => candidate.startsWith(name));
+  if (id === undefined) throw new InputError(`No run's id starts with "${name}". See: sparring runs list`);
+  if (others.length > 0) {
+    const examples = [id, ...others].slice(0, 3).join(', ');
+    throw new InputError(`${others.length + 1} runs start with "${name}", such as ${examples}. Give more of the id.`);
+  }
+  return new StoredRun(join(runsFolder(root), id));
+}

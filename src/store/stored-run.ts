@@ -1,0 +1,80 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkFormat, parseStored } from '../base/files.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { Recording } from '../cassette/recording.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { SuiteEntry } from '../scenario/scenario.ts';
+import { readLineAt, readLines } from './lines.ts';
+import { isLocked } from './lock.ts';
+import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
+import { conversationKey, type Result } from './result.ts';
+
+export interface JournalLine {
+  scenario: string;
+  recording: Recording;
+}
+
+/** A run on disk. Each file is read when it is first needed; open the run again to see what was added since. */
+export class StoredRun {
+  readonly folder: string;
+  readonly manifest: RunManifest;
+  #scenarios: ReadonlyMap<string, SuiteEntry> | undefined;
+  #results: readonly Result[] | undefined;
+
+  /** `scenarios` spares a caller that has just stored them from reading them back. */
+  constructor(folder: string, scenarios?: ReadonlyMap<string, SuiteEntry>) {
+    const file = join(folder, RUN_FILES.manifest);
+    this.folder = folder;
+    this.manifest = parseStored(readFileSync(file, 'utf8'), file);
+    checkFormat(this.manifest, RUN_FORMAT, file);
+    if (this.manifest.status === 'running' && !isLocked(folder)) this.manifest.status = 'interrupted';
+    this.#scenarios = scenarios;
+  }
+
+  get id(): string {
+    return this.manifest.id;
+  }
+
+  /** The scenarios as they were when it ran, by id and in suite order. Logs of real conversations have none. */
+  scenarios(): ReadonlyMap<string, SuiteEntry> {
+    if (this.#scenarios) return this.#scenarios;
+    const entries = new Map<string, SuiteEntry>();
+    for (const entry of readLines<SuiteEntry>(this.#path('scenarios'))) entries.set(entry.scenario.id, entry);
+    this.#scenarios = entries;
+    return entries;
+  }
+
+  /** In scenario order. Where a resumed run played a conversation again, the later result stands. */
+  results(): readonly Result[] {
+    if (this.#results) return this.#results;
+    const latest = new Map<string, Result>();
+    const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
+    for (const result of readLines<Result>(this.#path('results'))) {
+      latest.set(conversationKey(result), result);
+      if (!order.has(result.scenario)) order.set(result.scenario, order.size);
+    }
+    const place = ({ scenario }: Result): number => order.get(scenario) ?? 0;
+    this.#results = [...latest.values()].sort((a, b) => place(a) - place(b) || a.replicate - b.replicate);
+    return this.#results;
+  }
+
+  conversation(result: Result): ConversationRecord {
+    return readLineAt(this.#path('conversations'), result.at);
+  }
+
+  /** The fixtures' state before any conversation. */
+  initialState(): JsonObject {
+    const file = this.#path('state');
+    return existsSync(file) ? parseStored(readFileSync(file, 'utf8'), file) : {};
+  }
+
+  /** The replies that an unfinished run has paid for. */
+  journal(): Iterable<JournalLine> {
+    return readLines(this.#path('recordings'));
+  }
+
+  #path(file: keyof typeof RUN_FILES): string {
+    return join(this.folder, RUN_FILES[file]);
+  }
+}
