@@ -7,18 +7,24 @@ export interface Tally {
   of: number;
 }
 
-/**
- * The interval of the pooled rate, given one tally per scenario. Replicates of a scenario resemble each other,
- * so they count only for as much as the spread between scenarios shows them to be worth (Korn and Graubard).
- */
+/** The interval of the pooled rate, given one tally per scenario. */
 export function clusteredInterval(tallies: readonly Tally[]): Interval {
+  const { passed, of } = effectiveTally(tallies);
+  return wilson(passed, of);
+}
+
+/**
+ * The independent trials that the tallies are worth. Replicates of a scenario resemble each other, so they count
+ * only for as much as the spread between scenarios allows (Korn and Graubard).
+ */
+export function effectiveTally(tallies: readonly Tally[]): Tally {
   const tried = tallies.filter(({ of }) => of > 0);
   const passed = sum(tried, (tally) => tally.passed);
   const trials = sum(tried, (tally) => tally.of);
-  if (trials === tried.length) return wilson(passed, trials);
+  if (trials === tried.length) return { passed, of: trials };
   const rate = passed / trials;
   const size = effectiveSize(tried, rate, trials);
-  return wilson(rate * size, size);
+  return { passed: rate * size, of: size };
 }
 
 function effectiveSize(tallies: readonly Tally[], rate: number, trials: number): number {
