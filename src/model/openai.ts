@@ -1,0 +1,104 @@
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { ModelConfig } from './config.ts';
+import { CallFailure } from './failure.ts';
+import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
+import type { Poster } from './poster.ts';
+import type { Attempt } from './retry.ts';
+import { OPENAI_REASONING, samplingOf } from './sampling.ts';
+import type { Server } from './server.ts';
+import { parseArguments } from './tool-arguments.ts';
+
+interface WireMessage {
+  content?: string | ({ type?: string; text?: string } | null)[] | null;
+  refusal?: string | null;
+  tool_calls?: ({ id?: string; function?: { name?: string; arguments?: Json }; extra_content?: Json } | null)[] | null;
+  reasoning_content?: Json;
+  reasoning_details?: Json;
+}
+
+interface Completion {
+  choices?: ({ message?: WireMessage; finish_reason?: string | null } | null)[];
+  usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
+}
+
+/** OpenAI's chat completions, which most other servers speak too. */
+export function openAiAttempt(config: ModelConfig, server: Server, poster: Poster): Attempt {
+  const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
+  const isReasoner = OPENAI_REASONING.test(config.model);
+  const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';
+
+  return async (request, deadline) => {
+    const preferred = isReasoner && poster.thinks ? { ...request, temperature: undefined } : request;
+    const { temperature, topP, seed, maxTokens } = samplingOf(config, preferred, poster.thinks);
+    const body = {
+      model: config.model,
+      messages: request.messages.map(toWire),
+      tools: request.tools?.length ? request.tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+      temperature,
+      top_p: topP,
+      seed,
+      [limitField]: maxTokens,
+    };
+    return replyOf(await poster.post(target, body, deadline), request.messages.length);
+  };
+}
+
+function toWire(message: ModelMessage): object {
+  const { role, content } = message;
+  if (role === 'tool') return { role, tool_call_id: message.callId, content };
+  if (role !== 'assistant' || !message.toolCalls?.length) return { role, content };
+  const thoughts = message.toolCalls[0]?.providerData;
+  return {
+    role,
+    content: content || null,
+    reasoning_content: thoughts?.reasoning_content,
+    reasoning_details: thoughts?.reasoning_details,
+    tool_calls: message.toolCalls.map(({ id, name, args, providerData }) => ({
+      id,
+      type: 'function',
+      // Servers parse the history's arguments for their chat template, and refuse any that are not JSON.
+      function: { name, arguments: JSON.stringify(isObject(args) ? args : {}) },
+      extra_content: providerData?.extra_content,
+    })),
+  };
+}
+
+function replyOf(completion: Completion, position: number): ModelReply {
+  const { choices, usage } = completion;
+  if (!Array.isArray(choices)) throw new CallFailure('wrong_api', JSON.stringify(completion));
+  const { message, finish_reason: reason } = choices[0] ?? {};
+  if (!message || reason === 'error') throw new CallFailure('server_error', 'the reply holds no finished message');
+  const toolCalls = toolCallsOf(message, position);
+  let finish: ModelReply['finish'] = toolCalls.length > 0 ? 'tool_calls' : 'stop';
+  if (reason === 'length' || reason === 'model_length') finish = 'length';
+  if (reason === 'content_filter' || message.refusal) finish = 'refusal';
+  return {
+    text: textOf(message.content) || textOf(message.refusal),
+    toolCalls,
+    finish,
+    usage: { inputTokens: Number(usage?.prompt_tokens) || 0, outputTokens: Number(usage?.completion_tokens) || 0 },
+  };
+}
+
+function textOf(content: WireMessage['content']): string {
+  if (typeof content === 'string') return content;
+  return Array.isArray(content) ? content.map((part) => (part?.type === 'text' && part.text) || '').join('') : '';
+}
+
+/** Gemini signs calls in `extra_content`; DeepSeek and OpenRouter want the reasoning before a call sent back. */
+function toolCallsOf(message: WireMessage, position: number): ModelToolCall[] {
+  if (!Array.isArray(message.tool_calls)) return [];
+  const { reasoning_content, reasoning_details } = message;
+  return message.tool_calls.map((call, index) => {
+    const kept = Object.entries({
+      extra_content: call?.extra_content,
+      ...(index === 0 && { reasoning_content, reasoning_details }),
+    }).filter(([, value]) => value !== undefined && value !== null);
+    return {
+      id: call?.id || `call_${position}_${index}`,
+      name: call?.function?.name ?? '',
+      args: parseArguments(call?.function?.arguments),
+      ...(kept.length > 0 && { providerData: Object.fromEntries(kept) as JsonObject }),
+    };
+  });
+}

@@ -1,0 +1,61 @@
+import { Fault } from '../base/fault.ts';
+import { isObject } from '../base/json.ts';
+import { baseUrlOf, keyOf, keyVariablesOf, modelProblems, type ServerConfig } from './config.ts';
+import type { Subject } from './explain.ts';
+import { CallFailure, failureOf, parseJson } from './failure.ts';
+import { type HttpRequest, send } from './http.ts';
+import type { Deadline } from './waiting.ts';
+
+/** Shorter values are words such as "true", which would be struck from every message. */
+const SHORTEST_SECRET = 6;
+
+/** A provider's API, with the means to be let in. */
+export interface Server extends Subject {
+  /** Without the query, which may hold a key. */
+  address: string;
+  headers: Record<string, string>;
+  urlOf(path: string): URL;
+}
+
+export function serverOf(config: ServerConfig & { model?: string }): Server {
+  const problems = modelProblems(config, process.env);
+  const base = baseUrlOf(config);
+  if (!base || problems.length > 0) {
+    const message = problems.map(({ field, message }) => `${field}: ${message}`).join(' ');
+    throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+  }
+  // People often paste the whole address of the chat route.
+  const address = base.origin + base.pathname.replace(/(?:\/chat\/completions|\/messages)?\/*$/, '');
+  const key = keyOf(config, process.env);
+  const own = Object.entries(config.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
+  const secrets = [...own.flatMap(([, value]) => [value, value.replace(/^\w+ /, '')]), ...base.searchParams.values()];
+  return {
+    address,
+    label: `${config.model ?? 'The server'} at ${address}`,
+    keyVariable: keyVariablesOf(config).find((variable) => process.env[variable]?.trim()),
+    secrets: [...(key ? [key] : []), ...secrets.filter((secret) => secret.length >= SHORTEST_SECRET)],
+    headers: {
+      'content-type': 'application/json',
+      'user-agent': 'sparring',
+      ...(key && keyHeader(config, key)),
+      ...Object.fromEntries(own),
+    },
+    urlOf: (path) => new URL(address + path + (path.includes('?') ? base.search.replace('?', '&') : base.search)),
+  };
+}
+
+function keyHeader({ provider }: ServerConfig, key: string): Record<string, string> {
+  if (provider === 'anthropic') return { 'x-api-key': key };
+  return provider === 'google' ? { 'x-goog-api-key': key } : { authorization: `Bearer ${key}` };
+}
+
+/** The JSON of a successful response. Anything else is thrown as a failure. */
+export async function requestJson(request: HttpRequest, deadline: Deadline): Promise<Record<string, unknown>> {
+  const response = await send(request, deadline);
+  if (response.status >= 300) throw failureOf(response);
+  const body = parseJson(response.text.trim());
+  if (body === undefined && /^\s*(?:\{|$)/.test(response.text)) throw new CallFailure('broken', 'incomplete JSON');
+  if (!isObject(body)) throw new CallFailure('wrong_api', response.text);
+  if (body.error || (Array.isArray(body.choices) && body.choices[0]?.error)) throw failureOf(response);
+  return body;
+}

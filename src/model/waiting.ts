@@ -1,0 +1,56 @@
+/** What may cut a call short. */
+export interface Deadline {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Asked when the time is up: how many more milliseconds to allow. */
+  extension?: () => number;
+}
+
+const abortListeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Returns the way to stop listening. Calls share one real listener, because Node warns from the eleventh. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (!signal) return () => {};
+  const listeners = abortListeners.get(signal) ?? listenTo(signal);
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function listenTo(signal: AbortSignal): Set<() => void> {
+  const listeners = new Set<() => void>();
+  abortListeners.set(signal, listeners);
+  signal.addEventListener('abort', () => {
+    for (const listener of listeners) listener();
+  });
+  return listeners;
+}
+
+/** Calls `stop` with the signal's reason, or with `timeout()` once the time is up. Returns the way to stop watching. */
+export function watch(deadline: Deadline, timeout: () => Error, stop: (reason: unknown) => void): () => void {
+  const expire = (): void => {
+    const more = deadline.extension?.() ?? 0;
+    if (more > 0) timer = setTimeout(expire, more);
+    else stop(timeout());
+  };
+  let timer = setTimeout(expire, deadline.timeoutMs);
+  const ignoreAbort = onAbort(deadline.signal, () => stop(deadline.signal?.reason));
+  return () => {
+    clearTimeout(timer);
+    ignoreAbort();
+  };
+}
+
+/** Rejects with the signal's own reason, which `node:timers/promises` would wrap. */
+export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const timer = setTimeout(() => {
+      ignoreAbort();
+      resolve();
+    }, milliseconds);
+    const ignoreAbort = onAbort(signal, () => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    });
+  });
+}
