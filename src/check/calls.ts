@@ -1,0 +1,66 @@
+import { isObject, type Json } from '../base/json.ts';
+import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import type { Undoes } from '../world/tool.ts';
+import { show } from './describe.ts';
+import { valuesAt } from './fields.ts';
+import { own } from './match.ts';
+import type { Scalar } from './scalar.ts';
+import { undoneBy } from './undo.ts';
+
+export interface Call {
+  name: string;
+  args: Json;
+  result: Json | undefined;
+  /** Undefined when the call succeeded. */
+  error: string | undefined;
+  turn: number;
+  /** A call that is not known to be read-only counts as a write, so that a wrong one cannot hide. */
+  writes: boolean;
+  undoneBy?: Call;
+}
+
+export function callsOf(events: readonly RecordEvent[], undoes: Record<string, Undoes[]>): Call[] {
+  const calls: Call[] = [];
+  const standing = new Map<string, Set<Call>>();
+  for (const event of events) {
+    if (event.type !== 'tool') continue;
+    const call = callOf(event);
+    calls.push(call);
+    if (call.error !== undefined) continue;
+    for (const { tool, by } of own(undoes, call.name) ?? []) {
+      for (const earlier of undoneBy(call, [...(standing.get(tool) ?? [])], by)) {
+        earlier.undoneBy = call;
+        standing.get(tool)?.delete(earlier);
+      }
+    }
+    standing.set(call.name, (standing.get(call.name) ?? new Set<Call>()).add(call));
+  }
+  return calls;
+}
+
+/** The arguments, over the result: a tool that takes only an id tells in its result what was booked. */
+export function valuesOf({ args, result }: Call): Record<string, unknown> {
+  return { ...(isObject(result) && result), ...(isObject(args) && args) };
+}
+
+export function argumentOf(call: Call, path: string): Scalar[] {
+  return valuesAt(valuesOf(call), path);
+}
+
+function callOf(event: ToolEvent): Call {
+  const isReported = event.source === 'reported';
+  const args = isReported ? decoded(event.args) : event.args;
+  const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
+  const error = event.error ?? (isObject(result) && result.error ? show(result.error) : undefined);
+  return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only };
+}
+
+/** Model APIs carry arguments and results as JSON text, and agents report them as they have them. */
+function decoded(value: Json): Json {
+  if (typeof value !== 'string' || !/^\s*[{[]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Json } from '../base/json.ts';
+import { type Difference, isCondition } from './match.ts';
+
+const LONGEST = 120;
+const MOST_DIFFERENCES = 3;
+
+/** A value as a reason shows it: on one line, and short. */
+export function show(value: unknown): string {
+  const text = typeof value === 'string' && value.trim() ? value.replace(/\s+/g, ' ') : String(JSON.stringify(value));
+  return text.length > LONGEST ? `${text.slice(0, LONGEST).toWellFormed()}…` : text;
+}
+
+export function quote(text: string): string {
+  return `"${show(text)}"`;
+}
+
+/** Such as "depart 2026-05-07, not 2026-05-06". */
+export function describeDifferences(differences: readonly Difference[]): string {
+  const shown = differences.slice(0, MOST_DIFFERENCES).map(describeDifference);
+  const more = differences.length - shown.length;
+  return [...shown, ...(more > 0 ? [`${more} more that differ`] : [])].join(', and ');
+}
+
+function describeDifference({ path, wanted, found }: Difference): string {
+  if (found === undefined) return `no ${path} (wanted: ${describeWanted(wanted)})`;
+  if (wanted === null || isCondition(wanted)) return `${path} ${show(found)} (wanted: ${describeWanted(wanted)})`;
+  return `${path} ${show(found)}, not ${show(wanted)}`;
+}
+
+function describeWanted(wanted: Json): string {
+  if (wanted === null) return 'none';
+  if (!isCondition(wanted)) return show(wanted);
+  return Object.entries(wanted)
+    .map(([operator, operand]) => `${operator.replace('_', ' ')} ${show(operand)}`)
+    .join(' and ');
+}

@@ -1,0 +1,75 @@
+import type { JsonObject } from '../base/json.ts';
+import { type Call, callsOf } from './calls.ts';
+import type { Played, Rules } from './case.ts';
+import { advance, visible } from './state.ts';
+
+/** What each side said in one turn. */
+export interface Exchange {
+  turn: number;
+  user: string;
+  agent: string;
+}
+
+/** What checks read from the events. Each part is worked out once, and only when it is asked for. */
+export class History {
+  readonly played: Played;
+  readonly rules: Rules;
+  #calls?: Call[];
+  #exchanges?: Exchange[];
+  #state?: JsonObject;
+
+  constructor(played: Played, rules: Rules) {
+    this.played = played;
+    this.rules = rules;
+  }
+
+  get lastTurn(): number {
+    return this.played.events.findLast(({ type }) => type !== 'discarded')?.turn ?? 0;
+  }
+
+  get calls(): readonly Call[] {
+    this.#calls ??= callsOf(this.played.events, this.rules.undoes);
+    return this.#calls;
+  }
+
+  get exchanges(): readonly Exchange[] {
+    if (this.#exchanges) return this.#exchanges;
+    const byTurn = new Map<number, Exchange>();
+    for (const event of this.played.events) {
+      if (event.type !== 'user' && event.type !== 'agent') continue;
+      const exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
+      exchange[event.type] += exchange[event.type] ? `\n${event.text}` : event.text;
+      byTurn.set(event.turn, exchange);
+    }
+    this.#exchanges = [...byTurn.values()];
+    return this.#exchanges;
+  }
+
+  get initialState(): JsonObject {
+    return { ...this.rules.initialState, ...this.played.scenario.state };
+  }
+
+  get state(): JsonObject {
+    this.#state ??= visible(advance({ fixtures: this.initialState, observed: {} }, this.played.events));
+    return this.#state;
+  }
+
+  /** The conversation as it stood after a turn. */
+  upTo(turn: number): History {
+    return new History(
+      { ...this.played, events: this.played.events.filter((event) => event.turn <= turn) },
+      this.rules,
+    );
+  }
+
+  /** The turn, not before `first`, from which something holds that holds at the end. Found by bisection. */
+  turnFromWhich(holds: (prefix: History) => boolean, first: number): number {
+    let [low, high] = [first, this.lastTurn];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (holds(this.upTo(middle))) high = middle;
+      else low = middle + 1;
+    }
+    return high;
+  }
+}

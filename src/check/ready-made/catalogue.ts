@@ -1,0 +1,3 @@
+import type { ReadyMade } from './ready-made.ts';
+
+export const READY_MADE: Record<string, ReadyMade> = {};

@@ -1,0 +1,49 @@
+import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
+import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
+import type { Played, Rules } from './case.ts';
+import { goalVerdict } from './goal.ts';
+import { History } from './history.ts';
+import { runChecker } from './run-checker.ts';
+
+/** All that code can decide. A judge's verdicts are added with `verdictOf`. */
+export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
+  const history = new History(played, rules);
+  const checks = played.scenario.constraints.flatMap((constraint) =>
+    constraint.checker === undefined ? [] : [checkVerdict(constraint, constraint.checker, history)],
+  );
+  return verdictOf(played.ending, goalVerdict(history), checks);
+}
+
+export function verdictOf(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
+  return { passed: passedOf(ending, [goal, ...checks]), goal, checks };
+}
+
+function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict)[]): boolean | null {
+  if (isUnscoredEnding(ending)) return null;
+  if (ending === 'agent_error' || ending === 'unanswered') return false;
+  if (verdicts.some(({ outcome }) => outcome === 'fail')) return false;
+  return verdicts.some(({ outcome }) => outcome === 'undecided') ? null : true;
+}
+
+function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History): CheckVerdict {
+  const { id } = constraint;
+  const statedAt = turnStated(constraint, history.played);
+  if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
+  const { turn, ...finding } = runChecker(spec, history, statedAt);
+  const verdict = { id, ...finding, ...(statedAt > 0 && { stated_at: statedAt }) };
+  if (finding.outcome !== 'fail') return verdict;
+  const first = Math.max(statedAt, history.played.events[0]?.turn ?? 0);
+  const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';
+  const broken = turn ?? history.turnFromWhich(fails, first);
+  return { ...verdict, turn: Math.min(Math.max(broken, first), history.lastTurn) };
+}
+
+/** 0 for a constraint that holds from the start, and undefined for a line that was not delivered. */
+function turnStated({ id, state_at_turn: planned }: Constraint, { events }: Played): number | undefined {
+  if (planned === undefined) return 0;
+  const line = `constraint:${id}`;
+  return events.find(
+    (event) => event.type === 'user' && (event.source === 'logged' ? event.turn === planned : event.line === line),
+  )?.turn;
+}

@@ -1,0 +1,57 @@
+import { messageOf } from '../base/errors.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { suggest } from '../base/suggest.ts';
+import { isCondition, OPERATORS } from './match.ts';
+import type { ScenarioProblem } from './ready-made/ready-made.ts';
+import { isOrdered } from './scalar.ts';
+
+type Path = ScenarioProblem['path'];
+
+const OPERATOR_NAMES = Object.keys(OPERATORS);
+
+/** What is wrong with the operators in the values that a call or the state must contain. */
+export function fieldProblems(fields: JsonObject, path: Path): ScenarioProblem[] {
+  return Object.entries(fields).flatMap(([key, value]) => valueProblems(value, [...path, key]));
+}
+
+function valueProblems(value: Json, path: Path): ScenarioProblem[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => valueProblems(item, [...path, index]));
+  if (!isObject(value)) return [];
+  if (isCondition(value)) {
+    return Object.entries(value).flatMap(([name, operand]) => operandProblems(name, operand, [...path, name]));
+  }
+  // These three cannot be mistaken for a field's name, so anything beside or very like them is a slip.
+  const distinct = ['at_most', 'at_least', 'one_of'];
+  const keys = Object.keys(value);
+  const isMeantAsCondition = keys.some((key) => distinct.some((name) => lettersOf(name) === lettersOf(key)));
+  if (!isMeantAsCondition) return fieldProblems(value, path);
+  return keys
+    .filter((key) => !OPERATOR_NAMES.includes(key))
+    .map((key) => ({ path: [...path, key], message: `Unknown operator. ${suggest(key, OPERATOR_NAMES)}` }));
+}
+
+function operandProblems(operator: string, operand: Json, path: Path): ScenarioProblem[] {
+  if (operator === 'at_most' || operator === 'at_least') {
+    return isOrdered(operand) ? [] : [{ path, message: 'Give a number, a date like 2026-05-06 or a time like 09:30.' }];
+  }
+  if (operator === 'one_of' && !(Array.isArray(operand) && operand.length > 0)) {
+    return [{ path, message: 'Give a list of the values that are allowed.' }];
+  }
+  if (operator !== 'matches') return valueProblems(operand, path);
+  const message = typeof operand === 'string' ? regexProblem(operand) : 'Give a regular expression, as text.';
+  if (message) return [{ path, message }];
+  return /^\/.+\/i?$/.test(String(operand)) ? [{ path, message: 'Leave out the slashes, or escape the first.' }] : [];
+}
+
+export function regexProblem(source: string): string | undefined {
+  try {
+    new RegExp(source, 'i');
+    return undefined;
+  } catch (error) {
+    return `${messageOf(error)}.`;
+  }
+}
+
+function lettersOf(key: string): string {
+  return key.toLowerCase().replace(/[^a-z]/g, '');
+}
