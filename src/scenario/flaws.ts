@@ -1,0 +1,73 @@
+import type { Path } from '../input/place.ts';
+import type { Scenario } from './scenario.ts';
+
+/** Something wrong with a scenario, at a path into it. */
+export interface Flaw {
+  path: Path;
+  message: string;
+}
+
+/** What is wrong between a scenario's fields, each of which is valid alone. */
+export function findFlaws(scenario: Scenario): Flaw[] {
+  const pastLimit = scenario.max_turns === undefined ? [] : turnsPast(scenario, scenario.max_turns);
+  return [...constraintFlaws(scenario), ...sharedTurns(scenario), ...pastLimit];
+}
+
+/** The lines, and any change of mind, that a conversation of `maxTurns` would never reach. */
+export function turnsPast(scenario: Scenario, maxTurns: number): Flaw[] {
+  const change = scenario.earlier_goal && {
+    turn: scenario.earlier_goal.until_turn,
+    path: ['earlier_goal', 'until_turn'],
+  };
+  return [...scriptedTurns(scenario), ...(change ? [change] : [])]
+    .filter(({ turn }) => turn > maxTurns)
+    .map(({ turn, path }) => ({
+      path,
+      message: `Turn ${turn} is past max_turns, which is ${maxTurns}. Choose an earlier turn or raise max_turns.`,
+    }));
+}
+
+function constraintFlaws({ constraints }: Scenario): Flaw[] {
+  const flaws: Flaw[] = [];
+  const ids = new Set<string>();
+  for (const [index, { id, state_at_turn, utterance, checker }] of constraints.entries()) {
+    const flag = (message: string, ...keys: string[]): number =>
+      flaws.push({ path: ['constraints', index, ...keys], message });
+    if (utterance !== undefined && state_at_turn === undefined) {
+      flag('Add state_at_turn, the turn at which the user says this.', 'utterance');
+    } else if (utterance === undefined && state_at_turn !== undefined) {
+      flag('Add utterance, what the user says at this turn.', 'state_at_turn');
+    } else if (utterance === undefined && checker === undefined) {
+      flag('This constraint does nothing. Give it a checker, or an utterance with state_at_turn.');
+    } else if (ids.has(id)) {
+      flag(`Another constraint has the id "${id}". Give each an id of its own.`, 'id');
+    }
+    ids.add(id);
+  }
+  return flaws;
+}
+
+function sharedTurns(scenario: Scenario): Flaw[] {
+  const flaws: Flaw[] = [];
+  const owners = new Map<number, Path>();
+  for (const { turn, path } of scriptedTurns(scenario)) {
+    const owner = owners.get(turn);
+    if (!owner) owners.set(turn, path);
+    else {
+      const name = owner.length === 1 ? 'the opening' : `${owner[0]}[${owner[1]}]`;
+      flaws.push({ path, message: `Turn ${turn} already has a line, from ${name}. Move one to another turn.` });
+    }
+  }
+  return flaws;
+}
+
+function scriptedTurns({ opening_utterance, constraints, interruptions }: Scenario): { turn: number; path: Path }[] {
+  const turns: { turn: number; path: Path }[] = opening_utterance ? [{ turn: 1, path: ['opening_utterance'] }] : [];
+  for (const [index, { state_at_turn: turn }] of constraints.entries()) {
+    if (turn !== undefined) turns.push({ turn, path: ['constraints', index, 'state_at_turn'] });
+  }
+  for (const [index, { at_turn: turn }] of interruptions.entries()) {
+    turns.push({ turn, path: ['interruptions', index, 'at_turn'] });
+  }
+  return turns;
+}

@@ -1,0 +1,70 @@
+import type * as v from 'valibot';
+import type { Problem } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
+import { type Document, problemAt } from '../input/document.ts';
+import { foldName, type Path } from '../input/place.ts';
+import { examine } from '../input/validate.ts';
+import { type Flaw, findFlaws } from './flaws.ts';
+import type { Constraint, Scenario } from './scenario.ts';
+import { flatSchema, nestedSchema } from './schema.ts';
+
+type Flat = v.InferOutput<typeof flatSchema>;
+
+export type Inspect = (scenario: Scenario) => readonly Flaw[];
+
+/** The fields that the second spelling keeps under `input.persona`, and their names there. */
+const NESTED_NAMES: Record<string, string> = {
+  persona: 'description',
+  goal: 'goal',
+  facts: 'facts',
+  opening_utterance: 'opening',
+  max_turns: 'max_turns',
+};
+
+/** One written scenario. It is returned despite its problems if enough of it could be read. */
+export function parseScenario(document: Document, inspect?: Inspect): { scenario?: Scenario; problems: Problem[] } {
+  const isNested = isObject(document.value) && Object.keys(document.value).some(isInputKey);
+  const { output, problems } = examine(isNested ? nestedSchema : flatSchema, document);
+  if (!output) return { problems };
+  const scenario = withDefaults('input' in output ? flatten(output) : output);
+  for (const { path, message } of [...findFlaws(scenario), ...(inspect?.(scenario) ?? [])]) {
+    problems.push(problemAt(document, isNested ? nestedPath(path) : path, message));
+  }
+  return { scenario, problems };
+}
+
+function isInputKey(key: string): boolean {
+  return /input/i.test(key) && foldName(key) === 'input';
+}
+
+function flatten({ input, ...shared }: v.InferOutput<typeof nestedSchema>): Flat {
+  const { description, opening, ...rest } = input.persona;
+  return { ...shared, ...rest, persona: description, ...(opening && { opening_utterance: opening }) };
+}
+
+function nestedPath(path: Path): Path {
+  const name = NESTED_NAMES[path[0] ?? ''];
+  return name ? ['input', 'persona', name, ...path.slice(1)] : path;
+}
+
+function withDefaults({ $schema, ...written }: Flat): Scenario {
+  return {
+    ...written,
+    facts: written.facts ?? {},
+    context: written.context ?? {},
+    expect: written.expect ?? [],
+    style_examples: written.style_examples ?? [],
+    constraints: written.constraints?.map((item) => ({ id: defaultId(item), ...item })) ?? [],
+    interruptions: written.interruptions?.map((item) => ({ ...item, resumes_goal: item.resumes_goal ?? true })) ?? [],
+    rules: written.rules ?? [],
+    hold_open: written.hold_open ?? false,
+    seed: written.seed ?? 0,
+    // A spreadsheet cell lists its tags with commas.
+    tags: written.tags?.flatMap((tag) => tag.split(/\s*,\s*/).filter(Boolean)) ?? [],
+  };
+}
+
+export function defaultId({ checker, state_at_turn }: Omit<Constraint, 'id'>): string {
+  if (checker === undefined) return `turn_${state_at_turn}`;
+  return typeof checker === 'string' ? checker : checker.name;
+}

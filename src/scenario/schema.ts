@@ -1,0 +1,149 @@
+import * as v from 'valibot';
+import type { Json, JsonObject } from '../base/json.ts';
+import { instantSchema } from '../input/instant.ts';
+
+const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
+const count = v.pipe(v.number(), v.integer(), v.minValue(1));
+
+const texts = v.pipe(
+  v.union([text, v.array(text)]),
+  v.transform((value) => (typeof value === 'string' ? [value] : value)),
+);
+
+// Every document holds only JSON, so there is nothing to check.
+const json = v.unknown() as v.GenericSchema<unknown, Json>;
+const data = v.record(v.string(), json);
+
+// Spelt out, unlike other data, because a union with text keeps 12.50 and 1.10 as the user will say them.
+const fact: v.GenericSchema<unknown, Json> = v.union([
+  v.string(),
+  v.number(),
+  v.boolean(),
+  v.null(),
+  v.array(v.lazy(() => fact)),
+  v.record(
+    v.string(),
+    v.lazy(() => fact),
+  ),
+]);
+const facts: v.GenericSchema<Record<string, unknown>, JsonObject> = v.record(v.string(), fact);
+
+const goal = v.union([text, v.pipe(data, v.minEntries(1, 'The goal is empty. Say what the user wants.'))]);
+
+function described<Schema extends v.GenericSchema>(
+  schema: Schema,
+  description: string,
+): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> {
+  return v.pipe(schema, v.description(description));
+}
+
+function optional<Schema extends v.GenericSchema>(
+  schema: Schema,
+  description: string,
+): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> {
+  return v.optional(described(schema, description));
+}
+
+function regexFault(source: string): string | undefined {
+  try {
+    new RegExp(source, 'i');
+    return undefined;
+  } catch (error) {
+    return `${(error as Error).message}. Put a backslash before a sign that is meant literally.`;
+  }
+}
+
+/** A rule of the rule-played user. */
+export const userRuleSchema = v.strictObject({
+  when: described(
+    v.pipe(
+      v.string(),
+      v.nonEmpty(),
+      v.rawTransform(({ dataset, addIssue }) => {
+        const message = regexFault(dataset.value);
+        if (message) addIssue({ message });
+        return dataset.value;
+      }),
+    ),
+    "A regular expression, matched against the agent's last answer in any letter case.",
+  ),
+  say: described(v.pipe(texts, v.nonEmpty()), 'The reply, or several wordings of it. {name} stands for a fact.'),
+  leave: optional(v.boolean(), 'The user leaves after saying this.'),
+  once: optional(v.boolean(), 'The rule is used at most once in a conversation.'),
+});
+
+const constraint = v.strictObject({
+  id: optional(text, "Its name in reports. By default, the checker's name."),
+  state_at_turn: optional(count, 'The turn at which the user says the utterance.'),
+  utterance: optional(text, 'What the user says, word for word.'),
+  checker: optional(
+    v.union([text, v.objectWithRest({ name: text }, json)]),
+    "A checker's name, or its name with its settings.",
+  ),
+});
+
+const interruption = v.strictObject({
+  at_turn: described(count, 'The turn at which the user says the utterance.'),
+  utterance: described(text, 'What the user says, word for word.'),
+  resumes_goal: optional(v.boolean(), 'Whether the user goes back to its goal by itself. True by default.'),
+});
+
+const id = described(text, 'A name that is unique in the suite.');
+
+const user = {
+  persona: described(text, 'Who the user is and how they write.'),
+  goal: described(goal, 'What the user wants: prose, or tool names with the values that a successful call must hold.'),
+  facts: optional(facts, 'What only the user knows.'),
+  opening_utterance: optional(text, "The user's first message, word for word."),
+  max_turns: optional(count, "The most messages that the user sends. It overrides the project's."),
+};
+
+const shared = {
+  intent: optional(text, 'What the user wants, in words. The user is told this in place of a structured goal.'),
+  earlier_goal: optional(
+    v.strictObject({ goal, until_turn: v.pipe(v.number(), v.integer(), v.minValue(2)) }),
+    'A change of mind: what the user wants before until_turn.',
+  ),
+  context: optional(data, 'What only the agent, tools and hooks see.'),
+  expect: optional(texts, 'Statements about the conversation that only the judge sees.'),
+  instructions: optional(text, 'Directions for the model-played user. They outrank the built-in ones.'),
+  style_examples: optional(texts, 'Messages in the voice that the model-played user should take.'),
+  constraints: optional(v.array(constraint), 'Lines that the user says at fixed turns, and checks on the agent.'),
+  interruptions: optional(v.array(interruption), 'Asides that the user makes at fixed turns.'),
+  rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
+  state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
+  hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
+  patience: optional(count, 'The user leaves after this many answers in a row that make no progress.'),
+  seed: optional(v.pipe(v.number(), v.safeInteger()), "Picks the user's style and wordings. 0 by default."),
+  now: optional(instantSchema, "The frozen clock, such as 2026-04-01T09:00:00Z. It overrides the project's."),
+  tags: optional(texts, 'Labels to filter and group by.'),
+  variant: optional(v.strictObject({ of: text, kind: text }), 'Set on a harder variant of another scenario.'),
+  origin: optional(
+    v.strictObject({ run: text, conversation: text }),
+    'Set on a scenario that was drafted from a real conversation.',
+  ),
+  $schema: optional(v.string(), 'Where editors find this schema.'),
+};
+
+export const flatSchema = v.strictObject({ id, ...user, ...shared });
+
+const { persona, opening_utterance, ...sameInBoth } = user;
+
+export const nestedSchema = v.strictObject({
+  id,
+  input: v.strictObject({
+    persona: v.strictObject({ description: persona, opening: opening_utterance, ...sameInBoth }),
+  }),
+  ...shared,
+});
+
+const scenarioSchema = v.union([flatSchema, nestedSchema]);
+
+/** A whole YAML or JSON file. Convert it to JSON Schema with `typeMode: 'input'`. */
+export const scenarioFileSchema = described(
+  v.union([scenarioSchema, v.array(scenarioSchema)]),
+  'One Sparring scenario, or a list of them.',
+);
+
+/** A scenario as it is written, in either spelling. */
+export type ScenarioInput = v.InferInput<typeof scenarioSchema>;

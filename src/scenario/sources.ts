@@ -1,0 +1,69 @@
+import { InputError, messageOf } from '../base/errors.ts';
+import { readTable } from '../input/csv.ts';
+import { type Document, itemOf, readDocuments, valueDocument } from '../input/document.ts';
+import { parseJson } from '../input/json.ts';
+import { importModule } from '../input/module.ts';
+import { readText } from '../input/text.ts';
+import { rowReader } from './columns.ts';
+import type { ScenarioFile } from './files.ts';
+
+/** One written scenario. It is read on demand, so that a bad row hides no other and a big file is not held twice. */
+export interface Source {
+  read(): Document;
+  /** Where the format tells it at no cost. */
+  line?: number;
+}
+
+export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<Iterable<Source>> {
+  switch (format) {
+    case 'yaml':
+      return readDocuments(path, name)
+        .flatMap(itemsOf)
+        .map((document) => ({ read: () => document, line: document.lineOf([]) }));
+    case 'json':
+      return readDocuments(path, name)
+        .flatMap(itemsOf)
+        .map((document) => ({ read: () => document }));
+    case 'lines':
+      return jsonLines(readText(path, name), name);
+    case 'table': {
+      const table = await readTable(path, ['id'], name);
+      const readRow = rowReader(table);
+      return table.rows.map((row) => ({ read: () => readRow(row), line: row.line }));
+    }
+    case 'module':
+      return sourcesOf([await exportedScenarios(path, name)].flat(), name);
+  }
+}
+
+/** Values in memory have no lines, so their place in the list stands in the file's name. */
+export function sourcesOf(values: readonly unknown[], name: string): Source[] {
+  return values.map((value, index) => ({
+    read: () => valueDocument(value, values.length > 1 ? `${name}[${index}]` : name),
+  }));
+}
+
+function itemsOf(document: Document): Document[] {
+  const { value } = document;
+  return Array.isArray(value) ? value.map((item, index) => itemOf(document, index, item)) : [document];
+}
+
+function* jsonLines(text: string, file: string): Generator<Source> {
+  for (const [index, json] of text.split('\n').entries()) {
+    const line = index + 1;
+    if (json.trim()) yield { read: () => ({ file, value: parseJson(json, file, line), lineOf: () => line }), line };
+  }
+}
+
+async function exportedScenarios(path: string, name: string): Promise<unknown> {
+  const { default: exported } = await importModule(path, name);
+  if (exported === undefined) {
+    const message = 'There is no default export. Export scenarios, or start the name of a helper file with "_".';
+    throw new InputError({ file: name, message });
+  }
+  try {
+    return await (typeof exported === 'function' ? exported() : exported);
+  } catch (error) {
+    throw new InputError({ file: name, message: `The default export failed: ${messageOf(error)}` }, { cause: error });
+  }
+}
