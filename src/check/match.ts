@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { assign } from './assign.ts';
 import { compareScalars, isSameScalar, isScalar } from './scalar.ts';
+import { regexOf } from './text/pattern.ts';
 
 type Operator = (operand: Json, found: unknown) => boolean;
 
@@ -8,7 +9,7 @@ export const OPERATORS: Record<string, Operator> = {
   at_most: (bound, found) => compareScalars(found, bound) <= 0,
   at_least: (bound, found) => compareScalars(found, bound) >= 0,
   one_of: (choices, found) => [choices].flat().some((choice) => matches(choice, found)),
-  matches: (pattern, found) => isScalar(found) && new RegExp(String(pattern), 'i').test(String(found)),
+  matches: (pattern, found) => isScalar(found) && regexOf(String(pattern)).test(String(found)),
   includes: (wanted, found) => {
     const items = isObject(found) ? Object.values(found) : found;
     return Array.isArray(items) && hasEach([wanted].flat(), items);

@@ -4,6 +4,7 @@ import { suggest } from '../base/suggest.ts';
 import { isCondition, OPERATORS } from './match.ts';
 import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { isOrdered } from './scalar.ts';
+import { regexOf } from './text/pattern.ts';
 
 type Path = ScenarioProblem['path'];
 
@@ -39,13 +40,12 @@ function operandProblems(operator: string, operand: Json, path: Path): ScenarioP
   }
   if (operator !== 'matches') return valueProblems(operand, path);
   const message = typeof operand === 'string' ? regexProblem(operand) : 'Give a regular expression, as text.';
-  if (message) return [{ path, message }];
-  return /^\/.+\/i?$/.test(String(operand)) ? [{ path, message: 'Leave out the slashes, or escape the first.' }] : [];
+  return message ? [{ path, message }] : [];
 }
 
 export function regexProblem(source: string): string | undefined {
   try {
-    new RegExp(source, 'i');
+    regexOf(source);
     return undefined;
   } catch (error) {
     return `${messageOf(error)}.`;

@@ -1,0 +1,57 @@
+import { fold } from '../scalar.ts';
+
+const SLASHED = /^\/(.+)\/([imsu]*)$/s;
+/** Of the scripts that put spaces between words. In the others, a phrase may begin anywhere. */
+const WORD_CHARACTER = /[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}]/u;
+const IRREGULAR = ['hold held', 'keep kept', 'pay paid', 'send sent', 'buy bought', 'sell sold', 'leave left'];
+
+export function isRegex(text: string): boolean {
+  return SLASHED.test(text);
+}
+
+/** With or without slashes. Case counts only if the pattern has a capital, or `[A-Z]{6}` would match "booked". */
+export function regexOf(text: string): RegExp {
+  const [, source = text, flags = ''] = SLASHED.exec(text) ?? [];
+  const hasCapital = /\p{Lu}/u.test(source.replace(/\\(?:p\{.*?\}|.)/gi, ''));
+  return new RegExp(source, hasCapital || flags.includes('i') ? flags : `${flags}i`);
+}
+
+/** Where a phrase stands as whole words. Both texts are folded. */
+export function phrasePositions(phrase: string, text: string): number[] {
+  const joins = (left = '', right = ''): boolean => WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right);
+  const positions: number[] = [];
+  for (let at = phrase ? text.indexOf(phrase) : -1; at >= 0; at = text.indexOf(phrase, at + 1)) {
+    if (!joins(text[at - 1], phrase[0]) && !joins(phrase.at(-1), text[at + phrase.length])) positions.push(at);
+  }
+  return positions;
+}
+
+/** Where a phrase or a /regex/ first stands in folded text, or -1. */
+export function search(pattern: string, text: string): number {
+  if (!isRegex(pattern)) return phrasePositions(fold(pattern), text)[0] ?? -1;
+  const { source, flags } = regexOf(pattern);
+  return text.search(new RegExp(source, flags.includes('i') ? flags : `${flags}i`));
+}
+
+/** Gives the places in a folded sentence that mark the topic. */
+export type Topic = (sentence: string) => number[];
+
+/** Any one marker is enough. Its words may come in any order and form: "fare hold" finds "the fares are held". */
+export function topicOf(markers: readonly string[]): Topic {
+  const alternatives = markers.map((marker) =>
+    isRegex(marker) ? [new RegExp(regexOf(marker).source, 'gi')] : fold(marker).split(/[ -]+/).map(formsOf),
+  );
+  return (sentence) =>
+    alternatives.flatMap((words) => {
+      const found = words.map((word) => [...sentence.matchAll(word)].map(({ index }) => index));
+      return found.every((positions) => positions.length > 0) ? found.flat() : [];
+    });
+}
+
+function formsOf(word: string): RegExp {
+  if (!/^[a-z]+$/.test(word)) return new RegExp(word.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'), 'g');
+  const stem = word.length > 3 ? word.replace(/(?<=.{4})(?:ing|ed|e)$|(?<!s)s$/, '') : word;
+  const stems = IRREGULAR.map((pair) => pair.split(' ')).find((pair) => pair.includes(stem)) ?? [stem];
+  // A short stem begins too many other words: "car" must not find "card".
+  return new RegExp(`\\b(?:${stems.join('|')})${stem.length > 4 ? '' : '(?:s|es|ed|ing|(?<=e)d)?\\b'}`, 'g');
+}
