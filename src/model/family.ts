@@ -18,7 +18,7 @@ const FAMILIES: [family: string, pattern: RegExp][] = [
   ['granite', /granite/],
   ['olmo', /\bolmo/],
   ['nova', /\bnova-(?:micro|lite|pro|premier|\d)/],
-  ['gpt', /\b(?:chat)?gpt|\bo[134]\b/],
+  ['gpt', /\b(?:chat)?gpt(?!q)|\bo[134]\b/],
 ];
 
 /** Models of one family share blind spots, and favour each other's words. Undefined when the name does not tell. */

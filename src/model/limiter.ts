@@ -24,6 +24,8 @@ const FEWEST_FOR_LATENCY = 4;
 const CROWDED_SHARE = 0.25;
 /** A longer wait means that a budget is spent, which holds for every request. */
 const BRIEF_WAIT_MS = 2_000;
+/** So many refusals with no answer between them are not chance. */
+const SHUT_OUT_REFUSALS = 4;
 const PROBE_AFTER = { least: 4, most: 256 };
 
 /** Admits work in order of arrival, as much at once as the server behind it turns out to take. */
@@ -39,6 +41,7 @@ export class AdaptiveLimiter {
   /** The level that was last refused, until work succeeds at it. */
   #ceiling: number | undefined;
   #refusedShare = 0;
+  #refusalsInARow = 0;
   #probeAfter = PROBE_AFTER.least;
   #servedSinceChange = 0;
   #pausedUntil = 0;
@@ -113,6 +116,7 @@ export class AdaptiveLimiter {
     const sample = latencyMs / level;
     this.#serviceMs = 0.7 * (this.#serviceMs ?? sample) + 0.3 * sample;
     this.#refusedShare *= 0.9;
+    this.#refusalsInARow = 0;
     if (this.#ceiling === undefined) {
       if (this.#queue.size > 0) this.#window++;
     } else if (this.#window < this.#ceiling) {
@@ -134,7 +138,8 @@ export class AdaptiveLimiter {
       this.#servedSinceChange = 0;
     }
     // While the server is at work for us, a brief refusal concerns only the request that got it.
-    if (this.#active === 0 || waitMs > BRIEF_WAIT_MS) {
+    const isShutOut = ++this.#refusalsInARow >= SHUT_OUT_REFUSALS || this.#serviceMs === undefined;
+    if ((isShutOut && this.#active === 0) || waitMs > BRIEF_WAIT_MS) {
       this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + waitMs);
     }
   }

@@ -1,0 +1,111 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { afterEach, expect, test, vi } from 'vitest';
+import { createModel } from '../../src/model/create-model.ts';
+import { fromAiSdk } from '../../src/model/from-ai-sdk.ts';
+import { afterCall, hello, modelAnswering, tools } from './support.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+const anthropic = { provider: 'anthropic', model: 'claude-haiku-4-5' };
+const claude = (content, stop_reason = 'end_turn') => ({
+  type: 'message',
+  content,
+  stop_reason,
+  usage: { input_tokens: 3, output_tokens: 4 },
+});
+const claudeHi = claude([{ type: 'text', text: 'hi' }]);
+const google = { provider: 'google', model: 'gemini-2.5-flash' };
+const gemini = (parts) => ({
+  candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
+  usageMetadata: { promptTokenCount: 3, candidatesTokenCount: 4 },
+});
+const hi = { text: 'hi', toolCalls: [], finish: 'stop', usage: { inputTokens: 3, outputTokens: 4 } };
+
+test.each([
+  [anthropic, claudeHi, 'ANTHROPIC_API_KEY', 'x-api-key', '/v1/messages'],
+  [
+    google,
+    gemini([{ text: 'hi' }]),
+    'GOOGLE_GENERATIVE_AI_API_KEY',
+    'x-goog-api-key',
+    '/v1/models/gemini-2.5-flash:generateContent',
+  ],
+])('%j answers through an overload, and sends a key only if named', async (config, answer, variable, header, url) => {
+  vi.stubEnv(variable, 'hosted-key');
+  const { model, requests, settings } = await modelAnswering([[529, {}, { 'retry-after-ms': '1' }], answer], config);
+  expect(await model(hello)).toEqual(hi);
+  await createModel({ ...settings, api_key_env: variable })(hello);
+  expect(requests.map(({ headers }) => headers[header])).toEqual([undefined, undefined, 'hosted-key']);
+  expect(requests[0].url).toBe(url);
+});
+
+test('Anthropic: thinking is off, and a dropped setting is reported once', async () => {
+  const { model, requests, warnings } = await modelAnswering([claudeHi], { ...anthropic, seed: 1 });
+  await model({ ...hello, temperature: 0, maxTokens: 50 });
+  await model(hello);
+  expect(requests[0].body).toMatchObject({ thinking: { type: 'disabled' }, temperature: 0, max_tokens: 50 });
+  expect(requests[0].headers['anthropic-version']).toBeDefined();
+  expect(requests[1].body.max_tokens).toBeGreaterThan(50);
+  expect(warnings).toEqual([expect.stringContaining('seed')]);
+});
+
+test('Anthropic: signed thinking returns with its tool call', async () => {
+  const blocks = [
+    { type: 'thinking', thinking: 'hm', signature: 'sig' },
+    { type: 'tool_use', id: 'a', name: 'find', input: { to: 'OSL' } },
+  ];
+  const { model, requests } = await modelAnswering([claude(blocks, 'tool_use')], { ...anthropic, thinking: true });
+  const reply = await model({ ...hello, tools });
+  expect(reply).toMatchObject({ text: '', finish: 'tool_calls', toolCalls: [{ name: 'find', args: { to: 'OSL' } }] });
+  await model(afterCall(reply));
+  expect(requests[1].body.tools[0].input_schema).toEqual(tools[0].parameters);
+  expect(requests[1].body.messages[1].content).toEqual(blocks);
+  expect(requests[1].body.messages[2].content).toEqual([{ type: 'tool_result', tool_use_id: 'a', content: '[]' }]);
+});
+
+test('Google: a thought signature returns unchanged', async () => {
+  const part = { functionCall: { name: 'find', args: { to: 'OSL' } }, thoughtSignature: 'sig' };
+  const { model, requests, warnings } = await modelAnswering([gemini([part])], { ...google, model: 'gemini-3-flash' });
+  await model(afterCall(await model({ ...hello, tools })));
+  expect(requests[1].body.contents[1].parts).toMatchObject([part]);
+  expect(warnings).toEqual([]);
+});
+
+test('Google: extra_body joins the settings that are there, and a blocked prompt is a refusal', async () => {
+  const config = { ...google, extra_body: { generationConfig: { topK: 2 } } };
+  const { model, requests } = await modelAnswering([{ promptFeedback: { blockReason: 'SAFETY' } }], config);
+  expect(await model({ ...hello, seed: 2 ** 31 + 5 })).toMatchObject({ text: '', finish: 'refusal' });
+  expect(requests[0].body.generationConfig).toEqual({ seed: 5, topK: 2, thinkingConfig: { thinkingBudget: 0 } });
+});
+
+test('a server that speaks another API is named as such', async () => {
+  const { model } = await modelAnswering([{ choices: [] }], anthropic);
+  await expect(model(hello)).rejects.toMatchObject({
+    halts: 'bad_input',
+    message: expect.stringContaining('Check provider'),
+  });
+});
+
+test("a user's own model is retried, and its wrong key halts", async () => {
+  const error = (message) => ({ type: 'error', error: { type: 'error', message } });
+  const { origin, requests } = await modelAnswering([
+    [500, error('oops')],
+    claudeHi,
+    [401, error('invalid x-api-key')],
+  ]);
+  const model = fromAiSdk(createAnthropic({ baseURL: origin, apiKey: 'k' })('claude-haiku-4-5'));
+  expect(await model(hello)).toEqual(hi);
+  await expect(model(hello)).rejects.toMatchObject({ halts: 'bad_input' });
+  expect(requests).toHaveLength(3);
+});
+
+test("a user's own model meets the deadline even if it ignores its signal", async () => {
+  const hanging = {
+    specificationVersion: 'v4',
+    provider: 'own',
+    modelId: 'm',
+    doGenerate: () => new Promise(() => {}),
+  };
+  await expect(fromAiSdk(hanging, { timeout_seconds: 0.01 })(hello)).rejects.toThrow('timed out');
+  expect(() => fromAiSdk({ ...hanging, specificationVersion: 'v2' })).toThrow('v3 or v4');
+});
