@@ -1,14 +1,15 @@
-import { StringDecoder } from 'node:string_decoder';
-import type { Dispatcher } from 'undici';
-import { dispatcherFor } from './dispatcher.ts';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import { messageOf } from '../base/errors.ts';
+import { type Route, routeTo } from './route.ts';
 import { type Deadline, watch } from './waiting.ts';
 
 const MEBIBYTE = 2 ** 20;
 const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
+const CONNECT_TIMEOUT_MS = 5_000;
 
 export interface HttpResponse {
   status: number;
-  /** Names are in lower case; a repeated header is a list. */
+  /** Names are in lower case; `set-cookie` is a list. */
   headers: Record<string, string | string[] | undefined>;
   text: string;
 }
@@ -43,63 +44,88 @@ export function timedOut({ timeoutMs }: Deadline): HttpError {
  * Sends one request, once, and resolves whatever the status. Redirects are not followed, as they would carry keys
  * elsewhere. Rejects with an `HttpError`, the signal's reason, or whatever `onText` throws.
  */
-export function send(request: HttpRequest, deadline: Deadline): Promise<HttpResponse> {
+export async function send(request: HttpRequest, deadline: Deadline): Promise<HttpResponse> {
+  const route = await routeTo(request.url).catch((error: Error) => {
+    throw new HttpError('unreachable', `the proxy setting is wrong: ${error.message}`);
+  });
+  deadline.signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    deadline.signal?.throwIfAborted();
-    const { url, method, headers, body, maxBytes = DEFAULT_MAX_BYTES, onText } = request;
-    const dispatcher = dispatcherFor(url);
-    const response: HttpResponse = { status: 0, headers: {}, text: '' };
-    const decoder = new StringDecoder();
-    let connection: Dispatcher.DispatchController | undefined;
-    let bytes = 0;
-    let isOver = false;
+    const outgoing = open(route, request);
+    let isConnected = outgoing.reusedSocket;
+    let connectTimer: NodeJS.Timeout | undefined;
 
     const hangUp = (): void => {
-      isOver = true;
       stopWatching();
-      connection?.abort(new Error('The request was given up.'));
+      clearTimeout(connectTimer);
+      outgoing.destroy();
     };
     const fail = (reason: unknown): void => {
       reject(reason);
       hangUp();
     };
+    // A host with several addresses fails with an AggregateError, which has a code but no message.
+    const onError = ({ message, code }: NodeJS.ErrnoException): void =>
+      fail(new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code)));
     const stopWatching = watch(deadline, () => timedOut(deadline), fail);
 
-    dispatcher.dispatch(
-      { origin: url.origin, path: url.pathname + url.search, method, headers, body },
-      {
-        onRequestStart(controller) {
-          connection = controller;
-          if (isOver) hangUp();
-        },
-        onResponseStart(_, status, responseHeaders) {
-          response.status = status;
-          response.headers = responseHeaders;
-        },
-        onResponseData(_, chunk) {
-          bytes += chunk.length;
-          if (bytes > maxBytes) return fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
-          const piece = decoder.write(chunk);
-          response.text += piece;
-          try {
-            if (!onText?.(piece, response)) return;
-            resolve(response);
-            hangUp();
-          } catch (error) {
-            fail(error);
-          }
-        },
-        onResponseEnd() {
-          stopWatching();
-          response.text += decoder.end();
-          resolve(response);
-        },
-        onResponseError(_, error: NodeJS.ErrnoException) {
-          stopWatching();
-          // A host with several addresses fails with an AggregateError, which has a code but no message.
-          reject(new HttpError(connection ? 'broken' : 'unreachable', error.message || (error.code ?? error.name)));
-        },
-      },
-    );
+    if (!isConnected) {
+      connectTimer = setTimeout(() => onError(new Error('connecting timed out')), CONNECT_TIMEOUT_MS);
+      onceConnected(outgoing, () => {
+        isConnected = true;
+        clearTimeout(connectTimer);
+      });
+    }
+    outgoing.on('error', onError).on('response', (incoming) => {
+      incoming.on('error', onError);
+      read(incoming, request, fail, (response, isWhole) => {
+        resolve(response);
+        if (isWhole) stopWatching();
+        else hangUp();
+      });
+    });
+    // As bytes, or Node would write the headers in the body's encoding.
+    outgoing.end(request.body === undefined ? undefined : Buffer.from(request.body));
+  });
+}
+
+function open({ request, agent }: Route, { url, method, headers, body }: HttpRequest): ClientRequest {
+  try {
+    const outgoing = request(url, { method, headers, agent });
+    // Node leaves the length out for GET and DELETE.
+    if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
+    return outgoing;
+  } catch (error) {
+    throw new HttpError('unreachable', `the request cannot be sent: ${messageOf(error)}`);
+  }
+}
+
+function onceConnected(outgoing: ClientRequest, listener: () => void): void {
+  outgoing.once('socket', (socket) => {
+    if ('encrypted' in socket && !outgoing.reusedSocket) socket.once('secureConnect', listener);
+    else if (socket.connecting) socket.once('connect', listener);
+    else listener();
+  });
+}
+
+function read(
+  incoming: IncomingMessage,
+  { maxBytes = DEFAULT_MAX_BYTES, onText }: HttpRequest,
+  fail: (reason: unknown) => void,
+  finish: (response: HttpResponse, isWhole: boolean) => void,
+): void {
+  const response: HttpResponse = { status: incoming.statusCode ?? 0, headers: incoming.headers, text: '' };
+  let bytes = 0;
+  incoming.setEncoding('utf8').on('end', () => finish(response, true));
+  incoming.on('data', (piece: string) => {
+    bytes += Buffer.byteLength(piece);
+    if (bytes > maxBytes) return fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
+    response.text += piece;
+    try {
+      if (!onText?.(piece, response)) return;
+      incoming.removeAllListeners('data');
+      finish(response, false);
+    } catch (error) {
+      fail(error);
+    }
   });
 }

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { dispatcherFor } from '../../src/model/dispatcher.ts';
 import { send } from '../../src/model/http.ts';
+import { proxyFor } from '../../src/model/route.ts';
 import { startServer } from '../support/stand-in.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -32,6 +32,32 @@ test('proxy variables choose the route, but never for loopback', async () => {
   for (const variable of ['http_proxy', 'https_proxy']) vi.stubEnv(variable, proxy.origin);
   vi.stubEnv('no_proxy', '');
   expect((await send({ url: new URL(server.origin), method: 'GET' }, deadline)).text).toBe('direct');
-  const routeTo = (host) => dispatcherFor(new URL(`http://${host}`)).constructor.name;
-  expect(['localhost', '[::1]', 'models.test'].map(routeTo)).toEqual(['Agent', 'Agent', 'EnvHttpProxyAgent']);
+  // Another spelling of this machine, which is not exempt, so that even a failing test connects to nothing else.
+  const elsewhere = new URL(server.origin.replace('127.0.0.1', '[::ffff:127.0.0.1]'));
+  for (const body of ['1', '2']) {
+    expect((await send({ url: elsewhere, method: 'POST', body }, deadline)).text).toBe('proxy');
+  }
+  expect(proxy.requests.map(({ url, body }) => [url, body])).toEqual([
+    [elsewhere.href, 1],
+    [elsewhere.href, 2],
+  ]);
+});
+
+test('a header cannot be broken out of', async () => {
+  const { origin, requests } = await startServer((_, response) => response.end());
+  const request = { url: new URL(origin), method: 'GET', headers: { name: 'a\r\nother: b' } };
+  await expect(send(request, deadline)).rejects.toMatchObject({ kind: 'unreachable' });
+  expect(requests).toEqual([]);
+});
+
+test.each([
+  ['https://api.test', 'http://proxy:1'],
+  ['https://notcorp.test', 'http://proxy:1'],
+  ['https://models.corp.test', undefined],
+  ['https://lab.test', undefined],
+  ['https://lab.test:8443', 'http://proxy:1'],
+  ['https://[::1]', undefined],
+  ['http://api.test', undefined],
+])('%s is routed through %s', (url, proxy) => {
+  expect(proxyFor(new URL(url), { HTTPS_PROXY: 'proxy:1', NO_PROXY: 'Corp.test, .lab.test:443' })).toBe(proxy);
 });

@@ -1,0 +1,45 @@
+import http from 'node:http';
+
+/** The way to a server. */
+export interface Route {
+  request: typeof http.request;
+  agent: http.Agent;
+}
+
+// Idle connections close before the five seconds after which many servers drop them, perhaps under a new request.
+const POOL = { keepAlive: true, timeout: 4_000 };
+const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+
+const routes = new Map<string, Promise<Route>>();
+
+/** One pool of connections for each origin. Node's own client starts a tenth of a second sooner than `fetch`. */
+export function routeTo(url: URL): Promise<Route> {
+  const route = routes.get(url.origin) ?? openRoute(url);
+  routes.set(url.origin, route);
+  return route;
+}
+
+async function openRoute(url: URL): Promise<Route> {
+  const isSecure = url.protocol === 'https:';
+  const { request, Agent } = isSecure ? await import('node:https') : http;
+  const proxy = proxyFor(url, process.env);
+  if (!proxy) return { request, agent: new Agent(POOL) };
+  const agent = isSecure
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOL)
+    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOL);
+  return { request, agent };
+}
+
+/** Follows the usual variables, except to this machine, which a proxy would take for its own. */
+export function proxyFor({ protocol, hostname, port }: URL, env: NodeJS.ProcessEnv): string | undefined {
+  const isSecure = protocol === 'https:';
+  const proxy = (isSecure && (env.https_proxy || env.HTTPS_PROXY)) || env.http_proxy || env.HTTP_PROXY;
+  if (!proxy || LOOPBACK.test(hostname)) return undefined;
+  const names = [`.${hostname}`, `.${hostname}:${port || (isSecure ? 443 : 80)}`];
+  const isExempt = (env.no_proxy || env.NO_PROXY || '')
+    .toLowerCase()
+    .split(/[,\s]+/)
+    .some((entry) => entry === '*' || (entry && names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, '.')))));
+  if (isExempt) return undefined;
+  return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
