@@ -48,7 +48,7 @@ function separatorOf(text: string, required: readonly Column[]): string {
 
 /** People type `a, "b, c"`. The library sees a quoted cell only if the quote comes straight after the separator. */
 function withoutPadding(text: string, delimiter: string): string {
-  if (!text.includes(' "')) return text;
+  if (!/ "|" /.test(text)) return text;
   const separator = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(new RegExp(`(^|${separator}) *("[^"]*(?:""[^"]*)*")(?= *(?:${separator}|$))`, 'gm'), '$1$2');
+  return text.replace(new RegExp(`(^|${separator}) *("[^"]*(?:""[^"]*)*") *(?=${separator}|$)`, 'gm'), '$1$2');
 }

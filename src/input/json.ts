@@ -1,11 +1,11 @@
 import { InputError, messageOf } from '../base/errors.ts';
 import { MOST_DEPTH, TOO_DEEP } from './place.ts';
 import { isLongInteger } from './scalar.ts';
-import { lineAt } from './text.ts';
+import { lineAt, plainForm } from './text.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const KEY_STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g;
-const NEEDS_REWRITING = /[:,[]\s*-?\d{16}|\\r/;
+const NEEDS_REWRITING = /[:,[]\s*-?\d{16}|\\[ru]/;
 const END_OF_KEY = /[^\\]"\s*:/g;
 
 /** `JSON.parse` that loses no digit of a long integer and no repeated key. `firstLine` is where the text starts. */
@@ -26,12 +26,12 @@ export function parseJson(text: string, file: string, firstLine: number = 1): un
   // Counting is several times faster than looking, and the counts differ only for a repeated key or odd text.
   const repeated = keys === (text.match(END_OF_KEY)?.length ?? 0) ? undefined : findRepeatedKey(text);
   if (repeated) refuse(repeated.index, `${repeated[1]} is set twice. Keep one of them.`);
-  return NEEDS_REWRITING.test(text) ? JSON.parse(text.replace(STRING_OR_NUMBER, rewrite)) : value;
+  const isPlain = !NEEDS_REWRITING.test(text) && text === text.normalize();
+  return isPlain ? value : JSON.parse(text.replace(STRING_OR_NUMBER, rewrite));
 }
 
-/** Long integers become text, and line ends inside text become `\n`, as they do in every other format. */
 function rewrite(token: string): string {
-  if (token.includes('\\r')) return JSON.stringify(JSON.parse(token).replace(/\r\n?/g, '\n'));
+  if (token.startsWith('"')) return JSON.stringify(plainForm(JSON.parse(token)));
   return isLongInteger(token) ? `"${token}"` : token;
 }
 

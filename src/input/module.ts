@@ -68,7 +68,8 @@ async function compilerFor(path: string): Promise<Jiti> {
 /** CommonJS exports are both the default export and the named ones. */
 function exportsOf(loaded: unknown): Exports {
   const members: Exports = Object(loaded);
-  const isModule = members.__esModule === true || Reflect.get(members, Symbol.toStringTag) === 'Module';
+  // Not a plain read, to which jiti's wrapper always answers true.
+  const isModule = Object.hasOwn(members, '__esModule') || Reflect.get(members, Symbol.toStringTag) === 'Module';
   return isModule ? { ...members } : { default: loaded, ...members };
 }
 

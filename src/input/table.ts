@@ -1,6 +1,7 @@
 import { InputError, type Problem } from '../base/errors.ts';
-import { suggest } from '../base/suggest.ts';
 import { foldName } from './place.ts';
+import { isNear } from './shape.ts';
+import { plainForm } from './text.ts';
 
 /** A column that the header must have, by its name or any of several. Case, spaces and hyphens do not count. */
 export type Column = string | readonly string[];
@@ -33,7 +34,7 @@ export const MOST_TITLE_ROWS = 50;
 export function tableOf(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
   const lineOf = (index: number): number => lines?.[index] ?? index + 1;
   const { index: headerIndex, missing } = findHeader(grid, required);
-  const header = (grid[headerIndex] ?? []).map((cell) => cell.trim());
+  const header = (grid[headerIndex] ?? []).map((cell) => plainForm(cell).trim());
   const line = lineOf(headerIndex);
   const columns = header.filter(Boolean);
   if (missing.length > 0)
@@ -61,7 +62,7 @@ export function tableOf(grid: Grid, file: string, required: readonly Column[], l
       const message = `"${stray.trim().slice(0, 40)}" is in a column with no name. Name the column, or quote the cell that holds a separator.`;
       problems.push({ file, line: lineOf(index), message });
     }
-    const cells = header.flatMap((name, position) => (name ? (row[position] ?? '').trim() : []));
+    const cells = header.flatMap((name, position) => (name ? plainForm(row[position] ?? '').trim() : []));
     if (!cells.some(Boolean) || cells.every((cell, position) => cell === columns[position])) continue;
     rows.push({ line: lineOf(index), cells, get: (column) => cells[positionOf(column) ?? -1] ?? '' });
   }
@@ -85,6 +86,6 @@ function namesOf(column: Column): readonly string[] {
 
 function lacks(column: Column, columns: readonly string[]): string {
   const [name = ''] = namesOf(column);
-  const near = columns.find((written) => suggest(written, [name]) === suggest(name, [name]));
+  const near = columns.find((written) => isNear(written, [name]));
   return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;
 }

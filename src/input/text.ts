@@ -17,6 +17,11 @@ export function readText(file: string, name: string = file, mostBytes: number = 
   throw new InputError({ file: name, line: lineAt(text, marker.index), message });
 }
 
+/** One form for text that looks the same: `\n` line ends, composed accents, and no half of an emoji. */
+export function plainForm(text: string): string {
+  return text.replace(/\r\n?/g, '\n').toWellFormed().normalize();
+}
+
 export function lineAt(text: string, offset: number): number {
   let line = 1;
   for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', end + 1)) line++;

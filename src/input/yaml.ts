@@ -1,163 +1,49 @@
-import type { ErrorCode, Pair, ParsedNode, Scalar, YAMLError } from 'yaml';
-import { InputError, type Problem } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
+import type { CST, ErrorCode, YAMLError } from 'yaml';
+import { InputError } from '../base/errors.ts';
 import { yamlLibrary } from './libraries.ts';
-import { MOST_DEPTH, type Place, type Placed, TOO_DEEP } from './place.ts';
-import { scalarOf } from './scalar.ts';
-
-const MOST_ALIASED_VALUES = 1_000_000;
-const QUOTE = 'Put the text in quotes.';
+import { MOST_DEPTH, type Placed, TOO_DEEP } from './place.ts';
+import { TreeReader } from './yaml-tree.ts';
 
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
   BLOCK_AS_IMPLICIT_KEY: 'Text that holds ": " needs quotes, and keys that belong together need the same indentation.',
   BAD_DQ_ESCAPE: 'A backslash in double quotes starts an escape. Use single quotes.',
-  RESOURCE_EXHAUSTION: TOO_DEEP,
 };
-
-/** A value with the measures that the limits need, since an alias repeats it without being read again. */
-interface Measured extends Placed {
-  size: number;
-  height: number;
-}
 
 /** Every document of a YAML text that is not empty. `firstLine` is where the text starts in its file. */
 export function parseYaml(text: string, file: string, firstLine: number = 1): Placed[] {
-  const { LineCounter, parseAllDocuments } = yamlLibrary();
-  const lineCounter = new LineCounter();
-  const lineOf = (offset: number): number => lineCounter.linePos(offset).line + firstLine - 1;
-  // The library's own test for duplicate keys is quadratic, and its scalars lose leading zeros.
-  const documents = parseAllDocuments(text, {
-    schema: 'failsafe',
-    uniqueKeys: false,
-    prettyErrors: false,
-    lineCounter,
-  });
-  // Later syntax errors mostly follow from the first.
-  const errors = documents.flatMap((document) => document.errors.slice(0, 1));
-  if (errors.length > 0) {
-    throw new InputError(errors.map((error) => ({ file, line: lineOf(error.pos[0]), message: explain(error) })));
+  const { Composer, Lexer, LineCounter, Parser } = yamlLibrary();
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  const lineOf = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
+
+  // The library recurses, and running out of stack inside it can abort the process. So depth is checked as it reads.
+  function* tokens(): Generator<CST.Token> {
+    const parser = new Parser(lines.addNewLine);
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > 2 * MOST_DEPTH)
+        throw new InputError({ file, line: lineOf(parser.offset), message: TOO_DEEP });
+    }
+    yield* parser.end();
   }
+
   const reader = new TreeReader(file, lineOf);
-  const values = documents.flatMap(({ contents }) => (contents ? [reader.read(contents, 0)] : []));
+  const values: Placed[] = [];
+  // The library's own test for duplicate keys is quadratic, and its scalars lose leading zeros.
+  for (const { contents, errors } of new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokens(), true)) {
+    // Later syntax errors mostly follow from the first.
+    const [error] = errors;
+    if (error) reader.problems.push({ file, line: lineOf(error.pos[0]), message: explain(error, text) });
+    else if (contents) values.push(reader.read(contents, 0));
+  }
   if (reader.problems.length > 0) throw new InputError(reader.problems);
   return values.filter(({ value }) => value !== null);
 }
 
-function explain(error: YAMLError): string {
-  return EXPLANATIONS[error.code] ?? `This is not valid YAML: ${error.message}. Check the quotes and the indentation.`;
-}
-
-class TreeReader {
-  readonly problems: Problem[] = [];
-  readonly #yaml = yamlLibrary();
-  readonly #anchors = new Map<string, Measured>();
-  readonly #file: string;
-  readonly #lineOf: (offset: number) => number;
-  #aliasedValues = 0;
-
-  constructor(file: string, lineOf: (offset: number) => number) {
-    this.#file = file;
-    this.#lineOf = lineOf;
-  }
-
-  read(node: ParsedNode, depth: number): Measured {
-    const line = this.#lineOf(node.range[0]);
-    if (depth > MOST_DEPTH) this.#refuse(line, TOO_DEEP);
-    if (this.#yaml.isAlias(node)) return this.#alias(node.source, line, depth);
-    if (node.tag?.startsWith('!')) this.#report(line, `YAML reads "${node.tag}" as a tag. ${QUOTE}`);
-    let result: Measured;
-    if (this.#yaml.isScalar(node)) result = this.#scalar(node, line);
-    else if (this.#yaml.isMap(node)) result = this.#map(node.items, line, depth);
-    else result = this.#list(node.items, line, depth);
-    if (node.anchor) this.#anchors.set(node.anchor, result);
-    return result;
-  }
-
-  #scalar(node: Scalar.Parsed, line: number): Measured {
-    const isPlain = node.type === 'PLAIN' && !node.tag?.endsWith(':str');
-    if (isPlain && /^\d/.test(node.comment ?? '')) {
-      this.#report(
-        line,
-        `YAML drops "#${node.comment}" as a comment. ${QUOTE} If it is a comment, put a space after #.`,
-      );
-    }
-    const text = node.source.replace(/\r\n?/g, '\n');
-    const { value, place } = isPlain ? scalarOf(text, line) : { value: text, place: { line } };
-    return { value, place, size: 1, height: 0 };
-  }
-
-  #list(nodes: ParsedNode[], line: number, depth: number): Measured {
-    const items = nodes.map((node) => this.read(node, depth + 1));
-    const children = new Map(items.map(({ place }, index) => [String(index), place]));
-    return { value: items.map(({ value }) => value), place: { line, children }, ...measure(items) };
-  }
-
-  #map(pairs: Pair<ParsedNode, ParsedNode | null>[], line: number, depth: number): Measured {
-    const entries = new Map<string, unknown>();
-    const children = new Map<string, Place>();
-    const written = new Set<string>();
-    const items: Measured[] = [];
-    for (const { key, value: node } of pairs) {
-      const keyLine = this.#lineOf(key.range[0]);
-      if (!this.#yaml.isScalar(key)) this.#refuse(keyLine, `A key must be plain text. ${QUOTE}`);
-      const name = key.source;
-      if (!node) {
-        this.#report(keyLine, `"${name}" has no value. Text that holds a comma or braces needs quotes here.`);
-        continue;
-      }
-      const item = this.read(node, depth + 1);
-      items.push(item);
-      if (name === '<<' && key.type === 'PLAIN') {
-        this.#merge(item, entries, children);
-        continue;
-      }
-      if (written.has(name)) {
-        this.#report(keyLine, `"${name}" is already set on line ${children.get(name)?.line}. Keep one of them.`);
-      }
-      written.add(name);
-      entries.set(name, item.value);
-      children.set(name, { ...item.place, line: keyLine });
-    }
-    return { value: Object.fromEntries(entries), place: { line, children }, ...measure(items) };
-  }
-
-  #merge({ value, place }: Placed, entries: Map<string, unknown>, children: Map<string, Place>): void {
-    for (const [index, source] of [value].flat().entries()) {
-      if (!isObject(source)) this.#refuse(place.line, '"<<" needs keys and values to merge, as in "<<: *base".');
-      const places = Array.isArray(value) ? place.children?.get(String(index))?.children : place.children;
-      for (const [name, child] of places ?? []) {
-        if (entries.has(name)) continue;
-        entries.set(name, source[name]);
-        children.set(name, child);
-      }
-    }
-  }
-
-  #alias(name: string, line: number, depth: number): Measured {
-    const target = this.#anchors.get(name);
-    if (!target) this.#refuse(line, `YAML reads "*${name}" as an alias, but no "&${name}" ends before it. ${QUOTE}`);
-    if (depth + target.height > MOST_DEPTH) this.#refuse(line, TOO_DEEP);
-    this.#aliasedValues += target.size;
-    if (this.#aliasedValues > MOST_ALIASED_VALUES) {
-      this.#refuse(line, 'The aliases in this file repeat over a million values, which is the limit. Split it.');
-    }
-    return target;
-  }
-
-  #report(line: number, message: string): void {
-    this.problems.push({ file: this.#file, line, message });
-  }
-
-  #refuse(line: number, message: string): never {
-    this.#report(line, message);
-    throw new InputError(this.problems);
-  }
-}
-
-function measure(items: readonly Measured[]): Pick<Measured, 'size' | 'height'> {
-  return {
-    size: items.reduce((sum, { size }) => sum + size, 1),
-    height: items.reduce((most, { height }) => Math.max(most, height + 1), 0),
-  };
+function explain({ code, message, pos }: YAMLError, text: string): string {
+  const line = text.slice(text.lastIndexOf('\n', pos[0]) + 1).split('\n', 1)[0] ?? '';
+  if (/(?:^|:) *\u00a0/.test(line)) return 'This line has a no-break space where YAML needs a plain one. Retype it.';
+  if (line.startsWith('```')) return 'This is a Markdown fence. Remove it.';
+  return EXPLANATIONS[code] ?? `This is not valid YAML: ${message}. Check the quotes and the indentation.`;
 }

@@ -15,6 +15,14 @@ const STRUCTURE =
 const LIST = /^\[.*\]$|^- .*\n\s*- /s;
 const BRACKETED = /^\[.*\]$|^\{(?:.*:.*|\s*)\}$|^[\w.-]+: *[{[\n]/s;
 
+const QUOTED = /^"[^"]*"$/;
+
+// What a spreadsheet makes of values when it saves them. In a goal, any of these would fail every conversation.
+const DAMAGED = /^-?\d(?:[.,]\d+)?E[+-]\d+$|^#(?:N\/A|[A-Z/0]+[!?])$/;
+const LOCAL_NUMBER = /^-?\d+,\d+$|^-?\d{1,3}(?:[,.\s']\d{3})+(?:,\d+|(?<=,\d{3})\.\d+)$/;
+const LOCAL_DATE =
+  /^\d\d?([./-])(?:\d\d?|[a-z]{3})\1\d{4}$|^\d\d?[ -][a-z]{3}[ -]\d\d(?:\d\d)?$|^\d{4}\/\d\d?\/\d\d?$/i;
+
 type Branch = Map<string, Branch | Placed>;
 
 /** Reads a table's rows as scenarios: a column named `goal.book_flight.to` or `constraints.0.id` fills that path. */
@@ -36,7 +44,7 @@ export function rowReader({ file, columns }: Table): (row: TableRow) => Document
     const root: Branch = new Map();
     for (const [index, { name, steps, field }] of layout.entries()) {
       const cell = cells[index];
-      if (!cell) continue;
+      if (!cell || name.startsWith('#')) continue;
       if (steps.length > MOST_DEPTH) throw new InputError({ file, line, message: TOO_DEEP });
       if (insert(root, steps, readCell(cell, field, { file, line, name }))) continue;
       const message = 'Another column of this row sets the same field. Fill in either the whole or its parts.';
@@ -50,6 +58,12 @@ function readCell(cell: string, field: string, at: { file: string; line: number;
   const { file, line, name } = at;
   const isText = TEXT.test(field) || TEXT_ITEM.test(field) || (TEXTS.test(field) && !LIST.test(cell));
   if (isText) return { value: cell, place: { line } };
+  if (QUOTED.test(cell)) return { value: cell.slice(1, -1), place: { line } };
+  const takesAnySpelling = field === 'now' || field.startsWith('facts.');
+  if (DAMAGED.test(cell) || (!takesAnySpelling && (LOCAL_NUMBER.test(cell) || LOCAL_DATE.test(cell)))) {
+    const message = `A spreadsheet may have rewritten ${cell}. Write numbers like 1250.5 and dates like 2026-05-06, or type "${cell}" with the quotes to keep it as text.`;
+    throw new InputError({ file, line, field: name, message });
+  }
   if (!STRUCTURE.test(field) && !TEXTS.test(field) && !BRACKETED.test(cell)) return scalarOf(cell, line);
   try {
     return parseYaml(cell, file, line)[0] ?? scalarOf('', line);

@@ -13,9 +13,10 @@ const FORMATS: [RegExp, Format][] = [
 ];
 const KNOWN_FORMATS = 'Scenarios are read from .yaml, .json, .jsonl, .csv, .tsv, .ts and .js files.';
 
-/** What a folder or glob passes over: hidden files, helpers that start with `_`, Excel's locks, and project files. */
-const SKIPPED =
-  /^(?:[._]|~\$|node_modules$|(?:package(?:-lock)?|tsconfig)\.json$|(?:sparring|release)\.ya?ml$)|\.d\.[cm]?ts$/;
+/** Folders and globs pass over hidden files, Excel's locks, packages, declarations, tests and `_helper` modules. */
+const SKIPPED = /^(?:\.|~\$|node_modules$|_.*\.[cm]?[jt]s$)|\.(?:d|test|spec)\.[cm]?[jt]s$/;
+/** Only in the root: further down, `release.yaml` may well be a scenario. */
+const PROJECT_FILES = ['sparring.yaml', 'release.yaml', 'package.json', 'package-lock.json', 'tsconfig.json'];
 
 export interface ScenarioFile {
   path: string;
@@ -30,7 +31,7 @@ export async function findFiles(
   root: string,
   ignore: readonly string[],
 ): Promise<{ files: ScenarioFile[]; problems: Problem[] }> {
-  const ignored = ignore.map((path) => resolve(path) + sep);
+  const ignored = [...ignore, ...PROJECT_FILES].map((path) => resolve(root, path) + sep);
   const isWanted = (path: string): boolean => !ignored.some((prefix) => (path + sep).startsWith(prefix));
   const found = new Map<string, ScenarioFile>();
   const problems: Problem[] = [];

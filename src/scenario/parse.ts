@@ -39,7 +39,7 @@ function isInputKey(key: string): boolean {
 
 function flatten({ input, ...shared }: v.InferOutput<typeof nestedSchema>): Flat {
   const { description, opening, ...rest } = input.persona;
-  return { ...shared, ...rest, persona: description, ...(opening && { opening_utterance: opening }) };
+  return Object.assign(shared, rest, { persona: description }, opening ? { opening_utterance: opening } : {});
 }
 
 function nestedPath(path: Path): Path {
@@ -47,21 +47,25 @@ function nestedPath(path: Path): Path {
   return name ? ['input', 'persona', name, ...path.slice(1)] : path;
 }
 
-function withDefaults({ $schema, ...written }: Flat): Scenario {
-  return {
-    ...written,
-    facts: written.facts ?? {},
-    context: written.context ?? {},
-    expect: written.expect ?? [],
-    style_examples: written.style_examples ?? [],
-    constraints: written.constraints?.map((item) => ({ id: defaultId(item), ...item })) ?? [],
-    interruptions: written.interruptions?.map((item) => ({ ...item, resumes_goal: item.resumes_goal ?? true })) ?? [],
-    rules: written.rules ?? [],
-    hold_open: written.hold_open ?? false,
-    seed: written.seed ?? 0,
+function withDefaults({ id, persona, goal, constraints, interruptions, tags, $schema, ...rest }: Flat): Scenario {
+  const scenario: Scenario = {
+    id,
+    persona,
+    goal,
+    facts: {},
+    context: {},
+    expect: [],
+    style_examples: [],
+    constraints: constraints?.map((item) => ({ id: defaultId(item), ...item })) ?? [],
+    interruptions: interruptions?.map((item) => ({ ...item, resumes_goal: item.resumes_goal ?? true })) ?? [],
+    rules: [],
+    hold_open: false,
+    seed: 0,
     // A spreadsheet cell lists its tags with commas.
-    tags: written.tags?.flatMap((tag) => tag.split(/\s*,\s*/).filter(Boolean)) ?? [],
+    tags: tags?.flatMap((tag) => tag.split(/\s*,\s*/).filter(Boolean)) ?? [],
   };
+  // Unlike a spread, this keeps one object layout, which is several times faster and smaller.
+  return Object.assign(scenario, rest);
 }
 
 export function defaultId({ checker, state_at_turn }: Omit<Constraint, 'id'>): string {

@@ -2,7 +2,12 @@ import * as v from 'valibot';
 import type { Json, JsonObject } from '../base/json.ts';
 import { instantSchema } from '../input/instant.ts';
 
-const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
+// JSON Schema has no form for `v.trim()`, but passes over a transform.
+const text = v.pipe(
+  v.string(),
+  v.transform((value) => value.trim()),
+  v.nonEmpty(),
+);
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
 
 const texts = v.pipe(
@@ -34,7 +39,13 @@ function described<Schema extends v.GenericSchema>(
   schema: Schema,
   description: string,
 ): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> {
-  return v.pipe(schema, v.description(description));
+  // Conversion to JSON Schema stops at the first transform, so the description has to come before it.
+  const [first, ...rest] = stepsOf(schema);
+  return { ...schema, pipe: [first, v.description(description), ...rest] } as Schema;
+}
+
+function stepsOf(step: object): object[] {
+  return 'pipe' in step && Array.isArray(step.pipe) ? step.pipe.flatMap(stepsOf) : [step];
 }
 
 function optional<Schema extends v.GenericSchema>(

@@ -1,0 +1,12 @@
+import { describeProblem, InputError } from '../../src/base/errors.ts';
+
+/** The problems that an action is refused with, as they are printed. */
+export async function problemsOf(action) {
+  try {
+    await action();
+  } catch (error) {
+    if (error instanceof InputError) return error.problems.map(describeProblem);
+    throw error;
+  }
+  throw new Error('The input was accepted.');
+}
