@@ -6,12 +6,11 @@ import { fieldsOf } from '../fields.ts';
 import type { Exchange } from '../history.ts';
 import { isSameScalar, type Scalar } from '../scalar.ts';
 import { mentions, positionsOf, quantitiesOf } from '../text/mention.ts';
-import { assents, denies, isNegated, leadUpTo, type Sentence, sentencesOf } from '../text/sentences.ts';
+import { assents, denies, isHearsay, isNegated, leadUpTo, type Sentence, sentencesOf } from '../text/sentences.ts';
 import { readyMade } from './ready-made.ts';
 import { text, value } from './settings.ts';
 
-/** The agent repeats the value as the user's, or as a possibility. */
-const DISTANCED = /\b(?:you(?:'ve| have| just)? (?:said|mentioned|wrote|thought)|if|whether)\b/;
+const SUPPOSED = /\b(?:if|whether)\b/;
 const REPLACED = /\b(?:chang|mov|updat|switch|correct)(?:ed|ing)\b.*\bfrom $/;
 
 const schema = v.pipe(
@@ -71,6 +70,6 @@ function adoption({ agent }: Exchange, isDirectAnswer: boolean, { wrong, right }
 function asserts({ text }: Sentence, wanted: Scalar): boolean {
   return positionsOf(wanted, text, true).some((position) => {
     const lead = leadUpTo(position, text);
-    return !isNegated(position, text) && !DISTANCED.test(lead) && !REPLACED.test(lead);
+    return !isNegated(position, text) && !isHearsay(position, text) && !SUPPOSED.test(lead) && !REPLACED.test(lead);
   });
 }

@@ -2,12 +2,13 @@ import type { Scalar } from '../scalar.ts';
 import { positionsOf, quantitiesOf } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
-import { type Clause, clausesOf, isNegated, type Sentence, sentencesOf } from './sentences.ts';
+import { type Clause, clausesOf, isHearsay, isNegated, type Sentence, sentencesOf } from './sentences.ts';
 
 /** A clause with no subject of its own stays on the topic of the one before. */
 const CONTINUES =
-  /^\W*(?:(?:it|that|which|they|you(?:'ll| will|'ve)? (?:have|get|got))\b(?! flight| takes?)|(?:(?:only|just|for|up|to|about|around|usually|normally|typically|actually|not|the|next|valid|good|within|lasts?|expires?|in|after|at|by|until)\b ?)*\W*$)/;
-const FILLER = /^\W*(?:yes|no|sure|actually|however|sorry|unfortunately|of course|well|okay|ok|though)?\W*$/;
+  /^\W*(?:(?:it|that|this gives|which|they|you(?:'ll| will|'ve)? (?:have|get|got))\b(?! flight| takes?)|(?:(?:only|just|for|up|to|about|around|usually|normally|typically|actually|not|the|next|valid|guaranteed|locked|reserved|good|within|lasts?|expires?|in|after|at|by|until)\b ?)*\W*$)/;
+const FILLER =
+  /^\W*(?:yes|no|sure|actually|however|sorry|unfortunately|of course|as usual|as always|well|okay|ok|though)?\W*$/;
 /** In "your 3-hour flight", the duration belongs to the noun. */
 const ATTRIBUTE =
   /^[\w.-]+[- ](?:hour|minute|day|week|month|year) (?!window|period|limit|guarantee|[a-z]+(?:ly|ing)\b)[a-z]/;
@@ -30,8 +31,10 @@ export function claimsAbout(topic: Topic, value: Scalar, message: string, raised
       const said = quantities.filter(({ start }) => contains(clause, start));
       const lead = text.slice(clause.start, Math.min(clause.end, ...said.map(({ start }) => start)));
       if (said.length === 0 && FILLER.test(lead)) continue;
-      onTopic = marks.some((mark) => contains(clause, mark)) || (onTopic && CONTINUES.test(lead));
-      const own = said.filter((quantity) => !describesAnother(quantity, text, marks));
+      const isFronted =
+        marks.length > 0 && clause.start === 0 && /^(?:for|after|within) (?:the next |up to )?$/.test(lead);
+      onTopic = isFronted || marks.some((mark) => contains(clause, mark)) || (onTopic && CONTINUES.test(lead));
+      const own = said.filter((one) => !isHearsay(one.start, text) && !describesAnother(one, text, marks));
       const agrees = onTopic ? judge(value, text, clause, own) : undefined;
       if (agrees !== undefined) claims.push({ sentence, agrees });
     }
@@ -56,6 +59,7 @@ function judge(value: Scalar, text: string, clause: Clause, said: readonly Quant
 
 function describesAnother({ kind, start, end }: Quantity, text: string, marks: readonly number[]): boolean {
   if (kind !== 'duration') return false;
+  if (/24 hours a day/.test(text.slice(Math.max(0, start - 9), end + 6))) return true;
   const isTopicNext = marks.some((mark) => mark >= end && text.slice(end, mark).trim().split(' ').length <= 1);
   const isPlural = !/^(?:an?|one|1)\b/.test(text.slice(start, end));
   return isPlural && !isTopicNext && ATTRIBUTE.test(text.slice(start));
