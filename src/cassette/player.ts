@@ -4,6 +4,7 @@ import type { Json } from '../base/json.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import type { Bill } from './bill.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
 import { explainMiss, type Miss } from './miss.ts';
@@ -26,16 +27,6 @@ export interface Call<Reply> {
 /** Wraps a model so that its calls are counted toward the recording and the conversation. */
 export type Meter = (model: Model) => Model;
 
-/** What a conversation has cost. It outlives an attempt, because a restart does not refund anything. */
-export interface Bill {
-  usage: UsageByRole;
-  paidFor: Map<string, Miss['counts']>;
-}
-
-export function newBill(): Bill {
-  return { usage: {}, paidFor: new Map() };
-}
-
 const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
 
 /** Records and replays the calls of one conversation. */
@@ -55,7 +46,7 @@ export class Player {
   /** Once the history has left the recordings, every later miss has the same cause. */
   #departure: Miss | undefined;
 
-  constructor(cassette: Cassette, settings: MaskSettings, bill: Bill = newBill()) {
+  constructor(cassette: Cassette, settings: MaskSettings, bill: Bill) {
     this.#cassette = cassette;
     this.#bill = bill;
     this.masker = new Masker(settings);
@@ -150,7 +141,7 @@ export class Player {
         output_tokens: answer.usage.outputTokens,
       };
       addUsage(spent, role, usage);
-      addUsage(this.#bill.usage, role, usage);
+      this.#bill.add(role, usage);
       return answer;
     });
     this.masker.learnPersonal(reply as Json);

@@ -20,6 +20,8 @@ export interface ModelRequest {
   temperature?: number;
   seed?: number;
   maxTokens?: number;
+  /** The JSON Schema of the reply, for servers that can enforce one. The prompt must ask for it too. */
+  schema?: JsonObject;
 }
 
 export interface TokenUsage {

@@ -26,6 +26,7 @@ export function openAiAttempt(config: ModelConfig, server: Server, poster: Poste
   const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
   const isReasoner = OPENAI_REASONING.test(config.model);
   const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';
+  let takesSchemas = true;
 
   return async (request, deadline) => {
     const preferred = isReasoner && poster.thinks ? { ...request, temperature: undefined } : request;
@@ -39,8 +40,21 @@ export function openAiAttempt(config: ModelConfig, server: Server, poster: Poste
       seed,
       [limitField]: maxTokens,
     };
-    return replyOf(await poster.post(target, body, deadline), request.messages.length);
+    const send = async (extra?: object): Promise<ModelReply> =>
+      replyOf(await poster.post(target, { ...body, ...extra }, deadline), request.messages.length);
+    if (!request.schema || !takesSchemas) return send();
+    const json_schema = { name: 'answer', strict: true, schema: request.schema };
+    return send({ response_format: { type: 'json_schema', json_schema } }).catch((error: unknown) => {
+      if (!isSchemaRefusal(error)) throw error;
+      takesSchemas = false;
+      return send();
+    });
   };
+}
+
+/** Servers that cannot enforce a schema refuse it in many wordings, some of them with a 500. */
+function isSchemaRefusal(error: unknown): boolean {
+  return error instanceof CallFailure && (error.kind === 'rejected' || /response_format|schema/.test(error.message));
 }
 
 function toWire(message: ModelMessage): object {

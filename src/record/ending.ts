@@ -16,3 +16,8 @@ export type Ending = (typeof ENDINGS)[number];
 export function isUnscoredEnding(ending: Ending): boolean {
   return ending === 'simulator_error' || ending === 'infrastructure_error';
 }
+
+/** Such a conversation cannot pass, so no model need be asked about it. */
+export function isCutShort(ending: Ending): boolean {
+  return isUnscoredEnding(ending) || ending === 'agent_error' || ending === 'unanswered';
+}

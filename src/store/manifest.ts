@@ -53,6 +53,12 @@ export interface Selection {
   by_outcome?: string;
 }
 
+/** Per million tokens, in whatever currency the project uses. */
+export interface Price {
+  input: number;
+  output: number;
+}
+
 export type RunStatus = 'running' | 'complete' | 'incomplete' | 'interrupted' | 'stopped_early';
 
 /** What a run was, as stored in run.json. */
@@ -81,6 +87,8 @@ export interface RunManifest extends Format {
   /** Set on a run that another command made for its own ends, such as `noise`. It is never `latest`. */
   purpose?: string;
   cassette_mode?: CassetteMode;
+  /** From the project file, by model name. */
+  prices?: Record<string, Price>;
   imported_from?: string[];
   rescored_from?: string;
   /** Written at the end, so that a list of runs need not read their results. */

@@ -36,6 +36,11 @@ export class StoredRun {
     return this.manifest.id;
   }
 
+  /** The project's folder, where its labels, baselines and noise floors are. */
+  get root(): string {
+    return join(this.folder, '../../..');
+  }
+
   /** The scenarios as they were when it ran, by id and in suite order. Logs of real conversations have none. */
   scenarios(): ReadonlyMap<string, SuiteEntry> {
     if (this.#scenarios) return this.#scenarios;

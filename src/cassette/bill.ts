@@ -1,0 +1,22 @@
+import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import type { Miss } from './miss.ts';
+
+export type UsageListener = (role: Role, usage: Usage) => void;
+
+/** What a conversation has cost. It outlives an attempt, because starting again refunds nothing. */
+export class Bill {
+  readonly usage: UsageByRole;
+  /** Recordings that an earlier attempt made, which must not look like hits in a later one. */
+  readonly paidFor = new Map<string, Miss['counts']>();
+  readonly #onUsage: UsageListener | undefined;
+
+  constructor(onUsage?: UsageListener, soFar: UsageByRole = {}) {
+    this.#onUsage = onUsage;
+    this.usage = structuredClone(soFar);
+  }
+
+  add(role: Role, usage: Usage): void {
+    addUsage(this.usage, role, usage);
+    this.#onUsage?.(role, usage);
+  }
+}

@@ -1,0 +1,58 @@
+import { Cassette } from './cassette.ts';
+import type { CassetteMode, Recording } from './recording.ts';
+
+export interface ShelfOptions {
+  folder: string;
+  mode: CassetteMode;
+  /** By scenario: recordings that an unfinished run paid for. */
+  recovered?: ReadonlyMap<string, readonly Recording[]>;
+  onRecord?(scenario: string, recording: Recording): void;
+}
+
+/** Keeps a cassette in memory only from a scenario's first conversation to its last. */
+export class Shelf {
+  readonly #options: ShelfOptions;
+  readonly #open = new Map<string, Cassette>();
+  readonly #usesLeft = new Map<string, number>();
+
+  /** `uses` has a scenario's id once for each conversation to come. */
+  constructor(uses: Iterable<string>, options: ShelfOptions) {
+    this.#options = options;
+    for (const scenario of uses) this.#usesLeft.set(scenario, (this.#usesLeft.get(scenario) ?? 0) + 1);
+  }
+
+  async use<T>(scenario: string, work: (cassette: Cassette) => Promise<T>): Promise<T> {
+    const cassette = this.#take(scenario);
+    const outcome = await work(cassette);
+    const left = (this.#usesLeft.get(scenario) ?? 1) - 1;
+    this.#usesLeft.set(scenario, left);
+    if (left === 0) {
+      cassette.save();
+      this.#open.delete(scenario);
+    }
+    return outcome;
+  }
+
+  /** Saves what a run that ends early still holds, and what an earlier one never got to save. */
+  close(): void {
+    for (const scenario of this.#options.recovered?.keys() ?? []) {
+      if (this.#usesLeft.get(scenario) !== 0) this.#take(scenario);
+    }
+    for (const cassette of this.#open.values()) cassette.save();
+    this.#open.clear();
+  }
+
+  #take(scenario: string): Cassette {
+    const { folder, mode, recovered, onRecord } = this.#options;
+    const cassette =
+      this.#open.get(scenario) ??
+      new Cassette(scenario, {
+        folder,
+        mode,
+        recovered: recovered?.get(scenario),
+        onRecord: (recording) => onRecord?.(scenario, recording),
+      });
+    this.#open.set(scenario, cassette);
+    return cassette;
+  }
+}

@@ -1,0 +1,28 @@
+import { writeFile } from 'node:fs/promises';
+import { exportRun } from '../../evidence/conversation.ts';
+import { openRun } from '../../store/runs.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { type CommonFlags, command, rootOf } from '../command.ts';
+import { print } from '../output.ts';
+
+const BATCH_CHARACTERS = 1 << 16;
+
+function* batchesOf(run: StoredRun): Generator<string> {
+  let batch = '';
+  for (const conversation of exportRun(run)) {
+    batch += `${JSON.stringify(conversation)}\n`;
+    if (batch.length < BATCH_CHARACTERS) continue;
+    yield batch;
+    batch = '';
+  }
+  yield batch;
+}
+
+export default command('export', "Print a run's conversations as JSON Lines", 'runs export latest --out run.jsonl')
+  .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .option('--out <file>', 'write to a file')
+  .action(async (name: string, flags: CommonFlags & { out?: string }) => {
+    const batches = batchesOf(openRun(name, rootOf(flags)));
+    if (flags.out) return writeFile(flags.out, batches);
+    for (const batch of batches) await print(batch);
+  });

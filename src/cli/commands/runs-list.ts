@@ -1,0 +1,22 @@
+import { listingOf } from '../../evidence/run-list.ts';
+import { countOf } from '../../report/format.ts';
+import { paint, table } from '../../report/terminal.ts';
+import { listRuns } from '../../store/runs.ts';
+import { answering, type CommonFlags, command, rootOf } from '../command.ts';
+
+export default command('list', 'List stored runs, newest first', 'runs list')
+  .option('--all', 'also those that commands such as noise and audit made')
+  .action(
+    answering((flags: CommonFlags & { all?: boolean }) => {
+      const runs = Array.from(listRuns(rootOf(flags), flags), listingOf);
+      const rows = runs.map(({ runId, system, simulatedUser = 'people', passed, scored, status, kind }) => [
+        runId,
+        system,
+        simulatedUser,
+        scored > 0 ? countOf({ passed, of: scored }) : 'no verdicts',
+        [status.replace('_', ' '), kind].filter(Boolean).join(', '),
+      ]);
+      const heading = ['Run', 'System', 'Users', 'Passed', 'Status'].map((title) => paint('bold', title));
+      return { json: { runs }, text: runs.length > 0 ? table([heading, ...rows]) : 'There are no runs yet.' };
+    }),
+  );

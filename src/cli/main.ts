@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { InputError, messageOf } from '../base/errors.ts';
+import { toJsonText } from '../report/json.ts';
+import { EXIT } from './exit.ts';
+import { wasInterrupted } from './interrupt.ts';
+import { note, print, setStatusLine } from './output.ts';
+import { programFor } from './program.ts';
+
+const args = process.argv.slice(2);
+
+async function explain(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  const isBadInput = error instanceof InputError;
+  // A full disk or a missing permission is the machine's state. Anything else is a bug, and its stack is wanted.
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  note(isBadInput || isSystemError || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message));
+  const problems = isBadInput ? error.problems : [];
+  if (args.includes('--json')) await print(`${toJsonText({ error: messageOf(error), problems })}\n`);
+  return isBadInput ? EXIT.badInput : EXIT.insufficient;
+}
+
+// `sparring runs export | head` has had all that it wants.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.insufficient),
+);
+
+try {
+  await (await programFor(args)).parseAsync(args, { from: 'user' });
+} catch (error) {
+  const exitCode = await explain(error);
+  process.exitCode = wasInterrupted() ? EXIT.interrupted : exitCode;
+}
+setStatusLine('');
+await Promise.all([print(''), new Promise((resolve) => process.stderr.write('', resolve))]);
+// A timer or a socket that the agent left behind must not keep the process alive.
+process.exit();

@@ -1,0 +1,101 @@
+import { inspect } from 'node:util';
+import { messageOf } from '../base/errors.ts';
+import { isObject, type Json, toJson } from '../base/json.ts';
+import { counted, shorten } from '../base/text.ts';
+import type { ToolEvent } from '../record/record.ts';
+import type { Usage } from '../record/usage.ts';
+
+export const MOST_TOOL_CALLS_PER_TURN = 200;
+const LONGEST_ANSWER = 1_000_000;
+
+/** A call that the agent made to a tool of its own. */
+export interface ReportedToolCall {
+  name: string;
+  args?: unknown;
+  result?: unknown;
+  error?: unknown;
+  readOnly?: boolean;
+}
+
+export type Answer =
+  | string
+  | {
+      text: string;
+      toolCalls?: readonly ReportedToolCall[];
+      usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
+      /** The agent ends the conversation with this answer, as a handoff to a person would. */
+      end?: boolean;
+    };
+
+export interface ParsedAnswer {
+  text: string;
+  toolCalls: Omit<ToolEvent, 'turn'>[];
+  usage?: Usage;
+  end: boolean;
+}
+
+/** Throws on anything that is not an answer, naming what came. */
+export function parseAnswer(answer: unknown): ParsedAnswer {
+  const {
+    text,
+    toolCalls = [],
+    usage,
+    end,
+  } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
+  if (typeof text !== 'string' || !Array.isArray(toolCalls)) {
+    throw new Error(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
+  }
+  if (text.length > LONGEST_ANSWER) throw new Error(`The answer is over ${counted(LONGEST_ANSWER, 'character')} long.`);
+  if (toolCalls.length > MOST_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
+  return {
+    text: text.toWellFormed(),
+    toolCalls: toolCalls.map(parseToolCall),
+    usage: parseUsage(usage),
+    end: end === true,
+  };
+}
+
+export function tooManyToolCalls(): Error {
+  return new Error(`The agent made more than ${MOST_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
+}
+
+function parseToolCall(call: unknown): Omit<ToolEvent, 'turn'> {
+  if (!isObject(call) || typeof call.name !== 'string') {
+    throw new Error(`A reported tool call is { name, args, result }, but the agent gave ${show(call)}.`);
+  }
+  const failure = isObject(call.error) && !(call.error instanceof Error) ? JSON.stringify(call.error) : call.error;
+  return {
+    type: 'tool',
+    name: call.name,
+    args: parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}),
+    result: parsedIfJson(call.result ?? call.output),
+    ...(Boolean(failure) && { error: messageOf(failure) }),
+    source: 'reported',
+    ...(call.readOnly === true && { read_only: true }),
+  };
+}
+
+/** Chat APIs carry arguments and results as JSON text. */
+function parsedIfJson(value: unknown): Json {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return toJson(value);
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+function parseUsage(usage: unknown): Usage | undefined {
+  if (!isObject(usage)) return undefined;
+  const first = (...names: string[]): number | undefined =>
+    names.map((name) => usage[name]).find((value): value is number => Number.isFinite(value));
+  return {
+    calls: first('calls') ?? 1,
+    input_tokens: first('inputTokens', 'input_tokens', 'promptTokens', 'prompt_tokens') ?? 0,
+    output_tokens: first('outputTokens', 'output_tokens', 'completionTokens', 'completion_tokens') ?? 0,
+  };
+}
+
+function show(value: unknown): string {
+  return shorten(inspect(value, { depth: 2 }), 200);
+}

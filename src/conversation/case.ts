@@ -1,0 +1,47 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { JsonObject } from '../base/json.ts';
+import type { Message } from '../record/messages.ts';
+import type { AgentTools, Tool } from '../world/tool.ts';
+import type { SimulatedUser } from './conversation.ts';
+
+/** All that the system under test gets of a conversation. Nothing here leads to the persona, goal or facts. */
+export interface Case {
+  /** The scenario's id. */
+  id: string;
+  /** New for every conversation, also for one that starts again. */
+  conversationId: string;
+  tools: AgentTools;
+  context: JsonObject;
+  /** The frozen clock, or else the time at which the conversation began. */
+  now: Date;
+  /** `system.options` from the project file. */
+  options: JsonObject;
+  /** Aborts when the conversation is given up. */
+  signal: AbortSignal;
+  simulatedUser(): SimulatedUser;
+  /** A copy of the visible text so far. */
+  messages(): Message[];
+  /** Runs a tool that the project does not declare, as if it did. */
+  callTool(name: string, tool: Tool, args: unknown): Promise<unknown>;
+}
+
+// On globalThis, because the user's module may have loaded another copy of this package.
+const STORAGE = Symbol.for('sparring.case');
+const shared = globalThis as { [STORAGE]?: AsyncLocalStorage<Case | undefined> };
+shared[STORAGE] ??= new AsyncLocalStorage();
+const storage = shared[STORAGE];
+
+/** The conversation that the calling code is part of, however many run at once. */
+export function currentCase(): Case {
+  const current = storage.getStore();
+  if (!current) throw new Error('currentCase() works only while Sparring is running a conversation with this system.');
+  return current;
+}
+
+export function caseIfAny(): Case | undefined {
+  return storage.getStore();
+}
+
+export function withCase<T>(current: Case | undefined, work: () => T): T {
+  return storage.run(current, work);
+}

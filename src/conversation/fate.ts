@@ -1,0 +1,51 @@
+import { messageOf } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
+import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import { isInfrastructureError } from '../world/infrastructure.ts';
+
+/** How a conversation ended, and whose failure that was. */
+export class Fate {
+  ending: Ending | undefined;
+  failure: { error: unknown } | undefined;
+  /** Resolves on a failure, for those that cannot wait for the agent to notice. */
+  readonly failed: Promise<void>;
+  readonly #controller = new AbortController();
+  #announce: () => void = () => {};
+
+  constructor() {
+    this.failed = new Promise((resolve) => {
+      this.#announce = resolve;
+    });
+  }
+
+  /** Aborts on a failure. */
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  end(ending: Ending): null {
+    this.ending ??= ending;
+    return null;
+  }
+
+  /** The first failure stands, so an agent that trips over a fault of ours is not blamed for it. */
+  fail(error: unknown): null {
+    if (this.failure) return null;
+    this.failure = { error };
+    this.ending = endingFor(error);
+    this.#controller.abort(error);
+    this.#announce();
+    return null;
+  }
+
+  /** For an error from our own side, which is never the agent's whatever it is. */
+  failOurs(error: unknown): null {
+    if (isUnscoredEnding(endingFor(error))) return this.fail(error);
+    return this.fail(new Fault('infrastructure_error', messageOf(error), { cause: error, halts: 'unavailable' }));
+  }
+}
+
+function endingFor(error: unknown): Ending {
+  if (error instanceof Fault) return error.ending;
+  return isInfrastructureError(error) ? 'infrastructure_error' : 'agent_error';
+}

@@ -1,0 +1,51 @@
+import { toJson } from '../base/json.ts';
+import type { ToolEvent } from '../record/record.ts';
+import type { Tool } from '../world/tool.ts';
+import type { World } from '../world/world.ts';
+import { MOST_TOOL_CALLS_PER_TURN, tooManyToolCalls } from './answer.ts';
+import type { Fate } from './fate.ts';
+import type { Transcript } from './transcript.ts';
+
+/** Takes the agent's tool calls, and sees that each is in the record. */
+export class ToolDesk {
+  /** Calls under way. An answer is not recorded before they are. */
+  readonly pending = new Set<Promise<unknown>>();
+  readonly #world: World;
+  readonly #transcript: Transcript;
+  readonly #fate: Fate;
+  #budget = { turn: 0, used: 0 };
+
+  constructor(world: World, transcript: Transcript, fate: Fate) {
+    this.#world = world;
+    this.#transcript = transcript;
+    this.#fate = fate;
+  }
+
+  async call(name: string, tool: Tool, givenArgs: unknown = {}): Promise<unknown> {
+    const { turn } = this.#transcript;
+    if (this.#budget.turn !== turn) this.#budget = { turn, used: 0 };
+    if (++this.#budget.used > MOST_TOOL_CALLS_PER_TURN) this.#fate.fail(tooManyToolCalls());
+    this.#fate.signal.throwIfAborted();
+    if (this.#fate.ending) throw new Error(`The conversation is over, so ${name} was not called.`);
+
+    const args = toJson(givenArgs);
+    const call = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
+    const source = 'apply' in tool ? 'fixture' : 'live';
+    const complete = this.#transcript.reserve({ ...call, source, error: 'The call did not finish.' });
+    const running = this.#world.run(name, tool, args).then((outcome): ToolEvent => {
+      const event = { ...call, ...outcome };
+      complete(event);
+      return event;
+    });
+    this.pending.add(running);
+    const { result, error } = await running
+      .catch((fault: unknown) => {
+        this.#fate.failOurs(fault);
+        throw fault;
+      })
+      .finally(() => this.pending.delete(running));
+    // The same on a replay as on a live call, and a copy, so that the agent cannot change the record.
+    if (error !== undefined) throw new Error(error);
+    return structuredClone(result);
+  }
+}

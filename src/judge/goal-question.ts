@@ -1,0 +1,66 @@
+import type { JsonObject } from '../base/json.ts';
+import { fillParagraphs } from '../base/template.ts';
+import type { Player } from '../cassette/player.ts';
+import type { Model } from '../model/model.ts';
+import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
+import { describeFacts } from '../scenario/describe.ts';
+import { ask } from './ask.ts';
+import { transcriptAsData } from './transcript.ts';
+
+type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
+
+/** The model that decides prose goals. It never sees the role-play. */
+export interface GoalReader {
+  model: Model;
+  modelName: string;
+  /** Of the model's settings and the prompt. */
+  version: string;
+  prompt: string;
+}
+
+export interface GoalQuestion {
+  goal: string;
+  facts: JsonObject;
+  events: readonly RecordEvent[];
+  player: Player;
+  /** Ask again where the recorded answer was "cannot tell". */
+  insist?: boolean;
+  signal?: AbortSignal;
+}
+
+const SCHEMA = {
+  type: 'object',
+  properties: { reason: { type: 'string' }, met: { type: 'boolean' } },
+  required: ['reason', 'met'],
+  additionalProperties: false,
+};
+
+/** Has the conversation so far accomplished the goal? */
+export async function askGoal(reader: GoalReader, question: GoalQuestion): Promise<GoalCheckEvent> {
+  const { goal, events, player, insist, signal } = question;
+  const facts = describeFacts(question.facts);
+  const conversation = transcriptAsData(events);
+  const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
+  const { reply } = await player.play<GoalAnswer>(
+    {
+      kind: 'goal_check',
+      setup: player.digestOf([reader.version, goal, facts]),
+      request: player.digestOf(conversation),
+      turn,
+      model: reader.modelName,
+      accepts: ({ met }) => met !== null || !insist,
+    },
+    async (meter) => {
+      const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation });
+      const answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, read }, signal);
+      return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
+    },
+  );
+  return { type: 'goal_check', turn, ...reply };
+}
+
+function read(fields: Record<string, unknown> | undefined, text: string): GoalAnswer | undefined {
+  const word = /^\W*(yes|true|no|false)\b/i.exec(fields ? String(fields.met) : text)?.[1];
+  if (!word) return undefined;
+  return { met: /^[yt]/i.test(word), ...(typeof fields?.reason === 'string' && { reason: fields.reason }) };
+}

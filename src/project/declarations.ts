@@ -1,0 +1,73 @@
+import { basename, resolve } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import type { MaskSettings } from '../cassette/masker.ts';
+import { readDocument } from '../input/document.ts';
+import type { Path } from '../input/place.ts';
+import { resolveReference } from '../input/reference.ts';
+import { validate } from '../input/validate.ts';
+import { ADAPTERS, adaptersOf, type SystemConfig } from '../system/config.ts';
+import { DEFAULT_PROMPTS, promptsSchema } from '../user/prompts.ts';
+import type { UserDefinition } from '../user/simulator.ts';
+import type { Collector } from './collector.ts';
+import { DEFAULT_USER } from './project.ts';
+import type { Settings } from './schema.ts';
+
+export function systemPath({ system }: Settings, name: string): Path {
+  return system.versions?.[name] ? ['system', 'versions', name] : ['system'];
+}
+
+export function userPath(name: string): Path {
+  return name === DEFAULT_USER ? ['system', 'simulated_user'] : ['simulated_users', name];
+}
+
+export async function readSystems(settings: Settings, root: string, collector: Collector): Promise<SystemConfig[]> {
+  const { name = basename(root), versions = {}, simulated_user: _user, ...main } = settings.system;
+  if (Object.hasOwn(versions, name)) collector.add(['system', 'versions', name], 'The main system has this name.');
+  const withoutAdapter = { ...main, ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, undefined])) };
+  const systems: SystemConfig[] = [];
+  for (const [own, declared] of [[name, main] as const, ...Object.entries(versions)]) {
+    const path = systemPath(settings, own);
+    const adapters = adaptersOf(declared);
+    if (adapters.length > 1) collector.add(path, `Keep only one of ${adapters.join(' and ')}.`);
+    for (const key of ['agent', 'callable'] as const) {
+      const reference = declared[key];
+      if (reference) await collector.attempt([...path, key], () => resolveReference(reference, root));
+    }
+    const options = { ...main.options, ...declared.options };
+    systems.push({ ...(adapters.length > 0 ? withoutAdapter : main), ...declared, options, name: own });
+  }
+  return systems;
+}
+
+export async function readUsers(settings: Settings, root: string, collector: Collector): Promise<UserDefinition[]> {
+  const { system, simulated_users: others = {} } = settings;
+  if (Object.hasOwn(others, DEFAULT_USER)) {
+    collector.add(['simulated_users', DEFAULT_USER], 'This name stands for system.simulated_user. Choose another.');
+  }
+  const users: UserDefinition[] = [];
+  for (const [name, config] of [[DEFAULT_USER, system.simulated_user] as const, ...Object.entries(others)]) {
+    const file = config.prompts;
+    const own = await collector.attempt([...userPath(name), 'prompts'], async () =>
+      file ? validate(promptsSchema, await readDocument(resolve(root, file), file)) : {},
+    );
+    users.push({ name, config, prompts: { ...DEFAULT_PROMPTS, ...own } });
+  }
+  return users;
+}
+
+export function readMasks({ cassettes = {} }: Settings, collector: Collector): MaskSettings {
+  const names = (fields: string[] = []): Set<string> => new Set(fields.map((field) => field.toLowerCase()));
+  const volatile = (cassettes.volatile ?? []).flatMap((pattern, index) => {
+    try {
+      return [new RegExp(pattern, 'g')];
+    } catch (error) {
+      collector.add(['cassettes', 'volatile', index], messageOf(error));
+      return [];
+    }
+  });
+  return {
+    volatile,
+    volatileFields: names(cassettes.volatile_fields),
+    personalFields: names(cassettes.personal_fields),
+  };
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import type { Problem } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
+import { declareEnvironmentSecrets, declareSecret } from '../base/secrets.ts';
+import { type Document, problemAt } from '../input/document.ts';
+import type { Path } from '../input/place.ts';
+import { readText } from '../input/text.ts';
+
+/** The first to set a variable wins, and the real environment comes before both. */
+const ENVIRONMENT_FILES = ['.env.local', '.env'];
+const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+export function loadEnvironment(root: string): void {
+  for (const name of ENVIRONMENT_FILES) {
+    if (!existsSync(join(root, name))) continue;
+    for (const [key, value] of Object.entries(parseEnv(readText(join(root, name), name)))) process.env[key] ??= value;
+  }
+  declareEnvironmentSecrets();
+}
+
+/** Fills in `${NAME}` and `${NAME:-default}` after parsing, so that a value can never change the file's structure. */
+export function withVariables(document: Document, problems: Problem[]): Document {
+  function fill(value: unknown, path: Path): unknown {
+    if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]));
+    if (isObject(value)) {
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]));
+    }
+    if (typeof value !== 'string') return value;
+    if (path.at(-1) === 'api_key_env' && process.env[value]) declareSecret(process.env[value]);
+    return value.replace(VARIABLE, (written, escaped: string, name: string, fallback?: string) => {
+      if (escaped) return written.slice(1);
+      const found = process.env[name] || fallback;
+      if (path.includes('headers')) declareSecret(process.env[name]);
+      if (found !== undefined) return found;
+      const message = `The environment variable ${name} is not set. Set it, put it in .env, or write \${${name}:-default}.`;
+      problems.push(problemAt(document, path, message));
+      return written;
+    });
+  }
+  return { ...document, value: fill(document.value, []) };
+}

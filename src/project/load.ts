@@ -1,0 +1,120 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { digest } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
+import { scenarioProblems } from '../check/problems.ts';
+import { type Document, readDocument, valueDocument } from '../input/document.ts';
+import { sourceDigest } from '../input/source-digest.ts';
+import { examine } from '../input/validate.ts';
+import { turnsPast } from '../scenario/flaws.ts';
+import { loadSuite } from '../scenario/load.ts';
+import type { Inspect } from '../scenario/parse.ts';
+import { findRoot, PROJECT_FILES, STORE_FOLDER } from '../store/runs.ts';
+import { capabilitiesOf } from '../system/config.ts';
+import { DEFAULT_MAX_TURNS } from '../user/config.ts';
+import { Collector } from './collector.ts';
+import { readMasks, readSystems, readUsers } from './declarations.ts';
+import { loadEnvironment, withVariables } from './environment.ts';
+import { openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
+import type { Project } from './project.ts';
+import { projectSchema, type Settings } from './schema.ts';
+
+/** Files and folders of a project that are not scenarios, wherever its `scenarios` point. */
+const NOT_SCENARIOS = [...PROJECT_FILES, STORE_FOLDER, 'release.yaml', 'labels', 'baselines', 'noise', 'drafts'];
+
+/** `location` is a project file or its folder. Without it, the nearest one at or above the current folder. */
+export async function loadProject(location: string = findRoot()): Promise<Project> {
+  const file = projectFileAt(resolve(location));
+  return projectFrom(await readDocument(file, relative(process.cwd(), file)), dirname(file));
+}
+
+/** A project from what its file would hold. Paths are relative to `root`. */
+export function defineProject(settings: unknown, root: string = process.cwd()): Promise<Project> {
+  return projectFrom(valueDocument(settings, 'project'), resolve(root));
+}
+
+function projectFileAt(location: string): string {
+  if (statSync(location, { throwIfNoEntry: false })?.isFile()) return location;
+  const file = PROJECT_FILES.map((name) => join(location, name)).find((candidate) => existsSync(candidate));
+  if (file) return file;
+  throw new InputError(`There is no ${PROJECT_FILES[0]} in ${location}. Start a project with: sparring init`);
+}
+
+async function projectFrom(written: Document, root: string): Promise<Project> {
+  loadEnvironment(root);
+  const collector = new Collector(written);
+  const document = withVariables(written, collector.problems);
+  const { output: settings, problems } = examine(projectSchema, document);
+  collector.problems.push(...problems);
+  if (!settings) return refuse(document, root, collector);
+
+  const systems = await readSystems(settings, root, collector);
+  const users = await readUsers(settings, root, collector);
+  const masks = readMasks(settings, collector);
+  const { modules, tools, initialState, checkers, hooks, isWhole } = await loadModules(settings, root, collector);
+  const cassetteFolder = resolve(root, settings.cassettes?.folder ?? 'cassettes');
+
+  const abilities = {
+    checkers,
+    tools: settings.tools ? Object.keys(tools) : undefined,
+    seesTools: systems.every((system) => capabilitiesOf(system).seesTools),
+    observes: hooks.observe !== undefined,
+  };
+  const maxTurns = Math.min(...users.map(({ config }) => config.max_turns ?? DEFAULT_MAX_TURNS));
+  const inspect: Inspect = (scenario) => [
+    ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
+    // A module that did not load would make every checker look unknown.
+    ...(isWhole ? scenarioProblems(scenario, abilities) : []),
+  ];
+  const others = [
+    ...NOT_SCENARIOS,
+    cassetteFolder,
+    ...users.flatMap(({ config }) => config.prompts ?? []),
+    ...Object.values(modules).map(({ file }) => file),
+    ...systems.flatMap(({ agent, callable }) => agent ?? callable ?? []),
+  ];
+  const ignore = others.map((path) => resolve(root, path));
+  const suite = await collector.attempt(['scenarios'], () => loadSuite(settings.scenarios, root, { inspect, ignore }));
+  if (!suite || collector.problems.length > 0) throw new InputError(collector.problems);
+
+  const sourceOf = (...opened: (UserModule | undefined)[]): string =>
+    sourceDigest(opened.flatMap((module) => module?.file ?? []));
+  const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
+  const instrument = {
+    checks: sourceOf(modules.checks),
+    judges: digest(null),
+    fixtures: digest([sourceOf(modules.tools, modules.hooks), JSON.stringify(initialState)]),
+    clock: settings.now ?? 'real',
+  };
+  const rules = { checkers, undoes, initialState };
+  return { root, document, settings, suite, systems, users, tools, hooks, rules, cassetteFolder, masks, instrument };
+}
+
+/** The project file is unusable, but the scenarios' problems can still be reported with its own. */
+async function refuse({ value }: Document, root: string, collector: Collector): Promise<never> {
+  const patterns = [isObject(value) ? value.scenarios : []].flat().filter((pattern) => typeof pattern === 'string');
+  const ignore = NOT_SCENARIOS.map((path) => resolve(root, path));
+  if (patterns.length > 0) await collector.attempt(['scenarios'], () => loadSuite(patterns, root, { ignore }));
+  throw new InputError(collector.problems);
+}
+
+async function loadModules(settings: Settings, root: string, collector: Collector) {
+  const before = collector.problems.length;
+  const modules: Partial<Record<'tools' | 'checks' | 'hooks', UserModule>> = {};
+  async function load<T>(
+    key: keyof typeof modules,
+    read: (module: UserModule) => T | Promise<T>,
+  ): Promise<T | undefined> {
+    const reference = settings[key];
+    if (!reference) return undefined;
+    return collector.attempt([key], async () => {
+      modules[key] = await openModule(reference, root);
+      return read(modules[key]);
+    });
+  }
+  const { tools = {}, initialState = {} } = (await load('tools', readTools)) ?? {};
+  const checkers = (await load('checks', readCheckers)) ?? {};
+  const hooks = (await load('hooks', readHooks)) ?? {};
+  return { modules, tools, initialState, checkers, hooks, isWhole: collector.problems.length === before };
+}

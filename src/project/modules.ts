@@ -1,0 +1,80 @@
+import { relative } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { isObject, type JsonObject, toJson } from '../base/json.ts';
+import { suggest } from '../base/suggest.ts';
+import type { Rules } from '../check/case.ts';
+import { importModule } from '../input/module.ts';
+import { resolveReference } from '../input/reference.ts';
+import type { Hooks } from '../world/hooks.ts';
+import type { Tools, Undoes } from '../world/tool.ts';
+
+const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'description', 'parameters'];
+const HOOK_NAMES = ['setup', 'observe', 'teardown'];
+
+export interface UserModule {
+  file: string;
+  /** What messages call the file. */
+  name: string;
+  exports: Record<string, unknown>;
+}
+
+export async function openModule(reference: string, root: string): Promise<UserModule> {
+  const { file } = resolveReference(reference, root);
+  const name = relative(root, file);
+  return { file, name, exports: await importModule(file, name) };
+}
+
+/** The default export's entries, or without one the named exports. */
+function entriesOf({ exports }: UserModule, except = ''): [string, unknown][] {
+  if (isObject(exports.default)) return Object.entries(exports.default);
+  return Object.entries(exports).filter(([name]) => name !== 'default' && name !== except);
+}
+
+export async function readTools(module: UserModule): Promise<{ tools: Tools; initialState: JsonObject }> {
+  const entries = entriesOf(module, 'state');
+  const names = entries.map(([name]) => name);
+  const problems = entries.flatMap(([field, tool]) =>
+    toolProblems(tool, names).map((message) => ({ file: module.name, field, message })),
+  );
+  const { state = {} } = module.exports;
+  const initialState = toJson(typeof state === 'function' ? await state() : state);
+  if (!isObject(initialState)) problems.push({ file: module.name, field: 'state', message: 'Must be an object.' });
+  if (entries.length === 0) {
+    problems.push({ file: module.name, field: 'default', message: 'Export the tools by name, as one object.' });
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  return { tools: Object.fromEntries(entries) as Tools, initialState: initialState as JsonObject };
+}
+
+function toolProblems(tool: unknown, names: readonly string[]): string[] {
+  const shape = 'A tool is { apply(state, args) } for a fixture, or { call(args) } to reach outside.';
+  if (!isObject(tool)) return [shape];
+  const unknownKeys = Object.keys(tool).filter((key) => !TOOL_KEYS.includes(key));
+  const unknownUndone = undoesOf(tool).filter((undone) => !names.includes(undone.tool));
+  return [
+    ...((typeof tool.apply === 'function') === (typeof tool.call === 'function') ? [shape] : []),
+    ...unknownKeys.map((key) => `Unknown key "${key}". ${suggest(key, TOOL_KEYS)}`),
+    ...unknownUndone.map(({ tool }) => `It undoes "${tool}", which is not a tool. ${suggest(String(tool), names)}`),
+  ];
+}
+
+export function undoesOf({ undoes }: { undoes?: unknown }): Undoes[] {
+  return [undoes ?? []].flat().map((undone) => (typeof undone === 'string' ? { tool: undone } : (undone as Undoes)));
+}
+
+export function readCheckers(module: UserModule): Rules['checkers'] {
+  const entries = [...Object.entries(module.exports), ...entriesOf(module)];
+  return Object.fromEntries(entries.filter(([, value]) => typeof value === 'function')) as Rules['checkers'];
+}
+
+export function readHooks(module: UserModule): Hooks {
+  const entries = entriesOf(module).filter(([, value]) => typeof value === 'function');
+  const hooks = entries.filter(([name]) => HOOK_NAMES.includes(name));
+  const misspelt = entries
+    .filter(([name]) => !HOOK_NAMES.includes(name))
+    .map(([field]) => ({ file: module.name, field, message: `This is not a hook. ${suggest(field, HOOK_NAMES)}` }))
+    .filter(({ message }) => message.endsWith('?'));
+  if (misspelt.length > 0) throw new InputError(misspelt);
+  if (hooks.length === 0) throw new InputError({ file: module.name, message: 'Export setup, observe or teardown.' });
+  return Object.fromEntries(hooks);
+}

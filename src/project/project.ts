@@ -1,0 +1,41 @@
+import { InputError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
+import type { MaskSettings } from '../cassette/masker.ts';
+import type { Rules } from '../check/case.ts';
+import type { Document } from '../input/document.ts';
+import type { Suite } from '../scenario/scenario.ts';
+import type { Instrument } from '../store/manifest.ts';
+import type { SystemConfig } from '../system/config.ts';
+import type { UserDefinition } from '../user/simulator.ts';
+import type { Hooks } from '../world/hooks.ts';
+import type { Tools } from '../world/tool.ts';
+import type { Settings } from './schema.ts';
+
+/** The name of `system.simulated_user`, beside those in `simulated_users`. */
+export const DEFAULT_USER = 'default';
+
+/** A project file with all that it names, loaded and checked. The agent itself is loaded when it is run. */
+export interface Project {
+  root: string;
+  /** The project file, for saying where a problem lies. */
+  document: Document;
+  settings: Settings;
+  suite: Suite;
+  /** The main one first. */
+  systems: SystemConfig[];
+  users: UserDefinition[];
+  tools: Tools;
+  hooks: Hooks;
+  rules: Rules;
+  cassetteFolder: string;
+  masks: MaskSettings;
+  instrument: Omit<Instrument, 'simulated_user'>;
+}
+
+/** Without a name, the first. */
+export function choose<Named extends { name: string }>(choices: readonly Named[], what: string, name?: string): Named {
+  const chosen = choices.find((choice) => name === undefined || choice.name === name);
+  if (chosen) return chosen;
+  const names = choices.map((choice) => choice.name);
+  throw new InputError(`The project has no ${what} "${name}". ${suggest(name ?? '', names)}`);
+}

@@ -1,0 +1,47 @@
+import * as v from 'valibot';
+import { count, optional, text, textList } from '../input/fields.ts';
+import { instantSchema } from '../input/instant.ts';
+import { systemEntries, versionSchema } from '../system/config.ts';
+import { userSchema } from '../user/config.ts';
+
+export const DEFAULT_CONCURRENCY = 64;
+
+const cassettesSchema = v.strictObject({
+  folder: optional(text, 'Where cassettes are kept. The default is cassettes/.'),
+  volatile: optional(textList, 'Regular expressions for values that differ on every run, such as booking references.'),
+  volatile_fields: optional(textList, 'Fields of tool calls, facts and context whose values differ on every run.'),
+  personal_fields: optional(textList, 'Fields whose values never reach a cassette.'),
+});
+
+const perMillionTokens = v.pipe(v.number(), v.minValue(0));
+const priceSchema = v.strictObject({ input: perMillionTokens, output: perMillionTokens });
+
+const systemSchema = v.strictObject({
+  name: optional(text, 'What reports call the agent.'),
+  ...systemEntries,
+  versions: optional(
+    v.record(text, versionSchema),
+    'Other versions of the agent, by name. Each overrides these settings.',
+  ),
+  simulated_user: v.pipe(userSchema, v.description('Who plays the personas.')),
+});
+
+export const projectSchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  scenarios: v.pipe(textList, v.description('Files, folders or globs: YAML, JSON, JSON Lines, CSV or a module.')),
+  tools: optional(text, 'A module of tools. Its export `state` is the initial state of the fixtures.'),
+  checks: optional(text, 'A module of named checkers.'),
+  hooks: optional(text, 'A module with setup, observe and teardown, which run per conversation.'),
+  now: optional(instantSchema, 'The frozen clock. A scenario may override it.'),
+  patch_date: optional(v.boolean(), "Make Date show the frozen clock inside the agent's and the tools' code."),
+  replicates: optional(count, 'Conversations per scenario, each with a differently seeded user.'),
+  concurrency: optional(count, `The most conversations at once. The default is ${DEFAULT_CONCURRENCY}.`),
+  allow_live_writes: optional(v.boolean(), 'Let tools that reach outside and are not readOnly run.'),
+  cassettes: optional(cassettesSchema, 'Where recordings are kept, and what is masked in them.'),
+  system: v.pipe(systemSchema, v.description('The agent under test.')),
+  simulated_users: optional(v.record(text, userSchema), 'Other simulated users, by name.'),
+  prices: optional(v.record(text, priceSchema), 'By model name: the price of a million tokens in and out.'),
+});
+
+/** The project file, with its variables filled in. */
+export type Settings = v.InferOutput<typeof projectSchema>;

@@ -1,0 +1,95 @@
+import { counted, shorten } from '../base/text.ts';
+import type { Rate } from '../evidence/completion.ts';
+import type { CheckSummary, RunSummary } from '../evidence/summary.ts';
+import { countOf, percent, range } from './format.ts';
+import { lines, paint, paragraphs, section, table } from './terminal.ts';
+
+const MOST_PASS_K = 8;
+
+export function rateText(rate: Rate): string {
+  return `${percent(rate.passed / rate.of, rate.of)}, 95% interval ${range(rate.interval, rate.of)}`;
+}
+
+/** The count first, then all that keeps it from being the whole story. */
+export function renderHeadline(summary: RunSummary): string {
+  const { completion, system, simulatedUser: user, scenarios, suiteSize, replicates, resolution } = summary;
+  const size = summary.selection ? `${scenarios} of ${counted(suiteSize, 'scenario')}` : counted(scenarios, 'scenario');
+  const setting = [
+    system,
+    user ? `${size}${replicates > 1 ? ` × ${replicates} replicates` : ''}` : counted(summary.planned, 'conversation'),
+    user ? `users played by ${user.model ?? 'rules'}` : 'real users',
+    `run ${summary.runId}`,
+  ];
+  const step = `One scenario is ${counted(Number((resolution * 100).toPrecision(2)), 'point')}.`;
+  return lines(
+    completion.of > 0
+      ? `${paint('bold', `${countOf(completion)} passed`)} (${rateText(completion)}). ${step}`
+      : paint('bold', 'No conversation has a verdict.'),
+    paint('dim', setting.join(' · ')),
+    summary.selection?.by_outcome && paint('yellow', 'These scenarios were picked by outcome, so the rate is biased.'),
+    renderUnscored(summary),
+  );
+}
+
+function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredReasons }: RunSummary): string {
+  if (unscored === 0 || status === 'complete') return '';
+  const label = {
+    running: 'Still running',
+    stopped_early: 'Stopped early',
+    interrupted: 'Interrupted',
+    incomplete: 'Incomplete',
+  }[status];
+  const reasons = unscoredReasons.filter(({ reason }) => reason !== stoppedBecause);
+  return lines(
+    paint('yellow', `${label}: ${countOf({ passed: unscored, of: planned })} conversations are unscored.`),
+    stoppedBecause && `  ${stoppedBecause}`,
+    ...reasons.map(({ reason, count, scenario }) => {
+      return `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shorten(reason, 600)}`;
+    }),
+  );
+}
+
+export function renderCounts(summary: RunSummary): string {
+  const { goal, endings, passK, replicates, completion, undeliveredLines } = summary;
+  const onWords = goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : '';
+  const reliability = passK.slice(0, MOST_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
+  const rows = [
+    ['Goal met', goal.of > 0 ? countOf(goal) + onWords : ''],
+    [
+      'Endings',
+      Object.entries(endings)
+        .map(([ending, count]) => `${count} ${ending}`)
+        .join(', '),
+    ],
+    ['Reliability', replicates > 1 ? reliability.join(', ') : ''],
+    ['Not delivered', undeliveredLines > 0 ? counted(undeliveredLines, 'scripted line') : ''],
+    ['Cassettes', cassetteText(summary)],
+  ];
+  return paragraphs(
+    table(rows.filter(([, value]) => value)),
+    section('Checks', summary.checks.map(checkRow)),
+    section(
+      'By tag',
+      summary.slices.map((slice) => [slice.tag, countOf(slice), paint('dim', rateText(slice))]),
+    ),
+  );
+}
+
+function cassetteText({ cassette, simulatedUser }: RunSummary): string {
+  const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits + misses + stale > 0);
+  const parts = used.map(
+    ([kind, { hits, misses, stale }]) =>
+      `${kind.replace('_', ' ')}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}, ${stale} stale`,
+  );
+  return parts.join('; ') || (simulatedUser ? 'not used' : '');
+}
+
+function checkRow({ id, pass, fail, not_exercised, undecided }: CheckSummary): string[] {
+  const others = [not_exercised > 0 && `${not_exercised} not exercised`, undecided > 0 && `${undecided} undecided`];
+  return [
+    shorten(id, 50),
+    `${pass} pass`,
+    paint(fail > 0 ? 'red' : 'dim', `${fail} fail`),
+    paint('dim', others.filter(Boolean).join(', ')),
+  ];
+}

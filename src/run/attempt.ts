@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../base/errors.ts';
+import type { Bill } from '../cassette/bill.ts';
+import type { Player } from '../cassette/player.ts';
+import { withCase } from '../conversation/case.ts';
+import { Fate } from '../conversation/fate.ts';
+import { Transcript } from '../conversation/transcript.ts';
+import { onAbort } from '../model/waiting.ts';
+import type { ConversationRecord, RecordEvent } from '../record/record.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { scriptOf } from '../scenario/script.ts';
+import type { HookEnvironment } from '../world/hooks.ts';
+import { HookRunner } from './hook-runner.ts';
+import type { RunPlan } from './plan.ts';
+import { setStage } from './stage.ts';
+
+export interface Attempt {
+  scenario: Scenario;
+  replicate: number;
+  player: Player;
+  bill: Bill;
+  /** Pass over the tools' recordings. */
+  liveTools: boolean;
+  /** Its reason is a `Fault`. */
+  signal: AbortSignal;
+  onEvent?(event: RecordEvent, scenario: string): void;
+}
+
+export interface Attempted {
+  record: ConversationRecord;
+  /** What was thrown, if the conversation failed. */
+  failure?: { error: unknown };
+}
+
+/** Plays one conversation from turn 1. Whatever the agent does, this gives a record. */
+export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted> {
+  const { scenario, replicate, player, onEvent } = given;
+  const fate = new Fate();
+  const transcript = new Transcript((event) => {
+    player.notice(event);
+    onEvent?.(event, scenario.id);
+  });
+  const now = scenario.now ?? plan.project.settings.now;
+  const time = now ? Date.parse(now) : Date.now();
+  const start: Omit<ConversationRecord, 'events' | 'ending'> = {
+    scenario: scenario.id,
+    replicate,
+    id: randomUUID(),
+    now,
+  };
+  const environment = (): HookEnvironment => ({
+    id: scenario.id,
+    replicate,
+    conversationId: start.id,
+    now: new Date(time),
+    context: structuredClone({ ...scenario.context, ...start.context }),
+    signal: fate.signal,
+  });
+  const hooks = new HookRunner(plan.project.hooks, environment, plan.timer.seconds);
+
+  const ignoreAbort = onAbort(given.signal, () => fate.ending ?? fate.fail(given.signal.reason));
+  try {
+    given.signal.throwIfAborted();
+    Object.assign(start, await hooks.setup());
+    const { conversation, current } = setStage(plan, { ...given, start, fate, transcript, hooks, environment });
+    const talking = withCase(current, async () => plan.system.talk(current));
+    await Promise.race([talking.catch((error: unknown) => fate.fail(error)), fate.failed]);
+    conversation.close();
+  } catch (error) {
+    fate.failOurs(error);
+  }
+  ignoreAbort();
+  await hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
+
+  const undelivered = [...scriptOf(scenario).values()].filter(({ turn }) => turn > transcript.turn);
+  const record: ConversationRecord = {
+    ...start,
+    events: transcript.events,
+    ending: fate.ending ?? 'unanswered',
+    error: fate.failure && messageOf(fate.failure.error),
+    undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
+  };
+  return { record, failure: fate.failure };
+}

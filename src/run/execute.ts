@@ -1,0 +1,83 @@
+import { Shelf } from '../cassette/shelf.ts';
+import { caseIfAny } from '../conversation/case.ts';
+import { AdaptiveLimiter } from '../model/limiter.ts';
+import type { Project } from '../project/project.ts';
+import { RunWriter } from '../store/run-writer.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import { patchDate } from '../world/patch-date.ts';
+import { Brake } from './brake.ts';
+import type { Progress, RunControls, RunOptions } from './options.ts';
+import { planRun, type RunPlan } from './plan.ts';
+import { type Job, play } from './play.ts';
+import { checkResumable, recoveredRecordings, unfinished } from './resume.ts';
+
+/** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
+export async function runSuite(project: Project, options: RunOptions = {}): Promise<StoredRun> {
+  const plan = await planRun(project, options);
+  return execute(options.adjust?.(plan) ?? plan, options);
+}
+
+export async function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
+  const { project, entries, resume } = plan;
+  if (resume) checkResumable(plan, resume);
+  if (project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
+  const all = jobsOf(plan);
+  const jobs = resume ? unfinished(all, resume) : all;
+  const writer = resume
+    ? RunWriter.reopen(resume)
+    : RunWriter.create(project.root, { ...plan.run, planned: all.length }, entries, project.rules.initialState);
+  const shelf = new Shelf(
+    jobs.map(({ scenario }) => scenario.id),
+    {
+      folder: project.cassetteFolder,
+      mode: plan.run.cassette_mode,
+      recovered: recoveredRecordings(resume),
+      onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
+    },
+  );
+  const brake = new Brake(controls.signal);
+  const { onEvent, onUsage } = controls;
+  const surroundings = { limiter: new AdaptiveLimiter(), signal: brake.signal, onEvent, onUsage };
+  let done = all.length - jobs.length;
+  const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
+
+  async function work(queue: Iterable<Job>): Promise<void> {
+    for (const job of queue) {
+      if (brake.stop) return;
+      await shelf.use(job.scenario.id, async (cassette) => {
+        const outcome = await play(plan, job, { ...surroundings, cassette });
+        const result = writer.add(outcome.record, outcome.assessment);
+        done++;
+        brake.consider(outcome);
+        controls.onResult?.(result, progress(), outcome.record);
+        const stop = controls.stopWhen?.(result);
+        brake.stop ??= stop;
+      });
+    }
+  }
+
+  controls.onStart?.(writer.manifest, progress());
+  const queue = jobs.values();
+  const crash = (error: unknown): void => brake.crash(error);
+  await Promise.all(Array.from({ length: Math.min(plan.concurrency, jobs.length) }, () => work(queue).catch(crash)));
+  brake.release();
+  try {
+    shelf.close();
+  } catch (error) {
+    crash(error);
+  }
+  await plan.system.close?.();
+
+  const isWhole = writer.totals.scored === all.length && brake.error === undefined;
+  const stop = isWhole ? undefined : brake.stop;
+  const scenarios = new Map(entries.map((entry) => [entry.scenario.id, entry]));
+  const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
+  if (brake.error !== undefined) throw brake.error;
+  return run;
+}
+
+/** A scenario's replicates are neighbours, so that its cassette is open only briefly. */
+function jobsOf({ entries, run }: RunPlan): Job[] {
+  const replicates = Array.from({ length: run.replicates }, (_, index) => (run.first_replicate ?? 0) + index);
+  return entries.flatMap(({ scenario }) => replicates.map((replicate) => ({ scenario, replicate })));
+}

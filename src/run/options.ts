@@ -1,0 +1,55 @@
+import type { UsageListener } from '../cassette/bill.ts';
+import type { CassetteMode } from '../cassette/recording.ts';
+import type { ConversationRecord, RecordEvent } from '../record/record.ts';
+import type { RunManifest, RunStatus, Selection } from '../store/manifest.ts';
+import type { Result } from '../store/result.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import type { Agent } from '../system/system.ts';
+import type { RunPlan } from './plan.ts';
+
+/** What to run. */
+export interface PlanOptions {
+  /** A version of the agent, by its name in the project file. */
+  system?: string;
+  /** An agent to run in place of the one that the project file names. */
+  agent?: Agent;
+  /** A simulated user, by its name in the project file. */
+  user?: string;
+  selection?: Selection;
+  replicates?: number;
+  cassettes?: CassetteMode;
+  concurrency?: number;
+  /** An unfinished run to go on with. It decides the system, the user, the selection and the replicates. */
+  resume?: StoredRun;
+  onWarning?(message: string): void;
+}
+
+/** Why a run ends before its last conversation. */
+export interface Stop {
+  status: Exclude<RunStatus, 'running' | 'complete'>;
+  reason: string;
+}
+
+export interface Progress {
+  planned: number;
+  done: number;
+  scored: number;
+  passed: number;
+}
+
+/** How to watch and stop a run. */
+export interface RunControls {
+  /** Cuts off the conversations under way. The reason may be a `Stop`; otherwise the run counts as interrupted. */
+  signal?: AbortSignal;
+  /** Asked after each conversation. Those under way are finished, and no other starts. */
+  stopWhen?(result: Result): Stop | undefined;
+  onStart?(manifest: RunManifest, progress: Progress): void;
+  onEvent?(event: RecordEvent, scenario: string): void;
+  onUsage?: UsageListener;
+  onResult?(result: Result, progress: Progress, record: ConversationRecord): void;
+}
+
+export interface RunOptions extends PlanOptions, RunControls {
+  /** Changes the plan before it starts: its scenarios, their order, or the system. */
+  adjust?(plan: RunPlan): RunPlan;
+}

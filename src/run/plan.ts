@@ -1,0 +1,135 @@
+import { digest } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { CassetteMode } from '../cassette/recording.ts';
+import { TurnTimer } from '../conversation/turn-timer.ts';
+import { type ModelConfig, modelProblems } from '../model/config.ts';
+import { modelFamily } from '../model/family.ts';
+import { Collector } from '../project/collector.ts';
+import { systemPath, userPath } from '../project/declarations.ts';
+import { choose, type Project } from '../project/project.ts';
+import { DEFAULT_CONCURRENCY } from '../project/schema.ts';
+import type { SuiteEntry } from '../scenario/scenario.ts';
+import type { ModelInfo } from '../store/manifest.ts';
+import type { NewRun } from '../store/run-writer.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import { adaptersOf, agentModelOf, capabilitiesOf, timeoutOf } from '../system/config.ts';
+import { agentSystem, loadSystem, systemDigest } from '../system/load.ts';
+import type { System } from '../system/system.ts';
+import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
+import type { PlanOptions } from './options.ts';
+import { createScorer, type Scorer } from './scorer.ts';
+import { select } from './select.ts';
+
+/** Where tool calls are invisible, an agent at work can look as if it had stalled. */
+const STALL_AFTER = { seeingTools: 2, blind: 4 };
+
+/** A run that is ready to start. A workflow may change any part of it first. */
+export interface RunPlan {
+  project: Project;
+  /** In the order in which they start. */
+  entries: readonly SuiteEntry[];
+  /** What the manifest will say, less the count of planned conversations. */
+  run: Omit<NewRun, 'planned'> & { cassette_mode: CassetteMode };
+  resume?: StoredRun;
+  system: System;
+  options: JsonObject;
+  timer: TurnTimer;
+  simulator: Simulator;
+  scorer: Scorer;
+  stallAfter: number;
+  concurrency: number;
+  onWarning(message: string): void;
+}
+
+/** Checks all that can be checked before a model is called, and loads the agent. */
+export async function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
+  const { root, settings, suite, tools } = project;
+  const { agent, resume, onWarning = () => {} } = options;
+  const earlier = resume?.manifest;
+  const config = choose(project.systems, 'system', options.system ?? earlier?.system.name);
+  const user = choose(project.users, 'simulated user', options.user ?? earlier?.simulated_user?.name);
+  const selection = earlier ? earlier.selection : options.selection;
+  const entries = select(suite.entries, selection);
+  const mode = options.cassettes ?? earlier?.cassette_mode ?? 'auto';
+
+  const collector = new Collector(project.document);
+  checkUser(user, entries, mode, collector);
+  const system = await collector.attempt(systemPath(settings, config.name), () =>
+    agent ? agentSystem(agent, config) : loadSystem(config, { root, tools, onWarning }),
+  );
+  if (!system || collector.problems.length > 0) throw new InputError(collector.problems);
+
+  const simulator = createSimulator(user, { onWarning });
+  const { seesTools, setsClock } = capabilitiesOf(config);
+  const goalModel = goalModelOf(user.config);
+  const scorer = createScorer(project, simulator, { mode, onWarning });
+  const run: RunPlan['run'] = {
+    suite_digest: suite.digest,
+    suite_size: suite.entries.length,
+    replicates: earlier?.replicates ?? options.replicates ?? settings.replicates ?? 1,
+    system: {
+      name: config.name,
+      adapter: agent ? 'agent' : adaptersOf(config).join(),
+      digest: agent ? digest(String(agent)) : systemDigest(config, root),
+      ...modelInfo(agentModelOf(config)),
+      sees_tools: seesTools,
+      sets_clock: setsClock,
+    },
+    simulated_user: {
+      name: user.name,
+      provider: user.config.provider,
+      version: simulator.version,
+      ...(user.config.provider !== 'rules' && modelInfo(user.config)),
+    },
+    goal_check: goalModel && modelInfo(goalModel),
+    judge: scorer.judge,
+    instrument: { simulated_user: simulator.version, ...project.instrument },
+    selection: entries.length < suite.entries.length || selection?.by_outcome ? selection : undefined,
+    cassette_mode: mode,
+    prices: settings.prices,
+  };
+  return {
+    project,
+    entries,
+    run,
+    resume,
+    system,
+    options: (config.options ?? {}) as JsonObject,
+    timer: new TurnTimer(timeoutOf(config)),
+    simulator,
+    scorer,
+    stallAfter: user.config.stall_after ?? (seesTools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
+    concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
+    onWarning,
+  };
+}
+
+function modelInfo({ model, family }: Partial<Pick<ModelConfig, 'model' | 'family'>>): ModelInfo {
+  return { model, family: modelFamily({ model: model ?? '', family }) };
+}
+
+function checkUser(
+  user: UserDefinition,
+  entries: readonly SuiteEntry[],
+  mode: CassetteMode,
+  collector: Collector,
+): void {
+  const { config } = user;
+  const path = userPath(user.name);
+  const prose = entries.find(({ scenario }) => typeof scenario.goal === 'string');
+  if (prose && !goalModelOf(config)) {
+    const message = `The goal of ${prose.scenario.id} is prose, which takes a model to decide. Add goal_check: { provider, model } here, or write a structured goal.`;
+    collector.add(path, message);
+  }
+  if (mode === 'replay') return;
+  const models = [
+    { at: path, model: config.provider === 'rules' ? undefined : config },
+    { at: [...path, 'goal_check'], model: prose && config.goal_check },
+  ];
+  for (const { at, model } of models) {
+    for (const { field = '', message } of model ? modelProblems(model, process.env) : []) {
+      collector.add([...at, field], message);
+    }
+  }
+}

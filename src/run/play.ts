@@ -1,0 +1,106 @@
+import { Fault } from '../base/fault.ts';
+import { Bill } from '../cassette/bill.ts';
+import type { Cassette } from '../cassette/cassette.ts';
+import { Player } from '../cassette/player.ts';
+import type { AdaptiveLimiter } from '../model/limiter.ts';
+import { sleep } from '../model/waiting.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Assessment } from '../store/result.ts';
+import { NeedsLiveTools } from '../world/world.ts';
+import { type Attempted, attempt } from './attempt.ts';
+import type { RunControls } from './options.ts';
+import type { RunPlan } from './plan.ts';
+
+/** Waits before starting a conversation again, after the agent's infrastructure failed. */
+const BACKOFF_MS = [100, 200, 400, 800, 1600, 3200, 3200];
+
+/** One conversation to be had. */
+export interface Job {
+  scenario: Scenario;
+  replicate: number;
+  /** What an unfinished run stored for it. With a record, only the verdict is missing. */
+  earlier?: Assessment & { record?: ConversationRecord };
+}
+
+export interface Outcome {
+  record: ConversationRecord;
+  assessment: Assessment;
+  /** A failure of ours that left it unscored. */
+  fault?: Fault;
+}
+
+export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
+  cassette: Cassette;
+  limiter: AdaptiveLimiter;
+  /** Its reason is a `Fault`. */
+  signal: AbortSignal;
+}
+
+/** Has a conversation, starting again where that is not the agent's fault, and scores it. */
+export async function play(plan: RunPlan, job: Job, surroundings: Surroundings): Promise<Outcome> {
+  const { scenario, earlier } = job;
+  const bill = new Bill(surroundings.onUsage, earlier?.usage);
+  const { record, failure, player } = earlier?.record
+    ? { record: earlier.record, player: playerAfter(earlier.record, scenario, plan, surroundings.cassette, bill) }
+    : await converse(plan, job, bill, surroundings);
+  const { signal } = surroundings;
+  const { verdict, fault } = await plan.scorer.score({ scenario, record, player, insist: Boolean(earlier), signal });
+  const recordings = [...new Set([...(record.recordings ?? []), ...player.keys])];
+  const kept = earlier?.record && earlier;
+  return {
+    record: { ...record, error: fault?.message ?? (kept ? undefined : record.error), recordings },
+    assessment: {
+      verdict,
+      usage: bill.usage,
+      saved: { ...kept?.saved, ...player.saved },
+      cassette: { ...kept?.cassette, ...player.counts },
+    },
+    fault: failure?.error instanceof Fault ? failure.error : fault,
+  };
+}
+
+/** A player that has heard a whole stored conversation, so that its keys are those of the live one. */
+export function playerAfter(
+  record: ConversationRecord,
+  scenario: Scenario,
+  { project }: Pick<RunPlan, 'project'>,
+  cassette: Cassette,
+  bill: Bill,
+): Player {
+  const player = new Player(cassette, project.masks, bill);
+  player.masker.learn([
+    { ...scenario.facts, ...record.facts },
+    { ...scenario.context, ...record.context },
+  ]);
+  for (const event of record.events) player.notice(event);
+  return player;
+}
+
+async function converse(
+  plan: RunPlan,
+  { scenario, replicate }: Job,
+  bill: Bill,
+  { cassette, limiter, signal, onEvent }: Surroundings,
+): Promise<Attempted & { player: Player }> {
+  const waits = BACKOFF_MS.values();
+  let liveTools = false;
+  while (true) {
+    // When the run is cut off, the attempt itself ends at once and says so.
+    const permit = await limiter.acquire(signal).catch(() => undefined);
+    const player = new Player(cassette, plan.project.masks, bill);
+    const attempted = await attempt(plan, { scenario, replicate, player, bill, liveTools, signal, onEvent });
+    const error = attempted.failure?.error;
+    const isBusy = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault);
+    if (isBusy) permit?.throttled(0);
+    else permit?.served();
+
+    if (error instanceof NeedsLiveTools && !liveTools) {
+      liveTools = true;
+      continue;
+    }
+    const wait = isBusy ? waits.next().value : undefined;
+    if (wait === undefined) return { ...attempted, player };
+    await sleep(wait * (0.5 + Math.random()), signal).catch(() => undefined);
+  }
+}

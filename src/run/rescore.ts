@@ -1,0 +1,94 @@
+import { digest } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import { counted } from '../base/text.ts';
+import { Bill } from '../cassette/bill.ts';
+import { Shelf } from '../cassette/shelf.ts';
+import { choose, type Project } from '../project/project.ts';
+import { suiteDigest } from '../scenario/load.ts';
+import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
+import { scriptOf } from '../scenario/script.ts';
+import type { Result } from '../store/result.ts';
+import { RunWriter } from '../store/run-writer.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import { createSimulator } from '../user/simulator.ts';
+import type { PlanOptions } from './options.ts';
+import { playerAfter } from './play.ts';
+import { createScorer } from './scorer.ts';
+
+const CONCURRENCY = 16;
+
+export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'onWarning'>;
+
+/** Scores stored conversations by the project's goals and checks as they are now, into a new run. */
+export async function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
+  const { cassettes: mode = 'auto', concurrency = CONCURRENCY, onWarning = () => {} } = options;
+  const { id, created: _created, status, finished: _finished, totals: _totals, ...manifest } = run.manifest;
+  const entries = currentEntries(project, run, onWarning);
+  if (entries.size === 0) throw new InputError(`${id} has no scenarios, so there is no goal to score it by.`);
+  const user =
+    project.users.find(({ name }) => name === manifest.simulated_user?.name) ?? choose(project.users, 'user');
+  const scorer = createScorer(project, createSimulator(user, { onWarning }), { mode, onWarning });
+  const { checks, judges } = project.instrument;
+  const writer = RunWriter.create(
+    project.root,
+    {
+      ...manifest,
+      suite_digest: entries.size === manifest.suite_size ? suiteDigest([...entries.values()]) : manifest.suite_digest,
+      instrument: { ...manifest.instrument, checks, judges },
+      judge: scorer.judge,
+      rescored_from: id,
+    },
+    entries.values(),
+    run.initialState(),
+  );
+  const shelf = new Shelf(
+    run.results().map(({ scenario }) => scenario),
+    { folder: project.cassetteFolder, mode },
+  );
+
+  async function scoreAgain(result: Result): Promise<void> {
+    const scenario = entries.get(result.scenario)?.scenario;
+    const stored = run.conversation(result);
+    if (!scenario) return void writer.add(stored, {});
+    const record = { ...stored, events: stored.events.filter(({ type }) => type !== 'goal_check') };
+    await shelf.use(scenario.id, async (cassette) => {
+      const bill = new Bill(undefined, result.usage);
+      const player = playerAfter(record, scenario, { project }, cassette, bill);
+      const { verdict, fault } = await scorer.score({ scenario, record, player });
+      const assessment = { verdict, usage: bill.usage, saved: result.saved, cassette: result.cassette };
+      writer.add({ ...record, error: fault?.message ?? record.error }, assessment);
+    });
+  }
+
+  const queue = run.results().values();
+  await Promise.all(
+    Array.from({ length: concurrency }, async () => {
+      for (const result of queue) await scoreAgain(result);
+    }),
+  );
+  return writer.finish(status === 'stopped_early' ? { status } : {});
+}
+
+/** A scenario as it is now, unless it would have led to another conversation. */
+function currentEntries(project: Project, run: StoredRun, warn: (message: string) => void): Map<string, SuiteEntry> {
+  const current = new Map(project.suite.entries.map((entry) => [entry.scenario.id, entry]));
+  const kept: string[] = [];
+  const entries = [...run.scenarios()].map(([id, stored]): [string, SuiteEntry] => {
+    const entry = current.get(id);
+    if (entry && (entry.digest === stored.digest || playedPart(entry.scenario) === playedPart(stored.scenario))) {
+      return [id, entry];
+    }
+    kept.push(id);
+    return [id, stored];
+  });
+  if (kept.length > 0) {
+    const which = `${counted(kept.length, 'scenario')}, such as ${kept[0]}`;
+    warn(`Kept the stored goal and checks of ${which}: removed, or changed in a way that needs a new conversation.`);
+  }
+  return new Map(entries);
+}
+
+function playedPart(scenario: Scenario): string {
+  const { goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...played } = scenario;
+  return digest([played, [...scriptOf(scenario).values()]]);
+}

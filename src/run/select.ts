@@ -1,0 +1,31 @@
+import { InputError } from '../base/errors.ts';
+import { escapeRegExp } from '../base/secrets.ts';
+import { suggest } from '../base/suggest.ts';
+import type { SuiteEntry } from '../scenario/scenario.ts';
+import type { Selection } from '../store/manifest.ts';
+
+/** The entries with one of the ids and one of the tags. A filter that matches nothing is a typo, and is refused. */
+export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: Selection = {}): readonly SuiteEntry[] {
+  if (ids.length === 0 && tags.length === 0) return entries;
+  const allIds = new Set(entries.map(({ scenario }) => scenario.id));
+  const allTags = [...new Set(entries.flatMap(({ scenario }) => scenario.tags))];
+  const chosenIds = new Set(ids.flatMap((id) => idsMatching(id, allIds)));
+  const unknownTag = tags.find((tag) => !allTags.includes(tag));
+  if (unknownTag) throw new InputError(`No scenario has the tag "${unknownTag}". ${suggest(unknownTag, allTags)}`);
+
+  const chosen = entries.filter(
+    ({ scenario }) =>
+      (ids.length === 0 || chosenIds.has(scenario.id)) &&
+      (tags.length === 0 || scenario.tags.some((tag) => tags.includes(tag))),
+  );
+  if (chosen.length === 0) throw new InputError('No scenario has both one of those ids and one of those tags.');
+  return chosen;
+}
+
+function idsMatching(pattern: string, ids: ReadonlySet<string>): string[] {
+  if (ids.has(pattern)) return [pattern];
+  const glob = new RegExp(`^${pattern.split('*').map(escapeRegExp).join('.*')}$`, 's');
+  const matching = [...ids].filter((id) => glob.test(id));
+  if (matching.length === 0) throw new InputError(`No scenario has the id "${pattern}". ${suggest(pattern, [...ids])}`);
+  return matching;
+}

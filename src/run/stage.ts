@@ -1,0 +1,88 @@
+import { type Case, withCase } from '../conversation/case.ts';
+import { Conversation, type SimulatedUser } from '../conversation/conversation.ts';
+import type { Fate } from '../conversation/fate.ts';
+import { watchProseGoal, watchStructuredGoal } from '../conversation/goal-watch.ts';
+import { Referee } from '../conversation/referee.ts';
+import { ToolDesk } from '../conversation/tool-desk.ts';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { HookEnvironment } from '../world/hooks.ts';
+import { World } from '../world/world.ts';
+import type { Attempt } from './attempt.ts';
+import type { HookRunner } from './hook-runner.ts';
+import type { RunPlan } from './plan.ts';
+
+interface Props extends Attempt {
+  /** The record so far, with what the setup hook added. */
+  start: Omit<ConversationRecord, 'events' | 'ending'>;
+  fate: Fate;
+  transcript: Transcript;
+  hooks: HookRunner;
+  environment(): HookEnvironment;
+}
+
+/** Joins one conversation's user, world and referee, and gives what the system may see of them. */
+export function setStage(plan: RunPlan, props: Props): { conversation: Conversation; current: Case } {
+  const { project, simulator } = plan;
+  const { scenario, replicate, player, start, fate, transcript, hooks, environment } = props;
+  const { signal } = fate;
+  const facts = { ...scenario.facts, ...start.facts };
+  const { id, conversationId, now, context } = environment();
+  player.masker.learn([facts, context]);
+
+  const world = new World({
+    initialState: { ...project.rules.initialState, ...scenario.state },
+    player,
+    setup: [start.now ?? null, scenario.context],
+    environment,
+    allowLiveWrites: project.settings.allow_live_writes ?? false,
+    liveTools: props.liveTools,
+  });
+  const desk = new ToolDesk(world, transcript, fate);
+  const goal =
+    typeof scenario.goal === 'string' && simulator.goalReader
+      ? watchProseGoal(simulator.goalReader, { goal: scenario.goal, facts, player, signal }, transcript)
+      : watchStructuredGoal({ ...start, scenario, events: transcript.events }, project.rules);
+  const limits = { maxTurns: scenario.max_turns ?? simulator.maxTurns, stallAfter: plan.stallAfter };
+  const conversation = new Conversation({
+    user: simulator.userFor({
+      scenario,
+      facts,
+      replicate,
+      player,
+      signal,
+      onDiscard: (event) => transcript.add(event),
+    }),
+    referee: new Referee(scenario, transcript, goal, limits),
+    transcript,
+    desk,
+    fate,
+    timer: plan.timer,
+    observe: project.hooks.observe && (() => hooks.observe()),
+    onAgentUsage: (usage) => props.bill.add('agent', usage),
+  });
+
+  // Our own work leaves the case, so that a patched Date never reaches retries or deadlines.
+  const handle: SimulatedUser = {
+    opening: (greeting) => withCase(undefined, () => conversation.opening(greeting)),
+    reply: (answer) => withCase(undefined, () => conversation.reply(answer)),
+    end: (answer) => withCase(undefined, () => conversation.end(answer)),
+  };
+  const tools = Object.entries(project.tools).map(([name, tool]) => [
+    name,
+    (args: unknown) => desk.call(name, tool, args),
+  ]);
+  const current: Case = {
+    id,
+    conversationId,
+    tools: Object.fromEntries(tools),
+    context,
+    now,
+    options: structuredClone(plan.options),
+    signal,
+    simulatedUser: () => handle,
+    messages: () => [...transcript.messages],
+    callTool: (name, tool, args) => desk.call(name, tool, args),
+  };
+  return { conversation, current };
+}

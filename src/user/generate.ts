@@ -1,0 +1,51 @@
+import { Fault } from '../base/fault.ts';
+import { shorten } from '../base/text.ts';
+import type { Model, ModelMessage } from '../model/model.ts';
+import { CUT_OFF, EMPTY, type Flaw, findFlaw, type GuardContext } from './guards.ts';
+import { type ParsedReply, parseReply } from './reply.ts';
+
+/** Room for a few sentences in any script. */
+const MAX_TOKENS = 200;
+/** For a model that spent its whole budget on hidden reasoning. */
+const REASONING_MAX_TOKENS = 4000;
+const CHANGED_REQUESTS = 4;
+const TOLERATED_AFTER = 2;
+const RETRY_TEMPERATURE = 0.7;
+/** A reply of no tokens at all is the server's hiccup. A changed request would make the conversation depend on it. */
+const RESENDS_AFTER_NO_TOKENS = 8;
+
+export interface Generation {
+  model: Model;
+  seed: number;
+  /** The request's messages, with advice about the last flaw if there was one. */
+  messages(advice?: string): ModelMessage[];
+  guards: GuardContext;
+  onDiscard(text: string, reason: string): void;
+  signal: AbortSignal;
+}
+
+/** Asks until the reply could be a person's, a bounded number of times. */
+export async function generate({ model, seed, messages, guards, onDiscard, signal }: Generation): Promise<ParsedReply> {
+  let [changes, resends, hiccups, maxTokens] = [0, 0, 0, MAX_TOKENS];
+  let advice: string | undefined;
+  let tolerable: ParsedReply | undefined;
+  while (true) {
+    const temperature = changes === 0 ? 0 : RETRY_TEMPERATURE;
+    const reply = await model({ messages: messages(advice), temperature, seed: seed + changes, maxTokens }, signal);
+    const parsed = parseReply(reply.text);
+    const flaw: Flaw | undefined = findFlaw(reply, parsed, guards);
+    if (!flaw) return parsed;
+    if (flaw.tolerable) tolerable ??= parsed;
+    if (tolerable && changes >= TOLERATED_AFTER) return tolerable;
+    onDiscard(reply.text, flaw.reason);
+
+    if (flaw === EMPTY && reply.usage.outputTokens === 0 && hiccups++ < RESENDS_AFTER_NO_TOKENS) continue;
+    if ((flaw === EMPTY || flaw === CUT_OFF) && resends++ === 0) continue;
+    if (flaw === CUT_OFF && parsed.text === '') maxTokens = REASONING_MAX_TOKENS;
+    advice = flaw.advice;
+    if (++changes > CHANGED_REQUESTS) {
+      const last = `The last one: ${flaw.reason} ("${shorten(reply.text)}").`;
+      throw new Fault('simulator_error', `The user's model gave no usable reply. ${last}`);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { wordsOf } from '../base/words.ts';
+import type { ModelReply } from '../model/model.ts';
+import type { Message } from '../record/messages.ts';
+import type { ParsedReply } from './reply.ts';
+
+/** Part of the user's version: raise it with any change to which replies are kept. */
+export const GUARDS_REVISION = 1;
+
+export interface Flaw {
+  reason: string;
+  /** Said to the model when it tries again. */
+  advice: string;
+  /** A person might have written this, so it is kept if the model has nothing better. */
+  tolerable?: true;
+}
+
+export interface GuardContext {
+  messages: readonly Message[];
+  /** All that the user was told. */
+  briefing: string;
+  /** Matches a run of words from the prompts' own text. */
+  recites(text: string): boolean;
+}
+
+const RECITED_WORDS = 6;
+const SHORTEST_REPEAT = 20;
+const REASONING =
+  /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
+const BOTH_SIDES = /^\W{0,3}(?:agent|assistant|support|customer|user)\W{0,3}:/im;
+const AGENT_VOICE =
+  /\b(?:(?:how (?:can|may)|anything else) i (?:can )?(?:help|assist)|(?:happy|glad|here) to (?:help|assist)|i(?: can|'ll| will) (?:certainly |definitely )?(?:help|assist) you|thank you for (?:contacting|choosing|reaching out to) us|apologi[sz]e for (?:the|any) inconvenience|would you like me to (?:book|check|search|look|help|proceed))/i;
+const IDENTIFIER = /[a-z]*\d[\da-z]*(?:-[\da-z]+)*/gi;
+const YEAR = /^(?:19|20)\d\d$/;
+const FEWEST_DIGITS = 4;
+
+export const EMPTY: Flaw = { reason: 'empty', advice: 'Do not leave it blank.' };
+export const CUT_OFF: Flaw = { reason: 'cut off', advice: 'Keep it much shorter.' };
+
+/** Why a reply cannot be passed off as a person's, if there is a reason. */
+export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, context: GuardContext): Flaw | undefined {
+  if (reply.finish === 'length') return CUT_OFF;
+  if (reply.finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
+  if (text === '') return leaving && context.messages.length > 1 ? undefined : EMPTY;
+  if (REASONING.test(text)) return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
+  if (context.recites(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
+  if (BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
+    return { reason: 'spoke as the agent', advice: 'You are the customer, not the agent.' };
+  }
+  const invented = inventedNumber(text, context);
+  if (invented)
+    return { reason: `made up ${invented}`, advice: 'Use only numbers that you know, or say you do not know.' };
+  if (text.length >= SHORTEST_REPEAT && text === context.messages.find(({ role }) => role === 'user')?.content) {
+    return { reason: 'repeated its opening', advice: "Answer the agent's last message.", tolerable: true };
+  }
+  return undefined;
+}
+
+function inventedNumber(text: string, { briefing, messages }: GuardContext): string | undefined {
+  if (!/\d/.test(text)) return undefined;
+  const digitsOf = (value: string): string => value.replace(/\D/g, '');
+  const numbers = (text.match(IDENTIFIER) ?? []).filter(
+    (found) => digitsOf(found).length >= FEWEST_DIGITS && !YEAR.test(found),
+  );
+  if (numbers.length === 0) return undefined;
+  // People regroup digits, so 0171-555 is known when the facts say 0171 555.
+  const known = [briefing, ...messages.map(({ content }) => content)].join('\n').replace(/(?<=\d)[ ,.:/-](?=\d)/g, '');
+  return numbers.find((found) => !found.split(/[a-z]+/i).every((run) => known.includes(digitsOf(run))));
+}
+
+/** Builds `GuardContext.recites` for a set of prompts. */
+export function recitalOf(prompts: readonly string[]): (text: string) => boolean {
+  const runs = (text: string): string[] => {
+    const words = wordsOf(text);
+    return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS).join(' '));
+  };
+  const known = new Set(prompts.flatMap(runs));
+  return (text) => runs(text).some((run) => known.has(run));
+}

@@ -1,0 +1,78 @@
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { fill } from '../base/template.ts';
+import { describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
+import type { Scenario, UserRule } from '../scenario/scenario.ts';
+import { pick, seededRandom } from '../stats/random.ts';
+import type { Cue, User, UserTurn } from './user.ts';
+
+/** Part of the user's version: raise it with any change to what this user says. */
+export const RULE_USER_REVISION = 1;
+
+const UNMATCHED_BEFORE_LEAVING = 3;
+const ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
+
+export interface RuleUserOptions {
+  scenario: Scenario;
+  facts: JsonObject;
+  replicate: number;
+  /** The project's rules, tried after the scenario's own. */
+  rules: readonly UserRule[];
+}
+
+/** A user that needs no model: authored rules first, then its facts, then its goal again. */
+export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions): User {
+  const random = seededRandom(`${scenario.id} ${scenario.seed} ${replicate}`);
+  const remaining = new Set([...scenario.rules, ...rules]);
+  let unmatched = 0;
+
+  function byRule(answer: string, turn: number): Omit<UserTurn, 'source'> | undefined {
+    const values = { ...facts, facts, goal: goalAt(scenario, turn), intent: intentAt(scenario, turn) };
+    for (const rule of remaining) {
+      if (!new RegExp(rule.when, 'i').test(answer)) continue;
+      const wordings = rule.say.flatMap((wording) => fill(wording, (name) => lookUp(values, name)) ?? []);
+      if (wordings.length === 0) continue;
+      if (rule.once) remaining.delete(rule);
+      return { text: pick(wordings, random), leaving: rule.leave };
+    }
+    return undefined;
+  }
+
+  function byFact(answer: string): { text: string } | undefined {
+    const questions = spoken(answer)
+      .split(/(?<=[.!?。？])\s+/)
+      .filter((sentence) => ASKS.test(sentence));
+    const asked = Object.entries(facts).filter(([name]) => questions.some((text) => mentions(text, spoken(name))));
+    const told = asked.map(([name, value]) => `my ${spoken(name)} is ${describeValue(value)}`).sort();
+    return told.length > 0 ? { text: told.join(' and ') } : undefined;
+  }
+
+  function otherwise({ turn, focus, satisfied }: Cue): Omit<UserTurn, 'source'> {
+    if (satisfied) return { text: 'thanks, that is all', leaving: true };
+    if (focus === 'resume') return { text: `anyway, back to it: ${intentAt(scenario, turn)}` };
+    if (++unmatched >= UNMATCHED_BEFORE_LEAVING) return { text: 'never mind', leaving: true };
+    return { text: focus === 'aside' ? 'ok' : intentAt(scenario, turn) };
+  }
+
+  return (cue) => {
+    if (cue.turn === 1) return { text: intentAt(scenario, 1), source: 'rule' };
+    const answer = cue.messages.at(-1)?.content ?? '';
+    const reaction = byRule(answer, cue.turn) ?? byFact(answer);
+    if (reaction) unmatched = 0;
+    return { ...(reaction ?? otherwise(cue)), source: 'rule' };
+  };
+}
+
+function mentions(text: string, phrase: string): boolean {
+  // Scripts that are written without spaces have no word boundary to look for.
+  if (!/^[a-z\d ]+$/.test(phrase)) return text.includes(phrase);
+  return new RegExp(`\\b${phrase}\\b`).test(text);
+}
+
+function lookUp(values: JsonObject, path: string): string | undefined {
+  let value: Json | undefined = values;
+  for (const key of path.split('.')) {
+    const holder: unknown = Array.isArray(value) ? { ...value } : value;
+    value = isObject(holder) && Object.hasOwn(holder, key) ? (holder[key] as Json) : undefined;
+  }
+  return value === undefined || value === null ? undefined : describeValue(value);
+}

@@ -1,0 +1,74 @@
+import { digest } from '../base/digest.ts';
+import type { GoalReader } from '../judge/goal-question.ts';
+import { type ModelConfig, modelIdentity } from '../model/config.ts';
+import { createModel } from '../model/create-model.ts';
+import type { ModelOptions } from '../model/warnings.ts';
+import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
+import { GUARDS_REVISION, recitalOf } from './guards.ts';
+import { type ModelUserOptions, modelUser } from './model-user.ts';
+import type { Prompts } from './prompts.ts';
+import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
+import { withScript } from './scripted.ts';
+import type { User } from './user.ts';
+
+/** A simulated user as a project declares it. */
+export interface UserDefinition {
+  name: string;
+  config: UserConfig;
+  prompts: Prompts;
+}
+
+/** Plays every persona of a run. */
+export interface Simulator {
+  version: string;
+  maxTurns: number;
+  goalReader?: GoalReader;
+  userFor(conversation: ModelUserOptions): User;
+}
+
+/** The model that decides prose goals: at temperature 0 and with its own budget, whatever the role-play uses. */
+export function goalModelOf(config: UserConfig): ModelConfig | undefined {
+  if (config.goal_check || config.provider === 'rules') return config.goal_check;
+  const onlyIfLeftOut = (value: unknown): null | undefined => (value === null ? null : undefined);
+  return { ...config, temperature: onlyIfLeftOut(config.temperature), max_tokens: onlyIfLeftOut(config.max_tokens) };
+}
+
+/** Changes with all that can change what the user says or when it stops, and with nothing else. */
+export function versionOf({ config, prompts }: UserDefinition): string {
+  const goalModel = goalModelOf(config);
+  const player =
+    config.provider === 'rules'
+      ? [RULE_USER_REVISION, config.rules ?? [], goalModel && prompts.goal_check]
+      : [GUARDS_REVISION, modelIdentity(config), prompts];
+  const budget = [config.max_turns ?? DEFAULT_MAX_TURNS, config.stall_after];
+  return digest([player, budget, goalModel && modelIdentity(goalModel)]);
+}
+
+export function createSimulator(definition: UserDefinition, options: ModelOptions = {}): Simulator {
+  const { config, prompts } = definition;
+  const version = versionOf(definition);
+  const goalModel = goalModelOf(config);
+  const play = unscriptedPlayer(definition, version, options);
+  return {
+    version,
+    maxTurns: config.max_turns ?? DEFAULT_MAX_TURNS,
+    goalReader: goalModel && {
+      model: createModel(goalModel, options),
+      modelName: goalModel.model,
+      version: digest([modelIdentity(goalModel), prompts.goal_check]),
+      prompt: prompts.goal_check,
+    },
+    userFor: (conversation) => withScript(play(conversation), conversation.scenario),
+  };
+}
+
+function unscriptedPlayer(
+  { config, prompts }: UserDefinition,
+  version: string,
+  options: ModelOptions,
+): Simulator['userFor'] {
+  if (config.provider === 'rules') return (conversation) => ruleUser({ ...conversation, rules: config.rules ?? [] });
+  const recites = recitalOf([prompts.role_play, prompts.start, prompts.resume, prompts.aside, prompts.retry]);
+  const actor = { model: createModel(config, options), modelName: config.model, version, prompts, recites };
+  return (conversation) => modelUser(actor, conversation);
+}
