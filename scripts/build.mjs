@@ -6,7 +6,7 @@ rmSync('dist', { recursive: true, force: true });
 
 // A few chunks load several times faster than one file per module, and each command loads only its own.
 await build({
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
+  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts', vitest: 'src/vitest.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -6,12 +6,26 @@ type Loader = () => Promise<{ default: Command }>;
 
 const GROUPS: Record<string, Record<string, Loader>> = {
   'Every day:': {
+    init: () => import('./commands/init.ts'),
     run: () => import('./commands/run.ts'),
     show: () => import('./commands/show.ts'),
+    compare: () => import('./commands/compare.ts'),
+    view: () => import('./commands/view.ts'),
+  },
+  'Evidence:': {
+    noise: () => import('./commands/noise.ts'),
+    plan: () => import('./commands/plan.ts'),
+    gate: () => import('./commands/gate.ts'),
+    labels: () => import('./commands/labels.ts'),
+    'simulated-users': () => import('./commands/simulated-users.ts'),
+    audit: () => import('./commands/audit.ts'),
   },
   'The rest:': {
+    fork: () => import('./commands/fork.ts'),
+    scenarios: () => import('./commands/scenarios.ts'),
     runs: () => import('./commands/runs.ts'),
     cassettes: () => import('./commands/cassettes.ts'),
+    worker: () => import('./commands/worker.ts'),
   },
 };
 

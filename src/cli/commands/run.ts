@@ -4,11 +4,18 @@ import { runSuite } from '../../run/execute.ts';
 import { openRun } from '../../store/runs.ts';
 import { answering, command } from '../command.ts';
 import type { RunExtension, Runner } from '../run-extension.ts';
+import { baseline } from '../run-options/baseline.ts';
+import { budget } from '../run-options/budget.ts';
+import { distribution } from '../run-options/distribution.ts';
+import { failed } from '../run-options/failed.ts';
+import { gate } from '../run-options/gate.ts';
+import { reports } from '../run-options/reports.ts';
+import { users } from '../run-options/users.ts';
 import { replyAbout } from '../run-reply.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
 /** The first wraps all the others. */
-const EXTENSIONS: RunExtension<never>[] = [];
+const EXTENSIONS: RunExtension<never>[] = [reports, gate, users, baseline, failed, budget, distribution];
 
 const runOnce: Runner = async (project, options) => replyAbout(await runSuite(project, options));
 

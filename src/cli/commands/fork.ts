@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('fork', 'Not built yet', 'fork');

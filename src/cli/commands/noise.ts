@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('noise', 'Not built yet', 'noise');

@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('merge', 'Not built yet', 'runs merge');

@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('derive', 'Not built yet', 'scenarios derive');

@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('vary', 'Not built yet', 'scenarios vary');

@@ -1,0 +1,3 @@
+import { command } from '../command.ts';
+
+export default command('worker', 'Not built yet', 'worker');

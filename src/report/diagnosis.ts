@@ -1,0 +1,5 @@
+import type { Diagnosis } from '../evidence/diagnosis.ts';
+
+export function renderDiagnosis(_report: Diagnosis): string {
+  return '';
+}

@@ -1,0 +1,5 @@
+import type { Hardness } from '../evidence/hardness.ts';
+
+export function renderHardness(_report: Hardness): string {
+  return '';
+}

@@ -1,0 +1,5 @@
+import type { Trust } from '../evidence/trust.ts';
+
+export function renderTrust(_report: Trust): string {
+  return '';
+}
