@@ -1,0 +1,87 @@
+// What every workload needs: a scratch project, the stand-in server, and whole processes timed from outside.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+export const BENCH = dirname(fileURLToPath(import.meta.url));
+export const CLI = join(BENCH, '../dist/cli.js');
+
+const scratch = mkdtempSync(join(tmpdir(), 'sparring-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+/** A new folder with these files. Anything but text is written as JSON. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(scratch, 'project-'));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), typeof content === 'string' ? content : JSON.stringify(content));
+  }
+  return folder;
+}
+
+/** Runs `work({ url, stats })` beside the stand-in model server, started with these flags. */
+export async function withServer(flags, work) {
+  const server = spawn(process.execPath, [join(BENCH, 'model-server.mjs'), ...flags], { stdio: ['ignore', 'pipe', 2] });
+  try {
+    const origin = String(await once(server.stdout, 'data')).trim();
+    return await work({ url: `${origin}/v1`, stats: async () => (await fetch(`${origin}/stats`)).json() });
+  } finally {
+    server.kill();
+  }
+}
+
+/** Wall time and peak memory of `node ...args`. Throws unless it exits with one of `codes`. */
+export async function timeNode(args, { cwd, env, codes = [0] } = {}) {
+  const report = join(scratch, 'peak-memory');
+  const probe = pathToFileURL(join(BENCH, 'peak-memory.mjs')).href;
+  const start = performance.now();
+  const child = spawn(process.execPath, ['--import', probe, ...args], {
+    cwd,
+    env: { ...process.env, ...env, PEAK_MEMORY_FILE: report },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  const seconds = (performance.now() - start) / 1000;
+  if (!codes.includes(code)) throw new Error(`node ${args.join(' ')} exited with ${code}:\n${stderr}${stdout}`);
+  return { seconds, mebibytes: Number(readFileSync(report, 'utf8')) / 1024, stdout };
+}
+
+export function timeCli(cwd, args, options) {
+  return timeNode([CLI, ...args], { cwd, ...options });
+}
+
+/** The middle one, by wall time, of several measurements. */
+export async function median(times, measure) {
+  const results = [];
+  for (let round = 0; round < times; round++) results.push(await measure());
+  return results.sort((a, b) => a.seconds - b.seconds)[times >> 1];
+}
+
+/** The peers' workload as a project: exactly `turns` generated turns against a trivial agent. */
+export function tripsProject(count, url, { turns = 8, system = {}, files = {} } = {}) {
+  const scenarios = Array.from({ length: count }, (_, index) => ({
+    id: `trip-${index}`,
+    persona: `Traveller ${index}, a terse Frankfurt sales engineer. Keep each leg under EUR 450.`,
+    goal: { book_flight: { from: 'FRA', to: 'LIS', depart: '14 April', back: '16 April' }, book_hotel: { nights: 2 } },
+  }));
+  const simulated_user = { provider: 'openai_compatible', base_url: url, model: 'gpt-4o-mini', max_turns: turns };
+  return folderWith({
+    'sparring.yaml': { scenarios: 'trips.jsonl', system: { agent: './agent.mjs', simulated_user, ...system } },
+    'trips.jsonl': scenarios.map((scenario) => JSON.stringify(scenario)).join('\n'),
+    'agent.mjs': `export default ({ message }) => 'Noted: "' + message + '". Anything else?';`,
+    ...files,
+  });
+}
+
+/** The same calls with no harness at all. */
+export function timeFloor(count, concurrency, url) {
+  const env = { N: count, CONCURRENCY: concurrency, OPENAI_BASE_URL: url };
+  return timeNode([join(BENCH, 'peers/floor/floor.mjs'), 'http'], { env });
+}
+
+export const seconds = (value) => `${value.toFixed(value < 10 ? 2 : 1)} s`;
+export const times = (value) => `${value.toFixed(value < 10 ? 2 : 1)}×`;
