@@ -13,7 +13,7 @@ export interface SequentialTest {
 }
 
 /** Stakes spread evenly over (-1, 1). On whole flips, their mean wealth is the Beta(1, 1) mixture. */
-const STAKES = Array.from({ length: 200 }, (_, index) => (index + 0.5) / 100 - 1);
+const STAKES = Array.from({ length: 100 }, (_, index) => (index + 0.5) / 50 - 1);
 
 /**
  * A comparison that may be checked after every pair. Each stake bets that share of its wealth on every difference;
