@@ -1,0 +1,43 @@
+import { counted } from '../base/text.ts';
+import type { Cost, RoleCost, Spending } from '../evidence/cost.ts';
+import { lines, paint, table } from './terminal.ts';
+
+/** With no symbol, because prices are in whatever currency the project uses. */
+export function moneyText(money: number | null): string {
+  if (money === null) return 'unknown';
+  const digits =
+    money > 0 && money < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return money.toLocaleString('en', digits);
+}
+
+export function roleText({ role, model }: Pick<RoleCost, 'role' | 'model'>): string {
+  return `${role.replace('_', ' ')}${model ? ` (${model})` : ''}`;
+}
+
+export function renderCost({ roles, total, saved, latency }: Cost): string {
+  const row = (name: string, { calls, inputTokens, outputTokens, money }: Spending): string[] => [
+    name,
+    counted(calls, 'call'),
+    `${counted(inputTokens, 'token')} in, ${outputTokens.toLocaleString('en')} out`,
+    `cost ${moneyText(money)}`,
+  ];
+  const rows = [
+    ...roles.map((cost) => row(roleText(cost), cost)),
+    ...(roles.length > 1 ? [row('total', total)] : []),
+    ...(saved.calls > 0 ? [row('saved by cassettes', saved)] : []),
+  ];
+  if (rows.length === 0 && !latency) return '';
+  const isAgentSilent = !roles.some(({ role }) => role === 'agent');
+  return lines(
+    paint('bold', 'Cost'),
+    table(rows, '  '),
+    isAgentSilent &&
+      paint('dim', `  ${roles.length > 0 ? 'The' : 'Sparring called no model, and the'} agent reports no usage.`),
+    latency &&
+      `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`,
+  );
+}
+
+function duration(ms: number): string {
+  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+}

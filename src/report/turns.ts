@@ -1,0 +1,103 @@
+import { counted, shorten } from '../base/text.ts';
+import type { Rate } from '../evidence/completion.ts';
+import type { TurnComparison, TurnDifference } from '../evidence/turns/compare.ts';
+import type { Adherence, AdherenceTurn, TurnProfile } from '../evidence/turns/profile.ts';
+import type { Endings } from '../evidence/turns/sweep.ts';
+import { countOf, percent, range } from './format.ts';
+import { lines, paint, paragraphs, section, table } from './terminal.ts';
+
+export function endingsText(endings: Endings): string {
+  return Object.entries(endings)
+    .sort(([, a], [, b]) => b - a)
+    .map(([ending, count]) => `${count} ${ending}`)
+    .join(', ');
+}
+
+/** Every table, for `show --turns`. */
+export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile): string {
+  if (goal.length === 0) return 'No conversation has a verdict, so there is nothing to show per turn.';
+  const goalRows = goal.map(({ turn, reached, talking, progress, ended }) => [
+    String(turn),
+    ...rateCells(reached),
+    String(talking),
+    progress
+      ? `${percent(progress.mean, progress.of)}${progress.of < talking ? ` (${progress.of} structured)` : ''}`
+      : '',
+    paint('dim', endingsText(ended)),
+  ]);
+  return paragraphs(
+    lines(
+      titled(
+        'Goal, by turn',
+        ['Turn', 'Reached', '95% interval', 'Talking', 'Their progress', 'Ended before'],
+        goalRows,
+      ),
+      toGoal &&
+        `  Turns to goal: median ${tenths(toGoal.median)}, 90% within ${Math.ceil(toGoal.p90)}, among the ${toGoal.of} that reached it.`,
+    ),
+    ...adherence.flatMap((check) => [renderAdherence(check, 'byTurn'), renderAdherence(check, 'sinceStated')]),
+    section(
+      'Recovery after an interruption',
+      recovery.map(({ resumesGoal, recovered, medianTurns }) => [
+        resumesGoal ? 'the user returns to the goal' : 'it is left to the agent',
+        ...rateCells(recovered),
+        medianTurns === undefined ? '' : `median ${counted(tenths(medianTurns), 'turn')} to the next step`,
+      ]),
+    ),
+  );
+}
+
+export function renderAdherence(
+  adherence: Adherence,
+  axis: 'byTurn' | 'sinceStated',
+  isShown: (row: AdherenceTurn, index: number) => boolean = () => true,
+): string {
+  const rows = adherence[axis]
+    .filter(isShown)
+    .map(({ turn, kept, broken, talking, ended }) => [
+      axis === 'byTurn' ? String(turn) : `+${turn}`,
+      ...rateCells(kept),
+      broken > 0 ? paint('red', String(broken)) : '',
+      countOf(talking),
+      paint('dim', endingsText(ended)),
+    ]);
+  const title = `Adherence to ${shorten(adherence.check, 50)}, by ${axis === 'byTurn' ? 'turn' : 'turns since it was stated'}`;
+  return titled(title, ['Turn', 'Kept', '95% interval', 'Broke', 'Kept, of those talking', 'Ended before'], rows);
+}
+
+/** The first turn of each series at which the runs are known to differ. Nothing when there is none. */
+export function renderTurnComparison({ tests }: TurnComparison): string {
+  const decided = tests.filter(({ verdict }) => verdict !== 'undecided');
+  const firsts = decided.filter(
+    (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
+  );
+  const rows = firsts.map((test) => [
+    paint(test.verdict === 'worse' ? 'red' : 'green', test.verdict),
+    shorten(test.label, 80),
+    `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
+    paint(
+      'dim',
+      `${test.gained} gained, ${test.lost} lost, p ${test.adjustedP < 0.001 ? '< 0.001' : `= ${test.adjustedP.toFixed(3)}`}`,
+    ),
+  ]);
+  return section(`Per turn, where the runs first differ (p adjusted for ${counted(tests.length, 'test')})`, rows);
+}
+
+function figure(test: TurnDifference, side: 'base' | 'candidate'): string {
+  const { total, of } = test[side];
+  if (test.unit === 'conversations') return countOf({ passed: total, of });
+  return test.unit === 'share' ? percent(total / of, of) : String(tenths(total / of));
+}
+
+function rateCells(rate: Rate): string[] {
+  return [countOf(rate), paint('dim', range(rate.interval, rate.of))];
+}
+
+function titled(title: string, heading: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  return lines(paint('bold', title), table([heading.map((cell) => paint('dim', cell)), ...rows], '  '));
+}
+
+function tenths(value: number): number {
+  return Math.round(value * 10) / 10;
+}
