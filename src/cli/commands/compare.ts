@@ -1,3 +1,70 @@
-import { command } from '../command.ts';
+import { InputError } from '../../base/errors.ts';
+import { lastTwoRuns, openBase } from '../../evidence/comparison/choose.ts';
+import { compareRuns } from '../../evidence/comparison/compare.ts';
+import type { Comparable } from '../../evidence/comparison/side.ts';
+import { renderComparison } from '../../report/comparison.ts';
+import { openRun } from '../../store/runs.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { answering, command, type Reply, rootOf } from '../command.ts';
+import { EXIT } from '../exit.ts';
+import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
-export default command('compare', 'Not built yet', 'compare');
+interface Flags extends RunningFlags {
+  systems?: boolean;
+}
+
+const RUNNING_FLAGS = ['user', 'scenario', 'tag', 'replicates', 'concurrency', 'replay', 'record'] as const;
+
+function replyTo(base: Comparable, candidate: StoredRun): Reply {
+  const comparison = compareRuns(base, candidate);
+  const sides = [comparison.base, comparison.candidate];
+  const isWhole = sides.every(({ status }) => status === 'complete' || status === 'stopped_early');
+  return {
+    json: comparison,
+    text: renderComparison(comparison),
+    exitCode: comparison.comparable && isWhole ? EXIT.done : EXIT.insufficient,
+  };
+}
+
+function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Reply {
+  const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (stray) throw new InputError(`--${stray} says how to run, so it needs --systems.`);
+  const root = rootOf(flags);
+  if (baseName === undefined) return replyTo(...lastTwoRuns(root));
+  const [base, candidate] = [openBase(baseName, root), openRun(candidateName, root)];
+  if (candidateName === undefined && base instanceof StoredRun && base.id === candidate.id) {
+    throw new InputError(`${base.id} is the latest run. Name the base first, then the candidate.`);
+  }
+  return replyTo(base, candidate);
+}
+
+async function compareSystems(names: string[], flags: Flags): Promise<Reply> {
+  const { loadProject } = await import('../../project/load.ts');
+  const { runSystems } = await import('../../workflows/compare-systems.ts');
+  const { base, candidate } = await runSystems(await loadProject(flags.project), names, runOptionsOf(flags));
+  return candidate ? replyTo(base, candidate) : (await import('../run-reply.ts')).replyAbout(base);
+}
+
+const compare = command(
+  'compare',
+  'Say whether a change made the agent better or worse',
+  'compare',
+  'compare baselines/main.json latest',
+  'compare --systems window summary',
+)
+  .argument('[base]', 'a run or a baseline file (default: the run before the latest)')
+  .argument('[candidate]', 'a run (default: the latest)')
+  .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
+
+addRunningOptions(compare)
+  .options.find(({ long }) => long === '--system')
+  ?.hideHelp();
+
+export default compare.action(
+  answering((base: string | undefined, candidate: string | undefined, flags: Flags) => {
+    if (flags.system !== undefined) throw new InputError('Name the systems with: sparring compare --systems A B');
+    if (!flags.systems) return compareStored(base, candidate, flags);
+    const names = [base, candidate].filter((name) => name !== undefined);
+    return compareSystems(names, flags);
+  }),
+);

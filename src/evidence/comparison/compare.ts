@@ -1,0 +1,91 @@
+import { sum } from '../../stats/descriptive.ts';
+import { ROUNDING } from '../../stats/differences.ts';
+import type { Tally } from '../../stats/rate.ts';
+import { furtherPairs } from '../../stats/size.ts';
+import type { RunStatus } from '../../store/manifest.ts';
+import { type Flip, flipsOf } from './flips.ts';
+import { floorOn, storedFloors } from './floor.ts';
+import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
+import { sentenceOf } from './sentence.ts';
+import type { Comparable, Side } from './side.ts';
+import { compareSlices, type SliceComparison } from './slices.ts';
+import { type Decision, decide } from './verdict.ts';
+
+/** The tally is of the scenarios that were compared. */
+export interface SideSummary extends Tally {
+  runId?: string;
+  baseline?: string;
+  system: string;
+  status: RunStatus;
+  scenarios: number;
+  replicates: number;
+}
+
+export interface Comparison extends Decision {
+  sentence: string;
+  base: SideSummary;
+  candidate: SideSummary;
+  /** False when most scenarios did not pair. */
+  comparable: boolean;
+  stoppedEarly: boolean;
+  /** How many more would probably settle an undecided comparison, if its difference is real. */
+  furtherScenarios?: number;
+  /** The share of the candidate's model-played user turns that had no recording. Null when there were none. */
+  missRate: number | null;
+  flipped: Flip[];
+  slices: SliceComparison[];
+  unpaired: Unpaired[];
+}
+
+export function compareRuns(base: Comparable, candidate: Comparable, options?: PairOptions): Comparison {
+  return comparisonOf(pair(base, candidate, options));
+}
+
+export function comparisonOf(pairing: Pairing): Comparison {
+  const { comparable, stoppedEarly, unpaired } = pairing;
+  const decision = decide(pairing);
+  const counted = pairing.pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0);
+  counted.length = decision.pairs;
+  const furtherScenarios = decision.undecidedBecause === 'chance' ? furtherPairs(decision) : undefined;
+  return {
+    sentence: sentenceOf(pairing, decision, furtherScenarios),
+    ...decision,
+    furtherScenarios,
+    comparable,
+    stoppedEarly,
+    base: summaryOf(pairing, 'base', counted),
+    candidate: summaryOf(pairing, 'candidate', counted),
+    missRate: missRateOf(pairing.candidate),
+    flipped: flipsOf(pairing, counted),
+    // The tests of slices assume a size that was fixed beforehand.
+    slices: stoppedEarly || !comparable ? [] : slicesOf(pairing, decision),
+    unpaired,
+  };
+}
+
+function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
+  const { name, run, system, status, scenarios, replicates } = pairing[which];
+  return {
+    ...(run ? { runId: name } : { baseline: name }),
+    system: system.name,
+    status,
+    scenarios: scenarios.size,
+    replicates,
+    passed: sum(pairs, (both) => both[which].passed),
+    of: sum(pairs, (both) => both[which].of),
+  };
+}
+
+function missRateOf({ run }: Side): number | null {
+  const counts = (run?.results() ?? []).flatMap(({ cassette }) => cassette?.user ?? []);
+  const turns = sum(counts, ({ hits, misses, stale }) => hits + misses + stale);
+  return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;
+}
+
+function slicesOf({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
+  const floors = noiseFloor && candidate.run ? storedFloors(candidate.run.root, [base, candidate]) : [];
+  return compareSlices(pairs, (slice, difference) => {
+    const ids = slice.map(({ scenario }) => scenario);
+    return Math.abs(difference) > (floorOn(floors, ids, noiseFloor?.users === 'fresh')?.share ?? 0) + ROUNDING;
+  });
+}

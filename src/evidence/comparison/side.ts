@@ -1,0 +1,72 @@
+import { InputError } from '../../base/errors.ts';
+import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
+import type { SuiteEntry } from '../../scenario/scenario.ts';
+import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
+import type { RunStatus } from '../../store/manifest.ts';
+import type { Result } from '../../store/result.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+
+export type Comparable = StoredRun | Baseline;
+
+export interface SideScenario {
+  digest: string;
+  /** It sets its own `now`, so the run's clock is nothing to it. */
+  ownClock: boolean;
+  tags: readonly string[];
+  results: Result[];
+}
+
+/** A run or a baseline, as far as a comparison needs it. */
+export interface Side extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest'> {
+  /** The run's id, or the baseline's file. */
+  name: string;
+  status: RunStatus;
+  /** In the order in which they were started. */
+  scenarios: ReadonlyMap<string, SideScenario>;
+  /** Absent for a baseline, which holds no conversations. */
+  run?: StoredRun;
+}
+
+export function sideOf(source: Comparable): Side {
+  return source instanceof StoredRun ? runSide(source) : baselineSide(source);
+}
+
+export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
+  const scenarios = new Map<string, SideScenario>();
+  for (const { scenario, digest } of entries) {
+    scenarios.set(scenario.id, { digest, ownClock: scenario.now !== undefined, tags: scenario.tags, results: [] });
+  }
+  return scenarios;
+}
+
+function runSide(run: StoredRun): Side {
+  const { id, status, system, instrument, replicates, suite_digest, selection, purpose } = run.manifest;
+  if (selection?.by_outcome) {
+    throw new InputError(
+      `The scenarios of ${id} were picked for how they did in an earlier run, so chance alone would make it look different. Run the whole suite.`,
+    );
+  }
+  if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to compare.`);
+  const scenarios = scenariosOf(run.scenarios().values());
+  for (const result of run.results()) scenarios.get(result.scenario)?.results.push(result);
+  return { name: id, status, system, instrument, replicates, suite_digest, scenarios, run };
+}
+
+function baselineSide({ file, scenarios, ...measured }: Baseline): Side {
+  const entries = scenarios.map(({ id, digest, own_clock = false, outcomes }): [string, SideScenario] => {
+    const results = outcomes
+      .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
+      .map((outcome, replicate) => resultFrom(outcome, id, replicate));
+    return [id, { digest, ownClock: own_clock, tags: [], results }];
+  });
+  return { ...measured, name: file, status: 'complete', scenarios: new Map(entries) };
+}
+
+function resultFrom(outcome: BaselineOutcome, scenario: string, replicate: number): Result {
+  const { passed, ending, goal = passed ? 'pass' : 'fail' } = outcome;
+  const checks = Object.entries(outcome.checks ?? {}).flatMap(([found, ids = []]) =>
+    ids.map((id): CheckVerdict => ({ id, outcome: found as Outcome })),
+  );
+  const verdict = { passed, goal: { outcome: goal, basis: 'imported' as const }, checks };
+  return { scenario, replicate, ending, verdict, turns: 0, at: [0, 0] };
+}

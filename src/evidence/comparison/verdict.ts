@@ -1,0 +1,86 @@
+import { differenceOf, type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
+import type { Interval } from '../../stats/interval.ts';
+import { comparePairs } from '../../stats/paired.ts';
+import type { Tally } from '../../stats/rate.ts';
+import { sequentialTest } from '../../stats/sequential.ts';
+import { passedOf, type Result } from '../../store/result.ts';
+import { type Floor, floorOn, storedFloors } from './floor.ts';
+import type { Counts, Pair, Pairing } from './pair.ts';
+
+export const ALPHA = 0.05;
+
+export type Direction = 'better' | 'worse';
+
+/** The figures are those of the scored conversations, and differences are candidate minus base. */
+export interface Decision extends PairedResult {
+  verdict: Direction | 'undecided';
+  undecidedBecause?: 'unpaired' | 'chance' | 'noise_floor' | 'unscored';
+  /** Conversations of paired scenarios that have no outcome. */
+  unscored: number;
+  /** The interval, widened to hold whatever the unscored conversations might have been. Rules go by this. */
+  bounds: Interval;
+  /** Null when none is stored for this setup, or something other than passing is compared. */
+  noiseFloor: Floor | null;
+}
+
+export function decide(pairing: Pairing): Decision {
+  const { pairs, comparable, stoppedEarly } = pairing;
+  const test = stoppedEarly ? testInOrder : comparePairs;
+  const scored = test(pairs);
+  const unscored = pairs.reduce((total, { base, candidate }) => total + base.unscored + candidate.unscored, 0);
+  const doubting = (direction: Direction): PairedResult =>
+    unscored === 0 ? scored : test(pairs.map((both) => resolvedAgainst(direction, both)));
+  const doubted = { better: doubting('better'), worse: doubting('worse') };
+  const bounds: Interval = [
+    Math.min(scored.interval[0], doubted.better.interval[0]),
+    Math.max(scored.interval[1], doubted.worse.interval[1]),
+  ];
+  const noiseFloor = floorOf(pairing, stoppedEarly ? pairs.slice(0, scored.pairs) : pairs);
+  const direction = scored.difference > 0 ? 'better' : 'worse';
+  const obstacles: [Decision['undecidedBecause'], boolean][] = [
+    ['unpaired', !comparable],
+    ['unscored', scored.pairs === 0 && unscored > 0],
+    ['chance', !shows(direction, scored)],
+    ['noise_floor', !shows(direction, scored, noiseFloor)],
+    ['unscored', !shows(direction, doubted[direction], noiseFloor)],
+  ];
+  const [undecidedBecause] = obstacles.find(([, holds]) => holds) ?? [];
+  const verdict = undecidedBecause ? 'undecided' : direction;
+  return { ...scored, verdict, undecidedBecause, unscored, bounds, noiseFloor: noiseFloor ?? null };
+}
+
+/** Whether a result passes the test in this direction, and clears the floor. */
+export function shows(direction: Direction, { p, difference }: PairedResult, floor?: Floor): boolean {
+  return p < ALPHA && (direction === 'better' ? difference : -difference) > (floor?.share ?? 0) + ROUNDING;
+}
+
+/** The pair as it would be if every unscored conversation had gone against a verdict. */
+export function resolvedAgainst(direction: Direction, pair: Pick<Pair, 'base' | 'candidate'>): TallyPair {
+  const resolved = ({ passed, of, unscored }: Counts, passes: boolean): Tally => ({
+    passed: passed + (passes ? unscored : 0),
+    of: of + unscored,
+  });
+  return {
+    base: resolved(pair.base, direction === 'better'),
+    candidate: resolved(pair.candidate, direction === 'worse'),
+  };
+}
+
+/** Whether a model was asked where a recording would have pinned the answer. */
+export function missedRecordings({ cassette = {} }: Result): boolean {
+  return [cassette.user, cassette.goal_check, cassette.judge].some((counts) => counts?.misses || counts?.stale);
+}
+
+function testInOrder(pairs: readonly TallyPair[]): PairedResult {
+  const test = sequentialTest(ALPHA);
+  for (const both of pairs) if (both.base.of > 0 && both.candidate.of > 0) test.add(differenceOf(both));
+  const { settled: _settled, eValue: _eValue, ...result } = test.result();
+  return result;
+}
+
+function floorOf({ base, candidate, outcomeOf }: Pairing, pairs: readonly Pair[]): Floor | undefined {
+  const { run } = candidate;
+  if (!run || outcomeOf !== passedOf) return undefined;
+  const ids = pairs.map(({ scenario }) => scenario);
+  return floorOn(storedFloors(run.root, [base, candidate]), ids, run.results().some(missedRecordings));
+}

@@ -1,0 +1,127 @@
+import { counted, shorten } from '../base/text.ts';
+import type { Comparison, SideSummary } from '../evidence/comparison/compare.ts';
+import type { Flip } from '../evidence/comparison/flips.ts';
+import type { Unpaired } from '../evidence/comparison/pair.ts';
+import { describeMismatches } from '../evidence/comparison/sentence.ts';
+import type { PairedResult } from '../stats/differences.ts';
+import { countOf, percent, points } from './format.ts';
+import { lines, paint, paragraphs, section, table } from './terminal.ts';
+
+const MOST_FLIPS = 8;
+const MOST_NAMED = 6;
+const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
+const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
+const SOURCES = { agent: 'the agent', user: 'the user', tools: 'a tool' };
+
+export function renderComparison(comparison: Comparison): string {
+  const { verdict, sentence, flipped, unpaired } = comparison;
+  return paragraphs(
+    lines(paint(STYLES[verdict], sentence), ...caveatsOf(comparison).map((caveat) => paint('yellow', caveat))),
+    table(factsOf(comparison)),
+    ...(['lost', 'gained'] as const).map((change) =>
+      renderFlips(
+        change === 'lost' ? 'Lost' : 'Gained',
+        flipped.filter((flip) => flip.change === change),
+      ),
+    ),
+    section('By tag', sliceRows(comparison)),
+    section('Not paired', unpairedRows(unpaired)),
+  );
+}
+
+/** All that keeps it from being a comparison of two full runs. */
+export function caveatsOf(comparison: Comparison): string[] {
+  return (['base', 'candidate'] as const).flatMap((which) => {
+    const { status, scenarios } = comparison[which];
+    if (status === 'complete') return [];
+    return status === 'stopped_early'
+      ? `The ${which} was stopped early: these figures rest on ${comparison.pairs} of its ${counted(scenarios, 'scenario')}.`
+      : `The ${which} is ${status === 'running' ? 'still running' : 'incomplete'}. Its unscored conversations count against any verdict.`;
+  });
+}
+
+export function factsOf(comparison: Comparison): [label: string, value: string][] {
+  const { base, candidate, pairs, p, method, missRate } = comparison;
+  const sides: [string, string][] = [
+    ['Base', sideText(base)],
+    ['Candidate', sideText(candidate)],
+  ];
+  if (pairs === 0) return sides;
+  const facts: [string, string][] = [
+    ...sides,
+    ['Difference', `${differenceText(comparison)}, ${pText(p)} (${METHODS[method]})`],
+    ['Noise floor', floorText(comparison)],
+  ];
+  if (missRate !== null) facts.push(['Miss rate', `${percent(missRate, 100)} of the user's turns had no recording`]);
+  return facts;
+}
+
+export function sliceRows({ slices }: Comparison): string[][] {
+  return slices.map((slice) => [
+    shorten(slice.tag, 50),
+    slice.verdict,
+    `gained ${slice.gained}, lost ${slice.lost} of ${slice.pairs}`,
+    `${differenceText(slice)}, adjusted ${pText(slice.adjustedP)}`,
+  ]);
+}
+
+/** One row for each cause. */
+export function unpairedRows(unpaired: readonly Unpaired[]): string[][] {
+  const byCause = new Map<string, string[]>();
+  for (const { scenario, differs } of unpaired) {
+    const cause = describeMismatches(differs);
+    const ids = byCause.get(cause) ?? [];
+    ids.push(scenario);
+    byCause.set(cause, ids);
+  }
+  return [...byCause].map(([cause, ids]) => [cause, someOf(ids)]);
+}
+
+export function someOf(ids: readonly string[]): string {
+  const rest = ids.length > MOST_NAMED ? ` and ${(ids.length - MOST_NAMED).toLocaleString('en')} more` : '';
+  return ids.slice(0, MOST_NAMED).join(', ') + rest;
+}
+
+export function flipText({ base, candidate, parting }: Flip): string {
+  const tallies = base.of + candidate.of > 2 && `${countOf(base)} → ${countOf(candidate)}`;
+  const where = parting && `${SOURCES[parting.source]} departs at turn ${parting.turn}`;
+  return [tallies, parting === null ? 'the same conversation, judged differently' : where].filter(Boolean).join('; ');
+}
+
+export function floorSizeText(scenarios: number, of: number): string {
+  return `${counted(Number(scenarios.toFixed(2)), 'scenario')} (${counted(Number(((100 * scenarios) / of).toPrecision(2)), 'point')})`;
+}
+
+function renderFlips(heading: string, flips: readonly Flip[]): string {
+  if (flips.length === 0) return '';
+  const shown = flips.slice(0, MOST_FLIPS).map((flip) => {
+    const { scenario, parting, reason } = flip;
+    return lines(
+      `  ${scenario}  ${paint('dim', flipText(flip))}`.trimEnd(),
+      parting ? `    - ${parting.base}\n    + ${parting.candidate}` : undefined,
+      reason && `    ${paint('dim', shorten(reason, 200))}`,
+    );
+  });
+  const rest = flips.length - shown.length;
+  return lines(paint('bold', heading), ...shown, rest > 0 && paint('dim', `  and ${rest} more; --json has them all`));
+}
+
+function sideText(side: SideSummary): string {
+  const tally = side.of > 0 && `${countOf(side)} passed (${percent(side.passed / side.of, side.of)})`;
+  return [tally, side.system, side.baseline ?? `run ${side.runId}`].filter(Boolean).join(' · ');
+}
+
+function differenceText({ difference, interval, pairs }: PairedResult): string {
+  const signed = (share: number): string => points(share, pairs).replace(/^(?=[\d.]*[1-9])/, '+');
+  return `${signed(difference)} points, 95% interval ${signed(interval[0])} to ${signed(interval[1])}`;
+}
+
+function pText(p: number): string {
+  return p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toFixed(4))}`;
+}
+
+function floorText({ noiseFloor: floor, pairs }: Comparison): string {
+  if (!floor) return 'none is stored for this setup; measure it with: sparring noise';
+  const users = floor.users === 'fresh' ? ' with fresh users' : '';
+  return `${floorSizeText(floor.scenarios, pairs)} between ${floor.runs} identical runs${users}`;
+}

@@ -1,0 +1,56 @@
+import * as v from 'valibot';
+import type { Format } from '../base/files.ts';
+import { ENDINGS } from '../record/ending.ts';
+import { measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
+
+const BASELINE_FORMAT: Format = { format: 'sparring-baseline', version: 1 };
+
+const checkIds = v.optional(v.array(v.string()));
+
+/** Conversations of one scenario that came out alike. */
+const outcomeSchema = v.object({
+  count: v.pipe(wholeCount, v.maxValue(100_000)),
+  passed: v.boolean(),
+  ending: v.picklist(ENDINGS),
+  /** Only where it differs from `passed`. */
+  goal: v.optional(v.picklist(['pass', 'fail', 'undecided'])),
+  checks: v.optional(v.object({ pass: checkIds, fail: checkIds, not_exercised: checkIds, undecided: checkIds })),
+});
+
+const scenarioSchema = v.object({
+  id: v.string(),
+  digest: v.string(),
+  own_clock: v.optional(v.boolean()),
+  outcomes: v.array(outcomeSchema),
+  /** Held only because the scenario had passed, so they never count toward the suite's rate. */
+  reruns: v.optional(
+    v.pipe(
+      v.object({ passed: wholeCount, of: wholeCount }),
+      v.check(({ passed, of }) => passed <= of, 'More reruns passed than were held'),
+    ),
+  ),
+});
+
+const baselineSchema = v.object({
+  ...measuredEntries,
+  scenarios: v.pipe(
+    v.array(scenarioSchema),
+    v.check((all) => new Set(all.map(({ id }) => id)).size === all.length, 'A scenario is listed twice'),
+  ),
+});
+
+export type BaselineOutcome = v.InferOutput<typeof outcomeSchema>;
+export type BaselineContent = v.InferOutput<typeof baselineSchema>;
+
+/** The outcomes of a complete run, without its conversations. */
+export interface Baseline extends BaselineContent {
+  file: string;
+}
+
+export function readBaseline(file: string): Baseline {
+  return { ...readCommitted(file, BASELINE_FORMAT, baselineSchema), file };
+}
+
+export function writeBaseline({ file, ...content }: Baseline): void {
+  writeCommitted(file, BASELINE_FORMAT, content);
+}

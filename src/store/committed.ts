@@ -1,0 +1,56 @@
+import * as v from 'valibot';
+import { InputError } from '../base/errors.ts';
+import { checkFormat, type Format, parseStored, replaceFile } from '../base/files.ts';
+import { isObject } from '../base/json.ts';
+import { stringifySafely } from '../base/secrets.ts';
+import { readText } from '../input/text.ts';
+
+export const wholeCount = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+/** What was measured, and with what. Baselines and noise floors start with these. */
+export const measuredEntries = {
+  suite_digest: v.string(),
+  replicates: v.pipe(wholeCount, v.minValue(1)),
+  system: v.object({ name: v.string(), digest: v.string() }),
+  instrument: v.object({
+    simulated_user: v.string(),
+    checks: v.string(),
+    judges: v.string(),
+    fixtures: v.string(),
+    clock: v.string(),
+  }),
+};
+
+/** Reads a file of ours that lives in git, where merges and editors can damage it. */
+export function readCommitted<Schema extends v.GenericSchema>(
+  file: string,
+  format: Format,
+  schema: Schema,
+): v.InferOutput<Schema> {
+  const value = parseStored(readText(file, file), file);
+  checkFormat(value, format, file);
+  const parsed = v.safeParse(schema, value, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const message = `${issue.message}. Restore the file from git, or make it again.`;
+  throw new InputError({ file, field: v.getDotPath(issue) ?? undefined, message });
+}
+
+/** Each item of a list has a line of its own, so that a diff shows what changed and no more. */
+export function writeCommitted(file: string, format: Format, content: object): void {
+  replaceFile(file, `${layOut({ ...format, ...content }, '')}\n`);
+}
+
+function layOut(value: unknown, indent: string): string {
+  const inner = `${indent}  `;
+  const block = (items: string[]): string => `\n${items.map((item) => inner + item).join(',\n')}\n${indent}`;
+  if (Array.isArray(value) && value.some(isObject)) return `[${block(value.map((item) => stringifySafely(item)))}]`;
+  if (!isObject(value)) return stringifySafely(value);
+  const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${block(fields.map(([key, item]) => `"${key}": ${layOut(item, inner)}`))}}`;
+}
+
+/** A name that users chose, made safe as the name of a file. */
+export function fileNameOf(name: string): string {
+  return `${name.replace(/[^\p{L}\p{N}_-]+/gu, '-')}.json`;
+}

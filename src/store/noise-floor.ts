@@ -1,0 +1,40 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Format } from '../base/files.ts';
+import { measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
+
+const NOISE_FORMAT: Format = { format: 'sparring-noise', version: 1 };
+export const NOISE_FOLDER = 'noise';
+
+const measurementSchema = v.object({
+  /** The conversations that passed, in each of the identical runs. */
+  passed: v.array(wholeCount),
+  /** Scenarios whose conversations differed between runs, by who departed first. */
+  moved: v.object({ agent: wholeCount, user: wholeCount, tools: wholeCount, verdict: wholeCount }),
+  flaky: v.array(v.object({ id: v.string(), passed: v.array(wholeCount) })),
+});
+
+const floorSchema = v.object({
+  ...measuredEntries,
+  scenarios: wholeCount,
+  replayed: measurementSchema,
+  /** Absent when no model plays or judges, and after `--replay`. */
+  fresh: v.optional(measurementSchema),
+});
+
+export type NoiseMeasurement = v.InferOutput<typeof measurementSchema>;
+export type NoiseFloor = v.InferOutput<typeof floorSchema> & { file: string };
+
+export function readNoiseFloors(root: string): NoiseFloor[] {
+  const folder = join(root, NOISE_FOLDER);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name)) : [];
+  return names.sort().map((name) => {
+    const file = join(folder, name);
+    return { ...readCommitted(file, NOISE_FORMAT, floorSchema), file };
+  });
+}
+
+export function writeNoiseFloor({ file, ...content }: NoiseFloor): void {
+  writeCommitted(file, NOISE_FORMAT, content);
+}
