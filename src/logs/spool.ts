@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const MOST_BUFFERED_BYTES = 1 << 20;
+
+/** Groups values by key in a temporary file, because the parts of one conversation may lie anywhere in a large log. */
+export class Spool<T> {
+  /** For each key, the start and the end of each stretch of the file that holds its values. */
+  readonly #ranges = new Map<string, number[]>();
+  #descriptor: number | undefined;
+  #buffered: string[] = [];
+  #size = 0;
+  #written = 0;
+
+  add(key: string, value: T): void {
+    const text = `${JSON.stringify(value)},`;
+    const start = this.#size;
+    this.#size += Buffer.byteLength(text);
+    this.#buffered.push(text);
+    const ranges = this.#ranges.get(key);
+    if (!ranges) this.#ranges.set(key, [start, this.#size]);
+    else if (ranges.at(-1) === start) ranges[ranges.length - 1] = this.#size;
+    else ranges.push(start, this.#size);
+    if (this.#size - this.#written > MOST_BUFFERED_BYTES) this.#flush();
+  }
+
+  /** In the order of their first values. */
+  keys(): Iterable<string> {
+    return this.#ranges.keys();
+  }
+
+  /** Gives up a key's values, in the order in which they came. */
+  take(key: string): T[] {
+    const descriptor = this.#flush();
+    const ranges = this.#ranges.get(key) ?? [];
+    this.#ranges.delete(key);
+    let text = '';
+    for (let index = 0; index < ranges.length; index += 2) {
+      const [start = 0, end = 0] = ranges.slice(index, index + 2);
+      const bytes = Buffer.allocUnsafe(end - start);
+      text += bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, bytes.length, start));
+    }
+    return JSON.parse(`[${text.slice(0, -1)}]`);
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  #flush(): number {
+    if (this.#descriptor === undefined) {
+      const path = join(tmpdir(), `sparring-import-${randomUUID()}`);
+      this.#descriptor = openSync(path, 'ax+', 0o600);
+      // Without a name, people's messages cannot outlive the process there, however it ends.
+      rmSync(path);
+    }
+    if (this.#buffered.length > 0) appendFileSync(this.#descriptor, this.#buffered.join(''));
+    this.#buffered = [];
+    this.#written = this.#size;
+    return this.#descriptor;
+  }
+}
