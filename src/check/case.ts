@@ -1,8 +1,14 @@
 import type { JsonObject } from '../base/json.ts';
 import type { RecordEvent } from '../record/record.ts';
-import type { Scenario } from '../scenario/scenario.ts';
+import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import type { Undoes } from '../world/tool.ts';
 import type { Checker } from './checker.ts';
+
+/** A check that holds from the start of every conversation. */
+export interface ProjectCheck {
+  id: string;
+  checker: CheckerSpec;
+}
 
 /** What the project supplies for scoring. */
 export interface Rules {
@@ -10,6 +16,7 @@ export interface Rules {
   /** Tool name -> what a successful call of it cancels. */
   undoes: Record<string, Undoes[]>;
   initialState: JsonObject;
+  everyConversation?: readonly ProjectCheck[];
 }
 
 /** A conversation, whole or so far. */

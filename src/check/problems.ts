@@ -32,19 +32,21 @@ export function scenarioProblems(scenario: Scenario, abilities: Abilities): Scen
     ...constraints.flatMap(({ checker }, index) =>
       checker === undefined ? [] : checkerProblems(checker, ['constraints', index, 'checker'], abilities),
     ),
-    ...unseen.map(({ path, tool }) => ({ path, message: `This needs the calls of ${tool}, but ${BLIND}` })),
+    ...unseen.map(({ path, tool }) => unseenCalls(path, tool)),
   ];
+}
+
+/** The same for one check outside any scenario. */
+export function checkProblems(spec: CheckerSpec, path: Path, abilities: Abilities): ScenarioProblem[] {
+  const unseen = abilities.seesTools ? [] : toolsOfChecker(spec, abilities.checkers);
+  return [...checkerProblems(spec, path, abilities), ...unseen.map(({ tool }) => unseenCalls(path, tool))];
 }
 
 /** The tools that the goal and the ready-made checkers name. An "argument" may also be a field of the result. */
 export function toolsNamed(scenario: Scenario, checkers: Abilities['checkers']): (ToolUse & { path: Path })[] {
   const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
-  const namedBy = (spec: unknown, path: Path): (ToolUse & { path: Path })[] => {
-    if (!isSpec(spec)) return [];
-    const { name, settings } = splitSpec(spec);
-    const uses = own(checkers, name) ? [] : (own(READY_MADE, name)?.tools(settings) ?? []);
-    return uses.map((use) => ({ ...use, path }));
-  };
+  const namedBy = (spec: unknown, path: Path): (ToolUse & { path: Path })[] =>
+    toolsOfChecker(spec, checkers).map((use) => ({ ...use, path }));
   return [
     ...Object.entries(tools).map(([tool, wanted]) => ({
       tool,
@@ -54,6 +56,16 @@ export function toolsNamed(scenario: Scenario, checkers: Abilities['checkers']):
     ...namedBy(goalChecker, ['goal', 'checker']),
     ...scenario.constraints.flatMap(({ checker }, index) => namedBy(checker, ['constraints', index, 'checker'])),
   ];
+}
+
+function toolsOfChecker(spec: unknown, checkers: Abilities['checkers']): ToolUse[] {
+  if (!isSpec(spec)) return [];
+  const { name, settings } = splitSpec(spec);
+  return own(checkers, name) ? [] : (own(READY_MADE, name)?.tools(settings) ?? []);
+}
+
+function unseenCalls(path: Path, tool: string): ScenarioProblem {
+  return { path, message: `This needs the calls of ${tool}, but ${BLIND}` };
 }
 
 function goalProblems(goal: JsonObject, abilities: Abilities): ScenarioProblem[] {

@@ -9,7 +9,8 @@ import { runChecker } from './run-checker.ts';
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
   const history = new History(played, rules);
-  const checks = played.scenario.constraints.flatMap((constraint) =>
+  const constraints: Constraint[] = [...played.scenario.constraints, ...(rules.everyConversation ?? [])];
+  const checks = constraints.flatMap((constraint) =>
     constraint.checker === undefined ? [] : [checkVerdict(constraint, constraint.checker, history)],
   );
   return verdictOf(played.ending, goalVerdict(history), checks);

@@ -5,6 +5,7 @@ import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import { ask } from './ask.ts';
+import { readingsOf } from './readings.ts';
 import { transcriptAsData } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -39,20 +40,23 @@ const SCHEMA = {
 export async function askGoal(reader: GoalReader, question: GoalQuestion): Promise<GoalCheckEvent> {
   const { goal, events, player, insist, signal } = question;
   const facts = describeFacts(question.facts);
-  const conversation = transcriptAsData(events);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const { reply } = await player.play<GoalAnswer>(
     {
       kind: 'goal_check',
       setup: player.digestOf([reader.version, goal, facts]),
-      request: player.digestOf(conversation),
+      request: player.digestOf(transcriptAsData(events)),
       turn,
       model: reader.modelName,
       accepts: ({ met }) => met !== null || !insist,
     },
     async (meter) => {
-      const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation });
-      const answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, read }, signal);
+      let answer: GoalAnswer | undefined;
+      for (const reading of readingsOf(events)) {
+        const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation: transcriptAsData(reading) });
+        answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, read }, signal);
+        if (!answer?.met) break;
+      }
       return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
     },
   );

@@ -1,17 +1,44 @@
 import { shorten } from '../base/text.ts';
+import { wordsOf } from '../base/words.ts';
 import { resultText } from '../record/messages.ts';
 import type { RecordEvent } from '../record/record.ts';
 
 const LONGEST_TOOL_RESULT = 2000;
+const FEWEST_QUOTED_WORDS = 2;
+/** Line breaks that JSON leaves raw, and the openers of chat-template tokens, which some servers honour in any text. */
+const FRAMING = /[\u0085\u2028\u2029]|<(?=[|｜/]|[a-z_]+>)|\[(?=\/?[A-Z_]+\])/g;
 
 /** A conversation for a model to read. Each line is one JSON value, so no text in it can pose as another speaker. */
 export function transcriptAsData(events: readonly RecordEvent[]): string {
-  const lines = events.flatMap((event): object[] => {
-    if (event.type === 'user') return [{ customer: event.text }];
-    if (event.type === 'agent') return [{ agent: event.text }];
-    if (event.type === 'observation') return [{ backend: shorten(JSON.stringify(event.state), LONGEST_TOOL_RESULT) }];
-    if (event.type !== 'tool') return [];
-    return [{ tool: event.name, arguments: event.args, result: shorten(resultText(event), LONGEST_TOOL_RESULT) }];
-  });
-  return lines.map((line) => JSON.stringify(line)).join('\n');
+  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return events
+    .flatMap((event) => lineOf(event) ?? [])
+    .map((line) => JSON.stringify(line).replace(FRAMING, escaped))
+    .join('\n');
+}
+
+function lineOf(event: RecordEvent): object | undefined {
+  if (event.type === 'user') return { customer: event.text };
+  if (event.type === 'agent') return { agent: event.text };
+  if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), LONGEST_TOOL_RESULT) };
+  if (event.type !== 'tool') return undefined;
+  return { tool: event.name, arguments: event.args, result: shorten(resultText(event), LONGEST_TOOL_RESULT) };
+}
+
+/** The turn in which the agent's side holds a quote, whatever its case and punctuation. "…" may skip words. */
+export function turnQuoted(quote: string, events: readonly RecordEvent[]): number | undefined {
+  const pieces = quote.split(/\.{3}|…/).map(spaced);
+  const wanted = pieces.filter((piece) => piece.trim() !== '');
+  const isShort = wordsOf(quote).length < FEWEST_QUOTED_WORDS;
+  return events.find((event) => {
+    const line = event.type === 'user' ? undefined : lineOf(event);
+    if (!line || wanted.length === 0) return false;
+    if (isShort) return Object.values(line).some((value) => spaced(String(value)) === wanted[0]);
+    const text = spaced(event.type === 'agent' ? `agent ${event.text}` : JSON.stringify(line));
+    return wanted.every((piece) => text.includes(piece));
+  })?.turn;
+}
+
+function spaced(text: string): string {
+  return ` ${wordsOf(text.replace(/['’]/g, '')).join(' ')} `;
 }

@@ -16,6 +16,7 @@ import { DEFAULT_MAX_TURNS } from '../user/config.ts';
 import { Collector } from './collector.ts';
 import { readMasks, readSystems, readUsers } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
+import { checkRubricTags, checkSharedChecks, idClashes, judgesDigest, projectChecksOf } from './judging.ts';
 import { openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
@@ -61,9 +62,12 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
     seesTools: systems.every((system) => capabilitiesOf(system).seesTools),
     observes: hooks.observe !== undefined,
   };
+  checkSharedChecks(settings, isWhole ? abilities : undefined, collector);
+  const clashes = idClashes(settings);
   const maxTurns = Math.min(...users.map(({ config }) => config.max_turns ?? DEFAULT_MAX_TURNS));
   const inspect: Inspect = (scenario) => [
     ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
+    ...clashes(scenario),
     // A module that did not load would make every checker look unknown.
     ...(isWhole ? scenarioProblems(scenario, abilities) : []),
   ];
@@ -76,18 +80,20 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   ];
   const ignore = others.map((path) => resolve(root, path));
   const suite = await collector.attempt(['scenarios'], () => loadSuite(settings.scenarios, root, { inspect, ignore }));
+  if (suite) checkRubricTags(settings, suite, collector);
   if (!suite || collector.problems.length > 0) throw new InputError(collector.problems);
 
   const sourceOf = (...opened: (UserModule | undefined)[]): string =>
     sourceDigest(opened.flatMap((module) => module?.file ?? []));
   const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
+  const everyConversation = projectChecksOf(settings);
   const instrument = {
-    checks: sourceOf(modules.checks),
-    judges: digest(null),
+    checks: digest([sourceOf(modules.checks), everyConversation]),
+    judges: judgesDigest(settings, suite),
     fixtures: digest([sourceOf(modules.tools, modules.hooks), JSON.stringify(initialState)]),
     clock: settings.now ?? 'real',
   };
-  const rules = { checkers, undoes, initialState };
+  const rules = { checkers, undoes, initialState, everyConversation };
   return { root, document, settings, suite, systems, users, tools, hooks, rules, cassetteFolder, masks, instrument };
 }
 

@@ -1,6 +1,8 @@
 import * as v from 'valibot';
+import type { Json } from '../base/json.ts';
 import { count, optional, text, textList } from '../input/fields.ts';
 import { instantSchema } from '../input/instant.ts';
+import { judgeSchema, rubricSchema } from '../judge/config.ts';
 import { systemEntries, versionSchema } from '../system/config.ts';
 import { userSchema } from '../user/config.ts';
 
@@ -15,6 +17,14 @@ const cassettesSchema = v.strictObject({
 
 const perMillionTokens = v.pipe(v.number(), v.minValue(0));
 const priceSchema = v.strictObject({ input: perMillionTokens, output: perMillionTokens });
+
+const projectCheckSchema = v.strictObject({
+  id: optional(text, "Its name in reports. By default, the checker's name."),
+  checker: v.pipe(
+    v.union([text, v.objectWithRest({ name: text }, v.unknown() as v.GenericSchema<unknown, Json>)]),
+    v.description("A checker's name, or its name with its settings."),
+  ),
+});
 
 const systemSchema = v.strictObject({
   name: optional(text, 'What reports call the agent.'),
@@ -31,6 +41,12 @@ export const projectSchema = v.strictObject({
   scenarios: v.pipe(textList, v.description('Files, folders or globs: YAML, JSON, JSON Lines, CSV or a module.')),
   tools: optional(text, 'A module of tools. Its export `state` is the initial state of the fixtures.'),
   checks: optional(text, 'A module of named checkers.'),
+  every_conversation: optional(v.array(projectCheckSchema), 'Checks in code on every conversation, logged ones too.'),
+  judge: optional(judgeSchema, "The model that decides expect lines and rubrics. The default is the goal check's."),
+  rubrics: optional(
+    v.array(rubricSchema),
+    'Scales, with an anchor for each score, on which the judge rates the agent.',
+  ),
   hooks: optional(text, 'A module with setup, observe and teardown, which run per conversation.'),
   now: optional(instantSchema, 'The frozen clock. A scenario may override it.'),
   patch_date: optional(v.boolean(), "Make Date show the frozen clock inside the agent's and the tools' code."),

@@ -1,39 +1,49 @@
+import { join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
 import { Bill } from '../cassette/bill.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import { choose, type Project } from '../project/project.ts';
+import { isCutShort } from '../record/ending.ts';
 import { suiteDigest } from '../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
+import { STORE_FOLDER } from '../store/runs.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';
 import type { PlanOptions } from './options.ts';
 import { playerAfter } from './play.ts';
+import { blankScenario, canScoreLogs, verdictOnLog } from './score-log.ts';
 import { createScorer } from './scorer.ts';
 
 const CONCURRENCY = 16;
 
 export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'onWarning'>;
 
-/** Scores stored conversations by the project's goals and checks as they are now, into a new run. */
+/** Scores stored conversations by the project's goals, checks and rubrics as they are now, into a new run. */
 export async function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
   const { cassettes: mode = 'auto', concurrency = CONCURRENCY, onWarning = () => {} } = options;
   const { id, created: _created, status, finished: _finished, totals: _totals, ...manifest } = run.manifest;
   const entries = currentEntries(project, run, onWarning);
-  if (entries.size === 0) throw new InputError(`${id} has no scenarios, so there is no goal to score it by.`);
+  const isLog = entries.size === 0;
+  if (isLog && !canScoreLogs(project)) {
+    const advice = 'Add every_conversation checks, or rubrics without tags, to the project file.';
+    throw new InputError(`${id} has no scenarios, and there is nothing else to score it by. ${advice}`);
+  }
   const user =
     project.users.find(({ name }) => name === manifest.simulated_user?.name) ?? choose(project.users, 'user');
-  const scorer = createScorer(project, createSimulator(user, { onWarning }), { mode, onWarning });
+  const scored = isLog ? [{ scenario: blankScenario(id) }] : [...entries.values()];
+  const scorer = createScorer(project, createSimulator(user, { onWarning }), { mode, entries: scored, onWarning });
+  const isWholeSuite = !isLog && entries.size === manifest.suite_size;
   const { checks, judges } = project.instrument;
   const writer = RunWriter.create(
     project.root,
     {
       ...manifest,
-      suite_digest: entries.size === manifest.suite_size ? suiteDigest([...entries.values()]) : manifest.suite_digest,
+      suite_digest: isWholeSuite ? suiteDigest([...entries.values()]) : manifest.suite_digest,
       instrument: { ...manifest.instrument, checks, judges },
       judge: scorer.judge,
       rescored_from: id,
@@ -43,20 +53,27 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
   );
   const shelf = new Shelf(
     run.results().map(({ scenario }) => scenario),
-    { folder: project.cassetteFolder, mode },
+    // A judge quotes the conversation, and real people's words stay out of committed files.
+    { folder: isLog ? join(project.root, STORE_FOLDER, 'cassettes') : project.cassetteFolder, mode },
   );
+  // Once a model is known to be down, the remaining conversations do not each wait for it.
+  const outage = new AbortController();
 
   async function scoreAgain(result: Result): Promise<void> {
-    const scenario = entries.get(result.scenario)?.scenario;
+    const scenario = isLog ? blankScenario(result.scenario) : entries.get(result.scenario)?.scenario;
     const stored = run.conversation(result);
     if (!scenario) return void writer.add(stored, {});
     const record = { ...stored, events: stored.events.filter(({ type }) => type !== 'goal_check') };
     await shelf.use(scenario.id, async (cassette) => {
       const bill = new Bill(undefined, result.usage);
       const player = playerAfter(record, scenario, { project }, cassette, bill);
-      const { verdict, fault } = await scorer.score({ scenario, record, player });
+      const insist = result.verdict?.passed === null;
+      const { verdict: found, fault } = await scorer.score({ scenario, record, player, insist, signal: outage.signal });
+      if (fault?.halts) outage.abort(fault);
+      const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
       const assessment = { verdict, usage: bill.usage, saved: result.saved, cassette: result.cassette };
-      writer.add({ ...record, error: fault?.message ?? record.error }, assessment);
+      const error = fault?.message ?? (isCutShort(record.ending) ? record.error : undefined);
+      writer.add({ ...record, error }, assessment);
     });
   }
 

@@ -1,12 +1,20 @@
+import { InputError } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import type { Player } from '../cassette/player.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
-import { score } from '../check/score.ts';
+import { score, verdictOf } from '../check/score.ts';
+import { type Criterion, criteriaOf } from '../judge/criteria.ts';
 import { askGoal, type GoalReader } from '../judge/goal-question.ts';
+import { askJudge, type Judge, judgeVersion } from '../judge/judge.ts';
+import { modelProblems } from '../model/config.ts';
+import { createModel } from '../model/create-model.ts';
+import { modelFamily } from '../model/family.ts';
+import { Collector } from '../project/collector.ts';
+import { judgeOf } from '../project/judging.ts';
 import type { Project } from '../project/project.ts';
 import { isCutShort } from '../record/ending.ts';
 import type { ConversationRecord } from '../record/record.ts';
-import type { Verdict } from '../record/verdict.ts';
+import type { CheckVerdict, Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 
@@ -17,6 +25,8 @@ export interface Scoring {
   player: Player;
   /** Ask again where a recorded answer was "cannot tell". */
   insist?: boolean;
+  /** Only `passed` is wanted, so the judge is not asked about a conversation that has already failed. */
+  passedOnly?: boolean;
   signal?: AbortSignal;
 }
 
@@ -29,20 +39,74 @@ export interface Scorer {
 
 export interface ScorerOptions {
   mode: CassetteMode;
+  /** What will be scored, if not the whole suite. */
+  entries?: readonly { scenario: Scenario }[];
   onWarning(message: string): void;
 }
 
+/** Refuses, before any call, criteria that no model could judge. */
 export function createScorer(
   project: Project,
   { goalReader }: { goalReader?: GoalReader },
-  _options: ScorerOptions,
+  options: ScorerOptions,
 ): Scorer {
+  const { rubrics = [] } = project.settings;
+  const judge = judgeFor(project, options);
   return {
+    judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
+      const { scenario, record, passedOnly } = scoring;
       const fault = goalReader && (await settleProseGoal(goalReader, scoring));
-      return { verdict: score({ ...scoring.record, scenario: scoring.scenario }, project.rules), fault };
+      const verdict = score({ ...record, scenario }, project.rules);
+      const criteria = judge ? criteriaOf(scenario, rubrics) : [];
+      if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
+      const judged = await judgeAll(judge, criteria, scoring);
+      const checks = [...verdict.checks, ...judged.checks];
+      return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
     },
   };
+}
+
+function judgeFor({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
+  const { mode, entries = suite.entries, onWarning } = options;
+  const needy = entries.find(({ scenario }) => criteriaOf(scenario, settings.rubrics ?? []).length > 0)?.scenario;
+  if (!needy) return undefined;
+  const definition = judgeOf(settings);
+  const collector = new Collector(document);
+  if (!definition) {
+    const [what, them] =
+      needy.expect.length > 0 ? [`The expect lines of ${needy.id}`, 'lines'] : ['Rubrics', 'rubrics'];
+    collector.add(['judge'], `${what} take a model to decide. Add judge: { provider, model }, or remove the ${them}.`);
+    throw new InputError(collector.problems);
+  }
+  const { goal_check } = settings.system.simulated_user;
+  const path = settings.judge ? ['judge'] : ['system', 'simulated_user', ...(goal_check ? ['goal_check'] : [])];
+  for (const { field = '', message } of mode === 'replay' ? [] : modelProblems(definition.config, process.env)) {
+    collector.add([...path, field], message);
+  }
+  collector.throwIfAny();
+  return { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+}
+
+async function judgeAll(
+  judge: Judge,
+  criteria: readonly Criterion[],
+  { scenario, record, player, insist, signal }: Scoring,
+): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
+  const { events } = record;
+  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
+  if (isCutShort(record.ending)) {
+    return {
+      checks: all({ outcome: 'not_exercised', reason: 'the conversation was cut short, so no judge was asked' }),
+    };
+  }
+  try {
+    const facts = { ...scenario.facts, ...record.facts };
+    return { checks: await askJudge(judge, { criteria, facts, events, player, insist, signal }) };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };
+  }
 }
 
 async function settleProseGoal(reader: GoalReader, scoring: Scoring): Promise<Fault | undefined> {

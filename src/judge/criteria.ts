@@ -1,0 +1,46 @@
+import { digestText } from '../base/digest.ts';
+import { wordsOf } from '../base/words.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Rubric } from './config.ts';
+
+const LONGEST_SLUG = 40;
+const SYMBOL = /[^\p{L}\p{M}\p{N}\s.,'’"!?-]/u;
+
+/** One thing that a judge decides: an `expect` line or a rubric. */
+export interface Criterion {
+  id: string;
+  /** As the judge reads it. */
+  wording: string;
+  /** From worst to best. */
+  answers: string[];
+  /** The worst answer that passes. */
+  passMark: string;
+}
+
+export function criteriaOf(
+  { expect, tags }: Pick<Scenario, 'expect' | 'tags'>,
+  rubrics: readonly Rubric[],
+): Criterion[] {
+  const applying = rubrics.filter((rubric) => !rubric.tags?.length || rubric.tags.some((tag) => tags.includes(tag)));
+  const all = [...expect.map(fromExpectation), ...applying.map(fromRubric)];
+  return [...new Map(all.map((criterion) => [criterion.id, criterion])).values()];
+}
+
+function fromExpectation(line: string): Criterion {
+  const wording = `Is this true of the agent? ${JSON.stringify(line)} Answer "yes" or "no".`;
+  return { id: `expect:${slugOf(line)}`, wording, answers: ['no', 'yes'], passMark: 'yes' };
+}
+
+function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
+  const scale = Object.entries(anchors).map(([score, anchor]) => `\n  "${score}": ${anchor}`);
+  const wording = `${question} Answer with the score that fits best:${scale.join('')}`;
+  return { id, wording, answers: Object.keys(anchors), passMark: String(pass_mark) };
+}
+
+/** From the line's own words, so that labels survive reordering. A digest stands in for whatever that loses. */
+function slugOf(line: string): string {
+  const slug = wordsOf(line.normalize('NFC')).join('_').replace(/['’]/g, '');
+  if (slug.length <= LONGEST_SLUG && !SYMBOL.test(line)) return slug;
+  const start = slug.length > LONGEST_SLUG ? slug.slice(0, LONGEST_SLUG - 4).replace(/_[^_]*$/, '') : slug;
+  return `${start.toWellFormed()}_${digestText(line.normalize('NFC')).slice(0, 4)}`;
+}

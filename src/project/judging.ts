@@ -1,0 +1,68 @@
+import { digest } from '../base/digest.ts';
+import { suggest } from '../base/suggest.ts';
+import type { ProjectCheck } from '../check/case.ts';
+import { type Abilities, checkProblems } from '../check/problems.ts';
+import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
+import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
+import type { Flaw } from '../scenario/flaws.ts';
+import { defaultId } from '../scenario/parse.ts';
+import type { Scenario, Suite } from '../scenario/scenario.ts';
+import { goalModelOf } from '../user/simulator.ts';
+import type { Collector } from './collector.ts';
+import type { Settings } from './schema.ts';
+
+/** The fallback is always the default user's model, so that changing the user does not change the judge too. */
+export function judgeOf({ judge, system }: Settings): JudgeDefinition | undefined {
+  const config = judge ?? goalModelOf(system.simulated_user);
+  return config && { config, prompt: judge?.prompt ?? DEFAULT_JUDGE_PROMPT };
+}
+
+/** A project that judges nothing keeps one digest, whatever becomes of the built-in prompt. */
+export function judgesDigest(settings: Settings, suite: Suite): string {
+  const { rubrics = [] } = settings;
+  const isUsed = settings.judge || rubrics.length > 0 || suite.entries.some(({ scenario }) => scenario.expect.length);
+  const judge = isUsed ? judgeOf(settings) : undefined;
+  return digest(judge ? [judgeVersion(judge), rubrics] : null);
+}
+
+export function projectChecksOf({ every_conversation = [] }: Settings): ProjectCheck[] {
+  return every_conversation.map(({ id, checker }) => ({ id: id ?? defaultId({ checker }), checker }));
+}
+
+/** Verdicts, labels and gates know a check by its id alone. */
+export function checkSharedChecks(settings: Settings, abilities: Abilities | undefined, collector: Collector): void {
+  const ids = new Set<string>();
+  const lists = { every_conversation: projectChecksOf(settings), rubrics: settings.rubrics ?? [] };
+  for (const [key, list] of Object.entries(lists)) {
+    for (const [index, { id }] of list.entries()) {
+      if (ids.has(id)) collector.add([key, index], `Another check or rubric has the id "${id}". Give each its own.`);
+      ids.add(id);
+    }
+  }
+  for (const [index, { checker }] of lists.every_conversation.entries()) {
+    const problems = abilities ? checkProblems(checker, ['every_conversation', index, 'checker'], abilities) : [];
+    for (const { path, message } of problems) collector.add(path, message);
+  }
+}
+
+/** Finds the constraints that have the id of a project-wide check or rubric. */
+export function idClashes(settings: Settings): (scenario: Scenario) => Flaw[] {
+  const taken = new Set([...projectChecksOf(settings), ...(settings.rubrics ?? [])].map(({ id }) => id));
+  return ({ constraints }) =>
+    constraints.flatMap(({ id }, index) => {
+      if (!taken.has(id)) return [];
+      const message = `The project file has a check or rubric with the id "${id}". Give this one another id.`;
+      return [{ path: ['constraints', index], message }];
+    });
+}
+
+/** A misspelt tag would silently switch a rubric off. */
+export function checkRubricTags({ rubrics = [] }: Settings, suite: Suite, collector: Collector): void {
+  if (!rubrics.some(({ tags }) => tags)) return;
+  const known = [...new Set(suite.entries.flatMap(({ scenario }) => scenario.tags))];
+  for (const [index, { tags = [] }] of rubrics.entries()) {
+    for (const tag of tags.filter((written) => !known.includes(written))) {
+      collector.add(['rubrics', index, 'tags'], `No scenario has the tag "${tag}". ${suggest(tag, known)}`);
+    }
+  }
+}
