@@ -1,0 +1,9 @@
+scenarios: ./scenarios.ts
+tools: ./tools.ts
+checks: ./checks.ts
+system:
+  name: reference
+  agent: ./reference-agent.ts
+  simulated_user:
+    provider: rules
+    max_turns: 30
