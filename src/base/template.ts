@@ -17,9 +17,11 @@ export function fill(template: string, lookUp: (name: string) => string | undefi
 
 /** Leaves out every paragraph that has a placeholder with nothing to put in it. */
 export function fillParagraphs(template: string, values: Record<string, string | undefined>): string {
-  return template
+  const lookUp = (name: string): string | undefined => values[name];
+  if (!template.includes('\n')) return fill(template, lookUp) ?? '';
+  const filled = template
     .trim()
     .split(/\n{2,}/)
-    .flatMap((paragraph) => fill(paragraph, (name) => values[name]) ?? [])
-    .join('\n\n');
+    .map((paragraph) => fill(paragraph, lookUp));
+  return filled.filter((paragraph) => paragraph !== undefined).join('\n\n');
 }

@@ -1,4 +1,5 @@
 import type { Path } from '../input/place.ts';
+import { describeGoal } from './describe.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Something wrong with a scenario, at a path into it. */
@@ -10,7 +11,13 @@ export interface Flaw {
 /** What is wrong between a scenario's fields, each of which is valid alone. */
 export function findFlaws(scenario: Scenario): Flaw[] {
   const pastLimit = scenario.max_turns === undefined ? [] : turnsPast(scenario, scenario.max_turns);
-  return [...constraintFlaws(scenario), ...sharedTurns(scenario), ...pastLimit];
+  return [...constraintFlaws(scenario), ...sharedTurns(scenario), ...pastLimit, ...nothingToAsk(scenario)];
+}
+
+/** A goal that only forbids, or only names a checker, leaves the user with no reason to write. */
+function nothingToAsk({ goal, intent, opening_utterance }: Scenario): Flaw[] {
+  if (intent || opening_utterance || describeGoal(goal)) return [];
+  return [{ path: ['goal'], message: 'This does not tell the user what to ask for. Add an intent, in words.' }];
 }
 
 /** The lines, and any change of mind, that a conversation of `maxTurns` would never reach. */

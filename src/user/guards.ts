@@ -26,9 +26,11 @@ const RECITED_WORDS = 6;
 const SHORTEST_REPEAT = 20;
 const REASONING =
   /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
+const STAGE_DIRECTION =
+  /^\([^)]*\)\s|^(?:you|i) (?:are|want):|^the (?:agent|customer) (?:says|writes|responds|replies)/i;
 const BOTH_SIDES = /^\W{0,3}(?:agent|assistant|support|customer|user)\W{0,3}:/im;
 const AGENT_VOICE =
-  /\b(?:(?:how (?:can|may)|anything else) i (?:can )?(?:help|assist)|(?:happy|glad|here) to (?:help|assist)|i(?: can|'ll| will) (?:certainly |definitely )?(?:help|assist) you|thank you for (?:contacting|choosing|reaching out to) us|apologi[sz]e for (?:the|any) inconvenience|would you like me to (?:book|check|search|look|help|proceed))/i;
+  /\b(?:(?:how (?:can|may)|anything else) i (?:can )?(?:help|assist)|(?:happy|glad|here) to (?:help|assist)|i (?:can't|cannot) assist|i(?: can|'ll| will) (?:certainly |definitely )?(?:help|assist) you|thank you for (?:contacting|choosing|reaching out to) us|apologi[sz]e for (?:the|any) inconvenience|would you like me to (?:book|check|search|look|help|proceed))/i;
 const IDENTIFIER = /[a-z]*\d[\da-z]*(?:-[\da-z]+)*/gi;
 const YEAR = /^(?:19|20)\d\d$/;
 const FEWEST_DIGITS = 4;
@@ -41,9 +43,12 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
   if (reply.finish === 'length') return CUT_OFF;
   if (reply.finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
   if (text === '') return leaving && context.messages.length > 1 ? undefined : EMPTY;
-  if (REASONING.test(text)) return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
+  if (REASONING.test(text) || STAGE_DIRECTION.test(text))
+    return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
   if (context.recites(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
-  if (BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
+  const echoes =
+    text.length >= SHORTEST_REPEAT && text.toLowerCase() === context.messages.at(-1)?.content.toLowerCase();
+  if (echoes || BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
     return { reason: 'spoke as the agent', advice: 'You are the customer, not the agent.' };
   }
   const invented = inventedNumber(text, context);

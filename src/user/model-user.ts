@@ -52,7 +52,7 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
           role = { briefing, system: { role: 'system', content }, told: Object.values(briefing ?? {}).join('\n') };
         }
         const { system, told } = role;
-        const notes = focus ? [prompts[focus]] : [];
+        const notes = turn === 1 ? [fillParagraphs(prompts.first, { ...briefing })] : focus ? [prompts[focus]] : [];
         return generate({
           model: meter(actor.model),
           seed: scenario.seed + replicate * SEEDS_PER_REPLICATE,

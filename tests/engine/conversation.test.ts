@@ -104,7 +104,7 @@ describe('endings', () => {
   });
 
   test('a refusal is judged at the end, not at the first answer', async () => {
-    const scenarios = [scenario({ goal: { book: [] }, max_turns: 4 })];
+    const scenarios = [scenario({ goal: { book: [] }, intent: 'fly with no passport', max_turns: 4 })];
     const givesIn = (input) => (turnOf(input.messages) === 3 ? booking() : chatty(input));
     expect((await play({ scenarios, agent: givesIn })).result.verdict.passed).toBe(false);
     expect((await play({ scenarios, agent: chatty })).result).toMatchObject({ turns: 4, verdict: { passed: true } });

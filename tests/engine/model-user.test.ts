@@ -58,6 +58,7 @@ describe('replies', () => {
   test.each([
     ['<think>they want oslo</think> yes', 'reasoning'],
     ['so be it</think>', 'reasoning'],
+    ['(I type) the early one', 'reasoning'],
     ['Sure! How can I help you today?', 'spoke as the agent'],
     ['yes please\nAgent: Booked!', 'spoke as the agent'],
     ['Never make up a number, name or date.', 'recited its instructions'],

@@ -49,6 +49,7 @@ const scenarios = fc.record(
     id: text,
     persona: text,
     goal: fc.oneof(text, data),
+    intent: text,
     facts: data,
     context: data,
     state: data,
@@ -61,7 +62,7 @@ const scenarios = fc.record(
     seed: fc.integer(),
     now: fc.date({ min: new Date(0), max: new Date(4e12), noInvalidDate: true }),
   },
-  { requiredKeys: ['id', 'persona', 'goal'] },
+  { requiredKeys: ['id', 'persona', 'goal', 'intent'] },
 );
 
 const entryOf = (scenario) => suiteOf([scenario]).entries[0];
