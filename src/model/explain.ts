@@ -16,6 +16,18 @@ interface Circumstances {
   isDown: boolean;
 }
 
+/** Keeps what went wrong, because the same failure counts differently when the model is the agent under test. */
+export class ModelFault extends Fault {
+  readonly kind: FailureKind;
+  readonly status: number | undefined;
+
+  constructor({ kind, status }: CallFailure, ...fault: ConstructorParameters<typeof Fault>) {
+    super(...fault);
+    this.kind = kind;
+    this.status = status;
+  }
+}
+
 const LONGEST_QUOTE = 400;
 const RESUME = 'Then resume the run.';
 
@@ -61,7 +73,9 @@ export function explain(failure: CallFailure, subject: Subject, circumstances: C
 
   const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
   const message = `${subject.label} ${what}${tries} (${quote(failure.message, subject.secrets)}). ${advice ?? ''}`;
-  return new Fault(isAboutText ? 'simulator_error' : 'infrastructure_error', message.trimEnd(), { halts });
+  return new ModelFault(failure, isAboutText ? 'simulator_error' : 'infrastructure_error', message.trimEnd(), {
+    halts,
+  });
 }
 
 function refusedParameter(message: string): string | undefined {
@@ -72,7 +86,7 @@ function refusedParameter(message: string): string | undefined {
 }
 
 /** One short line of what a server said. Secrets go before the cut, which could leave half of one. */
-function quote(text: string, secrets: string[]): string {
+export function quote(text: string, secrets: string[]): string {
   const redacted = secrets
     .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
     .slice(0, 10 * LONGEST_QUOTE)

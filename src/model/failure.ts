@@ -18,11 +18,13 @@ export type FailureKind =
 /** Why one request failed. Its message quotes the server, so it may hold a key until it has been redacted. */
 export class CallFailure extends Error {
   readonly kind: FailureKind;
+  readonly status: number | undefined;
   readonly waitMs: number | undefined;
 
-  constructor(kind: FailureKind, message: string, waitMs?: number) {
+  constructor(kind: FailureKind, message: string, { status, waitMs }: { status?: number; waitMs?: number } = {}) {
     super(message);
     this.kind = kind;
+    this.status = status;
     this.waitMs = waitMs;
   }
 }
@@ -62,7 +64,7 @@ export function failureOf(response: HttpResponse): CallFailure {
   if ((kind === 'throttled' || kind === 'server_error') && waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
     return new CallFailure('quota', `wait ${Math.round(waitMs / 60_000)} minutes: ${message}`);
   }
-  return new CallFailure(kind, message, waitMs);
+  return new CallFailure(kind, message, { status, waitMs });
 }
 
 function errorIn(body: unknown): Record<string, unknown> {

@@ -1,0 +1,59 @@
+import { defineProject } from '../../src/project/load.ts';
+import { runSuite } from '../../src/run/execute.ts';
+import { folderWith } from '../support/folders.ts';
+
+export const TOOLS = `export const state = { booked: [] };
+export default {
+  search: { readOnly: true, description: 'Finds fares', call: ({ to }, { now }) => ({ to, fare: 120, on: now }) },
+  book: {
+    parameters: { type: 'object', properties: { to: { type: 'string' } }, required: ['to'] },
+    apply(state, { to }) {
+      if (to === 'nowhere') throw new Error('No such place.');
+      state.booked.push(to);
+      return { booking: state.booked.length };
+    },
+  },
+};`;
+
+/** A scenario whose user says these lines, and no more. */
+export function saying(lines, more = {}) {
+  const [opening_utterance, ...rest] = lines;
+  const interruptions = rest.map((utterance, index) => ({ at_turn: index + 2, utterance }));
+  const goal = { checker: 'never' };
+  return { id: 'trip', persona: 'Secretive', goal, opening_utterance, interruptions, max_turns: lines.length, ...more };
+}
+
+export function projectOf(system, scenarios = saying(['hello']), { files = {}, ...settings } = {}) {
+  const root = folderWith({
+    'scenarios.json': scenarios,
+    'tools.mjs': TOOLS,
+    'checks.mjs': 'export const never = () => false;',
+    ...files,
+  });
+  const simulated_user = { provider: 'rules', stall_after: 99 };
+  return defineProject(
+    { scenarios: 'scenarios.json', checks: 'checks.mjs', system: { simulated_user, ...system }, ...settings },
+    root,
+  );
+}
+
+/** Runs a system, and gives its first conversation in the forms that tests look at. */
+export async function play(system, scenarios, { options, ...settings } = {}) {
+  return outcomeOf(await runSuite(await projectOf(system, scenarios, settings), options));
+}
+
+export function outcomeOf(run) {
+  const [result] = run.results();
+  const record = run.conversation(result);
+  const of = (wanted) => record.events.filter(({ type }) => type === wanted);
+  return { run, result, record, answers: of('agent').map(({ text }) => text), calls: of('tool') };
+}
+
+export function json(response, body, status = 200, headers = {}) {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+}
+
+export function calling(name, args) {
+  const text = typeof args === 'string' ? args : JSON.stringify(args);
+  return { content: null, tool_calls: [{ id: `id-${name}`, type: 'function', function: { name, arguments: text } }] };
+}
