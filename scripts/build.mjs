@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -17,4 +17,7 @@ await build({
   logLevel: 'warning',
 });
 
-if (process.argv.includes('--types')) execSync('npx tsc', { stdio: 'inherit' });
+if (process.argv.includes('--types')) {
+  execSync('npx tsc', { stdio: 'inherit' });
+  if (existsSync('scripts/schemas.mjs')) execSync('node scripts/schemas.mjs', { stdio: 'inherit' });
+}
