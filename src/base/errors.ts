@@ -24,6 +24,11 @@ export function describeProblem({ file, line, field, message }: Problem): string
   return [place, field, message].filter(Boolean).join(': ');
 }
 
+/** A failure of the machine, such as a full disk or a missing permission. */
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && 'syscall' in error;
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

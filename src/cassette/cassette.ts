@@ -1,4 +1,4 @@
-import { cassettePath, readCassette, writeCassette } from './file.ts';
+import { cassettePath, readCassette, updateCassette } from './file.ts';
 import type { CassetteMode, Recording, RecordingKind } from './recording.ts';
 
 export interface CassetteOptions {
@@ -53,8 +53,7 @@ export class Cassette {
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
     if (this.#added.size === 0 || this.mode === 'no_record' || this.mode === 'replay') return;
-    const merged = byKey([...readCassette(this.#file), ...this.#added.values()]);
-    writeCassette(this.#file, this.#scenario, merged.values());
+    updateCassette(this.#file, this.#scenario, (stored) => byKey([...stored, ...this.#added.values()]).values());
   }
 }
 

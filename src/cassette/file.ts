@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestText } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
-import { checkFormat, type Format, parseStored, replaceFile } from '../base/files.ts';
+import { checkFormat, type Format, parseStored } from '../base/files.ts';
 import { compareText } from '../base/text.ts';
+import { updateFile } from '../base/update-file.ts';
 import { RECORDING_KINDS, type Recording } from './recording.ts';
 
 const FORMAT: Format = { format: 'sparring-cassette', version: 1 };
@@ -31,10 +32,16 @@ export function readCassette(file: string): Recording[] {
   });
 }
 
-/** In an order that does not depend on scheduling, so that diffs stay small. */
-export function writeCassette(file: string, scenario: string, recordings: Iterable<Recording>): void {
-  const lines = [{ ...FORMAT, scenario }, ...[...recordings].sort(inReadingOrder)].map((line) => JSON.stringify(line));
-  replaceFile(file, `${lines.join('\n')}\n`);
+/** Writes in an order that does not depend on scheduling, so that diffs stay small. */
+export function updateCassette(
+  file: string,
+  scenario: string,
+  change: (stored: Recording[]) => Iterable<Recording>,
+): void {
+  updateFile(file, () => {
+    const recordings = [...change(readCassette(file))].sort(inReadingOrder);
+    return `${[{ ...FORMAT, scenario }, ...recordings].map((line) => JSON.stringify(line)).join('\n')}\n`;
+  });
 }
 
 function inReadingOrder(a: Recording, b: Recording): number {

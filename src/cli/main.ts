@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../base/errors.ts';
+import { InputError, isSystemError, messageOf } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
 import { toJsonText } from '../report/json.ts';
 import { EXIT } from './exit.ts';
 import { wasInterrupted } from './interrupt.ts';
@@ -12,9 +13,8 @@ const args = process.argv.slice(2);
 async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   const isBadInput = error instanceof InputError;
-  // A full disk or a missing permission is the machine's state. Anything else is a bug, and its stack is wanted.
-  const isSystemError = error instanceof Error && 'syscall' in error;
-  note(isBadInput || isSystemError || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message));
+  const isBug = error instanceof Error && !isBadInput && !(error instanceof Fault) && !isSystemError(error);
+  note((isBug && error.stack) || messageOf(error));
   const problems = isBadInput ? error.problems : [];
   if (args.includes('--json')) await print(`${toJsonText({ error: messageOf(error), problems })}\n`);
   return isBadInput ? EXIT.badInput : EXIT.insufficient;

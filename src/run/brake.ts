@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../base/errors.ts';
+import { InputError, isSystemError, messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { isObject } from '../base/json.ts';
 import { onAbort } from '../model/waiting.ts';
@@ -37,6 +37,7 @@ export class Brake {
   consider({ record, fault }: Outcome): void {
     this.#outages = record.ending === 'infrastructure_error' && !fault ? this.#outages + 1 : 0;
     if (fault?.halts === 'bad_input') this.error ??= new InputError(fault.message, { cause: fault });
+    if (fault?.halts && isSystemError(fault.cause)) this.error ??= fault.cause;
     if (fault?.halts) this.stop ??= { status: 'incomplete', reason: fault.message };
     if (this.#outages >= OUTAGES_BEFORE_HALT) {
       this.stop ??= { status: 'incomplete', reason: `The agent cannot be reached: ${record.error}` };

@@ -1,3 +1,5 @@
+import { isSystemError } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import { caseIfAny } from '../conversation/case.ts';
 import { AdaptiveLimiter } from '../model/limiter.ts';
@@ -71,9 +73,18 @@ export async function execute(plan: RunPlan, controls: RunControls = {}): Promis
   const isWhole = writer.totals.scored === all.length && brake.error === undefined;
   const stop = isWhole ? undefined : brake.stop;
   const scenarios = new Map(entries.map((entry) => [entry.scenario.id, entry]));
-  const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
-  if (brake.error !== undefined) throw brake.error;
-  return run;
+  try {
+    const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
+    if (brake.error === undefined) return run;
+  } catch (error) {
+    crash(error);
+  }
+  throw isSystemError(brake.error) ? couldNotStore(brake.error, writer.manifest.id) : brake.error;
+}
+
+function couldNotStore(cause: Error, id: string): Fault {
+  const advice = `What was stored before is whole. Once that is put right, go on with: sparring run --resume ${id}`;
+  return new Fault('infrastructure_error', `The run could not be stored: ${cause.message}\n${advice}`, { cause });
 }
 
 /** A scenario's replicates are neighbours, so that its cassette is open only briefly. */

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { InputError } from '../base/errors.ts';
-import { cassettePath, readCassette, writeCassette } from '../cassette/file.ts';
+import { cassettePath, readCassette, updateCassette } from '../cassette/file.ts';
 import { cassetteFiles } from '../cassette/inventory.ts';
 import { DEFAULT_USER, type Project } from '../project/project.ts';
 import { listRuns } from '../store/runs.ts';
@@ -41,7 +41,7 @@ export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruni
     if (kept.length === 0) pruning.removedFiles++;
     if (dryRun) continue;
     if (!use || kept.length === 0) rmSync(file);
-    else if (kept.length < recordings.length) writeCassette(file, use.scenario, kept);
+    else if (kept.length < recordings.length) updateCassette(file, use.scenario, () => kept);
   }
   return pruning;
 }
