@@ -9,7 +9,9 @@ export type RecordingKind = (typeof RECORDING_KINDS)[number];
  * `auto` replays hits and records misses. `replay` calls nothing. `record` records afresh. `no_record` replays hits
  * and generates misses, but leaves the files alone.
  */
-export type CassetteMode = 'auto' | 'replay' | 'record' | 'no_record';
+export const CASSETTE_MODES = ['auto', 'replay', 'record', 'no_record'] as const;
+
+export type CassetteMode = (typeof CASSETTE_MODES)[number];
 
 export type Heard = [speaker: 'user' | 'agent', text: string];
 

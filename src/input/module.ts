@@ -12,7 +12,7 @@ type Exports = Record<string, unknown>;
 const NEEDS_COMPILER =
   /MODULE_NOT_FOUND|UNKNOWN_FILE_EXTENSION|UNSUPPORTED_(?:DIR_IMPORT|TYPESCRIPT)|IMPORT_(?:ASSERTION|ATTRIBUTE)|REQUIRE_ESM/;
 
-const compilers = new Map<string | undefined, Jiti>();
+const compilers = new Map<string, Jiti>();
 let lastCompiled: Promise<unknown> = Promise.resolve();
 
 /** The exports of a user's JavaScript or TypeScript module. Messages call the file `name`. */
@@ -60,8 +60,13 @@ function importCompiled(path: string): Promise<Exports> {
 async function compilerFor(path: string): Promise<Jiti> {
   const { createJiti } = await import('jiti');
   const tsconfig = findUp('tsconfig.json', dirname(path));
-  const jiti = compilers.get(tsconfig) ?? createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true });
-  compilers.set(tsconfig, jiti);
+  // jiti keeps its cache in the nearest node_modules, which may not outlive another project's.
+  const key = `${tsconfig} ${findUp('node_modules', dirname(path))}`;
+  // The copy that is running, so that a project need not install Sparring to import `currentCase`.
+  const built = join(import.meta.dirname, 'index.js');
+  const alias = existsSync(built) ? { sparring: built } : undefined;
+  const jiti = compilers.get(key) ?? createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true, alias });
+  compilers.set(key, jiti);
   return jiti;
 }
 

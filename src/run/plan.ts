@@ -1,7 +1,8 @@
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { CassetteMode } from '../cassette/recording.ts';
+import { suggest } from '../base/suggest.ts';
+import { CASSETTE_MODES, type CassetteMode } from '../cassette/recording.ts';
 import { TurnTimer } from '../conversation/turn-timer.ts';
 import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
@@ -53,6 +54,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
   const entries = select(suite.entries, selection);
   const mode = options.cassettes ?? earlier?.cassette_mode ?? 'auto';
 
+  checkOptions(options);
   const collector = new Collector(project.document);
   checkUser(user, entries, mode, collector);
   const system = await collector.attempt(systemPath(settings, config.name), () =>
@@ -103,6 +105,16 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
     onWarning,
   };
+}
+
+/** For callers in JavaScript, whom no compiler has checked. */
+function checkOptions({ cassettes = 'auto', replicates = 1, concurrency = 1 }: PlanOptions): void {
+  if (!CASSETTE_MODES.includes(cassettes)) {
+    throw new InputError(`There is no cassette mode "${cassettes}". ${suggest(cassettes, CASSETTE_MODES)}`);
+  }
+  for (const [name, value] of Object.entries({ replicates, concurrency })) {
+    if (!Number.isInteger(value) || value < 1) throw new InputError(`${name} must be a whole number, 1 or more.`);
+  }
 }
 
 function modelInfo({ model, family }: Partial<Pick<ModelConfig, 'model' | 'family'>>): ModelInfo {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { projectWith, sparring } from '../support/cli.ts';
-import { writeFiles } from '../support/folders.ts';
+import { folderWith, writeFiles } from '../support/folders.ts';
 import { startServer, startStandIn } from '../support/stand-in.ts';
 
 const projectFile = (user, more = '') => `scenarios: scenarios/
@@ -162,8 +162,8 @@ test('prune needs a complete run of every version, and removes only what none of
   expect(shown).not.toContain('old');
 });
 
-test('a TypeScript system with its own loop finds its case', async () => {
-  const folder = projectWith({
+test('a TypeScript system with its own loop finds its case, with no copy of Sparring installed', async () => {
+  const folder = folderWith({
     ...files,
     'sparring.yaml': files['sparring.yaml'].replace('agent: ./agent.mjs', 'callable: desk:talk'),
     'desk.ts': `import { currentCase } from 'sparring';
