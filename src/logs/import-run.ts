@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
+import type { Ending } from '../record/ending.ts';
 import { type NewRun, RunWriter } from '../store/run-writer.ts';
 import { findRoot } from '../store/runs.ts';
 import type { StoredRun } from '../store/stored-run.ts';
@@ -26,6 +27,8 @@ export interface ImportOptions {
 
 export interface ImportedRun {
   run: StoredRun;
+  /** How many conversations had each ending. */
+  endings: Partial<Record<Ending, number>>;
   skipped: SkippedGroup[];
 }
 
@@ -55,7 +58,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
     writer.discard();
     throw error;
   }
-  return { run: importer.finish(options.name), skipped: skipped.groups() };
+  return { run: importer.finish(options.name), endings: importer.endings, skipped: skipped.groups() };
 }
 
 /** What is known before reading. The importer fills in the rest. */

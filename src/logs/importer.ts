@@ -1,4 +1,5 @@
 import { InputError } from '../base/errors.ts';
+import type { Ending } from '../record/ending.ts';
 import type { RunManifest } from '../store/manifest.ts';
 import { conversationKey } from '../store/result.ts';
 import type { RunWriter } from '../store/run-writer.ts';
@@ -12,6 +13,7 @@ import { Trials } from './trials.ts';
 /** Writes conversations into a run, each under a name of its own. */
 export class Importer {
   count = 0;
+  readonly endings: Partial<Record<Ending, number>> = {};
   readonly #writer: RunWriter;
   readonly #skipped: Skipped;
   readonly #formats = new Set<string>();
@@ -44,12 +46,11 @@ export class Importer {
     }
     const scenario = trial && found.id !== undefined ? found.id : this.#names.next(found);
     const verdict = trial && this.#trials?.add(scenario, replicate, trial, place);
+    const ending = found.ending ?? built.ending;
     const id = conversationKey({ scenario, replicate });
-    this.#writer.add(
-      { scenario, replicate, id, ...built, ending: found.ending ?? built.ending, error: found.error },
-      { verdict },
-    );
+    this.#writer.add({ scenario, replicate, id, ...built, ending, error: found.error }, { verdict });
     this.count++;
+    this.endings[ending] = (this.endings[ending] ?? 0) + 1;
     this.#formats.add(found.format);
     this.#replicates = Math.max(this.#replicates, replicate + 1);
     this.#seesTools ||= built.events.some(({ type }) => type === 'tool');
@@ -62,7 +63,7 @@ export class Importer {
       // There is nothing to score, so nothing is missing.
       status: 'complete',
       planned: this.count,
-      suite_size: this.count,
+      suite_size: Math.ceil(this.count / this.#replicates),
       replicates: this.#replicates,
     };
     for (const entry of this.#trials?.scenarios() ?? []) this.#writer.addScenario(entry);

@@ -20,6 +20,7 @@ describe('JSON', () => {
     `\ufeff${jsonLines(chats).replaceAll('\n', '\r\n\r\n')}`,
     jsonLines(chats).replaceAll('\n', '\r'),
     jsonLines(chats.map(({ messages }) => messages)),
+    jsonLines(chats).replace('\n', ',\n'),
     JSON.stringify(chats),
     JSON.stringify(chats, null, '\t'),
     JSON.stringify({ data: chats }),

@@ -112,7 +112,7 @@ const SPELLINGS = {
   ],
   CSV: `Conversation ID,Role,Text,Tool name,Tool arguments
 c,system,${SYSTEM},,
-c,Customer,${ASK},,
+c,Customer:,${ASK},,
 c,tool,"{""city"":""Leeds""}",track,"{""parcel"":7}"
 c,Bot,${ANSWER},,
 `,

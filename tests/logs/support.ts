@@ -17,7 +17,7 @@ export async function importPaths(paths, cwd = folderWith()) {
 export const importLog = (content) => importFiles({ log: content });
 export const importFiles = (files) => importPaths(Object.keys(files), folderWith(files));
 
-export function transcriptOf({ events }) {
+function transcriptOf({ events }) {
   return events.map(({ type, turn, text, name, args, result, error }) => {
     if (type !== 'tool') return `${turn} ${type}: ${text}`;
     return `${turn} ${name}(${JSON.stringify(args)}) ${error ? `failed: ${error}` : `= ${JSON.stringify(result)}`}`;

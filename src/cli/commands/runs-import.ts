@@ -1,9 +1,27 @@
+import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
+import { type RunReport, reportOn } from '../../evidence/run-report.ts';
+import type { ImportedRun } from '../../logs/import-run.ts';
+import { describeSkipped } from '../../logs/skipped.ts';
+import { renderRunReport } from '../../report/run-report.ts';
 import { paragraphs, section } from '../../report/terminal.ts';
+import { StoredRun } from '../../store/stored-run.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
+import { EXIT } from '../exit.ts';
 import { interruption } from '../interrupt.ts';
 import { setStatusLine } from '../output.ts';
-import { replyAbout } from '../run-reply.ts';
+
+class RunWithoutResults extends StoredRun {
+  override results(): [] {
+    return [];
+  }
+}
+
+/** Results without verdicts add only their endings, and reading them back would take more memory than the import. */
+function reportOnImport({ run, endings }: ImportedRun): RunReport {
+  if (run.manifest.simulated_user || run.manifest.replicates > 1) return reportOn(run);
+  return { ...reportOn(new RunWithoutResults(run.folder)), scenarios: run.manifest.planned, endings };
+}
 
 function showProgress(conversations: number): void {
   if (process.stderr.isTTY) setStatusLine(`${counted(conversations, 'conversation')} imported…`);
@@ -19,15 +37,25 @@ export default command(
   .option('--name <name>', 'what reports call the agent (default: its model, or the first path)')
   .action(
     answering(async (paths: string[], flags: CommonFlags & { name?: string }) => {
-      const [{ importRun }, { describeSkipped }] = await Promise.all([
-        import('../../logs/import-run.ts'),
-        import('../../logs/skipped.ts'),
-      ]);
-      const options = { root: rootOf(flags), name: flags.name, signal: interruption(), onProgress: showProgress };
-      const { run, skipped } = await importRun(paths, options);
-      setStatusLine('');
-      const { json, text, exitCode } = replyAbout(run);
+      const { importRun } = await import('../../logs/import-run.ts');
+      const signal = interruption();
+      const imported = await importRun(paths, {
+        root: rootOf(flags),
+        name: flags.name,
+        signal,
+        onProgress: showProgress,
+      })
+        .catch((error: unknown) => {
+          throw signal.aborted ? new InputError('Interrupted. Nothing was imported.') : error;
+        })
+        .finally(() => setStatusLine(''));
+      const { skipped } = imported;
+      const report = reportOnImport(imported);
       const rows = skipped.map((group) => [describeSkipped(group)]);
-      return { json: { ...json, skipped }, text: paragraphs(text, section('Skipped', rows)), exitCode };
+      return {
+        json: { ...report, skipped },
+        text: paragraphs(renderRunReport(report), section('Skipped', rows)),
+        exitCode: report.status === 'complete' ? EXIT.done : EXIT.insufficient,
+      };
     }),
   );

@@ -87,7 +87,7 @@ function* parsed(pieces: Iterable<Piece>, file: string, skipped: Skipped): Itera
       const text = bytes.toString().trim();
       let value: unknown;
       try {
-        if (text) value = parseJson(text);
+        if (text) value = parseJson(text.endsWith(',') ? text.slice(0, -1) : text);
       } catch (error) {
         skipped.add(error instanceof RangeError ? error.message : 'entry that is not valid JSON', place);
       }

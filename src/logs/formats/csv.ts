@@ -1,8 +1,11 @@
+import { statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { readTable } from '../../input/csv.ts';
 import { findHeader, MOST_TITLE_ROWS, type Table } from '../../input/table.ts';
+import { MEBIBYTE } from '../../input/text.ts';
 import type { Entry } from '../files/entries.ts';
 import type { LogFile } from '../files/find.ts';
+import { MOST_ENTRY_BYTES } from '../files/pieces.ts';
 import { speakerOf } from '../messages/message.ts';
 import type { Skipped } from '../skipped.ts';
 import { decoded } from '../values.ts';
@@ -25,8 +28,12 @@ export function looksLikeTable(head: string): boolean {
 }
 
 /** A table with a row per message, as the entries that a log with a line per message would have. */
-export async function readCsv({ path, name }: LogFile, skipped: Skipped): Promise<Iterable<Entry>> {
+export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): Promise<Iterable<Entry>> {
   try {
+    // A table is read whole and from its start, which a pipe has already given away.
+    if (!statSync(path).isFile()) throw new InputError('It cannot be read from a pipe. Save it as a file.');
+    if (size > MOST_ENTRY_BYTES)
+      throw new InputError(`It is over the limit of ${MOST_ENTRY_BYTES / MEBIBYTE} MiB. Split it.`);
     return entriesOf(await readTable(path, REQUIRED, name), skipped);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,4 +1,5 @@
 import { isObject } from '../../base/json.ts';
+import { foldName } from '../../input/place.ts';
 import type { Item, TextItem } from '../logged.ts';
 import { type Fields, fieldsOf, listOf, quoted } from '../values.ts';
 import { readAiSdkPart, readInvocation } from './ai-sdk.ts';
@@ -27,7 +28,8 @@ const SPEAKERS = new Map(
 const PART_READERS = [readChatPart, readAnthropicPart, readResponsesPart, readAiSdkPart, readGenAiPart, readGeminiPart];
 
 export function speakerOf(role: unknown): Speaker | undefined {
-  return typeof role === 'string' ? (SPEAKERS.get(role) ?? SPEAKERS.get(role.trim().toLowerCase())) : undefined;
+  if (typeof role !== 'string') return undefined;
+  return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
 }
 
 /** The items of a list of messages, or undefined when nothing in it is a message. */

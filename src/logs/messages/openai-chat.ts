@@ -32,7 +32,7 @@ export function readChatFields(message: Fields): Item[] {
 }
 
 /** OpenAI nests a call under `function` or `custom`. The others write the same things flat. */
-export function readToolCall(value: unknown): Item {
+function readToolCall(value: unknown): Item {
   const outer = fieldsOf(value);
   const inner = fieldsOf(outer.function ?? outer.custom ?? outer);
   return call(outer.id ?? outer.toolCallId, inner.name ?? inner.toolName, inner.arguments ?? inner.args ?? inner.input);

@@ -3,6 +3,9 @@ import { isSystem } from '../messages/items.ts';
 import { followCalls } from './follow.ts';
 import type { Span } from './span.ts';
 
+/** Far above real traces. It keeps one long chain of spans from costing quadratic time. */
+const MOST_ANCESTORS = 100;
+
 /** The conversation in one trace, whose spans are given in order. `skip` hears of the spans that add nothing to it. */
 export function assembleTrace<S extends Span>(given: readonly S[], skip: (reason: string, span: S) => void): Exchange {
   const byId = new Map(given.map((span, index) => [span.id ?? `#${index}`, span]));
@@ -33,7 +36,7 @@ export function assembleTrace<S extends Span>(given: readonly S[], skip: (reason
 function ancestorsOf(span: Span, byId: ReadonlyMap<string, Span>): Span[] {
   const found = new Set<Span>();
   for (let above = byId.get(span.parent ?? ''); above && !found.has(above); above = byId.get(above.parent ?? '')) {
-    found.add(above);
+    if (found.add(above).size === MOST_ANCESTORS) break;
   }
   return [...found];
 }
