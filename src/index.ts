@@ -18,6 +18,7 @@ export type { ScenarioInput } from './scenario/schema.ts';
 export { listRuns, openRun } from './store/runs.ts';
 export type { StoredRun } from './store/stored-run.ts';
 export type { Agent, AgentInput } from './system/system.ts';
+export { wrapTools } from './system/wrap-tools.ts';
 export type { Hooks } from './world/hooks.ts';
 export { InfrastructureError } from './world/infrastructure.ts';
 export type { AgentTools, Tool, Tools } from './world/tool.ts';

@@ -25,7 +25,15 @@ export type Answer =
       usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
       /** The agent ends the conversation with this answer, as a handoff to a person would. */
       end?: boolean;
-    };
+    }
+  | AiSdkResult
+  | Response;
+
+/** What the AI SDK's `generateText` or `streamText` returns. Typed by shape, so that any copy of the SDK fits. */
+export interface AiSdkResult {
+  readonly text: string | PromiseLike<string>;
+  readonly steps: readonly unknown[] | PromiseLike<readonly unknown[]>;
+}
 
 export interface ParsedAnswer {
   text: string;
@@ -59,19 +67,22 @@ export function tooManyToolCalls(): Error {
   return new Error(`The agent made more than ${MOST_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
 }
 
-function parseToolCall(call: unknown): Omit<ToolEvent, 'turn'> {
-  if (!isObject(call) || typeof call.name !== 'string') {
-    throw new Error(`A reported tool call is { name, args, result }, but the agent gave ${show(call)}.`);
+/** Takes the spellings of OpenAI, Anthropic, LangChain and the AI SDK too. */
+export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
+  const call = isObject(given) ? { ...given, ...(isObject(given.function) && given.function) } : {};
+  const name = call.name ?? call.toolName ?? call.tool_name ?? call.tool;
+  if (typeof name !== 'string') {
+    throw new Error(`A reported tool call is { name, args, result }, but the agent gave ${show(given)}.`);
   }
   const failure = isObject(call.error) && !(call.error instanceof Error) ? JSON.stringify(call.error) : call.error;
   return {
     type: 'tool',
-    name: call.name,
+    name,
     args: parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}),
     result: parsedIfJson(call.result ?? call.output),
     ...(Boolean(failure) && { error: messageOf(failure) }),
     source: 'reported',
-    ...(call.readOnly === true && { read_only: true }),
+    ...((call.readOnly ?? call.read_only) === true && { read_only: true }),
   };
 }
 

@@ -121,7 +121,7 @@ function keyProblem(config: ServerConfig, env: Environment): string | undefined 
     : 'Must be the name of an environment variable that is set, such as MY_API_KEY, and not the key itself.';
 }
 
-function headerProblem({ headers = {} }: ServerConfig): string | undefined {
+export function headerProblem({ headers = {} }: Pick<ServerConfig, 'headers'>): string | undefined {
   for (const [header, value] of Object.entries(headers)) {
     if (!HEADER_NAME.test(header)) return "A header's name must be one word, such as X-Team.";
     if (!HEADER_VALUE.test(value)) return `${header} holds a line break or a character that HTTP does not allow.`;

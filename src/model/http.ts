@@ -6,6 +6,8 @@ import { type Deadline, watch } from './waiting.ts';
 const MEBIBYTE = 2 ** 20;
 const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
 const CONNECT_TIMEOUT_MS = 5_000;
+/** A server may still be saving its work after its last word, and many cancel that when the client hangs up. */
+const LINGER_MS = 250;
 
 export interface HttpResponse {
   status: number;
@@ -21,7 +23,9 @@ export interface HttpRequest {
   body?: string;
   /** The longest body to accept: 16 MiB unless given. */
   maxBytes?: number;
-  /** Gets the body piece by piece, with the response so far. Return true to hang up and keep what has come. */
+  /** How long the connection may lie idle and be used again. */
+  idleMs?: number;
+  /** Gets the body piece by piece, with the response so far. Return true when no more is needed. */
   onText?: (piece: string, response: HttpResponse) => boolean | undefined;
 }
 
@@ -45,7 +49,7 @@ export function timedOut({ timeoutMs }: Deadline): HttpError {
  * elsewhere. Rejects with an `HttpError`, the signal's reason, or whatever `onText` throws.
  */
 export async function send(request: HttpRequest, deadline: Deadline): Promise<HttpResponse> {
-  const route = await routeTo(request.url).catch((error: Error) => {
+  const route = await routeTo(request.url, request.idleMs).catch((error: Error) => {
     throw new HttpError('unreachable', `the proxy setting is wrong: ${error.message}`);
   });
   deadline.signal?.throwIfAborted();
@@ -76,8 +80,7 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
       });
     }
     outgoing.on('error', onError).on('response', (incoming) => {
-      incoming.on('error', onError);
-      read(incoming, request, fail, (response, isWhole) => {
+      read(incoming, request, { onError, fail }, (response, isWhole) => {
         resolve(response);
         if (isWhole) stopWatching();
         else hangUp();
@@ -110,20 +113,23 @@ function onceConnected(outgoing: ClientRequest, listener: () => void): void {
 function read(
   incoming: IncomingMessage,
   { maxBytes = DEFAULT_MAX_BYTES, onText }: HttpRequest,
-  fail: (reason: unknown) => void,
+  { onError, fail }: { onError(error: Error): void; fail(reason: unknown): void },
   finish: (response: HttpResponse, isWhole: boolean) => void,
 ): void {
   const response: HttpResponse = { status: incoming.statusCode ?? 0, headers: incoming.headers, text: '' };
   let bytes = 0;
-  incoming.setEncoding('utf8').on('end', () => finish(response, true));
+  let lingering: NodeJS.Timeout | undefined;
+  incoming.on('error', (error) => lingering ?? onError(error));
+  incoming.setEncoding('utf8').on('end', () => {
+    clearTimeout(lingering);
+    finish(response, true);
+  });
   incoming.on('data', (piece: string) => {
     bytes += Buffer.byteLength(piece);
     if (bytes > maxBytes) return fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
     response.text += piece;
     try {
-      if (!onText?.(piece, response)) return;
-      incoming.removeAllListeners('data');
-      finish(response, false);
+      if (onText?.(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {
       fail(error);
     }

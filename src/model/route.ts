@@ -7,26 +7,27 @@ export interface Route {
 }
 
 // Idle connections close before the five seconds after which many servers drop them, perhaps under a new request.
-const POOL = { keepAlive: true, timeout: 4_000 };
+const IDLE_MS = 4_000;
 const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 const routes = new Map<string, Promise<Route>>();
 
 /** One pool of connections for each origin. Node's own client starts a tenth of a second sooner than `fetch`. */
-export function routeTo(url: URL): Promise<Route> {
-  const route = routes.get(url.origin) ?? openRoute(url);
-  routes.set(url.origin, route);
+export function routeTo(url: URL, idleMs = IDLE_MS): Promise<Route> {
+  const key = `${url.origin} ${idleMs}`;
+  const route = routes.get(key) ?? openRoute(url, { keepAlive: true, timeout: idleMs });
+  routes.set(key, route);
   return route;
 }
 
-async function openRoute(url: URL): Promise<Route> {
+async function openRoute(url: URL, pool: http.AgentOptions): Promise<Route> {
   const isSecure = url.protocol === 'https:';
   const { request, Agent } = isSecure ? await import('node:https') : http;
   const proxy = proxyFor(url, process.env);
-  if (!proxy) return { request, agent: new Agent(POOL) };
+  if (!proxy) return { request, agent: new Agent(pool) };
   const agent = isSecure
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOL)
-    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOL);
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pool)
+    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, pool);
   return { request, agent };
 }
 

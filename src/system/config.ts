@@ -1,8 +1,10 @@
 import * as v from 'valibot';
 import { count, optional, text } from '../input/fields.ts';
 import { modelEntries } from '../model/config.ts';
+import { httpSchema, placeholdersOf } from './http/config.ts';
+import { systemPromptOf } from './system-prompt.ts';
 
-export const ADAPTERS = ['agent', 'callable', 'model'] as const;
+export const ADAPTERS = ['agent', 'callable', 'http', 'model'] as const;
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const LONGEST_TIMEOUT_SECONDS = 86_400;
@@ -26,6 +28,7 @@ export type ModelAgentConfig = v.InferOutput<typeof modelAgentSchema>;
 export const systemEntries = {
   agent: optional(text, 'A module whose default export answers one turn. Sparring runs the loop.'),
   callable: optional(text, 'module:function that runs its own loop through currentCase().'),
+  http: optional(httpSchema, 'An agent behind a URL, in any language.'),
   model: optional(modelAgentSchema, "A model and a system prompt. Sparring runs the loop with the project's tools."),
   options: optional(v.record(v.string(), v.unknown()), 'Handed to the agent as `options`.'),
   speaks_first: optional(v.boolean(), 'Ask the agent for a greeting, with an empty message, before the user speaks.'),
@@ -45,9 +48,28 @@ export function adaptersOf(config: Partial<SystemConfig>): Adapter[] {
   return ADAPTERS.filter((adapter) => config[adapter] !== undefined);
 }
 
-/** What can be known of a system without loading it. */
-export function capabilitiesOf(_config: SystemConfig): { seesTools: boolean; setsClock: boolean } {
-  return { seesTools: true, setsClock: true };
+export interface Capabilities {
+  /** Its tool calls can reach the record. */
+  seesTools: boolean;
+  /** It is told the frozen time. */
+  setsClock: boolean;
+  /** It can call the project's tools, and so change the fixtures' state. */
+  getsTools: boolean;
+  /** It can report calls to tools that the project does not declare. */
+  hasOwnTools: boolean;
+}
+
+/** What can be known of a system without running it. A prompt file is read only when `root` is given. */
+export function capabilitiesOf({ http, model }: SystemConfig, root?: string): Capabilities {
+  if (model) {
+    const prompt = root === undefined ? model.system_prompt : systemPromptOf(model, root);
+    return { seesTools: true, setsClock: prompt?.includes('{now}') ?? false, getsTools: true, hasOwnTools: false };
+  }
+  if (!http) return { seesTools: true, setsClock: true, getsTools: true, hasOwnTools: true };
+  const sent = placeholdersOf(http);
+  const getsTools = sent.includes('mcp_url');
+  const hasOwnTools = Boolean(http.tool_calls);
+  return { seesTools: getsTools || hasOwnTools, setsClock: getsTools || sent.includes('now'), getsTools, hasOwnTools };
 }
 
 export function agentModelOf({ model, model_name, family }: SystemConfig): { model?: string; family?: string } {

@@ -1,0 +1,99 @@
+import { Fault } from '../../base/fault.ts';
+import { HttpError, send } from '../../model/http.ts';
+import { retryAfterMs } from '../../model/retry-after.ts';
+import { sleep } from '../../model/waiting.ts';
+import { InfrastructureError, isInfrastructureError } from '../../world/infrastructure.ts';
+import type { CookieJar } from './cookies.ts';
+import { EventStream } from './events.ts';
+import { BadReply, isEventStream, type Received, receive } from './reply.ts';
+import type { Request } from './request.ts';
+
+/** The turn's own clock ends a request, through the signal. */
+const NO_DEADLINE_MS = 2 ** 31 - 1;
+const SHORTEST_SECRET = 6;
+/** With these, and with a wrong shape, one odd message may be the cause. */
+const ABOUT_THE_MESSAGE = [400, 422];
+
+export interface Caller {
+  jar: CookieJar;
+  signal: AbortSignal;
+}
+
+/** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
+export class Line {
+  readonly #patienceMs: number;
+  /** The requests under way, until one has been answered well. */
+  readonly #trials = new Set<Promise<unknown>>();
+  #hasWorked = false;
+  #hasConnected = false;
+  #refusals = 0;
+
+  constructor(patienceSeconds: number) {
+    this.#patienceMs = patienceSeconds * 1000;
+  }
+
+  async ask<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+    const start = performance.now();
+    const asking = this.#exchange(request, caller, read);
+    if (!this.#hasWorked) this.#trials.add(asking);
+    try {
+      return await asking;
+    } catch (error) {
+      const agent = `The agent at ${request.url.origin}${request.url.pathname}`;
+      if (error instanceof HttpError) throw this.#unanswered(error, agent);
+      if (!(error instanceof BadReply)) throw error;
+      const message = error.describe(agent, secretsOf(request));
+      if (!isInfrastructureError(error)) throw await this.#blame(error, message);
+      // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
+      const spareMs = (this.#patienceMs - (performance.now() - start)) / 2;
+      await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
+      throw new InfrastructureError(message);
+    } finally {
+      this.#trials.delete(asking);
+    }
+  }
+
+  async #exchange<T>(request: Request, { jar, signal }: Caller, read: (received: Received) => T): Promise<T> {
+    const cookies = jar.headerFor(request.url);
+    if (cookies) request.headers.cookie = [request.headers.cookie, cookies].filter(Boolean).join('; ');
+    let stream: EventStream | undefined;
+    request.onText = (piece, response) => {
+      if (isEventStream(response)) stream ??= new EventStream();
+      return stream?.feed(piece);
+    };
+    const response = await send(request, { timeoutMs: NO_DEADLINE_MS, signal });
+    this.#hasConnected = true;
+    jar.keep(request.url, response);
+    const value = read(receive(response, stream));
+    this.#hasWorked = true;
+    return value;
+  }
+
+  #unanswered({ kind, message }: HttpError, agent: string): Error {
+    if (kind !== 'unreachable') return new Error(`${agent} gave no whole answer (${message}).`);
+    const problem = `${agent} cannot be reached (${message}).`;
+    if (this.#hasConnected) return new InfrastructureError(problem);
+    return new Fault('infrastructure_error', `${problem} Start it, or correct system.http.url.`, {
+      halts: 'unavailable',
+    });
+  }
+
+  /** A request that has never worked points at the settings, and every other conversation would fail alike. */
+  async #blame({ advice, status }: BadReply, message: string): Promise<Error> {
+    if (!advice || this.#hasWorked) return new Error(message);
+    this.#refusals++;
+    await Promise.allSettled(this.#trials);
+    if (this.#hasWorked) return new Error(message);
+    const mayBeChance = this.#refusals === 1 && (status < 300 || ABOUT_THE_MESSAGE.includes(status));
+    const advised = `${message}\n${advice}`;
+    return mayBeChance ? new Error(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
+  }
+}
+
+/** A server may echo what it was sent. Values from the environment are removed everywhere anyway. */
+function secretsOf({ url, headers }: Request): string[] {
+  return [...Object.entries(headers), ...url.searchParams]
+    .filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name))
+    .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')])
+    .filter((secret) => secret.length >= SHORTEST_SECRET);
+}

@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isObject, toJson } from '../base/json.ts';
+import { type Answer, MOST_TOOL_CALLS_PER_TURN, parseToolCall, type ReportedToolCall } from '../conversation/answer.ts';
+import { type Case, withCase } from '../conversation/case.ts';
+import type { SimulatedUser } from '../conversation/conversation.ts';
+import type { Tools } from '../world/tool.ts';
+import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
+import type { System } from './system.ts';
+
+type Call = Pick<ReportedToolCall, 'name' | 'args'>;
+
+/** Lets a system answer with what its framework gives it, and keeps the calls that it reports true to the record. */
+export function withOwnTools(system: System, declared: Tools): System {
+  return {
+    ...system,
+    talk(given) {
+      const current = watched(given, declared);
+      return withCase(current, () => system.talk(current));
+    },
+  };
+}
+
+function watched(current: Case, declared: Tools): Case {
+  /** This turn's calls that went through Sparring, and so are in the record already. */
+  const made: Call[] = [];
+  const readOnly = new Set(Object.keys(declared).filter((name) => declared[name]?.readOnly));
+
+  function handOver<T>(answer: Answer, next: (answer: Answer) => Promise<T>): Promise<T> {
+    const settled = (plain: Answer): Promise<T> => next(reconciled(plain, made.splice(0), readOnly));
+    if (typeof answer === 'string') return settled(answer);
+    if (isAiSdkResult(answer)) return fromAiSdkResult(answer).then(settled);
+    // By its tag, because the mere mention of `Response` makes Node load `fetch`.
+    if (String(Object(answer)[Symbol.toStringTag]) === 'Response')
+      return fromResponse(answer as Response).then(settled);
+    return settled(answer);
+  }
+
+  const user = current.simulatedUser();
+  const handle: SimulatedUser = {
+    opening: (greeting) =>
+      greeting === undefined ? user.opening() : handOver(greeting, (plain) => user.opening(plain)),
+    reply: (answer) => handOver(answer, (plain) => user.reply(plain)),
+    end: (answer) => (answer === undefined ? user.end() : handOver(answer, (plain) => user.end(plain))),
+  };
+  const tools = Object.entries(current.tools).map(([name, call]) => [
+    name,
+    (args: unknown) => {
+      made.push({ name, args });
+      return call(args);
+    },
+  ]);
+  return {
+    ...current,
+    tools: Object.fromEntries(tools),
+    simulatedUser: () => handle,
+    callTool(name, tool, args) {
+      made.push({ name, args });
+      return current.callTool(name, tool, args);
+    },
+  };
+}
+
+/** What a route handler returns is read as if it had come over HTTP. */
+async function fromResponse(response: Response): Promise<Answer> {
+  const { answerIn, BadReply, receive } = await import('./http/reply.ts');
+  const whole = { status: response.status, headers: Object.fromEntries(response.headers), text: await response.text() };
+  try {
+    return answerIn(receive(whole), {});
+  } catch (cause) {
+    throw cause instanceof BadReply ? new Error(cause.describe('The agent'), { cause }) : cause;
+  }
+}
+
+/** Without the calls that are recorded already. An answer that is not well formed is left for the handle to refuse. */
+function reconciled(answer: Answer, made: Call[], readOnly: ReadonlySet<string>): Answer {
+  if (!isObject(answer) || !('toolCalls' in answer) || !Array.isArray(answer.toolCalls)) return answer;
+  if (answer.toolCalls.length === 0 || answer.toolCalls.length > MOST_TOOL_CALLS_PER_TURN) return answer;
+  let calls: ReturnType<typeof parseToolCall>[];
+  try {
+    calls = answer.toolCalls.map(parseToolCall);
+  } catch {
+    return answer;
+  }
+  const claim = (matches: (call: Call) => boolean): boolean => {
+    const index = made.findIndex(matches);
+    return index >= 0 && made.splice(index, 1).length > 0;
+  };
+  const toolCalls = calls
+    .filter(
+      (call) => !claim(({ name, args }) => name === call.name && isDeepStrictEqual(toJson(args ?? {}), call.args)),
+    )
+    // The agent's own tool may have passed the call on with other arguments.
+    .filter((call) => call.error !== undefined || !claim(({ name }) => name === call.name))
+    .map((call) => ({ ...call, readOnly: call.read_only ?? readOnly.has(call.name) }));
+  const { text, usage, end } = answer;
+  return { text, usage, end, toolCalls };
+}

@@ -1,0 +1,34 @@
+import { suggest } from '../base/suggest.ts';
+import { type Abilities, toolsNamed } from '../check/problems.ts';
+import type { ScenarioProblem } from '../check/ready-made/ready-made.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Capabilities } from './config.ts';
+
+const DATE = /\b\d{4}-\d\d-\d\d/;
+
+/** What a scenario asks that this agent could not do, however good it is. `now` is the project's frozen clock. */
+export function reachProblems(
+  scenario: Scenario,
+  { seesTools, setsClock, getsTools, hasOwnTools }: Capabilities,
+  { checkers, tools = [], observes, now }: Pick<Abilities, 'checkers' | 'tools' | 'observes'> & { now?: string },
+): ScenarioProblem[] {
+  const { goal, constraints } = scenario;
+  const named = seesTools && !hasOwnTools ? toolsNamed(scenario, checkers) : [];
+  const problems = named
+    .filter(({ tool }) => !tools.includes(tool))
+    .map(({ path, tool }) => ({
+      path,
+      message: `The agent has only the project's tools, and "${tool}" is not one. ${suggest(tool, tools)}`,
+    }));
+  if (typeof goal !== 'string' && 'state' in goal && hasOwnTools && !getsTools && !observes) {
+    const message = "This agent cannot change the fixtures' state. Set system.http.mcp, or add an observe hook.";
+    problems.push({ path: ['goal', 'state'], message });
+  }
+  // An agent on the real clock takes "Friday" or "6 May" for another day than the scenario means.
+  if ((scenario.now ?? now) && !setsClock && DATE.test(JSON.stringify([goal, constraints, scenario.expect]))) {
+    const message =
+      'This scenario checks a date on a frozen clock, but the agent is not told the time. Put {now} in its system prompt or its request.';
+    problems.push({ path: ['goal'], message });
+  }
+  return problems;
+}

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { runSuite } from '../../src/run/execute.ts';
+import { startServer } from '../support/stand-in.ts';
+import { calling, json, outcomeOf, play, projectOf, saying } from './support.ts';
+
+// Every adapter is given the same mind: ({ messages, context, now, results, everything }) => text or { call, args }.
+
+const NOW = '2026-04-01T09:00:00.000Z';
+const withTools = { tools: 'tools.mjs', now: NOW };
+
+async function think(mind, input, callTool) {
+  const results = [];
+  for (;;) {
+    const step = await mind({ ...input, results });
+    if (!step?.call) return step;
+    results.push(await callTool(step.call, step.args));
+  }
+}
+
+function inProcess(mind) {
+  const turn = ({ messages, context, now, tools }, everything) =>
+    think(mind, { messages, context, now: now.toISOString(), everything }, (name, args) => tools[name](args));
+  globalThis.contractTurn = turn;
+  onTestFinished(() => delete globalThis.contractTurn);
+}
+
+const failing = (response) => (error) => json(response, { error: { message: error.message } }, error.status ?? 500);
+
+const FILES = {
+  'agent.mjs': `export default (input) => contractTurn(input, input);
+    export async function talk(current) {
+      const user = current.simulatedUser();
+      let message = await user.opening();
+      while (message !== null) message = await user.reply(await contractTurn({ ...current, messages: current.messages() }, current));
+    }`,
+};
+
+const ADAPTERS = {
+  agent(mind) {
+    inProcess(mind);
+    return { agent: './agent.mjs' };
+  },
+  callable(mind) {
+    inProcess(mind);
+    return { callable: './agent.mjs:talk' };
+  },
+  async http(mind) {
+    const { origin } = await startServer((body, response) => {
+      const callTool = async (name, args) => {
+        const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
+        const { result } = await (await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(request) })).json();
+        return JSON.parse(result.content[0].text);
+      };
+      return think(mind, { ...body, everything: body }, callTool).then(
+        (reply) => json(response, { reply }),
+        failing(response),
+      );
+    });
+    return { http: { url: origin, mcp: true } };
+  },
+  async model(mind) {
+    const { origin } = await startServer(async (body, response) => {
+      const [system, ...rest] = body.messages;
+      const thisTurn = rest.slice(rest.findLastIndex(({ role }) => role === 'user'));
+      const input = {
+        ...JSON.parse(system.content),
+        messages: rest.filter(({ role, tool_calls }) => role !== 'tool' && !tool_calls),
+        results: thisTurn.filter(({ role }) => role === 'tool').map(({ content }) => JSON.parse(content)),
+        everything: body,
+      };
+      const answer = (step) =>
+        json(response, { choices: [{ message: step?.call ? calling(step.call, step.args) : { content: step } }] });
+      await Promise.resolve(input).then(mind).then(answer, failing(response));
+    });
+    const system_prompt = '{"now": "{now}", "context": {context}}';
+    return { model: { provider: 'openai_compatible', base_url: origin, model: 'm', system_prompt } };
+  },
+};
+
+describe.each(Object.entries(ADAPTERS))('%s', (adapter, connect) => {
+  const run = async (mind, scenarios, { system, ...settings } = {}) =>
+    play({ ...(await connect(mind)), ...system }, scenarios, { ...withTools, files: FILES, ...settings });
+
+  test('sees the history, the context and the clock, and nothing of the user', async () => {
+    const inputs = [];
+    const scenario = saying(['one', '二 "two"'], { context: { tier: 'gold' }, facts: { pin: 'Hidden' } });
+    const { answers, run: stored } = await run((input) => `answer ${inputs.push(input)}`, scenario);
+    expect(answers).toEqual(['answer 1', 'answer 2']);
+    expect(inputs[1]).toMatchObject({ context: { tier: 'gold' }, now: NOW });
+    expect(inputs[1].messages.map(({ content }) => content)).toEqual(['one', 'answer 1', '二 "two"']);
+    expect(JSON.stringify(inputs)).not.toMatch(/Secretive|Hidden|never/);
+    expect(stored.manifest.system).toMatchObject({ adapter, sees_tools: true, sets_clock: true });
+  });
+
+  test('has its tool calls checked, kept apart and replayed', async () => {
+    async function mind({ messages, results }) {
+      const to = messages.at(-1).content;
+      await sleep(Math.random() * 5);
+      return (
+        [
+          { call: 'search', args: { to } },
+          { call: 'book', args: { to } },
+        ][results.length] ?? JSON.stringify(results)
+      );
+    }
+    const scenarios = ['OSL', 'LIS', 'MAN'].map((to) => saying([to], { id: to, goal: { book: { to } } }));
+    const project = await projectOf(await connect(mind), scenarios, { ...withTools, files: FILES });
+    const first = outcomeOf(await runSuite(project));
+    const second = outcomeOf(await runSuite(project, { cassettes: 'replay' }));
+    expect(first.run.results().map(({ verdict }) => verdict.passed)).toEqual([true, true, true]);
+    expect(JSON.parse(first.answers[0])).toEqual([{ to: first.record.scenario, fare: 120, on: NOW }, { booking: 1 }]);
+    expect(second.answers).toEqual(first.answers);
+    expect(second.calls.map(({ source }) => source)).toEqual(['replayed', 'fixture']);
+  });
+
+  test.each([
+    [
+      'an error',
+      () => Promise.reject(Object.assign(new Error('context length exceeded'), { status: 413 })),
+      /context length/,
+    ],
+    ['an empty answer', () => '', /empty answer/],
+    ['a hang', () => new Promise(() => {}), /within 0\.5 s/],
+  ])('%s fails one conversation', async (_, fail, message) => {
+    const scenarios = ['fine', 'odd'].map((id) => saying([id], { id }));
+    const mind = ({ messages }) => (messages[0].content === 'odd' ? fail() : 'Hello.');
+    const { run: stored } = await run(mind, scenarios, { system: { timeout_seconds: 0.5 }, concurrency: 1 });
+    expect(stored.results()).toMatchObject([
+      { ending: 'turn_limit' },
+      { ending: 'agent_error', error: expect.stringMatching(message), verdict: { passed: false } },
+    ]);
+  });
+
+  test('a busy server is not held against the agent', async () => {
+    let turns = 0;
+    const mind = () => (++turns === 1 ? Promise.reject(Object.assign(new Error('busy'), { status: 503 })) : 'Hello.');
+    expect(await run(mind)).toMatchObject({ answers: ['Hello.'], record: { ending: 'turn_limit' } });
+  });
+});

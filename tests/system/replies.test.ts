@@ -1,0 +1,114 @@
+import { expect, test } from 'vitest';
+import { parseAnswer } from '../../src/conversation/answer.ts';
+import { answerIn, receive } from '../../src/system/http/reply.ts';
+
+const response = (type, text) => ({ status: 200, headers: { 'content-type': type }, text });
+const body = (value) => response('application/json', JSON.stringify(value));
+const stream = (...events) =>
+  response(
+    'text/event-stream; charset=utf-8',
+    events
+      .map((event) => (Array.isArray(event) ? event : [undefined, event]))
+      .map(([name, data]) => `${name ? `event: ${name}\r\n` : ''}data: ${data.trim ? data : JSON.stringify(data)}`)
+      .join('\r\n\r\n: ping\r\n\r\n'),
+  );
+const read = (given, settings = {}) => parseAnswer(answerIn(receive(given), settings));
+const chunk = (delta) => ({ choices: [{ delta }] });
+const user = (content) => ({ role: 'user', content });
+const assistant = (content) => ({ role: 'assistant', content });
+
+test.each([
+  ['plain text', response('text/html', 'a b\n')],
+  ['a reply beside a status', body({ message: 'ok', reply: 'a b' })],
+  ['a nested message', body({ message: assistant('a b') })],
+  ['a path', body({ out: [{ say: 'x' }, { say: 'a b' }] }), { reply: '$.out[-1].say' }],
+  [
+    'Responses',
+    body({ output: [{ type: 'reasoning', content: 'x' }, assistant([{ type: 'output_text', text: 'a b' }])] }),
+  ],
+  [
+    'chat completion chunks',
+    stream(chunk({ role: 'assistant' }), chunk({ content: 'a' }), chunk({ content: ' b' }), '[DONE]'),
+  ],
+  ['raw tokens', stream('a', ' b', ['done', 'bye'])],
+  [
+    'Anthropic events',
+    stream(
+      { type: 'message_start', message: { content: [] } },
+      { type: 'content_block_delta', delta: { type: 'thinking_delta', thinking: 'x' } },
+      { type: 'content_block_delta', delta: { type: 'text_delta', text: 'a b' } },
+    ),
+  ],
+  ['tokens and a summary', stream(['status', { text: 'x' }], ['token', { text: 'a b' }], ['final', { text: 'a b' }])],
+  ['tokens and their repeat', stream({ token: 'a' }, { token: ' b' }, { text: 'a b' })],
+  ['only a summary', stream(['status', { text: 'x' }], ['done', { answer: 'a b' }])],
+  ['a growing text', stream({ text: 'a' }, { text: 'a ' }, { text: 'a b' })],
+  [
+    'named events',
+    stream(['say', { v: 'a' }], ['log', { v: 'x' }], ['say', { v: 'b' }]),
+    { reply: 'v', reply_event: 'say', separator: ' ' },
+  ],
+  ['JSON Lines', response('application/x-ndjson', '{"message":{"content":"a"}}\n{"message":{"content":" b"}}\n')],
+])('reads %s', (_, given, settings) => {
+  expect(read(given, settings).text).toBe('a b');
+});
+
+test('streamed numbers and repeated tokens stay as they came', () => {
+  expect(read(stream('0', '0', '0', '7', '.', '50')).text).toBe('0007.50');
+  expect(read(stream('ha', 'ha', 'ha')).text).toBe('hahaha');
+});
+
+test.each([
+  ['a list', body([{ recipient_id: 'u', text: 'a' }, { image: 'x' }, { text: 'b' }])],
+  ['the whole thread', body({ messages: [user('x'), assistant('y'), user('z'), assistant('a'), assistant('b')] })],
+  ['a path', body({ bubbles: [{ say: 'a' }, { say: 'b' }] }), { reply: 'bubbles[*].say' }],
+])('joins several messages from %s', (_, given, settings) => {
+  expect(read(given, settings).text).toBe('a\n\nb');
+});
+
+const asked = { id: '1', function: { name: 'book', arguments: '{"to":"OSL"}' } };
+test.each([
+  ['a list', body({ text: 'a', tool_calls: [{ name: 'book', arguments: { to: 'OSL' }, result: { ref: 1 } }] })],
+  [
+    'a path',
+    body({ text: 'a', did: [{ tool: 'book', input: { to: 'OSL' }, output: { ref: 1 } }] }),
+    { tool_calls: 'did' },
+  ],
+  [
+    'chat messages',
+    body({
+      messages: [
+        { role: 'assistant', tool_calls: [asked] },
+        user('x'),
+        { role: 'assistant', tool_calls: [asked] },
+        { role: 'tool', tool_call_id: '1', content: '{"ref":1}' },
+        assistant('a'),
+      ],
+    }),
+  ],
+  ['events', stream(['tool_call', { name: 'book', args: { to: 'OSL' }, result: { ref: 1 } }], 'a')],
+])('takes tool calls from %s', (_, given, settings) => {
+  const call = { type: 'tool', name: 'book', args: { to: 'OSL' }, result: { ref: 1 }, source: 'reported' };
+  expect(read(given, settings)).toMatchObject({ text: 'a', toolCalls: [call] });
+  expect(read(given, settings).toolCalls[0].error).toBeUndefined();
+});
+
+test('a call that was only asked for is no success', () => {
+  const { toolCalls } = read(body({ messages: [{ role: 'assistant', content: 'a', tool_calls: [asked] }] }));
+  expect(toolCalls[0].error).toMatch(/did not run/);
+  const completion = { choices: [{ message: { content: 'a', tool_calls: [asked] }, finish_reason: 'tool_calls' }] };
+  expect(() => read(body(completion))).toThrow(/asked for a tool/);
+});
+
+test('the agent may end the conversation', () => {
+  expect(read(body({ text: 'a', meta: { handoff: true } }), { end: 'meta.handoff' }).end).toBe(true);
+});
+
+test.each([
+  [response('text/html', '<!DOCTYPE html><title>Log in</title>'), /web page/],
+  [response('application/json', '{"text": "a'), /broken JSON/],
+  [stream('a', ['error', 'overloaded']), /streamed an error/],
+  [stream(['status', 'working']), /no text/],
+])('refuses %j', (given, message) => {
+  expect(() => read(given)).toThrow(message);
+});
