@@ -1,3 +1,44 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Budget } from '../../workflows/budget/budget.ts';
+import type { Limits } from '../../workflows/budget/purse.ts';
+import { wholeNumber } from '../command.ts';
 import type { RunExtension } from '../run-extension.ts';
 
-export const budget: RunExtension<object> = { options: [], wrap: (next) => next };
+function amount(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number above 0 with no currency sign, such as 2.50.');
+}
+
+export function limitOptions(): Option[] {
+  return [
+    new Option(
+      '--max-calls <n>',
+      "stop before this many model calls are passed; an agent's answer is one unless it reports its usage",
+    ).argParser(wholeNumber(1, 1e9)),
+    new Option('--max-cost <amount>', "stop before this cost is passed, by the project file's prices").argParser(
+      amount,
+    ),
+  ];
+}
+
+export const budget: RunExtension<Limits & { dryRun?: boolean }> = {
+  options: [new Option('--dry-run', 'only estimate turns, calls and cost'), ...limitOptions()],
+  wrap(next, { dryRun, maxCalls, maxCost }) {
+    // One budget for all the runs that the command makes.
+    let shared: Budget | undefined;
+    return async (project, given) => {
+      if (maxCalls !== undefined || maxCost !== undefined) {
+        const { Budget } = await import('../../workflows/budget/budget.ts');
+        shared ??= new Budget({ maxCalls, maxCost });
+      }
+      const options = shared?.keep(given) ?? given;
+      if (!dryRun) return next(project, options);
+      const [{ estimateRun }, { renderEstimate }] = await Promise.all([
+        import('../../workflows/budget/estimate.ts'),
+        import('../../report/estimate.ts'),
+      ]);
+      const estimate = await estimateRun(project, options);
+      return { json: estimate, text: renderEstimate(estimate) };
+    };
+  },
+};

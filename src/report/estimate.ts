@@ -1,0 +1,39 @@
+import { counted } from '../base/text.ts';
+import type { Estimate, RoleEstimate } from '../workflows/budget/estimate.ts';
+import { ASSUMED_CALL } from '../workflows/budget/ledger.ts';
+import { moneyText, roleText } from './cost.ts';
+import { lines, paint, paragraphs, table } from './terminal.ts';
+
+export function renderEstimate(estimate: Estimate): string {
+  const { system, scenarios, conversations, turns, roles, basedOn } = estimate;
+  const row = (name: string, { calls, money }: Pick<RoleEstimate, 'calls' | 'money'>, replayed = 0): string[] => [
+    name,
+    calls.expected.toLocaleString('en'),
+    calls.most.toLocaleString('en'),
+    moneyText(money.expected),
+    moneyText(money.most),
+    paint('dim', replayed > 0 ? `${replayed.toLocaleString('en')} more from cassettes` : ''),
+  ];
+  const rows = [
+    ['', 'Calls', 'At the limit', 'Cost', 'At the limit'].map((title) => paint('dim', title)),
+    ...roles.map((role) => row(roleText(role), role, role.replayed)),
+    row('total', estimate),
+  ];
+  const guessed = roles.filter(({ tokensAssumed, money }) => tokensAssumed && money.most);
+  const notes = [
+    `Calls and cost are for an agent that answers as ${basedOn ? `in run ${basedOn}` : 'it did when any cassettes were recorded'}.`,
+    'At the limit, every conversation runs to max_turns and no recording fits. Retries come on top.',
+    roles.some(({ role, tokensAssumed }) => role === 'agent' && tokensAssumed) &&
+      'The agent has reported no usage, so each answer counts as one call.',
+    guessed.length > 0 &&
+      `Not measured yet, and taken as ${ASSUMED_CALL.input_tokens} tokens in and ${ASSUMED_CALL.output_tokens} out a call: ${guessed.map(roleText).join(', ')}.`,
+  ];
+  return paragraphs(
+    lines(
+      `${paint('bold', `${counted(conversations, 'conversation')} of ${counted(scenarios, 'scenario')}`)} with ${system}: about ${counted(turns.expected, 'turn')}, at most ${turns.most.toLocaleString('en')}.`,
+      paint('dim', 'This is a dry run: nothing was called or stored.'),
+    ),
+    table(rows, '  '),
+    paint('dim', lines(...notes)),
+  );
+}

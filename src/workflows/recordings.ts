@@ -1,0 +1,39 @@
+import { Bill } from '../cassette/bill.ts';
+import { Cassette } from '../cassette/cassette.ts';
+import { Player } from '../cassette/player.ts';
+import type { Recording } from '../cassette/recording.ts';
+import { askGoal } from '../judge/goal-question.ts';
+import type { Project } from '../project/project.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Simulator } from '../user/simulator.ts';
+import { intercept } from './intercept.ts';
+
+export interface Recordings {
+  all: readonly Recording[];
+  /** The user turns and goal checks that these simulators would look for, with the scenario as it is now. */
+  fresh: Recording[];
+}
+
+/** Reads a scenario's cassette. It asks each simulator for a turn, and notes the key's setup in place of calling. */
+export async function recordingsOf(
+  scenario: Scenario,
+  project: Project,
+  simulators: readonly Simulator[],
+): Promise<Recordings> {
+  const cassette = new Cassette(scenario.id, { folder: project.cassetteFolder, mode: 'replay' });
+  const { goal, facts, context } = scenario;
+  const setups = new Set<string>();
+  for (const { userFor, goalReader, maxTurns } of cassette.earlier.length > 0 ? simulators : []) {
+    const player = new Player(cassette, project.masks, new Bill());
+    player.masker.learn([facts, context]);
+    intercept(player, () => async ({ setup }) => {
+      setups.add(setup);
+      return { reply: {} as never, replayed: true };
+    });
+    const user = userFor({ scenario, facts, replicate: 0, player, signal: AbortSignal.abort(), onDiscard: () => {} });
+    // Past the limit, no line is scripted.
+    await user({ turn: (scenario.max_turns ?? maxTurns) + 1, messages: [], satisfied: false });
+    if (goalReader && typeof goal === 'string') await askGoal(goalReader, { goal, facts, events: [], player });
+  }
+  return { all: cassette.earlier, fresh: cassette.earlier.filter(({ setup }) => setups.has(setup)) };
+}
