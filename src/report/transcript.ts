@@ -3,6 +3,7 @@ import type { ConversationReport } from '../evidence/conversation.ts';
 import { resultText } from '../record/messages.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { describeFacts, describeGoal } from '../scenario/describe.ts';
+import { percent } from './format.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
 
 const MARGIN = ' '.repeat(11);
@@ -10,11 +11,6 @@ const OUTCOME_STYLES = { pass: 'green', fail: 'red', not_exercised: 'dim', undec
 
 export function renderConversation({ scenario, record, result, reasons }: ConversationReport): string {
   const passed = result.verdict?.passed;
-  const verdict = passed
-    ? paint('green', 'passed')
-    : passed === false
-      ? paint('red', 'failed')
-      : paint('yellow', 'unscored');
   const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
   const about = scenario && [
     ['Persona', shorten(scenario.persona, 300)],
@@ -31,10 +27,11 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
   ];
   return paragraphs(
     lines(
-      `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${verdict}${onWords}, ended ${record.ending}`,
+      `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcomeText(passed ?? null)}${onWords}, ended ${record.ending}`,
       about && table(about.filter(([, value]) => value)),
     ),
     lines(...record.events.map(renderEvent)),
+    renderProgress(result.verdict?.goal.progress ?? []),
     section(
       'Checks',
       (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [
@@ -55,6 +52,19 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
       Infinity,
     ),
   );
+}
+
+export function outcomeText(passed: boolean | null): string {
+  return passed ? paint('green', 'passed') : passed === false ? paint('red', 'failed') : paint('yellow', 'unscored');
+}
+
+/** Only for a goal that was partly met at some turn. Otherwise the verdict says it all. */
+function renderProgress(progress: readonly number[]): string {
+  if (progress.every((share) => share === 0 || share === 1)) return '';
+  const steps = progress.flatMap((share, index) =>
+    share === (progress[index - 1] ?? 0) ? [] : `${percent(share, 1)} after turn ${index + 1}`,
+  );
+  return `${paint('bold', 'Progress')}  ${steps.join(', ')}`;
 }
 
 /** Also for watching a conversation as it happens. */

@@ -1,9 +1,10 @@
+import { criteriaOf } from '../../judge/criteria.ts';
 import type { Role } from '../../record/usage.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 
-/** For each role, the turns at which it is called; the judge's calls all come at the last. */
+/** For each role, the turns at which it is called; the judge's one call comes at the last. */
 export type CallTurns = Record<Role, number[]>;
 
 export function maxTurnsOf(scenario: Scenario, { simulator }: RunPlan): number {
@@ -11,7 +12,7 @@ export function maxTurnsOf(scenario: Scenario, { simulator }: RunPlan): number {
 }
 
 /** The calls of a conversation of this length, if nothing is replayed and nothing has to be asked twice. */
-export function callTurns(scenario: Scenario, { run }: RunPlan, length: number): CallTurns {
+export function callTurns(scenario: Scenario, { run, project }: RunPlan, length: number): CallTurns {
   const turns = Array.from({ length }, (_, index) => index + 1);
   if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
   const script = scriptOf(scenario);
@@ -21,6 +22,6 @@ export function callTurns(scenario: Scenario, { run }: RunPlan, length: number):
     agent: turns,
     user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
     goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
-    judge: run.judge ? scenario.expect.map(() => length) : [],
+    judge: criteriaOf(scenario, project.settings.rubrics ?? []).length > 0 ? [length] : [],
   };
 }

@@ -1,0 +1,54 @@
+import { advance } from '../../check/state.ts';
+import type { Answer } from '../../conversation/answer.ts';
+import { type Case, withCase } from '../../conversation/case.ts';
+import type { RecordEvent, ToolEvent } from '../../record/record.ts';
+import type { System } from '../../system/system.ts';
+import type { Tool, Tools } from '../../world/tool.ts';
+
+/** Gives the recorded answers of `turns` in the agent's place, and then hands the conversation over to it. */
+export function restoring(system: System, turns: readonly RecordEvent[][], tools: Tools): System {
+  return {
+    ...system,
+    async talk(current) {
+      const user = current.simulatedUser();
+      const [greeting = [], ...later] = turns;
+      let message = await user.opening(await answerAgain(greeting, current, tools));
+      for (const events of later) {
+        if (message === null) return;
+        message = await user.reply((await answerAgain(events, current, tools)) ?? '');
+      }
+      if (message === null) return;
+      const handle = { ...user, opening: async () => message };
+      const restored: Case = { ...current, simulatedUser: () => handle };
+      await withCase(restored, () => system.talk(restored));
+    },
+  };
+}
+
+async function answerAgain(events: readonly RecordEvent[], current: Case, tools: Tools): Promise<Answer | undefined> {
+  const calls = events.filter((event) => event.type === 'tool');
+  for (const call of calls.filter(({ source }) => source !== 'reported')) {
+    // A call that failed then is to fail now. A fault of ours has ended the conversation by itself.
+    await current.callTool(call.name, toolFor(call, tools), call.args).catch(() => undefined);
+  }
+  const text = events.find((event) => event.type === 'agent')?.text;
+  const toolCalls = calls
+    .filter(({ source }) => source === 'reported')
+    .map(({ name, args, result, error, read_only }) => ({ name, args, result, error, readOnly: read_only }));
+  return text === undefined ? undefined : { text, toolCalls, usage: { calls: 0 } };
+}
+
+/** A write to the outside goes through its tool and cassette again, or later calls would meet a backend without it. */
+function toolFor(call: ToolEvent, tools: Tools): Tool {
+  const declared = Object.hasOwn(tools, call.name) ? tools[call.name] : undefined;
+  if (declared && call.source !== 'fixture' && !call.read_only) return declared;
+  return {
+    readOnly: call.read_only,
+    apply(state) {
+      if (call.error !== undefined) throw new Error(call.error);
+      // The state is a draft, so the recorded changes are made in place.
+      advance({ fixtures: state, observed: {} }, [call]);
+      return call.result;
+    },
+  };
+}
