@@ -22,7 +22,7 @@ export interface RunSummary {
   stoppedBecause?: string;
   system: string;
   /** Absent when the users were real people. */
-  simulatedUser?: { name: string; model?: string };
+  simulatedUser?: { name: string; provider: string; model?: string };
   selection?: RunManifest['selection'];
   scenarios: number;
   suiteSize: number;
@@ -61,7 +61,7 @@ export function summarize(run: StoredRun): RunSummary {
     status,
     stoppedBecause: stopped_because,
     system: system.name,
-    simulatedUser: user && { name: user.name, model: user.model },
+    simulatedUser: user && { name: user.name, provider: user.provider, model: user.model },
     selection,
     scenarios,
     suiteSize: suite_size,

@@ -17,7 +17,7 @@ export function renderHeadline(summary: RunSummary): string {
   const setting = [
     system,
     user ? `${size}${replicates > 1 ? ` × ${replicates} replicates` : ''}` : counted(summary.planned, 'conversation'),
-    user ? `users played by ${user.model ?? 'rules'}` : 'real users',
+    user ? `users played by ${user.model ?? user.provider}` : 'real users',
     `run ${summary.runId}`,
   ];
   const step = `One scenario is ${counted(Number((resolution * 100).toPrecision(2)), 'point')}.`;
