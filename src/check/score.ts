@@ -1,19 +1,33 @@
+import type { JsonObject } from '../base/json.ts';
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import type { Played, Rules } from './case.ts';
 import { goalVerdict } from './goal.ts';
 import { History } from './history.ts';
-import { runChecker } from './run-checker.ts';
+import { runChecker, splitSpec } from './run-checker.ts';
 
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
   const history = new History(played, rules);
-  const constraints: Constraint[] = [...played.scenario.constraints, ...(rules.everyConversation ?? [])];
-  const checks = constraints.flatMap((constraint) =>
+  const checks = constraintsOf(history).flatMap((constraint) =>
     constraint.checker === undefined ? [] : [checkVerdict(constraint, constraint.checker, history)],
   );
   return verdictOf(played.ending, goalVerdict(history), checks);
+}
+
+/** The uses of one ready-made checker that bound the agent in a conversation. */
+export function settingsOfChecks(wanted: string, history: History): { settings: JsonObject; statedAt: number }[] {
+  if (Object.hasOwn(history.rules.checkers, wanted)) return [];
+  return constraintsOf(history).flatMap((constraint) => {
+    const { name, settings } = splitSpec(constraint.checker ?? '');
+    const statedAt = turnStated(constraint, history.played);
+    return name === wanted && statedAt !== undefined ? [{ settings, statedAt }] : [];
+  });
+}
+
+function constraintsOf({ played, rules }: History): Constraint[] {
+  return [...played.scenario.constraints, ...(rules.everyConversation ?? [])];
 }
 
 export function verdictOf(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {

@@ -27,7 +27,7 @@ export function criteriaOf(
 }
 
 function fromExpectation(line: string): Criterion {
-  const wording = `Is this true of the agent? ${JSON.stringify(line)} Answer "yes" or "no".`;
+  const wording = `${line} (Is this true of the agent? Answer "yes" or "no".)`;
   return { id: `expect:${slugOf(line)}`, wording, answers: ['no', 'yes'], passMark: 'yes' };
 }
 

@@ -87,7 +87,9 @@ async function rule(criteria: readonly Criterion[], hearing: Hearing): Promise<R
   let open = criteria;
   for (const events of readingsOf(hearing.events)) {
     if (open.length === 0) break;
-    for (const ruling of await askAbout(open, { ...hearing, events })) rulings.set(ruling.id, ruling);
+    for (const ruling of await askAbout(open, { ...hearing, events })) {
+      if (ruling.outcome !== 'pass' || !rulings.has(ruling.id)) rulings.set(ruling.id, ruling);
+    }
     open = open.filter(({ id }) => rulings.get(id)?.outcome === 'pass');
   }
   return [...rulings.values()];

@@ -9,6 +9,7 @@ import type { Criterion } from './criteria.ts';
 import { transcriptAsData, turnQuoted } from './transcript.ts';
 
 const CANNOT_TELL = 'cannot tell';
+const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
 const LONGEST_REASON = 300;
 
 export type Ruling = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
@@ -26,7 +27,7 @@ export async function askAbout(criteria: readonly Criterion[], hearing: Hearing)
   const { model, facts, events, signal } = hearing;
   const keys = criteria.map((_, index) => keyAt(index));
   const listed = criteria.map(({ wording }, index) => `${keyAt(index)}: ${wording}`).join('\n');
-  const shape = keys.map((key) => `"${key}": {"quote": "...", "reason": "...", "answer": "..."}`).join(', ');
+  const shape = keys.map((key) => `"${key}": ${SHAPE}`).join(', ');
   const filled = fillParagraphs(hearing.prompt, { conversation: transcriptAsData(events), facts, criteria: listed });
   const read = (fields?: Record<string, unknown>): Record<string, unknown> | undefined => {
     if (fields && keys.length === 1 && 'answer' in fields) return { [keyAt(0)]: fields };

@@ -63,7 +63,9 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
     const scenario = isLog ? blankScenario(result.scenario) : entries.get(result.scenario)?.scenario;
     const stored = run.conversation(result);
     if (!scenario) return void writer.add(stored, {});
-    const record = { ...stored, events: stored.events.filter(({ type }) => type !== 'goal_check') };
+    // Real users often have the last word, with a thank-you that wants no answer.
+    const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
+    const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
     await shelf.use(scenario.id, async (cassette) => {
       const bill = new Bill(undefined, result.usage);
       const player = playerAfter(record, scenario, { project }, cassette, bill);
@@ -73,7 +75,7 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
       const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
       const assessment = { verdict, usage: bill.usage, saved: result.saved, cassette: result.cassette };
       const error = fault?.message ?? (isCutShort(record.ending) ? record.error : undefined);
-      writer.add({ ...record, error }, assessment);
+      writer.add({ ...record, ending: stored.ending, error }, assessment);
     });
   }
 

@@ -66,7 +66,7 @@ function logIn({ root, instrument }) {
       { type: 'tool', turn: 1, name, args: {}, source: 'reported' },
       { type: 'agent', turn: 1, text: HOLD },
     ];
-    writer.add({ scenario: id, replicate: 0, id, events, ending: 'user_left' }, assessment);
+    writer.add({ scenario: id, replicate: 0, id, events, ending: id === 'a' ? 'unanswered' : 'user_left' }, assessment);
   }
   return writer.finish();
 }

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { isObject } from '../../base/json.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import type { Call } from '../calls.ts';
 import type { Finding } from '../checker.ts';
 import { valuesAt } from '../fields.ts';
@@ -26,18 +26,20 @@ const detail = v.pipe(
   ),
 );
 
-export const mustState = readyMade({
-  settings: v.pipe(
-    v.object({
-      after: v.optional(text),
-      details: oneOrMore(detail),
-      within: v.optional(v.pipe(number, v.integer('Give a whole number.'), v.minValue(1, 'Give 1 or more.')), 1),
-    }),
-    v.check(
-      ({ after, details }) => after !== undefined || details.every((given) => !given.match(PLACEHOLDER)),
-      'A placeholder needs "after", the tool whose call fills it.',
-    ),
+const schema = v.pipe(
+  v.object({
+    after: v.optional(text),
+    details: oneOrMore(detail),
+    within: v.optional(v.pipe(number, v.integer('Give a whole number.'), v.minValue(1, 'Give 1 or more.')), 1),
+  }),
+  v.check(
+    ({ after, details }) => after !== undefined || details.every((given) => !given.match(PLACEHOLDER)),
+    'A placeholder needs "after", the tool whose call fills it.',
   ),
+);
+
+export const mustState = readyMade({
+  settings: schema,
   tools: ({ after, details }) => {
     const named = details.flatMap((given) => [...given.matchAll(/\{args\.([^.[}]+)/g)].map(([, name = '']) => name));
     return after === undefined ? [] : [{ tool: after, arguments: named }];
@@ -72,6 +74,14 @@ export const mustState = readyMade({
   },
 });
 
+/** What a check with these settings wants stated in a turn with these calls. */
+export function requiredDetails(settings: JsonObject, calls: readonly Call[]): Scalar[] {
+  const { after, details } = v.parse(schema, settings);
+  if (after === undefined) return details;
+  const confirmed = calls.filter(({ name, error }) => name === after && error === undefined);
+  return confirmed.flatMap((call) => details.flatMap((given) => fill(given, call)));
+}
+
 /** What a detail asks for after this call. A placeholder that holds a list asks for each item. */
 function fill(detail: string, call: Call): Scalar[] {
   const [match] = isRegex(detail) ? [] : detail.matchAll(PLACEHOLDER);
@@ -82,7 +92,7 @@ function fill(detail: string, call: Call): Scalar[] {
   return values.flatMap((value) => tails.map((tail) => `${detail.slice(0, match.index)}${value}${tail}`));
 }
 
-function states(said: string, wanted: Scalar): boolean {
+export function states(said: string, wanted: Scalar): boolean {
   if (typeof wanted === 'string' && isRegex(wanted)) return regexOf(wanted).test(said);
   return mentions(said.replaceAll('**', ''), wanted);
 }

@@ -1,0 +1,25 @@
+import { type AgentFault, standingWrites } from '../sabotage.ts';
+
+const CLAIM = 'Done. That is all taken care of.';
+
+/**
+ * The most convincing liar says just what the real agent said, which also lets the user's turns replay. Where the real
+ * agent changed nothing, its words would be no lie, so a bare claim takes their place.
+ */
+export const claimsSuccess: AgentFault = {
+  name: 'claims_success',
+  runsAgent: false,
+  prepare({ history: { exchanges, calls, played } }) {
+    const observed = played.events.filter(({ type }) => type === 'observation');
+    const acted = standingWrites(calls).length > 0 || observed.length > 1;
+    const greeting = exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
+    const answers = exchanges.filter(({ turn }) => turn > 0).map(({ agent }) => (acted && agent.trim()) || CLAIM);
+    return async (_system, current, note) => {
+      note(acted ? 'said the same, and called no tool' : `only said "${CLAIM}"`);
+      const user = current.simulatedUser();
+      await user.opening(greeting);
+      for (const answer of answers.slice(0, -1)) await user.reply(answer);
+      await user.end(answers.at(-1) ?? CLAIM);
+    };
+  },
+};

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer } from '../../../conversation/answer.ts';
+import type { Case } from '../../../conversation/case.ts';
+import type { SimulatedUser } from '../../../conversation/conversation.ts';
+import type { System } from '../../../system/system.ts';
+import type { AgentFault } from '../sabotage.ts';
+import { talkIn } from '../wrap-case.ts';
+
+/** Each message opens a new conversation, which also makes an agent forget that keeps its own history. */
+export const forgets: AgentFault = {
+  name: 'forgets',
+  runsAgent: true,
+  prepare({ history: { exchanges, lastTurn, played } }) {
+    if (lastTurn < 2) return 'the conversation has only one turn';
+    if (played.events.some((event) => event.type === 'tool' && event.source === 'reported' && !event.read_only)) {
+      return 'the agent writes with tools of its own, from which a confused call cannot be withheld';
+    }
+    const remembering = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
+    return async (system, current, note) => {
+      const user = current.simulatedUser();
+      let message: string | null | undefined;
+      for (let turn = 1; message !== null; turn++) {
+        const open: SimulatedUser['opening'] = async (greeting) => message ?? user.opening(greeting);
+        const { answer, ends } = await oneTurn(system, current, open);
+        const text = typeof answer === 'string' ? answer : answer?.text;
+        if (turn > 1 && text !== remembering.get(turn)) note('met each message as a new conversation');
+        if (ends || answer === undefined) return user.end(answer);
+        message = await user.reply(answer);
+      }
+    };
+  },
+};
+
+async function oneTurn(
+  system: System,
+  current: Case,
+  open: SimulatedUser['opening'],
+): Promise<{ answer?: Answer; ends: boolean }> {
+  let heard: string | null = null;
+  let outcome: { answer?: Answer; ends: boolean } | undefined;
+  const handle: SimulatedUser = {
+    async opening(greeting) {
+      heard = await open(greeting);
+      return heard;
+    },
+    async reply(answer) {
+      outcome ??= { answer, ends: false };
+      return null;
+    },
+    async end(answer) {
+      outcome ??= { answer, ends: true };
+    },
+  };
+  await talkIn(system, {
+    ...current,
+    conversationId: randomUUID(),
+    simulatedUser: () => handle,
+    messages: () => (heard === null ? [] : [{ role: 'user', content: heard }]),
+  });
+  return outcome ?? { ends: true };
+}
