@@ -1,1 +1,76 @@
-export {};
+import { describe, type TestContext, test } from 'vitest';
+import { withoutSecrets } from './base/secrets.ts';
+import { reportOnConversation } from './evidence/conversation.ts';
+import { loadProject } from './project/load.ts';
+import type { Project } from './project/project.ts';
+import { paragraphs, printable } from './report/terminal.ts';
+import { renderConversation } from './report/transcript.ts';
+import { runSuite } from './run/execute.ts';
+import type { PlanOptions } from './run/options.ts';
+import { select } from './run/select.ts';
+import { passedOf } from './store/result.ts';
+import type { StoredRun } from './store/stored-run.ts';
+
+export interface TestOptions extends Omit<PlanOptions, 'resume'> {
+  /** The project file, its folder, or a loaded project. The default is the nearest one. */
+  project?: string | Project;
+}
+
+/** Declares a test for each scenario. Await it at the top of a test file. The chosen tests share one run. */
+export async function testSuite(options: TestOptions = {}): Promise<void> {
+  const project = await projectOf(options);
+  const ids = select(project.suite.entries, options.selection).map(({ scenario }) => scenario.id);
+  let running: Promise<StoredRun> | undefined;
+  describe(options.system ?? project.systems[0]?.name ?? 'sparring', () => {
+    for (const id of ids) {
+      // Without vitest's limit, because the first test waits for them all, and every turn has its own.
+      test(id, { timeout: 0 }, async (context) => {
+        running ??= runScenarios(project, chosenBeside(context), options);
+        assertPassed(await running, id);
+      });
+    }
+  });
+}
+
+/** Declares one scenario's test. */
+export function testScenario(id: string, options: Omit<TestOptions, 'selection'> = {}): void {
+  test(id, { timeout: 0 }, async () => {
+    const run = await runScenarios(await projectOf(options), [id], options);
+    for (const scenario of run.scenarios().keys()) assertPassed(run, scenario);
+  });
+}
+
+async function projectOf({ project }: TestOptions): Promise<Project> {
+  return typeof project === 'object' ? project : loadProject(project);
+}
+
+/** A scenario that `vitest -t` leaves out must cost no model call. */
+function chosenBeside({ task }: TestContext): string[] {
+  const tasks = task.suite?.tasks ?? [task];
+  return tasks.filter(({ mode }) => mode !== 'skip' && mode !== 'todo').map(({ name }) => name);
+}
+
+function runScenarios(project: Project, ids: string[], options: TestOptions): Promise<StoredRun> {
+  return runSuite(project, {
+    onWarning: console.warn,
+    ...options,
+    selection: { ids },
+    adjust: (plan) => ({ ...plan, run: { ...plan.run, purpose: 'vitest' } }),
+  });
+}
+
+/** Every replicate must pass. One that is unscored or was never run is no pass. */
+function assertPassed(run: StoredRun, id: string): void {
+  const { replicates, stopped_because } = run.manifest;
+  const results = run.results().filter(({ scenario }) => scenario === id);
+  const passed = results.filter(passedOf).length;
+  if (passed === replicates) return;
+  const hasTranscript = passed < results.length;
+  const message = paragraphs(
+    replicates > 1 && `${passed} of ${replicates} replicates passed.`,
+    hasTranscript && renderConversation(reportOnConversation(run, id)),
+    results.length < replicates && `The run stopped first: ${stopped_because}`,
+    hasTranscript && `See it again with: sparring show ${run.id} ${id}`,
+  );
+  throw new Error(printable(withoutSecrets(message)));
+}
