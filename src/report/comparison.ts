@@ -6,15 +6,21 @@ import { describeMismatches } from '../evidence/comparison/sentence.ts';
 import type { PairedResult } from '../stats/differences.ts';
 import { countOf, percent, points } from './format.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
+import { renderTurnComparison } from './turns.ts';
 
 const MOST_FLIPS = 8;
 const MOST_NAMED = 6;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
 const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
-const SOURCES = { agent: 'the agent', user: 'the user', tools: 'a tool' };
+const SOURCES = {
+  agent: 'the agent departs',
+  user: 'the user departs',
+  tools: 'a tool departs',
+  ending: 'only one goes on',
+};
 
 export function renderComparison(comparison: Comparison): string {
-  const { verdict, sentence, flipped, unpaired } = comparison;
+  const { verdict, sentence, flipped, perTurn, unpaired } = comparison;
   return paragraphs(
     lines(paint(STYLES[verdict], sentence), ...caveatsOf(comparison).map((caveat) => paint('yellow', caveat))),
     table(factsOf(comparison)),
@@ -24,6 +30,7 @@ export function renderComparison(comparison: Comparison): string {
         flipped.filter((flip) => flip.change === change),
       ),
     ),
+    perTurn && renderTurnComparison(perTurn),
     section('By tag', sliceRows(comparison)),
     section('Not paired', unpairedRows(unpaired)),
   );
@@ -84,7 +91,7 @@ export function someOf(ids: readonly string[]): string {
 
 export function flipText({ base, candidate, parting }: Flip): string {
   const tallies = base.of + candidate.of > 2 && `${countOf(base)} → ${countOf(candidate)}`;
-  const where = parting && `${SOURCES[parting.source]} departs at turn ${parting.turn}`;
+  const where = parting && `${SOURCES[parting.source]} at turn ${parting.turn}`;
   return [tallies, parting === null ? 'the same conversation, judged differently' : where].filter(Boolean).join('; ');
 }
 

@@ -1,4 +1,6 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import * as v from 'valibot';
+import { InputError } from '../base/errors.ts';
 import type { Format } from '../base/files.ts';
 import { ENDINGS } from '../record/ending.ts';
 import { measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
@@ -53,4 +55,15 @@ export function readBaseline(file: string): Baseline {
 
 export function writeBaseline({ file, ...content }: Baseline): void {
   writeCommitted(file, BASELINE_FORMAT, content);
+}
+
+/** A damaged baseline may be replaced, but a mistyped path must not cost the user another file. */
+export function checkReplaceable(file: string): void {
+  if (!existsSync(file)) return;
+  const text = statSync(file).isFile() ? readFileSync(file, 'utf8') : undefined;
+  if (text === '' || text?.includes(`"${BASELINE_FORMAT.format}"`)) return;
+  throw new InputError({
+    file,
+    message: 'This exists and is not a baseline, so it is not replaced. Name another file.',
+  });
 }

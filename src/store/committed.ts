@@ -50,7 +50,7 @@ function layOut(value: unknown, indent: string): string {
   return `{${block(fields.map(([key, item]) => `"${key}": ${layOut(item, inner)}`))}}`;
 }
 
-/** A name that users chose, made safe as the name of a file. */
-export function fileNameOf(name: string): string {
-  return `${name.replace(/[^\p{L}\p{N}_-]+/gu, '-')}.json`;
+/** Names that users chose, made safe as the name of a file. */
+export function fileNameOf(...names: string[]): string {
+  return `${names.map((name) => name.replace(/[^\p{L}\p{N}_-]+/gu, '-')).join('.')}.json`;
 }

@@ -1,3 +1,94 @@
-import type { RunExtension } from '../run-extension.ts';
+import { Option } from 'commander';
+import { InputError } from '../../base/errors.ts';
+import { counted } from '../../base/text.ts';
+import { paint, paragraphs } from '../../report/terminal.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { EXIT } from '../exit.ts';
+import { note } from '../output.ts';
+import type { RunExtension, Runner, RunReply } from '../run-extension.ts';
 
-export const baseline: RunExtension<object> = { options: [], wrap: (next) => next };
+/** True stands for the default file. */
+interface Flags {
+  saveBaseline?: string | true;
+  against?: string | true;
+  stopEarly?: boolean;
+}
+
+const EXIT_CODES = { no_regression: EXIT.done, regression: EXIT.failed, insufficient_evidence: EXIT.insufficient };
+
+export const baseline: RunExtension<Flags> = {
+  options: [
+    new Option('--save-baseline [file]', 'save the outcomes to commit (default: baselines/SYSTEM.json)').conflicts([
+      'against',
+      'failed',
+    ]),
+    new Option('--against [baseline]', 'exit 1 on evidence of a regression from this baseline or run').conflicts(
+      'failed',
+    ),
+    new Option('--stop-early', 'with --against: stop once the verdict is settled').conflicts('resume'),
+  ],
+  wrap(next, { saveBaseline, against, stopEarly }) {
+    if (against !== undefined) return checking(next, against === true ? undefined : against, stopEarly);
+    if (stopEarly) throw new InputError('--stop-early needs a verdict to settle. Add: --against BASELINE');
+    return saveBaseline === undefined ? next : saving(next, saveBaseline === true ? undefined : saveBaseline);
+  },
+};
+
+function saving(next: Runner, given: string | undefined): Runner {
+  return async (project, options) => {
+    const { baselineFile, saveBaseline } = await import('../../workflows/baseline/save.ts');
+    const { checkReplaceable } = await import('../../store/baseline.ts');
+    if (given === undefined && (options.selection ?? options.resume?.manifest.selection)) {
+      throw new InputError(
+        "A part of the suite must not replace the whole suite's baseline. Add a file: --save-baseline FILE",
+      );
+    }
+    const file = baselineFile(project, { ...options, file: given });
+    checkReplaceable(file);
+    const reply = await next(project, options);
+    if (!reply.run) return reply;
+    const saved = await saveBaseline(project, reply.run, { ...announcingReruns(options), file });
+    const retry = `sparring run --resume ${reply.run.id} --save-baseline ${file}`;
+    const outcome = saved
+      ? `Saved the baseline to ${file}. Commit it, and check changes with: sparring run --against ${file}`
+      : paint('yellow', `No baseline was saved, because conversations are missing. Finish with: ${retry}`);
+    return {
+      ...reply,
+      json: { ...reply.json, baseline: saved ? file : null },
+      text: paragraphs(reply.text, outcome),
+      exitCode: saved ? reply.exitCode : EXIT.insufficient,
+    };
+  };
+}
+
+function checking(next: Runner, given: string | undefined, stopEarly?: boolean): Runner {
+  return async (project, options) => {
+    const { runAgainst } = await import('../../workflows/baseline/against.ts');
+    const { baselineFile } = await import('../../workflows/baseline/save.ts');
+    const { openBase } = await import('../../evidence/comparison/choose.ts');
+    const { renderBaselineCheck } = await import('../../report/baseline-check.ts');
+    const base = openBase(given ?? baselineFile(project, options), project.root);
+    let reply: RunReply = { json: {}, text: '' };
+    const { check } = await runAgainst(project, base, { ...announcingReruns(options), stopEarly }, async (adjusted) => {
+      reply = await next(project, adjusted);
+      return reply.run;
+    });
+    if (!check) return reply;
+    return {
+      ...reply,
+      json: { ...reply.json, against: check },
+      text: paragraphs(reply.text, renderBaselineCheck(check)),
+      exitCode: EXIT_CODES[check.outcome],
+    };
+  };
+}
+
+function announcingReruns(options: RunOptions): RunOptions {
+  return {
+    ...options,
+    onStart(manifest, progress) {
+      if (manifest.purpose === undefined) options.onStart?.(manifest, progress);
+      else note(paint('dim', `Holding ${counted(progress.planned, 'rerun')} to tell steady results from luck…`));
+    },
+  };
+}

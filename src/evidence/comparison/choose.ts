@@ -17,15 +17,16 @@ export function openBase(name: string, root: string = findRoot()): Comparable {
   });
 }
 
-/** The older one first. Runs that were selected by outcome are passed over. */
+/** Newest first. Runs that were selected by outcome, and logs with no scenarios, are passed over. */
+export function* comparableRuns(root: string): Generator<StoredRun> {
+  for (const run of listRuns(root)) if (!run.manifest.selection?.by_outcome && run.scenarios().size > 0) yield run;
+}
+
+/** The older one first. */
 export function lastTwoRuns(root: string = findRoot()): [StoredRun, StoredRun] {
-  let newest: StoredRun | undefined;
-  for (const run of listRuns(root)) {
-    if (run.manifest.selection?.by_outcome) continue;
-    if (newest) return [run, newest];
-    newest = run;
-  }
+  const [candidate, base] = comparableRuns(root);
+  if (base && candidate) return [base, candidate];
   throw new InputError(
-    `A comparison takes two runs, and ${root} has ${newest ? 'one' : 'none'}. Make one with: sparring run`,
+    `A comparison takes two runs, and ${root} has ${candidate ? 'one' : 'none'}. Make one with: sparring run`,
   );
 }

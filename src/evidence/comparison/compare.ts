@@ -3,6 +3,7 @@ import { ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
+import { compareTurns, type TurnComparison } from '../turns/compare.ts';
 import { type Flip, flipsOf } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
 import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
@@ -34,6 +35,8 @@ export interface Comparison extends Decision {
   missRate: number | null;
   flipped: Flip[];
   slices: SliceComparison[];
+  /** Absent against a baseline, after an early stop, and when most scenarios did not pair. */
+  perTurn?: TurnComparison;
   unpaired: Unpaired[];
 }
 
@@ -44,9 +47,12 @@ export function compareRuns(base: Comparable, candidate: Comparable, options?: P
 export function comparisonOf(pairing: Pairing): Comparison {
   const { comparable, stoppedEarly, unpaired } = pairing;
   const decision = decide(pairing);
-  const counted = pairing.pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0);
-  counted.length = decision.pairs;
+  const counted = pairing.pairs
+    .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
+    .slice(0, decision.pairs);
   const furtherScenarios = decision.undecidedBecause === 'chance' ? furtherPairs(decision) : undefined;
+  // The tests of slices and turns assume a size that was chosen beforehand.
+  const isFixedSize = comparable && !stoppedEarly;
   return {
     sentence: sentenceOf(pairing, decision, furtherScenarios),
     ...decision,
@@ -57,8 +63,8 @@ export function comparisonOf(pairing: Pairing): Comparison {
     candidate: summaryOf(pairing, 'candidate', counted),
     missRate: missRateOf(pairing.candidate),
     flipped: flipsOf(pairing, counted),
-    // The tests of slices assume a size that was fixed beforehand.
-    slices: stoppedEarly || !comparable ? [] : slicesOf(pairing, decision),
+    slices: isFixedSize ? slicesOf(pairing, decision) : [],
+    perTurn: isFixedSize ? perTurnOf(pairing) : undefined,
     unpaired,
   };
 }
@@ -88,4 +94,9 @@ function slicesOf({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision)
     const ids = slice.map(({ scenario }) => scenario);
     return Math.abs(difference) > (floorOn(floors, ids, noiseFloor?.users === 'fresh')?.share ?? 0) + ROUNDING;
   });
+}
+
+function perTurnOf({ base, candidate, pairs }: Pairing): TurnComparison | undefined {
+  const ids = pairs.map(({ scenario }) => scenario);
+  return base.run && candidate.run && compareTurns(base.run, candidate.run, ids);
 }

@@ -8,7 +8,8 @@ type Step = UserEvent | AgentEvent | ToolEvent;
 /** Where two conversations first differ, who made them differ, and what each holds there. */
 export interface Parting {
   turn: number;
-  source: 'agent' | 'user' | 'tools';
+  /** `ending`: after the same answer, one conversation ended and the other went on. */
+  source: 'agent' | 'user' | 'tools' | 'ending';
   base: string;
   candidate: string;
 }
@@ -42,7 +43,7 @@ function sourceOfDifference(one?: Step, other?: Step): Parting['source'] | undef
     return one.text === other.text && one.leaving === other.leaving ? undefined : 'user';
   }
   if (one?.type === 'agent' && other?.type === 'agent' && one.text === other.text) return undefined;
-  return 'agent';
+  return !(one && other) && (one ?? other)?.type === 'user' ? 'ending' : 'agent';
 }
 
 function describe(step: Step | undefined, source: Parting['source']): string {

@@ -1,0 +1,35 @@
+import { isThin } from '../evidence/comparison/regression.ts';
+import type { BaselineCheck } from '../workflows/baseline/against.ts';
+import type { Finding } from '../workflows/baseline/confirm.ts';
+import { renderComparison, unpairedRows } from './comparison.ts';
+import { countOf } from './format.ts';
+import { paint, paragraphs, section } from './terminal.ts';
+
+const STYLES = { no_regression: 'green', regression: 'red', insufficient_evidence: 'yellow' } as const;
+const STATUSES: Record<Finding['status'], string> = {
+  confirmed: 'regressed',
+  suspected: 'still failing, not pursued',
+  unscored: 'reruns had no verdict',
+  cleared: 'flaky',
+};
+
+/** The conclusion comes last, where a CI log is read first. */
+export function renderBaselineCheck({ outcome, sentence, comparison, suspects, unpaired }: BaselineCheck): string {
+  return paragraphs(
+    comparison ? renderComparison(comparison) : section('Not paired', unpairedRows(unpaired)),
+    section(
+      'Rerun',
+      gravestFirst(suspects).map((finding) => [finding.scenario, findingText(finding)]),
+    ),
+    paint(STYLES[outcome], sentence),
+  );
+}
+
+export function gravestFirst(findings: readonly Finding[]): Finding[] {
+  return Object.keys(STATUSES).flatMap((wanted) => findings.filter(({ status }) => status === wanted));
+}
+
+export function findingText({ status, base, candidate, reruns }: Finding): string {
+  const thin = status === 'confirmed' && isThin(base) ? ' (too few to rule out luck)' : '';
+  return `${STATUSES[status]}: passed ${countOf(base)} in the baseline${thin}, ${countOf(candidate)} now, and ${countOf(reruns)} reruns`;
+}

@@ -1,0 +1,79 @@
+import { storedFloors } from '../../evidence/comparison/floor.ts';
+import { matchScenarios } from '../../evidence/comparison/pair.ts';
+import { type Side, scenariosOf } from '../../evidence/comparison/side.ts';
+import type { RunOptions, Stop } from '../../run/options.ts';
+import type { RunPlan } from '../../run/plan.ts';
+import { seededRandom, shuffled } from '../../stats/random.ts';
+import { passedOf } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { Settlement } from './settlement.ts';
+
+/** Makes a run. Undefined when it only planned one. */
+export type RunMaker = (options: RunOptions) => Promise<StoredRun | undefined>;
+
+const FIRST_WIDTH = 8;
+/** Conversations under way when the verdict comes are paid for too, so they are kept to this share of its cost. */
+const SHARE_IN_FLIGHT = 1 / 8;
+const PAUSE: Stop = { status: 'interrupted', reason: 'The run paused to hold more conversations at once.' };
+
+/**
+ * Runs the scenarios in a seeded order until the verdict against `base` is settled. It starts with few conversations
+ * at once. Whenever the verdict looks far enough off for twice as many, it pauses and resumes with those.
+ */
+export async function runUntilSettled(
+  base: Side,
+  options: RunOptions,
+  makeRun: RunMaker,
+): Promise<StoredRun | undefined> {
+  let width = FIRST_WIDTH;
+  let widest = width;
+  let settlement: Settlement | undefined;
+  const wanted = (): number => Math.min(widest, Math.floor((settlement?.expectedConversations ?? 0) * SHARE_IN_FLIGHT));
+
+  const paced: RunOptions = {
+    ...options,
+    adjust(planned) {
+      const plan = inDrawnOrder(options.adjust?.(planned) ?? planned);
+      settlement = settlementOf(base, plan);
+      widest = plan.concurrency;
+      return { ...plan, concurrency: Math.min(width, widest) };
+    },
+    stopWhen(result) {
+      settlement?.add(result);
+      const shouldWiden = width < widest && wanted() >= Math.min(widest, 2 * width);
+      return options.stopWhen?.(result) ?? settled(settlement) ?? (shouldWiden ? PAUSE : undefined);
+    },
+  };
+
+  let run = await makeRun(paced);
+  while (run?.manifest.stopped_because === PAUSE.reason && !options.signal?.aborted) {
+    // A verdict that came during the pause still has to be stored as the reason for stopping.
+    const stop = settled(settlement);
+    width = Math.max(width, wanted());
+    run = await makeRun({
+      ...paced,
+      resume: run,
+      onStart: undefined,
+      ...(stop && { signal: AbortSignal.abort(stop) }),
+    });
+  }
+  return run;
+}
+
+function settled(settlement: Settlement | undefined): Stop | undefined {
+  return settlement?.verdict && { status: 'stopped_early', reason: `The verdict was settled: ${settlement.verdict}.` };
+}
+
+/** Seeded by the suite and the agent, so that a run can be repeated but no scenario is always last. */
+function inDrawnOrder(plan: RunPlan): RunPlan {
+  const random = seededRandom(`${plan.run.suite_digest} ${plan.run.system.digest}`);
+  return { ...plan, entries: shuffled(plan.entries, random) };
+}
+
+function settlementOf(base: Side, { project, entries, run, resume }: RunPlan): Settlement {
+  const { paired } = matchScenarios(base, { instrument: run.instrument, scenarios: scenariosOf(entries) });
+  const settlement = new Settlement(base, paired, run.replicates, storedFloors(project.root, [base, run]));
+  // Resuming plays the unscored ones again.
+  for (const result of resume?.results() ?? []) if (passedOf(result) !== null) settlement.add(result);
+  return settlement;
+}
