@@ -8,7 +8,7 @@ import { countOf, percent, points } from './format.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
 import { renderTurnComparison } from './turns.ts';
 
-const MOST_FLIPS = 8;
+const MOST_FLIPS = 5;
 const MOST_NAMED = 6;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
 const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
@@ -63,8 +63,10 @@ export function factsOf(comparison: Comparison): [label: string, value: string][
   return facts;
 }
 
+/** Only the tags in which something moved. */
 export function sliceRows({ slices }: Comparison): string[][] {
-  return slices.map((slice) => [
+  const moved = slices.filter(({ gained, lost }) => gained + lost > 0);
+  return moved.map((slice) => [
     shorten(slice.tag, 50),
     slice.verdict,
     `gained ${slice.gained}, lost ${slice.lost} of ${slice.pairs}`,
@@ -84,7 +86,7 @@ export function unpairedRows(unpaired: readonly Unpaired[]): string[][] {
   return [...byCause].map(([cause, ids]) => [cause, someOf(ids)]);
 }
 
-export function someOf(ids: readonly string[]): string {
+function someOf(ids: readonly string[]): string {
   const rest = ids.length > MOST_NAMED ? ` and ${(ids.length - MOST_NAMED).toLocaleString('en')} more` : '';
   return ids.slice(0, MOST_NAMED).join(', ') + rest;
 }

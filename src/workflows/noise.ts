@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { cassettePath, readCassette, writeCassette } from '../cassette/file.ts';
+import { cassettePath, readCassette, updateCassette } from '../cassette/file.ts';
 import type { CassetteMode, Recording } from '../cassette/recording.ts';
 import { spreadOf } from '../evidence/comparison/floor.ts';
 import { measurementOf } from '../evidence/noise.ts';
@@ -113,7 +113,8 @@ async function repeat(
   try {
     for (const { scenario } of select(project.suite.entries, options.selection)) {
       const recordings = readCassette(cassettePath(project.cassetteFolder, scenario.id)).filter(keeps);
-      if (recordings.length > 0) writeCassette(cassettePath(cassetteFolder, scenario.id), scenario.id, recordings);
+      if (recordings.length > 0)
+        updateCassette(cassettePath(cassetteFolder, scenario.id), scenario.id, () => recordings);
     }
     let last = await runOnce();
     const runs: [StoredRun, ...StoredRun[]] = [last];

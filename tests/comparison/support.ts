@@ -1,3 +1,5 @@
+import { loadProject } from '../../src/project/load.ts';
+import { folderWith } from '../support/folders.ts';
 import { RunWriter } from '../../src/store/run-writer.ts';
 
 export const INSTRUMENT = { simulated_user: 'u', checks: 'c', judges: 'j', fixtures: 'f', clock: 'real' };
@@ -48,4 +50,49 @@ export function storeRun(root, outcomes, { scenario = () => ({}), result = () =>
 /** `times('P', 2, 'F', 1)` is "P P F ". */
 export function times(word, count, ...rest) {
   return `${word} `.repeat(count) + (rest.length > 0 ? times(...rest) : '');
+}
+
+/**
+ * A project of one-turn scenarios `s<n>`, each of which passes when the agent calls its tool.
+ * `agentOf(passes)` makes such an agent, and counts its conversations by scenario in `held`.
+ */
+export function deskFiles(count, simulated_user = { provider: 'rules' }) {
+  const scenarios = Array.from({ length: count }, (_, n) => ({
+    id: `s${n}`,
+    persona: `Customer ${n}`,
+    goal: { finish: {} },
+    context: { n },
+  }));
+  return {
+    'sparring.yaml': {
+      scenarios: 'suite.json',
+      tools: './tools.mjs',
+      system: {
+        name: 'desk',
+        agent: './agent.mjs',
+        versions: { broken: { options: { broken: 8 } } },
+        simulated_user: { max_turns: 1, ...simulated_user },
+      },
+    },
+    'suite.json': scenarios,
+    'tools.mjs': 'export default { finish: { apply: () => ({ ok: true }) } };',
+    'agent.mjs': `export default async ({ tools, context, options }) => {
+      if (context.n >= (options.broken ?? Number(process.env.BROKEN ?? 0))) await tools.finish({});
+      return 'Done.';
+    };`,
+  };
+}
+
+export async function deskProject(count, simulatedUser, files = {}) {
+  return loadProject(folderWith({ ...deskFiles(count, simulatedUser), ...files }));
+}
+
+export function agentOf(passes) {
+  const held = [];
+  const agent = async ({ tools, context: { n } }) => {
+    held[n] = (held[n] ?? 0) + 1;
+    if (await passes(n, held[n])) await tools.finish({});
+    return 'Done.';
+  };
+  return { agent, held, total: () => held.reduce((sum, count) => sum + count, 0) };
 }

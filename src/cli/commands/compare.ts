@@ -1,48 +1,47 @@
 import { InputError } from '../../base/errors.ts';
 import { lastTwoRuns, openBase } from '../../evidence/comparison/choose.ts';
-import { compareRuns } from '../../evidence/comparison/compare.ts';
+import { compareRuns, isWhole } from '../../evidence/comparison/compare.ts';
 import type { Comparable } from '../../evidence/comparison/side.ts';
 import { renderComparison } from '../../report/comparison.ts';
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { answering, command, type Reply, rootOf } from '../command.ts';
 import { EXIT } from '../exit.ts';
+import { type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
-interface Flags extends RunningFlags {
+interface Flags extends RunningFlags, ReportFlags {
   systems?: boolean;
 }
 
 const RUNNING_FLAGS = ['user', 'scenario', 'tag', 'replicates', 'concurrency', 'replay', 'record'] as const;
 
-function replyTo(base: Comparable, candidate: StoredRun): Reply {
+async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<Reply> {
   const comparison = compareRuns(base, candidate);
-  const sides = [comparison.base, comparison.candidate];
-  const isWhole = sides.every(({ status }) => status === 'complete' || status === 'stopped_early');
-  return {
-    json: comparison,
-    text: renderComparison(comparison),
-    exitCode: comparison.comparable && isWhole ? EXIT.done : EXIT.insufficient,
-  };
+  await writeReports(flags, { comparison });
+  const exitCode = isWhole(comparison) ? EXIT.done : EXIT.insufficient;
+  return { json: comparison, text: renderComparison(comparison), exitCode };
 }
 
-function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Reply {
+function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Promise<Reply> {
   const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
   if (stray) throw new InputError(`--${stray} says how to run, so it needs --systems.`);
   const root = rootOf(flags);
-  if (baseName === undefined) return replyTo(...lastTwoRuns(root));
+  if (baseName === undefined) return replyTo(...lastTwoRuns(root), flags);
   const [base, candidate] = [openBase(baseName, root), openRun(candidateName, root)];
   if (candidateName === undefined && base instanceof StoredRun && base.id === candidate.id) {
     throw new InputError(`${base.id} is the latest run. Name the base first, then the candidate.`);
   }
-  return replyTo(base, candidate);
+  return replyTo(base, candidate, flags);
 }
 
 async function compareSystems(names: string[], flags: Flags): Promise<Reply> {
   const { loadProject } = await import('../../project/load.ts');
   const { runSystems } = await import('../../workflows/compare-systems.ts');
   const { base, candidate } = await runSystems(await loadProject(flags.project), names, runOptionsOf(flags));
-  return candidate ? replyTo(base, candidate) : (await import('../run-reply.ts')).replyAbout(base);
+  if (candidate) return replyTo(base, candidate, flags);
+  await writeReports(flags, { run: base });
+  return (await import('../run-reply.ts')).replyAbout(base);
 }
 
 const compare = command(
@@ -56,6 +55,7 @@ const compare = command(
   .argument('[candidate]', 'a run (default: the latest)')
   .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
 
+for (const option of reportOptions()) compare.addOption(option);
 addRunningOptions(compare)
   .options.find(({ long }) => long === '--system')
   ?.hideHelp();

@@ -69,6 +69,11 @@ export function comparisonOf(pairing: Pairing): Comparison {
   };
 }
 
+/** False when most scenarios did not pair or a run is incomplete. An undecided verdict is still a whole answer. */
+export function isWhole({ comparable, base, candidate }: Comparison): boolean {
+  return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
+}
+
 function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
   const { name, run, system, status, scenarios, replicates } = pairing[which];
   return {

@@ -15,7 +15,7 @@ export interface Parting {
 }
 
 const LEAD_IN = 30;
-const MOST_SHOWN = 160;
+const MOST_SHOWN = 110;
 
 /** Undefined when the same things were said and done. */
 export function partingOf(base: readonly RecordEvent[], candidate: readonly RecordEvent[]): Parting | undefined {
@@ -58,7 +58,8 @@ function describe(step: Step | undefined, source: Parting['source']): string {
 function excerpts(base: string, candidate: string): Pick<Parting, 'base' | 'candidate'> {
   let common = 0;
   while (common < base.length && base[common] === candidate[common]) common++;
-  const start = common > 2 * LEAD_IN ? common - LEAD_IN : 0;
-  const excerpt = (text: string): string => shorten((start > 0 ? '…' : '') + text.slice(start), MOST_SHOWN);
+  const cut = common > LEAD_IN * 1.5 ? common - LEAD_IN : 0;
+  const start = cut > 0 ? cut + base.slice(cut, common).indexOf(' ') + 1 : 0;
+  const excerpt = (text: string): string => shorten((start > 0 ? '…' : '') + text.slice(start), MOST_SHOWN).toWellFormed();
   return { base: excerpt(base), candidate: excerpt(candidate) };
 }

@@ -1,0 +1,113 @@
+import { counted } from '../../base/text.ts';
+import type { Comparison } from '../../evidence/comparison/compare.ts';
+import type { Flip } from '../../evidence/comparison/flips.ts';
+import { explain } from '../../evidence/explain.ts';
+import { reportOn } from '../../evidence/run-report.ts';
+import { passedOf } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import type { BaselineCheck } from '../../workflows/baseline/against.ts';
+import { findingText, gravestFirst } from '../baseline-check.ts';
+import { caveatsOf, factsOf, flipText, sliceRows, unpairedRows } from '../comparison.ts';
+import { countOf } from '../format.ts';
+import { rateText, renderHeadline } from '../summary.ts';
+import { lines, paragraphs } from '../terminal.ts';
+import { renderTrust } from '../trust.ts';
+import { bullets, code, list, prose } from './markdown-text.ts';
+import { decisionText, type GateReport, type ReportSubject, ruleName } from './subject.ts';
+
+const CHECK_TITLES = {
+  no_regression: '✅ No regression found',
+  regression: '❌ Regression',
+  insufficient_evidence: '⚠️ Not enough evidence',
+};
+
+/** A summary for a pull request, with the decision first. */
+export function renderMarkdown({ run, comparison, against, gate }: ReportSubject): string {
+  return `${paragraphs(
+    gate && gateSection(gate),
+    against && checkSection(against),
+    comparison && paragraphs(`## Comparison: ${comparison.verdict}`, figures(comparison), details(comparison)),
+    run && runSection(run, !against),
+  )}\n`;
+}
+
+function gateSection(gate: GateReport): string {
+  const rules = gate.rules.map((rule, index) =>
+    [`${code(ruleName(rule, index))}: **${prose(decisionText(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
+  );
+  return paragraphs(`## Gate: ${prose(gate.decision)}`, gate.reasons?.map(code).join(', '), list('Rules', rules));
+}
+
+function checkSection({ outcome, sentence, comparison, suspects, unpaired }: BaselineCheck): string {
+  const reruns = gravestFirst(suspects).map((finding) => `${code(finding.scenario)} ${findingText(finding)}`);
+  return paragraphs(
+    `## ${CHECK_TITLES[outcome]}`,
+    prose(sentence),
+    comparison && figures(comparison),
+    list('Rerun', reruns),
+    comparison ? details(comparison) : unpairedList({ unpaired }),
+  );
+}
+
+function figures(comparison: Comparison): string {
+  return paragraphs(
+    prose(comparison.sentence),
+    ...caveatsOf(comparison).map((caveat) => `**${caveat}**`),
+    bullets(factsOf(comparison).map(([label, value]) => `**${label}:** ${prose(value)}`)),
+  );
+}
+
+function details(comparison: Comparison): string {
+  const flips = (wanted: Flip['change']): string[] =>
+    comparison.flipped.filter(({ change }) => change === wanted).map(flipItem);
+  return paragraphs(
+    list('Lost', flips('lost')),
+    list('Gained', flips('gained')),
+    list(
+      'By tag',
+      sliceRows(comparison).map(([tag = '', ...cells]) => `${code(tag)} ${prose(cells.join('; '))}`),
+    ),
+    unpairedList(comparison),
+  );
+}
+
+function flipItem(flip: Flip): string {
+  const { scenario, parting, reason } = flip;
+  return lines(
+    `${code(scenario)} ${flipText(flip)}`.trim(),
+    parting ? `  - base: ${code(parting.base)}\n  - candidate: ${code(parting.candidate)}` : undefined,
+    reason && `  - ${code(reason)}`,
+  );
+}
+
+function unpairedList({ unpaired }: Pick<Comparison, 'unpaired'>): string {
+  return list(
+    'Not paired',
+    unpairedRows(unpaired).map(([cause, ids = '']) => `${cause}: ${code(ids)}`),
+  );
+}
+
+function runSection(run: StoredRun, listsFailures: boolean): string {
+  const report = reportOn(run);
+  const { completion, status, checks, slices } = report;
+  const title = status === 'complete' ? 'Run' : `Run (${status.replace('_', ' ')})`;
+  const headline = lines(renderHeadline(report), renderTrust(report)).split('\n');
+  const failed = listsFailures ? run.results().filter((result) => passedOf(result) === false) : [];
+  return paragraphs(
+    `## ${title}: ${countOf(completion)} passed`,
+    bullets(headline.filter(Boolean).map((line) => prose(line.trim()))),
+    list(
+      'Failed',
+      failed.map((result) => `${code(result.scenario)} ${code(explain(result)[0] ?? result.ending)}`),
+    ),
+    list(
+      'Checks that failed',
+      checks.filter(({ fail }) => fail > 0).map(({ id, fail }) => `${code(id)} in ${counted(fail, 'conversation')}`),
+    ),
+    listsFailures &&
+      list(
+        'By tag',
+        slices.map((slice) => `${code(slice.tag)} ${countOf(slice)} (${rateText(slice)})`),
+      ),
+  );
+}
