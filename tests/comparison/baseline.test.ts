@@ -160,7 +160,8 @@ test('the early verdict does not depend on which conversations finish first', as
   const figures = [];
   for (const slowPasses of [true, false]) {
     const { agent } = agentOf((n) => setTimeout(n % 4 > 0 === slowPasses ? 8 : 0, n % 4 > 0));
-    const { pairs, lost, interval } = (await runAgainst(project, baseline, { agent, stopEarly: true })).check.comparison;
+    const { pairs, lost, interval } = (await runAgainst(project, baseline, { agent, stopEarly: true })).check
+      .comparison;
     figures.push({ pairs, lost, interval });
   }
   expect(figures[0]).toEqual(figures[1]);

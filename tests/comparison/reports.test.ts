@@ -35,7 +35,9 @@ test("users' text stays text in XML", () => {
 test("users' text stays text in Markdown", () => {
   expect(code(AWKWARD)).toBe('``<b>"a" & `b`]]> # @team \ufffd \ufffd``');
   expect(code('`edge')).toBe('`` `edge ``');
-  expect(prose('[x](http://a.test) @team <img> *b*')).toBe('\\[x\\](http:\u2060//a.test) @\u2060team \\<img\\> \\*b\\*');
+  expect(prose('[x](http://a.test) @team <img> *b*')).toBe(
+    '\\[x\\](http:\u2060//a.test) @\u2060team \\<img\\> \\*b\\*',
+  );
 });
 
 test('a summary fits a comment however much there is to say, and says when a run was not full', () => {

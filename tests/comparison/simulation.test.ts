@@ -52,7 +52,7 @@ test.each([
   ['40 that pass 15% of the time', rates([40, 0.15]), {}],
   ['40 of every pass rate', Array.from({ length: 40 }, (_, index) => index / 39), {}],
   ['100 coin flips among 400, stopping early', rates([300, 1], [100, 0.5]), { stopEarly: true }],
-])('an unchanged agent raises at most 5%% false alarms: %s', async (_, suite, options) => {
+])('an unchanged agent raises at most one false alarm in twenty: %s', async (_, suite, options) => {
   expect((await simulate(suite, [...suite], options)).alarms).toBeLessThanOrEqual(0.05);
 });
 
@@ -60,11 +60,14 @@ test('one pass in the baseline is not enough where scenarios rarely pass, which 
   expect((await simulate(rates([40, 0.15]), rates([40, 0.15]), { thin: true })).alarms).toBeGreaterThan(0.1);
 });
 
-test.each([false, true])('a scenario that goes from always passing to always failing is caught (thin: %s)', async (thin) => {
-  const { alarms, reruns } = await simulate(COIN_FLIPS, COIN_FLIPS.with(7, 0), { thin });
-  expect(alarms).toBeGreaterThanOrEqual(0.95);
-  expect(reruns).toBeLessThan(30);
-});
+test.each([false, true])(
+  'a scenario that goes from always passing to always failing is caught (thin: %s)',
+  async (thin) => {
+    const { alarms, reruns } = await simulate(COIN_FLIPS, COIN_FLIPS.with(7, 0), { thin });
+    expect(alarms).toBeGreaterThanOrEqual(0.95);
+    expect(reruns).toBeLessThan(30);
+  },
+);
 
 test('with many replicates, a collapse counts even though some still pass, and a dip does not', () => {
   const left = (passed, reruns) =>

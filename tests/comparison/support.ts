@@ -1,6 +1,8 @@
 import { loadProject } from '../../src/project/load.ts';
-import { folderWith } from '../support/folders.ts';
 import { RunWriter } from '../../src/store/run-writer.ts';
+import { folderWith } from '../support/folders.ts';
+
+const EMPTY = { persona: 'A', goal: {}, facts: {}, tags: [], expect: [], constraints: [], interruptions: [] };
 
 export const INSTRUMENT = { simulated_user: 'u', checks: 'c', judges: 'j', fixtures: 'f', clock: 'real' };
 
@@ -12,7 +14,7 @@ export function storeRun(root, outcomes, { scenario = () => ({}), result = () =>
   const words = outcomes.trim().split(/\s+/);
   const entries = words.map((_, index) => {
     const { digest = `d${index}`, ...own } = scenario(index);
-    return { digest, scenario: { id: `s${index}`, tags: [], ...own } };
+    return { digest, scenario: { id: `s${index}`, ...EMPTY, ...own } };
   });
   const replicates = words[0].length;
   const writer = RunWriter.create(

@@ -60,6 +60,7 @@ function excerpts(base: string, candidate: string): Pick<Parting, 'base' | 'cand
   while (common < base.length && base[common] === candidate[common]) common++;
   const cut = common > LEAD_IN * 1.5 ? common - LEAD_IN : 0;
   const start = cut > 0 ? cut + base.slice(cut, common).indexOf(' ') + 1 : 0;
-  const excerpt = (text: string): string => shorten((start > 0 ? '…' : '') + text.slice(start), MOST_SHOWN).toWellFormed();
+  const excerpt = (text: string): string =>
+    shorten((start > 0 ? '…' : '') + text.slice(start), MOST_SHOWN).toWellFormed();
   return { base: excerpt(base), candidate: excerpt(candidate) };
 }
