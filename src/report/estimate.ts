@@ -19,9 +19,12 @@ export function renderEstimate(estimate: Estimate): string {
     ...roles.map((role) => row(roleText(role), role, role.replayed)),
     row('total', estimate),
   ];
+  const about = turns.expected < turns.most ? `about ${turns.expected.toLocaleString('en')} and ` : '';
   const guessed = roles.filter(({ tokensAssumed, money }) => tokensAssumed && money.most);
   const notes = [
-    `Calls and cost are for an agent that answers as ${basedOn ? `in run ${basedOn}` : 'it did when any cassettes were recorded'}.`,
+    basedOn
+      ? `Calls and cost are for an agent that answers as in run ${basedOn}.`
+      : 'No run shows yet how long conversations last, so those with no cassette are counted to their limit.',
     'At the limit, every conversation runs to max_turns and no recording fits. Retries come on top.',
     roles.some(({ role, tokensAssumed }) => role === 'agent' && tokensAssumed) &&
       'The agent has reported no usage, so each answer counts as one call.',
@@ -30,7 +33,7 @@ export function renderEstimate(estimate: Estimate): string {
   ];
   return paragraphs(
     lines(
-      `${paint('bold', `${counted(conversations, 'conversation')} of ${counted(scenarios, 'scenario')}`)} with ${system}: about ${counted(turns.expected, 'turn')}, at most ${turns.most.toLocaleString('en')}.`,
+      `${paint('bold', `${counted(conversations, 'conversation')} of ${counted(scenarios, 'scenario')}`)} with ${system}: ${about}at most ${counted(turns.most, 'turn')}.`,
       paint('dim', 'This is a dry run: nothing was called or stored.'),
     ),
     table(rows, '  '),

@@ -1,7 +1,7 @@
 import { counted, shorten } from '../base/text.ts';
 import type { Rate } from '../evidence/completion.ts';
 import type { TurnComparison, TurnDifference } from '../evidence/turns/compare.ts';
-import type { Adherence, AdherenceTurn, TurnProfile } from '../evidence/turns/profile.ts';
+import { type Adherence, type AdherenceTurn, type TurnProfile, timesBroken } from '../evidence/turns/profile.ts';
 import type { Endings } from '../evidence/turns/sweep.ts';
 import { countOf, percent, range } from './format.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
@@ -35,7 +35,23 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
       toGoal &&
         `  Turns to goal: median ${tenths(toGoal.median)}, 90% within ${Math.ceil(toGoal.p90)}, among the ${toGoal.of} that reached it.`,
     ),
-    ...adherence.flatMap((check) => [renderAdherence(check, 'byTurn'), renderAdherence(check, 'sinceStated')]),
+    ...adherence
+      .filter((check) => timesBroken(check) > 0)
+      .flatMap((check) => [
+        renderAdherence(check, 'byTurn'),
+        check.statedAt === undefined && renderAdherence(check, 'sinceStated'),
+      ]),
+    section(
+      'Kept at every turn',
+      adherence.flatMap((check) => {
+        const last = check.byTurn.at(-1);
+        if (!last || timesBroken(check) > 0) return [];
+        return [
+          [shorten(check.check, 50), ...rateCells(last.kept), `up to turn ${last.turn}, which ${last.talking.of} had`],
+        ];
+      }),
+      Infinity,
+    ),
     section(
       'Recovery after an interruption',
       recovery.map(({ resumesGoal, recovered, medianTurns }) => [
@@ -61,7 +77,8 @@ export function renderAdherence(
       countOf(talking),
       paint('dim', endingsText(ended)),
     ]);
-  const title = `Adherence to ${shorten(adherence.check, 50)}, by ${axis === 'byTurn' ? 'turn' : 'turns since it was stated'}`;
+  const stated = adherence.statedAt ? ` (stated at turn ${adherence.statedAt})` : '';
+  const title = `Adherence to ${shorten(adherence.check, 50)}${stated}, by ${axis === 'byTurn' ? 'turn' : 'turns since it was stated'}`;
   return titled(title, ['Turn', 'Kept', '95% interval', 'Broke', 'Kept, of those talking', 'Ended before'], rows);
 }
 

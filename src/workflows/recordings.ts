@@ -10,8 +10,10 @@ import { intercept } from './intercept.ts';
 
 export interface Recordings {
   all: readonly Recording[];
-  /** The user turns and goal checks that these simulators would look for, with the scenario as it is now. */
+  /** Those that these simulators would look for, with the scenario and the clock as they are now. */
   fresh: Recording[];
+  /** Those that they surely would not. Of a judge's, and of facts that a setup hook adds, nothing is known. */
+  stale: Recording[];
 }
 
 /** Reads a scenario's cassette. It asks each simulator for a turn, and notes the key's setup in place of calling. */
@@ -26,6 +28,7 @@ export async function recordingsOf(
   for (const { userFor, goalReader, maxTurns } of cassette.earlier.length > 0 ? simulators : []) {
     const player = new Player(cassette, project.masks, new Bill());
     player.masker.learn([facts, context]);
+    setups.add(player.digestOf([scenario.now ?? project.settings.now ?? null, context]));
     intercept(player, () => async ({ setup }) => {
       setups.add(setup);
       return { reply: {} as never, replayed: true };
@@ -35,5 +38,11 @@ export async function recordingsOf(
     await user({ turn: (scenario.max_turns ?? maxTurns) + 1, messages: [], satisfied: false });
     if (goalReader && typeof goal === 'string') await askGoal(goalReader, { goal, facts, events: [], player });
   }
-  return { all: cassette.earlier, fresh: cassette.earlier.filter(({ setup }) => setups.has(setup)) };
+  const all = cassette.earlier;
+  const isKnown = ({ kind }: Recording): boolean => kind === 'tools' || (kind !== 'judge' && !project.hooks.setup);
+  return {
+    all,
+    fresh: all.filter(({ setup }) => setups.has(setup)),
+    stale: all.filter((recording) => isKnown(recording) && !setups.has(recording.setup)),
+  };
 }

@@ -61,7 +61,7 @@ describe('per turn', () => {
     expect(metric(forgetful, { metric: 'adherence', turns_after: 3 })).toBe('3/15');
     expect(renderDiagnosis(diagnosis)).toMatch(/since it was stated[\s\S]*\+3 +3 of 15/);
     expect(renderDiagnosis(diagnosisOf(careful))).not.toContain('Adherence');
-    expect(renderTurns(diagnosisOf(careful).perTurn)).toMatch(/\+3 +15 of 15/);
+    expect(renderTurns(diagnosisOf(careful).perTurn)).toMatch(/Kept at every turn\s+cap +15 of 15/);
 
     const ids = trips.map(({ id }) => id);
     const comparison = compareTurns(careful, forgetful, ids);

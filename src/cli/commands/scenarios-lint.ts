@@ -1,3 +1,21 @@
-import { command } from '../command.ts';
+import { answering, type CommonFlags, command } from '../command.ts';
+import { EXIT } from '../exit.ts';
 
-export default command('lint', 'Not built yet', 'scenarios lint');
+export default command(
+  'lint',
+  'Find rot and weak scenarios before they cost a run',
+  'scenarios lint',
+  'scenarios lint --strict',
+)
+  .option('--strict', 'exit 1 on warnings too')
+  .action(
+    answering(async (flags: CommonFlags & { strict?: boolean }) => {
+      const [{ lintScenarios }, { renderLint }] = await Promise.all([
+        import('../../workflows/lint/lint.ts'),
+        import('../../report/lint.ts'),
+      ]);
+      const report = await lintScenarios(flags.project);
+      const fails = report.errors > 0 || (flags.strict && report.warnings > 0);
+      return { json: report, text: renderLint(report), exitCode: fails ? EXIT.failed : EXIT.done };
+    }),
+  );

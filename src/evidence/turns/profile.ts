@@ -33,6 +33,8 @@ export interface AdherenceTurn {
 
 export interface Adherence {
   check: string;
+  /** Set when it is the same in every conversation. 0 is from the start. */
+  statedAt?: number;
   byTurn: AdherenceTurn[];
   /** Empty for a check that always holds from the start. */
   sinceStated: AdherenceTurn[];
@@ -122,6 +124,7 @@ function adherenceOf(results: readonly Result[]): Adherence[] {
   });
   const adherence = [...spansByCheck(results)].map(([check, spans]) => ({
     check,
+    statedAt: spans.every(({ from }) => from === spans[0]?.from) ? spans[0]?.from : undefined,
     byTurn: turnsOf(spans).filter(({ turn, broken }) => turn > 0 || broken > 0),
     sinceStated: turnsOf(spans.filter(({ from }) => from > 0).map(sinceStated)),
   }));
