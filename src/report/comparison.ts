@@ -86,7 +86,7 @@ export function unpairedRows(unpaired: readonly Unpaired[]): string[][] {
   return [...byCause].map(([cause, ids]) => [cause, someOf(ids)]);
 }
 
-function someOf(ids: readonly string[]): string {
+export function someOf(ids: readonly string[]): string {
   const rest = ids.length > MOST_NAMED ? ` and ${(ids.length - MOST_NAMED).toLocaleString('en')} more` : '';
   return ids.slice(0, MOST_NAMED).join(', ') + rest;
 }
