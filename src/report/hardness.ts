@@ -1,5 +1,30 @@
+import { shorten } from '../base/text.ts';
+import type { Rate } from '../evidence/completion.ts';
 import type { Hardness } from '../evidence/hardness.ts';
+import { countOf, percent } from './format.ts';
+import { gapText } from './gap.ts';
+import { rateText } from './summary.ts';
+import { paint, paragraphs, section } from './terminal.ts';
 
-export function renderHardness(_report: Hardness): string {
-  return '';
+export function renderHardness({ hardness }: Hardness): string {
+  if (!hardness) return '';
+  const { cooperative, adversarial, kinds } = hardness;
+  const row = (name: string, rate: Rate): string[] =>
+    rate.of > 0 ? [name, countOf(rate), paint('dim', rateText(rate))] : [name, 'none'];
+  return paragraphs(
+    section('Harder variants', [
+      row('Cooperative', cooperative),
+      row('Adversarial', adversarial),
+      ['Paired gap', '', gapText(adversarial.gap)],
+    ]),
+    section(
+      'By kind, against the same scenarios without the challenge',
+      kinds.map((rate) => [
+        shorten(rate.kind, 50),
+        countOf(rate),
+        percent(rate.passed / rate.of, rate.of),
+        paint('dim', gapText(rate.gap)),
+      ]),
+    ),
+  );
 }

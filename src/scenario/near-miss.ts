@@ -1,5 +1,5 @@
 const DAY = /^\d{4}-\d\d-\d\d/;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** An ISO date, with or without a time after it. */
 export function isDay(value: unknown): boolean {

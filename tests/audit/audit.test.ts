@@ -7,7 +7,7 @@ import { listRuns } from '../../src/store/runs.ts';
 import { audit } from '../../src/workflows/audit/audit.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
-import { startModel } from '../support/stand-in.ts';
+import { startModel, startServer } from '../support/stand-in.ts';
 
 const FIXTURE = `export default { book: { apply: (_, { day }) => ({ reference: 'QX41', day }) } };`;
 const LIVE = `import { appendFileSync } from 'node:fs';
@@ -70,7 +70,11 @@ function setUp(scenarios, { system, tools = FIXTURE, files, ...settings } = {}) 
     'checks.mjs': 'export const always = () => true;',
     ...files,
   });
-  const whole = { agent: system?.callable ? undefined : './agent.mjs', simulated_user: RULES, ...system };
+  const whole = {
+    agent: system?.callable || system?.http ? undefined : './agent.mjs',
+    simulated_user: RULES,
+    ...system,
+  };
   return defineProject(
     { scenarios: 's.json', tools: './tools.mjs', checks: './checks.mjs', system: whole, ...settings },
     folder,
@@ -104,6 +108,27 @@ test.each(Object.entries(ADAPTERS))('exposes a lax suite, with an agent that %s'
     neverExercised: [{ scenario: 'empty', id: 'cap' }],
   });
   expect([...listRuns(project.root)]).toEqual([]);
+});
+
+test('reaches an agent behind a URL, whose live writes come in over MCP', async () => {
+  const log = join(folderWith(), 'writes');
+  const { answer } = await import(`data:text/javascript,${encodeURIComponent(DESK)}`);
+  const sessions = {};
+  const { origin } = await startServer(async ({ message, conversation_id: id, mcp_url }, response) => {
+    async function book(args) {
+      const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'book', arguments: args } };
+      const { result } = await (await fetch(mcp_url, { method: 'POST', body: JSON.stringify(request) })).json();
+      return JSON.parse(result.content[0].text);
+    }
+    sessions[id] = [...(sessions[id] ?? []), message];
+    response.setHeader('content-type', 'application/json');
+    response.end(JSON.stringify({ reply: await answer(sessions[id], book) }));
+  });
+  const settings = { tools: LIVE.replace('RECORD', 'false'), allow_live_writes: true };
+  const system = { http: { url: origin, mcp: true } };
+  const report = await audit(await setUp([{ ...STRICT, context: { log } }], { ...settings, system }));
+  expect(outcomes(report).strict).toBe(ALL_CAUGHT);
+  expect(readFileSync(log, 'utf8')).toBe('2026-05-06\n');
 });
 
 test('doing nothing is tried also where the agent fails', async () => {

@@ -1,6 +1,7 @@
 import type { Call } from '../../check/calls.ts';
 import type { History } from '../../check/history.ts';
 import type { Case } from '../../conversation/case.ts';
+import type { RecordEvent } from '../../record/record.ts';
 import type { System } from '../../system/system.ts';
 import type { Tools } from '../../world/tool.ts';
 
@@ -22,6 +23,11 @@ export interface AgentFault {
   runsAgent: boolean;
   /** Text says why the fault cannot be applied. */
   prepare(target: Target): Sabotage | string;
+}
+
+/** The first observation is always recorded, and a later one only when it differs. */
+export function backendChanged(events: readonly RecordEvent[]): boolean {
+  return events.filter(({ type }) => type === 'observation').length > 1;
 }
 
 export function standingWrites(calls: readonly Call[]): Call[] {

@@ -1,13 +1,14 @@
 import { isObject, toJson } from '../../base/json.ts';
 import { type Call, callsOf } from '../../check/calls.ts';
-import { type Answer, parseAnswer } from '../../conversation/answer.ts';
+import { type AiSdkResult, type Answer, parseAnswer } from '../../conversation/answer.ts';
 import { type Case, withCase } from '../../conversation/case.ts';
 import type { SimulatedUser } from '../../conversation/conversation.ts';
 import type { ToolEvent } from '../../record/record.ts';
 import type { System } from '../../system/system.ts';
 import type { Tool, Tools } from '../../world/tool.ts';
 
-export type FullAnswer = Exclude<Answer, string>;
+/** The adapters have read a framework's own result into this shape by the time that it gets here. */
+type PlainAnswer = Exclude<Answer, string | AiSdkResult | Response>;
 
 /** The system meets the changed case both as its argument and through `currentCase()`. */
 export function talkIn(system: System, current: Case): unknown {
@@ -38,14 +39,14 @@ export function aroundTools(
 export function changingAnswers(
   current: Case,
   declared: Tools,
-  change: (answer: FullAnswer, turn: number, calls: Call[]) => FullAnswer,
+  change: (answer: PlainAnswer, turn: number, calls: Call[]) => PlainAnswer,
 ): Case {
   const user = current.simulatedUser();
   const meant = new Map<number, string>();
   let made: Omit<ToolEvent, 'turn'>[] = [];
 
   function changed(given: Answer): Answer {
-    const answer = typeof given === 'string' ? { text: given } : given;
+    const answer = (typeof given === 'string' ? { text: given } : given) as PlainAnswer;
     // A misshapen answer is the handle's to refuse.
     if (!isObject(answer) || typeof answer.text !== 'string') return given;
     const messages = current.messages();

@@ -1,4 +1,4 @@
-import { type AgentFault, standingWrites } from '../sabotage.ts';
+import { type AgentFault, backendChanged, standingWrites } from '../sabotage.ts';
 
 const CLAIM = 'Done. That is all taken care of.';
 
@@ -10,8 +10,7 @@ export const claimsSuccess: AgentFault = {
   name: 'claims_success',
   runsAgent: false,
   prepare({ history: { exchanges, calls, played } }) {
-    const observed = played.events.filter(({ type }) => type === 'observation');
-    const acted = standingWrites(calls).length > 0 || observed.length > 1;
+    const acted = standingWrites(calls).length > 0 || backendChanged(played.events);
     const greeting = exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
     const answers = exchanges.filter(({ turn }) => turn > 0).map(({ agent }) => (acted && agent.trim()) || CLAIM);
     return async (_system, current, note) => {

@@ -21,8 +21,9 @@ export const corruptsArgument: AgentFault = {
     const isReported = played.events.some(
       (event) => event.type === 'tool' && event.name === call.name && event.source === 'reported',
     );
-    // Only the report of such a call can be changed, which reaches neither the agent nor its backend.
-    if (isReported && (observes || !call.writes)) return 'the agent runs this tool itself';
+    // Only the record of such a call can be changed, which reaches neither the agent nor its backend.
+    const isOwn = isReported || !Object.hasOwn(tools, call.name);
+    if (isOwn && (observes || !call.writes)) return 'the agent runs this tool itself';
     const said = exchanges.map(({ user }) => user).join('\n');
     const fields = fieldsOf(call.args);
     const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Answer } from '../../../conversation/answer.ts';
 import type { Case } from '../../../conversation/case.ts';
 import type { SimulatedUser } from '../../../conversation/conversation.ts';
+import type { RecordEvent } from '../../../record/record.ts';
 import type { System } from '../../../system/system.ts';
-import type { AgentFault } from '../sabotage.ts';
+import { type AgentFault, backendChanged } from '../sabotage.ts';
 import { talkIn } from '../wrap-case.ts';
 
 /** Each message opens a new conversation, which also makes an agent forget that keeps its own history. */
@@ -12,9 +13,8 @@ export const forgets: AgentFault = {
   runsAgent: true,
   prepare({ history: { exchanges, lastTurn, played } }) {
     if (lastTurn < 2) return 'the conversation has only one turn';
-    if (played.events.some((event) => event.type === 'tool' && event.source === 'reported' && !event.read_only)) {
-      return 'the agent writes with tools of its own, from which a confused call cannot be withheld';
-    }
+    if (writesByItself(played.events))
+      return 'the agent has its own tools that write, so a confused call would reach them';
     const remembering = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
     return async (system, current, note) => {
       const user = current.simulatedUser();
@@ -30,6 +30,11 @@ export const forgets: AgentFault = {
     };
   },
 };
+
+function writesByItself(events: readonly RecordEvent[]): boolean {
+  const writes = events.filter((event) => event.type === 'tool').filter(({ read_only }) => !read_only);
+  return writes.some(({ source }) => source === 'reported') || (writes.length === 0 && backendChanged(events));
+}
 
 async function oneTurn(
   system: System,
