@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
+import { type Document, problemAt, readDocument, valueDocument } from '../../input/document.ts';
+import { validate } from '../../input/validate.ts';
+import { DEFAULT_STANDARDS, type Standards } from '../standards.ts';
+import { type Release, type Rule, releaseSchema } from './release.ts';
+
+const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
+const EXAMPLE = 'rules:\n  - { metric: completion, at_least: 0.7 }';
+
+export interface LoadedRelease extends Release {
+  rules: Rule[];
+  document: Document;
+}
+
+/** `source` is a file, or what one would hold. By default it is the project's release.yaml. */
+export async function loadRelease(root: string, source?: string | Release): Promise<LoadedRelease> {
+  const document = await documentOf(root, source);
+  if (!document) throw new InputError(`There is no release.yaml in ${root}. Write one, such as:\n${EXAMPLE}`);
+  const { rules = [], ...release } = releaseIn(document);
+  if (rules.length > 0) return { ...release, rules, document };
+  throw new InputError({ file: document.file, message: `A gate needs at least one rule, such as:\n${EXAMPLE}` });
+}
+
+/** The defaults, where the project has no release file. */
+export async function readStandards(root: string, file?: string): Promise<Standards> {
+  const document = await documentOf(root, file);
+  return standardsOf(document ? releaseIn(document) : {});
+}
+
+export function standardsOf(release: Release): Standards {
+  return {
+    minimumRealism: release.minimum_simulated_user_realism ?? DEFAULT_STANDARDS.minimumRealism,
+    minimumKappa: release.minimum_kappa ?? DEFAULT_STANDARDS.minimumKappa,
+  };
+}
+
+/** A misspelt name would otherwise look like a lack of evidence. */
+export function refuseUnknownNames({ rules, document }: LoadedRelease, known: Record<'check' | 'tag', string[]>): void {
+  const problems = rules.flatMap((rule: { check?: string; tag?: string }, index) =>
+    (['check', 'tag'] as const).flatMap((key) => {
+      const name = rule[key];
+      if (name === undefined || known[key].includes(name)) return [];
+      const message = `No scenario has the ${key} "${name}". ${suggest(name, [...new Set(known[key])])}`;
+      return problemAt(document, ['rules', index, key], message);
+    }),
+  );
+  if (problems.length > 0) throw new InputError(problems);
+}
+
+function releaseIn(document: Document): Release {
+  return document.value === null ? {} : validate(releaseSchema, document);
+}
+
+async function documentOf(root: string, source?: string | Release): Promise<Document | undefined> {
+  if (typeof source === 'object') return valueDocument(source, 'release');
+  if (source !== undefined) return readDocument(source);
+  const file = RELEASE_FILES.map((name) => join(root, name)).find(existsSync);
+  return file === undefined ? undefined : readDocument(file, relative(process.cwd(), file));
+}

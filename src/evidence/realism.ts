@@ -1,0 +1,82 @@
+import { InputError } from '../base/errors.ts';
+import { clopperPearson } from '../stats/exact.ts';
+import { type Label, labelsByItem } from '../store/labels.ts';
+import { readSample, type Sample, type SampleItem } from '../store/samples.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import { REALISM, scopeOf } from './criterion.ts';
+import { DEFAULT_STANDARDS } from './standards.ts';
+
+/** A sampled conversation with what its raters said. */
+export interface RatedConversation {
+  id: string;
+  scenario: string;
+  replicate: number;
+  runId: string;
+  labels: Omit<Label, 'id'>[];
+}
+
+export interface Realism {
+  validated: boolean;
+  /** Those that were labelled, and by every one of their raters as realistic. */
+  realistic: number;
+  sampled: number;
+  unlabelled: number;
+  /** Of the exact two-sided 95% interval. */
+  lowerBound: number;
+  minimum: number;
+  /** The smallest sample that would clear the minimum if no further conversation were rejected. */
+  sampleNeeded: number;
+  /** The sample's size after each draw. */
+  sizes: number[];
+  rejected: RatedConversation[];
+}
+
+export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
+  if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
+  const sample = readSample(run.root, scopeOf(run, REALISM));
+  return realismIn(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum);
+}
+
+export function realismIn(
+  { items, sizes }: Pick<Sample, 'items' | 'sizes'>,
+  labels: ReadonlyMap<string, Label[]>,
+  minimum: number,
+): Realism {
+  const labelled = items.filter(({ id }) => labels.has(id));
+  const rejected = labelled.filter(({ id }) => labels.get(id)?.some(({ passed }) => !passed));
+  const realistic = labelled.length - rejected.length;
+  const lowerBound = lowerBoundOf(realistic, items.length);
+  return {
+    validated: realistic > 0 && lowerBound >= minimum,
+    realistic,
+    sampled: items.length,
+    unlabelled: items.length - labelled.length,
+    lowerBound,
+    minimum,
+    sampleNeeded: sampleNeeded(rejected.length, minimum),
+    sizes,
+    rejected: rejected.map((item) => ratedConversation(item, labels)),
+  };
+}
+
+export function ratedConversation(item: SampleItem, labels: ReadonlyMap<string, Label[]>): RatedConversation {
+  const { id, scenario, replicate, run: runId } = item;
+  const given = (labels.get(id) ?? []).map(({ rater, passed, note }) => ({ rater, passed, note }));
+  return { id, scenario, replicate, runId, labels: given };
+}
+
+function lowerBoundOf(realistic: number, sampled: number): number {
+  return realistic === 0 ? 0 : clopperPearson(realistic, sampled)[0];
+}
+
+function sampleNeeded(rejected: number, minimum: number): number {
+  let [tooFew, enough] = [0, 1];
+  const clears = (realistic: number): boolean => lowerBoundOf(realistic, realistic + rejected) >= minimum;
+  while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
+  while (enough - tooFew > 1) {
+    const middle = (tooFew + enough) >> 1;
+    if (clears(middle)) enough = middle;
+    else tooFew = middle;
+  }
+  return enough + rejected;
+}

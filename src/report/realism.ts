@@ -1,0 +1,38 @@
+import { shorten } from '../base/text.ts';
+import { realismNextStep } from '../evidence/advice.ts';
+import type { RatedConversation, Realism } from '../evidence/realism.ts';
+import type { RunManifest } from '../store/manifest.ts';
+import { finePercent, realismText } from './agreement.ts';
+import { lines, paint, paragraphs, section } from './terminal.ts';
+
+/** What `simulated-users` prints. */
+export function renderSimulatedUser(realism: Realism, run: RunManifest): string {
+  const { name, model = 'rules', version } = run.simulated_user ?? {};
+  return paragraphs(
+    lines(
+      realismHeadline(realism),
+      paint('dim', `${name} (${model}), version ${version}, on suite ${run.suite_digest}`),
+    ),
+    renderRejected(realism),
+    !realism.validated && `Next: ${realismNextStep(realism, run)}`,
+  );
+}
+
+export function realismHeadline(realism: Realism): string {
+  const { validated, sampled, minimum, sizes } = realism;
+  const verdict = validated ? paint('green', 'Validated') : paint('yellow', 'Not validated');
+  if (sampled === 0) return `${verdict}: no conversation of this simulated user on this suite has been rated.`;
+  const history = sizes.length > 1 ? ` The sample was enlarged from ${sizes.slice(0, -1).join(', then ')}.` : '';
+  return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${history}`;
+}
+
+export function renderRejected({ rejected }: Realism): string {
+  return section('Rated unrealistic', rejected.map(ratedRow));
+}
+
+export function ratedRow({ scenario, replicate, labels }: RatedConversation): [string, string] {
+  const answers = labels.map(
+    ({ rater, passed, note }) => `${rater} ${passed ? 'yes' : 'no'}${note ? ` (${note})` : ''}`,
+  );
+  return [`${scenario}${replicate > 0 ? ` #${replicate}` : ''}`, shorten(answers.join(', '), 160)];
+}
