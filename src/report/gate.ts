@@ -1,0 +1,77 @@
+import { counted } from '../base/text.ts';
+import type { Figures, GateDecision } from '../evidence/gate/finding.ts';
+import type { GateReport, RuleResult } from '../evidence/gate/gate.ts';
+import { countOf, percent, points, range } from './format.ts';
+import { lines, paint, paragraphs, section } from './terminal.ts';
+import { renderTrust } from './trust.ts';
+
+const STYLES = { PASS: 'green', FAIL: 'red', INSUFFICIENT_EVIDENCE: 'yellow' } as const;
+
+/** `afterSummary` leaves out what the run's summary has just said. */
+export function renderGate(report: GateReport, { afterSummary = false } = {}): string {
+  const { decision, runId, baseline, rules, nextSteps } = report;
+  const passing = countOf({ passed: rules.filter((rule) => rule.decision === 'PASS').length, of: rules.length });
+  const explanations = rules.flatMap((rule) => rule.explanations);
+  const why = new Map(explanations.map(({ code, detail }) => [code + detail, [code, detail]]));
+  return paragraphs(
+    lines(
+      `${paint('bold', 'Gate:')} ${decisionText(decision)}. Rules passed: ${passing}.`,
+      paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
+      ...gateNotes(report).map((note) => paint('yellow', note)),
+      !afterSummary && renderTrust(report),
+      paint('dim', floorText(report)),
+    ),
+    lines(...rules.map(renderRule)),
+    section('Why', [...why.values()], Infinity),
+    section(
+      'Next',
+      nextSteps.map((step) => [step]),
+      Infinity,
+    ),
+  );
+}
+
+/** What a reader of the decision must also know. */
+export function gateNotes({ requireValidatedEvaluators, runId, baseline }: GateReport): string[] {
+  const waived =
+    'require_validated_evaluators is false: this was decided without validating the simulated user or the verdicts.';
+  const itself = 'The baseline is this very run, so the rules against it show nothing.';
+  return [...(requireValidatedEvaluators ? [] : [waived]), ...(baseline === runId ? [itself] : [])];
+}
+
+export function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
+  const size = count?.of ?? scenarios;
+  const signed = (share: number): string => `${share > 0 ? '+' : ''}${points(share, size)}`;
+  const spanOf = (span: Figures['interval']): string => (flips ? span.map(signed).join(' to ') : range(span, size));
+  const estimate = flips
+    ? `gained ${flips.gained} and lost ${flips.lost} of ${counted(scenarios, 'scenario')}: ${signed(value)} points`
+    : `${count ? countOf(count) : `over ${counted(scenarios, 'scenario')}`}: ${percent(value, size)}`;
+  const caveats = [
+    unscored > 0 && `${spanOf(bounds)} with the ${unscored} unscored`,
+    flips && flips.unpaired > 0 && `${counted(flips.unpaired, 'scenario')} not paired`,
+  ];
+  return [`${estimate}, 95% interval ${spanOf(interval)}`, ...caveats].filter(Boolean).join('; ');
+}
+
+function renderRule({ rule, decision, onFigures, reasons, figures }: RuleResult): string {
+  const withheld = onFigures === decision ? '' : ` (${onFigures} on the figures alone)`;
+  return lines(
+    `${decisionText(decision)}  ${rule}`,
+    figures && `  ${figuresText(figures)}`,
+    reasons.length > 0 && paint('dim', `  ${reasons.join(', ')}${withheld}`),
+  );
+}
+
+function decisionText(decision: GateDecision): string {
+  return paint(STYLES[decision], decision);
+}
+
+function floorText({ rules }: GateReport): string {
+  const floors = rules.flatMap(({ figures }) => figures?.noiseFloor ?? []);
+  const [floor] = floors.sort((a, b) => b.scenarios - a.scenarios);
+  if (floor) return `Noise floor: ${counted(Number(floor.scenarios.toFixed(1)), 'scenario')}, from ${floor.file}.`;
+  const hasCompletion = rules.some(({ metric, figures }) => metric === 'completion' && figures);
+  return hasCompletion
+    ? 'No noise floor is stored for this setup. Measure one with: sparring noise'
+    : 'No noise floor applies: it is measured for completion.';
+}
