@@ -25,9 +25,7 @@ export type Answer =
       usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
       /** The agent ends the conversation with this answer, as a handoff to a person would. */
       end?: boolean;
-    }
-  | AiSdkResult
-  | Response;
+    };
 
 /** What the AI SDK's `generateText` or `streamText` returns. Typed by shape, so that any copy of the SDK fits. */
 export interface AiSdkResult {

@@ -2,10 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { isObject, toJson } from '../base/json.ts';
 import { type Answer, MOST_TOOL_CALLS_PER_TURN, parseToolCall, type ReportedToolCall } from '../conversation/answer.ts';
 import { type Case, withCase } from '../conversation/case.ts';
-import type { SimulatedUser } from '../conversation/conversation.ts';
 import type { Tools } from '../world/tool.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import type { System } from './system.ts';
+import type { AnyAnswer, System, SystemCase, SystemHandle } from './system.ts';
 
 type Call = Pick<ReportedToolCall, 'name' | 'args'>;
 
@@ -20,23 +19,20 @@ export function withOwnTools(system: System, declared: Tools): System {
   };
 }
 
-function watched(current: Case, declared: Tools): Case {
+function watched(current: Case, declared: Tools): SystemCase {
   /** This turn's calls that went through Sparring, and so are in the record already. */
   const made: Call[] = [];
   const readOnly = new Set(Object.keys(declared).filter((name) => declared[name]?.readOnly));
 
-  function handOver<T>(answer: Answer, next: (answer: Answer) => Promise<T>): Promise<T> {
+  function handOver<T>(answer: AnyAnswer, next: (answer: Answer) => Promise<T>): Promise<T> {
     const settled = (plain: Answer): Promise<T> => next(reconciled(plain, made.splice(0), readOnly));
     if (typeof answer === 'string') return settled(answer);
     if (isAiSdkResult(answer)) return fromAiSdkResult(answer).then(settled);
-    // By its tag, because the mere mention of `Response` makes Node load `fetch`.
-    if (String(Object(answer)[Symbol.toStringTag]) === 'Response')
-      return fromResponse(answer as Response).then(settled);
-    return settled(answer);
+    return isResponse(answer) ? fromResponse(answer).then(settled) : settled(answer);
   }
 
   const user = current.simulatedUser();
-  const handle: SimulatedUser = {
+  const handle: SystemHandle = {
     opening: (greeting) =>
       greeting === undefined ? user.opening() : handOver(greeting, (plain) => user.opening(plain)),
     reply: (answer) => handOver(answer, (plain) => user.reply(plain)),
@@ -58,6 +54,11 @@ function watched(current: Case, declared: Tools): Case {
       return current.callTool(name, tool, args);
     },
   };
+}
+
+/** By its tag, because the mere mention of `Response` makes Node load `fetch`. */
+function isResponse(answer: unknown): answer is Response {
+  return Object(answer)[Symbol.toStringTag] === 'Response';
 }
 
 /** What a route handler returns is read as if it had come over HTTP. */

@@ -1,6 +1,26 @@
-import type { Answer } from '../conversation/answer.ts';
-import type { Case } from '../conversation/case.ts';
+import type { AiSdkResult, Answer } from '../conversation/answer.ts';
+import { type Case, currentCase as engineCase } from '../conversation/case.ts';
 import type { Message } from '../record/messages.ts';
+
+/** What a system may answer with. `withOwnTools` makes a plain answer of it before anything else sees it. */
+export type AnyAnswer = Answer | AiSdkResult | Response;
+
+/** The handle as a system holds it. Null means that the conversation is over. */
+export interface SystemHandle {
+  /** The user's first message. Pass a greeting when the agent speaks first. */
+  opening(greeting?: AnyAnswer): Promise<string | null>;
+  /** Hands over the agent's answer, and gives the user's next message. */
+  reply(answer: AnyAnswer): Promise<string | null>;
+  /** The agent ends the conversation with this answer. */
+  end(answer?: AnyAnswer): Promise<void>;
+}
+
+export interface SystemCase extends Case {
+  simulatedUser(): SystemHandle;
+}
+
+/** The conversation that the calling code is part of, however many run at once. */
+export const currentCase: () => SystemCase = engineCase;
 
 /** What an agent is given for one turn. */
 export interface AgentInput extends Pick<Case, 'tools' | 'context' | 'now' | 'conversationId' | 'options' | 'signal'> {
@@ -10,7 +30,7 @@ export interface AgentInput extends Pick<Case, 'tools' | 'context' | 'now' | 'co
   messages: Message[];
 }
 
-export type Agent = (input: AgentInput) => Answer | Promise<Answer>;
+export type Agent = (input: AgentInput) => AnyAnswer | Promise<AnyAnswer>;
 
 /** The agent under test, however it is reached. */
 export interface System {
@@ -21,9 +41,9 @@ export interface System {
 }
 
 /** Sparring's own loop. */
-export async function converse(current: Case, agent: Agent, { speaksFirst = false } = {}): Promise<void> {
+export async function converse(current: SystemCase, agent: Agent, { speaksFirst = false } = {}): Promise<void> {
   const { tools, context, now, conversationId, options, signal } = current;
-  const answer = (message: string): Answer | Promise<Answer> =>
+  const answer = (message: string): AnyAnswer | Promise<AnyAnswer> =>
     agent({ message, messages: current.messages(), tools, context, now, conversationId, options, signal });
   const user = current.simulatedUser();
   let message = await user.opening(speaksFirst ? await answer('') : undefined);

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { projectWith, sparring } from '../support/cli.ts';
+import { startServer } from '../support/stand-in.ts';
+import { calling, json, saying, TOOLS } from './support.ts';
+
+const page = readFileSync('docs/agents.md', 'utf8');
+const blocks = (language) =>
+  Array.from(page.matchAll(new RegExp(`\`\`\`${language}\\n([^\`]|\`(?!\`))+`, 'g')), ([block]) =>
+    block.replace(/.*\n/, ''),
+  );
+const modules = Object.fromEntries(
+  blocks('ts').flatMap(
+    (code) =>
+      /^\/\/ (\S+)/
+        .exec(code)
+        ?.slice(1)
+        .map((name) => [name, code]) ?? [],
+  ),
+);
+
+async function serve(body, response, { url }) {
+  const booking = { name: 'book', arguments: { to: 'OSL' } };
+  if (url === '/threads') return json(response, { thread: { id: 't1' }, welcome: 'Hello.' });
+  if (url === '/threads/t1') return json(response, { bubbles: [{ text: 'Booked.' }], actions: [booking] });
+  if (url === '/v1/chat/completions') {
+    const message = body.messages.at(-1).role === 'tool' ? { content: 'Booked.' } : calling('book', booking.arguments);
+    return json(response, { choices: [{ message }] });
+  }
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: booking };
+  if (body.mcp_url) await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(call) });
+  json(response, { reply: 'Booked.' });
+}
+
+test.each(blocks('yaml'))('the example works: %j', async (example) => {
+  const { origin } = await startServer(serve);
+  const { system, ...settings } = parse(example.replace(/http:\/\/localhost:\d+/, origin));
+  const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
+  const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };
+  const folder = projectWith({
+    ...modules,
+    'tools.mjs': TOOLS,
+    'scenarios.json': saying(['OSL'], { goal, context: { customer: 'c1' } }),
+    'sparring.yaml': {
+      ...settings,
+      scenarios: 'scenarios.json',
+      tools: 'tools.mjs',
+      system: { ...system, simulated_user: { provider: 'rules' } },
+    },
+  });
+  const { json: report, stderr } = await sparring(folder, 'run', '--json', { DESK_TOKEN: 'token-for-tests' });
+  expect(report.completion, stderr).toMatchObject({ passed: 1, of: 1 });
+});
