@@ -24,6 +24,8 @@ export interface GuardContext {
 
 const RECITED_WORDS = 6;
 const SHORTEST_REPEAT = 20;
+const FEWEST_ECHOED_WORDS = 3;
+const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const REASONING =
   /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
 const STAGE_DIRECTION =
@@ -46,10 +48,11 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
   if (REASONING.test(text) || STAGE_DIRECTION.test(text))
     return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
   if (context.recites(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
-  const echoes =
-    text.length >= SHORTEST_REPEAT && text.toLowerCase() === context.messages.at(-1)?.content.toLowerCase();
-  if (echoes || BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
+  if (BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
     return { reason: 'spoke as the agent', advice: 'You are the customer, not the agent.' };
+  }
+  if (echoes(text, context.messages.at(-1)?.content ?? '')) {
+    return { reason: 'echoed the agent', advice: "Do not copy the agent's question. Answer it." };
   }
   const invented = inventedNumber(text, context);
   if (invented)
@@ -58,6 +61,16 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
     return { reason: 'repeated its opening', advice: "Answer the agent's last message.", tolerable: true };
   }
   return undefined;
+}
+
+/** Picking an option in the agent's words is human. Saying its whole answer or its question back to it is not. */
+function echoes(text: string, answer: string): boolean {
+  if (text.length >= SHORTEST_REPEAT && text.toLowerCase() === answer.toLowerCase()) return true;
+  if (!text.endsWith('?') || !answer.endsWith('?')) return false;
+  const [asked = '', heard = ''] = [text, answer].map((said) =>
+    wordsOf(said.split(SENTENCE_END).at(-1) ?? '').join(' '),
+  );
+  return asked.split(' ').length >= FEWEST_ECHOED_WORDS && heard.startsWith(asked);
 }
 
 function inventedNumber(text: string, { briefing, messages }: GuardContext): string | undefined {

@@ -6,7 +6,7 @@ import type { DiscardedEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { generate } from './generate.ts';
 import type { Prompts } from './prompts.ts';
-import { briefingAt, drawStyle, SwappedHistory } from './role-play.ts';
+import { briefingAt, drawStyle, notesFor, SwappedHistory } from './role-play.ts';
 import type { User } from './user.ts';
 
 /** The same for every conversation of a run. */
@@ -41,7 +41,8 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
   const setup = player.digestOf([actor.version, before ?? {}, after ?? {}, mindChangesAt, scenario.seed]);
   let role: { briefing: typeof before; system: ModelMessage; told: string } | undefined;
 
-  return async ({ turn, messages, focus }) => {
+  return async (cue) => {
+    const { turn, messages, focus } = cue;
     const request = `${player.history} ${focus}`;
     const { reply, replayed } = await player.play(
       { kind: 'user', setup, request, replicate, turn, model: actor.modelName },
@@ -52,7 +53,7 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
           role = { briefing, system: { role: 'system', content }, told: Object.values(briefing ?? {}).join('\n') };
         }
         const { system, told } = role;
-        const notes = turn === 1 ? [fillParagraphs(prompts.first, { ...briefing })] : focus ? [prompts[focus]] : [];
+        const notes = notesFor(cue, prompts, briefing?.goal);
         return generate({
           model: meter(actor.model),
           seed: scenario.seed + replicate * SEEDS_PER_REPLICATE,

@@ -16,6 +16,10 @@ export const DEFAULT_PROMPTS = {
 Examples from other chats:
 Agent: We have a table at 7 or at 9. Which one?
 the one at 7
+Agent: Is it just you, or how many are coming?
+four of us
+Agent: 1. Terrace, 40 a head 2. Inside, 35 a head. Shall I reserve option 1?
+yes please
 Agent: So that is a table for six?
 no, for four
 Agent: Your table is booked. Anything else?
@@ -37,6 +41,8 @@ These directions outrank all of the above: {instructions}`,
   start: 'Agent: Hello.',
   first: '(You want: {goal} Ask for it in your own words, in one short sentence.)',
   answer: 'Agent: {answer}',
+  next: '(You want: {goal} Now answer the agent, without repeating its words.)',
+  stuck: '(The agent has said that before. Put it another way, or give up.)',
   resume: '(That was a side question. Now go back to what you came for.)',
   aside: '(Your mind is on the other topic now. Do not bring up what you came for, unless the agent does.)',
   retry: '(Write only what the customer types next, in one short sentence. {problem})',
@@ -85,6 +91,8 @@ export const promptsSchema = v.strictObject({
   start: template('Stands in for the agent when the user speaks first.'),
   first: template("Added before the user's first message.", [], ['goal']),
   answer: template("Wraps each of the agent's answers.", ['answer']),
+  next: template("Added before each later message, unless the user's mind is elsewhere.", [], ['goal']),
+  stuck: template('Added when the agent gives the same answer twice.'),
   resume: template('Added once after an interruption with resumes_goal: true.'),
   aside: template('Added after an interruption with resumes_goal: false.'),
   retry: template('Added after a reply that had to be discarded.', [], ['problem']),

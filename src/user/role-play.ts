@@ -6,6 +6,7 @@ import { describeFacts, intentAt } from '../scenario/describe.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { seededRandom } from '../stats/random.ts';
 import type { Prompts } from './prompts.ts';
+import type { Cue } from './user.ts';
 
 /** All that the scenario tells the user at a turn. The goal's checks, `context` and `expect` are not among it. */
 export function briefingAt(scenario: Scenario, facts: JsonObject, turn: number): Record<string, string> {
@@ -31,9 +32,16 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
   return traits.join(' ');
 }
 
+/** Directions for one turn. A small model loses sight of a goal that stands only in the system prompt. */
+export function notesFor({ turn, messages, focus }: Cue, prompts: Prompts, goal?: string): string[] {
+  const isStuck = messages.length > 2 && messages.at(-1)?.content === messages.at(-3)?.content;
+  const notes = [focus && prompts[focus], isStuck && prompts.stuck, focus !== 'aside' && prompts.next];
+  return (turn === 1 ? [prompts.first] : notes).flatMap((note) => (note && fillParagraphs(note, { goal })) || []);
+}
+
 /**
- * The visible text with roles swapped: alternating, first and last from the user role. Each call's messages extend
- * those of the call before, so that providers' prefix caches hit.
+ * The visible text with roles swapped: alternating, first and last from the user role. A call differs from the one
+ * before only at its end, so that providers' prefix caches hit.
  */
 export class SwappedHistory {
   readonly #prompts: Prompts;

@@ -68,7 +68,15 @@ function unscriptedPlayer(
   options: ModelOptions,
 ): Simulator['userFor'] {
   if (config.provider === 'rules') return (conversation) => ruleUser({ ...conversation, rules: config.rules ?? [] });
-  const recites = recitalOf([prompts.role_play, prompts.first, prompts.resume, prompts.aside, prompts.retry]);
+  const recites = recitalOf([
+    prompts.role_play,
+    prompts.first,
+    prompts.next,
+    prompts.stuck,
+    prompts.resume,
+    prompts.aside,
+    prompts.retry,
+  ]);
   const actor = { model: createModel(config, options), modelName: config.model, version, prompts, recites };
   return (conversation) => modelUser(actor, conversation);
 }

@@ -26,10 +26,22 @@ describe('what the model is sent', () => {
     const [first, second] = model.requests.map(({ body }) => body);
     expect(model.requests).toHaveLength(2);
     expect(second.messages.map(({ role }) => role).join()).toBe('system,user,assistant,user,assistant,user');
-    expect(second.messages.slice(0, 4)).toEqual(first.messages);
+    expect(second.messages.slice(0, 3)).toEqual(first.messages.slice(0, 3));
     expect(second.messages[0].content).toContain('01234');
     expect(JSON.stringify(second)).not.toMatch(/AGENT-ONLY|TOOL-ONLY|NOT-YET|response_format|"tools"/);
     expect(second.temperature).toBe(0);
+  });
+
+  test.each([
+    [true, [/side question.*You want/s, /^(?!.*side question).*You want/s]],
+    [false, [/Do not bring up(?!.*You want)/s, /Do not bring up(?!.*You want)/s]],
+  ])('after an interruption with resumes_goal %s, its next turns are directed', async (resumes_goal, notes) => {
+    const model = await startModel(() => 'fine');
+    const scenarios = opened({ max_turns: 4, interruptions: [{ at_turn: 2, utterance: 'bag?', resumes_goal }] });
+    await play({ user: modelUser(model.url), scenarios, agent: chatty });
+    expect(model.requests.map(({ body }) => body.messages.at(-1).content)).toEqual(
+      notes.map((note) => expect.stringMatching(note)),
+    );
   });
 
   test('replicates differ in their prompts, not by seed alone', async () => {
@@ -89,6 +101,12 @@ describe('replies', () => {
       expect(result.ending).toBe('user_left');
     },
   );
+
+  test("the agent's question is not said back to it, but one of its options may be", async () => {
+    const model = await startModel((_, count) => ['ZZ786. Shall I book?', 'ZZ786 at 09:40'][count - 1]);
+    const agent = () => 'I have ZZ786 at 09:40. Shall I book option 1?';
+    expect((await play({ user: modelUser(model.url), scenarios: opened(), agent })).said[1]).toBe('ZZ786 at 09:40');
+  });
 
   test('the marker alone leaves without a message', async () => {
     expect((await withReplies(['[LEAVE]'])).result).toMatchObject({ ending: 'user_left', turns: 1 });
