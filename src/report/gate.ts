@@ -31,15 +31,25 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
   );
 }
 
+/** For reports that list the rules alone, such as JUnit and Markdown: each rule says all that bears on it. */
+export function withSentences(report: GateReport): GateReport & { rules: { sentence: string }[] } {
+  const rules = report.rules.map((rule) => {
+    const figures = rule.figures ? [`${figuresText(rule.figures)}.`] : [];
+    const details = rule.explanations.flatMap(({ detail, nextStep }) => [detail, nextStep.replace(/\.?$/, '.')]);
+    return { ...rule, sentence: [...figures, ...gateNotes(report), ...details].join(' ') };
+  });
+  return { ...report, rules };
+}
+
 /** What a reader of the decision must also know. */
-export function gateNotes({ requireValidatedEvaluators, runId, baseline }: GateReport): string[] {
+function gateNotes({ requireValidatedEvaluators, runId, baseline }: GateReport): string[] {
   const waived =
     'require_validated_evaluators is false: this was decided without validating the simulated user or the verdicts.';
   const itself = 'The baseline is this very run, so the rules against it show nothing.';
   return [...(requireValidatedEvaluators ? [] : [waived]), ...(baseline === runId ? [itself] : [])];
 }
 
-export function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
+function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
   const size = count?.of ?? scenarios;
   const signed = (share: number): string => `${share > 0 ? '+' : ''}${points(share, size)}`;
   const spanOf = (span: Figures['interval']): string => (flips ? span.map(signed).join(' to ') : range(span, size));

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sparring } from '../support/cli.ts';
@@ -31,8 +31,18 @@ test('run --gate and gate give the decision as JSON and as the exit code', async
   // "latest" is the run before this one.
   const bad = await sparring(root, 'run', '--system', 'idle', '--release', 'change.yaml', '--baseline', 'latest');
   expect(bad).toMatchObject({ code: 1, stdout: expect.stringMatching(/0 of 20 passed.*worse_than_baseline/s) });
-  const unsure = await sparring(root, 'gate', good.json.run_id, '--release', 'change.yaml', '--json');
+  const unsure = await sparring(
+    root,
+    'gate',
+    good.json.run_id,
+    '--release',
+    'change.yaml',
+    '--json',
+    '--markdown',
+    'gate.md',
+  );
   expect(unsure).toMatchObject({ code: 3, json: { decision: 'INSUFFICIENT_EVIDENCE', reasons: ['no_baseline'] } });
+  expect(readFileSync(join(root, 'gate.md'), 'utf8')).toMatch(/without validating.*No baseline was given/);
 });
 
 test('a mistake in the rules is found before anything runs', async () => {

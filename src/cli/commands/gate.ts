@@ -1,10 +1,16 @@
 import { gateRun } from '../../evidence/gate/gate.ts';
-import { renderGate } from '../../report/gate.ts';
+import { renderGate, withSentences } from '../../report/gate.ts';
 import { openRun } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
 import { GATE_EXIT } from '../gate-exit.ts';
+import { type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';
 
-export default command(
+interface Flags extends CommonFlags, ReportFlags {
+  baseline?: string;
+  release?: string;
+}
+
+const gate = command(
   'gate',
   'Decide a release by the rules in release.yaml',
   'gate',
@@ -12,10 +18,14 @@ export default command(
 )
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .option('--baseline <run or file>', 'what the rules against a baseline compare with')
-  .option('--release <file>', 'the rules (default: release.yaml)')
-  .action(
-    answering(async (name: string, flags: CommonFlags & { baseline?: string; release?: string }) => {
-      const report = await gateRun(openRun(name, rootOf(flags)), flags);
-      return { json: report, text: renderGate(report), exitCode: GATE_EXIT[report.decision] };
-    }),
-  );
+  .option('--release <file>', 'the rules (default: release.yaml)');
+for (const option of reportOptions()) gate.addOption(option);
+
+export default gate.action(
+  answering(async (name: string, flags: Flags) => {
+    const run = openRun(name, rootOf(flags));
+    const report = withSentences(await gateRun(run, flags));
+    await writeReports(flags, { run, gate: report });
+    return { json: report, text: renderGate(report), exitCode: GATE_EXIT[report.decision] };
+  }),
+);

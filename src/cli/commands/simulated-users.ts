@@ -1,20 +1,34 @@
 import { readStandards } from '../../evidence/gate/read-release.ts';
 import { realismOf } from '../../evidence/realism.ts';
+import { besideReal } from '../../evidence/shape.ts';
 import { renderSimulatedUser } from '../../report/realism.ts';
+import { renderBesideReal } from '../../report/shape.ts';
+import { paragraphs } from '../../report/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
 
 interface Flags extends CommonFlags {
   release?: string;
+  real?: string;
 }
 
-export default command('simulated-users', 'Say whether people found the simulated user realistic', 'simulated-users')
+export default command(
+  'simulated-users',
+  'Say whether people found the simulated user realistic',
+  'simulated-users',
+  'simulated-users RUN --real LOGS',
+)
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .option('--real <run>', 'also set its conversations beside this run of real ones')
   .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
   .action(
     answering(async (name: string, flags: Flags) => {
       const run = openRun(name, rootOf(flags));
       const realism = realismOf(run, (await readStandards(run.root, flags.release)).minimumRealism);
-      return { json: { runId: run.id, ...realism }, text: renderSimulatedUser(realism, run.manifest) };
+      const shapes = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
+      return {
+        json: { runId: run.id, ...realism, besideReal: shapes },
+        text: paragraphs(renderSimulatedUser(realism, run.manifest), shapes && renderBesideReal(shapes)),
+      };
     }),
   );

@@ -9,7 +9,7 @@ interface Flags {
   gate?: boolean;
   release?: string;
   baseline?: string;
-  against?: string;
+  against?: string | true;
 }
 
 export const gate: RunExtension<Flags> = {
@@ -24,8 +24,10 @@ export const gate: RunExtension<Flags> = {
     }
     if (!flags.gate) return next(project, options);
     const { prepareGate } = await import('../../workflows/prepare-gate.ts');
-    const { renderGate } = await import('../../report/gate.ts');
-    const decide = await prepareGate(project, { release: flags.release, baseline: flags.baseline ?? flags.against });
+    const { renderGate, withSentences } = await import('../../report/gate.ts');
+    const { baselineFile } = await import('../../workflows/baseline/save.ts');
+    const against = flags.against === true ? baselineFile(project, options) : flags.against;
+    const decide = await prepareGate(project, { release: flags.release, baseline: flags.baseline ?? against });
     const reply = await next(project, options);
     if (!reply.run) {
       const text = paragraphs(reply.text, 'Nothing was gated: that takes exactly one run.');
@@ -36,7 +38,7 @@ export const gate: RunExtension<Flags> = {
     const codes = [GATE_EXIT[report.decision], reply.exitCode ?? EXIT.done];
     return {
       ...reply,
-      json: { ...reply.json, gate: report },
+      json: { ...reply.json, gate: withSentences(report) },
       text: paragraphs(reply.text, renderGate(report, { afterSummary: true })),
       exitCode: codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes),
     };
