@@ -5,7 +5,7 @@ import type { Tally } from '../stats/rate.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { type Rate, rateOf, talliesOf } from './completion.ts';
 
-export interface VariantRate extends Rate {
+interface VariantRate extends Rate {
   /** Variants minus their bases, with one pair for each base that was scored in this run too. */
   gap: PairedResult;
 }

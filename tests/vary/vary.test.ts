@@ -73,11 +73,11 @@ test.each(['rules', 'model'])('every kind is delivered, and tells two agents apa
 });
 
 test('the rule-played user presses on a vague answer, and the impatient one leaves', async () => {
-  const folder = folderOf();
+  const folder = folderOf([{ ...BASE, facts: { name: 'Ana' } }]);
   await vary(folder, { kinds: ['asks-again,Impatient'] });
-  const { said, results } = await played(folder, ({ messages }) => `Soon, in step ${messages.length}.`);
+  const { said, results } = await played(folder, ({ messages }) => `Soon, in step ${messages.length}. Your name?`);
   expect(said('asks-again')).toContain('That is too vague. What exactly do you mean?');
-  expect(results.impatient).toMatchObject({ ending: 'user_left', turns: 3 });
+  expect([results.oslo.ending, results.impatient.ending]).toEqual(['turn_limit', 'user_left']);
 });
 
 test('a run without variants says nothing of them', async () => {

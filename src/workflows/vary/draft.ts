@@ -16,7 +16,7 @@ export interface Draft {
 }
 
 /** How a variant differs from its base. Lists and instructions are added to the base's own. */
-export interface Challenge
+interface Challenge
   extends Partial<
     Pick<
       Scenario,
