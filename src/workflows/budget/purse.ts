@@ -113,7 +113,8 @@ export class Purse {
   #limitPassedBy({ calls, money }: Amount): string | undefined {
     const { maxCalls = Infinity, maxCost } = this.#limits;
     const { unpriced } = this.ledger;
-    if (calls > maxCalls) return `Going on would take more than the budget of ${counted(maxCalls, 'call')}.`;
+    if (calls > maxCalls)
+      return `Going on would take more than the budget of ${counted(maxCalls, 'call')}, the agent's answers included.`;
     if (maxCost === undefined) return undefined;
     if (money > maxCost + ROUNDING) return `Going on would cost more than the budget of ${maxCost}.`;
     if (!unpriced) return undefined;

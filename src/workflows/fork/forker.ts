@@ -14,7 +14,7 @@ import { Budget } from '../budget/budget.ts';
 import type { Limits } from '../budget/purse.ts';
 import { type Origin, turnsOf } from './origin.ts';
 import { type Departure, departureOf, type Footprint, type Match, pathOf } from './path.ts';
-import { restoring } from './restore.ts';
+import { markAsRestored, restoring, unrestorableWrite } from './restore.ts';
 import { retelling } from './retell.ts';
 
 type Passed = 'system' | 'agent' | 'user' | 'concurrency' | 'signal' | 'onWarning' | 'onStart' | 'onResult';
@@ -119,10 +119,8 @@ export class Forker {
     const { entry, run: earlier } = this.#origin;
     const { tools, masks } = this.#project;
     const before = this.#turns.slice(0, turn);
-    const lost = before
-      .flat()
-      .find((event) => event.type === 'tool' && event.source === 'reported' && !event.read_only);
-    if (!this.walks && lost?.type === 'tool') {
+    const lost = this.walks ? undefined : unrestorableWrite(before, tools);
+    if (lost) {
       plan.onWarning(
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
       );
@@ -165,14 +163,4 @@ function needsWalking(system: SystemConfig, { record }: Origin, options: BranchO
   const has = (type: RecordEvent['type']): boolean => record.events.some((event) => event.type === type);
   const hasBackend = Boolean(record.facts ?? record.context) || has('observation');
   return keepsOwnState(system, options) || hasBackend || (!options.agent && system.model !== undefined && has('tool'));
-}
-
-/** A restored answer took none of the agent's time, and a restored call was no fixture's unless it was so then. */
-function markAsRestored(events: RecordEvent[], before: readonly RecordEvent[][]): void {
-  const recorded = before.flat().filter((event) => event.type === 'tool');
-  for (const event of events.filter(({ turn }) => turn < before.length)) {
-    if (event.type === 'agent') event.ms = undefined;
-    if (event.type === 'tool' && recorded.shift()?.source !== 'fixture' && event.source === 'fixture')
-      event.source = 'replayed';
-  }
 }

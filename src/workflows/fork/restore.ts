@@ -52,3 +52,24 @@ function toolFor(call: ToolEvent, tools: Tools): Tool {
     },
   };
 }
+
+/** A restored answer took none of the agent's time, and a restored call was no fixture's unless it was so then. */
+export function markAsRestored(events: RecordEvent[], before: readonly RecordEvent[][]): void {
+  const recorded = before.flat().filter((event) => event.type === 'tool');
+  for (const event of events.filter(({ turn }) => turn < before.length)) {
+    if (event.type === 'agent') event.ms = undefined;
+    if (event.type === 'tool' && recorded.shift()?.source !== 'fixture' && event.source === 'fixture')
+      event.source = 'replayed';
+  }
+}
+
+/** A call of one of the agent's own tools, which only the agent can make again. */
+export function unrestorableWrite(turns: readonly RecordEvent[][], tools: Tools): ToolEvent | undefined {
+  const writes = turns
+    .flat()
+    .filter((event) => event.type === 'tool')
+    .filter(({ read_only }) => !read_only);
+  return writes.find(
+    ({ name, source }) => source === 'reported' || (source !== 'fixture' && !Object.hasOwn(tools, name)),
+  );
+}
