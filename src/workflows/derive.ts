@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { digestText } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
+import { SIMULATED_ORIGIN } from '../evidence/anchoring.ts';
+import { draftId, draftOf, type Source } from '../logs/derive/draft.ts';
+import { draftFile, hideFromGit, writeDraft } from '../logs/derive/folder.ts';
+import { type Reading, readWithModel } from '../logs/derive/reading.ts';
+import { MOST_DRAFTS, type Sample, type Stratum, sampleOf } from '../logs/derive/sample.ts';
+import { scrubbed } from '../logs/derive/scrub.ts';
+import { createModel } from '../model/create-model.ts';
+import type { Model } from '../model/model.ts';
+import type { ModelOptions } from '../model/warnings.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+import { type DeriveSetting, deriveSettingAt } from './derive-setting.ts';
+
+const UNREAD = "The model's reply could not be read, so this was drafted without it.";
+
+export interface DeriveOptions extends ModelOptions {
+  /** How many conversations. The default is 20. */
+  sample?: number;
+  seed?: number;
+  /** The default is drafts/ in the run's project. */
+  out?: string;
+  /** By default the one in the run's project, if there is one. */
+  projectFile?: string;
+  /** False drafts without the project's model. */
+  model?: boolean;
+  /** The most model calls at once. The default is 8. */
+  concurrency?: number;
+  signal?: AbortSignal;
+  onProgress?: (done: number, of: number) => void;
+}
+
+export interface DraftEntry {
+  id: string;
+  file: string;
+  stratum: Stratum;
+  /** `kept` and `in_suite`: this conversation was drafted before, and its file was left alone. */
+  status: 'written' | 'kept' | 'in_suite';
+  /** For a draft that was written: the tools that its goal names. None for a prose goal. */
+  goalTools?: string[];
+  notes?: string[];
+}
+
+export interface Derivation {
+  runId: string;
+  conversations: number;
+  seed: number;
+  folder: string;
+  model: string | null;
+  /** The log's users were a benchmark's, so its drafts do not count as anchored in real traffic. */
+  usersWereSimulated: boolean;
+  strata: Sample['strata'];
+  drafts: DraftEntry[];
+}
+
+/** Drafts a scenario file from each conversation in a seeded, stratified sample of an imported run. */
+export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {}): Promise<Derivation> {
+  const { sample = 20, seed = 0, concurrency = 8, signal } = options;
+  checkRequest(run, sample);
+  const setting = await deriveSettingAt(run.root, options.projectFile);
+  const config = options.model === false ? undefined : setting.model;
+  const model = config && createModel(config, options);
+  const folder = resolve(options.out ?? join(run.root, 'drafts'));
+  const { chosen, strata } = sampleOf(run, sample, seed);
+  const jobs = sourcesOf(run, chosen, setting).map((source) => ({ source, entry: entryFor(source, folder, setting) }));
+  const waiting = jobs.filter(({ entry }) => entry.status === 'written');
+  hideFromGit(
+    folder,
+    waiting.map(({ entry }) => draftFile(entry.id)),
+  );
+
+  const total = waiting.length;
+  let done = 0;
+  async function work(): Promise<void> {
+    for (let job = waiting.shift(); job; job = waiting.shift()) {
+      const reading = model && (await read(model, job.source, signal));
+      const { scenario, notes } = draftOf(job.source, setting.tools, reading);
+      if (model && !reading) notes.push(UNREAD);
+      writeDraft(job.entry.file, { scenario, notes });
+      Object.assign(job.entry, {
+        notes,
+        goalTools: typeof scenario.goal === 'string' ? [] : Object.keys(scenario.goal),
+      });
+      options.onProgress?.(++done, total);
+    }
+  }
+  // After a failure no further call is made, and those under way are still written.
+  const workers = Array.from({ length: Math.max(1, concurrency) }, () => work().finally(() => waiting.splice(0)));
+  for (const outcome of await Promise.allSettled(workers)) if (outcome.status === 'rejected') throw outcome.reason;
+
+  return {
+    runId: run.id,
+    conversations: run.results().length,
+    seed,
+    folder,
+    model: config?.model ?? null,
+    usersWereSimulated: run.manifest.simulated_user !== undefined,
+    strata,
+    drafts: jobs.map(({ entry }) => entry),
+  };
+}
+
+function checkRequest({ id, manifest }: StoredRun, sample: number): void {
+  if (!Number.isInteger(sample) || sample < 1 || sample > MOST_DRAFTS) {
+    throw new InputError(`The sample must be a whole number from 1 to ${MOST_DRAFTS.toLocaleString('en')}.`);
+  }
+  if (manifest.simulated_user && !manifest.imported_from) {
+    throw new InputError(`Run ${id} was played from scenarios. Derive from logs, after: sparring runs import PATH`);
+  }
+}
+
+function sourcesOf(run: StoredRun, chosen: Sample['chosen'], { personalFields }: DeriveSetting): Source[] {
+  const [first] = run.results();
+  if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
+  // The log stays private and outlasts a second import, which is all that a salt needs.
+  const salt = digestText(JSON.stringify(run.conversation(first).events));
+  const records = chosen.map(({ result }) => run.conversation(result));
+  const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];
+  return scrubbed(records, salt, personalFields).map((record, index) => ({
+    runId: run.id,
+    record,
+    stratum: chosen[index]?.stratum ?? 'ordinary',
+    tags,
+  }));
+}
+
+function entryFor({ record, stratum }: Source, folder: string, { inSuite }: DeriveSetting): DraftEntry {
+  const id = draftId(record);
+  const file = join(folder, draftFile(id));
+  const moved = inSuite.get(id);
+  if (existsSync(file)) return { id, file, stratum, status: 'kept' };
+  return moved ? { id, file: moved, stratum, status: 'in_suite' } : { id, file, stratum, status: 'written' };
+}
+
+async function read(model: Model, { record }: Source, signal?: AbortSignal): Promise<Reading | undefined> {
+  try {
+    return await readWithModel(model, record, signal);
+  } catch (cause) {
+    if (!(cause instanceof Fault)) throw cause;
+    const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';
+    throw new InputError(`${cause.message}\n${advice}`, { cause });
+  }
+}
