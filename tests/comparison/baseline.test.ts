@@ -196,10 +196,17 @@ test('the commands save, check and report, and never replace another file', asyn
   expect((await sparring(folder, 'run', '--against', 'baselines/desk.json')).code).toBe(0);
 
   const reports = ['--junit', 'out/j.xml', '--markdown', 'out/s.md'];
-  const { code, json } = await sparring(folder, 'run', '--against', ...reports, '--json', { BROKEN: '1' });
+  const { code, json } = await sparring(folder, 'run', '--against', 'baselines/desk.json', ...reports, '--json', {
+    BROKEN: '1',
+  });
   expect([code, json.planned, json.against.outcome]).toEqual([1, 10, 'regression']);
   expect(readFileSync(join(folder, 'out/j.xml'), 'utf8')).toMatch(/name="s0".*\n.*<failure message="regressed/);
   expect(readFileSync(join(folder, 'out/s.md'), 'utf8')).toMatch(/^## ❌ Regression/);
+
+  const capped = await sparring(folder, 'run', '--against', 'baselines/desk.json', '--max-calls', '14', '--json', {
+    BROKEN: '1',
+  });
+  expect([capped.code, capped.json.scored, capped.json.against.suspects[0].status]).toEqual([3, 10, 'unscored']);
 
   const systems = await sparring(folder, 'compare', '--systems', '--json');
   expect(systems.json).toMatchObject({ verdict: 'worse', base: { system: 'desk' }, candidate: { system: 'broken' } });

@@ -19,7 +19,7 @@ test('where a gate decides, only its rules can fail', () => {
   const run = storeRun(folderWith(), 'P F');
   const rules = [
     { rule: 'completion at least 0.4', decision: 'PASS' },
-    { metric: 'completion', decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'] },
+    { rule: 'pass^2 at least 0.4', decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'] },
   ];
   const gate = { decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'], rules };
   expect(renderJunit({ run, gate })).toContain('name="sparring" tests="5" failures="0" errors="2"');

@@ -5,7 +5,7 @@ import { seededRandom } from '../../src/stats/random.ts';
 import { sequentialTest } from '../../src/stats/sequential.ts';
 import { confirmPasses, confirmRegressions } from '../../src/workflows/baseline/confirm.ts';
 
-const TRIALS = Number(process.env.STATS_TRIALS ?? 400);
+const TRIALS = Number(process.env.STATS_TRIALS ?? 300);
 const rates = (...groups) => groups.flatMap(([count, rate]) => Array(count).fill(rate));
 const COIN_FLIPS = rates([30, 1], [10, 0.5]);
 

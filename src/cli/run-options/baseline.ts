@@ -7,28 +7,30 @@ import { EXIT } from '../exit.ts';
 import { note } from '../output.ts';
 import type { RunExtension, Runner, RunReply } from '../run-extension.ts';
 
-/** True stands for the default file. */
 interface Flags {
+  /** True stands for the default file. */
   saveBaseline?: string | true;
-  against?: string | true;
+  against?: string;
   stopEarly?: boolean;
 }
 
+/** These runs hold only some of the scenarios that were asked for. */
+const PARTIAL = ['failed', 'shard'];
 const EXIT_CODES = { no_regression: EXIT.done, regression: EXIT.failed, insufficient_evidence: EXIT.insufficient };
 
 export const baseline: RunExtension<Flags> = {
   options: [
-    new Option('--save-baseline [file]', 'save the outcomes to commit (default: baselines/SYSTEM.json)').conflicts([
-      'against',
-      'failed',
-    ]),
-    new Option('--against [baseline]', 'exit 1 on evidence of a regression from this baseline or run').conflicts(
-      'failed',
+    new Option('--save-baseline [file]', 'save the outcomes to commit (default: baselines/SYSTEM.json)').conflicts(
+      PARTIAL,
     ),
+    new Option('--against <baseline>', 'exit 1 on evidence of a regression from this baseline').conflicts([
+      ...PARTIAL,
+      'saveBaseline',
+    ]),
     new Option('--stop-early', 'with --against: stop once the verdict is settled').conflicts('resume'),
   ],
   wrap(next, { saveBaseline, against, stopEarly }) {
-    if (against !== undefined) return checking(next, against === true ? undefined : against, stopEarly);
+    if (against !== undefined) return checking(next, against, stopEarly);
     if (stopEarly) throw new InputError('--stop-early needs a verdict to settle. Add: --against BASELINE');
     return saveBaseline === undefined ? next : saving(next, saveBaseline === true ? undefined : saveBaseline);
   },
@@ -47,7 +49,12 @@ function saving(next: Runner, given: string | undefined): Runner {
     checkReplaceable(file);
     const reply = await next(project, options);
     if (!reply.run) return reply;
-    const saved = await saveBaseline(project, reply.run, { ...announcingReruns(options), file });
+    const saved = await saveBaseline(
+      project,
+      reply.run,
+      { ...announcingReruns(options), file },
+      async (adjusted) => (await next(project, adjusted)).run,
+    );
     const retry = `sparring run --resume ${reply.run.id} --save-baseline ${file}`;
     const outcome = saved
       ? `Saved the baseline to ${file}. Commit it, and check changes with: sparring run --against ${file}`
@@ -61,17 +68,17 @@ function saving(next: Runner, given: string | undefined): Runner {
   };
 }
 
-function checking(next: Runner, given: string | undefined, stopEarly?: boolean): Runner {
+function checking(next: Runner, name: string, stopEarly?: boolean): Runner {
   return async (project, options) => {
     const { runAgainst } = await import('../../workflows/baseline/against.ts');
-    const { baselineFile } = await import('../../workflows/baseline/save.ts');
     const { openBase } = await import('../../evidence/comparison/choose.ts');
     const { renderBaselineCheck } = await import('../../report/baseline-check.ts');
-    const base = openBase(given ?? baselineFile(project, options), project.root);
+    const base = openBase(name, project.root);
     let reply: RunReply = { json: {}, text: '' };
     const { check } = await runAgainst(project, base, { ...announcingReruns(options), stopEarly }, async (adjusted) => {
-      reply = await next(project, adjusted);
-      return reply.run;
+      const made = await next(project, adjusted);
+      if (!made.run?.manifest.purpose) reply = made;
+      return made.run;
     });
     if (!check) return reply;
     return {

@@ -13,7 +13,7 @@ import { rateText, renderHeadline } from '../summary.ts';
 import { lines, paragraphs } from '../terminal.ts';
 import { renderTrust } from '../trust.ts';
 import { bullets, code, list, prose } from './markdown-text.ts';
-import { decisionText, type GateReport, type ReportSubject, ruleName } from './subject.ts';
+import { decisionText, type GateReport, type ReportSubject } from './subject.ts';
 
 const CHECK_TITLES = {
   no_regression: '✅ No regression found',
@@ -32,10 +32,15 @@ export function renderMarkdown({ run, comparison, against, gate }: ReportSubject
 }
 
 function gateSection(gate: GateReport): string {
-  const rules = gate.rules.map((rule, index) =>
-    [`${code(ruleName(rule, index))}: **${prose(decisionText(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
+  const rules = gate.rules.map((rule) =>
+    [`${code(rule.rule)}: **${prose(decisionText(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
   );
-  return paragraphs(`## Gate: ${prose(gate.decision)}`, gate.reasons?.map(code).join(', '), list('Rules', rules));
+  return paragraphs(
+    `## Gate: ${prose(gate.decision)}`,
+    gate.reasons?.map(code).join(', '),
+    list('Rules', rules),
+    list('Next', (gate.nextSteps ?? []).map(prose)),
+  );
 }
 
 function checkSection({ outcome, sentence, comparison, suspects, unpaired }: BaselineCheck): string {

@@ -8,15 +8,10 @@ interface Decided {
   reasons?: readonly string[];
 }
 
-export interface GateRuleReport extends Decided {
-  /** The rule in words, where `metric` alone does not say it. */
-  rule?: string;
-  metric?: string;
-  sentence?: string;
-}
-
+/** A gate's decision, with each rule put into words. */
 export interface GateReport extends Decided {
-  rules: readonly GateRuleReport[];
+  rules: readonly (Decided & { rule: string; sentence?: string })[];
+  nextSteps?: readonly string[];
 }
 
 /** What a file for CI reports on. Each part that is there gets a section. */
@@ -25,10 +20,6 @@ export interface ReportSubject {
   comparison?: Comparison;
   against?: BaselineCheck;
   gate?: GateReport;
-}
-
-export function ruleName({ rule, metric }: GateRuleReport, index: number): string {
-  return rule ?? `rule ${index + 1}${metric ? `: ${metric}` : ''}`;
 }
 
 export function decisionText({ decision, reasons = [] }: Decided): string {

@@ -9,7 +9,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 import { findingText } from '../baseline-check.ts';
 import { caveatsOf, factsOf, flipText } from '../comparison.ts';
-import { decisionText, type GateReport, type ReportSubject, ruleName } from './subject.ts';
+import { decisionText, type GateReport, type ReportSubject } from './subject.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
 
@@ -106,8 +106,6 @@ function unpairedCases({ unpaired }: Pick<Comparison, 'unpaired'>): TestCase[] {
 function gateCases(gate: GateReport): TestCase[] {
   return [
     testCase('decision', GATE_KINDS[gate.decision], decisionText(gate)),
-    ...gate.rules.map((rule, index) =>
-      testCase(ruleName(rule, index), GATE_KINDS[rule.decision], decisionText(rule), rule.sentence),
-    ),
+    ...gate.rules.map((rule) => testCase(rule.rule, GATE_KINDS[rule.decision], decisionText(rule), rule.sentence)),
   ];
 }

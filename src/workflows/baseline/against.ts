@@ -18,8 +18,8 @@ import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { confirmRegressions, type Finding } from './confirm.ts';
-import { type Rerun, rerunsOf } from './rerun.ts';
-import { type RunMaker, runUntilSettled } from './stop-early.ts';
+import { type Rerun, type RunMaker, rerunsOf } from './rerun.ts';
+import { runUntilSettled } from './stop-early.ts';
 
 /** The pull-request check. It fails only on evidence that something got worse. */
 export interface BaselineCheck {
@@ -62,7 +62,7 @@ export async function runAgainst(
   const guarded: RunOptions = { ...options, adjust: (plan) => comparable(base, options.adjust?.(plan) ?? plan) };
   try {
     const run = await (options.stopEarly ? runUntilSettled(base, guarded, makeRun) : makeRun(guarded));
-    return { run, check: run && (await checkRun(source, run, rerunsOf(project, run, options))) };
+    return { run, check: run && (await checkRun(source, run, rerunsOf(run, options, makeRun))) };
   } catch (error) {
     if (!(error instanceof NotComparable)) throw error;
     await error.plan.system.close?.();

@@ -1,9 +1,10 @@
 import { talliesOf } from '../../evidence/completion.ts';
-import type { Project } from '../../project/project.ts';
-import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+
+/** Makes a run, within the caller's budget if it has one. Undefined when it only planned one. */
+export type RunMaker = (options: RunOptions) => Promise<StoredRun | undefined>;
 
 /** Holds up to `count` more conversations of each scenario. Undefined when that was interrupted or broke down. */
 export type Rerun = (scenarios: readonly string[], count: number) => Promise<ReadonlyMap<string, Tally> | undefined>;
@@ -12,14 +13,14 @@ export type Rerun = (scenarios: readonly string[], count: number) => Promise<Rea
  * Reruns meet users that the run has not met, and leave the cassettes alone.
  * Where nothing may be called, they meet the recorded users again.
  */
-export function rerunsOf(project: Project, { manifest }: StoredRun, options: RunOptions): Rerun {
+export function rerunsOf({ manifest }: StoredRun, options: RunOptions, makeRun: RunMaker): Rerun {
   const isReplay = manifest.cassette_mode === 'replay';
   let nextReplicate = manifest.replicates;
   return async (scenarios, count) => {
     const wanted = new Set(scenarios);
     const first_replicate = isReplay ? 0 : nextReplicate;
     nextReplicate += count;
-    const run = await runSuite(project, {
+    const run = await makeRun({
       ...options,
       resume: undefined,
       stopWhen: undefined,
@@ -33,6 +34,6 @@ export function rerunsOf(project: Project, { manifest }: StoredRun, options: Run
         return { ...plan, entries, run: { ...plan.run, purpose: 'rerun', first_replicate } };
       },
     });
-    return run.manifest.stopped_because === undefined ? talliesOf(run.results()) : undefined;
+    return run && run.manifest.stopped_because === undefined ? talliesOf(run.results()) : undefined;
   };
 }

@@ -2,6 +2,7 @@ import { compareText } from '../../base/text.ts';
 import { sideOf } from '../../evidence/comparison/side.ts';
 import { talliesOf } from '../../evidence/completion.ts';
 import type { Project } from '../../project/project.ts';
+import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { type Baseline, type BaselineOutcome, checkReplaceable, writeBaseline } from '../../store/baseline.ts';
@@ -9,7 +10,7 @@ import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { committedFile } from '../committed-file.ts';
 import { confirmPasses } from './confirm.ts';
-import { rerunsOf } from './rerun.ts';
+import { type RunMaker, rerunsOf } from './rerun.ts';
 
 export interface SaveOptions extends RunOptions {
   /** The default is baselines/SYSTEM.json. */
@@ -28,6 +29,7 @@ export async function saveBaseline(
   project: Project,
   run: StoredRun,
   options: SaveOptions = {},
+  makeRun: RunMaker = (adjusted) => runSuite(project, adjusted),
 ): Promise<Baseline | undefined> {
   const file = baselineFile(project, { ...options, resume: run });
   checkReplaceable(file);
@@ -35,7 +37,7 @@ export async function saveBaseline(
   if (status !== 'complete') return undefined;
   const reruns =
     options.replicates === undefined
-      ? await confirmPasses(talliesOf(run.results()), rerunsOf(project, run, options))
+      ? await confirmPasses(talliesOf(run.results()), rerunsOf(run, options, makeRun))
       : new Map<string, Tally>();
   if (!reruns) return undefined;
   const baseline: Baseline = {

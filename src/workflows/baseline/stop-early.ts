@@ -6,10 +6,8 @@ import type { RunPlan } from '../../run/plan.ts';
 import { seededRandom, shuffled } from '../../stats/random.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import type { RunMaker } from './rerun.ts';
 import { Settlement } from './settlement.ts';
-
-/** Makes a run. Undefined when it only planned one. */
-export type RunMaker = (options: RunOptions) => Promise<StoredRun | undefined>;
 
 const FIRST_WIDTH = 8;
 /** Conversations under way when the verdict comes are paid for too, so they are kept to this share of its cost. */
