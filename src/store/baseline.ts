@@ -42,7 +42,7 @@ const baselineSchema = v.object({
 });
 
 export type BaselineOutcome = v.InferOutput<typeof outcomeSchema>;
-export type BaselineContent = v.InferOutput<typeof baselineSchema>;
+type BaselineContent = v.InferOutput<typeof baselineSchema>;
 
 /** The outcomes of a complete run, without its conversations. */
 export interface Baseline extends BaselineContent {
