@@ -56,7 +56,10 @@ function stoppingEarly() {
     const full = (await stats()).requests;
     for (let version = 1; version <= STOP_EARLY_TRIALS; version++) {
       const env = { ...AFTER.env, VERSION: String(version) };
-      await timeCli(project, ['run', '--no-record', '--against', '--stop-early'], { env, codes: [1] });
+      await timeCli(project, ['run', '--no-record', '--against', 'baselines/desk.json', '--stop-early'], {
+        env,
+        codes: [1],
+      });
     }
     const share = ((await stats()).requests - full) / STOP_EARLY_TRIALS / full;
     return {
