@@ -21,8 +21,10 @@ export interface Realism {
   realistic: number;
   sampled: number;
   unlabelled: number;
-  /** Of the exact two-sided 95% interval. */
+  /** Of the exact two-sided interval. */
   lowerBound: number;
+  /** 0.95, or more for a sample that was enlarged after a rejection. */
+  confidence: number;
   minimum: number;
   /** The smallest sample that would clear the minimum if no further conversation were rejected. */
   sampleNeeded: number;
@@ -45,15 +47,21 @@ export function realismIn(
   const labelled = items.filter(({ id }) => labels.has(id));
   const rejected = labelled.filter(({ id }) => labels.get(id)?.some(({ passed }) => !passed));
   const realistic = labelled.length - rejected.length;
-  const lowerBound = lowerBoundOf(realistic, items.length);
+  // Enlarging a sample until it passes would be a second chance, so each one taken after a rejection raises the bar.
+  const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;
+  const tries = Math.max(1, sizes.filter((size) => size > firstRejected).length);
+  const lowerBound = lowerBoundOf(realistic, items.length, tries);
+  const neededNow = sampleNeeded(rejected.length, minimum, tries);
+  const needsAnotherTry = neededNow > items.length && rejected.length > 0;
   return {
     validated: realistic > 0 && lowerBound >= minimum,
     realistic,
     sampled: items.length,
     unlabelled: items.length - labelled.length,
     lowerBound,
+    confidence: confidenceOf(tries),
     minimum,
-    sampleNeeded: sampleNeeded(rejected.length, minimum),
+    sampleNeeded: needsAnotherTry ? sampleNeeded(rejected.length, minimum, tries + 1) : neededNow,
     sizes,
     rejected: rejected.map((item) => ratedConversation(item, labels)),
   };
@@ -65,13 +73,17 @@ export function ratedConversation(item: SampleItem, labels: ReadonlyMap<string, 
   return { id, scenario, replicate, runId, labels: given };
 }
 
-function lowerBoundOf(realistic: number, sampled: number): number {
-  return realistic === 0 ? 0 : clopperPearson(realistic, sampled)[0];
+function confidenceOf(tries: number): number {
+  return 1 - 0.05 / tries;
 }
 
-function sampleNeeded(rejected: number, minimum: number): number {
+function lowerBoundOf(realistic: number, sampled: number, tries: number): number {
+  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(tries))[0];
+}
+
+function sampleNeeded(rejected: number, minimum: number, tries: number): number {
   let [tooFew, enough] = [0, 1];
-  const clears = (realistic: number): boolean => lowerBoundOf(realistic, realistic + rejected) >= minimum;
+  const clears = (realistic: number): boolean => lowerBoundOf(realistic, realistic + rejected, tries) >= minimum;
   while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;

@@ -19,10 +19,11 @@ export function renderSimulatedUser(realism: Realism, run: RunManifest): string 
 }
 
 export function realismHeadline(realism: Realism): string {
-  const { validated, sampled, minimum, sizes } = realism;
+  const { validated, sampled, minimum, confidence } = realism;
   const verdict = validated ? paint('green', 'Validated') : paint('yellow', 'Not validated');
   if (sampled === 0) return `${verdict}: no conversation of this simulated user on this suite has been rated.`;
-  const history = sizes.length > 1 ? ` The sample was enlarged from ${sizes.slice(0, -1).join(', then ')}.` : '';
+  const stricter = ` The sample was enlarged after a rejection, so the bound is taken at ${finePercent(confidence)} confidence.`;
+  const history = confidence > 0.95 ? stricter : '';
   return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${history}`;
 }
 

@@ -9,6 +9,7 @@ import { isWorkbook, readSheets } from './sheet-file.ts';
 const YES =
   /^(?:y|yes|t|true|pass|passed|1(?:[.,]0+)?|[✓✔✅☑]\ufe0f?|ja|wahr|waar|oui|vrai|s[ií]|verdadero|vero)\.?$/iu;
 const NO = /^(?:n|no|f|false|fail|failed|0(?:[.,]0+)?|[✗✘❌]\ufe0f?|nein|nee|falsch|onwaar|non|faux|falso)\.?$/iu;
+const ITEM_ID = /^c[\da-f]{16}$/;
 const NOTE = ['note', 'notes', 'comment', 'comments'];
 
 export const UNNAMED = 'unnamed';
@@ -52,7 +53,8 @@ function addAnswers(found: SheetAnswers, { file, rows }: Table, linesAreRows: bo
     });
     const label = { rater: name ?? UNNAMED, id, passed: YES.test(answer), note: get(NOTE) || undefined };
     if (!answer) {
-      found.blank++;
+      // A total or a remark under the table is not a row that the rater skipped.
+      if (ITEM_ID.test(id)) found.blank++;
     } else if (!label.passed && !NO.test(answer)) {
       found.problems.push(
         problem(`"${shorten(answer, 40)}" is unclear under passed. Write yes or no, or leave it empty.`),

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { labelStatus } from '../../src/evidence/label-status.ts';
 import { ratingItems } from '../../src/evidence/rating-item.ts';
-import { realismOf } from '../../src/evidence/realism.ts';
+import { realismIn, realismOf } from '../../src/evidence/realism.ts';
+import { binomialExactly } from '../../src/stats/distributions.ts';
 import { readLabels, removeLabel, setLabel } from '../../src/store/labels.ts';
 import { drawSample, findSample } from '../../src/workflows/draw-sample.ts';
 import { folderWith } from '../support/folders.ts';
@@ -55,6 +56,42 @@ test.each([
   const run = storeRun(folderWith(), 40, always);
   rate(run.root, drawSample(run, REALISM, 30), (_, index) => index < realistic);
   expect(realismOf(run)).toMatchObject({ realistic, sampled: 30, validated, lowerBound: expect.closeTo(bound, 3) });
+});
+
+test('enlarging a sample raises the bar only after a rejection', () => {
+  const enlarged = (rejections, size) => {
+    const run = storeRun(folderWith(), 60, always);
+    const answer = (_, index) => index >= rejections;
+    rate(run.root, drawSample(run, REALISM, 10), answer);
+    rate(run.root, drawSample(run, REALISM, size ?? realismOf(run).sampleNeeded), answer);
+    return realismOf(run);
+  };
+  expect(enlarged(0, 30)).toMatchObject({ confidence: 0.95, lowerBound: expect.closeTo(0.884, 3) });
+  // Drawn at once, 32 of 34 would clear the minimum.
+  expect(enlarged(2, 34)).toMatchObject({ confidence: 0.975, validated: false });
+  const advised = enlarged(2);
+  expect(advised.validated).toBe(true);
+  expect(enlarged(2, advised.sampled - 1).validated).toBe(false);
+});
+
+test('enlarging again and again validates a user that is just short at most 5% of the time', () => {
+  const known = new Map();
+  // The exact chance, when 80% are realistic and the sample always grows to the size that could next pass.
+  const chanceAfter = (sizes, rejected) => {
+    const items = Array.from({ length: sizes.at(-1) }, (_, id) => ({ id }));
+    const key = [sizes.length, items.length, rejected].join();
+    if (known.has(key)) return known.get(key);
+    const labels = new Map(items.map(({ id }) => [id, [{ passed: id >= rejected }]]));
+    const { validated, sampleNeeded } = realismIn({ items, sizes }, labels, 0.8);
+    known.set(key, validated ? 1 : sampleNeeded > 100 ? 0 : chanceOn([...sizes, sampleNeeded], rejected));
+    return known.get(key);
+  };
+  const chanceOn = (sizes, rejected) => {
+    const added = sizes.at(-1) - (sizes.at(-2) ?? 0);
+    const chances = Array.from({ length: added + 1 }, (_, more) => binomialExactly(more, added, 0.2));
+    return chances.reduce((total, chance, more) => total + chance * chanceAfter(sizes, rejected + more), 0);
+  };
+  expect(chanceOn([17], 0)).toBeCloseTo(0.04, 2);
 });
 
 test('an unlabelled conversation is unrealistic, and so is one that any rater rejects', () => {

@@ -76,7 +76,7 @@ export function tooSmallFinding(room: number, flawless: string, figures: Figures
   const detail = `This rule cannot pass on ${size}: ${flawless} would still leave ${(reach * 100).toFixed(1)} points of doubt.`;
   const nextStep =
     room > 0
-      ? `Grow it to at least ${counted(Math.ceil(Z_95 ** 2 / room - Z_95 ** 2), 'scenario')}, or loosen the rule.`
+      ? `Give it at least ${counted(Math.ceil(Z_95 ** 2 / room - Z_95 ** 2), 'scenario')}, or loosen the rule.`
       : 'No suite is large enough for a rule that leaves no room. Loosen it.';
   return undecided('suite_too_small', detail, nextStep, figures);
 }

@@ -15,6 +15,8 @@ import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from
 import type { Release, Rule } from './release.ts';
 
 const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by'] as const;
+/** Their next step makes sense only beside the rule's name. */
+const OF_ONE_RULE = new Set<ReasonCode>(['interval_too_wide', 'suite_too_small', 'nothing_to_measure']);
 
 type Limit = (typeof LIMITS)[number];
 
@@ -78,12 +80,17 @@ export function decideRelease(run: StoredRun, release: LoadedRelease, baseline?:
     });
   });
   const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
-  const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap((rule) => rule.explanations);
+  const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
+    explanations.map(({ code, nextStep }) => ({
+      code,
+      step: OF_ONE_RULE.has(code) ? `${rule}: ${nextStep}` : nextStep,
+    })),
+  );
   return {
     decision:
       some('FAIL').length > 0 ? 'FAIL' : some('PASS').length === rules.length ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
     reasons: [...new Set(reasons.map(({ code }) => code))],
-    nextSteps: [...new Set(reasons.map(({ nextStep }) => nextStep))],
+    nextSteps: [...new Set(reasons.map(({ step }) => step))],
     runId: run.id,
     baseline: baseline instanceof StoredRun ? baseline.id : baseline?.file,
     requireValidatedEvaluators,
