@@ -25,6 +25,8 @@ export interface HttpRequest {
   maxBytes?: number;
   /** How long the connection may lie idle and be used again. */
   idleMs?: number;
+  /** How long connecting may take: five seconds unless given. */
+  connectMs?: number;
   /** Gets the body piece by piece, with the response so far. Return true when no more is needed. */
   onText?: (piece: string, response: HttpResponse) => boolean | undefined;
 }
@@ -33,10 +35,13 @@ export interface HttpRequest {
 export class HttpError extends Error {
   override readonly name = 'HttpError';
   readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large';
+  /** The two ways in which a server with a full queue of connections turns one away. */
+  readonly turnedAway: 'ignored' | 'reset' | undefined;
 
-  constructor(kind: HttpError['kind'], message: string) {
+  constructor(kind: HttpError['kind'], message: string, turnedAway?: HttpError['turnedAway']) {
     super(message);
     this.kind = kind;
+    this.turnedAway = turnedAway;
   }
 }
 
@@ -56,6 +61,7 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
   return new Promise((resolve, reject) => {
     const outgoing = open(route, request);
     let isConnected = outgoing.reusedSocket;
+    let hasResponse = false;
     let connectTimer: NodeJS.Timeout | undefined;
 
     const hangUp = (): void => {
@@ -68,18 +74,27 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
       hangUp();
     };
     // A host with several addresses fails with an AggregateError, which has a code but no message.
-    const onError = ({ message, code }: NodeJS.ErrnoException): void =>
-      fail(new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code)));
+    const onError = ({ message, code, syscall }: NodeJS.ErrnoException): void => {
+      // A server that has read the request and then drops it closes the connection, which no system call reports.
+      const wasReset = !hasResponse && syscall !== undefined && (code === 'ECONNRESET' || code === 'EPIPE');
+      fail(
+        new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code), wasReset ? 'reset' : undefined),
+      );
+    };
     const stopWatching = watch(deadline, () => timedOut(deadline), fail);
 
     if (!isConnected) {
-      connectTimer = setTimeout(() => onError(new Error('connecting timed out')), CONNECT_TIMEOUT_MS);
+      connectTimer = setTimeout(
+        () => fail(new HttpError('unreachable', 'connecting timed out', 'ignored')),
+        request.connectMs ?? CONNECT_TIMEOUT_MS,
+      );
       onceConnected(outgoing, () => {
         isConnected = true;
         clearTimeout(connectTimer);
       });
     }
     outgoing.on('error', onError).on('response', (incoming) => {
+      hasResponse = true;
       read(incoming, request, { onError, fail }, (response, isWhole) => {
         resolve(response);
         if (isWhole) stopWatching();

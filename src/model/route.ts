@@ -8,7 +8,7 @@ export interface Route {
 
 // Idle connections close before the five seconds after which many servers drop them, perhaps under a new request.
 const IDLE_MS = 4_000;
-const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+export const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 const routes = new Map<string, Promise<Route>>();
 

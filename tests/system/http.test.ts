@@ -43,12 +43,12 @@ describe('requests', () => {
 
   test("the user's text stays text in the body, the address and headers", async () => {
     const { origin, requests } = await startServer((_, response) => json(response, 'ok'));
-    const body = { q: 'said: {message}', other: '{{ message }}', unquoted: { message: null }, id: ['{context.id}'] };
+    const body = { q: 'said: {message}', other: '{{ message }}', id: ['{context.id}'] };
     const http = { url: `${origin}/{message}?q={message}`, headers: { 'X-Said': '{message}' }, body };
     await play({ http }, saying([AWKWARD], { context: { id: 7 } }));
     const [{ url, headers, body: got }] = requests;
     const { pathname, searchParams } = new URL(url, origin);
-    expect(got).toEqual({ q: `said: ${AWKWARD}`, other: AWKWARD, unquoted: AWKWARD, id: [7] });
+    expect(got).toEqual({ q: `said: ${AWKWARD}`, other: AWKWARD, id: [7] });
     expect([decodeURIComponent(pathname), [...searchParams]]).toEqual([`/${AWKWARD}`, [['q', AWKWARD]]]);
     expect(decodeURIComponent(headers['x-said'])).toBe(AWKWARD);
 

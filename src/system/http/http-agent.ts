@@ -9,6 +9,7 @@ import { converse, type System } from '../system.ts';
 import { caseValue } from '../values.ts';
 import { type HttpConfig, placeholdersOf, turnRequestOf } from './config.ts';
 import { CookieJar } from './cookies.ts';
+import { Door } from './door.ts';
 import { Line } from './line.ts';
 import { httpProblems } from './problems.ts';
 import { answerIn, BadReply, foundAt, type Received } from './reply.ts';
@@ -25,8 +26,12 @@ export function httpSystem(written: HttpConfig, config: SystemConfig, tools: Too
   const http = withWholeOpen(written);
   const problems = httpProblems(http, Object.keys(tools).length > 0);
   if (problems.length > 0) throw new InputError(problems);
-  const turn = { line: new Line(patienceOf(config)), request: compileRequest(turnRequestOf(http), 'http') };
-  const open = http.open && { line: new Line(patienceOf(config)), request: compileRequest(http.open, 'http.open') };
+  const door = new Door();
+  const turn = { line: new Line(door, patienceOf(config)), request: compileRequest(turnRequestOf(http), 'http') };
+  const open = http.open && {
+    line: new Line(door, patienceOf(config)),
+    request: compileRequest(http.open, 'http.open'),
+  };
   const host = placeholdersOf(http).includes('mcp_url') ? new McpHost(tools) : undefined;
   return {
     async talk(current) {

@@ -1,15 +1,14 @@
 import { Fault } from '../../base/fault.ts';
-import { HttpError, send } from '../../model/http.ts';
+import { HttpError } from '../../model/http.ts';
 import { retryAfterMs } from '../../model/retry-after.ts';
 import { sleep } from '../../model/waiting.ts';
 import { InfrastructureError, isInfrastructureError } from '../../world/infrastructure.ts';
 import type { CookieJar } from './cookies.ts';
+import type { Door } from './door.ts';
 import { EventStream } from './events.ts';
 import { BadReply, isEventStream, type Received, receive } from './reply.ts';
 import type { Request } from './request.ts';
 
-/** The turn's own clock ends a request, through the signal. */
-const NO_DEADLINE_MS = 2 ** 31 - 1;
 const SHORTEST_SECRET = 6;
 /** With these, and with a wrong shape, one odd message may be the cause. */
 const ABOUT_THE_MESSAGE = [400, 422];
@@ -21,6 +20,7 @@ export interface Caller {
 
 /** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
 export class Line {
+  readonly #door: Door;
   readonly #patienceMs: number;
   /** The requests under way, until one has been answered well. */
   readonly #trials = new Set<Promise<unknown>>();
@@ -28,7 +28,8 @@ export class Line {
   #hasConnected = false;
   #refusals = 0;
 
-  constructor(patienceSeconds: number) {
+  constructor(door: Door, patienceSeconds: number) {
+    this.#door = door;
     this.#patienceMs = patienceSeconds * 1000;
   }
 
@@ -61,7 +62,7 @@ export class Line {
       if (isEventStream(response)) stream ??= new EventStream();
       return stream?.feed(piece);
     };
-    const response = await send(request, { timeoutMs: NO_DEADLINE_MS, signal });
+    const response = await this.#door.send(request, signal);
     this.#hasConnected = true;
     jar.keep(request.url, response);
     const value = read(receive(response, stream));

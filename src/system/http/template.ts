@@ -1,4 +1,3 @@
-import { isObject } from '../../base/json.ts';
 import { asText } from '../values.ts';
 
 export type LookUp = (name: string) => unknown;
@@ -25,8 +24,6 @@ export function isKnownName(name: string): boolean {
 }
 
 export function namesIn(template: unknown): string[] {
-  const whole = wholeName(template);
-  if (whole) return [whole];
   if (typeof template === 'string') return Array.from(template.matchAll(PLACEHOLDER), ([, a, b]) => a ?? b ?? '');
   return typeof template === 'object' && template !== null ? Object.values(template).flatMap(namesIn) : [];
 }
@@ -38,18 +35,11 @@ export function fillText(template: string, lookUp: LookUp, encode = (text: strin
 
 /** A value that is only a placeholder keeps its type, so `{messages}` is a list. */
 export function compileJson(template: unknown): (lookUp: LookUp) => unknown {
-  const whole = wholeName(template);
+  const whole = typeof template === 'string' && WHOLE.exec(template)?.slice(1).find(Boolean);
   if (whole) return (lookUp) => lookUp(whole);
   if (namesIn(template).length === 0) return () => template;
   if (typeof template === 'string') return (lookUp) => fillText(template, lookUp);
   const parts = Object.entries(Object(template)).map(([key, item]) => [key, compileJson(item)] as const);
   if (Array.isArray(template)) return (lookUp) => parts.map(([, fill]) => fill(lookUp));
   return (lookUp) => Object.fromEntries(parts.map(([key, fill]) => [key, fill(lookUp)]));
-}
-
-function wholeName(template: unknown): string | undefined {
-  if (typeof template === 'string') return WHOLE.exec(template)?.slice(1).find(Boolean);
-  // Without quotes, YAML reads {message} as a mapping.
-  const [entry, other] = isObject(template) ? Object.entries(template) : [];
-  return entry?.[1] === null && !other && isKnownName(entry[0]) ? entry[0] : undefined;
 }
