@@ -1,11 +1,12 @@
 import { execSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 
 // A few chunks load several times faster than one file per module, and each command loads only its own.
-await build({
+const library = build({
   entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts', vitest: 'src/vitest.ts' },
   outdir: 'dist',
   bundle: true,
@@ -16,6 +17,37 @@ await build({
   packages: 'external',
   logLevel: 'warning',
 });
+
+// The page spells figures with functions from modules that also serve the terminal. What it does not call is dropped,
+// with the packages and parts of Node that it would need.
+const onlyWhatIsCalled = {
+  name: 'only-what-is-called',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ resolveDir, path }) => ({
+      path: join(resolveDir, path),
+      sideEffects: false,
+    }));
+    onResolve({ filter: /^[^.]/ }, ({ kind, path }) =>
+      kind === 'entry-point' || path.startsWith('preact') ? undefined : { external: true, sideEffects: false },
+    );
+  },
+};
+
+const page = build({
+  entryPoints: { app: 'src/viewer/app/main.tsx', style: 'src/viewer/app/style.css' },
+  outdir: 'dist/viewer',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome123', 'firefox120', 'safari17.5'],
+  plugins: [onlyWhatIsCalled],
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const [{ metafile }] = await Promise.all([page, library]);
+const [needed] = metafile.outputs['dist/viewer/app.js'].imports;
+if (needed) throw new Error(`The viewer's page calls code that needs ${needed.path}, which a browser lacks.`);
 
 if (process.argv.includes('--types')) {
   execSync('npx tsc', { stdio: 'inherit' });

@@ -1,0 +1,66 @@
+import type { JSX } from 'preact';
+import type { Figures, GateDecision } from '../../../evidence/gate/finding.ts';
+import type { GateReport } from '../../../evidence/gate/gate.ts';
+import { countOf, percent, range } from '../../../report/format.ts';
+import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
+import { signedPoints, titled, whole } from '../words.ts';
+
+const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
+
+export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
+  if (!gate) {
+    return (
+      <Card title="Release gate" tools={<Badge>No decision</Badge>}>
+        <p class="note">
+          The gate passes only on evidence that every rule in <code>release.yaml</code> holds. A first rule:
+        </p>
+        <pre class="sample">{'rules:\n  - { metric: completion, at_least: 0.7 }'}</pre>
+      </Card>
+    );
+  }
+  const reasons = new Map(gate.rules.flatMap(({ explanations }) => explanations).map((one) => [one.detail, one]));
+  return (
+    <Card title="Release gate" tools={<Badge tone={TONES[gate.decision]}>{titled(gate.decision)}</Badge>}>
+      <ul class="marked">
+        {gate.rules.map(({ rule, decision, onFigures, figures }) => (
+          <li key={rule}>
+            <Mark tone={TONES[decision]} label={titled(decision)} />
+            <div>
+              <b>{rule}</b>
+              <p class="note">
+                {figures && figuresText(figures)}
+                {onFigures !== decision && `. On the figures alone: ${titled(onFigures).toLowerCase()}`}
+              </p>
+            </div>
+          </li>
+        ))}
+      </ul>
+      {reasons.size > 0 && (
+        <div class="reasons">
+          {[...reasons.values()].map(({ code, detail, nextStep }) => (
+            <details key={detail}>
+              <summary>{detail}</summary>
+              <p class="note">
+                <code>{code}</code> {nextStep}
+              </p>
+            </details>
+          ))}
+        </div>
+      )}
+      {!gate.requireValidatedEvaluators && (
+        <p class="note warn">
+          Decided without validating the simulated user or the verdicts, as the release file allows.
+        </p>
+      )}
+      {gate.baseline === gate.runId && <p class="note warn">The baseline is this very run, so it shows nothing.</p>}
+    </Card>
+  );
+}
+
+function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
+  const size = count?.of ?? scenarios;
+  const span = (ends: Figures['interval']): string =>
+    flips ? ends.map((end) => signedPoints(end, size)).join(' to ') : range(ends, size);
+  const estimate = flips ? `${signedPoints(value, size)} points` : count ? countOf(count) : percent(value, size);
+  return `${estimate} (${span(interval)}${unscored > 0 ? `; ${span(bounds)} with the ${whole(unscored)} unscored` : ''})`;
+}

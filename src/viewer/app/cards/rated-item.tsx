@@ -1,0 +1,45 @@
+import type { JSX } from 'preact';
+import { shorten } from '../../../base/text.ts';
+import type { RatingItem } from '../../../evidence/rating-item.ts';
+import { Card, Facts } from '../parts/basics.tsx';
+import { Bubble, Fold } from '../parts/chat.tsx';
+import { titled } from '../words.ts';
+
+/** A conversation as a rater sees it: the same as a row of a sheet. */
+export function RatedItem({ item, title }: { item: RatingItem; title: string }): JSX.Element {
+  return (
+    <div class="beside rated">
+      <section class="card chat said" aria-label="Transcript">
+        {item.conversation.map(({ speaker, text }, index) =>
+          speaker === 'user' || speaker === 'agent' ? (
+            <Bubble key={index} speaker={speaker}>
+              {text}
+            </Bubble>
+          ) : (
+            <Fold key={index} name={speaker} gist={shorten(text, 160)} parts={[['In full', text]]} />
+          ),
+        )}
+        {item.ending && (
+          <div class="ended">
+            <p>Ended: {titled(item.ending).toLowerCase()}</p>
+          </div>
+        )}
+      </section>
+      <aside>
+        <Card title={title} note={item.scenario}>
+          <Facts
+            rows={[
+              ['Persona', item.persona],
+              ['Goal', item.goal],
+              ['Only the user knows', item.knows],
+              [
+                'Requirements',
+                item.requirements.length > 0 && item.requirements.map((text) => <p key={text}>{text}</p>),
+              ],
+            ]}
+          />
+        </Card>
+      </aside>
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { counted } from '../../../base/text.ts';
+import { correctionText, kappaText, realismText } from '../../../report/agreement.ts';
+import { floorSizeText } from '../../../report/comparison.ts';
+import { percent } from '../../../report/format.ts';
+import type { Overview } from '../../data/overview.ts';
+import { links } from '../../links.ts';
+import { Mark, type Tone } from '../parts/basics.tsx';
+import { snapshot } from '../source.ts';
+import { titled, whole } from '../words.ts';
+
+type Reading = [tone: Tone, value: string, detail: ComponentChildren];
+
+export function TrustCard({ run, overview }: { run: string; overview: Overview }): JSX.Element {
+  const toLabel = (text: string): ComponentChildren => (snapshot ? text : <a href={links.labelling(run)}>{text}</a>);
+  const readings: Record<string, Reading> = {
+    'Noise floor': noiseFloor(overview),
+    Calibration: calibration(overview) ?? ['plain', 'None', toLabel('Have people check the verdicts')],
+    Realism: realism(overview) ?? ['warn', 'Not validated', toLabel('Have people rate the users')],
+    'Model family': family(overview),
+    'Miss rate': missRate(overview),
+  };
+  return (
+    <section class="card trust" aria-label="How far to trust it">
+      {Object.entries(readings).map(([name, [tone, value, detail]]) => (
+        <div key={name}>
+          <h3>{name}</h3>
+          <p class="value">
+            <Mark tone={tone} /> {value}
+          </p>
+          <p class="note">{detail}</p>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+function noiseFloor({ noiseFloor: floor, report }: Overview): Reading {
+  if (floor) {
+    const users = floor.users === 'fresh' ? ', with fresh users' : '';
+    return ['good', floorSizeText(floor.scenarios, report.scenarios), `Between ${floor.runs} identical runs${users}`];
+  }
+  return [
+    'plain',
+    'Not measured',
+    <>
+      Run <code>sparring noise</code>
+    </>,
+  ];
+}
+
+function calibration({ report: { trust } }: Overview): Reading | undefined {
+  const [first, ...others] = trust.calibrations;
+  if (trust.labelsError) return ['bad', 'Unreadable labels', trust.labelsError];
+  if (!first) return undefined;
+  const { criterion, standing, agreement, labelled, corrected } = first;
+  const details = [
+    `Kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
+    corrected && `Corrected rate ${correctionText(corrected)}`,
+    ...others.map((other) => `${other.criterion}: kappa ${kappaText(other.agreement)}`),
+  ];
+  return [standing === 'calibrated' ? 'good' : 'warn', titled(standing), details.filter(Boolean).join('\n')];
+}
+
+function realism({ report, isUserValidated }: Overview): Reading | undefined {
+  const { realism } = report.trust;
+  if (!report.simulatedUser) return ['plain', 'Not simulated', 'The users come from a log'];
+  if (!realism || realism.unlabelled === realism.sampled) return undefined;
+  return isUserValidated
+    ? ['good', 'Validated', realismText(realism)]
+    : ['warn', 'Not validated', realismText(realism)];
+}
+
+function family({ report: { trust } }: Overview): Reading {
+  const { families, agentFamily = 'unknown' } = trust;
+  if (families.length === 0) return ['plain', 'No model', 'None played or judged'];
+  const roles = families.map(({ role, family = 'unknown' }) => `${titled(role)}: ${family}`);
+  const detail = [`Agent: ${agentFamily}`, ...roles].join('\n');
+  const has = (wanted: string): boolean => families.some(({ relation }) => relation === wanted);
+  if (has('same')) return ['warn', "Shares the agent's", detail];
+  return has('unknown') ? ['plain', 'Unknown', detail] : ['good', "Not the agent's", detail];
+}
+
+function missRate({ missRate, report: { cassette } }: Overview): Reading {
+  const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits || misses || stale);
+  const counts = used.map(
+    ([kind, { hits, misses, stale }]) =>
+      `${titled(kind)}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}${stale ? `, ${whole(stale)} stale` : ''}`,
+  );
+  const detail = counts.join('\n') || 'No cassette was used';
+  if (typeof missRate !== 'number') return ['plain', 'Does not apply', detail];
+  return [missRate === 0 ? 'good' : 'warn', `${percent(missRate, 100)} of user turns`, detail];
+}

@@ -1,0 +1,106 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { counted } from '../../../base/text.ts';
+import type { TurnProfile } from '../../../evidence/turns/profile.ts';
+import type { Endings } from '../../../evidence/turns/sweep.ts';
+import { countOf, percent } from '../../../report/format.ts';
+import { endingsText } from '../../../report/turns.ts';
+import { Card, Select } from '../parts/basics.tsx';
+import { Curve } from '../plots/curve.tsx';
+import { whole } from '../words.ts';
+
+export function TurnCards({ profile }: { profile: TurnProfile }): JSX.Element | null {
+  if (profile.goal.length === 0) return null;
+  return (
+    <div class="pair">
+      <GoalCard profile={profile} />
+      <AdherenceCard profile={profile} />
+    </div>
+  );
+}
+
+function endedBefore(ended: Endings): string {
+  return Object.keys(ended).length > 0 ? `Ended before: ${endingsText(ended).replaceAll('_', ' ')}.` : '';
+}
+
+function GoalCard({ profile: { goal, toGoal, recovery } }: { profile: TurnProfile }): JSX.Element {
+  const points = goal.map(({ turn, reached, talking, progress, ended }) => ({
+    turn: String(turn),
+    rate: reached,
+    talking,
+    remarks: [
+      progress ? `Those talking had met ${percent(progress.mean, progress.of)} of it.` : '',
+      endedBefore(ended),
+    ],
+  }));
+  const recoveries = recovery.map(
+    ({ resumesGoal, recovered }) =>
+      `${countOf(recovered)} recovered from an interruption${resumesGoal ? '' : ' unprompted'}`,
+  );
+  const median = toGoal ? [`Median ${counted(toGoal.median, 'turn')}`] : [];
+  return (
+    <Card title="Goal reached, by turn" note={[...median, ...recoveries].join(' · ')}>
+      <Curve
+        label="Goal reached, by turn"
+        counted="Reached"
+        points={points}
+        start={Math.ceil(toGoal?.median ?? 1) - 1}
+      />
+    </Card>
+  );
+}
+
+function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JSX.Element | null {
+  const [name, setName] = useState<string>();
+  const [wantsSince, setSince] = useState(false);
+  const check = adherence.find(({ check }) => check === name) ?? adherence[0];
+  if (!check) return null;
+  const isSince = wantsSince && check.sinceStated.length > 0;
+  const turns = isSince ? check.sinceStated : check.byTurn;
+  const points = turns.map(({ turn, kept, talking, broken, ended }) => ({
+    turn: `${isSince ? '+' : ''}${turn}`,
+    rate: kept,
+    talking: talking.of,
+    isBreach: broken > 0,
+    remarks: [broken > 0 ? `${whole(broken)} broke it here.` : '', endedBefore(ended)],
+  }));
+  const mostBroken = Math.max(...turns.map(({ broken }) => broken));
+  const axes: [string, string][] = [
+    ['', 'By turn'],
+    ['since', 'Since stated'],
+  ];
+  return (
+    <Card
+      title="Adherence"
+      note="Unbroken so far"
+      tools={
+        <>
+          <Select
+            label="Check"
+            value={check.check}
+            options={adherence.map(({ check }) => [check, check])}
+            onChange={setName}
+          />
+          {check.sinceStated.length > 0 && (
+            <Select
+              label="Axis"
+              value={isSince ? 'since' : ''}
+              options={axes}
+              onChange={(axis) => setSince(axis !== '')}
+            />
+          )}
+        </>
+      }
+    >
+      {points.length > 0 && (
+        <Curve
+          key={check.check + isSince}
+          label={`Adherence to ${check.check}`}
+          counted="Kept"
+          points={points}
+          start={turns.findIndex(({ broken }) => broken === mostBroken)}
+        />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,25 @@
+import { useLayoutEffect } from 'preact/hooks';
+
+/** Single keys, in lower case. They do nothing while a field is being typed in. */
+export function useKeys(actions: Record<string, (event: KeyboardEvent) => unknown>): void {
+  useLayoutEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      const action = actions[event.key.toLowerCase()];
+      const isTyping = event.target instanceof Element && event.target.matches('input, select, textarea');
+      if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action(event);
+    }
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  });
+}
+
+/** J and K move the focus through the links that are marked `data-row`. */
+export function useRowKeys(): void {
+  function move(step: number): void {
+    const rows = [...document.querySelectorAll<HTMLElement>('[data-row]')];
+    rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + step)]?.focus();
+  }
+  useKeys({ j: () => move(1), k: () => move(-1) });
+}

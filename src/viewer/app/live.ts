@@ -1,0 +1,56 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../base/errors.ts';
+import type { Views } from '../data/views.ts';
+import { type Answer, ask, type Input, snapshot } from './source.ts';
+
+const POLL_MS = 1000;
+
+/** Neither is set until the first answer. The last one stays while the next is on its way, so nothing flickers. */
+export interface Loading<Data> {
+  data?: Data;
+  error?: string;
+}
+
+export const Stamp = createContext('');
+
+let pending = 0;
+
+/** The state of the project's files, as the server last told it. */
+export function useStamp(): { stamp: string; isCutOff: boolean } {
+  const [stamp, setStamp] = useState('');
+  const [isCutOff, setCutOff] = useState(false);
+  useEffect(() => {
+    async function poll(): Promise<void> {
+      // Waiting for the views keeps a large, growing run from piling up requests.
+      if (pending === 0 && !document.hidden) {
+        const latest = await ask('stamp', {}).catch(() => undefined);
+        setCutOff(latest === undefined);
+        if (latest) setStamp(latest);
+      }
+      setTimeout(poll, POLL_MS);
+    }
+    if (!snapshot) setTimeout(poll, POLL_MS);
+  }, []);
+  return { stamp, isCutOff };
+}
+
+/** Asks again when the input changes, and when the project's files do unless it is `once`. */
+export function useView<Name extends keyof Views>(name: Name, input: Input<Name>, once = false): Loading<Answer<Name>> {
+  const stamp = useContext(Stamp);
+  const [state, setState] = useState<Loading<Answer<Name>>>({});
+  useEffect(() => {
+    let isWanted = true;
+    pending++;
+    ask(name, input)
+      .then(
+        (data) => isWanted && setState({ data }),
+        (error) => isWanted && setState({ error: messageOf(error) }),
+      )
+      .finally(() => pending--);
+    return () => {
+      isWanted = false;
+    };
+  }, [name, JSON.stringify(input), once || stamp]);
+  return state;
+}

@@ -1,0 +1,59 @@
+import { type JSX, render } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { Stamp, useStamp } from './live.ts';
+import { ComparisonPage } from './pages/comparison.tsx';
+import { ConversationPage } from './pages/conversation.tsx';
+import { ConversationsPage } from './pages/conversations.tsx';
+import { LabellingPage } from './pages/labelling.tsx';
+import { OverviewPage } from './pages/overview.tsx';
+import { QueuePage } from './pages/queue.tsx';
+import { RunsPage } from './pages/runs.tsx';
+import { ShapePage } from './pages/shape.tsx';
+import { Empty } from './parts/basics.tsx';
+import { Frame, RunFrame } from './parts/frame.tsx';
+import { type Route, useRoute } from './route.ts';
+
+function App(): JSX.Element {
+  const route = useRoute();
+  const { stamp, isCutOff } = useStamp();
+  useLayoutEffect(() => scrollTo(0, 0), [route.path.join('/'), route.query.page, route.query.item]);
+  return (
+    <Stamp.Provider value={stamp}>
+      {isCutOff && (
+        <p class="banner" role="alert">
+          The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
+        </p>
+      )}
+      {pageAt(route)}
+    </Stamp.Provider>
+  );
+}
+
+function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element {
+  if (!run) return <RunsPage suite={query.suite} />;
+  const [name, replicate = '0'] = rest;
+  // The run's frame shows verdicts, which a rater must not see.
+  if (tab === 'label' && name) return <QueuePage key={run + name} run={run} criterion={name} item={query.item} />;
+  const pages: Record<string, JSX.Element> = {
+    '': <OverviewPage run={run} />,
+    conversations: name ? (
+      <ConversationPage run={run} scenario={name} replicate={replicate} query={query} />
+    ) : (
+      <ConversationsPage run={run} query={query} />
+    ),
+    compare: <ComparisonPage run={run} base={query.base} scenario={query.scenario} />,
+    users: <ShapePage run={run} real={query.real} />,
+    label: <LabellingPage run={run} />,
+  };
+  return Object.hasOwn(pages, tab) ? (
+    <RunFrame key={run} run={run} tab={tab}>
+      {pages[tab]}
+    </RunFrame>
+  ) : (
+    <Frame title="Not found">
+      <Empty title="There is no view at this address" />
+    </Frame>
+  );
+}
+
+render(<App />, document.body.appendChild(document.createElement('div')));

@@ -1,0 +1,122 @@
+import type { JSX } from 'preact';
+import { counted, shorten } from '../../../base/text.ts';
+import type { RunReport } from '../../../evidence/run-report.ts';
+import { countOf, percent } from '../../../report/format.ts';
+import { rateText } from '../../../report/summary.ts';
+import { links } from '../../links.ts';
+import { ChecksCard, CostCard, EndingsCard, FailuresCard, HardnessCard, SlicesCard } from '../cards/breakdown.tsx';
+import { GateCard } from '../cards/gate.tsx';
+import { TrustCard } from '../cards/trust.tsx';
+import { TurnCards } from '../cards/turns.tsx';
+import { useView } from '../live.ts';
+import { Loaded, Notice } from '../parts/basics.tsx';
+import { RatePlot } from '../plots/intervals.tsx';
+import { titled, whole } from '../words.ts';
+
+const MOST_PASS_K = 5;
+
+export function OverviewPage({ run }: { run: string }): JSX.Element {
+  return (
+    <Loaded view={useView('overview', { run })}>
+      {(overview) => {
+        const { report, gate, problems } = overview;
+        return (
+          <>
+            <Caveats run={run} report={report} />
+            {problems.map((problem) => (
+              <Notice key={problem}>{problem}</Notice>
+            ))}
+            <div class="pair">
+              <Headline report={report} />
+              <GateCard gate={gate} />
+            </div>
+            <TrustCard run={run} overview={overview} />
+            <TurnCards profile={report.perTurn} />
+            <div class="pair columns">
+              <div>
+                <FailuresCard run={run} report={report} />
+                <ChecksCard run={run} report={report} />
+              </div>
+              <div>
+                <EndingsCard run={run} report={report} />
+                <SlicesCard run={run} report={report} />
+              </div>
+            </div>
+            <HardnessCard report={report} />
+            <CostCard cost={report.cost} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Headline({ report }: { report: RunReport }): JSX.Element {
+  const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, resolution } = report;
+  const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : whole(scenarios);
+  const figures = [
+    user ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size] : ['Conversations', whole(report.planned)],
+    ['Users', user ? (user.model ?? 'Played by rules') : 'Real'],
+    goal.of > 0 && ['Goal met', countOf(goal)],
+    goal.of > 0 && ['One scenario', counted(Number((resolution * 100).toPrecision(2)), 'point')],
+    goal.onWordsAlone > 0 && ["On the agent's word alone", counted(goal.onWordsAlone, 'pass', 'passes')],
+    ...report.passK.slice(1, MOST_PASS_K).map((share, index) => [`pass^${index + 2}`, percent(share, completion.of)]),
+  ].flatMap((figure) => (figure ? [figure] : []));
+  return (
+    <section class="card headline" aria-label="Result">
+      {completion.of > 0 ? (
+        <>
+          <div>
+            <h2>
+              <b>{countOf(completion)}</b> passed
+            </h2>
+            <p class="note">{rateText(completion)}</p>
+          </div>
+          <RatePlot rate={completion} />
+        </>
+      ) : (
+        <h2>No conversation has a verdict</h2>
+      )}
+      <dl class="figures">
+        {figures.map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+/** All that keeps the count from being the whole story. */
+function Caveats({ run, report }: { run: string; report: RunReport }): JSX.Element {
+  const { status, scored, unscored, planned, stoppedBecause, unscoredReasons, selection } = report;
+  return (
+    <>
+      {status === 'running' && (
+        <div class="notice going" role="status">
+          <span>
+            <b>Running.</b> {countOf({ passed: scored, of: planned })} conversations are scored.
+          </span>
+          <progress value={scored} max={planned} />
+        </div>
+      )}
+      {status !== 'running' && status !== 'complete' && unscored > 0 && (
+        <Notice>
+          <b>{titled(status)}.</b>{' '}
+          <a href={links.conversations(run, { standing: 'unscored' })}>
+            {countOf({ passed: unscored, of: planned })} conversations are unscored.
+          </a>{' '}
+          {stoppedBecause}
+          {unscoredReasons.map(({ reason, count }) => (
+            <p key={reason} class="note">
+              {whole(count)} × {shorten(reason, 300)}
+            </p>
+          ))}
+        </Notice>
+      )}
+      {selection?.by_outcome && <Notice>These scenarios were picked by outcome, so the rate is biased.</Notice>}
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import type { JSX } from 'preact';
+import { counted } from '../../../base/text.ts';
+import type { Spread } from '../../../evidence/shape/lengths.ts';
+import type { BesideReal, Shape } from '../../../evidence/shape.ts';
+import { links } from '../../links.ts';
+import { useView } from '../live.ts';
+import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';
+import { runOption } from '../parts/frame.tsx';
+import { Dumbbells, Histograms, type Paired } from '../plots/paired.tsx';
+import { go } from '../route.ts';
+import { snapshot } from '../source.ts';
+import { titled } from '../words.ts';
+
+const SPREADS: [title: string, unit: string, pick: (shape: Shape) => Spread][] = [
+  ["Length of the user's messages", 'Words', ({ messages }) => messages.words],
+  ['Length after the opening', 'Words', ({ messages }) => messages.wordsAfterOpening],
+  ['Messages in a conversation', 'Messages from the user', ({ messagesPerConversation }) => messagesPerConversation],
+  ["Length of the agent's answers", 'Words', ({ answerWords }) => answerWords],
+];
+
+export function ShapePage({ run, real: chosen }: { run: string; real?: string }): JSX.Element {
+  return (
+    <Loaded view={useView('runs', {})}>
+      {({ runs }) => {
+        const logs = runs.filter(({ runId, simulatedUser }) => runId !== run && !simulatedUser);
+        const real = chosen ?? snapshot?.real ?? logs[0]?.runId;
+        if (!real) {
+          return (
+            <Empty title="No real conversations to set beside these">
+              Bring in your logs with <code>sparring runs import</code>.
+            </Empty>
+          );
+        }
+        const picker = !snapshot && (
+          <Select
+            label="Real run"
+            value={real}
+            options={logs.map(runOption)}
+            onChange={(next) => go(links.shape(run, next))}
+          />
+        );
+        return (
+          <>
+            <div class="filters">
+              {picker && <span class="note">Beside</span>}
+              {picker}
+              <span class="note">This describes, and decides nothing: the tasks and agents may differ.</span>
+            </div>
+            <Plots key={real} run={run} real={real} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Plots(input: { run: string; real: string }): JSX.Element {
+  // It reads every conversation of both runs, which is too much to repeat each second.
+  return <Loaded view={useView('shape', input, true)}>{(shapes) => <Shapes shapes={shapes} />}</Loaded>;
+}
+
+function Shapes({ shapes: { simulated, real } }: { shapes: BesideReal }): JSX.Element {
+  const both = <Value,>(pick: (shape: Shape) => Value): Paired<Value> => ({
+    simulated: pick(simulated),
+    real: pick(real),
+  });
+  const size = ({ conversations, messages, leftOut }: Shape): string =>
+    `${counted(conversations, 'conversation')}, ${counted(messages.count, 'unscripted message')}${leftOut ? `; ${leftOut} broken off and left out` : ''}`;
+  const endings = simulated.endings.flatMap(({ ending, count }, index): [string, Paired<number | null>][] =>
+    count || real.endings[index]?.count ? [[titled(ending), both(({ endings }) => endings[index]?.share ?? null)]] : [],
+  );
+  return (
+    <>
+      {real.playedBy !== null && <Notice>These are not people either: they were played by {real.playedBy}.</Notice>}
+      <ul class="legend large">
+        <li class="simulated">
+          <b>Simulated</b> {size(simulated)}
+        </li>
+        <li class="real">
+          <b>Real</b> {size(real)}
+        </li>
+      </ul>
+      <div class="pair">
+        {SPREADS.map(([title, unit, pick]) => {
+          const medians = both((shape) => pick(shape).median ?? 'none');
+          const note = (
+            <>
+              Median <b class="tinted simulated">{medians.simulated}</b> simulated,{' '}
+              <b class="tinted real">{medians.real}</b> real
+            </>
+          );
+          return (
+            <Card key={title} title={title} note={note}>
+              <Histograms label={title} unit={unit} bins={both((shape) => pick(shape).histogram)} />
+            </Card>
+          );
+        })}
+        <Card title="How the user writes" note="Shares of the unscripted messages">
+          <Dumbbells
+            label="How the user writes"
+            rows={[
+              ['Very short', both(({ messages }) => messages.veryShort)],
+              ['Questions', both(({ messages }) => messages.questions)],
+              ['Please, thanks or sorry', both(({ messages }) => messages.polite)],
+              ['Distinct words', both(({ messages }) => messages.variety)],
+            ]}
+          />
+        </Card>
+        <Card title="How conversations end" note="Shares of the conversations">
+          <Dumbbells
+            label="How conversations end"
+            rows={[...endings, ['Truncated', both(({ truncated }) => truncated)]]}
+          />
+        </Card>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import type { JSX } from 'preact';
+import { shorten } from '../../../base/text.ts';
+import type { ConversationReport } from '../../../evidence/conversation.ts';
+import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
+import { percent } from '../../../report/format.ts';
+import { titled } from '../words.ts';
+import { Badge, Mark } from './basics.tsx';
+import { Bubble, Fold, Highlighted } from './chat.tsx';
+
+const SOURCES: Record<UserEvent['source'], string> = {
+  scripted: 'Scripted',
+  replayed: 'Replayed',
+  generated: 'Generated',
+  rule: 'By rule',
+  logged: 'Logged',
+};
+
+/** In order, with a turn at which a check broke even if nothing was said in it. */
+export function turnsOf({ record, result }: ConversationReport): number[] {
+  const turns = [...record.events, ...(result.verdict?.checks ?? [])].flatMap(({ turn }) => turn ?? []);
+  return [...new Set(turns)].sort((a, b) => a - b);
+}
+
+/** All that was said and done in one turn, then what it did to the goal and the checks. */
+export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number; terms?: string[] }): JSX.Element {
+  const { goal, checks = [] } = of.result.verdict ?? {};
+  const [before = 0, after = before] = [goal?.progress?.[turn - 2], goal?.progress?.[turn - 1]];
+  const broken = checks.filter((check) => check.outcome === 'fail' && check.turn === turn);
+  return (
+    <div class="said">
+      {of.record.events.map((event, index) => event.turn === turn && <Event key={index} event={event} terms={terms} />)}
+      {after !== before && (
+        <p class={`finding ${after > before ? 'good' : 'warn'}`}>
+          <Mark tone={after > before ? 'good' : 'warn'} />
+          <span>
+            <b>{after === 1 ? 'Goal met' : `Goal ${after < before ? 'fell back to ' : ''}${percent(after, 1)} met`}</b>
+          </span>
+        </p>
+      )}
+      {broken.map(({ id, reason }) => (
+        <p key={id} class="finding bad">
+          <Mark tone="bad" />
+          <span>
+            <b>Broke {id}</b> {reason}
+          </span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function Ended({ of: { record } }: { of: ConversationReport }): JSX.Element {
+  return (
+    <div class="ended">
+      <p>Ended: {titled(record.ending).toLowerCase()}</p>
+      {record.error && <pre>{record.error}</pre>}
+    </div>
+  );
+}
+
+function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.Element {
+  switch (event.type) {
+    case 'user': {
+      const notes = [SOURCES[event.source], event.line?.replace(':', ' '), event.leaving && 'leaving'];
+      return (
+        <Bubble speaker="user" note={notes.filter(Boolean).join(' · ')}>
+          <Highlighted text={event.text} terms={terms} />
+        </Bubble>
+      );
+    }
+    case 'agent':
+      return (
+        <Bubble speaker="agent">
+          <Highlighted text={event.text} terms={terms} />
+        </Bubble>
+      );
+    case 'tool':
+      return <ToolCall call={event} />;
+    case 'observation':
+      return <Fold name="Backend state" parts={[['Observed', event.state]]} />;
+    case 'discarded':
+      return <Fold name="Discarded user line" gist={event.reason} parts={[['The agent never saw this', event.text]]} />;
+    case 'goal_check':
+      return (
+        <p class={`finding ${event.met ? 'good' : 'plain'}`}>
+          <Mark tone={event.met ? 'good' : 'plain'} />
+          <span>
+            <b>Goal {event.met === null ? 'undecided' : event.met ? 'met' : 'not yet met'}</b> {event.reason}
+          </span>
+        </p>
+      );
+  }
+}
+
+function ToolCall({ call: { name, args, result, error, source, changes } }: { call: ToolEvent }): JSX.Element {
+  return (
+    <Fold
+      name={name}
+      gist={shorten(JSON.stringify(args) ?? '', 140)}
+      badge={error === undefined ? <span class="source">{source}</span> : <Badge tone="bad">Error</Badge>}
+      parts={[
+        ['Arguments', args],
+        ['Result', result],
+        ['Error', error],
+        ['Changes to the state', changes],
+      ]}
+    />
+  );
+}

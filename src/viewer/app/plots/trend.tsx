@@ -1,0 +1,64 @@
+import type { JSX } from 'preact';
+import { countOf, range } from '../../../report/format.ts';
+import type { TrendPoint } from '../../data/runs.ts';
+import { links } from '../../links.ts';
+import { moment } from '../words.ts';
+import { Plot, ShareGrid, scale } from './plot.tsx';
+
+const [LEFT, TOP, BOTTOM, COLOURS] = [44, 10, 190, 5];
+
+/** One line for each system, in the order in which the runs were made. */
+export function Trend({ points }: { points: TrendPoint[] }): JSX.Element {
+  const systems = [...new Set(points.map(({ system }) => system))];
+  const series = (system: string): string => `series-${systems.indexOf(system) % COLOURS}`;
+  return (
+    <>
+      <Plot label="The share that passed in each run, with its 95% interval" height={BOTTOM + 42}>
+        {(width) => {
+          const column = (width - LEFT) / points.length;
+          const x = (index: number): number => LEFT + (index + 0.5) * column;
+          const y = scale([0, 1], [BOTTOM, TOP]);
+          const height = ({ completion: { passed, of } }: TrendPoint): number => y(passed / of);
+          const line = (system: string): string =>
+            points.flatMap((point, index) => (point.system === system ? `${x(index)},${height(point)}` : [])).join(' ');
+          return (
+            <>
+              <ShareGrid y={y} left={LEFT} right={width} />
+              {systems.map((system) => (
+                <polyline key={system} class={`stroke faint ${series(system)}`} points={line(system)} />
+              ))}
+              {points.map((point, index) => {
+                const { runId, system, created, completion } = point;
+                const [low, high] = completion.interval.map(y);
+                const text = `${system}: ${countOf(completion)} passed (${range(completion.interval, completion.of)})`;
+                return (
+                  <a key={runId} class={series(system)} href={links.run(runId)} aria-label={text} tabindex={-1}>
+                    <title>{text}</title>
+                    <rect class="target" x={x(index) - column / 2} width={column} y={0} height="100%" rx={5} />
+                    <path class="stroke" d={`M${x(index) - 4} ${low}h8m-4 0V${high}m-4 0h8`} />
+                    <circle class="dot" cx={x(index)} cy={height(point)} r={5} />
+                    {(points.length - 1 - index) % Math.ceil(96 / column) === 0 && (
+                      <text x={Math.min(x(index), width - 36)} y={BOTTOM + 19} text-anchor="middle">
+                        <tspan class="strong">{countOf(completion)}</tspan>
+                        <tspan x={Math.min(x(index), width - 36)} dy={16}>
+                          {moment(created)}
+                        </tspan>
+                      </text>
+                    )}
+                  </a>
+                );
+              })}
+            </>
+          );
+        }}
+      </Plot>
+      <ul class="legend">
+        {systems.map((system) => (
+          <li key={system} class={series(system)}>
+            {system}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

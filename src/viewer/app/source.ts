@@ -1,0 +1,42 @@
+// Where the page gets its data: from the server, or from the snapshot in an exported file.
+import type { Actions } from '../data/labelling.ts';
+import { type Catalogue, neighboursOf, pageOf, type Row, searchable } from '../data/search.ts';
+import type { Snapshot, Views } from '../data/views.ts';
+import { type Query, queryText } from '../links.ts';
+
+export type Input<Name extends keyof Views> = Parameters<Views[Name]>[0];
+export type Answer<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
+
+const embedded = document.getElementById('snapshot')?.textContent;
+
+/** Present in an exported file. */
+export const snapshot: Snapshot | undefined = embedded ? JSON.parse(embedded) : undefined;
+
+export async function ask<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<Answer<Name>> {
+  const query = queryText({ ...input });
+  return (snapshot ? lookUp(snapshot, name, query) : await request(name + query)) as Answer<Name>;
+}
+
+export async function act<Name extends keyof Actions>(name: Name, input: Parameters<Actions[Name]>[0]): Promise<void> {
+  await request(name, { method: 'POST', body: new URLSearchParams(queryText(input as Query)) });
+}
+
+async function request(path: string, init?: RequestInit): Promise<unknown> {
+  const response = await fetch(`/api/${path}`, init).catch(() => {
+    throw new Error('The viewer has stopped. Start it again with: sparring view');
+  });
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.error);
+  return body;
+}
+
+function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): unknown {
+  const { run, page, scenario = '', replicate, ...filters } = Object.fromEntries(new URLSearchParams(query));
+  const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: Row) =>
+    (answers[`conversation${queryText({ run, scenario, replicate })}`] as Answer<'conversation'>).record;
+  const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(recordOf(row)) };
+  if (name === 'conversations') return pageOf(catalogue, filters, page);
+  if (name === 'neighbours') return neighboursOf(catalogue, filters, { scenario, replicate: Number(replicate) });
+  if (!Object.hasOwn(answers, name + query)) throw new Error('This file leaves that out. See it with: sparring view');
+  return answers[name + query];
+}

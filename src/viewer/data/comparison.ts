@@ -1,0 +1,50 @@
+import { InputError } from '../../base/errors.ts';
+import { type Comparison, compareRuns } from '../../evidence/comparison/compare.ts';
+import type { Flip } from '../../evidence/comparison/flips.ts';
+import { type Parting, partingOf } from '../../evidence/comparison/parting.ts';
+import type { Comparable } from '../../evidence/comparison/side.ts';
+import { type ConversationReport, reportOnConversation } from '../../evidence/conversation.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import type { Shelf } from './shelf.ts';
+
+/** The two conversations that stand for a flipped scenario. A baseline has none. */
+export interface FlipView {
+  flip: Flip;
+  base?: ConversationReport;
+  candidate?: ConversationReport;
+  parting?: Parting;
+}
+
+let last: { key: string; comparison: Comparison } | undefined;
+
+/** Kept, because every flipped scenario that is opened asks for it again. */
+export function comparisonOn(shelf: Shelf, base: string, run: string): Comparison {
+  const key = JSON.stringify([shelf.root, shelf.stamp(), base, run]);
+  if (last?.key !== key) last = { key, comparison: compareRuns(shelf.base(base), shelf.run(run)) };
+  return last.comparison;
+}
+
+export function flipNamed({ flipped }: Comparison, scenario: string): Flip {
+  const flip = flipped.find((candidate) => candidate.scenario === scenario);
+  if (!flip) throw new InputError(`"${scenario}" did not flip between these two.`);
+  return flip;
+}
+
+export function flipViewOf(flip: Flip, before: Comparable, after: StoredRun): FlipView {
+  const [base, candidate] = (
+    [
+      [before, flip.base],
+      [after, flip.candidate],
+    ] as const
+  ).map(([run, { replicate }]) =>
+    run instanceof StoredRun && replicate !== undefined
+      ? reportOnConversation(run, flip.scenario, replicate)
+      : undefined,
+  );
+  return {
+    flip,
+    base,
+    candidate,
+    parting: base && candidate && partingOf(base.record.events, candidate.record.events),
+  };
+}

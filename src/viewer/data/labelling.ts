@@ -1,0 +1,82 @@
+// All that a rater's page is sent. Nothing here may hold an automatic verdict or another rater's label.
+import { InputError } from '../../base/errors.ts';
+import { criteriaOf, REALISM, sampleKeyOf } from '../../evidence/criterion.ts';
+import { questionFor, type RatingItem, ratingItems } from '../../evidence/rating-item.ts';
+import { USUAL_SAMPLE } from '../../evidence/standards.ts';
+import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../store/labels.ts';
+import { readSample } from '../../store/samples.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { drawSample } from '../../workflows/draw-sample.ts';
+import type { Shelf } from './shelf.ts';
+
+export type OwnLabel = Pick<Label, 'passed' | 'note'>;
+
+/** A question that raters can be asked about a run. */
+export interface Question {
+  criterion: string;
+  question: string;
+  /** 0 until a sample is drawn. */
+  sampled: number;
+  /** By this rater. */
+  labelled: number;
+  usualSize: number;
+}
+
+export interface Queue {
+  question: string;
+  items: RatingItem[];
+  /** This rater's, in the order of the items. */
+  labels: (OwnLabel | null)[];
+  /** Sampled conversations that are in no run on this machine. */
+  missing: number;
+}
+
+/** All that the page can change. */
+export interface Actions {
+  draw(input: { run: string; criterion: string; size: string }): void;
+  label(input: { rater: string; id: string; passed: 'yes' | 'no'; note?: string }): void;
+  unlabel(input: { rater: string; id: string }): void;
+}
+
+export function questionsOn(run: StoredRun, rater: string): Question[] {
+  const labels = readLabels(run.root);
+  const criteria = criteriaOf(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
+  return criteria.map((criterion) => {
+    const items = readSample(run.root, sampleKeyOf(run, criterion))?.items ?? [];
+    return {
+      criterion,
+      question: questionFor(criterion),
+      sampled: items.length,
+      labelled: items.filter(({ id }) => labels.has(labelKey({ rater, id }))).length,
+      usualSize: USUAL_SAMPLE[criterion === REALISM ? 'realism' : 'calibration'],
+    };
+  });
+}
+
+export function queueOf(run: StoredRun, criterion: string, rater: string): Queue {
+  const sample = readSample(run.root, sampleKeyOf(run, criterion));
+  if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
+  const { items, missing } = ratingItems(run.root, sample);
+  const labels = readLabels(run.root);
+  return {
+    question: questionFor(criterion),
+    items,
+    labels: items.map(({ id }) => {
+      const own = labels.get(labelKey({ rater, id }));
+      return own ? { passed: own.passed, note: own.note } : null;
+    }),
+    missing: missing.length,
+  };
+}
+
+export function actionsOn(shelf: Shelf): Actions {
+  return {
+    // The sample holds the verdicts, so it is not returned.
+    draw: ({ run, criterion, size }) => void drawSample(shelf.run(run), criterion, Number(size)),
+    label({ rater, id, passed, note }) {
+      if (passed !== 'yes' && passed !== 'no') throw new InputError('A label needs `passed`, as yes or no.');
+      setLabel(shelf.root, { rater, id, passed: passed === 'yes', note });
+    },
+    unlabel: ({ rater = '', id }) => void removeLabel(shelf.root, { rater, id }),
+  };
+}

@@ -1,0 +1,63 @@
+import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '../../base/errors.ts';
+import { type Rate, rateOf, talliesOf } from '../../evidence/completion.ts';
+import { listingOf, type RunListing } from '../../evidence/run-list.ts';
+import type { Shelf } from './shelf.ts';
+
+const MOST_IN_TREND = 30;
+
+export interface RunList {
+  project: string;
+  /** Newest first. */
+  runs: RunListing[];
+  baselines: string[];
+  /** Why runs that are on disk are not listed. */
+  unreadable: string[];
+}
+
+export interface TrendPoint extends RunListing {
+  completion: Rate;
+}
+
+const rates = new Map<string, { stamp: string; completion: Rate }>();
+
+export function runListOf(shelf: Shelf): RunList {
+  const list: RunList = {
+    project: basename(shelf.root),
+    runs: [],
+    baselines: [...shelf.baselines().keys()],
+    unreadable: [],
+  };
+  for (const id of shelf.runIds()) {
+    try {
+      const run = shelf.glance(id);
+      if (!run.manifest.purpose) list.runs.push(listingOf(run));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      list.unreadable.push(error.message);
+    }
+  }
+  return list;
+}
+
+/** A suite's latest runs, the oldest first. A part of the suite has a rate of its own, so it is left out. */
+export async function trendOf(shelf: Shelf, listings: readonly RunListing[], suite: string): Promise<TrendPoint[]> {
+  const isWhole = ({ suiteDigest, scored, status, kind }: RunListing): boolean =>
+    suiteDigest === suite && scored > 0 && kind !== 'filtered' && status !== 'stopped_early';
+  const points: TrendPoint[] = [];
+  for (const listing of listings.filter(isWhole).slice(0, MOST_IN_TREND)) {
+    points.unshift({ ...listing, completion: completionOf(shelf, listing.runId) });
+    // Many large runs take a while to read, and must not hold up other views.
+    await setImmediate();
+  }
+  return points;
+}
+
+function completionOf(shelf: Shelf, id: string): Rate {
+  const [run, stamp] = [shelf.glance(id), shelf.stampOf(id)];
+  const kept = rates.get(run.folder);
+  const completion = kept?.stamp === stamp ? kept.completion : rateOf(talliesOf(run.results()).values());
+  rates.set(run.folder, { stamp, completion });
+  return completion;
+}

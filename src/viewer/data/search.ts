@@ -1,0 +1,138 @@
+// Finding conversations. The server runs this on a stored run, and an exported page on what it holds.
+import { shorten } from '../../base/text.ts';
+import type { Ending } from '../../record/ending.ts';
+import { resultText } from '../../record/messages.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+
+export const PAGE_SIZE = 50;
+const LEAD_IN = 40;
+const EXCERPT = 160;
+
+export type Standing = 'passed' | 'failed' | 'unscored';
+
+export interface Place {
+  scenario: string;
+  replicate: number;
+}
+
+export interface Row extends Place {
+  standing: Standing;
+  ending: Ending;
+  turns: number;
+  tags: readonly string[];
+  /** The failure groups that it is in, as `causeKey` spells them. */
+  causes: string[];
+  reason?: string;
+}
+
+/** As they stand in a URL. An empty one lets everything through. */
+export type Filters = Partial<Record<'q' | 'standing' | 'ending' | 'tag' | 'cause', string>>;
+
+export interface Catalogue<Item extends Row = Row> {
+  rows: readonly Item[];
+  recordOf(row: Item): ConversationRecord;
+  /** `searchable` of its record. */
+  textOf(row: Item): string;
+}
+
+export interface ConversationPage {
+  /** `excerpt` is where the search matched, or else the user's first words. */
+  rows: (Row & { excerpt: string })[];
+  page: number;
+  pages: number;
+  /** Of the rows that match, from 0. */
+  first: number;
+  matching: number;
+  /** Of the rows that the other filters let through. */
+  standings: Record<Standing | 'all', number>;
+  choices: Record<'ending' | 'tag' | 'cause', string[]>;
+}
+
+export interface Neighbours {
+  /** From 1, and 0 when the filters leave it out. */
+  position: number;
+  matching: number;
+  previous?: Place;
+  next?: Place;
+}
+
+export function causeKey({ cause, name }: { cause: string; name: string }): string {
+  return `${cause}:${name}`;
+}
+
+export function searchable(record: ConversationRecord): string {
+  return [record.scenario, ...passagesOf(record)].join('\n').toLowerCase();
+}
+
+/** Words, and phrases in double quotes. A conversation must hold them all. */
+export function termsOf(query = ''): string[] {
+  return [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
+}
+
+export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ConversationPage {
+  const found = matching(catalogue, { ...filters, standing: '' });
+  const standings = { all: found.length, passed: 0, failed: 0, unscored: 0 };
+  for (const { standing } of found) standings[standing]++;
+  const rows = found.filter(({ standing }) => !filters.standing || standing === filters.standing);
+  const pages = Math.max(1, Math.ceil(rows.length / PAGE_SIZE));
+  const page = Math.min(pages, Math.max(1, Number.parseInt(asked, 10) || 1));
+  const first = (page - 1) * PAGE_SIZE;
+  const choices = (pick: (row: Row) => readonly string[]): string[] =>
+    [...new Set(catalogue.rows.flatMap(pick))].sort();
+  return {
+    rows: rows.slice(first, first + PAGE_SIZE).map((row) => ({
+      ...row,
+      excerpt: excerptOf(catalogue.recordOf(row), termsOf(filters.q)),
+    })),
+    page,
+    pages,
+    first,
+    matching: rows.length,
+    standings,
+    choices: {
+      ending: choices(({ ending }) => [ending]),
+      tag: choices(({ tags }) => tags),
+      cause: choices(({ causes }) => causes),
+    },
+  };
+}
+
+export function neighboursOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, at: Place): Neighbours {
+  const rows = matching(catalogue, filters);
+  const index = rows.findIndex(({ scenario, replicate }) => scenario === at.scenario && replicate === at.replicate);
+  const placeOf = (row?: Row): Place | undefined => row && { scenario: row.scenario, replicate: row.replicate };
+  return {
+    position: index + 1,
+    matching: rows.length,
+    previous: placeOf(rows[index - 1]),
+    next: placeOf(rows[index + 1]),
+  };
+}
+
+function matching<Item extends Row>(catalogue: Catalogue<Item>, { q, standing, ending, tag, cause }: Filters): Item[] {
+  const terms = termsOf(q);
+  return catalogue.rows.filter((row) => {
+    if ((standing && row.standing !== standing) || (ending && row.ending !== ending)) return false;
+    if ((tag && !row.tags.includes(tag)) || (cause && !row.causes.includes(cause))) return false;
+    const text = terms.length > 0 ? catalogue.textOf(row) : '';
+    return terms.every((term) => text.includes(term));
+  });
+}
+
+function passagesOf({ events, error }: ConversationRecord): string[] {
+  const passages = events.flatMap((event) => {
+    if (event.type === 'tool') return `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}`;
+    return event.type === 'user' || event.type === 'agent' ? event.text : [];
+  });
+  return error ? [...passages, error] : passages;
+}
+
+function excerptOf(record: ConversationRecord, terms: readonly string[]): string {
+  for (const term of terms) {
+    for (const passage of passagesOf(record)) {
+      const at = passage.toLowerCase().indexOf(term);
+      if (at >= 0) return shorten(at > LEAD_IN ? `…${passage.slice(at - LEAD_IN)}` : passage, EXCERPT);
+    }
+  }
+  return shorten(record.events.find((event) => event.type === 'user')?.text ?? '', EXCERPT);
+}

@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import { openBase } from '../../evidence/comparison/choose.ts';
+import { findRoot } from '../../store/runs.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { links } from '../links.ts';
+import { Shelf } from './shelf.ts';
+
+/** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
+export interface Subject {
+  /** The project's folder. By default the nearest. */
+  root?: string;
+  run?: string;
+  /** A run or a baseline file to compare with. */
+  baseline?: string;
+  /** A run of real conversations to set the simulated users beside. */
+  real?: string;
+}
+
+/** The same, by the names that the views take. */
+export interface Opened {
+  shelf: Shelf;
+  run?: string;
+  base?: string;
+  real?: string;
+  /** The view to start on. */
+  start: string;
+}
+
+/** Refuses a name that is wrong before anything is served or written. */
+export function subjectOf({ root = findRoot(), ...names }: Subject): Opened {
+  const opened = names.baseline === undefined ? undefined : openBase(names.baseline, root);
+  const file = opened instanceof StoredRun ? undefined : opened?.file;
+  const base = opened instanceof StoredRun ? opened.id : file && basename(file);
+  const shelf = new Shelf(root, file);
+  const real = names.real && shelf.run(names.real).id;
+  if (names.run === undefined && !base && !real) return { shelf, start: '' };
+  const run = shelf.run(names.run ?? 'latest').id;
+  const start = base ? links.comparison(run, base) : real ? links.shape(run, real) : links.run(run);
+  return { shelf, run, base, real, start };
+}

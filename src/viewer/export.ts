@@ -1,0 +1,82 @@
+import { InputError } from '../base/errors.ts';
+import { replaceFile } from '../base/files.ts';
+import { countOf } from '../report/format.ts';
+import { catalogueOf } from './data/catalogue.ts';
+import { flipViewOf } from './data/comparison.ts';
+import { type RunList, trendOf } from './data/runs.ts';
+import type { Place, Row } from './data/search.ts';
+import { type Subject, subjectOf } from './data/subject.ts';
+import { type Snapshot, type Views, viewsOf } from './data/views.ts';
+import { type Query, queryText } from './links.ts';
+import { pageWith } from './page.ts';
+
+const MOST_CONVERSATIONS = 2000;
+const MOST_FLIPS = 200;
+const MOST_CHARACTERS = 20_000_000;
+const PRIORITY = { failed: 0, unscored: 1, passed: 2 };
+
+export interface ViewerExport {
+  out: string;
+  runId: string;
+  /** The transcripts that the file holds. Its figures are of the whole run. */
+  conversations: number;
+  leftOut?: string;
+}
+
+/** Writes the views of one run as a page that needs no server and no network. */
+export async function exportViewer(out: string, subject: Subject = {}): Promise<ViewerExport> {
+  if (!/\.html?$/i.test(out)) throw new InputError(`The viewer is written as a web page. End "${out}" in .html.`);
+  const opened = subjectOf({ ...subject, run: subject.run ?? 'latest' });
+  const { shelf, run = '', base, real, start } = opened;
+  const views = viewsOf(opened);
+  const answers: Snapshot['answers'] = {};
+  let size = 0;
+  function keep<Answer>(name: keyof Views, input: Query, answer: Answer): Answer {
+    answers[name + queryText(input)] = answer;
+    size += JSON.stringify(answer).length;
+    return answer;
+  }
+
+  const listing = keep('listing', { run }, views.listing({ run }));
+  const list: RunList = { project: views.runs({}).project, runs: [listing], baselines: [], unreadable: [] };
+  keep('runs', {}, list);
+  keep('trend', { suite: listing.suiteDigest }, await trendOf(shelf, list.runs, listing.suiteDigest));
+  const { report } = keep('overview', { run }, await views.overview({ run }));
+  if (real) keep('shape', { run, real }, views.shape({ run, real }));
+  const flips = base ? keep('comparison', { run, base }, views.comparison({ run, base })).flipped : [];
+  const [before, after] = [base && shelf.base(base), shelf.run(run)];
+  let keptFlips = 0;
+  for (const flip of flips.slice(0, MOST_FLIPS)) {
+    if (!before || size > MOST_CHARACTERS / 2) break;
+    keep('flip', { run, base, scenario: flip.scenario }, flipViewOf(flip, before, after));
+    keptFlips++;
+  }
+
+  const { rows } = catalogueOf(after);
+  const kept = new Set<Row>();
+  const examples = report.failureGroups.map(({ example }) => example);
+  for (const row of inOrderOfInterest(rows, examples).slice(0, MOST_CONVERSATIONS)) {
+    if (size > MOST_CHARACTERS) break;
+    const place = { run, scenario: row.scenario, replicate: String(row.replicate) };
+    keep('conversation', place, views.conversation(place));
+    kept.add(row);
+  }
+
+  const leftOut = leftOutText([kept.size, rows.length], [keptFlips, flips.length]);
+  replaceFile(out, pageWith({ run, base, real, start, answers, rows: rows.filter((row) => kept.has(row)), leftOut }));
+  return { out, runId: run, conversations: kept.size, leftOut };
+}
+
+/** The examples that the overview links to, then failures, then the unscored, then passes. */
+function inOrderOfInterest(rows: readonly Row[], examples: readonly Place[]): Row[] {
+  const linked = new Set(examples.map(({ scenario, replicate }) => `${scenario}#${replicate}`));
+  const rank = (row: Row): number => (linked.has(`${row.scenario}#${row.replicate}`) ? -1 : PRIORITY[row.standing]);
+  return rows.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function leftOutText(...[conversations, flips]: [kept: number, of: number][]): string | undefined {
+  const part = ([passed, of] = [0, 0], what = ''): string => (passed < of ? `${countOf({ passed, of })} ${what}` : '');
+  const parts = [part(conversations, 'conversations, failures first'), part(flips, 'flipped pairs, losses first')];
+  const held = parts.filter(Boolean).join(', and ');
+  return held ? `This file holds ${held}. Its figures are of the whole run.` : undefined;
+}

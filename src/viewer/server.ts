@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { InputError, messageOf } from '../base/errors.ts';
+import { stringifySafely } from '../base/secrets.ts';
+import { actionsOn } from './data/labelling.ts';
+import { type Subject, subjectOf } from './data/subject.ts';
+import { viewsOf } from './data/views.ts';
+import { refusalOf } from './guard.ts';
+import { pageWith } from './page.ts';
+
+const USUAL_PORT = 7727;
+const MOST_BODY_BYTES = 65_536;
+const HEADERS = {
+  'cache-control': 'no-store',
+  // The rest of the policy is in the page, so that an exported one has it too.
+  'content-security-policy': "frame-ancestors 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+export interface ViewerOptions extends Subject {
+  /** 0 takes any free one. By default 7727, or a free one when that is taken. */
+  port?: number;
+}
+
+export interface Viewer {
+  url: string;
+  close(): Promise<void>;
+}
+
+type Handlers = Record<string, (input: never) => unknown>;
+
+/** Serves a project's runs on loopback, until it is closed. */
+export async function startViewer({ port, ...subject }: ViewerOptions = {}): Promise<Viewer> {
+  const opened = subjectOf(subject);
+  const handlers: Record<string, Handlers> = { GET: { ...viewsOf(opened) }, POST: { ...actionsOn(opened.shelf) } };
+  const page = pageWith();
+  const server = createServer(async (request, response) => {
+    const refusal = refusalOf(request);
+    if (refusal) return send(response, 403, { error: refusal });
+    if (request.method === 'GET' && request.url === '/') {
+      return void response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' }).end(page);
+    }
+    send(response, ...(await answer(request, handlers[request.method ?? ''] ?? {})));
+  });
+  const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
+  await listen(port ?? USUAL_PORT).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    if (port !== undefined) throw new InputError(`Port ${port} is in use. Give another, or leave --port out.`);
+    return listen(0);
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${opened.start}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+async function answer(request: IncomingMessage, handlers: Handlers): Promise<[status: number, body: unknown]> {
+  const [, name = '', query] = /^\/api\/(\w+)(?:\?(.*))?$/.exec(request.url ?? '') ?? [];
+  const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
+  if (!handler) return [404, { error: 'There is nothing at this address.' }];
+  const isWrite = request.method === 'POST';
+  if (isWrite && !(Number(request.headers['content-length']) <= MOST_BODY_BYTES)) {
+    return [413, { error: `A label and its note can be up to ${MOST_BODY_BYTES / 1024} KiB.` }];
+  }
+  try {
+    const input = Object.fromEntries(new URLSearchParams(isWrite ? await text(request) : query));
+    return [200, (await handler(input as never)) ?? null];
+  } catch (error) {
+    return [error instanceof InputError ? 400 : 500, { error: messageOf(error) }];
+  }
+}
+
+function send(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { ...HEADERS, 'content-type': 'application/json' }).end(stringifySafely(body));
+}
