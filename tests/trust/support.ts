@@ -7,8 +7,6 @@ import { RunWriter } from '../../src/store/run-writer.ts';
 
 export const REALISM = 'simulated_user_realistic';
 
-export const numberOf = (scenario) => Number(scenario.slice(1));
-
 /**
  * Stores a made-up run of scenarios s0, s1, …. `outcome(index, replicate)` gives true, false, null for unscored,
  * undefined for never played, or `{ passed, ending, checks, goal }`. Other options go into the manifest.
