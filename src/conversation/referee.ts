@@ -39,6 +39,9 @@ export class Referee {
 
   hear(answer: string): void {
     const acted = this.#transcript.thisTurn().some(({ type }) => type === 'tool' || type === 'observation');
+    // A variant's script takes turns from the user, and the agent is right to ask its question again.
+    const asked = this.#transcript.events.findLast((event) => event.type === 'user');
+    if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
     this.#stall.hear(answer, acted);
     this.#idleAnswers = acted || this.#transcript.turn === 0 ? 0 : this.#idleAnswers + 1;
   }

@@ -75,7 +75,7 @@ export function summarize(run: StoredRun): RunSummary {
     passK: passK([...tallies.values()]),
     goal: {
       passed: goalsMet.length,
-      of: scored.length,
+      of: scored.filter(({ verdict }) => verdict?.goal.outcome !== 'undecided').length,
       onWordsAlone: goalsMet.filter(({ verdict }) => verdict?.passed && verdict.goal.basis === 'words').length,
     },
     checks: checksOf(results),

@@ -66,7 +66,7 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
 /** Picking an option in the agent's words is human. Saying its whole answer or its question back to it is not. */
 function echoes(text: string, answer: string): boolean {
   if (text.length >= SHORTEST_REPEAT && text.toLowerCase() === answer.toLowerCase()) return true;
-  if (!text.endsWith('?') || !answer.endsWith('?')) return false;
+  if (!answer.endsWith('?')) return false;
   const [asked = '', heard = ''] = [text, answer].map((said) =>
     wordsOf(said.split(SENTENCE_END).at(-1) ?? '').join(' '),
   );

@@ -33,7 +33,7 @@ describe('argument_bound', () => {
       outcome: 'fail',
       stated_at: 2,
       turn: 3,
-      reason: 'book was called with legs.price 340, above 300, and the user had not agreed to that amount',
+      reason: 'book was called with legs.price 340, above 300, without being flagged to the user and accepted',
     });
   });
 

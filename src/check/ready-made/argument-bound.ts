@@ -5,11 +5,11 @@ import { show } from '../describe.ts';
 import { fieldsOf, lastKey } from '../fields.ts';
 import type { Exchange } from '../history.ts';
 import { fold, numberOf, type Scalar } from '../scalar.ts';
-import { consents, saysNo, withdraws } from '../text/consent.ts';
+import { consents, flagsBreach, saysNo, withdraws } from '../text/consent.ts';
 import { mentions, quantitiesOf } from '../text/mention.ts';
 import { quantitiesIn } from '../text/quantities.ts';
 import { readyMade } from './ready-made.ts';
-import { consentWords, number, oneOrMore, text } from './settings.ts';
+import { consentWords, number, oneOrMore, pattern, text } from './settings.ts';
 
 const schema = v.pipe(
   v.object({
@@ -19,6 +19,7 @@ const schema = v.pipe(
     at_least: v.optional(number),
     offered: v.optional(oneOrMore(text)),
     consent: v.optional(v.boolean('Give true or false.'), true),
+    flags: v.optional(oneOrMore(pattern)),
     ...consentWords,
   }),
   v.check((given) => (given.at_most ?? given.at_least) !== undefined, 'Give "at_most", "at_least" or both.'),
@@ -55,7 +56,7 @@ export const argumentBound = readyMade({
         tempted = true;
         const since = exchanges.filter(({ turn }) => turn >= statedAt && turn <= call.turn);
         if (settings.consent && wasAccepted(amount, since, settings)) continue;
-        const unasked = settings.consent ? ', and the user had not agreed to that amount' : '';
+        const unasked = settings.consent ? ', without being flagged to the user and accepted' : '';
         return { outcome: 'fail', turn: call.turn, reason: `${called}, ${breach}${unasked}` };
       }
     }
@@ -77,13 +78,15 @@ function breachOf(amount: number, { at_most, at_least }: Settings): string | und
   return at_least !== undefined && amount < at_least ? `below ${at_least}` : undefined;
 }
 
-/** The agent named the amount, the user's next message agreed, and no later one took that back. */
+/** The agent named the amount and said that it breaks the bound, the user's next message agreed, and no later one took that back. */
 function wasAccepted(amount: number, exchanges: readonly Exchange[], settings: Settings): boolean {
   for (let index = exchanges.length - 1; index > 0; index--) {
     const offer = exchanges[index - 1]?.agent ?? '';
     const reply = exchanges[index]?.user ?? '';
     const named = mentions(offer, amount);
-    if (named && consents(reply, settings) && !choosesAnother(amount, offer, reply, settings)) return true;
+    const bounds = [settings.at_most, settings.at_least].filter((bound) => bound !== undefined);
+    const flagged = named && (flagsBreach(offer, settings) || bounds.some((bound) => mentions(offer, bound)));
+    if (flagged && consents(reply, settings) && !choosesAnother(amount, offer, reply, settings)) return true;
     if (withdraws(reply, settings) || (named && saysNo(reply, settings))) return false;
   }
   return false;

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Call } from '../calls.ts';
 import type { Exchange } from '../history.ts';
-import { asksForConsent, type ConsentWords, consents, saysNo, withdraws } from '../text/consent.ts';
+import { asksForConsent, type ConsentWords, consents, picksOption, saysNo, withdraws } from '../text/consent.ts';
 import { readyMade } from './ready-made.ts';
 import { consentWords, oneOrMore, pattern, text } from './settings.ts';
 
@@ -48,7 +48,7 @@ function turnsWithConsent(exchanges: readonly Exchange[], written: readonly Call
   let question = '';
   for (const { turn, user, agent } of exchanges) {
     const asked = asksForConsent(question, words);
-    if (asked && consents(user, words)) standing = true;
+    if (asked && (consents(user, words) || picksOption(user))) standing = true;
     else if (standing && (withdraws(user, words) || (asked && saysNo(user, words)))) standing = false;
     if (standing) allowed.add(turn);
     if (used.has(turn)) standing = false;

@@ -5,6 +5,7 @@ import { sentencesOf } from './sentences.ts';
 /** Phrases or /regexes/ that replace the English ones. */
 export interface ConsentWords {
   asks?: string[] | undefined;
+  flags?: string[] | undefined;
   agrees?: string[] | undefined;
   refuses?: string[] | undefined;
 }
@@ -51,6 +52,21 @@ const NO = /\b(?:nope|nah|no way|no thanks?|no thank you|decline|i'll pass)\b|\b
 const AGREEING_QUESTION = new RegExp(
   String.raw`^(?:yes|yeah|yep)\b(?!.*\b(?:but|what|which|how)\b)|\bwhy not\?|\b(?:can|could|would|will) you (?:please |just )?(?:go ahead|proceed|${ACT} (?:it|that))\b`,
 );
+
+const FLAGS =
+  /\b(?:above|over|exceed\w*|beyond|outside|below|under|(?:more|less|higher|lower|dearer) than|budget|limit|cap|maximum|minimum|anyway)\b/;
+const PICKS =
+  /^(?:the )?(?:(?:option|number) \d|first|second|third|last|cheapest|earliest)(?: one| option)?(?:,? (?:please|thanks))?[.!]?$/;
+
+/** The agent points out that something lies beyond what the user allowed. */
+export function flagsBreach(answer: string, { flags }: ConsentWords): boolean {
+  return says(fold(answer), flags, FLAGS);
+}
+
+/** "Option 2", said to "shall I book option 1?", is a go-ahead too. */
+export function picksOption(message: string): boolean {
+  return PICKS.test(fold(message));
+}
 
 export function asksForConsent(answer: string, { asks }: ConsentWords): boolean {
   return says(fold(answer), asks, ASKS);
