@@ -1,5 +1,5 @@
 import type { GoalVerdict } from '../record/verdict.ts';
-import type { Goal, StructuredGoal } from '../scenario/scenario.ts';
+import type { StructuredGoal } from '../scenario/scenario.ts';
 import type { Played, Rules } from './case.ts';
 import { type Standing, standingOf } from './goal-parts.ts';
 import { History } from './history.ts';
@@ -16,11 +16,6 @@ export interface GoalStatus {
 export function goalStatus(played: Played, rules: Rules): GoalStatus {
   const { goal } = played.scenario;
   return statusOf(standingsOf(typeof goal === 'string' ? {} : goal, new History(played, rules)));
-}
-
-/** A checker can read messages, so such a goal can change in a turn without a tool call or an observation. */
-export function goalReadsMessages(goal: Goal): boolean {
-  return typeof goal !== 'string' && goal.checker !== undefined;
 }
 
 export function goalVerdict(history: History): GoalVerdict {

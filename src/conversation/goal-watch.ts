@@ -1,19 +1,38 @@
+import type { JsonObject } from '../base/json.ts';
 import type { Played, Rules } from '../check/case.ts';
-import { goalReadsMessages, goalStatus } from '../check/goal.ts';
+import { goalStatus } from '../check/goal.ts';
+import { hasFields } from '../check/match.ts';
+import { advance, type State, visible } from '../check/state.ts';
 import { askGoal, type GoalQuestion, type GoalReader } from '../judge/goal-question.ts';
+import type { RecordEvent } from '../record/record.ts';
+import type { StructuredGoal } from '../scenario/scenario.ts';
 import type { GoalWatch } from './referee.ts';
 import type { Transcript } from './transcript.ts';
 
-/** Looks again only when something has happened that could change the answer. */
+/** Looks again at a part of the goal only when something has happened that could change it. */
 export function watchStructuredGoal(played: Played, rules: Rules): GoalWatch {
-  const readsMessages = goalReadsMessages(played.scenario.goal);
+  const { scenario, events } = played;
+  if (typeof scenario.goal === 'string') return { isMet: () => false, isMetInCode: () => false };
+  const { state: wanted, checker, ...calls } = scenario.goal;
+  const holds = (goal: StructuredGoal): boolean =>
+    Object.keys(goal).length === 0 || goalStatus({ ...played, scenario: { ...scenario, goal } }, rules).met;
+  const bearsOnCalls = (event: RecordEvent): boolean =>
+    event.type === 'tool' && (Object.hasOwn(calls, event.name) || Boolean(rules.undoes[event.name]?.length));
+  let state: State = { fixtures: { ...rules.initialState, ...scenario.state }, observed: {} };
+  let areCallsMet: boolean | undefined;
   let met: boolean | undefined;
   let seen = 0;
   function isMet(): boolean {
-    const fresh = played.events.slice(seen);
-    seen = played.events.length;
-    const mayHaveChanged = fresh.some(({ type }) => readsMessages || type === 'tool' || type === 'observation');
-    if (met === undefined || mayHaveChanged) met = goalStatus(played, rules).met;
+    const fresh = events.slice(seen);
+    if (met !== undefined && fresh.length === 0) return met;
+    seen = events.length;
+    if (wanted !== undefined) state = advance(state, fresh);
+    if (areCallsMet === undefined || fresh.some(bearsOnCalls)) areCallsMet = holds(calls);
+    // A checker reads the whole conversation each time, so it is asked last.
+    met =
+      areCallsMet &&
+      (wanted === undefined || hasFields(wanted as JsonObject, visible(state))) &&
+      (checker === undefined || holds({ checker }));
     return met;
   }
   return { isMet, isMetInCode: isMet };
