@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { JsonObject } from '../base/json.ts';
 import type { Message } from '../record/messages.ts';
+import type { ToolEvent } from '../record/record.ts';
 import type { AgentTools, Tool } from '../world/tool.ts';
 import type { SimulatedUser } from './conversation.ts';
 
@@ -21,6 +22,8 @@ export interface Case {
   simulatedUser(): SimulatedUser;
   /** A copy of the visible text so far. */
   messages(): Message[];
+  /** In a fork: the tool calls that led to each answer that was restored from the record. */
+  restoredCalls?: ToolEvent[][];
   /** Runs a tool that the project does not declare, as if it did. */
   callTool(name: string, tool: Tool, args: unknown): Promise<unknown>;
 }

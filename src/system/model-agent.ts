@@ -6,7 +6,8 @@ import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
 import type { Model, ModelMessage, ModelToolCall } from '../model/model.ts';
 import { watch } from '../model/waiting.ts';
-import type { Message } from '../record/messages.ts';
+import { type Message, resultText } from '../record/messages.ts';
+import type { ToolEvent } from '../record/record.ts';
 import { isInfrastructureError } from '../world/infrastructure.ts';
 import { type ModelAgentConfig, patienceOf, type SystemConfig } from './config.ts';
 import type { SystemSurroundings } from './load.ts';
@@ -61,7 +62,7 @@ function asAgents(model: Model): Model {
 
 function toolLoop({ model, prompt, tools, maxSteps, toolSeconds }: Loop, current: Case): Agent {
   /** The calls and results that led to each answer so far. */
-  const traffic: ModelMessage[][] = [];
+  const traffic = (current.restoredCalls ?? []).map(restoredTraffic);
   return async ({ messages: visible, signal }): Promise<Answer> => {
     const history: ModelMessage[] = [{ role: 'system', content: prompt }, ...historyOf(visible, traffic)];
     const steps: ModelMessage[] = [];
@@ -81,6 +82,17 @@ function toolLoop({ model, prompt, tools, maxSteps, toolSeconds }: Loop, current
     }
     throw new Error(`The model was still calling tools after ${maxSteps} steps of one turn (system.model.max_steps).`);
   };
+}
+
+function restoredTraffic(calls: readonly ToolEvent[], answer: number): ModelMessage[] {
+  return calls.flatMap((call, index): ModelMessage[] => {
+    const { name, args } = call;
+    const id = `call_${answer}_${index}`;
+    return [
+      { role: 'assistant', content: '', toolCalls: [{ id, name, args }] },
+      { role: 'tool', content: resultText(call), callId: id, name },
+    ];
+  });
 }
 
 /** Matched from the end, because the visible text may start with turns that were not this loop's, or may lack some. */

@@ -51,6 +51,19 @@ describe('a fork', () => {
     expect(openRun('latest', project.root).id).toBe(run.id);
   });
 
+  it('gives a model agent its earlier tool calls back', async () => {
+    const call = { id: 'x', type: 'function', function: { name: 'note', arguments: '{"seat":"1A"}' } };
+    const { url, requests } = await startModel(({ messages }) =>
+      messages.length === 2 ? { content: null, tool_calls: [call], finish_reason: 'tool_calls' } : 'Noted.',
+    );
+    const model = { provider: 'openai_compatible', base_url: url, model: 'large', system_prompt: 'Book trips.' };
+    const project = await projectOf([scenario('a', { max_turns: 2 })], { system: { model } });
+    await fork(project, await runSuite(project), 'a', { turn: 2, branches: 1 });
+    const sent = requests.map(({ body }) => JSON.stringify(body.messages).replace(/"(x|call_\w+)"/g, '"id"'));
+    expect(sent).toHaveLength(4);
+    expect(sent[3]).toBe(sent[2]);
+  });
+
   it('takes another message, and refuses a turn that never was', async () => {
     const project = await projectOf([scenario('a', { max_turns: 4 })]);
     const agent = async ({ message, tools }) =>

@@ -158,9 +158,9 @@ function keepsOwnState(system: SystemConfig, { agent }: BranchOptions): boolean 
   return !agent && adaptersOf(system).some((adapter) => adapter !== 'agent' && adapter !== 'model');
 }
 
-/** A record cannot put back a backend that hooks seed or observe, nor a model's memory of its tool calls. */
+/** A record cannot put back a backend that hooks seed or observe. */
 function needsWalking(system: SystemConfig, { record }: Origin, options: BranchOptions): boolean {
-  const has = (type: RecordEvent['type']): boolean => record.events.some((event) => event.type === type);
-  const hasBackend = Boolean(record.facts ?? record.context) || has('observation');
-  return keepsOwnState(system, options) || hasBackend || (!options.agent && system.model !== undefined && has('tool'));
+  const hasBackend =
+    Boolean(record.facts ?? record.context) || record.events.some(({ type }) => type === 'observation');
+  return keepsOwnState(system, options) || hasBackend;
 }

@@ -19,7 +19,8 @@ export function restoring(system: System, turns: readonly RecordEvent[][], tools
       }
       if (message === null) return;
       const handle = { ...user, opening: async () => message };
-      const restored: Case = { ...current, simulatedUser: () => handle };
+      const restoredCalls = turns.map((events) => events.filter((event) => event.type === 'tool'));
+      const restored: Case = { ...current, restoredCalls, simulatedUser: () => handle };
       await withCase(restored, () => system.talk(restored));
     },
   };
