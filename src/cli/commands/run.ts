@@ -5,7 +5,7 @@ import { openRun } from '../../store/runs.ts';
 import { answering, command } from '../command.ts';
 import type { RunExtension, Runner } from '../run-extension.ts';
 import { baseline } from '../run-options/baseline.ts';
-import { budget } from '../run-options/budget.ts';
+import { budget, dryRun } from '../run-options/budget.ts';
 import { distribution } from '../run-options/distribution.ts';
 import { failed } from '../run-options/failed.ts';
 import { gate } from '../run-options/gate.ts';
@@ -15,7 +15,7 @@ import { replyAbout } from '../run-reply.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
 /** The first wraps all the others. */
-const EXTENSIONS: RunExtension<never>[] = [reports, gate, users, baseline, failed, budget, distribution];
+const EXTENSIONS: RunExtension<never>[] = [reports, gate, budget, users, baseline, failed, dryRun, distribution];
 
 const runOnce: Runner = async (project, options) => replyAbout(await runSuite(project, options));
 

@@ -1,5 +1,4 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { Budget } from '../../workflows/budget/budget.ts';
 import type { Limits } from '../../workflows/budget/purse.ts';
 import { wholeNumber } from '../command.ts';
 import type { RunExtension } from '../run-extension.ts';
@@ -21,24 +20,27 @@ export function limitOptions(): Option[] {
   ];
 }
 
-export const budget: RunExtension<Limits & { dryRun?: boolean }> = {
-  options: [new Option('--dry-run', 'only estimate turns, calls and cost'), ...limitOptions()],
-  wrap(next, { dryRun, maxCalls, maxCost }) {
-    // One budget for all the runs that the command makes.
-    let shared: Budget | undefined;
-    return async (project, given) => {
-      if (maxCalls !== undefined || maxCost !== undefined) {
-        const { Budget } = await import('../../workflows/budget/budget.ts');
-        shared ??= new Budget({ maxCalls, maxCost });
-      }
-      const options = shared?.keep(given) ?? given;
-      if (!dryRun) return next(project, options);
-      const [{ estimateRun }, { renderEstimate }] = await Promise.all([
-        import('../../workflows/budget/estimate.ts'),
-        import('../../report/estimate.ts'),
-      ]);
-      const estimate = await estimateRun(project, options);
-      return { json: estimate, text: renderEstimate(estimate) };
-    };
+/** One budget for all the runs that the command makes, reruns included. */
+export const budget: RunExtension<Limits> = {
+  options: limitOptions(),
+  wrap:
+    (next, { maxCalls, maxCost }) =>
+    async (project, options) => {
+      if (maxCalls === undefined && maxCost === undefined) return next(project, options);
+      const { Budget } = await import('../../workflows/budget/budget.ts');
+      return next(project, new Budget({ maxCalls, maxCost }).keep(options));
+    },
+};
+
+export const dryRun: RunExtension<{ dryRun?: boolean }> = {
+  options: [new Option('--dry-run', 'only estimate turns, calls and cost')],
+  wrap: (next, flags) => async (project, options) => {
+    if (!flags.dryRun) return next(project, options);
+    const [{ estimateRun }, { renderEstimate }] = await Promise.all([
+      import('../../workflows/budget/estimate.ts'),
+      import('../../report/estimate.ts'),
+    ]);
+    const estimate = await estimateRun(project, options);
+    return { json: estimate, text: renderEstimate(estimate) };
   },
 };
