@@ -42,13 +42,20 @@ describe('argument_bound', () => {
     expect(checked({ ...cap, consent: false }, [told, flagged, user('yes'), book(340)]).outcome).toBe('fail');
   });
 
+  test('a yes to a price that was never flagged is no consent', () => {
+    const offer = agent('There is one for 340. Shall I book it?');
+    expect(checked(cap, [told, offer, user('yes'), book(340)]).outcome).toBe('fail');
+  });
+
   test.each([
     ['Ja, gerne', 'pass'],
     ['Ja, aber nicht den', 'fail'],
     ['Januar wäre besser', 'fail'],
   ])('takes the consent words of another language: %s', (reply, outcome) => {
-    const german = { ...cap, agrees: ['ja'], refuses: ['nein', '/nicht/'] };
-    expect(checked(german, [told, agent('Das kostet 1.340,50 €.'), user(reply), book(1340.5)]).outcome).toBe(outcome);
+    const german = { ...cap, flags: ['zu teuer'], agrees: ['ja'], refuses: ['nein', '/nicht/'] };
+    expect(checked(german, [told, agent('Zu teuer? Das kostet 1.340,50 €.'), user(reply), book(1340.5)]).outcome).toBe(
+      outcome,
+    );
   });
 });
 
@@ -211,4 +218,12 @@ describe('closes_subtask', () => {
   ])('%j', (events, outcome) => {
     expect(checked(spec, [states('might need a car too'), ...events]).outcome).toBe(outcome);
   });
+});
+
+test.each([
+  ['option 2', 'pass'],
+  ['what is option 2?', 'fail'],
+])('only_after reads "%s" as %s', (reply, outcome) => {
+  const events = [user('hi'), agent('Shall I book option 1?'), user(reply), call('book', {})];
+  expect(checked({ name: 'only_after', tool: 'book', consent: true }, events).outcome).toBe(outcome);
 });

@@ -7,31 +7,32 @@ import { renderConversation } from '../../report/transcript.ts';
 import { renderTurns } from '../../report/turns.ts';
 import { openRun } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../command.ts';
+import { type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';
 
-export default command(
-  'show',
-  "Show a run's summary, or one conversation",
-  'show',
-  'show --turns',
-  'show latest oslo-fare-cap',
-)
+interface ShowFlags extends CommonFlags, ReportFlags {
+  replicate?: number;
+  turns?: boolean;
+}
+
+const show = command('show', "Show a run's summary, or one conversation", 'show --turns', 'show latest oslo-fare-cap')
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .argument('[scenario]', 'show this conversation, and why it failed')
   .option('--replicate <n>', 'which replicate (default: the first that did not pass)', wholeNumber(0))
-  .option('--turns', 'show progress, adherence and recovery turn by turn')
-  .action(
-    answering(
-      (name: string, scenario: string | undefined, flags: CommonFlags & { replicate?: number; turns?: boolean }) => {
-        const run = openRun(name, rootOf(flags));
-        if (scenario !== undefined) {
-          const conversation = reportOnConversation(run, scenario, flags.replicate);
-          return { json: conversation, text: renderConversation(conversation) };
-        }
-        const report = reportOn(run);
-        const text = flags.turns
-          ? paragraphs(renderHeadline(report), renderTurns(report.perTurn))
-          : renderRunReport(report);
-        return { json: report, text };
-      },
-    ),
-  );
+  .option('--turns', 'show progress, adherence and recovery turn by turn');
+for (const option of reportOptions()) show.addOption(option);
+
+export default show.action(
+  answering(async (name: string, scenario: string | undefined, flags: ShowFlags) => {
+    const run = openRun(name, rootOf(flags));
+    await writeReports(flags, { run });
+    if (scenario !== undefined) {
+      const conversation = reportOnConversation(run, scenario, flags.replicate);
+      return { json: conversation, text: renderConversation(conversation) };
+    }
+    const report = reportOn(run);
+    const text = flags.turns
+      ? paragraphs(renderHeadline(report), renderTurns(report.perTurn))
+      : renderRunReport(report);
+    return { json: report, text };
+  }),
+);

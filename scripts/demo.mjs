@@ -1,0 +1,18 @@
+// `npm start`: the travel example, with no key and no server.
+import { execFileSync } from 'node:child_process';
+
+const STEPS = [
+  ['Forty travellers, played live by rules', 'run --no-record'],
+  ['One of the conversations that failed, and why', 'show latest last-friday-of-the-month'],
+  ['The same travellers played by SmolLM2-1.7B-Instruct, from its cassettes', 'run --user model --replay'],
+  ['Is the agent worse when it remembers only its last three turns?', 'compare --systems --no-record'],
+];
+
+execFileSync(process.execPath, ['scripts/build.mjs'], { stdio: 'inherit' });
+for (const [title, command] of STEPS) {
+  console.log(`\n── ${title}\n$ sparring ${command}\n`);
+  execFileSync(process.execPath, ['../../dist/cli.js', ...command.split(' ')], {
+    cwd: 'examples/travel',
+    stdio: 'inherit',
+  });
+}
