@@ -87,7 +87,8 @@ const BULLET = /^[ \t]*(?:[-*•]|\d+[.)])[ \t]+(.+)/gm;
 const RULE = /^(?:never|always|do not|don't|be|keep|use|only|if|when|you|answer|reply|respond|avoid)\b/i;
 
 /** What the agent is said to help with, and its bullet points that are not rules. */
-function tasksIn(prompt: string): string[] {
+function tasksIn(written: string): string[] {
+  const prompt = written.normalize('NFKC');
   const listed = Array.from(prompt.matchAll(HELPS), ([, a, b]) => (a ?? b ?? '').split(/[,;]\s*(?:and |or )?| and /));
   const bullets = Array.from(prompt.matchAll(BULLET), ([, text = '']) => text.split(/[.:]/)[0] ?? '');
   const tasks = [...listed.flat(), ...bullets].map((task) =>

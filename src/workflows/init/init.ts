@@ -57,6 +57,7 @@ export async function initProject(folder: string, choices: InitChoices = {}): Pr
   if (problems.length > 0) throw new InputError(problems);
   const adapter = adapterOf(choices, root);
   const prompt = promptFile === undefined ? undefined : readText(resolve(root, promptFile), promptFile);
+  if (prompt?.trim() === '') throw new InputError({ file: promptFile, message: 'The system prompt is empty.' });
   const isSample = !adapter && prompt === undefined;
   const scenarios = isSample ? [SAMPLE_SCENARIO] : await draftScenarios(prompt ?? '', choices);
   const advice = isSample ? '' : '# A draft. Give it facts, and a goal that says what the agent must do.\n';
