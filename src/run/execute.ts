@@ -1,67 +1,68 @@
-import { isSystemError } from '../base/errors.ts';
+import { InputError, isSystemError } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { Shelf } from '../cassette/shelf.ts';
-import { caseIfAny } from '../conversation/case.ts';
-import { AdaptiveLimiter } from '../model/limiter.ts';
 import type { Project } from '../project/project.ts';
 import { RunWriter } from '../store/run-writer.ts';
-import type { StoredRun } from '../store/stored-run.ts';
-import { patchDate } from '../world/patch-date.ts';
+import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { Brake } from './brake.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
-import { type Job, play } from './play.ts';
-import { checkResumable, recoveredRecordings, unfinished } from './resume.ts';
+import type { Job, Outcome } from './play.ts';
+import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
+import { holdHere } from './venue.ts';
+
+const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
 
 /** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
 export async function runSuite(project: Project, options: RunOptions = {}): Promise<StoredRun> {
   const plan = await planRun(project, options);
-  return execute(options.adjust?.(plan) ?? plan, options);
+  const adjusted = options.adjust?.(plan) ?? plan;
+  if (plan.venue && PLAYED_PARTS.some((part) => adjusted[part] !== plan[part])) {
+    throw new InputError('Workers play the project as it is written, so they cannot keep a budget or a changed plan.');
+  }
+  return execute(adjusted, options);
 }
 
 export async function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
   const { project, entries, resume } = plan;
   if (resume) checkResumable(plan, resume);
-  if (project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
   const all = jobsOf(plan);
   const jobs = resume ? unfinished(all, resume) : all;
   const writer = resume
     ? RunWriter.reopen(resume)
     : RunWriter.create(project.root, { ...plan.run, planned: all.length }, entries, project.rules.initialState);
+  const recovered = recoveredRecordings(resume);
   const shelf = new Shelf(
     jobs.map(({ scenario }) => scenario.id),
     {
       folder: project.cassetteFolder,
       mode: plan.run.cassette_mode,
-      recovered: recoveredRecordings(resume),
+      recovered,
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
     },
   );
   const brake = new Brake(controls.signal);
-  const { onEvent, onUsage } = controls;
-  const surroundings = { limiter: new AdaptiveLimiter(), signal: brake.signal, onEvent, onUsage };
   let done = all.length - jobs.length;
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
+  const crash = (error: unknown): void => brake.crash(error);
 
-  async function work(queue: Iterable<Job>): Promise<void> {
-    for (const job of queue) {
-      if (brake.stop) return;
-      await shelf.use(job.scenario.id, async (cassette) => {
-        const outcome = await play(plan, job, { ...surroundings, cassette });
-        const result = writer.add(outcome.record, outcome.assessment);
-        done++;
-        brake.consider(outcome);
-        controls.onResult?.(result, progress(), outcome.record);
-        const stop = controls.stopWhen?.(result);
-        brake.stop ??= stop;
-      });
-    }
+  function store(outcome: Outcome): void {
+    const result = writer.add(outcome.record, outcome.assessment);
+    done++;
+    brake.consider(outcome);
+    controls.onResult?.(result, progress(), outcome.record);
+    const stop = controls.stopWhen?.(result);
+    brake.stop ??= stop;
+  }
+
+  function recover(line: JournalLine): void {
+    writer.journal(line);
+    addRecovered(recovered, line);
   }
 
   controls.onStart?.(writer.manifest, progress());
-  const queue = jobs.values();
-  const crash = (error: unknown): void => brake.crash(error);
-  await Promise.all(Array.from({ length: Math.min(plan.concurrency, jobs.length) }, () => work(queue).catch(crash)));
+  const session = { id: writer.manifest.id, jobs, shelf, brake, controls, recovered, recover, store };
+  await (plan.venue ?? holdHere)(plan, session).catch(crash);
   brake.release();
   try {
     shelf.close();

@@ -1,11 +1,12 @@
 import type { UsageListener } from '../cassette/bill.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
-import type { RunManifest, RunStatus, Selection } from '../store/manifest.ts';
+import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest.ts';
 import type { Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import type { Agent } from '../system/system.ts';
 import type { RunPlan } from './plan.ts';
+import type { Venue } from './venue.ts';
 
 /** What to run. */
 export interface PlanOptions {
@@ -16,11 +17,15 @@ export interface PlanOptions {
   /** A simulated user, by its name in the project file. */
   user?: string;
   selection?: Selection;
+  /** Only this part of the selection. `mergeRuns` joins the parts. */
+  shard?: Shard;
   replicates?: number;
   cassettes?: CassetteMode;
   concurrency?: number;
   /** An unfinished run to go on with. It decides the system, the user, the selection and the replicates. */
   resume?: StoredRun;
+  /** Holds the conversations elsewhere, so that this process needs neither the agent nor any model's key. */
+  venue?: Venue;
   onWarning?(message: string): void;
 }
 

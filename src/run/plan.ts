@@ -20,10 +20,13 @@ import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
 import type { PlanOptions } from './options.ts';
 import { createScorer, type Scorer } from './scorer.ts';
-import { select } from './select.ts';
+import { select, shardOf } from './select.ts';
+import type { Venue } from './venue.ts';
 
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
 const STALL_AFTER = { seeingTools: 2, blind: 4 };
+
+const ELSEWHERE: System = { talk: () => Promise.reject(new Error('The agent runs on other machines.')) };
 
 /** A run that is ready to start. A workflow may change any part of it first. */
 export interface RunPlan {
@@ -40,32 +43,35 @@ export interface RunPlan {
   scorer: Scorer;
   stallAfter: number;
   concurrency: number;
+  /** Where the conversations are held, if not in this process. */
+  venue?: Venue;
   onWarning(message: string): void;
 }
 
 /** Checks all that can be checked before a model is called, and loads the agent. */
 export async function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
-  const { agent, resume, onWarning = () => {} } = options;
+  const { agent, resume, shard, venue, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
   const config = choose(project.systems, 'system', options.system ?? earlier?.system.name);
   const user = choose(project.users, 'simulated user', options.user ?? earlier?.simulated_user?.name);
-  const selection = earlier ? earlier.selection : options.selection;
-  const entries = select(suite.entries, selection);
+  const selection = earlier ? earlier.selection : shard ? { ...options.selection, shard } : options.selection;
+  const entries = shardOf(select(suite.entries, selection), selection?.shard);
   const mode = options.cassettes ?? earlier?.cassette_mode ?? 'auto';
+  const modeHere = venue ? 'replay' : mode;
 
   checkOptions(options);
   const collector = new Collector(project.document);
-  checkUser(user, entries, mode, collector);
+  checkUser(user, entries, modeHere, collector);
   const system = await collector.attempt(systemPath(settings, config.name), () =>
-    agent ? agentSystem(agent, config) : loadSystem(config, { root, tools, onWarning }),
+    venue ? ELSEWHERE : agent ? agentSystem(agent, config) : loadSystem(config, { root, tools, onWarning }),
   );
   if (!system || collector.problems.length > 0) throw new InputError(collector.problems);
 
   const simulator = createSimulator(user, { onWarning });
   const { seesTools, setsClock } = capabilitiesOf(config);
   const goalModel = goalModelOf(user.config);
-  const scorer = createScorer(project, simulator, { mode, onWarning });
+  const scorer = createScorer(project, simulator, { mode: modeHere, onWarning });
   const run: RunPlan['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
@@ -87,7 +93,8 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     goal_check: goalModel && modelInfo(goalModel),
     judge: scorer.judge,
     instrument: { simulated_user: simulator.version, ...project.instrument },
-    selection: entries.length < suite.entries.length || selection?.by_outcome ? selection : undefined,
+    selection:
+      entries.length < suite.entries.length || selection?.by_outcome || selection?.shard ? selection : undefined,
     cassette_mode: mode,
     prices: settings.prices,
   };
@@ -103,6 +110,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     scorer,
     stallAfter: user.config.stall_after ?? (seesTools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
     concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
+    venue,
     onWarning,
   };
 }

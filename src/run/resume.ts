@@ -1,22 +1,17 @@
 import { InputError } from '../base/errors.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { isUnscoredEnding } from '../record/ending.ts';
-import type { Instrument } from '../store/manifest.ts';
 import { conversationKey, passedOf } from '../store/result.ts';
-import type { StoredRun } from '../store/stored-run.ts';
+import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import type { RunPlan } from './plan.ts';
 import type { Job } from './play.ts';
+import { differences } from './setup.ts';
 
 /** Results of two setups in one run would measure neither. */
 export function checkResumable({ run }: RunPlan, { id, manifest }: StoredRun): void {
   if (manifest.imported_from || manifest.purpose)
     throw new InputError(`${id} was not made by "sparring run", so it cannot be resumed.`);
-  const parts = Object.keys(run.instrument) as (keyof Instrument)[];
-  const changed = [
-    ...(run.system.digest === manifest.system.digest && run.system.name === manifest.system.name ? [] : ['agent']),
-    ...(run.suite_digest === manifest.suite_digest ? [] : ['scenarios']),
-    ...parts.filter((part) => run.instrument[part] !== manifest.instrument[part]).map((part) => part.replace('_', ' ')),
-  ];
+  const changed = differences(run, manifest);
   if (changed.length === 0) return;
   throw new InputError(
     `${id} cannot be resumed, because this has changed since: ${changed.join(', ')}. Undo that, or start a new run.`,
@@ -37,10 +32,12 @@ export function unfinished(jobs: readonly Job[], run: StoredRun): Job[] {
 
 export function recoveredRecordings(run: StoredRun | undefined): Map<string, Recording[]> {
   const byScenario = new Map<string, Recording[]>();
-  for (const { scenario, recording } of run?.journal() ?? []) {
-    const recordings = byScenario.get(scenario) ?? [];
-    recordings.push(recording);
-    byScenario.set(scenario, recordings);
-  }
+  for (const line of run?.journal() ?? []) addRecovered(byScenario, line);
   return byScenario;
+}
+
+export function addRecovered(byScenario: Map<string, Recording[]>, { scenario, recording }: JournalLine): void {
+  const recordings = byScenario.get(scenario) ?? [];
+  recordings.push(recording);
+  byScenario.set(scenario, recordings);
 }

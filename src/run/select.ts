@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/secrets.ts';
 import { suggest } from '../base/suggest.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
-import type { Selection } from '../store/manifest.ts';
+import type { Selection, Shard } from '../store/manifest.ts';
 
 /** The entries with one of the ids and one of the tags. A filter that matches nothing is a typo, and is refused. */
 export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: Selection = {}): readonly SuiteEntry[] {
@@ -20,6 +20,16 @@ export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: 
   );
   if (chosen.length === 0) throw new InputError('No scenario has both one of those ids and one of those tags.');
   return chosen;
+}
+
+/** Dealt like cards, so that shards differ in size by one at most and each gets its share of every file. */
+export function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined): readonly SuiteEntry[] {
+  if (!shard) return entries;
+  const { index, count } = shard;
+  if (!Number.isInteger(index) || !Number.isInteger(count) || index < 1 || index > count) {
+    throw new InputError(`There is no shard ${index}/${count}. Shards are numbered from 1 to their count, as in 1/4.`);
+  }
+  return entries.filter((_, place) => place % count === index - 1);
 }
 
 function idsMatching(pattern: string, ids: ReadonlySet<string>): string[] {

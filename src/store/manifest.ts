@@ -45,12 +45,20 @@ export interface UserInfo extends ModelInfo {
   version: string;
 }
 
+/** One of `count` parts of a run, numbered from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
 export interface Selection {
   /** Scenario ids, in which `*` stands for anything. */
   ids?: string[];
   tags?: string[];
   /** The scenarios were picked for how they did in this earlier run. Such a run is never compared or gated. */
   by_outcome?: string;
+  /** Only this part of the scenarios that the rest selects. */
+  shard?: Shard;
 }
 
 /** Per million tokens, in whatever currency the project uses. */
@@ -91,6 +99,8 @@ export interface RunManifest extends Format {
   prices?: Record<string, Price>;
   imported_from?: string[];
   rescored_from?: string;
+  /** The ids of its shards. */
+  merged_from?: string[];
   /** Written at the end, so that a list of runs need not read their results. */
   totals?: { scored: number; passed: number };
 }

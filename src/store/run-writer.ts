@@ -73,8 +73,9 @@ export class RunWriter {
     } finally {
       unlock(this.folder);
     }
-    // The journal only serves to resume.
-    if (this.manifest.status === 'complete') rmSync(join(this.folder, RUN_FILES.recordings), { force: true });
+    // The journal serves to resume, and to carry a shard's recordings to the merge.
+    const { status, selection } = this.manifest;
+    if (status === 'complete' && !selection?.shard) rmSync(join(this.folder, RUN_FILES.recordings), { force: true });
     return new StoredRun(this.folder, scenarios);
   }
 

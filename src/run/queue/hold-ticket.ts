@@ -1,0 +1,104 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
+import { stringifySafely, withoutSecrets } from '../../base/secrets.ts';
+import { Cassette, type CassetteOptions } from '../../cassette/cassette.ts';
+import { cassettePath, updateCassette } from '../../cassette/file.ts';
+import type { Recording } from '../../cassette/recording.ts';
+import type { AdaptiveLimiter } from '../../model/limiter.ts';
+import { addUsage, noUsage } from '../../record/usage.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import { Brake } from '../brake.ts';
+import type { RunPlan } from '../plan.ts';
+import type { Outcome } from '../play.ts';
+import { holdHere, type Work } from '../venue.ts';
+import type { Board } from './board.ts';
+import type { Progress, Ticket } from './protocol.ts';
+
+const LOST = new Error('The scenario is no longer with this worker.');
+
+export interface Holder {
+  plan: RunPlan;
+  board: Board;
+  limiter: AdaptiveLimiter;
+  signal: AbortSignal;
+  onConversation(): void;
+}
+
+/** Holds what is left of a ticket, and sends each reply back as it comes. False if it was cut off. */
+export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scenario, token: string): Promise<boolean> {
+  const { plan, board, limiter } = holder;
+  const progress = await board.take(scenario.id, token);
+  if (!progress) return false;
+  const finished = progress.flatMap((note) => (note.type === 'outcome' ? note.outcome.record : []));
+  const inherited = progress.flatMap((note) => (note.type === 'recording' ? note.recording : []));
+  const unbilled = new Map(inherited.map((recording) => [recording.key, recording]));
+  for (const key of finished.flatMap(({ recordings = [] }) => recordings)) unbilled.delete(key);
+  const done = new Set(finished.map(({ replicate }) => replicate));
+  const jobs = ticket.jobs.filter(({ replicate }) => !done.has(replicate)).map((job) => ({ ...job, scenario }));
+
+  const brake = new Brake(holder.signal);
+  const sent: Promise<void>[] = [];
+  const cutOff = (): void => brake.crash(LOST);
+  const send = (note: Progress): void =>
+    void sent.push(board.post(note, token).then((isHeard) => (isHeard ? undefined : cutOff()), cutOff));
+  const cassette = cassetteOf(ticket, {
+    mode: plan.run.cassette_mode,
+    recovered: [...ticket.recovered, ...inherited],
+    onRecord: (recording) => send({ type: 'recording', scenario: scenario.id, recording }),
+  });
+
+  function store(outcome: Outcome): void {
+    // The next holder plays it again, from the replies that were sent.
+    if (brake.signal.aborted) return;
+    bill(outcome, unbilled, cassette);
+    const { record, assessment, fault } = outcome;
+    const said = {
+      record,
+      assessment,
+      fault: fault && { ending: fault.ending, message: fault.message, halts: fault.halts },
+    };
+    // This machine's keys are unknown to the coordinator, which could not remove them.
+    send({ type: 'outcome', scenario: scenario.id, outcome: JSON.parse(stringifySafely(said)) });
+    holder.onConversation();
+  }
+
+  const shelf: Work['shelf'] = { use: (_scenario, work) => work(cassette) };
+  await holdHere(plan, { jobs, shelf, brake, controls: {}, store }, limiter);
+  await Promise.all(sent);
+  brake.release();
+  if (brake.error !== undefined && brake.error !== LOST) throw new Error(withoutSecrets(messageOf(brake.error)));
+  return !brake.signal.aborted;
+}
+
+/** The coordinator's cassette stands in for this machine's, which is neither read nor written. */
+function cassetteOf({ scenario, stored }: Ticket, options: Omit<CassetteOptions, 'folder'>): Cassette {
+  const folder = mkdtempSync(join(tmpdir(), 'sparring-worker-'));
+  try {
+    if (stored.length > 0) updateCassette(cassettePath(folder, scenario), scenario, () => stored);
+    return new Cassette(scenario, { ...options, folder });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Replies that an earlier holder got were replayed here, but this run paid for them. */
+function bill({ record, assessment }: Outcome, unbilled: Map<string, Recording>, cassette: Cassette): void {
+  const { usage = {}, saved = {}, cassette: counts = {} } = assessment;
+  for (const key of record.recordings ?? []) {
+    const recording = unbilled.get(key);
+    const count = recording && counts[recording.kind];
+    // One that was made again has been counted already.
+    if (!recording || !count || cassette.find(key) !== recording) continue;
+    unbilled.delete(key);
+    const { kind, setup, usage: cost } = recording;
+    count.hits--;
+    count[cassette.isStale(kind, setup) ? 'stale' : 'misses']++;
+    if (kind === 'tools' || !cost) continue;
+    addUsage(usage, kind, cost);
+    const left = saved[kind] ?? noUsage();
+    for (const field of ['calls', 'input_tokens', 'output_tokens'] as const) left[field] -= cost[field];
+    if (left.calls <= 0) delete saved[kind];
+  }
+}
