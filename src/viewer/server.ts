@@ -52,8 +52,9 @@ export async function startViewer({ port, ...subject }: ViewerOptions = {}): Pro
     if (port !== undefined) throw new InputError(`Port ${port} is in use. Give another, or leave --port out.`);
     return listen(0);
   });
+  const bound = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${opened.start}`,
+    url: `http://${bound.address}:${bound.port}/${opened.start}`,
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

@@ -1,5 +1,5 @@
 import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../base/errors.ts';
 import type { Views } from '../data/views.ts';
 import { type Answer, ask, type Input, snapshot } from './source.ts';
@@ -16,21 +16,21 @@ export const Stamp = createContext('');
 
 let pending = 0;
 
-/** The state of the project's files, as the server last told it. */
+/** The state of the project's files, as the server last told it. Views wait for the first, so they miss no change. */
 export function useStamp(): { stamp: string; isCutOff: boolean } {
-  const [stamp, setStamp] = useState('');
+  const [stamp, setStamp] = useState(snapshot ? 'exported' : '');
   const [isCutOff, setCutOff] = useState(false);
-  useEffect(() => {
-    async function poll(): Promise<void> {
+  useLayoutEffect(() => {
+    async function poll(isFirst = false): Promise<void> {
       // Waiting for the views keeps a large, growing run from piling up requests.
-      if (pending === 0 && !document.hidden) {
+      if (isFirst || (pending === 0 && !document.hidden)) {
         const latest = await ask('stamp', {}).catch(() => undefined);
         setCutOff(latest === undefined);
         if (latest) setStamp(latest);
       }
       setTimeout(poll, POLL_MS);
     }
-    if (!snapshot) setTimeout(poll, POLL_MS);
+    if (!snapshot) void poll(true);
   }, []);
   return { stamp, isCutOff };
 }
@@ -39,7 +39,7 @@ export function useStamp(): { stamp: string; isCutOff: boolean } {
 export function useView<Name extends keyof Views>(name: Name, input: Input<Name>, once = false): Loading<Answer<Name>> {
   const stamp = useContext(Stamp);
   const [state, setState] = useState<Loading<Answer<Name>>>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     let isWanted = true;
     pending++;
     ask(name, input)

@@ -24,7 +24,7 @@ function App(): JSX.Element {
           The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
         </p>
       )}
-      {pageAt(route)}
+      {stamp && pageAt(route)}
     </Stamp.Provider>
   );
 }

@@ -4,8 +4,11 @@ const MOMENT = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short'
 
 /** `goal_reached` as "Goal reached". */
 export function titled(code: string): string {
-  const words = code.replaceAll('_', ' ').toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capital(code.replaceAll('_', ' ').toLowerCase());
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function whole(count: number): string {

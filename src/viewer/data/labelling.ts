@@ -1,7 +1,9 @@
 // All that a rater's page is sent. Nothing here may hold an automatic verdict or another rater's label.
 import { InputError } from '../../base/errors.ts';
 import { criteriaOf, REALISM, sampleKeyOf } from '../../evidence/criterion.ts';
+import { readStandards } from '../../evidence/gate/read-release.ts';
 import { questionFor, type RatingItem, ratingItems } from '../../evidence/rating-item.ts';
+import { realismIn } from '../../evidence/realism.ts';
 import { USUAL_SAMPLE } from '../../evidence/standards.ts';
 import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../store/labels.ts';
 import { readSample } from '../../store/samples.ts';
@@ -38,7 +40,10 @@ export interface Actions {
   unlabel(input: { rater: string; id: string }): void;
 }
 
-export function questionsOn(run: StoredRun, rater: string): Question[] {
+export async function questionsOn(run: StoredRun, rater: string): Promise<Question[]> {
+  const { minimumRealism } = await readStandards(run.root);
+  // A smaller sample could not clear the minimum, whatever its labels.
+  const { sampleNeeded } = realismIn({ items: [], sizes: [] }, new Map(), minimumRealism);
   const labels = readLabels(run.root);
   const criteria = criteriaOf(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
   return criteria.map((criterion) => {
@@ -48,7 +53,7 @@ export function questionsOn(run: StoredRun, rater: string): Question[] {
       question: questionFor(criterion),
       sampled: items.length,
       labelled: items.filter(({ id }) => labels.has(labelKey({ rater, id }))).length,
-      usualSize: USUAL_SAMPLE[criterion === REALISM ? 'realism' : 'calibration'],
+      usualSize: criterion === REALISM ? Math.max(USUAL_SAMPLE.realism, sampleNeeded) : USUAL_SAMPLE.calibration,
     };
   });
 }

@@ -26,7 +26,7 @@ export interface Views {
   comparison(input: OfRun<'base'>): Comparison;
   flip(input: OfRun<'base' | 'scenario'>): FlipView;
   shape(input: OfRun<'real'>): BesideReal;
-  questions(input: OfRun<'rater'>): Question[];
+  questions(input: OfRun<'rater'>): Promise<Question[]>;
   queue(input: OfRun<'criterion' | 'rater'>): Queue;
 }
 

@@ -11,7 +11,7 @@ import { Card } from '../parts/basics.tsx';
 import { useCapped } from '../parts/capped.tsx';
 import { Table } from '../parts/table.tsx';
 import { RateTrack } from '../plots/intervals.tsx';
-import { causeText, titled, whole } from '../words.ts';
+import { capital, causeText, titled, whole } from '../words.ts';
 
 interface Props {
   run: string;
@@ -154,7 +154,7 @@ export function CostCard({ cost: { roles, total, saved, latency } }: { cost: Cos
           columns={['Role', '#Calls', '#Tokens in', '#Tokens out', '#Cost']}
           items={rows}
           cells={([name, { calls, inputTokens, outputTokens, money }]) => [
-            name.charAt(0).toUpperCase() + name.slice(1),
+            capital(name),
             ...[calls, inputTokens, outputTokens].map(whole),
             moneyText(money),
           ]}

@@ -3,7 +3,7 @@ import type { Figures, GateDecision } from '../../../evidence/gate/finding.ts';
 import type { GateReport } from '../../../evidence/gate/gate.ts';
 import { countOf, percent, range } from '../../../report/format.ts';
 import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
-import { signedPoints, titled, whole } from '../words.ts';
+import { capital, signedPoints, titled, whole } from '../words.ts';
 
 const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
 
@@ -26,7 +26,7 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
           <li key={rule}>
             <Mark tone={TONES[decision]} label={titled(decision)} />
             <div>
-              <b>{rule}</b>
+              <b>{rule.replace(/^completion/, capital)}</b>
               <p class="note">
                 {figures && figuresText(figures)}
                 {onFigures !== decision && `. On the figures alone: ${titled(onFigures).toLowerCase()}`}
@@ -40,9 +40,7 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
           {[...reasons.values()].map(({ code, detail, nextStep }) => (
             <details key={detail}>
               <summary>{detail}</summary>
-              <p class="note">
-                <code>{code}</code> {nextStep}
-              </p>
+              <NextStep code={code} text={nextStep} />
             </details>
           ))}
         </div>
@@ -54,6 +52,18 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
       )}
       {gate.baseline === gate.runId && <p class="note warn">The baseline is this very run, so it shows nothing.</p>}
     </Card>
+  );
+}
+
+function NextStep({ code, text }: { code: string; text: string }): JSX.Element {
+  const [advice, command] = text.split(/ (?=sparring )/);
+  return (
+    <div>
+      <p class="note">
+        <code>{code}</code> · {advice}
+      </p>
+      {command && <pre class="sample">{command}</pre>}
+    </div>
   );
 }
 

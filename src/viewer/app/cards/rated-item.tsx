@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { shorten } from '../../../base/text.ts';
-import type { RatingItem } from '../../../evidence/rating-item.ts';
+import type { RatedLine, RatingItem } from '../../../evidence/rating-item.ts';
 import { Card, Facts } from '../parts/basics.tsx';
 import { Bubble, Fold } from '../parts/chat.tsx';
 import { titled } from '../words.ts';
@@ -16,7 +16,7 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
               {text}
             </Bubble>
           ) : (
-            <Fold key={index} name={speaker} gist={shorten(text, 160)} parts={[['In full', text]]} />
+            <Action key={index} speaker={speaker} text={text} />
           ),
         )}
         {item.ending && (
@@ -41,5 +41,12 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
         </Card>
       </aside>
     </div>
+  );
+}
+
+function Action({ speaker, text }: RatedLine): JSX.Element {
+  const name = speaker === 'tool' ? text.slice(0, text.indexOf('(')) : '';
+  return (
+    <Fold name={name || 'Backend state'} gist={shorten(text.slice(name.length), 200)} parts={[['In full', text]]} />
   );
 }

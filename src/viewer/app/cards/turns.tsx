@@ -34,12 +34,14 @@ function GoalCard({ profile: { goal, toGoal, recovery } }: { profile: TurnProfil
     ],
   }));
   const recoveries = recovery.map(
-    ({ resumesGoal, recovered }) =>
-      `${countOf(recovered)} recovered from an interruption${resumesGoal ? '' : ' unprompted'}`,
+    ({ resumesGoal, recovered }) => `${countOf(recovered)}${resumesGoal ? '' : ' unprompted'}`,
   );
-  const median = toGoal ? [`Median ${counted(toGoal.median, 'turn')}`] : [];
+  const notes = [
+    toGoal && `Median ${counted(toGoal.median, 'turn')}.`,
+    recoveries.length > 0 && `Recovered after an interruption: ${recoveries.join(', ')}.`,
+  ];
   return (
-    <Card title="Goal reached, by turn" note={[...median, ...recoveries].join(' · ')}>
+    <Card title="Goal reached, by turn" note={notes.filter(Boolean).join(' ')}>
       <Curve
         label="Goal reached, by turn"
         counted="Reached"
@@ -72,7 +74,7 @@ function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JS
   return (
     <Card
       title="Adherence"
-      note="Unbroken so far"
+      note={check.statedAt ? `Stated at turn ${check.statedAt}.` : 'Unbroken so far.'}
       tools={
         <>
           <Select

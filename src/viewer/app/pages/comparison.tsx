@@ -11,7 +11,7 @@ import { Table } from '../parts/table.tsx';
 import { DifferencePlot } from '../plots/intervals.tsx';
 import { go } from '../route.ts';
 import { snapshot } from '../source.ts';
-import { titled } from '../words.ts';
+import { capital, titled } from '../words.ts';
 
 const TONES = { better: 'good', worse: 'bad', undecided: 'plain' } as const;
 
@@ -94,7 +94,7 @@ function Verdict({ comparison }: { comparison: Comparison }): JSX.Element {
     <section class="card verdict" aria-label="Verdict">
       <div>
         <h2>
-          <b class={TONES[verdict]}>{word}</b> <span>{rest}</span>
+          <b class={TONES[verdict]}>{word}</b> <span>{rest.replace(/^(against|the|there) /, capital)}</span>
         </h2>
         {pairs > 0 && <DifferencePlot comparison={comparison} />}
       </div>
@@ -110,7 +110,11 @@ function turnRows({ perTurn }: Comparison): string[][] {
     .filter(
       (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
     )
-    .map(({ label, verdict, gained, lost, pairs }) => [label, verdict, `gained ${gained}, lost ${lost} of ${pairs}`]);
+    .map(({ label, verdict, gained, lost, pairs }) => [
+      capital(label),
+      verdict,
+      `gained ${gained}, lost ${lost} of ${pairs}`,
+    ]);
 }
 
 function Rows({ title, columns, rows }: { title: string; columns: string[]; rows: string[][] }): JSX.Element | null {

@@ -15,7 +15,8 @@ import { criterionText } from '../words.ts';
 export function LabellingPage({ run }: { run: string }): JSX.Element {
   const [rater, setRater] = useRater();
   const view = useView('questions', { run, rater });
-  const [questions, more] = useCapped(view.data?.toSorted((a, b) => Number(!a.sampled) - Number(!b.sampled)) ?? [], 12);
+  const all = view.data?.toSorted((a, b) => Number(!a.sampled) - Number(!b.sampled)) ?? [];
+  const [questions, more] = useCapped(all, 3 + all.filter(({ sampled }) => sampled > 0).length);
   if (!rater) return <RaterForm onName={setRater} />;
   return (
     <Loaded view={view}>

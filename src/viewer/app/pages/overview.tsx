@@ -59,6 +59,10 @@ function Headline({ report }: { report: RunReport }): JSX.Element {
     ['Users', user ? (user.model ?? 'Played by rules') : 'Real'],
     goal.of > 0 && ['Goal met', countOf(goal)],
     goal.of > 0 && ['One scenario', counted(Number((resolution * 100).toPrecision(2)), 'point')],
+    report.anchored.scenarios > 0 && [
+      'From real traffic',
+      countOf({ passed: report.anchored.scenarios, of: report.anchored.of }),
+    ],
     goal.onWordsAlone > 0 && ["On the agent's word alone", counted(goal.onWordsAlone, 'pass', 'passes')],
     ...report.passK.slice(1, MOST_PASS_K).map((share, index) => [`pass^${index + 2}`, percent(share, completion.of)]),
   ].flatMap((figure) => (figure ? [figure] : []));

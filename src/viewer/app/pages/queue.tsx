@@ -122,7 +122,7 @@ function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: st
             <input
               ref={note}
               aria-label="Note"
-              placeholder="Note, saved with your answer"
+              placeholder="Add a note"
               maxLength={4000}
               disabled={!item}
               onKeyDown={({ key, currentTarget }) => (key === 'Enter' || key === 'Escape') && currentTarget.blur()}

@@ -6,8 +6,8 @@ const STEP = 100;
 
 /** The start of a list that may be long, and a button for more. The item at `needed` is always among them. */
 export function useCapped<Item>(items: readonly Item[], most: number, needed = 0): [Item[], JSX.Element | false] {
-  const [asked, setShown] = useState(most);
-  const shown = Math.max(asked, needed + 1);
+  const [asked, setShown] = useState(0);
+  const shown = Math.max(asked, most, needed + 1);
   const rest = items.length - shown;
   return [
     items.slice(0, shown),

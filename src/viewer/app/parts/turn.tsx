@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { shorten } from '../../../base/text.ts';
+import { callsOf } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../evidence/conversation.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
 import { percent } from '../../../report/format.ts';
@@ -75,7 +76,7 @@ function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.
         </Bubble>
       );
     case 'tool':
-      return <ToolCall call={event} />;
+      return <ToolCall event={event} />;
     case 'observation':
       return <Fold name="Backend state" parts={[['Observed', event.state]]} />;
     case 'discarded':
@@ -92,7 +93,9 @@ function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.
   }
 }
 
-function ToolCall({ call: { name, args, result, error, source, changes } }: { call: ToolEvent }): JSX.Element {
+function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
+  const { name, source, changes } = event;
+  const [{ args, result, error } = event] = callsOf([event], {});
   return (
     <Fold
       name={name}

@@ -104,7 +104,7 @@ export function Curve({ label, counted, points, start }: CurveProps): JSX.Elemen
         }}
       </Plot>
       <p class="reading">
-        <b>Turn {point?.turn}</b> {reading}
+        <b>Turn {point?.turn}:</b> {reading}
       </p>
     </div>
   );

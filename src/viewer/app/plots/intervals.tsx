@@ -17,12 +17,13 @@ interface WhiskerProps {
 /** An estimate in its interval. The ends are named where there is room. */
 function Whisker({ x, y, value, interval, spell }: WhiskerProps): JSX.Element {
   const [low, high] = [x(interval[0]), x(interval[1])];
+  const hasRoom = Math.min(x(value) - low, high - x(value)) > 38;
   return (
     <g>
       <rect class="span" x={low} width={Math.max(2, high - low)} y={y - 7} height={14} rx={3} />
       <path class="stroke" d={`M${low} ${y - 7}v14M${high} ${y - 7}v14M${low} ${y}H${high}`} />
       <circle class="dot" cx={x(value)} cy={y} r={6} />
-      {[value, ...interval.filter((end) => Math.abs(x(end) - x(value)) > 42)].map((at, index) => (
+      {[value, ...(hasRoom ? interval : [])].map((at, index) => (
         <text key={at} class={index === 0 ? 'value' : 'halo'} x={x(at)} y={y - 14} text-anchor="middle">
           {spell(at)}
         </text>
