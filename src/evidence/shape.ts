@@ -48,11 +48,13 @@ function shapeOf(run: StoredRun): Shape {
     conversations++;
     endings.set(result.ending, (endings.get(result.ending) ?? 0) + 1);
     let sent = 0;
+    const texts = new Set<string>();
     for (const event of run.conversation(result).events) {
       if (event.type === 'agent') answers.add(wordsOf(event.text).length);
       if (event.type !== 'user') continue;
       sent++;
-      (event.source === 'scripted' ? scripted : messages).add(event.text, event.turn);
+      (event.source === 'scripted' ? scripted : messages).add(event, texts.has(event.text));
+      texts.add(event.text);
     }
     perConversation.add(sent);
   }

@@ -23,6 +23,7 @@ const MESSAGE_ROWS: Row<Writing>[] = [
   [`${VERY_SHORT_WORDS} words or fewer`, ({ veryShort }) => shareText(veryShort)],
   ['Questions', ({ questions }) => shareText(questions)],
   ['Please, thanks or sorry', ({ polite }) => shareText(polite)],
+  ['Repeated word for word', ({ repeats }) => shareText(repeats)],
   [`Distinct words in ${VARIETY_WINDOW}`, ({ variety }) => (variety === null ? NONE : (variety * 100).toFixed(0))],
 ];
 

@@ -39,6 +39,20 @@ test('scripted lines are counted apart from what the simulator wrote', async () 
   expect(renderBesideReal(besideReal(stored, stored))).toContain('are not people');
 });
 
+test('a repeat is a longer message sent again within one conversation', async () => {
+  const messages = ['where is my parcel', 'yes', 'yes', 'where is my parcel'].flatMap((text) => [
+    user(text),
+    agent('?'),
+  ]);
+  const { run } = await importLog(
+    jsonLines([
+      { id: 'a', messages },
+      { id: 'b', messages },
+    ]),
+  );
+  expect(besideReal(run, run).real.messages.repeats).toBe(0.25);
+});
+
 test('variety does not fall as the sample grows', () => {
   const ratioOf = (words) => {
     const variety = new Variety();

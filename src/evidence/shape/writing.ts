@@ -1,5 +1,6 @@
 import { isPolite, isQuestion } from '../../base/manner.ts';
 import { wordsOf } from '../../base/words.ts';
+import type { UserEvent } from '../../record/record.ts';
 import { type Bins, Lengths, type Spread } from './lengths.ts';
 import { Variety } from './variety.ts';
 
@@ -15,6 +16,8 @@ export interface Writing {
   veryShort: number | null;
   questions: number | null;
   polite: number | null;
+  /** Messages of more than three words that the user had already sent in that conversation. */
+  repeats: number | null;
   /** The share of distinct words among 100 in a row. Null below 100 words. */
   variety: number | null;
 }
@@ -26,13 +29,15 @@ export class WritingTally {
   #veryShort = 0;
   #questions = 0;
   #polite = 0;
+  #repeats = 0;
 
-  add(text: string, turn: number): void {
+  add({ text, turn }: UserEvent, wasSentBefore: boolean): void {
     const words = wordsOf(text);
     this.#words.add(words.length);
     if (turn > 1) this.#wordsAfterOpening.add(words.length);
     for (const word of words) this.#variety.add(word);
     if (words.length <= VERY_SHORT_WORDS) this.#veryShort++;
+    else if (wasSentBefore) this.#repeats++;
     if (isQuestion(text)) this.#questions++;
     if (isPolite(text)) this.#polite++;
   }
@@ -47,6 +52,7 @@ export class WritingTally {
       veryShort: share(this.#veryShort),
       questions: share(this.#questions),
       polite: share(this.#polite),
+      repeats: share(this.#repeats),
       variety: this.#variety.ratio(),
     };
   }
