@@ -85,3 +85,5 @@ export function timeFloor(count, concurrency, url) {
 
 export const seconds = (value) => `${value.toFixed(value < 10 ? 2 : 1)} s`;
 export const times = (value) => `${value.toFixed(value < 10 ? 2 : 1)}×`;
+export const mebibytes = (value) => `${Math.round(value)} MiB`;
+export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
