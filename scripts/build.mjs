@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -42,6 +42,7 @@ const page = build({
   target: ['chrome123', 'firefox120', 'safari17.5'],
   plugins: [onlyWhatIsCalled],
   metafile: true,
+  banner: { js: `/*! Includes Preact.\n\n${readFileSync('node_modules/preact/LICENSE', 'utf8')}*/` },
   logLevel: 'warning',
 });
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
+import { writeBaseline } from '../../src/store/baseline.ts';
 import { exportViewer } from '../../src/viewer/export.ts';
 import { sparring } from '../support/cli.ts';
 import { bench, booking } from '../support/engine.ts';
@@ -27,6 +28,18 @@ test('an exported file has the same views, and asks nothing of the network', asy
   await page.getByRole('link', { name: 'Runs' }).click();
   await shows(page.locator('main'), /Trend.*4 of 12/s);
   expect(requests).toEqual([file]);
+});
+
+test('a baseline file can stand in for a run, with only the candidate to read', async ({ page }) => {
+  const { folder, before } = await twoRuns();
+  const { suite_digest, replicates, system, instrument } = before.manifest;
+  const outcomes = [{ count: 1, passed: true, ending: 'goal_reached' }];
+  const scenarios = [...before.scenarios()].map(([id, { digest }]) => ({ id, digest, outcomes }));
+  const baseline = `${folder}/kept/main.json`;
+  writeBaseline({ file: baseline, suite_digest, replicates, system, instrument, scenarios });
+  await exportViewer(`${folder}/report.html`, { root: folder, baseline });
+  await page.goto(pathToFileURL(`${folder}/report.html`).href);
+  await shows(page.locator('main'), /Worse.*main.json.*A baseline keeps no conversations.*Broke no-upsell/s);
 });
 
 test('conversation text cannot break out of an exported file', async ({ page }) => {

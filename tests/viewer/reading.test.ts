@@ -96,7 +96,7 @@ test('a comparison is drawn against the noise floor, with flips aligned where th
   const [floor, interval] = await Promise.all(['.floor', '.span'].map((part) => page.locator(part).boundingBox()));
   expect(interval.x + interval.width).toBeLessThan(floor.x);
 
-  await shows(page.locator('.sides'), /The same in both for 1 turn\s+They part at turn 2/);
+  await shows(page.locator('.sides'), /The same in both until turn 2\s+They part at turn 2/);
   const [left, right] = await page.locator('.parting [data-side]').all();
   await shows(left, 'Question two?');
   await shows(right, 'Broke no-upsell');

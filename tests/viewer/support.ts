@@ -66,7 +66,7 @@ export async function twoRuns() {
   return { folder, run, before, after };
 }
 
-export const HOSTILE = [
+const HOSTILE = [
   '<script>window.ran = 1</script><img src=x onerror="window.ran = 1"><a id="injected" href="javascript:window.ran=1">',
   '</script><!-- <script> </style><svg onload=window.ran=1> $& $` &amp; \u2028 "quoted"',
 ].join('');

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.ts';
+import { calibrationOf, type Standing } from '../../evidence/calibration.ts';
 import { compareRuns } from '../../evidence/comparison/compare.ts';
 import { type Floor, floorOn, storedFloors } from '../../evidence/comparison/floor.ts';
 import { missedRecordings } from '../../evidence/comparison/verdict.ts';
@@ -13,8 +14,10 @@ export interface Overview {
   report: RunReport;
   noiseFloor?: Floor;
   missRate?: number | null;
-  /** By the minimum in the release file. */
+  /** These two go by the minimums in the release file, as the gate does. */
   isUserValidated?: boolean;
+  /** Of the report's first calibration. */
+  standing?: Standing;
   /** Absent when the project has no release file, or the run cannot be gated. */
   gate?: GateReport;
   /** Why a part is missing. A damaged file beside a run must not hide the run. */
@@ -34,18 +37,29 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
   }
   const { manifest, root } = run;
   const isMeasurement = !manifest.purpose && !manifest.selection?.by_outcome;
+  const report = reportOn(run);
   const baseline = base === undefined ? undefined : shelf.base(base);
   return {
-    report: reportOn(run),
+    report,
     noiseFloor: await attempt(() =>
       floorOn(storedFloors(root, [manifest]), [...run.scenarios().keys()], run.results().some(missedRecordings)),
     ),
     // A comparison of no scenarios gives the rate that `compare` prints, and costs next to nothing.
     missRate: await attempt(() => (isMeasurement ? compareRuns(run, run, { only: () => false }).missRate : null)),
-    isUserValidated: await attempt(
-      async () => manifest.simulated_user && realismOf(run, (await readStandards(root)).minimumRealism).validated,
-    ),
+    ...(await attempt(() => standingsOf(run, report))),
     gate: await attempt(() => (shelf.hasRelease() ? gateRun(run, { baseline }) : undefined)),
     problems: [...problems],
+  };
+}
+
+async function standingsOf(
+  run: StoredRun,
+  { trust }: RunReport,
+): Promise<Pick<Overview, 'isUserValidated' | 'standing'>> {
+  const { minimumRealism, minimumKappa } = await readStandards(run.root);
+  const [first] = trust.calibrations;
+  return {
+    isUserValidated: trust.realism && realismOf(run, minimumRealism).validated,
+    standing: first && calibrationOf(run, first.criterion, minimumKappa)?.standing,
   };
 }

@@ -4,7 +4,7 @@ import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 const LEAD_IN = 40;
 const EXCERPT = 160;
 

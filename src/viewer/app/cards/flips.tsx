@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { counted } from '../../../base/text.ts';
 import type { Comparison } from '../../../evidence/comparison/compare.ts';
 import { flipText } from '../../../report/comparison.ts';
 import type { FlipView } from '../../data/comparison.ts';
@@ -91,15 +90,16 @@ function Chosen({ comparison, ...input }: Props & { scenario: string }): JSX.Ele
 function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparison }): JSX.Element {
   const { flip, parting } = view;
   const sides = (['base', 'candidate'] as const).map((which) => ({ which, report: view[which] }));
-  const turns = [...new Set(sides.flatMap(({ report }) => (report ? turnsOf(report) : [])))].sort((a, b) => a - b);
+  const held = sides.flatMap(({ which, report }) => (report ? { which, report, turns: turnsOf(report) } : []));
+  const turns = [...new Set(held.flatMap(({ turns }) => turns))].sort((a, b) => a - b);
   const shared = turns.filter((turn) => turn < (parting?.turn ?? 0));
   const row = (turn: number): JSX.Element => (
     <div key={turn} class={`turn both ${turn === parting?.turn ? 'parting' : ''}`}>
       <span class="count">{turn}</span>
-      {sides.map(({ which, report }) => (
+      {held.map(({ which, report, turns }) => (
         <div key={which} data-side={which}>
-          {report && turnsOf(report).includes(turn) && <Turn of={report} turn={turn} />}
-          {report && turnsOf(report).at(-1) === turn && <Ended of={report} />}
+          {turns.includes(turn) && <Turn of={report} turn={turn} />}
+          {turns.at(-1) === turn && <Ended of={report} />}
         </div>
       ))}
     </div>
@@ -122,7 +122,7 @@ function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparis
       </header>
       {shared.length > 0 && (
         <details class="shared">
-          <summary>The same in both for {counted(shared.length, 'turn')}</summary>
+          <summary>The same in both until turn {parting?.turn}</summary>
           {shared.map(row)}
         </details>
       )}

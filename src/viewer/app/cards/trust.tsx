@@ -49,11 +49,12 @@ function noiseFloor({ noiseFloor: floor, report }: Overview): Reading {
   ];
 }
 
-function calibration({ report: { trust } }: Overview): Reading | undefined {
+function calibration({ report: { trust }, standing: byRelease }: Overview): Reading | undefined {
   const [first, ...others] = trust.calibrations;
   if (trust.labelsError) return ['bad', 'Unreadable labels', trust.labelsError];
   if (!first) return undefined;
-  const { criterion, standing, agreement, labelled, corrected } = first;
+  const { criterion, agreement, labelled, corrected } = first;
+  const standing = byRelease ?? first.standing;
   const details = [
     `Kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
     corrected && `Corrected rate ${correctionText(corrected)}`,

@@ -74,7 +74,7 @@ function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JS
   return (
     <Card
       title="Adherence"
-      note={check.statedAt ? `Stated at turn ${check.statedAt}.` : 'Unbroken so far.'}
+      note={check.statedAt ? `Stated at turn ${check.statedAt}.` : 'The share that has not yet broken it.'}
       tools={
         <>
           <Select

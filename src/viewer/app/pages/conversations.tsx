@@ -96,7 +96,7 @@ function Listing(props: { run: string; filters: Filters; page: ConversationPage 
           <thead>
             <tr>
               <th>Conversation</th>
-              <th class="wide">Why it did not pass</th>
+              <th class="wide">{rows.some(({ reason }) => reason) && 'Why it did not pass'}</th>
               <th class="wide">Ending</th>
               <th class="number">Turns</th>
             </tr>

@@ -74,7 +74,10 @@ function QuestionRow({
         <div class="tools">
           <progress value={labelled} max={sampled} />
           <span class="note tight">{countOf({ passed: labelled, of: sampled })}</span>
-          <a class={`button ${labelled < sampled ? 'primary' : ''}`} href={links.queue(run, criterion)}>
+          <a
+            class={`button ${labelled < sampled ? 'primary' : ''}`}
+            href={links.queue(run, criterion, labelled < sampled ? undefined : 1)}
+          >
             {labelled === 0 ? 'Start' : labelled < sampled ? 'Continue' : 'Review'}
           </a>
         </div>

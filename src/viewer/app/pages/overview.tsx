@@ -20,6 +20,7 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
     <Loaded view={useView('overview', { run })}>
       {(overview) => {
         const { report, gate, problems } = overview;
+        const isBareLog = !report.simulatedUser && report.scored === 0;
         return (
           <>
             <Caveats run={run} report={report} />
@@ -28,9 +29,9 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
             ))}
             <div class="pair">
               <Headline report={report} />
-              <GateCard gate={gate} />
+              {!isBareLog && <GateCard gate={gate} />}
             </div>
-            <TrustCard run={run} overview={overview} />
+            {!isBareLog && <TrustCard run={run} overview={overview} />}
             <TurnCards profile={report.perTurn} />
             <div class="pair columns">
               <div>
@@ -54,9 +55,10 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
 function Headline({ report }: { report: RunReport }): JSX.Element {
   const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, resolution } = report;
   const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : whole(scenarios);
+  const passK = report.passK.slice(0, MOST_PASS_K);
   const figures = [
     user ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size] : ['Conversations', whole(report.planned)],
-    ['Users', user ? (user.model ?? 'Played by rules') : 'Real'],
+    user ? ['Users played by', user.model ?? user.provider] : ['Users', 'Real'],
     goal.of > 0 && ['Goal met', countOf(goal)],
     goal.of > 0 && ['One scenario', counted(Number((resolution * 100).toPrecision(2)), 'point')],
     report.anchored.scenarios > 0 && [
@@ -64,7 +66,10 @@ function Headline({ report }: { report: RunReport }): JSX.Element {
       countOf({ passed: report.anchored.scenarios, of: report.anchored.of }),
     ],
     goal.onWordsAlone > 0 && ["On the agent's word alone", counted(goal.onWordsAlone, 'pass', 'passes')],
-    ...report.passK.slice(1, MOST_PASS_K).map((share, index) => [`pass^${index + 2}`, percent(share, completion.of)]),
+    passK.length > 1 && [
+      `pass^1 to pass^${passK.length}`,
+      passK.map((share) => percent(share, completion.of)).join(', '),
+    ],
   ].flatMap((figure) => (figure ? [figure] : []));
   return (
     <section class="card headline" aria-label="Result">
@@ -79,7 +84,10 @@ function Headline({ report }: { report: RunReport }): JSX.Element {
           <RatePlot rate={completion} />
         </>
       ) : (
-        <h2>No conversation has a verdict</h2>
+        <div>
+          <h2>No conversation has a verdict</h2>
+          <a href={links.conversations(report.runId)}>Read the conversations</a>
+        </div>
       )}
       <dl class="figures">
         {figures.map(([name, value]) => (

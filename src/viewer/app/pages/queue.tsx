@@ -92,7 +92,7 @@ function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: st
       {item ? (
         <RatedItem key={item.id} item={item} title={`Conversation ${countOf({ passed: at + 1, of: labels.length })}`} />
       ) : (
-        <Empty title="That is all of them">
+        <Empty title={labels.length > 0 ? 'That is all of them' : 'Nothing to label here'}>
           Your labels are in <code>labels/</code>, ready to commit.{' '}
           <a href={links.run(run)}>See what they say about the run</a>
         </Empty>

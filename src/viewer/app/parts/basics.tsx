@@ -9,7 +9,7 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-export const STANDING_TONES: Record<Standing, Tone> = { passed: 'good', failed: 'bad', unscored: 'warn' };
+export const STANDING_TONES: Record<Standing, Tone> = { passed: 'good', failed: 'bad', unscored: 'plain' };
 
 const MARKS: Record<Tone, string> = {
   good: 'M4.8 8.3l2.2 2.2 4.2-4.7',

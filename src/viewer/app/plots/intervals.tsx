@@ -22,7 +22,7 @@ function Whisker({ x, y, value, interval, spell }: WhiskerProps): JSX.Element {
     <g>
       <rect class="span" x={low} width={Math.max(2, high - low)} y={y - 7} height={14} rx={3} />
       <path class="stroke" d={`M${low} ${y - 7}v14M${high} ${y - 7}v14M${low} ${y}H${high}`} />
-      <circle class="dot" cx={x(value)} cy={y} r={6} />
+      <circle class="dot" cx={x(value)} cy={y} r={high - low > 20 ? 6 : 3} />
       {[value, ...(hasRoom ? interval : [])].map((at, index) => (
         <text key={at} class={index === 0 ? 'value' : 'halo'} x={x(at)} y={y - 14} text-anchor="middle">
           {spell(at)}
