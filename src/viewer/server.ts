@@ -38,11 +38,17 @@ export async function startViewer({ port, ...subject }: ViewerOptions = {}): Pro
   const opened = subjectOf(subject);
   const handlers: Record<string, Handlers> = { GET: { ...viewsOf(opened) }, POST: { ...actionsOn(opened.shelf) } };
   const page = pageWith();
+  /** Parses the run while the browser starts the page. A fault is told when the page asks for the run. */
+  const readAhead = (): Promise<unknown> =>
+    Promise.resolve(opened.run)
+      .then((run) => run && opened.shelf.run(run).results())
+      .catch(() => {});
   const server = createServer(async (request, response) => {
     const refusal = refusalOf(request);
     if (refusal) return send(response, 403, { error: refusal });
     if (request.method === 'GET' && request.url === '/') {
-      return void response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' }).end(page);
+      response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' });
+      return void response.end(page, readAhead);
     }
     send(response, ...(await answer(request, handlers[request.method ?? ''] ?? {})));
   });
