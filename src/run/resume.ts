@@ -12,6 +12,7 @@ export function checkResumable({ run }: RunPlan, { id, manifest }: StoredRun): v
   if (manifest.imported_from || manifest.purpose)
     throw new InputError(`${id} was not made by "sparring run", so it cannot be resumed.`);
   const changed = differences(run, manifest);
+  if (run.system.name !== manifest.system.name && !changed.includes('agent')) changed.unshift('agent');
   if (changed.length === 0) return;
   throw new InputError(
     `${id} cannot be resumed, because this has changed since: ${changed.join(', ')}. Undo that, or start a new run.`,

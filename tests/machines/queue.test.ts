@@ -120,7 +120,7 @@ test('replies that a killed coordinator never read are not paid for again', asyn
   await redis.client.del(`sparring:${session}:call`);
 
   const resumed = await runOnQueue(await loadProject(home), redis.url, { resume: openRun('latest', home) });
-  expect(essenceOf(resumed).exported).toEqual(essenceOf(single).exported);
+  expect(essenceOf(resumed)).toEqual(essenceOf(single));
   expect(cassettesOf(home)).toEqual(cassettesOf(single.root));
   await paidOnce();
   await orphan.leave();

@@ -34,7 +34,7 @@ export function tripFiles(url, { count = 5, settings } = {}) {
       tools: './tools.mjs',
       now: '2026-04-01T09:00:00Z',
       replicates: 2,
-      system: { name: 'desk', agent: './agent.mjs', simulated_user: modelUser(url, { max_turns: 4 }) },
+      system: { agent: './agent.mjs', simulated_user: modelUser(url, { max_turns: 4 }) },
       ...settings,
     },
     'trips.json': Array.from({ length: count }, (_, number) =>
@@ -58,6 +58,7 @@ export function essenceOf(run) {
     ...result,
     cassette: cassette.user,
   }));
+  manifest.system = { ...manifest.system, name: 'that of the folder' };
   return { manifest, scenarios: [...run.scenarios().keys()], results, exported: [...exportRun(run)] };
 }
 

@@ -47,6 +47,7 @@ export class Coordinator {
       run: session.id,
       setup: { system, suite_digest, instrument },
       settings: settingsDigest(plan),
+      system: plan.project.systems.slice(1).find(({ name }) => name === system.name)?.name,
       user: simulated_user?.name,
       mode: cassette_mode,
       replicates,

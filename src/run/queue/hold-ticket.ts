@@ -33,7 +33,10 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
   if (!progress) return false;
   const finished = progress.flatMap((note) => (note.type === 'outcome' ? note.outcome.record : []));
   const inherited = progress.flatMap((note) => (note.type === 'recording' ? note.recording : []));
-  const unbilled = new Map(inherited.map((recording) => [recording.key, recording]));
+  // A conversation that an earlier session stored, even unscored, has its cost with it.
+  const unstored = new Set<unknown>(ticket.jobs.flatMap(({ replicate, earlier }) => (earlier ? [] : replicate)));
+  const leftOver = ticket.recovered.filter(({ replicate }) => unstored.has(replicate));
+  const unbilled = new Map([...leftOver, ...inherited].map((recording) => [recording.key, recording]));
   for (const key of finished.flatMap(({ recordings = [] }) => recordings)) unbilled.delete(key);
   const done = new Set(finished.map(({ replicate }) => replicate));
   const jobs = ticket.jobs.filter(({ replicate }) => !done.has(replicate)).map((job) => ({ ...job, scenario }));

@@ -17,6 +17,8 @@ export interface Call {
   setup: Setup;
   /** From `settingsDigest`. */
   settings: string;
+  /** Absent for the main one, whose name may be its folder's. */
+  system?: string;
   user?: string;
   mode: CassetteMode;
   replicates: number;

@@ -87,9 +87,9 @@ function planner(project: Project, options: WorkerOptions): (call: Call) => Prom
   const atStart = new Map(
     agent ? [] : project.systems.map((system) => [system.name, systemDigest(system, project.root)]),
   );
-  return async ({ protocol, setup, settings, user, mode, concurrency: limit = Infinity }) => {
+  return async ({ protocol, setup, settings, system, user, mode, concurrency: limit = Infinity }) => {
     if (protocol !== PROTOCOL) throw new InputError('It has another release of Sparring.');
-    const choices = { system: setup.system.name, user, cassettes: mode, concurrency: Math.min(concurrency, limit) };
+    const choices = { system, user, cassettes: mode, concurrency: Math.min(concurrency, limit) };
     const plan = await planRun(project, { ...choices, agent, onWarning });
     const { name, digest } = plan.run.system;
     const differing = [
