@@ -37,9 +37,11 @@ async function twoLargeRuns() {
   return folder;
 }
 
-/** A new process each time, so nothing is cached. The browser is already open, as a user's is. */
+/** A new process each time, so nothing is cached. The browser and its tab are already open. */
 async function visit(browser, cwd) {
   const page = await browser.newPage();
+  // Chromium goes on starting for a moment after it hands over a tab, on the same cores.
+  await page.waitForTimeout(1000);
   const times = {};
   async function time(step, act, selector) {
     const start = performance.now();
