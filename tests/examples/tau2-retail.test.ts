@@ -5,6 +5,7 @@ import { retailTools } from '../../examples/tau2-retail/tools/retail.ts';
 import { openRun } from '../../src/index.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { folderWith, publicData } from '../support/folders.ts';
+import { startModel } from '../support/stand-in.ts';
 
 function retailProject() {
   const folder = projectWith({});
@@ -175,6 +176,19 @@ test("40 recorded conversations get upstream's database verdict, and the same ca
 });
 
 test("every task loads, and is passed by the task's own actions", async (context) => {
-  const { json } = await sparring(retailProject(), 'run', '--json', { TAU2_DATA: publicData(context, 'tau2-domains') });
+  const env = { TAU2_DATA: publicData(context, 'tau2-domains') };
+  const { json } = await sparring(retailProject(), 'run', '--system', 'reference', '--user', 'offline', '--json', env);
   expect(json.completion).toMatchObject({ passed: 74, of: 74 });
+});
+
+test('the model agent is given the policy and the 16 tools', async (context) => {
+  const data = publicData(context, 'tau2-domains');
+  const model = await startModel(() => 'Hello.');
+  const { code } = await sparring(retailProject(), 'run', '--scenario', '*10', {
+    TAU2_DATA: data,
+    MODEL_URL: model.url,
+  });
+  const { messages, tools } = model.requests.find(({ body }) => body.tools).body;
+  expect([code, tools.length]).toEqual([0, 16]);
+  expect(messages[0].content.trim()).toBe(readFileSync(join(data, 'retail/policy.md'), 'utf8').trim());
 });
