@@ -1,29 +1,48 @@
+export * from './agent.ts';
 export { InputError, type Problem } from './base/errors.ts';
 export type { CheckedConversation, Checker, Finding } from './check/checker.ts';
-export type { Answer, ReportedToolCall } from './conversation/answer.ts';
+export { openBase } from './evidence/comparison/choose.ts';
+export { type Comparison, compareRuns } from './evidence/comparison/compare.ts';
 export { type ConversationReport, exportRun, reportOnConversation } from './evidence/conversation.ts';
+export { type GateReport, gateRun } from './evidence/gate/gate.ts';
+export { labelStatus } from './evidence/label-status.ts';
+export { realismOf } from './evidence/realism.ts';
 export { type RunReport, reportOn } from './evidence/run-report.ts';
+export { besideReal } from './evidence/shape.ts';
+export { planSuite } from './evidence/suite-plan.ts';
+export { importRun } from './logs/import-run.ts';
 export { defineProject, loadProject } from './project/load.ts';
 export type { Project } from './project/project.ts';
-export type { Message } from './record/messages.ts';
 export type { ConversationRecord, RecordEvent } from './record/record.ts';
+export { renderJunit } from './report/ci/junit.ts';
+export { renderMarkdown } from './report/ci/markdown.ts';
 export { runSuite } from './run/execute.ts';
 export type { RunOptions } from './run/options.ts';
 export { pruneCassettes } from './run/prune.ts';
+export { runOnQueue } from './run/queue/run-on-queue.ts';
+export { serveQueue } from './run/queue/worker.ts';
 export { rescore } from './run/rescore.ts';
 export type { Scenario } from './scenario/scenario.ts';
 export type { ScenarioInput } from './scenario/schema.ts';
 export { listRuns, openRun } from './store/runs.ts';
 export type { StoredRun } from './store/stored-run.ts';
-export {
-  type Agent,
-  type AgentInput,
-  currentCase,
-  type SystemCase as Case,
-  type SystemHandle as SimulatedUser,
-} from './system/system.ts';
-export { wrapTools } from './system/wrap-tools.ts';
+export { runAllUsers } from './workflows/all-users.ts';
+export { audit } from './workflows/audit/audit.ts';
+export { runAgainst } from './workflows/baseline/against.ts';
+export { saveBaseline } from './workflows/baseline/save.ts';
+export { Budget } from './workflows/budget/budget.ts';
+export { estimateRun } from './workflows/budget/estimate.ts';
+export { runSystems } from './workflows/compare-systems.ts';
+export { deriveScenarios } from './workflows/derive.ts';
+export { exportLabels } from './workflows/export-labels.ts';
+export { onlyFailed } from './workflows/failed.ts';
+export { fork } from './workflows/fork/fork.ts';
+export { searchFork } from './workflows/fork/search.ts';
+export { importLabels } from './workflows/import-labels.ts';
 export { initProject } from './workflows/init/init.ts';
+export { lintScenarios } from './workflows/lint/lint.ts';
+export { mergeRuns } from './workflows/merge/merge.ts';
+export { openShards } from './workflows/merge/shards.ts';
+export { measureNoise } from './workflows/noise.ts';
+export { varyScenarios } from './workflows/vary/vary.ts';
 export type { Hooks } from './world/hooks.ts';
-export { InfrastructureError } from './world/infrastructure.ts';
-export type { AgentTools, Tool, Tools } from './world/tool.ts';
