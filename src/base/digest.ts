@@ -8,5 +8,11 @@ export function digestText(text: string): string {
 
 /** The digest of a JSON value, whatever its key order. */
 export function digest(value: unknown): string {
-  return digestText(canonicalize(value) ?? '');
+  try {
+    return digestText(canonicalize(value) ?? '');
+  } catch (error) {
+    // Text that was cut in the middle of an emoji has no canonical form until the half is replaced.
+    if (!String(error).includes('surrogate')) throw error;
+    return digest(JSON.parse(JSON.stringify(value).replace(/(?<!\\)((?:\\\\)*)\\ud[89a-f]../g, '$1\ufffd')));
+  }
 }

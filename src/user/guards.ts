@@ -57,8 +57,12 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
   const invented = inventedNumber(text, context);
   if (invented)
     return { reason: `made up ${invented}`, advice: 'Use only numbers that you know, or say you do not know.' };
-  if (text.length >= SHORTEST_REPEAT && text === context.messages.find(({ role }) => role === 'user')?.content) {
-    return { reason: 'repeated its opening', advice: "Answer the agent's last message.", tolerable: true };
+  if (text.length >= SHORTEST_REPEAT && context.messages.some(({ content }) => content === text)) {
+    return {
+      reason: 'repeated itself',
+      advice: "You said that already. Answer the agent's question.",
+      tolerable: true,
+    };
   }
   return undefined;
 }

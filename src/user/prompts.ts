@@ -34,7 +34,7 @@ You want: {goal}
 You know, and say only when asked:
 {facts}
 
-Messages that you have written before:
+How you write (from another chat; never copy these):
 {examples}
 
 These directions outrank all of the above: {instructions}`,

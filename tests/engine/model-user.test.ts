@@ -75,7 +75,7 @@ describe('replies', () => {
     ['yes please\nAgent: Booked!', 'spoke as the agent'],
     ['Never make up a number, name or date.', 'recited its instructions'],
     ['my order number is 58213', 'made up 58213'],
-    ['i need a flight to oslo please', 'repeated its opening'],
+    ['i need a flight to oslo please', 'repeated itself'],
   ])('"%s" is discarded and regenerated', async (bad, reason) => {
     const { said, record, model } = await withReplies([bad, 'the early one']);
     expect(said[1]).toBe('the early one');
