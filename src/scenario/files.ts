@@ -32,10 +32,12 @@ export async function findFiles(
   ignore: readonly string[],
 ): Promise<{ files: ScenarioFile[]; problems: Problem[] }> {
   const ignored = [...ignore, ...PROJECT_FILES].map((path) => resolve(root, path) + sep);
-  const isWanted = (path: string): boolean => !ignored.some((prefix) => (path + sep).startsWith(prefix));
   const found = new Map<string, ScenarioFile>();
   const problems: Problem[] = [];
   for (const pattern of patterns) {
+    // A pattern that points into an ignored folder, such as drafts/, means it.
+    const skipped = ignored.filter((prefix) => !(resolve(root, pattern) + sep).startsWith(prefix));
+    const isWanted = (path: string): boolean => !skipped.some((prefix) => (path + sep).startsWith(prefix));
     const files = (await expand(pattern, root, isWanted)).flatMap((path): ScenarioFile[] => {
       const format = FORMATS.find(([extension]) => extension.test(extname(path)))?.[1];
       return format ? [{ path, name: relative(root, path).replaceAll(sep, '/'), format }] : [];

@@ -176,3 +176,15 @@ test('a TypeScript system with its own loop finds its case, with no copy of Spar
   });
   expect((await sparring(folder, 'run', '--json')).json.endings).toEqual({ goal_reached: 1, agent_ended: 1 });
 });
+
+test('drafts are passed over, unless they are named', async () => {
+  const planned = async (scenarios) => {
+    const folder = projectWith({
+      ...files,
+      'sparring.yaml': files['sparring.yaml'].replace('scenarios/', scenarios),
+      'drafts/new.yaml': '{ id: draft, persona: A pilot, goal: { book: {} } }',
+    });
+    return (await sparring(folder, 'run', '--json')).json.planned;
+  };
+  expect([await planned('.'), await planned('drafts/')]).toEqual([2, 1]);
+});
