@@ -42,7 +42,8 @@ export function stringifySafely(value: unknown, indent?: number): string {
   const text = JSON.stringify(value, null, indent);
   if (text.search(anySecret) < 0 && !MENTIONS_CREDENTIAL_FIELD.test(text)) return text;
   const remove = (key: string, item: unknown): unknown => {
-    if (typeof item !== 'string') return item;
+    // A cassette's placeholder has replaced the value already.
+    if (typeof item !== 'string' || item === '⟦secret⟧') return item;
     return CREDENTIAL_FIELD.test(key) ? REMOVED : withoutSecrets(item);
   };
   return JSON.stringify(value, remove, indent);

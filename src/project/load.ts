@@ -11,10 +11,11 @@ import { turnsPast } from '../scenario/flaws.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import { findRoot, PROJECT_FILES, STORE_FOLDER } from '../store/runs.ts';
-import { capabilitiesOf } from '../system/config.ts';
+import { type Capabilities, capabilitiesOf } from '../system/config.ts';
+import { reachProblems } from '../system/reach.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
 import { Collector } from './collector.ts';
-import { readMasks, readSystems, readUsers } from './declarations.ts';
+import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { checkRubricTags, checkSharedChecks, idClashes, judgesDigest, projectChecksOf } from './judging.ts';
 import { openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
@@ -56,10 +57,15 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   const { modules, tools, initialState, checkers, hooks, isWhole } = await loadModules(settings, root, collector);
   const cassetteFolder = resolve(root, settings.cassettes?.folder ?? 'cassettes');
 
+  const capabilities: Capabilities[] = [];
+  for (const system of systems) {
+    await collector.attempt(systemPath(settings, system.name), () => capabilities.push(capabilitiesOf(system, root)));
+  }
   const abilities = {
     checkers,
     tools: settings.tools ? Object.keys(tools) : undefined,
-    seesTools: systems.every((system) => capabilitiesOf(system).seesTools),
+    seesTools: capabilities.every(({ seesTools }) => seesTools),
+    now: settings.now,
     observes: hooks.observe !== undefined,
   };
   checkSharedChecks(settings, isWhole ? abilities : undefined, collector);
@@ -70,6 +76,7 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
     ...clashes(scenario),
     // A module that did not load would make every checker look unknown.
     ...(isWhole ? scenarioProblems(scenario, abilities) : []),
+    ...(isWhole ? capabilities.flatMap((one) => reachProblems(scenario, one, abilities)) : []),
   ];
   const others = [
     ...NOT_SCENARIOS,

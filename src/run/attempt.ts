@@ -56,7 +56,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     context: structuredClone({ ...scenario.context, ...start.context }),
     signal: fate.signal,
   });
-  const hooks = new HookRunner(plan.project.hooks, environment, plan.timer.seconds);
+  const hooks = new HookRunner(plan.project.hooks, environment, plan.hookSeconds);
 
   const ignoreAbort = onAbort(given.signal, () => fate.ending ?? fate.fail(given.signal.reason));
   try {

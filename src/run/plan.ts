@@ -14,7 +14,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { adaptersOf, agentModelOf, capabilitiesOf, type SystemConfig, timeoutOf } from '../system/config.ts';
+import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, type SystemConfig, timeoutOf } from '../system/config.ts';
 import { agentSystem, loadSystem, systemDigest } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
@@ -39,6 +39,8 @@ export interface RunPlan {
   system: System;
   options: JsonObject;
   timer: TurnTimer;
+  /** How long a hook may take. */
+  hookSeconds: number;
   simulator: Simulator;
   scorer: Scorer;
   stallAfter: number;
@@ -64,14 +66,14 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
   const collector = new Collector(project.document);
   checkUser(user, entries, modeHere, collector);
   const system = await collector.attempt(systemPath(settings, config.name), () =>
-    venue ? ELSEWHERE : agent ? agentSystem(agent, config) : loadSystem(config, { root, tools, onWarning }),
+    venue ? ELSEWHERE : agent ? agentSystem(agent, config, tools) : loadSystem(config, { root, tools, onWarning }),
   );
   if (!system || collector.problems.length > 0) throw new InputError(collector.problems);
 
   const simulator = createSimulator(user, { onWarning });
-  const { seesTools, setsClock } = capabilitiesOf(config);
+  const { seesTools, setsClock } = capabilitiesOf(agent ? { name: config.name } : config, root);
   const goalModel = goalModelOf(user.config);
-  const scorer = createScorer(project, simulator, { mode: modeHere, onWarning });
+  const scorer = createScorer(project, simulator, { mode: modeHere, entries, onWarning });
   const run: RunPlan['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
@@ -105,7 +107,8 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     resume,
     system,
     options: (config.options ?? {}) as JsonObject,
-    timer: new TurnTimer(timeoutOf(config)),
+    timer: new TurnTimer(agent ? patienceOf(config) : timeoutOf(config)),
+    hookSeconds: patienceOf(config),
     simulator,
     scorer,
     stallAfter: user.config.stall_after ?? (seesTools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),

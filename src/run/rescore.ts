@@ -36,9 +36,15 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
   const user =
     project.users.find(({ name }) => name === manifest.simulated_user?.name) ?? choose(project.users, 'user');
   const scored = isLog ? [{ scenario: blankScenario(id) }] : [...entries.values()];
-  const scorer = createScorer(project, createSimulator(user, { onWarning }), { mode, entries: scored, onWarning });
+  const simulator = createSimulator(user, { onWarning });
+  const scorer = createScorer(project, simulator, { mode, entries: scored, onWarning });
   const isWholeSuite = !isLog && entries.size === manifest.suite_size;
-  const { checks, judges } = project.instrument;
+  const { checks } = project.instrument;
+  // The stored user's version names its own goal check. Goals that another one reads must not pair with those.
+  const readsGoalsAnew =
+    simulator.version !== manifest.instrument.simulated_user &&
+    [...entries.values()].some(({ scenario }) => typeof scenario.goal === 'string');
+  const judges = readsGoalsAnew ? digest([project.instrument.judges, simulator.goalReader?.version]) : project.instrument.judges;
   const writer = RunWriter.create(
     project.root,
     {

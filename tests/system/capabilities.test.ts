@@ -1,6 +1,4 @@
 import { expect, test } from 'vitest';
-import { capabilitiesOf } from '../../src/system/config.ts';
-import { reachProblems } from '../../src/system/reach.ts';
 import { projectOf, saying } from './support.ts';
 
 const url = 'http://127.0.0.1:1/chat';
@@ -9,14 +7,10 @@ const model = { provider: 'openai_compatible', base_url: url, model: 'm' };
 const dated = { book: { day: '2026-05-06' } };
 const now = '2026-04-01T09:00:00Z';
 
-async function problemsOf(system, goal, settings) {
+function load(system, goal, settings) {
   const files = { 'told.md': 'It is {now}.', 'untold.md': 'Help.' };
-  const project = await projectOf(system, saying(['hi'], { goal }), { tools: 'tools.mjs', files, ...settings });
-  const around = { checkers: {}, tools: Object.keys(project.tools), observes: false, now: project.settings.now };
-  const capabilities = capabilitiesOf(project.systems[0], project.root);
-  return reachProblems(project.suite.entries[0].scenario, capabilities, around).map(({ message }) => message);
+  return projectOf(system, saying(['hi'], { goal }), { tools: 'tools.mjs', files, ...settings });
 }
-const refusal = (...args) => problemsOf(...args).then(String, (error) => error.message);
 
 test.each([
   ['calls that cannot be seen', { http: url }, { book: {} }, {}, /tool calls cannot be seen/],
@@ -31,7 +25,7 @@ test.each([
     /not told/,
   ],
 ])('refuses a check of %s', async (_, system, goal, settings, message) => {
-  expect(await refusal(system, goal, settings)).toMatch(message);
+  await expect(load(system, goal, settings)).rejects.toThrow(message);
 });
 
 test.each([
@@ -40,5 +34,5 @@ test.each([
   ['the time in a header', { http: { ...own, headers: { 'X-Now': '{now}' } } }, dated, { now }],
   ['the time in the prompt', { model: { ...model, system_prompt_file: 'told.md' } }, dated, { now }],
 ])('accepts %s', async (_, system, goal, settings) => {
-  expect(await problemsOf(system, goal, settings)).toEqual([]);
+  await expect(load(system, goal, settings)).resolves.toBeDefined();
 });

@@ -15,7 +15,7 @@ import { replyAbout } from '../run-reply.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
 /** The first wraps all the others. */
-const EXTENSIONS: RunExtension<never>[] = [reports, gate, budget, users, baseline, failed, dryRun, distribution];
+const EXTENSIONS: RunExtension<never>[] = [reports, gate, distribution, budget, users, baseline, failed, dryRun];
 
 const runOnce: Runner = async (project, options) => replyAbout(await runSuite(project, options));
 

@@ -1,14 +1,13 @@
 import { isObject, toJson } from '../../base/json.ts';
 import { type Call, callsOf } from '../../check/calls.ts';
-import { type AiSdkResult, type Answer, parseAnswer } from '../../conversation/answer.ts';
+import { type type Answer, parseAnswer } from '../../conversation/answer.ts';
 import { type Case, withCase } from '../../conversation/case.ts';
 import type { SimulatedUser } from '../../conversation/conversation.ts';
 import type { ToolEvent } from '../../record/record.ts';
 import type { System } from '../../system/system.ts';
 import type { Tool, Tools } from '../../world/tool.ts';
 
-/** The adapters have read a framework's own result into this shape by the time that it gets here. */
-type PlainAnswer = Exclude<Answer, string | AiSdkResult | Response>;
+type PlainAnswer = Exclude<Answer, string>;
 
 /** The system meets the changed case both as its argument and through `currentCase()`. */
 export function talkIn(system: System, current: Case): unknown {
@@ -46,7 +45,7 @@ export function changingAnswers(
   let made: Omit<ToolEvent, 'turn'>[] = [];
 
   function changed(given: Answer): Answer {
-    const answer = (typeof given === 'string' ? { text: given } : given) as PlainAnswer;
+    const answer = typeof given === 'string' ? { text: given } : given;
     // A misshapen answer is the handle's to refuse.
     if (!isObject(answer) || typeof answer.text !== 'string') return given;
     const messages = current.messages();
