@@ -14,7 +14,14 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, type SystemConfig, timeoutOf } from '../system/config.ts';
+import {
+  adaptersOf,
+  agentModelOf,
+  capabilitiesOf,
+  patienceOf,
+  type SystemConfig,
+  timeoutOf,
+} from '../system/config.ts';
 import { agentSystem, loadSystem, systemDigest } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';

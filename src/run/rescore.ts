@@ -44,7 +44,9 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
   const readsGoalsAnew =
     simulator.version !== manifest.instrument.simulated_user &&
     [...entries.values()].some(({ scenario }) => typeof scenario.goal === 'string');
-  const judges = readsGoalsAnew ? digest([project.instrument.judges, simulator.goalReader?.version]) : project.instrument.judges;
+  const judges = readsGoalsAnew
+    ? digest([project.instrument.judges, simulator.goalReader?.version])
+    : project.instrument.judges;
   const writer = RunWriter.create(
     project.root,
     {

@@ -43,7 +43,7 @@ export default command(
     answering(async (baseName: string | undefined, candidateName: string | undefined, flags: Flags) => {
       const root = rootOf(flags);
       const [latest, previous] = baseName ? [] : comparableRuns(root);
-const [base, run] = baseName ? [openBase(baseName, root), openRun(candidateName, root)] : [previous, latest];
+      const [base, run] = baseName ? [openBase(baseName, root), openRun(candidateName, root)] : [previous, latest];
       const scenarios = flags.scenarios ?? (baseName ? undefined : await projectSize(flags));
       const plan = planSuite({ ...flags, base, run, scenarios });
       return { json: plan, text: renderSuitePlan(plan) };

@@ -3,7 +3,18 @@ import { EXIT } from '../exit.ts';
 import type { RunExtension } from '../run-extension.ts';
 
 /** These are about one run, and this option makes several. */
-const OF_ONE_RUN = ['user', 'resume', 'gate', 'against', 'failed', 'saveBaseline', 'dryRun', 'junit', 'markdown', 'shard'];
+const OF_ONE_RUN = [
+  'user',
+  'resume',
+  'gate',
+  'against',
+  'failed',
+  'saveBaseline',
+  'dryRun',
+  'junit',
+  'markdown',
+  'shard',
+];
 
 export const users: RunExtension<{ allUsers?: boolean }> = {
   options: [new Option('--all-users', 'run with each simulated user, and report the gap').conflicts(OF_ONE_RUN)],

@@ -1,6 +1,6 @@
 import { isObject, toJson } from '../../base/json.ts';
 import { type Call, callsOf } from '../../check/calls.ts';
-import { type type Answer, parseAnswer } from '../../conversation/answer.ts';
+import { type Answer, parseAnswer } from '../../conversation/answer.ts';
 import { type Case, withCase } from '../../conversation/case.ts';
 import type { SimulatedUser } from '../../conversation/conversation.ts';
 import type { ToolEvent } from '../../record/record.ts';
