@@ -20,7 +20,7 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-const refuse = (waitMs) => Promise.reject(new CallFailure('throttled', 'busy', waitMs));
+const refuse = (waitMs) => Promise.reject(new CallFailure('throttled', 'busy', { waitMs }));
 
 /** Runs chains of 8 calls against `serve`. */
 async function simulate(chains, serve, settings = {}) {
