@@ -125,3 +125,12 @@ describe('the agent reads wording that no scenario uses', () => {
     expect(chosenOption(reply, options)?.name).toBe(name);
   });
 });
+
+test('the model-played travellers replay whole from what SmolLM2 really said', async () => {
+  const { code, json } = await sparring(travelProject(), 'run', '--user', 'model', '--replay', '--json');
+  expect(code).toBe(0);
+  expect(json).toMatchObject({
+    completion: { passed: 13, of: 40 },
+    cassette: { user: { hits: 156, misses: 0, stale: 0 } },
+  });
+});
