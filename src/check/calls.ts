@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../base/json.ts';
+import { decoded } from '../input/json-text.ts';
 import type { RecordEvent, ToolEvent } from '../record/record.ts';
 import type { Undoes } from '../world/tool.ts';
 import { show } from './describe.ts';
@@ -48,19 +49,10 @@ export function argumentOf(call: Call, path: string): Scalar[] {
 }
 
 function callOf(event: ToolEvent): Call {
+  // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
   const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
   const error = event.error ?? (isObject(result) && result.error ? show(result.error) : undefined);
   return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only };
-}
-
-/** Model APIs carry arguments and results as JSON text, and agents report them as they have them. */
-function decoded(value: Json): Json {
-  if (typeof value !== 'string' || !/^\s*[{[]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
 }

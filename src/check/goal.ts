@@ -1,5 +1,6 @@
 import type { GoalVerdict } from '../record/verdict.ts';
 import type { StructuredGoal } from '../scenario/scenario.ts';
+import { sum } from '../stats/descriptive.ts';
 import type { Played, Rules } from './case.ts';
 import { type Standing, standingOf } from './goal-parts.ts';
 import { History } from './history.ts';
@@ -29,7 +30,7 @@ function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict 
   const byKey = standings.map(([, standing]) => standing.progress());
   const progress = Array.from(
     { length: history.lastTurn },
-    (_, index) => sum(byKey, (row) => row[index]) / (parts || 1),
+    (_, index) => sum(byKey, (row) => row[index] ?? 0) / (parts || 1),
   );
   if (met) return { outcome: 'pass', basis: 'code', progress };
   const failed = standings.some(([, standing]) => standing.partsMet < standing.parts && !standing.undecided);
@@ -57,8 +58,4 @@ function statusOf(standings: readonly [string, Standing][]): GoalStatus {
     .filter(([, standing]) => standing.partsMet < standing.parts)
     .flatMap(([part, standing]) => [...new Set(standing.reasons())].map((reason) => ({ part, reason })));
   return { met: parts > 0 && partsMet === parts, parts, partsMet, missing };
-}
-
-function sum<Item>(items: readonly Item[], amountOf: (item: Item) => number | undefined): number {
-  return items.reduce((total, item) => total + (amountOf(item) ?? 0), 0);
 }

@@ -1,5 +1,6 @@
 import { counted } from '../base/text.ts';
 import { type CorrectedRate, correctedRate } from '../stats/corrected.ts';
+import { sum } from '../stats/descriptive.ts';
 import type { Interval } from '../stats/interval.ts';
 import { cohenKappa, fleissKappa, type Kappa } from '../stats/kappa.ts';
 import { clusteredInterval, type Tally } from '../stats/rate.ts';
@@ -186,7 +187,7 @@ function judgedItems(population: ScenarioTally[], items: readonly SampleItem[], 
 }
 
 function correctionOf({ population = [], items, source }: Sample, majority: Majority): Correction {
-  const total = (column: 1 | 2): number => population.reduce((sum, tally) => sum + tally[column], 0);
+  const total = (column: 1 | 2): number => sum(population, (tally) => tally[column]);
   return {
     runId: items[0]?.run ?? '',
     system: source?.system ?? '',

@@ -1,6 +1,8 @@
+import { sum } from '../stats/descriptive.ts';
 import type { Interval } from '../stats/interval.ts';
-import { clusteredInterval, type Tally } from '../stats/rate.ts';
+import { addTallies, clusteredInterval, type Tally } from '../stats/rate.ts';
 import { passedOf, type Result } from '../store/result.ts';
+import type { StoredRun } from '../store/stored-run.ts';
 
 /** A count with its 95% interval, which allows for replicates being alike. */
 export interface Rate extends Tally {
@@ -22,8 +24,24 @@ export function talliesOf(
   return tallies;
 }
 
+/** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
+export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
+  const entries = run.scenarios();
+  const pooled = new Map<string, Tally>();
+  for (const [id, tally] of tallies) {
+    const base = entries.get(id)?.scenario.variant?.of ?? id;
+    pooled.set(base, addTallies(tally, pooled.get(base)));
+  }
+  return pooled;
+}
+
+/** The rate of a run, or of the scenarios whose tallies are given. */
+export function completionOf(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
+  return rateOf(pooledByBase(run, tallies).values());
+}
+
 export function rateOf(perScenario: Iterable<Tally>): Rate {
   const tallies = [...perScenario];
-  const total = (key: keyof Tally): number => tallies.reduce((sum, tally) => sum + tally[key], 0);
+  const total = (key: keyof Tally): number => sum(tallies, (tally) => tally[key]);
   return { passed: total('passed'), of: total('of'), interval: clusteredInterval(tallies) };
 }

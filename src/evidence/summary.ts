@@ -2,11 +2,12 @@ import { compareText } from '../base/text.ts';
 import { type CassetteCounts, noCounts, RECORDING_KINDS, type RecordingKind } from '../cassette/recording.ts';
 import { ENDINGS, type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { Outcome } from '../record/verdict.ts';
+import { sum } from '../stats/descriptive.ts';
 import { passK, type Tally } from '../stats/rate.ts';
 import type { RunManifest, RunStatus } from '../store/manifest.ts';
 import { passedOf, type Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { type Rate, rateOf, talliesOf } from './completion.ts';
+import { completionOf, type Rate, talliesOf } from './completion.ts';
 import { explain } from './explain.ts';
 
 const MOST_REASONS = 5;
@@ -70,7 +71,7 @@ export function summarize(run: StoredRun): RunSummary {
     scored: scored.length,
     unscored: planned - scored.length,
     unscoredReasons: reasonsOf(results.filter(({ verdict }) => verdict?.passed === null)),
-    completion: rateOf(tallies.values()),
+    completion: completionOf(run, tallies),
     resolution: 1 / Math.max(1, tallies.size),
     passK: passK([...tallies.values()]),
     goal: {
@@ -81,7 +82,7 @@ export function summarize(run: StoredRun): RunSummary {
     checks: checksOf(results),
     slices: slicesOf(run, tallies),
     endings: endingsOf(results),
-    undeliveredLines: scored.reduce((total, { undelivered = [] }) => total + undelivered.length, 0),
+    undeliveredLines: sum(scored, ({ undelivered = [] }) => undelivered.length),
     cassette: cassetteOf(results),
   };
 }
@@ -105,15 +106,17 @@ function checksOf(results: readonly Result[]): CheckSummary[] {
 }
 
 function slicesOf(run: StoredRun, tallies: ReadonlyMap<string, Tally>): RunSummary['slices'] {
-  const byTag = new Map<string, Tally[]>();
+  const byTag = new Map<string, [string, Tally][]>();
   for (const [id, tally] of tallies) {
     for (const tag of run.scenarios().get(id)?.scenario.tags ?? []) {
       const tagged = byTag.get(tag) ?? [];
-      tagged.push(tally);
+      tagged.push([id, tally]);
       byTag.set(tag, tagged);
     }
   }
-  return [...byTag].map(([tag, tagged]) => ({ tag, ...rateOf(tagged) })).sort((a, b) => compareText(a.tag, b.tag));
+  return [...byTag]
+    .map(([tag, tagged]) => ({ tag, ...completionOf(run, tagged) }))
+    .sort((a, b) => compareText(a.tag, b.tag));
 }
 
 function cassetteOf(results: readonly Result[]): RunSummary['cassette'] {

@@ -2,7 +2,7 @@ import type { PairedResult } from '../stats/differences.ts';
 import { comparePairs } from '../stats/paired.ts';
 import type { RunStatus } from '../store/manifest.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { type Rate, rateOf, talliesOf } from './completion.ts';
+import { completionOf, type Rate, talliesOf } from './completion.ts';
 
 export interface UserRate {
   name: string;
@@ -26,10 +26,11 @@ export interface UserGaps {
 /** Runs that differ in their simulated user alone, each set against the first. */
 export function userGapsOf(runs: readonly StoredRun[]): UserGaps {
   const tallies = runs.map((run) => talliesOf(run.results()));
-  const users = runs.map(({ id, manifest }, index): UserRate => {
+  const users = runs.map((run, index): UserRate => {
+    const { id, manifest } = run;
     const { name = '', model, family } = manifest.simulated_user ?? {};
     const own = [...(tallies[index] ?? [])];
-    const completion = rateOf(own.map(([, tally]) => tally));
+    const completion = completionOf(run, own);
     const pairs = own.map(([key, candidate]) => ({ base: tallies[0]?.get(key) ?? { passed: 0, of: 0 }, candidate }));
     const gap = index > 0 ? comparePairs(pairs) : undefined;
     const unscored = manifest.planned - completion.of;

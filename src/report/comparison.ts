@@ -32,7 +32,10 @@ export function renderComparison(comparison: Comparison): string {
     ),
     perTurn && renderTurnComparison(perTurn),
     section('By tag', sliceRows(comparison)),
-    section('Not paired', unpairedRows(unpaired)),
+    section(
+      'Not paired',
+      unpairedRows(unpaired).map(([cause, ids]) => [`${cause}: ${ids}`]),
+    ),
   );
 }
 
@@ -63,9 +66,9 @@ export function factsOf(comparison: Comparison): [label: string, value: string][
   return facts;
 }
 
-/** Only the tags in which something moved. */
-export function sliceRows({ slices }: Comparison): string[][] {
-  const moved = slices.filter(({ gained, lost }) => gained + lost > 0);
+/** Only the tags in which something moved. One that every scenario has would repeat the verdict. */
+export function sliceRows({ slices, pairs }: Comparison): string[][] {
+  const moved = slices.filter((slice) => slice.gained + slice.lost > 0 && slice.pairs < pairs);
   return moved.map((slice) => [
     shorten(slice.tag, 50),
     slice.verdict,
@@ -129,8 +132,10 @@ function pText(p: number): string {
   return p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toFixed(4))}`;
 }
 
-function floorText({ noiseFloor: floor, pairs }: Comparison): string {
+function floorText({ noiseFloor: floor }: Comparison): string {
   if (!floor) return 'none is stored for this setup; measure it with: sparring noise';
+  // The floor is a share of all the paired scenarios, of which an incomplete run has scored only some.
+  const paired = floor.share > 0 ? floor.scenarios / floor.share : 1;
   const users = floor.users === 'fresh' ? ' with fresh users' : '';
-  return `${floorSizeText(floor.scenarios, pairs)} between ${floor.runs} identical runs${users}`;
+  return `${floorSizeText(floor.scenarios, paired)} between ${floor.runs} identical runs${users}`;
 }

@@ -2,6 +2,9 @@ import { counted } from '../base/text.ts';
 import type { Cost, RoleCost, Spending } from '../evidence/cost.ts';
 import { lines, paint, table } from './terminal.ts';
 
+/** Quicker answers than this, in a run that called no model, are not worth a line. */
+const NOTICEABLE_MS = 250;
+
 /** With no symbol, because prices are in whatever currency the project uses. */
 export function moneyText(money: number | null): string {
   if (money === null) return 'unknown';
@@ -26,16 +29,13 @@ export function renderCost({ roles, total, saved, latency }: Cost): string {
     ...(roles.length > 1 ? [row('total', total)] : []),
     ...(saved.calls > 0 ? [row('saved by cassettes', saved)] : []),
   ];
-  if (rows.length === 0 && !latency) return '';
-  const isAgentSilent = !roles.some(({ role }) => role === 'agent');
-  return lines(
-    paint('bold', 'Cost'),
-    table(rows, '  '),
-    isAgentSilent &&
-      paint('dim', `  ${roles.length > 0 ? 'The' : 'Sparring called no model, and the'} agent reports no usage.`),
-    latency &&
-      `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`,
-  );
+  const isAgentSilent = roles.length > 0 && !roles.some(({ role }) => role === 'agent');
+  const answered =
+    latency && (roles.length > 0 || latency.p95Ms >= NOTICEABLE_MS)
+      ? `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`
+      : '';
+  const body = lines(table(rows, '  '), isAgentSilent && paint('dim', '  The agent reports no usage.'), answered);
+  return body && lines(paint('bold', 'Cost'), body);
 }
 
 function duration(ms: number): string {

@@ -6,20 +6,23 @@ import { lines, paint, paragraphs, section } from './terminal.ts';
 import { renderTrust } from './trust.ts';
 
 const STYLES = { PASS: 'green', FAIL: 'red', INSUFFICIENT_EVIDENCE: 'yellow' } as const;
+const WAIVED =
+  'require_validated_evaluators is false: this was decided without validating the simulated user or the verdicts.';
 
 /** `afterSummary` leaves out what the run's summary has just said. */
 export function renderGate(report: GateReport, { afterSummary = false } = {}): string {
   const { decision, runId, baseline, rules, nextSteps } = report;
   const passing = countOf({ passed: rules.filter((rule) => rule.decision === 'PASS').length, of: rules.length });
   const explanations = rules.flatMap((rule) => rule.explanations);
+  const floor = floorText(report);
   const why = new Map(explanations.map(({ code, detail }) => [code + detail, [code, detail]]));
   return paragraphs(
     lines(
-      `${paint('bold', 'Gate:')} ${decisionText(decision)}. Rules passed: ${passing}.`,
+      `${paint('bold', 'Gate:')} ${painted(decision)}. Rules passed: ${passing}.`,
       paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
       ...gateNotes(report).map((note) => paint('yellow', note)),
       !afterSummary && renderTrust(report),
-      paint('dim', floorText(report)),
+      floor && paint('dim', floor),
     ),
     lines(...rules.map(renderRule)),
     section('Why', [...why.values()], Infinity),
@@ -42,11 +45,8 @@ export function withSentences(report: GateReport): GateReport & { rules: { sente
 }
 
 /** What a reader of the decision must also know. */
-function gateNotes({ requireValidatedEvaluators, runId, baseline }: GateReport): string[] {
-  const waived =
-    'require_validated_evaluators is false: this was decided without validating the simulated user or the verdicts.';
-  const itself = 'The baseline is this very run, so the rules against it show nothing.';
-  return [...(requireValidatedEvaluators ? [] : [waived]), ...(baseline === runId ? [itself] : [])];
+function gateNotes({ requireValidatedEvaluators }: GateReport): string[] {
+  return requireValidatedEvaluators ? [] : [WAIVED];
 }
 
 function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
@@ -66,22 +66,20 @@ function figuresText({ value, interval, bounds, scenarios, count, flips, unscore
 function renderRule({ rule, decision, onFigures, reasons, figures }: RuleResult): string {
   const withheld = onFigures === decision ? '' : ` (${onFigures} on the figures alone)`;
   return lines(
-    `${decisionText(decision)}  ${rule}`,
+    `${painted(decision)}  ${rule}`,
     figures && `  ${figuresText(figures)}`,
     reasons.length > 0 && paint('dim', `  ${reasons.join(', ')}${withheld}`),
   );
 }
 
-function decisionText(decision: GateDecision): string {
+function painted(decision: GateDecision): string {
   return paint(STYLES[decision], decision);
 }
 
-function floorText({ rules }: GateReport): string {
+function floorText({ rules }: GateReport): string | undefined {
   const floors = rules.flatMap(({ figures }) => figures?.noiseFloor ?? []);
   const [floor] = floors.sort((a, b) => b.scenarios - a.scenarios);
   if (floor) return `Noise floor: ${counted(Number(floor.scenarios.toFixed(1)), 'scenario')}, from ${floor.file}.`;
   const hasCompletion = rules.some(({ metric, figures }) => metric === 'completion' && figures);
-  return hasCompletion
-    ? 'No noise floor is stored for this setup. Measure one with: sparring noise'
-    : 'No noise floor applies: it is measured for completion.';
+  return hasCompletion ? 'No noise floor is stored for this setup. Measure one with: sparring noise' : undefined;
 }

@@ -27,6 +27,8 @@ export function renderHeadline(summary: RunSummary): string {
       : paint('bold', 'No conversation has a verdict.'),
     paint('dim', setting.join(' · ')),
     summary.selection?.by_outcome && paint('yellow', 'These scenarios were picked by outcome, so the rate is biased.'),
+    completion.passed > summary.goal.passed &&
+      paint('yellow', 'These conversations have no goal, so a pass means only that no check failed.'),
     renderUnscored(summary),
   );
 }
@@ -53,8 +55,9 @@ export function renderCounts(summary: RunSummary): string {
   const { goal, endings, passK, replicates, completion, undeliveredLines } = summary;
   const onWords = goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : '';
   const reliability = passK.slice(0, MOST_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
+  const repeatsHeadline = countOf(goal) === countOf(completion) && !onWords;
   const rows = [
-    ['Goal met', goal.of > 0 ? countOf(goal) + onWords : ''],
+    ['Goal met', goal.of > 0 && !repeatsHeadline ? countOf(goal) + onWords : ''],
     [
       'Endings',
       Object.entries(endings)
@@ -75,13 +78,13 @@ export function renderCounts(summary: RunSummary): string {
   );
 }
 
-function cassetteText({ cassette, simulatedUser }: RunSummary): string {
+function cassetteText({ cassette }: RunSummary): string {
   const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits + misses + stale > 0);
   const parts = used.map(
     ([kind, { hits, misses, stale }]) =>
       `${kind.replace('_', ' ')}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}, ${stale} stale`,
   );
-  return parts.join('; ') || (simulatedUser ? 'not used' : '');
+  return parts.join('; ');
 }
 
 function checkRow({ id, pass, fail, not_exercised, undecided }: CheckSummary): string[] {

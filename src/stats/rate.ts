@@ -7,6 +7,10 @@ export interface Tally {
   of: number;
 }
 
+export function addTallies(one: Tally, other: Tally = { passed: 0, of: 0 }): Tally {
+  return { passed: one.passed + other.passed, of: one.of + other.of };
+}
+
 /** The interval of the pooled rate, given one tally per scenario. */
 export function clusteredInterval(tallies: readonly Tally[]): Interval {
   const { passed, of } = effectiveTally(tallies);

@@ -27,6 +27,12 @@ describe('calls', () => {
     expect(reasons({ book: oslo }, [call('book', oslo, result, rest)])).toEqual(['book failed at turn 1: sold out']);
   });
 
+  test('a long id in reported arguments is not rounded to its neighbour', () => {
+    const booked = [call('book', '{"id": 1234567890123456789}', {}, { source: 'reported' })];
+    expect(goalOf({ book: { id: '1234567890123456789' } }, booked).outcome).toBe('pass');
+    expect(goalOf({ book: { id: '1234567890123456800' } }, booked).outcome).toBe('fail');
+  });
+
   test('an empty error is none, and a failed call is no extra write', () => {
     const events = [call('book', oslo, { error: 'busy' }), call('book', oslo, { error: null })];
     expect(goalOf({ book: oslo }, events).outcome).toBe('pass');

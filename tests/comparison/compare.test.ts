@@ -122,3 +122,22 @@ test('the command compares the last two runs, and exits 0 on any verdict but 3 w
   expect(unpaired.code).toBe(3);
   expect(unpaired.stdout).toContain('the simulated user differs');
 });
+
+test('a run that is mostly missing is not told to add scenarios', () => {
+  const comparison = compare(times('F', 1, 'P', 39), times('P', 5, '-', 35));
+  expect(comparison).toMatchObject({ undecidedBecause: 'unscored', furtherScenarios: undefined });
+  expect(compare(times('F', 1, 'P', 39), times('P', 39, '-', 1)).undecidedBecause).toBe('chance');
+});
+
+test("the floor's points are of the whole suite, also when few scenarios are scored", () => {
+  const noiseFloor = { scenarios: 4, share: 0.1, users: 'replayed', runs: 5, file: 'noise/desk.json' };
+  const comparison = { ...compare(times('P', 40), times('P', 5, '-', 35)), noiseFloor };
+  expect(renderComparison(comparison)).toContain('4 scenarios (10 points)');
+});
+
+test('a tag that every scenario has gets no row', () => {
+  const scenario = (index) => ({ tags: index === 0 ? ['airline', 'refund'] : ['airline'] });
+  const text = renderComparison(compare(times('P', 10), times('F', 1, 'P', 9), { scenario }));
+  expect(text).toContain('refund');
+  expect(text).not.toContain('airline');
+});

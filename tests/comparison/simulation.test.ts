@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { addTallies, regressionRule } from '../../src/evidence/comparison/regression.ts';
+import { regressionRule } from '../../src/evidence/comparison/regression.ts';
 import { comparePairs } from '../../src/stats/paired.ts';
 import { seededRandom } from '../../src/stats/random.ts';
+import { addTallies } from '../../src/stats/rate.ts';
 import { sequentialTest } from '../../src/stats/sequential.ts';
 import { confirmPasses, confirmRegressions } from '../../src/workflows/baseline/confirm.ts';
 

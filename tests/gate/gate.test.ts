@@ -3,7 +3,9 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
 import { gateRun } from '../../src/evidence/gate/gate.ts';
 import { releaseSchema } from '../../src/evidence/gate/release.ts';
+import { summarize } from '../../src/evidence/summary.ts';
 import { renderGate } from '../../src/report/gate.ts';
+import { renderHeadline } from '../../src/report/summary.ts';
 import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
 import { drawSample } from '../../src/workflows/draw-sample.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
@@ -221,4 +223,38 @@ test('the release file has a JSON Schema with descriptions', () => {
   const { properties } = toJsonSchema(releaseSchema, { errorMode: 'ignore', typeMode: 'input' });
   expect(properties.minimum_kappa.description).toContain('0.6');
   expect(JSON.stringify(properties.rules)).toContain('The largest drop from the baseline');
+});
+
+test('a run cannot pass against itself, or against its own conversations scored again', async () => {
+  const root = folderWith();
+  const stored = storeRun(root, 40, always);
+  const rescored = storeRun(root, 40, always, { rescored_from: stored.id });
+  expect(await outcome(stored, noWorse(0.1), stored)).toEqual([UNSURE, 'baseline_not_comparable']);
+  expect(await outcome(rescored, noWorse(0.1), stored)).toEqual([UNSURE, 'baseline_not_comparable']);
+  expect(await outcome(storeRun(root, 40, always), noWorse(0.1), stored)).toEqual(['PASS']);
+});
+
+test('variants of a few scenarios are no larger a suite', async () => {
+  const scenario = (index) =>
+    index < 5 ? {} : { variant: { of: `s${index % 5}`, kind: `k${Math.floor(index / 5)}` } };
+  const varied = run(40, always, { scenario });
+  expect(await outcome(varied, completion(0.9))).toEqual([UNSURE, 'suite_too_small']);
+  expect(await outcome(varied, completion(0.5))).toEqual(['PASS']);
+  expect(summarize(varied).completion).toEqual({ ...summarize(run(5, always)).completion, passed: 40, of: 40 });
+});
+
+test('an import without verdicts is to be scored, since it cannot be resumed', async () => {
+  const { nextSteps } = await gate(
+    run(5, () => null, { imported_from: ['chats.jsonl'] }),
+    completion(0.5),
+  );
+  expect(nextSteps).toEqual([expect.stringContaining('sparring runs rescore')]);
+});
+
+test('logs with no goal say nothing of completion, however well they keep their checks', async () => {
+  const kept = { passed: true, goal: { outcome: 'undecided' }, checks: [{ id: 'polite', outcome: 'pass' }] };
+  const logs = run(40, () => kept, { imported_from: ['chats.jsonl'], simulated_user: undefined });
+  expect(await outcome(logs, completion(0.7))).toEqual([UNSURE, 'nothing_to_measure']);
+  expect(await outcome(logs, { metric: 'check', check: 'polite', at_least: 0.7 })).toEqual(['PASS']);
+  expect(renderHeadline(summarize(logs))).toContain('no goal');
 });

@@ -47,7 +47,3 @@ export function regressionRule(scenarios: number): RegressionRule {
 export function isThin({ passed, of }: Tally): boolean {
   return passed === of && of < STEADY_PASSES;
 }
-
-export function addTallies(one: Tally, other: Tally = { passed: 0, of: 0 }): Tally {
-  return { passed: one.passed + other.passed, of: one.of + other.of };
-}

@@ -3,7 +3,7 @@ import type { PairedResult } from '../../stats/differences.ts';
 import { holm } from '../../stats/holm.ts';
 import { comparePairs } from '../../stats/paired.ts';
 import type { Pair } from './pair.ts';
-import { type Decision, resolvedAgainst, shows } from './verdict.ts';
+import { type Decision, shows, withDoubts } from './verdict.ts';
 
 export interface SliceComparison extends PairedResult, Pick<Decision, 'verdict'> {
   tag: string;
@@ -25,11 +25,9 @@ export function compareSlices(
     }
   }
   const slices = [...byTag].map(([tag, tagged]) => {
-    const scored = comparePairs(tagged);
+    const { scored, doubted } = withDoubts(tagged, comparePairs);
     const direction = scored.difference > 0 ? ('better' as const) : ('worse' as const);
-    const isWhole = tagged.every(({ base, candidate }) => base.unscored + candidate.unscored === 0);
-    const doubted = isWhole ? scored : comparePairs(tagged.map((both) => resolvedAgainst(direction, both)));
-    return { tag, tagged, scored, direction, doubted };
+    return { tag, tagged, scored, direction, doubted: doubted[direction] };
   });
   const adjusted = holm(slices.map(({ scored, doubted }) => Math.max(scored.p, doubted.p)));
   return slices

@@ -1,3 +1,4 @@
+import { sum } from '../../stats/descriptive.ts';
 import { differenceOf, type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { comparePairs } from '../../stats/paired.ts';
@@ -23,23 +24,21 @@ export interface Decision extends PairedResult {
   noiseFloor: Floor | null;
 }
 
+interface Doubts extends Pick<Decision, 'unscored' | 'bounds'> {
+  scored: PairedResult;
+  doubted: Record<Direction, PairedResult>;
+}
+
 export function decide(pairing: Pairing): Decision {
   const { pairs, comparable, stoppedEarly } = pairing;
-  const test = stoppedEarly ? testInOrder : comparePairs;
-  const scored = test(pairs);
-  const unscored = pairs.reduce((total, { base, candidate }) => total + base.unscored + candidate.unscored, 0);
-  const doubting = (direction: Direction): PairedResult =>
-    unscored === 0 ? scored : test(pairs.map((both) => resolvedAgainst(direction, both)));
-  const doubted = { better: doubting('better'), worse: doubting('worse') };
-  const bounds: Interval = [
-    Math.min(scored.interval[0], doubted.better.interval[0]),
-    Math.max(scored.interval[1], doubted.worse.interval[1]),
-  ];
+  const { scored, unscored, doubted, bounds } = withDoubts(pairs, stoppedEarly ? testInOrder : comparePairs);
   const noiseFloor = floorOf(pairing, stoppedEarly ? pairs.slice(0, scored.pairs) : pairs);
   const direction = scored.difference > 0 ? 'better' : 'worse';
+  // What counts against one verdict counts for the other.
+  const mightShow = shows('better', doubted.worse) || shows('worse', doubted.better);
   const obstacles: [Decision['undecidedBecause'], boolean][] = [
     ['unpaired', !comparable],
-    ['unscored', scored.pairs === 0 && unscored > 0],
+    ['unscored', unscored > 0 && (scored.pairs === 0 || (mightShow && !shows(direction, scored)))],
     ['chance', !shows(direction, scored)],
     ['noise_floor', !shows(direction, scored, noiseFloor)],
     ['unscored', !shows(direction, doubted[direction], noiseFloor)],
@@ -47,6 +46,20 @@ export function decide(pairing: Pairing): Decision {
   const [undecidedBecause] = obstacles.find(([, holds]) => holds) ?? [];
   const verdict = undecidedBecause ? 'undecided' : direction;
   return { ...scored, verdict, undecidedBecause, unscored, bounds, noiseFloor: noiseFloor ?? null };
+}
+
+/** A test on the scored conversations, and again with the unscored ones counted against each verdict. */
+export function withDoubts(pairs: readonly Pair[], test: (pairs: readonly TallyPair[]) => PairedResult): Doubts {
+  const scored = test(pairs);
+  const unscored = sum(pairs, ({ base, candidate }) => base.unscored + candidate.unscored);
+  const doubting = (direction: Direction): PairedResult =>
+    unscored === 0 ? scored : test(pairs.map((both) => resolvedAgainst(direction, both)));
+  const doubted = { better: doubting('better'), worse: doubting('worse') };
+  const bounds: Interval = [
+    Math.min(scored.interval[0], doubted.better.interval[0]),
+    Math.max(scored.interval[1], doubted.worse.interval[1]),
+  ];
+  return { scored, unscored, doubted, bounds };
 }
 
 /** Whether a result passes the test in this direction, and clears the floor. */

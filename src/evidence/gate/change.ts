@@ -1,4 +1,3 @@
-import { sum } from '../../stats/descriptive.ts';
 import { type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { compareDifferences } from '../../stats/paired.ts';
@@ -7,7 +6,7 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { type OutcomeOf, type Pairing, pair } from '../comparison/pair.ts';
 import { describeUnpaired } from '../comparison/sentence.ts';
 import type { Comparable } from '../comparison/side.ts';
-import { type Decision, type Direction, decide, resolvedAgainst, shows } from '../comparison/verdict.ts';
+import { type Decision, decide, shows, withDoubts } from '../comparison/verdict.ts';
 import {
   type Figures,
   type Finding,
@@ -20,6 +19,8 @@ import {
 import { tooFewReplicates } from './level.ts';
 import type { Metric } from './metric.ts';
 
+const NAME_BASELINE =
+  "Name the released agent's run or baseline file with --baseline, or the file under baseline in release.yaml.";
 const SAVE_BASELINE = 'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
 /** Holds the change from the baseline against the largest drop allowed. In its figures, above zero is better. */
@@ -29,8 +30,10 @@ export function findChange(
   only: (scenario: string) => boolean,
   { baseline, margin }: { baseline?: Comparable; margin: number },
 ): Finding {
-  if (!baseline)
-    return undecided('no_baseline', 'No baseline was given.', 'Name a run or a baseline file with --baseline.');
+  if (!baseline) return undecided('no_baseline', 'No baseline was given.', NAME_BASELINE);
+  if (baseline instanceof StoredRun && originOf(baseline) === originOf(run)) {
+    return undecided('baseline_not_comparable', "The baseline holds this run's own conversations.", NAME_BASELINE);
+  }
   if (metric.needsTurns && !(baseline instanceof StoredRun)) {
     return undecided('baseline_not_comparable', 'A baseline file keeps no turns.', 'Name a run with --baseline.');
   }
@@ -41,13 +44,18 @@ export function findChange(
   }
   if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
   const decision = metric.k === 1 ? decide(pairing) : decideOnPassK(pairing, metric.k);
-  if (decision.pairs > 0) return findingOf(decision, margin, pairing);
-  if (decision.unscored > 0) return unscoredFinding(run.id);
+  if (decision.pairs > 0) return findingOf(decision, margin, pairing, run);
+  if (decision.unscored > 0) return unscoredFinding(run);
   const detail = `No scenario says anything about ${metric.name} on both sides.`;
   return undecided('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
 }
 
-function findingOf(decision: Decision, margin: number, { base, candidate, pairs, unpaired }: Pairing): Finding {
+function findingOf(
+  decision: Decision,
+  margin: number,
+  { base, candidate, pairs, unpaired }: Pairing,
+  run: StoredRun,
+): Finding {
   const { difference, interval, bounds, gained, lost, p, unscored, noiseFloor, verdict, undecidedBecause } = decision;
   const figures: Figures = {
     value: difference,
@@ -71,12 +79,16 @@ function findingOf(decision: Decision, margin: number, { base, candidate, pairs,
     return { decision: 'FAIL', reasons: [{ code: 'worse_than_baseline', detail, nextStep }], figures };
   }
   if (breaks(bounds) && undecidedBecause === 'noise_floor') return noisyFinding(figures);
-  const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? candidate : base;
-  const missing = unscored > 0 ? unscoredFinding(unfinished.name, figures) : undefined;
+  const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? run : (base.run ?? run);
+  const missing = unscored > 0 ? unscoredFinding(unfinished, figures) : undefined;
   if (missing && (holds(interval) || breaks(interval))) return missing;
   const tooSmall = tooSmallFinding(margin, 'identical results', { ...figures, scenarios: pairs.length });
   const { reasons } = tooSmall ?? tooWideFinding(lead, difference - interval[0], figures);
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...(missing?.reasons ?? []), ...reasons], figures };
+}
+
+function originOf({ id, manifest }: StoredRun): string {
+  return manifest.rescored_from ?? id;
 }
 
 function goodOutcome({ outcomeOf, isLowerBetter }: Metric): OutcomeOf {
@@ -90,17 +102,13 @@ function decideOnPassK({ pairs, stoppedEarly }: Pairing, k: number): Decision {
         .filter(({ base, candidate }) => base.of >= k && candidate.of >= k)
         .map(({ base, candidate }) => allPass(candidate, k) - allPass(base, k)),
     );
-  const scored = test(pairs);
-  const unscored = sum(pairs, ({ base, candidate }) => base.unscored + candidate.unscored);
-  const doubting = (direction: Direction): PairedResult =>
-    unscored === 0 ? scored : test(pairs.map((both) => resolvedAgainst(direction, both)));
-  const [ifBetter, ifWorse] = [doubting('better'), doubting('worse')];
+  const { scored, unscored, doubted, bounds } = withDoubts(pairs, test);
   return {
     ...scored,
     // This test assumes a size that was fixed beforehand.
-    verdict: !stoppedEarly && shows('worse', scored) && shows('worse', ifWorse) ? 'worse' : 'undecided',
+    verdict: !stoppedEarly && shows('worse', scored) && shows('worse', doubted.worse) ? 'worse' : 'undecided',
     unscored,
-    bounds: [Math.min(scored.interval[0], ifBetter.interval[0]), Math.max(scored.interval[1], ifWorse.interval[1])],
+    bounds,
     noiseFloor: null,
   };
 }

@@ -1,5 +1,6 @@
 import { counted } from '../../base/text.ts';
 import { type Interval, Z_95 } from '../../stats/interval.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import type { Floor } from '../comparison/floor.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
@@ -57,9 +58,13 @@ export function undecided(code: ReasonCode, detail: string, nextStep: string, fi
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [{ code, detail, nextStep }], figures };
 }
 
-export function unscoredFinding(runId: string, figures?: Figures): Finding {
+export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): Finding {
   const detail = `${figures ? counted(figures.unscored, 'unscored conversation') : 'Unscored conversations'} could change the decision.`;
-  return undecided('unscored_conversations', detail, `Finish the run: sparring run --resume ${runId}`, figures);
+  // Imported conversations cannot be played again.
+  const nextStep = manifest.imported_from
+    ? `Score it by the project's checks and rubrics: sparring runs rescore ${id}`
+    : `Finish the run: sparring run --resume ${id}`;
+  return undecided('unscored_conversations', detail, nextStep, figures);
 }
 
 export function noisyFinding(figures: Figures): Finding {

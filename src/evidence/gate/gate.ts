@@ -3,7 +3,7 @@ import { counted } from '../../base/text.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { openBase } from '../comparison/choose.ts';
 import type { Comparable } from '../comparison/side.ts';
-import { evaluatorsOf } from '../criterion.ts';
+import { evaluatorsOf, hasNoGoals } from '../criterion.ts';
 import { realismOf } from '../realism.ts';
 import { type Trust, trustOf } from '../trust.ts';
 import { findChange } from './change.ts';
@@ -121,6 +121,11 @@ function find(run: StoredRun, rule: Rule, metric: Metric, limit: RuleResult['lim
   if (selection?.by_outcome) {
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
     return undecided('selected_by_outcome', detail, 'Run the whole suite.');
+  }
+  if (metric.criteria.includes('passed') && hasNoGoals(run)) {
+    const detail =
+      'These conversations have no goal, so keeping every check does not show that anything was completed.';
+    return undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
   }
   if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
   const { kind, share } = limit;

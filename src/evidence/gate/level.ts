@@ -2,12 +2,13 @@ import { counted } from '../../base/text.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { ROUNDING } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
-import { allPass, clusteredInterval, type Tally } from '../../stats/rate.ts';
+import { allPass, type Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { floorOn, storedFloors } from '../comparison/floor.ts';
 import { type Counts, countsOf } from '../comparison/pair.ts';
 import { missedRecordings } from '../comparison/verdict.ts';
+import { completionOf, pooledByBase, type Rate } from '../completion.ts';
 import {
   type Figures,
   type Finding,
@@ -29,7 +30,7 @@ export function findLevel(
   const counts = countsByScenario(run, metric, only);
   const figures = figuresOf(run, metric, counts);
   if (!figures) {
-    if ([...counts.values()].some(({ unscored }) => unscored > 0)) return unscoredFinding(run.id);
+    if ([...counts.values()].some(({ unscored }) => unscored > 0)) return unscoredFinding(run);
     const nextStep = 'Add scenarios that exercise it, or remove the rule.';
     return undecided('nothing_to_measure', `No conversation says anything about ${metric.name}.`, nextStep);
   }
@@ -41,12 +42,12 @@ export function findLevel(
   const lead = leadOf(value);
 
   if (!settles(bounds)) {
-    if (settles(interval)) return unscoredFinding(run.id, figures);
-    const whole = { ...figures, scenarios: counts.size };
+    if (settles(interval)) return unscoredFinding(run, figures);
+    const whole = { ...figures, scenarios: pooledByBase(run, counts).size };
     const reach = lead - Math.min(...interval.map(leadOf));
     const tooSmall = tooSmallFinding(leadOf(isMinimum ? 1 : 0), 'a perfect result', whole);
     const { reasons } = tooSmall ?? tooWideFinding(lead, reach, figures);
-    const missing = figures.unscored > 0 ? unscoredFinding(run.id, figures).reasons : [];
+    const missing = figures.unscored > 0 ? unscoredFinding(run, figures).reasons : [];
     return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...missing, ...reasons], figures };
   }
   if (noiseFloor?.share && Math.abs(lead) <= noiseFloor.share + ROUNDING) return noisyFinding(figures);
@@ -82,26 +83,26 @@ function countsByScenario(run: StoredRun, metric: Metric, only: (scenario: strin
 }
 
 function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<string, Counts>): Figures | undefined {
-  const counts = [...byScenario.values()];
-  // For pass^k a scenario is one observation between 0 and 1, which varies no more than a pass or failure does.
-  const observed = (tallies: Tally[]): Tally[] =>
-    tallies.filter(({ of }) => of >= k).map((tally) => (k === 1 ? tally : { passed: allPass(tally, k), of: 1 }));
-  const scored = observed(counts);
-  if (scored.length === 0) return undefined;
-  const total = { passed: sum(scored, ({ passed }) => passed), of: sum(scored, ({ of }) => of) };
-  const interval = clusteredInterval(scored);
+  const rateWith = (tallyOf: (counts: Counts) => Tally): Rate & { scenarios: number } => {
+    const observed = [...byScenario].flatMap(([id, counts]): [string, Tally][] => {
+      const tally = tallyOf(counts);
+      // For pass^k a scenario is one observation between 0 and 1, which varies no more than a pass or failure does.
+      return tally.of < k ? [] : [[id, k === 1 ? tally : { passed: allPass(tally, k), of: 1 }]];
+    });
+    return { ...completionOf(run, observed), scenarios: observed.length };
+  };
+  const { interval, scenarios, ...total } = rateWith((counts) => counts);
+  if (scenarios === 0) return undefined;
   const ifUnscored = (happened: 0 | 1): Interval =>
-    clusteredInterval(
-      observed(counts.map(({ passed, of, unscored }) => ({ passed: passed + happened * unscored, of: of + unscored }))),
-    );
+    rateWith(({ passed, of, unscored }) => ({ passed: passed + happened * unscored, of: of + unscored })).interval;
   const floors = outcomeOf === passedOf && k === 1 ? storedFloors(run.root, [run.manifest]) : [];
   return {
     value: total.passed / total.of,
     interval,
     bounds: [Math.min(interval[0], ifUnscored(0)[0]), Math.max(interval[1], ifUnscored(1)[1])],
-    scenarios: scored.length,
+    scenarios,
     count: k === 1 ? total : undefined,
-    unscored: sum(counts, ({ unscored }) => unscored),
+    unscored: sum([...byScenario.values()], ({ unscored }) => unscored),
     noiseFloor: floorOn(floors, [...byScenario.keys()], run.results().some(missedRecordings)),
   };
 }

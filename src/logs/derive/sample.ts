@@ -1,5 +1,5 @@
 import type { ConversationRecord } from '../../record/record.ts';
-import { quantiles } from '../../stats/descriptive.ts';
+import { quantiles, sum } from '../../stats/descriptive.ts';
 import { seededRandom, shuffled } from '../../stats/random.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -35,7 +35,7 @@ export function sampleOf(run: StoredRun, size: number, seed: number): Sample {
     members[isAbandoned(record) ? 'abandoned' : isLong ? 'long' : 'ordinary'].push(result);
   }
   const strata = STRATA.map((stratum) => ({ stratum, sampled: 0, of: members[stratum].length }));
-  const total = strata.reduce((sum, { of }) => sum + of, 0);
+  const total = sum(strata, ({ of }) => of);
   // Adams' method of apportionment, which gives every stratum one place before any gets two.
   const load = ({ sampled, of }: Sample['strata'][number]): number => sampled / Math.max(of / total, LEAST_SHARE);
   const chosen: Sample['chosen'] = [];

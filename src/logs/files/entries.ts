@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { InputError, messageOf } from '../../base/errors.ts';
+import { parseJsonText } from '../../input/json-text.ts';
 import { MEBIBYTE } from '../../input/text.ts';
 import { looksLikeTable, readCsv } from '../formats/csv.ts';
 import type { Place } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';
-import { parseJson } from '../values.ts';
 import { DocumentSplitter } from './document-splitter.ts';
 import type { LogFile } from './find.ts';
 import { LineSplitter, MOST_ENTRY_BYTES, type Piece, type Splitter } from './pieces.ts';
@@ -87,7 +87,7 @@ function* parsed(pieces: Iterable<Piece>, file: string, skipped: Skipped): Itera
       const text = bytes.toString().trim();
       let value: unknown;
       try {
-        if (text) value = parseJson(text.endsWith(',') ? text.slice(0, -1) : text);
+        if (text) value = parseJsonText(text.endsWith(',') ? text.slice(0, -1) : text);
       } catch (error) {
         skipped.add(error instanceof RangeError ? error.message : 'entry that is not valid JSON', place);
       }

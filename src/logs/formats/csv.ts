@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { readTable } from '../../input/csv.ts';
+import { decoded } from '../../input/json-text.ts';
 import { findHeader, MOST_TITLE_ROWS, type Table } from '../../input/table.ts';
 import { MEBIBYTE } from '../../input/text.ts';
 import type { Entry } from '../files/entries.ts';
@@ -8,7 +9,6 @@ import type { LogFile } from '../files/find.ts';
 import { MOST_ENTRY_BYTES } from '../files/pieces.ts';
 import { speakerOf } from '../messages/message.ts';
 import type { Skipped } from '../skipped.ts';
-import { decoded } from '../values.ts';
 import { POSITION_NAMES, TIME_NAMES } from './order.ts';
 
 const CONVERSATION = ['conversation', 'session', 'thread', 'chat', 'dialogue', 'dialog', 'ticket'].flatMap((name) => [

@@ -1,11 +1,12 @@
 import { isObject } from '../../base/json.ts';
+import { decoded } from '../../input/json-text.ts';
 import { MOST_DEPTH } from '../../input/place.ts';
 import type { Exchange } from '../logged.ts';
 import { readExchange } from '../messages/exchange.ts';
 import { result } from '../messages/items.ts';
 import { readContent } from '../messages/message.ts';
 import type { Span } from '../traces/span.ts';
-import { decoded, decodedTwice, type Fields, fieldsOf, textOf } from '../values.ts';
+import { decodedTwice, type Fields, fieldsOf, textOf } from '../values.ts';
 
 // Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
 const SESSION = [

@@ -1,5 +1,6 @@
+import { decoded } from '../../input/json-text.ts';
 import type { CallItem, Item, OmittedItem, ResultItem, TextItem } from '../logged.ts';
-import { decoded, type Fields, fieldsOf, textOf } from '../values.ts';
+import { type Fields, fieldsOf, textOf } from '../values.ts';
 
 /** Reads a part of a message's content, or gives undefined when the part is not of its format. */
 export type PartReader = (part: Fields, speaker: TextItem['kind']) => Item[] | undefined;

@@ -1,4 +1,5 @@
-import { decoded, type Fields } from '../values.ts';
+import { decoded } from '../../input/json-text.ts';
+import type { Fields } from '../values.ts';
 
 /** A ShareGPT message in OpenAI's shape. */
 export function fromShareGpt({ from, value }: Fields): Fields | undefined {

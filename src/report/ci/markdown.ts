@@ -13,7 +13,7 @@ import { rateText, renderHeadline } from '../summary.ts';
 import { lines, paragraphs } from '../terminal.ts';
 import { renderTrust } from '../trust.ts';
 import { bullets, code, list, prose } from './markdown-text.ts';
-import { decisionText, type GateReport, type ReportSubject } from './subject.ts';
+import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
 
 const CHECK_TITLES = {
   no_regression: '✅ No regression found',
@@ -33,7 +33,7 @@ export function renderMarkdown({ run, comparison, against, gate }: ReportSubject
 
 function gateSection(gate: GateReport): string {
   const rules = gate.rules.map((rule) =>
-    [`${code(rule.rule)}: **${prose(decisionText(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
+    [`${code(rule.rule)}: **${prose(decisionWithReasons(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
   );
   return paragraphs(
     `## Gate: ${prose(gate.decision)}`,

@@ -22,6 +22,6 @@ export interface ReportSubject {
   gate?: GateReport;
 }
 
-export function decisionText({ decision, reasons = [] }: Decided): string {
+export function decisionWithReasons({ decision, reasons = [] }: Decided): string {
   return reasons.length > 0 ? `${decision} (${reasons.join(', ')})` : decision;
 }

@@ -9,7 +9,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 import { findingText } from '../baseline-check.ts';
 import { caveatsOf, factsOf, flipText } from '../comparison.ts';
-import { decisionText, type GateReport, type ReportSubject } from './subject.ts';
+import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
 
@@ -105,7 +105,9 @@ function unpairedCases({ unpaired }: Pick<Comparison, 'unpaired'>): TestCase[] {
 
 function gateCases(gate: GateReport): TestCase[] {
   return [
-    testCase('decision', GATE_KINDS[gate.decision], decisionText(gate)),
-    ...gate.rules.map((rule) => testCase(rule.rule, GATE_KINDS[rule.decision], decisionText(rule), rule.sentence)),
+    testCase('decision', GATE_KINDS[gate.decision], decisionWithReasons(gate)),
+    ...gate.rules.map((rule) =>
+      testCase(rule.rule, GATE_KINDS[rule.decision], decisionWithReasons(rule), rule.sentence),
+    ),
   ];
 }

@@ -9,13 +9,14 @@ import {
   pair,
   type Unpaired,
 } from '../../evidence/comparison/pair.ts';
-import { addTallies, regressionRule } from '../../evidence/comparison/regression.ts';
+import { regressionRule } from '../../evidence/comparison/regression.ts';
 import { describeUnpaired } from '../../evidence/comparison/sentence.ts';
 import { type Comparable, type Side, scenariosOf, sideOf } from '../../evidence/comparison/side.ts';
 import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
+import { addTallies } from '../../stats/rate.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { confirmRegressions, type Finding } from './confirm.ts';
 import { type Rerun, type RunMaker, rerunsOf } from './rerun.ts';

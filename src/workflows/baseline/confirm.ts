@@ -1,11 +1,5 @@
-import {
-  addTallies,
-  isThin,
-  type RegressionRule,
-  STEADY_PASSES,
-  type Suspect,
-} from '../../evidence/comparison/regression.ts';
-import type { Tally } from '../../stats/rate.ts';
+import { isThin, type RegressionRule, STEADY_PASSES, type Suspect } from '../../evidence/comparison/regression.ts';
+import { addTallies, type Tally } from '../../stats/rate.ts';
 import type { Rerun } from './rerun.ts';
 
 /** Reruns that every suspect gets, round by round. Most flaky scenarios pass one of them. */
