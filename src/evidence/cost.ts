@@ -57,7 +57,7 @@ export function totalUsage(results: readonly Result[], which: 'usage' | 'saved' 
   return total;
 }
 
-export function roleCosts(usage: UsageByRole, pricing: Pricing): RoleCost[] {
+function roleCosts(usage: UsageByRole, pricing: Pricing): RoleCost[] {
   return ROLES.filter((role) => usage[role]?.calls).map((role) => {
     const used = usage[role] ?? noUsage();
     return {
@@ -71,7 +71,7 @@ export function roleCosts(usage: UsageByRole, pricing: Pricing): RoleCost[] {
   });
 }
 
-export function totalOf(parts: readonly Spending[]): Spending {
+function totalOf(parts: readonly Spending[]): Spending {
   return {
     calls: sum(parts, ({ calls }) => calls),
     inputTokens: sum(parts, ({ inputTokens }) => inputTokens),

@@ -51,11 +51,6 @@ export function outcomeOf({ verdict, ending }: Result, checkId: string | undefin
   return (checkId === undefined ? verdict.goal : verdict.checks.find(({ id }) => id === checkId))?.outcome;
 }
 
-/** Scored logs pass on their checks alone. */
-export function hasNoGoals(run: StoredRun): boolean {
-  return run.results().some(({ verdict }) => verdict?.passed && verdict.goal.outcome !== 'pass');
-}
-
 export interface Evaluators {
   goalByModel: boolean;
   /** Each check's id, and whether a judge decides it. */

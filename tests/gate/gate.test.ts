@@ -256,5 +256,18 @@ test('logs with no goal say nothing of completion, however well they keep their 
   const logs = run(40, () => kept, { imported_from: ['chats.jsonl'], simulated_user: undefined });
   expect(await outcome(logs, completion(0.7))).toEqual([UNSURE, 'nothing_to_measure']);
   expect(await outcome(logs, { metric: 'check', check: 'polite', at_least: 0.7 })).toEqual(['PASS']);
+  expect(await outcome(logs, { metric: 'goal', at_least: 0.7 })).toEqual([UNSURE, 'nothing_to_measure']);
+  const fewStalls = { metric: 'ending', ending: 'stalled', at_most: 0.2 };
+  expect(await outcome(logs, fewStalls)).toEqual([UNSURE, 'nothing_to_measure']);
   expect(renderHeadline(summarize(logs))).toContain('no goal');
+});
+
+test('a baseline file of a part of the suite cannot pass, though one from before scenarios were added can', async () => {
+  const stored = run(50, always);
+  const { system, instrument } = stored.manifest;
+  const outcomes = [{ count: 1, passed: true, ending: 'goal_reached' }];
+  const scenarios = Array.from({ length: 40 }, (_, index) => ({ id: `s${index}`, digest: `d${index}`, outcomes }));
+  const part = { file: 'part.json', suite_digest: 'suite', replicates: 1, system, instrument, scenarios };
+  expect(await outcome(stored, noWorse(0.1), part)).toEqual([UNSURE, 'filtered_run']);
+  expect(await outcome(stored, noWorse(0.1), { ...part, suite_digest: 'smaller' })).toEqual(['PASS']);
 });

@@ -1,10 +1,12 @@
 import type { RunManifest } from '../../store/manifest.ts';
-import type { StoredRun } from '../../store/stored-run.ts';
+import { StoredRun } from '../../store/stored-run.ts';
 import { calibrationNextStep, realismNextStep } from '../advice.ts';
 import { type Calibration, calibrationOf, type Standing } from '../calibration.ts';
+import type { Comparable } from '../comparison/side.ts';
 import { evaluatorsOf, modelDecidedParts } from '../criterion.ts';
 import type { Realism } from '../realism.ts';
-import type { Reason, ReasonCode } from './finding.ts';
+import { type Finding, type Reason, type ReasonCode, undecided } from './finding.ts';
+import type { Rule } from './release.ts';
 
 const CODES: Partial<Record<Standing, ReasonCode>> = {
   raters_disagree: 'raters_disagree',
@@ -51,20 +53,45 @@ export function calibrationReasons(run: StoredRun, minimumKappa: number): (crite
   };
 }
 
-/** Why a run, or the run that it is held against, can fail but never pass. */
+/** Why a run can fail but never pass. */
 export function partialReasons({ id, selection, status }: RunManifest): Reason[] {
   const reasons: Reason[] = [];
-  if (selection && !selection.by_outcome) {
-    const detail = `${id} holds only chosen scenarios, so it cannot pass.`;
-    reasons.push({
-      code: 'filtered_run',
-      detail,
-      nextStep: 'Run the whole suite, and give a rule a tag to gate on a slice.',
-    });
-  }
+  if (selection && !selection.by_outcome) reasons.push(filtered(id));
   if (status === 'stopped_early') {
     const detail = `${id} was stopped early, so it cannot pass.`;
     reasons.push({ code: 'stopped_early', detail, nextStep: 'Run the whole suite, without --stop-early.' });
   }
   return reasons;
+}
+
+/** A file does not say that it was filtered, but it then has the suite's digest and fewer of its scenarios. */
+export function partialBaseline({ manifest }: StoredRun, baseline: Comparable | undefined): Reason[] {
+  if (baseline instanceof StoredRun) return partialReasons(baseline.manifest);
+  const isPart = baseline?.suite_digest === manifest.suite_digest && baseline.scenarios.length < manifest.suite_size;
+  return isPart ? [filtered(baseline.file)] : [];
+}
+
+function filtered(name: string): Reason {
+  return {
+    code: 'filtered_run',
+    detail: `${name} holds only chosen scenarios, so it cannot pass.`,
+    nextStep: 'Run the whole suite, and give a rule a tag to gate on a slice.',
+  };
+}
+
+/** A rule on what an import does not record could never fail. */
+export function unmeasurableOn(run: StoredRun, rule: Rule): Finding | undefined {
+  if (!run.manifest.imported_from) return undefined;
+  const results = run.results();
+  const lacking = (detail: string): Finding =>
+    undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
+  if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
+    return lacking('Nothing watched these imported conversations for a stall.');
+  }
+  const needsGoal = rule.metric === 'completion' || rule.metric === 'pass_k' || rule.metric === 'goal';
+  // Scored logs pass on their checks alone.
+  if (needsGoal && results.some(({ verdict }) => verdict?.passed && verdict.goal.outcome !== 'pass')) {
+    return lacking('These conversations have no goal, so keeping every check does not show that anything was done.');
+  }
+  return undefined;
 }

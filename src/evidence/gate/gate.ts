@@ -3,11 +3,11 @@ import { counted } from '../../base/text.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { openBase } from '../comparison/choose.ts';
 import type { Comparable } from '../comparison/side.ts';
-import { evaluatorsOf, hasNoGoals } from '../criterion.ts';
+import { evaluatorsOf } from '../criterion.ts';
 import { realismOf } from '../realism.ts';
 import { type Trust, trustOf } from '../trust.ts';
 import { findChange } from './change.ts';
-import { calibrationReasons, partialReasons, realismReasons } from './conditions.ts';
+import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
 import { type Figures, type Finding, type GateDecision, type Reason, type ReasonCode, undecided } from './finding.ts';
 import { findLevel, tooFewReplicates } from './level.ts';
 import { concerns, type Metric, metricOf } from './metric.ts';
@@ -73,8 +73,8 @@ export function decideRelease(run: StoredRun, release: LoadedRelease, baseline?:
       const share = rule[kind];
       if (share === undefined) return [];
       const limit = { kind, share };
-      const sides = kind === 'no_worse_than_baseline_by' && baseline instanceof StoredRun ? [run, baseline] : [run];
-      const partial = sides.flatMap(({ manifest }) => partialReasons(manifest));
+      const isRelative = kind === 'no_worse_than_baseline_by';
+      const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
       const outcome = ruling(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
       return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
     });
@@ -122,11 +122,8 @@ function find(run: StoredRun, rule: Rule, metric: Metric, limit: RuleResult['lim
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
     return undecided('selected_by_outcome', detail, 'Run the whole suite.');
   }
-  if (metric.criteria.includes('passed') && hasNoGoals(run)) {
-    const detail =
-      'These conversations have no goal, so keeping every check does not show that anything was completed.';
-    return undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
-  }
+  const unmeasurable = unmeasurableOn(run, rule);
+  if (unmeasurable) return unmeasurable;
   if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
   const { kind, share } = limit;
   const only = concerns(run, rule);
