@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import nodeModule, { createRequire } from 'node:module';
 import { dirname, extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
@@ -19,11 +19,35 @@ let lastCompiled: Promise<unknown> = Promise.resolve();
 export async function importModule(file: string, name: string = file): Promise<Exports> {
   if (!existsSync(file)) throw new InputError({ file: name, message: 'There is no such file.' });
   const path = realpathSync(resolve(file));
+  const refusal = refuseNativeTypeScript();
   try {
     return await (isPlainJavaScript(path) ? importNatively(path) : importCompiled(path));
   } catch (error) {
     throw new InputError(loadProblem(error, path, name), { cause: error });
+  } finally {
+    refusal?.deregister();
   }
+}
+
+/** `module.registerHooks`, which Node 20 and its types lack. */
+type RegisterHooks = (hooks: {
+  resolve(specifier: string, context: Resolving, next: (specifier: string, context: Resolving) => Resolved): Resolved;
+}) => { deregister(): void };
+type Resolving = { conditions: Iterable<string> };
+type Resolved = { url: string };
+
+/**
+ * Newer Nodes load the TypeScript that JavaScript imports themselves. That would be a second instance beside jiti's,
+ * so that an agent and its hooks would each see their own backend. Refused as in Node 20, it is left to jiti.
+ */
+function refuseNativeTypeScript(): { deregister(): void } | undefined {
+  return (nodeModule as { registerHooks?: RegisterHooks }).registerHooks?.({
+    resolve(specifier, context, next) {
+      const resolved = next(specifier, context);
+      if (!/\.[cm]?ts$/.test(resolved.url) || ![...context.conditions].includes('import')) return resolved;
+      throw Object.assign(new Error(`${resolved.url} needs compiling.`), { code: 'ERR_UNKNOWN_FILE_EXTENSION' });
+    },
+  });
 }
 
 /**
@@ -64,7 +88,9 @@ async function compilerFor(path: string): Promise<Jiti> {
   const key = `${tsconfig} ${findUp('node_modules', dirname(path))}`;
   // The copy that is running, so that a project need not install Sparring to import `currentCase`.
   const built = join(import.meta.dirname, 'index.js');
-  const alias = existsSync(built) ? { sparring: built } : undefined;
+  const alias = existsSync(built)
+    ? { 'sparring/agent': join(import.meta.dirname, 'agent.js'), sparring: built }
+    : undefined;
   const jiti = compilers.get(key) ?? createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true, alias });
   compilers.set(key, jiti);
   return jiti;

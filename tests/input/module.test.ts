@@ -18,6 +18,19 @@ function run(files, script) {
   return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', source], options));
 }
 
+it('shares TypeScript between JavaScript and TypeScript importers, also where Node could load it itself', () => {
+  const files = {
+    'db.ts': 'export const db: object = {};',
+    'agent.mjs': "export { db } from './db.ts';",
+    'inner.mjs': "export { db } from './db.ts';",
+    'hooks.ts': "export { db } from './inner.mjs';",
+    'tools.ts': "export { db } from './db.ts';",
+  };
+  const script = `const loaded = [await load('agent.mjs'), await load('hooks.ts'), await load('tools.ts')];
+    return loaded.map(({ db }) => db !== undefined && db === loaded[2].db);`;
+  expect(run(files, script)).toEqual([true, true, true]);
+});
+
 it('loads an existing app as it is, with one instance of each module', () => {
   const files = {
     'tsconfig.json': { compilerOptions: { baseUrl: '.', paths: { '@/*': ['src/*'] } } },
