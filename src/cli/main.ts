@@ -11,13 +11,15 @@ import { programFor } from './program.ts';
 const args = process.argv.slice(2);
 
 async function explain(error: unknown): Promise<number> {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  const isUsage = error instanceof CommanderError;
+  if (isUsage && error.exitCode === 0) return EXIT.done;
   const isBadInput = error instanceof InputError;
   const isBug = error instanceof Error && !isBadInput && !(error instanceof Fault) && !isSystemError(error);
-  note((isBug && error.stack) || messageOf(error));
+  // Commander has printed its own message.
+  if (!isUsage) note((isBug && error.stack) || messageOf(error));
   const problems = isBadInput ? error.problems : [];
   if (args.includes('--json')) await print(`${toJsonText({ error: messageOf(error), problems })}\n`);
-  return isBadInput ? EXIT.badInput : EXIT.insufficient;
+  return isBadInput || isUsage ? EXIT.badInput : EXIT.insufficient;
 }
 
 // `sparring runs export | head` has had all that it wants.

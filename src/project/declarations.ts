@@ -1,4 +1,4 @@
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import { readDocument } from '../input/document.ts';
@@ -21,7 +21,8 @@ export function userPath(name: string): Path {
 }
 
 export async function readSystems(settings: Settings, root: string, collector: Collector): Promise<SystemConfig[]> {
-  const { name = basename(root), versions = {}, simulated_user: _user, ...main } = settings.system;
+  // Not the folder's name: baselines, noise floors and labels are filed under it, and CI checks out elsewhere.
+  const { name = 'agent', versions = {}, simulated_user: _user, ...main } = settings.system;
   if (Object.hasOwn(versions, name)) collector.add(['system', 'versions', name], 'The main system has this name.');
   const withoutAdapter = { ...main, ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, undefined])) };
   const systems: SystemConfig[] = [];

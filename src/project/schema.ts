@@ -27,7 +27,7 @@ const projectCheckSchema = v.strictObject({
 });
 
 const systemSchema = v.strictObject({
-  name: optional(text, 'What reports call the agent.'),
+  name: optional(text, 'What reports and committed files call the agent. The default is "agent".'),
   ...systemEntries,
   versions: optional(
     v.record(text, versionSchema),

@@ -1,5 +1,7 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { exportRun } from '../../evidence/conversation.ts';
+import { toJsonText } from '../../report/json.ts';
 import { openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { type CommonFlags, command, rootOf } from '../command.ts';
@@ -21,8 +23,13 @@ function* batchesOf(run: StoredRun): Generator<string> {
 export default command('export', "Print a run's conversations as JSON Lines", 'runs export latest --out run.jsonl')
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .option('--out <file>', 'write to a file')
-  .action(async (name: string, flags: CommonFlags & { out?: string }) => {
-    const batches = batchesOf(openRun(name, rootOf(flags)));
-    if (flags.out) return writeFile(flags.out, batches);
-    for (const batch of batches) await print(batch);
+  .action(async (name: string, { out, json, project }: CommonFlags & { out?: string }) => {
+    const run = openRun(name, rootOf({ project }));
+    if (out) {
+      await mkdir(dirname(out), { recursive: true });
+      await writeFile(out, batchesOf(run));
+    }
+    if (json)
+      await print(`${toJsonText({ runId: run.id, ...(out ? { out } : { conversations: [...exportRun(run)] }) })}\n`);
+    else if (!out) for (const batch of batchesOf(run)) await print(batch);
   });

@@ -9,6 +9,7 @@ export interface Draft {
   /** The words that name what it is about. */
   topic: string;
   persona: string;
+  /** The rule-played user says it word for word. */
   wish: string;
   opening: string;
 }
@@ -21,9 +22,13 @@ const PERSONAS = [
   'A customer who has been let down before. Polite, but wants a definite answer.',
 ];
 const ANYONE: Omit<Draft, 'persona'>[] = [
-  { topic: 'help', wish: 'Be told what the agent can help with.', opening: 'hi, what can you help me with?' },
-  { topic: 'problem', wish: 'Be told what to do next about a problem.', opening: 'I have a problem, what do I do?' },
-  { topic: 'person', wish: 'Be told whether and how to reach a person.', opening: 'can I talk to a person?' },
+  { topic: 'help', wish: 'I want to know what you can help with.', opening: 'hi, what can you help me with?' },
+  {
+    topic: 'problem',
+    wish: 'I want to know what to do next about a problem.',
+    opening: 'I have a problem, what do I do?',
+  },
+  { topic: 'person', wish: 'I want to know how to reach a person.', opening: 'can I talk to a person?' },
 ];
 
 const FIELDS = ['persona', 'wish', 'opening'] as const;
@@ -38,7 +43,7 @@ const SCHEMA = {
 export function draftsFrom(systemPrompt: string): Draft[] {
   const own = tasksIn(systemPrompt).map((task) => ({
     topic: task,
-    wish: `Get help with this: ${task}.`,
+    wish: `I want help with this: ${task}.`,
     opening: `hi, I need help: ${task}`,
   }));
   return PERSONAS.flatMap((persona, index) => {
