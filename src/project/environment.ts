@@ -10,12 +10,15 @@ import { readText } from '../input/text.ts';
 
 /** The first to set a variable wins, and the real environment comes before both. */
 const ENVIRONMENT_FILES = ['.env.local', '.env'];
+/** Node 20 takes an indent into the next name, and Node 24 takes the next line as the value of `NAME= `. */
+const STRAY_SPACE = /^[ \t]+(?=$|#|\w[\w ]*=)|(?<==)[ \t]+$/gm;
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 export function loadEnvironment(root: string): void {
   for (const name of ENVIRONMENT_FILES) {
     if (!existsSync(join(root, name))) continue;
-    for (const [key, value] of Object.entries(parseEnv(readText(join(root, name), name)))) process.env[key] ??= value;
+    const text = readText(join(root, name), name).replace(STRAY_SPACE, '');
+    for (const [key, value] of Object.entries(parseEnv(text))) process.env[key] ??= value;
   }
   declareEnvironmentSecrets();
 }
