@@ -31,5 +31,7 @@ export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
 
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (typeof error !== 'object' || error === null) return String(error);
+  if ('message' in error && typeof error.message === 'string') return error.message;
+  return 'toString' in error ? String(error) : 'An object with no message was thrown.';
 }

@@ -1,6 +1,9 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+const LONGEST_VALUE = 10_000_000;
+const DEEPEST_VALUE = 100;
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -9,4 +12,25 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 export function toJson(value: unknown): Json {
   const text = JSON.stringify(value);
   return text === undefined ? null : JSON.parse(text);
+}
+
+/** `toJson` for what an agent or a tool hands over. `what` starts the message of a refusal. */
+export function toBoundedJson(value: unknown, what: string): Json {
+  if (isDeeperThan(DEEPEST_VALUE, value)) {
+    throw new Error(`${what} is nested more than ${DEEPEST_VALUE} levels deep, or contains itself.`);
+  }
+  let text: string;
+  try {
+    text = JSON.stringify(value) ?? 'null';
+  } catch (cause) {
+    throw new Error(`${what} cannot be written as JSON: ${cause}`, { cause });
+  }
+  if (text.length <= LONGEST_VALUE) return JSON.parse(text);
+  throw new Error(`${what} is over ${LONGEST_VALUE.toLocaleString('en')} characters long.`);
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  // What has its own `toJSON`, such as a row from an ORM, may hold circles that it never writes.
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
 }

@@ -53,7 +53,12 @@ export class Cassette {
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
     if (this.#added.size === 0 || this.mode === 'no_record' || this.mode === 'replay') return;
-    updateCassette(this.#file, this.#scenario, (stored) => byKey([...stored, ...this.#added.values()]).values());
+    // A replicate's own tool recordings come before the shared ones, so old ones would hide those just made.
+    const isKept = ({ kind, replicate }: Recording): boolean =>
+      this.mode !== 'record' || kind !== 'tools' || replicate === undefined;
+    updateCassette(this.#file, this.#scenario, (stored) =>
+      byKey([...stored.filter(isKept), ...this.#added.values()]).values(),
+    );
   }
 }
 

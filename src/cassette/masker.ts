@@ -13,6 +13,7 @@ export interface MaskSettings {
 type Leaf = string | number;
 
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
+const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
 const SECRET = '⟦secret⟧';
 /** Shorter values, such as "1" or "NO", are masked only where they fill a whole field. */
 const SHORTEST_IN_TEXT = 3;
@@ -33,7 +34,7 @@ export class Masker {
   learnPersonal(value: Json): void {
     mapLeaves(value, (leaf, fields) => {
       const personal = this.#personalField(fields);
-      if (fields.some(isCredential)) this.#remember(leaf, () => SECRET);
+      if (personal !== 'password' && fields.some(isCredential)) this.#remember(leaf, () => SECRET);
       else if (personal) this.#remember(leaf, () => `⟦${personal} ${digestText(String(leaf)).slice(0, 6)}⟧`);
       return leaf;
     });
@@ -55,7 +56,15 @@ export class Masker {
   maskText(text: string): string {
     if (this.#placeholders.size === 0) return withoutSecrets(text);
     this.#anyKnown ??= wholeValues([...this.#placeholders.keys()]);
-    return withoutSecrets(text.replace(this.#anyKnown, (found) => this.#placeholders.get(found) ?? found));
+    const hide = (found: string): string => this.#placeholders.get(found) ?? found;
+    let masked = text.replace(this.#anyKnown, hide);
+    // A pattern says for itself where a value starts and ends, which may be inside a word.
+    for (const pattern of this.#settings.volatile) {
+      masked = masked.replace(PLACEHOLDER_OR_BETWEEN, (part) =>
+        part.startsWith('⟦') ? part : part.replace(pattern, hide),
+      );
+    }
+    return withoutSecrets(masked);
   }
 
   mask(value: Json): Json {

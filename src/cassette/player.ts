@@ -49,7 +49,8 @@ export class Player {
   constructor(cassette: Cassette, settings: MaskSettings, bill: Bill) {
     this.#cassette = cassette;
     this.#bill = bill;
-    this.masker = new Masker(settings);
+    // Unlike a token, a password can be right or wrong, and the user may have to say it again on replay.
+    this.masker = new Masker({ ...settings, personalFields: new Set([...settings.personalFields, 'password']) });
   }
 
   get callsNothing(): boolean {
@@ -66,17 +67,24 @@ export class Player {
     this.#heard.push([event.type, text]);
   }
 
+  /** A list starts with a version, a name or the clock. That is never masked, whatever volatile pattern it fits. */
   digestOf(value: Json): string {
-    this.masker.learn(value);
-    return digest(this.masker.mask(value));
+    const varying = Array.isArray(value) ? value.slice(1) : value;
+    this.masker.learn(varying);
+    const masked = this.masker.mask(varying);
+    return digest(Array.isArray(value) ? value.slice(0, 1).concat(masked) : masked);
+  }
+
+  has(call: Call<unknown>): boolean {
+    return this.#cassette.find(keyOf(call)) !== undefined;
   }
 
   async play<Reply>(
     call: Call<Reply>,
     live: (meter: Meter) => Promise<Reply>,
   ): Promise<{ reply: Reply; replayed: boolean }> {
-    const { kind, setup } = call;
-    const key = digestText(`${kind} ${setup} ${call.replicate} ${call.request}`);
+    const { kind } = call;
+    const key = keyOf(call);
     const { pending } = this.#cassette;
     // If the call that we wait for fails, the next in line makes its own.
     while (pending.has(key)) await pending.get(key);
@@ -108,7 +116,7 @@ export class Player {
 
   #describe<Reply>(call: Call<Reply>, key: string): Omit<Recording, 'reply'> {
     const { kind, replicate, turn, setup, model } = call;
-    if (kind === 'tools') return { kind, call: this.masker.mask(call.call ?? null), key, setup };
+    if (kind === 'tools') return { kind, replicate, call: this.masker.mask(call.call ?? null), key, setup };
     if (kind === 'judge') return { kind, call: this.masker.mask(call.call ?? null), model, key, setup };
     const last = this.#last[kind];
     return { kind, replicate, turn, heard: this.#heard.slice(last?.heard), model, key, setup, after: last?.key };
@@ -151,4 +159,8 @@ export class Player {
     this.#cassette.add({ kind, replicate, turn, heard, call, reply: masked, model, usage, key, setup, after });
     return reply;
   }
+}
+
+function keyOf({ kind, setup, replicate, request }: Omit<Call<unknown>, 'accepts'>): string {
+  return digestText(`${kind} ${setup} ${replicate} ${request}`);
 }

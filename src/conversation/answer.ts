@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { messageOf } from '../base/errors.ts';
-import { isObject, type Json, toJson } from '../base/json.ts';
+import { isObject, toBoundedJson } from '../base/json.ts';
 import { counted, shorten } from '../base/text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
@@ -76,8 +76,8 @@ export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
   return {
     type: 'tool',
     name,
-    args: parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}),
-    result: parsedIfJson(call.result ?? call.output),
+    args: toBoundedJson(parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}), `The input of ${name}`),
+    result: toBoundedJson(parsedIfJson(call.result ?? call.output), `The result of ${name}`),
     ...(Boolean(failure) && { error: messageOf(failure) }),
     source: 'reported',
     ...((call.readOnly ?? call.read_only) === true && { read_only: true }),
@@ -85,8 +85,8 @@ export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
 }
 
 /** Chat APIs carry arguments and results as JSON text. */
-function parsedIfJson(value: unknown): Json {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return toJson(value);
+function parsedIfJson(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   try {
     return JSON.parse(value);
   } catch {

@@ -84,10 +84,11 @@ export class Conversation implements SimulatedUser {
 
   async #step(expected: Phase, answers: unknown[], next: () => Promise<string | null>): Promise<string | null> {
     const { fate, desk } = this.#parts;
-    if (fate.ending) return null;
+    if (fate.ending) return fate.lateCall();
     if (this.#phase !== expected) return fate.fail(new Error(OUT_OF_ORDER[this.#phase]));
     this.#phase = 'listening';
     if (desk.pending.size > 0) await Promise.allSettled(desk.pending);
+    if (fate.ending) return null;
     this.#stopClock(true);
 
     let answer: ParsedAnswer | undefined;

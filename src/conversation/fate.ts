@@ -3,6 +3,9 @@ import { Fault } from '../base/fault.ts';
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import { isInfrastructureError } from '../world/infrastructure.ts';
 
+/** Far more calls than a system makes while it winds up. */
+const MOST_LATE_CALLS = 200;
+
 /** How a conversation ended, and whose failure that was. */
 export class Fate {
   ending: Ending | undefined;
@@ -11,6 +14,7 @@ export class Fate {
   readonly failed: Promise<void>;
   readonly #controller = new AbortController();
   #announce: () => void = () => {};
+  #lateCalls = 0;
 
   constructor() {
     this.failed = new Promise((resolve) => {
@@ -26,6 +30,16 @@ export class Fate {
   end(ending: Ending): null {
     this.ending ??= ending;
     return null;
+  }
+
+  /**
+   * To be awaited by a call that comes after the end. A loop that takes no notice of the answers would never let the
+   * process do anything else, so in the end it gets none.
+   */
+  async lateCall(): Promise<null> {
+    if (++this.#lateCalls <= MOST_LATE_CALLS) return null;
+    this.fail(new Error('The system went on after the conversation was over. Stop when reply() gives null.'));
+    return new Promise(() => {});
   }
 
   /** The first failure stands, so an agent that trips over a fault of ours is not blamed for it. */

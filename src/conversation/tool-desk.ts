@@ -1,4 +1,4 @@
-import { toJson } from '../base/json.ts';
+import { toBoundedJson } from '../base/json.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Tool } from '../world/tool.ts';
 import type { World } from '../world/world.ts';
@@ -25,10 +25,13 @@ export class ToolDesk {
     const { turn } = this.#transcript;
     if (this.#budget.turn !== turn) this.#budget = { turn, used: 0 };
     if (++this.#budget.used > MOST_TOOL_CALLS_PER_TURN) this.#fate.fail(tooManyToolCalls());
-    this.#fate.signal.throwIfAborted();
-    if (this.#fate.ending) throw new Error(`The conversation is over, so ${name} was not called.`);
+    if (this.#fate.ending) {
+      await this.#fate.lateCall();
+      this.#fate.signal.throwIfAborted();
+      throw new Error(`The conversation is over, so ${name} was not called.`);
+    }
 
-    const args = toJson(givenArgs);
+    const args = toBoundedJson(givenArgs, `The input of ${name}`);
     const call = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
     const source = 'apply' in tool ? 'fixture' : 'live';
     const complete = this.#transcript.reserve({ ...call, source, error: 'The call did not finish.' });

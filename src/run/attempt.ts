@@ -58,7 +58,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
   });
   const hooks = new HookRunner(plan.project.hooks, environment, plan.hookSeconds);
 
-  const ignoreAbort = onAbort(given.signal, () => fate.ending ?? fate.fail(given.signal.reason));
+  const ignoreAbort = onAbort(given.signal, () => fate.fail(given.signal.reason));
   try {
     given.signal.throwIfAborted();
     Object.assign(start, await hooks.setup());

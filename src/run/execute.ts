@@ -1,4 +1,4 @@
-import { InputError, isSystemError } from '../base/errors.ts';
+import { InputError, isSystemError, messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import type { Project } from '../project/project.ts';
@@ -69,7 +69,9 @@ export async function execute(plan: RunPlan, controls: RunControls = {}): Promis
   } catch (error) {
     crash(error);
   }
-  await plan.system.close?.();
+  await plan.system
+    .close?.()
+    .catch((error: unknown) => plan.onWarning(`The system did not close: ${messageOf(error)}`));
 
   const isWhole = writer.totals.scored === all.length && brake.error === undefined;
   const stop = isWhole ? undefined : brake.stop;

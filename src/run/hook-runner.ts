@@ -10,6 +10,7 @@ export class HookRunner {
   readonly #environment: () => HookEnvironment;
   readonly #seconds: number;
   #lastObserved: string | undefined;
+  #hasBegun = false;
 
   constructor(hooks: Hooks, environment: () => HookEnvironment, timeoutSeconds: number) {
     this.#hooks = hooks;
@@ -18,6 +19,7 @@ export class HookRunner {
   }
 
   async setup(): Promise<{ context?: JsonObject; facts?: JsonObject }> {
+    this.#hasBegun = true;
     const added = toJson(await this.#run('setup'));
     const { context, facts } = isObject(added) ? added : ({} as JsonObject);
     return { ...(isObject(context) && { context }), ...(isObject(facts) && { facts }) };
@@ -33,8 +35,9 @@ export class HookRunner {
   }
 
   async teardown(): Promise<void> {
+    if (!this.#hasBegun || !this.#hooks.teardown) return;
     // Its own signal: cleaning up matters most after a conversation that was given up.
-    if (this.#hooks.teardown) await this.#run('teardown', { signal: AbortSignal.timeout(this.#seconds * 1000) });
+    await this.#run('teardown', { signal: AbortSignal.timeout(this.#seconds * 1000) });
   }
 
   async #run(name: keyof Hooks, overrides?: Partial<HookEnvironment>): Promise<unknown> {

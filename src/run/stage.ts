@@ -37,6 +37,8 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     environment,
     allowLiveWrites: project.settings.allow_live_writes ?? false,
     liveTools: props.liveTools,
+    isObserved: Boolean(project.hooks.observe),
+    replicate,
   });
   const desk = new ToolDesk(world, transcript, fate);
   const goal =

@@ -1,6 +1,7 @@
 import type { Recording } from '../cassette/recording.ts';
 import type { Shelf } from '../cassette/shelf.ts';
 import { caseIfAny } from '../conversation/case.ts';
+import { guardExit } from '../conversation/guard-exit.ts';
 import { AdaptiveLimiter } from '../model/limiter.ts';
 import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../world/patch-date.ts';
@@ -33,6 +34,7 @@ export type Venue = (plan: RunPlan, session: Session) => Promise<void>;
 
 export async function holdHere(plan: RunPlan, work: Work, limiter = new AdaptiveLimiter()): Promise<void> {
   const { jobs, shelf, brake, controls, store } = work;
+  guardExit();
   if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
   const surroundings = { limiter, signal: brake.signal, onEvent: controls.onEvent, onUsage: controls.onUsage };
   const queue = jobs.values();

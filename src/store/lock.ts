@@ -8,9 +8,9 @@ import { RUN_FILES } from './manifest.ts';
 export function isLocked(folder: string): boolean {
   const file = join(folder, RUN_FILES.lock);
   if (!existsSync(file)) return false;
-  const [pid, host] = readFileSync(file, 'utf8').split(' ');
+  const [pid, host, started] = readFileSync(file, 'utf8').split(' ');
   try {
-    return host === hostname() && process.kill(Number(pid), 0);
+    return host === hostname() && process.kill(Number(pid), 0) && (!started || started === startOf(Number(pid)));
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
@@ -18,9 +18,19 @@ export function isLocked(folder: string): boolean {
 
 export function lock(folder: string): void {
   if (isLocked(folder)) throw new InputError(`The run ${basename(folder)} is still going in another process.`);
-  writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()}`);
+  writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${startOf(process.pid)}`);
 }
 
 export function unlock(folder: string): void {
   rmSync(join(folder, RUN_FILES.lock), { force: true });
+}
+
+/** Tells a process from a later one with its id, as every restarted container has. Empty where there is no /proc. */
+function startOf(pid: number): string {
+  const file = `/proc/${pid}/stat`;
+  if (!existsSync(file)) return '';
+  const stat = readFileSync(file, 'utf8');
+  // proc(5): the state is field 3 and the start time is field 22. Field 2 is a name in brackets, which may hold spaces.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? 'ended' : (fields[19] ?? '');
 }

@@ -60,7 +60,8 @@ export class RunWriter {
   }
 
   journal(line: JournalLine): void {
-    this.#append('recordings', line);
+    // A call that nobody waited for can outlast the run, whose descriptors may belong to other files by then.
+    if (!this.manifest.finished) this.#append('recordings', line);
   }
 
   /** `changes` are facts that were not known at the start. Without a status, it follows from what was scored. */

@@ -27,11 +27,28 @@ function runIds(root: string): string[] {
   return ids.sort().reverse();
 }
 
-/** Newest first. Runs that commands such as `noise` made for their own ends are left out, unless `all` is set. */
-export function* listRuns(root: string = findRoot(), { all = false } = {}): Generator<StoredRun> {
+export interface ListOptions {
+  /** Also the runs that commands such as `noise` made for their own ends. */
+  all?: boolean;
+  /** Told of each run that is passed over because it is damaged or of a newer version. */
+  onUnreadable?(error: InputError): void;
+}
+
+/** Newest first. An unreadable run is passed over, but never in silence if another would then seem the latest. */
+export function* listRuns(root: string = findRoot(), { all, onUnreadable }: ListOptions = {}): Generator<StoredRun> {
+  let isLatest = true;
   for (const id of runIds(root)) {
-    const run = new StoredRun(join(runsFolder(root), id));
-    if (all || !run.manifest.purpose) yield run;
+    let run: StoredRun;
+    try {
+      run = new StoredRun(join(runsFolder(root), id));
+    } catch (error) {
+      if (!(error instanceof InputError) || (isLatest && !onUnreadable)) throw error;
+      onUnreadable?.(error);
+      continue;
+    }
+    if (run.manifest.purpose && !all) continue;
+    isLatest = false;
+    yield run;
   }
 }
 

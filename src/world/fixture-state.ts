@@ -1,4 +1,5 @@
 import type { Immer } from 'immer';
+import { Fault } from '../base/fault.ts';
 import { type Json, type JsonObject, toJson } from '../base/json.ts';
 import type { StateChange } from '../record/record.ts';
 
@@ -8,6 +9,17 @@ async function loadImmer(): Promise<Immer> {
   const { Immer, enablePatches } = await import('immer');
   enablePatches();
   return new Immer({ autoFreeze: false });
+}
+
+/** Changes inside a Map or a class instance would not reach the record, which is what goals and checks read. */
+function refuseInstances(value: unknown): void {
+  if (typeof value !== 'object' || value === null || value instanceof Date) return;
+  const kind: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
+  if (kind !== 'Object' && kind !== 'Array') {
+    const message = `A fixture put an instance of ${kind} into the state. Keep only plain objects, lists and values there.`;
+    throw new Fault('infrastructure_error', message);
+  }
+  for (const item of Object.values(value)) refuseInstances(item);
 }
 
 /** One conversation's state. It shares all that it has not changed with the others, so a large one costs nothing. */
@@ -20,14 +32,15 @@ export class FixtureState {
   }
 
   /** Changes run one at a time, in the order of the calls. One that throws leaves the state as it was. */
-  change(apply: (state: JsonObject) => unknown): Promise<{ result: Json; changes: StateChange[] }> {
+  change(apply: (state: JsonObject) => Promise<Json>): Promise<{ result: Json; changes: StateChange[] }> {
     const done = this.#queue.then(async () => {
       drafting ??= loadImmer();
       const immer = await drafting;
       const draft = immer.createDraft<object>(this.#current) as JsonObject;
-      const result = toJson(await apply(draft));
+      const result = await apply(draft);
       let changes: StateChange[] = [];
       this.#current = immer.finishDraft<object>(draft, (patches) => {
+        refuseInstances(patches);
         changes = toJson(patches) as unknown as StateChange[];
       }) as JsonObject;
       return { result, changes };

@@ -1,8 +1,9 @@
 import { digestText } from '../base/digest.ts';
 import { messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
-import { type Json, type JsonObject, toJson } from '../base/json.ts';
+import { type Json, type JsonObject, toBoundedJson } from '../base/json.ts';
 import type { Player } from '../cassette/player.ts';
+import { onAbort } from '../model/waiting.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { FixtureState } from './fixture-state.ts';
 import { isInfrastructureError } from './infrastructure.ts';
@@ -26,6 +27,9 @@ export interface WorldOptions {
   allowLiveWrites: boolean;
   /** Pass over the recordings, after `NeedsLiveTools`. */
   liveTools: boolean;
+  /** A hook reads the backend, so every write has to reach it. */
+  isObserved: boolean;
+  replicate: number;
 }
 
 /** Runs one conversation's tool calls: on its own state, from its cassette, or live. */
@@ -35,6 +39,8 @@ export class World {
   #setup: string | undefined;
   /** The digest of the writes so far. */
   #writes = '';
+  /** Digests of what the recorded writes gave back, so that no recording follows a write from another world. */
+  readonly #written: string[] = [];
   #replayedWrite = false;
 
   constructor(options: WorldOptions) {
@@ -48,20 +54,36 @@ export class World {
     const request = player.digestOf([name, args]) + this.#writes;
     if (!tool.readOnly) this.#writes = digestText(request);
     if ('apply' in tool) {
-      const apply = (state: JsonObject): unknown => tool.apply(state, structuredClone(args), environment());
+      const apply = async (state: JsonObject): Promise<Json> =>
+        resultOf(name, await tool.apply(state, structuredClone(args), environment()));
       return { source: 'fixture', ...(await outcomeOf(() => this.#state.change(apply))) };
     }
     if (tool.record === false) return { source: 'live', ...(await this.#callOutside(name, tool, args)) };
 
+    const playing = this.#play(name, tool, args, request + this.#written.join(''));
+    if (tool.readOnly) return playing;
+    const place = this.#written.push('') - 1;
+    const outcome = await playing;
+    this.#written[place] = player.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
+    this.#replayedWrite ||= outcome.source === 'replayed';
+    return outcome;
+  }
+
+  async #play(name: string, tool: OutsideTool, args: Json, request: string): Promise<ToolOutcome> {
+    const { player, liveTools, isObserved, replicate } = this.#options;
+    if (isObserved && !tool.readOnly) {
+      if (!player.callsNothing) return { source: 'live', ...(await this.#callOutside(name, tool, args)) };
+      const message = `--replay cannot replay ${name}: the observe hook would not see the write. Mark the tool record: false to run it live.`;
+      throw new Fault('infrastructure_error', message);
+    }
     this.#setup ??= player.digestOf(this.#options.setup);
-    const { reply, replayed } = await player.play(
-      { kind: 'tools', setup: this.#setup, request, call: { name, args }, accepts: () => !this.#options.liveTools },
-      () => {
-        if (this.#replayedWrite) throw new NeedsLiveTools();
-        return this.#callOutside(name, tool, args);
-      },
-    );
-    this.#replayedWrite ||= replayed && !tool.readOnly;
+    const shared = { kind: 'tools', setup: this.#setup, request, call: { name, args } } as const;
+    // A conversation that started again has a world of its own, which must not replace the other replicates'.
+    const own = { ...shared, replicate, accepts: () => !liveTools };
+    const { reply, replayed } = await player.play(liveTools || player.has(own) ? own : shared, () => {
+      if (this.#replayedWrite) throw new NeedsLiveTools();
+      return this.#callOutside(name, tool, args);
+    });
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }
 
@@ -70,9 +92,25 @@ export class World {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
-    return outcomeOf(async () => ({
-      result: toJson(await tool.call(structuredClone(args), this.#options.environment())),
-    }));
+    const environment = this.#options.environment();
+    const { signal } = environment;
+    // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const ignoreAbort = onAbort(signal, () => reject(signal.reason));
+      outcomeOf(async () => ({ result: resultOf(name, await tool.call(structuredClone(args), environment)) }))
+        .then(resolve, reject)
+        .finally(ignoreAbort);
+    });
+  }
+}
+
+/** The tool did its work, so a result that cannot be stored is no failure of the call or of the agent. */
+function resultOf(name: string, value: unknown): Json {
+  try {
+    return toBoundedJson(value, `The result of ${name}`);
+  } catch (cause) {
+    throw new Fault('infrastructure_error', messageOf(cause), { cause });
   }
 }
 
@@ -80,7 +118,7 @@ async function outcomeOf<T>(call: () => Promise<T>): Promise<T | { error: string
   try {
     return await call();
   } catch (error) {
-    if (isInfrastructureError(error)) throw error;
+    if (error instanceof Fault || isInfrastructureError(error)) throw error;
     return { error: messageOf(error) };
   }
 }

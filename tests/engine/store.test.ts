@@ -1,0 +1,53 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { listRuns, openRun } from '../../src/index.ts';
+import { isLocked, lock } from '../../src/store/lock.ts';
+import { RunWriter } from '../../src/store/run-writer.ts';
+import { bench, booking } from '../support/engine.ts';
+import { folderWith } from '../support/folders.ts';
+
+afterEach(() => vi.unstubAllGlobals());
+
+test.each([
+  ['is damaged', '{"form', /not valid JSON/],
+  ['is newer', '{"format":"sparring-run","version":2}', /Upgrade/],
+])('a run that %s hides no other, and no older one passes for the latest', async (_, text, message) => {
+  const { run, folder } = bench({ agent: () => booking() });
+  const [oldest, middle, newest] = [(await run()).stored, (await run()).stored, (await run()).stored];
+  writeFileSync(join(middle.folder, 'run.json'), text);
+  expect([...listRuns(folder)].map(({ id }) => id)).toEqual([newest.id, oldest.id]);
+  writeFileSync(join(newest.folder, 'run.json'), text);
+  expect(() => openRun('latest', folder)).toThrow(message);
+  const onUnreadable = vi.fn();
+  expect([...listRuns(folder, { onUnreadable })].map(({ id }) => id)).toEqual([oldest.id]);
+  expect(onUnreadable).toHaveBeenCalledTimes(2);
+});
+
+test.runIf(process.platform === 'linux')('a lock does not pass to a later process with the same id', () => {
+  const folder = folderWith();
+  lock(folder);
+  expect(isLocked(folder)).toBe(true);
+  expect(readFileSync(join(folder, 'lock'), 'utf8')).toContain(`${process.pid} ${hostname()}`);
+  writeFileSync(join(folder, 'lock'), `${process.pid} ${hostname()} 1`);
+  expect(isLocked(folder)).toBe(false);
+});
+
+test('a reply that comes after the run has finished is written nowhere', () => {
+  const folder = folderWith();
+  const [first, second] = [1, 2].map(() => RunWriter.create(folder, { suite_digest: 'd', planned: 1 }));
+  first.journal({ scenario: 'first' });
+  first.finish();
+  second.journal({ scenario: 'second' });
+  first.journal({ scenario: 'late' });
+  expect([...second.finish().journal()]).toEqual([{ scenario: 'second' }]);
+});
+
+test('a system that fails to close still leaves a finished run', async () => {
+  const close = () => Promise.reject(new Error('port in use'));
+  const onWarning = vi.fn();
+  const adjust = (plan) => ({ ...plan, system: { ...plan.system, close } });
+  expect((await bench({ agent: () => booking(), adjust, onWarning }).run()).report.status).toBe('complete');
+  expect(onWarning).toHaveBeenCalledWith(expect.stringContaining('port in use'));
+});
