@@ -7,6 +7,7 @@ import { scalarOf } from './scalar.ts';
 import { plainForm } from './text.ts';
 
 const MOST_ALIASED_VALUES = 1_000_000;
+export const NO_BREAK_SPACE = 'This line has a no-break space where YAML needs a plain one. Retype it.';
 const QUOTE = 'Put the text in quotes.';
 
 /** A value with the measures that the limits need, since an alias repeats it without being read again. */
@@ -70,6 +71,7 @@ export class TreeReader {
       const keyLine = this.#lineOf(key.range[0]);
       if (!this.#yaml.isScalar(key)) this.#refuse(keyLine, `A key must be plain text. ${QUOTE}`);
       const name = plainForm(key.source);
+      if (key.type === 'PLAIN' && name.includes(':\u00a0')) this.#refuse(keyLine, NO_BREAK_SPACE);
       if (!node) {
         this.#report(keyLine, `"${name}" has no value. Text that holds a comma or braces needs quotes here.`);
         continue;

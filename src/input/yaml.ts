@@ -2,7 +2,7 @@ import type { CST, ErrorCode, YAMLError } from 'yaml';
 import { InputError } from '../base/errors.ts';
 import { yamlLibrary } from './libraries.ts';
 import { MOST_DEPTH, type Placed, TOO_DEEP } from './place.ts';
-import { TreeReader } from './yaml-tree.ts';
+import { NO_BREAK_SPACE, TreeReader } from './yaml-tree.ts';
 
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
@@ -43,7 +43,7 @@ export function parseYaml(text: string, file: string, firstLine: number = 1): Pl
 
 function explain({ code, message, pos }: YAMLError, text: string): string {
   const line = text.slice(text.lastIndexOf('\n', pos[0]) + 1).split('\n', 1)[0] ?? '';
-  if (/(?:^|:) *\u00a0/.test(line)) return 'This line has a no-break space where YAML needs a plain one. Retype it.';
+  if (/(?:^|:) *\u00a0/.test(line)) return NO_BREAK_SPACE;
   if (line.startsWith('```')) return 'This is a Markdown fence. Remove it.';
   return EXPLANATIONS[code] ?? `This is not valid YAML: ${message}. Check the quotes and the indentation.`;
 }

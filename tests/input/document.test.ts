@@ -70,6 +70,7 @@ describe('refusals', () => {
     ['a: { say: hello, there }', /"there" has no value/],
     ['a: !urgent help', /"!urgent" as a tag/],
     ['a:\u00a01\nb: 2', /^a.yaml:1: .*no-break space/],
+    ['facts:\n  note:\u00a0"to: Oslo"', /^a.yaml:2: .*no-break space/],
     ['a: &a [*a]', /"\*a" as an alias/],
     ['a: 1\n---\nb: 2', /^a.yaml:3: A second YAML document/],
   ])('locates the fault in YAML %j', async (content, message) => expect(await refusal(content)).toMatch(message));
