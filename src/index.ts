@@ -26,6 +26,8 @@ export type { Scenario } from './scenario/scenario.ts';
 export type { ScenarioInput } from './scenario/schema.ts';
 export { listRuns, openRun } from './store/runs.ts';
 export type { StoredRun } from './store/stored-run.ts';
+export { exportViewer } from './viewer/export.ts';
+export { startViewer } from './viewer/server.ts';
 export { runAllUsers } from './workflows/all-users.ts';
 export { audit } from './workflows/audit/audit.ts';
 export { runAgainst } from './workflows/baseline/against.ts';

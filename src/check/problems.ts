@@ -21,7 +21,7 @@ export interface Abilities {
 }
 
 const BLIND =
-  "this agent's tool calls cannot be seen. Have it report them, or check a state that an observe hook saves.";
+  "this agent's tool calls cannot be seen. If its responses list them, set system.http.tool_calls: true. Otherwise serve it tools over MCP, or check a state that an observe hook saves.";
 
 /** What would keep a scenario's goal or checks from being decided. */
 export function scenarioProblems(scenario: Scenario, abilities: Abilities): ScenarioProblem[] {

@@ -17,7 +17,7 @@ export function roleText({ role, model }: Pick<RoleCost, 'role' | 'model'>): str
   return `${role.replace('_', ' ')}${model ? ` (${model})` : ''}`;
 }
 
-export function renderCost({ roles, total, saved, latency }: Cost): string {
+export function renderCost({ roles, total, saved, latency }: Cost, heading = 'Cost'): string {
   const row = (name: string, { calls, inputTokens, outputTokens, money }: Spending): string[] => [
     name,
     counted(calls, 'call'),
@@ -35,7 +35,7 @@ export function renderCost({ roles, total, saved, latency }: Cost): string {
       ? `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`
       : '';
   const body = lines(table(rows, '  '), isAgentSilent && paint('dim', '  The agent reports no usage.'), answered);
-  return body && lines(paint('bold', 'Cost'), body);
+  return body && lines(paint('bold', heading), body);
 }
 
 function duration(ms: number): string {

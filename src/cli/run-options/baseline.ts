@@ -1,8 +1,11 @@
 import { Option } from 'commander';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
+import { costOf } from '../../evidence/cost.ts';
+import { renderCost } from '../../report/cost.ts';
 import { paint, paragraphs } from '../../report/terminal.ts';
 import type { RunOptions } from '../../run/options.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import { EXIT } from '../exit.ts';
 import { note } from '../output.ts';
 import type { RunExtension, Runner, RunReply } from '../run-extension.ts';
@@ -30,11 +33,34 @@ export const baseline: RunExtension<Flags> = {
     new Option('--stop-early', 'with --against: stop once the verdict is settled').conflicts('resume'),
   ],
   wrap(next, { saveBaseline, against, stopEarly }) {
-    if (against !== undefined) return checking(next, against, stopEarly);
+    if (against !== undefined) return withRerunCost(next, (counting) => checking(counting, against, stopEarly));
     if (stopEarly) throw new InputError('--stop-early needs a verdict to settle. Add: --against BASELINE');
-    return saveBaseline === undefined ? next : saving(next, saveBaseline === true ? undefined : saveBaseline);
+    if (saveBaseline === undefined) return next;
+    return withRerunCost(next, (counting) => saving(counting, saveBaseline === true ? undefined : saveBaseline));
   },
 };
+
+/** Reruns are runs of their own, so the summary's cost leaves them out. */
+function withRerunCost(next: Runner, wrap: (next: Runner) => Runner): Runner {
+  return async (project, options) => {
+    const reruns: StoredRun[] = [];
+    const reply = await wrap(async (...args) => {
+      const made = await next(...args);
+      if (made.run?.manifest.purpose) reruns.push(made.run);
+      return made;
+    })(project, options);
+    if (!reruns[0]) return reply;
+    const rerunCost = costOf(
+      reruns.flatMap((run) => run.results()),
+      reruns[0].manifest,
+    );
+    return {
+      ...reply,
+      json: { ...reply.json, rerunCost },
+      text: paragraphs(reply.text, renderCost(rerunCost, 'Cost of the reruns')),
+    };
+  };
+}
 
 function saving(next: Runner, given: string | undefined): Runner {
   return async (project, options) => {

@@ -87,7 +87,7 @@ function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonl
   };
 }
 
-function missRateOf({ run }: Side): number | null {
+export function missRateOf({ run }: Pick<Side, 'run'>): number | null {
   const counts = (run?.results() ?? []).flatMap(({ cassette }) => cassette?.user ?? []);
   const turns = sum(counts, ({ hits, misses, stale }) => hits + misses + stale);
   return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;

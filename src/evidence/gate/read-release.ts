@@ -7,7 +7,7 @@ import { validate } from '../../input/validate.ts';
 import { DEFAULT_STANDARDS, type Standards } from '../standards.ts';
 import { type Release, type Rule, releaseSchema } from './release.ts';
 
-const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
+export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 const EXAMPLE = 'rules:\n  - { metric: completion, at_least: 0.7 }';
 
 export interface LoadedRelease extends Release {

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { calibrationOf, type Standing } from '../../evidence/calibration.ts';
-import { compareRuns } from '../../evidence/comparison/compare.ts';
+import { missRateOf } from '../../evidence/comparison/compare.ts';
 import { type Floor, floorOn, storedFloors } from '../../evidence/comparison/floor.ts';
 import { missedRecordings } from '../../evidence/comparison/verdict.ts';
 import { type GateReport, gateRun } from '../../evidence/gate/gate.ts';
@@ -44,8 +44,7 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     noiseFloor: await attempt(() =>
       floorOn(storedFloors(root, [manifest]), [...run.scenarios().keys()], run.results().some(missedRecordings)),
     ),
-    // A comparison of no scenarios gives the rate that `compare` prints, and costs next to nothing.
-    missRate: await attempt(() => (isMeasurement ? compareRuns(run, run, { only: () => false }).missRate : null)),
+    missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
     gate: await attempt(() => (shelf.hasRelease() ? gateRun(run, { baseline }) : undefined)),
     problems: [...problems],

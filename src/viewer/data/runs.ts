@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
-import { type Rate, rateOf, talliesOf } from '../../evidence/completion.ts';
+import { completionOf, type Rate } from '../../evidence/completion.ts';
 import { listingOf, type RunListing } from '../../evidence/run-list.ts';
 import type { Shelf } from './shelf.ts';
 
@@ -47,17 +47,17 @@ export async function trendOf(shelf: Shelf, listings: readonly RunListing[], sui
     suiteDigest === suite && scored > 0 && kind !== 'filtered' && status !== 'stopped_early';
   const points: TrendPoint[] = [];
   for (const listing of listings.filter(isWhole).slice(0, MOST_IN_TREND)) {
-    points.unshift({ ...listing, completion: completionOf(shelf, listing.runId) });
+    points.unshift({ ...listing, completion: keptCompletion(shelf, listing.runId) });
     // Many large runs take a while to read, and must not hold up other views.
     await setImmediate();
   }
   return points;
 }
 
-function completionOf(shelf: Shelf, id: string): Rate {
+function keptCompletion(shelf: Shelf, id: string): Rate {
   const [run, stamp] = [shelf.glance(id), shelf.stampOf(id)];
   const kept = rates.get(run.folder);
-  const completion = kept?.stamp === stamp ? kept.completion : rateOf(talliesOf(run.results()).values());
+  const completion = kept?.stamp === stamp ? kept.completion : completionOf(run);
   rates.set(run.folder, { stamp, completion });
   return completion;
 }

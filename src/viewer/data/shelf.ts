@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Comparable } from '../../evidence/comparison/side.ts';
+import { RELEASE_FILES } from '../../evidence/gate/read-release.ts';
 import { readBaseline } from '../../store/baseline.ts';
 import { isLocked } from '../../store/lock.ts';
 import { RUN_FILES } from '../../store/manifest.ts';
@@ -12,7 +13,6 @@ import { StoredRun } from '../../store/stored-run.ts';
 
 const MOST_OPEN_RUNS = 4;
 const BASELINES = 'baselines';
-const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 /** Beside the runs, these decide what a view says. */
 const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
 
