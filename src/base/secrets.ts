@@ -1,4 +1,6 @@
-const REMOVED = '[secret]';
+import { isObject } from './json.ts';
+
+export const REMOVED = '[secret]';
 const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
 // Each starts with plain letters and looks behind only after them, which scans several times faster than `\b` first.
 const WELL_KNOWN_KEY = String.raw`sk-(?<!\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
@@ -42,6 +44,9 @@ export function stringifySafely(value: unknown, indent?: number): string {
   const text = JSON.stringify(value, null, indent);
   if (text.search(anySecret) < 0 && !MENTIONS_CREDENTIAL_FIELD.test(text)) return text;
   const remove = (key: string, item: unknown): unknown => {
+    if (isObject(item) && Object.keys(item).some((name) => name.search(anySecret) >= 0)) {
+      return Object.fromEntries(Object.entries(item).map(([name, inner]) => [withoutSecrets(name), inner]));
+    }
     // A cassette's placeholder has replaced the value already.
     if (typeof item !== 'string' || item === '⟦secret⟧') return item;
     return CREDENTIAL_FIELD.test(key) ? REMOVED : withoutSecrets(item);

@@ -1,6 +1,6 @@
 import { digestText } from '../base/digest.ts';
 import { isObject, type Json } from '../base/json.ts';
-import { CREDENTIAL_FIELD, escapeRegExp, withoutSecrets } from '../base/secrets.ts';
+import { CREDENTIAL_FIELD, escapeRegExp, REMOVED, withoutSecrets } from '../base/secrets.ts';
 
 export interface MaskSettings {
   /** Global patterns for values that differ from run to run, such as booking references. */
@@ -15,6 +15,8 @@ type Leaf = string | number;
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
 const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
 const SECRET = '⟦secret⟧';
+/** Any other key may be a value, as in a table of orders by reference or by address. */
+const FIELD_NAME = /^[a-z_]*$/i;
 /** Shorter values, such as "1" or "NO", are masked only where they fill a whole field. */
 const SHORTEST_IN_TEXT = 3;
 
@@ -67,23 +69,35 @@ export class Masker {
     return withoutSecrets(masked);
   }
 
+  /** For text that a run keeps, where volatile and personal values stay. */
+  withoutCredentials(text: string): string {
+    const credentials = [...this.#placeholders].flatMap(([value, placeholder]) =>
+      placeholder === SECRET ? value : [],
+    );
+    return text.replace(wholeValues(credentials), REMOVED);
+  }
+
   mask(value: Json): Json {
-    return mapLeaves(value, (leaf, fields) => {
+    const hide = (leaf: Leaf, fields: string[]): Leaf => {
       const isDeclared = fields.some(
         (field) => isCredential(field) || this.#settings.volatileFields.has(field) || this.#personalField([field]),
       );
       const placeholder = isDeclared ? this.#placeholders.get(String(leaf)) : undefined;
       return placeholder ?? (typeof leaf === 'string' ? this.maskText(leaf) : leaf);
-    });
+    };
+    return mapLeaves(value, hide, (key) => (FIELD_NAME.test(key) ? key : this.maskText(key)));
   }
 
   /** A placeholder whose value this conversation has not met stays as it is, and serves as a pseudonym. */
   unmask(value: Json): Json {
     if (this.#values.size === 0) return value;
-    return mapLeaves(value, (leaf) => {
-      if (typeof leaf !== 'string') return leaf;
-      return this.#values.get(leaf) ?? leaf.replace(PLACEHOLDER, (found) => String(this.#values.get(found) ?? found));
-    });
+    const restore = (text: string): string =>
+      text.replace(PLACEHOLDER, (found) => String(this.#values.get(found) ?? found));
+    return mapLeaves(
+      value,
+      (leaf) => (typeof leaf === 'string' ? (this.#values.get(leaf) ?? restore(leaf)) : leaf),
+      restore,
+    );
   }
 
   #personalField(fields: readonly string[]): string | undefined {
@@ -110,11 +124,19 @@ function wholeValues(values: string[]): RegExp {
 }
 
 /** `fields` names the objects' keys on the way to a leaf, lower-cased. */
-function mapLeaves(value: Json, change: (leaf: Leaf, fields: string[]) => Leaf, fields: string[] = []): Json {
+function mapLeaves(
+  value: Json,
+  change: (leaf: Leaf, fields: string[]) => Leaf,
+  rename = (key: string): string => key,
+  fields: string[] = [],
+): Json {
   if (typeof value === 'string' || typeof value === 'number') return change(value, fields);
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, fields));
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, rename, fields));
   if (!isObject(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, [...fields, key.toLowerCase()])]),
+    Object.entries(value).map(([key, item]) => [
+      rename(key),
+      mapLeaves(item, change, rename, [...fields, key.toLowerCase()]),
+    ]),
   );
 }

@@ -77,7 +77,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     ...start,
     events: transcript.events,
     ending: fate.ending ?? 'unanswered',
-    error: fate.failure && messageOf(fate.failure.error),
+    error: fate.failure && player.masker.withoutCredentials(messageOf(fate.failure.error)),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
   return { record, failure: fate.failure };

@@ -119,3 +119,17 @@ describe('a recorded write', () => {
     expect(globalThis.backend.count).toBe(2);
   });
 });
+
+test('a personal value that serves as a key is masked, and put back on replay', async () => {
+  const files = { 'tools.mjs': 'export default { look: { readOnly: true, call: ({ email }) => ({ [email]: 2 }) } };' };
+  const agent = ({ tools }) => tools.look({ email: 'ana@example.org' }).then(JSON.stringify);
+  const { run, folder } = bench({
+    files,
+    agent,
+    scenarios: once,
+    settings: { cassettes: { personal_fields: 'email' } },
+  });
+  await run();
+  expect(cassetteIn(folder)).not.toContain('ana@');
+  expect(answers(await run({ cassettes: 'replay' }))).toEqual(['{"ana@example.org":2}']);
+});

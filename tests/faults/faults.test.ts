@@ -158,3 +158,8 @@ test('spent quota stops the run at once, and it can be resumed', async () => {
   isSpent = false;
   expect((await sparring(folder, 'run', '--resume')).code).toBe(0);
 });
+
+test('an agent that calls process.exit costs its own conversations, and the run is still reported', async () => {
+  const folder = project((await startStandIn()).url, 'export default () => process.exit(0);');
+  expect((await sparring(folder, 'run', '--json')).json.endings).toEqual({ agent_error: SCENARIOS });
+});
