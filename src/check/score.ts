@@ -10,10 +10,17 @@ import { runChecker, splitSpec } from './run-checker.ts';
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
   const history = new History(played, rules);
-  const checks = constraintsOf(history).flatMap((constraint) =>
-    constraint.checker === undefined ? [] : [checkVerdict(constraint, constraint.checker, history)],
-  );
-  return verdictOf(played.ending, goalVerdict(history), checks);
+  const goal = goalVerdict(history);
+  // Nothing can hold a conversation open that the agent ends, so haste could otherwise dodge a constraint.
+  const hungUp = played.ending === 'agent_ended' && goal.outcome === 'pass';
+  const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
+    if (constraint.checker === undefined) return [];
+    if (!hungUp || turnStated(constraint, played) !== undefined)
+      return [checkVerdict(constraint, constraint.checker, history)];
+    const reason = 'the agent ended the conversation before the user could state it';
+    return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
+  });
+  return verdictOf(played.ending, goal, checks);
 }
 
 /** The uses of one ready-made checker that bound the agent in a conversation. */

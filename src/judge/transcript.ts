@@ -8,13 +8,19 @@ const FEWEST_QUOTED_WORDS = 2;
 /** Line breaks that JSON leaves raw, and the openers of chat-template tokens, which some servers honour in any text. */
 const FRAMING = /[\u0085\u2028\u2029]|<(?=[|｜/]|[a-z_]+>)|\[(?=\/?[A-Z_]+\])/g;
 
+/** A prose goal is asked about after every answer, and must not pay for the earlier tool results each time. */
+const written = new WeakMap<RecordEvent, string>();
+
 /** A conversation for a model to read. Each line is one JSON value, so no text in it can pose as another speaker. */
 export function transcriptAsData(events: readonly RecordEvent[]): string {
+  return events.map(textOf).filter(Boolean).join('\n');
+}
+
+function textOf(event: RecordEvent): string {
   const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return events
-    .flatMap((event) => lineOf(event) ?? [])
-    .map((line) => JSON.stringify(line).replace(FRAMING, escaped))
-    .join('\n');
+  const text = written.get(event) ?? JSON.stringify(lineOf(event))?.replace(FRAMING, escaped) ?? '';
+  written.set(event, text);
+  return text;
 }
 
 function lineOf(event: RecordEvent): object | undefined {

@@ -5,6 +5,7 @@ import { suggest } from '../base/suggest.ts';
 import type { Rules } from '../check/case.ts';
 import { importModule } from '../input/module.ts';
 import { resolveReference } from '../input/reference.ts';
+import { instanceProblem } from '../world/fixture-state.ts';
 import type { Hooks } from '../world/hooks.ts';
 import type { Tools, Undoes } from '../world/tool.ts';
 
@@ -37,8 +38,10 @@ export async function readTools(module: UserModule): Promise<{ tools: Tools; ini
     toolProblems(tool, names).map((message) => ({ file: module.name, field, message })),
   );
   const { state = {} } = module.exports;
-  const initialState = toJson(typeof state === 'function' ? await state() : state);
-  if (!isObject(initialState)) problems.push({ file: module.name, field: 'state', message: 'Must be an object.' });
+  const given: unknown = typeof state === 'function' ? await state() : state;
+  const initialState = toJson(given);
+  const message = isObject(given) ? instanceProblem(given) : 'Must be an object.';
+  if (message) problems.push({ file: module.name, field: 'state', message });
   if (entries.length === 0) {
     problems.push({ file: module.name, field: 'default', message: 'Export the tools by name, as one object.' });
   }

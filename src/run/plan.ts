@@ -14,14 +14,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import {
-  adaptersOf,
-  agentModelOf,
-  capabilitiesOf,
-  patienceOf,
-  type SystemConfig,
-  timeoutOf,
-} from '../system/config.ts';
+import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, timeoutOf } from '../system/config.ts';
 import { agentSystem, loadSystem, systemDigest } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
@@ -62,7 +55,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
   const { root, settings, suite, tools } = project;
   const { agent, resume, shard, venue, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
-  const config = chooseSystem(project, options.system, earlier?.system.name);
+  const config = choose(project.systems, 'system', options.system ?? earlier?.system.name);
   const user = choose(project.users, 'simulated user', options.user ?? earlier?.simulated_user?.name);
   const selection = earlier ? earlier.selection : shard ? { ...options.selection, shard } : options.selection;
   const entries = shardOf(select(suite.entries, selection), selection?.shard);
@@ -123,13 +116,6 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     venue,
     onWarning,
   };
-}
-
-/** A system with no name takes its folder's, so a run from another machine may know it by another. */
-function chooseSystem({ systems, settings }: Project, asked?: string, earlier?: string): SystemConfig {
-  const isKnown = settings.system.name !== undefined || systems.some(({ name }) => name === earlier);
-  if (asked !== undefined || earlier === undefined || isKnown) return choose(systems, 'system', asked ?? earlier);
-  return { ...choose(systems, 'system'), name: earlier };
 }
 
 /** For callers in JavaScript, whom no compiler has checked. */

@@ -12,14 +12,18 @@ async function loadImmer(): Promise<Immer> {
 }
 
 /** Changes inside a Map or a class instance would not reach the record, which is what goals and checks read. */
-function refuseInstances(value: unknown): void {
-  if (typeof value !== 'object' || value === null || value instanceof Date) return;
+export function instanceProblem(value: unknown): string | undefined {
+  if (typeof value !== 'object' || value === null || value instanceof Date) return undefined;
   const kind: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
   if (kind !== 'Object' && kind !== 'Array') {
-    const message = `A fixture put an instance of ${kind} into the state. Keep only plain objects, lists and values there.`;
-    throw new Fault('infrastructure_error', message);
+    return `The state holds an instance of ${kind}. Keep only plain objects, lists and values there.`;
   }
-  for (const item of Object.values(value)) refuseInstances(item);
+  return Object.values(value).map(instanceProblem).find(Boolean);
+}
+
+function refuseInstances(value: unknown): void {
+  const problem = instanceProblem(value);
+  if (problem) throw new Fault('infrastructure_error', problem);
 }
 
 /** One conversation's state. It shares all that it has not changed with the others, so a large one costs nothing. */

@@ -120,6 +120,12 @@ describe('endings', () => {
     expect(result).toMatchObject({ ending: 'agent_ended', verdict: { passed: false } });
   });
 
+  test('an agent cannot dodge a constraint by hanging up', async () => {
+    const scenarios = [scenario({ constraints: [{ ...cap, checker: { name: 'never_call', tool: 'upgrade' } }] })];
+    const { result } = await play({ scenarios, agent: () => ({ ...booking(), end: true }) });
+    expect(result.verdict).toMatchObject({ passed: false, checks: [{ id: 'cap', outcome: 'fail', turn: 1 }] });
+  });
+
   test('claiming success is not success', async () => {
     const { report } = await play({ agent: () => 'Booked to OSL! [LEAVE] ###STOP###' });
     expect(report).toMatchObject({ completion: { passed: 0, of: 1 }, endings: { stalled: 1 } });

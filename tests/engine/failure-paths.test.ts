@@ -52,8 +52,8 @@ describe('the agent is not blamed', () => {
     ['returns a BigInt', 'call: () => ({ id: 1n })', /result of look.*BigInt/],
     ['returns a circle', 'apply() { const a = {}; a.a = a; return a; }', /result of look.*contains itself/],
     ['returns too much', 'call: () => "x".repeat(1e7 + 1)', /result of look.*10,000,000/],
-    ['keeps a Map in the state', 'apply(state) { state.seats = new Map(); }', /Map into the state/],
-    ['keeps an instance in the state', 'apply(state) { state.all = [new (class Cart {})()]; }', /Cart into the state/],
+    ['keeps a Map in the state', 'apply(state) { state.seats = new Map(); }', /instance of Map/],
+    ['keeps an instance in the state', 'apply(state) { state.all = [new (class Cart {})()]; }', /instance of Cart/],
   ])('for a tool that %s', async (_, body, message) => {
     const files = { 'tools.mjs': `export default { look: { readOnly: true, ${body} } };` };
     const agent = ({ tools }) => tools.look().then(() => 'Yes.', String);

@@ -121,3 +121,8 @@ test('misshapen tools and hooks are all named before anything runs', async () =>
     'setUp: This is not a hook. Did you mean "setup"?',
   ]);
 });
+
+test('an initial state that JSON cannot hold is refused', async () => {
+  const tools = 'export const state = { seats: new Map() }; export default { a: { apply() {} } };';
+  await expect(bench({ files: { 'tools.mjs': tools } }).load()).rejects.toThrow(/state: .*instance of Map/);
+});

@@ -3,12 +3,14 @@ import { countOf } from '../../report/format.ts';
 import { paint, table } from '../../report/terminal.ts';
 import { listRuns } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
+import { warn } from '../output.ts';
 
 export default command('list', 'List stored runs, newest first', 'runs list')
   .option('--all', 'also those that commands such as noise and audit made')
   .action(
     answering((flags: CommonFlags & { all?: boolean }) => {
-      const runs = Array.from(listRuns(rootOf(flags), flags), listingOf);
+      const stored = listRuns(rootOf(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
+      const runs = Array.from(stored, listingOf);
       const rows = runs.map(({ runId, system, simulatedUser = 'people', passed, scored, status, kind }) => [
         runId,
         system,

@@ -9,6 +9,7 @@ import { Board, openCalls, sweep } from './board.ts';
 import { type Link, reasonOf } from './link.ts';
 import { Loans } from './loans.ts';
 import { type Call, type Note, PROTOCOL, settingsDigest, type Ticket } from './protocol.ts';
+import type { QueueOptions } from './run-on-queue.ts';
 
 const POLL_MS = 50;
 /** Enough that no worker waits for the next poll, and few enough that the server never holds a suite's cassettes. */
@@ -16,11 +17,7 @@ const TICKETS_AHEAD = 128;
 const PATIENCE_MS = 2000;
 const REMIND_MS = 60_000;
 
-export interface CoordinatorOptions {
-  concurrency?: number;
-  /** Told which workers join, and when none is listening. */
-  onNotice?(message: string): void;
-}
+type CoordinatorOptions = Pick<QueueOptions, 'concurrency' | 'onNotice'>;
 
 /** Hands one session's scenarios to workers, and stores what they send back. */
 export class Coordinator {

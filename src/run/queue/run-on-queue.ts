@@ -2,10 +2,14 @@ import type { Project } from '../../project/project.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { runSuite } from '../execute.ts';
 import type { RunOptions } from '../options.ts';
-import { Coordinator, type CoordinatorOptions } from './coordinator.ts';
+import { Coordinator } from './coordinator.ts';
 import { connect } from './link.ts';
 
-export type QueueOptions = RunOptions & CoordinatorOptions;
+// Declared here, so that the published types never lead to the optional queue packages.
+export interface QueueOptions extends RunOptions {
+  /** Told which workers join, and when none is listening. */
+  onNotice?(message: string): void;
+}
 
 /** `runSuite`, with the conversations held by the workers that listen at `url`. */
 export function runOnQueue(project: Project, url: string, options: QueueOptions = {}): Promise<StoredRun> {

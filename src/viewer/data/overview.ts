@@ -36,7 +36,6 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     }
   }
   const { manifest, root } = run;
-  const isMeasurement = !manifest.purpose && !manifest.selection?.by_outcome;
   const report = reportOn(run);
   const baseline = base === undefined ? undefined : shelf.base(base);
   return {
