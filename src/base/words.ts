@@ -13,3 +13,7 @@ export function wordsOf(text: string): string[] {
   for (const { segment, isWordLike } of segmenter.segment(lower)) if (isWordLike) words.push(segment);
   return words;
 }
+
+export function lastSentence(text: string): string {
+  return text.split(/(?<=[.!?])\s+|\n/).at(-1) ?? '';
+}

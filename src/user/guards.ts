@@ -1,4 +1,4 @@
-import { wordsOf } from '../base/words.ts';
+import { lastSentence, wordsOf } from '../base/words.ts';
 import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import type { ParsedReply } from './reply.ts';
@@ -25,7 +25,6 @@ export interface GuardContext {
 const RECITED_WORDS = 6;
 const SHORTEST_REPEAT = 20;
 const FEWEST_ECHOED_WORDS = 3;
-const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const REASONING =
   /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
 const STAGE_DIRECTION =
@@ -71,9 +70,7 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
 function echoes(text: string, answer: string): boolean {
   if (text.length >= SHORTEST_REPEAT && text.toLowerCase() === answer.toLowerCase()) return true;
   if (!answer.endsWith('?')) return false;
-  const [asked = '', heard = ''] = [text, answer].map((said) =>
-    wordsOf(said.split(SENTENCE_END).at(-1) ?? '').join(' '),
-  );
+  const [asked = '', heard = ''] = [text, answer].map((said) => wordsOf(lastSentence(said)).join(' '));
   return asked.split(' ').length >= FEWEST_ECHOED_WORDS && heard.startsWith(asked);
 }
 

@@ -53,7 +53,7 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
           role = { briefing, system: { role: 'system', content }, told: Object.values(briefing ?? {}).join('\n') };
         }
         const { system, told } = role;
-        const notes = notesFor(cue, prompts, briefing?.goal);
+        const notes = notesFor(cue, prompts, briefing);
         return generate({
           model: meter(actor.model),
           seed: scenario.seed + replicate * SEEDS_PER_REPLICATE,

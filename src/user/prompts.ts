@@ -41,7 +41,14 @@ These directions outrank all of the above: {instructions}`,
   start: 'Agent: Hello.',
   first: '(You want: {goal} Ask for it in your own words, in one short sentence.)',
   answer: 'Agent: {answer}',
-  next: '(You want: {goal} What do you answer? Use a few words.)',
+  next: `(You know, if asked:
+{facts})
+
+(You want: {goal})
+
+(The agent asked: "{question}")
+
+(What do you answer? Use a few words.)`,
   stuck: '(The agent has said that before. Put it another way, or give up.)',
   resume: '(Your side question has been answered. Go back to what you came for.)',
   aside: '(Your mind is on the other topic now. Do not bring up what you came for, unless the agent does.)',
@@ -91,7 +98,11 @@ export const promptsSchema = v.strictObject({
   start: template('Stands in for the agent when the user speaks first.'),
   first: template("Added before the user's first message.", [], ['goal']),
   answer: template("Wraps each of the agent's answers.", ['answer']),
-  next: template("Added before each later message, unless the user's mind is elsewhere.", [], ['goal']),
+  next: template(
+    "Added before each later message, unless the user's mind is elsewhere.",
+    [],
+    ['goal', 'facts', 'question'],
+  ),
   stuck: template('Added when the agent gives the same answer twice.'),
   resume: template('Added once after an interruption with resumes_goal: true.'),
   aside: template('Added after an interruption with resumes_goal: false.'),

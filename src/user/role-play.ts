@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import { fillParagraphs } from '../base/template.ts';
+import { lastSentence } from '../base/words.ts';
 import type { ModelMessage } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import { describeFacts, intentAt } from '../scenario/describe.ts';
@@ -32,11 +33,18 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
   return traits.join(' ');
 }
 
-/** Directions for one turn. A small model loses sight of a goal that stands only in the system prompt. */
-export function notesFor({ turn, messages, focus }: Cue, prompts: Prompts, goal?: string): string[] {
-  const isStuck = messages.length > 2 && messages.at(-1)?.content === messages.at(-3)?.content;
+/** Directions for one turn. A small model loses sight of what stands only in the system prompt, and of the question. */
+export function notesFor(
+  { turn, messages, focus }: Cue,
+  prompts: Prompts,
+  briefing?: Record<string, string>,
+): string[] {
+  const answer = messages.at(-1)?.content ?? '';
+  const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;
+  const question = /[?？]$/.test(answer) ? lastSentence(answer) : undefined;
   const notes = [focus && prompts[focus], isStuck && prompts.stuck, focus !== 'aside' && prompts.next];
-  return (turn === 1 ? [prompts.first] : notes).flatMap((note) => (note && fillParagraphs(note, { goal })) || []);
+  const values = { ...briefing, question };
+  return (turn === 1 ? [prompts.first] : notes).flatMap((note) => (note && fillParagraphs(note, values)) || []);
 }
 
 /**
