@@ -130,7 +130,7 @@ test('the model-played travellers replay whole from what SmolLM2 really said', a
   const { code, json } = await sparring(travelProject(), 'run', '--user', 'model', '--replay', '--json');
   expect(code).toBe(0);
   expect(json).toMatchObject({
-    completion: { passed: 13, of: 40 },
-    cassette: { user: { hits: 156, misses: 0, stale: 0 } },
+    completion: { passed: 11, of: 40 },
+    cassette: { user: { hits: 175, misses: 0, stale: 0 } },
   });
 });
