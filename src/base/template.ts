@@ -1,27 +1,38 @@
-const PLACEHOLDER = /\{([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\}/gu;
+const PLACEHOLDER = /\{([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\}/u;
+
+/** Text at the even places, and the names of placeholders at the odd ones. */
+type Pieces = string[];
+
+/** A project has few prompts, and fills them for every call. */
+const paragraphsOf = new Map<string, Pieces[]>();
 
 export function placeholdersIn(template: string): string[] {
-  return Array.from(template.matchAll(PLACEHOLDER), ([, name = '']) => name);
+  return template.split(PLACEHOLDER).filter((_, index) => index % 2 === 1);
 }
 
 /** Fills each `{name}` in one pass, so that braces in a value stay text. Undefined when a value is missing. */
 export function fill(template: string, lookUp: (name: string) => string | undefined): string | undefined {
-  let complete = true;
-  const text = template.replace(PLACEHOLDER, (_, name: string) => {
-    const value = lookUp(name);
-    complete &&= Boolean(value);
-    return value ?? '';
-  });
-  return complete ? text : undefined;
+  return joined(template.split(PLACEHOLDER), lookUp);
 }
 
 /** Leaves out every paragraph that has a placeholder with nothing to put in it. */
 export function fillParagraphs(template: string, values: Record<string, string | undefined>): string {
-  const lookUp = (name: string): string | undefined => values[name];
-  if (!template.includes('\n')) return fill(template, lookUp) ?? '';
-  const filled = template
-    .trim()
-    .split(/\n{2,}/)
-    .map((paragraph) => fill(paragraph, lookUp));
+  let paragraphs = paragraphsOf.get(template);
+  if (!paragraphs) {
+    const texts = template.includes('\n') ? template.trim().split(/\n{2,}/) : [template];
+    paragraphs = texts.map((text) => text.split(PLACEHOLDER));
+    paragraphsOf.set(template, paragraphs);
+  }
+  const filled = paragraphs.map((pieces) => joined(pieces, (name) => values[name]));
   return filled.filter((paragraph) => paragraph !== undefined).join('\n\n');
+}
+
+function joined(pieces: Pieces, lookUp: (name: string) => string | undefined): string | undefined {
+  let text = pieces[0] ?? '';
+  for (let index = 1; index < pieces.length; index += 2) {
+    const value = lookUp(pieces[index] ?? '');
+    if (!value) return undefined;
+    text += value + pieces[index + 1];
+  }
+  return text;
 }

@@ -15,5 +15,5 @@ export function wordsOf(text: string): string[] {
 }
 
 export function lastSentence(text: string): string {
-  return text.split(/(?<=[.!?])\s+|\n/).at(-1) ?? '';
+  return text.split(/[.!?]\s+|\n/).at(-1) ?? '';
 }

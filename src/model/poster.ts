@@ -28,7 +28,7 @@ export function createPoster(config: ModelConfig, warn: (message: string) => voi
     thinks: thinking.persists,
     async post({ url, headers }, body, deadline) {
       const sent = switches;
-      const whole = merge(merge(body, sent), config.extra_body ?? {});
+      const whole = [sent, config.extra_body].reduce<Fields>(merge, body);
       try {
         return await requestJson({ url, headers, method: 'POST', body: JSON.stringify(whole) }, deadline);
       } catch (error) {
@@ -47,7 +47,8 @@ export function createPoster(config: ModelConfig, warn: (message: string) => voi
   return poster;
 }
 
-function merge(base: Fields, extra: Fields): Fields {
+function merge(base: Fields, extra: Fields = {}): Fields {
+  if (Object.keys(extra).length === 0) return base;
   const merged = { ...base };
   for (const [field, value] of Object.entries(extra)) {
     const present = merged[field];

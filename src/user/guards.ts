@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../base/secrets.ts';
 import { lastSentence, wordsOf } from '../base/words.ts';
 import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
@@ -88,10 +89,10 @@ function inventedNumber(text: string, { briefing, messages }: GuardContext): str
 
 /** Builds `GuardContext.recites` for a set of prompts. */
 export function recitalOf(prompts: readonly string[]): (text: string) => boolean {
-  const runs = (text: string): string[] => {
-    const words = wordsOf(text);
-    return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS).join(' '));
-  };
-  const known = new Set(prompts.flatMap(runs));
-  return (text) => runs(text).some((run) => known.has(run));
+  const runs = prompts.flatMap((prompt) => {
+    const words = wordsOf(prompt);
+    return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS));
+  });
+  const anyRun = new RegExp(`(?<!\\S)(?:${runs.map((run) => escapeRegExp(run.join(' '))).join('|') || '(?!)'})(?!\\S)`);
+  return (text) => anyRun.test(wordsOf(text).join(' '));
 }

@@ -37,8 +37,9 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
   const history = new SwappedHistory(prompts);
   const style = drawStyle(prompts.styles, scenario, replicate);
   const mindChangesAt = scenario.earlier_goal?.until_turn ?? 1;
-  const [before, after] = [1, mindChangesAt].map((turn) => briefingAt(scenario, facts, turn));
-  const setup = player.digestOf([actor.version, before ?? {}, after ?? {}, mindChangesAt, scenario.seed]);
+  const before = briefingAt(scenario, facts, 1);
+  const after = mindChangesAt > 1 ? briefingAt(scenario, facts, mindChangesAt) : before;
+  const setup = player.digestOf([actor.version, before, after, mindChangesAt, scenario.seed]);
   let role: { briefing: typeof before; system: ModelMessage; told: string } | undefined;
 
   return async (cue) => {
@@ -50,7 +51,7 @@ export function modelUser(actor: Actor, options: ModelUserOptions): User {
         const briefing = turn < mindChangesAt ? before : after;
         if (!role || role.briefing !== briefing) {
           const content = fillParagraphs(prompts.role_play, { ...briefing, style });
-          role = { briefing, system: { role: 'system', content }, told: Object.values(briefing ?? {}).join('\n') };
+          role = { briefing, system: { role: 'system', content }, told: Object.values(briefing).join('\n') };
         }
         const { system, told } = role;
         const notes = notesFor(cue, prompts, briefing);

@@ -34,11 +34,7 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
 }
 
 /** Directions for one turn. A small model loses sight of what stands only in the system prompt, and of the question. */
-export function notesFor(
-  { turn, messages, focus }: Cue,
-  prompts: Prompts,
-  briefing?: Record<string, string>,
-): string[] {
+export function notesFor({ turn, messages, focus }: Cue, prompts: Prompts, briefing: Record<string, string>): string[] {
   const answer = messages.at(-1)?.content ?? '';
   const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;
   const question = /[?？]$/.test(answer) ? lastSentence(answer) : undefined;
