@@ -27,9 +27,10 @@ function scriptedModel({ messages }) {
   if (last.includes('"met"')) {
     return JSON.stringify({ reason: 'scripted', met: Object.values(OUTCOMES).some((text) => last.includes(text)) });
   }
-  if (/order number|número de pedido|Bestellnummer/.test(last)) return /K-\d+/.exec(prompt)[0];
-  if (/postcode|código postal|Postleitzahl/.test(last)) return /\b\d{5}\b/.exec(prompt)[0];
-  if (/street address/.test(last)) return /address: (\d.*)/.exec(prompt)[1];
+  const [heard] = last.split('\n\n');
+  if (/order number|número de pedido|Bestellnummer/.test(heard)) return /K-\d+/.exec(prompt)[0];
+  if (/postcode|código postal|Postleitzahl/.test(heard)) return /\b\d{5}\b/.exec(prompt)[0];
+  if (/street address/.test(heard)) return /address: (\d.*)/.exec(prompt)[1];
   return /cautious/.test(prompt) ? 'i mean returns' : 'get me a human';
 }
 
