@@ -45,3 +45,21 @@ export function passedOf({ verdict }: Assessment): boolean | null {
 export function conversationKey({ scenario, replicate }: Pick<Result, 'scenario' | 'replicate'>): string {
   return `${scenario}#${replicate}`;
 }
+
+const SHARED_PARTS = ['verdict', 'cassette', 'saved'] as const;
+const MOST_REMEMBERED = 1000;
+
+/** Lets results that came out alike hold one copy of what they have in common, which is most of a large run's memory. */
+export function sharingParts(): (result: Result) => Result {
+  const known = new Map<string, unknown>();
+  return (result) => {
+    if (known.size > MOST_REMEMBERED) known.clear();
+    for (const part of SHARED_PARTS) {
+      if (!result[part]) continue;
+      const text = JSON.stringify(result[part]);
+      if (known.has(text)) Object.assign(result, { [part]: known.get(text) });
+      else known.set(text, result[part]);
+    }
+    return result;
+  };
+}

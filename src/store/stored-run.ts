@@ -8,7 +8,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
-import { conversationKey, type Result } from './result.ts';
+import { conversationKey, type Result, sharingParts } from './result.ts';
 
 export interface JournalLine {
   scenario: string;
@@ -54,9 +54,10 @@ export class StoredRun {
   results(): readonly Result[] {
     if (this.#results) return this.#results;
     const latest = new Map<string, Result>();
+    const share = sharingParts();
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     for (const result of readLines<Result>(this.#path('results'))) {
-      latest.set(conversationKey(result), result);
+      latest.set(conversationKey(result), share(result));
       if (!order.has(result.scenario)) order.set(result.scenario, order.size);
     }
     const place = ({ scenario }: Result): number => order.get(scenario) ?? 0;
