@@ -1,10 +1,9 @@
 import { isObject, type JsonObject } from '../base/json.ts';
-import type { Model } from '../model/model.ts';
+import { type Model, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 
 /** Room for a short reason, and then for a model that reasons before it answers. */
 const MAX_TOKENS = [300, 300, 4000];
 const TOKENS_PER_FURTHER_PART = 200;
-const RESENDS_AFTER_NO_TOKENS = 8;
 
 export interface Question<Answer> {
   prompt: string;

@@ -1,12 +1,9 @@
 import * as v from 'valibot';
 import type { Problem } from '../base/errors.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
+import { count, optional, text } from '../input/fields.ts';
 
-const name = v.pipe(v.string(), v.trim(), v.nonEmpty('Must not be empty.'));
-const whole = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
-const setting = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
-  v.optional(v.pipe(schema, v.description(description)));
 
 /** The settings of a model, to be spread into whichever object holds one. */
 export const modelEntries = {
@@ -14,26 +11,29 @@ export const modelEntries = {
     v.picklist(['openai_compatible', 'openai', 'anthropic', 'google']),
     v.description('The API to speak. openai_compatible suits Ollama, vLLM, llama.cpp, OpenRouter and most others.'),
   ),
-  model: v.pipe(name, v.description("The model's name, as its server spells it.")),
-  base_url: setting(name, "The API's address, such as http://localhost:11434/v1. Required for openai_compatible."),
-  api_key_env: setting(
-    name,
+  model: v.pipe(text, v.description("The model's name, as its server spells it.")),
+  base_url: optional(text, "The API's address, such as http://localhost:11434/v1. Required for openai_compatible."),
+  api_key_env: optional(
+    text,
     "The environment variable that holds the key. A hosted provider's usual one is used at its own address only.",
   ),
-  headers: setting(v.record(v.string(), v.string()), 'Extra HTTP headers. Their values are treated as secrets.'),
-  temperature: setting(v.nullable(between(0, 2)), 'Sampling temperature. null leaves the parameter out.'),
-  top_p: setting(v.nullable(between(0, 1)), 'Nucleus sampling. null leaves the parameter out.'),
-  seed: setting(v.nullable(v.pipe(v.number(), v.integer())), 'Sampling seed. null leaves the parameter out.'),
-  max_tokens: setting(v.nullable(whole(1)), 'The most tokens in one reply. null leaves the parameter out.'),
-  thinking: setting(
+  headers: optional(v.record(v.string(), v.string()), 'Extra HTTP headers. Their values are treated as secrets.'),
+  temperature: optional(v.nullable(between(0, 2)), 'Sampling temperature. null leaves the parameter out.'),
+  top_p: optional(v.nullable(between(0, 1)), 'Nucleus sampling. null leaves the parameter out.'),
+  seed: optional(v.nullable(v.pipe(v.number(), v.integer())), 'Sampling seed. null leaves the parameter out.'),
+  max_tokens: optional(v.nullable(count), 'The most tokens in one reply. null leaves the parameter out.'),
+  thinking: optional(
     v.boolean(),
     "false, the default, turns thinking off where the model allows it. true leaves it to the model's own default.",
   ),
-  extra_body: setting(v.record(v.string(), v.unknown()), "Fields merged into every request, in the API's own terms."),
-  timeout_seconds: setting(between(0.001, 86_400), 'How long one request may take. The default is 300.'),
-  retries: setting(whole(0), 'How often a failed request is sent again. The default is 15; 0 means one request.'),
-  max_concurrency: setting(whole(1), 'The most requests at once to this server. Below it, the number adapts.'),
-  family: setting(name, 'The model family, such as llama, where the name does not show it.'),
+  extra_body: optional(v.record(v.string(), v.unknown()), "Fields merged into every request, in the API's own terms."),
+  timeout_seconds: optional(between(0.001, 86_400), 'How long one request may take. The default is 300.'),
+  retries: optional(
+    v.pipe(v.number(), v.integer(), v.minValue(0)),
+    'How often a failed request is sent again. The default is 15; 0 means one request.',
+  ),
+  max_concurrency: optional(count, 'The most requests at once to this server. Below it, the number adapts.'),
+  family: optional(text, 'The model family, such as llama, where the name does not show it.'),
 };
 
 export const modelSchema = v.strictObject(modelEntries);

@@ -37,5 +37,8 @@ export interface ModelReply {
   usage: TokenUsage;
 }
 
+/** A reply of no tokens at all is the server's hiccup. A changed request would make the conversation depend on it. */
+export const RESENDS_AFTER_NO_TOKENS = 8;
+
 /** Rejects with a `Fault` once retries are spent, or with the signal's reason. */
 export type Model = (request: ModelRequest, signal?: AbortSignal) => Promise<ModelReply>;

@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
@@ -10,7 +10,7 @@ import { examine } from '../input/validate.ts';
 import { turnsPast } from '../scenario/flaws.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
-import { findRoot, PROJECT_FILES, STORE_FOLDER } from '../store/runs.ts';
+import { findRoot, PROJECT_FILES, projectFileIn, STORE_FOLDER } from '../store/runs.ts';
 import { type Capabilities, capabilitiesOf } from '../system/config.ts';
 import { reachProblems } from '../system/reach.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
@@ -38,7 +38,7 @@ export function defineProject(settings: unknown, root: string = process.cwd()): 
 
 function projectFileAt(location: string): string {
   if (statSync(location, { throwIfNoEntry: false })?.isFile()) return location;
-  const file = PROJECT_FILES.map((name) => join(location, name)).find((candidate) => existsSync(candidate));
+  const file = projectFileIn(location);
   if (file) return file;
   throw new InputError(`There is no ${PROJECT_FILES[0]} in ${location}. Start a project with: sparring init`);
 }

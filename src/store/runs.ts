@@ -7,10 +7,14 @@ import { StoredRun } from './stored-run.ts';
 export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
 export const STORE_FOLDER = '.sparring';
 
+export function projectFileIn(folder: string): string | undefined {
+  return PROJECT_FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
+}
+
 /** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
 export function findRoot(start: string = process.cwd()): string {
   for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if ([...PROJECT_FILES, STORE_FOLDER].some((name) => existsSync(join(folder, name)))) return folder;
+    if (projectFileIn(folder) || existsSync(join(folder, STORE_FOLDER))) return folder;
     if (folder === dirname(folder)) return resolve(start);
   }
 }

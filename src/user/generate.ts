@@ -1,6 +1,6 @@
 import { Fault } from '../base/fault.ts';
 import { shorten } from '../base/text.ts';
-import type { Model, ModelMessage } from '../model/model.ts';
+import { type Model, type ModelMessage, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { CUT_OFF, EMPTY, type Flaw, findFlaw, type GuardContext } from './guards.ts';
 import { type ParsedReply, parseReply } from './reply.ts';
 
@@ -11,8 +11,6 @@ const REASONING_MAX_TOKENS = 4000;
 const CHANGED_REQUESTS = 4;
 const TOLERATED_AFTER = 2;
 const RETRY_TEMPERATURE = 0.7;
-/** A reply of no tokens at all is the server's hiccup. A changed request would make the conversation depend on it. */
-const RESENDS_AFTER_NO_TOKENS = 8;
 
 export interface Generation {
   model: Model;

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { InputError, type Problem } from '../base/errors.ts';
 import { readDocument } from '../input/document.ts';
 import { validate } from '../input/validate.ts';
@@ -9,7 +8,7 @@ import { loadEnvironment, withVariables } from '../project/environment.ts';
 import { openModule, readTools, undoesOf } from '../project/modules.ts';
 import { projectSchema, type Settings } from '../project/schema.ts';
 import { loadSuite } from '../scenario/load.ts';
-import { PROJECT_FILES } from '../store/runs.ts';
+import { projectFileIn } from '../store/runs.ts';
 import { capabilitiesOf } from '../system/config.ts';
 import { goalModelOf } from '../user/simulator.ts';
 
@@ -30,7 +29,7 @@ const NO_PROJECT: DeriveSetting = {
 
 /** Unlike `loadProject` this needs no scenarios, since these may be the project's first. */
 export async function deriveSettingAt(root: string, projectFile?: string): Promise<DeriveSetting> {
-  const file = projectFile ?? PROJECT_FILES.map((name) => join(root, name)).find((path) => existsSync(path));
+  const file = projectFile ?? projectFileIn(root);
   if (!file) return NO_PROJECT;
   loadEnvironment(root);
   const problems: Problem[] = [];

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import * as v from 'valibot';
 import { InputError } from '../base/errors.ts';
 import { compareText } from '../base/text.ts';
@@ -22,7 +20,7 @@ import { isUnscoredEnding } from '../record/ending.ts';
 import { seededRandom } from '../stats/random.ts';
 import { whileLocked } from '../store/label-files.ts';
 import { conversationKey, type Result } from '../store/result.ts';
-import { listRuns, PROJECT_FILES } from '../store/runs.ts';
+import { listRuns, projectFileIn } from '../store/runs.ts';
 import { readSample, type Sample, type SampleItem, writeSample } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 
@@ -70,7 +68,7 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Samp
 /** Raters need a rubric's wording, which a run does not keep. */
 function rubricsOf(run: StoredRun, criterion: string): Rubric[] | undefined {
   const judged = modelDecidedParts(run, criterion);
-  const file = PROJECT_FILES.map((name) => join(run.root, name)).find(existsSync);
+  const file = projectFileIn(run.root);
   const [document] = file && judged.length > 0 ? readDocuments(file) : [];
   const declared = document && examine(v.object({ rubrics: v.array(rubricSchema) }), document).output?.rubrics;
   const rubrics = declared?.filter(({ id }) => judged.includes(checkCriterion(id)));

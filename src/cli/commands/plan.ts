@@ -1,10 +1,8 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { comparableRuns, openBase } from '../../evidence/comparison/choose.ts';
 import { planSuite, type SuitePlanOptions } from '../../evidence/suite-plan.ts';
 import { renderSuitePlan } from '../../report/suite-plan.ts';
-import { openRun, PROJECT_FILES } from '../../store/runs.ts';
+import { openRun, projectFileIn } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../command.ts';
 
 type Flags = CommonFlags & Omit<SuitePlanOptions, 'base' | 'run'>;
@@ -20,7 +18,7 @@ function share(text: string): number {
 
 /** The suite as it is now, which may have grown since the last run. */
 async function projectSize(flags: Flags): Promise<number | undefined> {
-  if (!PROJECT_FILES.some((name) => existsSync(join(rootOf(flags), name)))) return undefined;
+  if (!projectFileIn(rootOf(flags))) return undefined;
   const { loadProject } = await import('../../project/load.ts');
   return (await loadProject(flags.project)).suite.entries.length;
 }

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { PROJECT_FILES } from '../../store/runs.ts';
+import { projectFileIn } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
 import { warn } from '../output.ts';
 import { replyAbout } from '../run-reply.ts';
@@ -21,7 +19,7 @@ export default command(
       const root = rootOf(flags);
       const shards = names.flatMap((name) => openShards(name, root));
       if (!shards.some(hasRecordingsToSave)) return replyAbout(mergeRuns({ root }, shards));
-      if (flags.project !== undefined || PROJECT_FILES.some((file) => existsSync(join(root, file)))) {
+      if (flags.project !== undefined || projectFileIn(root)) {
         const { loadProject } = await import('../../project/load.ts');
         return replyAbout(mergeRuns(await loadProject(flags.project), shards));
       }
