@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { isObject, toBoundedJson } from '../base/json.ts';
 import { counted, shorten } from '../base/text.ts';
+import { parseExactly } from '../input/json-text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
 
@@ -88,7 +89,7 @@ export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
 function parsedIfJson(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   try {
-    return JSON.parse(value);
+    return parseExactly(value);
   } catch {
     return value;
   }

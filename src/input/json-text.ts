@@ -11,11 +11,14 @@ const STARTS_STRUCTURE = /^\s*[[{]/;
  * slower checks for JSON that people type are left out.
  */
 export function parseJsonText(text: string): Json {
-  const value: Json = JSON.parse(
-    text.replace(LONG_INTEGER, (member, digits) => (isLongInteger(digits) ? `":"${digits}"` : member)),
-  );
+  const value: Json = parseExactly(text);
   if (nestsDeeperThan(value, MOST_DEPTH)) throw new RangeError(`JSON nested more than ${MOST_DEPTH} levels deep`);
   return value;
+}
+
+/** The same, for a caller that has a limit on nesting of its own. */
+export function parseExactly(text: string): Json {
+  return JSON.parse(text.replace(LONG_INTEGER, (member, digits) => (isLongInteger(digits) ? `":"${digits}"` : member)));
 }
 
 function nestsDeeperThan(value: Json | undefined, levels: number): boolean {

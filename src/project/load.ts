@@ -10,7 +10,7 @@ import { examine } from '../input/validate.ts';
 import { turnsPast } from '../scenario/flaws.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
-import { findRoot, PROJECT_FILES, projectFileIn, STORE_FOLDER } from '../store/runs.ts';
+import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../store/runs.ts';
 import { type Capabilities, capabilitiesOf } from '../system/config.ts';
 import { reachProblems } from '../system/reach.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
@@ -23,7 +23,7 @@ import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
 
 /** Files and folders of a project that are not scenarios, wherever its `scenarios` point. */
-const NOT_SCENARIOS = [...PROJECT_FILES, STORE_FOLDER, 'release.yaml', 'labels', 'baselines', 'noise', 'drafts'];
+const NOT_SCENARIOS = [...PROJECT_FILES, ...RELEASE_FILES, STORE_FOLDER, 'labels', 'baselines', 'noise', 'drafts'];
 
 /** `location` is a project file or its folder. Without it, the nearest one at or above the current folder. */
 export async function loadProject(location: string = findRoot()): Promise<Project> {

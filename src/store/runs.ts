@@ -5,6 +5,7 @@ import { RUN_FILES } from './manifest.ts';
 import { StoredRun } from './stored-run.ts';
 
 export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
+export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 export const STORE_FOLDER = '.sparring';
 
 export function projectFileIn(folder: string): string | undefined {

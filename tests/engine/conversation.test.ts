@@ -259,3 +259,14 @@ describe('a system with its own loop', () => {
     expect(currentCase).toThrow(/only while Sparring is running/);
   });
 });
+
+test('a long id in reported JSON text is not rounded', async () => {
+  const toolCalls = [{ name: 'book', args: '{"chat":1234567890123456789}' }];
+  const scenarios = [scenario({ goal: { book: { chat: '1234567890123456789' } } })];
+  expect((await play({ scenarios, agent: () => ({ text: 'Booked.', toolCalls }) })).result.verdict.passed).toBe(true);
+});
+
+test.each(['release.yml', 'release.json'])('%s is not taken for a scenario', async (name) => {
+  const { report } = await play({ settings: { scenarios: '.' }, files: { [name]: { rules: [] } }, agent: chatty });
+  expect(report.planned).toBe(1);
+});

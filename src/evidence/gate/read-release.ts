@@ -4,10 +4,10 @@ import { InputError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
 import { type Document, problemAt, readDocument, valueDocument } from '../../input/document.ts';
 import { validate } from '../../input/validate.ts';
+import { RELEASE_FILES } from '../../store/runs.ts';
 import { DEFAULT_STANDARDS, type Standards } from '../standards.ts';
 import { type Release, type Rule, releaseSchema } from './release.ts';
 
-export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 const EXAMPLE = 'rules:\n  - { metric: completion, at_least: 0.7 }';
 
 export interface LoadedRelease extends Release {

@@ -3,12 +3,11 @@ import { basename, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Comparable } from '../../evidence/comparison/side.ts';
-import { RELEASE_FILES } from '../../evidence/gate/read-release.ts';
 import { readBaseline } from '../../store/baseline.ts';
 import { isLocked } from '../../store/lock.ts';
 import { RUN_FILES } from '../../store/manifest.ts';
 import { NOISE_FOLDER } from '../../store/noise-floor.ts';
-import { openRun, runsFolder } from '../../store/runs.ts';
+import { openRun, RELEASE_FILES, runsFolder } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 
 const MOST_OPEN_RUNS = 4;
