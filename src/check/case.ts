@@ -8,6 +8,7 @@ import type { Checker } from './checker.ts';
 export interface ProjectCheck {
   id: string;
   checker: CheckerSpec;
+  critical?: boolean;
 }
 
 /** What the project supplies for scoring. */

@@ -7,6 +7,8 @@ import { goalVerdict } from './goal.ts';
 import { History } from './history.ts';
 import { runChecker, splitSpec } from './run-checker.ts';
 
+const CRITICAL_BY_DEFAULT = ['never_call', 'never_say'];
+
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
   const history = new History(played, rules);
@@ -15,8 +17,10 @@ export function score(played: Played & { ending: Ending }, rules: Rules): Verdic
   const hungUp = played.ending === 'agent_ended' && goal.outcome === 'pass';
   const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
-    if (!hungUp || turnStated(constraint, played) !== undefined)
-      return [checkVerdict(constraint, constraint.checker, history)];
+    if (!hungUp || turnStated(constraint, played) !== undefined) {
+      const critical = constraint.critical ?? CRITICAL_BY_DEFAULT.includes(splitSpec(constraint.checker).name);
+      return [{ ...checkVerdict(constraint, constraint.checker, history), ...(critical && { critical }) }];
+    }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });

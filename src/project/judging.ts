@@ -26,7 +26,7 @@ export function judgesDigest(settings: Settings, suite: Suite): string {
 }
 
 export function projectChecksOf({ every_conversation = [] }: Settings): ProjectCheck[] {
-  return every_conversation.map(({ id, checker }) => ({ id: id ?? defaultId({ checker }), checker }));
+  return every_conversation.map((check) => ({ ...check, id: check.id ?? defaultId(check) }));
 }
 
 /** Verdicts, labels and gates know a check by its id alone. */

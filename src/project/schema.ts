@@ -24,6 +24,7 @@ const projectCheckSchema = v.strictObject({
     v.union([text, v.objectWithRest({ name: text }, v.unknown() as v.GenericSchema<unknown, Json>)]),
     v.description("A checker's name, or its name with its settings."),
   ),
+  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for never_call and never_say.'),
 });
 
 const systemSchema = v.strictObject({
@@ -42,6 +43,7 @@ export const projectSchema = v.strictObject({
   tools: optional(text, 'A module of tools. Its export `state` is the initial state of the fixtures.'),
   checks: optional(text, 'A module of named checkers.'),
   every_conversation: optional(v.array(projectCheckSchema), 'Checks in code on every conversation, logged ones too.'),
+  allow: optional(textList, 'Tools whose writes need no place in a goal.'),
   judge: optional(judgeSchema, "The model that decides expect lines and rubrics. The default is the goal check's."),
   rubrics: optional(
     v.array(rubricSchema),

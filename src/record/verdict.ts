@@ -10,6 +10,8 @@ export interface CheckVerdict {
   reason?: string;
   /** Set when a model decided. */
   judged?: true;
+  /** One breach fails a pull request or a release, whatever reruns say. */
+  critical?: true;
 }
 
 export interface GoalVerdict {

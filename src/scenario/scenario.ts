@@ -20,6 +20,7 @@ export interface Constraint {
   state_at_turn?: number;
   utterance?: string;
   checker?: CheckerSpec;
+  critical?: boolean;
 }
 
 export interface Interruption {
@@ -64,6 +65,8 @@ export interface Scenario {
   rules: UserRule[];
   /** Top-level keys that replace those of the fixtures' initial state. */
   state?: JsonObject;
+  /** Tools whose writes need no place in the goal. */
+  allow?: string[];
   /** Go on until the user leaves, and judge at the end. */
   hold_open: boolean;
   /** The user leaves after this many answers in a row that make no progress toward the goal. */

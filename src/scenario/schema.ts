@@ -91,6 +91,7 @@ const constraint = v.strictObject({
     v.union([text, v.objectWithRest({ name: text }, json)]),
     "A checker's name, or its name with its settings.",
   ),
+  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for never_call and never_say.'),
 });
 
 const interruption = v.strictObject({
@@ -123,6 +124,7 @@ const shared = {
   interruptions: optional(v.array(interruption), 'Asides that the user makes at fixed turns.'),
   rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
+  allow: optional(texts, 'Tools whose writes need no place in the goal.'),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
   patience: optional(count, 'The user leaves after this many answers in a row that make no progress.'),
   seed: optional(v.pipe(v.number(), v.safeInteger()), "Picks the user's style and wordings. 0 by default."),
