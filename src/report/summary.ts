@@ -10,6 +10,16 @@ export function rateText(rate: Rate): string {
   return `${percent(rate.passed / rate.of, rate.of)}, 95% interval ${range(rate.interval, rate.of)}`;
 }
 
+/** Out of all that were planned, so that conversations with no verdict cannot make a run look clean. */
+export function passedText({ completion, planned, unscored }: RunSummary): string {
+  const passed = `${countOf({ passed: completion.passed, of: planned })} passed`;
+  return unscored > 0 ? `${passed}, ${unscored.toLocaleString('en')} unscored` : passed;
+}
+
+export function scoredRateText({ completion, unscored }: RunSummary): string {
+  return `${unscored > 0 ? `of the ${completion.of.toLocaleString('en')} scored: ` : ''}${rateText(completion)}`;
+}
+
 /** The count first, then all that keeps it from being the whole story. */
 export function renderHeadline(summary: RunSummary): string {
   const { completion, system, simulatedUser: user, scenarios, suiteSize, replicates, resolution } = summary;
@@ -23,7 +33,7 @@ export function renderHeadline(summary: RunSummary): string {
   const step = `One scenario is ${counted(Number((resolution * 100).toPrecision(2)), 'point')}.`;
   return lines(
     completion.of > 0
-      ? `${paint('bold', `${countOf(completion)} passed`)} (${rateText(completion)}). ${step}`
+      ? `${paint('bold', passedText(summary))} (${scoredRateText(summary)}). ${step}`
       : paint('bold', 'No conversation has a verdict.'),
     paint('dim', setting.join(' · ')),
     summary.selection?.by_outcome && paint('yellow', 'These scenarios were picked by outcome, so the rate is biased.'),

@@ -119,7 +119,11 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
 }
 
 /** For callers in JavaScript, whom no compiler has checked. */
-function checkOptions({ cassettes = 'auto', replicates = 1, concurrency = 1 }: PlanOptions): void {
+function checkOptions({ cassettes = 'auto', replicates = 1, concurrency = 1, ...others }: PlanOptions): void {
+  for (const [name, value] of Object.entries(others)) {
+    if (value === undefined || (name !== 'maxCalls' && name !== 'maxCost')) continue;
+    throw new InputError(`${name} is not an option here. Pass: new Budget({ ${name} }).keep(options)`);
+  }
   if (!CASSETTE_MODES.includes(cassettes)) {
     throw new InputError(`There is no cassette mode "${cassettes}". ${suggest(cassettes, CASSETTE_MODES)}`);
   }

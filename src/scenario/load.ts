@@ -24,7 +24,9 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
   for (const file of files) {
     if (builder.isFull) break;
     try {
-      builder.add(await sourcesIn(file), file.name);
+      if (builder.add(await sourcesIn(file), file.name) > 0 || files.length === 1) continue;
+      // A file that was emptied by accident would otherwise take its scenarios out of every rate unnoticed.
+      problems.push({ file: file.name, message: 'There are no scenarios in this file. Restore them, or delete it.' });
     } catch (error) {
       builder.note(error);
     }
@@ -59,15 +61,19 @@ class SuiteBuilder {
     return this.#problems.length > MOST_PROBLEMS;
   }
 
-  add(sources: Iterable<Source>, file: string): void {
+  /** Returns how many were read, valid or not. */
+  add(sources: Iterable<Source>, file: string): number {
+    let count = 0;
     for (const source of sources) {
-      if (this.isFull) return;
+      if (this.isFull) break;
+      count++;
       try {
         this.#addOne(source, file);
       } catch (error) {
         this.note(error);
       }
     }
+    return count;
   }
 
   note(error: unknown): void {

@@ -1,9 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
 import * as v from 'valibot';
-import { InputError } from '../base/errors.ts';
 import type { Format } from '../base/files.ts';
 import { ENDINGS } from '../record/ending.ts';
-import { measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
+import { checkCommittedFile, measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
 
 const BASELINE_FORMAT: Format = { format: 'sparring-baseline', version: 1 };
 
@@ -57,13 +55,6 @@ export function writeBaseline({ file, ...content }: Baseline): void {
   writeCommitted(file, BASELINE_FORMAT, content);
 }
 
-/** A damaged baseline may be replaced, but a mistyped path must not cost the user another file. */
 export function checkReplaceable(file: string): void {
-  if (!existsSync(file)) return;
-  const text = statSync(file).isFile() ? readFileSync(file, 'utf8') : undefined;
-  if (text === '' || text?.includes(`"${BASELINE_FORMAT.format}"`)) return;
-  throw new InputError({
-    file,
-    message: 'This exists and is not a baseline, so it is not replaced. Name another file.',
-  });
+  checkCommittedFile(file, BASELINE_FORMAT);
 }

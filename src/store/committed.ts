@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { InputError } from '../base/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../base/files.ts';
 import { isObject } from '../base/json.ts';
+import { checkOutputFile } from '../base/output-file.ts';
 import { stringifySafely } from '../base/secrets.ts';
 import { readText } from '../input/text.ts';
 
@@ -36,8 +37,15 @@ export function readCommitted<Schema extends v.GenericSchema>(
   throw new InputError({ file, field: v.getDotPath(issue) ?? undefined, message });
 }
 
+/** A file of this format may be replaced even after a merge has damaged it, but no other file may. */
+export function checkCommittedFile(file: string, { format }: Format): void {
+  const start = new RegExp(`^(<{7}.*)?\\s*\\{\\s*(<{7}.*\\s*)?"format":\\s*"${format}"`);
+  checkOutputFile(file, { name: `a ${format.replace('sparring-', '')} file`, start });
+}
+
 /** Each item of a list has a line of its own, so that a diff shows what changed and no more. */
 export function writeCommitted(file: string, format: Format, content: object): void {
+  checkCommittedFile(file, format);
   replaceFile(file, `${layOut({ ...format, ...content }, '')}\n`);
 }
 

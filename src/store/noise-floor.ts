@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Format } from '../base/files.ts';
-import { measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
+import { checkCommittedFile, measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
 
 const NOISE_FORMAT: Format = { format: 'sparring-noise', version: 1 };
 export const NOISE_FOLDER = 'noise';
@@ -33,6 +33,10 @@ export function readNoiseFloors(root: string): NoiseFloor[] {
     const file = join(folder, name);
     return { ...readCommitted(file, NOISE_FORMAT, floorSchema), file };
   });
+}
+
+export function checkNoiseFile(file: string): void {
+  checkCommittedFile(file, NOISE_FORMAT);
 }
 
 export function writeNoiseFloor({ file, ...content }: NoiseFloor): void {

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
+import { checkOutputFile, type OutputKind } from '../base/output-file.ts';
 import { countOf } from '../report/format.ts';
 import { catalogueOf } from './data/catalogue.ts';
 import { flipViewOf } from './data/comparison.ts';
@@ -14,6 +15,10 @@ const MOST_CONVERSATIONS = 2000;
 const MOST_FLIPS = 200;
 const MOST_CHARACTERS = 20_000_000;
 const PRIORITY = { failed: 0, unscored: 1, passed: 2 };
+const PAGE: OutputKind = {
+  name: 'a page',
+  start: /^<!doctype html>.*require-trusted-types-for.*<title>Sparring<\/title>/s,
+};
 
 export interface ViewerExport {
   out: string;
@@ -26,6 +31,7 @@ export interface ViewerExport {
 /** Writes the views of one run as a page that needs no server and no network. */
 export async function exportViewer(out: string, subject: Subject = {}): Promise<ViewerExport> {
   if (!/\.html?$/i.test(out)) throw new InputError(`The viewer is written as a web page. End "${out}" in .html.`);
+  checkOutputFile(out, PAGE);
   const opened = subjectOf({ ...subject, run: subject.run ?? 'latest' });
   const { shelf, run = '', base, real, start } = opened;
   const views = viewsOf(opened);

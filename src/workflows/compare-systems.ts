@@ -4,6 +4,8 @@ import { execute } from '../run/execute.ts';
 import type { RunOptions } from '../run/options.ts';
 import { planRun, type RunPlan } from '../run/plan.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { withinLimits } from './budget/budget.ts';
+import type { Limits } from './budget/purse.ts';
 
 /**
  * Runs two declared versions of the agent, the base first, so that the candidate meets the same recorded users.
@@ -13,8 +15,9 @@ import type { StoredRun } from '../store/stored-run.ts';
 export async function runSystems(
   project: Project,
   names: readonly string[] = [],
-  options: RunOptions = {},
+  given: RunOptions & Limits = {},
 ): Promise<{ base: StoredRun; candidate?: StoredRun }> {
+  const options = withinLimits(given);
   if (names.length > 2) throw new InputError('Name at most two systems: the base, then the candidate.');
   const [main, firstVersion] = project.systems.map(({ name }) => name);
   const [baseName, candidateName] = names.length === 2 ? names : [main, names[0] ?? firstVersion];

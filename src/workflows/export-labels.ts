@@ -71,8 +71,10 @@ async function refuseToLoseWork(root: string, file: string): Promise<void> {
   if (!statSync(file, { throwIfNoEntry: false })?.size) return;
   const sheet = await readAnswers([file]).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError({ file, message: 'This file exists, and is not a sheet of labels. Give another --out.' });
   });
+  if (!sheet || sheet.blank + sheet.answers.length + sheet.problems.length === 0) {
+    throw new InputError({ file, message: 'This file exists, and is not a sheet of labels. Give another --out.' });
+  }
   const byItem = labelsByItem(root);
   const isImported = ({ label, isUnnamed }: SheetAnswer): boolean =>
     (byItem.get(label.id) ?? []).some(

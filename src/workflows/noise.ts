@@ -10,15 +10,17 @@ import type { Project } from '../project/project.ts';
 import { runSuite } from '../run/execute.ts';
 import type { RunOptions } from '../run/options.ts';
 import { select } from '../run/select.ts';
-import { NOISE_FOLDER, type NoiseMeasurement, writeNoiseFloor } from '../store/noise-floor.ts';
+import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, writeNoiseFloor } from '../store/noise-floor.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { withinLimits } from './budget/budget.ts';
+import type { Limits } from './budget/purse.ts';
 import { committedFile } from './committed-file.ts';
 
 export const DEFAULT_NOISE_RUNS = 5;
 /** With more unscored than this, a run would hide noise rather than show it. */
 const MOST_UNSCORED = 0.1;
 
-export interface NoiseOptions extends RunOptions {
+export interface NoiseOptions extends RunOptions, Limits {
   runs?: number;
 }
 
@@ -45,8 +47,10 @@ export interface Unmeasured {
 }
 
 /** Runs the unchanged suite several times with its users replayed, and as often with users generated afresh. */
-export async function measureNoise(project: Project, options: NoiseOptions = {}): Promise<NoiseReport | Unmeasured> {
+export async function measureNoise(project: Project, given: NoiseOptions = {}): Promise<NoiseReport | Unmeasured> {
+  const options = withinLimits(given);
   if ((options.runs ?? DEFAULT_NOISE_RUNS) < 2) throw new InputError('Noise takes at least two runs to measure.');
+  if (!options.selection) checkNoiseFile(committedFile(project, NOISE_FOLDER, options));
   const isReplay = options.cassettes === 'replay';
   const pinned = await repeat(project, options, isReplay ? 'replay' : 'auto', () => options.cassettes !== 'record');
   if ('failedRun' in pinned) return pinned;

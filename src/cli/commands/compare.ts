@@ -5,16 +5,28 @@ import type { Comparable } from '../../evidence/comparison/side.ts';
 import { renderComparison } from '../../report/comparison.ts';
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
+import type { Limits } from '../../workflows/budget/purse.ts';
 import { answering, command, type Reply, rootOf } from '../command.ts';
 import { EXIT } from '../exit.ts';
-import { type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';
+import { limitOptions } from '../run-options/budget.ts';
+import { checkReportFiles, type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
-interface Flags extends RunningFlags, ReportFlags {
+interface Flags extends RunningFlags, ReportFlags, Limits {
   systems?: boolean;
 }
 
-const RUNNING_FLAGS = ['user', 'scenario', 'tag', 'replicates', 'concurrency', 'replay', 'record'] as const;
+const RUNNING_FLAGS = [
+  'user',
+  'scenario',
+  'tag',
+  'replicates',
+  'concurrency',
+  'replay',
+  'record',
+  'maxCalls',
+  'maxCost',
+] as const;
 
 async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<Reply> {
   const comparison = compareRuns(base, candidate);
@@ -25,7 +37,7 @@ async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Pr
 
 function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Promise<Reply> {
   const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
-  if (stray) throw new InputError(`--${stray} says how to run, so it needs --systems.`);
+  if (stray) throw new InputError(`--${stray.replace('maxC', 'max-c')} says how to run, so it needs --systems.`);
   const root = rootOf(flags);
   if (baseName === undefined) return replyTo(...lastTwoRuns(root), flags);
   const [base, candidate] = [openBase(baseName, root), openRun(candidateName, root)];
@@ -38,7 +50,9 @@ function compareStored(baseName: string | undefined, candidateName: string | und
 async function compareSystems(names: string[], flags: Flags): Promise<Reply> {
   const { loadProject } = await import('../../project/load.ts');
   const { runSystems } = await import('../../workflows/compare-systems.ts');
-  const { base, candidate } = await runSystems(await loadProject(flags.project), names, runOptionsOf(flags));
+  checkReportFiles(flags);
+  const options = { ...runOptionsOf(flags), maxCalls: flags.maxCalls, maxCost: flags.maxCost };
+  const { base, candidate } = await runSystems(await loadProject(flags.project), names, options);
   if (candidate) return replyTo(base, candidate, flags);
   await writeReports(flags, { run: base });
   return (await import('../run-reply.ts')).replyAbout(base);
@@ -55,7 +69,7 @@ const compare = command(
   .argument('[candidate]', 'a run (default: the latest)')
   .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
 
-for (const option of reportOptions()) compare.addOption(option);
+for (const option of [...reportOptions(), ...limitOptions()]) compare.addOption(option);
 addRunningOptions(compare)
   .options.find(({ long }) => long === '--system')
   ?.hideHelp();

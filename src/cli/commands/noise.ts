@@ -3,21 +3,32 @@ import { loadProject } from '../../project/load.ts';
 import { renderNoise } from '../../report/noise.ts';
 import { renderHeadline } from '../../report/summary.ts';
 import { paragraphs } from '../../report/terminal.ts';
+import type { Limits } from '../../workflows/budget/purse.ts';
 import { DEFAULT_NOISE_RUNS, measureNoise } from '../../workflows/noise.ts';
 import { answering, command, wholeNumber } from '../command.ts';
 import { EXIT } from '../exit.ts';
+import { limitOptions } from '../run-options/budget.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../running.ts';
 
-export default addRunningOptions(
+const noise = addRunningOptions(
   command('noise', 'Measure how much identical runs differ', 'noise', 'noise --runs 10', 'noise --replay').option(
     '--runs <n>',
     'identical runs with users replayed, and as many with fresh users',
     wholeNumber(2, 1000),
     DEFAULT_NOISE_RUNS,
   ),
-).action(
-  answering(async (flags: RunningFlags & { runs: number }) => {
-    const report = await measureNoise(await loadProject(flags.project), { ...runOptionsOf(flags), runs: flags.runs });
+);
+for (const option of limitOptions()) noise.addOption(option);
+
+export default noise.action(
+  answering(async (flags: RunningFlags & Limits & { runs: number }) => {
+    const { runs, maxCalls, maxCost } = flags;
+    const report = await measureNoise(await loadProject(flags.project), {
+      ...runOptionsOf(flags),
+      runs,
+      maxCalls,
+      maxCost,
+    });
     if (!('failedRun' in report)) return { json: report, text: renderNoise(report) };
     const failedRun = summarize(report.failedRun);
     const text = paragraphs(renderHeadline(failedRun), 'No noise floor was stored, because this run is incomplete.');

@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { checkOutputFile, type OutputKind } from '../../base/output-file.ts';
 import { exportRun } from '../../evidence/conversation.ts';
 import { toJsonText } from '../../report/json.ts';
 import { openRun } from '../../store/runs.ts';
@@ -8,6 +9,10 @@ import { type CommonFlags, command, rootOf } from '../command.ts';
 import { print } from '../output.ts';
 
 const BATCH_CHARACTERS = 1 << 16;
+const EXPORT: OutputKind = {
+  name: 'an export',
+  start: /^\{"scenario":".*","replicate":\d+,"ending":"\w+","passed":\w+,"messages":/,
+};
 
 function* batchesOf(run: StoredRun): Generator<string> {
   let batch = '';
@@ -26,6 +31,7 @@ export default command('export', "Print a run's conversations as JSON Lines", 'r
   .action(async (name: string, { out, json, project }: CommonFlags & { out?: string }) => {
     const run = openRun(name, rootOf({ project }));
     if (out) {
+      checkOutputFile(out, EXPORT);
       await mkdir(dirname(out), { recursive: true });
       await writeFile(out, batchesOf(run));
     }

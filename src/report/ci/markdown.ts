@@ -9,7 +9,7 @@ import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 import { findingText, gravestFirst } from '../baseline-check.ts';
 import { caveatsOf, factsOf, flipText, sliceRows, unpairedRows } from '../comparison.ts';
 import { countOf } from '../format.ts';
-import { rateText, renderHeadline } from '../summary.ts';
+import { passedText, rateText, renderHeadline } from '../summary.ts';
 import { lines, paragraphs } from '../terminal.ts';
 import { renderTrust } from '../trust.ts';
 import { bullets, code, list, prose } from './markdown-text.ts';
@@ -94,12 +94,12 @@ function unpairedList({ unpaired }: Pick<Comparison, 'unpaired'>): string {
 
 function runSection(run: StoredRun, listsFailures: boolean): string {
   const report = reportOn(run);
-  const { completion, status, checks, slices } = report;
+  const { status, checks, slices } = report;
   const title = status === 'complete' ? 'Run' : `Run (${status.replace('_', ' ')})`;
   const headline = lines(renderHeadline(report), renderTrust(report)).split('\n');
   const failed = listsFailures ? run.results().filter((result) => passedOf(result) === false) : [];
   return paragraphs(
-    `## ${title}: ${countOf(completion)} passed`,
+    `## ${title}: ${passedText(report)}`,
     bullets(headline.filter(Boolean).map((line) => prose(line.trim()))),
     list(
       'Failed',

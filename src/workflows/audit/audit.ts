@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { cassettePath } from '../../cassette/file.ts';
 import type { Project } from '../../project/project.ts';
 import { execute } from '../../run/execute.ts';
-import type { PlanOptions, RunControls } from '../../run/options.ts';
+import type { RunOptions } from '../../run/options.ts';
 import { planRun, type RunPlan } from '../../run/plan.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { withinLimits } from '../budget/budget.ts';
+import type { Limits } from '../budget/purse.ts';
 import { agreesWithError } from './faults/agrees-with-error.ts';
 import { claimsSuccess } from './faults/claims-success.ts';
 import { corruptsArgument } from './faults/corrupts-argument.ts';
@@ -20,7 +22,7 @@ import { type Trial, tryFault } from './try-fault.ts';
 
 const FAULTS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
 
-export type AuditOptions = Omit<PlanOptions, 'replicates' | 'cassettes' | 'resume'> & Omit<RunControls, 'stopWhen'>;
+export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & Limits;
 
 /** The counts are of scenarios. */
 export interface FaultSummary extends Record<AuditOutcome, number> {
@@ -43,7 +45,8 @@ export interface Audit {
 }
 
 /** Tests the suite: runs the agent as it is, then with each known fault, and reports which faults were noticed. */
-export async function audit(project: Project, options: AuditOptions = {}): Promise<Audit> {
+export async function audit(project: Project, given: AuditOptions = {}): Promise<Audit> {
+  const options = withinLimits(given);
   // The runs share a copy of the cassettes, so that none pays twice for a call and none changes a committed file.
   const cassetteFolder = mkdtempSync(join(tmpdir(), 'sparring-audit-'));
   const freshPlan = (): Promise<RunPlan> => auditPlan({ ...project, cassetteFolder }, options);
@@ -69,7 +72,8 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
 }
 
 async function auditPlan(project: Project, options: AuditOptions): Promise<RunPlan> {
-  const plan = await planRun(project, { ...options, replicates: 1, cassettes: 'auto' });
+  const planned = await planRun(project, { ...options, replicates: 1, cassettes: 'auto' });
+  const plan = options.adjust?.(planned) ?? planned;
   return {
     ...plan,
     run: { ...plan.run, purpose: 'audit' },

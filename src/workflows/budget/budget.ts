@@ -20,6 +20,10 @@ export class Budget {
   readonly #metered = new WeakSet<Player>();
 
   constructor(limits: Limits) {
+    for (const name of ['maxCalls', 'maxCost'] as const) {
+      const limit = limits[name] ?? 0;
+      if (typeof limit !== 'number' || !(limit >= 0)) throw new InputError(`${name} must be a number, 0 or more.`);
+    }
     this.#limits = limits;
     this.#purse = new Purse(limits);
   }
@@ -110,6 +114,13 @@ export class Budget {
       return next(call, kind === 'tools' ? live : (meter) => live(charging(meter, kind)));
     });
   }
+}
+
+/** Options with `maxCalls` or `maxCost` become options that keep those limits, over all the runs that they serve. */
+export function withinLimits<Options extends RunOptions & Limits>(given: Options): Options {
+  const { maxCalls, maxCost, ...options } = given;
+  if (maxCalls === undefined && maxCost === undefined) return given;
+  return new Budget({ maxCalls, maxCost }).keep(options) as Options;
 }
 
 function seatFor(scenario: Scenario, plan: RunPlan): Seat {

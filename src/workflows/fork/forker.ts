@@ -75,7 +75,8 @@ export class Forker {
       );
     }
     this.#origin = origin;
-    this.#options = { ...options, system: this.system.name, user: options.user ?? simulated_user?.name };
+    const { maxCalls: _maxCalls, maxCost: _maxCost, ...unlimited } = options;
+    this.#options = { ...unlimited, system: this.system.name, user: options.user ?? simulated_user?.name };
     this.#project = {
       ...project,
       suite: { ...project.suite, entries: [entry] },

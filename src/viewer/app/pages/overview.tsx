@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { counted, shorten } from '../../../base/text.ts';
 import type { RunReport } from '../../../evidence/run-report.ts';
 import { countOf, percent } from '../../../report/format.ts';
-import { rateText } from '../../../report/summary.ts';
+import { scoredRateText } from '../../../report/summary.ts';
 import { links } from '../../links.ts';
 import { ChecksCard, CostCard, EndingsCard, FailuresCard, HardnessCard, SlicesCard } from '../cards/breakdown.tsx';
 import { GateCard } from '../cards/gate.tsx';
@@ -77,9 +77,10 @@ function Headline({ report }: { report: RunReport }): JSX.Element {
         <>
           <div>
             <h2>
-              <b>{countOf(completion)}</b> passed
+              <b>{countOf({ passed: completion.passed, of: report.planned })}</b> passed
+              {report.unscored > 0 && `, ${whole(report.unscored)} unscored`}
             </h2>
-            <p class="note">{rateText(completion)}</p>
+            <p class="note">{scoredRateText(report)}</p>
           </div>
           <RatePlot rate={completion} />
         </>
