@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
-import { isInfrastructureError } from '../world/infrastructure.ts';
+import { outageIn } from '../world/infrastructure.ts';
 
 /** Far more calls than a system makes while it winds up. */
 const MOST_LATE_CALLS = 200;
@@ -61,5 +61,5 @@ export class Fate {
 
 function endingFor(error: unknown): Ending {
   if (error instanceof Fault) return error.ending;
-  return isInfrastructureError(error) ? 'infrastructure_error' : 'agent_error';
+  return outageIn(error) ? 'infrastructure_error' : 'agent_error';
 }

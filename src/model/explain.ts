@@ -34,6 +34,10 @@ const RESUME = 'Then resume the run.';
 const WORDING: Record<FailureKind, [what: string, advice?: string, halts?: FaultOptions['halts']]> = {
   unreachable: ['cannot be reached', 'Check that the server is running and that base_url is right.', 'unavailable'],
   quota: ['has no quota left', `Add credit, or wait until it is renewed. ${RESUME}`, 'unavailable'],
+  over_limit: [
+    "was sent more than the account's rate limit allows in one request",
+    'Raise the limit, or lower max_tokens.',
+  ],
   key: ['refused access', undefined, 'bad_input'],
   not_found: ['was not found', 'Check model, and base_url, which usually ends in /v1.', 'bad_input'],
   wrong_api: ['did not answer as a model API does', 'Check provider, and base_url, which usually ends in /v1.'],

@@ -40,7 +40,10 @@ export class Brake {
     if (fault?.halts && isSystemError(fault.cause)) this.error ??= fault.cause;
     if (fault?.halts) this.stop ??= { status: 'incomplete', reason: fault.message };
     if (this.#outages >= OUTAGES_BEFORE_HALT) {
-      this.stop ??= { status: 'incomplete', reason: `The agent cannot be reached: ${record.error}` };
+      this.stop ??= {
+        status: 'incomplete',
+        reason: `The agent, or a service that it needs, is unavailable: ${record.error}`,
+      };
     }
   }
 

@@ -7,6 +7,7 @@ import { sleep } from '../model/waiting.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { Assessment } from '../store/result.ts';
+import { outageIn, waitAskedBy } from '../world/infrastructure.ts';
 import { NeedsLiveTools } from '../world/world.ts';
 import { type Attempted, attempt } from './attempt.ts';
 import type { RunControls } from './options.ts';
@@ -91,7 +92,8 @@ async function converse(
     const player = new Player(cassette, plan.project.masks, bill);
     const attempted = await attempt(plan, { scenario, replicate, player, bill, liveTools, signal, onEvent });
     const error = attempted.failure?.error;
-    const isBusy = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault);
+    const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
+    const isBusy = outage === 'transient';
     if (isBusy) permit?.throttled(0);
     else permit?.served();
 
@@ -99,8 +101,14 @@ async function converse(
       liveTools = true;
       continue;
     }
+    if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, player };
     const wait = isBusy ? waits.next().value : undefined;
     if (wait === undefined) return { ...attempted, player };
-    await sleep(wait * (0.5 + Math.random()), signal).catch(() => undefined);
+    await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
   }
+}
+
+function quotaFault({ error }: ConversationRecord): Fault {
+  const message = `A service that the agent needs has no quota left (${error}). Add credit, or wait until it is renewed. Then resume the run.`;
+  return new Fault('infrastructure_error', message, { halts: 'unavailable' });
 }

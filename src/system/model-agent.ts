@@ -4,11 +4,18 @@ import { type Case, withCase } from '../conversation/case.ts';
 import { modelProblems } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
-import type { Model, ModelMessage, ModelToolCall } from '../model/model.ts';
-import { watch } from '../model/waiting.ts';
+import { type FailureKind, isMalformedToolCall } from '../model/failure.ts';
+import {
+  type Model,
+  type ModelMessage,
+  type ModelReply,
+  type ModelToolCall,
+  RESENDS_AFTER_NO_TOKENS,
+} from '../model/model.ts';
+import { sleep, watch } from '../model/waiting.ts';
 import { type Message, resultText } from '../record/messages.ts';
 import type { ToolEvent } from '../record/record.ts';
-import { isInfrastructureError } from '../world/infrastructure.ts';
+import { AgentError, OutageError } from '../world/infrastructure.ts';
 import { type ModelAgentConfig, patienceOf, type SystemConfig } from './config.ts';
 import type { SystemSurroundings } from './load.ts';
 import { type Agent, converse, type System } from './system.ts';
@@ -18,6 +25,10 @@ import { callForModel, offersOf, type ToolOffer } from './tool-menu.ts';
 const DEFAULT_MAX_STEPS = 30;
 /** Chat APIs answer only to a user's message. */
 const GREETING_CUE: ModelMessage = { role: 'user', content: '(The user has opened the chat. Greet them.)' };
+
+/** The failures that the agent's own request brings about. */
+const CAUSED_BY_REQUEST: readonly FailureKind[] = ['overflow', 'filtered', 'rejected', 'too_large'];
+const FIRST_RESEND_MS = 5;
 
 interface Loop {
   model: Model;
@@ -38,7 +49,7 @@ export function modelSystem(
   const prompt = systemPromptOf(settings, root);
   // The agent is tested as it would be deployed, so its thinking is left alone.
   const model = asAgents(
-    createModel({ thinking: true, timeout_seconds: config.timeout_seconds, ...settings }, { onWarning }),
+    withResends(createModel({ thinking: true, timeout_seconds: config.timeout_seconds, ...settings }, { onWarning })),
   );
   const limits = { maxSteps: settings.max_steps ?? DEFAULT_MAX_STEPS, toolSeconds: patienceOf(config) };
   return {
@@ -49,15 +60,33 @@ export function modelSystem(
   };
 }
 
-/** A failure of the agent's own model is the agent's, unless the settings are wrong or the server is busy or absent. */
+/** A failure of the agent's own model is the agent's only where its request was the cause. */
 function asAgents(model: Model): Model {
   return (request, signal) =>
     // Outside the case, so that a patched Date never reaches the retries.
     withCase(undefined, () => model(request, signal)).catch((error: unknown) => {
       if (!(error instanceof ModelFault)) throw error;
-      const isBeneath = error.kind === 'unreachable' || error.kind === 'quota' || isInfrastructureError(error);
-      throw isBeneath || error.halts === 'bad_input' ? error : new Error(error.message);
+      const isAgents = CAUSED_BY_REQUEST.includes(error.kind) || isMalformedToolCall(error.message);
+      throw isAgents && error.halts !== 'bad_input' ? new AgentError(error.message) : error;
     });
+}
+
+/** A model that chooses to say nothing still spends a token on stopping, so a reply of none is the server's failure. */
+function withResends(model: Model): Model {
+  return async (request, signal) => {
+    for (let resends = 0; ; resends++) {
+      const reply = await model(request, signal);
+      if (!hasNoTokens(reply)) return reply;
+      if (resends === RESENDS_AFTER_NO_TOKENS) {
+        throw new OutageError('refused', `The agent's model sent a reply of no tokens ${resends + 1} times in a row.`);
+      }
+      await sleep(FIRST_RESEND_MS * 2 ** resends, signal);
+    }
+  };
+}
+
+function hasNoTokens({ text, toolCalls, finish, usage }: ModelReply): boolean {
+  return text === '' && toolCalls.length === 0 && finish === 'stop' && usage.outputTokens === 0;
 }
 
 function toolLoop({ model, prompt, tools, maxSteps, toolSeconds }: Loop, current: Case): Agent {

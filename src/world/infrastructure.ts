@@ -1,9 +1,20 @@
 import { isObject } from '../base/json.ts';
+import { type FailureKind, isMalformedToolCall, kindOf, LONGEST_WAIT_MS, statusNamed } from '../model/failure.ts';
+import { retryAfterMs } from '../model/retry-after.ts';
+import { type ErrorPart, errorChain } from './error-chain.ts';
 
-// A registered symbol, because the user's module may have loaded another copy of this package.
+/** How a service beneath the agent failed. Only a transient failure is worth another attempt. */
+export type Outage =
+  | 'transient'
+  | 'quota'
+  /** An expired credential, or a request that is over the account's limit however long it waits. */
+  | 'refused'
+  /** A bare 402 or 403. From a tool this is an ordinary answer, such as a declined card. */
+  | 'forbidden';
+
+// Registered symbols, because the user's module may have loaded another copy of this package.
 const BRAND = Symbol.for('sparring.InfrastructureError');
-const BUSY_STATUSES: readonly unknown[] = [429, 502, 503, 504, 529];
-const DEEPEST_CAUSE = 8;
+const SCRIPTED = Symbol.for('sparring.scriptedError');
 
 /** Throw this from an agent or a tool to say that something beneath it failed. The conversation starts again. */
 export class InfrastructureError extends Error {
@@ -11,11 +22,105 @@ export class InfrastructureError extends Error {
   readonly [BRAND] = true;
 }
 
-/** Reads the shapes that fetch, axios, got and the providers' SDKs throw, and never the wording of a message. */
-export function isInfrastructureError(error: unknown, depth = 0): boolean {
-  if (!isObject(error) || depth > DEEPEST_CAUSE) return false;
-  if (BRAND in error || error.code === 'ECONNREFUSED') return true;
-  if (BUSY_STATUSES.includes(error.status ?? error.statusCode)) return true;
-  const nested = [error.cause, error.response, error.lastError, Array.isArray(error.errors) && error.errors[0]];
-  return nested.some((inner) => isInfrastructureError(inner, depth + 1));
+/** An outage that an adapter has classified already. */
+export class OutageError extends InfrastructureError {
+  readonly outage: Outage;
+
+  constructor(outage: Outage, message: string) {
+    super(message);
+    this.outage = outage;
+  }
+}
+
+/** A failure that an adapter knows to be the agent's, whatever its message quotes. */
+export class AgentError extends Error {}
+
+const NETWORK_CODE =
+  /^(?:E(?:CONN(?:REFUSED|RESET|ABORTED)|TIMEDOUT|SOCKETTIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|(?:HOST|NET)(?:UNREACH|DOWN)|NETRESET)|UND_ERR_(?:SOCKET|(?:CONNECT|HEADERS|BODY)_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|ERR_(?:NETWORK|STREAM_PREMATURE_CLOSE|SOCKET_CONNECTION_TIMEOUT|HTTP2_(?:STREAM_ERROR|STREAM_CANCEL|SESSION_ERROR|GOAWAY_SESSION))|CERT_HAS_EXPIRED)$/;
+/** An abort is the agent's own deadline on a request. Ours come only after the conversation has its ending. */
+const NETWORK_CLASS = /^(?:API|Request|Connect|Read)?(?:Connection|Timeout|ConnectionTimeout|Abort|UserAbort)Error$/;
+/** What fetch, axios, Cohere, Anthropic, OpenAI, LangChain and the AI SDK say where they give no code. */
+const NETWORK_MESSAGE =
+  /^(?:fetch failed|socket hang up|Connection error\.|Request timed out\.|stream has been aborted|"timeout")$|^(?:request ended without sending any chunks|stream ended without producing a|missing finish_reason for choice|No chunks returned from|Response stream ended without a finish reason|No output generated\. The model stream ended)/;
+const BUG_CLASS = /^(?:Type|Reference|Syntax|Range)Error$/;
+/** A status in a message counts only with a label or its reason phrase, so that "order 429" does not. */
+const STATUS_IN_MESSAGE = /\b(?:HTTP|status(?:[ _]?code)?|error(?: code)?)["']?[ :=(]{1,3}(401|408|429|50[234]|529)\b/i;
+const THROTTLED_MESSAGE =
+  /\btoo many requests\b|\brate limit (?:reached|exceeded)\b|^overloaded$|\bmodel is overloaded\b/i;
+
+const OUTAGES: Partial<Record<FailureKind, Outage>> = {
+  throttled: 'transient',
+  server_error: 'transient',
+  quota: 'quota',
+  key: 'refused',
+  over_limit: 'refused',
+};
+
+export function isInfrastructureError(error: unknown): boolean {
+  const outage = outageIn(error);
+  return outage !== undefined && outage !== 'forbidden';
+}
+
+/**
+ * Reads what HTTP clients and the providers' SDKs throw, and the error bodies that providers send. Undefined means
+ * that the failure is the agent's. With `isOwn500`, the error comes from the agent's server, whose 500 is its own crash.
+ */
+export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | undefined {
+  const chain = errorChain(error);
+  if (chain.some(({ source }) => source instanceof AgentError || SCRIPTED in source)) return undefined;
+  const declared = chain.find(({ source }) => BRAND in source)?.source;
+  if (declared) return (declared.outage as Outage | undefined) ?? 'transient';
+
+  const text = chain.map((part) => part.text).join('\n');
+  const status = statusOf(chain, isOwn500);
+  if (status === undefined && chain.some(isNetworkFailure)) return 'transient';
+  if ((status === undefined || status === 500) && chain.some(isBug) && !chain.some(isNetworkFailure)) return undefined;
+  // A model's client repeats a 409, but from any other service it is an answer: the seat is taken.
+  if (status === 409) return undefined;
+  if (isMalformedToolCall(text)) return undefined;
+  // A spent quota or a wrong key is named plainly enough to need no status.
+  const kind = kindOf(status ?? 400, text);
+  if ((status === 402 || status === 403) && OUTAGES[kind]) {
+    if (chain.some(({ names }) => names.includes('card_error'))) return undefined;
+    return OUTAGES[kindOf(400, text)] ?? 'forbidden';
+  }
+  const outage = OUTAGES[kind];
+  return outage === 'transient' && (waitAskedBy(error) ?? 0) > LONGEST_WAIT_MS ? 'quota' : outage;
+}
+
+/** How long the response behind an error asked its client to wait, in milliseconds. */
+export function waitAskedBy(error: unknown): number | undefined {
+  return errorChain(error)
+    .map(({ source, text }) => retryAfterMs({ headers: headersOf(source.headers ?? source.responseHeaders), text }))
+    .find((wait) => wait !== undefined);
+}
+
+function headersOf(given: unknown): Record<string, string> {
+  if (!isObject(given)) return {};
+  return (Symbol.iterator in given ? Object.fromEntries(given as Iterable<[string, string]>) : given) as never;
+}
+
+/** The innermost status, because that is the cause. Services that answer 400 or 403 when they throttle name it too. */
+function statusOf(chain: readonly ErrorPart[], isOwn500: boolean): number | undefined {
+  const counts = (status: number | undefined): boolean => status !== undefined && !(isOwn500 && status === 500);
+  const named = chain.flatMap(({ names }) => names.map(statusNamed)).filter(counts);
+  const given = chain.map(({ status }) => status).findLast(counts);
+  const specific = named.find((status) => status !== 500);
+  if (specific !== undefined || given !== undefined) return specific ?? given;
+  return named[0] ?? chain.map(statusInMessage).find(counts);
+}
+
+/** For an agent that puts the provider's response in the message of an error of its own. */
+function statusInMessage({ message }: ErrorPart): number | undefined {
+  const labelled = STATUS_IN_MESSAGE.exec(message)?.[1];
+  if (labelled) return Number(labelled);
+  return THROTTLED_MESSAGE.test(message) ? 429 : undefined;
+}
+
+function isNetworkFailure({ names, message }: ErrorPart): boolean {
+  return names.some((name) => NETWORK_CODE.test(name) || NETWORK_CLASS.test(name)) || NETWORK_MESSAGE.test(message);
+}
+
+function isBug({ names }: ErrorPart): boolean {
+  return names.some((name) => BUG_CLASS.test(name));
 }

@@ -136,7 +136,7 @@ describe('a misbehaving agent costs one conversation', () => {
   const scenarios = [scenario({ id: 'bad', context: { bad: true } }), scenario({ id: 'good' })];
   test.each([
     ['throws', () => Promise.reject(new Error('boom')), 'boom'],
-    ['throws a 500', () => Promise.reject(Object.assign(new Error('oops'), { status: 500 })), 'oops'],
+    ['throws a 400', () => Promise.reject(Object.assign(new Error('oops'), { status: 400 })), 'oops'],
     ['hangs', () => new Promise(() => {}), 'did not answer within'],
     ['returns nothing', () => undefined, 'gave undefined'],
     ['returns a number', () => 42, 'gave 42'],

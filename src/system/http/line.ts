@@ -2,7 +2,7 @@ import { Fault } from '../../base/fault.ts';
 import { HttpError } from '../../model/http.ts';
 import { retryAfterMs } from '../../model/retry-after.ts';
 import { sleep } from '../../model/waiting.ts';
-import { InfrastructureError, isInfrastructureError } from '../../world/infrastructure.ts';
+import { AgentError, InfrastructureError } from '../../world/infrastructure.ts';
 import type { CookieJar } from './cookies.ts';
 import type { Door } from './door.ts';
 import { EventStream } from './events.ts';
@@ -44,7 +44,7 @@ export class Line {
       if (error instanceof HttpError) throw this.#unanswered(error, agent);
       if (!(error instanceof BadReply)) throw error;
       const message = error.describe(agent, secretsOf(request));
-      if (!isInfrastructureError(error)) throw await this.#blame(error, message);
+      if (![429, 502, 503, 504, 529].includes(error.status)) throw await this.#blame(error, message);
       // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
       const spareMs = (this.#patienceMs - (performance.now() - start)) / 2;
       await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
@@ -71,7 +71,7 @@ export class Line {
   }
 
   #unanswered({ kind, message }: HttpError, agent: string): Error {
-    if (kind !== 'unreachable') return new Error(`${agent} gave no whole answer (${message}).`);
+    if (kind !== 'unreachable') return new AgentError(`${agent} gave no whole answer (${message}).`);
     const problem = `${agent} cannot be reached (${message}).`;
     if (this.#hasConnected) return new InfrastructureError(problem);
     return new Fault('infrastructure_error', `${problem} Start it, or correct system.http.url.`, {
@@ -81,13 +81,13 @@ export class Line {
 
   /** A request that has never worked points at the settings, and every other conversation would fail alike. */
   async #blame({ advice, status }: BadReply, message: string): Promise<Error> {
-    if (!advice || this.#hasWorked) return new Error(message);
+    if (!advice || this.#hasWorked) return new AgentError(message);
     this.#refusals++;
     await Promise.allSettled(this.#trials);
-    if (this.#hasWorked) return new Error(message);
+    if (this.#hasWorked) return new AgentError(message);
     const mayBeChance = this.#refusals === 1 && (status < 300 || ABOUT_THE_MESSAGE.includes(status));
     const advised = `${message}\n${advice}`;
-    return mayBeChance ? new Error(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
+    return mayBeChance ? new AgentError(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
   }
 }
 
