@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { JsonObject } from '../base/json.ts';
+import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { AgentTools, Tool } from '../world/tool.ts';
@@ -24,6 +25,8 @@ export interface Case {
   messages(): Message[];
   /** In a fork: the tool calls that led to each answer that was restored from the record. */
   restoredCalls?: ToolEvent[][];
+  /** For an adapter that calls the agent's model itself, so that the run stores what the provider reports. */
+  onModelReply?(reply: ModelReply): void;
   /** Runs a tool that the project does not declare, as if it did. */
   callTool(name: string, tool: Tool, args: unknown): Promise<unknown>;
 }

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, toJson } from '../base/json.ts';
+import { reportedModel } from '../record/reported-models.ts';
 import type { ModelMessage, ModelReply, ModelRequest, ModelToolCall } from './model.ts';
 import type { Sampling } from './sampling.ts';
 import { parseArguments } from './tool-arguments.ts';
@@ -25,6 +26,7 @@ interface Generated {
   content: Part[];
   finishReason: { unified: string };
   usage: { inputTokens: { total?: number }; outputTokens: { total?: number } };
+  response?: { modelId?: string; body?: { modelVersion?: unknown; system_fingerprint?: unknown } };
   warnings?: { type: string; feature?: string; setting?: string; details?: string; message?: string }[];
 }
 
@@ -52,7 +54,13 @@ export async function generate(
     abortSignal,
     providerOptions,
   };
-  const { content, finishReason, usage, warnings = [] } = (await model.doGenerate(call as never)) as Generated;
+  const {
+    content,
+    finishReason,
+    usage,
+    response,
+    warnings = [],
+  } = (await model.doGenerate(call as never)) as Generated;
   for (const { type, feature, setting, details, message } of warnings) {
     warn(`${model.modelId}: ${details ?? message ?? `${feature ?? setting} is ${type}.`}`);
   }
@@ -65,6 +73,8 @@ export async function generate(
     toolCalls,
     finish,
     usage: { inputTokens: usage.inputTokens.total ?? 0, outputTokens: usage.outputTokens.total ?? 0 },
+    // Google's provider leaves the model's name in the body.
+    reported: reportedModel(response?.modelId ?? response?.body?.modelVersion, response?.body?.system_fingerprint),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../base/json.ts';
+import type { ReportedModel } from '../record/reported-models.ts';
 
 export interface ModelToolCall {
   id: string;
@@ -35,6 +36,7 @@ export interface ModelReply {
   toolCalls: ModelToolCall[];
   finish: 'stop' | 'length' | 'tool_calls' | 'refusal';
   usage: TokenUsage;
+  reported?: ReportedModel;
 }
 
 /** A reply of no tokens at all is the server's hiccup. A changed request would make the conversation depend on it. */

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { reportedModel } from '../record/reported-models.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
@@ -17,6 +18,8 @@ interface WireMessage {
 }
 
 interface Completion {
+  model?: unknown;
+  system_fingerprint?: unknown;
   choices?: ({ message?: WireMessage; finish_reason?: string | null } | null)[];
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
@@ -91,6 +94,7 @@ function replyOf(completion: Completion, position: number): ModelReply {
     toolCalls,
     finish,
     usage: { inputTokens: Number(usage?.prompt_tokens) || 0, outputTokens: Number(usage?.completion_tokens) || 0 },
+    reported: reportedModel(completion.model, completion.system_fingerprint),
   };
 }
 

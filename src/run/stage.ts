@@ -6,6 +6,7 @@ import { Referee } from '../conversation/referee.ts';
 import { ToolDesk } from '../conversation/tool-desk.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { addReported } from '../record/reported-models.ts';
 import type { HookEnvironment } from '../world/hooks.ts';
 import { World } from '../world/world.ts';
 import type { Attempt } from './attempt.ts';
@@ -84,6 +85,7 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     signal,
     simulatedUser: () => handle,
     messages: () => [...transcript.messages],
+    onModelReply: ({ reported }) => addReported(props.bill.reported, 'agent', reported),
     callTool: (name, tool, args) => desk.call(name, tool, args),
   };
   return { conversation, current };

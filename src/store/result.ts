@@ -1,6 +1,7 @@
 import type { CountsByKind } from '../cassette/recording.ts';
 import type { Ending } from '../record/ending.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import type { ReportedModels } from '../record/reported-models.ts';
 import type { UsageByRole } from '../record/usage.ts';
 import type { Verdict } from '../record/verdict.ts';
 
@@ -12,6 +13,7 @@ export interface Assessment {
   /** What the cassette hits would have cost. */
   saved?: UsageByRole;
   cassette?: CountsByKind;
+  reported_models?: ReportedModels;
 }
 
 /** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
@@ -46,7 +48,7 @@ export function conversationKey({ scenario, replicate }: Pick<Result, 'scenario'
   return `${scenario}#${replicate}`;
 }
 
-const SHARED_PARTS = ['verdict', 'cassette', 'saved'] as const;
+const SHARED_PARTS = ['verdict', 'cassette', 'saved', 'reported_models'] as const;
 const MOST_REMEMBERED = 1000;
 
 /** Lets results that came out alike hold one copy of what they have in common, which is most of a large run's memory. */

@@ -1,0 +1,46 @@
+import type { Recording } from './recording.ts';
+
+/** Each try plays the agent again, and forks multiply. */
+const MAX_TRIES = 16;
+
+/**
+ * Chooses among the replies that a merge left under one key. Only what the agent says next shows which of them the
+ * later recordings follow, so a conversation that misses after a choice starts again with the next one.
+ */
+export class Branches {
+  /** In the order in which the conversation met them. */
+  readonly #forks = new Map<string, { chosen: number; count: number }>();
+  #tries = 1;
+  #isAbandoned = false;
+
+  choose(key: string, recordings: readonly Recording[]): Recording | undefined {
+    if (recordings.length < 2) return recordings[0];
+    const fork = this.#forks.get(key) ?? { chosen: 0, count: recordings.length };
+    this.#forks.set(key, fork);
+    return recordings.at(-1 - fork.chosen);
+  }
+
+  /** For a miss. True if another branch is left to try, in which case this one must not go on. */
+  abandon(): boolean {
+    this.#isAbandoned = this.#tries < MAX_TRIES && this.#lastOpenFork() !== undefined;
+    return this.#isAbandoned;
+  }
+
+  /** After a try. True if it was abandoned, and the conversation is to be played again. */
+  advance(): boolean {
+    const open = this.#isAbandoned ? this.#lastOpenFork() : undefined;
+    this.#isAbandoned = false;
+    if (!open) return false;
+    for (const [key, fork] of [...this.#forks].reverse()) {
+      if (fork === open) break;
+      this.#forks.delete(key);
+    }
+    open.chosen++;
+    this.#tries++;
+    return true;
+  }
+
+  #lastOpenFork(): { chosen: number } | undefined {
+    return [...this.#forks.values()].findLast(({ chosen, count }) => chosen + 1 < count);
+  }
+}
