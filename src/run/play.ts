@@ -2,6 +2,7 @@ import { Fault } from '../base/fault.ts';
 import { Bill } from '../cassette/bill.ts';
 import type { Cassette } from '../cassette/cassette.ts';
 import { Player } from '../cassette/player.ts';
+import { score } from '../check/score.ts';
 import type { AdaptiveLimiter } from '../model/limiter.ts';
 import { sleep } from '../model/waiting.ts';
 import type { ConversationRecord } from '../record/record.ts';
@@ -32,6 +33,8 @@ export interface Outcome {
 }
 
 export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
+  /** Given when the conversation was begun before. */
+  bill?: Bill;
   cassette: Cassette;
   limiter: AdaptiveLimiter;
   /** Its reason is a `Fault`. */
@@ -41,7 +44,7 @@ export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
 /** Has a conversation, starting again where that is not the agent's fault, and scores it. */
 export async function play(plan: RunPlan, job: Job, surroundings: Surroundings): Promise<Outcome> {
   const { scenario, earlier } = job;
-  const bill = new Bill(surroundings.onUsage, earlier?.usage);
+  const bill = surroundings.bill ?? new Bill(surroundings.onUsage, earlier?.usage);
   const { record, failure, player } = earlier?.record
     ? { record: earlier.record, player: playerAfter(earlier.record, scenario, plan, surroundings.cassette, bill) }
     : await converse(plan, job, bill, surroundings);
@@ -103,9 +106,16 @@ async function converse(
     }
     if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, player };
     const wait = isBusy ? waits.next().value : undefined;
-    if (wait === undefined) return { ...attempted, player };
+    if (wait === undefined || breaksCriticalCheck(attempted.record, scenario, plan)) return { ...attempted, player };
     await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
   }
+}
+
+/** Another attempt would erase the breach, and an outage after it does not undo it. */
+function breaksCriticalCheck(record: ConversationRecord, scenario: Scenario, { project }: RunPlan): boolean {
+  return score({ ...record, scenario }, project.rules).checks.some(
+    ({ critical, outcome }) => critical && outcome === 'fail',
+  );
 }
 
 function quotaFault({ error }: ConversationRecord): Fault {
