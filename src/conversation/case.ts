@@ -48,6 +48,11 @@ export function caseIfAny(): Case | undefined {
   return storage.getStore();
 }
 
+/** For the rest of the running code, and all that it starts. */
+export function leaveCase(): void {
+  storage.enterWith(undefined);
+}
+
 export function withCase<T>(current: Case | undefined, work: () => T): T {
   return storage.run(current, work);
 }

@@ -51,6 +51,8 @@ export interface RunControls {
   onStart?(manifest: RunManifest, progress: Progress): void;
   onEvent?(event: RecordEvent, scenario: string): void;
   onUsage?: UsageListener;
+  /** A conversation that had begun is put aside, and gives its result later. */
+  onRestart?(conversation: Pick<Result, 'scenario' | 'replicate'>): void;
   onResult?(result: Result, progress: Progress, record: ConversationRecord): void;
 }
 

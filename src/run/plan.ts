@@ -21,6 +21,7 @@ import { createSimulator, goalModelOf, type Simulator, type UserDefinition } fro
 import type { PlanOptions } from './options.ts';
 import { createScorer, type Scorer } from './scorer.ts';
 import { select, shardOf } from './select.ts';
+import type { Slot } from './slot.ts';
 import type { Venue } from './venue.ts';
 
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
@@ -47,6 +48,8 @@ export interface RunPlan {
   concurrency: number;
   /** Where the conversations are held, if not in this process. */
   venue?: Venue;
+  /** Set by the scheduler, for one try at one conversation. */
+  slot?: Slot;
   onWarning(message: string): void;
 }
 

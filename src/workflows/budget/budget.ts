@@ -47,6 +47,10 @@ export class Budget {
         purse.ledger.settle(role, usage);
         options.onUsage?.(role, usage);
       },
+      onRestart(conversation) {
+        purse.release(conversationKey(conversation));
+        options.onRestart?.(conversation);
+      },
       onResult(result, progress, record) {
         purse.leave(conversationKey(result), result);
         options.onResult?.(result, progress, record);

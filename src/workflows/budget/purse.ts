@@ -73,6 +73,12 @@ export class Purse {
   leave(key: string, result: Result): void {
     if (this.#seats.delete(key) && result.turns > 0) this.#finished++;
     this.#dearestConversation = larger(this.#dearestConversation, this.ledger.costOf(result));
+    this.release(key);
+  }
+
+  /** Frees a conversation's seat for those that wait. */
+  release(key: string): void {
+    this.#seats.delete(key);
     for (const enter of this.#queue) {
       if (!enter()) break;
       this.#queue.delete(enter);
