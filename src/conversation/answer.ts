@@ -1,10 +1,11 @@
 import { inspect } from 'node:util';
-import { messageOf } from '../base/errors.ts';
-import { isObject, toBoundedJson } from '../base/json.ts';
+import { isObject } from '../base/json.ts';
 import { counted, shorten } from '../base/text.ts';
-import { parseExactly } from '../input/json-text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
+import { AgentError } from '../world/infrastructure.ts';
+import { withoutReasoning } from './reasoning.ts';
+import { reportedCall } from './reported-call.ts';
 
 export const MOST_TOOL_CALLS_PER_TURN = 200;
 const LONGEST_ANSWER = 1_000_000;
@@ -50,12 +51,12 @@ export function parseAnswer(answer: unknown): ParsedAnswer {
     end,
   } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
   if (typeof text !== 'string' || !Array.isArray(toolCalls)) {
-    throw new Error(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
+    throw new AgentError(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
   }
   if (text.length > LONGEST_ANSWER) throw new Error(`The answer is over ${counted(LONGEST_ANSWER, 'character')} long.`);
   if (toolCalls.length > MOST_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
   return {
-    text: text.toWellFormed(),
+    text: withoutReasoning(text).toWellFormed(),
     toolCalls: toolCalls.map(parseToolCall),
     usage: parseUsage(usage),
     end: end === true,
@@ -66,33 +67,10 @@ export function tooManyToolCalls(): Error {
   return new Error(`The agent made more than ${MOST_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
 }
 
-/** Takes the spellings of OpenAI, Anthropic, LangChain and the AI SDK too. */
 export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
-  const call = isObject(given) ? { ...given, ...(isObject(given.function) && given.function) } : {};
-  const name = call.name ?? call.toolName ?? call.tool_name ?? call.tool;
-  if (typeof name !== 'string') {
-    throw new Error(`A reported tool call is { name, args, result }, but the agent gave ${show(given)}.`);
-  }
-  const failure = isObject(call.error) && !(call.error instanceof Error) ? JSON.stringify(call.error) : call.error;
-  return {
-    type: 'tool',
-    name,
-    args: toBoundedJson(parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}), `The input of ${name}`),
-    result: toBoundedJson(parsedIfJson(call.result ?? call.output), `The result of ${name}`),
-    ...(Boolean(failure) && { error: messageOf(failure) }),
-    source: 'reported',
-    ...((call.readOnly ?? call.read_only) === true && { read_only: true }),
-  };
-}
-
-/** Chat APIs carry arguments and results as JSON text. */
-function parsedIfJson(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return parseExactly(value);
-  } catch {
-    return value;
-  }
+  const call = reportedCall(given);
+  if (call) return call;
+  throw new AgentError(`A reported tool call is { name, args, result }, but the agent gave ${show(given)}.`);
 }
 
 function parseUsage(usage: unknown): Usage | undefined {

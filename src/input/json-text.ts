@@ -2,8 +2,10 @@ import type { Json } from '../base/json.ts';
 import { MOST_DEPTH } from './place.ts';
 import { isLongInteger } from './scalar.ts';
 
-/** A member whose integer a double would round, such as a 19-digit chat id. */
-const LONG_INTEGER = /":(?<!\\":)\s*(-?\d{16,})(?=\s*[,}])/g;
+/** What may be an integer that a double would round, such as a 19-digit chat id. */
+const LONG_DIGITS = /[[,:]\s*-?\d{16}/;
+/** Strings are matched only so that the digits inside them are passed over. */
+const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
 /**
@@ -18,7 +20,8 @@ export function parseJsonText(text: string): Json {
 
 /** The same, for a caller that has a limit on nesting of its own. */
 export function parseExactly(text: string): Json {
-  return JSON.parse(text.replace(LONG_INTEGER, (member, digits) => (isLongInteger(digits) ? `":"${digits}"` : member)));
+  if (!LONG_DIGITS.test(text)) return JSON.parse(text);
+  return JSON.parse(text.replace(STRING_OR_LONG_NUMBER, (token) => (isLongInteger(token) ? `"${token}"` : token)));
 }
 
 function nestsDeeperThan(value: Json | undefined, levels: number): boolean {

@@ -49,6 +49,7 @@ const WORDING: Record<FailureKind, [what: string, advice?: string, halts?: Fault
   throttled: ['is too busy', 'Lower max_concurrency, or try later.'],
   server_error: ['failed'],
   declined: ['failed, and asked for no retry'],
+  undecodable: ['sent a reply that cannot be decoded'],
   broken: ['broke off its reply'],
 };
 

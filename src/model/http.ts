@@ -1,6 +1,8 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
+import type { TextDecoder } from 'node:util';
 import { messageOf } from '../base/errors.ts';
+import { decoderFor, decompressed } from './body.ts';
 import { type Route, routeTo } from './route.ts';
 import { type Deadline, watch } from './waiting.ts';
 
@@ -24,6 +26,8 @@ export interface HttpRequest {
   body?: string;
   /** The longest body to accept: 16 MiB unless given. */
   maxBytes?: number;
+  /** Refuse bytes that are not text in the response's charset, where they would otherwise be replaced. */
+  strictText?: boolean;
   /** How long the connection may lie idle and be used again. */
   idleMs?: number;
   /** How long connecting may take: five seconds unless given. */
@@ -35,7 +39,7 @@ export interface HttpRequest {
 /** No whole response came. Only after `unreachable` is it certain that the server did not get the request. */
 export class HttpError extends Error {
   override readonly name = 'HttpError';
-  readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large';
+  readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large' | 'undecodable';
   /** The two ways in which a server with a full queue of connections turns one away. */
   readonly turnedAway: 'ignored' | 'reset' | undefined;
 
@@ -139,7 +143,7 @@ function onceConnected(outgoing: ClientRequest, listener: () => void): void {
 
 function read(
   incoming: IncomingMessage,
-  { maxBytes = DEFAULT_MAX_BYTES, onText }: HttpRequest,
+  { maxBytes = DEFAULT_MAX_BYTES, strictText = false, onText }: HttpRequest,
   { onError, fail }: { onError(error: Error): void; fail(reason: unknown): void },
   finish: (response: HttpResponse, isWhole: boolean) => void,
 ): void {
@@ -147,16 +151,34 @@ function read(
   let bytes = 0;
   let lingering: NodeJS.Timeout | undefined;
   incoming.on('error', (error) => lingering ?? onError(error));
-  incoming.setEncoding('utf8').on('end', () => {
-    clearTimeout(lingering);
-    finish(response, true);
-  });
-  incoming.on('data', (piece: string) => {
-    bytes += Buffer.byteLength(piece);
-    if (bytes > maxBytes) return fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
-    response.text += piece;
+  const undecodable = (error: unknown): void => fail(new HttpError('undecodable', messageOf(error)));
+  let decoder: TextDecoder | undefined;
+  /** Without bytes, it ends the text. */
+  const take = (chunk?: Buffer): string | undefined => {
     try {
-      if (onText?.(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
+      decoder ??= decoderFor(incoming.headers['content-type'], strictText);
+      const piece = decoder.decode(chunk, { stream: chunk !== undefined });
+      response.text += piece;
+      return piece;
+    } catch (error) {
+      undecodable(error);
+    }
+  };
+  const body = decompressed(incoming);
+  if (body !== incoming) body.on('error', undecodable);
+  body.on('end', () => {
+    clearTimeout(lingering);
+    if (take() !== undefined) finish(response, true);
+  });
+  body.on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > maxBytes) {
+      fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
+      return void body.destroy();
+    }
+    const piece = take(chunk);
+    try {
+      if (piece && onText?.(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {
       fail(error);
     }

@@ -1,6 +1,8 @@
 import { isObject } from '../base/json.ts';
 import type { AiSdkResult, Answer, ReportedToolCall } from '../conversation/answer.ts';
-import { NOT_RUN } from './http/shapes.ts';
+import { NOT_RUN } from '../conversation/reported-call.ts';
+import { InfrastructureError } from '../world/infrastructure.ts';
+import { CallList } from './http/tool-calls.ts';
 
 interface Part {
   type: string;
@@ -9,11 +11,14 @@ interface Part {
   input?: unknown;
   output?: unknown;
   error?: unknown;
+  reason?: string;
 }
 
 interface Step {
   text: string;
   content: Part[];
+  finishReason?: string;
+  response?: { messages?: { role: string }[] };
   usage?: { inputTokens?: number; outputTokens?: number };
 }
 
@@ -26,28 +31,41 @@ export function isAiSdkResult(answer: unknown): answer is AiSdkResult {
 export async function fromAiSdkResult(result: AiSdkResult): Promise<Answer> {
   const stream = (result as { fullStream?: AsyncIterable<Part> }).fullStream;
   // A stream does not throw its model's errors, and only they tell a busy server from a broken agent.
-  for await (const part of stream ?? []) if (part.type === 'error') throw part.error;
+  let isTextOpen = false;
+  for await (const { type, error, reason } of stream ?? []) {
+    if (type === 'error') throw error;
+    if (type === 'abort')
+      throw new InfrastructureError(`The agent gave up on its model's stream. ${reason ?? ''}`.trim());
+    if (type === 'text-start' || type === 'text-end') isTextOpen = type === 'text-start';
+  }
   const steps = (await result.steps) as Step[];
+  const finish = steps.at(-1)?.finishReason;
+  if (finish === 'error' || (isTextOpen && (finish === 'other' || finish === 'unknown'))) {
+    throw new InfrastructureError("The agent's model broke off its reply.");
+  }
   const texts = steps.map(({ text }) => text).filter(Boolean);
   const total = (key: 'inputTokens' | 'outputTokens'): number =>
     steps.reduce((sum, { usage }) => sum + (usage?.[key] ?? 0), 0);
   return {
     // A user sees all that is streamed, but of a generated result only its text.
     text: stream ? texts.join('\n\n') : (texts.at(-1) ?? ''),
-    toolCalls: steps.flatMap(callsOf),
+    toolCalls: callsOf(steps),
     usage: { calls: steps.length, inputTokens: total('inputTokens'), outputTokens: total('outputTokens') },
   };
 }
 
-function callsOf({ content }: Step): ReportedToolCall[] {
-  if (!Array.isArray(content)) throw new Error('Only results of AI SDK 5 and later can be read.');
-  return content
-    .filter(({ type }) => type === 'tool-call')
-    .map(({ toolCallId, toolName: name = '', input: args }) => {
-      const outcome = content.findLast(
-        (part) => part.toolCallId === toolCallId && /^tool-(result|error)$/.test(part.type),
-      );
-      if (outcome?.type === 'tool-result') return { name, args, result: outcome.output };
-      return { name, args, error: outcome ? outcome.error || 'The tool failed.' : NOT_RUN };
-    });
+function callsOf(steps: readonly Step[]): ReportedToolCall[] {
+  const calls = new CallList();
+  // Calls that were approved since the last turn run before the first step, and only its messages show them.
+  const [first] = steps[0]?.response?.messages ?? [];
+  if (first?.role === 'tool') calls.read(first);
+  for (const { content } of steps) {
+    if (!Array.isArray(content)) throw new Error('Only results of AI SDK 5 and later can be read.');
+    for (const { type, toolCallId: id = '', toolName: name, input, output, error } of content) {
+      if (type === 'tool-call') calls.add(id, { id, name, input }, NOT_RUN);
+      if (type === 'tool-result') calls.settle(id, { output });
+      if (type === 'tool-error') calls.settle(id, { error: error || true });
+    }
+  }
+  return calls.all() as unknown as ReportedToolCall[];
 }

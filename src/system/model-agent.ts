@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import type { Answer } from '../conversation/answer.ts';
 import { type Case, withCase } from '../conversation/case.ts';
+import { withoutReasoning } from '../conversation/reasoning.ts';
 import { modelProblems } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
@@ -135,9 +136,8 @@ function historyOf(visible: readonly Message[], traffic: readonly ModelMessage[]
   return visible[0]?.role === 'user' ? history : [GREETING_CUE, ...history];
 }
 
-/** Without the reasoning that some servers leave in the text. */
 function spoken(text: string): string {
-  return text.replace(/^[\s\S]*<\/think>/, '').trim();
+  return withoutReasoning(text).trim();
 }
 
 function resultOf({ id, name, args }: ModelToolCall, current: Case, seconds: number): Promise<ModelMessage> {

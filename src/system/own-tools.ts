@@ -1,9 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Fault } from '../base/fault.ts';
 import { isObject, toJson } from '../base/json.ts';
 import { type Answer, MOST_TOOL_CALLS_PER_TURN, parseToolCall, type ReportedToolCall } from '../conversation/answer.ts';
 import { type Case, withCase } from '../conversation/case.ts';
+import { OUTCOME_UNKNOWN } from '../conversation/reported-call.ts';
 import type { Tools } from '../world/tool.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
+import { richPartIn, textIn } from './http/shapes.ts';
+import { toolCallsIn } from './http/tool-calls.ts';
 import type { AnyAnswer, System, SystemCase, SystemHandle } from './system.ts';
 
 type Call = Pick<ReportedToolCall, 'name' | 'args'>;
@@ -22,13 +26,16 @@ export function withOwnTools(system: System, declared: Tools): System {
 function watched(current: Case, declared: Tools): SystemCase {
   /** This turn's calls that went through Sparring, and so are in the record already. */
   const made: Call[] = [];
+  /** By id, so that an outcome which comes in a later turn finds its call. */
+  const reported = new Map<unknown, object>();
   const readOnly = new Set(Object.keys(declared).filter((name) => declared[name]?.readOnly));
 
   function handOver<T>(answer: AnyAnswer, next: (answer: Answer) => Promise<T>): Promise<T> {
-    const settled = (plain: Answer): Promise<T> => next(reconciled(plain, made.splice(0), readOnly));
+    const settled = (plain: Answer): Promise<T> =>
+      next(reconciled(withResumedCalls(plain, reported), made.splice(0), readOnly));
     if (typeof answer === 'string') return settled(answer);
     if (isAiSdkResult(answer)) return fromAiSdkResult(answer).then(settled);
-    return isResponse(answer) ? fromResponse(answer).then(settled) : settled(answer);
+    return isResponse(answer) ? fromResponse(answer).then(settled) : settled(fromMessages(answer));
   }
 
   const user = current.simulatedUser();
@@ -63,13 +70,36 @@ function isResponse(answer: unknown): answer is Response {
 
 /** What a route handler returns is read as if it had come over HTTP. */
 async function fromResponse(response: Response): Promise<Answer> {
-  const { answerIn, BadReply, receive } = await import('./http/reply.ts');
-  const whole = { status: response.status, headers: Object.fromEntries(response.headers), text: await response.text() };
-  try {
-    return answerIn(receive(whole), {});
-  } catch (cause) {
-    throw cause instanceof BadReply ? new Error(cause.describe('The agent'), { cause }) : cause;
+  const { answerInResponse } = await import('./http/reply.ts');
+  return answerInResponse(response);
+}
+
+/** Several messages are one answer. Anything else that is no answer is left for the handle to refuse. */
+function fromMessages(answer: Answer): Answer {
+  const rich = richPartIn(answer);
+  if (rich) {
+    const message = `The agent's answer has "${rich}", and only text can be shown to a simulated user. To score the text alone, return only that.`;
+    throw new Fault('infrastructure_error', message);
   }
+  const text = Array.isArray(answer) ? textIn(answer) : undefined;
+  return text === undefined ? answer : { text, toolCalls: toolCallsIn(answer) as ReportedToolCall[] };
+}
+
+/** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
+function withResumedCalls(answer: Answer, reported: Map<unknown, object>): Answer {
+  if (!isObject(answer) || !Array.isArray(answer.toolCalls) || answer.toolCalls.length === 0) return answer;
+  const toolCalls = answer.toolCalls.flatMap((call) => {
+    if (!isObject(call)) return [call];
+    const { id, name, input, arguments: text, function: inner, resumes } = call;
+    if (resumes === undefined) {
+      if (id !== undefined) reported.set(id, { name, input, arguments: text, function: inner });
+      return [call];
+    }
+    const earlier = reported.get(resumes);
+    reported.delete(resumes);
+    return earlier ? [{ ...earlier, ...call }] : [];
+  });
+  return { ...answer, toolCalls } as Answer;
 }
 
 /** Without the calls that are recorded already. An answer that is not well formed is left for the handle to refuse. */
@@ -91,8 +121,16 @@ function reconciled(answer: Answer, made: Call[], readOnly: ReadonlySet<string>)
       (call) => !claim(({ name, args }) => name === call.name && isDeepStrictEqual(toJson(args ?? {}), call.args)),
     )
     // The agent's own tool may have passed the call on with other arguments.
-    .filter((call) => call.error !== undefined || !claim(({ name }) => name === call.name))
+    .filter(
+      (call) =>
+        (call.error !== undefined && call.error !== OUTCOME_UNKNOWN) || !claim(({ name }) => name === call.name),
+    )
     .map((call) => ({ ...call, readOnly: call.read_only ?? readOnly.has(call.name) }));
+  const unknown = toolCalls.find(({ error }) => error === OUTCOME_UNKNOWN);
+  if (unknown) {
+    const message = `The agent reported a call of ${unknown.name}, but not whether it ran. Report its result or its error too, or have it call the tool through Sparring.`;
+    throw new Fault('infrastructure_error', message);
+  }
   const { text, usage, end } = answer;
   return { text, usage, end, toolCalls };
 }

@@ -43,6 +43,7 @@ const NETWORK_CLASS = /^(?:API|Request|Connect|Read)?(?:Connection|Timeout|Conne
 const NETWORK_MESSAGE =
   /^(?:fetch failed|socket hang up|Connection error\.|Request timed out\.|stream has been aborted|"timeout")$|^(?:request ended without sending any chunks|stream ended without producing a|missing finish_reason for choice|No chunks returned from|Response stream ended without a finish reason|No output generated\. The model stream ended)/;
 const BUG_CLASS = /^(?:Type|Reference|Syntax|Range)Error$/;
+const BUG_MESSAGE = /^Cannot (?:read|set) properties of | is not (?:a function|defined|iterable)$/;
 /** A status in a message counts only with a label or its reason phrase, so that "order 429" does not. */
 const STATUS_IN_MESSAGE = /\b(?:HTTP|status(?:[ _]?code)?|error(?: code)?)["']?[ :=(]{1,3}(401|408|429|50[234]|529)\b/i;
 const THROTTLED_MESSAGE =
@@ -86,6 +87,17 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   }
   const outage = OUTAGES[kind];
   return outage === 'transient' && (waitAskedBy(error) ?? 0) > LONGEST_WAIT_MS ? 'quota' : outage;
+}
+
+/** False for an error such as "An error occurred.", which could be anyone's. */
+export function namesItsCause(error: unknown): boolean {
+  return errorChain(error).some(
+    (part) =>
+      part.status !== undefined ||
+      isBug(part) ||
+      BUG_MESSAGE.test(part.message) ||
+      kindOf(400, part.text) !== 'rejected',
+  );
 }
 
 /** How long the response behind an error asked its client to wait, in milliseconds. */

@@ -37,12 +37,13 @@ test.each([
       { type: 'message_start', message: { content: [] } },
       { type: 'content_block_delta', delta: { type: 'thinking_delta', thinking: 'x' } },
       { type: 'content_block_delta', delta: { type: 'text_delta', text: 'a b' } },
+      { type: 'message_stop' },
     ),
   ],
   ['tokens and a summary', stream(['status', { text: 'x' }], ['token', { text: 'a b' }], ['final', { text: 'a b' }])],
   ['tokens and their repeat', stream({ token: 'a' }, { token: ' b' }, { text: 'a b' })],
   ['only a summary', stream(['status', { text: 'x' }], ['done', { answer: 'a b' }])],
-  ['a growing text', stream({ text: 'a' }, { text: 'a ' }, { text: 'a b' })],
+  ['a growing text', stream({ text: 'a' }, { text: 'a ' }, { text: 'a b' }), { reply_pieces: 'last' }],
   [
     'named events',
     stream(['say', { v: 'a' }], ['log', { v: 'x' }], ['say', { v: 'b' }]),
@@ -55,11 +56,11 @@ test.each([
 
 test('streamed numbers and repeated tokens stay as they came', () => {
   expect(read(stream('0', '0', '0', '7', '.', '50')).text).toBe('0007.50');
-  expect(read(stream('ha', 'ha', 'ha')).text).toBe('hahaha');
+  expect(read(stream('ha', 'ha', 'ha'), { reply_pieces: 'join' }).text).toBe('hahaha');
 });
 
 test.each([
-  ['a list', body([{ recipient_id: 'u', text: 'a' }, { image: 'x' }, { text: 'b' }])],
+  ['a list', body([{ recipient_id: 'u', text: 'a' }, { text: 'b' }])],
   ['the whole thread', body({ messages: [user('x'), assistant('y'), user('z'), assistant('a'), assistant('b')] })],
   ['a path', body({ bubbles: [{ say: 'a' }, { say: 'b' }] }), { reply: 'bubbles[*].say' }],
 ])('joins several messages from %s', (_, given, settings) => {

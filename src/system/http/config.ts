@@ -24,6 +24,10 @@ const settingsSchema = v.strictObject({
     'Where the answer is in the response or in each streamed event, such as data.messages[*].text.',
   ),
   reply_event: optional(text, 'The name or type of the streamed events that hold the answer.'),
+  reply_pieces: optional(
+    v.picklist(['join', 'last']),
+    'Whether each streamed event adds to the answer (join), or the last one holds all of it (last).',
+  ),
   separator: optional(v.string(), 'What goes between streamed events. The default is nothing.'),
   conversation_id: optional(text, 'Where the id is, if the server issues it: a path, or header:NAME.'),
   tool_calls: optional(

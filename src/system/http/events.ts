@@ -1,6 +1,6 @@
 import { createParser, type EventSourceParser } from 'eventsource-parser';
 import { isObject } from '../../base/json.ts';
-import { parseJson } from '../../model/failure.ts';
+import { parseExactly } from '../../input/json-text.ts';
 
 export interface StreamEvent {
   /** The `type` in its data, or else the event's name. */
@@ -27,6 +27,10 @@ export class EventStream {
     return this.#isDone;
   }
 
+  get isDone(): boolean {
+    return this.#isDone;
+  }
+
   /** Also with a last event that lacks its blank line. */
   all(): StreamEvent[] {
     this.feed('\n\n');
@@ -34,8 +38,17 @@ export class EventStream {
   }
 }
 
+/** Undefined for broken JSON. Long integers stay exact, as text. */
+export function jsonIn(text: string): unknown {
+  try {
+    return parseExactly(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function eventOf(text: string, name?: string): StreamEvent {
-  const parsed = /^\s*[{"]|^\s*\[\s*\{/.test(text) ? parseJson(text) : undefined;
+  const parsed = /^\s*[{"]|^\s*\[\s*\{/.test(text) ? jsonIn(text) : undefined;
   const type = isObject(parsed) ? (parsed.type ?? parsed.event) : undefined;
   return { kind: typeof type === 'string' ? type : (name ?? 'message'), name, data: parsed ?? text };
 }

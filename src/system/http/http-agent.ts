@@ -7,12 +7,13 @@ import { McpHost } from '../mcp/host.ts';
 import { valueAt } from '../path.ts';
 import { converse, type System } from '../system.ts';
 import { caseValue } from '../values.ts';
+import { BadReply } from './bad-reply.ts';
 import { type HttpConfig, placeholdersOf, turnRequestOf } from './config.ts';
 import { CookieJar } from './cookies.ts';
 import { Door } from './door.ts';
 import { Line } from './line.ts';
 import { httpProblems } from './problems.ts';
-import { answerIn, BadReply, foundAt, type Received } from './reply.ts';
+import { answerIn, foundAt, type Received } from './reply.ts';
 import { compileRequest, type Request } from './request.ts';
 import { type LookUp, namesIn } from './template.ts';
 

@@ -3,10 +3,11 @@ import { HttpError } from '../../model/http.ts';
 import { retryAfterMs } from '../../model/retry-after.ts';
 import { sleep } from '../../model/waiting.ts';
 import { AgentError, InfrastructureError } from '../../world/infrastructure.ts';
+import { BadReply, FailedReply } from './bad-reply.ts';
 import type { CookieJar } from './cookies.ts';
 import type { Door } from './door.ts';
 import { EventStream } from './events.ts';
-import { BadReply, isEventStream, type Received, receive } from './reply.ts';
+import { isEventStream, type Received, receive } from './reply.ts';
 import type { Request } from './request.ts';
 
 const SHORTEST_SECRET = 6;
@@ -44,7 +45,7 @@ export class Line {
       if (error instanceof HttpError) throw this.#unanswered(error, agent);
       if (!(error instanceof BadReply)) throw error;
       const message = error.describe(agent, secretsOf(request));
-      if (![429, 502, 503, 504, 529].includes(error.status)) throw await this.#blame(error, message);
+      if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#blame(error, message);
       // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
       const spareMs = (this.#patienceMs - (performance.now() - start)) / 2;
       await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
@@ -71,6 +72,10 @@ export class Line {
   }
 
   #unanswered({ kind, message }: HttpError, agent: string): Error {
+    if (kind === 'undecodable') {
+      const advice = "Name the response's encoding in its Content-Type, such as charset=iso-8859-1.";
+      return new Fault('infrastructure_error', `${agent} sent a body that cannot be decoded (${message}). ${advice}`);
+    }
     if (kind !== 'unreachable') return new AgentError(`${agent} gave no whole answer (${message}).`);
     const problem = `${agent} cannot be reached (${message}).`;
     if (this.#hasConnected) return new InfrastructureError(problem);
@@ -80,14 +85,16 @@ export class Line {
   }
 
   /** A request that has never worked points at the settings, and every other conversation would fail alike. */
-  async #blame({ advice, status }: BadReply, message: string): Promise<Error> {
-    if (!advice || this.#hasWorked) return new AgentError(message);
+  async #blame(reply: BadReply, message: string): Promise<Error> {
+    const { advice, response } = reply;
+    const isSpent = reply instanceof FailedReply && reply.outage === 'quota';
+    if (!advice || isSpent || this.#hasWorked) return reply.toError(message);
     this.#refusals++;
     await Promise.allSettled(this.#trials);
-    if (this.#hasWorked) return new AgentError(message);
-    const mayBeChance = this.#refusals === 1 && (status < 300 || ABOUT_THE_MESSAGE.includes(status));
+    if (this.#hasWorked) return reply.toError(message);
+    const mayBeChance = this.#refusals === 1 && (response.status < 300 || ABOUT_THE_MESSAGE.includes(response.status));
     const advised = `${message}\n${advice}`;
-    return mayBeChance ? new AgentError(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
+    return mayBeChance ? reply.toError(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
   }
 }
 

@@ -1,44 +1,29 @@
 import { isObject } from '../../base/json.ts';
 import type { Answer, ReportedToolCall } from '../../conversation/answer.ts';
-import { quote } from '../../model/explain.ts';
-import { parseJson } from '../../model/failure.ts';
+import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
+import { decoderFor } from '../../model/body.ts';
 import type { HttpResponse } from '../../model/http.ts';
 import { valueAt } from '../path.ts';
+import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
 import type { HttpConfig } from './config.ts';
-import { EventStream, eventOf, type StreamEvent } from './events.ts';
-import { textIn, toolCallsIn } from './shapes.ts';
-import { streamedText, streamedToolCalls } from './stream.ts';
+import { EventStream, eventOf, jsonIn, type StreamEvent } from './events.ts';
+import { checkBody, checkEvents } from './failures.ts';
+import { isSpoken, richPartIn, textIn } from './shapes.ts';
+import { readStream, type Streamed } from './stream.ts';
+import { toolCallsIn } from './tool-calls.ts';
 
-export type ReplyConfig = Pick<HttpConfig, 'reply' | 'reply_event' | 'separator' | 'tool_calls' | 'end'>;
+export type ReplyConfig = Pick<
+  HttpConfig,
+  'reply' | 'reply_event' | 'reply_pieces' | 'separator' | 'tool_calls' | 'end'
+>;
 
 /** A response, taken apart. */
 export interface Received extends HttpResponse {
   /** The JSON body, or the data of each streamed event. */
   values: unknown[];
   events?: StreamEvent[];
-}
-
-/** A response that is no answer. */
-export class BadReply extends Error {
-  readonly response: HttpResponse;
-  /** Set when it points at the settings, and not at a fault in the agent. */
-  readonly advice: string | undefined;
-
-  constructor(problem: string, response: HttpResponse, advice?: string) {
-    super(problem);
-    this.response = response;
-    this.advice = advice;
-  }
-
-  /** Where `isInfrastructureError` looks. */
-  get status(): number {
-    return this.response.status;
-  }
-
-  describe(agent: string, secrets: string[] = []): string {
-    const body = quote(this.response.text, secrets);
-    return `${agent} ${this.message}. ${body ? `It sent: ${body}` : 'It sent no body.'}`;
-  }
+  /** The stream ended with `[DONE]`, or an event named so. */
+  isDone: boolean;
 }
 
 const ADVICE: Record<number, string> = {
@@ -55,37 +40,43 @@ export function isEventStream({ headers }: HttpResponse): boolean {
   return String(headers['content-type']).includes('text/event-stream');
 }
 
-/** Throws a `BadReply` on an error. `stream` is one that has been fed the body already. */
-export function receive(response: HttpResponse, stream?: EventStream): Received {
+/** Throws a `BadReply` on an error. `fed` is a stream that has been fed the body already. */
+export function receive(response: HttpResponse, fed?: EventStream): Received {
   const { status, headers, text } = response;
-  if (status >= 400) throw new BadReply(`answered HTTP ${status}`, response, ADVICE[status]);
+  if (status >= 400) throw new FailedReply(`answered HTTP ${status}`, response, { advice: ADVICE[status] });
   if (status >= 300) {
     const problem = `redirects to ${String(headers.location).split('?')[0]}`;
     throw new BadReply(problem, response, 'Redirects are not followed: correct system.http.url.');
   }
-  const events = stream?.all() ?? eventsIn(response);
+  if (headers['x-vercel-ai-data-stream']) {
+    const remedy = 'Only the streams of AI SDK 5 and later can be read. Send plain text, with toTextStreamResponse().';
+    throw new UnclearReply('sent a data stream of AI SDK 4', response, remedy, { needsSetting: true });
+  }
+  const stream = fed ?? eventStreamOf(response);
+  const events = stream?.all() ?? jsonLinesOf(response);
   const values = events?.map(({ data }) => data) ?? [bodyOf(response)];
-  const failure = events?.find(({ kind, data }) => kind === 'error' || (!/^tool/.test(kind) && valueAt(data, 'error')));
-  if (failure) throw new BadReply('streamed an error', { ...response, text: JSON.stringify(failure.data) });
-  if (!events && valueAt(values[0], 'error')) throw new BadReply('answered with an error', response);
-  return { status, headers, text, values, events };
+  if (events) checkEvents(events, response);
+  else checkBody(values[0], response);
+  return { status, headers, text, values, events, isDone: stream?.isDone ?? false };
 }
 
-function eventsIn(response: HttpResponse): StreamEvent[] | undefined {
-  if (isEventStream(response) || /^(?:data|event): /.test(response.text)) {
-    const stream = new EventStream();
-    stream.feed(response.text);
-    return stream.all();
-  }
-  if (!/ndjson|jsonl/.test(String(response.headers['content-type']))) return undefined;
-  return (response.text.match(/^.+/gm) ?? []).map((line) => eventOf(line));
+function eventStreamOf(response: HttpResponse): EventStream | undefined {
+  if (!isEventStream(response) && !/^(?:data|event): /.test(response.text)) return undefined;
+  const stream = new EventStream();
+  stream.feed(response.text);
+  return stream;
+}
+
+function jsonLinesOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
+  if (!/ndjson|jsonl/.test(String(headers['content-type']))) return undefined;
+  return (text.match(/^.+/gm) ?? []).map((line) => eventOf(line));
 }
 
 function bodyOf(response: HttpResponse): unknown {
   const text = response.text.trim();
   if (/^<(?:!doctype|html)/i.test(text)) throw new BadReply('answered with a web page', response, ADVICE[404]);
   const isJson = String(response.headers['content-type']).includes('json');
-  const parsed = isJson || /^[{[]/.test(text) ? parseJson(text) : undefined;
+  const parsed = isJson || /^[{[]/.test(text) ? jsonIn(text) : undefined;
   if (isJson && text && parsed === undefined) throw new BadReply('answered with broken JSON', response);
   return parsed ?? text;
 }
@@ -99,12 +90,13 @@ export function foundAt({ values, headers }: Received, path: string): unknown {
 export function answerIn(received: Received, config: ReplyConfig): Answer {
   const { reply, end = 'end' } = config;
   const { events, values } = received;
-  const toolCalls = callsIn(received, config) as ReportedToolCall[];
-  const text = events ? streamedText(events, config) : textIn(reply ? valueAt(values[0], reply) : values[0]);
-  if (foundAt(received, 'choices.0.finish_reason') === 'tool_calls') {
-    const advice = 'To have Sparring run the tools, use system.model.';
-    throw new BadReply('asked for a tool to be run for it', received, advice);
+  const { text, calls } = events ? readStream({ ...received, events }, config) : readBody(values[0], reply);
+  if (asksForTool(received)) {
+    const remedy = 'To have Sparring run the tools, use system.model.';
+    throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
   }
+  if (!reply && !config.reply_event) refuseRichReply(received);
+  const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
   if (text === undefined && toolCalls.length === 0) {
     const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
     throw new BadReply(problem, received, 'Say where the answer is in system.http.reply.');
@@ -118,8 +110,63 @@ export function answerIn(received: Received, config: ReplyConfig): Answer {
   };
 }
 
-function callsIn({ events, values }: Received, { tool_calls: where }: ReplyConfig): unknown[] {
+/** For the `Response` that an agent in this process returns. */
+export async function answerInResponse(response: Response): Promise<Answer> {
+  const headers = Object.fromEntries(response.headers);
+  const text = decoderFor(headers['content-type'], false).decode(await response.arrayBuffer());
+  try {
+    return answerIn(receive({ status: response.status, headers, text }), { tool_calls: true });
+  } catch (error) {
+    throw error instanceof BadReply ? error.toError(error.describe('The agent')) : error;
+  }
+}
+
+/** A path may start anywhere in the body, but does not lead through reasoning or tool traffic. */
+function readBody(body: unknown, reply: string | undefined): Streamed {
+  const value = reply ? valueAt(body, reply, (inner) => inner === body || isSpoken(inner)) : body;
+  return { text: textIn(value), calls: toolCallsIn(body) };
+}
+
+/** As a model's API does, which leaves tools to its client. */
+function asksForTool({ values }: Received): boolean {
+  const reasons = values.filter(isObject).map(({ choices, delta, stop_reason }) => {
+    if (Array.isArray(choices)) return choices[0]?.finish_reason;
+    return isObject(delta) ? delta.stop_reason : stop_reason;
+  });
+  return ['tool_calls', 'tool_use'].includes(reasons.findLast(Boolean));
+}
+
+function refuseRichReply(received: Received): void {
+  const { events, values } = received;
+  const part = events
+    ? events
+        .map(({ kind, data }) => richPartIn(isObject(data) ? { ...data, type: kind } : { type: kind }))
+        .find(Boolean)
+    : richPartIn(values[0]);
+  if (part) {
+    const remedy =
+      'Only text can be shown to a simulated user. To score the text alone, say where it is in system.http.reply.';
+    throw new UnclearReply(`sent "${part}" in its answer`, received, remedy);
+  }
+  const messages = isObject(values[0]) ? values[0].messages : values[0];
+  if (
+    !events &&
+    Array.isArray(messages) &&
+    messages.length === 0 &&
+    textIn(values[0]) === undefined &&
+    toolCallsIn(values[0]).length === 0
+  ) {
+    throw new UnclearReply(
+      'sent an empty list of messages',
+      received,
+      'It is not known whether it meant to stay silent.',
+    );
+  }
+}
+
+function chosenCalls(found: unknown[], values: unknown[], { tool_calls: where }: ReplyConfig): unknown[] {
   if (typeof where === 'string') return values.flatMap((value) => valueAt(value, where) ?? []);
   if (where === false) return [];
-  return events ? streamedToolCalls(events) : toolCallsIn(values[0]);
+  // Without the setting no check relies on reported calls, so one whose outcome is unknown need not stop the scoring.
+  return where ? found : found.filter((call) => valueAt(call, 'error') !== OUTCOME_UNKNOWN);
 }

@@ -25,7 +25,14 @@ export function compileRequest(config: RequestConfig, field: string): (lookUp: L
       const value = fillText(template, lookUp, inHeader);
       if (value !== '') headers[name] = value;
     }
-    return { url: fixedUrl || fillUrl(url, lookUp), method, headers, body: body?.fill(lookUp), idleMs: IDLE_MS };
+    return {
+      url: fixedUrl || fillUrl(url, lookUp),
+      method,
+      headers,
+      body: body?.fill(lookUp),
+      idleMs: IDLE_MS,
+      strictText: true,
+    };
   };
 }
 

@@ -1,17 +1,22 @@
 import { isObject } from '../../base/json.ts';
-import { valueAt } from '../path.ts';
 
-// Where agents usually put things in their responses.
+// Where agents usually put their words in a response.
 
 /** The surest first: `message` is often a status, and `text` sometimes the user's own. */
 const TEXT_KEYS =
-  'reply answer response output_text output choices delta token text content completion messages message data result'.split(
+  'reply answer response output_text output choices candidates delta token text content parts completion messages message data result'.split(
     ' ',
   );
+/** Each item of these is another try at the same answer. */
+const ALTERNATIVES = ['choices', 'candidates'];
 const FROM_USER = ['user', 'human'];
-const NOT_SPOKEN = /^(?:user|human|system|developer)$|tool|function|reasoning|thinking/;
-
-export const NOT_RUN = 'The call has no result, so it did not run.';
+const NOT_SPOKEN =
+  /^(?:user|human|system|developer|data|analysis|compaction|program(?:_output)?|sources?|citations?|debug|log)$|^(?:data-|source-|mcp_)|_call(?:_output)?$|tool|function|reasoning|think|thought/;
+const RICH_KEYS =
+  'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup'.split(
+    ' ',
+  );
+const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
 /** The answer in a response, a message or a list of messages. */
 export function textIn(value: unknown, separator = '\n\n'): string | undefined {
@@ -20,35 +25,46 @@ export function textIn(value: unknown, separator = '\n\n'): string | undefined {
     const texts = sinceUser(value).flatMap((item) => textIn(item, separator) ?? []);
     return texts.length > 0 ? texts.filter(Boolean).join(separator) : undefined;
   }
-  if (!isObject(value) || NOT_SPOKEN.test(speakerOf(value))) return undefined;
+  if (!isObject(value) || !isSpoken(value)) return undefined;
+  if (typeof value.refusal === 'string' && value.refusal) return value.refusal;
   for (const key of TEXT_KEYS) {
-    const text = textIn(value[key], separator);
+    const inner = value[key];
+    const text = textIn(Array.isArray(inner) && ALTERNATIVES.includes(key) ? inner[0] : inner, separator);
     if (text !== undefined) return text;
   }
   return undefined;
 }
 
-/** The calls that a response lists, or that its chat messages show. */
-export function toolCallsIn(body: unknown): unknown[] {
-  const listed = valueAt(body, 'tool_calls') ?? valueAt(body, 'toolCalls');
-  if (listed) return [listed].flat();
-  const all = Array.isArray(body) ? body : valueAt(body, 'messages');
-  const messages = Array.isArray(all) ? sinceUser(all).filter(isObject) : [];
-  const results = new Map(messages.map((message) => [message.tool_call_id, message]));
-  return messages
-    .flatMap(({ tool_calls }) => (Array.isArray(tool_calls) ? tool_calls.filter(isObject) : []))
-    .map((call) => {
-      const answer = call.id === undefined ? undefined : results.get(call.id);
-      if (!answer) return 'result' in call ? call : { error: NOT_RUN, ...call };
-      return { ...call, [answer.status === 'error' ? 'error' : 'result']: answer.content };
-    });
+/** False for reasoning, tool traffic, data and the words of others. */
+export function isSpoken({ role, sender, type, kind, channel, thought }: Record<string, unknown>): boolean {
+  const labels = [role, sender, type, kind, channel];
+  return thought !== true && !labels.some((label) => typeof label === 'string' && NOT_SPOKEN.test(label.toLowerCase()));
+}
+
+/** The name of something that the user would see besides text, such as buttons. */
+export function richPartIn(value: unknown): string | undefined {
+  if (Array.isArray(value)) return sinceUser(value).map(richPartIn).find(Boolean);
+  if (!isObject(value) || !isSpoken(value)) return undefined;
+  if (typeof value.type === 'string' && RICH_TYPE.test(value.type)) return value.type;
+  let inside: string | undefined;
+  for (const key in value) {
+    const inner = value[key];
+    if (!inner) continue;
+    if (RICH_KEYS.includes(key) && Object.keys(inner).length > 0) return key;
+    if (typeof inner === 'object' && TEXT_KEYS.includes(key)) inside ??= richPartIn(inner);
+  }
+  return inside;
 }
 
 /** Some agents send the whole thread back. */
-function sinceUser(messages: unknown[]): unknown[] {
-  return messages.slice(messages.findLastIndex((item) => isObject(item) && FROM_USER.includes(speakerOf(item))) + 1);
+export function sinceUser(messages: unknown[]): unknown[] {
+  return messages.slice(messages.findLastIndex(isFromUser) + 1);
 }
 
-function speakerOf({ role, sender, type }: Record<string, unknown>): string {
-  return String(role ?? sender ?? type ?? '').toLowerCase();
+/** Anthropic and Gemini give tools' results the user's role. */
+function isFromUser(message: unknown): boolean {
+  if (!isObject(message)) return false;
+  const { role, sender, type, content, parts = content } = message;
+  if (!FROM_USER.includes(String(role ?? sender ?? type).toLowerCase())) return false;
+  return !Array.isArray(parts) || !parts.some((part) => part?.type === 'tool_result' || part?.functionResponse);
 }

@@ -1,53 +1,162 @@
 import { isObject } from '../../base/json.ts';
+import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
 import { valueAt } from '../path.ts';
+import { UnclearReply } from './bad-reply.ts';
 import type { StreamEvent } from './events.ts';
-import type { ReplyConfig } from './reply.ts';
-import { NOT_RUN, textIn, toolCallsIn } from './shapes.ts';
+import { Messages, PROTOCOLS } from './protocols.ts';
+import type { Received, ReplyConfig } from './reply.ts';
+import { isSpoken, textIn } from './shapes.ts';
+import { CallList, toolCallsIn } from './tool-calls.ts';
 
-const SPEECH = /delta|token|chunk|text|content|answer|reply|message|response/i;
+const SPEECH_WORD = /^(?:delta|token|chunk|text|content|answer|reply|message|response)s?$/;
+const NEUTRAL_WORD =
+  /^(?:agent|assistant|ai|bot|chat|llm|model|on|new|output|stream|streaming|partial|event|run|thread|data)$/;
 const ASIDE =
-  /reason|think|tool|function|input|argument|start|stop|done|complete|end$|finish|final|status|created|added|progress/i;
+  /^data-|reason|think|thought|tool|function|mcp|_call|input|argument|start|stop|done|complete|end$|finish|final|status|created|added|progress|debug|^log|user|human|system/i;
 const SUMMARY = /done|complete|end$|final|result/i;
+const TOOL_EVENT = /^(?!data-).*(?:tool|function)/i;
 
-/** The pieces of the answer, joined. Undefined when no event has any. */
-export function streamedText(events: readonly StreamEvent[], config: ReplyConfig): string | undefined {
-  const { reply, reply_event: wanted, separator = '' } = config;
-  const textOf = ({ data }: StreamEvent): string | undefined => textIn(reply ? valueAt(data, reply) : data, '');
-  const isSpeech = ({ kind, name }: StreamEvent): boolean =>
-    wanted ? kind === wanted || name === wanted : (Boolean(reply) || SPEECH.test(kind)) && !ASIDE.test(kind);
+type Stream = Received & { events: StreamEvent[] };
 
-  const pieces: string[] = [];
-  for (const event of events) {
-    // The AI SDK starts a new text after each step.
-    if (event.kind === 'text-start' && pieces.length > 0) pieces.push('\n\n');
-    const piece = isSpeech(event) ? textOf(event) : undefined;
-    if (piece) pieces.push(piece);
-  }
-  if (pieces.length === 0) {
-    const summaries = wanted ? [] : events.filter(({ kind, data }) => SUMMARY.test(kind) && isObject(data));
-    return summaries.map(textOf).findLast(Boolean);
-  }
-  // Some servers end with the whole answer again, and some send all of it so far in every event.
-  const last = pieces.at(-1);
-  const isCumulative = pieces.every((piece, index) => piece.startsWith(pieces[index - 1] ?? '')) && last !== pieces[0];
-  if (pieces.length > 2 && (isCumulative || last === pieces.slice(0, -1).join(separator))) return last;
-  return pieces.join(separator);
+export interface Streamed {
+  /** Undefined when no event has any. */
+  text: string | undefined;
+  calls: unknown[];
 }
 
-/** Calls that events list, and those of the AI SDK's message stream, whose input and output come apart. */
-export function streamedToolCalls(events: readonly StreamEvent[]): unknown[] {
-  const calls = new Map<unknown, unknown>();
-  for (const { kind, data } of events) {
-    if (!isObject(data)) continue;
-    const { toolCallId: id, toolName, input, output, errorText } = data;
-    const earlier = calls.get(id);
-    if (kind === 'tool-input-available' || kind === 'tool-input-error') {
-      calls.set(id, { name: toolName, input, error: errorText ?? NOT_RUN });
-    } else if (kind === 'tool-output-available' || kind === 'tool-output-error') {
-      if (isObject(earlier)) calls.set(id, { ...earlier, output, error: errorText });
-    } else {
-      for (const call of kind === 'tool_call' ? [data] : toolCallsIn(data)) calls.set(Symbol(), call);
-    }
+/** Reads a stream by its protocol, or else by the settings and the names of its events. */
+export function readStream(stream: Stream, config: ReplyConfig): Streamed {
+  const { events } = stream;
+  const protocol = PROTOCOLS.find(({ recognises }) =>
+    events.some(({ kind, data }) => isObject(data) && recognises(kind, data)),
+  );
+  if (protocol ? !protocol.isFinished(events, stream.isDone) : endsWithinEvent(events)) {
+    const remedy = 'It is not known whether the agent or its provider broke off. End each stream as its protocol says.';
+    const last = JSON.stringify(events.at(-1)?.data);
+    throw new UnclearReply('ended its stream before the answer was finished', { ...stream, text: last }, remedy);
   }
-  return [...calls.values()];
+  if (!protocol) return { text: customText(stream, config), calls: customCalls(events) };
+
+  const [calls, messages] = [new CallList(), new Messages()];
+  const read = protocol.reader(calls, messages);
+  for (const { kind, data } of events) if (isObject(data)) read(kind, data);
+  const isChosen = config.reply !== undefined || config.reply_event !== undefined;
+  const text = isChosen ? customText(stream, { reply_pieces: 'join', ...config }) : messages.text();
+  // A server may relay a model's stream, and report its own calls in events of its own.
+  const paired = calls.all();
+  const listed = customCalls(
+    events.filter(({ kind, data }) => kind === 'tool_call' || kind === 'tool_result' || listsCalls(data)),
+  );
+  return {
+    text,
+    calls: [...paired.filter(({ error }) => listed.length === 0 || error !== OUTCOME_UNKNOWN), ...listed],
+  };
+}
+
+function endsWithinEvent(events: readonly StreamEvent[]): boolean {
+  const last = events.at(-1)?.data;
+  return typeof last === 'string' && last.startsWith('{') && isObject(events.at(-2)?.data);
+}
+
+function customText(stream: Stream, config: ReplyConfig): string | undefined {
+  const { reply, reply_event: wanted } = config;
+  const textOf = ({ data }: StreamEvent): string | undefined => {
+    // An event that was asked for by name is speech, whatever its type says.
+    const value = wanted && isObject(data) ? { ...data, type: undefined } : data;
+    return textIn(reply ? valueAt(value, reply, isSpoken) : value, '');
+  };
+  const pieces: StreamEvent[] = [];
+  for (const event of stream.events) {
+    const { kind, name } = event;
+    const isCandidate = wanted ? kind === wanted || name === wanted : !ASIDE.test(kind) && !ASIDE.test(name ?? '');
+    const text = isCandidate ? textOf(event) : undefined;
+    if (text && (wanted || reply || isSpeech(kind, stream))) pieces.push(event);
+  }
+  if (pieces.length > 0)
+    return joined(
+      pieces.map((event) => textOf(event) ?? ''),
+      pieces,
+      stream,
+      config,
+    );
+  const summaries = wanted
+    ? []
+    : stream.events.filter(
+        ({ kind, data }) =>
+          SUMMARY.test(kind) && !/reason|think|thought|tool|function|mcp|_call|^data-/i.test(kind) && isObject(data),
+      );
+  return summaries.map(textOf).findLast(Boolean);
+}
+
+/** A name such as `retrieved_content` may or may not stand for the answer. */
+function isSpeech(kind: string, stream: Stream): boolean {
+  const words = kind
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .filter(Boolean);
+  if (!words.some((word) => SPEECH_WORD.test(word))) return false;
+  if (words.every((word) => SPEECH_WORD.test(word) || NEUTRAL_WORD.test(word))) return true;
+  const remedy = 'Name the events that hold the answer in system.http.reply_event.';
+  throw new UnclearReply(`streamed text in "${kind}" events, which may not be meant for the user`, stream, remedy, {
+    needsSetting: true,
+  });
+}
+
+function joined(texts: string[], events: StreamEvent[], stream: Stream, config: ReplyConfig): string | undefined {
+  const { reply_pieces: mode, separator = '' } = config;
+  const last = texts.at(-1) ?? '';
+  if (mode === 'last' || texts.length === 1) return last;
+  if (mode === 'join') return texts.join(separator);
+
+  const repeatsAll = last.trim() !== '' && last.trim() === texts.slice(0, -1).join(separator).trim();
+  // An event of another shape that has all the words again is a summary.
+  if (repeatsAll && shapeOf(events.at(-1)) !== shapeOf(events.at(-2)) && texts.length > 2) return last;
+  const growing = texts.filter(
+    (text, index) => index > 0 && text !== texts[index - 1] && text.startsWith(texts[index - 1] ?? ''),
+  );
+  const isChain = texts.every((text, index) => text.startsWith(texts[index - 1] ?? ''));
+  if (!repeatsAll && !isChain && 2 * growing.length < texts.length - 1) return texts.join(separator);
+  const remedy =
+    'Set system.http.reply_pieces to join if each event adds to the answer, or to last if the last one holds all of it.';
+  throw new UnclearReply('streamed pieces that may either add to the answer or repeat it', stream, remedy, {
+    needsSetting: true,
+  });
+}
+
+function shapeOf(event: StreamEvent | undefined): string {
+  return [event?.kind, ...(isObject(event?.data) ? Object.keys(event.data) : [])].join();
+}
+
+function listsCalls(data: unknown): boolean {
+  return isObject(data) && Boolean(data.tool_calls ?? data.toolCalls);
+}
+
+/** `tool_call` events, with their `tool_result`s, and the calls that other events list. */
+function customCalls(events: readonly StreamEvent[]): unknown[] {
+  const calls = new CallList();
+  const listed: unknown[] = [];
+  /** The tools that events in an unknown form mention. */
+  const unread = new Set<unknown>();
+  for (const { kind, data } of events) {
+    const fields = isObject(data) ? data : {};
+    const name = fields.name ?? fields.toolName ?? fields.tool_name ?? fields.tool ?? valueAt(fields, 'function.name');
+    const id = fields.tool_call_id ?? fields.toolCallId ?? fields.call_id ?? fields.id;
+    if (kind === 'tool_call' && typeof name === 'string') {
+      calls.add(id ?? name, fields);
+    } else if (kind === 'tool_result' && calls.has(id ?? name)) {
+      calls.settle(id ?? name, {
+        status: undefined,
+        state: undefined,
+        result: fields.output ?? fields.content,
+        ...fields,
+      });
+    } else if (TOOL_EVENT.test(kind) && !listsCalls(data)) unread.add(typeof name === 'string' ? name : undefined);
+    else listed.push(...toolCallsIn(data));
+  }
+  const read = [...calls.all(), ...listed];
+  if (unread.size > 1 || read.length > 0) unread.delete(undefined);
+  for (const call of read)
+    unread.delete(valueAt(call, 'name') ?? valueAt(call, 'tool') ?? valueAt(call, 'function.name'));
+  return [...read, ...[...unread].map((name) => ({ name: name ?? 'a tool', error: OUTCOME_UNKNOWN }))];
 }
