@@ -99,6 +99,7 @@ function toolLoop({ model, prompt, tools, maxSteps, toolSeconds }: Loop, current
     const usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
     while (usage.calls < maxSteps) {
       const reply = await model({ messages: [...history, ...steps], ...(tools.length > 0 && { tools }) }, signal);
+      current.onModelReply?.(reply);
       usage.calls++;
       usage.inputTokens += reply.usage.inputTokens;
       usage.outputTokens += reply.usage.outputTokens;

@@ -120,15 +120,21 @@ describe.each(Object.entries(ADAPTERS))('%s', (adapter, connect) => {
       () => Promise.reject(Object.assign(new Error('context length exceeded'), { status: 413 })),
       /context length/,
     ],
-    ['an empty answer', () => '', /empty answer/],
+    ['an empty answer', () => '', adapter === 'model' ? /no tokens/ : /empty answer/],
     ['a hang', () => new Promise(() => {}), /within 0\.5 s/],
-  ])('%s fails one conversation', async (_, fail, message) => {
+  ])('%s costs one conversation', async (what, fail, message) => {
+    // A model's silence is its provider's failure.
+    const isOutage = adapter === 'model' && what !== 'an error';
     const scenarios = ['fine', 'odd'].map((id) => saying([id], { id }));
     const mind = ({ messages }) => (messages[0].content === 'odd' ? fail() : 'Hello.');
     const { run: stored } = await run(mind, scenarios, { system: { timeout_seconds: 0.5 }, concurrency: 1 });
     expect(stored.results()).toMatchObject([
       { ending: 'turn_limit' },
-      { ending: 'agent_error', error: expect.stringMatching(message), verdict: { passed: false } },
+      {
+        ending: isOutage ? 'infrastructure_error' : 'agent_error',
+        error: expect.stringMatching(message),
+        verdict: { passed: isOutage ? null : false },
+      },
     ]);
   });
 
