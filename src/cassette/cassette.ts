@@ -1,4 +1,6 @@
+import { type PrivateValue, PrivateValues } from '../base/private-values.ts';
 import { cassettePath, readCassette, updateCassette } from './file.ts';
+import { maskRecording } from './placeholders.ts';
 import type { CassetteMode, Recording, RecordingKind } from './recording.ts';
 
 export interface CassetteOptions {
@@ -6,7 +8,9 @@ export interface CassetteOptions {
   mode: CassetteMode;
   /** Recordings that were paid for earlier in this run, and may not have reached the file. */
   recovered?: readonly Recording[];
-  /** Called as soon as a reply has come back. */
+  /** The private values of the whole run. */
+  shared?: PrivateValues;
+  /** Called as soon as a reply has come back, and again if more of it has to be masked. The later one stands. */
   onRecord?(recording: Recording): void;
 }
 
@@ -17,26 +21,39 @@ export class Cassette {
   readonly pending = new Map<string, Promise<unknown>>();
   /** What the file held when the run reached this scenario. Misses are explained against it alone. */
   readonly earlier: readonly Recording[];
+  /** What no recording may hold, whichever replicate came upon it. */
+  readonly privateValues: PrivateValues;
   readonly #scenario: string;
   readonly #file: string;
-  readonly #stored: ReadonlyMap<string, Recording>;
+  /** A key has several recordings after a merge of branches that each recorded it. */
+  readonly #stored = new Map<string, Recording[]>();
   readonly #added: Map<string, Recording>;
   readonly #onRecord: CassetteOptions['onRecord'];
 
-  constructor(scenario: string, { folder, mode, recovered = [], onRecord }: CassetteOptions) {
+  constructor(scenario: string, { folder, mode, recovered = [], shared, onRecord }: CassetteOptions) {
     this.mode = mode;
     this.#scenario = scenario;
     this.#file = cassettePath(folder, scenario);
     // Read even when recording afresh, so that a damaged file is refused before anything is paid for.
     const stored = readCassette(this.#file);
     this.earlier = mode === 'record' ? [] : stored;
-    this.#stored = byKey(this.earlier);
-    this.#added = byKey(recovered);
+    for (const recording of this.earlier) {
+      const others = this.#stored.get(recording.key) ?? [];
+      this.#stored.set(recording.key, [...others.filter(({ reply }) => !isSame(reply, recording.reply)), recording]);
+    }
+    this.#added = new Map(recovered.map((recording) => [recording.key, recording]));
+    this.privateValues = new PrivateValues(shared);
     this.#onRecord = onRecord;
   }
 
+  /** Every different reply to one call. */
+  all(key: string): readonly Recording[] {
+    const added = this.#added.get(key);
+    return added ? [added] : (this.#stored.get(key) ?? []);
+  }
+
   find(key: string): Recording | undefined {
-    return this.#added.get(key) ?? this.#stored.get(key);
+    return this.all(key).at(-1);
   }
 
   /** Whether calls of this kind were recorded, but only ever under another setup. */
@@ -45,23 +62,41 @@ export class Cassette {
     return ofKind.length > 0 && ofKind.every((recording) => recording.setup !== setup);
   }
 
+  /** The recording must be masked already. */
   add(recording: Recording): void {
     this.#added.set(recording.key, recording);
     this.#onRecord?.(recording);
   }
 
+  /** Masks these values from now on, and in what was recorded before anyone knew that they are private. */
+  declare(values: readonly PrivateValue[]): void {
+    const fresh = values.filter((value) => this.privateValues.add(value));
+    if (fresh.length === 0) return;
+    const onlyFresh = new PrivateValues();
+    for (const value of fresh) onlyFresh.add(value);
+    for (const recording of this.#added.values()) {
+      const masked = maskRecording(recording, onlyFresh);
+      if (!isSame(masked, recording)) this.add(masked);
+    }
+  }
+
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
-    if (this.#added.size === 0 || this.mode === 'no_record' || this.mode === 'replay') return;
+    if (this.mode === 'no_record' || this.mode === 'replay') return;
+    const { privateValues } = this;
+    const masked = (recording: Recording): Recording =>
+      privateValues.size === 0 && this.#added.has(recording.key) ? recording : maskRecording(recording, privateValues);
+    const isClean = (recording: Recording): boolean => isSame(masked(recording), recording);
+    if (this.#added.size === 0 && (privateValues.size === 0 || this.earlier.every(isClean))) return;
+    const replaced = new Set([...this.#added.values()].flatMap(({ key, replaces = key }) => [key, replaces]));
     // A replicate's own tool recordings come before the shared ones, so old ones would hide those just made.
-    const isKept = ({ kind, replicate }: Recording): boolean =>
-      this.mode !== 'record' || kind !== 'tools' || replicate === undefined;
-    updateCassette(this.#file, this.#scenario, (stored) =>
-      byKey([...stored.filter(isKept), ...this.#added.values()]).values(),
-    );
+    const isKept = ({ kind, key, replicate }: Recording): boolean =>
+      !replaced.has(key) && (this.mode !== 'record' || kind !== 'tools' || replicate === undefined);
+    const added = [...this.#added.values()].map(({ replaces: _replaces, ...recording }) => recording);
+    updateCassette(this.#file, this.#scenario, (stored) => [...stored.filter(isKept), ...added].map(masked));
   }
 }
 
-function byKey(recordings: readonly Recording[]): Map<string, Recording> {
-  return new Map(recordings.map((recording) => [recording.key, recording]));
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }

@@ -27,6 +27,8 @@ export function readCassette(file: string): Recording[] {
   return lines.flatMap((text, index) => {
     if (index === 0 || text.trim() === '') return [];
     const recording = parseStored<Recording | null>(text, file, index + 1);
+    // A merge of two branches that each made the file may keep both first lines.
+    if (recording && 'format' in recording && recording.format === FORMAT.format) return [];
     if (typeof recording?.key === 'string' && recording.reply !== undefined) return [recording];
     throw new InputError({ file, line: index + 1, message: 'This is not a recording. Restore the file from git.' });
   });

@@ -1,6 +1,7 @@
 import { digestText } from '../base/digest.ts';
 import { isObject, type Json } from '../base/json.ts';
-import { CREDENTIAL_FIELD, escapeRegExp, REMOVED, withoutSecrets } from '../base/secrets.ts';
+import { runRegex, SlowRegexError } from '../base/regex.ts';
+import { escapeRegExp, REMOVED, withoutSecrets } from '../base/secrets.ts';
 
 export interface MaskSettings {
   /** Global patterns for values that differ from run to run, such as booking references. */
@@ -15,21 +16,30 @@ type Leaf = string | number;
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
 const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
 const SECRET = '⟦secret⟧';
+/** Stored keys depend on this list, so it must not grow. What stays out of files is in base/credential-fields.ts. */
+const CREDENTIAL_FIELD =
+  /^(?:password|api[_-]?key|x-api-key|authorization|(?:access|refresh|auth)[_-]?token|client[_-]?secret)$/;
 /** Any other key may be a value, as in a table of orders by reference or by address. */
 const FIELD_NAME = /^[a-z_]*$/i;
 /** Shorter values, such as "1" or "NO", are masked only where they fill a whole field. */
 const SHORTEST_IN_TEXT = 3;
 
-/** Swaps one conversation's volatile and personal values for placeholders, and back. */
+/** Gives one conversation's values the form in which two runs are compared, as in cassettes' keys. */
 export class Masker {
+  /** Set once a volatile pattern has taken too long. The patterns are not run again, so keys are then unreliable. */
+  fault: SlowRegexError | undefined;
   readonly #settings: MaskSettings;
+  readonly #removeSecrets: (text: string) => string;
   readonly #placeholders = new Map<string, string>();
+  /** The values that may differ in the next run, with their numbered placeholders. */
+  readonly #varying = new Map<string, string>();
   readonly #values = new Map<string, Leaf>();
-  #volatileCount = 0;
+  readonly #counts = { volatile: 0, issued: 0 };
   #anyKnown: RegExp | undefined;
 
-  constructor(settings: MaskSettings) {
+  constructor(settings: MaskSettings, removeSecrets = withoutSecrets) {
     this.#settings = settings;
+    this.#removeSecrets = removeSecrets;
   }
 
   /** Personal values are named by digest, so that two people can never share a recording. */
@@ -47,26 +57,27 @@ export class Masker {
     if (typeof value === 'object') this.learnPersonal(value);
     const { volatile, volatileFields } = this.#settings;
     if (volatile.length === 0 && volatileFields.size === 0) return;
-    const next = (): string => `⟦volatile ${++this.#volatileCount}⟧`;
+    const vary = (found: Leaf): void => {
+      // A credential that is declared volatile has its placeholder for keys already.
+      if (this.#placeholders.get(String(found)) === SECRET) this.learnIssued(String(found));
+      else this.#remember(found, () => this.#numbered(found, 'volatile'));
+    };
     mapLeaves(value, (leaf, fields) => {
-      if (fields.some((field) => volatileFields.has(field))) this.#remember(leaf, next);
-      for (const pattern of volatile) for (const [found] of String(leaf).matchAll(pattern)) this.#remember(found, next);
+      if (fields.some((field) => volatileFields.has(field))) vary(leaf);
+      const text = String(leaf);
+      for (const pattern of volatile) this.#run(pattern, text, () => text.match(pattern))?.forEach(vary);
       return leaf;
     });
   }
 
-  maskText(text: string): string {
-    if (this.#placeholders.size === 0) return withoutSecrets(text);
-    this.#anyKnown ??= wholeValues([...this.#placeholders.keys()]);
-    const hide = (found: string): string => this.#placeholders.get(found) ?? found;
-    let masked = text.replace(this.#anyKnown, hide);
-    // A pattern says for itself where a value starts and ends, which may be inside a word.
-    for (const pattern of this.#settings.volatile) {
-      masked = masked.replace(PLACEHOLDER_OR_BETWEEN, (part) =>
-        part.startsWith('⟦') ? part : part.replace(pattern, hide),
-      );
-    }
-    return withoutSecrets(masked);
+  /**
+   * A credential that the conversation was handed, which may be new in every run. With `inKeys` it is masked in keys
+   * whatever its field is called.
+   */
+  learnIssued(value: string, { inKeys = false } = {}): void {
+    if (this.#varying.has(value)) return;
+    if (this.#placeholders.get(value) === SECRET) this.#numbered(value, 'issued');
+    else if (inKeys) this.#remember(value, () => this.#numbered(value, 'issued'));
   }
 
   /** For text that a run keeps, where volatile and personal values stay. */
@@ -77,31 +88,77 @@ export class Masker {
     return text.replace(wholeValues(credentials), REMOVED);
   }
 
+  maskText(text: string): string {
+    return this.#removeSecrets(this.#replace(text, this.#placeholders));
+  }
+
   mask(value: Json): Json {
+    return this.#mask(value, this.#placeholders, (text) => this.maskText(text));
+  }
+
+  /** Masks only the values that may differ in the next run, so that nothing else is lost. */
+  maskVarying(value: Json): Json {
+    if (this.#varying.size === 0) return value;
+    return this.#mask(value, this.#varying, (text) => this.#replace(text, this.#varying));
+  }
+
+  knows(value: string): boolean {
+    return this.#placeholders.has(value);
+  }
+
+  valueOf(placeholder: string): Leaf | undefined {
+    return this.#values.get(placeholder);
+  }
+
+  /** A placeholder whose value this conversation has not met stays as it is. */
+  unmask(text: string): string {
+    return text.replace(PLACEHOLDER, (found) => String(this.#values.get(found) ?? found));
+  }
+
+  #mask(value: Json, placeholders: ReadonlyMap<string, string>, maskText: (text: string) => string): Json {
     const hide = (leaf: Leaf, fields: string[]): Leaf => {
       const isDeclared = fields.some(
         (field) => isCredential(field) || this.#settings.volatileFields.has(field) || this.#personalField([field]),
       );
-      const placeholder = isDeclared ? this.#placeholders.get(String(leaf)) : undefined;
-      return placeholder ?? (typeof leaf === 'string' ? this.maskText(leaf) : leaf);
+      const placeholder = isDeclared ? placeholders.get(String(leaf)) : undefined;
+      return placeholder ?? (typeof leaf === 'string' ? maskText(leaf) : leaf);
     };
-    return mapLeaves(value, hide, (key) => (FIELD_NAME.test(key) ? key : this.maskText(key)));
+    return mapLeaves(value, hide, (key) => (FIELD_NAME.test(key) ? key : maskText(key)));
   }
 
-  /** A placeholder whose value this conversation has not met stays as it is, and serves as a pseudonym. */
-  unmask(value: Json): Json {
-    if (this.#values.size === 0) return value;
-    const restore = (text: string): string =>
-      text.replace(PLACEHOLDER, (found) => String(this.#values.get(found) ?? found));
-    return mapLeaves(
-      value,
-      (leaf) => (typeof leaf === 'string' ? (this.#values.get(leaf) ?? restore(leaf)) : leaf),
-      restore,
-    );
+  #replace(text: string, placeholders: ReadonlyMap<string, string>): string {
+    if (placeholders.size === 0) return text;
+    this.#anyKnown ??= wholeValues([...this.#placeholders.keys()]);
+    const hide = (found: string): string => placeholders.get(found) ?? found;
+    let masked = text.replace(this.#anyKnown, hide);
+    // A pattern says for itself where a value starts and ends, which may be inside a word.
+    for (const pattern of this.#settings.volatile) {
+      masked = masked.replace(PLACEHOLDER_OR_BETWEEN, (part) =>
+        part.startsWith('⟦') ? part : (this.#run(pattern, part, () => part.replace(pattern, hide)) ?? part),
+      );
+    }
+    return masked;
+  }
+
+  #run<T>(pattern: RegExp, text: string, search: () => T): T | undefined {
+    try {
+      return this.fault ? undefined : runRegex(pattern, text, search);
+    } catch (error) {
+      if (!(error instanceof SlowRegexError)) throw error;
+      this.fault = error;
+      return undefined;
+    }
   }
 
   #personalField(fields: readonly string[]): string | undefined {
     return fields.findLast((field) => this.#settings.personalFields.has(field));
+  }
+
+  #numbered(value: Leaf, kind: 'volatile' | 'issued'): string {
+    const placeholder = `⟦${kind} ${++this.#counts[kind]}⟧`;
+    this.#varying.set(String(value), placeholder);
+    this.#values.set(placeholder, value);
+    return placeholder;
   }
 
   #remember(value: Leaf, name: () => string): void {
@@ -115,7 +172,7 @@ export class Masker {
 }
 
 function isCredential(field: string): boolean {
-  return field === 'password' || CREDENTIAL_FIELD.test(field);
+  return CREDENTIAL_FIELD.test(field);
 }
 
 function wholeValues(values: string[]): RegExp {

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { shorten } from '../base/text.ts';
 import type { Cassette } from './cassette.ts';
+import { matchesMasked } from './placeholders.ts';
 import type { Heard, Recording } from './recording.ts';
 
 export interface Miss {
@@ -13,10 +15,20 @@ const CONTEXT_BEFORE_DIFFERENCE = 40;
 
 /** Why a call has no recording, and where its history first differs from the nearest one. */
 export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
-  const { kind, setup, after, replicate, call } = wanted;
+  const { kind, setup, after, replicate, call, code } = wanted;
   if (cassette.isStale(kind, setup)) {
     const changed = kind === 'tools' ? "clock or the scenario's context" : 'model, its prompts or the scenario';
     return { counts: 'stale', why: `The recordings are stale: the ${changed} changed.` };
+  }
+  const sameCalls = code ? cassette.earlier.filter((other) => isDeepStrictEqual(other.call, call)) : [];
+  if (sameCalls.length > 0 && sameCalls.every((other) => other.code !== code)) {
+    const cause = sameCalls.some((other) => other.code)
+      ? "was made by other code: the tool's module changed, or the agent whose tool it is"
+      : 'does not say which code made it, or may be of a passing failure';
+    return {
+      counts: 'stale',
+      why: `The recording of ${shorten(JSON.stringify(call), 200)} ${cause}. Run without --replay.`,
+    };
   }
   if (call !== undefined) {
     return { counts: 'misses', why: `No recording has the call ${shorten(JSON.stringify(call), 200)} at this point.` };
@@ -34,8 +46,17 @@ export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
   return { counts: now[0] === 'user' ? 'stale' : 'misses', why: describeDifference(now, then) };
 }
 
+/** For a recording that holds a placeholder whose value the conversation does not know. */
+export function explainMasked(placeholder: string): Miss {
+  const advice = "State the value in the scenario's facts or context, or use --no-record, which makes the call live.";
+  return {
+    counts: 'misses',
+    why: `The reply has the masked value ${placeholder}, which cannot be put back. ${advice}`,
+  };
+}
+
 function firstDifference(a: readonly Heard[], b: readonly Heard[]): number {
-  const index = a.findIndex(([, text], at) => text !== b[at]?.[1]);
+  const index = a.findIndex(([, text], at) => !matchesMasked(text, b[at]?.[1] ?? ''));
   return index < 0 ? a.length : index;
 }
 

@@ -1,13 +1,17 @@
-import { digest, digestText } from '../base/digest.ts';
+import { digestText } from '../base/digest.ts';
 import { Fault } from '../base/fault.ts';
-import type { Json } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
+import { REMOVED } from '../base/secrets.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
+import { addReported, type ReportedModel } from '../record/reported-models.ts';
 import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
 import type { Bill } from './bill.ts';
 import type { Cassette } from './cassette.ts';
-import { Masker, type MaskSettings } from './masker.ts';
-import { explainMiss, type Miss } from './miss.ts';
+import { ConversationMasks } from './conversation-masks.ts';
+import type { Masker, MaskSettings } from './masker.ts';
+import { explainMasked, explainMiss, type Miss } from './miss.ts';
+import { maskCall, maskHeard } from './placeholders.ts';
 import { type CountsByKind, type Heard, noCounts, type Recording, type RecordingKind } from './recording.ts';
 
 export interface Call<Reply> {
@@ -16,29 +20,36 @@ export interface Call<Reply> {
   setup: string;
   /** The rest of the key. */
   request: string;
+  /** For a tool: the digest of its code, and whatever else its key holds that the keys of 0.1.0 did not. */
+  code?: string;
+  more?: string;
+  /** A recording that does not say which code made it is passed over. */
+  needsCode?: boolean;
   replicate?: number;
   turn?: number;
   call?: Json;
   model?: string;
   /** Lets a recording be passed over and made again. */
   accepts?(reply: Reply): boolean;
+  /** Lets a live reply go unrecorded. */
+  keeps?(reply: Reply): boolean;
 }
 
 /** Wraps a model so that its calls are counted toward the recording and the conversation. */
 export type Meter = (model: Model) => Model;
 
+type Wanted = Omit<Recording, 'reply'>;
+
 const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
 
 /** Records and replays the calls of one conversation. */
 export class Player {
-  readonly masker: Masker;
+  readonly masks: ConversationMasks;
   readonly counts: CountsByKind = {};
   /** What the hits would have cost. */
   readonly saved: UsageByRole = {};
   /** The keys of the recordings that the conversation used, for pruning. */
   readonly keys = new Set<string>();
-  /** The digest of the visible history, with volatile values masked. */
-  history = '';
   readonly #cassette: Cassette;
   readonly #bill: Bill;
   readonly #heard: Heard[] = [];
@@ -49,80 +60,128 @@ export class Player {
   constructor(cassette: Cassette, settings: MaskSettings, bill: Bill) {
     this.#cassette = cassette;
     this.#bill = bill;
-    // Unlike a token, a password can be right or wrong, and the user may have to say it again on replay.
-    this.masker = new Masker({ ...settings, personalFields: new Set([...settings.personalFields, 'password']) });
+    this.masks = new ConversationMasks(cassette, settings);
+  }
+
+  get masker(): Masker {
+    return this.masks.masker;
+  }
+
+  get history(): string {
+    return this.masks.history;
   }
 
   get callsNothing(): boolean {
     return this.#cassette.mode === 'replay';
   }
 
+  /** To be told, before any event, of the facts and context with what the setup hook added. */
+  begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
+    this.masks.know(scenario, [scenario.goal, scenario.state]);
+    this.masks.begin([facts, context]);
+  }
+
   /** To be told of every event, once it is complete. */
   notice(event: RecordEvent): void {
-    if (event.type === 'tool') this.masker.learn([event.args, event.result ?? null]);
-    if (event.type !== 'user' && event.type !== 'agent') return;
-    this.masker.learn(event.text);
-    const text = this.masker.maskText(event.text);
-    this.history = digestText(this.history + event.type + text);
-    this.#heard.push([event.type, text]);
+    const text = this.masks.notice(event);
+    if (text !== undefined && (event.type === 'user' || event.type === 'agent')) this.#heard.push([event.type, text]);
   }
 
-  /** A list starts with a version, a name or the clock. That is never masked, whatever volatile pattern it fits. */
   digestOf(value: Json): string {
-    const varying = Array.isArray(value) ? value.slice(1) : value;
-    this.masker.learn(varying);
-    const masked = this.masker.mask(varying);
-    return digest(Array.isArray(value) ? value.slice(0, 1).concat(masked) : masked);
+    return this.masks.digestOf(value);
   }
 
-  has(call: Call<unknown>): boolean {
-    return this.#cassette.find(keyOf(call)) !== undefined;
+  recordingOf(call: Call<never>): Recording | undefined {
+    return this.#candidates(call, this.#keyOf(call)).at(-1);
+  }
+
+  /** Notes that something which always runs live depends on this write, so that later runs do not replay it. */
+  markAsNeededLive(call: Call<never>): void {
+    const key = this.#keyOf(call);
+    const recording = this.#cassette.find(key);
+    if (recording && !recording.needed_live) this.#cassette.add({ ...recording, needed_live: true });
   }
 
   async play<Reply>(
     call: Call<Reply>,
     live: (meter: Meter) => Promise<Reply>,
   ): Promise<{ reply: Reply; replayed: boolean }> {
+    if (this.masker.fault) throw this.masker.fault;
     const { kind } = call;
-    const key = keyOf(call);
+    const key = this.#keyOf(call);
     const { pending } = this.#cassette;
     // If the call that we wait for fails, the next in line makes its own.
     while (pending.has(key)) await pending.get(key);
 
-    const found = this.#cassette.find(key);
-    const stored = found && (this.masker.unmask(found.reply) as Reply);
-    if (found && (call.accepts?.(stored as Reply) ?? true)) {
-      const counts = this.#bill.paidFor.get(key) ?? 'hits';
-      if (found.usage && counts === 'hits') addUsage(this.saved, kind as Role, found.usage);
-      this.#count(kind, key, counts);
-      return { reply: stored as Reply, replayed: true };
+    const found = this.#bill.branches.choose(key, this.#candidates(call, key));
+    const restored = found && this.#restore(found, key);
+    if (found && restored && 'reply' in restored && (call.accepts?.(restored.reply as Reply) ?? true)) {
+      this.#hit(found, restored.reply, { key, code: call.code });
+      return { reply: restored.reply as Reply, replayed: true };
     }
 
     const wanted = this.#describe(call, key);
-    const miss = this.#explain(wanted);
+    const unknown = restored && 'unknown' in restored ? restored.unknown : undefined;
+    const miss = unknown ? explainMasked(unknown) : this.#explain(wanted);
     this.#count(kind, key, miss.counts);
-    if (this.callsNothing) {
+    if ((!found && this.#bill.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
-      const message = `--replay has no recording of ${LABELS[kind]}${at}. ${miss.why}`;
+      const message = `--replay has no ${found ? 'usable ' : ''}recording of ${LABELS[kind]}${at}. ${miss.why}`;
       throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message);
     }
-    const recording = this.#record(wanted, live);
-    const settle = (): void => void pending.delete(key);
-    pending.set(key, recording.then(settle, settle));
+    const recording = this.#record(call, wanted, live, unknown ? found : undefined);
+    // Nobody waits for a reply that, once masked, would be of no use to them either.
+    if (!unknown) {
+      const settle = (): void => void pending.delete(key);
+      pending.set(key, recording.then(settle, settle));
+    }
     const reply = await recording;
     if (kind !== 'tools') this.#bill.paidFor.set(key, miss.counts);
     return { reply, replayed: false };
   }
 
-  #describe<Reply>(call: Call<Reply>, key: string): Omit<Recording, 'reply'> {
-    const { kind, replicate, turn, setup, model } = call;
-    if (kind === 'tools') return { kind, replicate, call: this.masker.mask(call.call ?? null), key, setup };
-    if (kind === 'judge') return { kind, call: this.masker.mask(call.call ?? null), model, key, setup };
-    const last = this.#last[kind];
-    return { kind, replicate, turn, heard: this.#heard.slice(last?.heard), model, key, setup, after: last?.key };
+  #keyOf(call: Call<never>): string {
+    const { setup, request, code = '', more = '' } = call;
+    const rest = code + more + this.masks.exactOf(`${setup} ${request}`);
+    return rest ? digestText(`${shortKeyOf(call)} ${rest}`) : shortKeyOf(call);
   }
 
-  #explain(wanted: Omit<Recording, 'reply'>): Miss {
+  #candidates(call: Call<never>, key: string): readonly Recording[] {
+    const recordings = this.#cassette.all(key);
+    return recordings.length > 0 || call.needsCode ? recordings : this.#cassette.all(shortKeyOf(call));
+  }
+
+  #restore({ kind, reply, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
+    // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
+    const isActedOn = kind === 'user' || kind === 'tools';
+    if (isActedOn && (storedKey !== key || kind === 'user') && JSON.stringify(reply).includes(REMOVED)) {
+      return { unknown: REMOVED };
+    }
+    return this.masks.restore(reply, { keepsSecrets: !isActedOn });
+  }
+
+  #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
+    const { kind, usage, reported } = found;
+    const counts = this.#bill.paidFor.get(key) ?? 'hits';
+    if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
+    if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
+    else addReported(this.#bill.reported, kind, reported);
+    // A recording of 0.1.0 gets the whole key, so that from now on a change of code or credential misses it.
+    const isAdopted = found.key !== key && this.#cassette.mode === 'auto' && this.#cassette.all(found.key).length === 1;
+    if (isAdopted) this.#cassette.add({ ...found, key, code, replaces: found.key });
+    this.#count(kind, isAdopted ? key : found.key, counts);
+  }
+
+  #describe(call: Call<never>, key: string): Wanted {
+    const { kind, replicate, turn, setup, model, code } = call;
+    if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
+    if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
+    const last = this.#last[kind];
+    const heard = maskHeard(this.#heard.slice(last?.heard), this.#cassette.privateValues);
+    return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
+  }
+
+  #explain(wanted: Wanted): Miss {
     if (wanted.kind === 'tools') return explainMiss(this.#cassette, wanted);
     if (this.#departure) return this.#departure;
     const miss = explainMiss(this.#cassette, wanted);
@@ -138,9 +197,16 @@ export class Player {
     this.#last[kind] = { key, heard: this.#heard.length + (kind === 'user' ? 1 : 0) };
   }
 
-  async #record<Reply>(wanted: Omit<Recording, 'reply'>, live: (meter: Meter) => Promise<Reply>): Promise<Reply> {
+  /** `unusable` is a recording of this call that could not be put back. */
+  async #record<Reply>(
+    { keeps }: Call<Reply>,
+    wanted: Wanted,
+    live: (meter: Meter) => Promise<Reply>,
+    unusable?: Recording,
+  ): Promise<Reply> {
     const role = wanted.kind as Role;
     const spent: UsageByRole = {};
+    let reported: ReportedModel | undefined;
     const reply = await live((model) => async (request, signal) => {
       const answer = await model(request, signal);
       const usage: Usage = {
@@ -150,17 +216,27 @@ export class Player {
       };
       addUsage(spent, role, usage);
       this.#bill.add(role, usage);
+      reported = answer.reported;
+      addReported(this.#bill.reported, role, reported);
       return answer;
     });
-    this.masker.learnPersonal(reply as Json);
-    const { kind, replicate, turn, heard, call, model, key, setup, after } = wanted;
-    const masked = this.masker.mask(reply as Json);
-    const usage = spent[role];
-    this.#cassette.add({ kind, replicate, turn, heard, call, reply: masked, model, usage, key, setup, after });
+    const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
+    const masked = this.masks.forStorage(reply as Json, unusable?.reply);
+    // Replacing one tool recording that cannot be put back with another would only change the file on every run.
+    const isNoBetter = kind === 'tools' && unusable?.key === key && 'unknown' in this.masks.restore(masked);
+    if (!isNoBetter && (keeps?.(reply) ?? true)) {
+      // The reply may have shown that something in the request is private.
+      const { privateValues } = this.#cassette;
+      const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskCall(call, privateValues) };
+      const made = { reply: masked, model, reported, usage: spent[role] };
+      this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, after });
+    }
+    if (kind === 'tools') this.masks.noticeReply(reply as Json, { isMaskedInKeys: true });
     return reply;
   }
 }
 
-function keyOf({ kind, setup, replicate, request }: Omit<Call<unknown>, 'accepts'>): string {
+/** The key as 0.1.0 made it, which is still the whole key of most calls to a model. */
+function shortKeyOf({ kind, setup, replicate, request }: Call<never>): string {
   return digestText(`${kind} ${setup} ${replicate} ${request}`);
 }

@@ -1,4 +1,5 @@
 import type { Json } from '../base/json.ts';
+import type { ReportedModel } from '../record/reported-models.ts';
 import type { Usage } from '../record/usage.ts';
 
 export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const;
@@ -6,7 +7,7 @@ export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const
 export type RecordingKind = (typeof RECORDING_KINDS)[number];
 
 /**
- * `auto` replays hits and records misses. `replay` calls nothing. `record` records afresh. `no_record` replays hits
+ * `auto` replays hits and records misses. `replay` calls nothing that can be recorded. `record` records afresh. `no_record` replays hits
  * and generates misses, but leaves the files alone.
  */
 export const CASSETTE_MODES = ['auto', 'replay', 'record', 'no_record'] as const;
@@ -26,11 +27,18 @@ export interface Recording {
   call?: Json;
   reply: Json;
   model?: string;
+  reported?: ReportedModel;
   usage?: Usage;
   key: string;
   /** The digest of everything in the key but the conversation, which tells a stale recording from a miss. */
   setup: string;
+  /** For a tool: the digest of its code. */
+  code?: string;
   after?: string;
+  /** A live call followed this write, so it is replayed only under `--replay`. */
+  needed_live?: true;
+  /** Only on the way to the file: the key that this recording had before. */
+  replaces?: string;
 }
 
 export interface CassetteCounts {

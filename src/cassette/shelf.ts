@@ -1,3 +1,4 @@
+import { type PrivateValue, PrivateValues } from '../base/private-values.ts';
 import { Cassette } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
 
@@ -6,6 +7,8 @@ export interface ShelfOptions {
   mode: CassetteMode;
   /** By scenario: recordings that an unfinished run paid for. */
   recovered?: ReadonlyMap<string, readonly Recording[]>;
+  /** Private values that are known before any conversation. */
+  privateValues?: readonly PrivateValue[];
   onRecord?(scenario: string, recording: Recording): void;
 }
 
@@ -14,10 +17,15 @@ export class Shelf {
   readonly #options: ShelfOptions;
   readonly #open = new Map<string, Cassette>();
   readonly #usesLeft = new Map<string, number>();
+  readonly #shared = new PrivateValues();
+  /** By scenario: how many private values the run knew when its cassette was saved. */
+  readonly #saved = new Map<string, number>();
 
   /** `uses` has a scenario's id once for each conversation to come. */
   constructor(uses: Iterable<string>, options: ShelfOptions) {
     this.#options = options;
+    const known = new PrivateValues(this.#shared);
+    for (const value of options.privateValues ?? []) known.add(value);
     for (const scenario of uses) this.#usesLeft.set(scenario, (this.#usesLeft.get(scenario) ?? 0) + 1);
   }
 
@@ -28,6 +36,7 @@ export class Shelf {
     this.#usesLeft.set(scenario, left);
     if (left === 0) {
       cassette.save();
+      this.#saved.set(scenario, this.#shared.size);
       this.#open.delete(scenario);
     }
     return outcome;
@@ -40,6 +49,11 @@ export class Shelf {
     }
     for (const cassette of this.#open.values()) cassette.save();
     this.#open.clear();
+    // A later scenario may have shown that a value in an earlier one's cassette is private.
+    const { folder, mode } = this.#options;
+    for (const [scenario, known] of mode === 'auto' || mode === 'record' ? this.#saved : []) {
+      if (known < this.#shared.size) new Cassette(scenario, { folder, mode: 'auto', shared: this.#shared }).save();
+    }
   }
 
   #take(scenario: string): Cassette {
@@ -50,6 +64,7 @@ export class Shelf {
         folder,
         mode,
         recovered: recovered?.get(scenario),
+        shared: this.#shared,
         onRecord: (recording) => onRecord?.(scenario, recording),
       });
     this.#open.set(scenario, cassette);

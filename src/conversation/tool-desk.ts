@@ -1,6 +1,6 @@
 import { toBoundedJson } from '../base/json.ts';
-import type { ToolEvent } from '../record/record.ts';
 import type { Tool } from '../world/tool.ts';
+import { errorForAgent } from '../world/tool-error.ts';
 import type { World } from '../world/world.ts';
 import { MOST_TOOL_CALLS_PER_TURN, tooManyToolCalls } from './answer.ts';
 import type { Fate } from './fate.ts';
@@ -35,20 +35,19 @@ export class ToolDesk {
     const call = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
     const source = 'apply' in tool ? 'fixture' : 'live';
     const complete = this.#transcript.reserve({ ...call, source, error: 'The call did not finish.' });
-    const running = this.#world.run(name, tool, args).then((outcome): ToolEvent => {
-      const event = { ...call, ...outcome };
-      complete(event);
-      return event;
+    const running = this.#world.run(name, tool, args).then(({ thrown, ...outcome }) => {
+      complete({ ...call, ...outcome });
+      return { ...outcome, thrown };
     });
     this.pending.add(running);
-    const { result, error } = await running
+    const { result, error, error_fields, thrown } = await running
       .catch((fault: unknown) => {
         this.#fate.failOurs(fault);
         throw fault;
       })
       .finally(() => this.pending.delete(running));
     // The same on a replay as on a live call, and a copy, so that the agent cannot change the record.
-    if (error !== undefined) throw new Error(error);
+    if (error !== undefined) throw errorForAgent({ error, error_fields }, thrown);
     return structuredClone(result);
   }
 }

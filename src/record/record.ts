@@ -37,6 +37,8 @@ export interface ToolEvent extends InTurn {
   result?: Json;
   /** The message of what the tool threw. A result with an `error` field is a failure too. */
   error?: string;
+  /** The other fields of what it threw, such as `status` and `code`. */
+  error_fields?: JsonObject;
   /** `reported` calls were made by the agent's own tools, or come from a log. */
   source: 'fixture' | 'live' | 'recorded' | 'replayed' | 'reported';
   read_only?: true;
@@ -87,4 +89,16 @@ export interface ConversationRecord {
   undelivered?: { turn: number; line: string }[];
   /** The keys of the cassette's recordings that it used. */
   recordings?: string[];
+  /** In a stored run. On a record that was read, it says that the credentials in it could not be put back. */
+  withheld?: Withheld;
+}
+
+/** What a stored line keeps of its original, so that taking credentials out of it changes no verdict. */
+export interface Withheld {
+  /** The original's JSON, with the names of environment variables in place of their values. */
+  text?: string;
+  /** The same, encrypted, if it holds any other credential. */
+  sealed?: string;
+  /** The start of the original's digest, which shows that the variables still have the same values. */
+  check: string;
 }

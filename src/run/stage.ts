@@ -12,6 +12,7 @@ import { World } from '../world/world.ts';
 import type { Attempt } from './attempt.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
+import { toolCodeOf } from './tool-code.ts';
 
 interface Props extends Attempt {
   /** The record so far, with what the setup hook added. */
@@ -29,12 +30,13 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
   const { signal } = fate;
   const facts = { ...scenario.facts, ...start.facts };
   const { id, conversationId, now, context } = environment();
-  player.masker.learn([facts, context]);
+  player.begin(scenario, facts, context);
 
   const world = new World({
     initialState: { ...project.rules.initialState, ...scenario.state },
     player,
     setup: [start.now ?? null, scenario.context],
+    codeOf: toolCodeOf(project, plan.run.system.digest),
     environment,
     allowLiveWrites: project.settings.allow_live_writes ?? false,
     liveTools: props.liveTools,

@@ -1,20 +1,23 @@
 import { digestText } from '../base/digest.ts';
-import { messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
-import { type Json, type JsonObject, toBoundedJson } from '../base/json.ts';
-import type { Player } from '../cassette/player.ts';
-import { onAbort } from '../model/waiting.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { Call, Player } from '../cassette/player.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { FixtureState } from './fixture-state.ts';
-import { isInfrastructureError } from './infrastructure.ts';
-import type { OutsideTool, Tool, ToolEnvironment } from './tool.ts';
+import { callOutside, resultOf, type ToolReply } from './outside-call.ts';
+import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
+import { describeThrown } from './tool-error.ts';
+import { returnedOutage, thrownOutage } from './tool-outage.ts';
 
-export type ToolOutcome = Pick<ToolEvent, 'source' | 'result' | 'error' | 'changes'>;
+export interface ToolOutcome extends Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes'> {
+  /** What a tool threw, if it is one that always runs. */
+  thrown?: unknown;
+}
 
-/** A replayed write never reached the backend, so the backend cannot answer a new call that comes after it. */
+/** A replayed write never reached the backend, so the backend cannot answer a live call that comes after it. */
 export class NeedsLiveTools extends Fault {
   constructor() {
-    super('infrastructure_error', 'A tool call had no recording after a write was replayed.');
+    super('infrastructure_error', 'A tool had to run live after a write was replayed.');
   }
 }
 
@@ -23,6 +26,8 @@ export interface WorldOptions {
   player: Player;
   /** What recorded results depend on besides the calls: the frozen clock and the scenario's context. */
   setup: Json;
+  /** The digest of a tool's code, and whether the tool is the agent's own. */
+  codeOf(name: string, tool: OutsideTool): { digest: string; isOwn: boolean };
   environment(): ToolEnvironment;
   allowLiveWrites: boolean;
   /** Pass over the recordings, after `NeedsLiveTools`. */
@@ -32,16 +37,22 @@ export interface WorldOptions {
   replicate: number;
 }
 
+/** What the OpenAI Agents SDK gives in place of whatever a tool threw, which may have been an outage. */
+const UNEXPLAINED_FAILURE = 'An error occurred while running the tool. Please try again.';
+
 /** Runs one conversation's tool calls: on its own state, from its cassette, or live. */
 export class World {
   readonly #options: WorldOptions;
   readonly #state: FixtureState;
   #setup: string | undefined;
-  /** The digest of the writes so far. */
+  /** The digest of the writes so far, and of the credentials that it masks. */
   #writes = '';
-  /** Digests of what the recorded writes gave back, so that no recording follows a write from another world. */
-  readonly #written: string[] = [];
-  #replayedWrite = false;
+  #exactWrites = '';
+  /** Digests of what the writes gave back, so that no recording follows a write from another world. */
+  readonly #written = { recorded: [] as string[], live: [] as string[] };
+  readonly #recordedWrites: Call<ToolReply>[] = [];
+  #replayedWrite: string | undefined;
+  readonly #liveCalls: string[] = [];
 
   constructor(options: WorldOptions) {
     this.#options = options;
@@ -50,75 +61,113 @@ export class World {
 
   /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
   async run(name: string, tool: Tool, args: Json): Promise<ToolOutcome> {
-    const { player, environment } = this.#options;
-    const request = player.digestOf([name, args]) + this.#writes;
-    if (!tool.readOnly) this.#writes = digestText(request);
-    if ('apply' in tool) {
-      const apply = async (state: JsonObject): Promise<Json> =>
-        resultOf(name, await tool.apply(state, structuredClone(args), environment()));
-      return { source: 'fixture', ...(await outcomeOf(() => this.#state.change(apply))) };
-    }
-    if (tool.record === false) return { source: 'live', ...(await this.#callOutside(name, tool, args)) };
-
-    const playing = this.#play(name, tool, args, request + this.#written.join(''));
-    if (tool.readOnly) return playing;
-    const place = this.#written.push('') - 1;
-    const outcome = await playing;
-    this.#written[place] = player.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
-    this.#replayedWrite ||= outcome.source === 'replayed';
-    return outcome;
-  }
-
-  async #play(name: string, tool: OutsideTool, args: Json, request: string): Promise<ToolOutcome> {
-    const { player, liveTools, isObserved, replicate } = this.#options;
+    const { player, isObserved } = this.#options;
+    const called = player.digestOf([name, args]);
+    const request = called + this.#writes;
+    const exact = this.#exactWrites + player.masks.exactOf(called);
+    if (!tool.readOnly) [this.#writes, this.#exactWrites] = [digestText(request), exact && digestText(exact)];
+    if ('apply' in tool) return this.#apply(name, tool, args);
+    if (tool.record === false) return this.#runLive(name, tool, args);
     if (isObserved && !tool.readOnly) {
-      if (!player.callsNothing) return { source: 'live', ...(await this.#callOutside(name, tool, args)) };
+      if (!player.callsNothing) return this.#runLive(name, tool, args);
       const message = `--replay cannot replay ${name}: the observe hook would not see the write. Mark the tool record: false to run it live.`;
       throw new Fault('infrastructure_error', message);
     }
+
+    const call = this.#callOf(name, tool, args, request, exact);
+    if (tool.readOnly) return this.#play(name, tool, args, call);
+    const neededLive = [call, { ...call, replicate: undefined }]
+      .map((variant) => player.recordingOf(variant))
+      .find((recording) => recording?.needed_live);
+    if (neededLive && !player.callsNothing) {
+      player.keys.add(neededLive.key);
+      return this.#runLive(name, tool, args);
+    }
+    this.#recordedWrites.push(call);
+    const liveBefore = this.#liveCalls.length;
+    const place = this.#written.recorded.push('') - 1;
+    const outcome = await this.#play(name, tool, args, call);
+    this.#written.recorded[place] = player.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
+    if (outcome.source === 'replayed') this.#replayedWrite ??= name;
+    const alongside = this.#liveCalls[liveBefore];
+    if (alongside !== undefined) this.#requireRealWrites(alongside);
+    return outcome;
+  }
+
+  /** What a fixture throws is part of the scenario, whatever its status, unless it says that it is not. */
+  async #apply(name: string, tool: FixtureTool, args: Json): Promise<ToolOutcome> {
+    const apply = async (state: JsonObject): Promise<Json> =>
+      resultOf(name, await tool.apply(state, structuredClone(args), this.#options.environment()));
+    try {
+      return { source: 'fixture', ...(await this.#state.change(apply)) };
+    } catch (thrown) {
+      if (thrown instanceof Fault || (isObject(thrown) && thrown.name === 'InfrastructureError')) throw thrown;
+      return { source: 'fixture', ...describeThrown(thrown), thrown };
+    }
+  }
+
+  async #runLive(name: string, tool: OutsideTool, args: Json): Promise<ToolOutcome> {
+    this.#liveCalls.push(name);
+    this.#requireRealWrites(name);
+    const place = tool.readOnly ? undefined : this.#written.live.push('') - 1;
+    const { reply, thrown } = await this.#callOutside(name, tool, args);
+    if (place !== undefined && 'result' in reply) this.#written.live[place] = this.#options.player.digestOf(reply);
+    return { source: 'live', ...reply, thrown };
+  }
+
+  /** For a call that will be live in every run. The writes before it have to reach the backend, now and next time. */
+  #requireRealWrites(name: string): void {
+    const { player } = this.#options;
+    for (const write of this.#recordedWrites) player.markAsNeededLive(write);
+    if (this.#replayedWrite === undefined) return;
+    if (!player.callsNothing) throw new NeedsLiveTools();
+    const message = `--replay replayed ${this.#replayedWrite}, so ${name}, which runs live, would not see that write. Run ${this.#replayedWrite} live too, or use --no-record.`;
+    throw new Fault('infrastructure_error', message);
+  }
+
+  #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): Call<ToolReply> {
+    const { player, liveTools, replicate, codeOf } = this.#options;
     this.#setup ??= player.digestOf(this.#options.setup);
-    const shared = { kind: 'tools', setup: this.#setup, request, call: { name, args } } as const;
+    const { digest: code, isOwn } = codeOf(name, tool);
+    const isKept = (reply: ToolReply): boolean => isLasting(reply, args);
+    const shared: Call<ToolReply> = {
+      kind: 'tools',
+      setup: this.#setup,
+      request: request + this.#written.recorded.join(''),
+      code,
+      more: exact + this.#written.live.join(''),
+      needsCode: isOwn,
+      call: { name, args },
+      accepts: isKept,
+      keeps: isKept,
+    };
     // A conversation that started again has a world of its own, which must not replace the other replicates'.
-    const own = { ...shared, replicate, accepts: () => !liveTools };
-    const { reply, replayed } = await player.play(liveTools || player.has(own) ? own : shared, () => {
-      if (this.#replayedWrite) throw new NeedsLiveTools();
-      return this.#callOutside(name, tool, args);
+    const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isKept(reply) };
+    return liveTools || player.recordingOf(own) ? own : shared;
+  }
+
+  async #play(name: string, tool: OutsideTool, args: Json, call: Call<ToolReply>): Promise<ToolOutcome> {
+    const { player } = this.#options;
+    const { reply, replayed } = await player.play(call, async () => {
+      if (this.#replayedWrite === undefined) return (await this.#callOutside(name, tool, args)).reply;
+      // A recording that could not be used now will not be usable next time either.
+      if (player.recordingOf(call)) this.#requireRealWrites(name);
+      throw new NeedsLiveTools();
     });
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }
 
-  #callOutside(name: string, tool: OutsideTool, args: Json): Promise<{ result: Json } | { error: string }> {
+  #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
     if (!tool.readOnly && !this.#options.allowLiveWrites) {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
-    const environment = this.#options.environment();
-    const { signal } = environment;
-    // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const ignoreAbort = onAbort(signal, () => reject(signal.reason));
-      outcomeOf(async () => ({ result: resultOf(name, await tool.call(structuredClone(args), environment)) }))
-        .then(resolve, reject)
-        .finally(ignoreAbort);
-    });
+    return callOutside(name, tool, args, this.#options.environment());
   }
 }
 
-/** The tool did its work, so a result that cannot be stored is no failure of the call or of the agent. */
-function resultOf(name: string, value: unknown): Json {
-  try {
-    return toBoundedJson(value, `The result of ${name}`);
-  } catch (cause) {
-    throw new Fault('infrastructure_error', messageOf(cause), { cause });
-  }
-}
-
-async function outcomeOf<T>(call: () => Promise<T>): Promise<T | { error: string }> {
-  try {
-    return await call();
-  } catch (error) {
-    if (error instanceof Fault || isInfrastructureError(error)) throw error;
-    return { error: messageOf(error) };
-  }
+/** False for what may have been a passing failure, which 0.1.0 recorded like any other reply. */
+function isLasting(reply: ToolReply, args: Json): boolean {
+  if ('error' in reply) return !thrownOutage(Object.assign(new Error(reply.error), reply.error_fields), args);
+  return reply.result !== UNEXPLAINED_FAILURE && returnedOutage(reply.result) === undefined;
 }

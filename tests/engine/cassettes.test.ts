@@ -174,9 +174,9 @@ describe('tools', () => {
   });
 
   test('the clock and earlier writes are in the key, and a live tool always runs', async () => {
-    const { run } = calling([['fare'], ['hold'], ['fare'], ['ping']], allowed);
+    const { run } = calling([['ping'], ['fare'], ['hold'], ['fare']], allowed);
     await run();
-    expect(globalThis.backend.splice(0)).toEqual(['fare', 'hold', 'fare', 'ping']);
+    expect(globalThis.backend.splice(0)).toEqual(['ping', 'fare', 'hold', 'fare']);
     await run();
     expect(globalThis.backend).toEqual(['ping']);
     const later = await run({ settings: { ...allowed.settings, now: '2030-01-01' } });
@@ -203,7 +203,7 @@ describe('tools', () => {
     expect(globalThis.backend).toEqual([]);
   });
 
-  test('personal fields and credentials reach no cassette, and the conversation still replays', async () => {
+  test('personal fields and credentials reach no cassette, and only the tool that gave them runs again', async () => {
     const model = await startModel(() => 'yes, ana@example.org is right');
     const { run, folder } = calling([['profile']], {
       user: modelUser(model.url),
@@ -212,6 +212,11 @@ describe('tools', () => {
     });
     await run();
     expect(JSON.stringify(filesOf(folder))).not.toMatch(/ana@|t0ken/);
-    expect((await run({ cassettes: 'replay' })).report.status).toBe('complete');
+    const before = filesOf(folder);
+    globalThis.backend = [];
+    expect((await run()).said[1]).toBe('yes, ana@example.org is right');
+    expect([globalThis.backend, model.requests.length, filesOf(folder)]).toEqual([['profile'], 1, before]);
+    const { result } = await run({ cassettes: 'replay' });
+    expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('cannot be put back') });
   });
 });

@@ -53,6 +53,7 @@ const TOOL_CALL = {
   args,
   now: fc.constantFrom(null, '2030-01-01', '2030-01-02'),
   customer: count,
+  code: text,
   writes: fc.array(fc.tuple(text, count), { maxLength: 3 }),
 };
 
@@ -61,6 +62,7 @@ async function isToolHit(cassette, call) {
     initialState: {},
     player: new Player(cassette, MASKS, new Bill()),
     setup: [call.now, { customer: call.customer }],
+    codeOf: () => ({ digest: call.code }),
     environment: () => ({ signal: new AbortController().signal }),
     replicate: 0,
   });

@@ -1,0 +1,141 @@
+import { digest, digestText } from '../base/digest.ts';
+import type { Json } from '../base/json.ts';
+import { mask, pseudonym } from '../base/masking.ts';
+import { type PrivateValue, privateValuesIn, SECRET } from '../base/private-values.ts';
+import { nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
+import type { RecordEvent } from '../record/record.ts';
+import type { Cassette } from './cassette.ts';
+import { Masker, type MaskSettings } from './masker.ts';
+import { KnownValues, restore } from './placeholders.ts';
+
+const MASKED_CREDENTIAL = /⟦secret⟧|\[secret\]/;
+const NO_FIELDS: ReadonlySet<string> = new Set();
+
+/** One conversation's values on their way into keys and recordings, and back out of recordings. */
+export class ConversationMasks {
+  readonly masker: Masker;
+  /** The digest of the visible history, with volatile values masked. */
+  history = '';
+  readonly #cassette: Cassette;
+  readonly #personalFields: ReadonlySet<string>;
+  readonly #known = new KnownValues();
+  /** A digest masks all credentials alike. Where it did, this has another that tells a right one from a wrong one. */
+  readonly #exact = new Map<string, string>();
+  /** Credentials that came out of a recording unmasked. The keys that follow it have them unmasked too. */
+  readonly #keptInKeys = new Set<string>();
+
+  constructor(cassette: Cassette, settings: MaskSettings) {
+    this.#cassette = cassette;
+    this.#personalFields = settings.personalFields;
+    // Unlike a token, a password can be right or wrong, and the user may have to say it again on replay.
+    const personalFields = new Set([...settings.personalFields, 'password']);
+    this.masker = new Masker({ ...settings, personalFields }, withoutApiKeys);
+  }
+
+  /** The facts and context that the conversation starts with. */
+  begin(given: Json): void {
+    this.#learnIssued(given, { inKeys: false });
+    this.#learn(given);
+  }
+
+  /** Values may be put back from this, and its private fields are masked. It has no part in any key. */
+  know(value: unknown, fields: unknown = value): void {
+    this.#known.add(value);
+    this.#declare(privateValuesIn(fields, this.#personalFields));
+  }
+
+  /** Gives a message as it stands in keys. */
+  notice(event: RecordEvent): string | undefined {
+    if (event.type === 'observation') this.know(event.state);
+    if (event.type === 'tool') {
+      const { args, result = null, error, error_fields, changes, source } = event;
+      this.#learn(args);
+      this.#learnIssued(result, { inKeys: source === 'recorded' || source === 'replayed' });
+      this.#learn([result]);
+      if (error !== undefined || changes?.length) this.know([error, error_fields, changes]);
+    }
+    if (event.type !== 'user' && event.type !== 'agent') return undefined;
+    this.#learn(event.text);
+    const text = this.masker.maskText(event.text);
+    const exact = this.exactOf(this.history) + (MASKED_CREDENTIAL.test(text) ? this.#exactDigest(event.text) : '');
+    this.history = digestText(this.history + event.type + text);
+    if (exact) this.#exact.set(this.history, digestText(exact));
+    return text;
+  }
+
+  /** For a recorded tool's reply, before any key is made of it. */
+  noticeReply(reply: Json, { isMaskedInKeys }: { isMaskedInKeys: boolean }): void {
+    if (!isMaskedInKeys) for (const { text } of privateValuesIn(reply, NO_FIELDS)) this.#keptInKeys.add(text);
+    this.#learnIssued(reply, { inKeys: true });
+  }
+
+  /** A list starts with a version, a name or the clock. That is never masked, whatever volatile pattern it fits. */
+  digestOf(value: Json): string {
+    const varying = Array.isArray(value) ? value.slice(1) : value;
+    // A text here is a whole transcript, whose parts are known already.
+    if (typeof varying === 'string') this.masker.learn(varying);
+    else this.#learn(varying);
+    const masked = this.masker.mask(varying);
+    const found = digest(Array.isArray(value) ? value.slice(0, 1).concat(masked) : masked);
+    if (MASKED_CREDENTIAL.test(JSON.stringify(masked))) this.#exact.set(found, this.#exactDigest(varying));
+    return found;
+  }
+
+  /** What the digests in this text leave out. Empty unless they masked a credential. */
+  exactOf(digests: string): string {
+    if (this.#exact.size === 0) return '';
+    return (digests.match(/[0-9a-f]{16}/g) ?? []).map((found) => this.#exact.get(found) ?? '').join('');
+  }
+
+  /** For the parts of a recording that are only shown. */
+  forDisplay(value: Json): Json {
+    const { privateValues: values } = this.#cassette;
+    return mask(this.masker.mask(value), { values, personalFields: this.#personalFields, replace: pseudonym });
+  }
+
+  /** `previous` is the stored reply that this one replaces. What that one masked is still private. */
+  forStorage(reply: Json, previous: Json = null): Json {
+    const seen = new KnownValues();
+    seen.add(reply);
+    const values = [...privateValuesIn(reply, this.#personalFields), ...seen.valuesIn(previous)];
+    this.#cassette.declare(values);
+    return mask(this.masker.maskVarying(reply), {
+      values: this.#cassette.privateValues,
+      personalFields: this.#personalFields,
+      replace: (found, label) => this.#known.placeholderOf(found, label),
+    });
+  }
+
+  /** With `keepsSecrets`, a credential that was stored without a digest may stay masked. */
+  restore(stored: Json, { keepsSecrets = false } = {}): { reply: Json } | { unknown: string } {
+    return restore(stored, (placeholder) =>
+      keepsSecrets && placeholder === '⟦secret⟧'
+        ? REMOVED
+        : (this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder)),
+    );
+  }
+
+  #learn(value: Json): void {
+    this.know(value);
+    this.masker.learn(value);
+  }
+
+  #declare(values: readonly PrivateValue[]): void {
+    if (values.length === 0) return;
+    this.#cassette.declare(values);
+    for (const value of values) this.#known.addSpellings(value);
+  }
+
+  #learnIssued(value: Json, { inKeys }: { inKeys: boolean }): void {
+    const issued = privateValuesIn(value, NO_FIELDS).filter(
+      ({ text, label }) => label === SECRET && !this.masker.knows(text) && !this.#keptInKeys.has(text),
+    );
+    if (issued.length > 0) this.masker.learnPersonal(value);
+    for (const { text } of issued) this.masker.learnIssued(text, { inKeys });
+  }
+
+  #exactDigest(value: Json): string {
+    const replace = (found: string | number): string | number => nameOfSecret(String(found)) ?? found;
+    return digest(mask(this.masker.maskVarying(value), { replace }));
+  }
+}

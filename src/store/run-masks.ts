@@ -1,0 +1,176 @@
+import { type Masking, mask, pseudonym } from '../base/masking.ts';
+import { type PrivateValue, PrivateValues, privateValuesIn, SECRET } from '../base/private-values.ts';
+import { hasSecret, nameOfSecret, REMOVED } from '../base/secrets.ts';
+import type { ConversationRecord, Withheld } from '../record/record.ts';
+import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
+import type { Assessment } from './result.ts';
+import { withhold } from './withheld.ts';
+
+/** A line of private.jsonl. Without a scenario, the value is from the fixtures' initial state. */
+export interface PersonalLine extends PrivateValue {
+  scenario?: string;
+}
+
+/** Fields that name or classify. They hold nothing that anyone said, and readers depend on them. */
+const KEPT = {
+  record: ['scenario', 'id', 'now', 'ending', 'undelivered', 'recordings', 'withheld', 'events'],
+  event: ['type', 'name', 'source', 'line'],
+  scenario: ['id', 'tags', 'now', 'variant', 'constraints'],
+};
+
+/** The private values of one run, and what is stored and shown in their place. */
+export class RunMasks {
+  readonly #personalFields: ReadonlySet<string>;
+  readonly #onPersonal: ((line: PersonalLine) => void) | undefined;
+  readonly #all = new ByScenario();
+  readonly #credentials = new ByScenario();
+
+  /** `known` are the values that the run has stored, and `onPersonal` gets each further one. */
+  constructor(
+    personalFields: readonly string[] = [],
+    known: Iterable<PersonalLine> = [],
+    onPersonal?: (line: PersonalLine) => void,
+  ) {
+    this.#personalFields = new Set(personalFields);
+    for (const line of known) this.#all.add(line.scenario, line);
+    this.#onPersonal = onPersonal;
+  }
+
+  /** Gives the number of credentials in the value's fields. */
+  learn(value: unknown, scenario?: string): number {
+    let credentials = 0;
+    for (const found of privateValuesIn(value, this.#personalFields)) {
+      const isNew = this.#all.add(scenario, found);
+      if (found.label !== SECRET) {
+        if (isNew) this.#onPersonal?.({ scenario, ...found });
+        continue;
+      }
+      this.#credentials.add(scenario, found);
+      credentials++;
+    }
+    return credentials;
+  }
+
+  /** As a run stores it: with its personal values, and without credentials. */
+  storedRecord(record: ConversationRecord): ConversationRecord {
+    const credentials = this.learn(saidIn(record), record.scenario);
+    return record.withheld ? record : this.#stored(record, record.scenario, credentials, maskRecord);
+  }
+
+  storedEntry(entry: SuiteEntry): SuiteEntry {
+    const { scenario } = entry;
+    const credentials = this.learn(statedIn(scenario), scenario.id);
+    if ('withheld' in entry) return entry;
+    return this.#stored(entry, scenario.id, credentials, (_, masking) => ({
+      ...entry,
+      scenario: maskScenario(scenario, masking),
+    }));
+  }
+
+  /** As reports, exports and sheets show it: with neither. */
+  shownRecord({ withheld: _withheld, ...record }: ConversationRecord): ConversationRecord {
+    this.learn(saidIn(record), record.scenario);
+    return maskRecord(record, this.#showing(record.scenario));
+  }
+
+  shownScenario(scenario: Scenario): Scenario {
+    this.learn(statedIn(scenario), scenario.id);
+    return maskScenario(scenario, this.#showing(scenario.id));
+  }
+
+  shown<Value>(value: Value, scenario?: string): Value {
+    return mask(value, this.#showing(scenario));
+  }
+
+  /** Reasons quote the conversation, and every report quotes them. */
+  shownResult<Shown extends Assessment & { scenario: string; error?: string }>(result: Shown): Shown {
+    const { scenario, error, verdict } = result;
+    const masking = this.#showing(scenario);
+    const shown = <Part extends { reason?: string }>(part: Part): Part =>
+      part.reason === undefined ? part : { ...part, reason: mask(part.reason, masking) };
+    const { missing } = verdict?.goal ?? {};
+    const goal = verdict && (missing ? { ...verdict.goal, missing: missing.map(shown) } : verdict.goal);
+    return {
+      ...result,
+      ...(error !== undefined && { error: mask(error, masking) }),
+      ...(verdict && { verdict: { ...verdict, goal, checks: verdict.checks.map(shown) } }),
+    };
+  }
+
+  #showing(scenario: string | undefined): Masking {
+    return {
+      values: this.#all.of(scenario),
+      personalFields: this.#personalFields,
+      shortened: true,
+      replace: pseudonym,
+    };
+  }
+
+  #stored<Line extends object>(
+    line: Line,
+    scenario: string,
+    credentials: number,
+    maskLine: (line: Line, masking: Masking) => Line,
+  ): Line & { withheld?: Withheld } {
+    const values = this.#credentials.of(scenario);
+    if (credentials === 0 && values.size === 0 && !hasSecret(JSON.stringify(line))) return line;
+    const removed = new Set<string>();
+    const masked = maskLine(line, {
+      values,
+      personalFields: new Set(),
+      replace(found, label) {
+        if (label !== SECRET) return found;
+        removed.add(String(found));
+        return REMOVED;
+      },
+    });
+    if (removed.size === 0) return line;
+    return { ...masked, withheld: withhold(line, ![...removed].every(nameOfSecret)) };
+  }
+}
+
+class ByScenario {
+  readonly #shared = new PrivateValues();
+  readonly #sets = new Map<string | undefined, PrivateValues>();
+
+  add(scenario: string | undefined, value: PrivateValue): boolean {
+    const values = this.#sets.get(scenario) ?? new PrivateValues(this.#shared);
+    this.#sets.set(scenario, values);
+    return values.add(value);
+  }
+
+  of(scenario: string | undefined): PrivateValues {
+    return this.#sets.get(scenario) ?? this.#shared;
+  }
+}
+
+/** The parts in which users name the fields. */
+function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
+  const parts = events.flatMap((event): unknown[] => {
+    if (event.type === 'observation') return [event.state];
+    if (event.type !== 'tool') return [];
+    const changes = (event.changes ?? []).map(({ path, value }) => ({ [String(path.at(-1))]: value }));
+    return [event.args, event.result, event.error_fields, changes];
+  });
+  return [facts, context, parts];
+}
+
+function statedIn({ facts, context, goal, state }: Scenario): unknown[] {
+  return [facts, context, goal, state];
+}
+
+function maskRecord(record: ConversationRecord, masking: Masking): ConversationRecord {
+  const events = record.events.map((event) => maskExcept(event, KEPT.event, masking));
+  return { ...maskExcept(record, KEPT.record, masking), events };
+}
+
+function maskScenario(scenario: Scenario, masking: Masking): Scenario {
+  const constraints = scenario.constraints.map((constraint) => maskExcept(constraint, ['id'], masking));
+  return { ...maskExcept(scenario, KEPT.scenario, masking), constraints };
+}
+
+/** Our own field names are left out of the path, since a personal field may be called `text` or `name` too. */
+function maskExcept<Value extends object>(value: Value, kept: readonly string[], masking: Masking): Value {
+  const entries = Object.entries(value).map(([key, item]) => [key, kept.includes(key) ? item : mask(item, masking)]);
+  return Object.fromEntries(entries);
+}
