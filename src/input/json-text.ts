@@ -4,8 +4,8 @@ import { isLongInteger } from './scalar.ts';
 
 /** What may be an integer that a double would round, such as a 19-digit chat id. */
 const LONG_DIGITS = /[[,:]\s*-?\d{16}/;
-/** Strings are matched only so that the digits inside them are passed over. */
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
+/** Escapes and quotes are matched only to tell the digits inside a string from a number. */
+const QUOTE_OR_LONG_NUMBER = /\\.|"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
 /**
@@ -21,7 +21,12 @@ export function parseJsonText(text: string): Json {
 /** The same, for a caller that has a limit on nesting of its own. */
 export function parseExactly(text: string): Json {
   if (!LONG_DIGITS.test(text)) return JSON.parse(text);
-  return JSON.parse(text.replace(STRING_OR_LONG_NUMBER, (token) => (isLongInteger(token) ? `"${token}"` : token)));
+  let isInString = false;
+  const quoted = text.replace(QUOTE_OR_LONG_NUMBER, (token) => {
+    if (token === '"') isInString = !isInString;
+    return !isInString && isLongInteger(token) ? `"${token}"` : token;
+  });
+  return JSON.parse(quoted);
 }
 
 function nestsDeeperThan(value: Json | undefined, levels: number): boolean {

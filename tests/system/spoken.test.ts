@@ -206,6 +206,19 @@ describe('reported calls', () => {
     expect(calls.map((call) => call.error)).toEqual([error]);
   });
 
+  test('an event may say that a call failed', async () => {
+    const call = { type: 'tool_call', id: 'c', name: 'pay' };
+    const { calls } = await overHttp(stream(call, { type: 'tool_error', id: 'c', error: 'declined' }, { text: 'x' }));
+    expect(calls).toMatchObject([{ name: 'pay', error: 'declined' }]);
+  });
+
+  test('digits in text and in fractions are left as they are', async () => {
+    const text = `a \\" [${ID}] \\`;
+    const sent = `{"reply":${JSON.stringify(text)},"tool_calls":[{"name":"pay","args":[0.${ID},-${ID}]}]}`;
+    const { answers, calls } = await overHttp([{}, sent]);
+    expect([answers, calls[0].args]).toEqual([[text], [Number(`0.${ID}`), `-${ID}`]]);
+  });
+
   test.each([true, false])('a call that waits for approval counts only once it has run (%s)', async (approved) => {
     const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
     const contents = [

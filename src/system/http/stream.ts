@@ -15,6 +15,7 @@ const ASIDE =
   /^data-|reason|think|thought|tool|function|mcp|_call|input|argument|start|stop|done|complete|end$|finish|final|status|created|added|progress|debug|^log|user|human|system/i;
 const SUMMARY = /done|complete|end$|final|result/i;
 const TOOL_EVENT = /^(?!data-).*(?:tool|function)/i;
+const FAILED_TOOL_EVENT = /error|fail|denied|reject|cancel|approval.?requ/i;
 
 type Stream = Received & { events: StreamEvent[] };
 
@@ -151,6 +152,8 @@ function customCalls(events: readonly StreamEvent[]): unknown[] {
         result: fields.output ?? fields.content,
         ...fields,
       });
+    } else if (FAILED_TOOL_EVENT.test(kind) && calls.has(id ?? name)) {
+      calls.settle(id ?? name, { error: fields.error || fields.message || `The call ended in a "${kind}" event.` });
     } else if (TOOL_EVENT.test(kind) && !listsCalls(data)) unread.add(typeof name === 'string' ? name : undefined);
     else listed.push(...toolCallsIn(data));
   }

@@ -83,7 +83,7 @@ export class CallList {
 }
 
 /** The AI SDK's messages wrap a tool's output as `{ type, value }`. */
-export function outcomeOfAiSdk(output: unknown): Fields {
+function outcomeOfAiSdk(output: unknown): Fields {
   if (!isObject(output) || !('value' in output)) return { output };
   return { output: output.value, is_error: String(output.type).startsWith('error-') };
 }
