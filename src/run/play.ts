@@ -6,6 +6,7 @@ import { score } from '../check/score.ts';
 import type { AdaptiveLimiter } from '../model/limiter.ts';
 import { sleep } from '../model/waiting.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { mergeReported } from '../record/reported-models.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { Assessment } from '../store/result.ts';
 import { outageIn, waitAskedBy } from '../world/infrastructure.ts';
@@ -50,6 +51,8 @@ export async function play(plan: RunPlan, job: Job, surroundings: Surroundings):
     : await converse(plan, job, bill, surroundings);
   const { signal } = surroundings;
   const { verdict, fault } = await plan.scorer.score({ scenario, record, player, insist: Boolean(earlier), signal });
+  // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
+  if (bill.branches.advance() && verdict.passed !== false) return play(plan, job, { ...surroundings, bill });
   const recordings = [...new Set([...(record.recordings ?? []), ...player.keys])];
   const kept = earlier?.record && earlier;
   return {
@@ -57,6 +60,7 @@ export async function play(plan: RunPlan, job: Job, surroundings: Surroundings):
     assessment: {
       verdict,
       usage: bill.usage,
+      reported_models: mergeReported(kept?.reported_models, bill.reported),
       saved: { ...kept?.saved, ...player.saved },
       cassette: { ...kept?.cassette, ...player.counts },
     },
@@ -73,10 +77,7 @@ export function playerAfter(
   bill: Bill,
 ): Player {
   const player = new Player(cassette, project.masks, bill);
-  player.masker.learn([
-    { ...scenario.facts, ...record.facts },
-    { ...scenario.context, ...record.context },
-  ]);
+  player.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
   for (const event of record.events) player.notice(event);
   return player;
 }
