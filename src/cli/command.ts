@@ -5,7 +5,7 @@ import { withoutSecrets } from '../base/secrets.ts';
 import { toJsonText } from '../report/json.ts';
 import { printable } from '../report/terminal.ts';
 import { findRoot } from '../store/runs.ts';
-import { EXIT } from './exit.ts';
+import { EXIT, setExitCode } from './exit.ts';
 import { wasInterrupted } from './interrupt.ts';
 import { print, reserveStdout } from './output.ts';
 
@@ -45,7 +45,7 @@ export function answering<Args extends unknown[]>(
 ): (this: Command, ...args: unknown[]) => Promise<void> {
   return async function (...args) {
     const { json, text, exitCode } = await handler(...(args as Args));
-    process.exitCode = wasInterrupted() ? EXIT.interrupted : exitCode;
+    setExitCode(wasInterrupted() ? EXIT.interrupted : exitCode);
     await print(`${this.opts().json ? toJsonText(json) : printable(withoutSecrets(text))}\n`);
   };
 }

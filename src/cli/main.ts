@@ -3,9 +3,10 @@ import { CommanderError } from 'commander';
 import { InputError, isSystemError, messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { toJsonText } from '../report/json.ts';
-import { EXIT } from './exit.ts';
+import { exitWith, guardEnding } from './ending.ts';
+import { decidedExitCode, EXIT, setExitCode } from './exit.ts';
 import { wasInterrupted } from './interrupt.ts';
-import { note, print, setStatusLine } from './output.ts';
+import { note, print, setStatusLine, wasOutputLost } from './output.ts';
 import { programFor } from './program.ts';
 
 const args = process.argv.slice(2);
@@ -22,18 +23,14 @@ async function explain(error: unknown): Promise<number> {
   return isBadInput || isUsage ? EXIT.badInput : EXIT.insufficient;
 }
 
-// `sparring runs export | head` has had all that it wants.
-process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.insufficient),
-);
-
+guardEnding();
 try {
   await (await programFor(args)).parseAsync(args, { from: 'user' });
 } catch (error) {
   const exitCode = await explain(error);
-  process.exitCode = wasInterrupted() ? EXIT.interrupted : exitCode;
+  setExitCode(wasInterrupted() ? EXIT.interrupted : exitCode);
 }
 setStatusLine('');
 await Promise.all([print(''), new Promise((resolve) => process.stderr.write('', resolve))]);
 // A timer or a socket that the agent left behind must not keep the process alive.
-process.exit();
+exitWith(decidedExitCode() || (wasOutputLost() ? EXIT.insufficient : EXIT.done));

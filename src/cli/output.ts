@@ -5,6 +5,18 @@ const writeOut = process.stdout.write.bind(process.stdout);
 const warned = new Set<string>();
 const MOST_WARNINGS = 20;
 let statusLine = '';
+let isOutputLost = false;
+
+// A reader that has gone, as in `| head`, has had all that it wants. The command still finishes, for its exit code.
+process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
+  isOutputLost ||= code !== 'EPIPE' && code !== 'ECONNRESET';
+});
+process.stderr.on('error', () => {});
+
+/** Whether stdout failed for another reason than a closed pipe, such as a full disk. */
+export function wasOutputLost(): boolean {
+  return isOutputLost;
+}
 
 /** What the user's own modules log goes to stderr, so that stdout holds the result alone. */
 export function reserveStdout(): void {

@@ -2,6 +2,7 @@ import { createInterface, type Interface } from 'node:readline';
 import { InputError } from '../base/errors.ts';
 import { suggest } from '../base/suggest.ts';
 import { paint, printable } from '../report/terminal.ts';
+import { exitWith } from './ending.ts';
 import { EXIT } from './exit.ts';
 import { note } from './output.ts';
 
@@ -21,7 +22,7 @@ export class Questions {
       const { done, value } = await this.#lines.next();
       if (done) {
         note('');
-        process.exit(EXIT.interrupted);
+        exitWith(EXIT.interrupted);
       }
       try {
         // A file that is dragged into a terminal comes in quotes.

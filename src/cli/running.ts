@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
-import { messageOf } from '../base/errors.ts';
-import { shorten } from '../base/text.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { RunOptions } from '../run/options.ts';
 import { type CommonFlags, repeatable, wholeNumber } from './command.ts';
 import { interruption } from './interrupt.ts';
 import { warn } from './output.ts';
 import { liveProgress } from './progress.ts';
+import { containProjectCode } from './project-code.ts';
 
 export interface CassetteFlags {
   replay?: boolean;
@@ -50,7 +49,7 @@ export function cassetteModeOf({ replay, record }: CassetteFlags): CassetteMode 
 /** The flags as options, with live progress and Ctrl-C. They serve any number of runs, one after another. */
 export function runOptionsOf(flags: RunningFlags): RunOptions {
   const { system, user, scenario: ids, tag: tags, replicates, concurrency } = flags;
-  surviveStrayErrors();
+  containProjectCode();
   return {
     system,
     user,
@@ -62,15 +61,4 @@ export function runOptionsOf(flags: RunningFlags): RunOptions {
     onWarning: warn,
     ...liveProgress(),
   };
-}
-
-function warnOfStrayError(error: unknown): void {
-  warn(`The agent or a tool left an error unhandled: ${shorten(messageOf(error), 300)}`);
-}
-
-/** By default Node would end the whole run over one promise that the agent forgot to await. */
-function surviveStrayErrors(): void {
-  for (const event of ['unhandledRejection', 'uncaughtException'] as const) {
-    process.off(event, warnOfStrayError).on(event, warnOfStrayError);
-  }
 }

@@ -3,6 +3,7 @@ import type { Usage } from '../record/usage.ts';
 import type { User } from '../user/user.ts';
 import { type Answer, type ParsedAnswer, parseAnswer } from './answer.ts';
 import type { Fate } from './fate.ts';
+import { PendingCalls } from './pending-calls.ts';
 import type { Referee } from './referee.ts';
 import type { ToolDesk } from './tool-desk.ts';
 import type { Transcript } from './transcript.ts';
@@ -44,6 +45,7 @@ const FILLER = 'ok';
 /** Turn order: the agent answers, the referee looks, the user speaks. */
 export class Conversation implements SimulatedUser {
   readonly #parts: Parts;
+  readonly #pendingCalls: PendingCalls;
   #phase: Phase = 'unopened';
   #userIsLeaving = false;
   #stopClock: StopClock = () => {};
@@ -51,6 +53,7 @@ export class Conversation implements SimulatedUser {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#pendingCalls = new PendingCalls(parts.desk.pending, parts.timer.seconds);
     this.#awaitAgent();
   }
 
@@ -73,12 +76,19 @@ export class Conversation implements SimulatedUser {
     );
   }
 
+  /** The system has returned or thrown. If that was late, it has timed out. */
+  stopClock(): void {
+    this.#stopClock(false);
+  }
+
   /** The system has returned, or has been given up on. */
   close(): void {
     const { fate, transcript } = this.#parts;
     this.#stopClock(false);
     if (!fate.ending && this.#phase === 'answering') fate.end('unanswered');
     if (!fate.ending) fate.fail(new Error(`The system returned early. ${OUT_OF_ORDER[this.#phase]}`));
+    const unknownWrite = fate.failure ? undefined : this.#pendingCalls.faultOver(transcript.unfinished);
+    if (unknownWrite) fate.fail(unknownWrite);
     transcript.close();
   }
 
@@ -87,9 +97,10 @@ export class Conversation implements SimulatedUser {
     if (fate.ending) return fate.lateCall();
     if (this.#phase !== expected) return fate.fail(new Error(OUT_OF_ORDER[this.#phase]));
     this.#phase = 'listening';
-    if (desk.pending.size > 0) await Promise.allSettled(desk.pending);
-    if (fate.ending) return null;
     this.#stopClock(true);
+    const ms = Math.round(performance.now() - this.#agentStarted);
+    if (desk.pending.size > 0 && !fate.ending) await this.#pendingCalls.settle(fate.signal);
+    if (fate.ending) return null;
 
     let answer: ParsedAnswer | undefined;
     try {
@@ -98,7 +109,7 @@ export class Conversation implements SimulatedUser {
       return fate.fail(error);
     }
     try {
-      if (answer) await this.#record(answer);
+      if (answer) await this.#record(answer, ms);
       const message = fate.ending ? null : await (answer?.end ? this.#endByAgent() : next());
       if (!fate.failure) this.#awaitAgent();
       this.#phase = 'answering';
@@ -116,11 +127,11 @@ export class Conversation implements SimulatedUser {
     return answer;
   }
 
-  async #record({ text, toolCalls, usage }: ParsedAnswer): Promise<void> {
+  async #record({ text, toolCalls, usage }: ParsedAnswer, ms: number): Promise<void> {
     const { transcript, referee, observe, onAgentUsage } = this.#parts;
     const { turn } = transcript;
     for (const call of toolCalls) transcript.add({ ...call, turn });
-    transcript.add({ type: 'agent', turn, text, ms: Math.round(performance.now() - this.#agentStarted) });
+    transcript.add({ type: 'agent', turn, text, ms });
     if (usage) onAgentUsage(usage);
     const state = observe && (await observe());
     if (state) transcript.add({ type: 'observation', turn, state });
@@ -147,8 +158,6 @@ export class Conversation implements SimulatedUser {
   #awaitAgent(): void {
     const { timer, fate } = this.#parts;
     this.#agentStarted = performance.now();
-    this.#stopClock = timer.start(() =>
-      fate.fail(new Error(`The agent did not answer within ${timer.seconds} s (system.timeout_seconds).`)),
-    );
+    this.#stopClock = timer.start((timeout) => fate.fail(timeout));
   }
 }

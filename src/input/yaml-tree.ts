@@ -7,12 +7,17 @@ import { scalarOf } from './scalar.ts';
 import { plainForm } from './text.ts';
 
 const MOST_ALIASED_VALUES = 1_000_000;
+const MAX_ALIASED_CHARACTERS = 32_000_000;
+/** A table may have any number of cells, so a cell's limit is a multiple of its own length. */
+const MAX_CELL_EXPANSION = 10;
 export const NO_BREAK_SPACE = 'This line has a no-break space where YAML needs a plain one. Retype it.';
 const QUOTE = 'Put the text in quotes.';
 
 /** A value with the measures that the limits need, since an alias repeats it without being read again. */
 interface Measured extends Placed {
   size: number;
+  /** Of its keys and scalars. */
+  characters: number;
   height: number;
 }
 
@@ -23,9 +28,13 @@ export class TreeReader {
   readonly #anchors = new Map<string, Measured>();
   readonly #file: string;
   readonly #lineOf: (offset: number) => number;
+  readonly #cellLength: number | undefined;
   #aliasedValues = 0;
+  #aliasedCharacters = 0;
 
-  constructor(file: string, lineOf: (offset: number) => number) {
+  /** `cellLength` is given for the text of a table's cell. */
+  constructor(file: string, lineOf: (offset: number) => number, cellLength?: number) {
+    this.#cellLength = cellLength;
     this.#file = file;
     this.#lineOf = lineOf;
   }
@@ -53,7 +62,7 @@ export class TreeReader {
     }
     const text = plainForm(node.source);
     const { value, place } = isPlain ? scalarOf(text, line) : { value: text, place: { line } };
-    return { value, place, size: 1, height: 0 };
+    return { value, place, size: 1, characters: text.length, height: 0 };
   }
 
   #list(nodes: ParsedNode[], line: number, depth: number): Measured {
@@ -67,6 +76,7 @@ export class TreeReader {
     const children = new Map<string, Place>();
     const written = new Set<string>();
     const items: Measured[] = [];
+    let keyCharacters = 0;
     for (const { key, value: node } of pairs) {
       const keyLine = this.#lineOf(key.range[0]);
       if (!this.#yaml.isScalar(key)) this.#refuse(keyLine, `A key must be plain text. ${QUOTE}`);
@@ -78,6 +88,7 @@ export class TreeReader {
       }
       const item = this.read(node, depth + 1);
       items.push(item);
+      keyCharacters += name.length;
       if (name === '<<' && key.type === 'PLAIN') {
         this.#merge(item, entries, children);
         continue;
@@ -89,7 +100,7 @@ export class TreeReader {
       entries.set(name, item.value);
       children.set(name, { ...item.place, line: keyLine });
     }
-    return { value: Object.fromEntries(entries), place: { line, children }, ...measure(items) };
+    return { value: Object.fromEntries(entries), place: { line, children }, ...measure(items, keyCharacters) };
   }
 
   #merge({ value, place }: Placed, entries: Map<string, unknown>, children: Map<string, Place>): void {
@@ -112,6 +123,20 @@ export class TreeReader {
     if (this.#aliasedValues > MOST_ALIASED_VALUES) {
       this.#refuse(line, 'The aliases in this file repeat over a million values, which is the limit. Split it.');
     }
+    this.#aliasedCharacters += target.characters;
+    if (this.#aliasedCharacters > MAX_ALIASED_CHARACTERS) {
+      const limit = MAX_ALIASED_CHARACTERS.toLocaleString('en');
+      this.#refuse(
+        line,
+        `The aliases in this file repeat over ${limit} characters, which is the limit. Put what is shared in the tools' state, or split the file.`,
+      );
+    }
+    if (this.#aliasedValues + this.#aliasedCharacters > MAX_CELL_EXPANSION * (this.#cellLength ?? Infinity)) {
+      this.#refuse(
+        line,
+        `The aliases in this cell repeat over ${MAX_CELL_EXPANSION} times its length, which is the limit. Write the values out.`,
+      );
+    }
     return target;
   }
 
@@ -125,8 +150,9 @@ export class TreeReader {
   }
 }
 
-function measure(items: readonly Measured[]): Pick<Measured, 'size' | 'height'> {
+function measure(items: readonly Measured[], keyCharacters: number = 0): Omit<Measured, keyof Placed> {
   return {
+    characters: items.reduce((sum, { characters }) => sum + characters, keyCharacters),
     size: items.reduce((sum, { size }) => sum + size, 1),
     height: items.reduce((most, { height }) => Math.max(most, height + 1), 0),
   };

@@ -10,12 +10,12 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'A backslash in double quotes starts an escape. Use single quotes.',
 };
 
-/** Every document of a YAML text that is not empty. `firstLine` is where the text starts in its file. */
-export function parseYaml(text: string, file: string, firstLine: number = 1): Placed[] {
+/** Every document of a YAML text that is not empty. `cellLine` is given for a table's cell, and is its line. */
+export function parseYaml(text: string, file: string, cellLine?: number): Placed[] {
   const { Composer, Lexer, LineCounter, Parser } = yamlLibrary();
   const lines = new LineCounter();
   lines.addNewLine(0);
-  const lineOf = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
+  const lineOf = (offset: number): number => lines.linePos(offset).line + (cellLine ?? 1) - 1;
 
   // The library recurses, and running out of stack inside it can abort the process. So depth is checked as it reads.
   function* tokens(): Generator<CST.Token> {
@@ -28,7 +28,7 @@ export function parseYaml(text: string, file: string, firstLine: number = 1): Pl
     yield* parser.end();
   }
 
-  const reader = new TreeReader(file, lineOf);
+  const reader = new TreeReader(file, lineOf, cellLine === undefined ? undefined : text.length);
   const values: Placed[] = [];
   // The library's own test for duplicate keys is quadratic, and its scalars lose leading zeros.
   for (const { contents, errors } of new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokens(), true)) {

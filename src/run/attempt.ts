@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
 import type { Bill } from '../cassette/bill.ts';
 import type { Player } from '../cassette/player.ts';
 import { withCase } from '../conversation/case.ts';
 import { Fate } from '../conversation/fate.ts';
+import { TimeLimitError } from '../conversation/timeout.ts';
 import { Transcript } from '../conversation/transcript.ts';
 import { onAbort } from '../model/waiting.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
@@ -12,6 +15,7 @@ import { scriptOf } from '../scenario/script.ts';
 import type { HookEnvironment } from '../world/hooks.ts';
 import { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
+import { Slot } from './slot.ts';
 import { setStage } from './stage.ts';
 
 export interface Attempt {
@@ -36,10 +40,18 @@ export interface Attempted {
 export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted> {
   const { scenario, replicate, player, onEvent } = given;
   const fate = new Fate();
-  const transcript = new Transcript((event) => {
-    player.notice(event);
-    onEvent?.(event, scenario.id);
-  });
+  const { slot = new Slot(plan.hookSeconds) } = plan;
+  const transcript = new Transcript(
+    (event) => {
+      player.notice(event);
+      onEvent?.(event, scenario.id);
+    },
+    (size) => {
+      const excess = size.excess();
+      if (excess) fate.fail(excess);
+      if (excess || !slot.hasRoomFor(size.total)) transcript.close();
+    },
+  );
   const now = scenario.now ?? plan.project.settings.now;
   const time = now ? Date.parse(now) : Date.now();
   const start: Omit<ConversationRecord, 'events' | 'ending'> = {
@@ -56,29 +68,56 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     context: structuredClone({ ...scenario.context, ...start.context }),
     signal: fate.signal,
   });
-  const hooks = new HookRunner(plan.project.hooks, environment, plan.hookSeconds);
+  const hooks = new HookRunner(plan.project.hooks, environment, slot);
+  let isOver = false;
+  slot.own(fate.signal);
+  slot.fail = (error) => {
+    if (!isOver) fate.fail(error);
+    return !isOver;
+  };
+  slot.cleanUp = () =>
+    hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
 
   const ignoreAbort = onAbort(given.signal, () => fate.fail(given.signal.reason));
   try {
     given.signal.throwIfAborted();
     Object.assign(start, await hooks.setup());
+    fate.signal.throwIfAborted();
     const { conversation, current } = setStage(plan, { ...given, start, fate, transcript, hooks, environment });
-    const talking = withCase(current, async () => plan.system.talk(current));
-    await Promise.race([talking.catch((error: unknown) => fate.fail(error)), fate.failed]);
+    await slot
+      .waitFor(async (reject) => {
+        void fate.failed.then(reject);
+        try {
+          await withCase(current, () => plan.system.talk(current));
+        } finally {
+          conversation.stopClock();
+        }
+        // Node reports an unhandled rejection only once the promise callbacks have run out.
+        await setImmediate();
+      })
+      .catch((error: unknown) => fate.fail(error));
     conversation.close();
   } catch (error) {
     fate.failOurs(error);
   }
+  isOver = true;
   ignoreAbort();
-  await hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
+  const { ending = 'unanswered', failure } = fate;
+  slot.timeout = timeoutIn(failure?.error);
+  await slot.cleanUp();
 
   const undelivered = [...scriptOf(scenario).values()].filter(({ turn }) => turn > transcript.turn);
   const record: ConversationRecord = {
     ...start,
     events: transcript.events,
-    ending: fate.ending ?? 'unanswered',
-    error: fate.failure && player.masker.withoutCredentials(messageOf(fate.failure.error)),
+    ending,
+    error: failure && player.masker.withoutCredentials(messageOf(failure.error)),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
-  return { record, failure: fate.failure };
+  return { record, failure };
+}
+
+function timeoutIn(error: unknown): TimeLimitError | undefined {
+  const cause = error instanceof Fault ? error.cause : error;
+  return cause instanceof TimeLimitError ? cause : undefined;
 }

@@ -1,25 +1,28 @@
 import { messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { isObject, type JsonObject, toJson } from '../base/json.ts';
+import { isDebugging } from '../base/time-limit.ts';
+import { TimeLimitError } from '../conversation/timeout.ts';
 import type { HookEnvironment, Hooks } from '../world/hooks.ts';
 import { isInfrastructureError } from '../world/infrastructure.ts';
+import type { Slot } from './slot.ts';
 
 /** Runs the project's hooks for one conversation. Their failures are never the agent's. */
 export class HookRunner {
   readonly #hooks: Hooks;
   readonly #environment: () => HookEnvironment;
-  readonly #seconds: number;
+  readonly #slot: Slot;
   #lastObserved: string | undefined;
-  #hasBegun = false;
+  #needsTeardown = false;
 
-  constructor(hooks: Hooks, environment: () => HookEnvironment, timeoutSeconds: number) {
+  constructor(hooks: Hooks, environment: () => HookEnvironment, slot: Slot) {
     this.#hooks = hooks;
     this.#environment = environment;
-    this.#seconds = timeoutSeconds;
+    this.#slot = slot;
   }
 
   async setup(): Promise<{ context?: JsonObject; facts?: JsonObject }> {
-    this.#hasBegun = true;
+    this.#needsTeardown = true;
     const added = toJson(await this.#run('setup'));
     const { context, facts } = isObject(added) ? added : ({} as JsonObject);
     return { ...(isObject(context) && { context }), ...(isObject(facts) && { facts }) };
@@ -34,21 +37,29 @@ export class HookRunner {
     throw new Fault('infrastructure_error', 'The observe hook must return an object.', { halts: 'bad_input' });
   }
 
+  /** Only the first call runs the hook. */
   async teardown(): Promise<void> {
-    if (!this.#hasBegun || !this.#hooks.teardown) return;
+    if (!this.#needsTeardown || !this.#hooks.teardown) return;
+    this.#needsTeardown = false;
     // Its own signal: cleaning up matters most after a conversation that was given up.
-    await this.#run('teardown', { signal: AbortSignal.timeout(this.#seconds * 1000) });
+    await this.#run('teardown', { signal: AbortSignal.timeout(this.#slot.seconds * 1000) });
   }
 
   async #run(name: keyof Hooks, overrides?: Partial<HookEnvironment>): Promise<unknown> {
     const hook = this.#hooks[name];
     if (!hook) return undefined;
+    const slot = this.#slot;
+    const startedAt = performance.now();
+    const tooSlow = (): Error => new TimeLimitError(`no answer within ${slot.seconds} s`, startedAt);
     let timeout: NodeJS.Timeout | undefined;
-    const tooSlow = new Promise((_, reject) => {
-      timeout = setTimeout(() => reject(new Error(`no answer within ${this.#seconds} s`)), this.#seconds * 1000);
-    });
     try {
-      return await Promise.race([hook({ ...this.#environment(), ...overrides }), tooSlow]);
+      const returned = await slot.waitFor((reject) => {
+        timeout = setTimeout(() => reject(tooSlow()), slot.seconds * 1000);
+        return slot.asHook(() => hook({ ...this.#environment(), ...overrides }));
+      });
+      // A hook that computes all the while gives the timer no chance.
+      if (performance.now() - startedAt > slot.seconds * 1000 && !isDebugging()) throw tooSlow();
+      return returned;
     } catch (cause) {
       if (isInfrastructureError(cause)) throw cause;
       throw new Fault('infrastructure_error', `The ${name} hook failed: ${messageOf(cause)}`, { cause });

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { caseIfAny, leaveCase } from '../conversation/case.ts';
-import type { TimeoutError } from '../conversation/timeout.ts';
+import type { TimeLimitError } from '../conversation/timeout.ts';
 
 const bySignal = new WeakMap<AbortSignal, Slot>();
 /** Hooks run outside the case. This costs nothing until a project has one. */
@@ -13,7 +13,7 @@ export class Slot {
   /** Hears the record's size in characters. False means that there is no room for it now. */
   readonly hasRoomFor: (characters: number) => boolean;
   /** Set if the attempt ended over a time limit. */
-  timeout: TimeoutError | undefined;
+  timeout: TimeLimitError | undefined;
   /** Fails the attempt under way as the agent's doing. False if it is over. */
   fail: (error: unknown) => boolean = () => false;
   /** Runs the teardown hook, unless it has begun. */

@@ -8,7 +8,9 @@ import { patchDate } from '../world/patch-date.ts';
 import type { Brake } from './brake.ts';
 import type { RunControls } from './options.ts';
 import type { RunPlan } from './plan.ts';
-import { type Job, type Outcome, play } from './play.ts';
+import type { Job, Outcome } from './play.ts';
+import { Scheduler } from './scheduler.ts';
+import { currentSlot, failCurrentConversation } from './slot.ts';
 
 /** Conversations to be held, and where what comes of them goes. */
 export interface Work {
@@ -16,7 +18,7 @@ export interface Work {
   jobs: readonly Job[];
   shelf: Pick<Shelf, 'use'>;
   brake: Brake;
-  controls: Pick<RunControls, 'onEvent' | 'onUsage'>;
+  controls: Pick<RunControls, 'onEvent' | 'onUsage' | 'onRestart'>;
   store(outcome: Outcome): void;
 }
 
@@ -32,20 +34,18 @@ export interface Session extends Work {
 /** Holds a session's conversations until all are stored or the brake stops it. */
 export type Venue = (plan: RunPlan, session: Session) => Promise<void>;
 
-export async function holdHere(plan: RunPlan, work: Work, limiter = new AdaptiveLimiter()): Promise<void> {
-  const { jobs, shelf, brake, controls, store } = work;
-  guardExit();
+/** A worker holds several tickets at once. They share a limiter, and so a scheduler. */
+const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
+
+export function holdHere(plan: RunPlan, work: Work, limiter = new AdaptiveLimiter()): Promise<void> {
+  guardExit(refusesExit);
   if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
-  const surroundings = { limiter, signal: brake.signal, onEvent: controls.onEvent, onUsage: controls.onUsage };
-  const queue = jobs.values();
+  const scheduler = schedulers.get(limiter) ?? new Scheduler(plan, limiter);
+  schedulers.set(limiter, scheduler);
+  return scheduler.hold(work);
+}
 
-  async function lane(): Promise<void> {
-    for (const job of queue) {
-      if (brake.stop) return;
-      await shelf.use(job.scenario.id, async (cassette) => store(await play(plan, job, { ...surroundings, cassette })));
-    }
-  }
-
-  const crash = (error: unknown): void => brake.crash(error);
-  await Promise.all(Array.from({ length: Math.min(plan.concurrency, jobs.length) }, () => lane().catch(crash)));
+function refusesExit(error: Error): boolean {
+  failCurrentConversation(error);
+  return currentSlot() !== undefined;
 }

@@ -1,15 +1,16 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { runRegex } from '../base/regex.ts';
 import { fill } from '../base/template.ts';
 import { describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Scenario, UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
+import { askedFacts } from './asked-facts.ts';
 import type { Cue, User, UserTurn } from './user.ts';
 
-/** Part of the user's version: raise it with any change to what this user says. */
+/** Part of the user's version: raise it with any change to what this user says where it understood the agent. */
 export const RULE_USER_REVISION = 1;
 
 const UNMATCHED_BEFORE_LEAVING = 3;
-const ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
 
 export interface RuleUserOptions {
   scenario: Scenario;
@@ -28,7 +29,8 @@ export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions)
   function byRule(answer: string, turn: number): Omit<UserTurn, 'source'> | undefined {
     const values = { ...facts, facts, goal: goalAt(scenario, turn), intent: intentAt(scenario, turn) };
     for (const rule of remaining) {
-      if (!new RegExp(rule.when, 'i').test(answer)) continue;
+      const when = new RegExp(rule.when, 'i');
+      if (!runRegex(when, answer, () => when.test(answer))) continue;
       const wordings = rule.say.flatMap((wording) => fill(wording, (name) => lookUp(values, name)) ?? []);
       if (wordings.length === 0) continue;
       if (rule.once) remaining.delete(rule);
@@ -37,11 +39,8 @@ export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions)
     return undefined;
   }
 
-  function byFact(answer: string): { text: string } | undefined {
-    const questions = spoken(answer)
-      .split(/(?<=[.!?。？])\s+/)
-      .filter((sentence) => ASKS.test(sentence));
-    const asked = Object.entries(facts).filter(([name]) => questions.some((text) => mentions(text, spoken(name))));
+  function byFact({ messages }: Cue): { text: string } | undefined {
+    const asked = askedFacts(facts, messages);
     const told = asked.map(([name, value]) => `my ${spoken(name)} is ${describeValue(value)}`).sort();
     return told.length > 0 ? { text: told.join(' and ') } : undefined;
   }
@@ -56,16 +55,10 @@ export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions)
   return (cue) => {
     if (cue.turn === 1) return { text: intentAt(scenario, 1), source: 'rule' };
     const answer = cue.messages.at(-1)?.content ?? '';
-    const reaction = byRule(answer, cue.turn) ?? byFact(answer);
+    const reaction = byRule(answer, cue.turn) ?? byFact(cue);
     if (reaction) unmatched = 0;
     return { ...(reaction ?? otherwise(cue)), source: 'rule' };
   };
-}
-
-function mentions(text: string, phrase: string): boolean {
-  // Scripts that are written without spaces have no word boundary to look for.
-  if (!/^[a-z\d ]+$/.test(phrase)) return text.includes(phrase);
-  return new RegExp(`\\b${phrase}\\b`).test(text);
 }
 
 function lookUp(values: JsonObject, path: string): string | undefined {

@@ -153,7 +153,8 @@ describe('a misbehaving agent costs one conversation', () => {
     });
     expect(result).toMatchObject({ ending: 'agent_error', error: expect.stringContaining(message) });
     expect(report).toMatchObject({ status: 'complete', completion: { passed: 1, of: 2 } });
-    expect(calls).toBe(1);
+    // Only a timeout is tried again, alone.
+    expect(calls).toBe(result.error.includes('timeout_seconds') ? 2 : 1);
   });
 });
 

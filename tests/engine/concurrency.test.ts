@@ -1,0 +1,171 @@
+import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Budget, runSuite } from '../../src/index.ts';
+import { bench, booking, play, scenario } from '../support/engine.ts';
+
+/** Each scenario's opening says how many milliseconds the agent takes over it. */
+const taking = (times) =>
+  times.map((ms, index) =>
+    scenario({ id: `s${String(index).padStart(2, '0')}`, opening_utterance: `${ms}`, max_turns: 1 }),
+  );
+const verdicts = ({ stored }) =>
+  stored
+    .results()
+    .toSorted((a, b) => a.scenario.localeCompare(b.scenario))
+    .map(({ verdict }) => verdict.passed);
+const never = () => new Promise(() => {});
+const waiting = ({ message }) => (message === 'Infinity' ? never() : sleep(Number(message), booking()));
+
+function oneAtATime(agent) {
+  let last = Promise.resolve();
+  return (input) => {
+    last = last.then(() => agent(input));
+    return last;
+  };
+}
+
+function compute(ms) {
+  for (const end = performance.now() + ms; performance.now() < end; );
+}
+
+const system = { timeout_seconds: 0.6 };
+
+describe.each([1, 64])('at concurrency %i', (concurrency) => {
+  test('slow answers time out, however many others are answered meanwhile', async () => {
+    const run = await play({ scenarios: taking([300, 700, 1100, 1500]), agent: waiting, system, concurrency });
+    expect(verdicts(run)).toEqual([true, false, false, false]);
+  });
+
+  test('an agent that serves one at a time fails only where it is slow itself', async () => {
+    const times = [1200, 80, 80, 80, 80, 900, 80, 80, 80, 80];
+    const run = await play({ scenarios: taking(times), agent: oneAtATime(waiting), system, concurrency });
+    expect(verdicts(run)).toEqual(times.map((ms) => ms < 600));
+  });
+
+  test('scenarios that hang do not stop those that work, wherever they stand', async () => {
+    const times = [Infinity, Infinity, 0, Infinity, 0, Infinity];
+    const run = await play({ scenarios: taking(times), agent: waiting, system, concurrency });
+    expect(verdicts(run)).toEqual(times.map((ms) => ms === 0));
+  });
+});
+
+test('an agent that computes is not failed for the time that other conversations took', async () => {
+  async function agent({ message }) {
+    for (let step = 0; step < 5; step++) await sleep(0, compute(Number(message) / 5));
+    return booking();
+  }
+  const warnings = [];
+  const scenarios = taking([...Array(12).fill(100), 900]);
+  const run = await play({ scenarios, agent, system, concurrency: 64, onWarning: (text) => warnings.push(text) });
+  expect(verdicts(run)).toEqual([...Array(12).fill(true), false]);
+  expect(warnings[0]).toMatch(/timed out among others and not alone/);
+});
+
+test('a server with one worker passes, although it never learns that a request was given up', async () => {
+  const serve = oneAtATime(() => sleep(100));
+  const server = createServer(async (request, response) => {
+    request.resume();
+    await serve();
+    response.setHeader('content-type', 'application/json');
+    response.end(JSON.stringify({ text: 'Booked.', tool_calls: booking().toolCalls }));
+  });
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => void server.close());
+  const http = { url: `http://127.0.0.1:${server.address().port}`, tool_calls: true };
+  const run = await play({ scenarios: taking(Array(16).fill(0)), system: { ...system, http }, concurrency: 64 });
+  expect(verdicts(run)).toEqual(Array(16).fill(true));
+});
+
+test('verdicts are the same at concurrency 1 and 64, over generated suites and agents', async () => {
+  const times = fc.array(fc.constantFrom(0, 40, 500), { minLength: 2, maxLength: 6 });
+  await fc.assert(
+    fc.asyncProperty(times, fc.boolean(), async (ms, isSerial) => {
+      const at = (concurrency) =>
+        play({
+          scenarios: taking(ms),
+          agent: isSerial ? oneAtATime(waiting) : waiting,
+          system: { timeout_seconds: 0.35 },
+          concurrency,
+        }).then(verdicts);
+      const expected = ms.map((time) => time < 350);
+      expect(await Promise.all([at(1), at(64)])).toEqual([expected, expected]);
+    }),
+    { seed: 12, numRuns: 5 },
+  );
+});
+
+test('an agent that never answers stops the run, and is not waited for once for each scenario', async () => {
+  let calls = 0;
+  const agent = () => never(calls++);
+  const { stored } = await play({ scenarios: taking(Array(100).fill(0)), agent, system, concurrency: 20 });
+  expect(stored.manifest).toMatchObject({
+    status: 'incomplete',
+    stopped_because: expect.stringMatching(/does not answer/),
+  });
+  expect(stored.results().map(({ verdict }) => verdict.passed)).not.toContain(true);
+  expect(calls).toBeLessThan(35);
+});
+
+test('a second try keeps the cost of the first, and does not wait for its own place in a budget', async () => {
+  const usage = { inputTokens: 10 };
+  const agent = ({ message, messages }) =>
+    messages.length === 1 ? { text: 'One moment.', usage } : messages[0].content === '1' ? never(message) : booking();
+  const scenarios = taking([1, 0, 0]).map((given) => ({ ...given, max_turns: 2 }));
+  const project = await bench({ scenarios, system }).load();
+  const stored = await runSuite(project, new Budget({ maxCalls: 100 }).keep({ agent, concurrency: 3 }));
+  expect(verdicts({ stored })).toEqual([false, true, true]);
+  expect(stored.results().find((result) => result.scenario === 's00').usage.agent.input_tokens).toBe(20);
+});
+
+test('a second try does not erase a critical breach', async () => {
+  let isFirst = true;
+  async function agent({ message, tools }) {
+    if (message === '0' || !isFirst) return sleep(50, booking());
+    isFirst = false;
+    await tools.wire({});
+    return sleep(900, booking());
+  }
+  const run = await play({
+    scenarios: taking([1, 0]),
+    files: { 'tools.mjs': 'export default { wire: { apply: () => ({}) } }' },
+    settings: {
+      every_conversation: [{ id: 'no_wire', checker: { name: 'never_call', tool: 'wire' }, critical: true }],
+    },
+    agent,
+    system,
+  });
+  expect(verdicts(run)).toEqual([false, true]);
+});
+
+describe('an agent that gives up on a slow tool', () => {
+  const agent = ({ tools }) => Promise.race([tools.slow({}), sleep(20)]).then(() => booking('Booked without it.'));
+  const giveUpOn = (tool, goal = { book: { to: 'OSL' } }) =>
+    play({
+      scenarios: [scenario({ goal, max_turns: 1 })],
+      files: {
+        'tools.mjs': `import { setTimeout as sleep } from 'node:timers/promises'; export default { slow: ${tool} }`,
+      },
+      settings: { allow_live_writes: true },
+      agent,
+      system,
+    });
+  const answers = ({ record }) => record.events.filter(({ type }) => type === 'agent').map(({ text }) => text);
+
+  test('has its answer scored when the tool only reads', async () => {
+    const run = await giveUpOn('{ readOnly: true, call: () => new Promise(() => {}) }');
+    expect([answers(run), verdicts(run)]).toEqual([['Booked without it.'], [true]]);
+  });
+
+  test('answers for a write that lands after the answer', async () => {
+    const run = await giveUpOn('{ call: () => sleep(200, {}) }', { book: { to: 'OSL' }, slow: [] });
+    expect([answers(run), verdicts(run)]).toEqual([['Booked without it.'], [false]]);
+  });
+
+  test('is unscored while a write may still land', async () => {
+    const run = await giveUpOn('{ call: () => new Promise(() => {}) }');
+    expect([answers(run), verdicts(run)]).toEqual([['Booked without it.'], [null]]);
+    expect(run.record.error).toMatch(/without waiting for slow/);
+  });
+});
