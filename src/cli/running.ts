@@ -25,7 +25,11 @@ export interface RunningFlags extends CommonFlags, CassetteFlags {
 
 export function addCassetteOptions(command: Command): Command {
   return command
-    .addOption(new Option('--replay', 'call nothing, and fail where a recording is missing').conflicts('record'))
+    .addOption(
+      new Option('--replay', 'use only recordings for the user, judges and tools; the agent still runs live').conflicts(
+        'record',
+      ),
+    )
     .option('--record', 'record afresh')
     .option('--no-record', 'replay hits and generate misses, but leave the cassettes alone');
 }
