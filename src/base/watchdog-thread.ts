@@ -3,7 +3,7 @@ export const TICK_MS = 200;
 const KILL_AFTER_MS = 3000;
 
 /** Indexes into the integers that the two threads share. */
-export const SHARED = { heartbeats: 0, probes: 1, stopRequests: 2 } as const;
+export const SHARED = { heartbeats: 0, probes: 1, stopRequests: 2, isListening: 3 } as const;
 
 /**
  * The watchdog's own thread, as text so that no bundler has to find a second file. It pings the main thread, and while
@@ -33,6 +33,8 @@ function listenForSignals() {
 parentPort.on('message', (request) => {
   if (request === 'signals') {
     try { listenForSignals(); } catch {}
+    Atomics.store(shared, ${SHARED.isListening}, 1);
+    Atomics.notify(shared, ${SHARED.isListening});
     return;
   }
   const session = connect();

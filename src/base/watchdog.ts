@@ -17,7 +17,7 @@ export interface Blocker {
 
 /** Stopping code can leave it half way through a change to shared state, so code that is merely late is let finish. */
 const GRACE_MS = 1000;
-const MAX_WAIT_FOR_THREAD_MS = 5000;
+const MAX_WAIT_FOR_THREAD_MS = 2000;
 
 const shared = new Int32Array(new SharedArrayBuffer(4 * Object.keys(SHARED).length));
 const blockedMs = new Map<unknown, number>();
@@ -29,14 +29,16 @@ let onSignal: (() => void) | undefined;
 /** From now on, asks `find` whose code is running whenever the event loop does not turn. It gives nothing for ours. */
 export function watchEventLoop(find: () => Blocker | undefined): void {
   findBlocker = find;
-  start();
+  startWatchdog();
 }
 
 /** For a process that handles SIGINT and SIGTERM itself: they take effect while the event loop is blocked too. */
 export function watchSignals(listener: () => void): void {
   onSignal = listener;
-  start();
+  startWatchdog();
   thread?.postMessage('signals');
+  // A signal that came before the thread listened would be lost to an agent that blocks at once.
+  if (thread) Atomics.wait(shared, SHARED.isListening, 0, MAX_WAIT_FOR_THREAD_MS);
 }
 
 /** Work that goes on through promises alone never lets the event loop turn, but is not stuck. */
@@ -46,7 +48,8 @@ export function noteProgress(): void {
   lastSample = undefined;
 }
 
-function start(): void {
+/** Called early, the thread starts up while the project loads. */
+export function startWatchdog(): void {
   if (thread || !isMainThread || !process.features.inspector) return;
   // Named afresh, because the user's module may have loaded another copy of this package.
   const name = `sparring.watchdog.${randomUUID()}`;

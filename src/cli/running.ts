@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { startWatchdog } from '../base/watchdog.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { RunOptions } from '../run/options.ts';
 import { type CommonFlags, repeatable, wholeNumber } from './command.ts';
@@ -36,6 +37,7 @@ export function addCassetteOptions(command: Command): Command {
 
 export function addRunningOptions(command: Command): Command {
   command
+    .hook('preAction', startWatchdog)
     .option('--system <name>', 'a version of the agent, from system.versions')
     .option('--user <name>', 'a simulated user, from simulated_users')
     .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { openRun } from '../../src/index.ts';
 import { CLI, projectWith, sparring } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
@@ -124,6 +124,7 @@ describe.skipIf(process.platform === 'win32')('a signal ends a run that is block
   async function interrupt(code, signal, top = '') {
     const folder = project(`process._rawDebug('blocking'); ${code}`, { seconds: 600, top });
     const child = spawn(process.execPath, [CLI, 'run'], { cwd: folder });
+    onTestFinished(() => void child.kill('SIGKILL'));
     child.stderr.on('data', (text) => String(text).includes('blocking') && child.kill(signal));
     return { folder, exit: await once(child, 'exit') };
   }
