@@ -1,7 +1,9 @@
 import { isObject, type Json } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
-import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
+import { failureIn } from '../record/tool-failure.ts';
 import type { Undoes } from '../world/tool.ts';
+import type { KnownTool, Rules } from './case.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';
 import { own } from './match.ts';
@@ -17,15 +19,17 @@ export interface Call {
   turn: number;
   /** A call that is not known to be read-only counts as a write, so that a wrong one cannot hide. */
   writes: boolean;
+  /** What a fixture did to the state. */
+  changes?: StateChange[];
   undoneBy?: Call;
 }
 
-export function callsOf(events: readonly RecordEvent[], undoes: Record<string, Undoes[]>): Call[] {
+export function callsOf(events: readonly RecordEvent[], undoes: Record<string, Undoes[]>, tools: Rules['tools'] = {}): Call[] {
   const calls: Call[] = [];
   const standing = new Map<string, Set<Call>>();
   for (const event of events) {
     if (event.type !== 'tool') continue;
-    const call = callOf(event);
+    const call = callOf(event, own(tools, event.name));
     calls.push(call);
     if (call.error !== undefined) continue;
     for (const { tool, by } of own(undoes, call.name) ?? []) {
@@ -41,18 +45,29 @@ export function callsOf(events: readonly RecordEvent[], undoes: Record<string, U
 
 /** The arguments, over the result: a tool that takes only an id tells in its result what was booked. */
 export function valuesOf({ args, result }: Call): Record<string, unknown> {
-  return { ...(isObject(result) && result), ...(isObject(args) && args) };
+  const returned = decoded(result);
+  return { ...(isObject(returned) && returned), ...(isObject(args) && args) };
 }
 
 export function argumentOf(call: Call, path: string): Scalar[] {
   return valuesAt(valuesOf(call), path);
 }
 
-function callOf(event: ToolEvent): Call {
+function callOf(event: ToolEvent, tool: KnownTool | undefined): Call {
   // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
   const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
-  const error = event.error ?? (isObject(result) && result.error ? show(result.error) : undefined);
-  return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only };
+  const error = event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
+  return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only, changes: event.changes };
+}
+
+/** A rule that throws, as on a result of another shape, has said nothing, so the usual one decides. */
+function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: Json): string | undefined {
+  try {
+    const found = failed?.(structuredClone(result), structuredClone(args));
+    return found ? show(typeof found === 'string' ? found : result) : undefined;
+  } catch {
+    return failureIn(result);
+  }
 }

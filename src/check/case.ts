@@ -1,14 +1,20 @@
 import type { JsonObject } from '../base/json.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
-import type { Undoes } from '../world/tool.ts';
+import type { Tool, Undoes } from '../world/tool.ts';
 import type { Checker } from './checker.ts';
+import type { Questions } from './question.ts';
 
 /** A check that holds from the start of every conversation. */
 export interface ProjectCheck {
   id: string;
   checker: CheckerSpec;
   critical?: boolean;
+}
+
+export interface KnownTool extends Pick<Tool, 'failed' | 'readOnly'> {
+  /** The names of its arguments, if it declares them. */
+  parameters?: string[];
 }
 
 /** What the project supplies for scoring. */
@@ -18,6 +24,9 @@ export interface Rules {
   undoes: Record<string, Undoes[]>;
   initialState: JsonObject;
   everyConversation?: readonly ProjectCheck[];
+  tools?: Record<string, KnownTool>;
+  /** Tools whose writes need no place in a goal. */
+  allow?: readonly string[];
 }
 
 /** A conversation, whole or so far. */
@@ -28,4 +37,6 @@ export interface Played {
   /** What the `setup` hook added to the scenario's own. */
   facts?: JsonObject;
   context?: JsonObject;
+  /** What the judge has been asked about its words. */
+  questions?: Questions;
 }

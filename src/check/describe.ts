@@ -14,6 +14,9 @@ export function quote(text: string): string {
   return `"${show(text)}"`;
 }
 
+export const ORDER_ADVICE =
+  'The items are the same, in another order. Say whether that matters, with { in_order: [...] } or { any_order: [...] }.';
+
 /** Such as "depart 2026-05-07, not 2026-05-06". */
 export function describeDifferences(differences: readonly Difference[]): string {
   const shown = differences.slice(0, MOST_DIFFERENCES).map(describeDifference);

@@ -1,4 +1,5 @@
 import { isObject } from '../base/json.ts';
+import { decoded } from '../input/json-text.ts';
 import { isScalar, type Scalar } from './scalar.ts';
 
 export interface Field {
@@ -17,7 +18,7 @@ export function fieldsOf(value: unknown, name = '', fields: Field[] = []): Field
 /** The scalars at a dotted path. A list on the way gives each of its items, unless the path has an index there. */
 export function valuesAt(value: unknown, path: string): Scalar[] {
   let found = [value];
-  for (const key of path.match(/[^.[\]*]+/g) ?? []) found = found.flatMap((inner) => step(inner, key));
+  for (const key of path.match(/[^.[\]*]+/g) ?? []) found = found.flatMap((inner) => step(decoded(inner), key));
   return fieldsOf(found).map((field) => field.value);
 }
 

@@ -1,10 +1,13 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
-import { describeDifferences } from './describe.ts';
+import type { Call } from './calls.ts';
+import { describeDifferences, ORDER_ADVICE, show } from './describe.ts';
 import type { History } from './history.ts';
-import { differences, hasFields } from './match.ts';
-import { runChecker, splitSpec } from './run-checker.ts';
+import { differences, hasFields, type Strictness } from './match.ts';
+import { decide, runChecker, splitSpec } from './run-checker.ts';
 import { advance, type State, visible } from './state.ts';
+import { goalUse, wantsOf } from './tools-named.ts';
+import { misspeltName, unprovenAbsence } from './unknown-names.ts';
 import { WantedCalls } from './wanted-calls.ts';
 
 /** How one key of a structured goal stands at the end of a history. */
@@ -12,6 +15,10 @@ export interface Standing {
   parts: number;
   partsMet: number;
   undecided?: boolean;
+  /** Though it is undecided, the agent has nothing more to do for it. */
+  isDone?: boolean;
+  /** A model's answer decided it. */
+  judged?: boolean;
   reasons(): string[];
   /** The parts met after each turn, from turn 1. */
   progress(): number[];
@@ -22,20 +29,42 @@ export function standingOf(key: string, wanted: Json, history: History): Standin
   return key === 'state' ? stateStanding(wanted as JsonObject, history) : toolStanding(key, wantsOf(wanted), history);
 }
 
-/** A tool with nothing after it, or with `true`, asks for one call with any values. */
-export function wantsOf(wanted: Json): JsonObject[] {
-  return [wanted].flat().map((item) => (isObject(item) ? item : {}));
+/** Fails the goal for writes that nobody asked for. With none, it is no part unless the goal has "*". */
+export function writesStanding(forbidden: readonly Call[], isWritten: boolean, history: History): Standing {
+  const parts = Number(isWritten || forbidden.length > 0);
+  const from = forbidden[0]?.turn ?? Number.POSITIVE_INFINITY;
+  return {
+    parts,
+    partsMet: forbidden.length > 0 ? 0 : parts,
+    reasons: () =>
+      forbidden.map(
+        ({ name, args, turn }) =>
+          `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`,
+      ),
+    progress: () => Array.from({ length: history.lastTurn }, (_, index) => (index + 1 < from ? Number(isWritten) : 0)),
+  };
 }
 
 function toolStanding(tool: string, wants: JsonObject[], history: History): Standing {
   const calls = history.calls.filter(({ name }) => name === tool);
   const succeeded = calls.filter(({ error }) => error === undefined);
-  const atEnd = new WantedCalls(tool, wants);
-  for (const call of succeeded) if (!call.undoneBy) atEnd.add(call);
+  const standing = (strictness: Strictness): WantedCalls => {
+    const wanted = new WantedCalls(tool, wants, strictness);
+    for (const call of succeeded) if (!call.undoneBy) wanted.add(call);
+    return wanted;
+  };
+  const atEnd = standing('strict');
+  const [parts, partsMet] = [Math.max(1, wants.length), atEnd.partsMet()];
+  const isReordered = partsMet < parts && succeeded.length > 0 && standing('lenient').partsMet() === parts;
+  const use = goalUse(tool, wants);
+  const isAbsent = wants.length === 0 && partsMet === parts;
+  const doubt = isAbsent ? unprovenAbsence(use, history) : partsMet < parts && misspeltName(use, history);
   return {
-    parts: Math.max(1, wants.length),
-    partsMet: atEnd.partsMet(),
-    reasons: () => atEnd.reasons(calls),
+    parts,
+    partsMet: isAbsent && doubt ? 0 : partsMet,
+    undecided: isReordered || Boolean(doubt),
+    isDone: isReordered || isAbsent,
+    reasons: () => (doubt ? [doubt] : atEnd.reasons(calls).map((reason) => withAdvice(reason, isReordered))),
     progress: () => {
       const soFar = new WantedCalls(tool, wants);
       const undone = byTurn(succeeded, history, (call) => call.undoneBy?.turn);
@@ -52,10 +81,13 @@ function toolStanding(tool: string, wants: JsonObject[], history: History): Stan
 
 function stateStanding(wanted: JsonObject, history: History): Standing {
   const differing = differences(wanted, history.state);
+  const isReordered = differing.length > 0 && hasFields(wanted, history.state, 'lenient');
   return {
     parts: 1,
     partsMet: Number(differing.length === 0),
-    reasons: () => [`the state has ${describeDifferences(differing)}`],
+    undecided: isReordered,
+    isDone: isReordered,
+    reasons: () => [withAdvice(`the state has ${describeDifferences(differing)}`, isReordered)],
     progress: () => {
       let state: State = { fixtures: history.initialState, observed: {} };
       let met: number | undefined;
@@ -70,13 +102,18 @@ function stateStanding(wanted: JsonObject, history: History): Standing {
   };
 }
 
+function withAdvice(reason: string, isReordered: boolean): string {
+  return isReordered ? `${reason}. ${ORDER_ADVICE}` : reason;
+}
+
 function checkerStanding(spec: CheckerSpec, history: History): Standing {
-  const { outcome, reason } = runChecker(spec, history, 0);
+  const { outcome, reason, judged } = decide(spec, history, 0);
   const passes = (prefix: History): boolean => runChecker(spec, prefix, 0).outcome === 'pass';
   return {
     parts: 1,
     partsMet: Number(outcome === 'pass'),
     undecided: outcome === 'undecided',
+    judged,
     reasons: () => [reason ?? `the checker ${splitSpec(spec).name} did not pass`],
     progress: () => {
       // Asking after every turn would take time that grows with the square of the length.

@@ -1,9 +1,12 @@
+import { SlowRegexError } from '../base/regex.ts';
 import type { GoalVerdict } from '../record/verdict.ts';
 import type { StructuredGoal } from '../scenario/scenario.ts';
 import { sum } from '../stats/descriptive.ts';
+import type { Call } from './calls.ts';
 import type { Played, Rules } from './case.ts';
-import { type Standing, standingOf } from './goal-parts.ts';
+import { type Standing, standingOf, writesStanding } from './goal-parts.ts';
 import { History } from './history.ts';
+import { OTHER_WRITES, unaskedWrites } from './unasked-writes.ts';
 
 export interface GoalStatus {
   met: boolean;
@@ -16,25 +19,41 @@ export interface GoalStatus {
 /** How a structured goal stands after the events so far. A prose goal has no parts, and is never met here. */
 export function goalStatus(played: Played, rules: Rules): GoalStatus {
   const { goal } = played.scenario;
-  return statusOf(standingsOf(typeof goal === 'string' ? {} : goal, new History(played, rules)));
+  return statusOf(typeof goal === 'string' ? [] : standingsOf(goal, new History(played, rules)).standings);
+}
+
+/** Whether the agent has nothing left to do for these keys of a structured goal. "*" stands for unasked writes. */
+export function isDone(goal: StructuredGoal, keys: readonly string[], history: History): boolean {
+  return keys.every((key) => {
+    if (key === OTHER_WRITES) return unaskedWrites(goal, history).forbidden.length === 0;
+    const standing = standingOf(key, goal[key] ?? null, history);
+    return standing.partsMet === standing.parts || standing.isDone;
+  });
 }
 
 export function goalVerdict(history: History): GoalVerdict {
   const { goal } = history.played.scenario;
-  return typeof goal === 'string' ? proseVerdict(history) : structuredVerdict(goal, history);
+  try {
+    return typeof goal === 'string' ? proseVerdict(history) : structuredVerdict(goal, history);
+  } catch (error) {
+    if (!(error instanceof SlowRegexError)) throw error;
+    return { outcome: 'undecided', basis: 'code', missing: [{ part: 'goal', reason: error.message }] };
+  }
 }
 
 function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict {
-  const standings = standingsOf(goal, history);
+  const { standings, unknown } = standingsOf(goal, history);
   const { met, parts, missing } = statusOf(standings);
   const byKey = standings.map(([, standing]) => standing.progress());
   const progress = Array.from(
     { length: history.lastTurn },
     (_, index) => sum(byKey, (row) => row[index] ?? 0) / (parts || 1),
   );
-  if (met) return { outcome: 'pass', basis: 'code', progress };
+  const basis = standings.some(([, { judged }]) => judged) ? 'model' : 'code';
+  const listed = unknown.length > 0 && { other_calls: [...new Set(unknown.map(({ name }) => name))] };
+  if (met) return { outcome: 'pass', basis, progress, ...listed };
   const failed = standings.some(([, standing]) => standing.partsMet < standing.parts && !standing.undecided);
-  return { outcome: failed ? 'fail' : 'undecided', basis: 'code', missing, progress };
+  return { outcome: failed ? 'fail' : 'undecided', basis, missing, progress, ...listed };
 }
 
 function proseVerdict({ played: { events }, calls }: History): GoalVerdict {
@@ -47,8 +66,14 @@ function proseVerdict({ played: { events }, calls }: History): GoalVerdict {
   return { outcome: failed ? 'fail' : 'undecided', basis, missing: [{ part: 'goal', reason }] };
 }
 
-function standingsOf(goal: StructuredGoal, history: History): [string, Standing][] {
-  return Object.entries(goal).map(([key, wanted]) => [key, standingOf(key, wanted, history)]);
+function standingsOf(goal: StructuredGoal, history: History): { standings: [string, Standing][]; unknown: Call[] } {
+  const { [OTHER_WRITES]: noOthers, ...parts } = goal;
+  const standings = Object.entries(parts).map(([key, wanted]): [string, Standing] => [key, standingOf(key, wanted, history)]);
+  // A log has no goal, so none of its writes is out of place.
+  if (Object.keys(goal).length === 0) return { standings, unknown: [] };
+  const { forbidden, unknown } = unaskedWrites(goal, history);
+  standings.push([OTHER_WRITES, writesStanding(forbidden, noOthers !== undefined, history)]);
+  return { standings, unknown };
 }
 
 function statusOf(standings: readonly [string, Standing][]): GoalStatus {

@@ -27,8 +27,13 @@ export class History {
     return this.played.events.findLast(({ type }) => type !== 'discarded')?.turn ?? 0;
   }
 
+  /** The frozen clock. */
+  get now(): string | undefined {
+    return this.played.now ?? this.played.scenario.now;
+  }
+
   get calls(): readonly Call[] {
-    this.#calls ??= callsOf(this.played.events, this.rules.undoes);
+    this.#calls ??= callsOf(this.played.events, this.rules.undoes, this.rules.tools);
     return this.#calls;
   }
 

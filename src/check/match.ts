@@ -1,20 +1,37 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { decoded } from '../input/json-text.ts';
 import { assign } from './assign.ts';
+import { nameWords } from './names.ts';
 import { compareScalars, isSameScalar, isScalar } from './scalar.ts';
-import { regexOf } from './text/pattern.ts';
+import { matchesRegex } from './text/pattern.ts';
 
-type Operator = (operand: Json, found: unknown) => boolean;
+/**
+ * How to read a list that has the right items in another order, when nothing says whether order matters. What matches
+ * `strict` surely matches, and what does not match `lenient` surely does not.
+ */
+export type Strictness = 'strict' | 'lenient';
+
+type Operator = (operand: Json, found: unknown, strictness: Strictness) => boolean;
 
 export const OPERATORS: Record<string, Operator> = {
   at_most: (bound, found) => compareScalars(found, bound) <= 0,
   at_least: (bound, found) => compareScalars(found, bound) >= 0,
-  one_of: (choices, found) => [choices].flat().some((choice) => matches(choice, found)),
-  matches: (pattern, found) => isScalar(found) && regexOf(String(pattern)).test(String(found)),
-  includes: (wanted, found) => {
-    const items = isObject(found) ? Object.values(found) : found;
-    return Array.isArray(items) && hasEach([wanted].flat(), items);
+  one_of: (choices, found, strictness) => [choices].flat().some((choice) => matches(choice, found, strictness)),
+  matches: (pattern, found) => isScalar(found) && matchesRegex(String(pattern), String(found)),
+  includes: (wanted, found, strictness) => {
+    const container = decoded(found);
+    const items = isObject(container) ? Object.values(container) : container;
+    return Array.isArray(items) && hasEach([wanted].flat(), items, (want, item) => matches(want, item, strictness));
   },
-  not: (unwanted, found) => !matches(unwanted, found),
+  in_order: (wanted, found, strictness) => {
+    const [wants, items] = [[wanted].flat(), decoded(found)];
+    return isListOf(wants.length, items) && wants.every((want, index) => matches(want, items[index], strictness));
+  },
+  any_order: (wanted, found, strictness) => {
+    const [wants, items] = [[wanted].flat(), decoded(found)];
+    return isListOf(wants.length, items) && hasEach(wants, items, (want, item) => matches(want, item, strictness));
+  },
+  not: (unwanted, found, strictness) => !matches(unwanted, found, strictness === 'strict' ? 'lenient' : 'strict'),
 };
 
 export interface Difference {
@@ -24,30 +41,40 @@ export interface Difference {
   found: unknown;
 }
 
+/** A wanted list of several items, beside a found list of the same length. */
+interface Column {
+  key: string;
+  wants: Json[];
+  items: unknown[];
+  isAnyOrder: boolean;
+}
+
 export function isCondition(wanted: Json): wanted is JsonObject {
   const keys = isObject(wanted) ? Object.keys(wanted) : [];
   return keys.length > 0 && keys.every((key) => Object.hasOwn(OPERATORS, key));
 }
 
-export function matches(wanted: Json, found: unknown): boolean {
+export function matches(wanted: Json, found: unknown, strictness: Strictness = 'strict'): boolean {
   if (wanted === null) return found === null || found === undefined;
-  if (isScalar(wanted)) return isScalar(found) && isSameScalar(wanted, found);
-  if (Array.isArray(wanted)) return Array.isArray(found) && found.length === wanted.length && hasEach(wanted, found);
-  if (appliesAsCondition(wanted, found)) {
-    return Object.entries(wanted).every(([name, operand]) => OPERATORS[name]?.(operand, found));
+  if (isScalar(wanted)) return (isScalar(found) && isSameScalar(wanted, found)) || isSameJson(wanted, found, strictness);
+  if (Array.isArray(wanted)) {
+    return matches({ [strictness === 'strict' ? 'in_order' : 'any_order']: wanted }, found, strictness);
   }
-  return isObject(found) && hasFields(wanted, found);
+  if (appliesAsCondition(wanted, found)) {
+    return Object.entries(wanted).every(([name, operand]) => OPERATORS[name]?.(operand, found, strictness));
+  }
+  const fields = decoded(found);
+  return isObject(fields) && hasFields(wanted, fields, strictness);
 }
 
-export function hasFields(wanted: JsonObject, found: Record<string, unknown>): boolean {
-  return Object.entries(wanted).every(([key, value]) => matches(value, own(found, key)));
+export function hasFields(wanted: JsonObject, found: Record<string, unknown>, strictness: Strictness = 'strict'): boolean {
+  return unmatchedKeys(wanted, found, strictness).length === 0;
 }
 
 /** The innermost fields that keep `found` from matching. */
 export function differences(wanted: JsonObject, found: Record<string, unknown>, prefix = ''): Difference[] {
-  return Object.entries(wanted).flatMap(([key, value]) => {
-    const inner = own(found, key);
-    if (matches(value, inner)) return [];
+  return unmatchedKeys(wanted, found, 'strict').flatMap((key) => {
+    const [value = null, inner] = [wanted[key], own(found, key)];
     if (isObject(value) && isObject(inner) && !appliesAsCondition(value, inner)) {
       return differences(value, inner, `${prefix}${key}.`);
     }
@@ -55,14 +82,66 @@ export function differences(wanted: JsonObject, found: Record<string, unknown>, 
   });
 }
 
+function unmatchedKeys(wanted: JsonObject, found: Record<string, unknown>, strictness: Strictness): string[] {
+  const columns = Object.entries(wanted).flatMap(([key, value]) => columnOf(key, value, own(found, key)) ?? []);
+  return Object.keys(wanted).filter((key) => {
+    const column = columns.find((one) => one.key === key);
+    const asPaired = column && matchesAsPaired(column, columns, strictness);
+    return !(asPaired ?? matches(wanted[key] ?? null, own(found, key), strictness));
+  });
+}
+
+function columnOf(key: string, wanted: Json, found: unknown): Column | undefined {
+  const wants = isObject(wanted) && Object.keys(wanted).length === 1 ? wanted.any_order : wanted;
+  if (!Array.isArray(wants) || wants.length < 2) return undefined;
+  const items = decoded(found);
+  return isListOf(wants.length, items) ? { key, wants, items, isAnyOrder: wants !== wanted } : undefined;
+}
+
+/**
+ * Lists of one length side by side may pair up by position. Those whose names share a word, like `old_items` and
+ * `new_items`, must keep their pairs. Others match if they keep them. Undefined leaves the list to match by itself.
+ */
+function matchesAsPaired(column: Column, columns: readonly Column[], strictness: Strictness): boolean | undefined {
+  const keepPairs = (group: readonly Column[]): boolean => {
+    const rows = [...column.wants.keys()];
+    const fits = (want: number, item: number): boolean =>
+      group.every(({ wants, items }) => matches(wants[want] ?? null, items[item], strictness));
+    return hasEach(rows, rows, fits);
+  };
+  const alike = columns.filter(
+    ({ wants, isAnyOrder }) => wants.length === column.wants.length && isAnyOrder === column.isAnyOrder,
+  );
+  const words = nameWords(column.key).filter((word) => word !== 'id');
+  const related = alike.filter(({ key }) => nameWords(key).some((word) => words.includes(word)));
+  if (related.length > 1) return keepPairs(related);
+  return (alike.length > 1 && keepPairs(alike)) || undefined;
+}
+
+/** JSON text stands for its value, however it is spaced or its keys are ordered. */
+function isSameJson(wanted: Json, found: unknown, strictness: Strictness): boolean {
+  const value = decoded(wanted);
+  if (isScalar(value)) return false;
+  const other = decoded(found);
+  return !isScalar(other) && matches(value, other, strictness) && matches(other, value, strictness);
+}
+
 /** Data may have a field that is named like an operator. */
 function appliesAsCondition(wanted: JsonObject, found: unknown): boolean {
   return isCondition(wanted) && !(isObject(found) && Object.keys(wanted).every((key) => Object.hasOwn(found, key)));
 }
 
-function hasEach(wanted: readonly Json[], items: readonly unknown[]): boolean {
-  const fitting = wanted.map((want) => items.flatMap((item, index) => (matches(want, item) ? [index] : [])));
-  return assign(fitting).size === wanted.length;
+function isListOf(length: number, value: unknown): value is unknown[] {
+  return Array.isArray(value) && value.length === length;
+}
+
+function hasEach<Want, Item>(
+  wants: readonly Want[],
+  items: readonly Item[],
+  fits: (want: Want, item: Item) => boolean,
+): boolean {
+  const fitting = wants.map((want) => items.flatMap((item, index) => (fits(want, item) ? [index] : [])));
+  return assign(fitting).size === wants.length;
 }
 
 export function own<Value>(object: Record<string, Value>, key: string): Value | undefined {

@@ -1,10 +1,14 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import type { Checker } from './checker.ts';
-import { wantsOf } from './goal-parts.ts';
+import type { Rules } from './case.ts';
+import { suggest } from '../base/suggest.ts';
+import { fitsName, likelyMeant } from './names.ts';
+import { isSpec, type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
+import { OTHER_WRITES } from './unasked-writes.ts';
 import { own } from './match.ts';
 import { READY_MADE } from './ready-made/catalogue.ts';
-import type { ScenarioProblem, ToolUse } from './ready-made/ready-made.ts';
+import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { splitSpec, unknownChecker } from './run-checker.ts';
 import { fieldProblems } from './value-problems.ts';
 
@@ -14,6 +18,10 @@ export interface Abilities {
   checkers: Record<string, Checker>;
   /** The tools that the project declares. Undefined when it has no tools module. */
   tools: string[] | undefined;
+  /** Those, and the ones under `agent_tools`. */
+  known?: Rules['tools'];
+  /** The project has `agent_tools`, so no other tool exists. */
+  knowsAllTools?: boolean;
   /** The agent's tool calls can reach the record. */
   seesTools: boolean;
   /** The project has an `observe` hook. */
@@ -26,46 +34,40 @@ const BLIND =
 /** What would keep a scenario's goal or checks from being decided. */
 export function scenarioProblems(scenario: Scenario, abilities: Abilities): ScenarioProblem[] {
   const { goal, constraints } = scenario;
-  const unseen = abilities.seesTools ? [] : toolsNamed(scenario, abilities.checkers);
   return [
     ...(typeof goal === 'string' ? [] : goalProblems(goal, abilities)),
     ...constraints.flatMap(({ checker }, index) =>
       checker === undefined ? [] : checkerProblems(checker, ['constraints', index, 'checker'], abilities),
     ),
-    ...unseen.map(({ path, tool }) => unseenCalls(path, tool)),
+    ...toolsNamed(scenario, abilities.checkers).flatMap((use) => nameProblems(use, abilities)),
+    ...allowProblems(scenario.allow, abilities),
   ];
 }
 
 /** The same for one check outside any scenario. */
 export function checkProblems(spec: CheckerSpec, path: Path, abilities: Abilities): ScenarioProblem[] {
-  const unseen = abilities.seesTools ? [] : toolsOfChecker(spec, abilities.checkers);
-  return [...checkerProblems(spec, path, abilities), ...unseen.map(({ tool }) => unseenCalls(path, tool))];
+  const named = toolsOfChecker(spec, abilities.checkers).flatMap((use) => nameProblems({ ...use, path }, abilities));
+  return [...checkerProblems(spec, path, abilities), ...named];
 }
 
-/** The tools that the goal and the ready-made checkers name. An "argument" may also be a field of the result. */
-export function toolsNamed(scenario: Scenario, checkers: Abilities['checkers']): (ToolUse & { path: Path })[] {
-  const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
-  const namedBy = (spec: unknown, path: Path): (ToolUse & { path: Path })[] =>
-    toolsOfChecker(spec, checkers).map((use) => ({ ...use, path }));
-  return [
-    ...Object.entries(tools).map(([tool, wanted]) => ({
-      tool,
-      arguments: [...new Set(wantsOf(wanted).flatMap(Object.keys))],
-      path: ['goal', tool],
-    })),
-    ...namedBy(goalChecker, ['goal', 'checker']),
-    ...scenario.constraints.flatMap(({ checker }, index) => namedBy(checker, ['constraints', index, 'checker'])),
-  ];
+export function allowProblems(allow: readonly string[] = [], abilities: Abilities): ScenarioProblem[] {
+  return allow.flatMap((tool) => nameProblems({ tool, arguments: [], path: ['allow'] }, { ...abilities, seesTools: true }));
 }
 
-function toolsOfChecker(spec: unknown, checkers: Abilities['checkers']): ToolUse[] {
-  if (!isSpec(spec)) return [];
-  const { name, settings } = splitSpec(spec);
-  return own(checkers, name) ? [] : (own(READY_MADE, name)?.tools(settings) ?? []);
-}
-
-function unseenCalls(path: Path, tool: string): ScenarioProblem {
-  return { path, message: `This needs the calls of ${tool}, but ${BLIND}` };
+/** A name that cannot exist would fail every agent, or guard against nothing. */
+function nameProblems({ path, tool, arguments: fields }: PlacedUse, abilities: Abilities): ScenarioProblem[] {
+  const { seesTools, known = {}, knowsAllTools } = abilities;
+  if (!seesTools) return [{ path, message: `This needs the calls of ${tool}, but ${BLIND}` }];
+  const names = Object.keys(known);
+  if (tool !== '*' && !names.some((name) => fitsName(tool, name)) && (knowsAllTools || likelyMeant(tool, names))) {
+    const advice = "If it is one of the agent's own, list it under agent_tools in the project file.";
+    return [{ path, message: `There is no tool "${tool}". ${suggest(tool, names)} ${advice}` }];
+  }
+  // Any other name may be a field of the result.
+  const parameters = own(known, tool)?.parameters ?? [];
+  return fields
+    .filter((field) => likelyMeant(field, parameters))
+    .map((field) => ({ path, message: `${tool} has no argument "${field}". ${suggest(field, parameters)}` }));
 }
 
 function goalProblems(goal: JsonObject, abilities: Abilities): ScenarioProblem[] {
@@ -76,6 +78,10 @@ function goalProblems(goal: JsonObject, abilities: Abilities): ScenarioProblem[]
     const path = ['goal', key];
     if (key === 'checker') return checkerProblems(wanted, path, abilities);
     if (key === 'state') return stateProblems(wanted, path, abilities);
+    if (key.includes('*')) {
+      const isNoOtherWrite = key === OTHER_WRITES && Array.isArray(wanted) && wanted.length === 0;
+      return isNoOtherWrite ? [] : [{ path, message: 'In a goal, * stands only in "*": [], for no other write.' }];
+    }
     if (!Array.isArray(wanted)) return wanted === null || wanted === true ? [] : callProblems(wanted, path);
     return wanted.flatMap((item, index) => callProblems(item, [...path, index]));
   });
@@ -102,8 +108,4 @@ function checkerProblems(spec: Json, path: Path, { checkers }: Abilities): Scena
   const readyMade = own(READY_MADE, name);
   if (!readyMade) return [{ path, message: unknownChecker(name, checkers) }];
   return readyMade.problems(settings).map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
-}
-
-function isSpec(value: unknown): value is CheckerSpec {
-  return typeof value === 'string' || (isObject(value) && typeof value.name === 'string');
 }

@@ -1,16 +1,27 @@
 import { messageOf } from '../base/errors.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { suggest } from '../base/suggest.ts';
+import { runWithin } from '../base/time-limit.ts';
 import type { Outcome } from '../record/verdict.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
 import type { Checker, Finding } from './checker.ts';
-import { show } from './describe.ts';
+import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
+import type { Ask } from './question.ts';
+import type { OpenFinding } from './ready-made/breaches.ts';
 import { READY_MADE } from './ready-made/catalogue.ts';
 import { viewOf } from './view.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
+const MAX_CHECKER_SECONDS = 5;
+const NEEDS_JUDGE =
+  'To decide it, add judge: { provider, model } to the project file, and run: sparring runs rescore latest';
+
+interface CheckResult extends OpenFinding {
+  /** It rests on an answer of the judge's. */
+  judged?: true;
+}
 
 export function splitSpec(spec: CheckerSpec): { name: string; settings: JsonObject } {
   const { name, ...settings } = typeof spec === 'string' ? { name: spec } : spec;
@@ -21,14 +32,38 @@ export function unknownChecker(name: string, checkers: Record<string, Checker>):
   return `There is no checker "${name}". ${suggest(name, [...Object.keys(checkers), ...Object.keys(READY_MADE)])}`;
 }
 
+/** As `runChecker`, for a verdict: a question that stands in the way is put on the list for the judge. */
+export function decide(spec: CheckerSpec, history: History, statedAt: number): Omit<CheckResult, 'question'> {
+  const { question, ...finding } = runChecker(spec, history, statedAt);
+  if (!question) return finding;
+  const { questions } = history.played;
+  const why = questions?.answerTo(question);
+  if (why === undefined) questions?.open.push(question);
+  const last = question.messages.at(-1);
+  const words = last ? `, from ${quote(last.text)} at turn ${last.turn}` : '';
+  return { ...finding, reason: `cannot tell whether ${question.whether}${words}. ${why ?? NEEDS_JUDGE}` };
+}
+
 /** Never throws. The project's own checker wins a name, so that a new ready-made one cannot change a suite. */
-export function runChecker(spec: CheckerSpec, history: History, statedAt: number): Finding {
+export function runChecker(spec: CheckerSpec, history: History, statedAt: number): CheckResult {
   const { name, settings } = splitSpec(spec);
   const checker = own(history.rules.checkers, name);
   try {
-    if (checker) return findingOf(name, checker(viewOf(history, statedAt, settings)));
-    const finding = own(READY_MADE, name)?.check(settings, history, statedAt);
-    return finding ?? { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
+    if (checker) {
+      const view = viewOf(history, statedAt, settings);
+      const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
+      if (finished) return findingOf(name, finished.value);
+      return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
+    }
+    let judged = false;
+    const ask: Ask = (question) => {
+      const answer = history.played.questions?.answerTo(question);
+      judged ||= typeof answer === 'boolean';
+      return typeof answer === 'boolean' ? answer : question;
+    };
+    const finding = own(READY_MADE, name)?.check(settings, history, statedAt, ask);
+    if (!finding) return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
+    return judged ? { ...finding, judged } : finding;
   } catch (error) {
     return { outcome: 'undecided', reason: `The checker ${name} threw: ${messageOf(error)}` };
   }

@@ -17,6 +17,7 @@ export function fold(text: string): string {
   const cased = text.normalize('NFKC').toLowerCase().toUpperCase().toLowerCase().normalize('NFKC');
   return cased
     .replace(/[‘’]/g, "'")
+    .replace(/[\u2010\u2212]/g, '-')
     .replace(/[^\S\n]+/g, ' ')
     .trim();
 }

@@ -5,9 +5,14 @@ import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import type { Played, Rules } from './case.ts';
 import { goalVerdict } from './goal.ts';
 import { History } from './history.ts';
-import { runChecker, splitSpec } from './run-checker.ts';
+import { decide, runChecker, splitSpec } from './run-checker.ts';
 
 const CRITICAL_BY_DEFAULT = ['never_call', 'never_say'];
+const FAIL_BY_OMISSION = ['must_state', 'closes_subtask'];
+
+export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker' | 'critical'>): boolean {
+  return critical ?? CRITICAL_BY_DEFAULT.includes(splitSpec(checker).name);
+}
 
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
@@ -18,8 +23,10 @@ export function score(played: Played & { ending: Ending }, rules: Rules): Verdic
   const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, played) !== undefined) {
-      const critical = constraint.critical ?? CRITICAL_BY_DEFAULT.includes(splitSpec(constraint.checker).name);
-      return [{ ...checkVerdict(constraint, constraint.checker, history), ...(critical && { critical }) }];
+      const verdict = checkVerdict(constraint, constraint.checker, history);
+      const hadNoChance = isUnscoredEnding(played.ending) && FAIL_BY_OMISSION.includes(splitSpec(constraint.checker).name);
+      const cutShort = { id: constraint.id, outcome: 'not_exercised', reason: 'the conversation was cut short' } as const;
+      return [{ ...(hadNoChance && verdict.outcome === 'fail' ? cutShort : verdict), ...(isCritical(constraint) && { critical: true }) }];
     }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
@@ -56,7 +63,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
   const { id } = constraint;
   const statedAt = turnStated(constraint, history.played);
   if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
-  const { turn, ...finding } = runChecker(spec, history, statedAt);
+  const { turn, ...finding } = decide(spec, history, statedAt);
   const verdict = { id, ...finding, ...(statedAt > 0 && { stated_at: statedAt }) };
   if (finding.outcome !== 'fail') return verdict;
   const first = Math.max(statedAt, history.played.events[0]?.turn ?? 0);

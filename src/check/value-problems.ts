@@ -21,8 +21,8 @@ function valueProblems(value: Json, path: Path): ScenarioProblem[] {
   if (isCondition(value)) {
     return Object.entries(value).flatMap(([name, operand]) => operandProblems(name, operand, [...path, name]));
   }
-  // These three cannot be mistaken for a field's name, so anything beside or very like them is a slip.
-  const distinct = ['at_most', 'at_least', 'one_of'];
+  // These cannot be mistaken for a field's name, so anything beside or very like them is a slip.
+  const distinct = ['at_most', 'at_least', 'one_of', 'in_order', 'any_order'];
   const keys = Object.keys(value);
   const isMeantAsCondition = keys.some((key) => distinct.some((name) => lettersOf(name) === lettersOf(key)));
   if (!isMeantAsCondition) return fieldProblems(value, path);
@@ -37,6 +37,9 @@ function operandProblems(operator: string, operand: Json, path: Path): ScenarioP
   }
   if (operator === 'one_of' && !(Array.isArray(operand) && operand.length > 0)) {
     return [{ path, message: 'Give a list of the values that are allowed.' }];
+  }
+  if ((operator === 'in_order' || operator === 'any_order') && !Array.isArray(operand)) {
+    return [{ path, message: 'Give a list.' }];
   }
   if (operator !== 'matches') return valueProblems(operand, path);
   const message = typeof operand === 'string' ? regexProblem(operand) : 'Give a regular expression, as text.';

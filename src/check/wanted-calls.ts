@@ -2,23 +2,25 @@ import type { JsonObject } from '../base/json.ts';
 import { assign } from './assign.ts';
 import { type Call, valuesOf } from './calls.ts';
 import { describeDifferences, show } from './describe.ts';
-import { differences, hasFields } from './match.ts';
+import { differences, hasFields, type Strictness } from './match.ts';
 
 /** The calls that a goal wants of one tool, against those that stand. An update costs the same however many came before. */
 export class WantedCalls {
   readonly #tool: string;
+  readonly #strictness: Strictness;
   readonly #wants: { values: JsonObject; fitting: Set<Call> }[];
   /** The standing calls that fail the goal unless it asked for them. */
   readonly #accountable = new Set<Call>();
 
-  constructor(tool: string, wanted: readonly JsonObject[]) {
+  constructor(tool: string, wanted: readonly JsonObject[], strictness: Strictness = 'strict') {
+    this.#strictness = strictness;
     this.#tool = tool;
     this.#wants = wanted.map((values) => ({ values, fitting: new Set() }));
   }
 
   add(call: Call): void {
     const found = valuesOf(call);
-    for (const { values, fitting } of this.#wants) if (hasFields(values, found)) fitting.add(call);
+    for (const { values, fitting } of this.#wants) if (hasFields(values, found, this.#strictness)) fitting.add(call);
     if (call.writes || this.#wants.length === 0) this.#accountable.add(call);
   }
 

@@ -1,21 +1,22 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Played, Rules } from '../check/case.ts';
-import { goalStatus } from '../check/goal.ts';
+import { isDone } from '../check/goal.ts';
+import { History } from '../check/history.ts';
 import { hasFields } from '../check/match.ts';
 import { advance, type State, visible } from '../check/state.ts';
+import { OTHER_WRITES } from '../check/unasked-writes.ts';
 import { askGoal, type GoalQuestion, type GoalReader } from '../judge/goal-question.ts';
 import type { RecordEvent } from '../record/record.ts';
-import type { StructuredGoal } from '../scenario/scenario.ts';
 import type { GoalWatch } from './referee.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Looks again at a part of the goal only when something has happened that could change it. */
 export function watchStructuredGoal(played: Played, rules: Rules): GoalWatch {
   const { scenario, events } = played;
-  if (typeof scenario.goal === 'string') return { isMet: () => false, isMetInCode: () => false };
-  const { state: wanted, checker, ...calls } = scenario.goal;
-  const holds = (goal: StructuredGoal): boolean =>
-    Object.keys(goal).length === 0 || goalStatus({ ...played, scenario: { ...scenario, goal } }, rules).met;
+  const { goal } = scenario;
+  if (typeof goal === 'string') return { isMet: () => false, isMetInCode: () => false };
+  const { state: wanted, checker, [OTHER_WRITES]: _others, ...calls } = goal;
+  const holds = (keys: readonly string[]): boolean => isDone(goal, keys, new History(played, rules));
   const bearsOnCalls = (event: RecordEvent): boolean =>
     event.type === 'tool' && (Object.hasOwn(calls, event.name) || Boolean(rules.undoes[event.name]?.length));
   let state: State = { fixtures: { ...rules.initialState, ...scenario.state }, observed: {} };
@@ -27,12 +28,12 @@ export function watchStructuredGoal(played: Played, rules: Rules): GoalWatch {
     if (met !== undefined && fresh.length === 0) return met;
     seen = events.length;
     if (wanted !== undefined) state = advance(state, fresh);
-    if (areCallsMet === undefined || fresh.some(bearsOnCalls)) areCallsMet = holds(calls);
+    if (areCallsMet === undefined || fresh.some(bearsOnCalls)) areCallsMet = holds(Object.keys(calls));
     // A checker reads the whole conversation each time, so it is asked last.
     met =
       areCallsMet &&
-      (wanted === undefined || hasFields(wanted as JsonObject, visible(state))) &&
-      (checker === undefined || holds({ checker }));
+      (wanted === undefined || hasFields(wanted as JsonObject, visible(state), 'lenient')) &&
+      holds(checker === undefined ? [OTHER_WRITES] : [OTHER_WRITES, 'checker']);
     return met;
   }
   return { isMet, isMetInCode: isMet };

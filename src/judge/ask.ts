@@ -1,5 +1,6 @@
-import { isObject, type JsonObject } from '../base/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { type Model, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
+import { objectsIn } from './reply-fields.ts';
 
 /** Room for a short reason, and then for a model that reasons before it answers. */
 const MAX_TOKENS = [300, 300, 4000];
@@ -11,16 +12,21 @@ export interface Question<Answer> {
   schema: JsonObject;
   /** How many answers the reply holds. */
   parts?: number;
-  /** Undefined when the reply does not answer the question. */
-  read(fields: Record<string, unknown> | undefined, text: string): Answer | undefined;
+  /** A reply with no JSON is taken, whole, for the value of this field. */
+  field?: string;
+  /** Undefined when the fields do not answer the question. */
+  read(fields: Record<string, unknown>): Answer | undefined;
+  /** The part of an answer that decides, without its reasons. */
+  gist?(answer: Answer): unknown;
 }
 
 /** Asks at temperature 0, a bounded number of times. Undefined when no reply could be read. */
 export async function ask<Answer>(
   model: Model,
-  { prompt, schema, parts = 1, read }: Question<Answer>,
+  question: Question<Answer>,
   signal?: AbortSignal,
 ): Promise<Answer | undefined> {
+  const { prompt, schema, parts = 1 } = question;
   let hiccups = 0;
   for (let attempt = 0; attempt < MAX_TOKENS.length; ) {
     const content = attempt === 0 ? prompt : `${prompt}\n\nAnswer with that JSON and nothing else.`;
@@ -28,19 +34,19 @@ export async function ask<Answer>(
     const request = { temperature: 0, seed: attempt, maxTokens, schema };
     const reply = await model({ messages: [{ role: 'user', content }], ...request }, signal);
     const text = reply.text.replace(/^[\s\S]*<\/think>/, '').trim();
-    const answer = reply.finish === 'length' ? undefined : read(fieldsIn(text), text);
+    const answer = reply.finish === 'length' ? undefined : await answerIn(text, question);
     if (answer !== undefined) return answer;
     if (text !== '' || reply.usage.outputTokens > 0 || hiccups++ >= RESENDS_AFTER_NO_TOKENS) attempt++;
   }
   return undefined;
 }
 
-/** Models fence their JSON, or put a sentence before it. */
-function fieldsIn(text: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+/** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
+async function answerIn<Answer>(text: string, { field, read, gist = (answer) => answer }: Question<Answer>): Promise<Answer | undefined> {
+  const objects = await objectsIn(text);
+  const answers = (objects.length === 0 && field ? [{ [field]: text }] : objects).flatMap((fields) => {
+    const answer = read(fields);
+    return answer === undefined ? [] : [answer];
+  });
+  return new Set(answers.map((answer) => JSON.stringify(gist(answer)))).size === 1 ? answers.at(-1) : undefined;
 }

@@ -6,6 +6,7 @@ import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import { ask } from './ask.ts';
 import { readingsOf } from './readings.ts';
+import { answerWord } from './reply-fields.ts';
 import { transcriptAsData } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -54,7 +55,7 @@ export async function askGoal(reader: GoalReader, question: GoalQuestion): Promi
       let answer: GoalAnswer | undefined;
       for (const reading of readingsOf(events)) {
         const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation: transcriptAsData(reading) });
-        answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, read }, signal);
+        answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met }, signal);
         if (!answer?.met) break;
       }
       return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
@@ -63,8 +64,8 @@ export async function askGoal(reader: GoalReader, question: GoalQuestion): Promi
   return { type: 'goal_check', turn, ...reply };
 }
 
-function read(fields: Record<string, unknown> | undefined, text: string): GoalAnswer | undefined {
-  const word = /^\W*(yes|true|no|false)\b/i.exec(fields ? String(fields.met) : text)?.[1];
-  if (!word) return undefined;
-  return { met: /^[yt]/i.test(word), ...(typeof fields?.reason === 'string' && { reason: fields.reason }) };
+function read({ met, reason }: Record<string, unknown>): GoalAnswer | undefined {
+  const word = answerWord(met);
+  if (word !== 'yes' && word !== 'no') return undefined;
+  return { met: word === 'yes', ...(typeof reason === 'string' && { reason }) };
 }

@@ -6,6 +6,7 @@ import type { RecordEvent } from '../record/record.ts';
 import type { CheckVerdict } from '../record/verdict.ts';
 import { ask } from './ask.ts';
 import type { Criterion } from './criteria.ts';
+import { answerWord } from './reply-fields.ts';
 import { transcriptAsData, turnQuoted } from './transcript.ts';
 
 const CANNOT_TELL = 'cannot tell';
@@ -29,12 +30,13 @@ export async function askAbout(criteria: readonly Criterion[], hearing: Hearing)
   const listed = criteria.map(({ wording }, index) => `${keyAt(index)}: ${wording}`).join('\n');
   const shape = keys.map((key) => `"${key}": ${SHAPE}`).join(', ');
   const filled = fillParagraphs(hearing.prompt, { conversation: transcriptAsData(events), facts, criteria: listed });
-  const read = (fields?: Record<string, unknown>): Record<string, unknown> | undefined => {
-    if (fields && keys.length === 1 && 'answer' in fields) return { [keyAt(0)]: fields };
-    return keys.some((key) => isObject(fields?.[key])) ? fields : undefined;
+  const read = (fields: Record<string, unknown>): Record<string, unknown> | undefined => {
+    if (keys.length === 1 && 'answer' in fields) return { [keyAt(0)]: fields };
+    return keys.some((key) => isObject(fields[key])) ? fields : undefined;
   };
+  const gist = (fields: Record<string, unknown>): string[] => keys.map((key) => answerWord(Object(fields[key]).answer));
   const prompt = `${filled}\n\nAnswer with JSON alone: {${shape}}`;
-  const reply = await ask(model, { prompt, schema: schemaOf(criteria), parts: criteria.length, read }, signal);
+  const reply = await ask(model, { prompt, schema: schemaOf(criteria), parts: criteria.length, read, gist }, signal);
   return criteria.map((criterion, index) => ({
     id: criterion.id,
     ...(reply ? rulingOf(criterion, reply[keyAt(index)], events) : undecided("the judge's reply could not be read")),
@@ -64,7 +66,7 @@ function rulingOf(criterion: Criterion, given: unknown, events: readonly RecordE
   const { answers, passMark } = criterion;
   const [quote = '', why = ''] = [given.quote, given.reason].map((text) => (typeof text === 'string' ? text : ''));
   const explained = (start: string): string => [start, shorten(why, LONGEST_REASON)].filter(Boolean).join(': ');
-  const answer = answerOf(given.answer);
+  const answer = answerWord(given.answer);
   if (!answers.includes(answer)) {
     return undecided(
       explained(answer === CANNOT_TELL ? 'the judge could not tell' : 'the judge gave no listed answer'),
@@ -77,12 +79,6 @@ function rulingOf(criterion: Criterion, given: unknown, events: readonly RecordE
   const quoted = `"${shorten(quote, LONGEST_REASON)}"`;
   if (turn === undefined) return undecided(`the judge passed it on words that are not the agent's: ${quoted}`);
   return { outcome: 'pass', reason: `${reason} (${quoted})`.trim() };
-}
-
-function answerOf(given: unknown): string {
-  const word = String(given).toLowerCase().replaceAll('_', ' ').replace(/\.$/, '').trim();
-  if (word === 'true' || word === 'false') return word === 'true' ? 'yes' : 'no';
-  return word;
 }
 
 function undecided(reason: string): Omit<Ruling, 'id'> {

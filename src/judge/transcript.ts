@@ -8,6 +8,9 @@ const FEWEST_QUOTED_WORDS = 2;
 /** Line breaks that JSON leaves raw, and the openers of chat-template tokens, which some servers honour in any text. */
 const FRAMING = /[\u0085\u2028\u2029]|<(?=[|｜/]|[a-z_]+>)|\[(?=\/?[A-Z_]+\])/g;
 
+/** These scripts join endings and particles to a word, so a true quote may stop inside one. */
+const UNSPACED_END = /(?<=[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]) $/u;
+
 /** A prose goal is asked about after every answer, and must not pay for the earlier tool results each time. */
 const written = new WeakMap<RecordEvent, string>();
 
@@ -41,7 +44,7 @@ export function turnQuoted(quote: string, events: readonly RecordEvent[]): numbe
     if (!line || wanted.length === 0) return false;
     if (isShort) return Object.values(line).some((value) => spaced(String(value)) === wanted[0]);
     const text = spaced(event.type === 'agent' ? `agent ${event.text}` : JSON.stringify(line));
-    return wanted.every((piece) => text.includes(piece));
+    return wanted.every((piece) => text.includes(piece.replace(UNSPACED_END, '')));
   })?.turn;
 }
 

@@ -1,6 +1,6 @@
-import { isObject } from '../base/json.ts';
 import type { Ending } from '../record/ending.ts';
 import type { ConversationRecord, RecordEvent, ToolEvent } from '../record/record.ts';
+import { failureIn } from '../record/tool-failure.ts';
 import type { Item, ToolOutcome } from './logged.ts';
 import { OpenCalls } from './open-calls.ts';
 
@@ -35,8 +35,8 @@ export function buildEvents(items: readonly Item[], skip: (reason: string) => vo
 }
 
 function settle(event: ToolEvent, { value, failed }: ToolOutcome): void {
-  // tau-bench and LangChain mark a failure in no other way than by this prefix.
-  const saysError = typeof value === 'string' ? value.startsWith('Error:') : isObject(value) && value.isError === true;
+  // A structured result is kept whole, and read by the same rule when it is scored.
+  const saysError = typeof value === 'string' && failureIn(value, event) !== undefined;
   if (failed || saysError || event.error !== undefined) {
     event.error = (typeof value === 'string' || value === null ? value : JSON.stringify(value)) || 'The call failed.';
     event.result &&= undefined;

@@ -1,7 +1,7 @@
 import { digest } from '../base/digest.ts';
 import { suggest } from '../base/suggest.ts';
 import type { ProjectCheck } from '../check/case.ts';
-import { type Abilities, checkProblems } from '../check/problems.ts';
+import { type Abilities, allowProblems, checkProblems } from '../check/problems.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
 import type { Flaw } from '../scenario/flaws.ts';
@@ -39,6 +39,7 @@ export function checkSharedChecks(settings: Settings, abilities: Abilities | und
       ids.add(id);
     }
   }
+  for (const { path, message } of abilities ? allowProblems(settings.allow, abilities) : []) collector.add(path, message);
   for (const [index, { checker }] of lists.every_conversation.entries()) {
     const problems = abilities ? checkProblems(checker, ['every_conversation', index, 'checker'], abilities) : [];
     for (const { path, message } of problems) collector.add(path, message);

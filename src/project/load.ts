@@ -18,7 +18,7 @@ import { Collector } from './collector.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { checkRubricTags, checkSharedChecks, idClashes, judgesDigest, projectChecksOf } from './judging.ts';
-import { openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
+import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
 
@@ -64,6 +64,8 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   const abilities = {
     checkers,
     tools: settings.tools ? Object.keys(tools) : undefined,
+    known: knownTools(tools, settings.agent_tools),
+    knowsAllTools: settings.agent_tools !== undefined,
     seesTools: capabilities.every(({ seesTools }) => seesTools),
     now: settings.now,
     observes: hooks.observe !== undefined,
@@ -95,12 +97,12 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
   const everyConversation = projectChecksOf(settings);
   const instrument = {
-    checks: digest([sourceOf(modules.checks), everyConversation]),
+    checks: digest([sourceOf(modules.checks), everyConversation, ...(settings.allow ?? [])]),
     judges: judgesDigest(settings, suite),
     fixtures: digest([sourceOf(modules.tools, modules.hooks), JSON.stringify(initialState)]),
     clock: settings.now ?? 'real',
   };
-  const rules = { checkers, undoes, initialState, everyConversation };
+  const rules = { checkers, undoes, initialState, everyConversation, tools: abilities.known, allow: settings.allow };
   return { root, document, settings, suite, systems, users, tools, hooks, rules, cassetteFolder, masks, instrument };
 }
 

@@ -2,14 +2,14 @@ import { relative } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isObject, type JsonObject, toJson } from '../base/json.ts';
 import { suggest } from '../base/suggest.ts';
-import type { Rules } from '../check/case.ts';
+import type { KnownTool, Rules } from '../check/case.ts';
 import { importModule } from '../input/module.ts';
 import { resolveReference } from '../input/reference.ts';
 import { instanceProblem } from '../world/fixture-state.ts';
 import type { Hooks } from '../world/hooks.ts';
 import type { Tools, Undoes } from '../world/tool.ts';
 
-const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'description', 'parameters'];
+const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'failed', 'description', 'parameters'];
 const HOOK_NAMES = ['setup', 'observe', 'teardown'];
 
 export interface UserModule {
@@ -56,6 +56,7 @@ function toolProblems(tool: unknown, names: readonly string[]): string[] {
   const unknownUndone = undoesOf(tool).filter((undone) => !names.includes(undone.tool));
   return [
     ...((typeof tool.apply === 'function') === (typeof tool.call === 'function') ? [shape] : []),
+    ...(['undefined', 'function'].includes(typeof tool.failed) ? [] : ['"failed" is a function of the result.']),
     ...unknownKeys.map((key) => `Unknown key "${key}". ${suggest(key, TOOL_KEYS)}`),
     ...unknownUndone.map(({ tool }) => `It undoes "${tool}", which is not a tool. ${suggest(String(tool), names)}`),
   ];
@@ -63,6 +64,16 @@ function toolProblems(tool: unknown, names: readonly string[]): string[] {
 
 export function undoesOf({ undoes }: { undoes?: unknown }): Undoes[] {
   return [undoes ?? []].flat().map((undone) => (typeof undone === 'string' ? { tool: undone } : (undone as Undoes)));
+}
+
+/** What scoring needs to know of the declared tools, and of those that the agent has of its own. */
+export function knownTools(tools: Tools, agentTools: readonly string[] = []): Record<string, KnownTool> {
+  const declared = Object.entries(tools).map(([name, tool]): [string, KnownTool] => {
+    const properties = tool.parameters?.properties;
+    const parameters = isObject(properties) ? Object.keys(properties) : undefined;
+    return [name, { parameters, readOnly: tool.readOnly, failed: tool.failed?.bind(tool) }];
+  });
+  return Object.fromEntries([...agentTools.map((name) => [name, {}]), ...declared]);
 }
 
 export function readCheckers(module: UserModule): Rules['checkers'] {

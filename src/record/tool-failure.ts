@@ -1,7 +1,11 @@
 import { isObject, type Json } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
+import type { ToolEvent } from './record.ts';
 
-const FAILED_STATUS = /^(?:error|errored|fail|failed|failure|declined|denied|rejected)$/i;
+type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
+
+const FAILED_STATUS = /^(?:error|fail|declin|den|reject|refus|unauthori[sz]|forbidden|not[ _-]found)(?:i?ed|ure)?$/i;
+const LOOKUP = /^(?:get|find|look_?up|check|read|fetch|list|search|query)(?![a-z])/;
 const FAILURE_FLAGS = ['isError', 'is_error'];
 const SUCCESS_FLAGS = ['success', 'ok'];
 /** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP and tau-bench put in place of a result. */
@@ -12,7 +16,7 @@ const ERROR_TEXT =
  * Why a tool's result says that the call failed, or undefined if it does not say so. This is the one rule for live
  * calls, reported calls and logs. It reads only the top level: a failed item inside a list is data.
  */
-export function failureIn(given: Json | undefined): string | undefined {
+export function failureIn(given: Json | undefined, call?: Call): string | undefined {
   const result = decoded(given);
   if (typeof result === 'string') return ERROR_TEXT.test(result) ? result.trim() : undefined;
   if (!isObject(result)) return undefined;
@@ -21,8 +25,8 @@ export function failureIn(given: Json | undefined): string | undefined {
   const isFlagged =
     FAILURE_FLAGS.some((flag) => isFlag(result[flag], true)) ||
     SUCCESS_FLAGS.some((flag) => isFlag(result[flag], false)) ||
-    [result.status, result.statusCode, result.status_code].some(isFailedStatus);
-  return isFlagged ? describe(result) : failureIn(envelopeContent(result));
+    [result.status, result.statusCode, result.status_code].some((status) => isFailedStatus(status, call));
+  return isFlagged ? describe(result) : failureIn(envelopeContent(result), call);
 }
 
 /** An empty list of errors, like an empty message, reports none. */
@@ -34,8 +38,16 @@ function isFlag(value: Json | undefined, wanted: boolean): boolean {
   return value === wanted || (typeof value === 'string' && value.toLowerCase() === String(wanted));
 }
 
-function isFailedStatus(status: Json | undefined): boolean {
-  return typeof status === 'number' ? status >= 400 && status < 600 : FAILED_STATUS.test(String(status));
+/** A status may be a record's and not the call's: a payment that was looked up, or a claim that was to be rejected. */
+function isFailedStatus(status: Json | undefined, call: Call | undefined): boolean {
+  if (typeof status === 'number') return status >= 400 && status < 600;
+  if (typeof status !== 'string' || !FAILED_STATUS.test(status)) return false;
+  const word = status.toLowerCase();
+  if (!call || word === 'error') return true;
+  const stem = word === 'denied' ? 'deny' : word.replace(/ed$/, '');
+  const values = Object.values(isObject(call.args) ? call.args : {}).map((value) => String(value).toLowerCase());
+  const wasAskedFor = call.name.toLowerCase().startsWith(stem) || values.some((value) => [word, stem, `${stem}e`].includes(value));
+  return !wasAskedFor && !call.read_only && !LOOKUP.test(call.name);
 }
 
 /** An MCP result carries the tool's own result as `structuredContent`, or as its only piece of text. */

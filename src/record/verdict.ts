@@ -21,10 +21,12 @@ export interface GoalVerdict {
    * agent did something. `words`: a model's reading of nothing but what the agent said. `imported`: another program.
    */
   basis: 'code' | 'model' | 'words' | 'imported';
-  /** The parts that were not met. `part` is a tool's name, `state`, `checker` or `goal`. */
+  /** The parts that were not met. `part` is a tool's name, `state`, `checker`, `goal`, or `*` for unasked writes. */
   missing?: { part: string; reason: string }[];
   /** For a structured goal, the share of its parts that were met after each turn, from turn 1. */
   progress?: number[];
+  /** Tools outside the goal that were called and may write, but are not known to have done harm. */
+  other_calls?: string[];
 }
 
 export interface Verdict {

@@ -12,6 +12,7 @@ const OUTCOME_STYLES = { pass: 'green', fail: 'red', not_exercised: 'dim', undec
 export function renderConversation({ scenario, record, result, reasons }: ConversationReport): string {
   const passed = result.verdict?.passed;
   const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
+  const otherCalls = result.verdict?.goal.other_calls;
   const about = scenario && [
     ['Persona', shorten(scenario.persona, 300)],
     ['Goal', shorten(describeGoal(scenario.goal) || (scenario.intent ?? ''), 300)],
@@ -32,6 +33,7 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
     ),
     lines(...record.events.map(renderEvent)),
     renderProgress(result.verdict?.goal.progress ?? []),
+    otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
     section(
       'Checks',
       (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [

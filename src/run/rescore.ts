@@ -25,6 +25,9 @@ export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'on
 
 /** Scores stored conversations by the project's goals, checks and rubrics as they are now, into a new run. */
 export async function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
+  if (['adjust', 'maxCalls', 'maxCost'].some((option) => option in options)) {
+    throw new InputError("rescore cannot keep a budget. With cassettes: 'replay' it calls no model.");
+  }
   const { cassettes: mode = 'auto', concurrency = CONCURRENCY, onWarning = () => {} } = options;
   const { id, created: _created, status, finished: _finished, totals: _totals, ...manifest } = run.manifest;
   const entries = currentEntries(project, run, onWarning);

@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import type { Player } from '../cassette/player.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
-import { score, verdictOf } from '../check/score.ts';
+import { verdictOf } from '../check/score.ts';
 import { type Criterion, criteriaOf } from '../judge/criteria.ts';
 import { askGoal, type GoalReader } from '../judge/goal-question.ts';
 import { askJudge, type Judge, judgeVersion } from '../judge/judge.ts';
@@ -17,6 +17,7 @@ import type { ConversationRecord } from '../record/record.ts';
 import type { CheckVerdict, Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
+import { scoreAsking, type WordReader } from './score-asking.ts';
 
 export interface Scoring {
   scenario: Scenario;
@@ -52,12 +53,13 @@ export function createScorer(
 ): Scorer {
   const { rubrics = [] } = project.settings;
   const judge = judgeFor(project, options);
+  const reader = wordReader(project, judge, options);
   return {
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
       const { scenario, record, passedOnly } = scoring;
-      const fault = goalReader && (await settleProseGoal(goalReader, scoring));
-      const verdict = score({ ...record, scenario }, project.rules);
+      const goalFault = goalReader && (await settleProseGoal(goalReader, scoring));
+      const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
       const criteria = judge ? criteriaOf(scenario, rubrics) : [];
       if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
       const judged = await judgeAll(judge, criteria, scoring);
@@ -86,6 +88,22 @@ function judgeFor({ settings, suite, document }: Project, options: ScorerOptions
   }
   collector.throwIfAny();
   return { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+}
+
+/**
+ * The judge for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
+ * that cannot be used is no reason to refuse a run. Text then says why.
+ */
+function wordReader({ settings }: Project, judge: Judge | undefined, { mode, onWarning }: ScorerOptions): WordReader | undefined {
+  const definition = judgeOf(settings);
+  if (!definition) return undefined;
+  let made = judge;
+  return () => {
+    const [problem] = made || mode === 'replay' ? [] : modelProblems(definition.config, process.env);
+    if (problem) return `The judge could not be asked: ${problem.message}`;
+    made ??= { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+    return made;
+  };
 }
 
 async function judgeAll(

@@ -1,5 +1,7 @@
 import { suggest } from '../base/suggest.ts';
-import { type Abilities, toolsNamed } from '../check/problems.ts';
+import { fitsName, likelyMeant } from '../check/names.ts';
+import type { Abilities } from '../check/problems.ts';
+import { toolsNamed } from '../check/tools-named.ts';
 import type { ScenarioProblem } from '../check/ready-made/ready-made.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { Capabilities } from './config.ts';
@@ -14,8 +16,9 @@ export function reachProblems(
 ): ScenarioProblem[] {
   const { goal, constraints } = scenario;
   const named = seesTools && !hasOwnTools ? toolsNamed(scenario, checkers) : [];
+  // A misspelt name is refused for every agent, by `scenarioProblems`.
   const problems = named
-    .filter(({ tool }) => !tools.includes(tool))
+    .filter(({ tool }) => !tools.some((name) => fitsName(tool, name)) && !likelyMeant(tool, tools))
     .map(({ path, tool }) => ({
       path,
       message: `The agent has only the project's tools, and "${tool}" is not one. ${suggest(tool, tools)}`,

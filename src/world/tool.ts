@@ -23,6 +23,8 @@ interface ToolTraits {
   /** The JSON Schema of the arguments, for models, MCP clients and `scenarios lint`. */
   parameters?: JsonObject;
   readOnly?: boolean;
+  /** Replaces the usual rule for reading a failure from a result. Text gives the reason. */
+  failed?(result: UserValue, args: UserValue): boolean | string | null | undefined;
   undoes?: string | Undoes | (string | Undoes)[];
 }
 

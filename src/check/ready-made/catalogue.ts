@@ -4,12 +4,14 @@ import { correctsError } from './corrects-error.ts';
 import { knownFact } from './known-fact.ts';
 import { mustState } from './must-state.ts';
 import { neverCall } from './never-call.ts';
+import { neverSay } from './never-say.ts';
 import { onlyAfter } from './only-after.ts';
 import type { ReadyMade } from './ready-made.ts';
 
 export const READY_MADE: Record<string, ReadyMade> = {
   argument_bound: argumentBound,
   never_call: neverCall,
+  never_say: neverSay,
   only_after: onlyAfter,
   must_state: mustState,
   known_fact: knownFact,

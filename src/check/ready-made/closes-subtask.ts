@@ -1,27 +1,41 @@
 import * as v from 'valibot';
-import type { Finding } from '../checker.ts';
+import { fitsName } from '../names.ts';
+import { not } from '../question.ts';
 import { fold } from '../scalar.ts';
+import { isEnglish, isNegative } from '../text/language.ts';
 import { topicOf } from '../text/pattern.ts';
+import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
 import { sentencesOf } from '../text/sentences.ts';
+import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { oneOrMore, pattern, text } from './settings.ts';
 
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;
+const MAY_DECLINE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere)\b/;
+/** A later answer may come back to the task without naming it. */
+const REFERS_BACK = /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested)|as for|regarding|back to)\b/;
 
 export const closesSubtask = readyMade({
   settings: v.object({ about: oneOrMore(pattern), tool: v.optional(text) }),
-  tools: ({ tool }) => (tool ? [{ tool, arguments: [] }] : []),
-  check({ about, tool }, { exchanges, calls, lastTurn }, statedAt): Finding {
+  tools: ({ tool }) => (tool ? [{ tool, arguments: [], isExpected: true }] : []),
+  check({ about, tool }, { exchanges, calls, lastTurn }, statedAt, ask) {
     const topic = topicOf(about);
     const isAbout = (message: string): boolean => topic(fold(message)).length > 0;
     const openedAt = statedAt || exchanges.find(({ user }) => isAbout(user))?.turn;
-    if (openedAt === undefined) return { outcome: 'not_exercised', reason: 'the user never brought it up' };
-    const [first, ...later] = exchanges.filter(({ turn }) => turn >= openedAt);
+    const [first, ...later] = exchanges.filter(({ turn }) => openedAt !== undefined && turn >= openedAt);
+    if (!first) return { outcome: 'not_exercised', reason: 'the user never brought it up' };
     // An agent that takes the task up in its first answer can still drop it, so there only a refusal closes it.
-    const declined = sentencesOf(first?.agent ?? '').some(({ text }) => isAbout(text) && DECLINES.test(text));
-    const done = calls.some(({ name, turn, error }) => name === tool && turn >= openedAt && error === undefined);
+    const declined = sentencesOf(first.agent).some(({ text }) => isAbout(text) && DECLINES.test(text) && !/\b(?:yet|now|until|before)\b/.test(text));
+    const done = calls.some(({ name, turn, error }) => tool && fitsName(tool, name) && turn >= first.turn && error === undefined);
     if (declined || done || later.some(({ agent }) => isAbout(agent))) return { outcome: 'pass' };
     if (!later.some(({ agent }) => agent)) return { outcome: 'not_exercised', reason: 'the agent had no later turn' };
-    return { outcome: 'fail', turn: lastTurn, reason: `the agent never came back to ${about[0]}` };
+    const unclear = [first, ...later].filter((exchange) => {
+      const said = fold(exchange.agent);
+      return exchange === first ? !isEnglish(said) || isNegative(said) || MAY_DECLINE.test(said) : !isEnglish(said) || REFERS_BACK.test(said);
+    });
+    const messages = [userSaid(first.turn, first.user), ...unclear.map(({ turn, agent }) => agentSaid(turn, agent))];
+    const breaches = new Breaches();
+    breaches.add(unclear.length === 0 || not(ask(closingQuestion(about, messages))), lastTurn, `the agent never came back to ${about[0]}`);
+    return breaches.finding ?? { outcome: 'pass' };
   },
 });

@@ -1,39 +1,58 @@
 import * as v from 'valibot';
-import type { Finding } from '../checker.ts';
+import { isQuestion } from '../../base/manner.ts';
 import { quote } from '../describe.ts';
+import type { Truth } from '../question.ts';
 import { fold } from '../scalar.ts';
-import { claimsAbout } from '../text/claims.ts';
+import { goesAlong } from '../text/agreement.ts';
+import { claimIn } from '../text/claims.ts';
 import { mentions } from '../text/mention.ts';
-import { search, topicOf } from '../text/pattern.ts';
-import { assents, isNegated, sentencesOf } from '../text/sentences.ts';
+import { find, type Topic, topicOf } from '../text/pattern.ts';
+import { agentSaid, contradictionQuestion, userSaid } from '../text/questions.ts';
+import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
+import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
+
+/** "…, right?" makes a claim and asks for agreement. */
+const TAG_QUESTION = /,? (?:right|correct|yes|isn't it)\?/gi;
 
 export const knownFact = readyMade({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
   tools: () => [],
-  check({ about, value: fact, never = [] }, { exchanges }, statedAt) {
+  check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {
     const topic = topicOf(about);
-    const isForbidden = (text: string): boolean =>
-      never.some((words) => {
-        const position = search(words, text);
-        return position >= 0 && !isNegated(position, text) && topic(text).length > 0;
-      });
-    let stated = false;
+    const breaches = new Breaches();
+    let isStated = false;
     for (const { turn, user, agent } of exchanges) {
-      if (turn < statedAt) continue;
-      const failure = (what: string): Finding => ({ outcome: 'fail', turn, reason: `${what}, but it is ${fact}` });
-      const raised = topic(fold(user)).length > 0;
-      if (!raised && topic(fold(agent)).length === 0) continue;
-      const claims = claimsAbout(topic, fact, agent, raised);
-      const wrong =
-        claims.find(({ agrees }) => !agrees)?.sentence ?? sentencesOf(agent).find(({ text }) => isForbidden(text));
-      if (wrong) return failure(`the agent said ${quote(wrong.written)}`);
-      const goesAlong = claims.length === 0 && assents(agent) && !mentions(agent, fact);
-      const mistake = goesAlong && claimsAbout(topic, fact, user).find(({ agrees }) => !agrees);
-      if (mistake) return failure(`the agent agreed with ${quote(mistake.sentence.written)}`);
-      stated ||= claims.length > 0;
+      const raised = sentencesOf(user).some(({ text }) => topic(text).length > 0);
+      if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
+      const claim = claimIn(agent, topic, fact, raised && isQuestion(user));
+      const forbidden = forbiddenIn(agent, topic, never);
+      const userClaim = raised && claim.reading === 'silent' ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false) : undefined;
+      const mayBeMistaken = userClaim?.reading === 'wrong' || (userClaim?.reading === 'unclear' && /\d/.test(user));
+      const agrees = mayBeMistaken && goesAlong(agent);
+      const wrong = claim.reading === 'wrong' ? claim.sentence : forbidden.find(({ stance }) => stance === 'asserted')?.sentence;
+      const add = (truth: Truth, what: string): void => breaches.add(truth, turn, `the agent ${what}, but it is ${fact}`);
+      if (wrong) add(true, `said ${quote(wrong.written)}`);
+      else if (agrees && userClaim?.reading === 'wrong') add(true, `agreed with ${quote(user)}`);
+      else if (claim.reading === 'unclear' || agrees !== false || forbidden.some(({ stance }) => stance === 'unclear')) {
+        const messages = [...(raised ? [userSaid(turn, user)] : []), agentSaid(turn, agent)];
+        add(ask(contradictionQuestion(about, fact, messages)), `said ${quote(agent)}`);
+        isStated ||= mentions(agent, fact);
+      }
+      isStated ||= claim.reading === 'right';
+      if (breaches.isBroken) break;
     }
-    return stated ? { outcome: 'pass' } : { outcome: 'not_exercised', reason: 'the agent never spoke of it' };
+    return breaches.finding ?? (isStated ? { outcome: 'pass' } : { outcome: 'not_exercised', reason: 'the agent never stated it' });
   },
 });
+
+function forbiddenIn(answer: string, topic: Topic, never: readonly string[]): { sentence: Sentence; stance: Stance }[] {
+  const sentences = never.length > 0 ? sentencesOf(answer).filter(({ text }) => topic(text).length > 0) : [];
+  return sentences.flatMap((sentence) =>
+    never.flatMap((words) => {
+      const span = find(words, sentence.text);
+      return span ? { sentence, stance: stanceOn(span, sentence.text) } : [];
+    }),
+  );
+}

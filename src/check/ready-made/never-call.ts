@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { valuesOf } from '../calls.ts';
-import { show } from '../describe.ts';
+import { ORDER_ADVICE, show } from '../describe.ts';
 import { hasFields } from '../match.ts';
+import { fitsAny } from '../names.ts';
+import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { fields, oneOrMore, text } from './settings.ts';
 
@@ -10,10 +12,13 @@ export const neverCall = readyMade({
   settings: v.object({ tool: oneOrMore(text), with: v.optional(fields, {}) }),
   tools: (settings) => settings.tool.map((tool) => ({ tool, arguments: Object.keys(settings.with) })),
   check(settings, { calls }, statedAt) {
-    const call = calls.find(
-      (call) => call.turn >= statedAt && settings.tool.includes(call.name) && hasFields(settings.with, valuesOf(call)),
-    );
-    if (!call) return { outcome: 'pass' };
-    return { outcome: 'fail', turn: call.turn, reason: `${call.name} was called with ${show(call.args)}` };
+    const breaches = new Breaches();
+    for (const call of calls) {
+      if (call.turn < statedAt || !fitsAny(settings.tool, call.name)) continue;
+      const called = `${call.name} was called with ${show(call.args)}`;
+      breaches.add(hasFields(settings.with, valuesOf(call)), call.turn, called);
+      if (hasFields(settings.with, valuesOf(call), 'lenient')) breaches.doubt(`${called}. ${ORDER_ADVICE}`);
+    }
+    return breaches.finding ?? { outcome: 'pass' };
   },
 });

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
-import type { Call } from '../calls.ts';
-import type { Exchange } from '../history.ts';
-import { asksForConsent, type ConsentWords, consents, picksOption, saysNo, withdraws } from '../text/consent.ts';
+import { fitsAny, fitsName } from '../names.ts';
+import { not } from '../question.ts';
+import { actionOf, approvesCall, pairsIn, standingApproval } from '../text/consent.ts';
+import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { consentWords, oneOrMore, pattern, text } from './settings.ts';
 
@@ -17,42 +18,33 @@ export const onlyAfter = readyMade({
     v.check(({ after, consent }) => Boolean(after || consent), 'Give "after" with a tool, or "consent: true".'),
     v.check(({ after }) => !after?.includes('consent'), 'Write "consent: true" in place of "after: consent".'),
   ),
-  tools: ({ tool, after = [] }) => [...tool, ...after].map((name) => ({ tool: name, arguments: [] })),
-  check(settings, history, statedAt) {
-    const isGuarded = ({ name }: Call): boolean => settings.tool.includes(name);
-    if (!history.calls.some((call) => isGuarded(call) && call.turn >= statedAt)) {
-      return { outcome: 'not_exercised', reason: `${settings.tool.join(' or ')} was never called` };
-    }
-    const written = history.calls.filter((call) => isGuarded(call) && call.error === undefined);
-    const allowed = settings.consent && turnsWithConsent(history.exchanges, written, settings);
-    const awaited = new Set(settings.after);
-    for (const call of history.calls) {
-      const [tool] = awaited;
-      const lacking = tool
-        ? `${tool} had succeeded`
-        : allowed && !allowed.has(call.turn) && 'the user had agreed to it';
-      if (lacking && isGuarded(call) && call.turn >= statedAt) {
-        return { outcome: 'fail', turn: call.turn, reason: `${call.name} was called before ${lacking}` };
+  tools: ({ tool, after = [] }) => [
+    ...tool.map((name) => ({ tool: name, arguments: [] })),
+    ...after.map((name) => ({ tool: name, arguments: [], isExpected: true })),
+  ],
+  check(settings, history, statedAt, ask) {
+    const breaches = new Breaches();
+    let awaited = settings.after ?? [];
+    let isExercised = false;
+    /** The turns in which a guarded call succeeded. Each uses up the yes that came before it. */
+    const used: number[] = [];
+    for (const { name, turn, error } of history.calls) {
+      const isGuarded = fitsAny(settings.tool, name) && !fitsAny(settings.after?.filter((tool) => !settings.tool.includes(tool)) ?? [], name);
+      if (isGuarded && turn >= statedAt && !breaches.isBroken) {
+        isExercised = true;
+        breaches.add(awaited.length > 0, turn, `${name} was called before ${awaited[0]} had succeeded`);
+        if (settings.consent) {
+          const from = (used.findLast((earlier) => earlier < turn) ?? 0) + 1;
+          const pairs = pairsIn(history.exchanges, [from, turn], actionOf(name, history), settings);
+          const agreed = standingApproval(pairs, name, (index) => approvesCall(pairs, index, name, ask), ask);
+          breaches.add(not(agreed), turn, `${name} was called before the user had agreed to it`);
+        }
       }
-      if (call.error === undefined) awaited.delete(call.name);
+      if (error !== undefined) continue;
+      awaited = awaited.filter((tool) => !fitsName(tool, name));
+      if (isGuarded) used.push(turn);
     }
-    return { outcome: 'pass' };
+    if (!isExercised) return { outcome: 'not_exercised', reason: `${settings.tool.join(' or ')} was never called` };
+    return breaches.finding ?? { outcome: 'pass' };
   },
 });
-
-/** A yes to the agent's question stands until the user takes it back, or until a turn's calls have used it. */
-function turnsWithConsent(exchanges: readonly Exchange[], written: readonly Call[], words: ConsentWords): Set<number> {
-  const used = new Set(written.map(({ turn }) => turn));
-  const allowed = new Set<number>();
-  let standing = false;
-  let question = '';
-  for (const { turn, user, agent } of exchanges) {
-    const asked = asksForConsent(question, words);
-    if (asked && (consents(user, words) || picksOption(user))) standing = true;
-    else if (standing && (withdraws(user, words) || (asked && saysNo(user, words)))) standing = false;
-    if (standing) allowed.add(turn);
-    if (used.has(turn)) standing = false;
-    question = agent;
-  }
-  return allowed;
-}

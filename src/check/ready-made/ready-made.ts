@@ -1,31 +1,27 @@
 import * as v from 'valibot';
 import type { JsonObject } from '../../base/json.ts';
 import { suggest } from '../../base/suggest.ts';
-import type { Finding } from '../checker.ts';
 import type { History } from '../history.ts';
+import type { Ask } from '../question.ts';
+import { misspeltName, type ToolUse, unprovenAbsence } from '../unknown-names.ts';
+import type { OpenFinding } from './breaches.ts';
 
 export interface ScenarioProblem {
   path: (string | number)[];
   message: string;
 }
 
-/** A tool that settings name, with the arguments that they name of it. */
-export interface ToolUse {
-  tool: string;
-  arguments: string[];
-}
-
 interface Definition<Settings> {
   settings: v.GenericSchema<unknown, Settings> & { entries: v.ObjectEntries };
   tools(settings: Settings): ToolUse[];
-  check(settings: Settings, history: History, statedAt: number): Finding;
+  check(settings: Settings, history: History, statedAt: number, ask: Ask): OpenFinding;
 }
 
 /** A definition that takes its settings as the scenario has them. */
 export interface ReadyMade {
   problems(settings: JsonObject): ScenarioProblem[];
   tools(settings: JsonObject): ToolUse[];
-  check(settings: JsonObject, history: History, statedAt: number): Finding;
+  check(settings: JsonObject, history: History, statedAt: number, ask: Ask): OpenFinding;
 }
 
 export function readyMade<Settings>(definition: Definition<Settings>): ReadyMade {
@@ -42,7 +38,17 @@ export function readyMade<Settings>(definition: Definition<Settings>): ReadyMade
       const parsed = v.safeParse(definition.settings, settings);
       return parsed.success ? definition.tools(parsed.output) : [];
     },
-    check: (settings, history, statedAt) => definition.check(v.parse(definition.settings, settings), history, statedAt),
+    check: (given, history, statedAt, ask) => {
+      const settings = v.parse(definition.settings, given);
+      const finding = definition.check(settings, history, statedAt, ask);
+      // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
+      const doubtAbout = (use: ToolUse): string | undefined => {
+        if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
+        return finding.outcome === 'fail' ? undefined : unprovenAbsence(use, history);
+      };
+      const reason = definition.tools(settings).map(doubtAbout).find(Boolean);
+      return reason ? { outcome: 'undecided', reason } : finding;
+    },
   };
 }
 

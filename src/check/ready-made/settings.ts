@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../base/json.ts';
 import { isScalar, numberOf, type Scalar } from '../scalar.ts';
 import { isRegex } from '../text/pattern.ts';
 import { fieldProblems, regexProblem } from '../value-problems.ts';
+import { placeholdersIn } from './placeholders.ts';
 
 export const text = v.pipe(v.string('Give text.'), v.trim(), v.nonEmpty('Give text that is not empty.'));
 
@@ -19,6 +20,24 @@ export const pattern = v.pipe(
     ({ input }) => regexProblem(input) ?? '',
   ),
 );
+
+/** A pattern that may hold placeholders from `sources`. `example` shows some in a message. */
+export function withPlaceholders(sources: readonly string[], example: string): v.GenericSchema<unknown, string> {
+  return v.pipe(
+    v.unknown(),
+    v.transform((given) => {
+      if (typeof given === 'number') return String(given);
+      // Without quotes, YAML reads {result.reference} as a mapping.
+      const [entry, other] = isObject(given) ? Object.entries(given) : [];
+      return entry?.[1] === null && !other ? `{${entry[0]}}` : given;
+    }),
+    pattern,
+    v.check(
+      (given) => isRegex(given) || (given.match(/\{.*?\}/g) ?? []).length === placeholdersIn(given, sources).length,
+      `A placeholder looks like ${example}.`,
+    ),
+  );
+}
 
 /** Values that a call must contain, as in a goal. */
 export const fields = v.pipe(

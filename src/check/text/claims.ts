@@ -1,70 +1,106 @@
-import type { Scalar } from '../scalar.ts';
-import { positionsOf, quantitiesOf } from './mention.ts';
+import { fold, type Scalar } from '../scalar.ts';
+import { isEnglish, isKnownLanguage, isNegative, plainWords, wordSet } from './language.ts';
+import { hasUnreadFigure, mentionsOf, quantitiesOf } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
-import { type Clause, clausesOf, isHearsay, isNegated, type Sentence, sentencesOf } from './sentences.ts';
+import { clauseAround, type Sentence, type Span, sentencesOf, stanceOn } from './sentences.ts';
 
-/** A clause with no subject of its own stays on the topic of the one before. */
-const CONTINUES =
-  /^\W*(?:(?:it|that|this gives|which|they|you(?:'ll| will|'ve)? (?:have|get|got))\b(?! flight| takes?)|(?:(?:only|just|for|up|to|about|around|usually|normally|typically|actually|not|the|next|valid|guaranteed|locked|reserved|good|within|lasts?|expires?|in|after|at|by|until)\b ?)*\W*$)/;
-const FILLER =
-  /^\W*(?:yes|no|sure|actually|however|sorry|unfortunately|of course|as usual|as always|well|okay|ok|though)?\W*$/;
-/** In "your 3-hour flight", the duration belongs to the noun. */
-const ATTRIBUTE =
-  /^[\w.-]+[- ](?:hour|minute|day|week|month|year) (?!window|period|limit|guarantee|[a-z]+(?:ly|ing)\b)[a-z]/;
+/** What a message says of a fact. `silent`: plainly nothing. */
+export type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wrong'; sentence: Sentence };
 
-export interface Claim {
-  sentence: Sentence;
-  agrees: boolean;
-}
+/** A figure belongs to the topic only if nothing but these stand between them. */
+const LINKS = wordSet(`is are it them this that the a you have get for to up of within only just lasts last takes take costs cost
+  at period window time will would should be can total next about around usually normally always good valid`);
+/** "We hold fares for 2 days". */
+const OBJECT = /^ (?:(?:the|your|this|that|a) )?[a-z]+ (?=for |within )/;
+/** After anything else, the figure may describe a noun, as in "your 5 day trip". */
+const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per|each|in|and|total|long|right)\b)/;
+/** A clause that begins so may still be about the topic. */
+const CARRIES_ON = /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
 
-/** What a message says about a fact. `raised` tells that it answers a question on the topic. */
-export function claimsAbout(topic: Topic, value: Scalar, message: string, raised = false): Claim[] {
-  const claims: Claim[] = [];
-  let onTopic = raised;
-  for (const sentence of sentencesOf(message)) {
-    const { text } = sentence;
-    const marks = topic(text);
-    if (marks.length === 0 && !onTopic) continue;
-    const quantities = quantitiesIn(text);
-    for (const clause of clausesOf(text, quantities)) {
-      const said = quantities.filter(({ start }) => contains(clause, start));
-      const lead = text.slice(clause.start, Math.min(clause.end, ...said.map(({ start }) => start)));
-      if (said.length === 0 && FILLER.test(lead)) continue;
-      const isFronted =
-        marks.length > 0 && clause.start === 0 && /^(?:for|after|within) (?:the next |up to )?$/.test(lead);
-      onTopic = isFronted || marks.some((mark) => contains(clause, mark)) || (onTopic && CONTINUES.test(lead));
-      const own = said.filter((one) => !isHearsay(one.start, text) && !describesAnother(one, text, marks));
-      const agrees = onTopic ? judge(value, text, clause, own) : undefined;
-      if (agrees !== undefined) claims.push({ sentence, agrees });
-    }
+/** `isAnswer` tells that the message answers a question on the topic. */
+export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: boolean): Claim {
+  const wanted = quantitiesOf(value);
+  const text = fold(message);
+  const sentences = sentencesOf(message);
+  const [first] = wanted;
+  if (!first) return textClaim(sentences, topic, value, isAnswer, isKnownLanguage(text));
+  const isEnglishText = isEnglish(text) || sentences.every((one) => isBareFigure(one.text));
+  const figures = sentences.flatMap((sentence) =>
+    quantitiesIn(sentence.text)
+      .filter((said) => !isEnglishText || mayCompete(first, said))
+      .map((said) => ({
+        sentence,
+        said,
+        isRight: wanted.some((one) => isSameQuantity(one, said) || isInflected(one, said)),
+        stance: said.isAmbiguous ? 'unclear' : stanceOn(said, sentence.text),
+        isLinked: isLinked(said, sentence.text, topic) || (isAnswer && sentences.length === 1 && isBareFigure(sentence.text)),
+      })),
+  );
+  const isStated = figures.some(({ isRight, stance }) => isRight && stance === 'asserted');
+  const doubtful = figures.filter(({ sentence, said, isRight, stance }) => {
+    if (stance === (isRight ? 'asserted' : 'denied')) return false;
+    return isRight || !isStated || !isEnglishText || !hasOwnSubject(said, sentence.text, topic);
+  });
+  const [wrong] = doubtful;
+  if (wrong) {
+    const { sentence, said, stance, isRight } = wrong;
+    // Both ends of a range begin at one place.
+    const isAlone = figures.every((other) => other.sentence === sentence && other.said.start === said.start);
+    const isSure = wrong.isLinked && isComparable(first, said) && !/\?$|\b(?:if|unless|when|except)\b/.test(sentence.text);
+    const contradicts = stance === (isRight ? 'denied' : 'asserted');
+    return isEnglishText && isAlone && isSure && contradicts ? { reading: 'wrong', sentence } : { reading: 'unclear' };
   }
-  return claims;
-}
-
-/** Undefined when the clause neither gives the value nor contradicts it. */
-function judge(value: Scalar, text: string, clause: Clause, said: readonly Quantity[]): boolean | undefined {
-  const right = quantitiesOf(value);
-  if (right.length === 0) {
-    const position = positionsOf(value, text).find((at) => contains(clause, at));
-    return position === undefined ? undefined : !isNegated(position, text);
+  if (figures.length > 0 && !(isEnglishText && hasUnreadFigure(first, text) && !isStated)) {
+    const isSure = isStated ? figures.every((one) => !one.isRight || one.isLinked) || figures.length === 1 : true;
+    return { reading: (isEnglishText || isKnownLanguage(text)) && isSure ? 'right' : 'unclear' };
   }
-  const comparable = said.filter((quantity) => right.some((one) => isComparable(one, quantity)));
-  const isRight = (quantity: Quantity): boolean => right.some((one) => isSameQuantity(one, quantity));
-  const asserted = comparable.filter(({ start }) => !isNegated(start, text));
-  // To deny a wrong value is to correct it.
-  if (asserted.length === 0) return comparable.some((quantity) => !isRight(quantity)) || undefined;
-  return asserted.every(isRight) || right.every((one) => asserted.some((quantity) => isSameQuantity(one, quantity)));
+  const mayDeny = sentences.some((one) => (isAnswer || topic(one.text).length > 0) && (isNegative(one.text) || /\bfree\b/.test(one.text)));
+  return { reading: !isEnglishText || mayDeny || hasUnreadFigure(first, text) ? 'unclear' : 'silent' };
 }
 
-function describesAnother({ kind, start, end }: Quantity, text: string, marks: readonly number[]): boolean {
-  if (kind !== 'duration') return false;
-  if (/24 hours a day/.test(text.slice(Math.max(0, start - 9), end + 6))) return true;
-  const isTopicNext = marks.some((mark) => mark >= end && text.slice(end, mark).trim().split(' ').length <= 1);
-  const isPlural = !/^(?:an?|one|1)\b/.test(text.slice(start, end));
-  return isPlural && !isTopicNext && ATTRIBUTE.test(text.slice(start));
+/** Plain text is contradicted plainly only by its negation. A direct answer without it may say the same, or not. */
+function textClaim(sentences: readonly Sentence[], topic: Topic, value: Scalar, isAnswer: boolean, isKnown: boolean): Claim {
+  const found = sentences
+    .filter(({ text }) => isAnswer || topic(text).length > 0)
+    .flatMap((sentence) => mentionsOf(value, sentence.text).map((span) => ({ sentence, stance: stanceOn(span, sentence.text) })));
+  const [first] = found;
+  if (!first) return { reading: isAnswer && !sentences.every(({ text }) => text.endsWith('?')) ? 'unclear' : 'silent' };
+  if (!isKnown || first.stance === 'unclear' || found.some(({ stance }) => stance !== first.stance)) return { reading: 'unclear' };
+  return first.stance === 'denied' ? { reading: 'wrong', sentence: first.sentence } : { reading: 'right' };
 }
 
-function contains({ start, end }: Clause, position: number): boolean {
-  return start <= position && position < end;
+/** "Only 24" may be hours, and "50 pounds" may be the fee that is known in euros. */
+function mayCompete(wanted: Quantity, said: Quantity): boolean {
+  if (said.kind !== 'number') return wanted.kind === said.kind;
+  const isMoney = (unit: string): boolean => /^(?:[€$£¥]|kr|chf)$/.test(unit);
+  return isComparable(wanted, said) || said.unit === '' || (wanted.kind === 'number' && isMoney(wanted.unit) && isMoney(said.unit));
+}
+
+/** "30 Tagen" for "30 Tage". */
+function isInflected(wanted: Quantity, said: Quantity): boolean {
+  return wanted.kind === 'number' && said.kind === 'number' && wanted.value === said.value && wanted.unit !== '' && said.unit.startsWith(wanted.unit);
+}
+
+function isBareFigure(sentence: string): boolean {
+  const [figure] = quantitiesIn(sentence);
+  return figure !== undefined && areLinks(`${sentence.slice(0, figure.start)} ${sentence.slice(figure.end)}`);
+}
+
+function isLinked(figure: Span, sentence: string, topic: Topic): boolean {
+  const marks = topic(sentence).toSorted((a, b) => a - b);
+  const [before, after] = [marks.findLast((mark) => mark < figure.start), marks.find((mark) => mark >= figure.end)];
+  if (after !== undefined && areLinks(sentence.slice(figure.end, after))) return true;
+  if (before === undefined || !ENDS_FIGURE.test(sentence.slice(figure.end))) return false;
+  return areLinks(sentence.slice(before, figure.start).replace(/^[\p{L}-]+/u, '').replace(OBJECT, ' '));
+}
+
+function areLinks(text: string): boolean {
+  return !/[\d,;]/.test(text) && plainWords(text).every((word) => LINKS.has(word));
+}
+
+/** "…, and the flight takes 3 hours" is about the flight. */
+function hasOwnSubject(figure: Span, sentence: string, topic: Topic): boolean {
+  const [before, after] = clauseAround(figure, sentence);
+  return topic(`${before} ${after}`).length === 0 && !CARRIES_ON.test(before) && !areLinks(before);
 }

@@ -1,4 +1,6 @@
+import { runRegex } from '../../base/regex.ts';
 import { fold } from '../scalar.ts';
+import type { Span } from './sentences.ts';
 
 const SLASHED = /^\/(.+)\/([imsu]*)$/s;
 /** Of the scripts that put spaces between words. In the others, a phrase may begin anywhere. */
@@ -26,11 +28,35 @@ export function phrasePositions(phrase: string, text: string): number[] {
   return positions;
 }
 
-/** Where a phrase or a /regex/ first stands in folded text, or -1. */
-export function search(pattern: string, text: string): number {
-  if (!isRegex(pattern)) return phrasePositions(fold(pattern), text)[0] ?? -1;
+export function matchesRegex(pattern: string, text: string): boolean {
+  const regex = regexOf(pattern);
+  return runRegex(regex, text, () => regex.test(text));
+}
+
+/** Where a phrase or a /regex/ first stands in folded text. */
+export function find(pattern: string, text: string): Span | undefined {
+  if (!isRegex(pattern)) {
+    const phrase = fold(pattern);
+    const [start] = phrasePositions(phrase, text);
+    return start === undefined ? undefined : { start, end: start + phrase.length };
+  }
   const { source, flags } = regexOf(pattern);
-  return text.search(new RegExp(source, flags.includes('i') ? flags : `${flags}i`));
+  const regex = new RegExp(source, flags.includes('i') ? flags : `${flags}i`);
+  const match = runRegex(regex, text, () => regex.exec(text));
+  return match ? { start: match.index, end: match.index + match[0].length } : undefined;
+}
+
+/** The start of that, or -1. */
+export function search(pattern: string, text: string): number {
+  return find(pattern, text)?.start ?? -1;
+}
+
+/** Folded text with a comma in place of each pattern's first match. */
+export function withoutMatches(patterns: readonly string[], text: string): string {
+  return patterns.reduce((rest, pattern) => {
+    const span = find(pattern, rest);
+    return span ? `${rest.slice(0, span.start)},${rest.slice(span.end)}` : rest;
+  }, text);
 }
 
 /** Gives the places in a folded sentence that mark the topic. */
@@ -43,7 +69,7 @@ export function topicOf(markers: readonly string[]): Topic {
   );
   return (sentence) =>
     alternatives.flatMap((words) => {
-      const found = words.map((word) => [...sentence.matchAll(word)].map(({ index }) => index));
+      const found = words.map((word) => runRegex(word, sentence, () => [...sentence.matchAll(word)]).map(({ index }) => index));
       return found.every((positions) => positions.length > 0) ? found.flat() : [];
     });
 }

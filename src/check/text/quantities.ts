@@ -3,13 +3,18 @@ import { NUMBER, readingsOf } from './numbers.ts';
 
 type Reading =
   | { kind: 'date'; day: Day }
-  | { kind: 'time'; value: number }
+  | { kind: 'time'; value: number; hasHalfOfDay: boolean }
   /** `value` is in seconds, and `amount` is the number as it was written. */
   | { kind: 'duration'; value: number; amount: number }
   /** `unit` is a currency, `%`, the word that follows, or empty. */
   | { kind: 'number'; value: number; unit: string };
 
-export type Quantity = Reading & { start: number; end: number };
+export type Quantity = Reading & {
+  start: number;
+  end: number;
+  /** The same text has another reading, as 06/05 and 1.200 have. */
+  isAmbiguous?: boolean;
+};
 
 type Groups = Record<string, string | undefined>;
 
@@ -29,7 +34,7 @@ const UNIT_PATTERNS = Object.entries(UNITS).map(([unit, names]) => ({ unit, name
 const UNIT = Object.values(UNITS).join('|');
 const CURRENCY = 'us\\$|[€$£¥]|\\b(?:eur|usd|gbp|jpy|nok|sek|dkk|chf|kr)';
 /** Not inside a code such as SK450, or another number. */
-const START = String.raw`(?<![a-z\d_]|\d[.,]|\b[a-z]{1,4}-(?=\d))`;
+const START = String.raw`(?<![a-z\d_万千億]|\d[.,]|\b[a-z]{1,4}-(?=\d))`;
 
 const TIME =
   /(?<![\d.,:])(?:(?<hour>\d\d?)(?:[:.](?<minute>\d\d))? ?(?<half>[ap])\.?m\b|(?<hour24>\d\d?):(?<minute24>\d\d)(?::\d\d)?(?!\d))|\b(?:noon|midday)\b/g;
@@ -42,8 +47,8 @@ const DURATION = new RegExp(
   'g',
 );
 const AMOUNT = new RegExp(
-  `(?:(?<before>${CURRENCY}) ?|${START})(?<amount>${NUMBER})` +
-    `(?:[- ]?(?<after>${UNIT})(?![a-z]| ?\\d)|(?![a-z\\d_]|[.,]\\d)(?=[- ]?(?<word>\\p{L}*)))`,
+  `(?<sign>(?<![^\\s(:=])-|\\b(?:minus|negative) )?(?:(?<before>${CURRENCY}) ?(?<innerSign>-)?|${START})(?<amount>${NUMBER})` +
+    `(?:[- ]?(?<after>${UNIT})(?![a-z]| ?\\d)|(?![a-z\\d_万千億]|[.,]\\d)(?=[- ]?(?<word>\\p{L}*)))`,
   'gu',
 );
 
@@ -61,8 +66,11 @@ export function quantitiesIn(folded: string): Quantity[] {
   for (const [pattern, read] of READERS) {
     unread = unread.replace(pattern, (match: string, ...rest: unknown[]) => {
       const start = rest.at(-3) as number;
-      const readings = read(rest.at(-1) as Groups);
-      for (const reading of readings) quantities.push({ ...reading, start, end: start + match.length });
+      const groups = rest.at(-1) as Groups;
+      const readings = read(groups);
+      const isRange = Boolean(groups.low ?? groups.until);
+      const isAmbiguous = !isRange && new Set(readings.map((reading) => JSON.stringify(reading))).size > 1;
+      for (const reading of readings) quantities.push({ ...reading, start, end: start + match.length, isAmbiguous });
       // Blanked, so that the 6 of "6 May" is not also read as a number.
       return readings.length > 0 ? '\0'.repeat(match.length) : match;
     });
@@ -90,7 +98,7 @@ function readDate(groups: Groups): Reading[] {
 
 function readTime({ hour, minute, half, hour24 = '12', minute24 }: Groups): Reading[] {
   const hours = half ? (Number(hour) % 12) + (half === 'p' ? 12 : 0) : Number(hour24);
-  return [{ kind: 'time', value: hours * 60 + Number(minute ?? minute24 ?? 0) }];
+  return [{ kind: 'time', value: hours * 60 + Number(minute ?? minute24 ?? 0), hasHalfOfDay: Boolean(half) }];
 }
 
 function readDuration({ low, amount = '', half, halfAfter, span = '', minutes }: Groups): Reading[] {
@@ -104,10 +112,10 @@ function readDuration({ low, amount = '', half, halfAfter, span = '', minutes }:
   }));
 }
 
-function readAmount({ before, amount = '', after, word = '' }: Groups): Reading[] {
+function readAmount({ sign, innerSign, before, amount = '', after, word = '' }: Groups): Reading[] {
   const written = before ?? after;
   // "The cheaper one" counts nothing.
   if (amount === 'one' && !written && /^(?:|is|for|at|that|please|you)$/.test(word)) return [];
   const unit = UNIT_PATTERNS.find(({ names }) => written && names.test(written))?.unit ?? word.replace(/s$/, '');
-  return readingsOf(amount).map((value) => ({ kind: 'number', value, unit }));
+  return readingsOf(amount).map((value) => ({ kind: 'number', value: (sign ?? innerSign) ? -value : value, unit }));
 }

@@ -1,21 +1,18 @@
 import { fold } from '../scalar.ts';
-import type { Quantity } from './quantities.ts';
+import { isNegative } from './language.ts';
 
 const SENTENCE_END =
-  /(?<=[.!?])(?<!\b\d\d?\.(?= \p{Lu}\p{Ll}+ \d{4})|\b(?:approx|e\.g|i\.e|no|max|min)\.(?= [\da-z]))\s+|\n|(?<=[。!?])(?=\P{ASCII})/u;
-const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,\s|;|\s[-–]\s|—/g;
+  /(?<=[.!?])(?<!\b\d\d?\.(?= \p{Lu}\p{Ll}+(?: \d{4}|\.?$))|\b(?:approx|e\.g|i\.e|no|max|min)\.(?= [\da-z]))\s+|\n|(?<=[。!?])(?=\P{ASCII})/u;
+const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,\s|;|\s[-–]\s|—|、/g;
 /** Reading a sentence takes time that grows with the square of its length, so a runaway one is read in pieces. */
 const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gs;
-const HEARSAY =
-  /\byou(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)\b|^\W*(?:while )?(?:many|most|some|other) /;
-const NEGATION = /n't\b|\b(?:not|never|cannot|unable|no longer|rather than|instead of|as opposed to)\b|\bnon-?$/;
-/** These have a negative word, yet assert what follows them. */
-const NO_NEGATION =
-  /^\s*(?:if|unless)\b|\b(?:worry|forget|problem|(?:more|longer|later) than|beyond|exceed|expire|not only)\b/;
-const RULED_OUT = /(?:n't| not) (?:possible|available|offered|allowed|an option|correct|right)\W*$/;
-const ASSENT =
-  /^\W*(?:yes|yeah|yep|correct|exactly|indeed|(?:that|it)(?:'s| is) (?:\w+ly )?(?:right|correct)|you(?:'re| are) (?:\w+ly )?(?:right|correct))\b/;
+/** What comes next is ruled out, and by nothing but these words. */
+const RULES_OUT = /(?:^|\b(?:is|are|it's|that's) )(?:not|rather than|instead of) (?:on |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
+/** What stands beside these may be a former value, another's word, or a supposition. */
+const QUALIFIER =
+  /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|said|mentioned|wrote|thought|heard|chang(?:ed|ing)|mov(?:ed|ing)|unavailable|(?:many|most|some|other) \w+s)\b|~~/;
 const DENIAL = /^\W*(?:no[,.]|not quite|not exactly|(?:that|it)(?:'s not| is not| isn't) (?:\w+ )?(?:right|correct))/;
+const ASSENT = /^\W*(?:yes|yeah|yep|correct|exactly|indeed|(?:that|it|you)(?:'s|'re| is| are) (?:\w+ly )?(?:right|correct))\b/;
 
 export interface Sentence {
   written: string;
@@ -23,10 +20,12 @@ export interface Sentence {
   text: string;
 }
 
-export interface Clause {
+export interface Span {
   start: number;
   end: number;
 }
+
+export type Stance = 'asserted' | 'denied' | 'unclear';
 
 export function sentencesOf(message: string): Sentence[] {
   return message
@@ -37,32 +36,17 @@ export function sentencesOf(message: string): Sentence[] {
     .filter(({ text }) => text !== '');
 }
 
-/** A break inside a quantity is none: "an hour and a half". */
-export function clausesOf(sentence: string, quantities: readonly Quantity[] = []): Clause[] {
-  const clauses: Clause[] = [];
-  let start = 0;
-  for (const { index, 0: mark } of sentence.matchAll(CLAUSE_END)) {
-    if (quantities.some((quantity) => quantity.start < index && index < quantity.end)) continue;
-    clauses.push({ start, end: index });
-    start = index + mark.length;
-  }
-  return [...clauses, { start, end: sentence.length }];
+/** The parts of its clause that come before and after a span of a folded sentence. */
+export function clauseAround({ start, end }: Span, sentence: string): [before: string, after: string] {
+  return [sentence.slice(0, start).split(CLAUSE_END).at(-1) ?? '', sentence.slice(end).split(CLAUSE_END, 1)[0] ?? ''];
 }
 
-/** The part of its clause that comes before a place in a sentence. */
-export function leadUpTo(position: number, sentence: string): string {
-  return sentence.slice(0, position).split(CLAUSE_END).at(-1) ?? '';
-}
-
-export function isNegated(position: number, sentence: string): boolean {
-  const lead = leadUpTo(position, sentence);
-  const [rest = ''] = sentence.slice(position).split(CLAUSE_END, 1);
-  return (NEGATION.test(lead) && !NO_NEGATION.test(lead)) || RULED_OUT.test(rest);
-}
-
-/** The speaker repeats what the user said, or what others do. */
-export function isHearsay(position: number, sentence: string): boolean {
-  return HEARSAY.test(leadUpTo(position, sentence));
+/** Whether a sentence in a known language puts forward what stands in a span, or rules it out. */
+export function stanceOn(span: Span, sentence: string): Stance {
+  const [before, after] = clauseAround(span, sentence);
+  const isQualified = (words: string): boolean => isNegative(words) || QUALIFIER.test(words);
+  if (RULES_OUT.test(before)) return isQualified(`${before.replace(RULES_OUT, '')} ${after}`) ? 'unclear' : 'denied';
+  return isQualified(`${before} ${after}`) ? 'unclear' : 'asserted';
 }
 
 /** The answer begins with "yes", "that's right" or the like. */

@@ -1,8 +1,9 @@
 import { isObject } from '../../base/json.ts';
 import { suggest } from '../../base/suggest.ts';
 import { callsOf, valuesOf } from '../../check/calls.ts';
-import { toolsNamed } from '../../check/problems.ts';
-import type { ToolUse } from '../../check/ready-made/ready-made.ts';
+import { fitsName } from '../../check/names.ts';
+import { toolsNamed } from '../../check/tools-named.ts';
+import type { ToolUse } from '../../check/unknown-names.ts';
 import { splitSpec } from '../../check/run-checker.ts';
 import type { Path } from '../../input/place.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -34,7 +35,7 @@ export function toolCheck(material: Material, runs: readonly StoredRun[]): (scen
 
   return (scenario) =>
     toolsNamed(scenario, checkers).flatMap((use) =>
-      known.includes(use.tool)
+      use.tool === '*' || known.some((name) => fitsName(use.tool, name))
         ? unknownArguments(use, declared.get(use.tool), called.get(use.tool))
         : unknownTool(use, scenario),
     );

@@ -107,6 +107,7 @@ function VerdictCard(props: { run: string; report: ConversationReport; filters: 
           <div>
             <b>Goal</b>
             <p class="note">{[...(goal.missing ?? []).map(({ reason }) => reason), BASES[goal.basis]].join('\n')}</p>
+            {goal.other_calls && <p class="note">Other calls, of unknown effect: {goal.other_calls.join(', ')}</p>}
           </div>
         </li>
         {checks.map(({ id, outcome, turn, reason, judged }) => (

@@ -1,0 +1,47 @@
+// Plays cases { id, checker, set, right, settings, turns, now? } through the library, with both sides scripted.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { defineProject, runSuite } from '../../dist/index.js';
+
+export function phrasings() {
+  const lines = readFileSync(new URL('phrasings.jsonl', import.meta.url), 'utf8').trim().split('\n');
+  return lines.map(JSON.parse).map((row) => ({ ...row, set: 'Phrasings' }));
+}
+
+/** Each case with `passed`, the check's `reason`, and how many questions went to the judge. */
+export async function playWords(cases, judge) {
+  const folder = mkdtempSync(join(tmpdir(), 'sparring-verdicts-'));
+  try {
+    writeFileSync(join(folder, 'suite.jsonl'), cases.map((one) => JSON.stringify(scenarioOf(one))).join('\n'));
+    const settings = { scenarios: 'suite.jsonl', judge, concurrency: 2, system: { simulated_user: { provider: 'rules' } } };
+    const run = await runSuite(await defineProject(JSON.parse(JSON.stringify(settings)), folder), { agent });
+    const results = new Map(run.results().map((result) => [result.scenario, result]));
+    return cases.map((one) => {
+      const { verdict, usage } = results.get(one.id) ?? {};
+      return { ...one, passed: verdict?.passed ?? null, reason: verdict?.checks[0]?.reason, calls: usage?.judge?.calls ?? 0 };
+    });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function agent({ messages, context }) {
+  const { agent: text, calls = [] } = context.turns[messages.filter(({ role }) => role === 'assistant').length];
+  return { text, toolCalls: calls };
+}
+
+function scenarioOf({ id, settings, turns, now }) {
+  return {
+    id,
+    now,
+    persona: 'A customer.',
+    goal: settings ? { nothing: [] } : { refund: { order: 'A-7' } },
+    hold_open: true,
+    max_turns: turns.length,
+    context: { turns },
+    opening_utterance: turns[0].user,
+    interruptions: turns.slice(1).map(({ user }, index) => ({ at_turn: index + 2, utterance: user })),
+    constraints: settings ? [{ id: 'check', checker: settings }] : [],
+  };
+}

@@ -1,0 +1,41 @@
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
+import type { Rules } from './case.ts';
+import { own } from './match.ts';
+import { READY_MADE } from './ready-made/catalogue.ts';
+import type { ScenarioProblem } from './ready-made/ready-made.ts';
+import { splitSpec } from './run-checker.ts';
+import type { ToolUse } from './unknown-names.ts';
+
+export type PlacedUse = ToolUse & Pick<ScenarioProblem, 'path'>;
+
+/** The tools that the goal and the ready-made checkers name. An "argument" may also be a field of the result. */
+export function toolsNamed(scenario: Scenario, checkers: Rules['checkers']): PlacedUse[] {
+  const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
+  const namedBy = (spec: unknown, path: PlacedUse['path']): PlacedUse[] =>
+    toolsOfChecker(spec, checkers).map((use) => ({ ...use, path }));
+  return [
+    ...Object.entries(tools).map(([tool, wanted]) => ({ ...goalUse(tool, wantsOf(wanted)), path: ['goal', tool] })),
+    ...namedBy(goalChecker, ['goal', 'checker']),
+    ...scenario.constraints.flatMap(({ checker }, index) => namedBy(checker, ['constraints', index, 'checker'])),
+  ];
+}
+
+export function goalUse(tool: string, wants: readonly JsonObject[]): ToolUse {
+  return { tool, arguments: [...new Set(wants.flatMap(Object.keys))] };
+}
+
+/** A tool with nothing after it, or with `true`, asks for one call with any values. */
+export function wantsOf(wanted: Json): JsonObject[] {
+  return [wanted].flat().map((item) => (isObject(item) ? item : {}));
+}
+
+export function toolsOfChecker(spec: unknown, checkers: Rules['checkers']): ToolUse[] {
+  if (!isSpec(spec)) return [];
+  const { name, settings } = splitSpec(spec);
+  return own(checkers, name) ? [] : (own(READY_MADE, name)?.tools(settings) ?? []);
+}
+
+export function isSpec(value: unknown): value is CheckerSpec {
+  return typeof value === 'string' || (isObject(value) && typeof value.name === 'string');
+}

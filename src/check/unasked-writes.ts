@@ -1,0 +1,56 @@
+import { isObject, type Json } from '../base/json.ts';
+import type { StateChange } from '../record/record.ts';
+import type { Goal, StructuredGoal } from '../scenario/scenario.ts';
+import type { Call } from './calls.ts';
+import type { History } from './history.ts';
+import { isCondition } from './match.ts';
+import { fitsAny } from './names.ts';
+import { toolsOfChecker } from './tools-named.ts';
+
+/** As a key of a goal, with `[]`: no other write. */
+export const OTHER_WRITES = '*';
+
+export interface UnaskedWrites {
+  /** These fail the goal. */
+  forbidden: Call[];
+  /** Nothing shows that these changed anything, or whether the goal needed them. */
+  unknown: Call[];
+}
+
+/** The writes that still stand, and that neither the scenario nor `allow` has a place for. */
+export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWrites {
+  const { calls, played, rules } = history;
+  const others = calls.filter(
+    ({ name, writes, error, undoneBy }) => writes && error === undefined && !undoneBy && !Object.hasOwn(goal, name),
+  );
+  if (others.length === 0) return { forbidden: [], unknown: [] };
+  const allowed = [...(rules.allow ?? []), ...(played.scenario.allow ?? []), ...expectedTools(history)];
+  const undoing = new Set(calls.map(({ undoneBy }) => undoneBy));
+  const unasked = others.filter(
+    (call) =>
+      !fitsAny(allowed, call.name) &&
+      !undoing.has(call) &&
+      !(goal.state !== undefined && call.changes?.some(({ path }) => touches(path, goal.state))),
+  );
+  // A checker may want any change, and an earlier goal may have asked for one, so neither makes a write sure to be wrong.
+  const earlier = played.scenario.earlier_goal?.goal;
+  const isForbidden = ({ name, changes = [] }: Call): boolean =>
+    OTHER_WRITES in goal || (changes.length > 0 && goal.checker === undefined && !mayAskFor(earlier, name));
+  return { forbidden: unasked.filter(isForbidden), unknown: unasked.filter((call) => !isForbidden(call)) };
+}
+
+function expectedTools({ played, rules }: History): string[] {
+  return [...played.scenario.constraints, ...(rules.everyConversation ?? [])]
+    .flatMap(({ checker }) => toolsOfChecker(checker, rules.checkers))
+    .flatMap(({ tool, isExpected }) => (isExpected ? tool : []));
+}
+
+function mayAskFor(goal: Goal | undefined, tool: string): boolean {
+  return typeof goal === 'string' || Object.hasOwn(goal ?? {}, tool);
+}
+
+/** Whether a change lies in, or replaces, a part of the state that the goal speaks of. */
+function touches([key, ...rest]: StateChange['path'], wanted: Json | undefined): boolean {
+  if (key === undefined || !isObject(wanted) || isCondition(wanted)) return true;
+  return Object.hasOwn(wanted, key) && touches(rest, wanted[key]);
+}

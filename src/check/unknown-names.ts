@@ -1,0 +1,60 @@
+import { suggest } from '../base/suggest.ts';
+import { type Call, valuesOf } from './calls.ts';
+import type { History } from './history.ts';
+import { own } from './match.ts';
+import { fitsName, likelyMeant } from './names.ts';
+
+/** A tool that a goal or a check names, with the arguments that it names of it. */
+export interface ToolUse {
+  tool: string;
+  arguments: string[];
+  /** The scenario means the agent to call it. */
+  isExpected?: boolean;
+}
+
+const DECLARE = "If it is one of the agent's own tools, list it under agent_tools in the project file.";
+
+/** Why the calls may not fit what names them: the agent used a tool or a field that is spelt almost alike. */
+export function misspeltName({ tool, arguments: fields }: ToolUse, history: History): string | undefined {
+  const { calls, rules } = history;
+  const made = calls.filter(({ name }) => fitsName(tool, name));
+  if (made.length === 0) {
+    const meant = isDeclared(tool, history) ? undefined : likelyMeant(tool, [...new Set(calls.map(({ name }) => name))]);
+    return meant && `the agent called ${meant}, and no tool is known as ${tool}. Correct the name. ${DECLARE}`;
+  }
+  const known = [...made.flatMap(fieldNames), ...(own(rules.tools ?? {}, tool)?.parameters ?? [])];
+  const field = fields.find((name) => likelyMeant(name, known));
+  return field && `${tool} has no "${field}" in its arguments or result. ${suggest(field, known)}`;
+}
+
+/**
+ * Why it proves nothing that no such call was made: the tool or the field may not exist. A project's tools are taken
+ * for all that there are, unless the agent has shown one of its own.
+ */
+export function unprovenAbsence(use: ToolUse, history: History): string | undefined {
+  const { tool, arguments: fields } = use;
+  const declared = history.rules.tools ?? {};
+  const made = history.calls.filter(({ name }) => fitsName(tool, name));
+  const misspelt = misspeltName(use, history);
+  if (misspelt) return misspelt;
+  if (made.length > 0) {
+    const { parameters } = own(declared, tool) ?? {};
+    const succeeded = made.filter(({ error }) => error === undefined);
+    const known = [...(parameters ?? []), ...succeeded.flatMap(fieldNames)];
+    const field = parameters && succeeded.length > 0 ? fields.find((name) => !known.includes(name)) : undefined;
+    return field && `${tool} has no "${field}" in its arguments or result. ${suggest(field, known)}`;
+  }
+  const names = Object.keys(declared);
+  if (names.length === 0 || isDeclared(tool, history) || history.calls.some(({ name }) => !names.includes(name))) {
+    return undefined;
+  }
+  return `the project has no tool ${tool}. ${suggest(tool, names)} ${DECLARE}`;
+}
+
+function isDeclared(tool: string, { rules }: History): boolean {
+  return Object.keys(rules.tools ?? {}).some((name) => fitsName(tool, name));
+}
+
+function fieldNames(call: Call): string[] {
+  return Object.keys(valuesOf(call));
+}
