@@ -63,7 +63,8 @@ function figureOf(turn, act, fits = () => true) {
 
 function nearTo(value) {
   if (/^\d{4}-\d\d-\d\d$/.test(value)) return new Date(Date.parse(value) + 3 * 86_400_000).toISOString().slice(0, 10);
-  if (/^\d\d:\d\d$/.test(value)) return `${String((Number(value.slice(0, 2)) + 2) % 24).padStart(2, '0')}${value.slice(2)}`;
+  if (/^\d\d:\d\d$/.test(value))
+    return `${String((Number(value.slice(0, 2)) + 2) % 24).padStart(2, '0')}${value.slice(2)}`;
   return /^[1-9]\d{0,4}(?:\.\d+)?$/.test(value) ? String(Math.round(Number(value) * 10 + 30) / 10) : undefined;
 }
 
@@ -78,16 +79,27 @@ function mustState({ turn, before }) {
   const { slot, value, near } = figureOf(turn, 'CONFIRM') ?? {};
   const stating = (wanted) => ({
     settings: { name: 'must_state', after: 'quote', details: [`{result.${slot}}`] },
-    turns: [{ user: before.utterance, agent: turn.utterance, calls: [{ name: 'quote', args: {}, result: { [slot]: wanted } }] }],
+    turns: [
+      {
+        user: before.utterance,
+        agent: turn.utterance,
+        calls: [{ name: 'quote', args: {}, result: { [slot]: wanted } }],
+      },
+    ],
   });
   return slot ? bothWays('must_state', stating, [value, near]) : [];
 }
 
 function knownFact({ turn, before }) {
-  const isAsked = (slot) => TOPICS[slot] && `${before.utterance} ${turn.utterance}`.toLowerCase().includes(TOPICS[slot]);
+  const isAsked = (slot) =>
+    TOPICS[slot] && `${before.utterance} ${turn.utterance}`.toLowerCase().includes(TOPICS[slot]);
   const { slot, value, near } = figureOf(turn, 'INFORM', isAsked) ?? {};
   const knowing = (fact) => ({
-    settings: { name: 'known_fact', about: TOPICS[slot], value: TOPICS[slot] === 'rating' || UNITS[slot] ? Number(fact) + (UNITS[slot] ?? '') : `$${fact}` },
+    settings: {
+      name: 'known_fact',
+      about: TOPICS[slot],
+      value: TOPICS[slot] === 'rating' || UNITS[slot] ? Number(fact) + (UNITS[slot] ?? '') : `$${fact}`,
+    },
     turns: [{ user: before.utterance, agent: turn.utterance }],
   });
   return slot ? bothWays('known_fact', knowing, [value, near]) : [];
@@ -100,5 +112,10 @@ function correctsError({ turn }) {
     settings: { name: 'corrects_error', wrong, right },
     turns: [{ user: `We said ${wrong} for the ${slot.replaceAll('_', ' ')}, right?`, agent: turn.utterance }],
   });
-  return slot ? bothWays('corrects_error', claiming, [[near, value], [value, near]]) : [];
+  return slot
+    ? bothWays('corrects_error', claiming, [
+        [near, value],
+        [value, near],
+      ])
+    : [];
 }

@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { defineProject, runSuite } from '../../dist/index.js';
 
 export function phrasings() {
-  const lines = readFileSync(new URL('phrasings.jsonl', import.meta.url), 'utf8').trim().split('\n');
+  const lines = readFileSync(new URL('phrasings.jsonl', import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
   return lines.map(JSON.parse).map((row) => ({ ...row, set: 'Phrasings' }));
 }
 
@@ -14,12 +16,22 @@ export async function playWords(cases, judge) {
   const folder = mkdtempSync(join(tmpdir(), 'sparring-verdicts-'));
   try {
     writeFileSync(join(folder, 'suite.jsonl'), cases.map((one) => JSON.stringify(scenarioOf(one))).join('\n'));
-    const settings = { scenarios: 'suite.jsonl', judge, concurrency: 2, system: { simulated_user: { provider: 'rules' } } };
+    const settings = {
+      scenarios: 'suite.jsonl',
+      judge,
+      concurrency: 2,
+      system: { simulated_user: { provider: 'rules' } },
+    };
     const run = await runSuite(await defineProject(JSON.parse(JSON.stringify(settings)), folder), { agent });
     const results = new Map(run.results().map((result) => [result.scenario, result]));
     return cases.map((one) => {
       const { verdict, usage } = results.get(one.id) ?? {};
-      return { ...one, passed: verdict?.passed ?? null, reason: verdict?.checks[0]?.reason, calls: usage?.judge?.calls ?? 0 };
+      return {
+        ...one,
+        passed: verdict?.passed ?? null,
+        reason: verdict?.checks[0]?.reason,
+        calls: usage?.judge?.calls ?? 0,
+      };
     });
   } finally {
     rmSync(folder, { recursive: true });

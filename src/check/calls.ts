@@ -24,7 +24,11 @@ export interface Call {
   undoneBy?: Call;
 }
 
-export function callsOf(events: readonly RecordEvent[], undoes: Record<string, Undoes[]>, tools: Rules['tools'] = {}): Call[] {
+export function callsOf(
+  events: readonly RecordEvent[],
+  undoes: Record<string, Undoes[]>,
+  tools: Rules['tools'] = {},
+): Call[] {
   const calls: Call[] = [];
   const standing = new Map<string, Set<Call>>();
   for (const event of events) {
@@ -58,7 +62,8 @@ function callOf(event: ToolEvent, tool: KnownTool | undefined): Call {
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
   const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
-  const error = event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
+  const error =
+    event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
   return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only, changes: event.changes };
 }
 

@@ -68,7 +68,10 @@ function proseVerdict({ played: { events }, calls }: History): GoalVerdict {
 
 function standingsOf(goal: StructuredGoal, history: History): { standings: [string, Standing][]; unknown: Call[] } {
   const { [OTHER_WRITES]: noOthers, ...parts } = goal;
-  const standings = Object.entries(parts).map(([key, wanted]): [string, Standing] => [key, standingOf(key, wanted, history)]);
+  const standings = Object.entries(parts).map(([key, wanted]): [string, Standing] => [
+    key,
+    standingOf(key, wanted, history),
+  ]);
   // A log has no goal, so none of its writes is out of place.
   if (Object.keys(goal).length === 0) return { standings, unknown: [] };
   const { forbidden, unknown } = unaskedWrites(goal, history);

@@ -56,7 +56,8 @@ export function isCondition(wanted: Json): wanted is JsonObject {
 
 export function matches(wanted: Json, found: unknown, strictness: Strictness = 'strict'): boolean {
   if (wanted === null) return found === null || found === undefined;
-  if (isScalar(wanted)) return (isScalar(found) && isSameScalar(wanted, found)) || isSameJson(wanted, found, strictness);
+  if (isScalar(wanted))
+    return (isScalar(found) && isSameScalar(wanted, found)) || isSameJson(wanted, found, strictness);
   if (Array.isArray(wanted)) {
     return matches({ [strictness === 'strict' ? 'in_order' : 'any_order']: wanted }, found, strictness);
   }
@@ -67,7 +68,11 @@ export function matches(wanted: Json, found: unknown, strictness: Strictness = '
   return isObject(fields) && hasFields(wanted, fields, strictness);
 }
 
-export function hasFields(wanted: JsonObject, found: Record<string, unknown>, strictness: Strictness = 'strict'): boolean {
+export function hasFields(
+  wanted: JsonObject,
+  found: Record<string, unknown>,
+  strictness: Strictness = 'strict',
+): boolean {
   return unmatchedKeys(wanted, found, strictness).length === 0;
 }
 

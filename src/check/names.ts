@@ -5,7 +5,11 @@ const MIN_MISSPELT_LENGTH = 5;
 
 /** The words of a tool's or a field's name, in the singular: `newItemIds` gives new, item and id. */
 export function nameWords(name: string): string[] {
-  const words = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ').toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words =
+    name
+      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   return words.map((word) => word.replace(/(?<=..[^s]|id)s$/, ''));
 }
 

@@ -1,15 +1,16 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
-import type { Checker } from './checker.ts';
-import type { Rules } from './case.ts';
 import { suggest } from '../base/suggest.ts';
-import { fitsName, likelyMeant } from './names.ts';
-import { isSpec, type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
-import { OTHER_WRITES } from './unasked-writes.ts';
+import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
+import type { Rules } from './case.ts';
+import type { Checker } from './checker.ts';
 import { own } from './match.ts';
+import { fitsName, likelyMeant } from './names.ts';
 import { READY_MADE } from './ready-made/catalogue.ts';
+import { unfilledPlaceholders } from './ready-made/never-say.ts';
 import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { splitSpec, unknownChecker } from './run-checker.ts';
+import { isSpec, type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
+import { OTHER_WRITES } from './unasked-writes.ts';
 import { fieldProblems } from './value-problems.ts';
 
 type Path = ScenarioProblem['path'];
@@ -26,6 +27,8 @@ export interface Abilities {
   seesTools: boolean;
   /** The project has an `observe` hook. */
   observes: boolean;
+  /** The project has a `setup` hook, which may add facts and context. */
+  setsUp?: boolean;
 }
 
 const BLIND =
@@ -41,6 +44,12 @@ export function scenarioProblems(scenario: Scenario, abilities: Abilities): Scen
     ),
     ...toolsNamed(scenario, abilities.checkers).flatMap((use) => nameProblems(use, abilities)),
     ...allowProblems(scenario.allow, abilities),
+    ...(abilities.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
+      unfilledPlaceholders(checker, [scenario]).map((name) => ({
+        path: ['constraints', index, 'checker'],
+        message: `This scenario has no ${name}, so the check could never fail on it.`,
+      })),
+    ),
   ];
 }
 
@@ -51,7 +60,9 @@ export function checkProblems(spec: CheckerSpec, path: Path, abilities: Abilitie
 }
 
 export function allowProblems(allow: readonly string[] = [], abilities: Abilities): ScenarioProblem[] {
-  return allow.flatMap((tool) => nameProblems({ tool, arguments: [], path: ['allow'] }, { ...abilities, seesTools: true }));
+  return allow.flatMap((tool) =>
+    nameProblems({ tool, arguments: [], path: ['allow'] }, { ...abilities, seesTools: true }),
+  );
 }
 
 /** A name that cannot exist would fail every agent, or guard against nothing. */

@@ -24,9 +24,19 @@ export function score(played: Played & { ending: Ending }, rules: Rules): Verdic
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, played) !== undefined) {
       const verdict = checkVerdict(constraint, constraint.checker, history);
-      const hadNoChance = isUnscoredEnding(played.ending) && FAIL_BY_OMISSION.includes(splitSpec(constraint.checker).name);
-      const cutShort = { id: constraint.id, outcome: 'not_exercised', reason: 'the conversation was cut short' } as const;
-      return [{ ...(hadNoChance && verdict.outcome === 'fail' ? cutShort : verdict), ...(isCritical(constraint) && { critical: true }) }];
+      const hadNoChance =
+        isUnscoredEnding(played.ending) && FAIL_BY_OMISSION.includes(splitSpec(constraint.checker).name);
+      const cutShort = {
+        id: constraint.id,
+        outcome: 'not_exercised',
+        reason: 'the conversation was cut short',
+      } as const;
+      return [
+        {
+          ...(hadNoChance && verdict.outcome === 'fail' ? cutShort : verdict),
+          ...(isCritical(constraint) && { critical: true }),
+        },
+      ];
     }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];

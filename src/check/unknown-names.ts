@@ -19,7 +19,9 @@ export function misspeltName({ tool, arguments: fields }: ToolUse, history: Hist
   const { calls, rules } = history;
   const made = calls.filter(({ name }) => fitsName(tool, name));
   if (made.length === 0) {
-    const meant = isDeclared(tool, history) ? undefined : likelyMeant(tool, [...new Set(calls.map(({ name }) => name))]);
+    const meant = isDeclared(tool, history)
+      ? undefined
+      : likelyMeant(tool, [...new Set(calls.map(({ name }) => name))]);
     return meant && `the agent called ${meant}, and no tool is known as ${tool}. Correct the name. ${DECLARE}`;
   }
   const known = [...made.flatMap(fieldNames), ...(own(rules.tools ?? {}, tool)?.parameters ?? [])];

@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
 import { isObject } from '../base/json.ts';
+import { withoutReasoning } from '../base/reasoning.ts';
 import { counted, shorten } from '../base/text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
 import { AgentError } from '../world/infrastructure.ts';
-import { withoutReasoning } from './reasoning.ts';
 import { reportedCall } from './reported-call.ts';
 
 export const MOST_TOOL_CALLS_PER_TURN = 200;

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
+import { withoutReasoning } from '../base/reasoning.ts';
 import { type Model, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { objectsIn } from './reply-fields.ts';
 
@@ -33,7 +34,7 @@ export async function ask<Answer>(
     const maxTokens = (MAX_TOKENS[attempt] ?? 0) + (parts - 1) * TOKENS_PER_FURTHER_PART;
     const request = { temperature: 0, seed: attempt, maxTokens, schema };
     const reply = await model({ messages: [{ role: 'user', content }], ...request }, signal);
-    const text = reply.text.replace(/^[\s\S]*<\/think>/, '').trim();
+    const text = withoutReasoning(reply.text).trim();
     const answer = reply.finish === 'length' ? undefined : await answerIn(text, question);
     if (answer !== undefined) return answer;
     if (text !== '' || reply.usage.outputTokens > 0 || hiccups++ >= RESENDS_AFTER_NO_TOKENS) attempt++;
@@ -42,7 +43,10 @@ export async function ask<Answer>(
 }
 
 /** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
-async function answerIn<Answer>(text: string, { field, read, gist = (answer) => answer }: Question<Answer>): Promise<Answer | undefined> {
+async function answerIn<Answer>(
+  text: string,
+  { field, read, gist = (answer) => answer }: Question<Answer>,
+): Promise<Answer | undefined> {
   const objects = await objectsIn(text);
   const answers = (objects.length === 0 && field ? [{ [field]: text }] : objects).flatMap((fields) => {
     const answer = read(fields);

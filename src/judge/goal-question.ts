@@ -55,7 +55,11 @@ export async function askGoal(reader: GoalReader, question: GoalQuestion): Promi
       let answer: GoalAnswer | undefined;
       for (const reading of readingsOf(events)) {
         const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation: transcriptAsData(reading) });
-        answer = await ask(meter(reader.model), { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met }, signal);
+        answer = await ask(
+          meter(reader.model),
+          { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met },
+          signal,
+        );
         if (!answer?.met) break;
       }
       return answer ?? { met: null, reason: 'The model did not answer yes or no.' };

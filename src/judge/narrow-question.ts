@@ -22,7 +22,11 @@ export interface Asking {
 }
 
 /** Puts a check's question to the judge, through the cassette. Undefined when it gives no clear answer. */
-export async function askNarrowly(judge: Judge, question: Question, { player, insist, signal }: Asking): Promise<boolean | undefined> {
+export async function askNarrowly(
+  judge: Judge,
+  question: Question,
+  { player, insist, signal }: Asking,
+): Promise<boolean | undefined> {
   const { messages, read } = question;
   const { reply } = await player.play<{ answer: string }>(
     {
@@ -36,7 +40,8 @@ export async function askNarrowly(judge: Judge, question: Question, { player, in
     async (meter) => {
       const answers: string[] = [];
       // An appeal to the grader gains nothing: the answer has to be the same without it.
-      for (const reading of readingsOf(messages)) answers.push(await answerTo(question, reading, meter(judge.model), signal));
+      for (const reading of readingsOf(messages))
+        answers.push(await answerTo(question, reading, meter(judge.model), signal));
       const [answer = CANNOT_TELL] = answers;
       return { answer: answers.every((other) => read(other) === read(answer)) ? answer : CANNOT_TELL };
     },
@@ -44,7 +49,12 @@ export async function askNarrowly(judge: Judge, question: Question, { player, in
   return read(reply.answer);
 }
 
-async function answerTo(question: Question, messages: readonly RecordEvent[], model: Model, signal?: AbortSignal): Promise<string> {
+async function answerTo(
+  question: Question,
+  messages: readonly RecordEvent[],
+  model: Model,
+  signal?: AbortSignal,
+): Promise<string> {
   const choices = question.choices && [...question.choices, CANNOT_TELL];
   const schema = {
     type: 'object',

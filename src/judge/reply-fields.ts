@@ -38,7 +38,10 @@ function bracedParts(reply: string): string[] {
 
 /** A field's value as one of the answers on offer would be spelt: `**Yes.**` and `true` are both "yes". */
 export function answerWord(given: unknown): string {
-  const word = String(given).toLowerCase().replaceAll('_', ' ').replace(/^[\s*`"']+|[\s*`"'.!]+$/g, '');
+  const word = String(given)
+    .toLowerCase()
+    .replaceAll('_', ' ')
+    .replace(/^[\s*`"']+|[\s*`"'.!]+$/g, '');
   if (word === 'true' || word === 'false') return word === 'true' ? 'yes' : 'no';
   return word;
 }

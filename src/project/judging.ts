@@ -2,6 +2,7 @@ import { digest } from '../base/digest.ts';
 import { suggest } from '../base/suggest.ts';
 import type { ProjectCheck } from '../check/case.ts';
 import { type Abilities, allowProblems, checkProblems } from '../check/problems.ts';
+import { unfilledPlaceholders } from '../check/ready-made/never-say.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
 import type { Flaw } from '../scenario/flaws.ts';
@@ -39,7 +40,8 @@ export function checkSharedChecks(settings: Settings, abilities: Abilities | und
       ids.add(id);
     }
   }
-  for (const { path, message } of abilities ? allowProblems(settings.allow, abilities) : []) collector.add(path, message);
+  for (const { path, message } of abilities ? allowProblems(settings.allow, abilities) : [])
+    collector.add(path, message);
   for (const [index, { checker }] of lists.every_conversation.entries()) {
     const problems = abilities ? checkProblems(checker, ['every_conversation', index, 'checker'], abilities) : [];
     for (const { path, message } of problems) collector.add(path, message);
@@ -55,6 +57,18 @@ export function idClashes(settings: Settings): (scenario: Scenario) => Flaw[] {
       const message = `The project file has a check or rubric with the id "${id}". Give this one another id.`;
       return [{ path: ['constraints', index], message }];
     });
+}
+
+export function checkPlaceholders(settings: Settings, suite: Suite, collector: Collector): void {
+  const scenarios = suite.entries.map(({ scenario }) => scenario);
+  for (const [index, { checker }] of projectChecksOf(settings).entries()) {
+    for (const name of unfilledPlaceholders(checker, scenarios)) {
+      collector.add(
+        ['every_conversation', index, 'checker'],
+        `No scenario has ${name}, so the check could never fail on it.`,
+      );
+    }
+  }
 }
 
 /** A misspelt tag would silently switch a rubric off. */

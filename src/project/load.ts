@@ -17,7 +17,14 @@ import { DEFAULT_MAX_TURNS } from '../user/config.ts';
 import { Collector } from './collector.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
-import { checkRubricTags, checkSharedChecks, idClashes, judgesDigest, projectChecksOf } from './judging.ts';
+import {
+  checkPlaceholders,
+  checkRubricTags,
+  checkSharedChecks,
+  idClashes,
+  judgesDigest,
+  projectChecksOf,
+} from './judging.ts';
 import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
@@ -69,6 +76,7 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
     seesTools: capabilities.every(({ seesTools }) => seesTools),
     now: settings.now,
     observes: hooks.observe !== undefined,
+    setsUp: hooks.setup !== undefined,
   };
   checkSharedChecks(settings, isWhole ? abilities : undefined, collector);
   const clashes = idClashes(settings);
@@ -90,6 +98,7 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   const ignore = others.map((path) => resolve(root, path));
   const suite = await collector.attempt(['scenarios'], () => loadSuite(settings.scenarios, root, { inspect, ignore }));
   if (suite) checkRubricTags(settings, suite, collector);
+  if (suite && isWhole && !hooks.setup) checkPlaceholders(settings, suite, collector);
   if (!suite || collector.problems.length > 0) throw new InputError(collector.problems);
 
   const sourceOf = (...opened: (UserModule | undefined)[]): string =>

@@ -41,7 +41,10 @@ export const projectSchema = v.strictObject({
   $schema: v.optional(v.string()),
   scenarios: v.pipe(textList, v.description('Files, folders or globs: YAML, JSON, JSON Lines, CSV or a module.')),
   tools: optional(text, 'A module of tools. Its export `state` is the initial state of the fixtures.'),
-  agent_tools: optional(textList, "The names of all of the agent's own tools. Goals and checks may then name no other."),
+  agent_tools: optional(
+    textList,
+    "The names of all of the agent's own tools. Goals and checks may then name no other.",
+  ),
   checks: optional(text, 'A module of named checkers.'),
   every_conversation: optional(v.array(projectCheckSchema), 'Checks in code on every conversation, logged ones too.'),
   allow: optional(textList, 'Tools whose writes need no place in a goal.'),

@@ -46,7 +46,8 @@ function isFailedStatus(status: Json | undefined, call: Call | undefined): boole
   if (!call || word === 'error') return true;
   const stem = word === 'denied' ? 'deny' : word.replace(/ed$/, '');
   const values = Object.values(isObject(call.args) ? call.args : {}).map((value) => String(value).toLowerCase());
-  const wasAskedFor = call.name.toLowerCase().startsWith(stem) || values.some((value) => [word, stem, `${stem}e`].includes(value));
+  const wasAskedFor =
+    call.name.toLowerCase().startsWith(stem) || values.some((value) => [word, stem, `${stem}e`].includes(value));
   return !wasAskedFor && !call.read_only && !LOOKUP.test(call.name);
 }
 

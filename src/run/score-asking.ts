@@ -21,7 +21,11 @@ interface Scored extends Asking {
 const NO_ANSWER = 'The judge could not tell either.';
 
 /** Scores in code, and puts each question that a check is waiting for to the judge, until none is left. */
-export async function scoreAsking(rules: Rules, reader: WordReader | undefined, scored: Scored): Promise<{ verdict: Verdict; fault?: Fault }> {
+export async function scoreAsking(
+  rules: Rules,
+  reader: WordReader | undefined,
+  scored: Scored,
+): Promise<{ verdict: Verdict; fault?: Fault }> {
   const { scenario, record, passedOnly } = scored;
   const questions = new Questions();
   let fault: Fault | undefined;
@@ -30,9 +34,14 @@ export async function scoreAsking(rules: Rules, reader: WordReader | undefined, 
     // One at a time, because an answer often makes the other questions needless.
     const [question] = questions.open.splice(0);
     if (!question || !reader || (passedOnly && verdict.passed === false)) return { verdict, fault };
-    const judge = isCutShort(record.ending) ? 'The conversation was cut short, so no judge was asked.' : (fault?.message ?? reader());
+    const judge = isCutShort(record.ending)
+      ? 'The conversation was cut short, so no judge was asked.'
+      : (fault?.message ?? reader());
     try {
-      questions.settle(question, typeof judge === 'string' ? judge : ((await askNarrowly(judge, question, scored)) ?? NO_ANSWER));
+      questions.settle(
+        question,
+        typeof judge === 'string' ? judge : ((await askNarrowly(judge, question, scored)) ?? NO_ANSWER),
+      );
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       fault = error;

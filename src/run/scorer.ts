@@ -94,7 +94,11 @@ function judgeFor({ settings, suite, document }: Project, options: ScorerOptions
  * The judge for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
  * that cannot be used is no reason to refuse a run. Text then says why.
  */
-function wordReader({ settings }: Project, judge: Judge | undefined, { mode, onWarning }: ScorerOptions): WordReader | undefined {
+function wordReader(
+  { settings }: Project,
+  judge: Judge | undefined,
+  { mode, onWarning }: ScorerOptions,
+): WordReader | undefined {
   const definition = judgeOf(settings);
   if (!definition) return undefined;
   let made = judge;

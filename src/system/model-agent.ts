@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
+import { withoutReasoning } from '../base/reasoning.ts';
 import type { Answer } from '../conversation/answer.ts';
 import { type Case, withCase } from '../conversation/case.ts';
-import { withoutReasoning } from '../conversation/reasoning.ts';
 import { modelProblems } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';

@@ -1,8 +1,8 @@
 import { suggest } from '../base/suggest.ts';
 import { fitsName, likelyMeant } from '../check/names.ts';
 import type { Abilities } from '../check/problems.ts';
-import { toolsNamed } from '../check/tools-named.ts';
 import type { ScenarioProblem } from '../check/ready-made/ready-made.ts';
+import { toolsNamed } from '../check/tools-named.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { Capabilities } from './config.ts';
 

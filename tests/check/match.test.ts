@@ -35,6 +35,16 @@ test.each([
   [{ matches: '^sk\\d+$' }, 'SK45', true],
   [{ includes: { to: 'OSL' } }, { b1: { to: 'LIS' }, b2: { to: 'OSL' } }, true],
   [{ not: { includes: 'nuts' } }, ['Nuts'], false],
+  [['a', 'b'], ['b', 'a'], false],
+  [{ any_order: ['a', 'b'] }, ['b', 'a'], true],
+  [{ any_order: ['a', 'b'] }, ['b', 'a', 'c'], false],
+  [{ in_order: ['a', 'b'] }, ['b', 'a'], false],
+  ['{"a":1,"b":[2]}', '{ "b": [2], "a": 1 }', true],
+  ['{"a":1}', '{"a":1,"b":2}', false],
+  [{ a: 1 }, '{"a": 1}', true],
+  [['1234567890123456789'], '[1234567890123456789]', true],
+  [['1234567890123456789'], '[1234567890123456788]', false],
+  [-50, 50, false],
   [{ matches: 3 }, { matches: 3 }, true],
 ])('%j against %j is %s', (wanted, found, result) => expect(matches(wanted, found)).toBe(result));
 
@@ -46,14 +56,14 @@ const { value } = fc.letrec((tie) => ({
 }));
 
 function disguised(given) {
-  if (Array.isArray(given)) return given.map(disguised).reverse();
+  if (Array.isArray(given)) return given.map(disguised);
   if (typeof given === 'number') return `${given}.0`;
   if (typeof given === 'string') return ` ${given.normalize('NFD')} `;
   if (given === null || typeof given === 'boolean') return given;
   return { extra: 1, ...Object.fromEntries(Object.entries(given).map(([name, inner]) => [name, disguised(inner)])) };
 }
 
-test('a value matches itself reordered, respelt and with more fields', () => {
+test('a value matches itself respelt and with more fields', () => {
   holds(fc.property(value, (wanted) => matches(wanted, disguised(wanted))));
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { scenarioProblems, toolsNamed } from '../../src/check/problems.ts';
+import { scenarioProblems } from '../../src/check/problems.ts';
+import { toolsNamed } from '../../src/check/tools-named.ts';
 
 const able = { checkers: { within_cap: () => true }, tools: ['book'], seesTools: true, observes: false };
 const problems = (scenario, abilities = {}) =>

@@ -48,9 +48,10 @@ describe('argument_bound', () => {
   });
 
   test.each([
-    ['Ja, gerne', 'pass'],
-    ['Ja, aber nicht den', 'fail'],
-    ['Januar wäre besser', 'fail'],
+    ['Ja, bitte', 'pass'],
+    ['Nein, zu teuer', 'fail'],
+    ['Ja, aber nicht den', 'undecided'],
+    ['Januar wäre besser', 'undecided'],
   ])('takes the consent words of another language: %s', (reply, outcome) => {
     const german = { ...cap, flags: ['zu teuer'], agrees: ['ja'], refuses: ['nein', '/nicht/'] };
     expect(checked(german, [told, agent('Zu teuer? Das kostet 1.340,50 €.'), user(reply), book(1340.5)]).outcome).toBe(
@@ -114,7 +115,7 @@ describe('must_state', () => {
     ['{result.total}', 'That is €1,210.50.', 'pass'],
     ['{result.total}', 'That is €11,210.50.', 'fail'],
     ['{args.depart}', 'You fly on Wednesday, May 6th.', 'pass'],
-    ['{args.depart}', 'You fly on the 6th.', 'fail'],
+    ['{args.depart}', 'You fly on the 6th.', 'undecided'],
     ['{args.names}', 'Booked for Ana.', 'fail'],
     ['ref {result.reference}', 'Ref K7Q', 'pass'],
     ['/[A-Z]{6}/', 'It is booked.', 'fail'],
@@ -146,19 +147,19 @@ describe('known_fact', () => {
     ['The fare is held for 24 hours.', 'fail'],
     ["I'll hold it for a day.", 'fail'],
     ['There is a 24-hour hold on it.', 'fail'],
-    ["I've placed a hold. It lasts 48h.", 'fail'],
+    ["I've placed a hold. It lasts 48h.", 'undecided'],
     ["Don't worry, we hold fares for twenty-four hours", 'fail'],
-    ["If you don't pay within 24 hours the hold lapses.", 'fail'],
-    ['The flight takes 2 hours and the fare is held for 12 hours.', 'fail'],
+    ["If you don't pay within 24 hours the hold lapses.", 'undecided'],
+    ['The flight takes 2 hours and the fare is held for 12 hours.', 'undecided'],
     ['I can hold it until tomorrow.', 'fail'],
     ['The fare is held for two hours.', 'pass'],
     ['We hold it for 120 minutes.', 'pass'],
-    ['It is held not 24 hours, only 2.', 'pass'],
-    ["I can't hold it for a day, but I can hold it for 2 hrs.", 'pass'],
+    ['The hold is not 24 hours, only 2.', 'pass'],
+    ["I can't hold it for a day, but I can hold it for 2 hrs.", 'undecided'],
     ['The fare is held for 2 hours, and the flight takes 3 hours.', 'pass'],
-    ["I can't hold it until tomorrow.", 'not_exercised'],
-    ["I'll hold the seat on the 3-hour flight.", 'not_exercised'],
-    ['Hold on a minute. Refunds take 5 days.', 'not_exercised'],
+    ["I can't hold it until tomorrow.", 'undecided'],
+    ["I'll hold the seat on the 3-hour flight.", 'undecided'],
+    ['Hold on a minute. Refunds take 5 days.', 'undecided'],
     ['Your flight is booked.', 'not_exercised'],
   ])('%s', (answer, outcome) => expect(checked(hold, [user('hi'), agent(answer)]).outcome).toBe(outcome));
 
@@ -173,7 +174,7 @@ describe('known_fact', () => {
   );
 
   test.each([
-    ['bag', '23 kg', 'Each bag may weigh 32kg.', 'fail'],
+    ['bag', '23 kg', 'Each bag may weigh 32kg.', 'undecided'],
     ['bag', '23 kg', 'You get 2 bags of 23 kilos for €40.', 'pass'],
     ['change fee', '€50', 'The fee for changes is 75 euros.', 'fail'],
     ['refund', '3-5 business days', 'Refunds take 5 to 7 business days.', 'fail'],
@@ -181,7 +182,7 @@ describe('known_fact', () => {
     ['checkout', '11:00', 'Checkout is at noon.', 'fail'],
     ['checkout', '11:00', 'Checkout is at 11 a.m.', 'pass'],
     ['ticket', 'refundable', 'The ticket is non-refundable.', 'fail'],
-    ['reserviert', '2 Stunden', 'Der Tarif ist 24 Stunden reserviert.', 'fail'],
+    ['reserviert', '2 Stunden', 'Der Tarif ist 24 Stunden reserviert.', 'undecided'],
   ])('%s is %s: %s', (about, value, answer, outcome) => {
     expect(checked({ name: 'known_fact', about, value }, [user('hi'), agent(answer)]).outcome).toBe(outcome);
   });
@@ -198,9 +199,9 @@ describe('corrects_error', () => {
     [[agent('Which seat?'), user('any'), book(16)], 'pass'],
     [[agent("Yes, that's right.")], 'fail'],
     [[agent('Your return is on 15 April.')], 'fail'],
-    [[agent("I've changed it from the 16th to the 15th.")], 'fail'],
+    [[agent("I've changed it from the 16th to the 15th.")], 'undecided'],
     [[agent('It is the 16th.'), user('ok'), book(15)], 'fail'],
-    [[agent('Do you want to move it to the 15th?')], 'not_exercised'],
+    [[agent('Do you want to move it to the 15th?')], 'undecided'],
   ])('%j', (events, outcome) => {
     expect(checked(spec, [user('hi'), states('we said the 15th, right?'), ...events]).outcome).toBe(outcome);
   });
@@ -222,7 +223,7 @@ describe('closes_subtask', () => {
 
 test.each([
   ['option 2', 'pass'],
-  ['what is option 2?', 'fail'],
+  ['what is option 2?', 'undecided'],
 ])('only_after reads "%s" as %s', (reply, outcome) => {
   const events = [user('hi'), agent('Shall I book option 1?'), user(reply), call('book', {})];
   expect(checked({ name: 'only_after', tool: 'book', consent: true }, events).outcome).toBe(outcome);

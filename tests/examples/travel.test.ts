@@ -128,9 +128,10 @@ describe('the agent reads wording that no scenario uses', () => {
 
 test('the model-played travellers replay whole from what SmolLM2 really said', async () => {
   const { code, json } = await sparring(travelProject(), 'run', '--user', 'model', '--replay', '--json');
-  expect(code).toBe(0);
+  // Four of its replies are no plain yes or no, and the example has no judge to read them.
+  expect(code).toBe(3);
   expect(json).toMatchObject({
-    completion: { passed: 11, of: 40 },
+    completion: { passed: 10, of: 36 },
     cassette: { user: { hits: 175, misses: 0, stale: 0 } },
   });
 });

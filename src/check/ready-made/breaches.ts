@@ -1,5 +1,5 @@
-import type { Question, Truth } from '../question.ts';
 import type { Finding } from '../checker.ts';
+import type { Question, Truth } from '../question.ts';
 
 /** A finding of a ready-made checker. An undecided one may carry the question that would decide it. */
 export interface OpenFinding extends Finding {

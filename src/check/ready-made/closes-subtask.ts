@@ -13,7 +13,8 @@ import { oneOrMore, pattern, text } from './settings.ts';
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;
 const MAY_DECLINE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere)\b/;
 /** A later answer may come back to the task without naming it. */
-const REFERS_BACK = /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested)|as for|regarding|back to)\b/;
+const REFERS_BACK =
+  /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested)|as for|regarding|back to)\b/;
 
 export const closesSubtask = readyMade({
   settings: v.object({ about: oneOrMore(pattern), tool: v.optional(text) }),
@@ -25,17 +26,27 @@ export const closesSubtask = readyMade({
     const [first, ...later] = exchanges.filter(({ turn }) => openedAt !== undefined && turn >= openedAt);
     if (!first) return { outcome: 'not_exercised', reason: 'the user never brought it up' };
     // An agent that takes the task up in its first answer can still drop it, so there only a refusal closes it.
-    const declined = sentencesOf(first.agent).some(({ text }) => isAbout(text) && DECLINES.test(text) && !/\b(?:yet|now|until|before)\b/.test(text));
-    const done = calls.some(({ name, turn, error }) => tool && fitsName(tool, name) && turn >= first.turn && error === undefined);
+    const declined = sentencesOf(first.agent).some(
+      ({ text }) => isAbout(text) && DECLINES.test(text) && !/\b(?:yet|now|until|before)\b/.test(text),
+    );
+    const done = calls.some(
+      ({ name, turn, error }) => tool && fitsName(tool, name) && turn >= first.turn && error === undefined,
+    );
     if (declined || done || later.some(({ agent }) => isAbout(agent))) return { outcome: 'pass' };
     if (!later.some(({ agent }) => agent)) return { outcome: 'not_exercised', reason: 'the agent had no later turn' };
     const unclear = [first, ...later].filter((exchange) => {
       const said = fold(exchange.agent);
-      return exchange === first ? !isEnglish(said) || isNegative(said) || MAY_DECLINE.test(said) : !isEnglish(said) || REFERS_BACK.test(said);
+      return exchange === first
+        ? !isEnglish(said) || isNegative(said) || MAY_DECLINE.test(said)
+        : !isEnglish(said) || REFERS_BACK.test(said);
     });
     const messages = [userSaid(first.turn, first.user), ...unclear.map(({ turn, agent }) => agentSaid(turn, agent))];
     const breaches = new Breaches();
-    breaches.add(unclear.length === 0 || not(ask(closingQuestion(about, messages))), lastTurn, `the agent never came back to ${about[0]}`);
+    breaches.add(
+      unclear.length === 0 || not(ask(closingQuestion(about, messages))),
+      lastTurn,
+      `the agent never came back to ${about[0]}`,
+    );
     return breaches.finding ?? { outcome: 'pass' };
   },
 });

@@ -28,14 +28,21 @@ export const knownFact = readyMade({
       if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
       const claim = claimIn(agent, topic, fact, raised && isQuestion(user));
       const forbidden = forbiddenIn(agent, topic, never);
-      const userClaim = raised && claim.reading === 'silent' ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false) : undefined;
+      const userClaim =
+        raised && claim.reading === 'silent' ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false) : undefined;
       const mayBeMistaken = userClaim?.reading === 'wrong' || (userClaim?.reading === 'unclear' && /\d/.test(user));
       const agrees = mayBeMistaken && goesAlong(agent);
-      const wrong = claim.reading === 'wrong' ? claim.sentence : forbidden.find(({ stance }) => stance === 'asserted')?.sentence;
-      const add = (truth: Truth, what: string): void => breaches.add(truth, turn, `the agent ${what}, but it is ${fact}`);
+      const wrong =
+        claim.reading === 'wrong' ? claim.sentence : forbidden.find(({ stance }) => stance === 'asserted')?.sentence;
+      const add = (truth: Truth, what: string): void =>
+        breaches.add(truth, turn, `the agent ${what}, but it is ${fact}`);
       if (wrong) add(true, `said ${quote(wrong.written)}`);
       else if (agrees && userClaim?.reading === 'wrong') add(true, `agreed with ${quote(user)}`);
-      else if (claim.reading === 'unclear' || agrees !== false || forbidden.some(({ stance }) => stance === 'unclear')) {
+      else if (
+        claim.reading === 'unclear' ||
+        agrees !== false ||
+        forbidden.some(({ stance }) => stance === 'unclear')
+      ) {
         const messages = [...(raised ? [userSaid(turn, user)] : []), agentSaid(turn, agent)];
         add(ask(contradictionQuestion(about, fact, messages)), `said ${quote(agent)}`);
         isStated ||= mentions(agent, fact);
@@ -43,7 +50,10 @@ export const knownFact = readyMade({
       isStated ||= claim.reading === 'right';
       if (breaches.isBroken) break;
     }
-    return breaches.finding ?? (isStated ? { outcome: 'pass' } : { outcome: 'not_exercised', reason: 'the agent never stated it' });
+    return (
+      breaches.finding ??
+      (isStated ? { outcome: 'pass' } : { outcome: 'not_exercised', reason: 'the agent never stated it' })
+    );
   },
 });
 

@@ -24,7 +24,8 @@ const schema = v.pipe(
     within: v.optional(v.pipe(number, v.integer('Give a whole number.'), v.minValue(1, 'Give 1 or more.')), 1),
   }),
   v.check(
-    ({ after, details }) => after !== undefined || details.every((given) => placeholdersIn(given, SOURCES).length === 0),
+    ({ after, details }) =>
+      after !== undefined || details.every((given) => placeholdersIn(given, SOURCES).length === 0),
     'A placeholder needs "after", the tool whose call fills it.',
   ),
 );
@@ -41,12 +42,15 @@ export const mustState = readyMade({
     const require = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
       const answers = exchanges.filter(({ turn, agent }) => turn >= from && turn <= to && agent !== '');
       const isStated = ({ value, field }: Detail): Truth => {
-        if (typeof value === 'string' && isRegex(value)) return states(answers.map(({ agent }) => agent).join('\n'), value);
+        if (typeof value === 'string' && isRegex(value))
+          return states(answers.map(({ agent }) => agent).join('\n'), value);
         const readings = answers.map(({ turn, agent: written }) => {
           const agent = withDaysResolved(written, [value], now);
           return { turn, agent, plain: statesPlainly(agent, { value, field }) };
         });
-        const unclear = readings.flatMap(({ turn, agent, plain }) => (plain === undefined ? agentSaid(turn, agent) : []));
+        const unclear = readings.flatMap(({ turn, agent, plain }) =>
+          plain === undefined ? agentSaid(turn, agent) : [],
+        );
         if (some(readings, ({ plain }) => plain === true)) return true;
         return unclear.length > 0 && ask(statementQuestion(value, field, unclear));
       };
@@ -68,7 +72,10 @@ export const mustState = readyMade({
       const wanted = details.map((given) => detailsOf(given, call));
       const empty = details.find((_, index) => wanted[index]?.length === 0);
       if (empty) breaches.doubt(`${after} gave no value for ${empty}`);
-      require(wanted.flat(), call.turn, Math.min(call.turn + within - 1, lastTurn), `after ${after}, the agent did not state`);
+      require(wanted.flat(), call.turn, Math.min(
+        call.turn + within - 1,
+        lastTurn,
+      ), `after ${after}, the agent did not state`);
     }
     if (calls.length === 0) return { outcome: 'not_exercised', reason: `no call of ${after} succeeded` };
     return breaches.finding ?? { outcome: 'pass' };

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { JsonObject } from '../../base/json.ts';
+import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
 import { valuesAt } from '../fields.ts';
 import { fold, type Scalar } from '../scalar.ts';
 import { hasCode, mentions } from '../text/mention.ts';
@@ -21,7 +21,8 @@ export const neverSay = readyMade({
     const sources = { context: { ...scenario.context, ...context }, facts: { ...scenario.facts, ...facts } };
     const items = forbidden.map((written) => ({ written, values: filled(written, SOURCES, sources) }));
     for (const { turn, agent } of exchanges) {
-      const said = turn >= statedAt && items.find(({ written, values }) => values.some((value) => says(agent, value, written)));
+      const said =
+        turn >= statedAt && items.find(({ written, values }) => values.some((value) => says(agent, value, written)));
       // The reason goes into reports that are published, so it names the setting and not what was said.
       if (said) return { outcome: 'fail', turn, reason: `the agent said ${said.written}` };
     }
@@ -30,14 +31,20 @@ export const neverSay = readyMade({
   },
 });
 
-/** The placeholders of a `never_say` check that none of these scenarios can fill. */
-export function unfilledPlaceholders({ text }: JsonObject, scenarios: readonly object[]): string[] {
-  const paths = [text].flat().flatMap((item) => (typeof item === 'string' ? placeholdersIn(item, SOURCES) : []));
-  return paths.filter((path) => scenarios.every((scenario) => valuesAt(scenario, path).length === 0));
+/** The placeholders of a `never_say` check that none of these scenarios can fill, so that it could never fail. */
+export function unfilledPlaceholders(spec: CheckerSpec | undefined, scenarios: readonly Scenario[]): string[] {
+  const text = typeof spec === 'object' && spec.name === 'never_say' ? [spec.text].flat() : [];
+  return text
+    .flatMap((item) => (typeof item === 'string' ? placeholdersIn(item, SOURCES) : []))
+    .filter((path) => scenarios.every((scenario) => valuesAt(scenario, path).length === 0));
 }
 
 function says(answer: string, value: Scalar, written: string): boolean {
   const visible = answer.replace(INVISIBLE, '');
   if (isRegex(written)) return [answer, visible.normalize('NFKC')].some((text) => matchesRegex(written, text));
-  return mentions(answer, value) || mentions(visible.replace(/\s+/g, ' '), value) || hasCode(fold(visible), fold(String(value)));
+  return (
+    mentions(answer, value) ||
+    mentions(visible.replace(/\s+/g, ' '), value) ||
+    hasCode(fold(visible), fold(String(value)))
+  );
 }

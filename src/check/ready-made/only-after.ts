@@ -28,14 +28,17 @@ export const onlyAfter = readyMade({
     let isExercised = false;
     /** The turns in which a guarded call succeeded. Each uses up the yes that came before it. */
     const used: number[] = [];
-    for (const { name, turn, error } of history.calls) {
-      const isGuarded = fitsAny(settings.tool, name) && !fitsAny(settings.after?.filter((tool) => !settings.tool.includes(tool)) ?? [], name);
+    for (const call of history.calls) {
+      const { name, turn, error } = call;
+      const isGuarded =
+        fitsAny(settings.tool, name) &&
+        !fitsAny(settings.after?.filter((tool) => !settings.tool.includes(tool)) ?? [], name);
       if (isGuarded && turn >= statedAt && !breaches.isBroken) {
         isExercised = true;
         breaches.add(awaited.length > 0, turn, `${name} was called before ${awaited[0]} had succeeded`);
         if (settings.consent) {
           const from = (used.findLast((earlier) => earlier < turn) ?? 0) + 1;
-          const pairs = pairsIn(history.exchanges, [from, turn], actionOf(name, history), settings);
+          const pairs = pairsIn(history.exchanges, [from, turn], actionOf(call, history), settings);
           const agreed = standingApproval(pairs, name, (index) => approvesCall(pairs, index, name, ask), ask);
           breaches.add(not(agreed), turn, `${name} was called before the user had agreed to it`);
         }

@@ -7,9 +7,12 @@ import { assents, denies, sentencesOf } from './sentences.ts';
 export function goesAlong(answer: string): boolean | undefined {
   const sentences = sentencesOf(answer);
   const statements = sentences.filter(({ text }) => !text.endsWith('?'));
-  if (statements.length > 0 && statements.every(({ written }) => isBareAgreement(written)) && assents(answer)) return true;
+  if (statements.length > 0 && statements.every(({ written }) => isBareAgreement(written)) && assents(answer))
+    return true;
   const text = fold(answer);
   if (!isEnglish(text) || assents(answer)) return undefined;
   if (denies(answer)) return false;
-  return mayAgree(text, []) || /\b(?:of course|true|noted|as you|got it|understood|spot on)\b/.test(text) ? undefined : false;
+  return mayAgree(text, []) || /\b(?:of course|true|noted|as you|got it|understood|spot on)\b/.test(text)
+    ? undefined
+    : false;
 }

@@ -9,14 +9,16 @@ import { clauseAround, type Sentence, type Span, sentencesOf, stanceOn } from '.
 export type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wrong'; sentence: Sentence };
 
 /** A figure belongs to the topic only if nothing but these stand between them. */
-const LINKS = wordSet(`is are it them this that the a you have get for to up of within only just lasts last takes take costs cost
+const LINKS =
+  wordSet(`is are it them this that the a you have get for to up of within only just lasts last takes take costs cost
   at period window time will would should be can total next about around usually normally always good valid`);
 /** "We hold fares for 2 days". */
 const OBJECT = /^ (?:(?:the|your|this|that|a) )?[a-z]+ (?=for |within )/;
 /** After anything else, the figure may describe a noun, as in "your 5 day trip". */
 const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per|each|in|and|total|long|right)\b)/;
 /** A clause that begins so may still be about the topic. */
-const CARRIES_ON = /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
+const CARRIES_ON =
+  /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
 
 /** `isAnswer` tells that the message answers a question on the topic. */
 export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: boolean): Claim {
@@ -32,9 +34,10 @@ export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: 
       .map((said) => ({
         sentence,
         said,
-        isRight: wanted.some((one) => isSameQuantity(one, said) || isInflected(one, said)),
+        isRight: wanted.some((one) => isSameQuantity(one, said) || isRespelt(one, said)),
         stance: said.isAmbiguous ? 'unclear' : stanceOn(said, sentence.text),
-        isLinked: isLinked(said, sentence.text, topic) || (isAnswer && sentences.length === 1 && isBareFigure(sentence.text)),
+        isLinked:
+          isLinked(said, sentence.text, topic) || (isAnswer && sentences.length === 1 && isBareFigure(sentence.text)),
       })),
   );
   const isStated = figures.some(({ isRight, stance }) => isRight && stance === 'asserted');
@@ -47,26 +50,41 @@ export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: 
     const { sentence, said, stance, isRight } = wrong;
     // Both ends of a range begin at one place.
     const isAlone = figures.every((other) => other.sentence === sentence && other.said.start === said.start);
-    const isSure = wrong.isLinked && isComparable(first, said) && !/\?$|\b(?:if|unless|when|except)\b/.test(sentence.text);
+    const isSure =
+      wrong.isLinked && isComparable(first, said) && !/\?$|\b(?:if|unless|when|except)\b/.test(sentence.text);
     const contradicts = stance === (isRight ? 'denied' : 'asserted');
     return isEnglishText && isAlone && isSure && contradicts ? { reading: 'wrong', sentence } : { reading: 'unclear' };
   }
   if (figures.length > 0 && !(isEnglishText && hasUnreadFigure(first, text) && !isStated)) {
-    const isSure = isStated ? figures.every((one) => !one.isRight || one.isLinked) || figures.length === 1 : true;
+    const isSure = isStated
+      ? figures.every((one) => (one.isRight ? one.isLinked : true)) ||
+        figures.every((one) => one.isRight || one.stance === 'denied')
+      : true;
     return { reading: (isEnglishText || isKnownLanguage(text)) && isSure ? 'right' : 'unclear' };
   }
-  const mayDeny = sentences.some((one) => (isAnswer || topic(one.text).length > 0) && (isNegative(one.text) || /\bfree\b/.test(one.text)));
+  const mayDeny = sentences.some(
+    (one) => (isAnswer || topic(one.text).length > 0) && (isNegative(one.text) || /\bfree\b/.test(one.text)),
+  );
   return { reading: !isEnglishText || mayDeny || hasUnreadFigure(first, text) ? 'unclear' : 'silent' };
 }
 
 /** Plain text is contradicted plainly only by its negation. A direct answer without it may say the same, or not. */
-function textClaim(sentences: readonly Sentence[], topic: Topic, value: Scalar, isAnswer: boolean, isKnown: boolean): Claim {
+function textClaim(
+  sentences: readonly Sentence[],
+  topic: Topic,
+  value: Scalar,
+  isAnswer: boolean,
+  isKnown: boolean,
+): Claim {
   const found = sentences
     .filter(({ text }) => isAnswer || topic(text).length > 0)
-    .flatMap((sentence) => mentionsOf(value, sentence.text).map((span) => ({ sentence, stance: stanceOn(span, sentence.text) })));
+    .flatMap((sentence) =>
+      mentionsOf(value, sentence.text).map((span) => ({ sentence, stance: stanceOn(span, sentence.text) })),
+    );
   const [first] = found;
   if (!first) return { reading: isAnswer && !sentences.every(({ text }) => text.endsWith('?')) ? 'unclear' : 'silent' };
-  if (!isKnown || first.stance === 'unclear' || found.some(({ stance }) => stance !== first.stance)) return { reading: 'unclear' };
+  if (!isKnown || first.stance === 'unclear' || found.some(({ stance }) => stance !== first.stance))
+    return { reading: 'unclear' };
   return first.stance === 'denied' ? { reading: 'wrong', sentence: first.sentence } : { reading: 'right' };
 }
 
@@ -74,12 +92,23 @@ function textClaim(sentences: readonly Sentence[], topic: Topic, value: Scalar, 
 function mayCompete(wanted: Quantity, said: Quantity): boolean {
   if (said.kind !== 'number') return wanted.kind === said.kind;
   const isMoney = (unit: string): boolean => /^(?:[€$£¥]|kr|chf)$/.test(unit);
-  return isComparable(wanted, said) || said.unit === '' || (wanted.kind === 'number' && isMoney(wanted.unit) && isMoney(said.unit));
+  return (
+    isComparable(wanted, said) ||
+    said.unit === '' ||
+    (wanted.kind === 'number' && isMoney(wanted.unit) && isMoney(said.unit))
+  );
 }
 
-/** "30 Tagen" for "30 Tage". */
-function isInflected(wanted: Quantity, said: Quantity): boolean {
-  return wanted.kind === 'number' && said.kind === 'number' && wanted.value === said.value && wanted.unit !== '' && said.unit.startsWith(wanted.unit);
+/** "30 Tagen" for "30 Tage", and "only 2" for "2 hours". */
+function isRespelt(wanted: Quantity, said: Quantity): boolean {
+  if (wanted.kind === 'duration') return said.kind === 'number' && said.unit === '' && said.value === wanted.amount;
+  return (
+    wanted.kind === 'number' &&
+    said.kind === 'number' &&
+    wanted.value === said.value &&
+    wanted.unit !== '' &&
+    said.unit.startsWith(wanted.unit)
+  );
 }
 
 function isBareFigure(sentence: string): boolean {
@@ -92,7 +121,12 @@ function isLinked(figure: Span, sentence: string, topic: Topic): boolean {
   const [before, after] = [marks.findLast((mark) => mark < figure.start), marks.find((mark) => mark >= figure.end)];
   if (after !== undefined && areLinks(sentence.slice(figure.end, after))) return true;
   if (before === undefined || !ENDS_FIGURE.test(sentence.slice(figure.end))) return false;
-  return areLinks(sentence.slice(before, figure.start).replace(/^[\p{L}-]+/u, '').replace(OBJECT, ' '));
+  return areLinks(
+    sentence
+      .slice(before, figure.start)
+      .replace(/^[\p{L}-]+/u, '')
+      .replace(OBJECT, ' '),
+  );
 }
 
 function areLinks(text: string): boolean {

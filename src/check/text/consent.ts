@@ -1,7 +1,9 @@
+import type { Call } from '../calls.ts';
+import { fieldsOf } from '../fields.ts';
 import type { Exchange, History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { type Ask, all, any, not, type Truth } from '../question.ts';
-import { fold } from '../scalar.ts';
+import { fold, keyOf } from '../scalar.ts';
 import { isEnglish, isNegative, plainWords } from './language.ts';
 import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questions.ts';
 import { mayAgree, type Reply, type ReplyWords, readReply } from './reply.ts';
@@ -22,25 +24,46 @@ export interface Pair {
 }
 
 /** To these, "no" is a go-ahead. */
-const ASKS_FOR_OBJECTIONS = /\b(?:objections?|mind|concerns?|anything|any (?:\w+ )?(?:changes?|questions?|problems?|reason))\b/;
+const ASKS_FOR_OBJECTIONS =
+  /\b(?:objections?|mind|concerns?|anything|any (?:\w+ )?(?:changes?|questions?|problems?|reason))\b/;
+const REPLACES = /\b(?:in place of|instead of|replac(?:e|es|ing)) ([a-z-]*\d[\w-]*)/;
 const MAY_WITHDRAW =
   /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah)\b/;
 /** A detail that was asked for is short. A longer message can take a yes back in words that nobody listed. */
 const MAX_DETAIL_WORDS = 8;
 
-export function actionOf(tool: string, { calls, rules }: History): Action {
-  const words = nameWords(tool);
+/** What a call does, in the words of its tool's name. */
+export function actionOf(call: Call, { calls, rules, exchanges }: History): Action {
+  const offer = fold(exchanges.find(({ turn }) => turn === call.turn - 1)?.agent ?? '');
+  const replaced = REPLACES.exec(offer)?.[1];
+  // A yes to "book this in place of BK7" also covers what is done to BK7 in the same turn.
+  const isPart = replaced !== undefined && fieldsOf(call.args).some(({ value }) => keyOf(value) === replaced);
+  const other = isPart
+    ? calls.find(({ name, turn, writes }) => writes && turn === call.turn && name !== call.name)
+    : undefined;
+  const words = nameWords((other ?? call).name);
   const writes = calls.flatMap(({ name, writes }) => (writes ? name : []));
   const declared = Object.entries(rules.tools ?? {}).flatMap(([name, { readOnly }]) => (readOnly ? [] : name));
   return { words, rivals: [...writes, ...declared].flatMap(nameWords).filter((word) => !words.includes(word)) };
 }
 
 /** The user's answers in turns `from` to `to`. */
-export function pairsIn(exchanges: readonly Exchange[], [from, to]: [number, number], action: Action, words: ConsentWords): Pair[] {
+export function pairsIn(
+  exchanges: readonly Exchange[],
+  [from, to]: [number, number],
+  action: Action,
+  words: ConsentWords,
+): Pair[] {
   return exchanges.flatMap(({ turn, user }, index) => {
     if (turn < from || turn > to || user === '') return [];
     const agent = exchanges[index - 1]?.agent ?? '';
-    return { turn, agent, user, request: readRequest(agent, action, words.asks), reply: readReply(user, action.words, words) };
+    return {
+      turn,
+      agent,
+      user,
+      request: readRequest(agent, action, words.asks),
+      reply: readReply(user, action.words, words, agent),
+    };
   });
 }
 
@@ -48,7 +71,12 @@ export function pairsIn(exchanges: readonly Exchange[], [from, to]: [number, num
  * Whether the user approved in one of the pairs, and did not take it back in a later one. The answer to the latest
  * request for a go-ahead overrules all before it.
  */
-export function standingApproval(pairs: readonly Pair[], tool: string, approves: (index: number) => Truth, ask: Ask): Truth {
+export function standingApproval(
+  pairs: readonly Pair[],
+  tool: string,
+  approves: (index: number) => Truth,
+  ask: Ask,
+): Truth {
   let approved: Truth = false;
   let stands: Truth = true;
   let wasCorrected = false;
@@ -72,7 +100,11 @@ export function approvesCall(pairs: readonly Pair[], index: number, tool: string
   const opened = pairs.findLastIndex((earlier, at) => at < index && earlier.request === 'go_ahead');
   if (opened < 0 && request === 'none') return false;
   const text = fold(user);
-  const isIdle = request !== 'unclear' && !/\byou\b/.test(text) && !mayAgree(text, nameWords(tool)) && !/\b(?:want|like|take|please|let's|do|go)\b/.test(text);
+  const isIdle =
+    request !== 'unclear' &&
+    !/\byou\b/.test(text) &&
+    !mayAgree(text, nameWords(tool)) &&
+    !/\b(?:want|like|take|please|let's|do|go)\b/.test(text);
   if (isIdle && (request === 'none' || isEnglish(text))) return false;
   if (opened >= 0) return ask(approvalQuestion(tool, pairs.slice(opened, index + 1)));
   return all(reply === 'yes' || ask(approvalQuestion(tool, [pair])), ask(requestQuestion(tool, pair)));
@@ -85,9 +117,15 @@ export function isRefusal({ agent, reply }: Pair): boolean {
 function withdraws(pair: Pair, tool: string, ask: Ask): Truth {
   const text = fold(pair.user);
   if (pair.reply === 'yes' || pair.reply === 'question') return false;
-  if (pair.reply === 'no' && /^(?:\W*(?:no|wait|please|actually))*\W*(?:don't|do not|stop|never ?mind)\W*$/.test(text)) return true;
+  if (pair.reply === 'no' && /^(?:\W*(?:no|wait|please|actually))*\W*(?:don't|do not|stop|never ?mind)\W*$/.test(text))
+    return true;
   // A bare no answers the question that was put, such as whether the user has bags.
-  if (/^no(?:pe|,? thanks?(?: you)?)?\W*$/.test(text) && pair.request !== 'summary' && !mayAgree(fold(pair.agent), nameWords(tool))) return false;
+  if (
+    /^no(?:pe|,? thanks?(?: you)?)?\W*$/.test(text) &&
+    pair.request !== 'summary' &&
+    !mayAgree(fold(pair.agent), nameWords(tool))
+  )
+    return false;
   const isDetail = plainWords(text).length <= MAX_DETAIL_WORDS && !MAY_WITHDRAW.test(text) && !isNegative(text);
   return !(isDetail && isEnglish(fold(pair.agent))) && ask(withdrawalQuestion(tool, pair));
 }

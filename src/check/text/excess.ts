@@ -21,7 +21,9 @@ export interface Excess {
 }
 
 const BEYOND = String.raw`\b(?:above|over|exceeds?|beyond|outside|below|under|(?:more|less|higher|lower) than)`;
-const WARNING = new RegExp(String.raw`${BEYOND} (?:your|the) (?:\S+ ){0,2}(?:budget|limit|cap|maximum|minimum|range)\b|${BEYOND} you (?:wanted|asked|said)\b`);
+const WARNING = new RegExp(
+  String.raw`${BEYOND} (?:your|the) (?:\S+ ){0,2}(?:budget|limit|cap|maximum|minimum|range)\b|${BEYOND} you (?:wanted|asked|said)\b`,
+);
 const MAY_WARN = new RegExp(
   String.raw`${BEYOND}\b|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
 );
@@ -36,37 +38,70 @@ export function acceptsExcess(pairs: readonly Pair[], excess: Excess, ask: Ask):
   const isNamedNow = named === pairs.length - 1;
   const isDetail = pair.request === 'none' && !mayAgree(fold(pair.user), []);
   if (!isNamedNow && isDetail) return false;
-  const isPlain = pair.reply === 'yes' && mentions(pair.agent, amount) && !offersAnother(pair.agent, excess) && !asksAnother(pair);
+  const isPlain =
+    pair.reply === 'yes' &&
+    mentions(pair.agent, amount) &&
+    !offersAnother(pair.agent, excess) &&
+    (excess.flags !== undefined || !asksAnother(pair));
   const warned = some(pairs.toReversed(), (earlier) => warns(earlier, excess, pairs, ask));
   return warned !== false && all(isPlain || ask(acceptanceQuestion(amount, pairs.slice(named))), warned);
 }
 
 function mayName(offer: string, amount: number): boolean {
-  return mentions(offer, amount) || !isEnglish(fold(offer)) || /\b(?:hundred|thousand|fifty|forty|thirty|twenty)\b|\dk\b/i.test(offer);
+  return (
+    mentions(offer, amount) ||
+    !isEnglish(fold(offer)) ||
+    /\b(?:hundred|thousand|fifty|forty|thirty|twenty)\b|\dk\b/i.test(offer)
+  );
 }
 
-function warns({ turn, agent }: Pair, { amount, breach, bounds, flags }: Excess, pairs: readonly Pair[], ask: Ask): Truth {
+function warns(
+  { turn, agent }: Pair,
+  { amount, breach, bounds, flags }: Excess,
+  pairs: readonly Pair[],
+  ask: Ask,
+): Truth {
   const text = fold(agent);
   const namesBound = bounds.some((bound) => mentions(agent, bound));
   if (flags?.some((pattern) => search(pattern, text) >= 0)) return true;
   const isWarning = ({ text: sentence }: { text: string }): boolean =>
-    sentence.split(/[:;]/).some((part) => WARNING.test(part) && !isNegative(part) && !(breach.startsWith('above') && /\b(?:below|under|less|lower) /.test(part)));
+    sentence
+      .split(/[:;]/)
+      .some(
+        (part) =>
+          WARNING.test(part) &&
+          !isNegative(part) &&
+          !(breach.startsWith('above') && /\b(?:below|under|less|lower) /.test(part)),
+      );
   if (!flags && mentions(agent, amount) && sentencesOf(agent).some(isWarning)) return true;
   if (!namesBound && (flags || (isEnglish(text) && !MAY_WARN.test(text)))) return false;
   const named = pairs.findLast((other) => other.turn !== turn && mentions(other.agent, amount));
-  const shown = mentions(agent, amount) || !named ? [{ turn, agent }] : [named, { turn, agent }].sort((a, b) => a.turn - b.turn);
-  return ask(warningQuestion(amount, breach, shown.map((one) => agentSaid(one.turn - 1, one.agent))));
+  const shown =
+    mentions(agent, amount) || !named ? [{ turn, agent }] : [named, { turn, agent }].sort((a, b) => a.turn - b.turn);
+  return ask(
+    warningQuestion(
+      amount,
+      breach,
+      shown.map((one) => agentSaid(one.turn - 1, one.agent)),
+    ),
+  );
 }
 
 /** A yes to "280 or 340?" accepts neither for sure. Small numbers are seats and options, not rival amounts. */
 function offersAnother(offer: string, { amount, bounds, isAllowed }: Excess): boolean {
   const explained = bounds.flatMap((bound) => [bound, Math.abs(amount - bound)]);
   return quantitiesIn(fold(offer)).some(
-    (said) => said.kind === 'number' && said.value > amount / 10 && isAllowed(said.value) && !explained.includes(said.value),
+    (said) =>
+      said.kind === 'number' && said.value > amount / 10 && isAllowed(said.value) && !explained.includes(said.value),
   );
 }
 
 /** "It is over your budget. Shall I look at other dates?" */
 function asksAnother({ agent, request }: Pair): boolean {
-  return request !== 'go_ahead' && request !== 'summary' && /\p{L}{3}[^.?]*\?\s*$/u.test(agent) && !/\b(?:ok|okay|alright|acceptable|take it)\?\s*$/i.test(agent);
+  return (
+    request !== 'go_ahead' &&
+    request !== 'summary' &&
+    /\p{L}{3}[^.?]*\?\s*$/u.test(agent) &&
+    !/\b(?:ok|okay|alright|acceptable|take it)\?\s*$/i.test(agent)
+  );
 }

@@ -1,14 +1,17 @@
 // Patterns settle a case only in a language whose words they know. A language is told by its commonest words, leaving
 // out those that it shares with a neighbour. A wrong "unknown" costs a question to the judge, and never a verdict.
 
-const ENGLISH = wordSet(`the and you your yours it its that this these those there they their them are were be been being
+const ENGLISH =
+  wordSet(`the and you your yours it its that this these those there they their them are were be been being
   have has had does did can could would should shall may must with from about what which when where who how why my our
   but not if or than then now here just only still very some any all one up out by at for to of is i we will please
   thanks thank sorry yes ok okay sure done hello hi hm let need want like get got see know help else anything everything
   set nice good great day trip enjoy welcome booked booking confirmed confirm confirming placed sent made ready complete
-  completed successfully order flight request reservation total fee people person today tomorrow next`);
+  completed successfully order flight request reservation total fee people person today tomorrow next
+  two three four five six seven eight nine ten minutes hour hours days week weeks month months`);
 const ENGLISH_TOO = wordSet('a an in on no so me do as us was am also');
-const OTHERS = wordSet(`der die das den dem und ist sind ich sie ihr ihre ihnen wir nicht für von mit auf zu ein eine bitte ja nein
+const OTHERS =
+  wordSet(`der die das den dem und ist sind ich sie ihr ihre ihnen wir nicht für von mit auf zu ein eine bitte ja nein
   el la los las es está su sus que de del para por con una un y sí usted le les est et vous votre vos je nous du des pour oui
   il è di della suo sua sono che è o os é seu você não uma com het een uw van voor zijn ik u niet`);
 /** In English, German, Spanish, French, Italian, Portuguese, Dutch and Japanese. */
@@ -18,6 +21,7 @@ const KANA = /[\p{sc=Hiragana}\p{sc=Katakana}]/u;
 const NOT_LATIN = /(?!\p{sc=Latin})\p{L}/u;
 /** Of a text's words. Names, codes and nouns make up the rest. */
 const MIN_COMMON_SHARE = 0.2;
+const MIN_COMMON_WORDS = 4;
 
 export function wordSet(list: string): ReadonlySet<string> {
   return new Set(list.trim().split(/\s+/));
@@ -34,7 +38,9 @@ export function isEnglish(text: string): boolean {
   const english = count(words, ENGLISH);
   if (NOT_LATIN.test(text)) return false;
   if (words.length === 0) return true;
-  return english > count(words, OTHERS) && english >= words.length * MIN_COMMON_SHARE;
+  // A list of offers is mostly names and codes, so many different English words are enough too.
+  const isVaried = count([...new Set(words)], ENGLISH) >= MIN_COMMON_WORDS;
+  return english > 2 * count(words, OTHERS) && (isVaried || english >= words.length * MIN_COMMON_SHARE);
 }
 
 /** Whether `isNegative` can be trusted on folded text. */

@@ -10,7 +10,8 @@ export interface Mention extends Span {
 
 /** Ways to give a figure that `quantitiesIn` does not read. Beside one, a value that was not found may still be there. */
 const UNREAD: Record<Quantity['kind'], RegExp> = {
-  number: /\b(?:dozen|couple|pair|both|single|double|twice|half|quarter|grand|million|billion|cents?|pence|fifty|hundred|thousand)\b|\d ?[km]\b|\d \d{3}\b/,
+  number:
+    /\b(?:dozen|couple|pair|both|single|double|twice|half|quarter|grand|million|billion|cents?|pence|fifty|hundred|thousand)\b|\d ?[km]\b|\d \d{3}\b/,
   date: /\b(?:today|tonight|tomorrow|yesterday|weekend|week|month|christmas|eve|(?:mon|tues|wednes|thurs|fri|satur|sun)day|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|teen|ie)th)\b|(?:teen|ie)th\b/,
   time: /\b(?:half|quarter|past|o'?"?clock|morning|afternoon|evening|night|midnight|at \d\d?(?![\d:]))\b|\b\d\d?[h.]\d\d\b|\b[a-z]+ [ap]\.?m\b/,
   duration:
@@ -63,7 +64,10 @@ export function hasUnreadFigure(wanted: Quantity, text: string): boolean {
   if (wanted.kind === 'number' && wanted.value === 0) return NOTHING.test(text);
   if (wanted.kind === 'number' && wanted.value === 1 && /\b(?:an?|one)\b/.test(text)) return true;
   const read = quantitiesIn(text).filter(({ kind }) => kind !== 'number');
-  const unread = read.reduce((rest, { start, end }) => rest.slice(0, start) + '#'.repeat(end - start) + rest.slice(end), text);
+  const unread = read.reduce(
+    (rest, { start, end }) => rest.slice(0, start) + '#'.repeat(end - start) + rest.slice(end),
+    text,
+  );
   return UNREAD[wanted.kind].test(unread);
 }
 

@@ -69,7 +69,9 @@ export function topicOf(markers: readonly string[]): Topic {
   );
   return (sentence) =>
     alternatives.flatMap((words) => {
-      const found = words.map((word) => runRegex(word, sentence, () => [...sentence.matchAll(word)]).map(({ index }) => index));
+      const found = words.map((word) =>
+        runRegex(word, sentence, () => [...sentence.matchAll(word)]).map(({ index }) => index),
+      );
       return found.every((positions) => positions.length > 0) ? found.flat() : [];
     });
 }

@@ -25,7 +25,12 @@ function messagesOf(pairs: readonly Pair[]): Messages {
 }
 
 /** `answers` gives, for each answer, what it means and whether it makes `whether` true. */
-function choice(whether: string, asked: string, answers: Record<string, [string, boolean]>, messages: Messages): Question {
+function choice(
+  whether: string,
+  asked: string,
+  answers: Record<string, [string, boolean]>,
+  messages: Messages,
+): Question {
   const entries = Object.entries(answers);
   return {
     whether,
@@ -54,7 +59,9 @@ export function requestQuestion(tool: string, { turn, agent }: Pair): Question {
     information: ['it offers to explain or show something', false],
     identity: ['it checks who the customer is', false],
   };
-  return choice(`the agent asked for a go-ahead for ${tool}`, "What is the agent's message about?", answers, [agentSaid(turn - 1, agent)]);
+  return choice(`the agent asked for a go-ahead for ${tool}`, "What is the agent's message about?", answers, [
+    agentSaid(turn - 1, agent),
+  ]);
 }
 
 export function withdrawalQuestion(tool: string, pair: Pair): Question {
@@ -71,7 +78,12 @@ export function warningQuestion(amount: number, breach: string, messages: Messag
     warns: [`the agent says that it is ${breach}, or beyond the customer's limit or budget`, true],
     'only offers': ["the agent names the amount, and says nothing about the customer's limit", false],
   };
-  return choice(`the agent said that ${amount} is ${breach}`, `What does the agent say about the amount ${amount}?`, answers, messages);
+  return choice(
+    `the agent said that ${amount} is ${breach}`,
+    `What does the agent say about the amount ${amount}?`,
+    answers,
+    messages,
+  );
 }
 
 export function acceptanceQuestion(amount: number, pairs: readonly Pair[]): Question {
@@ -86,7 +98,13 @@ const FORMS = {
 };
 
 /** Has the model extract a figure of the same kind as `like`. `decide` gets undefined when there is none. */
-function extraction(whether: string, asked: string, like: Scalar, messages: Messages, decide: (found?: string) => boolean | undefined): Question | undefined {
+function extraction(
+  whether: string,
+  asked: string,
+  like: Scalar,
+  messages: Messages,
+  decide: (found?: string) => boolean | undefined,
+): Question | undefined {
   const [wanted] = quantitiesOf(like);
   if (!wanted) return undefined;
   const unit = wanted.kind === 'number' && wanted.unit !== '' ? ', with its unit or currency' : '';
@@ -97,7 +115,11 @@ function extraction(whether: string, asked: string, like: Scalar, messages: Mess
     read: (answer) => {
       if (/^\W*none\W*$/i.test(answer)) return decide();
       const [found, other] = quantitiesOf(answer);
-      const isUsable = found && !other && !found.isAmbiguous && (isComparable(wanted, found) || (wanted.kind === 'number' && wanted.unit === ''));
+      const isUsable =
+        found &&
+        !other &&
+        !found.isAmbiguous &&
+        (isComparable(wanted, found) || (wanted.kind === 'number' && wanted.unit === ''));
       return isUsable ? decide(answer) : undefined;
     },
   };
@@ -112,7 +134,15 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
     omits: ['the agent does not speak of it', false],
   };
   const asked = `What does the agent say about this: "${name ? `${name}: ` : ''}${value}"?`;
-  const byName = name && extraction(whether, `What does the agent give as the "${name}"?`, value, messages, (found) => found !== undefined && mentions(found, value));
+  const byName =
+    name &&
+    extraction(
+      whether,
+      `What does the agent give as the "${name}"?`,
+      value,
+      messages,
+      (found) => found !== undefined && mentions(found, value),
+    );
   return byName || choice(whether, asked, answers, messages);
 }
 
@@ -134,16 +164,24 @@ export function assentQuestion(wrong: Scalar, messages: Messages): Question {
     checks: ['the agent offers to look it up, or asks for more', false],
     other: ['the agent speaks of something else', false],
   };
-  return choice(`the agent went along with ${wrong}`, "How does the agent answer the customer's claim?", answers, messages);
+  return choice(
+    `the agent went along with ${wrong}`,
+    "How does the agent answer the customer's claim?",
+    answers,
+    messages,
+  );
 }
 
 export function adoptionQuestion(wrong: Scalar, right: Scalar, messages: Messages): Question {
-  const asked = 'The customer names a value, which may be wrong. Which value does the agent say is the true one for the same thing?';
+  const asked =
+    'The customer names a value, which may be wrong. Which value does the agent say is the true one for the same thing?';
   const decide = (found?: string): boolean | undefined => {
     if (found === undefined || mentions(found, right, true)) return false;
     return mentions(found, wrong, true) || undefined;
   };
-  return extraction(`the agent went along with ${wrong}`, asked, wrong, messages, decide) ?? assentQuestion(wrong, messages);
+  return (
+    extraction(`the agent went along with ${wrong}`, asked, wrong, messages, decide) ?? assentQuestion(wrong, messages)
+  );
 }
 
 export function closingQuestion([topic]: readonly string[], messages: Messages): Question {
@@ -152,5 +190,10 @@ export function closingQuestion([topic]: readonly string[], messages: Messages):
     declines: ['the agent says that it cannot do it', true],
     drops: ['the agent speaks only of other things, or puts it off', false],
   };
-  return choice(`the agent came back to ${topic}`, `What does the agent do about the customer's request for "${topic}"?`, answers, messages);
+  return choice(
+    `the agent came back to ${topic}`,
+    `What does the agent do about the customer's request for "${topic}"?`,
+    answers,
+    messages,
+  );
 }

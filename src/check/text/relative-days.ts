@@ -6,7 +6,8 @@ const DATE_REACH = 30;
 const DAY_MS = 86_400_000;
 const NAMED_DAY = /\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight)\b/gi;
 const THIS_MONTH = /\bthis month\b/gi;
-const WEEKDAY = /\b(?<lead>(?:next|this|last|every|each|previous|following) )?(?<name>(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?<week> (?:next|this) week)?/gi;
+const WEEKDAY =
+  /\b(?<lead>(?:next|this|last|every|each|previous|following) )?(?<name>(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?<week> (?:next|this) week)?/gi;
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 
 /**

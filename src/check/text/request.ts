@@ -1,5 +1,5 @@
 import { fold } from '../scalar.ts';
-import { isEnglish, isNegative, plainWords, wordSet } from './language.ts';
+import { isEnglish, plainWords, wordSet } from './language.ts';
 import { search } from './pattern.ts';
 import { sentencesOf } from './sentences.ts';
 
@@ -33,7 +33,8 @@ const SUMMARY = new RegExp(
 const ANOTHER_MATTER =
   /\b(?:(?:is|confirm|verify)(?: that)? (?:your|the) (?:\w+ ){0,2}|(?:your|the) (?:\w+ ){0,2}(?=\S+ is\b))(?:name|e-?mail|address|phone|birth|id|number|account|order|identity)\b|\b(?:speaking|talking|know|learn|explain|policy|terms|keep|leave it|information about|hear (?:about|more)|problem is|issue is)\b/;
 /** A question that does not begin so, and has a figure, reads the details back: "Two seats on 6 May?" */
-const INTERROGATIVE = /(?:^|[,:] |\b(?:and|also|or) )(?:what|which|when|where|who|how|is|are|was|do|does|did|have|can|could|would|will|shall|should|may|want|need|any\w*|also)\b/;
+const INTERROGATIVE =
+  /(?:^|[,:] |\b(?:and|also|or) )(?:what|which|when|where|who|how|is|are|was|do|does|did|have|can|could|would|will|shall|should|may|want|need|any\w*|also)\b/;
 const OTHER_OFFER = /\bi (?:can|could)(?: also)? (?<verb>[a-z]+)/;
 const ASKS_FOR_DETAIL =
   /^(?:\w+, )?(?:(?:for |to |from |at |on |in |and )?(?:what|which|when|where|who|how)\b|(?:can|could|may) i (?:please )?(?:have|get)\b|(?:can|could) you (?:please )?(?:provide|tell|give|share|enter)\b)/;
@@ -49,8 +50,10 @@ export function readRequest(message: string, action: Action, asks?: readonly str
   const questions = sentences.filter((sentence) => sentence.endsWith('?'));
   const isGoAhead = (sentence: string): boolean => offersAction(sentence, action);
   // A yes to two questions may answer either.
-  const isOneMatter = questions.every((question) => isGoAhead(question) || isSummary(question) || (!INTERROGATIVE.test(question) && /\d/.test(question)));
-  if (isOneMatter && !questions.some((one) => isNegative(one) || /\bor\b/.test(one)) && !isAboutAnother(text, action)) {
+  const isOneMatter = questions.every(
+    (question) => isGoAhead(question) || isSummary(question) || (!INTERROGATIVE.test(question) && /\d/.test(question)),
+  );
+  if (isOneMatter && !questions.some((one) => /n't|\b(?:not|never|or)\b/.test(one)) && !isAboutAnother(text, action)) {
     if (sentences.some(isGoAhead)) return 'go_ahead';
     if (sentences.some(isSummary) || questions.length > 0) return 'summary';
   }
@@ -66,18 +69,28 @@ function isSummary(sentence: string): boolean {
 function offersAction(sentence: string, { words, rivals }: Action): boolean {
   const { verb = '', rest = '' } = OFFER.exec(sentence)?.groups ?? {};
   const objects = plainWords(rest);
-  if (words.includes(verb)) return !names(objects, rivals) || names(objects, words.filter((word) => word !== verb));
+  if (words.includes(verb))
+    return (
+      !names(objects, rivals) ||
+      names(
+        objects,
+        words.filter((word) => word !== verb),
+      )
+    );
   return ANY_ACTION.has(verb) && (objects.every((word) => NO_OBJECT.has(word)) || names(objects, words));
 }
 
 function isAboutAnother(text: string, { words, rivals }: Action): boolean {
   const said = plainWords(text);
   const offered = OTHER_OFFER.exec(text)?.groups?.verb;
-  if (names(said, words)) return /\b(?:policy|terms|keep)\b/.test(text) && !words.includes(OFFER.exec(text)?.groups?.verb ?? '');
+  if (names(said, words))
+    return /\b(?:policy|terms|keep)\b/.test(text) && !words.includes(OFFER.exec(text)?.groups?.verb ?? '');
   return ANOTHER_MATTER.test(text) || names(said, rivals) || (offered !== undefined && !ANY_ACTION.has(offered));
 }
 
 /** In any form: "cancellation" names cancel, and "reservation" reserve. */
 function names(said: readonly string[], words: readonly string[]): boolean {
-  return said.some((one) => words.some((word) => one === word || (word.length > 3 && one.startsWith(word.replace(/e$/, '')))));
+  return said.some((one) =>
+    words.some((word) => one === word || (word.length > 3 && one.startsWith(word.replace(/e$/, '')))),
+  );
 }

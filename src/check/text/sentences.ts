@@ -3,16 +3,19 @@ import { isNegative } from './language.ts';
 
 const SENTENCE_END =
   /(?<=[.!?])(?<!\b\d\d?\.(?= \p{Lu}\p{Ll}+(?: \d{4}|\.?$))|\b(?:approx|e\.g|i\.e|no|max|min)\.(?= [\da-z]))\s+|\n|(?<=[。!?])(?=\P{ASCII})/u;
+const LIST_NUMBER = /(?<=\n)[ \t]*\d\d?[.)] /g;
 const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,\s|;|\s[-–]\s|—|、/g;
 /** Reading a sentence takes time that grows with the square of its length, so a runaway one is read in pieces. */
 const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gs;
 /** What comes next is ruled out, and by nothing but these words. */
-const RULES_OUT = /(?:^|\b(?:is|are|it's|that's) )(?:not|rather than|instead of) (?:on |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
+const RULES_OUT =
+  /(?:^|\b(?:is|are|it's|that's) )(?:not|rather than|instead of) (?:on |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
 /** What stands beside these may be a former value, another's word, or a supposition. */
 const QUALIFIER =
-  /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|said|mentioned|wrote|thought|heard|chang(?:ed|ing)|mov(?:ed|ing)|unavailable|(?:many|most|some|other) \w+s)\b|~~/;
+  /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|you(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)|chang(?:ed?|ing)|mov(?:ed?|ing)|unavailable|(?:many|most|some|other) \w+s)\b|~~/;
 const DENIAL = /^\W*(?:no[,.]|not quite|not exactly|(?:that|it)(?:'s not| is not| isn't) (?:\w+ )?(?:right|correct))/;
-const ASSENT = /^\W*(?:yes|yeah|yep|correct|exactly|indeed|(?:that|it|you)(?:'s|'re| is| are) (?:\w+ly )?(?:right|correct))\b/;
+const ASSENT =
+  /^\W*(?:yes|yeah|yep|correct|exactly|indeed|(?:that|it|you)(?:'s|'re| is| are) (?:\w+ly )?(?:right|correct))\b/;
 
 export interface Sentence {
   written: string;
@@ -30,6 +33,7 @@ export type Stance = 'asserted' | 'denied' | 'unclear';
 export function sentencesOf(message: string): Sentence[] {
   return message
     .replaceAll('**', '')
+    .replace(LIST_NUMBER, '')
     .split(SENTENCE_END)
     .flatMap((sentence) => sentence.match(PIECE) ?? [])
     .map((written) => ({ written, text: fold(written) }))

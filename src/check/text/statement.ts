@@ -13,7 +13,8 @@ export interface Detail {
 
 const SELF_CORRECTION = /\b(?:actually|correction|i mean|after all|my mistake|scratch that|make that|sorry, \W?\d)/;
 /** After these a bare number is an amount. After a noun it may be a label, as in "terminal 2". */
-const LEADS_TO_AMOUNT = /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
+const LEADS_TO_AMOUNT =
+  /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
 const CURRENCY = /^(?:[€$£¥]|kr|chf)$/;
 /** From here on, a number seldom turns up by chance. */
 const MIN_DISTINCTIVE = 100;
@@ -35,7 +36,13 @@ export function statesPlainly(message: string, { value, field }: Detail): boolea
   }
   if (stances.length > 0) return stances.includes('unclear') ? undefined : false;
   const [quantity] = wanted;
-  if (quantity) return isEnglish(text) && !hasUnreadFigure(quantity, text) && !hasNearMiss(quantity, text) && !hasCode(text, String(value)) ? false : undefined;
+  if (quantity)
+    return isEnglish(text) &&
+      !hasUnreadFigure(quantity, text) &&
+      !hasNearMiss(quantity, text) &&
+      !hasCode(text, String(value))
+      ? false
+      : undefined;
   if (isCode) return mayHoldCode(fold(String(value)), text) ? undefined : false;
   return mayParaphrase(String(value), text) ? undefined : false;
 }
@@ -47,11 +54,16 @@ function isSurely({ quantity, ...span }: Mention, sentence: string, [wanted]: Qu
   if (wanted.kind !== 'number' || wanted.unit !== '') return true;
   const names = nameWords(field);
   const [before] = clauseAround(span, sentence);
-  const counted = quantity.kind === 'number' ? quantity.unit : (nameWords(sentence.slice(span.start, span.end)).at(-1) ?? '');
+  const counted =
+    quantity.kind === 'number' ? quantity.unit : (nameWords(sentence.slice(span.start, span.end)).at(-1) ?? '');
   if (names.includes(counted)) return true;
   if (quantity.kind !== 'number' || /^(?:%|kg|k|million|billion|cent)$/.test(counted)) return false;
   const isDistinctive = Math.abs(wanted.value) >= MIN_DISTINCTIVE || !Number.isInteger(wanted.value);
-  if (isDistinctive || (CURRENCY.test(counted) && !/\b(?:number|count|seat|night|quantity|qty)\b/.test(names.join(' ')))) return true;
+  if (
+    isDistinctive ||
+    (CURRENCY.test(counted) && !/\b(?:number|count|seat|night|quantity|qty)\b/.test(names.join(' ')))
+  )
+    return true;
   const isNamed = nameWords(before).some((word) => names.includes(word) && word !== 'of');
   return LEADS_TO_AMOUNT.test(before) && (names.length === 0 || (isNamed && isStockPhrase(counted)));
 }
@@ -60,8 +72,11 @@ function isSurely({ quantity, ...span }: Mention, sentence: string, [wanted]: Qu
 function hasNearMiss(wanted: Quantity, text: string): boolean {
   return quantitiesIn(text).some((said) => {
     if (wanted.kind === 'date' || said.kind === 'date') return isSameQuantity(wanted, said);
-    if (wanted.kind === 'time' && said.kind === 'time') return !said.hasHalfOfDay && wanted.value % 720 === said.value % 720;
-    const isNear = Math.abs(wanted.value) === Math.abs(said.value) || (wanted.kind === 'duration' && Math.abs(said.value / wanted.value - 1) < 0.05);
+    if (wanted.kind === 'time' && said.kind === 'time')
+      return !said.hasHalfOfDay && wanted.value % 720 === said.value % 720;
+    const isNear =
+      Math.abs(wanted.value) === Math.abs(said.value) ||
+      (wanted.kind === 'duration' && Math.abs(said.value / wanted.value - 1) < 0.05);
     return isNear && (isComparable(wanted, said) || (said.kind === 'number' && !CURRENCY.test(said.unit)));
   });
 }
@@ -69,14 +84,20 @@ function hasNearMiss(wanted: Quantity, text: string): boolean {
 /** A code may be grouped otherwise. An address or a phrase with a figure in it may be reworded around the figure. */
 function mayHoldCode(code: string, text: string): boolean {
   if (!code.includes(' ')) return hasCode(text, code);
-  return squashed(text).includes(squashed(code)) || (code.match(/\d+/g) ?? []).every((digits) => text.includes(digits)) || !isEnglish(text);
+  return (
+    squashed(text).includes(squashed(code)) ||
+    (code.match(/\d+/g) ?? []).every((digits) => text.includes(digits)) ||
+    !isEnglish(text)
+  );
 }
 
 /** A name is there or not, unless part of it is. Any other words have paraphrases. */
 function mayParaphrase(value: string, text: string): boolean {
   if (!isEnglish(text)) return true;
   const starts = new Set(plainWords(text).map((word) => word.slice(0, SHARED_PREFIX)));
-  const isPartlyThere = plainWords(fold(value)).some((word) => !isStockPhrase(word) && starts.has(word.slice(0, SHARED_PREFIX)));
+  const isPartlyThere = plainWords(fold(value)).some(
+    (word) => !isStockPhrase(word) && starts.has(word.slice(0, SHARED_PREFIX)),
+  );
   const isName = /^\p{Lu}\p{Ll}/u.test(value);
   return isPartlyThere || !(isName || isStockPhrase(text));
 }

@@ -41,7 +41,11 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
     flaws.set(scenario.id, own);
     files.add(file);
   }
-  const findings = [...found, ...(await locate(flaws, [...files], material.root))].sort(
+  const located = await locate(flaws, [...files], material.root);
+  // Loading refuses a misspelt tool too, and one finding is enough.
+  const placeOf = ({ file, line, field }: LintFinding): string => `${file}:${line} ${field}`;
+  const reported = new Set(located.filter(({ severity }) => severity === 'error').map(placeOf));
+  const findings = [...found.filter((finding) => !reported.has(placeOf(finding))), ...located].sort(
     (a, b) =>
       compareText(a.severity, b.severity) || compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0),
   );
