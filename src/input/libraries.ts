@@ -10,3 +10,15 @@ export function yamlLibrary(): typeof import('yaml') {
 export function csvLibrary(): typeof import('papaparse') {
   return require('papaparse');
 }
+
+export function scriptParser(): typeof import('@babel/parser') {
+  return require('@babel/parser');
+}
+
+export function jitiLibrary(): typeof import('jiti') {
+  return require('jiti');
+}
+
+export function globLibrary(): typeof import('tinyglobby') {
+  return require('tinyglobby');
+}

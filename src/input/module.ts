@@ -5,12 +5,16 @@ import { pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import { InputError, messageOf, type Problem } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
+import { jitiLibrary } from './libraries.ts';
 
 type Exports = Record<string, unknown>;
 
 /** Node's ways to say that a module was written for a bundler or a compiler. */
 const NEEDS_COMPILER =
   /MODULE_NOT_FOUND|UNKNOWN_FILE_EXTENSION|UNSUPPORTED_(?:DIR_IMPORT|TYPESCRIPT)|IMPORT_(?:ASSERTION|ATTRIBUTE)|REQUIRE_ESM/;
+
+/** The real path of every module that `importModule` was asked for in this process. */
+export const importedModules = new Set<string>();
 
 const compilers = new Map<string, Jiti>();
 let lastCompiled: Promise<unknown> = Promise.resolve();
@@ -19,6 +23,7 @@ let lastCompiled: Promise<unknown> = Promise.resolve();
 export async function importModule(file: string, name: string = file): Promise<Exports> {
   if (!existsSync(file)) throw new InputError({ file: name, message: 'There is no such file.' });
   const path = realpathSync(resolve(file));
+  importedModules.add(path);
   const refusal = refuseNativeTypeScript();
   try {
     return await (isPlainJavaScript(path) ? importNatively(path) : importCompiled(path));
@@ -75,14 +80,15 @@ async function importNatively(path: string): Promise<Exports> {
 
 /** One at a time, because jiti runs a shared import twice if it is asked again before the first has finished. */
 function importCompiled(path: string): Promise<Exports> {
-  const load = async (): Promise<Exports> => exportsOf(await (await compilerFor(path)).import(path));
+  const load = async (): Promise<Exports> => exportsOf(await compilerFor(path).import(path));
   const loading = lastCompiled.then(load, load);
   lastCompiled = loading;
   return loading;
 }
 
-async function compilerFor(path: string): Promise<Jiti> {
-  const { createJiti } = await import('jiti');
+/** Compiles the module at `path` with all that it imports, and resolves their imports. */
+export function compilerFor(path: string): Jiti {
+  const { createJiti } = jitiLibrary();
   const tsconfig = findUp('tsconfig.json', dirname(path));
   // jiti keeps its cache in the nearest node_modules, which may not outlive another project's.
   const key = `${tsconfig} ${findUp('node_modules', dirname(path))}`;
@@ -104,7 +110,7 @@ function exportsOf(loaded: unknown): Exports {
   return isModule ? { ...members } : { default: loaded, ...members };
 }
 
-function findUp(name: string, folder: string): string | undefined {
+export function findUp(name: string, folder: string): string | undefined {
   if (existsSync(join(folder, name))) return join(folder, name);
   return dirname(folder) === folder ? undefined : findUp(name, dirname(folder));
 }

@@ -1,21 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { digestText } from '../base/digest.ts';
-import { findModule } from './reference.ts';
+import { codeOf } from './source/code.ts';
 
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;
-
-/** Of these modules and all that they import by a relative path, whatever their line ends or location. */
+/** Of these modules and all of the user's code that they import, whatever its comments, formatting or location. */
 export function sourceDigest(entryFiles: readonly string[]): string {
-  const files = new Set(entryFiles);
-  const digests: string[] = [];
-  for (const file of files) {
-    const text = new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
-    digests.push(digestText(text));
-    for (const [, path = ''] of text.matchAll(RELATIVE_IMPORT)) {
-      const imported = findModule(resolve(dirname(file), path));
-      if (imported) files.add(imported);
-    }
-  }
-  return digestText(digests.join());
+  return codeOf(entryFiles).digest;
 }

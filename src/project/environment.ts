@@ -7,6 +7,7 @@ import { declareEnvironmentSecrets, declareSecret } from '../base/secrets.ts';
 import { type Document, problemAt } from '../input/document.ts';
 import type { Path } from '../input/place.ts';
 import { readText } from '../input/text.ts';
+import { inEnvironment, setVariables } from './process-env.ts';
 
 /** The first to set a variable wins, and the real environment comes before both. */
 const ENVIRONMENT_FILES = ['.env.local', '.env'];
@@ -14,13 +15,16 @@ const ENVIRONMENT_FILES = ['.env.local', '.env'];
 const STRAY_SPACE = /^[ \t]+(?=$|#|\w[\w ]*=)|(?<==)[ \t]+$/gm;
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
+/** Reads a project's `.env` files, for `inEnvironment`. */
 export function loadEnvironment(root: string): void {
+  const variables: Record<string, string | undefined> = {};
   for (const name of ENVIRONMENT_FILES) {
     if (!existsSync(join(root, name))) continue;
     const text = readText(join(root, name), name).replace(STRAY_SPACE, '');
-    for (const [key, value] of Object.entries(parseEnv(text))) process.env[key] ??= value;
+    for (const [key, value] of Object.entries(parseEnv(text))) variables[key] ??= value;
   }
-  declareEnvironmentSecrets();
+  setVariables(root, variables);
+  inEnvironment(root, declareEnvironmentSecrets);
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}` after parsing, so that a value can never change the file's structure. */

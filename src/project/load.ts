@@ -1,11 +1,9 @@
 import { statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { scenarioProblems } from '../check/problems.ts';
 import { type Document, readDocument, valueDocument } from '../input/document.ts';
-import { sourceDigest } from '../input/source-digest.ts';
 import { examine } from '../input/validate.ts';
 import { turnsPast } from '../scenario/flaws.ts';
 import { loadSuite } from '../scenario/load.ts';
@@ -17,6 +15,7 @@ import { DEFAULT_MAX_TURNS } from '../user/config.ts';
 import { Collector } from './collector.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
+import { logFileAccess } from './file-log.ts';
 import {
   checkPlaceholders,
   checkRubricTags,
@@ -26,8 +25,10 @@ import {
   projectChecksOf,
 } from './judging.ts';
 import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
+import { inEnvironment } from './process-env.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
+import { checksIdentity, fixturesIdentity } from './sources.ts';
 
 /** Files and folders of a project that are not scenarios, wherever its `scenarios` point. */
 const NOT_SCENARIOS = [...PROJECT_FILES, ...RELEASE_FILES, STORE_FOLDER, 'labels', 'baselines', 'noise', 'drafts'];
@@ -35,11 +36,12 @@ const NOT_SCENARIOS = [...PROJECT_FILES, ...RELEASE_FILES, STORE_FOLDER, 'labels
 /** `location` is a project file or its folder. Without it, the nearest one at or above the current folder. */
 export async function loadProject(location: string = findRoot()): Promise<Project> {
   const file = projectFileAt(resolve(location));
-  return projectFrom(await readDocument(file, relative(process.cwd(), file)), dirname(file));
+  const written = await readDocument(file, relative(process.cwd(), file));
+  return { ...(await projectFrom(written, dirname(file))), written };
 }
 
 /** A project from what its file would hold. Paths are relative to `root`. */
-export function defineProject(settings: unknown, root: string = process.cwd()): Promise<Project> {
+export async function defineProject(settings: unknown, root: string = process.cwd()): Promise<Project> {
   return projectFrom(valueDocument(settings, 'project'), resolve(root));
 }
 
@@ -50,8 +52,13 @@ function projectFileAt(location: string): string {
   throw new InputError(`There is no ${PROJECT_FILES[0]} in ${location}. Start a project with: sparring init`);
 }
 
-async function projectFrom(written: Document, root: string): Promise<Project> {
+function projectFrom(written: Document, root: string): Promise<Project> {
   loadEnvironment(root);
+  logFileAccess(root);
+  return inEnvironment(root, () => readProject(written, root));
+}
+
+async function readProject(written: Document, root: string): Promise<Project> {
   const collector = new Collector(written);
   const document = withVariables(written, collector.problems);
   const { output: settings, problems } = examine(projectSchema, document);
@@ -101,18 +108,35 @@ async function projectFrom(written: Document, root: string): Promise<Project> {
   if (suite && isWhole && !hooks.setup) checkPlaceholders(settings, suite, collector);
   if (!suite || collector.problems.length > 0) throw new InputError(collector.problems);
 
-  const sourceOf = (...opened: (UserModule | undefined)[]): string =>
-    sourceDigest(opened.flatMap((module) => module?.file ?? []));
+  const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
   const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
   const everyConversation = projectChecksOf(settings);
+  const identities = {
+    checks: checksIdentity(root, filesOf(modules.checks), [everyConversation, ...(settings.allow ?? [])]),
+    fixtures: fixturesIdentity(root, filesOf(modules.tools, modules.hooks), initialState),
+  };
   const instrument = {
-    checks: digest([sourceOf(modules.checks), everyConversation, ...(settings.allow ?? [])]),
+    checks: identities.checks.digest,
     judges: judgesDigest(settings, suite),
-    fixtures: digest([sourceOf(modules.tools, modules.hooks), JSON.stringify(initialState)]),
+    fixtures: identities.fixtures.digest,
     clock: settings.now ?? 'real',
   };
   const rules = { checkers, undoes, initialState, everyConversation, tools: abilities.known, allow: settings.allow };
-  return { root, document, settings, suite, systems, users, tools, hooks, rules, cassetteFolder, masks, instrument };
+  return {
+    root,
+    document,
+    settings,
+    suite,
+    systems,
+    users,
+    tools,
+    hooks,
+    rules,
+    cassetteFolder,
+    masks,
+    instrument,
+    identities,
+  };
 }
 
 /** The project file is unusable, but the scenarios' problems can still be reported with its own. */

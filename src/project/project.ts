@@ -10,6 +10,7 @@ import type { UserDefinition } from '../user/simulator.ts';
 import type { Hooks } from '../world/hooks.ts';
 import type { Tools } from '../world/tool.ts';
 import type { Settings } from './schema.ts';
+import type { Identity } from './sources.ts';
 
 /** The name of `system.simulated_user`, beside those in `simulated_users`. */
 export const DEFAULT_USER = 'default';
@@ -19,6 +20,8 @@ export interface Project {
   root: string;
   /** The project file, for saying where a problem lies. */
   document: Document;
+  /** The same before its variables are filled in. A project that is defined in code has no such file. */
+  written?: Document;
   settings: Settings;
   suite: Suite;
   /** The main one first. */
@@ -30,6 +33,8 @@ export interface Project {
   cassetteFolder: string;
   masks: MaskSettings;
   instrument: Omit<Instrument, 'simulated_user'>;
+  /** The code behind those digests. */
+  identities: { fixtures: Identity; checks: Identity };
 }
 
 /** Without a name, the first. */

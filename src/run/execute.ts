@@ -1,14 +1,17 @@
 import { InputError, isSystemError, messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
 import { Shelf } from '../cassette/shelf.ts';
+import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
 import { RunWriter } from '../store/run-writer.ts';
+import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { Brake } from './brake.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
-import type { Job, Outcome } from './play.ts';
+import type { Job } from './play.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
+import { type OutcomeWithReads, watchReads } from './sources.ts';
 import { holdHere } from './venue.ts';
 
 const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
@@ -23,7 +26,11 @@ export async function runSuite(project: Project, options: RunOptions = {}): Prom
   return execute(adjusted, options);
 }
 
-export async function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
+export function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
+  return inEnvironment(plan.project.root, () => executeInEnvironment(plan, controls));
+}
+
+async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promise<StoredRun> {
   const { project, entries, resume } = plan;
   if (resume) checkResumable(plan, resume);
   const all = jobsOf(plan);
@@ -46,7 +53,8 @@ export async function execute(plan: RunPlan, controls: RunControls = {}): Promis
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
   const crash = (error: unknown): void => brake.crash(error);
 
-  function store(outcome: Outcome): void {
+  function store(outcome: OutcomeWithReads): void {
+    for (const read of outcome.reads ?? []) writer.addRead(read);
     const result = writer.add(outcome.record, outcome.assessment);
     done++;
     brake.consider(outcome);
@@ -60,9 +68,20 @@ export async function execute(plan: RunPlan, controls: RunControls = {}): Promis
     addRecovered(recovered, line);
   }
 
+  // Called inside the user's own call to `fs`, where an error of ours would be taken for the agent's.
+  function addRead(read: DataRead): void {
+    try {
+      writer.addRead(read);
+    } catch (error) {
+      crash(error);
+    }
+  }
+
   controls.onStart?.(writer.manifest, progress());
   const session = { id: writer.manifest.id, jobs, shelf, brake, controls, recovered, recover, store };
+  const stopWatching = watchReads(project, plan.agent, addRead);
   await (plan.venue ?? holdHere)(plan, session).catch(crash);
+  stopWatching();
   brake.release();
   try {
     shelf.close();

@@ -8,20 +8,23 @@ import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
 import { Collector } from '../project/collector.ts';
 import { systemPath, userPath } from '../project/declarations.ts';
+import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { DEFAULT_CONCURRENCY } from '../project/schema.ts';
+import { agentIdentity, type Identity, withWrittenSettings } from '../project/sources.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, timeoutOf } from '../system/config.ts';
-import { agentSystem, loadSystem, systemDigest } from '../system/load.ts';
+import { agentSystem, loadSystem } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
 import type { PlanOptions } from './options.ts';
 import { createScorer, type Scorer } from './scorer.ts';
 import { select, shardOf } from './select.ts';
 import type { Slot } from './slot.ts';
+import { currentSources } from './sources.ts';
 import type { Venue } from './venue.ts';
 
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
@@ -38,6 +41,8 @@ export interface RunPlan {
   run: Omit<NewRun, 'planned'> & { cassette_mode: CassetteMode };
   resume?: StoredRun;
   system: System;
+  /** The agent's code. Absent for one that was given as a function. */
+  agent?: Identity;
   options: JsonObject;
   timer: TurnTimer;
   /** How long a hook may take. */
@@ -54,7 +59,11 @@ export interface RunPlan {
 }
 
 /** Checks all that can be checked before a model is called, and loads the agent. */
-export async function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
+export function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
+  return inEnvironment(project.root, () => planInEnvironment(project, options));
+}
+
+async function planInEnvironment(project: Project, options: PlanOptions): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
   const { agent, resume, shard, venue, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
@@ -77,6 +86,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
   const { seesTools, setsClock } = capabilitiesOf(agent ? { name: config.name } : config, root);
   const goalModel = goalModelOf(user.config);
   const scorer = createScorer(project, simulator, { mode: modeHere, entries, onWarning });
+  const identity = agent ? undefined : withWrittenSettings(agentIdentity(config, root), project.written, config.name);
   const run: RunPlan['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
@@ -84,7 +94,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     system: {
       name: config.name,
       adapter: agent ? 'agent' : adaptersOf(config).join(),
-      digest: agent ? digest(String(agent)) : systemDigest(config, root),
+      digest: identity?.digest ?? digest(String(agent)),
       ...modelInfo(agentModelOf(config)),
       sees_tools: seesTools,
       sets_clock: setsClock,
@@ -98,6 +108,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     goal_check: goalModel && modelInfo(goalModel),
     judge: scorer.judge,
     instrument: { simulated_user: simulator.version, ...project.instrument },
+    sources: currentSources(project, identity),
     selection:
       entries.length < suite.entries.length || selection?.by_outcome || selection?.shard ? selection : undefined,
     cassette_mode: mode,
@@ -109,6 +120,7 @@ export async function planRun(project: Project, options: PlanOptions = {}): Prom
     run,
     resume,
     system,
+    agent: identity,
     options: (config.options ?? {}) as JsonObject,
     timer: new TurnTimer(agent ? patienceOf(config) : timeoutOf(config)),
     hookSeconds: patienceOf(config),

@@ -3,10 +3,12 @@ import { InputError } from '../base/errors.ts';
 import { cassettePath, readCassette, updateCassette } from '../cassette/file.ts';
 import { cassetteFiles } from '../cassette/inventory.ts';
 import { DEFAULT_USER, type Project } from '../project/project.ts';
+import { agentIdentity } from '../project/sources.ts';
 import { listRuns } from '../store/runs.ts';
+import { changedParts, SOURCE_PARTS, sameAgent } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { systemDigest } from '../system/load.ts';
 import { versionOf } from '../user/simulator.ts';
+import { changedOnDisk, currentSources } from './sources.ts';
 
 export interface Pruning {
   /** The runs whose recordings were kept. */
@@ -56,17 +58,18 @@ function witnesses(project: Project): StoredRun[] {
       manifest.suite_digest === suite.digest &&
       manifest.planned >= suite.entries.length * (settings.replicates ?? 1) &&
       !manifest.selection &&
-      Object.entries(instrument).every(
-        ([part, value]) => manifest.instrument[part as keyof typeof instrument] === value,
-      ),
+      SOURCE_PARTS.every((part) => changedOnDisk(root, manifest.sources?.[part]?.data).length === 0),
   );
   const missing: string[] = [];
   const runs = systems.flatMap((system) =>
     users.flatMap((user) => {
-      const [agent, version] = [systemDigest(system, root), versionOf(user)];
-      const run = complete.find(
-        ({ manifest }) => manifest.system.digest === agent && manifest.simulated_user?.version === version,
-      );
+      const agent = agentIdentity(system, root);
+      const now = {
+        system: agent,
+        instrument: { ...instrument, simulated_user: versionOf(user) },
+        sources: currentSources(project, agent),
+      };
+      const run = complete.find(({ manifest }) => sameAgent(manifest, now) && changedParts(manifest, now).length === 0);
       const flags = [
         system !== systems[0] && `--system ${system.name}`,
         user.name !== DEFAULT_USER && `--user ${user.name}`,

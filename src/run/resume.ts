@@ -2,20 +2,32 @@ import { InputError } from '../base/errors.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { isUnscoredEnding } from '../record/ending.ts';
 import { conversationKey, passedOf } from '../store/result.ts';
+import { changedFiles, SOURCE_PARTS } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import type { RunPlan } from './plan.ts';
 import type { Job } from './play.ts';
 import { differences } from './setup.ts';
+import { changedOnDisk } from './sources.ts';
+
+const MAX_NAMED_FILES = 5;
 
 /** Results of two setups in one run would measure neither. */
-export function checkResumable({ run }: RunPlan, { id, manifest }: StoredRun): void {
+export function checkResumable({ run, project }: RunPlan, { id, manifest }: StoredRun): void {
   if (manifest.imported_from || manifest.purpose)
     throw new InputError(`${id} was not made by "sparring run", so it cannot be resumed.`);
   const changed = differences(run, manifest);
   if (run.system.name !== manifest.system.name && !changed.includes('agent')) changed.unshift('agent');
+  const files = new Set<string>();
+  for (const part of SOURCE_PARTS) {
+    // A file that is read during conversations has not been read yet, so the disk is asked.
+    const edited = changedOnDisk(project.root, manifest.sources?.[part]?.data);
+    if (edited.length > 0 && !changed.includes(part)) changed.push(part);
+    for (const file of [...changedFiles(run, manifest, part), ...edited]) files.add(file);
+  }
   if (changed.length === 0) return;
+  const named = files.size > 0 ? ` (${[...files].slice(0, MAX_NAMED_FILES).join(', ')})` : '';
   throw new InputError(
-    `${id} cannot be resumed, because this has changed since: ${changed.join(', ')}. Undo that, or start a new run.`,
+    `${id} cannot be resumed, because this has changed since: ${changed.join(', ')}${named}. Undo that, or start a new run.`,
   );
 }
 

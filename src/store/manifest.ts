@@ -1,5 +1,6 @@
 import type { Format } from '../base/files.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
+import type { Sources } from './sources.ts';
 
 export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };
 
@@ -10,6 +11,7 @@ export const RUN_FILES = {
   conversations: 'conversations.jsonl',
   results: 'results.jsonl',
   recordings: 'recordings.jsonl',
+  reads: 'reads.jsonl',
   lock: 'lock',
 } as const;
 
@@ -32,7 +34,7 @@ export interface SystemInfo extends ModelInfo {
   name: string;
   /** `agent`, `callable`, `http`, `model`, or the format of an imported log. */
   adapter: string;
-  /** Of its settings and source files. */
+  /** Of its settings and its code. */
   digest: string;
   sees_tools: boolean;
   sets_clock: boolean;
@@ -91,6 +93,8 @@ export interface RunManifest extends Format {
   goal_check?: ModelInfo;
   judge?: ModelInfo;
   instrument: Instrument;
+  /** Compare agents and instruments with the functions beside this type, and never by their digests alone. */
+  sources?: Sources;
   selection?: Selection;
   /** Set on a run that another command made for its own ends, such as `noise`. It is never `latest`. */
   purpose?: string;

@@ -10,17 +10,19 @@ import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { type Assessment, passedOf, type Result, resultOf } from './result.ts';
 import { runsFolder, STORE_FOLDER } from './runs.ts';
+import { type DataRead, withReads } from './sources.ts';
 import { type JournalLine, StoredRun } from './stored-run.ts';
 
 export type NewRun = Omit<RunManifest, 'format' | 'version' | 'id' | 'created' | 'status'>;
 
-type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings';
+type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings' | 'reads';
 
 /** Writes a run as it goes. A conversation counts once its result is written, which is after its record. */
 export class RunWriter {
   readonly folder: string;
   readonly manifest: RunManifest;
   readonly totals = { scored: 0, passed: 0 };
+  readonly #reads: DataRead[] = [];
   readonly #writers: Partial<Record<LineFile, LineWriter>> = {};
 
   private constructor(folder: string, manifest: RunManifest) {
@@ -64,16 +66,25 @@ export class RunWriter {
     if (!this.manifest.finished) this.#append('recordings', line);
   }
 
+  /** Stored at once, so that a run that is killed still says what its agent had read. */
+  addRead(read: DataRead): void {
+    if (this.manifest.finished) return;
+    this.#reads.push(read);
+    this.#append('reads', read);
+  }
+
   /** `changes` are facts that were not known at the start. Without a status, it follows from what was scored. */
   finish(changes: Partial<RunManifest> = {}, scenarios?: ReadonlyMap<string, SuiteEntry>): StoredRun {
     for (const writer of Object.values(this.#writers)) writer.close();
     Object.assign(this.manifest, changes, { finished: new Date().toISOString(), totals: this.totals });
+    this.manifest.sources &&= withReads(this.manifest.sources, this.#reads);
     this.manifest.status = changes.status ?? (this.totals.scored === this.manifest.planned ? 'complete' : 'incomplete');
     try {
       this.#saveManifest();
     } finally {
       unlock(this.folder);
     }
+    rmSync(join(this.folder, RUN_FILES.reads), { force: true });
     // The journal serves to resume, and to carry a shard's recordings to the merge.
     const { status, selection } = this.manifest;
     if (status === 'complete' && !selection?.shard) rmSync(join(this.folder, RUN_FILES.recordings), { force: true });

@@ -9,6 +9,7 @@ import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { conversationKey, type Result, sharingParts } from './result.ts';
+import { withReads } from './sources.ts';
 
 export interface JournalLine {
   scenario: string;
@@ -29,6 +30,8 @@ export class StoredRun {
     this.manifest = parseStored(readFileSync(file, 'utf8'), file);
     checkFormat(this.manifest, RUN_FORMAT, file);
     if (this.manifest.status === 'running' && !isLocked(folder)) this.manifest.status = 'interrupted';
+    if (!this.manifest.finished)
+      this.manifest.sources &&= withReads(this.manifest.sources, readLines(this.#path('reads')));
     this.#scenarios = scenarios;
   }
 

@@ -1,15 +1,10 @@
-import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
-import { stringifySafely } from '../base/secrets.ts';
 import type { Case } from '../conversation/case.ts';
-import { importFunction, resolveReference } from '../input/reference.ts';
-import { sourceDigest } from '../input/source-digest.ts';
-import { modelIdentity } from '../model/config.ts';
+import { importFunction } from '../input/reference.ts';
 import type { Tools } from '../world/tool.ts';
 import { ADAPTERS, type SystemConfig } from './config.ts';
 import { withOwnTools } from './own-tools.ts';
 import { type Agent, converse, type System } from './system.ts';
-import { systemPromptOf } from './system-prompt.ts';
 
 export interface SystemSurroundings {
   root: string;
@@ -29,13 +24,4 @@ export async function loadSystem(config: SystemConfig, surroundings: SystemSurro
   if (http) return withOwnTools((await import('./http/http-agent.ts')).httpSystem(http, config, tools), tools);
   if (model) return (await import('./model-agent.ts')).modelSystem(model, config, surroundings);
   throw new InputError(`Say how the agent is reached, with one of: ${ADAPTERS.join(', ')}.`);
-}
-
-/** Changes when the agent may have, as far as its settings and source files show. A new key is no change. */
-export function systemDigest(config: SystemConfig, root: string): string {
-  const { name: _name, timeout_seconds: _timeout, model, http, ...settings } = config;
-  if (model) return digest([settings, modelIdentity(model), model.max_steps, systemPromptOf(model, root)]);
-  if (http) return digest([settings, JSON.parse(stringifySafely(http))]);
-  const reference = config.agent ?? config.callable;
-  return digest([settings, reference && sourceDigest([resolveReference(reference, root).file])]);
 }

@@ -11,6 +11,7 @@ import { runSuite } from '../run/execute.ts';
 import type { RunOptions } from '../run/options.ts';
 import { select } from '../run/select.ts';
 import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, writeNoiseFloor } from '../store/noise-floor.ts';
+import { committedSources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { withinLimits } from './budget/budget.ts';
 import type { Limits } from './budget/purse.ts';
@@ -63,18 +64,20 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
     asksModels && !isReplay ? await repeat(project, options, 'no_record', ({ kind }) => kind === 'tools') : undefined;
   if (afresh && 'failedRun' in afresh) return afresh;
 
-  const { suite_digest, replicates, system, instrument, selection } = first.manifest;
+  const { suite_digest, replicates, system, instrument, sources, selection } = first.manifest;
   const scenarios = first.scenarios().size;
   const [replayed, fresh] = [measurementOf(pinned, project.masks), afresh && measurementOf(afresh, project.masks)];
   const file = selection ? undefined : committedFile(project, NOISE_FOLDER, options);
   if (file) {
     const { name, digest } = system;
+    const measured = { sources: committedSources(sources) };
     writeNoiseFloor({
       file,
       suite_digest,
       replicates,
       system: { name, digest },
       instrument,
+      ...measured,
       scenarios,
       replayed,
       fresh,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { systemDigest } from '../../src/system/load.ts';
+import { agentIdentity } from '../../src/project/sources.ts';
 import { folderWith } from '../support/folders.ts';
 import { startModel, startServer } from '../support/stand-in.ts';
 import { calling, json, play, saying } from './support.ts';
@@ -83,10 +83,10 @@ test('waiting for a retry does not time the turn out, but a hung tool does', asy
 
 test('the digest follows the prompt file, and not the address or line ends', () => {
   const digestOf = (prompt, url) =>
-    systemDigest(
+    agentIdentity(
       modelAt(url, { system_prompt: undefined, system_prompt_file: 'p.md' }),
       folderWith({ 'p.md': prompt }),
-    );
+    ).digest;
   expect(digestOf('a\nb', 'http://a')).toBe(digestOf('\ufeffa\r\nb\r\n', 'http://b'));
   expect(digestOf('a\nb', 'http://a')).not.toBe(digestOf('a\nc', 'http://a'));
 });

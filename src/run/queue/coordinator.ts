@@ -33,7 +33,7 @@ export class Coordinator {
   #lastReminder = -Infinity;
 
   constructor(link: Link, plan: RunPlan, session: Session, options: CoordinatorOptions) {
-    const { system, suite_digest, instrument, simulated_user, cassette_mode, replicates } = plan.run;
+    const { system, suite_digest, instrument, sources, simulated_user, cassette_mode, replicates } = plan.run;
     this.#link = link;
     this.#plan = plan;
     this.#session = session;
@@ -42,7 +42,7 @@ export class Coordinator {
       protocol: PROTOCOL,
       session: randomUUID(),
       run: session.id,
-      setup: { system, suite_digest, instrument },
+      setup: { system, suite_digest, instrument, sources },
       settings: settingsDigest(plan),
       system: plan.project.systems.slice(1).find(({ name }) => name === system.name)?.name,
       user: simulated_user?.name,

@@ -9,9 +9,11 @@ import type { Recording } from '../../cassette/recording.ts';
 import type { AdaptiveLimiter } from '../../model/limiter.ts';
 import { addUsage, noUsage } from '../../record/usage.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import type { DataRead } from '../../store/sources.ts';
 import { Brake } from '../brake.ts';
 import type { RunPlan } from '../plan.ts';
 import type { Outcome } from '../play.ts';
+import { watchReads } from '../sources.ts';
 import { holdHere, type Work } from '../venue.ts';
 import type { Board } from './board.ts';
 import type { Progress, Ticket } from './protocol.ts';
@@ -52,6 +54,9 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
     onRecord: (recording) => send({ type: 'recording', scenario: scenario.id, recording }),
   });
 
+  const reads: DataRead[] = [];
+  const stopWatching = watchReads(plan.project, plan.agent, (read) => reads.push(read));
+
   function store(outcome: Outcome): void {
     // The next holder plays it again, from the replies that were sent.
     if (brake.signal.aborted) return;
@@ -60,6 +65,7 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
     const said = {
       record,
       assessment,
+      reads: reads.splice(0),
       fault: fault && { ending: fault.ending, message: fault.message, halts: fault.halts },
     };
     // This machine's keys are unknown to the coordinator, which could not remove them.
@@ -68,7 +74,7 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
   }
 
   const shelf: Work['shelf'] = { use: (_scenario, work) => work(cassette) };
-  await holdHere(plan, { jobs, shelf, brake, controls: {}, store }, limiter);
+  await holdHere(plan, { jobs, shelf, brake, controls: {}, store }, limiter).finally(stopWatching);
   await Promise.all(sent);
   brake.release();
   if (brake.error !== undefined && brake.error !== LOST) throw new Error(withoutSecrets(messageOf(brake.error)));

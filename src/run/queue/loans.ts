@@ -59,10 +59,10 @@ export class Loans {
       if (role && usage) controls.onUsage?.(role, usage);
       return;
     }
-    const { record, assessment, fault } = note.outcome;
+    const { record, fault } = note.outcome;
     if (!loan.awaited.has(record.replicate)) return;
     for (const event of record.events) controls.onEvent?.(event, note.scenario);
-    store({ record, assessment, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
+    store({ ...note.outcome, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
     this.#giveBack(note.scenario, loan, [record.replicate]);
   }
 

@@ -2,8 +2,9 @@ import { digest } from '../../base/digest.ts';
 import type { Fault } from '../../base/fault.ts';
 import type { CassetteMode, Recording } from '../../cassette/recording.ts';
 import type { RunPlan } from '../plan.ts';
-import type { Job, Outcome } from '../play.ts';
+import type { Job } from '../play.ts';
 import type { Setup } from '../setup.ts';
+import type { OutcomeWithReads } from '../sources.ts';
 
 /** Raised when a worker and a coordinator of different releases would misread each other. */
 export const PROTOCOL = 1;
@@ -35,7 +36,7 @@ export interface Ticket {
   recovered: readonly Recording[];
 }
 
-export interface SentOutcome extends Omit<Outcome, 'fault'> {
+export interface SentOutcome extends Omit<OutcomeWithReads, 'fault'> {
   fault?: Pick<Fault, 'ending' | 'message' | 'halts'>;
 }
 

@@ -2,8 +2,9 @@ import { hostname } from 'node:os';
 import { InputError } from '../../base/errors.ts';
 import { withoutSecrets } from '../../base/secrets.ts';
 import { sleep } from '../../model/waiting.ts';
+import { inEnvironment } from '../../project/process-env.ts';
 import type { Project } from '../../project/project.ts';
-import { systemDigest } from '../../system/load.ts';
+import { agentIdentity } from '../../project/sources.ts';
 import type { PlanOptions } from '../options.ts';
 import { planRun, type RunPlan } from '../plan.ts';
 import { differences } from '../setup.ts';
@@ -55,7 +56,9 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
     try {
       await board.post({ type: 'joined', worker });
       const onConversation = (): void => void served.conversations++;
-      await workShift({ link, url, call, board, plan, leaseSeconds, signal, onConversation });
+      await inEnvironment(project.root, () =>
+        workShift({ link, url, call, board, plan, leaseSeconds, signal, onConversation }),
+      );
     } finally {
       await plan.system.close?.();
     }
@@ -85,7 +88,7 @@ function planner(project: Project, options: WorkerOptions): (call: Call) => Prom
   const { agent, onWarning, concurrency = project.settings.concurrency ?? DEFAULT_CONCURRENCY } = options;
   // A module is imported once, so files that change later are not the agent that this process would run.
   const atStart = new Map(
-    agent ? [] : project.systems.map((system) => [system.name, systemDigest(system, project.root)]),
+    agent ? [] : project.systems.map((system) => [system.name, agentIdentity(system, project.root).digest]),
   );
   return async ({ protocol, setup, settings, system, user, mode, concurrency: limit = Infinity }) => {
     if (protocol !== PROTOCOL) throw new InputError('It has another release of Sparring.');

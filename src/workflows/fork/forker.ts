@@ -8,6 +8,7 @@ import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scorer } from '../../run/scorer.ts';
+import { haveFixturesChanged } from '../../run/sources.ts';
 import { passedOf } from '../../store/result.ts';
 import { adaptersOf, type SystemConfig } from '../../system/config.ts';
 import { Budget } from '../budget/budget.ts';
@@ -60,7 +61,7 @@ export class Forker {
 
   constructor(project: Project, origin: Origin, options: BranchOptions) {
     const { run, record, entry } = origin;
-    const { system, simulated_user, first_replicate = 0, replicates, instrument } = run.manifest;
+    const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
     this.budget = new Budget(options);
     this.system = choose(project.systems, 'system', options.system ?? system.name);
     this.walks = options.walk ?? needsWalking(this.system, origin, options);
@@ -69,7 +70,7 @@ export class Forker {
         `${this.system.name} keeps its own state, so it has to be walked through the earlier turns.`,
       );
     }
-    if (instrument.fixtures !== project.instrument.fixtures) {
+    if (haveFixturesChanged(project, run.manifest)) {
       options.onWarning?.(
         `The tools or hooks have changed since ${run.id}. Branches start from the state it recorded.`,
       );

@@ -5,6 +5,7 @@ import { recoveredRecordings } from '../../run/resume.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import { passedOf } from '../../store/result.ts';
 import { type NewRun, RunWriter } from '../../store/run-writer.ts';
+import { readsIn, withReads } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { describeShard, wholeSet } from './shards.ts';
 
@@ -76,6 +77,12 @@ function mergedRun(shards: readonly [StoredRun, ...StoredRun[]], scenarios: numb
     ...run,
     planned: scenarios * run.replicates,
     selection: isFiltered ? { ...selection, shard: undefined } : undefined,
+    sources:
+      run.sources &&
+      withReads(
+        run.sources,
+        shards.flatMap(({ manifest }) => readsIn(manifest)),
+      ),
     merged_from: shards.map(({ id }) => id),
   };
 }

@@ -55,6 +55,15 @@ export function wholeSet(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]
         ? `${describeShard(run)} differs from ${describeShard(first)} in: ${found.join(', ')}.`
         : [];
     }),
+    // Two later shards may have read a file that the first did not.
+    ...others.flatMap((run, index) => {
+      const isAlike = (other: StoredRun): boolean => mismatches(other, first).length === 0;
+      const earlier =
+        isAlike(run) && others.slice(0, index).find((other) => isAlike(other) && mismatches(run, other).length > 0);
+      return earlier
+        ? `${describeShard(run)} differs from ${describeShard(earlier)} in: ${mismatches(run, earlier).join(', ')}.`
+        : [];
+    }),
     ...runs
       .filter(({ manifest }) => manifest.status === 'running')
       .map((run) => `${describeShard(run)} is still going.`),

@@ -1,0 +1,83 @@
+import { realpathSync } from 'node:fs';
+import { basename, relative, resolve, sep } from 'node:path';
+import { digest } from '../base/digest.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import { stringifySafely } from '../base/secrets.ts';
+import type { Document } from '../input/document.ts';
+import { resolveReference } from '../input/reference.ts';
+import { type Code, codeOf } from '../input/source/code.ts';
+import { fileDigest } from '../input/source/file-digest.ts';
+import { formerSourceDigest } from '../input/source/former-digest.ts';
+import { modelIdentity } from '../model/config.ts';
+import type { PartSources } from '../store/sources.ts';
+import type { SystemConfig } from '../system/config.ts';
+import { systemPromptOf } from '../system/system-prompt.ts';
+
+/** What identifies the agent, the fixtures or the checks before they run. */
+export interface Identity {
+  digest: string;
+  code: Code;
+  sources: PartSources;
+}
+
+/** A file's name in `Sources`, which is the same on every machine. */
+export function sourceName(realRoot: string, path: string): string {
+  return relative(realRoot, path).replaceAll(sep, '/').normalize();
+}
+
+export function checksIdentity(root: string, entries: string[], settings: unknown[]): Identity {
+  const code = codeOf(entries);
+  const former = digest([formerSourceDigest(entries), ...settings]);
+  return identity(root, code, digest([code.digest, ...settings]), former);
+}
+
+export function fixturesIdentity(root: string, entries: string[], initialState: JsonObject): Identity {
+  const code = codeOf(entries);
+  const state = JSON.stringify(initialState);
+  const former = digest([formerSourceDigest(entries), state]);
+  // Text in the state may come from files, whose line ends depend on the checkout.
+  return identity(root, code, digest([code.digest, state.replaceAll('\\r\\n', '\\n')]), former);
+}
+
+/** Changes when the agent may have, as far as its settings and its code show. A new key is no change. */
+export function agentIdentity(config: SystemConfig, root: string): Identity {
+  const { name: _name, timeout_seconds: _timeout, model, http, ...settings } = config;
+  const reference = model || http ? undefined : (config.agent ?? config.callable);
+  const entries = reference ? [resolveReference(reference, root).file] : [];
+  const code = codeOf(entries);
+  const adapter = model
+    ? [modelIdentity(model), model.max_steps, systemPromptOf(model, root)]
+    : http && [JSON.parse(stringifySafely(http))];
+  if (model?.system_prompt_file) {
+    const prompt = realpathSync(resolve(root, model.system_prompt_file));
+    code.files.set(prompt, fileDigest(prompt));
+  }
+  const current = digest([JSON.parse(stringifySafely(settings)), ...(adapter ?? [code.digest])]);
+  const former = digest([settings, ...(adapter ?? [reference && formerSourceDigest(entries)])]);
+  const found = identity(root, code, current, former);
+  if (code.packages.size > 0) found.sources.packages = Object.fromEntries(code.packages);
+  return found;
+}
+
+function identity(root: string, code: Code, digest: string, former: string): Identity {
+  const realRoot = realpathSync(root);
+  const files = [...code.files].map(([path, digest]) => [sourceName(realRoot, path), digest]);
+  return { digest, code, sources: { former, code: files.length > 0 ? Object.fromEntries(files) : undefined } };
+}
+
+/** With its entry in the project file, where there is such a file. */
+export function withWrittenSettings(agent: Identity, written: Document | undefined, name: string): Identity {
+  if (!written) return agent;
+  return {
+    ...agent,
+    sources: { ...agent.sources, settings: { [basename(written.file)]: writtenAgentDigest(written, name) } },
+  };
+}
+
+/** Of an agent's entry in the project file as it is written, which says the same whatever the environment holds. */
+export function writtenAgentDigest({ value }: Document, name: string): string {
+  const system = isObject(value) && isObject(value.system) ? value.system : {};
+  const { versions, simulated_user: _user, name: _name, ...main } = system;
+  const entries = [main, isObject(versions) && isObject(versions[name]) ? versions[name] : {}];
+  return digest(entries.map(({ timeout_seconds: _timeout, ...entry }) => JSON.parse(stringifySafely(entry))));
+}
