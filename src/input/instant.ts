@@ -19,6 +19,12 @@ export const instantSchema = v.pipe(
   }),
 );
 
+/** `17 May 2026` or `Sun, May 17th, 2026` as 2026-05-17. Undefined unless it is a day whose month is named. */
+export function dayInWords(text: string): string | undefined {
+  if (text.length > 40 || text.includes(':') || !/^(?=.*\d{4})(?=.*[a-z]{3})/i.test(text)) return undefined;
+  return readingsOf(text)[0]?.slice(0, 10);
+}
+
 /** Every instant that the text can mean. */
 function readingsOf(written: string): string[] {
   const text = written.trim().toLowerCase().replace(/\s+/g, ' ').replace(WEEKDAY, '');

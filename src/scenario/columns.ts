@@ -1,9 +1,11 @@
 import { InputError } from '../base/errors.ts';
 import { type Document, placedDocument } from '../input/document.ts';
+import { dayInWords } from '../input/instant.ts';
 import { foldName, MOST_DEPTH, type Place, type Placed, TOO_DEEP } from '../input/place.ts';
 import { scalarOf } from '../input/scalar.ts';
 import type { Table, TableRow } from '../input/table.ts';
 import { parseYaml } from '../input/yaml.ts';
+import { type ColumnKind, columnKind, rewriteProblem } from './rewritten-cells.ts';
 
 // Columns by their folded, dotted names, without `input.persona`.
 const TEXT = /^(?:id|persona|description|intent|instructions|opening(?:utterance)?|\w+\.\d+\.(?:utterance|when))$/;
@@ -15,24 +17,30 @@ const STRUCTURE =
 const LIST = /^\[.*\]$|^- .*\n\s*- /s;
 const BRACKETED = /^\[.*\]$|^\{(?:.*:.*|\s*)\}$|^[\w.-]+: *[{[\n]/s;
 
-const QUOTED = /^"[^"]*"$/;
-
-// What a spreadsheet makes of values when it saves them. In a goal, any of these would fail every conversation.
-const DAMAGED = /^-?\d(?:[.,]\d+)?E[+-]\d+$|^#(?:N\/A|[A-Z/0]+[!?])$/;
-const LOCAL_NUMBER = /^-?\d+,\d+$|^-?\d{1,3}(?:[,.\s']\d{3})+(?:,\d+|(?<=,\d{3})\.\d+)$/;
-const LOCAL_DATE =
-  /^\d\d?([./-])(?:\d\d?|[a-z]{3})\1\d{4}$|^\d\d?[ -][a-z]{3}[ -]\d\d(?:\d\d)?$|^\d{4}\/\d\d?\/\d\d?$/i;
+/** Quotes keep a value as text, and so does the formula that exports write for that. */
+const QUOTED = /^=?"([^"]*)"$/;
+/** Columns that people keep for themselves. Any other unknown one may be a misspelt field, and is refused. */
+const NOTES =
+  /^(?:(?:remark|note|comment|memo|owner|author|reviewer|assignee|ticket|link)s?|status|priority|(?:last)?(?:created|updated|modified|reviewed)(?:at|on|by)?|bemerkung(?:en)?|kommentare?|notiz(?:en)?|remarques?|commentaires?|notas?|comentarios?|observaciones|備考|メモ|备注)$/;
+/** Fields whose keys are the user's own names, in which letter case counts. */
+const OWN_NAMES = /^(?:goal|earliergoal|context|state)\./;
 
 type Branch = Map<string, Branch | Placed>;
 
 /** Reads a table's rows as scenarios: a column named `goal.book_flight.to` or `constraints.0.id` fills that path. */
-export function rowReader({ file, columns }: Table): (row: TableRow) => Document {
-  const layout = columns.map((name) => {
+export function rowReader({ file, line, columns, rows }: Table): (row: TableRow) => Document {
+  const layout = columns.map((name, index) => {
     const steps = name.replace(/\[(\d+)\]/g, '.$1').split(/\s*\.\s*/);
     // `Facts.a` and `facts.b` belong together.
     const field = foldName(steps.join('.')).replace(/^input\.persona\./, '');
-    return { name, steps, field };
+    const cells = rows.map((row) => row.cells[index] ?? '');
+    const kind = columnKind(field, steps.findLast((step) => !/^\d+$/.test(step)) ?? '', cells);
+    return { name, steps, field, kind };
   });
+  const recased = layout.filter(({ steps, field }) => OWN_NAMES.test(field) && isRecased(steps));
+  if (recased.length > 0) {
+    throw new InputError(recased.map(({ name }) => ({ file, line, field: name, message: recasedMessage(name) })));
+  }
   const spellings = new Map<string, string>();
   for (const { steps } of layout) {
     const [first = ''] = steps;
@@ -42,11 +50,11 @@ export function rowReader({ file, columns }: Table): (row: TableRow) => Document
 
   return ({ line, cells }) => {
     const root: Branch = new Map();
-    for (const [index, { name, steps, field }] of layout.entries()) {
+    for (const [index, { name, steps, field, kind }] of layout.entries()) {
       const cell = cells[index];
-      if (!cell || name.startsWith('#')) continue;
+      if (!cell || name.startsWith('#') || NOTES.test(field)) continue;
       if (steps.length > MOST_DEPTH) throw new InputError({ file, line, message: TOO_DEEP });
-      if (insert(root, steps, readCell(cell, field, { file, line, name }))) continue;
+      if (insert(root, steps, readCell(cell, field, kind, { file, line, name }))) continue;
       const message = 'Another column of this row sets the same field. Fill in either the whole or its parts.';
       throw new InputError({ file, line, field: name, message });
     }
@@ -54,16 +62,30 @@ export function rowReader({ file, columns }: Table): (row: TableRow) => Document
   };
 }
 
-function readCell(cell: string, field: string, at: { file: string; line: number; name: string }): Placed {
+/** All in capitals, or with a capital at every step and at no hump of a name, as spreadsheets and people style headers. */
+function isRecased(steps: readonly string[]): boolean {
+  const named = steps.filter((step) => step.toLowerCase() !== step.toUpperCase());
+  return named.length > 1 && named.every((step) => /^\p{Lu}/u.test(step) && !/\p{Ll}\p{Lu}/u.test(step));
+}
+
+function recasedMessage(name: string): string {
+  const kept = name.replace(/^[^.]+/, (first) => first.toLowerCase());
+  return `This header is in capitals, but letter case counts in the names of tools, arguments and keys. Write them as your code does, such as ${name.toLowerCase()}, or ${kept} if they are in capitals there.`;
+}
+
+function readCell(
+  cell: string,
+  field: string,
+  kind: ColumnKind,
+  at: { file: string; line: number; name: string },
+): Placed {
   const { file, line, name } = at;
   const isText = TEXT.test(field) || TEXT_ITEM.test(field) || (TEXTS.test(field) && !LIST.test(cell));
   if (isText) return { value: cell, place: { line } };
-  if (QUOTED.test(cell)) return { value: cell.slice(1, -1), place: { line } };
-  const takesAnySpelling = field === 'now' || field.startsWith('facts.');
-  if (DAMAGED.test(cell) || (!takesAnySpelling && (LOCAL_NUMBER.test(cell) || LOCAL_DATE.test(cell)))) {
-    const message = `A spreadsheet may have rewritten ${cell}. Write numbers like 1250.5 and dates like 2026-05-06, or type "${cell}" with the quotes to keep it as text.`;
-    throw new InputError({ file, line, field: name, message });
-  }
+  const text = QUOTED.exec(cell)?.[1] ?? (kind.takesAnySpelling ? undefined : dayInWords(cell));
+  if (text !== undefined) return { value: text, place: { line } };
+  const message = rewriteProblem(cell, kind);
+  if (message) throw new InputError({ file, line, field: name, message });
   if (!STRUCTURE.test(field) && !TEXTS.test(field) && !BRACKETED.test(cell)) return scalarOf(cell, line);
   try {
     return parseYaml(cell, file, line)[0] ?? scalarOf('', line);
