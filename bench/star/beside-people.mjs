@@ -60,7 +60,15 @@ function row({ count, words, words_after_opening: later, very_short, questions, 
 }
 
 const people = await sparring('runs', 'import', dialogues);
-const { drafts } = await sparring('scenarios', 'derive', people.run_id, '--sample', flags.sample, '--no-model');
+const { drafts } = await sparring(
+  'scenarios',
+  'derive',
+  people.run_id,
+  '--sample',
+  flags.sample,
+  '--no-model',
+  '--verbatim',
+);
 const scenarios = drafts.map(({ file }) => parse(readFileSync(file, 'utf8')));
 const wanted = new Set(scenarios.map(({ origin }) => `${origin.conversation}.json`));
 const sources = readdirSync(dialogues).filter((name) => wanted.has(name));

@@ -28,7 +28,9 @@ export function renderDerivation(derivation: Derivation): string {
       20,
     ),
     lines(
-      'E-mail addresses, phone and card numbers were replaced. Names and other details were not.',
+      derivation.verbatim
+        ? 'E-mail addresses, phone and card numbers were replaced. Names and other details were not.'
+        : 'Only lines and values that are known to be harmless were copied. Each draft says what it lacks.',
       'Git ignores the drafts. Read each one, then move it to your scenarios.',
     ),
   );

@@ -6,6 +6,7 @@ import type { KnownTools } from '../logs/derive/draft.ts';
 import type { ModelConfig } from '../model/config.ts';
 import { loadEnvironment, withVariables } from '../project/environment.ts';
 import { openModule, readTools, undoesOf } from '../project/modules.ts';
+import { inEnvironment } from '../project/process-env.ts';
 import { projectSchema, type Settings } from '../project/schema.ts';
 import { loadSuite } from '../scenario/load.ts';
 import { projectFileIn } from '../store/runs.ts';
@@ -32,6 +33,10 @@ export async function deriveSettingAt(root: string, projectFile?: string): Promi
   const file = projectFile ?? projectFileIn(root);
   if (!file) return NO_PROJECT;
   loadEnvironment(root);
+  return inEnvironment(root, () => settingFrom(file, root));
+}
+
+async function settingFrom(file: string, root: string): Promise<DeriveSetting> {
   const problems: Problem[] = [];
   const document = withVariables(await readDocument(file, relative(process.cwd(), file)), problems);
   if (problems.length > 0) throw new InputError(problems);

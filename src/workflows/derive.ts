@@ -6,12 +6,14 @@ import { Fault } from '../base/fault.ts';
 import { SIMULATED_ORIGIN } from '../evidence/anchoring.ts';
 import { draftId, draftOf, type Source } from '../logs/derive/draft.ts';
 import { draftFile, hideFromGit, writeDraft } from '../logs/derive/folder.ts';
+import { Screen } from '../logs/derive/privacy/screen.ts';
 import { type Reading, readWithModel } from '../logs/derive/reading.ts';
 import { MOST_DRAFTS, type Sample, type Stratum, sampleOf } from '../logs/derive/sample.ts';
 import { scrubbed } from '../logs/derive/scrub.ts';
 import { createModel } from '../model/create-model.ts';
 import type { Model } from '../model/model.ts';
 import type { ModelOptions } from '../model/warnings.ts';
+import { inEnvironment } from '../project/process-env.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { type DeriveSetting, deriveSettingAt } from './derive-setting.ts';
 
@@ -27,6 +29,8 @@ export interface DeriveOptions extends ModelOptions {
   projectFile?: string;
   /** False drafts without the project's model. */
   model?: boolean;
+  /** Copies lines and values that may be personal, for logs that hold no real people's details. */
+  verbatim?: boolean;
   /** The most model calls at once. The default is 8. */
   concurrency?: number;
   signal?: AbortSignal;
@@ -50,6 +54,7 @@ export interface Derivation {
   seed: number;
   folder: string;
   model: string | null;
+  verbatim: boolean;
   /** The log's users were a benchmark's, so its drafts do not count as anchored in real traffic. */
   usersWereSimulated: boolean;
   strata: Sample['strata'];
@@ -58,14 +63,17 @@ export interface Derivation {
 
 /** Drafts a scenario file from each conversation in a seeded, stratified sample of an imported run. */
 export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {}): Promise<Derivation> {
-  const { sample = 20, seed = 0, concurrency = 8, signal } = options;
+  const { sample = 20, seed = 0, concurrency = 8, verbatim = false, signal } = options;
   checkRequest(run, sample);
   const setting = await deriveSettingAt(run.root, options.projectFile);
   const config = options.model === false ? undefined : setting.model;
-  const model = config && createModel(config, options);
+  const model = config && inEnvironment(run.root, () => createModel(config, options));
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleOf(run, sample, seed);
-  const jobs = sourcesOf(run, chosen, setting).map((source) => ({ source, entry: entryFor(source, folder, setting) }));
+  const jobs = sourcesOf(run, chosen, setting, verbatim).map((source) => ({
+    source,
+    entry: entryFor(source, folder, setting),
+  }));
   const waiting = jobs.filter(({ entry }) => entry.status === 'written');
   hideFromGit(
     folder,
@@ -76,7 +84,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   let done = 0;
   async function work(): Promise<void> {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
-      const reading = model && (await read(model, job.source, signal));
+      const reading = model && (await inEnvironment(run.root, () => read(model, job.source, signal)));
       const { scenario, notes } = draftOf(job.source, setting.tools, reading);
       if (model && !reading) notes.push(UNREAD);
       writeDraft(job.entry.file, { scenario, notes });
@@ -97,6 +105,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
     seed,
     folder,
     model: config?.model ?? null,
+    verbatim,
     usersWereSimulated: run.manifest.simulated_user !== undefined,
     strata,
     drafts: jobs.map(({ entry }) => entry),
@@ -112,32 +121,44 @@ function checkRequest({ id, manifest }: StoredRun, sample: number): void {
   }
 }
 
-function sourcesOf(run: StoredRun, chosen: Sample['chosen'], { personalFields }: DeriveSetting): Source[] {
+function sourcesOf(
+  run: StoredRun,
+  chosen: Sample['chosen'],
+  { personalFields }: DeriveSetting,
+  verbatim: boolean,
+): Source[] {
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
   // The log stays private and outlasts a second import, which is all that a salt needs.
   const salt = digestText(JSON.stringify(run.conversation(first).events));
   const records = chosen.map(({ result }) => run.conversation(result));
+  const positions = new Map(run.results().map((result, index) => [result, index + 1]));
   const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];
   return scrubbed(records, salt, personalFields).map((record, index) => ({
     runId: run.id,
     record,
+    position: positions.get(chosen[index]?.result ?? first) ?? 0,
+    screen: verbatim ? undefined : new Screen(record),
     stratum: chosen[index]?.stratum ?? 'ordinary',
     tags,
   }));
 }
 
-function entryFor({ record, stratum }: Source, folder: string, { inSuite }: DeriveSetting): DraftEntry {
-  const id = draftId(record);
-  const file = join(folder, draftFile(id));
-  const moved = inSuite.get(id);
-  if (existsSync(file)) return { id, file, stratum, status: 'kept' };
-  return moved ? { id, file: moved, stratum, status: 'in_suite' } : { id, file, stratum, status: 'written' };
+function entryFor(source: Source, folder: string, { inSuite }: DeriveSetting): DraftEntry {
+  const { record, stratum } = source;
+  const fresh = draftId(source);
+  // A verbatim draft of the same conversation may have the log's own name in its id.
+  for (const id of [fresh, draftId({ record })]) {
+    const [file, moved] = [join(folder, draftFile(id)), inSuite.get(id)];
+    if (existsSync(file)) return { id, file, stratum, status: 'kept' };
+    if (moved) return { id, file: moved, stratum, status: 'in_suite' };
+  }
+  return { id: fresh, file: join(folder, draftFile(fresh)), stratum, status: 'written' };
 }
 
-async function read(model: Model, { record }: Source, signal?: AbortSignal): Promise<Reading | undefined> {
+async function read(model: Model, { record, screen }: Source, signal?: AbortSignal): Promise<Reading | undefined> {
   try {
-    return await readWithModel(model, record, signal);
+    return await readWithModel(model, screen?.record ?? record, signal);
   } catch (cause) {
     if (!(cause instanceof Fault)) throw cause;
     const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';

@@ -8,6 +8,7 @@ interface Flags extends CommonFlags {
   seed?: number;
   out?: string;
   model: boolean;
+  verbatim?: boolean;
   concurrency?: number;
 }
 
@@ -26,6 +27,7 @@ export default command(
   .option('--seed <number>', 'picks the sample (default: 0)', wholeNumber(0, Number.MAX_SAFE_INTEGER))
   .option('--out <folder>', 'where the drafts go (default: drafts/)')
   .option('--no-model', "send nothing to the project's model")
+  .option('--verbatim', "copy lines and values that may be personal, for logs with no real people's details")
   .option('--concurrency <count>', 'the most model calls at once (default: 8)', wholeNumber(1, 1000))
   .action(
     answering(async (name: string, { project, ...flags }: Flags) => {

@@ -1,5 +1,6 @@
 import { digest } from '../../base/digest.ts';
 import { shorten } from '../../base/text.ts';
+import { wordsOf } from '../../base/words.ts';
 import { type Call, callsOf } from '../../check/calls.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { spoken } from '../../scenario/describe.ts';
@@ -8,6 +9,7 @@ import type { Undoes } from '../../world/tool.ts';
 import { namedFacts, statedFacts } from './facts.ts';
 import { callsThatCount, goalOf, leavesOf } from './goal.ts';
 import { guessLineTurns, scriptedLines } from './lines.ts';
+import type { Screen } from './privacy/screen.ts';
 import type { Reading } from './reading.ts';
 import type { Stratum } from './sample.ts';
 import { type Said, saidIn } from './turns.ts';
@@ -25,8 +27,12 @@ export interface KnownTools {
 
 export interface Source {
   runId: string;
-  /** Scrubbed. */
+  /** With its contact details replaced. */
   record: ConversationRecord;
+  /** Counted from 1 in its run. */
+  position: number;
+  /** Absent when the log is copied verbatim. */
+  screen?: Screen;
   stratum: Stratum;
   tags: string[];
 }
@@ -37,27 +43,42 @@ export interface Draft {
   notes: string[];
 }
 
+const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
 const SPARE_TURNS = 2;
 const FEWEST_TURNS = 8;
 const WORDS_OF_A_REQUEST = 4;
 
 /** Made from the content, so that importing a log again gives the same ids, and two logs cannot clash. */
-export function draftId({ scenario, replicate, events }: ConversationRecord): string {
+export function draftId({
+  record: { scenario, replicate, events },
+  screen,
+}: Pick<Source, 'record' | 'screen'>): string {
+  const content = digest([scenario, replicate, events]);
+  if (screen && !screen.allowsName(scenario)) return `log-${content.slice(0, 10)}`;
   const name = scenario
     .toLowerCase()
     .match(/[a-z\d]+/g)
     ?.join('-')
     .slice(0, 24)
     .replace(/-$/, '');
-  return ['log', name, digest([scenario, replicate, events]).slice(0, 6)].filter(Boolean).join('-');
+  return ['log', name, content.slice(0, 6)].filter(Boolean).join('-');
 }
 
-export function draftOf({ runId, record, stratum, tags }: Source, tools: KnownTools, reading?: Reading): Draft {
+export function draftOf(source: Source, tools: KnownTools, reading?: Reading): Draft {
+  const { runId, stratum, tags, screen } = source;
+  const record = screen?.record ?? source.record;
   const said = saidIn(record);
-  const calls = callsOf(record.events, tools.undoes);
-  for (const call of calls) {
+  const copied = said.filter((line) => screen?.allowsLine(line) ?? true);
+  const [persona, wants] = [reading?.persona, reading?.wants].map((text) =>
+    text && (screen?.allowsProse(text) ?? true) ? text : undefined,
+  );
+  // Which calls wrote or were undone is told from the real arguments.
+  const calls = callsOf(source.record.events, tools.undoes);
+  const screened = callsOf(record.events, {});
+  for (const [index, call] of calls.entries()) {
     const declared = tools.readOnly.get(call.name);
     call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
+    call.args = screened[index]?.args ?? {};
   }
   // Someone who gave up, or who asked for a change, was not served by a look-up.
   const lookUpsCount = stratum !== 'abandoned' && !said.some(({ text }) => asksForAction(text));
@@ -66,23 +87,25 @@ export function draftOf({ runId, record, stratum, tags }: Source, tools: KnownTo
   const values = goalOf(wanted, calls);
   // What was tried with the goal's own tools and then given up would contradict the goal.
   const others = calls.filter(({ name }) => !Object.hasOwn(values, name));
-  const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []);
-  const lines = scriptedLines(said, reading ?? guessLineTurns(said, stated), isStructured ? wanted : []);
+  const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []).filter(
+    (fact) => screen?.allowsFact(fact, copied) ?? true,
+  );
+  const lines = scriptedLines(copied, reading ?? guessLineTurns(copied, stated), isStructured ? wanted : []);
   const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
   const scenario: Scenario = {
-    id: draftId(record),
-    persona: `${reading?.persona || 'A customer.'} ${mannerOf(said)}`,
-    goal: isStructured ? values : (reading?.wants ?? proseGoal(said, wanted)),
-    intent: isStructured ? reading?.wants : undefined,
+    id: draftId(source),
+    persona: `${persona ?? 'A customer.'} ${mannerOf(said)}`,
+    goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
+    intent: isStructured ? wants : undefined,
     // A user who is told the goal in words still has to know its values.
-    facts: namedFacts(isStructured && !reading ? stated : [...stated, ...leavesOf(values)]),
+    facts: namedFacts([...stated, ...(isStructured && !wants ? [] : leavesOf(values)), ...(screen?.answers ?? [])]),
     context: {},
     expect: [],
     style_examples: styleExamples(
-      said.filter(({ turn }) => !scripted.includes(turn)),
+      copied.filter(({ turn }) => !scripted.includes(turn)),
       stated,
     ),
-    opening_utterance: said[0]?.text,
+    opening_utterance: copied[0] === said[0] ? said[0]?.text : undefined,
     ...lines,
     rules: [],
     hold_open: false,
@@ -90,15 +113,40 @@ export function draftOf({ runId, record, stratum, tags }: Source, tools: KnownTo
     seed: 0,
     now: record.now,
     tags: stratum === 'ordinary' ? tags : [stratum, ...tags],
-    origin: { run: runId, conversation: record.scenario.trim() || '-' },
+    origin: {
+      run: runId,
+      conversation:
+        (screen?.allowsName(record.scenario) ?? true) ? record.scenario.trim() || '-' : `number ${source.position}`,
+    },
   };
-  return { scenario, notes: notesOn(scenario, isStructured ? wanted : [], calls, tools) };
+  const notes = notesOn(scenario, isStructured ? wanted : [], calls, tools);
+  const changed = [...(screen?.changedArguments ?? [])].filter(
+    (argument) => isStructured && Object.hasOwn(values, argument.split('.')[0] ?? ''),
+  );
+  if (changed.length > 0)
+    notes.push(`Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`);
+  if (copied.length < said.length)
+    notes.push(
+      `Not copied, because they may be personal: ${said.length - copied.length} of the person's ${said.length} messages.`,
+    );
+  if (!screen)
+    notes.push(
+      'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
+    );
+  return { scenario, notes };
 }
 
-function proseGoal(said: readonly Said[], wanted: readonly Call[]): string {
-  const request = said.find(({ words }) => words >= WORDS_OF_A_REQUEST) ?? said[0];
+/** The first message that is long enough to ask for something, or as much of it as may be copied. */
+function requestIn(said: readonly Said[], screen: Screen | undefined): string | undefined {
+  const isRequest = (text: string): boolean => wordsOf(text).length >= WORDS_OF_A_REQUEST;
+  const texts = said.map((line) => screen?.harmlessPartOf(line) ?? line.text);
+  return texts.find(isRequest) ?? (texts[0] || undefined);
+}
+
+function proseGoal(request: string | undefined, wanted: readonly Call[]): string {
   const done = [...new Set(wanted.map(({ name }) => spoken(name)))].join(', ');
-  return `Get what this asks for: "${shorten(request?.text ?? '', 300).toWellFormed()}"${done && ` (${done})`}`;
+  if (!request) return done ? `Get this done: ${done}` : UNKNOWN_GOAL;
+  return `Get what this asks for: "${shorten(request, 300).toWellFormed()}"${done && ` (${done})`}`;
 }
 
 function notesOn(scenario: Scenario, wanted: readonly Call[], calls: readonly Call[], tools: KnownTools): string[] {

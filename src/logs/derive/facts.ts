@@ -13,7 +13,8 @@ export type Fact = [name: string, value: string | number];
 
 const MOST_FACTS = 20;
 const MOST_CANDIDATES = 200;
-const ASKS_FOR = /\byour ((?:[a-z-]+ ){0,2}?(?:name|number|id|address|postcode|code|birth|pin|e-?mail|city))\b/i;
+const ASKS_FOR =
+  /\byour ((?:[a-z-]+ ){0,2}?(?:name|number|id|address|postcode|code|birth|pin|password|e-?mail|city))\b/i;
 const LEAD_IN =
   /^(?:(?:sure|ok|okay|yes|yeah|of course)\W+)?(?:(?:it'?s|it is|i'?m|i am|this is|my [a-z ]{2,30}? is) )?/i;
 const NO_ANSWER = /\b(?:no|not|nope|forg[eo]t|unsure|sorry|why|yes|ok|sure)\b|n't\b/i;
@@ -36,9 +37,14 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
   );
 }
 
-function replyAsFact({ text, after }: Said): Fact[] {
-  const name = awaitsReply(after) ? ASKS_FOR.exec(after)?.[1] : undefined;
-  return name && !isQuestion(text) && !isFarewell(text) ? [[name, text.replace(LEAD_IN, '').replace(/[.!]$/, '')]] : [];
+/** The detail that a message gives, if it answers a question such as "What is your order number?" */
+export function askedFor({ text, after }: Said): string | undefined {
+  return awaitsReply(after) && !isQuestion(text) && !isFarewell(text) ? ASKS_FOR.exec(after)?.[1] : undefined;
+}
+
+export function replyAsFact(line: Said): Fact[] {
+  const name = askedFor(line);
+  return name ? [[name, line.text.replace(LEAD_IN, '').replace(/[.!]$/, '')]] : [];
 }
 
 /** Each value once, under a name of its own. */

@@ -4,10 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { scenarioToYaml } from '../../scenario/to-yaml.ts';
 import type { Draft } from './draft.ts';
 
-const HEADER = [
-  'Drafted from a logged conversation. Read it before you move it to your scenarios:',
-  'e-mail addresses, phone and card numbers were replaced, but names and other details were not.',
-];
+const HEADER = 'Drafted from a logged conversation. Read it before you move it to your scenarios.';
 
 export function draftFile(id: string): string {
   return `${id}.yaml`;
@@ -29,6 +26,6 @@ export function hideFromGit(folder: string, files: readonly string[]): void {
 
 /** Fails rather than replace a file. */
 export function writeDraft(path: string, { scenario, notes }: Draft): void {
-  const comments = [...HEADER, ...notes].map((line) => `# ${line}\n`).join('');
+  const comments = [HEADER, ...notes].map((line) => `# ${line}\n`).join('');
   writeFileSync(path, comments + scenarioToYaml(scenario), { flag: 'wx' });
 }
