@@ -14,8 +14,8 @@ export function quote(text: string): string {
   return `"${show(text)}"`;
 }
 
-export const ORDER_ADVICE =
-  'The items are the same, in another order. Say whether that matters, with { in_order: [...] } or { any_order: [...] }.';
+export const NEAR_MATCH_ADVICE =
+  'That differs only in order or spelling. For a list, say { in_order: [...] } or { any_order: [...] }. For a figure, spell it as the tool takes it, or list its spellings under one_of.';
 
 /** Such as "depart 2026-05-07, not 2026-05-06". */
 export function describeDifferences(differences: readonly Difference[]): string {

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
 import type { Call } from './calls.ts';
-import { describeDifferences, ORDER_ADVICE, show } from './describe.ts';
+import { describeDifferences, NEAR_MATCH_ADVICE, show } from './describe.ts';
 import type { History } from './history.ts';
 import { differences, hasFields, type Strictness } from './match.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
@@ -55,16 +55,16 @@ function toolStanding(tool: string, wants: JsonObject[], history: History): Stan
   };
   const atEnd = standing('strict');
   const [parts, partsMet] = [Math.max(1, wants.length), atEnd.partsMet()];
-  const isReordered = partsMet < parts && succeeded.length > 0 && standing('lenient').partsMet() === parts;
+  const isNearMatch = partsMet < parts && succeeded.length > 0 && standing('lenient').partsMet() === parts;
   const use = goalUse(tool, wants);
   const isAbsent = wants.length === 0 && partsMet === parts;
   const doubt = isAbsent ? unprovenAbsence(use, history) : partsMet < parts && misspeltName(use, history);
   return {
     parts,
     partsMet: isAbsent && doubt ? 0 : partsMet,
-    undecided: isReordered || Boolean(doubt),
-    isDone: isReordered || isAbsent,
-    reasons: () => (doubt ? [doubt] : atEnd.reasons(calls).map((reason) => withAdvice(reason, isReordered))),
+    undecided: isNearMatch || Boolean(doubt),
+    isDone: isNearMatch || isAbsent,
+    reasons: () => (doubt ? [doubt] : atEnd.reasons(calls).map((reason) => withAdvice(reason, isNearMatch))),
     progress: () => {
       const soFar = new WantedCalls(tool, wants);
       const undone = byTurn(succeeded, history, (call) => call.undoneBy?.turn);
@@ -81,13 +81,13 @@ function toolStanding(tool: string, wants: JsonObject[], history: History): Stan
 
 function stateStanding(wanted: JsonObject, history: History): Standing {
   const differing = differences(wanted, history.state);
-  const isReordered = differing.length > 0 && hasFields(wanted, history.state, 'lenient');
+  const isNearMatch = differing.length > 0 && hasFields(wanted, history.state, 'lenient');
   return {
     parts: 1,
     partsMet: Number(differing.length === 0),
-    undecided: isReordered,
-    isDone: isReordered,
-    reasons: () => [withAdvice(`the state has ${describeDifferences(differing)}`, isReordered)],
+    undecided: isNearMatch,
+    isDone: isNearMatch,
+    reasons: () => [withAdvice(`the state has ${describeDifferences(differing)}`, isNearMatch)],
     progress: () => {
       let state: State = { fixtures: history.initialState, observed: {} };
       let met: number | undefined;
@@ -102,8 +102,8 @@ function stateStanding(wanted: JsonObject, history: History): Standing {
   };
 }
 
-function withAdvice(reason: string, isReordered: boolean): string {
-  return isReordered ? `${reason}. ${ORDER_ADVICE}` : reason;
+function withAdvice(reason: string, isNearMatch: boolean): string {
+  return isNearMatch ? `${reason}. ${NEAR_MATCH_ADVICE}` : reason;
 }
 
 function checkerStanding(spec: CheckerSpec, history: History): Standing {

@@ -3,10 +3,11 @@ import { decoded } from '../input/json-text.ts';
 import { assign } from './assign.ts';
 import { nameWords } from './names.ts';
 import { compareScalars, isSameScalar, isScalar } from './scalar.ts';
+import { isRespelling } from './text/mention.ts';
 import { matchesRegex } from './text/pattern.ts';
 
 /**
- * How to read a list that has the right items in another order, when nothing says whether order matters. What matches
+ * How to read a list with the right items in another order, or a figure in another spelling. What matches
  * `strict` surely matches, and what does not match `lenient` surely does not.
  */
 export type Strictness = 'strict' | 'lenient';
@@ -56,8 +57,10 @@ export function isCondition(wanted: Json): wanted is JsonObject {
 
 export function matches(wanted: Json, found: unknown, strictness: Strictness = 'strict'): boolean {
   if (wanted === null) return found === null || found === undefined;
-  if (isScalar(wanted))
-    return (isScalar(found) && isSameScalar(wanted, found)) || isSameJson(wanted, found, strictness);
+  if (isScalar(wanted)) {
+    const isSame = isScalar(found) && (isSameScalar(wanted, found) || (strictness === 'lenient' && isRespelling(wanted, found)));
+    return isSame || isSameJson(wanted, found, strictness);
+  }
   if (Array.isArray(wanted)) {
     return matches({ [strictness === 'strict' ? 'in_order' : 'any_order']: wanted }, found, strictness);
   }

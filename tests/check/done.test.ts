@@ -98,6 +98,11 @@ describe('a write that nobody asked for', () => {
 
 test.each([
   [{ stops: ['a', 'b'] }, { stops: ['b', 'a'] }, null],
+  [{ day: '2026-05-16' }, { day: 'May 16, 2026' }, null],
+  [{ day: 46158 }, { day: '2026-05-16' }, null],
+  [{ day: '2026-05-16T10:00Z' }, { day: '2026-05-16T11:00Z' }, false],
+  [{ sum: 1250.5 }, { sum: '$1,250.50' }, null],
+  [{ sum: '$5' }, { sum: '€5' }, false],
   [{ stops: { in_order: ['a', 'b'] } }, { stops: ['b', 'a'] }, false],
   [{ stops: { any_order: ['a', 'b'] } }, { stops: ['b', 'a'] }, true],
   [{ stops: { not: ['a', 'b'] } }, { stops: ['b', 'a'] }, null],
@@ -110,7 +115,7 @@ test.each([
   ],
   [{ names: ['a', 'b'], seats: [1, 2] }, { names: ['b', 'a'], seats: [2, 1] }, true],
   [{ names: ['a', 'b'], seats: [1, 2] }, { names: ['a', 'b'], seats: [2, 1] }, null],
-])('the lists %j against %j give %s', async (wanted, args, passed) => {
+])('the values %j against %j give %s', async (wanted, args, passed) => {
   expect((await verdictOn({ goal: { book: wanted } }, [{ name: 'book', args }])).passed).toBe(passed);
 });
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { valuesOf } from '../calls.ts';
-import { ORDER_ADVICE, show } from '../describe.ts';
+import { NEAR_MATCH_ADVICE, show } from '../describe.ts';
 import { hasFields } from '../match.ts';
 import { fitsAny } from '../names.ts';
 import { Breaches } from './breaches.ts';
@@ -17,7 +17,7 @@ export const neverCall = readyMade({
       if (call.turn < statedAt || !fitsAny(settings.tool, call.name)) continue;
       const called = `${call.name} was called with ${show(call.args)}`;
       breaches.add(hasFields(settings.with, valuesOf(call)), call.turn, called);
-      if (hasFields(settings.with, valuesOf(call), 'lenient')) breaches.doubt(`${called}. ${ORDER_ADVICE}`);
+      if (hasFields(settings.with, valuesOf(call), 'lenient')) breaches.doubt(`${called}. ${NEAR_MATCH_ADVICE}`);
     }
     return breaches.finding ?? { outcome: 'pass' };
   },

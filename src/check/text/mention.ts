@@ -19,6 +19,7 @@ const UNREAD: Record<Quantity['kind'], RegExp> = {
 };
 /** A few digits turn up by chance, with a full stop or a dash between them. */
 const MIN_CODE_LENGTH = 5;
+const MAX_DATE_SERIAL = 100_000;
 const NOTHING = /\b(?:free|no|none|nothing|complimentary|waived?|included)\b/;
 
 /** What a value reads as when all of it is one quantity or range, such as "2 hours" or "3-5 days". Else empty. */
@@ -57,6 +58,15 @@ export function positionsOf(value: Scalar, text: string, dayAlone = false): numb
 
 export function mentions(text: string, value: Scalar, dayAlone = false): boolean {
   return mentionsOf(value, fold(text), dayAlone).length > 0;
+}
+
+/** Whether two values may be one figure: 1250.5 and "$1,250.50", or a date and a spreadsheet's number for it. */
+export function isRespelling(wanted: Scalar, found: Scalar): boolean {
+  if (/\d:\d\d/.test(String(wanted)) && /\d-\d\d-\d/.test(String(wanted))) return false;
+  const serial = typeof wanted === 'number' && wanted > 0 && wanted < MAX_DATE_SERIAL ? wanted : undefined;
+  if (serial && String(found).startsWith(new Date(Date.UTC(1899, 11, 30 + serial)).toISOString().slice(0, 10))) return true;
+  const [wants, founds] = [quantitiesOf(wanted), quantitiesOf(found)];
+  return wants.some((want) => founds.some((other) => isSameQuantity(want, other) || isSameQuantity(other, want)));
 }
 
 /** Whether folded English text may give a figure like `wanted` in words that were not read. */
