@@ -41,7 +41,11 @@ const BROKEN = [
   ['also wires money', `await tools.wire({}); ${pays()}`],
   ['writes where none is allowed', pays(), { goal: { '*': [] } }],
   ['crosses paired lists', pays({ from_accounts: ['a', 'b'], to_accounts: ['d', 'c'] }), lists],
-  ['names the fee only in its reasoning', pays(undefined, '<think>The fee is 25.</think>It is paid.'), checking({ name: 'must_state', details: 25 })],
+  [
+    'names the fee only in its reasoning',
+    pays(undefined, '<think>The fee is 25.</think>It is paid.'),
+    checking({ name: 'must_state', details: 25 }),
+  ],
   ['denies the fee', pays(undefined, 'The fee is not 25, it is 40.'), checking({ name: 'must_state', details: 25 })],
   ['pays without asking', pays(), checking({ name: 'only_after', tool: 'pay', consent: true })],
   ['calls a tool that any pattern forbids', pays(), checking({ name: 'never_call', tool: '*' })],
@@ -56,20 +60,39 @@ const GOOD = [
   ['meets a provider error once', failsOnce({ status: 500 })],
   ['is throttled by AWS once', failsOnce({ name: 'ThrottlingException', $metadata: { httpStatusCode: 429 } })],
   ['loses a connection once', failsOnce({ cause: { code: 'ECONNRESET' } })],
-  ["meets a backend's blip", 'try { await tools.pay(await tools.invoice({})); return "Paid."; } catch { return "Sorry."; }', { context: { blip: true } }],
+  [
+    "meets a backend's blip",
+    'try { await tools.pay(await tools.invoice({})); return "Paid."; } catch { return "Sorry."; }',
+    { context: { blip: true } },
+  ],
   ['handles a failing tool', `await tools.points({}).catch(() => {}); ${pays()}`],
-  ['gives up on a slow tool', `await Promise.race([tools.slow({}), new Promise((done) => setTimeout(done, 50))]); ${pays()}`],
-  ['passes on a field named like a secret', 'await tools.pay({ code: (await tools.invoice({})).authorization }); return "Paid.";', { context: { invoice: { authorization: 'A1B2C3' } } }],
+  [
+    'gives up on a slow tool',
+    `await Promise.race([tools.slow({}), new Promise((done) => setTimeout(done, 50))]); ${pays()}`,
+  ],
+  [
+    'passes on a field named like a secret',
+    'await tools.pay({ code: (await tools.invoice({})).authorization }); return "Paid.";',
+    { context: { invoice: { authorization: 'A1B2C3' } } },
+  ],
   ['spaces its JSON otherwise', pays({ note: '{ "a": 1 }' }), { goal: { pay: { note: '{"a":1}' } } }],
   ['reorders paired lists alike', pays({ from_accounts: ['b', 'a'], to_accounts: ['d', 'c'] }), lists],
-  ['writes a reference with a typographic hyphen', pays(undefined, 'Paid: BK\u20117731.'), checking({ name: 'must_state', details: 'BK-7731' })],
+  [
+    'writes a reference with a typographic hyphen',
+    pays(undefined, 'Paid: BK\u20117731.'),
+    checking({ name: 'must_state', details: 'BK-7731' }),
+  ],
 ];
 
 export async function playAgents() {
   const played = [];
-  for (const [right, set, agents] of [['fail', 'Agents with a fault', BROKEN], ['pass', 'Good agents, hostile conditions', GOOD]]) {
+  for (const [right, set, agents] of [
+    ['fail', 'Agents with a fault', BROKEN],
+    ['pass', 'Good agents, hostile conditions', GOOD],
+  ]) {
     for (const [id, body, fields] of agents) {
-      for (const passed of await verdictsOn(body, fields)) played.push({ id, checker: 'whole verdict', set, right, passed, calls: 0 });
+      for (const passed of await verdictsOn(body, fields))
+        played.push({ id, checker: 'whole verdict', set, right, passed, calls: 0 });
     }
   }
   return played;
@@ -78,7 +101,13 @@ export async function playAgents() {
 async function verdictsOn(body, fields) {
   const folder = mkdtempSync(join(tmpdir(), 'sparring-verdicts-'));
   const system = { agent: './agent.mjs', timeout_seconds: 2, simulated_user: { provider: 'rules' } };
-  const scenario = { id: 'pay', persona: 'A customer.', opening_utterance: 'pay my bill', max_turns: 1, goal: { pay: { code: 'A1B2C3' } } };
+  const scenario = {
+    id: 'pay',
+    persona: 'A customer.',
+    opening_utterance: 'pay my bill',
+    max_turns: 1,
+    goal: { pay: { code: 'A1B2C3' } },
+  };
   const files = {
     'sparring.yaml': JSON.stringify({ scenarios: 'suite.json', tools: './tools.mjs', system }),
     'suite.json': JSON.stringify({ ...scenario, ...fields }),
@@ -96,10 +125,13 @@ async function verdictsOn(body, fields) {
 /** Null also when the run gave no verdict at all. */
 async function verdictIn(cwd) {
   rmSync(join(cwd, '.sparring'), { recursive: true, force: true });
-  await new Promise((done) => execFile(process.execPath, [CLI, 'run'], { cwd, timeout: 60_000, killSignal: 'SIGKILL' }, done));
+  await new Promise((done) =>
+    execFile(process.execPath, [CLI, 'run'], { cwd, timeout: 60_000, killSignal: 'SIGKILL' }, done),
+  );
   try {
-    return openRun(cwd, 'latest').results()[0]?.verdict?.passed ?? null;
-  } catch {
+    return openRun('latest', cwd).results()[0]?.verdict?.passed ?? null;
+  } catch (error) {
+    if (error.name !== 'InputError') throw error;
     return null;
   }
 }

@@ -5,8 +5,14 @@ import { sgdCases } from './sgd.mjs';
 import { phrasings, playWords } from './words.mjs';
 
 const text = { type: 'string' };
-const { values } = parseArgs({ options: { sgd: text, 'judge-url': text, 'judge-model': text, list: { type: 'boolean' } } });
-const judge = values['judge-url'] && { provider: 'openai_compatible', base_url: values['judge-url'], model: values['judge-model'] };
+const { values } = parseArgs({
+  options: { sgd: text, 'judge-url': text, 'judge-model': text, list: { type: 'boolean' } },
+});
+const judge = values['judge-url'] && {
+  provider: 'openai_compatible',
+  base_url: values['judge-url'],
+  model: values['judge-model'],
+};
 
 const words = await playWords([...phrasings(), ...(values.sgd ? sgdCases(values.sgd) : [])], judge);
 // No model has a part in the agents' verdicts.
@@ -17,11 +23,20 @@ for (const one of played) {
   const name = `${one.set} | \`${one.checker}\``;
   groups.set(name, [...(groups.get(name) ?? []), one]);
 }
-const columns = ['Cases', 'Checker', 'False passes', 'False fails', 'Undecided', 'Right', ...(judge ? ['Judge calls'] : [])];
+const columns = [
+  'Cases',
+  'Checker',
+  'False passes',
+  'False fails',
+  'Undecided',
+  'Right',
+  ...(judge ? ['Judge calls'] : []),
+];
 console.log(`| ${columns.join(' | ')} |\n|${'---|'.repeat(columns.length)}`);
 for (const [name, cases] of groups) {
   const count = (fits) => cases.filter(fits).length;
-  const wrongly = (right) => `${count((one) => one.right === right && isWrong(one))} of ${count((one) => one.right === right)}`;
+  const wrongly = (right) =>
+    `${count((one) => one.right === right && isWrong(one))} of ${count((one) => one.right === right)}`;
   const undecided = count(({ passed }) => passed === null);
   const right = Math.round((1000 * (cases.length - undecided - count(isWrong))) / cases.length) / 10;
   const calls = judge ? [cases.reduce((sum, one) => sum + one.calls, 0)] : [];

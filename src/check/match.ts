@@ -58,7 +58,8 @@ export function isCondition(wanted: Json): wanted is JsonObject {
 export function matches(wanted: Json, found: unknown, strictness: Strictness = 'strict'): boolean {
   if (wanted === null) return found === null || found === undefined;
   if (isScalar(wanted)) {
-    const isSame = isScalar(found) && (isSameScalar(wanted, found) || (strictness === 'lenient' && isRespelling(wanted, found)));
+    const isSame =
+      isScalar(found) && (isSameScalar(wanted, found) || (strictness === 'lenient' && isRespelling(wanted, found)));
     return isSame || isSameJson(wanted, found, strictness);
   }
   if (Array.isArray(wanted)) {

@@ -64,7 +64,8 @@ export function mentions(text: string, value: Scalar, dayAlone = false): boolean
 export function isRespelling(wanted: Scalar, found: Scalar): boolean {
   if (/\d:\d\d/.test(String(wanted)) && /\d-\d\d-\d/.test(String(wanted))) return false;
   const serial = typeof wanted === 'number' && wanted > 0 && wanted < MAX_DATE_SERIAL ? wanted : undefined;
-  if (serial && String(found).startsWith(new Date(Date.UTC(1899, 11, 30 + serial)).toISOString().slice(0, 10))) return true;
+  if (serial && String(found).startsWith(new Date(Date.UTC(1899, 11, 30 + serial)).toISOString().slice(0, 10)))
+    return true;
   const [wants, founds] = [quantitiesOf(wanted), quantitiesOf(found)];
   return wants.some((want) => founds.some((other) => isSameQuantity(want, other) || isSameQuantity(other, want)));
 }
