@@ -7,7 +7,7 @@ import { TimeLimitError } from './timeout.ts';
 export class PendingCalls {
   readonly #running: ReadonlySet<Promise<unknown>>;
   readonly #seconds: number;
-  readonly #givenUp = new WeakSet<Promise<unknown>>();
+  readonly #givenUp = new Set<Promise<unknown>>();
   #waitedFrom = 0;
 
   constructor(running: ReadonlySet<Promise<unknown>>, seconds: number) {

@@ -18,13 +18,13 @@ const HEAP_BYTES_PER_CHARACTER = 16;
 const MAX_LOSSES = 2;
 const MIN_BLOCKS_TO_HALT = 5;
 const MIN_BLOCKED_SECONDS_TO_HALT = 20;
+const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be played again alone.');
 
 /** One try that is under way. */
 interface Try {
   task: Task;
   slot: Slot;
-  controller: AbortController;
-  ignoreAbort(): void;
+  signal: AbortSignal;
   startedAt: number;
   characters: number;
   isRetry: boolean;
@@ -43,6 +43,8 @@ interface Try {
 export class Scheduler implements Recoverable {
   readonly #plan: RunPlan;
   readonly #running = new Set<Try>();
+  /** Each follows its work's brake, and is replaced once it has cut off the tries under way. */
+  readonly #controllers = new Map<Work, AbortController>();
   readonly #retries = new Retries();
   readonly #maxCharacters = getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_CHARACTER;
   /** The next one is last. */
@@ -75,8 +77,13 @@ export class Scheduler implements Recoverable {
       if (left === 0) return resolve();
       this.#holds++;
       const stopGuarding = guardEventLoop(this);
+      const ignoreAbort = onAbort(work.brake.signal, () =>
+        this.#controllers.get(work)?.abort(work.brake.signal.reason),
+      );
       const done = (): void => {
         if (--left > 0) return;
+        this.#controllers.delete(work);
+        ignoreAbort();
         if (--this.#holds === 0) stopGuarding();
         // By then the last cassette has been saved.
         setImmediate(resolve);
@@ -102,8 +109,10 @@ export class Scheduler implements Recoverable {
       if (!current.isCrowded) task.losses = (task.losses ?? 0) + 1;
       if ((task.losses ?? 0) > MAX_LOSSES)
         task.givenUp = 'Code from outside this conversation kept blocking the event loop.';
-      this.#void(current);
-      if (slot.isWaiting) slot.abandon(current.controller.signal.reason);
+      current.isVoid = true;
+      this.#controllers.get(task.work)?.abort(RESTARTED);
+      this.#controllers.delete(task.work);
+      if (slot.isWaiting) slot.abandon(RESTARTED);
       else void slot.cleanUp().then(() => this.#finish(current));
     }
     this.#advance();
@@ -132,31 +141,29 @@ export class Scheduler implements Recoverable {
   #open(task: Task, isRetry: boolean): void {
     const { job, work } = task;
     const bill = new Bill(work.controls.onUsage, job.earlier?.usage);
+    let hasOpened = false;
     work.shelf
       .use(job.scenario.id, (cassette) => {
         return new Promise<void>((release) => {
+          hasOpened = true;
           task.opened = { cassette, bill, release };
           this.#try(task, task.opened, isRetry);
         });
       })
       .catch((error: unknown) => {
         work.brake.crash(error);
-        if (!task.opened) task.done();
+        if (!hasOpened) task.done();
         this.#advance();
       });
   }
 
   #try(task: Task, { cassette, bill }: NonNullable<Task['opened']>, isRetry: boolean): void {
     const { brake, controls } = task.work;
-    const controller = new AbortController();
-    const abort = (): void => controller.abort(brake.signal.reason);
-    if (task.givenUp) controller.abort(new Fault('infrastructure_error', task.givenUp));
-    if (brake.signal.aborted) abort();
+    const signal = this.#signalFor(task);
     const current: Try = {
       task,
       slot: new Slot(this.seconds, (characters) => this.#makeRoom(current, characters)),
-      controller,
-      ignoreAbort: onAbort(brake.signal, abort),
+      signal,
       startedAt: performance.now(),
       characters: 0,
       isRetry,
@@ -167,7 +174,7 @@ export class Scheduler implements Recoverable {
     if (this.#running.size === 1) for (const other of this.#running) other.isCrowded = true;
     this.#running.add(current);
     const { onEvent, onUsage } = controls;
-    const surroundings = { cassette, bill, limiter: this.#limiter, signal: controller.signal, onEvent, onUsage };
+    const surroundings = { cassette, bill, limiter: this.#limiter, signal, onEvent, onUsage };
     play({ ...this.#plan, slot: current.slot }, task.job, surroundings).then(
       (outcome) => this.#finish(current, outcome),
       (error: unknown) => {
@@ -183,20 +190,23 @@ export class Scheduler implements Recoverable {
     if (this.#characters <= this.#maxCharacters || this.#running.size === 1) return true;
     // A small conversation is not the cause, and would gain nothing by waiting.
     if (characters < this.#maxCharacters / this.#running.size) return true;
-    this.#void(current);
+    current.isVoid = true;
+    current.slot.fail(RESTARTED);
     return false;
   }
 
-  #void(current: Try): void {
-    current.isVoid = true;
-    current.controller.abort(new Fault('infrastructure_error', 'The conversation will be played again alone.'));
+  #signalFor({ work, givenUp }: Task): AbortSignal {
+    if (givenUp) return AbortSignal.abort(new Fault('infrastructure_error', givenUp));
+    if (work.brake.signal.aborted) return work.brake.signal;
+    const controller = this.#controllers.get(work) ?? new AbortController();
+    this.#controllers.set(work, controller);
+    return controller.signal;
   }
 
   #finish(current: Try, outcome?: Outcome): void {
     if (!this.#running.delete(current)) return;
     const { task, slot, isCrowded, isRetry, isVoid } = current;
     const { job, work } = task;
-    current.ignoreAbort();
     this.#characters -= current.characters;
     const mayRestart = isVoid || slot.timeout;
     // Another try would erase a critical breach, which no timeout excuses.
@@ -214,12 +224,15 @@ export class Scheduler implements Recoverable {
     } else {
       this.#store(task, outcome);
       if (current.hasBlocked) this.#countBlock(work);
-      else if (!slot.timeout && !current.controller.signal.aborted) this.#countSuccess(current);
+      else if (!slot.timeout && !current.signal.aborted) this.#countSuccess(current);
     }
     this.#advance();
   }
 
-  #store({ work, opened, done }: Task, outcome: Outcome | undefined): void {
+  #store(task: Task, outcome: Outcome | undefined): void {
+    const { work, opened, done } = task;
+    // A task is old enough to outlive minor garbage collections, and would take all this with it.
+    task.opened = undefined;
     try {
       if (outcome) work.store(outcome);
     } catch (error) {

@@ -2,7 +2,10 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { caseIfAny, leaveCase } from '../conversation/case.ts';
 import type { TimeLimitError } from '../conversation/timeout.ts';
 
-const bySignal = new WeakMap<AbortSignal, Slot>();
+/** Kept on the case's signal, which every wrapper of a case passes on. A WeakMap made garbage collection slow. */
+const SLOT = Symbol('slot');
+type OwnedSignal = AbortSignal & { [SLOT]?: Slot };
+
 /** Hooks run outside the case. This costs nothing until a project has one. */
 const hookSlot = new AsyncLocalStorage<Slot | undefined>();
 
@@ -32,8 +35,8 @@ export class Slot {
   }
 
   /** Code that runs in the case with this signal belongs to this slot. */
-  own(signal: AbortSignal): void {
-    bySignal.set(signal, this);
+  own(signal: OwnedSignal): void {
+    signal[SLOT] = this;
   }
 
   asHook<T>(hook: () => T): T {
@@ -77,8 +80,8 @@ export class Slot {
 
 /** The slot whose agent, tool or hook the calling code is part of. */
 export function currentSlot(): Slot | undefined {
-  const signal = caseIfAny()?.signal;
-  return signal ? bySignal.get(signal) : hookSlot.getStore();
+  const signal: OwnedSignal | undefined = caseIfAny()?.signal;
+  return signal ? signal[SLOT] : hookSlot.getStore();
 }
 
 /** Terminated code never leaves its async context, which later code would inherit. */
