@@ -207,7 +207,9 @@ export class Scheduler implements Recoverable {
     if (!this.#running.delete(current)) return;
     const { task, slot, isCrowded, isRetry, isVoid } = current;
     const { job, work } = task;
+    slot.release();
     this.#characters -= current.characters;
+    current.characters = 0;
     const mayRestart = isVoid || slot.timeout;
     // Another try would erase a critical breach, which no timeout excuses.
     if (mayRestart && outcome?.assessment.verdict?.checks.some((check) => check.critical && check.outcome === 'fail')) {

@@ -9,6 +9,9 @@ type OwnedSignal = AbortSignal & { [SLOT]?: Slot };
 /** Hooks run outside the case. This costs nothing until a project has one. */
 const hookSlot = new AsyncLocalStorage<Slot | undefined>();
 
+const isOver = (): boolean => false;
+const doNothing = async (): Promise<void> => {};
+
 /** One try at a conversation, as the scheduler and the attempt both see it. */
 export class Slot {
   /** How long the user's code may take. */
@@ -18,9 +21,9 @@ export class Slot {
   /** Set if the attempt ended over a time limit. */
   timeout: TimeLimitError | undefined;
   /** Fails the attempt under way as the agent's doing. False if it is over. */
-  fail: (error: unknown) => boolean = () => false;
+  fail: (error: unknown) => boolean = isOver;
   /** Runs the teardown hook, unless it has begun. */
-  cleanUp: () => Promise<void> = async () => {};
+  cleanUp: () => Promise<void> = doNothing;
   /** Innermost last. */
   readonly #waiting: ((error: unknown) => void)[] = [];
 
@@ -70,6 +73,12 @@ export class Slot {
   /** Ends the innermost wait, as if the user's code had thrown. */
   interrupt(error: unknown): void {
     this.#waiting.at(-1)?.(error);
+  }
+
+  /** Lets go of the attempt. The scheduler's own tables would keep it until the next major garbage collection. */
+  release(): void {
+    this.fail = isOver;
+    this.cleanUp = doNothing;
   }
 
   /** Ends every wait. */
