@@ -1,4 +1,5 @@
 import { counted } from '../base/text.ts';
+import { groupByCluster } from '../stats/clusters.ts';
 import { type CorrectedRate, correctedRate } from '../stats/corrected.ts';
 import { sum } from '../stats/descriptive.ts';
 import type { Interval } from '../stats/interval.ts';
@@ -6,6 +7,7 @@ import { cohenKappa, fleissKappa, type Kappa } from '../stats/kappa.ts';
 import { clusteredInterval, type Tally } from '../stats/rate.ts';
 import type { JudgedItem } from '../stats/strata.ts';
 import { type Label, labelsByItem, raterKey } from '../store/labels.ts';
+import { conversationKey } from '../store/result.ts';
 import { readSamples, type Sample, type SampleItem, type ScenarioTally } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { talliesOf } from './completion.ts';
@@ -13,6 +15,7 @@ import { scopeOf, verdictOn } from './criterion.ts';
 import { holdsSample } from './rating-item.ts';
 import { type RatedConversation, ratedConversation } from './realism.ts';
 import { DEFAULT_STANDARDS } from './standards.ts';
+import { sampleTasks, type TaskOf } from './tasks.ts';
 
 /** Below this, the raters' majority is too near to chance to measure anything by. */
 const LEAST_RATER_KAPPA = 0.4;
@@ -80,11 +83,13 @@ export function calibrationOf(
 
 /** Pools all the samples of one evaluator, so that a new one never replaces a poor one. */
 export function calibrationIn(
-  samples: Sample[],
+  stored: Sample[],
   labels: ItemLabels,
   minimumKappa: number,
   run?: StoredRun,
 ): Calibration {
+  const samples = stored.map((sample) => withoutRepeats(sample, labels));
+  const taskOf = sampleTasks(samples, run);
   const items = [
     ...new Map(samples.flatMap((sample) => sample.items.map((item) => [item.id, item] as const))).values(),
   ];
@@ -92,7 +97,7 @@ export function calibrationIn(
   const majority: Majority = ({ id }) => majorityOf(votes.get(id));
   const labelled = items.filter((item) => majority(item) !== undefined);
   const population = samples.flatMap((sample) => sample.population ?? []);
-  const kappaWith = (answer: Majority): Kappa => cohenKappa(judgedItems(population, items, answer));
+  const kappaWith = (answer: Majority): Kappa => cohenKappa(judgedItems(population, items, answer, taskOf));
   const agreement = kappaWith(majority);
   const raterAgreement = fleissKappa([...votes.values()]);
   const ratersDisagree = (raterAgreement.kappa ?? 1) < LEAST_RATER_KAPPA;
@@ -111,7 +116,7 @@ export function calibrationIn(
   const usable = samples.filter(
     (sample) => !ratersDisagree && sample.items.some((item) => majority(item) !== undefined),
   );
-  const corrections = usable.map((sample) => correctionOf(sample, majority));
+  const corrections = usable.map((sample) => correctionOf(sample, majority, taskOf));
   return {
     criterion: samples[0]?.criterion ?? '',
     standing,
@@ -123,14 +128,20 @@ export function calibrationIn(
     raters: new Set(items.flatMap(({ id }) => labels.get(id)?.map(({ rater }) => raterKey(rater)) ?? [])).size,
     agreement,
     raterAgreement,
-    overAcceptance: overturned(labelled, true, majority),
-    overRejection: overturned(labelled, false, majority),
+    overAcceptance: overturned(labelled, true, majority, taskOf),
+    overRejection: overturned(labelled, false, majority, taskOf),
     corrections,
     corrected: run && corrections[usable.findIndex((sample) => isSampleOf(run, sample))],
     disagreements: labelled
       .filter((item) => majority(item) !== item.verdict)
       .map((item) => ({ ...ratedConversation(item, labels), automatic: item.verdict === true })),
   };
+}
+
+/** A sample stands for one run, though a merge may add another branch's conversations in the same places. */
+function withoutRepeats(sample: Sample, labels: ItemLabels): Sample {
+  const places = groupByCluster(sample.items.map((item) => ({ ...item, cluster: conversationKey(item) })));
+  return { ...sample, items: places.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
 }
 
 export function populationOf(run: StoredRun, criterion: string): ScenarioTally[] {
@@ -169,39 +180,44 @@ function majorityOf({ passed, of }: Tally = { passed: 0, of: 0 }): boolean | und
 }
 
 /** Every verdict of the population, with the raters' answer on those that were sampled. */
-function judgedItems(population: ScenarioTally[], items: readonly SampleItem[], answer: Majority): JudgedItem[] {
+function judgedItems(
+  population: ScenarioTally[],
+  items: readonly SampleItem[],
+  answer: Majority,
+  taskOf: TaskOf,
+): JudgedItem[] {
   const answers = { pass: new Map<string, SampleItem[]>(), fail: new Map<string, SampleItem[]>() };
   for (const item of items) {
     const stratum = item.verdict ? answers.pass : answers.fail;
     if (!stratum.get(item.scenario)?.push(item)) stratum.set(item.scenario, [item]);
   }
   const judged: JudgedItem[] = [];
-  for (const [cluster, passes, of] of population) {
+  for (const [scenario, passes, of] of population) {
     for (let index = 0; index < of; index++) {
       const passed = index < passes;
-      const item = (passed ? answers.pass : answers.fail).get(cluster)?.pop();
-      judged.push({ cluster, passed, accepted: item && answer(item) });
+      const item = (passed ? answers.pass : answers.fail).get(scenario)?.pop();
+      judged.push({ cluster: taskOf(scenario), passed, accepted: item && answer(item) });
     }
   }
   return judged;
 }
 
-function correctionOf({ population = [], items, source }: Sample, majority: Majority): Correction {
+function correctionOf({ population = [], items, source }: Sample, majority: Majority, taskOf: TaskOf): Correction {
   const total = (column: 1 | 2): number => sum(population, (tally) => tally[column]);
   return {
     runId: items[0]?.run ?? '',
     system: source?.system ?? '',
     automatic: { passed: total(1), of: total(2) },
-    ...correctedRate(judgedItems(population, items, majority)),
+    ...correctedRate(judgedItems(population, items, majority, taskOf)),
   };
 }
 
-function overturned(labelled: readonly SampleItem[], verdict: boolean, majority: Majority): Overturned {
+function overturned(labelled: readonly SampleItem[], verdict: boolean, majority: Majority, taskOf: TaskOf): Overturned {
   const stratum = labelled.filter((item) => item.verdict === verdict);
   const tallies = new Map<string, Tally>();
   for (const item of stratum) {
-    const { passed, of } = tallies.get(item.scenario) ?? { passed: 0, of: 0 };
-    tallies.set(item.scenario, { passed: passed + Number(majority(item) !== verdict), of: of + 1 });
+    const { passed, of } = tallies.get(taskOf(item.scenario)) ?? { passed: 0, of: 0 };
+    tallies.set(taskOf(item.scenario), { passed: passed + Number(majority(item) !== verdict), of: of + 1 });
   }
   const count = stratum.filter((item) => majority(item) !== verdict).length;
   const share = stratum.length > 0 ? count / stratum.length : undefined;

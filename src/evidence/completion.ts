@@ -3,6 +3,7 @@ import type { Interval } from '../stats/interval.ts';
 import { addTallies, clusteredInterval, type Tally } from '../stats/rate.ts';
 import { passedOf, type Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { tasksOf } from './tasks.ts';
 
 /** A count with its 95% interval, which allows for replicates being alike. */
 export interface Rate extends Tally {
@@ -26,10 +27,10 @@ export function talliesOf(
 
 /** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
 export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
-  const entries = run.scenarios();
+  const taskOf = tasksOf(run);
   const pooled = new Map<string, Tally>();
   for (const [id, tally] of tallies) {
-    const base = entries.get(id)?.scenario.variant?.of ?? id;
+    const base = taskOf(id);
     pooled.set(base, addTallies(tally, pooled.get(base)));
   }
   return pooled;

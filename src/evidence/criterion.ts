@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { suggest } from '../base/suggest.ts';
@@ -5,8 +6,18 @@ import { isUnscoredEnding } from '../record/ending.ts';
 import type { Outcome } from '../record/verdict.ts';
 import type { RunManifest } from '../store/manifest.ts';
 import { passedOf, type Result } from '../store/result.ts';
-import type { SampleKey, Scope } from '../store/samples.ts';
+import {
+  readSamples,
+  type Sample,
+  type SampleKey,
+  type Scope,
+  sampleNames,
+  samplePath,
+  scopeName,
+} from '../store/samples.ts';
+import { dataDigest, formerIdentity } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { suiteIdentityOf } from './suite-identity.ts';
 
 // A criterion is a question that raters answer: one of these, or a check's id.
 export const REALISM = 'simulated_user_realistic';
@@ -81,18 +92,40 @@ export function modelDecidedParts(run: StoredRun, criterion: string): string[] {
   return [...(goalByModel ? ['goal'] : []), ...judged].filter((part) => criterion === 'passed' || part === criterion);
 }
 
-/** Realism belongs to the simulated user, and a calibration to whatever gives that verdict. Both, to one suite. */
+/** The scope whose labels hold for a run: its own, or one that was sampled under other tags or by an earlier release. */
 export function scopeOf(run: StoredRun, criterion: string): Scope {
-  const { suite_digest: suite, instrument, simulated_user: user } = run.manifest;
+  const own = scopeUnder(run, criterion, run.manifest);
+  const names = sampleNames(run.root);
+  if (names.length === 0) return own;
+  const scopes = [own, scopeUnder(run, criterion, formerManifest(run))];
+  const exact = scopes.find((scope) => names.some((name) => name.startsWith(`${scopeName(scope)}.`)));
+  if (exact) return exact;
+  const retagged = readSamples(run.root, criterion).find((sample) => {
+    const { suite } = sample.covers;
+    const isOtherwiseSame = ({ covers }: Scope): boolean => digest({ ...covers, suite }) === digest(sample.covers);
+    return sample.criterion === criterion && scopes.some(isOtherwiseSame) && coversSuite(sample, run);
+  });
+  return retagged ? { criterion, covers: retagged.covers } : own;
+}
+
+/** Whether the sample is of the run's suite, whatever the tags. */
+export function coversSuite({ covers, suite_identity = covers.suite }: Sample, run: StoredRun): boolean {
+  return covers.suite === run.manifest.suite_digest || suite_identity === suiteIdentityOf(run);
+}
+
+/** Realism belongs to the simulated user, and a calibration to whatever gives that verdict. Both, to one suite. */
+function scopeUnder(run: StoredRun, criterion: string, manifest: RunManifest): Scope {
+  const { suite_digest: suite, instrument, simulated_user: user } = manifest;
   if (criterion === REALISM) return { criterion, covers: { suite, simulated_user: user?.version ?? '' } };
   const { goalByModel, checks } = evaluatorsOf(run);
   const id = checkIdOf(criterion);
   const isJudged = id !== undefined && checks.get(id);
+  const checks_data = dataDigest(manifest, 'checks');
   const covers = {
     suite,
-    ...(!isJudged && { checks: instrument.checks }),
+    ...(!isJudged && { checks: instrument.checks, ...(checks_data && { checks_data }) }),
     ...((isJudged || criterion === 'passed') && { judges: instrument.judges }),
-    ...(goalByModel && id === undefined && { goal_check: goalCheckVersion(run.manifest) }),
+    ...(goalByModel && id === undefined && { goal_check: goalCheckVersion(manifest) }),
   };
   return { criterion, covers };
 }
@@ -100,9 +133,18 @@ export function scopeOf(run: StoredRun, criterion: string): Scope {
 export function sampleKeyOf(run: StoredRun, criterion: string): SampleKey {
   const scope = scopeOf(run, criterion);
   if (criterion === REALISM) return scope;
-  const { system, instrument } = run.manifest;
-  const setting = [system.digest, instrument.simulated_user, instrument.fixtures, instrument.clock];
-  return { ...scope, source: { system: system.name, digest: digest(setting) } };
+  const keyUnder = (manifest: RunManifest): SampleKey => {
+    const { system, instrument } = manifest;
+    const data = (['agent', 'fixtures'] as const).flatMap((part) => dataDigest(manifest, part) ?? []);
+    const setting = [system.digest, instrument.simulated_user, instrument.fixtures, instrument.clock, ...data];
+    return { ...scope, source: { system: system.name, digest: digest(setting) } };
+  };
+  const own = keyUnder(run.manifest);
+  return [own, keyUnder(formerManifest(run))].find((key) => existsSync(samplePath(run.root, key))) ?? own;
+}
+
+function formerManifest({ manifest }: StoredRun): RunManifest {
+  return { ...manifest, ...formerIdentity(manifest), sources: undefined };
 }
 
 /** It is part of the simulated user's version. A rescored run keeps that version, whichever model read its goals. */

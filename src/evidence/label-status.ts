@@ -41,7 +41,10 @@ export function labelStatus(root: string, options: StatusOptions = {}): LabelSta
     const coverage = { covers: first.covers, coversRun };
     const add = coversRun ? 'unshift' : 'push';
     if (first.criterion === REALISM) {
-      status.realism[add]({ ...realismIn(first, labels, standards.minimumRealism), ...coverage });
+      status.realism[add]({
+        ...realismIn(first, labels, standards.minimumRealism, coversRun ? run : undefined),
+        ...coverage,
+      });
     } else {
       const calibration = calibrationIn(samples, labels, standards.minimumKappa, coversRun ? run : undefined);
       status.calibrations[add]({ ...calibration, ...coverage });

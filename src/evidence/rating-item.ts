@@ -10,7 +10,7 @@ import { conversationKey, type Result } from '../store/result.ts';
 import { listRuns } from '../store/runs.ts';
 import type { Sample, SampleItem } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { checkIdOf, REALISM } from './criterion.ts';
+import { checkIdOf, coversSuite, REALISM } from './criterion.ts';
 
 export interface RatedLine {
   speaker: 'user' | 'agent' | 'tool' | 'backend';
@@ -44,7 +44,7 @@ export function ratingItems(root: string, sample: Sample): { items: RatingItem[]
   const found = new Map<string, RatingItem>();
   for (const run of listRuns(root, { all: true })) {
     if (found.size === sample.items.length) break;
-    if (run.manifest.suite_digest !== sample.covers.suite) continue;
+    if (!coversSuite(sample, run)) continue;
     // A replayed run holds the same conversations, so it serves as well as the one that was sampled.
     const results = resultsByKey(run);
     for (const { id, ...place } of sample.items) {

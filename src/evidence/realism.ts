@@ -1,10 +1,12 @@
 import { InputError } from '../base/errors.ts';
+import { groupByCluster } from '../stats/clusters.ts';
 import { clopperPearson } from '../stats/exact.ts';
 import { type Label, labelsByItem } from '../store/labels.ts';
 import { readSample, type Sample, type SampleItem } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { REALISM, scopeOf } from './criterion.ts';
 import { DEFAULT_STANDARDS } from './standards.ts';
+import { sampleTasks } from './tasks.ts';
 
 /** A sampled conversation with what its raters said. */
 export interface RatedConversation {
@@ -17,7 +19,7 @@ export interface RatedConversation {
 
 export interface Realism {
   validated: boolean;
-  /** Those that were labelled, and by every one of their raters as realistic. */
+  /** The counts are of tasks. Those that were labelled, and by every one of their raters as realistic. */
   realistic: number;
   sampled: number;
   unlabelled: number;
@@ -36,16 +38,24 @@ export interface Realism {
 export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
   if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
   const sample = readSample(run.root, scopeOf(run, REALISM));
-  return realismIn(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum);
+  return realismIn(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
 }
 
+/** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
 export function realismIn(
-  { items, sizes }: Pick<Sample, 'items' | 'sizes'>,
+  sample: Pick<Sample, 'items' | 'sizes' | 'variants'>,
   labels: ReadonlyMap<string, Label[]>,
   minimum: number,
+  run?: StoredRun,
 ): Realism {
+  const { sizes } = sample;
+  const taskOf = sampleTasks([sample], run);
+  const isRejected = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
+  const items = groupByCluster(sample.items.map((item) => ({ ...item, cluster: taskOf(item.scenario) }))).flatMap(
+    (alike) => alike.find(isRejected) ?? alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1),
+  );
   const labelled = items.filter(({ id }) => labels.has(id));
-  const rejected = labelled.filter(({ id }) => labels.get(id)?.some(({ passed }) => !passed));
+  const rejected = labelled.filter(isRejected);
   const realistic = labelled.length - rejected.length;
   // Enlarging a sample until it passes would be a second chance, so each one taken after a rejection raises the bar.
   const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;

@@ -6,6 +6,7 @@ import type { StoredRun } from '../store/stored-run.ts';
 import { pair } from './comparison/pair.ts';
 import type { Comparable } from './comparison/side.ts';
 import { rateOf, talliesOf } from './completion.ts';
+import { countTasks } from './tasks.ts';
 
 /** Half is the rate that takes the most scenarios. */
 const ASSUMED = { rate: 0.5, discordance: 0.2 };
@@ -44,7 +45,7 @@ export interface SuitePlan {
 }
 
 export function planSuite(options: SuitePlanOptions = {}): SuitePlan {
-  const { effect = 0.1, power = 0.8, base, run, scenarios = run?.manifest.suite_size } = options;
+  const { effect = 0.1, power = 0.8, base, run, scenarios = run && suiteSizeOf(run) } = options;
   if (!(effect >= 0.001 && effect <= 1)) throw new InputError('The effect must be from 0.1 to 100 points.');
   if (!(power >= 0.5 && power < 1)) throw new InputError('The power must be at least 50% and below 100%.');
   const [rate, rateFrom] = choose(options.rate, () => run && observedRate(run), ASSUMED.rate);
@@ -73,6 +74,12 @@ function choose(given: number | undefined, observe: () => number | undefined, as
   if (given !== undefined) return [given, 'given'];
   const observed = observe();
   return observed === undefined ? [assumed, 'assumed'] : [observed, 'observed'];
+}
+
+/** A scenario and its variants count as one. Of a suite that was run in part, that share of it is assumed. */
+function suiteSizeOf(run: StoredRun): number {
+  const entries = [...run.scenarios().values()];
+  return Math.round(run.manifest.suite_size * (entries.length > 0 ? countTasks(entries) / entries.length : 1));
 }
 
 function observedRate(run: StoredRun): number | undefined {

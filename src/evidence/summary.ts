@@ -7,6 +7,7 @@ import { passK, type Tally } from '../stats/rate.ts';
 import type { RunManifest, RunStatus } from '../store/manifest.ts';
 import { passedOf, type Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { type Breach, breachesIn } from './breaches.ts';
 import { completionOf, type Rate, talliesOf } from './completion.ts';
 import { explain } from './explain.ts';
 
@@ -34,6 +35,8 @@ export interface RunSummary {
   unscored: number;
   /** The most frequent first. */
   unscoredReasons: { reason: string; count: number; scenario: string }[];
+  /** Of critical checks, also in conversations that have no verdict. */
+  breaches: Breach[];
   completion: Rate;
   /** What one scenario is worth, as a share. No smaller change can be seen. */
   resolution: number;
@@ -71,6 +74,7 @@ export function summarize(run: StoredRun): RunSummary {
     scored: scored.length,
     unscored: planned - scored.length,
     unscoredReasons: reasonsOf(results.filter(({ verdict }) => verdict?.passed === null)),
+    breaches: breachesIn([run]),
     completion: completionOf(run, tallies),
     resolution: 1 / Math.max(1, tallies.size),
     passK: passK([...tallies.values()]),

@@ -3,6 +3,7 @@ import { comparePairs } from '../stats/paired.ts';
 import type { RunStatus } from '../store/manifest.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { completionOf, type Rate, talliesOf } from './completion.ts';
+import { tasksOf } from './tasks.ts';
 
 export interface UserRate {
   name: string;
@@ -31,7 +32,11 @@ export function userGapsOf(runs: readonly StoredRun[]): UserGaps {
     const { name = '', model, family } = manifest.simulated_user ?? {};
     const own = [...(tallies[index] ?? [])];
     const completion = completionOf(run, own);
-    const pairs = own.map(([key, candidate]) => ({ base: tallies[0]?.get(key) ?? { passed: 0, of: 0 }, candidate }));
+    const pairs = own.map(([key, candidate]) => ({
+      base: tallies[0]?.get(key) ?? { passed: 0, of: 0 },
+      candidate,
+      cluster: tasksOf(run)(key),
+    }));
     const gap = index > 0 ? comparePairs(pairs) : undefined;
     const unscored = manifest.planned - completion.of;
     return { name, model, family, runId: id, status: manifest.status, completion, unscored, gap };

@@ -1,6 +1,7 @@
 import { isThin } from '../evidence/comparison/regression.ts';
 import type { BaselineCheck } from '../workflows/baseline/against.ts';
 import type { Finding } from '../workflows/baseline/confirm.ts';
+import { breachRows } from './breaches.ts';
 import { renderComparison, unpairedRows } from './comparison.ts';
 import { countOf } from './format.ts';
 import { paint, paragraphs, section } from './terminal.ts';
@@ -14,8 +15,10 @@ const STATUSES: Record<Finding['status'], string> = {
 };
 
 /** The conclusion comes last, where a CI log is read first. */
-export function renderBaselineCheck({ outcome, sentence, comparison, suspects, unpaired }: BaselineCheck): string {
+export function renderBaselineCheck(check: BaselineCheck): string {
+  const { outcome, sentence, breaches, comparison, suspects, unpaired } = check;
   return paragraphs(
+    !comparison?.breaches.length && section('Critical checks broken in reruns', breachRows(breaches)),
     comparison ? renderComparison(comparison) : section('Not paired', unpairedRows(unpaired)),
     section(
       'Rerun',

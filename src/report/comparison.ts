@@ -3,7 +3,10 @@ import type { Comparison, SideSummary } from '../evidence/comparison/compare.ts'
 import type { Flip } from '../evidence/comparison/flips.ts';
 import type { Unpaired } from '../evidence/comparison/pair.ts';
 import { describeMismatches } from '../evidence/comparison/sentence.ts';
+import { describeMove } from '../record/reported-models.ts';
 import type { PairedResult } from '../stats/differences.ts';
+import { breachRows } from './breaches.ts';
+import { changeRows } from './changes.ts';
 import { countOf, percent, points } from './format.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
 import { renderTurnComparison } from './turns.ts';
@@ -20,10 +23,15 @@ const SOURCES = {
 };
 
 export function renderComparison(comparison: Comparison): string {
-  const { verdict, sentence, flipped, perTurn, unpaired } = comparison;
+  const { verdict, sentence, flipped, perTurn, breaches, changes } = comparison;
   return paragraphs(
-    lines(paint(STYLES[verdict], sentence), ...caveatsOf(comparison).map((caveat) => paint('yellow', caveat))),
+    lines(
+      paint(hasAlerts(comparison) ? 'red' : STYLES[verdict], sentence),
+      ...caveatsOf(comparison).map((caveat) => paint('yellow', caveat)),
+    ),
+    section('Critical checks broken', breachRows(breaches)),
     table(factsOf(comparison)),
+    section('Changed scenarios', changeRows(changes)),
     ...(['lost', 'gained'] as const).map((change) =>
       renderFlips(
         change === 'lost' ? 'Lost' : 'Gained',
@@ -34,20 +42,38 @@ export function renderComparison(comparison: Comparison): string {
     section('By tag', sliceRows(comparison)),
     section(
       'Not paired',
-      unpairedRows(unpaired).map(([cause, ids]) => [`${cause}: ${ids}`]),
+      unpairedRows(notCompared(comparison)).map(([cause, ids]) => [`${cause}: ${ids}`]),
     ),
   );
 }
 
+/** Whether its sentence opens with something that the verdict leaves out. */
+export function hasAlerts({ breaches, changes }: Comparison): boolean {
+  return breaches.length > 0 || changes.some(({ concern }) => concern);
+}
+
+/** The unpaired scenarios that are not shown as changes. */
+export function notCompared({
+  unpaired,
+  changes = [],
+}: Pick<Comparison, 'unpaired'> & Partial<Comparison>): Unpaired[] {
+  const shown = new Set(changes.map(({ scenario }) => scenario));
+  return unpaired.filter(({ scenario }) => !shown.has(scenario));
+}
+
 /** All that keeps it from being a comparison of two full runs. */
 export function caveatsOf(comparison: Comparison): string[] {
-  return (['base', 'candidate'] as const).flatMap((which) => {
+  const { newlyUnscored, stoppedEarly } = comparison;
+  const partial = (['base', 'candidate'] as const).flatMap((which) => {
     const { status, scenarios } = comparison[which];
     if (status === 'complete') return [];
     return status === 'stopped_early'
       ? `The ${which} was stopped early: these figures rest on ${comparison.pairs} of its ${counted(scenarios, 'scenario')}.`
       : `The ${which} is ${status === 'running' ? 'still running' : 'incomplete'}. Its unscored conversations count against any verdict.`;
   });
+  const unscored =
+    newlyUnscored.length > 0 && !stoppedEarly ? [`Passed before, and unscored now: ${someOf(newlyUnscored)}.`] : [];
+  return [...partial, ...unscored, ...comparison.movedModels.map(describeMove)];
 }
 
 export function factsOf(comparison: Comparison): [label: string, value: string][] {

@@ -1,6 +1,9 @@
 import { counted } from '../base/text.ts';
 import type { Figures, GateDecision } from '../evidence/gate/finding.ts';
 import type { GateReport, RuleResult } from '../evidence/gate/gate.ts';
+import { describeMove } from '../record/reported-models.ts';
+import { changeRows } from './changes.ts';
+import { failuresText } from './failures.ts';
 import { countOf, percent, points, range } from './format.ts';
 import { lines, paint, paragraphs, section } from './terminal.ts';
 import { renderTrust } from './trust.ts';
@@ -21,10 +24,13 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
       `${paint('bold', 'Gate:')} ${painted(decision)}. Rules passed: ${passing}.`,
       paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
       ...gateNotes(report).map((note) => paint('yellow', note)),
+      ...report.relaxed.map((change) => paint('yellow', `Relaxed since the baseline: ${change}.`)),
+      ...report.movedModels.map((move) => paint('yellow', describeMove(move))),
       !afterSummary && renderTrust(report),
       floor && paint('dim', floor),
     ),
     lines(...rules.map(renderRule)),
+    section('Changed since the baseline', changeRows(report.changes)),
     section('Why', [...why.values()], Infinity),
     section(
       'Next',
@@ -49,7 +55,9 @@ function gateNotes({ requireValidatedEvaluators }: GateReport): string[] {
   return requireValidatedEvaluators ? [] : [WAIVED];
 }
 
-function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
+function figuresText(figures: Figures): string {
+  const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
+  if (failures !== undefined) return failuresText(figures);
   const size = count?.of ?? scenarios;
   const signed = (share: number): string => `${share > 0 ? '+' : ''}${points(share, size)}`;
   const spanOf = (span: Figures['interval']): string => (flips ? span.map(signed).join(' to ') : range(span, size));

@@ -1,4 +1,5 @@
 import { counted, shorten } from '../base/text.ts';
+import { describeBreaches } from '../evidence/breaches.ts';
 import type { Rate } from '../evidence/completion.ts';
 import type { CheckSummary, RunSummary } from '../evidence/summary.ts';
 import { countOf, percent, range } from './format.ts';
@@ -32,6 +33,7 @@ export function renderHeadline(summary: RunSummary): string {
   ];
   const step = `One scenario is ${counted(Number((resolution * 100).toPrecision(2)), 'point')}.`;
   return lines(
+    summary.breaches.length > 0 && paint('red', `Breach: ${describeBreaches(summary.breaches)}.`),
     completion.of > 0
       ? `${paint('bold', passedText(summary))} (${scoredRateText(summary)}). ${step}`
       : paint('bold', 'No conversation has a verdict.'),

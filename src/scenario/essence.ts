@@ -18,6 +18,12 @@ export function scenarioDigest(scenario: Scenario): string {
   return digest(essenceOf(scenario));
 }
 
+/** The digest of what is played and checked, whatever the scenario is called or filed under. */
+export function scenarioIdentity(scenario: Scenario): string {
+  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = essenceOf(scenario);
+  return digest(played);
+}
+
 function withoutDefaults(fields: object): Record<string, unknown> {
   const kept: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(fields)) {

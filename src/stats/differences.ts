@@ -22,6 +22,8 @@ export interface DifferenceSummary {
 
 export interface PairedResult extends DifferenceSummary {
   method: 'mcnemar' | 'sign_flip' | 'e_value';
+  /** Set when some pairs share a cluster. The test, the interval and the discordance are then of the clusters. */
+  clusters?: number;
   interval: Interval;
   /** Two-sided. */
   p: number;
@@ -32,6 +34,11 @@ export const ROUNDING = 1e-12;
 
 export function differenceOf({ base, candidate }: TallyPair): number {
   return candidate.passed / candidate.of - base.passed / base.of;
+}
+
+/** What the sequential test takes from one cluster. */
+export function meanDifference(pairs: readonly TallyPair[]): number {
+  return sum(pairs, differenceOf) / pairs.length;
 }
 
 export function assertDifference(difference: number): void {

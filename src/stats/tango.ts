@@ -23,14 +23,17 @@ export function intervalAgreeingWith(p: number, observed: Moments): Interval {
   const score = difference === 0 ? 0 : Math.abs(difference) * Math.sqrt(pairs / discordance);
   // Where the normal score and the exact test part, the end that faces zero shifts by the gap between them.
   const agrees = score > Z_95 === p < 0.05;
-  const facingZero = agrees ? Z_95 : Z_95 + score + normalQuantile(p / 2);
-  const limit = (end: -1 | 1): number =>
-    scoreLimit(observed, end, end * difference < 0 ? facingZero : Z_95, discordance);
+  const facingZero = agrees ? Z_95 : Math.max(score / 2, Z_95 + score + normalQuantile(p / 2));
+  const limit = (end: -1 | 1): number => {
+    if (end * difference >= 0) return scoreLimit(observed, end, Z_95, discordance);
+    // With small fractions, the score can reject zero and yet accept a difference beyond it.
+    return scoreLimit(observed, p < 0.05 ? 0 : end, facingZero, discordance);
+  };
   return [limit(-1), limit(1)];
 }
 
 /** The furthest true difference, towards `end`, that leaves the observed one within z standard errors. */
-function scoreLimit(observed: Moments, end: -1 | 1, z: number, leastDiscordance: number): number {
+function scoreLimit(observed: Moments, end: -1 | 0 | 1, z: number, leastDiscordance: number): number {
   return boundary(observed.difference, end, (truth) => {
     const variance = Math.max(leastDiscordance, likeliestDiscordance(observed, truth)) - truth ** 2;
     return observed.pairs * (observed.difference - truth) ** 2 <= z ** 2 * variance;

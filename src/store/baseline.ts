@@ -20,6 +20,9 @@ const outcomeSchema = v.object({
 const scenarioSchema = v.object({
   id: v.string(),
   digest: v.string(),
+  /** Of what is played and checked. `digest` also covers the id and the tags. */
+  identity: v.optional(v.string()),
+  variant_of: v.optional(v.string()),
   own_clock: v.optional(v.boolean()),
   outcomes: v.array(outcomeSchema),
   /** Held only because the scenario had passed, so they never count toward the suite's rate. */
@@ -29,10 +32,14 @@ const scenarioSchema = v.object({
       v.check(({ passed, of }) => passed <= of, 'More reruns passed than were held'),
     ),
   ),
+  /** The critical checks that it broke, in the run or in a rerun. */
+  breaches: checkIds,
 });
 
 const baselineSchema = v.object({
   ...measuredEntries,
+  /** The release file as it was, so that the gate can show what was relaxed since. */
+  release: v.optional(v.record(v.string(), v.unknown())),
   scenarios: v.pipe(
     v.array(scenarioSchema),
     v.check((all) => new Set(all.map(({ id }) => id)).size === all.length, 'A scenario is listed twice'),

@@ -5,6 +5,8 @@ import { isObject } from '../base/json.ts';
 import { checkOutputFile } from '../base/output-file.ts';
 import { stringifySafely } from '../base/secrets.ts';
 import { readText } from '../input/text.ts';
+import { ROLES } from '../record/usage.ts';
+import { sourcesSchema } from './sources.ts';
 
 export const wholeCount = v.pipe(v.number(), v.integer(), v.minValue(0));
 
@@ -20,6 +22,13 @@ export const measuredEntries = {
     fixtures: v.string(),
     clock: v.string(),
   }),
+  sources: sourcesSchema,
+  reported_models: v.optional(
+    v.record(
+      v.picklist(ROLES),
+      v.array(v.object({ model: v.optional(v.string()), fingerprint: v.optional(v.string()) })),
+    ),
+  ),
 };
 
 /** Reads a file of ours that lives in git, where merges and editors can damage it. */

@@ -1,5 +1,6 @@
 import type { Format } from '../base/files.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
+import type { ReportedModels } from '../record/reported-models.ts';
 import type { Sources } from './sources.ts';
 
 export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };
@@ -95,9 +96,12 @@ export interface RunManifest extends Format {
   instrument: Instrument;
   /** Compare agents and instruments with the functions beside this type, and never by their digests alone. */
   sources?: Sources;
+  reported_models?: ReportedModels;
   selection?: Selection;
   /** Set on a run that another command made for its own ends, such as `noise`. It is never `latest`. */
   purpose?: string;
+  /** For the purpose `rerun`: the run whose scenarios it played again. */
+  rerun_of?: string;
   cassette_mode?: CassetteMode;
   /** From the project file, by model name. */
   prices?: Record<string, Price>;

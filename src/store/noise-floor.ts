@@ -17,6 +17,8 @@ const measurementSchema = v.object({
 
 const floorSchema = v.object({
   ...measuredEntries,
+  /** The suite's digest without tags, where it has any. */
+  suite_identity: v.optional(v.string()),
   scenarios: wholeCount,
   replayed: measurementSchema,
   /** Absent when no model plays or judges, and after `--replay`. */

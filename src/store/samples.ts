@@ -34,6 +34,10 @@ export type ScenarioTally = [scenario: string, passed: number, of: number];
 /** Holds no conversation, which may be personal, and all that the evidence needs without the run. */
 export interface Sample extends SampleKey {
   seed: string;
+  /** The suite's digest without tags, where it has any. */
+  suite_identity?: string;
+  /** The suite's variants, each with the scenario that it varies. */
+  variants?: (readonly [variant: string, of: string])[];
   /** Its size after each draw. */
   sizes: number[];
   /** Those that are part of the question, as raters were shown them. */
@@ -44,7 +48,11 @@ export interface Sample extends SampleKey {
 }
 
 export function scopeName({ criterion, covers }: Scope): string {
-  return `${criterion.replace(/[^\w-]+/g, '_').slice(0, 40)}.${digest([criterion, covers])}`;
+  return `${namePrefix(criterion)}${digest([criterion, covers])}`;
+}
+
+function namePrefix(criterion: string): string {
+  return `${criterion.replace(/[^\w-]+/g, '_').slice(0, 40)}.`;
 }
 
 export function samplePath(root: string, key: SampleKey): string {
@@ -58,9 +66,9 @@ export function sampleNames(root: string): string[] {
   return names.filter((name) => name.endsWith('.jsonl') && !name.startsWith('.')).sort();
 }
 
-/** The samples of one scope, or all of them. */
-export function readSamples(root: string, scope?: Scope): Sample[] {
-  const prefix = scope ? `${scopeName(scope)}.` : '';
+/** The samples of one scope, of one criterion, or all of them. */
+export function readSamples(root: string, of?: Scope | string): Sample[] {
+  const prefix = of === undefined ? '' : typeof of === 'string' ? namePrefix(of) : `${scopeName(of)}.`;
   const names = sampleNames(root).filter((name) => name.startsWith(prefix));
   return names.map((name) => readSampleFile(join(samplesFolder(root), name)));
 }
@@ -79,7 +87,8 @@ function readSampleFile(file: string): Sample {
     typeof id === 'string' && typeof scenario === 'string';
   const { header, entries } = readEntries<Format & Omit<Sample, 'items'>, SampleItem>(file, FORMAT, isItem);
   const { format: _format, version: _version, ...sample } = header;
-  return { ...sample, items: entries };
+  // A merge that keeps both sides repeats the lines that both branches drew.
+  return { ...sample, items: [...new Map(entries.map((item) => [item.id, item])).values()] };
 }
 
 function samplesFolder(root: string): string {

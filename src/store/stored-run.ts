@@ -22,6 +22,7 @@ export class StoredRun {
   readonly manifest: RunManifest;
   #scenarios: ReadonlyMap<string, SuiteEntry> | undefined;
   #results: readonly Result[] | undefined;
+  readonly #replaced: Result[] = [];
 
   /** `scenarios` spares a caller that has just stored them from reading them back. */
   constructor(folder: string, scenarios?: ReadonlyMap<string, SuiteEntry>) {
@@ -60,12 +61,21 @@ export class StoredRun {
     const share = sharingParts();
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     for (const result of readLines<Result>(this.#path('results'))) {
-      latest.set(conversationKey(result), share(result));
+      const key = conversationKey(result);
+      const earlier = latest.get(key);
+      if (earlier) this.#replaced.push(earlier);
+      latest.set(key, share(result));
       if (!order.has(result.scenario)) order.set(result.scenario, order.size);
     }
     const place = ({ scenario }: Result): number => order.get(scenario) ?? 0;
     this.#results = [...latest.values()].sort((a, b) => place(a) - place(b) || a.replicate - b.replicate);
     return this.#results;
+  }
+
+  /** The unscored results that later ones took the place of. */
+  replacedResults(): readonly Result[] {
+    this.results();
+    return this.#replaced;
   }
 
   conversation(result: Result): ConversationRecord {

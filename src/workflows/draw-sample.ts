@@ -13,6 +13,8 @@ import {
 } from '../evidence/criterion.ts';
 import { itemId } from '../evidence/rating-item.ts';
 import { USUAL_SAMPLE } from '../evidence/standards.ts';
+import { suiteIdentityOf } from '../evidence/suite-identity.ts';
+import { type TaskOf, tasksOf, variantLinks } from '../evidence/tasks.ts';
 import { readDocuments } from '../input/document.ts';
 import { examine } from '../input/validate.ts';
 import { type Rubric, rubricSchema } from '../judge/config.ts';
@@ -43,13 +45,21 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Samp
   const key = sampleKeyOf(run, criterion);
   return whileLocked(run.root, () => {
     const recorded = readSample(run.root, key);
-    if (recorded && (size ?? 0) <= recorded.items.length) return recorded;
+    const sizeOf = (items: readonly SampleItem[]): number => new Set(items.map(unitIn(run, criterion))).size;
+    if (recorded && (size ?? 0) <= sizeOf(recorded.items)) return recorded;
     const seed = `${criterion} ${key.covers.suite}`;
-    const sample = recorded ?? { ...key, seed, sizes: [], rubrics: rubricsOf(run, criterion), items: [] };
+    const sample = recorded ?? {
+      ...key,
+      ...aboutSuite(run),
+      seed,
+      sizes: [],
+      rubrics: rubricsOf(run, criterion),
+      items: [],
+    };
     const source = recorded && !isRealism ? sourceOf(recorded, run) : run;
     refusePartial(source);
     const wanted = size ?? USUAL_SAMPLE[isRealism ? 'realism' : 'calibration'];
-    const added = nextItems(sample, source, wanted - sample.items.length);
+    const added = nextItems(sample, source, wanted - sizeOf(sample.items));
     if (added.length === 0 && recorded) return recorded;
     if (added.length === 0) {
       const advice = run.manifest.imported_from ? ' Give a log verdicts with: sparring runs rescore' : '';
@@ -59,10 +69,24 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Samp
     // In the order of their ids, so that a row's place says nothing of its verdict.
     const items = [...sample.items, ...added.sort((a, b) => compareText(a.id, b.id))];
     const population = isRealism ? undefined : populationOf(source, criterion);
-    const drawn = { ...sample, sizes: [...sample.sizes, items.length], population, items };
+    const drawn = { ...sample, sizes: [...sample.sizes, sizeOf(items)], population, items };
     writeSample(run.root, drawn);
     return drawn;
   });
+}
+
+function aboutSuite(run: StoredRun): Pick<Sample, 'suite_identity' | 'variants'> {
+  const [identity, variants] = [suiteIdentityOf(run), variantLinks(run.scenarios().values())];
+  return {
+    suite_identity: identity === run.manifest.suite_digest ? undefined : identity,
+    variants: variants.length > 0 ? variants : undefined,
+  };
+}
+
+/** What a sample holds at most once. */
+function unitIn(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
+  const taskOf = tasksOf(run);
+  return criterion === REALISM ? ({ scenario }) => taskOf(scenario) : conversationKey;
 }
 
 /** Raters need a rubric's wording, which a run does not keep. */
@@ -98,9 +122,9 @@ function refusePartial(run: StoredRun): void {
 function nextItems(sample: Sample, run: StoredRun, count: number): SampleItem[] {
   const isRealism = sample.criterion === REALISM;
   const verdictOf = verdictOn(sample.criterion);
-  const unitOf = isRealism ? ({ scenario }: Pick<Result, 'scenario'>): string => scenario : conversationKey;
+  const unitOf = unitIn(run, sample.criterion);
   const taken = new Set(sample.items.map(unitOf));
-  const order = isRealism ? onePerScenario(run, sample.seed) : byVerdict(run, sample.seed, verdictOf);
+  const order = isRealism ? onePerTask(run, sample.seed, tasksOf(run)) : byVerdict(run, sample.seed, verdictOf);
   const next = order.filter((result) => !taken.has(unitOf(result))).slice(0, count);
   return next.map((result) => ({
     id: itemId(sample, run, run.conversation(result)),
@@ -111,11 +135,13 @@ function nextItems(sample: Sample, run: StoredRun, count: number): SampleItem[] 
   }));
 }
 
-/** Replicates resemble each other, and a conversation that broke off shows too little of the user. */
-function onePerScenario(run: StoredRun, seed: string): Result[] {
+/** Replicates and variants resemble each other, and a conversation that broke off shows too little of the user. */
+function onePerTask(run: StoredRun, seed: string, taskOf: TaskOf): Result[] {
   const whole = run.results().filter(({ ending }) => ending !== 'agent_error' && !isUnscoredEnding(ending));
-  const chosen = new Map(inSeededOrder(whole, seed, conversationKey).map((result) => [result.scenario, result]));
-  return inSeededOrder([...chosen.values()], seed, ({ scenario }) => scenario);
+  const chosen = new Map(
+    inSeededOrder(whole, seed, conversationKey).map((result) => [taskOf(result.scenario), result]),
+  );
+  return inSeededOrder([...chosen.values()], seed, ({ scenario }) => taskOf(scenario));
 }
 
 /** Passes and failures take turns, so that the rarer kind is measured too. */

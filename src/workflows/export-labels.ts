@@ -5,6 +5,7 @@ import { shorten } from '../base/text.ts';
 import { REALISM } from '../evidence/criterion.ts';
 import { questionFor, type RatedLine, type RatingItem, ratingItems } from '../evidence/rating-item.ts';
 import { realismOf } from '../evidence/realism.ts';
+import { countTasks } from '../evidence/tasks.ts';
 import { labelsByItem, raterKey } from '../store/labels.ts';
 import { samplePath } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
@@ -59,7 +60,11 @@ export async function exportLabels(run: StoredRun, options: ExportOptions): Prom
   const realism = criterion === REALISM ? realismOf(run, options.minimumRealism) : undefined;
   const tooSmall =
     realism && realism.sampleNeeded > realism.sampled
-      ? { minimum: realism.minimum, sampleNeeded: realism.sampleNeeded, suiteSize: run.manifest.suite_size }
+      ? {
+          minimum: realism.minimum,
+          sampleNeeded: realism.sampleNeeded,
+          suiteSize: run.manifest.selection ? run.manifest.suite_size : countTasks([...run.scenarios().values()]),
+        }
       : undefined;
   const drawnFrom = [...new Set(sample.items.map((item) => item.run))].filter((id) => id !== run.id);
   const counts = { asked: options.sample, sampled: sample.items.length, rows: items.length };

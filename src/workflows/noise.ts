@@ -6,6 +6,7 @@ import { cassettePath, readCassette, updateCassette } from '../cassette/file.ts'
 import type { CassetteMode, Recording } from '../cassette/recording.ts';
 import { spreadOf } from '../evidence/comparison/floor.ts';
 import { measurementOf } from '../evidence/noise.ts';
+import { suiteIdentityOf } from '../evidence/suite-identity.ts';
 import type { Project } from '../project/project.ts';
 import { runSuite } from '../run/execute.ts';
 import type { RunOptions } from '../run/options.ts';
@@ -70,14 +71,16 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
   const file = selection ? undefined : committedFile(project, NOISE_FOLDER, options);
   if (file) {
     const { name, digest } = system;
-    const measured = { sources: committedSources(sources) };
+    const identity = suiteIdentityOf(first);
     writeNoiseFloor({
       file,
       suite_digest,
       replicates,
       system: { name, digest },
       instrument,
-      ...measured,
+      sources: committedSources(sources),
+      reported_models: first.manifest.reported_models,
+      suite_identity: identity === suite_digest ? undefined : identity,
       scenarios,
       replayed,
       fresh,

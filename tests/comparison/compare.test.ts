@@ -46,7 +46,11 @@ test('unscored conversations count against either verdict', () => {
 });
 
 test('lists what did not pair, and why', () => {
-  const scenario = (index) => [{ digest: 'new' }, { id: 'other' }][index] ?? {};
+  const scenario = (index) =>
+    [
+      { digest: 'new', persona: 'B' },
+      { id: 'other', persona: 'C' },
+    ][index] ?? {};
   const comparison = compare(times('P', 10), times('P', 10), {}, { scenario });
   expect(comparison).toMatchObject({ pairs: 8, comparable: true });
   expect(comparison.unpaired).toEqual([

@@ -2,7 +2,16 @@ import { loadProject } from '../../src/project/load.ts';
 import { RunWriter } from '../../src/store/run-writer.ts';
 import { folderWith } from '../support/folders.ts';
 
-const EMPTY = { persona: 'A', goal: {}, facts: {}, tags: [], expect: [], constraints: [], interruptions: [] };
+const EMPTY = {
+  persona: 'A',
+  goal: {},
+  facts: {},
+  tags: [],
+  expect: [],
+  constraints: [],
+  interruptions: [],
+  rules: [],
+};
 
 export const INSTRUMENT = { simulated_user: 'u', checks: 'c', judges: 'j', fixtures: 'f', clock: 'real' };
 

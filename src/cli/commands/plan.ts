@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { comparableRuns, openBase } from '../../evidence/comparison/choose.ts';
 import { planSuite, type SuitePlanOptions } from '../../evidence/suite-plan.ts';
+import { countTasks } from '../../evidence/tasks.ts';
 import { renderSuitePlan } from '../../report/suite-plan.ts';
 import { openRun, projectFileIn } from '../../store/runs.ts';
 import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../command.ts';
@@ -16,11 +17,11 @@ function share(text: string): number {
   return sign || value > 1 ? value / 100 : value;
 }
 
-/** The suite as it is now, which may have grown since the last run. */
+/** The suite as it is now, which may have grown since the last run. A scenario and its variants count as one. */
 async function projectSize(flags: Flags): Promise<number | undefined> {
   if (!projectFileIn(rootOf(flags))) return undefined;
   const { loadProject } = await import('../../project/load.ts');
-  return (await loadProject(flags.project)).suite.entries.length;
+  return countTasks((await loadProject(flags.project)).suite.entries);
 }
 
 export default command(

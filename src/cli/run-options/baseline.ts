@@ -6,6 +6,7 @@ import { renderCost } from '../../report/cost.ts';
 import { paint, paragraphs } from '../../report/terminal.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import type { SaveOptions } from '../../workflows/baseline/save.ts';
 import { EXIT } from '../exit.ts';
 import { note } from '../output.ts';
 import type { RunExtension, Runner, RunReply } from '../run-extension.ts';
@@ -14,6 +15,7 @@ interface Flags {
   /** True stands for the default file. */
   saveBaseline?: string | true;
   against?: string;
+  release?: string;
   stopEarly?: boolean;
 }
 
@@ -32,11 +34,12 @@ export const baseline: RunExtension<Flags> = {
     ]),
     new Option('--stop-early', 'with --against: stop once the verdict is settled').conflicts('resume'),
   ],
-  wrap(next, { saveBaseline, against, stopEarly }) {
+  wrap(next, { saveBaseline, against, stopEarly, release }) {
     if (against !== undefined) return withRerunCost(next, (counting) => checking(counting, against, stopEarly));
     if (stopEarly) throw new InputError('--stop-early needs a verdict to settle. Add: --against BASELINE');
     if (saveBaseline === undefined) return next;
-    return withRerunCost(next, (counting) => saving(counting, saveBaseline === true ? undefined : saveBaseline));
+    const file = saveBaseline === true ? undefined : saveBaseline;
+    return withRerunCost(next, (counting) => saving(counting, { file, release }));
   },
 };
 
@@ -62,33 +65,34 @@ function withRerunCost(next: Runner, wrap: (next: Runner) => Runner): Runner {
   };
 }
 
-function saving(next: Runner, given: string | undefined): Runner {
+function saving(next: Runner, target: Pick<SaveOptions, 'file' | 'release'>): Runner {
   return async (project, options) => {
-    const { baselineFile, saveBaseline } = await import('../../workflows/baseline/save.ts');
-    const { checkReplaceable } = await import('../../store/baseline.ts');
-    if (given === undefined && (options.selection ?? options.resume?.manifest.selection)) {
-      throw new InputError(
-        "A part of the suite must not replace the whole suite's baseline. Add a file: --save-baseline FILE",
-      );
-    }
-    const file = baselineFile(project, { ...options, file: given });
-    checkReplaceable(file);
+    const { baselineFile, checkSavable, saveBaseline } = await import('../../workflows/baseline/save.ts');
+    const { whyNotSaved } = await import('../../workflows/baseline/unfit-run.ts');
+    await checkSavable(project, { ...options, ...target });
+    const file = baselineFile(project, { ...options, ...target });
     const reply = await next(project, options);
     if (!reply.run) return reply;
     const saved = await saveBaseline(
       project,
       reply.run,
-      { ...announcingReruns(options), file },
+      { ...announcingReruns(options), ...target },
       async (adjusted) => (await next(project, adjusted)).run,
     );
     const retry = `sparring run --resume ${reply.run.id} --save-baseline ${file}`;
+    const unfit = !saved && reply.run.manifest.status === 'complete' && whyNotSaved(reply.run, file);
+    const breached = saved?.scenarios.filter(({ breaches }) => breaches).length ?? 0;
+    const accepted = `It accepts a broken critical check in ${counted(breached, 'scenario')}.`;
     const outcome = saved
       ? `Saved the baseline to ${file}. Commit it, and check changes with: sparring run --against ${file}`
-      : paint('yellow', `No baseline was saved, because conversations are missing. Finish with: ${retry}`);
+      : paint(
+          'yellow',
+          `No baseline was saved, because ${unfit || `conversations are missing. Finish with: ${retry}`}${unfit ? '.' : ''}`,
+        );
     return {
       ...reply,
       json: { ...reply.json, baseline: saved ? file : null },
-      text: paragraphs(reply.text, outcome),
+      text: paragraphs(reply.text, outcome, breached > 0 && paint('yellow', accepted)),
       exitCode: saved ? reply.exitCode : EXIT.insufficient,
     };
   };

@@ -1,13 +1,17 @@
+import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
+import type { Breach } from '../breaches.ts';
 import { compareTurns, type TurnComparison } from '../turns/compare.ts';
+import { changesOf, type ScenarioChange } from './changes.ts';
 import { type Flip, flipsOf } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
+import { newBreaches } from './new-breaches.ts';
 import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
-import { sentenceOf } from './sentence.ts';
+import { alertsOf, sentenceOf } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareSlices, type SliceComparison } from './slices.ts';
 import { type Decision, decide } from './verdict.ts';
@@ -24,6 +28,8 @@ export interface SideSummary extends Tally {
 
 export interface Comparison extends Decision {
   sentence: string;
+  /** Of critical checks, where the base has none. They are no part of the verdict, and outrank it. */
+  breaches: Breach[];
   base: SideSummary;
   candidate: SideSummary;
   /** False when most scenarios did not pair. */
@@ -38,6 +44,11 @@ export interface Comparison extends Decision {
   /** Absent against a baseline, after an early stop, and when most scenarios did not pair. */
   perTurn?: TurnComparison;
   unpaired: Unpaired[];
+  changes: ScenarioChange[];
+  /** Where providers reported another model or fingerprint than for the base. */
+  movedModels: ModelMove[];
+  /** Paired scenarios that passed in the base and have no verdict now. */
+  newlyUnscored: string[];
 }
 
 export function compareRuns(base: Comparable, candidate: Comparable, options?: PairOptions): Comparison {
@@ -50,11 +61,17 @@ export function comparisonOf(pairing: Pairing): Comparison {
   const counted = pairing.pairs
     .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
     .slice(0, decision.pairs);
-  const furtherScenarios = decision.undecidedBecause === 'chance' ? furtherPairs(decision) : undefined;
+  const furtherScenarios =
+    decision.undecidedBecause === 'chance'
+      ? furtherPairs({ ...decision, pairs: decision.clusters ?? decision.pairs })
+      : undefined;
   // The tests of slices and turns assume a size that was chosen beforehand.
   const isFixedSize = comparable && !stoppedEarly;
+  const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
+  const changes = changesOf(pairing);
   return {
-    sentence: sentenceOf(pairing, decision, furtherScenarios),
+    sentence: [...alertsOf(breaches, changes), sentenceOf(pairing, decision, furtherScenarios)].join(' '),
+    breaches,
     ...decision,
     furtherScenarios,
     comparable,
@@ -66,11 +83,20 @@ export function comparisonOf(pairing: Pairing): Comparison {
     slices: isFixedSize ? slicesOf(pairing, decision) : [],
     perTurn: isFixedSize ? perTurnOf(pairing) : undefined,
     unpaired,
+    changes,
+    movedModels: movedModels(pairing.base.reported_models, pairing.candidate.reported_models),
+    newlyUnscored: pairing.pairs
+      .filter(({ base, candidate }) => base.passed > 0 && candidate.of === 0)
+      .map(({ scenario }) => scenario),
   };
 }
 
-/** False when most scenarios did not pair or a run is incomplete. An undecided verdict is still a whole answer. */
-export function isWhole({ comparable, base, candidate }: Comparison): boolean {
+/**
+ * False when most scenarios did not pair, a run is incomplete, or the verdict leaves out an edited scenario that was
+ * lost. An undecided verdict is still a whole answer.
+ */
+export function isWhole({ comparable, base, candidate, changes }: Comparison): boolean {
+  if (changes.some(({ concern }) => concern === 'lost')) return false;
   return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
 }
 

@@ -11,6 +11,8 @@ const MOST_EXPLAINED = 200;
 
 export interface Flip {
   scenario: string;
+  /** Its id in the base, if it was renamed. */
+  formerId?: string;
   change: 'gained' | 'lost';
   /** `replicate` is the conversation that stands for the flip. */
   base: Tally & { replicate?: number };
@@ -44,6 +46,7 @@ function flipOf(pairing: Pairing, both: Pair, change: Flip['change'], isExplaine
   const before = (after && byReplicate.get(after.replicate)) ?? befores[0];
   const flip: Flip = {
     scenario: both.scenario,
+    formerId: base.scenarios.get(both.scenario)?.formerId,
     change,
     base: { passed: both.base.passed, of: both.base.of, replicate: base.run && before?.replicate },
     candidate: { passed: both.candidate.passed, of: both.candidate.of, replicate: after?.replicate },

@@ -1,7 +1,9 @@
 import { relative } from 'node:path';
-import { digest } from '../../base/digest.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { type NoiseFloor, type NoiseMeasurement, readNoiseFloors } from '../../store/noise-floor.ts';
+import { sameAgent } from '../../store/sources.ts';
+import { suiteIdentityOf } from '../suite-identity.ts';
+import { instrumentChanges } from './pair.ts';
 import type { Side } from './side.ts';
 
 /** The largest difference that identical runs showed on the scenarios being compared. */
@@ -13,15 +15,23 @@ export interface Floor {
   file: string;
 }
 
-type Measured = Pick<Side, 'system' | 'instrument' | 'replicates' | 'suite_digest'>;
+type Measured = Pick<
+  Side,
+  'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models' | 'run'
+>;
 
 /** The stored floors of these sides' suite, instrument, replicates and system, on its present code if there are any. */
 export function storedFloors(root: string, sides: readonly Measured[]): NoiseFloor[] {
-  const setup = ({ suite_digest, instrument, replicates, system }: Measured): string =>
-    digest([suite_digest, instrument, replicates, system.name]);
-  const floors = readNoiseFloors(root).filter((floor) => sides.some((side) => setup(side) === setup(floor)));
-  const current = floors.filter(({ system }) => sides.some((side) => side.system.digest === system.digest));
+  const floors = readNoiseFloors(root).filter((floor) => sides.some((side) => hasSameSetup(floor, side)));
+  const current = floors.filter((floor) => sides.some((side) => sameAgent(floor, side)));
   return current.length > 0 ? current : floors;
+}
+
+function hasSameSetup(floor: NoiseFloor, side: Measured): boolean {
+  if (floor.replicates !== side.replicates || floor.system.name !== side.system.name) return false;
+  if (instrumentChanges(floor, side).length > 0) return false;
+  if (floor.suite_digest === side.suite_digest) return true;
+  return side.run !== undefined && (floor.suite_identity ?? floor.suite_digest) === suiteIdentityOf(side.run);
 }
 
 /** The highest of the floors. `missed` says that the candidate met users or judges that were not replayed. */

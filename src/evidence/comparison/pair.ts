@@ -1,6 +1,11 @@
+import { movedModels } from '../../record/reported-models.ts';
+import { groupByCluster } from '../../stats/clusters.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Instrument } from '../../store/manifest.ts';
 import { passedOf, type Result } from '../../store/result.ts';
+import { changedParts } from '../../store/sources.ts';
+import { type TaskOf, tasksFrom, type VariantLink } from '../tasks.ts';
+import { followRenames, isEdited } from './identity.ts';
 import { type Comparable, type Side, type SideScenario, sideOf } from './side.ts';
 
 /**
@@ -17,13 +22,15 @@ export interface Counts extends Tally {
 
 export interface Pair {
   scenario: string;
+  /** Its task: a scenario and its variants are one observation. */
+  cluster: string;
   tags: readonly string[];
   base: Counts;
   candidate: Counts;
 }
 
 /** `added`, `removed` and `edited` are said of the scenario, from base to candidate. */
-export type Mismatch = 'added' | 'removed' | 'edited' | keyof Instrument;
+export type Mismatch = 'added' | 'removed' | 'edited' | keyof Instrument | 'reported_model';
 
 export interface Unpaired {
   scenario: string;
@@ -33,7 +40,7 @@ export interface Unpaired {
 export interface Match {
   paired: string[];
   unpaired: Unpaired[];
-  /** False when most scenarios do not pair. No verdict is given then. */
+  /** False when most scenarios neither pair nor were merely edited. No verdict is given then. */
   comparable: boolean;
 }
 
@@ -52,29 +59,56 @@ export interface PairOptions {
   only?(scenario: string): boolean;
 }
 
-type Measured = Pick<Side, 'instrument' | 'scenarios'>;
+type Measured = Pick<Side, 'instrument' | 'sources' | 'reported_models' | 'scenarios' | 'isFiltered'>;
 
 export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, only }: PairOptions = {}): Pairing {
-  const [base, candidate] = [sideOf(from), sideOf(to)];
+  const candidate = sideOf(to);
+  const base = alignedWith(candidate, sideOf(from));
   const { paired, ...match } = matchScenarios(base, candidate, only);
   const stopped = [candidate, base].filter(({ status }) => status === 'stopped_early');
-  const pairs = finishedPrefix(paired, stopped).flatMap((scenario) => {
+  const taskOf = tasksAcross(base, candidate);
+  const pairs = finishedPrefix(paired, stopped, taskOf).flatMap((scenario) => {
     const countsOn = (side: Side): Counts => countsOf(resultsOf(side, scenario), side.replicates, outcomeOf);
     const tags = candidate.scenarios.get(scenario)?.tags ?? [];
-    const both = { scenario, tags, base: countsOn(base), candidate: countsOn(candidate) };
+    const both = { scenario, cluster: taskOf(scenario), tags, base: countsOn(base), candidate: countsOn(candidate) };
     return [both.base, both.candidate].every(({ of, unscored }) => of + unscored > 0) ? both : [];
   });
   return { base, candidate, ...match, pairs, stoppedEarly: stopped.length > 0, outcomeOf };
 }
 
+/** The base, with renamed scenarios under the candidate's ids. What a filter left out was not renamed. */
+export function alignedWith(candidate: Measured, base: Side): Side {
+  if (candidate.isFiltered || base.isFiltered) return base;
+  return { ...base, scenarios: followRenames(base.scenarios, candidate.scenarios) };
+}
+
+/** Either side may be the one that knows which scenarios are variants. */
+export function tasksAcross(...sides: Pick<Side, 'scenarios'>[]): TaskOf {
+  const links: VariantLink[] = [];
+  for (const { scenarios } of sides) {
+    for (const [id, { variantOf }] of scenarios) if (variantOf !== undefined) links.push([id, variantOf]);
+  }
+  return tasksFrom(links);
+}
+
+export function instrumentChanges(
+  base: Omit<Measured, 'scenarios'>,
+  candidate: Omit<Measured, 'scenarios'>,
+): Mismatch[] {
+  // The agent's model is what is measured, and a fingerprint moves with every deployment.
+  const hasMoved = movedModels(base.reported_models, candidate.reported_models).some(
+    ({ role, what }) => role !== 'agent' && what === 'model',
+  );
+  return [...changedParts(base, candidate), ...(hasMoved ? (['reported_model'] as const) : [])];
+}
+
 /** Needs no results, so it can be asked before a run starts. */
 export function matchScenarios(base: Measured, candidate: Measured, only?: PairOptions['only']): Match {
-  const parts = Object.keys(candidate.instrument) as (keyof Instrument)[];
-  const changed = parts.filter((part) => base.instrument[part] !== candidate.instrument[part]);
+  const changed = instrumentChanges(base, candidate);
   const mismatches = (before?: SideScenario, after?: SideScenario): Mismatch[] => {
     if (!before || !after) return [before ? 'removed' : 'added'];
     const relevant = changed.filter((part) => part !== 'clock' || !after.ownClock);
-    return before.digest === after.digest ? relevant : ['edited', ...relevant];
+    return isEdited(before, after) ? ['edited', ...relevant] : relevant;
   };
   const paired: string[] = [];
   const unpaired: Unpaired[] = [];
@@ -84,7 +118,15 @@ export function matchScenarios(base: Measured, candidate: Measured, only?: PairO
     if (differs.length === 0) paired.push(scenario);
     else unpaired.push({ scenario, differs });
   }
-  return { paired, unpaired, comparable: paired.length > 0 && paired.length >= unpaired.length };
+  const edited = unpaired.filter(({ differs }) => differs.join() === 'edited').length;
+  const compared = paired.length + edited;
+  return { paired, unpaired, comparable: compared > 0 && compared >= unpaired.length - edited };
+}
+
+/** The scenarios of each task together, with the tasks in the order in which they first appear. */
+export function groupByTask(scenarios: readonly string[], taskOf: TaskOf): string[][] {
+  const groups = groupByCluster(scenarios.map((id) => ({ id, cluster: taskOf(id) })));
+  return groups.map((group) => group.map(({ id }) => id));
 }
 
 export function resultsOf(side: Side, scenario: string): Result[] {
@@ -103,10 +145,13 @@ export function countsOf(results: readonly Result[], planned: number, outcomeOf:
 }
 
 /** Quick conversations finish first, and often differ from slow ones, so none past the first gap may count. */
-function finishedPrefix(paired: string[], stopped: readonly Side[]): string[] {
+function finishedPrefix(paired: string[], stopped: readonly Side[], taskOf: TaskOf): string[] {
   if (!stopped[0]) return paired;
   const isPaired = new Set(paired);
   const order = [...stopped[0].scenarios.keys()].filter((scenario) => isPaired.has(scenario));
-  const gap = order.findIndex((scenario) => stopped.some((side) => resultsOf(side, scenario).length < side.replicates));
-  return gap < 0 ? order : order.slice(0, gap);
+  const isUnfinished = (scenario: string): boolean =>
+    stopped.some((side) => resultsOf(side, scenario).length < side.replicates);
+  const tasks = groupByTask(order, taskOf);
+  const gap = tasks.findIndex((task) => task.some(isUnfinished));
+  return (gap < 0 ? tasks : tasks.slice(0, gap)).flat();
 }

@@ -1,4 +1,6 @@
 import { counted } from '../../base/text.ts';
+import { type Breach, describeBreaches } from '../breaches.ts';
+import { describeConcerns, type ScenarioChange } from './changes.ts';
 import type { Mismatch, Pairing, Unpaired } from './pair.ts';
 import type { Decision } from './verdict.ts';
 
@@ -11,6 +13,7 @@ const MISMATCHES: Record<Mismatch, string> = {
   judges: 'the judges differ',
   fixtures: 'the fixtures (tools, hooks or state) differ',
   clock: 'the clock differs',
+  reported_model: 'another model answered for the simulated user, the goal check or the judge',
 };
 
 export function describeMismatches(differs: readonly Mismatch[]): string {
@@ -24,11 +27,21 @@ export function describeUnpaired(unpaired: readonly Unpaired[], paired: number):
   return `${unpaired.length.toLocaleString('en')} of ${all} cannot be paired (${causes})`;
 }
 
+/** What the verdict leaves out, and a reader must know first. */
+export function alertsOf(breaches: readonly Breach[], changes: readonly ScenarioChange[]): string[] {
+  const concerns = describeConcerns(changes);
+  return [
+    ...(breaches.length > 0 ? [`Breach: ${describeBreaches(breaches)}.`] : []),
+    ...(concerns ? [`Changed suite: ${concerns}.`] : []),
+  ];
+}
+
 export function sentenceOf(pairing: Pairing, decision: Decision, furtherScenarios: number | undefined): string {
-  const { verdict, undecidedBecause, pairs, gained, lost, unscored } = decision;
+  const { verdict, undecidedBecause, pairs, clusters, gained, lost, unscored } = decision;
   const names = [pairing.base.system.name, pairing.candidate.system.name];
   const [base, candidate] = names[0] === names[1] ? ['the base', 'the candidate'] : names;
-  const among = `${pairing.stoppedEarly ? 'the first ' : ''}${counted(pairs, 'scenario')}`;
+  const tasks = clusters === undefined ? '' : ` (${counted(clusters, 'task')}, with variants counted as one)`;
+  const among = `${pairing.stoppedEarly ? 'the first ' : ''}${counted(pairs, 'scenario')}${tasks}`;
   const moved = `gained ${gained.toLocaleString('en')} and lost ${lost.toLocaleString('en')} of ${among}`;
   switch (undecidedBecause) {
     case undefined:
@@ -40,11 +53,12 @@ export function sentenceOf(pairing: Pairing, decision: Decision, furtherScenario
     case 'noise_floor':
       return `Undecided: ${candidate} ${moved}, but identical runs have differed by as much.`;
     case 'chance': {
+      if (pairs === 0) return 'Undecided: no unedited scenario is on both sides, so there is nothing to test.';
       if (gained + lost === 0) return `Undecided: ${base} and ${candidate} did the same on ${among}.`;
       const outlook =
         furtherScenarios === undefined
           ? ''
-          : ` If the difference is real, about ${counted(furtherScenarios, 'more scenario')} would settle it.`;
+          : ` If the difference is real, about ${counted(furtherScenarios, clusters ? 'more task' : 'more scenario')} would settle it.`;
       return `Undecided: against ${base}, ${candidate} ${moved}, which chance could explain.${outlook}`;
     }
   }

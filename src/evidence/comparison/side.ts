@@ -1,15 +1,24 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
-import type { SuiteEntry } from '../../scenario/scenario.ts';
+import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
+import type { NewRun } from '../../store/run-writer.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 
 export type Comparable = StoredRun | Baseline;
 
 export interface SideScenario {
   digest: string;
+  /** Only a run holds it. */
+  scenario?: Scenario;
+  /** These two are stored in a baseline. */
+  identity?: string;
+  breaches?: string[];
+  variantOf?: string;
+  /** Set in a base whose scenario the candidate has under another id. */
+  formerId?: string;
   /** It sets its own `now`, so the run's clock is nothing to it. */
   ownClock: boolean;
   tags: readonly string[];
@@ -17,10 +26,13 @@ export interface SideScenario {
 }
 
 /** A run or a baseline, as far as a comparison needs it. */
-export interface Side extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest'> {
+export interface Side
+  extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models'> {
   /** The run's id, or the baseline's file. */
   name: string;
   status: RunStatus;
+  /** It holds only chosen scenarios of its suite. A baseline does not say. */
+  isFiltered?: boolean;
   /** In the order in which they were started. */
   scenarios: ReadonlyMap<string, SideScenario>;
   /** Absent for a baseline, which holds no conversations. */
@@ -34,13 +46,32 @@ export function sideOf(source: Comparable): Side {
 export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
   const scenarios = new Map<string, SideScenario>();
   for (const { scenario, digest } of entries) {
-    scenarios.set(scenario.id, { digest, ownClock: scenario.now !== undefined, tags: scenario.tags, results: [] });
+    scenarios.set(scenario.id, {
+      digest,
+      scenario,
+      variantOf: scenario.variant?.of,
+      ownClock: scenario.now !== undefined,
+      tags: scenario.tags,
+      results: [],
+    });
   }
   return scenarios;
 }
 
+/** A run that has yet to start, with no results. */
+export function plannedSide({
+  run,
+  entries,
+}: {
+  run: Omit<NewRun, 'planned'>;
+  entries: readonly SuiteEntry[];
+}): Omit<Side, 'name' | 'status'> {
+  return { ...run, scenarios: scenariosOf(entries), isFiltered: entries.length < run.suite_size };
+}
+
 function runSide(run: StoredRun): Side {
   const { id, status, system, instrument, replicates, suite_digest, selection, purpose } = run.manifest;
+  const { sources, reported_models } = run.manifest;
   if (selection?.by_outcome) {
     throw new InputError(
       `The scenarios of ${id} were picked for how they did in an earlier run, so chance alone would make it look different. Run the whole suite.`,
@@ -49,16 +80,30 @@ function runSide(run: StoredRun): Side {
   if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to compare.`);
   const scenarios = scenariosOf(run.scenarios().values());
   for (const result of run.results()) scenarios.get(result.scenario)?.results.push(result);
-  return { name: id, status, system, instrument, replicates, suite_digest, scenarios, run };
+  return {
+    name: id,
+    status,
+    system,
+    instrument,
+    replicates,
+    suite_digest,
+    sources,
+    reported_models,
+    scenarios,
+    run,
+    isFiltered: Boolean(selection),
+  };
 }
 
 function baselineSide({ file, scenarios, ...measured }: Baseline): Side {
-  const entries = scenarios.map(({ id, digest, own_clock = false, outcomes }): [string, SideScenario] => {
-    const results = outcomes
-      .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
-      .map((outcome, replicate) => resultFrom(outcome, id, replicate));
-    return [id, { digest, ownClock: own_clock, tags: [], results }];
-  });
+  const entries = scenarios.map(
+    ({ id, digest, identity, breaches, variant_of, own_clock = false, outcomes }): [string, SideScenario] => {
+      const results = outcomes
+        .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
+        .map((outcome, replicate) => resultFrom(outcome, id, replicate));
+      return [id, { digest, identity, breaches, variantOf: variant_of, ownClock: own_clock, tags: [], results }];
+    },
+  );
   return { ...measured, name: file, status: 'complete', scenarios: new Map(entries) };
 }
 

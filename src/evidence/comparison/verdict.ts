@@ -1,5 +1,13 @@
+import { type Clustered, groupByCluster } from '../../stats/clusters.ts';
 import { sum } from '../../stats/descriptive.ts';
-import { differenceOf, type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
+import {
+  differenceOf,
+  meanDifference,
+  type PairedResult,
+  ROUNDING,
+  summariseDifferences,
+  type TallyPair,
+} from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { comparePairs } from '../../stats/paired.ts';
 import type { Tally } from '../../stats/rate.ts';
@@ -49,11 +57,14 @@ export function decide(pairing: Pairing): Decision {
 }
 
 /** A test on the scored conversations, and again with the unscored ones counted against each verdict. */
-export function withDoubts(pairs: readonly Pair[], test: (pairs: readonly TallyPair[]) => PairedResult): Doubts {
+export function withDoubts(
+  pairs: readonly Pair[],
+  test: (pairs: readonly (TallyPair & Clustered)[]) => PairedResult,
+): Doubts {
   const scored = test(pairs);
   const unscored = sum(pairs, ({ base, candidate }) => base.unscored + candidate.unscored);
   const doubting = (direction: Direction): PairedResult =>
-    unscored === 0 ? scored : test(pairs.map((both) => resolvedAgainst(direction, both)));
+    unscored === 0 ? scored : test(pairs.map((both) => ({ ...both, ...resolvedAgainst(direction, both) })));
   const doubted = { better: doubting('better'), worse: doubting('worse') };
   const bounds: Interval = [
     Math.min(scored.interval[0], doubted.better.interval[0]),
@@ -84,11 +95,13 @@ export function missedRecordings({ cassette = {} }: Result): boolean {
   return [cassette.user, cassette.goal_check, cassette.judge].some((counts) => counts?.misses || counts?.stale);
 }
 
-function testInOrder(pairs: readonly TallyPair[]): PairedResult {
+function testInOrder(pairs: readonly (TallyPair & Clustered)[]): PairedResult {
   const test = sequentialTest(ALPHA);
-  for (const both of pairs) if (both.base.of > 0 && both.candidate.of > 0) test.add(differenceOf(both));
+  const tasks = groupByCluster(pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0));
+  for (const task of tasks) test.add(meanDifference(task));
   const { settled: _settled, eValue: _eValue, ...result } = test.result();
-  return result;
+  const { pairs: used, gained, lost } = summariseDifferences(tasks.slice(0, result.pairs).flat().map(differenceOf));
+  return used === result.pairs ? result : { ...result, pairs: used, gained, lost, clusters: result.pairs };
 }
 
 function floorOf({ base, candidate, outcomeOf }: Pairing, pairs: readonly Pair[]): Floor | undefined {

@@ -1,3 +1,4 @@
+import type { Clustered } from '../../stats/clusters.ts';
 import { type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { compareDifferences } from '../../stats/paired.ts';
@@ -6,6 +7,7 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { type OutcomeOf, type Pairing, pair } from '../comparison/pair.ts';
 import { describeUnpaired } from '../comparison/sentence.ts';
 import type { Comparable } from '../comparison/side.ts';
+import { whyUnusableAsBase } from '../comparison/usable-baseline.ts';
 import { type Decision, decide, shows, withDoubts } from '../comparison/verdict.ts';
 import {
   type Figures,
@@ -21,7 +23,8 @@ import type { Metric } from './metric.ts';
 
 const NAME_BASELINE =
   "Name the released agent's run or baseline file with --baseline, or the file under baseline in release.yaml.";
-const SAVE_BASELINE = 'Run the released agent with the present suite and instrument: sparring run --save-baseline';
+export const SAVE_BASELINE =
+  'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
 /** Holds the change from the baseline against the largest drop allowed. In its figures, above zero is better. */
 export function findChange(
@@ -31,21 +34,28 @@ export function findChange(
   { baseline, margin }: { baseline?: Comparable; margin: number },
 ): Finding {
   if (!baseline) return undecided('no_baseline', 'No baseline was given.', NAME_BASELINE);
-  if (baseline instanceof StoredRun && originOf(baseline) === originOf(run)) {
+  if (isSameRun(baseline, run)) {
     return undecided('baseline_not_comparable', "The baseline holds this run's own conversations.", NAME_BASELINE);
   }
   if (metric.needsTurns && !(baseline instanceof StoredRun)) {
     return undecided('baseline_not_comparable', 'A baseline file keeps no turns.', 'Name a run with --baseline.');
   }
   const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only });
-  if (!pairing.comparable) {
+  if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
     const detail = `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length)}.`;
     return undecided('baseline_not_comparable', detail, SAVE_BASELINE);
+  }
+  const unusable = whyUnusableAsBase(pairing.base);
+  if (unusable) {
+    return undecided('baseline_not_comparable', `The baseline can show no regression: ${unusable}.`, SAVE_BASELINE);
   }
   if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
   const decision = metric.k === 1 ? decide(pairing) : decideOnPassK(pairing, metric.k);
   if (decision.pairs > 0) return findingOf(decision, margin, pairing, run);
   if (decision.unscored > 0) return unscoredFinding(run);
+  if (pairing.unpaired.some(({ differs }) => differs.includes('edited'))) {
+    return undecided('baseline_not_comparable', 'Its scenarios were all edited since the baseline.', SAVE_BASELINE);
+  }
   const detail = `No scenario says anything about ${metric.name} on both sides.`;
   return undecided('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
 }
@@ -82,9 +92,14 @@ function findingOf(
   const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? run : (base.run ?? run);
   const missing = unscored > 0 ? unscoredFinding(unfinished, figures) : undefined;
   if (missing && (holds(interval) || breaks(interval))) return missing;
-  const tooSmall = tooSmallFinding(margin, 'identical results', { ...figures, scenarios: pairs.length });
+  const tasks = new Set(pairs.map(({ cluster }) => cluster)).size;
+  const tooSmall = tooSmallFinding(margin, 'identical results', { ...figures, scenarios: tasks });
   const { reasons } = tooSmall ?? tooWideFinding(lead, difference - interval[0], figures);
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...(missing?.reasons ?? []), ...reasons], figures };
+}
+
+export function isSameRun(baseline: Comparable, run: StoredRun): boolean {
+  return baseline instanceof StoredRun && originOf(baseline) === originOf(run);
 }
 
 function originOf({ id, manifest }: StoredRun): string {
@@ -96,11 +111,11 @@ function goodOutcome({ outcomeOf, isLowerBetter }: Metric): OutcomeOf {
 }
 
 function decideOnPassK({ pairs, stoppedEarly }: Pairing, k: number): Decision {
-  const test = (tallies: readonly TallyPair[]): PairedResult =>
+  const test = (tallies: readonly (TallyPair & Clustered)[]): PairedResult =>
     compareDifferences(
       tallies
         .filter(({ base, candidate }) => base.of >= k && candidate.of >= k)
-        .map(({ base, candidate }) => allPass(candidate, k) - allPass(base, k)),
+        .map(({ base, candidate, cluster }) => ({ difference: allPass(candidate, k) - allPass(base, k), cluster })),
     );
   const { scored, unscored, doubted, bounds } = withDoubts(pairs, test);
   return {

@@ -10,6 +10,11 @@ export type ReasonCode =
   | 'below_minimum'
   | 'above_maximum'
   | 'worse_than_baseline'
+  | 'too_many_failures'
+  | 'critical_check_broken'
+  | 'critical_check_undecided'
+  | 'suite_changed'
+  | 'outdated_run'
   | 'simulated_user_not_validated'
   | 'evaluator_not_calibrated'
   | 'kappa_below_minimum'
@@ -44,6 +49,8 @@ export interface Figures {
   /** Scenarios, against a baseline. */
   flips?: { gained: number; lost: number; p: number; unpaired: number };
   unscored: number;
+  /** For `max_failures`: the conversations that broke the check. */
+  failures?: number;
   noiseFloor?: Floor;
 }
 

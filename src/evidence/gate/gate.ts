@@ -1,6 +1,8 @@
 import { InputError } from '../../base/errors.ts';
-import { counted } from '../../base/text.ts';
+import type { Project } from '../../project/project.ts';
+import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { StoredRun } from '../../store/stored-run.ts';
+import type { ScenarioChange } from '../comparison/changes.ts';
 import { openBase } from '../comparison/choose.ts';
 import type { Comparable } from '../comparison/side.ts';
 import { evaluatorsOf } from '../criterion.ts';
@@ -8,24 +10,26 @@ import { realismOf } from '../realism.ts';
 import { type Trust, trustOf } from '../trust.ts';
 import { findChange } from './change.ts';
 import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
+import { findFailures } from './failures.ts';
 import { type Figures, type Finding, type GateDecision, type Reason, type ReasonCode, undecided } from './finding.ts';
+import { whatChangedSince } from './freshness.ts';
 import { findLevel, tooFewReplicates } from './level.ts';
+import { type Limit, limitsOf, limitText } from './limit.ts';
 import { concerns, type Metric, metricOf } from './metric.ts';
 import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
+import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
+import { type Requirement, standingRequirements } from './requirements.ts';
 
-const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by'] as const;
 /** Their next step makes sense only beside the rule's name. */
 const OF_ONE_RULE = new Set<ReasonCode>(['interval_too_wide', 'suite_too_small', 'nothing_to_measure']);
 
-type Limit = (typeof LIMITS)[number];
-
-/** One limit of one rule. */
+/** One limit of one rule, or a requirement of every release that this one does not meet. */
 export interface RuleResult {
   /** Such as "completion on refunds at least 70%". */
   rule: string;
-  metric: Rule['metric'];
-  limit: { kind: Limit; share: number };
+  metric: Rule['metric'] | Requirement['metric'];
+  limit?: Limit;
   decision: GateDecision;
   /** What the figures alone would decide. */
   onFigures: GateDecision;
@@ -43,6 +47,11 @@ export interface GateReport extends Trust {
   baseline?: string;
   requireValidatedEvaluators: boolean;
   rules: RuleResult[];
+  /** How the release file asks less than it did when the baseline was saved. */
+  relaxed: string[];
+  /** The scenarios that are not as in the baseline. */
+  changes: ScenarioChange[];
+  movedModels: ModelMove[];
 }
 
 export interface GateOptions {
@@ -50,12 +59,19 @@ export interface GateOptions {
   release?: string | Release;
   /** A run or a baseline file, or the name of one. */
   baseline?: string | Comparable;
+  /**
+   * What the run must still be a run of: a project or its file. The default is the one in the run's folder.
+   * False decides the run as it was stored.
+   */
+  project?: string | Project | false;
 }
 
 /** PASS only on evidence that every rule holds, and FAIL only on evidence that one does not. */
 export async function gateRun(run: StoredRun, options: GateOptions = {}): Promise<GateReport> {
   const release = await loadRelease(run.root, options.release);
-  return decideRelease(run, release, baselineFor(run.root, release, options.baseline));
+  const baseline = baselineFor(run.root, release, options.baseline);
+  const outdated = options.project === false ? [] : await whatChangedSince(run, release, options.project);
+  return decideRelease(run, release, baseline, outdated);
 }
 
 export function baselineFor(root: string, release: Release, given?: string | Comparable): Comparable | undefined {
@@ -63,22 +79,28 @@ export function baselineFor(root: string, release: Release, given?: string | Com
   return typeof baseline === 'string' ? openBase(baseline, root) : baseline;
 }
 
-export function decideRelease(run: StoredRun, release: LoadedRelease, baseline?: Comparable): GateReport {
+/** `outdated` says what has changed in the project since the run. */
+export function decideRelease(
+  run: StoredRun,
+  release: LoadedRelease,
+  baseline?: Comparable,
+  outdated: readonly string[] = [],
+): GateReport {
   refuseUngateable(run, release);
   const { require_validated_evaluators: requireValidatedEvaluators = true } = release;
   const doubtsAbout = requireValidatedEvaluators ? doubtsOn(run, release) : (): Reason[] => [];
-  const rules = release.rules.flatMap((rule) => {
+  const written = release.rules.flatMap((rule) => {
     const metric = metricOf(run, rule);
-    return LIMITS.flatMap((kind) => {
-      const share = rule[kind];
-      if (share === undefined) return [];
-      const limit = { kind, share };
-      const isRelative = kind === 'no_worse_than_baseline_by';
+    return limitsOf(rule).map((limit): RuleResult => {
+      const isRelative = limit.kind === 'no_worse_than_baseline_by';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
       const outcome = ruling(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
       return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
     });
   });
+  const { unmet, changes } = standingRequirements(run, baseline, outdated);
+  const standing = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...ruling(finding, [], []) }));
+  const rules = [...standing, ...written];
   const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
   const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
     explanations.map(({ code, nextStep }) => ({
@@ -95,6 +117,12 @@ export function decideRelease(run: StoredRun, release: LoadedRelease, baseline?:
     baseline: baseline instanceof StoredRun ? baseline.id : baseline?.file,
     requireValidatedEvaluators,
     rules,
+    relaxed: relaxationsSince(baseline, release, run),
+    changes,
+    movedModels: movedModels(
+      (baseline instanceof StoredRun ? baseline.manifest : baseline)?.reported_models,
+      run.manifest.reported_models,
+    ),
     ...trustOf(run),
   };
 }
@@ -116,7 +144,7 @@ function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[
   return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
 }
 
-function find(run: StoredRun, rule: Rule, metric: Metric, limit: RuleResult['limit'], baseline?: Comparable): Finding {
+function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): Finding {
   const { replicates, selection } = run.manifest;
   if (selection?.by_outcome) {
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
@@ -125,8 +153,9 @@ function find(run: StoredRun, rule: Rule, metric: Metric, limit: RuleResult['lim
   const unmeasurable = unmeasurableOn(run, rule);
   if (unmeasurable) return unmeasurable;
   if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
-  const { kind, share } = limit;
   const only = concerns(run, rule);
+  if (limit.kind === 'max_failures') return findFailures(run, metric, only, limit.count);
+  const { kind, share } = limit;
   if (kind === 'no_worse_than_baseline_by') return findChange(run, metric, only, { baseline, margin: share });
   return findLevel(run, metric, only, { kind, share });
 }
@@ -144,10 +173,4 @@ function ruling(found: Finding, doubts: Reason[], partial: Reason[]): Omit<RuleR
     figures: found.figures,
     explanations,
   };
-}
-
-function limitText({ kind, share }: RuleResult['limit']): string {
-  const amount = Number((share * 100).toPrecision(10));
-  if (kind === 'no_worse_than_baseline_by') return `no worse than the baseline by ${counted(amount, 'point')}`;
-  return `${kind.replace('_', ' ')} ${amount}%`;
 }

@@ -95,7 +95,7 @@ function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<str
   if (scenarios === 0) return undefined;
   const ifUnscored = (happened: 0 | 1): Interval =>
     rateWith(({ passed, of, unscored }) => ({ passed: passed + happened * unscored, of: of + unscored })).interval;
-  const floors = outcomeOf === passedOf && k === 1 ? storedFloors(run.root, [run.manifest]) : [];
+  const floors = outcomeOf === passedOf && k === 1 ? storedFloors(run.root, [{ ...run.manifest, run }]) : [];
   return {
     value: total.passed / total.of,
     interval,

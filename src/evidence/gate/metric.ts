@@ -20,6 +20,8 @@ export interface Metric {
   outcomeOf: OutcomeOf;
   /** The verdicts that it rests on. */
   criteria: string[];
+  /** The id of the check that it is about. */
+  check?: string;
   /** Above 1 for pass^k. */
   k: number;
   isLowerBetter?: boolean;
@@ -45,7 +47,12 @@ function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: numb
     case 'goal':
       return { name: 'goal', outcomeOf: verdict(), criteria: ['goal'] };
     case 'check':
-      return { name: `check ${rule.check}`, outcomeOf: verdict(rule.check), criteria: [checkCriterion(rule.check)] };
+      return {
+        name: `check ${rule.check}`,
+        check: rule.check,
+        outcomeOf: verdict(rule.check),
+        criteria: [checkCriterion(rule.check)],
+      };
     case 'ending':
       return {
         name: `ending ${rule.ending}`,

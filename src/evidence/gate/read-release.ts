@@ -24,6 +24,14 @@ export async function loadRelease(root: string, source?: string | Release): Prom
   throw new InputError({ file: document.file, message: `A gate needs at least one rule, such as:\n${EXAMPLE}` });
 }
 
+/** What a baseline keeps of a release file. Undefined where the project has none. */
+export async function readRelease(root: string, source?: string | Release): Promise<Release | undefined> {
+  const document = await documentOf(root, source);
+  if (!document) return undefined;
+  const { $schema: _schema, baseline: _baseline, ...release } = releaseIn(document);
+  return release;
+}
+
 /** The defaults, where the project has no release file. */
 export async function readStandards(root: string, file?: string): Promise<Standards> {
   const document = await documentOf(root, file);

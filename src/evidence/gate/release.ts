@@ -3,6 +3,9 @@ import { count, optional, text } from '../../input/fields.ts';
 import { ENDINGS, isUnscoredEnding } from '../../record/ending.ts';
 import { DEFAULT_STANDARDS } from '../standards.ts';
 
+export const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by', 'max_failures'] as const;
+export type Limits = Partial<Record<(typeof LIMITS)[number], number>>;
+
 const SHARE = 'Give a share from 0 to 1, such as 0.7 for 70%.';
 const share = v.pipe(v.number(), v.minValue(0, SHARE), v.maxValue(1, SHARE));
 
@@ -34,7 +37,13 @@ const ruleSchema = v.pipe(
       k: described(count, 'How many replicates.'),
     }),
     ruleOn('goal', 'The goal was met, whatever the checks say.', {}),
-    ruleOn('check', 'A check passed, where it was exercised.', { check: described(text, "The check's id.") }),
+    ruleOn('check', 'A check passed, where it was exercised.', {
+      check: described(text, "The check's id."),
+      max_failures: optional(
+        v.pipe(v.number(), v.integer(), v.minValue(0)),
+        'The most conversations that may break it.',
+      ),
+    }),
     ruleOn('ending', 'The conversation ended this way.', {
       ending: described(v.picklist(ENDINGS.filter((ending) => !isUnscoredEnding(ending))), 'A scored ending.'),
     }),
@@ -53,8 +62,8 @@ const ruleSchema = v.pipe(
     }),
   ]),
   v.check(
-    (rule) => (rule.at_least ?? rule.at_most ?? rule.no_worse_than_baseline_by) !== undefined,
-    'Give the rule a limit: at_least, at_most or no_worse_than_baseline_by.',
+    (rule) => LIMITS.some((kind) => (rule as Limits)[kind] !== undefined),
+    'Give the rule a limit: at_least, at_most, no_worse_than_baseline_by or, for a check, max_failures.',
   ),
 );
 

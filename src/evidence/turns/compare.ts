@@ -1,10 +1,11 @@
 import { sum } from '../../stats/descriptive.ts';
 import type { PairedResult } from '../../stats/differences.ts';
 import { holm } from '../../stats/holm.ts';
-import { compareDifferences, comparePairs } from '../../stats/paired.ts';
+import { compareDifferences, comparePairs, type Difference } from '../../stats/paired.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { tasksOf } from '../tasks.ts';
 import { NEVER, progressAt, turnOfGoal } from './course.ts';
 import { describeTurnMetric, type TurnMetric, turnMetric } from './metrics.ts';
 import { spansByCheck } from './profile.ts';
@@ -41,6 +42,8 @@ interface Side {
   run: StoredRun;
   /** In the same order on both sides. */
   byScenario: Result[][];
+  /** The task of each of those. */
+  tasks: string[];
 }
 
 type Pair = Record<'base' | 'candidate', Total>;
@@ -57,11 +60,11 @@ export function compareTurns(
   const sideOf = (run: StoredRun): Side => {
     const byScenario = new Map(ids.map((id): [string, Result[]] => [id, []]));
     for (const result of run.results()) byScenario.get(result.scenario)?.push(result);
-    return { run, byScenario: [...byScenario.values()] };
+    return { run, byScenario: [...byScenario.values()], tasks: ids.map(tasksOf(candidate)) };
   };
   const sides: Sides = [sideOf(base), sideOf(candidate)];
   const tests = [...adherenceTests(sides), ...goalTests(sides), testOf('recovery', { metric: 'recovery' }, sides)];
-  const testable = tests.filter(({ pairs }) => pairs >= FEWEST_PAIRS);
+  const testable = tests.filter(({ pairs, clusters = pairs }) => clusters >= FEWEST_PAIRS);
   const adjusted = holm(testable.map(({ p }) => p));
   return {
     tests: testable.map((test, index) => {
@@ -76,8 +79,9 @@ export function compareTurns(
 }
 
 function adherenceTests(sides: Sides): Test[] {
-  return [...spansByCheck(sides.flatMap(({ byScenario }) => byScenario.flat()))].flatMap(([check, spans]) => {
-    if (new Set(spans.map(({ scenario }) => scenario)).size < FEWEST_PAIRS) return [];
+  const results = sides.flatMap(({ byScenario }) => byScenario.flat());
+  return [...spansByCheck(results, tasksOf(sides[1].run))].flatMap(([check, spans]) => {
+    if (new Set(spans.map(({ task }) => task)).size < FEWEST_PAIRS) return [];
     const byTurn = distinct(spans.map(({ eventAt }) => eventAt)).map((at_turn) =>
       testOf(`adherence to ${check}`, { metric: 'adherence', check, at_turn }, sides),
     );
@@ -108,7 +112,9 @@ function goalTests(sides: Sides): Test[] {
   });
   // A sign test: for each scenario that both reached, sooner is a gain.
   const turns = meansOf(sides, (result) => (turnOfGoal(result) === NEVER ? null : turnOfGoal(result)));
-  const sooner = compareDifferences(turns.differences.map((difference) => -Math.sign(difference)));
+  const sooner = compareDifferences(
+    turns.differences.map(({ difference, cluster }) => ({ difference: -Math.sign(difference), cluster })),
+  );
   const label = 'turns to goal, where both reached it';
   return [...reached, ...progress, { series: 'turns to goal', label, unit: 'turns', ...turns.totals, ...sooner }];
 }
@@ -116,20 +122,28 @@ function goalTests(sides: Sides): Test[] {
 function testOf(series: string, spec: TurnMetric, sides: Sides): Test {
   const { pairs, totals } = pairUp(sides, (run) => turnMetric(run, spec));
   const tally = ({ total, of }: Total): Tally => ({ passed: total, of });
-  const test = comparePairs(pairs.map(({ base, candidate }) => ({ base: tally(base), candidate: tally(candidate) })));
+  const test = comparePairs(
+    pairs.map(({ base, candidate, cluster }) => ({ base: tally(base), candidate: tally(candidate), cluster })),
+  );
   return { series, label: describeTurnMetric(spec), unit: 'conversations', ...totals, ...test };
 }
 
-function meansOf(sides: Sides, measure: Measure): { differences: number[]; totals: Pair } {
+function meansOf(sides: Sides, measure: Measure): { differences: Difference[]; totals: Pair } {
   const { pairs, totals } = pairUp(sides, () => measure);
   return {
-    differences: pairs.map(({ base, candidate }) => candidate.total / candidate.of - base.total / base.of),
+    differences: pairs.map(({ base, candidate, cluster }) => ({
+      difference: candidate.total / candidate.of - base.total / base.of,
+      cluster,
+    })),
     totals,
   };
 }
 
 /** One pair for each scenario that has a value on both sides. */
-function pairUp([base, candidate]: Sides, measureIn: (run: StoredRun) => Measure): { pairs: Pair[]; totals: Pair } {
+function pairUp(
+  [base, candidate]: Sides,
+  measureIn: (run: StoredRun) => Measure,
+): { pairs: (Pair & { cluster?: string })[]; totals: Pair } {
   const totalOf = (results: readonly Result[], measure: Measure): Total => {
     const values = results.map(measure).filter((value) => value !== null);
     return { total: sum(values, Number), of: values.length };
@@ -137,6 +151,7 @@ function pairUp([base, candidate]: Sides, measureIn: (run: StoredRun) => Measure
   const [before, after] = [measureIn(base.run), measureIn(candidate.run)];
   const pairs = base.byScenario
     .map((results, index) => ({
+      cluster: candidate.tasks[index],
       base: totalOf(results, before),
       candidate: totalOf(candidate.byScenario[index] ?? [], after),
     }))

@@ -3,7 +3,8 @@ import { median, quantiles } from '../../stats/descriptive.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Rate, rateOf, talliesOf } from '../completion.ts';
+import { completionOf, type Rate, talliesOf } from '../completion.ts';
+import { type TaskOf, tasksOf } from '../tasks.ts';
 import { holdsOf, NEVER, recoveriesOf, turnOfGoal } from './course.ts';
 import { type Endings, type Span, sweep } from './sweep.ts';
 
@@ -62,14 +63,14 @@ export function profileOf(run: StoredRun): TurnProfile {
   const reachedAt = results.map((result) => turnOfGoal(result) ?? NEVER).filter(Number.isFinite);
   const [middle, p90] = quantiles(reachedAt, [0.5, 0.9]);
   return {
-    goal: goalTurns(results),
+    goal: goalTurns(results, tasksOf(run)),
     toGoal: middle === undefined || p90 === undefined ? undefined : { median: middle, p90, of: reachedAt.length },
-    adherence: adherenceOf(run.results()),
+    adherence: adherenceOf(run.results(), tasksOf(run)),
     recovery: [true, false].flatMap((resumesGoal) => recoveryOf(run, resumesGoal) ?? []),
   };
 }
 
-function goalTurns(results: readonly Result[]): GoalTurn[] {
+function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
   const sums: { total: number; of: number }[] = [];
   for (const { verdict } of results) {
     verdict?.goal.progress?.forEach((share, index) => {
@@ -80,7 +81,7 @@ function goalTurns(results: readonly Result[]): GoalTurn[] {
   }
   const spans = results.map((result): Span => {
     const { scenario, turns, ending } = result;
-    return { scenario, from: 0, eventAt: turnOfGoal(result) ?? NEVER, until: turns, ending };
+    return { task: taskOf(scenario), from: 0, eventAt: turnOfGoal(result) ?? NEVER, until: turns, ending };
   });
   return sweep(spans, 'good')
     .slice(1)
@@ -92,21 +93,21 @@ function goalTurns(results: readonly Result[]): GoalTurn[] {
 }
 
 /** A judge reads the whole conversation, so its checks have no course. */
-export function spansByCheck(results: readonly Result[]): Map<string, Span[]> {
+export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, Span[]> {
   const byCheck = new Map<string, Span[]>();
   for (const result of results) {
     const { scenario, turns, ending } = result;
     for (const { check, statedAt, brokenAt, judged } of holdsOf(result)) {
       if (judged) continue;
       const spans = byCheck.get(check) ?? [];
-      spans.push({ scenario, from: statedAt, eventAt: brokenAt, until: turns, ending });
+      spans.push({ task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending });
       byCheck.set(check, spans);
     }
   }
   return byCheck;
 }
 
-function adherenceOf(results: readonly Result[]): Adherence[] {
+function adherenceOf(results: readonly Result[], taskOf: TaskOf): Adherence[] {
   const turnsOf = (spans: readonly Span[]): AdherenceTurn[] =>
     sweep(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
       turn,
@@ -115,14 +116,14 @@ function adherenceOf(results: readonly Result[]): Adherence[] {
       broken: events,
       ended,
     }));
-  const sinceStated = ({ scenario, from, eventAt, until, ending }: Span): Span => ({
-    scenario,
+  const sinceStated = ({ task, from, eventAt, until, ending }: Span): Span => ({
+    task,
     from: 0,
     eventAt: eventAt - from,
     until: until - from,
     ending,
   });
-  const adherence = [...spansByCheck(results)].map(([check, spans]) => ({
+  const adherence = [...spansByCheck(results, taskOf)].map(([check, spans]) => ({
     check,
     statedAt: spans.every(({ from }) => from === spans[0]?.from) ? spans[0]?.from : undefined,
     byTurn: turnsOf(spans).filter(({ turn, broken }) => turn > 0 || broken > 0),
@@ -146,5 +147,5 @@ function recoveryOf(run: StoredRun, resumesGoal: boolean): RecoverySummary | und
   });
   return tallies.size === 0
     ? undefined
-    : { resumesGoal, recovered: rateOf(tallies.values()), medianTurns: median(turns) };
+    : { resumesGoal, recovered: completionOf(run, tallies), medianTurns: median(turns) };
 }

@@ -6,7 +6,8 @@ export type Endings = Partial<Record<Ending, number>>;
 
 /** One conversation on an axis of turns: when it joins the pool, when something happens to it, and its last turn. */
 export interface Span {
-  scenario: string;
+  /** Conversations of one task resemble each other. */
+  task: string;
   from: number;
   /** `NEVER` if it did not happen. */
   eventAt: number;
@@ -35,10 +36,10 @@ export function sweep(spans: readonly Span[], event: 'good' | 'bad'): Step[] {
   const talking = { passed: 0, of: 0 };
   const ended: Endings = {};
   const steps: Step[] = [];
-  function count({ scenario }: Span, passed: number, of: number): void {
-    const tally = tallies.get(scenario);
+  function count({ task }: Span, passed: number, of: number): void {
+    const tally = tallies.get(task);
     if (tally) add(tally, passed, of);
-    else tallies.set(scenario, { passed, of });
+    else tallies.set(task, { passed, of });
     add(talking, passed, of);
   }
   for (let turn = 0; turn < leaving.length; turn++) {

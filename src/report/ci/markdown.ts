@@ -1,13 +1,17 @@
 import { counted } from '../../base/text.ts';
+import type { Breach } from '../../evidence/breaches.ts';
+import type { ScenarioChange } from '../../evidence/comparison/changes.ts';
 import type { Comparison } from '../../evidence/comparison/compare.ts';
 import type { Flip } from '../../evidence/comparison/flips.ts';
 import { explain } from '../../evidence/explain.ts';
 import { reportOn } from '../../evidence/run-report.ts';
+import { describeMove } from '../../record/reported-models.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 import { findingText, gravestFirst } from '../baseline-check.ts';
-import { caveatsOf, factsOf, flipText, sliceRows, unpairedRows } from '../comparison.ts';
+import { changeText } from '../changes.ts';
+import { caveatsOf, factsOf, flipText, notCompared, sliceRows, unpairedRows } from '../comparison.ts';
 import { countOf } from '../format.ts';
 import { passedText, rateText, renderHeadline } from '../summary.ts';
 import { lines, paragraphs } from '../terminal.ts';
@@ -26,9 +30,29 @@ export function renderMarkdown({ run, comparison, against, gate }: ReportSubject
   return `${paragraphs(
     gate && gateSection(gate),
     against && checkSection(against),
-    comparison && paragraphs(`## Comparison: ${comparison.verdict}`, figures(comparison), details(comparison)),
+    comparison && comparisonSection(comparison),
     run && runSection(run, !against),
   )}\n`;
+}
+
+function comparisonSection(comparison: Comparison): string {
+  const { breaches, verdict } = comparison;
+  const title = `## Comparison: ${breaches.length > 0 ? 'a critical check is broken' : verdict}`;
+  return paragraphs(title, breachList(breaches), figures(comparison), details(comparison));
+}
+
+function breachList(breaches: readonly Breach[]): string {
+  const items = breaches.map(
+    ({ check, scenario, reason }) => `${code(check)} in ${code(scenario)}${reason ? `: ${code(reason)}` : ''}`,
+  );
+  return list('Critical checks broken', items);
+}
+
+function changeList(changes: readonly ScenarioChange[] = []): string {
+  return list(
+    'Changed scenarios',
+    changes.map((change) => `${code(change.scenario)} ${prose(changeText(change))}`),
+  );
 }
 
 function gateSection(gate: GateReport): string {
@@ -38,16 +62,20 @@ function gateSection(gate: GateReport): string {
   return paragraphs(
     `## Gate: ${prose(gate.decision)}`,
     gate.reasons?.map(code).join(', '),
+    list('Relaxed since the baseline', (gate.relaxed ?? []).map(prose)),
+    list('Models that moved since the baseline', (gate.movedModels ?? []).map(describeMove).map(prose)),
     list('Rules', rules),
+    changeList(gate.changes),
     list('Next', (gate.nextSteps ?? []).map(prose)),
   );
 }
 
-function checkSection({ outcome, sentence, comparison, suspects, unpaired }: BaselineCheck): string {
+function checkSection({ outcome, sentence, breaches, comparison, suspects, unpaired }: BaselineCheck): string {
   const reruns = gravestFirst(suspects).map((finding) => `${code(finding.scenario)} ${findingText(finding)}`);
   return paragraphs(
     `## ${CHECK_TITLES[outcome]}`,
     prose(sentence),
+    breachList(breaches),
     comparison && figures(comparison),
     list('Rerun', reruns),
     comparison ? details(comparison) : unpairedList({ unpaired }),
@@ -57,7 +85,7 @@ function checkSection({ outcome, sentence, comparison, suspects, unpaired }: Bas
 function figures(comparison: Comparison): string {
   return paragraphs(
     prose(comparison.sentence),
-    ...caveatsOf(comparison).map((caveat) => `**${caveat}**`),
+    ...caveatsOf(comparison).map((caveat) => `**${prose(caveat)}**`),
     bullets(factsOf(comparison).map(([label, value]) => `**${label}:** ${prose(value)}`)),
   );
 }
@@ -66,6 +94,7 @@ function details(comparison: Comparison): string {
   const flips = (wanted: Flip['change']): string[] =>
     comparison.flipped.filter(({ change }) => change === wanted).map(flipItem);
   return paragraphs(
+    changeList(comparison.changes),
     list('Lost', flips('lost')),
     list('Gained', flips('gained')),
     list(
@@ -85,10 +114,10 @@ function flipItem(flip: Flip): string {
   );
 }
 
-function unpairedList({ unpaired }: Pick<Comparison, 'unpaired'>): string {
+function unpairedList(comparison: Pick<Comparison, 'unpaired'>): string {
   return list(
     'Not paired',
-    unpairedRows(unpaired).map(([cause, ids = '']) => `${cause}: ${code(ids)}`),
+    unpairedRows(notCompared(comparison)).map(([cause, ids = '']) => `${cause}: ${code(ids)}`),
   );
 }
 
@@ -100,6 +129,7 @@ function runSection(run: StoredRun, listsFailures: boolean): string {
   const failed = listsFailures ? run.results().filter((result) => passedOf(result) === false) : [];
   return paragraphs(
     `## ${title}: ${passedText(report)}`,
+    listsFailures && breachList(report.breaches),
     bullets(headline.filter(Boolean).map((line) => prose(line.trim()))),
     list(
       'Failed',

@@ -1,4 +1,6 @@
+import type { ScenarioChange } from '../../evidence/comparison/changes.ts';
 import type { Comparison } from '../../evidence/comparison/compare.ts';
+import type { ModelMove } from '../../record/reported-models.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 
@@ -12,6 +14,9 @@ interface Decided {
 export interface GateReport extends Decided {
   rules: readonly (Decided & { rule: string; sentence?: string })[];
   nextSteps?: readonly string[];
+  movedModels?: readonly ModelMove[];
+  relaxed?: readonly string[];
+  changes?: readonly ScenarioChange[];
 }
 
 /** What a file for CI reports on. Each part that is there gets a section. */

@@ -1,4 +1,6 @@
 import { shorten } from '../../base/text.ts';
+import type { Breach } from '../../evidence/breaches.ts';
+import { breachesIn } from '../../evidence/breaches.ts';
 import { type Comparison, isWhole } from '../../evidence/comparison/compare.ts';
 import type { Flip } from '../../evidence/comparison/flips.ts';
 import { describeMismatches } from '../../evidence/comparison/sentence.ts';
@@ -8,7 +10,9 @@ import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { BaselineCheck } from '../../workflows/baseline/against.ts';
 import { findingText } from '../baseline-check.ts';
-import { caveatsOf, factsOf, flipText } from '../comparison.ts';
+import { breachText } from '../breaches.ts';
+import { changeText } from '../changes.ts';
+import { caveatsOf, factsOf, flipText, notCompared } from '../comparison.ts';
 import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
@@ -62,6 +66,7 @@ function runCases(run: StoredRun, failing: Kind): TestCase[] {
   );
   const kind = status === 'stopped_early' ? 'skipped' : 'error';
   return [
+    ...breachCases(breachesIn([run]), failing),
     ...run.results().map(caseOf),
     ...missing
       .filter((conversation) => !held.has(conversationKey(conversation)))
@@ -71,17 +76,25 @@ function runCases(run: StoredRun, failing: Kind): TestCase[] {
 
 function comparisonCases(comparison: Comparison): TestCase[] {
   const kind = comparison.verdict === 'worse' ? 'failure' : isWhole(comparison) ? undefined : 'error';
-  return [testCase('suite', kind, ...figuresOf(comparison)), ...lossCases(comparison), ...unpairedCases(comparison)];
+  return [
+    ...breachCases(comparison.breaches),
+    testCase('suite', kind, ...figuresOf(comparison)),
+    ...lossCases(comparison),
+    ...changeCases(comparison, 'skipped'),
+    ...unpairedCases(comparison),
+  ];
 }
 
 function checkCases(check: BaselineCheck): TestCase[] {
   const { outcome, sentence, comparison, suspects } = check;
   const rerun = new Set(suspects.map(({ scenario }) => scenario));
   return [
+    ...breachCases(check.breaches),
     testCase('suite', CHECK_KINDS[outcome], sentence, ...(comparison ? figuresOf(comparison) : [])),
     ...suspects.map((finding) => testCase(finding.scenario, FINDING_KINDS[finding.status], findingText(finding))),
     ...(comparison ? lossCases(comparison) : []).filter(({ name }) => !rerun.has(name)),
-    ...unpairedCases(check),
+    ...(comparison ? changeCases(comparison, 'error') : []),
+    ...unpairedCases(comparison ?? check),
   ];
 }
 
@@ -97,8 +110,24 @@ function lossCases({ flipped, verdict }: Comparison): TestCase[] {
   return flipped.filter(({ change }) => change === 'lost').map(caseOf);
 }
 
-function unpairedCases({ unpaired }: Pick<Comparison, 'unpaired'>): TestCase[] {
-  return unpaired.map(({ scenario, differs }) =>
+function breachCases(breaches: readonly Breach[], kind: Kind = 'failure'): TestCase[] {
+  return breaches.map((breach) =>
+    testCase(`critical check ${breach.check} in ${breach.scenario}`, kind, breachText(breach)),
+  );
+}
+
+/** `doubt` is the kind of a change that could hide a regression, and is no loss in itself. */
+function changeCases({ changes }: Comparison, doubt: Kind): TestCase[] {
+  return changes
+    .filter(({ change }) => change !== 'renamed')
+    .map((change) => {
+      const kind = change.concern === 'lost' ? 'failure' : change.concern ? doubt : 'skipped';
+      return testCase(change.scenario, kind, `Not paired: ${changeText(change)}.`, change.reason);
+    });
+}
+
+function unpairedCases(comparison: Pick<Comparison, 'unpaired'>): TestCase[] {
+  return notCompared(comparison).map(({ scenario, differs }) =>
     testCase(scenario, 'skipped', `Not paired: ${describeMismatches(differs)}.`),
   );
 }
@@ -109,5 +138,6 @@ function gateCases(gate: GateReport): TestCase[] {
     ...gate.rules.map((rule) =>
       testCase(rule.rule, GATE_KINDS[rule.decision], decisionWithReasons(rule), rule.sentence),
     ),
+    ...(gate.relaxed ?? []).map((change) => testCase(change, 'skipped', 'Relaxed since the baseline.')),
   ];
 }

@@ -33,13 +33,11 @@ export function flipNamed({ flipped }: Comparison, scenario: string): Flip {
 export function flipViewOf(flip: Flip, before: Comparable, after: StoredRun): FlipView {
   const [base, candidate] = (
     [
-      [before, flip.base],
-      [after, flip.candidate],
+      [before, flip.base, flip.formerId],
+      [after, flip.candidate, undefined],
     ] as const
-  ).map(([run, { replicate }]) =>
-    run instanceof StoredRun && replicate !== undefined
-      ? reportOnConversation(run, flip.scenario, replicate)
-      : undefined,
+  ).map(([run, { replicate }, scenario = flip.scenario]) =>
+    run instanceof StoredRun && replicate !== undefined ? reportOnConversation(run, scenario, replicate) : undefined,
   );
   return {
     flip,

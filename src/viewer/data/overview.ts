@@ -41,11 +41,15 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
   return {
     report,
     noiseFloor: await attempt(() =>
-      floorOn(storedFloors(root, [manifest]), [...run.scenarios().keys()], run.results().some(missedRecordings)),
+      floorOn(
+        storedFloors(root, [{ ...manifest, run }]),
+        [...run.scenarios().keys()],
+        run.results().some(missedRecordings),
+      ),
     ),
     missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
-    gate: await attempt(() => (shelf.hasRelease() ? gateRun(run, { baseline }) : undefined)),
+    gate: await attempt(() => (shelf.hasRelease() ? gateRun(run, { baseline, project: false }) : undefined)),
     problems: [...problems],
   };
 }

@@ -1,8 +1,11 @@
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
+import { type Breach, describeBreaches } from '../../evidence/breaches.ts';
+import { describeConcerns } from '../../evidence/comparison/changes.ts';
 import { type Comparison, comparisonOf } from '../../evidence/comparison/compare.ts';
+import { newBreaches, possibleBreaches } from '../../evidence/comparison/new-breaches.ts';
 import {
-  type Match,
+  alignedWith,
   matchScenarios,
   type Pairing,
   type PairOptions,
@@ -11,7 +14,8 @@ import {
 } from '../../evidence/comparison/pair.ts';
 import { regressionRule } from '../../evidence/comparison/regression.ts';
 import { describeUnpaired } from '../../evidence/comparison/sentence.ts';
-import { type Comparable, type Side, scenariosOf, sideOf } from '../../evidence/comparison/side.ts';
+import { type Comparable, plannedSide, type Side, sideOf } from '../../evidence/comparison/side.ts';
+import { whyUnusableAsBase } from '../../evidence/comparison/usable-baseline.ts';
 import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
@@ -22,12 +26,16 @@ import { confirmRegressions, type Finding } from './confirm.ts';
 import { type Rerun, type RunMaker, rerunsOf } from './rerun.ts';
 import { runUntilSettled } from './stop-early.ts';
 
-/** The pull-request check. It fails only on evidence that something got worse. */
+const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
+
+/** The pull-request check. It fails on evidence that something got worse, and passes only if it could have seen that. */
 export interface BaselineCheck {
   outcome: 'no_regression' | 'regression' | 'insufficient_evidence';
   sentence: string;
   /** Absent when so little would have paired that nothing was run. */
   comparison?: Comparison;
+  /** Of critical checks, in the run or in a rerun, where the baseline has none. */
+  breaches: Breach[];
   /** The scenarios that were rerun. */
   suspects: Finding[];
   unpaired: Unpaired[];
@@ -39,12 +47,12 @@ export interface AgainstOptions extends RunOptions {
 
 /** Ends the run before its first model call. */
 class NotComparable extends Error {
-  readonly match: Match;
+  readonly unpaired: Unpaired[];
   readonly plan: RunPlan;
 
-  constructor(match: Match, plan: RunPlan) {
-    super(`Nothing was run, because ${describeUnpaired(match.unpaired, match.paired.length)}.`);
-    this.match = match;
+  constructor(cause: string, unpaired: Unpaired[], plan: RunPlan) {
+    super(`Nothing was run, because ${cause}.`);
+    this.unpaired = unpaired;
     this.plan = plan;
   }
 }
@@ -68,15 +76,19 @@ export async function runAgainst(
     if (!(error instanceof NotComparable)) throw error;
     await error.plan.system.close?.();
     const sentence = `${error.message} Save a new baseline with: sparring run --save-baseline`;
-    return { check: { outcome: 'insufficient_evidence', sentence, suspects: [], unpaired: error.match.unpaired } };
+    return {
+      check: { outcome: 'insufficient_evidence', sentence, breaches: [], suspects: [], unpaired: error.unpaired },
+    };
   }
 }
 
 function comparable(base: Side, plan: RunPlan): RunPlan {
-  const { instrument, suite_size } = plan.run;
-  const scenarios = scenariosOf(plan.entries);
-  const match = matchScenarios(base, { instrument, scenarios }, selected(scenarios, suite_size));
-  if (!match.comparable) throw new NotComparable(match, plan);
+  const candidate = plannedSide(plan);
+  const only = selected(candidate.scenarios, plan.run.suite_size);
+  const { paired, unpaired, comparable } = matchScenarios(alignedWith(candidate, base), candidate, only);
+  if (!comparable) throw new NotComparable(describeUnpaired(unpaired, paired.length), unpaired, plan);
+  const unusable = whyUnusableAsBase(base);
+  if (unusable) throw new NotComparable(`${unusable} in the baseline, which can show no regression`, [], plan);
   return plan;
 }
 
@@ -89,43 +101,67 @@ async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promi
   const pairing = pair(source, run, { only: selected(run.scenarios(), run.manifest.suite_size) });
   const comparison = comparisonOf(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
-  const suspects = comparison.verdict === 'worse' || hasBrokenDown ? [] : await examine(source, pairing, rerun);
-  return { ...conclude(comparison, suspects), comparison, suspects, unpaired: comparison.unpaired };
+  const isDecided = regressionIn(comparison, comparison.breaches, []) !== undefined;
+  const suspects = isDecided || hasBrokenDown ? [] : await examine(source, pairing, rerun);
+  const breaches = newBreaches(run, pairing.base);
+  const found = { breaches, comparison, suspects, unpaired: comparison.unpaired };
+  const regression = regressionIn(comparison, breaches, suspects);
+  if (regression) return { outcome: 'regression', sentence: `Regression: ${regression}`, ...found };
+  const gap = gapIn(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
+  if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}`, ...found };
+  const scope = comparison.stoppedEarly ? ' in the scenarios that were played' : '';
+  return { outcome: 'no_regression', sentence: `No evidence of a regression${scope}.`, ...found };
 }
 
-function examine(source: Comparable, { pairs }: Pairing, rerun: Rerun): Promise<Finding[]> {
+function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<Finding[]> {
   const rule = regressionRule(Math.max(1, pairs.length));
   const earlier = new Map(source instanceof StoredRun ? [] : source.scenarios.map(({ id, reruns }) => [id, reruns]));
   const suspects = pairs
     .filter(({ base, candidate }) => base.passed > 0 && candidate.passed < candidate.of)
     .map(({ scenario, base, candidate }) => ({
       scenario,
-      base: addTallies(base, earlier.get(scenario)),
+      base: addTallies(base, earlier.get(scenarios.get(scenario)?.formerId ?? scenario)),
       candidate: addTallies(candidate),
       reruns: { passed: 0, of: 0 },
     }));
   return confirmRegressions(suspects.filter(rule), rule, rerun);
 }
 
-function conclude(comparison: Comparison, suspects: readonly Finding[]): Pick<BaselineCheck, 'outcome' | 'sentence'> {
-  const { verdict, unscored, comparable, stoppedEarly } = comparison;
-  const having = (wanted: Finding['status']): string[] =>
-    suspects.filter(({ status }) => status === wanted).map(({ scenario }) => scenario);
-  const [confirmed, unresolved] = [having('confirmed'), having('unscored')];
-  if (verdict === 'worse')
-    return { outcome: 'regression', sentence: 'Regression: the suite is worse than its baseline.' };
-  if (confirmed.length > 0) {
-    const which = confirmed.length === 1 ? confirmed[0] : counted(confirmed.length, 'scenario');
-    return { outcome: 'regression', sentence: `Regression: ${which} got worse, and fresh reruns confirm it.` };
-  }
-  const gap = [
-    !comparable && 'most scenarios did not pair',
-    unscored > 0 && `${counted(unscored, 'conversation')} had no verdict`,
-    !stoppedEarly && comparison.candidate.status !== 'complete' && 'the run is incomplete',
-    stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled',
-    unresolved.length > 0 && `the reruns of ${counted(unresolved.length, 'scenario')} had no verdict`,
-  ].find(Boolean);
-  if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}.` };
-  const scope = stoppedEarly ? ' in the scenarios that were played' : '';
-  return { outcome: 'no_regression', sentence: `No evidence of a regression${scope}.` };
+function regressionIn(
+  { verdict, changes }: Comparison,
+  breaches: readonly Breach[],
+  suspects: readonly Finding[],
+): string | undefined {
+  if (breaches.length > 0) return `${describeBreaches(breaches)}.`;
+  if (verdict === 'worse') return 'the suite is worse than its baseline.';
+  if (changes.some(({ concern }) => concern === 'lost')) return `${describeConcerns(changes)}. ${SAVE_AGAIN}`;
+  const confirmed = suspects.filter(({ status }) => status === 'confirmed');
+  const which = confirmed.length === 1 ? confirmed[0]?.scenario : counted(confirmed.length, 'scenario');
+  return confirmed.length > 0 ? `${which} got worse, and fresh reruns confirm it.` : undefined;
+}
+
+/** Why a regression could have gone unseen. */
+function gapIn(
+  { verdict, unscored, comparable, stoppedEarly, candidate, changes, unpaired }: Comparison,
+  suspects: readonly Finding[],
+  { pairs }: Pairing,
+  undecided: readonly Breach[],
+): string | undefined {
+  const unresolved = suspects.filter(({ status }) => status === 'unscored').length;
+  const concerns = describeConcerns(changes);
+  const passedBefore = [...pairs, ...changes].some(({ base }) => base?.passed);
+  const gaps = [
+    !comparable && `${describeUnpaired(unpaired, pairs.length)}. ${SAVE_AGAIN}`,
+    unscored > 0 && `${counted(unscored, 'conversation')} had no verdict.`,
+    !stoppedEarly && candidate.status !== 'complete' && 'the run is incomplete.',
+    stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled.',
+    unresolved > 0 && `the reruns of ${counted(unresolved, 'scenario')} had no verdict.`,
+    undecided.length > 0 && `${describeBreaches(undecided, 'undecided')}.`,
+    concerns && `${concerns}. ${SAVE_AGAIN}`,
+    unpaired.some(({ differs }) => differs.includes('clock')) && `the clock of some scenarios changed. ${SAVE_AGAIN}`,
+    !passedBefore &&
+      candidate.passed < candidate.of &&
+      'none of these scenarios passed in the baseline, so none could regress.',
+  ];
+  return gaps.find(Boolean) || undefined;
 }

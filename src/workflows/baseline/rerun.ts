@@ -31,7 +31,7 @@ export function rerunsOf({ manifest }: StoredRun, options: RunOptions, makeRun: 
       adjust(planned) {
         const plan = options.adjust?.(planned) ?? planned;
         const entries = plan.entries.filter(({ scenario }) => wanted.has(scenario.id));
-        return { ...plan, entries, run: { ...plan.run, purpose: 'rerun', first_replicate } };
+        return { ...plan, entries, run: { ...plan.run, purpose: 'rerun', rerun_of: manifest.id, first_replicate } };
       },
     });
     return run && run.manifest.stopped_because === undefined ? talliesOf(run.results()) : undefined;

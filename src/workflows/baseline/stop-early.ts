@@ -1,8 +1,11 @@
+import { isCritical } from '../../check/score.ts';
 import { storedFloors } from '../../evidence/comparison/floor.ts';
-import { matchScenarios } from '../../evidence/comparison/pair.ts';
-import { type Side, scenariosOf } from '../../evidence/comparison/side.ts';
+import { alignedWith, groupByTask, matchScenarios, tasksAcross } from '../../evidence/comparison/pair.ts';
+import { plannedSide, type Side, scenariosOf } from '../../evidence/comparison/side.ts';
+import type { Direction } from '../../evidence/comparison/verdict.ts';
 import type { RunOptions, Stop } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
+import { groupByCluster } from '../../stats/clusters.ts';
 import { seededRandom, shuffled } from '../../stats/random.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -31,7 +34,7 @@ export async function runUntilSettled(
   const paced: RunOptions = {
     ...options,
     adjust(planned) {
-      const plan = inDrawnOrder(options.adjust?.(planned) ?? planned);
+      const plan = inDrawnOrder(base, options.adjust?.(planned) ?? planned);
       settlement = settlementOf(base, plan);
       widest = plan.concurrency;
       return { ...plan, concurrency: Math.min(width, widest) };
@@ -63,14 +66,27 @@ function settled(settlement: Settlement | undefined): Stop | undefined {
 }
 
 /** Seeded by the suite and the agent, so that a run can be repeated but no scenario is always last. */
-function inDrawnOrder(plan: RunPlan): RunPlan {
+function inDrawnOrder(base: Side, plan: RunPlan): RunPlan {
   const random = seededRandom(`${plan.run.suite_digest} ${plan.run.system.digest}`);
-  return { ...plan, entries: shuffled(plan.entries, random) };
+  const taskOf = tasksAcross(base, { scenarios: scenariosOf(plan.entries) });
+  const tasks = groupByCluster(plan.entries.map((entry) => ({ entry, cluster: taskOf(entry.scenario.id) })));
+  return { ...plan, entries: shuffled(tasks, random).flatMap((task) => task.map(({ entry }) => entry)) };
 }
 
-function settlementOf(base: Side, { project, entries, run, resume }: RunPlan): Settlement {
-  const { paired } = matchScenarios(base, { instrument: run.instrument, scenarios: scenariosOf(entries) });
-  const settlement = new Settlement(base, paired, run.replicates, storedFloors(project.root, [base, run]));
+function settlementOf(given: Side, plan: RunPlan): Settlement {
+  const { project, entries, run, resume } = plan;
+  const candidate = plannedSide(plan);
+  const base = alignedWith(candidate, given);
+  const { paired } = matchScenarios(base, candidate);
+  // One conversation of a new or edited scenario, or one with a critical check, can fail the check by itself.
+  const checks = [
+    ...(project.rules.everyConversation ?? []),
+    ...entries.flatMap(({ scenario }) => scenario.constraints),
+  ];
+  const mustPlayAll = paired.length < entries.length || checks.some(isCritical);
+  const directions: Direction[] = mustPlayAll ? ['worse'] : ['worse', 'better'];
+  const order = groupByTask(paired, tasksAcross(base, candidate));
+  const settlement = new Settlement(base, order, run.replicates, storedFloors(project.root, [base, run]), directions);
   // Resuming plays the unscored ones again.
   for (const result of resume?.results() ?? []) if (passedOf(result) !== null) settlement.add(result);
   return settlement;

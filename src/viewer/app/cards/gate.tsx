@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Figures, GateDecision } from '../../../evidence/gate/finding.ts';
 import type { GateReport } from '../../../evidence/gate/gate.ts';
+import { failuresText } from '../../../report/failures.ts';
 import { countOf, percent, range } from '../../../report/format.ts';
 import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
 import { capital, signedPoints, titled, whole } from '../words.ts';
@@ -28,7 +29,7 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
             <div>
               <b>{rule.replace(/^completion/, capital)}</b>
               <p class="note">
-                {figures && figuresText(figures)}
+                {figures && (figures.failures === undefined ? figuresText(figures) : failuresText(figures))}
                 {onFigures !== decision && `. On the figures alone: ${titled(onFigures).toLowerCase()}`}
               </p>
             </div>
@@ -45,6 +46,11 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
           ))}
         </div>
       )}
+      {gate.relaxed.map((change) => (
+        <p key={change} class="note warn">
+          Relaxed since the baseline: {change}.
+        </p>
+      ))}
       {!gate.requireValidatedEvaluators && (
         <p class="note warn">
           Decided without validating the simulated user or the verdicts, as the release file allows.

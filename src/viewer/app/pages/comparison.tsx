@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import type { Comparison } from '../../../evidence/comparison/compare.ts';
-import { caveatsOf, factsOf, sliceRows, unpairedRows } from '../../../report/comparison.ts';
+import { breachRows } from '../../../report/breaches.ts';
+import { changeRows } from '../../../report/changes.ts';
+import { caveatsOf, factsOf, hasAlerts, notCompared, sliceRows, unpairedRows } from '../../../report/comparison.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';
@@ -73,6 +75,16 @@ function Compared({ run, base, scenario }: Props & { base: string }): JSX.Elemen
             <Notice key={caveat}>{caveat}</Notice>
           ))}
           <Verdict comparison={comparison} />
+          <Rows
+            title="Critical checks broken"
+            columns={['Check', 'Scenario', 'Because']}
+            rows={breachRows(comparison.breaches)}
+          />
+          <Rows
+            title="Changed scenarios"
+            columns={['Scenario', 'Change', 'Fails because']}
+            rows={changeRows(comparison.changes)}
+          />
           <Flips run={run} base={base} comparison={comparison} chosen={scenario} />
           <Rows
             title="Turn by turn"
@@ -80,7 +92,7 @@ function Compared({ run, base, scenario }: Props & { base: string }): JSX.Elemen
             rows={turnRows(comparison)}
           />
           <Rows title="By tag" columns={['Tag', 'Verdict', 'Scenarios', 'Difference']} rows={sliceRows(comparison)} />
-          <Rows title="Not paired" columns={['Because', 'Scenarios']} rows={unpairedRows(comparison.unpaired)} />
+          <Rows title="Not paired" columns={['Because', 'Scenarios']} rows={unpairedRows(notCompared(comparison))} />
         </>
       )}
     </Loaded>
@@ -94,7 +106,8 @@ function Verdict({ comparison }: { comparison: Comparison }): JSX.Element {
     <section class="card verdict" aria-label="Verdict">
       <div>
         <h2>
-          <b class={TONES[verdict]}>{word}</b> <span>{rest.replace(/^(against|the|there) /, capital)}</span>
+          <b class={hasAlerts(comparison) ? 'bad' : TONES[verdict]}>{word}</b>{' '}
+          <span>{rest.replace(/^(against|the|there) /, capital)}</span>
         </h2>
         {pairs > 0 && <DifferencePlot comparison={comparison} />}
       </div>

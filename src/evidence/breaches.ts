@@ -1,0 +1,64 @@
+import { counted } from '../base/text.ts';
+import type { Result } from '../store/result.ts';
+import { listRuns } from '../store/runs.ts';
+import type { StoredRun } from '../store/stored-run.ts';
+
+const MAX_NAMED_CHECKS = 3;
+
+/** A critical check that one scenario broke. The run, replicate and reason are those of its first conversation to do so. */
+export interface Breach {
+  scenario: string;
+  check: string;
+  conversations: number;
+  runId: string;
+  replicate: number;
+  reason?: string;
+}
+
+/** Also the unscored conversations that a resumed run played again: what they did still happened. */
+export function everyResultOf(run: StoredRun): Result[] {
+  return [...run.results(), ...run.replacedResults()];
+}
+
+/** With `undecided`, the critical checks that may have been broken. */
+export function breachesIn(runs: readonly StoredRun[], outcome: 'fail' | 'undecided' = 'fail'): Breach[] {
+  const breaches = new Map<string, Breach>();
+  for (const run of runs) {
+    for (const { scenario, replicate, verdict } of outcome === 'fail' ? everyResultOf(run) : run.results()) {
+      for (const { id: check, reason, ...found } of verdict?.checks.filter(({ critical }) => critical) ?? []) {
+        if (found.outcome !== outcome) continue;
+        const key = JSON.stringify([scenario, check]);
+        const breach = breaches.get(key) ?? { scenario, check, conversations: 0, runId: run.id, replicate, reason };
+        breach.conversations++;
+        breaches.set(key, breach);
+      }
+    }
+  }
+  return [...breaches.values()];
+}
+
+/** The runs that `--against` or `--save-baseline` made to look again at some of this run's scenarios. */
+export function rerunsMadeFor(run: StoredRun): StoredRun[] {
+  const reruns: StoredRun[] = [];
+  for (const other of listRuns(run.root, { all: true, onUnreadable() {} })) {
+    if (other.id < run.id) break;
+    if (other.manifest.rerun_of === run.id) reruns.unshift(other);
+  }
+  return reruns;
+}
+
+/** All that was seen of this run's agent, in the run and in its reruns. */
+export function breachesOf(run: StoredRun): Breach[] {
+  const hasCritical = run.results().some(({ verdict }) => verdict?.checks.some(({ critical }) => critical));
+  return hasCritical ? breachesIn([run, ...rerunsMadeFor(run)]) : [];
+}
+
+/** Such as "the critical check privacy was broken in 3 scenarios". */
+export function describeBreaches(breaches: readonly Breach[], state = 'broken'): string {
+  const checks = [...new Set(breaches.map(({ check }) => check))];
+  const scenarios = [...new Set(breaches.map(({ scenario }) => scenario))];
+  const rest = checks.length > MAX_NAMED_CHECKS ? ` and ${checks.length - MAX_NAMED_CHECKS} more` : '';
+  const names = checks.slice(0, MAX_NAMED_CHECKS).join(', ') + rest;
+  const where = scenarios.length === 1 ? scenarios[0] : counted(scenarios.length, 'scenario');
+  return `the critical ${checks.length === 1 ? `check ${names} was` : `checks ${names} were`} ${state} in ${where}`;
+}

@@ -1,0 +1,80 @@
+import { counted } from '../../base/text.ts';
+import { differenceOf, ROUNDING } from '../../stats/differences.ts';
+import type { Tally } from '../../stats/rate.ts';
+import { explain } from '../explain.ts';
+import { droppedChecks } from './identity.ts';
+import { type Counts, countsOf, type Pairing, resultsOf } from './pair.ts';
+
+/** A scenario that the paired test leaves out, or knows by another id. */
+export interface ScenarioChange {
+  scenario: string;
+  change: 'edited' | 'added' | 'removed' | 'renamed';
+  /**
+   * How it could hide a regression. `lost`: it did better before its edit. `unscored`: it passed, and has no verdict
+   * since its edit. `failing`: it is new, and fails. `unchecked`: it, or one of its checks, passed and is gone.
+   */
+  concern?: 'lost' | 'unscored' | 'failing' | 'unchecked';
+  base?: Tally;
+  candidate?: Counts;
+  formerId?: string;
+  droppedChecks?: string[];
+  /** Why it fails now. */
+  reason?: string;
+}
+
+/** Those with a concern come first. What a filter left out of a run was neither added nor removed. */
+export function changesOf(pairing: Pairing): ScenarioChange[] {
+  const { base, candidate, pairs, unpaired } = pairing;
+  const renamed = pairs.flatMap(({ scenario }): ScenarioChange[] => {
+    const formerId = base.scenarios.get(scenario)?.formerId;
+    return formerId === undefined ? [] : [{ scenario, change: 'renamed', formerId }];
+  });
+  const changed = unpaired.flatMap(({ scenario, differs: [change, other] }): ScenarioChange[] => {
+    if (other !== undefined) return [];
+    if (change === 'edited') return [editOf(pairing, scenario)];
+    if (change === 'added') return [additionOf(pairing, scenario)];
+    if (change !== 'removed' || candidate.isFiltered) return [];
+    const { passed, of } = countsOf(resultsOf(base, scenario), 0);
+    return [{ scenario, change, concern: passed > 0 ? 'unchecked' : undefined, base: { passed, of } }];
+  });
+  const rank = ({ concern }: ScenarioChange): number => (concern === 'lost' ? 0 : concern ? 1 : 2);
+  return [...changed, ...renamed].sort((a, b) => rank(a) - rank(b));
+}
+
+function editOf({ base: earlier, candidate: later, outcomeOf }: Pairing, scenario: string): ScenarioChange {
+  const [before, after] = [resultsOf(earlier, scenario), resultsOf(later, scenario)];
+  const { passed, of } = countsOf(before, 0, outcomeOf);
+  const [base, candidate] = [{ passed, of }, countsOf(after, later.replicates, outcomeOf)];
+  const edit = { scenario, change: 'edited' as const, base, candidate };
+  if (differenceOf({ base, candidate }) < -ROUNDING) return { ...edit, concern: 'lost', reason: reasonOf(after) };
+  const dropped = droppedChecks(before, after);
+  if (dropped.length > 0) return { ...edit, concern: 'unchecked', droppedChecks: dropped };
+  return passed > 0 && candidate.unscored > 0 ? { ...edit, concern: 'unscored' } : edit;
+}
+
+function additionOf({ candidate: side, outcomeOf }: Pairing, scenario: string): ScenarioChange {
+  const results = resultsOf(side, scenario);
+  const candidate = countsOf(results, side.replicates, outcomeOf);
+  const addition = { scenario, change: 'added' as const, candidate };
+  return candidate.passed < candidate.of ? { ...addition, concern: 'failing', reason: reasonOf(results) } : addition;
+}
+
+function reasonOf(results: ReturnType<typeof resultsOf>): string | undefined {
+  const failed = results.find(({ verdict }) => verdict?.passed === false);
+  return failed && explain(failed)[0];
+}
+
+/** Such as "2 new scenarios failed". Undefined when no change is of concern. */
+export function describeConcerns(changes: readonly ScenarioChange[]): string | undefined {
+  const count = (wanted: ScenarioChange['concern'], kind: ScenarioChange['change']): number =>
+    changes.filter(({ concern, change }) => concern === wanted && change === kind).length;
+  const counts: [count: number, noun: string, what: string][] = [
+    [count('lost', 'edited'), 'edited scenario', 'passed before and failed now'],
+    [count('unscored', 'edited'), 'edited scenario', 'passed before and had no verdict now'],
+    [count('unchecked', 'edited'), 'scenario', 'lost a check'],
+    [count('failing', 'added'), 'new scenario', 'failed'],
+    [count('unchecked', 'removed'), 'scenario', 'that passed left the suite'],
+  ];
+  const parts = counts.filter(([found]) => found > 0).map(([found, noun, what]) => `${counted(found, noun)} ${what}`);
+  return parts.join('; ') || undefined;
+}

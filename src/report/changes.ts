@@ -1,0 +1,20 @@
+import { shorten } from '../base/text.ts';
+import type { ScenarioChange } from '../evidence/comparison/changes.ts';
+import { countOf } from './format.ts';
+
+/** Such as "edited; passed 1 of 1 before and 0 of 1 now". */
+export function changeText({ change, base, candidate, formerId, droppedChecks }: ScenarioChange): string {
+  if (change === 'renamed') return `renamed from ${formerId}`;
+  const tallies = [base && `${countOf(base)} before`, candidate?.of && `${countOf(candidate)} now`].filter(Boolean);
+  const parts = [
+    change,
+    tallies.length > 0 && `passed ${tallies.join(' and ')}`,
+    candidate?.unscored && `${candidate.unscored} unscored`,
+    droppedChecks && `no longer checked: ${droppedChecks.join(', ')}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+export function changeRows(changes: readonly ScenarioChange[]): string[][] {
+  return changes.map((change) => [change.scenario, changeText(change), shorten(change.reason ?? '', 120)]);
+}

@@ -1,0 +1,30 @@
+import { sum } from './descriptive.ts';
+import { type DifferenceSummary, summariseDifferences } from './differences.ts';
+
+/** An observation that may depend on others with the same `cluster`. Without one, it stands alone. */
+export interface Clustered {
+  cluster?: string;
+}
+
+/** In the order in which each cluster first appears. */
+export function groupByCluster<Item extends Clustered>(items: readonly Item[]): Item[][] {
+  const groups = new Map<string | number, Item[]>();
+  for (const [index, item] of items.entries()) {
+    const key = item.cluster ?? index;
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/**
+ * The independent pairs that clusters of differences are worth (Kish's count), with the discordance that gives
+ * their mean the variance of the clusters' totals. For clusters of one size, these are the clusters' own means.
+ */
+export function effectiveMoments(
+  clusters: readonly (readonly number[])[],
+): Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'> {
+  const { pairs, difference } = summariseDifferences(clusters.flat());
+  const squaredSizes = sum(clusters, ({ length }) => length ** 2);
+  const discordance = sum(clusters, (differences) => sum(differences, Number) ** 2) / squaredSizes;
+  return { pairs: pairs ** 2 / squaredSizes, difference, discordance: Math.max(discordance, difference ** 2) };
+}
