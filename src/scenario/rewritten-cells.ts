@@ -8,6 +8,8 @@ const LOCAL_NUMBER =
 const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|[NSD][OEK]K|kr\.?|zł|円)`;
 const AMOUNT = String.raw`[-−]?\d[\d.,\s'’]*`;
 const NUMBER_WITH_UNIT = new RegExp(String.raw`^[-−(]?(?:${CURRENCY}\s?${AMOUNT}|${AMOUNT}(?:${CURRENCY}|%))\)?$`, 'u');
+const NEAR_NUMBER =
+  /^(?:n\/a|nan|-?inf(?:inity)?|tbd|[-–—?]|(?:about|approx\.?|ca\.?|~|[<>]=?) ?\d[\d.]*|\d[\d.]* \p{L}+)$/iu;
 const WIDE_NUMBER = /^(?=.*[０-９])[-\d.０-９．－／：]+$/;
 const TIME = String.raw`(?: \d\d?:\d\d(?::\d\d)?(?: [ap]m)?)?`;
 const LOCAL_DATE = new RegExp(
@@ -28,6 +30,7 @@ const DAY_MS = 86_400_000;
 export interface ColumnKind {
   holdsDates: boolean;
   holdsTimes: boolean;
+  holdsNumbers: boolean;
   /** Its values are said to the agent or read as a date, and never compared. */
   takesAnySpelling: boolean;
 }
@@ -37,6 +40,7 @@ export function columnKind(field: string, lastStep: string, cells: readonly stri
   return {
     holdsDates: field === 'now' || DATE_NAME.test(name) || cells.some((cell) => ISO_DAY.test(cell) || dayInWords(cell)),
     holdsTimes: TIME_NAME.test(name),
+    holdsNumbers: cells.some((cell) => /^-?\d+(?:\.\d+)?$/.test(cell)),
     takesAnySpelling: field === 'now' || field.startsWith('facts.'),
   };
 }
@@ -44,7 +48,7 @@ export function columnKind(field: string, lastStep: string, cells: readonly stri
 /** Why a cell may not be what its author typed, with what to do about it. */
 export function rewriteProblem(
   cell: string,
-  { holdsDates, holdsTimes, takesAnySpelling }: ColumnKind,
+  { holdsDates, holdsTimes, holdsNumbers, takesAnySpelling }: ColumnKind,
 ): string | undefined {
   const keep = `type "${cell}" with the quotes to keep it as text.`;
   const number = /^\d+(?:\.\d+)?$/.test(cell) && !/^0\d/.test(cell) ? Number(cell) : Number.NaN;
@@ -58,6 +62,9 @@ export function rewriteProblem(
   }
   if (!takesAnySpelling && NUMBER_WITH_UNIT.test(cell)) {
     return `${cell} is a number with a currency or percent sign, which no number equals. Write it like 1250.5, or ${keep}`;
+  }
+  if (holdsNumbers && !takesAnySpelling && NEAR_NUMBER.test(cell)) {
+    return `${cell} is not a number, as other cells of this column are. Write the number alone, leave the cell empty, or ${keep}`;
   }
   const isLocal = [LOCAL_NUMBER, WIDE_NUMBER, LOCAL_DATE, LOCAL_TIME].some((form) => form.test(cell));
   if (!DAMAGED.test(cell) && (takesAnySpelling || !isLocal)) return undefined;

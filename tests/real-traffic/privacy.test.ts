@@ -34,6 +34,7 @@ test.each([
   ['', 'I am Margarethe Oyelaran and I want a refund', /margarethe|oyelaran/i],
   ['', 'hi this is mark young, my order is late', /mark|young/],
   ['', 'Rose here. My order is late.', /Rose/],
+  ['', 'my order is late. river sparrow', /sparrow/],
   ['', 'send 20 dollars to bill', /bill/],
   ['', 'deliver it to 14 orchard close tomorrow', /orchard/],
   ['', 'I was born on 3 March and cannot log in', /March/],
@@ -59,6 +60,17 @@ test.each([
   const { all } = await draftOf({ messages: [...before, user(answer), agent('Done.')] });
   expect(all).not.toMatch(personal);
   expect(all).toContain('Not copied');
+});
+
+test('a secret that follows another message of the person is not copied', async () => {
+  const messages = [
+    user('hi'),
+    agent('Your password?'),
+    user('one moment'),
+    user('the quick purple monkey'),
+    agent('Ok.'),
+  ];
+  expect((await draftOf({ messages })).all).not.toContain('monkey');
 });
 
 test.each([

@@ -154,6 +154,30 @@ describe('problems', () => {
     },
   );
 
+  it.each([
+    ['GOAL.BOOK.TO', 'OSL', 'a.csv:1: GOAL.BOOK.TO: This header is in capitals'],
+    ['Goal.Book_Flight.To', 'OSL', 'such as goal.book_flight.to'],
+    ['goal.book.departDate', '46158', 'stores the date 2026-05-16.'],
+    ['goal.book.x', '46158.375\nb;p;2026-05-17', 'stores the date 2026-05-16T09:00.'],
+    ['goal.book.price', 'n/a\nb;p;12', 'is not a number, as other cells'],
+    ['goal.book.time', '0.375', 'stores the time 09:00.'],
+    ['goal.book.price', '$1250.5', 'a currency or percent sign'],
+    ['goal.book.price', '1 250,50 €', 'a currency or percent sign'],
+    ['goal.book.price', '１２５０．５', 'A spreadsheet may have rewritten'],
+    ['goal.book.x', '5/17/26 9:00', 'A spreadsheet may have rewritten'],
+  ])('names the cause when %s holds %j', async (column, cell, message) => {
+    await expect(load({ 'a.csv': `id;persona;${column}\na;p;${cell}` })).rejects.toThrow(message);
+  });
+
+  it('reads a day in words and passes over notes, and keeps names and numbers that may be meant', async () => {
+    const header = 'ID;PERSONA;goal.BOOK.date;Goal.PayNow.Amount;goal.BOOK.zip;facts.day;Remarks';
+    const { entries } = await load({ 'a.csv': `${header}\na;p;17 May 2026;46158;="10275";17 May 2026;ask Ops` });
+    expect(entries[0].scenario).toMatchObject({
+      goal: { BOOK: { date: '2026-05-17', zip: '10275' }, PayNow: { Amount: 46158 } },
+      facts: { day: '17 May 2026' },
+    });
+  });
+
   it('refuses an empty suite', async () => {
     await expect(load({ 'a.yaml': '# later', 'b.json': [] })).rejects.toThrow('There are no scenarios');
     expect(() => suiteOf([])).toThrow('is empty');

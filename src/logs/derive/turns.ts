@@ -9,6 +9,8 @@ export interface Said {
   words: number;
   /** What the agent had said last. */
   after: string;
+  /** The same, but also when other messages of the person came between. */
+  asked: string;
 }
 
 const OFFERS_MORE =
@@ -21,11 +23,13 @@ const MOST_CHARACTERS = 10_000;
 export function saidIn({ events }: ConversationRecord): Said[] {
   const said: Said[] = [];
   let after = '';
+  let asked = '';
   for (const event of events) {
     if (event.type === 'agent') after = event.text;
+    if (after.trim()) asked = after;
     if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
     const text = event.text.slice(0, MOST_CHARACTERS).toWellFormed().trim();
-    if (text) said.push({ turn: event.turn, text, words: wordsOf(text).length, after });
+    if (text) said.push({ turn: event.turn, text, words: wordsOf(text).length, after, asked });
     after = '';
   }
   return said;

@@ -1,5 +1,5 @@
 import { spoken } from '../../../scenario/describe.ts';
-import { SECRET_TOPIC, STREET } from './topics.ts';
+import { isPersonalTopic, SECRET_TOPIC, STREET } from './topics.ts';
 import { isEnglishWord, isNameWord, MONTHS, wellKnownPlaces, wordSet } from './vocabulary.ts';
 
 /** Where a value stands in a tool call. */
@@ -77,11 +77,12 @@ export function isKnownKey(key: string): boolean {
 export function isHarmlessValue(field: Field, value: string | number): boolean {
   if (personalKindOf(field)) return false;
   const [name, tool, text] = [spoken(field.path.at(-1) ?? ''), spoken(field.tool), String(value).trim()];
-  if (REFERENCE_FIELD.test(name) && isReference(text)) return true;
+  // Six capitals are a booking's code, but a payment's reference may be a surname.
+  if (REFERENCE_FIELD.test(name) && isReference(text)) return /\d/.test(text) || !/^ref/.test(name);
   if (IDENTITY_TOOL.test(tool) || SECRET_TOPIC.test(tool)) return false;
   if (QUANTITY_FIELD.test(name) && /^\p{Sc}?-?\d{1,7}(?:\.\d+)?$/u.test(text)) return true;
   if (MOMENT_FIELD.test(name) && isMoment(text)) return true;
-  if (CHOICE_FIELD.test(name) && isChoice(text)) return true;
+  if (CHOICE_FIELD.test(name) && isChoice(text) && !isPersonalTopic(spoken(text))) return true;
   const isTitle = /^[\p{L} .,'’&!:/-]{1,60}$/u.test(text) && !STREET.test(text);
   if (THING_FIELD.test(name) || PLACE_FIELD.test(name)) return isTitle;
   // Money and messages go "to" people, and taxis to their homes.

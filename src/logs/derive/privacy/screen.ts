@@ -16,7 +16,7 @@ import {
 } from './fields.ts';
 import { isPersonalTopic, SECRET_TOPIC } from './topics.ts';
 import { isEnglish, isEnglishWord, isNameWord, isPlainWord, WEEKDAYS, wellKnownPlaces } from './vocabulary.ts';
-import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, tokensOf } from './wording.ts';
+import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, type Token, tokensOf } from './wording.ts';
 
 const CONTACT = new RegExp(
   Object.values(STAND_INS)
@@ -95,8 +95,8 @@ export class Screen {
   }
 
   /** For a line of the screened record. */
-  allowsLine({ text, after }: Pick<Said, 'text' | 'after'>): boolean {
-    const question = questionIn(after);
+  allowsLine({ text, asked }: Pick<Said, 'text' | 'asked'>): boolean {
+    const question = questionIn(asked);
     const isPersonal = isPersonalTopic(question) || isPersonalTopic(text.replace(this.#cleared, ''));
     const rest = this.#withoutCleared(text);
     const tokens = tokensOf(rest);
@@ -108,19 +108,29 @@ export class Screen {
     }
     if (isPersonal) return hasOnlyPlainWords(tokens);
     if (!hasOnlyEverydayWords(tokens)) return false;
-    const offered = new Set(tokensOf(after).map(({ word }) => word));
-    const isBare = tokens.length <= MAX_BARE_WORDS && question !== '' && !text.endsWith('?');
-    const words = tokens.filter(({ word }) => !/\d/.test(word));
-    const unoffered = words.filter(({ word }) => !offered.has(word) && !WEEKDAYS.has(word));
-    return !isBare || (tokens.length - words.length <= 1 && hasOnlyPlainWords(unoffered));
+    const offered = new Set(tokensOf(asked).map(({ word }) => word));
+    const isUnoffered = ({ word }: Token): boolean => !/\d/.test(word) && !offered.has(word) && !WEEKDAYS.has(word);
+    // A sentence with no plain word, such as a signature, is as bare as a short reply.
+    const isBare = (part: readonly Token[]): boolean =>
+      !part.some(({ word }) => isPlainWord(word) || word === CLEARED || /\d/.test(word));
+    const isShort = tokens.length <= MAX_BARE_WORDS && !text.endsWith('?');
+    if (isShort && tokens.filter(({ word }) => /\d/.test(word)).length > 1) return false;
+    const bare = isShort
+      ? tokens
+      : rest
+          .split(/[.!?\n]+(?!\w)|\n/)
+          .map(tokensOf)
+          .filter(isBare)
+          .flat();
+    return hasOnlyPlainWords(bare.filter(isUnoffered));
   }
 
   /** The whole line, or else its longer sentences that pass by themselves. A secret may be in any sentence. */
-  harmlessPartOf({ text, after }: Said): string {
-    if (this.allowsLine({ text, after })) return text;
+  harmlessPartOf({ text, asked }: Said): string {
+    if (this.allowsLine({ text, asked })) return text;
     if (SECRET_TOPIC.test(text)) return '';
     const sentences = text.split(/(?<=[.!?])\s+/).filter((sentence) => tokensOf(sentence).length > MAX_BARE_WORDS + 1);
-    return sentences.filter((sentence) => this.allowsLine({ text: sentence, after })).join(' ');
+    return sentences.filter((sentence) => this.allowsLine({ text: sentence, asked })).join(' ');
   }
 
   /** For what a model wrote about the conversation. */
@@ -174,7 +184,7 @@ export class Screen {
   #learnFrom(line: Said): void {
     for (const [, name = ''] of line.after.matchAll(GREETED)) this.#notePersonal(name);
     const [[name, value] = ['', '']] = replyAsFact(line);
-    const question = questionIn(line.after);
+    const question = questionIn(line.asked);
     if (SECRET_TOPIC.test(question) && tokensOf(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
     else if (isPersonalTopic(question) && personalKindOf({ tool: '', path: [name] }))
