@@ -4,6 +4,7 @@ import { InputError } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
 import { Bill } from '../cassette/bill.ts';
 import { Shelf } from '../cassette/shelf.ts';
+import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort } from '../record/ending.ts';
 import { suiteDigest } from '../scenario/load.ts';
@@ -12,19 +13,25 @@ import { scriptOf } from '../scenario/script.ts';
 import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { STORE_FOLDER } from '../store/runs.ts';
+import type { Sources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';
 import type { PlanOptions } from './options.ts';
 import { playerAfter } from './play.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './score-log.ts';
 import { createScorer } from './scorer.ts';
+import { currentSources } from './sources.ts';
 
 const CONCURRENCY = 16;
 
 export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'onWarning'>;
 
 /** Scores stored conversations by the project's goals, checks and rubrics as they are now, into a new run. */
-export async function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
+export function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
+  return inEnvironment(project.root, () => rescoreRun(project, run, options));
+}
+
+async function rescoreRun(project: Project, run: StoredRun, options: RescoreOptions): Promise<StoredRun> {
   if (['adjust', 'maxCalls', 'maxCost'].some((option) => option in options)) {
     throw new InputError("rescore cannot keep a budget. With cassettes: 'replay' it calls no model.");
   }
@@ -50,12 +57,14 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
   const judges = readsGoalsAnew
     ? digest([project.instrument.judges, simulator.goalReader?.version])
     : project.instrument.judges;
+  const sources = (): Sources => ({ ...manifest.sources, checks: currentSources(project).checks });
   const writer = RunWriter.create(
     project.root,
     {
       ...manifest,
       suite_digest: isWholeSuite ? suiteDigest([...entries.values()]) : manifest.suite_digest,
       instrument: { ...manifest.instrument, checks, judges },
+      sources: sources(),
       judge: scorer.judge,
       rescored_from: id,
     },
@@ -96,7 +105,7 @@ export async function rescore(project: Project, run: StoredRun, options: Rescore
       for (const result of queue) await scoreAgain(result);
     }),
   );
-  return writer.finish(status === 'stopped_early' ? { status } : {});
+  return writer.finish({ ...(status === 'stopped_early' && { status }), sources: sources() });
 }
 
 /** A scenario as it is now, unless it would have led to another conversation. */
