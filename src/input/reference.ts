@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { suggest } from '../base/suggest.ts';
@@ -10,7 +10,7 @@ const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'
 export function findModule(path: string): string | undefined {
   const stem = path.replace(/\.[cm]?js$/, '');
   const candidates = [path, ...EXTENSIONS.map((extension) => stem + extension)];
-  const found = candidates.map((file) => ({ file, stats: statSync(file, { throwIfNoEntry: false }) }));
+  const found = candidates.map((file) => ({ file, stats: existsSync(file) ? statSync(file) : undefined }));
   const file = found.find(({ stats }) => stats?.isFile())?.file;
   return file ?? (found[0]?.stats?.isDirectory() ? findModule(resolve(path, 'index')) : undefined);
 }

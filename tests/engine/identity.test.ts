@@ -146,6 +146,13 @@ test.each([
   expect(await agentChangesSince(before)).toEqual([]);
 });
 
+test('imports that lead nowhere and a broken tsconfig.json do not stop an agent that never needs them', async () => {
+  const unused =
+    "const later = () => [import('missing'), import('./s.json/x'), import('#none'), import('https://a.test/b.js')];";
+  const files = { 'agent.mjs': unused + BOOKS, 'tsconfig.json': { extends: '@missing/tsconfig' } };
+  expect(Object.keys((await run(folderWith(project(files)))).manifest.sources.agent.code)).toEqual(['agent.mjs']);
+});
+
 const READER = {
   'read.mjs': `${FS}export const read = (name) => fs.readFileSync(new URL(name, import.meta.url), 'utf8');`,
   'agent.mjs': `${FS}import { read } from './read.mjs';

@@ -2,8 +2,9 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Jiti } from 'jiti';
 import { digestText } from '../../base/digest.ts';
-import { globLibrary } from '../libraries.ts';
+import { globLibrary, jitiLibrary } from '../libraries.ts';
 import { compilerFor } from '../module.ts';
 import { findModule } from '../reference.ts';
 import { fileDigest, SCRIPT_FILE } from './file-digest.ts';
@@ -67,9 +68,18 @@ function resolveImport(specifier: string, importer: string, entry: string): stri
     const file = findModule(resolve(cwd, specifier.replace(/\?.*/, '')));
     if (file) return [file];
   }
-  const url = compilerFor(entry).esmResolve(specifier, { parentURL: pathToFileURL(importer), try: true });
+  const url = resolverFor(entry).esmResolve(specifier, { parentURL: pathToFileURL(importer), try: true });
   const file = url?.startsWith('file:') ? findModule(fileURLToPath(url)) : undefined;
   return file ? [file] : [];
+}
+
+/** A tsconfig.json that cannot be read does not stop plain JavaScript, which Node loads without it. */
+function resolverFor(entry: string): Jiti {
+  try {
+    return compilerFor(entry);
+  } catch {
+    return jitiLibrary().createJiti(entry);
+  }
 }
 
 function releaseOf(folder: string): [name: string, version: string] {

@@ -21,8 +21,8 @@ export function mergeRuns({ root, cassetteFolder }: MergeTarget, runs: readonly 
   try {
     for (const shard of shards) {
       for (const result of shard.results()) {
-        const { verdict, usage, saved, cassette } = result;
-        writer.add(shard.conversation(result), { verdict, usage, saved, cassette });
+        const { verdict, usage, saved, cassette, reported_models } = result;
+        writer.add(shard.conversation(result), { verdict, usage, saved, cassette, reported_models });
       }
     }
     for (const shard of unfinished) for (const line of shard.journal()) writer.journal(line);
