@@ -24,7 +24,8 @@ export function renderExport(sheet: LabelExport): string {
 function tooSmallText({ tooSmall, sampled }: LabelExport): string {
   if (!tooSmall) return '';
   const { minimum, sampleNeeded, suiteSize } = tooSmall;
-  const limit = sampleNeeded > suiteSize ? `, one for each scenario, and the suite has only ${suiteSize}` : '';
+  const limit =
+    sampleNeeded > suiteSize ? `, one for each scenario with its variants, and the suite has only ${suiteSize}` : '';
   const problem = `A sample of ${sampled} is too small ever to clear the minimum realism of ${finePercent(minimum)}.`;
   return paint('yellow', `${problem} That takes at least ${sampleNeeded}${limit}.`);
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
@@ -12,7 +13,8 @@ const MAX_NAMED_FILES = 3;
 
 /** How the project differs from what the run measured. Empty where there is no project to hold it against. */
 export async function whatChangedSince(run: StoredRun, release: Release, given?: string | Project): Promise<string[]> {
-  const source = given ?? projectFileIn(run.root);
+  const isFolder = typeof given === 'string' && statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  const source = isFolder ? projectFileIn(given) : (given ?? projectFileIn(run.root));
   const { imported_from, rescored_from } = run.manifest;
   if (source === undefined || (imported_from && !rescored_from)) return [];
   const { agentChangesSince } = await import('../../run/agent-changes.ts');
