@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { gateRun } from '../../src/evidence/gate/gate.ts';
 import { releaseSchema } from '../../src/evidence/gate/release.ts';
 import { summarize } from '../../src/evidence/summary.ts';
 import { renderGate } from '../../src/report/gate.ts';
 import { renderHeadline } from '../../src/report/summary.ts';
 import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
 import { drawSample } from '../../src/workflows/draw-sample.ts';
+import { gateRun } from '../../src/workflows/gate/gate-run.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { REALISM, rate, storeRun } from '../trust/support.ts';
 

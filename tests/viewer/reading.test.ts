@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
 import { compareRuns } from '../../src/evidence/comparison/compare.ts';
-import { gateRun } from '../../src/evidence/gate/gate.ts';
 import { reportOn } from '../../src/evidence/run-report.ts';
 import { importRun } from '../../src/logs/import-run.ts';
 import { rateText } from '../../src/report/summary.ts';
 import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
+import { gateRun } from '../../src/workflows/gate/gate-run.ts';
 import { bench, modelUser, scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

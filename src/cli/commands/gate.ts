@@ -1,6 +1,6 @@
-import { gateRun } from '../../evidence/gate/gate.ts';
 import { renderGate, withSentences } from '../../report/gate.ts';
 import { openRun } from '../../store/runs.ts';
+import { gateRun } from '../../workflows/gate/gate-run.ts';
 import { answering, type CommonFlags, command, rootOf } from '../command.ts';
 import { GATE_EXIT } from '../gate-exit.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../run-options/reports.ts';

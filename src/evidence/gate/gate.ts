@@ -1,5 +1,4 @@
 import { InputError } from '../../base/errors.ts';
-import type { Project } from '../../project/project.ts';
 import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import type { ScenarioChange } from '../comparison/changes.ts';
@@ -12,7 +11,6 @@ import { findChange } from './change.ts';
 import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
 import { findFailures } from './failures.ts';
 import { type Figures, type Finding, type GateDecision, type Reason, type ReasonCode, undecided } from './finding.ts';
-import { whatChangedSince } from './freshness.ts';
 import { findLevel, tooFewReplicates } from './level.ts';
 import { type Limit, limitsOf, limitText } from './limit.ts';
 import { concerns, type Metric, metricOf } from './metric.ts';
@@ -59,19 +57,17 @@ export interface GateOptions {
   release?: string | Release;
   /** A run or a baseline file, or the name of one. */
   baseline?: string | Comparable;
-  /**
-   * What the run must still be a run of: a project or its file. The default is the one in the run's folder.
-   * False decides the run as it was stored.
-   */
-  project?: string | Project | false;
 }
 
-/** PASS only on evidence that every rule holds, and FAIL only on evidence that one does not. */
-export async function gateRun(run: StoredRun, options: GateOptions = {}): Promise<GateReport> {
+/** `findOutdated` says what has changed in the project since the run. Without it, the run is decided as stored. */
+export async function decideStored(
+  run: StoredRun,
+  options: GateOptions,
+  findOutdated?: (release: Release) => Promise<string[]>,
+): Promise<GateReport> {
   const release = await loadRelease(run.root, options.release);
   const baseline = baselineFor(run.root, release, options.baseline);
-  const outdated = options.project === false ? [] : await whatChangedSince(run, release, options.project);
-  return decideRelease(run, release, baseline, outdated);
+  return decideRelease(run, release, baseline, await findOutdated?.(release));
 }
 
 export function baselineFor(root: string, release: Release, given?: string | Comparable): Comparable | undefined {

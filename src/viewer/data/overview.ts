@@ -3,7 +3,7 @@ import { calibrationOf, type Standing } from '../../evidence/calibration.ts';
 import { missRateOf } from '../../evidence/comparison/compare.ts';
 import { type Floor, floorOn, storedFloors } from '../../evidence/comparison/floor.ts';
 import { missedRecordings } from '../../evidence/comparison/verdict.ts';
-import { type GateReport, gateRun } from '../../evidence/gate/gate.ts';
+import { decideStored, type GateReport } from '../../evidence/gate/gate.ts';
 import { readStandards } from '../../evidence/gate/read-release.ts';
 import { realismOf } from '../../evidence/realism.ts';
 import { type RunReport, reportOn } from '../../evidence/run-report.ts';
@@ -49,7 +49,7 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     ),
     missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
-    gate: await attempt(() => (shelf.hasRelease() ? gateRun(run, { baseline, project: false }) : undefined)),
+    gate: await attempt(() => (shelf.hasRelease() ? decideStored(run, { baseline }) : undefined)),
     problems: [...problems],
   };
 }

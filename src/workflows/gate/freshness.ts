@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
+import type { Release } from '../../evidence/gate/release.ts';
 import type { Project } from '../../project/project.ts';
 import { scenarioIdentity } from '../../scenario/essence.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import { projectFileIn } from '../../store/runs.ts';
 import { changedParts } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import type { Release } from './release.ts';
 
 const MAX_NAMED_FILES = 3;
 

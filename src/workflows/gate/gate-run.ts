@@ -1,0 +1,19 @@
+import { decideStored, type GateOptions, type GateReport } from '../../evidence/gate/gate.ts';
+import type { Project } from '../../project/project.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { whatChangedSince } from './freshness.ts';
+
+export interface GateRunOptions extends GateOptions {
+  /**
+   * What the run must still be a run of: a project or its file. The default is the one in the run's folder.
+   * False decides the run as it was stored.
+   */
+  project?: string | Project | false;
+}
+
+/** PASS only on evidence that every rule holds for the project as it is now, and FAIL only on evidence that one does not. */
+export function gateRun(run: StoredRun, { project, ...options }: GateRunOptions = {}): Promise<GateReport> {
+  return decideStored(run, options, async (release) =>
+    project === false ? [] : whatChangedSince(run, release, project),
+  );
+}
