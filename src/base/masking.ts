@@ -61,13 +61,12 @@ function maskText(text: string, { values, shortened, replace }: Masking): string
     ...((shortened && values?.findShortened(text)) || []),
   ];
   if (found.length === 0) return text;
+  // What is masked already must not be masked again, as it would be if a value were "email".
   const taken = new Uint8Array(text.length);
   for (const { index, 0: whole } of text.matchAll(PLACEHOLDER)) taken.fill(1, index, index + whole.length);
   for (const { index } of text.matchAll(/\[secret\]/g)) taken.fill(1, index, index + REMOVED.length);
   let [masked, from] = ['', 0];
-  for (const { start, end, label } of joined(
-    found.filter((span) => !taken.subarray(span.start, span.end).includes(1)),
-  )) {
+  for (const { start, end, label } of joined(found.filter((span) => !taken[span.start] && !taken[span.end - 1]))) {
     masked += text.slice(from, start) + replace(text.slice(start, end), label);
     from = end;
   }

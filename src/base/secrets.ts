@@ -12,14 +12,14 @@ const EMBEDDED_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd|accountke
 // Each starts with plain letters and looks behind only after them, which scans several times faster than `\b` first.
 const PROVIDER_KEY = String.raw`sk-(?<!\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
 const OTHER_TOKENS = [
-  String.raw`eyJ(?<!\w...)[\w-]{10,}(?:(?:\.[\w-]+){2,4}|[\w.-]*(?=…))`,
+  String.raw`eyJ(?<![\w.-]...)(?:[\w-]{10,}(?:\.[\w-]+){2,4}|[\w.-]{10,}(?=…))`,
   String.raw`[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|A[KS]IA[A-Z\d]{16}|xox[abprs]-[\w-]{10,}`,
   String.raw`github_pat_\w{22,}|glpat-[\w-]{20,}|(?:hf|npm|gsk)_[A-Za-z\d]{30,}`,
-  String.raw`-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,
+  String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,
 ];
 /** The group is the secret, and ends the match. Messages and docs spell out the word "password" in sample URLs. */
 const INTRODUCED = [
-  String.raw`://[^\s:/@"]{0,128}:(?!password@|[[⟦])([^\s/"]{1,256})(?=@)`,
+  String.raw`://[^\s:/@"]{0,128}:(?!password@|[[⟦]|\d+[?#])([^\s/"]{1,256})(?=@)`,
   String.raw`=(?<=[?&;](?:\w{0,16}[Pp]assword|Pwd|api_?[Kk]ey|(?:access_|auth_|id_|session_)?token|(?:client_)?secret|sig|X-Amz-Signature)=)([\w.~+/%-]{8,}=*)`,
   String.raw`Basic (?<=[Aa]uthorization\W{1,6}Basic )([A-Za-z\d+/]{8,}=*)`,
 ];

@@ -6,7 +6,7 @@ import { nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
-import { KnownValues, restore } from './placeholders.ts';
+import { KnownValues, placeholderOf, restore } from './placeholders.ts';
 
 const MASKED_CREDENTIAL = /⟦secret⟧|\[secret\]/;
 const NO_FIELDS: ReadonlySet<string> = new Set();
@@ -42,6 +42,10 @@ export class ConversationMasks {
   know(value: unknown, fields: unknown = value): void {
     this.#known.add(value);
     this.#declare(privateValuesIn(fields, this.#personalFields));
+  }
+
+  knows(text: string): boolean {
+    return this.#known.valueOf(placeholderOf(text, SECRET)) !== undefined;
   }
 
   /** Gives a message as it stands in keys. */

@@ -154,9 +154,8 @@ export class Player {
   #restore({ kind, reply, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
     // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
     const isActedOn = kind === 'user' || kind === 'tools';
-    if (isActedOn && (storedKey !== key || kind === 'user') && JSON.stringify(reply).includes(REMOVED)) {
-      return { unknown: REMOVED };
-    }
+    const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
+    if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
     return this.masks.restore(reply, { keepsSecrets: !isActedOn });
   }
 

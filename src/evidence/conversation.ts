@@ -47,8 +47,8 @@ export function reportOnConversation(run: StoredRun, scenario: string, replicate
   const result = findResult(run, scenario, replicate);
   return {
     runId: run.id,
-    scenario: run.scenarios().get(scenario)?.scenario,
-    record: run.conversation(result),
+    scenario: run.publishableScenario(scenario),
+    record: run.publishable(result),
     result,
     reasons: explain(result),
   };
@@ -57,7 +57,7 @@ export function reportOnConversation(run: StoredRun, scenario: string, replicate
 /** In scenario order, and with nothing that differs between two runs of the same conversations. */
 export function* exportRun(run: StoredRun): Generator<ExportedConversation> {
   for (const result of run.results()) {
-    const { scenario, replicate, ending, events, system_prompt } = run.conversation(result);
+    const { scenario, replicate, ending, events, system_prompt } = run.publishable(result);
     const system: ChatMessage[] = system_prompt ? [{ role: 'system', content: system_prompt }] : [];
     yield { scenario, replicate, ending, passed: passedOf(result), messages: [...system, ...toChatMessages(events)] };
   }

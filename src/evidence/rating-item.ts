@@ -51,9 +51,9 @@ export function ratingItems(root: string, sample: Sample): { items: RatingItem[]
       const result = found.has(id) ? undefined : results.get(conversationKey(place));
       const record = result && run.conversation(result);
       if (!record || itemId(sample, run, record) !== id) continue;
-      const scenario = run.scenarios().get(record.scenario)?.scenario;
+      const scenario = run.publishableScenario(record.scenario);
       const requirements = requirementsOf(sample, result, scenario);
-      found.set(id, { id, ...shownOf(record, scenario, sample.criterion), requirements });
+      found.set(id, { id, ...shownOf(run.publishable(result), scenario, sample.criterion), requirements });
     }
   }
   return {

@@ -1,8 +1,10 @@
 import { InputError, isSystemError, messageOf } from '../base/errors.ts';
 import { Fault } from '../base/fault.ts';
+import { privateValuesIn } from '../base/private-values.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
+import { describeMixedModels } from '../record/reported-models.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
@@ -45,6 +47,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
       folder: project.cassetteFolder,
       mode: plan.run.cassette_mode,
       recovered,
+      privateValues: privateValuesIn(project.rules.initialState, project.masks.personalFields),
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
     },
   );
@@ -97,6 +100,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   const scenarios = new Map(entries.map((entry) => [entry.scenario.id, entry]));
   try {
     const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
+    for (const sentence of describeMixedModels(run.manifest.reported_models)) plan.onWarning(sentence);
     if (brake.error === undefined) return run;
   } catch (error) {
     crash(error);

@@ -20,11 +20,13 @@ import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, timeoutOf } from 
 import { agentSystem, loadSystem } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
+import type { WorldOptions } from '../world/world.ts';
 import type { PlanOptions } from './options.ts';
 import { createScorer, type Scorer } from './scorer.ts';
 import { select, shardOf } from './select.ts';
 import type { Slot } from './slot.ts';
 import { currentSources } from './sources.ts';
+import { toolCodeOf } from './tool-code.ts';
 import type { Venue } from './venue.ts';
 
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
@@ -43,6 +45,7 @@ export interface RunPlan {
   system: System;
   /** The agent's code. Absent for one that was given as a function. */
   agent?: Identity;
+  toolCode: WorldOptions['codeOf'];
   options: JsonObject;
   timer: TurnTimer;
   /** How long a hook may take. */
@@ -60,10 +63,11 @@ export interface RunPlan {
 
 /** Checks all that can be checked before a model is called, and loads the agent. */
 export function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
-  return inEnvironment(project.root, () => planInEnvironment(project, options));
+  const runAt = new Error();
+  return inEnvironment(project.root, () => planInEnvironment(project, options, runAt));
 }
 
-async function planInEnvironment(project: Project, options: PlanOptions): Promise<RunPlan> {
+async function planInEnvironment(project: Project, options: PlanOptions, runAt: Error): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
   const { agent, resume, shard, venue, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
@@ -112,6 +116,7 @@ async function planInEnvironment(project: Project, options: PlanOptions): Promis
     selection:
       entries.length < suite.entries.length || selection?.by_outcome || selection?.shard ? selection : undefined,
     cassette_mode: mode,
+    personal_fields: project.masks.personalFields.size > 0 ? [...project.masks.personalFields] : undefined,
     prices: settings.prices,
   };
   return {
@@ -121,6 +126,7 @@ async function planInEnvironment(project: Project, options: PlanOptions): Promis
     resume,
     system,
     agent: identity,
+    toolCode: toolCodeOf(project, run, agent && { agent, runAt }),
     options: (config.options ?? {}) as JsonObject,
     timer: new TurnTimer(agent ? patienceOf(config) : timeoutOf(config)),
     hookSeconds: patienceOf(config),

@@ -46,15 +46,17 @@ export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
 export async function play(plan: RunPlan, job: Job, surroundings: Surroundings): Promise<Outcome> {
   const { scenario, earlier } = job;
   const bill = surroundings.bill ?? new Bill(surroundings.onUsage, earlier?.usage);
-  const { record, failure, player } = earlier?.record
-    ? { record: earlier.record, player: playerAfter(earlier.record, scenario, plan, surroundings.cassette, bill) }
+  // A record whose credentials cannot be put back would be scored on their placeholders.
+  const whole = earlier?.record?.withheld ? undefined : earlier?.record;
+  const { record, failure, player } = whole
+    ? { record: whole, player: playerAfter(whole, scenario, plan, surroundings.cassette, bill) }
     : await converse(plan, job, bill, surroundings);
   const { signal } = surroundings;
   const { verdict, fault } = await plan.scorer.score({ scenario, record, player, insist: Boolean(earlier), signal });
   // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
   if (bill.branches.advance() && verdict.passed !== false) return play(plan, job, { ...surroundings, bill });
   const recordings = [...new Set([...(record.recordings ?? []), ...player.keys])];
-  const kept = earlier?.record && earlier;
+  const kept = whole && earlier;
   return {
     record: { ...record, error: fault?.message ?? (kept ? undefined : record.error), recordings },
     assessment: {

@@ -12,7 +12,6 @@ import { World } from '../world/world.ts';
 import type { Attempt } from './attempt.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
-import { toolCodeOf } from './tool-code.ts';
 
 interface Props extends Attempt {
   /** The record so far, with what the setup hook added. */
@@ -36,7 +35,7 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     initialState: { ...project.rules.initialState, ...scenario.state },
     player,
     setup: [start.now ?? null, scenario.context],
-    codeOf: toolCodeOf(project, plan.run.system.digest),
+    codeOf: plan.toolCode,
     environment,
     allowLiveWrites: project.settings.allow_live_writes ?? false,
     liveTools: props.liveTools,

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digest } from '../base/digest.ts';
 import { resolveReference } from '../input/reference.ts';
+import { isInstalled, isSparring } from '../input/source/code.ts';
 import { sourceDigest } from '../input/source-digest.ts';
 import type { Project } from '../project/project.ts';
+import type { RunManifest } from '../store/manifest.ts';
+import { dataDigest, type SourcePart } from '../store/sources.ts';
 import type { Agent } from '../system/system.ts';
 import type { WrappedTool } from '../system/wrap-tools.ts';
 import type { WorldOptions } from '../world/world.ts';
@@ -13,38 +15,57 @@ import type { WorldOptions } from '../world/world.ts';
 /** A frame of a stack trace, with or without a function's name. */
 const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
 
-/** By project and agent's text: the functions that this process has run, in order. */
+/** An agent that was given as a function, and an error whose stack shows which files ran it. */
+interface AgentFunction {
+  agent: Agent;
+  runAt: Error;
+}
+
+// Both are for the whole process, as Node's modules are, and by project and digest.
 const agentsSeen = new Map<string, WeakRef<Agent>[]>();
+const loadedData = new Map<string, string | undefined>();
 
 /**
  * Gives the digest that a tool's recordings are kept under. A tool of the project's has that of the tools module. The
  * agent's own tools may close over anything in the agent, so they have the whole agent's.
  */
-export function toolCodeOf(project: Project, agentDigest: string, agent?: Agent): WorldOptions['codeOf'] {
-  const { root, tools, settings } = project;
-  const digests = new Map<string, string>();
-  const once = (name: string, compute: () => string): string => {
-    const found = digests.get(name) ?? compute();
-    digests.set(name, found);
-    return found;
+export function toolCodeOf(
+  { root, tools, settings, identities }: Project,
+  run: Pick<RunManifest, 'system' | 'sources'>,
+  given?: AgentFunction,
+): WorldOptions['codeOf'] {
+  // Only before the first run are the files that were read just those that the modules read as they loaded.
+  const dataAtLoad = (part: SourcePart, code: string): string | undefined => {
+    const name = `${root} ${code}`;
+    if (!loadedData.has(name)) loadedData.set(name, dataDigest(run, part));
+    return loadedData.get(name);
   };
-  const runAt = agent && new Error();
-  const instance = agent && instanceOf(agent, `${root} ${agentDigest}`);
+  const reference = Object.values(tools).some((tool) => 'call' in tool && tool.record !== false) && settings.tools;
+  const toolsCode =
+    reference &&
+    digest([
+      settings.hooks ? sourceDigest([resolveReference(reference, root).file]) : identities.fixtures.code.digest,
+      dataAtLoad('fixtures', identities.fixtures.digest),
+    ]);
+  const agentCode = digest([
+    run.system.digest,
+    dataAtLoad('agent', run.system.digest),
+    run.sources?.agent?.packages,
+    given && instanceOf(given.agent, `${root} ${run.system.digest}`),
+  ]);
+  const byStack = new Map<string, string>();
 
   return (name, tool) => {
-    if (settings.tools && tools[name] === tool) {
-      const reference = settings.tools;
-      return { digest: once('', () => sourceDigest([resolveReference(reference, root).file])), isOwn: false };
-    }
-    if (!runAt) return { digest: agentDigest, isOwn: true };
+    if (toolsCode && tools[name] === tool) return { digest: toolsCode, isOwn: false };
+    if (!given) return { digest: agentCode, isOwn: true };
     // A function names no file, so its code is that of the files which ran it and which wrapped the tool.
     const { wrappedAt, text = String(tool.call) } = tool as Partial<WrappedTool> & typeof tool;
-    const stack = `${runAt.stack}\n${wrappedAt?.stack}`;
-    const sources = once(stack, () => {
+    const stack = `${given.runAt.stack}\n${wrappedAt?.stack}`;
+    if (!byStack.has(stack)) {
       const files = usersFilesIn(stack);
-      return files.length > 0 ? sourceDigest(files) : randomUUID();
-    });
-    return { digest: digest([agentDigest, instance, sources, text]), isOwn: true };
+      byStack.set(stack, files.length > 0 ? sourceDigest(files) : randomUUID());
+    }
+    return { digest: digest([agentCode, byStack.get(stack), text]), isOwn: true };
   };
 }
 
@@ -57,12 +78,8 @@ function instanceOf(agent: Agent, name: string): number {
 }
 
 function usersFilesIn(stack: string): string[] {
-  const here = import.meta.dirname;
-  const ownFolder = import.meta.filename.endsWith('.ts') ? dirname(here) : here;
   const files = [...stack.matchAll(FRAME)].map(([, place = '']) =>
     place.startsWith('file:') ? fileURLToPath(place) : place,
   );
-  return [...new Set(files)].filter(
-    (file) => !file.startsWith(ownFolder + sep) && !file.includes(`${sep}node_modules${sep}`) && existsSync(file),
-  );
+  return [...new Set(files)].filter((file) => !isSparring(file) && !isInstalled(file) && existsSync(file));
 }

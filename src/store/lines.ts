@@ -1,6 +1,5 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
 import { parseStored } from '../base/files.ts';
-import { stringifySafely } from '../base/secrets.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
@@ -47,7 +46,7 @@ export class LineWriter {
   }
 
   append(value: unknown): [offset: number, length: number] {
-    const bytes = Buffer.from(`${stringifySafely(value)}\n`);
+    const bytes = Buffer.from(`${JSON.stringify(value)}\n`);
     const offset = this.#size;
     try {
       appendFileSync(this.#descriptor, bytes);

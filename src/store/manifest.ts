@@ -13,6 +13,7 @@ export const RUN_FILES = {
   results: 'results.jsonl',
   recordings: 'recordings.jsonl',
   reads: 'reads.jsonl',
+  private: 'private.jsonl',
   lock: 'lock',
 } as const;
 
@@ -94,6 +95,8 @@ export interface RunManifest extends Format {
   goal_check?: ModelInfo;
   judge?: ModelInfo;
   instrument: Instrument;
+  /** From the project file, lower-cased, so that what is shown of the run can be masked without it. */
+  personal_fields?: string[];
   /** Compare agents and instruments with the functions beside this type, and never by their digests alone. */
   sources?: Sources;
   reported_models?: ReportedModels;

@@ -54,7 +54,9 @@ export class RunMasks {
   /** As a run stores it: with its personal values, and without credentials. */
   storedRecord(record: ConversationRecord): ConversationRecord {
     const credentials = this.learn(saidIn(record), record.scenario);
-    return record.withheld ? record : this.#stored(record, record.scenario, credentials, maskRecord);
+    const stored = this.#stored(record, record.scenario, credentials, maskRecord);
+    // A record that could not be put back has lost its credentials already, and only its first original has them.
+    return record.withheld ? { ...stored, withheld: record.withheld } : stored;
   }
 
   storedEntry(entry: SuiteEntry): SuiteEntry {

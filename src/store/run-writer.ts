@@ -4,18 +4,20 @@ import { replaceFile } from '../base/files.ts';
 import type { JsonObject } from '../base/json.ts';
 import { stringifySafely } from '../base/secrets.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
-import { LineWriter } from './lines.ts';
+import { LineWriter, readLines } from './lines.ts';
 import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { type Assessment, passedOf, type Result, resultOf } from './result.ts';
+import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { runsFolder, STORE_FOLDER } from './runs.ts';
 import { type DataRead, withReads } from './sources.ts';
 import { type JournalLine, StoredRun } from './stored-run.ts';
 
 export type NewRun = Omit<RunManifest, 'format' | 'version' | 'id' | 'created' | 'status'>;
 
-type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings' | 'reads';
+type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings' | 'reads' | 'private';
 
 /** Writes a run as it goes. A conversation counts once its result is written, which is after its record. */
 export class RunWriter {
@@ -23,17 +25,22 @@ export class RunWriter {
   readonly manifest: RunManifest;
   readonly totals = { scored: 0, passed: 0 };
   readonly #reads: DataRead[] = [];
+  readonly #masks: RunMasks;
+  readonly #reported = new Map<string, ReportedModels>();
   readonly #writers: Partial<Record<LineFile, LineWriter>> = {};
 
   private constructor(folder: string, manifest: RunManifest) {
     lock(folder);
     this.folder = folder;
     this.manifest = manifest;
+    const known = readLines<PersonalLine>(join(folder, RUN_FILES.private));
+    this.#masks = new RunMasks(manifest.personal_fields, known, (line) => this.#append('private', line));
   }
 
   static create(root: string, run: NewRun, entries: Iterable<SuiteEntry> = [], state: JsonObject = {}): RunWriter {
     const { id, created, folder } = claimFolder(root, run.suite_digest);
     const writer = new RunWriter(folder, { ...RUN_FORMAT, id, created, status: 'running', ...run });
+    writer.#masks.learn(state);
     for (const entry of entries) writer.addScenario(entry);
     if (Object.keys(state).length > 0) writeFileSync(join(folder, RUN_FILES.state), stringifySafely(state));
     // The run exists once its manifest does, so a resumed run never lacks a scenario.
@@ -51,11 +58,12 @@ export class RunWriter {
   }
 
   addScenario(entry: SuiteEntry): void {
-    this.#append('scenarios', entry);
+    this.#append('scenarios', this.#masks.storedEntry(entry));
   }
 
   add(record: ConversationRecord, assessment: Assessment): Result {
-    const result = resultOf(record, assessment, this.#append('conversations', record));
+    const at = this.#append('conversations', this.#masks.storedRecord(record));
+    const result = this.#masks.shownResult(resultOf(record, assessment, at));
     this.#append('results', result);
     this.#tally(result);
     return result;
@@ -77,6 +85,8 @@ export class RunWriter {
   finish(changes: Partial<RunManifest> = {}, scenarios?: ReadonlyMap<string, SuiteEntry>): StoredRun {
     for (const writer of Object.values(this.#writers)) writer.close();
     Object.assign(this.manifest, changes, { finished: new Date().toISOString(), totals: this.totals });
+    this.manifest.reported_models = mergeReported(...this.#reported.values());
+    this.manifest.stopped_because &&= this.#masks.shown(this.manifest.stopped_because);
     this.manifest.sources &&= withReads(this.manifest.sources, this.#reads);
     this.manifest.status = changes.status ?? (this.totals.scored === this.manifest.planned ? 'complete' : 'incomplete');
     try {
@@ -98,6 +108,7 @@ export class RunWriter {
   }
 
   #tally(result: Result): void {
+    if (result.reported_models) this.#reported.set(JSON.stringify(result.reported_models), result.reported_models);
     if (passedOf(result) !== null) this.totals.scored++;
     if (passedOf(result)) this.totals.passed++;
   }

@@ -4,12 +4,14 @@ import { checkFormat, parseStored } from '../base/files.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Recording } from '../cassette/recording.ts';
 import type { ConversationRecord } from '../record/record.ts';
-import type { SuiteEntry } from '../scenario/scenario.ts';
+import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { conversationKey, type Result, sharingParts } from './result.ts';
+import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
+import { original } from './withheld.ts';
 
 export interface JournalLine {
   scenario: string;
@@ -22,6 +24,7 @@ export class StoredRun {
   readonly manifest: RunManifest;
   #scenarios: ReadonlyMap<string, SuiteEntry> | undefined;
   #results: readonly Result[] | undefined;
+  #loadedMasks: RunMasks | undefined;
   readonly #replaced: Result[] = [];
 
   /** `scenarios` spares a caller that has just stored them from reading them back. */
@@ -49,7 +52,7 @@ export class StoredRun {
   scenarios(): ReadonlyMap<string, SuiteEntry> {
     if (this.#scenarios) return this.#scenarios;
     const entries = new Map<string, SuiteEntry>();
-    for (const entry of readLines<SuiteEntry>(this.#path('scenarios'))) entries.set(entry.scenario.id, entry);
+    for (const entry of readLines<SuiteEntry>(this.#path('scenarios'))) entries.set(entry.scenario.id, original(entry));
     this.#scenarios = entries;
     return entries;
   }
@@ -60,7 +63,10 @@ export class StoredRun {
     const latest = new Map<string, Result>();
     const share = sharingParts();
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
-    for (const result of readLines<Result>(this.#path('results'))) {
+    // A later conversation may have shown that a value in an earlier one's reasons is personal.
+    const masks = existsSync(this.#path('private')) ? this.#masks : undefined;
+    for (const stored of readLines<Result>(this.#path('results'))) {
+      const result = masks?.shownResult(stored) ?? stored;
       const key = conversationKey(result);
       const earlier = latest.get(key);
       if (earlier) this.#replaced.push(earlier);
@@ -78,8 +84,19 @@ export class StoredRun {
     return this.#replaced;
   }
 
+  /** As it was, with its credentials and personal values. Whatever is shown or written takes `publishable`. */
   conversation(result: Result): ConversationRecord {
-    return readLineAt(this.#path('conversations'), result.at);
+    return original(readLineAt<ConversationRecord>(this.#path('conversations'), result.at));
+  }
+
+  /** The conversation with its credentials and personal values masked. */
+  publishable(result: Result): ConversationRecord {
+    return this.#masks.shownRecord(readLineAt(this.#path('conversations'), result.at));
+  }
+
+  publishableScenario(id: string): Scenario | undefined {
+    const scenario = this.scenarios().get(id)?.scenario;
+    return scenario && this.#masks.shownScenario(scenario);
   }
 
   /** The fixtures' state before any conversation. */
@@ -91,6 +108,11 @@ export class StoredRun {
   /** The replies that an unfinished run has paid for. */
   journal(): Iterable<JournalLine> {
     return readLines(this.#path('recordings'));
+  }
+
+  get #masks(): RunMasks {
+    this.#loadedMasks ??= new RunMasks(this.manifest.personal_fields, readLines<PersonalLine>(this.#path('private')));
+    return this.#loadedMasks;
   }
 
   #path(file: keyof typeof RUN_FILES): string {

@@ -1,6 +1,7 @@
 import { isObject, toJson } from '../base/json.ts';
 import { caseIfAny } from '../conversation/case.ts';
 import type { OutsideTool } from '../world/tool.ts';
+import { kindOf, type Method, runsUnseen, type ToolKind } from './tool-kinds.ts';
 
 export interface WrapOptions<Name> {
   /** The tools that change nothing, or true for all. The others run only with `allow_live_writes: true`. */
@@ -24,26 +25,6 @@ type Wrapped<Tool> = Tool extends (...args: never[]) => Promise<unknown>
     ? (...args: Args) => Result | Promise<Result>
     : Tool;
 
-type Method = (...args: unknown[]) => unknown;
-
-/** How one kind of tool is run, and which of its parameters are the arguments that the model gave. */
-interface Kind {
-  method: string;
-  fits(tool: Record<string, unknown>): boolean;
-  argumentsOf(args: unknown[]): unknown;
-}
-
-const KINDS: Kind[] = [
-  // LangChain validates the input before `_call`, and makes its ToolMessage after it.
-  { method: '_call', fits: (tool) => 'lc_namespace' in tool, argumentsOf: ([input]) => named(input) },
-  // The OpenAI Agents SDK passes a run's context, and then the arguments as JSON text.
-  { method: 'invoke', fits: (tool) => tool.type === 'function', argumentsOf: ([, input]) => named(parsed(input)) },
-  // The AI SDK.
-  { method: 'execute', fits: () => true, argumentsOf: ([input]) => input },
-];
-/** An object with one of these is something that a framework runs. */
-const RUNNING_METHODS = ['invoke', 'call', 'run', 'func', 'function', 'handler', 'callback', 'onInvokeHandoff'];
-
 /**
  * Puts an app's own tools into the record and on cassettes: plain functions, and tools of the AI SDK, the OpenAI
  * Agents SDK and LangChain, by name or in a list. Outside a Sparring run they behave as before.
@@ -55,51 +36,39 @@ export function wrapTools<Own extends object>(
   const { readOnly = [], live = [] } = options as WrapOptions<PropertyKey>;
   const wrappedAt = new Error();
   const isList = Array.isArray(tools);
-  if (!isList && KINDS.some(({ method, fits }) => method !== 'execute' && fits(tools as never))) {
-    throw new TypeError('wrapTools takes a list of tools, or tools by name, and was given one tool. Put it in a list.');
+  if (kindOf(tools)?.isNamed || (!isList && Symbol.iterator in tools)) {
+    throw new TypeError('wrapTools takes a list of tools or an object of tools by name: not one tool, a Map or a Set.');
   }
-  const wrapped = entriesOf(tools).map(([key, tool]): [string, unknown] => {
-    const kind = isObject(tool) && KINDS.find(({ method, fits }) => typeof tool[method] === 'function' && fits(tool));
-    if (!kind && typeof tool !== 'function') return [key, unwrapped(key, tool)];
-    // These frameworks offer a tool to the model under its own name, whatever key it is kept under.
-    const name = isList || (kind && kind.method !== 'execute') ? nameOf(key, tool) : key;
+
+  function wrap(key: string, tool: unknown): unknown {
+    const kind = kindOf(tool);
+    if (!kind && typeof tool !== 'function') {
+      if (!runsUnseen(tool)) return tool;
+      throw new TypeError(
+        `wrapTools cannot wrap the tool at ${key}. It takes plain functions, and function tools of the AI SDK, the OpenAI Agents SDK and LangChain, in one flat list or object. Wrap the function that this tool calls instead.`,
+      );
+    }
+    const name = isList || kind?.isNamed ? nameOf(key, tool) : key;
     const isIn = (names: true | readonly PropertyKey[]): boolean =>
       names === true || names.includes(name) || (!isList && names.includes(key));
-    const run = (kind ? (tool as Record<string, unknown>)[kind.method] : tool) as Method;
+    const run = (kind ? Reflect.get(tool as object, kind.method) : tool) as Method;
     const traits = { readOnly: isIn(readOnly), record: !isIn(live), wrappedAt, text: String(run) };
-    if (!kind)
-      return [key, Object.defineProperty(routed(name, run.bind(tools), traits, argumentsOf), 'name', { value: name })];
-    const copy = Object.create(Object.getPrototypeOf(tool), {
-      ...Object.getOwnPropertyDescriptors(tool),
-      [kind.method]: {
-        value: routed(name, run.bind(tool), traits, kind.argumentsOf),
-        enumerable: true,
-        writable: true,
-        configurable: true,
-      },
-    });
-    return [key, copy];
-  });
-  if (wrapped.length === 0 && !isList && Symbol.iterator in tools) {
-    throw new TypeError('wrapTools takes a list of tools, or an object of tools by name, and not a Map or a Set.');
+    const routed = route(name, run.bind(kind ? tool : tools), traits, kind ?? { argumentsOf });
+    return kind ? withMethod(tool as object, kind, routed) : Object.defineProperty(routed, 'name', { value: name });
   }
+
+  const wrapped = keysOf(tools).map((key) => [key, wrap(key, Reflect.get(tools, key))]);
   return (isList ? wrapped.map(([, tool]) => tool) : Object.fromEntries(wrapped)) as never;
 }
 
 /** With the methods of a class, which are not among its instance's own keys. */
-function entriesOf(tools: object): [string, unknown][] {
-  const names = new Set(Object.keys(tools));
-  const isCollection = Symbol.iterator in tools;
-  for (
-    let from = Object.getPrototypeOf(tools);
-    !isCollection && from && Object.getPrototypeOf(from);
-    from = Object.getPrototypeOf(from)
-  ) {
-    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(from))) {
-      if (name !== 'constructor' && typeof value === 'function') names.add(name);
-    }
-  }
-  return [...names].map((name) => [name, (tools as Record<string, unknown>)[name]]);
+function keysOf(tools: object): string[] {
+  const parent: object | null = Object.getPrototypeOf(tools);
+  if (Array.isArray(tools) || !parent || parent === Object.prototype) return Object.keys(tools);
+  const methods = Object.entries(Object.getOwnPropertyDescriptors(parent))
+    .filter(([name, { value }]) => name !== 'constructor' && typeof value === 'function')
+    .map(([name]) => name);
+  return [...new Set([...Object.keys(tools), ...methods, ...keysOf(parent)])];
 }
 
 function nameOf(key: string, tool: unknown): string {
@@ -109,27 +78,31 @@ function nameOf(key: string, tool: unknown): string {
   throw new TypeError(`wrapTools: the tool at ${key} has no name. Pass the tools by name, as in wrapTools({ book }).`);
 }
 
-/** Data, and tools that the provider or the client runs, pass through. A tool that would run unseen is refused. */
-function unwrapped(key: string, tool: unknown): unknown {
-  const isRunnable = (item: unknown): boolean =>
-    isObject(item) && ['execute', ...RUNNING_METHODS].some((method) => typeof item[method] === 'function');
-  const isLocal = isObject(tool) && ['computer', 'shell', 'editor', 'getTools'].some((field) => field in tool);
-  const isToolDefinition =
-    isObject(tool) && ['name', 'description', 'metadata', 'toolName'].some((field) => field in tool);
-  const holdsTools = typeof tool === 'object' && tool !== null && Object.values(tool).some(isRunnable);
-  if (!isLocal && !holdsTools && !(isToolDefinition && isRunnable(tool))) return tool;
-  throw new TypeError(
-    `wrapTools cannot wrap the tool at ${key}. It takes plain functions, and function tools of the AI SDK, the OpenAI Agents SDK and LangChain, in one flat list or object. Wrap the function that this tool calls instead.`,
-  );
+/** A copy of the same class, so that the app's original is left alone. */
+function withMethod(tool: object, { method }: ToolKind, routed: Method): object {
+  const original: Method = Reflect.get(tool, method);
+  // The OpenAI Agents SDK finds a tool's input parser by the identity of `invoke`, so production has to get the original.
+  const property =
+    method === 'invoke' ? { get: () => (caseIfAny() ? routed : original) } : { value: routed, writable: true };
+  const properties = {
+    ...Object.getOwnPropertyDescriptors(tool),
+    [method]: { ...property, enumerable: true, configurable: true },
+  };
+  return Object.create(Object.getPrototypeOf(tool), properties);
 }
 
-function routed(name: string, run: Method, traits: Omit<WrappedTool, 'call'>, recorded: Kind['argumentsOf']): Method {
+function route(
+  name: string,
+  run: Method,
+  traits: Omit<WrappedTool, 'call'>,
+  { argumentsOf, result }: Pick<ToolKind, 'argumentsOf' | 'result'>,
+): Method {
   return (...args) => {
     const current = caseIfAny();
+    if (!current) return run(...args);
     // The tool gets its own arguments, and not their copy in JSON.
-    return current
-      ? current.callTool(name, { ...traits, call: () => lastOf(name, run(...args)) }, recorded(args))
-      : run(...args);
+    const call = (): Promise<unknown> => lastOf(name, run(...args)).then(result?.toRecord);
+    return current.callTool(name, { ...traits, call }, argumentsOf(args)).then(result?.fromRecord);
   };
 }
 
@@ -137,19 +110,6 @@ function routed(name: string, run: Method, traits: Omit<WrappedTool, 'call'>, re
 function argumentsOf(args: unknown[]): unknown {
   if (args.length === 0) return {};
   return args.length === 1 && isObject(toJson(args[0])) ? args[0] : { args };
-}
-
-/** Both frameworks show the model a tool that takes one text as taking `input`. */
-function named(input: unknown): unknown {
-  return isObject(input) ? input : { input };
-}
-
-function parsed(input: unknown): unknown {
-  try {
-    return JSON.parse(String(input));
-  } catch {
-    return input;
-  }
 }
 
 /** A tool may yield results on the way. The last counts, unless it returns one, as LangChain's do. */

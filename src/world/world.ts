@@ -14,7 +14,10 @@ export interface ToolOutcome extends Pick<ToolEvent, 'source' | 'result' | 'erro
   thrown?: unknown;
 }
 
-/** A replayed write never reached the backend, so the backend cannot answer a live call that comes after it. */
+/**
+ * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
+ * cannot answer a live call that comes after it.
+ */
 export class NeedsLiveTools extends Fault {
   constructor() {
     super('infrastructure_error', 'A tool had to run live after a write was replayed.');
@@ -157,12 +160,17 @@ export class World {
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }
 
-  #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
-    if (!tool.readOnly && !this.#options.allowLiveWrites) {
+  async #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
+    const { allowLiveWrites, liveTools, environment } = this.#options;
+    if (!tool.readOnly && !allowLiveWrites) {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
-    return callOutside(name, tool, args, this.#options.environment());
+    const called = await callOutside(name, tool, args, environment());
+    // Only a second try can tell a passing failure from a broken tool.
+    if ('result' in called.reply && called.reply.result === UNEXPLAINED_FAILURE && !liveTools)
+      throw new NeedsLiveTools();
+    return called;
   }
 }
 

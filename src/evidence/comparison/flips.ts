@@ -54,7 +54,7 @@ function flipOf(pairing: Pairing, both: Pair, change: Flip['change'], isExplaine
   if (!before || !after || !candidate.run) return flip;
   if (change === 'lost' || base.run) [flip.reason] = explain(change === 'lost' ? after : before);
   if (isExplained && base.run) {
-    flip.parting = partingOf(base.run.conversation(before).events, candidate.run.conversation(after).events) ?? null;
+    flip.parting = partingOf(base.run.publishable(before).events, candidate.run.publishable(after).events) ?? null;
   }
   return flip;
 }

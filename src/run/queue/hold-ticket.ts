@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
-import { stringifySafely, withoutSecrets } from '../../base/secrets.ts';
+import { withoutSecrets } from '../../base/secrets.ts';
 import { Cassette, type CassetteOptions } from '../../cassette/cassette.ts';
 import { cassettePath, updateCassette } from '../../cassette/file.ts';
 import type { Recording } from '../../cassette/recording.ts';
 import type { AdaptiveLimiter } from '../../model/limiter.ts';
 import { addUsage, noUsage } from '../../record/usage.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import { RunMasks } from '../../store/run-masks.ts';
 import type { DataRead } from '../../store/sources.ts';
 import { Brake } from '../brake.ts';
 import type { RunPlan } from '../plan.ts';
@@ -62,14 +63,16 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
     if (brake.signal.aborted) return;
     bill(outcome, unbilled, cassette);
     const { record, assessment, fault } = outcome;
-    const said = {
-      record,
-      assessment,
-      reads: reads.splice(0),
-      fault: fault && { ending: fault.ending, message: fault.message, halts: fault.halts },
-    };
     // This machine's keys are unknown to the coordinator, which could not remove them.
-    send({ type: 'outcome', scenario: scenario.id, outcome: JSON.parse(stringifySafely(said)) });
+    const masks = new RunMasks(plan.run.personal_fields);
+    masks.learn([scenario.facts, scenario.context], scenario.id);
+    const said = {
+      record: masks.storedRecord(record),
+      assessment: { ...assessment, verdict: masks.shownResult({ ...assessment, scenario: scenario.id }).verdict },
+      reads: reads.splice(0),
+      fault: fault && { ending: fault.ending, message: masks.shown(fault.message, scenario.id), halts: fault.halts },
+    };
+    send({ type: 'outcome', scenario: scenario.id, outcome: JSON.parse(JSON.stringify(said)) });
     holder.onConversation();
   }
 

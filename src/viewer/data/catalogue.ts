@@ -18,7 +18,7 @@ let texts = { folder: '', size: 0, byOffset: new Map<number, string>() };
 export function catalogueOf(run: StoredRun): Catalogue<StoredRow> {
   const catalogue = catalogues.get(run) ?? {
     rows: run.results().map((result) => rowOf(run, result)),
-    recordOf: (row) => run.conversation(row),
+    recordOf: (row) => run.publishable(row),
     textOf: (row) => textOf(run, row),
   };
   catalogues.set(run, catalogue);
@@ -45,7 +45,7 @@ function textOf(run: StoredRun, row: StoredRow): string {
   if (texts.folder !== run.folder) texts = { folder: run.folder, size: 0, byOffset: new Map() };
   const kept = texts.byOffset.get(row.at[0]);
   if (kept !== undefined) return kept;
-  const text = searchable(run.conversation(row));
+  const text = searchable(run.publishable(row));
   if (texts.size < MOST_TEXT_KEPT) {
     texts.byOffset.set(row.at[0], text);
     texts.size += text.length;

@@ -23,7 +23,13 @@ export function originOf(run: StoredRun, scenario: string, replicate?: number): 
     );
   }
   if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);
-  return { run, entry, result, record: run.conversation(result) };
+  const record = run.conversation(result);
+  if (record.withheld) {
+    throw new InputError(
+      `${scenario} holds credentials that cannot be put back here. Fork it on the machine that ran it, or run it again.`,
+    );
+  }
+  return { run, entry, result, record };
 }
 
 /** The events of each turn, from the greeting's turn 0. */

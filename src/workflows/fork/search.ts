@@ -50,7 +50,7 @@ export async function searchFork(
   options: SearchOptions = {},
 ): Promise<SearchReport> {
   const origin = originOf(run, scenario, options.replicate);
-  const { result, record } = origin;
+  const { result } = origin;
   if (passedOf(result) !== false) {
     throw new InputError(
       `${scenario} ${passedOf(result) ? 'passed' : 'is unscored'} in ${run.id}, so there is no fault to search for.`,
@@ -77,7 +77,7 @@ export async function searchFork(
     finding:
       turn === undefined ? (isHopeless ? 'never_saved' : 'undecided') : isClear(probes, turn) ? 'found' : 'likely',
     turn,
-    events: record.events.filter((event) => event.turn === turn),
+    events: origin.run.publishable(result).events.filter((event) => event.turn === turn),
     probes: probes.filter(({ tried }) => tried > 0),
     stoppedBecause,
   };
