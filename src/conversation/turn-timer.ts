@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { isDebugging } from '../base/time-limit.ts';
 import { noteProgress } from '../base/watchdog.ts';
 import { TimeLimitError } from './timeout.ts';
