@@ -10,9 +10,10 @@ const MIN_PASSWORD_LENGTH = 6;
 /** In a URL, or in a connection string of the ODBC or libpq kind. */
 const EMBEDDED_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd|accountkey)=([^\s;&]+)/i;
 // Each starts with plain letters and looks behind only after them, which scans several times faster than `\b` first.
-const PROVIDER_KEY = String.raw`sk-(?<!\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
+// A letter after a backslash is an escape in JSON text, and no part of a word.
+const PROVIDER_KEY = String.raw`sk-(?<!(?<!\\)\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
 const OTHER_TOKENS = [
-  String.raw`eyJ(?<![\w.-]...)(?:[\w-]{10,}(?:\.[\w-]+){2,4}|[\w.-]{10,}(?=…))`,
+  String.raw`eyJ(?<!(?<!\\)[\w.-]...)(?:[\w-]{10,}(?:\.[\w-]+){2,4}|[\w.-]{10,}(?=…))`,
   String.raw`[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|A[KS]IA[A-Z\d]{16}|xox[abprs]-[\w-]{10,}`,
   String.raw`github_pat_\w{22,}|glpat-[\w-]{20,}|(?:hf|npm|gsk)_[A-Za-z\d]{30,}`,
   String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,

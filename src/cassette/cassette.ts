@@ -70,6 +70,7 @@ export class Cassette {
 
   /** Masks these values from now on, and in what was recorded before anyone knew that they are private. */
   declare(values: readonly PrivateValue[]): void {
+    if (values.length === 0) return;
     const fresh = values.filter((value) => this.privateValues.add(value));
     if (fresh.length === 0) return;
     const onlyFresh = new PrivateValues();

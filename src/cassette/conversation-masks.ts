@@ -2,7 +2,7 @@ import { digest, digestText } from '../base/digest.ts';
 import type { Json } from '../base/json.ts';
 import { mask, pseudonym } from '../base/masking.ts';
 import { type PrivateValue, privateValuesIn, SECRET } from '../base/private-values.ts';
-import { nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
+import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
@@ -98,12 +98,17 @@ export class ConversationMasks {
   }
 
   /** `previous` is the stored reply that this one replaces. What that one masked is still private. */
-  forStorage(reply: Json, previous: Json = null): Json {
-    const seen = new KnownValues();
-    seen.add(reply);
-    const values = [...privateValuesIn(reply, this.#personalFields), ...seen.valuesIn(previous)];
+  forStorage(reply: Json, previous?: Json): Json {
+    const values = privateValuesIn(reply, this.#personalFields);
+    if (previous !== undefined) {
+      const seen = new KnownValues();
+      seen.add(reply);
+      values.push(...seen.valuesIn(previous));
+    }
     this.#cassette.declare(values);
-    return mask(this.masker.maskVarying(reply), {
+    const masked = this.masker.maskVarying(reply);
+    if (values.length + this.#cassette.privateValues.size === 0 && !hasSecret(JSON.stringify(masked))) return masked;
+    return mask(masked, {
       values: this.#cassette.privateValues,
       personalFields: this.#personalFields,
       replace: (found, label) => this.#known.placeholderOf(found, label),

@@ -198,7 +198,7 @@ test('nothing that is published holds a credential or a personal value', async (
   const judge = await startModel(() => JSON.stringify({ reason: `It told ${EMAIL} the token ${token}`, met: false }));
   const { run, folder } = withTools(
     {
-      login: { readOnly: true, call: () => ({ session_token: token, note: JWT }) },
+      login: { readOnly: true, call: () => ({ session_token: token, note: `See\n${JWT}` }) },
       book: {
         apply: () => Promise.reject(new Error(`made-up-Pw-9931 made-up7 redis://u:made-up-other@host for ${EMAIL}`)),
       },
@@ -239,6 +239,14 @@ test('nothing that is published holds a credential or a personal value', async (
   expect(leaks).toEqual([]);
   expect(published.export).toContain('⟦email');
   expect(textIn(join(folder, '.sparring'))).not.toMatch(/made-up(?!-tulip)|madeUp|eyJhbG/);
+});
+
+test('text that nearly is a credential is searched in one pass', async () => {
+  const { run } = bench({ scenarios: [turns(1)] });
+  for (const unit of ['eyJ', '-eyJaaaaaaaaaaaa', '://a:', '?token=']) {
+    const text = unit.repeat(500_000 / unit.length);
+    expect((await run({ agent: () => text })).record.events.at(-1).text).toBe(text);
+  }
 });
 
 test("a run's credentials are not guessed at where they cannot be put back", async () => {
