@@ -1,4 +1,5 @@
 import { type PrivateValue, PrivateValues } from '../base/private-values.ts';
+import { addReported, type ReportedModels } from '../record/reported-models.ts';
 import { Cassette } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
 
@@ -14,6 +15,8 @@ export interface ShelfOptions {
 
 /** Keeps a cassette in memory only from a scenario's first conversation to its last. */
 export class Shelf {
+  /** What had answered before, in the cassettes of calls that were made live with the same setup. */
+  readonly reportedEarlier: ReportedModels = {};
   readonly #options: ShelfOptions;
   readonly #open = new Map<string, Cassette>();
   readonly #usesLeft = new Map<string, number>();
@@ -58,14 +61,21 @@ export class Shelf {
 
   #take(scenario: string): Cassette {
     const { folder, mode, recovered, onRecord } = this.#options;
-    const cassette =
+    const cassette: Cassette =
       this.#open.get(scenario) ??
       new Cassette(scenario, {
         folder,
         mode,
         recovered: recovered?.get(scenario),
         shared: this.#shared,
-        onRecord: (recording) => onRecord?.(scenario, recording),
+        onRecord: (recording) => {
+          const { kind, setup } = recording;
+          if (kind !== 'tools' && recording.reported) {
+            const earlier = cassette.earlier.findLast((other) => other.setup === setup && other.reported);
+            addReported(this.reportedEarlier, kind, earlier?.reported);
+          }
+          onRecord?.(scenario, recording);
+        },
       });
     this.#open.set(scenario, cassette);
     return cassette;

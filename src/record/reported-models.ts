@@ -53,12 +53,12 @@ export function describeMove({ role, what, before, after }: ModelMove): string {
   return `The ${ROLE_NAMES[role]}'s reported ${what} moved from ${before.join(', ')} to ${after.join(', ')}.`;
 }
 
-/** A sentence for each role that more than one model, or fingerprint, answered for in one run. */
+/** A sentence for each role that more than one model, or fingerprint, answered for. */
 export function describeMixedModels(reported: ReportedModels = {}): string[] {
   return ROLES.flatMap((role) => {
     const [models, fingerprints] = [valuesOf(reported[role], 'model'), valuesOf(reported[role], 'fingerprint')];
     const moved = (what: string, values: string[]): string =>
-      `The ${ROLE_NAMES[role]}'s reported ${what} moved: this run has replies from ${values.join(' and ')}.`;
+      `The ${ROLE_NAMES[role]}'s reported ${what} moved: this run and its recordings have replies from ${values.join(' and ')}.`;
     if (models.length < 2) return fingerprints.length < 2 ? [] : moved('fingerprint', fingerprints);
     return `${moved('model', models)}${role === 'agent' ? '' : ' To replace older recordings, run with --record.'}`;
   });

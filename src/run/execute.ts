@@ -4,7 +4,7 @@ import { privateValuesIn } from '../base/private-values.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
-import { describeMixedModels } from '../record/reported-models.ts';
+import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
@@ -100,7 +100,8 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   const scenarios = new Map(entries.map((entry) => [entry.scenario.id, entry]));
   try {
     const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
-    for (const sentence of describeMixedModels(run.manifest.reported_models)) plan.onWarning(sentence);
+    const reported = mergeReported(run.manifest.reported_models, shelf.reportedEarlier);
+    for (const sentence of describeMixedModels(reported)) plan.onWarning(sentence);
     if (brake.error === undefined) return run;
   } catch (error) {
     crash(error);

@@ -161,15 +161,15 @@ export class World {
   }
 
   async #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
-    const { allowLiveWrites, liveTools, environment } = this.#options;
+    const { allowLiveWrites, liveTools, environment, player } = this.#options;
     if (!tool.readOnly && !allowLiveWrites) {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
     const called = await callOutside(name, tool, args, environment());
     // Only a second try can tell a passing failure from a broken tool.
-    if ('result' in called.reply && called.reply.result === UNEXPLAINED_FAILURE && !liveTools)
-      throw new NeedsLiveTools();
+    const isUnexplained = 'result' in called.reply && called.reply.result === UNEXPLAINED_FAILURE;
+    if (isUnexplained && !liveTools && !player.callsNothing) throw new NeedsLiveTools();
     return called;
   }
 }

@@ -94,6 +94,9 @@ describe('what the provider reports', () => {
     Object.assign(reported, change);
     expect((await run()).stored.manifest.reported_models.user).toEqual([{ model: 'm-2026-01', fingerprint: 'fp_1' }]);
     expect(onWarning).not.toHaveBeenCalled();
+    await run({ agent: (input) => `all new ${chatty(input)}`, cassettes: 'no_record' });
+    expect(onWarning).toHaveBeenCalledWith(expect.stringMatching(message));
+    onWarning.mockClear();
     await run({ agent: (input) => (input.messages.length < 3 ? chatty(input) : `new ${chatty(input)}`) });
     expect(onWarning).toHaveBeenCalledWith(expect.stringMatching(message));
   });
