@@ -7,13 +7,14 @@ import { Shelf } from '../cassette/shelf.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort } from '../record/ending.ts';
+import { mergeReported } from '../record/reported-models.ts';
 import { suiteDigest } from '../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { STORE_FOLDER } from '../store/runs.ts';
-import type { Sources } from '../store/sources.ts';
+import { changedParts, type Sources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';
 import type { PlanOptions } from './options.ts';
@@ -21,6 +22,7 @@ import { playerAfter } from './play.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './score-log.ts';
 import { createScorer } from './scorer.ts';
 import { currentSources } from './sources.ts';
+import { withheldVerdict } from './withheld-verdict.ts';
 
 const CONCURRENCY = 16;
 
@@ -66,6 +68,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       instrument: { ...manifest.instrument, checks, judges },
       sources: sources(),
       judge: scorer.judge,
+      personal_fields: [...new Set([...(manifest.personal_fields ?? []), ...project.masks.personalFields])],
       rescored_from: id,
     },
     entries.values(),
@@ -83,6 +86,14 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     const scenario = isLog ? blankScenario(result.scenario) : entries.get(result.scenario)?.scenario;
     const stored = run.conversation(result);
     if (!scenario) return void writer.add(stored, {});
+    if (stored.withheld) {
+      const isUnchanged =
+        entries.get(result.scenario)?.digest === run.scenarios().get(result.scenario)?.digest &&
+        changedParts(manifest, writer.manifest).length === 0;
+      const { usage, saved, cassette, reported_models } = result;
+      const verdict = withheldVerdict(result.verdict, isUnchanged);
+      return void writer.add(stored, { verdict, usage, saved, cassette, reported_models });
+    }
     // Real users often have the last word, with a thank-you that wants no answer.
     const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
     const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
@@ -93,7 +104,15 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       const { verdict: found, fault } = await scorer.score({ scenario, record, player, insist, signal: outage.signal });
       if (fault?.halts) outage.abort(fault);
       const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
-      const assessment = { verdict, usage: bill.usage, saved: result.saved, cassette: result.cassette };
+      const { agent, user } = result.reported_models ?? {};
+      const reported_models = mergeReported({ agent, user }, bill.reported);
+      const assessment = {
+        verdict,
+        usage: bill.usage,
+        saved: result.saved,
+        cassette: result.cassette,
+        reported_models,
+      };
       const error = fault?.message ?? (isCutShort(record.ending) ? record.error : undefined);
       writer.add({ ...record, ending: stored.ending, error }, assessment);
     });
@@ -105,6 +124,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       for (const result of queue) await scoreAgain(result);
     }),
   );
+  shelf.close();
   return writer.finish({ ...(status === 'stopped_early' && { status }), sources: sources() });
 }
 
