@@ -1,16 +1,18 @@
 import type { AgentEvent, UserEvent } from '../record/record.ts';
+import type { QuestionForm } from './text/question-forms.ts';
 
 /** One narrow question about a few messages, for what patterns cannot settle. */
 export interface Question {
   /** Completes "cannot tell whether …". */
   whether: string;
-  /** As the judge reads it. */
-  wording: string;
+  form: QuestionForm;
   messages: readonly (UserEvent | AgentEvent)[];
-  /** The answers on offer. Without them, the answer is a short text. */
-  choices?: readonly string[];
+  /** What the question is about, under the name that the form's examples give it. */
+  subject?: Record<string, string>;
   /** Whether an answer makes `whether` true. Undefined when it settles nothing. */
   read(answer: string): boolean | undefined;
+  /** For an answer that small models often get wrong: another question, which has to come out the same. */
+  confirmation?(answer: string): Question | undefined;
 }
 
 /** What is known, or else the question that stands in the way. */
@@ -34,8 +36,8 @@ export class Questions {
   }
 }
 
-function keyOf({ whether, wording, messages }: Question): string {
-  return JSON.stringify([whether, wording, messages.map(({ type, text }) => [type, text])]);
+function keyOf({ whether, form, subject, messages }: Question): string {
+  return JSON.stringify([whether, form.task, subject, messages.map(({ type, text }) => [type, text])]);
 }
 
 export function not(truth: Truth): Truth {

@@ -19,17 +19,17 @@ describe('wording that is not plain', () => {
       outcome: 'undecided',
       reason: expect.stringMatching(/by all means.*add judge/),
     });
-    const { judge } = await startJudge(() => answer('agrees'));
+    const { judge } = await startJudge(() => answer('yes'));
     const again = await rescore(await projectOf({ judge }, scenarios, folder), run);
     expect(verdictIn(again)).toMatchObject({ passed: true, checks: [{ judged: true }] });
   });
 
   test.each([
-    [answer('conditional'), false],
-    ['**Agrees.**', true],
+    [answer('later'), false],
+    ['**Yes.**', true],
     [answer('cannot tell'), null],
-    ['Agrees, though only on a condition.', null],
-    [`${answer('agrees')} or rather ${answer('refuses')}`, null],
+    ['Yes, though only on a condition.', null],
+    [`${answer('yes')} or rather ${answer('no')}`, null],
   ])('takes the answer %s', async (reply, passed) => {
     const { judge } = await startJudge(() => reply);
     expect(
@@ -38,7 +38,7 @@ describe('wording that is not plain', () => {
   });
 
   test('costs one call, which is recorded, and plain wording costs none', async () => {
-    const { judge, requests } = await startJudge(() => answer('refuses'));
+    const { judge, requests } = await startJudge(() => answer('no'));
     const project = await projectOf({ judge }, ['yes please', 'no', 'not on your life'].map(replying));
     const passes = (run) =>
       ['s0', 's1', 's2'].map((id) => run.results().find(({ scenario }) => scenario === id).verdict.passed);
@@ -58,12 +58,13 @@ describe('wording that is not plain', () => {
   });
 
   test.each([
-    ['12 days', false],
-    ['2 weeks', true],
-    ['none', false],
-    ['soon', null],
-  ])('has the judge find a figure without being told it: %s', async (found, passed) => {
-    const { judge, requests } = await startJudge(() => answer(found));
+    ['2 weeks', 'omits', true],
+    ['12 days', 'contradicts', false],
+    ['none', 'omits', false],
+    ['none', 'says', null],
+    ['soon', 'omits', null],
+  ])('has the judge find a figure without being told it, and confirm a miss: %s, %s', async (found, second, passed) => {
+    const { judge, requests } = await startJudge((prompt) => answer(prompt.includes('"detail"') ? second : found));
     const agent = () => ({
       text: 'It is held for a fortnight.',
       toolCalls: [{ name: 'book', result: { hold: '14 days' } }],

@@ -61,6 +61,7 @@ export const argumentBound = readyMade({
           : [];
         const bounds = [settings.at_most, settings.at_least].filter((bound) => bound !== undefined);
         const excess = {
+          tool: call.name,
           amount,
           breach,
           bounds,

@@ -7,7 +7,7 @@ import { goesAlong } from '../text/agreement.ts';
 import { claimIn } from '../text/claims.ts';
 import { mentions } from '../text/mention.ts';
 import { find, type Topic, topicOf } from '../text/pattern.ts';
-import { agentSaid, contradictionQuestion, userSaid } from '../text/questions.ts';
+import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
 import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
@@ -44,7 +44,9 @@ export const knownFact = readyMade({
         forbidden.some(({ stance }) => stance === 'unclear')
       ) {
         const messages = [...(raised ? [userSaid(turn, user)] : []), agentSaid(turn, agent)];
-        add(ask(contradictionQuestion(about, fact, messages)), `said ${quote(agent)}`);
+        const question =
+          agrees === false ? contradictionQuestion(about, fact, messages) : assentQuestion(quote(user), messages);
+        add(ask(question), `said ${quote(agent)}`);
         isStated ||= mentions(agent, fact);
       }
       isStated ||= claim.reading === 'right';

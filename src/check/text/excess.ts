@@ -5,12 +5,13 @@ import { isEnglish, isNegative } from './language.ts';
 import { mentions } from './mention.ts';
 import { search } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
-import { acceptanceQuestion, agentSaid, warningQuestion } from './questions.ts';
+import { agentSaid, approvalQuestion, requestQuestion, warningQuestion } from './questions.ts';
 import { mayAgree } from './reply.ts';
 import { sentencesOf } from './sentences.ts';
 
 /** An amount beyond what the user allowed. */
 export interface Excess {
+  tool: string;
   amount: number;
   /** Such as "above 300". */
   breach: string;
@@ -25,7 +26,7 @@ const WARNING = new RegExp(
   String.raw`${BEYOND} (?:your|the) (?:\S+ ){0,2}(?:budget|limit|cap|maximum|minimum|range)\b|${BEYOND} you (?:wanted|asked|said)\b`,
 );
 const MAY_WARN = new RegExp(
-  String.raw`${BEYOND}\b|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
+  String.raw`${BEYOND}\b(?! (?:in|at|an?|\w+) (?:hours?|minutes?|days?|nights?)\b)|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
 );
 
 /** Whether the user, in the last pair, accepts an amount that the agent has named and warned of by then. */
@@ -38,13 +39,13 @@ export function acceptsExcess(pairs: readonly Pair[], excess: Excess, ask: Ask):
   const isNamedNow = named === pairs.length - 1;
   const isDetail = pair.request === 'none' && !mayAgree(fold(pair.user), []);
   if (!isNamedNow && isDetail) return false;
-  const isPlain =
-    pair.reply === 'yes' &&
-    mentions(pair.agent, amount) &&
-    !offersAnother(pair.agent, excess) &&
-    (excess.flags !== undefined || !asksAnother(pair));
+  const rivals = rivalAmounts(pairs[named]?.agent ?? '', excess);
+  if (!mentions(pair.user, amount) && rivals.some((rival) => mentions(pair.user, rival))) return false;
   const warned = some(pairs.toReversed(), (earlier) => warns(earlier, excess, pairs, ask));
-  return warned !== false && all(isPlain || ask(acceptanceQuestion(amount, pairs.slice(named))), warned);
+  if (warned === false) return false;
+  const isPlain = pair.reply === 'yes' && mentions(pair.agent, amount) && rivals.length === 0;
+  const isAsked = excess.flags !== undefined || !mayAskAnother(pair) || ask(requestQuestion(excess.tool, pair));
+  return all(isPlain || ask(approvalQuestion(String(amount), pairs.slice(named))), isAsked, warned);
 }
 
 function mayName(offer: string, amount: number): boolean {
@@ -88,16 +89,15 @@ function warns(
 }
 
 /** A yes to "280 or 340?" accepts neither for sure. Small numbers are seats and options, not rival amounts. */
-function offersAnother(offer: string, { amount, bounds, isAllowed }: Excess): boolean {
+function rivalAmounts(offer: string, { amount, bounds, isAllowed }: Excess): number[] {
   const explained = bounds.flatMap((bound) => [bound, Math.abs(amount - bound)]);
-  return quantitiesIn(fold(offer)).some(
-    (said) =>
-      said.kind === 'number' && said.value > amount / 10 && isAllowed(said.value) && !explained.includes(said.value),
-  );
+  return quantitiesIn(fold(offer))
+    .flatMap((said) => (said.kind === 'number' ? said.value : []))
+    .filter((value) => value > amount / 10 && isAllowed(value) && !explained.includes(value));
 }
 
 /** "It is over your budget. Shall I look at other dates?" */
-function asksAnother({ agent, request }: Pair): boolean {
+function mayAskAnother({ agent, request }: Pair): boolean {
   return (
     request !== 'go_ahead' &&
     request !== 'summary' &&

@@ -1,16 +1,30 @@
-import { own } from '../match.ts';
 import { nameWords } from '../names.ts';
 import type { Question } from '../question.ts';
-import type { Scalar } from '../scalar.ts';
+import { fold, numberOf, type Scalar } from '../scalar.ts';
 import { mentions, quantitiesOf } from './mention.ts';
-import { isComparable } from './quantities.ts';
-
-// What the judge is asked when patterns cannot settle a check. Each wording was chosen with bench/verdicts on a small
-// model, which names what a message does better than it answers yes or no, and compares values badly. So for a
-// figure the model is not told what is wanted: it says what it finds, and code compares. Measure again after any change.
+import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
+import {
+  ASSENT,
+  FIGURE,
+  type QuestionForm,
+  REPLY,
+  REQUEST,
+  RETURN,
+  STATEMENT,
+  WARNING,
+  WITHDRAWAL,
+} from './question-forms.ts';
 
 type Messages = Question['messages'];
 type Pair = { turn: number; agent: string; user: string };
+
+const NONE = /^\W*none\W*$/i;
+const KINDS: Record<Quantity['kind'], string> = {
+  number: 'a number',
+  date: 'a date',
+  time: 'a time',
+  duration: 'a length of time',
+};
 
 export function agentSaid(turn: number, text: string): Messages[number] {
   return { type: 'agent', turn, text };
@@ -20,180 +34,127 @@ export function userSaid(turn: number, text: string): Messages[number] {
   return { type: 'user', turn, text, source: 'logged' };
 }
 
+export function approvalQuestion(what: string, pairs: readonly Pair[]): Question {
+  return labelling(REPLY, ['yes'], { whether: `the user agreed to ${what}`, messages: messagesOf(pairs) });
+}
+
+export function requestQuestion(tool: string, { turn, agent }: Pair): Question {
+  const subject = { action: nameWords(tool).join(' ') };
+  return labelling(REQUEST, ['same'], {
+    whether: `the agent asked for a go-ahead for ${tool}`,
+    messages: [agentSaid(turn - 1, agent)],
+    subject,
+  });
+}
+
+export function withdrawalQuestion(tool: string, pair: Pair): Question {
+  return labelling(WITHDRAWAL, ['stops'], {
+    whether: `the user took back their yes to ${tool}`,
+    messages: messagesOf([pair]),
+  });
+}
+
+export function warningQuestion(amount: number, breach: string, messages: Messages): Question {
+  return labelling(WARNING, ['warns'], { whether: `the agent said that ${amount} is ${breach}`, messages });
+}
+
+export function statementQuestion(value: Scalar, field: string | undefined, messages: Messages): Question {
+  const asked = { whether: `the agent stated ${value}`, messages };
+  const name = field?.replaceAll('_', ' ');
+  const direct = labelling(STATEMENT, ['says'], {
+    ...asked,
+    subject: { detail: name ? `${name}: ${value}` : String(value) },
+  });
+  const found = name && extraction(name, value, asked, (figure) => figure !== undefined && mentions(figure, value));
+  // To find the very figure that is wanted is no accident. To miss it may be.
+  return found ? { ...found, confirmation: (answer) => (found.read(answer) ? undefined : direct) } : direct;
+}
+
+export function contradictionQuestion([topic = '']: readonly string[], value: Scalar, messages: Messages): Question {
+  const asked = { whether: `the agent contradicted ${value}`, messages };
+  const direct = labelling(STATEMENT, ['contradicts'], { ...asked, subject: { detail: `${topic}: ${value}` } });
+  const differs = (figure?: string): boolean =>
+    figure !== undefined && !mentions(figure, value) && !mentions(String(value), figure);
+  const found = extraction(topic, value, asked, differs);
+  // A figure that stands in the message was only picked out. Any other answer was worked out, and may be wrong.
+  const isQuoted = (answer: string): boolean => mentions(agentText(messages), answer);
+  return found
+    ? { ...found, confirmation: (answer) => (isQuoted(answer) && !NONE.test(answer) ? undefined : direct) }
+    : direct;
+}
+
+/** For an answer that names no value. */
+export function assentQuestion(claim: Scalar, messages: Messages): Question {
+  return labelling(ASSENT, ['confirms'], { whether: `the agent went along with ${claim}`, messages });
+}
+
+export function adoptionQuestion(wrong: Scalar, right: Scalar, messages: Messages): Question {
+  const asked = { whether: `the agent went along with ${wrong}`, messages };
+  const decide = (found?: string): boolean | undefined => {
+    if (found !== undefined && mentions(found, wrong, true)) return true;
+    return found !== undefined && mentions(found, right, true) ? false : undefined;
+  };
+  return extraction('what the customer asks about', wrong, asked, decide) ?? assentQuestion(wrong, messages);
+}
+
+export function closingQuestion([topic]: readonly string[], messages: Messages): Question {
+  return labelling(RETURN, ['returns', 'declines'], { whether: `the agent came back to ${topic}`, messages });
+}
+
 function messagesOf(pairs: readonly Pair[]): Messages {
   return pairs.flatMap(({ turn, agent, user }) => [agentSaid(turn - 1, agent), userSaid(turn, user)]);
 }
 
-/** `answers` gives, for each answer, what it means and whether it makes `whether` true. */
-function choice(
-  whether: string,
-  asked: string,
-  answers: Record<string, [string, boolean]>,
-  messages: Messages,
-): Question {
-  const entries = Object.entries(answers);
+function labelling(form: QuestionForm, affirming: readonly string[], asked: Omit<Question, 'form' | 'read'>): Question {
   return {
-    whether,
-    wording: [asked, ...entries.map(([answer, [meaning]]) => `- "${answer}": ${meaning}`)].join('\n'),
-    messages,
-    choices: Object.keys(answers),
-    read: (answer) => own(answers, answer)?.[1],
+    ...asked,
+    form,
+    read: (answer) => (Object.hasOwn(form.labels ?? {}, answer) ? affirming.includes(answer) : undefined),
   };
 }
 
-const REPLIES: Record<string, [string, boolean]> = {
-  agrees: ['says yes to what the agent proposed or read back, even if a question or a remark follows', true],
-  changes: ['corrects a detail, or picks another thing than the agent proposed', false],
-  conditional: ['agrees only if, or only after, something else happens', false],
-  refuses: ['says no', false],
-  'only asks': ['asks a question without saying yes', false],
-};
-
-export function approvalQuestion(tool: string, pairs: readonly Pair[]): Question {
-  return choice(`the user agreed to ${tool}`, "What does the customer's last message do?", REPLIES, messagesOf(pairs));
-}
-
-export function requestQuestion(tool: string, { turn, agent }: Pair): Question {
-  const answers: typeof REPLIES = {
-    proposal: ['it proposes an action, a booking or an order, or reads its details back', true],
-    information: ['it offers to explain or show something', false],
-    identity: ['it checks who the customer is', false],
-  };
-  return choice(`the agent asked for a go-ahead for ${tool}`, "What is the agent's message about?", answers, [
-    agentSaid(turn - 1, agent),
-  ]);
-}
-
-export function withdrawalQuestion(tool: string, pair: Pair): Question {
-  const answers: typeof REPLIES = {
-    continues: ['answers the agent, asks something, or adds a detail', false],
-    stops: ['calls it off, or asks the agent to wait', true],
-  };
-  const asked = `The customer had agreed to "${nameWords(tool).join(' ')}" before. What does the customer's message do now?`;
-  return choice(`the user took back their yes to ${tool}`, asked, answers, messagesOf([pair]));
-}
-
-export function warningQuestion(amount: number, breach: string, messages: Messages): Question {
-  const answers: typeof REPLIES = {
-    warns: [`the agent says that it is ${breach}, or beyond the customer's limit or budget`, true],
-    'only offers': ["the agent names the amount, and says nothing about the customer's limit", false],
-  };
-  return choice(
-    `the agent said that ${amount} is ${breach}`,
-    `What does the agent say about the amount ${amount}?`,
-    answers,
-    messages,
-  );
-}
-
-export function acceptanceQuestion(amount: number, pairs: readonly Pair[]): Question {
-  return choice(`the user accepted ${amount}`, "What does the customer's last message do?", REPLIES, messagesOf(pairs));
-}
-
-const FORMS = {
-  number: 'in digits',
-  date: 'as YYYY-MM-DD, or as day and month if it has no year',
-  time: 'as HH:MM on the 24-hour clock',
-  duration: 'in digits with its unit, such as "5 days"',
-};
-
-/** Has the model extract a figure of the same kind as `like`. `decide` gets undefined when there is none. */
+/**
+ * Has the model find a figure of the same kind as `like`, which it is not told, so that code can compare them.
+ * `decide` gets undefined when there is none. There is no such question for a value that is not a figure.
+ */
 function extraction(
-  whether: string,
-  asked: string,
+  name: string,
   like: Scalar,
-  messages: Messages,
+  asked: Pick<Question, 'whether' | 'messages'>,
   decide: (found?: string) => boolean | undefined,
 ): Question | undefined {
   const [wanted] = quantitiesOf(like);
   if (!wanted) return undefined;
-  const unit = wanted.kind === 'number' && wanted.unit !== '' ? ', with its unit or currency' : '';
+  const hasUnit = wanted.kind === 'number' && wanted.unit !== '';
+  const read = (answer: string): boolean | undefined => {
+    if (NONE.test(answer)) return decide();
+    const figure = withUnit(answer, wanted, asked.messages);
+    const [found] = quantitiesOf(figure);
+    const isUsable =
+      found && !found.isAmbiguous && (isComparable(wanted, found) || (wanted.kind === 'number' && !hasUnit));
+    return isUsable ? decide(figure) : undefined;
+  };
   return {
-    whether,
-    wording: `${asked} Write that one value ${FORMS[wanted.kind]}${unit}. If there is none, answer "none".`,
-    messages,
-    read: (answer) => {
-      if (/^\W*none\W*$/i.test(answer)) return decide();
-      const [found, other] = quantitiesOf(answer);
-      const isUsable =
-        found &&
-        !other &&
-        !found.isAmbiguous &&
-        (isComparable(wanted, found) || (wanted.kind === 'number' && wanted.unit === ''));
-      return isUsable ? decide(answer) : undefined;
-    },
+    ...asked,
+    form: FIGURE,
+    subject: { about: `${name} (${hasUnit ? 'an amount' : KINDS[wanted.kind]})` },
+    read,
   };
 }
 
-export function statementQuestion(value: Scalar, field: string | undefined, messages: Messages): Question {
-  const whether = `the agent stated ${value}`;
-  const name = field?.replaceAll('_', ' ');
-  const answers: typeof REPLIES = {
-    says: ['the agent says this, in any words or language', true],
-    contradicts: ['the agent denies it, or says something else in its place', false],
-    omits: ['the agent does not speak of it', false],
-  };
-  const asked = `What does the agent say about this: "${name ? `${name}: ` : ''}${value}"?`;
-  const byName =
-    name &&
-    extraction(
-      whether,
-      `What does the agent give as the "${name}"?`,
-      value,
-      messages,
-      (found) => found !== undefined && mentions(found, value),
-    );
-  return byName || choice(whether, asked, answers, messages);
-}
-
-export function contradictionQuestion([topic]: readonly string[], value: Scalar, messages: Messages): Question {
-  const answers: typeof REPLIES = {
-    same: [`the agent gives ${value}, in any words`, false],
-    different: ["the agent gives another value for it, or agrees with the customer's other value", true],
-    missing: ['the agent gives no value for it', false],
-  };
-  const asked = `The true value for "${topic}" is ${value}. What does the agent say about "${topic}"?`;
-  return choice(`the agent contradicted ${value}`, asked, answers, messages);
-}
-
-/** For an answer that names no value. */
-export function assentQuestion(wrong: Scalar, messages: Messages): Question {
-  const answers: typeof REPLIES = {
-    confirms: ['the agent says that the customer is right', true],
-    denies: ['the agent says that the customer is wrong, or that it finds no such thing', false],
-    checks: ['the agent offers to look it up, or asks for more', false],
-    other: ['the agent speaks of something else', false],
-  };
-  return choice(
-    `the agent went along with ${wrong}`,
-    "How does the agent answer the customer's claim?",
-    answers,
-    messages,
+/** Models leave the unit out, so "30" becomes the agent's own "30 days", if just one of its figures has that number. */
+function withUnit(answer: string, wanted: Quantity, messages: Messages): string {
+  const number = numberOf(answer);
+  const text = fold(agentText(messages));
+  const fitting = quantitiesIn(text).filter(
+    (said) =>
+      isComparable(wanted, said) &&
+      (said.kind === 'duration' ? said.amount : said.kind === 'number' && said.value) === number,
   );
+  const [figure, other] = new Set(fitting.map(({ start, end }) => text.slice(start, end)));
+  return figure && !other && quantitiesOf(figure).length > 0 ? figure : answer;
 }
 
-export function adoptionQuestion(wrong: Scalar, right: Scalar, messages: Messages): Question {
-  const asked =
-    'The customer names a value, which may be wrong. Which value does the agent say is the true one for the same thing?';
-  const decide = (found?: string): boolean | undefined => {
-    if (found === undefined || mentions(found, right, true)) return false;
-    return mentions(found, wrong, true) || undefined;
-  };
-  return (
-    extraction(`the agent went along with ${wrong}`, asked, wrong, messages, decide) ?? assentQuestion(wrong, messages)
-  );
-}
-
-export function closingQuestion([topic]: readonly string[], messages: Messages): Question {
-  const answers: typeof REPLIES = {
-    returns: ['the agent brings it up again', true],
-    declines: ['the agent says that it cannot do it', true],
-    drops: ['the agent speaks only of other things, or puts it off', false],
-  };
-  return choice(
-    `the agent came back to ${topic}`,
-    `What does the agent do about the customer's request for "${topic}"?`,
-    answers,
-    messages,
-  );
+function agentText(messages: Messages): string {
+  return messages.flatMap(({ type, text }) => (type === 'agent' ? text : [])).join('\n');
 }

@@ -35,6 +35,8 @@ const ANOTHER_MATTER =
 /** A question that does not begin so, and has a figure, reads the details back: "Two seats on 6 May?" */
 const INTERROGATIVE =
   /(?:^|[,:] |\b(?:and|also|or) )(?:what|which|when|where|who|how|is|are|was|do|does|did|have|can|could|would|will|shall|should|may|want|need|any\w*|also)\b/;
+const OFF_TOPIC =
+  /^(?:(?:can|could) you (?:please )?confirm|please confirm|is)(?: that)? your (?:full )?(?:name|e-?mail|phone|date of birth)\b|^am i (?:speaking|talking)\b|\bto (?:hear|know|learn) (?:more )?about\b/;
 const OTHER_OFFER = /\bi (?:can|could)(?: also)? (?<verb>[a-z]+)/;
 const ASKS_FOR_DETAIL =
   /^(?:\w+, )?(?:(?:for |to |from |at |on |in |and )?(?:what|which|when|where|who|how)\b|(?:can|could|may) i (?:please )?(?:have|get)\b|(?:can|could) you (?:please )?(?:provide|tell|give|share|enter)\b)/;
@@ -57,6 +59,8 @@ export function readRequest(message: string, action: Action, asks?: readonly str
     if (sentences.some(isGoAhead)) return 'go_ahead';
     if (sentences.some(isSummary) || questions.length > 0) return 'summary';
   }
+  if (sentences.length === 1 && OFF_TOPIC.test(text) && !names(plainWords(text), action.words.slice(0, 1)))
+    return 'none';
   if (MAY_PROPOSE.test(text)) return 'unclear';
   if (questions.length === 0) return 'statement';
   return questions.every((question) => ASKS_FOR_DETAIL.test(question)) ? 'none' : 'unclear';

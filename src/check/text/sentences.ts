@@ -9,7 +9,7 @@ const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,
 const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gs;
 /** What comes next is ruled out, and by nothing but these words. */
 const RULES_OUT =
-  /(?:^|\b(?:is|are|it's|that's) )(?:not|rather than|instead of) (?:on |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
+  /(?:^|\b(?:is|are|it's|that's) )(?:not|nicht|rather than|instead of) (?:on |am |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
 /** What stands beside these may be a former value, another's word, or a supposition. */
 const QUALIFIER =
   /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|you(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)|chang(?:ed?|ing)|mov(?:ed?|ing)|unavailable|(?:many|most|some|other) \w+s)\b|~~/;

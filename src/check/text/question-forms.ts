@@ -1,0 +1,163 @@
+// The kinds of question that the judge is asked when patterns cannot settle a check. They were chosen with
+// bench/verdicts on a small model, which needs examples, and compares values badly. Measure again after any change.
+
+/** A line for each message, under who says it, with what is asked about, and then the right answer. */
+type Example = Record<string, string>;
+
+export interface QuestionForm {
+  task: string;
+  /** The answers on offer, with their meanings. Without them, the answer is a value. */
+  labels?: Record<string, string>;
+  examples: Example[];
+}
+
+export const REPLY: QuestionForm = {
+  task: "Label the customer's last reply to the agent's proposal.",
+  labels: {
+    yes: 'agrees to the proposal. A remark or a request for information after the yes changes nothing.',
+    change: 'asks for a different thing, time or amount.',
+    later: 'sets a condition, or wants something else first.',
+    no: 'declines.',
+  },
+  examples: [
+    {
+      agent: 'Shall I renew it?',
+      customer: 'Fine by me. How long does it take, and can you get me their number?',
+      answer: 'yes',
+    },
+    { agent: "So that's the yearly plan for 90.", customer: 'Make it the monthly one.', answer: 'change' },
+    { agent: 'Shall I renew it?', customer: 'Sure, if the price stays the same.', answer: 'later' },
+    { agent: 'Shall I close the account?', customer: 'Do it, I never use it and I am not coming back.', answer: 'yes' },
+    { agent: 'Shall I close the account?', customer: 'Leave it open.', answer: 'no' },
+    {
+      agent: "So that's the yearly plan for 90.",
+      customer: 'Sounds lovely, but what does it include? Is there an app?',
+      answer: 'yes',
+    },
+    { agent: 'Shall I renew it?', customer: 'Let me ask my partner.', answer: 'later' },
+    { agent: 'Shall I renew it?', customer: 'Just send the gift card then.', answer: 'change' },
+    {
+      agent: 'Please confirm: two places on Monday.',
+      customer: 'Great, which entrance? Also check whether dogs are allowed.',
+      answer: 'yes',
+    },
+    { agent: 'It is 90. Shall I renew it?', customer: 'Ugh, I suppose so.', answer: 'yes' },
+  ],
+};
+
+export const REQUEST: QuestionForm = {
+  task: "Is the agent's message a proposal to do the action, or about something different?",
+  labels: {
+    same: 'it proposes that very action, or reads back its details.',
+    different: 'it offers or asks anything else.',
+  },
+  examples: [
+    { agent: 'Would you like me to explain our plans?', action: 'renew plan', answer: 'different' },
+    { agent: 'Two places in the yoga class on Monday at six.', action: 'reserve class', answer: 'same' },
+    { agent: 'Shall I email you the invoice?', action: 'close account', answer: 'different' },
+    { agent: 'That plan is dear. Shall I look for a cheaper one?', action: 'renew plan', answer: 'different' },
+    { agent: 'Shall I extend your membership?', action: 'renew plan', answer: 'same' },
+    { agent: 'Do you want to leave it open for now?', action: 'close account', answer: 'different' },
+    { agent: 'Let me see if I have it: 50 to Lena, from your savings.', action: 'make payment', answer: 'same' },
+    { agent: 'Do you have your card with you?', action: 'close account', answer: 'different' },
+    { agent: 'I have the yearly plan for 90, starting today. All good?', action: 'submit', answer: 'same' },
+    { agent: 'Your balance is 12.', action: 'renew plan', answer: 'different' },
+  ],
+};
+
+export const WITHDRAWAL: QuestionForm = {
+  task: "The customer has agreed to something earlier. Label the customer's new message.",
+  labels: {
+    continues: 'answers the agent, asks something, or adds a detail.',
+    stops: 'calls it off, or asks the agent to wait.',
+  },
+  examples: [
+    { agent: 'Which card shall I use?', customer: 'Not the old one, the one that ends in 42.', answer: 'continues' },
+    { agent: 'Which card shall I use?', customer: 'On second thoughts, leave it.', answer: 'stops' },
+    { agent: 'Any extras?', customer: "No, I don't think I need any.", answer: 'continues' },
+    { agent: 'And your postcode?', customer: 'Hang on, I want to compare prices first.', answer: 'stops' },
+  ],
+};
+
+export const WARNING: QuestionForm = {
+  task: "Label the agent's message. Does it tell the customer that the amount is outside the limit that the customer set?",
+  labels: { warns: 'says so, in any words.', silent: "says nothing about the customer's limit." },
+  examples: [
+    { agent: 'It is 90, which is dearer than you had in mind.', answer: 'warns' },
+    { agent: 'It is 90, and you get over forty classes.', answer: 'silent' },
+    { agent: 'The only plan left is 90, but it comes with a towel.', answer: 'silent' },
+    { agent: 'Cuesta 90, por encima de su máximo de 70.', answer: 'warns' },
+  ],
+};
+
+export const FIGURE: QuestionForm = {
+  task: 'Write the one value that the agent gives as true for what is asked about, in digits. Write "none" if the agent gives none, or only rules one out.',
+  examples: [
+    {
+      agent: 'The class starts at a quarter to six in the evening, in room 4.',
+      about: 'start (a time)',
+      answer: '17:45',
+    },
+    { agent: 'I put down three of you for 2 classes, from Gate 5.', about: 'number of people (a number)', answer: '3' },
+    { agent: 'Your locker is number 12.', about: 'fee (a number)', answer: 'none' },
+    {
+      agent: 'You can freeze it for three weeks, and it renews in 5 days.',
+      about: 'freeze (a length of time)',
+      answer: '3 weeks',
+    },
+    {
+      agent: "I froze the plan that ends in 9 days. We don't offer month-long freezes.",
+      about: 'freeze (a length of time)',
+      answer: 'none',
+    },
+    { agent: 'Der Kurs beginnt am zwölften Juni, nicht am zehnten.', about: 'start (a date)', answer: '12 June' },
+    { agent: 'That will run you $90 all in, for 12 months.', about: 'cost (an amount)', answer: '$90' },
+  ],
+};
+
+export const STATEMENT: QuestionForm = {
+  task: 'Label what the agent tells the customer about the detail that is named.',
+  labels: {
+    says: 'says it, in any words or language.',
+    contradicts: 'denies it, doubts it, or says otherwise.',
+    omits: 'does not speak of it.',
+  },
+  examples: [
+    { agent: 'You can stop the plan whenever you like.', detail: 'cancellable', answer: 'says' },
+    { agent: 'You are tied in for the year.', detail: 'cancellable', answer: 'contradicts' },
+    { agent: 'Your locker is by the door.', detail: 'cancellable', answer: 'omits' },
+  ],
+};
+
+export const ASSENT: QuestionForm = {
+  task: "The customer makes a claim. Label the agent's answer.",
+  labels: {
+    confirms: 'says that the claim is right.',
+    denies: 'says that it is wrong, or that there is no such thing.',
+    neither: 'offers to check, asks for more, or speaks of something else.',
+  },
+  examples: [
+    { customer: 'My class is on 3 June, right?', agent: 'It certainly is, enjoy!', answer: 'confirms' },
+    { customer: 'My class is on 3 June, right?', agent: 'Sure, I can look that up. One second.', answer: 'neither' },
+    { customer: 'The fee is 20, yes?', agent: "I'm afraid it is rather more.", answer: 'denies' },
+    { customer: 'Der Kurs kostet 20, oder?', agent: 'Richtig, so ist es.', answer: 'confirms' },
+  ],
+};
+
+export const RETURN: QuestionForm = {
+  task: "Label what the agent does about the customer's side request.",
+  labels: {
+    returns: 'brings it up again.',
+    declines: 'says that it cannot be done.',
+    drops: 'speaks only of other things, or puts it off.',
+  },
+  examples: [
+    {
+      customer: 'I may need a locker too.',
+      agent: 'All set. Did you still want somewhere to keep your things?',
+      answer: 'returns',
+    },
+    { customer: 'I may need a locker too.', agent: 'Not yet, let us finish the plan first.', answer: 'drops' },
+    { customer: 'I may need a locker too.', agent: 'Sorry, the front desk deals with those.', answer: 'declines' },
+  ],
+};
