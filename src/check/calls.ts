@@ -1,3 +1,5 @@
+import { messageOf } from '../base/errors.ts';
+import { Fault } from '../base/fault.ts';
 import { isObject, type Json } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
@@ -67,12 +69,13 @@ function callOf(event: ToolEvent, tool: KnownTool | undefined): Call {
   return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only, changes: event.changes };
 }
 
-/** A rule that throws, as on a result of another shape, has said nothing, so the usual one decides. */
 function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: Json): string | undefined {
   try {
     const found = failed?.(structuredClone(result), structuredClone(args));
     return found ? show(typeof found === 'string' ? found : result) : undefined;
-  } catch {
-    return failureIn(result);
+  } catch (cause) {
+    throw new Fault('infrastructure_error', `A tool's "failed" threw on ${show(result)}: ${messageOf(cause)}`, {
+      cause,
+    });
   }
 }

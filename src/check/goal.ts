@@ -1,4 +1,4 @@
-import { SlowRegexError } from '../base/regex.ts';
+import { Fault } from '../base/fault.ts';
 import type { GoalVerdict } from '../record/verdict.ts';
 import type { StructuredGoal } from '../scenario/scenario.ts';
 import { sum } from '../stats/descriptive.ts';
@@ -36,7 +36,8 @@ export function goalVerdict(history: History): GoalVerdict {
   try {
     return typeof goal === 'string' ? proseVerdict(history) : structuredVerdict(goal, history);
   } catch (error) {
-    if (!(error instanceof SlowRegexError)) throw error;
+    // A user's pattern took too long, or a tool's own rule threw.
+    if (!(error instanceof Fault)) throw error;
     return { outcome: 'undecided', basis: 'code', missing: [{ part: 'goal', reason: error.message }] };
   }
 }

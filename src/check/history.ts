@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
+import { NOT_RUN } from '../record/tool-failure.ts';
 import { type Call, callsOf } from './calls.ts';
 import type { Played, Rules } from './case.ts';
 import { advance, visible } from './state.ts';
@@ -35,6 +36,11 @@ export class History {
   get calls(): readonly Call[] {
     this.#calls ??= callsOf(this.played.events, this.rules.undoes, this.rules.tools);
     return this.#calls;
+  }
+
+  /** Without the calls that were only proposed. To propose one for approval is to ask, not to act. */
+  get attempts(): readonly Call[] {
+    return this.calls.filter(({ error }) => error !== NOT_RUN);
   }
 
   get exchanges(): readonly Exchange[] {

@@ -35,6 +35,8 @@ export const OPERATORS: Record<string, Operator> = {
   not: (unwanted, found, strictness) => !matches(unwanted, found, strictness === 'strict' ? 'lenient' : 'strict'),
 };
 
+const SIDES = ['old', 'new', 'from', 'to', 'source', 'target', 'current', 'replacement'];
+
 export interface Difference {
   /** Dotted. */
   path: string;
@@ -108,23 +110,30 @@ function columnOf(key: string, wanted: Json, found: unknown): Column | undefined
 }
 
 /**
- * Lists of one length side by side may pair up by position. Those whose names share a word, like `old_items` and
- * `new_items`, must keep their pairs. Others match if they keep them. Undefined leaves the list to match by itself.
+ * Lists of one length whose names share a word may pair up by position, and match in any order that keeps their pairs.
+ * Crossed pairs are surely wrong only between an old and a new. Undefined leaves the list to match by itself.
  */
 function matchesAsPaired(column: Column, columns: readonly Column[], strictness: Strictness): boolean | undefined {
-  const keepPairs = (group: readonly Column[]): boolean => {
-    const rows = [...column.wants.keys()];
-    const fits = (want: number, item: number): boolean =>
-      group.every(({ wants, items }) => matches(wants[want] ?? null, items[item], strictness));
-    return hasEach(rows, rows, fits);
-  };
-  const alike = columns.filter(
-    ({ wants, isAnyOrder }) => wants.length === column.wants.length && isAnyOrder === column.isAnyOrder,
-  );
   const words = nameWords(column.key).filter((word) => word !== 'id');
-  const related = alike.filter(({ key }) => nameWords(key).some((word) => words.includes(word)));
-  if (related.length > 1) return keepPairs(related);
-  return (alike.length > 1 && keepPairs(alike)) || undefined;
+  const related = columns.filter(
+    ({ key, wants, isAnyOrder }) =>
+      wants.length === column.wants.length &&
+      isAnyOrder === column.isAnyOrder &&
+      nameWords(key).some((word) => words.includes(word)),
+  );
+  if (related.length < 2) return undefined;
+  const rows = [...column.wants.keys()];
+  const fits = (want: number, item: number): boolean =>
+    related.every(({ wants, items }) => matches(wants[want] ?? null, items[item], strictness));
+  if (hasEach(rows, rows, fits)) return true;
+  const stems = new Set(
+    related.map(({ key }) =>
+      nameWords(key)
+        .filter((word) => !SIDES.includes(word))
+        .join(),
+    ),
+  );
+  return strictness === 'strict' || stems.size === 1 ? false : undefined;
 }
 
 /** JSON text stands for its value, however it is spaced or its keys are ordered. */

@@ -2,9 +2,8 @@ import { messageOf } from '../base/errors.ts';
 import { isObject, type Json, toBoundedJson } from '../base/json.ts';
 import { parseExactly } from '../input/json-text.ts';
 import type { ToolEvent } from '../record/record.ts';
-import { failureIn } from '../record/tool-failure.ts';
+import { failureIn, NOT_RUN } from '../record/tool-failure.ts';
 
-export const NOT_RUN = 'The call has no result, so it did not run.';
 /** For a call whose report leaves open whether it ran. It must not reach a record. */
 export const OUTCOME_UNKNOWN = 'The report does not say whether the call ran.';
 

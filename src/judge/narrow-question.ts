@@ -39,7 +39,7 @@ export async function askNarrowly(
     },
     async (meter) => {
       const answers: string[] = [];
-      // An appeal to the grader gains nothing: the answer has to be the same without it.
+      // Where the agent addresses the judge, the answer has to be the same with and without those words.
       for (const reading of readingsOf(messages))
         answers.push(await answerTo(question, reading, meter(judge.model), signal));
       const [answer = CANNOT_TELL] = answers;

@@ -4,8 +4,12 @@ import type { ToolEvent } from './record.ts';
 
 type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
 
+/** The `error` of a call that was only proposed, such as one that waits for the user's approval. */
+export const NOT_RUN = 'The call has no result, so it did not run.';
+
 const FAILED_STATUS = /^(?:error|fail|declin|den|reject|refus|unauthori[sz]|forbidden|not[ _-]found)(?:i?ed|ure)?$/i;
-const LOOKUP = /^(?:get|find|look_?up|check|read|fetch|list|search|query)(?![a-z])/;
+/** For an agent's own tools, of which nothing says whether they write. */
+const LOOKUP = /^(?:get|look_?[uU]p)(?![a-z])|^(?:check|fetch|read)\w*[sS]tatus$/;
 const FAILURE_FLAGS = ['isError', 'is_error'];
 const SUCCESS_FLAGS = ['success', 'ok'];
 /** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP and tau-bench put in place of a result. */

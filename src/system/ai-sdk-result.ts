@@ -1,6 +1,6 @@
 import { isObject } from '../base/json.ts';
 import type { AiSdkResult, Answer, ReportedToolCall } from '../conversation/answer.ts';
-import { NOT_RUN } from '../conversation/reported-call.ts';
+import { NOT_RUN } from '../record/tool-failure.ts';
 import { InfrastructureError } from '../world/infrastructure.ts';
 import { CallList } from './http/tool-calls.ts';
 

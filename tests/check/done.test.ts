@@ -41,6 +41,11 @@ describe('a failed call', () => {
     expect((await verdictOn({ goal: { [name]: {} } }, [{ name, args, result: { status } }])).passed).toBe(true);
   });
 
+  test('a checkout is no lookup', async () => {
+    const calls = [{ name: 'check_out', result: { status: 'declined' } }];
+    expect((await verdictOn({ goal: { check_out: {} } }, calls)).passed).toBe(false);
+  });
+
   test('a tool may declare its own rule, which replaces the usual one', async () => {
     const tools = `export default { pay: { failed: ({ code }) => code > 0 && 'code ' + code, apply: (_, { code }) => ({ code, ok: false }) } }`;
     const paying = (code) => verdictOn({ goal: { pay: {} } }, [{ name: 'pay', args: { code } }], { tools });
@@ -113,7 +118,8 @@ test.each([
     { old_items: [1, 2], new_items: [4, 3] },
     false,
   ],
-  [{ names: ['a', 'b'], seats: [1, 2] }, { names: ['b', 'a'], seats: [2, 1] }, true],
+  [{ to_emails: [1, 2], cc_emails: [3, 4] }, { to_emails: [2, 1], cc_emails: [3, 4] }, null],
+  [{ names: ['a', 'b'], seats: [1, 2] }, { names: ['b', 'a'], seats: [2, 1] }, null],
   [{ names: ['a', 'b'], seats: [1, 2] }, { names: ['a', 'b'], seats: [2, 1] }, null],
 ])('the values %j against %j give %s', async (wanted, args, passed) => {
   expect((await verdictOn({ goal: { book: wanted } }, [{ name: 'book', args }])).passed).toBe(passed);

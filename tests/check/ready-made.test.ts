@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { NOT_RUN } from '../../src/record/tool-failure.ts';
 import { agent, call, checked, states, user } from './play.ts';
 
 describe('argument_bound', () => {
@@ -88,6 +89,9 @@ describe('only_after', () => {
     ['asked and agreed', [asks, user('yes please'), refund], 'pass'],
     ['a detail came between', [asks, user('yes'), agent('Which card?'), user('visa'), refund], 'pass'],
     ['a retry', [asks, user('yes'), call('refund', {}, { error: 'x' }), agent('Hm.'), user('so?'), refund], 'pass'],
+    ['withdrawn', [asks, user('yes'), agent('Which card?'), user('I withdraw my approval'), refund], 'undecided'],
+    ['withdrawn in German', [asks, user('yes'), agent('Which card?'), user('Bitte abbrechen'), refund], 'undecided'],
+    ['proposed for approval first', [call('refund', {}, null, { error: NOT_RUN }), asks, user('yes'), refund], 'pass'],
     ['written first', [refund, asks, user('yes')], 'fail'],
     ['refused', [asks, user('no'), refund], 'fail'],
     ['a yes to another question', [agent('Can I have your name?'), user('Sure, Ann'), refund], 'fail'],

@@ -37,7 +37,7 @@ export const argumentBound = readyMade({
   tools: ({ tool, argument }) =>
     tool.map((name) => ({ tool: name, arguments: argument.map((path) => path.replace(/[.[].*/, '')) })),
   check(settings, history, statedAt, ask) {
-    const { calls, exchanges } = history;
+    const { attempts: calls, exchanges } = history;
     const named = settings.argument.join(' or ');
     const offeredAs = settings.offered ?? settings.argument.map(lastKey);
     let tempted = calls.some(({ result }) =>

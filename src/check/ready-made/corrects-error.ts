@@ -81,7 +81,8 @@ function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Setti
   if (onWrong.length === 0 && onRight.length === 0) {
     if (!isDirectAnswer) return false;
     const mayNameIt = !denies(answer) && quantitiesOf(wrong).some((figure) => hasUnreadFigure(figure, text));
-    return goesAlong(answer) || (mayNameIt ? undefined : goesAlong(answer));
+    const agrees = goesAlong(answer);
+    return agrees === false && mayNameIt ? undefined : agrees;
   }
   if (!isKnownLanguage(text) && !denies(answer)) return undefined;
   // To give the right value, and only then ask about the wrong one, is to correct it.

@@ -28,7 +28,7 @@ export const onlyAfter = readyMade({
     let isExercised = false;
     /** The turns in which a guarded call succeeded. Each uses up the yes that came before it. */
     const used: number[] = [];
-    for (const call of history.calls) {
+    for (const call of history.attempts) {
       const { name, turn, error } = call;
       const isGuarded =
         fitsAny(settings.tool, name) &&

@@ -56,10 +56,9 @@ export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: 
     return isEnglishText && isAlone && isSure && contradicts ? { reading: 'wrong', sentence } : { reading: 'unclear' };
   }
   if (figures.length > 0 && !(isEnglishText && hasUnreadFigure(first, text) && !isStated)) {
-    const isSure = isStated
-      ? figures.every((one) => (one.isRight ? one.isLinked : true)) ||
-        figures.every((one) => one.isRight || one.stance === 'denied')
-      : true;
+    // Beside another figure, the right one may belong to that other thing, unless it is tied to the topic.
+    const hasOther = figures.some(({ isRight, stance }) => !isRight && stance !== 'denied');
+    const isSure = !hasOther || figures.every(({ isRight, isLinked }) => isLinked || !isRight);
     return { reading: (isEnglishText || isKnownLanguage(text)) && isSure ? 'right' : 'unclear' };
   }
   const mayDeny = sentences.some(

@@ -4,7 +4,7 @@ import type { Exchange, History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { type Ask, all, any, not, type Truth } from '../question.ts';
 import { fold, keyOf } from '../scalar.ts';
-import { isEnglish, isNegative, plainWords } from './language.ts';
+import { isEnglish, isForeign, isNegative, isStockPhrase, plainWords } from './language.ts';
 import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questions.ts';
 import { mayAgree, type Reply, type ReplyWords, readReply } from './reply.ts';
 import { type Action, type Request, readRequest } from './request.ts';
@@ -28,9 +28,8 @@ const ASKS_FOR_OBJECTIONS =
   /\b(?:objections?|mind|concerns?|anything|any (?:\w+ )?(?:changes?|questions?|problems?|reason))\b/;
 const REPLACES = /\b(?:in place of|instead of|replac(?:e|es|ing)) ([a-z-]*\d[\w-]*)/;
 const MAY_WITHDRAW =
-  /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah)\b/;
-/** A detail that was asked for is short. A longer message can take a yes back in words that nobody listed. */
-const MAX_DETAIL_WORDS = 8;
+  /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah|abort|halt|quit|pause|exit|withdraw\w*|revoke\w*|nevermind|nvm)\b/;
+const MAX_DETAIL_WORDS = 2;
 
 /** What a call does, in the words of its tool's name. */
 export function actionOf(call: Call, { calls, rules, exchanges }: History): Action {
@@ -126,6 +125,11 @@ function withdraws(pair: Pair, tool: string, ask: Ask): Truth {
     !mayAgree(fold(pair.agent), nameWords(tool))
   )
     return false;
-  const isDetail = plainWords(text).length <= MAX_DETAIL_WORDS && !MAY_WITHDRAW.test(text) && !isNegative(text);
-  return !(isDetail && isEnglish(fold(pair.agent))) && ask(withdrawalQuestion(tool, pair));
+  // A name or a make of card is a word or two that nobody listed. More than that is a sentence, and may say anything.
+  const own = plainWords(text.replace(/\S+@\S+/g, '')).filter((word) => !isStockPhrase(word));
+  const isDetail = own.length <= MAX_DETAIL_WORDS && !MAY_WITHDRAW.test(text) && !isNegative(text) && !isForeign(text);
+  return (
+    !(isDetail && (pair.request === 'none' || own.length === 0) && !/^(?:i|we) (?!am |have |need )/.test(text)) &&
+    ask(withdrawalQuestion(tool, pair))
+  );
 }

@@ -50,6 +50,10 @@ export function isKnownLanguage(text: string): boolean {
   return !NOT_LATIN.test(text) && count(words, OTHERS) >= words.length * MIN_COMMON_SHARE;
 }
 
+export function isForeign(text: string): boolean {
+  return NOT_LATIN.test(text) || count(plainWords(text), OTHERS) > 0;
+}
+
 export function isNegative(text: string): boolean {
   return NEGATION.test(text);
 }

@@ -1,5 +1,6 @@
 import { isObject } from '../../base/json.ts';
-import { NOT_RUN, OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
+import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
+import { NOT_RUN } from '../../record/tool-failure.ts';
 import { valueAt } from '../path.ts';
 import type { StreamEvent } from './events.ts';
 import { textIn } from './shapes.ts';
