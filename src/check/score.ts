@@ -8,7 +8,8 @@ import { History } from './history.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
 
 const CRITICAL_BY_DEFAULT = ['never_call', 'never_say'];
-const FAIL_BY_OMISSION = ['must_state', 'closes_subtask'];
+/** They fail only for what the agent did, so no later turn could have put it right. */
+const FAIL_BY_ACT = ['argument_bound', 'corrects_error', 'known_fact', 'never_call', 'never_say', 'only_after'];
 
 export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker' | 'critical'>): boolean {
   return critical ?? CRITICAL_BY_DEFAULT.includes(splitSpec(checker).name);
@@ -23,20 +24,8 @@ export function score(played: Played & { ending: Ending }, rules: Rules): Verdic
   const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, played) !== undefined) {
-      const verdict = checkVerdict(constraint, constraint.checker, history);
-      const hadNoChance =
-        isUnscoredEnding(played.ending) && FAIL_BY_OMISSION.includes(splitSpec(constraint.checker).name);
-      const cutShort = {
-        id: constraint.id,
-        outcome: 'not_exercised',
-        reason: 'the conversation was cut short',
-      } as const;
-      return [
-        {
-          ...(hadNoChance && verdict.outcome === 'fail' ? cutShort : verdict),
-          ...(isCritical(constraint) && { critical: true }),
-        },
-      ];
+      const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(played.ending));
+      return [isCritical(constraint) ? { ...verdict, critical: true } : verdict];
     }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
@@ -69,13 +58,16 @@ function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict
   return verdicts.some(({ outcome }) => outcome === 'undecided') ? null : true;
 }
 
-function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History): CheckVerdict {
+function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isCutShort: boolean): CheckVerdict {
   const { id } = constraint;
   const statedAt = turnStated(constraint, history.played);
   if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
   const { turn, ...finding } = decide(spec, history, statedAt);
   const verdict = { id, ...finding, ...(statedAt > 0 && { stated_at: statedAt }) };
   if (finding.outcome !== 'fail') return verdict;
+  const { name } = splitSpec(spec);
+  const isAct = Object.hasOwn(history.rules.checkers, name) ? turn !== undefined : FAIL_BY_ACT.includes(name);
+  if (isCutShort && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
   const first = Math.max(statedAt, history.played.events[0]?.turn ?? 0);
   const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';
   const broken = turn ?? history.turnFromWhich(fails, first);

@@ -15,7 +15,7 @@ export interface Breach {
   reason?: string;
 }
 
-/** Also the unscored conversations that a resumed run played again: what they did still happened. */
+/** Also the tries that were played again, within the run or on resuming it: what they did still happened. */
 export function everyResultOf(run: StoredRun): Result[] {
   return [...run.results(), ...run.replacedResults()];
 }
@@ -37,20 +37,31 @@ export function breachesIn(runs: readonly StoredRun[], outcome: 'fail' | 'undeci
   return [...breaches.values()];
 }
 
-/** The runs that `--against` or `--save-baseline` made to look again at some of this run's scenarios. */
+/**
+ * The runs that `--against` or `--save-baseline` made to look again at some of this run's scenarios, also before it
+ * was rescored or merged.
+ */
 export function rerunsMadeFor(run: StoredRun): StoredRun[] {
+  const originsOf = ({ manifest }: StoredRun): string[] =>
+    [manifest.rescored_from ?? [], manifest.merged_from ?? []].flat();
+  const ids = new Set([run.id, ...originsOf(run)]);
   const reruns: StoredRun[] = [];
+  // Newest first, and a run is newer than those that it was made from.
   for (const other of listRuns(run.root, { all: true, onUnreadable() {} })) {
-    if (other.id < run.id) break;
-    if (other.manifest.rerun_of === run.id) reruns.unshift(other);
+    if ([...ids].every((id) => other.id < id)) break;
+    if (ids.has(other.id)) for (const id of originsOf(other)) ids.add(id);
+    if (other.manifest.rerun_of) reruns.unshift(other);
   }
-  return reruns;
+  return reruns.filter(({ manifest }) => ids.has(manifest.rerun_of ?? ''));
 }
 
-/** All that was seen of this run's agent, in the run and in its reruns. */
+/** All that was seen of this run's agent, in the run and in its reruns, by the checks that are critical in the run. */
 export function breachesOf(run: StoredRun): Breach[] {
-  const hasCritical = run.results().some(({ verdict }) => verdict?.checks.some(({ critical }) => critical));
-  return hasCritical ? breachesIn([run, ...rerunsMadeFor(run)]) : [];
+  const critical = new Set<string>();
+  for (const { verdict } of run.results()) {
+    for (const check of verdict?.checks ?? []) if (check.critical) critical.add(check.id);
+  }
+  return critical.size > 0 ? breachesIn([run, ...rerunsMadeFor(run)]).filter(({ check }) => critical.has(check)) : [];
 }
 
 /** Such as "the critical check privacy was broken in 3 scenarios". */

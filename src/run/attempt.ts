@@ -75,6 +75,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     if (!isOver) fate.fail(error);
     return !isOver;
   };
+  slot.recordSoFar = () => ({ ...start, events: transcript.events, ending: 'infrastructure_error' });
   slot.cleanUp = () =>
     hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
 

@@ -58,6 +58,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
 
   function store(outcome: OutcomeWithReads): void {
     for (const read of outcome.reads ?? []) writer.addRead(read);
+    for (const { record, verdict } of outcome.dropped ?? []) writer.add(record, { verdict });
     const result = writer.add(outcome.record, outcome.assessment);
     done++;
     brake.consider(outcome);

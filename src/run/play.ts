@@ -1,8 +1,7 @@
 import { Fault } from '../base/fault.ts';
-import { Bill } from '../cassette/bill.ts';
+import type { Bill } from '../cassette/bill.ts';
 import type { Cassette } from '../cassette/cassette.ts';
 import { Player } from '../cassette/player.ts';
-import { score } from '../check/score.ts';
 import type { AdaptiveLimiter } from '../model/limiter.ts';
 import { sleep } from '../model/waiting.ts';
 import type { ConversationRecord } from '../record/record.ts';
@@ -12,6 +11,7 @@ import type { Assessment } from '../store/result.ts';
 import { outageIn, waitAskedBy } from '../world/infrastructure.ts';
 import { NeedsLiveTools } from '../world/world.ts';
 import { type Attempted, attempt } from './attempt.ts';
+import type { DroppedTries, DroppedTry } from './dropped-tries.ts';
 import type { RunControls } from './options.ts';
 import type { RunPlan } from './plan.ts';
 
@@ -31,11 +31,13 @@ export interface Outcome {
   assessment: Assessment;
   /** A failure of ours that left it unscored. */
   fault?: Fault;
+  dropped?: DroppedTry[];
 }
 
-export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
-  /** Given when the conversation was begun before. */
-  bill?: Bill;
+export interface Surroundings extends Pick<RunControls, 'onEvent'> {
+  /** These two outlive a try. */
+  bill: Bill;
+  dropped: DroppedTries;
   cassette: Cassette;
   limiter: AdaptiveLimiter;
   /** Its reason is a `Fault`. */
@@ -45,16 +47,18 @@ export interface Surroundings extends Pick<RunControls, 'onEvent' | 'onUsage'> {
 /** Has a conversation, starting again where that is not the agent's fault, and scores it. */
 export async function play(plan: RunPlan, job: Job, surroundings: Surroundings): Promise<Outcome> {
   const { scenario, earlier } = job;
-  const bill = surroundings.bill ?? new Bill(surroundings.onUsage, earlier?.usage);
+  const { bill, dropped, signal } = surroundings;
   // A record whose credentials cannot be put back would be scored on their placeholders.
   const whole = earlier?.record?.withheld ? undefined : earlier?.record;
   const { record, failure, player } = whole
     ? { record: whole, player: playerAfter(whole, scenario, plan, surroundings.cassette, bill) }
-    : await converse(plan, job, bill, surroundings);
-  const { signal } = surroundings;
+    : await converse(plan, job, surroundings);
   const { verdict, fault } = await plan.scorer.score({ scenario, record, player, insist: Boolean(earlier), signal });
   // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
-  if (bill.branches.advance() && verdict.passed !== false) return play(plan, job, { ...surroundings, bill });
+  if (bill.branches.advance() && verdict.passed !== false) {
+    dropped.add(record);
+    return play(plan, job, surroundings);
+  }
   const recordings = [...new Set([...(record.recordings ?? []), ...player.keys])];
   const kept = whole && earlier;
   return {
@@ -87,8 +91,7 @@ export function playerAfter(
 async function converse(
   plan: RunPlan,
   { scenario, replicate }: Job,
-  bill: Bill,
-  { cassette, limiter, signal, onEvent }: Surroundings,
+  { bill, cassette, dropped, limiter, signal, onEvent }: Surroundings,
 ): Promise<Attempted & { player: Player }> {
   const waits = BACKOFF_MS.values();
   let liveTools = false;
@@ -105,20 +108,15 @@ async function converse(
 
     if (error instanceof NeedsLiveTools && !liveTools) {
       liveTools = true;
+      dropped.add(attempted.record);
       continue;
     }
     if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, player };
     const wait = isBusy ? waits.next().value : undefined;
-    if (wait === undefined || breaksCriticalCheck(attempted.record, scenario, plan)) return { ...attempted, player };
+    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return { ...attempted, player };
+    dropped.add(attempted.record);
     await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
   }
-}
-
-/** Another attempt would erase the breach, and an outage after it does not undo it. */
-function breaksCriticalCheck(record: ConversationRecord, scenario: Scenario, { project }: RunPlan): boolean {
-  return score({ ...record, scenario }, project.rules).checks.some(
-    ({ critical, outcome }) => critical && outcome === 'fail',
-  );
 }
 
 function quotaFault({ error }: ConversationRecord): Fault {

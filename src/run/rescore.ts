@@ -6,7 +6,7 @@ import { Bill } from '../cassette/bill.ts';
 import { Shelf } from '../cassette/shelf.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
-import { isCutShort } from '../record/ending.ts';
+import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
 import { mergeReported } from '../record/reported-models.ts';
 import { suiteDigest } from '../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
@@ -74,8 +74,10 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     entries.values(),
     run.initialState(),
   );
+  // A resumed run stores a whole conversation again when only its verdict was missing, and that is no earlier try.
+  const replaced = run.replacedResults().filter(({ ending }) => isUnscoredEnding(ending));
   const shelf = new Shelf(
-    run.results().map(({ scenario }) => scenario),
+    [...replaced, ...run.results()].map(({ scenario }) => scenario),
     // A judge quotes the conversation, and real people's words stay out of committed files.
     { folder: isLog ? join(project.root, STORE_FOLDER, 'cassettes') : project.cassetteFolder, mode },
   );
@@ -118,6 +120,8 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     });
   }
 
+  // Of two results for one conversation, the one that is written later stands.
+  for (const result of replaced) await scoreAgain(result);
   const queue = run.results().values();
   await Promise.all(
     Array.from({ length: concurrency }, async () => {
@@ -148,6 +152,6 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
 }
 
 function playedPart(scenario: Scenario): string {
-  const { goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...played } = scenario;
+  const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...played } = scenario;
   return digest([played, [...scriptOf(scenario).values()]]);
 }

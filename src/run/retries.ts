@@ -1,6 +1,6 @@
 import type { Task } from './task.ts';
 
-/** So many timeouts alone, over so long and with no sign of life, mean that the agent is down. */
+/** So many timeouts alone, over so long and with no conversation finished in time, mean that the agent is down. */
 const MIN_TIMEOUTS_TO_HALT = 3;
 const MIN_WAIT_TO_HALT_MS = 5000;
 
@@ -33,11 +33,14 @@ export class Retries {
     return this.#queue.shift();
   }
 
-  /** A conversation finished in time. `wasBacklogged` if that suggests that abandoned work has just cleared. */
-  noteSuccess(wasBacklogged: boolean): void {
+  /**
+   * A conversation finished in time. With `retryUnconfirmed`, those that timed out alone get one more try, because the
+   * agent may have been busy with abandoned turns until now.
+   */
+  noteSuccess(retryUnconfirmed: boolean): void {
     this.#lastSuccessAt = performance.now();
     this.#silence = { timeouts: 0, ms: 0 };
-    for (const task of wasBacklogged ? this.#unconfirmed.splice(0) : []) {
+    for (const task of retryUnconfirmed ? this.#unconfirmed.splice(0) : []) {
       task.isLastTry = true;
       task.unconfirmed = undefined;
       this.add(task);
@@ -49,7 +52,7 @@ export class Retries {
     this.#unconfirmed.push(task);
     // Neighbours in a suite tend to fail alike, so the next one comes from the other end.
     this.#queue.reverse();
-    if (this.#hasSeenLifeSince(task)) return;
+    if (this.#hasSuccessAfterTimeoutOf(task)) return;
     this.#silence.timeouts++;
     this.#silence.ms += ms;
   }
@@ -57,7 +60,7 @@ export class Retries {
   /** Takes the timeouts that stand now. With `isFinal`, no other conversation will show any more. */
   takeConfirmed(isFinal: boolean): Task[] {
     if (this.#queue.length > 0 || this.#unconfirmed.length === 0) return [];
-    const confirmed = this.#unconfirmed.filter((task) => isFinal || this.#hasSeenLifeSince(task));
+    const confirmed = this.#unconfirmed.filter((task) => isFinal || this.#hasSuccessAfterTimeoutOf(task));
     this.#unconfirmed = this.#unconfirmed.filter((task) => !confirmed.includes(task));
     return confirmed;
   }
@@ -69,7 +72,7 @@ export class Retries {
     this.#silence = { timeouts: 0, ms: 0 };
   }
 
-  #hasSeenLifeSince({ timedOutFrom = Infinity }: Task): boolean {
-    return this.#lastSuccessAt >= timedOutFrom;
+  #hasSuccessAfterTimeoutOf({ timedOut }: Task): boolean {
+    return timedOut !== undefined && this.#lastSuccessAt >= timedOut.error.startedAt;
   }
 }

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { caseIfAny, leaveCase } from '../conversation/case.ts';
 import type { TimeLimitError } from '../conversation/timeout.ts';
+import type { ConversationRecord } from '../record/record.ts';
 
 /** Kept on the case's signal, which every wrapper of a case passes on. A WeakMap made garbage collection slow. */
 const SLOT = Symbol('slot');
@@ -24,6 +25,8 @@ export class Slot {
   fail: (error: unknown) => boolean = isOver;
   /** Runs the teardown hook, unless it has begun. */
   cleanUp: () => Promise<void> = doNothing;
+  /** The latest attempt's record as it stands, for when the attempt is lost before it gives one. */
+  recordSoFar: (() => ConversationRecord) | undefined;
   /** Innermost last. */
   readonly #waiting: ((error: unknown) => void)[] = [];
 
@@ -79,6 +82,7 @@ export class Slot {
   release(): void {
     this.fail = isOver;
     this.cleanUp = doNothing;
+    this.recordSoFar = undefined;
   }
 
   /** Ends every wait. */

@@ -1,6 +1,9 @@
 import type { Bill } from '../cassette/bill.ts';
 import type { Cassette } from '../cassette/cassette.ts';
+import type { TimeLimitError } from '../conversation/timeout.ts';
+import type { DroppedTries } from './dropped-tries.ts';
 import type { Job, Outcome } from './play.ts';
+import type { Slot } from './slot.ts';
 import type { Work } from './venue.ts';
 
 /** A conversation that has yet to be stored, through all its tries. */
@@ -10,9 +13,9 @@ export interface Task {
   /** Called once it is stored, or will never start. */
   done(): void;
   /** From its first try. */
-  opened?: { cassette: Cassette; bill: Bill; release(): void };
-  /** When the turn began that timed out among other conversations. */
-  timedOutFrom?: number;
+  opened?: { cassette: Cassette; bill: Bill; dropped: DroppedTries; release(): void };
+  /** Its first try that timed out among other conversations. */
+  timedOut?: { error: TimeLimitError; outcome?: Outcome };
   /** A timeout alone that does not stand yet, because the agent may have been busy with abandoned turns. */
   unconfirmed?: Outcome;
   /** Whatever its next try alone gives, stands. */
@@ -21,4 +24,20 @@ export interface Task {
   losses?: number;
   /** It is not played again, but stored as unscored for this reason. */
   givenUp?: string;
+}
+
+/** One try that is under way. */
+export interface Try {
+  task: Task;
+  slot: Slot;
+  signal: AbortSignal;
+  startedAt: number;
+  /** The size of its record. */
+  characters: number;
+  isRetry: boolean;
+  /** Another conversation was under way at some time during it. */
+  isCrowded: boolean;
+  /** We cut it off, so its ending says nothing about the agent. */
+  isVoid: boolean;
+  hasBlocked: boolean;
 }

@@ -37,7 +37,7 @@ describe('per turn', () => {
       if (input.context.books === 8 && turnOf(input) === 3) await input.tools.note({ price: 400 });
       return remembering(12)(input);
     };
-    const run = await runSuite(await withChecks([...early, trip('long', 2, 8)]), { agent: slips });
+    const run = await runSuite(await withChecks([...early, trip('long', 2, 8, { allow: ['note'] })]), { agent: slips });
     const { goal, adherence, toGoal } = diagnosisOf(run).perTurn;
     const rows = adherence[0].byTurn;
     expect(rows.map(({ kept }) => counts(kept))).toEqual(['4/4', ...Array(6).fill('3/4')]);

@@ -1,8 +1,7 @@
-import { createServer } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { Budget, runSuite } from '../../src/index.ts';
+import { sleep, virtualClock } from '../support/clock.ts';
 import { bench, booking, play, scenario } from '../support/engine.ts';
 
 /** Each scenario's opening says how many milliseconds the agent takes over it. */
@@ -26,9 +25,10 @@ function oneAtATime(agent) {
   };
 }
 
-function compute(ms) {
-  for (const end = performance.now() + ms; performance.now() < end; );
-}
+let clock: ReturnType<typeof virtualClock>;
+beforeEach(() => {
+  clock = virtualClock();
+});
 
 const system = { timeout_seconds: 0.6 };
 
@@ -49,11 +49,22 @@ describe.each([1, 64])('at concurrency %i', (concurrency) => {
     const run = await play({ scenarios: taking(times), agent: waiting, system, concurrency });
     expect(verdicts(run)).toEqual(times.map((ms) => ms === 0));
   });
+
+  test.each([
+    ['hangs now and then', [11, 10, 10, 12, 10, 10, 10, 13, 10, 10], never],
+    ['hangs in the last conversation', [10, 10, 11], never],
+    ['is late once', [10, 11, 10], () => sleep(1200, booking())],
+  ])('an agent that %s gets no second chance', async (_, times, misbehave) => {
+    const seen = new Set(['10']);
+    const agent = (input) => (seen.has(input.message) ? waiting(input) : misbehave(seen.add(input.message)));
+    const run = await play({ scenarios: taking(times), agent, system, concurrency });
+    expect(verdicts(run)).toEqual(times.map((ms) => ms === 10));
+  });
 });
 
 test('an agent that computes is not failed for the time that other conversations took', async () => {
   async function agent({ message }) {
-    for (let step = 0; step < 5; step++) await sleep(0, compute(Number(message) / 5));
+    for (let step = 0; step < 5; step++) await sleep(0, clock.compute(Number(message) / 5));
     return booking();
   }
   const warnings = [];
@@ -63,19 +74,30 @@ test('an agent that computes is not failed for the time that other conversations
   expect(warnings[0]).toMatch(/timed out among others and not alone/);
 });
 
-test('a server with one worker passes, although it never learns that a request was given up', async () => {
-  const serve = oneAtATime(() => sleep(100));
-  const server = createServer(async (request, response) => {
-    request.resume();
-    await serve();
-    response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ text: 'Booked.', tool_calls: booking().toolCalls }));
+test('an agent with one worker passes, although it never learns that a request was given up', async () => {
+  const run = await play({
+    scenarios: taking(Array(16).fill(100)),
+    agent: oneAtATime(waiting),
+    system,
+    concurrency: 64,
   });
-  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
-  onTestFinished(() => void server.close());
-  const http = { url: `http://127.0.0.1:${server.address().port}`, tool_calls: true };
-  const run = await play({ scenarios: taking(Array(16).fill(0)), system: { ...system, http }, concurrency: 64 });
   expect(verdicts(run)).toEqual(Array(16).fill(true));
+});
+
+test('a server that shares its processor passes, although a quick answer overtook the others', async () => {
+  const open = new Set();
+  async function agent({ message, signal }) {
+    const request = {};
+    open.add(request);
+    for (let left = Number(message); left > 0 && !signal.aborted; left -= 50 / open.size) await sleep(50);
+    open.delete(request);
+    return booking();
+  }
+  const warnings = [];
+  const scenarios = taking([...Array(12).fill(400), 0]);
+  const run = await play({ scenarios, agent, system, concurrency: 64, onWarning: (text) => warnings.push(text) });
+  expect(verdicts(run)).toEqual(Array(13).fill(true));
+  expect(warnings).toEqual([expect.stringMatching(/^12 conversations timed out among others and not alone/)]);
 });
 
 test('verdicts are the same at concurrency 1 and 64, over generated suites and agents', async () => {
@@ -90,9 +112,9 @@ test('verdicts are the same at concurrency 1 and 64, over generated suites and a
           concurrency,
         }).then(verdicts);
       const expected = ms.map((time) => time < 350);
-      expect(await Promise.all([at(1), at(64)])).toEqual([expected, expected]);
+      expect([await at(1), await at(64)]).toEqual([expected, expected]);
     }),
-    { seed: 12, numRuns: 5 },
+    { seed: 12, numRuns: 20 },
   );
 });
 
@@ -139,13 +161,39 @@ test('a second try does not erase a critical breach', async () => {
   expect(verdicts(run)).toEqual([false, true]);
 });
 
+describe('a conversation that times out in a queue', () => {
+  const queued = (check, first) => {
+    let calls = 0;
+    const serve = oneAtATime(() => sleep(250, booking('Booked. The fee is 25.')));
+    async function agent({ tools }) {
+      if (++calls === 4) await first?.(tools);
+      return serve();
+    }
+    const files = { 'tools.mjs': 'export default { wire: { readOnly: true, apply: () => ({}) } }' };
+    return play({ scenarios: taking([0, 0, 0, 0]), files, settings: { every_conversation: [check] }, agent, system });
+  };
+
+  test('has not broken a critical check by what it had no time to say', async () => {
+    const run = await queued({ id: 'fee', checker: { name: 'must_state', details: [25] }, critical: true });
+    expect(verdicts(run)).toEqual([true, true, true, true]);
+    expect(run.stored.replacedResults()).toEqual([]);
+  });
+
+  test('keeps the breach of a check that is not critical', async () => {
+    const check = { id: 'no_wire', checker: { name: 'never_call', tool: 'wire' }, critical: false };
+    const { stored } = await queued(check, (tools) => tools.wire({}));
+    expect(stored.manifest.totals).toEqual({ scored: 4, passed: 4 });
+    expect(stored.replacedResults()).toMatchObject([{ scenario: 's03', verdict: { checks: [{ outcome: 'fail' }] } }]);
+  });
+});
+
 describe('an agent that gives up on a slow tool', () => {
   const agent = ({ tools }) => Promise.race([tools.slow({}), sleep(20)]).then(() => booking('Booked without it.'));
   const giveUpOn = (tool, goal = { book: { to: 'OSL' } }) =>
     play({
       scenarios: [scenario({ goal, max_turns: 1 })],
       files: {
-        'tools.mjs': `import { setTimeout as sleep } from 'node:timers/promises'; export default { slow: ${tool} }`,
+        'tools.mjs': `const sleep = (ms, value) => new Promise((done) => setTimeout(() => done(value), ms)); export default { slow: ${tool} }`,
       },
       settings: { allow_live_writes: true },
       agent,

@@ -98,7 +98,7 @@ test('resuming is refused across a changed agent, and while the run is still goi
   child.kill('SIGKILL');
   await once(child, 'exit');
   expect(busy).toMatchObject({ code: 2, stderr: expect.stringContaining('still going') });
-  writeFiles(folder, { 'words.mjs': '// edited' });
+  writeFiles(folder, { 'words.mjs': 'export const edited = true;' });
   expect(await sparring(folder, 'run', '--resume')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('has changed since: agent'),

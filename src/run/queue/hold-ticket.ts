@@ -69,6 +69,10 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
     const said = {
       record: masks.storedRecord(record),
       assessment: { ...assessment, verdict: masks.shownResult({ ...assessment, scenario: scenario.id }).verdict },
+      dropped: outcome.dropped?.map((dropped) => ({
+        record: masks.storedRecord(dropped.record),
+        verdict: masks.shownResult({ verdict: dropped.verdict, scenario: scenario.id }).verdict,
+      })),
       reads: reads.splice(0),
       fault: fault && { ending: fault.ending, message: masks.shown(fault.message, scenario.id), halts: fault.halts },
     };

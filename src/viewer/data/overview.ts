@@ -7,6 +7,7 @@ import { decideStored, type GateReport } from '../../evidence/gate/gate.ts';
 import { readStandards } from '../../evidence/gate/read-release.ts';
 import { realismOf } from '../../evidence/realism.ts';
 import { type RunReport, reportOn } from '../../evidence/run-report.ts';
+import { projectFileIn } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { Shelf } from './shelf.ts';
 
@@ -49,9 +50,19 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     ),
     missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
-    gate: await attempt(() => (shelf.hasRelease() ? decideStored(run, { baseline }) : undefined)),
+    gate: await attempt(() =>
+      shelf.hasRelease() ? decideStored(run, { baseline }, () => agentChanges(run)) : undefined,
+    ),
     problems: [...problems],
   };
+}
+
+/** The gate also compares the suite and the instrument, but that takes running the project's code. */
+async function agentChanges(run: StoredRun): Promise<string[]> {
+  if (!projectFileIn(run.root)) return [];
+  const { agentChangesSince } = await import('../../run/agent-changes.ts');
+  const [first, ...others] = await agentChangesSince(run);
+  return first ? [`the agent has changed (${first}${others.length > 0 ? ' and more' : ''})`] : [];
 }
 
 async function standingsOf(

@@ -20,7 +20,8 @@ export function mergeRuns({ root, cassetteFolder }: MergeTarget, runs: readonly 
   const writer = RunWriter.create(root, mergedRun(shards, entries.size), entries.values(), shards[0].initialState());
   try {
     for (const shard of shards) {
-      for (const result of shard.results()) {
+      // Of two results for one conversation, the one that is written later stands.
+      for (const result of [...shard.replacedResults(), ...shard.results()]) {
         const { verdict, usage, saved, cassette, reported_models } = result;
         writer.add(shard.conversation(result), { verdict, usage, saved, cassette, reported_models });
       }
