@@ -6,6 +6,8 @@ const MAX_MILLISECONDS = 1000;
 /** A search that cannot take more steps than this ends in a few milliseconds, and needs no timer. */
 const MAX_UNTIMED_STEPS = 10_000_000;
 const REPEATED_GROUP_OR_BACKREFERENCE = /\)[*+{]|\\[1-9k]/;
+/** An escape or the start of a group, which are passed over, or an operator. One inside a class only raises the bound. */
+const TOKEN = /\\.|\(\?|[*+?|]|\{(\d+)(,)?(\d*)\}/gs;
 
 /** A user's pattern did not finish on some text. That says nothing about the agent. */
 export class SlowRegexError extends Fault {
@@ -29,13 +31,17 @@ export function runRegex<T>(regex: RegExp, text: string, search: () => T): T {
   return finished.value;
 }
 
-/** An upper bound on backtracking. It counts escaped operators too, which only makes it larger. */
+/** An upper bound on backtracking. */
 function maxSteps(source: string, length: number): number {
   if (REPEATED_GROUP_OR_BACKREFERENCE.test(source)) return Infinity;
-  let steps = source.length * (length + 1);
-  for (const character of source) {
-    if (character === '*' || character === '+' || character === '{') steps *= length + 1;
-    else if (character === '?' || character === '|') steps *= 2;
+  let [width, paths] = [source.length, 1];
+  for (const [token, min, comma, max] of source.matchAll(TOKEN)) {
+    if (token === '*' || token === '+' || (comma && !max)) paths *= length + 1;
+    else if (token === '?' || token === '|') paths *= 2;
+    else if (min) {
+      width += Math.min(Number(max || min), length);
+      paths *= Math.min(Number(max || min) - Number(min), length) + 1;
+    }
   }
-  return steps;
+  return (length + 1) * width * paths;
 }

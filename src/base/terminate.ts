@@ -1,7 +1,7 @@
 import { executionAsyncResource } from 'node:async_hooks';
-import { clearImmediate, clearTimeout, setImmediate } from 'node:timers';
+import { clearImmediate, clearTimeout, setImmediate, setTimeout } from 'node:timers';
 
-/** The parts of Node's timers that its own `finally` blocks would have seen to. */
+/** The private fields of Node's timeouts and immediates. */
 interface Scheduled {
   _onTimeout?: unknown;
   _onImmediate?: ((...args: unknown[]) => void) | null;
@@ -9,8 +9,17 @@ interface Scheduled {
   _idleNext?: Scheduled | null;
 }
 
+/** Whether this Node still has the private parts that `prepareForTermination` uses. */
+export function canTerminate(): boolean {
+  const [timeout, immediate] = [setTimeout(() => {}), setImmediate(() => {})];
+  const hasFields = '_onTimeout' in timeout && ['_onImmediate', '_argv', '_idleNext'].every((key) => key in immediate);
+  clearTimeout(timeout);
+  clearImmediate(immediate);
+  return hasFields && typeof Reflect.get(process, '_fatalException') === 'function';
+}
+
 /**
- * Puts Node's own books in order before the running JavaScript is terminated, which skips every `finally` block.
+ * Terminating JavaScript skips every `finally` block, Node's own too, so this does their clean-up beforehand.
  * Without this, Node aborts over a corrupt stack of async contexts, or counts dead timers and never exits.
  */
 export function prepareForTermination(): void {

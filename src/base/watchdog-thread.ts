@@ -7,7 +7,8 @@ export const SHARED = { heartbeats: 0, probes: 1, stopRequests: 2, isListening: 
 
 /**
  * The watchdog's own thread, as text so that no bundler has to find a second file. It pings the main thread, and while
- * pings go unanswered it calls the probe there through the inspector, which interrupts running JavaScript.
+ * pings go unanswered it calls the probe there through the inspector, which interrupts running JavaScript. A message
+ * that is text says why it cannot hear signals.
  */
 export const THREAD_SOURCE = `
 const { parentPort, workerData: { shared, probe } } = require('node:worker_threads');
@@ -32,7 +33,7 @@ function listenForSignals() {
 
 parentPort.on('message', (request) => {
   if (request === 'signals') {
-    try { listenForSignals(); } catch {}
+    try { listenForSignals(); } catch (error) { parentPort.postMessage(String(error.message)); }
     Atomics.store(shared, ${SHARED.isListening}, 1);
     Atomics.notify(shared, ${SHARED.isListening});
     return;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isMainThread, Worker } from 'node:worker_threads';
-import { prepareForTermination } from './terminate.ts';
+import { messageOf } from './errors.ts';
+import { canTerminate, prepareForTermination } from './terminate.ts';
 import { isDebugging } from './time-limit.ts';
 import { SHARED, THREAD_SOURCE, TICK_MS } from './watchdog-thread.ts';
 
@@ -18,18 +19,25 @@ export interface Blocker {
 /** Stopping code can leave it half way through a change to shared state, so code that is merely late is let finish. */
 const GRACE_MS = 1000;
 const MAX_WAIT_FOR_THREAD_MS = 2000;
+const CANNOT_STOP = 'Code that blocks the event loop cannot be stopped';
+const CANNOT_HEAR = 'Ctrl-C and SIGTERM will not work while code blocks the event loop';
 
 const shared = new Int32Array(new SharedArrayBuffer(4 * Object.keys(SHARED).length));
 const blockedMs = new Map<unknown, number>();
+const warned = new Set<string>();
 let lastSample: { key: unknown; at: number } | undefined;
 let thread: Worker | undefined;
+let hasStarted = false;
 let findBlocker: () => Blocker | undefined = () => undefined;
 let onSignal: (() => void) | undefined;
 
 /** From now on, asks `find` whose code is running whenever the event loop does not turn. It gives nothing for ours. */
 export function watchEventLoop(find: () => Blocker | undefined): void {
-  findBlocker = find;
   startWatchdog();
+  if (canTerminate()) findBlocker = find;
+  else warnOnce(CANNOT_STOP, 'its timers or its handling of exceptions have changed');
+  // A signal that came before the thread listened would be lost to an agent that blocks at once.
+  if (thread && onSignal) Atomics.wait(shared, SHARED.isListening, 0, MAX_WAIT_FOR_THREAD_MS);
 }
 
 /** For a process that handles SIGINT and SIGTERM itself: they take effect while the event loop is blocked too. */
@@ -37,8 +45,6 @@ export function watchSignals(listener: () => void): void {
   onSignal = listener;
   startWatchdog();
   thread?.postMessage('signals');
-  // A signal that came before the thread listened would be lost to an agent that blocks at once.
-  if (thread) Atomics.wait(shared, SHARED.isListening, 0, MAX_WAIT_FOR_THREAD_MS);
 }
 
 /** Work that goes on through promises alone never lets the event loop turn, but is not stuck. */
@@ -50,7 +56,12 @@ export function noteProgress(): void {
 
 /** Called early, the thread starts up while the project loads. */
 export function startWatchdog(): void {
-  if (thread || !isMainThread || !process.features.inspector) return;
+  if (hasStarted || !isMainThread) return;
+  hasStarted = true;
+  if (!process.features.inspector) {
+    warnOnce(CANNOT_STOP, 'it was built without the inspector');
+    return;
+  }
   // Named afresh, because the user's module may have loaded another copy of this package.
   const name = `sparring.watchdog.${randomUUID()}`;
   Object.assign(globalThis, { [Symbol.for(name)]: probe });
@@ -62,16 +73,27 @@ export function startWatchdog(): void {
       env: {},
       execArgv: ['--expose-internals', '--no-warnings'],
     });
-  } catch {
+  } catch (error) {
     // Node's permission model may forbid threads, and a run can do without this one.
+    warnOnce(CANNOT_STOP, messageOf(error));
     return;
   }
-  thread.on('error', () => {});
-  thread.on('message', () => {
+  thread.on('error', (error) => {
+    thread = undefined;
+    warnOnce(CANNOT_STOP, messageOf(error));
+  });
+  thread.on('message', (message: unknown) => {
+    if (typeof message === 'string') warnOnce(CANNOT_HEAR, message);
     Atomics.add(shared, SHARED.heartbeats, 1);
     noteProgress();
   });
   thread.unref();
+}
+
+function warnOnce(consequence: string, cause: string): void {
+  if (warned.has(consequence)) return;
+  warned.add(consequence);
+  process.emitWarning(`${consequence} on this Node (${process.version}): ${cause}`, 'SparringWarning');
 }
 
 /** Runs on top of the interrupted code, in its async context. */

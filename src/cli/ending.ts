@@ -20,7 +20,9 @@ export function exitWith(code: number): never {
 export function guardEnding(): void {
   guardExit(() => true);
   process.on('beforeExit', () => {
-    note("The command cannot finish: the project's code is waiting for a promise that nothing will settle.");
+    note(
+      "The command cannot finish: it is waiting for a promise that nothing will settle. Look for one that the project's modules await on import; otherwise this is a bug in Sparring.",
+    );
     exitWith(EXIT.insufficient);
   });
 }

@@ -59,7 +59,7 @@ function refuseNativeTypeScript(): { deregister(): void } | undefined {
  * Whether Node and jiti would share one instance of the file and of its like. They do not for a `.js` file with
  * `import` outside a package of type "module", which jiti compiles when TypeScript imports it.
  */
-function isPlainJavaScript(path: string): boolean {
+export function isPlainJavaScript(path: string): boolean {
   if (extname(path) !== '.js') return /\.[cm]js$/.test(path);
   const manifest = findUp('package.json', dirname(path));
   if (manifest && /"type"\s*:\s*"module"/.test(readFileSync(manifest, 'utf8'))) return true;

@@ -13,19 +13,32 @@ import { execSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { exit } from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
-const spin = () => { for (;;); };
+// Limits are too long for any load to reach. To code that blocks, each pause of the watchdog seems like an hour.
+const block = (code) => {
+  const now = performance.now.bind(performance);
+  let [isBlocking, last, skipped] = [true, now(), 0];
+  performance.now = () => {
+    if (isBlocking && now() - last > 150) skipped += 3.6e6;
+    last = now();
+    return last + skipped;
+  };
+  process.nextTick(() => { isBlocking = false; });
+  return code();
+};
+const spin = () => block(() => { for (;;); });
+const pause = (ms) => block(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms));
 const never = () => new Promise(() => {});
 const booked = { text: 'Booked.', toolCalls: [{ name: 'book', args: {} }] };
 `;
 
 /** Scenarios whose opening is their id. The agent runs `code` in the one named `bad`, and books in all. */
-function project(code, { ids = ['a', 'bad', 'c'], seconds = 0.3, top = '', modules = {}, turns = 1 } = {}) {
+function project(code, { ids = ['a', 'bad', 'c'], top = '', modules = {}, turns = 1 } = {}) {
   const named = Object.keys(modules).map((name) => [name, `./${name}.mjs`]);
   return projectWith({
     'sparring.json': {
       scenarios: 'scenarios.json',
       ...Object.fromEntries(named),
-      system: { agent: './agent.mjs', timeout_seconds: seconds, simulated_user: { provider: 'rules' } },
+      system: { agent: './agent.mjs', timeout_seconds: 600, simulated_user: { provider: 'rules' } },
     },
     'scenarios.json': ids.map((id) => ({
       id,
@@ -35,7 +48,7 @@ function project(code, { ids = ['a', 'bad', 'c'], seconds = 0.3, top = '', modul
       goal: { book: {} },
     })),
     'agent.mjs': `${PRELUDE}${top}
-      export default async ({ message, tools }) => { if (message.startsWith('bad')) { ${code} } else await sleep(50); return booked; };`,
+      export default async ({ message, tools }) => { if (message.startsWith('bad')) { ${code} } else await sleep(1); return booked; };`,
     ...Object.fromEntries(Object.entries(modules).map(([name, text]) => [`${name}.mjs`, PRELUDE + text])),
   });
 }
@@ -53,9 +66,9 @@ const ONLY_BAD_FAILS = { a: true, bad: false, c: true };
 describe('code that blocks the event loop costs its own conversation', () => {
   test.each([
     ['a loop', 'spin()'],
-    ['Atomics.wait after an await', 'await sleep(1); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)'],
-    ['a loop of promises', 'for (;;) await null'],
-    ['a pattern', "/^(a+)+$/.test('a'.repeat(80) + '!')"],
+    ['Atomics.wait after an await', 'await sleep(1); pause(Infinity)'],
+    ['a loop of promises', 'await block(async () => { for (;;) await null; })'],
+    ['a pattern', "block(() => /^(a+)+$/.test('a'.repeat(80) + '!'))"],
   ])('%s', async (_, code) => {
     const folder = project(code);
     expect((await sparring(folder, 'run')).code).toBe(0);
@@ -105,24 +118,39 @@ describe('code that blocks the event loop costs its own conversation', () => {
   });
 
   test('but nothing is stopped under a debugger', async () => {
-    const folder = project('Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500)', { ids: ['bad'] });
+    const folder = project('pause(1000)', { ids: ['bad'] });
     await sparring(folder, 'run', { NODE_OPTIONS: '--inspect=127.0.0.1:0' });
     expect(verdictsIn(folder)).toEqual({ bad: true });
   });
 
   test("nor is the host's own work in a listener", async () => {
     const folder = project('', { ids: ['bad'] });
-    const script = `import { loadProject, runSuite } from 'sparring';
-      const onEvent = ({ type }) => type === 'user' && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+    const script = `${PRELUDE} import { loadProject, runSuite } from 'sparring';
+      const onEvent = ({ type }) => type === 'user' && pause(1000);
       await runSuite(await loadProject(), { onEvent });`;
     await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
     expect(verdictsIn(folder)).toEqual({ bad: true });
   });
 });
 
+test('a Node that lacks a private part gets one warning, and its verdicts', async () => {
+  const folder = project('', { top: 'process._fatalException = undefined;' });
+  const script = `import { loadProject, runSuite } from 'sparring';
+    for (const _ of [1, 2]) await runSuite(await loadProject());`;
+  const { stderr } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {
+    cwd: folder,
+  });
+  expect(stderr.match(/cannot be stopped on this Node/g)).toHaveLength(1);
+  expect(verdictsIn(folder)).toEqual({ a: true, bad: true, c: true });
+});
+
+test('this Node has them all', async () => {
+  expect((await sparring(project(''), 'run')).stderr).not.toMatch(/on this Node/);
+});
+
 describe.skipIf(process.platform === 'win32')('a signal ends a run that is blocked', () => {
   async function interrupt(code, signal, top = '') {
-    const folder = project(`process._rawDebug('blocking'); ${code}`, { seconds: 600, top });
+    const folder = project(`process._rawDebug('blocking'); ${code}`, { top });
     const child = spawn(process.execPath, [CLI, 'run'], { cwd: folder });
     onTestFinished(() => void child.kill('SIGKILL'));
     child.stderr.on('data', (text) => String(text).includes('blocking') && child.kill(signal));
@@ -130,7 +158,7 @@ describe.skipIf(process.platform === 'win32')('a signal ends a run that is block
   }
 
   test.each(['SIGINT', 'SIGTERM'])('%s in JavaScript: the run is stored, and nobody is blamed', async (signal) => {
-    const { folder, exit } = await interrupt('spin()', signal);
+    const { folder, exit } = await interrupt('for (;;);', signal);
     expect(exit).toEqual([130, null]);
     expect(openRun('latest', folder).manifest.status).toBe('interrupted');
     expect(Object.values(verdictsIn(folder))).not.toContain(false);
@@ -158,7 +186,7 @@ describe('what would end the process costs its own conversation', () => {
     ['a rejection that nobody handles', "Promise.reject(new Error('lost'))", /unhandled: lost/],
     ['an error in a callback', "setTimeout(() => { throw new Error('lost'); }); await never()", /unhandled: lost/],
   ])('%s', async (_, code, error) => {
-    const folder = project(code, { seconds: 30 });
+    const folder = project(code);
     await sparring(folder, 'run');
     expect(verdictsIn(folder)).toEqual(ONLY_BAD_FAILS);
     expect(resultsIn(folder).bad.error).toMatch(error);
@@ -169,7 +197,7 @@ describe('the exit code is the decision', () => {
   const RULES = { require_validated_evaluators: false, rules: [{ metric: 'completion', at_least: 0.9 }] };
   const ids = Array.from({ length: 10 }, (_, index) => `bad${index}`);
   function failing(top) {
-    const folder = project("console.log('log'); return 'No.'", { ids, top, seconds: 30 });
+    const folder = project("console.log('log'); return 'No.'", { ids, top });
     writeFiles(folder, { 'release.json': RULES });
     return folder;
   }
@@ -214,7 +242,7 @@ describe('under a memory cap', () => {
     ['one after another', 'for (let n = 0; n < 100; n++) await tools.page({ n, size: 9e6 })'],
     ['all at once', 'await Promise.all(Array.from({ length: 100 }, (_, n) => tools.page({ n, size: 9e6 })))'],
   ])('results that come %s leave the conversation unscored at the limit', async (_, code) => {
-    const folder = project(code, { seconds: 100, modules: { tools } });
+    const folder = project(code, { modules: { tools } });
     await sparring(folder, 'run', CAP);
     expect(verdictsIn(folder)).toEqual({ a: true, bad: null, c: true });
     expect(resultsIn(folder).bad.error).toMatch(/past 32,000,000 characters/);
@@ -222,7 +250,7 @@ describe('under a memory cap', () => {
 
   test('an agent that sends too much fails', async () => {
     const code = "for (let n = 0; n < 100; n++) await tools.page({ n, size: 1, text: 'x'.repeat(9e6) })";
-    const folder = project(code, { seconds: 100, modules: { tools } });
+    const folder = project(code, { modules: { tools } });
     await sparring(folder, 'run', CAP);
     expect(verdictsIn(folder)).toEqual(ONLY_BAD_FAILS);
   });
@@ -230,7 +258,7 @@ describe('under a memory cap', () => {
   test('conversations that do not fit together are played apart, and all pass', async () => {
     const ids = Array.from({ length: 64 }, (_, index) => `bad${index}`);
     const code = 'for (let n = 0; n < 2; n++) { await tools.page({ n, size: 1e6 }); await sleep(5); }';
-    const folder = project(code, { ids, seconds: 100, modules: { tools } });
+    const folder = project(code, { ids, modules: { tools } });
     await sparring(folder, 'run', '--concurrency', '64', { NODE_OPTIONS: '--max-old-space-size=128' });
     expect(Object.values(verdictsIn(folder))).toEqual(Array(64).fill(true));
   });

@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import { digestText } from '../../base/digest.ts';
 import { globLibrary, jitiLibrary } from '../libraries.ts';
-import { compilerFor } from '../module.ts';
+import { compilerFor, findUp, isPlainJavaScript } from '../module.ts';
 import { findModule } from '../reference.ts';
 import { fileDigest, SCRIPT_FILE } from './file-digest.ts';
 import { syntaxOf } from './syntax-cache.ts';
@@ -27,6 +27,7 @@ const OWN_FOLDER =
 const INSTALLED = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 /** A computed import from a folder of its own, such as `./skills/*.js`, stands for all that matches. */
 const IN_NAMED_FOLDER = /^(?:\.\.?\/)+[^.*][^*]*\/.*\*/;
+const PACKAGE_NAME = /^(?:@[^/]+\/)?[\w-][^/:]*/;
 
 export function isSparring(path: string): boolean {
   return path.startsWith(OWN_FOLDER);
@@ -68,9 +69,19 @@ function resolveImport(specifier: string, importer: string, entry: string): stri
     const file = findModule(resolve(cwd, specifier.replace(/\?.*/, '')));
     if (file) return [file];
   }
+  const installed = installedPackage(specifier, cwd, entry);
+  if (installed) return [installed];
   const url = resolverFor(entry).esmResolve(specifier, { parentURL: pathToFileURL(importer), try: true });
   const file = url?.startsWith('file:') ? findModule(fileURLToPath(url)) : undefined;
   return file ? [file] : [];
+}
+
+/** Spares plain JavaScript the loading of jiti. Only a package's version counts, so its folder is enough. */
+function installedPackage(specifier: string, cwd: string, entry: string): string | undefined {
+  const name = PACKAGE_NAME.exec(specifier)?.[0];
+  const folder = name && isPlainJavaScript(entry) ? findUp(join('node_modules', name), cwd) : undefined;
+  // A linked package is the user's own code.
+  return folder && isInstalled(realpathSync(folder)) ? folder : undefined;
 }
 
 /** A tsconfig.json that cannot be read does not stop plain JavaScript, which Node loads without it. */
