@@ -4,14 +4,15 @@ import { type LabelledSpan, labelAt, PASSWORD, type PrivateValues, SECRET } from
 import { findSecrets, REMOVED } from './secrets.ts';
 
 /** Every placeholder that a cassette may hold. Other text between these brackets is data. */
-export const PLACEHOLDER = /⟦(?:env [^⟦⟧]+|(?:volatile|issued) \d+|secret|[^⟦⟧]+ [0-9a-f]{6}(?:[0-9a-f]{4} #?\d+)?)⟧/g;
+export const PLACEHOLDER =
+  /⟦(?:env [^⟦⟧]+|(?:volatile|issued) \d+|secret|[^⟦⟧]+ (?:hidden|[0-9a-f]{6}(?:[0-9a-f]{4} #?\d+)?))⟧/g;
 /** Any other key may be a value, as in a table of orders by address. */
 const FIELD_NAME = /^[a-z_][a-zA-Z_]*$/;
 /** Outside a declared field, a shorter number is more likely a count or a price. */
 const MIN_DIGITS = 5;
 
 export interface Masking {
-  values?: PrivateValues;
+  values?: Pick<PrivateValues, 'find' | 'findShortened'>;
   /** Whatever stands in these fields, or in a credential's, is masked whole. */
   personalFields?: ReadonlySet<string>;
   /** Also mask what is left of a value before "…". */

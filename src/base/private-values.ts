@@ -1,4 +1,5 @@
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
+import { jsonIn } from './exact-json.ts';
 import { isObject } from './json.ts';
 import type { Span } from './secrets.ts';
 
@@ -52,7 +53,7 @@ export function privateValuesIn(value: unknown, personalFields: ReadonlySet<stri
       const label = labelAt(fields, item, personalFields);
       const text = String(item);
       if (label && text !== '' && !/^(?:⟦.*⟧|\[secret\])$/.test(text)) found.push({ text, label });
-      if (/^\s*(?:\[\s*)?\{\s*"/.test(text)) visit(parsed(text));
+      if (/^\s*(?:\[\s*)?\{\s*"/.test(text)) visit(jsonIn(text));
     } else if (Array.isArray(item)) item.forEach(visit);
     else if (isObject(item)) {
       for (const field in item) {
@@ -64,14 +65,6 @@ export function privateValuesIn(value: unknown, personalFields: ReadonlySet<stri
   }
   visit(value);
   return found;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** As it is, and as it stands in JSON text, in a URL, or after its scheme in a header. */
@@ -118,9 +111,12 @@ export class PrivateValues {
     return true;
   }
 
-  /** The spans may overlap. */
-  find(text: string): LabelledSpan[] {
-    const spans = this.#shared?.find(text) ?? [];
+  /** The spans may overlap. Without `sharedWords`, another scenario's names, places and dates are passed over. */
+  find(text: string, { sharedWords = true } = {}): LabelledSpan[] {
+    const spans = (this.#shared?.find(text) ?? []).filter(
+      ({ start, end, label }) =>
+        sharedWords || label === SECRET || label === PASSWORD || isIdentifier(text.slice(start, end)),
+    );
     if (this.#labels.size === 0) return spans;
     const folded = fold(text);
     for (let start = 0; start + MIN_LENGTH_IN_TEXT <= text.length; start++) {
@@ -149,6 +145,10 @@ export class PrivateValues {
       });
     });
   }
+}
+
+function isIdentifier(value: string): boolean {
+  return /[\d@]/.test(value) && !/^\d{4}-\d\d-\d\d$/.test(value);
 }
 
 /** Lower case of the same length, so that positions carry over. */

@@ -1,11 +1,13 @@
-import { isCredential, looksSecret } from './credential-fields.ts';
+import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 import { isObject } from './json.ts';
 
 export const REMOVED = '[secret]';
 
 const SECRET_VARIABLE =
   /(^|_)(KEY|TOKEN|SECRET|CREDENTIALS?)(_|$)|(APIKEY|SECRET|TOKEN|(^|_)(AUTH|COOKIE|JWT|PAT|DSN|WEBHOOK_URL))$|(^|_)APIKEY_/i;
+const FORMER_SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
 const PASSWORD_VARIABLE = /PASSWORD|PASSWD|PASSPHRASE|_(PASS|PWD|PW)$/i;
+const AUTHORIZATION = /^(?:proxy-)?authorization (?:Basic|Bearer|Token) /i;
 const MIN_PASSWORD_LENGTH = 6;
 /** In a URL, or in a connection string of the ODBC or libpq kind. */
 const EMBEDDED_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd|accountkey)=([^\s;&]+)/i;
@@ -35,6 +37,8 @@ export interface Span {
 /** Each spelling of a declared secret, with a name that is the same on every machine. */
 const names = new Map<string, string>();
 const byName = new Map<string, string>();
+/** Those of the spellings that 0.1.0 would have known, for `formerlyMasked`. */
+export const formerSpellings = new Set<string>();
 let patterns: { keys: RegExp; all: RegExp } | undefined;
 
 export function escapeRegExp(text: string): string {
@@ -44,13 +48,17 @@ export function escapeRegExp(text: string): string {
 /** Keeps the value of an environment variable out of everything stored or printed from now on. */
 export function declareSecret(value: string | undefined): void {
   if (!value || !looksSecret(value)) return;
-  declare(value, names.get(value) ?? Object.keys(process.env).find((name) => process.env[name] === value) ?? 'secret');
+  declare(
+    value,
+    names.get(value) ?? Object.keys(process.env).find((name) => process.env[name] === value) ?? 'secret',
+    true,
+  );
 }
 
 export function declareEnvironmentSecrets(): void {
   for (const [name, value = ''] of Object.entries(process.env).sort()) {
     if (PASSWORD_VARIABLE.test(name) ? isDistinctPassword(value) : SECRET_VARIABLE.test(name) && looksSecret(value)) {
-      declare(value, name);
+      declare(value, name, FORMER_SECRET_VARIABLE.test(name) && looksSecret(value));
     }
     const [, inUrl, inList = ''] = EMBEDDED_PASSWORD.exec(value) ?? [];
     const password = inUrl ?? inList;
@@ -66,7 +74,7 @@ function isDistinctPassword(value: string): boolean {
   return looksSecret(value) || (value.length >= MIN_PASSWORD_LENGTH && /[a-z]/i.test(value) && /[^a-z]/i.test(value));
 }
 
-function declare(value: string, name: string): void {
+function declare(value: string, name: string, isFormer = false): void {
   const spellings = {
     [`${name} in a URL`]: encodeURIComponent(value.toWellFormed()),
     [`${name} in JSON`]: JSON.stringify(value).slice(1, -1),
@@ -76,6 +84,7 @@ function declare(value: string, name: string): void {
     if (!names.has(spelling)) patterns = undefined;
     names.set(spelling, label);
     byName.set(label, spelling);
+    if (isFormer) formerSpellings.add(spelling);
   }
 }
 
@@ -123,8 +132,22 @@ export function withoutApiKeys(text: string): string {
   return text.replace(compiled().keys, REMOVED);
 }
 
+/** For digests, to which a new key is no change. A field that only may hold a credential stays, or edits would hide in it. */
+export function withoutKeys(value: unknown): unknown {
+  return JSON.parse(
+    stringifyWithout(
+      value,
+      (field, text) => credentialKind(field) === 'certain' || AUTHORIZATION.test(`${field} ${text}`),
+    ),
+  );
+}
+
 /** `JSON.stringify` for anything that reaches a file or a screen, and is not read back as data. */
 export function stringifySafely(value: unknown, indent?: number): string {
+  return stringifyWithout(value, isCredential, indent);
+}
+
+function stringifyWithout(value: unknown, isSecret: (field: string, text: string) => boolean, indent?: number): string {
   const text = JSON.stringify(value, null, indent);
   if (
     !hasSecret(text) &&
@@ -140,7 +163,7 @@ export function stringifySafely(value: unknown, indent?: number): string {
     if (typeof item !== 'string' || /^⟦[^⟦⟧]+⟧$/.test(item)) return item;
     // Runs and baselines are joined by ids, which may happen to hold the value of a variable such as PROJECT_KEY.
     if ((key === 'id' || key === 'scenario') && item.search(PROVIDER_KEY) < 0) return item;
-    return isCredential(key, item) ? REMOVED : withoutSecrets(item);
+    return isSecret(key, item) ? REMOVED : withoutSecrets(item);
   };
   return JSON.stringify(value, remove, indent);
 }

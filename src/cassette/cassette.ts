@@ -23,6 +23,8 @@ export class Cassette {
   readonly earlier: readonly Recording[];
   /** What no recording may hold, whichever replicate came upon it. */
   readonly privateValues: PrivateValues;
+  /** The scenario, once a conversation has begun. A digest gives away nothing that this states. */
+  stated: unknown;
   readonly #scenario: string;
   readonly #file: string;
   /** A key has several recordings after a merge of branches that each recorded it. */
@@ -76,7 +78,7 @@ export class Cassette {
     const onlyFresh = new PrivateValues();
     for (const value of fresh) onlyFresh.add(value);
     for (const recording of this.#added.values()) {
-      const masked = maskRecording(recording, onlyFresh);
+      const masked = maskRecording(recording, onlyFresh, this.stated);
       if (!isSame(masked, recording)) this.add(masked);
     }
   }
@@ -86,7 +88,9 @@ export class Cassette {
     if (this.mode === 'no_record' || this.mode === 'replay') return;
     const { privateValues } = this;
     const masked = (recording: Recording): Recording =>
-      privateValues.size === 0 && this.#added.has(recording.key) ? recording : maskRecording(recording, privateValues);
+      privateValues.size === 0 && this.#added.has(recording.key)
+        ? recording
+        : maskRecording(recording, privateValues, this.stated);
     const isClean = (recording: Recording): boolean => isSame(masked(recording), recording);
     if (this.#added.size === 0 && (privateValues.size === 0 || this.earlier.every(isClean))) return;
     const replaced = new Set([...this.#added.values()].flatMap(({ key, replaces = key }) => [key, replaces]));

@@ -1,12 +1,13 @@
 import { digest, digestText } from '../base/digest.ts';
 import type { Json } from '../base/json.ts';
-import { mask, pseudonym } from '../base/masking.ts';
+import { mask } from '../base/masking.ts';
 import { type PrivateValue, privateValuesIn, SECRET } from '../base/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
-import { KnownValues, placeholderOf, restore } from './placeholders.ts';
+import { isHidden, KnownValues, maskShown, restore, valuesForReply, withoutPseudonyms } from './placeholders.ts';
+import type { Recording } from './recording.ts';
 
 const MASKED_CREDENTIAL = /⟦secret⟧|\[secret\]/;
 const NO_FIELDS: ReadonlySet<string> = new Set();
@@ -45,7 +46,7 @@ export class ConversationMasks {
   }
 
   knows(text: string): boolean {
-    return this.#known.valueOf(placeholderOf(text, SECRET)) !== undefined;
+    return this.#known.has(text);
   }
 
   /** Gives a message as it stands in keys. */
@@ -93,34 +94,30 @@ export class ConversationMasks {
 
   /** For the parts of a recording that are only shown. */
   forDisplay(value: Json): Json {
-    const { privateValues: values } = this.#cassette;
-    return mask(this.masker.mask(value), { values, personalFields: this.#personalFields, replace: pseudonym });
+    return maskShown(withoutPseudonyms(this.masker.mask(value)), this.#cassette.privateValues, this.#personalFields);
   }
 
-  /** `previous` is the stored reply that this one replaces. What that one masked is still private. */
-  forStorage(reply: Json, previous?: Json): Json {
+  forStorage(reply: Json, { kind, setup }: Pick<Recording, 'kind' | 'setup'>): Json {
     const values = privateValuesIn(reply, this.#personalFields);
-    if (previous !== undefined) {
-      const seen = new KnownValues();
-      seen.add(reply);
-      values.push(...seen.valuesIn(previous));
-    }
     this.#cassette.declare(values);
     const masked = this.masker.maskVarying(reply);
     if (values.length + this.#cassette.privateValues.size === 0 && !hasSecret(JSON.stringify(masked))) return masked;
     return mask(masked, {
-      values: this.#cassette.privateValues,
+      values: valuesForReply(kind, this.#cassette.privateValues),
       personalFields: this.#personalFields,
-      replace: (found, label) => this.#known.placeholderOf(found, label),
+      replace: (found, label) => this.#known.placeholderOf(found, label, setup),
     });
   }
 
-  /** With `keepsSecrets`, a credential that was stored without a digest may stay masked. */
-  restore(stored: Json, { keepsSecrets = false } = {}): { reply: Json } | { unknown: string } {
-    return restore(stored, (placeholder) =>
-      keepsSecrets && placeholder === '⟦secret⟧'
+  /** With `keepsHidden`, a value that was stored without a digest may stay masked. */
+  restore(
+    { reply, setup }: Pick<Recording, 'reply' | 'setup'>,
+    { keepsHidden = false } = {},
+  ): { reply: Json } | { unknown: string } {
+    return restore(reply, (placeholder) =>
+      keepsHidden && isHidden(placeholder)
         ? REMOVED
-        : (this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder)),
+        : (this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder, setup)),
     );
   }
 

@@ -1,4 +1,5 @@
 import { digestText } from '../base/digest.ts';
+import { FORMER_CREDENTIAL_FIELD } from '../base/former-masking.ts';
 import { isObject, type Json } from '../base/json.ts';
 import { runRegex, SlowRegexError } from '../base/regex.ts';
 import { escapeRegExp, REMOVED, withoutSecrets } from '../base/secrets.ts';
@@ -13,12 +14,10 @@ export interface MaskSettings {
 
 type Leaf = string | number;
 
+// Stored keys depend on these patterns, so they do not follow those of base/masking.ts, which decide what stays out of files.
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
 const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
 const SECRET = '⟦secret⟧';
-/** Stored keys depend on this list, so it must not grow. What stays out of files is in base/credential-fields.ts. */
-const CREDENTIAL_FIELD =
-  /^(?:password|api[_-]?key|x-api-key|authorization|(?:access|refresh|auth)[_-]?token|client[_-]?secret)$/;
 /** Any other key may be a value, as in a table of orders by reference or by address. */
 const FIELD_NAME = /^[a-z_]*$/i;
 /** Shorter values, such as "1" or "NO", are masked only where they fill a whole field. */
@@ -172,7 +171,7 @@ export class Masker {
 }
 
 function isCredential(field: string): boolean {
-  return CREDENTIAL_FIELD.test(field);
+  return field === 'password' || FORMER_CREDENTIAL_FIELD.test(field);
 }
 
 function wholeValues(values: string[]): RegExp {

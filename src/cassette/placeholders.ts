@@ -1,48 +1,79 @@
 import { digestText } from '../base/digest.ts';
 import { isObject, type Json } from '../base/json.ts';
-import { isCredentialLabel, mask, PLACEHOLDER, pseudonym } from '../base/masking.ts';
+import { isCredentialLabel, type Masking, mask, PLACEHOLDER } from '../base/masking.ts';
 import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '../base/private-values.ts';
 import { nameOfSecret, REMOVED, secretNamed } from '../base/secrets.ts';
-import type { Heard, Recording } from './recording.ts';
+import type { Heard, Recording, RecordingKind } from './recording.ts';
 
 /** A label, a digest and a length, after "#" for a number. */
-const DIGESTED = /^⟦(.+) ([0-9a-f]{10}) (#?)(\d+)⟧$/;
+const DIGESTED = /^⟦.+ ([0-9a-f]{10}) (#?)(\d+)⟧$/;
+/** As `Masker` writes a personal value or a password for keys. */
+const PSEUDONYM = /⟦([^⟦⟧]+) [0-9a-f]{6}⟧/g;
 
 type Leaf = string | number;
 
-/** A placeholder from which a conversation that knows the value can put it back. */
-export function placeholderOf(found: Leaf, label: string): string {
+/** A placeholder from which a conversation that knows the value can put it back. The salt is the recording's setup. */
+function placeholderOf(found: Leaf, label: string, salt: string): string {
   const text = String(found);
   const name = typeof found === 'string' && nameOfSecret(found);
   if (name) return `⟦env ${name}⟧`;
-  return `⟦${label} ${shortDigest(text)} ${typeof found === 'number' ? '#' : ''}${text.length}⟧`;
+  return `⟦${label} ${shortDigest(salt + text)} ${typeof found === 'number' ? '#' : ''}${text.length}⟧`;
+}
+
+/** A placeholder that tells nothing of the value. */
+function hidden(label: string): string {
+  return isCredentialLabel(label) ? '⟦secret⟧' : `⟦${label} hidden⟧`;
+}
+
+export function isHidden(placeholder: string): boolean {
+  return placeholder === '⟦secret⟧' || placeholder.endsWith(' hidden⟧');
+}
+
+/** What is looked for in a reply. A city that is personal in one scenario is a search result in another. */
+export function valuesForReply(kind: RecordingKind, values: PrivateValues): Masking['values'] {
+  return kind === 'tools'
+    ? { find: (text) => values.find(text, { sharedWords: false }), findShortened: () => [] }
+    : values;
 }
 
 /** The recording without these values. Only its reply is ever put back. */
-export function maskRecording(recording: Recording, values: PrivateValues): Recording {
-  const { heard, call, reply } = recording;
+export function maskRecording(recording: Recording, values: PrivateValues, scenario: unknown): Recording {
+  const { kind, setup, heard, call, reply, reads } = recording;
+  const known = new KnownValues();
+  known.add([scenario, call]);
+  // A model repeats only what its request held, which the key covers already. A tool may give what nothing else has.
+  const replace = (found: Leaf, label: string): string =>
+    kind === 'tools' ? known.placeholderOf(found, label, setup) : placeholderOf(found, label, setup);
   return {
     ...recording,
     heard: heard && maskHeard(heard, values),
-    call: call && maskCall(call, values),
-    reply: mask(reply, { values, replace: placeholderOf }),
+    call: call && maskShown(call, values),
+    reply: mask(reply, { values: valuesForReply(kind, values), replace }),
+    reads: reads && maskShown(reads, values),
   };
 }
 
-export function maskCall(call: Json, values: PrivateValues): Json {
-  return mask(call, { values, replace: pseudonym });
+/** For the parts of a recording that are never put back. */
+export function maskShown<Value>(value: Value, values: PrivateValues, personalFields?: ReadonlySet<string>): Value {
+  return mask(value, { values, personalFields, replace: (_, label) => hidden(label) });
+}
+
+/** For what `Masker` gave, whose pseudonyms are short digests of the values. */
+export function withoutPseudonyms<Value extends Json>(value: Value): Value {
+  const text = JSON.stringify(value);
+  return text.includes('⟦') ? JSON.parse(text.replace(PSEUDONYM, (_, label) => hidden(label))) : value;
 }
 
 export function maskHeard(heard: readonly Heard[], values: PrivateValues): Heard[] {
-  return heard.map(([speaker, text]) => [speaker, mask(text, { values, replace: pseudonym })]);
+  return heard.map(([speaker, text]) => [speaker, maskShown(text, values)]);
 }
 
 /** What one conversation has been told and has seen: all that a placeholder may be put back from. */
 export class KnownValues {
   readonly #unread: unknown[] = [];
   readonly #texts = new Set<string>();
-  /** By length: the digests of the pieces of that length, in the first `read` texts. */
-  readonly #pieces = new Map<number, { read: number; byDigest: Map<string, string> }>();
+  /** By salt and length: the digests of the pieces of that length, in the first `read` texts. */
+  readonly #pieces = new Map<string, { read: number; byDigest: Map<string, string> }>();
 
   /** Costs nothing until a placeholder is met. */
   add(value: unknown): void {
@@ -53,32 +84,27 @@ export class KnownValues {
     this.#unread.push(spellingsOf(text));
   }
 
-  /** A credential that this conversation does not know gets no digest, against which guesses could be tried. */
-  placeholderOf(found: Leaf, label: string): string {
-    const placeholder = placeholderOf(found, label);
-    return isCredentialLabel(label) && this.valueOf(placeholder) === undefined ? '⟦secret⟧' : placeholder;
+  has(text: string): boolean {
+    return this.#piecesOf(text.length, '').has(shortDigest(text));
   }
 
-  valueOf(placeholder: string): Leaf | undefined {
+  /** A value that is not known here could not be put back, so it gets no digest to try guesses against. */
+  placeholderOf(found: Leaf, label: string, salt: string): string {
+    const placeholder = placeholderOf(found, label, salt);
+    return this.valueOf(placeholder, salt) === undefined ? hidden(label) : placeholder;
+  }
+
+  valueOf(placeholder: string, salt: string): Leaf | undefined {
     if (placeholder.startsWith('⟦env ')) return secretNamed(placeholder.slice('⟦env '.length, -1));
-    const [, , digest, isNumber, length] = DIGESTED.exec(placeholder) ?? [];
-    const text = digest && this.#piecesOf(Number(length)).get(digest);
+    const [, digest, isNumber, length] = DIGESTED.exec(placeholder) ?? [];
+    const text = digest && this.#piecesOf(Number(length), salt).get(digest);
     return text && isNumber ? Number(text) : text;
   }
 
-  /** The private values behind a recording's placeholders, as far as this conversation knows them. */
-  valuesIn(reply: Json): PrivateValue[] {
-    return placeholdersIn(reply).flatMap((placeholder) => {
-      const label = DIGESTED.exec(placeholder)?.[1];
-      const value = label && this.valueOf(placeholder);
-      return label && value !== undefined ? { text: String(value), label } : [];
-    });
-  }
-
-  #piecesOf(length: number): Map<string, string> {
+  #piecesOf(length: number, salt: string): Map<string, string> {
     for (const value of this.#unread.splice(0)) this.#read(value);
-    const pieces = this.#pieces.get(length) ?? { read: 0, byDigest: new Map<string, string>() };
-    this.#pieces.set(length, pieces);
+    const pieces = this.#pieces.get(`${salt} ${length}`) ?? { read: 0, byDigest: new Map<string, string>() };
+    this.#pieces.set(`${salt} ${length}`, pieces);
     if (pieces.read === this.#texts.size) return pieces.byDigest;
     for (const text of [...this.#texts].slice(pieces.read)) {
       for (let start = 0; start + length <= text.length; start++) {
@@ -86,7 +112,7 @@ export class KnownValues {
         const piece = text.slice(start, start + length);
         // A simulated user often changes the case of what it repeats.
         for (const spelling of new Set([piece, piece.toLowerCase(), piece.toUpperCase()])) {
-          pieces.byDigest.set(shortDigest(spelling), spelling);
+          pieces.byDigest.set(shortDigest(salt + spelling), spelling);
         }
       }
     }
@@ -136,7 +162,7 @@ export function matchesMasked(text: string, stored: string): boolean {
   return isInOrder && text.startsWith(parts[0] ?? '') && text.endsWith(parts.at(-1) ?? '');
 }
 
-function placeholdersIn(value: Json): string[] {
+export function placeholdersIn(value: Json): string[] {
   if (typeof value === 'string') return value.match(PLACEHOLDER) ?? [];
   if (typeof value !== 'object' || value === null) return [];
   return (Array.isArray(value) ? value : Object.entries(value)).flatMap(placeholdersIn);

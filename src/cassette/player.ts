@@ -11,7 +11,7 @@ import type { Cassette } from './cassette.ts';
 import { ConversationMasks } from './conversation-masks.ts';
 import type { Masker, MaskSettings } from './masker.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
-import { maskCall, maskHeard } from './placeholders.ts';
+import { maskHeard, maskShown, placeholdersIn, withoutPseudonyms } from './placeholders.ts';
 import { type CountsByKind, type Heard, noCounts, type Recording, type RecordingKind } from './recording.ts';
 
 export interface Call<Reply> {
@@ -25,6 +25,10 @@ export interface Call<Reply> {
   more?: string;
   /** A recording that does not say which code made it is passed over. */
   needsCode?: boolean;
+  /** For a tool: the files that it read, filled in by the live call. */
+  reads?: Record<string, string>;
+  /** Why a recording under this key no longer holds, if it does not. */
+  whyStale?(recording: Recording): string | undefined;
   replicate?: number;
   turn?: number;
   call?: Json;
@@ -77,6 +81,7 @@ export class Player {
 
   /** To be told, before any event, of the facts and context with what the setup hook added. */
   begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
+    this.#cassette.stated = scenario;
     this.masks.know(scenario, [scenario.goal, scenario.state]);
     this.masks.begin([facts, context]);
   }
@@ -84,7 +89,8 @@ export class Player {
   /** To be told of every event, once it is complete. */
   notice(event: RecordEvent): void {
     const text = this.masks.notice(event);
-    if (text !== undefined && (event.type === 'user' || event.type === 'agent')) this.#heard.push([event.type, text]);
+    if (text === undefined || (event.type !== 'user' && event.type !== 'agent')) return;
+    this.#heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
   }
 
   digestOf(value: Json): string {
@@ -114,7 +120,8 @@ export class Player {
     while (pending.has(key)) await pending.get(key);
 
     const found = this.#bill.branches.choose(key, this.#candidates(call, key));
-    const restored = found && this.#restore(found, key);
+    const whyStale = found && call.whyStale?.(found);
+    const restored = found && !whyStale ? this.#restore(found, key) : undefined;
     if (found && restored && 'reply' in restored && (call.accepts?.(restored.reply as Reply) ?? true)) {
       this.#hit(found, restored.reply, { key, code: call.code });
       return { reply: restored.reply as Reply, replayed: true };
@@ -122,7 +129,8 @@ export class Player {
 
     const wanted = this.#describe(call, key);
     const unknown = restored && 'unknown' in restored ? restored.unknown : undefined;
-    const miss = unknown ? explainMasked(unknown) : this.#explain(wanted);
+    const stale: Miss | undefined = whyStale ? { counts: 'stale', why: whyStale } : undefined;
+    const miss = stale ?? (unknown ? explainMasked(unknown) : this.#explain(wanted));
     this.#count(kind, key, miss.counts);
     if ((!found && this.#bill.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
@@ -151,12 +159,12 @@ export class Player {
     return recordings.length > 0 || call.needsCode ? recordings : this.#cassette.all(shortKeyOf(call));
   }
 
-  #restore({ kind, reply, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
+  #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
     // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
     const isActedOn = kind === 'user' || kind === 'tools';
     const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
     if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
-    return this.masks.restore(reply, { keepsSecrets: !isActedOn });
+    return this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
   }
 
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
@@ -198,7 +206,7 @@ export class Player {
 
   /** `unusable` is a recording of this call that could not be put back. */
   async #record<Reply>(
-    { keeps }: Call<Reply>,
+    { keeps, reads }: Call<Reply>,
     wanted: Wanted,
     live: (meter: Meter) => Promise<Reply>,
     unusable?: Recording,
@@ -220,15 +228,21 @@ export class Player {
       return answer;
     });
     const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
-    const masked = this.masks.forStorage(reply as Json, unusable?.reply);
-    // Replacing one tool recording that cannot be put back with another would only change the file on every run.
-    const isNoBetter = kind === 'tools' && unusable?.key === key && 'unknown' in this.masks.restore(masked);
+    const masked = this.masks.forStorage(reply as Json, wanted);
+    // A reply that cannot be put back either would only change the file on every run, and one with less of it masked
+    // would show a value that an earlier run knew to be private.
+    const isNoBetter =
+      kind === 'tools' &&
+      unusable?.key === key &&
+      ('unknown' in this.masks.restore({ reply: masked, setup }) ||
+        placeholdersIn(masked).length < placeholdersIn(unusable.reply).length);
     if (!isNoBetter && (keeps?.(reply) ?? true)) {
       // The reply may have shown that something in the request is private.
       const { privateValues } = this.#cassette;
-      const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskCall(call, privateValues) };
+      const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskShown(call, privateValues) };
+      const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
       const made = { reply: masked, model, reported, usage: spent[role] };
-      this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, after });
+      this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
     }
     if (kind === 'tools') this.masks.noticeReply(reply as Json, { isMaskedInKeys: true });
     return reply;

@@ -34,6 +34,8 @@ export interface Recording {
   setup: string;
   /** For a tool: the digest of its code. */
   code?: string;
+  /** For a tool: the digests of the files that its reply may depend on, by path from the project's folder. */
+  reads?: Record<string, string>;
   after?: string;
   /** A live call followed this write, so it is replayed only under `--replay`. */
   needed_live?: true;

@@ -22,7 +22,7 @@ export class Shelf {
   readonly #usesLeft = new Map<string, number>();
   readonly #shared = new PrivateValues();
   /** By scenario: how many private values the run knew when its cassette was saved. */
-  readonly #saved = new Map<string, number>();
+  readonly #saved = new Map<string, { known: number; stated: unknown }>();
 
   /** `uses` has a scenario's id once for each conversation to come. */
   constructor(uses: Iterable<string>, options: ShelfOptions) {
@@ -39,7 +39,7 @@ export class Shelf {
     this.#usesLeft.set(scenario, left);
     if (left === 0) {
       cassette.save();
-      this.#saved.set(scenario, this.#shared.size);
+      this.#saved.set(scenario, { known: this.#shared.size, stated: cassette.stated });
       this.#open.delete(scenario);
     }
     return outcome;
@@ -54,8 +54,9 @@ export class Shelf {
     this.#open.clear();
     // A later scenario may have shown that a value in an earlier one's cassette is private.
     const { folder, mode } = this.#options;
-    for (const [scenario, known] of mode === 'auto' || mode === 'record' ? this.#saved : []) {
-      if (known < this.#shared.size) new Cassette(scenario, { folder, mode: 'auto', shared: this.#shared }).save();
+    for (const [scenario, { known, stated }] of mode === 'auto' || mode === 'record' ? this.#saved : []) {
+      if (known === this.#shared.size) continue;
+      Object.assign(new Cassette(scenario, { folder, mode: 'auto', shared: this.#shared }), { stated }).save();
     }
   }
 

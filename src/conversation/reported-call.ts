@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.ts';
+import { jsonIn } from '../base/exact-json.ts';
 import { isObject, type Json, toBoundedJson } from '../base/json.ts';
-import { parseExactly } from '../input/json-text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { failureIn, NOT_RUN } from '../record/tool-failure.ts';
 
@@ -54,10 +54,5 @@ function failureText(result: Json): string {
 
 /** Chat APIs carry arguments and results as JSON text. */
 function parsedIfJson(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return parseExactly(value);
-  } catch {
-    return value;
-  }
+  return (typeof value === 'string' && /^\s*[[{]/.test(value) && jsonIn(value)) || value;
 }

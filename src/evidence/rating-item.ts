@@ -1,4 +1,5 @@
 import { digestText } from '../base/digest.ts';
+import { formerlyMasked } from '../base/former-masking.ts';
 import type { Rubric } from '../judge/config.ts';
 import { criteriaOf as judgedCriteria } from '../judge/criteria.ts';
 import type { Ending } from '../record/ending.ts';
@@ -10,6 +11,7 @@ import { conversationKey, type Result } from '../store/result.ts';
 import { listRuns } from '../store/runs.ts';
 import type { Sample, SampleItem } from '../store/samples.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { original } from '../store/withheld.ts';
 import { checkIdOf, coversSuite, REALISM } from './criterion.ts';
 
 export interface RatedLine {
@@ -49,9 +51,8 @@ export function ratingItems(root: string, sample: Sample): { items: RatingItem[]
     const results = resultsByKey(run);
     for (const { id, ...place } of sample.items) {
       const result = found.has(id) ? undefined : results.get(conversationKey(place));
-      const record = result && run.conversation(result);
-      if (!record || itemId(sample, run, record) !== id) continue;
-      const scenario = run.publishableScenario(record.scenario);
+      if (!result || !hasId(sample, run, result, id)) continue;
+      const scenario = run.publishableScenario(result.scenario);
       const requirements = requirementsOf(sample, result, scenario);
       found.set(id, { id, ...shownOf(run.publishable(result), scenario, sample.criterion), requirements });
     }
@@ -68,15 +69,27 @@ export function holdsSample(run: StoredRun, sample: Sample): boolean {
   return sample.items.every((item) => {
     if (item.run === run.id) return true;
     const result = results.get(conversationKey(item));
-    return result !== undefined && itemId(sample, run, run.conversation(result)) === item.id;
+    return result !== undefined && hasId(sample, run, result, item.id);
   });
+}
+
+/** Of the conversation as it is stored, so that the id needs no key and tells nothing of a credential. */
+export function itemId(sample: Sample, run: StoredRun, result: Result): string {
+  return idOf(sample, run, run.storedConversation(result));
+}
+
+/** 0.1.0 stored some credentials that are now withheld, and its ids cover them. */
+function hasId(sample: Sample, run: StoredRun, result: Result, id: string): boolean {
+  const stored = run.storedConversation(result);
+  return idOf(sample, run, stored) === id || ('withheld' in stored && idOf(sample, run, original(stored)) === id);
 }
 
 /**
  * Stored labels depend on this, so it must never change. It leaves out who gave the verdict: a conversation that
  * is scored again keeps its labels. The letter keeps a spreadsheet from reading the id as a number.
  */
-export function itemId({ criterion, covers, rubrics }: Sample, run: StoredRun, record: ConversationRecord): string {
+function idOf({ criterion, covers, rubrics }: Sample, run: StoredRun, stored: ConversationRecord): string {
+  const record = formerlyMasked(stored);
   const { scenario, replicate, facts, ending } = record;
   const events = record.events.flatMap((event): unknown[][] => {
     if (event.type === 'tool') return [[event.name, event.args, event.result, event.error]];

@@ -19,8 +19,8 @@ function untaggedDigest(run: StoredRun): string {
   const entries = [...run.scenarios().values()];
   if (entries.length < suite_size || entries.every(({ scenario }) => scenario.tags.length === 0)) return suite_digest;
   return suiteDigest(
-    entries.map(({ scenario, digest }) => ({
-      digest: scenario.tags.length > 0 ? scenarioDigest({ ...scenario, tags: [] }) : digest,
+    entries.map(({ scenario, digest, exact }) => ({
+      digest: scenario.tags.length > 0 ? (exact?.untagged ?? scenarioDigest({ ...scenario, tags: [] })) : digest,
     })),
   );
 }

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../base/errors.ts';
+import { isLongInteger } from '../base/exact-json.ts';
 import { MOST_DEPTH, TOO_DEEP } from './place.ts';
-import { isLongInteger } from './scalar.ts';
 import { lineAt, plainForm } from './text.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;

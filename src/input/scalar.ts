@@ -1,12 +1,8 @@
+import { isLongInteger } from '../base/exact-json.ts';
 import type { Placed } from './place.ts';
 
 const BOOLEAN = /^(?:true|True|TRUE|false|False|FALSE)$/;
 const PADDED_DECIMAL = /^-?(?:0|[1-9]\d*)\.\d*0$/;
-
-/** An integer with more digits than a number can hold, such as a card number. */
-export function isLongInteger(text: string): boolean {
-  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text));
-}
 
 /**
  * Unquoted text from YAML or a table. It is a number only if that loses nothing, so 01234, +4917 and 1e3 stay text.

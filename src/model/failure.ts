@@ -1,3 +1,4 @@
+import { jsonIn } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
 import type { HttpError, HttpResponse } from './http.ts';
 import { retryAfterMs } from './retry-after.ts';
@@ -57,18 +58,10 @@ const NAMED_STATUSES: [name: RegExp, status: number][] = [
 ];
 const NO_SUCH_MODEL = /model_not_found|invalid model|not a valid model|unknown model/i;
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Reads an error response, or an error that came inside a 200. */
 export function failureOf(response: HttpResponse): CallFailure {
   const { headers, text } = response;
-  const error = errorIn(parseJson(text));
+  const error = errorIn(jsonIn(text));
   const code = Number(error.code);
   const status = response.status >= 300 ? response.status : code >= 400 && code < 600 ? code : 500;
   const said = [error.message, isObject(error.metadata) && error.metadata.raw].filter(

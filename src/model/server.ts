@@ -1,8 +1,9 @@
+import { jsonIn } from '../base/exact-json.ts';
 import { Fault } from '../base/fault.ts';
 import { isObject } from '../base/json.ts';
 import { baseUrlOf, keyOf, keyVariablesOf, modelProblems, type ServerConfig } from './config.ts';
 import type { Subject } from './explain.ts';
-import { CallFailure, failureOf, parseJson } from './failure.ts';
+import { CallFailure, failureOf } from './failure.ts';
 import { type HttpRequest, send } from './http.ts';
 import type { Deadline } from './waiting.ts';
 
@@ -53,7 +54,7 @@ function keyHeader({ provider }: ServerConfig, key: string): Record<string, stri
 export async function requestJson(request: HttpRequest, deadline: Deadline): Promise<Record<string, unknown>> {
   const response = await send(request, deadline);
   if (response.status >= 300) throw failureOf(response);
-  const body = parseJson(response.text.trim());
+  const body: unknown = jsonIn(response.text.trim());
   if (body === undefined && /^\s*(?:\{|$)/.test(response.text)) throw new CallFailure('broken', 'incomplete JSON');
   if (!isObject(body)) throw new CallFailure('wrong_api', response.text);
   if (body.error || (Array.isArray(body.choices) && body.choices[0]?.error)) throw failureOf(response);

@@ -1,11 +1,8 @@
+import { jsonIn } from '../base/exact-json.ts';
 import type { Json } from '../base/json.ts';
 
 /** Arguments that are not JSON stay text, so that the caller can tell the model what it got wrong. */
 export function parseArguments(written: unknown): Json {
   if (typeof written !== 'string') return (written ?? {}) as Json;
-  try {
-    return written.trim() ? JSON.parse(written) : {};
-  } catch {
-    return written;
-  }
+  return written.trim() ? (jsonIn(written) ?? written) : {};
 }

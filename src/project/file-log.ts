@@ -37,6 +37,11 @@ export function onFileAccess(listener: (access: LoggedAccess) => void): () => vo
   return () => listeners.delete(listener);
 }
 
+/** Logs a read that a module would have made, had its call not been replayed. */
+export function logReplayedRead(path: string, module: string): void {
+  log({ kind: 'read', path, callers: [module] });
+}
+
 /** The widest folder around a project whose files may be its own, such as a monorepo. Beyond it they are the machine's. */
 export function treeOf(root: string): string {
   const shared = [homedir(), tmpdir()].map((folder) => realPathOf(folder) + sep);
@@ -63,7 +68,7 @@ function log(access: FileAccess): void {
 }
 
 /** A prompt may be read at every turn, so it is digested again only when it was touched. */
-function currentDigest(path: string): string {
+export function currentDigest(path: string): string {
   const stamp = stampOf(path);
   const known = digests.get(path);
   if (known?.stamp === stamp) return known.digest;

@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve, sep } from 'node:path';
 import { digest } from '../base/digest.ts';
+import { formerlyMasked } from '../base/former-masking.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
-import { stringifySafely } from '../base/secrets.ts';
+import { withoutKeys } from '../base/secrets.ts';
 import type { Document } from '../input/document.ts';
 import { resolveReference } from '../input/reference.ts';
 import { type Code, codeOf } from '../input/source/code.ts';
@@ -45,15 +46,16 @@ export function agentIdentity(config: SystemConfig, root: string): Identity {
   const reference = model || http ? undefined : (config.agent ?? config.callable);
   const entries = reference ? [resolveReference(reference, root).file] : [];
   const code = codeOf(entries);
-  const adapter = model
-    ? [modelIdentity(model), model.max_steps, systemPromptOf(model, root)]
-    : http && [JSON.parse(stringifySafely(http))];
+  const prompted = model && [modelIdentity(model), model.max_steps, systemPromptOf(model, root)];
   if (model?.system_prompt_file) {
     const prompt = realpathSync(resolve(root, model.system_prompt_file));
     code.files.set(prompt, fileDigest(prompt));
   }
-  const current = digest([JSON.parse(stringifySafely(settings)), ...(adapter ?? [code.digest])]);
-  const former = digest([settings, ...(adapter ?? [reference && formerSourceDigest(entries)])]);
+  const current = digest([withoutKeys(settings), ...(prompted ?? [http ? withoutKeys(http) : code.digest])]);
+  const former = digest([
+    settings,
+    ...(prompted ?? [http ? formerlyMasked(http) : reference && formerSourceDigest(entries)]),
+  ]);
   const found = identity(root, code, current, former);
   if (code.packages.size > 0) found.sources.packages = Object.fromEntries(code.packages);
   return found;
@@ -79,5 +81,5 @@ export function writtenAgentDigest({ value }: Document, name: string): string {
   const system = isObject(value) && isObject(value.system) ? value.system : {};
   const { versions, simulated_user: _user, name: _name, ...main } = system;
   const entries = [main, isObject(versions) && isObject(versions[name]) ? versions[name] : {}];
-  return digest(entries.map(({ timeout_seconds: _timeout, ...entry }) => JSON.parse(stringifySafely(entry))));
+  return digest(entries.map(({ timeout_seconds: _timeout, ...entry }) => withoutKeys(entry)));
 }

@@ -97,8 +97,8 @@ export interface ConversationRecord {
 export interface Withheld {
   /** The original's JSON, with the names of environment variables in place of their values. */
   text?: string;
-  /** The same, encrypted, if it holds any other credential. */
-  sealed?: string;
   /** The start of the original's digest, which shows that the variables still have the same values. */
-  check: string;
+  check?: string;
+  /** Those two, encrypted, if the original holds any other credential. */
+  sealed?: string;
 }

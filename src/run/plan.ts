@@ -126,7 +126,7 @@ async function planInEnvironment(project: Project, options: PlanOptions, runAt: 
     resume,
     system,
     agent: identity,
-    toolCode: toolCodeOf(project, run, agent && { agent, runAt }),
+    toolCode: toolCodeOf(project, run, onWarning, agent && { agent, runAt }),
     options: (config.options ?? {}) as JsonObject,
     timer: new TurnTimer(agent ? patienceOf(config) : timeoutOf(config)),
     hookSeconds: patienceOf(config),

@@ -3,14 +3,15 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { digest } from '../base/digest.ts';
 import { resolveReference } from '../input/reference.ts';
-import { isInstalled, isSparring } from '../input/source/code.ts';
-import { sourceDigest } from '../input/source-digest.ts';
+import { codeOf, isInstalled, isSparring } from '../input/source/code.ts';
 import type { Project } from '../project/project.ts';
 import type { RunManifest } from '../store/manifest.ts';
+import { listRuns } from '../store/runs.ts';
 import { dataDigest, type SourcePart } from '../store/sources.ts';
 import type { Agent } from '../system/system.ts';
 import type { WrappedTool } from '../system/wrap-tools.ts';
-import type { WorldOptions } from '../world/world.ts';
+import type { ToolCode, WorldOptions } from '../world/world.ts';
+import { toolReadsOf } from './tool-reads.ts';
 
 /** A frame of a stack trace, with or without a function's name. */
 const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
@@ -32,6 +33,7 @@ const loadedData = new Map<string, string | undefined>();
 export function toolCodeOf(
   { root, tools, settings, identities }: Project,
   run: Pick<RunManifest, 'system' | 'sources'>,
+  onWarning: (message: string) => void,
   given?: AgentFunction,
 ): WorldOptions['codeOf'] {
   // Only before the first run are the files that were read just those that the modules read as they loaded.
@@ -44,7 +46,7 @@ export function toolCodeOf(
   const toolsCode =
     reference &&
     digest([
-      settings.hooks ? sourceDigest([resolveReference(reference, root).file]) : identities.fixtures.code.digest,
+      settings.hooks ? codeOf([resolveReference(reference, root).file]).digest : identities.fixtures.code.digest,
       dataAtLoad('fixtures', identities.fixtures.digest),
     ]);
   const agentCode = digest([
@@ -54,19 +56,45 @@ export function toolCodeOf(
     given && instanceOf(given.agent, `${root} ${run.system.digest}`),
   ]);
   const byStack = new Map<string, string>();
+  const readsOf = (part: SourcePart, code: string): ReturnType<typeof toolReadsOf> =>
+    toolReadsOf(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
+  const own: ToolCode = { digest: agentCode, ...readsOf('agent', agentCode) };
+  let wasEdited: boolean | undefined;
+  const ofProject: ToolCode | undefined = toolsCode
+    ? {
+        digest: toolsCode,
+        ...readsOf('fixtures', toolsCode),
+        wasEditedSinceFormer: () =>
+          (wasEdited ??= editedSinceFormerRuns(root, identities.fixtures.sources.former, onWarning)),
+      }
+    : undefined;
 
   return (name, tool) => {
-    if (toolsCode && tools[name] === tool) return { digest: toolsCode, isOwn: false };
-    if (!given) return { digest: agentCode, isOwn: true };
+    if (ofProject && tools[name] === tool) return ofProject;
+    if (!given) return own;
     // A function names no file, so its code is that of the files which ran it and which wrapped the tool.
     const { wrappedAt, text = String(tool.call) } = tool as Partial<WrappedTool> & typeof tool;
     const stack = `${given.runAt.stack}\n${wrappedAt?.stack}`;
     if (!byStack.has(stack)) {
       const files = usersFilesIn(stack);
-      byStack.set(stack, files.length > 0 ? sourceDigest(files) : randomUUID());
+      byStack.set(stack, files.length > 0 ? codeOf(files).digest : randomUUID());
     }
-    return { digest: digest([agentCode, byStack.get(stack), text]), isOwn: true };
+    return { ...own, digest: digest([agentCode, byStack.get(stack), text]) };
   };
+}
+
+/** A recording of 0.1.0 does not say which code made it, but that release's runs say which code there was. */
+function editedSinceFormerRuns(root: string, former: string, onWarning: (message: string) => void): boolean {
+  const seen = [...listRuns(root, { all: true, onUnreadable() {} })]
+    .filter(({ manifest }) => !manifest.sources && manifest.simulated_user)
+    .map(({ manifest }) => manifest.instrument.fixtures === former);
+  if (seen.length > 0 && !seen.includes(true)) return true;
+  if (seen.length === 0 || seen.includes(false)) {
+    onWarning(
+      'Tool recordings from Sparring 0.1.0 are being replayed, and do not say which code made them. If the tools have changed since, run once with --record.',
+    );
+  }
+  return false;
 }
 
 /** Two closures of one function may hold different tools, and only their order tells them apart. */

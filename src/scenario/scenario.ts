@@ -88,6 +88,8 @@ export interface SuiteEntry {
   digest: string;
   file: string;
   line?: number;
+  /** Only where a stored scenario's credentials could not be put back: the digests that it had with them. */
+  exact?: { identity: string; untagged: string };
 }
 
 export interface Suite {

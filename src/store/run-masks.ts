@@ -1,12 +1,15 @@
-import { type Masking, mask, pseudonym } from '../base/masking.ts';
-import { type PrivateValue, PrivateValues, privateValuesIn, SECRET } from '../base/private-values.ts';
+import type { JsonObject } from '../base/json.ts';
+import { isCredentialLabel, type Masking, mask, pseudonym } from '../base/masking.ts';
+import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../base/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED } from '../base/secrets.ts';
 import type { ConversationRecord, Withheld } from '../record/record.ts';
+import { scenarioDigest, scenarioIdentity } from '../scenario/essence.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import type { Assessment } from './result.ts';
-import { withhold } from './withheld.ts';
+import { seal, unseal } from './seal.ts';
+import { WITHHELD_STATE, withhold } from './withheld.ts';
 
-/** A line of private.jsonl. Without a scenario, the value is from the fixtures' initial state. */
+/** A line of private.jsonl. Without a scenario, the value is from the fixtures' initial state. A password's is sealed. */
 export interface PersonalLine extends PrivateValue {
   scenario?: string;
 }
@@ -32,7 +35,9 @@ export class RunMasks {
     onPersonal?: (line: PersonalLine) => void,
   ) {
     this.#personalFields = new Set(personalFields);
-    for (const line of known) this.#all.add(line.scenario, line);
+    for (const { scenario, label, text } of known) {
+      this.#all.add(scenario, { label, text: label === PASSWORD ? (unseal(text) ?? '') : text });
+    }
     this.#onPersonal = onPersonal;
   }
 
@@ -41,9 +46,13 @@ export class RunMasks {
     let credentials = 0;
     for (const found of privateValuesIn(value, this.#personalFields)) {
       const isNew = this.#all.add(scenario, found);
-      if (found.label !== SECRET) {
+      if (!isCredentialLabel(found.label)) {
         if (isNew) this.#onPersonal?.({ scenario, ...found });
         continue;
+      }
+      // A user may have said it in a conversation that was stored before any field showed it to be a password.
+      if (isNew && scenario !== undefined && found.label === PASSWORD) {
+        this.#onPersonal?.({ scenario, label: PASSWORD, text: seal(found.text) ?? '' });
       }
       this.#credentials.add(scenario, found);
       credentials++;
@@ -66,7 +75,15 @@ export class RunMasks {
     return this.#stored(entry, scenario.id, credentials, (_, masking) => ({
       ...entry,
       scenario: maskScenario(scenario, masking),
+      exact: { identity: scenarioIdentity(scenario), untagged: scenarioDigest({ ...scenario, tags: [] }) },
     }));
+  }
+
+  storedState(state: JsonObject): JsonObject {
+    const credentials = this.learn(state);
+    if (WITHHELD_STATE in state) return state;
+    const stored = this.#stored({ state }, undefined, credentials, (_, masking) => ({ state: mask(state, masking) }));
+    return stored.withheld ? { ...stored.state, [WITHHELD_STATE]: { ...stored.withheld } as JsonObject } : state;
   }
 
   /** As reports, exports and sheets show it: with neither. */
@@ -110,7 +127,7 @@ export class RunMasks {
 
   #stored<Line extends object>(
     line: Line,
-    scenario: string,
+    scenario: string | undefined,
     credentials: number,
     maskLine: (line: Line, masking: Masking) => Line,
   ): Line & { withheld?: Withheld } {
@@ -121,7 +138,7 @@ export class RunMasks {
       values,
       personalFields: new Set(),
       replace(found, label) {
-        if (label !== SECRET) return found;
+        if (!isCredentialLabel(label)) return found;
         removed.add(String(found));
         return REMOVED;
       },

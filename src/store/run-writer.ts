@@ -40,9 +40,9 @@ export class RunWriter {
   static create(root: string, run: NewRun, entries: Iterable<SuiteEntry> = [], state: JsonObject = {}): RunWriter {
     const { id, created, folder } = claimFolder(root, run.suite_digest);
     const writer = new RunWriter(folder, { ...RUN_FORMAT, id, created, status: 'running', ...run });
-    writer.#masks.learn(state);
+    const storedState = JSON.stringify(writer.#masks.storedState(state));
     for (const entry of entries) writer.addScenario(entry);
-    if (Object.keys(state).length > 0) writeFileSync(join(folder, RUN_FILES.state), stringifySafely(state));
+    if (Object.keys(state).length > 0) writeFileSync(join(folder, RUN_FILES.state), storedState);
     // The run exists once its manifest does, so a resumed run never lacks a scenario.
     writer.#saveManifest();
     return writer;
@@ -52,6 +52,7 @@ export class RunWriter {
   static reopen(run: StoredRun): RunWriter {
     const { finished: _finished, stopped_because: _reason, totals: _totals, ...manifest } = run.manifest;
     const writer = new RunWriter(run.folder, { ...manifest, status: 'running' });
+    writer.#masks.learn(run.initialState());
     for (const result of run.results()) writer.#tally(result);
     writer.#saveManifest();
     return writer;
@@ -119,7 +120,9 @@ export class RunWriter {
   }
 
   #saveManifest(): void {
-    replaceFile(join(this.folder, RUN_FILES.manifest), `${stringifySafely(this.manifest, 2)}\n`);
+    // The keys of `sources` name files and packages, such as next-auth, and not fields that hold credentials.
+    const manifest = { ...JSON.parse(stringifySafely(this.manifest)), sources: this.manifest.sources };
+    replaceFile(join(this.folder, RUN_FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
   }
 }
 

@@ -11,7 +11,7 @@ import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { conversationKey, type Result, sharingParts } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
-import { original } from './withheld.ts';
+import { original, originalState } from './withheld.ts';
 
 export interface JournalLine {
   scenario: string;
@@ -86,12 +86,17 @@ export class StoredRun {
 
   /** As it was, with its credentials and personal values. Whatever is shown or written takes `publishable`. */
   conversation(result: Result): ConversationRecord {
-    return original(readLineAt<ConversationRecord>(this.#path('conversations'), result.at));
+    return original(this.storedConversation(result));
+  }
+
+  /** Without its credentials, and so the same on every machine. */
+  storedConversation(result: Result): ConversationRecord {
+    return readLineAt(this.#path('conversations'), result.at);
   }
 
   /** The conversation with its credentials and personal values masked. */
   publishable(result: Result): ConversationRecord {
-    return this.#masks.shownRecord(readLineAt(this.#path('conversations'), result.at));
+    return this.#masks.shownRecord(this.storedConversation(result));
   }
 
   publishableScenario(id: string): Scenario | undefined {
@@ -102,7 +107,7 @@ export class StoredRun {
   /** The fixtures' state before any conversation. */
   initialState(): JsonObject {
     const file = this.#path('state');
-    return existsSync(file) ? parseStored(readFileSync(file, 'utf8'), file) : {};
+    return existsSync(file) ? originalState(parseStored(readFileSync(file, 'utf8'), file)) : {};
   }
 
   /** The replies that an unfinished run has paid for. */

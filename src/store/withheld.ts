@@ -1,10 +1,12 @@
 import { digestText } from '../base/digest.ts';
-
+import type { JsonObject } from '../base/json.ts';
 import { mask } from '../base/masking.ts';
 import { nameOfSecret, secretNamed } from '../base/secrets.ts';
 import type { Withheld } from '../record/record.ts';
 import { seal, unseal } from './seal.ts';
 
+/** Where a stored state has its `withheld`. Any plain name could be one of the state's own. */
+export const WITHHELD_STATE = '⟦withheld⟧';
 const NAMED_SECRET = /⟦env ([^⟦⟧]+)⟧/g;
 
 /** `hasOthers` says that the original holds a credential that is not the value of a variable. */
@@ -13,17 +15,23 @@ export function withhold(original: object, hasOthers: boolean): Withheld {
     const name = nameOfSecret(String(found));
     return name ? `⟦env ${name}⟧` : found;
   };
-  const text = JSON.stringify(mask(original, { replace }));
-  return { ...(hasOthers ? { sealed: seal(text) } : { text }), check: checkOf(JSON.stringify(original)) };
+  const kept = { text: JSON.stringify(mask(original, { replace })), check: checkOf(JSON.stringify(original)) };
+  // The check is sealed too, or guesses at a PIN could be tried against it.
+  return hasOthers ? { sealed: seal(JSON.stringify(kept)) } : kept;
 }
 
 /** The original of a stored line. A line that cannot be put back is given as it is, with its `withheld`. */
 export function original<Line extends object>(line: Line & { withheld?: Withheld }): Line {
   if (!line.withheld) return line;
-  const { text, sealed, check } = line.withheld;
-  const named = text ?? (sealed && unseal(sealed));
-  const json = named?.replace(NAMED_SECRET, (found, name) => JSON.stringify(secretNamed(name) ?? found).slice(1, -1));
+  const { sealed } = line.withheld;
+  const { text, check }: Withheld = sealed ? JSON.parse(unseal(sealed) ?? '{}') : line.withheld;
+  const json = text?.replace(NAMED_SECRET, (found, name) => JSON.stringify(secretNamed(name) ?? found).slice(1, -1));
   return json && checkOf(json) === check ? JSON.parse(json) : line;
+}
+
+/** A state that cannot be put back is given as it is, with its `WITHHELD_STATE`. */
+export function originalState(stored: JsonObject): JsonObject {
+  return original({ state: stored, withheld: stored[WITHHELD_STATE] as Withheld | undefined }).state;
 }
 
 function checkOf(json: string): string {

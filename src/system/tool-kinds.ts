@@ -1,3 +1,4 @@
+import { jsonIn } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
 
 export type Method = (...args: unknown[]) => unknown;
@@ -15,7 +16,11 @@ export interface ToolKind {
 
 const AI_SDK: ToolKind = { method: 'execute', isNamed: false, argumentsOf: ([input]) => input };
 /** It passes a run's context, and then the arguments as JSON text. */
-const OPENAI_AGENTS: ToolKind = { method: 'invoke', isNamed: true, argumentsOf: ([, input]) => named(parsed(input)) };
+const OPENAI_AGENTS: ToolKind = {
+  method: 'invoke',
+  isNamed: true,
+  argumentsOf: ([, input]) => named(jsonIn(String(input)) ?? input),
+};
 /** It validates the input before `_call`, and makes its ToolMessage after it. */
 const LANGCHAIN: ToolKind = { method: '_call', isNamed: true, argumentsOf: ([input]) => named(input) };
 /** The pair is recorded as an MCP result, whose content is read for a failure. */
@@ -70,12 +75,4 @@ function isToolDefinition(value: unknown): boolean {
 /** LangChain shows the model a tool that takes one text as taking `input`. */
 function named(input: unknown): unknown {
   return isObject(input) ? input : { input };
-}
-
-function parsed(input: unknown): unknown {
-  try {
-    return JSON.parse(String(input));
-  } catch {
-    return input;
-  }
 }

@@ -1,6 +1,6 @@
 import { isObject, toJson } from '../base/json.ts';
 import { caseIfAny } from '../conversation/case.ts';
-import type { OutsideTool } from '../world/tool.ts';
+import { type OutsideTool, UNSUPPORTED } from '../world/tool.ts';
 import { kindOf, type Method, runsUnseen, type ToolKind } from './tool-kinds.ts';
 
 export interface WrapOptions<Name> {
@@ -118,7 +118,7 @@ async function lastOf(name: string, running: unknown): Promise<unknown> {
   if (isObject(result) && (result.lc_direct_tool_output === true || result.lg_name === 'Command')) {
     // Through JSON it would lose its class, and the graph would take it for text.
     const message = `The tool ${name} returns a LangChain message or command, which cannot be recorded. Leave the tool out of wrapTools, and wrap the function that it calls.`;
-    throw Object.assign(new TypeError(message), { [Symbol.for('sparring.unsupportedTool')]: true });
+    throw Object.assign(new TypeError(message), { [UNSUPPORTED]: true });
   }
   if (!isObject(result) || !(Symbol.asyncIterator in result)) return result;
   const iterator = (result as AsyncIterable<unknown>)[Symbol.asyncIterator]();

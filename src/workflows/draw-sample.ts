@@ -127,7 +127,7 @@ function nextItems(sample: Sample, run: StoredRun, count: number): SampleItem[] 
   const order = isRealism ? onePerTask(run, sample.seed, tasksOf(run)) : byVerdict(run, sample.seed, verdictOf);
   const next = order.filter((result) => !taken.has(unitOf(result))).slice(0, count);
   return next.map((result) => ({
-    id: itemId(sample, run, run.conversation(result)),
+    id: itemId(sample, run, result),
     scenario: result.scenario,
     replicate: result.replicate,
     run: run.id,

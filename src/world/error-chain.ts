@@ -1,5 +1,5 @@
+import { jsonIn } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
-import { parseJson } from '../model/failure.ts';
 
 /** An error, or a cause, response or body inside one. */
 export interface ErrorPart {
@@ -38,7 +38,7 @@ export function errorChain(error: unknown): ErrorPart[] {
 function sourceOf(value: unknown): Record<string, unknown> | undefined {
   if (Array.isArray(value)) return isObject(value[0]) ? value[0] : undefined;
   if (typeof value !== 'string') return isObject(value) ? value : undefined;
-  return (/^\s*[{[]/.test(value) ? sourceOf(parseJson(value)) : undefined) ?? { message: value };
+  return (/^\s*[{[]/.test(value) ? sourceOf(jsonIn(value)) : undefined) ?? { message: value };
 }
 
 function partOf(source: Record<string, unknown>): ErrorPart {

@@ -2,6 +2,7 @@ import { isObject } from '../base/json.ts';
 import { type FailureKind, isMalformedToolCall, kindOf, LONGEST_WAIT_MS, statusNamed } from '../model/failure.ts';
 import { retryAfterMs } from '../model/retry-after.ts';
 import { type ErrorPart, errorChain } from './error-chain.ts';
+import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';
 
 /** How a service beneath the agent failed. Only a transient failure is worth another attempt. */
 export type Outage =
@@ -14,7 +15,8 @@ export type Outage =
 
 // Registered symbols, because the user's module may have loaded another copy of this package.
 const BRAND = Symbol.for('sparring.InfrastructureError');
-const SCRIPTED = Symbol.for('sparring.scriptedError');
+/** Marks an error as a tool's result, whatever status it has. */
+export const SCRIPTED = Symbol.for('sparring.scriptedError');
 
 /** Throw this from an agent or a tool to say that something beneath it failed. The conversation starts again. */
 export class InfrastructureError extends Error {
@@ -39,13 +41,11 @@ const NETWORK_CODE =
   /^(?:E(?:CONN(?:REFUSED|RESET|ABORTED)|TIMEDOUT|SOCKETTIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|(?:HOST|NET)(?:UNREACH|DOWN)|NETRESET)|UND_ERR_(?:SOCKET|(?:CONNECT|HEADERS|BODY)_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|ERR_(?:NETWORK|STREAM_PREMATURE_CLOSE|SOCKET_CONNECTION_TIMEOUT|HTTP2_(?:STREAM_ERROR|STREAM_CANCEL|SESSION_ERROR|GOAWAY_SESSION))|CERT_HAS_EXPIRED)$/;
 /** An abort is the agent's own deadline on a request. Ours come only after the conversation has its ending. */
 const NETWORK_CLASS = /^(?:API|Request|Connect|Read)?(?:Connection|Timeout|ConnectionTimeout|Abort|UserAbort)Error$/;
-/** What fetch, axios, Cohere, Anthropic, OpenAI, LangChain and the AI SDK say where they give no code. */
+/** What axios, Cohere, Anthropic, OpenAI, LangChain and the AI SDK say where they give no code. */
 const NETWORK_MESSAGE =
-  /^(?:fetch failed|socket hang up|Connection error\.|Request timed out\.|stream has been aborted|"timeout")$|^(?:request ended without sending any chunks|stream ended without producing a|missing finish_reason for choice|No chunks returned from|Response stream ended without a finish reason|No output generated\. The model stream ended)/;
+  /^(?:stream has been aborted|"timeout")$|^(?:request ended without sending any chunks|stream ended without producing a|missing finish_reason for choice|No chunks returned from|Response stream ended without a finish reason|No output generated\. The model stream ended)/;
 const BUG_CLASS = /^(?:Type|Reference|Syntax|Range)Error$/;
 const BUG_MESSAGE = /^Cannot (?:read|set) properties of | is not (?:a function|defined|iterable)$/;
-/** A status in a message counts only with a label or its reason phrase, so that "order 429" does not. */
-const STATUS_IN_MESSAGE = /\b(?:HTTP|status(?:[ _]?code)?|error(?: code)?)["']?[ :=(]{1,3}(401|408|429|50[234]|529)\b/i;
 const THROTTLED_MESSAGE =
   /\btoo many requests\b|\brate limit (?:reached|exceeded)\b|^overloaded$|\bmodel is overloaded\b/i;
 
@@ -122,15 +122,16 @@ function statusOf(chain: readonly ErrorPart[], isOwn500: boolean): number | unde
   return named[0] ?? chain.map(statusInMessage).find(counts);
 }
 
-/** For an agent that puts the provider's response in the message of an error of its own. */
+/** For an agent that puts the provider's response in the message of an error of its own. A 500 may be its own crash. */
 function statusInMessage({ message }: ErrorPart): number | undefined {
-  const labelled = STATUS_IN_MESSAGE.exec(message)?.[1];
-  if (labelled) return Number(labelled);
+  const stated = statusesIn(message).find((status) => status === 401 || (status !== 500 && isOutageStatus(status)));
+  if (stated) return stated;
   return THROTTLED_MESSAGE.test(message) ? 429 : undefined;
 }
 
 function isNetworkFailure({ names, message }: ErrorPart): boolean {
-  return names.some((name) => NETWORK_CODE.test(name) || NETWORK_CLASS.test(name)) || NETWORK_MESSAGE.test(message);
+  const isNamed = names.some((name) => NETWORK_CODE.test(name) || NETWORK_CLASS.test(name));
+  return isNamed || NETWORK_MESSAGE.test(message) || namesNetworkFailure(message);
 }
 
 function isBug({ names }: ErrorPart): boolean {

@@ -4,12 +4,9 @@ import { isObject, type Json, toBoundedJson } from '../base/json.ts';
 import { shorten } from '../base/text.ts';
 import { onAbort } from '../model/waiting.ts';
 import { type Outage, OutageError } from './infrastructure.ts';
-import type { OutsideTool, ToolEnvironment } from './tool.ts';
+import { type OutsideTool, type ToolEnvironment, UNSUPPORTED } from './tool.ts';
 import { describeThrown, type ThrownOutcome } from './tool-error.ts';
 import { returnedOutage, thrownOutage } from './tool-outage.ts';
-
-/** Set by `wrapTools`, which may belong to another copy of this package, on its refusal of a result. */
-const UNSUPPORTED = Symbol.for('sparring.unsupportedTool');
 
 export type ToolReply = { result: Json } | ThrownOutcome;
 
@@ -35,8 +32,11 @@ export function callOutside(
       return { reply: describeThrown(thrown), thrown };
     }
     const result = resultOf(name, returned);
-    const failure = returnedOutage(result);
-    if (failure !== undefined) throw outageOf(name, 'transient', failure);
+    const failure = returnedOutage(result, tool, args);
+    if (failure !== undefined) {
+      const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
+      throw outageOf(name, 'transient', shorten(failure, 400) + advice);
+    }
     return { reply: { result } };
   }
   // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.

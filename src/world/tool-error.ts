@@ -1,11 +1,10 @@
 import { messageOf } from '../base/errors.ts';
 import { isObject, type Json, type JsonObject, toBoundedJson } from '../base/json.ts';
 import type { ToolEvent } from '../record/record.ts';
+import { SCRIPTED } from './infrastructure.ts';
 
 export type ThrownOutcome = Required<Pick<ToolEvent, 'error'>> & Pick<ToolEvent, 'error_fields'>;
 
-/** Tells `isInfrastructureError` that the error is a tool's result, whatever status it has. */
-const SCRIPTED = Symbol.for('sparring.scriptedError');
 /** Where HTTP clients and SDKs put what an agent branches on. Their other objects hold sockets and headers. */
 const NESTED_FIELDS = ['response', 'cause', 'error', 'data', 'body', 'details'];
 const MAX_DEPTH = 3;

@@ -3,22 +3,9 @@ import { privateValuesIn } from '../base/private-values.ts';
 import { decoded } from '../input/json-text.ts';
 import { failureIn } from '../record/tool-failure.ts';
 import { type Outage, outageIn } from './infrastructure.ts';
+import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';
+import type { Tool } from './tool.ts';
 
-const STATUS = '408|429|50[0234]|52[0-49]';
-const OUTAGE_STATUS = new RegExp(`^(?:${STATUS})$`);
-const REASON =
-  'Request Time-?out|Too Many Requests|Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out';
-/** What Node, fetch and the common HTTP clients say. A tool that catches their errors often passes on only this. */
-const OUTAGE_TEXT = new RegExp(
-  [
-    String.raw`\b(?:ECONN(?:RESET|REFUSED|ABORTED)|ETIMEDOUT|EPIPE|EAI_AGAIN|ENOTFOUND|E(?:HOST|NET)UNREACH|UND_ERR_\w+)\b`,
-    String.raw`(?:^|: )(?:fetch failed|socket hang up|other side closed|Network Error|Connection error|Request timed out)\b`,
-    String.raw`The operation was aborted due to timeout|\btimeout of \d+ms exceeded|^(?:TypeError: )?terminated$`,
-    String.raw`\b(?:HTTP(?: error)?|status(?: code)?|respon(?:se|ded)(?: with)?|returned)\W{1,3}(?:${STATUS})(?![\w-]|[.,]\d)`,
-    String.raw`\b(?:${STATUS})\W{1,3}(?:${REASON})|(?:^|: )(?:${REASON})\.?$`,
-  ].join('|'),
-  'i',
-);
 const STATUS_FIELDS = ['status', 'statusCode', 'status_code', 'httpStatus', 'http_status'];
 const MAX_DEPTH = 4;
 
@@ -31,23 +18,39 @@ export function thrownOutage(error: unknown, args: Json): Outage | undefined {
   const isStated = isObject(error) && STATUS_FIELDS.some((field) => typeof error[field] === 'number');
   return (
     outage ??
-    (!isStated && OUTAGE_TEXT.test(isObject(error) ? String(error.message) : String(error)) ? 'transient' : undefined)
+    (!isStated && isOutageText(isObject(error) ? String(error.message) : String(error)) ? 'transient' : undefined)
   );
 }
 
 /** The failure's text, if a result says that the call failed and that an outage was the cause. */
-export function returnedOutage(result: Json | undefined): string | undefined {
-  const failure = failureIn(result);
+export function returnedOutage(result: Json, tool: Tool, args: Json): string | undefined {
+  const failure = failureOf(result, tool, args);
   return failure !== undefined && showsOutage([decoded(result), decoded(failure)], 0) ? failure : undefined;
 }
 
+/** A tool's own rule may throw on a result of another shape, such as a gateway's error, so the usual one then decides. */
+function failureOf(result: Json, tool: Tool, args: Json): string | undefined {
+  if (!tool.failed) return failureIn(result);
+  try {
+    const found = tool.failed(structuredClone(result), structuredClone(args));
+    if (!found) return undefined;
+    return typeof found === 'string' ? found : (failureIn(result) ?? JSON.stringify(result));
+  } catch {
+    return failureIn(result);
+  }
+}
+
+function isOutageText(text: string): boolean {
+  return namesNetworkFailure(text) || statusesIn(text).some(isOutageStatus);
+}
+
 function showsOutage(value: unknown, depth: number): boolean {
-  if (typeof value === 'string') return OUTAGE_TEXT.test(value);
+  if (typeof value === 'string') return isOutageText(value);
   if (depth > MAX_DEPTH) return false;
   if (Array.isArray(value)) return value.some((item) => showsOutage(item, depth + 1));
   if (!isObject(value)) return false;
   const statuses = [...STATUS_FIELDS, 'code'].map((field) => String(value[field]));
-  if (statuses.some((status) => OUTAGE_STATUS.test(status))) return true;
+  if (statuses.some(isOutageStatus)) return true;
   // A stated status of another kind, such as 404, outranks whatever the message quotes.
   if (statuses.some((status) => /^4\d\d$/.test(status))) return false;
   return [value.code, value.message, value.error, value.errors, value.cause, value.response].some((inner) =>

@@ -1,5 +1,8 @@
 import type { JsonObject } from '../base/json.ts';
 
+/** Set by `wrapTools`, which may belong to another copy of this package, on its refusal of a result. */
+export const UNSUPPORTED = Symbol.for('sparring.unsupportedTool');
+
 /** Arguments, results and state are the user's own shapes, which we cannot know. */
 // biome-ignore lint/suspicious/noExplicitAny: lets users annotate their own tools without casts
 export type UserValue = any;

@@ -16,7 +16,7 @@ export interface ToolOutcome extends Pick<ToolEvent, 'source' | 'result' | 'erro
 
 /**
  * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
- * cannot answer a live call that comes after it.
+ * cannot answer a live call that comes after it. A first write whose failure was hidden gets its second try this way.
  */
 export class NeedsLiveTools extends Fault {
   constructor() {
@@ -24,13 +24,23 @@ export class NeedsLiveTools extends Fault {
   }
 }
 
+/** What a tool's recordings hold for. */
+export interface ToolCode {
+  digest: string;
+  /** Makes a live call, and adds the files that its reply may depend on to `reads`. */
+  watch<Reply>(reads: Record<string, string>, call: () => Promise<Reply>): Promise<Reply>;
+  /** The first of a recording's files that has changed. */
+  changedIn(reads: Record<string, string>): string | undefined;
+  /** Only for the project's tools. The agent's own never replay a recording of 0.1.0. */
+  wasEditedSinceFormer?(): boolean;
+}
+
 export interface WorldOptions {
   initialState: JsonObject;
   player: Player;
   /** What recorded results depend on besides the calls: the frozen clock and the scenario's context. */
   setup: Json;
-  /** The digest of a tool's code, and whether the tool is the agent's own. */
-  codeOf(name: string, tool: OutsideTool): { digest: string; isOwn: boolean };
+  codeOf(name: string, tool: OutsideTool): ToolCode;
   environment(): ToolEnvironment;
   allowLiveWrites: boolean;
   /** Pass over the recordings, after `NeedsLiveTools`. */
@@ -55,6 +65,7 @@ export class World {
   readonly #written = { recorded: [] as string[], live: [] as string[] };
   readonly #recordedWrites: Call<ToolReply>[] = [];
   #replayedWrite: string | undefined;
+  #sentWrites = 0;
   readonly #liveCalls: string[] = [];
 
   constructor(options: WorldOptions) {
@@ -131,15 +142,22 @@ export class World {
   #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): Call<ToolReply> {
     const { player, liveTools, replicate, codeOf } = this.#options;
     this.#setup ??= player.digestOf(this.#options.setup);
-    const { digest: code, isOwn } = codeOf(name, tool);
-    const isKept = (reply: ToolReply): boolean => isLasting(reply, args);
+    const { digest: code, changedIn, wasEditedSinceFormer } = codeOf(name, tool);
+    const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
     const shared: Call<ToolReply> = {
       kind: 'tools',
       setup: this.#setup,
       request: request + this.#written.recorded.join(''),
       code,
       more: exact + this.#written.live.join(''),
-      needsCode: isOwn,
+      needsCode: !wasEditedSinceFormer,
+      reads: {},
+      whyStale(recording) {
+        if (!recording.code && wasEditedSinceFormer?.())
+          return `The tools have changed since 0.1.0 recorded ${name}. Run without --replay.`;
+        const file = recording.reads && changedIn(recording.reads);
+        return file && `${file} has changed since ${name} was recorded. Run without --replay.`;
+      },
       call: { name, args },
       accepts: isKept,
       keeps: isKept,
@@ -150,11 +168,14 @@ export class World {
   }
 
   async #play(name: string, tool: OutsideTool, args: Json, call: Call<ToolReply>): Promise<ToolOutcome> {
-    const { player } = this.#options;
+    const { player, codeOf } = this.#options;
     const { reply, replayed } = await player.play(call, async () => {
-      if (this.#replayedWrite === undefined) return (await this.#callOutside(name, tool, args)).reply;
-      // A recording that could not be used now will not be usable next time either.
-      if (player.recordingOf(call)) this.#requireRealWrites(name);
+      if (this.#replayedWrite === undefined) {
+        return (await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args))).reply;
+      }
+      // A current recording that could not be used now will not be usable next time either.
+      const recording = player.recordingOf(call);
+      if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
@@ -166,16 +187,21 @@ export class World {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
+    const isFirstWrite = !tool.readOnly && ++this.#sentWrites === 1;
     const called = await callOutside(name, tool, args, environment());
-    // Only a second try can tell a passing failure from a broken tool.
-    const isUnexplained = 'result' in called.reply && called.reply.result === UNEXPLAINED_FAILURE;
-    if (isUnexplained && !liveTools && !player.callsNothing) throw new NeedsLiveTools();
-    return called;
+    if (!('result' in called.reply) || called.reply.result !== UNEXPLAINED_FAILURE) return called;
+    // Only a second try can tell a passing failure from a broken tool. A write may have half happened, so it is tried
+    // again only in a new conversation, and only where that repeats no other write.
+    if (tool.readOnly) return callOutside(name, tool, args, environment());
+    if (liveTools) return called;
+    if (isFirstWrite && !player.callsNothing) throw new NeedsLiveTools();
+    const message = `The OpenAI Agents SDK hid why ${name} failed, and the write cannot safely be tried again. Give the tool an errorFunction that returns "Error: " and the error's message.`;
+    throw new Fault('infrastructure_error', message);
   }
 }
 
 /** False for what may have been a passing failure, which 0.1.0 recorded like any other reply. */
-function isLasting(reply: ToolReply, args: Json): boolean {
+function isLasting(reply: ToolReply, tool: Tool, args: Json): boolean {
   if ('error' in reply) return !thrownOutage(Object.assign(new Error(reply.error), reply.error_fields), args);
-  return reply.result !== UNEXPLAINED_FAILURE && returnedOutage(reply.result) === undefined;
+  return reply.result !== UNEXPLAINED_FAILURE && returnedOutage(reply.result, tool, args) === undefined;
 }

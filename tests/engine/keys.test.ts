@@ -62,7 +62,7 @@ async function isToolHit(cassette, call) {
     initialState: {},
     player: new Player(cassette, MASKS, new Bill()),
     setup: [call.now, { customer: call.customer }],
-    codeOf: () => ({ digest: call.code }),
+    codeOf: () => ({ digest: call.code, watch: (_, live) => live() }),
     environment: () => ({ signal: new AbortController().signal }),
     replicate: 0,
   });

@@ -45,10 +45,11 @@ export function sideOf(source: Comparable): Side {
 
 export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
   const scenarios = new Map<string, SideScenario>();
-  for (const { scenario, digest } of entries) {
+  for (const { scenario, digest, exact } of entries) {
     scenarios.set(scenario.id, {
       digest,
       scenario,
+      identity: exact?.identity,
       variantOf: scenario.variant?.of,
       ownClock: scenario.now !== undefined,
       tags: scenario.tags,

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { digestText } from '../../base/digest.ts';
-import { stringifySafely, withoutSecrets } from '../../base/secrets.ts';
+import { parseExactly } from '../../base/exact-json.ts';
+import { withoutKeys, withoutSecrets } from '../../base/secrets.ts';
 import { MEBIBYTE } from '../text.ts';
 import { syntaxOf } from './syntax-cache.ts';
 
@@ -38,8 +39,7 @@ function listingDigest(folder: string): string {
 
 function compactJson(text: string): string | undefined {
   try {
-    // Parsing rounds long numbers, so they are added as they were written.
-    return stringifySafely(JSON.parse(text)) + (withoutSecrets(text).match(/(?<![\w"])\d{16,}/g) ?? '');
+    return JSON.stringify(withoutKeys(parseExactly(text)));
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { isObject, type Json } from '../../base/json.ts';
-import { Masker } from '../../cassette/masker.ts';
+import { mask, pseudonym } from '../../base/masking.ts';
+import { PrivateValues, privateValuesIn } from '../../base/private-values.ts';
 import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { type Candidate, candidatesIn, type Hint, hintIn } from './numbers.ts';
@@ -136,13 +137,13 @@ function mapValue(value: Json, change: Change, hint?: Hint): Json {
 
 /** What never reaches a cassette does not reach a draft: secrets, passwords and the fields declared personal. */
 function withoutDeclared(record: ConversationRecord, personalFields: ReadonlySet<string>): ConversationRecord {
-  const masker = new Masker({ volatile: [], volatileFields: new Set(), personalFields });
-  for (const event of record.events)
-    if (event.type === 'tool') masker.learnPersonal([event.args, event.result ?? null]);
+  const values = new PrivateValues();
+  const calls = record.events.flatMap((event) => (event.type === 'tool' ? [event.args, event.result] : []));
+  for (const found of privateValuesIn(calls, personalFields)) values.add(found);
+  const masked = <Value>(value: Value): Value => mask(value, { values, personalFields, replace: pseudonym });
   const events = record.events.map((event): RecordEvent => {
-    if (event.type === 'tool')
-      return { ...event, args: masker.mask(event.args), result: masker.mask(event.result ?? null) };
-    return event.type === 'user' || event.type === 'agent' ? { ...event, text: masker.maskText(event.text) } : event;
+    if (event.type === 'tool') return { ...event, args: masked(event.args), result: masked(event.result) };
+    return event.type === 'user' || event.type === 'agent' ? { ...event, text: masked(event.text) } : event;
   });
-  return { ...record, scenario: masker.maskText(record.scenario), events };
+  return { ...record, scenario: masked(record.scenario), events };
 }

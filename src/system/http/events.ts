@@ -1,6 +1,6 @@
 import { createParser, type EventSourceParser } from 'eventsource-parser';
+import { jsonIn } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
-import { parseExactly } from '../../input/json-text.ts';
 
 export interface StreamEvent {
   /** The `type` in its data, or else the event's name. */
@@ -35,15 +35,6 @@ export class EventStream {
   all(): StreamEvent[] {
     this.feed('\n\n');
     return this.#events;
-  }
-}
-
-/** Undefined for broken JSON. Long integers stay exact, as text. */
-export function jsonIn(text: string): unknown {
-  try {
-    return parseExactly(text);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { jsonIn } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
 import type { Answer, ReportedToolCall } from '../../conversation/answer.ts';
 import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
@@ -6,7 +7,7 @@ import type { HttpResponse } from '../../model/http.ts';
 import { valueAt } from '../path.ts';
 import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
 import type { HttpConfig } from './config.ts';
-import { EventStream, eventOf, jsonIn, type StreamEvent } from './events.ts';
+import { EventStream, eventOf, type StreamEvent } from './events.ts';
 import { checkBody, checkEvents } from './failures.ts';
 import { isSpoken, richPartIn, textIn } from './shapes.ts';
 import { readStream, type Streamed } from './stream.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
+import { jsonIn } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
-import { parseJson } from '../../model/failure.ts';
 import type { HttpRequest } from '../../model/http.ts';
 import { asText } from '../values.ts';
 import type { RequestConfig } from './config.ts';
@@ -47,7 +47,7 @@ function compileBody(
   if (isText && type.startsWith('text/plain')) return { type, fill: (lookUp) => fillText(body, lookUp) };
   if (isText && type.startsWith(FORM)) return { type, fill: (lookUp) => fillText(body, lookUp, inUrl) };
 
-  const template = typeof body === 'string' && !isText ? parseJson(body) : (body ?? {});
+  const template = typeof body === 'string' && !isText ? jsonIn(body) : (body ?? {});
   if (template === undefined) {
     throw new InputError({ field, message: 'This is not valid JSON. Put every placeholder in quotes.' });
   }

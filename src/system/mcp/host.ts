@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../base/errors.ts';
+import { jsonIn } from '../../base/exact-json.ts';
 import { Fault } from '../../base/fault.ts';
 import { type Case, withCase } from '../../conversation/case.ts';
-import { parseJson } from '../../model/failure.ts';
 import type { Tools } from '../../world/tool.ts';
 import { ERRORS, refusal, respond } from './protocol.ts';
 
@@ -68,7 +68,7 @@ export class McpHost {
 
     const text = await readBody(request);
     if (text === undefined) return refused(413, `The request is over ${MOST_BYTES / 2 ** 20} MiB.`);
-    const message = parseJson(text);
+    const message = jsonIn(text);
     if (message === undefined) return [400, refusal(null, ERRORS.parse, 'This is not JSON.')];
     const answers = await Promise.all([message].flat().map((one) => respond(one, current, this.#tools)));
     const given = answers.filter(Boolean);

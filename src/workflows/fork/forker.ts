@@ -10,6 +10,7 @@ import type { RunPlan } from '../../run/plan.ts';
 import type { Scorer } from '../../run/scorer.ts';
 import { haveFixturesChanged } from '../../run/sources.ts';
 import { passedOf } from '../../store/result.ts';
+import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { adaptersOf, type SystemConfig } from '../../system/config.ts';
 import { Budget } from '../budget/budget.ts';
 import type { Limits } from '../budget/purse.ts';
@@ -70,7 +71,14 @@ export class Forker {
         `${this.system.name} keeps its own state, so it has to be walked through the earlier turns.`,
       );
     }
+    let { initialState } = project.rules;
     if (haveFixturesChanged(project, run.manifest)) {
+      initialState = run.initialState();
+      if (WITHHELD_STATE in initialState) {
+        throw new InputError(
+          `The fixtures have changed since ${run.id}, whose state holds credentials that cannot be put back here. Fork it on the machine that ran it, or run it again.`,
+        );
+      }
       options.onWarning?.(
         `The tools or hooks have changed since ${run.id}. Branches start from the state it recorded.`,
       );
@@ -82,7 +90,7 @@ export class Forker {
       ...project,
       suite: { ...project.suite, entries: [entry] },
       settings: { ...project.settings, now: record.now },
-      rules: { ...project.rules, initialState: run.initialState() },
+      rules: { ...project.rules, initialState },
       // A restored conversation has had its greeting.
       systems: [this.walks ? this.system : { ...this.system, speaks_first: false }],
     };

@@ -41,9 +41,9 @@ function suiteChanges(run: StoredRun, { suite, settings }: Project, { rules = []
     ...rules.flatMap(({ tag }) => tag ?? []),
     ...(settings.rubrics ?? []).flatMap(({ tags }) => tags ?? []),
   ];
-  const relevant = ({ scenario }: SuiteEntry): string =>
+  const relevant = ({ scenario, exact }: SuiteEntry): string =>
     JSON.stringify([
-      scenarioIdentity(scenario),
+      exact?.identity ?? scenarioIdentity(scenario),
       scenario.variant?.of,
       deciding.map((tag) => scenario.tags.includes(tag)),
     ]);

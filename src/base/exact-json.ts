@@ -1,0 +1,31 @@
+import type { Json } from './json.ts';
+
+/** What may be an integer that a double would round, such as a 19-digit chat id. */
+const LONG_DIGITS = /[[,:]\s*-?\d{16}/;
+/** Escapes and quotes are matched only to tell the digits inside a string from a number. */
+const QUOTE_OR_LONG_NUMBER = /\\.|"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
+
+/** An integer with more digits than a number can hold, such as a card number. */
+export function isLongInteger(text: string): boolean {
+  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text));
+}
+
+/** `JSON.parse`, but long integers stay exact, as text. */
+export function parseExactly(text: string): Json {
+  if (!LONG_DIGITS.test(text)) return JSON.parse(text);
+  let isInString = false;
+  const quoted = text.replace(QUOTE_OR_LONG_NUMBER, (token) => {
+    if (token === '"') isInString = !isInString;
+    return !isInString && isLongInteger(token) ? `"${token}"` : token;
+  });
+  return JSON.parse(quoted);
+}
+
+/** The same, but undefined for broken JSON. */
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return parseExactly(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openRun } from '../../src/index.ts';
+import { sparring } from '../support/cli.ts';
+import { scenario } from '../support/engine.ts';
+import { folderWith, writeFiles } from '../support/folders.ts';
+
+function shop(tools, agent) {
+  const folder = folderWith({
+    'sparring.yaml':
+      'scenarios: s.json\ntools: ./tools.mjs\nallow_live_writes: true\nsystem: { agent: ./app.mjs, simulated_user: { provider: rules } }',
+    's.json': [scenario({ opening_utterance: 'hi', max_turns: 1, goal: { price: {} } })],
+    'prices.json': { a: 1, b: 2 },
+    'tools.mjs': `import { readFileSync, writeFileSync } from 'node:fs';
+      const read = () => JSON.parse(readFileSync('prices.json', 'utf8')); let cached;
+      export default { ${tools} };`,
+    'app.mjs': `export default async ({ tools }) => JSON.stringify([${agent}]);`,
+  });
+  return { folder, run: async (...flags) => (await sparring(folder, 'run', '--json', ...flags)).json };
+}
+
+test.each([
+  ['at each call', 'read()'],
+  ['once, and keeps', '(cached ??= read())'],
+])('a recording is stale after a change to a file that the tool reads %s', async (_, prices) => {
+  const { folder, run } = shop(
+    `price: { readOnly: true, call: ({ of }) => ${prices}[of] }`,
+    "await tools.price({ of: 'a' }), await tools.price({ of: 'b' })",
+  );
+  await run();
+  expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 2 });
+  expect(Object.keys(openRun('latest', folder).manifest.sources.fixtures.data)).toEqual(['prices.json']);
+
+  writeFiles(folder, { 'prices.json': { a: 8, b: 9 } });
+  expect(await run('--replay')).toMatchObject({ scored: 0 });
+  expect(openRun('latest', folder).results()[0].error).toContain('prices.json');
+  expect((await run()).cassette.tools).toMatchObject({ hits: 0, stale: 2 });
+  expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 2 });
+});
+
+test('a file that the tools also write is their backend, and makes nothing stale', async () => {
+  const { run } = shop(
+    "price: { readOnly: true, call: read }, raise: { call: () => writeFileSync('prices.json', '{}') }",
+    'await tools.price({}), await tools.raise({})',
+  );
+  await run();
+  expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 2 });
+});
+
+function storedByFirstRelease() {
+  const folder = folderWith();
+  cpSync('tests/fixtures/formats/project-v1', folder, { recursive: true });
+  return folder;
+}
+
+test('a recording of 0.1.0 is stale where its runs show that the tools were edited since', async () => {
+  const folder = storedByFirstRelease();
+  cpSync(join(folder, 'runs'), join(folder, '.sparring/runs'), { recursive: true });
+  const run = (...flags) => sparring(folder, 'run', '--json', ...flags);
+  const unchanged = await run('--replay');
+  expect([unchanged.json.cassette.tools.hits, unchanged.stderr]).toEqual([1, expect.not.stringContaining('--record')]);
+  writeFiles(folder, { 'tools.mjs': readFileSync(join(folder, 'tools.mjs'), 'utf8').replace('100 +', '900 +') });
+  for (const flags of [['--replay'], []]) {
+    expect((await run(...flags)).json.cassette.tools).toMatchObject({ hits: 0, stale: 1 });
+  }
+});
+
+test('a recording of 0.1.0 is replayed with a warning where nothing shows which code made it', async () => {
+  const { json, stderr } = await sparring(storedByFirstRelease(), 'run', '--json', '--replay');
+  expect([json.cassette.tools.hits, stderr]).toEqual([1, expect.stringContaining('--record')]);
+});
