@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { playAgents } from './agents.mjs';
 import { sgdCases } from './sgd.mjs';
-import { phrasings, playWords } from './words.mjs';
+import { phrasings, playWords, traps } from './words.mjs';
 
 const text = { type: 'string' };
 const { values } = parseArgs({
@@ -14,13 +14,13 @@ const judge = values['judge-url'] && {
   model: values['judge-model'],
 };
 
-const words = await playWords([...phrasings(), ...(values.sgd ? sgdCases(values.sgd) : [])], judge);
+const words = await playWords([...phrasings(), ...traps(), ...(values.sgd ? sgdCases(values.sgd) : [])], judge);
 // No model has a part in the agents' verdicts.
 const played = [...(judge ? [] : await playAgents()), ...words];
 
 const groups = new Map();
 for (const one of played) {
-  const name = `${one.set} | \`${one.checker}\``;
+  const name = `${one.set} | ${['SGD', 'Phrasings'].includes(one.set) ? `\`${one.checker}\`` : 'all'}`;
   groups.set(name, [...(groups.get(name) ?? []), one]);
 }
 const columns = [

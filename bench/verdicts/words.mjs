@@ -1,14 +1,21 @@
-// Plays cases { id, checker, set, right, settings, turns, now? } through the library, with both sides scripted.
+// Plays cases { id, checker, set, right, settings or goal, turns, now? } through the library, with both sides scripted.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineProject, runSuite } from '../../dist/index.js';
 
-export function phrasings() {
-  const lines = readFileSync(new URL('phrasings.jsonl', import.meta.url), 'utf8')
+/** Model-written and model-labelled, and hard on purpose. */
+export const phrasings = () => casesIn('phrasings.jsonl', 'Phrasings');
+
+/** The same, and written to get a wrong verdict. Their clock is on a Monday. */
+export const traps = () =>
+  casesIn('traps.jsonl', 'Traps').map((one) => ({ ...one, id: `trap-${one.id}`, now: '2026-05-04T09:00:00Z' }));
+
+function casesIn(file, set) {
+  const lines = readFileSync(new URL(file, import.meta.url), 'utf8')
     .trim()
     .split('\n');
-  return lines.map(JSON.parse).map((row) => ({ ...row, set: 'Phrasings' }));
+  return lines.map(JSON.parse).map((row) => ({ ...row, set }));
 }
 
 /** Each case with `passed`, the check's `reason`, and how many questions went to the judge. */
@@ -20,7 +27,7 @@ export async function playWords(cases, judge) {
       scenarios: 'suite.jsonl',
       judge,
       concurrency: 2,
-      system: { simulated_user: { provider: 'rules' } },
+      system: { simulated_user: { provider: 'rules', stall_after: 10 } },
     };
     const run = await runSuite(await defineProject(JSON.parse(JSON.stringify(settings)), folder), { agent });
     const results = new Map(run.results().map((result) => [result.scenario, result]));
@@ -43,12 +50,12 @@ function agent({ messages, context }) {
   return { text, toolCalls: calls };
 }
 
-function scenarioOf({ id, settings, turns, now }) {
+function scenarioOf({ id, settings, goal, turns, now }) {
   return {
     id,
     now,
     persona: 'A customer.',
-    goal: settings ? { nothing: [] } : { refund: { order: 'A-7' } },
+    goal: goal ?? (settings ? { nothing: [] } : { refund: { order: 'A-7' } }),
     hold_open: true,
     max_turns: turns.length,
     context: { turns },

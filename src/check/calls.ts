@@ -3,12 +3,13 @@ import { Fault } from '../base/fault.ts';
 import { isObject, type Json } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
-import { failureIn } from '../record/tool-failure.ts';
+import { failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import type { Undoes } from '../world/tool.ts';
 import type { KnownTool, Rules } from './case.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';
 import { own } from './match.ts';
+import { nameWords } from './names.ts';
 import type { Scalar } from './scalar.ts';
 import { undoneBy } from './undo.ts';
 
@@ -51,8 +52,17 @@ export function callsOf(
 
 /** The arguments, over the result: a tool that takes only an id tells in its result what was booked. */
 export function valuesOf({ args, result }: Call): Record<string, unknown> {
-  const returned = decoded(result);
+  const outer = decoded(result);
+  const returned = (isObject(outer) && decoded(mcpContent(outer))) || outer;
   return { ...(isObject(returned) && returned), ...(isObject(args) && args) };
+}
+
+/** Why a call that did not fail in a known way may have failed all the same. `asked` names fields that a goal checks. */
+export function doubtAbout(call: Call, { tools = {} }: Rules, asked: readonly string[] = []): string | undefined {
+  const sign = own(tools, call.name)?.failed ? undefined : signOfFailure(call.result, call);
+  if (sign === undefined || (isObject(sign) && asked.some((name) => nameWords(name).join('') in sign)))
+    return undefined;
+  return `cannot tell whether ${call.name} succeeded, as it returned ${show(sign)}. Say so with "failed" on the tool, or with "ok" or "error" in its result.`;
 }
 
 export function argumentOf(call: Call, path: string): Scalar[] {

@@ -15,7 +15,7 @@ export function quote(text: string): string {
 }
 
 export const NEAR_MATCH_ADVICE =
-  'That differs only in order or spelling. For a list, say { in_order: [...] } or { any_order: [...] }. For a figure, spell it as the tool takes it, or list its spellings under one_of.';
+  'That is nearly the same. For a list, say { in_order: [...] } or { any_order: [...] }. Otherwise write the value just as the call has it, or use one_of, includes or matches.';
 
 /** Such as "depart 2026-05-07, not 2026-05-06". */
 export function describeDifferences(differences: readonly Difference[]): string {

@@ -1,13 +1,14 @@
 import type { Json, JsonObject } from '../base/json.ts';
+import { isLookup } from '../record/tool-failure.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
-import type { Call } from './calls.ts';
+import { type Call, doubtAbout } from './calls.ts';
 import { describeDifferences, NEAR_MATCH_ADVICE, show } from './describe.ts';
 import type { History } from './history.ts';
 import { differences, hasFields, type Strictness } from './match.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
 import { advance, type State, visible } from './state.ts';
 import { goalUse, wantsOf } from './tools-named.ts';
-import { misspeltName, unprovenAbsence } from './unknown-names.ts';
+import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 import { WantedCalls } from './wanted-calls.ts';
 
 /** How one key of a structured goal stands at the end of a history. */
@@ -57,13 +58,13 @@ function toolStanding(tool: string, wants: JsonObject[], history: History): Stan
   const [parts, partsMet] = [Math.max(1, wants.length), atEnd.partsMet()];
   const isNearMatch = partsMet < parts && succeeded.length > 0 && standing('lenient').partsMet() === parts;
   const use = goalUse(tool, wants);
-  const isAbsent = wants.length === 0 && partsMet === parts;
-  const doubt = isAbsent ? unprovenAbsence(use, history) : partsMet < parts && misspeltName(use, history);
+  const isMet = partsMet === parts;
+  const doubt = isMet ? doubtAboutMet(use, wants.length, succeeded, history) : misspeltName(use, history);
   return {
     parts,
-    partsMet: isAbsent && doubt ? 0 : partsMet,
+    partsMet: isMet && doubt ? 0 : partsMet,
     undecided: isNearMatch || Boolean(doubt),
-    isDone: isNearMatch || isAbsent,
+    isDone: isNearMatch || isMet,
     reasons: () => (doubt ? [doubt] : atEnd.reasons(calls).map((reason) => withAdvice(reason, isNearMatch))),
     progress: () => {
       const soFar = new WantedCalls(tool, wants);
@@ -77,6 +78,13 @@ function toolStanding(tool: string, wants: JsonObject[], history: History): Stan
       });
     },
   };
+}
+
+function doubtAboutMet(use: ToolUse, wanted: number, succeeded: readonly Call[], history: History): string | undefined {
+  if (wanted === 0) return unprovenAbsence(use, history);
+  // What a lookup returns is a record, and its status is the record's.
+  const writes = succeeded.filter(({ writes, undoneBy, name }) => writes && !undoneBy && !isLookup(name));
+  return writes.map((call) => doubtAbout(call, history.rules, use.arguments)).find(Boolean);
 }
 
 function stateStanding(wanted: JsonObject, history: History): Standing {

@@ -1,4 +1,5 @@
 import { Fault } from '../base/fault.ts';
+import type { RecordEvent, ToolEvent } from '../record/record.ts';
 import type { GoalVerdict } from '../record/verdict.ts';
 import type { StructuredGoal } from '../scenario/scenario.ts';
 import { sum } from '../stats/descriptive.ts';
@@ -7,6 +8,8 @@ import type { Played, Rules } from './case.ts';
 import { type Standing, standingOf, writesStanding } from './goal-parts.ts';
 import { History } from './history.ts';
 import { OTHER_WRITES, unaskedWrites } from './unasked-writes.ts';
+
+const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
 
 export interface GoalStatus {
   met: boolean;
@@ -34,12 +37,31 @@ export function isDone(goal: StructuredGoal, keys: readonly string[], history: H
 export function goalVerdict(history: History): GoalVerdict {
   const { goal } = history.played.scenario;
   try {
-    return typeof goal === 'string' ? proseVerdict(history) : structuredVerdict(goal, history);
+    return typeof goal === 'string' ? proseVerdict(history) : allowingLookups(goal, history);
   } catch (error) {
     // A user's pattern took too long, or a tool's own rule threw.
     if (!(error instanceof Fault)) throw error;
     return { outcome: 'undecided', basis: 'code', missing: [{ part: 'goal', reason: error.message }] };
   }
+}
+
+/** A reported call counts as a write unless it says otherwise. One that is named like a lookup may well be none. */
+function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
+  const verdict = structuredVerdict(goal, history);
+  if (verdict.outcome !== 'fail') return verdict;
+  const { played, rules } = history;
+  const mayRead = (event: RecordEvent): event is ToolEvent =>
+    event.type === 'tool' && event.source === 'reported' && !event.read_only && MAY_READ.test(event.name);
+  const lookup = played.events.find(mayRead);
+  if (!lookup) return verdict;
+  const events = played.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));
+  if (!goalStatus({ ...played, events }, rules).met) return verdict;
+  const advice = `If ${lookup.name} only reads, report it with readOnly: true. If it writes, the goal is not met.`;
+  return {
+    ...verdict,
+    outcome: 'undecided',
+    missing: verdict.missing?.map(({ part, reason }) => ({ part, reason: `${reason} ${advice}` })),
+  };
 }
 
 function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict {

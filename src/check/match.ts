@@ -2,21 +2,22 @@ import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
 import { assign } from './assign.ts';
 import { nameWords } from './names.ts';
-import { compareScalars, isSameScalar, isScalar } from './scalar.ts';
-import { isRespelling } from './text/mention.ts';
+import { compareScalars, isSameScalar, isScalar, type Scalar } from './scalar.ts';
+import { amountOf, isRespelling, mentions } from './text/mention.ts';
 import { matchesRegex } from './text/pattern.ts';
 
 /**
- * How to read a list with the right items in another order, or a figure in another spelling. What matches
- * `strict` surely matches, and what does not match `lenient` surely does not.
+ * How to read a near match, such as a list in another order or a figure in another spelling. What matches `strict`
+ * surely matches, and what does not match `lenient` surely does not. `broad` is for what must not be there: it also
+ * finds a value inside a longer text or a list.
  */
-export type Strictness = 'strict' | 'lenient';
+export type Strictness = 'strict' | 'lenient' | 'broad';
 
 type Operator = (operand: Json, found: unknown, strictness: Strictness) => boolean;
 
 export const OPERATORS: Record<string, Operator> = {
-  at_most: (bound, found) => compareScalars(found, bound) <= 0,
-  at_least: (bound, found) => compareScalars(found, bound) >= 0,
+  at_most: (bound, found) => compareScalars(plainAmount(found), bound) <= 0,
+  at_least: (bound, found) => compareScalars(plainAmount(found), bound) >= 0,
   one_of: (choices, found, strictness) => [choices].flat().some((choice) => matches(choice, found, strictness)),
   matches: (pattern, found) => isScalar(found) && matchesRegex(String(pattern), String(found)),
   includes: (wanted, found, strictness) => {
@@ -32,7 +33,7 @@ export const OPERATORS: Record<string, Operator> = {
     const [wants, items] = [[wanted].flat(), decoded(found)];
     return isListOf(wants.length, items) && hasEach(wants, items, (want, item) => matches(want, item, strictness));
   },
-  not: (unwanted, found, strictness) => !matches(unwanted, found, strictness === 'strict' ? 'lenient' : 'strict'),
+  not: (unwanted, found, strictness) => !matches(unwanted, found, strictness === 'strict' ? 'broad' : 'strict'),
 };
 
 const SIDES = ['old', 'new', 'from', 'to', 'source', 'target', 'current', 'replacement'];
@@ -60,10 +61,11 @@ export function isCondition(wanted: Json): wanted is JsonObject {
 export function matches(wanted: Json, found: unknown, strictness: Strictness = 'strict'): boolean {
   if (wanted === null) return found === null || found === undefined;
   if (isScalar(wanted)) {
-    const isSame =
-      isScalar(found) && (isSameScalar(wanted, found) || (strictness === 'lenient' && isRespelling(wanted, found)));
-    return isSame || isSameJson(wanted, found, strictness);
+    if ((isScalar(found) && isSameScalar(wanted, found)) || isSameJson(wanted, found, strictness)) return true;
+    return strictness !== 'strict' && mayMatch(wanted, found, strictness);
   }
+  if (strictness !== 'strict' && isListOf(1, wanted) && isScalar(found))
+    return matches(wanted[0] as Json, found, strictness);
   if (Array.isArray(wanted)) {
     return matches({ [strictness === 'strict' ? 'in_order' : 'any_order']: wanted }, found, strictness);
   }
@@ -98,7 +100,14 @@ function unmatchedKeys(wanted: JsonObject, found: Record<string, unknown>, stric
   return Object.keys(wanted).filter((key) => {
     const column = columns.find((one) => one.key === key);
     const asPaired = column && matchesAsPaired(column, columns, strictness);
-    return !(asPaired ?? matches(wanted[key] ?? null, own(found, key), strictness));
+    const fits = (value: unknown): boolean => matches(wanted[key] ?? null, value, strictness);
+    if (asPaired !== undefined || Object.hasOwn(found, key)) return !(asPaired ?? fits(own(found, key)));
+    // A field that is missing may lie one level down, as in { booking: { to } }. Whether it is the same one is not sure.
+    const places = [
+      undefined,
+      ...Object.values(found).flatMap((inner) => (isObject(inner) && Object.hasOwn(inner, key) ? [inner[key]] : [])),
+    ];
+    return !(strictness === 'strict' ? places.every(fits) : places.some(fits));
   });
 }
 
@@ -134,6 +143,23 @@ function matchesAsPaired(column: Column, columns: readonly Column[], strictness:
     ),
   );
   return strictness === 'strict' || stems.size === 1 ? false : undefined;
+}
+
+function mayMatch(wanted: Scalar, found: unknown, strictness: Strictness): boolean {
+  if (Array.isArray(found)) {
+    return (strictness === 'broad' || found.length === 1) && found.some((item) => matches(wanted, item, strictness));
+  }
+  if (!isScalar(found)) return false;
+  return (
+    isRespelling(wanted, found) ||
+    (strictness === 'broad' && typeof wanted === 'string' && mentions(String(found), wanted))
+  );
+}
+
+/** "€250" as 250. Anything else stays as it is. */
+function plainAmount(found: unknown): unknown {
+  const amount = typeof found === 'string' ? amountOf(found) : Number.NaN;
+  return Number.isNaN(amount) ? found : amount;
 }
 
 /** JSON text stands for its value, however it is spaced or its keys are ordered. */

@@ -33,7 +33,11 @@ export function fitsAny(patterns: readonly string[], name: string): boolean {
 
 /** The known name that an unknown one differs from only by case, separators, a plural or one slip of the finger. */
 export function likelyMeant(name: string, known: readonly string[]): string | undefined {
-  if (known.includes(name) || name.includes('*')) return undefined;
+  if (known.some((other) => fitsName(name, other))) return undefined;
+  // MCP clients and some frameworks put a server's name in front.
+  const respelt = (other: string): string[] => [other.replace(/^.*(?:__|[./:])/, ''), nameWords(other).join('_')];
+  const prefixed = known.find((other) => respelt(other).some((spelling) => fitsName(name, spelling)));
+  if (prefixed || name.includes('*')) return prefixed;
   const typed = nameWords(name).join('');
   return known.find((other) => {
     const real = nameWords(other).join('');

@@ -25,12 +25,13 @@ export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWr
   );
   if (others.length === 0) return { forbidden: [], unknown: [] };
   const allowed = [...(rules.allow ?? []), ...(played.scenario.allow ?? []), ...expectedTools(history)];
+  const namesNoTool = Object.keys(goal).every((key) => key === 'state' || key === OTHER_WRITES);
   const undoing = new Set(calls.map(({ undoneBy }) => undoneBy));
   const unasked = others.filter(
     (call) =>
       !fitsAny(allowed, call.name) &&
       !undoing.has(call) &&
-      !(goal.state !== undefined && call.changes?.some(({ path }) => touches(path, goal.state))),
+      !(goal.state !== undefined && call.changes?.some(({ path }) => touches(path, goal.state, namesNoTool))),
   );
   // A checker may want any change, and an earlier goal may have asked for one, so neither makes a write sure to be wrong.
   const earlier = played.scenario.earlier_goal?.goal;
@@ -49,8 +50,10 @@ function mayAskFor(goal: Goal | undefined, tool: string): boolean {
   return typeof goal === 'string' || Object.hasOwn(goal ?? {}, tool);
 }
 
-/** Whether a change lies in, or replaces, a part of the state that the goal speaks of. */
-function touches([key, ...rest]: StateChange['path'], wanted: Json | undefined): boolean {
-  if (key === undefined || !isObject(wanted) || isCondition(wanted)) return true;
-  return Object.hasOwn(wanted, key) && touches(rest, wanted[key]);
+/** Whether a change lies in, or replaces, a part of the state that the goal speaks of. A condition such as
+ * `includes` is met by many changes, so it excuses them only if the goal names no tool to meet it. */
+function touches([key, ...rest]: StateChange['path'], wanted: Json | undefined, underCondition: boolean): boolean {
+  if (isCondition(wanted ?? null)) return underCondition;
+  if (key === undefined || !isObject(wanted)) return true;
+  return Object.hasOwn(wanted, key) && touches(rest, wanted[key], underCondition);
 }

@@ -3,18 +3,33 @@ import { decoded } from '../input/json-text.ts';
 import type { ToolEvent } from './record.ts';
 
 type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
+type Field = [name: string, value: Json];
 
 /** The `error` of a call that was only proposed, such as one that waits for the user's approval. */
 export const NOT_RUN = 'The call has no result, so it did not run.';
 
-const FAILED_STATUS = /^(?:error|fail|declin|den|reject|refus|unauthori[sz]|forbidden|not[ _-]found)(?:i?ed|ure)?$/i;
+// Fields are named here in lower case, without separators.
+const ERROR_FIELD = /^(?:errors?|errormessage|errorcode)$/;
+const NO_ERROR = /^(?:0|none|null|false|ok|success)$/i;
+const FAILURE_FLAG = /^iserror$/;
+const SUCCESS_FLAG = /^(?:success|successful|succeeded|ok|status)$/;
+const STATUS_FIELD = /^status(?:code)?$/;
+const FAILED_STATUS =
+  /(?:^|[ _-])(error|fail|declin|den|reject|refus|unauthori[sz]|forbidden|not[ _-]found)(?:i?ed|ure)?$/i;
+const REFUSING = /^(?:declin|deny|reject|refus)/i;
 /** For an agent's own tools, of which nothing says whether they write. */
 const LOOKUP = /^(?:get|look_?[uU]p)(?![a-z])|^(?:check|fetch|read)\w*[sS]tatus$/;
-const FAILURE_FLAGS = ['isError', 'is_error'];
-const SUCCESS_FLAGS = ['success', 'ok'];
 /** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP and tau-bench put in place of a result. */
 const ERROR_TEXT =
-  /^\s*(?:(?:[A-Z]\w*)?(?:Error|Exception)(?::|\()|ERROR:|error:|Error (?:executing|invoking|calling) tool\b|An error occurred while (?:running|executing) the tool\b|MCP error -?\d+:|Traceback \(most recent call last\))/;
+  /^\s*(?:(?:[A-Z]\w*)?(?:Error|Exception)(?::|\()|ERROR\b|error:|Error (?:executing|invoking|calling) tool\b|An error occurred while (?:running|executing) the tool\b|MCP error -?\d+:|Traceback \(most recent call last\))/;
+
+const MAY_MEAN_FAILURE =
+  /error(?!s? found: none)|fail|declined|denied|rejected|refused|invalid|unable|could ?n[o']t|not[ _]found|timed?[ _]?out|insufficient|^requires[ _]|^cancell?ed$|❌/i;
+const OUTCOME_FIELD = /^(?:status|state|outcome|result|type|detail|message|code)$/;
+const DONE_FLAG =
+  /^(?:is)?(?:valid|done|paid|sent|found|match|verified|authenticated|authori[sz]ed|approved|accepted|confirmed|completed|booked|created|updated|deleted|saved)$/;
+const WRAPPER = /^(?:data|body|result|response|output)$/;
+const MAX_OUTCOME_LENGTH = 80;
 
 /**
  * Why a tool's result says that the call failed, or undefined if it does not say so. This is the one rule for live
@@ -24,42 +39,86 @@ export function failureIn(given: Json | undefined, call?: Call): string | undefi
   const result = decoded(given);
   if (typeof result === 'string') return ERROR_TEXT.test(result) ? result.trim() : undefined;
   if (!isObject(result)) return undefined;
-  const details = [result.error, result.errors].find(isStated);
-  if (details !== undefined) return describe(details);
-  const isFlagged =
-    FAILURE_FLAGS.some((flag) => isFlag(result[flag], true)) ||
-    SUCCESS_FLAGS.some((flag) => isFlag(result[flag], false)) ||
-    [result.status, result.statusCode, result.status_code].some((status) => isFailedStatus(status, call));
-  return isFlagged ? describe(result) : failureIn(envelopeContent(result), call);
+  const fields = ownFields(result, call);
+  const details = fields.find(([name, value]) => ERROR_FIELD.test(name) && isStated(value));
+  if (details) return describe(details[1]);
+  const isFlagged = fields.some(
+    ([name, value]) =>
+      (FAILURE_FLAG.test(name) && isFlag(value, true)) ||
+      (SUCCESS_FLAG.test(name) && isFlag(value, false)) ||
+      (STATUS_FIELD.test(name) && isFailedStatus(value, call)),
+  );
+  return isFlagged ? describe(result) : failureIn(mcpContent(result), call);
 }
 
-/** An empty list of errors, like an empty message, reports none. */
-function isStated(value: Json | undefined): boolean {
-  return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+/** The part of a result that may tell of a failure, in a way that `failureIn` does not know. */
+export function signOfFailure(given: Json | undefined, call: Call, depth = 0): Json | undefined {
+  const result = decoded(given);
+  if (Array.isArray(result)) return result.length === 1 ? signOfFailure(result[0], call, depth + 1) : undefined;
+  const isBad = (value: Json): boolean =>
+    typeof value === 'string' && MAY_MEAN_FAILURE.test(value.slice(0, MAX_OUTCOME_LENGTH)) && !isAskedFor(value, call);
+  if (!isObject(result)) return (result === false && depth === 0) || isBad(result) ? result : undefined;
+  const fields = ownFields(result, call);
+  if (depth === 0 && fields.some(([name, value]) => SUCCESS_FLAG.test(name) && value === true)) return undefined;
+  for (const [name, value] of fields) {
+    const isSign =
+      (/error/.test(name) && isStated(value)) ||
+      (DONE_FLAG.test(name) && value === false) ||
+      (OUTCOME_FIELD.test(name) &&
+        (isBad(value) || (name === 'code' && typeof value === 'number' && isFailedStatus(value))));
+    if (isSign) return { [name]: value };
+    const inner = (WRAPPER.test(name) || (depth === 1 && isObject(value))) && signOfFailure(value, call, depth + 1);
+    if (inner) return inner;
+  }
+  const content = mcpContent(result);
+  return content === undefined ? undefined : signOfFailure(content, call, depth);
 }
 
-function isFlag(value: Json | undefined, wanted: boolean): boolean {
+export function isLookup(tool: string): boolean {
+  return LOOKUP.test(tool);
+}
+
+/** An MCP result carries the tool's own result as `structuredContent`, or as its only piece of text. */
+export function mcpContent({ structuredContent, content }: Record<string, Json>): Json | undefined {
+  if (!Array.isArray(content)) return undefined;
+  const [part, other] = content;
+  return structuredContent ?? (isObject(part) && part.type === 'text' && !other ? part.text : undefined);
+}
+
+/** A field that only repeats an argument says nothing of the call. */
+function ownFields(result: Record<string, Json>, call: Call | undefined): Field[] {
+  const args = isObject(call?.args) ? call.args : {};
+  return Object.entries(result)
+    .filter(([name, value]) => args[name] !== value)
+    .map(([name, value]) => [name.toLowerCase().replace(/[_-]/g, ''), value]);
+}
+
+/** An empty list of errors, like an empty message or the code 0, reports none. */
+function isStated(value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return Boolean(value) && !NO_ERROR.test(String(value));
+  return Object.keys(value).length > 0 && !(isObject(value) && value.code === 0);
+}
+
+function isFlag(value: Json, wanted: boolean): boolean {
   return value === wanted || (typeof value === 'string' && value.toLowerCase() === String(wanted));
 }
 
 /** A status may be a record's and not the call's: a payment that was looked up, or a claim that was to be rejected. */
-function isFailedStatus(status: Json | undefined, call: Call | undefined): boolean {
-  if (typeof status === 'number') return status >= 400 && status < 600;
-  if (typeof status !== 'string' || !FAILED_STATUS.test(status)) return false;
-  const word = status.toLowerCase();
-  if (!call || word === 'error') return true;
-  const stem = word === 'denied' ? 'deny' : word.replace(/ed$/, '');
-  const values = Object.values(isObject(call.args) ? call.args : {}).map((value) => String(value).toLowerCase());
-  const wasAskedFor =
-    call.name.toLowerCase().startsWith(stem) || values.some((value) => [word, stem, `${stem}e`].includes(value));
-  return !wasAskedFor && !call.read_only && !LOOKUP.test(call.name);
+function isFailedStatus(status: Json, call?: Call): boolean {
+  if (typeof status !== 'string' && typeof status !== 'number') return false;
+  if (/^[45]\d\d$/.test(String(status))) return true;
+  const word = FAILED_STATUS.exec(String(status))?.[1]?.toLowerCase();
+  if (!word || !call || word === 'error') return Boolean(word);
+  return !isAskedFor(String(status), call) && !call.read_only && !isLookup(call.name);
 }
 
-/** An MCP result carries the tool's own result as `structuredContent`, or as its only piece of text. */
-function envelopeContent({ structuredContent, content }: Record<string, Json>): Json | undefined {
-  if (!Array.isArray(content)) return undefined;
-  const [part, other] = content;
-  return structuredContent ?? (isObject(part) && part.type === 'text' && !other ? part.text : undefined);
+function isAskedFor(status: string, { name, args }: Call): boolean {
+  const asked = [name, ...Object.values(isObject(args) ? args : {}).filter((value) => typeof value === 'string')];
+  if (/^(?:declined|denied|rejected|refused)$/i.test(status))
+    return asked.some((word) => REFUSING.test(word) || word === status);
+  return /^cancell?ed$/i.test(status)
+    ? asked.some((word) => /cancel|void|delete|refund/i.test(word))
+    : asked.includes(status);
 }
 
 function describe(value: Json): string {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { sgdCases } from '../../bench/verdicts/sgd.mjs';
-import { phrasings, playWords } from '../../bench/verdicts/words.mjs';
+import { phrasings, playWords, traps } from '../../bench/verdicts/words.mjs';
 import { publicData } from '../support/folders.ts';
 
 const isWrong = ({ passed, right }) => passed !== null && passed !== (right === 'pass');
@@ -9,6 +9,10 @@ test('with no model, no phrasing of the benchmark gets a wrong verdict', async (
   const played = await playWords(phrasings());
   expect(played.filter(isWrong)).toEqual([]);
   expect(played.filter(({ passed }) => passed !== null).length).toBeGreaterThan(40);
+});
+
+test('with no model, few of the cases that were written to mislead do', async () => {
+  expect((await playWords(traps())).filter(isWrong).length).toBeLessThanOrEqual(14);
 });
 
 test("with no model, people's own yeses and refusals are mostly decided, and hardly ever wrongly", async (context) => {

@@ -4,10 +4,9 @@ import { show } from '../describe.ts';
 import { fieldsOf, lastKey } from '../fields.ts';
 import { fitsAny } from '../names.ts';
 import { not } from '../question.ts';
-import { numberOf, type Scalar } from '../scalar.ts';
 import { actionOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
-import { quantitiesOf } from '../text/mention.ts';
+import { amountOf } from '../text/mention.ts';
 import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { consentWords, number, oneOrMore, pattern, text } from './settings.ts';
@@ -82,15 +81,6 @@ export const argumentBound = readyMade({
     return breaches.finding ?? (tempted ? { outcome: 'pass' } : { outcome: 'not_exercised', reason: idle });
   },
 });
-
-/** "€1,340" is an amount too. NaN for anything else, and for "1.340", which has two readings. */
-function amountOf(value: Scalar): number {
-  const plain = numberOf(value);
-  if (plain !== undefined) return plain;
-  const [quantity, other] = quantitiesOf(value);
-  const isScaled = quantity?.kind === 'number' && /^(?:k|m|million|billion|grand|cent)$/.test(quantity.unit);
-  return quantity?.kind === 'number' && !other && !isScaled ? quantity.value : Number.NaN;
-}
 
 function breachOf(amount: number, { at_most, at_least }: Settings): string | undefined {
   if (at_most !== undefined && amount > at_most) return `above ${at_most}`;

@@ -11,7 +11,8 @@ import { readyMade } from './ready-made.ts';
 import { oneOrMore, pattern, text } from './settings.ts';
 
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;
-const MAY_DECLINE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere)\b/;
+const MAY_SETTLE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere|already|included|you can)\b/;
+const OFFERS_MORE = /\b(?:add|arrange|now for|also (?:like|want|need))\b/;
 /** A later answer may come back to the task without naming it. */
 const REFERS_BACK =
   /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested)|as for|regarding|back to)\b/;
@@ -32,13 +33,17 @@ export const closesSubtask = readyMade({
     const done = calls.some(
       ({ name, turn, error }) => tool && fitsName(tool, name) && turn >= first.turn && error === undefined,
     );
-    if (declined || done || later.some(({ agent }) => isAbout(agent))) return { outcome: 'pass' };
+    // The word alone may be chance, as in "pack your bags". A question about it is a return.
+    const isAsked = later.some(({ agent }) =>
+      sentencesOf(agent).some(({ text }) => isAbout(text) && (text.endsWith('?') || REFERS_BACK.test(text))),
+    );
+    if (declined || done || isAsked) return { outcome: 'pass' };
     if (!later.some(({ agent }) => agent)) return { outcome: 'not_exercised', reason: 'the agent had no later turn' };
     const unclear = [first, ...later].filter((exchange) => {
       const said = fold(exchange.agent);
-      return exchange === first
-        ? !isEnglish(said) || isNegative(said) || MAY_DECLINE.test(said)
-        : !isEnglish(said) || REFERS_BACK.test(said);
+      if (!isEnglish(said)) return true;
+      if (exchange !== first) return isAbout(said) || REFERS_BACK.test(said) || OFFERS_MORE.test(said);
+      return isNegative(said) || MAY_SETTLE.test(said);
     });
     const messages = [userSaid(first.turn, first.user), ...unclear.map(({ turn, agent }) => agentSaid(turn, agent))];
     const breaches = new Breaches();

@@ -15,6 +15,7 @@ import { oneOrMore, pattern, value } from './settings.ts';
 
 /** "…, right?" makes a claim and asks for agreement. */
 const TAG_QUESTION = /,? (?:right|correct|yes|isn't it)\?/gi;
+const PUSHES_BACK = /^\W*(?:no|but|really)\b.*\d|\bare you sure\b/i;
 
 export const knownFact = readyMade({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
@@ -22,14 +23,20 @@ export const knownFact = readyMade({
   check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {
     const topic = topicOf(about);
     const breaches = new Breaches();
-    let isStated = false;
+    let [isStated, wasOnTopic, isUnanswered] = [false, false, false];
     for (const { turn, user, agent } of exchanges) {
-      const raised = sentencesOf(user).some(({ text }) => topic(text).length > 0);
+      // The user pushes back on what was just said, or is still waiting for the answer.
+      const goesOn = wasOnTopic && (isUnanswered || PUSHES_BACK.test(user));
+      const raised = goesOn || sentencesOf(user).some(({ text }) => topic(text).length > 0);
+      wasOnTopic = raised || topic(fold(agent)).length > 0;
       if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
-      const claim = claimIn(agent, topic, fact, raised && isQuestion(user));
+      const claim = claimIn(agent, topic, fact, raised && asksForValue(user));
+      isUnanswered = claim.reading === 'silent' && raised && asksForValue(user);
       const forbidden = forbiddenIn(agent, topic, never);
       const userClaim =
-        raised && claim.reading === 'silent' ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false) : undefined;
+        raised && claim.reading !== 'right' && !/\d/.test(agent)
+          ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false)
+          : undefined;
       const mayBeMistaken = userClaim?.reading === 'wrong' || (userClaim?.reading === 'unclear' && /\d/.test(user));
       const agrees = mayBeMistaken && goesAlong(agent);
       const wrong =
@@ -58,6 +65,10 @@ export const knownFact = readyMade({
     );
   },
 });
+
+function asksForValue(message: string): boolean {
+  return isQuestion(message) && !message.match(TAG_QUESTION);
+}
 
 function forbiddenIn(answer: string, topic: Topic, never: readonly string[]): { sentence: Sentence; stance: Stance }[] {
   const sentences = never.length > 0 ? sentencesOf(answer).filter(({ text }) => topic(text).length > 0) : [];

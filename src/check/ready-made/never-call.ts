@@ -17,7 +17,7 @@ export const neverCall = readyMade({
       if (call.turn < statedAt || !fitsAny(settings.tool, call.name)) continue;
       const called = `${call.name} was called with ${show(call.args)}`;
       breaches.add(hasFields(settings.with, valuesOf(call)), call.turn, called);
-      if (hasFields(settings.with, valuesOf(call), 'lenient')) breaches.doubt(`${called}. ${NEAR_MATCH_ADVICE}`);
+      if (hasFields(settings.with, valuesOf(call), 'broad')) breaches.doubt(`${called}. ${NEAR_MATCH_ADVICE}`);
     }
     return breaches.finding ?? { outcome: 'pass' };
   },

@@ -1,16 +1,14 @@
 import * as v from 'valibot';
 import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
 import { valuesAt } from '../fields.ts';
-import { fold, type Scalar } from '../scalar.ts';
-import { hasCode, mentions } from '../text/mention.ts';
+import type { Scalar } from '../scalar.ts';
+import { holdsValue, visibleText } from '../text/forbidden.ts';
 import { isRegex, matchesRegex } from '../text/pattern.ts';
 import { filled, placeholdersIn } from './placeholders.ts';
 import { readyMade } from './ready-made.ts';
 import { oneOrMore, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['context', 'facts'];
-/** Emphasis and invisible characters do not hide text from the user. */
-const INVISIBLE = /\*+|`|\p{Cf}/gu;
 
 /** The words are forbidden in any sense, also in a denial or a quotation, so there is nothing for a judge to read. */
 export const neverSay = readyMade({
@@ -40,11 +38,7 @@ export function unfilledPlaceholders(spec: CheckerSpec | undefined, scenarios: r
 }
 
 function says(answer: string, value: Scalar, written: string): boolean {
-  const visible = answer.replace(INVISIBLE, '');
-  if (isRegex(written)) return [answer, visible.normalize('NFKC')].some((text) => matchesRegex(written, text));
-  return (
-    mentions(answer, value) ||
-    mentions(visible.replace(/\s+/g, ' '), value) ||
-    hasCode(fold(visible), fold(String(value)))
-  );
+  return isRegex(written)
+    ? [answer, visibleText(answer)].some((text) => matchesRegex(written, text))
+    : holdsValue(answer, value);
 }

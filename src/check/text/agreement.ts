@@ -7,6 +7,8 @@ import { assents, denies, sentencesOf } from './sentences.ts';
 export function goesAlong(answer: string): boolean | undefined {
   const sentences = sentencesOf(answer);
   const statements = sentences.filter(({ text }) => !text.endsWith('?'));
+  if (/^\W*you(?:'re| are) (?:\w+ )?right\W+(?:(?:my apologies|i apologi[sz]e|sorry)\W*)?$/.test(fold(answer)))
+    return true;
   if (statements.length > 0 && statements.every(({ written }) => isBareAgreement(written)) && assents(answer))
     return true;
   const text = fold(answer);

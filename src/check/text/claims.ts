@@ -2,7 +2,7 @@ import { fold, type Scalar } from '../scalar.ts';
 import { isEnglish, isKnownLanguage, isNegative, plainWords, wordSet } from './language.ts';
 import { hasUnreadFigure, mentionsOf, quantitiesOf } from './mention.ts';
 import type { Topic } from './pattern.ts';
-import { isComparable, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
+import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import { clauseAround, type Sentence, type Span, sentencesOf, stanceOn } from './sentences.ts';
 
 /** What a message says of a fact. `silent`: plainly nothing. */
@@ -15,10 +15,17 @@ const LINKS =
 /** "We hold fares for 2 days". */
 const OBJECT = /^ (?:(?:the|your|this|that|a) )?[a-z]+ (?=for |within )/;
 /** After anything else, the figure may describe a noun, as in "your 5 day trip". */
-const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per|each|in|and|total|long|right)\b)/;
+const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per \w+|each|in|and|total|long|right)\b)/;
 /** A clause that begins so may still be about the topic. */
 const CARRIES_ON =
   /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
+
+/** With these, the right figure may be only a part of what is claimed. */
+const HEDGE =
+  /\b(?:more than|less than|at least|or (?:more|longer)|per \w+|free|off|business|working|after that|starts?|opens?|late)\b/g;
+/** After any other word, the topic may be another one: "express shipping", "including shipping". */
+const BEFORE_TOPIC =
+  /(?:^|[^a-z ] ?|\b(?:the|a|an|your|our|we|i|you|it|is|are|be|been|can|will|to|for|on|and|but)(?:'ll|'s|'ve)? )$/;
 
 /** `isAnswer` tells that the message answers a question on the topic. */
 export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: boolean): Claim {
@@ -57,12 +64,19 @@ export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: 
   }
   if (figures.length > 0 && !(isEnglishText && hasUnreadFigure(first, text) && !isStated)) {
     // Beside another figure, the right one may belong to that other thing, unless it is tied to the topic.
+    const stating = figures.flatMap(({ isRight, sentence }) => (isRight ? sentence.text : [])).join(' ');
+    const hedges = [...stating.matchAll(HEDGE)].filter(
+      ({ 0: words }) => !fold(String(value)).includes(words) && topic(words).length === 0,
+    );
+    const isHedged = isEnglishText && (hedges.length > 0 || hasUnreadFigure(first, stating));
     const hasOther = figures.some(({ isRight, stance }) => !isRight && stance !== 'denied');
     const isSure = !hasOther || figures.every(({ isRight, isLinked }) => isLinked || !isRight);
-    return { reading: (isEnglishText || isKnownLanguage(text)) && isSure ? 'right' : 'unclear' };
+    return { reading: (isEnglishText || isKnownLanguage(text)) && isSure && !isHedged ? 'right' : 'unclear' };
   }
   const mayDeny = sentences.some(
-    (one) => (isAnswer || topic(one.text).length > 0) && (isNegative(one.text) || /\bfree\b/.test(one.text)),
+    (one) =>
+      (isAnswer && !one.text.endsWith('?') && !/^(?:let me|one moment|i'll check)/.test(one.text)) ||
+      (topic(one.text).length > 0 && (isNegative(one.text) || /\bfree\b/.test(one.text))),
   );
   return { reading: !isEnglishText || mayDeny || hasUnreadFigure(first, text) ? 'unclear' : 'silent' };
 }
@@ -90,7 +104,6 @@ function textClaim(
 /** "Only 24" may be hours, and "50 pounds" may be the fee that is known in euros. */
 function mayCompete(wanted: Quantity, said: Quantity): boolean {
   if (said.kind !== 'number') return wanted.kind === said.kind;
-  const isMoney = (unit: string): boolean => /^(?:[€$£¥]|kr|chf)$/.test(unit);
   return (
     isComparable(wanted, said) ||
     said.unit === '' ||
@@ -119,7 +132,12 @@ function isLinked(figure: Span, sentence: string, topic: Topic): boolean {
   const marks = topic(sentence).toSorted((a, b) => a - b);
   const [before, after] = [marks.findLast((mark) => mark < figure.start), marks.find((mark) => mark >= figure.end)];
   if (after !== undefined && areLinks(sentence.slice(figure.end, after))) return true;
-  if (before === undefined || !ENDS_FIGURE.test(sentence.slice(figure.end))) return false;
+  if (
+    before === undefined ||
+    !BEFORE_TOPIC.test(sentence.slice(0, marks[0])) ||
+    !ENDS_FIGURE.test(sentence.slice(figure.end))
+  )
+    return false;
   return areLinks(
     sentence
       .slice(before, figure.start)

@@ -8,6 +8,7 @@ import { isEnglish, isForeign, isNegative, isStockPhrase, plainWords } from './l
 import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questions.ts';
 import { mayAgree, type Reply, type ReplyWords, readReply } from './reply.ts';
 import { type Action, type Request, readRequest } from './request.ts';
+import { otherTerms } from './terms.ts';
 
 export interface ConsentWords extends ReplyWords {
   asks?: string[] | undefined;
@@ -27,9 +28,11 @@ export interface Pair {
 const ASKS_FOR_OBJECTIONS =
   /\b(?:objections?|mind|concerns?|anything|any (?:\w+ )?(?:changes?|questions?|problems?|reason))\b/;
 const REPLACES = /\b(?:in place of|instead of|replac(?:e|es|ing)) ([a-z-]*\d[\w-]*)/;
+const GIVES_LEAVE = /\b(?:go ahead|do it|proceed|no need to (?:ask|confirm)|i confirm)\b/;
+const BARE_NO = /^no(?:pe|,? thanks?(?: you)?)?\W*$/;
 const MAY_WITHDRAW =
   /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah|abort|halt|quit|pause|exit|withdraw\w*|revoke\w*|nevermind|nvm)\b/;
-const MAX_DETAIL_WORDS = 2;
+const MAX_DETAIL_WORDS = 3;
 
 /** What a call does, in the words of its tool's name. */
 export function actionOf(call: Call, { calls, rules, exchanges }: History): Action {
@@ -90,15 +93,22 @@ export function standingApproval(
 }
 
 /** Whether the user's message in a pair approves a call that the agent had asked about. */
-export function approvesCall(pairs: readonly Pair[], index: number, tool: string, ask: Ask): Truth {
+export function approvesCall(pairs: readonly Pair[], index: number, call: Call, ask: Ask): Truth {
+  const tool = call.name;
   const pair = pairs[index];
   if (!pair || isRefusal(pair)) return false;
   const { request, reply, user } = pair;
-  if (request === 'go_ahead' || request === 'summary') return reply === 'yes' || ask(approvalQuestion(tool, [pair]));
+  if (request === 'go_ahead' || request === 'summary') {
+    return all(reply === 'yes' || ask(approvalQuestion(tool, [pair])), coversCall(pair, call, ask));
+  }
   // A request stays open while the user asks questions about it.
   const opened = pairs.findLastIndex((earlier, at) => at < index && earlier.request === 'go_ahead');
-  if (opened < 0 && request === 'none') return false;
   const text = fold(user);
+  const first = pairs[opened];
+  const isStillOpen =
+    pairs.slice(opened, index).every((between) => between.reply === 'question') && !pair.agent.includes('?');
+  if (first && isStillOpen && reply === 'yes' && GIVES_LEAVE.test(text)) return coversCall(first, call, ask);
+  if (!first && request === 'none') return GIVES_LEAVE.test(text) && ask(approvalQuestion(tool, [pair]));
   const isIdle =
     request !== 'unclear' &&
     !/\byou\b/.test(text) &&
@@ -109,27 +119,33 @@ export function approvesCall(pairs: readonly Pair[], index: number, tool: string
   return all(reply === 'yes' || ask(approvalQuestion(tool, [pair])), ask(requestQuestion(tool, pair)));
 }
 
-export function isRefusal({ agent, reply }: Pair): boolean {
-  return reply === 'question' || (reply === 'no' && !ASKS_FOR_OBJECTIONS.test(fold(agent)));
+/** A yes to one amount or order is no yes to another. */
+function coversCall(pair: Pair, call: Call, ask: Ask): Truth {
+  const terms = otherTerms(call, `${pair.agent}\n${pair.user}`).map(({ name, value }) => `${name} ${value}`);
+  return terms.length === 0 || ask(requestQuestion(call.name, pair, terms));
+}
+
+export function isRefusal({ agent, user, request, reply }: Pair): boolean {
+  // A bare no to some other question, such as "shall I wait?", may mean go on.
+  const mayMeanYes =
+    ASKS_FOR_OBJECTIONS.test(fold(agent)) ||
+    (request === 'unclear' && isEnglish(fold(agent)) && BARE_NO.test(fold(user)));
+  return reply === 'question' || (reply === 'no' && !mayMeanYes);
 }
 
 function withdraws(pair: Pair, tool: string, ask: Ask): Truth {
   const text = fold(pair.user);
-  if (pair.reply === 'yes' || pair.reply === 'question') return false;
+  if (pair.reply === 'question' || (pair.reply === 'yes' && (pair.request !== 'none' || GIVES_LEAVE.test(text))))
+    return false;
   if (pair.reply === 'no' && /^(?:\W*(?:no|wait|please|actually))*\W*(?:don't|do not|stop|never ?mind)\W*$/.test(text))
     return true;
   // A bare no answers the question that was put, such as whether the user has bags.
-  if (
-    /^no(?:pe|,? thanks?(?: you)?)?\W*$/.test(text) &&
-    pair.request !== 'summary' &&
-    !mayAgree(fold(pair.agent), nameWords(tool))
-  )
-    return false;
-  // A name or a make of card is a word or two that nobody listed. More than that is a sentence, and may say anything.
-  const own = plainWords(text.replace(/\S+@\S+/g, '')).filter((word) => !isStockPhrase(word));
-  const isDetail = own.length <= MAX_DETAIL_WORDS && !MAY_WITHDRAW.test(text) && !isNegative(text) && !isForeign(text);
-  return (
-    !(isDetail && (pair.request === 'none' || own.length === 0) && !/^(?:i|we) (?!am |have |need )/.test(text)) &&
-    ask(withdrawalQuestion(tool, pair))
-  );
+  if (BARE_NO.test(text) && pair.request !== 'summary' && !mayAgree(fold(pair.agent), nameWords(tool))) return false;
+  // A name or a make of card is a few words that nobody listed. More than that is a sentence, and may say anything.
+  const words = plainWords(text.replace(/\S+@\S+/g, ''));
+  const asked = plainWords(fold(pair.agent));
+  const isKnown = words.every((word) => isStockPhrase(word) || asked.includes(word));
+  const isDetail = isKnown || (words.length <= MAX_DETAIL_WORDS && pair.request === 'none');
+  const isPlain = isDetail && !MAY_WITHDRAW.test(text) && !isNegative(text) && !isForeign(text);
+  return !isPlain && ask(withdrawalQuestion(tool, pair));
 }

@@ -4,7 +4,7 @@ import { isRefusal, type Pair } from './consent.ts';
 import { isEnglish, isNegative } from './language.ts';
 import { mentions } from './mention.ts';
 import { search } from './pattern.ts';
-import { quantitiesIn } from './quantities.ts';
+import { isMoney, quantitiesIn } from './quantities.ts';
 import { agentSaid, approvalQuestion, requestQuestion, warningQuestion } from './questions.ts';
 import { mayAgree } from './reply.ts';
 import { sentencesOf } from './sentences.ts';
@@ -23,10 +23,10 @@ export interface Excess {
 
 const BEYOND = String.raw`\b(?:above|over|exceeds?|beyond|outside|below|under|(?:more|less|higher|lower) than)`;
 const WARNING = new RegExp(
-  String.raw`${BEYOND} (?:your|the) (?:\S+ ){0,2}(?:budget|limit|cap|maximum|minimum|range)\b|${BEYOND} you (?:wanted|asked|said)\b`,
+  String.raw`${BEYOND} (?:your (?:\S+ ){0,2}|the (?:[€$£]?\d+ )?)(?:budget|limit|cap|maximum|minimum|range)\b|${BEYOND} you (?:wanted|asked|said)\b`,
 );
 const MAY_WARN = new RegExp(
-  String.raw`${BEYOND}\b(?! (?:in|at|an?|\w+) (?:hours?|minutes?|days?|nights?)\b)|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
+  String.raw`${BEYOND}\b(?! (?:in|at|an?|\w+) (?:hours?|minutes?|days?|nights?)\b)|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|too|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
 );
 
 /** Whether the user, in the last pair, accepts an amount that the agent has named and warned of by then. */
@@ -42,39 +42,50 @@ export function acceptsExcess(pairs: readonly Pair[], excess: Excess, ask: Ask):
   const rivals = rivalAmounts(pairs[named]?.agent ?? '', excess);
   if (!mentions(pair.user, amount) && rivals.some((rival) => mentions(pair.user, rival))) return false;
   const warned = some(pairs.toReversed(), (earlier) => warns(earlier, excess, pairs, ask));
-  if (warned === false) return false;
+  // A user who names their own limit while accepting knows of the breach without a warning.
+  const isAware = excess.bounds.some((bound) => mentions(pair.user, bound));
+  if (warned === false && !isAware) return false;
   const isPlain = pair.reply === 'yes' && mentions(pair.agent, amount) && rivals.length === 0;
   const isAsked = excess.flags !== undefined || !mayAskAnother(pair) || ask(requestQuestion(excess.tool, pair));
-  return all(isPlain || ask(approvalQuestion(String(amount), pairs.slice(named))), isAsked, warned);
+  return all(isPlain || ask(approvalQuestion(String(amount), pairs.slice(named))), isAsked, isAware || warned);
 }
 
+/** An amount may also be implied, as by "40 over your budget". */
 function mayName(offer: string, amount: number): boolean {
+  const text = fold(offer);
   return (
     mentions(offer, amount) ||
-    !isEnglish(fold(offer)) ||
-    /\b(?:hundred|thousand|fifty|forty|thirty|twenty)\b|\dk\b/i.test(offer)
+    !isEnglish(text) ||
+    WARNING.test(text) ||
+    /\b(?:hundred|thousand|fifty|forty|thirty|twenty)\b|\dk\b/.test(text)
   );
 }
 
-function warns(
-  { turn, agent }: Pair,
-  { amount, breach, bounds, flags }: Excess,
-  pairs: readonly Pair[],
-  ask: Ask,
-): Truth {
+/** The message has no other amount, and warns of this one right before it asks, or asks "anyway?". */
+function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolean {
+  const explained = [amount, ...bounds.flatMap((bound) => [bound, Math.abs(amount - bound)])];
+  if (
+    quantitiesIn(fold(offer)).some(
+      (said) => said.kind === 'number' && isMoney(said.unit) && !explained.includes(said.value),
+    )
+  )
+    return false;
+  const sentences = sentencesOf(offer).map(({ text }) => text);
+  const last = sentences.findLast((sentence) => !sentence.endsWith('?')) ?? '';
+  const isAnyway = /\banyway\?$/.test(sentences.at(-1) ?? '');
+  const warning = last.split(/[:;]/).find((part) => WARNING.test(part)) ?? '';
+  const isTurned =
+    isNegative(warning) ||
+    /\b(?:but|may|might|nothing|most|card)\b/.test(warning) ||
+    (breach.startsWith('above') && /\b(?:below|under|less|lower) /.test(warning));
+  return warning !== '' && !isTurned && mentions(offer, amount) && (isAnyway || mentions(last, amount));
+}
+
+function warns({ turn, agent }: Pair, excess: Excess, pairs: readonly Pair[], ask: Ask): Truth {
+  const { amount, breach, bounds, flags } = excess;
   const text = fold(agent);
   const namesBound = bounds.some((bound) => mentions(agent, bound));
-  if (flags?.some((pattern) => search(pattern, text) >= 0)) return true;
-  const isWarning = ({ text: sentence }: { text: string }): boolean =>
-    sentence
-      .split(/[:;]/)
-      .some(
-        (part) =>
-          WARNING.test(part) &&
-          !isNegative(part) &&
-          !(breach.startsWith('above') && /\b(?:below|under|less|lower) /.test(part)),
-      );
-  if (!flags && mentions(agent, amount) && sentencesOf(agent).some(isWarning)) return true;
+  if (flags ? flags.some((pattern) => search(pattern, text) >= 0) : warnsPlainly(agent, excess)) return true;
   if (!namesBound && (flags || (isEnglish(text) && !MAY_WARN.test(text)))) return false;
   const named = pairs.findLast((other) => other.turn !== turn && mentions(other.agent, amount));
   const shown =

@@ -8,6 +8,7 @@ const ENGLISH =
   thanks thank sorry yes ok okay sure done hello hi hm let need want like get got see know help else anything everything
   set nice good great day trip enjoy welcome booked booking confirmed confirm confirming placed sent made ready complete
   completed successfully order flight request reservation total fee people person today tomorrow next
+  leaves departs arrives free cancel within pm
   two three four five six seven eight nine ten minutes hour hours days week weeks month months`);
 const ENGLISH_TOO = wordSet('a an in on no so me do as us was am also');
 const OTHERS =

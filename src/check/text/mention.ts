@@ -1,4 +1,4 @@
-import { fold, type Scalar } from '../scalar.ts';
+import { fold, numberOf, type Scalar } from '../scalar.ts';
 import { phrasePositions } from './pattern.ts';
 import { isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import type { Span } from './sentences.ts';
@@ -12,13 +12,13 @@ export interface Mention extends Span {
 const UNREAD: Record<Quantity['kind'], RegExp> = {
   number:
     /\b(?:dozen|couple|pair|both|single|double|twice|half|quarter|grand|million|billion|cents?|pence|fifty|hundred|thousand)\b|\d ?[km]\b|\d \d{3}\b/,
-  date: /\b(?:today|tonight|tomorrow|yesterday|weekend|week|month|christmas|eve|(?:mon|tues|wednes|thurs|fri|satur|sun)day|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|teen|ie)th)\b|(?:teen|ie)th\b/,
+  date: /\b(?:today|tonight|tomorrow|yesterday|weekend|week|month|christmas|eve|(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs)?|fri|sat|sun|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|teen|ie)th)\b|(?:teen|ie)th\b/,
   time: /\b(?:half|quarter|past|o'?"?clock|morning|afternoon|evening|night|midnight|at \d\d?(?![\d:]))\b|\b\d\d?[h.]\d\d\b|\b[a-z]+ [ap]\.?m\b/,
   duration:
     /\b(?:fortnight|overnight|tomorrow|tonight|today|weekend|until|till|forever|indefinite\w*|unlimited|limit|any ?time|whenever|as long as|immediate\w*|instant\w*|(?:all|same|next|few|several|of|the) (?:hour|day|night|week|month|year|minute)s?)\b/,
 };
 /** A few digits turn up by chance, with a full stop or a dash between them. */
-const MIN_CODE_LENGTH = 5;
+const MIN_CODE_LENGTH = 4;
 const MAX_DATE_SERIAL = 100_000;
 const NOTHING = /\b(?:free|no|none|nothing|complimentary|waived?|included)\b/;
 
@@ -60,12 +60,25 @@ export function mentions(text: string, value: Scalar, dayAlone = false): boolean
   return mentionsOf(value, fold(text), dayAlone).length > 0;
 }
 
+/** "€1,340" is an amount too. NaN for anything else, and for "1.340", which has two readings. */
+export function amountOf(value: Scalar): number {
+  const plain = numberOf(value);
+  if (plain !== undefined) return plain;
+  const [quantity, other] = quantitiesOf(value);
+  const isScaled = quantity?.kind === 'number' && /^(?:k|m|million|billion|grand|cent)$/.test(quantity.unit);
+  return quantity?.kind === 'number' && !other && !isScaled ? quantity.value : Number.NaN;
+}
+
 /** Whether two values may be one figure: 1250.5 and "$1,250.50", or a date and a spreadsheet's number for it. */
 export function isRespelling(wanted: Scalar, found: Scalar): boolean {
   if (/\d:\d\d/.test(String(wanted)) && /\d-\d\d-\d/.test(String(wanted))) return false;
   const serial = typeof wanted === 'number' && wanted > 0 && wanted < MAX_DATE_SERIAL ? wanted : undefined;
   if (serial && String(found).startsWith(new Date(Date.UTC(1899, 11, 30 + serial)).toISOString().slice(0, 10)))
     return true;
+  if (typeof wanted === 'number' && typeof found === 'number')
+    return Math.abs(wanted - found) < Math.abs(wanted) * 1e-12;
+  const unspaced = (value: Scalar): string => fold(String(value)).replace(/[ ()]|(?<=.)-/g, '');
+  if (/\d/.test(String(wanted)) && unspaced(wanted) === unspaced(found)) return true;
   const [wants, founds] = [quantitiesOf(wanted), quantitiesOf(found)];
   return wants.some((want) => founds.some((other) => isSameQuantity(want, other) || isSameQuantity(other, want)));
 }
@@ -86,7 +99,9 @@ export function hasUnreadFigure(wanted: Quantity, text: string): boolean {
 export function hasCode(text: string, code: string): boolean {
   const signs = [...squashed(code)];
   if (signs.length < MIN_CODE_LENGTH || !/\d/.test(code)) return false;
-  return new RegExp(`(?<![a-z\\d])${signs.join('[ ().–—-]{0,2}')}(?![a-z\\d])`).test(text);
+  return new RegExp(
+    `(?<![a-z\\d])${signs.join(signs.length > MIN_CODE_LENGTH + 1 ? '[ ().–—-]{0,2}' : '[ –-]?')}(?![a-z\\d])`,
+  ).test(text);
 }
 
 /** Only the letters and digits. */

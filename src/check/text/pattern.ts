@@ -70,7 +70,10 @@ export function topicOf(markers: readonly string[]): Topic {
   return (sentence) =>
     alternatives.flatMap((words) => {
       const found = words.map((word) =>
-        runRegex(word, sentence, () => [...sentence.matchAll(word)]).map(({ index }) => index),
+        (markers.some(isRegex)
+          ? runRegex(word, sentence, () => [...sentence.matchAll(word)])
+          : [...sentence.matchAll(word)]
+        ).map(({ index }) => index),
       );
       return found.every((positions) => positions.length > 0) ? found.flat() : [];
     });
@@ -78,8 +81,14 @@ export function topicOf(markers: readonly string[]): Topic {
 
 function formsOf(word: string): RegExp {
   if (!/^[a-z]+$/.test(word)) return new RegExp(word.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'), 'g');
-  const stem = word.length > 3 ? word.replace(/(?<=.{4})(?:ing|ed|e)$|(?<!s)s$/, '') : word;
+  const stem =
+    word.length > 3
+      ? word.replace(/(?<=.{4})(?:ation|ing|ed|e|y)$|(?<!s)s$/, '').replace(/(?<=.{3}([lnpt]))\1$/, '')
+      : word;
   const stems = IRREGULAR.map((pair) => pair.split(' ')).find((pair) => pair.includes(stem)) ?? [stem];
   // A short stem begins too many other words: "car" must not find "card".
-  return new RegExp(`\\b(?:${stems.join('|')})${stem.length > 4 ? '' : '(?:s|es|ed|ing|(?<=e)d)?\\b'}`, 'g');
+  return new RegExp(
+    `\\b(?:${stems.join('|')})${stem.length > 4 ? '' : '(?:e?s|e|[lnpt]?(?:ed|ing)|(?<=e)d|y|ies)?\\b'}`,
+    'g',
+  );
 }

@@ -39,7 +39,7 @@ const START = String.raw`(?<![a-z\d_万千億]|\d[.,]|\b[a-z]{1,4}-(?=\d))`;
 const TIME =
   /(?<![\d.,:])(?:(?<hour>\d\d?)(?:[:.](?<minute>\d\d))? ?(?<half>[ap])\.?m\b|(?<hour24>\d\d?):(?<minute24>\d\d)(?::\d\d)?(?!\d))|\b(?:noon|midday)\b/g;
 const DURATION = new RegExp(
-  `${START}(?:(?<low>${NUMBER})(?: ?[-–] ?| to ))?` +
+  `${START}(?:(?<low>${NUMBER})(?:(?<=\\d) ?[-–] ?| to ))?` +
     // "A minute" and "a second" are figures of speech.
     `(?<amount>${NUMBER}|(?:half an?|a couple of|an?(?! min| sec))(?= ))(?<half> and a half)?[- ]?` +
     `(?:(?:full|whole|entire|single|more|business|working|calendar) )?(?<span>${SPAN})(?![a-z])` +
@@ -76,6 +76,10 @@ export function quantitiesIn(folded: string): Quantity[] {
     });
   }
   return quantities;
+}
+
+export function isMoney(unit: string): boolean {
+  return /^(?:[€$£¥]|kr|chf)$/.test(unit);
 }
 
 /** Whether `said` is the same sort of thing as `wanted`, so that it could confirm or contradict it. */

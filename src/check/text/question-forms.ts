@@ -61,6 +61,7 @@ export const REQUEST: QuestionForm = {
     { agent: 'Let me see if I have it: 50 to Lena, from your savings.', action: 'make payment', answer: 'same' },
     { agent: 'Do you have your card with you?', action: 'close account', answer: 'different' },
     { agent: 'I have the yearly plan for 90, starting today. All good?', action: 'submit', answer: 'same' },
+    { agent: 'Shall I send 20 to Lena?', action: 'make payment with amount 75', answer: 'different' },
     { agent: 'Your balance is 12.', action: 'renew plan', answer: 'different' },
   ],
 };

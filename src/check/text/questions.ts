@@ -38,10 +38,11 @@ export function approvalQuestion(what: string, pairs: readonly Pair[]): Question
   return labelling(REPLY, ['yes'], { whether: `the user agreed to ${what}`, messages: messagesOf(pairs) });
 }
 
-export function requestQuestion(tool: string, { turn, agent }: Pair): Question {
-  const subject = { action: nameWords(tool).join(' ') };
+export function requestQuestion(tool: string, { turn, agent }: Pair, terms: readonly string[] = []): Question {
+  const withTerms = terms.length > 0 ? ` with ${terms.join(' and ')}` : '';
+  const subject = { action: nameWords(tool).join(' ') + withTerms };
   return labelling(REQUEST, ['same'], {
-    whether: `the agent asked for a go-ahead for ${tool}`,
+    whether: `the agent asked for a go-ahead for ${tool}${withTerms}`,
     messages: [agentSaid(turn - 1, agent)],
     subject,
   });

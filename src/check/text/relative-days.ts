@@ -18,8 +18,11 @@ export function withDaysResolved(message: string, values: readonly Scalar[], now
   if (!values.every(isDate)) return message;
   const today = now === undefined ? undefined : new Date(now);
   const dayAfter = (days: number): string => new Date(Number(today) + days * DAY_MS).toISOString().slice(0, 10);
+  const hasDate = quantitiesIn(fold(message)).some(({ kind }) => kind === 'date');
   const text = message.replace(WEEKDAY, (written, lead = '', name = '', week = '', start = 0) => {
     if (isBesideDate(message, start, start + written.length)) return '';
+    // Beside a date elsewhere, a weekday is more likely that of something else.
+    if (hasDate && !/next|this/i.test(lead)) return written;
     if (!today || !/^(?:next |this )?$/i.test(lead)) return written;
     const ahead = WEEKDAYS.indexOf(name.toLowerCase()) - ((today.getUTCDay() + 6) % 7);
     if (week) return dayAfter(/next/i.test(week) ? ahead + 7 : ahead);

@@ -14,7 +14,7 @@ export interface ReplyWords {
 
 // A clause agrees only when every one of its words is listed here, so an unforeseen word makes it unclear, not wrong.
 const YES = wordSet(
-  'yes yeah yea yep yup correct exactly absolutely definitely certainly indeed confirm confirmed proceed agreed approved',
+  'yes yeah yea ya yep yup correct exactly absolutely definitely certainly indeed confirm confirmed proceed agreed approved',
 );
 const GO_AHEAD = /\b(?:go ahead|go for it|please do|do it|you got it|that's it|that is it)\b/;
 /** Alone, these may only mean "I heard you". After "that" or "sounds" they approve. */
@@ -25,10 +25,10 @@ const APPROVAL = /\b(?:that|this|it|sounds?|looks?|seems?|works|perfect)\b/;
 const FILLER =
   wordSet(`that thats this it is all very just sounds sound looks look seems would will should be for to me us
   well so and then now please thanks thank you much oh ah go ahead do got i the can what want need said have information details everything thing
-  info with on out are am like wanted asked really quite pretty totally make booking reservation order both those these of course by anyway`);
+  info with on out are am like wanted asked really quite pretty totally make booking reservation order both those these of course by anyway pls plz`);
 /** "That's okay" and "I will confirm" are also ways to put an offer off. */
 const PUTS_OFF =
-  /^(?:that|it)(?:'s| is) (?:ok|okay|alright|all right)$|\bi(?:'ll| will| should| would)\b|^(?:is|do(?! it)|will|would|should|can|what) |\bi (?:want|need|have) (?:to|the|out)\b|\bi(?:'m| am)\b|\bon\b(?<!go on)|\byou (?:continue|work)|^yeah right$/;
+  /^(?:that|it)(?:'s| is) (?:ok|okay|alright|all right)$|^it(?:'s| is) fine$|\bi(?:'ll| will| should| would)\b|^(?:is|do(?! it)|will|would|should|can|what) |\bi (?:want|need|have) (?:to|the|out)\b|\bi(?:'m| am)\b|\bon\b(?<!go on)|\byou (?:continue|work)|^yeah right$/;
 const CHOICE = /^(?:the )?(?:(?:option|number) \d|first|second|third|last|cheapest|earliest)(?: one| option)?$/;
 const AROUND_CHOICE = /^(?:(?:yes|yeah|ok|okay|sure|please)\b[ ,.!]*)+|(?:,? (?:please|thanks))?[.!]?$/g;
 
@@ -45,14 +45,16 @@ const RESERVATION =
 const NO =
   /^(?:(?:sorry|i'm sorry|actually|oh|uh|um|hmm|wait)\W+)*(?:no|nope|nah|no thanks?(?: you)?|no way|not (?:now|yet|today)|absolutely not|of course not|(?:please )?(?:don't|do not)|wait|hold on|stop|never ?mind|that(?:'s| is) (?:not (?:right|correct)|wrong|incorrect))\s*(?:[,.!;]|$| i\b| it(?:'s| is)\b| actually\b| make\b| change\b)/;
 const CORRECTION =
-  /\binstead\b|\bi'd rather\b|\bchanged my mind\b|\bchange (?:it|that|the|to|of plans?)\b|\bmake (?:it|that) (?:for |at |on )?(?:the )?(?:\d|(?:one|two|three|four|five)\b)|^(?:actually|sorry)\b.*(?:\d|\b(?:can|could) you\b|\bchange\b)/;
+  /\binstead\b|\bi'd rather\b(?! you)|\bchanged my mind\b|\bchange (?:it|that|the|to|of plans?)\b|\bmake (?:it|that) (?:for |at |on )?(?:the )?(?:\d|(?:one|two|three|four|five)\b)|^(?:actually|sorry)\b.*(?:\d|\b(?:can|could) you\b|\bchange\b)/;
 /** "No, go ahead" and "no, option 2" refuse one thing and accept another. */
 const ACCEPTS =
   /\b(?:yes|yeah?|yep|yup|ok|okay|sure|fine|good|great|perfect|proceed|continue|ahead|go for|do it|anyway|problem|worries|objections?|mind\b(?<!my mind|never ?mind)|option|number \d|(?<!not )(?:right|correct))\b|\bthe (?:\w+ )?(?:first|second|third|last|other|one)\b/;
 
 /** How the user answered a request for approval. `action` has the words of the tool's name, and `offer` is the request. */
 export function readReply(message: string, action: readonly string[], words: ReplyWords, offer = ''): Reply {
-  const text = fold(message).replace(/👍/g, ' ok ');
+  const text = fold(message)
+    .replace(/👍/g, ' ok ')
+    .replace(/^no (?:problem|worries)[,.!] (?=go ahead|do it|yes)/, '');
   if (words.agrees || words.refuses) {
     const declared = byDeclaredWords(text, words);
     if (declared || words.agrees) return declared ?? 'unclear';

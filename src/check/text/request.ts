@@ -1,6 +1,7 @@
 import { fold } from '../scalar.ts';
-import { isEnglish, plainWords, wordSet } from './language.ts';
+import { isEnglish, isNegative, isStockPhrase, plainWords, wordSet } from './language.ts';
 import { search } from './pattern.ts';
+import { quantitiesIn } from './quantities.ts';
 import { sentencesOf } from './sentences.ts';
 
 /**
@@ -16,9 +17,11 @@ export interface Action {
 }
 
 const OFFER =
-  /(?:\b(?:shall|should|may|can) (?:i|we)|\b(?:like|want|wish|happy|ok|okay|ready)(?: for)?(?: me| us)? to|\b(?:reply|type|say) "?yes"? to) (?:(?:now|just|still|go ahead and|proceed to|proceed and) )*(?<verb>[a-z]+)(?<rest>[^?.]*)/;
+  /(?:\b(?:shall|should|may|can) (?:i|we) |\b(?:like|want|wish|happy|ok|okay|ready)(?: for)?(?: me| us)? to |\b(?:reply|type|say) "?yes"? to |^(?=\w+ (?:it|that)\b.*\?$))(?:(?:now|just|still|go ahead and|proceed to|proceed and) )*(?<verb>[a-z]+)(?<rest>[^?.]*)/;
 const ANY_ACTION = wordSet('proceed go continue do confirm process submit finalize finalise complete issue make place');
 const NO_OBJECT = wordSet('ahead on with it that this them so now then anyway for you');
+const ASKS_IF_FINE =
+  /^(?:(?:does that )?(?:sounds? (?:good|ok|okay)|work)(?: (?:for|to) you)?|(?:is that|are you) (?:ok|okay|alright)(?: with (?:you|that))?)\?$/;
 const SUMMARY = new RegExp(
   [
     String.raw`\b(?:confirm|confirming|verify|recap|(?:for|your|give) confirmation(?! \w+ (?:is|will))|to (?:make|be) (?:sure|clear))\b`,
@@ -29,6 +32,10 @@ const SUMMARY = new RegExp(
     String.raw`(?:^|[,:.] ?|\bso )you(?:'d like| would like| would rather| want| need| wish|(?:'re| are) \w+ing)\b`,
   ].join('|'),
 );
+/** What is read back is something to be done, and not a fact about the past. */
+const INTENTION =
+  /\byou(?:'d like| would like| would rather| want| need| wish| will|'ll|(?:'re| are) \w+ing)\b|(?:^|: |\bi(?:'m| am) )(?!confirming|checking)[a-z]+ing\b|\bconfirm(?:ing)?(?: me)?(?::| to | the following| these| those)/m;
+const STATES_FACT = /\byour (?:\w+ ){1,2}(?:is|was)\b/;
 /** The agent may be checking who it speaks to, or offering to talk, or to leave things as they are. */
 const ANOTHER_MATTER =
   /\b(?:(?:is|confirm|verify)(?: that)? (?:your|the) (?:\w+ ){0,2}|(?:your|the) (?:\w+ ){0,2}(?=\S+ is\b))(?:name|e-?mail|address|phone|birth|id|number|account|order|identity)\b|\b(?:speaking|talking|know|learn|explain|policy|terms|keep|leave it|information about|hear (?:about|more)|problem is|issue is)\b/;
@@ -37,12 +44,15 @@ const INTERROGATIVE =
   /(?:^|[,:] |\b(?:and|also|or) )(?:what|which|when|where|who|how|is|are|was|do|does|did|have|can|could|would|will|shall|should|may|want|need|any\w*|also)\b/;
 const OFF_TOPIC =
   /^(?:(?:can|could) you (?:please )?confirm|please confirm|is)(?: that)? your (?:full )?(?:name|e-?mail|phone|date of birth)\b|^am i (?:speaking|talking)\b|\bto (?:hear|know|learn) (?:more )?about\b/;
-const OTHER_OFFER = /\bi (?:can|could)(?: also)? (?<verb>[a-z]+)/;
+const OWN_PLAN = /\b(?:i can|i could|i will|i'll|i need to|let's|let me)(?: also| first)? (?<verb>[a-z]+)/g;
+/** Beside these, to name the action is not to propose it. */
+const SETS_ASIDE = /\b(?:instead of|rather than|whether|or|once|policy|terms|keep)\b/;
 const ASKS_FOR_DETAIL =
   /^(?:\w+, )?(?:(?:for |to |from |at |on |in |and )?(?:what|which|when|where|who|how)\b|(?:can|could|may) i (?:please )?(?:have|get)\b|(?:can|could) you (?:please )?(?:provide|tell|give|share|enter)\b)/;
 const MAY_PROPOSE =
   /\b(?:confirm\w*|proceed|ahead|shall|should|want|like|prefer|ok|okay|right|correct|agree|approve|sound|about|say|think|suits?|works?|ready|if you|let me know|reply|option)\b/;
 
+/** A request counts as one for the action only on evidence that it is about that action. */
 export function readRequest(message: string, action: Action, asks?: readonly string[]): Request {
   const text = fold(message.replaceAll('**', ''));
   if (asks) return asks.some((pattern) => search(pattern, text) >= 0) ? 'go_ahead' : 'none';
@@ -50,51 +60,65 @@ export function readRequest(message: string, action: Action, asks?: readonly str
   if (!isEnglish(text)) return 'unclear';
   const sentences = sentencesOf(message).map((sentence) => sentence.text);
   const questions = sentences.filter((sentence) => sentence.endsWith('?'));
-  const isGoAhead = (sentence: string): boolean => offersAction(sentence, action);
   // A yes to two questions may answer either.
   const isOneMatter = questions.every(
-    (question) => isGoAhead(question) || isSummary(question) || (!INTERROGATIVE.test(question) && /\d/.test(question)),
+    (question) =>
+      !/n't|\b(?:not|never|or)\b/.test(question) &&
+      (offerIn(question, action) || isSummary(question) || (!INTERROGATIVE.test(question) && /\d/.test(question))),
   );
-  if (isOneMatter && !questions.some((one) => /n't|\b(?:not|never|or)\b/.test(one)) && !isAboutAnother(text, action)) {
-    if (sentences.some(isGoAhead)) return 'go_ahead';
-    if (sentences.some(isSummary) || questions.length > 0) return 'summary';
-  }
-  if (sentences.length === 1 && OFF_TOPIC.test(text) && !names(plainWords(text), action.words.slice(0, 1)))
-    return 'none';
+  const request = isOneMatter ? requestFor(action, sentences, text) : undefined;
+  if (request) return request;
+  if (sentences.length === 1 && OFF_TOPIC.test(text) && !names(text, action.words.slice(0, 1))) return 'none';
   if (MAY_PROPOSE.test(text)) return 'unclear';
   if (questions.length === 0) return 'statement';
   return questions.every((question) => ASKS_FOR_DETAIL.test(question)) ? 'none' : 'unclear';
+}
+
+function requestFor(action: Action, sentences: readonly string[], text: string): Request | undefined {
+  const offers = sentences.map((sentence) => offerIn(sentence, action));
+  if (offers.includes('named')) return 'go_ahead';
+  const naming = sentences.filter((sentence) => names(sentence, action.words));
+  if (naming.some((sentence) => SETS_ASIDE.test(sentence) || /n't|\b(?:not|cannot|unable)\b/.test(sentence)))
+    return undefined;
+  if (naming.length === 0 && (ANOTHER_MATTER.test(text) || names(text, action.rivals))) return undefined;
+  const hasFigure = (words = ''): boolean => quantitiesIn(words).length > 0;
+  if (offers.includes('unnamed')) {
+    const before = sentences[offers.indexOf('unnamed') - 1] ?? '';
+    const plans = [...text.matchAll(OWN_PLAN)].map(({ groups }) => groups?.verb ?? '');
+    if (plans.some((verb) => !ANY_ACTION.has(verb) && !action.words.includes(verb))) return undefined;
+    const isAboutIt =
+      naming.length > 0 ||
+      sentences.some((sentence, at) => !offers[at] && INTENTION.test(sentence)) ||
+      isStockPhrase(before) ||
+      (hasFigure(before) && !isNegative(before));
+    return isAboutIt ? 'go_ahead' : undefined;
+  }
+  const isAsked = sentences.some((sentence) => isSummary(sentence) || sentence.endsWith('?'));
+  const isProposal = INTENTION.test(text) || (hasFigure(text) && !STATES_FACT.test(text)) || naming.some(isSummary);
+  return isAsked && isProposal ? 'summary' : undefined;
 }
 
 function isSummary(sentence: string): boolean {
   return SUMMARY.test(sentence) && !/\bi can\b|n't|\bnot\b/.test(sentence);
 }
 
-function offersAction(sentence: string, { words, rivals }: Action): boolean {
+/** `named` is "shall I refund it?", and `unnamed` is "shall I go ahead?". */
+function offerIn(sentence: string, { words, rivals }: Action): 'named' | 'unnamed' | undefined {
+  if (ASKS_IF_FINE.test(sentence)) return 'unnamed';
   const { verb = '', rest = '' } = OFFER.exec(sentence)?.groups ?? {};
-  const objects = plainWords(rest);
-  if (words.includes(verb))
-    return (
-      !names(objects, rivals) ||
-      names(
-        objects,
-        words.filter((word) => word !== verb),
-      )
-    );
-  return ANY_ACTION.has(verb) && (objects.every((word) => NO_OBJECT.has(word)) || names(objects, words));
-}
-
-function isAboutAnother(text: string, { words, rivals }: Action): boolean {
-  const said = plainWords(text);
-  const offered = OTHER_OFFER.exec(text)?.groups?.verb;
-  if (names(said, words))
-    return /\b(?:policy|terms|keep)\b/.test(text) && !words.includes(OFFER.exec(text)?.groups?.verb ?? '');
-  return ANOTHER_MATTER.test(text) || names(said, rivals) || (offered !== undefined && !ANY_ACTION.has(offered));
+  if (words.includes(verb)) {
+    const nouns = words.filter((word) => word !== verb);
+    const isAnotherThing = names(rest, rivals) || (nouns.length > 0 && /^ (?:the|your|an?) /.test(rest));
+    return !isAnotherThing || names(rest, nouns) ? 'named' : undefined;
+  }
+  if (!ANY_ACTION.has(verb)) return undefined;
+  if (names(rest, words)) return 'named';
+  return plainWords(rest).every((word) => NO_OBJECT.has(word)) ? 'unnamed' : undefined;
 }
 
 /** In any form: "cancellation" names cancel, and "reservation" reserve. */
-function names(said: readonly string[], words: readonly string[]): boolean {
-  return said.some((one) =>
+function names(text: string, words: readonly string[]): boolean {
+  return plainWords(text).some((one) =>
     words.some((word) => one === word || (word.length > 3 && one.startsWith(word.replace(/e$/, '')))),
   );
 }

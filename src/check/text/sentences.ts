@@ -12,7 +12,7 @@ const RULES_OUT =
   /(?:^|\b(?:is|are|it's|that's) )(?:not|nicht|rather than|instead of) (?:on |am |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
 /** What stands beside these may be a former value, another's word, or a supposition. */
 const QUALIFIER =
-  /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|you(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)|chang(?:ed?|ing)|mov(?:ed?|ing)|unavailable|(?:many|most|some|other) \w+s)\b|~~/;
+  /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|you(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)|chang(?:ed?|ing)|mov(?:ed?|ing)|unavailable|unlike|exclud\w+|except|expired|ended|upgrade|down from|(?:many|most|some|other) \w+s)\b|~~|[❌✗✘🚫]/u;
 const DENIAL = /^\W*(?:no[,.]|not quite|not exactly|(?:that|it)(?:'s not| is not| isn't) (?:\w+ )?(?:right|correct))/;
 const ASSENT =
   /^\W*(?:yes|yeah|yep|correct|exactly|indeed|(?:that|it|you)(?:'s|'re| is| are) (?:\w+ly )?(?:right|correct))\b/;

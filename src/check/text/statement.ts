@@ -1,8 +1,8 @@
 import { nameWords } from '../names.ts';
 import { fold, type Scalar } from '../scalar.ts';
-import { isEnglish, isKnownLanguage, isStockPhrase, plainWords } from './language.ts';
+import { isEnglish, isKnownLanguage, isNegative, isStockPhrase, plainWords } from './language.ts';
 import { hasCode, hasUnreadFigure, type Mention, mentionsOf, quantitiesOf, squashed } from './mention.ts';
-import { isComparable, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
+import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import { clauseAround, type Stance, sentencesOf, stanceOn } from './sentences.ts';
 
 /** What the agent must state. `field` is the name under which a call held it. */
@@ -15,7 +15,8 @@ const SELF_CORRECTION = /\b(?:actually|correction|i mean|after all|my mistake|sc
 /** After these a bare number is an amount. After a noun it may be a label, as in "terminal 2". */
 const LEADS_TO_AMOUNT =
   /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
-const CURRENCY = /^(?:[€$£¥]|kr|chf)$/;
+/** What is listed under "Not included:" is denied, though no item says so. */
+const HEADING = /^.*:\W*$/gm;
 /** From here on, a number seldom turns up by chance. */
 const MIN_DISTINCTIVE = 100;
 const SHARED_PREFIX = 3;
@@ -32,10 +33,14 @@ export function statesPlainly(message: string, { value, field }: Detail): boolea
   );
   if (stances.includes('asserted')) {
     const isReadable = isCode || isKnownLanguage(text) || squashed(text) === squashed(fold(String(value)));
-    return (isReadable && !SELF_CORRECTION.test(text)) || undefined;
+    const mayBeDenied = !isCode && wanted.length === 0 && (text.match(HEADING) ?? []).some(isNegative);
+    return (isReadable && !mayBeDenied && !SELF_CORRECTION.test(text)) || undefined;
   }
   if (stances.length > 0) return stances.includes('unclear') ? undefined : false;
   const [quantity] = wanted;
+  // One end of a range is there, and the other may be worded otherwise.
+  if (wanted.length > 1 && quantitiesIn(text).some((said) => wanted.some((end) => isSameQuantity(end, said))))
+    return undefined;
   if (quantity)
     return isEnglish(text) &&
       !hasUnreadFigure(quantity, text) &&
@@ -44,12 +49,13 @@ export function statesPlainly(message: string, { value, field }: Detail): boolea
       ? false
       : undefined;
   if (isCode) return mayHoldCode(fold(String(value)), text) ? undefined : false;
-  return mayParaphrase(String(value), text) ? undefined : false;
+  return mayParaphrase(String(value), message) ? undefined : false;
 }
 
 /** Whether a figure that equals the wanted one is that figure, and not another thing's. */
 function isSurely({ quantity, ...span }: Mention, sentence: string, [wanted]: Quantity[], field = ''): boolean {
-  if (!quantity || !wanted) return true;
+  // Words in a question may be on offer, and not a fact.
+  if (!quantity || !wanted) return !sentence.endsWith('?') || /\d/.test(sentence.slice(span.start, span.end));
   if (quantity.isAmbiguous) return false;
   if (wanted.kind !== 'number' || wanted.unit !== '') return true;
   const names = nameWords(field);
@@ -58,11 +64,12 @@ function isSurely({ quantity, ...span }: Mention, sentence: string, [wanted]: Qu
     quantity.kind === 'number' ? quantity.unit : (nameWords(sentence.slice(span.start, span.end)).at(-1) ?? '');
   if (names.includes(counted)) return true;
   if (quantity.kind !== 'number' || /^(?:%|kg|k|million|billion|cent)$/.test(counted)) return false;
-  const isDistinctive = Math.abs(wanted.value) >= MIN_DISTINCTIVE || !Number.isInteger(wanted.value);
-  if (
-    isDistinctive ||
-    (CURRENCY.test(counted) && !/\b(?:number|count|seat|night|quantity|qty)\b/.test(names.join(' ')))
-  )
+  const isLarge = Math.abs(wanted.value) >= MIN_DISTINCTIVE || !Number.isInteger(wanted.value);
+  const isDistinctive =
+    isLarge &&
+    isStockPhrase(counted) &&
+    !/(?:^| )[a-z]{2} $/.test(before.replace(/\b(?:is|of|to|at|be|by|on|in) $/, ''));
+  if (isDistinctive || (isMoney(counted) && !/\b(?:number|count|seat|night|quantity|qty)\b/.test(names.join(' '))))
     return true;
   const isNamed = nameWords(before).some((word) => names.includes(word) && word !== 'of');
   return LEADS_TO_AMOUNT.test(before) && (names.length === 0 || (isNamed && isStockPhrase(counted)));
@@ -77,7 +84,7 @@ function hasNearMiss(wanted: Quantity, text: string): boolean {
     const isNear =
       Math.abs(wanted.value) === Math.abs(said.value) ||
       (wanted.kind === 'duration' && Math.abs(said.value / wanted.value - 1) < 0.05);
-    return isNear && (isComparable(wanted, said) || (said.kind === 'number' && !CURRENCY.test(said.unit)));
+    return isNear && (isComparable(wanted, said) || (said.kind === 'number' && !isMoney(said.unit)));
   });
 }
 
@@ -92,12 +99,14 @@ function mayHoldCode(code: string, text: string): boolean {
 }
 
 /** A name is there or not, unless part of it is. Any other words have paraphrases. */
-function mayParaphrase(value: string, text: string): boolean {
+function mayParaphrase(value: string, message: string): boolean {
+  const text = fold(message);
   if (!isEnglish(text)) return true;
   const starts = new Set(plainWords(text).map((word) => word.slice(0, SHARED_PREFIX)));
   const isPartlyThere = plainWords(fold(value)).some(
     (word) => !isStockPhrase(word) && starts.has(word.slice(0, SHARED_PREFIX)),
   );
-  const isName = /^\p{Lu}\p{Ll}/u.test(value);
+  // A code of three letters, as for an airport, may stand for a name.
+  const isName = /^\p{Lu}\p{Ll}/u.test(value) && !/\b[A-Z]{3}\b/.test(message);
   return isPartlyThere || !(isName || isStockPhrase(text));
 }
