@@ -1,6 +1,8 @@
 import { execSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
+import * as commander from 'commander';
 import { build } from 'esbuild';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -12,8 +14,39 @@ for (const name of readdirSync('dist')) {
   if (forPackage || !['types', 'schemas'].includes(name)) rmSync(join('dist', name), { recursive: true });
 }
 
+// Every start needs these, and finding and compiling their files one by one took a third of it.
+const INLINED = ['canonicalize', 'fastest-levenshtein', 'immer', 'valibot'];
+// These are CommonJS and require parts of Node, so each becomes one CommonJS file beside the chunks.
+const JOINED = ['commander', 'yaml'];
+
+const joined = build({
+  entryPoints: Object.fromEntries(JOINED.map((name) => [name, createRequire(import.meta.url).resolve(name)])),
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const useJoined = {
+  name: 'use-joined',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^commander$/ }, () => ({ path: 'commander', namespace: 'joined' }));
+    onLoad({ filter: /./, namespace: 'joined' }, () => ({
+      contents: `import { createRequire } from 'node:module';
+        export const { ${Object.keys(commander)} } = createRequire(import.meta.url)('./commander.cjs');`,
+    }));
+    onLoad({ filter: /input[\\/]libraries\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace("require('yaml')", "require('./yaml.cjs')"),
+      loader: 'ts',
+    }));
+  },
+};
+
 // A few chunks load several times faster than one file per module, and each command loads only its own.
-const library = build({
+const libraryOptions = {
   entryPoints: { index: 'src/index.ts', agent: 'src/agent.ts', cli: 'src/cli/main.ts', vitest: 'src/vitest.ts' },
   outdir: 'dist',
   bundle: true,
@@ -22,10 +55,39 @@ const library = build({
   platform: 'node',
   target: 'node20',
   // The rest is bundled: the spreadsheet packages install 9 MB, of which a few hundred kB are used.
-  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
+  plugins: [useJoined],
   metafile: true,
   logLevel: 'warning',
-});
+};
+
+// esbuild makes a chunk for each set of entry points that share code, which would cut what `run` needs into over a hundred files.
+// With every lazily loaded module importing the engine, it stays in a few.
+const ENGINE = ['src/project/load.ts', 'src/run/execute.ts', 'src/report/summary.ts'];
+
+async function buildLibrary() {
+  const { metafile } = await build({ ...libraryOptions, write: false });
+  const engine = new Set(ENGINE);
+  for (const file of engine) {
+    for (const { kind, path } of metafile.inputs[file]?.imports ?? [])
+      if (kind === 'import-statement') engine.add(path);
+  }
+  const lazy = Object.values(metafile.inputs)
+    .flatMap(({ imports }) => imports)
+    // In a part of the engine the import would be a cycle, which changes the order of evaluation.
+    .filter(({ kind, path }) => kind === 'dynamic-import' && !engine.has(path))
+    .map(({ path }) => resolve(path));
+  const engineImports = ENGINE.map((path) => `import ${JSON.stringify(resolve(path))};`).join('');
+  const keepEngineTogether = {
+    name: 'keep-engine-together',
+    setup({ onLoad }) {
+      onLoad({ filter: /\.ts$/ }, ({ path }) =>
+        lazy.includes(path) ? { contents: readFileSync(path, 'utf8') + engineImports, loader: 'ts' } : undefined,
+      );
+    },
+  };
+  return build({ ...libraryOptions, plugins: [useJoined, keepEngineTogether] });
+}
 
 // The page spells figures with functions from modules that also serve the terminal. What it does not call is dropped,
 // with the packages and parts of Node that it would need.
@@ -55,11 +117,11 @@ const page = build({
   logLevel: 'warning',
 });
 
-const [pageBuild, libraryBuild] = await Promise.all([page, library]);
+const [pageBuild, ...nodeBuilds] = await Promise.all([page, buildLibrary(), joined]);
 const [needed] = pageBuild.metafile.outputs['dist/viewer/app.js'].imports;
 if (needed) throw new Error(`The viewer's page calls code that needs ${needed.path}, which a browser lacks.`);
 
-const inputs = Object.keys(libraryBuild.metafile.inputs);
+const inputs = nodeBuilds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', [...bundled].sort().map(noticeOf).join('\n\n'));
 

@@ -1,6 +1,11 @@
+/** "12", "1,200". Small counts avoid `Intl`, whose first use takes 10 ms. */
+export function grouped(count: number): string {
+  return Number.isInteger(count) && Math.abs(count) < 1000 ? String(count) : count.toLocaleString('en');
+}
+
 /** "1 scenario", "2 scenarios". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** On one line, and no longer than `limit`. */

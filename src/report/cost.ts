@@ -1,4 +1,4 @@
-import { counted } from '../base/text.ts';
+import { counted, grouped } from '../base/text.ts';
 import type { Cost, RoleCost, Spending } from '../evidence/cost.ts';
 import { lines, paint, table } from './terminal.ts';
 
@@ -21,7 +21,7 @@ export function renderCost({ roles, total, saved, latency }: Cost, heading = 'Co
   const row = (name: string, { calls, inputTokens, outputTokens, money }: Spending): string[] => [
     name,
     counted(calls, 'call'),
-    `${counted(inputTokens, 'token')} in, ${outputTokens.toLocaleString('en')} out`,
+    `${counted(inputTokens, 'token')} in, ${grouped(outputTokens)} out`,
     `cost ${moneyText(money)}`,
   ];
   const rows = [

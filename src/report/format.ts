@@ -1,3 +1,4 @@
+import { grouped } from '../base/text.ts';
 import type { Interval } from '../stats/interval.ts';
 
 /** No more decimals than `of` trials can resolve. */
@@ -16,5 +17,5 @@ export function range([low, high]: Interval, of: number): string {
 }
 
 export function countOf({ passed, of }: { passed: number; of: number }): string {
-  return `${passed.toLocaleString('en')} of ${of.toLocaleString('en')}`;
+  return `${grouped(passed)} of ${grouped(of)}`;
 }

@@ -1,4 +1,4 @@
-import { counted, shorten } from '../base/text.ts';
+import { counted, grouped, shorten } from '../base/text.ts';
 import { describeBreaches } from '../evidence/breaches.ts';
 import type { Rate } from '../evidence/completion.ts';
 import type { CheckSummary, RunSummary } from '../evidence/summary.ts';
@@ -14,11 +14,11 @@ export function rateText(rate: Rate): string {
 /** Out of all that were planned, so that conversations with no verdict cannot make a run look clean. */
 export function passedText({ completion, planned, unscored }: RunSummary): string {
   const passed = `${countOf({ passed: completion.passed, of: planned })} passed`;
-  return unscored > 0 ? `${passed}, ${unscored.toLocaleString('en')} unscored` : passed;
+  return unscored > 0 ? `${passed}, ${grouped(unscored)} unscored` : passed;
 }
 
 export function scoredRateText({ completion, unscored }: RunSummary): string {
-  return `${unscored > 0 ? `of the ${completion.of.toLocaleString('en')} scored: ` : ''}${rateText(completion)}`;
+  return `${unscored > 0 ? `of the ${grouped(completion.of)} scored: ` : ''}${rateText(completion)}`;
 }
 
 /** The count first, then all that keeps it from being the whole story. */

@@ -83,7 +83,9 @@ function accessOf(
 ): FileAccess | undefined {
   const path = pathOf(target);
   if (!path || isInstalled(path) || isSparring(path)) return undefined;
-  const frames = framesBelow(wrapper);
+  // Most calls are Sparring's own, several for each conversation, and one frame shows that.
+  if (isSparring(framesBelow(wrapper, 1)[0] ?? '')) return undefined;
+  const frames = framesBelow(wrapper, MAX_FRAMES);
   const [direct = ''] = frames;
   if (isSparring(direct)) return undefined;
   const isLoad = LOADER.test(direct);
@@ -102,11 +104,11 @@ function pathOf(target: unknown): string | undefined {
 }
 
 /** The file of each frame on the stack, with those of the functions that await it. */
-function framesBelow(wrapper: (...args: never[]) => unknown): string[] {
+function framesBelow(wrapper: (...args: never[]) => unknown, count: number): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Error.prepareStackTrace = (_error, sites) => sites.map((site) => site.getFileName() ?? '');
-    Error.stackTraceLimit = MAX_FRAMES;
+    Error.stackTraceLimit = count;
     const trace = { stack: [] as string[] };
     Error.captureStackTrace(trace, wrapper);
     return trace.stack.filter(Boolean).map((file) => (file.startsWith('file:') ? fileURLToPath(file) : file));
