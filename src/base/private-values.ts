@@ -11,6 +11,8 @@ const MIN_LENGTH_IN_TEXT = 3;
 const MIN_LENGTH_BEFORE_ELLIPSIS = 6;
 const WORD_CHARACTER = /[A-Za-z\d]/;
 
+const bySpelling = new WeakMap<ReadonlySet<string>, Map<string, string>>();
+
 /** A credential, or the value of a personal field. */
 export interface PrivateValue {
   text: string;
@@ -41,7 +43,20 @@ export function labelAt(
     }
   }
   if (personalFields.size === 0) return undefined;
-  return fields.findLast((name) => personalFields.has(name.toLowerCase()))?.toLowerCase();
+  const declared = bySpelling.get(personalFields) ?? new Map([...personalFields].map((name) => [bare(name), name]));
+  bySpelling.set(personalFields, declared);
+  return fields.map((name) => declared.get(bare(name))).findLast(Boolean);
+}
+
+/** The same in snake, kebab and camel case. */
+function bare(field: string): string {
+  return field.replace(/[-_ ]/g, '').toLowerCase();
+}
+
+/** A header as a pair or as a name and a value. The digit tells a key from the next item in a list of field names. */
+function namedCredential(name: unknown, value: unknown): PrivateValue[] {
+  const isNamed = typeof name === 'string' && typeof value === 'string' && isCredential(name, value);
+  return isNamed && looksSecret(value) && /^[^⟦]*\d/.test(value) ? [{ text: value, label: SECRET }] : [];
 }
 
 /** Also reads the fields of JSON text, in which many tools answer. */
@@ -53,9 +68,12 @@ export function privateValuesIn(value: unknown, personalFields: ReadonlySet<stri
       const label = labelAt(fields, item, personalFields);
       const text = String(item);
       if (label && text !== '' && !/^(?:⟦.*⟧|\[secret\])$/.test(text)) found.push({ text, label });
-      if (/^\s*(?:\[\s*)?\{\s*"/.test(text)) visit(jsonIn(text));
-    } else if (Array.isArray(item)) item.forEach(visit);
-    else if (isObject(item)) {
+      if (/^\s*["\\]*(?:\[\s*)?[[{]\s*\\*"/.test(text)) visit(jsonIn(text));
+    } else if (Array.isArray(item)) {
+      if (item.length === 2) found.push(...namedCredential(item[0], item[1]));
+      item.forEach(visit);
+    } else if (isObject(item)) {
+      if ('value' in item) found.push(...namedCredential(item.name ?? item.key, item.value));
       for (const field in item) {
         fields.push(field);
         visit(item[field]);

@@ -13,6 +13,7 @@ import type { Masker, MaskSettings } from './masker.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
 import { maskHeard, maskShown, placeholdersIn, withoutPseudonyms } from './placeholders.ts';
 import { type CountsByKind, type Heard, noCounts, type Recording, type RecordingKind } from './recording.ts';
+import { UnknownValues } from './unknown-values.ts';
 
 export interface Call<Reply> {
   kind: RecordingKind;
@@ -49,6 +50,7 @@ const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: '
 /** Records and replays the calls of one conversation. */
 export class Player {
   readonly masks: ConversationMasks;
+  readonly unknownValues = new UnknownValues();
   readonly counts: CountsByKind = {};
   /** What the hits would have cost. */
   readonly saved: UsageByRole = {};
@@ -164,7 +166,10 @@ export class Player {
     const isActedOn = kind === 'user' || kind === 'tools';
     const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
     if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
-    return this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
+    const restored = this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
+    if ('reply' in restored || kind !== 'tools' || !this.callsNothing) return restored;
+    const partly = this.masks.restorePartly({ reply, setup });
+    return this.unknownValues.admit(partly.reply, partly.left) ? { reply: partly.reply } : restored;
   }
 
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {

@@ -13,6 +13,7 @@ import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { HookEnvironment } from '../world/hooks.ts';
+import type { World } from '../world/world.ts';
 import { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
 import { Slot } from './slot.ts';
@@ -70,6 +71,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
   });
   const hooks = new HookRunner(plan.project.hooks, environment, slot);
   let isOver = false;
+  let slowTool: Fault | undefined;
   slot.own(fate.signal);
   slot.fail = (error) => {
     if (!isOver) fate.fail(error);
@@ -84,7 +86,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     given.signal.throwIfAborted();
     Object.assign(start, await hooks.setup());
     fate.signal.throwIfAborted();
-    const { conversation, current } = setStage(plan, { ...given, start, fate, transcript, hooks, environment });
+    const { conversation, current, world } = setStage(plan, { ...given, start, fate, transcript, hooks, environment });
     await slot
       .waitFor(async (reject) => {
         void fate.failed.then(reject);
@@ -98,12 +100,15 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
       })
       .catch((error: unknown) => fate.fail(error));
     conversation.close();
+    slowTool = slowToolFault(fate.failure?.error, world, slot.seconds);
   } catch (error) {
     fate.failOurs(error);
   }
   isOver = true;
   ignoreAbort();
-  const { ending = 'unanswered', failure } = fate;
+  const { ending = 'unanswered', failure } = slowTool
+    ? { ending: slowTool.ending, failure: { error: slowTool } }
+    : fate;
   slot.timeout = timeoutIn(failure?.error);
   await slot.cleanUp();
 
@@ -116,6 +121,14 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
   return { record, failure };
+}
+
+/** A turn that timed out waiting for a backend says nothing of the agent. */
+function slowToolFault(error: unknown, world: World, seconds: number): Fault | undefined {
+  const name = error instanceof TimeLimitError && world.slowCalls.causeOfTimeout(error.startedAt, seconds * 1000);
+  if (!name) return undefined;
+  const message = `The agent did not answer within ${seconds} s (system.timeout_seconds), because one call to the tool ${name} took most of that.`;
+  return new Fault('infrastructure_error', message, { cause: error });
 }
 
 function timeoutIn(error: unknown): TimeLimitError | undefined {

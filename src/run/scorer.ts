@@ -54,17 +54,25 @@ export function createScorer(
   const { rubrics = [] } = project.settings;
   const judge = judgeFor(project, options);
   const reader = wordReader(project, judge, options);
+  const score: Scorer['score'] = async (scoring) => {
+    const { scenario, record, passedOnly } = scoring;
+    const goalFault = goalReader && (await settleProseGoal(goalReader, scoring));
+    const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
+    const criteria = judge ? criteriaOf(scenario, rubrics) : [];
+    if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
+    const judged = await judgeAll(judge, criteria, scoring);
+    const checks = [...verdict.checks, ...judged.checks];
+    return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
+  };
   return {
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
-      const { scenario, record, passedOnly } = scoring;
-      const goalFault = goalReader && (await settleProseGoal(goalReader, scoring));
-      const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
-      const criteria = judge ? criteriaOf(scenario, rubrics) : [];
-      if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
-      const judged = await judgeAll(judge, criteria, scoring);
-      const checks = [...verdict.checks, ...judged.checks];
-      return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
+      const scored = await score(scoring);
+      const fault = scored.verdict.passed === false && scoring.player.unknownValues.fault;
+      if (!fault) return scored;
+      // In the record too, so that a rescore agrees.
+      scoring.record.ending = fault.ending;
+      return { ...(await score(scoring)), fault };
     },
   };
 }

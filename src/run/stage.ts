@@ -23,7 +23,7 @@ interface Props extends Attempt {
 }
 
 /** Joins one conversation's user, world and referee, and gives what the system may see of them. */
-export function setStage(plan: RunPlan, props: Props): { conversation: Conversation; current: Case } {
+export function setStage(plan: RunPlan, props: Props): { conversation: Conversation; current: Case; world: World } {
   const { project, simulator } = plan;
   const { scenario, replicate, player, start, fate, transcript, hooks, environment } = props;
   const { signal } = fate;
@@ -72,9 +72,13 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     reply: (answer) => withCase(undefined, () => conversation.reply(answer)),
     end: (answer) => withCase(undefined, () => conversation.end(answer)),
   };
+  const callTool: Case['callTool'] = player.callsNothing
+    ? async (name, tool, args) =>
+        player.unknownValues.guard(await desk.call(name, tool, args), (fault) => fate.fail(fault))
+    : (name, tool, args) => desk.call(name, tool, args);
   const tools = Object.entries(project.tools).map(([name, tool]) => [
     name,
-    (args: unknown) => desk.call(name, tool, args),
+    (args: unknown) => callTool(name, tool, args),
   ]);
   const current: Case = {
     id,
@@ -87,7 +91,7 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     simulatedUser: () => handle,
     messages: () => [...transcript.messages],
     onModelReply: ({ reported }) => addReported(props.bill.reported, 'agent', reported),
-    callTool: (name, tool, args) => desk.call(name, tool, args),
+    callTool,
   };
-  return { conversation, current };
+  return { conversation, current, world };
 }

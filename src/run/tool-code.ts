@@ -6,11 +6,11 @@ import { resolveReference } from '../input/reference.ts';
 import { codeOf, isInstalled, isSparring } from '../input/source/code.ts';
 import type { Project } from '../project/project.ts';
 import type { RunManifest } from '../store/manifest.ts';
-import { listRuns } from '../store/runs.ts';
 import { dataDigest, type SourcePart } from '../store/sources.ts';
 import type { Agent } from '../system/system.ts';
 import type { WrappedTool } from '../system/wrap-tools.ts';
 import type { ToolCode, WorldOptions } from '../world/world.ts';
+import { formerBaselines, formerRuns } from './former-code.ts';
 import { toolReadsOf } from './tool-reads.ts';
 
 /** A frame of a stack trace, with or without a function's name. */
@@ -32,7 +32,7 @@ const loadedData = new Map<string, string | undefined>();
  */
 export function toolCodeOf(
   { root, tools, settings, identities }: Project,
-  run: Pick<RunManifest, 'system' | 'sources'>,
+  run: Pick<RunManifest, 'system' | 'sources' | 'cassette_mode'>,
   onWarning: (message: string) => void,
   given?: AgentFunction,
 ): WorldOptions['codeOf'] {
@@ -58,14 +58,32 @@ export function toolCodeOf(
   const byStack = new Map<string, string>();
   const readsOf = (part: SourcePart, code: string): ReturnType<typeof toolReadsOf> =>
     toolReadsOf(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
-  const own: ToolCode = { digest: agentCode, ...readsOf('agent', agentCode) };
-  let wasEdited: boolean | undefined;
+  const trusted: { own?: boolean; ofProject?: boolean } = {};
+  const own: ToolCode = {
+    digest: agentCode,
+    ...readsOf('agent', agentCode),
+    trustsFormer() {
+      if (trusted.own !== undefined) return trusted.own;
+      // The digest of an agent that is given as a function does not cover its tools.
+      const matches = (given ? [] : [...formerRuns(root), ...formerBaselines(root)])
+        .filter(({ system }) => system.name === run.system.name)
+        .map(({ system }) => system.digest === run.sources?.agent?.former);
+      trusted.own = trustsFormer(matches, matches.length > 0 && run.cassette_mode === 'replay', onWarning);
+      return trusted.own;
+    },
+  };
   const ofProject: ToolCode | undefined = toolsCode
     ? {
         digest: toolsCode,
         ...readsOf('fixtures', toolsCode),
-        wasEditedSinceFormer: () =>
-          (wasEdited ??= editedSinceFormerRuns(root, identities.fixtures.sources.former, onWarning)),
+        trustsFormer() {
+          trusted.ofProject ??= trustsFormer(
+            formerRuns(root).map(({ instrument }) => instrument.fixtures === identities.fixtures.sources.former),
+            true,
+            onWarning,
+          );
+          return trusted.ofProject;
+        },
       }
     : undefined;
 
@@ -83,18 +101,15 @@ export function toolCodeOf(
   };
 }
 
-/** A recording of 0.1.0 does not say which code made it, but that release's runs say which code there was. */
-function editedSinceFormerRuns(root: string, former: string, onWarning: (message: string) => void): boolean {
-  const seen = [...listRuns(root, { all: true, onUnreadable() {} })]
-    .filter(({ manifest }) => !manifest.sources && manifest.simulated_user)
-    .map(({ manifest }) => manifest.instrument.fixtures === former);
-  if (seen.length > 0 && !seen.includes(true)) return true;
-  if (seen.length === 0 || seen.includes(false)) {
+/** `matches` says, for each run or baseline of 0.1.0, whether it had today's code. */
+function trustsFormer(matches: boolean[], inDoubt: boolean, onWarning: (message: string) => void): boolean {
+  if (matches.length > 0 && matches.every((match) => match === matches[0])) return Boolean(matches[0]);
+  if (inDoubt) {
     onWarning(
       'Tool recordings from Sparring 0.1.0 are being replayed, and do not say which code made them. If the tools have changed since, run once with --record.',
     );
   }
-  return false;
+  return inDoubt;
 }
 
 /** Two closures of one function may hold different tools, and only their order tells them apart. */

@@ -60,6 +60,13 @@ export class RunMasks {
     return credentials;
   }
 
+  /** For a run that did not list its values as it went. */
+  learnRun(state: JsonObject, entries: Iterable<SuiteEntry>, records: Iterable<ConversationRecord>): void {
+    this.learn(state);
+    for (const { scenario } of entries) this.learn(statedIn(scenario), scenario.id);
+    for (const record of records) this.learn(saidIn(record), record.scenario);
+  }
+
   /** As a run stores it: with its personal values, and without credentials. */
   storedRecord(record: ConversationRecord): ConversationRecord {
     const credentials = this.learn(saidIn(record), record.scenario);

@@ -2,15 +2,12 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { RUN_FILES } from './manifest.ts';
+import { projectFileIn } from './project-file.ts';
 import { StoredRun } from './stored-run.ts';
 
-export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
+export { PROJECT_FILES, projectFileIn } from './project-file.ts';
 export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 export const STORE_FOLDER = '.sparring';
-
-export function projectFileIn(folder: string): string | undefined {
-  return PROJECT_FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
-}
 
 /** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
 export function findRoot(start: string = process.cwd()): string {

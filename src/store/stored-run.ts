@@ -8,6 +8,7 @@ import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
+import { declaredPersonalFields } from './project-file.ts';
 import { conversationKey, type Result, sharingParts } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
@@ -24,6 +25,7 @@ export class StoredRun {
   readonly manifest: RunManifest;
   #scenarios: ReadonlyMap<string, SuiteEntry> | undefined;
   #results: readonly Result[] | undefined;
+  #loadedFields: string[] | undefined;
   #loadedMasks: RunMasks | undefined;
   readonly #replaced: Result[] = [];
 
@@ -64,7 +66,7 @@ export class StoredRun {
     const share = sharingParts();
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     // A later conversation may have shown that a value in an earlier one's reasons is personal.
-    const masks = existsSync(this.#path('private')) ? this.#masks : undefined;
+    const masks = existsSync(this.#path('private')) || this.#laterFields.length > 0 ? this.#masks : undefined;
     for (const stored of readLines<Result>(this.#path('results'))) {
       const result = masks?.shownResult(stored) ?? stored;
       const key = conversationKey(result);
@@ -115,9 +117,23 @@ export class StoredRun {
     return readLines(this.#path('recordings'));
   }
 
+  /** Personal fields that the project declares and the run did not know of: it was imported, or is older. */
+  get #laterFields(): string[] {
+    this.#loadedFields ??= declaredPersonalFields(this.root).filter(
+      (field) => !this.manifest.personal_fields?.includes(field),
+    );
+    return this.#loadedFields;
+  }
+
   get #masks(): RunMasks {
-    this.#loadedMasks ??= new RunMasks(this.manifest.personal_fields, readLines<PersonalLine>(this.#path('private')));
-    return this.#loadedMasks;
+    if (this.#loadedMasks) return this.#loadedMasks;
+    const fields = [...(this.manifest.personal_fields ?? []), ...this.#laterFields];
+    const masks = new RunMasks(fields, readLines<PersonalLine>(this.#path('private')));
+    if (this.#laterFields.length > 0) {
+      masks.learnRun(this.initialState(), this.scenarios().values(), readLines(this.#path('conversations')));
+    }
+    this.#loadedMasks = masks;
+    return masks;
   }
 
   #path(file: keyof typeof RUN_FILES): string {

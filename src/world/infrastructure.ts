@@ -38,7 +38,7 @@ export class OutageError extends InfrastructureError {
 export class AgentError extends Error {}
 
 const NETWORK_CODE =
-  /^(?:E(?:CONN(?:REFUSED|RESET|ABORTED)|TIMEDOUT|SOCKETTIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|(?:HOST|NET)(?:UNREACH|DOWN)|NETRESET)|UND_ERR_(?:SOCKET|(?:CONNECT|HEADERS|BODY)_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|ERR_(?:NETWORK|STREAM_PREMATURE_CLOSE|SOCKET_CONNECTION_TIMEOUT|HTTP2_(?:STREAM_ERROR|STREAM_CANCEL|SESSION_ERROR|GOAWAY_SESSION))|CERT_HAS_EXPIRED)$/;
+  /^(?:E(?:CONN(?:REFUSED|RESET|ABORTED)|TIMEDOUT|SOCKETTIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|(?:HOST|NET)(?:UNREACH|DOWN)|NETRESET)|UND_ERR_(?:SOCKET|(?:CONNECT|HEADERS|BODY)_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|ERR_(?:NETWORK|STREAM_PREMATURE_CLOSE|SOCKET_CONNECTION_TIMEOUT|HTTP2_(?:STREAM_ERROR|STREAM_CANCEL|SESSION_ERROR|GOAWAY_SESSION))|CERT_HAS_EXPIRED|53300|57P0[13]|0800[0136])$/;
 /** An abort is the agent's own deadline on a request. Ours come only after the conversation has its ending. */
 const NETWORK_CLASS = /^(?:API|Request|Connect|Read)?(?:Connection|Timeout|ConnectionTimeout|Abort|UserAbort)Error$/;
 /** What axios, Cohere, Anthropic, OpenAI, LangChain and the AI SDK say where they give no code. */
@@ -83,7 +83,7 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   const kind = kindOf(status ?? 400, text);
   if ((status === 402 || status === 403) && OUTAGES[kind]) {
     if (chain.some(({ names }) => names.includes('card_error'))) return undefined;
-    return OUTAGES[kindOf(400, text)] ?? 'forbidden';
+    return OUTAGES[kindOf(400, text)] ?? (THROTTLED_MESSAGE.test(text) ? 'transient' : 'forbidden');
   }
   const outage = OUTAGES[kind];
   return outage === 'transient' && (waitAskedBy(error) ?? 0) > LONGEST_WAIT_MS ? 'quota' : outage;

@@ -3,8 +3,11 @@ import { Fault } from '../base/fault.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Call, Player } from '../cassette/player.ts';
 import type { ToolEvent } from '../record/record.ts';
+import { errorChain } from './error-chain.ts';
+import { FinishOrder } from './finish-order.ts';
 import { FixtureState } from './fixture-state.ts';
 import { callOutside, resultOf, type ToolReply } from './outside-call.ts';
+import { SlowCalls } from './slow-calls.ts';
 import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
 import { describeThrown } from './tool-error.ts';
 import { returnedOutage, thrownOutage } from './tool-outage.ts';
@@ -24,6 +27,9 @@ export class NeedsLiveTools extends Fault {
   }
 }
 
+/** `outlasted` counts the other recorded calls that finished while this one ran. */
+type RecordedReply = ToolReply & { outlasted?: number };
+
 /** What a tool's recordings hold for. */
 export interface ToolCode {
   digest: string;
@@ -31,8 +37,8 @@ export interface ToolCode {
   watch<Reply>(reads: Record<string, string>, call: () => Promise<Reply>): Promise<Reply>;
   /** The first of a recording's files that has changed. */
   changedIn(reads: Record<string, string>): string | undefined;
-  /** Only for the project's tools. The agent's own never replay a recording of 0.1.0. */
-  wasEditedSinceFormer?(): boolean;
+  /** Whether a recording of 0.1.0, which names no code, may be replayed. */
+  trustsFormer(): boolean;
 }
 
 export interface WorldOptions {
@@ -55,6 +61,7 @@ const UNEXPLAINED_FAILURE = 'An error occurred while running the tool. Please tr
 
 /** Runs one conversation's tool calls: on its own state, from its cassette, or live. */
 export class World {
+  readonly slowCalls = new SlowCalls();
   readonly #options: WorldOptions;
   readonly #state: FixtureState;
   #setup: string | undefined;
@@ -66,6 +73,8 @@ export class World {
   readonly #recordedWrites: Call<ToolReply>[] = [];
   #replayedWrite: string | undefined;
   #sentWrites = 0;
+  readonly #timesAsked = new Map<string, number>();
+  readonly #order = new FinishOrder();
   readonly #liveCalls: string[] = [];
 
   constructor(options: WorldOptions) {
@@ -142,42 +151,52 @@ export class World {
   #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): Call<ToolReply> {
     const { player, liveTools, replicate, codeOf } = this.#options;
     this.#setup ??= player.digestOf(this.#options.setup);
-    const { digest: code, changedIn, wasEditedSinceFormer } = codeOf(name, tool);
+    const { digest: code, changedIn, trustsFormer } = codeOf(name, tool);
     const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
+    const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (player.callsNothing || !isUnexplained(reply));
+    // An agent that polls needs each answer. A write is never repeated in this sense, since it changes the request.
+    const repeat = this.#timesAsked.get(request + exact) ?? 0;
+    if (tool.readOnly) this.#timesAsked.set(request + exact, repeat + 1);
     const shared: Call<ToolReply> = {
       kind: 'tools',
       setup: this.#setup,
       request: request + this.#written.recorded.join(''),
       code,
-      more: exact + this.#written.live.join(''),
-      needsCode: !wasEditedSinceFormer,
+      more: exact + this.#written.live.join('') + (repeat > 0 ? ` repeat ${repeat}` : ''),
+      // 0.1.0 kept one answer for all the polls of a conversation.
+      needsCode: repeat > 0 && !player.callsNothing,
       reads: {},
       whyStale(recording) {
-        if (!recording.code && wasEditedSinceFormer?.())
-          return `The tools have changed since 0.1.0 recorded ${name}. Run without --replay.`;
+        if (!recording.code && !trustsFormer()) {
+          return `0.1.0 recorded ${name}, and nothing shows that it had today's code. Run without --replay.`;
+        }
         const file = recording.reads && changedIn(recording.reads);
         return file && `${file} has changed since ${name} was recorded. Run without --replay.`;
       },
       call: { name, args },
-      accepts: isKept,
+      accepts: isAccepted,
       keeps: isKept,
     };
     // A conversation that started again has a world of its own, which must not replace the other replicates'.
-    const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isKept(reply) };
+    const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isAccepted(reply) };
     return liveTools || player.recordingOf(own) ? own : shared;
   }
 
   async #play(name: string, tool: OutsideTool, args: Json, call: Call<ToolReply>): Promise<ToolOutcome> {
     const { player, codeOf } = this.#options;
-    const { reply, replayed } = await player.play(call, async () => {
+    const place = this.#order.start();
+    const { reply: played, replayed } = await player.play<RecordedReply>(call, async () => {
       if (this.#replayedWrite === undefined) {
-        return (await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args))).reply;
+        const { reply } = await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args));
+        return place.outlasted() > 0 ? { ...reply, outlasted: place.outlasted() } : reply;
       }
       // A current recording that could not be used now will not be usable next time either.
       const recording = player.recordingOf(call);
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
+    const { outlasted = 0, ...reply } = played;
+    await place.finish(outlasted);
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }
 
@@ -188,16 +207,23 @@ export class World {
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
     const isFirstWrite = !tool.readOnly && ++this.#sentWrites === 1;
-    const called = await callOutside(name, tool, args, environment());
+    const send = (): ReturnType<typeof callOutside> =>
+      this.slowCalls.time(name, () => callOutside(name, tool, args, environment()));
+    const called = await send();
     if (!('result' in called.reply) || called.reply.result !== UNEXPLAINED_FAILURE) return called;
     // Only a second try can tell a passing failure from a broken tool. A write may have half happened, so it is tried
     // again only in a new conversation, and only where that repeats no other write.
-    if (tool.readOnly) return callOutside(name, tool, args, environment());
+    if (tool.readOnly) return send();
     if (liveTools) return called;
     if (isFirstWrite && !player.callsNothing) throw new NeedsLiveTools();
     const message = `The OpenAI Agents SDK hid why ${name} failed, and the write cannot safely be tried again. Give the tool an errorFunction that returns "Error: " and the error's message.`;
     throw new Fault('infrastructure_error', message);
   }
+}
+
+/** A throw with no 4xx status may have been the backend's trouble or this machine's, so it is checked live if it can be. */
+function isUnexplained(reply: ToolReply): boolean {
+  return 'error' in reply && !errorChain(reply.error_fields).some(({ status }) => status !== undefined && status < 500);
 }
 
 /** False for what may have been a passing failure, which 0.1.0 recorded like any other reply. */

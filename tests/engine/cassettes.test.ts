@@ -144,7 +144,7 @@ describe('tools', () => {
       };
       export default {
         fare: { readOnly: true, call: outside('fare', () => ({ price: Math.random() })) },
-        broken: { readOnly: true, call: outside('broken', () => { throw new Error('no such route'); }) },
+        broken: { readOnly: true, call: outside('broken', () => { throw Object.assign(new Error('no such route'), { status: 404 }); }) },
         profile: { readOnly: true, call: outside('profile', () => ({ email: 'ana@example.org', access_token: 't0ken-1234' })) },
         hold: { call: outside('hold', () => ({ held: true })) },
         ping: { readOnly: true, record: false, call: outside('ping', () => 'pong') },

@@ -140,5 +140,5 @@ test('a recorded call that hangs does not hold up the replicates after it', asyn
   const files = { 'tools.mjs': 'export default { fare: { readOnly: true, call: () => fare() } };' };
   const setup = { files, scenarios: once, replicates: 2, concurrency: 1, system: { timeout_seconds: 0.3 } };
   const { records } = await play({ ...setup, agent: ({ tools }) => tools.fare() });
-  expect(records.map(({ ending }) => ending)).toEqual(['agent_error', 'turn_limit']);
+  expect(records.map(({ ending }) => ending)).toEqual(['infrastructure_error', 'turn_limit']);
 });

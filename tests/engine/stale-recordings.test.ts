@@ -1,5 +1,5 @@
-import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { openRun } from '../../src/index.ts';
 import { sparring } from '../support/cli.ts';
@@ -69,4 +69,24 @@ test('a recording of 0.1.0 is stale where its runs show that the tools were edit
 test('a recording of 0.1.0 is replayed with a warning where nothing shows which code made it', async () => {
   const { json, stderr } = await sparring(storedByFirstRelease(), 'run', '--json', '--replay');
   expect([json.cassette.tools.hits, stderr]).toEqual([1, expect.stringContaining('--record')]);
+});
+
+test("a wrapped tool's recording of 0.1.0 replays only where a baseline shows that the agent is the same", async () => {
+  const agent = `import { wrapTools } from 'sparring';
+const tools = wrapTools({ book: async () => ({ ref: 'R1' }) });
+export default async () => JSON.stringify(await tools.book({ to: 'OSL' }));`;
+  const folder = folderWith({
+    'sparring.yaml': 'scenarios: s.json\nsystem: { agent: ./app.mjs, simulated_user: { provider: rules } }',
+    's.json': [scenario({ opening_utterance: 'hi', max_turns: 1 })],
+    'app.mjs': agent,
+    'cassettes/trip.cassette.jsonl': readFileSync('tests/fixtures/formats/wrapped-v1/trip.cassette.jsonl', 'utf8'),
+  });
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(resolve('.'), join(folder, 'node_modules/sparring'), 'junction');
+  const hits = async () => (await sparring(folder, 'run', '--json', '--replay')).json.cassette.tools.hits;
+  expect(await hits()).toBe(0);
+  cpSync('tests/fixtures/formats/wrapped-v1/baseline.json', join(folder, 'baselines/agent.json'));
+  expect(await hits()).toBe(1);
+  writeFiles(folder, { 'app.mjs': agent.replace('R1', 'R2') });
+  expect(await hits()).toBe(0);
 });
