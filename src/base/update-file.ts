@@ -1,5 +1,8 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { dirname } from 'node:path';
+
+// Taken before a project's use of `fs` is observed, which would cost a stack trace for each call.
+const { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } = fs;
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;
@@ -11,7 +14,6 @@ const POLL_MS = 2;
  */
 export function updateFile(path: string, produce: () => string): void {
   const lock = `${path}.lock`;
-  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
   const descriptor = acquire(lock);
   try {
     try {
@@ -28,11 +30,18 @@ export function updateFile(path: string, produce: () => string): void {
 
 function acquire(lock: string): number {
   const waitingSince = performance.now();
+  let hasMadeFolder = false;
   while (true) {
     try {
       return openSync(lock, 'wx');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'ENOENT' && !hasMadeFolder) {
+        mkdirSync(dirname(lock), { recursive: true });
+        hasMadeFolder = true;
+        continue;
+      }
+      if (code !== 'EEXIST') throw error;
     }
     const age =
       performance.timeOrigin + performance.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);

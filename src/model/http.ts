@@ -1,5 +1,6 @@
-import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
+import { urlToHttpOptions } from 'node:url';
 import type { TextDecoder } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { decoderFor, decompressed } from './body.ts';
@@ -122,9 +123,20 @@ function endOfLoopTurn(): Promise<void> {
   return turnEnding;
 }
 
+let last: { href: string; target: RequestOptions } | undefined;
+
+/** Most requests go where the last one went, and Node would take the URL apart for each. */
+function targetOf(url: URL): RequestOptions {
+  if (last?.href !== url.href) {
+    const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
+    last = { href: url.href, target: { protocol, hostname, port, path, auth } };
+  }
+  return last.target;
+}
+
 function open({ request, agent }: Route, { url, method, headers, body }: HttpRequest): ClientRequest {
   try {
-    const outgoing = request(url, { method, headers, agent });
+    const outgoing = request({ ...targetOf(url), method, headers, agent });
     // Node leaves the length out for GET and DELETE.
     if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
     return outgoing;
@@ -153,11 +165,12 @@ function read(
   incoming.on('error', (error) => lingering ?? onError(error));
   const undecodable = (error: unknown): void => fail(new HttpError('undecodable', messageOf(error)));
   let decoder: TextDecoder | undefined;
-  /** Without bytes, it ends the text. */
-  const take = (chunk?: Buffer): string | undefined => {
+  /** With no listener, the body is decoded in one go, which needs no native converter. */
+  const held: Buffer[] = [];
+  const take = (chunk: Buffer, stream: boolean): string | undefined => {
     try {
       decoder ??= decoderFor(incoming.headers['content-type'], strictText);
-      const piece = decoder.decode(chunk, { stream: chunk !== undefined });
+      const piece = decoder.decode(chunk, { stream });
       response.text += piece;
       return piece;
     } catch (error) {
@@ -168,7 +181,7 @@ function read(
   if (body !== incoming) body.on('error', undecodable);
   body.on('end', () => {
     clearTimeout(lingering);
-    if (take() !== undefined) finish(response, true);
+    if (take(Buffer.concat(held), false) !== undefined) finish(response, true);
   });
   body.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
@@ -176,9 +189,10 @@ function read(
       fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
       return void body.destroy();
     }
-    const piece = take(chunk);
+    if (!onText) return void held.push(chunk);
+    const piece = take(chunk, true);
     try {
-      if (piece && onText?.(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
+      if (piece && onText(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {
       fail(error);
     }

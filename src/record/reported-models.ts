@@ -21,8 +21,10 @@ const ROLE_NAMES = { agent: 'agent', user: 'simulated user', goal_check: 'goal c
 
 /** Undefined when the provider reported neither. */
 export function reportedModel(model: unknown, fingerprint: unknown): ReportedModel | undefined {
-  const stated = Object.entries({ model, fingerprint }).filter(([, value]) => value && typeof value === 'string');
-  return stated.length > 0 ? Object.fromEntries(stated) : undefined;
+  const stated: ReportedModel = {};
+  if (model && typeof model === 'string') stated.model = model;
+  if (fingerprint && typeof fingerprint === 'string') stated.fingerprint = fingerprint;
+  return stated.model || stated.fingerprint ? stated : undefined;
 }
 
 export function addReported(total: ReportedModels, role: Role, reported: ReportedModel | undefined): void {
@@ -34,8 +36,9 @@ export function addReported(total: ReportedModels, role: Role, reported: Reporte
 /** Undefined when nothing was reported. */
 export function mergeReported(...parts: (ReportedModels | undefined)[]): ReportedModels | undefined {
   const total: ReportedModels = {};
-  for (const role of ROLES)
-    for (const one of parts.flatMap((part) => part?.[role] ?? [])) addReported(total, role, one);
+  for (const role of ROLES) {
+    for (const part of parts) for (const one of part?.[role] ?? []) addReported(total, role, one);
+  }
   return Object.keys(total).length > 0 ? total : undefined;
 }
 
