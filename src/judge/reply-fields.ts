@@ -1,3 +1,4 @@
+import { jsonIn } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
 
 type Fields = Record<string, unknown>;
@@ -10,15 +11,16 @@ const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 export async function objectsIn(reply: string): Promise<Fields[]> {
   const objects: Fields[] = [];
   for (const text of bracedParts(reply).slice(0, MAX_OBJECTS)) {
-    const value = parsed(() => text) ?? parsed((await import('jsonrepair')).jsonrepair.bind(null, text));
+    const value = jsonIn(text) ?? (await repaired(text));
     if (isObject(value)) objects.push(value);
   }
   return objects;
 }
 
-function parsed(text: () => string): unknown {
+async function repaired(text: string): Promise<unknown> {
+  const { jsonrepair } = await import('jsonrepair');
   try {
-    return JSON.parse(text());
+    return jsonIn(jsonrepair(text));
   } catch {
     return undefined;
   }

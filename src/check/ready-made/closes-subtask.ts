@@ -15,7 +15,7 @@ const MAY_SETTLE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere|alrea
 const OFFERS_MORE = /\b(?:add|arrange|now for|also (?:like|want|need))\b/;
 /** A later answer may come back to the task without naming it. */
 const REFERS_BACK =
-  /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested)|as for|regarding|back to)\b/;
+  /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested|have)|as for|regarding|back to)\b/;
 
 export const closesSubtask = readyMade({
   settings: v.object({ about: oneOrMore(pattern), tool: v.optional(text) }),
