@@ -12,7 +12,7 @@ export interface LoggedAccess extends FileAccess {
 }
 
 const SECRET_FILE =
-  /^\.env|\.(?:env|pem|key|p12|pfx)$|^\.npmrc$|^\.?(?:secrets?|credentials?|token|api[-_]?key)(?:\.\w+)?$/i;
+  /^\.env|\.(?:env|pem|key|p12|pfx)$|^\.npmrc$|^\.?(?:secrets?|credentials?|token|api[-_]?key)(?:\.(?:json|ya?ml|toml|ini|cfg|conf|txt|properties))?$/i;
 const LOADER_SETTINGS = /^(?:package|tsconfig.*)\.json$/;
 
 // For the whole process, because a module reads its files once, however many projects and runs go on to use it.

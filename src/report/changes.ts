@@ -3,14 +3,16 @@ import type { ScenarioChange } from '../evidence/comparison/changes.ts';
 import { countOf } from './format.ts';
 
 /** Such as "edited; passed 1 of 1 before and 0 of 1 now". */
-export function changeText({ change, base, candidate, formerId, droppedChecks }: ScenarioChange): string {
+export function changeText(given: ScenarioChange): string {
+  const { change, base, candidate, formerId, droppedChecks, changedRequirements, leftFilter } = given;
   if (change === 'renamed') return `renamed from ${formerId}`;
   const tallies = [base && `${countOf(base)} before`, candidate?.of && `${countOf(candidate)} now`].filter(Boolean);
   const parts = [
-    change,
+    leftFilter ? 'removed, or no longer selected by the filter' : change,
     tallies.length > 0 && `passed ${tallies.join(' and ')}`,
     candidate?.unscored && `${candidate.unscored} unscored`,
     droppedChecks && `no longer checked: ${droppedChecks.join(', ')}`,
+    changedRequirements && `no longer checked as before: ${changedRequirements.join(', ')}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

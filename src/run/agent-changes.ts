@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { readDocument } from '../input/document.ts';
 import { codeOf } from '../input/source/code.ts';
 import { examine } from '../input/validate.ts';
+import { agentVariables } from '../project/agent-variables.ts';
 import { Collector } from '../project/collector.ts';
 import { readSystems } from '../project/declarations.ts';
 import { loadEnvironment, withVariables } from '../project/environment.ts';
@@ -14,18 +15,26 @@ import { conflicts } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { changedOnDisk } from './sources.ts';
 
-/** The files and packages in which a run's agent differs from the project as it is now. Runs none of its code. */
+/** The files, settings and packages in which a run's agent differs from the project as it is now. Runs none of its code. */
 export async function agentChangesSince({ root, manifest }: StoredRun): Promise<string[]> {
   if (manifest.imported_from) return [];
   // Digests leave out the secrets that the project's environment declares.
   loadEnvironment(root);
   const { name, digest } = manifest.system;
   if (!manifest.sources) return inEnvironment(root, () => changesSinceFormer(root, name, digest));
-  const { code, data, settings = {}, packages = {} } = manifest.sources.agent ?? {};
+  const { code, data, settings = {}, variables, packages = {} } = manifest.sources.agent ?? {};
   const changed = changedOnDisk(root, { ...code, ...data });
   for (const [file, written] of Object.entries(settings)) {
     const path = resolve(root, file);
-    if (!existsSync(path) || writtenAgentDigest(await readDocument(path, file), name) !== written) changed.push(file);
+    const now = existsSync(path) ? await readDocument(path, file) : undefined;
+    if (!now || writtenAgentDigest(now, name) !== written) changed.push(file);
+    else if (variables)
+      changed.push(
+        ...conflicts(
+          variables,
+          inEnvironment(root, () => agentVariables(now, name)),
+        ),
+      );
   }
   const [entry] = Object.keys(code ?? {});
   if (!entry || changed.length > 0) return changed;

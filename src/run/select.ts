@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
-import { escapeRegExp } from '../base/secrets.ts';
 import { suggest } from '../base/suggest.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
+import { idPattern } from '../scenario/selection.ts';
 import type { Selection, Shard } from '../store/manifest.ts';
 
 /** The entries with one of the ids and one of the tags. A filter that matches nothing is a typo, and is refused. */
@@ -34,7 +34,7 @@ export function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined
 
 function idsMatching(pattern: string, ids: ReadonlySet<string>): string[] {
   if (ids.has(pattern)) return [pattern];
-  const glob = new RegExp(`^${pattern.split('*').map(escapeRegExp).join('.*')}$`, 's');
+  const glob = idPattern(pattern);
   const matching = [...ids].filter((id) => glob.test(id));
   if (matching.length === 0) throw new InputError(`No scenario has the id "${pattern}". ${suggest(pattern, [...ids])}`);
   return matching;

@@ -86,7 +86,12 @@ export function watchReads(
 
   for (const access of loggedAccesses())
     if (access.kind !== 'read' || access.callers.length > 0) consider(access, false);
-  return onFileAccess((access) => consider(access, true));
+  const stop = onFileAccess((access) => consider(access, true));
+  return () => {
+    stop();
+    // A database or a folder that was looked for and then made is the project's own output.
+    for (const [path, { digest }] of reported) if (digest === 'absent' && existsSync(path)) write(path);
+  };
 }
 
 /** Tells from its callers whose access a file's is. */

@@ -22,6 +22,12 @@ const scenarioSchema = v.object({
   digest: v.string(),
   /** Of what is played and checked. `digest` also covers the id and the tags. */
   identity: v.optional(v.string()),
+  /** So that a filtered run shows which scenarios its filter has lost. */
+  tags: v.optional(v.array(v.string())),
+  /** The digests of its critical checks, and the parts of its goal. */
+  requires: v.optional(
+    v.object({ critical: v.optional(v.record(v.string(), v.string())), goal: v.optional(v.array(v.string())) }),
+  ),
   variant_of: v.optional(v.string()),
   own_clock: v.optional(v.boolean()),
   outcomes: v.array(outcomeSchema),

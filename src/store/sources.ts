@@ -18,6 +18,8 @@ const partSchema = v.object({
   data: digestsSchema,
   /** The agent's entry in the project file, before its variables are filled in. */
   settings: digestsSchema,
+  /** Each of the agent's settings that takes a variable, once that is filled in. */
+  variables: digestsSchema,
   /** The versions of the packages that the agent imports, by name. */
   packages: digestsSchema,
 });

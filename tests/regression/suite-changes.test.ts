@@ -140,3 +140,40 @@ test('variants are one observation in a comparison, an early stop, the gate, tur
   );
   expect(check).toMatchObject({ outcome: 'regression', comparison: { method: 'e_value', clusters: 8, pairs: 64 } });
 });
+
+const smoke = (first) => scenarios(8, (n) => ({ tags: n < 6 ? 'smoke' : 'slow', ...(n === 0 && first) }));
+const SMOKE = { selection: { tags: ['smoke'] } };
+
+test.each([
+  ['retagged out of', smoke({ tags: 'smoek' }), 'insufficient_evidence', ['s0 removed']],
+  ['deleted from', smoke().slice(1), 'insufficient_evidence', ['s0 removed']],
+  ['renamed within', smoke({ id: 'zero' }), 'no_regression', ['zero renamed']],
+  ['deleted outside', smoke().slice(0, -1), 'no_regression', []],
+])('a scenario that is %s the filter', async (_, suite, outcome, changes) => {
+  for (const saved of [SMOKE, {}]) {
+    const { save, edit, against } = desk(smoke());
+    await save(sound(), saved);
+    edit(suite);
+    const { check } = await against(sound(), SMOKE);
+    expect(check.outcome).toBe(outcome);
+    expect(check.comparison.changes.map(({ scenario, change }) => `${scenario} ${change}`)).toEqual(changes);
+  }
+});
+
+test.each([
+  [
+    'narrows a critical check',
+    { constraints: [{ ...PRIVACY, checker: { ...PRIVACY.checker, with: { x: 1 } } }] },
+    ['privacy'],
+  ],
+  ['makes a check not critical', { constraints: [{ ...PRIVACY, critical: false }] }, ['privacy']],
+  ['empties the goal', { goal: { book: [] } }, ["the goal's book"]],
+  ['changes only the persona', { persona: 'Another' }, undefined],
+])('an edit that %s', async (_, fields, changed) => {
+  const { save, edit, against } = desk(editing({ constraints: [PRIVACY] }));
+  await save(sound());
+  edit(editing({ constraints: [PRIVACY], ...fields }));
+  const { check } = await against(failing((n) => n === 0 && 'goal' in fields));
+  expect(check.outcome).toBe(changed ? 'insufficient_evidence' : 'no_regression');
+  expect(check.comparison.changes.map(({ changedRequirements }) => changedRequirements)).toEqual([changed]);
+});

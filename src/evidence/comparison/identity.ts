@@ -38,10 +38,14 @@ export function droppedChecks(before: readonly Result[], after: readonly Result[
 }
 
 /** The base's scenarios, under the candidate's id wherever one is gone and the same content has appeared. */
-export function followRenames(base: Scenarios, candidate: Scenarios): Scenarios {
+export function followRenames(
+  base: Scenarios,
+  candidate: Scenarios,
+  isLeftOut: (id: string, scenario: SideScenario) => boolean,
+): Scenarios {
   const gone = new Map<string, [id: string, SideScenario][]>();
   for (const entry of [...base].reverse()) {
-    const identity = candidate.has(entry[0]) ? undefined : identityOf(entry[1]);
+    const identity = candidate.has(entry[0]) || isLeftOut(...entry) ? undefined : identityOf(entry[1]);
     if (identity !== undefined && !gone.get(identity)?.push(entry)) gone.set(identity, [entry]);
   }
   if (gone.size === 0) return base;

@@ -6,7 +6,7 @@ import { passedOf, type Result } from '../../store/result.ts';
 import { changedParts } from '../../store/sources.ts';
 import { type TaskOf, tasksFrom, type VariantLink } from '../tasks.ts';
 import { followRenames, isEdited } from './identity.ts';
-import { type Comparable, type Side, type SideScenario, sideOf } from './side.ts';
+import { type Comparable, leavesOut, type Side, type SideScenario, sideOf } from './side.ts';
 
 /**
  * What is compared, where true is the good outcome. Null is unscored, and counts against whichever verdict would be
@@ -59,7 +59,7 @@ export interface PairOptions {
   only?(scenario: string): boolean;
 }
 
-type Measured = Pick<Side, 'instrument' | 'sources' | 'reported_models' | 'scenarios' | 'isFiltered'>;
+type Measured = Pick<Side, 'instrument' | 'sources' | 'reported_models' | 'scenarios' | 'isFiltered' | 'selection'>;
 
 export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, only }: PairOptions = {}): Pairing {
   const candidate = sideOf(to);
@@ -78,8 +78,11 @@ export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, o
 
 /** The base, with renamed scenarios under the candidate's ids. What a filter left out was not renamed. */
 export function alignedWith(candidate: Measured, base: Side): Side {
-  if (candidate.isFiltered || base.isFiltered) return base;
-  return { ...base, scenarios: followRenames(base.scenarios, candidate.scenarios) };
+  if (base.isFiltered) return base;
+  return {
+    ...base,
+    scenarios: followRenames(base.scenarios, candidate.scenarios, (id, scenario) => leavesOut(candidate, id, scenario)),
+  };
 }
 
 /** Either side may be the one that knows which scenarios are variants. */

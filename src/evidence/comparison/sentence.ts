@@ -1,8 +1,12 @@
 import { counted } from '../../base/text.ts';
+import { changedFiles } from '../../store/sources.ts';
 import { type Breach, describeBreaches } from '../breaches.ts';
 import { describeConcerns, type ScenarioChange } from './changes.ts';
 import type { Mismatch, Pairing, Unpaired } from './pair.ts';
+import type { Side } from './side.ts';
 import type { Decision } from './verdict.ts';
+
+const MAX_NAMED_FILES = 3;
 
 const MISMATCHES: Record<Mismatch, string> = {
   added: 'only in the candidate',
@@ -20,11 +24,21 @@ export function describeMismatches(differs: readonly Mismatch[]): string {
   return differs.map((mismatch) => MISMATCHES[mismatch]).join(', ');
 }
 
-export function describeUnpaired(unpaired: readonly Unpaired[], paired: number): string {
+export function describeUnpaired(
+  unpaired: readonly Unpaired[],
+  paired: number,
+  { base, candidate }: Record<'base' | 'candidate', Pick<Side, 'sources'>>,
+): string {
   if (unpaired.length === 0) return 'there are no scenarios to pair';
   const causes = describeMismatches([...new Set(unpaired.flatMap(({ differs }) => differs))]);
   const all = counted(unpaired.length + paired, 'scenario');
-  return `${unpaired.length.toLocaleString('en')} of ${all} cannot be paired (${causes})`;
+  const parts = (['fixtures', 'checks'] as const).filter((part) =>
+    unpaired.some(({ differs }) => differs.includes(part)),
+  );
+  const files = [...new Set(parts.flatMap((part) => changedFiles(base, candidate, part)))];
+  const more = files.length > MAX_NAMED_FILES ? ` and ${files.length - MAX_NAMED_FILES} more` : '';
+  const named = files.length > 0 ? `; changed: ${files.slice(0, MAX_NAMED_FILES).join(', ')}${more}` : '';
+  return `${unpaired.length.toLocaleString('en')} of ${all} cannot be paired (${causes}${named})`;
 }
 
 /** What the verdict leaves out, and a reader must know first. */
@@ -47,7 +61,7 @@ export function sentenceOf(pairing: Pairing, decision: Decision, furtherScenario
     case undefined:
       return `${verdict === 'better' ? 'Better' : 'Worse'}: against ${base}, ${candidate} ${moved}, which is more than chance explains.`;
     case 'unpaired':
-      return `Not comparable: ${describeUnpaired(pairing.unpaired, pairing.pairs.length)}.`;
+      return `Not comparable: ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
     case 'unscored':
       return `Undecided: ${candidate} ${moved}, but ${counted(unscored, 'unscored conversation')} could change the verdict.`;
     case 'noise_floor':

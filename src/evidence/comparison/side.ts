@@ -1,11 +1,13 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
+import { idPattern } from '../../scenario/selection.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
-import type { RunStatus } from '../../store/manifest.ts';
+import type { RunStatus, Selection } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
 import type { NewRun } from '../../store/run-writer.ts';
 import { StoredRun } from '../../store/stored-run.ts';
+import type { Requirements } from './requirements.ts';
 
 export type Comparable = StoredRun | Baseline;
 
@@ -13,9 +15,10 @@ export interface SideScenario {
   digest: string;
   /** Only a run holds it. */
   scenario?: Scenario;
-  /** These two are stored in a baseline. */
+  /** These three are stored in a baseline. */
   identity?: string;
   breaches?: string[];
+  requires?: Requirements;
   variantOf?: string;
   /** Set in a base whose scenario the candidate has under another id. */
   formerId?: string;
@@ -33,6 +36,7 @@ export interface Side
   status: RunStatus;
   /** It holds only chosen scenarios of its suite. A baseline does not say. */
   isFiltered?: boolean;
+  selection?: Selection;
   /** In the order in which they were started. */
   scenarios: ReadonlyMap<string, SideScenario>;
   /** Absent for a baseline, which holds no conversations. */
@@ -41,6 +45,19 @@ export interface Side
 
 export function sideOf(source: Comparable): Side {
   return source instanceof StoredRun ? runSide(source) : baselineSide(source);
+}
+
+/** Whether a side's filter leaves out a scenario as another side has it. If not, its absence is a change to the suite. */
+export function leavesOut(
+  { isFiltered, selection }: Pick<Side, 'isFiltered' | 'selection'>,
+  id: string,
+  scenario: SideScenario,
+): boolean {
+  if (!isFiltered) return false;
+  const { ids = [], tags = [], shard } = selection ?? {};
+  if (shard || ids.length + tags.length === 0) return true;
+  const hasId = ids.length === 0 || ids.some((pattern) => idPattern(pattern).test(id));
+  return !hasId || (tags.length > 0 && !tags.some((tag) => scenario.tags.includes(tag)));
 }
 
 export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
@@ -93,16 +110,27 @@ function runSide(run: StoredRun): Side {
     scenarios,
     run,
     isFiltered: Boolean(selection),
+    selection,
   };
 }
 
 function baselineSide({ file, scenarios, ...measured }: Baseline): Side {
   const entries = scenarios.map(
-    ({ id, digest, identity, breaches, variant_of, own_clock = false, outcomes }): [string, SideScenario] => {
+    ({
+      id,
+      digest,
+      identity,
+      breaches,
+      requires,
+      tags = [],
+      variant_of,
+      own_clock = false,
+      outcomes,
+    }): [string, SideScenario] => {
       const results = outcomes
         .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
         .map((outcome, replicate) => resultFrom(outcome, id, replicate));
-      return [id, { digest, identity, breaches, variantOf: variant_of, ownClock: own_clock, tags: [], results }];
+      return [id, { digest, identity, breaches, requires, variantOf: variant_of, ownClock: own_clock, tags, results }];
     },
   );
   return { ...measured, name: file, status: 'complete', scenarios: new Map(entries) };

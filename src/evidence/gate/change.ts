@@ -42,7 +42,7 @@ export function findChange(
   }
   const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only });
   if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
-    const detail = `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length)}.`;
+    const detail = `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
     return undecided('baseline_not_comparable', detail, SAVE_BASELINE);
   }
   const unusable = whyUnusableAsBase(pairing.base);

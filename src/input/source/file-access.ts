@@ -13,7 +13,8 @@ export interface FileAccess {
   callers: string[];
 }
 
-type Use = 'read' | 'write' | 'open';
+/** A `look` asks whether a file exists. It is a read if the file does not, since adding it would change what follows. */
+type Use = 'read' | 'write' | 'open' | 'look';
 
 /** What each function does with its first arguments. Each also has a `Sync` form and one in `fs.promises`, or not. */
 const FUNCTIONS: Record<string, Use[]> = {
@@ -22,6 +23,10 @@ const FUNCTIONS: Record<string, Use[]> = {
   readdir: ['read'],
   opendir: ['read'],
   open: ['open'],
+  exists: ['look'],
+  access: ['look'],
+  stat: ['look'],
+  lstat: ['look'],
   writeFile: ['write'],
   appendFile: ['write'],
   createWriteStream: ['write'],
@@ -78,24 +83,26 @@ function useOfFlags(flags: unknown): 'read' | 'write' {
 
 function accessOf(
   target: unknown,
-  use: 'read' | 'write',
+  use: Exclude<Use, 'open'>,
   wrapper: (...args: never[]) => unknown,
 ): FileAccess | undefined {
   const path = pathOf(target);
   if (!path || isInstalled(path) || isSparring(path)) return undefined;
   // Most calls are Sparring's own, several for each conversation, and one frame shows that.
   if (isSparring(framesBelow(wrapper, 1)[0] ?? '')) return undefined;
+  if (use === 'look' && fs.existsSync(path)) return undefined;
   const frames = framesBelow(wrapper, MAX_FRAMES);
   const [direct = ''] = frames;
   if (isSparring(direct)) return undefined;
   const isLoad = LOADER.test(direct);
+  if (use === 'look' && (isLoad || isInstalled(direct))) return undefined;
   const callers: string[] = [];
   for (const frame of frames) {
     // A module is evaluated once, so what it reads then is its own, whichever module imported it first.
     if (isSparring(frame) || (LOADER.test(frame) && (!isLoad || callers.length > 0))) break;
     if (isAbsolute(frame) && !isInstalled(frame) && !callers.includes(frame)) callers.push(frame);
   }
-  return { path, kind: isLoad && use === 'read' ? 'load' : use, callers };
+  return { path, kind: use === 'write' ? use : isLoad ? 'load' : 'read', callers };
 }
 
 function pathOf(target: unknown): string | undefined {

@@ -14,7 +14,7 @@ import {
 } from '../../evidence/comparison/pair.ts';
 import { regressionRule } from '../../evidence/comparison/regression.ts';
 import { describeUnpaired } from '../../evidence/comparison/sentence.ts';
-import { type Comparable, plannedSide, type Side, sideOf } from '../../evidence/comparison/side.ts';
+import { type Comparable, leavesOut, plannedSide, type Side, sideOf } from '../../evidence/comparison/side.ts';
 import { whyUnusableAsBase } from '../../evidence/comparison/usable-baseline.ts';
 import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
@@ -84,21 +84,25 @@ export async function runAgainst(
 
 function comparable(base: Side, plan: RunPlan): RunPlan {
   const candidate = plannedSide(plan);
-  const only = selected(candidate.scenarios, plan.run.suite_size);
+  const only = selected(base, candidate);
   const { paired, unpaired, comparable } = matchScenarios(alignedWith(candidate, base), candidate, only);
-  if (!comparable) throw new NotComparable(describeUnpaired(unpaired, paired.length), unpaired, plan);
+  if (!comparable)
+    throw new NotComparable(describeUnpaired(unpaired, paired.length, { base, candidate }), unpaired, plan);
   const unusable = whyUnusableAsBase(base);
   if (unusable) throw new NotComparable(`${unusable} in the baseline, which can show no regression`, [], plan);
   return plan;
 }
 
 /** What a filter left out was not removed. */
-function selected(scenarios: ReadonlyMap<string, unknown>, suiteSize: number): PairOptions['only'] {
-  return scenarios.size < suiteSize ? (id) => scenarios.has(id) : undefined;
+function selected(base: Side, candidate: Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>): PairOptions['only'] {
+  return (id) => {
+    const earlier = base.scenarios.get(id);
+    return candidate.scenarios.has(id) || !earlier || !leavesOut(candidate, id, earlier);
+  };
 }
 
 async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promise<BaselineCheck> {
-  const pairing = pair(source, run, { only: selected(run.scenarios(), run.manifest.suite_size) });
+  const pairing = pair(source, run, { only: selected(sideOf(source), sideOf(run)) });
   const comparison = comparisonOf(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
   const isDecided = regressionIn(comparison, comparison.breaches, []) !== undefined;
@@ -144,14 +148,15 @@ function regressionIn(
 function gapIn(
   { verdict, unscored, comparable, stoppedEarly, candidate, changes, unpaired }: Comparison,
   suspects: readonly Finding[],
-  { pairs }: Pairing,
+  pairing: Pairing,
   undecided: readonly Breach[],
 ): string | undefined {
+  const { pairs } = pairing;
   const unresolved = suspects.filter(({ status }) => status === 'unscored').length;
   const concerns = describeConcerns(changes);
   const passedBefore = [...pairs, ...changes].some(({ base }) => base?.passed);
   const gaps = [
-    !comparable && `${describeUnpaired(unpaired, pairs.length)}. ${SAVE_AGAIN}`,
+    !comparable && `${describeUnpaired(unpaired, pairs.length, pairing)}. ${SAVE_AGAIN}`,
     unscored > 0 && `${counted(unscored, 'conversation')} had no verdict.`,
     !stoppedEarly && candidate.status !== 'complete' && 'the run is incomplete.',
     stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled.',

@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { compareText, counted } from '../../base/text.ts';
 import { breachesOf } from '../../evidence/breaches.ts';
 import { identityOf } from '../../evidence/comparison/identity.ts';
+import { requirementsOf } from '../../evidence/comparison/requirements.ts';
 import { sideOf } from '../../evidence/comparison/side.ts';
 import { talliesOf } from '../../evidence/completion.ts';
 import { readRelease } from '../../evidence/gate/read-release.ts';
@@ -97,6 +98,8 @@ export async function saveBaseline(
         id,
         digest: scenario.digest,
         identity: identityOf(scenario),
+        tags: scenario.tags.length > 0 ? [...scenario.tags] : undefined,
+        requires: scenario.scenario && requirementsOf(scenario.scenario),
         variant_of: scenario.variantOf,
         own_clock: scenario.ownClock || undefined,
         outcomes: outcomesOf(scenario.results),

@@ -1,0 +1,6 @@
+import { escapeRegExp } from '../base/secrets.ts';
+
+/** `*` stands for anything. */
+export function idPattern(pattern: string): RegExp {
+  return new RegExp(`^${pattern.split('*').map(escapeRegExp).join('.*')}$`, 's');
+}
