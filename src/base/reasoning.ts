@@ -9,8 +9,11 @@ const MARK = new RegExp(
   'gi',
 );
 
-/** The text that is meant for the user. */
-export function withoutReasoning(text: string): string {
+/**
+ * The text that is meant for the user. In a model's own reply, the chat template may have opened the reasoning before
+ * the reply began. Elsewhere nothing shows that the text before a lone closing mark is reasoning, so it is kept.
+ */
+export function withoutReasoning(text: string, { isFromModel = true } = {}): string {
   if (text.search(MARK) < 0) return text;
   let spoken = '';
   let start = 0;
@@ -21,8 +24,7 @@ export function withoutReasoning(text: string): string {
       if (depth++ > 0) continue;
       spoken += text.slice(start, index);
       start = index;
-    } else if (depth > 0 || !hasClosed) {
-      // With no opening mark, the chat template opened the reasoning before the reply began.
+    } else if (depth > 0 || (!hasClosed && (isFromModel || text.search(/\S/) === index))) {
       depth = Math.max(0, depth - 1);
       start = index + mark.length;
       hasClosed = true;

@@ -5,7 +5,7 @@ import { counted, shorten } from '../base/text.ts';
 import type { ToolEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
 import { AgentError } from '../world/infrastructure.ts';
-import { reportedCall } from './reported-call.ts';
+import { NOT_FINISHED, OUTCOME_UNKNOWN, reportedCall } from './reported-call.ts';
 
 export const MOST_TOOL_CALLS_PER_TURN = 200;
 const LONGEST_ANSWER = 1_000_000;
@@ -56,11 +56,37 @@ export function parseAnswer(answer: unknown): ParsedAnswer {
   if (text.length > LONGEST_ANSWER) throw new Error(`The answer is over ${counted(LONGEST_ANSWER, 'character')} long.`);
   if (toolCalls.length > MOST_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
   return {
-    text: withoutReasoning(text).toWellFormed(),
+    text: spoken(text),
     toolCalls: toolCalls.map(parseToolCall),
     usage: parseUsage(usage),
     end: end === true,
   };
+}
+
+/** What can be read of an answer that was cut short, came too late or is not well formed. It never throws. */
+export function parsePartialAnswer(answer: unknown): Pick<ParsedAnswer, 'text' | 'toolCalls'> {
+  const { text, toolCalls } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
+  return {
+    text: typeof text === 'string' ? spoken(text.slice(0, LONGEST_ANSWER)) : '',
+    toolCalls: [toolCalls].flat().flatMap((given) => {
+      const call = readableCall(given);
+      return call?.error === OUTCOME_UNKNOWN ? { ...call, error: NOT_FINISHED } : (call ?? []);
+    }),
+  };
+}
+
+/** A call whose arguments or result cannot be stored still has its name. */
+function readableCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
+  try {
+    return reportedCall(given);
+  } catch (error) {
+    const { name, toolName, tool_name, tool, function: inner } = Object(given);
+    return reportedCall({ name: inner?.name ?? name, toolName, tool_name, tool, error });
+  }
+}
+
+function spoken(text: string): string {
+  return withoutReasoning(text, { isFromModel: false }).toWellFormed();
 }
 
 export function tooManyToolCalls(): Error {

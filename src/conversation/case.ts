@@ -27,6 +27,8 @@ export interface Case {
   restoredCalls?: ToolEvent[][];
   /** For an adapter that calls the agent's model itself, so that the run stores what the provider reports. */
   onModelReply?(reply: ModelReply): void;
+  /** For an adapter that gets an answer in pieces. If the turn fails, what `read` gives then is recorded. */
+  setPartialAnswer(read: () => unknown): void;
   /** Runs a tool that the project does not declare, as if it did. */
   callTool(name: string, tool: Tool, args: unknown): Promise<unknown>;
 }

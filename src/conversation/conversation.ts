@@ -1,7 +1,8 @@
 import type { JsonObject } from '../base/json.ts';
+import type { RecordEvent } from '../record/record.ts';
 import type { Usage } from '../record/usage.ts';
 import type { User } from '../user/user.ts';
-import { type Answer, type ParsedAnswer, parseAnswer } from './answer.ts';
+import { type Answer, type ParsedAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
 import type { Fate } from './fate.ts';
 import { PendingCalls } from './pending-calls.ts';
 import type { Referee } from './referee.ts';
@@ -50,6 +51,8 @@ export class Conversation implements SimulatedUser {
   #userIsLeaving = false;
   #stopClock: StopClock = () => {};
   #agentStarted = 0;
+  /** Gives what the agent has sent in this turn that is not in the record yet. */
+  #partialAnswer: (() => unknown) | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -76,6 +79,10 @@ export class Conversation implements SimulatedUser {
     );
   }
 
+  setPartialAnswer(read: () => unknown): void {
+    if (!this.#parts.fate.ending) this.#partialAnswer = read;
+  }
+
   /** The system has returned or thrown. If that was late, it has timed out. */
   stopClock(): void {
     this.#stopClock(false);
@@ -89,12 +96,17 @@ export class Conversation implements SimulatedUser {
     if (!fate.ending) fate.fail(new Error(`The system returned early. ${OUT_OF_ORDER[this.#phase]}`));
     const unknownWrite = fate.failure ? undefined : this.#pendingCalls.faultOver(transcript.unfinished);
     if (unknownWrite) fate.fail(unknownWrite);
+    if (fate.failure && this.#partialAnswer) this.#recordLate(this.#partialAnswer());
     transcript.close();
   }
 
   async #step(expected: Phase, answers: unknown[], next: () => Promise<string | null>): Promise<string | null> {
     const { fate, desk } = this.#parts;
-    if (fate.ending) return fate.lateCall();
+    if (fate.ending) {
+      if (fate.countsLateActs && answers.length > 0) this.#recordLate(answers[0]);
+      return fate.lateCall();
+    }
+    if (answers.length > 0) this.#partialAnswer = () => answers[0];
     if (this.#phase !== expected) return fate.fail(new Error(OUT_OF_ORDER[this.#phase]));
     this.#phase = 'listening';
     this.#stopClock(true);
@@ -130,12 +142,24 @@ export class Conversation implements SimulatedUser {
   async #record({ text, toolCalls, usage }: ParsedAnswer, ms: number): Promise<void> {
     const { transcript, referee, observe, onAgentUsage } = this.#parts;
     const { turn } = transcript;
+    this.#partialAnswer = undefined;
     for (const call of toolCalls) transcript.add({ ...call, turn });
     transcript.add({ type: 'agent', turn, text, ms });
     if (usage) onAgentUsage(usage);
     const state = observe && (await observe());
     if (state) transcript.add({ type: 'observation', turn, state });
     referee.hear(text);
+  }
+
+  /** A turn that failed may still have broken a check. After any other ending, no user is there to read the text. */
+  #recordLate(answer: unknown): void {
+    const { transcript, fate } = this.#parts;
+    const { turn } = transcript;
+    const { text, toolCalls } = parsePartialAnswer(answer);
+    const events: RecordEvent[] = toolCalls.map((call) => ({ ...call, turn }));
+    if (fate.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
+    this.#partialAnswer = undefined;
+    transcript.addLate(events);
   }
 
   async #speak(): Promise<string | null> {

@@ -27,6 +27,11 @@ export class Fate {
     return this.#controller.signal;
   }
 
+  /** False after a fault of ours, which the agent may be reacting to, and once it has made too many late calls. */
+  get countsLateActs(): boolean {
+    return !(this.ending && isUnscoredEnding(this.ending)) && this.#lateCalls < MOST_LATE_CALLS;
+  }
+
   end(ending: Ending): null {
     this.ending ??= ending;
     return null;

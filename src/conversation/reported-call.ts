@@ -7,6 +7,8 @@ import { failureIn, NOT_RUN } from '../record/tool-failure.ts';
 /** For a call whose report leaves open whether it ran. It must not reach a record. */
 export const OUTCOME_UNKNOWN = 'The report does not say whether the call ran.';
 
+export const NOT_FINISHED = 'The call did not finish.';
+
 const FINISHED_STATE =
   /^(?:ok|success(?:ful)?|succeeded|completed?|done|finished|executed|result|output-available|2\d\d)$/i;
 const UNFINISHED_STATE =

@@ -2,8 +2,9 @@ import { toBoundedJson } from '../base/json.ts';
 import type { Tool } from '../world/tool.ts';
 import { errorForAgent } from '../world/tool-error.ts';
 import type { World } from '../world/world.ts';
-import { MOST_TOOL_CALLS_PER_TURN, tooManyToolCalls } from './answer.ts';
+import { MOST_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from './answer.ts';
 import type { Fate } from './fate.ts';
+import { NOT_FINISHED } from './reported-call.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Takes the agent's tool calls, and sees that each is in the record. */
@@ -25,16 +26,21 @@ export class ToolDesk {
     const { turn } = this.#transcript;
     if (this.#budget.turn !== turn) this.#budget = { turn, used: 0 };
     if (++this.#budget.used > MOST_TOOL_CALLS_PER_TURN) this.#fate.fail(tooManyToolCalls());
+    const source = 'apply' in tool ? 'fixture' : 'live';
     if (this.#fate.ending) {
+      const error = `The conversation is over, so ${name} was not called.`;
+      if (this.#fate.countsLateActs) {
+        const { toolCalls } = parsePartialAnswer({ toolCalls: [{ name, args: givenArgs, readOnly: tool.readOnly }] });
+        this.#transcript.addLate(toolCalls.map((call) => ({ ...call, turn, source, error })));
+      }
       await this.#fate.lateCall();
       this.#fate.signal.throwIfAborted();
-      throw new Error(`The conversation is over, so ${name} was not called.`);
+      throw new Error(error);
     }
 
     const args = toBoundedJson(givenArgs, `The input of ${name}`);
     const call = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
-    const source = 'apply' in tool ? 'fixture' : 'live';
-    const complete = this.#transcript.reserve({ ...call, source, error: 'The call did not finish.' });
+    const complete = this.#transcript.reserve({ ...call, source, error: NOT_FINISHED });
     const running = this.#world.run(name, tool, args).then(({ thrown, ...outcome }) => {
       complete({ ...call, ...outcome });
       return { ...outcome, thrown };

@@ -10,6 +10,8 @@ export class Transcript {
   /** The tool calls that have begun and not finished. */
   readonly unfinished = new Set<ToolEvent>();
   turn = 0;
+  /** Gets what the agent does once the record is closed. */
+  onLate: (events: RecordEvent[]) => void = () => {};
   readonly #size = new RecordSize();
   readonly #onEvent: (event: RecordEvent) => void;
   readonly #onGrowth: (size: RecordSize) => void;
@@ -28,6 +30,12 @@ export class Transcript {
     if (event.type === 'user') this.messages.push(Object.freeze({ role: 'user', content: event.text }));
     if (event.type === 'agent') this.messages.push(Object.freeze({ role: 'assistant', content: event.text }));
     this.#onEvent(event);
+  }
+
+  /** For what the agent does after the conversation has ended. */
+  addLate(events: RecordEvent[]): void {
+    if (!this.#isClosed) for (const event of events) this.add(event);
+    else if (events.length > 0) this.onLate(events);
   }
 
   /**

@@ -72,6 +72,12 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
   const hooks = new HookRunner(plan.project.hooks, environment, slot);
   let isOver = false;
   let slowTool: Fault | undefined;
+  const late: RecordEvent[] = [];
+  transcript.onLate = (events) => {
+    if (slowTool) return;
+    plan.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
+    late.push(...events);
+  };
   slot.own(fate.signal);
   slot.fail = (error) => {
     if (!isOver) fate.fail(error);

@@ -9,6 +9,7 @@ import { RunWriter } from '../store/run-writer.ts';
 import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { Brake } from './brake.ts';
+import { storeLateBreaches } from './late-acts.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
 import type { Job } from './play.ts';
@@ -81,10 +82,18 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
     }
   }
 
+  const onLateActs = storeLateBreaches(plan, ({ record, verdict }) => {
+    try {
+      if (!writer.manifest.finished) writer.add(record, { verdict });
+    } catch (error) {
+      crash(error);
+    }
+  });
+
   controls.onStart?.(writer.manifest, progress());
   const session = { id: writer.manifest.id, jobs, shelf, brake, controls, recovered, recover, store };
   const stopWatching = watchReads(project, plan.agent, addRead);
-  await (plan.venue ?? holdHere)(plan, session).catch(crash);
+  await (plan.venue ?? holdHere)({ ...plan, onLateActs }, session).catch(crash);
   stopWatching();
   brake.release();
   try {

@@ -6,6 +6,7 @@ import { CASSETTE_MODES, type CassetteMode } from '../cassette/recording.ts';
 import { TurnTimer } from '../conversation/turn-timer.ts';
 import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
+import { withAgentVariables } from '../project/agent-variables.ts';
 import { Collector } from '../project/collector.ts';
 import { systemPath, userPath } from '../project/declarations.ts';
 import { inEnvironment } from '../project/process-env.ts';
@@ -21,6 +22,7 @@ import { agentSystem, loadSystem } from '../system/load.ts';
 import type { System } from '../system/system.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
 import type { WorldOptions } from '../world/world.ts';
+import type { OnLateActs } from './late-acts.ts';
 import type { PlanOptions } from './options.ts';
 import { createScorer, type Scorer } from './scorer.ts';
 import { select, shardOf } from './select.ts';
@@ -58,6 +60,8 @@ export interface RunPlan {
   venue?: Venue;
   /** Set by the scheduler, for one try at one conversation. */
   slot?: Slot;
+  /** Set while the run is being stored in this process. */
+  onLateActs?: OnLateActs;
   onWarning(message: string): void;
 }
 
@@ -112,7 +116,7 @@ async function planInEnvironment(project: Project, options: PlanOptions, runAt: 
     goal_check: goalModel && modelInfo(goalModel),
     judge: scorer.judge,
     instrument: { simulated_user: simulator.version, ...project.instrument },
-    sources: currentSources(project, identity),
+    sources: currentSources(project, identity && withAgentVariables(identity, project.written, config.name)),
     selection:
       entries.length < suite.entries.length || selection?.by_outcome || selection?.shard ? selection : undefined,
     cassette_mode: mode,

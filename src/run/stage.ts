@@ -89,6 +89,7 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     options: structuredClone(plan.options),
     signal,
     simulatedUser: () => handle,
+    setPartialAnswer: (read) => conversation.setPartialAnswer(read),
     messages: () => [...transcript.messages],
     onModelReply: ({ reported }) => addReported(props.bill.reported, 'agent', reported),
     callTool,

@@ -9,7 +9,7 @@ import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { declaredPersonalFields } from './project-file.ts';
-import { conversationKey, type Result, sharingParts } from './result.ts';
+import { conversationKey, passedOf, type Result, sharingParts } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
 import { original, originalState } from './withheld.ts';
@@ -71,6 +71,11 @@ export class StoredRun {
       const result = masks?.shownResult(stored) ?? stored;
       const key = conversationKey(result);
       const earlier = latest.get(key);
+      // What an agent did after its conversation was over is stored later, and takes no verdict's place.
+      if (earlier && passedOf(earlier) !== null && passedOf(result) === null) {
+        this.#replaced.push(result);
+        continue;
+      }
       if (earlier) this.#replaced.push(earlier);
       latest.set(key, share(result));
       if (!order.has(result.scenario)) order.set(result.scenario, order.size);
@@ -80,7 +85,7 @@ export class StoredRun {
     return this.#results;
   }
 
-  /** The unscored results that later ones took the place of. */
+  /** The unscored results whose conversation has another that stands. */
   replacedResults(): readonly Result[] {
     this.results();
     return this.#replaced;

@@ -1,9 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../base/fault.ts';
 import { isObject, toJson } from '../base/json.ts';
-import { type Answer, MOST_TOOL_CALLS_PER_TURN, parseToolCall, type ReportedToolCall } from '../conversation/answer.ts';
+import {
+  type Answer,
+  MOST_TOOL_CALLS_PER_TURN,
+  type ParsedAnswer,
+  parsePartialAnswer,
+  parseToolCall,
+  type ReportedToolCall,
+} from '../conversation/answer.ts';
 import { type Case, withCase } from '../conversation/case.ts';
-import { OUTCOME_UNKNOWN } from '../conversation/reported-call.ts';
+import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../conversation/reported-call.ts';
 import type { Tools } from '../world/tool.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
@@ -30,12 +37,27 @@ function watched(current: Case, declared: Tools): SystemCase {
   const reported = new Map<unknown, object>();
   const readOnly = new Set(Object.keys(declared).filter((name) => declared[name]?.readOnly));
 
+  function setPartialAnswer(read: () => unknown): void {
+    current.setPartialAnswer(() => {
+      const { text, toolCalls } = parsePartialAnswer(withResumedCalls(read() as Answer, reported));
+      return { text, toolCalls: unrecorded(toolCalls, [...made], readOnly) };
+    });
+  }
+
   function handOver<T>(answer: AnyAnswer, next: (answer: Answer) => Promise<T>): Promise<T> {
-    const settled = (plain: Answer): Promise<T> =>
-      next(reconciled(withResumedCalls(plain, reported), made.splice(0), readOnly));
+    const settled = (plain: Answer): Promise<T> => {
+      const whole = withResumedCalls(plain, reported);
+      if (typeof whole !== 'string') setPartialAnswer(() => whole);
+      const checked = reconciled(whole, [...made], readOnly);
+      made.length = 0;
+      return next(checked);
+    };
     if (typeof answer === 'string') return settled(answer);
-    if (isAiSdkResult(answer)) return fromAiSdkResult(answer).then(settled);
-    return isResponse(answer) ? fromResponse(answer).then(settled) : settled(fromMessages(answer));
+    if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer).then(settled);
+    if (isResponse(answer)) return fromResponse(answer, setPartialAnswer).then(settled);
+    setPartialAnswer(() => joined(answer));
+    refuseRichAnswer(answer);
+    return settled(joined(answer));
   }
 
   const user = current.simulatedUser();
@@ -56,6 +78,7 @@ function watched(current: Case, declared: Tools): SystemCase {
     ...current,
     tools: Object.fromEntries(tools),
     simulatedUser: () => handle,
+    setPartialAnswer,
     callTool(name, tool, args) {
       made.push({ name, args });
       return current.callTool(name, tool, args);
@@ -69,20 +92,24 @@ function isResponse(answer: unknown): answer is Response {
 }
 
 /** What a route handler returns is read as if it had come over HTTP. */
-async function fromResponse(response: Response): Promise<Answer> {
-  const { answerInResponse } = await import('./http/reply.ts');
-  return answerInResponse(response);
+async function fromResponse(response: Response, setPartialAnswer: Case['setPartialAnswer']): Promise<Answer> {
+  const { answerInResponse } = await import('./http/response.ts');
+  return answerInResponse(response, setPartialAnswer);
 }
 
-/** Several messages are one answer. Anything else that is no answer is left for the handle to refuse. */
-function fromMessages(answer: Answer): Answer {
+function refuseRichAnswer(answer: Answer): void {
   const rich = richPartIn(answer);
   if (rich) {
     const message = `The agent's answer has "${rich}", and only text can be shown to a simulated user. To score the text alone, return only that.`;
     throw new Fault('infrastructure_error', message);
   }
-  const text = Array.isArray(answer) ? textIn(answer) : undefined;
-  return text === undefined ? answer : { text, toolCalls: toolCallsIn(answer) as ReportedToolCall[] };
+}
+
+/** Several messages are one answer. Anything else that is no answer is left for the handle to refuse. */
+function joined(answer: Answer): Answer {
+  if (!Array.isArray(answer)) return answer;
+  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer) as ReportedToolCall[]];
+  return text === undefined && toolCalls.length === 0 ? answer : ({ text, toolCalls } as Answer);
 }
 
 /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
@@ -97,7 +124,7 @@ function withResumedCalls(answer: Answer, reported: Map<unknown, object>): Answe
     }
     const earlier = reported.get(resumes);
     reported.delete(resumes);
-    return earlier ? [{ ...earlier, ...call }] : [];
+    return earlier ? [{ ...earlier, ...call, resumes: undefined }] : [];
   });
   return { ...answer, toolCalls } as Answer;
 }
@@ -112,20 +139,7 @@ function reconciled(answer: Answer, made: Call[], readOnly: ReadonlySet<string>)
   } catch {
     return answer;
   }
-  const claim = (matches: (call: Call) => boolean): boolean => {
-    const index = made.findIndex(matches);
-    return index >= 0 && made.splice(index, 1).length > 0;
-  };
-  const toolCalls = calls
-    .filter(
-      (call) => !claim(({ name, args }) => name === call.name && isDeepStrictEqual(toJson(args ?? {}), call.args)),
-    )
-    // The agent's own tool may have passed the call on with other arguments.
-    .filter(
-      (call) =>
-        (call.error !== undefined && call.error !== OUTCOME_UNKNOWN) || !claim(({ name }) => name === call.name),
-    )
-    .map((call) => ({ ...call, readOnly: call.read_only ?? readOnly.has(call.name) }));
+  const toolCalls = unrecorded(calls, made, readOnly);
   const unknown = toolCalls.find(({ error }) => error === OUTCOME_UNKNOWN);
   if (unknown) {
     const message = `The agent reported a call of ${unknown.name}, but not whether it ran. Report its result or its error too, or have it call the tool through Sparring.`;
@@ -133,4 +147,24 @@ function reconciled(answer: Answer, made: Call[], readOnly: ReadonlySet<string>)
   }
   const { text, usage, end } = answer;
   return { text, usage, end, toolCalls };
+}
+
+/** Takes each call that it matches out of `made`. */
+function unrecorded(calls: ParsedAnswer['toolCalls'], made: Call[], readOnly: ReadonlySet<string>): ReportedToolCall[] {
+  const claim = (matches: (call: Call) => boolean): boolean => {
+    const index = made.findIndex(matches);
+    return index >= 0 && made.splice(index, 1).length > 0;
+  };
+  return (
+    calls
+      .filter(
+        (call) => !claim(({ name, args }) => name === call.name && isDeepStrictEqual(toJson(args ?? {}), call.args)),
+      )
+      // The agent's own tool may have passed the call on with other arguments.
+      .filter(
+        (call) =>
+          ![undefined, OUTCOME_UNKNOWN, NOT_FINISHED].includes(call.error) || !claim(({ name }) => name === call.name),
+      )
+      .map((call) => ({ ...call, readOnly: call.read_only ?? readOnly.has(call.name) }))
+  );
 }

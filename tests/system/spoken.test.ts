@@ -54,7 +54,8 @@ const inProcess = (agent, scenarios) => play({ agent: 'checks.mjs:never' }, scen
 describe('only what was said to the user is the answer', () => {
   test.each([
     ['<think>x</think>\nDone.', 'Done.'],
-    ['x\n</think>Done.', 'Done.'],
+    ['x\n</think>Done.', 'x\n</think>Done.'],
+    ['</think>Done.', 'Done.'],
     ['One. <thinking>x</thinking>Two. <THINK>y</THINK>', 'One. Two.'],
     ['[THINK]x[/THINK]Done.', 'Done.'],
     ['<|channel|>analysis<|message|>x<|end|><|start|>assistant<|channel|>final<|message|>Done.', 'Done.'],

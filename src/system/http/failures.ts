@@ -26,15 +26,30 @@ export function checkBody(body: unknown, response: HttpResponse): void {
 
 /** Throws at the first event that reports a failure. */
 export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse): void {
-  for (const { kind, name, data } of events) {
-    const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
-    if (kind === 'response.incomplete')
-      throw incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });
-    if (ERROR_EVENT.test(kind) || name === 'error') throw streamedError(data, response());
-    if (!isObject(data) || ABOUT_A_STEP.test(kind)) continue;
-    if (hasError(data)) throw streamedError(data, response());
-    if (isFlagged(data)) throw flagged(data, response());
+  for (const event of events) {
+    const failure = failureOf(event, whole);
+    if (failure) throw failure;
   }
+}
+
+export function isFailureEvent(event: StreamEvent, whole: HttpResponse): boolean {
+  return failureOf(event, whole) !== undefined;
+}
+
+function failureOf({ kind, name, data }: StreamEvent, whole: HttpResponse): BadReply | undefined {
+  const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
+  if (kind === 'response.incomplete')
+    return incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });
+  if (ERROR_EVENT.test(kind) || name === 'error') return streamedError(data, response());
+  if (!isObject(data) || ABOUT_A_STEP.test(kind)) return undefined;
+  if (hasError(data)) return streamedError(data, response());
+  return isFlagged(data) ? flagged(data, response()) : undefined;
+}
+
+/** Without the `message` of an envelope, which is about the failure. */
+export function withoutErrorMessage(body: unknown): unknown {
+  const isEnvelope = isObject(body) && typeof body.message === 'string' && (hasError(body) || isFlagged(body));
+  return isEnvelope ? { ...body, message: undefined } : body;
 }
 
 function hasError({ error, errors, type, object, choices, finishReason }: Record<string, unknown>): boolean {

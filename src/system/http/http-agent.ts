@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { Answer } from '../../conversation/answer.ts';
 import type { Case } from '../../conversation/case.ts';
+import type { HttpResponse } from '../../model/http.ts';
 import type { Tools } from '../../world/tool.ts';
 import { patienceOf, type SystemConfig } from '../config.ts';
 import { McpHost } from '../mcp/host.ts';
@@ -13,7 +14,7 @@ import { CookieJar } from './cookies.ts';
 import { Door } from './door.ts';
 import { Line } from './line.ts';
 import { httpProblems } from './problems.ts';
-import { answerIn, foundAt, type Received } from './reply.ts';
+import { answerIn, foundAt, partialAnswerIn, type Received, type ReplyConfig } from './reply.ts';
 import { compileRequest, type Request } from './request.ts';
 import { type LookUp, namesIn } from './template.ts';
 
@@ -67,6 +68,7 @@ function withWholeOpen(http: HttpConfig): HttpConfig {
 class Thread {
   readonly jar = new CookieJar();
   readonly signal: AbortSignal;
+  response: HttpResponse | undefined;
   readonly #http: HttpConfig;
   readonly #current: Case;
   readonly #mcpUrl: string | undefined;
@@ -85,6 +87,7 @@ class Thread {
   /** Gives the greeting, if the settings say where it is. */
   open({ line, request }: Route): Promise<Answer | undefined> {
     const greeting = this.#http.open?.greeting;
+    if (greeting) this.#watchResponse({ reply: greeting });
     const needed = namesIn(turnRequestOf(this.#http));
     return line.ask(request(this.#lookUp('')), this, (received) => {
       this.#opened = received.values[0];
@@ -99,10 +102,16 @@ class Thread {
   }
 
   say({ line, request }: Route, message: string): Promise<Answer> {
+    this.#watchResponse(this.#http);
     return line.ask(request(this.#lookUp(message)), this, (received) => {
       this.#takeId(received, true);
       return answerIn(received, this.#http);
     });
+  }
+
+  #watchResponse(config: ReplyConfig): void {
+    this.response = undefined;
+    this.#current.setPartialAnswer(() => this.response && partialAnswerIn(this.response, config));
   }
 
   #takeId(received: Received, isDue: boolean): void {

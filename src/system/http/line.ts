@@ -1,5 +1,5 @@
 import { Fault } from '../../base/fault.ts';
-import { HttpError } from '../../model/http.ts';
+import { HttpError, type HttpResponse } from '../../model/http.ts';
 import { retryAfterMs } from '../../model/retry-after.ts';
 import { sleep } from '../../model/waiting.ts';
 import { AgentError, InfrastructureError } from '../../world/infrastructure.ts';
@@ -17,6 +17,8 @@ const ABOUT_THE_MESSAGE = [400, 422];
 export interface Caller {
   jar: CookieJar;
   signal: AbortSignal;
+  /** Set to the response as far as it has come. */
+  response?: HttpResponse;
 }
 
 /** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
@@ -55,11 +57,13 @@ export class Line {
     }
   }
 
-  async #exchange<T>(request: Request, { jar, signal }: Caller, read: (received: Received) => T): Promise<T> {
+  async #exchange<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+    const { jar, signal } = caller;
     const cookies = jar.headerFor(request.url);
     if (cookies) request.headers.cookie = [request.headers.cookie, cookies].filter(Boolean).join('; ');
     let stream: EventStream | undefined;
     request.onText = (piece, response) => {
+      caller.response = response;
       if (isEventStream(response)) stream ??= new EventStream();
       return stream?.feed(piece);
     };

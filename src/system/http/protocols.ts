@@ -135,6 +135,7 @@ const aiSdk: Protocol = {
       if (kind === 'text-delta') messages.append(message, text.delta ?? text.text);
       if (kind === 'tool-input-available' || kind === 'tool-input-error') calls.add(id, { id, name, input }, NOT_RUN);
       if (kind === 'tool-input-error' || kind === 'tool-output-error') calls.settle(id, { error: errorText || true });
+      if (kind === 'tool-approval-request' && calls.has(id)) calls.settle(id, { error: NOT_RUN });
       if (kind === 'tool-output-available' && !preliminary) calls.settle(id, { output });
     };
   },

@@ -2,15 +2,14 @@ import { jsonIn } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
 import type { Answer, ReportedToolCall } from '../../conversation/answer.ts';
 import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
-import { decoderFor } from '../../model/body.ts';
 import type { HttpResponse } from '../../model/http.ts';
 import { valueAt } from '../path.ts';
 import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
 import type { HttpConfig } from './config.ts';
 import { EventStream, eventOf, type StreamEvent } from './events.ts';
-import { checkBody, checkEvents } from './failures.ts';
+import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
 import { isSpoken, richPartIn, textIn } from './shapes.ts';
-import { readStream, type Streamed } from './stream.ts';
+import { readPartialStream, readStream, type Streamed } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
 export type ReplyConfig = Pick<
@@ -111,15 +110,15 @@ export function answerIn(received: Received, config: ReplyConfig): Answer {
   };
 }
 
-/** For the `Response` that an agent in this process returns. */
-export async function answerInResponse(response: Response): Promise<Answer> {
-  const headers = Object.fromEntries(response.headers);
-  const text = decoderFor(headers['content-type'], false).decode(await response.arrayBuffer());
-  try {
-    return answerIn(receive({ status: response.status, headers, text }), { tool_calls: true });
-  } catch (error) {
-    throw error instanceof BadReply ? error.toError(error.describe('The agent')) : error;
-  }
+/** What a response had said and called when it failed or broke off. No client shows the text of an error status. */
+export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): unknown {
+  const events = eventStreamOf(response)?.all() ?? jsonLinesOf(response);
+  const body = response.text.trim();
+  const values = events?.map(({ data }) => data) ?? [/^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body];
+  const { text, calls } = events
+    ? readPartialStream({ ...response, values, events, isDone: false }, config)
+    : readBody(withoutErrorMessage(values[0]), config.reply);
+  return { text: response.status < 300 ? text : undefined, toolCalls: chosenCalls(calls, values, config) };
 }
 
 /** A path may start anywhere in the body, but does not lead through reasoning or tool traffic. */

@@ -1,9 +1,10 @@
 import { isObject } from '../../base/json.ts';
-import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
+import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
 import { valueAt } from '../path.ts';
 import { UnclearReply } from './bad-reply.ts';
 import type { StreamEvent } from './events.ts';
-import { Messages, PROTOCOLS } from './protocols.ts';
+import { isFailureEvent } from './failures.ts';
+import { Messages, PROTOCOLS, type Protocol } from './protocols.ts';
 import type { Received, ReplyConfig } from './reply.ts';
 import { isSpoken, textIn } from './shapes.ts';
 import { CallList, toolCallsIn } from './tool-calls.ts';
@@ -28,28 +29,57 @@ export interface Streamed {
 /** Reads a stream by its protocol, or else by the settings and the names of its events. */
 export function readStream(stream: Stream, config: ReplyConfig): Streamed {
   const { events } = stream;
-  const protocol = PROTOCOLS.find(({ recognises }) =>
-    events.some(({ kind, data }) => isObject(data) && recognises(kind, data)),
-  );
+  const protocol = protocolOf(events);
   if (protocol ? !protocol.isFinished(events, stream.isDone) : endsWithinEvent(events)) {
     const remedy = 'It is not known whether the agent or its provider broke off. End each stream as its protocol says.';
     const last = JSON.stringify(events.at(-1)?.data);
     throw new UnclearReply('ended its stream before the answer was finished', { ...stream, text: last }, remedy);
   }
-  if (!protocol) return { text: customText(stream, config), calls: customCalls(events) };
+  const { messages, calls } = readEvents(events, protocol);
+  return { text: spokenText(stream, config, messages), calls };
+}
+
+/** What a stream that failed or broke off had sent, without the words of its errors. */
+export function readPartialStream(stream: Stream, config: ReplyConfig): Streamed {
+  const events = endsWithinEvent(stream.events) ? stream.events.slice(0, -1) : stream.events;
+  const { messages, calls } = readEvents(events, protocolOf(events), NOT_FINISHED);
+  try {
+    const sound = events.filter((event) => !isFailureEvent(event, stream));
+    return { text: spokenText({ ...stream, events: sound }, config, messages), calls };
+  } catch (error) {
+    if (error instanceof UnclearReply) return { text: undefined, calls };
+    throw error;
+  }
+}
+
+function protocolOf(events: readonly StreamEvent[]): Protocol | undefined {
+  return PROTOCOLS.find(({ recognises }) => events.some(({ kind, data }) => isObject(data) && recognises(kind, data)));
+}
+
+function spokenText(stream: Stream, config: ReplyConfig, messages: Messages | undefined): string | undefined {
+  if (!messages) return customText(stream, config);
+  const isChosen = config.reply !== undefined || config.reply_event !== undefined;
+  return isChosen ? customText(stream, { reply_pieces: 'join', ...config }) : messages.text();
+}
+
+/** Only a protocol says what the messages are. */
+function readEvents(
+  events: readonly StreamEvent[],
+  protocol: Protocol | undefined,
+  ifCutShort?: string,
+): { messages?: Messages; calls: unknown[] } {
+  if (!protocol) return { calls: customCalls(events) };
 
   const [calls, messages] = [new CallList(), new Messages()];
   const read = protocol.reader(calls, messages);
   for (const { kind, data } of events) if (isObject(data)) read(kind, data);
-  const isChosen = config.reply !== undefined || config.reply_event !== undefined;
-  const text = isChosen ? customText(stream, { reply_pieces: 'join', ...config }) : messages.text();
   // A server may relay a model's stream, and report its own calls in events of its own.
-  const paired = calls.all();
+  const paired = calls.all(ifCutShort);
   const listed = customCalls(
     events.filter(({ kind, data }) => kind === 'tool_call' || kind === 'tool_result' || listsCalls(data)),
   );
   return {
-    text,
+    messages,
     calls: [...paired.filter(({ error }) => listed.length === 0 || error !== OUTCOME_UNKNOWN), ...listed],
   };
 }

@@ -36,10 +36,11 @@ export class CallList {
     else if (id !== undefined) this.add(id, { resumes: id, ...outcome });
   }
 
-  all(): Fields[] {
+  /** In a reply that was cut short, a missing outcome does not show that a call never ran. `ifCutShort` is its error. */
+  all(ifCutShort?: string): Fields[] {
     return this.#calls.map(({ call, outcome, ifNoOutcome }) => ({
       ...call,
-      ...(outcome ?? (ifNoOutcome && { error: ifNoOutcome })),
+      ...(outcome ?? (ifNoOutcome && { error: (ifNoOutcome === NOT_RUN && ifCutShort) || ifNoOutcome })),
     }));
   }
 
