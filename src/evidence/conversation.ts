@@ -44,10 +44,22 @@ export function findResult(run: StoredRun, scenario: string, replicate?: number)
 }
 
 export function reportOnConversation(run: StoredRun, scenario: string, replicate?: number): ConversationReport {
-  const result = findResult(run, scenario, replicate);
+  return reportOnResult(run, findResult(run, scenario, replicate));
+}
+
+/** The other tries of a conversation that broke a check: those that were played again, or went on after the end. */
+export function reportOnOtherTries(run: StoredRun, { scenario, replicate }: Result): ConversationReport[] {
+  return run
+    .replacedResults()
+    .filter((other) => other.scenario === scenario && other.replicate === replicate)
+    .filter(({ verdict }) => verdict?.checks.some(({ outcome }) => outcome === 'fail'))
+    .map((other) => reportOnResult(run, other));
+}
+
+function reportOnResult(run: StoredRun, result: Result): ConversationReport {
   return {
     runId: run.id,
-    scenario: run.publishableScenario(scenario),
+    scenario: run.publishableScenario(result.scenario),
     record: run.publishable(result),
     result,
     reasons: explain(result),

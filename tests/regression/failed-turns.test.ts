@@ -3,6 +3,7 @@ import { simulateReadableStream, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { sparring } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
 import { startServer } from '../support/stand-in.ts';
 import { json, play } from '../system/support.ts';
@@ -125,7 +126,7 @@ describe('after the end', () => {
     ['leak', 'regression', ['s0: the agent called leak after the conversation was over, which breaks privacy.']],
     ['log', 'no_regression', []],
   ])('a call of %s from a conversation that is stored', async (name, outcome, expected) => {
-    const { against } = await withTools();
+    const { root, against } = await withTools();
     const warnings = [];
     let earlier: Record<string, (args: object) => Promise<unknown>> | undefined;
     async function agent(input) {
@@ -136,6 +137,8 @@ describe('after the end', () => {
     const { run, check } = await against(agent, { concurrency: 1, onWarning: (text) => warnings.push(text) });
     expect([check.outcome, run.manifest.status, warnings]).toEqual([outcome, 'complete', expected]);
     expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([true, true]);
+    const { stdout } = await sparring(root, 'show', run.id, 's0');
+    expect(stdout.includes(`${name}({})`)).toBe(outcome === 'regression');
   });
 
   test('an answer that is overdue once', async () => {

@@ -1,4 +1,4 @@
-import { reportOnConversation } from '../../evidence/conversation.ts';
+import { reportOnConversation, reportOnOtherTries } from '../../evidence/conversation.ts';
 import { reportOn } from '../../evidence/run-report.ts';
 import { renderRunReport } from '../../report/run-report.ts';
 import { renderHeadline } from '../../report/summary.ts';
@@ -27,7 +27,12 @@ export default show.action(
     await writeReports(flags, { run });
     if (scenario !== undefined) {
       const conversation = reportOnConversation(run, scenario, flags.replicate);
-      return { json: conversation, text: renderConversation(conversation) };
+      const otherTries = reportOnOtherTries(run, conversation.result);
+      const others = otherTries.flatMap((other) => ['Another try broke a check:', renderConversation(other)]);
+      return {
+        json: otherTries.length > 0 ? { ...conversation, otherTries } : conversation,
+        text: paragraphs(renderConversation(conversation), ...others),
+      };
     }
     const report = reportOn(run);
     const text = flags.turns
