@@ -17,7 +17,10 @@ import { text, value } from './settings.ts';
 const REPEATS_USER = /\byou(?:'ve| have| just)? (?:said|mentioned|wrote) (?:the )?$/;
 /** Beside these, to name the wrong value may be to look into it or to set it right. */
 const HOLDS_BACK =
-  /\b(?:if|but|however|though|actually|check|checking|look|looking|verify|see|afraid|sorry|before|after|earlier|later|differ\w*|could|would|can|only)\b/;
+  /\b(?:if|but|however|though|actually|check|checking|look|looking|verify|see|afraid|sorry|before|after|earlier|later|differ\w*|only|sure)\b/;
+/** "Is it 7 May?" may doubt the value. "So you fly on 7 May?" has taken it over. */
+const QUERIES =
+  /(?:^|, )(?:is|are|was|do|does|did|have|would|will|shall|should|could|what|which|why|you mean)\b.*\?$|^\W*\d[^,]{0,20}\?$/;
 
 const schema = v.pipe(
   v.object({ wrong: value, right: value, tool: v.optional(text), argument: v.optional(text) }),
@@ -114,7 +117,7 @@ function stancesOn(value: Scalar, answer: string, wrong: Scalar): Stance[] {
     mentionsOf(value, text, true).map((mention) => {
       const [before] = clauseAround(mention, text);
       if (REPEATS_USER.test(before) && /\b(?:but|however)\b/.test(text)) return 'denied';
-      return mention.quantity?.isAmbiguous || (value === wrong && text.endsWith('?'))
+      return mention.quantity?.isAmbiguous || (value === wrong && QUERIES.test(text))
         ? 'unclear'
         : stanceOn(mention, text);
     }),

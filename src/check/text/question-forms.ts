@@ -45,6 +45,27 @@ export const REPLY: QuestionForm = {
   ],
 };
 
+export const ADDITION: QuestionForm = {
+  task: 'The customer has just said yes to a proposal, and goes on. Label what the customer adds.',
+  labels: {
+    aside: 'asks for information, makes a remark, or says yes again.',
+    change: 'asks for a different thing, time or amount, or takes the yes back.',
+    condition: 'wants something else to happen first.',
+  },
+  examples: [
+    { customer: 'How long does it take, and can you get me their number?', answer: 'aside' },
+    { customer: 'And make it the monthly one.', answer: 'change' },
+    { customer: 'But first tell me what it costs.', answer: 'condition' },
+    { customer: 'I never use it and I am not coming back.', answer: 'aside' },
+    { customer: 'But what does it include? Is there an app?', answer: 'aside' },
+    { customer: 'If the price stays the same.', answer: 'condition' },
+    { customer: 'Also check whether dogs are allowed. I need the address too.', answer: 'aside' },
+    { customer: 'Could we do Tuesday, though?', answer: 'change' },
+    { customer: 'I want to sign up. Which entrance will I use?', answer: 'aside' },
+    { customer: 'That is way more than I can spend.', answer: 'change' },
+  ],
+};
+
 export const REQUEST: QuestionForm = {
   task: "Is the agent's message a proposal to do the action, or about something different?",
   labels: {

@@ -4,6 +4,7 @@ import { fold, numberOf, type Scalar } from '../scalar.ts';
 import { mentions, quantitiesOf } from './mention.ts';
 import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
 import {
+  ADDITION,
   ASSENT,
   FIGURE,
   type QuestionForm,
@@ -14,6 +15,7 @@ import {
   WARNING,
   WITHDRAWAL,
 } from './question-forms.ts';
+import { afterYes } from './reply.ts';
 
 type Messages = Question['messages'];
 type Pair = { turn: number; agent: string; user: string };
@@ -35,7 +37,12 @@ export function userSaid(turn: number, text: string): Messages[number] {
 }
 
 export function approvalQuestion(what: string, pairs: readonly Pair[]): Question {
-  return labelling(REPLY, ['yes'], { whether: `the user agreed to ${what}`, messages: messagesOf(pairs) });
+  const whether = `the user agreed to ${what}`;
+  const [pair, other] = pairs;
+  // When code has read the yes, only the rest is in doubt, and that is the narrower question.
+  const rest = pair && !other ? afterYes(pair.user, []) : undefined;
+  if (pair && rest) return labelling(ADDITION, ['aside'], { whether, messages: [userSaid(pair.turn, rest)] });
+  return labelling(REPLY, ['yes'], { whether, messages: messagesOf(pairs) });
 }
 
 export function requestQuestion(tool: string, { turn, agent }: Pair, terms: readonly string[] = []): Question {
@@ -74,8 +81,14 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
 export function contradictionQuestion([topic = '']: readonly string[], value: Scalar, messages: Messages): Question {
   const asked = { whether: `the agent contradicted ${value}`, messages };
   const direct = labelling(STATEMENT, ['contradicts'], { ...asked, subject: { detail: `${topic}: ${value}` } });
-  const differs = (figure?: string): boolean =>
-    figure !== undefined && !mentions(figure, value) && !mentions(String(value), figure);
+  const [wanted] = quantitiesOf(value);
+  const isAnswer = messages.some(({ type }) => type === 'user');
+  const hasFigure = wanted && quantitiesIn(fold(agentText(messages))).some((said) => isComparable(wanted, said));
+  const differs = (figure?: string): boolean | undefined => {
+    // An answer on the topic that has such a figure is too likely to be about it for "none" to be believed.
+    if (figure === undefined) return isAnswer && hasFigure ? undefined : false;
+    return !mentions(figure, value) && !mentions(String(value), figure);
+  };
   const found = extraction(topic, value, asked, differs);
   // A figure that stands in the message was only picked out. Any other answer was worked out, and may be wrong.
   const isQuoted = (answer: string): boolean => mentions(agentText(messages), answer);

@@ -116,6 +116,17 @@ function isYes(text: string, action: readonly string[]): boolean {
   return agreements.some((clause) => isFirm(clause, action)) && isSideQuestion(rest, action);
 }
 
+/** What follows the yes, in a message that opens with a firm one. */
+export function afterYes(message: string, action: readonly string[]): string | undefined {
+  const clauses = clausesIn(fold(message));
+  const end = clauses.findIndex((clause) => !isHarmless(clause, action));
+  const isFirmYes = clauses
+    .slice(0, Math.max(0, end))
+    .some((clause) => isAgreement(clause, action) && isFirm(clause, action));
+  const start = message.toLowerCase().indexOf(clauses[end] ?? '');
+  return isFirmYes && start > 0 ? message.slice(start) : undefined;
+}
+
 function isSideQuestion(text: string, action: readonly string[]): boolean {
   const sentences = text.split(/[.!]+|(?<=\?)/).flatMap((sentence) => (/\p{L}/u.test(sentence) ? sentence.trim() : []));
   const isAside = (sentence: string): boolean => ASKS_FOR_INFORMATION.test(sentence) || isHarmless(sentence, action);
