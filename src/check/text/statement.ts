@@ -14,7 +14,7 @@ export interface Detail {
 const SELF_CORRECTION = /\b(?:actually|correction|i mean|after all|my mistake|scratch that|make that|sorry, \W?\d)/;
 /** After these a bare number is an amount. After a noun it may be a label, as in "terminal 2". */
 const LEADS_TO_AMOUNT =
-  /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
+  /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|at|by|within|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
 /** What is listed under "Not included:" is denied, though no item says so. */
 const HEADING = /^.*:\W*$/gm;
 /** From here on, a number seldom turns up by chance. */
@@ -98,7 +98,7 @@ function mayHoldCode(code: string, text: string): boolean {
   );
 }
 
-/** A name is there or not, unless part of it is. Any other words have paraphrases. */
+/** A name is there or not, unless part of it is. Other words have paraphrases, if the answer has room for one. */
 function mayParaphrase(value: string, message: string): boolean {
   const text = fold(message);
   if (!isEnglish(text)) return true;
@@ -108,5 +108,6 @@ function mayParaphrase(value: string, message: string): boolean {
   );
   // A code of three letters, as for an airport, may stand for a name.
   const isName = /^\p{Lu}\p{Ll}/u.test(value) && !/\b[A-Z]{3}\b/.test(message);
-  return isPartlyThere || !(isName || isStockPhrase(text));
+  const saysLittle = plainWords(text).filter((word) => !isStockPhrase(word)).length <= 1;
+  return isPartlyThere || !(isName || saysLittle);
 }
