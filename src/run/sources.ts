@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { CASSETTE_EXTENSION } from '../cassette/file.ts';
 import { importedModules } from '../input/module.ts';
 import { type Code, codeOf } from '../input/source/code.ts';
 import { fileDigest } from '../input/source/file-digest.ts';
@@ -54,6 +55,8 @@ export function watchReads(
   const root = realpathSync(project.root);
   const tree = treeOf(root);
   const cassettes = join(root, sourceName(project.root, project.cassetteFolder), sep);
+  // The folder may hold other files too: it can be the project's own.
+  const isCassette = (path: string): boolean => path.startsWith(cassettes) && path.includes(CASSETTE_EXTENSION);
   const { fixtures, checks } = project.identities;
   const owners = new Owners({ agent: agent?.code, fixtures: fixtures.code, checks: checks.code });
   const reported = new Map<string, { digest: string; isLive: boolean; parts: Set<SourcePart> }>();
@@ -67,7 +70,7 @@ export function watchReads(
 
   function consider(access: LoggedAccess, isLive: boolean): void {
     const { path } = access;
-    if (written.has(path) || !path.startsWith(tree) || path.startsWith(cassettes)) return;
+    if (written.has(path) || !path.startsWith(tree) || isCassette(path)) return;
     const parts = owners.of(access);
     if (parts.length === 0) return;
     if (access.digest === undefined) {
