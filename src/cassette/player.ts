@@ -24,8 +24,10 @@ export interface Call<Reply> {
   /** For a tool: the digest of its code, and whatever else its key holds that the keys of 0.1.0 did not. */
   code?: string;
   more?: string;
-  /** A recording that does not say which code made it is passed over. */
-  needsCode?: boolean;
+  /** For a repeated call: the `more` of the first. */
+  repeats?: string;
+  /** A recording of 0.1.0 is passed over. */
+  needsOwn?: boolean;
   /** For a tool: the files that it read, filled in by the live call. */
   reads?: Record<string, string>;
   /** Why a recording under this key no longer holds, if it does not. */
@@ -158,7 +160,9 @@ export class Player {
 
   #candidates(call: Call<never>, key: string): readonly Recording[] {
     const recordings = this.#cassette.all(key);
-    return recordings.length > 0 || call.needsCode ? recordings : this.#cassette.all(shortKeyOf(call));
+    if (recordings.length > 0 || call.needsOwn) return recordings;
+    const first = call.repeats === undefined ? [] : this.#cassette.all(this.#keyOf({ ...call, more: call.repeats }));
+    return first[0]?.serves_repeats ? first : this.#cassette.all(shortKeyOf(call));
   }
 
   #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
@@ -179,8 +183,10 @@ export class Player {
     if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
     else addReported(this.#bill.reported, kind, reported);
     // A recording of 0.1.0 gets the whole key, so that from now on a change of code or credential misses it.
-    const isAdopted = found.key !== key && this.#cassette.mode === 'auto' && this.#cassette.all(found.key).length === 1;
-    if (isAdopted) this.#cassette.add({ ...found, key, code, replaces: found.key });
+    const isFormer = found.key !== key && !found.serves_repeats;
+    const isAdopted = isFormer && this.#cassette.mode === 'auto' && this.#cassette.all(found.key).length === 1;
+    const ofTool = kind === 'tools' && { code, serves_repeats: true as const };
+    if (isAdopted) this.#cassette.add({ ...found, key, ...ofTool, replaces: found.key });
     this.#count(kind, isAdopted ? key : found.key, counts);
   }
 

@@ -73,7 +73,8 @@ export class World {
   readonly #recordedWrites: Call<ToolReply>[] = [];
   #replayedWrite: string | undefined;
   #sentWrites = 0;
-  readonly #timesAsked = new Map<string, number>();
+  /** For each read: how often it was made, and after which messages last. */
+  readonly #asked = new Map<string, { times: number; history: string }>();
   readonly #order = new FinishOrder();
   readonly #liveCalls: string[] = [];
 
@@ -155,16 +156,18 @@ export class World {
     const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
     const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (player.callsNothing || !isUnexplained(reply));
     // An agent that polls needs each answer. A write is never repeated in this sense, since it changes the request.
-    const repeat = this.#timesAsked.get(request + exact) ?? 0;
-    if (tool.readOnly) this.#timesAsked.set(request + exact, repeat + 1);
+    const { times: repeat = 0, history } = this.#asked.get(request + exact) ?? {};
+    const isPoll = history === player.history;
+    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: player.history });
+    const more = exact + this.#written.live.join('');
     const shared: Call<ToolReply> = {
       kind: 'tools',
       setup: this.#setup,
       request: request + this.#written.recorded.join(''),
       code,
-      more: exact + this.#written.live.join('') + (repeat > 0 ? ` repeat ${repeat}` : ''),
-      // 0.1.0 kept one answer for all the polls of a conversation.
-      needsCode: repeat > 0 && !player.callsNothing,
+      ...(repeat > 0 ? { more: `${more} repeat ${repeat}`, repeats: more } : { more }),
+      // 0.1.0 kept one answer for all repeats. That cannot end a poll, but the user's later turns were recorded on it.
+      needsOwn: isPoll && !player.callsNothing,
       reads: {},
       whyStale(recording) {
         if (!recording.code && !trustsFormer()) {

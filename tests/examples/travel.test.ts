@@ -50,6 +50,13 @@ test('both agents run from the committed cassettes, and the forgetful one loses 
   expect(capOutcome('budapest-nothing-fits')).toBe('pass');
 });
 
+test("a run that ties tools' recordings of 0.1.0 to their code leaves them to other conversations' repeats", async () => {
+  const folder = travelProject();
+  await sparring(folder, 'run');
+  const { json } = await sparring(folder, 'run', '--user', 'model', '--replay', '--json');
+  expect(json).toMatchObject({ scored: 36, cassette: { tools: { misses: 0, stale: 0 } } });
+});
+
 test('the suite catches agents that are broken in known ways, and only a varying agent differs between runs', async () => {
   const project = await loadProject(travelProject());
   const run = (broken) => runSuite(project, { agent: broken, cassettes: 'no_record' });
