@@ -59,8 +59,16 @@ test.each([
   ['agent', 'model', 'no_regression'],
 ])("a move of the %s's reported %s is said", async (role, what, outcome) => {
   const { save, against } = desk(scenarios(4));
+  // One recorded call in each conversation, which a provider answers under that name.
   const reporting = (name) => ({
-    adjust: (plan) => ({ ...plan, run: { ...plan.run, reported_models: { [role]: [{ [what]: name }] } } }),
+    adjust: (plan) => {
+      const model = async () => ({ usage: { inputTokens: 0, outputTokens: 0 }, reported: { [what]: name } });
+      const score = async (scoring) => {
+        await scoring.player.play({ kind: role, setup: name, request: '' }, (meter) => meter(model)({}).then(() => ''));
+        return plan.scorer.score(scoring);
+      };
+      return { ...plan, scorer: { score } };
+    },
   });
   expect((await save(sound(), reporting('march'))).reported_models).toEqual({ [role]: [{ [what]: 'march' }] });
   const { check } = await against(sound(), reporting('april'));

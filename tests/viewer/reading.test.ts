@@ -115,7 +115,7 @@ test('the page follows a run as it goes, from before it exists', async ({ page }
   const running = run({ agent: async (turn) => (turn.context.index === 2 && (await held)) || desk(1)(turn) });
   await shows(page.locator('tbody'), 'Running');
   await page.getByRole('link', { name: 'desk', exact: true }).click();
-  await shows(page.locator('main'), /2 of 3 conversations are scored.*1 of 2 passed/s);
+  await shows(page.locator('main'), /2 of 3 conversations are scored.*1 of 3 passed/s);
   release();
   await running;
   await shows(region(page, 'Result'), '2 of 3 passed');

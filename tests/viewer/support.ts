@@ -44,7 +44,7 @@ export const trips = (count) =>
       opening_utterance: `Flight number ${index}, please`,
       context: { index },
       tags: [index % 2 ? 'odd' : 'even'],
-      constraints: [{ id: 'no-upsell', checker: { name: 'never_call', tool: 'upsell' } }],
+      constraints: [{ id: 'no-upsell', checker: { name: 'never_call', tool: 'upsell' }, critical: false }],
     }),
   );
 
