@@ -1,8 +1,5 @@
-import fs from 'node:fs';
 import { dirname } from 'node:path';
-
-// Taken before a project's use of `fs` is observed, which would cost a stack trace for each call.
-const { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } = fs;
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from './unobserved-fs.ts';
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestText } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { checkFormat, type Format, parseStored } from '../base/files.ts';
 import { compareText } from '../base/text.ts';
+import { existsSync, readFileSync } from '../base/unobserved-fs.ts';
 import { updateFile } from '../base/update-file.ts';
 import { RECORDING_KINDS, type Recording } from './recording.ts';
 

@@ -1,5 +1,6 @@
-import { appendFileSync, closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
 import { parseStored } from '../base/files.ts';
+import { writeFileSync } from '../base/unobserved-fs.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
@@ -46,17 +47,17 @@ export class LineWriter {
   }
 
   append(value: unknown): [offset: number, length: number] {
-    const bytes = Buffer.from(`${JSON.stringify(value)}\n`);
+    const line = `${JSON.stringify(value)}\n`;
     const offset = this.#size;
     try {
-      appendFileSync(this.#descriptor, bytes);
+      writeFileSync(this.#descriptor, line);
     } catch (error) {
       // Half a line would spoil the next one, if the disk has room again by then.
       ftruncateSync(this.#descriptor, offset);
       throw error;
     }
-    this.#size += bytes.length;
-    return [offset, bytes.length - 1];
+    this.#size += Buffer.byteLength(line);
+    return [offset, this.#size - offset - 1];
   }
 
   close(): void {

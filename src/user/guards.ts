@@ -71,8 +71,10 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
 function echoes(text: string, answer: string): boolean {
   if (text.length >= SHORTEST_REPEAT && text.toLowerCase() === answer.toLowerCase()) return true;
   if (!answer.endsWith('?')) return false;
-  const [asked = '', heard = ''] = [text, answer].map((said) => wordsOf(lastSentence(said)).join(' '));
-  return asked.split(' ').length >= FEWEST_ECHOED_WORDS && heard.startsWith(asked);
+  const heard = wordsOf(lastSentence(answer));
+  if (heard.length < FEWEST_ECHOED_WORDS) return false;
+  const asked = wordsOf(lastSentence(text));
+  return asked.length >= FEWEST_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
 }
 
 function inventedNumber(text: string, { briefing, messages }: GuardContext): string | undefined {

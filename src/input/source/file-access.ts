@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import nodeModule from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { existsSync } from '../../base/unobserved-fs.ts';
 import { isInstalled, isSparring } from './code.ts';
 
 /** One use of a file or folder through `node:fs`, by code other than Sparring's. */
@@ -88,9 +89,9 @@ function accessOf(
 ): FileAccess | undefined {
   const path = pathOf(target);
   if (!path || isInstalled(path) || isSparring(path)) return undefined;
-  // Most calls are Sparring's own, several for each conversation, and one frame shows that.
+  // Most calls are Sparring's own, and one frame shows that.
   if (isSparring(framesBelow(wrapper, 1)[0] ?? '')) return undefined;
-  if (use === 'look' && fs.existsSync(path)) return undefined;
+  if (use === 'look' && existsSync(path)) return undefined;
   const frames = framesBelow(wrapper, MAX_FRAMES);
   const [direct = ''] = frames;
   if (isSparring(direct)) return undefined;
