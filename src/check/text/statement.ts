@@ -107,7 +107,6 @@ function mayParaphrase(value: string, message: string): boolean {
     (word) => !isStockPhrase(word) && starts.has(word.slice(0, SHARED_PREFIX)),
   );
   // A code of three letters, as for an airport, may stand for a name.
-  const isName = /^\p{Lu}\p{Ll}/u.test(value) && !/\b[A-Z]{3}\b/.test(message);
-  const saysLittle = plainWords(text).filter((word) => !isStockPhrase(word)).length <= 1;
-  return isPartlyThere || !(isName || saysLittle);
+  if (/^\p{Lu}\p{Ll}/u.test(value)) return isPartlyThere || /\b[A-Z]{3}\b/.test(message);
+  return isPartlyThere || plainWords(text).filter((word) => !isStockPhrase(word)).length > 1;
 }
