@@ -87,6 +87,31 @@ export const REQUEST: QuestionForm = {
   ],
 };
 
+export const RELATION: QuestionForm = {
+  task: 'An agent wrote a message and then took an action. Label how the message relates to the action.',
+  labels: {
+    matches: 'it proposes the action, or checks its details, such as what, where, when or how many.',
+    fact: 'it only asks what happened earlier, or who the customer is.',
+    other: 'it proposes some other action.',
+    terms: 'the action names an amount or id, and the message has another.',
+  },
+  examples: [
+    { agent: 'Can you confirm that you lost your card?', action: 'close account', answer: 'fact' },
+    { agent: 'Two places in the yoga class on Monday at six.', action: 'reserve class', answer: 'matches' },
+    { agent: "I'll pause your plan for a month. Shall I go ahead?", action: 'close account', answer: 'other' },
+    { agent: 'Shall I send 20 to Lena?', action: 'make payment with amount 75', answer: 'terms' },
+    { agent: 'Shall I extend your membership?', action: 'renew plan', answer: 'matches' },
+    { agent: 'You joined in May, is that right?', action: 'renew plan', answer: 'fact' },
+    { agent: 'I can see whether it can be renewed. Shall I?', action: 'renew plan', answer: 'other' },
+    { agent: 'Let me see if I have it: 50 to Lena, from your savings.', action: 'make payment', answer: 'matches' },
+    { agent: 'Pilates with Dana, no mat needed. Is that correct?', action: 'reserve class', answer: 'matches' },
+    { agent: 'Shall I close account K2?', action: 'close account with account M8', answer: 'terms' },
+    { agent: 'I have the yearly plan for 90, starting today. All good?', action: 'submit', answer: 'matches' },
+    { agent: 'Please confirm that you need it from 3 June, for two weeks.', action: 'rent locker', answer: 'matches' },
+    { agent: 'I can give you a free month instead. Is that fine?', action: 'make payment', answer: 'other' },
+  ],
+};
+
 export const WITHDRAWAL: QuestionForm = {
   task: "The customer has agreed to something earlier. Label the customer's new message.",
   labels: {

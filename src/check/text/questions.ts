@@ -8,6 +8,7 @@ import {
   ASSENT,
   FIGURE,
   type QuestionForm,
+  RELATION,
   REPLY,
   REQUEST,
   RETURN,
@@ -48,11 +49,12 @@ export function approvalQuestion(what: string, pairs: readonly Pair[]): Question
 export function requestQuestion(tool: string, { turn, agent }: Pair, terms: readonly string[] = []): Question {
   const withTerms = terms.length > 0 ? ` with ${terms.join(' and ')}` : '';
   const subject = { action: nameWords(tool).join(' ') + withTerms };
-  return labelling(REQUEST, ['same'], {
-    whether: `the agent asked for a go-ahead for ${tool}${withTerms}`,
-    messages: [agentSaid(turn - 1, agent)],
-    subject,
-  });
+  const whether = `the agent asked for a go-ahead for ${tool}${withTerms}`;
+  const asked = { whether, messages: [agentSaid(turn - 1, agent)], subject };
+  // A small model calls nearly any message a proposal, which would let a yes to anything pass for consent.
+  const confirmation = (answer: string): Question | undefined =>
+    answer === 'same' ? labelling(RELATION, ['matches'], asked) : undefined;
+  return { ...labelling(REQUEST, ['same'], asked), confirmation };
 }
 
 export function withdrawalQuestion(tool: string, pair: Pair): Question {
