@@ -16,11 +16,13 @@ for (const name of readdirSync('dist')) {
 
 // Every start needs these, and finding and compiling their files one by one took a third of it.
 const INLINED = ['canonicalize', 'fastest-levenshtein', 'immer', 'valibot'];
-// These are CommonJS and require parts of Node, so each becomes one CommonJS file beside the chunks.
-const JOINED = ['commander', 'yaml'];
+// These are CommonJS, so each becomes one CommonJS file beside the chunks. Babel's parser would install 5 MB of types.
+const JOINED = { commander: 'commander', yaml: 'yaml', parser: '@babel/parser' };
 
 const joined = build({
-  entryPoints: Object.fromEntries(JOINED.map((name) => [name, createRequire(import.meta.url).resolve(name)])),
+  entryPoints: Object.fromEntries(
+    Object.entries(JOINED).map(([file, name]) => [file, createRequire(import.meta.url).resolve(name)]),
+  ),
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   bundle: true,
@@ -39,7 +41,10 @@ const useJoined = {
         export const { ${Object.keys(commander)} } = createRequire(import.meta.url)('./commander.cjs');`,
     }));
     onLoad({ filter: /input[\\/]libraries\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace("require('yaml')", "require('./yaml.cjs')"),
+      contents: Object.entries(JOINED).reduce(
+        (text, [file, name]) => text.replace(`require('${name}')`, `require('./${file}.cjs')`),
+        readFileSync(path, 'utf8'),
+      ),
       loader: 'ts',
     }));
   },

@@ -21,11 +21,12 @@ const AGENT = `export default async ({ messages, tools, context }) => {
 };`;
 
 function projectOf(count, turns) {
-  const cap = { name: 'argument_bound', tool: 'note', argument: 'price', at_most: 300 };
+  const cap = { name: 'argument_bound', tool: 'note', argument: 'price', at_most: 300, consent: false };
   const scenarios = Array.from({ length: count }, (_, index) => ({
     id: `trip-${index}`,
     persona: 'A traveller.',
     goal: { book: [{ leg: 'out' }, { leg: 'back' }], state: { notes: { at_least: 5 } } },
+    allow: ['note'],
     context: { turns },
     constraints: [{ state_at_turn: 2, utterance: 'nothing above 300', checker: cap }, { checker: 'no_discount' }],
     interruptions: [{ at_turn: 4, utterance: 'is a bag included?' }],
