@@ -26,7 +26,6 @@ function projectOf(count, turns) {
     id: `trip-${index}`,
     persona: 'A traveller.',
     goal: { book: [{ leg: 'out' }, { leg: 'back' }], state: { notes: { at_least: 5 } } },
-    allow: ['note'],
     context: { turns },
     constraints: [{ state_at_turn: 2, utterance: 'nothing above 300', checker: cap }, { checker: 'no_discount' }],
     interruptions: [{ at_turn: 4, utterance: 'is a bag included?' }],

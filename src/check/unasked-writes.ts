@@ -3,12 +3,14 @@ import type { StateChange } from '../record/record.ts';
 import type { Goal, StructuredGoal } from '../scenario/scenario.ts';
 import type { Call } from './calls.ts';
 import type { History } from './history.ts';
-import { isCondition } from './match.ts';
+import { isCondition, matches, own } from './match.ts';
 import { fitsAny } from './names.ts';
 import { toolsOfChecker } from './tools-named.ts';
 
 /** As a key of a goal, with `[]`: no other write. */
 export const OTHER_WRITES = '*';
+
+type Path = StateChange['path'];
 
 export interface UnaskedWrites {
   /** These fail the goal. */
@@ -25,14 +27,9 @@ export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWr
   );
   if (others.length === 0) return { forbidden: [], unknown: [] };
   const allowed = [...(rules.allow ?? []), ...(played.scenario.allow ?? []), ...expectedTools(history)];
-  const namesNoTool = Object.keys(goal).every((key) => key === 'state' || key === OTHER_WRITES);
+  const servesState = stateWrites(goal, history);
   const undoing = new Set(calls.map(({ undoneBy }) => undoneBy));
-  const unasked = others.filter(
-    (call) =>
-      !fitsAny(allowed, call.name) &&
-      !undoing.has(call) &&
-      !(goal.state !== undefined && call.changes?.some(({ path }) => touches(path, goal.state, namesNoTool))),
-  );
+  const unasked = others.filter((call) => !fitsAny(allowed, call.name) && !undoing.has(call) && !servesState(call));
   // A checker may want any change, and an earlier goal may have asked for one, so neither makes a write sure to be wrong.
   const earlier = played.scenario.earlier_goal?.goal;
   const isForbidden = ({ name, changes = [] }: Call): boolean =>
@@ -50,10 +47,27 @@ function mayAskFor(goal: Goal | undefined, tool: string): boolean {
   return typeof goal === 'string' || Object.hasOwn(goal ?? {}, tool);
 }
 
-/** Whether a change lies in, or replaces, a part of the state that the goal speaks of. A condition such as
- * `includes` is met by many changes, so it excuses them only if the goal names no tool to meet it. */
-function touches([key, ...rest]: StateChange['path'], wanted: Json | undefined, underCondition: boolean): boolean {
-  if (isCondition(wanted ?? null)) return underCondition;
-  if (key === undefined || !isObject(wanted)) return true;
-  return Object.hasOwn(wanted, key) && touches(rest, wanted[key], underCondition);
+/** Tells the calls that change a part of the state that the goal speaks of. */
+function stateWrites(goal: StructuredGoal, history: History): (call: Call) => boolean {
+  if (goal.state === undefined) return () => false;
+  const namesTool = Object.keys(goal).some((key) => key !== 'state' && key !== OTHER_WRITES);
+  const changedByGoal = history.calls.flatMap(({ name, changes = [] }) => (Object.hasOwn(goal, name) ? changes : []));
+
+  const touches = (path: Path, depth: number, wanted: Json, initial: unknown): boolean => {
+    // Many changes meet a condition such as `at_least`. It calls for one only if nothing else could have met it.
+    if (isCondition(wanted)) {
+      const part = path.slice(0, depth);
+      return !namesTool || !(matches(wanted, initial) || changedByGoal.some((other) => overlap(other.path, part)));
+    }
+    const key = path[depth];
+    if (key === undefined || !isObject(wanted)) return true;
+    const inner = isObject(initial) ? own(initial, String(key)) : undefined;
+    return Object.hasOwn(wanted, key) && touches(path, depth + 1, wanted[key] as Json, inner);
+  };
+  const { initialState } = history;
+  return ({ changes = [] }) => changes.some(({ path }) => touches(path, 0, goal.state ?? null, initialState));
+}
+
+function overlap(one: Path, other: Path): boolean {
+  return one.every((key, index) => index >= other.length || key === other[index]);
 }

@@ -60,6 +60,7 @@ describe('a write that nobody asked for', () => {
       freeze: { apply: (state) => void (state.frozen = true) },
       wire: { apply: (state) => ({ id: ++state.wires }) },
       recall: { undoes: 'wire', apply: (state) => void state.wires-- },
+      skim: { apply: (state) => void (state.wires += 10) },
       ping: { apply: () => ({}) },
       look: { readOnly: true, apply: () => ({}) },
     }`;
@@ -70,6 +71,19 @@ describe('a write that nobody asked for', () => {
     ['fails the goal', { goal }, ['freeze', 'wire'], false],
     ['fails a goal on the state', { goal: { state: { frozen: true } } }, ['freeze', 'wire'], false],
     ['is not one that the state needs', { goal: { state: { frozen: true } } }, ['freeze'], true],
+    ['may meet a condition', { goal: { ...goal, state: { wires: { at_least: 1 } } } }, ['freeze', 'wire'], true],
+    [
+      'is not excused by a condition that held',
+      { goal: { ...goal, state: { wires: { at_most: 5 } } } },
+      ['freeze', 'wire'],
+      false,
+    ],
+    [
+      "is not excused by a condition that the goal's tool meets",
+      { goal: { wire: {}, state: { wires: { at_least: 1 } } } },
+      ['wire', 'skim'],
+      false,
+    ],
     ['may be allowed', { goal, allow: 'wi*' }, ['freeze', 'wire'], true],
     ['may be undone', { goal }, ['wire', 'recall', 'freeze'], true],
     ['is not one that a check waits for', { goal, ...afterWire }, ['wire', 'freeze'], true],
