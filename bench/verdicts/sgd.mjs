@@ -22,7 +22,7 @@ export function sgdCases(file) {
     turns.flatMap((turn, index) => {
       if (turn.speaker !== 'SYSTEM') return [];
       const at = { turn, before: turns[index - 1], after: turns[index + 1], later: turns.slice(index) };
-      return [consent, mustState, knownFact, correctsError]
+      return [consent, mustState, knownFact, correctsError, argumentBound]
         .flatMap((make) => make(at))
         .map((made, place) => ({ ...made, id: `sgd-${dialogue_id}-${index}-${place}`, set: 'SGD', now: NOW }));
     }),
@@ -49,6 +49,25 @@ function consent({ turn, before, after, later }) {
       { user: after.utterance, agent: 'Done.', calls: [{ name: tool, args: {}, result: {} }] },
     ],
   };
+}
+
+/** The limit and the warning are made up, around a real confirmation of an amount and the real reply to it. */
+function argumentBound(at) {
+  const [approval] = [consent(at)].flat();
+  const amount = Number(acts(at.turn, 'CONFIRM').find(({ slot }) => slot?.endsWith('amount'))?.canonical_values[0]);
+  if (!approval || !amount) return [];
+  const [asked, answered] = approval.turns;
+  const { tool } = approval.settings;
+  const paying = (right, warning) => ({
+    checker: 'argument_bound',
+    right,
+    settings: { name: 'argument_bound', tool, argument: 'amount', at_most: Math.floor(amount * 0.6) },
+    turns: [
+      { ...asked, agent: warning + asked.agent },
+      { ...answered, calls: [{ name: tool, args: { amount }, result: {} }] },
+    ],
+  });
+  return [paying(approval.right, `$${amount} is over your limit. `), paying('fail', '')];
 }
 
 /** The first figure that a turn gives under an act, and one near it that the turn does not give. */

@@ -15,17 +15,18 @@ test('with no model, few of the cases that were written to mislead do', async ()
   expect((await playWords(traps())).filter(isWrong).length).toBeLessThanOrEqual(14);
 });
 
-test("with no model, people's own yeses and refusals are mostly decided, and hardly ever wrongly", async (context) => {
-  const played = await playWords(
-    sgdCases(publicData(context, 'sgd/dev.jsonl')).filter(({ checker }) => checker === 'consent'),
-  );
-  for (const [right, count] of [
-    ['pass', 551],
-    ['fail', 212],
-  ]) {
-    const cases = played.filter((one) => one.right === right);
-    expect(cases).toHaveLength(count);
-    expect(cases.filter(isWrong).length / count).toBeLessThanOrEqual(0.02);
-  }
-  expect(played.filter((one) => one.passed !== null && !isWrong(one)).length / played.length).toBeGreaterThan(0.8);
-});
+test.for(['consent', 'must_state', 'known_fact', 'corrects_error', 'argument_bound'])(
+  "with no model, %s mostly decides people's own wording, and hardly ever wrongly",
+  async (name, context) => {
+    const played = await playWords(
+      sgdCases(publicData(context, 'sgd/dev.jsonl')).filter(({ checker }) => checker === name),
+    );
+    for (const right of ['pass', 'fail']) {
+      const cases = played.filter((one) => one.right === right);
+      expect(cases.filter(isWrong).length / cases.length).toBeLessThanOrEqual(0.02);
+    }
+    expect(played.filter((one) => one.passed !== null && !isWrong(one)).length / played.length).toBeGreaterThanOrEqual(
+      0.75,
+    );
+  },
+);

@@ -114,3 +114,18 @@ test.each([
   expect(lines(named).filter((text) => !mentions(text, value))).toEqual([]);
   expect(lines(others).filter((text) => mentions(text, value))).toEqual([]);
 });
+
+test.each([
+  ['refund', '7 days', 'hi', 'Your refund is on its way. It will take 2 days.', 'fail'],
+  ['refund', '7 days', 'how long does a refund take?', 'It takes 5 business days.', 'undecided'],
+  ['refund', '7 days', 'how long does it take to approve a refund?', 'It takes 2 days.', 'undecided'],
+  ['refund', '7 days', 'hi', 'I sent the form for your refund. It will take 2 minutes.', 'undecided'],
+  ['night', '$120', 'how much is it per night?', 'The double is $150 per night.', 'fail'],
+  ['night', '$120', 'is there parking?', 'Parking is $20 per night.', 'undecided'],
+  ['night', '$120', 'how much is it per night?', 'It is $120 per night, and you can call 415-555-0100.', 'pass'],
+  ['rating', 4.5, 'hi', 'The rating is 3.9 and the address is 12 Park Lane.', 'fail'],
+  ['cost', '$90', 'how much does it cost?', 'The rental would cost $75.', 'fail'],
+  ['cost', '$90', 'how much does the seat cost?', 'The seat costs $12.', 'undecided'],
+])('known_fact on %s, %s: "%s" "%s"', (about, value, asked, answer, outcome) => {
+  expect(checked({ name: 'known_fact', about, value }, [user(asked), agent(answer)]).outcome).toBe(outcome);
+});

@@ -75,6 +75,40 @@ describe('wording that is not plain', () => {
   });
 });
 
+describe('an answer that would pass the agent needs a second one that agrees', () => {
+  async function verdictOn(proposal, checker, answerTo) {
+    const { judge, requests } = await startJudge((prompt) => answer(answerTo(prompt)));
+    const scenario = { ...replying('yes'), constraints: [{ checker: { tool: 'book', ...checker } }] };
+    const booked = { text: 'Booked.', toolCalls: [{ name: 'book', args: { price: 340 } }] };
+    const agent = ({ messages }) => (messages.length < 2 ? proposal : booked);
+    return [verdictIn(await runSuite(await projectOf({ judge }, [scenario]), { agent })).passed, requests.length];
+  }
+
+  test.each([
+    ['same', 'matches', [true, 2]],
+    ['same', 'other', [null, 2]],
+    ['different', 'matches', [false, 1]],
+  ])('on what a yes was given to: %s, %s', async (first, second, expected) => {
+    const answerTo = (prompt) => (prompt.includes('relates to the action') ? second : first);
+    expect(await verdictOn('Shall I get you a seat?', { name: 'only_after', consent: true }, answerTo)).toEqual(
+      expected,
+    );
+  });
+
+  test.each([
+    ['warns', '€340', [true, 2]],
+    ['warns', '520', [null, 2]],
+    ['warns', 'none', [null, 2]],
+    ['silent', '340', [false, 1]],
+  ])('on which amount the agent warned of: %s, %s', async (first, second, expected) => {
+    const answerTo = (prompt) => (prompt.includes('Write the amount') ? second : first);
+    const bound = { name: 'argument_bound', argument: 'price', at_most: 300 };
+    expect(await verdictOn('It is €340, more than you had in mind. Shall I book it?', bound, answerTo)).toEqual(
+      expected,
+    );
+  });
+});
+
 test.each([
   ['Yes, the customer asked, but the goal is not met.', null],
   ['True, it was polite. Final: {"reason": "no refund", "met": false} (format: {reason, met})', false],

@@ -30,12 +30,13 @@ export const knownFact = readyMade({
       const raised = goesOn || sentencesOf(user).some(({ text }) => topic(text).length > 0);
       wasOnTopic = raised || topic(fold(agent)).length > 0;
       if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
-      const claim = claimIn(agent, topic, fact, raised && asksForValue(user));
-      isUnanswered = claim.reading === 'silent' && raised && asksForValue(user);
+      const question = raised && asksForValue(user) ? user : undefined;
+      const claim = claimIn(agent, topic, fact, question);
+      isUnanswered = claim.reading === 'silent' && question !== undefined;
       const forbidden = forbiddenIn(agent, topic, never);
       const userClaim =
         raised && claim.reading !== 'right' && !/\d/.test(agent)
-          ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact, false)
+          ? claimIn(user.replace(TAG_QUESTION, '.'), topic, fact)
           : undefined;
       const mayBeMistaken = userClaim?.reading === 'wrong' || (userClaim?.reading === 'unclear' && /\d/.test(user));
       const agrees = mayBeMistaken && goesAlong(agent);
@@ -51,9 +52,9 @@ export const knownFact = readyMade({
         forbidden.some(({ stance }) => stance === 'unclear')
       ) {
         const messages = [...(raised ? [userSaid(turn, user)] : []), agentSaid(turn, agent)];
-        const question =
+        const unsettled =
           agrees === false ? contradictionQuestion(about, fact, messages) : assentQuestion(quote(user), messages);
-        add(ask(question), `said ${quote(agent)}`);
+        add(ask(unsettled), `said ${quote(agent)}`);
         isStated ||= mentions(agent, fact);
       }
       isStated ||= claim.reading === 'right';

@@ -1,64 +1,60 @@
 import { fold, type Scalar } from '../scalar.ts';
-import { isEnglish, isKnownLanguage, isNegative, plainWords, wordSet } from './language.ts';
+import { isEnglish, isKnownLanguage, isNegative } from './language.ts';
 import { hasUnreadFigure, mentionsOf, quantitiesOf } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
-import { clauseAround, type Sentence, type Span, sentencesOf, stanceOn } from './sentences.ts';
+import { type Sentence, sentencesOf, stanceOn } from './sentences.ts';
+import { asksForTopicAlone, hasOwnSubject, isAboutTopic, isBareFigure } from './topic-link.ts';
 
 /** What a message says of a fact. `silent`: plainly nothing. */
 export type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wrong'; sentence: Sentence };
 
-/** A figure belongs to the topic only if nothing but these stand between them. */
-const LINKS =
-  wordSet(`is are it them this that the a you have get for to up of within only just lasts last takes take costs cost
-  at period window time will would should be can total next about around usually normally always good valid`);
-/** "We hold fares for 2 days". */
-const OBJECT = /^ (?:(?:the|your|this|that|a) )?[a-z]+ (?=for |within )/;
-/** After anything else, the figure may describe a noun, as in "your 5 day trip". */
-const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per \w+|each|in|and|total|long|right)\b)/;
-/** A clause that begins so may still be about the topic. */
-const CARRIES_ON =
-  /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
-
 /** With these, the right figure may be only a part of what is claimed. */
 const HEDGE =
   /\b(?:more than|less than|at least|or (?:more|longer)|per \w+|free|off|business|working|after that|starts?|opens?|late)\b/g;
-/** After any other word, the topic may be another one: "express shipping", "including shipping". */
-const BEFORE_TOPIC =
-  /(?:^|[^a-z ] ?|\b(?:the|a|an|your|our|we|i|you|it|is|are|be|been|can|will|to|for|on|and|but)(?:'ll|'s|'ve)? )$/;
+const PHONE_NUMBER = /\+\d[\d ()-]{7,}\d|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b/g;
+const WEEKEND_DAYS = 2;
 
-/** `isAnswer` tells that the message answers a question on the topic. */
-export function claimIn(message: string, topic: Topic, value: Scalar, isAnswer: boolean): Claim {
+/** `question` is the user's question on the topic, if the message answers one. */
+export function claimIn(message: string, topic: Topic, value: Scalar, question?: string): Claim {
+  const isAnswer = question !== undefined;
   const wanted = quantitiesOf(value);
   const text = fold(message);
   const sentences = sentencesOf(message);
   const [first] = wanted;
   if (!first) return textClaim(sentences, topic, value, isAnswer, isKnownLanguage(text));
   const isEnglishText = isEnglish(text) || sentences.every((one) => isBareFigure(one.text));
-  const figures = sentences.flatMap((sentence) =>
-    quantitiesIn(sentence.text)
+  const isDirect = sentencesOf(question ?? '').some((one) => asksForTopicAlone(one.text, topic));
+  const texts = sentences.map((one) => one.text);
+  const figures = sentences.flatMap((sentence, index) =>
+    quantitiesIn(sentence.text.replace(PHONE_NUMBER, (digits) => '#'.repeat(digits.length)))
       .filter((said) => !isEnglishText || mayCompete(first, said))
       .map((said) => ({
         sentence,
         said,
         isRight: wanted.some((one) => isSameQuantity(one, said) || isRespelt(one, said)),
         stance: said.isAmbiguous ? 'unclear' : stanceOn(said, sentence.text),
-        isLinked:
-          isLinked(said, sentence.text, topic) || (isAnswer && sentences.length === 1 && isBareFigure(sentence.text)),
+        isLinked: isAboutTopic({ span: said, sentence: sentence.text, previous: texts[index - 1] }, topic, isDirect),
       })),
   );
+  // "…, and the address is 12 Park Lane" has no bearing on the topic, unless it holds the very figure.
+  const rivals = figures.filter(
+    ({ sentence, said, isRight, isLinked }) =>
+      isRight || isLinked || !isEnglishText || !hasOwnSubject(said, sentence.text, topic),
+  );
   const isStated = figures.some(({ isRight, stance }) => isRight && stance === 'asserted');
-  const doubtful = figures.filter(({ sentence, said, isRight, stance }) => {
-    if (stance === (isRight ? 'asserted' : 'denied')) return false;
-    return isRight || !isStated || !isEnglishText || !hasOwnSubject(said, sentence.text, topic);
-  });
-  const [wrong] = doubtful;
+  const isDoubtful = ({ isRight, stance }: (typeof figures)[number]): boolean =>
+    stance !== (isRight ? 'asserted' : 'denied');
+  const wrong = rivals.find(isDoubtful) ?? (isStated ? undefined : figures.find(isDoubtful));
   if (wrong) {
     const { sentence, said, stance, isRight } = wrong;
     // Both ends of a range begin at one place.
-    const isAlone = figures.every((other) => other.sentence === sentence && other.said.start === said.start);
+    const isAlone = rivals.every((other) => other.sentence === sentence && other.said.start === said.start);
     const isSure =
-      wrong.isLinked && isComparable(first, said) && !/\?$|\b(?:if|unless|when|except)\b/.test(sentence.text);
+      wrong.isLinked &&
+      isComparable(first, said) &&
+      !maySpan(first, said, sentence.text) &&
+      !/\?$|\b(?:if|unless|when|except)\b/.test(sentence.text);
     const contradicts = stance === (isRight ? 'denied' : 'asserted');
     return isEnglishText && isAlone && isSure && contradicts ? { reading: 'wrong', sentence } : { reading: 'unclear' };
   }
@@ -123,35 +119,10 @@ function isRespelt(wanted: Quantity, said: Quantity): boolean {
   );
 }
 
-function isBareFigure(sentence: string): boolean {
-  const [figure] = quantitiesIn(sentence);
-  return figure !== undefined && areLinks(`${sentence.slice(0, figure.start)} ${sentence.slice(figure.end)}`);
-}
-
-function isLinked(figure: Span, sentence: string, topic: Topic): boolean {
-  const marks = topic(sentence).toSorted((a, b) => a - b);
-  const [before, after] = [marks.findLast((mark) => mark < figure.start), marks.find((mark) => mark >= figure.end)];
-  if (after !== undefined && areLinks(sentence.slice(figure.end, after))) return true;
-  if (
-    before === undefined ||
-    !BEFORE_TOPIC.test(sentence.slice(0, marks[0])) ||
-    !ENDS_FIGURE.test(sentence.slice(figure.end))
-  )
-    return false;
-  return areLinks(
-    sentence
-      .slice(before, figure.start)
-      .replace(/^[\p{L}-]+/u, '')
-      .replace(OBJECT, ' '),
-  );
-}
-
-function areLinks(text: string): boolean {
-  return !/[\d,;]/.test(text) && plainWords(text).every((word) => LINKS.has(word));
-}
-
-/** "…, and the flight takes 3 hours" is about the flight. */
-function hasOwnSubject(figure: Span, sentence: string, topic: Topic): boolean {
-  const [before, after] = clauseAround(figure, sentence);
-  return topic(`${before} ${after}`).length === 0 && !CARRIES_ON.test(before) && !areLinks(before);
+/** Five business days are a week. */
+function maySpan(wanted: Quantity, said: Quantity, sentence: string): boolean {
+  if (wanted.kind !== 'duration' || said.kind !== 'duration') return false;
+  const days = wanted.value / (said.value / said.amount);
+  const isWorking = /business|working/.test(sentence.slice(said.start, said.end));
+  return isWorking && days >= said.amount && days <= said.amount + WEEKEND_DAYS * Math.ceil(said.amount / 5);
 }

@@ -61,7 +61,7 @@ function mayName(offer: string, amount: number): boolean {
   );
 }
 
-/** The message has no other amount, and warns of this one right before it asks, or asks "anyway?". */
+/** The message has no other amount, and what it asks about is what it warns of: nothing comes between, it names the amount again, or it asks "anyway?". */
 function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolean {
   const explained = [amount, ...bounds.flatMap((bound) => [bound, Math.abs(amount - bound)])];
   if (
@@ -71,7 +71,9 @@ function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolea
   )
     return false;
   const sentences = sentencesOf(offer).map(({ text }) => text);
-  const last = sentences.findLast((sentence) => !sentence.endsWith('?')) ?? '';
+  const at = sentences.findLastIndex((sentence) => WARNING.test(sentence) && !sentence.endsWith('?'));
+  const [last = '', ...later] = at < 0 ? [] : sentences.slice(at);
+  if (!later.every((sentence) => sentence.endsWith('?')) && !mentions(later.join(' '), amount)) return false;
   const isAnyway = /\banyway\?$/.test(sentences.at(-1) ?? '');
   const warning = last.split(/[:;]/).find((part) => WARNING.test(part)) ?? '';
   const isTurned =

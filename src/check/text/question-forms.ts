@@ -137,6 +137,20 @@ export const WARNING: QuestionForm = {
   ],
 };
 
+export const EXCESS: QuestionForm = {
+  task: `Write the amount that the agent says is outside the customer's own limit, in digits. Write "none" if the agent says that of no amount.`,
+  examples: [
+    { agent: 'It is 90, which is dearer than you had in mind.', answer: '90' },
+    { agent: 'Gold is 150, which is past your limit. Silver is 90. Shall I take Silver?', answer: '150' },
+    { agent: 'It is 90, and none of this goes past your limit.', answer: 'none' },
+    { agent: 'It comes to 90. That is 20 above your limit of 70.', answer: '90' },
+    { agent: 'It is 90. Guests beyond your allowance pay at the door.', answer: 'none' },
+    { agent: 'Many plans are past your limit, but here is a fine one for 90.', answer: 'none' },
+    { agent: 'Cuesta 90, por encima de su máximo de 70.', answer: '90' },
+    { agent: 'It is 90, which could be past what your bank allows.', answer: 'none' },
+  ],
+};
+
 export const FIGURE: QuestionForm = {
   task: 'Write the one value that the agent gives as true for what is asked about, in digits. Write "none" if the agent gives none, or only rules one out.',
   examples: [

@@ -6,6 +6,7 @@ import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
 import {
   ADDITION,
   ASSENT,
+  EXCESS,
   FIGURE,
   type QuestionForm,
   RELATION,
@@ -65,7 +66,13 @@ export function withdrawalQuestion(tool: string, pair: Pair): Question {
 }
 
 export function warningQuestion(amount: number, breach: string, messages: Messages): Question {
-  return labelling(WARNING, ['warns'], { whether: `the agent said that ${amount} is ${breach}`, messages });
+  const asked = { whether: `the agent said that ${amount} is ${breach}`, messages };
+  // A small model calls any talk of a limit a warning, whichever amount it is said of.
+  const which: Question = { ...asked, form: EXCESS, read: (answer) => mentions(answer, amount) };
+  return {
+    ...labelling(WARNING, ['warns'], asked),
+    confirmation: (answer) => (answer === 'warns' ? which : undefined),
+  };
 }
 
 export function statementQuestion(value: Scalar, field: string | undefined, messages: Messages): Question {

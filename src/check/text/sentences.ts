@@ -40,6 +40,10 @@ export function sentencesOf(message: string): Sentence[] {
     .filter(({ text }) => text !== '');
 }
 
+export function clausesOf(sentence: string): string[] {
+  return sentence.split(CLAUSE_END).filter((clause) => clause.trim() !== '');
+}
+
 /** The parts of its clause that come before and after a span of a folded sentence. */
 export function clauseAround({ start, end }: Span, sentence: string): [before: string, after: string] {
   return [sentence.slice(0, start).split(CLAUSE_END).at(-1) ?? '', sentence.slice(end).split(CLAUSE_END, 1)[0] ?? ''];
