@@ -1,11 +1,12 @@
 import { isObject, type Json } from '../../base/json.ts';
+import { isMalformedToolCall } from '../../model/failure.ts';
 import type { HttpResponse } from '../../model/http.ts';
 import { failureIn } from '../../record/tool-failure.ts';
 import { namesItsCause } from '../../world/infrastructure.ts';
 import { valueAt } from '../path.ts';
 import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
 import type { StreamEvent } from './events.ts';
-import { textIn } from './shapes.ts';
+import { isOllama, textIn } from './shapes.ts';
 
 // Failures that come with status 200.
 
@@ -26,8 +27,9 @@ export function checkBody(body: unknown, response: HttpResponse): void {
 
 /** Throws at the first event that reports a failure. */
 export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse): void {
+  const first = events[0]?.data;
   for (const event of events) {
-    const failure = failureOf(event, whole);
+    const failure = failureOf(event, whole, isObject(first) && isOllama(first));
     if (failure) throw failure;
   }
 }
@@ -36,13 +38,13 @@ export function isFailureEvent(event: StreamEvent, whole: HttpResponse): boolean
   return failureOf(event, whole) !== undefined;
 }
 
-function failureOf({ kind, name, data }: StreamEvent, whole: HttpResponse): BadReply | undefined {
+function failureOf({ kind, name, data }: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
   const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
   if (kind === 'response.incomplete')
     return incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });
   if (ERROR_EVENT.test(kind) || name === 'error') return streamedError(data, response());
   if (!isObject(data) || ABOUT_A_STEP.test(kind)) return undefined;
-  if (hasError(data)) return streamedError(data, response());
+  if (hasError(data)) return streamedError(data, response(), fromOllama);
   return isFlagged(data) ? flagged(data, response()) : undefined;
 }
 
@@ -86,13 +88,14 @@ function incomplete(response: HttpResponse): BadReply {
   return new BadReply('marked its response as incomplete', response);
 }
 
-/** The AI SDK and AG-UI report a provider's failure and the agent's own alike, as a line of text. */
-function streamedError(data: unknown, response: HttpResponse): BadReply {
+/** The AI SDK, AG-UI and Ollama report a provider's failure and the agent's own alike, as a line of text. */
+function streamedError(data: unknown, response: HttpResponse, fromOllama = false): BadReply {
   const { errorText, type, finishReason } = isObject(data) ? data : ({} as Record<string, unknown>);
   const inner = errorText ?? valueAt(data, 'response.error') ?? valueAt(data, 'choices.0.error');
   const text = typeof inner === 'string' ? inner : inner ? JSON.stringify(inner) : response.text;
   const failure = new FailedReply('streamed an error', { ...response, text }, { isStreamed: true });
   const mayHideCause =
+    (fromOllama && !isMalformedToolCall(text)) ||
     errorText !== undefined ||
     type === 'RUN_ERROR' ||
     (finishReason ?? valueAt(data, 'choices.0.finish_reason')) === 'error';

@@ -3,7 +3,7 @@ import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
 import { NOT_RUN } from '../../record/tool-failure.ts';
 import { valueAt } from '../path.ts';
 import type { StreamEvent } from './events.ts';
-import { textIn } from './shapes.ts';
+import { isGemini, isOllama, textIn } from './shapes.ts';
 import type { CallList } from './tool-calls.ts';
 
 type Data = Record<string, unknown>;
@@ -58,7 +58,7 @@ const chatCompletions: Protocol = {
     return (_, data) => {
       const { delta, finish_reason } = firstChoice(data) ?? {};
       if (isObject(delta)) {
-        if (delta.tool_call_id !== undefined) calls.read(delta);
+        if (delta.tool_call_id) calls.read(delta);
         else messages.append(step, textIn(delta, ''));
         for (const piece of Array.isArray(delta.tool_calls) ? delta.tool_calls.filter(isObject) : []) {
           const { name, arguments: text } = isObject(piece.function) ? piece.function : piece;
@@ -175,22 +175,31 @@ const agUi: Protocol = {
 };
 
 const gemini: Protocol = {
-  recognises: (_, { candidates }) => Array.isArray(candidates),
-  isFinished: (events) => events.some(({ data }) => valueAt(data, 'candidates.0.finishReason')),
+  recognises: (_, data) => isGemini(data),
+  isFinished(events) {
+    const last = events.findLast(
+      ({ data }) => valueAt(data, 'candidates.0.finishReason') || textIn(valueAt(data, 'candidates')),
+    );
+    const reason = valueAt(last?.data, 'candidates.0.finishReason');
+    return Boolean(reason) && !/^(?:OTHER|CONTINUATION|FINISH_REASON_UNSPECIFIED)$/.test(String(reason));
+  },
   reader: wholeParts,
 };
 
 const ollama: Protocol = {
-  recognises: (_, { model, done }) => typeof model === 'string' && typeof done === 'boolean',
-  isFinished: (events) => valueAt(events.at(-1)?.data, 'done') === true,
+  recognises: (_, data) => isOllama(data),
+  isFinished: (events) =>
+    valueAt(events.findLast(({ data }) => isObject(data) && isOllama(data))?.data, 'done') === true,
   reader: wholeParts,
 };
 
 /** For protocols in which each event is shaped like a whole response, and holds the next piece. */
 function wholeParts(calls: CallList, messages: Messages): ReturnType<Protocol['reader']> {
-  return (_, data) => {
+  return (kind, data) => {
+    if (kind !== 'message' && !isGemini(data) && !isOllama(data)) return;
+    // The words after a call are a new message.
+    messages.append(calls.size, textIn(data, ''));
     calls.read(data);
-    messages.append(0, textIn(data, ''));
   };
 }
 

@@ -9,6 +9,7 @@ import type { HttpConfig } from './config.ts';
 import { EventStream, eventOf, type StreamEvent } from './events.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
 import { isSpoken, richPartIn, textIn } from './shapes.ts';
+import { stopReasonOf } from './stop-reason.ts';
 import { readPartialStream, readStream, type Streamed } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
@@ -53,7 +54,7 @@ export function receive(response: HttpResponse, fed?: EventStream): Received {
     throw new UnclearReply('sent a data stream of AI SDK 4', response, remedy, { needsSetting: true });
   }
   const stream = fed ?? eventStreamOf(response);
-  const events = stream?.all() ?? jsonLinesOf(response);
+  const events = stream?.all() ?? jsonEventsOf(response);
   const values = events?.map(({ data }) => data) ?? [bodyOf(response)];
   if (events) checkEvents(events, response);
   else checkBody(values[0], response);
@@ -67,9 +68,13 @@ function eventStreamOf(response: HttpResponse): EventStream | undefined {
   return stream;
 }
 
-function jsonLinesOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
-  if (!/ndjson|jsonl/.test(String(headers['content-type']))) return undefined;
-  return (text.match(/^.+/gm) ?? []).map((line) => eventOf(line));
+/** JSON Lines, or the one long list in which Gemini streams unless it is asked for `alt=sse`. */
+function jsonEventsOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
+  if (/ndjson|jsonl/.test(String(headers['content-type']))) {
+    return (text.match(/[^\r\n]+/g) ?? []).map((line) => eventOf(line));
+  }
+  const chunks = /^\s*\[\s*\{\s*"candidates"/.test(text) && jsonIn(text);
+  return Array.isArray(chunks) ? chunks.map((data) => ({ kind: 'message', data })) : undefined;
 }
 
 function bodyOf(response: HttpResponse): unknown {
@@ -91,7 +96,9 @@ export function answerIn(received: Received, config: ReplyConfig): Answer {
   const { reply, end = 'end' } = config;
   const { events, values } = received;
   const { text, calls } = events ? readStream({ ...received, events }, config) : readBody(values[0], reply);
-  if (asksForTool(received)) {
+  const stop = stopReasonOf(values);
+  if (stop === 'withheld') throw new BadReply('passed on a reply that its model blocked or could not finish', received);
+  if (stop === 'tool') {
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
   }
@@ -112,7 +119,7 @@ export function answerIn(received: Received, config: ReplyConfig): Answer {
 
 /** What a response had said and called when it failed or broke off. No client shows the text of an error status. */
 export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): unknown {
-  const events = eventStreamOf(response)?.all() ?? jsonLinesOf(response);
+  const events = eventStreamOf(response)?.all() ?? jsonEventsOf(response);
   const body = response.text.trim();
   const values = events?.map(({ data }) => data) ?? [/^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body];
   const { text, calls } = events
@@ -125,15 +132,6 @@ export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): un
 function readBody(body: unknown, reply: string | undefined): Streamed {
   const value = reply ? valueAt(body, reply, (inner) => inner === body || isSpoken(inner)) : body;
   return { text: textIn(value), calls: toolCallsIn(body) };
-}
-
-/** As a model's API does, which leaves tools to its client. */
-function asksForTool({ values }: Received): boolean {
-  const reasons = values.filter(isObject).map(({ choices, delta, stop_reason }) => {
-    if (Array.isArray(choices)) return choices[0]?.finish_reason;
-    return isObject(delta) ? delta.stop_reason : stop_reason;
-  });
-  return ['tool_calls', 'tool_use'].includes(reasons.findLast(Boolean));
 }
 
 function refuseRichReply(received: Received): void {

@@ -4,16 +4,16 @@ import { isObject } from '../../base/json.ts';
 
 /** The surest first: `message` is often a status, and `text` sometimes the user's own. */
 const TEXT_KEYS =
-  'reply answer response output_text output choices candidates delta token text content parts completion messages message data result'.split(
+  'reply answer response output_text output choices delta token text content parts completion messages message data result candidates'.split(
     ' ',
   );
-/** Each item of these is another try at the same answer. */
+/** Each object in these is another try at the same answer. Plain strings there are options for the user. */
 const ALTERNATIVES = ['choices', 'candidates'];
 const FROM_USER = ['user', 'human'];
 const NOT_SPOKEN =
   /^(?:user|human|system|developer|data|analysis|compaction|program(?:_output)?|sources?|citations?|debug|log)$|^(?:data-|source-|mcp_)|_call(?:_output)?$|tool|function|reasoning|think|thought/;
 const RICH_KEYS =
-  'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup'.split(
+  'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup inlineData'.split(
     ' ',
   );
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
@@ -29,7 +29,7 @@ export function textIn(value: unknown, separator = '\n\n'): string | undefined {
   if (typeof value.refusal === 'string' && value.refusal) return value.refusal;
   for (const key of TEXT_KEYS) {
     const inner = value[key];
-    const text = textIn(Array.isArray(inner) && ALTERNATIVES.includes(key) ? inner[0] : inner, separator);
+    const text = textIn(Array.isArray(inner) && ALTERNATIVES.includes(key) ? inner.find(isObject) : inner, separator);
     if (text !== undefined) return text;
   }
   return undefined;
@@ -39,6 +39,15 @@ export function textIn(value: unknown, separator = '\n\n'): string | undefined {
 export function isSpoken({ role, sender, type, kind, channel, thought }: Record<string, unknown>): boolean {
   const labels = [role, sender, type, kind, channel];
   return thought !== true && !labels.some((label) => typeof label === 'string' && NOT_SPOKEN.test(label.toLowerCase()));
+}
+
+/** An app's own `candidates`, such as people or search results, have none of these fields. */
+export function isGemini({ candidates }: Record<string, unknown>): boolean {
+  return Array.isArray(candidates) && candidates.some((one) => one?.content?.parts || one?.finishReason);
+}
+
+export function isOllama({ model, done }: Record<string, unknown>): boolean {
+  return typeof model === 'string' && typeof done === 'boolean';
 }
 
 /** The name of something that the user would see besides text, such as buttons. */

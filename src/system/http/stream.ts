@@ -12,13 +12,20 @@ import { CallList, toolCallsIn } from './tool-calls.ts';
 const SPEECH_WORD = /^(?:delta|token|chunk|text|content|answer|reply|message|response)s?$/;
 const NEUTRAL_WORD =
   /^(?:agent|assistant|ai|bot|chat|llm|model|on|new|output|stream|streaming|partial|event|run|thread|data)$/;
-const ASIDE =
-  /^data-|reason|think|thought|tool|function|mcp|_call|input|argument|start|stop|done|complete|end$|finish|final|status|created|added|progress|debug|^log|user|human|system/i;
+const UNSPOKEN = /^data-|reason|think|thought|tool|function|mcp|_call/i;
+const ASIDE = new RegExp(
+  `${UNSPOKEN.source}|input|argument|start|stop|done|complete|end$|finish|final|status|created|added|progress|debug|^log|user|human|system`,
+  'i',
+);
 const SUMMARY = /done|complete|end$|final|result/i;
 const TOOL_EVENT = /^(?!data-).*(?:tool|function)/i;
 const FAILED_TOOL_EVENT = /error|fail|denied|reject|cancel|approval.?requ/i;
 
 type Stream = Received & { events: StreamEvent[] };
+
+interface Piece extends StreamEvent {
+  text: string;
+}
 
 export interface Streamed {
   /** Undefined when no event has any. */
@@ -96,26 +103,18 @@ function customText(stream: Stream, config: ReplyConfig): string | undefined {
     const value = wanted && isObject(data) ? { ...data, type: undefined } : data;
     return textIn(reply ? valueAt(value, reply, isSpoken) : value, '');
   };
-  const pieces: StreamEvent[] = [];
+  const pieces: Piece[] = [];
   for (const event of stream.events) {
     const { kind, name } = event;
     const isCandidate = wanted ? kind === wanted || name === wanted : !ASIDE.test(kind) && !ASIDE.test(name ?? '');
     const text = isCandidate ? textOf(event) : undefined;
-    if (text && (wanted || reply || isSpeech(kind, stream))) pieces.push(event);
+    if (text && (wanted || reply || isSpeech(kind, stream))) pieces.push({ ...event, text });
   }
-  if (pieces.length > 0)
-    return joined(
-      pieces.map((event) => textOf(event) ?? ''),
-      pieces,
-      stream,
-      config,
-    );
-  const summaries = wanted
-    ? []
-    : stream.events.filter(
-        ({ kind, data }) =>
-          SUMMARY.test(kind) && !/reason|think|thought|tool|function|mcp|_call|^data-/i.test(kind) && isObject(data),
-      );
+  if (pieces.length > 0) return joined(pieces, stream, config);
+  if (wanted) return undefined;
+  const summaries = stream.events.filter(
+    ({ kind, data }) => SUMMARY.test(kind) && !UNSPOKEN.test(kind) && isObject(data),
+  );
   return summaries.map(textOf).findLast(Boolean);
 }
 
@@ -134,7 +133,8 @@ function isSpeech(kind: string, stream: Stream): boolean {
   });
 }
 
-function joined(texts: string[], events: StreamEvent[], stream: Stream, config: ReplyConfig): string | undefined {
+function joined(pieces: Piece[], stream: Stream, config: ReplyConfig): string {
+  const texts = pieces.map(({ text }) => text);
   const { reply_pieces: mode, separator = '' } = config;
   const last = texts.at(-1) ?? '';
   if (mode === 'last' || texts.length === 1) return last;
@@ -142,7 +142,7 @@ function joined(texts: string[], events: StreamEvent[], stream: Stream, config: 
 
   const repeatsAll = last.trim() !== '' && last.trim() === texts.slice(0, -1).join(separator).trim();
   // An event of another shape that has all the words again is a summary.
-  if (repeatsAll && shapeOf(events.at(-1)) !== shapeOf(events.at(-2)) && texts.length > 2) return last;
+  if (repeatsAll && shapeOf(pieces.at(-1)) !== shapeOf(pieces.at(-2)) && texts.length > 2) return last;
   const growing = texts.filter(
     (text, index) => index > 0 && text !== texts[index - 1] && text.startsWith(texts[index - 1] ?? ''),
   );

@@ -1,6 +1,8 @@
 import { isObject } from '../../base/json.ts';
+import { MOST_TOOL_CALLS_PER_TURN } from '../../conversation/answer.ts';
 import { OUTCOME_UNKNOWN } from '../../conversation/reported-call.ts';
 import { NOT_RUN } from '../../record/tool-failure.ts';
+import { valueAt } from '../path.ts';
 import { sinceUser } from './shapes.ts';
 
 type Fields = Record<string, unknown>;
@@ -9,29 +11,46 @@ type Fields = Record<string, unknown>;
 const CONTAINERS = ['messages', 'choices', 'candidates', 'message', 'output', 'content', 'parts'];
 const OUTCOME_KEYS = ['result', 'output', 'error', 'errorText', 'status', 'state'];
 
+interface Entry {
+  call: Fields;
+  outcome?: Fields;
+  ifNoOutcome?: string;
+}
+
 /** Pairs the calls in a reply with their outcomes, which most protocols send apart. */
 export class CallList {
-  readonly #calls: { call: Fields; outcome?: Fields; ifNoOutcome?: string }[] = [];
-  readonly #places = new Map<unknown, number>();
+  readonly #calls: Entry[] = [];
+  /** A protocol that has no ids gives the tool's name, which several calls may share. */
+  readonly #byId = new Map<unknown, Entry[]>();
+
+  get size(): number {
+    return this.#calls.length;
+  }
 
   /** `ifNoOutcome` is the call's error unless an outcome follows. Left out, the report alone says that the call ran. */
   add(id: unknown, call: Fields, ifNoOutcome?: string): void {
     const isWhole = OUTCOME_KEYS.some((key) => key in call);
-    this.#places.set(id, this.#calls.push({ call, ifNoOutcome: isWhole ? undefined : ifNoOutcome }) - 1);
+    const entry = { call, ifNoOutcome: isWhole ? undefined : ifNoOutcome };
+    this.#calls.push(entry);
+    if (this.has(id)) this.#byId.get(id)?.push(entry);
+    else if (id !== undefined) this.#byId.set(id, [entry]);
   }
 
   has(id: unknown): boolean {
-    return this.#places.has(id);
+    return this.#byId.has(id);
   }
 
   appendArguments(id: unknown, piece: unknown): void {
-    const call = this.#find(id)?.call;
+    const call = this.#byId.get(id)?.at(-1)?.call;
     if (call && typeof piece === 'string' && piece) call.arguments = `${call.arguments ?? ''}${piece}`;
   }
 
   /** An outcome with no call here may be that of a call which waited for approval in an earlier turn. */
   settle(id: unknown, outcome: Fields): void {
-    const entry = this.#find(id);
+    // A reply with more calls is refused later, and must not be slow to read before that.
+    const entries = this.#byId.get(id)?.slice(-MOST_TOOL_CALLS_PER_TURN) ?? [];
+    const entry =
+      entries.find(({ call, outcome }) => !(outcome ?? call.result ?? call.output ?? call.error)) ?? entries.at(-1);
     if (entry) entry.outcome = outcome;
     else if (id !== undefined) this.add(id, { resumes: id, ...outcome });
   }
@@ -44,12 +63,12 @@ export class CallList {
     }));
   }
 
-  /** Takes what a response, a message or a part holds, in the shapes of OpenAI, Anthropic, Gemini and the AI SDK. */
+  /** Takes what a response, a message or a part holds, in the shapes of OpenAI, Anthropic, Gemini, Ollama and the AI SDK. */
   read(value: unknown, ifNoOutcome = OUTCOME_UNKNOWN): void {
     if (Array.isArray(value)) for (const item of sinceUser(value)) this.read(item, ifNoOutcome);
     if (!isObject(value) || this.#readPart(value, ifNoOutcome)) return;
     for (const call of [value.tool_calls ?? value.toolCalls].flat()) {
-      if (isObject(call)) this.add(call.id, call, ifNoOutcome);
+      if (isObject(call)) this.add(call.id ?? valueAt(call, 'function.name'), call, ifNoOutcome);
     }
     // A thread shows every result that there was.
     for (const key of CONTAINERS) this.read(value[key], key === 'messages' ? NOT_RUN : ifNoOutcome);
@@ -58,8 +77,10 @@ export class CallList {
   #readPart(part: Fields, ifNoOutcome: string): boolean {
     const { type, id, call_id, toolCallId, name, toolName, input, content, output, functionCall, functionResponse } =
       part;
-    if (part.tool_call_id !== undefined) {
-      this.settle(part.tool_call_id, { result: content, status: part.status, is_error: part.is_error });
+    // Ollama names the tool in place of the call. Python servers send a null id with every other message.
+    const answered = part.tool_call_id ?? (part.role === 'tool' ? part.tool_name : undefined);
+    if (answered !== undefined && answered !== null) {
+      this.settle(answered, { result: content, status: part.status, is_error: part.is_error });
     } else if (type === 'tool_result' || type === 'mcp_tool_result') {
       this.settle(part.tool_use_id, { result: content, is_error: part.is_error });
     } else if (type === 'function_call_output') this.settle(call_id, { output });
@@ -77,10 +98,6 @@ export class CallList {
       this.add(toolCallId, { name: toolName ?? type.slice('tool-'.length), ...part });
     } else return false;
     return true;
-  }
-
-  #find(id: unknown): { call: Fields; outcome?: Fields } | undefined {
-    return id === undefined ? undefined : this.#calls[this.#places.get(id) ?? -1];
   }
 }
 
