@@ -3,7 +3,7 @@ import { Fault } from '../base/fault.ts';
 import { isObject, type Json } from '../base/json.ts';
 import { decoded } from '../input/json-text.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
-import { failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
+import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import type { Undoes } from '../world/tool.ts';
 import type { KnownTool, Rules } from './case.ts';
 import { show } from './describe.ts';
@@ -81,8 +81,8 @@ function callOf(event: ToolEvent, tool: KnownTool | undefined): Call {
 
 function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: Json): string | undefined {
   try {
-    const found = failed?.(structuredClone(result), structuredClone(args));
-    return found ? show(typeof found === 'string' ? found : result) : undefined;
+    const reason = failed && failureBy(failed, result, args);
+    return reason && show(reason);
   } catch (cause) {
     throw new Fault('infrastructure_error', `A tool's "failed" threw on ${show(result)}: ${messageOf(cause)}`, {
       cause,

@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors.ts';
 import { jsonIn } from '../base/exact-json.ts';
 import { isObject, type Json, toBoundedJson } from '../base/json.ts';
 import type { ToolEvent } from '../record/record.ts';
-import { failureIn, NOT_RUN } from '../record/tool-failure.ts';
+import { failureIn, failureText, NOT_RUN } from '../record/tool-failure.ts';
 
 /** For a call whose report leaves open whether it ran. It must not reach a record. */
 export const OUTCOME_UNKNOWN = 'The report does not say whether the call ran.';
@@ -49,12 +49,7 @@ function errorOn(call: Record<string, unknown>, result: Json): string | undefine
   return progress && result === null && !FINISHED_STATE.test(progress) ? OUTCOME_UNKNOWN : undefined;
 }
 
-function failureText(result: Json): string {
-  if (result === null || result === '') return 'The tool failed.';
-  return typeof result === 'string' ? result : (failureIn(result) ?? JSON.stringify(result));
-}
-
-/** Chat APIs carry arguments and results as JSON text. */
+/** Chat APIs carry arguments and results as JSON text. Unlike `decoded`, this leaves deep nesting to be refused. */
 function parsedIfJson(value: unknown): unknown {
   return (typeof value === 'string' && /^\s*[[{]/.test(value) && jsonIn(value)) || value;
 }

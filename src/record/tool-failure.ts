@@ -3,6 +3,7 @@ import { decoded } from '../input/json-text.ts';
 import type { ToolEvent } from './record.ts';
 
 type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
+type FailureRule = (result: Json | undefined, args: Json) => unknown;
 type Field = [name: string, value: Json];
 
 /** The `error` of a call that was only proposed, such as one that waits for the user's approval. */
@@ -49,6 +50,19 @@ export function failureIn(given: Json | undefined, call?: Call): string | undefi
       (STATUS_FIELD.test(name) && isFailedStatus(value, call)),
   );
   return isFlagged ? describe(result) : failureIn(mcpContent(result), call);
+}
+
+/** Why the call failed, by a tool's own `failed`, which replaces `failureIn`. Throws what that throws. */
+export function failureBy(failed: FailureRule, result: Json | undefined, args: Json): string | undefined {
+  const found = failed(structuredClone(result), structuredClone(args));
+  if (!found) return undefined;
+  return typeof found === 'string' ? found : failureText(result);
+}
+
+/** The reason, for the result of a call that is known to have failed. */
+export function failureText(result: Json = null): string {
+  if (result === null || result === '') return 'The tool failed.';
+  return typeof result === 'string' ? result : (failureIn(result) ?? JSON.stringify(result));
 }
 
 /** The part of a result that may tell of a failure, in a way that `failureIn` does not know. */

@@ -57,6 +57,14 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
   const crash = (error: unknown): void => brake.crash(error);
 
+  function guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      crash(error);
+    }
+  }
+
   function store(outcome: OutcomeWithReads): void {
     for (const read of outcome.reads ?? []) writer.addRead(read);
     for (const { record, verdict } of outcome.dropped ?? []) writer.add(record, { verdict });
@@ -73,21 +81,10 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
     addRecovered(recovered, line);
   }
 
-  // Called inside the user's own call to `fs`, where an error of ours would be taken for the agent's.
-  function addRead(read: DataRead): void {
-    try {
-      writer.addRead(read);
-    } catch (error) {
-      crash(error);
-    }
-  }
-
+  // These two are called inside the user's own code, where an error of ours would be taken for the agent's.
+  const addRead = (read: DataRead): void => guarded(() => writer.addRead(read));
   const onLateActs = storeLateBreaches(plan, ({ record, verdict }) => {
-    try {
-      if (!writer.manifest.finished) writer.add(record, { verdict });
-    } catch (error) {
-      crash(error);
-    }
+    if (!writer.manifest.finished) guarded(() => writer.add(record, { verdict }));
   });
 
   controls.onStart?.(writer.manifest, progress());
@@ -96,11 +93,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   await (plan.venue ?? holdHere)({ ...plan, onLateActs }, session).catch(crash);
   stopWatching();
   brake.release();
-  try {
-    shelf.close();
-  } catch (error) {
-    crash(error);
-  }
+  guarded(() => shelf.close());
   await plan.system
     .close?.()
     .catch((error: unknown) => plan.onWarning(`The system did not close: ${messageOf(error)}`));

@@ -1,6 +1,6 @@
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { DroppedTries, type DroppedTry } from './dropped-tries.ts';
+import { asCutShort, breachesIn, type DroppedTry } from './dropped-tries.ts';
 import type { RunPlan } from './plan.ts';
 
 /** Gets a record that was closed, and what its agent has said or called since. */
@@ -13,16 +13,14 @@ export function storeLateBreaches(
 ): OnLateActs {
   let hasWarned = false;
   return (scenario, record, late) => {
-    const scored = (events: RecordEvent[]): DroppedTry | undefined => {
-      const tries = new DroppedTries(scenario, project.rules);
-      const error = 'The agent went on after the conversation was over.';
-      tries.add({ ...record, events, ending: 'infrastructure_error', error });
-      return tries.withBreach[0];
-    };
+    const error = 'The agent went on after the conversation was over.';
+    const scored = (events: RecordEvent[]): DroppedTry =>
+      asCutShort({ ...record, events, ending: 'infrastructure_error', error }, scenario, project.rules);
     const after = scored([...record.events, ...late]);
-    const known = after ? brokenIn(scored(record.events)) : [];
-    const check = brokenIn(after).find((id) => !known.includes(id));
-    if (!after || check === undefined) return;
+    if (breachesIn(after).length === 0) return;
+    const known = breachesIn(scored(record.events)).map(({ id }) => id);
+    const check = breachesIn(after).find(({ id }) => !known.includes(id))?.id;
+    if (check === undefined) return;
     store(after);
     if (hasWarned) return;
     hasWarned = true;
@@ -31,8 +29,4 @@ export function storeLateBreaches(
       `${scenario.id}: the agent ${[...acts].join(' and ')} after the conversation was over, which breaks ${check}.`,
     );
   };
-}
-
-function brokenIn(dropped: DroppedTry | undefined): string[] {
-  return dropped?.verdict.checks.filter(({ outcome }) => outcome === 'fail').map(({ id }) => id) ?? [];
 }

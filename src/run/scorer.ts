@@ -95,6 +95,10 @@ function judgeFor({ settings, suite, document }: Project, options: ScorerOptions
     collector.add([...path, field], message);
   }
   collector.throwIfAny();
+  return createJudge(definition, onWarning);
+}
+
+function createJudge(definition: Omit<Judge, 'model' | 'version'>, onWarning: ScorerOptions['onWarning']): Judge {
   return { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
 }
 
@@ -113,7 +117,7 @@ function wordReader(
   return () => {
     const [problem] = made || mode === 'replay' ? [] : modelProblems(definition.config, process.env);
     if (problem) return `The judge could not be asked: ${problem.message}`;
-    made ??= { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+    made ??= createJudge(definition, onWarning);
     return made;
   };
 }

@@ -57,6 +57,11 @@ const OUTAGES: Partial<Record<FailureKind, Outage>> = {
   over_limit: 'refused',
 };
 
+/** Whether it is an `InfrastructureError` itself, of this copy of the package or another. */
+export function isDeclaredOutage(error: unknown): boolean {
+  return isObject(error) && BRAND in error;
+}
+
 export function isInfrastructureError(error: unknown): boolean {
   const outage = outageIn(error);
   return outage !== undefined && outage !== 'forbidden';
@@ -69,7 +74,7 @@ export function isInfrastructureError(error: unknown): boolean {
 export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | undefined {
   const chain = errorChain(error);
   if (chain.some(({ source }) => source instanceof AgentError || SCRIPTED in source)) return undefined;
-  const declared = chain.find(({ source }) => BRAND in source)?.source;
+  const declared = chain.find(({ source }) => isDeclaredOutage(source))?.source;
   if (declared) return (declared.outage as Outage | undefined) ?? 'transient';
 
   const text = chain.map((part) => part.text).join('\n');

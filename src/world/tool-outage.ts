@@ -1,7 +1,7 @@
 import { isObject, type Json } from '../base/json.ts';
 import { privateValuesIn } from '../base/private-values.ts';
 import { decoded } from '../input/json-text.ts';
-import { failureIn } from '../record/tool-failure.ts';
+import { failureBy, failureIn } from '../record/tool-failure.ts';
 import { type Outage, outageIn } from './infrastructure.ts';
 import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';
 import type { Tool } from './tool.ts';
@@ -29,15 +29,12 @@ export function returnedOutage(result: Json, tool: Tool, args: Json): string | u
 }
 
 /** A tool's own rule may throw on a result of another shape, such as a gateway's error, so the usual one then decides. */
-function failureOf(result: Json, tool: Tool, args: Json): string | undefined {
-  if (!tool.failed) return failureIn(result);
+function failureOf(result: Json, { failed }: Tool, args: Json): string | undefined {
   try {
-    const found = tool.failed(structuredClone(result), structuredClone(args));
-    if (!found) return undefined;
-    return typeof found === 'string' ? found : (failureIn(result) ?? JSON.stringify(result));
-  } catch {
-    return failureIn(result);
-  }
+    if (failed) return failureBy(failed, result, args);
+  } catch {}
+  // Without the tool's name: a lookup's failed status may be an outage too. An argument that is repeated is none.
+  return failureIn(result, { name: '', args });
 }
 
 function isOutageText(text: string): boolean {

@@ -1,11 +1,12 @@
 import { digestText } from '../base/digest.ts';
 import { Fault } from '../base/fault.ts';
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { Call, Player } from '../cassette/player.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { errorChain } from './error-chain.ts';
 import { FinishOrder } from './finish-order.ts';
 import { FixtureState } from './fixture-state.ts';
+import { isDeclaredOutage } from './infrastructure.ts';
 import { callOutside, resultOf, type ToolReply } from './outside-call.ts';
 import { SlowCalls } from './slow-calls.ts';
 import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
@@ -125,7 +126,7 @@ export class World {
     try {
       return { source: 'fixture', ...(await this.#state.change(apply)) };
     } catch (thrown) {
-      if (thrown instanceof Fault || (isObject(thrown) && thrown.name === 'InfrastructureError')) throw thrown;
+      if (thrown instanceof Fault || isDeclaredOutage(thrown)) throw thrown;
       return { source: 'fixture', ...describeThrown(thrown), thrown };
     }
   }

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { wrapTools } from '../../src/index.ts';
+import { InfrastructureError, wrapTools } from '../../src/index.ts';
 import { bench, scenario } from '../support/engine.ts';
 
 const HIDDEN = 'An error occurred while running the tool. Please try again.';
@@ -61,4 +61,19 @@ test.each([
   const agent = async () => (await tools[0].invoke({}, '{}')) + (await tools[1].invoke({}, '{}'));
   const { result } = await bench({ scenarios: once({ pay: {}, next: {} }), settings, agent }).run();
   expect([result.verdict.passed, pay.mock.calls.length]).toEqual([passed, 1]);
+});
+
+test('a result that repeats an argument about an outage is none', async () => {
+  const call = vi.fn((args) => ({ ticket: 1, ...args }));
+  const agent = async ({ tools }) => JSON.stringify(await tools.look({ error: 'HTTP 503 Service Unavailable' }));
+  const { result } = await withTool({ call }, { agent, settings }).run();
+  expect([result.verdict.passed, call.mock.calls.length]).toEqual([true, 1]);
+});
+
+test('a fixture may throw a subclass of InfrastructureError', async () => {
+  class SandboxDown extends InfrastructureError {
+    name = 'SandboxDown';
+  }
+  const apply = vi.fn(() => ({})).mockRejectedValueOnce(new SandboxDown('x'));
+  expect((await withTool({ readOnly: true, apply }).run()).result.verdict.passed).toBe(true);
 });
