@@ -5,7 +5,7 @@ import { samplePath } from '../../src/store/samples.ts';
 import { drawSample } from '../../src/workflows/draw-sample.ts';
 import { ruling, startJudge, TONE } from '../judge/support.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
-import { desk, failing, PRIVACY, projectFiles, scenarios, sound } from './support.ts';
+import { agentCalling, desk, failing, PRIVACY, projectFiles, scenarios, sound } from './support.ts';
 
 const LAX = [{ metric: 'completion', at_least: 0.1 }];
 const REALISM = 'simulated_user_realistic';
@@ -176,4 +176,13 @@ test.each([
   const { check } = await against(failing((n) => n === 0 && 'goal' in fields));
   expect(check.outcome).toBe(changed ? 'insufficient_evidence' : 'no_regression');
   expect(check.comparison.changes.map(({ changedRequirements }) => changedRequirements)).toEqual([changed]);
+});
+
+test('a critical check that is narrowed in a failing scenario does not hide the breach that it would have seen', async () => {
+  const { save, edit, against } = desk(editing({ constraints: [PRIVACY] }));
+  await save(failing((n) => n === 0));
+  edit(editing({ constraints: [{ ...PRIVACY, checker: { ...PRIVACY.checker, with: { x: 1 } } }] }));
+  const { check } = await against(agentCalling((n) => (n === 0 ? ['leak'] : ['book'])));
+  expect(check.outcome).toBe('insufficient_evidence');
+  expect(check.comparison.changes).toMatchObject([{ scenario: 's0', changedRequirements: ['privacy'] }]);
 });

@@ -29,7 +29,7 @@ export interface ScenarioChange {
   reason?: string;
 }
 
-/** Those with a concern come first. What a filter left out of a run was neither added nor removed. */
+/** Those with a concern come first. What the candidate's filter left out was not removed. */
 export function changesOf(pairing: Pairing): ScenarioChange[] {
   const { base, candidate, pairs, unpaired } = pairing;
   const renamed = pairs.flatMap(({ scenario }): ScenarioChange[] => {
@@ -59,7 +59,7 @@ function editOf({ base: earlier, candidate: later, outcomeOf }: Pairing, scenari
   const dropped = droppedChecks(before, after);
   if (dropped.length > 0) return { ...edit, concern: 'unchecked', droppedChecks: dropped };
   const changed = changedRequirements(earlier.scenarios.get(scenario), later.scenarios.get(scenario));
-  if (passed > 0 && changed.length > 0) return { ...edit, concern: 'unchecked', changedRequirements: changed };
+  if (changed.length > 0) return { ...edit, concern: 'unchecked', changedRequirements: changed };
   return passed > 0 && candidate.unscored > 0 ? { ...edit, concern: 'unscored' } : edit;
 }
 
