@@ -56,7 +56,7 @@ export function reportOnOtherTries(run: StoredRun, { scenario, replicate }: Resu
     .map((other) => reportOnResult(run, other));
 }
 
-function reportOnResult(run: StoredRun, result: Result): ConversationReport {
+export function reportOnResult(run: StoredRun, result: Result): ConversationReport {
   return {
     runId: run.id,
     scenario: run.publishableScenario(result.scenario),

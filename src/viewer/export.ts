@@ -1,7 +1,9 @@
 import { InputError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { checkOutputFile, type OutputKind } from '../base/output-file.ts';
+import { reportOnResult } from '../evidence/conversation.ts';
 import { countOf } from '../report/format.ts';
+import { conversationKey } from '../store/result.ts';
 import { catalogueOf } from './data/catalogue.ts';
 import { flipViewOf } from './data/comparison.ts';
 import { type RunList, trendOf } from './data/runs.ts';
@@ -59,12 +61,14 @@ export async function exportViewer(out: string, subject: Subject = {}): Promise<
   }
 
   const { rows } = catalogueOf(after);
+  const results = new Map(after.results().map((result) => [conversationKey(result), result]));
   const kept = new Set<Row>();
   const examples = report.failureGroups.map(({ example }) => example);
   for (const row of inOrderOfInterest(rows, examples).slice(0, MOST_CONVERSATIONS)) {
-    if (size > MOST_CHARACTERS) break;
+    const result = results.get(conversationKey(row));
+    if (!result || size > MOST_CHARACTERS) break;
     const place = { run, scenario: row.scenario, replicate: String(row.replicate) };
-    keep('conversation', place, views.conversation(place));
+    keep('conversation', place, reportOnResult(after, result));
     kept.add(row);
   }
 

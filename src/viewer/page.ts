@@ -11,7 +11,7 @@ const ICON = encodeURIComponent(
 
 /** The whole app as one document. With a snapshot it needs no server, and is allowed no connection. */
 export function pageWith(snapshot?: Snapshot): string {
-  const [script, style] = [built('app.js'), built('style.css')];
+  const [script, style] = [asset('app.js'), asset('style.css')];
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,
@@ -43,9 +43,13 @@ ${data ? `<script type="application/json" id="snapshot">${data}</script>` : ''}
 `;
 }
 
-function built(name: string): string {
-  const root = dirname(createRequire(import.meta.url).resolve('sparring/package.json'));
-  return readFileSync(join(root, 'dist/viewer', name), 'utf8');
+/** The path of a file in the package's build. */
+export function builtFile(name: string): string {
+  return join(dirname(createRequire(import.meta.url).resolve('sparring/package.json')), 'dist', name);
+}
+
+function asset(name: string): string {
+  return readFileSync(builtFile(`viewer/${name}`), 'utf8');
 }
 
 function hashOf(text: string): string {

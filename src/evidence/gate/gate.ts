@@ -14,7 +14,7 @@ import { type Figures, type Finding, type GateDecision, type Reason, type Reason
 import { findLevel, tooFewReplicates } from './level.ts';
 import { type Limit, limitsOf, limitText } from './limit.ts';
 import { concerns, type Metric, metricOf } from './metric.ts';
-import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
+import { type LoadedRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
 import { type Requirement, standingRequirements } from './requirements.ts';
@@ -45,6 +45,8 @@ export interface GateReport extends Trust {
   baseline?: string;
   requireValidatedEvaluators: boolean;
   rules: RuleResult[];
+  /** How the project differs from what the run measured. */
+  outdated: readonly string[];
   /** How the release file asks less than it did when the baseline was saved. */
   relaxed: string[];
   /** The scenarios that are not as in the baseline. */
@@ -57,17 +59,6 @@ export interface GateOptions {
   release?: string | Release;
   /** A run or a baseline file, or the name of one. */
   baseline?: string | Comparable;
-}
-
-/** `findOutdated` says what has changed in the project since the run. Without it, the run is decided as stored. */
-export async function decideStored(
-  run: StoredRun,
-  options: GateOptions,
-  findOutdated?: (release: Release) => Promise<string[]>,
-): Promise<GateReport> {
-  const release = await loadRelease(run.root, options.release);
-  const baseline = baselineFor(run.root, release, options.baseline);
-  return decideRelease(run, release, baseline, await findOutdated?.(release));
 }
 
 export function baselineFor(root: string, release: Release, given?: string | Comparable): Comparable | undefined {
@@ -113,6 +104,7 @@ export function decideRelease(
     baseline: baseline instanceof StoredRun ? baseline.id : baseline?.file,
     requireValidatedEvaluators,
     rules,
+    outdated,
     relaxed: relaxationsSince(baseline, release, run),
     changes,
     movedModels: movedModels(

@@ -3,12 +3,12 @@ import { calibrationOf, type Standing } from '../../evidence/calibration.ts';
 import { missRateOf } from '../../evidence/comparison/compare.ts';
 import { type Floor, floorOn, storedFloors } from '../../evidence/comparison/floor.ts';
 import { missedRecordings } from '../../evidence/comparison/verdict.ts';
-import { decideStored, type GateReport } from '../../evidence/gate/gate.ts';
+import type { GateReport } from '../../evidence/gate/gate.ts';
 import { readStandards } from '../../evidence/gate/read-release.ts';
 import { realismOf } from '../../evidence/realism.ts';
 import { type RunReport, reportOn } from '../../evidence/run-report.ts';
-import { projectFileIn } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { gateOf } from './gate.ts';
 import type { Shelf } from './shelf.ts';
 
 export interface Overview {
@@ -38,7 +38,6 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
   }
   const { manifest, root } = run;
   const report = reportOn(run);
-  const baseline = base === undefined ? undefined : shelf.base(base);
   return {
     report,
     noiseFloor: await attempt(() =>
@@ -50,19 +49,9 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     ),
     missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
-    gate: await attempt(() =>
-      shelf.hasRelease() ? decideStored(run, { baseline }, () => agentChanges(run)) : undefined,
-    ),
+    gate: await attempt(() => (shelf.hasRelease() ? gateOf(shelf, run, base) : undefined)),
     problems: [...problems],
   };
-}
-
-/** The gate also compares the suite and the instrument, but that takes running the project's code. */
-async function agentChanges(run: StoredRun): Promise<string[]> {
-  if (!projectFileIn(run.root)) return [];
-  const { agentChangesSince } = await import('../../run/agent-changes.ts');
-  const [first, ...others] = await agentChangesSince(run);
-  return first ? [`the agent has changed (${first}${others.length > 0 ? ' and more' : ''})`] : [];
 }
 
 async function standingsOf(

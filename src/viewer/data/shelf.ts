@@ -18,12 +18,14 @@ const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/s
 /** A project's runs and baselines. A name from a request is only ever looked up in a listing, never made a path. */
 export class Shelf {
   readonly root: string;
+  readonly projectFile: string | undefined;
   readonly #baselineFile: string | undefined;
   readonly #open = new Map<string, { stamp: string; run: StoredRun }>();
 
-  /** `baselineFile` was named on the command line, and may lie anywhere. */
-  constructor(root: string, baselineFile?: string) {
+  /** The files were named on the command line. `baselineFile` may lie anywhere. */
+  constructor(root: string, baselineFile?: string, projectFile?: string) {
     this.root = root;
+    this.projectFile = projectFile;
     this.#baselineFile = baselineFile;
   }
 

@@ -9,6 +9,8 @@ import { Shelf } from './shelf.ts';
 export interface Subject {
   /** The project's folder. By default the nearest. */
   root?: string;
+  /** What the gate holds a run against: a project file or its folder. By default the one in `root`. */
+  project?: string;
   run?: string;
   /** A run or a baseline file to compare with. */
   baseline?: string;
@@ -27,11 +29,11 @@ export interface Opened {
 }
 
 /** Refuses a name that is wrong before anything is served or written. */
-export function subjectOf({ root = findRoot(), ...names }: Subject): Opened {
+export function subjectOf({ root = findRoot(), project, ...names }: Subject): Opened {
   const opened = names.baseline === undefined ? undefined : openBase(names.baseline, root);
   const file = opened instanceof StoredRun ? undefined : opened?.file;
   const base = opened instanceof StoredRun ? opened.id : file && basename(file);
-  const shelf = new Shelf(root, file);
+  const shelf = new Shelf(root, file, project);
   const real = names.real && shelf.run(names.real).id;
   if (names.run === undefined && !base && !real) return { shelf, start: '' };
   const run = shelf.run(names.run ?? 'latest').id;

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import type { Release } from '../../evidence/gate/release.ts';
+import { someOf } from '../../evidence/some-of.ts';
 import type { Project } from '../../project/project.ts';
 import { scenarioIdentity } from '../../scenario/essence.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
@@ -17,14 +18,11 @@ export async function whatChangedSince(run: StoredRun, release: Release, given?:
   const source = isFolder ? projectFileIn(given) : (given ?? projectFileIn(run.root));
   const { imported_from, rescored_from } = run.manifest;
   if (source === undefined || (imported_from && !rescored_from)) return [];
-  const { agentChangesSince } = await import('../../run/agent-changes.ts');
   const { loadProject } = await import('../../project/load.ts');
   try {
     const project = typeof source === 'string' ? await loadProject(source) : source;
-    const files = await agentChangesSince(run);
-    const named = files.slice(0, MAX_NAMED_FILES).join(', ') + (files.length > MAX_NAMED_FILES ? ' and more' : '');
     return [
-      ...(files.length > 0 ? [`the agent has changed (${named})`] : []),
+      ...(await agentChanges(run)),
       ...(imported_from ? [] : suiteChanges(run, project, release)),
       ...(await instrumentChanges(run, project)),
     ];
@@ -32,6 +30,13 @@ export async function whatChangedSince(run: StoredRun, release: Release, given?:
     if (!(error instanceof InputError)) throw error;
     return [`the project does not load (${error.message.split('\n')[0]})`];
   }
+}
+
+/** The part that takes running none of the project's code. */
+export async function agentChanges(run: StoredRun): Promise<string[]> {
+  const { agentChangesSince } = await import('../../run/agent-changes.ts');
+  const files = await agentChangesSince(run);
+  return files.length > 0 ? [`the agent has changed (${someOf(files, MAX_NAMED_FILES)})`] : [];
 }
 
 function suiteChanges(run: StoredRun, { suite, settings }: Project, { rules = [] }: Release): string[] {

@@ -1,4 +1,5 @@
-import { decideStored, type GateOptions, type GateReport } from '../../evidence/gate/gate.ts';
+import { baselineFor, decideRelease, type GateOptions, type GateReport } from '../../evidence/gate/gate.ts';
+import { loadRelease } from '../../evidence/gate/read-release.ts';
 import type { Project } from '../../project/project.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { whatChangedSince } from './freshness.ts';
@@ -12,8 +13,8 @@ export interface GateRunOptions extends GateOptions {
 }
 
 /** PASS only on evidence that every rule holds for the project as it is now, and FAIL only on evidence that one does not. */
-export function gateRun(run: StoredRun, { project, ...options }: GateRunOptions = {}): Promise<GateReport> {
-  return decideStored(run, options, async (release) =>
-    project === false ? [] : whatChangedSince(run, release, project),
-  );
+export async function gateRun(run: StoredRun, { project, ...options }: GateRunOptions = {}): Promise<GateReport> {
+  const release = await loadRelease(run.root, options.release);
+  const baseline = baselineFor(run.root, release, options.baseline);
+  return decideRelease(run, release, baseline, project === false ? [] : await whatChangedSince(run, release, project));
 }

@@ -56,12 +56,6 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
           Decided without validating the simulated user or the verdicts, as the release file allows.
         </p>
       )}
-      {gate.decision === 'PASS' && (
-        <p class="note">
-          For the scenarios and checks as this run stored them. <code>sparring gate</code> also sees whether they have
-          changed since.
-        </p>
-      )}
       {gate.baseline === gate.runId && <p class="note warn">The baseline is this very run, so it shows nothing.</p>}
     </Card>
   );

@@ -1,0 +1,38 @@
+import { execFile } from 'node:child_process';
+import { baselineFor, decideRelease, type GateReport } from '../../evidence/gate/gate.ts';
+import { loadRelease } from '../../evidence/gate/read-release.ts';
+import { projectFileIn } from '../../store/runs.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { agentChanges } from '../../workflows/gate/freshness.ts';
+import { builtFile } from '../page.ts';
+import type { Shelf } from './shelf.ts';
+
+const MAX_GATE_MS = 60_000;
+
+/** Decides as `sparring gate` does. `base` stands in for the release file's own baseline. */
+export async function gateOf(shelf: Shelf, run: StoredRun, base?: string): Promise<GateReport> {
+  const release = await loadRelease(run.root);
+  const baseline = baselineFor(run.root, release, base && shelf.base(base));
+  const project = shelf.projectFile ?? projectFileIn(run.root);
+  const report = decideRelease(run, release, baseline, project ? await agentChanges(run) : []);
+  // A change to the project can only take a PASS away, so no other decision is worth running its code for.
+  if (!project || report.decision !== 'PASS') return report;
+  const against = base ? ['--baseline', shelf.baselines().get(base) ?? base] : [];
+  const outdated = await outdatedByCli([run.id, '--project', project, ...against]);
+  return outdated.length > 0 ? decideRelease(run, release, baseline, outdated) : report;
+}
+
+/** In a process of its own, because the viewer outlives edits to the project, and Node imports a module only once. */
+function outdatedByCli(args: string[]): Promise<string[]> {
+  const options = { timeout: MAX_GATE_MS, killSignal: 'SIGKILL', maxBuffer: Infinity } as const;
+  return new Promise((resolve) => {
+    execFile(process.execPath, [builtFile('cli.js'), 'gate', '--json', ...args], options, (_error, stdout) => {
+      const unchecked = ['it could not be checked (sparring gate says why)'];
+      try {
+        resolve(JSON.parse(stdout).outdated ?? unchecked);
+      } catch {
+        resolve(unchecked);
+      }
+    });
+  });
+}
