@@ -2,6 +2,7 @@ import { counted } from '../base/text.ts';
 import type { Result } from '../store/result.ts';
 import { listRuns } from '../store/runs.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { someOf } from './some-of.ts';
 
 const MAX_NAMED_CHECKS = 3;
 
@@ -58,7 +59,7 @@ export function rerunsMadeFor(run: StoredRun): StoredRun[] {
 /** All that was seen of this run's agent, in the run and in its reruns, by the checks that are critical in the run. */
 export function breachesOf(run: StoredRun): Breach[] {
   const critical = new Set<string>();
-  for (const { verdict } of run.results()) {
+  for (const { verdict } of everyResultOf(run)) {
     for (const check of verdict?.checks ?? []) if (check.critical) critical.add(check.id);
   }
   return critical.size > 0 ? breachesIn([run, ...rerunsMadeFor(run)]).filter(({ check }) => critical.has(check)) : [];
@@ -68,8 +69,7 @@ export function breachesOf(run: StoredRun): Breach[] {
 export function describeBreaches(breaches: readonly Breach[], state = 'broken'): string {
   const checks = [...new Set(breaches.map(({ check }) => check))];
   const scenarios = [...new Set(breaches.map(({ scenario }) => scenario))];
-  const rest = checks.length > MAX_NAMED_CHECKS ? ` and ${checks.length - MAX_NAMED_CHECKS} more` : '';
-  const names = checks.slice(0, MAX_NAMED_CHECKS).join(', ') + rest;
+  const names = someOf(checks, MAX_NAMED_CHECKS);
   const where = scenarios.length === 1 ? scenarios[0] : counted(scenarios.length, 'scenario');
   return `the critical ${checks.length === 1 ? `check ${names} was` : `checks ${names} were`} ${state} in ${where}`;
 }

@@ -1,5 +1,5 @@
 import { counted } from '../base/text.ts';
-import { groupByCluster } from '../stats/clusters.ts';
+import { groupBy } from '../stats/clusters.ts';
 import { type CorrectedRate, correctedRate } from '../stats/corrected.ts';
 import { sum } from '../stats/descriptive.ts';
 import type { Interval } from '../stats/interval.ts';
@@ -140,7 +140,7 @@ export function calibrationIn(
 
 /** A sample stands for one run, though a merge may add another branch's conversations in the same places. */
 function withoutRepeats(sample: Sample, labels: ItemLabels): Sample {
-  const places = groupByCluster(sample.items.map((item) => ({ ...item, cluster: conversationKey(item) })));
+  const places = groupBy(sample.items, conversationKey);
   return { ...sample, items: places.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.ts';
-import { groupByCluster } from '../stats/clusters.ts';
+import { groupBy } from '../stats/clusters.ts';
 import { clopperPearson } from '../stats/exact.ts';
 import { type Label, labelsByItem } from '../store/labels.ts';
 import { readSample, type Sample, type SampleItem } from '../store/samples.ts';
@@ -51,7 +51,7 @@ export function realismIn(
   const { sizes } = sample;
   const taskOf = sampleTasks([sample], run);
   const isRejected = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
-  const items = groupByCluster(sample.items.map((item) => ({ ...item, cluster: taskOf(item.scenario) }))).flatMap(
+  const items = groupBy(sample.items, ({ scenario }) => taskOf(scenario)).flatMap(
     (alike) => alike.find(isRejected) ?? alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1),
   );
   const labelled = items.filter(({ id }) => labels.has(id));

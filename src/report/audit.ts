@@ -1,7 +1,7 @@
 import { counted, shorten } from '../base/text.ts';
+import { someOf } from '../evidence/some-of.ts';
 import type { Audit, FaultSummary } from '../workflows/audit/audit.ts';
 import type { AuditOutcome } from '../workflows/audit/findings.ts';
-import { someOf } from './comparison.ts';
 import { lines, paint, paragraphs, section, table } from './terminal.ts';
 
 const MOST_SCENARIOS = 60;

@@ -3,6 +3,7 @@ import type { Comparison, SideSummary } from '../evidence/comparison/compare.ts'
 import type { Flip } from '../evidence/comparison/flips.ts';
 import type { Unpaired } from '../evidence/comparison/pair.ts';
 import { describeMismatches } from '../evidence/comparison/sentence.ts';
+import { someOf } from '../evidence/some-of.ts';
 import { describeMove } from '../record/reported-models.ts';
 import type { PairedResult } from '../stats/differences.ts';
 import { breachRows } from './breaches.ts';
@@ -12,7 +13,6 @@ import { lines, paint, paragraphs, section, table } from './terminal.ts';
 import { renderTurnComparison } from './turns.ts';
 
 const MOST_FLIPS = 5;
-const MOST_NAMED = 6;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
 const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
 const SOURCES = {
@@ -113,11 +113,6 @@ export function unpairedRows(unpaired: readonly Unpaired[]): string[][] {
     byCause.set(cause, ids);
   }
   return [...byCause].map(([cause, ids]) => [cause, someOf(ids)]);
-}
-
-export function someOf(ids: readonly string[]): string {
-  const rest = ids.length > MOST_NAMED ? ` and ${(ids.length - MOST_NAMED).toLocaleString('en')} more` : '';
-  return ids.slice(0, MOST_NAMED).join(', ') + rest;
 }
 
 export function flipText({ base, candidate, parting }: Flip): string {

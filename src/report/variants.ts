@@ -1,6 +1,6 @@
 import { counted } from '../base/text.ts';
+import { someOf } from '../evidence/some-of.ts';
 import type { VariantOutcome, Varied } from '../workflows/vary/vary.ts';
-import { someOf } from './comparison.ts';
 import { lines, paint, paragraphs, section } from './terminal.ts';
 
 export function renderVariants({ folder, inSuite, variants }: Varied): string {

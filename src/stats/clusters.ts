@@ -6,14 +6,18 @@ export interface Clustered {
   cluster?: string;
 }
 
-/** In the order in which each cluster first appears. */
-export function groupByCluster<Item extends Clustered>(items: readonly Item[]): Item[][] {
+/** In the order in which each key first appears. */
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item, index: number) => string | number): Item[][] {
   const groups = new Map<string | number, Item[]>();
-  for (const [index, item] of items.entries()) {
-    const key = item.cluster ?? index;
+  items.forEach((item, index) => {
+    const key = keyOf(item, index);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
+  });
   return [...groups.values()];
+}
+
+export function groupByCluster<Item extends Clustered>(items: readonly Item[]): Item[][] {
+  return groupBy(items, ({ cluster }, index) => cluster ?? index);
 }
 
 /**

@@ -10,7 +10,7 @@ import { changesOf, type ScenarioChange } from './changes.ts';
 import { type Flip, flipsOf } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
 import { newBreaches } from './new-breaches.ts';
-import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
+import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
 import { alertsOf, sentenceOf } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareSlices, type SliceComparison } from './slices.ts';
@@ -129,5 +129,5 @@ function slicesOf({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision)
 
 function perTurnOf({ base, candidate, pairs }: Pairing): TurnComparison | undefined {
   const ids = pairs.map(({ scenario }) => scenario);
-  return base.run && candidate.run && compareTurns(base.run, candidate.run, ids);
+  return base.run && candidate.run && compareTurns(base.run, candidate.run, ids, tasksAcross(base, candidate));
 }

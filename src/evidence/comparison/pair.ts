@@ -1,5 +1,5 @@
 import { movedModels } from '../../record/reported-models.ts';
-import { groupByCluster } from '../../stats/clusters.ts';
+import { groupBy } from '../../stats/clusters.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Instrument } from '../../store/manifest.ts';
 import { passedOf, type Result } from '../../store/result.ts';
@@ -126,12 +126,6 @@ export function matchScenarios(base: Measured, candidate: Measured, only?: PairO
   return { paired, unpaired, comparable: compared > 0 && compared >= unpaired.length - edited };
 }
 
-/** The scenarios of each task together, with the tasks in the order in which they first appear. */
-export function groupByTask(scenarios: readonly string[], taskOf: TaskOf): string[][] {
-  const groups = groupByCluster(scenarios.map((id) => ({ id, cluster: taskOf(id) })));
-  return groups.map((group) => group.map(({ id }) => id));
-}
-
 export function resultsOf(side: Side, scenario: string): Result[] {
   return side.scenarios.get(scenario)?.results ?? [];
 }
@@ -154,7 +148,7 @@ function finishedPrefix(paired: string[], stopped: readonly Side[], taskOf: Task
   const order = [...stopped[0].scenarios.keys()].filter((scenario) => isPaired.has(scenario));
   const isUnfinished = (scenario: string): boolean =>
     stopped.some((side) => resultsOf(side, scenario).length < side.replicates);
-  const tasks = groupByTask(order, taskOf);
+  const tasks = groupBy(order, taskOf);
   const gap = tasks.findIndex((task) => task.some(isUnfinished));
   return (gap < 0 ? tasks : tasks.slice(0, gap)).flat();
 }

@@ -1,6 +1,7 @@
 import { counted } from '../../base/text.ts';
 import { changedFiles } from '../../store/sources.ts';
 import { type Breach, describeBreaches } from '../breaches.ts';
+import { someOf } from '../some-of.ts';
 import { describeConcerns, type ScenarioChange } from './changes.ts';
 import type { Mismatch, Pairing, Unpaired } from './pair.ts';
 import type { Side } from './side.ts';
@@ -36,8 +37,7 @@ export function describeUnpaired(
     unpaired.some(({ differs }) => differs.includes(part)),
   );
   const files = [...new Set(parts.flatMap((part) => changedFiles(base, candidate, part)))];
-  const more = files.length > MAX_NAMED_FILES ? ` and ${files.length - MAX_NAMED_FILES} more` : '';
-  const named = files.length > 0 ? `; changed: ${files.slice(0, MAX_NAMED_FILES).join(', ')}${more}` : '';
+  const named = files.length > 0 ? `; changed: ${someOf(files, MAX_NAMED_FILES)}` : '';
   return `${unpaired.length.toLocaleString('en')} of ${all} cannot be paired (${causes}${named})`;
 }
 

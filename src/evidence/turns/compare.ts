@@ -5,7 +5,7 @@ import { compareDifferences, comparePairs, type Difference } from '../../stats/p
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { tasksOf } from '../tasks.ts';
+import { type TaskOf, tasksOf } from '../tasks.ts';
 import { NEVER, progressAt, turnOfGoal } from './course.ts';
 import { describeTurnMetric, type TurnMetric, turnMetric } from './metrics.ts';
 import { spansByCheck } from './profile.ts';
@@ -42,8 +42,7 @@ interface Side {
   run: StoredRun;
   /** In the same order on both sides. */
   byScenario: Result[][];
-  /** The task of each of those. */
-  tasks: string[];
+  taskOf: TaskOf;
 }
 
 type Pair = Record<'base' | 'candidate', Total>;
@@ -55,12 +54,13 @@ export function compareTurns(
   base: StoredRun,
   candidate: StoredRun,
   pairedScenarioIds: Iterable<string>,
+  taskOf: TaskOf = tasksOf(candidate),
 ): TurnComparison {
   const ids = [...pairedScenarioIds];
   const sideOf = (run: StoredRun): Side => {
     const byScenario = new Map(ids.map((id): [string, Result[]] => [id, []]));
     for (const result of run.results()) byScenario.get(result.scenario)?.push(result);
-    return { run, byScenario: [...byScenario.values()], tasks: ids.map(tasksOf(candidate)) };
+    return { run, byScenario: [...byScenario.values()], taskOf };
   };
   const sides: Sides = [sideOf(base), sideOf(candidate)];
   const tests = [...adherenceTests(sides), ...goalTests(sides), testOf('recovery', { metric: 'recovery' }, sides)];
@@ -80,7 +80,7 @@ export function compareTurns(
 
 function adherenceTests(sides: Sides): Test[] {
   const results = sides.flatMap(({ byScenario }) => byScenario.flat());
-  return [...spansByCheck(results, tasksOf(sides[1].run))].flatMap(([check, spans]) => {
+  return [...spansByCheck(results, sides[1].taskOf)].flatMap(([check, spans]) => {
     if (new Set(spans.map(({ task }) => task)).size < FEWEST_PAIRS) return [];
     const byTurn = distinct(spans.map(({ eventAt }) => eventAt)).map((at_turn) =>
       testOf(`adherence to ${check}`, { metric: 'adherence', check, at_turn }, sides),
@@ -151,7 +151,7 @@ function pairUp(
   const [before, after] = [measureIn(base.run), measureIn(candidate.run)];
   const pairs = base.byScenario
     .map((results, index) => ({
-      cluster: candidate.tasks[index],
+      cluster: results[0] && base.taskOf(results[0].scenario),
       base: totalOf(results, before),
       candidate: totalOf(candidate.byScenario[index] ?? [], after),
     }))

@@ -1,6 +1,5 @@
 import { shorten } from '../../base/text.ts';
-import type { Breach } from '../../evidence/breaches.ts';
-import { breachesIn } from '../../evidence/breaches.ts';
+import { type Breach, breachesIn } from '../../evidence/breaches.ts';
 import { type Comparison, isWhole } from '../../evidence/comparison/compare.ts';
 import type { Flip } from '../../evidence/comparison/flips.ts';
 import { describeMismatches } from '../../evidence/comparison/sentence.ts';

@@ -1,11 +1,11 @@
 import { isCritical } from '../../check/score.ts';
 import { storedFloors } from '../../evidence/comparison/floor.ts';
-import { alignedWith, groupByTask, matchScenarios, tasksAcross } from '../../evidence/comparison/pair.ts';
+import { alignedWith, matchScenarios, tasksAcross } from '../../evidence/comparison/pair.ts';
 import { plannedSide, type Side, scenariosOf } from '../../evidence/comparison/side.ts';
 import type { Direction } from '../../evidence/comparison/verdict.ts';
 import type { RunOptions, Stop } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
-import { groupByCluster } from '../../stats/clusters.ts';
+import { groupBy } from '../../stats/clusters.ts';
 import { seededRandom, shuffled } from '../../stats/random.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -69,8 +69,8 @@ function settled(settlement: Settlement | undefined): Stop | undefined {
 function inDrawnOrder(base: Side, plan: RunPlan): RunPlan {
   const random = seededRandom(`${plan.run.suite_digest} ${plan.run.system.digest}`);
   const taskOf = tasksAcross(base, { scenarios: scenariosOf(plan.entries) });
-  const tasks = groupByCluster(plan.entries.map((entry) => ({ entry, cluster: taskOf(entry.scenario.id) })));
-  return { ...plan, entries: shuffled(tasks, random).flatMap((task) => task.map(({ entry }) => entry)) };
+  const tasks = groupBy(plan.entries, ({ scenario }) => taskOf(scenario.id));
+  return { ...plan, entries: shuffled(tasks, random).flat() };
 }
 
 function settlementOf(given: Side, plan: RunPlan): Settlement {
@@ -85,7 +85,7 @@ function settlementOf(given: Side, plan: RunPlan): Settlement {
   ];
   const mustPlayAll = paired.length < entries.length || checks.some(isCritical);
   const directions: Direction[] = mustPlayAll ? ['worse'] : ['worse', 'better'];
-  const order = groupByTask(paired, tasksAcross(base, candidate));
+  const order = groupBy(paired, tasksAcross(base, candidate));
   const settlement = new Settlement(base, order, run.replicates, storedFloors(project.root, [base, run]), directions);
   // Resuming plays the unscored ones again.
   for (const result of resume?.results() ?? []) if (passedOf(result) !== null) settlement.add(result);

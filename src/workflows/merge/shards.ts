@@ -48,21 +48,15 @@ export function wholeSet(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]
   );
   const [first, ...others] = runs.toSorted((a, b) => indexOf(a) - indexOf(b));
   if (!first) throw new InputError('Name the shards to merge.');
+  // Two later shards may have read a file that the first did not, so each is held against all that agree so far.
+  const alike = [first];
   refuse([
     ...others.flatMap((run) => {
-      const found = mismatches(run, first);
-      return found.length > 0
-        ? `${describeShard(run)} differs from ${describeShard(first)} in: ${found.join(', ')}.`
-        : [];
-    }),
-    // Two later shards may have read a file that the first did not.
-    ...others.flatMap((run, index) => {
-      const isAlike = (other: StoredRun): boolean => mismatches(other, first).length === 0;
-      const earlier =
-        isAlike(run) && others.slice(0, index).find((other) => isAlike(other) && mismatches(run, other).length > 0);
-      return earlier
-        ? `${describeShard(run)} differs from ${describeShard(earlier)} in: ${mismatches(run, earlier).join(', ')}.`
-        : [];
+      const other = alike.find((earlier) => mismatches(run, earlier).length > 0);
+      if (other)
+        return `${describeShard(run)} differs from ${describeShard(other)} in: ${mismatches(run, other).join(', ')}.`;
+      alike.push(run);
+      return [];
     }),
     ...runs
       .filter(({ manifest }) => manifest.status === 'running')

@@ -214,10 +214,11 @@ export class Screen {
     }
     if (isObject(value)) {
       const entries = Object.entries(value).flatMap(([key, item]) => {
-        const kept = isKnownKey(key)
-          ? this.#screen(item, { ...field, path: [...field.path, key] }, written)
-          : undefined;
-        if (!isKnownKey(key)) this.changedArguments.add(field.tool);
+        if (!isKnownKey(key)) {
+          this.changedArguments.add(field.tool);
+          return [];
+        }
+        const kept = this.#screen(item, { ...field, path: [...field.path, key] }, written);
         return kept === undefined ? [] : [[key, kept]];
       });
       return Object.fromEntries(entries);
