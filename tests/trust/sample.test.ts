@@ -78,7 +78,7 @@ test('enlarging again and again validates a user that is just short at most 5% o
   const known = new Map();
   // The exact chance, when 80% are realistic and the sample always grows to the size that could next pass.
   const chanceAfter = (sizes, rejected) => {
-    const items = Array.from({ length: sizes.at(-1) }, (_, id) => ({ id }));
+    const items = Array.from({ length: sizes.at(-1) }, (_, id) => ({ id, scenario: `s${id}` }));
     const key = [sizes.length, items.length, rejected].join();
     if (known.has(key)) return known.get(key);
     const labels = new Map(items.map(({ id }) => [id, [{ passed: id >= rejected }]]));
