@@ -1,5 +1,5 @@
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from './unobserved-fs.ts';
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;
@@ -11,6 +11,7 @@ const POLL_MS = 2;
  */
 export function updateFile(path: string, produce: () => string): void {
   const lock = `${path}.lock`;
+  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
   const descriptor = acquire(lock);
   try {
     try {
@@ -27,18 +28,11 @@ export function updateFile(path: string, produce: () => string): void {
 
 function acquire(lock: string): number {
   const waitingSince = performance.now();
-  let hasMadeFolder = false;
   while (true) {
     try {
       return openSync(lock, 'wx');
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'ENOENT' && !hasMadeFolder) {
-        mkdirSync(dirname(lock), { recursive: true });
-        hasMadeFolder = true;
-        continue;
-      }
-      if (code !== 'EEXIST') throw error;
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     }
     const age =
       performance.timeOrigin + performance.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);

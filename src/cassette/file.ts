@@ -1,9 +1,10 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestText } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { checkFormat, type Format, parseStored } from '../base/files.ts';
 import { compareText } from '../base/text.ts';
-import { existsSync, readFileSync } from '../base/unobserved-fs.ts';
+import { unobserved } from '../base/unobserved-fs.ts';
 import { updateFile } from '../base/update-file.ts';
 import { RECORDING_KINDS, type Recording } from './recording.ts';
 
@@ -21,8 +22,9 @@ export function cassettePath(folder: string, scenario: string): string {
 }
 
 export function readCassette(file: string): Recording[] {
-  if (!existsSync(file)) return [];
-  const lines = new TextDecoder().decode(readFileSync(file)).split('\n');
+  const bytes = unobserved(() => existsSync(file) && readFileSync(file));
+  if (!bytes) return [];
+  const lines = new TextDecoder().decode(bytes).split('\n');
   checkFormat(parseStored(lines[0] ?? '', file, 1), FORMAT, file);
   return lines.flatMap((text, index) => {
     if (index === 0 || text.trim() === '') return [];
@@ -40,10 +42,11 @@ export function updateCassette(
   scenario: string,
   change: (stored: Recording[]) => Iterable<Recording>,
 ): void {
-  updateFile(file, () => {
+  const produce = (): string => {
     const recordings = [...change(readCassette(file))].sort(inReadingOrder);
     return `${[{ ...FORMAT, scenario }, ...recordings].map((line) => JSON.stringify(line)).join('\n')}\n`;
-  });
+  };
+  unobserved(() => updateFile(file, produce));
 }
 
 function inReadingOrder(a: Recording, b: Recording): number {

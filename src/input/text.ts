@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../base/errors.ts';
+import { unobserved } from '../base/unobserved-fs.ts';
 
 export const MEBIBYTE = 2 ** 20;
 const MOST_BYTES = 256 * MEBIBYTE;
@@ -10,7 +11,8 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A file's text, without a byte-order mark and with `\n` line ends. Messages call the file `name`. */
 export function readText(file: string, name: string = file, mostBytes: number = MOST_BYTES): string {
-  const text = decode(readBytes(file, name, mostBytes), name).replace(/\r\n?/g, '\n');
+  const bytes = unobserved(() => readBytes(file, name, mostBytes));
+  const text = decode(bytes, name).replace(/\r\n?/g, '\n');
   const marker = CONFLICT_MARKER.exec(text);
   if (!marker) return text;
   const message = 'This is a merge-conflict marker. Finish the merge.';

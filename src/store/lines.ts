@@ -1,6 +1,5 @@
-import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { parseStored } from '../base/files.ts';
-import { writeFileSync } from '../base/unobserved-fs.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;

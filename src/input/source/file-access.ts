@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import nodeModule from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { existsSync } from '../../base/unobserved-fs.ts';
+import { isUnobserved, unobserved } from '../../base/unobserved-fs.ts';
 import { isInstalled, isSparring } from './code.ts';
 
 /** One use of a file or folder through `node:fs`, by code other than Sparring's. */
@@ -42,7 +42,6 @@ const LOADER = /^node:internal\/modules\/|[\\/]node_modules[\\/]jiti[\\/]/;
 const MAX_FRAMES = 40;
 
 let isObserving = false;
-let isInside = false;
 
 /** Wraps the functions of `node:fs` for the rest of the process. Only the first call counts. */
 export function observeFileAccess(listener: (access: FileAccess) => void): void {
@@ -50,18 +49,15 @@ export function observeFileAccess(listener: (access: FileAccess) => void): void 
   isObserving = true;
   for (const [name, uses] of Object.entries(FUNCTIONS)) {
     const apply = (original: () => unknown, self: unknown, args: unknown[]): unknown => {
+      if (isUnobserved()) return Reflect.apply(original, self, args);
       // The listener reads files too, and one function of `fs` calls another.
-      if (isInside) return Reflect.apply(original, self, args);
-      isInside = true;
-      try {
+      return unobserved(() => {
         for (const [index, use] of uses.entries()) {
           const access = accessOf(args[index], use === 'open' ? useOfFlags(args[1]) : use, apply);
           if (access) listener(access);
         }
         return Reflect.apply(original, self, args);
-      } finally {
-        isInside = false;
-      }
+      });
     };
     for (const [owner, key] of [
       [fs, name],
@@ -91,7 +87,7 @@ function accessOf(
   if (!path || isInstalled(path) || isSparring(path)) return undefined;
   // Most calls are Sparring's own, and one frame shows that.
   if (isSparring(framesBelow(wrapper, 1)[0] ?? '')) return undefined;
-  if (use === 'look' && existsSync(path)) return undefined;
+  if (use === 'look' && fs.existsSync(path)) return undefined;
   const frames = framesBelow(wrapper, MAX_FRAMES);
   const [direct = ''] = frames;
   if (isSparring(direct)) return undefined;
