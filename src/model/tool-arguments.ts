@@ -4,5 +4,6 @@ import type { Json } from '../base/json.ts';
 /** Arguments that are not JSON stay text, so that the caller can tell the model what it got wrong. */
 export function parseArguments(written: unknown): Json {
   if (typeof written !== 'string') return (written ?? {}) as Json;
-  return written.trim() ? (jsonIn(written) ?? written) : {};
+  const parsed = written.trim() ? jsonIn(written) : {};
+  return parsed === undefined ? written : parsed;
 }

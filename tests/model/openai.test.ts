@@ -57,6 +57,7 @@ test.each([
   [completion({ content: null, refusal: 'No.' }), { text: 'No.', finish: 'refusal' }],
   [completion({ content: 'cut', reasoning: 'hm' }, 'length'), { text: 'cut', finish: 'length' }],
   [completion({ content: [{ type: 'thinking' }, { type: 'text', text: 'é' }] }), { text: 'é' }],
+  [completion({ tool_calls: [{ function: { name: 'find', arguments: 'null' } }] }), { toolCalls: [{ args: null }] }],
   [{ ...fine, usage: { prompt_tokens: 3, completion_tokens: 4 } }, { usage: { inputTokens: 3, outputTokens: 4 } }],
 ])('%j is returned as it is, after one request', async (answer, reply) => {
   const { model, requests } = await modelAnswering([answer]);
