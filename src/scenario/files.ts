@@ -13,8 +13,8 @@ const FORMATS: [RegExp, Format][] = [
 ];
 const KNOWN_FORMATS = 'Scenarios are read from .yaml, .json, .jsonl, .csv, .tsv, .ts and .js files.';
 
-/** Folders and globs pass over hidden files, Excel's locks, packages, declarations, tests and `_helper` modules. */
-const SKIPPED = /^(?:\.|~\$|node_modules$|_.*\.[cm]?[jt]s$)|\.(?:d|test|spec)\.[cm]?[jt]s$/;
+/** Folders and globs pass over hidden files, Excel's locks, packages, declarations, tests, `_helper` modules and cassettes. */
+const SKIPPED = /^(?:\.|~\$|node_modules$|_.*\.[cm]?[jt]s$)|\.(?:d|test|spec)\.[cm]?[jt]s$|\.cassette\.jsonl$/;
 /** Only in the root: further down, `release.yaml` may well be a scenario. */
 const PROJECT_FILES = ['sparring.yaml', 'release.yaml', 'package.json', 'package-lock.json', 'tsconfig.json'];
 

@@ -36,7 +36,7 @@ export interface ColumnKind {
 }
 
 export function columnKind(field: string, lastStep: string, cells: readonly string[]): ColumnKind {
-  const name = spoken(lastStep).toLowerCase();
+  const name = spoken(lastStep);
   return {
     holdsDates: field === 'now' || DATE_NAME.test(name) || cells.some((cell) => ISO_DAY.test(cell) || dayInWords(cell)),
     holdsTimes: TIME_NAME.test(name),

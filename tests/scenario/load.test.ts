@@ -92,6 +92,7 @@ it('finds each file once, in order, and passes over what is no scenario', async 
     's (new)/deep/c.json': least('c'),
     's (new)/_helper.ts': 'export const a = 1;',
     's (new)/~$open.csv': 'lock',
+    's (new)/a.cassette.jsonl': '{"format":"sparring-cassette","version":1}',
     's (new)/README.md': 'Notes',
     's (new)/cassettes/a.json': { version: 1 },
   });
