@@ -86,19 +86,19 @@ export class Cassette {
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
     if (this.mode === 'no_record' || this.mode === 'replay') return;
-    const { privateValues } = this;
-    const masked = (recording: Recording): Recording =>
-      privateValues.size === 0 && this.#added.has(recording.key)
-        ? recording
-        : maskRecording(recording, privateValues, this.stated);
+    const added = [...this.#added.values()];
+    const hasPrivateValues = this.privateValues.size > 0;
+    const masked = (recording: Recording): Recording => maskRecording(recording, this.privateValues, this.stated);
     const isClean = (recording: Recording): boolean => isSame(masked(recording), recording);
-    if (this.#added.size === 0 && (privateValues.size === 0 || this.earlier.every(isClean))) return;
-    const replaced = new Set([...this.#added.values()].flatMap(({ key, replaces = key }) => [key, replaces]));
+    if (added.length === 0 && (!hasPrivateValues || this.earlier.every(isClean))) return;
+    const replaced = new Set(added.flatMap(({ key, former_key }) => [key, former_key]));
     // A replicate's own tool recordings come before the shared ones, so old ones would hide those just made.
     const isKept = ({ kind, key, replicate }: Recording): boolean =>
       !replaced.has(key) && (this.mode !== 'record' || kind !== 'tools' || replicate === undefined);
-    const added = [...this.#added.values()].map(({ replaces: _replaces, ...recording }) => recording);
-    updateCassette(this.#file, this.#scenario, (stored) => [...stored.filter(isKept), ...added].map(masked));
+    updateCassette(this.#file, this.#scenario, (stored) => [
+      ...stored.filter(isKept).map(masked),
+      ...(hasPrivateValues ? added.map(masked) : added),
+    ]);
   }
 }
 

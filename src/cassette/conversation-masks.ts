@@ -113,25 +113,11 @@ export class ConversationMasks {
   restore(
     { reply, setup }: Pick<Recording, 'reply' | 'setup'>,
     { keepsHidden = false } = {},
-  ): { reply: Json } | { unknown: string } {
-    return restore(reply, (placeholder) =>
-      keepsHidden && isHidden(placeholder) ? REMOVED : this.#valueOf(placeholder, setup),
-    );
-  }
-
-  /** The reply with what can be put back, and the placeholders that are left in it. */
-  restorePartly({ reply, setup }: Pick<Recording, 'reply' | 'setup'>): { reply: Json; left: string[] } {
-    const left: string[] = [];
-    const restored = restore(reply, (placeholder) => {
-      const value = this.#valueOf(placeholder, setup);
-      if (value === undefined) left.push(placeholder);
-      return value ?? placeholder;
+  ): { reply: Json; unknown: string[] } {
+    return restore(reply, (placeholder) => {
+      if (keepsHidden && isHidden(placeholder)) return REMOVED;
+      return this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder, setup);
     });
-    return { reply: 'reply' in restored ? restored.reply : reply, left };
-  }
-
-  #valueOf(placeholder: string, salt: string): string | number | undefined {
-    return this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder, salt);
   }
 
   #learn(value: Json): void {

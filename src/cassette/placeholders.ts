@@ -127,17 +127,14 @@ export class KnownValues {
   }
 }
 
-/** The reply with its values put back, or the first placeholder whose value `lookUp` does not know. */
+/** The reply with its values put back. The placeholders whose value `lookUp` does not know stay in it, and are listed. */
 export function restore(
   reply: Json,
   lookUp: (placeholder: string) => Leaf | undefined,
-): { reply: Json } | { unknown: string } {
-  const values = new Map<string, Leaf>();
-  for (const placeholder of placeholdersIn(reply)) {
-    const value = values.get(placeholder) ?? lookUp(placeholder);
-    if (value === undefined) return { unknown: placeholder };
-    values.set(placeholder, value);
-  }
+): { reply: Json; unknown: string[] } {
+  if (!JSON.stringify(reply).includes('⟦')) return { reply, unknown: [] };
+  const placeholders = [...new Set(placeholdersIn(reply))];
+  const values = new Map(placeholders.map((placeholder) => [placeholder, lookUp(placeholder)]));
   const inText = (text: string): string => text.replace(PLACEHOLDER, (found) => String(values.get(found) ?? found));
   const filled = (value: Json): Json => {
     if (typeof value === 'string') return values.get(value) ?? inText(value);
@@ -145,7 +142,7 @@ export function restore(
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [inText(key), filled(item)]));
   };
-  return { reply: values.size === 0 ? reply : filled(reply) };
+  return { reply: filled(reply), unknown: placeholders.filter((placeholder) => values.get(placeholder) === undefined) };
 }
 
 /** Whether `stored` could be `text` with more of it masked, as it is once a value has reached a declared field. */

@@ -162,7 +162,7 @@ export class Player {
     const recordings = this.#cassette.all(key);
     if (recordings.length > 0 || call.needsOwn) return recordings;
     const first = call.repeats === undefined ? [] : this.#cassette.all(this.#keyOf({ ...call, more: call.repeats }));
-    return first[0]?.serves_repeats ? first : this.#cassette.all(shortKeyOf(call));
+    return first[0]?.former_key ? first : this.#cassette.all(shortKeyOf(call));
   }
 
   #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
@@ -171,9 +171,11 @@ export class Player {
     const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
     if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
     const restored = this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
-    if ('reply' in restored || kind !== 'tools' || !this.callsNothing) return restored;
-    const partly = this.masks.restorePartly({ reply, setup });
-    return this.unknownValues.admit(partly.reply, partly.left) ? { reply: partly.reply } : restored;
+    const [unknown] = restored.unknown;
+    if (unknown === undefined) return { reply: restored.reply };
+    const isGuarded =
+      kind === 'tools' && this.callsNothing && this.unknownValues.admit(restored.reply, restored.unknown);
+    return isGuarded ? { reply: restored.reply } : { unknown };
   }
 
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
@@ -182,11 +184,13 @@ export class Player {
     if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
     if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
     else addReported(this.#bill.reported, kind, reported);
+    if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {
+      this.unknownValues.noteFormerAnswer(found, this.history);
+    }
     // A recording of 0.1.0 gets the whole key, so that from now on a change of code or credential misses it.
-    const isFormer = found.key !== key && !found.serves_repeats;
+    const isFormer = found.key !== key && !found.former_key;
     const isAdopted = isFormer && this.#cassette.mode === 'auto' && this.#cassette.all(found.key).length === 1;
-    const ofTool = kind === 'tools' && { code, serves_repeats: true as const };
-    if (isAdopted) this.#cassette.add({ ...found, key, ...ofTool, replaces: found.key });
+    if (isAdopted) this.#cassette.add({ ...found, key, code, former_key: found.key });
     this.#count(kind, isAdopted ? key : found.key, counts);
   }
 
@@ -245,7 +249,7 @@ export class Player {
     const isNoBetter =
       kind === 'tools' &&
       unusable?.key === key &&
-      ('unknown' in this.masks.restore({ reply: masked, setup }) ||
+      (this.masks.restore({ reply: masked, setup }).unknown.length > 0 ||
         placeholdersIn(masked).length < placeholdersIn(unusable.reply).length);
     if (!isNoBetter && (keeps?.(reply) ?? true)) {
       // The reply may have shown that something in the request is private.

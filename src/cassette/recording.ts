@@ -39,10 +39,8 @@ export interface Recording {
   after?: string;
   /** A live call followed this write, so it is replayed only under `--replay`. */
   needed_live?: true;
-  /** 0.1.0 made this recording of a tool, and kept one answer for all repeats of a call. */
-  serves_repeats?: true;
-  /** Only on the way to the file: the key that this recording had before. */
-  replaces?: string;
+  /** 0.1.0 made this recording, under this key. It kept one answer for all repeats of a tool call. */
+  former_key?: string;
 }
 
 export interface CassetteCounts {

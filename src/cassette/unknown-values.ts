@@ -1,14 +1,18 @@
 import { Fault } from '../base/fault.ts';
 import { isObject, type Json } from '../base/json.ts';
+import { shorten } from '../base/text.ts';
 import { explainMasked } from './miss.ts';
 import { placeholdersIn } from './placeholders.ts';
+import type { Recording } from './recording.ts';
 
 /**
- * Masked values in replayed tool results that could not be put back. An agent that never reads such a field does
- * exactly what it would have done with the real value, so under `--replay` only reading one stops the conversation.
+ * What `--replay` gave an agent in place of a tool's real answer. An agent that never reads a masked field does exactly
+ * what it would have done with the real value, so only reading one stops the conversation.
  */
 export class UnknownValues {
   readonly #placeholders = new Set<string>();
+  readonly #formerAnswers = new Set<string>();
+  #pollFault: Fault | undefined;
 
   /** Whether the reply can be replayed as it is, in which case its placeholders are guarded from now on. */
   admit(reply: Json, placeholders: readonly string[]): boolean {
@@ -18,10 +22,19 @@ export class UnknownValues {
     return true;
   }
 
-  /** A check may have read one in the record, so a failure is not known to be the agent's. */
+  /** 0.1.0 kept one answer for all repeats of a call. An agent that gets it twice in a turn may be waiting for another. */
+  noteFormerAnswer({ key, call }: Recording, history: string): void {
+    if (this.#formerAnswers.has(key + history)) {
+      const message = `--replay has only the first answer to ${shorten(JSON.stringify(call), 200)}, which the agent repeated. Run without --replay.`;
+      this.#pollFault ??= new Fault('infrastructure_error', message);
+    }
+    this.#formerAnswers.add(key + history);
+  }
+
+  /** Why a failure is not known to be the agent's: a check may have read a placeholder, or a poll could never end. */
   get fault(): Fault | undefined {
     const [first] = this.#placeholders;
-    return first === undefined ? undefined : faultOver(first);
+    return first === undefined ? this.#pollFault : faultOver(first);
   }
 
   /** Changes the agent's copy of a result. */

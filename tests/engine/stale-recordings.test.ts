@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { openRun } from '../../src/index.ts';
@@ -6,10 +6,9 @@ import { sparring } from '../support/cli.ts';
 import { scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 
-function shop(tools, agent) {
+function shop(tools, agent, settings = '') {
   const folder = folderWith({
-    'sparring.yaml':
-      'scenarios: s.json\ntools: ./tools.mjs\nallow_live_writes: true\nsystem: { agent: ./app.mjs, simulated_user: { provider: rules } }',
+    'sparring.yaml': `scenarios: s.json\ntools: ./tools.mjs\nallow_live_writes: true\nsystem: { agent: ./app.mjs, simulated_user: { provider: rules } }\n${settings}`,
     's.json': [scenario({ opening_utterance: 'hi', max_turns: 1, goal: { price: {} } })],
     'prices.json': { a: 1, b: 2 },
     'tools.mjs': `import { readFileSync, writeFileSync } from 'node:fs';
@@ -48,6 +47,27 @@ test('a file that the tools also write is their backend, and makes nothing stale
   expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 2 });
 });
 
+test("cassettes may lie in the project's own folder, where they are none of its data and hide no change to it", async () => {
+  const { folder, run } = shop(
+    'price: { readOnly: true, call: read }',
+    'await tools.price({})',
+    'cassettes: { folder: . }',
+  );
+  await run();
+  expect(existsSync(join(folder, 'trip.cassette.jsonl'))).toBe(true);
+  expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 1 });
+  const { agent, fixtures } = openRun('latest', folder).manifest.sources;
+  expect([agent.data, Object.keys(fixtures.data)]).toEqual([undefined, ['prices.json']]);
+
+  const tools = readFileSync(join(folder, 'tools.mjs'), 'utf8').replace('call: read', 'call: () => read().a');
+  for (const edit of [{ 'prices.json': { a: 8 } }, { 'tools.mjs': tools }]) {
+    writeFiles(folder, edit);
+    expect(await run('--replay')).toMatchObject({ scored: 0 });
+    expect((await run()).cassette.tools).toMatchObject({ hits: 0, stale: 1 });
+    expect((await run('--replay')).cassette.tools).toMatchObject({ hits: 1 });
+  }
+});
+
 function storedByFirstRelease() {
   const folder = folderWith();
   cpSync('tests/fixtures/formats/project-v1', folder, { recursive: true });
@@ -69,6 +89,30 @@ test('a recording of 0.1.0 is stale where its runs show that the tools were edit
 test('a recording of 0.1.0 is replayed with a warning where nothing shows which code made it', async () => {
   const { json, stderr } = await sparring(storedByFirstRelease(), 'run', '--json', '--replay');
   expect([json.cassette.tools.hits, stderr]).toEqual([1, expect.stringContaining('--record')]);
+});
+
+test.each([
+  ['as it was stored', false],
+  ["once it is tied to today's code", true],
+])('an agent that polls is not blamed for the one answer of a recording of 0.1.0, %s', async (_, isTied) => {
+  const folder = storedByFirstRelease();
+  const run = async (...flags) => (await sparring(folder, 'run', '--json', ...flags)).json;
+  if (isTied) await run();
+  const cassette = readFileSync(join(folder, 'cassettes/oslo.cassette.jsonl'), 'utf8');
+  expect(cassette.includes('"former_key":"51ad08e1e7fd0652"')).toBe(isTied);
+  expect(cassette.includes('"key":"51ad08e1e7fd0652"')).toBe(!isTied);
+
+  const agent = readFileSync(join(folder, 'agent.mjs'), 'utf8');
+  const booking = 'await tools.book({ member, price });';
+  const runWith = (code) => {
+    writeFiles(folder, { 'agent.mjs': agent.replace(booking, code) });
+    return run('--replay');
+  };
+  expect(await runWith(`await tools.fare(); ${booking}`)).toMatchObject({ completion: { passed: 1 } });
+  const givesUp = "throw new Error('The fare never dropped.');";
+  expect(await runWith(givesUp)).toMatchObject({ scored: 1, completion: { passed: 0 } });
+  expect(await runWith(`if ((await tools.fare()).price === price) ${givesUp}`)).toMatchObject({ scored: 0 });
+  expect(openRun('latest', folder).results()[0].error).toContain('only the first answer');
 });
 
 test("a wrapped tool's recording of 0.1.0 replays only where a baseline shows that the agent is the same", async () => {
