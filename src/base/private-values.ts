@@ -153,6 +153,7 @@ export class PrivateValues {
 
   /** Finds the beginnings of values where a message has shortened them. */
   findShortened(text: string): LabelledSpan[] {
+    if (!text.includes('…')) return [];
     return [...text.matchAll(/…/g)].flatMap(({ index: end }) => {
       const before = fold(text.slice(0, end));
       return [...this.#labels].flatMap(([value, label]) => {

@@ -95,7 +95,9 @@ export class RunMasks {
 
   /** As reports, exports and sheets show it: with neither. */
   shownRecord({ withheld: _withheld, ...record }: ConversationRecord): ConversationRecord {
-    this.learn(saidIn(record), record.scenario);
+    const known = this.learn(saidIn(record), record.scenario) + this.#all.of(record.scenario).size;
+    // One scan of the text is several times quicker than a masked copy, and most records hold nothing private.
+    if (known + this.#personalFields.size === 0 && !hasSecret(JSON.stringify(record))) return record;
     return maskRecord(record, this.#showing(record.scenario));
   }
 
