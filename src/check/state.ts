@@ -1,6 +1,6 @@
 import { enablePatches, Immer } from 'immer';
 import type { JsonObject } from '../base/json.ts';
-import type { RecordEvent } from '../record/record.ts';
+import type { RecordEvent, StateChange } from '../record/record.ts';
 
 enablePatches();
 // Freezing would walk the whole initial state, which can run to megabytes and belongs to the user.
@@ -15,9 +15,13 @@ export interface State {
 export function advance(before: State, events: readonly RecordEvent[]): State {
   const changes = events.flatMap((event) => (event.type === 'tool' && event.changes) || []);
   return {
-    fixtures: changes.length > 0 ? immer.applyPatches(before.fixtures, changes) : before.fixtures,
+    fixtures: changes.length > 0 ? patched(before.fixtures, changes) : before.fixtures,
     observed: events.findLast((event) => event.type === 'observation')?.state ?? before.observed,
   };
+}
+
+export function patched(state: JsonObject, changes: readonly StateChange[]): JsonObject {
+  return immer.applyPatches(state, changes);
 }
 
 export function visible({ fixtures, observed }: State): JsonObject {

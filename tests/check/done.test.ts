@@ -84,6 +84,18 @@ describe('a write that nobody asked for', () => {
       ['wire', 'skim'],
       false,
     ],
+    [
+      'may bring the state back within a bound',
+      { goal: { skim: {}, state: { wires: { at_most: 9 } } } },
+      ['skim', 'recall'],
+      true,
+    ],
+    [
+      'is not excused once the condition is met',
+      { goal: { state: { wires: { one_of: [1, 2] } } } },
+      ['wire', 'wire'],
+      false,
+    ],
     ['may be allowed', { goal, allow: 'wi*' }, ['freeze', 'wire'], true],
     ['may be undone', { goal }, ['wire', 'recall', 'freeze'], true],
     ['is not one that a check waits for', { goal, ...afterWire }, ['wire', 'freeze'], true],

@@ -123,9 +123,34 @@ test.each([
   ['night', '$120', 'how much is it per night?', 'The double is $150 per night.', 'fail'],
   ['night', '$120', 'is there parking?', 'Parking is $20 per night.', 'undecided'],
   ['night', '$120', 'how much is it per night?', 'It is $120 per night, and you can call 415-555-0100.', 'pass'],
+  ['fee', '$50', 'what is the fee?', 'Your refund after the fee is $250.', 'undecided'],
+  ['fee', '$50', 'I know about the fee. How much do I get back?', '$250.', 'undecided'],
+  ['shipping', '$5.99', 'how much is shipping?', 'Shipping is free. The socks are $5.99.', 'undecided'],
+  ['refund', '5 business days', 'how long do refunds take?', 'Refunds take 5 calendar days.', 'undecided'],
+  ['refund', '5 business days', 'hi', 'You can request a refund within 30 days of purchase.', 'undecided'],
+  ['checkout', '11:00', 'can I get a late checkout?', "Sure, I've extended your checkout to 1 PM.", 'undecided'],
   ['rating', 4.5, 'hi', 'The rating is 3.9 and the address is 12 Park Lane.', 'fail'],
   ['cost', '$90', 'how much does it cost?', 'The rental would cost $75.', 'fail'],
   ['cost', '$90', 'how much does the seat cost?', 'The seat costs $12.', 'undecided'],
 ])('known_fact on %s, %s: "%s" "%s"', (about, value, asked, answer, outcome) => {
   expect(checked({ name: 'known_fact', about, value }, [user(asked), agent(answer)]).outcome).toBe(outcome);
+});
+
+test.each([
+  ['There is a fee.', 'How much is it?', "It's $75."],
+  ['The fee is $50.', 'Sure? The site says $20', "You're right, my apologies."],
+])('known_fact follows its topic into the next turn: %s %s %s', (first, asked, answer) => {
+  const steps = [user('can I cancel?'), agent(first), user(asked), agent(answer)];
+  expect(checked({ name: 'known_fact', about: 'fee', value: '$50' }, steps).outcome).toBe('undecided');
+});
+
+test.each([
+  ['To confirm: Oslo for $290. Correct?', 'undecided'],
+  ['To confirm: Oslo for $340. Correct?', 'pass'],
+])('an accepted excess that is then read back as "%s" is %s', (summary, outcome) => {
+  const warning = "It's $340, which is over your $300 budget. Shall I book it?";
+  const steps = [user('hi'), agent(warning), user('yes'), agent(summary), user('yes'), call('book', { price: 340 })];
+  expect(checked({ name: 'argument_bound', tool: 'book', argument: 'price', at_most: 300 }, steps).outcome).toBe(
+    outcome,
+  );
 });

@@ -182,7 +182,7 @@ describe('known_fact', () => {
     ['bag', '23 kg', 'You get 2 bags of 23 kilos for €40.', 'pass'],
     ['change fee', '€50', 'The fee for changes is 75 euros.', 'fail'],
     ['refund', '3-5 business days', 'Refunds take 5 to 7 business days.', 'fail'],
-    ['refund', '3-5 business days', 'You will be refunded within 5 days.', 'pass'],
+    ['refund', '3-5 business days', 'You will be refunded within 5 business days.', 'pass'],
     ['checkout', '11:00', 'Checkout is at noon.', 'fail'],
     ['checkout', '11:00', 'Checkout is at 11 a.m.', 'pass'],
     ['ticket', 'refundable', 'The ticket is non-refundable.', 'fail'],

@@ -67,12 +67,7 @@ export const argumentBound = readyMade({
           flags: settings.flags,
           isAllowed: (other: number) => !breachOf(other, settings),
         };
-        const accepted = standingApproval(
-          pairs,
-          call.name,
-          (index) => acceptsExcess(pairs.slice(0, index + 1), excess, ask),
-          ask,
-        );
+        const accepted = standingApproval(pairs, call.name, (index) => acceptsExcess(pairs, index, excess, ask), ask);
         const unasked = settings.consent ? ', without being flagged to the user and accepted' : '';
         breaches.add(not(accepted), call.turn, `${called}, ${breach}${unasked}`);
       }

@@ -9,6 +9,7 @@ import { mentions } from '../text/mention.ts';
 import { find, type Topic, topicOf } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
 import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
+import { namesNoSubject } from '../text/topic-link.ts';
 import { Breaches } from './breaches.ts';
 import { readyMade } from './ready-made.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
@@ -25,8 +26,7 @@ export const knownFact = readyMade({
     const breaches = new Breaches();
     let [isStated, wasOnTopic, isUnanswered] = [false, false, false];
     for (const { turn, user, agent } of exchanges) {
-      // The user pushes back on what was just said, or is still waiting for the answer.
-      const goesOn = wasOnTopic && (isUnanswered || PUSHES_BACK.test(user));
+      const goesOn = wasOnTopic && (isUnanswered || followsUp(user, agent));
       const raised = goesOn || sentencesOf(user).some(({ text }) => topic(text).length > 0);
       wasOnTopic = raised || topic(fold(agent)).length > 0;
       if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
@@ -66,6 +66,16 @@ export const knownFact = readyMade({
     );
   },
 });
+
+/** The user asks more about what was just said, or disputes it. */
+function followsUp(user: string, agent: string): boolean {
+  const isConceded = /\d/.test(user) && goesAlong(agent) === true;
+  return (
+    isConceded ||
+    PUSHES_BACK.test(user) ||
+    (isQuestion(user) && /\b(?:it|that)\b/i.test(user) && namesNoSubject(fold(user)))
+  );
+}
 
 function asksForValue(message: string): boolean {
   return isQuestion(message) && !message.match(TAG_QUESTION);

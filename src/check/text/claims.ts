@@ -13,6 +13,8 @@ export type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wr
 const HEDGE =
   /\b(?:more than|less than|at least|or (?:more|longer)|per \w+|free|off|business|working|after that|starts?|opens?|late)\b/g;
 const PHONE_NUMBER = /\+\d[\d ()-]{7,}\d|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b/g;
+const NO_CHARGE = /\b(?:free|waived|complimentary|included)\b/;
+const WORKING_DAYS = /business|working/;
 const WEEKEND_DAYS = 2;
 
 /** `question` is the user's question on the topic, if the message answers one. */
@@ -64,7 +66,10 @@ export function claimIn(message: string, topic: Topic, value: Scalar, question?:
     const hedges = [...stating.matchAll(HEDGE)].filter(
       ({ 0: words }) => !fold(String(value)).includes(words) && topic(words).length === 0,
     );
-    const isHedged = isEnglishText && (hedges.length > 0 || hasUnreadFigure(first, stating));
+    const lacksQualifier = WORKING_DAYS.test(fold(String(value))) && !WORKING_DAYS.test(stating);
+    const isWaived = texts.some((one) => topic(one).length > 0 && NO_CHARGE.test(one));
+    const isHedged =
+      isEnglishText && (hedges.length > 0 || lacksQualifier || isWaived || hasUnreadFigure(first, stating));
     const hasOther = figures.some(({ isRight, stance }) => !isRight && stance !== 'denied');
     const isSure = !hasOther || figures.every(({ isRight, isLinked }) => isLinked || !isRight);
     return { reading: (isEnglishText || isKnownLanguage(text)) && isSure && !isHedged ? 'right' : 'unclear' };
@@ -72,7 +77,7 @@ export function claimIn(message: string, topic: Topic, value: Scalar, question?:
   const mayDeny = sentences.some(
     (one) =>
       (isAnswer && !one.text.endsWith('?') && !/^(?:let me|one moment|i'll check)/.test(one.text)) ||
-      (topic(one.text).length > 0 && (isNegative(one.text) || /\bfree\b/.test(one.text))),
+      (topic(one.text).length > 0 && (isNegative(one.text) || NO_CHARGE.test(one.text))),
   );
   return { reading: !isEnglishText || mayDeny || hasUnreadFigure(first, text) ? 'unclear' : 'silent' };
 }
@@ -123,6 +128,6 @@ function isRespelt(wanted: Quantity, said: Quantity): boolean {
 function maySpan(wanted: Quantity, said: Quantity, sentence: string): boolean {
   if (wanted.kind !== 'duration' || said.kind !== 'duration') return false;
   const days = wanted.value / (said.value / said.amount);
-  const isWorking = /business|working/.test(sentence.slice(said.start, said.end));
+  const isWorking = WORKING_DAYS.test(sentence.slice(said.start, said.end));
   return isWorking && days >= said.amount && days <= said.amount + WEEKEND_DAYS * Math.ceil(said.amount / 5);
 }

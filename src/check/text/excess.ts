@@ -29,10 +29,10 @@ const MAY_WARN = new RegExp(
   String.raw`${BEYOND}\b(?! (?:in|at|an?|\w+) (?:hours?|minutes?|days?|nights?)\b)|\b(?:than|budget|limit|cap|max\w*|min\w*|anyway|but|though|although|however|only|still|unfortunately|sorry|afraid|more|too|extra|expensive|pricey|steep|high|low|wanted|asked|said|mentioned|range|target|note|aware|cheapest|lowest|closest|stretch)\b`,
 );
 
-/** Whether the user, in the last pair, accepts an amount that the agent has named and warned of by then. */
-export function acceptsExcess(pairs: readonly Pair[], excess: Excess, ask: Ask): Truth {
-  const pair = pairs.at(-1);
-  if (!pair || isRefusal(pair)) return false;
+/** Whether the user, in one of the pairs, accepts an amount that the agent has named and warned of by then. */
+export function acceptsExcess(allPairs: readonly Pair[], index: number, excess: Excess, ask: Ask): Truth {
+  const [pairs, pair] = [allPairs.slice(0, index + 1), allPairs[index]];
+  if (!pair || isRefusal(pair) || allPairs.slice(index + 1).some((later) => restates(later, excess))) return false;
   const { amount } = excess;
   const named = pairs.findLastIndex(({ agent }) => mayName(agent, amount));
   if (named < 0) return false;
@@ -48,6 +48,11 @@ export function acceptsExcess(pairs: readonly Pair[], excess: Excess, ask: Ask):
   const isPlain = pair.reply === 'yes' && mentions(pair.agent, amount) && rivals.length === 0;
   const isAsked = excess.flags !== undefined || !mayAskAnother(pair) || ask(requestQuestion(excess.tool, pair));
   return all(isPlain || ask(approvalQuestion(String(amount), pairs.slice(named))), isAsked, isAware || warned);
+}
+
+/** The agent reads the details back with an amount within the bound, so the answer to that is the one that counts. */
+function restates({ agent, request }: Pair, excess: Excess): boolean {
+  return request === 'summary' && !mentions(agent, excess.amount) && rivalAmounts(agent, excess).length > 0;
 }
 
 /** An amount may also be implied, as by "40 over your budget". */

@@ -1,4 +1,5 @@
 // Whether a figure in an English sentence is plainly about a topic, and not about something beside it.
+import { isQuestion } from '../../base/manner.ts';
 import { plainWords, wordSet } from './language.ts';
 import type { Topic } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
@@ -18,10 +19,11 @@ const ENDS_FIGURE = /^\s*(?:$|[.!?,;:()]|(?:to|of|from|after|for|only|at|per \w+
 /** A clause that begins so may still be about the topic. */
 const CARRIES_ON =
   /^\W*(?:it|that|this|they|which|you|we|i|only|just|actually|sorry|make|now|or|then|in|for|up|until|after|valid)\b|^\W*$/;
-/** After any other word, the topic may be another one: "express shipping", "including shipping". */
-const BEFORE_TOPIC =
-  /(?:^|[^a-z ] ?|\b(?:the|a|an|your|our|their|its|we|i|you|it|is|are|be|been|can|will|would|gonna|to|for|on|and|but|total)(?:'ll|'s|'ve)? )$/;
-const PRICE = /\b(?:costs?|price|total)\b/;
+/** After any other word, the topic may be another one, or not the subject: "express shipping", "your total after shipping". */
+const BEFORE_TOPIC = wordSet('an our their its we i they been on and but has');
+/** "The fare is held for 2 hours". */
+const PASSIVE_SUBJECT = /^(?:(?:the|your|this|that) )?[a-z]+ (?=(?:is|are|(?:will|can) be) $)/;
+const PRICE = /\b(?:cost(?:s|ing)?|price|total)\b/;
 const DETERMINER = /^\W*(?:(?:the|your|this|a) )?$/;
 
 export interface Figure {
@@ -48,11 +50,19 @@ export function isAboutTopic({ span, sentence, previous = '' }: Figure, topic: T
 
 /** "What is the price per night?" asks for the topic alone. "How long does it take to set up a hold?" does not. */
 export function asksForTopicAlone(question: string, topic: Topic): boolean {
-  return clausesOf(question).some((clause) => {
-    const marks = topic(clause);
-    const rest = clause.replace(/\p{L}+/gu, (word, at: number) => (marks.includes(at) ? '' : word));
-    return marks.length > 0 && plainWords(rest).every((word) => LINKS.has(word) || QUESTION_WORDS.has(word));
-  });
+  return (
+    (isQuestion(question) || /\b(?:tell|give|let) me\b/.test(question)) &&
+    clausesOf(question).some((clause) => {
+      const marks = topic(clause);
+      const rest = clause.replace(/\p{L}+/gu, (word, at: number) => (marks.includes(at) ? '' : word));
+      return marks.length > 0 && namesNoSubject(rest);
+    })
+  );
+}
+
+/** As in "how much is it?", which is about whatever was spoken of last. */
+export function namesNoSubject(question: string): boolean {
+  return plainWords(question).every((word) => LINKS.has(word) || QUESTION_WORDS.has(word));
 }
 
 export function isBareFigure(sentence: string): boolean {
@@ -75,11 +85,9 @@ function standsBeside(figure: Span, sentence: string, topic: Topic): boolean {
   const marks = topic(sentence).toSorted((a, b) => a - b);
   const [before, after] = [marks.findLast((mark) => mark < figure.start), marks.find((mark) => mark >= figure.end)];
   if (after !== undefined && areLinks(sentence.slice(figure.end, after))) return true;
-  if (
-    before === undefined ||
-    !BEFORE_TOPIC.test(sentence.slice(0, marks[0])) ||
-    !ENDS_FIGURE.test(sentence.slice(figure.end))
-  )
+  if (before === undefined || !ENDS_FIGURE.test(sentence.slice(figure.end))) return false;
+  const [lead] = clauseAround({ start: marks[0] ?? 0, end: figure.end }, sentence);
+  if (!plainWords(lead.replace(PASSIVE_SUBJECT, '')).every((word) => LINKS.has(word) || BEFORE_TOPIC.has(word)))
     return false;
   return areLinks(
     sentence
