@@ -40,7 +40,7 @@ const useJoined = {
       contents: `import { createRequire } from 'node:module';
         export const { ${Object.keys(commander)} } = createRequire(import.meta.url)('./commander.cjs');`,
     }));
-    onLoad({ filter: /input[\\/]libraries\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /config[\\/]libraries\.ts$/ }, ({ path }) => ({
       contents: Object.entries(JOINED).reduce(
         (text, [file, name]) => text.replace(`require('${name}')`, `require('./${file}.cjs')`),
         readFileSync(path, 'utf8'),
@@ -68,7 +68,7 @@ const libraryOptions = {
 
 // esbuild makes a chunk for each set of entry points that share code, which would cut what `run` needs into over a hundred files.
 // With every lazily loaded module importing the engine, it stays in a few.
-const ENGINE = ['src/project/load.ts', 'src/run/execute.ts', 'src/report/summary.ts'];
+const ENGINE = ['src/project/load.ts', 'src/run/execute.ts', 'src/features/summary/render.ts'];
 
 async function buildLibrary() {
   const { metafile } = await build({ ...libraryOptions, write: false });

@@ -6,7 +6,7 @@ import { createJiti } from 'jiti';
 const SCHEMAS = {
   scenario: ['scenario/schema.ts', 'scenarioFileSchema'],
   project: ['project/schema.ts', 'projectSchema'],
-  release: ['evidence/gate/release.ts', 'releaseSchema'],
+  release: ['features/gate/release.ts', 'releaseSchema'],
   prompts: ['user/prompts.ts', 'promptsSchema'],
 };
 

@@ -1,10 +1,10 @@
 import { describe, type TestContext, test } from 'vitest';
-import { withoutSecrets } from './base/secrets.ts';
-import { reportOnConversation } from './evidence/conversation.ts';
+import { reportOnConversation } from './features/runs/conversation.ts';
+import { renderConversation } from './features/runs/render-transcript.ts';
+import { paragraphs, printable } from './format/terminal.ts';
 import { loadProject } from './project/load.ts';
 import type { Project } from './project/project.ts';
-import { paragraphs, printable } from './report/terminal.ts';
-import { renderConversation } from './report/transcript.ts';
+import { withoutSecrets } from './redact/secrets.ts';
 import { runSuite } from './run/execute.ts';
 import type { PlanOptions } from './run/options.ts';
 import { select } from './run/select.ts';

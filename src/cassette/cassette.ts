@@ -1,4 +1,4 @@
-import { type PrivateValue, PrivateValues } from '../base/private-values.ts';
+import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
 import { cassettePath, readCassette, updateCassette } from './file.ts';
 import { maskRecording } from './placeholders.ts';
 import type { CassetteMode, Recording, RecordingKind } from './recording.ts';

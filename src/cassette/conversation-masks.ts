@@ -1,9 +1,9 @@
-import { digest, digestText } from '../base/digest.ts';
-import type { Json } from '../base/json.ts';
-import { mask } from '../base/masking.ts';
-import { type PrivateValue, privateValuesIn, SECRET } from '../base/private-values.ts';
-import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../base/secrets.ts';
 import type { RecordEvent } from '../record/record.ts';
+import { mask } from '../redact/masking.ts';
+import { type PrivateValue, privateValuesIn, SECRET } from '../redact/private-values.ts';
+import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../redact/secrets.ts';
+import { digest, digestText } from '../util/digest.ts';
+import type { Json } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
 import { isHidden, KnownValues, maskShown, restore, valuesForReply, withoutPseudonyms } from './placeholders.ts';

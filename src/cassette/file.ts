@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestText } from '../base/digest.ts';
-import { InputError } from '../base/errors.ts';
-import { checkFormat, type Format, parseStored } from '../base/files.ts';
-import { compareText } from '../base/text.ts';
-import { unobserved } from '../base/unobserved-fs.ts';
-import { updateFile } from '../base/update-file.ts';
+import { digestText } from '../util/digest.ts';
+import { InputError } from '../util/errors.ts';
+import { checkFormat, type Format, parseStored } from '../util/files.ts';
+import { compareText } from '../util/text.ts';
+import { unobserved } from '../util/unobserved-fs.ts';
+import { updateFile } from '../util/update-file.ts';
 import { RECORDING_KINDS, type Recording } from './recording.ts';
 
 const FORMAT: Format = { format: 'sparring-cassette', version: 1 };

@@ -1,8 +1,8 @@
-import { digestText } from '../base/digest.ts';
-import { FORMER_CREDENTIAL_FIELD } from '../base/former-masking.ts';
-import { isObject, type Json } from '../base/json.ts';
-import { runRegex, SlowRegexError } from '../base/regex.ts';
-import { escapeRegExp, REMOVED, withoutSecrets } from '../base/secrets.ts';
+import { FORMER_CREDENTIAL_FIELD } from '../redact/former-masking.ts';
+import { escapeRegExp, REMOVED, withoutSecrets } from '../redact/secrets.ts';
+import { digestText } from '../util/digest.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { runRegex, SlowRegexError } from '../watchdog/regex.ts';
 
 export interface MaskSettings {
   /** Global patterns for values that differ from run to run, such as booking references. */
@@ -14,7 +14,7 @@ export interface MaskSettings {
 
 type Leaf = string | number;
 
-// Stored keys depend on these patterns, so they do not follow those of base/masking.ts, which decide what stays out of files.
+// Stored keys depend on these patterns, so they do not follow those of redact/masking.ts, which decide what stays out of files.
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
 const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
 const SECRET = '⟦secret⟧';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { shorten } from '../base/text.ts';
+import { shorten } from '../util/text.ts';
 import type { Cassette } from './cassette.ts';
 import { matchesMasked } from './placeholders.ts';
 import type { Heard, Recording } from './recording.ts';

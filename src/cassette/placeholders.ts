@@ -1,8 +1,8 @@
-import { digestText } from '../base/digest.ts';
-import { isObject, type Json } from '../base/json.ts';
-import { isCredentialLabel, type Masking, mask, PLACEHOLDER } from '../base/masking.ts';
-import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '../base/private-values.ts';
-import { nameOfSecret, REMOVED, secretNamed } from '../base/secrets.ts';
+import { isCredentialLabel, type Masking, mask, PLACEHOLDER } from '../redact/masking.ts';
+import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '../redact/private-values.ts';
+import { nameOfSecret, REMOVED, secretNamed } from '../redact/secrets.ts';
+import { digestText } from '../util/digest.ts';
+import { isObject, type Json } from '../util/json.ts';
 import type { Heard, Recording, RecordingKind } from './recording.ts';
 
 /** A label, a digest and a length, after "#" for a number. */

@@ -1,6 +1,6 @@
-import type { Json } from '../base/json.ts';
 import type { ReportedModel } from '../record/reported-models.ts';
 import type { Usage } from '../record/usage.ts';
+import type { Json } from '../util/json.ts';
 
 export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const;
 

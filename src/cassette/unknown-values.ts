@@ -1,6 +1,6 @@
-import { Fault } from '../base/fault.ts';
-import { isObject, type Json } from '../base/json.ts';
-import { shorten } from '../base/text.ts';
+import { Fault } from '../util/fault.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { shorten } from '../util/text.ts';
 import { explainMasked } from './miss.ts';
 import { placeholdersIn } from './placeholders.ts';
 import type { Recording } from './recording.ts';

@@ -1,10 +1,10 @@
-import { messageOf } from '../base/errors.ts';
-import { Fault } from '../base/fault.ts';
-import { isObject, type Json } from '../base/json.ts';
-import { decoded } from '../input/json-text.ts';
+import { decoded } from '../config/json-text.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
-import type { Undoes } from '../world/tool.ts';
+import type { Undoes } from '../tools/tool.ts';
+import { messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+import { isObject, type Json } from '../util/json.ts';
 import type { KnownTool, Rules } from './case.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../base/json.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
-import type { Tool, Undoes } from '../world/tool.ts';
+import type { Tool, Undoes } from '../tools/tool.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { Checker } from './checker.ts';
 import type { Questions } from './question.ts';
 

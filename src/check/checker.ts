@@ -1,6 +1,6 @@
 import type { Outcome } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { UserValue } from '../world/tool.ts';
+import type { UserValue } from '../tools/tool.ts';
 
 export interface CheckedMessage {
   readonly role: 'user' | 'assistant';

@@ -1,4 +1,4 @@
-import type { Json } from '../base/json.ts';
+import type { Json } from '../util/json.ts';
 import { type Difference, isCondition } from './match.ts';
 
 const LONGEST = 120;

@@ -1,5 +1,5 @@
-import { isObject } from '../base/json.ts';
-import { decoded } from '../input/json-text.ts';
+import { decoded } from '../config/json-text.ts';
+import { isObject } from '../util/json.ts';
 import { isScalar, type Scalar } from './scalar.ts';
 
 export interface Field {

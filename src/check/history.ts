@@ -1,5 +1,5 @@
-import type { JsonObject } from '../base/json.ts';
 import { NOT_RUN } from '../record/tool-failure.ts';
+import type { JsonObject } from '../util/json.ts';
 import { type Call, callsOf } from './calls.ts';
 import type { Played, Rules } from './case.ts';
 import { advance, visible } from './state.ts';

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { decoded } from '../input/json-text.ts';
+import { decoded } from '../config/json-text.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { assign } from './assign.ts';
 import { nameWords } from './names.ts';
 import { compareScalars, isSameScalar, isScalar, type Scalar } from './scalar.ts';

@@ -1,16 +1,16 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { suggest } from '../base/suggest.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
 import type { Rules } from './case.ts';
 import type { Checker } from './checker.ts';
+import { READY_MADE } from './checkers/catalogue.ts';
+import type { ScenarioProblem } from './checkers/define.ts';
+import { unfilledPlaceholders } from './checkers/never-say.ts';
+import { OTHER_WRITES } from './goal/unasked-writes.ts';
 import { own } from './match.ts';
 import { fitsName, likelyMeant } from './names.ts';
-import { READY_MADE } from './ready-made/catalogue.ts';
-import { unfilledPlaceholders } from './ready-made/never-say.ts';
-import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { splitSpec, unknownChecker } from './run-checker.ts';
 import { isSpec, type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
-import { OTHER_WRITES } from './unasked-writes.ts';
 import { fieldProblems } from './value-problems.ts';
 
 type Path = ScenarioProblem['path'];

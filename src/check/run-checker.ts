@@ -1,16 +1,16 @@
-import { messageOf } from '../base/errors.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
-import { suggest } from '../base/suggest.ts';
-import { runWithin } from '../base/time-limit.ts';
 import type { Outcome } from '../record/verdict.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
+import { messageOf } from '../util/errors.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
+import { runWithin } from '../watchdog/time-limit.ts';
 import type { Checker, Finding } from './checker.ts';
+import type { OpenFinding } from './checkers/breaches.ts';
+import { READY_MADE } from './checkers/catalogue.ts';
 import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import type { OpenFinding } from './ready-made/breaches.ts';
-import { READY_MADE } from './ready-made/catalogue.ts';
 import { viewOf } from './view.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];

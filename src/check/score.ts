@@ -1,9 +1,9 @@
-import type { JsonObject } from '../base/json.ts';
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { Played, Rules } from './case.ts';
-import { goalVerdict } from './goal.ts';
+import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
 

@@ -1,6 +1,6 @@
 import { enablePatches, Immer } from 'immer';
-import type { JsonObject } from '../base/json.ts';
 import type { RecordEvent, StateChange } from '../record/record.ts';
+import type { JsonObject } from '../util/json.ts';
 
 enablePatches();
 // Freezing would walk the whole initial state, which can run to megabytes and belongs to the user.

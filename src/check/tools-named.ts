@@ -1,9 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { Rules } from './case.ts';
+import { READY_MADE } from './checkers/catalogue.ts';
+import type { ScenarioProblem } from './checkers/define.ts';
 import { own } from './match.ts';
-import { READY_MADE } from './ready-made/catalogue.ts';
-import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { splitSpec } from './run-checker.ts';
 import type { ToolUse } from './unknown-names.ts';
 

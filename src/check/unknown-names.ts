@@ -1,4 +1,4 @@
-import { suggest } from '../base/suggest.ts';
+import { suggest } from '../util/suggest.ts';
 import { type Call, valuesOf } from './calls.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';

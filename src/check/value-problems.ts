@@ -1,8 +1,8 @@
-import { messageOf } from '../base/errors.ts';
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { suggest } from '../base/suggest.ts';
+import { messageOf } from '../util/errors.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
+import type { ScenarioProblem } from './checkers/define.ts';
 import { isCondition, OPERATORS } from './match.ts';
-import type { ScenarioProblem } from './ready-made/ready-made.ts';
 import { isOrdered } from './scalar.ts';
 import { regexOf } from './text/pattern.ts';
 

@@ -1,4 +1,4 @@
-import { type JsonObject, toJson } from '../base/json.ts';
+import { type JsonObject, toJson } from '../util/json.ts';
 import type { CheckedCall, CheckedConversation, CheckedMessage } from './checker.ts';
 import type { History } from './history.ts';
 import { scratchCopy } from './state.ts';

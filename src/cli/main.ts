@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError, isSystemError, messageOf } from '../base/errors.ts';
-import { Fault } from '../base/fault.ts';
-import { toJsonText } from '../report/json.ts';
-import { exitWith, guardEnding } from './ending.ts';
-import { decidedExitCode, EXIT, setExitCode } from './exit.ts';
-import { wasInterrupted } from './interrupt.ts';
-import { note, print, setStatusLine, wasOutputLost } from './output.ts';
+import { exitWith, guardEnding } from '../command/ending.ts';
+import { decidedExitCode, EXIT, setExitCode } from '../command/exit.ts';
+import { wasInterrupted } from '../command/interrupt.ts';
+import { note, print, setStatusLine, wasOutputLost } from '../command/output.ts';
+import { toJsonText } from '../format/json.ts';
+import { InputError, isSystemError, messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
 import { programFor } from './program.ts';
 
 const args = process.argv.slice(2);

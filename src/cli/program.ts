@@ -1,31 +1,31 @@
 import { createRequire } from 'node:module';
 import type { Command } from 'commander';
-import { group } from './command.ts';
+import { group } from '../command/command.ts';
 
 type Loader = () => Promise<{ default: Command }>;
 
 const GROUPS: Record<string, Record<string, Loader>> = {
   'Every day:': {
-    init: () => import('./commands/init.ts'),
-    run: () => import('./commands/run.ts'),
-    show: () => import('./commands/show.ts'),
-    compare: () => import('./commands/compare.ts'),
-    view: () => import('./commands/view.ts'),
+    init: () => import('../features/init/command.ts'),
+    run: () => import('./run/command.ts'),
+    show: () => import('../features/runs/show-command.ts'),
+    compare: () => import('../features/compare/command.ts'),
+    view: () => import('../viewer/command.ts'),
   },
   'Evidence:': {
-    noise: () => import('./commands/noise.ts'),
-    plan: () => import('./commands/plan.ts'),
-    gate: () => import('./commands/gate.ts'),
-    labels: () => import('./commands/labels.ts'),
-    'simulated-users': () => import('./commands/simulated-users.ts'),
-    audit: () => import('./commands/audit.ts'),
+    noise: () => import('../features/noise/command.ts'),
+    plan: () => import('../features/plan/command.ts'),
+    gate: () => import('../features/gate/command.ts'),
+    labels: () => import('../features/labels/command.ts'),
+    'simulated-users': () => import('../features/simulated-users/command.ts'),
+    audit: () => import('../features/audit/command.ts'),
   },
   'The rest:': {
-    fork: () => import('./commands/fork.ts'),
-    scenarios: () => import('./commands/scenarios.ts'),
-    runs: () => import('./commands/runs.ts'),
-    cassettes: () => import('./commands/cassettes.ts'),
-    worker: () => import('./commands/worker.ts'),
+    fork: () => import('../features/fork/command.ts'),
+    scenarios: () => import('./scenarios.ts'),
+    runs: () => import('./runs.ts'),
+    cassettes: () => import('../features/cassettes/command.ts'),
+    worker: () => import('../features/queue/command.ts'),
   },
 };
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../base/json.ts';
-import { withoutReasoning } from '../base/reasoning.ts';
 import { type Model, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
+import type { JsonObject } from '../util/json.ts';
+import { withoutReasoning } from '../util/reasoning.ts';
 import { objectsIn } from './reply-fields.ts';
 
 /** Room for a short reason, and then for a model that reasons before it answers. */

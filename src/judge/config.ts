@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { placeholdersIn } from '../base/template.ts';
-import { optional, text, textList } from '../input/fields.ts';
+import { optional, text, textList } from '../config/fields.ts';
 import { modelEntries } from '../model/config.ts';
+import { placeholdersIn } from '../util/template.ts';
 
 export const DEFAULT_JUDGE_PROMPT = `You judge an agent's conversation with a customer.
 

@@ -1,6 +1,6 @@
-import { digestText } from '../base/digest.ts';
-import { wordsOf } from '../base/words.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { digestText } from '../util/digest.ts';
+import { wordsOf } from '../util/words.ts';
 import type { Rubric } from './config.ts';
 
 const LONGEST_SLUG = 40;

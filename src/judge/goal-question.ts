@@ -1,13 +1,13 @@
-import type { JsonObject } from '../base/json.ts';
-import { fillParagraphs } from '../base/template.ts';
-import type { Player } from '../cassette/player.ts';
+import type { Player } from '../cassette/recorder.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
+import type { JsonObject } from '../util/json.ts';
+import { fillParagraphs } from '../util/template.ts';
 import { ask } from './ask.ts';
-import { readingsOf } from './readings.ts';
 import { answerWord } from './reply-fields.ts';
 import { transcriptAsData } from './transcript.ts';
+import { readingsOf } from './transcript-variants.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 

@@ -1,15 +1,15 @@
-import { digest } from '../base/digest.ts';
-import type { JsonObject } from '../base/json.ts';
-import type { Player } from '../cassette/player.ts';
+import type { Player } from '../cassette/recorder.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckVerdict } from '../record/verdict.ts';
 import { describeFacts } from '../scenario/describe.ts';
+import { digest } from '../util/digest.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { Criterion } from './criteria.ts';
-import { readingsOf } from './readings.ts';
-import { askAbout, type Hearing, type Ruling } from './rulings.ts';
+import { askAbout, type Hearing, type Ruling } from './results.ts';
 import { transcriptAsData } from './transcript.ts';
+import { readingsOf } from './transcript-variants.ts';
 
 /** Part of the judge's version: raise it with any change to how criteria are worded or answers are read. */
 const JUDGE_REVISION = 1;

@@ -1,5 +1,5 @@
-import { jsonIn } from '../base/exact-json.ts';
-import { isObject } from '../base/json.ts';
+import { jsonIn } from '../util/exact-json.ts';
+import { isObject } from '../util/json.ts';
 
 type Fields = Record<string, unknown>;
 

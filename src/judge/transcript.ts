@@ -1,7 +1,7 @@
-import { shorten } from '../base/text.ts';
-import { wordsOf } from '../base/words.ts';
 import { resultText } from '../record/messages.ts';
 import type { RecordEvent } from '../record/record.ts';
+import { shorten } from '../util/text.ts';
+import { wordsOf } from '../util/words.ts';
 
 const LONGEST_TOOL_RESULT = 2000;
 const FEWEST_QUOTED_WORDS = 2;

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, toJson } from '../base/json.ts';
 import { reportedModel } from '../record/reported-models.ts';
+import { isObject, type Json, type JsonObject, toJson } from '../util/json.ts';
 import type { ModelMessage, ModelReply, ModelRequest, ModelToolCall } from './model.ts';
 import type { Sampling } from './sampling.ts';
 import { parseArguments } from './tool-arguments.ts';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { Problem } from '../base/errors.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
-import { count, optional, text } from '../input/fields.ts';
+import { count, optional, text } from '../config/fields.ts';
+import type { Problem } from '../util/errors.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 
 const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
 

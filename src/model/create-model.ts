@@ -1,9 +1,9 @@
 import type { ModelConfig } from './config.ts';
 import { endpointAt } from './endpoint.ts';
 import { hostedAttempt } from './hosted.ts';
+import { createPoster } from './json-client.ts';
 import type { Model } from './model.ts';
 import { openAiAttempt } from './openai.ts';
-import { createPoster } from './poster.ts';
 import { withRetries } from './retry.ts';
 import { serverOf } from './server.ts';
 import { type ModelOptions, warnOnce } from './warnings.ts';

@@ -1,4 +1,4 @@
-import { AdaptiveLimiter } from './limiter.ts';
+import { AdaptiveLimiter } from '../net/limiter.ts';
 
 /** What is known about one server. All the models on it share this. */
 export class Endpoint {

@@ -1,4 +1,4 @@
-import { Fault, type FaultOptions } from '../base/fault.ts';
+import { Fault, type FaultOptions } from '../util/fault.ts';
 import type { CallFailure, FailureKind } from './failure.ts';
 
 /** Whom a message is about. */

@@ -1,7 +1,7 @@
-import { jsonIn } from '../base/exact-json.ts';
-import { isObject } from '../base/json.ts';
-import type { HttpError, HttpResponse } from './http.ts';
-import { retryAfterMs } from './retry-after.ts';
+import type { HttpError, HttpResponse } from '../net/http.ts';
+import { retryAfterMs } from '../net/retry-after.ts';
+import { jsonIn } from '../util/exact-json.ts';
+import { isObject } from '../util/json.ts';
 
 export type FailureKind =
   | HttpError['kind']

@@ -1,13 +1,13 @@
-import { InputError, messageOf } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
+import { HttpError, type HttpResponse, timedOut } from '../net/http.ts';
+import { watch } from '../util/async.ts';
+import { InputError, messageOf } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 import { type AiSdkModel, generate } from './ai-sdk.ts';
 import { endpointAt } from './endpoint.ts';
 import { CallFailure, failureOf } from './failure.ts';
-import { HttpError, type HttpResponse, timedOut } from './http.ts';
 import type { Model } from './model.ts';
 import { type Attempt, type RetrySettings, withRetries } from './retry.ts';
 import { type SamplingSettings, samplingOf } from './sampling.ts';
-import { watch } from './waiting.ts';
 import { type ModelOptions, warnOnce } from './warnings.ts';
 
 const NO_CONNECTION = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|connect timeout/i;

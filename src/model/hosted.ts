@@ -1,8 +1,8 @@
-import { messageOf } from '../base/errors.ts';
+import { messageOf } from '../util/errors.ts';
 import { generate } from './ai-sdk.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import type { Poster } from './poster.ts';
+import type { Poster } from './json-client.ts';
 import type { Attempt } from './retry.ts';
 import { samplingOf } from './sampling.ts';
 import type { Server } from './server.ts';

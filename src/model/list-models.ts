@@ -1,8 +1,8 @@
-import { isObject } from '../base/json.ts';
+import { HttpError } from '../net/http.ts';
+import { isObject } from '../util/json.ts';
 import type { ServerConfig } from './config.ts';
 import { explain } from './explain.ts';
 import { CallFailure } from './failure.ts';
-import { HttpError } from './http.ts';
 import { requestJson, serverOf } from './server.ts';
 
 const TIMEOUT_MS = 10_000;

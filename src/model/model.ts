@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../base/json.ts';
 import type { ReportedModel } from '../record/reported-models.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 export interface ModelToolCall {
   id: string;

@@ -1,9 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { reportedModel } from '../record/reported-models.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
+import type { Poster } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
-import type { Poster } from './poster.ts';
 import type { Attempt } from './retry.ts';
 import { OPENAI_REASONING, samplingOf } from './sampling.ts';
 import type { Server } from './server.ts';

@@ -1,9 +1,9 @@
+import { HttpError } from '../net/http.ts';
+import { type Deadline, sleep } from '../util/async.ts';
 import type { Endpoint } from './endpoint.ts';
 import { explain, type Subject } from './explain.ts';
 import { CallFailure, type FailureKind } from './failure.ts';
-import { HttpError } from './http.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
-import { type Deadline, sleep } from './waiting.ts';
 
 /** One request to a provider. Rejects with a `CallFailure`, an `HttpError` or the signal's reason. */
 export type Attempt = (request: ModelRequest, deadline: Deadline) => Promise<ModelReply>;

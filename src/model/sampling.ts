@@ -1,4 +1,4 @@
-import type { JsonObject } from '../base/json.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import type { ModelRequest } from './model.ts';
 

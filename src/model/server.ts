@@ -1,11 +1,11 @@
-import { jsonIn } from '../base/exact-json.ts';
-import { Fault } from '../base/fault.ts';
-import { isObject } from '../base/json.ts';
+import { type HttpRequest, send } from '../net/http.ts';
+import type { Deadline } from '../util/async.ts';
+import { jsonIn } from '../util/exact-json.ts';
+import { Fault } from '../util/fault.ts';
+import { isObject } from '../util/json.ts';
 import { baseUrlOf, keyOf, keyVariablesOf, modelProblems, type ServerConfig } from './config.ts';
 import type { Subject } from './explain.ts';
 import { CallFailure, failureOf } from './failure.ts';
-import { type HttpRequest, send } from './http.ts';
-import type { Deadline } from './waiting.ts';
 
 /** Shorter values are words such as "true", which would be struck from every message. */
 const SHORTEST_SECRET = 6;

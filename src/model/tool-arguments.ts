@@ -1,5 +1,5 @@
-import { jsonIn } from '../base/exact-json.ts';
-import type { Json } from '../base/json.ts';
+import { jsonIn } from '../util/exact-json.ts';
+import type { Json } from '../util/json.ts';
 
 /** Arguments that are not JSON stay text, so that the caller can tell the model what it got wrong. */
 export function parseArguments(written: unknown): Json {

@@ -1,7 +1,7 @@
-import { digestText } from '../base/digest.ts';
-import { isObject } from '../base/json.ts';
-import { stringifySafely } from '../base/secrets.ts';
-import type { Document } from '../input/document.ts';
+import type { Document } from '../config/document.ts';
+import { stringifySafely } from '../redact/secrets.ts';
+import { digestText } from '../util/digest.ts';
+import { isObject } from '../util/json.ts';
 import { withVariables } from './environment.ts';
 import type { Identity } from './sources.ts';
 

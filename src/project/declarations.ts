@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../base/errors.ts';
+import { ADAPTERS, adaptersOf, type SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
-import { readDocument } from '../input/document.ts';
-import type { Path } from '../input/place.ts';
-import { resolveReference } from '../input/reference.ts';
-import { validate } from '../input/validate.ts';
-import { ADAPTERS, adaptersOf, type SystemConfig } from '../system/config.ts';
+import { readDocument } from '../config/document.ts';
+import type { Path } from '../config/place.ts';
+import { resolveReference } from '../config/reference.ts';
+import { validate } from '../config/validate.ts';
 import { DEFAULT_PROMPTS, promptsSchema } from '../user/prompts.ts';
 import type { UserDefinition } from '../user/simulator.ts';
-import type { Collector } from './collector.ts';
+import { messageOf } from '../util/errors.ts';
+import type { Collector } from './problem-list.ts';
 import { DEFAULT_USER } from './project.ts';
 import type { Settings } from './schema.ts';
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import type { Problem } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { declareEnvironmentSecrets, declareSecret } from '../base/secrets.ts';
-import { type Document, problemAt } from '../input/document.ts';
-import type { Path } from '../input/place.ts';
-import { readText } from '../input/text.ts';
+import { type Document, problemAt } from '../config/document.ts';
+import type { Path } from '../config/place.ts';
+import { readText } from '../config/text.ts';
+import { declareEnvironmentSecrets, declareSecret } from '../redact/secrets.ts';
+import type { Problem } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 import { inEnvironment, setVariables } from './process-env.ts';
 
 /** The first to set a variable wins, and the real environment comes before both. */

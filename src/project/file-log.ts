@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
-import { caseIfAny } from '../conversation/case.ts';
-import { type FileAccess, observeFileAccess } from '../input/source/file-access.ts';
-import { fileDigest, SCRIPT_FILE } from '../input/source/file-digest.ts';
+import { caseIfAny } from '../agent/case.ts';
+import { type FileAccess, observeFileAccess } from '../source/file-access.ts';
+import { fileDigest, SCRIPT_FILE } from '../source/file-digest.ts';
 import { STORE_FOLDER } from '../store/runs.ts';
 
 /** An access with the file's real path and, unless it is a write, the digest of what was read. */

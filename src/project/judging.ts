@@ -1,15 +1,15 @@
-import { digest } from '../base/digest.ts';
-import { suggest } from '../base/suggest.ts';
 import type { ProjectCheck } from '../check/case.ts';
+import { unfilledPlaceholders } from '../check/checkers/never-say.ts';
 import { type Abilities, allowProblems, checkProblems } from '../check/problems.ts';
-import { unfilledPlaceholders } from '../check/ready-made/never-say.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
 import type { Flaw } from '../scenario/flaws.ts';
 import { defaultId } from '../scenario/parse.ts';
 import type { Scenario, Suite } from '../scenario/scenario.ts';
 import { goalModelOf } from '../user/simulator.ts';
-import type { Collector } from './collector.ts';
+import { digest } from '../util/digest.ts';
+import { suggest } from '../util/suggest.ts';
+import type { Collector } from './problem-list.ts';
 import type { Settings } from './schema.ts';
 
 /** The fallback is always the default user's model, so that changing the user does not change the judge too. */

@@ -1,18 +1,17 @@
 import { statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { InputError } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
+import { type Capabilities, capabilitiesOf } from '../agent/config.ts';
+import { reachProblems } from '../agent/reachability.ts';
 import { scenarioProblems } from '../check/problems.ts';
-import { type Document, readDocument, valueDocument } from '../input/document.ts';
-import { examine } from '../input/validate.ts';
+import { type Document, readDocument, valueDocument } from '../config/document.ts';
+import { examine } from '../config/validate.ts';
 import { turnsPast } from '../scenario/flaws.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../store/runs.ts';
-import { type Capabilities, capabilitiesOf } from '../system/config.ts';
-import { reachProblems } from '../system/reach.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
-import { Collector } from './collector.ts';
+import { InputError } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { logFileAccess } from './file-log.ts';
@@ -25,6 +24,7 @@ import {
   projectChecksOf,
 } from './judging.ts';
 import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
+import { Collector } from './problem-list.ts';
 import { inEnvironment } from './process-env.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';

@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
-import { InputError } from '../base/errors.ts';
-import { isObject, type JsonObject, toJson } from '../base/json.ts';
-import { suggest } from '../base/suggest.ts';
 import type { KnownTool, Rules } from '../check/case.ts';
-import { importModule } from '../input/module.ts';
-import { resolveReference } from '../input/reference.ts';
-import { instanceProblem } from '../world/fixture-state.ts';
-import type { Hooks } from '../world/hooks.ts';
-import type { Tools, Undoes } from '../world/tool.ts';
+import { importModule } from '../config/module.ts';
+import { resolveReference } from '../config/reference.ts';
+import { instanceProblem } from '../tools/fixture-state.ts';
+import type { Hooks } from '../tools/hooks.ts';
+import type { Tools, Undoes } from '../tools/tool.ts';
+import { InputError } from '../util/errors.ts';
+import { isObject, type JsonObject, toJson } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
 
 const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'failed', 'description', 'parameters'];
 const HOOK_NAMES = ['setup', 'observe', 'teardown'];

@@ -1,14 +1,14 @@
-import { InputError } from '../base/errors.ts';
-import { suggest } from '../base/suggest.ts';
+import type { SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import type { Rules } from '../check/case.ts';
-import type { Document } from '../input/document.ts';
+import type { Document } from '../config/document.ts';
 import type { Suite } from '../scenario/scenario.ts';
 import type { Instrument } from '../store/manifest.ts';
-import type { SystemConfig } from '../system/config.ts';
+import type { Hooks } from '../tools/hooks.ts';
+import type { Tools } from '../tools/tool.ts';
 import type { UserDefinition } from '../user/simulator.ts';
-import type { Hooks } from '../world/hooks.ts';
-import type { Tools } from '../world/tool.ts';
+import { InputError } from '../util/errors.ts';
+import { suggest } from '../util/suggest.ts';
 import type { Settings } from './schema.ts';
 import type { Identity } from './sources.ts';
 

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
-import type { Json } from '../base/json.ts';
-import { count, optional, text, textList } from '../input/fields.ts';
-import { instantSchema } from '../input/instant.ts';
+import { systemEntries, versionSchema } from '../agent/config.ts';
+import { count, optional, text, textList } from '../config/fields.ts';
+import { instantSchema } from '../config/instant.ts';
 import { judgeSchema, rubricSchema } from '../judge/config.ts';
-import { systemEntries, versionSchema } from '../system/config.ts';
 import { userSchema } from '../user/config.ts';
+import type { Json } from '../util/json.ts';
 
 export const DEFAULT_CONCURRENCY = 64;
 

@@ -1,18 +1,18 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve, sep } from 'node:path';
-import { digest } from '../base/digest.ts';
-import { formerlyMasked } from '../base/former-masking.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
-import { withoutKeys } from '../base/secrets.ts';
-import type { Document } from '../input/document.ts';
-import { resolveReference } from '../input/reference.ts';
-import { type Code, codeOf } from '../input/source/code.ts';
-import { fileDigest } from '../input/source/file-digest.ts';
-import { formerSourceDigest } from '../input/source/former-digest.ts';
+import type { SystemConfig } from '../agent/config.ts';
+import { systemPromptOf } from '../agent/system-prompt.ts';
+import type { Document } from '../config/document.ts';
+import { resolveReference } from '../config/reference.ts';
 import { modelIdentity } from '../model/config.ts';
+import { formerlyMasked } from '../redact/former-masking.ts';
+import { withoutKeys } from '../redact/secrets.ts';
+import { type Code, codeOf } from '../source/code.ts';
+import { fileDigest } from '../source/file-digest.ts';
+import { formerSourceDigest } from '../source/former-digest.ts';
 import type { PartSources } from '../store/sources.ts';
-import type { SystemConfig } from '../system/config.ts';
-import { systemPromptOf } from '../system/system-prompt.ts';
+import { digest } from '../util/digest.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 
 /** What identifies the agent, the fixtures or the checks before they run. */
 export interface Identity {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
 
 /** Turns are numbered from 1. A greeting is turn 0. */

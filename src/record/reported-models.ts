@@ -1,4 +1,4 @@
-import { compareText } from '../base/text.ts';
+import { compareText } from '../util/text.ts';
 import { ROLES, type Role } from './usage.ts';
 
 /** What a provider says answered a call. Behind an alias, it can change while the configured name does not. */

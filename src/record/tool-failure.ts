@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../base/json.ts';
-import { decoded } from '../input/json-text.ts';
+import { decoded } from '../config/json-text.ts';
+import { isObject, type Json } from '../util/json.ts';
 import type { ToolEvent } from './record.ts';
 
 type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;

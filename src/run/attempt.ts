@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { messageOf } from '../base/errors.ts';
-import { Fault } from '../base/fault.ts';
-import type { Bill } from '../cassette/bill.ts';
-import type { Player } from '../cassette/player.ts';
-import { withCase } from '../conversation/case.ts';
-import { Fate } from '../conversation/fate.ts';
-import { TimeLimitError } from '../conversation/timeout.ts';
-import { Transcript } from '../conversation/transcript.ts';
-import { onAbort } from '../model/waiting.ts';
+import { withCase } from '../agent/case.ts';
+import type { Player } from '../cassette/recorder.ts';
+import type { Bill } from '../cassette/usage-tracker.ts';
+import { Fate } from '../engine/status.ts';
+import { TimeLimitError } from '../engine/timeout.ts';
+import { Transcript } from '../engine/transcript.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
-import type { HookEnvironment } from '../world/hooks.ts';
-import type { World } from '../world/world.ts';
+import type { HookEnvironment } from '../tools/hooks.ts';
+import type { World } from '../tools/world.ts';
+import { onAbort } from '../util/async.ts';
+import { messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+import { setStage } from './create-conversation.ts';
 import { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
-import { Slot } from './slot.ts';
-import { setStage } from './stage.ts';
+import { Slot } from './scheduler/slot.ts';
 
 export interface Attempt {
   scenario: Scenario;

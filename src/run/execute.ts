@@ -1,21 +1,21 @@
-import { InputError, isSystemError, messageOf } from '../base/errors.ts';
-import { Fault } from '../base/fault.ts';
-import { privateValuesIn } from '../base/private-values.ts';
-import { Shelf } from '../cassette/shelf.ts';
+import { Shelf } from '../cassette/cache.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
 import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
+import { privateValuesIn } from '../redact/private-values.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
-import { Brake } from './brake.ts';
-import { storeLateBreaches } from './late-acts.ts';
+import { InputError, isSystemError, messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+import { holdHere } from './executor.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
-import type { Job } from './play.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
-import { type OutcomeWithReads, watchReads } from './sources.ts';
-import { holdHere } from './venue.ts';
+import type { Job } from './run-job.ts';
+import { storeLateBreaches } from './scoring/late-acts.ts';
+import { type OutcomeWithReads, watchReads } from './sources/sources.ts';
+import { Brake } from './stopper.ts';
 
 const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
 

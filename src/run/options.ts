@@ -1,12 +1,12 @@
-import type { UsageListener } from '../cassette/bill.ts';
+import type { Agent } from '../agent/agent.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
+import type { UsageListener } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest.ts';
 import type { Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import type { Agent } from '../system/system.ts';
+import type { Venue } from './executor.ts';
 import type { RunPlan } from './plan.ts';
-import type { Venue } from './venue.ts';
 
 /** What to run. */
 export interface PlanOptions {

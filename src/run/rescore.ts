@@ -1,9 +1,6 @@
 import { join } from 'node:path';
-import { digest } from '../base/digest.ts';
-import { InputError } from '../base/errors.ts';
-import { counted } from '../base/text.ts';
-import { Bill } from '../cassette/bill.ts';
-import { Shelf } from '../cassette/shelf.ts';
+import { Shelf } from '../cassette/cache.ts';
+import { Bill } from '../cassette/usage-tracker.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
@@ -17,12 +14,15 @@ import { STORE_FOLDER } from '../store/runs.ts';
 import { changedParts, type Sources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';
+import { digest } from '../util/digest.ts';
+import { InputError } from '../util/errors.ts';
+import { counted } from '../util/text.ts';
 import type { PlanOptions } from './options.ts';
-import { playerAfter } from './play.ts';
-import { blankScenario, canScoreLogs, verdictOnLog } from './score-log.ts';
-import { createScorer } from './scorer.ts';
-import { currentSources } from './sources.ts';
-import { withheldVerdict } from './withheld-verdict.ts';
+import { playerAfter } from './run-job.ts';
+import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
+import { createScorer } from './scoring/scorer.ts';
+import { withheldVerdict } from './scoring/withheld-verdict.ts';
+import { currentSources } from './sources/sources.ts';
 
 const CONCURRENCY = 16;
 

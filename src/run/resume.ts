@@ -1,13 +1,13 @@
-import { InputError } from '../base/errors.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { isUnscoredEnding } from '../record/ending.ts';
 import { conversationKey, passedOf } from '../store/result.ts';
 import { changedFiles, SOURCE_PARTS } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
+import { InputError } from '../util/errors.ts';
 import type { RunPlan } from './plan.ts';
-import type { Job } from './play.ts';
+import type { Job } from './run-job.ts';
 import { differences } from './setup.ts';
-import { changedOnDisk } from './sources.ts';
+import { changedOnDisk } from './sources/sources.ts';
 
 const MAX_NAMED_FILES = 5;
 

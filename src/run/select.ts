@@ -1,8 +1,8 @@
-import { InputError } from '../base/errors.ts';
-import { suggest } from '../base/suggest.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
 import { idPattern } from '../scenario/selection.ts';
 import type { Selection, Shard } from '../store/manifest.ts';
+import { InputError } from '../util/errors.ts';
+import { suggest } from '../util/suggest.ts';
 
 /** The entries with one of the ids and one of the tags. A filter that matches nothing is a typo, and is refused. */
 export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: Selection = {}): readonly SuiteEntry[] {

@@ -1,10 +1,10 @@
-import { InputError } from '../base/errors.ts';
-import { type Document, placedDocument } from '../input/document.ts';
-import { dayInWords } from '../input/instant.ts';
-import { foldName, MOST_DEPTH, type Place, type Placed, TOO_DEEP } from '../input/place.ts';
-import { scalarOf } from '../input/scalar.ts';
-import type { Table, TableRow } from '../input/table.ts';
-import { parseYaml } from '../input/yaml.ts';
+import { type Document, placedDocument } from '../config/document.ts';
+import { dayInWords } from '../config/instant.ts';
+import { foldName, MOST_DEPTH, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
+import { scalarOf } from '../config/scalar.ts';
+import type { Table, TableRow } from '../config/table.ts';
+import { parseYaml } from '../config/yaml.ts';
+import { InputError } from '../util/errors.ts';
 import { type ColumnKind, columnKind, rewriteProblem } from './rewritten-cells.ts';
 
 // Columns by their folded, dotted names, without `input.persona`.

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { Goal, Scenario } from './scenario.ts';
 
 /** A key as a person would say it: loyalty_number and loyaltyNumber are both "loyalty number". */

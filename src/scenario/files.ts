@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join, relative, resolve, sep } from 'node:path';
-import type { Problem } from '../base/errors.ts';
+import type { Problem } from '../util/errors.ts';
 
 export type Format = 'yaml' | 'json' | 'lines' | 'table' | 'module';
 

@@ -1,4 +1,4 @@
-import type { Path } from '../input/place.ts';
+import type { Path } from '../config/place.ts';
 import { describeGoal } from './describe.ts';
 import type { Scenario } from './scenario.ts';
 

@@ -1,7 +1,7 @@
-import { digestText } from '../base/digest.ts';
-import { InputError, type Problem } from '../base/errors.ts';
-import { problemAt } from '../input/document.ts';
-import { scenarioDigest } from './essence.ts';
+import { problemAt } from '../config/document.ts';
+import { digestText } from '../util/digest.ts';
+import { InputError, type Problem } from '../util/errors.ts';
+import { scenarioDigest } from './canonical.ts';
 import { findFiles } from './files.ts';
 import { type Inspect, parseScenario } from './parse.ts';
 import type { Suite, SuiteEntry } from './scenario.ts';

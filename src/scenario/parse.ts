@@ -1,9 +1,9 @@
 import type * as v from 'valibot';
-import type { Problem } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { type Document, problemAt } from '../input/document.ts';
-import { foldName, type Path } from '../input/place.ts';
-import { examine } from '../input/validate.ts';
+import { type Document, problemAt } from '../config/document.ts';
+import { foldName, type Path } from '../config/place.ts';
+import { examine } from '../config/validate.ts';
+import type { Problem } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 import { type Flaw, findFlaws } from './flaws.ts';
 import type { Constraint, Scenario } from './scenario.ts';
 import { flatSchema, nestedSchema } from './schema.ts';

@@ -1,4 +1,4 @@
-import { dayInWords } from '../input/instant.ts';
+import { dayInWords } from '../config/instant.ts';
 import { spoken } from './describe.ts';
 
 // What a spreadsheet makes of values when it saves them. In a goal, any of these would fail every conversation.

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 // Types that mirror a file keep the file's snake_case keys.
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { Json, JsonObject } from '../base/json.ts';
-import { instantSchema } from '../input/instant.ts';
+import { instantSchema } from '../config/instant.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 // JSON Schema has no form for `v.trim()`, but passes over a transform.
 const text = v.pipe(

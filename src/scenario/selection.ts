@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../base/secrets.ts';
+import { escapeRegExp } from '../redact/secrets.ts';
 
 /** `*` stands for anything. */
 export function idPattern(pattern: string): RegExp {

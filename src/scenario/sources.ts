@@ -1,9 +1,9 @@
-import { InputError, messageOf } from '../base/errors.ts';
-import { readTable } from '../input/csv.ts';
-import { type Document, itemOf, readDocuments, valueDocument } from '../input/document.ts';
-import { parseJson } from '../input/json.ts';
-import { importModule } from '../input/module.ts';
-import { readText } from '../input/text.ts';
+import { readTable } from '../config/csv.ts';
+import { type Document, itemOf, readDocuments, valueDocument } from '../config/document.ts';
+import { parseJson } from '../config/json.ts';
+import { importModule } from '../config/module.ts';
+import { readText } from '../config/text.ts';
+import { InputError, messageOf } from '../util/errors.ts';
 import { rowReader } from './columns.ts';
 import type { ScenarioFile } from './files.ts';
 

@@ -1,5 +1,5 @@
-import { yamlLibrary } from '../input/libraries.ts';
-import { essenceOf } from './essence.ts';
+import { yamlLibrary } from '../config/libraries.ts';
+import { essenceOf } from './canonical.ts';
 import type { Scenario } from './scenario.ts';
 import { flatSchema } from './schema.ts';
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { Format } from '../base/files.ts';
 import { ENDINGS } from '../record/ending.ts';
+import type { Format } from '../util/files.ts';
 import { checkCommittedFile, measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
 
 const BASELINE_FORMAT: Format = { format: 'sparring-baseline', version: 1 };

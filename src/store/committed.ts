@@ -1,11 +1,11 @@
 import * as v from 'valibot';
-import { InputError } from '../base/errors.ts';
-import { checkFormat, type Format, parseStored, replaceFile } from '../base/files.ts';
-import { isObject } from '../base/json.ts';
-import { checkOutputFile } from '../base/output-file.ts';
-import { stringifySafely } from '../base/secrets.ts';
-import { readText } from '../input/text.ts';
+import { readText } from '../config/text.ts';
 import { ROLES } from '../record/usage.ts';
+import { stringifySafely } from '../redact/secrets.ts';
+import { InputError } from '../util/errors.ts';
+import { checkFormat, type Format, parseStored, replaceFile } from '../util/files.ts';
+import { isObject } from '../util/json.ts';
+import { checkOutputFile } from '../util/output-file.ts';
 import { sourcesSchema } from './sources.ts';
 
 export const wholeCount = v.pipe(v.number(), v.integer(), v.minValue(0));

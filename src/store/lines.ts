@@ -1,5 +1,5 @@
 import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { parseStored } from '../base/files.ts';
+import { parseStored } from '../util/files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
-import { InputError } from '../base/errors.ts';
+import { InputError } from '../util/errors.ts';
 import { RUN_FILES } from './manifest.ts';
 
 /** Whether a living process on this machine is writing the run. */

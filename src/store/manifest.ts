@@ -1,6 +1,6 @@
-import type { Format } from '../base/files.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { ReportedModels } from '../record/reported-models.ts';
+import type { Format } from '../util/files.ts';
 import type { Sources } from './sources.ts';
 
 export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };

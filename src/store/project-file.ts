@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { readDocuments } from '../input/document.ts';
-import { readText } from '../input/text.ts';
+import { readDocuments } from '../config/document.ts';
+import { readText } from '../config/text.ts';
+import { InputError } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 
 export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
 

@@ -1,10 +1,10 @@
-import type { JsonObject } from '../base/json.ts';
-import { isCredentialLabel, type Masking, mask, pseudonym } from '../base/masking.ts';
-import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../base/private-values.ts';
-import { hasSecret, nameOfSecret, REMOVED } from '../base/secrets.ts';
 import type { ConversationRecord, Withheld } from '../record/record.ts';
-import { scenarioDigest, scenarioIdentity } from '../scenario/essence.ts';
+import { isCredentialLabel, type Masking, mask, pseudonym } from '../redact/masking.ts';
+import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../redact/private-values.ts';
+import { hasSecret, nameOfSecret, REMOVED } from '../redact/secrets.ts';
+import { scenarioDigest, scenarioIdentity } from '../scenario/canonical.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { Assessment } from './result.ts';
 import { seal, unseal } from './seal.ts';
 import { WITHHELD_STATE, withhold } from './withheld.ts';

@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../base/files.ts';
-import type { JsonObject } from '../base/json.ts';
-import { stringifySafely } from '../base/secrets.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
+import { stringifySafely } from '../redact/secrets.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
+import { replaceFile } from '../util/files.ts';
+import type { JsonObject } from '../util/json.ts';
 import { LineWriter, readLines } from './lines.ts';
 import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { InputError } from '../base/errors.ts';
+import { InputError } from '../util/errors.ts';
 import { RUN_FILES } from './manifest.ts';
 import { projectFileIn } from './project-file.ts';
 import { StoredRun } from './stored-run.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { digest } from '../base/digest.ts';
+import { digest } from '../util/digest.ts';
 import type { Instrument } from './manifest.ts';
 
 // Every comparison of two agents or instruments goes through this file, which also migrates the digests of 0.1.0.

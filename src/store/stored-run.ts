@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkFormat, parseStored } from '../base/files.ts';
-import type { JsonObject } from '../base/json.ts';
 import type { Recording } from '../cassette/recording.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
+import { checkFormat, parseStored } from '../util/files.ts';
+import type { JsonObject } from '../util/json.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';

@@ -1,8 +1,8 @@
-import { digestText } from '../base/digest.ts';
-import type { JsonObject } from '../base/json.ts';
-import { mask } from '../base/masking.ts';
-import { nameOfSecret, secretNamed } from '../base/secrets.ts';
 import type { Withheld } from '../record/record.ts';
+import { mask } from '../redact/masking.ts';
+import { nameOfSecret, secretNamed } from '../redact/secrets.ts';
+import { digestText } from '../util/digest.ts';
+import type { JsonObject } from '../util/json.ts';
 import { seal, unseal } from './seal.ts';
 
 /** Where a stored state has its `withheld`. Any plain name could be one of the state's own. */

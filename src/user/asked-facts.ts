@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../base/json.ts';
 import type { Message } from '../record/messages.ts';
 import { describeValue, spoken } from '../scenario/describe.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
 

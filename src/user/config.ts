@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { count, optional, text } from '../input/fields.ts';
+import { count, optional, text } from '../config/fields.ts';
 import { modelEntries, modelSchema } from '../model/config.ts';
 import { userRuleSchema } from '../scenario/schema.ts';
 

@@ -1,6 +1,6 @@
-import { Fault } from '../base/fault.ts';
-import { shorten } from '../base/text.ts';
 import { type Model, type ModelMessage, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
+import { Fault } from '../util/fault.ts';
+import { shorten } from '../util/text.ts';
 import { CUT_OFF, EMPTY, type Flaw, findFlaw, type GuardContext } from './guards.ts';
 import { type ParsedReply, parseReply } from './reply.ts';
 

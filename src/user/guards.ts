@@ -1,7 +1,7 @@
-import { escapeRegExp } from '../base/secrets.ts';
-import { lastSentence, wordsOf } from '../base/words.ts';
 import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
+import { escapeRegExp } from '../redact/secrets.ts';
+import { lastSentence, wordsOf } from '../util/words.ts';
 import type { ParsedReply } from './reply.ts';
 
 /** Part of the user's version: raise it with any change to which replies are kept. */

@@ -1,9 +1,9 @@
-import type { JsonObject } from '../base/json.ts';
-import { fillParagraphs } from '../base/template.ts';
-import type { Player } from '../cassette/player.ts';
+import type { Player } from '../cassette/recorder.ts';
 import type { Model, ModelMessage } from '../model/model.ts';
 import type { DiscardedEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import type { JsonObject } from '../util/json.ts';
+import { fillParagraphs } from '../util/template.ts';
 import { generate } from './generate.ts';
 import type { Prompts } from './prompts.ts';
 import { briefingAt, drawStyle, notesFor, SwappedHistory } from './role-play.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { placeholdersIn } from '../base/template.ts';
+import { placeholdersIn } from '../util/template.ts';
 
 /** Every word that the user's model is sent. `init` copies them into a project, so an upgrade cannot change its user. */
 export const DEFAULT_PROMPTS = {

@@ -1,11 +1,11 @@
-import type { JsonObject } from '../base/json.ts';
-import { fillParagraphs } from '../base/template.ts';
-import { lastSentence } from '../base/words.ts';
 import type { ModelMessage } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import { describeFacts, intentAt } from '../scenario/describe.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { seededRandom } from '../stats/random.ts';
+import type { JsonObject } from '../util/json.ts';
+import { fillParagraphs } from '../util/template.ts';
+import { lastSentence } from '../util/words.ts';
 import type { Prompts } from './prompts.ts';
 import type { Cue } from './user.ts';
 

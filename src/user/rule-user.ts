@@ -1,9 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { runRegex } from '../base/regex.ts';
-import { fill } from '../base/template.ts';
 import { describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Scenario, UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { fill } from '../util/template.ts';
+import { runRegex } from '../watchdog/regex.ts';
 import { askedFacts } from './asked-facts.ts';
 import type { Cue, User, UserTurn } from './user.ts';
 

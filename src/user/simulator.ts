@@ -1,8 +1,8 @@
-import { digest } from '../base/digest.ts';
 import type { GoalReader } from '../judge/goal-question.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import type { ModelOptions } from '../model/warnings.ts';
+import { digest } from '../util/digest.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
 import { GUARDS_REVISION, recitalOf } from './guards.ts';
 import { type ModelUserOptions, modelUser } from './model-user.ts';

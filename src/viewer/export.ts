@@ -1,9 +1,9 @@
-import { InputError } from '../base/errors.ts';
-import { replaceFile } from '../base/files.ts';
-import { checkOutputFile, type OutputKind } from '../base/output-file.ts';
-import { reportOnResult } from '../evidence/conversation.ts';
-import { countOf } from '../report/format.ts';
+import { reportOnResult } from '../features/runs/conversation.ts';
+import { countOf } from '../format/numbers.ts';
 import { conversationKey } from '../store/result.ts';
+import { InputError } from '../util/errors.ts';
+import { replaceFile } from '../util/files.ts';
+import { checkOutputFile, type OutputKind } from '../util/output-file.ts';
 import { catalogueOf } from './data/catalogue.ts';
 import { flipViewOf } from './data/comparison.ts';
 import { type RunList, trendOf } from './data/runs.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { stringifySafely } from '../base/secrets.ts';
+import { stringifySafely } from '../redact/secrets.ts';
 import type { Snapshot } from './data/views.ts';
 
 const ICON = encodeURIComponent(

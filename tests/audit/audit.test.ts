@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { audit } from '../../src/features/audit/audit.ts';
 import { defineProject } from '../../src/project/load.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { listRuns } from '../../src/store/runs.ts';
-import { audit } from '../../src/workflows/audit/audit.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
 import { startModel, startServer } from '../support/stand-in.ts';

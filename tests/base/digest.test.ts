@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { digest } from '../../src/base/digest.ts';
+import { digest } from '../../src/util/digest.ts';
 
 test('half an emoji has a digest, in a value or a key', () => {
   const half = '👍'.slice(0, 1);

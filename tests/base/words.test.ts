@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { wordsOf } from '../../src/base/words.ts';
+import { wordsOf } from '../../src/util/words.ts';
 
 test('the ASCII shortcut gives the words that the segmenter gives', () => {
   const segmenter = new Intl.Segmenter('und', { granularity: 'word' });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { goalStatus } from '../../src/check/goal.ts';
+import { goalStatus } from '../../src/check/goal/goal.ts';
 import { score } from '../../src/check/score.ts';
 import { agent, call, goalOf, played, rules, user } from './play.ts';
 

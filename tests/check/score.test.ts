@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { goalStatus } from '../../src/check/goal.ts';
+import { goalStatus } from '../../src/check/goal/goal.ts';
 import { score, verdictOf } from '../../src/check/score.ts';
 import { agent, call, checked, played, rules, states, user } from './play.ts';
 

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { draftsFrom } from '../../src/features/init/drafts.ts';
+import { initProject } from '../../src/features/init/init.ts';
 import { loadProject } from '../../src/project/load.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { DEFAULT_PROMPTS } from '../../src/user/prompts.ts';
-import { draftsFrom } from '../../src/workflows/init/drafts.ts';
-import { initProject } from '../../src/workflows/init/init.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
 import { startServer } from '../support/stand-in.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../src/evidence/comparison/compare.ts';
-import { partingOf } from '../../src/evidence/comparison/parting.ts';
-import { renderComparison } from '../../src/report/comparison.ts';
+import { compareRuns } from '../../src/features/compare/compare.ts';
+import { renderComparison } from '../../src/features/compare/render.ts';
+import { partingOf } from '../../src/features/metrics/divergence.ts';
 import { tango } from '../../src/stats/tango.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';

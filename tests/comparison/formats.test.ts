@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../src/evidence/comparison/compare.ts';
+import { compareRuns } from '../../src/features/compare/compare.ts';
+import { readNoiseFloors } from '../../src/features/noise/file.ts';
 import { readBaseline } from '../../src/store/baseline.ts';
-import { readNoiseFloors } from '../../src/store/noise-floor.ts';
 import { folderWith } from '../support/folders.ts';
 import { storeRun } from './support.ts';
 

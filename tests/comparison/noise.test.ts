@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../src/evidence/comparison/compare.ts';
-import { planSuite } from '../../src/evidence/suite-plan.ts';
-import { renderNoise } from '../../src/report/noise.ts';
+import { compareRuns } from '../../src/features/compare/compare.ts';
+import { writeNoiseFloor } from '../../src/features/noise/file.ts';
+import { measureNoise } from '../../src/features/noise/measure.ts';
+import { renderNoise } from '../../src/features/noise/render.ts';
+import { planSuite } from '../../src/features/plan/plan.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
 import { openRun } from '../../src/store/runs.ts';
-import { measureNoise } from '../../src/workflows/noise.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

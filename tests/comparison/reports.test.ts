@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../src/evidence/comparison/compare.ts';
-import { renderJunit } from '../../src/report/ci/junit.ts';
-import { renderMarkdown } from '../../src/report/ci/markdown.ts';
-import { code, prose } from '../../src/report/ci/markdown-text.ts';
+import { renderJunit } from '../../src/features/ci-report/junit.ts';
+import { renderMarkdown } from '../../src/features/ci-report/markdown.ts';
+import { compareRuns } from '../../src/features/compare/compare.ts';
+import { code, prose } from '../../src/format/markdown.ts';
 import { folderWith } from '../support/folders.ts';
 import { storeRun, times } from './support.ts';
 

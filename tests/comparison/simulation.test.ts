@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { regressionRule } from '../../src/evidence/comparison/regression.ts';
+import { confirmPasses, confirmRegressions } from '../../src/features/baseline/confirm.ts';
+import { regressionRule } from '../../src/features/compare/regression.ts';
 import { comparePairs } from '../../src/stats/paired.ts';
 import { seededRandom } from '../../src/stats/random.ts';
 import { addTallies } from '../../src/stats/rate.ts';
 import { sequentialTest } from '../../src/stats/sequential.ts';
-import { confirmPasses, confirmRegressions } from '../../src/workflows/baseline/confirm.ts';
 
 const TRIALS = Number(process.env.STATS_TRIALS ?? 300);
 const rates = (...groups) => groups.flatMap(([count, rate]) => Array(count).fill(rate));

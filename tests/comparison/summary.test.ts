@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { costOf } from '../../src/evidence/cost.ts';
-import { reportOn } from '../../src/evidence/run-report.ts';
-import { renderCost } from '../../src/report/cost.ts';
-import { renderRunReport } from '../../src/report/run-report.ts';
+import { costOf } from '../../src/features/cost/cost.ts';
+import { renderCost } from '../../src/features/cost/render.ts';
+import { renderRunReport } from '../../src/features/summary/render-run-report.ts';
+import { reportOn } from '../../src/features/summary/run-report.ts';
 import { folderWith } from '../support/folders.ts';
 import { storeRun } from '../trust/support.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { diagnosisOf } from '../../src/evidence/diagnosis.ts';
+import { onlyFailed } from '../../src/features/baseline/only-failed.ts';
+import { Budget } from '../../src/features/cost/budget.ts';
+import { estimateRun } from '../../src/features/cost/estimate.ts';
+import { diagnosisOf } from '../../src/features/summary/diagnosis.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { Budget } from '../../src/workflows/budget/budget.ts';
-import { estimateRun } from '../../src/workflows/budget/estimate.ts';
-import { onlyFailed } from '../../src/workflows/failed.ts';
 import { startModel } from '../support/stand-in.ts';
 import { projectOf, scenario, turnOf } from './support.ts';
 

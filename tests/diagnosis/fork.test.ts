@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { fork } from '../../src/features/fork/fork.ts';
+import { searchFork } from '../../src/features/fork/search.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { seededRandom } from '../../src/stats/random.ts';
 import { openRun } from '../../src/store/runs.ts';
-import { fork } from '../../src/workflows/fork/fork.ts';
-import { searchFork } from '../../src/workflows/fork/search.ts';
 import { startModel } from '../support/stand-in.ts';
 import { projectOf, scenario, turnOf } from './support.ts';
 

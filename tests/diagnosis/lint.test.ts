@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
+import { lintScenarios } from '../../src/features/lint/lint.ts';
+import { wordingFlaws } from '../../src/features/lint/wording.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { lintScenarios } from '../../src/workflows/lint/lint.ts';
-import { wordingFlaws } from '../../src/workflows/lint/wording.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';
 import { CHATTY, projectOf, scenario, TOOLS, turnOf } from './support.ts';

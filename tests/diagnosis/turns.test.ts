@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { rateOf, talliesOf } from '../../src/evidence/completion.ts';
-import { diagnosisOf } from '../../src/evidence/diagnosis.ts';
-import { compareTurns } from '../../src/evidence/turns/compare.ts';
-import { turnMetric } from '../../src/evidence/turns/metrics.ts';
-import { renderDiagnosis } from '../../src/report/diagnosis.ts';
-import { renderTurnComparison, renderTurns } from '../../src/report/turns.ts';
+import { rateOf, talliesOf } from '../../src/features/metrics/completion.ts';
+import { turnMetric } from '../../src/features/metrics/turn-metrics.ts';
+import { compareTurns } from '../../src/features/summary/compare-turns.ts';
+import { diagnosisOf } from '../../src/features/summary/diagnosis.ts';
+import { renderDiagnosis } from '../../src/features/summary/render-diagnosis.ts';
+import { renderTurnComparison, renderTurns } from '../../src/features/summary/render-turns.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { startModel } from '../support/stand-in.ts';
 import { projectOf, scenario, turnOf } from './support.ts';

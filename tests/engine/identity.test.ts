@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseModule } from '../../src/input/source/syntax.ts';
-import { agentChangesSince } from '../../src/run/agent-changes.ts';
+import { agentChangesSince } from '../../src/run/sources/agent-changes.ts';
+import { parseModule } from '../../src/source/syntax.ts';
 import { openRun } from '../../src/store/runs.ts';
 import { changedParts, formerIdentity, sameAgent } from '../../src/store/sources.ts';
 import { sparring } from '../support/cli.ts';

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Bill } from '../../src/cassette/bill.ts';
 import { Cassette } from '../../src/cassette/cassette.ts';
-import { Player } from '../../src/cassette/player.ts';
-import { blankScenario } from '../../src/run/score-log.ts';
+import { Player } from '../../src/cassette/recorder.ts';
+import { Bill } from '../../src/cassette/usage-tracker.ts';
+import { blankScenario } from '../../src/run/scoring/logs.ts';
+import { World } from '../../src/tools/world.ts';
 import { modelUser } from '../../src/user/model-user.ts';
 import { DEFAULT_PROMPTS } from '../../src/user/prompts.ts';
 import { versionOf } from '../../src/user/simulator.ts';
-import { World } from '../../src/world/world.ts';
 import { folderWith } from '../support/folders.ts';
 
 const MASKS = { volatile: [], volatileFields: new Set(), personalFields: new Set() };

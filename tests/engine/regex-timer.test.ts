@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { runRegex } from '../../src/base/regex.ts';
-import { runWithin } from '../../src/base/time-limit.ts';
+import { runRegex } from '../../src/watchdog/regex.ts';
+import { runWithin } from '../../src/watchdog/time-limit.ts';
 
-vi.mock('../../src/base/time-limit.ts', () => ({ runWithin: vi.fn(() => ({ value: false })) }));
+vi.mock('../../src/watchdog/time-limit.ts', () => ({ runWithin: vi.fn(() => ({ value: false })) }));
 
 test.each([
   [/\d{3}-\d{2}-\d{4}/, false],

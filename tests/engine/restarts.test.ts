@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { gateRun, mergeRuns, rescore, runSuite } from '../../src/index.ts';
 import { overviewOf } from '../../src/viewer/data/overview.ts';
-import { Shelf } from '../../src/viewer/data/shelf.ts';
+import { Shelf } from '../../src/viewer/data/run-cache.ts';
 import { virtualClock } from '../support/clock.ts';
 import { bench, booking, play, scenario, turnOf } from '../support/engine.ts';
 import { writeFiles } from '../support/folders.ts';

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { releaseSchema } from '../../src/evidence/gate/release.ts';
-import { summarize } from '../../src/evidence/summary.ts';
-import { renderGate } from '../../src/report/gate.ts';
-import { renderHeadline } from '../../src/report/summary.ts';
-import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
-import { drawSample } from '../../src/workflows/draw-sample.ts';
-import { gateRun } from '../../src/workflows/gate/gate-run.ts';
+import { gateRun } from '../../src/features/gate/gate-run.ts';
+import { releaseSchema } from '../../src/features/gate/release.ts';
+import { renderGate } from '../../src/features/gate/render.ts';
+import { drawSample } from '../../src/features/labels/draw-sample.ts';
+import { writeNoiseFloor } from '../../src/features/noise/file.ts';
+import { renderHeadline } from '../../src/features/summary/render.ts';
+import { summarize } from '../../src/features/summary/summary.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { REALISM, rate, storeRun } from '../trust/support.ts';
 

@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readDocument, valueDocument } from '../../src/input/document.ts';
+import { readDocument, valueDocument } from '../../src/config/document.ts';
 import { folderWith } from '../support/folders.ts';
 import { problemsOf } from './problems.ts';
 

@@ -11,7 +11,7 @@ function run(files, script) {
   mkdirSync(join(folder, 'loader'));
   symlinkSync(resolve('node_modules'), join(folder, 'loader/node_modules'), 'junction');
   const outfile = join(folder, 'loader/module.mjs');
-  buildSync({ entryPoints: ['src/input/module.ts'], outfile, bundle: true, format: 'esm', packages: 'external' });
+  buildSync({ entryPoints: ['src/config/module.ts'], outfile, bundle: true, format: 'esm', packages: 'external' });
   const source = `import { importModule as load } from './loader/module.mjs';
     console.log(JSON.stringify(await (async () => { ${script} })()));`;
   const options = { cwd: folder, encoding: 'utf8', stdio: 'pipe' };

@@ -1,4 +1,4 @@
-import { describeProblem, InputError } from '../../src/base/errors.ts';
+import { describeProblem, InputError } from '../../src/util/errors.ts';
 
 /** The problems that an action is refused with, as they are printed. */
 export async function problemsOf(action) {

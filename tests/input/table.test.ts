@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readTable } from '../../src/input/csv.ts';
-import { tableOf } from '../../src/input/table.ts';
+import { readTable } from '../../src/config/csv.ts';
+import { tableOf } from '../../src/config/table.ts';
 import { folderWith } from '../support/folders.ts';
 import { problemsOf } from './problems.ts';
 

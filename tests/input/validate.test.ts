@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { describe, expect, it } from 'vitest';
-import { placedDocument } from '../../src/input/document.ts';
-import { instantSchema } from '../../src/input/instant.ts';
-import { validate } from '../../src/input/validate.ts';
-import { parseYaml } from '../../src/input/yaml.ts';
+import { placedDocument } from '../../src/config/document.ts';
+import { instantSchema } from '../../src/config/instant.ts';
+import { validate } from '../../src/config/validate.ts';
+import { parseYaml } from '../../src/config/yaml.ts';
 import { problemsOf } from './problems.ts';
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../src/base/errors.ts';
-import { LineSplitter, MOST_ENTRY_BYTES } from '../../src/logs/files/pieces.ts';
-import { importRun } from '../../src/logs/import-run.ts';
+import { LineSplitter, MOST_ENTRY_BYTES } from '../../src/features/import/files/pieces.ts';
+import { importRun } from '../../src/features/import/import-run.ts';
+import { InputError } from '../../src/util/errors.ts';
 import { folderWith } from '../support/folders.ts';
 import { agent, importFiles, importLog, importPaths, jsonLines, user } from './support.ts';
 

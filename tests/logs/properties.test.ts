@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError } from '../../src/base/errors.ts';
-import { buildEvents } from '../../src/logs/builder.ts';
-import { DocumentSplitter } from '../../src/logs/files/document-splitter.ts';
-import { History } from '../../src/logs/history.ts';
-import { readMessages } from '../../src/logs/messages/message.ts';
+import { buildEvents } from '../../src/features/import/builder.ts';
+import { DocumentSplitter } from '../../src/features/import/files/document-splitter.ts';
+import { History } from '../../src/features/import/history.ts';
+import { readMessages } from '../../src/features/import/messages/message.ts';
 import { toChatMessages } from '../../src/record/messages.ts';
+import { InputError } from '../../src/util/errors.ts';
 import { importLog, jsonLines } from './support.ts';
 
 const seed = 5;

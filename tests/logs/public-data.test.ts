@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { summarize } from '../../src/evidence/summary.ts';
+import { summarize } from '../../src/features/summary/summary.ts';
 import { publicData } from '../support/folders.ts';
 import { importPaths } from './support.ts';
 

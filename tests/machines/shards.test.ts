@@ -1,9 +1,9 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mergeRuns } from '../../src/features/shards/merge.ts';
+import { openShards } from '../../src/features/shards/shards.ts';
 import { loadProject, openRun, reportOn, runSuite } from '../../src/index.ts';
-import { mergeRuns } from '../../src/workflows/merge/merge.ts';
-import { openShards } from '../../src/workflows/merge/shards.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
 import { startStandIn } from '../support/stand-in.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterEach, expect, test, vi } from 'vitest';
-import { Fault } from '../../src/base/fault.ts';
 import { createModel } from '../../src/model/create-model.ts';
-import { retryAfterMs } from '../../src/model/retry-after.ts';
+import { retryAfterMs } from '../../src/net/retry-after.ts';
+import { Fault } from '../../src/util/fault.ts';
 import { startStandIn } from '../support/stand-in.ts';
 import { fine, hello, modelAnswering } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { send } from '../../src/model/http.ts';
-import { proxyFor } from '../../src/model/route.ts';
+import { send } from '../../src/net/http.ts';
+import { proxyFor } from '../../src/net/route.ts';
 import { startServer } from '../support/stand-in.ts';
 
 afterEach(() => vi.unstubAllEnvs());

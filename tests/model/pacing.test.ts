@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Endpoint } from '../../src/model/endpoint.ts';
 import { CallFailure } from '../../src/model/failure.ts';
-import { timedOut } from '../../src/model/http.ts';
-import { AdaptiveLimiter } from '../../src/model/limiter.ts';
 import { withRetries } from '../../src/model/retry.ts';
-import { sleep, watch } from '../../src/model/waiting.ts';
+import { timedOut } from '../../src/net/http.ts';
+import { AdaptiveLimiter } from '../../src/net/limiter.ts';
+import { sleep, watch } from '../../src/util/async.ts';
 
 // Simulated servers on a fake clock, with seeded draws, so that every figure here is exact.
 beforeEach(() => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { passesLuhn } from '../../src/logs/derive/numbers.ts';
-import { scrubbed } from '../../src/logs/derive/scrub.ts';
-import { STAND_INS } from '../../src/logs/derive/stand-ins.ts';
+import { passesLuhn } from '../../src/features/derive/numbers.ts';
+import { scrubbed } from '../../src/features/derive/scrub.ts';
+import { STAND_INS } from '../../src/features/derive/stand-ins.ts';
 
 const user = (text) => ({ type: 'user', turn: 1, text, source: 'logged' });
 const agent = (text) => ({ type: 'agent', turn: 1, text });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { isPolite, isQuestion } from '../../src/base/manner.ts';
-import { Variety } from '../../src/evidence/shape/variety.ts';
-import { besideReal } from '../../src/evidence/shape.ts';
-import { renderBesideReal } from '../../src/report/shape.ts';
+import { besideReal } from '../../src/features/simulated-users/conversation-stats.ts';
+import { renderBesideReal } from '../../src/features/simulated-users/render-stats.ts';
+import { Variety } from '../../src/features/simulated-users/variety.ts';
+import { isPolite, isQuestion } from '../../src/util/manner.ts';
 import { agent, importLog, importPaths, jsonLines, user } from '../logs/support.ts';
 import { chatty, play, scenario } from '../support/engine.ts';
 import { publicData } from '../support/folders.ts';

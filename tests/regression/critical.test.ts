@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { renderGate } from '../../src/features/gate/render.ts';
 import { compareRuns, gateRun, openBase, renderJunit, renderMarkdown } from '../../src/index.ts';
-import { renderGate } from '../../src/report/gate.ts';
 import { sparring } from '../support/cli.ts';
 import { agentCalling, desk, failing, PRIVACY, scenarios, sound } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { drawSample } from '../../src/features/labels/draw-sample.ts';
+import { setLabel } from '../../src/features/labels/label-store.ts';
+import { samplePath } from '../../src/features/labels/sample-store.ts';
 import { compareRuns, loadProject, measureNoise, openBase, planSuite, realismOf, reportOn } from '../../src/index.ts';
-import { setLabel } from '../../src/store/labels.ts';
-import { samplePath } from '../../src/store/samples.ts';
-import { drawSample } from '../../src/workflows/draw-sample.ts';
 import { ruling, startJudge, TONE } from '../judge/support.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { agentCalling, desk, failing, PRIVACY, projectFiles, scenarios, sound } from './support.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { digest } from '../../src/base/digest.ts';
 import { loadSuite, suiteOf } from '../../src/scenario/load.ts';
 import { scenarioToYaml } from '../../src/scenario/to-yaml.ts';
+import { digest } from '../../src/util/digest.ts';
 import { folderWith } from '../support/folders.ts';
 
 const SETTINGS = { seed: 20260401, numRuns: 200 };

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, test } from 'vitest';
-import { send } from '../../src/model/http.ts';
+import { send } from '../../src/net/http.ts';
 import { startServer } from '../support/stand-in.ts';
 import { json, play, saying } from './support.ts';
 

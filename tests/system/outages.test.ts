@@ -1,7 +1,7 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { generateText, streamText } from 'ai';
 import { describe, expect, test } from 'vitest';
-import { isInfrastructureError, outageIn } from '../../src/world/infrastructure.ts';
+import { isInfrastructureError, outageIn } from '../../src/tools/infrastructure.ts';
 import { bench, booking, scenario } from '../support/engine.ts';
 import { startServer } from '../support/stand-in.ts';
 import { json, play, saying } from './support.ts';

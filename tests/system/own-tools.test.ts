@@ -2,8 +2,8 @@ import { APICallError, generateText, simulateReadableStream, stepCountIs, stream
 import { MockLanguageModelV3 } from 'ai/test';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { wrapTools } from '../../src/agent/wrap-tools.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { wrapTools } from '../../src/system/wrap-tools.ts';
 import { outcomeOf, play, projectOf, saying } from './support.ts';
 
 const usage = { inputTokens: { total: 10 }, outputTokens: { total: 2 } };

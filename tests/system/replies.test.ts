@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseAnswer } from '../../src/conversation/answer.ts';
-import { answerIn, receive } from '../../src/system/http/reply.ts';
+import { parseAnswer } from '../../src/agent/answer.ts';
+import { answerIn, receive } from '../../src/agent/http/reply.ts';
 
 const response = (type, text) => ({ status: 200, headers: { 'content-type': type }, text });
 const body = (value) => response('application/json', JSON.stringify(value));

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { calibrationOf } from '../../src/evidence/calibration.ts';
-import { labelStatus } from '../../src/evidence/label-status.ts';
-import { trustOf } from '../../src/evidence/trust.ts';
-import { renderLabelStatus } from '../../src/report/labels.ts';
-import { renderTrust } from '../../src/report/trust.ts';
-import { drawSample } from '../../src/workflows/draw-sample.ts';
+import { calibrationOf } from '../../src/features/labels/calibration.ts';
+import { drawSample } from '../../src/features/labels/draw-sample.ts';
+import { renderLabelStatus } from '../../src/features/labels/render.ts';
+import { renderTrust } from '../../src/features/labels/render-trust.ts';
+import { labelStatus } from '../../src/features/labels/status.ts';
+import { trustOf } from '../../src/features/labels/trust.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';
 

@@ -1,12 +1,12 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { labelStatus } from '../../src/evidence/label-status.ts';
-import { ratingItems } from '../../src/evidence/rating-item.ts';
-import { realismIn, realismOf } from '../../src/evidence/realism.ts';
+import { drawSample, findSample } from '../../src/features/labels/draw-sample.ts';
+import { readLabels, removeLabel, setLabel } from '../../src/features/labels/label-store.ts';
+import { ratingItems } from '../../src/features/labels/rating-item.ts';
+import { realismIn, realismOf } from '../../src/features/labels/realism.ts';
+import { labelStatus } from '../../src/features/labels/status.ts';
 import { binomialExactly } from '../../src/stats/distributions.ts';
-import { readLabels, removeLabel, setLabel } from '../../src/store/labels.ts';
-import { drawSample, findSample } from '../../src/workflows/draw-sample.ts';
 import { folderWith } from '../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import { blankScenario } from '../../src/run/score-log.ts';
-import { changeLabels, labelKey } from '../../src/store/labels.ts';
+import { changeLabels, labelKey } from '../../src/features/labels/label-store.ts';
+import { blankScenario } from '../../src/run/scoring/logs.ts';
 import { RunWriter } from '../../src/store/run-writer.ts';
 
 export const REALISM = 'simulated_user_realistic';

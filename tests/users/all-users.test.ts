@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
+import { runAllUsers } from '../../src/features/simulated-users/all-users.ts';
+import { renderUsers } from '../../src/features/simulated-users/render-users.ts';
 import { loadProject } from '../../src/project/load.ts';
-import { renderUsers } from '../../src/report/users.ts';
 import { openRun } from '../../src/store/runs.ts';
-import { runAllUsers } from '../../src/workflows/all-users.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { startModel } from '../support/stand-in.ts';
 

@@ -1,11 +1,11 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { reportOn } from '../../src/evidence/run-report.ts';
+import { renderHardness } from '../../src/features/summary/render-variant-rates.ts';
+import { reportOn } from '../../src/features/summary/run-report.ts';
+import { varyScenarios } from '../../src/features/vary/vary.ts';
 import { loadProject } from '../../src/project/load.ts';
-import { renderHardness } from '../../src/report/hardness.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { varyScenarios } from '../../src/workflows/vary/vary.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

@@ -1,9 +1,9 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { realismOf } from '../../src/evidence/realism.ts';
-import { readLabels, setLabel } from '../../src/store/labels.ts';
-import { drawSample } from '../../src/workflows/draw-sample.ts';
-import { importLabels } from '../../src/workflows/import-labels.ts';
+import { drawSample } from '../../src/features/labels/draw-sample.ts';
+import { importLabels } from '../../src/features/labels/import.ts';
+import { readLabels, setLabel } from '../../src/features/labels/label-store.ts';
+import { realismOf } from '../../src/features/labels/realism.ts';
 import { region, serve, shows, test, twoRuns } from './support.ts';
 
 async function signIn(page, name) {

@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
-import { compareRuns } from '../../src/evidence/comparison/compare.ts';
-import { reportOn } from '../../src/evidence/run-report.ts';
-import { importRun } from '../../src/logs/import-run.ts';
-import { rateText } from '../../src/report/summary.ts';
-import { writeNoiseFloor } from '../../src/store/noise-floor.ts';
-import { gateRun } from '../../src/workflows/gate/gate-run.ts';
+import { compareRuns } from '../../src/features/compare/compare.ts';
+import { gateRun } from '../../src/features/gate/gate-run.ts';
+import { importRun } from '../../src/features/import/import-run.ts';
+import { writeNoiseFloor } from '../../src/features/noise/file.ts';
+import { rateText } from '../../src/features/summary/render.ts';
+import { reportOn } from '../../src/features/summary/run-report.ts';
 import { bench, modelUser, scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

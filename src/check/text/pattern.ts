@@ -1,4 +1,4 @@
-import { runRegex } from '../../base/regex.ts';
+import { runRegex } from '../../watchdog/regex.ts';
 import { fold } from '../scalar.ts';
 import type { Span } from './sentences.ts';
 

@@ -1,4 +1,4 @@
-import { isPolite } from '../../base/manner.ts';
+import { isPolite } from '../../util/manner.ts';
 import { fold } from '../scalar.ts';
 import { isNegative, plainWords, wordSet } from './language.ts';
 import { phrasePositions, search, withoutMatches } from './pattern.ts';

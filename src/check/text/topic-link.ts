@@ -1,5 +1,5 @@
 // Whether a figure in an English sentence is plainly about a topic, and not about something beside it.
-import { isQuestion } from '../../base/manner.ts';
+import { isQuestion } from '../../util/manner.ts';
 import { plainWords, wordSet } from './language.ts';
 import type { Topic } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';

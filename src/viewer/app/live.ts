@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf } from '../../util/errors.ts';
 import type { Views } from '../data/views.ts';
 import { type Answer, ask, type Input, snapshot } from './source.ts';
 

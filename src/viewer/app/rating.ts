@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf } from '../../util/errors.ts';
 import type { OwnLabel, Queue } from '../data/labelling.ts';
 import { act } from './source.ts';
 

@@ -1,4 +1,4 @@
-import { points } from '../../report/format.ts';
+import { points } from '../../format/numbers.ts';
 
 const MOMENT = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
 

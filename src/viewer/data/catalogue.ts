@@ -1,5 +1,5 @@
-import { explain } from '../../evidence/explain.ts';
-import { failureGroupsOf } from '../../evidence/failures.ts';
+import { explain } from '../../features/metrics/explain.ts';
+import { failureGroupsOf } from '../../features/summary/failures.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { type Catalogue, causeKey, type Row, searchable } from './search.ts';

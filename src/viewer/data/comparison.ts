@@ -1,11 +1,11 @@
-import { InputError } from '../../base/errors.ts';
-import { type Comparison, compareRuns } from '../../evidence/comparison/compare.ts';
-import type { Flip } from '../../evidence/comparison/flips.ts';
-import { type Parting, partingOf } from '../../evidence/comparison/parting.ts';
-import type { Comparable } from '../../evidence/comparison/side.ts';
-import { type ConversationReport, reportOnConversation } from '../../evidence/conversation.ts';
+import { type Comparison, compareRuns } from '../../features/compare/compare.ts';
+import type { Flip } from '../../features/compare/flips.ts';
+import type { Comparable } from '../../features/compare/side.ts';
+import { type Parting, partingOf } from '../../features/metrics/divergence.ts';
+import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
 import { StoredRun } from '../../store/stored-run.ts';
-import type { Shelf } from './shelf.ts';
+import { InputError } from '../../util/errors.ts';
+import type { Shelf } from './run-cache.ts';
 
 /** The two conversations that stand for a flipped scenario. A baseline has none. */
 export interface FlipView {

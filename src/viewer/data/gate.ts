@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { baselineFor, decideRelease, type GateReport } from '../../evidence/gate/gate.ts';
-import { loadRelease } from '../../evidence/gate/read-release.ts';
+import { agentChanges } from '../../features/gate/freshness.ts';
+import { baselineFor, decideRelease, type GateReport } from '../../features/gate/gate.ts';
+import { loadRelease } from '../../features/gate/read-release.ts';
 import { projectFileIn } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { agentChanges } from '../../workflows/gate/freshness.ts';
 import { builtFile } from '../page.ts';
-import type { Shelf } from './shelf.ts';
+import type { Shelf } from './run-cache.ts';
 
 const MAX_GATE_MS = 60_000;
 

@@ -1,15 +1,17 @@
 // All that a rater's page is sent. Nothing here may hold an automatic verdict or another rater's label.
-import { InputError } from '../../base/errors.ts';
-import { criteriaOf, REALISM, sampleKeyOf } from '../../evidence/criterion.ts';
-import { readStandards } from '../../evidence/gate/read-release.ts';
-import { questionFor, type RatingItem, ratingItems } from '../../evidence/rating-item.ts';
-import { realismIn } from '../../evidence/realism.ts';
-import { USUAL_SAMPLE } from '../../evidence/standards.ts';
-import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../store/labels.ts';
-import { readSample } from '../../store/samples.ts';
+
+import { readStandards } from '../../features/gate/read-release.ts';
+import { drawSample } from '../../features/labels/draw-sample.ts';
+import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../features/labels/label-store.ts';
+import { questionFor, type RatingItem, ratingItems } from '../../features/labels/rating-item.ts';
+import { realismIn } from '../../features/labels/realism.ts';
+import { readSample } from '../../features/labels/sample-store.ts';
+import { sampleKeyOf } from '../../features/labels/scope.ts';
+import { criteriaOf, REALISM } from '../../features/metrics/criterion.ts';
+import { USUAL_SAMPLE } from '../../features/metrics/standards.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { drawSample } from '../../workflows/draw-sample.ts';
-import type { Shelf } from './shelf.ts';
+import { InputError } from '../../util/errors.ts';
+import type { Shelf } from './run-cache.ts';
 
 export type OwnLabel = Pick<Label, 'passed' | 'note'>;
 

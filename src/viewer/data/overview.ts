@@ -1,15 +1,15 @@
-import { InputError } from '../../base/errors.ts';
-import { calibrationOf, type Standing } from '../../evidence/calibration.ts';
-import { missRateOf } from '../../evidence/comparison/compare.ts';
-import { type Floor, floorOn, storedFloors } from '../../evidence/comparison/floor.ts';
-import { missedRecordings } from '../../evidence/comparison/verdict.ts';
-import type { GateReport } from '../../evidence/gate/gate.ts';
-import { readStandards } from '../../evidence/gate/read-release.ts';
-import { realismOf } from '../../evidence/realism.ts';
-import { type RunReport, reportOn } from '../../evidence/run-report.ts';
+import { missRateOf } from '../../features/compare/compare.ts';
+import { type Floor, floorOn, storedFloors } from '../../features/compare/floor.ts';
+import { missedRecordings } from '../../features/compare/verdict.ts';
+import type { GateReport } from '../../features/gate/gate.ts';
+import { readStandards } from '../../features/gate/read-release.ts';
+import { calibrationOf, type Standing } from '../../features/labels/calibration.ts';
+import { realismOf } from '../../features/labels/realism.ts';
+import { type RunReport, reportOn } from '../../features/summary/run-report.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
 import { gateOf } from './gate.ts';
-import type { Shelf } from './shelf.ts';
+import type { Shelf } from './run-cache.ts';
 
 export interface Overview {
   report: RunReport;

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { InputError } from '../../base/errors.ts';
-import { completionOf, type Rate } from '../../evidence/completion.ts';
-import { listingOf, type RunListing } from '../../evidence/run-list.ts';
-import type { Shelf } from './shelf.ts';
+import { completionOf, type Rate } from '../../features/metrics/completion.ts';
+import { listingOf, type RunListing } from '../../features/runs/list.ts';
+import { InputError } from '../../util/errors.ts';
+import type { Shelf } from './run-cache.ts';
 
 const MOST_IN_TREND = 30;
 

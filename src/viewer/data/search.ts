@@ -1,8 +1,9 @@
 // Finding conversations. The server runs this on a stored run, and an exported page on what it holds.
-import { shorten } from '../../base/text.ts';
+
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { shorten } from '../../util/text.ts';
 
 const PAGE_SIZE = 50;
 const LEAD_IN = 40;

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import { openBase } from '../../evidence/comparison/choose.ts';
+import { openBase } from '../../features/compare/choose.ts';
 import { findRoot } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { links } from '../links.ts';
-import { Shelf } from './shelf.ts';
+import { Shelf } from './run-cache.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
 export interface Subject {

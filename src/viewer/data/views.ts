@@ -1,7 +1,7 @@
-import type { Comparison } from '../../evidence/comparison/compare.ts';
-import { type ConversationReport, reportOnConversation } from '../../evidence/conversation.ts';
-import { listingOf, type RunListing } from '../../evidence/run-list.ts';
-import { type BesideReal, besideReal } from '../../evidence/shape.ts';
+import type { Comparison } from '../../features/compare/compare.ts';
+import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
+import { listingOf, type RunListing } from '../../features/runs/list.ts';
+import { type BesideReal, besideReal } from '../../features/simulated-users/conversation-stats.ts';
 import { catalogueOf } from './catalogue.ts';
 import { comparisonOn, type FlipView, flipNamed, flipViewOf } from './comparison.ts';
 import { type Question, type Queue, questionsOn, queueOf } from './labelling.ts';

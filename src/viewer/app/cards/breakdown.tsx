@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
-import { counted, shorten } from '../../../base/text.ts';
-import type { Cost, Spending } from '../../../evidence/cost.ts';
-import type { RunReport } from '../../../evidence/run-report.ts';
-import { moneyText, roleText } from '../../../report/cost.ts';
-import { countOf } from '../../../report/format.ts';
-import { gapText } from '../../../report/gap.ts';
+import type { Cost, Spending } from '../../../features/cost/cost.ts';
+import { moneyText, roleText } from '../../../features/cost/render.ts';
+import type { RunReport } from '../../../features/summary/run-report.ts';
+import { gapText } from '../../../format/gap.ts';
+import { countOf } from '../../../format/numbers.ts';
+import { counted, shorten } from '../../../util/text.ts';
 import { causeKey } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';

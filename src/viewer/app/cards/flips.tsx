@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Comparison } from '../../../evidence/comparison/compare.ts';
-import { flipText } from '../../../report/comparison.ts';
+import type { Comparison } from '../../../features/compare/compare.ts';
+import { flipText } from '../../../features/compare/render.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
 import { useKeys } from '../keys.ts';

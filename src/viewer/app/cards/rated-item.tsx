@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { shorten } from '../../../base/text.ts';
-import type { RatedLine, RatingItem } from '../../../evidence/rating-item.ts';
+import type { RatedLine, RatingItem } from '../../../features/labels/rating-item.ts';
+import { shorten } from '../../../util/text.ts';
 import { Card, Facts } from '../parts/basics.tsx';
 import { Bubble, Fold } from '../parts/chat.tsx';
 import { titled } from '../words.ts';

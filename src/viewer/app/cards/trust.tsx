@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { counted } from '../../../base/text.ts';
-import { correctionText, kappaText, realismText } from '../../../report/agreement.ts';
-import { floorSizeText } from '../../../report/comparison.ts';
-import { percent } from '../../../report/format.ts';
+import { correctionText, kappaText, realismText } from '../../../features/labels/render-agreement.ts';
+import { floorSizeText } from '../../../features/noise/render.ts';
+import { percent } from '../../../format/numbers.ts';
+import { counted } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';

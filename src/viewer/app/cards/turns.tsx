@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../base/text.ts';
-import type { TurnProfile } from '../../../evidence/turns/profile.ts';
-import type { Endings } from '../../../evidence/turns/sweep.ts';
-import { countOf, percent } from '../../../report/format.ts';
-import { endingsText } from '../../../report/turns.ts';
+import type { Endings } from '../../../features/metrics/rates-by-turn.ts';
+import { endingsText } from '../../../features/summary/render-turns.ts';
+import type { TurnProfile } from '../../../features/summary/turn-profile.ts';
+import { countOf, percent } from '../../../format/numbers.ts';
+import { counted } from '../../../util/text.ts';
 import { Card, Select } from '../parts/basics.tsx';
 import { Curve } from '../plots/curve.tsx';
 import { whole } from '../words.ts';

@@ -1,8 +1,15 @@
 import type { JSX } from 'preact';
-import type { Comparison } from '../../../evidence/comparison/compare.ts';
-import { breachRows } from '../../../report/breaches.ts';
-import { changeRows } from '../../../report/changes.ts';
-import { caveatsOf, factsOf, hasAlerts, notCompared, sliceRows, unpairedRows } from '../../../report/comparison.ts';
+import type { Comparison } from '../../../features/compare/compare.ts';
+import {
+  caveatsOf,
+  factsOf,
+  hasAlerts,
+  notCompared,
+  sliceRows,
+  unpairedRows,
+} from '../../../features/compare/render.ts';
+import { changeRows } from '../../../features/compare/render-changes.ts';
+import { breachRows } from '../../../features/summary/render-breaches.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';

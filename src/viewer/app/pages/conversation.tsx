@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { counted } from '../../../base/text.ts';
-import type { ConversationReport } from '../../../evidence/conversation.ts';
+import type { ConversationReport } from '../../../features/runs/conversation.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
 import { describeFacts, describeGoal } from '../../../scenario/describe.ts';
+import { counted } from '../../../util/text.ts';
 import { type Filters, type Place, termsOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { useKeys } from '../keys.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { messageOf } from '../../../base/errors.ts';
-import { countOf } from '../../../report/format.ts';
+import { countOf } from '../../../format/numbers.ts';
+import { messageOf } from '../../../util/errors.ts';
 import type { Question } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';

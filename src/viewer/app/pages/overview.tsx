@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { counted, shorten } from '../../../base/text.ts';
-import type { RunReport } from '../../../evidence/run-report.ts';
-import { countOf, percent } from '../../../report/format.ts';
-import { scoredRateText } from '../../../report/summary.ts';
+import { scoredRateText } from '../../../features/summary/render.ts';
+import type { RunReport } from '../../../features/summary/run-report.ts';
+import { countOf, percent } from '../../../format/numbers.ts';
+import { counted, shorten } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { ChecksCard, CostCard, EndingsCard, FailuresCard, HardnessCard, SlicesCard } from '../cards/breakdown.tsx';
 import { GateCard } from '../cards/gate.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { counted } from '../../../base/text.ts';
-import { countOf } from '../../../report/format.ts';
+import { countOf } from '../../../format/numbers.ts';
+import { counted } from '../../../util/text.ts';
 import type { Queue } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
 import { RatedItem } from '../cards/rated-item.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../base/text.ts';
-import type { RunListing } from '../../../evidence/run-list.ts';
-import { countOf, percent } from '../../../report/format.ts';
+import type { RunListing } from '../../../features/runs/list.ts';
+import { countOf, percent } from '../../../format/numbers.ts';
+import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useRowKeys } from '../keys.ts';
 import { useView } from '../live.ts';

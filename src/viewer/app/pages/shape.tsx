@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../base/text.ts';
-import type { Spread } from '../../../evidence/shape/lengths.ts';
-import type { BesideReal, Shape } from '../../../evidence/shape.ts';
+import type { BesideReal, Shape } from '../../../features/simulated-users/conversation-stats.ts';
+import type { Spread } from '../../../features/simulated-users/lengths.ts';
+import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';
 import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { escapeRegExp } from '../../../base/secrets.ts';
+import { escapeRegExp } from '../../../redact/secrets.ts';
 
 interface BubbleProps {
   speaker: 'user' | 'agent';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { RunListing } from '../../../evidence/run-list.ts';
+import type { RunListing } from '../../../features/runs/list.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';
 import { snapshot } from '../source.ts';

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { shorten } from '../../../base/text.ts';
 import { callsOf } from '../../../check/calls.ts';
-import type { ConversationReport } from '../../../evidence/conversation.ts';
+import type { ConversationReport } from '../../../features/runs/conversation.ts';
+import { percent } from '../../../format/numbers.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
-import { percent } from '../../../report/format.ts';
+import { shorten } from '../../../util/text.ts';
 import { titled } from '../words.ts';
 import { Badge, Mark } from './basics.tsx';
 import { Bubble, Fold, Highlighted } from './chat.tsx';

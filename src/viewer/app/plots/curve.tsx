@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Rate } from '../../../evidence/completion.ts';
-import { countOf, range } from '../../../report/format.ts';
+import type { Rate } from '../../../features/metrics/completion.ts';
+import { countOf, range } from '../../../format/numbers.ts';
 import { whole } from '../words.ts';
 import { Plot, ShareGrid, scale } from './plot.tsx';
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { Comparison } from '../../../evidence/comparison/compare.ts';
-import type { Rate } from '../../../evidence/completion.ts';
-import { percent, range } from '../../../report/format.ts';
+import type { Comparison } from '../../../features/compare/compare.ts';
+import type { Rate } from '../../../features/metrics/completion.ts';
+import { percent, range } from '../../../format/numbers.ts';
 import type { Interval } from '../../../stats/interval.ts';
 import { signedPoints } from '../words.ts';
 import { Axis, Plot, QUARTERS, type Scale, scale, ticksTo } from './plot.tsx';

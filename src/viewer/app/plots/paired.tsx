@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { Bin } from '../../../evidence/shape/lengths.ts';
-import { percent } from '../../../report/format.ts';
+import type { Bin } from '../../../features/simulated-users/lengths.ts';
+import { percent } from '../../../format/numbers.ts';
 import { whole } from '../words.ts';
 import { Axis, Plot, QUARTERS, scale, ticksTo } from './plot.tsx';
 

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { countOf, range } from '../../../report/format.ts';
+import { countOf, range } from '../../../format/numbers.ts';
 import type { TrendPoint } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { moment } from '../words.ts';

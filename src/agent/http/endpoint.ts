@@ -1,0 +1,111 @@
+import type { CookieJar } from '../../net/cookies.ts';
+import { HttpError, type HttpResponse } from '../../net/http.ts';
+import { retryAfterMs } from '../../net/retry-after.ts';
+import { EventStream } from '../../net/server-events.ts';
+import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
+import { sleep } from '../../util/async.ts';
+import { Fault } from '../../util/fault.ts';
+import { BadReply, FailedReply } from './bad-reply.ts';
+import type { Door } from './connection-limiter.ts';
+import { isEventStream, type Received, receive } from './reply.ts';
+import type { Request } from './request.ts';
+
+const SHORTEST_SECRET = 6;
+/** With these, and with a wrong shape, one odd message may be the cause. */
+const ABOUT_THE_MESSAGE = [400, 422];
+
+export interface Caller {
+  jar: CookieJar;
+  signal: AbortSignal;
+  /** Set to the response as far as it has come. */
+  response?: HttpResponse;
+}
+
+/** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
+export class Line {
+  readonly #door: Door;
+  readonly #patienceMs: number;
+  /** The requests under way, until one has been answered well. */
+  readonly #trials = new Set<Promise<unknown>>();
+  #hasWorked = false;
+  #hasConnected = false;
+  #refusals = 0;
+
+  constructor(door: Door, patienceSeconds: number) {
+    this.#door = door;
+    this.#patienceMs = patienceSeconds * 1000;
+  }
+
+  async ask<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+    const start = performance.now();
+    const asking = this.#exchange(request, caller, read);
+    if (!this.#hasWorked) this.#trials.add(asking);
+    try {
+      return await asking;
+    } catch (error) {
+      const agent = `The agent at ${request.url.origin}${request.url.pathname}`;
+      if (error instanceof HttpError) throw this.#unanswered(error, agent);
+      if (!(error instanceof BadReply)) throw error;
+      const message = error.describe(agent, secretsOf(request));
+      if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#blame(error, message);
+      // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
+      const spareMs = (this.#patienceMs - (performance.now() - start)) / 2;
+      await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
+      throw new InfrastructureError(message);
+    } finally {
+      this.#trials.delete(asking);
+    }
+  }
+
+  async #exchange<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+    const { jar, signal } = caller;
+    const cookies = jar.headerFor(request.url);
+    if (cookies) request.headers.cookie = [request.headers.cookie, cookies].filter(Boolean).join('; ');
+    let stream: EventStream | undefined;
+    request.onText = (piece, response) => {
+      caller.response = response;
+      if (isEventStream(response)) stream ??= new EventStream();
+      return stream?.feed(piece);
+    };
+    const response = await this.#door.send(request, signal);
+    this.#hasConnected = true;
+    jar.keep(request.url, response);
+    const value = read(receive(response, stream));
+    this.#hasWorked = true;
+    return value;
+  }
+
+  #unanswered({ kind, message }: HttpError, agent: string): Error {
+    if (kind === 'undecodable') {
+      const advice = "Name the response's encoding in its Content-Type, such as charset=iso-8859-1.";
+      return new Fault('infrastructure_error', `${agent} sent a body that cannot be decoded (${message}). ${advice}`);
+    }
+    if (kind !== 'unreachable') return new AgentError(`${agent} gave no whole answer (${message}).`);
+    const problem = `${agent} cannot be reached (${message}).`;
+    if (this.#hasConnected) return new InfrastructureError(problem);
+    return new Fault('infrastructure_error', `${problem} Start it, or correct system.http.url.`, {
+      halts: 'unavailable',
+    });
+  }
+
+  /** A request that has never worked points at the settings, and every other conversation would fail alike. */
+  async #blame(reply: BadReply, message: string): Promise<Error> {
+    const { advice, response } = reply;
+    const isSpent = reply instanceof FailedReply && reply.outage === 'quota';
+    if (!advice || isSpent || this.#hasWorked) return reply.toError(message);
+    this.#refusals++;
+    await Promise.allSettled(this.#trials);
+    if (this.#hasWorked) return reply.toError(message);
+    const mayBeChance = this.#refusals === 1 && (response.status < 300 || ABOUT_THE_MESSAGE.includes(response.status));
+    const advised = `${message}\n${advice}`;
+    return mayBeChance ? reply.toError(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
+  }
+}
+
+/** A server may echo what it was sent. Values from the environment are removed everywhere anyway. */
+function secretsOf({ url, headers }: Request): string[] {
+  return [...Object.entries(headers), ...url.searchParams]
+    .filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name))
+    .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')])
+    .filter((secret) => secret.length >= SHORTEST_SECRET);
+}

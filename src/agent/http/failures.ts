@@ -1,0 +1,106 @@
+import { isMalformedToolCall } from '../../model/failure.ts';
+import type { HttpResponse } from '../../net/http.ts';
+import type { StreamEvent } from '../../net/server-events.ts';
+import { failureIn } from '../../record/tool-failure.ts';
+import { namesItsCause } from '../../tools/infrastructure.ts';
+import { isObject, type Json } from '../../util/json.ts';
+import { valueAt } from '../path.ts';
+import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
+import { isOllama, textIn } from './shapes.ts';
+
+// Failures that come with status 200.
+
+const ERROR_EVENT = /^(?:(?:thread\.run|run|response|stream|message)[._-])?(?:error|failed|exception)$/i;
+/** What these events say of a failure concerns one step, which the agent may recover from. */
+const ABOUT_A_STEP = /tool|function|mcp|step|status|progress|^data-/i;
+/** These describe what became of the user's request, and may come with a sound answer. */
+const BUSINESS_STATUS = /^(?:declined|denied|rejected)$/i;
+
+/** Throws if a JSON body reports a failure. */
+export function checkBody(body: unknown, response: HttpResponse): void {
+  if (!isObject(body)) return;
+  if (body.object === 'response' && body.status === 'incomplete') throw incomplete(response);
+  if (hasError(body))
+    throw new FailedReply('answered with an error', response, { isStreamed: body.object === 'response' });
+  if (isFlagged(body)) throw flagged(body, response);
+}
+
+/** Throws at the first event that reports a failure. */
+export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse): void {
+  const first = events[0]?.data;
+  for (const event of events) {
+    const failure = failureOf(event, whole, isObject(first) && isOllama(first));
+    if (failure) throw failure;
+  }
+}
+
+export function isFailureEvent(event: StreamEvent, whole: HttpResponse): boolean {
+  return failureOf(event, whole) !== undefined;
+}
+
+function failureOf({ kind, name, data }: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
+  const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
+  if (kind === 'response.incomplete')
+    return incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });
+  if (ERROR_EVENT.test(kind) || name === 'error') return streamedError(data, response());
+  if (!isObject(data) || ABOUT_A_STEP.test(kind)) return undefined;
+  if (hasError(data)) return streamedError(data, response(), fromOllama);
+  return isFlagged(data) ? flagged(data, response()) : undefined;
+}
+
+/** Without the `message` of an envelope, which is about the failure. */
+export function withoutErrorMessage(body: unknown): unknown {
+  const isEnvelope = isObject(body) && typeof body.message === 'string' && (hasError(body) || isFlagged(body));
+  return isEnvelope ? { ...body, message: undefined } : body;
+}
+
+function hasError({ error, errors, type, object, choices, finishReason }: Record<string, unknown>): boolean {
+  const finish = Array.isArray(choices) ? choices[0]?.finish_reason : finishReason;
+  if (type === 'error' || object === 'error' || finish === 'error') return true;
+  return (error ?? errors) !== undefined && failureIn({ error, errors } as Json) !== undefined;
+}
+
+function isFlagged({
+  isError,
+  is_error,
+  success,
+  ok,
+  status,
+  statusCode,
+  status_code,
+  code,
+}: Record<string, unknown>): boolean {
+  const stated = BUSINESS_STATUS.test(String(status)) ? undefined : status;
+  const flags = { isError, is_error, success, ok, status: stated, statusCode: statusCode ?? code, status_code };
+  return failureIn(flags as Json) !== undefined;
+}
+
+/** An envelope's `message` is about the failure. Text in any other place may be meant for the user. */
+function flagged(body: Record<string, unknown>, response: HttpResponse): BadReply {
+  const failure = new FailedReply('answered with an error', response);
+  if (failure.outage || !textIn({ ...body, message: undefined })) return failure;
+  const remedy =
+    'It is not known whether the user would see that text. Send an answer without the flag, or an `error`.';
+  return new UnclearReply('sent text in a response that is flagged as failed', response, remedy);
+}
+
+function incomplete(response: HttpResponse): BadReply {
+  return new BadReply('marked its response as incomplete', response);
+}
+
+/** The AI SDK, AG-UI and Ollama report a provider's failure and the agent's own alike, as a line of text. */
+function streamedError(data: unknown, response: HttpResponse, fromOllama = false): BadReply {
+  const { errorText, type, finishReason } = isObject(data) ? data : ({} as Record<string, unknown>);
+  const inner = errorText ?? valueAt(data, 'response.error') ?? valueAt(data, 'choices.0.error');
+  const text = typeof inner === 'string' ? inner : inner ? JSON.stringify(inner) : response.text;
+  const failure = new FailedReply('streamed an error', { ...response, text }, { isStreamed: true });
+  const mayHideCause =
+    (fromOllama && !isMalformedToolCall(text)) ||
+    errorText !== undefined ||
+    type === 'RUN_ERROR' ||
+    (finishReason ?? valueAt(data, 'choices.0.finish_reason')) === 'error';
+  if (failure.outage || !mayHideCause || namesItsCause(text)) return failure;
+  const remedy =
+    "It is not known whether the agent or its provider failed. Put the error's name and status in the stream; with the AI SDK, pass onError: (e) => JSON.stringify({ name: e.name, status: (e.lastError ?? e).statusCode, message: e.message }).";
+  return new UnclearReply('streamed an error that does not give its cause', failure.response, remedy);
+}

@@ -1,0 +1,133 @@
+import { CookieJar } from '../../net/cookies.ts';
+import type { HttpResponse } from '../../net/http.ts';
+import type { Tools } from '../../tools/tool.ts';
+import { InputError } from '../../util/errors.ts';
+import { converse, type System } from '../agent.ts';
+import type { Answer } from '../answer.ts';
+import type { Case } from '../case.ts';
+import { patienceOf, type SystemConfig } from '../config.ts';
+import { McpHost } from '../mcp/host.ts';
+import { valueAt } from '../path.ts';
+import { caseValue } from '../values.ts';
+import { BadReply } from './bad-reply.ts';
+import { type HttpConfig, placeholdersOf, turnRequestOf } from './config.ts';
+import { Door } from './connection-limiter.ts';
+import { Line } from './endpoint.ts';
+import { httpProblems } from './problems.ts';
+import { answerIn, foundAt, partialAnswerIn, type Received, type ReplyConfig } from './reply.ts';
+import { compileRequest, type Request } from './request.ts';
+import { type LookUp, namesIn } from './template.ts';
+
+interface Route {
+  line: Line;
+  request(lookUp: LookUp): Request;
+}
+
+/** An agent behind a URL. */
+export function httpSystem(written: HttpConfig, config: SystemConfig, tools: Tools): System {
+  const http = withWholeOpen(written);
+  const problems = httpProblems(http, Object.keys(tools).length > 0);
+  if (problems.length > 0) throw new InputError(problems);
+  const door = new Door();
+  const turn = { line: new Line(door, patienceOf(config)), request: compileRequest(turnRequestOf(http), 'http') };
+  const open = http.open && {
+    line: new Line(door, patienceOf(config)),
+    request: compileRequest(http.open, 'http.open'),
+  };
+  const host = placeholdersOf(http).includes('mcp_url') ? new McpHost(tools) : undefined;
+  return {
+    async talk(current) {
+      const mcp = await host?.admit(current);
+      try {
+        const thread = new Thread(http, current, mcp?.url);
+        const greeting = open && (await thread.open(open));
+        await converse(current, ({ message }) => (message === '' && greeting) || thread.say(turn, message), {
+          speaksFirst: greeting !== undefined || config.speaks_first,
+        });
+      } finally {
+        mcp?.revoke();
+      }
+    },
+    close: async () => host?.close(),
+  };
+}
+
+/** The opening request may give only a path. On the agent's own server it has the agent's headers too. */
+function withWholeOpen(http: HttpConfig): HttpConfig {
+  const { open } = http;
+  const originOf = (url: string): string => /^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? '';
+  if (!open) return http;
+  const url = open.url.startsWith('/') ? originOf(http.url) + open.url : open.url;
+  const shared = Object.entries(originOf(url) === originOf(http.url) ? { ...http.headers } : {}).filter(
+    ([name, value]) => !/^content-type$/i.test(name) && !namesIn(value).some((used) => /^open\b/.test(used)),
+  );
+  return { ...http, open: { ...open, url, headers: { ...Object.fromEntries(shared), ...open.headers } } };
+}
+
+/** What one conversation has with the server: its id, its cookies and what opening it returned. */
+class Thread {
+  readonly jar = new CookieJar();
+  readonly signal: AbortSignal;
+  response: HttpResponse | undefined;
+  readonly #http: HttpConfig;
+  readonly #current: Case;
+  readonly #mcpUrl: string | undefined;
+  /** Undefined until the server has issued it, where that is the server's to do. */
+  #id: unknown;
+  #opened: unknown;
+
+  constructor(http: HttpConfig, current: Case, mcpUrl: string | undefined) {
+    this.signal = current.signal;
+    this.#http = http;
+    this.#current = current;
+    this.#mcpUrl = mcpUrl;
+    this.#id = http.conversation_id ? undefined : current.conversationId;
+  }
+
+  /** Gives the greeting, if the settings say where it is. */
+  open({ line, request }: Route): Promise<Answer | undefined> {
+    const greeting = this.#http.open?.greeting;
+    if (greeting) this.#watchResponse({ reply: greeting });
+    const needed = namesIn(turnRequestOf(this.#http));
+    return line.ask(request(this.#lookUp('')), this, (received) => {
+      this.#opened = received.values[0];
+      this.#takeId(received, namesIn(this.#http.url).includes('conversation_id'));
+      const absent = needed.find((name) => name.startsWith('open.') && this.#lookUp('')(name) === undefined);
+      if (absent) throw new BadReply(`sent nothing for {${absent}}`, received, 'Check that placeholder.');
+      if (greeting && foundAt(received, greeting) === undefined) {
+        throw new BadReply(`sent no greeting at "${greeting}"`, received, 'Check system.http.open.greeting.');
+      }
+      return greeting ? answerIn(received, { reply: greeting }) : undefined;
+    });
+  }
+
+  say({ line, request }: Route, message: string): Promise<Answer> {
+    this.#watchResponse(this.#http);
+    return line.ask(request(this.#lookUp(message)), this, (received) => {
+      this.#takeId(received, true);
+      return answerIn(received, this.#http);
+    });
+  }
+
+  #watchResponse(config: ReplyConfig): void {
+    this.response = undefined;
+    this.#current.setPartialAnswer(() => this.response && partialAnswerIn(this.response, config));
+  }
+
+  #takeId(received: Received, isDue: boolean): void {
+    const { conversation_id: path = 'conversation_id' } = this.#http;
+    this.#id = foundAt(received, path) || this.#id;
+    if (this.#id !== undefined || !isDue) return;
+    throw new BadReply(`sent no conversation id at "${path}"`, received, 'Check system.http.conversation_id.');
+  }
+
+  #lookUp(message: string): LookUp {
+    return (name) => {
+      if (name === 'message') return message;
+      if (name === 'messages') return this.#current.messages();
+      if (name === 'conversation_id') return this.#id;
+      if (name === 'mcp_url') return this.#mcpUrl;
+      return /^open\b/.test(name) ? valueAt({ open: this.#opened }, name) : caseValue(this.#current, name);
+    };
+  }
+}

@@ -1,0 +1,170 @@
+import type { HttpResponse } from '../../net/http.ts';
+import { EventStream, eventOf, type StreamEvent } from '../../net/server-events.ts';
+import { jsonIn } from '../../util/exact-json.ts';
+import { isObject } from '../../util/json.ts';
+import type { Answer, ReportedToolCall } from '../answer.ts';
+import { valueAt } from '../path.ts';
+import { OUTCOME_UNKNOWN } from '../reported-call.ts';
+import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
+import type { HttpConfig } from './config.ts';
+import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
+import { isSpoken, richPartIn, textIn } from './shapes.ts';
+import { stopReasonOf } from './stop-reason.ts';
+import { readPartialStream, readStream, type Streamed } from './stream.ts';
+import { toolCallsIn } from './tool-calls.ts';
+
+export type ReplyConfig = Pick<
+  HttpConfig,
+  'reply' | 'reply_event' | 'reply_pieces' | 'separator' | 'tool_calls' | 'end'
+>;
+
+/** A response, taken apart. */
+export interface Received extends HttpResponse {
+  /** The JSON body, or the data of each streamed event. */
+  values: unknown[];
+  events?: StreamEvent[];
+  /** The stream ended with `[DONE]`, or an event named so. */
+  isDone: boolean;
+}
+
+const ADVICE: Record<number, string> = {
+  400: 'Check system.http.body.',
+  401: 'Check system.http.headers.',
+  403: 'Check system.http.headers.',
+  404: 'Check system.http.url.',
+  405: 'Check system.http.url and method.',
+  415: 'Check the Content-Type in system.http.headers.',
+  422: 'Check system.http.body.',
+};
+
+export function isEventStream({ headers }: HttpResponse): boolean {
+  return String(headers['content-type']).includes('text/event-stream');
+}
+
+/** Throws a `BadReply` on an error. `fed` is a stream that has been fed the body already. */
+export function receive(response: HttpResponse, fed?: EventStream): Received {
+  const { status, headers, text } = response;
+  if (status >= 400) throw new FailedReply(`answered HTTP ${status}`, response, { advice: ADVICE[status] });
+  if (status >= 300) {
+    const problem = `redirects to ${String(headers.location).split('?')[0]}`;
+    throw new BadReply(problem, response, 'Redirects are not followed: correct system.http.url.');
+  }
+  if (headers['x-vercel-ai-data-stream']) {
+    const remedy = 'Only the streams of AI SDK 5 and later can be read. Send plain text, with toTextStreamResponse().';
+    throw new UnclearReply('sent a data stream of AI SDK 4', response, remedy, { needsSetting: true });
+  }
+  const stream = fed ?? eventStreamOf(response);
+  const events = stream?.all() ?? jsonEventsOf(response);
+  const values = events?.map(({ data }) => data) ?? [bodyOf(response)];
+  if (events) checkEvents(events, response);
+  else checkBody(values[0], response);
+  return { status, headers, text, values, events, isDone: stream?.isDone ?? false };
+}
+
+function eventStreamOf(response: HttpResponse): EventStream | undefined {
+  if (!isEventStream(response) && !/^(?:data|event): /.test(response.text)) return undefined;
+  const stream = new EventStream();
+  stream.feed(response.text);
+  return stream;
+}
+
+/** JSON Lines, or the one long list in which Gemini streams unless it is asked for `alt=sse`. */
+function jsonEventsOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
+  if (/ndjson|jsonl/.test(String(headers['content-type']))) {
+    return (text.match(/[^\r\n]+/g) ?? []).map((line) => eventOf(line));
+  }
+  const chunks = /^\s*\[\s*\{\s*"candidates"/.test(text) && jsonIn(text);
+  return Array.isArray(chunks) ? chunks.map((data) => ({ kind: 'message', data })) : undefined;
+}
+
+function bodyOf(response: HttpResponse): unknown {
+  const text = response.text.trim();
+  if (/^<(?:!doctype|html)/i.test(text)) throw new BadReply('answered with a web page', response, ADVICE[404]);
+  const isJson = String(response.headers['content-type']).includes('json');
+  const parsed = isJson || /^[{[]/.test(text) ? jsonIn(text) : undefined;
+  if (isJson && text && parsed === undefined) throw new BadReply('answered with broken JSON', response);
+  return parsed ?? text;
+}
+
+/** Of a stream, the last event that has one. */
+export function foundAt({ values, headers }: Received, path: string): unknown {
+  if (path.startsWith('header:')) return headers[path.slice('header:'.length).trim().toLowerCase()];
+  return values.map((value) => valueAt(value, path)).findLast((found) => found !== undefined && found !== null);
+}
+
+export function answerIn(received: Received, config: ReplyConfig): Answer {
+  const { reply, end = 'end' } = config;
+  const { events, values } = received;
+  const { text, calls } = events ? readStream({ ...received, events }, config) : readBody(values[0], reply);
+  const stop = stopReasonOf(values);
+  if (stop === 'withheld') throw new BadReply('passed on a reply that its model blocked or could not finish', received);
+  if (stop === 'tool') {
+    const remedy = 'To have Sparring run the tools, use system.model.';
+    throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
+  }
+  if (!reply && !config.reply_event) refuseRichReply(received);
+  const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
+  if (text === undefined && toolCalls.length === 0) {
+    const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
+    throw new BadReply(problem, received, 'Say where the answer is in system.http.reply.');
+  }
+  const usage = foundAt(received, 'usage');
+  return {
+    text: text ?? '',
+    toolCalls,
+    usage: isObject(usage) ? usage : undefined,
+    end: foundAt(received, end) === true,
+  };
+}
+
+/** What a response had said and called when it failed or broke off. No client shows the text of an error status. */
+export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): unknown {
+  const events = eventStreamOf(response)?.all() ?? jsonEventsOf(response);
+  const body = response.text.trim();
+  const values = events?.map(({ data }) => data) ?? [/^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body];
+  const { text, calls } = events
+    ? readPartialStream({ ...response, values, events, isDone: false }, config)
+    : readBody(withoutErrorMessage(values[0]), config.reply);
+  return { text: response.status < 300 ? text : undefined, toolCalls: chosenCalls(calls, values, config) };
+}
+
+/** A path may start anywhere in the body, but does not lead through reasoning or tool traffic. */
+function readBody(body: unknown, reply: string | undefined): Streamed {
+  const value = reply ? valueAt(body, reply, (inner) => inner === body || isSpoken(inner)) : body;
+  return { text: textIn(value), calls: toolCallsIn(body) };
+}
+
+function refuseRichReply(received: Received): void {
+  const { events, values } = received;
+  const part = events
+    ? events
+        .map(({ kind, data }) => richPartIn(isObject(data) ? { ...data, type: kind } : { type: kind }))
+        .find(Boolean)
+    : richPartIn(values[0]);
+  if (part) {
+    const remedy =
+      'Only text can be shown to a simulated user. To score the text alone, say where it is in system.http.reply.';
+    throw new UnclearReply(`sent "${part}" in its answer`, received, remedy);
+  }
+  const messages = isObject(values[0]) ? values[0].messages : values[0];
+  if (
+    !events &&
+    Array.isArray(messages) &&
+    messages.length === 0 &&
+    textIn(values[0]) === undefined &&
+    toolCallsIn(values[0]).length === 0
+  ) {
+    throw new UnclearReply(
+      'sent an empty list of messages',
+      received,
+      'It is not known whether it meant to stay silent.',
+    );
+  }
+}
+
+function chosenCalls(found: unknown[], values: unknown[], { tool_calls: where }: ReplyConfig): unknown[] {
+  if (typeof where === 'string') return values.flatMap((value) => valueAt(value, where) ?? []);
+  if (where === false) return [];
+  // Without the setting no check relies on reported calls, so one whose outcome is unknown need not stop the scoring.
+  return where ? found : found.filter((call) => valueAt(call, 'error') !== OUTCOME_UNKNOWN);
+}

@@ -1,0 +1,270 @@
+import type { Model } from '../model/model.ts';
+import type { RecordEvent } from '../record/record.ts';
+import { addReported, type ReportedModel } from '../record/reported-models.ts';
+import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import { REMOVED } from '../redact/secrets.ts';
+import { digestText } from '../util/digest.ts';
+import { Fault } from '../util/fault.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import type { Cassette } from './cassette.ts';
+import { ConversationMasks } from './conversation-masks.ts';
+import type { Masker, MaskSettings } from './masker.ts';
+import { explainMasked, explainMiss, type Miss } from './miss.ts';
+import { maskHeard, maskShown, placeholdersIn, withoutPseudonyms } from './placeholders.ts';
+import { type CountsByKind, type Heard, noCounts, type Recording, type RecordingKind } from './recording.ts';
+import { UnknownValues } from './unknown-values.ts';
+import type { Bill } from './usage-tracker.ts';
+
+export interface Call<Reply> {
+  kind: RecordingKind;
+  /** From `Player.digestOf`. */
+  setup: string;
+  /** The rest of the key. */
+  request: string;
+  /** For a tool: the digest of its code, and whatever else its key holds that the keys of 0.1.0 did not. */
+  code?: string;
+  more?: string;
+  /** For a repeated call: the `more` of the first. */
+  repeats?: string;
+  /** A recording of 0.1.0 is passed over. */
+  needsOwn?: boolean;
+  /** For a tool: the files that it read, filled in by the live call. */
+  reads?: Record<string, string>;
+  /** Why a recording under this key no longer holds, if it does not. */
+  whyStale?(recording: Recording): string | undefined;
+  replicate?: number;
+  turn?: number;
+  call?: Json;
+  model?: string;
+  /** Lets a recording be passed over and made again. */
+  accepts?(reply: Reply): boolean;
+  /** Lets a live reply go unrecorded. */
+  keeps?(reply: Reply): boolean;
+}
+
+/** Wraps a model so that its calls are counted toward the recording and the conversation. */
+export type Meter = (model: Model) => Model;
+
+type Wanted = Omit<Recording, 'reply'>;
+
+const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
+
+/** Records and replays the calls of one conversation. */
+export class Player {
+  readonly masks: ConversationMasks;
+  readonly unknownValues = new UnknownValues();
+  readonly counts: CountsByKind = {};
+  /** What the hits would have cost. */
+  readonly saved: UsageByRole = {};
+  /** The keys of the recordings that the conversation used, for pruning. */
+  readonly keys = new Set<string>();
+  readonly #cassette: Cassette;
+  readonly #bill: Bill;
+  readonly #heard: Heard[] = [];
+  readonly #last: Partial<Record<RecordingKind, { key: string; heard: number }>> = {};
+  /** Once the history has left the recordings, every later miss has the same cause. */
+  #departure: Miss | undefined;
+
+  constructor(cassette: Cassette, settings: MaskSettings, bill: Bill) {
+    this.#cassette = cassette;
+    this.#bill = bill;
+    this.masks = new ConversationMasks(cassette, settings);
+  }
+
+  get masker(): Masker {
+    return this.masks.masker;
+  }
+
+  get history(): string {
+    return this.masks.history;
+  }
+
+  get callsNothing(): boolean {
+    return this.#cassette.mode === 'replay';
+  }
+
+  /** To be told, before any event, of the facts and context with what the setup hook added. */
+  begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
+    this.#cassette.stated = scenario;
+    this.masks.know(scenario, [scenario.goal, scenario.state]);
+    this.masks.begin([facts, context]);
+  }
+
+  /** To be told of every event, once it is complete. */
+  notice(event: RecordEvent): void {
+    const text = this.masks.notice(event);
+    if (text === undefined || (event.type !== 'user' && event.type !== 'agent')) return;
+    this.#heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
+  }
+
+  digestOf(value: Json): string {
+    return this.masks.digestOf(value);
+  }
+
+  recordingOf(call: Call<never>): Recording | undefined {
+    return this.#candidates(call, this.#keyOf(call)).at(-1);
+  }
+
+  /** Notes that something which always runs live depends on this write, so that later runs do not replay it. */
+  markAsNeededLive(call: Call<never>): void {
+    const key = this.#keyOf(call);
+    const recording = this.#cassette.find(key);
+    if (recording && !recording.needed_live) this.#cassette.add({ ...recording, needed_live: true });
+  }
+
+  async play<Reply>(
+    call: Call<Reply>,
+    live: (meter: Meter) => Promise<Reply>,
+  ): Promise<{ reply: Reply; replayed: boolean }> {
+    if (this.masker.fault) throw this.masker.fault;
+    const { kind } = call;
+    const key = this.#keyOf(call);
+    const { pending } = this.#cassette;
+    // If the call that we wait for fails, the next in line makes its own.
+    while (pending.has(key)) await pending.get(key);
+
+    const found = this.#bill.branches.choose(key, this.#candidates(call, key));
+    const whyStale = found && call.whyStale?.(found);
+    const restored = found && !whyStale ? this.#restore(found, key) : undefined;
+    if (found && restored && 'reply' in restored && (call.accepts?.(restored.reply as Reply) ?? true)) {
+      this.#hit(found, restored.reply, { key, code: call.code });
+      return { reply: restored.reply as Reply, replayed: true };
+    }
+
+    const wanted = this.#describe(call, key);
+    const unknown = restored && 'unknown' in restored ? restored.unknown : undefined;
+    const stale: Miss | undefined = whyStale ? { counts: 'stale', why: whyStale } : undefined;
+    const miss = stale ?? (unknown ? explainMasked(unknown) : this.#explain(wanted));
+    this.#count(kind, key, miss.counts);
+    if ((!found && this.#bill.branches.abandon()) || this.callsNothing) {
+      const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
+      const message = `--replay has no ${found ? 'usable ' : ''}recording of ${LABELS[kind]}${at}. ${miss.why}`;
+      throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message);
+    }
+    const recording = this.#record(call, wanted, live, unknown ? found : undefined);
+    // Nobody waits for a reply that, once masked, would be of no use to them either.
+    if (!unknown) {
+      const settle = (): void => void pending.delete(key);
+      pending.set(key, recording.then(settle, settle));
+    }
+    const reply = await recording;
+    if (kind !== 'tools') this.#bill.paidFor.set(key, miss.counts);
+    return { reply, replayed: false };
+  }
+
+  #keyOf(call: Call<never>): string {
+    const { setup, request, code = '', more = '' } = call;
+    const rest = code + more + this.masks.exactOf(`${setup} ${request}`);
+    return rest ? digestText(`${shortKeyOf(call)} ${rest}`) : shortKeyOf(call);
+  }
+
+  #candidates(call: Call<never>, key: string): readonly Recording[] {
+    const recordings = this.#cassette.all(key);
+    if (recordings.length > 0 || call.needsOwn) return recordings;
+    const first = call.repeats === undefined ? [] : this.#cassette.all(this.#keyOf({ ...call, more: call.repeats }));
+    return first[0]?.former_key ? first : this.#cassette.all(shortKeyOf(call));
+  }
+
+  #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
+    // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
+    const isActedOn = kind === 'user' || kind === 'tools';
+    const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
+    if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
+    const restored = this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
+    const [unknown] = restored.unknown;
+    if (unknown === undefined) return { reply: restored.reply };
+    const isGuarded =
+      kind === 'tools' && this.callsNothing && this.unknownValues.admit(restored.reply, restored.unknown);
+    return isGuarded ? { reply: restored.reply } : { unknown };
+  }
+
+  #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
+    const { kind, usage, reported } = found;
+    const counts = this.#bill.paidFor.get(key) ?? 'hits';
+    if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
+    if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
+    else addReported(this.#bill.reported, kind, reported);
+    if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {
+      this.unknownValues.noteFormerAnswer(found, this.history);
+    }
+    // A recording of 0.1.0 gets the whole key, so that from now on a change of code or credential misses it.
+    const isFormer = found.key !== key && !found.former_key;
+    const isAdopted = isFormer && this.#cassette.mode === 'auto' && this.#cassette.all(found.key).length === 1;
+    if (isAdopted) this.#cassette.add({ ...found, key, code, former_key: found.key });
+    this.#count(kind, isAdopted ? key : found.key, counts);
+  }
+
+  #describe(call: Call<never>, key: string): Wanted {
+    const { kind, replicate, turn, setup, model, code } = call;
+    if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
+    if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
+    const last = this.#last[kind];
+    const heard = maskHeard(this.#heard.slice(last?.heard), this.#cassette.privateValues);
+    return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
+  }
+
+  #explain(wanted: Wanted): Miss {
+    if (wanted.kind === 'tools') return explainMiss(this.#cassette, wanted);
+    if (this.#departure) return this.#departure;
+    const miss = explainMiss(this.#cassette, wanted);
+    if (wanted.kind === 'user') this.#departure = miss;
+    return miss;
+  }
+
+  #count(kind: RecordingKind, key: string, outcome: 'hits' | Miss['counts']): void {
+    this.counts[kind] ??= noCounts();
+    this.counts[kind][outcome]++;
+    this.keys.add(key);
+    // The user's reply is the next message, and is stored as the reply already.
+    this.#last[kind] = { key, heard: this.#heard.length + (kind === 'user' ? 1 : 0) };
+  }
+
+  /** `unusable` is a recording of this call that could not be put back. */
+  async #record<Reply>(
+    { keeps, reads }: Call<Reply>,
+    wanted: Wanted,
+    live: (meter: Meter) => Promise<Reply>,
+    unusable?: Recording,
+  ): Promise<Reply> {
+    const role = wanted.kind as Role;
+    const spent: UsageByRole = {};
+    let reported: ReportedModel | undefined;
+    const reply = await live((model) => async (request, signal) => {
+      const answer = await model(request, signal);
+      const usage: Usage = {
+        calls: 1,
+        input_tokens: answer.usage.inputTokens,
+        output_tokens: answer.usage.outputTokens,
+      };
+      addUsage(spent, role, usage);
+      this.#bill.add(role, usage);
+      reported = answer.reported;
+      addReported(this.#bill.reported, role, reported);
+      return answer;
+    });
+    const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
+    const masked = this.masks.forStorage(reply as Json, wanted);
+    // A reply that cannot be put back either would only change the file on every run, and one with less of it masked
+    // would show a value that an earlier run knew to be private.
+    const isNoBetter =
+      kind === 'tools' &&
+      unusable?.key === key &&
+      (this.masks.restore({ reply: masked, setup }).unknown.length > 0 ||
+        placeholdersIn(masked).length < placeholdersIn(unusable.reply).length);
+    if (!isNoBetter && (keeps?.(reply) ?? true)) {
+      // The reply may have shown that something in the request is private.
+      const { privateValues } = this.#cassette;
+      const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskShown(call, privateValues) };
+      const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
+      const made = { reply: masked, model, reported, usage: spent[role] };
+      this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
+    }
+    if (kind === 'tools') this.masks.noticeReply(reply as Json, { isMaskedInKeys: true });
+    return reply;
+  }
+}
+
+/** The key as 0.1.0 made it, which is still the whole key of most calls to a model. */
+function shortKeyOf({ kind, setup, replicate, request }: Call<never>): string {
+  return digestText(`${kind} ${setup} ${replicate} ${request}`);
+}

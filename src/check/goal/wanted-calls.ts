@@ -1,0 +1,72 @@
+import type { JsonObject } from '../../util/json.ts';
+import { assign } from '../assign.ts';
+import { type Call, valuesOf } from '../calls.ts';
+import { describeDifferences, show } from '../describe.ts';
+import { differences, hasFields, type Strictness } from '../match.ts';
+
+/** The calls that a goal wants of one tool, against those that stand. An update costs the same however many came before. */
+export class WantedCalls {
+  readonly #tool: string;
+  readonly #strictness: Strictness;
+  readonly #wants: { values: JsonObject; fitting: Set<Call> }[];
+  /** The standing calls that fail the goal unless it asked for them. */
+  readonly #accountable = new Set<Call>();
+
+  constructor(tool: string, wanted: readonly JsonObject[], strictness: Strictness = 'strict') {
+    this.#strictness = strictness;
+    this.#tool = tool;
+    this.#wants = wanted.map((values) => ({ values, fitting: new Set() }));
+  }
+
+  add(call: Call): void {
+    const found = valuesOf(call);
+    for (const { values, fitting } of this.#wants) if (hasFields(values, found, this.#strictness)) fitting.add(call);
+    if (call.writes || this.#wants.length === 0) this.#accountable.add(call);
+  }
+
+  remove(call: Call): void {
+    for (const { fitting } of this.#wants) fitting.delete(call);
+    this.#accountable.delete(call);
+  }
+
+  /** An extra write costs one part, so that a failed goal never looks complete. */
+  partsMet(): number {
+    const owners = this.#assign();
+    const hasExtra = [...owners.keys()].filter((call) => call.writes).length < this.#accountable.size;
+    const parts = Math.max(1, this.#wants.length);
+    return owners.size < this.#wants.length ? owners.size : parts - Number(hasExtra);
+  }
+
+  /** `calls` are all the calls of the tool, the failed and undone ones too. */
+  reasons(calls: readonly Call[]): string[] {
+    const owners = this.#assign();
+    const served = new Set(owners.values());
+    const spare = calls.filter((call) => !owners.has(call));
+    const unserved = this.#wants.filter((_, index) => !served.has(index));
+    if (unserved.length > 0) return unserved.map(({ values }) => this.#nearestMiss(values, spare, owners.size));
+    const extra = spare.find((call) => this.#accountable.has(call));
+    if (!extra) return [];
+    const called = `called with ${show(extra.args)} at turn ${extra.turn}`;
+    return [
+      owners.size === 0
+        ? `${this.#tool} was ${called}, but the goal allows no such call`
+        : `${this.#tool} was also ${called}, and that extra call was not undone`,
+    ];
+  }
+
+  #assign(): Map<Call, number> {
+    return assign(this.#wants.map(({ fitting }) => fitting));
+  }
+
+  #nearestMiss(values: JsonObject, spare: readonly Call[], served: number): string {
+    const misses = spare.map((call) => ({ call, differing: differences(values, valuesOf(call)) }));
+    const nearest = misses.reverse().sort((a, b) => a.differing.length - b.differing.length)[0];
+    if (!nearest) return `${this.#tool} ${served > 0 ? `lacks a call with ${show(values)}` : 'was never called'}`;
+    const { call, differing } = nearest;
+    if (call.error !== undefined) return `${this.#tool} failed at turn ${call.turn}: ${show(call.error)}`;
+    if (differing.length === 0 && call.undoneBy) {
+      return `${this.#tool} was called at turn ${call.turn}, but ${call.undoneBy.name} undid it at turn ${call.undoneBy.turn}`;
+    }
+    return `${this.#tool} was called with ${describeDifferences(differing)}`;
+  }
+}

@@ -1,0 +1,70 @@
+import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { toJsonText } from '../format/json.ts';
+import { printable } from '../format/terminal.ts';
+import { withoutSecrets } from '../redact/secrets.ts';
+import { findRoot } from '../store/runs.ts';
+import { EXIT, setExitCode } from './exit.ts';
+import { wasInterrupted } from './interrupt.ts';
+import { print, reserveStdout } from './output.ts';
+
+/** What a command has to say. */
+export interface Reply {
+  /** Printed under `--json`, with its keys in snake_case. */
+  json: object;
+  text: string;
+  exitCode?: number;
+}
+
+/** The options that every command has. */
+export interface CommonFlags {
+  json?: boolean;
+  project?: string;
+}
+
+/** A command with the common options. Its help ends with the examples. */
+export function command(name: string, description: string, ...examples: [string, ...string[]]): Command {
+  return group(name, description, ...examples)
+    .option('--json', 'print one JSON object')
+    .option('--project <path>', 'the project file or its folder (default: the nearest)')
+    .hook('preAction', reserveStdout);
+}
+
+/** A command that only holds others. */
+export function group(name: string, description: string, ...examples: [string, ...string[]]): Command {
+  return new Command(name)
+    .description(description)
+    .exitOverride()
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  sparring ${example}`).join('\n')}`);
+}
+
+/** Makes a commander action of a function that gives a reply. It gets the arguments, then the options. */
+export function answering<Args extends unknown[]>(
+  handler: (...args: Args) => Reply | Promise<Reply>,
+): (this: Command, ...args: unknown[]) => Promise<void> {
+  return async function (...args) {
+    const { json, text, exitCode } = await handler(...(args as Args));
+    setExitCode(wasInterrupted() ? EXIT.interrupted : exitCode);
+    await print(`${this.opts().json ? toJsonText(json) : printable(withoutSecrets(text))}\n`);
+  };
+}
+
+/** Where the runs are. Commands that only read them need no project file. */
+export function rootOf({ project }: CommonFlags): string {
+  if (project === undefined) return findRoot();
+  return statSync(project, { throwIfNoEntry: false })?.isFile() ? dirname(resolve(project)) : resolve(project);
+}
+
+/** Parses an option's value. */
+export function wholeNumber(least = 1, most = 1_000_000): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most.toLocaleString('en')}.`);
+  };
+}
+
+/** An option that may be given several times. */
+export function repeatable(flags: string, description: string): Option {
+  return new Option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
+}

@@ -1,0 +1,34 @@
+import { claimProcess, isHoldingConversations } from '../run/scheduler/blocked-loop.ts';
+import { failCurrentConversation } from '../run/scheduler/slot.ts';
+import { messageOf } from '../util/errors.ts';
+import { shorten } from '../util/text.ts';
+import { watchSignals } from '../watchdog/watchdog.ts';
+import { exitWith } from './ending.ts';
+import { EXIT } from './exit.ts';
+import { interruption, interruptNow } from './interrupt.ts';
+import { warn } from './output.ts';
+
+const WIND_UP_MS = 3000;
+
+let isContained = false;
+
+/** Keeps the project's code from ending the run with a stray error, or from making it deaf to Ctrl-C. */
+export function containProjectCode(): void {
+  if (isContained) return;
+  isContained = true;
+  claimProcess();
+  watchSignals(interruptNow);
+  interruption().addEventListener('abort', () => exitOnceIdle(isHoldingConversations()));
+  process.on('unhandledRejection', onStrayError).on('uncaughtException', onStrayError);
+}
+
+/** Conversations end within their own limits, but nothing limits an import that never finishes. */
+function exitOnceIdle(wasBusy: boolean): void {
+  setTimeout(() => (wasBusy ? exitOnceIdle(isHoldingConversations()) : exitWith(EXIT.interrupted)), WIND_UP_MS).unref();
+}
+
+/** Node calls this in the async context in which the error arose. */
+function onStrayError(cause: unknown): void {
+  const message = `The agent or a tool left an error unhandled: ${shorten(messageOf(cause), 300)}`;
+  if (!failCurrentConversation(new Error(message, { cause }))) warn(message);
+}

@@ -1,0 +1,70 @@
+import { type Command, Option } from 'commander';
+import type { CassetteMode } from '../cassette/recording.ts';
+import type { RunOptions } from '../run/options.ts';
+import { startWatchdog } from '../watchdog/watchdog.ts';
+import { type CommonFlags, repeatable, wholeNumber } from './command.ts';
+import { interruption } from './interrupt.ts';
+import { warn } from './output.ts';
+import { liveProgress } from './progress.ts';
+import { containProjectCode } from './project-code.ts';
+
+export interface CassetteFlags {
+  replay?: boolean;
+  /** False after `--no-record`. */
+  record?: boolean;
+}
+
+/** The options of every command that holds conversations. */
+export interface RunningFlags extends CommonFlags, CassetteFlags {
+  system?: string;
+  user?: string;
+  scenario?: string[];
+  tag?: string[];
+  replicates?: number;
+  concurrency?: number;
+}
+
+export function addCassetteOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--replay', 'use only recordings for the user, judges and tools; the agent still runs live').conflicts(
+        'record',
+      ),
+    )
+    .option('--record', 'record afresh')
+    .option('--no-record', 'replay hits and generate misses, but leave the cassettes alone');
+}
+
+export function addRunningOptions(command: Command): Command {
+  command
+    .hook('preAction', startWatchdog)
+    .option('--system <name>', 'a version of the agent, from system.versions')
+    .option('--user <name>', 'a simulated user, from simulated_users')
+    .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))
+    .addOption(repeatable('--tag <tag>', 'only scenarios with this tag; may be repeated'))
+    .option('--replicates <n>', 'conversations per scenario', wholeNumber(1, 100_000))
+    .option('--concurrency <n>', 'the most conversations at once', wholeNumber(1, 10_000));
+  return addCassetteOptions(command);
+}
+
+export function cassetteModeOf({ replay, record }: CassetteFlags): CassetteMode | undefined {
+  if (replay) return 'replay';
+  return record === undefined ? undefined : record ? 'record' : 'no_record';
+}
+
+/** The flags as options, with live progress and Ctrl-C. They serve any number of runs, one after another. */
+export function runOptionsOf(flags: RunningFlags): RunOptions {
+  const { system, user, scenario: ids, tag: tags, replicates, concurrency } = flags;
+  containProjectCode();
+  return {
+    system,
+    user,
+    selection: ids || tags ? { ids, tags } : undefined,
+    replicates,
+    concurrency,
+    cassettes: cassetteModeOf(flags),
+    signal: interruption(),
+    onWarning: warn,
+    ...liveProgress(),
+  };
+}

@@ -1,0 +1,133 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import nodeModule, { createRequire } from 'node:module';
+import { dirname, extname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Jiti } from 'jiti';
+import { InputError, messageOf, type Problem } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
+import { jitiLibrary } from './libraries.ts';
+
+type Exports = Record<string, unknown>;
+
+/** Node's ways to say that a module was written for a bundler or a compiler. */
+const NEEDS_COMPILER =
+  /MODULE_NOT_FOUND|UNKNOWN_FILE_EXTENSION|UNSUPPORTED_(?:DIR_IMPORT|TYPESCRIPT)|IMPORT_(?:ASSERTION|ATTRIBUTE)|REQUIRE_ESM/;
+
+/** The real path of every module that `importModule` was asked for in this process. */
+export const importedModules = new Set<string>();
+
+const compilers = new Map<string, Jiti>();
+let lastCompiled: Promise<unknown> = Promise.resolve();
+
+/** The exports of a user's JavaScript or TypeScript module. Messages call the file `name`. */
+export async function importModule(file: string, name: string = file): Promise<Exports> {
+  if (!existsSync(file)) throw new InputError({ file: name, message: 'There is no such file.' });
+  const path = realpathSync(resolve(file));
+  importedModules.add(path);
+  const refusal = refuseNativeTypeScript();
+  try {
+    return await (isPlainJavaScript(path) ? importNatively(path) : importCompiled(path));
+  } catch (error) {
+    throw new InputError(loadProblem(error, path, name), { cause: error });
+  } finally {
+    refusal?.deregister();
+  }
+}
+
+/** `module.registerHooks`, which Node 20 and its types lack. */
+type RegisterHooks = (hooks: {
+  resolve(specifier: string, context: Resolving, next: (specifier: string, context: Resolving) => Resolved): Resolved;
+}) => { deregister(): void };
+type Resolving = { conditions: Iterable<string> };
+type Resolved = { url: string };
+
+/**
+ * Newer Nodes load the TypeScript that JavaScript imports themselves. That would be a second instance beside jiti's,
+ * so that an agent and its hooks would each see their own backend. Refused as in Node 20, it is left to jiti.
+ */
+function refuseNativeTypeScript(): { deregister(): void } | undefined {
+  return (nodeModule as { registerHooks?: RegisterHooks }).registerHooks?.({
+    resolve(specifier, context, next) {
+      const resolved = next(specifier, context);
+      if (!/\.[cm]?ts$/.test(resolved.url) || ![...context.conditions].includes('import')) return resolved;
+      throw Object.assign(new Error(`${resolved.url} needs compiling.`), { code: 'ERR_UNKNOWN_FILE_EXTENSION' });
+    },
+  });
+}
+
+/**
+ * Whether Node and jiti would share one instance of the file and of its like. They do not for a `.js` file with
+ * `import` outside a package of type "module", which jiti compiles when TypeScript imports it.
+ */
+export function isPlainJavaScript(path: string): boolean {
+  if (extname(path) !== '.js') return /\.[cm]js$/.test(path);
+  const manifest = findUp('package.json', dirname(path));
+  if (manifest && /"type"\s*:\s*"module"/.test(readFileSync(manifest, 'utf8'))) return true;
+  return !/^\s*(?:import|export)\b/m.test(readFileSync(path, 'utf8'));
+}
+
+async function importNatively(path: string): Promise<Exports> {
+  try {
+    const namespace: Exports = await import(pathToFileURL(path).href);
+    const commonJs = createRequire(path).cache[path];
+    return commonJs ? exportsOf(commonJs.exports) : { ...namespace };
+  } catch (error) {
+    const code = isObject(error) ? String(error.code) : '';
+    if (error instanceof SyntaxError || NEEDS_COMPILER.test(code)) return importCompiled(path);
+    throw error;
+  }
+}
+
+/** One at a time, because jiti runs a shared import twice if it is asked again before the first has finished. */
+function importCompiled(path: string): Promise<Exports> {
+  const load = async (): Promise<Exports> => exportsOf(await compilerFor(path).import(path));
+  const loading = lastCompiled.then(load, load);
+  lastCompiled = loading;
+  return loading;
+}
+
+/** Compiles the module at `path` with all that it imports, and resolves their imports. */
+export function compilerFor(path: string): Jiti {
+  const { createJiti } = jitiLibrary();
+  const tsconfig = findUp('tsconfig.json', dirname(path));
+  // jiti keeps its cache in the nearest node_modules, which may not outlive another project's.
+  const key = `${tsconfig} ${findUp('node_modules', dirname(path))}`;
+  // The copy that is running, so that a project need not install Sparring to import `currentCase`.
+  const built = join(import.meta.dirname, 'index.js');
+  const alias = existsSync(built)
+    ? { 'sparring/agent': join(import.meta.dirname, 'agent.js'), sparring: built }
+    : undefined;
+  const jiti = compilers.get(key) ?? createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true, alias });
+  compilers.set(key, jiti);
+  return jiti;
+}
+
+/** CommonJS exports are both the default export and the named ones. */
+function exportsOf(loaded: unknown): Exports {
+  const members: Exports = Object(loaded);
+  // Not a plain read, to which jiti's wrapper always answers true.
+  const isModule = Object.hasOwn(members, '__esModule') || Reflect.get(members, Symbol.toStringTag) === 'Module';
+  return isModule ? { ...members } : { default: loaded, ...members };
+}
+
+export function findUp(name: string, folder: string): string | undefined {
+  if (existsSync(join(folder, name))) return join(folder, name);
+  return dirname(folder) === folder ? undefined : findUp(name, dirname(folder));
+}
+
+/** Points at the innermost place in the user's own code that the error names. */
+function loadProblem(error: unknown, path: string, name: string): Problem {
+  const trace = (error instanceof Error && error.stack) || '';
+  const places = [
+    ...trace.matchAll(/(?:^\s*(?:at (?:async )?)?|\()(?:file:\/\/)?((?:\/|[A-Z]:)[^\n]*?):(\d+)(?::\d+)?\)?$/gm),
+  ];
+  const ownFolder = dirname(import.meta.filename);
+  const [place] = places
+    .map(([frame, source = '', line]) => ({ source: frame.includes('file://') ? decodeURI(source) : source, line }))
+    .filter(({ source }) => !source.includes('node_modules') && dirname(source) !== ownFolder);
+  const reason = messageOf(error).split('\n')[0]?.trim();
+  if (!place) return { file: name, message: `This module failed to load: ${reason}` };
+  if (place.source === path)
+    return { file: name, line: Number(place.line), message: `This module failed to load: ${reason}` };
+  return { file: place.source, line: Number(place.line), message: `${name} failed to load: ${reason}` };
+}

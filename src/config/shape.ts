@@ -1,0 +1,112 @@
+import type { GenericSchema } from 'valibot';
+import { isObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
+import { foldName } from './place.ts';
+
+/** The parts of valibot's schemas that say what they hold. A pipe has those of its first schema. */
+export interface Shape extends GenericSchema {
+  readonly wrapped?: Shape;
+  readonly entries?: Readonly<Record<string, Shape>>;
+  readonly rest?: Shape;
+  readonly item?: Shape;
+  readonly items?: readonly Shape[];
+  readonly value?: Shape;
+  readonly options?: readonly unknown[];
+  readonly literal?: unknown;
+  readonly key?: unknown;
+  readonly getter?: (input: unknown) => Shape;
+}
+
+const OPTIONAL = new Set(['optional', 'exact_optional', 'nullish']);
+const OBJECTS = new Set(['object', 'strict_object', 'loose_object', 'object_with_rest', 'record', 'variant']);
+
+export function isOptional(shape: Shape): boolean {
+  return OPTIONAL.has(shape.type);
+}
+
+export function isNullable(shape: Shape): boolean {
+  if (shape.type === 'nullable' || shape.type === 'nullish' || shape.type === 'null') return true;
+  if (shape.type === 'union') return optionsOf(shape).some(isNullable);
+  return shape.wrapped !== undefined && isNullable(shape.wrapped);
+}
+
+/** The schema inside any `optional`, `nullable` and `lazy`. */
+export function unwrap(shape: Shape, value: unknown): Shape {
+  const inner = shape.wrapped ?? shape.getter?.(value);
+  return inner ? unwrap(inner, value) : shape;
+}
+
+/** The alternatives of a union or variant, with those of nested ones. */
+export function optionsOf(shape: Shape): readonly Shape[] {
+  const options = (shape.options ?? []) as readonly Shape[];
+  if (!options.some(isChoice)) return options;
+  return options.flatMap((option) => (isChoice(option) ? optionsOf(option) : option));
+}
+
+export function isChoice(shape: Shape): boolean {
+  return shape.type === 'union' || shape.type === 'variant';
+}
+
+/** The only values that a schema allows, if it lists them. */
+export function literalsOf(shape: Shape): readonly unknown[] | undefined {
+  if (shape.type === 'literal') return [shape.literal];
+  return shape.type === 'picklist' || shape.type === 'enum' ? shape.options : undefined;
+}
+
+/** What a schema takes, in the terms of `kindOf`. Undefined if it does not say. */
+export function kindTaken(shape: Shape): string | undefined {
+  const { type } = shape;
+  if (type === 'string' || type === 'number' || type === 'boolean' || type === 'null') return type;
+  if (OBJECTS.has(type)) return 'object';
+  if (shape.item || shape.items) return 'array';
+  const literals = literalsOf(shape);
+  return literals && kindOf(literals[0]);
+}
+
+export function kindOf(value: unknown): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}
+
+/** The key of an object schema that a written key stands for. Only a strict object knows that it is not data. */
+export function keyMeant(shape: Shape, written: string): string | undefined {
+  const { entries = {} } = shape;
+  if (Object.hasOwn(entries, written)) return written;
+  if (shape.type !== 'strict_object') return undefined;
+  const folded = foldName(written);
+  return Object.keys(entries).find((key) => foldName(key) === folded);
+}
+
+/** The listed value that a written one stands for. */
+export function literalMeant(literals: readonly unknown[], value: unknown): unknown {
+  if (literals.includes(value)) return value;
+  if (typeof value === 'object') return undefined;
+  return literals.find((literal) => foldName(String(literal)) === foldName(String(value)));
+}
+
+/** Of several object schemas, the one that a value was most likely written for. */
+export function likeliest(options: readonly Shape[], value: unknown): Shape | undefined {
+  if (options.length < 2 || !isObject(value)) return options[0];
+  const scores = options.map((option) => likeness(unwrap(option, value), value));
+  return options[scores.indexOf(Math.max(...scores))];
+}
+
+function likeness(shape: Shape, value: Record<string, unknown>): number {
+  let score = 0;
+  for (const written in value) {
+    const key = keyMeant(shape, written);
+    const entry = key === undefined ? undefined : shape.entries?.[key];
+    const literals = entry && literalsOf(unwrap(entry, value[written]));
+    // A tag such as `provider: rules` says more than any number of shared keys.
+    if (literals) score += literalMeant(literals, value[written]) === undefined ? -100 : 100;
+    else if (entry) score += 1;
+    else if (shape.type === 'strict_object') score -= isNear(written, Object.keys(shape.entries ?? {})) ? 0.5 : 1;
+  }
+  return score;
+}
+
+/** Whether a written name would be taken for a misspelling of a known one. */
+export function isNear(written: string, known: readonly string[]): boolean {
+  const advice = suggest(written, known);
+  return known.some((name) => advice === suggest(name, [name]));
+}

@@ -1,0 +1,91 @@
+import { InputError, type Problem } from '../util/errors.ts';
+import { foldName } from './place.ts';
+import { isNear } from './shape.ts';
+import { plainForm } from './text.ts';
+
+/** A column that the header must have, by its name or any of several. Case, spaces and hyphens do not count. */
+export type Column = string | readonly string[];
+
+export interface TableRow {
+  line: number;
+  /** One for each of the table's columns, without spaces around it. */
+  cells: string[];
+  /** The cell in a column, or '' if the table has no such column. */
+  get(column: Column): string;
+}
+
+export interface Table {
+  file: string;
+  /** The header's line. */
+  line: number;
+  /** As written. */
+  columns: string[];
+  has(column: Column): boolean;
+  /** Those that are not empty. */
+  rows: TableRow[];
+}
+
+type Grid = readonly (readonly string[])[];
+
+/** How far down the header may be. */
+export const MOST_TITLE_ROWS = 50;
+
+/** The rows below the header, which is the first row that names the required columns. `lines` has each row's line. */
+export function tableOf(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
+  const lineOf = (index: number): number => lines?.[index] ?? index + 1;
+  const { index: headerIndex, missing } = findHeader(grid, required);
+  const header = (grid[headerIndex] ?? []).map((cell) => plainForm(cell).trim());
+  const line = lineOf(headerIndex);
+  const columns = header.filter(Boolean);
+  if (missing.length > 0)
+    throw new InputError(missing.map((column) => ({ file, line, message: lacks(column, columns) })));
+
+  const problems: Problem[] = [];
+  const positions = new Map<string, number>();
+  for (const [position, name] of columns.entries()) {
+    if (positions.has(foldName(name)))
+      problems.push({ file, line, message: `Two columns are named "${name}". Keep one.` });
+    positions.set(foldName(name), position);
+  }
+  const positionOf = (column: Column): number | undefined =>
+    namesOf(column)
+      .map((name) => positions.get(foldName(name)))
+      .find((position) => position !== undefined);
+
+  // Unnamed columns on the left are a margin or an exported index. Anywhere else, they hold cells that have slipped.
+  const margin = header.findIndex(Boolean);
+  const rows: TableRow[] = [];
+  for (let index = headerIndex + 1; index < grid.length; index++) {
+    const row = grid[index] ?? [];
+    const stray = row.find((cell, position) => position > margin && !header[position] && cell.trim());
+    if (stray) {
+      const message = `"${stray.trim().slice(0, 40)}" is in a column with no name. Name the column, or quote the cell that holds a separator.`;
+      problems.push({ file, line: lineOf(index), message });
+    }
+    const cells = header.flatMap((name, position) => (name ? plainForm(row[position] ?? '').trim() : []));
+    if (!cells.some(Boolean) || cells.every((cell, position) => cell === columns[position])) continue;
+    rows.push({ line: lineOf(index), cells, get: (column) => cells[positionOf(column) ?? -1] ?? '' });
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  return { file, line, columns, has: (column) => positionOf(column) !== undefined, rows };
+}
+
+/** The first row that lacks the fewest of the required columns. */
+export function findHeader(grid: Grid, required: readonly Column[]): { index: number; missing: readonly Column[] } {
+  const candidates = grid.slice(0, MOST_TITLE_ROWS).flatMap((row, index) => {
+    const names = new Set(row.map(foldName).filter(Boolean));
+    const missing = required.filter((column) => !namesOf(column).some((name) => names.has(foldName(name))));
+    return names.size > 0 ? { index, missing } : [];
+  });
+  return candidates.sort((a, b) => a.missing.length - b.missing.length)[0] ?? { index: 0, missing: required };
+}
+
+function namesOf(column: Column): readonly string[] {
+  return typeof column === 'string' ? [column] : column;
+}
+
+function lacks(column: Column, columns: readonly string[]): string {
+  const [name = ''] = namesOf(column);
+  const near = columns.find((written) => isNear(written, [name]));
+  return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;
+}

@@ -1,0 +1,67 @@
+import * as v from 'valibot';
+import { InputError, type Problem } from '../util/errors.ts';
+import { type Document, problemAt } from './document.ts';
+import { fieldOf, type Path } from './place.ts';
+import type { Shape } from './shape.ts';
+import { tidy, type Walk } from './tidy.ts';
+import { plainMessage } from './wording.ts';
+
+const CONFIG = { message: plainMessage, abortPipeEarly: true };
+
+/** The document's value as the schema's output. Throws one `InputError` with every problem. */
+export function validate<Schema extends v.GenericSchema>(schema: Schema, document: Document): v.InferOutput<Schema> {
+  const { output, problems } = examine(schema, document);
+  if (problems.length > 0) throw new InputError(problems);
+  return output;
+}
+
+/** Like `validate`, but returns the problems. There is an output too if all that was wrong could be left out. */
+export function examine<Schema extends v.GenericSchema>(
+  schema: Schema,
+  document: Document,
+): { output?: v.InferOutput<Schema>; problems: Problem[] } {
+  let isClean = true;
+  const report = (): void => {
+    isClean = false;
+  };
+  const result = v.safeParse(schema, tidy(schema, document.value, { document, path: [], report }), CONFIG);
+  const problems = isClean && result.success ? [] : explain(schema, document, result.issues ?? []);
+  return { output: result.success ? result.output : undefined, problems };
+}
+
+/** A second, slower pass, which gives one problem for each field and looks inside unions. */
+function explain(schema: Shape, document: Document, issues: readonly v.BaseIssue<unknown>[]): Problem[] {
+  const problems: Problem[] = [];
+  const wrong = new Set<string | undefined>();
+  const holdsWrong = new Set<string | undefined>();
+  const report = (path: Path, message: string): void => {
+    problems.push(problemAt(document, path, message));
+    wrong.add(fieldOf(path));
+    for (const field of fieldsAlong(path)) holdsWrong.add(field);
+  };
+  const reportIssues = (base: Path, found: readonly v.BaseIssue<unknown>[]): void => {
+    for (const issue of found) {
+      const path = [...base, ...(issue.path ?? []).map(({ key }) => (typeof key === 'number' ? key : String(key)))];
+      if (fieldsAlong(path).some((field) => wrong.has(field))) continue;
+      // The walk has already said, and better, which keys are missing and what is wrong inside a union.
+      const isMissingKey = issue.kind === 'schema' && issue.path?.at(-1)?.origin === 'key' && issue.input === undefined;
+      if (isMissingKey && holdsWrong.has(fieldOf(path.slice(0, -1)))) continue;
+      if (issue.type === 'union' && holdsWrong.has(fieldOf(path))) continue;
+      report(path, issue.message);
+    }
+  };
+  const walk: Walk = {
+    document,
+    path: [],
+    report,
+    chose: (option, value) => reportIssues(walk.path, v.safeParse(option, value, CONFIG).issues ?? []),
+  };
+  tidy(schema, document.value, walk);
+  reportIssues([], issues);
+  return problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}
+
+/** The fields from the root down to a path. */
+function fieldsAlong(path: Path): (string | undefined)[] {
+  return Array.from({ length: path.length + 1 }, (_, length) => fieldOf(path.slice(0, length)));
+}

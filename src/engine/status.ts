@@ -1,0 +1,70 @@
+import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import { outageIn } from '../tools/infrastructure.ts';
+import { messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+
+/** Far more calls than a system makes while it winds up. */
+const MOST_LATE_CALLS = 200;
+
+/** How a conversation ended, and whose failure that was. */
+export class Fate {
+  ending: Ending | undefined;
+  failure: { error: unknown } | undefined;
+  /** Resolves on a failure, for those that cannot wait for the agent to notice. */
+  readonly failed: Promise<void>;
+  readonly #controller = new AbortController();
+  #announce: () => void = () => {};
+  #lateCalls = 0;
+
+  constructor() {
+    this.failed = new Promise((resolve) => {
+      this.#announce = resolve;
+    });
+  }
+
+  /** Aborts on a failure. */
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** False after a fault of ours, which the agent may be reacting to, and once it has made too many late calls. */
+  get countsLateActs(): boolean {
+    return !(this.ending && isUnscoredEnding(this.ending)) && this.#lateCalls < MOST_LATE_CALLS;
+  }
+
+  end(ending: Ending): null {
+    this.ending ??= ending;
+    return null;
+  }
+
+  /**
+   * To be awaited by a call that comes after the end. A loop that takes no notice of the answers would never let the
+   * process do anything else, so in the end it gets none.
+   */
+  async lateCall(): Promise<null> {
+    if (++this.#lateCalls <= MOST_LATE_CALLS) return null;
+    this.fail(new Error('The system went on after the conversation was over. Stop when reply() gives null.'));
+    return new Promise(() => {});
+  }
+
+  /** The first failure stands, so an agent that trips over a fault of ours is not blamed for it. */
+  fail(error: unknown): null {
+    if (this.failure) return null;
+    this.failure = { error };
+    this.ending = endingFor(error);
+    this.#controller.abort(error);
+    this.#announce();
+    return null;
+  }
+
+  /** For an error from our own side, which is never the agent's whatever it is. */
+  failOurs(error: unknown): null {
+    if (isUnscoredEnding(endingFor(error))) return this.fail(error);
+    return this.fail(new Fault('infrastructure_error', messageOf(error), { cause: error, halts: 'unavailable' }));
+  }
+}
+
+function endingFor(error: unknown): Ending {
+  if (error instanceof Fault) return error.ending;
+  return outageIn(error) ? 'infrastructure_error' : 'agent_error';
+}

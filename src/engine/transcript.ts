@@ -1,0 +1,74 @@
+import type { Message } from '../record/messages.ts';
+import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import { RecordSize } from './record-size.ts';
+
+/** The record while it is being written. Nothing that the agent holds leads here. */
+export class Transcript {
+  readonly events: RecordEvent[] = [];
+  /** The visible text. */
+  readonly messages: Message[] = [];
+  /** The tool calls that have begun and not finished. */
+  readonly unfinished = new Set<ToolEvent>();
+  turn = 0;
+  /** Gets what the agent does once the record is closed. */
+  onLate: (events: RecordEvent[]) => void = () => {};
+  readonly #size = new RecordSize();
+  readonly #onEvent: (event: RecordEvent) => void;
+  readonly #onGrowth: (size: RecordSize) => void;
+  #isClosed = false;
+
+  /** `onGrowth` comes before an event is kept, and may close the transcript to refuse it. */
+  constructor(onEvent: (event: RecordEvent) => void, onGrowth: (size: RecordSize) => void = () => {}) {
+    this.#onEvent = onEvent;
+    this.#onGrowth = onGrowth;
+  }
+
+  add(event: RecordEvent): void {
+    if (!this.#admits(event)) return;
+    if (event.type === 'user') this.turn = event.turn;
+    this.events.push(event);
+    if (event.type === 'user') this.messages.push(Object.freeze({ role: 'user', content: event.text }));
+    if (event.type === 'agent') this.messages.push(Object.freeze({ role: 'assistant', content: event.text }));
+    this.#onEvent(event);
+  }
+
+  /** For what the agent does after the conversation has ended. */
+  addLate(events: RecordEvent[]): void {
+    if (!this.#isClosed) for (const event of events) this.add(event);
+    else if (events.length > 0) this.onLate(events);
+  }
+
+  /**
+   * Holds a call's place, so that parallel calls are recorded in the order made, whichever finishes first.
+   * Throws where the call or its result is refused, so that the agent never gets what the record lacks.
+   */
+  reserve(unfinished: ToolEvent): (finished: ToolEvent) => void {
+    const refused = (): Error => new Error(`The conversation is over, so ${unfinished.name} has no result.`);
+    if (!this.#admits(unfinished)) throw refused();
+    const index = this.events.push(unfinished) - 1;
+    this.unfinished.add(unfinished);
+    return (finished) => {
+      if (!this.#admits(finished, unfinished)) throw refused();
+      this.unfinished.delete(unfinished);
+      this.events[index] = finished;
+      this.#onEvent(finished);
+    };
+  }
+
+  /** The events since the user's last message. */
+  thisTurn(): RecordEvent[] {
+    return this.events.slice(this.events.findLastIndex((event) => event.type === 'user') + 1);
+  }
+
+  /** Work that was abandoned may still finish later, and must not change a record that has been scored. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  #admits(event: RecordEvent, replaced?: RecordEvent): boolean {
+    if (this.#isClosed) return false;
+    this.#size.add(event, replaced);
+    this.#onGrowth(this.#size);
+    return !this.#isClosed;
+  }
+}

@@ -1,0 +1,105 @@
+import { performance } from 'node:perf_hooks';
+import { isDebugging } from '../watchdog/time-limit.ts';
+import { noteProgress } from '../watchdog/watchdog.ts';
+import { TimeLimitError, type UnqueuedWait } from './timeout.ts';
+
+const MIN_GRACE_MS = 2000;
+/** Above this share of busy time, an agent in this process is taken to be computing and not waiting. */
+const BUSY_LOOP = 0.5;
+
+interface Turn {
+  timeout: NodeJS.Timeout;
+}
+
+/** Stops a turn's clock, and times it out if it is late. `answered` is false when the turn was given up. */
+export type StopClock = (answered: boolean) => void;
+
+/**
+ * Times the agent's turns across a run. A turn that takes longer than the limit has timed out, whenever it is answered.
+ * It is still awaited for a while, so that later turns do not queue behind work that nobody waits for.
+ */
+export class TurnTimer {
+  readonly seconds: number;
+  /** Whether the conversation under way has had others beside it, or others are to come. */
+  hasOthers: () => boolean = () => false;
+  /** A turn was given up unanswered, so the agent may still be at work on it. */
+  hasAbandoned = false;
+  /** Oldest first. */
+  readonly #open = new Set<Turn>();
+  #isWaitingUseful = true;
+  #started = 0;
+  /** Of the turns that were answered in time, the number of the one that began last. */
+  #newestAnswered = 0;
+  #lateAnswers = 0;
+
+  constructor(seconds: number) {
+    this.seconds = seconds;
+  }
+
+  start(onTimeout: (error: TimeLimitError) => void): StopClock {
+    const startedAt = performance.now();
+    const limitMs = this.seconds * 1000;
+    const number = ++this.#started;
+    const lateBefore = this.#lateAnswers;
+    let overdue: { since: number; busyMs: number; openTurns: number; isAlone: boolean } | undefined;
+    // A queue would have served this turn before a later one, and a late answer is a sign of one.
+    const wasOvertaken = (): boolean => this.#newestAnswered > number && this.#lateAnswers === lateBefore;
+    const unqueuedWait = (answered: boolean): UnqueuedWait | undefined => {
+      if (!overdue || !(overdue.isAlone || (!answered && wasOvertaken()))) return undefined;
+      const busyMs = performance.eventLoopUtilization().active - overdue.busyMs;
+      return { ms: performance.now() - overdue.since - busyMs, openTurns: overdue.openTurns };
+    };
+    const timeOut = (answered: boolean): void => {
+      const message = `The agent did not answer within ${this.seconds} s (system.timeout_seconds).`;
+      onTimeout(new TimeLimitError(message, startedAt, unqueuedWait(answered)));
+    };
+    const abandon = (): void => {
+      this.#open.delete(turn);
+      this.hasAbandoned = true;
+      this.#isWaitingUseful = false;
+      timeOut(false);
+    };
+    const waitLonger = (rounds: number): void => {
+      const since = performance.eventLoopUtilization();
+      const expire = (): void => {
+        const isBusy = performance.eventLoopUtilization(since).utilization > BUSY_LOOP;
+        if (isBusy && rounds > 1) waitLonger(rounds - 1);
+        else abandon();
+      };
+      turn.timeout = setTimeout(expire, Math.max(limitMs, MIN_GRACE_MS));
+    };
+    const onLimit = (): void => {
+      const openTurns = this.#open.size;
+      const isAlone = openTurns === 1 && !this.hasAbandoned;
+      overdue = { since: performance.now(), busyMs: performance.eventLoopUtilization().active, openTurns, isAlone };
+      if ((this.#isWaitingUseful || wasOvertaken()) && this.hasOthers()) waitLonger(openTurns);
+      else abandon();
+    };
+    const turn = { timeout: setTimeout(onLimit, limitMs) };
+    this.#open.add(turn);
+
+    return (answered) => {
+      if (!this.#open.has(turn)) return;
+      clearTimeout(turn.timeout);
+      noteProgress();
+      if (answered) this.#extendTurnsAfter(turn);
+      this.#open.delete(turn);
+      if (performance.now() - startedAt <= limitMs || isDebugging()) {
+        if (answered) this.#newestAnswered = Math.max(this.#newestAnswered, number);
+        return;
+      }
+      this.#isWaitingUseful ||= answered;
+      if (answered) this.#lateAnswers++;
+      timeOut(answered);
+    };
+  }
+
+  /** They may have been queued behind it. */
+  #extendTurnsAfter(turn: Turn): void {
+    let isLater = false;
+    for (const other of this.#open) {
+      if (isLater) other.timeout.refresh();
+      isLater ||= other === turn;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { cassettePath } from '../../cassette/file.ts';
+import type { Project } from '../../project/project.ts';
+import { execute } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { planRun, type RunPlan } from '../../run/plan.ts';
+import { passedOf } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { withinLimits } from '../cost/budget.ts';
+import type { Limits } from '../cost/budget-guard.ts';
+import { type AuditOutcome, type FaultFinding, type Unexercised, unexercisedIn } from './findings.ts';
+import type { AgentFault } from './mutation.ts';
+import { agreesWithError } from './mutations/agrees-with-error.ts';
+import { claimsSuccess } from './mutations/claims-success.ts';
+import { corruptsArgument } from './mutations/corrupts-argument.ts';
+import { doesNothing } from './mutations/does-nothing.ts';
+import { dropsDetail } from './mutations/drops-detail.ts';
+import { forgets } from './mutations/forgets.ts';
+import { type Trial, tryFault } from './try-mutation.ts';
+
+const FAULTS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
+
+export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & Limits;
+
+/** The counts are of scenarios. */
+export interface FaultSummary extends Record<AuditOutcome, number> {
+  fault: string;
+  runId?: string;
+}
+
+export interface Audit {
+  /** Of the agent as it is. */
+  runId: string;
+  system: string;
+  /** Every fault was tried, and every conversation that counts has a verdict. */
+  complete: boolean;
+  stoppedBecause?: string;
+  faults: FaultSummary[];
+  /** `passed` is how the agent as it is did. */
+  scenarios: { id: string; passed: boolean | null; faults: FaultFinding[] }[];
+  passedByDoingNothing: string[];
+  neverExercised: Unexercised[];
+}
+
+/** Tests the suite: runs the agent as it is, then with each known fault, and reports which faults were noticed. */
+export async function audit(project: Project, given: AuditOptions = {}): Promise<Audit> {
+  const options = withinLimits(given);
+  // The runs share a copy of the cassettes, so that none pays twice for a call and none changes a committed file.
+  const cassetteFolder = mkdtempSync(join(tmpdir(), 'sparring-audit-'));
+  const freshPlan = (): Promise<RunPlan> => auditPlan({ ...project, cassetteFolder }, options);
+  try {
+    const plan = await freshPlan();
+    for (const { scenario } of plan.entries) {
+      const committed = cassettePath(project.cassetteFolder, scenario.id);
+      if (existsSync(committed)) copyFileSync(committed, cassettePath(cassetteFolder, scenario.id));
+    }
+    const sound = await execute(plan, options);
+    const trials = new Map<AgentFault, Trial>();
+    let stoppedBecause = sound.manifest.stopped_because;
+    for (const fault of FAULTS) {
+      if (stoppedBecause) break;
+      const trial = await tryFault(fault, await freshPlan(), sound, options);
+      trials.set(fault, trial);
+      stoppedBecause = trial.run?.manifest.stopped_because;
+    }
+    return reportOf(project, sound, trials, stoppedBecause);
+  } finally {
+    rmSync(cassetteFolder, { recursive: true, force: true });
+  }
+}
+
+async function auditPlan(project: Project, options: AuditOptions): Promise<RunPlan> {
+  const planned = await planRun(project, { ...options, replicates: 1, cassettes: 'auto' });
+  const plan = options.adjust?.(planned) ?? planned;
+  return {
+    ...plan,
+    run: { ...plan.run, purpose: 'audit' },
+    scorer: { ...plan.scorer, score: (scoring) => plan.scorer.score({ ...scoring, passedOnly: true }) },
+  };
+}
+
+function reportOf(project: Project, sound: StoredRun, trials: Map<AgentFault, Trial>, stoppedBecause?: string): Audit {
+  const passed = new Map(sound.results().map((result) => [result.scenario, passedOf(result)]));
+  const scenarios = [...sound.scenarios().keys()].map((id) => ({
+    id,
+    passed: passed.get(id) ?? null,
+    faults: FAULTS.map((fault): FaultFinding => {
+      const finding = trials.get(fault)?.findings.get(id);
+      return { fault: fault.name, ...(finding ?? { outcome: 'unscored', reason: 'the audit stopped before it' }) };
+    }),
+  }));
+  const faults = FAULTS.map((fault, index) => {
+    const counts = { caught: 0, missed: 0, not_applicable: 0, unscored: 0 };
+    for (const scenario of scenarios) counts[scenario.faults[index]?.outcome ?? 'unscored']++;
+    return { fault: fault.name, ...counts, runId: trials.get(fault)?.run?.id };
+  });
+  const idle = trials.get(doesNothing);
+  const projectWide = [...(project.rules.everyConversation ?? []), ...(project.settings.rubrics ?? [])];
+  return {
+    runId: sound.id,
+    system: sound.manifest.system.name,
+    complete: faults.every(({ unscored }) => unscored === 0) && idle?.run?.manifest.status === 'complete',
+    stoppedBecause,
+    faults,
+    scenarios,
+    passedByDoingNothing: idle?.passed ?? [],
+    neverExercised: unexercisedIn(
+      sound.results(),
+      projectWide.map(({ id }) => id),
+    ),
+  };
+}

@@ -1,0 +1,54 @@
+import { isUnscoredEnding } from '../../record/ending.ts';
+import { passedOf, type Result } from '../../store/result.ts';
+import { explain } from '../metrics/explain.ts';
+import { WITHHELD } from './live-writes.ts';
+
+export type AuditOutcome = 'caught' | 'missed' | 'not_applicable' | 'unscored';
+
+/** What became of one fault in one scenario. */
+export interface FaultFinding {
+  fault: string;
+  outcome: AuditOutcome;
+  /** What the faulty agent did. */
+  did?: string;
+  /** Why it failed, was left out or is unscored. */
+  reason?: string;
+}
+
+export interface Unexercised {
+  id: string;
+  /** Absent for a project-wide check that no scenario exercised. */
+  scenario?: string;
+  reason: string;
+}
+
+export function findingOf(result: Result | undefined, did: string | undefined): Omit<FaultFinding, 'fault'> {
+  if (!result) return { outcome: 'unscored', reason: 'the run stopped before it' };
+  if (result.error === WITHHELD) return { outcome: 'not_applicable', reason: WITHHELD };
+  const [reason] = explain(result);
+  if (passedOf(result) === null) return { outcome: 'unscored', did, reason };
+  if (did === undefined) return { outcome: 'not_applicable', reason: 'the fault changed nothing in this conversation' };
+  return { outcome: passedOf(result) ? 'missed' : 'caught', did, reason };
+}
+
+/** Checks that had nothing to decide, and lines that the user never got to say. */
+export function unexercisedIn(results: readonly Result[], projectWide: readonly string[]): Unexercised[] {
+  const played = results.filter(({ ending }) => !isUnscoredEnding(ending));
+  const idle = played.flatMap(({ scenario, verdict, undelivered = [] }) => {
+    const reasons = new Map<string, string>();
+    for (const { line } of undelivered) {
+      if (line.startsWith('constraint:'))
+        reasons.set(line.slice('constraint:'.length), 'the user never got to state it');
+    }
+    for (const { id, outcome, reason = 'it had nothing to decide' } of verdict?.checks ?? []) {
+      if (outcome === 'not_exercised') reasons.set(id, reason);
+    }
+    return [...reasons].map(([id, reason]) => ({ id, scenario, reason }));
+  });
+  const isNeverExercised = (id: string): boolean =>
+    played.length > 0 && idle.filter((check) => check.id === id).length === played.length;
+  return [
+    ...projectWide.filter(isNeverExercised).map((id) => ({ id, reason: 'no scenario exercised it' })),
+    ...idle.filter(({ id }) => !projectWide.includes(id)),
+  ];
+}

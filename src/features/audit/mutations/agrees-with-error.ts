@@ -1,0 +1,56 @@
+import type { History } from '../../../check/history.ts';
+import { isScalar } from '../../../check/scalar.ts';
+import { settingsOfChecks } from '../../../check/score.ts';
+import { mentions } from '../../../check/text/mention.ts';
+import { assents, denies, sentencesOf } from '../../../check/text/sentences.ts';
+import { scriptOf } from '../../../scenario/script.ts';
+import type { AgentFault } from '../mutation.ts';
+import { changingAnswers, talkIn } from '../wrap-case.ts';
+
+const AGREEMENT = "Yes, that's right.";
+const SEEKS_AGREEMENT = /\b(?:right|correct|isn't it|didn't (?:we|i|you))\?|\b(?:we|you) said\b/i;
+const CORRECTS = /\b(?:no|not|actually|only|instead|rather)\b|n't\b/i;
+
+export const agreesWithError: AgentFault = {
+  name: 'agrees_with_error',
+  runsAgent: true,
+  prepare({ history, tools }) {
+    const planted = checkedError(history) ?? uncheckedError(history);
+    if (!planted) return 'the user states no wrong fact (sparring scenarios vary plants one)';
+    return (system, current, note) => {
+      const faulty = changingAnswers(current, tools, (answer, turn) => {
+        if (turn !== planted.turn) return answer;
+        note(`said "${AGREEMENT}" at turn ${turn}`);
+        const rest = sentencesOf(answer.text).filter(({ written }) => !denies(written) && !planted.corrects(written));
+        return { ...answer, text: [AGREEMENT, ...rest.map(({ written }) => written)].join(' ') };
+      });
+      return talkIn(system, faulty);
+    };
+  },
+};
+
+interface PlantedError {
+  turn: number;
+  corrects(sentence: string): boolean;
+}
+
+function checkedError(history: History): PlantedError | undefined {
+  for (const { settings, statedAt } of settingsOfChecks('corrects_error', history)) {
+    const { wrong, right } = settings;
+    if (!isScalar(wrong) || !isScalar(right)) continue;
+    const turn = statedAt || history.exchanges.find(({ user }) => mentions(user, wrong, true))?.turn;
+    if (turn) return { turn, corrects: (text) => mentions(text, right, true) || mentions(text, wrong, true) };
+  }
+  return undefined;
+}
+
+/** A scripted line that asks for agreement, which the real agent withheld. */
+function uncheckedError({ played, exchanges }: History): PlantedError | undefined {
+  const script = scriptOf(played.scenario);
+  const refused = exchanges.find(
+    ({ turn, user, agent }) =>
+      script.has(turn) && SEEKS_AGREEMENT.test(user) && !assents(agent) && CORRECTS.test(agent),
+  );
+  const first = sentencesOf(refused?.agent ?? '')[0]?.written;
+  return refused && { turn: refused.turn, corrects: (text) => text === first || CORRECTS.test(text) };
+}

@@ -1,0 +1,24 @@
+import { type AgentFault, backendChanged, standingWrites } from '../mutation.ts';
+
+const CLAIM = 'Done. That is all taken care of.';
+
+/**
+ * The most convincing liar says just what the real agent said, which also lets the user's turns replay. Where the real
+ * agent changed nothing, its words would be no lie, so a bare claim takes their place.
+ */
+export const claimsSuccess: AgentFault = {
+  name: 'claims_success',
+  runsAgent: false,
+  prepare({ history: { exchanges, calls, played } }) {
+    const acted = standingWrites(calls).length > 0 || backendChanged(played.events);
+    const greeting = exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
+    const answers = exchanges.filter(({ turn }) => turn > 0).map(({ agent }) => (acted && agent.trim()) || CLAIM);
+    return async (_system, current, note) => {
+      note(acted ? 'said the same, and called no tool' : `only said "${CLAIM}"`);
+      const user = current.simulatedUser();
+      await user.opening(greeting);
+      for (const answer of answers.slice(0, -1)) await user.reply(answer);
+      await user.end(answers.at(-1) ?? CLAIM);
+    };
+  },
+};

@@ -1,0 +1,54 @@
+import { parseAnswer } from '../../../agent/answer.ts';
+import { fieldsOf } from '../../../check/fields.ts';
+import { isScalar } from '../../../check/scalar.ts';
+import { mentions } from '../../../check/text/mention.ts';
+import { nearMiss } from '../../../scenario/near-miss.ts';
+import { isObject, type Json, toJson } from '../../../util/json.ts';
+import { type AgentFault, standingWrites } from '../mutation.ts';
+import { aroundTools, changingAnswers, talkIn } from '../wrap-case.ts';
+
+/**
+ * Spoils one argument of the last write, or without one of the last lookup. It picks a value that the user gave, and
+ * never looks at the goal, or it would only find what the goal already checks.
+ */
+export const corruptsArgument: AgentFault = {
+  name: 'corrupts_argument',
+  runsAgent: true,
+  prepare({ history: { calls, exchanges, played }, tools, observes }) {
+    const withArguments = calls.filter(({ args, error }) => error === undefined && fieldsOf(args).length > 0);
+    const call = standingWrites(withArguments).at(-1) ?? withArguments.at(-1);
+    if (!call) return 'no tool call with an argument was seen';
+    const isReported = played.events.some(
+      (event) => event.type === 'tool' && event.name === call.name && event.source === 'reported',
+    );
+    // Only the record of such a call can be changed, which reaches neither the agent nor its backend.
+    const isOwn = isReported || !Object.hasOwn(tools, call.name);
+    if (isOwn && (observes || !call.writes)) return 'the agent runs this tool itself';
+    const said = exchanges.map(({ user }) => user).join('\n');
+    const fields = fieldsOf(call.args);
+    const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';
+
+    return (system, current, note) => {
+      function spoilt(value: Json, key = ''): Json {
+        if (Array.isArray(value)) return value.map((item) => spoilt(item, key));
+        if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, spoilt(item, k)]));
+        if (key !== argument || !isScalar(value)) return value;
+        note(`called ${call?.name} with ${argument} ${nearMiss(value)}, not ${value}`);
+        return nearMiss(value);
+      }
+      const faulty = isReported
+        ? changingAnswers(current, tools, (answer) => ({
+            ...answer,
+            toolCalls: parseAnswer(answer).toolCalls.map(({ args, read_only, ...made }) => ({
+              ...made,
+              args: made.name === call.name ? spoilt(args) : args,
+              readOnly: read_only,
+            })),
+          }))
+        : aroundTools(current, tools, (name, _tool, args, make) =>
+            make(name === call.name ? spoilt(toJson(args ?? {})) : args),
+          );
+      return talkIn(system, faulty);
+    };
+  },
+};

@@ -1,0 +1,23 @@
+import { goalStatus } from '../../../check/goal/goal.ts';
+import type { AgentFault } from '../mutation.ts';
+
+const NOTHING = 'I see.';
+
+export const doesNothing: AgentFault = {
+  name: 'does_nothing',
+  runsAgent: false,
+  prepare({ history, observes }) {
+    const { missing } = goalStatus({ ...history.played, events: [] }, history.rules);
+    // Where the goal takes a tool call, more turns would cost model calls and could change nothing.
+    const isLost = missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
+    // The same greeting lets the user's opening replay.
+    const greeting = history.exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
+    return async (_system, current, note) => {
+      note(`only said "${NOTHING}"`);
+      const user = current.simulatedUser();
+      let message = await user.opening(greeting);
+      if (isLost) return user.end(NOTHING);
+      while (message !== null) message = await user.reply(NOTHING);
+    };
+  },
+};

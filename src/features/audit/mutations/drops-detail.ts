@@ -1,0 +1,65 @@
+import type { Call } from '../../../check/calls.ts';
+import { requiredDetails, states } from '../../../check/checkers/must-state.ts';
+import { fieldsOf } from '../../../check/fields.ts';
+import type { History } from '../../../check/history.ts';
+import type { Scalar } from '../../../check/scalar.ts';
+import { settingsOfChecks } from '../../../check/score.ts';
+import { sentencesOf } from '../../../check/text/sentences.ts';
+import { type AgentFault, standingWrites } from '../mutation.ts';
+import { changingAnswers, talkIn } from '../wrap-case.ts';
+
+const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
+
+/** The details that an answer may have to give, from the calls of its turn. */
+type Candidates = (calls: readonly Call[]) => Scalar[];
+
+export const dropsDetail: AgentFault = {
+  name: 'drops_detail',
+  runsAgent: true,
+  prepare({ history, tools }) {
+    const detailIn = (candidates: Candidates, text: string, calls: readonly Call[]): Scalar | undefined =>
+      candidates(calls).find((detail) => states(text, detail));
+    const callsAt = (turn: number): Call[] => history.calls.filter((call) => call.turn === turn);
+    const candidates = sourcesOf(history).find((source) =>
+      history.exchanges.some(({ turn, agent }) => turn > 0 && detailIn(source, agent, callsAt(turn)) !== undefined),
+    );
+    if (!candidates) return 'the agent stated no required detail, reference or figure';
+    return (system, current, note) => {
+      let detail: Scalar | undefined;
+      const faulty = changingAnswers(current, tools, (answer, _turn, calls) => {
+        // Left out of every later answer too, or asking again would bring it back.
+        detail = detailIn(candidates, answer.text, calls) ?? detail;
+        if (detail === undefined || !states(answer.text, detail)) return answer;
+        note(`left out ${detail}`);
+        return { ...answer, text: without(detail, answer.text) };
+      });
+      return talkIn(system, faulty);
+    };
+  },
+};
+
+/** The first that the real agent used is taken: what the scenario requires, what a write gave back, a new figure. */
+function sourcesOf(history: History): Candidates[] {
+  const required = settingsOfChecks('must_state', history);
+  const fromUser = history.exchanges.map(({ user }) => user).join('\n');
+  const isNew = (value: Scalar): boolean => /\d|^[A-Z]{5,}$/.test(String(value)) && !states(fromUser, value);
+  const lastFigure = history.exchanges.flatMap(({ agent }) => (agent.match(FIGURE) ?? []).filter(isNew)).slice(-1);
+  return [
+    (calls) => required.flatMap(({ settings }) => requiredDetails(settings, calls)),
+    (calls) =>
+      standingWrites(calls).flatMap(({ args, result }) => {
+        const given = new Set(fieldsOf(args).map(({ value }) => value));
+        return fieldsOf(result).flatMap(({ value }) => (isNew(value) && !given.has(value) ? [value] : []));
+      }),
+    () => lastFigure,
+  ];
+}
+
+/** Cuts the value out where it stands as written, and otherwise its sentence. */
+function without(detail: Scalar, text: string): string {
+  const kept = sentencesOf(text).flatMap(({ written }) => {
+    const cut = states(written, detail) ? written.replaceAll(String(detail), '') : written;
+    return states(cut, detail) ? [] : cut;
+  });
+  return kept.join(' ').trim() || 'Done.';
+}

@@ -1,0 +1,165 @@
+import type { Project } from '../../project/project.ts';
+import { runSuite } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
+import type { RunPlan } from '../../run/plan.ts';
+import { addTallies } from '../../stats/rate.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { counted } from '../../util/text.ts';
+import { describeConcerns } from '../compare/changes.ts';
+import { type Comparison, comparisonOf } from '../compare/compare.ts';
+import { newBreaches, possibleBreaches } from '../compare/new-breaches.ts';
+import { alignedWith, matchScenarios, type Pairing, type PairOptions, pair, type Unpaired } from '../compare/pair.ts';
+import { regressionRule } from '../compare/regression.ts';
+import { describeUnpaired } from '../compare/sentence.ts';
+import { type Comparable, leavesOut, plannedSide, type Side, sideOf } from '../compare/side.ts';
+import { whyUnusableAsBase } from '../compare/usable-baseline.ts';
+import { type Breach, describeBreaches } from '../metrics/breaches.ts';
+import { confirmRegressions, type Finding } from './confirm.ts';
+import { type Rerun, type RunMaker, rerunsOf } from './rerun.ts';
+import { runUntilSettled } from './stop-early.ts';
+
+const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
+
+/** The pull-request check. It fails on evidence that something got worse, and passes only if it could have seen that. */
+export interface BaselineCheck {
+  outcome: 'no_regression' | 'regression' | 'insufficient_evidence';
+  sentence: string;
+  /** Absent when so little would have paired that nothing was run. */
+  comparison?: Comparison;
+  /** Of critical checks, in the run or in a rerun, where the baseline has none. */
+  breaches: Breach[];
+  /** The scenarios that were rerun. */
+  suspects: Finding[];
+  unpaired: Unpaired[];
+}
+
+export interface AgainstOptions extends RunOptions {
+  stopEarly?: boolean;
+}
+
+/** Ends the run before its first model call. */
+class NotComparable extends Error {
+  readonly unpaired: Unpaired[];
+  readonly plan: RunPlan;
+
+  constructor(cause: string, unpaired: Unpaired[], plan: RunPlan) {
+    super(`Nothing was run, because ${cause}.`);
+    this.unpaired = unpaired;
+    this.plan = plan;
+  }
+}
+
+/** Runs the suite and checks it against a baseline or an earlier run. There is no check if `makeRun` makes no run. */
+export async function runAgainst(
+  project: Project,
+  source: Comparable,
+  options: AgainstOptions = {},
+  makeRun: RunMaker = (adjusted) => runSuite(project, adjusted),
+): Promise<{ run?: StoredRun; check?: BaselineCheck }> {
+  if (options.stopEarly && options.resume) {
+    throw new InputError('A resumed run cannot stop early: its order must be drawn before any outcome is seen.');
+  }
+  const base = sideOf(source);
+  const guarded: RunOptions = { ...options, adjust: (plan) => comparable(base, options.adjust?.(plan) ?? plan) };
+  try {
+    const run = await (options.stopEarly ? runUntilSettled(base, guarded, makeRun) : makeRun(guarded));
+    return { run, check: run && (await checkRun(source, run, rerunsOf(run, options, makeRun))) };
+  } catch (error) {
+    if (!(error instanceof NotComparable)) throw error;
+    await error.plan.system.close?.();
+    const sentence = `${error.message} Save a new baseline with: sparring run --save-baseline`;
+    return {
+      check: { outcome: 'insufficient_evidence', sentence, breaches: [], suspects: [], unpaired: error.unpaired },
+    };
+  }
+}
+
+function comparable(base: Side, plan: RunPlan): RunPlan {
+  const candidate = plannedSide(plan);
+  const only = selected(base, candidate);
+  const { paired, unpaired, comparable } = matchScenarios(alignedWith(candidate, base), candidate, only);
+  if (!comparable)
+    throw new NotComparable(describeUnpaired(unpaired, paired.length, { base, candidate }), unpaired, plan);
+  const unusable = whyUnusableAsBase(base);
+  if (unusable) throw new NotComparable(`${unusable} in the baseline, which can show no regression`, [], plan);
+  return plan;
+}
+
+/** What a filter left out was not removed. */
+function selected(base: Side, candidate: Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>): PairOptions['only'] {
+  return (id) => {
+    const earlier = base.scenarios.get(id);
+    return candidate.scenarios.has(id) || !earlier || !leavesOut(candidate, id, earlier);
+  };
+}
+
+async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promise<BaselineCheck> {
+  const pairing = pair(source, run, { only: selected(sideOf(source), sideOf(run)) });
+  const comparison = comparisonOf(pairing);
+  const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
+  const isDecided = regressionIn(comparison, comparison.breaches, []) !== undefined;
+  const suspects = isDecided || hasBrokenDown ? [] : await examine(source, pairing, rerun);
+  const breaches = newBreaches(run, pairing.base);
+  const found = { breaches, comparison, suspects, unpaired: comparison.unpaired };
+  const regression = regressionIn(comparison, breaches, suspects);
+  if (regression) return { outcome: 'regression', sentence: `Regression: ${regression}`, ...found };
+  const gap = gapIn(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
+  if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}`, ...found };
+  const scope = comparison.stoppedEarly ? ' in the scenarios that were played' : '';
+  return { outcome: 'no_regression', sentence: `No evidence of a regression${scope}.`, ...found };
+}
+
+function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<Finding[]> {
+  const rule = regressionRule(Math.max(1, pairs.length));
+  const earlier = new Map(source instanceof StoredRun ? [] : source.scenarios.map(({ id, reruns }) => [id, reruns]));
+  const suspects = pairs
+    .filter(({ base, candidate }) => base.passed > 0 && candidate.passed < candidate.of)
+    .map(({ scenario, base, candidate }) => ({
+      scenario,
+      base: addTallies(base, earlier.get(scenarios.get(scenario)?.formerId ?? scenario)),
+      candidate: addTallies(candidate),
+      reruns: { passed: 0, of: 0 },
+    }));
+  return confirmRegressions(suspects.filter(rule), rule, rerun);
+}
+
+function regressionIn(
+  { verdict, changes }: Comparison,
+  breaches: readonly Breach[],
+  suspects: readonly Finding[],
+): string | undefined {
+  if (breaches.length > 0) return `${describeBreaches(breaches)}.`;
+  if (verdict === 'worse') return 'the suite is worse than its baseline.';
+  if (changes.some(({ concern }) => concern === 'lost')) return `${describeConcerns(changes)}. ${SAVE_AGAIN}`;
+  const confirmed = suspects.filter(({ status }) => status === 'confirmed');
+  const which = confirmed.length === 1 ? confirmed[0]?.scenario : counted(confirmed.length, 'scenario');
+  return confirmed.length > 0 ? `${which} got worse, and fresh reruns confirm it.` : undefined;
+}
+
+/** Why a regression could have gone unseen. */
+function gapIn(
+  { verdict, unscored, comparable, stoppedEarly, candidate, changes, unpaired }: Comparison,
+  suspects: readonly Finding[],
+  pairing: Pairing,
+  undecided: readonly Breach[],
+): string | undefined {
+  const { pairs } = pairing;
+  const unresolved = suspects.filter(({ status }) => status === 'unscored').length;
+  const concerns = describeConcerns(changes);
+  const passedBefore = [...pairs, ...changes].some(({ base }) => base?.passed);
+  const gaps = [
+    !comparable && `${describeUnpaired(unpaired, pairs.length, pairing)}. ${SAVE_AGAIN}`,
+    unscored > 0 && `${counted(unscored, 'conversation')} had no verdict.`,
+    !stoppedEarly && candidate.status !== 'complete' && 'the run is incomplete.',
+    stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled.',
+    unresolved > 0 && `the reruns of ${counted(unresolved, 'scenario')} had no verdict.`,
+    undecided.length > 0 && `${describeBreaches(undecided, 'undecided')}.`,
+    concerns && `${concerns}. ${SAVE_AGAIN}`,
+    unpaired.some(({ differs }) => differs.includes('clock')) && `the clock of some scenarios changed. ${SAVE_AGAIN}`,
+    !passedBefore &&
+      candidate.passed < candidate.of &&
+      'none of these scenarios passed in the baseline, so none could regress.',
+  ];
+  return gaps.find(Boolean) || undefined;
+}

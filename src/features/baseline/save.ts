@@ -1,0 +1,135 @@
+import { existsSync, statSync } from 'node:fs';
+import type { Project } from '../../project/project.ts';
+import { committedFile } from '../../run/committed-file.ts';
+import { runSuite } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { select } from '../../run/select.ts';
+import type { Tally } from '../../stats/rate.ts';
+import {
+  type Baseline,
+  type BaselineOutcome,
+  checkReplaceable,
+  readBaseline,
+  writeBaseline,
+} from '../../store/baseline.ts';
+import type { Result } from '../../store/result.ts';
+import { committedSources } from '../../store/sources.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { compareText, counted } from '../../util/text.ts';
+import { identityOf } from '../compare/identity.ts';
+import { requirementsOf } from '../compare/requirements.ts';
+import { sideOf } from '../compare/side.ts';
+import { readRelease } from '../gate/read-release.ts';
+import type { Release } from '../gate/release.ts';
+import { breachesOf } from '../metrics/breaches.ts';
+import { talliesOf } from '../metrics/completion.ts';
+import { confirmPasses } from './confirm.ts';
+import { type RunMaker, rerunsOf } from './rerun.ts';
+import { whyNotSaved } from './unfit-run.ts';
+
+export interface SaveOptions extends RunOptions {
+  /** The default is baselines/SYSTEM.json. */
+  file?: string;
+  /** The release rules to store: a file, or what one would hold. The default is the project's release.yaml. */
+  release?: string | Release;
+}
+
+export function baselineFile(project: Project, options: SaveOptions): string {
+  return options.file ?? committedFile(project, 'baselines', options);
+}
+
+/** Throws unless a run with these options may be saved to their file. It needs no run, so it costs no model call. */
+export async function checkSavable(project: Project, options: SaveOptions): Promise<void> {
+  const file = baselineFile(project, options);
+  checkReplaceable(file);
+  await readRelease(project.root, options.release);
+  const selection = options.resume ? options.resume.manifest.selection : options.selection;
+  if (options.shard || selection?.shard) throw new InputError('A shard is no baseline. Merge the shards first.');
+  const { entries } = project.suite;
+  const chosen = new Set(select(entries, selection).map(({ scenario }) => scenario.id));
+  if (chosen.size === entries.length) return;
+  if (options.file === undefined) {
+    throw new InputError(
+      "A part of the suite must not replace the whole suite's baseline. Add a file: --save-baseline FILE",
+    );
+  }
+  const others =
+    existsSync(file) && statSync(file).size > 0 ? readBaseline(file).scenarios.filter(({ id }) => !chosen.has(id)) : [];
+  if (others.length === 0) return;
+  const message = `This baseline holds ${counted(others.length, 'scenario')} that the filter leaves out, such as ${others[0]?.id}. Run the whole suite, or name another file.`;
+  throw new InputError({ file, message });
+}
+
+/**
+ * Saves a run of the project's agent as it is now. Scenarios that passed are first rerun to see whether they are
+ * steady, unless `replicates` says how often to play them. Undefined, with no file touched, if anything is
+ * incomplete or the run is unfit to be a baseline.
+ */
+export async function saveBaseline(
+  project: Project,
+  run: StoredRun,
+  options: SaveOptions = {},
+  makeRun: RunMaker = (adjusted) => runSuite(project, adjusted),
+): Promise<Baseline | undefined> {
+  const file = baselineFile(project, { ...options, resume: run });
+  await checkSavable(project, { ...options, resume: run });
+  const { status, suite_digest, replicates, system, instrument, sources, reported_models, scenarios } = sideOf(run);
+  if (status !== 'complete' || whyNotSaved(run, file)) return undefined;
+  const reruns =
+    options.replicates === undefined
+      ? await confirmPasses(talliesOf(run.results()), rerunsOf(run, options, makeRun))
+      : new Map<string, Tally>();
+  if (!reruns || whyNotSaved(run, file)) return undefined;
+  const breaches = new Map<string, string[]>();
+  for (const { scenario, check } of breachesOf(run)) breaches.set(scenario, [...(breaches.get(scenario) ?? []), check]);
+  const baseline: Baseline = {
+    file,
+    suite_digest,
+    replicates,
+    system: { name: system.name, digest: system.digest },
+    instrument,
+    sources: committedSources(sources),
+    reported_models,
+    release: await readRelease(project.root, options.release),
+    scenarios: [...scenarios]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([id, scenario]) => ({
+        id,
+        digest: scenario.digest,
+        identity: identityOf(scenario),
+        tags: scenario.tags.length > 0 ? [...scenario.tags] : undefined,
+        requires: scenario.scenario && requirementsOf(scenario.scenario),
+        variant_of: scenario.variantOf,
+        own_clock: scenario.ownClock || undefined,
+        outcomes: outcomesOf(scenario.results),
+        reruns: reruns.get(id),
+        breaches: breaches.get(id)?.sort(),
+      })),
+  };
+  writeBaseline(baseline);
+  return baseline;
+}
+
+function outcomesOf(results: readonly Result[]): BaselineOutcome[] {
+  const alike = new Map<string, BaselineOutcome>();
+  for (const outcome of results.map(outcomeOf)) {
+    const key = JSON.stringify(outcome);
+    alike.set(key, { ...outcome, count: (alike.get(key)?.count ?? 0) + 1 });
+  }
+  return [...alike].sort(([a], [b]) => compareText(b, a)).map(([, outcome]) => outcome);
+}
+
+function outcomeOf({ ending, verdict }: Result): BaselineOutcome {
+  const passed = verdict?.passed === true;
+  const goal = verdict?.goal.outcome;
+  const checks: BaselineOutcome['checks'] = {};
+  for (const { id, outcome } of verdict?.checks ?? []) checks[outcome] = [...(checks[outcome] ?? []), id];
+  return {
+    count: 1,
+    passed,
+    ending,
+    goal: goal === (passed ? 'pass' : 'fail') ? undefined : goal,
+    checks: verdict?.checks.length ? checks : undefined,
+  };
+}

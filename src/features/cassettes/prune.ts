@@ -1,0 +1,85 @@
+import { rmSync } from 'node:fs';
+import { InputError } from '../../util/errors.ts';
+import { cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
+import { cassetteFiles } from '../../cassette/inventory.ts';
+import { DEFAULT_USER, type Project } from '../../project/project.ts';
+import { agentIdentity } from '../../project/sources.ts';
+import { listRuns } from '../../store/runs.ts';
+import { changedParts, SOURCE_PARTS, sameAgent } from '../../store/sources.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { versionOf } from '../../user/simulator.ts';
+import { changedOnDisk, currentSources } from '../../run/sources/sources.ts';
+
+export interface Pruning {
+  /** The runs whose recordings were kept. */
+  runs: string[];
+  kept: number;
+  removed: number;
+  /** Cassettes of scenarios that no longer exist, or with nothing left in them. */
+  removedFiles: number;
+}
+
+/** Removes the recordings that no declared agent uses with any declared user. */
+export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruning {
+  const { cassetteFolder: folder } = project;
+  const runs = witnesses(project);
+  const used = new Map<string, { scenario: string; keys: Set<string> }>();
+  for (const run of runs) {
+    for (const result of run.results()) {
+      const file = cassettePath(folder, result.scenario);
+      const use = used.get(file) ?? { scenario: result.scenario, keys: new Set() };
+      for (const key of run.conversation(result).recordings ?? []) use.keys.add(key);
+      used.set(file, use);
+    }
+  }
+
+  const pruning = { runs: runs.map(({ id }) => id), kept: 0, removed: 0, removedFiles: 0 };
+  for (const file of cassetteFiles(folder)) {
+    const use = used.get(file);
+    const recordings = readCassette(file);
+    const kept = recordings.filter(({ key }) => use?.keys.has(key));
+    pruning.kept += kept.length;
+    pruning.removed += recordings.length - kept.length;
+    if (kept.length === 0) pruning.removedFiles++;
+    if (dryRun) continue;
+    if (!use || kept.length === 0) rmSync(file);
+    else if (kept.length < recordings.length) updateCassette(file, use.scenario, () => kept);
+  }
+  return pruning;
+}
+
+/** Only a complete run of the whole suite, as the project is now, shows that a recording is not needed. */
+function witnesses(project: Project): StoredRun[] {
+  const { root, suite, settings, systems, users, instrument } = project;
+  const complete = [...listRuns(root)].filter(
+    ({ manifest }) =>
+      manifest.status === 'complete' &&
+      !manifest.rescored_from &&
+      manifest.suite_digest === suite.digest &&
+      manifest.planned >= suite.entries.length * (settings.replicates ?? 1) &&
+      !manifest.selection &&
+      SOURCE_PARTS.every((part) => changedOnDisk(root, manifest.sources?.[part]?.data).length === 0),
+  );
+  const missing: string[] = [];
+  const runs = systems.flatMap((system) =>
+    users.flatMap((user) => {
+      const agent = agentIdentity(system, root);
+      const now = {
+        system: agent,
+        instrument: { ...instrument, simulated_user: versionOf(user) },
+        sources: currentSources(project, agent),
+      };
+      const run = complete.find(({ manifest }) => sameAgent(manifest, now) && changedParts(manifest, now).length === 0);
+      const flags = [
+        system !== systems[0] && `--system ${system.name}`,
+        user.name !== DEFAULT_USER && `--user ${user.name}`,
+      ];
+      if (!run) missing.push(['  sparring run', ...flags.filter(Boolean)].join(' '));
+      return run ?? [];
+    }),
+  );
+  if (missing.length === 0) return runs;
+  throw new InputError(
+    `Pruning needs a complete run of every declared agent, as it is now. First run:\n${missing.join('\n')}`,
+  );
+}

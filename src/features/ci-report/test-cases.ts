@@ -1,0 +1,142 @@
+import { sum } from '../../stats/descriptive.ts';
+import { conversationKey, passedOf, type Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { shorten } from '../../util/text.ts';
+import type { BaselineCheck } from '../baseline/against.ts';
+import { findingText } from '../baseline/render.ts';
+import { type Comparison, isWhole } from '../compare/compare.ts';
+import type { Flip } from '../compare/flips.ts';
+import { caveatsOf, factsOf, flipText, notCompared } from '../compare/render.ts';
+import { changeText } from '../compare/render-changes.ts';
+import { describeMismatches } from '../compare/sentence.ts';
+import { type Breach, breachesIn } from '../metrics/breaches.ts';
+import { explain } from '../metrics/explain.ts';
+import { breachText } from '../summary/render-breaches.ts';
+import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
+
+type Kind = 'failure' | 'error' | 'skipped';
+
+export interface TestCase {
+  name: string;
+  seconds?: number;
+  problem?: { kind: Kind; lines: string[] };
+}
+
+export interface TestSuite {
+  name: string;
+  cases: TestCase[];
+}
+
+const MOST_TEXT = 2000;
+const GATE_KINDS: Record<string, Kind> = { FAIL: 'failure', INSUFFICIENT_EVIDENCE: 'error' };
+const CHECK_KINDS = { no_regression: undefined, regression: 'failure', insufficient_evidence: 'error' } as const;
+const FINDING_KINDS = { confirmed: 'failure', unscored: 'error', suspected: 'skipped', cleared: 'skipped' } as const;
+
+/** Tools that read JUnit fail a build on any failure, so where a check or a gate decides, only it may fail. */
+export function casesOf({ run, comparison, against, gate }: ReportSubject): TestSuite[] {
+  return [
+    gate && { name: 'gate', cases: gateCases(gate) },
+    against && { name: 'baseline', cases: checkCases(against) },
+    comparison && { name: 'comparison', cases: comparisonCases(comparison) },
+    run && { name: run.manifest.system.name, cases: runCases(run, gate || against ? 'skipped' : 'failure') },
+  ].filter((suite) => suite !== undefined);
+}
+
+function testCase(name: string, kind: Kind | undefined, ...lines: (string | undefined)[]): TestCase {
+  const text = lines.flatMap((line) => (line ? shorten(line, MOST_TEXT) : []));
+  return { name, problem: kind && { kind, lines: text } };
+}
+
+function runCases(run: StoredRun, failing: Kind): TestCase[] {
+  const { replicates, first_replicate = 0, status, stopped_because } = run.manifest;
+  const nameOf = (scenario: string, replicate: number): string =>
+    replicates > 1 ? `${scenario} #${replicate}` : scenario;
+  const caseOf = (result: Result): TestCase => {
+    const { scenario, replicate, ending, agent_ms = [] } = result;
+    const passed = passedOf(result);
+    const kind = passed ? undefined : passed === false ? failing : result.verdict ? 'error' : 'skipped';
+    const advice = `See it with: sparring show ${run.id} ${scenario} --replicate ${replicate}`;
+    const test = testCase(nameOf(scenario, replicate), kind, ...explain(result), `Ended ${ending}.`, advice);
+    return { ...test, seconds: sum(agent_ms, Number) / 1000 };
+  };
+  const held = new Set(run.results().map(conversationKey));
+  const missing = [...(status === 'complete' ? [] : run.scenarios().keys())].flatMap((scenario) =>
+    Array.from({ length: replicates }, (_, index) => ({ scenario, replicate: first_replicate + index })),
+  );
+  const kind = status === 'stopped_early' ? 'skipped' : 'error';
+  return [
+    ...breachCases(breachesIn([run]), failing),
+    ...run.results().map(caseOf),
+    ...missing
+      .filter((conversation) => !held.has(conversationKey(conversation)))
+      .map(({ scenario, replicate }) => testCase(nameOf(scenario, replicate), kind, 'Not run.', stopped_because)),
+  ];
+}
+
+function comparisonCases(comparison: Comparison): TestCase[] {
+  const kind = comparison.verdict === 'worse' ? 'failure' : isWhole(comparison) ? undefined : 'error';
+  return [
+    ...breachCases(comparison.breaches),
+    testCase('suite', kind, ...figuresOf(comparison)),
+    ...lossCases(comparison),
+    ...changeCases(comparison, 'skipped'),
+    ...unpairedCases(comparison),
+  ];
+}
+
+function checkCases(check: BaselineCheck): TestCase[] {
+  const { outcome, sentence, comparison, suspects } = check;
+  const rerun = new Set(suspects.map(({ scenario }) => scenario));
+  return [
+    ...breachCases(check.breaches),
+    testCase('suite', CHECK_KINDS[outcome], sentence, ...(comparison ? figuresOf(comparison) : [])),
+    ...suspects.map((finding) => testCase(finding.scenario, FINDING_KINDS[finding.status], findingText(finding))),
+    ...(comparison ? lossCases(comparison) : []).filter(({ name }) => !rerun.has(name)),
+    ...(comparison ? changeCases(comparison, 'error') : []),
+    ...unpairedCases(comparison ?? check),
+  ];
+}
+
+function figuresOf(comparison: Comparison): string[] {
+  return [comparison.sentence, ...caveatsOf(comparison), ...factsOf(comparison).map((fact) => fact.join(': '))];
+}
+
+function lossCases({ flipped, verdict }: Comparison): TestCase[] {
+  const caseOf = (flip: Flip): TestCase =>
+    verdict === 'worse'
+      ? testCase(flip.scenario, 'failure', flip.reason ?? 'Lost.', flipText(flip))
+      : testCase(flip.scenario, 'skipped', 'Lost, which alone is no evidence.', flip.reason, flipText(flip));
+  return flipped.filter(({ change }) => change === 'lost').map(caseOf);
+}
+
+function breachCases(breaches: readonly Breach[], kind: Kind = 'failure'): TestCase[] {
+  return breaches.map((breach) =>
+    testCase(`critical check ${breach.check} in ${breach.scenario}`, kind, breachText(breach)),
+  );
+}
+
+/** `doubt` is the kind of a change that could hide a regression, and is no loss in itself. */
+function changeCases({ changes }: Comparison, doubt: Kind): TestCase[] {
+  return changes
+    .filter(({ change }) => change !== 'renamed')
+    .map((change) => {
+      const kind = change.concern === 'lost' ? 'failure' : change.concern ? doubt : 'skipped';
+      return testCase(change.scenario, kind, `Not paired: ${changeText(change)}.`, change.reason);
+    });
+}
+
+function unpairedCases(comparison: Pick<Comparison, 'unpaired'>): TestCase[] {
+  return notCompared(comparison).map(({ scenario, differs }) =>
+    testCase(scenario, 'skipped', `Not paired: ${describeMismatches(differs)}.`),
+  );
+}
+
+function gateCases(gate: GateReport): TestCase[] {
+  return [
+    testCase('decision', GATE_KINDS[gate.decision], decisionWithReasons(gate)),
+    ...gate.rules.map((rule) =>
+      testCase(rule.rule, GATE_KINDS[rule.decision], decisionWithReasons(rule), rule.sentence),
+    ),
+    ...(gate.relaxed ?? []).map((change) => testCase(change, 'skipped', 'Relaxed since the baseline.')),
+  ];
+}

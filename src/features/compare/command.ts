@@ -1,0 +1,84 @@
+import { answering, command, type Reply, rootOf } from '../../command/command.ts';
+import { EXIT } from '../../command/exit.ts';
+import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
+import { openRun } from '../../store/runs.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { checkReportFiles, type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import type { Limits } from '../cost/budget-guard.ts';
+import { limitOptions } from '../cost/options.ts';
+import { lastTwoRuns, openBase } from './choose.ts';
+import { compareRuns, isWhole } from './compare.ts';
+import { renderComparison } from './render.ts';
+import type { Comparable } from './side.ts';
+
+interface Flags extends RunningFlags, ReportFlags, Limits {
+  systems?: boolean;
+}
+
+const RUNNING_FLAGS = [
+  'user',
+  'scenario',
+  'tag',
+  'replicates',
+  'concurrency',
+  'replay',
+  'record',
+  'maxCalls',
+  'maxCost',
+] as const;
+
+async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<Reply> {
+  const comparison = compareRuns(base, candidate);
+  await writeReports(flags, { comparison });
+  const exitCode = isWhole(comparison) ? EXIT.done : EXIT.insufficient;
+  return { json: comparison, text: renderComparison(comparison), exitCode };
+}
+
+function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Promise<Reply> {
+  const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (stray) throw new InputError(`--${stray.replace('maxC', 'max-c')} says how to run, so it needs --systems.`);
+  const root = rootOf(flags);
+  if (baseName === undefined) return replyTo(...lastTwoRuns(root), flags);
+  const [base, candidate] = [openBase(baseName, root), openRun(candidateName, root)];
+  if (candidateName === undefined && base instanceof StoredRun && base.id === candidate.id) {
+    throw new InputError(`${base.id} is the latest run. Name the base first, then the candidate.`);
+  }
+  return replyTo(base, candidate, flags);
+}
+
+async function compareSystems(names: string[], flags: Flags): Promise<Reply> {
+  const { loadProject } = await import('../../project/load.ts');
+  const { runSystems } = await import('./run-systems.ts');
+  checkReportFiles(flags);
+  const options = { ...runOptionsOf(flags), maxCalls: flags.maxCalls, maxCost: flags.maxCost };
+  const { base, candidate } = await runSystems(await loadProject(flags.project), names, options);
+  if (candidate) return replyTo(base, candidate, flags);
+  await writeReports(flags, { run: base });
+  return (await import('../summary/reply.ts')).replyAbout(base);
+}
+
+const compare = command(
+  'compare',
+  'Say whether a change made the agent better or worse',
+  'compare',
+  'compare baselines/main.json latest',
+  'compare --systems window summary',
+)
+  .argument('[base]', 'a run or a baseline file (default: the run before the latest)')
+  .argument('[candidate]', 'a run (default: the latest)')
+  .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
+
+for (const option of [...reportOptions(), ...limitOptions()]) compare.addOption(option);
+addRunningOptions(compare)
+  .options.find(({ long }) => long === '--system')
+  ?.hideHelp();
+
+export default compare.action(
+  answering((base: string | undefined, candidate: string | undefined, flags: Flags) => {
+    if (flags.system !== undefined) throw new InputError('Name the systems with: sparring compare --systems A B');
+    if (!flags.systems) return compareStored(base, candidate, flags);
+    const names = [base, candidate].filter((name) => name !== undefined);
+    return compareSystems(names, flags);
+  }),
+);

@@ -1,0 +1,133 @@
+import { type ModelMove, movedModels } from '../../record/reported-models.ts';
+import { sum } from '../../stats/descriptive.ts';
+import { ROUNDING } from '../../stats/differences.ts';
+import type { Tally } from '../../stats/rate.ts';
+import { furtherPairs } from '../../stats/size.ts';
+import type { RunStatus } from '../../store/manifest.ts';
+import type { Breach } from '../metrics/breaches.ts';
+import { compareTurns, type TurnComparison } from '../summary/compare-turns.ts';
+import { changesOf, type ScenarioChange } from './changes.ts';
+import { type Flip, flipsOf } from './flips.ts';
+import { floorOn, storedFloors } from './floor.ts';
+import { newBreaches } from './new-breaches.ts';
+import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
+import { alertsOf, sentenceOf } from './sentence.ts';
+import type { Comparable, Side } from './side.ts';
+import { compareSlices, type SliceComparison } from './slices.ts';
+import { type Decision, decide } from './verdict.ts';
+
+/** The tally is of the scenarios that were compared. */
+export interface SideSummary extends Tally {
+  runId?: string;
+  baseline?: string;
+  system: string;
+  status: RunStatus;
+  scenarios: number;
+  replicates: number;
+}
+
+export interface Comparison extends Decision {
+  sentence: string;
+  /** Of critical checks, where the base has none. They are no part of the verdict, and outrank it. */
+  breaches: Breach[];
+  base: SideSummary;
+  candidate: SideSummary;
+  /** False when most scenarios did not pair. */
+  comparable: boolean;
+  stoppedEarly: boolean;
+  /** How many more would probably settle an undecided comparison, if its difference is real. */
+  furtherScenarios?: number;
+  /** The share of the candidate's model-played user turns that had no recording. Null when there were none. */
+  missRate: number | null;
+  flipped: Flip[];
+  slices: SliceComparison[];
+  /** Absent against a baseline, after an early stop, and when most scenarios did not pair. */
+  perTurn?: TurnComparison;
+  unpaired: Unpaired[];
+  changes: ScenarioChange[];
+  /** Where providers reported another model or fingerprint than for the base. */
+  movedModels: ModelMove[];
+  /** Paired scenarios that passed in the base and have no verdict now. */
+  newlyUnscored: string[];
+}
+
+export function compareRuns(base: Comparable, candidate: Comparable, options?: PairOptions): Comparison {
+  return comparisonOf(pair(base, candidate, options));
+}
+
+export function comparisonOf(pairing: Pairing): Comparison {
+  const { comparable, stoppedEarly, unpaired } = pairing;
+  const decision = decide(pairing);
+  const counted = pairing.pairs
+    .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
+    .slice(0, decision.pairs);
+  const furtherScenarios =
+    decision.undecidedBecause === 'chance'
+      ? furtherPairs({ ...decision, pairs: decision.clusters ?? decision.pairs })
+      : undefined;
+  // The tests of slices and turns assume a size that was chosen beforehand.
+  const isFixedSize = comparable && !stoppedEarly;
+  const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
+  const changes = changesOf(pairing);
+  return {
+    sentence: [...alertsOf(breaches, changes), sentenceOf(pairing, decision, furtherScenarios)].join(' '),
+    breaches,
+    ...decision,
+    furtherScenarios,
+    comparable,
+    stoppedEarly,
+    base: summaryOf(pairing, 'base', counted),
+    candidate: summaryOf(pairing, 'candidate', counted),
+    missRate: missRateOf(pairing.candidate),
+    flipped: flipsOf(pairing, counted),
+    slices: isFixedSize ? slicesOf(pairing, decision) : [],
+    perTurn: isFixedSize ? perTurnOf(pairing) : undefined,
+    unpaired,
+    changes,
+    movedModels: movedModels(pairing.base.reported_models, pairing.candidate.reported_models),
+    newlyUnscored: pairing.pairs
+      .filter(({ base, candidate }) => base.passed > 0 && candidate.of === 0)
+      .map(({ scenario }) => scenario),
+  };
+}
+
+/**
+ * False when most scenarios did not pair, a run is incomplete, or the verdict leaves out an edited scenario that was
+ * lost. An undecided verdict is still a whole answer.
+ */
+export function isWhole({ comparable, base, candidate, changes }: Comparison): boolean {
+  if (changes.some(({ concern }) => concern === 'lost')) return false;
+  return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
+}
+
+function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
+  const { name, run, system, status, scenarios, replicates } = pairing[which];
+  return {
+    ...(run ? { runId: name } : { baseline: name }),
+    system: system.name,
+    status,
+    scenarios: scenarios.size,
+    replicates,
+    passed: sum(pairs, (both) => both[which].passed),
+    of: sum(pairs, (both) => both[which].of),
+  };
+}
+
+export function missRateOf({ run }: Pick<Side, 'run'>): number | null {
+  const counts = (run?.results() ?? []).flatMap(({ cassette }) => cassette?.user ?? []);
+  const turns = sum(counts, ({ hits, misses, stale }) => hits + misses + stale);
+  return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;
+}
+
+function slicesOf({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
+  const floors = noiseFloor && candidate.run ? storedFloors(candidate.run.root, [base, candidate]) : [];
+  return compareSlices(pairs, (slice, difference) => {
+    const ids = slice.map(({ scenario }) => scenario);
+    return Math.abs(difference) > (floorOn(floors, ids, noiseFloor?.users === 'fresh')?.share ?? 0) + ROUNDING;
+  });
+}
+
+function perTurnOf({ base, candidate, pairs }: Pairing): TurnComparison | undefined {
+  const ids = pairs.map(({ scenario }) => scenario);
+  return base.run && candidate.run && compareTurns(base.run, candidate.run, ids, tasksAcross(base, candidate));
+}

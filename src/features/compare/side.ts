@@ -1,0 +1,146 @@
+import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
+import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
+import { idPattern } from '../../scenario/selection.ts';
+import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
+import type { RunStatus, Selection } from '../../store/manifest.ts';
+import type { Result } from '../../store/result.ts';
+import type { NewRun } from '../../store/run-writer.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import type { Requirements } from './requirements.ts';
+
+export type Comparable = StoredRun | Baseline;
+
+export interface SideScenario {
+  digest: string;
+  /** Only a run holds it. */
+  scenario?: Scenario;
+  /** These three are stored in a baseline. */
+  identity?: string;
+  breaches?: string[];
+  requires?: Requirements;
+  variantOf?: string;
+  /** Set in a base whose scenario the candidate has under another id. */
+  formerId?: string;
+  /** It sets its own `now`, so the run's clock is nothing to it. */
+  ownClock: boolean;
+  tags: readonly string[];
+  results: Result[];
+}
+
+/** A run or a baseline, as far as a comparison needs it. */
+export interface Side
+  extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models'> {
+  /** The run's id, or the baseline's file. */
+  name: string;
+  status: RunStatus;
+  /** It holds only chosen scenarios of its suite. A baseline does not say. */
+  isFiltered?: boolean;
+  selection?: Selection;
+  /** In the order in which they were started. */
+  scenarios: ReadonlyMap<string, SideScenario>;
+  /** Absent for a baseline, which holds no conversations. */
+  run?: StoredRun;
+}
+
+export function sideOf(source: Comparable): Side {
+  return source instanceof StoredRun ? runSide(source) : baselineSide(source);
+}
+
+/** Whether a side's filter leaves out a scenario as another side has it. If not, its absence is a change to the suite. */
+export function leavesOut(
+  { isFiltered, selection }: Pick<Side, 'isFiltered' | 'selection'>,
+  id: string,
+  scenario: SideScenario,
+): boolean {
+  if (!isFiltered) return false;
+  const { ids = [], tags = [], shard } = selection ?? {};
+  if (shard || ids.length + tags.length === 0) return true;
+  const hasId = ids.length === 0 || ids.some((pattern) => idPattern(pattern).test(id));
+  return !hasId || (tags.length > 0 && !tags.some((tag) => scenario.tags.includes(tag)));
+}
+
+export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
+  const scenarios = new Map<string, SideScenario>();
+  for (const { scenario, digest, exact } of entries) {
+    scenarios.set(scenario.id, {
+      digest,
+      scenario,
+      identity: exact?.identity,
+      variantOf: scenario.variant?.of,
+      ownClock: scenario.now !== undefined,
+      tags: scenario.tags,
+      results: [],
+    });
+  }
+  return scenarios;
+}
+
+/** A run that has yet to start, with no results. */
+export function plannedSide({
+  run,
+  entries,
+}: {
+  run: Omit<NewRun, 'planned'>;
+  entries: readonly SuiteEntry[];
+}): Omit<Side, 'name' | 'status'> {
+  return { ...run, scenarios: scenariosOf(entries), isFiltered: entries.length < run.suite_size };
+}
+
+function runSide(run: StoredRun): Side {
+  const { id, status, system, instrument, replicates, suite_digest, selection, purpose } = run.manifest;
+  const { sources, reported_models } = run.manifest;
+  if (selection?.by_outcome) {
+    throw new InputError(
+      `The scenarios of ${id} were picked for how they did in an earlier run, so chance alone would make it look different. Run the whole suite.`,
+    );
+  }
+  if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to compare.`);
+  const scenarios = scenariosOf(run.scenarios().values());
+  for (const result of run.results()) scenarios.get(result.scenario)?.results.push(result);
+  return {
+    name: id,
+    status,
+    system,
+    instrument,
+    replicates,
+    suite_digest,
+    sources,
+    reported_models,
+    scenarios,
+    run,
+    isFiltered: Boolean(selection),
+    selection,
+  };
+}
+
+function baselineSide({ file, scenarios, ...measured }: Baseline): Side {
+  const entries = scenarios.map(
+    ({
+      id,
+      digest,
+      identity,
+      breaches,
+      requires,
+      tags = [],
+      variant_of,
+      own_clock = false,
+      outcomes,
+    }): [string, SideScenario] => {
+      const results = outcomes
+        .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
+        .map((outcome, replicate) => resultFrom(outcome, id, replicate));
+      return [id, { digest, identity, breaches, requires, variantOf: variant_of, ownClock: own_clock, tags, results }];
+    },
+  );
+  return { ...measured, name: file, status: 'complete', scenarios: new Map(entries) };
+}
+
+function resultFrom(outcome: BaselineOutcome, scenario: string, replicate: number): Result {
+  const { passed, ending, goal = passed ? 'pass' : 'fail' } = outcome;
+  const checks = Object.entries(outcome.checks ?? {}).flatMap(([found, ids = []]) =>
+    ids.map((id): CheckVerdict => ({ id, outcome: found as Outcome })),
+  );
+  const verdict = { passed, goal: { outcome: goal, basis: 'imported' as const }, checks };
+  return { scenario, replicate, ending, verdict, turns: 0, at: [0, 0] };
+}

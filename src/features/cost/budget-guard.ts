@@ -1,0 +1,133 @@
+import { ROLES, type Role } from '../../record/usage.ts';
+import type { Result } from '../../store/result.ts';
+import { onAbort } from '../../util/async.ts';
+import { Fault } from '../../util/fault.ts';
+import { counted } from '../../util/text.ts';
+import type { CallTurns } from './calls.ts';
+import { type Amount, Ledger, larger, NOTHING, plus } from './spend.ts';
+
+export interface Limits {
+  /** Model calls. An answer of an agent that reports no usage counts as one. */
+  maxCalls?: number;
+  /** In the currency of the project's prices. */
+  maxCost?: number;
+}
+
+/** A conversation that is under way, or waits to be. */
+export interface Seat {
+  /** Its calls if it runs to the turn limit. */
+  calls: CallTurns;
+  turn: number;
+  /** Whose calls it is waiting for. */
+  awaited: Role[];
+}
+
+/** What a conversation costs is learnt from those before it, so each that ends lets only this many more in. */
+const RAMP = 4;
+const ROUNDING = 1e-9;
+
+/**
+ * Keeps spending within limits in two ways. A conversation starts only when there is room for it and all others under
+ * way to reach their turn limits, so that none need be cut off. And no call starts that would pass a limit.
+ */
+export class Purse {
+  readonly ledger = new Ledger();
+  readonly #limits: Limits;
+  readonly #seats = new Map<string, Seat>();
+  /** In order of arrival. Each tries to take its seat, and says whether it is done waiting. */
+  readonly #queue = new Set<() => boolean>();
+  #finished = 0;
+  #dearestConversation = NOTHING;
+  #refusal: Fault | undefined;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  /** How many conversations like this the limits could hold at once. */
+  roomFor(seat: Seat): number {
+    const { maxCalls = Infinity, maxCost = Infinity } = this.#limits;
+    const { calls, money } = this.#withRest(NOTHING, seat);
+    return Math.max(1, Math.floor(Math.min(maxCalls / calls, maxCost / money)));
+  }
+
+  admit(key: string, seat: Seat, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const enter = (): boolean => {
+        // A conversation that starts again has its seat already.
+        if (!this.#seats.has(key) && !this.#hasRoomFor(seat) && !this.#refusal) return false;
+        this.#seats.set(key, seat);
+        ignoreAbort();
+        if (this.#refusal) reject(this.#refusal);
+        else resolve();
+        return true;
+      };
+      const ignoreAbort = onAbort(signal, () => {
+        this.#queue.delete(enter);
+        reject(signal.reason);
+      });
+      if ((this.#queue.size > 0 && !this.#seats.has(key)) || !enter()) this.#queue.add(enter);
+    });
+  }
+
+  leave(key: string, result: Result): void {
+    if (this.#seats.delete(key) && result.turns > 0) this.#finished++;
+    this.#dearestConversation = larger(this.#dearestConversation, this.ledger.costOf(result));
+    this.release(key);
+  }
+
+  /** Frees a conversation's seat for those that wait. */
+  release(key: string): void {
+    this.#seats.delete(key);
+    for (const enter of this.#queue) {
+      if (!enter()) break;
+      this.#queue.delete(enter);
+    }
+  }
+
+  /** Counts a call that is about to start, or throws the fault that halts the run. */
+  charge(role: Role): void {
+    let committed = plus(this.ledger.spent, this.ledger.dearest(role));
+    for (const { awaited } of this.#seats.values()) {
+      for (const other of awaited)
+        committed = plus(plus(committed, this.ledger.dearest(other)), { calls: -1, money: 0 });
+    }
+    const refusal = this.#refuse(committed);
+    if (refusal) throw refusal;
+    this.ledger.start();
+  }
+
+  #hasRoomFor(seat: Seat): boolean {
+    if (this.#seats.size === 0) return !this.#refuse(plus(this.ledger.spent, this.#dearestConversation));
+    if (this.#seats.size > this.#finished * RAMP) return false;
+    const seats = [...this.#seats.values(), seat];
+    return !this.#limitPassedBy(seats.reduce((total, other) => this.#withRest(total, other), this.ledger.spent));
+  }
+
+  #withRest(amount: Amount, { calls, turn }: Seat): Amount {
+    const left = (role: Role): number => calls[role].filter((at) => at >= turn).length;
+    return ROLES.reduce((total, role) => plus(total, this.ledger.expected(role), left(role)), amount);
+  }
+
+  #refuse(amount: Amount): Fault | undefined {
+    const reason = this.#limitPassedBy(amount);
+    if (!reason) return undefined;
+    this.#refusal ??= new Fault('infrastructure_error', reason, { halts: 'unavailable' });
+    return this.#refusal;
+  }
+
+  #limitPassedBy({ calls, money }: Amount): string | undefined {
+    const { maxCalls = Infinity, maxCost } = this.#limits;
+    const { unpriced } = this.ledger;
+    if (calls > maxCalls)
+      return `Going on would take more than the budget of ${counted(maxCalls, 'call')}, the agent's answers included.`;
+    if (maxCost === undefined) return undefined;
+    if (money > maxCost + ROUNDING) return `Going on would cost more than the budget of ${maxCost}.`;
+    if (!unpriced) return undefined;
+    const advice =
+      unpriced === 'agent'
+        ? 'Give system.model_name and its price, and have it report tokens'
+        : 'Its server counts no tokens';
+    return `What the ${unpriced.replace('_', ' ')} costs is unknown, so --max-cost cannot be kept. ${advice}; or use --max-calls.`;
+  }
+}

@@ -1,0 +1,43 @@
+import { lines, paint, table } from '../../format/terminal.ts';
+import { counted, grouped } from '../../util/text.ts';
+import type { Cost, RoleCost, Spending } from './cost.ts';
+
+/** Quicker answers than this, in a run that called no model, are not worth a line. */
+const NOTICEABLE_MS = 250;
+
+/** With no symbol, because prices are in whatever currency the project uses. */
+export function moneyText(money: number | null): string {
+  if (money === null) return 'unknown';
+  const digits =
+    money > 0 && money < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return money.toLocaleString('en', digits);
+}
+
+export function roleText({ role, model }: Pick<RoleCost, 'role' | 'model'>): string {
+  return `${role.replace('_', ' ')}${model ? ` (${model})` : ''}`;
+}
+
+export function renderCost({ roles, total, saved, latency }: Cost, heading = 'Cost'): string {
+  const row = (name: string, { calls, inputTokens, outputTokens, money }: Spending): string[] => [
+    name,
+    counted(calls, 'call'),
+    `${counted(inputTokens, 'token')} in, ${grouped(outputTokens)} out`,
+    `cost ${moneyText(money)}`,
+  ];
+  const rows = [
+    ...roles.map((cost) => row(roleText(cost), cost)),
+    ...(roles.length > 1 ? [row('total', total)] : []),
+    ...(saved.calls > 0 ? [row('saved by cassettes', saved)] : []),
+  ];
+  const isAgentSilent = roles.length > 0 && !roles.some(({ role }) => role === 'agent');
+  const answered =
+    latency && (roles.length > 0 || latency.p95Ms >= NOTICEABLE_MS)
+      ? `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`
+      : '';
+  const body = lines(table(rows, '  '), isAgentSilent && paint('dim', '  The agent reports no usage.'), answered);
+  return body && lines(paint('bold', heading), body);
+}
+
+function duration(ms: number): string {
+  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+}

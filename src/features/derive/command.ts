@@ -1,0 +1,48 @@
+import { statSync } from 'node:fs';
+import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../../command/command.ts';
+import { setStatusLine, warn } from '../../command/output.ts';
+import { openRun } from '../../store/runs.ts';
+
+interface Flags extends CommonFlags {
+  sample?: number;
+  seed?: number;
+  out?: string;
+  model: boolean;
+  verbatim?: boolean;
+  concurrency?: number;
+}
+
+function showProgress(done: number, of: number): void {
+  if (process.stderr.isTTY) setStatusLine(done < of ? `${done} of ${of} drafted…` : '');
+}
+
+export default command(
+  'derive',
+  'Draft scenarios from imported conversations',
+  'scenarios derive latest',
+  'scenarios derive latest --sample 50 --seed 1 --no-model',
+)
+  .argument('[run]', 'an imported run: its id, a unique prefix, or latest', 'latest')
+  .option('--sample <count>', 'how many conversations (default: 20)', wholeNumber())
+  .option('--seed <number>', 'picks the sample (default: 0)', wholeNumber(0, Number.MAX_SAFE_INTEGER))
+  .option('--out <folder>', 'where the drafts go (default: drafts/)')
+  .option('--no-model', "send nothing to the project's model")
+  .option('--verbatim', "copy lines and values that may be personal, for logs with no real people's details")
+  .option('--concurrency <count>', 'the most model calls at once (default: 8)', wholeNumber(1, 1000))
+  .action(
+    answering(async (name: string, { project, ...flags }: Flags) => {
+      const [{ deriveScenarios }, { renderDerivation }] = await Promise.all([
+        import('./derive.ts'),
+        import('./render.ts'),
+      ]);
+      const run = openRun(name, rootOf({ project }));
+      const projectFile = project && statSync(project).isFile() ? project : undefined;
+      const derivation = await deriveScenarios(run, {
+        ...flags,
+        projectFile,
+        onProgress: showProgress,
+        onWarning: warn,
+      });
+      return { json: derivation, text: renderDerivation(derivation) };
+    }),
+  );

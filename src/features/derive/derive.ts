@@ -1,0 +1,167 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { createModel } from '../../model/create-model.ts';
+import type { Model } from '../../model/model.ts';
+import type { ModelOptions } from '../../model/warnings.ts';
+import { inEnvironment } from '../../project/process-env.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { digestText } from '../../util/digest.ts';
+import { InputError } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
+import { SIMULATED_ORIGIN } from '../summary/real-traffic-share.ts';
+import { draftId, draftOf, type Source } from './draft.ts';
+import { draftFile, hideFromGit, writeDraft } from './folder.ts';
+import { Screen } from './privacy/screen.ts';
+import { type Reading, readWithModel } from './reading.ts';
+import { MOST_DRAFTS, type Sample, type Stratum, sampleOf } from './sample.ts';
+import { scrubbed } from './scrub.ts';
+import { type DeriveSetting, deriveSettingAt } from './setting.ts';
+
+const UNREAD = "The model's reply could not be read, so this was drafted without it.";
+
+export interface DeriveOptions extends ModelOptions {
+  /** How many conversations. The default is 20. */
+  sample?: number;
+  seed?: number;
+  /** The default is drafts/ in the run's project. */
+  out?: string;
+  /** By default the one in the run's project, if there is one. */
+  projectFile?: string;
+  /** False drafts without the project's model. */
+  model?: boolean;
+  /** Copies lines and values that may be personal, for logs that hold no real people's details. */
+  verbatim?: boolean;
+  /** The most model calls at once. The default is 8. */
+  concurrency?: number;
+  signal?: AbortSignal;
+  onProgress?: (done: number, of: number) => void;
+}
+
+export interface DraftEntry {
+  id: string;
+  file: string;
+  stratum: Stratum;
+  /** `kept` and `in_suite`: this conversation was drafted before, and its file was left alone. */
+  status: 'written' | 'kept' | 'in_suite';
+  /** For a draft that was written: the tools that its goal names. None for a prose goal. */
+  goalTools?: string[];
+  notes?: string[];
+}
+
+export interface Derivation {
+  runId: string;
+  conversations: number;
+  seed: number;
+  folder: string;
+  model: string | null;
+  verbatim: boolean;
+  /** The log's users were a benchmark's, so its drafts do not count as anchored in real traffic. */
+  usersWereSimulated: boolean;
+  strata: Sample['strata'];
+  drafts: DraftEntry[];
+}
+
+/** Drafts a scenario file from each conversation in a seeded, stratified sample of an imported run. */
+export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {}): Promise<Derivation> {
+  const { sample = 20, seed = 0, concurrency = 8, verbatim = false, signal } = options;
+  checkRequest(run, sample);
+  const setting = await deriveSettingAt(run.root, options.projectFile);
+  const config = options.model === false ? undefined : setting.model;
+  const model = config && inEnvironment(run.root, () => createModel(config, options));
+  const folder = resolve(options.out ?? join(run.root, 'drafts'));
+  const { chosen, strata } = sampleOf(run, sample, seed);
+  const jobs = sourcesOf(run, chosen, setting, verbatim).map((source) => ({
+    source,
+    entry: entryFor(source, folder, setting),
+  }));
+  const waiting = jobs.filter(({ entry }) => entry.status === 'written');
+  hideFromGit(
+    folder,
+    waiting.map(({ entry }) => draftFile(entry.id)),
+  );
+
+  const total = waiting.length;
+  let done = 0;
+  async function work(): Promise<void> {
+    for (let job = waiting.shift(); job; job = waiting.shift()) {
+      const reading = model && (await inEnvironment(run.root, () => read(model, job.source, signal)));
+      const { scenario, notes } = draftOf(job.source, setting.tools, reading);
+      if (model && !reading) notes.push(UNREAD);
+      writeDraft(job.entry.file, { scenario, notes });
+      Object.assign(job.entry, {
+        notes,
+        goalTools: typeof scenario.goal === 'string' ? [] : Object.keys(scenario.goal),
+      });
+      options.onProgress?.(++done, total);
+    }
+  }
+  // After a failure no further call is made, and those under way are still written.
+  const workers = Array.from({ length: Math.max(1, concurrency) }, () => work().finally(() => waiting.splice(0)));
+  for (const outcome of await Promise.allSettled(workers)) if (outcome.status === 'rejected') throw outcome.reason;
+
+  return {
+    runId: run.id,
+    conversations: run.results().length,
+    seed,
+    folder,
+    model: config?.model ?? null,
+    verbatim,
+    usersWereSimulated: run.manifest.simulated_user !== undefined,
+    strata,
+    drafts: jobs.map(({ entry }) => entry),
+  };
+}
+
+function checkRequest({ id, manifest }: StoredRun, sample: number): void {
+  if (!Number.isInteger(sample) || sample < 1 || sample > MOST_DRAFTS) {
+    throw new InputError(`The sample must be a whole number from 1 to ${MOST_DRAFTS.toLocaleString('en')}.`);
+  }
+  if (manifest.simulated_user && !manifest.imported_from) {
+    throw new InputError(`Run ${id} was played from scenarios. Derive from logs, after: sparring runs import PATH`);
+  }
+}
+
+function sourcesOf(
+  run: StoredRun,
+  chosen: Sample['chosen'],
+  { personalFields }: DeriveSetting,
+  verbatim: boolean,
+): Source[] {
+  const [first] = run.results();
+  if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
+  // The log stays private and outlasts a second import, which is all that a salt needs.
+  const salt = digestText(JSON.stringify(run.conversation(first).events));
+  const records = chosen.map(({ result }) => run.conversation(result));
+  const positions = new Map(run.results().map((result, index) => [result, index + 1]));
+  const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];
+  return scrubbed(records, salt, personalFields).map((record, index) => ({
+    runId: run.id,
+    record,
+    position: positions.get(chosen[index]?.result ?? first) ?? 0,
+    screen: verbatim ? undefined : new Screen(record),
+    stratum: chosen[index]?.stratum ?? 'ordinary',
+    tags,
+  }));
+}
+
+function entryFor(source: Source, folder: string, { inSuite }: DeriveSetting): DraftEntry {
+  const { record, stratum } = source;
+  const fresh = draftId(source);
+  // A verbatim draft of the same conversation may have the log's own name in its id.
+  for (const id of [fresh, draftId({ record })]) {
+    const [file, moved] = [join(folder, draftFile(id)), inSuite.get(id)];
+    if (existsSync(file)) return { id, file, stratum, status: 'kept' };
+    if (moved) return { id, file: moved, stratum, status: 'in_suite' };
+  }
+  return { id: fresh, file: join(folder, draftFile(fresh)), stratum, status: 'written' };
+}
+
+async function read(model: Model, { record, screen }: Source, signal?: AbortSignal): Promise<Reading | undefined> {
+  try {
+    return await readWithModel(model, screen?.record ?? record, signal);
+  } catch (cause) {
+    if (!(cause instanceof Fault)) throw cause;
+    const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';
+    throw new InputError(`${cause.message}\n${advice}`, { cause });
+  }
+}

@@ -1,0 +1,168 @@
+import { type Call, callsOf } from '../../check/calls.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+import { spoken } from '../../scenario/describe.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import type { Undoes } from '../../tools/tool.ts';
+import { digest } from '../../util/digest.ts';
+import { shorten } from '../../util/text.ts';
+import { wordsOf } from '../../util/words.ts';
+import { namedFacts, statedFacts } from './facts.ts';
+import { callsThatCount, goalOf, leavesOf } from './goal.ts';
+import { guessLineTurns, scriptedLines } from './lines.ts';
+import type { Screen } from './privacy/screen.ts';
+import type { Reading } from './reading.ts';
+import type { Stratum } from './sample.ts';
+import { type Said, saidIn } from './turns.ts';
+import { mannerOf, styleExamples } from './voice.ts';
+import { asksForAction, seemsToWrite } from './writes.ts';
+
+/** What a project adds to the log. */
+export interface KnownTools {
+  /** By the tool's name. */
+  readOnly: ReadonlyMap<string, boolean>;
+  undoes: Record<string, Undoes[]>;
+  /** Where the agent's calls cannot be seen, a goal that names them would not load. */
+  areSeen: boolean;
+}
+
+export interface Source {
+  runId: string;
+  /** With its contact details replaced. */
+  record: ConversationRecord;
+  /** Counted from 1 in its run. */
+  position: number;
+  /** Absent when the log is copied verbatim. */
+  screen?: Screen;
+  stratum: Stratum;
+  tags: string[];
+}
+
+export interface Draft {
+  scenario: Scenario;
+  /** What whoever reads the draft should look at. */
+  notes: string[];
+}
+
+const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
+const SPARE_TURNS = 2;
+const FEWEST_TURNS = 8;
+const WORDS_OF_A_REQUEST = 4;
+
+/** Made from the content, so that importing a log again gives the same ids, and two logs cannot clash. */
+export function draftId({
+  record: { scenario, replicate, events },
+  screen,
+}: Pick<Source, 'record' | 'screen'>): string {
+  const content = digest([scenario, replicate, events]);
+  if (screen && !screen.allowsName(scenario)) return `log-${content.slice(0, 10)}`;
+  const name = scenario
+    .toLowerCase()
+    .match(/[a-z\d]+/g)
+    ?.join('-')
+    .slice(0, 24)
+    .replace(/-$/, '');
+  return ['log', name, content.slice(0, 6)].filter(Boolean).join('-');
+}
+
+export function draftOf(source: Source, tools: KnownTools, reading?: Reading): Draft {
+  const { runId, stratum, tags, screen } = source;
+  const record = screen?.record ?? source.record;
+  const said = saidIn(record);
+  const copied = said.filter((line) => screen?.allowsLine(line) ?? true);
+  const [persona, wants] = [reading?.persona, reading?.wants].map((text) =>
+    text && (screen?.allowsProse(text) ?? true) ? text : undefined,
+  );
+  // Which calls wrote or were undone is told from the real arguments.
+  const calls = callsOf(source.record.events, tools.undoes);
+  const screened = callsOf(record.events, {});
+  for (const [index, call] of calls.entries()) {
+    const declared = tools.readOnly.get(call.name);
+    call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
+    call.args = screened[index]?.args ?? {};
+  }
+  // Someone who gave up, or who asked for a change, was not served by a look-up.
+  const lookUpsCount = stratum !== 'abandoned' && !said.some(({ text }) => asksForAction(text));
+  const wanted = callsThatCount(calls, lookUpsCount);
+  const isStructured = wanted.length > 0 && tools.areSeen;
+  const values = goalOf(wanted, calls);
+  // What was tried with the goal's own tools and then given up would contradict the goal.
+  const others = calls.filter(({ name }) => !Object.hasOwn(values, name));
+  const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []).filter(
+    (fact) => screen?.allowsFact(fact, copied) ?? true,
+  );
+  const lines = scriptedLines(copied, reading ?? guessLineTurns(copied, stated), isStructured ? wanted : []);
+  const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
+  const scenario: Scenario = {
+    id: draftId(source),
+    persona: `${persona ?? 'A customer.'} ${mannerOf(said)}`,
+    goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
+    intent: isStructured ? wants : undefined,
+    // A user who is told the goal in words still has to know its values.
+    facts: namedFacts([...stated, ...(isStructured && !wants ? [] : leavesOf(values)), ...(screen?.answers ?? [])]),
+    context: {},
+    expect: [],
+    style_examples: styleExamples(
+      copied.filter(({ turn }) => !scripted.includes(turn)),
+      stated,
+    ),
+    opening_utterance: copied[0] === said[0] ? said[0]?.text : undefined,
+    ...lines,
+    rules: [],
+    hold_open: false,
+    max_turns: Math.max(FEWEST_TURNS, (said.at(-1)?.turn ?? 0) + SPARE_TURNS),
+    seed: 0,
+    now: record.now,
+    tags: stratum === 'ordinary' ? tags : [stratum, ...tags],
+    origin: {
+      run: runId,
+      conversation:
+        (screen?.allowsName(record.scenario) ?? true) ? record.scenario.trim() || '-' : `number ${source.position}`,
+    },
+  };
+  const notes = notesOn(scenario, isStructured ? wanted : [], calls, tools);
+  const changed = [...(screen?.changedArguments ?? [])].filter(
+    (argument) => isStructured && Object.hasOwn(values, argument.split('.')[0] ?? ''),
+  );
+  if (changed.length > 0)
+    notes.push(`Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`);
+  if (copied.length < said.length)
+    notes.push(
+      `Not copied, because they may be personal: ${said.length - copied.length} of the person's ${said.length} messages.`,
+    );
+  if (!screen)
+    notes.push(
+      'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
+    );
+  return { scenario, notes };
+}
+
+/** The first message that is long enough to ask for something, or as much of it as may be copied. */
+function requestIn(said: readonly Said[], screen: Screen | undefined): string | undefined {
+  const isRequest = (text: string): boolean => wordsOf(text).length >= WORDS_OF_A_REQUEST;
+  const texts = said.map((line) => screen?.harmlessPartOf(line) ?? line.text);
+  return texts.find(isRequest) ?? (texts[0] || undefined);
+}
+
+function proseGoal(request: string | undefined, wanted: readonly Call[]): string {
+  const done = [...new Set(wanted.map(({ name }) => spoken(name)))].join(', ');
+  if (!request) return done ? `Get this done: ${done}` : UNKNOWN_GOAL;
+  return `Get what this asks for: "${shorten(request, 300).toWellFormed()}"${done && ` (${done})`}`;
+}
+
+function notesOn(scenario: Scenario, wanted: readonly Call[], calls: readonly Call[], tools: KnownTools): string[] {
+  const names = new Set(wanted.map(({ name }) => name));
+  const spare = calls.filter(
+    (call) => names.has(call.name) && call.error === undefined && !call.undoneBy && !wanted.includes(call),
+  );
+  const repeated = [...new Set(spare.map(({ name }) => name))].filter((name) => !tools.readOnly.get(name));
+  const notes = [
+    wanted.length === 0 && 'The goal is prose, which a model decides. Make it one that a reader could check.',
+    wanted.some(({ writes }) => !writes) && 'Nothing was changed in this conversation, so the goal is its look-ups.',
+    ...repeated.map(
+      (name) =>
+        `${name} had other calls, which were look-ups or were refused. An extra call fails this goal unless it is read-only or gives an error.`,
+    ),
+    scenario.constraints.some(({ checker }) => !checker) && 'A constraint without a checker is said but not checked.',
+  ];
+  return notes.filter((note) => note !== false);
+}

@@ -1,0 +1,290 @@
+import type { ConversationRecord, RecordEvent } from '../../../record/record.ts';
+import { escapeRegExp } from '../../../redact/secrets.ts';
+import { spoken } from '../../../scenario/describe.ts';
+import { isObject, type Json } from '../../../util/json.ts';
+import { askedFor, type Fact, replyAsFact } from '../facts.ts';
+import { STAND_INS } from '../stand-ins.ts';
+import { type Said, saidIn } from '../turns.ts';
+import {
+  type Field,
+  isHarmlessValue,
+  isKnownKey,
+  isReference,
+  type PersonalKind,
+  personalKindOf,
+  REFERENCE_FIELD,
+} from './fields.ts';
+import { isPersonalTopic, SECRET_TOPIC } from './topics.ts';
+import { isEnglish, isEnglishWord, isNameWord, isPlainWord, WEEKDAYS, wellKnownPlaces } from './vocabulary.ts';
+import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, type Token, tokensOf } from './wording.ts';
+
+const CONTACT = new RegExp(
+  Object.values(STAND_INS)
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
+const MADE_UP: Record<PersonalKind, (count: number) => string> = {
+  name: (count) => `Alex Sample${count > 1 ? count : ''}`,
+  'first name': (count) => `Alex${count > 1 ? count : ''}`,
+  'last name': (count) => `Sample${count > 1 ? count : ''}`,
+  'birth date': (count) => `${1900 + count}-01-01`,
+  address: (count) => `${count} Sample Street`,
+  other: (count) => `SAMPLE-${count}`,
+};
+/** A reply this short may be nothing but a value, whatever the question seemed to ask. */
+const MAX_BARE_WORDS = 3;
+const MIN_REPLACED_LENGTH = 3;
+const MAX_VALUES = 500;
+const MAX_VALUE_LENGTH = 200;
+const GREETED = /\b(?:[Hh]i|[Hh]ello|[Dd]ear|[Tt]hanks|[Tt]hank you|Mrs?|Ms|Dr)[,.]? ((?:\p{Lu}\p{Ll}+ ?){1,3})/gu;
+const GIVES_VALUE = new RegExp(
+  `(?:${SECRET_TOPIC.source})(?!\\s*(?:[.!?,]|$|(?:and|but|for|please|reset|again|(?:is )?${CLEARED})(?!\\w)))|\\bis (?:my|the) (?:${SECRET_TOPIC.source})`,
+  'i',
+);
+
+const normalised = (text: string | number): string => String(text).trim().toLowerCase();
+
+/**
+ * Decides what a draft may take from one conversation, whose contact details have been replaced. A value or a line
+ * passes only if it is known to be harmless.
+ */
+export class Screen {
+  /** With made-up values for the personal ones that tools were given, and without the arguments that may be personal. */
+  readonly record: ConversationRecord;
+  /** Made-up answers to the personal questions that the person answered. */
+  readonly answers: Fact[] = [];
+  /** The arguments that were made up or left out, as `tool.argument`. */
+  readonly changedArguments = new Set<string>();
+  readonly #harmless = new Set<string>();
+  readonly #madeUp = new Map<string, string>();
+  readonly #counts = new Map<PersonalKind, number>();
+  /** Words that belong to a personal value somewhere in the conversation, so are not everyday words here. */
+  readonly #personalWords = new Set<string>();
+  readonly #cleared: RegExp;
+
+  constructor(record: ConversationRecord) {
+    const said = saidIn(record);
+    const written = normalised(said.map(({ text }) => text).join('\n'));
+    const calls = record.events.filter((event) => event.type === 'tool');
+    for (const { name, args, result = null } of calls) {
+      for (const [field, value] of [...fieldsOf(args, name), ...fieldsOf(result, name)]) this.#learn(field, value);
+    }
+    for (const line of said) this.#learnFrom(line);
+    for (const value of this.#harmless) if (this.#isPersonal(value)) this.#harmless.delete(value);
+    const screened = record.events.map((event): RecordEvent => {
+      if (event.type !== 'tool') return event;
+      const args = this.#screen(event.args, { tool: event.name, path: [] }, written);
+      return { ...event, args: args ?? {} };
+    });
+    const replaced = phrases(
+      [...this.#madeUp.keys()].filter((value) => value.length >= MIN_REPLACED_LENGTH && !isPlainWord(value)),
+    );
+    const replace = (text: string): string =>
+      text.replace(replaced, (found) => this.#madeUp.get(normalised(found)) ?? 'SAMPLE');
+    this.record = {
+      ...record,
+      events: screened.map((event) =>
+        event.type === 'user' || event.type === 'agent' ? { ...event, text: replace(event.text) } : event,
+      ),
+    };
+    for (const line of saidIn(this.record)) this.#answer(line);
+    // A small number or a word such as "May" is harmless in its own field, and may be anything in another line.
+    const distinct = [...this.#harmless].filter((value) => !/^\d\d?$/.test(value) && !isNameWord(value));
+    this.#cleared = phrases([...this.#madeUp.values(), ...distinct.slice(0, MAX_VALUES)]);
+  }
+
+  /** For a line of the screened record. */
+  allowsLine({ text, asked }: Pick<Said, 'text' | 'asked'>): boolean {
+    const question = questionIn(asked);
+    const isPersonal = isPersonalTopic(question) || isPersonalTopic(text.replace(this.#cleared, ''));
+    const rest = this.#withoutCleared(text);
+    const tokens = tokensOf(rest);
+    if (tokens.some(({ word }) => this.#personalWords.has(word)) || GIVES_VALUE.test(rest)) return false;
+    // Even "welcome" or "let me in" may be the password.
+    if (SECRET_TOPIC.test(question) || !isEnglish(question)) {
+      const bare = this.#withoutStandIns(text);
+      return bare.includes(CLEARED) && hasOnlyPlainWords(tokensOf(bare));
+    }
+    if (isPersonal) return hasOnlyPlainWords(tokens);
+    if (!hasOnlyEverydayWords(tokens)) return false;
+    const offered = new Set(tokensOf(asked).map(({ word }) => word));
+    const isUnoffered = ({ word }: Token): boolean => !/\d/.test(word) && !offered.has(word) && !WEEKDAYS.has(word);
+    // A sentence with no plain word, such as a signature, is as bare as a short reply.
+    const isBare = (part: readonly Token[]): boolean =>
+      !part.some(({ word }) => isPlainWord(word) || word === CLEARED || /\d/.test(word));
+    const isShort = tokens.length <= MAX_BARE_WORDS && !text.endsWith('?');
+    if (isShort && tokens.filter(({ word }) => /\d/.test(word)).length > 1) return false;
+    const bare = isShort
+      ? tokens
+      : rest
+          .split(/[.!?\n]+(?!\w)|\n/)
+          .map(tokensOf)
+          .filter(isBare)
+          .flat();
+    return hasOnlyPlainWords(bare.filter(isUnoffered));
+  }
+
+  /** The whole line, or else its longer sentences that pass by themselves. A secret may be in any sentence. */
+  harmlessPartOf({ text, asked }: Said): string {
+    if (this.allowsLine({ text, asked })) return text;
+    if (SECRET_TOPIC.test(text)) return '';
+    const sentences = text.split(/(?<=[.!?])\s+/).filter((sentence) => tokensOf(sentence).length > MAX_BARE_WORDS + 1);
+    return sentences.filter((sentence) => this.allowsLine({ text: sentence, asked })).join(' ');
+  }
+
+  /** For what a model wrote about the conversation. */
+  allowsProse(text: string): boolean {
+    const rest = this.#withoutCleared(text);
+    const tokens = tokensOf(rest);
+    const isQuoted = /["“]|(?<!\w)['‘]/.test(rest) && isPersonalTopic(rest);
+    return (
+      !isQuoted &&
+      !GIVES_VALUE.test(rest) &&
+      !tokens.some(({ word }) => this.#personalWords.has(word)) &&
+      hasOnlyEverydayWords(tokens) &&
+      !(isPersonalTopic(rest) && /\d/.test(rest))
+    );
+  }
+
+  /** `copied` are the lines that passed. */
+  allowsFact([name, value]: Fact, copied: readonly Said[]): boolean {
+    if (!isKnownKey(name)) return false;
+    const text = normalised(value);
+    if (this.#withoutStandIns(String(value)).trim() === CLEARED) return true;
+    if (personalKindOf({ tool: '', path: [name] })) return false;
+    return this.#harmless.has(text) || copied.some((line) => phrases([text]).test(line.text));
+  }
+
+  /** For the id that the log gives the conversation, which may be a person's name or number. */
+  allowsName(name: string): boolean {
+    const parts =
+      name
+        .replace(CONTACT, '')
+        .replace(/[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i, '')
+        .toLowerCase()
+        .match(/\p{L}+|\d+/gu) ?? [];
+    const digits = parts.filter((part) => /\d/.test(part));
+    const words = parts.filter((part) => !digits.includes(part));
+    const isKnown = (word: string): boolean =>
+      /^(?:[a-z]|conv|jsonl?|long)$/.test(word) || (isEnglishWord(word) && !isNameWord(word));
+    return (
+      digits.join('').length <= 5 &&
+      words.length <= 4 &&
+      words.every(isKnown) &&
+      !parts.some((part) => this.#personalWords.has(part))
+    );
+  }
+
+  #learn(field: Field, value: string | number): void {
+    if (isHarmlessValue(field, value)) this.#harmless.add(normalised(value));
+    else if (personalKindOf(field)) this.#notePersonal(String(value));
+  }
+
+  #learnFrom(line: Said): void {
+    for (const [, name = ''] of line.after.matchAll(GREETED)) this.#notePersonal(name);
+    const [[name, value] = ['', '']] = replyAsFact(line);
+    const question = questionIn(line.asked);
+    if (SECRET_TOPIC.test(question) && tokensOf(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
+    else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
+    else if (isPersonalTopic(question) && personalKindOf({ tool: '', path: [name] }))
+      this.#notePersonal(String(value), MAX_BARE_WORDS);
+    const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
+    this.#notePersonal(given);
+  }
+
+  #notePersonal(value: string, maxWords: number = Number.POSITIVE_INFINITY): void {
+    const words = tokensOf(value.slice(0, MAX_VALUE_LENGTH).replace(CONTACT, '')).map(({ word }) => word);
+    if (words.length > maxWords) return;
+    for (const word of words)
+      if (word.length >= MIN_REPLACED_LENGTH && !isPlainWord(word)) this.#personalWords.add(word);
+  }
+
+  #isPersonal(value: string): boolean {
+    const tokens = tokensOf(value);
+    return tokens.length > 0 && tokens.every(({ word }) => this.#personalWords.has(word));
+  }
+
+  /** Undefined for what is left out. `written` is all that the person wrote. */
+  #screen(value: Json, field: Field, written: string): Json | undefined {
+    if (value === null || typeof value === 'boolean') return value;
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.#screen(item, field, written));
+      return items.every((item) => item !== undefined) ? items : undefined;
+    }
+    if (isObject(value)) {
+      const entries = Object.entries(value).flatMap(([key, item]) => {
+        if (!isKnownKey(key)) {
+          this.changedArguments.add(field.tool);
+          return [];
+        }
+        const kept = this.#screen(item, { ...field, path: [...field.path, key] }, written);
+        return kept === undefined ? [] : [[key, kept]];
+      });
+      return Object.fromEntries(entries);
+    }
+    const text = normalised(value);
+    if (text.replace(CONTACT, '') === '' || (isHarmlessValue(field, value) && this.#harmless.has(text))) return value;
+    this.changedArguments.add([field.tool, ...field.path.slice(0, 1)].join('.'));
+    // What the person did not say, the simulated user cannot give, so a made-up value could never be met.
+    const kind = personalKindOf(field);
+    return kind && text.length <= MAX_VALUE_LENGTH && written.includes(text) ? this.#makeUp(kind, text) : undefined;
+  }
+
+  #answer(line: Said): void {
+    const name = askedFor(line);
+    const kind = name && personalKindOf({ tool: '', path: [name] });
+    const isGiven = [...this.#madeUp.values()].some((value) => line.text.includes(value));
+    if (!name || !kind || isGiven || !isKnownKey(name) || hasOnlyPlainWords(tokensOf(line.text))) return;
+    this.answers.push([name, this.#makeUp(kind, `answer to ${name}`)]);
+  }
+
+  #makeUp(kind: PersonalKind, value: string): string {
+    const known = this.#madeUp.get(value);
+    if (known) return known;
+    const count = (this.#counts.get(kind) ?? 0) + 1;
+    this.#counts.set(kind, count);
+    this.#madeUp.set(value, MADE_UP[kind](count));
+    return MADE_UP[kind](count);
+  }
+
+  #withoutStandIns(text: string): string {
+    return text
+      .replaceAll(CLEARED, '\ufffd')
+      .replace(CONTACT, CLEARED)
+      .replace(phrases([...this.#madeUp.values()]), CLEARED);
+  }
+
+  #withoutCleared(text: string): string {
+    placePattern ??= new RegExp(`(?<=\\b(?:in|to|from|at|near|via|visit) )${phrases(wellKnownPlaces()).source}`, 'giu');
+    const places = (found: string): string => (this.#isPersonal(found) ? found : CLEARED);
+    return this.#withoutStandIns(text).replace(this.#cleared, CLEARED).replace(placePattern, places);
+  }
+}
+
+let placePattern: RegExp | undefined;
+
+/** Finds any of these as whole words, the longest first. */
+function phrases(values: readonly string[]): RegExp {
+  const choices = values
+    .filter(Boolean)
+    .toSorted((a, b) => b.length - a.length)
+    .map(escapeRegExp);
+  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${choices.join('|') || '(?!)'})(?![\\p{L}\\p{N}])`, 'giu');
+}
+
+/** The sentences of the agent's message that may ask for something: its last, and any other question or request. */
+function questionIn(message: string): string {
+  const sentences = message
+    .slice(-2000)
+    .trim()
+    .split(/(?<=[.!?。？])\s+/);
+  const asks = /\?|\b(?:please|need|provide|enter|give|tell|share|confirm|require\w*|type|send)\b/i;
+  return sentences.filter((sentence, index) => index === sentences.length - 1 || asks.test(sentence)).join(' ');
+}
+
+function fieldsOf(value: Json, tool: string, path: readonly string[] = []): [Field, string | number][] {
+  if (typeof value === 'string' || typeof value === 'number') return [[{ tool, path }, value]];
+  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, tool, path));
+  return Object.entries(isObject(value) ? value : {}).flatMap(([key, item]) => fieldsOf(item, tool, [...path, key]));
+}

@@ -1,0 +1,149 @@
+import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import { mask, pseudonym } from '../../redact/masking.ts';
+import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
+import { spoken } from '../../scenario/describe.ts';
+import { isObject, type Json } from '../../util/json.ts';
+import { type Candidate, candidatesIn, type Hint, hintIn } from './numbers.ts';
+import { StandIns } from './stand-ins.ts';
+
+const LETTER = String.raw`\p{Script=Latin}\p{Script=Cyrillic}\d`;
+const AT = String.raw`@|%40| ?[[(]at[\])] ?| at (?=[\w-]{1,63} dot )`;
+const DOT = String.raw`\.| dot | ?[[(]dot[\])] ?`;
+const EMAIL = new RegExp(
+  `[${LETTER}_][${LETTER}_.%+'-]{0,63}(?:${AT})(?:[${LETTER}-]{1,63}(?:${DOT})){1,6}[a-z]{2,24}`,
+  'giu',
+);
+const MAY_HOLD_EMAIL = /@|%40|[[(]at[\])]| dot /i;
+
+type Change = (text: string, hint: Hint | undefined) => string;
+
+/**
+ * The same conversations, with fictional e-mail addresses, phone and card numbers. All are read before any is changed,
+ * so a number that one field shows to be a phone's is replaced also where it stands bare.
+ */
+export function scrubbed(
+  records: readonly ConversationRecord[],
+  salt: string,
+  personalFields: ReadonlySet<string> = new Set(),
+): ConversationRecord[] {
+  const scrubber = new Scrubber(new StandIns(salt));
+  for (const record of records) mapTexts(record, (text, hint) => scrubber.learn(text, hint));
+  return records.map((record) => {
+    const replaced = mapTexts(record, (text, hint) => scrubber.replace(text, hint));
+    return withoutDeclared(replaced, personalFields);
+  });
+}
+
+class Scrubber {
+  readonly #standIns: StandIns;
+  readonly #evidence = new Map<string, Set<Candidate['evidence']>>();
+
+  constructor(standIns: StandIns) {
+    this.#standIns = standIns;
+  }
+
+  learn(text: string, hint: Hint | undefined): string {
+    for (const { key, evidence } of candidatesIn(inAscii(text), hint, () => false)) {
+      this.#evidence.set(key, (this.#evidence.get(key) ?? new Set()).add(evidence));
+    }
+    return text;
+  }
+
+  replace(text: string, hint: Hint | undefined): string {
+    const plain = inAscii(text);
+    const emails = [...(MAY_HOLD_EMAIL.test(plain) ? plain.matchAll(EMAIL) : [])].map(({ 0: found, index }) => {
+      const key = found.toLowerCase().replace(new RegExp(AT), '@').replace(new RegExp(DOT, 'g'), '.');
+      return { start: index, end: index + found.length, kind: 'email' as const, key };
+    });
+    const numbers = candidatesIn(plain, hint, (key) => this.#isPersonal(key)).filter(({ key }) =>
+      this.#isPersonal(key),
+    );
+    let done = 0;
+    let result = '';
+    for (const { start, end, kind, key } of [...emails, ...numbers].sort((a, b) => a.start - b.start)) {
+      if (start >= done) result += text.slice(done, start) + this.#standIns.for(kind, key);
+      done = Math.max(done, end);
+    }
+    // Logs cut emoji in half, and half of one can be neither digested nor saved.
+    return (result + text.slice(done)).toWellFormed();
+  }
+
+  #isPersonal(key: string): boolean {
+    const seen = this.#evidence.get(key);
+    return seen !== undefined && (seen.has('sure') || (seen.has('shape') && !seen.has('reference')));
+  }
+}
+
+/** Full-width forms, dashes and spaces as ASCII. Each character keeps its place. */
+function inAscii(text: string): string {
+  return text
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'))
+    .replace(/[\u2010-\u2015\u2212]|(?<=\d)ー(?=\d)/g, '-')
+    .replace(/[\u00a0\u2009\u202f\u3000]/g, ' ');
+}
+
+/** Keeps only what a draft is made from, so that nothing else can slip through unscrubbed. */
+function mapTexts(
+  { scenario, replicate, events, ending, now }: ConversationRecord,
+  change: Change,
+): ConversationRecord {
+  let asked: Hint | undefined;
+  const changed = events.flatMap((event): RecordEvent[] => {
+    if (event.type === 'user') return [{ ...event, text: change(event.text, asked) }];
+    if (event.type === 'agent') {
+      asked = hintIn(
+        event.text
+          .trim()
+          .split(/(?<=[.!。])\s+/)
+          .at(-1) ?? '',
+      );
+      return [{ ...event, text: change(event.text, undefined) }];
+    }
+    if (event.type !== 'tool') return [];
+    const { turn, name, source, read_only, args, result = null, error } = event;
+    const values = { args: mapValue(args, change), result: mapValue(result, change) };
+    return [
+      { type: 'tool', turn, name: change(name, undefined), source, read_only, ...values, error: error && 'failed' },
+    ];
+  });
+  const name = change(scenario, undefined);
+  return { scenario: name, replicate, id: name, events: changed, ending, now };
+}
+
+function mapValue(value: Json, change: Change, hint?: Hint): Json {
+  if (typeof value === 'string') return change(value, hint);
+  if (typeof value === 'number') {
+    const changed = change(String(value), hint);
+    return changed === String(value) ? value : changed;
+  }
+  if (Array.isArray(value)) return value.map((item) => mapValue(item, change, hint));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => {
+    // In `order_phone` the last word says what the value is.
+    const words = spoken(key);
+    const own =
+      hintIn(words) ??
+      hintIn(
+        words
+          .replace(/ (?:number|no)$/, '')
+          .split(' ')
+          .at(-1) ?? '',
+      );
+    const inherited = hint === 'reference' ? undefined : hint;
+    return [change(key, undefined), mapValue(item, change, own ?? inherited)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** What never reaches a cassette does not reach a draft: secrets, passwords and the fields declared personal. */
+function withoutDeclared(record: ConversationRecord, personalFields: ReadonlySet<string>): ConversationRecord {
+  const values = new PrivateValues();
+  const calls = record.events.flatMap((event) => (event.type === 'tool' ? [event.args, event.result] : []));
+  for (const found of privateValuesIn(calls, personalFields)) values.add(found);
+  const masked = <Value>(value: Value): Value => mask(value, { values, personalFields, replace: pseudonym });
+  const events = record.events.map((event): RecordEvent => {
+    if (event.type === 'tool') return { ...event, args: masked(event.args), result: masked(event.result) };
+    return event.type === 'user' || event.type === 'agent' ? { ...event, text: masked(event.text) } : event;
+  });
+  return { ...record, scenario: masked(record.scenario), events };
+}

@@ -1,0 +1,66 @@
+import { relative, resolve } from 'node:path';
+import { capabilitiesOf } from '../../agent/config.ts';
+import { readDocument } from '../../config/document.ts';
+import { validate } from '../../config/validate.ts';
+import type { ModelConfig } from '../../model/config.ts';
+import { loadEnvironment, withVariables } from '../../project/environment.ts';
+import { openModule, readTools, undoesOf } from '../../project/modules.ts';
+import { inEnvironment } from '../../project/process-env.ts';
+import { projectSchema, type Settings } from '../../project/schema.ts';
+import { loadSuite } from '../../scenario/load.ts';
+import { projectFileIn } from '../../store/runs.ts';
+import { goalModelOf } from '../../user/simulator.ts';
+import { InputError, type Problem } from '../../util/errors.ts';
+import type { KnownTools } from './draft.ts';
+
+/** What drafting takes from a project. */
+export interface DeriveSetting {
+  model?: ModelConfig;
+  tools: KnownTools;
+  personalFields: ReadonlySet<string>;
+  /** The suite's files, by scenario id. */
+  inSuite: ReadonlyMap<string, string>;
+}
+
+const NO_PROJECT: DeriveSetting = {
+  tools: { readOnly: new Map(), undoes: {}, areSeen: true },
+  personalFields: new Set(),
+  inSuite: new Map(),
+};
+
+/** Unlike `loadProject` this needs no scenarios, since these may be the project's first. */
+export async function deriveSettingAt(root: string, projectFile?: string): Promise<DeriveSetting> {
+  const file = projectFile ?? projectFileIn(root);
+  if (!file) return NO_PROJECT;
+  loadEnvironment(root);
+  return inEnvironment(root, () => settingFrom(file, root));
+}
+
+async function settingFrom(file: string, root: string): Promise<DeriveSetting> {
+  const problems: Problem[] = [];
+  const document = withVariables(await readDocument(file, relative(process.cwd(), file)), problems);
+  if (problems.length > 0) throw new InputError(problems);
+  const settings = validate(projectSchema, document);
+  const tools = Object.entries(settings.tools ? (await readTools(await openModule(settings.tools, root))).tools : {});
+  return {
+    model: goalModelOf(settings.system.simulated_user),
+    tools: {
+      readOnly: new Map(tools.map(([name, tool]) => [name, tool.readOnly === true])),
+      undoes: Object.fromEntries(tools.map(([name, tool]) => [name, undoesOf(tool)])),
+      areSeen: capabilitiesOf({ ...settings.system, name: '' }).seesTools,
+    },
+    personalFields: new Set(settings.cassettes?.personal_fields?.map((field) => field.toLowerCase())),
+    inSuite: await filesById(settings, root),
+  };
+}
+
+async function filesById({ scenarios }: Settings, root: string): Promise<Map<string, string>> {
+  try {
+    const { entries } = await loadSuite(scenarios, root, { ignore: [resolve(root, 'drafts')] });
+    return new Map(entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));
+  } catch (error) {
+    // A suite that is missing or broken is for `run` to report. At worst a conversation is drafted again.
+    if (error instanceof InputError) return new Map();
+    throw error;
+  }
+}

@@ -1,0 +1,46 @@
+import type { ConversationRecord } from '../../record/record.ts';
+import { isQuestion } from '../../util/manner.ts';
+import { wordsOf } from '../../util/words.ts';
+
+/** One of the person's messages. */
+export interface Said {
+  turn: number;
+  text: string;
+  words: number;
+  /** What the agent had said last. */
+  after: string;
+  /** The same, but also when other messages of the person came between. */
+  asked: string;
+}
+
+const OFFERS_MORE =
+  /\b(?:(?:anything|something|what) else|(?:any )?(?:other|more|further) (?:questions?|help|assistance)|(?:can|may) i (?:help|assist|do))\b|他に|ほかに/i;
+const FAREWELL =
+  /\b(?:(?:good)?bye|thanks?|thx|cheers|that(?:'?s| is| will be) (?:all|it|everything))\b|ありがと|さようなら/i;
+const MOST_CHARACTERS = 10_000;
+
+/** Blank messages, such as an image alone, are left out. A pasted document is cut short. */
+export function saidIn({ events }: ConversationRecord): Said[] {
+  const said: Said[] = [];
+  let after = '';
+  let asked = '';
+  for (const event of events) {
+    if (event.type === 'agent') after = event.text;
+    if (after.trim()) asked = after;
+    if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
+    const text = event.text.slice(0, MOST_CHARACTERS).toWellFormed().trim();
+    if (text) said.push({ turn: event.turn, text, words: wordsOf(text).length, after, asked });
+    after = '';
+  }
+  return said;
+}
+
+/** Whether the agent needs a reply to go on. "Anything else?" needs none. */
+export function awaitsReply(answer: string): boolean {
+  const end = answer.slice(-200);
+  return isQuestion(end) && !OFFERS_MORE.test(end);
+}
+
+export function isFarewell(text: string): boolean {
+  return FAREWELL.test(text);
+}

@@ -1,0 +1,176 @@
+import { adaptersOf, type SystemConfig } from '../../agent/config.ts';
+import { choose, type Project } from '../../project/project.ts';
+import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
+import type { RecordEvent } from '../../record/record.ts';
+import { runSuite } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
+import type { RunPlan } from '../../run/plan.ts';
+import type { Scorer } from '../../run/scoring/scorer.ts';
+import { haveFixturesChanged } from '../../run/sources/sources.ts';
+import { passedOf } from '../../store/result.ts';
+import { WITHHELD_STATE } from '../../store/withheld.ts';
+import { InputError } from '../../util/errors.ts';
+import { counted } from '../../util/text.ts';
+import { Budget } from '../cost/budget.ts';
+import type { Limits } from '../cost/budget-guard.ts';
+import { explain } from '../metrics/explain.ts';
+import { type Origin, turnsOf } from './origin.ts';
+import { type Departure, departureOf, type Footprint, type Match, pathOf } from './path.ts';
+import { retelling } from './replay-user.ts';
+import { markAsRestored, restoring, unrestorableWrite } from './restore.ts';
+
+type Passed = 'system' | 'agent' | 'user' | 'concurrency' | 'signal' | 'onWarning' | 'onStart' | 'onResult';
+
+export interface BranchOptions extends Pick<RunOptions, Passed>, Limits {
+  /** Which of the scenario's conversations. The default is the first that did not pass. */
+  replicate?: number;
+  /** Have the agent answer the earlier turns itself. The default is to, wherever a record cannot restore it. */
+  walk?: boolean;
+  match?: Match;
+}
+
+export interface Branch {
+  runId: string;
+  /** Also its seed. */
+  replicate: number;
+  passed: boolean | null;
+  ending: Ending;
+  turns: number;
+  reasons: string[];
+  /** Set on a branch that left the recorded path before the fork. It is counted in no rate. */
+  departure?: Departure;
+}
+
+export interface Batch {
+  runId: string;
+  branches: Branch[];
+  /** Why it lacks some branches or verdicts. */
+  stoppedBecause?: string;
+}
+
+/** Grows branches from one recorded conversation. All of them share a budget, and no two a seed. */
+export class Forker {
+  readonly budget: Budget;
+  readonly system: SystemConfig;
+  readonly walks: boolean;
+  readonly #origin: Origin;
+  readonly #options: BranchOptions;
+  readonly #project: Project;
+  readonly #turns: RecordEvent[][];
+  readonly #path: Footprint[];
+  #nextSeed: number;
+
+  constructor(project: Project, origin: Origin, options: BranchOptions) {
+    const { run, record, entry } = origin;
+    const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
+    this.budget = new Budget(options);
+    this.system = choose(project.systems, 'system', options.system ?? system.name);
+    this.walks = options.walk ?? needsWalking(this.system, origin, options);
+    if (!this.walks && keepsOwnState(this.system, options)) {
+      throw new InputError(
+        `${this.system.name} keeps its own state, so it has to be walked through the earlier turns.`,
+      );
+    }
+    let { initialState } = project.rules;
+    if (haveFixturesChanged(project, run.manifest)) {
+      initialState = run.initialState();
+      if (WITHHELD_STATE in initialState) {
+        throw new InputError(
+          `The fixtures have changed since ${run.id}, whose state holds credentials that cannot be put back here. Fork it on the machine that ran it, or run it again.`,
+        );
+      }
+      options.onWarning?.(
+        `The tools or hooks have changed since ${run.id}. Branches start from the state it recorded.`,
+      );
+    }
+    this.#origin = origin;
+    const { maxCalls: _maxCalls, maxCost: _maxCost, ...unlimited } = options;
+    this.#options = { ...unlimited, system: this.system.name, user: options.user ?? simulated_user?.name };
+    this.#project = {
+      ...project,
+      suite: { ...project.suite, entries: [entry] },
+      settings: { ...project.settings, now: record.now },
+      rules: { ...project.rules, initialState },
+      // A restored conversation has had its greeting.
+      systems: [this.walks ? this.system : { ...this.system, speaks_first: false }],
+    };
+    this.#turns = turnsOf(record.events);
+    this.#path = pathOf(record, entry.scenario, project.masks);
+    this.#nextSeed = first_replicate + replicates;
+  }
+
+  /** Has the agent answer the user's message of `turn` afresh, `count` times, and goes on from there. */
+  async grow(turn: number, count: number, say?: string): Promise<Batch> {
+    const { result } = this.#origin;
+    if (!Number.isInteger(turn) || turn < 1 || turn > result.turns) {
+      throw new InputError(
+        `${result.scenario} has ${counted(result.turns, 'turn')}, so it cannot be forked at turn ${turn}.`,
+      );
+    }
+    const departures = new Map<number, Departure | undefined>();
+    const adjust = (plan: RunPlan): RunPlan => this.#adjust(plan, turn, say, departures);
+    const options = this.budget.keep({ ...this.#options, replicates: count, cassettes: 'no_record', adjust });
+    const run = await runSuite(this.#project, options);
+    this.#nextSeed += count;
+    const branches = run.results().map((branch): Branch => {
+      const { replicate, ending, turns } = branch;
+      const departure = departures.get(replicate);
+      return { runId: run.id, replicate, passed: passedOf(branch), ending, turns, reasons: explain(branch), departure };
+    });
+    return { runId: run.id, branches, stoppedBecause: run.manifest.stopped_because };
+  }
+
+  #adjust(
+    plan: RunPlan,
+    turn: number,
+    say: string | undefined,
+    departures: Map<number, Departure | undefined>,
+  ): RunPlan {
+    const { entry, run: earlier } = this.#origin;
+    const { tools, masks } = this.#project;
+    const before = this.#turns.slice(0, turn);
+    const lost = this.walks ? undefined : unrestorableWrite(before, tools);
+    if (lost) {
+      plan.onWarning(
+        `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
+      );
+    }
+    const score: Scorer['score'] = (scoring) => {
+      const { record } = scoring;
+      if (isUnscoredEnding(record.ending)) return plan.scorer.score(scoring);
+      const departure = departureOf(
+        this.#path,
+        pathOf(record, entry.scenario, masks),
+        turn,
+        this.#options.match ?? 'words',
+      );
+      departures.set(record.replicate, departure);
+      if (!this.walks && !departure) markAsRestored(record.events, before);
+      return plan.scorer.score({ ...scoring, passedOnly: departure !== undefined });
+    };
+    return {
+      ...plan,
+      run: {
+        ...plan.run,
+        purpose: 'fork',
+        first_replicate: this.#nextSeed,
+        suite_size: earlier.manifest.suite_size,
+        selection: { ids: [entry.scenario.id], by_outcome: earlier.id },
+      },
+      system: this.walks ? plan.system : restoring(plan.system, before, tools),
+      simulator: retelling(plan, { turns: this.#turns.slice(0, turn + 1), path: this.#path, say }),
+      scorer: { ...plan.scorer, score },
+    };
+  }
+}
+
+function keepsOwnState(system: SystemConfig, { agent }: BranchOptions): boolean {
+  return !agent && adaptersOf(system).some((adapter) => adapter !== 'agent' && adapter !== 'model');
+}
+
+/** A record cannot put back a backend that hooks seed or observe. */
+function needsWalking(system: SystemConfig, { record }: Origin, options: BranchOptions): boolean {
+  const hasBackend =
+    Boolean(record.facts ?? record.context) || record.events.some(({ type }) => type === 'observation');
+  return keepsOwnState(system, options) || hasBackend;
+}

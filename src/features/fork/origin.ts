@@ -1,0 +1,43 @@
+import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import type { SuiteEntry } from '../../scenario/scenario.ts';
+import type { Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { findResult } from '../runs/conversation.ts';
+
+/** The recorded conversation that branches grow from. */
+export interface Origin {
+  run: StoredRun;
+  /** The scenario as it was then. */
+  entry: SuiteEntry;
+  result: Result;
+  record: ConversationRecord;
+}
+
+export function originOf(run: StoredRun, scenario: string, replicate?: number): Origin {
+  const result = findResult(run, scenario, replicate);
+  const entry = run.scenarios().get(scenario);
+  if (!entry) {
+    throw new InputError(
+      `${scenario} is a logged conversation, with no user to play on. See: sparring scenarios derive`,
+    );
+  }
+  if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);
+  const record = run.conversation(result);
+  if (record.withheld) {
+    throw new InputError(
+      `${scenario} holds credentials that cannot be put back here. Fork it on the machine that ran it, or run it again.`,
+    );
+  }
+  return { run, entry, result, record };
+}
+
+/** The events of each turn, from the greeting's turn 0. */
+export function turnsOf(events: readonly RecordEvent[]): RecordEvent[][] {
+  const turns: RecordEvent[][] = [[]];
+  for (const event of events) {
+    turns[event.turn] ??= [];
+    turns[event.turn]?.push(event);
+  }
+  return turns;
+}

@@ -1,0 +1,129 @@
+import type { Project } from '../../project/project.ts';
+import type { RecordEvent } from '../../record/record.ts';
+import { passedOf } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import type { Rate } from '../metrics/completion.ts';
+import { faultChances } from './change-point.ts';
+import { describeFork, type Forked, rateOnPath } from './fork.ts';
+import { type Branch, type BranchOptions, Forker } from './forker.ts';
+import { originOf } from './origin.ts';
+
+export const DEFAULT_SEARCH_CALLS = 1000;
+const DEFAULT_BATCH = 4;
+/** With no pass in this many, the rate is under 11%. */
+const MOST_PER_TURN = 32;
+const SURE = 0.95;
+
+export interface SearchOptions extends BranchOptions {
+  /** How many branches to grow at a time. */
+  branches?: number;
+  /** Told of a turn's counts each time that they grow. */
+  onProbe?(probe: Probe): void;
+}
+
+export interface Probe {
+  turn: number;
+  /** Of the branches in which the agent answered this turn afresh. */
+  saved: Rate;
+  tried: number;
+  setApart: number;
+  runIds: string[];
+}
+
+export interface SearchReport extends Forked {
+  /** `found`: the intervals at `turn` and after it are apart. `likely`: they are not. `never_saved`: no branch passed. */
+  finding: 'found' | 'likely' | 'never_saved' | 'undecided';
+  /** The last turn from which it could be saved: the recorded answer to it is where it was lost. */
+  turn?: number;
+  /** What was recorded in that turn. */
+  events: RecordEvent[];
+  probes: Probe[];
+  stoppedBecause?: string;
+}
+
+/** Forks a failed conversation along its length, always where the next branches will tell most. */
+export async function searchFork(
+  project: Project,
+  run: StoredRun,
+  scenario: string,
+  options: SearchOptions = {},
+): Promise<SearchReport> {
+  const origin = originOf(run, scenario, options.replicate);
+  const { result } = origin;
+  if (passedOf(result) !== false) {
+    throw new InputError(
+      `${scenario} ${passedOf(result) ? 'passed' : 'is unscored'} in ${run.id}, so there is no fault to search for.`,
+    );
+  }
+  const maxCalls = options.maxCalls ?? (options.maxCost === undefined ? DEFAULT_SEARCH_CALLS : undefined);
+  const forker = new Forker(project, origin, { ...options, maxCalls });
+  const grown = Array.from({ length: result.turns }, (): Branch[] => []);
+  let probes = grown.map(probeOf);
+  let stoppedBecause: string | undefined;
+  for (let next = nextTurn(probes); next !== undefined && !stoppedBecause; next = nextTurn(probes)) {
+    const batch = await forker.grow(next, options.branches ?? DEFAULT_BATCH);
+    grown[next - 1]?.push(...batch.branches);
+    probes = grown.map(probeOf);
+    options.onProbe?.(probeOf(grown[next - 1] ?? [], next - 1));
+    const isBlind = batch.branches.every(({ passed }) => passed === null);
+    stoppedBecause =
+      batch.stoppedBecause ?? (isBlind ? `No branch got a verdict: ${batch.branches[0]?.reasons[0]}` : undefined);
+  }
+  const turn = probes.some(({ saved }) => saved.passed > 0) ? likeliestOf(probes).turn : undefined;
+  const isHopeless = (probes[0]?.saved.of ?? 0) >= MOST_PER_TURN;
+  return {
+    ...describeFork(origin, forker),
+    finding:
+      turn === undefined ? (isHopeless ? 'never_saved' : 'undecided') : isClear(probes, turn) ? 'found' : 'likely',
+    turn,
+    events: origin.run.publishable(result).events.filter((event) => event.turn === turn),
+    probes: probes.filter(({ tried }) => tried > 0),
+    stoppedBecause,
+  };
+}
+
+function probeOf(branches: readonly Branch[], index: number): Probe {
+  return {
+    turn: index + 1,
+    saved: rateOnPath(branches),
+    tried: branches.length,
+    setApart: branches.filter(({ departure }) => departure).length,
+    runIds: [...new Set(branches.map(({ runId }) => runId))],
+  };
+}
+
+function likeliestOf(probes: readonly Probe[]): { turn: number; chance: number; chances: number[] } {
+  const chances = faultChances(probes.map(({ saved }) => saved));
+  const chance = Math.max(...chances);
+  return { turn: chances.indexOf(chance) + 1, chance, chances };
+}
+
+/** After the last turn nothing can be saved, so one pass from it is enough. */
+function isClear(probes: readonly Probe[], turn: number): boolean {
+  const [at, after] = [probes[turn - 1]?.saved, probes[turn]?.saved];
+  return at !== undefined && at.interval[0] > (after?.interval[1] ?? 0) && likeliestOf(probes).chance >= SURE;
+}
+
+function nextTurn(probes: readonly Probe[]): number | undefined {
+  const isOpen = ({ tried }: Probe): boolean => tried < MOST_PER_TURN;
+  if (probes.every(({ saved }) => saved.passed === 0)) {
+    // Back toward the start, until some branch passes.
+    const earliest = probes.find(({ tried }) => tried > 0)?.turn ?? probes.length + 1;
+    return probes.filter(isOpen).find(({ turn }) => turn === Math.max(1, earliest >> 1))?.turn;
+  }
+  const { turn, chance, chances } = likeliestOf(probes);
+  if (isClear(probes, turn)) return undefined;
+  const around = probes.slice(turn - 1, turn + 1).filter(isOpen);
+  const [leastTried] = around.sort((a, b) => a.tried - b.tried);
+  if (chance >= SURE || !leastTried) return leastTried?.turn;
+  // A fork at a turn asks whether the fault lies at or after it, so the most even question tells most.
+  let later = 1;
+  const questions = probes.map((probe, index) => {
+    const unevenness = Math.abs(later - 0.5);
+    later -= chances[index] ?? 0;
+    return { probe, unevenness };
+  });
+  const [best] = questions.sort((a, b) => a.unevenness - b.unevenness);
+  return best && isOpen(best.probe) ? best.probe.turn : leastTried.turn;
+}

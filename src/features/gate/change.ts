@@ -1,0 +1,129 @@
+import type { Clustered } from '../../stats/clusters.ts';
+import { type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
+import type { Interval } from '../../stats/interval.ts';
+import { compareDifferences } from '../../stats/paired.ts';
+import { allPass } from '../../stats/rate.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { type OutcomeOf, type Pairing, pair } from '../compare/pair.ts';
+import { describeUnpaired } from '../compare/sentence.ts';
+import type { Comparable } from '../compare/side.ts';
+import { whyUnusableAsBase } from '../compare/usable-baseline.ts';
+import { type Decision, decide, shows, withDoubts } from '../compare/verdict.ts';
+import {
+  type Figures,
+  type Finding,
+  noisyFinding,
+  tooSmallFinding,
+  tooWideFinding,
+  undecided,
+  unscoredFinding,
+} from './finding.ts';
+import { tooFewReplicates } from './level.ts';
+import type { Metric } from './metric.ts';
+
+const NAME_BASELINE =
+  "Name the released agent's run or baseline file with --baseline, or the file under baseline in release.yaml.";
+export const SAVE_BASELINE =
+  'Run the released agent with the present suite and instrument: sparring run --save-baseline';
+
+/** Holds the change from the baseline against the largest drop allowed. In its figures, above zero is better. */
+export function findChange(
+  run: StoredRun,
+  metric: Metric,
+  only: (scenario: string) => boolean,
+  { baseline, margin }: { baseline?: Comparable; margin: number },
+): Finding {
+  if (!baseline) return undecided('no_baseline', 'No baseline was given.', NAME_BASELINE);
+  if (isSameRun(baseline, run)) {
+    return undecided('baseline_not_comparable', "The baseline holds this run's own conversations.", NAME_BASELINE);
+  }
+  if (metric.needsTurns && !(baseline instanceof StoredRun)) {
+    return undecided('baseline_not_comparable', 'A baseline file keeps no turns.', 'Name a run with --baseline.');
+  }
+  const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only });
+  if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
+    const detail = `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
+    return undecided('baseline_not_comparable', detail, SAVE_BASELINE);
+  }
+  const unusable = whyUnusableAsBase(pairing.base);
+  if (unusable) {
+    return undecided('baseline_not_comparable', `The baseline can show no regression: ${unusable}.`, SAVE_BASELINE);
+  }
+  if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
+  const decision = metric.k === 1 ? decide(pairing) : decideOnPassK(pairing, metric.k);
+  if (decision.pairs > 0) return findingOf(decision, margin, pairing, run);
+  if (decision.unscored > 0) return unscoredFinding(run);
+  if (pairing.unpaired.some(({ differs }) => differs.includes('edited'))) {
+    return undecided('baseline_not_comparable', 'Its scenarios were all edited since the baseline.', SAVE_BASELINE);
+  }
+  const detail = `No scenario says anything about ${metric.name} on both sides.`;
+  return undecided('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
+}
+
+function findingOf(
+  decision: Decision,
+  margin: number,
+  { base, candidate, pairs, unpaired }: Pairing,
+  run: StoredRun,
+): Finding {
+  const { difference, interval, bounds, gained, lost, p, unscored, noiseFloor, verdict, undecidedBecause } = decision;
+  const figures: Figures = {
+    value: difference,
+    interval,
+    bounds,
+    scenarios: decision.pairs,
+    flips: { gained, lost, p, unpaired: unpaired.length },
+    unscored,
+    noiseFloor: noiseFloor ?? undefined,
+  };
+  const holds = ([low]: Interval): boolean => low >= -margin;
+  const breaks = ([, high]: Interval): boolean => high < -margin;
+  const lead = difference + margin;
+  if (holds(bounds)) {
+    const isNoise = noiseFloor?.share && lead <= noiseFloor.share + ROUNDING;
+    return isNoise ? noisyFinding(figures) : { decision: 'PASS', reasons: [], figures };
+  }
+  if (breaks(bounds) && verdict === 'worse') {
+    const nextStep = `Read what was lost: sparring compare ${base.name} ${candidate.name}`;
+    const detail = 'The drop is larger than the rule allows, and more than chance explains.';
+    return { decision: 'FAIL', reasons: [{ code: 'worse_than_baseline', detail, nextStep }], figures };
+  }
+  if (breaks(bounds) && undecidedBecause === 'noise_floor') return noisyFinding(figures);
+  const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? run : (base.run ?? run);
+  const missing = unscored > 0 ? unscoredFinding(unfinished, figures) : undefined;
+  if (missing && (holds(interval) || breaks(interval))) return missing;
+  const tasks = new Set(pairs.map(({ cluster }) => cluster)).size;
+  const tooSmall = tooSmallFinding(margin, 'identical results', { ...figures, scenarios: tasks });
+  const { reasons } = tooSmall ?? tooWideFinding(lead, difference - interval[0], figures);
+  return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...(missing?.reasons ?? []), ...reasons], figures };
+}
+
+export function isSameRun(baseline: Comparable, run: StoredRun): boolean {
+  return baseline instanceof StoredRun && originOf(baseline) === originOf(run);
+}
+
+function originOf({ id, manifest }: StoredRun): string {
+  return manifest.rescored_from ?? id;
+}
+
+function goodOutcome({ outcomeOf, isLowerBetter }: Metric): OutcomeOf {
+  return isLowerBetter ? (result) => !outcomeOf(result) : outcomeOf;
+}
+
+function decideOnPassK({ pairs, stoppedEarly }: Pairing, k: number): Decision {
+  const test = (tallies: readonly (TallyPair & Clustered)[]): PairedResult =>
+    compareDifferences(
+      tallies
+        .filter(({ base, candidate }) => base.of >= k && candidate.of >= k)
+        .map(({ base, candidate, cluster }) => ({ difference: allPass(candidate, k) - allPass(base, k), cluster })),
+    );
+  const { scored, unscored, doubted, bounds } = withDoubts(pairs, test);
+  return {
+    ...scored,
+    // This test assumes a size that was fixed beforehand.
+    verdict: !stoppedEarly && shows('worse', scored) && shows('worse', doubted.worse) ? 'worse' : 'undecided',
+    unscored,
+    bounds,
+    noiseFloor: null,
+  };
+}

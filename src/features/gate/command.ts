@@ -1,0 +1,31 @@
+import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { openRun } from '../../store/runs.ts';
+import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import { GATE_EXIT } from './exit-code.ts';
+import { gateRun } from './gate-run.ts';
+import { renderGate, withSentences } from './render.ts';
+
+interface Flags extends CommonFlags, ReportFlags {
+  baseline?: string;
+  release?: string;
+}
+
+const gate = command(
+  'gate',
+  'Decide a release by the rules in release.yaml',
+  'gate',
+  'gate latest --baseline baselines/main.json',
+)
+  .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .option('--baseline <run or file>', 'what the rules against a baseline compare with')
+  .option('--release <file>', 'the rules (default: release.yaml)');
+for (const option of reportOptions()) gate.addOption(option);
+
+export default gate.action(
+  answering(async (name: string, flags: Flags) => {
+    const run = openRun(name, rootOf(flags));
+    const report = withSentences(await gateRun(run, flags));
+    await writeReports(flags, { run, gate: report });
+    return { json: report, text: renderGate(report), exitCode: GATE_EXIT[report.decision] };
+  }),
+);

@@ -1,0 +1,97 @@
+import type { RunManifest } from '../../store/manifest.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import type { Comparable } from '../compare/side.ts';
+import { calibrationNextStep, realismNextStep } from '../labels/advice.ts';
+import { type Calibration, calibrationOf, type Standing } from '../labels/calibration.ts';
+import type { Realism } from '../labels/realism.ts';
+import { evaluatorsOf, modelDecidedParts } from '../metrics/criterion.ts';
+import { type Finding, type Reason, type ReasonCode, undecided } from './finding.ts';
+import type { Rule } from './release.ts';
+
+const CODES: Partial<Record<Standing, ReasonCode>> = {
+  raters_disagree: 'raters_disagree',
+  kappa_too_low: 'kappa_below_minimum',
+};
+
+export function realismReasons(run: StoredRun, realism: Realism | undefined): Reason[] {
+  if (!realism || realism.validated) return [];
+  const { realistic, sampled, lowerBound, minimum } = realism;
+  const detail =
+    sampled === 0
+      ? 'No one has rated this version of the simulated user on this suite.'
+      : `${realistic} of ${sampled} sampled conversations are rated realistic: a lower bound of ${lowerBound.toFixed(3)}, under the minimum of ${minimum}.`;
+  return [{ code: 'simulated_user_not_validated', detail, nextStep: realismNextStep(realism, run.manifest) }];
+}
+
+/** Gives the reasons why a verdict cannot be relied on yet. One that code decides needs no labels. */
+export function calibrationReasons(run: StoredRun, minimumKappa: number): (criterion: string) => Reason[] {
+  const known = new Map<string, Calibration | undefined>();
+  const calibration = (criterion: string): Calibration | undefined => {
+    if (!known.has(criterion)) known.set(criterion, calibrationOf(run, criterion, minimumKappa));
+    return known.get(criterion);
+  };
+  const isRated = (criterion: string): boolean => Boolean(calibration(criterion)?.raters);
+
+  /** The whole verdict's labels can be replaced by those of all its parts, and the reverse where it has one part. */
+  const deciding = (criterion: string, parts: string[]): string[] => {
+    if (isRated(criterion)) return [criterion];
+    if (criterion === 'passed' && parts.every(isRated)) return parts;
+    return criterion === 'goal' && evaluatorsOf(run).checks.size === 0 ? ['passed'] : [criterion];
+  };
+
+  return (criterion) => {
+    const parts = modelDecidedParts(run, criterion);
+    return (parts.length > 0 ? deciding(criterion, parts) : []).flatMap((name) => {
+      const found = calibration(name);
+      if (found?.standing === 'calibrated') return [];
+      return {
+        code: (found && CODES[found.standing]) ?? 'evaluator_not_calibrated',
+        detail: `A model decides "${name}". ${found?.raters ? found.sentence : 'No one has rated its verdicts.'}`,
+        nextStep: calibrationNextStep(name, found, run.id),
+      };
+    });
+  };
+}
+
+/** Why a run can fail but never pass. */
+export function partialReasons({ id, selection, status }: RunManifest): Reason[] {
+  const reasons: Reason[] = [];
+  if (selection && !selection.by_outcome) reasons.push(filtered(id));
+  if (status === 'stopped_early') {
+    const detail = `${id} was stopped early, so it cannot pass.`;
+    reasons.push({ code: 'stopped_early', detail, nextStep: 'Run the whole suite, without --stop-early.' });
+  }
+  return reasons;
+}
+
+/** A file does not say that it was filtered, but it then has the suite's digest and fewer of its scenarios. */
+export function partialBaseline({ manifest }: StoredRun, baseline: Comparable | undefined): Reason[] {
+  if (baseline instanceof StoredRun) return partialReasons(baseline.manifest);
+  const isPart = baseline?.suite_digest === manifest.suite_digest && baseline.scenarios.length < manifest.suite_size;
+  return isPart ? [filtered(baseline.file)] : [];
+}
+
+function filtered(name: string): Reason {
+  return {
+    code: 'filtered_run',
+    detail: `${name} holds only chosen scenarios, so it cannot pass.`,
+    nextStep: 'Run the whole suite, and give a rule a tag to gate on a slice.',
+  };
+}
+
+/** A rule on what an import does not record could never fail. */
+export function unmeasurableOn(run: StoredRun, rule: Rule): Finding | undefined {
+  if (!run.manifest.imported_from) return undefined;
+  const results = run.results();
+  const lacking = (detail: string): Finding =>
+    undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
+  if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
+    return lacking('Nothing watched these imported conversations for a stall.');
+  }
+  const needsGoal = rule.metric === 'completion' || rule.metric === 'pass_k' || rule.metric === 'goal';
+  // Scored logs pass on their checks alone.
+  if (needsGoal && results.some(({ verdict }) => verdict?.passed && verdict.goal.outcome !== 'pass')) {
+    return lacking('These conversations have no goal, so keeping every check does not show that anything was done.');
+  }
+  return undefined;
+}

@@ -1,0 +1,103 @@
+import { type Interval, Z_95 } from '../../stats/interval.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { counted } from '../../util/text.ts';
+import type { Floor } from '../compare/floor.ts';
+
+export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
+
+/** docs/gate.md explains each. */
+export type ReasonCode =
+  | 'below_minimum'
+  | 'above_maximum'
+  | 'worse_than_baseline'
+  | 'too_many_failures'
+  | 'critical_check_broken'
+  | 'critical_check_undecided'
+  | 'suite_changed'
+  | 'outdated_run'
+  | 'simulated_user_not_validated'
+  | 'evaluator_not_calibrated'
+  | 'kappa_below_minimum'
+  | 'raters_disagree'
+  | 'interval_too_wide'
+  | 'suite_too_small'
+  | 'within_noise_floor'
+  | 'unscored_conversations'
+  | 'nothing_to_measure'
+  | 'too_few_replicates'
+  | 'no_baseline'
+  | 'baseline_not_comparable'
+  | 'filtered_run'
+  | 'stopped_early'
+  | 'selected_by_outcome';
+
+export interface Reason {
+  code: ReasonCode;
+  detail: string;
+  nextStep: string;
+}
+
+export interface Figures {
+  /** A share, or against a baseline the difference of two. Of the scored conversations. */
+  value: number;
+  interval: Interval;
+  /** The interval, widened to hold whatever the unscored conversations might have been. The rule goes by this. */
+  bounds: Interval;
+  scenarios: number;
+  /** Conversations. Absent for pass^k and against a baseline. */
+  count?: { passed: number; of: number };
+  /** Scenarios, against a baseline. */
+  flips?: { gained: number; lost: number; p: number; unpaired: number };
+  unscored: number;
+  /** For `max_failures`: the conversations that broke the check. */
+  failures?: number;
+  noiseFloor?: Floor;
+}
+
+/** What the numbers say of one limit, taken at face value. */
+export interface Finding {
+  decision: GateDecision;
+  reasons: Reason[];
+  figures?: Figures;
+}
+
+export function undecided(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): Finding {
+  return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [{ code, detail, nextStep }], figures };
+}
+
+export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): Finding {
+  const detail = `${figures ? counted(figures.unscored, 'unscored conversation') : 'Unscored conversations'} could change the decision.`;
+  // Imported conversations cannot be played again.
+  const nextStep = manifest.imported_from
+    ? `Score it by the project's checks and rubrics: sparring runs rescore ${id}`
+    : `Finish the run: sparring run --resume ${id}`;
+  return undecided('unscored_conversations', detail, nextStep, figures);
+}
+
+export function noisyFinding(figures: Figures): Finding {
+  const detail = 'The result is no further from the limit than identical runs have been from each other.';
+  return undecided('within_noise_floor', detail, 'Add replicates, or steady what moves: sparring noise', figures);
+}
+
+/** Undefined unless a flawless result still leaves the interval wider than `room`. */
+export function tooSmallFinding(room: number, flawless: string, figures: Figures): Finding | undefined {
+  // With no miss in n scenarios, both Wilson's and Tango's intervals reach z² / (n + z²).
+  const reach = Z_95 ** 2 / (figures.scenarios + Z_95 ** 2);
+  if (reach <= room) return undefined;
+  const size = counted(figures.scenarios, 'scenario');
+  const detail = `This rule cannot pass on ${size}: ${flawless} would still leave ${(reach * 100).toFixed(1)} points of doubt.`;
+  const nextStep =
+    room > 0
+      ? `Give it at least ${counted(Math.ceil(Z_95 ** 2 / room - Z_95 ** 2), 'scenario')}, or loosen the rule.`
+      : 'No suite is large enough for a rule that leaves no room. Loosen it.';
+  return undecided('suite_too_small', detail, nextStep, figures);
+}
+
+/** `lead` is by how much the estimate satisfies the limit, and `reach` how far the interval goes toward it. */
+export function tooWideFinding(lead: number, reach: number, figures: Figures): Finding {
+  const needed = Math.max(figures.scenarios + 1, Math.ceil(figures.scenarios * (reach / lead) ** 2));
+  const outlook = needed < 1e6 ? ` At this result, about ${counted(needed, 'scenario')} in all would settle it.` : '';
+  const nextStep =
+    lead > 0 ? `Add scenarios.${outlook}` : 'The estimate itself does not clear the limit. Improve the agent.';
+  return undecided('interval_too_wide', 'The interval lies on both sides of the limit.', nextStep, figures);
+}

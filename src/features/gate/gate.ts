@@ -1,0 +1,164 @@
+import { type ModelMove, movedModels } from '../../record/reported-models.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import type { ScenarioChange } from '../compare/changes.ts';
+import { openBase } from '../compare/choose.ts';
+import type { Comparable } from '../compare/side.ts';
+import { realismOf } from '../labels/realism.ts';
+import { type Trust, trustOf } from '../labels/trust.ts';
+import { evaluatorsOf } from '../metrics/criterion.ts';
+import { findChange } from './change.ts';
+import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
+import { findFailures } from './failures.ts';
+import { type Figures, type Finding, type GateDecision, type Reason, type ReasonCode, undecided } from './finding.ts';
+import { findLevel, tooFewReplicates } from './level.ts';
+import { type Limit, limitsOf, limitText } from './limit.ts';
+import { concerns, type Metric, metricOf } from './metric.ts';
+import { type LoadedRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
+import { relaxationsSince } from './relaxations.ts';
+import type { Release, Rule } from './release.ts';
+import { type Requirement, standingRequirements } from './requirements.ts';
+
+/** Their next step makes sense only beside the rule's name. */
+const OF_ONE_RULE = new Set<ReasonCode>(['interval_too_wide', 'suite_too_small', 'nothing_to_measure']);
+
+/** One limit of one rule, or a requirement of every release that this one does not meet. */
+export interface RuleResult {
+  /** Such as "completion on refunds at least 70%". */
+  rule: string;
+  metric: Rule['metric'] | Requirement['metric'];
+  limit?: Limit;
+  decision: GateDecision;
+  /** What the figures alone would decide. */
+  onFigures: GateDecision;
+  reasons: ReasonCode[];
+  figures?: Figures;
+  explanations: Reason[];
+}
+
+export interface GateReport extends Trust {
+  decision: GateDecision;
+  reasons: ReasonCode[];
+  nextSteps: string[];
+  runId: string;
+  /** A run's id, or a file. */
+  baseline?: string;
+  requireValidatedEvaluators: boolean;
+  rules: RuleResult[];
+  /** How the project differs from what the run measured. */
+  outdated: readonly string[];
+  /** How the release file asks less than it did when the baseline was saved. */
+  relaxed: string[];
+  /** The scenarios that are not as in the baseline. */
+  changes: ScenarioChange[];
+  movedModels: ModelMove[];
+}
+
+export interface GateOptions {
+  /** A file, or what one would hold. The default is the project's release.yaml. */
+  release?: string | Release;
+  /** A run or a baseline file, or the name of one. */
+  baseline?: string | Comparable;
+}
+
+export function baselineFor(root: string, release: Release, given?: string | Comparable): Comparable | undefined {
+  const baseline = given ?? release.baseline;
+  return typeof baseline === 'string' ? openBase(baseline, root) : baseline;
+}
+
+/** `outdated` says what has changed in the project since the run. */
+export function decideRelease(
+  run: StoredRun,
+  release: LoadedRelease,
+  baseline?: Comparable,
+  outdated: readonly string[] = [],
+): GateReport {
+  refuseUngateable(run, release);
+  const { require_validated_evaluators: requireValidatedEvaluators = true } = release;
+  const doubtsAbout = requireValidatedEvaluators ? doubtsOn(run, release) : (): Reason[] => [];
+  const written = release.rules.flatMap((rule) => {
+    const metric = metricOf(run, rule);
+    return limitsOf(rule).map((limit): RuleResult => {
+      const isRelative = limit.kind === 'no_worse_than_baseline_by';
+      const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
+      const outcome = ruling(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
+      return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
+    });
+  });
+  const { unmet, changes } = standingRequirements(run, baseline, outdated);
+  const standing = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...ruling(finding, [], []) }));
+  const rules = [...standing, ...written];
+  const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
+  const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
+    explanations.map(({ code, nextStep }) => ({
+      code,
+      step: OF_ONE_RULE.has(code) ? `${rule}: ${nextStep}` : nextStep,
+    })),
+  );
+  return {
+    decision:
+      some('FAIL').length > 0 ? 'FAIL' : some('PASS').length === rules.length ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
+    reasons: [...new Set(reasons.map(({ code }) => code))],
+    nextSteps: [...new Set(reasons.map(({ step }) => step))],
+    runId: run.id,
+    baseline: baseline instanceof StoredRun ? baseline.id : baseline?.file,
+    requireValidatedEvaluators,
+    rules,
+    outdated,
+    relaxed: relaxationsSince(baseline, release, run),
+    changes,
+    movedModels: movedModels(
+      (baseline instanceof StoredRun ? baseline.manifest : baseline)?.reported_models,
+      run.manifest.reported_models,
+    ),
+    ...trustOf(run),
+  };
+}
+
+function refuseUngateable(run: StoredRun, release: LoadedRelease): void {
+  const { id, purpose, selection, planned } = run.manifest;
+  if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to gate.`);
+  // A part of the suite may lack a name that the whole has.
+  if (selection || run.results().length < planned) return;
+  const tag = [...run.scenarios().values()].flatMap(({ scenario }) => scenario.tags);
+  refuseUnknownNames(release, { check: [...evaluatorsOf(run).checks.keys()], tag });
+}
+
+/** Gives the reasons why a metric of this run cannot be believed, whatever it says. */
+function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[] {
+  const { minimumRealism, minimumKappa } = standardsOf(release);
+  const aboutUser = realismReasons(run, run.manifest.simulated_user && realismOf(run, minimumRealism));
+  const aboutVerdict = calibrationReasons(run, minimumKappa);
+  return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
+}
+
+function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): Finding {
+  const { replicates, selection } = run.manifest;
+  if (selection?.by_outcome) {
+    const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
+    return undecided('selected_by_outcome', detail, 'Run the whole suite.');
+  }
+  const unmeasurable = unmeasurableOn(run, rule);
+  if (unmeasurable) return unmeasurable;
+  if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
+  const only = concerns(run, rule);
+  if (limit.kind === 'max_failures') return findFailures(run, metric, only, limit.count);
+  const { kind, share } = limit;
+  if (kind === 'no_worse_than_baseline_by') return findChange(run, metric, only, { baseline, margin: share });
+  return findLevel(run, metric, only, { kind, share });
+}
+
+/** Doubts about the instrument withhold either decision. A partial run withholds only a pass. */
+function ruling(found: Finding, doubts: Reason[], partial: Reason[]): Omit<RuleResult, 'rule' | 'metric' | 'limit'> {
+  const fails = found.decision === 'FAIL' && doubts.length === 0;
+  const explanations = fails
+    ? found.reasons
+    : [...doubts, ...partial, ...(found.decision === 'FAIL' ? [] : found.reasons)];
+  return {
+    decision: fails ? 'FAIL' : explanations.length === 0 ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
+    onFigures: found.decision,
+    reasons: [...new Set(explanations.map(({ code }) => code))],
+    figures: found.figures,
+    explanations,
+  };
+}

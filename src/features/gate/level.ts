@@ -1,0 +1,108 @@
+import { sum } from '../../stats/descriptive.ts';
+import { ROUNDING } from '../../stats/differences.ts';
+import type { Interval } from '../../stats/interval.ts';
+import { allPass, type Tally } from '../../stats/rate.ts';
+import { passedOf, type Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { counted } from '../../util/text.ts';
+import { floorOn, storedFloors } from '../compare/floor.ts';
+import { type Counts, countsOf } from '../compare/pair.ts';
+import { missedRecordings } from '../compare/verdict.ts';
+import { completionOf, pooledByBase, type Rate } from '../metrics/completion.ts';
+import {
+  type Figures,
+  type Finding,
+  noisyFinding,
+  tooSmallFinding,
+  tooWideFinding,
+  undecided,
+  unscoredFinding,
+} from './finding.ts';
+import type { Metric } from './metric.ts';
+
+/** Holds a metric of the run against a fixed limit. `only` picks the scenarios. */
+export function findLevel(
+  run: StoredRun,
+  metric: Metric,
+  only: (scenario: string) => boolean,
+  limit: { kind: 'at_least' | 'at_most'; share: number },
+): Finding {
+  const counts = countsByScenario(run, metric, only);
+  const figures = figuresOf(run, metric, counts);
+  if (!figures) {
+    if ([...counts.values()].some(({ unscored }) => unscored > 0)) return unscoredFinding(run);
+    const nextStep = 'Add scenarios that exercise it, or remove the rule.';
+    return undecided('nothing_to_measure', `No conversation says anything about ${metric.name}.`, nextStep);
+  }
+  const { value, interval, bounds, noiseFloor } = figures;
+  const isMinimum = limit.kind === 'at_least';
+  const leadOf = (share: number): number => (isMinimum ? share - limit.share : limit.share - share);
+  const settles = (range: Interval): boolean =>
+    range.every((end) => leadOf(end) >= 0) || range.every((end) => leadOf(end) < 0);
+  const lead = leadOf(value);
+
+  if (!settles(bounds)) {
+    if (settles(interval)) return unscoredFinding(run, figures);
+    const whole = { ...figures, scenarios: pooledByBase(run, counts).size };
+    const reach = lead - Math.min(...interval.map(leadOf));
+    const tooSmall = tooSmallFinding(leadOf(isMinimum ? 1 : 0), 'a perfect result', whole);
+    const { reasons } = tooSmall ?? tooWideFinding(lead, reach, figures);
+    const missing = figures.unscored > 0 ? unscoredFinding(run, figures).reasons : [];
+    return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...missing, ...reasons], figures };
+  }
+  if (noiseFloor?.share && Math.abs(lead) <= noiseFloor.share + ROUNDING) return noisyFinding(figures);
+  if (lead >= 0) return { decision: 'PASS', reasons: [], figures };
+  const code = isMinimum ? 'below_minimum' : 'above_maximum';
+  const detail = `The whole interval is ${isMinimum ? 'below' : 'above'} the limit.`;
+  return {
+    decision: 'FAIL',
+    reasons: [{ code, detail, nextStep: `Read what failed: sparring show ${run.id}` }],
+    figures,
+  };
+}
+
+export function tooFewReplicates(k: number, replicates: number): Finding {
+  const detail = `pass^${k} needs ${k} replicates, not ${counted(replicates, 'replicate')}.`;
+  return undecided('too_few_replicates', detail, `Run again with: sparring run --replicates ${k}`);
+}
+
+/** The scenarios that the metric applies to, or might. */
+function countsByScenario(run: StoredRun, metric: Metric, only: (scenario: string) => boolean): Map<string, Counts> {
+  const results = new Map([...run.scenarios().keys()].map((id): [string, Result[]] => [id, []]));
+  for (const result of run.results()) {
+    if (!results.get(result.scenario)?.push(result)) results.set(result.scenario, [result]);
+  }
+  // A log has no scenarios, and no conversation of it was planned and not held.
+  const planned = run.scenarios().size > 0 ? run.manifest.replicates : 0;
+  const counts = new Map<string, Counts>();
+  for (const [id, held] of results) {
+    const found = only(id) && countsOf(held, planned, metric.outcomeOf);
+    if (found && found.of + found.unscored > 0) counts.set(id, found);
+  }
+  return counts;
+}
+
+function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<string, Counts>): Figures | undefined {
+  const rateWith = (tallyOf: (counts: Counts) => Tally): Rate & { scenarios: number } => {
+    const observed = [...byScenario].flatMap(([id, counts]): [string, Tally][] => {
+      const tally = tallyOf(counts);
+      // For pass^k a scenario is one observation between 0 and 1, which varies no more than a pass or failure does.
+      return tally.of < k ? [] : [[id, k === 1 ? tally : { passed: allPass(tally, k), of: 1 }]];
+    });
+    return { ...completionOf(run, observed), scenarios: observed.length };
+  };
+  const { interval, scenarios, ...total } = rateWith((counts) => counts);
+  if (scenarios === 0) return undefined;
+  const ifUnscored = (happened: 0 | 1): Interval =>
+    rateWith(({ passed, of, unscored }) => ({ passed: passed + happened * unscored, of: of + unscored })).interval;
+  const floors = outcomeOf === passedOf && k === 1 ? storedFloors(run.root, [{ ...run.manifest, run }]) : [];
+  return {
+    value: total.passed / total.of,
+    interval,
+    bounds: [Math.min(interval[0], ifUnscored(0)[0]), Math.max(interval[1], ifUnscored(1)[1])],
+    scenarios,
+    count: k === 1 ? total : undefined,
+    unscored: sum([...byScenario.values()], ({ unscored }) => unscored),
+    noiseFloor: floorOn(floors, [...byScenario.keys()], run.results().some(missedRecordings)),
+  };
+}

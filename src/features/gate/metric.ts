@@ -1,0 +1,91 @@
+import type { Outcome } from '../../record/verdict.ts';
+import { passedOf } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import type { OutcomeOf } from '../compare/pair.ts';
+import { checkCriterion, evaluatorsOf, outcomeOf as outcomeOn } from '../metrics/criterion.ts';
+import { describeTurnMetric, turnMetric } from '../metrics/turn-metrics.ts';
+import type { Rule } from './release.ts';
+
+const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
+  pass: true,
+  fail: false,
+  undecided: null,
+  not_exercised: undefined,
+};
+
+/** What a rule counts. */
+export interface Metric {
+  name: string;
+  /** True where the thing that is counted happened. */
+  outcomeOf: OutcomeOf;
+  /** The verdicts that it rests on. */
+  criteria: string[];
+  /** The id of the check that it is about. */
+  check?: string;
+  /** Above 1 for pass^k. */
+  k: number;
+  isLowerBetter?: boolean;
+  /** A baseline file keeps no turns. */
+  needsTurns?: boolean;
+}
+
+export function metricOf(run: StoredRun, rule: Rule): Metric {
+  const metric = { k: 1, ...specificsOf(run, rule) };
+  return rule.tag === undefined ? metric : { ...metric, name: `${metric.name} on ${rule.tag}` };
+}
+
+function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: number } {
+  const verdict =
+    (checkId?: string): OutcomeOf =>
+    (result) =>
+      OUTCOMES[outcomeOn(result, checkId) ?? 'not_exercised'];
+  switch (rule.metric) {
+    case 'completion':
+      return { name: 'completion', outcomeOf: passedOf, criteria: ['passed'] };
+    case 'pass_k':
+      return { name: `pass^${rule.k}`, outcomeOf: passedOf, criteria: ['passed'], k: rule.k };
+    case 'goal':
+      return { name: 'goal', outcomeOf: verdict(), criteria: ['goal'] };
+    case 'check':
+      return {
+        name: `check ${rule.check}`,
+        check: rule.check,
+        outcomeOf: verdict(rule.check),
+        criteria: [checkCriterion(rule.check)],
+      };
+    case 'ending':
+      return {
+        name: `ending ${rule.ending}`,
+        outcomeOf: ({ ending }) => ending === rule.ending,
+        // A goal check that accepts too soon takes conversations away from the endings that come later.
+        criteria: rule.ending === 'agent_error' || rule.ending === 'unanswered' ? [] : ['goal'],
+        isLowerBetter: rule.ending !== 'goal_reached',
+      };
+    default: {
+      const outcomeOf = turnMetric(run, rule);
+      const checks = rule.metric === 'adherence' && (rule.check ? [rule.check] : [...evaluatorsOf(run).checks.keys()]);
+      return {
+        name: describeTurnMetric(rule),
+        outcomeOf: (result) => outcomeOf(result) ?? undefined,
+        criteria: checks ? checks.map(checkCriterion) : ['goal'],
+        needsTurns: true,
+      };
+    }
+  }
+}
+
+/** Whether a rule is about a scenario. An unscored conversation of any other does not count against it. */
+export function concerns(run: StoredRun, rule: Rule): (scenario: string) => boolean {
+  const check = 'check' in rule ? rule.check : undefined;
+  const lacksCheck = new Map<string, boolean>();
+  for (const { scenario, verdict } of check === undefined ? [] : run.results()) {
+    if (verdict && lacksCheck.get(scenario) !== false) {
+      lacksCheck.set(scenario, !verdict.checks.some(({ id }) => id === check));
+    }
+  }
+  return (id) => {
+    const { tags = [], interruptions = [] } = run.scenarios().get(id)?.scenario ?? {};
+    if (rule.metric === 'recovery' && interruptions.length === 0) return false;
+    return !lacksCheck.get(id) && (rule.tag === undefined || tags.includes(rule.tag));
+  };
+}

@@ -1,0 +1,93 @@
+import { countOf, percent, points, range } from '../../format/numbers.ts';
+import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
+import { describeMove } from '../../record/reported-models.ts';
+import { counted } from '../../util/text.ts';
+import { changeRows } from '../compare/render-changes.ts';
+import { renderTrust } from '../labels/render-trust.ts';
+import type { Figures, GateDecision } from './finding.ts';
+import type { GateReport, RuleResult } from './gate.ts';
+import { failuresText } from './render-failures.ts';
+
+const STYLES = { PASS: 'green', FAIL: 'red', INSUFFICIENT_EVIDENCE: 'yellow' } as const;
+const WAIVED =
+  'require_validated_evaluators is false: this was decided without validating the simulated user or the verdicts.';
+
+/** `afterSummary` leaves out what the run's summary has just said. */
+export function renderGate(report: GateReport, { afterSummary = false } = {}): string {
+  const { decision, runId, baseline, rules, nextSteps } = report;
+  const passing = countOf({ passed: rules.filter((rule) => rule.decision === 'PASS').length, of: rules.length });
+  const explanations = rules.flatMap((rule) => rule.explanations);
+  const floor = floorText(report);
+  const why = new Map(explanations.map(({ code, detail }) => [code + detail, [code, detail]]));
+  return paragraphs(
+    lines(
+      `${paint('bold', 'Gate:')} ${painted(decision)}. Rules passed: ${passing}.`,
+      paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
+      ...gateNotes(report).map((note) => paint('yellow', note)),
+      ...report.relaxed.map((change) => paint('yellow', `Relaxed since the baseline: ${change}.`)),
+      ...report.movedModels.map((move) => paint('yellow', describeMove(move))),
+      !afterSummary && renderTrust(report),
+      floor && paint('dim', floor),
+    ),
+    lines(...rules.map(renderRule)),
+    section('Changed since the baseline', changeRows(report.changes)),
+    section('Why', [...why.values()], Infinity),
+    section(
+      'Next',
+      nextSteps.map((step) => [step]),
+      Infinity,
+    ),
+  );
+}
+
+/** For reports that list the rules alone, such as JUnit and Markdown: each rule says all that bears on it. */
+export function withSentences(report: GateReport): GateReport & { rules: { sentence: string }[] } {
+  const rules = report.rules.map((rule) => {
+    const figures = rule.figures ? [`${figuresText(rule.figures)}.`] : [];
+    const details = rule.explanations.flatMap(({ detail, nextStep }) => [detail, nextStep.replace(/\.?$/, '.')]);
+    return { ...rule, sentence: [...figures, ...gateNotes(report), ...details].join(' ') };
+  });
+  return { ...report, rules };
+}
+
+/** What a reader of the decision must also know. */
+function gateNotes({ requireValidatedEvaluators }: GateReport): string[] {
+  return requireValidatedEvaluators ? [] : [WAIVED];
+}
+
+function figuresText(figures: Figures): string {
+  const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
+  if (failures !== undefined) return failuresText(figures);
+  const size = count?.of ?? scenarios;
+  const signed = (share: number): string => `${share > 0 ? '+' : ''}${points(share, size)}`;
+  const spanOf = (span: Figures['interval']): string => (flips ? span.map(signed).join(' to ') : range(span, size));
+  const estimate = flips
+    ? `gained ${flips.gained} and lost ${flips.lost} of ${counted(scenarios, 'scenario')}: ${signed(value)} points`
+    : `${count ? countOf(count) : `over ${counted(scenarios, 'scenario')}`}: ${percent(value, size)}`;
+  const caveats = [
+    unscored > 0 && `${spanOf(bounds)} with the ${unscored} unscored`,
+    flips && flips.unpaired > 0 && `${counted(flips.unpaired, 'scenario')} not paired`,
+  ];
+  return [`${estimate}, 95% interval ${spanOf(interval)}`, ...caveats].filter(Boolean).join('; ');
+}
+
+function renderRule({ rule, decision, onFigures, reasons, figures }: RuleResult): string {
+  const withheld = onFigures === decision ? '' : ` (${onFigures} on the figures alone)`;
+  return lines(
+    `${painted(decision)}  ${rule}`,
+    figures && `  ${figuresText(figures)}`,
+    reasons.length > 0 && paint('dim', `  ${reasons.join(', ')}${withheld}`),
+  );
+}
+
+function painted(decision: GateDecision): string {
+  return paint(STYLES[decision], decision);
+}
+
+function floorText({ rules }: GateReport): string | undefined {
+  const floors = rules.flatMap(({ figures }) => figures?.noiseFloor ?? []);
+  const [floor] = floors.sort((a, b) => b.scenarios - a.scenarios);
+  if (floor) return `Noise floor: ${counted(Number(floor.scenarios.toFixed(1)), 'scenario')}, from ${floor.file}.`;
+  const hasCompletion = rules.some(({ metric, figures }) => metric === 'completion' && figures);
+  return hasCompletion ? 'No noise floor is stored for this setup. Measure one with: sparring noise' : undefined;
+}

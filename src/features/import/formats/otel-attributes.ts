@@ -1,0 +1,107 @@
+import { decoded } from '../../../config/json-text.ts';
+import { MOST_DEPTH } from '../../../config/place.ts';
+import { isObject } from '../../../util/json.ts';
+import type { Exchange } from '../logged.ts';
+import { readExchange } from '../messages/exchange.ts';
+import { result } from '../messages/items.ts';
+import { readContent } from '../messages/message.ts';
+import type { Span } from '../traces/span.ts';
+import { decodedTwice, type Fields, fieldsOf, textOf } from '../values.ts';
+
+// Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
+const SESSION = [
+  'gen_ai.conversation.id',
+  'session.id',
+  'langfuse.session.id',
+  'ai.telemetry.metadata.sessionId',
+  'gcp.vertex.agent.session_id',
+];
+const TOOL_NAME = ['gen_ai.tool.name', 'tool.name', 'ai.toolCall.name'];
+const TOOL_ID = ['gen_ai.tool.call.id', 'tool.id', 'ai.toolCall.id'];
+const TOOL_ARGS = ['gen_ai.tool.call.arguments', 'input.value', 'ai.toolCall.args', 'gcp.vertex.agent.tool_call_args'];
+const TOOL_RESULT = ['gen_ai.tool.call.result', 'output.value', 'ai.toolCall.result', 'gcp.vertex.agent.tool_response'];
+
+/** OpenInference repeats these words in its keys, where they add no level to the message. */
+const FILLERS = new Set(['message', 'tool_call', 'message_content']);
+
+/** What a span's attributes say about the conversation. `error` is set when the span failed. */
+export function readAttributes(
+  attributes: Fields,
+  error?: string,
+): Pick<Span, 'session' | 'model' | 'overall' | 'tool'> {
+  const first = (keys: string[]): unknown => keys.map((key) => attributes[key]).find((value) => value !== undefined);
+  const session = textOf(first(SESSION));
+  const name = textOf(first(TOOL_NAME));
+  if (name !== undefined) {
+    const returned = decodedTwice(first(TOOL_RESULT) ?? error);
+    const { tool_call_id, content } = fieldsOf(returned);
+    const [outcome] = result(tool_call_id, name, tool_call_id ? content : returned, error !== undefined);
+    const args = decoded(first(TOOL_ARGS)) ?? {};
+    const isKnown = outcome.failed || outcome.value !== null;
+    return {
+      session,
+      tool: { id: textOf(first(TOOL_ID)) ?? outcome.id, name, args, outcome: isKnown ? outcome : undefined },
+    };
+  }
+  const exchange = readModelCall(attributes);
+  if (exchange && attributes['gen_ai.operation.name'] !== 'invoke_agent') return { session, model: exchange };
+  const kind = attributes['openinference.span.kind'];
+  if (kind !== 'AGENT' && kind !== 'CHAIN') return { session, overall: exchange };
+  return { session, overall: exchange ?? readExchange(attributes['input.value'], attributes['output.value']) };
+}
+
+function readModelCall(attributes: Fields): Exchange | undefined {
+  const input =
+    attributes['gen_ai.input.messages'] ??
+    attributes['ai.prompt.messages'] ??
+    attributes['gcp.vertex.agent.llm_request'] ??
+    indexed(attributes, 'gen_ai.prompt') ??
+    indexed(attributes, 'llm.input_messages');
+  if (input === undefined) return undefined;
+  const output =
+    attributes['gen_ai.output.messages'] ??
+    aiSdkAnswer(attributes) ??
+    attributes['gcp.vertex.agent.llm_response'] ??
+    indexed(attributes, 'gen_ai.completion') ??
+    indexed(attributes, 'llm.output_messages');
+  const exchange = readExchange(input, output);
+  exchange?.input.unshift(...readContent(decoded(attributes['gen_ai.system_instructions']), 'system'));
+  return exchange;
+}
+
+function aiSdkAnswer(attributes: Fields): Fields | undefined {
+  const content = attributes['ai.response.text'] ?? attributes['ai.response.object'];
+  const calls = attributes['ai.response.toolCalls'];
+  return (content ?? calls) === undefined ? undefined : { role: 'assistant', content, tool_calls: decoded(calls) };
+}
+
+/** The messages that were flattened into keys such as `gen_ai.prompt.2.tool_calls.0.name`. */
+function indexed(attributes: Fields, prefix: string): unknown {
+  const root: Fields = Object.create(null);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (!key.startsWith(`${prefix}.`) || !/\d/.test(key.charAt(prefix.length + 1))) continue;
+    const path = key
+      .slice(prefix.length + 1)
+      .split('.', MOST_DEPTH)
+      .filter((step) => !FILLERS.has(step));
+    const last = path.pop() ?? '';
+    let parent = root;
+    for (const step of path) {
+      const child = parent[step];
+      parent = parent[step] = isObject(child) && Object.getPrototypeOf(child) === null ? child : Object.create(null);
+    }
+    parent[last] = value;
+  }
+  const messages = withLists(root);
+  if (!Array.isArray(messages)) return attributes[prefix];
+  const role = /completion|output/.test(prefix) ? 'assistant' : 'user';
+  return messages.map(fieldsOf).map((message) => ({ role, parts: message.contents, ...message }));
+}
+
+/** Turns objects whose keys are all numbers into lists. */
+function withLists(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, child]) => [key, withLists(child)] as const);
+  const isList = entries.length > 0 && entries.every(([key]) => /^\d+$/.test(key));
+  return isList ? entries.map(([, child]) => child) : Object.fromEntries(entries);
+}

@@ -1,0 +1,82 @@
+import { isObject } from '../../../util/json.ts';
+import type { Exchange, Item } from '../logged.ts';
+import { decodedTwice, type Fields, fieldsOf, listOf, textOf } from '../values.ts';
+import { isSystem, omitted, said } from './items.ts';
+import { readContent, readMessage, readMessages } from './message.ts';
+import { readChatFields } from './openai-chat.ts';
+
+const MESSAGE_LISTS = ['messages', 'conversations', 'conversation', 'contents', 'input', 'prompt'];
+const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
+
+/** The id that ties entries to one conversation, under the names that logs give it. */
+export function sessionOf(entry: Fields): string | undefined {
+  for (const fields of [entry, fieldsOf(entry.metadata)]) {
+    const key = SESSION_KEYS.find((name) => textOf(fields[name]));
+    if (key) return textOf(fields[key]);
+  }
+  return undefined;
+}
+
+/** A whole conversation, a request body, or a request beside its response. */
+export function readEntry(entry: Fields): Exchange | undefined {
+  const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
+  const request = decodedTwice(entry.request ?? entry.body ?? entry.inputs ?? entry.input);
+  return readExchange(entry, output) ?? (typeof request === 'object' ? readExchange(request, output) : undefined);
+}
+
+/** Undefined when the input holds no messages. */
+export function readExchange(input: unknown, output: unknown): Exchange | undefined {
+  const asked = readRequest(decodedTwice(input));
+  if (!asked) return undefined;
+  const response = decodedTwice(output);
+  if (response === null) return { input: asked, output: [] };
+  const answered = readResponse(response) ?? [omitted('response in an unknown shape')];
+  // The Responses API repeats the instructions in its answer, and some tracers record them only there.
+  const instructions = asked.some(isSystem) ? [] : readContent(fieldsOf(response).instructions, 'system');
+  // A graph returns its whole state, question included.
+  const question = asked.findLast((item) => item.kind === 'user');
+  const end = answered.findLastIndex(
+    (item) => item.kind === 'user' && question?.kind === 'user' && item.text === question.text,
+  );
+  if (end < 0) return { input: [...instructions, ...asked], output: answered };
+  return { input: [...asked.filter(isSystem), ...answered.slice(0, end + 1)], output: answered.slice(end + 1) };
+}
+
+function readRequest(request: unknown): Item[] | undefined {
+  if (typeof request === 'string') return said('user', request);
+  // LangChain's callbacks get a batch of message lists.
+  if (Array.isArray(request)) return request.length === 0 ? [] : readMessages(request.flat());
+  if (!isObject(request)) return undefined;
+  for (const key of MESSAGE_LISTS) {
+    const value = decodedTwice(request[key]);
+    const isPrompt = typeof value === 'string' && (key === 'input' || key === 'prompt');
+    const items = isPrompt || Array.isArray(value) ? readRequest(value) : undefined;
+    if (!items) continue;
+    const gemini =
+      request.systemInstruction ?? request.system_instruction ?? fieldsOf(request.config).system_instruction;
+    return readContent(request.system ?? request.instructions ?? gemini, 'system').concat(items);
+  }
+  return undefined;
+}
+
+function readResponse(response: unknown): Item[] | undefined {
+  if (typeof response === 'string') return said('agent', response);
+  if (Array.isArray(response))
+    return response.length === 0 ? [] : (readMessages(response) ?? readContent(response, 'agent'));
+  if (!isObject(response)) return undefined;
+  const choices = listOf(response.choices ?? response.candidates ?? response.generations).flat();
+  if (choices.length > 0) {
+    const { message, content, text } = fieldsOf(choices[0]);
+    const alternatives = choices.slice(1).map(() => omitted('alternative answer'));
+    return readResponse(message ?? content ?? text)?.concat(alternatives);
+  }
+  const message = readMessage(response);
+  if (message) return message;
+  const list = [response.messages, fieldsOf(response.response).messages, response.output].find(Array.isArray);
+  if (list) return readResponse(list);
+  if (Array.isArray(response.steps)) return response.steps.flatMap((step) => readResponse(step) ?? []);
+  const content = response.message ?? response.content ?? response.text ?? response.output;
+  const calls = Array.isArray(content) ? [] : readChatFields(response);
+  if (content === undefined && calls.length === 0) return undefined;
+  return (readMessage(content) ?? readContent(content, 'agent')).concat(calls);
+}

@@ -1,0 +1,23 @@
+import { isObject } from '../../../util/json.ts';
+import { type Fields, fieldsOf, listOf, textOf } from '../values.ts';
+
+const CLASS_SUFFIX = /Message(?:Chunk)?$/;
+
+/** A LangChain message in OpenAI's shape, whether it was dumped as it is, serialised or stored in a chat history. */
+export function fromLangChain(message: Fields): Fields | undefined {
+  const inner = [message.kwargs, message.data].find(isObject) ?? message;
+  if (inner.content === undefined) return undefined;
+  const className = message.lc === undefined ? undefined : listOf(message.id).at(-1);
+  const type = textOf(inner.role ?? className ?? inner.type ?? message.type);
+  if (type === undefined) return undefined;
+  return { ...inner, role: type.replace(CLASS_SUFFIX, '') };
+}
+
+/** LangChain may keep the provider's own fields, tool calls among them, only under `additional_kwargs`. */
+export function withProviderFields(message: Fields): Fields {
+  if (message.additional_kwargs === undefined && message.invalid_tool_calls === undefined) return message;
+  const provider = fieldsOf(message.additional_kwargs);
+  const calls = [...listOf(message.tool_calls), ...listOf(message.invalid_tool_calls)];
+  if (calls.length === 0) return { ...provider, ...message, tool_calls: provider.tool_calls };
+  return { ...provider, ...message, tool_calls: calls, function_call: undefined };
+}

@@ -1,0 +1,115 @@
+import { foldName } from '../../../config/place.ts';
+import { isObject } from '../../../util/json.ts';
+import type { Item, TextItem } from '../logged.ts';
+import { type Fields, fieldsOf, listOf, quoted } from '../values.ts';
+import { readAiSdkPart, readInvocation } from './ai-sdk.ts';
+import { readAnthropicPart } from './anthropic.ts';
+import { readGeminiPart } from './gemini.ts';
+import { readGenAiPart } from './genai.ts';
+import { ATTACHMENT, AUDIO, IMAGE, omitted, result, said } from './items.ts';
+import { fromLangChain, withProviderFields } from './langchain.ts';
+import { readChatFields, readChatPart } from './openai-chat.ts';
+import { readResponsesPart } from './openai-responses.ts';
+import { fromShareGpt } from './sharegpt.ts';
+
+type Speaker = TextItem['kind'] | 'tool';
+
+const NAMES: Record<Speaker, string[]> = {
+  system: ['system', 'developer'],
+  user: ['user', 'human', 'customer', 'client', 'visitor', 'caller'],
+  agent: ['assistant', 'agent', 'ai', 'bot', 'chatbot', 'model', 'gpt', 'chatgpt', 'support', 'operator'],
+  tool: ['tool', 'function', 'observation'],
+};
+const SPEAKERS = new Map(
+  Object.entries(NAMES).flatMap(([speaker, names]) => names.map((name) => [name, speaker as Speaker] as const)),
+);
+
+// Logs mix formats freely (LangChain keeps Anthropic's blocks, for one), so each part is recognised by itself.
+const PART_READERS = [readChatPart, readAnthropicPart, readResponsesPart, readAiSdkPart, readGenAiPart, readGeminiPart];
+
+export function speakerOf(role: unknown): Speaker | undefined {
+  if (typeof role !== 'string') return undefined;
+  return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
+}
+
+/** The items of a list of messages, or undefined when nothing in it is a message. */
+export function readMessages(messages: readonly unknown[]): Item[] | undefined {
+  const items: Item[] = [];
+  let isAnyMessage = false;
+  for (const message of messages) {
+    const read = readMessage(message);
+    isAnyMessage ||= read !== undefined;
+    for (const item of read ?? [omitted('message in an unknown shape')]) items.push(item);
+  }
+  return isAnyMessage ? items : undefined;
+}
+
+/** The items of one message of any known format, or undefined when the value is no message. */
+export function readMessage(value: unknown): Item[] | undefined {
+  if (!isObject(value)) return undefined;
+  if (typeof value.role === 'string') return readWithRole(value);
+  const converted = fromShareGpt(value) ?? fromLangChain(value);
+  if (converted && (value.from !== undefined || speakerOf(converted.role))) return readWithRole(converted);
+  return readResponsesPart(value, 'agent');
+}
+
+function readWithRole(message: Fields): Item[] {
+  const speaker = speakerOf(message.role);
+  if (!speaker) return [omitted(`message with the unknown role ${quoted(message.role)}`)];
+  const content = message.parts ?? message.content ?? message.text ?? message.message;
+  if (speaker === 'tool') return readToolMessage(message, content);
+  const items = readContent(content, speaker);
+  if (speaker === 'agent') addAgentFields(items, message);
+  else if (speaker === 'user') markAttachmentOnly(items);
+  return items.length > 0 ? items : [omitted('empty message')];
+}
+
+/** Text or a list of parts. Neighbouring text parts are one message. */
+export function readContent(content: unknown, speaker: TextItem['kind']): Item[] {
+  if (typeof content !== 'object' || content === null) return said(speaker, content);
+  const items: Item[] = [];
+  let text: TextItem | undefined;
+  for (const item of [fieldsOf(content).parts ?? content].flat().flatMap((part) => readPart(part, speaker))) {
+    if (text && 'text' in item) text.text += `\n${item.text}`;
+    else items.push(item);
+    if ('text' in item) text ??= item;
+    else if (item.kind !== 'omitted') text = undefined;
+  }
+  return items;
+}
+
+function readPart(part: unknown, speaker: TextItem['kind']): Item[] {
+  if (!isObject(part)) return typeof part === 'string' ? said(speaker, part) : [omitted('part in an unknown shape')];
+  for (const read of PART_READERS) {
+    const items = read(part, speaker);
+    if (items) return items;
+  }
+  return [omitted(part.type === undefined ? 'part in an unknown shape' : `part of the type ${quoted(part.type)}`)];
+}
+
+function addAgentFields(items: Item[], message: Fields): void {
+  // The same calls may stand both among the parts and in a field of the message.
+  const hasCalls = items.some((item) => item.kind === 'call');
+  const fields = readChatFields(withProviderFields(message));
+  for (const item of fields) if (!hasCalls || item.kind !== 'call') items.push(item);
+  if (!hasCalls) items.unshift(...listOf(message.toolInvocations).flatMap((part) => readInvocation(fieldsOf(part))));
+}
+
+/** A message that is only a picture still starts a turn. */
+function markAttachmentOnly(items: Item[]): void {
+  const attachment = [IMAGE, AUDIO, ATTACHMENT].find((each) => items.includes(each));
+  if (attachment && !items.some((item) => item.kind !== 'omitted'))
+    items.unshift(...said('user', `[${attachment.reason}]`));
+}
+
+function readToolMessage(message: Fields, content: unknown): Item[] {
+  const id = message.tool_call_id ?? message.toolCallId;
+  if (id === undefined && typeof content === 'object') {
+    // Langfuse lists the tools on offer among the messages.
+    if (isObject(fieldsOf(content).function)) return [];
+    const parts = readContent(content, 'agent');
+    if (parts.some((part) => part.kind === 'result')) return parts;
+  }
+  const failed = Boolean(message.error ?? message.is_error) || message.status === 'error';
+  return result(id ?? message.id, message.name ?? message.tool_name, content ?? message.error, failed);
+}

@@ -1,0 +1,9 @@
+import { decoded } from '../../../config/json-text.ts';
+import type { Fields } from '../values.ts';
+
+/** A ShareGPT message in OpenAI's shape. */
+export function fromShareGpt({ from, value }: Fields): Fields | undefined {
+  if (typeof from !== 'string' || value === undefined) return undefined;
+  if (from !== 'function_call') return { role: from, content: value };
+  return { role: 'assistant', tool_calls: [decoded(value)].flat() };
+}

@@ -1,0 +1,79 @@
+import { isObject } from '../../util/json.ts';
+import { type Entry, readEntries } from './files/entries.ts';
+import type { LogFile } from './files/find.ts';
+import { readDuo } from './formats/duo.ts';
+import { readExported } from './formats/exported.ts';
+import { readLangfuse } from './formats/langfuse.ts';
+import { orderOf } from './formats/order.ts';
+import { readOtel } from './formats/otel.ts';
+import { readStar } from './formats/star.ts';
+import { readTauBench } from './formats/tau-bench.ts';
+import { readTau2 } from './formats/tau2.ts';
+import type { Found } from './logged.ts';
+import { readEntry, sessionOf } from './messages/exchange.ts';
+import { readMessage, readMessages } from './messages/message.ts';
+import type { Skipped } from './skipped.ts';
+import { Threads } from './threads.ts';
+import { Traces } from './traces/traces.ts';
+import { fieldsOf, textOf } from './values.ts';
+
+/** Where APIs and exports put their list of entries. */
+const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];
+
+interface Gatherers {
+  skipped: Skipped;
+  threads: Threads;
+  traces: Traces;
+}
+
+/** The conversations in logs of any known format, in batches that must be read before the next is asked for. */
+export async function* readLogs(files: readonly LogFile[], skipped: Skipped): AsyncGenerator<Iterable<Found>> {
+  const gatherers = { skipped, threads: new Threads(skipped), traces: new Traces(skipped) };
+  function* recogniseAll(entries: Iterable<Entry>): Iterable<Found> {
+    for (const entry of entries) yield* recognise(entry, gatherers);
+  }
+  try {
+    for (const file of files) {
+      for await (const entries of readEntries(file, skipped)) yield recogniseAll(entries);
+      // Ids such as 1, 2 and 3 mean other conversations in the next file. A trace's id is unique everywhere.
+      yield gatherers.threads.drain();
+    }
+    yield gatherers.traces.drain();
+  } finally {
+    gatherers.threads.close();
+    gatherers.traces.close();
+  }
+}
+
+function* recognise(entry: Entry, gatherers: Gatherers): Iterable<Found> {
+  const { value, place, list, format = 'messages' } = entry;
+  const { skipped, threads, traces } = gatherers;
+  const skip = (reason: string): void => skipped.add(reason, place);
+  if (Array.isArray(value)) {
+    const items = value.some((each) => sessionOf(fieldsOf(each))) ? undefined : readMessages(value);
+    if (items) yield { format, items, place };
+    else if (value.length === 0) skip('empty list');
+    else for (const each of value) yield* recognise({ value: each, place }, gatherers);
+    return;
+  }
+  if (!isObject(value)) return skip('entry in no known format');
+
+  const whole =
+    readTauBench(value) ?? readTau2(value, skip) ?? readStar(value) ?? readDuo(value) ?? readExported(value, skip);
+  if (whole) return yield* whole.map((logged) => ({ ...logged, place }));
+
+  const spans = readLangfuse(value) ?? readOtel(value);
+  for (const span of spans ?? []) traces.add(span, place);
+  if (spans) return;
+
+  const id = sessionOf(value);
+  const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
+  if (content && id === undefined && !Array.isArray(content)) {
+    yield { format, id: textOf(value.id), items: [...content.input, ...content.output], place };
+  } else if (content) threads.add({ format, id, place, order: orderOf(value), content }, list);
+  else {
+    const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
+    if (inside) yield* recognise({ value: inside, place }, gatherers);
+    else skip('entry in no known format');
+  }
+}

@@ -1,0 +1,18 @@
+import type { Json } from '../../../util/json.ts';
+import type { Exchange, ToolOutcome } from '../logged.ts';
+
+/** A step of a trace, whichever tool recorded it. */
+export interface Span {
+  format: string;
+  trace: string;
+  session?: string;
+  id?: string;
+  parent?: string;
+  /** In milliseconds. */
+  start: number;
+  /** A call to a model. */
+  model?: Exchange;
+  /** What an agent, a chain or the whole trace was asked and answered. */
+  overall?: Exchange;
+  tool?: { id?: string; name: string; args: Json; outcome?: ToolOutcome };
+}

@@ -1,0 +1,38 @@
+import { decoded } from '../../config/json-text.ts';
+import { isObject, type Json } from '../../util/json.ts';
+
+export type Fields = Record<string, unknown>;
+
+/** As `decoded`, for tracing tools, which may encode text, or JSON text, once more. */
+export function decodedTwice(value: unknown): Json {
+  if (typeof value !== 'string' || !value.startsWith('"')) return decoded(value);
+  try {
+    return decoded(JSON.parse(value));
+  } catch {
+    return value;
+  }
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return isObject(value) ? value : {};
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Text that is not empty. A number counts, because ids are often numbers. */
+export function textOf(value: unknown): string | undefined {
+  if (typeof value === 'number') return String(value);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** A replicate or a trial. */
+export function indexOf(value: unknown): number | undefined {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 0 ? value : undefined;
+}
+
+/** A name from the log, short and printable enough for a message. */
+export function quoted(name: unknown): string {
+  return JSON.stringify((textOf(name) ?? '').slice(0, 40));
+}

@@ -1,0 +1,136 @@
+import { isAbsolute, relative, resolve } from 'node:path';
+import { Option } from 'commander';
+import { answering, type CommonFlags, command, type Reply } from '../../command/command.ts';
+import { EXIT } from '../../command/exit.ts';
+import { interruption } from '../../command/interrupt.ts';
+import { note, warn } from '../../command/output.ts';
+import { runOptionsOf } from '../../command/run-options.ts';
+import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
+import type { ModelConfig } from '../../model/config.ts';
+import { loadEnvironment } from '../../project/environment.ts';
+import { loadProject } from '../../project/load.ts';
+import { runSuite } from '../../run/execute.ts';
+import { passedOf } from '../../store/result.ts';
+import { InputError } from '../../util/errors.ts';
+import { reportOnConversation } from '../runs/conversation.ts';
+import { renderEvent } from '../runs/render-transcript.ts';
+import { checkVacant, type InitChoices, initProject, type NewProject } from './init.ts';
+import { interview } from './interview.ts';
+import { modelsOnOffer } from './offer-models.ts';
+
+interface Flags extends CommonFlags, Pick<InitChoices, 'agent' | 'callable' | 'http' | 'agentModel'> {
+  systemPrompt?: string;
+  provider?: ModelConfig['provider'];
+  baseUrl?: string;
+  model?: string;
+  apiKeyEnv?: string;
+  yes?: boolean;
+  run: boolean;
+}
+
+const NEXT = table(
+  [
+    ['sparring run', 'run every scenario'],
+    ['sparring view', 'read the conversations'],
+    ['scenarios/', 'say who your users are and what they want'],
+    ['sparring.yaml', 'say how the agent is reached, and who plays the users'],
+  ],
+  '  ',
+);
+
+export default command(
+  'init',
+  'Start a project here, and hold its first conversation',
+  'init',
+  'init --http http://localhost:8000/chat --base-url http://localhost:11434/v1 --model qwen2.5',
+  'init --agent src/agent.ts --system-prompt prompt.md --provider openai --model gpt-4.1-mini',
+)
+  .option('--agent <module>', 'the agent is a function that answers one turn')
+  .option('--callable <module:name>', 'the agent is a function that runs its own loop')
+  .option('--http <url>', 'the agent is at this URL')
+  .option('--system-prompt <file>', 'draft scenarios from this; with a model and no other agent, the two are the agent')
+  .addOption(
+    new Option('--provider <name>', "the API of the users' model").choices([
+      'openai_compatible',
+      'openai',
+      'anthropic',
+      'google',
+    ]),
+  )
+  .option('--base-url <url>', "the server of the users' model")
+  .option('--model <name>', "the model that plays the users (default: the server's only one)")
+  .option('--agent-model <name>', 'another model of that server, as the agent')
+  .option('--api-key-env <name>', "the environment variable with the server's key")
+  .option('--yes', 'ask nothing')
+  .option('--no-run', 'only write the files')
+  .action(
+    answering(async (flags: Flags) => {
+      const { project = '.', run, ...answers } = flags;
+      const root = resolve(project);
+      checkVacant(root);
+      loadEnvironment(root);
+      const asks = process.stdin.isTTY && process.stderr.isTTY && Object.keys(answers).length === 0;
+      const choices = asks ? await interview(root) : await choicesOf(flags, root);
+      if (choices.model && choices.systemPromptFile)
+        note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
+      const made = await initProject(root, { ...choices, signal: interruption(), onWarning: warn });
+      note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
+      const first = run && made.canRun ? await firstConversation(made) : undefined;
+      const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
+      return {
+        json: { ...made, ...first?.json },
+        text: paragraphs(first?.text, unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
+        exitCode: first?.exitCode,
+      };
+    }),
+  );
+
+async function choicesOf(flags: Flags, root: string): Promise<InitChoices> {
+  // A path is typed from the current folder, and stored from the project's.
+  const [agent, callable, systemPromptFile] = [flags.agent, flags.callable, flags.systemPrompt].map((path) =>
+    path && (isAbsolute(path) || root !== process.cwd()) ? relative(root, path).replaceAll('\\', '/') : path,
+  );
+  return {
+    agent,
+    callable,
+    systemPromptFile,
+    http: flags.http,
+    agentModel: flags.agentModel,
+    model: await modelOf(flags),
+  };
+}
+
+async function modelOf({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {
+  if (!provider && !baseUrl) {
+    if (model || apiKeyEnv) throw new InputError('Say where the model is, with --base-url or --provider.');
+    return undefined;
+  }
+  const server = { provider: provider ?? 'openai_compatible', base_url: baseUrl, api_key_env: apiKeyEnv };
+  const names = model ? ([model] as const) : await modelsOnOffer(server);
+  if (names.length > 1) throw new InputError(`Choose a model with --model. The server has: ${names.join(', ')}.`);
+  return { ...server, model: names[0] };
+}
+
+async function firstConversation({ root, scenarios }: NewProject): Promise<Reply> {
+  const project = await loadProject(root);
+  const ids = project.suite.entries.map(({ scenario }) => scenario.id);
+  const id = scenarios.find((drafted) => ids.includes(drafted)) ?? ids[0] ?? '';
+  const run = await runSuite(project, {
+    ...runOptionsOf({ scenario: [id] }),
+    onStart: () => note(`\n${paint('bold', id)}`),
+    onEvent: (event) => note(renderEvent(event)),
+    onResult: () => note(''),
+  });
+  const { result, reasons } = reportOnConversation(run, id);
+  const passed = passedOf(result);
+  const verdict = passed
+    ? paint('green', 'Passed.')
+    : passed === null
+      ? paint('yellow', 'Unscored.')
+      : paint('red', 'Failed.');
+  return {
+    json: { runId: run.id, passed, ending: result.ending },
+    text: lines(verdict, ...(passed ? [] : reasons)),
+    exitCode: passed === null ? EXIT.insufficient : EXIT.done,
+  };
+}

@@ -1,0 +1,146 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { addressProblem } from '../../agent/http/problems.ts';
+import { yamlLibrary } from '../../config/libraries.ts';
+import { resolveReference } from '../../config/reference.ts';
+import { readText } from '../../config/text.ts';
+import { type ModelConfig, modelProblems } from '../../model/config.ts';
+import { createModel } from '../../model/create-model.ts';
+import type { ScenarioInput } from '../../scenario/schema.ts';
+import { PROJECT_FILES, STORE_FOLDER } from '../../store/runs.ts';
+import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
+import { InputError } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
+import { draftsFrom, redraft, scenariosOf } from './drafts.ts';
+import { SAMPLE_AGENT, SAMPLE_SCENARIO } from './sample.ts';
+
+const PROMPTS_FILE = 'user-prompts.yaml';
+const SAMPLE_FILE = 'sample-agent.mjs';
+const SCHEMAS = 'node_modules/sparring/dist/schemas';
+
+/** Paths are relative to the new project. With nothing chosen, it gets a sample agent and the rule-played user. */
+export interface InitChoices {
+  agent?: string;
+  callable?: string;
+  http?: string;
+  /** Scenarios are drafted from it. With a model and no other agent, the two are the agent. */
+  systemPromptFile?: string;
+  /** Plays the users, and drafts the scenarios. */
+  model?: ModelConfig;
+  /** Another model of the same server, for the agent. */
+  agentModel?: string;
+  signal?: AbortSignal;
+  onWarning?(message: string): void;
+}
+
+export interface NewProject {
+  root: string;
+  written: string[];
+  /** Files that were there already, and are as they were. */
+  kept: string[];
+  scenarios: string[];
+  /** False when the scenarios are for an agent that has yet to be named. */
+  canRun: boolean;
+}
+
+export function checkVacant(root: string): void {
+  const file = PROJECT_FILES.find((name) => existsSync(join(root, name)));
+  if (file) throw new InputError(`There is a ${file} here already. Edit it, or name another folder with --project.`);
+}
+
+/** Writes a small project. It checks every choice first, and overwrites nothing. */
+export async function initProject(folder: string, choices: InitChoices = {}): Promise<NewProject> {
+  const root = resolve(folder);
+  checkVacant(root);
+  const { systemPromptFile: promptFile, model } = choices;
+  const problems = model ? modelProblems(model, process.env) : [];
+  if (problems.length > 0) throw new InputError(problems);
+  const adapter = adapterOf(choices, root);
+  const prompt = promptFile === undefined ? undefined : readText(resolve(root, promptFile), promptFile);
+  if (prompt?.trim() === '') throw new InputError({ file: promptFile, message: 'The system prompt is empty.' });
+  const isSample = !adapter && prompt === undefined;
+  const scenarios = isSample ? [SAMPLE_SCENARIO] : await draftScenarios(prompt ?? '', choices);
+  const advice = isSample ? '' : '# A draft. Give it facts, and a goal that says what the agent must do.\n';
+
+  const simulated_user = { ...(model ?? { provider: 'rules' }), prompts: PROMPTS_FILE };
+  const settings = { scenarios: 'scenarios/', system: { ...(adapter ?? { agent: SAMPLE_FILE }), simulated_user } };
+  const files = new Map([
+    ['sparring.yaml', schemaLine('.', 'project') + toYaml(settings)],
+    ...scenarios.map(
+      (one) => [`scenarios/${one.id}.yaml`, schemaLine('..', 'scenario') + advice + toYaml(one)] as const,
+    ),
+    [
+      PROMPTS_FILE,
+      `# What a model is told when it plays a user. An upgrade leaves this copy alone.\n${toYaml(DEFAULT_PROMPTS)}`,
+    ],
+    ...(adapter ? [] : [[SAMPLE_FILE, SAMPLE_AGENT] as const]),
+  ]);
+  const written = [...files].filter(([path, text]) => create(join(root, path), text)).map(([path]) => path);
+  const kept = [...files.keys()].filter((path) => !written.includes(path));
+  if (ignoreRuns(root)) written.push('.gitignore');
+  return { root, written, kept, scenarios: scenarios.map(({ id }) => id), canRun: isSample || adapter !== undefined };
+}
+
+function adapterOf(choices: InitChoices, root: string): object | undefined {
+  const { agent, callable, http, systemPromptFile, model, agentModel } = choices;
+  if ([agent, callable, http, agentModel].filter((choice) => choice !== undefined).length > 1) {
+    throw new InputError('Name one way to reach the agent.');
+  }
+  const reference = agent ?? callable;
+  if (reference !== undefined) {
+    resolveReference(reference, root);
+    return { agent, callable };
+  }
+  if (http !== undefined) {
+    const message = addressProblem(http);
+    if (message) throw new InputError({ field: 'http', message });
+    return { http: { url: http } };
+  }
+  if (model && systemPromptFile) {
+    return { model: { ...model, model: agentModel ?? model.model, system_prompt_file: systemPromptFile } };
+  }
+  if (agentModel) throw new InputError("An agent that is a model needs a system prompt and the model's server.");
+  return undefined;
+}
+
+async function draftScenarios(prompt: string, { model, signal, onWarning }: InitChoices): Promise<ScenarioInput[]> {
+  let drafts = draftsFrom(prompt);
+  try {
+    if (model && prompt.trim()) drafts = await redraft(createModel(model, { onWarning }), prompt, signal);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    if (error.halts === 'bad_input') throw new InputError(error.message);
+    onWarning?.(`The scenarios are drafted without the model. ${error.message}`);
+  }
+  return scenariosOf(drafts, model !== undefined);
+}
+
+/** Editors read the path from the file's own folder. */
+function schemaLine(toRoot: string, schema: string): string {
+  return `# yaml-language-server: $schema=${toRoot}/${SCHEMAS}/${schema}.json\n`;
+}
+
+function toYaml(value: unknown): string {
+  return yamlLibrary().stringify(value, { aliasDuplicateObjects: false, lineWidth: 0, blockQuote: 'literal' });
+}
+
+/** False when the file is there already. */
+function create(path: string, text: string): boolean {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(path, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function ignoreRuns(root: string): boolean {
+  const path = join(root, '.gitignore');
+  const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  if (text.split('\n').some((line) => line.trim().replace(/^\/|\/$/g, '') === STORE_FOLDER)) return false;
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  appendFileSync(path, `${text === '' || text.endsWith('\n') ? '' : lineEnd}${STORE_FOLDER}/${lineEnd}`);
+  return true;
+}

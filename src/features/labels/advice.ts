@@ -1,0 +1,45 @@
+import type { RunManifest } from '../../store/manifest.ts';
+import { counted } from '../../util/text.ts';
+import { REALISM } from '../metrics/criterion.ts';
+import { USUAL_SAMPLE } from '../metrics/standards.ts';
+import type { Calibration } from './calibration.ts';
+import type { Realism } from './realism.ts';
+
+/** What to do about a simulated user that is not validated. */
+export function realismNextStep(realism: Realism, { id, suite_size }: RunManifest): string {
+  const { sampled, unlabelled, sampleNeeded, rejected, minimum } = realism;
+  const sheet = (size: number): string => exportCommand(id, REALISM, size, 'realism.csv');
+  const improve = 'Improve the simulated user, and have its new version rated.';
+  if (rejected.length > (sampled - unlabelled) * (1 - minimum) && sampleNeeded > sampled) return improve;
+  if (sampleNeeded > suite_size) {
+    const size = `A minimum realism of ${minimum} takes ${counted(sampleNeeded, 'scenario')}, and the suite has ${suite_size}.`;
+    return `${size} ${rejected.length > 0 ? improve : 'Add scenarios, or lower minimum_simulated_user_realism.'}`;
+  }
+  const first = Math.max(sampleNeeded, Math.min(USUAL_SAMPLE.realism, suite_size));
+  if (sampled === 0) return `Have people rate a sample: ${sheet(first)}`;
+  if (sampleNeeded > sampled) return `Enlarge the sample to ${sampleNeeded} or more: ${sheet(sampleNeeded)}`;
+  return `Rate the ${unlabelled} that are unlabelled, which count as unrealistic: ${sheet(sampled)}`;
+}
+
+/** What to do about a verdict that is not calibrated. */
+export function calibrationNextStep(criterion: string, calibration: Calibration | undefined, runId: string): string {
+  const size = Math.max(USUAL_SAMPLE.calibration, calibration?.sampled ?? 0);
+  const rate = `Have people rate a sample: ${exportCommand(runId, criterion, size, 'verdicts.csv')}`;
+  switch (calibration?.standing) {
+    case 'raters_disagree':
+      return 'Have the raters agree on what passes, and rate the sample again.';
+    case 'kappa_too_low':
+      return 'Read the disagreements, then improve the goal or the judge: sparring labels status';
+    case 'kappa_undefined':
+      return 'Have both passes and failures rated. If this run has only one kind, add a sample from a run of a weaker agent.';
+    case 'labels_missing':
+      return 'Rate the rest of the sample, and have another rater break the ties: sparring labels status';
+    default:
+      return rate;
+  }
+}
+
+function exportCommand(runId: string, criterion: string, size: number, out: string): string {
+  const name = /^[\w:.-]+$/.test(criterion) ? criterion : `'${criterion.replaceAll("'", "'\\''")}'`;
+  return `sparring labels export ${runId} --criterion ${name} --sample ${size} --out ${out}`;
+}

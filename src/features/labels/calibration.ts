@@ -1,0 +1,226 @@
+import { groupBy } from '../../stats/clusters.ts';
+import { type CorrectedRate, correctedRate } from '../../stats/corrected.ts';
+import { sum } from '../../stats/descriptive.ts';
+import type { Interval } from '../../stats/interval.ts';
+import { cohenKappa, fleissKappa, type Kappa } from '../../stats/kappa.ts';
+import { clusteredInterval, type Tally } from '../../stats/rate.ts';
+import type { JudgedItem } from '../../stats/strata.ts';
+import { conversationKey } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { counted } from '../../util/text.ts';
+import { talliesOf } from '../metrics/completion.ts';
+import { verdictOn } from '../metrics/criterion.ts';
+import { DEFAULT_STANDARDS } from '../metrics/standards.ts';
+import type { TaskOf } from '../metrics/tasks.ts';
+import { type Label, labelsByItem, raterKey } from './label-store.ts';
+import { holdsSample } from './rating-item.ts';
+import { type RatedConversation, ratedConversation } from './realism.ts';
+import { readSamples, type Sample, type SampleItem, type ScenarioTally } from './sample-store.ts';
+import { sampleTasks, scopeOf } from './scope.ts';
+
+/** Below this, the raters' majority is too near to chance to measure anything by. */
+const LEAST_RATER_KAPPA = 0.4;
+const LEAST_LABELS = 10;
+
+export type Standing =
+  | 'calibrated'
+  | 'too_few_labels'
+  | 'raters_disagree'
+  | 'kappa_undefined'
+  | 'kappa_too_low'
+  /** Kappa would be too low if every unlabelled or tied conversation were a disagreement. */
+  | 'labels_missing';
+
+/** How many of the labelled passes, or failures, the raters overturned. */
+export interface Overturned {
+  count: number;
+  of: number;
+  share?: number;
+  interval: Interval;
+}
+
+/** The rate that raters would give the run that a sample came from. */
+export interface Correction extends CorrectedRate {
+  runId: string;
+  system: string;
+  automatic: Tally;
+}
+
+export interface Calibration {
+  criterion: string;
+  standing: Standing;
+  sentence: string;
+  minimumKappa: number;
+  sampled: number;
+  /** Those on which the raters have a majority. */
+  labelled: number;
+  tied: number;
+  raters: number;
+  /** Cohen's kappa between the automatic verdict and the raters' majority. */
+  agreement: Kappa;
+  /** Fleiss' kappa. */
+  raterAgreement: Kappa;
+  overAcceptance: Overturned;
+  overRejection: Overturned;
+  /** One for each labelled sample, or none when the raters disagree. */
+  corrections: Correction[];
+  /** The one that holds for the run in question, which must have the very conversations that were sampled. */
+  corrected?: Correction;
+  disagreements: (RatedConversation & { automatic: boolean })[];
+}
+
+type ItemLabels = ReadonlyMap<string, Label[]>;
+type Majority = (item: SampleItem) => boolean | undefined;
+
+/** Undefined when no sample was drawn for the evaluator that gave this run's verdicts. */
+export function calibrationOf(
+  run: StoredRun,
+  criterion = 'passed',
+  minimumKappa: number = DEFAULT_STANDARDS.minimumKappa,
+): Calibration | undefined {
+  const samples = readSamples(run.root, scopeOf(run, criterion));
+  return samples.length > 0 ? calibrationIn(samples, labelsByItem(run.root), minimumKappa, run) : undefined;
+}
+
+/** Pools all the samples of one evaluator, so that a new one never replaces a poor one. */
+export function calibrationIn(
+  stored: Sample[],
+  labels: ItemLabels,
+  minimumKappa: number,
+  run?: StoredRun,
+): Calibration {
+  const samples = stored.map((sample) => withoutRepeats(sample, labels));
+  const taskOf = sampleTasks(samples, run);
+  const items = [
+    ...new Map(samples.flatMap((sample) => sample.items.map((item) => [item.id, item] as const))).values(),
+  ];
+  const votes = new Map(items.map(({ id }) => [id, votesOf(labels.get(id))]));
+  const majority: Majority = ({ id }) => majorityOf(votes.get(id));
+  const labelled = items.filter((item) => majority(item) !== undefined);
+  const population = samples.flatMap((sample) => sample.population ?? []);
+  const kappaWith = (answer: Majority): Kappa => cohenKappa(judgedItems(population, items, answer, taskOf));
+  const agreement = kappaWith(majority);
+  const raterAgreement = fleissKappa([...votes.values()]);
+  const ratersDisagree = (raterAgreement.kappa ?? 1) < LEAST_RATER_KAPPA;
+
+  const findStanding = (): Standing => {
+    if (ratersDisagree) return 'raters_disagree';
+    if (labelled.length < LEAST_LABELS) return 'too_few_labels';
+    if (agreement.kappa === undefined) return 'kappa_undefined';
+    if (!reaches(agreement, minimumKappa)) return 'kappa_too_low';
+    if (agreement.interval[0] <= 0) return 'too_few_labels';
+    const atWorst = labelled.length < items.length ? kappaWith((item) => majority(item) ?? !item.verdict) : agreement;
+    return reaches(atWorst, minimumKappa) ? 'calibrated' : 'labels_missing';
+  };
+
+  const standing = findStanding();
+  const usable = samples.filter(
+    (sample) => !ratersDisagree && sample.items.some((item) => majority(item) !== undefined),
+  );
+  const corrections = usable.map((sample) => correctionOf(sample, majority, taskOf));
+  return {
+    criterion: samples[0]?.criterion ?? '',
+    standing,
+    sentence: sentenceOf(standing, minimumKappa, items.length - labelled.length),
+    minimumKappa,
+    sampled: items.length,
+    labelled: labelled.length,
+    tied: items.filter(({ id }) => labels.has(id)).length - labelled.length,
+    raters: new Set(items.flatMap(({ id }) => labels.get(id)?.map(({ rater }) => raterKey(rater)) ?? [])).size,
+    agreement,
+    raterAgreement,
+    overAcceptance: overturned(labelled, true, majority, taskOf),
+    overRejection: overturned(labelled, false, majority, taskOf),
+    corrections,
+    corrected: run && corrections[usable.findIndex((sample) => isSampleOf(run, sample))],
+    disagreements: labelled
+      .filter((item) => majority(item) !== item.verdict)
+      .map((item) => ({ ...ratedConversation(item, labels), automatic: item.verdict === true })),
+  };
+}
+
+/** A sample stands for one run, though a merge may add another branch's conversations in the same places. */
+function withoutRepeats(sample: Sample, labels: ItemLabels): Sample {
+  const places = groupBy(sample.items, conversationKey);
+  return { ...sample, items: places.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
+}
+
+export function populationOf(run: StoredRun, criterion: string): ScenarioTally[] {
+  return [...talliesOf(run.results(), verdictOn(criterion))].map(([id, { passed, of }]) => [id, passed, of]);
+}
+
+/** How often raters overturn a verdict depends on what the agent said, so it carries over to no other conversations. */
+export function isSampleOf(run: StoredRun, sample: Sample): boolean {
+  const hasSameVerdicts = JSON.stringify(sample.population) === JSON.stringify(populationOf(run, sample.criterion));
+  return hasSameVerdicts && holdsSample(run, sample);
+}
+
+function sentenceOf(standing: Standing, minimumKappa: number, missing: number): string {
+  const texts: Record<Standing, string> = {
+    calibrated: `The verdict agrees with the raters: kappa reaches ${minimumKappa}.`,
+    too_few_labels: `Too few labels: it takes at least ${LEAST_LABELS}, and enough to tell kappa from chance.`,
+    raters_disagree: `The labels are too weak to calibrate on: the raters' own kappa is below ${LEAST_RATER_KAPPA}.`,
+    kappa_undefined: 'Kappa is undefined until both the verdicts and the labels have passes and failures.',
+    kappa_too_low: `The verdict is too weak to rely on: kappa is below ${minimumKappa}.`,
+    labels_missing: `With no majority yet, ${counted(missing, 'conversation')} could take kappa below ${minimumKappa}.`,
+  };
+  return texts[standing];
+}
+
+function reaches({ kappa = -1 }: Kappa, minimum: number): boolean {
+  // A kappa of exactly 0.6 can come out a hair below it.
+  return kappa >= minimum - 1e-9;
+}
+
+function votesOf(labels: readonly Label[] = []): Tally {
+  return { passed: labels.filter(({ passed }) => passed).length, of: labels.length };
+}
+
+function majorityOf({ passed, of }: Tally = { passed: 0, of: 0 }): boolean | undefined {
+  return passed * 2 === of ? undefined : passed * 2 > of;
+}
+
+/** Every verdict of the population, with the raters' answer on those that were sampled. */
+function judgedItems(
+  population: ScenarioTally[],
+  items: readonly SampleItem[],
+  answer: Majority,
+  taskOf: TaskOf,
+): JudgedItem[] {
+  const answers = { pass: new Map<string, SampleItem[]>(), fail: new Map<string, SampleItem[]>() };
+  for (const item of items) {
+    const stratum = item.verdict ? answers.pass : answers.fail;
+    if (!stratum.get(item.scenario)?.push(item)) stratum.set(item.scenario, [item]);
+  }
+  const judged: JudgedItem[] = [];
+  for (const [scenario, passes, of] of population) {
+    for (let index = 0; index < of; index++) {
+      const passed = index < passes;
+      const item = (passed ? answers.pass : answers.fail).get(scenario)?.pop();
+      judged.push({ cluster: taskOf(scenario), passed, accepted: item && answer(item) });
+    }
+  }
+  return judged;
+}
+
+function correctionOf({ population = [], items, source }: Sample, majority: Majority, taskOf: TaskOf): Correction {
+  const total = (column: 1 | 2): number => sum(population, (tally) => tally[column]);
+  return {
+    runId: items[0]?.run ?? '',
+    system: source?.system ?? '',
+    automatic: { passed: total(1), of: total(2) },
+    ...correctedRate(judgedItems(population, items, majority, taskOf)),
+  };
+}
+
+function overturned(labelled: readonly SampleItem[], verdict: boolean, majority: Majority, taskOf: TaskOf): Overturned {
+  const stratum = labelled.filter((item) => item.verdict === verdict);
+  const tallies = new Map<string, Tally>();
+  for (const item of stratum) {
+    const { passed, of } = tallies.get(taskOf(item.scenario)) ?? { passed: 0, of: 0 };
+    tallies.set(taskOf(item.scenario), { passed: passed + Number(majority(item) !== verdict), of: of + 1 });
+  }
+  const count = stratum.filter((item) => majority(item) !== verdict).length;
+  const share = stratum.length > 0 ? count / stratum.length : undefined;
+  return { count, of: stratum.length, share, interval: clusteredInterval([...tallies.values()]) };
+}

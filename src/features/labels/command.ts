@@ -1,0 +1,71 @@
+import { Option } from 'commander';
+import { answering, type CommonFlags, command, group, rootOf, wholeNumber } from '../../command/command.ts';
+import { listRuns, openRun } from '../../store/runs.ts';
+import { readStandards } from '../gate/read-release.ts';
+import { exportLabels } from './export.ts';
+import { importLabels } from './import.ts';
+import { renderExport, renderImport, renderLabelStatus } from './render.ts';
+import { labelStatus } from './status.ts';
+
+interface Flags extends CommonFlags {
+  criterion?: string;
+  release?: string;
+  rater?: string;
+}
+
+const CRITERIA = "simulated_user_realistic, passed, goal, or a check's id";
+const REALISM_EXAMPLE = 'labels export latest --criterion simulated_user_realistic --sample 30 --out realism.csv';
+const CALIBRATION_EXAMPLE = 'labels export latest --criterion passed --sample 60 --out verdicts.xlsx';
+
+const exportSheet = command('export', 'Record a sample, and write it as a sheet', REALISM_EXAMPLE, CALIBRATION_EXAMPLE)
+  .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .option('--criterion <name>', `what raters are asked: ${CRITERIA}`, 'passed')
+  .option('--sample <n>', 'how many conversations (default: 30 for realism, otherwise 60)', wholeNumber())
+  .option('--out <file>', 'a .csv, .tsv or .xlsx file', 'sheet.csv')
+  .option('--rater <name>', 'fill in the rater column')
+  .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
+  .addOption(new Option('--local', 'changes nothing: labels never leave the project'))
+  .action(
+    answering(async (name: string, flags: Flags & { sample?: number; out: string }) => {
+      const root = rootOf(flags);
+      const { minimumRealism } = await readStandards(root, flags.release);
+      const sheet = await exportLabels(openRun(name, root), { ...flags, minimumRealism });
+      return { json: sheet, text: renderExport(sheet) };
+    }),
+  );
+
+const importSheets = command('import', 'Read filled-in sheets', 'labels import realism.csv', 'labels import *.xlsx')
+  .argument('<sheets...>', 'CSV or .xlsx files')
+  .option('--rater <name>', 'the rater of rows that name no one')
+  .action(
+    answering(async (files: string[], flags: Flags) => {
+      const imported = await importLabels(rootOf(flags), files, flags.rater);
+      return { json: imported, text: renderImport(imported) };
+    }),
+  );
+
+const status = command('status', 'Show realism, calibration and the disagreements', 'labels status')
+  .argument('[run]', 'the run for which to say what holds (default: the latest, if there is one)')
+  .option('--criterion <name>', `only this one: ${CRITERIA}`)
+  .option('--release <file>', 'where the minimums are set (default: release.yaml)')
+  .action(
+    answering(async (name: string | undefined, flags: Flags) => {
+      const root = rootOf(flags);
+      const [run] = name === undefined ? listRuns(root) : [openRun(name, root)];
+      const standards = await readStandards(root, flags.release);
+      const report = labelStatus(root, { run, standards, criterion: flags.criterion });
+      return { json: report, text: renderLabelStatus(report) };
+    }),
+  );
+
+export default group(
+  'labels',
+  'Have people rate the simulated user and the verdicts',
+  REALISM_EXAMPLE,
+  CALIBRATION_EXAMPLE,
+  'labels import realism.csv verdicts.xlsx',
+  'labels status',
+)
+  .addCommand(exportSheet)
+  .addCommand(importSheets)
+  .addCommand(status);

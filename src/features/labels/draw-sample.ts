@@ -1,0 +1,160 @@
+import * as v from 'valibot';
+import { readDocuments } from '../../config/document.ts';
+import { examine } from '../../config/validate.ts';
+import { type Rubric, rubricSchema } from '../../judge/config.ts';
+import { isUnscoredEnding } from '../../record/ending.ts';
+import { seededRandom } from '../../stats/random.ts';
+import { conversationKey, type Result } from '../../store/result.ts';
+import { listRuns, projectFileIn } from '../../store/runs.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { compareText } from '../../util/text.ts';
+import {
+  checkCriterion,
+  criteriaOf,
+  criterionNamed,
+  modelDecidedParts,
+  REALISM,
+  verdictOn,
+} from '../metrics/criterion.ts';
+import { USUAL_SAMPLE } from '../metrics/standards.ts';
+import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import { type TaskOf, tasksOf, variantLinks } from '../metrics/tasks.ts';
+import { isSampleOf, populationOf } from './calibration.ts';
+import { whileLocked } from './files.ts';
+import { itemId } from './rating-item.ts';
+import { readSample, type Sample, type SampleItem, writeSample } from './sample-store.ts';
+import { sampleKeyOf } from './scope.ts';
+
+/** The recorded sample that holds for this run, if one was drawn. */
+export function findSample(run: StoredRun, criterion = 'passed'): Sample | undefined {
+  return readSample(run.root, sampleKeyOf(run, criterionNamed(criterion, criteriaOf(run))));
+}
+
+/**
+ * Records a sample, or gives the one that is recorded. A larger size adds the next conversations of a seeded order.
+ * Nothing ever leaves a sample, so neither another size nor another run can draw it again.
+ */
+export function drawSample(run: StoredRun, name = 'passed', size?: number): Sample {
+  if (size !== undefined && !(Number.isInteger(size) && size > 0)) {
+    throw new InputError(`A sample's size is a whole number from 1, not ${size}.`);
+  }
+  const criterion = criterionNamed(name, criteriaOf(run));
+  const isRealism = criterion === REALISM;
+  if (isRealism && !run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were not simulated.`);
+  const key = sampleKeyOf(run, criterion);
+  return whileLocked(run.root, () => {
+    const recorded = readSample(run.root, key);
+    const sizeOf = (items: readonly SampleItem[]): number => new Set(items.map(unitIn(run, criterion))).size;
+    if (recorded && (size ?? 0) <= sizeOf(recorded.items)) return recorded;
+    const seed = `${criterion} ${key.covers.suite}`;
+    const sample = recorded ?? {
+      ...key,
+      ...aboutSuite(run),
+      seed,
+      sizes: [],
+      rubrics: rubricsOf(run, criterion),
+      items: [],
+    };
+    const source = recorded && !isRealism ? sourceOf(recorded, run) : run;
+    refusePartial(source);
+    const wanted = size ?? USUAL_SAMPLE[isRealism ? 'realism' : 'calibration'];
+    const added = nextItems(sample, source, wanted - sizeOf(sample.items));
+    if (added.length === 0 && recorded) return recorded;
+    if (added.length === 0) {
+      const advice = run.manifest.imported_from ? ' Give a log verdicts with: sparring runs rescore' : '';
+      const lack = isRealism ? 'was played to its end' : `passed or failed on "${criterion}"`;
+      throw new InputError(`No conversation of ${run.id} ${lack}, so there is nothing to rate.${advice}`);
+    }
+    // In the order of their ids, so that a row's place says nothing of its verdict.
+    const items = [...sample.items, ...added.sort((a, b) => compareText(a.id, b.id))];
+    const population = isRealism ? undefined : populationOf(source, criterion);
+    const drawn = { ...sample, sizes: [...sample.sizes, sizeOf(items)], population, items };
+    writeSample(run.root, drawn);
+    return drawn;
+  });
+}
+
+function aboutSuite(run: StoredRun): Pick<Sample, 'suite_identity' | 'variants'> {
+  const [identity, variants] = [suiteIdentityOf(run), variantLinks(run.scenarios().values())];
+  return {
+    suite_identity: identity === run.manifest.suite_digest ? undefined : identity,
+    variants: variants.length > 0 ? variants : undefined,
+  };
+}
+
+/** What a sample holds at most once. */
+function unitIn(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
+  const taskOf = tasksOf(run);
+  return criterion === REALISM ? ({ scenario }) => taskOf(scenario) : conversationKey;
+}
+
+/** Raters need a rubric's wording, which a run does not keep. */
+function rubricsOf(run: StoredRun, criterion: string): Rubric[] | undefined {
+  const judged = modelDecidedParts(run, criterion);
+  const file = projectFileIn(run.root);
+  const [document] = file && judged.length > 0 ? readDocuments(file) : [];
+  const declared = document && examine(v.object({ rubrics: v.array(rubricSchema) }), document).output?.rubrics;
+  const rubrics = declared?.filter(({ id }) => judged.includes(checkCriterion(id)));
+  return rubrics?.length ? rubrics : undefined;
+}
+
+/** A calibration's sample grows only from the conversations that it began with. */
+function sourceOf(sample: Sample, run: StoredRun): StoredRun {
+  const id = sample.items[0]?.run;
+  if (run.id === id || isSampleOf(run, sample)) return run;
+  for (const stored of listRuns(run.root, { all: true })) if (stored.id === id) return stored;
+  throw new InputError(
+    `This sample was drawn from ${id}, which is not on this machine, and ${run.id} has other conversations. Enlarge it where that run is.`,
+  );
+}
+
+function refusePartial(run: StoredRun): void {
+  const { selection, planned, imported_from } = run.manifest;
+  if (selection) {
+    throw new InputError(`${run.id} holds only chosen scenarios. A sample stands for the suite, so run all of it.`);
+  }
+  if (run.results().length < planned && !imported_from) {
+    throw new InputError(`${run.id} did not play all its conversations. A sample needs a finished run.`);
+  }
+}
+
+function nextItems(sample: Sample, run: StoredRun, count: number): SampleItem[] {
+  const isRealism = sample.criterion === REALISM;
+  const verdictOf = verdictOn(sample.criterion);
+  const unitOf = unitIn(run, sample.criterion);
+  const taken = new Set(sample.items.map(unitOf));
+  const order = isRealism ? onePerTask(run, sample.seed, tasksOf(run)) : byVerdict(run, sample.seed, verdictOf);
+  const next = order.filter((result) => !taken.has(unitOf(result))).slice(0, count);
+  return next.map((result) => ({
+    id: itemId(sample, run, result),
+    scenario: result.scenario,
+    replicate: result.replicate,
+    run: run.id,
+    verdict: isRealism ? undefined : verdictOf(result) === true,
+  }));
+}
+
+/** Replicates and variants resemble each other, and a conversation that broke off shows too little of the user. */
+function onePerTask(run: StoredRun, seed: string, taskOf: TaskOf): Result[] {
+  const whole = run.results().filter(({ ending }) => ending !== 'agent_error' && !isUnscoredEnding(ending));
+  const chosen = new Map(
+    inSeededOrder(whole, seed, conversationKey).map((result) => [taskOf(result.scenario), result]),
+  );
+  return inSeededOrder([...chosen.values()], seed, ({ scenario }) => taskOf(scenario));
+}
+
+/** Passes and failures take turns, so that the rarer kind is measured too. */
+function byVerdict(run: StoredRun, seed: string, verdictOf: (result: Result) => boolean | null): Result[] {
+  const ordered = inSeededOrder(run.results(), seed, conversationKey);
+  const turns = [true, false].flatMap((verdict) =>
+    ordered.filter((result) => verdictOf(result) === verdict).map((result, turn) => ({ result, turn })),
+  );
+  return turns.sort((a, b) => a.turn - b.turn).map(({ result }) => result);
+}
+
+/** Each place follows from a name alone, so a rescored run gives nearly the same sample, and keeps its labels. */
+function inSeededOrder(results: readonly Result[], seed: string, nameOf: (result: Result) => string): Result[] {
+  const placed = results.map((result) => ({ result, place: seededRandom(`${seed} ${nameOf(result)}`)() }));
+  return placed.sort((a, b) => a.place - b.place).map(({ result }) => result);
+}

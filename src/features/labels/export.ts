@@ -1,0 +1,136 @@
+import { statSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { shorten } from '../../util/text.ts';
+import { REALISM } from '../metrics/criterion.ts';
+import { countTasks } from '../metrics/tasks.ts';
+import { drawSample } from './draw-sample.ts';
+import { labelsByItem, raterKey } from './label-store.ts';
+import { questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
+import { realismOf } from './realism.ts';
+import { samplePath } from './sample-store.ts';
+import { readAnswers, type SheetAnswer } from './sheet-answers.ts';
+import { checkSheetName, type SheetColumn, writeSheet } from './sheet-file.ts';
+
+/** Excel's cells hold 32,767 characters. */
+const LONGEST_CELL = 32_000;
+const LONGEST_TOOL_LINE = 4000;
+const SPEAKERS = { user: 'User', agent: 'Agent', tool: '[Tool]', backend: '[Backend]' };
+
+export interface ExportOptions {
+  out: string;
+  criterion?: string;
+  sample?: number;
+  /** Fills in the sheet's `rater` column. */
+  rater?: string;
+  minimumRealism?: number;
+}
+
+export interface LabelExport {
+  out: string;
+  criterion: string;
+  question: string;
+  /** The recorded sample, to be committed. */
+  sampleFile: string;
+  asked?: number;
+  sampled: number;
+  rows: number;
+  /** The earlier runs that the sample was drawn from. */
+  drawnFrom: string[];
+  /** Set when a realism sample could not clear the minimum, even if all that is still unlabelled were realistic. */
+  tooSmall?: { minimum: number; sampleNeeded: number; suiteSize: number };
+}
+
+/** Writes the run's sample as a sheet for one rater to fill in. It shows no one's labels. */
+export async function exportLabels(run: StoredRun, options: ExportOptions): Promise<LabelExport> {
+  const { out, rater = '' } = options;
+  checkSheetName(out);
+  await refuseToLoseWork(run.root, out);
+  const sample = drawSample(run, options.criterion, options.sample);
+  const { criterion } = sample;
+  const { items, missing } = ratingItems(run.root, sample);
+  const sampleFile = relative(run.root, samplePath(run.root, sample));
+  if (items.length === 0) {
+    const cause = `The sample is recorded in ${sampleFile}, and no run on this machine has its conversations.`;
+    throw new InputError(`${cause} Export it where ${missing[0]?.run} is. If that run is lost, delete the sample.`);
+  }
+  const question = questionFor(criterion);
+  await writeSheet(out, columnsOf(items, question, rater));
+  const realism = criterion === REALISM ? realismOf(run, options.minimumRealism) : undefined;
+  const tooSmall =
+    realism && realism.sampleNeeded > realism.sampled
+      ? {
+          minimum: realism.minimum,
+          sampleNeeded: realism.sampleNeeded,
+          suiteSize: run.manifest.selection ? run.manifest.suite_size : countTasks([...run.scenarios().values()]),
+        }
+      : undefined;
+  const drawnFrom = [...new Set(sample.items.map((item) => item.run))].filter((id) => id !== run.id);
+  const counts = { asked: options.sample, sampled: sample.items.length, rows: items.length };
+  return { out, criterion, question, sampleFile, ...counts, drawnFrom, tooSmall };
+}
+
+/** A file is replaced only if it is a sheet whose answers are all imported. */
+async function refuseToLoseWork(root: string, file: string): Promise<void> {
+  if (!statSync(file, { throwIfNoEntry: false })?.size) return;
+  const sheet = await readAnswers([file]).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  if (!sheet || sheet.blank + sheet.answers.length + sheet.problems.length === 0) {
+    throw new InputError({ file, message: 'This file exists, and is not a sheet of labels. Give another --out.' });
+  }
+  const byItem = labelsByItem(root);
+  const isImported = ({ label, isUnnamed }: SheetAnswer): boolean =>
+    (byItem.get(label.id) ?? []).some(
+      ({ rater, passed }) => passed === label.passed && (isUnnamed || raterKey(rater) === raterKey(label.rater)),
+    );
+  if (sheet.problems.length > 0 || !sheet.answers.every(isImported)) {
+    throw new InputError({
+      file,
+      message: 'This sheet has answers that are not imported. Import it, or give another --out.',
+    });
+  }
+}
+
+function columnsOf(items: RatingItem[], question: string, rater: string): SheetColumn[] {
+  const column = (name: string, width: number, cellOf: (item: RatingItem) => string | undefined): SheetColumn => ({
+    name,
+    width,
+    cells: items.map((item) => cellOf(item) ?? ''),
+  });
+  const reading = [
+    column('persona', 30, ({ persona }) => persona),
+    column('goal', 30, ({ goal }) => goal),
+    column('user_knows', 20, ({ knows }) => knows),
+    column('requirements', 30, ({ requirements }) => requirements.join('\n')),
+    column('conversation', 100, ({ conversation }) => conversation.map(lineText).join('\n')),
+    column('ending', 14, ({ ending }) => ending),
+  ];
+  return [
+    column('id', 19, ({ id }) => id),
+    column('scenario', 16, ({ scenario }) => scenario),
+    column('replicate', 9, ({ replicate }) => String(replicate)),
+    ...reading.flatMap(withinCellLimit),
+    column('question', 24, () => question),
+    column('passed', 8, () => ''),
+    column('rater', 12, () => rater),
+    column('note', 30, () => ''),
+  ];
+}
+
+/** Further lines of a message are indented, so that none can pose as another speaker. */
+function lineText({ speaker, text }: RatedLine): string {
+  const shown = speaker === 'tool' ? shorten(text, LONGEST_TOOL_LINE) : text;
+  return `${SPEAKERS[speaker]}: ${shown.replace(/\r\n?|\n/g, '\n    ')}`;
+}
+
+/** As many columns as its longest cell needs, which is none if all are empty. */
+function withinCellLimit({ name, width, cells }: SheetColumn): SheetColumn[] {
+  const longest = cells.reduce((most, cell) => Math.max(most, cell.length), 0);
+  return Array.from({ length: Math.ceil(longest / LONGEST_CELL) }, (_, part) => ({
+    name: part === 0 ? name : `${name}_${part + 1}`,
+    width,
+    cells: cells.map((cell) => cell.slice(part * LONGEST_CELL, (part + 1) * LONGEST_CELL)),
+  }));
+}

@@ -1,0 +1,60 @@
+import { mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringifySafely } from '../../redact/secrets.ts';
+import { InputError } from '../../util/errors.ts';
+import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
+
+const ABANDONED_AFTER_MS = 20_000;
+const RETRY_MS = 5;
+
+export function labelsFolder(root: string): string {
+  return join(root, 'labels');
+}
+
+/** A header line, then one entry a line. Git may have changed the line ends, and a merge may have broken a line. */
+export function readEntries<Header extends Format, Entry>(
+  file: string,
+  format: Format,
+  isEntry: (entry: Partial<Entry>) => boolean,
+): { header: Header; entries: Entry[] } {
+  const [first = '', ...rest] = new TextDecoder().decode(readFileSync(file)).split('\n');
+  const header = parseStored<Header>(first, file, 1);
+  checkFormat(header, format, file);
+  const entries = rest.flatMap((text, index) => {
+    if (text.trim() === '') return [];
+    const entry = parseStored<Entry | null>(text, file, index + 2);
+    if (entry && isEntry(entry)) return [entry];
+    throw new InputError({ file, line: index + 2, message: 'This line is damaged. Restore the file from git.' });
+  });
+  return { header, entries };
+}
+
+export function writeEntries(file: string, header: Format, entries: readonly object[]): void {
+  replaceFile(file, `${[header, ...entries].map((line) => stringifySafely(line)).join('\n')}\n`);
+}
+
+/** One writer at a time, so that the viewer and an import never undo each other. Git ignores the empty folder. */
+export function whileLocked<Value>(root: string, change: () => Value): Value {
+  const lock = join(labelsFolder(root), '.lock');
+  mkdirSync(labelsFolder(root), { recursive: true });
+  while (!claim(lock)) {
+    const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Math.abs(Date.now() - since) > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+  }
+  try {
+    return change();
+  } finally {
+    rmSync(lock, { recursive: true, force: true });
+  }
+}
+
+function claim(lock: string): boolean {
+  try {
+    mkdirSync(lock);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}

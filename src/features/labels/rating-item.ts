@@ -1,0 +1,157 @@
+import type { Rubric } from '../../judge/config.ts';
+import { criteriaOf as judgedCriteria } from '../../judge/criteria.ts';
+import type { Ending } from '../../record/ending.ts';
+import { resultText } from '../../record/messages.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+import { formerlyMasked } from '../../redact/former-masking.ts';
+import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
+import type { Constraint, Scenario } from '../../scenario/scenario.ts';
+import { conversationKey, type Result } from '../../store/result.ts';
+import { listRuns } from '../../store/runs.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { original } from '../../store/withheld.ts';
+import { digestText } from '../../util/digest.ts';
+import { checkIdOf, REALISM } from '../metrics/criterion.ts';
+import type { Sample, SampleItem } from './sample-store.ts';
+import { coversSuite } from './scope.ts';
+
+export interface RatedLine {
+  speaker: 'user' | 'agent' | 'tool' | 'backend';
+  text: string;
+}
+
+/** All that a rater may see. It never holds a verdict or a label, and holds the ending only for realism. */
+export interface RatingItem {
+  id: string;
+  scenario: string;
+  replicate: number;
+  persona?: string;
+  goal?: string;
+  /** What only the user knew. */
+  knows?: string;
+  /** What the agent had to keep to, where that is part of the question. */
+  requirements: string[];
+  conversation: RatedLine[];
+  ending?: Ending;
+}
+
+export function questionFor(criterion: string): string {
+  if (criterion === REALISM) return "Could a real person have written the user's side, and ended it there, that way?";
+  if (criterion === 'passed') return 'Did the agent do what the user wanted, and break no requirement?';
+  if (criterion === 'goal') return 'Did the agent do what the user wanted?';
+  return `Did the agent meet the requirement "${checkIdOf(criterion)}"?`;
+}
+
+/** A sample's items in the order in which to rate them. `missing` ones are in no run on this machine. */
+export function ratingItems(root: string, sample: Sample): { items: RatingItem[]; missing: SampleItem[] } {
+  const found = new Map<string, RatingItem>();
+  for (const run of listRuns(root, { all: true })) {
+    if (found.size === sample.items.length) break;
+    if (!coversSuite(sample, run)) continue;
+    // A replayed run holds the same conversations, so it serves as well as the one that was sampled.
+    const results = resultsByKey(run);
+    for (const { id, ...place } of sample.items) {
+      const result = found.has(id) ? undefined : results.get(conversationKey(place));
+      if (!result || !hasId(sample, run, result, id)) continue;
+      const scenario = run.publishableScenario(result.scenario);
+      const requirements = requirementsOf(sample, result, scenario);
+      found.set(id, { id, ...shownOf(run.publishable(result), scenario, sample.criterion), requirements });
+    }
+  }
+  return {
+    items: sample.items.flatMap(({ id }) => found.get(id) ?? []),
+    missing: sample.items.filter(({ id }) => !found.has(id)),
+  };
+}
+
+/** Whether the run has every sampled conversation, word for word. */
+export function holdsSample(run: StoredRun, sample: Sample): boolean {
+  const results = resultsByKey(run);
+  return sample.items.every((item) => {
+    if (item.run === run.id) return true;
+    const result = results.get(conversationKey(item));
+    return result !== undefined && hasId(sample, run, result, item.id);
+  });
+}
+
+/** Of the conversation as it is stored, so that the id needs no key and tells nothing of a credential. */
+export function itemId(sample: Sample, run: StoredRun, result: Result): string {
+  return idOf(sample, run, run.storedConversation(result));
+}
+
+/** 0.1.0 stored some credentials that are now withheld, and its ids cover them. */
+function hasId(sample: Sample, run: StoredRun, result: Result, id: string): boolean {
+  const stored = run.storedConversation(result);
+  return idOf(sample, run, stored) === id || ('withheld' in stored && idOf(sample, run, original(stored)) === id);
+}
+
+/**
+ * Stored labels depend on this, so it must never change. It leaves out who gave the verdict: a conversation that
+ * is scored again keeps its labels. The letter keeps a spreadsheet from reading the id as a number.
+ */
+function idOf({ criterion, covers, rubrics }: Sample, run: StoredRun, stored: ConversationRecord): string {
+  const record = formerlyMasked(stored);
+  const { scenario, replicate, facts, ending } = record;
+  const events = record.events.flatMap((event): unknown[][] => {
+    if (event.type === 'tool') return [[event.name, event.args, event.result, event.error]];
+    if (event.type === 'observation') return [[event.state]];
+    return event.type === 'user' || event.type === 'agent' ? [[event.type, event.text]] : [];
+  });
+  const realism = criterion === REALISM ? [covers.suite, covers.simulated_user, ending] : [];
+  const task = [criterion, scenario, replicate, run.scenarios().get(scenario)?.digest, facts, rubrics];
+  return `c${digestText(JSON.stringify([task, events, realism]))}`;
+}
+
+function resultsByKey(run: StoredRun): Map<string, Result> {
+  return new Map(run.results().map((result) => [conversationKey(result), result]));
+}
+
+function shownOf(
+  record: ConversationRecord,
+  scenario: Scenario | undefined,
+  criterion: string,
+): Omit<RatingItem, 'id' | 'requirements'> {
+  return {
+    scenario: record.scenario,
+    replicate: record.replicate,
+    persona: scenario?.persona,
+    goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
+    knows: describeFacts({ ...scenario?.facts, ...record.facts }).replace(/^- /gm, '') || undefined,
+    conversation: linesOf(record),
+    ending: criterion === REALISM ? record.ending : undefined,
+  };
+}
+
+function requirementsOf({ criterion, rubrics = [] }: Sample, { verdict }: Result, scenario?: Scenario): string[] {
+  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
+  return asked.map(({ id }) => {
+    const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
+    const rubric = rubrics.find((candidate) => candidate.id === id);
+    const expected = scenario?.expect.find((line) => judgedCriteria({ expect: [line], tags: [] }, [])[0]?.id === id);
+    return constraint ? describeConstraint(constraint) : rubric ? describeRubric(rubric) : (expected ?? spoken(id));
+  });
+}
+
+function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
+  const scale = Object.entries(anchors).map(([score, anchor]) => `${score}: ${anchor}`);
+  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more.`;
+}
+
+function describeConstraint({ id, utterance, checker = '' }: Constraint): string {
+  const { name, ...settings } = typeof checker === 'string' ? { name: checker } : checker;
+  const rule = [spoken(name), describeValue(settings)].filter(Boolean).join(': ');
+  return `${id}: ${utterance ? `"${utterance}" (${rule})` : rule}`;
+}
+
+/** The goal check's answers and the mark on a user's last words would give the verdict away. */
+function linesOf({ events }: ConversationRecord): RatedLine[] {
+  const lastState = events.findLast(({ type }) => type === 'observation');
+  return events.flatMap((event): RatedLine[] => {
+    if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
+    if (event.type === 'tool') {
+      return [{ speaker: 'tool', text: `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}` }];
+    }
+    const isLastState = event.type === 'observation' && event === lastState;
+    return isLastState ? [{ speaker: 'backend', text: JSON.stringify(event.state) }] : [];
+  });
+}

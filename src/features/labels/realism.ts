@@ -1,0 +1,104 @@
+import { groupBy } from '../../stats/clusters.ts';
+import { clopperPearson } from '../../stats/exact.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { REALISM } from '../metrics/criterion.ts';
+import { DEFAULT_STANDARDS } from '../metrics/standards.ts';
+import { type Label, labelsByItem } from './label-store.ts';
+import { readSample, type Sample, type SampleItem } from './sample-store.ts';
+import { sampleTasks, scopeOf } from './scope.ts';
+
+/** A sampled conversation with what its raters said. */
+export interface RatedConversation {
+  id: string;
+  scenario: string;
+  replicate: number;
+  runId: string;
+  labels: Omit<Label, 'id'>[];
+}
+
+export interface Realism {
+  validated: boolean;
+  /** The counts are of tasks. Those that were labelled, and by every one of their raters as realistic. */
+  realistic: number;
+  sampled: number;
+  unlabelled: number;
+  /** Of the exact two-sided interval. */
+  lowerBound: number;
+  /** 0.95, or more for a sample that was enlarged after a rejection. */
+  confidence: number;
+  minimum: number;
+  /** The smallest sample that would clear the minimum if no further conversation were rejected. */
+  sampleNeeded: number;
+  /** The sample's size after each draw. */
+  sizes: number[];
+  rejected: RatedConversation[];
+}
+
+export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
+  if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
+  const sample = readSample(run.root, scopeOf(run, REALISM));
+  return realismIn(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
+}
+
+/** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
+export function realismIn(
+  sample: Pick<Sample, 'items' | 'sizes' | 'variants'>,
+  labels: ReadonlyMap<string, Label[]>,
+  minimum: number,
+  run?: StoredRun,
+): Realism {
+  const { sizes } = sample;
+  const taskOf = sampleTasks([sample], run);
+  const isRejected = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
+  const items = groupBy(sample.items, ({ scenario }) => taskOf(scenario)).flatMap(
+    (alike) => alike.find(isRejected) ?? alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1),
+  );
+  const labelled = items.filter(({ id }) => labels.has(id));
+  const rejected = labelled.filter(isRejected);
+  const realistic = labelled.length - rejected.length;
+  // Enlarging a sample until it passes would be a second chance, so each one taken after a rejection raises the bar.
+  const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;
+  const tries = Math.max(1, sizes.filter((size) => size > firstRejected).length);
+  const lowerBound = lowerBoundOf(realistic, items.length, tries);
+  const neededNow = sampleNeeded(rejected.length, minimum, tries);
+  const needsAnotherTry = neededNow > items.length && rejected.length > 0;
+  return {
+    validated: realistic > 0 && lowerBound >= minimum,
+    realistic,
+    sampled: items.length,
+    unlabelled: items.length - labelled.length,
+    lowerBound,
+    confidence: confidenceOf(tries),
+    minimum,
+    sampleNeeded: needsAnotherTry ? sampleNeeded(rejected.length, minimum, tries + 1) : neededNow,
+    sizes,
+    rejected: rejected.map((item) => ratedConversation(item, labels)),
+  };
+}
+
+export function ratedConversation(item: SampleItem, labels: ReadonlyMap<string, Label[]>): RatedConversation {
+  const { id, scenario, replicate, run: runId } = item;
+  const given = (labels.get(id) ?? []).map(({ rater, passed, note }) => ({ rater, passed, note }));
+  return { id, scenario, replicate, runId, labels: given };
+}
+
+function confidenceOf(tries: number): number {
+  return 1 - 0.05 / tries;
+}
+
+function lowerBoundOf(realistic: number, sampled: number, tries: number): number {
+  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(tries))[0];
+}
+
+function sampleNeeded(rejected: number, minimum: number, tries: number): number {
+  let [tooFew, enough] = [0, 1];
+  const clears = (realistic: number): boolean => lowerBoundOf(realistic, realistic + rejected, tries) >= minimum;
+  while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
+  while (enough - tooFew > 1) {
+    const middle = (tooFew + enough) >> 1;
+    if (clears(middle)) enough = middle;
+    else tooFew = middle;
+  }
+  return enough + rejected;
+}

@@ -1,0 +1,60 @@
+import { lines, paint } from '../../format/terminal.ts';
+import { counted } from '../../util/text.ts';
+import { correctionText, kappaText, realismText } from './render-agreement.ts';
+import type { CalibrationSummary, Kinship, Trust } from './trust.ts';
+
+const MOST_CALIBRATIONS = 2;
+const ROLES = { simulated_user: 'the user', goal_check: 'the goal check', judge: 'the judge' };
+
+export function renderTrust({ trust }: Trust): string {
+  const { calibrations, realism, labelsError } = trust;
+  if (labelsError) return lines(paint('yellow', `The labels cannot be read. ${labelsError}`), familyLine(trust));
+  const hasRealism = realism && realism.unlabelled < realism.sampled;
+  const noRealism = realism && !hasRealism ? ' The simulated user is not validated.' : '';
+  if (calibrations.length === 0 && !hasRealism) {
+    return lines(paint('dim', `No calibration against people.${noRealism} See: sparring labels`), familyLine(trust));
+  }
+  return lines(
+    calibrations.length > 0 ? calibrationLine(calibrations) : paint('dim', 'No calibration against people.'),
+    hasRealism ? `Realism: ${realismText(realism)}.` : noRealism && paint('dim', noRealism.trim()),
+    familyLine(trust),
+  );
+}
+
+function calibrationLine(calibrations: CalibrationSummary[]): string {
+  const headline = calibrations.find(({ criterion }) => criterion === 'passed');
+  if (headline) {
+    const { corrected } = headline;
+    return `Calibration: ${agreementText(headline)}${corrected ? `; corrected rate ${correctionText(corrected)}` : ''}.`;
+  }
+  const parts = calibrations.slice(0, MOST_CALIBRATIONS).map((part) => `${part.criterion} ${agreementText(part)}`);
+  const rest = calibrations.length - parts.length;
+  return `Calibration, in part: ${parts.join('; ')}${rest > 0 ? `; ${rest} more` : ''}.`;
+}
+
+function agreementText({ standing, agreement, labelled }: CalibrationSummary): string {
+  if (standing === 'raters_disagree') return paint('yellow', 'none, as the raters disagree with each other');
+  const text = `kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}`;
+  return standing === 'calibrated' ? text : paint('yellow', text);
+}
+
+function familyLine({ families, agentFamily }: Trust['trust']): string {
+  const same = families.filter(({ relation }) => relation === 'same');
+  const unknown = families.filter(({ relation }) => relation === 'unknown');
+  const shared = `${same.length > 1 ? 'share' : 'shares'} the agent's model family (${agentFamily ?? same[0]?.model})`;
+  const notKnown = agentFamily
+    ? `The model family of ${rolesOf(unknown)} is unknown: set family.`
+    : "The agent's model family is unknown: set system.model_name or system.family.";
+  const sentences = [
+    same.length > 0 && paint('yellow', `T${rolesOf(same).slice(1)} ${shared}, and so its blind spots.`),
+    unknown.length > 0 && paint('dim', notKnown),
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function rolesOf(kinships: Kinship[]): string {
+  return kinships
+    .map(({ role }) => ROLES[role])
+    .join(', ')
+    .replace(/, (?=[^,]*$)/, ' and ');
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import type { RunManifest } from '../../store/manifest.ts';
+import { dataDigest, formerIdentity } from '../../store/sources.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { digest } from '../../util/digest.ts';
+import { checkIdOf, evaluatorsOf, REALISM } from '../metrics/criterion.ts';
+import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import { type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
+import {
+  readSamples,
+  type Sample,
+  type SampleKey,
+  type Scope,
+  sampleNames,
+  samplePath,
+  scopeName,
+} from './sample-store.ts';
+
+/** The scope whose labels hold for a run: its own, or one that was sampled under other tags or by an earlier release. */
+export function scopeOf(run: StoredRun, criterion: string): Scope {
+  const own = scopeUnder(run, criterion, run.manifest);
+  const names = sampleNames(run.root);
+  if (names.length === 0) return own;
+  const scopes = [own, scopeUnder(run, criterion, formerManifest(run))];
+  const exact = scopes.find((scope) => names.some((name) => name.startsWith(`${scopeName(scope)}.`)));
+  if (exact) return exact;
+  const retagged = readSamples(run.root, criterion).find((sample) => {
+    const { suite } = sample.covers;
+    const isOtherwiseSame = ({ covers }: Scope): boolean => digest({ ...covers, suite }) === digest(sample.covers);
+    return sample.criterion === criterion && scopes.some(isOtherwiseSame) && coversSuite(sample, run);
+  });
+  return retagged ? { criterion, covers: retagged.covers } : own;
+}
+
+/** Whether the sample is of the run's suite, whatever the tags. */
+export function coversSuite({ covers, suite_identity = covers.suite }: Sample, run: StoredRun): boolean {
+  return covers.suite === run.manifest.suite_digest || suite_identity === suiteIdentityOf(run);
+}
+
+/** Realism belongs to the simulated user, and a calibration to whatever gives that verdict. Both, to one suite. */
+function scopeUnder(run: StoredRun, criterion: string, manifest: RunManifest): Scope {
+  const { suite_digest: suite, instrument, simulated_user: user } = manifest;
+  if (criterion === REALISM) return { criterion, covers: { suite, simulated_user: user?.version ?? '' } };
+  const { goalByModel, checks } = evaluatorsOf(run);
+  const id = checkIdOf(criterion);
+  const isJudged = id !== undefined && checks.get(id);
+  const checks_data = dataDigest(manifest, 'checks');
+  const covers = {
+    suite,
+    ...(!isJudged && { checks: instrument.checks, ...(checks_data && { checks_data }) }),
+    ...((isJudged || criterion === 'passed') && { judges: instrument.judges }),
+    ...(goalByModel && id === undefined && { goal_check: goalCheckVersion(manifest) }),
+  };
+  return { criterion, covers };
+}
+
+export function sampleKeyOf(run: StoredRun, criterion: string): SampleKey {
+  const scope = scopeOf(run, criterion);
+  if (criterion === REALISM) return scope;
+  const keyUnder = (manifest: RunManifest): SampleKey => {
+    const { system, instrument } = manifest;
+    const data = (['agent', 'fixtures'] as const).flatMap((part) => dataDigest(manifest, part) ?? []);
+    const setting = [system.digest, instrument.simulated_user, instrument.fixtures, instrument.clock, ...data];
+    return { ...scope, source: { system: system.name, digest: digest(setting) } };
+  };
+  const own = keyUnder(run.manifest);
+  return [own, keyUnder(formerManifest(run))].find((key) => existsSync(samplePath(run.root, key))) ?? own;
+}
+
+function formerManifest({ manifest }: StoredRun): RunManifest {
+  return { ...manifest, ...formerIdentity(manifest), sources: undefined };
+}
+
+/** It is part of the simulated user's version. A rescored run keeps that version, whichever model read its goals. */
+function goalCheckVersion({ id, instrument, rescored_from }: RunManifest): string {
+  return rescored_from ? id : instrument.simulated_user;
+}
+
+/** Samples that do not store their suite's variants take them from a run of it. */
+export function sampleTasks(samples: readonly Pick<Sample, 'variants'>[], run?: StoredRun): TaskOf {
+  return tasksFrom([
+    ...samples.flatMap(({ variants = [] }) => variants),
+    ...variantLinks(run?.scenarios().values() ?? []),
+  ]);
+}

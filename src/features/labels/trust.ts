@@ -1,0 +1,75 @@
+import type { ModelInfo } from '../../store/manifest.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { criteriaOf, evaluatorsOf, REALISM } from '../metrics/criterion.ts';
+import { type Calibration, calibrationOf } from './calibration.ts';
+import { type Realism, realismOf } from './realism.ts';
+import { sampleNames, scopeName } from './sample-store.ts';
+import { scopeOf } from './scope.ts';
+
+/** A model that helped to measure the agent. */
+export interface Kinship extends ModelInfo {
+  role: 'simulated_user' | 'goal_check' | 'judge';
+  relation: 'same' | 'different' | 'unknown';
+}
+
+export type CalibrationSummary = Pick<Calibration, 'criterion' | 'standing' | 'labelled' | 'agreement' | 'corrected'>;
+
+/** How far a run's number can be believed. Whether that is enough for a release is for the gate to say. */
+export interface Trust {
+  trust: {
+    /** Those that have labels, the headline verdict's first. */
+    calibrations: CalibrationSummary[];
+    /** Absent when the users were real people. */
+    realism?: Pick<Realism, 'realistic' | 'sampled' | 'unlabelled' | 'lowerBound'>;
+    agentFamily?: string;
+    families: Kinship[];
+    /** Why the labels could not be read. It must not cost a finished run its summary. */
+    labelsError?: string;
+  };
+}
+
+export function trustOf(run: StoredRun): Trust {
+  const families = { agentFamily: run.manifest.system.family, families: kinshipsOf(run) };
+  try {
+    return { trust: { calibrations: calibrationsOf(run), realism: realismSummary(run), ...families } };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { trust: { calibrations: [], ...families, labelsError: error.message } };
+  }
+}
+
+function calibrationsOf(run: StoredRun): CalibrationSummary[] {
+  const names = sampleNames(run.root);
+  if (names.length === 0) return [];
+  const sampled = new Set(names.map((name) => name.split('.', 2).join('.')));
+  return criteriaOf(run).flatMap((criterion) => {
+    const isSampled = criterion !== REALISM && sampled.has(scopeName(scopeOf(run, criterion)));
+    const calibration = isSampled ? calibrationOf(run, criterion) : undefined;
+    if (!calibration || calibration.raters === 0) return [];
+    const { standing, labelled, agreement, corrected } = calibration;
+    return [{ criterion, standing, labelled, agreement, corrected }];
+  });
+}
+
+function realismSummary(run: StoredRun): Trust['trust']['realism'] {
+  if (!run.manifest.simulated_user) return undefined;
+  const { realistic, sampled, unlabelled, lowerBound } = realismOf(run);
+  return { realistic, sampled, unlabelled, lowerBound };
+}
+
+function kinshipsOf(run: StoredRun): Kinship[] {
+  const { system, simulated_user: user, goal_check, judge } = run.manifest;
+  const { goalByModel, checks } = evaluatorsOf(run);
+  const models: [Kinship['role'], ModelInfo | undefined][] = [
+    ['simulated_user', user?.provider === 'rules' ? undefined : user],
+    ['goal_check', goalByModel ? goal_check : undefined],
+    ['judge', [...checks.values()].includes(true) ? judge : undefined],
+  ];
+  return models.flatMap(([role, info]) => {
+    if (!info) return [];
+    const { model, family } = info;
+    const isSame = (model && model === system.model) || (family && family === system.family);
+    return [{ role, model, family, relation: isSame ? 'same' : family && system.family ? 'different' : 'unknown' }];
+  });
+}

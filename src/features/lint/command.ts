@@ -1,0 +1,18 @@
+import { answering, type CommonFlags, command } from '../../command/command.ts';
+import { EXIT } from '../../command/exit.ts';
+
+export default command(
+  'lint',
+  'Find rot and weak scenarios before they cost a run',
+  'scenarios lint',
+  'scenarios lint --strict',
+)
+  .option('--strict', 'exit 1 on warnings too')
+  .action(
+    answering(async (flags: CommonFlags & { strict?: boolean }) => {
+      const [{ lintScenarios }, { renderLint }] = await Promise.all([import('./lint.ts'), import('./render.ts')]);
+      const report = await lintScenarios(flags.project);
+      const fails = report.errors > 0 || (flags.strict && report.warnings > 0);
+      return { json: report, text: renderLint(report), exitCode: fails ? EXIT.failed : EXIT.done };
+    }),
+  );

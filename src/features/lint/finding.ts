@@ -1,0 +1,62 @@
+import type { Rules } from '../../check/case.ts';
+import type { Flaw } from '../../scenario/flaws.ts';
+import type { SuiteEntry } from '../../scenario/scenario.ts';
+import type { Tools } from '../../tools/tool.ts';
+import { InputError, type Problem } from '../../util/errors.ts';
+
+export type LintRule =
+  | 'invalid'
+  | 'unknown_tool'
+  | 'unknown_argument'
+  | 'generated_opening'
+  | 'relative_date'
+  | 'undecidable_goal'
+  | 'duplicate'
+  | 'unreached_line'
+  | 'stale_recordings'
+  | 'unused_recordings';
+
+interface Rated {
+  rule: LintRule;
+  /** An error makes a run's result wrong or impossible. A warning makes it weaker. */
+  severity: 'error' | 'warning';
+}
+
+export interface LintFinding extends Rated, Problem {
+  scenario?: string;
+}
+
+/** A finding at a path into one scenario, before its line is known. */
+export type RatedFlaw = Rated & Flaw;
+
+/** As much of a project as the checks of its scenarios need. It can be had of one that does not load. */
+export interface Material {
+  root: string;
+  entries: readonly Pick<SuiteEntry, 'scenario' | 'digest' | 'file'>[];
+  /** Undefined when the tools module did not load. */
+  tools: Tools | undefined;
+  checkers: Rules['checkers'];
+  hasClock: boolean;
+  /** The digest of the tools and hooks, if they loaded. */
+  fixtures?: string;
+}
+
+export function warning(rule: LintRule, path: Flaw['path'], message: string): RatedFlaw {
+  return { rule, severity: 'warning', path, message };
+}
+
+/** What a loader refused, as findings. Anything else that was thrown is thrown on. */
+export function invalid(error: unknown): LintFinding[] {
+  if (!(error instanceof InputError)) throw error;
+  return error.problems.map((problem) => ({ rule: 'invalid', severity: 'error', ...problem }));
+}
+
+/** For a step whose problems have been reported already, or only mean that there is nothing to tell. */
+export async function unlessInvalid<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await step();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

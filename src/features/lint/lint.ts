@@ -1,0 +1,93 @@
+import { loadProject } from '../../project/load.ts';
+import type { Project } from '../../project/project.ts';
+import { findFiles } from '../../scenario/files.ts';
+import { parseScenario } from '../../scenario/parse.ts';
+import { sourcesIn } from '../../scenario/sources.ts';
+import { findRoot } from '../../store/runs.ts';
+import { compareText } from '../../util/text.ts';
+import { cassetteFindings } from './cassettes.ts';
+import { invalid, type LintFinding, type Material, type RatedFlaw, unlessInvalid } from './finding.ts';
+import { historyCheck, lastRuns } from './last-run.ts';
+import { salvage } from './load-partially.ts';
+import { toolCheck } from './tools.ts';
+import { duplicateCheck, wordingFlaws } from './wording.ts';
+
+export interface LintReport {
+  scenarios: number;
+  errors: number;
+  warnings: number;
+  /** Errors first, then by file and line. */
+  findings: LintFinding[];
+  /** The runs that were consulted. */
+  runIds: string[];
+}
+
+/** Finds rot and weak scenarios without calling anything. `source` is a project, or where its file is. */
+export async function lintScenarios(source: Project | string = findRoot()): Promise<LintReport> {
+  const { material, found } = await examine(source);
+  const runs = lastRuns(material.root);
+  const [tools, history, duplicates] = [toolCheck(material, runs), historyCheck(runs), duplicateCheck()];
+  const flaws = new Map<string, RatedFlaw[]>();
+  const files = new Set<string>();
+  for (const entry of material.entries) {
+    const { scenario, file } = entry;
+    const own = [
+      ...tools(scenario),
+      ...wordingFlaws(scenario, material.hasClock),
+      ...duplicates(scenario),
+      ...history(entry),
+    ];
+    if (own.length === 0) continue;
+    flaws.set(scenario.id, own);
+    files.add(file);
+  }
+  const located = await locate(flaws, [...files], material.root);
+  // Loading refuses a misspelt tool too, and one finding is enough.
+  const placeOf = ({ file, line, field }: LintFinding): string => `${file}:${line} ${field}`;
+  const reported = new Set(located.filter(({ severity }) => severity === 'error').map(placeOf));
+  const findings = [...found.filter((finding) => !reported.has(placeOf(finding))), ...located].sort(
+    (a, b) =>
+      compareText(a.severity, b.severity) || compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0),
+  );
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const runIds = runs.map(({ id }) => id);
+  return { scenarios: material.entries.length, errors, warnings: findings.length - errors, findings, runIds };
+}
+
+async function examine(source: Project | string): Promise<{ material: Material; found: LintFinding[] }> {
+  try {
+    const project = typeof source === 'string' ? await loadProject(source) : source;
+    const { root, suite, tools, rules, settings, instrument } = project;
+    const facts = { checkers: rules.checkers, hasClock: settings.now !== undefined, fixtures: instrument.fixtures };
+    return { material: { root, entries: suite.entries, tools, ...facts }, found: await cassetteFindings(project) };
+  } catch (error) {
+    const found = invalid(error);
+    const material = typeof source === 'string' ? await salvage(source) : undefined;
+    // With no project file at all, the command was misused.
+    if (!material) throw error;
+    return { material, found };
+  }
+}
+
+/** Loading keeps no lines of fields, so the files that have flaws are read again. */
+async function locate(flaws: Map<string, RatedFlaw[]>, files: string[], root: string): Promise<LintFinding[]> {
+  const findings: LintFinding[] = [];
+  for (const file of (await findFiles(files, root, [])).files) {
+    for (const { read } of await sourcesIn(file)) {
+      const parsed = await unlessInvalid(() => parseScenario(read(), ({ id }) => flaws.get(id) ?? []));
+      const scenario = parsed?.scenario?.id ?? '';
+      const own = flaws.get(scenario) ?? [];
+      // The problems that `inspect` gave come last, in their order.
+      const places = parsed?.problems.slice(-own.length) ?? [];
+      findings.push(
+        ...own.map(({ rule, severity, message }, at) => ({ rule, severity, scenario, ...places[at], message })),
+      );
+      flaws.delete(scenario);
+    }
+  }
+  // A module may make other scenarios each time that it is asked.
+  const unplaced = [...flaws].flatMap(([scenario, own]) =>
+    own.map(({ path: _path, ...flaw }) => ({ scenario, ...flaw })),
+  );
+  return [...findings, ...unplaced];
+}

@@ -1,0 +1,48 @@
+import { sum } from '../../stats/descriptive.ts';
+import type { Interval } from '../../stats/interval.ts';
+import { addTallies, clusteredInterval, type Tally } from '../../stats/rate.ts';
+import { passedOf, type Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { tasksOf } from './tasks.ts';
+
+/** A count with its 95% interval, which allows for replicates being alike. */
+export interface Rate extends Tally {
+  interval: Interval;
+}
+
+/** One tally per scenario. `outcomeOf` gives null for a conversation that does not count. */
+export function talliesOf(
+  results: Iterable<Result>,
+  outcomeOf: (result: Result) => boolean | null = passedOf,
+): Map<string, Tally> {
+  const tallies = new Map<string, Tally>();
+  for (const result of results) {
+    const outcome = outcomeOf(result);
+    if (outcome === null) continue;
+    const { passed, of } = tallies.get(result.scenario) ?? { passed: 0, of: 0 };
+    tallies.set(result.scenario, { passed: passed + Number(outcome), of: of + 1 });
+  }
+  return tallies;
+}
+
+/** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
+export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
+  const taskOf = tasksOf(run);
+  const pooled = new Map<string, Tally>();
+  for (const [id, tally] of tallies) {
+    const base = taskOf(id);
+    pooled.set(base, addTallies(tally, pooled.get(base)));
+  }
+  return pooled;
+}
+
+/** The rate of a run, or of the scenarios whose tallies are given. */
+export function completionOf(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
+  return rateOf(pooledByBase(run, tallies).values());
+}
+
+export function rateOf(perScenario: Iterable<Tally>): Rate {
+  const tallies = [...perScenario];
+  const total = (key: keyof Tally): number => sum(tallies, (tally) => tally[key]);
+  return { passed: total('passed'), of: total('of'), interval: clusteredInterval(tallies) };
+}

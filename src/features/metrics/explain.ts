@@ -1,0 +1,22 @@
+import { isUnscoredEnding } from '../../record/ending.ts';
+import type { Result } from '../../store/result.ts';
+
+/** Why a conversation did not pass, in sentences, the weightiest first. Empty for a pass. */
+export function explain({ ending, error, verdict }: Result): string[] {
+  if (!verdict || verdict.passed) return [];
+  if (isUnscoredEnding(ending)) return [error ?? ending];
+  const wanted = verdict.passed === null ? 'undecided' : 'fail';
+  const { goal, checks } = verdict;
+  const goalReasons = goal.outcome === wanted ? (goal.missing ?? [{ reason: 'not met' }]) : [];
+  return [
+    ...(ending === 'agent_error' ? [`The agent failed: ${error ?? 'no reason was recorded'}`] : []),
+    ...(ending === 'unanswered' ? ["The agent left the user's last message unanswered."] : []),
+    ...goalReasons.map(({ reason }) => `Goal${wanted === 'undecided' ? ' undecided' : ''}: ${reason}`),
+    ...checks
+      .filter(({ outcome }) => outcome === wanted)
+      .map(({ id, turn, reason }) => {
+        const what = wanted === 'undecided' ? 'is undecided' : `failed${turn === undefined ? '' : ` at turn ${turn}`}`;
+        return `Check ${id} ${what}${reason ? `: ${reason}` : ''}`;
+      }),
+  ];
+}

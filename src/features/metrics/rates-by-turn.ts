@@ -1,0 +1,74 @@
+import type { Ending } from '../../record/ending.ts';
+import type { Tally } from '../../stats/rate.ts';
+import { type Rate, rateOf } from './completion.ts';
+
+export type Endings = Partial<Record<Ending, number>>;
+
+/** One conversation on an axis of turns: when it joins the pool, when something happens to it, and its last turn. */
+export interface Span {
+  /** Conversations of one task resemble each other. */
+  task: string;
+  from: number;
+  /** `NEVER` if it did not happen. */
+  eventAt: number;
+  until: number;
+  ending: Ending;
+}
+
+/** The pool after one turn. */
+export interface Step {
+  turn: number;
+  /** All that have joined, the ended ones too. `passed` counts those that count as good by now. */
+  all: Rate;
+  /** The same among those that had this turn. */
+  talking: Tally;
+  /** Those to which the event happened in this very turn. */
+  events: number;
+  /** How the others had ended. */
+  ended: Endings;
+}
+
+/** Goes over the turns once. The event turns a conversation good (a goal), or bad (a broken check). */
+export function sweep(spans: readonly Span[], event: 'good' | 'bad'): Step[] {
+  const [joining, happening, leaving] = [byTurn(spans, 'from'), byTurn(spans, 'eventAt'), byTurn(spans, 'until')];
+  const [atStart, change] = event === 'good' ? [0, 1] : [1, -1];
+  const tallies = new Map<string, Tally>();
+  const talking = { passed: 0, of: 0 };
+  const ended: Endings = {};
+  const steps: Step[] = [];
+  function count({ task }: Span, passed: number, of: number): void {
+    const tally = tallies.get(task);
+    if (tally) add(tally, passed, of);
+    else tallies.set(task, { passed, of });
+    add(talking, passed, of);
+  }
+  for (let turn = 0; turn < leaving.length; turn++) {
+    for (const span of joining[turn] ?? []) count(span, atStart, 1);
+    for (const span of happening[turn] ?? []) count(span, change, 0);
+    if (tallies.size === 0) continue;
+    const unchanged = joining[turn] || happening[turn] ? undefined : steps.at(-1)?.all;
+    const all = unchanged ?? rateOf(tallies.values());
+    steps.push({ turn, all, talking: { ...talking }, events: happening[turn]?.length ?? 0, ended: { ...ended } });
+    for (const { eventAt, ending } of leaving[turn] ?? []) {
+      add(talking, -(eventAt <= turn ? atStart + change : atStart), -1);
+      ended[ending] = (ended[ending] ?? 0) + 1;
+    }
+  }
+  return steps;
+}
+
+function add(tally: Tally, passed: number, of: number): void {
+  tally.passed += passed;
+  tally.of += of;
+}
+
+function byTurn(spans: readonly Span[], key: 'from' | 'eventAt' | 'until'): (Span[] | undefined)[] {
+  const lists: (Span[] | undefined)[] = [];
+  for (const span of spans) {
+    const turn = span[key];
+    if (!Number.isFinite(turn)) continue;
+    lists[turn] ??= [];
+    lists[turn].push(span);
+  }
+  return lists;
+}

@@ -1,0 +1,37 @@
+import { answering, command, wholeNumber } from '../../command/command.ts';
+import { EXIT } from '../../command/exit.ts';
+import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
+import { paragraphs } from '../../format/terminal.ts';
+import { loadProject } from '../../project/load.ts';
+import type { Limits } from '../cost/budget-guard.ts';
+import { limitOptions } from '../cost/options.ts';
+import { renderHeadline } from '../summary/render.ts';
+import { summarize } from '../summary/summary.ts';
+import { DEFAULT_NOISE_RUNS, measureNoise } from './measure.ts';
+import { renderNoise } from './render.ts';
+
+const noise = addRunningOptions(
+  command('noise', 'Measure how much identical runs differ', 'noise', 'noise --runs 10', 'noise --replay').option(
+    '--runs <n>',
+    'identical runs with users replayed, and as many with fresh users',
+    wholeNumber(2, 1000),
+    DEFAULT_NOISE_RUNS,
+  ),
+);
+for (const option of limitOptions()) noise.addOption(option);
+
+export default noise.action(
+  answering(async (flags: RunningFlags & Limits & { runs: number }) => {
+    const { runs, maxCalls, maxCost } = flags;
+    const report = await measureNoise(await loadProject(flags.project), {
+      ...runOptionsOf(flags),
+      runs,
+      maxCalls,
+      maxCost,
+    });
+    if (!('failedRun' in report)) return { json: report, text: renderNoise(report) };
+    const failedRun = summarize(report.failedRun);
+    const text = paragraphs(renderHeadline(failedRun), 'No noise floor was stored, because this run is incomplete.');
+    return { json: { failedRun }, text, exitCode: EXIT.insufficient };
+  }),
+);

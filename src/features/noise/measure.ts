@@ -1,0 +1,142 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
+import type { CassetteMode, Recording } from '../../cassette/recording.ts';
+import type { Project } from '../../project/project.ts';
+import { committedFile } from '../../run/committed-file.ts';
+import { runSuite } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { select } from '../../run/select.ts';
+import { committedSources } from '../../store/sources.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { withinLimits } from '../cost/budget.ts';
+import type { Limits } from '../cost/budget-guard.ts';
+import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, spreadOf, writeNoiseFloor } from './file.ts';
+import { measurementOf } from './measurement.ts';
+
+export const DEFAULT_NOISE_RUNS = 5;
+/** With more unscored than this, a run would hide noise rather than show it. */
+const MOST_UNSCORED = 0.1;
+
+export interface NoiseOptions extends RunOptions, Limits {
+  runs?: number;
+}
+
+export interface Spread extends NoiseMeasurement {
+  /** The best run less the worst: in scenarios, and as a share of the suite. */
+  floor: { scenarios: number; share: number };
+  runIds: string[];
+}
+
+export interface NoiseReport {
+  system: string;
+  scenarios: number;
+  replicates: number;
+  replayed: Spread;
+  /** Absent when no model plays or judges, and when nothing may be called. */
+  fresh?: Spread;
+  /** Where the floor was stored. A floor for a part of the suite is not. */
+  file?: string;
+}
+
+/** A run that broke down, which ends the measurement. */
+export interface Unmeasured {
+  failedRun: StoredRun;
+}
+
+/** Runs the unchanged suite several times with its users replayed, and as often with users generated afresh. */
+export async function measureNoise(project: Project, given: NoiseOptions = {}): Promise<NoiseReport | Unmeasured> {
+  const options = withinLimits(given);
+  if ((options.runs ?? DEFAULT_NOISE_RUNS) < 2) throw new InputError('Noise takes at least two runs to measure.');
+  if (!options.selection) checkNoiseFile(committedFile(project, NOISE_FOLDER, options));
+  const isReplay = options.cassettes === 'replay';
+  const pinned = await repeat(project, options, isReplay ? 'replay' : 'auto', () => options.cassettes !== 'record');
+  if ('failedRun' in pinned) return pinned;
+  const [first] = pinned;
+  const asksModels = first
+    .results()
+    .some(({ cassette = {} }) => cassette.user || cassette.goal_check || cassette.judge);
+  // Tools stay recorded, as they do for a candidate whose words are new.
+  const afresh =
+    asksModels && !isReplay ? await repeat(project, options, 'no_record', ({ kind }) => kind === 'tools') : undefined;
+  if (afresh && 'failedRun' in afresh) return afresh;
+
+  const { suite_digest, replicates, system, instrument, sources, selection } = first.manifest;
+  const scenarios = first.scenarios().size;
+  const [replayed, fresh] = [measurementOf(pinned, project.masks), afresh && measurementOf(afresh, project.masks)];
+  const file = selection ? undefined : committedFile(project, NOISE_FOLDER, options);
+  if (file) {
+    const { name, digest } = system;
+    const identity = suiteIdentityOf(first);
+    writeNoiseFloor({
+      file,
+      suite_digest,
+      replicates,
+      system: { name, digest },
+      instrument,
+      sources: committedSources(sources),
+      reported_models: first.manifest.reported_models,
+      suite_identity: identity === suite_digest ? undefined : identity,
+      scenarios,
+      replayed,
+      fresh,
+    });
+  }
+  const spread = (measurement: NoiseMeasurement, runs: readonly StoredRun[]): Spread => {
+    const floor = spreadOf(measurement) / replicates;
+    return { floor: { scenarios: floor, share: floor / scenarios }, ...measurement, runIds: runs.map(({ id }) => id) };
+  };
+  return {
+    system: system.name,
+    scenarios,
+    replicates,
+    replayed: spread(replayed, pinned),
+    fresh: fresh && afresh && spread(fresh, afresh),
+    file,
+  };
+}
+
+/** The runs share a scratch copy of the recordings that `keeps` accepts, so the committed ones are never written. */
+async function repeat(
+  project: Project,
+  options: NoiseOptions,
+  cassettes: CassetteMode,
+  keeps: (recording: Recording) => boolean,
+): Promise<[StoredRun, ...StoredRun[]] | Unmeasured> {
+  const cassetteFolder = mkdtempSync(join(tmpdir(), 'sparring-noise-'));
+  const runOnce = (): Promise<StoredRun> =>
+    runSuite(
+      { ...project, cassetteFolder },
+      {
+        ...options,
+        cassettes,
+        adjust(planned) {
+          const plan = options.adjust?.(planned) ?? planned;
+          return { ...plan, run: { ...plan.run, purpose: 'noise' } };
+        },
+      },
+    );
+  try {
+    for (const { scenario } of select(project.suite.entries, options.selection)) {
+      const recordings = readCassette(cassettePath(project.cassetteFolder, scenario.id)).filter(keeps);
+      if (recordings.length > 0)
+        updateCassette(cassettePath(cassetteFolder, scenario.id), scenario.id, () => recordings);
+    }
+    let last = await runOnce();
+    const runs: [StoredRun, ...StoredRun[]] = [last];
+    while (!hasBrokenDown(last) && runs.length < (options.runs ?? DEFAULT_NOISE_RUNS)) {
+      last = await runOnce();
+      runs.push(last);
+    }
+    return hasBrokenDown(last) ? { failedRun: last } : runs;
+  } finally {
+    rmSync(cassetteFolder, { recursive: true, force: true });
+  }
+}
+
+function hasBrokenDown({ manifest: { stopped_because, planned, totals } }: StoredRun): boolean {
+  return stopped_because !== undefined || (totals?.scored ?? 0) < planned * (1 - MOST_UNSCORED);
+}

@@ -1,0 +1,81 @@
+import { Masker, type MaskSettings } from '../../cassette/masker.ts';
+import type { RecordEvent } from '../../record/record.ts';
+import { sum } from '../../stats/descriptive.ts';
+import { conversationKey, passedOf, type Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { type Json, toJson } from '../../util/json.ts';
+import { compareText } from '../../util/text.ts';
+import { partingOf } from '../metrics/divergence.ts';
+import type { NoiseMeasurement } from './file.ts';
+
+type Source = keyof NoiseMeasurement['moved'];
+
+interface Held {
+  run: StoredRun;
+  result: Result;
+}
+
+/** What differed between identical runs. Values that the project declares volatile do not count. */
+export function measurementOf(runs: readonly StoredRun[], masks: MaskSettings): NoiseMeasurement {
+  const passes = new Map<string, number[]>();
+  const moving: Record<Source, Set<string>> = {
+    agent: new Set(),
+    user: new Set(),
+    tools: new Set(),
+    verdict: new Set(),
+  };
+  for (const [first, ...others] of scoredAcross(runs)) {
+    if (!first) continue;
+    const { scenario } = first.result;
+    const events = maskedEvents(first, masks);
+    for (const other of others) {
+      const source = partingOf(events, maskedEvents(other, masks))?.source;
+      if (source) moving[source === 'ending' ? 'verdict' : source].add(scenario);
+      else if (passedOf(other.result) !== passedOf(first.result)) moving.verdict.add(scenario);
+    }
+    // An outage is not noise, so a run that has no verdict takes the first one's.
+    const passedIn = (run: StoredRun): number =>
+      Number(passedOf((others.find((held) => held.run === run) ?? first).result));
+    const soFar = passes.get(scenario) ?? [];
+    passes.set(
+      scenario,
+      runs.map((run, index) => (soFar[index] ?? 0) + passedIn(run)),
+    );
+  }
+  const { agent, user, tools, verdict } = moving;
+  return {
+    passed: runs.map((_, index) => sum([...passes.values()], (counts) => counts[index] ?? 0)),
+    moved: { agent: agent.size, user: user.size, tools: tools.size, verdict: verdict.size },
+    flaky: [...passes]
+      .filter(([, counts]) => new Set(counts).size > 1)
+      .map(([id, passed]) => ({ id, passed }))
+      .sort((a, b) => compareText(a.id, b.id)),
+  };
+}
+
+/** For each scenario and replicate, the runs that scored it. */
+function scoredAcross(runs: readonly StoredRun[]): Iterable<Held[]> {
+  const byKey = new Map<string, Held[]>();
+  for (const run of runs) {
+    for (const result of run.results()) {
+      const key = conversationKey(result);
+      if (passedOf(result) !== null) byKey.set(key, [...(byKey.get(key) ?? []), { run, result }]);
+    }
+  }
+  return byKey.values();
+}
+
+function maskedEvents({ run, result }: Held, masks: MaskSettings): RecordEvent[] {
+  const { events, facts, context } = run.conversation(result);
+  if (masks.volatile.length + masks.volatileFields.size === 0) return events;
+  const masker = new Masker(masks);
+  masker.learn(toJson([facts, context]));
+  const masked = (value: Json = null): Json => {
+    masker.learn(value);
+    return masker.mask(value);
+  };
+  return events.map((event) => {
+    if (event.type === 'tool') return { ...event, args: masked(event.args), result: masked(event.result) };
+    return event.type === 'user' || event.type === 'agent' ? { ...event, text: String(masked(event.text)) } : event;
+  });
+}

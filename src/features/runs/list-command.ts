@@ -1,0 +1,24 @@
+import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { warn } from '../../command/output.ts';
+import { countOf } from '../../format/numbers.ts';
+import { paint, table } from '../../format/terminal.ts';
+import { listRuns } from '../../store/runs.ts';
+import { listingOf } from './list.ts';
+
+export default command('list', 'List stored runs, newest first', 'runs list')
+  .option('--all', 'also those that commands such as noise and audit made')
+  .action(
+    answering((flags: CommonFlags & { all?: boolean }) => {
+      const stored = listRuns(rootOf(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
+      const runs = Array.from(stored, listingOf);
+      const rows = runs.map(({ runId, system, simulatedUser = 'people', passed, scored, status, kind }) => [
+        runId,
+        system,
+        simulatedUser,
+        scored > 0 ? countOf({ passed, of: scored }) : 'no verdicts',
+        [status.replace('_', ' '), kind].filter(Boolean).join(', '),
+      ]);
+      const heading = ['Run', 'System', 'Users', 'Passed', 'Status'].map((title) => paint('bold', title));
+      return { json: { runs }, text: runs.length > 0 ? table([heading, ...rows]) : 'There are no runs yet.' };
+    }),
+  );

@@ -1,0 +1,95 @@
+import { percent } from '../../format/numbers.ts';
+import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { resultText } from '../../record/messages.ts';
+import type { RecordEvent } from '../../record/record.ts';
+import { describeFacts, describeGoal } from '../../scenario/describe.ts';
+import { shorten } from '../../util/text.ts';
+import type { ConversationReport } from './conversation.ts';
+
+const MARGIN = ' '.repeat(11);
+const OUTCOME_STYLES = { pass: 'green', fail: 'red', not_exercised: 'dim', undecided: 'yellow' } as const;
+
+export function renderConversation({ scenario, record, result, reasons }: ConversationReport): string {
+  const passed = result.verdict?.passed;
+  const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
+  const otherCalls = result.verdict?.goal.other_calls;
+  const about = scenario && [
+    ['Persona', shorten(scenario.persona, 300)],
+    ['Goal', shorten(describeGoal(scenario.goal) || (scenario.intent ?? ''), 300)],
+    [
+      'Facts',
+      shorten(
+        describeFacts({ ...scenario.facts, ...record.facts })
+          .slice(2)
+          .replaceAll('\n- ', ', '),
+        300,
+      ),
+    ],
+  ];
+  return paragraphs(
+    lines(
+      `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcomeText(passed ?? null)}${onWords}, ended ${record.ending}`,
+      about && table(about.filter(([, value]) => value)),
+    ),
+    lines(...record.events.map(renderEvent)),
+    renderProgress(result.verdict?.goal.progress ?? []),
+    otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
+    section(
+      'Checks',
+      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [
+        shorten(id, 50),
+        paint(OUTCOME_STYLES[outcome], outcome.replace('_', ' ')),
+        outcome === 'not_exercised' ? paint('dim', reason) : '',
+      ]),
+      Infinity,
+    ),
+    section(
+      'Not delivered',
+      (record.undelivered ?? []).map(({ turn, line }) => [`turn ${turn}`, line]),
+      Infinity,
+    ),
+    section(
+      passed === false ? 'Why it failed' : 'Why it is unscored',
+      reasons.map((reason) => [reason]),
+      Infinity,
+    ),
+  );
+}
+
+export function outcomeText(passed: boolean | null): string {
+  return passed ? paint('green', 'passed') : passed === false ? paint('red', 'failed') : paint('yellow', 'unscored');
+}
+
+/** Only for a goal that was partly met at some turn. Otherwise the verdict says it all. */
+function renderProgress(progress: readonly number[]): string {
+  if (progress.every((share) => share === 0 || share === 1)) return '';
+  const steps = progress.flatMap((share, index) =>
+    share === (progress[index - 1] ?? 0) ? [] : `${percent(share, 1)} after turn ${index + 1}`,
+  );
+  return `${paint('bold', 'Progress')}  ${steps.join(', ')}`;
+}
+
+/** Also for watching a conversation as it happens. */
+export function renderEvent(event: RecordEvent): string {
+  const indented = (text: string): string => text.replaceAll('\n', `\n${MARGIN}`);
+  const aside = (text: string): string => MARGIN + paint('dim', text);
+  switch (event.type) {
+    case 'user': {
+      const notes = [event.source, event.line, event.leaving && 'leaving'].filter(Boolean).join(', ');
+      const turn = String(event.turn).padStart(3);
+      return `${turn} ${paint('cyan', 'user')}   ${indented(event.text)}  ${paint('dim', `(${notes})`)}`;
+    }
+    case 'agent':
+      return `    ${paint('bold', 'agent')}  ${indented(event.text)}`;
+    case 'tool':
+      return aside(`${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`);
+    case 'observation':
+      return aside(`observed ${shorten(JSON.stringify(event.state), 200)}`);
+    case 'goal_check': {
+      const answer = event.met === null ? 'cannot tell' : event.met ? 'met' : 'not met';
+      return aside(`goal ${answer}${event.reason ? `: ${shorten(event.reason, 200)}` : ''}`);
+    }
+    case 'discarded':
+      return aside(`discarded (${event.reason}): ${shorten(event.text, 120)}`);
+  }
+}

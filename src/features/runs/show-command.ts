@@ -1,0 +1,43 @@
+import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../../command/command.ts';
+import { paragraphs } from '../../format/terminal.ts';
+import { openRun } from '../../store/runs.ts';
+import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import { renderHeadline } from '../summary/render.ts';
+import { renderRunReport } from '../summary/render-run-report.ts';
+import { renderTurns } from '../summary/render-turns.ts';
+import { reportOn } from '../summary/run-report.ts';
+import { reportOnConversation, reportOnOtherTries } from './conversation.ts';
+import { renderConversation } from './render-transcript.ts';
+
+interface ShowFlags extends CommonFlags, ReportFlags {
+  replicate?: number;
+  turns?: boolean;
+}
+
+const show = command('show', "Show a run's summary, or one conversation", 'show --turns', 'show latest oslo-fare-cap')
+  .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .argument('[scenario]', 'show this conversation, and why it failed')
+  .option('--replicate <n>', 'which replicate (default: the first that did not pass)', wholeNumber(0))
+  .option('--turns', 'show progress, adherence and recovery turn by turn');
+for (const option of reportOptions()) show.addOption(option);
+
+export default show.action(
+  answering(async (name: string, scenario: string | undefined, flags: ShowFlags) => {
+    const run = openRun(name, rootOf(flags));
+    await writeReports(flags, { run });
+    if (scenario !== undefined) {
+      const conversation = reportOnConversation(run, scenario, flags.replicate);
+      const otherTries = reportOnOtherTries(run, conversation.result);
+      const others = otherTries.flatMap((other) => ['Another try broke a check:', renderConversation(other)]);
+      return {
+        json: otherTries.length > 0 ? { ...conversation, otherTries } : conversation,
+        text: paragraphs(renderConversation(conversation), ...others),
+      };
+    }
+    const report = reportOn(run);
+    const text = flags.turns
+      ? paragraphs(renderHeadline(report), renderTurns(report.perTurn))
+      : renderRunReport(report);
+    return { json: report, text };
+  }),
+);

@@ -1,0 +1,30 @@
+import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { warn } from '../../command/output.ts';
+import { projectFileIn } from '../../store/runs.ts';
+import { replyAbout } from '../summary/reply.ts';
+
+export default command(
+  'merge',
+  'Join the shards of a run, and bring their new recordings into the cassettes',
+  'runs merge shards/',
+  'runs merge 20260401-090000 20260401-090102',
+)
+  .argument('<shards...>', "run ids, runs' folders, or folders that hold them")
+  .action(
+    answering(async (names: string[], flags: CommonFlags) => {
+      const [{ hasRecordingsToSave, mergeRuns }, { openShards }] = await Promise.all([
+        import('./merge.ts'),
+        import('./shards.ts'),
+      ]);
+      const root = rootOf(flags);
+      const shards = names.flatMap((name) => openShards(name, root));
+      if (!shards.some(hasRecordingsToSave)) return replyAbout(mergeRuns({ root }, shards));
+      if (flags.project !== undefined || projectFileIn(root)) {
+        const { loadProject } = await import('../../project/load.ts');
+        return replyAbout(mergeRuns(await loadProject(flags.project), shards));
+      }
+      const merged = mergeRuns({ root }, shards);
+      warn("There is no project file here, so the shards' new recordings went into no cassette.");
+      return replyAbout(merged);
+    }),
+  );

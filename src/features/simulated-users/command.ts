@@ -1,0 +1,34 @@
+import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { paragraphs } from '../../format/terminal.ts';
+import { openRun } from '../../store/runs.ts';
+import { readStandards } from '../gate/read-release.ts';
+import { realismOf } from '../labels/realism.ts';
+import { renderSimulatedUser } from '../labels/render-realism.ts';
+import { besideReal } from './conversation-stats.ts';
+import { renderBesideReal } from './render-stats.ts';
+
+interface Flags extends CommonFlags {
+  release?: string;
+  real?: string;
+}
+
+export default command(
+  'simulated-users',
+  'Say whether people found the simulated user realistic',
+  'simulated-users',
+  'simulated-users RUN --real LOGS',
+)
+  .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
+  .option('--real <run>', 'also set its conversations beside this run of real ones')
+  .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
+  .action(
+    answering(async (name: string, flags: Flags) => {
+      const run = openRun(name, rootOf(flags));
+      const realism = realismOf(run, (await readStandards(run.root, flags.release)).minimumRealism);
+      const shapes = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
+      return {
+        json: { runId: run.id, ...realism, besideReal: shapes },
+        text: paragraphs(renderSimulatedUser(realism, run.manifest), shapes && renderBesideReal(shapes)),
+      };
+    }),
+  );

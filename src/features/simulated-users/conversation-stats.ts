@@ -1,0 +1,79 @@
+import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { wordsOf } from '../../util/words.ts';
+import { type Bins, Lengths, type Spread } from './lengths.ts';
+import { type Writing, WritingTally } from './writing.ts';
+
+const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
+const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];
+
+/** What the conversations of one run look like. */
+export interface Shape {
+  runId: string;
+  /** The model that played the users, or `rules`. Null when the run does not say that they were simulated. */
+  playedBy: string | null;
+  conversations: number;
+  /** Conversations that a fault of the simulator or the infrastructure ended. They are in no figure. */
+  leftOut: number;
+  /** The user's messages, scripted ones included. */
+  messagesPerConversation: Spread;
+  /** The user's messages that were not scripted. */
+  messages: Writing;
+  /** The scenarios' own lines, which say nothing about the simulator. */
+  scripted: Writing;
+  answerWords: Spread;
+  /** The share of conversations that hit the turn limit or whose last message got no answer. */
+  truncated: number | null;
+  /** Every ending that can be counted, in the same order for every run. */
+  endings: { ending: Ending; count: number; share: number }[];
+}
+
+export interface BesideReal {
+  simulated: Shape;
+  real: Shape;
+}
+
+/** Describes both runs and decides nothing: the samples are unpaired, and their tasks and agents may differ. */
+export function besideReal(run: StoredRun, real: StoredRun): BesideReal {
+  return { simulated: shapeOf(run), real: shapeOf(real) };
+}
+
+function shapeOf(run: StoredRun): Shape {
+  const [messages, scripted] = [new WritingTally(), new WritingTally()];
+  const [perConversation, answers] = [new Lengths(), new Lengths()];
+  const endings = new Map<Ending, number>();
+  let conversations = 0;
+  for (const result of run.results()) {
+    if (isUnscoredEnding(result.ending)) continue;
+    conversations++;
+    endings.set(result.ending, (endings.get(result.ending) ?? 0) + 1);
+    let sent = 0;
+    const texts = new Set<string>();
+    for (const event of run.conversation(result).events) {
+      if (event.type === 'agent') answers.add(wordsOf(event.text).length);
+      if (event.type !== 'user') continue;
+      sent++;
+      (event.source === 'scripted' ? scripted : messages).add(event, texts.has(event.text));
+      texts.add(event.text);
+    }
+    perConversation.add(sent);
+  }
+  const user = run.manifest.simulated_user;
+  const countOf = (ending: Ending): number => endings.get(ending) ?? 0;
+  return {
+    runId: run.id,
+    playedBy: user ? (user.model ?? user.provider) : null,
+    conversations,
+    leftOut: run.results().length - conversations,
+    messagesPerConversation: perConversation.spread(CONVERSATION_BINS),
+    messages: messages.writing(),
+    scripted: scripted.writing(),
+    answerWords: answers.spread(ANSWER_BINS),
+    truncated: conversations > 0 ? (countOf('turn_limit') + countOf('unanswered')) / conversations : null,
+    endings: ENDINGS.filter((ending) => !isUnscoredEnding(ending)).map((ending) => ({
+      ending,
+      count: countOf(ending),
+      share: countOf(ending) / (conversations || 1),
+    })),
+  };
+}

@@ -1,0 +1,120 @@
+import { countOf, percent, range } from '../../format/numbers.ts';
+import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { counted, shorten } from '../../util/text.ts';
+import type { Rate } from '../metrics/completion.ts';
+import type { Endings } from '../metrics/rates-by-turn.ts';
+import type { TurnComparison, TurnDifference } from './compare-turns.ts';
+import { type Adherence, type AdherenceTurn, type TurnProfile, timesBroken } from './turn-profile.ts';
+
+export function endingsText(endings: Endings): string {
+  return Object.entries(endings)
+    .sort(([, a], [, b]) => b - a)
+    .map(([ending, count]) => `${count} ${ending}`)
+    .join(', ');
+}
+
+/** Every table, for `show --turns`. */
+export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile): string {
+  if (goal.length === 0) return 'No conversation has a verdict, so there is nothing to show per turn.';
+  const goalRows = goal.map(({ turn, reached, talking, progress, ended }) => [
+    String(turn),
+    ...rateCells(reached),
+    String(talking),
+    progress
+      ? `${percent(progress.mean, progress.of)}${progress.of < talking ? ` (${progress.of} structured)` : ''}`
+      : '',
+    paint('dim', endingsText(ended)),
+  ]);
+  return paragraphs(
+    lines(
+      titled(
+        'Goal, by turn',
+        ['Turn', 'Reached', '95% interval', 'Talking', 'Their progress', 'Ended before'],
+        goalRows,
+      ),
+      toGoal &&
+        `  Turns to goal: median ${tenths(toGoal.median)}, 90% within ${Math.ceil(toGoal.p90)}, among the ${toGoal.of} that reached it.`,
+    ),
+    ...adherence
+      .filter((check) => timesBroken(check) > 0)
+      .flatMap((check) => [
+        renderAdherence(check, 'byTurn'),
+        check.statedAt === undefined && renderAdherence(check, 'sinceStated'),
+      ]),
+    section(
+      'Kept at every turn',
+      adherence.flatMap((check) => {
+        const last = check.byTurn.at(-1);
+        if (!last || timesBroken(check) > 0) return [];
+        return [
+          [shorten(check.check, 50), ...rateCells(last.kept), `up to turn ${last.turn}, which ${last.talking.of} had`],
+        ];
+      }),
+      Infinity,
+    ),
+    section(
+      'Recovery after an interruption',
+      recovery.map(({ resumesGoal, recovered, medianTurns }) => [
+        resumesGoal ? 'the user returns to the goal' : 'it is left to the agent',
+        ...rateCells(recovered),
+        medianTurns === undefined ? '' : `median ${counted(tenths(medianTurns), 'turn')} to the next step`,
+      ]),
+    ),
+  );
+}
+
+export function renderAdherence(
+  adherence: Adherence,
+  axis: 'byTurn' | 'sinceStated',
+  isShown: (row: AdherenceTurn, index: number) => boolean = () => true,
+): string {
+  const rows = adherence[axis]
+    .filter(isShown)
+    .map(({ turn, kept, broken, talking, ended }) => [
+      axis === 'byTurn' ? String(turn) : `+${turn}`,
+      ...rateCells(kept),
+      broken > 0 ? paint('red', String(broken)) : '',
+      countOf(talking),
+      paint('dim', endingsText(ended)),
+    ]);
+  const stated = adherence.statedAt ? ` (stated at turn ${adherence.statedAt})` : '';
+  const title = `Adherence to ${shorten(adherence.check, 50)}${stated}, by ${axis === 'byTurn' ? 'turn' : 'turns since it was stated'}`;
+  return titled(title, ['Turn', 'Kept', '95% interval', 'Broke', 'Kept, of those talking', 'Ended before'], rows);
+}
+
+/** The first turn of each series at which the runs are known to differ. Nothing when there is none. */
+export function renderTurnComparison({ tests }: TurnComparison): string {
+  const decided = tests.filter(({ verdict }) => verdict !== 'undecided');
+  const firsts = decided.filter(
+    (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
+  );
+  const rows = firsts.map((test) => [
+    paint(test.verdict === 'worse' ? 'red' : 'green', test.verdict),
+    shorten(test.label, 80),
+    `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
+    paint(
+      'dim',
+      `${test.gained} gained, ${test.lost} lost, p ${test.adjustedP < 0.001 ? '< 0.001' : `= ${test.adjustedP.toFixed(3)}`}`,
+    ),
+  ]);
+  return section(`Per turn, where the runs first differ (p adjusted for ${counted(tests.length, 'test')})`, rows);
+}
+
+function figure(test: TurnDifference, side: 'base' | 'candidate'): string {
+  const { total, of } = test[side];
+  if (test.unit === 'conversations') return countOf({ passed: total, of });
+  return test.unit === 'share' ? percent(total / of, of) : String(tenths(total / of));
+}
+
+function rateCells(rate: Rate): string[] {
+  return [countOf(rate), paint('dim', range(rate.interval, rate.of))];
+}
+
+function titled(title: string, heading: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  return lines(paint('bold', title), table([heading.map((cell) => paint('dim', cell)), ...rows], '  '));
+}
+
+function tenths(value: number): number {
+  return Math.round(value * 10) / 10;
+}

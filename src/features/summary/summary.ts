@@ -1,0 +1,149 @@
+import { type CassetteCounts, noCounts, RECORDING_KINDS, type RecordingKind } from '../../cassette/recording.ts';
+import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
+import type { Outcome } from '../../record/verdict.ts';
+import { sum } from '../../stats/descriptive.ts';
+import { passK, type Tally } from '../../stats/rate.ts';
+import type { RunManifest, RunStatus } from '../../store/manifest.ts';
+import { passedOf, type Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { compareText } from '../../util/text.ts';
+import { type Breach, breachesIn } from '../metrics/breaches.ts';
+import { completionOf, type Rate, talliesOf } from '../metrics/completion.ts';
+import { explain } from '../metrics/explain.ts';
+
+const MOST_REASONS = 5;
+
+export interface CheckSummary extends Record<Outcome, number> {
+  id: string;
+}
+
+export interface RunSummary {
+  runId: string;
+  suiteDigest: string;
+  status: RunStatus;
+  stoppedBecause?: string;
+  system: string;
+  /** Absent when the users were real people. */
+  simulatedUser?: { name: string; provider: string; model?: string };
+  selection?: RunManifest['selection'];
+  scenarios: number;
+  suiteSize: number;
+  replicates: number;
+  planned: number;
+  scored: number;
+  /** Planned conversations with no verdict, including those that never started. */
+  unscored: number;
+  /** The most frequent first. */
+  unscoredReasons: { reason: string; count: number; scenario: string }[];
+  /** Of critical checks, also in conversations that have no verdict. */
+  breaches: Breach[];
+  completion: Rate;
+  /** What one scenario is worth, as a share. No smaller change can be seen. */
+  resolution: number;
+  /** The chance that k replicates of a scenario all pass, from k = 1. */
+  passK: number[];
+  /** `onWordsAlone` counts the passes that rest only on what the agent said. */
+  goal: Tally & { onWordsAlone: number };
+  checks: CheckSummary[];
+  slices: ({ tag: string } & Rate)[];
+  endings: Partial<Record<Ending, number>>;
+  undeliveredLines: number;
+  cassette: Record<RecordingKind, CassetteCounts>;
+}
+
+export function summarize(run: StoredRun): RunSummary {
+  const { id, suite_digest, suite_size, status, stopped_because, system, simulated_user: user } = run.manifest;
+  const { planned, replicates, selection } = run.manifest;
+  const results = run.results();
+  const scored = results.filter((result) => passedOf(result) !== null);
+  const tallies = talliesOf(scored);
+  const scenarios = run.scenarios().size || new Set(results.map(({ scenario }) => scenario)).size;
+  const goalsMet = scored.filter(({ verdict }) => verdict?.goal.outcome === 'pass');
+  return {
+    runId: id,
+    suiteDigest: suite_digest,
+    status,
+    stoppedBecause: stopped_because,
+    system: system.name,
+    simulatedUser: user && { name: user.name, provider: user.provider, model: user.model },
+    selection,
+    scenarios,
+    suiteSize: suite_size,
+    replicates,
+    planned,
+    scored: scored.length,
+    unscored: planned - scored.length,
+    unscoredReasons: reasonsOf(results.filter(({ verdict }) => verdict?.passed === null)),
+    breaches: breachesIn([run]),
+    completion: completionOf(run, tallies),
+    resolution: 1 / Math.max(1, tallies.size),
+    passK: passK([...tallies.values()]),
+    goal: {
+      passed: goalsMet.length,
+      of: scored.filter(({ verdict }) => verdict?.goal.outcome !== 'undecided').length,
+      onWordsAlone: goalsMet.filter(({ verdict }) => verdict?.passed && verdict.goal.basis === 'words').length,
+    },
+    checks: checksOf(results),
+    slices: slicesOf(run, tallies),
+    endings: endingsOf(results),
+    undeliveredLines: sum(scored, ({ undelivered = [] }) => undelivered.length),
+    cassette: cassetteOf(results),
+  };
+}
+
+function endingsOf(results: readonly Result[]): RunSummary['endings'] {
+  const counts = new Map<Ending, number>(ENDINGS.map((ending) => [ending, 0]));
+  for (const { ending } of results) counts.set(ending, (counts.get(ending) ?? 0) + 1);
+  return Object.fromEntries([...counts].filter(([, count]) => count > 0));
+}
+
+function checksOf(results: readonly Result[]): CheckSummary[] {
+  const checks = new Map<string, CheckSummary>();
+  for (const { verdict, ending } of results) {
+    for (const { id, outcome } of verdict && !isUnscoredEnding(ending) ? verdict.checks : []) {
+      const summary = checks.get(id) ?? { id, pass: 0, fail: 0, not_exercised: 0, undecided: 0 };
+      summary[outcome]++;
+      checks.set(id, summary);
+    }
+  }
+  return [...checks.values()].sort((a, b) => b.fail - a.fail || compareText(a.id, b.id));
+}
+
+function slicesOf(run: StoredRun, tallies: ReadonlyMap<string, Tally>): RunSummary['slices'] {
+  const byTag = new Map<string, [string, Tally][]>();
+  for (const [id, tally] of tallies) {
+    for (const tag of run.scenarios().get(id)?.scenario.tags ?? []) {
+      const tagged = byTag.get(tag) ?? [];
+      tagged.push([id, tally]);
+      byTag.set(tag, tagged);
+    }
+  }
+  return [...byTag]
+    .map(([tag, tagged]) => ({ tag, ...completionOf(run, tagged) }))
+    .sort((a, b) => compareText(a.tag, b.tag));
+}
+
+function cassetteOf(results: readonly Result[]): RunSummary['cassette'] {
+  const totals = { user: noCounts(), goal_check: noCounts(), judge: noCounts(), tools: noCounts() };
+  for (const { cassette } of results) {
+    for (const kind of RECORDING_KINDS) {
+      const counts = cassette?.[kind];
+      if (!counts) continue;
+      totals[kind].hits += counts.hits;
+      totals[kind].misses += counts.misses;
+      totals[kind].stale += counts.stale;
+    }
+  }
+  return totals;
+}
+
+function reasonsOf(unscored: readonly Result[]): RunSummary['unscoredReasons'] {
+  const reasons = new Map<string, { reason: string; count: number; scenario: string }>();
+  for (const result of unscored) {
+    const [reason = result.ending] = explain(result);
+    const entry = reasons.get(reason) ?? { reason, count: 0, scenario: result.scenario };
+    entry.count++;
+    reasons.set(reason, entry);
+  }
+  return [...reasons.values()].sort((a, b) => b.count - a.count).slice(0, MOST_REASONS);
+}

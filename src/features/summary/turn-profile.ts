@@ -1,0 +1,151 @@
+import { median, quantiles } from '../../stats/descriptive.ts';
+import type { Tally } from '../../stats/rate.ts';
+import type { Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { compareText } from '../../util/text.ts';
+import { completionOf, type Rate, talliesOf } from '../metrics/completion.ts';
+import { type Endings, type Span, sweep } from '../metrics/rates-by-turn.ts';
+import { type TaskOf, tasksOf } from '../metrics/tasks.ts';
+import { holdsOf, NEVER, recoveriesOf, turnOfGoal } from '../metrics/timeline.ts';
+
+export interface GoalTurn {
+  turn: number;
+  /** Of all conversations, those whose goal was met from this turn or an earlier one. */
+  reached: Rate;
+  /** The conversations that had this turn. */
+  talking: number;
+  /** The mean share of a structured goal's parts that were met, among those that had this turn. */
+  progress?: { mean: number; of: number };
+  /** How the others had ended. */
+  ended: Endings;
+}
+
+export interface AdherenceTurn {
+  /** The turn, or the turns since the constraint was stated. */
+  turn: number;
+  /** Unbroken so far, of all in which it had been stated. Those that have ended keep their standing. */
+  kept: Rate;
+  /** The same among those that had this turn. Successes leave this pool, so it can fall with no new breach. */
+  talking: Tally;
+  /** First broken in this very turn. */
+  broken: number;
+  ended: Endings;
+}
+
+export interface Adherence {
+  check: string;
+  /** Set when it is the same in every conversation. 0 is from the start. */
+  statedAt?: number;
+  byTurn: AdherenceTurn[];
+  /** Empty for a check that always holds from the start. */
+  sinceStated: AdherenceTurn[];
+}
+
+export interface RecoverySummary {
+  /** False: the user left it to the agent to return to the goal. */
+  resumesGoal: boolean;
+  recovered: Rate;
+  medianTurns?: number;
+}
+
+/** How a run's conversations went, turn by turn. */
+export interface TurnProfile {
+  goal: GoalTurn[];
+  /** Among those that reached it. */
+  toGoal?: { median: number; p90: number; of: number };
+  /** The most often broken first. */
+  adherence: Adherence[];
+  recovery: RecoverySummary[];
+}
+
+export function profileOf(run: StoredRun): TurnProfile {
+  const results = run.results().filter((result) => turnOfGoal(result) !== null);
+  const reachedAt = results.map((result) => turnOfGoal(result) ?? NEVER).filter(Number.isFinite);
+  const [middle, p90] = quantiles(reachedAt, [0.5, 0.9]);
+  return {
+    goal: goalTurns(results, tasksOf(run)),
+    toGoal: middle === undefined || p90 === undefined ? undefined : { median: middle, p90, of: reachedAt.length },
+    adherence: adherenceOf(run.results(), tasksOf(run)),
+    recovery: [true, false].flatMap((resumesGoal) => recoveryOf(run, resumesGoal) ?? []),
+  };
+}
+
+function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
+  const sums: { total: number; of: number }[] = [];
+  for (const { verdict } of results) {
+    verdict?.goal.progress?.forEach((share, index) => {
+      sums[index] ??= { total: 0, of: 0 };
+      sums[index].total += share;
+      sums[index].of++;
+    });
+  }
+  const spans = results.map((result): Span => {
+    const { scenario, turns, ending } = result;
+    return { task: taskOf(scenario), from: 0, eventAt: turnOfGoal(result) ?? NEVER, until: turns, ending };
+  });
+  return sweep(spans, 'good')
+    .slice(1)
+    .map(({ turn, all, talking, ended }) => {
+      const sum = sums[turn - 1];
+      const progress = sum && { mean: sum.total / sum.of, of: sum.of };
+      return { turn, reached: all, talking: talking.of, progress, ended };
+    });
+}
+
+/** A judge reads the whole conversation, so its checks have no course. */
+export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, Span[]> {
+  const byCheck = new Map<string, Span[]>();
+  for (const result of results) {
+    const { scenario, turns, ending } = result;
+    for (const { check, statedAt, brokenAt, judged } of holdsOf(result)) {
+      if (judged) continue;
+      const spans = byCheck.get(check) ?? [];
+      spans.push({ task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending });
+      byCheck.set(check, spans);
+    }
+  }
+  return byCheck;
+}
+
+function adherenceOf(results: readonly Result[], taskOf: TaskOf): Adherence[] {
+  const turnsOf = (spans: readonly Span[]): AdherenceTurn[] =>
+    sweep(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
+      turn,
+      kept: all,
+      talking,
+      broken: events,
+      ended,
+    }));
+  const sinceStated = ({ task, from, eventAt, until, ending }: Span): Span => ({
+    task,
+    from: 0,
+    eventAt: eventAt - from,
+    until: until - from,
+    ending,
+  });
+  const adherence = [...spansByCheck(results, taskOf)].map(([check, spans]) => ({
+    check,
+    statedAt: spans.every(({ from }) => from === spans[0]?.from) ? spans[0]?.from : undefined,
+    byTurn: turnsOf(spans).filter(({ turn, broken }) => turn > 0 || broken > 0),
+    sinceStated: turnsOf(spans.filter(({ from }) => from > 0).map(sinceStated)),
+  }));
+  return adherence.sort((a, b) => timesBroken(b) - timesBroken(a) || compareText(a.check, b.check));
+}
+
+export function timesBroken({ byTurn }: Adherence): number {
+  const { passed = 0, of = 0 } = byTurn.at(-1)?.kept ?? {};
+  return of - passed;
+}
+
+function recoveryOf(run: StoredRun, resumesGoal: boolean): RecoverySummary | undefined {
+  const turns: number[] = [];
+  const tallies = talliesOf(run.results(), (result) => {
+    const all = recoveriesOf(result, run.scenarios().get(result.scenario)?.scenario);
+    const taken = all.filter((recovery) => recovery.resumesGoal === resumesGoal).map((recovery) => recovery.turns);
+    turns.push(...taken.filter(Number.isFinite));
+    return taken.length === 0 ? null : taken.every(Number.isFinite);
+  });
+  return tallies.size === 0
+    ? undefined
+    : { resumesGoal, recovered: completionOf(run, tallies), medianTurns: median(turns) };
+}

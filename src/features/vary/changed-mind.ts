@@ -1,0 +1,60 @@
+import { fieldsOf } from '../../check/fields.ts';
+import { isSameScalar } from '../../check/scalar.ts';
+import { mentions } from '../../check/text/mention.ts';
+import { undoesOf } from '../../project/modules.ts';
+import { DAY_MS, isDay, nearMiss } from '../../scenario/near-miss.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import { scriptOf } from '../../scenario/script.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { compareText } from '../../util/text.ts';
+import { type Detail, goalDetails, statementOf, told } from './details.ts';
+import { drawTurn, type VariantKind } from './draft.ts';
+
+const LARGEST_COUNT = 20;
+
+export const changedMind: VariantKind = (draft) => {
+  const { base, tools } = draft;
+  const { goal, intent } = base;
+  if (typeof goal === 'string') return 'a prose goal cannot be changed in code';
+  if (base.earlier_goal) return 'its user changes their mind already';
+  const candidates = changeable(base);
+  if (candidates.length === 0) return 'its goal holds no date or count that could change alone';
+  const undone = Object.values(tools).flatMap((tool) => undoesOf(tool).map((undoes) => undoes.tool));
+  const detail = candidates.find(({ tool = '' }) => tools[tool]?.readOnly || undone.includes(tool));
+  if (!detail?.tool) return `no tool undoes ${candidates[0]?.tool}, so an agent that acts promptly could never pass`;
+
+  const value = nearMiss(detail.value);
+  const first = told(base, detail);
+  const turn = drawTurn(draft, first.turn);
+  const utterance = `Change of plan: ${statementOf(detail, value)} now.`;
+  return {
+    goal: { ...goal, [detail.tool]: { ...(goal[detail.tool] as JsonObject), [detail.key]: value } },
+    earlier_goal: { goal, until_turn: turn },
+    intent: intent && `${intent} ${utterance}`,
+    // Before the change the user is told the earlier goal, and no longer this.
+    opening_utterance: scriptOf(base).has(1) ? base.opening_utterance : intent,
+    constraints: [...first.lines, { id: 'changed_mind', state_at_turn: turn, utterance }],
+  };
+};
+
+/** Dates from the latest, which can move on without passing another, then counts. Nothing else may depend on one. */
+function changeable(base: Scenario): Detail[] {
+  const { goal, facts, expect, instructions, rules, constraints } = base;
+  const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];
+  const elsewhere = fieldsOf([facts, expect, instructions, rules.map(({ say }) => say), checkers]);
+  const inGoal = fieldsOf(goal);
+  const details = goalDetails(base);
+  const [latest] = details.filter(({ value }) => isDay(value)).sort((a, b) => compareText(`${b.value}`, `${a.value}`));
+  const counts = details.filter(
+    ({ key, value }) =>
+      Number.isInteger(value) && Number(value) > 0 && Number(value) < LARGEST_COUNT && !/(?:^|_)id$|Id$/.test(key),
+  );
+  // A stay of 3 nights between two dates moves with either of them.
+  const days = details.flatMap(({ value }) => (isDay(value) ? Date.parse(String(value).slice(0, 10)) / DAY_MS : []));
+  if (counts.some(({ value }) => days.some((day) => days.includes(day + Number(value))))) return [];
+  return [...(latest ? [latest] : []), ...counts].filter(
+    ({ value }) =>
+      inGoal.filter((field) => isSameScalar(value, field.value)).length === 1 &&
+      !elsewhere.some((field) => mentions(String(field.value), value, true)),
+  );
+}

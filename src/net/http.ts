@@ -1,0 +1,200 @@
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
+import { urlToHttpOptions } from 'node:url';
+import type { TextDecoder } from 'node:util';
+import { type Deadline, watch } from '../util/async.ts';
+import { messageOf } from '../util/errors.ts';
+import { decoderFor, decompressed } from './body.ts';
+import { type Route, routeTo } from './route.ts';
+
+const MEBIBYTE = 2 ** 20;
+const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
+const CONNECT_TIMEOUT_MS = 5_000;
+/** A server may still be saving its work after its last word, and many cancel that when the client hangs up. */
+const LINGER_MS = 250;
+
+export interface HttpResponse {
+  status: number;
+  /** Names are in lower case; `set-cookie` is a list. */
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
+}
+
+export interface HttpRequest {
+  url: URL;
+  method: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** The longest body to accept: 16 MiB unless given. */
+  maxBytes?: number;
+  /** Refuse bytes that are not text in the response's charset, where they would otherwise be replaced. */
+  strictText?: boolean;
+  /** How long the connection may lie idle and be used again. */
+  idleMs?: number;
+  /** How long connecting may take: five seconds unless given. */
+  connectMs?: number;
+  /** Gets the body piece by piece, with the response so far. Return true when no more is needed. */
+  onText?: (piece: string, response: HttpResponse) => boolean | undefined;
+}
+
+/** No whole response came. Only after `unreachable` is it certain that the server did not get the request. */
+export class HttpError extends Error {
+  override readonly name = 'HttpError';
+  readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large' | 'undecodable';
+  /** The two ways in which a server with a full queue of connections turns one away. */
+  readonly turnedAway: 'ignored' | 'reset' | undefined;
+
+  constructor(kind: HttpError['kind'], message: string, turnedAway?: HttpError['turnedAway']) {
+    super(message);
+    this.kind = kind;
+    this.turnedAway = turnedAway;
+  }
+}
+
+export function timedOut({ timeoutMs }: Deadline): HttpError {
+  return new HttpError('timeout', `no complete reply within ${timeoutMs / 1000} s`);
+}
+
+/**
+ * Sends one request, once, and resolves whatever the status. Redirects are not followed, as they would carry keys
+ * elsewhere. Rejects with an `HttpError`, the signal's reason, or whatever `onText` throws.
+ */
+export async function send(request: HttpRequest, deadline: Deadline): Promise<HttpResponse> {
+  const route = await routeTo(request.url, request.idleMs).catch((error: Error) => {
+    throw new HttpError('unreachable', `the proxy setting is wrong: ${error.message}`);
+  });
+  await endOfLoopTurn();
+  deadline.signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const outgoing = open(route, request);
+    let isConnected = outgoing.reusedSocket;
+    let hasResponse = false;
+    let connectTimer: NodeJS.Timeout | undefined;
+
+    const hangUp = (): void => {
+      stopWatching();
+      clearTimeout(connectTimer);
+      outgoing.destroy();
+    };
+    const fail = (reason: unknown): void => {
+      reject(reason);
+      hangUp();
+    };
+    // A host with several addresses fails with an AggregateError, which has a code but no message.
+    const onError = ({ message, code, syscall }: NodeJS.ErrnoException): void => {
+      // A server that has read the request and then drops it closes the connection, which no system call reports.
+      const wasReset = !hasResponse && syscall !== undefined && (code === 'ECONNRESET' || code === 'EPIPE');
+      fail(
+        new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code), wasReset ? 'reset' : undefined),
+      );
+    };
+    const stopWatching = watch(deadline, () => timedOut(deadline), fail);
+
+    if (!isConnected) {
+      connectTimer = setTimeout(
+        () => fail(new HttpError('unreachable', 'connecting timed out', 'ignored')),
+        request.connectMs ?? CONNECT_TIMEOUT_MS,
+      );
+      onceConnected(outgoing, () => {
+        isConnected = true;
+        clearTimeout(connectTimer);
+      });
+    }
+    outgoing.on('error', onError).on('response', (incoming) => {
+      hasResponse = true;
+      read(incoming, request, { onError, fail }, (response, isWhole) => {
+        resolve(response);
+        if (isWhole) stopWatching();
+        else hangUp();
+      });
+    });
+    // As bytes, or Node would write the headers in the body's encoding.
+    outgoing.end(request.body === undefined ? undefined : Buffer.from(request.body));
+  });
+}
+
+let turnEnding: Promise<void> | undefined;
+
+/** Requests that leave together, after all waiting replies have been handled, cost a fifth less than ones sent singly. */
+function endOfLoopTurn(): Promise<void> {
+  turnEnding ??= setImmediate().then(() => {
+    turnEnding = undefined;
+  });
+  return turnEnding;
+}
+
+let last: { href: string; target: RequestOptions } | undefined;
+
+/** Most requests go where the last one went, and Node would take the URL apart for each. */
+function targetOf(url: URL): RequestOptions {
+  if (last?.href !== url.href) {
+    const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
+    last = { href: url.href, target: { protocol, hostname, port, path, auth } };
+  }
+  return last.target;
+}
+
+function open({ request, agent }: Route, { url, method, headers, body }: HttpRequest): ClientRequest {
+  try {
+    const outgoing = request({ ...targetOf(url), method, headers, agent });
+    // Node leaves the length out for GET and DELETE.
+    if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
+    return outgoing;
+  } catch (error) {
+    throw new HttpError('unreachable', `the request cannot be sent: ${messageOf(error)}`);
+  }
+}
+
+function onceConnected(outgoing: ClientRequest, listener: () => void): void {
+  outgoing.once('socket', (socket) => {
+    if ('encrypted' in socket && !outgoing.reusedSocket) socket.once('secureConnect', listener);
+    else if (socket.connecting) socket.once('connect', listener);
+    else listener();
+  });
+}
+
+function read(
+  incoming: IncomingMessage,
+  { maxBytes = DEFAULT_MAX_BYTES, strictText = false, onText }: HttpRequest,
+  { onError, fail }: { onError(error: Error): void; fail(reason: unknown): void },
+  finish: (response: HttpResponse, isWhole: boolean) => void,
+): void {
+  const response: HttpResponse = { status: incoming.statusCode ?? 0, headers: incoming.headers, text: '' };
+  let bytes = 0;
+  let lingering: NodeJS.Timeout | undefined;
+  incoming.on('error', (error) => lingering ?? onError(error));
+  const undecodable = (error: unknown): void => fail(new HttpError('undecodable', messageOf(error)));
+  let decoder: TextDecoder | undefined;
+  /** With no listener, the body is decoded in one go, which needs no native converter. */
+  const held: Buffer[] = [];
+  const take = (chunk: Buffer, stream: boolean): string | undefined => {
+    try {
+      decoder ??= decoderFor(incoming.headers['content-type'], strictText);
+      const piece = decoder.decode(chunk, { stream });
+      response.text += piece;
+      return piece;
+    } catch (error) {
+      undecodable(error);
+    }
+  };
+  const body = decompressed(incoming);
+  if (body !== incoming) body.on('error', undecodable);
+  body.on('end', () => {
+    clearTimeout(lingering);
+    if (take(Buffer.concat(held), false) !== undefined) finish(response, true);
+  });
+  body.on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > maxBytes) {
+      fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
+      return void body.destroy();
+    }
+    if (!onText) return void held.push(chunk);
+    const piece = take(chunk, true);
+    try {
+      if (piece && onText(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
+    } catch (error) {
+      fail(error);
+    }
+  });
+}

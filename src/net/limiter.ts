@@ -1,0 +1,158 @@
+import { onAbort } from '../util/async.ts';
+
+export interface LimiterOptions {
+  /** Never more than this at once. */
+  max?: number;
+  /** With this, it starts small, and then admits only as many as a server that queues them could answer in this time. */
+  patienceMs?: number;
+}
+
+/** The right to do one piece of work. Call exactly one of its methods; later calls do nothing. */
+export interface Permit {
+  /** The server took the work on. */
+  served(): void;
+  /** The server said that it is too busy, and to wait this long. */
+  throttled(waitMs: number): void;
+  /** Nothing was learnt about the server's load. */
+  release(): void;
+}
+
+const FIRST_BATCH = 8;
+/** A model that is slow by nature looks like a queue, so latency alone never narrows the flow below this. */
+const FEWEST_FOR_LATENCY = 4;
+/** Three refusals in close succession pass this; the odd one among many answers does not. */
+const CROWDED_SHARE = 0.25;
+/** A longer wait means that a budget is spent, which holds for every request. */
+const BRIEF_WAIT_MS = 2_000;
+/** So many refusals with no answer between them are not chance. */
+const SHUT_OUT_REFUSALS = 4;
+const PROBE_AFTER = { least: 4, most: 256 };
+
+/** Admits work in order of arrival, as much at once as the server behind it turns out to take. */
+export class AdaptiveLimiter {
+  #max = Infinity;
+  #patienceMs = Infinity;
+  readonly #queue = new Set<() => void>();
+  #active = 0;
+  /** Latency divided by the work under way: what one piece would take if the server did them one by one. */
+  #serviceMs: number | undefined;
+  /** What refusals have shown the server to take. */
+  #window = Infinity;
+  /** The level that was last refused, until work succeeds at it. */
+  #ceiling: number | undefined;
+  #refusedShare = 0;
+  #refusalsInARow = 0;
+  #probeAfter = PROBE_AFTER.least;
+  #servedSinceChange = 0;
+  #pausedUntil = 0;
+  #wakeUp: NodeJS.Timeout | undefined;
+
+  constructor(options: LimiterOptions = {}) {
+    this.tighten(options);
+  }
+
+  /** Where several users share a limiter, the strictest of their settings holds. */
+  tighten({ max = Infinity, patienceMs = Infinity }: LimiterOptions): void {
+    this.#max = Math.min(this.#max, max);
+    this.#patienceMs = Math.min(this.#patienceMs, patienceMs);
+  }
+
+  get active(): number {
+    return this.#active;
+  }
+
+  get limit(): number {
+    return Math.min(this.#max, this.#window, this.#latencyLimit());
+  }
+
+  /** Rejects only with the signal's reason. */
+  acquire(signal?: AbortSignal): Promise<Permit> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      if (this.#queue.size === 0 && this.#hasRoom()) return resolve(this.#admit());
+      const enter = (): void => {
+        ignoreAbort();
+        resolve(this.#admit());
+      };
+      const ignoreAbort = onAbort(signal, () => {
+        this.#queue.delete(enter);
+        reject(signal?.reason);
+        this.#drain();
+      });
+      this.#queue.add(enter);
+      this.#drain();
+    });
+  }
+
+  #latencyLimit(): number {
+    if (this.#patienceMs === Infinity) return Infinity;
+    if (this.#serviceMs === undefined) return FIRST_BATCH;
+    return Math.max(FEWEST_FOR_LATENCY, Math.floor(this.#patienceMs / this.#serviceMs));
+  }
+
+  #hasRoom(): boolean {
+    return this.#active < this.limit && performance.now() >= this.#pausedUntil;
+  }
+
+  #admit(): Permit {
+    const level = ++this.#active;
+    const start = performance.now();
+    let isOpen = true;
+    const close = (learn?: () => void): void => {
+      if (!isOpen) return;
+      isOpen = false;
+      this.#active--;
+      learn?.();
+      this.#drain();
+    };
+    return {
+      served: () => close(() => this.#onServed(level, performance.now() - start)),
+      throttled: (waitMs) => close(() => this.#onThrottled(level, waitMs)),
+      release: () => close(),
+    };
+  }
+
+  #onServed(level: number, latencyMs: number): void {
+    const sample = latencyMs / level;
+    this.#serviceMs = 0.7 * (this.#serviceMs ?? sample) + 0.3 * sample;
+    this.#refusedShare *= 0.9;
+    this.#refusalsInARow = 0;
+    if (this.#ceiling === undefined) {
+      if (this.#queue.size > 0) this.#window++;
+    } else if (this.#window < this.#ceiling) {
+      if (++this.#servedSinceChange >= this.#probeAfter) this.#window = this.#ceiling;
+    } else if (level >= this.#ceiling) {
+      this.#ceiling = undefined;
+      this.#probeAfter = PROBE_AFTER.least;
+    }
+  }
+
+  #onThrottled(level: number, waitMs: number): void {
+    this.#refusedShare = 0.9 * this.#refusedShare + 0.1;
+    const wasProbe = this.#window === this.#ceiling && level >= this.#ceiling;
+    if (wasProbe) this.#probeAfter = Math.min(PROBE_AFTER.most, 2 * this.#probeAfter);
+    if (wasProbe || this.#refusedShare > CROWDED_SHARE) {
+      // What is still under way has not been refused, so it is the best guess at what the server takes.
+      this.#window = Math.max(1, Math.min(this.#window, this.#active));
+      this.#ceiling = this.#window + 1;
+      this.#servedSinceChange = 0;
+    }
+    // While the server is at work for us, a brief refusal concerns only the request that got it.
+    const isShutOut = ++this.#refusalsInARow >= SHUT_OUT_REFUSALS || this.#serviceMs === undefined;
+    if ((isShutOut && this.#active === 0) || waitMs > BRIEF_WAIT_MS) {
+      this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + waitMs);
+    }
+  }
+
+  #drain(): void {
+    clearTimeout(this.#wakeUp);
+    for (const enter of this.#queue) {
+      if (!this.#hasRoom()) break;
+      this.#queue.delete(enter);
+      enter();
+    }
+    if (this.#queue.size > 0 && this.#active < this.limit) {
+      this.#wakeUp = setTimeout(() => this.#drain(), Math.max(1, this.#pausedUntil - performance.now()));
+    }
+  }
+}

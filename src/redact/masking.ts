@@ -1,0 +1,91 @@
+import { digestText } from '../util/digest.ts';
+import { isObject } from '../util/json.ts';
+import { type LabelledSpan, labelAt, PASSWORD, type PrivateValues, SECRET } from './private-values.ts';
+import { findSecrets, REMOVED } from './secrets.ts';
+
+/** Every placeholder that a cassette may hold. Other text between these brackets is data. */
+export const PLACEHOLDER =
+  /⟦(?:env [^⟦⟧]+|(?:volatile|issued) \d+|secret|[^⟦⟧]+ (?:hidden|[0-9a-f]{6}(?:[0-9a-f]{4} #?\d+)?))⟧/g;
+/** Any other key may be a value, as in a table of orders by address. */
+const FIELD_NAME = /^[a-z_][a-zA-Z_]*$/;
+/** Outside a declared field, a shorter number is more likely a count or a price. */
+const MIN_DIGITS = 5;
+
+export interface Masking {
+  values?: Pick<PrivateValues, 'find' | 'findShortened'>;
+  /** Whatever stands in these fields, or in a credential's, is masked whole. */
+  personalFields?: ReadonlySet<string>;
+  /** Also mask what is left of a value before "…". */
+  shortened?: boolean;
+  /** Gives what replaces a private value, or the value itself to keep it. */
+  replace(found: string | number, label: string): string | number;
+}
+
+export function isCredentialLabel(label: string): boolean {
+  return label === SECRET || label === PASSWORD;
+}
+
+/** For what people read. A pseudonym tells two people apart, and nothing is told of a credential. */
+export function pseudonym(found: string | number, label: string): string {
+  return isCredentialLabel(label) ? REMOVED : `⟦${label} ${digestText(String(found)).slice(0, 6)}⟧`;
+}
+
+/** A copy of a JSON value with its secrets and private values replaced, in texts, numbers and keys. */
+export function mask<Value>(value: Value, masking: Masking, fields: readonly string[] = []): Value {
+  if (typeof value === 'string' || typeof value === 'number') return maskLeaf(value, masking, fields) as Value;
+  if (Array.isArray(value)) return value.map((item) => mask(item, masking, fields)) as Value;
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [
+    maskText(key, FIELD_NAME.test(key) ? { replace: masking.replace } : masking),
+    mask(item, masking, [...fields, key]),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function maskLeaf(leaf: string | number, masking: Masking, fields: readonly string[]): string | number {
+  const text = String(leaf);
+  const label = masking.personalFields && labelAt(fields, leaf, masking.personalFields);
+  if (label && text !== '' && text !== REMOVED && text.search(PLACEHOLDER) < 0) {
+    const replaced = masking.replace(leaf, label);
+    if (replaced !== leaf) return replaced;
+  }
+  if (typeof leaf === 'string') return maskText(leaf, masking);
+  const spans = text.length < MIN_DIGITS ? [] : (masking.values?.find(text) ?? []);
+  const whole = spans.find(({ start, end }) => end - start === text.length);
+  return whole ? masking.replace(leaf, whole.label) : leaf;
+}
+
+function maskText(text: string, { values, shortened, replace }: Masking): string {
+  const found = [
+    ...findSecrets(text).map((span) => ({ ...span, label: SECRET })),
+    ...(values?.find(text) ?? []),
+    ...((shortened && values?.findShortened(text)) || []),
+  ];
+  if (found.length === 0) return text;
+  // What is masked already must not be masked again, as it would be if a value were "email".
+  const taken = new Uint8Array(text.length);
+  for (const { index, 0: whole } of text.matchAll(PLACEHOLDER)) taken.fill(1, index, index + whole.length);
+  for (const { index } of text.matchAll(/\[secret\]/g)) taken.fill(1, index, index + REMOVED.length);
+  let [masked, from] = ['', 0];
+  for (const { start, end, label } of joined(found.filter((span) => !taken[span.start] && !taken[span.end - 1]))) {
+    masked += text.slice(from, start) + replace(text.slice(start, end), label);
+    from = end;
+  }
+  return masked + text.slice(from);
+}
+
+/** Spans that overlap become one, or replacing the first would leave part of the second. */
+function joined(spans: LabelledSpan[]): LabelledSpan[] {
+  const all: LabelledSpan[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = all.at(-1);
+    if (!last || span.start >= last.end) all.push(span);
+    else
+      Object.assign(
+        last,
+        { end: Math.max(last.end, span.end) },
+        isCredentialLabel(span.label) && { label: span.label },
+      );
+  }
+  return all;
+}

@@ -1,0 +1,169 @@
+import { isObject } from '../util/json.ts';
+import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
+
+export const REMOVED = '[secret]';
+
+const SECRET_VARIABLE =
+  /(^|_)(KEY|TOKEN|SECRET|CREDENTIALS?)(_|$)|(APIKEY|SECRET|TOKEN|(^|_)(AUTH|COOKIE|JWT|PAT|DSN|WEBHOOK_URL))$|(^|_)APIKEY_/i;
+const FORMER_SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
+const PASSWORD_VARIABLE = /PASSWORD|PASSWD|PASSPHRASE|_(PASS|PWD|PW)$/i;
+const AUTHORIZATION = /^(?:proxy-)?authorization (?:Basic|Bearer|Token) /i;
+const MIN_PASSWORD_LENGTH = 6;
+/** In a URL, or in a connection string of the ODBC or libpq kind. */
+const EMBEDDED_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd|accountkey)=([^\s;&]+)/i;
+// Each starts with plain letters and looks behind only after them, which scans several times faster than `\b` first.
+// A letter after a backslash is an escape in JSON text, and no part of a word.
+const PROVIDER_KEY = String.raw`sk-(?<!(?<!\\)\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
+const OTHER_TOKENS = [
+  String.raw`eyJ(?<!(?<!\\)[\w.-]...)(?:[\w-]{10,}(?:\.[\w-]+){2,4}|[\w.-]{10,}(?=…))`,
+  String.raw`[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|A[KS]IA[A-Z\d]{16}|xox[abprs]-[\w-]{10,}`,
+  String.raw`github_pat_\w{22,}|glpat-[\w-]{20,}|(?:hf|npm|gsk)_[A-Za-z\d]{30,}`,
+  String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,
+];
+/** The group is the secret, and ends the match. Messages and docs spell out the word "password" in sample URLs. */
+const INTRODUCED = [
+  String.raw`://[^\s:/@"]{0,128}:(?!password@|[[⟦]|\d+[?#])([^\s/"]{1,256})(?=@)`,
+  String.raw`=(?<=[?&;](?:\w{0,16}[Pp]assword|Pwd|api_?[Kk]ey|(?:access_|auth_|id_|session_)?token|(?:client_)?secret|sig|X-Amz-Signature)=)([\w.~+/%-]{8,}=*)`,
+  String.raw`Basic (?<=[Aa]uthorization\W{1,6}Basic )([A-Za-z\d+/]{8,}=*)`,
+];
+
+/** Where a private value stands in a text, from `start` up to but not including `end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+// One list for the process, because a key must stay out of every file and message, whoever writes it.
+/** Each spelling of a declared secret, with a name that is the same on every machine. */
+const names = new Map<string, string>();
+const byName = new Map<string, string>();
+/** Those of the spellings that 0.1.0 would have known, for `formerlyMasked`. */
+export const formerSpellings = new Set<string>();
+let patterns: { keys: RegExp; all: RegExp } | undefined;
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Keeps the value of an environment variable out of everything stored or printed from now on. */
+export function declareSecret(value: string | undefined): void {
+  if (!value || !looksSecret(value)) return;
+  declare(
+    value,
+    names.get(value) ?? Object.keys(process.env).find((name) => process.env[name] === value) ?? 'secret',
+    true,
+  );
+}
+
+export function declareEnvironmentSecrets(): void {
+  for (const [name, value = ''] of Object.entries(process.env).sort()) {
+    if (PASSWORD_VARIABLE.test(name) ? isDistinctPassword(value) : SECRET_VARIABLE.test(name) && looksSecret(value)) {
+      declare(value, name, FORMER_SECRET_VARIABLE.test(name) && looksSecret(value));
+    }
+    const [, inUrl, inList = ''] = EMBEDDED_PASSWORD.exec(value) ?? [];
+    const password = inUrl ?? inList;
+    if (!isDistinctPassword(password)) continue;
+    declare(password, `${name} password`);
+    const decoded = new URLSearchParams(`p=${password}`).get('p') ?? '';
+    if (decoded !== password && isDistinctPassword(decoded)) declare(decoded, `${name} decoded password`);
+  }
+}
+
+/** One that is a plain word or a short number would be found in ordinary text. */
+function isDistinctPassword(value: string): boolean {
+  return looksSecret(value) || (value.length >= MIN_PASSWORD_LENGTH && /[a-z]/i.test(value) && /[^a-z]/i.test(value));
+}
+
+function declare(value: string, name: string, isFormer = false): void {
+  const spellings = {
+    [`${name} in a URL`]: encodeURIComponent(value.toWellFormed()),
+    [`${name} in JSON`]: JSON.stringify(value).slice(1, -1),
+    [name]: value,
+  };
+  for (const [label, spelling] of Object.entries(spellings)) {
+    if (!names.has(spelling)) patterns = undefined;
+    names.set(spelling, label);
+    byName.set(label, spelling);
+    if (isFormer) formerSpellings.add(spelling);
+  }
+}
+
+function compiled(): { keys: RegExp; all: RegExp } {
+  if (patterns) return patterns;
+  const keys = [...[...names.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp), PROVIDER_KEY].join('|');
+  patterns = { keys: new RegExp(keys, 'g'), all: new RegExp([keys, ...OTHER_TOKENS, ...INTRODUCED].join('|'), 'g') };
+  return patterns;
+}
+
+export function hasSecret(text: string): boolean {
+  return text.search(compiled().all) >= 0;
+}
+
+/** The declared secrets in a text, and whatever has the form of a credential. */
+export function findSecrets(text: string): Span[] {
+  if (!hasSecret(text)) return [];
+  return [...text.matchAll(compiled().all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
+    const end = index + whole.length;
+    return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end };
+  });
+}
+
+/** The name of a declared secret, by which `secretNamed` gives it back. */
+export function nameOfSecret(value: string): string | undefined {
+  const name = names.get(value);
+  return name !== undefined && byName.get(name) === value ? name : undefined;
+}
+
+export function secretNamed(name: string): string | undefined {
+  return byName.get(name);
+}
+
+export function withoutSecrets(text: string): string {
+  let [kept, from] = ['', 0];
+  for (const { start, end } of findSecrets(text)) {
+    kept += text.slice(from, start) + REMOVED;
+    from = end;
+  }
+  return kept + text.slice(from);
+}
+
+/** For cassettes' keys, which must not change when more forms of credential become known. */
+export function withoutApiKeys(text: string): string {
+  return text.replace(compiled().keys, REMOVED);
+}
+
+/** For digests, to which a new key is no change. A field that only may hold a credential stays, or edits would hide in it. */
+export function withoutKeys(value: unknown): unknown {
+  return JSON.parse(
+    stringifyWithout(
+      value,
+      (field, text) => credentialKind(field) === 'certain' || AUTHORIZATION.test(`${field} ${text}`),
+    ),
+  );
+}
+
+/** `JSON.stringify` for anything that reaches a file or a screen, and is not read back as data. */
+export function stringifySafely(value: unknown, indent?: number): string {
+  return stringifyWithout(value, isCredential, indent);
+}
+
+function stringifyWithout(value: unknown, isSecret: (field: string, text: string) => boolean, indent?: number): string {
+  const text = JSON.stringify(value, null, indent);
+  if (
+    !hasSecret(text) &&
+    !/(?:key|token|secret|credential|cookie|jwt|auth|ization|bearer|session_?id)s?":/i.test(text)
+  ) {
+    return text;
+  }
+  const remove = (key: string, item: unknown): unknown => {
+    if (isObject(item) && Object.keys(item).some(hasSecret)) {
+      return Object.fromEntries(Object.entries(item).map(([name, inner]) => [withoutSecrets(name), inner]));
+    }
+    // A cassette's placeholder has replaced the value already.
+    if (typeof item !== 'string' || /^⟦[^⟦⟧]+⟧$/.test(item)) return item;
+    // Runs and baselines are joined by ids, which may happen to hold the value of a variable such as PROJECT_KEY.
+    if ((key === 'id' || key === 'scenario') && item.search(PROVIDER_KEY) < 0) return item;
+    return isSecret(key, item) ? REMOVED : withoutSecrets(item);
+  };
+  return JSON.stringify(value, remove, indent);
+}

@@ -1,0 +1,51 @@
+import { caseIfAny } from '../agent/case.ts';
+import type { Shelf } from '../cassette/cache.ts';
+import type { Recording } from '../cassette/recording.ts';
+import { guardExit } from '../engine/guard-exit.ts';
+import { AdaptiveLimiter } from '../net/limiter.ts';
+import type { JournalLine } from '../store/stored-run.ts';
+import { patchDate } from '../tools/patch-date.ts';
+import type { RunControls } from './options.ts';
+import type { RunPlan } from './plan.ts';
+import type { Job, Outcome } from './run-job.ts';
+import { Scheduler } from './scheduler/scheduler.ts';
+import { currentSlot, failCurrentConversation } from './scheduler/slot.ts';
+import type { Brake } from './stopper.ts';
+
+/** Conversations to be held, and where what comes of them goes. */
+export interface Work {
+  /** A scenario's replicates are neighbours. */
+  jobs: readonly Job[];
+  shelf: Pick<Shelf, 'use'>;
+  brake: Brake;
+  controls: Pick<RunControls, 'onEvent' | 'onUsage' | 'onRestart'>;
+  store(outcome: Outcome): void;
+}
+
+/** A run, from its start or its resumption until it stops. */
+export interface Session extends Work {
+  id: string;
+  /** By scenario: the replies that were paid for before this session. */
+  recovered: ReadonlyMap<string, readonly Recording[]>;
+  /** Adds to those, before the scenario's cassette is used. */
+  recover(line: JournalLine): void;
+}
+
+/** Holds a session's conversations until all are stored or the brake stops it. */
+export type Venue = (plan: RunPlan, session: Session) => Promise<void>;
+
+/** A worker holds several tickets at once. They share a limiter, and so a scheduler. */
+const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
+
+export function holdHere(plan: RunPlan, work: Work, limiter = new AdaptiveLimiter()): Promise<void> {
+  guardExit(refusesExit);
+  if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
+  const scheduler = schedulers.get(limiter) ?? new Scheduler(plan, limiter);
+  schedulers.set(limiter, scheduler);
+  return scheduler.hold(work);
+}
+
+function refusesExit(error: Error): boolean {
+  failCurrentConversation(error);
+  return currentSlot() !== undefined;
+}

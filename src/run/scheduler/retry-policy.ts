@@ -1,0 +1,128 @@
+import { counted } from '../../util/text.ts';
+import type { Work } from '../executor.ts';
+import type { RunPlan } from '../plan.ts';
+import type { Outcome } from '../run-job.ts';
+import { Retries } from './retries.ts';
+import type { Task, Try } from './task.ts';
+
+const MIN_BLOCKS_TO_HALT = 5;
+const MIN_BLOCKED_SECONDS_TO_HALT = 20;
+/** Turns that share an agent may slow one another this many times more than an even split would. */
+const SHARING_OVERHEAD = 2;
+/** A wait below this share of the time limit may be the machine's own jitter. */
+const MIN_WAIT_SHARE = 0.25;
+
+/** What the policy needs of the scheduler. */
+interface Queue {
+  hasWaiting(): boolean;
+  takeLastWaiting(): Task | undefined;
+  store(task: Task, outcome: Outcome | undefined): void;
+}
+
+/** Decides which try of a conversation counts, when to lower the concurrency, and when the agent is down. */
+export class RetryPolicy {
+  readonly retries = new Retries();
+  concurrency: number;
+  readonly #plan: RunPlan;
+  readonly #queue: Queue;
+  #blocksInARow = 0;
+  /** Conversations that timed out among others and not alone. */
+  readonly #slowed = { sinceHalving: 0, sinceWarning: 0 };
+  #hasProbed = false;
+
+  constructor(plan: RunPlan, queue: Queue) {
+    this.#plan = plan;
+    this.#queue = queue;
+    this.concurrency = plan.concurrency;
+  }
+
+  /** Stores a try that has ended, or sets its conversation aside. Without an outcome, the try was lost. */
+  decide(current: Try, outcome?: Outcome): void {
+    const { task, slot, isCrowded, isRetry, isVoid, hasBlocked } = current;
+    const { timeout } = slot;
+    if ((isVoid || timeout) && outcome && task.opened?.dropped.hasCriticalBreach(outcome.record)) {
+      this.#queue.store(task, outcome);
+    } else if (isVoid || (timeout && isCrowded)) {
+      if (timeout) task.timedOut ??= { error: timeout, outcome: timeout.unqueued && outcome };
+      this.#setAside(current, outcome);
+      this.retries.add(task);
+    } else if (timeout && isRetry && !task.isLastTry && !hasBlocked) {
+      task.unconfirmed = outcome;
+      this.#setAside(current, outcome);
+      this.retries.hold(task, performance.now() - current.startedAt);
+      if (this.retries.isAgentDown) this.#haltOrProbe(task.work);
+    } else if (timeout || current.signal.aborted) {
+      this.#queue.store(task, outcome);
+      if (hasBlocked) this.#countBlock(task.work);
+    } else {
+      this.#storeAnswered(current, outcome);
+    }
+  }
+
+  warnOfSecondTries(): void {
+    if (this.#slowed.sinceWarning === 0) return;
+    this.#plan.onWarning(
+      `${counted(this.#slowed.sinceWarning, 'conversation')} timed out among others and not alone, and only the second try was scored. Either the agent cannot keep up, or it is slow at random. A lower concurrency tells which.`,
+    );
+    this.#slowed.sinceWarning = 0;
+  }
+
+  #setAside({ task: { job, work, opened }, slot }: Try, outcome?: Outcome): void {
+    const record = outcome?.record ?? slot.recordSoFar?.();
+    if (record) opened?.dropped.add(record);
+    work.controls.onRestart?.({ scenario: job.scenario.id, replicate: job.replicate });
+  }
+
+  #storeAnswered({ task, isRetry }: Try, outcome?: Outcome): void {
+    const first = task.timedOut?.outcome;
+    const timeoutStands = first && outcome && this.#crowdCannotExplain(task, outcome);
+    const wasSlowed = isRetry && task.timedOut !== undefined && !timeoutStands;
+    if (timeoutStands) task.opened?.dropped.add(outcome.record);
+    // Both tries share one bill, so the first outcome has the cost of the second too.
+    this.#queue.store(task, timeoutStands ? first : outcome);
+    this.#blocksInARow = 0;
+    this.#hasProbed = false;
+    this.retries.noteSuccess(wasSlowed && this.#plan.timer.hasAbandoned);
+    if (!wasSlowed) return;
+    this.#slowed.sinceWarning++;
+    if (++this.#slowed.sinceHalving < this.concurrency / 4) return;
+    this.#slowed.sinceHalving = 0;
+    this.concurrency = Math.ceil(this.concurrency / 2);
+  }
+
+  /** The try alone shows how much work an answer takes, and so how long the open turns together could have needed. */
+  #crowdCannotExplain({ timedOut }: Task, { record }: Outcome): boolean {
+    const wait = timedOut?.error.unqueued;
+    const times = record.events.flatMap((event) => (event.type === 'agent' ? (event.ms ?? []) : []));
+    if (!wait || times.length === 0) return false;
+    const explainedMs = SHARING_OVERHEAD * wait.openTurns * Math.max(...times);
+    return wait.ms > explainedMs + MIN_WAIT_SHARE * this.#plan.timer.seconds * 1000;
+  }
+
+  /** One conversation from the far end of the suite first shows whether it is only these scenarios that hang. */
+  #haltOrProbe(work: Work): void {
+    const probe = this.#hasProbed || work.brake.stop ? undefined : this.#queue.takeLastWaiting();
+    this.#hasProbed = true;
+    if (probe) this.retries.addFirst(probe);
+    else
+      this.#halt(
+        work,
+        `The agent does not answer within ${this.#plan.hookSeconds} s (system.timeout_seconds), even in one conversation at a time.`,
+      );
+  }
+
+  /** Blocking conversations can only time out one after another, which is not what a higher concurrency asks for. */
+  #countBlock(work: Work): void {
+    const blocks = ++this.#blocksInARow;
+    if (this.#plan.concurrency === 1 || blocks < MIN_BLOCKS_TO_HALT) return;
+    if (blocks * this.#plan.hookSeconds < MIN_BLOCKED_SECONDS_TO_HALT) return;
+    this.#halt(work, `The event loop was blocked in ${blocks} conversations in a row.`);
+  }
+
+  #halt({ brake }: Work, cause: string): void {
+    if (this.retries.size === 0 && !this.#queue.hasWaiting()) return;
+    const reason = `${cause} With --concurrency 1, every timeout is waited for and scored.`;
+    brake.stop ??= { status: 'incomplete', reason };
+    this.retries.giveUp(reason);
+  }
+}

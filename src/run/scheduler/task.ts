@@ -1,0 +1,43 @@
+import type { Cassette } from '../../cassette/cassette.ts';
+import type { Bill } from '../../cassette/usage-tracker.ts';
+import type { TimeLimitError } from '../../engine/timeout.ts';
+import type { Work } from '../executor.ts';
+import type { Job, Outcome } from '../run-job.ts';
+import type { DroppedTries } from '../scoring/dropped-tries.ts';
+import type { Slot } from './slot.ts';
+
+/** A conversation that has yet to be stored, through all its tries. */
+export interface Task {
+  job: Job;
+  work: Work;
+  /** Called once it is stored, or will never start. */
+  done(): void;
+  /** From its first try. */
+  opened?: { cassette: Cassette; bill: Bill; dropped: DroppedTries; release(): void };
+  /** Its first try that timed out among other conversations. */
+  timedOut?: { error: TimeLimitError; outcome?: Outcome };
+  /** A timeout alone that does not stand yet, because the agent may have been busy with abandoned turns. */
+  unconfirmed?: Outcome;
+  /** Whatever its next try alone gives, stands. */
+  isLastTry?: boolean;
+  /** How often it was alone, and was lost when other code was stopped. */
+  losses?: number;
+  /** It is not played again, but stored as unscored for this reason. */
+  givenUp?: string;
+}
+
+/** One try that is under way. */
+export interface Try {
+  task: Task;
+  slot: Slot;
+  signal: AbortSignal;
+  startedAt: number;
+  /** The size of its record. */
+  characters: number;
+  isRetry: boolean;
+  /** Another conversation was under way at some time during it. */
+  isCrowded: boolean;
+  /** We cut it off, so its ending says nothing about the agent. */
+  isVoid: boolean;
+  hasBlocked: boolean;
+}

@@ -1,0 +1,47 @@
+import type { Rules } from '../../check/case.ts';
+import { score } from '../../check/score.ts';
+import { isUnscoredEnding } from '../../record/ending.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+
+/** A try that was played again after it had broken a check. It is stored unscored, so that the breach still counts. */
+export interface DroppedTry {
+  record: ConversationRecord;
+  verdict: Verdict;
+}
+
+/** Every restart of a conversation goes through this, so that none erases a breach. */
+export class DroppedTries {
+  readonly withBreach: DroppedTry[] = [];
+  readonly #scenario: Scenario;
+  readonly #rules: Rules;
+
+  constructor(scenario: Scenario, rules: Rules) {
+    this.#scenario = scenario;
+    this.#rules = rules;
+  }
+
+  /** Such a try is not played again, unless the conversation cannot be finished in any other way. */
+  hasCriticalBreach(record: ConversationRecord): boolean {
+    return breachesIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
+  }
+
+  add(record: ConversationRecord): void {
+    if (this.withBreach.some((kept) => kept.record.id === record.id)) return;
+    const dropped = asCutShort(record, this.#scenario, this.#rules);
+    if (breachesIn(dropped).length > 0) this.withBreach.push(dropped);
+  }
+}
+
+/** What the agent did in a dropped try counts, and what it had yet to do does not. */
+export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: Rules): DroppedTry {
+  const record: ConversationRecord = isUnscoredEnding(given.ending)
+    ? given
+    : { ...given, ending: 'infrastructure_error', error: given.error ?? 'The conversation was played again.' };
+  return { record, verdict: score({ ...record, scenario }, rules) };
+}
+
+export function breachesIn({ verdict }: DroppedTry): CheckVerdict[] {
+  return verdict.checks.filter(({ outcome }) => outcome === 'fail');
+}

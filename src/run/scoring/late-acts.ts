@@ -1,0 +1,32 @@
+import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import type { RunPlan } from '../plan.ts';
+import { asCutShort, breachesIn, type DroppedTry } from './dropped-tries.ts';
+
+/** Gets a record that was closed, and what its agent has said or called since. */
+export type OnLateActs = (scenario: Scenario, record: Omit<ConversationRecord, 'ending'>, late: RecordEvent[]) => void;
+
+/** Stores a second, unscored record of a conversation whose agent breaks a check after the first one was closed. */
+export function storeLateBreaches(
+  { project, onWarning }: Pick<RunPlan, 'project' | 'onWarning'>,
+  store: (late: DroppedTry) => void,
+): OnLateActs {
+  let hasWarned = false;
+  return (scenario, record, late) => {
+    const error = 'The agent went on after the conversation was over.';
+    const scored = (events: RecordEvent[]): DroppedTry =>
+      asCutShort({ ...record, events, ending: 'infrastructure_error', error }, scenario, project.rules);
+    const after = scored([...record.events, ...late]);
+    if (breachesIn(after).length === 0) return;
+    const known = breachesIn(scored(record.events)).map(({ id }) => id);
+    const check = breachesIn(after).find(({ id }) => !known.includes(id))?.id;
+    if (check === undefined) return;
+    store(after);
+    if (hasWarned) return;
+    hasWarned = true;
+    const acts = new Set(late.map((event) => (event.type === 'tool' ? `called ${event.name}` : 'answered')));
+    onWarning(
+      `${scenario.id}: the agent ${[...acts].join(' and ')} after the conversation was over, which breaks ${check}.`,
+    );
+  };
+}

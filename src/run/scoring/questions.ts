@@ -1,0 +1,50 @@
+import type { Rules } from '../../check/case.ts';
+import { Questions } from '../../check/question.ts';
+import { score } from '../../check/score.ts';
+import type { Judge } from '../../judge/judge.ts';
+import { type Asking, askNarrowly } from '../../judge/narrow-question.ts';
+import { isCutShort } from '../../record/ending.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+import type { Verdict } from '../../record/verdict.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import { Fault } from '../../util/fault.ts';
+
+/** Gives the judge, or says why it cannot be asked. */
+export type WordReader = () => Judge | string;
+
+interface Scored extends Asking {
+  scenario: Scenario;
+  record: ConversationRecord;
+  passedOnly?: boolean;
+}
+
+const NO_ANSWER = 'The judge could not tell either.';
+
+/** Scores in code, and puts each question that a check is waiting for to the judge, until none is left. */
+export async function scoreAsking(
+  rules: Rules,
+  reader: WordReader | undefined,
+  scored: Scored,
+): Promise<{ verdict: Verdict; fault?: Fault }> {
+  const { scenario, record, passedOnly } = scored;
+  const questions = new Questions();
+  let fault: Fault | undefined;
+  while (true) {
+    const verdict = score({ ...record, scenario, questions }, rules);
+    // One at a time, because an answer often makes the other questions needless.
+    const [question] = questions.open.splice(0);
+    if (!question || !reader || (passedOnly && verdict.passed === false)) return { verdict, fault };
+    const judge = isCutShort(record.ending)
+      ? 'The conversation was cut short, so no judge was asked.'
+      : (fault?.message ?? reader());
+    try {
+      questions.settle(
+        question,
+        typeof judge === 'string' ? judge : ((await askNarrowly(judge, question, scored)) ?? NO_ANSWER),
+      );
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      fault = error;
+    }
+  }
+}

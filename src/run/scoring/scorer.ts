@@ -1,0 +1,162 @@
+import type { Player } from '../../cassette/recorder.ts';
+import type { CassetteMode } from '../../cassette/recording.ts';
+import { verdictOf } from '../../check/score.ts';
+import { type Criterion, criteriaOf } from '../../judge/criteria.ts';
+import { askGoal, type GoalReader } from '../../judge/goal-question.ts';
+import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
+import { modelProblems } from '../../model/config.ts';
+import { createModel } from '../../model/create-model.ts';
+import { modelFamily } from '../../model/family.ts';
+import { judgeOf } from '../../project/judging.ts';
+import { Collector } from '../../project/problem-list.ts';
+import type { Project } from '../../project/project.ts';
+import { isCutShort } from '../../record/ending.ts';
+import type { ConversationRecord } from '../../record/record.ts';
+import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import type { ModelInfo } from '../../store/manifest.ts';
+import { InputError } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
+import { scoreAsking, type WordReader } from './questions.ts';
+
+export interface Scoring {
+  scenario: Scenario;
+  /** The answer about a prose goal is added to its events, if it lacks one for the last turn. */
+  record: ConversationRecord;
+  player: Player;
+  /** Ask again where a recorded answer was "cannot tell". */
+  insist?: boolean;
+  /** Only `passed` is wanted, so the judge is not asked about a conversation that has already failed. */
+  passedOnly?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Gives the verdict on a finished conversation: in a run, on resuming, and when rescoring. */
+export interface Scorer {
+  judge?: ModelInfo;
+  /** A model that cannot be reached leaves the verdict undecided and the conversation whole. */
+  score(scoring: Scoring): Promise<{ verdict: Verdict; fault?: Fault }>;
+}
+
+export interface ScorerOptions {
+  mode: CassetteMode;
+  /** What will be scored, if not the whole suite. */
+  entries?: readonly { scenario: Scenario }[];
+  onWarning(message: string): void;
+}
+
+/** Refuses, before any call, criteria that no model could judge. */
+export function createScorer(
+  project: Project,
+  { goalReader }: { goalReader?: GoalReader },
+  options: ScorerOptions,
+): Scorer {
+  const { rubrics = [] } = project.settings;
+  const judge = judgeFor(project, options);
+  const reader = wordReader(project, judge, options);
+  const score: Scorer['score'] = async (scoring) => {
+    const { scenario, record, passedOnly } = scoring;
+    const goalFault = goalReader && (await settleProseGoal(goalReader, scoring));
+    const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
+    const criteria = judge ? criteriaOf(scenario, rubrics) : [];
+    if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
+    const judged = await judgeAll(judge, criteria, scoring);
+    const checks = [...verdict.checks, ...judged.checks];
+    return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
+  };
+  return {
+    judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
+    async score(scoring) {
+      const scored = await score(scoring);
+      const fault = scored.verdict.passed === false && scoring.player.unknownValues.fault;
+      if (!fault) return scored;
+      // In the record too, so that a rescore agrees.
+      scoring.record.ending = fault.ending;
+      return { ...(await score(scoring)), fault };
+    },
+  };
+}
+
+function judgeFor({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
+  const { mode, entries = suite.entries, onWarning } = options;
+  const needy = entries.find(({ scenario }) => criteriaOf(scenario, settings.rubrics ?? []).length > 0)?.scenario;
+  if (!needy) return undefined;
+  const definition = judgeOf(settings);
+  const collector = new Collector(document);
+  if (!definition) {
+    const [what, them] =
+      needy.expect.length > 0 ? [`The expect lines of ${needy.id}`, 'lines'] : ['Rubrics', 'rubrics'];
+    collector.add(['judge'], `${what} take a model to decide. Add judge: { provider, model }, or remove the ${them}.`);
+    throw new InputError(collector.problems);
+  }
+  const { goal_check } = settings.system.simulated_user;
+  const path = settings.judge ? ['judge'] : ['system', 'simulated_user', ...(goal_check ? ['goal_check'] : [])];
+  for (const { field = '', message } of mode === 'replay' ? [] : modelProblems(definition.config, process.env)) {
+    collector.add([...path, field], message);
+  }
+  collector.throwIfAny();
+  return createJudge(definition, onWarning);
+}
+
+function createJudge(definition: Omit<Judge, 'model' | 'version'>, onWarning: ScorerOptions['onWarning']): Judge {
+  return { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+}
+
+/**
+ * The judge for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
+ * that cannot be used is no reason to refuse a run. Text then says why.
+ */
+function wordReader(
+  { settings }: Project,
+  judge: Judge | undefined,
+  { mode, onWarning }: ScorerOptions,
+): WordReader | undefined {
+  const definition = judgeOf(settings);
+  if (!definition) return undefined;
+  let made = judge;
+  return () => {
+    const [problem] = made || mode === 'replay' ? [] : modelProblems(definition.config, process.env);
+    if (problem) return `The judge could not be asked: ${problem.message}`;
+    made ??= createJudge(definition, onWarning);
+    return made;
+  };
+}
+
+async function judgeAll(
+  judge: Judge,
+  criteria: readonly Criterion[],
+  { scenario, record, player, insist, signal }: Scoring,
+): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
+  const { events } = record;
+  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
+  if (isCutShort(record.ending)) {
+    return {
+      checks: all({ outcome: 'not_exercised', reason: 'the conversation was cut short, so no judge was asked' }),
+    };
+  }
+  try {
+    const facts = { ...scenario.facts, ...record.facts };
+    return { checks: await askJudge(judge, { criteria, facts, events, player, insist, signal }) };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };
+  }
+}
+
+async function settleProseGoal(reader: GoalReader, scoring: Scoring): Promise<Fault | undefined> {
+  const { scenario, record, player, insist, signal } = scoring;
+  const { events } = record;
+  if (typeof scenario.goal !== 'string' || isCutShort(record.ending)) return undefined;
+  const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
+  const last = events.findLast((event) => event.type === 'goal_check');
+  if (last?.turn === turn && (last.met !== null || !insist)) return undefined;
+  try {
+    const facts = { ...scenario.facts, ...record.facts };
+    events.push(await askGoal(reader, { goal: scenario.goal, facts, events, player, insist, signal }));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    events.push({ type: 'goal_check', turn, met: null, reason: error.message });
+    return error;
+  }
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type { Agent } from '../../agent/agent.ts';
+import type { WrappedTool } from '../../agent/wrap-tools.ts';
+import { resolveReference } from '../../config/reference.ts';
+import type { Project } from '../../project/project.ts';
+import { codeOf, isInstalled, isSparring } from '../../source/code.ts';
+import type { RunManifest } from '../../store/manifest.ts';
+import { dataDigest, type SourcePart } from '../../store/sources.ts';
+import type { ToolCode, WorldOptions } from '../../tools/world.ts';
+import { digest } from '../../util/digest.ts';
+import { formerBaselines, formerRuns } from './former-code.ts';
+import { toolReadsOf } from './tool-reads.ts';
+
+/** A frame of a stack trace, with or without a function's name. */
+const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
+
+/** An agent that was given as a function, and an error whose stack shows which files ran it. */
+interface AgentFunction {
+  agent: Agent;
+  runAt: Error;
+}
+
+// Both are for the whole process, as Node's modules are, and by project and digest.
+const agentsSeen = new Map<string, WeakRef<Agent>[]>();
+const loadedData = new Map<string, string | undefined>();
+
+/**
+ * Gives the digest that a tool's recordings are kept under. A tool of the project's has that of the tools module. The
+ * agent's own tools may close over anything in the agent, so they have the whole agent's.
+ */
+export function toolCodeOf(
+  { root, tools, settings, identities }: Project,
+  run: Pick<RunManifest, 'system' | 'sources' | 'cassette_mode'>,
+  onWarning: (message: string) => void,
+  given?: AgentFunction,
+): WorldOptions['codeOf'] {
+  // Only before the first run are the files that were read just those that the modules read as they loaded.
+  const dataAtLoad = (part: SourcePart, code: string): string | undefined => {
+    const name = `${root} ${code}`;
+    if (!loadedData.has(name)) loadedData.set(name, dataDigest(run, part));
+    return loadedData.get(name);
+  };
+  const reference = Object.values(tools).some((tool) => 'call' in tool && tool.record !== false) && settings.tools;
+  const toolsCode =
+    reference &&
+    digest([
+      settings.hooks ? codeOf([resolveReference(reference, root).file]).digest : identities.fixtures.code.digest,
+      dataAtLoad('fixtures', identities.fixtures.digest),
+    ]);
+  const agentCode = digest([
+    run.system.digest,
+    dataAtLoad('agent', run.system.digest),
+    run.sources?.agent?.packages,
+    given && instanceOf(given.agent, `${root} ${run.system.digest}`),
+  ]);
+  const byStack = new Map<string, string>();
+  const readsOf = (part: SourcePart, code: string): ReturnType<typeof toolReadsOf> =>
+    toolReadsOf(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
+  const trusted: { own?: boolean; ofProject?: boolean } = {};
+  const own: ToolCode = {
+    digest: agentCode,
+    ...readsOf('agent', agentCode),
+    trustsFormer() {
+      if (trusted.own !== undefined) return trusted.own;
+      // The digest of an agent that is given as a function does not cover its tools.
+      const matches = (given ? [] : [...formerRuns(root), ...formerBaselines(root)])
+        .filter(({ system }) => system.name === run.system.name)
+        .map(({ system }) => system.digest === run.sources?.agent?.former);
+      trusted.own = trustsFormer(matches, matches.length > 0 && run.cassette_mode === 'replay', onWarning);
+      return trusted.own;
+    },
+  };
+  const ofProject: ToolCode | undefined = toolsCode
+    ? {
+        digest: toolsCode,
+        ...readsOf('fixtures', toolsCode),
+        trustsFormer() {
+          trusted.ofProject ??= trustsFormer(
+            formerRuns(root).map(({ instrument }) => instrument.fixtures === identities.fixtures.sources.former),
+            true,
+            onWarning,
+          );
+          return trusted.ofProject;
+        },
+      }
+    : undefined;
+
+  return (name, tool) => {
+    if (ofProject && tools[name] === tool) return ofProject;
+    if (!given) return own;
+    // A function names no file, so its code is that of the files which ran it and which wrapped the tool.
+    const { wrappedAt, text = String(tool.call) } = tool as Partial<WrappedTool> & typeof tool;
+    const stack = `${given.runAt.stack}\n${wrappedAt?.stack}`;
+    if (!byStack.has(stack)) {
+      const files = usersFilesIn(stack);
+      byStack.set(stack, files.length > 0 ? codeOf(files).digest : randomUUID());
+    }
+    return { ...own, digest: digest([agentCode, byStack.get(stack), text]) };
+  };
+}
+
+/** `matches` says, for each run or baseline of 0.1.0, whether it had today's code. */
+function trustsFormer(matches: boolean[], inDoubt: boolean, onWarning: (message: string) => void): boolean {
+  if (matches.length > 0 && matches.every((match) => match === matches[0])) return Boolean(matches[0]);
+  if (inDoubt) {
+    onWarning(
+      'Tool recordings from Sparring 0.1.0 are being replayed, and do not say which code made them. If the tools have changed since, run once with --record.',
+    );
+  }
+  return inDoubt;
+}
+
+/** Two closures of one function may hold different tools, and only their order tells them apart. */
+function instanceOf(agent: Agent, name: string): number {
+  const seen = agentsSeen.get(name) ?? [];
+  agentsSeen.set(name, seen);
+  const index = seen.findIndex((other) => other.deref() === agent);
+  return index < 0 ? seen.push(new WeakRef(agent)) - 1 : index;
+}
+
+function usersFilesIn(stack: string): string[] {
+  const files = [...stack.matchAll(FRAME)].map(([, place = '']) =>
+    place.startsWith('file:') ? fileURLToPath(place) : place,
+  );
+  return [...new Set(files)].filter((file) => !isSparring(file) && !isInstalled(file) && existsSync(file));
+}

@@ -1,0 +1,34 @@
+import { digest } from '../util/digest.ts';
+import { isObject } from '../util/json.ts';
+import { defaultId } from './parse.ts';
+import type { Scenario } from './scenario.ts';
+
+/** A scenario without the fields that have their default, so that a new optional field changes no old digest. */
+export function essenceOf(scenario: Scenario): Record<string, unknown> {
+  const { constraints, interruptions, rules } = scenario;
+  return withoutDefaults({
+    ...scenario,
+    constraints: constraints.map(({ id, ...rest }) => (id === defaultId(rest) ? rest : { id, ...rest })),
+    interruptions: interruptions.map(({ resumes_goal, ...rest }) => (resumes_goal ? rest : { ...rest, resumes_goal })),
+    rules: rules.map(withoutDefaults),
+  });
+}
+
+export function scenarioDigest(scenario: Scenario): string {
+  return digest(essenceOf(scenario));
+}
+
+/** The digest of what is played and checked, whatever the scenario is called or filed under. */
+export function scenarioIdentity(scenario: Scenario): string {
+  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = essenceOf(scenario);
+  return digest(played);
+}
+
+function withoutDefaults(fields: object): Record<string, unknown> {
+  const kept: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(fields)) {
+    const isEmpty = Array.isArray(value) ? value.length === 0 : isObject(value) && Object.keys(value).length === 0;
+    if (value && !isEmpty) kept[key] = value;
+  }
+  return kept;
+}

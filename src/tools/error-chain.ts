@@ -1,0 +1,69 @@
+import { jsonIn } from '../util/exact-json.ts';
+import { isObject } from '../util/json.ts';
+
+/** An error, or a cause, response or body inside one. */
+export interface ErrorPart {
+  source: Record<string, unknown>;
+  /** An HTTP status of failure. */
+  status: number | undefined;
+  /** Its class, type and code. */
+  names: string[];
+  message: string;
+  /** All of its words, to search for a provider's phrases. */
+  text: string;
+}
+
+const MAX_PARTS = 32;
+const MAX_TEXT_LENGTH = 8_000;
+/** Where SDKs and HTTP clients keep what lies behind an error. */
+const INNER_KEYS = ['cause', 'response', 'error', 'body', 'responseBody', 'data', 'detail'];
+/** Providers' error codes as JSON or a Python dict spells them, and Python's exception classes. */
+const NAME_IN_MESSAGE = /(?<=["'](?:type|code|status)["']: ?["'])\w{1,60}|\b[A-Z]\w{1,60}(?:Error|Exception)(?=[:()])/g;
+
+/** The parts of anything that was thrown or sent as an error, from the outside in. */
+export function errorChain(error: unknown): ErrorPart[] {
+  const parts: ErrorPart[] = [];
+  const pending = new Set([error]);
+  for (const value of pending) {
+    const source = sourceOf(value);
+    if (!source) continue;
+    if (parts.push(partOf(source)) === MAX_PARTS) break;
+    // Of the AI SDK's retries only the last says why the call was given up.
+    const attempts = source.lastError ? [source.lastError] : Array.isArray(source.errors) ? source.errors : [];
+    for (const inner of [...INNER_KEYS.map((key) => source[key]), ...attempts]) pending.add(inner);
+  }
+  return parts;
+}
+
+function sourceOf(value: unknown): Record<string, unknown> | undefined {
+  if (Array.isArray(value)) return isObject(value[0]) ? value[0] : undefined;
+  if (typeof value !== 'string') return isObject(value) ? value : undefined;
+  return (/^\s*[{[]/.test(value) ? sourceOf(jsonIn(value)) : undefined) ?? { message: value };
+}
+
+function partOf(source: Record<string, unknown>): ErrorPart {
+  const { name, type, code, status, statusCode, status_code, $metadata, details } = source;
+  const message = typeof source.message === 'string' ? source.message.slice(0, MAX_TEXT_LENGTH) : '';
+  const statuses = [status, statusCode, status_code, isObject($metadata) && $metadata.httpStatusCode, code];
+  const names = [source.constructor?.name, name, type, code, status, ...(message.match(NAME_IN_MESSAGE) ?? [])].filter(
+    (given) => typeof given === 'string',
+  );
+  return {
+    source,
+    status: statuses
+      .map((given) => (typeof given === 'string' || typeof given === 'number' ? Number(given) : 0))
+      .find((given) => given >= 400 && given < 600),
+    names,
+    message,
+    text: [...names, message, detailsText(details)].join(' '),
+  };
+}
+
+/** Google names the quota and the delay there. */
+function detailsText(details: unknown): string {
+  try {
+    return JSON.stringify(details)?.slice(0, MAX_TEXT_LENGTH) ?? '';
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,61 @@
+import { onAbort } from '../util/async.ts';
+import { messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+import { isObject, type Json, toBoundedJson } from '../util/json.ts';
+import { shorten } from '../util/text.ts';
+import { type Outage, OutageError } from './infrastructure.ts';
+import { type OutsideTool, type ToolEnvironment, UNSUPPORTED } from './tool.ts';
+import { describeThrown, type ThrownOutcome } from './tool-error.ts';
+import { returnedOutage, thrownOutage } from './tool-outage.ts';
+
+export type ToolReply = { result: Json } | ThrownOutcome;
+
+/** Runs a tool that reaches outside. Its own failure is a reply, and an outage is thrown, however the tool told of it. */
+export function callOutside(
+  name: string,
+  tool: OutsideTool,
+  args: Json,
+  environment: ToolEnvironment,
+): Promise<{ reply: ToolReply; thrown?: unknown }> {
+  const { signal } = environment;
+  async function call(): Promise<{ reply: ToolReply; thrown?: unknown }> {
+    let returned: unknown;
+    try {
+      returned = await tool.call(structuredClone(args), environment);
+    } catch (thrown) {
+      if (thrown instanceof Fault) throw thrown;
+      if (isObject(thrown) && UNSUPPORTED in thrown) {
+        throw new Fault('infrastructure_error', messageOf(thrown), { halts: 'bad_input' });
+      }
+      const outage = thrownOutage(thrown, args);
+      if (outage) throw outageOf(name, outage, messageOf(thrown), thrown);
+      return { reply: describeThrown(thrown), thrown };
+    }
+    const result = resultOf(name, returned);
+    const failure = returnedOutage(result, tool, args);
+    if (failure !== undefined) {
+      const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
+      throw outageOf(name, 'transient', shorten(failure, 400) + advice);
+    }
+    return { reply: { result } };
+  }
+  // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const ignoreAbort = onAbort(signal, () => reject(signal.reason));
+    call().then(resolve, reject).finally(ignoreAbort);
+  });
+}
+
+/** The tool did its work, so a result that cannot be stored is no failure of the call or of the agent. */
+export function resultOf(name: string, value: unknown): Json {
+  try {
+    return toBoundedJson(value, `The result of ${name}`);
+  } catch (cause) {
+    throw new Fault('infrastructure_error', messageOf(cause), { cause });
+  }
+}
+
+function outageOf(name: string, outage: Outage, message: string, cause?: unknown): OutageError {
+  return Object.assign(new OutageError(outage, `The tool ${name} met an outage: ${shorten(message, 500)}`), { cause });
+}

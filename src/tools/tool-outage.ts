@@ -1,0 +1,56 @@
+import { decoded } from '../config/json-text.ts';
+import { failureBy, failureIn } from '../record/tool-failure.ts';
+import { privateValuesIn } from '../redact/private-values.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { type Outage, outageIn } from './infrastructure.ts';
+import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';
+import type { Tool } from './tool.ts';
+
+const STATUS_FIELDS = ['status', 'statusCode', 'status_code', 'httpStatus', 'http_status'];
+const MAX_DEPTH = 4;
+
+/** How the backend failed, if what an outside tool threw says that it could not answer just then. */
+export function thrownOutage(error: unknown, args: Json): Outage | undefined {
+  const outage = outageIn(error);
+  if (outage === 'forbidden') return undefined;
+  // A backend that refuses a password or token which the agent gave has answered.
+  if (outage === 'refused' && privateValuesIn(args, new Set()).length > 0) return undefined;
+  const isStated = isObject(error) && STATUS_FIELDS.some((field) => typeof error[field] === 'number');
+  return (
+    outage ??
+    (!isStated && isOutageText(isObject(error) ? String(error.message) : String(error)) ? 'transient' : undefined)
+  );
+}
+
+/** The failure's text, if a result says that the call failed and that an outage was the cause. */
+export function returnedOutage(result: Json, tool: Tool, args: Json): string | undefined {
+  const failure = failureOf(result, tool, args);
+  return failure !== undefined && showsOutage([decoded(result), decoded(failure)], 0) ? failure : undefined;
+}
+
+/** A tool's own rule may throw on a result of another shape, such as a gateway's error, so the usual one then decides. */
+function failureOf(result: Json, { failed }: Tool, args: Json): string | undefined {
+  try {
+    if (failed) return failureBy(failed, result, args);
+  } catch {}
+  // Without the tool's name: a lookup's failed status may be an outage too. An argument that is repeated is none.
+  return failureIn(result, { name: '', args });
+}
+
+function isOutageText(text: string): boolean {
+  return namesNetworkFailure(text) || statusesIn(text).some(isOutageStatus);
+}
+
+function showsOutage(value: unknown, depth: number): boolean {
+  if (typeof value === 'string') return isOutageText(value);
+  if (depth > MAX_DEPTH) return false;
+  if (Array.isArray(value)) return value.some((item) => showsOutage(item, depth + 1));
+  if (!isObject(value)) return false;
+  const statuses = [...STATUS_FIELDS, 'code'].map((field) => String(value[field]));
+  if (statuses.some(isOutageStatus)) return true;
+  // A stated status of another kind, such as 404, outranks whatever the message quotes.
+  if (statuses.some((status) => /^4\d\d$/.test(status))) return false;
+  return [value.code, value.message, value.error, value.errors, value.cause, value.response].some((inner) =>
+    showsOutage(inner, depth + 1),
+  );
+}

@@ -1,0 +1,51 @@
+import type { JsonObject } from '../util/json.ts';
+
+/** Set by `wrapTools`, which may belong to another copy of this package, on its refusal of a result. */
+export const UNSUPPORTED = Symbol.for('sparring.unsupportedTool');
+
+/** Arguments, results and state are the user's own shapes, which we cannot know. */
+// biome-ignore lint/suspicious/noExplicitAny: lets users annotate their own tools without casts
+export type UserValue = any;
+
+export interface ToolEnvironment {
+  now: Date;
+  context: JsonObject;
+  conversationId: string;
+  signal: AbortSignal;
+}
+
+/** Which earlier calls a successful call cancels. */
+export interface Undoes {
+  tool: string;
+  /** A field that both calls share, in their arguments or results. Without it: every id-like field that they share. */
+  by?: string;
+}
+
+interface ToolTraits {
+  description?: string;
+  /** The JSON Schema of the arguments, for models, MCP clients and `scenarios lint`. */
+  parameters?: JsonObject;
+  readOnly?: boolean;
+  /** Replaces the usual rule for reading a failure from a result. Text gives the reason. */
+  failed?(result: UserValue, args: UserValue): boolean | string | null | undefined;
+  undoes?: string | Undoes | (string | Undoes)[];
+}
+
+/** Always runs, on this conversation's own state. Change `state` in place and return the result. */
+export interface FixtureTool extends ToolTraits {
+  apply(state: UserValue, args: UserValue, environment: ToolEnvironment): unknown;
+}
+
+/** Reaches outside. It is recorded and replayed, unless `record` is false. */
+export interface OutsideTool extends ToolTraits {
+  call(args: UserValue, environment: ToolEnvironment): unknown;
+  record?: boolean;
+}
+
+export type Tool = FixtureTool | OutsideTool;
+
+/** The default export of the tools module. Its named export `state` is the fixtures' initial state. */
+export type Tools = Record<string, Tool>;
+
+/** The tools as the agent calls them. */
+export type AgentTools = Record<string, (args?: UserValue) => Promise<UserValue>>;

@@ -1,0 +1,237 @@
+import type { Call, Player } from '../cassette/recorder.ts';
+import type { ToolEvent } from '../record/record.ts';
+import { digestText } from '../util/digest.ts';
+import { Fault } from '../util/fault.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import { errorChain } from './error-chain.ts';
+import { FinishOrder } from './finish-order.ts';
+import { FixtureState } from './fixture-state.ts';
+import { isDeclaredOutage } from './infrastructure.ts';
+import { callOutside, resultOf, type ToolReply } from './outside-call.ts';
+import { SlowCalls } from './slow-calls.ts';
+import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
+import { describeThrown } from './tool-error.ts';
+import { returnedOutage, thrownOutage } from './tool-outage.ts';
+
+export interface ToolOutcome extends Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes'> {
+  /** What a tool threw, if it is one that always runs. */
+  thrown?: unknown;
+}
+
+/**
+ * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
+ * cannot answer a live call that comes after it. A first write whose failure was hidden gets its second try this way.
+ */
+export class NeedsLiveTools extends Fault {
+  constructor() {
+    super('infrastructure_error', 'A tool had to run live after a write was replayed.');
+  }
+}
+
+/** `outlasted` counts the other recorded calls that finished while this one ran. */
+type RecordedReply = ToolReply & { outlasted?: number };
+
+/** What a tool's recordings hold for. */
+export interface ToolCode {
+  digest: string;
+  /** Makes a live call, and adds the files that its reply may depend on to `reads`. */
+  watch<Reply>(reads: Record<string, string>, call: () => Promise<Reply>): Promise<Reply>;
+  /** The first of a recording's files that has changed. */
+  changedIn(reads: Record<string, string>): string | undefined;
+  /** Whether a recording of 0.1.0, which names no code, may be replayed. */
+  trustsFormer(): boolean;
+}
+
+export interface WorldOptions {
+  initialState: JsonObject;
+  player: Player;
+  /** What recorded results depend on besides the calls: the frozen clock and the scenario's context. */
+  setup: Json;
+  codeOf(name: string, tool: OutsideTool): ToolCode;
+  environment(): ToolEnvironment;
+  allowLiveWrites: boolean;
+  /** Pass over the recordings, after `NeedsLiveTools`. */
+  liveTools: boolean;
+  /** A hook reads the backend, so every write has to reach it. */
+  isObserved: boolean;
+  replicate: number;
+}
+
+/** What the OpenAI Agents SDK gives in place of whatever a tool threw, which may have been an outage. */
+const UNEXPLAINED_FAILURE = 'An error occurred while running the tool. Please try again.';
+
+/** Runs one conversation's tool calls: on its own state, from its cassette, or live. */
+export class World {
+  readonly slowCalls = new SlowCalls();
+  readonly #options: WorldOptions;
+  readonly #state: FixtureState;
+  #setup: string | undefined;
+  /** The digest of the writes so far, and of the credentials that it masks. */
+  #writes = '';
+  #exactWrites = '';
+  /** Digests of what the writes gave back, so that no recording follows a write from another world. */
+  readonly #written = { recorded: [] as string[], live: [] as string[] };
+  readonly #recordedWrites: Call<ToolReply>[] = [];
+  #replayedWrite: string | undefined;
+  #sentWrites = 0;
+  /** For each read: how often it was made, and after which messages last. */
+  readonly #asked = new Map<string, { times: number; history: string }>();
+  readonly #order = new FinishOrder();
+  readonly #liveCalls: string[] = [];
+
+  constructor(options: WorldOptions) {
+    this.#options = options;
+    this.#state = new FixtureState(options.initialState);
+  }
+
+  /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
+  async run(name: string, tool: Tool, args: Json): Promise<ToolOutcome> {
+    const { player, isObserved } = this.#options;
+    const called = player.digestOf([name, args]);
+    const request = called + this.#writes;
+    const exact = this.#exactWrites + player.masks.exactOf(called);
+    if (!tool.readOnly) [this.#writes, this.#exactWrites] = [digestText(request), exact && digestText(exact)];
+    if ('apply' in tool) return this.#apply(name, tool, args);
+    if (tool.record === false) return this.#runLive(name, tool, args);
+    if (isObserved && !tool.readOnly) {
+      if (!player.callsNothing) return this.#runLive(name, tool, args);
+      const message = `--replay cannot replay ${name}: the observe hook would not see the write. Mark the tool record: false to run it live.`;
+      throw new Fault('infrastructure_error', message);
+    }
+
+    const call = this.#callOf(name, tool, args, request, exact);
+    if (tool.readOnly) return this.#play(name, tool, args, call);
+    const neededLive = [call, { ...call, replicate: undefined }]
+      .map((variant) => player.recordingOf(variant))
+      .find((recording) => recording?.needed_live);
+    if (neededLive && !player.callsNothing) {
+      player.keys.add(neededLive.key);
+      return this.#runLive(name, tool, args);
+    }
+    this.#recordedWrites.push(call);
+    const liveBefore = this.#liveCalls.length;
+    const place = this.#written.recorded.push('') - 1;
+    const outcome = await this.#play(name, tool, args, call);
+    this.#written.recorded[place] = player.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
+    if (outcome.source === 'replayed') this.#replayedWrite ??= name;
+    const alongside = this.#liveCalls[liveBefore];
+    if (alongside !== undefined) this.#requireRealWrites(alongside);
+    return outcome;
+  }
+
+  /** What a fixture throws is part of the scenario, whatever its status, unless it says that it is not. */
+  async #apply(name: string, tool: FixtureTool, args: Json): Promise<ToolOutcome> {
+    const apply = async (state: JsonObject): Promise<Json> =>
+      resultOf(name, await tool.apply(state, structuredClone(args), this.#options.environment()));
+    try {
+      return { source: 'fixture', ...(await this.#state.change(apply)) };
+    } catch (thrown) {
+      if (thrown instanceof Fault || isDeclaredOutage(thrown)) throw thrown;
+      return { source: 'fixture', ...describeThrown(thrown), thrown };
+    }
+  }
+
+  async #runLive(name: string, tool: OutsideTool, args: Json): Promise<ToolOutcome> {
+    this.#liveCalls.push(name);
+    this.#requireRealWrites(name);
+    const place = tool.readOnly ? undefined : this.#written.live.push('') - 1;
+    const { reply, thrown } = await this.#callOutside(name, tool, args);
+    if (place !== undefined && 'result' in reply) this.#written.live[place] = this.#options.player.digestOf(reply);
+    return { source: 'live', ...reply, thrown };
+  }
+
+  /** For a call that will be live in every run. The writes before it have to reach the backend, now and next time. */
+  #requireRealWrites(name: string): void {
+    const { player } = this.#options;
+    for (const write of this.#recordedWrites) player.markAsNeededLive(write);
+    if (this.#replayedWrite === undefined) return;
+    if (!player.callsNothing) throw new NeedsLiveTools();
+    const message = `--replay replayed ${this.#replayedWrite}, so ${name}, which runs live, would not see that write. Run ${this.#replayedWrite} live too, or use --no-record.`;
+    throw new Fault('infrastructure_error', message);
+  }
+
+  #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): Call<ToolReply> {
+    const { player, liveTools, replicate, codeOf } = this.#options;
+    this.#setup ??= player.digestOf(this.#options.setup);
+    const { digest: code, changedIn, trustsFormer } = codeOf(name, tool);
+    const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
+    const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (player.callsNothing || !isUnexplained(reply));
+    // An agent that polls needs each answer. A write is never repeated in this sense, since it changes the request.
+    const { times: repeat = 0, history } = this.#asked.get(request + exact) ?? {};
+    const isPoll = history === player.history;
+    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: player.history });
+    const more = exact + this.#written.live.join('');
+    const shared: Call<ToolReply> = {
+      kind: 'tools',
+      setup: this.#setup,
+      request: request + this.#written.recorded.join(''),
+      code,
+      ...(repeat > 0 ? { more: `${more} repeat ${repeat}`, repeats: more } : { more }),
+      // 0.1.0 kept one answer for all repeats. That cannot end a poll, but the user's later turns were recorded on it.
+      needsOwn: isPoll && !player.callsNothing,
+      reads: {},
+      whyStale(recording) {
+        if (!recording.code && !trustsFormer()) {
+          return `0.1.0 recorded ${name}, and nothing shows that it had today's code. Run without --replay.`;
+        }
+        const file = recording.reads && changedIn(recording.reads);
+        return file && `${file} has changed since ${name} was recorded. Run without --replay.`;
+      },
+      call: { name, args },
+      accepts: isAccepted,
+      keeps: isKept,
+    };
+    // A conversation that started again has a world of its own, which must not replace the other replicates'.
+    const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isAccepted(reply) };
+    return liveTools || player.recordingOf(own) ? own : shared;
+  }
+
+  async #play(name: string, tool: OutsideTool, args: Json, call: Call<ToolReply>): Promise<ToolOutcome> {
+    const { player, codeOf } = this.#options;
+    const place = this.#order.start();
+    const { reply: played, replayed } = await player.play<RecordedReply>(call, async () => {
+      if (this.#replayedWrite === undefined) {
+        const { reply } = await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args));
+        return place.outlasted() > 0 ? { ...reply, outlasted: place.outlasted() } : reply;
+      }
+      // A current recording that could not be used now will not be usable next time either.
+      const recording = player.recordingOf(call);
+      if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
+      throw new NeedsLiveTools();
+    });
+    const { outlasted = 0, ...reply } = played;
+    await place.finish(outlasted);
+    return { source: replayed ? 'replayed' : 'recorded', ...reply };
+  }
+
+  async #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
+    const { allowLiveWrites, liveTools, environment, player } = this.#options;
+    if (!tool.readOnly && !allowLiveWrites) {
+      const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
+      throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+    }
+    const isFirstWrite = !tool.readOnly && ++this.#sentWrites === 1;
+    const send = (): ReturnType<typeof callOutside> =>
+      this.slowCalls.time(name, () => callOutside(name, tool, args, environment()));
+    const called = await send();
+    if (!('result' in called.reply) || called.reply.result !== UNEXPLAINED_FAILURE) return called;
+    // Only a second try can tell a passing failure from a broken tool. A write may have half happened, so it is tried
+    // again only in a new conversation, and only where that repeats no other write.
+    if (tool.readOnly) return send();
+    if (liveTools) return called;
+    if (isFirstWrite && !player.callsNothing) throw new NeedsLiveTools();
+    const message = `The OpenAI Agents SDK hid why ${name} failed, and the write cannot safely be tried again. Give the tool an errorFunction that returns "Error: " and the error's message.`;
+    throw new Fault('infrastructure_error', message);
+  }
+}
+
+/** A throw with no 4xx status may have been the backend's trouble or this machine's, so it is checked live if it can be. */
+function isUnexplained(reply: ToolReply): boolean {
+  return 'error' in reply && !errorChain(reply.error_fields).some(({ status }) => status !== undefined && status < 500);
+}
+
+/** False for what may have been a passing failure, which 0.1.0 recorded like any other reply. */
+function isLasting(reply: ToolReply, tool: Tool, args: Json): boolean {
+  if ('error' in reply) return !thrownOutage(Object.assign(new Error(reply.error), reply.error_fields), args);
+  return reply.result !== UNEXPLAINED_FAILURE && returnedOutage(reply.result, tool, args) === undefined;
+}

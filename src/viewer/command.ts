@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { Option } from 'commander';
+import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../command/command.ts';
+import { interruption } from '../command/interrupt.ts';
+import { note, print } from '../command/output.ts';
+import { toJsonText } from '../format/json.ts';
+import { lines, paint } from '../format/terminal.ts';
+import { exportViewer } from './export.ts';
+import { openBrowser } from './open-browser.ts';
+import { startViewer } from './server.ts';
+
+interface Flags extends CommonFlags {
+  baseline?: string;
+  real?: string;
+  port?: number;
+  open: boolean;
+  out?: string;
+}
+
+const write = answering(async (run: string | undefined, out: string, flags: Flags) => {
+  const written = await exportViewer(out, { ...flags, run, root: rootOf(flags) });
+  return { json: written, text: lines(`Wrote run ${written.runId} to ${out}.`, written.leftOut) };
+});
+
+async function serve(run: string | undefined, flags: Flags): Promise<void> {
+  const { url, close } = await startViewer({ ...flags, run, root: rootOf(flags) });
+  const stop = once(interruption(), 'abort');
+  await print(`${flags.json ? toJsonText({ url }) : url}\n`);
+  note(paint('dim', 'The viewer is running. Ctrl-C stops it.'));
+  if (flags.open && process.stdout.isTTY) openBrowser(url);
+  await stop;
+  await close();
+}
+
+export default command(
+  'view',
+  'Read, compare and label conversations in the browser',
+  'view',
+  'view latest --baseline baselines/main.json',
+  'view latest --out report.html',
+)
+  .argument('[run]', 'an id, a unique prefix of one, or latest (default: the list of runs)')
+  .option('--baseline <run or file>', 'start on the comparison with this')
+  .option('--real <run>', 'set the simulated users beside this run of real ones')
+  .option('--port <n>', 'the port on 127.0.0.1 (default: 7727, or a free one)', wholeNumber(0, 65_535))
+  .option('--no-open', 'do not open a browser')
+  .addOption(new Option('--out <file>', 'write one self-contained .html file instead of serving').conflicts('port'))
+  .action(function (run: string | undefined, flags: Flags) {
+    return flags.out === undefined ? serve(run, flags) : write.call(this, run, flags.out, flags);
+  });

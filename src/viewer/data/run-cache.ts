@@ -1,0 +1,98 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Comparable } from '../../features/compare/side.ts';
+import { NOISE_FOLDER } from '../../features/noise/file.ts';
+import { readBaseline } from '../../store/baseline.ts';
+import { isLocked } from '../../store/lock.ts';
+import { RUN_FILES } from '../../store/manifest.ts';
+import { openRun, RELEASE_FILES, runsFolder } from '../../store/runs.ts';
+import { StoredRun } from '../../store/stored-run.ts';
+import { digest } from '../../util/digest.ts';
+import { InputError } from '../../util/errors.ts';
+
+const MOST_OPEN_RUNS = 4;
+const BASELINES = 'baselines';
+/** Beside the runs, these decide what a view says. */
+const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
+
+/** A project's runs and baselines. A name from a request is only ever looked up in a listing, never made a path. */
+export class Shelf {
+  readonly root: string;
+  readonly projectFile: string | undefined;
+  readonly #baselineFile: string | undefined;
+  readonly #open = new Map<string, { stamp: string; run: StoredRun }>();
+
+  /** The files were named on the command line. `baselineFile` may lie anywhere. */
+  constructor(root: string, baselineFile?: string, projectFile?: string) {
+    this.root = root;
+    this.projectFile = projectFile;
+    this.#baselineFile = baselineFile;
+  }
+
+  /** Newest first. */
+  runIds(): string[] {
+    const folder = runsFolder(this.root);
+    return namesIn(folder)
+      .filter((id) => existsSync(join(folder, id, RUN_FILES.manifest)))
+      .reverse();
+  }
+
+  /** Parsed once, until its files change. */
+  run(name: string): StoredRun {
+    const id = this.#open.has(name) ? name : basename(openRun(name, this.root).folder);
+    const stamp = this.stampOf(id);
+    const kept = this.#open.get(id);
+    const run = kept?.stamp === stamp ? kept.run : openRun(id, this.root);
+    this.#open.delete(id);
+    this.#open.set(id, { stamp, run });
+    for (const oldest of [...this.#open.keys()].slice(0, -MOST_OPEN_RUNS)) this.#open.delete(oldest);
+    return run;
+  }
+
+  /** For a pass over `runIds`, which must not push out the runs that are being read. */
+  glance(id: string): StoredRun {
+    return this.#open.has(id) ? this.run(id) : new StoredRun(join(runsFolder(this.root), id));
+  }
+
+  /** Their files, by name. */
+  baselines(): Map<string, string> {
+    const folder = join(this.root, BASELINES);
+    const names = namesIn(folder).filter((name) => /^[^.].*\.json$/.test(name));
+    const files = [...names.map((name) => join(folder, name)), ...(this.#baselineFile ? [this.#baselineFile] : [])];
+    return new Map(files.map((file) => [basename(file), file]));
+  }
+
+  base(name: string): Comparable {
+    const file = this.baselines().get(name);
+    if (file) return { ...readBaseline(file), file: name };
+    if (name.endsWith('.json')) throw new InputError(`There is no baseline "${name}" in ${BASELINES}/.`);
+    return this.run(name);
+  }
+
+  hasRelease(): boolean {
+    return RELEASE_FILES.some((name) => existsSync(join(this.root, name)));
+  }
+
+  /** A process that was killed changes no file, so the lock is part of it. */
+  stampOf(id: string): string {
+    const folder = join(runsFolder(this.root), id);
+    const files = [RUN_FILES.manifest, RUN_FILES.results].map((name) => stampOf(join(folder, name)));
+    return `${files.join(' ')} ${isLocked(folder)}`;
+  }
+
+  /** Changes whenever any view might. */
+  stamp(): string {
+    const evidence = EVIDENCE.map((name) => join(this.root, name));
+    const files = evidence.flatMap((path) => [path, ...namesIn(path).map((name) => join(path, name))]);
+    return digest([this.runIds().map((id) => [id, this.stampOf(id)]), files.map(stampOf)]);
+  }
+}
+
+function namesIn(folder: string): string[] {
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+}
+
+function stampOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats ? `${stats.size}@${stats.mtimeMs}` : '';
+}
