@@ -2,9 +2,9 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { play, saying } from '../agent/support.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
-import { play, saying } from '../system/support.ts';
 
 const hasPython = spawnSync('python3', ['-c', 'import sys; assert sys.version_info >= (3, 10)']).status === 0;
 

@@ -6,7 +6,7 @@ import { turnsPast } from '../../src/scenario/flaws.ts';
 import { loadSuite, suiteOf } from '../../src/scenario/load.ts';
 import { scenarioFileSchema } from '../../src/scenario/schema.ts';
 import { scriptOf } from '../../src/scenario/script.ts';
-import { problemsOf } from '../input/problems.ts';
+import { problemsOf } from '../config/problems.ts';
 import { folderWith } from '../support/folders.ts';
 
 const load = (files, patterns = ['.'], options?) => loadSuite(patterns, folderWith(files), options);
