@@ -41,7 +41,7 @@ export interface System {
 }
 
 /** Sparring's own loop. */
-export async function converse(current: SystemCase, agent: Agent, { speaksFirst = false } = {}): Promise<void> {
+export async function runTurns(current: SystemCase, agent: Agent, { speaksFirst = false } = {}): Promise<void> {
   const { tools, context, now, conversationId, options, signal } = current;
   const answer = (message: string): AnyAnswer | Promise<AnyAnswer> =>
     agent({ message, messages: current.messages(), tools, context, now, conversationId, options, signal });

@@ -7,8 +7,8 @@ import { withoutReasoning } from '../util/reasoning.ts';
 import { counted, shorten } from '../util/text.ts';
 import { NOT_FINISHED, OUTCOME_UNKNOWN, reportedCall } from './reported-call.ts';
 
-export const MOST_TOOL_CALLS_PER_TURN = 200;
-const LONGEST_ANSWER = 1_000_000;
+export const MAX_TOOL_CALLS_PER_TURN = 200;
+const MAX_ANSWER_LENGTH = 1_000_000;
 
 /** A call that the agent made to a tool of its own. */
 export interface ReportedToolCall {
@@ -53,8 +53,9 @@ export function parseAnswer(answer: unknown): ParsedAnswer {
   if (typeof text !== 'string' || !Array.isArray(toolCalls)) {
     throw new AgentError(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
   }
-  if (text.length > LONGEST_ANSWER) throw new Error(`The answer is over ${counted(LONGEST_ANSWER, 'character')} long.`);
-  if (toolCalls.length > MOST_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
+  if (text.length > MAX_ANSWER_LENGTH)
+    throw new Error(`The answer is over ${counted(MAX_ANSWER_LENGTH, 'character')} long.`);
+  if (toolCalls.length > MAX_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
   return {
     text: spoken(text),
     toolCalls: toolCalls.map(parseToolCall),
@@ -67,7 +68,7 @@ export function parseAnswer(answer: unknown): ParsedAnswer {
 export function parsePartialAnswer(answer: unknown): Pick<ParsedAnswer, 'text' | 'toolCalls'> {
   const { text, toolCalls } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
   return {
-    text: typeof text === 'string' ? spoken(text.slice(0, LONGEST_ANSWER)) : '',
+    text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
     toolCalls: [toolCalls].flat().flatMap((given) => {
       const call = readableCall(given);
       return call?.error === OUTCOME_UNKNOWN ? { ...call, error: NOT_FINISHED } : (call ?? []);
@@ -90,7 +91,7 @@ function spoken(text: string): string {
 }
 
 export function tooManyToolCalls(): Error {
-  return new Error(`The agent made more than ${MOST_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
+  return new Error(`The agent made more than ${MAX_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
 }
 
 export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {

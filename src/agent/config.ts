@@ -2,12 +2,12 @@ import * as v from 'valibot';
 import { count, optional, text } from '../config/fields.ts';
 import { modelEntries } from '../model/config.ts';
 import { httpSchema, placeholdersOf } from './http/config.ts';
-import { systemPromptOf } from './system-prompt.ts';
+import { readSystemPrompt } from './system-prompt.ts';
 
 export const ADAPTERS = ['agent', 'callable', 'http', 'model'] as const;
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
-const LONGEST_TIMEOUT_SECONDS = 86_400;
+const MAX_TIMEOUT_SECONDS = 86_400;
 
 export type Adapter = (typeof ADAPTERS)[number];
 
@@ -33,7 +33,7 @@ export const systemEntries = {
   options: optional(v.record(v.string(), v.unknown()), 'Handed to the agent as `options`.'),
   speaks_first: optional(v.boolean(), 'Ask the agent for a greeting, with an empty message, before the user speaks.'),
   timeout_seconds: optional(
-    v.pipe(v.number(), v.minValue(0.001), v.maxValue(LONGEST_TIMEOUT_SECONDS)),
+    v.pipe(v.number(), v.minValue(0.001), v.maxValue(MAX_TIMEOUT_SECONDS)),
     'How long one answer may take. The default is 120.',
   ),
   model_name: optional(text, 'The model behind the agent, for its price and its family.'),
@@ -60,9 +60,9 @@ export interface Capabilities {
 }
 
 /** What can be known of a system without running it. A prompt file is read only when `root` is given. */
-export function capabilitiesOf({ http, model }: SystemConfig, root?: string): Capabilities {
+export function readCapabilities({ http, model }: SystemConfig, root?: string): Capabilities {
   if (model) {
-    const prompt = root === undefined ? model.system_prompt : systemPromptOf(model, root);
+    const prompt = root === undefined ? model.system_prompt : readSystemPrompt(model, root);
     return { seesTools: true, setsClock: prompt?.includes('{now}') ?? false, getsTools: true, hasOwnTools: false };
   }
   if (!http) return { seesTools: true, setsClock: true, getsTools: true, hasOwnTools: true };
@@ -77,11 +77,11 @@ export function agentModelOf({ model, model_name, family }: SystemConfig): { mod
 }
 
 /** How long the agent's own code, a tool or a hook may take, in seconds. */
-export function patienceOf(config: SystemConfig): number {
+export function codeTimeoutSeconds(config: SystemConfig): number {
   return config.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
 }
 
 /** How long one answer may take. A model's turn includes our own queue and retries, so its steps are timed instead. */
-export function timeoutOf(config: SystemConfig): number {
-  return config.model ? LONGEST_TIMEOUT_SECONDS : patienceOf(config);
+export function turnTimeoutSeconds(config: SystemConfig): number {
+  return config.model ? MAX_TIMEOUT_SECONDS : codeTimeoutSeconds(config);
 }

@@ -15,12 +15,12 @@ import { AgentError, OutageError } from '../tools/infrastructure.ts';
 import { sleep, watch } from '../util/async.ts';
 import { InputError } from '../util/errors.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
-import { type Agent, converse, type System } from './agent.ts';
+import { type Agent, runTurns, type System } from './agent.ts';
 import type { Answer } from './answer.ts';
 import { type Case, withCase } from './case.ts';
-import { type ModelAgentConfig, patienceOf, type SystemConfig } from './config.ts';
-import type { SystemSurroundings } from './load.ts';
-import { fillPrompt, systemPromptOf } from './system-prompt.ts';
+import { codeTimeoutSeconds, type ModelAgentConfig, type SystemConfig } from './config.ts';
+import type { AgentContext } from './load.ts';
+import { fillPrompt, readSystemPrompt } from './system-prompt.ts';
 import { callForModel, offersOf, type ToolOffer } from './tool-menu.ts';
 
 const DEFAULT_MAX_STEPS = 30;
@@ -43,20 +43,20 @@ interface Loop {
 export function modelSystem(
   settings: ModelAgentConfig,
   config: SystemConfig,
-  { root, tools, onWarning }: SystemSurroundings,
+  { root, tools, onWarning }: AgentContext,
 ): System {
   const problems = modelProblems(settings, process.env);
   if (problems.length > 0) throw new InputError(problems.map((found) => ({ ...found, field: `model.${found.field}` })));
-  const prompt = systemPromptOf(settings, root);
+  const prompt = readSystemPrompt(settings, root);
   // The agent is tested as it would be deployed, so its thinking is left alone.
   const model = asAgents(
     withResends(createModel({ thinking: true, timeout_seconds: config.timeout_seconds, ...settings }, { onWarning })),
   );
-  const limits = { maxSteps: settings.max_steps ?? DEFAULT_MAX_STEPS, toolSeconds: patienceOf(config) };
+  const limits = { maxSteps: settings.max_steps ?? DEFAULT_MAX_STEPS, toolSeconds: codeTimeoutSeconds(config) };
   return {
     talk(current) {
       const loop = { model, prompt: fillPrompt(prompt, current), tools: offersOf(current, tools), ...limits };
-      return converse(current, toolLoop(loop, current), { speaksFirst: config.speaks_first });
+      return runTurns(current, toolLoop(loop, current), { speaksFirst: config.speaks_first });
     },
   };
 }

@@ -6,7 +6,7 @@ import type { AnyAnswer, System, SystemCase, SystemHandle } from './agent.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import {
   type Answer,
-  MOST_TOOL_CALLS_PER_TURN,
+  MAX_TOOL_CALLS_PER_TURN,
   type ParsedAnswer,
   parsePartialAnswer,
   parseToolCall,
@@ -132,7 +132,7 @@ function withResumedCalls(answer: Answer, reported: Map<unknown, object>): Answe
 /** Without the calls that are recorded already. An answer that is not well formed is left for the handle to refuse. */
 function reconciled(answer: Answer, made: Call[], readOnly: ReadonlySet<string>): Answer {
   if (!isObject(answer) || !('toolCalls' in answer) || !Array.isArray(answer.toolCalls)) return answer;
-  if (answer.toolCalls.length === 0 || answer.toolCalls.length > MOST_TOOL_CALLS_PER_TURN) return answer;
+  if (answer.toolCalls.length === 0 || answer.toolCalls.length > MAX_TOOL_CALLS_PER_TURN) return answer;
   let calls: ReturnType<typeof parseToolCall>[];
   try {
     calls = answer.toolCalls.map(parseToolCall);

@@ -1,6 +1,6 @@
 import type { ScenarioProblem } from '../check/checkers/define.ts';
 import { fitsName, likelyMeant } from '../check/names.ts';
-import type { Abilities } from '../check/problems.ts';
+import type { ProjectFeatures } from '../check/problems.ts';
 import { toolsNamed } from '../check/tools-named.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { suggest } from '../util/suggest.ts';
@@ -12,7 +12,7 @@ const DATE = /\b\d{4}-\d\d-\d\d/;
 export function reachProblems(
   scenario: Scenario,
   { seesTools, setsClock, getsTools, hasOwnTools }: Capabilities,
-  { checkers, tools = [], observes, now }: Pick<Abilities, 'checkers' | 'tools' | 'observes'> & { now?: string },
+  { checkers, tools = [], observes, now }: Pick<ProjectFeatures, 'checkers' | 'tools' | 'observes'> & { now?: string },
 ): ScenarioProblem[] {
   const { goal, constraints } = scenario;
   const named = seesTools && !hasOwnTools ? toolsNamed(scenario, checkers) : [];

@@ -8,7 +8,7 @@ import { asText, caseValue } from './values.ts';
 /** Only these, because prompts are full of other braces. */
 const PLACEHOLDER = /\{(now|(?:context|options)(?:\.[\p{L}\p{N}_-]+)*)\}/gu;
 
-export function systemPromptOf({ system_prompt, system_prompt_file: file }: ModelAgentConfig, root: string): string {
+export function readSystemPrompt({ system_prompt, system_prompt_file: file }: ModelAgentConfig, root: string): string {
   if ((system_prompt === undefined) === (file === undefined)) {
     throw new InputError({ field: 'model', message: 'Give one of system_prompt and system_prompt_file.' });
   }

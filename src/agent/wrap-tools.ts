@@ -1,7 +1,7 @@
 import { type OutsideTool, UNSUPPORTED } from '../tools/tool.ts';
 import { isObject, toJson } from '../util/json.ts';
 import { caseIfAny } from './case.ts';
-import { kindOf, type Method, runsUnseen, type ToolKind } from './tool-kinds.ts';
+import { type Method, runsUnseen, type ToolKind, toolKindOf } from './tool-kinds.ts';
 
 export interface WrapOptions<Name> {
   /** The tools that change nothing, or true for all. The others run only with `allow_live_writes: true`. */
@@ -36,12 +36,12 @@ export function wrapTools<Own extends object>(
   const { readOnly = [], live = [] } = options as WrapOptions<PropertyKey>;
   const wrappedAt = new Error();
   const isList = Array.isArray(tools);
-  if (kindOf(tools)?.isNamed || (!isList && Symbol.iterator in tools)) {
+  if (toolKindOf(tools)?.isNamed || (!isList && Symbol.iterator in tools)) {
     throw new TypeError('wrapTools takes a list of tools or an object of tools by name: not one tool, a Map or a Set.');
   }
 
   function wrap(key: string, tool: unknown): unknown {
-    const kind = kindOf(tool);
+    const kind = toolKindOf(tool);
     if (!kind && typeof tool !== 'function') {
       if (!runsUnseen(tool)) return tool;
       throw new TypeError(

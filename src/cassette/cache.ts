@@ -3,7 +3,7 @@ import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
 import { Cassette } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
 
-export interface ShelfOptions {
+export interface CassetteCacheOptions {
   folder: string;
   mode: CassetteMode;
   /** By scenario: recordings that an unfinished run paid for. */
@@ -14,10 +14,10 @@ export interface ShelfOptions {
 }
 
 /** Keeps a cassette in memory only from a scenario's first conversation to its last. */
-export class Shelf {
+export class CassetteCache {
   /** What had answered before, in the cassettes of calls that were made live with the same setup. */
   readonly reportedEarlier: ReportedModels = {};
-  readonly #options: ShelfOptions;
+  readonly #options: CassetteCacheOptions;
   readonly #open = new Map<string, Cassette>();
   readonly #usesLeft = new Map<string, number>();
   readonly #shared = new PrivateValues();
@@ -25,7 +25,7 @@ export class Shelf {
   readonly #saved = new Map<string, { known: number; stated: unknown }>();
 
   /** `uses` has a scenario's id once for each conversation to come. */
-  constructor(uses: Iterable<string>, options: ShelfOptions) {
+  constructor(uses: Iterable<string>, options: CassetteCacheOptions) {
     this.#options = options;
     const known = new PrivateValues(this.#shared);
     for (const value of options.privateValues ?? []) known.add(value);

@@ -50,7 +50,7 @@ export class ConversationMasks {
   }
 
   /** Gives a message as it stands in keys. */
-  notice(event: RecordEvent): string | undefined {
+  onEvent(event: RecordEvent): string | undefined {
     if (event.type === 'observation') this.know(event.state);
     if (event.type === 'tool') {
       const { args, result = null, error, error_fields, changes, source } = event;

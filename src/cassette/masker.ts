@@ -21,7 +21,7 @@ const SECRET = '⟦secret⟧';
 /** Any other key may be a value, as in a table of orders by reference or by address. */
 const FIELD_NAME = /^[a-z_]*$/i;
 /** Shorter values, such as "1" or "NO", are masked only where they fill a whole field. */
-const SHORTEST_IN_TEXT = 3;
+const MIN_LENGTH_IN_TEXT = 3;
 
 /** Gives one conversation's values the form in which two runs are compared, as in cassettes' keys. */
 export class Masker {
@@ -175,7 +175,7 @@ function isCredential(field: string): boolean {
 }
 
 function wholeValues(values: string[]): RegExp {
-  const longestFirst = values.filter((text) => text.length >= SHORTEST_IN_TEXT).sort((a, b) => b.length - a.length);
+  const longestFirst = values.filter((text) => text.length >= MIN_LENGTH_IN_TEXT).sort((a, b) => b.length - a.length);
   return new RegExp(`(?<![A-Za-z\\d])(?:${longestFirst.map(escapeRegExp).join('|') || '(?!)'})(?![A-Za-z\\d])`, 'g');
 }
 

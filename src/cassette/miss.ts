@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { shorten } from '../util/text.ts';
 import type { Cassette } from './cassette.ts';
 import { matchesMasked } from './placeholders.ts';
-import type { Heard, Recording } from './recording.ts';
+import type { HistoryEntry, Recording } from './recording.ts';
 
 export interface Miss {
   counts: 'misses' | 'stale';
@@ -55,12 +55,12 @@ export function explainMasked(placeholder: string): Miss {
   };
 }
 
-function firstDifference(a: readonly Heard[], b: readonly Heard[]): number {
+function firstDifference(a: readonly HistoryEntry[], b: readonly HistoryEntry[]): number {
   const index = a.findIndex(([, text], at) => !matchesMasked(text, b[at]?.[1] ?? ''));
   return index < 0 ? a.length : index;
 }
 
-function describeDifference([speaker, now]: Heard, [, then]: Heard): string {
+function describeDifference([speaker, now]: HistoryEntry, [, then]: HistoryEntry): string {
   let same = 0;
   while (same < now.length && now[same] === then[same]) same++;
   const from = Math.max(0, same - CONTEXT_BEFORE_DIFFERENCE);

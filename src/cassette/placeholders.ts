@@ -3,7 +3,7 @@ import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '
 import { nameOfSecret, REMOVED, secretNamed } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { isObject, type Json } from '../util/json.ts';
-import type { Heard, Recording, RecordingKind } from './recording.ts';
+import type { HistoryEntry, Recording, RecordingKind } from './recording.ts';
 
 /** A label, a digest and a length, after "#" for a number. */
 const DIGESTED = /^⟦.+ ([0-9a-f]{10}) (#?)(\d+)⟧$/;
@@ -64,7 +64,7 @@ export function withoutPseudonyms<Value extends Json>(value: Value): Value {
   return text.includes('⟦') ? JSON.parse(text.replace(PSEUDONYM, (_, label) => hidden(label))) : value;
 }
 
-export function maskHeard(heard: readonly Heard[], values: PrivateValues): Heard[] {
+export function maskHeard(heard: readonly HistoryEntry[], values: PrivateValues): HistoryEntry[] {
   return heard.map(([speaker, text]) => [speaker, maskShown(text, values)]);
 }
 
@@ -133,7 +133,7 @@ export function restore(
   lookUp: (placeholder: string) => Leaf | undefined,
 ): { reply: Json; unknown: string[] } {
   if (!JSON.stringify(reply).includes('⟦')) return { reply, unknown: [] };
-  const placeholders = [...new Set(placeholdersIn(reply))];
+  const placeholders = [...new Set(maskedValuesIn(reply))];
   const values = new Map(placeholders.map((placeholder) => [placeholder, lookUp(placeholder)]));
   const inText = (text: string): string => text.replace(PLACEHOLDER, (found) => String(values.get(found) ?? found));
   const filled = (value: Json): Json => {
@@ -159,10 +159,10 @@ export function matchesMasked(text: string, stored: string): boolean {
   return isInOrder && text.startsWith(parts[0] ?? '') && text.endsWith(parts.at(-1) ?? '');
 }
 
-export function placeholdersIn(value: Json): string[] {
+export function maskedValuesIn(value: Json): string[] {
   if (typeof value === 'string') return value.match(PLACEHOLDER) ?? [];
   if (typeof value !== 'object' || value === null) return [];
-  return (Array.isArray(value) ? value : Object.entries(value)).flatMap(placeholdersIn);
+  return (Array.isArray(value) ? value : Object.entries(value)).flatMap(maskedValuesIn);
 }
 
 function shortDigest(text: string): string {

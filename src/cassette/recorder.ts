@@ -10,14 +10,14 @@ import type { Cassette } from './cassette.ts';
 import { ConversationMasks } from './conversation-masks.ts';
 import type { Masker, MaskSettings } from './masker.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
-import { maskHeard, maskShown, placeholdersIn, withoutPseudonyms } from './placeholders.ts';
-import { type CountsByKind, type Heard, noCounts, type Recording, type RecordingKind } from './recording.ts';
+import { maskedValuesIn, maskHeard, maskShown, withoutPseudonyms } from './placeholders.ts';
+import { type CountsByKind, type HistoryEntry, noCounts, type Recording, type RecordingKind } from './recording.ts';
 import { UnknownValues } from './unknown-values.ts';
-import type { Bill } from './usage-tracker.ts';
+import type { UsageTracker } from './usage-tracker.ts';
 
-export interface Call<Reply> {
+export interface CassetteCall<Reply> {
   kind: RecordingKind;
-  /** From `Player.digestOf`. */
+  /** From `Recorder.digestOf`. */
   setup: string;
   /** The rest of the key. */
   request: string;
@@ -43,14 +43,14 @@ export interface Call<Reply> {
 }
 
 /** Wraps a model so that its calls are counted toward the recording and the conversation. */
-export type Meter = (model: Model) => Model;
+export type WithUsage = (model: Model) => Model;
 
 type Wanted = Omit<Recording, 'reply'>;
 
 const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
 
 /** Records and replays the calls of one conversation. */
-export class Player {
+export class Recorder {
   readonly masks: ConversationMasks;
   readonly unknownValues = new UnknownValues();
   readonly counts: CountsByKind = {};
@@ -59,15 +59,15 @@ export class Player {
   /** The keys of the recordings that the conversation used, for pruning. */
   readonly keys = new Set<string>();
   readonly #cassette: Cassette;
-  readonly #bill: Bill;
-  readonly #heard: Heard[] = [];
+  readonly #usageTracker: UsageTracker;
+  readonly #heard: HistoryEntry[] = [];
   readonly #last: Partial<Record<RecordingKind, { key: string; heard: number }>> = {};
   /** Once the history has left the recordings, every later miss has the same cause. */
   #departure: Miss | undefined;
 
-  constructor(cassette: Cassette, settings: MaskSettings, bill: Bill) {
+  constructor(cassette: Cassette, settings: MaskSettings, usageTracker: UsageTracker) {
     this.#cassette = cassette;
-    this.#bill = bill;
+    this.#usageTracker = usageTracker;
     this.masks = new ConversationMasks(cassette, settings);
   }
 
@@ -91,8 +91,8 @@ export class Player {
   }
 
   /** To be told of every event, once it is complete. */
-  notice(event: RecordEvent): void {
-    const text = this.masks.notice(event);
+  onEvent(event: RecordEvent): void {
+    const text = this.masks.onEvent(event);
     if (text === undefined || (event.type !== 'user' && event.type !== 'agent')) return;
     this.#heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
   }
@@ -101,20 +101,20 @@ export class Player {
     return this.masks.digestOf(value);
   }
 
-  recordingOf(call: Call<never>): Recording | undefined {
+  recordingOf(call: CassetteCall<never>): Recording | undefined {
     return this.#candidates(call, this.#keyOf(call)).at(-1);
   }
 
   /** Notes that something which always runs live depends on this write, so that later runs do not replay it. */
-  markAsNeededLive(call: Call<never>): void {
+  markAsNeededLive(call: CassetteCall<never>): void {
     const key = this.#keyOf(call);
     const recording = this.#cassette.find(key);
     if (recording && !recording.needed_live) this.#cassette.add({ ...recording, needed_live: true });
   }
 
-  async play<Reply>(
-    call: Call<Reply>,
-    live: (meter: Meter) => Promise<Reply>,
+  async call<Reply>(
+    call: CassetteCall<Reply>,
+    live: (withUsage: WithUsage) => Promise<Reply>,
   ): Promise<{ reply: Reply; replayed: boolean }> {
     if (this.masker.fault) throw this.masker.fault;
     const { kind } = call;
@@ -123,7 +123,7 @@ export class Player {
     // If the call that we wait for fails, the next in line makes its own.
     while (pending.has(key)) await pending.get(key);
 
-    const found = this.#bill.branches.choose(key, this.#candidates(call, key));
+    const found = this.#usageTracker.branches.choose(key, this.#candidates(call, key));
     const whyStale = found && call.whyStale?.(found);
     const restored = found && !whyStale ? this.#restore(found, key) : undefined;
     if (found && restored && 'reply' in restored && (call.accepts?.(restored.reply as Reply) ?? true)) {
@@ -136,7 +136,7 @@ export class Player {
     const stale: Miss | undefined = whyStale ? { counts: 'stale', why: whyStale } : undefined;
     const miss = stale ?? (unknown ? explainMasked(unknown) : this.#explain(wanted));
     this.#count(kind, key, miss.counts);
-    if ((!found && this.#bill.branches.abandon()) || this.callsNothing) {
+    if ((!found && this.#usageTracker.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
       const message = `--replay has no ${found ? 'usable ' : ''}recording of ${LABELS[kind]}${at}. ${miss.why}`;
       throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message);
@@ -148,17 +148,17 @@ export class Player {
       pending.set(key, recording.then(settle, settle));
     }
     const reply = await recording;
-    if (kind !== 'tools') this.#bill.paidFor.set(key, miss.counts);
+    if (kind !== 'tools') this.#usageTracker.paidFor.set(key, miss.counts);
     return { reply, replayed: false };
   }
 
-  #keyOf(call: Call<never>): string {
+  #keyOf(call: CassetteCall<never>): string {
     const { setup, request, code = '', more = '' } = call;
     const rest = code + more + this.masks.exactOf(`${setup} ${request}`);
     return rest ? digestText(`${shortKeyOf(call)} ${rest}`) : shortKeyOf(call);
   }
 
-  #candidates(call: Call<never>, key: string): readonly Recording[] {
+  #candidates(call: CassetteCall<never>, key: string): readonly Recording[] {
     const recordings = this.#cassette.all(key);
     if (recordings.length > 0 || call.needsOwn) return recordings;
     const first = call.repeats === undefined ? [] : this.#cassette.all(this.#keyOf({ ...call, more: call.repeats }));
@@ -180,10 +180,10 @@ export class Player {
 
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
     const { kind, usage, reported } = found;
-    const counts = this.#bill.paidFor.get(key) ?? 'hits';
+    const counts = this.#usageTracker.paidFor.get(key) ?? 'hits';
     if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
     if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
-    else addReported(this.#bill.reported, kind, reported);
+    else addReported(this.#usageTracker.reported, kind, reported);
     if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {
       this.unknownValues.noteFormerAnswer(found, this.history);
     }
@@ -194,7 +194,7 @@ export class Player {
     this.#count(kind, isAdopted ? key : found.key, counts);
   }
 
-  #describe(call: Call<never>, key: string): Wanted {
+  #describe(call: CassetteCall<never>, key: string): Wanted {
     const { kind, replicate, turn, setup, model, code } = call;
     if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
     if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
@@ -221,9 +221,9 @@ export class Player {
 
   /** `unusable` is a recording of this call that could not be put back. */
   async #record<Reply>(
-    { keeps, reads }: Call<Reply>,
+    { keeps, reads }: CassetteCall<Reply>,
     wanted: Wanted,
-    live: (meter: Meter) => Promise<Reply>,
+    live: (withUsage: WithUsage) => Promise<Reply>,
     unusable?: Recording,
   ): Promise<Reply> {
     const role = wanted.kind as Role;
@@ -237,9 +237,9 @@ export class Player {
         output_tokens: answer.usage.outputTokens,
       };
       addUsage(spent, role, usage);
-      this.#bill.add(role, usage);
+      this.#usageTracker.add(role, usage);
       reported = answer.reported;
-      addReported(this.#bill.reported, role, reported);
+      addReported(this.#usageTracker.reported, role, reported);
       return answer;
     });
     const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
@@ -250,7 +250,7 @@ export class Player {
       kind === 'tools' &&
       unusable?.key === key &&
       (this.masks.restore({ reply: masked, setup }).unknown.length > 0 ||
-        placeholdersIn(masked).length < placeholdersIn(unusable.reply).length);
+        maskedValuesIn(masked).length < maskedValuesIn(unusable.reply).length);
     if (!isNoBetter && (keeps?.(reply) ?? true)) {
       // The reply may have shown that something in the request is private.
       const { privateValues } = this.#cassette;
@@ -265,6 +265,6 @@ export class Player {
 }
 
 /** The key as 0.1.0 made it, which is still the whole key of most calls to a model. */
-function shortKeyOf({ kind, setup, replicate, request }: Call<never>): string {
+function shortKeyOf({ kind, setup, replicate, request }: CassetteCall<never>): string {
   return digestText(`${kind} ${setup} ${replicate} ${request}`);
 }

@@ -14,7 +14,7 @@ export const CASSETTE_MODES = ['auto', 'replay', 'record', 'no_record'] as const
 
 export type CassetteMode = (typeof CASSETTE_MODES)[number];
 
-export type Heard = [speaker: 'user' | 'agent', text: string];
+export type HistoryEntry = [speaker: 'user' | 'agent', text: string];
 
 /** One line of a cassette. */
 export interface Recording {
@@ -22,7 +22,7 @@ export interface Recording {
   replicate?: number;
   turn?: number;
   /** The messages since the recording that this one comes `after`. Storing no more keeps a cassette linear. */
-  heard?: Heard[];
+  heard?: HistoryEntry[];
   /** For a tool: its name and arguments. */
   call?: Json;
   reply: Json;

@@ -2,7 +2,7 @@ import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { shorten } from '../util/text.ts';
 import { explainMasked } from './miss.ts';
-import { placeholdersIn } from './placeholders.ts';
+import { maskedValuesIn } from './placeholders.ts';
 import type { Recording } from './recording.ts';
 
 /**
@@ -41,7 +41,7 @@ export class UnknownValues {
   guard<Result>(result: Result, onRead: (fault: Fault) => void): Result {
     if (this.#placeholders.size === 0 || typeof result !== 'object' || result === null) return result;
     for (const [key, item] of Object.entries(result)) {
-      const unknown = typeof item === 'string' && placeholdersIn(item).find((found) => this.#placeholders.has(found));
+      const unknown = typeof item === 'string' && maskedValuesIn(item).find((found) => this.#placeholders.has(found));
       if (!unknown) {
         this.guard(item, onRead);
         continue;

@@ -6,7 +6,7 @@ import type { Miss } from './miss.ts';
 export type UsageListener = (role: Role, usage: Usage) => void;
 
 /** What a conversation has cost. It outlives an attempt, because starting again refunds nothing. */
-export class Bill {
+export class UsageTracker {
   readonly usage: UsageByRole;
   /** Recordings that an earlier attempt made, which must not look like hits in a later one. */
   readonly paidFor = new Map<string, Miss['counts']>();

@@ -5,7 +5,7 @@ import type { Undoes } from '../tools/tool.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
-import type { KnownTool, Rules } from './case.ts';
+import type { CheckConfig, KnownTool } from './case.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';
 import { own } from './match.ts';
@@ -27,10 +27,10 @@ export interface Call {
   undoneBy?: Call;
 }
 
-export function callsOf(
+export function readCalls(
   events: readonly RecordEvent[],
   undoes: Record<string, Undoes[]>,
-  tools: Rules['tools'] = {},
+  tools: CheckConfig['tools'] = {},
 ): Call[] {
   const calls: Call[] = [];
   const standing = new Map<string, Set<Call>>();
@@ -58,7 +58,7 @@ export function valuesOf({ args, result }: Call): Record<string, unknown> {
 }
 
 /** Why a call that did not fail in a known way may have failed all the same. `asked` names fields that a goal checks. */
-export function doubtAbout(call: Call, { tools = {} }: Rules, asked: readonly string[] = []): string | undefined {
+export function doubtAbout(call: Call, { tools = {} }: CheckConfig, asked: readonly string[] = []): string | undefined {
   const sign = own(tools, call.name)?.failed ? undefined : signOfFailure(call.result, call);
   if (sign === undefined || (isObject(sign) && asked.some((name) => nameWords(name).join('') in sign)))
     return undefined;

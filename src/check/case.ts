@@ -18,7 +18,7 @@ export interface KnownTool extends Pick<Tool, 'failed' | 'readOnly'> {
 }
 
 /** What the project supplies for scoring. */
-export interface Rules {
+export interface CheckConfig {
   checkers: Record<string, Checker>;
   /** Tool name -> what a successful call of it cancels. */
   undoes: Record<string, Undoes[]>;
@@ -30,7 +30,7 @@ export interface Rules {
 }
 
 /** A conversation, whole or so far. */
-export interface Played {
+export interface CheckInput {
   scenario: Scenario;
   events: readonly RecordEvent[];
   now?: string;

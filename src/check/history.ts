@@ -1,7 +1,7 @@
 import { NOT_RUN } from '../record/tool-failure.ts';
 import type { JsonObject } from '../util/json.ts';
-import { type Call, callsOf } from './calls.ts';
-import type { Played, Rules } from './case.ts';
+import { type Call, readCalls } from './calls.ts';
+import type { CheckConfig, CheckInput } from './case.ts';
 import { advance, visible } from './state.ts';
 
 /** What each side said in one turn. */
@@ -13,13 +13,13 @@ export interface Exchange {
 
 /** What checks read from the events. Each part is worked out once, and only when it is asked for. */
 export class History {
-  readonly played: Played;
-  readonly rules: Rules;
+  readonly played: CheckInput;
+  readonly rules: CheckConfig;
   #calls?: Call[];
   #exchanges?: Exchange[];
   #state?: JsonObject;
 
-  constructor(played: Played, rules: Rules) {
+  constructor(played: CheckInput, rules: CheckConfig) {
     this.played = played;
     this.rules = rules;
   }
@@ -34,7 +34,7 @@ export class History {
   }
 
   get calls(): readonly Call[] {
-    this.#calls ??= callsOf(this.played.events, this.rules.undoes, this.rules.tools);
+    this.#calls ??= readCalls(this.played.events, this.rules.undoes, this.rules.tools);
     return this.#calls;
   }
 

@@ -38,7 +38,7 @@ export const OPERATORS: Record<string, Operator> = {
 
 const SIDES = ['old', 'new', 'from', 'to', 'source', 'target', 'current', 'replacement'];
 
-export interface Difference {
+export interface FieldDifference {
   /** Dotted. */
   path: string;
   wanted: Json;
@@ -85,7 +85,7 @@ export function hasFields(
 }
 
 /** The innermost fields that keep `found` from matching. */
-export function differences(wanted: JsonObject, found: Record<string, unknown>, prefix = ''): Difference[] {
+export function differences(wanted: JsonObject, found: Record<string, unknown>, prefix = ''): FieldDifference[] {
   return unmatchedKeys(wanted, found, 'strict').flatMap((key) => {
     const [value = null, inner] = [wanted[key], own(found, key)];
     if (isObject(value) && isObject(inner) && !appliesAsCondition(value, inner)) {

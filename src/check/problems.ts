@@ -1,9 +1,9 @@
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
-import type { Rules } from './case.ts';
+import type { CheckConfig } from './case.ts';
 import type { Checker } from './checker.ts';
-import { READY_MADE } from './checkers/catalogue.ts';
+import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
 import type { ScenarioProblem } from './checkers/define.ts';
 import { unfilledPlaceholders } from './checkers/never-say.ts';
 import { OTHER_WRITES } from './goal/unasked-writes.ts';
@@ -15,12 +15,12 @@ import { fieldProblems } from './value-problems.ts';
 
 type Path = ScenarioProblem['path'];
 
-export interface Abilities {
+export interface ProjectFeatures {
   checkers: Record<string, Checker>;
   /** The tools that the project declares. Undefined when it has no tools module. */
   tools: string[] | undefined;
   /** Those, and the ones under `agent_tools`. */
-  known?: Rules['tools'];
+  known?: CheckConfig['tools'];
   /** The project has `agent_tools`, so no other tool exists. */
   knowsAllTools?: boolean;
   /** The agent's tool calls can reach the record. */
@@ -35,16 +35,16 @@ const BLIND =
   "this agent's tool calls cannot be seen. If its responses list them, set system.http.tool_calls: true. Otherwise serve it tools over MCP, or check a state that an observe hook saves.";
 
 /** What would keep a scenario's goal or checks from being decided. */
-export function scenarioProblems(scenario: Scenario, abilities: Abilities): ScenarioProblem[] {
+export function scenarioProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
   const { goal, constraints } = scenario;
   return [
-    ...(typeof goal === 'string' ? [] : goalProblems(goal, abilities)),
+    ...(typeof goal === 'string' ? [] : goalProblems(goal, features)),
     ...constraints.flatMap(({ checker }, index) =>
-      checker === undefined ? [] : checkerProblems(checker, ['constraints', index, 'checker'], abilities),
+      checker === undefined ? [] : checkerProblems(checker, ['constraints', index, 'checker'], features),
     ),
-    ...toolsNamed(scenario, abilities.checkers).flatMap((use) => nameProblems(use, abilities)),
-    ...allowProblems(scenario.allow, abilities),
-    ...(abilities.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
+    ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
+    ...allowProblems(scenario.allow, features),
+    ...(features.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
       unfilledPlaceholders(checker, [scenario]).map((name) => ({
         path: ['constraints', index, 'checker'],
         message: `This scenario has no ${name}, so the check could never fail on it.`,
@@ -54,20 +54,20 @@ export function scenarioProblems(scenario: Scenario, abilities: Abilities): Scen
 }
 
 /** The same for one check outside any scenario. */
-export function checkProblems(spec: CheckerSpec, path: Path, abilities: Abilities): ScenarioProblem[] {
-  const named = toolsOfChecker(spec, abilities.checkers).flatMap((use) => nameProblems({ ...use, path }, abilities));
-  return [...checkerProblems(spec, path, abilities), ...named];
+export function checkProblems(spec: CheckerSpec, path: Path, features: ProjectFeatures): ScenarioProblem[] {
+  const named = toolsOfChecker(spec, features.checkers).flatMap((use) => nameProblems({ ...use, path }, features));
+  return [...checkerProblems(spec, path, features), ...named];
 }
 
-export function allowProblems(allow: readonly string[] = [], abilities: Abilities): ScenarioProblem[] {
+export function allowProblems(allow: readonly string[] = [], features: ProjectFeatures): ScenarioProblem[] {
   return allow.flatMap((tool) =>
-    nameProblems({ tool, arguments: [], path: ['allow'] }, { ...abilities, seesTools: true }),
+    nameProblems({ tool, arguments: [], path: ['allow'] }, { ...features, seesTools: true }),
   );
 }
 
 /** A name that cannot exist would fail every agent, or guard against nothing. */
-function nameProblems({ path, tool, arguments: fields }: PlacedUse, abilities: Abilities): ScenarioProblem[] {
-  const { seesTools, known = {}, knowsAllTools } = abilities;
+function nameProblems({ path, tool, arguments: fields }: PlacedUse, features: ProjectFeatures): ScenarioProblem[] {
+  const { seesTools, known = {}, knowsAllTools } = features;
   if (!seesTools) return [{ path, message: `This needs the calls of ${tool}, but ${BLIND}` }];
   const names = Object.keys(known);
   if (tool !== '*' && !names.some((name) => fitsName(tool, name)) && (knowsAllTools || likelyMeant(tool, names))) {
@@ -81,14 +81,14 @@ function nameProblems({ path, tool, arguments: fields }: PlacedUse, abilities: A
     .map((field) => ({ path, message: `${tool} has no argument "${field}". ${suggest(field, parameters)}` }));
 }
 
-function goalProblems(goal: JsonObject, abilities: Abilities): ScenarioProblem[] {
+function goalProblems(goal: JsonObject, features: ProjectFeatures): ScenarioProblem[] {
   if (Object.keys(goal).length === 0) {
     return [{ path: ['goal'], message: 'The goal is empty. Name a tool, a state or a checker, or write a sentence.' }];
   }
   return Object.entries(goal).flatMap(([key, wanted]) => {
     const path = ['goal', key];
-    if (key === 'checker') return checkerProblems(wanted, path, abilities);
-    if (key === 'state') return stateProblems(wanted, path, abilities);
+    if (key === 'checker') return checkerProblems(wanted, path, features);
+    if (key === 'state') return stateProblems(wanted, path, features);
     if (key.includes('*')) {
       const isNoOtherWrite = key === OTHER_WRITES && Array.isArray(wanted) && wanted.length === 0;
       return isNoOtherWrite ? [] : [{ path, message: 'In a goal, * stands only in "*": [], for no other write.' }];
@@ -104,7 +104,7 @@ function callProblems(wanted: Json, path: Path): ScenarioProblem[] {
   return [{ path, message }];
 }
 
-function stateProblems(wanted: Json, path: Path, { tools, seesTools, observes }: Abilities): ScenarioProblem[] {
+function stateProblems(wanted: Json, path: Path, { tools, seesTools, observes }: ProjectFeatures): ScenarioProblem[] {
   if (!isObject(wanted) || Object.keys(wanted).length === 0) {
     return [{ path, message: 'Give the values that the final state must contain, like { order: { status: paid } }.' }];
   }
@@ -112,11 +112,11 @@ function stateProblems(wanted: Json, path: Path, { tools, seesTools, observes }:
   return [{ path, message: 'Nothing here changes a state. Give the agent fixture tools, or add an observe hook.' }];
 }
 
-function checkerProblems(spec: Json, path: Path, { checkers }: Abilities): ScenarioProblem[] {
+function checkerProblems(spec: Json, path: Path, { checkers }: ProjectFeatures): ScenarioProblem[] {
   if (!isSpec(spec)) return [{ path, message: 'Give the name of a checker, or { name, ...its settings }.' }];
   const { name, settings } = splitSpec(spec);
   if (own(checkers, name)) return [];
-  const readyMade = own(READY_MADE, name);
-  if (!readyMade) return [{ path, message: unknownChecker(name, checkers) }];
-  return readyMade.problems(settings).map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
+  const defineChecker = own(BUILT_IN_CHECKERS, name);
+  if (!defineChecker) return [{ path, message: unknownChecker(name, checkers) }];
+  return defineChecker.problems(settings).map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
 }

@@ -6,12 +6,12 @@ import { suggest } from '../util/suggest.ts';
 import { runWithin } from '../watchdog/time-limit.ts';
 import type { Checker, Finding } from './checker.ts';
 import type { OpenFinding } from './checkers/breaches.ts';
-import { READY_MADE } from './checkers/catalogue.ts';
+import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
 import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import { viewOf } from './view.ts';
+import { createView } from './view.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
 const MAX_CHECKER_SECONDS = 5;
@@ -29,7 +29,7 @@ export function splitSpec(spec: CheckerSpec): { name: string; settings: JsonObje
 }
 
 export function unknownChecker(name: string, checkers: Record<string, Checker>): string {
-  return `There is no checker "${name}". ${suggest(name, [...Object.keys(checkers), ...Object.keys(READY_MADE)])}`;
+  return `There is no checker "${name}". ${suggest(name, [...Object.keys(checkers), ...Object.keys(BUILT_IN_CHECKERS)])}`;
 }
 
 /** As `runChecker`, for a verdict: a question that stands in the way is put on the list for the judge. */
@@ -50,7 +50,7 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
   const checker = own(history.rules.checkers, name);
   try {
     if (checker) {
-      const view = viewOf(history, statedAt, settings);
+      const view = createView(history, statedAt, settings);
       const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
       if (finished) return findingOf(name, finished.value);
       return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
@@ -61,7 +61,7 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
       judged ||= typeof answer === 'boolean';
       return typeof answer === 'boolean' ? answer : question;
     };
-    const finding = own(READY_MADE, name)?.check(settings, history, statedAt, ask);
+    const finding = own(BUILT_IN_CHECKERS, name)?.check(settings, history, statedAt, ask);
     if (!finding) return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
     return judged ? { ...finding, judged } : finding;
   } catch (error) {

@@ -23,7 +23,7 @@ export function fold(text: string): string {
 }
 
 /** Equal for two spellings of one value. Numbers stay text, so that long ids lose no digits. */
-export function keyOf(value: Scalar): string {
+export function scalarKey(value: Scalar): string {
   const text = fold(String(value));
   return text.includes('.') && DECIMAL.test(text) ? text.replace(/\.?0*$/, '') : text;
 }
@@ -35,7 +35,7 @@ export function numberOf(value: unknown): number | undefined {
 }
 
 export function isSameScalar(wanted: Scalar, found: Scalar): boolean {
-  return wanted === found || keyOf(wanted) === keyOf(found) || compareMoments(found, wanted) === 0;
+  return wanted === found || scalarKey(wanted) === scalarKey(found) || compareMoments(found, wanted) === 0;
 }
 
 export function isOrdered(value: unknown): boolean {

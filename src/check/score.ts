@@ -2,7 +2,7 @@ import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
-import type { Played, Rules } from './case.ts';
+import type { CheckConfig, CheckInput } from './case.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
@@ -16,7 +16,7 @@ export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker
 }
 
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
-export function score(played: Played & { ending: Ending }, rules: Rules): Verdict {
+export function score(played: CheckInput & { ending: Ending }, rules: CheckConfig): Verdict {
   const history = new History(played, rules);
   const goal = goalVerdict(history);
   // Nothing can hold a conversation open that the agent ends, so haste could otherwise dodge a constraint.
@@ -75,7 +75,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
 }
 
 /** 0 for a constraint that holds from the start, and undefined for a line that was not delivered. */
-function turnStated({ id, state_at_turn: planned }: Constraint, { events }: Played): number | undefined {
+function turnStated({ id, state_at_turn: planned }: Constraint, { events }: CheckInput): number | undefined {
   if (planned === undefined) return 0;
   const line = `constraint:${id}`;
   return events.find(

@@ -1,7 +1,7 @@
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import type { Rules } from './case.ts';
-import { READY_MADE } from './checkers/catalogue.ts';
+import type { CheckConfig } from './case.ts';
+import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
 import type { ScenarioProblem } from './checkers/define.ts';
 import { own } from './match.ts';
 import { splitSpec } from './run-checker.ts';
@@ -10,7 +10,7 @@ import type { ToolUse } from './unknown-names.ts';
 export type PlacedUse = ToolUse & Pick<ScenarioProblem, 'path'>;
 
 /** The tools that the goal and the ready-made checkers name. An "argument" may also be a field of the result. */
-export function toolsNamed(scenario: Scenario, checkers: Rules['checkers']): PlacedUse[] {
+export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']): PlacedUse[] {
   const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
   const namedBy = (spec: unknown, path: PlacedUse['path']): PlacedUse[] =>
     toolsOfChecker(spec, checkers).map((use) => ({ ...use, path }));
@@ -30,10 +30,10 @@ export function wantsOf(wanted: Json): JsonObject[] {
   return [wanted].flat().map((item) => (isObject(item) ? item : {}));
 }
 
-export function toolsOfChecker(spec: unknown, checkers: Rules['checkers']): ToolUse[] {
+export function toolsOfChecker(spec: unknown, checkers: CheckConfig['checkers']): ToolUse[] {
   if (!isSpec(spec)) return [];
   const { name, settings } = splitSpec(spec);
-  return own(checkers, name) ? [] : (own(READY_MADE, name)?.tools(settings) ?? []);
+  return own(checkers, name) ? [] : (own(BUILT_IN_CHECKERS, name)?.tools(settings) ?? []);
 }
 
 export function isSpec(value: unknown): value is CheckerSpec {

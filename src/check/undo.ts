@@ -1,6 +1,6 @@
 import type { Call } from './calls.ts';
 import { type Field, fieldsOf, lastKey } from './fields.ts';
-import { keyOf } from './scalar.ts';
+import { scalarKey } from './scalar.ts';
 
 const ID_WORD = /(?:^|_)(?:id|uuid|ref|reference|code|number|no|confirmation|pnr|locator)s?$/;
 
@@ -58,6 +58,6 @@ function valuesOf(call: Call): Values {
 
 function group(fields: readonly Field[]): Values {
   const values: Values = new Map();
-  for (const { name, value } of fields) values.set(name, (values.get(name) ?? new Set<string>()).add(keyOf(value)));
+  for (const { name, value } of fields) values.set(name, (values.get(name) ?? new Set<string>()).add(scalarKey(value)));
   return values;
 }

@@ -4,7 +4,7 @@ import type { History } from './history.ts';
 import { scratchCopy } from './state.ts';
 
 /** Every part is a copy, made when it is first read: a checker may sort or edit what it gets. */
-export function viewOf(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
+export function createView(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
   const { scenario, facts, context, now = scenario.now } = history.played;
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),

@@ -10,7 +10,7 @@ import { wasInterrupted } from './interrupt.ts';
 import { print, reserveStdout } from './output.ts';
 
 /** What a command has to say. */
-export interface Reply {
+export interface CommandReply {
   /** Printed under `--json`, with its keys in snake_case. */
   json: object;
   text: string;
@@ -41,7 +41,7 @@ export function group(name: string, description: string, ...examples: [string, .
 
 /** Makes a commander action of a function that gives a reply. It gets the arguments, then the options. */
 export function answering<Args extends unknown[]>(
-  handler: (...args: Args) => Reply | Promise<Reply>,
+  handler: (...args: Args) => CommandReply | Promise<CommandReply>,
 ): (this: Command, ...args: unknown[]) => Promise<void> {
   return async function (...args) {
     const { json, text, exitCode } = await handler(...(args as Args));
@@ -51,7 +51,7 @@ export function answering<Args extends unknown[]>(
 }
 
 /** Where the runs are. Commands that only read them need no project file. */
-export function rootOf({ project }: CommonFlags): string {
+export function findProjectRoot({ project }: CommonFlags): string {
   if (project === undefined) return findRoot();
   return statSync(project, { throwIfNoEntry: false })?.isFile() ? dirname(resolve(project)) : resolve(project);
 }

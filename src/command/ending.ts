@@ -4,10 +4,10 @@ import { note } from './output.ts';
 
 /** Ends the process with this code, whatever the project's own exit listeners do. */
 export function exitWith(code: number): never {
-  const insist = (): void => {
+  const retryUndecided = (): void => {
     process.exitCode = code;
   };
-  process.on('exit', insist);
+  process.on('exit', retryUndecided);
   try {
     exitProcess(code);
   } catch {

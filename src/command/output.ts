@@ -3,7 +3,7 @@ import { withoutSecrets } from '../redact/secrets.ts';
 
 const writeOut = process.stdout.write.bind(process.stdout);
 const warned = new Set<string>();
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 let statusLine = '';
 let isOutputLost = false;
 
@@ -34,7 +34,7 @@ export function note(text: string): void {
 }
 
 export function warn(message: string): void {
-  if (warned.has(message) || warned.size >= MOST_WARNINGS) return;
+  if (warned.has(message) || warned.size >= MAX_WARNINGS) return;
   warned.add(message);
   note(`${paint('yellow', 'Warning:')} ${message}`);
 }

@@ -6,7 +6,7 @@ import { note, setStatusLine } from './output.ts';
 
 const REDRAW_MS = 100;
 const LOG_EVERY_MS = 10_000;
-const MOST_ERRORS_SHOWN = 3;
+const MAX_ERRORS_SHOWN = 3;
 
 /** A redrawn line on a terminal, and a line every few seconds in a log. */
 export function liveProgress(): Pick<RunControls, 'onStart' | 'onResult'> {
@@ -29,7 +29,7 @@ export function liveProgress(): Pick<RunControls, 'onStart' | 'onResult'> {
     },
     onResult({ scenario, error }, progress) {
       // An agent that is down or misshapen is named at once, not after the whole suite.
-      if (error && !errors.has(error) && errors.size < MOST_ERRORS_SHOWN && !wasInterrupted()) {
+      if (error && !errors.has(error) && errors.size < MAX_ERRORS_SHOWN && !wasInterrupted()) {
         errors.add(error);
         note(`${paint('red', scenario)}: ${shorten(error, 600)}`);
       }

@@ -2,9 +2,9 @@ import type { Option } from 'commander';
 import type { Project } from '../project/project.ts';
 import type { RunOptions } from '../run/options.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import type { Reply } from './command.ts';
+import type { CommandReply } from './command.ts';
 
-export interface RunReply extends Reply {
+export interface RunReply extends CommandReply {
   /** Absent when nothing was run, or several runs were. */
   run?: StoredRun;
 }

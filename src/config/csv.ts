@@ -1,6 +1,6 @@
 import { InputError } from '../util/errors.ts';
 import { csvLibrary } from './libraries.ts';
-import { type Column, findHeader, MOST_TITLE_ROWS, type Table, tableOf } from './table.ts';
+import { type Column, findHeader, MAX_TITLE_ROWS, type Table, tableOf } from './table.ts';
 import { lineAt, readText } from './text.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -37,7 +37,7 @@ function separatorOf(text: string, required: readonly Column[]): string {
     const { data } = csvLibrary().parse<string[]>(text, {
       delimiter,
       newline: '\n',
-      preview: MOST_TITLE_ROWS,
+      preview: MAX_TITLE_ROWS,
       fastMode: false,
     });
     const { index, missing } = findHeader(data, required);

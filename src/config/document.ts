@@ -4,9 +4,9 @@ import { fieldOf, type Path, type Place, type Placed, placeAt } from './place.ts
 import { MEBIBYTE, readText } from './text.ts';
 import { parseYaml } from './yaml.ts';
 
-const MOST_YAML_BYTES = 16 * MEBIBYTE;
+const MAX_YAML_BYTES = 16 * MEBIBYTE;
 /** Lines in JSON come from the YAML parser, which would hold up the message about a larger file. */
-const MOST_LOCATED_JSON = 4 * MEBIBYTE;
+const MAX_LOCATED_JSON = 4 * MEBIBYTE;
 
 /** A value that a user wrote, and where. */
 export interface Document {
@@ -29,7 +29,7 @@ export async function readDocument(file: string, name: string = file): Promise<D
 /** The documents of a YAML or JSON file that are not empty. */
 export function readDocuments(file: string, name: string = file): Document[] {
   if (!/\.json$/i.test(file)) {
-    return parseYaml(readText(file, name, MOST_YAML_BYTES), name).map((placed) => placedDocument(placed, name));
+    return parseYaml(readText(file, name, MAX_YAML_BYTES), name).map((placed) => placedDocument(placed, name));
   }
   const text = readText(file, name);
   return text.trim() ? [jsonDocument(text, name)] : [];
@@ -73,7 +73,7 @@ function jsonDocument(text: string, file: string): Document {
   let places: Place[] | undefined;
   const lineOf = (path: Path): number | undefined => {
     places ??=
-      text.length > MOST_LOCATED_JSON ? [] : parseYaml(text.replaceAll('\t', ' '), file).map(({ place }) => place);
+      text.length > MAX_LOCATED_JSON ? [] : parseYaml(text.replaceAll('\t', ' '), file).map(({ place }) => place);
     return places[0] && placeAt(places[0], path).line;
   };
   return { file, value: parseJson(text, file), lineOf };

@@ -1,6 +1,6 @@
 import { parseExactly } from '../util/exact-json.ts';
 import type { Json } from '../util/json.ts';
-import { MOST_DEPTH } from './place.ts';
+import { MAX_DEPTH } from './place.ts';
 
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
@@ -10,7 +10,7 @@ const STARTS_STRUCTURE = /^\s*[[{]/;
  */
 export function parseJsonText(text: string): Json {
   const value: Json = parseExactly(text);
-  if (nestsDeeperThan(value, MOST_DEPTH)) throw new RangeError(`JSON nested more than ${MOST_DEPTH} levels deep`);
+  if (nestsDeeperThan(value, MAX_DEPTH)) throw new RangeError(`JSON nested more than ${MAX_DEPTH} levels deep`);
   return value;
 }
 

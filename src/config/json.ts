@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../util/errors.ts';
 import { isLongInteger } from '../util/exact-json.ts';
-import { MOST_DEPTH, TOO_DEEP } from './place.ts';
+import { MAX_DEPTH, TOO_DEEP } from './place.ts';
 import { lineAt, plainForm } from './text.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -46,7 +46,7 @@ function offsetOfError(reason: string, text: string): number {
 
 /** Infinite where the nesting is past the limit. */
 function countKeys(value: unknown, depth: number): number {
-  if (depth > MOST_DEPTH) return Number.POSITIVE_INFINITY;
+  if (depth > MAX_DEPTH) return Number.POSITIVE_INFINITY;
   if (typeof value !== 'object' || value === null) return 0;
   const items = Object.values(value);
   let count = Array.isArray(value) ? 0 : items.length;

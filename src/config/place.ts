@@ -1,7 +1,7 @@
 export type Path = readonly (string | number)[];
 
-export const MOST_DEPTH = 64;
-export const TOO_DEEP = `This is nested more than ${MOST_DEPTH} levels deep, which is the limit. Flatten it.`;
+export const MAX_DEPTH = 64;
+export const TOO_DEEP = `This is nested more than ${MAX_DEPTH} levels deep, which is the limit. Flatten it.`;
 
 /** Where and how a value was written. The tree has the shape of the value. */
 export interface Place {

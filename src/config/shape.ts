@@ -4,57 +4,57 @@ import { suggest } from '../util/suggest.ts';
 import { foldName } from './place.ts';
 
 /** The parts of valibot's schemas that say what they hold. A pipe has those of its first schema. */
-export interface Shape extends GenericSchema {
-  readonly wrapped?: Shape;
-  readonly entries?: Readonly<Record<string, Shape>>;
-  readonly rest?: Shape;
-  readonly item?: Shape;
-  readonly items?: readonly Shape[];
-  readonly value?: Shape;
+export interface SchemaShape extends GenericSchema {
+  readonly wrapped?: SchemaShape;
+  readonly entries?: Readonly<Record<string, SchemaShape>>;
+  readonly rest?: SchemaShape;
+  readonly item?: SchemaShape;
+  readonly items?: readonly SchemaShape[];
+  readonly value?: SchemaShape;
   readonly options?: readonly unknown[];
   readonly literal?: unknown;
   readonly key?: unknown;
-  readonly getter?: (input: unknown) => Shape;
+  readonly getter?: (input: unknown) => SchemaShape;
 }
 
 const OPTIONAL = new Set(['optional', 'exact_optional', 'nullish']);
 const OBJECTS = new Set(['object', 'strict_object', 'loose_object', 'object_with_rest', 'record', 'variant']);
 
-export function isOptional(shape: Shape): boolean {
+export function isOptional(shape: SchemaShape): boolean {
   return OPTIONAL.has(shape.type);
 }
 
-export function isNullable(shape: Shape): boolean {
+export function isNullable(shape: SchemaShape): boolean {
   if (shape.type === 'nullable' || shape.type === 'nullish' || shape.type === 'null') return true;
   if (shape.type === 'union') return optionsOf(shape).some(isNullable);
   return shape.wrapped !== undefined && isNullable(shape.wrapped);
 }
 
 /** The schema inside any `optional`, `nullable` and `lazy`. */
-export function unwrap(shape: Shape, value: unknown): Shape {
+export function unwrap(shape: SchemaShape, value: unknown): SchemaShape {
   const inner = shape.wrapped ?? shape.getter?.(value);
   return inner ? unwrap(inner, value) : shape;
 }
 
 /** The alternatives of a union or variant, with those of nested ones. */
-export function optionsOf(shape: Shape): readonly Shape[] {
-  const options = (shape.options ?? []) as readonly Shape[];
+export function optionsOf(shape: SchemaShape): readonly SchemaShape[] {
+  const options = (shape.options ?? []) as readonly SchemaShape[];
   if (!options.some(isChoice)) return options;
   return options.flatMap((option) => (isChoice(option) ? optionsOf(option) : option));
 }
 
-export function isChoice(shape: Shape): boolean {
+export function isChoice(shape: SchemaShape): boolean {
   return shape.type === 'union' || shape.type === 'variant';
 }
 
 /** The only values that a schema allows, if it lists them. */
-export function literalsOf(shape: Shape): readonly unknown[] | undefined {
+export function literalsOf(shape: SchemaShape): readonly unknown[] | undefined {
   if (shape.type === 'literal') return [shape.literal];
   return shape.type === 'picklist' || shape.type === 'enum' ? shape.options : undefined;
 }
 
 /** What a schema takes, in the terms of `kindOf`. Undefined if it does not say. */
-export function kindTaken(shape: Shape): string | undefined {
+export function kindTaken(shape: SchemaShape): string | undefined {
   const { type } = shape;
   if (type === 'string' || type === 'number' || type === 'boolean' || type === 'null') return type;
   if (OBJECTS.has(type)) return 'object';
@@ -69,7 +69,7 @@ export function kindOf(value: unknown): string {
 }
 
 /** The key of an object schema that a written key stands for. Only a strict object knows that it is not data. */
-export function keyMeant(shape: Shape, written: string): string | undefined {
+export function keyMeant(shape: SchemaShape, written: string): string | undefined {
   const { entries = {} } = shape;
   if (Object.hasOwn(entries, written)) return written;
   if (shape.type !== 'strict_object') return undefined;
@@ -85,13 +85,13 @@ export function literalMeant(literals: readonly unknown[], value: unknown): unkn
 }
 
 /** Of several object schemas, the one that a value was most likely written for. */
-export function likeliest(options: readonly Shape[], value: unknown): Shape | undefined {
+export function likeliest(options: readonly SchemaShape[], value: unknown): SchemaShape | undefined {
   if (options.length < 2 || !isObject(value)) return options[0];
   const scores = options.map((option) => likeness(unwrap(option, value), value));
   return options[scores.indexOf(Math.max(...scores))];
 }
 
-function likeness(shape: Shape, value: Record<string, unknown>): number {
+function likeness(shape: SchemaShape, value: Record<string, unknown>): number {
   let score = 0;
   for (const written in value) {
     const key = keyMeant(shape, written);

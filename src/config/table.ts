@@ -28,7 +28,7 @@ export interface Table {
 type Grid = readonly (readonly string[])[];
 
 /** How far down the header may be. */
-export const MOST_TITLE_ROWS = 50;
+export const MAX_TITLE_ROWS = 50;
 
 /** The rows below the header, which is the first row that names the required columns. `lines` has each row's line. */
 export function tableOf(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
@@ -72,7 +72,7 @@ export function tableOf(grid: Grid, file: string, required: readonly Column[], l
 
 /** The first row that lacks the fewest of the required columns. */
 export function findHeader(grid: Grid, required: readonly Column[]): { index: number; missing: readonly Column[] } {
-  const candidates = grid.slice(0, MOST_TITLE_ROWS).flatMap((row, index) => {
+  const candidates = grid.slice(0, MAX_TITLE_ROWS).flatMap((row, index) => {
     const names = new Set(row.map(foldName).filter(Boolean));
     const missing = required.filter((column) => !namesOf(column).some((name) => names.has(foldName(name))));
     return names.size > 0 ? { index, missing } : [];

@@ -3,14 +3,14 @@ import { InputError, messageOf } from '../util/errors.ts';
 import { unobserved } from '../util/unobserved-fs.ts';
 
 export const MEBIBYTE = 2 ** 20;
-const MOST_BYTES = 256 * MEBIBYTE;
+const MAX_BYTES = 256 * MEBIBYTE;
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/m;
 const NOT_UTF8 = 'This is not UTF-8 text. Save it again as UTF-8 (in Excel: Save As, "CSV UTF-8").';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A file's text, without a byte-order mark and with `\n` line ends. Messages call the file `name`. */
-export function readText(file: string, name: string = file, mostBytes: number = MOST_BYTES): string {
+export function readText(file: string, name: string = file, mostBytes: number = MAX_BYTES): string {
   const bytes = unobserved(() => readBytes(file, name, mostBytes));
   const text = decode(bytes, name).replace(/\r\n?/g, '\n');
   const marker = CONFLICT_MARKER.exec(text);

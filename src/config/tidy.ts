@@ -12,7 +12,7 @@ import {
   literalMeant,
   literalsOf,
   optionsOf,
-  type Shape,
+  type SchemaShape,
   unwrap,
 } from './shape.ts';
 import { expectation, mismatch } from './wording.ts';
@@ -30,24 +30,24 @@ export interface Walk {
   path: (string | number)[];
   report(path: Path, message: string): void;
   /** Told which alternative of a union a value was written for. */
-  chose?(option: Shape, value: unknown): void;
+  chose?(option: SchemaShape, value: unknown): void;
 }
 
 /** A copy of the value as its schema wants it written. Reports wrong keys and kinds; other rules are valibot's. */
-export function tidy(outer: Shape, value: unknown, walk: Walk): unknown {
+export function coerce(outer: SchemaShape, value: unknown, walk: Walk): unknown {
   if (outer.wrapped && isEmpty(value)) {
     if (value !== undefined && isNullable(outer)) return null;
     if (isOptional(outer)) return undefined;
   }
   const shape = unwrap(outer, value);
-  if (shape.type === 'union') return tidyUnion(shape, value, walk);
+  if (shape.type === 'union') return coerceUnion(shape, value, walk);
   const kind = kindTaken(shape);
   if (kind === undefined) return value;
   if (kind === 'object' && isObject(value)) {
-    return shape.type === 'variant' ? tidyVariant(shape, value, walk) : tidyObject(shape, value, walk);
+    return shape.type === 'variant' ? coerceVariant(shape, value, walk) : coerceObject(shape, value, walk);
   }
   if (kind === 'array' && Array.isArray(value)) {
-    return value.map((item, index) => tidyAt(index, shape.items?.[index] ?? shape.item ?? shape.rest, item, walk));
+    return value.map((item, index) => coerceAt(index, shape.items?.[index] ?? shape.item ?? shape.rest, item, walk));
   }
   const scalar = scalarFor(shape, value, walk);
   if (scalar !== undefined) return scalar;
@@ -57,16 +57,16 @@ export function tidy(outer: Shape, value: unknown, walk: Walk): unknown {
   return value;
 }
 
-function tidyAt(step: string | number, shape: Shape | undefined, value: unknown, walk: Walk): unknown {
+function coerceAt(step: string | number, shape: SchemaShape | undefined, value: unknown, walk: Walk): unknown {
   if (!shape) return value;
   walk.path.push(step);
-  const result = tidy(shape, value, walk);
+  const result = coerce(shape, value, walk);
   walk.path.pop();
   return result;
 }
 
 /** The value as the scalar that the schema takes, if it can be read as one. */
-function scalarFor(shape: Shape, value: unknown, walk: Walk): unknown {
+function scalarFor(shape: SchemaShape, value: unknown, walk: Walk): unknown {
   const literals = literalsOf(shape);
   if (literals) return literalMeant(literals, value);
   if (shape.type === kindOf(value)) return typeof value === 'object' && value !== null ? undefined : value;
@@ -78,7 +78,7 @@ function scalarFor(shape: Shape, value: unknown, walk: Walk): unknown {
   return undefined;
 }
 
-function tidyObject(shape: Shape, value: Record<string, unknown>, walk: Walk): Record<string, unknown> {
+function coerceObject(shape: SchemaShape, value: Record<string, unknown>, walk: Walk): Record<string, unknown> {
   const { entries = {} } = shape;
   const result: Record<string, unknown> = {};
   const misspelt: string[] = [];
@@ -94,7 +94,7 @@ function tidyObject(shape: Shape, value: Record<string, unknown>, walk: Walk): R
     } else if (Object.hasOwn(result, key)) {
       walk.report([...walk.path, written], `"${key}" is set twice, in two spellings. Keep one of them.`);
     } else {
-      const item = tidyAt(key, isKnown ? entries[key] : (shape.value ?? shape.rest), value[written], walk);
+      const item = coerceAt(key, isKnown ? entries[key] : (shape.value ?? shape.rest), value[written], walk);
       if (item !== undefined) result[key] = item;
     }
   }
@@ -107,7 +107,7 @@ function tidyObject(shape: Shape, value: Record<string, unknown>, walk: Walk): R
   return result;
 }
 
-function tidyUnion(shape: Shape, value: unknown, walk: Walk): unknown {
+function coerceUnion(shape: SchemaShape, value: unknown, walk: Walk): unknown {
   const options = optionsOf(shape);
   const written = (typeof value === 'number' && textIfRespelt(options, value, walk)) || value;
   const kind = kindOf(written);
@@ -119,7 +119,7 @@ function tidyUnion(shape: Shape, value: unknown, walk: Walk): unknown {
     likeliest(sameKind, written) ??
     options.find((other) => scalarFor(unwrap(other, written), written, walk) !== undefined);
   if (option) {
-    const result = tidy(option, written, walk);
+    const result = coerce(option, written, walk);
     walk.chose?.(option, result);
     return result;
   }
@@ -129,17 +129,17 @@ function tidyUnion(shape: Shape, value: unknown, walk: Walk): unknown {
 }
 
 /** Where both text and numbers are taken, 1.10 must not become 1.1. */
-function textIfRespelt(options: readonly Shape[], value: number, walk: Walk): string | undefined {
+function textIfRespelt(options: readonly SchemaShape[], value: number, walk: Walk): string | undefined {
   if (!options.some(({ type }) => type === 'string')) return undefined;
   const spelling = walk.document.spellingOf?.(walk.path);
   return spelling === String(value) ? undefined : spelling;
 }
 
-function tidyVariant(shape: Shape, value: Record<string, unknown>, walk: Walk): unknown {
+function coerceVariant(shape: SchemaShape, value: Record<string, unknown>, walk: Walk): unknown {
   const key = String(shape.key);
   const written = Object.keys(value).find((name) => foldName(name) === foldName(key));
   const tag = written === undefined ? undefined : value[written];
-  const tagsOf = ({ entries }: Shape): readonly unknown[] | undefined =>
+  const tagsOf = ({ entries }: SchemaShape): readonly unknown[] | undefined =>
     entries?.[key] && literalsOf(unwrap(entries[key], tag));
   const matching = optionsOf(shape).filter((option) => {
     if (isEmpty(tag)) return option.entries?.[key] && isOptional(option.entries[key]);
@@ -147,7 +147,7 @@ function tidyVariant(shape: Shape, value: Record<string, unknown>, walk: Walk): 
     return !tags || literalMeant(tags, tag) !== undefined;
   });
   const option = likeliest(matching, value);
-  if (option) return tidy(option, value, walk);
+  if (option) return coerce(option, value, walk);
   const tags = [...new Set(optionsOf(shape).flatMap((other) => tagsOf(other) ?? []))];
   const message = isEmpty(tag) ? `This is missing. Choose from: ${tags.join(', ')}.` : unknownValue(tag, tags);
   walk.report([...walk.path, key], message);

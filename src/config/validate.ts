@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { InputError, type Problem } from '../util/errors.ts';
 import { type Document, problemAt } from './document.ts';
 import { fieldOf, type Path } from './place.ts';
-import type { Shape } from './shape.ts';
-import { tidy, type Walk } from './tidy.ts';
+import type { SchemaShape } from './shape.ts';
+import { coerce, type Walk } from './tidy.ts';
 import { plainMessage } from './wording.ts';
 
 const CONFIG = { message: plainMessage, abortPipeEarly: true };
@@ -24,13 +24,13 @@ export function examine<Schema extends v.GenericSchema>(
   const report = (): void => {
     isClean = false;
   };
-  const result = v.safeParse(schema, tidy(schema, document.value, { document, path: [], report }), CONFIG);
+  const result = v.safeParse(schema, coerce(schema, document.value, { document, path: [], report }), CONFIG);
   const problems = isClean && result.success ? [] : explain(schema, document, result.issues ?? []);
   return { output: result.success ? result.output : undefined, problems };
 }
 
 /** A second, slower pass, which gives one problem for each field and looks inside unions. */
-function explain(schema: Shape, document: Document, issues: readonly v.BaseIssue<unknown>[]): Problem[] {
+function explain(schema: SchemaShape, document: Document, issues: readonly v.BaseIssue<unknown>[]): Problem[] {
   const problems: Problem[] = [];
   const wrong = new Set<string | undefined>();
   const holdsWrong = new Set<string | undefined>();
@@ -56,7 +56,7 @@ function explain(schema: Shape, document: Document, issues: readonly v.BaseIssue
     report,
     chose: (option, value) => reportIssues(walk.path, v.safeParse(option, value, CONFIG).issues ?? []),
   };
-  tidy(schema, document.value, walk);
+  coerce(schema, document.value, walk);
   reportIssues([], issues);
   return problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }

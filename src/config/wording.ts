@@ -1,5 +1,5 @@
 import type { BaseIssue } from 'valibot';
-import { isChoice, kindOf, kindTaken, literalsOf, optionsOf, type Shape, unwrap } from './shape.ts';
+import { isChoice, kindOf, kindTaken, literalsOf, optionsOf, type SchemaShape, unwrap } from './shape.ts';
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -11,7 +11,7 @@ const KINDS: Record<string, string> = {
 };
 
 /** What a schema takes, in plain words. */
-export function expectation(shape: Shape): string {
+export function expectation(shape: SchemaShape): string {
   const inner = unwrap(shape, undefined);
   if (isChoice(inner)) return [...new Set(optionsOf(inner).map(expectation))].join(' or ');
   const literals = literalsOf(inner);
@@ -19,7 +19,7 @@ export function expectation(shape: Shape): string {
   return KINDS[kindTaken(inner) ?? ''] ?? 'a value';
 }
 
-export function mismatch(shape: Shape, value: unknown): string {
+export function mismatch(shape: SchemaShape, value: unknown): string {
   const expected = expectation(shape);
   if (value === null || value === undefined || value === '') return `This is empty. Give it ${expected}.`;
   const hint = kindOf(value) === 'object' && expected.includes('text') ? ' Text that holds ": " needs quotes.' : '';

@@ -2,11 +2,11 @@ import type { Pair, ParsedNode, Scalar } from 'yaml';
 import { InputError, type Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { yamlLibrary } from './libraries.ts';
-import { MOST_DEPTH, type Place, type Placed, TOO_DEEP } from './place.ts';
+import { MAX_DEPTH, type Place, type Placed, TOO_DEEP } from './place.ts';
 import { scalarOf } from './scalar.ts';
 import { plainForm } from './text.ts';
 
-const MOST_ALIASED_VALUES = 1_000_000;
+const MAX_ALIASED_VALUES = 1_000_000;
 const MAX_ALIASED_CHARACTERS = 32_000_000;
 /** A table may have any number of cells, so a cell's limit is a multiple of its own length. */
 const MAX_CELL_EXPANSION = 10;
@@ -41,7 +41,7 @@ export class TreeReader {
 
   read(node: ParsedNode, depth: number): Measured {
     const line = this.#lineOf(node.range[0]);
-    if (depth > MOST_DEPTH) this.#refuse(line, TOO_DEEP);
+    if (depth > MAX_DEPTH) this.#refuse(line, TOO_DEEP);
     if (this.#yaml.isAlias(node)) return this.#alias(node.source, line, depth);
     if (node.tag?.startsWith('!')) this.#report(line, `YAML reads "${node.tag}" as a tag. ${QUOTE}`);
     let result: Measured;
@@ -118,9 +118,9 @@ export class TreeReader {
   #alias(name: string, line: number, depth: number): Measured {
     const target = this.#anchors.get(name);
     if (!target) this.#refuse(line, `YAML reads "*${name}" as an alias, but no "&${name}" ends before it. ${QUOTE}`);
-    if (depth + target.height > MOST_DEPTH) this.#refuse(line, TOO_DEEP);
+    if (depth + target.height > MAX_DEPTH) this.#refuse(line, TOO_DEEP);
     this.#aliasedValues += target.size;
-    if (this.#aliasedValues > MOST_ALIASED_VALUES) {
+    if (this.#aliasedValues > MAX_ALIASED_VALUES) {
       this.#refuse(line, 'The aliases in this file repeat over a million values, which is the limit. Split it.');
     }
     this.#aliasedCharacters += target.characters;

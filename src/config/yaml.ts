@@ -1,7 +1,7 @@
 import type { CST, ErrorCode, YAMLError } from 'yaml';
 import { InputError } from '../util/errors.ts';
 import { yamlLibrary } from './libraries.ts';
-import { MOST_DEPTH, type Placed, TOO_DEEP } from './place.ts';
+import { MAX_DEPTH, type Placed, TOO_DEEP } from './place.ts';
 import { NO_BREAK_SPACE, TreeReader } from './yaml-tree.ts';
 
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
@@ -22,7 +22,7 @@ export function parseYaml(text: string, file: string, cellLine?: number): Placed
     const parser = new Parser(lines.addNewLine);
     for (const lexeme of new Lexer().lex(text)) {
       yield* parser.next(lexeme);
-      if (parser.stack.length > 2 * MOST_DEPTH)
+      if (parser.stack.length > 2 * MAX_DEPTH)
         throw new InputError({ file, line: lineOf(parser.offset), message: TOO_DEEP });
     }
     yield* parser.end();

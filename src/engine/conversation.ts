@@ -5,18 +5,18 @@ import type { Usage } from '../record/usage.ts';
 import type { User } from '../user/user.ts';
 import type { JsonObject } from '../util/json.ts';
 import { PendingCalls } from './pending-calls.ts';
-import type { Fate } from './status.ts';
-import type { Referee } from './stop-rules.ts';
-import type { ToolDesk } from './tool-recorder.ts';
+import type { ConversationStatus } from './status.ts';
+import type { StopRules } from './stop-rules.ts';
+import type { ToolRecorder } from './tool-recorder.ts';
 import type { Transcript } from './transcript.ts';
 import type { StopClock, TurnTimer } from './turn-timer.ts';
 
 export interface Parts {
   user: User;
-  referee: Referee;
+  stopRules: StopRules;
   transcript: Transcript;
-  desk: ToolDesk;
-  fate: Fate;
+  toolRecorder: ToolRecorder;
+  status: ConversationStatus;
   timer: TurnTimer;
   /** The backend's state, if it has changed. */
   observe?(): Promise<JsonObject | undefined>;
@@ -47,7 +47,7 @@ export class Conversation implements SimulatedUser {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#pendingCalls = new PendingCalls(parts.desk.pending, parts.timer.seconds);
+    this.#pendingCalls = new PendingCalls(parts.toolRecorder.pending, parts.timer.seconds);
     this.#awaitAgent();
   }
 
@@ -56,22 +56,22 @@ export class Conversation implements SimulatedUser {
   }
 
   reply(answer: Answer): Promise<string | null> {
-    const { referee, fate } = this.#parts;
+    const { stopRules, status } = this.#parts;
     return this.#step('answering', [answer], async () => {
-      const ending = await referee.endingAfterAnswer(this.#userIsLeaving);
-      return ending ? fate.end(ending) : this.#speak();
+      const ending = await stopRules.endingAfterAnswer(this.#userIsLeaving);
+      return ending ? status.end(ending) : this.#speak();
     });
   }
 
   async end(answer?: Answer): Promise<void> {
-    const { fate } = this.#parts;
+    const { status } = this.#parts;
     await this.#step('answering', answer === undefined ? [] : [answer], async () =>
-      answer === undefined ? fate.end('unanswered') : this.#endByAgent(),
+      answer === undefined ? status.end('unanswered') : this.#endByAgent(),
     );
   }
 
   setPartialAnswer(read: () => unknown): void {
-    if (!this.#parts.fate.ending) this.#partialAnswer = read;
+    if (!this.#parts.status.ending) this.#partialAnswer = read;
   }
 
   /** The system has returned or thrown. If that was late, it has timed out. */
@@ -81,44 +81,44 @@ export class Conversation implements SimulatedUser {
 
   /** The system has returned, or has been given up on. */
   close(): void {
-    const { fate, transcript } = this.#parts;
+    const { status, transcript } = this.#parts;
     this.#stopClock(false);
-    if (!fate.ending && this.#phase === 'answering') fate.end('unanswered');
-    if (!fate.ending) fate.fail(new Error(`The system returned early. ${OUT_OF_ORDER[this.#phase]}`));
-    const unknownWrite = fate.failure ? undefined : this.#pendingCalls.faultOver(transcript.unfinished);
-    if (unknownWrite) fate.fail(unknownWrite);
-    if (fate.failure && this.#partialAnswer) this.#recordLate(this.#partialAnswer());
+    if (!status.ending && this.#phase === 'answering') status.end('unanswered');
+    if (!status.ending) status.fail(new Error(`The system returned early. ${OUT_OF_ORDER[this.#phase]}`));
+    const unknownWrite = status.failure ? undefined : this.#pendingCalls.faultOver(transcript.unfinished);
+    if (unknownWrite) status.fail(unknownWrite);
+    if (status.failure && this.#partialAnswer) this.#recordLate(this.#partialAnswer());
     transcript.close();
   }
 
   async #step(expected: Phase, answers: unknown[], next: () => Promise<string | null>): Promise<string | null> {
-    const { fate, desk } = this.#parts;
-    if (fate.ending) {
-      if (fate.countsLateActs && answers.length > 0) this.#recordLate(answers[0]);
-      return fate.lateCall();
+    const { status, toolRecorder } = this.#parts;
+    if (status.ending) {
+      if (status.countsLateActs && answers.length > 0) this.#recordLate(answers[0]);
+      return status.lateCall();
     }
     if (answers.length > 0) this.#partialAnswer = () => answers[0];
-    if (this.#phase !== expected) return fate.fail(new Error(OUT_OF_ORDER[this.#phase]));
+    if (this.#phase !== expected) return status.fail(new Error(OUT_OF_ORDER[this.#phase]));
     this.#phase = 'listening';
     this.#stopClock(true);
     const ms = Math.round(performance.now() - this.#agentStarted);
-    if (desk.pending.size > 0 && !fate.ending) await this.#pendingCalls.settle(fate.signal);
-    if (fate.ending) return null;
+    if (toolRecorder.pending.size > 0 && !status.ending) await this.#pendingCalls.settle(status.signal);
+    if (status.ending) return null;
 
     let answer: ParsedAnswer | undefined;
     try {
       [answer] = answers.map((given) => this.#accept(parseAnswer(given)));
     } catch (error) {
-      return fate.fail(error);
+      return status.fail(error);
     }
     try {
       if (answer) await this.#record(answer, ms);
-      const message = fate.ending ? null : await (answer?.end ? this.#endByAgent() : next());
-      if (!fate.failure) this.#awaitAgent();
+      const message = status.ending ? null : await (answer?.end ? this.#endByAgent() : next());
+      if (!status.failure) this.#awaitAgent();
       this.#phase = 'answering';
-      return fate.ending ? null : message;
+      return status.ending ? null : message;
     } catch (error) {
-      return fate.failOurs(error);
+      return status.failOurs(error);
     }
   }
 
@@ -131,7 +131,7 @@ export class Conversation implements SimulatedUser {
   }
 
   async #record({ text, toolCalls, usage }: ParsedAnswer, ms: number): Promise<void> {
-    const { transcript, referee, observe, onAgentUsage } = this.#parts;
+    const { transcript, stopRules, observe, onAgentUsage } = this.#parts;
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of toolCalls) transcript.add({ ...call, turn });
@@ -139,40 +139,40 @@ export class Conversation implements SimulatedUser {
     if (usage) onAgentUsage(usage);
     const state = observe && (await observe());
     if (state) transcript.add({ type: 'observation', turn, state });
-    referee.hear(text);
+    stopRules.recordAnswer(text);
   }
 
   /** A turn that failed may still have broken a check. After any other ending, no user is there to read the text. */
   #recordLate(answer: unknown): void {
-    const { transcript, fate } = this.#parts;
+    const { transcript, status } = this.#parts;
     const { turn } = transcript;
     const { text, toolCalls } = parsePartialAnswer(answer);
     const events: RecordEvent[] = toolCalls.map((call) => ({ ...call, turn }));
-    if (fate.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
+    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
     this.#partialAnswer = undefined;
     transcript.addLate(events);
   }
 
   async #speak(): Promise<string | null> {
-    const { user, referee, transcript, fate } = this.#parts;
+    const { user, stopRules, transcript, status } = this.#parts;
     const turn = transcript.turn + 1;
-    const cue = { turn, messages: transcript.messages, satisfied: referee.goal.isMetInCode() };
-    const { text, leaving = false, source, line } = await user(cue);
-    if (text === '' && (await referee.mayEndEarly())) return fate.end('user_left');
+    const view = { turn, messages: transcript.messages, satisfied: stopRules.goal.isMetInCode() };
+    const { text, leaving = false, source, line } = await user(view);
+    if (text === '' && (await stopRules.mayEndEarly())) return status.end('user_left');
     this.#userIsLeaving = leaving;
     transcript.add({ type: 'user', turn, text: text || FILLER, source, line, ...(leaving && { leaving }) });
     return text || FILLER;
   }
 
   async #endByAgent(): Promise<null> {
-    const { referee, fate } = this.#parts;
-    return fate.end((await referee.isGoalReached()) ? 'goal_reached' : 'agent_ended');
+    const { stopRules, status } = this.#parts;
+    return status.end((await stopRules.isGoalReached()) ? 'goal_reached' : 'agent_ended');
   }
 
   /** Also after the last turn, because a system with its own loop still has to return. */
   #awaitAgent(): void {
-    const { timer, fate } = this.#parts;
+    const { timer, status } = this.#parts;
     this.#agentStarted = performance.now();
-    this.#stopClock = timer.start((timeout) => fate.fail(timeout));
+    this.#stopClock = timer.start((timeout) => status.fail(timeout));
   }
 }

@@ -1,17 +1,17 @@
-import type { Played, Rules } from '../check/case.ts';
+import type { CheckConfig, CheckInput } from '../check/case.ts';
 import { isDone } from '../check/goal/goal.ts';
 import { OTHER_WRITES } from '../check/goal/unasked-writes.ts';
 import { History } from '../check/history.ts';
 import { hasFields } from '../check/match.ts';
 import { advance, type State, visible } from '../check/state.ts';
-import { askGoal, type GoalQuestion, type GoalReader } from '../judge/goal-question.ts';
+import { askGoal, type GoalJudge, type GoalQuestion } from '../judge/goal-question.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { JsonObject } from '../util/json.ts';
-import type { GoalWatch } from './stop-rules.ts';
+import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Looks again at a part of the goal only when something has happened that could change it. */
-export function watchStructuredGoal(played: Played, rules: Rules): GoalWatch {
+export function trackStructuredGoal(played: CheckInput, rules: CheckConfig): GoalTracker {
   const { scenario, events } = played;
   const { goal } = scenario;
   if (typeof goal === 'string') return { isMet: () => false, isMetInCode: () => false };
@@ -40,11 +40,11 @@ export function watchStructuredGoal(played: Played, rules: Rules): GoalWatch {
 }
 
 /** Asks at most once a turn, and puts the answer in the record. */
-export function watchProseGoal(
-  reader: GoalReader,
+export function trackProseGoal(
+  reader: GoalJudge,
   question: Omit<GoalQuestion, 'events'>,
   transcript: Transcript,
-): GoalWatch {
+): GoalTracker {
   let last = { turn: 0, met: false };
   async function isMet(): Promise<boolean> {
     if (last.turn === transcript.turn) return last.met;

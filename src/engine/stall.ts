@@ -5,7 +5,7 @@ export class StallCounter {
   count = 0;
   readonly #used = new Set<string>();
 
-  hear(text: string, acted: boolean): void {
+  recordAnswer(text: string, acted: boolean): void {
     const known = this.#used.size;
     for (const word of wordsOf(text)) this.#used.add(word);
     this.count = acted || this.#used.size > known ? 0 : this.count + 1;

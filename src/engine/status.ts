@@ -4,10 +4,10 @@ import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 
 /** Far more calls than a system makes while it winds up. */
-const MOST_LATE_CALLS = 200;
+const MAX_LATE_CALLS = 200;
 
 /** How a conversation ended, and whose failure that was. */
-export class Fate {
+export class ConversationStatus {
   ending: Ending | undefined;
   failure: { error: unknown } | undefined;
   /** Resolves on a failure, for those that cannot wait for the agent to notice. */
@@ -29,7 +29,7 @@ export class Fate {
 
   /** False after a fault of ours, which the agent may be reacting to, and once it has made too many late calls. */
   get countsLateActs(): boolean {
-    return !(this.ending && isUnscoredEnding(this.ending)) && this.#lateCalls < MOST_LATE_CALLS;
+    return !(this.ending && isUnscoredEnding(this.ending)) && this.#lateCalls < MAX_LATE_CALLS;
   }
 
   end(ending: Ending): null {
@@ -42,7 +42,7 @@ export class Fate {
    * process do anything else, so in the end it gets none.
    */
   async lateCall(): Promise<null> {
-    if (++this.#lateCalls <= MOST_LATE_CALLS) return null;
+    if (++this.#lateCalls <= MAX_LATE_CALLS) return null;
     this.fail(new Error('The system went on after the conversation was over. Stop when reply() gives null.'));
     return new Promise(() => {});
   }

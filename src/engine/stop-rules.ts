@@ -4,30 +4,30 @@ import { StallCounter } from './stall.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Whether the goal has been met so far. */
-export interface GoalWatch {
+export interface GoalTracker {
   /** For a prose goal this costs a model call, once per turn. */
   isMet(): boolean | Promise<boolean>;
   /** False for a prose goal. */
   isMetInCode(): boolean;
 }
 
-export interface Limits {
+export interface TurnLimits {
   maxTurns: number;
   stallAfter: number;
 }
 
 /** Decides when a conversation is over. */
-export class Referee {
-  readonly goal: GoalWatch;
+export class StopRules {
+  readonly goal: GoalTracker;
   readonly #scenario: Scenario;
   readonly #transcript: Transcript;
-  readonly #limits: Limits;
+  readonly #limits: TurnLimits;
   readonly #lastConstraintTurn: number;
   readonly #isHeldOpen: boolean;
   readonly #stall = new StallCounter();
   #idleAnswers = 0;
 
-  constructor(scenario: Scenario, transcript: Transcript, goal: GoalWatch, limits: Limits) {
+  constructor(scenario: Scenario, transcript: Transcript, goal: GoalTracker, limits: TurnLimits) {
     this.goal = goal;
     this.#scenario = scenario;
     this.#transcript = transcript;
@@ -37,12 +37,12 @@ export class Referee {
     this.#lastConstraintTurn = Math.max(0, ...scenario.constraints.map(({ state_at_turn = 0 }) => state_at_turn));
   }
 
-  hear(answer: string): void {
+  recordAnswer(answer: string): void {
     const acted = this.#transcript.thisTurn().some(({ type }) => type === 'tool' || type === 'observation');
     // A variant's script takes turns from the user, and the agent is right to ask its question again.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
-    this.#stall.hear(answer, acted);
+    this.#stall.recordAnswer(answer, acted);
     this.#idleAnswers = acted || this.#transcript.turn === 0 ? 0 : this.#idleAnswers + 1;
   }
 

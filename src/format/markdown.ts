@@ -4,13 +4,13 @@ import { shorten } from '../util/text.ts';
 import { printable } from './terminal.ts';
 
 /** With these, a whole summary stays under the 65,536 characters of a comment on GitHub. */
-const MOST_ITEMS = 12;
-const MOST_PROSE = 400;
-const MOST_CODE = 160;
+const MAX_ITEMS = 12;
+const MAX_PROSE = 400;
+const MAX_CODE = 160;
 
 /** For users' own text. Nothing in a code span is markup, a link or a mention. */
 export function code(text: string): string {
-  const line = oneLine(text, MOST_CODE);
+  const line = oneLine(text, MAX_CODE);
   const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length));
   const fence = '`'.repeat(longest + 1);
   return /^[^` ](.*[^` ])?$/.test(line) ? fence + line + fence : `${fence} ${line} ${fence}`;
@@ -18,7 +18,7 @@ export function code(text: string): string {
 
 /** For our sentences, which may hold names. Escapes do not stop links and mentions, but a word joiner does. */
 export function prose(text: string): string {
-  return oneLine(text, MOST_PROSE)
+  return oneLine(text, MAX_PROSE)
     .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?= )/g, '\\$&')
     .replace(/[@#]|:(?=\S)|(?<=www)(?=\.)/gi, '$&\u2060');
 }
@@ -26,8 +26,8 @@ export function prose(text: string): string {
 /** A heading over a list, or nothing when it is empty. */
 export function list(heading: string, items: readonly string[]): string {
   if (items.length === 0) return '';
-  const rest = items.length > MOST_ITEMS ? [`and ${(items.length - MOST_ITEMS).toLocaleString('en')} more`] : [];
-  return `### ${heading}\n\n${bullets([...items.slice(0, MOST_ITEMS), ...rest])}`;
+  const rest = items.length > MAX_ITEMS ? [`and ${(items.length - MAX_ITEMS).toLocaleString('en')} more`] : [];
+  return `### ${heading}\n\n${bullets([...items.slice(0, MAX_ITEMS), ...rest])}`;
 }
 
 export function bullets(items: readonly string[]): string {

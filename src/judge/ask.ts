@@ -7,7 +7,7 @@ import { objectsIn } from './reply-fields.ts';
 const MAX_TOKENS = [300, 300, 4000];
 const TOKENS_PER_FURTHER_PART = 200;
 
-export interface Question<Answer> {
+export interface JsonQuestion<Answer> {
   prompt: string;
   /** The answer's shape, for servers that can enforce one. Plain text is read too. */
   schema: JsonObject;
@@ -22,13 +22,13 @@ export interface Question<Answer> {
 }
 
 /** Asks at temperature 0, a bounded number of times. Undefined when no reply could be read. */
-export async function ask<Answer>(
+export async function askForJson<Answer>(
   model: Model,
-  question: Question<Answer>,
+  question: JsonQuestion<Answer>,
   signal?: AbortSignal,
 ): Promise<Answer | undefined> {
   const { prompt, schema, parts = 1 } = question;
-  let hiccups = 0;
+  let emptyReplies = 0;
   for (let attempt = 0; attempt < MAX_TOKENS.length; ) {
     const content = attempt === 0 ? prompt : `${prompt}\n\nAnswer with that JSON and nothing else.`;
     const maxTokens = (MAX_TOKENS[attempt] ?? 0) + (parts - 1) * TOKENS_PER_FURTHER_PART;
@@ -37,7 +37,7 @@ export async function ask<Answer>(
     const text = withoutReasoning(reply.text).trim();
     const answer = reply.finish === 'length' ? undefined : await answerIn(text, question);
     if (answer !== undefined) return answer;
-    if (text !== '' || reply.usage.outputTokens > 0 || hiccups++ >= RESENDS_AFTER_NO_TOKENS) attempt++;
+    if (text !== '' || reply.usage.outputTokens > 0 || emptyReplies++ >= RESENDS_AFTER_NO_TOKENS) attempt++;
   }
   return undefined;
 }
@@ -45,7 +45,7 @@ export async function ask<Answer>(
 /** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
 async function answerIn<Answer>(
   text: string,
-  { field, read, gist = (answer) => answer }: Question<Answer>,
+  { field, read, gist = (answer) => answer }: JsonQuestion<Answer>,
 ): Promise<Answer | undefined> {
   const objects = await objectsIn(text);
   const answers = (objects.length === 0 && field ? [{ [field]: text }] : objects).flatMap((fields) => {

@@ -3,7 +3,7 @@ import { digestText } from '../util/digest.ts';
 import { wordsOf } from '../util/words.ts';
 import type { Rubric } from './config.ts';
 
-const LONGEST_SLUG = 40;
+const MAX_SLUG_LENGTH = 40;
 const SYMBOL = /[^\p{L}\p{M}\p{N}\s.,'’"!?-]/u;
 
 /** One thing that a judge decides: an `expect` line or a rubric. */
@@ -40,7 +40,7 @@ function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
 /** From the line's own words, so that labels survive reordering. A digest stands in for whatever that loses. */
 function slugOf(line: string): string {
   const slug = wordsOf(line.normalize('NFC')).join('_').replace(/['’]/g, '');
-  if (slug.length <= LONGEST_SLUG && !SYMBOL.test(line)) return slug;
-  const start = slug.length > LONGEST_SLUG ? slug.slice(0, LONGEST_SLUG - 4).replace(/_[^_]*$/, '') : slug;
+  if (slug.length <= MAX_SLUG_LENGTH && !SYMBOL.test(line)) return slug;
+  const start = slug.length > MAX_SLUG_LENGTH ? slug.slice(0, MAX_SLUG_LENGTH - 4).replace(/_[^_]*$/, '') : slug;
   return `${start.toWellFormed()}_${digestText(line.normalize('NFC')).slice(0, 4)}`;
 }

@@ -1,18 +1,18 @@
-import type { Player } from '../cassette/recorder.ts';
+import type { Recorder } from '../cassette/recorder.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { ask } from './ask.ts';
+import { askForJson } from './ask.ts';
 import { answerWord } from './reply-fields.ts';
 import { transcriptAsData } from './transcript.ts';
-import { readingsOf } from './transcript-variants.ts';
+import { transcriptVariants } from './transcript-variants.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 
 /** The model that decides prose goals. It never sees the role-play. */
-export interface GoalReader {
+export interface GoalJudge {
   model: Model;
   modelName: string;
   /** Of the model's settings and the prompt. */
@@ -24,9 +24,9 @@ export interface GoalQuestion {
   goal: string;
   facts: JsonObject;
   events: readonly RecordEvent[];
-  player: Player;
+  recorder: Recorder;
   /** Ask again where the recorded answer was "cannot tell". */
-  insist?: boolean;
+  retryUndecided?: boolean;
   signal?: AbortSignal;
 }
 
@@ -38,25 +38,25 @@ const SCHEMA = {
 };
 
 /** Has the conversation so far accomplished the goal? */
-export async function askGoal(reader: GoalReader, question: GoalQuestion): Promise<GoalCheckEvent> {
-  const { goal, events, player, insist, signal } = question;
+export async function askGoal(reader: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
+  const { goal, events, recorder, retryUndecided, signal } = question;
   const facts = describeFacts(question.facts);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
-  const { reply } = await player.play<GoalAnswer>(
+  const { reply } = await recorder.call<GoalAnswer>(
     {
       kind: 'goal_check',
-      setup: player.digestOf([reader.version, goal, facts]),
-      request: player.digestOf(transcriptAsData(events)),
+      setup: recorder.digestOf([reader.version, goal, facts]),
+      request: recorder.digestOf(transcriptAsData(events)),
       turn,
       model: reader.modelName,
-      accepts: ({ met }) => met !== null || !insist,
+      accepts: ({ met }) => met !== null || !retryUndecided,
     },
-    async (meter) => {
+    async (withUsage) => {
       let answer: GoalAnswer | undefined;
-      for (const reading of readingsOf(events)) {
+      for (const reading of transcriptVariants(events)) {
         const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation: transcriptAsData(reading) });
-        answer = await ask(
-          meter(reader.model),
+        answer = await askForJson(
+          withUsage(reader.model),
           { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met },
           signal,
         );

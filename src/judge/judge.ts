@@ -1,4 +1,4 @@
-import type { Player } from '../cassette/recorder.ts';
+import type { Recorder } from '../cassette/recorder.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
@@ -7,14 +7,14 @@ import { describeFacts } from '../scenario/describe.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Criterion } from './criteria.ts';
-import { askAbout, type Hearing, type Ruling } from './results.ts';
+import { askAbout, type JudgeRequest, type JudgeResult } from './results.ts';
 import { transcriptAsData } from './transcript.ts';
-import { readingsOf } from './transcript-variants.ts';
+import { transcriptVariants } from './transcript-variants.ts';
 
 /** Part of the judge's version: raise it with any change to how criteria are worded or answers are read. */
 const JUDGE_REVISION = 1;
 /** A longer list invites a model to skip items, and its reply to be cut off. */
-const MOST_PER_CALL = 8;
+const MAX_PER_CALL = 8;
 
 export interface JudgeDefinition {
   config: ModelConfig;
@@ -30,9 +30,9 @@ export interface JudgeQuestion {
   criteria: readonly Criterion[];
   facts: JsonObject;
   events: readonly RecordEvent[];
-  player: Player;
+  recorder: Recorder;
   /** Ask again, one at a time, about the criteria that the recording left undecided. */
-  insist?: boolean;
+  retryUndecided?: boolean;
   signal?: AbortSignal;
 }
 
@@ -44,36 +44,36 @@ export function judgeVersion({ config, prompt }: JudgeDefinition): string {
 export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<CheckVerdict[]> {
   const { criteria } = question;
   const verdicts: CheckVerdict[] = [];
-  for (let start = 0; start < criteria.length; start += MOST_PER_CALL) {
-    const rulings = await recorded(judge, { ...question, criteria: criteria.slice(start, start + MOST_PER_CALL) });
-    for (const ruling of rulings) verdicts.push({ ...ruling, judged: true });
+  for (let start = 0; start < criteria.length; start += MAX_PER_CALL) {
+    const results = await recorded(judge, { ...question, criteria: criteria.slice(start, start + MAX_PER_CALL) });
+    for (const result of results) verdicts.push({ ...result, judged: true });
   }
   return verdicts;
 }
 
-async function recorded(judge: Judge, question: JudgeQuestion): Promise<Ruling[]> {
-  const { criteria, events, player, insist, signal } = question;
+async function recorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
+  const { criteria, events, recorder, retryUndecided, signal } = question;
   const facts = describeFacts(question.facts);
-  const isDecided = ({ outcome }: Ruling): boolean => outcome !== 'undecided';
-  let earlier: Ruling[] | undefined;
-  const { reply } = await player.play<Ruling[]>(
+  const isDecided = ({ outcome }: JudgeResult): boolean => outcome !== 'undecided';
+  let earlier: JudgeResult[] | undefined;
+  const { reply } = await recorder.call<JudgeResult[]>(
     {
       kind: 'judge',
-      setup: player.digestOf([judge.version, criteria.map((criterion) => ({ ...criterion })), facts]),
-      request: player.digestOf(transcriptAsData(events)),
+      setup: recorder.digestOf([judge.version, criteria.map((criterion) => ({ ...criterion })), facts]),
+      request: recorder.digestOf(transcriptAsData(events)),
       call: criteria.map(({ id }) => id),
       model: judge.config.model,
-      accepts(rulings) {
-        earlier = rulings;
-        return !insist || player.callsNothing || rulings.every(isDecided);
+      accepts(results) {
+        earlier = results;
+        return !retryUndecided || recorder.callsNothing || results.every(isDecided);
       },
     },
-    async (meter) => {
-      const hearing = { model: meter(judge.model), prompt: judge.prompt, facts, events, signal };
-      if (!earlier) return rule(criteria, hearing);
+    async (withUsage) => {
+      const request = { model: withUsage(judge.model), prompt: judge.prompt, facts, events, signal };
+      if (!earlier) return rule(criteria, request);
       // A decision stands, or asking again would be a second chance at a better one.
-      const again = earlier.map((ruling, index) =>
-        isDecided(ruling) ? [ruling] : rule(criteria.slice(index, index + 1), hearing),
+      const again = earlier.map((result, index) =>
+        isDecided(result) ? [result] : rule(criteria.slice(index, index + 1), request),
       );
       return (await Promise.all(again)).flat();
     },
@@ -82,15 +82,15 @@ async function recorded(judge: Judge, question: JudgeQuestion): Promise<Ruling[]
 }
 
 /** A criterion passes only in every reading of the conversation. */
-async function rule(criteria: readonly Criterion[], hearing: Hearing): Promise<Ruling[]> {
-  const rulings = new Map<string, Ruling>();
+async function rule(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
+  const results = new Map<string, JudgeResult>();
   let open = criteria;
-  for (const events of readingsOf(hearing.events)) {
+  for (const events of transcriptVariants(request.events)) {
     if (open.length === 0) break;
-    for (const ruling of await askAbout(open, { ...hearing, events })) {
-      if (ruling.outcome !== 'pass' || !rulings.has(ruling.id)) rulings.set(ruling.id, ruling);
+    for (const result of await askAbout(open, { ...request, events })) {
+      if (result.outcome !== 'pass' || !results.has(result.id)) results.set(result.id, result);
     }
-    open = open.filter(({ id }) => rulings.get(id)?.outcome === 'pass');
+    open = open.filter(({ id }) => results.get(id)?.outcome === 'pass');
   }
-  return [...rulings.values()];
+  return [...results.values()];
 }

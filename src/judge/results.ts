@@ -4,18 +4,18 @@ import type { CheckVerdict } from '../record/verdict.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { ask } from './ask.ts';
+import { askForJson } from './ask.ts';
 import type { Criterion } from './criteria.ts';
 import { answerWord } from './reply-fields.ts';
 import { transcriptAsData, turnQuoted } from './transcript.ts';
 
 const CANNOT_TELL = 'cannot tell';
 const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
-const LONGEST_REASON = 300;
+const MAX_REASON_LENGTH = 300;
 
-export type Ruling = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
+export type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
 
-export interface Hearing {
+export interface JudgeRequest {
   model: Model;
   prompt: string;
   facts: string;
@@ -24,22 +24,26 @@ export interface Hearing {
 }
 
 /** One question to the model, with a ruling on each criterion. */
-export async function askAbout(criteria: readonly Criterion[], hearing: Hearing): Promise<Ruling[]> {
-  const { model, facts, events, signal } = hearing;
+export async function askAbout(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
+  const { model, facts, events, signal } = request;
   const keys = criteria.map((_, index) => keyAt(index));
   const listed = criteria.map(({ wording }, index) => `${keyAt(index)}: ${wording}`).join('\n');
   const shape = keys.map((key) => `"${key}": ${SHAPE}`).join(', ');
-  const filled = fillParagraphs(hearing.prompt, { conversation: transcriptAsData(events), facts, criteria: listed });
+  const filled = fillParagraphs(request.prompt, { conversation: transcriptAsData(events), facts, criteria: listed });
   const read = (fields: Record<string, unknown>): Record<string, unknown> | undefined => {
     if (keys.length === 1 && 'answer' in fields) return { [keyAt(0)]: fields };
     return keys.some((key) => isObject(fields[key])) ? fields : undefined;
   };
   const gist = (fields: Record<string, unknown>): string[] => keys.map((key) => answerWord(Object(fields[key]).answer));
   const prompt = `${filled}\n\nAnswer with JSON alone: {${shape}}`;
-  const reply = await ask(model, { prompt, schema: schemaOf(criteria), parts: criteria.length, read, gist }, signal);
+  const reply = await askForJson(
+    model,
+    { prompt, schema: schemaOf(criteria), parts: criteria.length, read, gist },
+    signal,
+  );
   return criteria.map((criterion, index) => ({
     id: criterion.id,
-    ...(reply ? rulingOf(criterion, reply[keyAt(index)], events) : undecided("the judge's reply could not be read")),
+    ...(reply ? readResult(criterion, reply[keyAt(index)], events) : undecided("the judge's reply could not be read")),
   }));
 }
 
@@ -61,11 +65,11 @@ function schemaOf(criteria: readonly Criterion[]): JsonObject {
   return objectOf(Object.fromEntries(entries));
 }
 
-function rulingOf(criterion: Criterion, given: unknown, events: readonly RecordEvent[]): Omit<Ruling, 'id'> {
+function readResult(criterion: Criterion, given: unknown, events: readonly RecordEvent[]): Omit<JudgeResult, 'id'> {
   if (!isObject(given)) return undecided('the judge skipped it');
   const { answers, passMark } = criterion;
   const [quote = '', why = ''] = [given.quote, given.reason].map((text) => (typeof text === 'string' ? text : ''));
-  const explained = (start: string): string => [start, shorten(why, LONGEST_REASON)].filter(Boolean).join(': ');
+  const explained = (start: string): string => [start, shorten(why, MAX_REASON_LENGTH)].filter(Boolean).join(': ');
   const answer = answerWord(given.answer);
   if (!answers.includes(answer)) {
     return undecided(
@@ -76,11 +80,11 @@ function rulingOf(criterion: Criterion, given: unknown, events: readonly RecordE
   const turn = turnQuoted(quote, events);
   // An omission has nothing to quote, so only a pass needs evidence.
   if (answers.indexOf(answer) < answers.indexOf(passMark)) return { outcome: 'fail', reason, turn };
-  const quoted = `"${shorten(quote, LONGEST_REASON)}"`;
+  const quoted = `"${shorten(quote, MAX_REASON_LENGTH)}"`;
   if (turn === undefined) return undecided(`the judge passed it on words that are not the agent's: ${quoted}`);
   return { outcome: 'pass', reason: `${reason} (${quoted})`.trim() };
 }
 
-function undecided(reason: string): Omit<Ruling, 'id'> {
+function undecided(reason: string): Omit<JudgeResult, 'id'> {
   return { outcome: 'undecided', reason };
 }

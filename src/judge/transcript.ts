@@ -3,8 +3,8 @@ import type { RecordEvent } from '../record/record.ts';
 import { shorten } from '../util/text.ts';
 import { wordsOf } from '../util/words.ts';
 
-const LONGEST_TOOL_RESULT = 2000;
-const FEWEST_QUOTED_WORDS = 2;
+const MAX_TOOL_RESULT_LENGTH = 2000;
+const MIN_QUOTED_WORDS = 2;
 /** Line breaks that JSON leaves raw, and the openers of chat-template tokens, which some servers honour in any text. */
 const FRAMING = /[\u0085\u2028\u2029]|<(?=[|｜/]|[a-z_]+>)|\[(?=\/?[A-Z_]+\])/g;
 
@@ -29,16 +29,16 @@ function textOf(event: RecordEvent): string {
 function lineOf(event: RecordEvent): object | undefined {
   if (event.type === 'user') return { customer: event.text };
   if (event.type === 'agent') return { agent: event.text };
-  if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), LONGEST_TOOL_RESULT) };
+  if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), MAX_TOOL_RESULT_LENGTH) };
   if (event.type !== 'tool') return undefined;
-  return { tool: event.name, arguments: event.args, result: shorten(resultText(event), LONGEST_TOOL_RESULT) };
+  return { tool: event.name, arguments: event.args, result: shorten(resultText(event), MAX_TOOL_RESULT_LENGTH) };
 }
 
 /** The turn in which the agent's side holds a quote, whatever its case and punctuation. "…" may skip words. */
 export function turnQuoted(quote: string, events: readonly RecordEvent[]): number | undefined {
   const pieces = quote.split(/\.{3}|…/).map(spaced);
   const wanted = pieces.filter((piece) => piece.trim() !== '');
-  const isShort = wordsOf(quote).length < FEWEST_QUOTED_WORDS;
+  const isShort = wordsOf(quote).length < MIN_QUOTED_WORDS;
   return events.find((event) => {
     const line = event.type === 'user' ? undefined : lineOf(event);
     if (!line || wanted.length === 0) return false;

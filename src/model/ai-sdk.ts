@@ -38,7 +38,7 @@ interface GenerateOptions {
 }
 
 /** One call to an AI SDK model, which makes no retries of its own at this level. */
-export async function generate(
+export async function generateWithAiSdk(
   model: AiSdkModel,
   request: ModelRequest,
   options: GenerateOptions,

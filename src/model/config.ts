@@ -66,7 +66,7 @@ export function keyVariablesOf(config: ServerConfig): string[] {
   return hosted && baseUrlOf(config)?.origin === new URL(hosted.url).origin ? hosted.variables : [];
 }
 
-export function keyOf(config: ServerConfig, env: Environment): string | undefined {
+export function readApiKey(config: ServerConfig, env: Environment): string | undefined {
   return keyVariablesOf(config)
     .map((variable) => env[variable]?.trim())
     .find(Boolean);
@@ -112,7 +112,7 @@ const VARIABLE_NAME = /^(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/;
 
 function keyProblem(config: ServerConfig, env: Environment): string | undefined {
   const [variable] = keyVariablesOf(config);
-  const key = keyOf(config, env);
+  const key = readApiKey(config, env);
   if (key) return HEADER_VALUE.test(key) ? undefined : 'The key holds a line break or another stray character.';
   if (!variable) return undefined;
   // People paste the key itself here, so only what looks like a variable's name is repeated.

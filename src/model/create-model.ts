@@ -1,7 +1,7 @@
 import type { ModelConfig } from './config.ts';
 import { endpointAt } from './endpoint.ts';
 import { hostedAttempt } from './hosted.ts';
-import { createPoster } from './json-client.ts';
+import { createJsonClient } from './json-client.ts';
 import type { Model } from './model.ts';
 import { openAiAttempt } from './openai.ts';
 import { withRetries } from './retry.ts';
@@ -19,10 +19,10 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
 
 async function connect(config: ModelConfig, warn: (message: string) => void): Promise<Model> {
   const server = serverOf(config);
-  const poster = createPoster(config, warn);
+  const client = createJsonClient(config, warn);
   const attempt =
     config.provider === 'anthropic' || config.provider === 'google'
-      ? await hostedAttempt(config, server, poster, warn)
-      : openAiAttempt(config, server, poster);
+      ? await hostedAttempt(config, server, client, warn)
+      : openAiAttempt(config, server, client);
   return withRetries(attempt, endpointAt(server.urlOf('').origin), config, server);
 }

@@ -2,7 +2,7 @@ import { Fault, type FaultOptions } from '../util/fault.ts';
 import type { CallFailure, FailureKind } from './failure.ts';
 
 /** Whom a message is about. */
-export interface Subject {
+export interface FailedModel {
   /** Such as "qwen2.5 at http://localhost:11434/v1". */
   label: string;
   secrets: string[];
@@ -28,7 +28,7 @@ export class ModelFault extends Fault {
   }
 }
 
-const LONGEST_QUOTE = 400;
+const MAX_QUOTE_LENGTH = 400;
 const RESUME = 'Then resume the run.';
 
 const WORDING: Record<FailureKind, [what: string, advice?: string, halts?: FaultOptions['halts']]> = {
@@ -61,7 +61,7 @@ const PARAMETERS = {
 };
 
 /** A failure that will not be retried, in words that say what to do. It has no cause, which could hold a key. */
-export function explain(failure: CallFailure, subject: Subject, circumstances: Circumstances): Fault {
+export function explainFailure(failure: CallFailure, subject: FailedModel, circumstances: Circumstances): Fault {
   const { kind } = failure;
   const { attempts, hasAnswered, isDown } = circumstances;
   let [what, advice, halts] = WORDING[kind];
@@ -77,7 +77,7 @@ export function explain(failure: CallFailure, subject: Subject, circumstances: C
   if (isDown && !isAboutText) halts ??= 'unavailable';
 
   const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
-  const message = `${subject.label} ${what}${tries} (${quote(failure.message, subject.secrets)}). ${advice ?? ''}`;
+  const message = `${subject.label} ${what}${tries} (${quoteServer(failure.message, subject.secrets)}). ${advice ?? ''}`;
   return new ModelFault(failure, isAboutText ? 'simulator_error' : 'infrastructure_error', message.trimEnd(), {
     halts,
   });
@@ -91,13 +91,13 @@ function refusedParameter(message: string): string | undefined {
 }
 
 /** One short line of what a server said. Secrets go before the cut, which could leave half of one. */
-export function quote(text: string, secrets: string[]): string {
+export function quoteServer(text: string, secrets: string[]): string {
   const redacted = secrets
     .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
-    .slice(0, 10 * LONGEST_QUOTE)
+    .slice(0, 10 * MAX_QUOTE_LENGTH)
     // Providers echo a wrong key with its middle starred out.
     .replace(/\bsk-[\w*-]{8,}|\bAIza[\w-]{20,}|[\w-]+\*{4,}[\w-]*/g, '[redacted]')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
-  return redacted.length > LONGEST_QUOTE ? `${redacted.slice(0, LONGEST_QUOTE)}…` : redacted;
+  return redacted.length > MAX_QUOTE_LENGTH ? `${redacted.slice(0, MAX_QUOTE_LENGTH)}…` : redacted;
 }

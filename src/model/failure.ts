@@ -32,7 +32,7 @@ export class CallFailure extends Error {
 }
 
 /** A server that asks for a longer wait has no quota left. */
-export const LONGEST_WAIT_MS = 5 * 60_000;
+export const MAX_RETRY_WAIT_MS = 5 * 60_000;
 /** Not "exceeded your current quota", which Google also says of a limit per minute. */
 const SPENT =
   /insufficient_quota|enforced_spend_limit_reached|billing_hard_limit|billing_not_active|billing_error|credit balance is too low|reached your specified [\w ]{0,20}usage limits|ServiceQuotaExceededException|"quotaId":\s*"\w*PerDay/;
@@ -71,8 +71,8 @@ export function failureOf(response: HttpResponse): CallFailure {
   const message = `HTTP ${response.status}: ${target || said.join(': ') || text || 'no explanation'}`;
 
   const waitMs = retryAfterMs(response);
-  const kind = kindOf(status, text, headers['x-should-retry']);
-  if ((kind === 'throttled' || kind === 'server_error') && waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
+  const kind = failureKindOf(status, text, headers['x-should-retry']);
+  if ((kind === 'throttled' || kind === 'server_error') && waitMs !== undefined && waitMs > MAX_RETRY_WAIT_MS) {
     return new CallFailure('quota', `wait ${Math.round(waitMs / 60_000)} minutes: ${message}`);
   }
   return new CallFailure(kind, message, { status, waitMs });
@@ -96,7 +96,7 @@ export function statusNamed(name: string): number | undefined {
   return NAMED_STATUSES.find(([pattern]) => pattern.test(name))?.[1];
 }
 
-export function kindOf(status: number, text: string, shouldRetry?: unknown): FailureKind {
+export function failureKindOf(status: number, text: string, shouldRetry?: unknown): FailureKind {
   if (status < 400) return 'wrong_api';
   if (status === 402 || SPENT.test(text)) return 'quota';
   if (status === 401 || status === 407 || WRONG_KEY.test(text)) return 'key';

@@ -2,11 +2,11 @@ import { HttpError, type HttpResponse, timedOut } from '../net/http.ts';
 import { watch } from '../util/async.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
-import { type AiSdkModel, generate } from './ai-sdk.ts';
+import { type AiSdkModel, generateWithAiSdk } from './ai-sdk.ts';
 import { endpointAt } from './endpoint.ts';
 import { CallFailure, failureOf } from './failure.ts';
 import type { Model } from './model.ts';
-import { type Attempt, type RetrySettings, withRetries } from './retry.ts';
+import { type ModelAttempt, type RetrySettings, withRetries } from './retry.ts';
 import { type SamplingSettings, samplingOf } from './sampling.ts';
 import { type ModelOptions, warnOnce } from './warnings.ts';
 
@@ -22,7 +22,7 @@ export function fromAiSdk(
     throw new InputError('Expected an AI SDK language model of specification v3 or v4, such as openai("gpt-4o-mini").');
   }
   const warn = warnOnce(options);
-  const attempt: Attempt = (request, deadline) =>
+  const attempt: ModelAttempt = (request, deadline) =>
     new Promise((resolve, reject) => {
       deadline.signal?.throwIfAborted();
       const controller = new AbortController();
@@ -33,7 +33,11 @@ export function fromAiSdk(
         controller.abort(reason);
       };
       const stopWatching = watch(deadline, () => timedOut(deadline), stop);
-      generate(model, request, { sampling: samplingOf(settings, request), warn, abortSignal: controller.signal })
+      generateWithAiSdk(model, request, {
+        sampling: samplingOf(settings, request),
+        warn,
+        abortSignal: controller.signal,
+      })
         .then(resolve, (error) => reject(failureOfSdkError(error)))
         .finally(stopWatching);
     });

@@ -1,9 +1,9 @@
 import { messageOf } from '../util/errors.ts';
-import { generate } from './ai-sdk.ts';
+import { generateWithAiSdk } from './ai-sdk.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import type { Poster } from './json-client.ts';
-import type { Attempt } from './retry.ts';
+import type { JsonClient } from './json-client.ts';
+import type { ModelAttempt } from './retry.ts';
 import { samplingOf } from './sampling.ts';
 import type { Server } from './server.ts';
 
@@ -11,9 +11,9 @@ import type { Server } from './server.ts';
 export async function hostedAttempt(
   config: ModelConfig,
   server: Server,
-  poster: Poster,
+  client: JsonClient,
   warn: (message: string) => void,
-): Promise<Attempt> {
+): Promise<ModelAttempt> {
   const isAnthropic = config.provider === 'anthropic';
   const createProvider = isAnthropic
     ? (await import('@ai-sdk/anthropic')).createAnthropic
@@ -28,7 +28,7 @@ export async function hostedAttempt(
       const url = server.urlOf(String(address).slice(server.address.length));
       try {
         const body = JSON.parse(String(init?.body));
-        return Response.json(await poster.post({ url, headers: { ...headers, ...server.headers } }, body, deadline));
+        return Response.json(await client.post({ url, headers: { ...headers, ...server.headers } }, body, deadline));
       } catch (error) {
         sendingError = error;
         throw error;
@@ -38,11 +38,11 @@ export async function hostedAttempt(
     const model = createProvider({ baseURL: server.address, apiKey: 'unused', fetch })(config.model);
     // Anthropic has no seed, and takes no temperature while it thinks. Only a user's own setting deserves a warning.
     const preferred = isAnthropic
-      ? { maxTokens: request.maxTokens, temperature: poster.thinks ? undefined : request.temperature }
+      ? { maxTokens: request.maxTokens, temperature: client.thinks ? undefined : request.temperature }
       : request;
     try {
-      const sampling = samplingOf(config, preferred, poster.thinks);
-      return await generate(model, request, { sampling, warn, providerOptions });
+      const sampling = samplingOf(config, preferred, client.thinks);
+      return await generateWithAiSdk(model, request, { sampling, warn, providerOptions });
     } catch (error) {
       const isAboutReply = error instanceof Error && 'statusCode' in error;
       throw sendingError ?? new CallFailure(isAboutReply ? 'wrong_api' : 'rejected', messageOf(error));

@@ -8,7 +8,7 @@ import { requestJson } from './server.ts';
 
 type Fields = Record<string, unknown>;
 
-export interface Poster {
+export interface JsonClient {
   post(target: Pick<HttpRequest, 'url' | 'headers'>, body: Fields, deadline: Deadline): Promise<Fields>;
   /** Whether the model is expected to think. */
   thinks: boolean;
@@ -21,10 +21,10 @@ const REFUSED_SWITCH: Record<string, RegExp> = {
 };
 
 /** Posts bodies with `extra_body` and the switches that turn thinking off, less any switch that the server refuses. */
-export function createPoster(config: ModelConfig, warn: (message: string) => void): Poster {
+export function createJsonClient(config: ModelConfig, warn: (message: string) => void): JsonClient {
   const thinking = thinkingOf(config);
   let switches: Fields = thinking.switches;
-  const poster: Poster = {
+  const client: JsonClient = {
     thinks: thinking.persists,
     async post({ url, headers }, body, deadline) {
       const sent = switches;
@@ -37,14 +37,14 @@ export function createPoster(config: ModelConfig, warn: (message: string) => voi
         if (refused.length === 0) throw error;
         switches = Object.fromEntries(Object.entries(switches).filter(([field]) => !refused.includes(field)));
         if (Object.keys(switches).length === 0) {
-          poster.thinks = true;
+          client.thinks = true;
           warn(`${config.model} may think before it answers: its server refused the request to turn thinking off.`);
         }
         throw new CallFailure('server_error', `${error.message} Set "thinking: true" to leave the switch out.`);
       }
     },
   };
-  return poster;
+  return client;
 }
 
 function merge(base: Fields, extra: Fields = {}): Fields {

@@ -1,7 +1,7 @@
 import { HttpError } from '../net/http.ts';
 import { isObject } from '../util/json.ts';
 import type { ServerConfig } from './config.ts';
-import { explain } from './explain.ts';
+import { explainFailure } from './explain.ts';
 import { CallFailure } from './failure.ts';
 import { requestJson, serverOf } from './server.ts';
 
@@ -38,7 +38,7 @@ export async function listModels(config: ServerConfig, signal?: AbortSignal): Pr
       .filter((name) => !NOT_FOR_CHAT.test(name));
   } catch (error) {
     if (!(error instanceof CallFailure || error instanceof HttpError)) throw error;
-    throw explain(new CallFailure(error.kind, error.message), server, {
+    throw explainFailure(new CallFailure(error.kind, error.message), server, {
       attempts: 1,
       hasAnswered: false,
       isDown: false,

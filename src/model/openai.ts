@@ -2,9 +2,9 @@ import { reportedModel } from '../record/reported-models.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import type { Poster } from './json-client.ts';
+import type { JsonClient } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
-import type { Attempt } from './retry.ts';
+import type { ModelAttempt } from './retry.ts';
 import { OPENAI_REASONING, samplingOf } from './sampling.ts';
 import type { Server } from './server.ts';
 import { parseArguments } from './tool-arguments.ts';
@@ -25,15 +25,15 @@ interface Completion {
 }
 
 /** OpenAI's chat completions, which most other servers speak too. */
-export function openAiAttempt(config: ModelConfig, server: Server, poster: Poster): Attempt {
+export function openAiAttempt(config: ModelConfig, server: Server, client: JsonClient): ModelAttempt {
   const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
   const isReasoner = OPENAI_REASONING.test(config.model);
   const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';
   let takesSchemas = true;
 
   return async (request, deadline) => {
-    const preferred = isReasoner && poster.thinks ? { ...request, temperature: undefined } : request;
-    const { temperature, topP, seed, maxTokens } = samplingOf(config, preferred, poster.thinks);
+    const preferred = isReasoner && client.thinks ? { ...request, temperature: undefined } : request;
+    const { temperature, topP, seed, maxTokens } = samplingOf(config, preferred, client.thinks);
     const body = {
       model: config.model,
       messages: request.messages.map(toWire),
@@ -44,7 +44,7 @@ export function openAiAttempt(config: ModelConfig, server: Server, poster: Poste
       [limitField]: maxTokens,
     };
     const send = async (extra?: object): Promise<ModelReply> =>
-      replyOf(await poster.post(target, { ...body, ...extra }, deadline), request.messages.length);
+      replyOf(await client.post(target, { ...body, ...extra }, deadline), request.messages.length);
     if (!request.schema || !takesSchemas) return send();
     const json_schema = { name: 'answer', strict: true, schema: request.schema };
     return send({ response_format: { type: 'json_schema', json_schema } }).catch((error: unknown) => {

@@ -1,12 +1,12 @@
 import { HttpError } from '../net/http.ts';
 import { type Deadline, sleep } from '../util/async.ts';
 import type { Endpoint } from './endpoint.ts';
-import { explain, type Subject } from './explain.ts';
+import { explainFailure, type FailedModel } from './explain.ts';
 import { CallFailure, type FailureKind } from './failure.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
 
 /** One request to a provider. Rejects with a `CallFailure`, an `HttpError` or the signal's reason. */
-export type Attempt = (request: ModelRequest, deadline: Deadline) => Promise<ModelReply>;
+export type ModelAttempt = (request: ModelRequest, deadline: Deadline) => Promise<ModelReply>;
 
 export interface RetrySettings {
   timeout_seconds?: number;
@@ -24,15 +24,20 @@ const BACKOFF: Partial<Record<FailureKind, { firstMs: number; longestMs: number;
   wrong_api: { firstMs: 100, longestMs: 200, most: 2 },
 };
 /** A server that has never answered, and takes this long not to connect, is not tried again. */
-const CONNECT_PATIENCE_MS = 3_000;
+const CONNECT_TIMEOUT_MS = 3_000;
 /** So many failures without one answer are an outage, which every other conversation would meet too. */
 const OUTAGE_FAILURES = 100;
 
 /** Paces attempts on their endpoint, repeats those that may pass, and turns the rest into a `Fault`. */
-export function withRetries(attempt: Attempt, endpoint: Endpoint, settings: RetrySettings, subject: Subject): Model {
+export function withRetries(
+  attempt: ModelAttempt,
+  endpoint: Endpoint,
+  settings: RetrySettings,
+  subject: FailedModel,
+): Model {
   const { timeout_seconds = 300, retries = 15, max_concurrency } = settings;
   const timeoutMs = timeout_seconds * 1000;
-  endpoint.limiter.tighten({ max: max_concurrency, patienceMs: timeoutMs / 3 });
+  endpoint.limiter.tighten({ max: max_concurrency, maxWaitMs: timeoutMs / 3 });
   let hasAnswered = false;
 
   return async (request, signal) => {
@@ -60,10 +65,10 @@ export function withRetries(attempt: Attempt, endpoint: Endpoint, settings: Retr
         else permit.release();
 
         const isAbsent =
-          failure.kind === 'unreachable' && endpoint.answers === 0 && performance.now() - start > CONNECT_PATIENCE_MS;
+          failure.kind === 'unreachable' && endpoint.answers === 0 && performance.now() - start > CONNECT_TIMEOUT_MS;
         if (delayMs === undefined || failures.length > retries || isAbsent) {
           const isDown = endpoint.failuresInARow >= OUTAGE_FAILURES;
-          throw explain(failure, subject, { attempts: failures.length, hasAnswered, isDown });
+          throw explainFailure(failure, subject, { attempts: failures.length, hasAnswered, isDown });
         }
         await sleep(delayMs, signal);
       }

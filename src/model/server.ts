@@ -3,15 +3,15 @@ import type { Deadline } from '../util/async.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
-import { baseUrlOf, keyOf, keyVariablesOf, modelProblems, type ServerConfig } from './config.ts';
-import type { Subject } from './explain.ts';
+import { baseUrlOf, keyVariablesOf, modelProblems, readApiKey, type ServerConfig } from './config.ts';
+import type { FailedModel } from './explain.ts';
 import { CallFailure, failureOf } from './failure.ts';
 
 /** Shorter values are words such as "true", which would be struck from every message. */
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 
 /** A provider's API, with the means to be let in. */
-export interface Server extends Subject {
+export interface Server extends FailedModel {
   /** Without the query, which may hold a key. */
   address: string;
   headers: Record<string, string>;
@@ -27,14 +27,14 @@ export function serverOf(config: ServerConfig & { model?: string }): Server {
   }
   // People often paste the whole address of the chat route.
   const address = base.origin + base.pathname.replace(/(?:\/chat\/completions|\/messages)?\/*$/, '');
-  const key = keyOf(config, process.env);
+  const key = readApiKey(config, process.env);
   const own = Object.entries(config.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
   const secrets = [...own.flatMap(([, value]) => [value, value.replace(/^\w+ /, '')]), ...base.searchParams.values()];
   return {
     address,
     label: `${config.model ?? 'The server'} at ${address}`,
     keyVariable: keyVariablesOf(config).find((variable) => process.env[variable]?.trim()),
-    secrets: [...(key ? [key] : []), ...secrets.filter((secret) => secret.length >= SHORTEST_SECRET)],
+    secrets: [...(key ? [key] : []), ...secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH)],
     headers: {
       'content-type': 'application/json',
       'user-agent': 'sparring',

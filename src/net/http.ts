@@ -5,7 +5,7 @@ import type { TextDecoder } from 'node:util';
 import { type Deadline, watch } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoderFor, decompressed } from './body.ts';
-import { type Route, routeTo } from './route.ts';
+import { type ProxyRoute, routeTo } from './route.ts';
 
 const MEBIBYTE = 2 ** 20;
 const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
@@ -42,12 +42,12 @@ export class HttpError extends Error {
   override readonly name = 'HttpError';
   readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large' | 'undecodable';
   /** The two ways in which a server with a full queue of connections turns one away. */
-  readonly turnedAway: 'ignored' | 'reset' | undefined;
+  readonly backlogFull: 'ignored' | 'reset' | undefined;
 
-  constructor(kind: HttpError['kind'], message: string, turnedAway?: HttpError['turnedAway']) {
+  constructor(kind: HttpError['kind'], message: string, backlogFull?: HttpError['backlogFull']) {
     super(message);
     this.kind = kind;
-    this.turnedAway = turnedAway;
+    this.backlogFull = backlogFull;
   }
 }
 
@@ -134,7 +134,7 @@ function targetOf(url: URL): RequestOptions {
   return last.target;
 }
 
-function open({ request, agent }: Route, { url, method, headers, body }: HttpRequest): ClientRequest {
+function open({ request, agent }: ProxyRoute, { url, method, headers, body }: HttpRequest): ClientRequest {
   try {
     const outgoing = request({ ...targetOf(url), method, headers, agent });
     // Node leaves the length out for GET and DELETE.

@@ -4,7 +4,7 @@ export interface LimiterOptions {
   /** Never more than this at once. */
   max?: number;
   /** With this, it starts small, and then admits only as many as a server that queues them could answer in this time. */
-  patienceMs?: number;
+  maxWaitMs?: number;
 }
 
 /** The right to do one piece of work. Call exactly one of its methods; later calls do nothing. */
@@ -19,7 +19,7 @@ export interface Permit {
 
 const FIRST_BATCH = 8;
 /** A model that is slow by nature looks like a queue, so latency alone never narrows the flow below this. */
-const FEWEST_FOR_LATENCY = 4;
+const MIN_FOR_LATENCY = 4;
 /** Three refusals in close succession pass this; the odd one among many answers does not. */
 const CROWDED_SHARE = 0.25;
 /** A longer wait means that a budget is spent, which holds for every request. */
@@ -31,7 +31,7 @@ const PROBE_AFTER = { least: 4, most: 256 };
 /** Admits work in order of arrival, as much at once as the server behind it turns out to take. */
 export class AdaptiveLimiter {
   #max = Infinity;
-  #patienceMs = Infinity;
+  #maxWaitMs = Infinity;
   readonly #queue = new Set<() => void>();
   #active = 0;
   /** Latency divided by the work under way: what one piece would take if the server did them one by one. */
@@ -52,9 +52,9 @@ export class AdaptiveLimiter {
   }
 
   /** Where several users share a limiter, the strictest of their settings holds. */
-  tighten({ max = Infinity, patienceMs = Infinity }: LimiterOptions): void {
+  tighten({ max = Infinity, maxWaitMs = Infinity }: LimiterOptions): void {
     this.#max = Math.min(this.#max, max);
-    this.#patienceMs = Math.min(this.#patienceMs, patienceMs);
+    this.#maxWaitMs = Math.min(this.#maxWaitMs, maxWaitMs);
   }
 
   get active(): number {
@@ -85,9 +85,9 @@ export class AdaptiveLimiter {
   }
 
   #latencyLimit(): number {
-    if (this.#patienceMs === Infinity) return Infinity;
+    if (this.#maxWaitMs === Infinity) return Infinity;
     if (this.#serviceMs === undefined) return FIRST_BATCH;
-    return Math.max(FEWEST_FOR_LATENCY, Math.floor(this.#patienceMs / this.#serviceMs));
+    return Math.max(MIN_FOR_LATENCY, Math.floor(this.#maxWaitMs / this.#serviceMs));
   }
 
   #hasRoom(): boolean {

@@ -1,7 +1,7 @@
 import http from 'node:http';
 
 /** The way to a server. */
-export interface Route {
+export interface ProxyRoute {
   request: typeof http.request;
   agent: http.Agent;
 }
@@ -10,17 +10,17 @@ export interface Route {
 const IDLE_MS = 4_000;
 export const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-const routes = new Map<string, Promise<Route>>();
+const routes = new Map<string, Promise<ProxyRoute>>();
 
 /** One pool of connections for each origin. Node's own client starts a tenth of a second sooner than `fetch`. */
-export function routeTo(url: URL, idleMs = IDLE_MS): Promise<Route> {
+export function routeTo(url: URL, idleMs = IDLE_MS): Promise<ProxyRoute> {
   const key = `${url.origin} ${idleMs}`;
   const route = routes.get(key) ?? openRoute(url, { keepAlive: true, timeout: idleMs });
   routes.set(key, route);
   return route;
 }
 
-async function openRoute(url: URL, pool: http.AgentOptions): Promise<Route> {
+async function openRoute(url: URL, pool: http.AgentOptions): Promise<ProxyRoute> {
   const isSecure = url.protocol === 'https:';
   const { request, Agent } = isSecure ? await import('node:https') : http;
   const proxy = proxyFor(url, process.env);

@@ -8,7 +8,7 @@ import { validate } from '../config/validate.ts';
 import { DEFAULT_PROMPTS, promptsSchema } from '../user/prompts.ts';
 import type { UserDefinition } from '../user/simulator.ts';
 import { messageOf } from '../util/errors.ts';
-import type { Collector } from './problem-list.ts';
+import type { ProblemList } from './problem-list.ts';
 import { DEFAULT_USER } from './project.ts';
 import type { Settings } from './schema.ts';
 
@@ -20,19 +20,19 @@ export function userPath(name: string): Path {
   return name === DEFAULT_USER ? ['system', 'simulated_user'] : ['simulated_users', name];
 }
 
-export async function readSystems(settings: Settings, root: string, collector: Collector): Promise<SystemConfig[]> {
+export async function readSystems(settings: Settings, root: string, problemList: ProblemList): Promise<SystemConfig[]> {
   // Not the folder's name: baselines, noise floors and labels are filed under it, and CI checks out elsewhere.
   const { name = 'agent', versions = {}, simulated_user: _user, ...main } = settings.system;
-  if (Object.hasOwn(versions, name)) collector.add(['system', 'versions', name], 'The main system has this name.');
+  if (Object.hasOwn(versions, name)) problemList.add(['system', 'versions', name], 'The main system has this name.');
   const withoutAdapter = { ...main, ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, undefined])) };
   const systems: SystemConfig[] = [];
   for (const [own, declared] of [[name, main] as const, ...Object.entries(versions)]) {
     const path = systemPath(settings, own);
     const adapters = adaptersOf(declared);
-    if (adapters.length > 1) collector.add(path, `Keep only one of ${adapters.join(' and ')}.`);
+    if (adapters.length > 1) problemList.add(path, `Keep only one of ${adapters.join(' and ')}.`);
     for (const key of ['agent', 'callable'] as const) {
       const reference = declared[key];
-      if (reference) await collector.attempt([...path, key], () => resolveReference(reference, root));
+      if (reference) await problemList.attempt([...path, key], () => resolveReference(reference, root));
     }
     const options = { ...main.options, ...declared.options };
     systems.push({ ...(adapters.length > 0 ? withoutAdapter : main), ...declared, options, name: own });
@@ -40,15 +40,15 @@ export async function readSystems(settings: Settings, root: string, collector: C
   return systems;
 }
 
-export async function readUsers(settings: Settings, root: string, collector: Collector): Promise<UserDefinition[]> {
+export async function readUsers(settings: Settings, root: string, problemList: ProblemList): Promise<UserDefinition[]> {
   const { system, simulated_users: others = {} } = settings;
   if (Object.hasOwn(others, DEFAULT_USER)) {
-    collector.add(['simulated_users', DEFAULT_USER], 'This name stands for system.simulated_user. Choose another.');
+    problemList.add(['simulated_users', DEFAULT_USER], 'This name stands for system.simulated_user. Choose another.');
   }
   const users: UserDefinition[] = [];
   for (const [name, config] of [[DEFAULT_USER, system.simulated_user] as const, ...Object.entries(others)]) {
     const file = config.prompts;
-    const own = await collector.attempt([...userPath(name), 'prompts'], async () =>
+    const own = await problemList.attempt([...userPath(name), 'prompts'], async () =>
       file ? validate(promptsSchema, await readDocument(resolve(root, file), file)) : {},
     );
     users.push({ name, config, prompts: { ...DEFAULT_PROMPTS, ...own } });
@@ -56,13 +56,13 @@ export async function readUsers(settings: Settings, root: string, collector: Col
   return users;
 }
 
-export function readMasks({ cassettes = {} }: Settings, collector: Collector): MaskSettings {
+export function readMasks({ cassettes = {} }: Settings, problemList: ProblemList): MaskSettings {
   const names = (fields: string[] = []): Set<string> => new Set(fields.map((field) => field.toLowerCase()));
   const volatile = (cassettes.volatile ?? []).flatMap((pattern, index) => {
     try {
       return [new RegExp(pattern, 'g')];
     } catch (error) {
-      collector.add(['cassettes', 'volatile', index], messageOf(error));
+      problemList.add(['cassettes', 'volatile', index], messageOf(error));
       return [];
     }
   });

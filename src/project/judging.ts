@@ -1,19 +1,19 @@
 import type { ProjectCheck } from '../check/case.ts';
 import { unfilledPlaceholders } from '../check/checkers/never-say.ts';
-import { type Abilities, allowProblems, checkProblems } from '../check/problems.ts';
+import { allowProblems, checkProblems, type ProjectFeatures } from '../check/problems.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
-import type { Flaw } from '../scenario/flaws.ts';
+import type { ScenarioFlaw } from '../scenario/flaws.ts';
 import { defaultId } from '../scenario/parse.ts';
 import type { Scenario, Suite } from '../scenario/scenario.ts';
 import { goalModelOf } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { suggest } from '../util/suggest.ts';
-import type { Collector } from './problem-list.ts';
+import type { ProblemList } from './problem-list.ts';
 import type { Settings } from './schema.ts';
 
 /** The fallback is always the default user's model, so that changing the user does not change the judge too. */
-export function judgeOf({ judge, system }: Settings): JudgeDefinition | undefined {
+export function readJudge({ judge, system }: Settings): JudgeDefinition | undefined {
   const config = judge ?? goalModelOf(system.simulated_user);
   return config && { config, prompt: judge?.prompt ?? DEFAULT_JUDGE_PROMPT };
 }
@@ -22,35 +22,39 @@ export function judgeOf({ judge, system }: Settings): JudgeDefinition | undefine
 export function judgesDigest(settings: Settings, suite: Suite): string {
   const { rubrics = [] } = settings;
   const isUsed = settings.judge || rubrics.length > 0 || suite.entries.some(({ scenario }) => scenario.expect.length);
-  const judge = isUsed ? judgeOf(settings) : undefined;
+  const judge = isUsed ? readJudge(settings) : undefined;
   return digest(judge ? [judgeVersion(judge), rubrics] : null);
 }
 
-export function projectChecksOf({ every_conversation = [] }: Settings): ProjectCheck[] {
+export function readProjectChecks({ every_conversation = [] }: Settings): ProjectCheck[] {
   return every_conversation.map((check) => ({ ...check, id: check.id ?? defaultId(check) }));
 }
 
 /** Verdicts, labels and gates know a check by its id alone. */
-export function checkSharedChecks(settings: Settings, abilities: Abilities | undefined, collector: Collector): void {
+export function checkSharedChecks(
+  settings: Settings,
+  features: ProjectFeatures | undefined,
+  problemList: ProblemList,
+): void {
   const ids = new Set<string>();
-  const lists = { every_conversation: projectChecksOf(settings), rubrics: settings.rubrics ?? [] };
+  const lists = { every_conversation: readProjectChecks(settings), rubrics: settings.rubrics ?? [] };
   for (const [key, list] of Object.entries(lists)) {
     for (const [index, { id }] of list.entries()) {
-      if (ids.has(id)) collector.add([key, index], `Another check or rubric has the id "${id}". Give each its own.`);
+      if (ids.has(id)) problemList.add([key, index], `Another check or rubric has the id "${id}". Give each its own.`);
       ids.add(id);
     }
   }
-  for (const { path, message } of abilities ? allowProblems(settings.allow, abilities) : [])
-    collector.add(path, message);
+  for (const { path, message } of features ? allowProblems(settings.allow, features) : [])
+    problemList.add(path, message);
   for (const [index, { checker }] of lists.every_conversation.entries()) {
-    const problems = abilities ? checkProblems(checker, ['every_conversation', index, 'checker'], abilities) : [];
-    for (const { path, message } of problems) collector.add(path, message);
+    const problems = features ? checkProblems(checker, ['every_conversation', index, 'checker'], features) : [];
+    for (const { path, message } of problems) problemList.add(path, message);
   }
 }
 
 /** Finds the constraints that have the id of a project-wide check or rubric. */
-export function idClashes(settings: Settings): (scenario: Scenario) => Flaw[] {
-  const taken = new Set([...projectChecksOf(settings), ...(settings.rubrics ?? [])].map(({ id }) => id));
+export function idClashes(settings: Settings): (scenario: Scenario) => ScenarioFlaw[] {
+  const taken = new Set([...readProjectChecks(settings), ...(settings.rubrics ?? [])].map(({ id }) => id));
   return ({ constraints }) =>
     constraints.flatMap(({ id }, index) => {
       if (!taken.has(id)) return [];
@@ -59,11 +63,11 @@ export function idClashes(settings: Settings): (scenario: Scenario) => Flaw[] {
     });
 }
 
-export function checkPlaceholders(settings: Settings, suite: Suite, collector: Collector): void {
+export function checkPlaceholders(settings: Settings, suite: Suite, problemList: ProblemList): void {
   const scenarios = suite.entries.map(({ scenario }) => scenario);
-  for (const [index, { checker }] of projectChecksOf(settings).entries()) {
+  for (const [index, { checker }] of readProjectChecks(settings).entries()) {
     for (const name of unfilledPlaceholders(checker, scenarios)) {
-      collector.add(
+      problemList.add(
         ['every_conversation', index, 'checker'],
         `No scenario has ${name}, so the check could never fail on it.`,
       );
@@ -72,12 +76,12 @@ export function checkPlaceholders(settings: Settings, suite: Suite, collector: C
 }
 
 /** A misspelt tag would silently switch a rubric off. */
-export function checkRubricTags({ rubrics = [] }: Settings, suite: Suite, collector: Collector): void {
+export function checkRubricTags({ rubrics = [] }: Settings, suite: Suite, problemList: ProblemList): void {
   if (!rubrics.some(({ tags }) => tags)) return;
   const known = [...new Set(suite.entries.flatMap(({ scenario }) => scenario.tags))];
   for (const [index, { tags = [] }] of rubrics.entries()) {
     for (const tag of tags.filter((written) => !known.includes(written))) {
-      collector.add(['rubrics', index, 'tags'], `No scenario has the tag "${tag}". ${suggest(tag, known)}`);
+      problemList.add(['rubrics', index, 'tags'], `No scenario has the tag "${tag}". ${suggest(tag, known)}`);
     }
   }
 }

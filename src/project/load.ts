@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { type Capabilities, capabilitiesOf } from '../agent/config.ts';
+import { type Capabilities, readCapabilities } from '../agent/config.ts';
 import { reachProblems } from '../agent/reachability.ts';
 import { scenarioProblems } from '../check/problems.ts';
 import { type Document, readDocument, valueDocument } from '../config/document.ts';
@@ -21,10 +21,10 @@ import {
   checkSharedChecks,
   idClashes,
   judgesDigest,
-  projectChecksOf,
+  readProjectChecks,
 } from './judging.ts';
 import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
-import { Collector } from './problem-list.ts';
+import { ProblemList } from './problem-list.ts';
 import { inEnvironment } from './process-env.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
@@ -59,23 +59,25 @@ function projectFrom(written: Document, root: string): Promise<Project> {
 }
 
 async function readProject(written: Document, root: string): Promise<Project> {
-  const collector = new Collector(written);
-  const document = withVariables(written, collector.problems);
+  const problemList = new ProblemList(written);
+  const document = withVariables(written, problemList.problems);
   const { output: settings, problems } = examine(projectSchema, document);
-  collector.problems.push(...problems);
-  if (!settings) return refuse(document, root, collector);
+  problemList.problems.push(...problems);
+  if (!settings) return refuse(document, root, problemList);
 
-  const systems = await readSystems(settings, root, collector);
-  const users = await readUsers(settings, root, collector);
-  const masks = readMasks(settings, collector);
-  const { modules, tools, initialState, checkers, hooks, isWhole } = await loadModules(settings, root, collector);
+  const systems = await readSystems(settings, root, problemList);
+  const users = await readUsers(settings, root, problemList);
+  const masks = readMasks(settings, problemList);
+  const { modules, tools, initialState, checkers, hooks, isWhole } = await loadModules(settings, root, problemList);
   const cassetteFolder = resolve(root, settings.cassettes?.folder ?? 'cassettes');
 
   const capabilities: Capabilities[] = [];
   for (const system of systems) {
-    await collector.attempt(systemPath(settings, system.name), () => capabilities.push(capabilitiesOf(system, root)));
+    await problemList.attempt(systemPath(settings, system.name), () =>
+      capabilities.push(readCapabilities(system, root)),
+    );
   }
-  const abilities = {
+  const features = {
     checkers,
     tools: settings.tools ? Object.keys(tools) : undefined,
     known: knownTools(tools, settings.agent_tools),
@@ -85,15 +87,15 @@ async function readProject(written: Document, root: string): Promise<Project> {
     observes: hooks.observe !== undefined,
     setsUp: hooks.setup !== undefined,
   };
-  checkSharedChecks(settings, isWhole ? abilities : undefined, collector);
+  checkSharedChecks(settings, isWhole ? features : undefined, problemList);
   const clashes = idClashes(settings);
   const maxTurns = Math.min(...users.map(({ config }) => config.max_turns ?? DEFAULT_MAX_TURNS));
   const inspect: Inspect = (scenario) => [
     ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
     ...clashes(scenario),
     // A module that did not load would make every checker look unknown.
-    ...(isWhole ? scenarioProblems(scenario, abilities) : []),
-    ...(isWhole ? capabilities.flatMap((one) => reachProblems(scenario, one, abilities)) : []),
+    ...(isWhole ? scenarioProblems(scenario, features) : []),
+    ...(isWhole ? capabilities.flatMap((one) => reachProblems(scenario, one, features)) : []),
   ];
   const others = [
     ...NOT_SCENARIOS,
@@ -103,14 +105,16 @@ async function readProject(written: Document, root: string): Promise<Project> {
     ...systems.flatMap(({ agent, callable }) => agent ?? callable ?? []),
   ];
   const ignore = others.map((path) => resolve(root, path));
-  const suite = await collector.attempt(['scenarios'], () => loadSuite(settings.scenarios, root, { inspect, ignore }));
-  if (suite) checkRubricTags(settings, suite, collector);
-  if (suite && isWhole && !hooks.setup) checkPlaceholders(settings, suite, collector);
-  if (!suite || collector.problems.length > 0) throw new InputError(collector.problems);
+  const suite = await problemList.attempt(['scenarios'], () =>
+    loadSuite(settings.scenarios, root, { inspect, ignore }),
+  );
+  if (suite) checkRubricTags(settings, suite, problemList);
+  if (suite && isWhole && !hooks.setup) checkPlaceholders(settings, suite, problemList);
+  if (!suite || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
   const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
-  const everyConversation = projectChecksOf(settings);
+  const everyConversation = readProjectChecks(settings);
   const identities = {
     checks: checksIdentity(root, filesOf(modules.checks), [everyConversation, ...(settings.allow ?? [])]),
     fixtures: fixturesIdentity(root, filesOf(modules.tools, modules.hooks), initialState),
@@ -121,7 +125,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     fixtures: identities.fixtures.digest,
     clock: settings.now ?? 'real',
   };
-  const rules = { checkers, undoes, initialState, everyConversation, tools: abilities.known, allow: settings.allow };
+  const rules = { checkers, undoes, initialState, everyConversation, tools: features.known, allow: settings.allow };
   return {
     root,
     document,
@@ -140,15 +144,15 @@ async function readProject(written: Document, root: string): Promise<Project> {
 }
 
 /** The project file is unusable, but the scenarios' problems can still be reported with its own. */
-async function refuse({ value }: Document, root: string, collector: Collector): Promise<never> {
+async function refuse({ value }: Document, root: string, problemList: ProblemList): Promise<never> {
   const patterns = [isObject(value) ? value.scenarios : []].flat().filter((pattern) => typeof pattern === 'string');
   const ignore = NOT_SCENARIOS.map((path) => resolve(root, path));
-  if (patterns.length > 0) await collector.attempt(['scenarios'], () => loadSuite(patterns, root, { ignore }));
-  throw new InputError(collector.problems);
+  if (patterns.length > 0) await problemList.attempt(['scenarios'], () => loadSuite(patterns, root, { ignore }));
+  throw new InputError(problemList.problems);
 }
 
-async function loadModules(settings: Settings, root: string, collector: Collector) {
-  const before = collector.problems.length;
+async function loadModules(settings: Settings, root: string, problemList: ProblemList) {
+  const before = problemList.problems.length;
   const modules: Partial<Record<'tools' | 'checks' | 'hooks', UserModule>> = {};
   async function load<T>(
     key: keyof typeof modules,
@@ -156,7 +160,7 @@ async function loadModules(settings: Settings, root: string, collector: Collecto
   ): Promise<T | undefined> {
     const reference = settings[key];
     if (!reference) return undefined;
-    return collector.attempt([key], async () => {
+    return problemList.attempt([key], async () => {
       modules[key] = await openModule(reference, root);
       return read(modules[key]);
     });
@@ -164,5 +168,5 @@ async function loadModules(settings: Settings, root: string, collector: Collecto
   const { tools = {}, initialState = {} } = (await load('tools', readTools)) ?? {};
   const checkers = (await load('checks', readCheckers)) ?? {};
   const hooks = (await load('hooks', readHooks)) ?? {};
-  return { modules, tools, initialState, checkers, hooks, isWhole: collector.problems.length === before };
+  return { modules, tools, initialState, checkers, hooks, isWhole: problemList.problems.length === before };
 }

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { KnownTool, Rules } from '../check/case.ts';
+import type { CheckConfig, KnownTool } from '../check/case.ts';
 import { importModule } from '../config/module.ts';
 import { resolveReference } from '../config/reference.ts';
 import { instanceProblem } from '../tools/fixture-state.ts';
@@ -76,9 +76,9 @@ export function knownTools(tools: Tools, agentTools: readonly string[] = []): Re
   return Object.fromEntries([...agentTools.map((name) => [name, {}]), ...declared]);
 }
 
-export function readCheckers(module: UserModule): Rules['checkers'] {
+export function readCheckers(module: UserModule): CheckConfig['checkers'] {
   const entries = [...Object.entries(module.exports), ...entriesOf(module)];
-  return Object.fromEntries(entries.filter(([, value]) => typeof value === 'function')) as Rules['checkers'];
+  return Object.fromEntries(entries.filter(([, value]) => typeof value === 'function')) as CheckConfig['checkers'];
 }
 
 export function readHooks(module: UserModule): Hooks {

@@ -3,7 +3,7 @@ import type { Path } from '../config/place.ts';
 import { InputError, type Problem } from '../util/errors.ts';
 
 /** Gathers the problems of several loading steps, so that the user hears of them all at once. */
-export class Collector {
+export class ProblemList {
   readonly problems: Problem[] = [];
   readonly #document: Document;
 

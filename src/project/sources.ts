@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve, sep } from 'node:path';
 import type { SystemConfig } from '../agent/config.ts';
-import { systemPromptOf } from '../agent/system-prompt.ts';
+import { readSystemPrompt } from '../agent/system-prompt.ts';
 import type { Document } from '../config/document.ts';
 import { resolveReference } from '../config/reference.ts';
 import { modelIdentity } from '../model/config.ts';
 import { formerlyMasked } from '../redact/former-masking.ts';
 import { withoutKeys } from '../redact/secrets.ts';
-import { type Code, codeOf } from '../source/code.ts';
+import { type Code, identifyCode } from '../source/code.ts';
 import { fileDigest } from '../source/file-digest.ts';
 import { formerSourceDigest } from '../source/former-digest.ts';
 import type { PartSources } from '../store/sources.ts';
@@ -27,13 +27,13 @@ export function sourceName(realRoot: string, path: string): string {
 }
 
 export function checksIdentity(root: string, entries: string[], settings: unknown[]): Identity {
-  const code = codeOf(entries);
+  const code = identifyCode(entries);
   const former = digest([formerSourceDigest(entries), ...settings]);
   return identity(root, code, digest([code.digest, ...settings]), former);
 }
 
 export function fixturesIdentity(root: string, entries: string[], initialState: JsonObject): Identity {
-  const code = codeOf(entries);
+  const code = identifyCode(entries);
   const state = JSON.stringify(initialState);
   const former = digest([formerSourceDigest(entries), state]);
   // Text in the state may come from files, whose line ends depend on the checkout.
@@ -45,8 +45,8 @@ export function agentIdentity(config: SystemConfig, root: string): Identity {
   const { name: _name, timeout_seconds: _timeout, model, http, ...settings } = config;
   const reference = model || http ? undefined : (config.agent ?? config.callable);
   const entries = reference ? [resolveReference(reference, root).file] : [];
-  const code = codeOf(entries);
-  const prompted = model && [modelIdentity(model), model.max_steps, systemPromptOf(model, root)];
+  const code = identifyCode(entries);
+  const prompted = model && [modelIdentity(model), model.max_steps, readSystemPrompt(model, root)];
   if (model?.system_prompt_file) {
     const prompt = realpathSync(resolve(root, model.system_prompt_file));
     code.files.set(prompt, fileDigest(prompt));

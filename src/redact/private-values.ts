@@ -1,7 +1,7 @@
 import { jsonIn } from '../util/exact-json.ts';
 import { isObject } from '../util/json.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
-import type { Span } from './secrets.ts';
+import type { SecretSpan } from './secrets.ts';
 
 /** The label of a credential that is not a password. */
 export const SECRET = 'secret';
@@ -20,7 +20,7 @@ export interface PrivateValue {
   label: string;
 }
 
-export interface LabelledSpan extends Span {
+export interface LabelledSpan extends SecretSpan {
   label: string;
 }
 

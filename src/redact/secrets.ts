@@ -28,7 +28,7 @@ const INTRODUCED = [
 ];
 
 /** Where a private value stands in a text, from `start` up to but not including `end`. */
-export interface Span {
+export interface SecretSpan {
   start: number;
   end: number;
 }
@@ -100,7 +100,7 @@ export function hasSecret(text: string): boolean {
 }
 
 /** The declared secrets in a text, and whatever has the form of a credential. */
-export function findSecrets(text: string): Span[] {
+export function findSecrets(text: string): SecretSpan[] {
   if (!hasSecret(text)) return [];
   return [...text.matchAll(compiled().all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
     const end = index + whole.length;

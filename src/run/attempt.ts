@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { withCase } from '../agent/case.ts';
-import type { Player } from '../cassette/recorder.ts';
-import type { Bill } from '../cassette/usage-tracker.ts';
-import { Fate } from '../engine/status.ts';
+import type { Recorder } from '../cassette/recorder.ts';
+import type { UsageTracker } from '../cassette/usage-tracker.ts';
+import { ConversationStatus } from '../engine/status.ts';
 import { TimeLimitError } from '../engine/timeout.ts';
 import { Transcript } from '../engine/transcript.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { HookEnvironment } from '../tools/hooks.ts';
-import type { World } from '../tools/world.ts';
+import type { ToolRunner } from '../tools/world.ts';
 import { onAbort } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
-import { setStage } from './create-conversation.ts';
+import { createConversation } from './create-conversation.ts';
 import { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
 import { Slot } from './scheduler/slot.ts';
@@ -22,8 +22,8 @@ import { Slot } from './scheduler/slot.ts';
 export interface Attempt {
   scenario: Scenario;
   replicate: number;
-  player: Player;
-  bill: Bill;
+  recorder: Recorder;
+  usageTracker: UsageTracker;
   /** Pass over the tools' recordings. */
   liveTools: boolean;
   /** Its reason is a `Fault`. */
@@ -39,17 +39,17 @@ export interface Attempted {
 
 /** Plays one conversation from turn 1. Whatever the agent does, this gives a record. */
 export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted> {
-  const { scenario, replicate, player, onEvent } = given;
-  const fate = new Fate();
+  const { scenario, replicate, recorder, onEvent } = given;
+  const status = new ConversationStatus();
   const { slot = new Slot(plan.hookSeconds) } = plan;
   const transcript = new Transcript(
     (event) => {
-      player.notice(event);
+      recorder.onEvent(event);
       onEvent?.(event, scenario.id);
     },
     (size) => {
       const excess = size.excess();
-      if (excess) fate.fail(excess);
+      if (excess) status.fail(excess);
       if (excess || !slot.hasRoomFor(size.total)) transcript.close();
     },
   );
@@ -67,7 +67,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     conversationId: start.id,
     now: new Date(time),
     context: structuredClone({ ...scenario.context, ...start.context }),
-    signal: fate.signal,
+    signal: status.signal,
   });
   const hooks = new HookRunner(plan.project.hooks, environment, slot);
   let isOver = false;
@@ -78,24 +78,31 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     plan.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
-  slot.own(fate.signal);
+  slot.own(status.signal);
   slot.fail = (error) => {
-    if (!isOver) fate.fail(error);
+    if (!isOver) status.fail(error);
     return !isOver;
   };
   slot.recordSoFar = () => ({ ...start, events: transcript.events, ending: 'infrastructure_error' });
   slot.cleanUp = () =>
     hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
 
-  const ignoreAbort = onAbort(given.signal, () => fate.fail(given.signal.reason));
+  const ignoreAbort = onAbort(given.signal, () => status.fail(given.signal.reason));
   try {
     given.signal.throwIfAborted();
     Object.assign(start, await hooks.setup());
-    fate.signal.throwIfAborted();
-    const { conversation, current, world } = setStage(plan, { ...given, start, fate, transcript, hooks, environment });
+    status.signal.throwIfAborted();
+    const { conversation, current, toolRunner } = createConversation(plan, {
+      ...given,
+      start,
+      status,
+      transcript,
+      hooks,
+      environment,
+    });
     await slot
       .waitFor(async (reject) => {
-        void fate.failed.then(reject);
+        void status.failed.then(reject);
         try {
           await withCase(current, () => plan.system.talk(current));
         } finally {
@@ -104,17 +111,17 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
         // Node reports an unhandled rejection only once the promise callbacks have run out.
         await setImmediate();
       })
-      .catch((error: unknown) => fate.fail(error));
+      .catch((error: unknown) => status.fail(error));
     conversation.close();
-    slowTool = slowToolFault(fate.failure?.error, world, slot.seconds);
+    slowTool = slowToolFault(status.failure?.error, toolRunner, slot.seconds);
   } catch (error) {
-    fate.failOurs(error);
+    status.failOurs(error);
   }
   isOver = true;
   ignoreAbort();
   const { ending = 'unanswered', failure } = slowTool
     ? { ending: slowTool.ending, failure: { error: slowTool } }
-    : fate;
+    : status;
   slot.timeout = timeoutIn(failure?.error);
   await slot.cleanUp();
 
@@ -123,15 +130,15 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     ...start,
     events: transcript.events,
     ending,
-    error: failure && player.masker.withoutCredentials(messageOf(failure.error)),
+    error: failure && recorder.masker.withoutCredentials(messageOf(failure.error)),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
   return { record, failure };
 }
 
 /** A turn that timed out waiting for a backend says nothing of the agent. */
-function slowToolFault(error: unknown, world: World, seconds: number): Fault | undefined {
-  const name = error instanceof TimeLimitError && world.slowCalls.causeOfTimeout(error.startedAt, seconds * 1000);
+function slowToolFault(error: unknown, toolRunner: ToolRunner, seconds: number): Fault | undefined {
+  const name = error instanceof TimeLimitError && toolRunner.slowCalls.causeOfTimeout(error.startedAt, seconds * 1000);
   if (!name) return undefined;
   const message = `The agent did not answer within ${seconds} s (system.timeout_seconds), because one call to the tool ${name} took most of that.`;
   return new Fault('infrastructure_error', message, { cause: error });

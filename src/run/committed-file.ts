@@ -6,7 +6,7 @@ import type { PlanOptions } from './options.ts';
 /** Where a system's baseline or noise floor is kept, from the current folder. Each simulated user has its own. */
 export function committedFile(project: Project, folder: string, { system, user, resume }: PlanOptions): string {
   const { name } = choose(project.systems, 'system', system ?? resume?.manifest.system.name);
-  const player = user ?? resume?.manifest.simulated_user?.name ?? DEFAULT_USER;
-  const names = player === DEFAULT_USER ? [name] : [name, player];
+  const recorder = user ?? resume?.manifest.simulated_user?.name ?? DEFAULT_USER;
+  const names = recorder === DEFAULT_USER ? [name] : [name, recorder];
   return relative(process.cwd(), join(project.root, folder, fileNameOf(...names)));
 }

@@ -1,40 +1,43 @@
 import type { SimulatedUser } from '../agent/case.ts';
 import { type Case, withCase } from '../agent/case.ts';
 import { Conversation } from '../engine/conversation.ts';
-import { watchProseGoal, watchStructuredGoal } from '../engine/goal-tracker.ts';
-import type { Fate } from '../engine/status.ts';
-import { Referee } from '../engine/stop-rules.ts';
-import { ToolDesk } from '../engine/tool-recorder.ts';
+import { trackProseGoal, trackStructuredGoal } from '../engine/goal-tracker.ts';
+import type { ConversationStatus } from '../engine/status.ts';
+import { StopRules } from '../engine/stop-rules.ts';
+import { ToolRecorder } from '../engine/tool-recorder.ts';
 import type { Transcript } from '../engine/transcript.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { addReported } from '../record/reported-models.ts';
 import type { HookEnvironment } from '../tools/hooks.ts';
-import { World } from '../tools/world.ts';
+import { ToolRunner } from '../tools/world.ts';
 import type { Attempt } from './attempt.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { RunPlan } from './plan.ts';
 
-interface Props extends Attempt {
+interface ConversationDeps extends Attempt {
   /** The record so far, with what the setup hook added. */
   start: Omit<ConversationRecord, 'events' | 'ending'>;
-  fate: Fate;
+  status: ConversationStatus;
   transcript: Transcript;
   hooks: HookRunner;
   environment(): HookEnvironment;
 }
 
 /** Joins one conversation's user, world and referee, and gives what the system may see of them. */
-export function setStage(plan: RunPlan, props: Props): { conversation: Conversation; current: Case; world: World } {
+export function createConversation(
+  plan: RunPlan,
+  props: ConversationDeps,
+): { conversation: Conversation; current: Case; toolRunner: ToolRunner } {
   const { project, simulator } = plan;
-  const { scenario, replicate, player, start, fate, transcript, hooks, environment } = props;
-  const { signal } = fate;
+  const { scenario, replicate, recorder, start, status, transcript, hooks, environment } = props;
+  const { signal } = status;
   const facts = { ...scenario.facts, ...start.facts };
   const { id, conversationId, now, context } = environment();
-  player.begin(scenario, facts, context);
+  recorder.begin(scenario, facts, context);
 
-  const world = new World({
+  const toolRunner = new ToolRunner({
     initialState: { ...project.rules.initialState, ...scenario.state },
-    player,
+    recorder,
     setup: [start.now ?? null, scenario.context],
     codeOf: plan.toolCode,
     environment,
@@ -43,28 +46,28 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     isObserved: Boolean(project.hooks.observe),
     replicate,
   });
-  const desk = new ToolDesk(world, transcript, fate);
+  const toolRecorder = new ToolRecorder(toolRunner, transcript, status);
   const goal =
-    typeof scenario.goal === 'string' && simulator.goalReader
-      ? watchProseGoal(simulator.goalReader, { goal: scenario.goal, facts, player, signal }, transcript)
-      : watchStructuredGoal({ ...start, scenario, events: transcript.events }, project.rules);
+    typeof scenario.goal === 'string' && simulator.goalJudge
+      ? trackProseGoal(simulator.goalJudge, { goal: scenario.goal, facts, recorder, signal }, transcript)
+      : trackStructuredGoal({ ...start, scenario, events: transcript.events }, project.rules);
   const limits = { maxTurns: scenario.max_turns ?? simulator.maxTurns, stallAfter: plan.stallAfter };
   const conversation = new Conversation({
     user: simulator.userFor({
       scenario,
       facts,
       replicate,
-      player,
+      recorder,
       signal,
       onDiscard: (event) => transcript.add(event),
     }),
-    referee: new Referee(scenario, transcript, goal, limits),
+    stopRules: new StopRules(scenario, transcript, goal, limits),
     transcript,
-    desk,
-    fate,
+    toolRecorder,
+    status,
     timer: plan.timer,
     observe: project.hooks.observe && (() => hooks.observe()),
-    onAgentUsage: (usage) => props.bill.add('agent', usage),
+    onAgentUsage: (usage) => props.usageTracker.add('agent', usage),
   });
 
   // Our own work leaves the case, so that a patched Date never reaches retries or deadlines.
@@ -73,10 +76,10 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     reply: (answer) => withCase(undefined, () => conversation.reply(answer)),
     end: (answer) => withCase(undefined, () => conversation.end(answer)),
   };
-  const callTool: Case['callTool'] = player.callsNothing
+  const callTool: Case['callTool'] = recorder.callsNothing
     ? async (name, tool, args) =>
-        player.unknownValues.guard(await desk.call(name, tool, args), (fault) => fate.fail(fault))
-    : (name, tool, args) => desk.call(name, tool, args);
+        recorder.unknownValues.guard(await toolRecorder.call(name, tool, args), (fault) => status.fail(fault))
+    : (name, tool, args) => toolRecorder.call(name, tool, args);
   const tools = Object.entries(project.tools).map(([name, tool]) => [
     name,
     (args: unknown) => callTool(name, tool, args),
@@ -92,8 +95,8 @@ export function setStage(plan: RunPlan, props: Props): { conversation: Conversat
     simulatedUser: () => handle,
     setPartialAnswer: (read) => conversation.setPartialAnswer(read),
     messages: () => [...transcript.messages],
-    onModelReply: ({ reported }) => addReported(props.bill.reported, 'agent', reported),
+    onModelReply: ({ reported }) => addReported(props.usageTracker.reported, 'agent', reported),
     callTool,
   };
-  return { conversation, current, world };
+  return { conversation, current, toolRunner };
 }

@@ -1,4 +1,4 @@
-import { Shelf } from '../cassette/cache.ts';
+import { CassetteCache } from '../cassette/cache.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
 import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
@@ -8,14 +8,14 @@ import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
-import { holdHere } from './executor.ts';
+import { runLocally } from './executor.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
 import type { Job } from './run-job.ts';
 import { storeLateBreaches } from './scoring/late-acts.ts';
 import { type OutcomeWithReads, watchReads } from './sources/sources.ts';
-import { Brake } from './stopper.ts';
+import { RunStopper } from './stopper.ts';
 
 const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
 
@@ -23,7 +23,7 @@ const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
 export async function runSuite(project: Project, options: RunOptions = {}): Promise<StoredRun> {
   const plan = await planRun(project, options);
   const adjusted = options.adjust?.(plan) ?? plan;
-  if (plan.venue && PLAYED_PARTS.some((part) => adjusted[part] !== plan[part])) {
+  if (plan.executor && PLAYED_PARTS.some((part) => adjusted[part] !== plan[part])) {
     throw new InputError('Workers play the project as it is written, so they cannot keep a budget or a changed plan.');
   }
   return execute(adjusted, options);
@@ -42,7 +42,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
     ? RunWriter.reopen(resume)
     : RunWriter.create(project.root, { ...plan.run, planned: all.length }, entries, project.rules.initialState);
   const recovered = recoveredRecordings(resume);
-  const shelf = new Shelf(
+  const cache = new CassetteCache(
     jobs.map(({ scenario }) => scenario.id),
     {
       folder: project.cassetteFolder,
@@ -52,10 +52,10 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
     },
   );
-  const brake = new Brake(controls.signal);
+  const stopper = new RunStopper(controls.signal);
   let done = all.length - jobs.length;
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
-  const crash = (error: unknown): void => brake.crash(error);
+  const crash = (error: unknown): void => stopper.abort(error);
 
   function guarded(work: () => void): void {
     try {
@@ -70,10 +70,10 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
     for (const { record, verdict } of outcome.dropped ?? []) writer.add(record, { verdict });
     const result = writer.add(outcome.record, outcome.assessment);
     done++;
-    brake.consider(outcome);
+    stopper.onResult(outcome);
     controls.onResult?.(result, progress(), outcome.record);
     const stop = controls.stopWhen?.(result);
-    brake.stop ??= stop;
+    stopper.stop ??= stop;
   }
 
   function recover(line: JournalLine): void {
@@ -88,28 +88,28 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   });
 
   controls.onStart?.(writer.manifest, progress());
-  const session = { id: writer.manifest.id, jobs, shelf, brake, controls, recovered, recover, store };
+  const session = { id: writer.manifest.id, jobs, cache, stopper, controls, recovered, recover, store };
   const stopWatching = watchReads(project, plan.agent, addRead);
-  await (plan.venue ?? holdHere)({ ...plan, onLateActs }, session).catch(crash);
+  await (plan.executor ?? runLocally)({ ...plan, onLateActs }, session).catch(crash);
   stopWatching();
-  brake.release();
-  guarded(() => shelf.close());
+  stopper.release();
+  guarded(() => cache.close());
   await plan.system
     .close?.()
     .catch((error: unknown) => plan.onWarning(`The system did not close: ${messageOf(error)}`));
 
-  const isWhole = writer.totals.scored === all.length && brake.error === undefined;
-  const stop = isWhole ? undefined : brake.stop;
+  const isWhole = writer.totals.scored === all.length && stopper.error === undefined;
+  const stop = isWhole ? undefined : stopper.stop;
   const scenarios = new Map(entries.map((entry) => [entry.scenario.id, entry]));
   try {
     const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
-    const reported = mergeReported(run.manifest.reported_models, shelf.reportedEarlier);
+    const reported = mergeReported(run.manifest.reported_models, cache.reportedEarlier);
     for (const sentence of describeMixedModels(reported)) plan.onWarning(sentence);
-    if (brake.error === undefined) return run;
+    if (stopper.error === undefined) return run;
   } catch (error) {
     crash(error);
   }
-  throw isSystemError(brake.error) ? couldNotStore(brake.error, writer.manifest.id) : brake.error;
+  throw isSystemError(stopper.error) ? couldNotStore(stopper.error, writer.manifest.id) : stopper.error;
 }
 
 function couldNotStore(cause: Error, id: string): Fault {

@@ -1,5 +1,5 @@
 import { caseIfAny } from '../agent/case.ts';
-import type { Shelf } from '../cassette/cache.ts';
+import type { CassetteCache } from '../cassette/cache.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { guardExit } from '../engine/guard-exit.ts';
 import { AdaptiveLimiter } from '../net/limiter.ts';
@@ -7,23 +7,23 @@ import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../tools/patch-date.ts';
 import type { RunControls } from './options.ts';
 import type { RunPlan } from './plan.ts';
-import type { Job, Outcome } from './run-job.ts';
+import type { Job, JobOutcome } from './run-job.ts';
 import { Scheduler } from './scheduler/scheduler.ts';
 import { currentSlot, failCurrentConversation } from './scheduler/slot.ts';
-import type { Brake } from './stopper.ts';
+import type { RunStopper } from './stopper.ts';
 
 /** Conversations to be held, and where what comes of them goes. */
-export interface Work {
+export interface JobBatch {
   /** A scenario's replicates are neighbours. */
   jobs: readonly Job[];
-  shelf: Pick<Shelf, 'use'>;
-  brake: Brake;
+  cache: Pick<CassetteCache, 'use'>;
+  stopper: RunStopper;
   controls: Pick<RunControls, 'onEvent' | 'onUsage' | 'onRestart'>;
-  store(outcome: Outcome): void;
+  store(outcome: JobOutcome): void;
 }
 
 /** A run, from its start or its resumption until it stops. */
-export interface Session extends Work {
+export interface RunContext extends JobBatch {
   id: string;
   /** By scenario: the replies that were paid for before this session. */
   recovered: ReadonlyMap<string, readonly Recording[]>;
@@ -32,17 +32,17 @@ export interface Session extends Work {
 }
 
 /** Holds a session's conversations until all are stored or the brake stops it. */
-export type Venue = (plan: RunPlan, session: Session) => Promise<void>;
+export type Executor = (plan: RunPlan, session: RunContext) => Promise<void>;
 
 /** A worker holds several tickets at once. They share a limiter, and so a scheduler. */
 const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
 
-export function holdHere(plan: RunPlan, work: Work, limiter = new AdaptiveLimiter()): Promise<void> {
+export function runLocally(plan: RunPlan, work: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
   guardExit(refusesExit);
   if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
   const scheduler = schedulers.get(limiter) ?? new Scheduler(plan, limiter);
   schedulers.set(limiter, scheduler);
-  return scheduler.hold(work);
+  return scheduler.run(work);
 }
 
 function refusesExit(error: Error): boolean {

@@ -5,7 +5,7 @@ import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest.ts';
 import type { Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import type { Venue } from './executor.ts';
+import type { Executor } from './executor.ts';
 import type { RunPlan } from './plan.ts';
 
 /** What to run. */
@@ -25,7 +25,7 @@ export interface PlanOptions {
   /** An unfinished run to go on with. It decides the system, the user, the selection and the replicates. */
   resume?: StoredRun;
   /** Holds the conversations elsewhere, so that this process needs neither the agent nor any model's key. */
-  venue?: Venue;
+  executor?: Executor;
   onWarning?(message: string): void;
 }
 

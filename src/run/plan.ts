@@ -1,5 +1,5 @@
 import type { System } from '../agent/agent.ts';
-import { adaptersOf, agentModelOf, capabilitiesOf, patienceOf, timeoutOf } from '../agent/config.ts';
+import { adaptersOf, agentModelOf, codeTimeoutSeconds, readCapabilities, turnTimeoutSeconds } from '../agent/config.ts';
 import { agentSystem, loadSystem } from '../agent/load.ts';
 import { CASSETTE_MODES, type CassetteMode } from '../cassette/recording.ts';
 import { TurnTimer } from '../engine/turn-timer.ts';
@@ -7,7 +7,7 @@ import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
 import { withAgentVariables } from '../project/agent-variables.ts';
 import { systemPath, userPath } from '../project/declarations.ts';
-import { Collector } from '../project/problem-list.ts';
+import { ProblemList } from '../project/problem-list.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { DEFAULT_CONCURRENCY } from '../project/schema.ts';
@@ -16,20 +16,20 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import type { WorldOptions } from '../tools/world.ts';
+import type { ToolRunnerOptions } from '../tools/world.ts';
 import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
-import type { Venue } from './executor.ts';
+import type { Executor } from './executor.ts';
 import type { PlanOptions } from './options.ts';
 import type { Slot } from './scheduler/slot.ts';
 import type { OnLateActs } from './scoring/late-acts.ts';
 import { createScorer, type Scorer } from './scoring/scorer.ts';
 import { select, shardOf } from './select.ts';
 import { currentSources } from './sources/sources.ts';
-import { toolCodeOf } from './sources/tool-code.ts';
+import { identifyToolCode } from './sources/tool-code.ts';
 
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
 const STALL_AFTER = { seeingTools: 2, blind: 4 };
@@ -47,7 +47,7 @@ export interface RunPlan {
   system: System;
   /** The agent's code. Absent for one that was given as a function. */
   agent?: Identity;
-  toolCode: WorldOptions['codeOf'];
+  toolCode: ToolRunnerOptions['codeOf'];
   options: JsonObject;
   timer: TurnTimer;
   /** How long a hook may take. */
@@ -57,7 +57,7 @@ export interface RunPlan {
   stallAfter: number;
   concurrency: number;
   /** Where the conversations are held, if not in this process. */
-  venue?: Venue;
+  executor?: Executor;
   /** Set by the scheduler, for one try at one conversation. */
   slot?: Slot;
   /** Set while the run is being stored in this process. */
@@ -73,25 +73,25 @@ export function planRun(project: Project, options: PlanOptions = {}): Promise<Ru
 
 async function planInEnvironment(project: Project, options: PlanOptions, runAt: Error): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
-  const { agent, resume, shard, venue, onWarning = () => {} } = options;
+  const { agent, resume, shard, executor, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
   const config = choose(project.systems, 'system', options.system ?? earlier?.system.name);
   const user = choose(project.users, 'simulated user', options.user ?? earlier?.simulated_user?.name);
   const selection = earlier ? earlier.selection : shard ? { ...options.selection, shard } : options.selection;
   const entries = shardOf(select(suite.entries, selection), selection?.shard);
   const mode = options.cassettes ?? earlier?.cassette_mode ?? 'auto';
-  const modeHere = venue ? 'replay' : mode;
+  const modeHere = executor ? 'replay' : mode;
 
   checkOptions(options);
-  const collector = new Collector(project.document);
-  checkUser(user, entries, modeHere, collector);
-  const system = await collector.attempt(systemPath(settings, config.name), () =>
-    venue ? ELSEWHERE : agent ? agentSystem(agent, config, tools) : loadSystem(config, { root, tools, onWarning }),
+  const problemList = new ProblemList(project.document);
+  checkUser(user, entries, modeHere, problemList);
+  const system = await problemList.attempt(systemPath(settings, config.name), () =>
+    executor ? ELSEWHERE : agent ? agentSystem(agent, config, tools) : loadSystem(config, { root, tools, onWarning }),
   );
-  if (!system || collector.problems.length > 0) throw new InputError(collector.problems);
+  if (!system || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const simulator = createSimulator(user, { onWarning });
-  const { seesTools, setsClock } = capabilitiesOf(agent ? { name: config.name } : config, root);
+  const { seesTools, setsClock } = readCapabilities(agent ? { name: config.name } : config, root);
   const goalModel = goalModelOf(user.config);
   const scorer = createScorer(project, simulator, { mode: modeHere, entries, onWarning });
   const identity = agent ? undefined : withWrittenSettings(agentIdentity(config, root), project.written, config.name);
@@ -130,15 +130,15 @@ async function planInEnvironment(project: Project, options: PlanOptions, runAt: 
     resume,
     system,
     agent: identity,
-    toolCode: toolCodeOf(project, run, onWarning, agent && { agent, runAt }),
+    toolCode: identifyToolCode(project, run, onWarning, agent && { agent, runAt }),
     options: (config.options ?? {}) as JsonObject,
-    timer: new TurnTimer(agent ? patienceOf(config) : timeoutOf(config)),
-    hookSeconds: patienceOf(config),
+    timer: new TurnTimer(agent ? codeTimeoutSeconds(config) : turnTimeoutSeconds(config)),
+    hookSeconds: codeTimeoutSeconds(config),
     simulator,
     scorer,
     stallAfter: user.config.stall_after ?? (seesTools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
     concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
-    venue,
+    executor,
     onWarning,
   };
 }
@@ -165,14 +165,14 @@ function checkUser(
   user: UserDefinition,
   entries: readonly SuiteEntry[],
   mode: CassetteMode,
-  collector: Collector,
+  problemList: ProblemList,
 ): void {
   const { config } = user;
   const path = userPath(user.name);
   const prose = entries.find(({ scenario }) => typeof scenario.goal === 'string');
   if (prose && !goalModelOf(config)) {
     const message = `The goal of ${prose.scenario.id} is prose, which takes a model to decide. Add goal_check: { provider, model } here, or write a structured goal.`;
-    collector.add(path, message);
+    problemList.add(path, message);
   }
   if (mode === 'replay') return;
   const models = [
@@ -181,7 +181,7 @@ function checkUser(
   ];
   for (const { at, model } of models) {
     for (const { field = '', message } of model ? modelProblems(model, process.env) : []) {
-      collector.add([...at, field], message);
+      problemList.add([...at, field], message);
     }
   }
 }

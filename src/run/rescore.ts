@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { Shelf } from '../cassette/cache.ts';
-import { Bill } from '../cassette/usage-tracker.ts';
+import { CassetteCache } from '../cassette/cache.ts';
+import { UsageTracker } from '../cassette/usage-tracker.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
@@ -18,7 +18,7 @@ import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import { counted } from '../util/text.ts';
 import type { PlanOptions } from './options.ts';
-import { playerAfter } from './run-job.ts';
+import { recorderAfter } from './run-job.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
 import { withheldVerdict } from './scoring/withheld-verdict.ts';
@@ -57,7 +57,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     simulator.version !== manifest.instrument.simulated_user &&
     [...entries.values()].some(({ scenario }) => typeof scenario.goal === 'string');
   const judges = readsGoalsAnew
-    ? digest([project.instrument.judges, simulator.goalReader?.version])
+    ? digest([project.instrument.judges, simulator.goalJudge?.version])
     : project.instrument.judges;
   const sources = (): Sources => ({ ...manifest.sources, checks: currentSources(project).checks });
   const writer = RunWriter.create(
@@ -76,7 +76,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
   );
   // A resumed run stores a whole conversation again when only its verdict was missing, and that is no earlier try.
   const replaced = run.replacedResults().filter(({ ending }) => isUnscoredEnding(ending));
-  const shelf = new Shelf(
+  const cache = new CassetteCache(
     [...replaced, ...run.results()].map(({ scenario }) => scenario),
     // A judge quotes the conversation, and real people's words stay out of committed files.
     { folder: isLog ? join(project.root, STORE_FOLDER, 'cassettes') : project.cassetteFolder, mode },
@@ -99,18 +99,24 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     // Real users often have the last word, with a thank-you that wants no answer.
     const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
     const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
-    await shelf.use(scenario.id, async (cassette) => {
-      const bill = new Bill(undefined, result.usage);
-      const player = playerAfter(record, scenario, { project }, cassette, bill);
-      const insist = result.verdict?.passed === null;
-      const { verdict: found, fault } = await scorer.score({ scenario, record, player, insist, signal: outage.signal });
+    await cache.use(scenario.id, async (cassette) => {
+      const usageTracker = new UsageTracker(undefined, result.usage);
+      const recorder = recorderAfter(record, scenario, { project }, cassette, usageTracker);
+      const retryUndecided = result.verdict?.passed === null;
+      const { verdict: found, fault } = await scorer.score({
+        scenario,
+        record,
+        recorder,
+        retryUndecided,
+        signal: outage.signal,
+      });
       if (fault?.halts) outage.abort(fault);
       const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
       const { agent, user } = result.reported_models ?? {};
-      const reported_models = mergeReported({ agent, user }, bill.reported);
+      const reported_models = mergeReported({ agent, user }, usageTracker.reported);
       const assessment = {
         verdict,
-        usage: bill.usage,
+        usage: usageTracker.usage,
         saved: result.saved,
         cassette: result.cassette,
         reported_models,
@@ -128,7 +134,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       for (const result of queue) await scoreAgain(result);
     }),
   );
-  shelf.close();
+  cache.close();
   return writer.finish({ ...(status === 'stopped_early' && { status }), sources: sources() });
 }
 

@@ -6,7 +6,7 @@ import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError } from '../util/errors.ts';
 import type { RunPlan } from './plan.ts';
 import type { Job } from './run-job.ts';
-import { differences } from './setup.ts';
+import { setupDifferences } from './setup.ts';
 import { changedOnDisk } from './sources/sources.ts';
 
 const MAX_NAMED_FILES = 5;
@@ -15,7 +15,7 @@ const MAX_NAMED_FILES = 5;
 export function checkResumable({ run, project }: RunPlan, { id, manifest }: StoredRun): void {
   if (manifest.imported_from || manifest.purpose)
     throw new InputError(`${id} was not made by "sparring run", so it cannot be resumed.`);
-  const changed = differences(run, manifest);
+  const changed = setupDifferences(run, manifest);
   if (run.system.name !== manifest.system.name && !changed.includes('agent')) changed.unshift('agent');
   const files = new Set<string>();
   for (const part of SOURCE_PARTS) {

@@ -1,6 +1,6 @@
 import type { Cassette } from '../cassette/cassette.ts';
-import { Player } from '../cassette/recorder.ts';
-import type { Bill } from '../cassette/usage-tracker.ts';
+import { Recorder } from '../cassette/recorder.ts';
+import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { AdaptiveLimiter } from '../net/limiter.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported } from '../record/reported-models.ts';
@@ -26,7 +26,7 @@ export interface Job {
   earlier?: Assessment & { record?: ConversationRecord };
 }
 
-export interface Outcome {
+export interface JobOutcome {
   record: ConversationRecord;
   assessment: Assessment;
   /** A failure of ours that left it unscored. */
@@ -34,9 +34,9 @@ export interface Outcome {
   dropped?: DroppedTry[];
 }
 
-export interface Surroundings extends Pick<RunControls, 'onEvent'> {
+export interface JobContext extends Pick<RunControls, 'onEvent'> {
   /** These two outlive a try. */
-  bill: Bill;
+  usageTracker: UsageTracker;
   dropped: DroppedTries;
   cassette: Cassette;
   limiter: AdaptiveLimiter;
@@ -45,61 +45,67 @@ export interface Surroundings extends Pick<RunControls, 'onEvent'> {
 }
 
 /** Has a conversation, starting again where that is not the agent's fault, and scores it. */
-export async function play(plan: RunPlan, job: Job, surroundings: Surroundings): Promise<Outcome> {
+export async function runJob(plan: RunPlan, job: Job, context: JobContext): Promise<JobOutcome> {
   const { scenario, earlier } = job;
-  const { bill, dropped, signal } = surroundings;
+  const { usageTracker, dropped, signal } = context;
   // A record whose credentials cannot be put back would be scored on their placeholders.
   const whole = earlier?.record?.withheld ? undefined : earlier?.record;
-  const { record, failure, player } = whole
-    ? { record: whole, player: playerAfter(whole, scenario, plan, surroundings.cassette, bill) }
-    : await converse(plan, job, surroundings);
-  const { verdict, fault } = await plan.scorer.score({ scenario, record, player, insist: Boolean(earlier), signal });
+  const { record, failure, recorder } = whole
+    ? { record: whole, recorder: recorderAfter(whole, scenario, plan, context.cassette, usageTracker) }
+    : await runWithRetries(plan, job, context);
+  const { verdict, fault } = await plan.scorer.score({
+    scenario,
+    record,
+    recorder,
+    retryUndecided: Boolean(earlier),
+    signal,
+  });
   // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
-  if (bill.branches.advance() && verdict.passed !== false) {
+  if (usageTracker.branches.advance() && verdict.passed !== false) {
     dropped.add(record);
-    return play(plan, job, surroundings);
+    return runJob(plan, job, context);
   }
-  const recordings = [...new Set([...(record.recordings ?? []), ...player.keys])];
+  const recordings = [...new Set([...(record.recordings ?? []), ...recorder.keys])];
   const kept = whole && earlier;
   return {
     record: { ...record, error: fault?.message ?? (kept ? undefined : record.error), recordings },
     assessment: {
       verdict,
-      usage: bill.usage,
-      reported_models: mergeReported(kept?.reported_models, bill.reported),
-      saved: { ...kept?.saved, ...player.saved },
-      cassette: { ...kept?.cassette, ...player.counts },
+      usage: usageTracker.usage,
+      reported_models: mergeReported(kept?.reported_models, usageTracker.reported),
+      saved: { ...kept?.saved, ...recorder.saved },
+      cassette: { ...kept?.cassette, ...recorder.counts },
     },
     fault: failure?.error instanceof Fault ? failure.error : fault,
   };
 }
 
 /** A player that has heard a whole stored conversation, so that its keys are those of the live one. */
-export function playerAfter(
+export function recorderAfter(
   record: ConversationRecord,
   scenario: Scenario,
   { project }: Pick<RunPlan, 'project'>,
   cassette: Cassette,
-  bill: Bill,
-): Player {
-  const player = new Player(cassette, project.masks, bill);
-  player.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
-  for (const event of record.events) player.notice(event);
-  return player;
+  usageTracker: UsageTracker,
+): Recorder {
+  const recorder = new Recorder(cassette, project.masks, usageTracker);
+  recorder.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
+  for (const event of record.events) recorder.onEvent(event);
+  return recorder;
 }
 
-async function converse(
+async function runWithRetries(
   plan: RunPlan,
   { scenario, replicate }: Job,
-  { bill, cassette, dropped, limiter, signal, onEvent }: Surroundings,
-): Promise<Attempted & { player: Player }> {
+  { usageTracker, cassette, dropped, limiter, signal, onEvent }: JobContext,
+): Promise<Attempted & { recorder: Recorder }> {
   const waits = BACKOFF_MS.values();
   let liveTools = false;
   while (true) {
     // When the run is cut off, the attempt itself ends at once and says so.
     const permit = await limiter.acquire(signal).catch(() => undefined);
-    const player = new Player(cassette, plan.project.masks, bill);
-    const attempted = await attempt(plan, { scenario, replicate, player, bill, liveTools, signal, onEvent });
+    const recorder = new Recorder(cassette, plan.project.masks, usageTracker);
+    const attempted = await attempt(plan, { scenario, replicate, recorder, usageTracker, liveTools, signal, onEvent });
     const error = attempted.failure?.error;
     const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
     const isBusy = outage === 'transient';
@@ -111,9 +117,9 @@ async function converse(
       dropped.add(attempted.record);
       continue;
     }
-    if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, player };
+    if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, recorder };
     const wait = isBusy ? waits.next().value : undefined;
-    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return { ...attempted, player };
+    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return { ...attempted, recorder };
     dropped.add(attempted.record);
     await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
   }

@@ -3,13 +3,13 @@ import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
 import type { Stop } from './options.ts';
-import type { Outcome } from './run-job.ts';
+import type { JobOutcome } from './run-job.ts';
 
 /** This many in a row means that the agent is down, not that a scenario upsets it. */
 const OUTAGES_BEFORE_HALT = 3;
 
 /** Decides whether a run goes on. The first reason to stop stands. */
-export class Brake {
+export class RunStopper {
   stop: Stop | undefined;
   /** To be thrown once the run is safely stored. */
   error: unknown;
@@ -34,7 +34,7 @@ export class Brake {
     return this.#controller.signal;
   }
 
-  consider({ record, fault }: Outcome): void {
+  onResult({ record, fault }: JobOutcome): void {
     this.#outages = record.ending === 'infrastructure_error' && !fault ? this.#outages + 1 : 0;
     if (fault?.halts === 'bad_input') this.error ??= new InputError(fault.message, { cause: fault });
     if (fault?.halts && isSystemError(fault.cause)) this.error ??= fault.cause;
@@ -48,7 +48,7 @@ export class Brake {
   }
 
   /** For what no conversation can survive, such as a full disk or a damaged cassette. */
-  crash(error: unknown): void {
+  abort(error: unknown): void {
     this.error ??= error;
     this.#cutOff({ status: 'incomplete', reason: messageOf(error) });
   }

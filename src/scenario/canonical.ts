@@ -4,7 +4,7 @@ import { defaultId } from './parse.ts';
 import type { Scenario } from './scenario.ts';
 
 /** A scenario without the fields that have their default, so that a new optional field changes no old digest. */
-export function essenceOf(scenario: Scenario): Record<string, unknown> {
+export function canonicalScenario(scenario: Scenario): Record<string, unknown> {
   const { constraints, interruptions, rules } = scenario;
   return withoutDefaults({
     ...scenario,
@@ -15,12 +15,12 @@ export function essenceOf(scenario: Scenario): Record<string, unknown> {
 }
 
 export function scenarioDigest(scenario: Scenario): string {
-  return digest(essenceOf(scenario));
+  return digest(canonicalScenario(scenario));
 }
 
 /** The digest of what is played and checked, whatever the scenario is called or filed under. */
 export function scenarioIdentity(scenario: Scenario): string {
-  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = essenceOf(scenario);
+  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = canonicalScenario(scenario);
   return digest(played);
 }
 

@@ -1,6 +1,6 @@
 import { type Document, placedDocument } from '../config/document.ts';
 import { dayInWords } from '../config/instant.ts';
-import { foldName, MOST_DEPTH, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
+import { foldName, MAX_DEPTH, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
 import { scalarOf } from '../config/scalar.ts';
 import type { Table, TableRow } from '../config/table.ts';
 import { parseYaml } from '../config/yaml.ts';
@@ -53,7 +53,7 @@ export function rowReader({ file, line, columns, rows }: Table): (row: TableRow)
     for (const [index, { name, steps, field, kind }] of layout.entries()) {
       const cell = cells[index];
       if (!cell || name.startsWith('#') || NOTES.test(field)) continue;
-      if (steps.length > MOST_DEPTH) throw new InputError({ file, line, message: TOO_DEEP });
+      if (steps.length > MAX_DEPTH) throw new InputError({ file, line, message: TOO_DEEP });
       if (insert(root, steps, readCell(cell, field, kind, { file, line, name }))) continue;
       const message = 'Another column of this row sets the same field. Fill in either the whole or its parts.';
       throw new InputError({ file, line, field: name, message });

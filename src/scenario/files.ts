@@ -2,9 +2,9 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import type { Problem } from '../util/errors.ts';
 
-export type Format = 'yaml' | 'json' | 'lines' | 'table' | 'module';
+export type ScenarioFormat = 'yaml' | 'json' | 'lines' | 'table' | 'module';
 
-const FORMATS: [RegExp, Format][] = [
+const FORMATS: [RegExp, ScenarioFormat][] = [
   [/^\.ya?ml$/i, 'yaml'],
   [/^\.json$/i, 'json'],
   [/^\.(?:jsonl|ndjson)$/i, 'lines'],
@@ -22,7 +22,7 @@ export interface ScenarioFile {
   path: string;
   /** Relative to the root, with forward slashes. */
   name: string;
-  format: Format;
+  format: ScenarioFormat;
 }
 
 /** The files that the patterns name, each once, in the order of their names. */

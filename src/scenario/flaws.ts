@@ -3,25 +3,25 @@ import { describeGoal } from './describe.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Something wrong with a scenario, at a path into it. */
-export interface Flaw {
+export interface ScenarioFlaw {
   path: Path;
   message: string;
 }
 
 /** What is wrong between a scenario's fields, each of which is valid alone. */
-export function findFlaws(scenario: Scenario): Flaw[] {
+export function findFlaws(scenario: Scenario): ScenarioFlaw[] {
   const pastLimit = scenario.max_turns === undefined ? [] : turnsPast(scenario, scenario.max_turns);
   return [...constraintFlaws(scenario), ...sharedTurns(scenario), ...pastLimit, ...nothingToAsk(scenario)];
 }
 
 /** A goal that only forbids, or only names a checker, leaves the user with no reason to write. */
-function nothingToAsk({ goal, intent, opening_utterance }: Scenario): Flaw[] {
+function nothingToAsk({ goal, intent, opening_utterance }: Scenario): ScenarioFlaw[] {
   if (intent || opening_utterance || describeGoal(goal)) return [];
   return [{ path: ['goal'], message: 'This does not tell the user what to ask for. Add an intent, in words.' }];
 }
 
 /** The lines, and any change of mind, that a conversation of `maxTurns` would never reach. */
-export function turnsPast(scenario: Scenario, maxTurns: number): Flaw[] {
+export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioFlaw[] {
   const change = scenario.earlier_goal && {
     turn: scenario.earlier_goal.until_turn,
     path: ['earlier_goal', 'until_turn'],
@@ -34,8 +34,8 @@ export function turnsPast(scenario: Scenario, maxTurns: number): Flaw[] {
     }));
 }
 
-function constraintFlaws({ constraints }: Scenario): Flaw[] {
-  const flaws: Flaw[] = [];
+function constraintFlaws({ constraints }: Scenario): ScenarioFlaw[] {
+  const flaws: ScenarioFlaw[] = [];
   const ids = new Set<string>();
   for (const [index, { id, state_at_turn, utterance, checker }] of constraints.entries()) {
     const flag = (message: string, ...keys: string[]): number =>
@@ -54,8 +54,8 @@ function constraintFlaws({ constraints }: Scenario): Flaw[] {
   return flaws;
 }
 
-function sharedTurns(scenario: Scenario): Flaw[] {
-  const flaws: Flaw[] = [];
+function sharedTurns(scenario: Scenario): ScenarioFlaw[] {
+  const flaws: ScenarioFlaw[] = [];
   const owners = new Map<number, Path>();
   for (const { turn, path } of scriptedTurns(scenario)) {
     const owner = owners.get(turn);

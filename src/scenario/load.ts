@@ -5,10 +5,10 @@ import { scenarioDigest } from './canonical.ts';
 import { findFiles } from './files.ts';
 import { type Inspect, parseScenario } from './parse.ts';
 import type { Suite, SuiteEntry } from './scenario.ts';
-import { type Source, sourcesIn, sourcesOf } from './sources.ts';
+import { readSources, type ScenarioSource, sourcesIn } from './sources.ts';
 
 /** Past this, a fault is being repeated, and more of it would only delay the message. */
-const MOST_PROBLEMS = 200;
+const MAX_PROBLEMS = 200;
 
 export interface LoadOptions {
   /** Finds problems that depend on the project, such as an unknown checker. They are reported with the others. */
@@ -35,9 +35,9 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
 }
 
 /** A suite of scenarios in memory, written as they would be in a file. */
-export function suiteOf(scenarios: readonly unknown[], options: Pick<LoadOptions, 'inspect'> = {}): Suite {
+export function buildSuite(scenarios: readonly unknown[], options: Pick<LoadOptions, 'inspect'> = {}): Suite {
   const builder = new SuiteBuilder([], options.inspect);
-  builder.add(sourcesOf(scenarios, 'scenarios'), 'scenarios');
+  builder.add(readSources(scenarios, 'scenarios'), 'scenarios');
   return builder.finish('The list of scenarios is empty.');
 }
 
@@ -58,11 +58,11 @@ class SuiteBuilder {
   }
 
   get isFull(): boolean {
-    return this.#problems.length > MOST_PROBLEMS;
+    return this.#problems.length > MAX_PROBLEMS;
   }
 
   /** Returns how many were read, valid or not. */
-  add(sources: Iterable<Source>, file: string): number {
+  add(sources: Iterable<ScenarioSource>, file: string): number {
     let count = 0;
     for (const source of sources) {
       if (this.isFull) break;
@@ -78,19 +78,19 @@ class SuiteBuilder {
 
   note(error: unknown): void {
     if (!(error instanceof InputError)) throw error;
-    this.#problems.push(...error.problems.slice(0, MOST_PROBLEMS + 1));
+    this.#problems.push(...error.problems.slice(0, MAX_PROBLEMS + 1));
   }
 
   finish(whenEmpty: string): Suite {
-    const problems = this.#problems.slice(0, MOST_PROBLEMS);
-    if (this.isFull) problems.push({ message: `These are the first ${MOST_PROBLEMS} problems. There are more.` });
+    const problems = this.#problems.slice(0, MAX_PROBLEMS);
+    if (this.isFull) problems.push({ message: `These are the first ${MAX_PROBLEMS} problems. There are more.` });
     if (problems.length > 0) throw new InputError(problems);
     if (this.#entries.size === 0) throw new InputError(`${whenEmpty} Add one with an id, a persona and a goal.`);
     const entries = [...this.#entries.values()];
     return { entries, digest: suiteDigest(entries) };
   }
 
-  #addOne({ read, line }: Source, file: string): void {
+  #addOne({ read, line }: ScenarioSource, file: string): void {
     const document = read();
     const { scenario, problems } = parseScenario(document, this.#inspect);
     const first = scenario && this.#entries.get(scenario.id);

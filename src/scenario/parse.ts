@@ -4,13 +4,13 @@ import { foldName, type Path } from '../config/place.ts';
 import { examine } from '../config/validate.ts';
 import type { Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
-import { type Flaw, findFlaws } from './flaws.ts';
+import { findFlaws, type ScenarioFlaw } from './flaws.ts';
 import type { Constraint, Scenario } from './scenario.ts';
 import { flatSchema, nestedSchema } from './schema.ts';
 
 type Flat = v.InferOutput<typeof flatSchema>;
 
-export type Inspect = (scenario: Scenario) => readonly Flaw[];
+export type Inspect = (scenario: Scenario) => readonly ScenarioFlaw[];
 
 /** The fields that the second spelling keeps under `input.persona`, and their names there. */
 const NESTED_NAMES: Record<string, string> = {

@@ -8,13 +8,13 @@ import { rowReader } from './columns.ts';
 import type { ScenarioFile } from './files.ts';
 
 /** One written scenario. It is read on demand, so that a bad row hides no other and a big file is not held twice. */
-export interface Source {
+export interface ScenarioSource {
   read(): Document;
   /** Where the format tells it at no cost. */
   line?: number;
 }
 
-export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<Iterable<Source>> {
+export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<Iterable<ScenarioSource>> {
   switch (format) {
     case 'yaml':
       return readDocuments(path, name)
@@ -32,12 +32,12 @@ export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<I
       return table.rows.map((row) => ({ read: () => readRow(row), line: row.line }));
     }
     case 'module':
-      return sourcesOf([await exportedScenarios(path, name)].flat(), name);
+      return readSources([await exportedScenarios(path, name)].flat(), name);
   }
 }
 
 /** Values in memory have no lines, so their place in the list stands in the file's name. */
-export function sourcesOf(values: readonly unknown[], name: string): Source[] {
+export function readSources(values: readonly unknown[], name: string): ScenarioSource[] {
   return values.map((value, index) => ({
     read: () => valueDocument(value, values.length > 1 ? `${name}[${index}]` : name),
   }));
@@ -48,7 +48,7 @@ function itemsOf(document: Document): Document[] {
   return Array.isArray(value) ? value.map((item, index) => itemOf(document, index, item)) : [document];
 }
 
-function* jsonLines(text: string, file: string): Generator<Source> {
+function* jsonLines(text: string, file: string): Generator<ScenarioSource> {
   for (const [index, json] of text.split('\n').entries()) {
     const line = index + 1;
     if (json.trim()) yield { read: () => ({ file, value: parseJson(json, file, line), lineOf: () => line }), line };

@@ -8,7 +8,7 @@ import { compilerFor, findUp, isPlainJavaScript } from '../config/module.ts';
 import { findModule } from '../config/reference.ts';
 import { digestText } from '../util/digest.ts';
 import { fileDigest, SCRIPT_FILE } from './file-digest.ts';
-import { syntaxOf } from './syntax-cache.ts';
+import { readSyntax } from './syntax-cache.ts';
 
 /** Some modules and all of the user's code that they import, found without running any of it. */
 export interface Code {
@@ -23,7 +23,7 @@ export interface Code {
 
 /** The built package is one folder. Run from source, as in its tests, it is all of src/. */
 const OWN_FOLDER =
-  (import.meta.filename.endsWith('.ts') ? resolve(import.meta.dirname, '../..') : import.meta.dirname) + sep;
+  (import.meta.filename.endsWith('.ts') ? resolve(import.meta.dirname, '..') : import.meta.dirname) + sep;
 const INSTALLED = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 /** A computed import from a folder of its own, such as `./skills/*.js`, stands for all that matches. */
 const IN_NAMED_FOLDER = /^(?:\.\.?\/)+[^.*][^*]*\/.*\*/;
@@ -37,13 +37,13 @@ export function isInstalled(path: string): boolean {
   return path.includes(`${sep}node_modules${sep}`);
 }
 
-export function codeOf(entries: readonly string[]): Code {
+export function identifyCode(entries: readonly string[]): Code {
   const code = { files: new Map<string, string>(), packages: new Map<string, string>(), hasComputedImport: false };
   for (const entry of entries.map((file) => realpathSync(file))) {
     const found = new Set([entry]);
     for (const file of found) {
       if (code.files.has(file)) continue;
-      const { digest, imports } = SCRIPT_FILE.test(file) ? syntaxOf(file) : { digest: fileDigest(file), imports: [] };
+      const { digest, imports } = SCRIPT_FILE.test(file) ? readSyntax(file) : { digest: fileDigest(file), imports: [] };
       code.files.set(file, digest);
       code.hasComputedImport ||= imports.some((specifier) => specifier.includes('*'));
       for (const imported of imports.flatMap((specifier) => resolveImport(specifier, file, entry))) {

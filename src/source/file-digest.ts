@@ -4,7 +4,7 @@ import { MEBIBYTE } from '../config/text.ts';
 import { withoutKeys, withoutSecrets } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { parseExactly } from '../util/exact-json.ts';
-import { syntaxOf } from './syntax-cache.ts';
+import { readSyntax } from './syntax-cache.ts';
 
 export const SCRIPT_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 
@@ -18,7 +18,7 @@ export function fileDigest(path: string): string {
     // Reading a pipe or a device would take its content from the code that opened it.
     if (!stats.isFile()) return 'special';
     if (stats.size > MAX_TEXT_BYTES) return bytesDigest(path);
-    if (SCRIPT_FILE.test(path)) return syntaxOf(path).digest;
+    if (SCRIPT_FILE.test(path)) return readSyntax(path).digest;
     const text = new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
     if (text.includes('\ufffd')) return bytesDigest(path);
     return digestText((path.endsWith('.json') && compactJson(text)) || withoutSecrets(text));

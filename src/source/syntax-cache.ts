@@ -11,7 +11,7 @@ const SYNTAX_REVISION = 1;
 const known = new Map<string, ModuleSyntax>();
 
 /** Cached by content in node_modules/.cache, because loading the parser would add a tenth to every start. */
-export function syntaxOf(file: string): ModuleSyntax {
+export function readSyntax(file: string): ModuleSyntax {
   const text = new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
   const key = digestText(`${SYNTAX_REVISION} ${extname(file)} ${text}`);
   const syntax = known.get(key) ?? cached(key, () => parseModule(text, extname(file)));

@@ -10,7 +10,9 @@ export function isLocked(folder: string): boolean {
   if (!existsSync(file)) return false;
   const [pid, host, started] = readFileSync(file, 'utf8').split(' ');
   try {
-    return host === hostname() && process.kill(Number(pid), 0) && (!started || started === startOf(Number(pid)));
+    return (
+      host === hostname() && process.kill(Number(pid), 0) && (!started || started === readProcessStart(Number(pid)))
+    );
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
@@ -18,7 +20,7 @@ export function isLocked(folder: string): boolean {
 
 export function lock(folder: string): void {
   if (isLocked(folder)) throw new InputError(`The run ${basename(folder)} is still going in another process.`);
-  writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${startOf(process.pid)}`);
+  writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${readProcessStart(process.pid)}`);
 }
 
 export function unlock(folder: string): void {
@@ -26,7 +28,7 @@ export function unlock(folder: string): void {
 }
 
 /** Tells a process from a later one with its id, as every restarted container has. Empty where there is no /proc. */
-function startOf(pid: number): string {
+function readProcessStart(pid: number): string {
   const file = `/proc/${pid}/stat`;
   if (!existsSync(file)) return '';
   const stat = readFileSync(file, 'utf8');

@@ -49,13 +49,13 @@ export function conversationKey({ scenario, replicate }: Pick<Result, 'scenario'
 }
 
 const SHARED_PARTS = ['verdict', 'cassette', 'saved', 'reported_models'] as const;
-const MOST_REMEMBERED = 1000;
+const MAX_REMEMBERED = 1000;
 
 /** Lets results that came out alike hold one copy of what they have in common, which is most of a large run's memory. */
 export function sharingParts(): (result: Result) => Result {
   const known = new Map<string, unknown>();
   return (result) => {
-    if (known.size > MOST_REMEMBERED) known.clear();
+    if (known.size > MAX_REMEMBERED) known.clear();
     for (const part of SHARED_PARTS) {
       if (!result[part]) continue;
       const text = JSON.stringify(result[part]);

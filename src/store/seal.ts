@@ -10,7 +10,7 @@ const TAG_BYTES = 16;
 
 /** Encrypts text for this user on this machine. Undefined where no key can be kept. */
 export function seal(text: string): string | undefined {
-  const key = keyOf({ create: true });
+  const key = loadKey({ create: true });
   if (!key) return undefined;
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv(CIPHER, key, nonce);
@@ -20,7 +20,7 @@ export function seal(text: string): string | undefined {
 
 /** Undefined if the text was sealed with another key. */
 export function unseal(sealed: string): string | undefined {
-  const key = keyOf({ create: false });
+  const key = loadKey({ create: false });
   if (!key) return undefined;
   const bytes = Buffer.from(sealed, 'base64');
   try {
@@ -33,7 +33,7 @@ export function unseal(sealed: string): string | undefined {
 }
 
 /** The key is outside the project, because CI jobs upload the whole of `.sparring/`. */
-function keyOf({ create }: { create: boolean }): Buffer | undefined {
+function loadKey({ create }: { create: boolean }): Buffer | undefined {
   try {
     const file = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'sparring', 'key');
     if (create && !existsSync(file)) {

@@ -1,4 +1,10 @@
-import { type FailureKind, isMalformedToolCall, kindOf, LONGEST_WAIT_MS, statusNamed } from '../model/failure.ts';
+import {
+  type FailureKind,
+  failureKindOf,
+  isMalformedToolCall,
+  MAX_RETRY_WAIT_MS,
+  statusNamed,
+} from '../model/failure.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import { isObject } from '../util/json.ts';
 import { type ErrorPart, errorChain } from './error-chain.ts';
@@ -85,13 +91,13 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   if (status === 409) return undefined;
   if (isMalformedToolCall(text)) return undefined;
   // A spent quota or a wrong key is named plainly enough to need no status.
-  const kind = kindOf(status ?? 400, text);
+  const kind = failureKindOf(status ?? 400, text);
   if ((status === 402 || status === 403) && OUTAGES[kind]) {
     if (chain.some(({ names }) => names.includes('card_error'))) return undefined;
-    return OUTAGES[kindOf(400, text)] ?? (THROTTLED_MESSAGE.test(text) ? 'transient' : 'forbidden');
+    return OUTAGES[failureKindOf(400, text)] ?? (THROTTLED_MESSAGE.test(text) ? 'transient' : 'forbidden');
   }
   const outage = OUTAGES[kind];
-  return outage === 'transient' && (waitAskedBy(error) ?? 0) > LONGEST_WAIT_MS ? 'quota' : outage;
+  return outage === 'transient' && (waitAskedBy(error) ?? 0) > MAX_RETRY_WAIT_MS ? 'quota' : outage;
 }
 
 /** False for an error such as "An error occurred.", which could be anyone's. */
@@ -101,7 +107,7 @@ export function namesItsCause(error: unknown): boolean {
       part.status !== undefined ||
       isBug(part) ||
       BUG_MESSAGE.test(part.message) ||
-      kindOf(400, part.text) !== 'rejected',
+      failureKindOf(400, part.text) !== 'rejected',
   );
 }
 

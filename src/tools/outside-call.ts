@@ -31,7 +31,7 @@ export function callOutside(
       if (outage) throw outageOf(name, outage, messageOf(thrown), thrown);
       return { reply: describeThrown(thrown), thrown };
     }
-    const result = resultOf(name, returned);
+    const result = toolReplyResult(name, returned);
     const failure = returnedOutage(result, tool, args);
     if (failure !== undefined) {
       const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
@@ -48,7 +48,7 @@ export function callOutside(
 }
 
 /** The tool did its work, so a result that cannot be stored is no failure of the call or of the agent. */
-export function resultOf(name: string, value: unknown): Json {
+export function toolReplyResult(name: string, value: unknown): Json {
   try {
     return toBoundedJson(value, `The result of ${name}`);
   } catch (cause) {

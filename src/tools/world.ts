@@ -1,4 +1,4 @@
-import type { Call, Player } from '../cassette/recorder.ts';
+import type { CassetteCall, Recorder } from '../cassette/recorder.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { digestText } from '../util/digest.ts';
 import { Fault } from '../util/fault.ts';
@@ -7,7 +7,7 @@ import { errorChain } from './error-chain.ts';
 import { FinishOrder } from './finish-order.ts';
 import { FixtureState } from './fixture-state.ts';
 import { isDeclaredOutage } from './infrastructure.ts';
-import { callOutside, resultOf, type ToolReply } from './outside-call.ts';
+import { callOutside, type ToolReply, toolReplyResult } from './outside-call.ts';
 import { SlowCalls } from './slow-calls.ts';
 import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
 import { describeThrown } from './tool-error.ts';
@@ -42,9 +42,9 @@ export interface ToolCode {
   trustsFormer(): boolean;
 }
 
-export interface WorldOptions {
+export interface ToolRunnerOptions {
   initialState: JsonObject;
-  player: Player;
+  recorder: Recorder;
   /** What recorded results depend on besides the calls: the frozen clock and the scenario's context. */
   setup: Json;
   codeOf(name: string, tool: OutsideTool): ToolCode;
@@ -61,9 +61,9 @@ export interface WorldOptions {
 const UNEXPLAINED_FAILURE = 'An error occurred while running the tool. Please try again.';
 
 /** Runs one conversation's tool calls: on its own state, from its cassette, or live. */
-export class World {
+export class ToolRunner {
   readonly slowCalls = new SlowCalls();
-  readonly #options: WorldOptions;
+  readonly #options: ToolRunnerOptions;
   readonly #state: FixtureState;
   #setup: string | undefined;
   /** The digest of the writes so far, and of the credentials that it masks. */
@@ -71,7 +71,7 @@ export class World {
   #exactWrites = '';
   /** Digests of what the writes gave back, so that no recording follows a write from another world. */
   readonly #written = { recorded: [] as string[], live: [] as string[] };
-  readonly #recordedWrites: Call<ToolReply>[] = [];
+  readonly #recordedWrites: CassetteCall<ToolReply>[] = [];
   #replayedWrite: string | undefined;
   #sentWrites = 0;
   /** For each read: how often it was made, and after which messages last. */
@@ -79,22 +79,22 @@ export class World {
   readonly #order = new FinishOrder();
   readonly #liveCalls: string[] = [];
 
-  constructor(options: WorldOptions) {
+  constructor(options: ToolRunnerOptions) {
     this.#options = options;
     this.#state = new FixtureState(options.initialState);
   }
 
   /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
   async run(name: string, tool: Tool, args: Json): Promise<ToolOutcome> {
-    const { player, isObserved } = this.#options;
-    const called = player.digestOf([name, args]);
+    const { recorder, isObserved } = this.#options;
+    const called = recorder.digestOf([name, args]);
     const request = called + this.#writes;
-    const exact = this.#exactWrites + player.masks.exactOf(called);
+    const exact = this.#exactWrites + recorder.masks.exactOf(called);
     if (!tool.readOnly) [this.#writes, this.#exactWrites] = [digestText(request), exact && digestText(exact)];
     if ('apply' in tool) return this.#apply(name, tool, args);
     if (tool.record === false) return this.#runLive(name, tool, args);
     if (isObserved && !tool.readOnly) {
-      if (!player.callsNothing) return this.#runLive(name, tool, args);
+      if (!recorder.callsNothing) return this.#runLive(name, tool, args);
       const message = `--replay cannot replay ${name}: the observe hook would not see the write. Mark the tool record: false to run it live.`;
       throw new Fault('infrastructure_error', message);
     }
@@ -102,17 +102,17 @@ export class World {
     const call = this.#callOf(name, tool, args, request, exact);
     if (tool.readOnly) return this.#play(name, tool, args, call);
     const neededLive = [call, { ...call, replicate: undefined }]
-      .map((variant) => player.recordingOf(variant))
+      .map((variant) => recorder.recordingOf(variant))
       .find((recording) => recording?.needed_live);
-    if (neededLive && !player.callsNothing) {
-      player.keys.add(neededLive.key);
+    if (neededLive && !recorder.callsNothing) {
+      recorder.keys.add(neededLive.key);
       return this.#runLive(name, tool, args);
     }
     this.#recordedWrites.push(call);
     const liveBefore = this.#liveCalls.length;
     const place = this.#written.recorded.push('') - 1;
     const outcome = await this.#play(name, tool, args, call);
-    this.#written.recorded[place] = player.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
+    this.#written.recorded[place] = recorder.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
     if (outcome.source === 'replayed') this.#replayedWrite ??= name;
     const alongside = this.#liveCalls[liveBefore];
     if (alongside !== undefined) this.#requireRealWrites(alongside);
@@ -122,7 +122,7 @@ export class World {
   /** What a fixture throws is part of the scenario, whatever its status, unless it says that it is not. */
   async #apply(name: string, tool: FixtureTool, args: Json): Promise<ToolOutcome> {
     const apply = async (state: JsonObject): Promise<Json> =>
-      resultOf(name, await tool.apply(state, structuredClone(args), this.#options.environment()));
+      toolReplyResult(name, await tool.apply(state, structuredClone(args), this.#options.environment()));
     try {
       return { source: 'fixture', ...(await this.#state.change(apply)) };
     } catch (thrown) {
@@ -136,39 +136,39 @@ export class World {
     this.#requireRealWrites(name);
     const place = tool.readOnly ? undefined : this.#written.live.push('') - 1;
     const { reply, thrown } = await this.#callOutside(name, tool, args);
-    if (place !== undefined && 'result' in reply) this.#written.live[place] = this.#options.player.digestOf(reply);
+    if (place !== undefined && 'result' in reply) this.#written.live[place] = this.#options.recorder.digestOf(reply);
     return { source: 'live', ...reply, thrown };
   }
 
   /** For a call that will be live in every run. The writes before it have to reach the backend, now and next time. */
   #requireRealWrites(name: string): void {
-    const { player } = this.#options;
-    for (const write of this.#recordedWrites) player.markAsNeededLive(write);
+    const { recorder } = this.#options;
+    for (const write of this.#recordedWrites) recorder.markAsNeededLive(write);
     if (this.#replayedWrite === undefined) return;
-    if (!player.callsNothing) throw new NeedsLiveTools();
+    if (!recorder.callsNothing) throw new NeedsLiveTools();
     const message = `--replay replayed ${this.#replayedWrite}, so ${name}, which runs live, would not see that write. Run ${this.#replayedWrite} live too, or use --no-record.`;
     throw new Fault('infrastructure_error', message);
   }
 
-  #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): Call<ToolReply> {
-    const { player, liveTools, replicate, codeOf } = this.#options;
-    this.#setup ??= player.digestOf(this.#options.setup);
+  #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): CassetteCall<ToolReply> {
+    const { recorder, liveTools, replicate, codeOf } = this.#options;
+    this.#setup ??= recorder.digestOf(this.#options.setup);
     const { digest: code, changedIn, trustsFormer } = codeOf(name, tool);
     const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
-    const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (player.callsNothing || !isUnexplained(reply));
+    const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (recorder.callsNothing || !isUnexplained(reply));
     // An agent that polls needs each answer. A write is never repeated in this sense, since it changes the request.
     const { times: repeat = 0, history } = this.#asked.get(request + exact) ?? {};
-    const isPoll = history === player.history;
-    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: player.history });
+    const isPoll = history === recorder.history;
+    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: recorder.history });
     const more = exact + this.#written.live.join('');
-    const shared: Call<ToolReply> = {
+    const shared: CassetteCall<ToolReply> = {
       kind: 'tools',
       setup: this.#setup,
       request: request + this.#written.recorded.join(''),
       code,
       ...(repeat > 0 ? { more: `${more} repeat ${repeat}`, repeats: more } : { more }),
       // 0.1.0 kept one answer for all repeats. That cannot end a poll, but the user's later turns were recorded on it.
-      needsOwn: isPoll && !player.callsNothing,
+      needsOwn: isPoll && !recorder.callsNothing,
       reads: {},
       whyStale(recording) {
         if (!recording.code && !trustsFormer()) {
@@ -183,19 +183,19 @@ export class World {
     };
     // A conversation that started again has a world of its own, which must not replace the other replicates'.
     const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isAccepted(reply) };
-    return liveTools || player.recordingOf(own) ? own : shared;
+    return liveTools || recorder.recordingOf(own) ? own : shared;
   }
 
-  async #play(name: string, tool: OutsideTool, args: Json, call: Call<ToolReply>): Promise<ToolOutcome> {
-    const { player, codeOf } = this.#options;
+  async #play(name: string, tool: OutsideTool, args: Json, call: CassetteCall<ToolReply>): Promise<ToolOutcome> {
+    const { recorder, codeOf } = this.#options;
     const place = this.#order.start();
-    const { reply: played, replayed } = await player.play<RecordedReply>(call, async () => {
+    const { reply: played, replayed } = await recorder.call<RecordedReply>(call, async () => {
       if (this.#replayedWrite === undefined) {
         const { reply } = await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args));
         return place.outlasted() > 0 ? { ...reply, outlasted: place.outlasted() } : reply;
       }
       // A current recording that could not be used now will not be usable next time either.
-      const recording = player.recordingOf(call);
+      const recording = recorder.recordingOf(call);
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
@@ -205,7 +205,7 @@ export class World {
   }
 
   async #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
-    const { allowLiveWrites, liveTools, environment, player } = this.#options;
+    const { allowLiveWrites, liveTools, environment, recorder } = this.#options;
     if (!tool.readOnly && !allowLiveWrites) {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
@@ -219,7 +219,7 @@ export class World {
     // again only in a new conversation, and only where that repeats no other write.
     if (tool.readOnly) return send();
     if (liveTools) return called;
-    if (isFirstWrite && !player.callsNothing) throw new NeedsLiveTools();
+    if (isFirstWrite && !recorder.callsNothing) throw new NeedsLiveTools();
     const message = `The OpenAI Agents SDK hid why ${name} failed, and the write cannot safely be tried again. Give the tool an errorFunction that returns "Error: " and the error's message.`;
     throw new Fault('infrastructure_error', message);
   }

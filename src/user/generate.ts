@@ -1,7 +1,7 @@
 import { type Model, type ModelMessage, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { Fault } from '../util/fault.ts';
 import { shorten } from '../util/text.ts';
-import { CUT_OFF, EMPTY, type Flaw, findFlaw, type GuardContext } from './guards.ts';
+import { CUT_OFF, EMPTY, findReplyProblem, type GuardContext, type ReplyProblem } from './guards.ts';
 import { type ParsedReply, parseReply } from './reply.ts';
 
 /** Room for a few sentences in any script. */
@@ -24,20 +24,20 @@ export interface Generation {
 
 /** Asks until the reply could be a person's, a bounded number of times. */
 export async function generate({ model, seed, messages, guards, onDiscard, signal }: Generation): Promise<ParsedReply> {
-  let [changes, resends, hiccups, maxTokens] = [0, 0, 0, MAX_TOKENS];
+  let [changes, resends, emptyReplies, maxTokens] = [0, 0, 0, MAX_TOKENS];
   let advice: string | undefined;
   let tolerable: ParsedReply | undefined;
   while (true) {
     const temperature = changes === 0 ? 0 : RETRY_TEMPERATURE;
     const reply = await model({ messages: messages(advice), temperature, seed: seed + changes, maxTokens }, signal);
     const parsed = parseReply(reply.text);
-    const flaw: Flaw | undefined = findFlaw(reply, parsed, guards);
+    const flaw: ReplyProblem | undefined = findReplyProblem(reply, parsed, guards);
     if (!flaw) return parsed;
     if (flaw.tolerable) tolerable ??= parsed;
     if (tolerable && changes >= TOLERATED_AFTER) return tolerable;
     onDiscard(reply.text, flaw.reason);
 
-    if (flaw === EMPTY && reply.usage.outputTokens === 0 && hiccups++ < RESENDS_AFTER_NO_TOKENS) continue;
+    if (flaw === EMPTY && reply.usage.outputTokens === 0 && emptyReplies++ < RESENDS_AFTER_NO_TOKENS) continue;
     if ((flaw === EMPTY || flaw === CUT_OFF) && resends++ === 0) continue;
     if (flaw === CUT_OFF && parsed.text === '') maxTokens = REASONING_MAX_TOKENS;
     advice = flaw.advice;

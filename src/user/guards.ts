@@ -7,7 +7,7 @@ import type { ParsedReply } from './reply.ts';
 /** Part of the user's version: raise it with any change to which replies are kept. */
 export const GUARDS_REVISION = 1;
 
-export interface Flaw {
+export interface ReplyProblem {
   reason: string;
   /** Said to the model when it tries again. */
   advice: string;
@@ -18,14 +18,14 @@ export interface Flaw {
 export interface GuardContext {
   messages: readonly Message[];
   /** All that the user was told. */
-  briefing: string;
+  userBrief: string;
   /** Matches a run of words from the prompts' own text. */
-  recites(text: string): boolean;
+  leaksPrompt(text: string): boolean;
 }
 
 const RECITED_WORDS = 6;
-const SHORTEST_REPEAT = 20;
-const FEWEST_ECHOED_WORDS = 3;
+const MIN_REPEAT_LENGTH = 20;
+const MIN_ECHOED_WORDS = 3;
 const REASONING =
   /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
 const STAGE_DIRECTION =
@@ -35,19 +35,23 @@ const AGENT_VOICE =
   /\b(?:(?:how (?:can|may)|anything else) i (?:can )?(?:help|assist)|(?:happy|glad|here) to (?:help|assist)|i (?:can't|cannot) assist|i(?: can|'ll| will) (?:certainly |definitely )?(?:help|assist) you|thank you for (?:contacting|choosing|reaching out to) us|apologi[sz]e for (?:the|any) inconvenience|would you like me to (?:book|check|search|look|help|proceed))/i;
 const IDENTIFIER = /[a-z]*\d[\da-z]*(?:-[\da-z]+)*/gi;
 const YEAR = /^(?:19|20)\d\d$/;
-const FEWEST_DIGITS = 4;
+const MIN_DIGITS = 4;
 
-export const EMPTY: Flaw = { reason: 'empty', advice: 'Do not leave it blank.' };
-export const CUT_OFF: Flaw = { reason: 'cut off', advice: 'Keep it much shorter.' };
+export const EMPTY: ReplyProblem = { reason: 'empty', advice: 'Do not leave it blank.' };
+export const CUT_OFF: ReplyProblem = { reason: 'cut off', advice: 'Keep it much shorter.' };
 
 /** Why a reply cannot be passed off as a person's, if there is a reason. */
-export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, context: GuardContext): Flaw | undefined {
+export function findReplyProblem(
+  reply: ModelReply,
+  { text, leaving }: ParsedReply,
+  context: GuardContext,
+): ReplyProblem | undefined {
   if (reply.finish === 'length') return CUT_OFF;
   if (reply.finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
   if (text === '') return leaving && context.messages.length > 1 ? undefined : EMPTY;
   if (REASONING.test(text) || STAGE_DIRECTION.test(text))
     return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
-  if (context.recites(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
+  if (context.leaksPrompt(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
   if (BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
     return { reason: 'spoke as the agent', advice: 'You are the customer, not the agent.' };
   }
@@ -57,7 +61,7 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
   const invented = inventedNumber(text, context);
   if (invented)
     return { reason: `made up ${invented}`, advice: 'Use only numbers that you know, or say you do not know.' };
-  if (text.length >= SHORTEST_REPEAT && context.messages.some(({ content }) => content === text)) {
+  if (text.length >= MIN_REPEAT_LENGTH && context.messages.some(({ content }) => content === text)) {
     return {
       reason: 'repeated itself',
       advice: "You said that already. Answer the agent's question.",
@@ -69,28 +73,28 @@ export function findFlaw(reply: ModelReply, { text, leaving }: ParsedReply, cont
 
 /** Picking an option in the agent's words is human. Saying its whole answer or its question back to it is not. */
 function echoes(text: string, answer: string): boolean {
-  if (text.length >= SHORTEST_REPEAT && text.toLowerCase() === answer.toLowerCase()) return true;
+  if (text.length >= MIN_REPEAT_LENGTH && text.toLowerCase() === answer.toLowerCase()) return true;
   if (!answer.endsWith('?')) return false;
   const heard = wordsOf(lastSentence(answer));
-  if (heard.length < FEWEST_ECHOED_WORDS) return false;
+  if (heard.length < MIN_ECHOED_WORDS) return false;
   const asked = wordsOf(lastSentence(text));
-  return asked.length >= FEWEST_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
+  return asked.length >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
 }
 
-function inventedNumber(text: string, { briefing, messages }: GuardContext): string | undefined {
+function inventedNumber(text: string, { userBrief, messages }: GuardContext): string | undefined {
   if (!/\d/.test(text)) return undefined;
   const digitsOf = (value: string): string => value.replace(/\D/g, '');
   const numbers = (text.match(IDENTIFIER) ?? []).filter(
-    (found) => digitsOf(found).length >= FEWEST_DIGITS && !YEAR.test(found),
+    (found) => digitsOf(found).length >= MIN_DIGITS && !YEAR.test(found),
   );
   if (numbers.length === 0) return undefined;
   // People regroup digits, so 0171-555 is known when the facts say 0171 555.
-  const known = [briefing, ...messages.map(({ content }) => content)].join('\n').replace(/(?<=\d)[ ,.:/-](?=\d)/g, '');
+  const known = [userBrief, ...messages.map(({ content }) => content)].join('\n').replace(/(?<=\d)[ ,.:/-](?=\d)/g, '');
   return numbers.find((found) => !found.split(/[a-z]+/i).every((run) => known.includes(digitsOf(run))));
 }
 
 /** Builds `GuardContext.recites` for a set of prompts. */
-export function recitalOf(prompts: readonly string[]): (text: string) => boolean {
+export function promptLeakDetector(prompts: readonly string[]): (text: string) => boolean {
   const runs = prompts.flatMap((prompt) => {
     const words = wordsOf(prompt);
     return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS));

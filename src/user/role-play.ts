@@ -7,10 +7,10 @@ import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { lastSentence } from '../util/words.ts';
 import type { Prompts } from './prompts.ts';
-import type { Cue } from './user.ts';
+import type { UserView } from './user.ts';
 
 /** All that the scenario tells the user at a turn. The goal's checks, `context` and `expect` are not among it. */
-export function briefingAt(scenario: Scenario, facts: JsonObject, turn: number): Record<string, string> {
+export function userBriefAt(scenario: Scenario, facts: JsonObject, turn: number): Record<string, string> {
   return {
     persona: scenario.persona,
     goal: intentAt(scenario, turn),
@@ -34,12 +34,16 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
 }
 
 /** Directions for one turn. A small model loses sight of what stands only in the system prompt, and of the question. */
-export function notesFor({ turn, messages, focus }: Cue, prompts: Prompts, briefing: Record<string, string>): string[] {
+export function notesFor(
+  { turn, messages, focus }: UserView,
+  prompts: Prompts,
+  userBrief: Record<string, string>,
+): string[] {
   const answer = messages.at(-1)?.content ?? '';
   const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;
   const question = /[?？]$/.test(answer) ? lastSentence(answer) : undefined;
   const notes = [focus && prompts[focus], isStuck && prompts.stuck, focus !== 'aside' && prompts.next];
-  const values = { ...briefing, question };
+  const values = { ...userBrief, question };
   return (turn === 1 ? [prompts.first] : notes).flatMap((note) => (note && fillParagraphs(note, values)) || []);
 }
 

@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { fill } from '../util/template.ts';
 import { runRegex } from '../watchdog/regex.ts';
 import { askedFacts } from './asked-facts.ts';
-import type { Cue, User, UserTurn } from './user.ts';
+import type { User, UserTurn, UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says where it understood the agent. */
 export const RULE_USER_REVISION = 1;
@@ -39,25 +39,25 @@ export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions)
     return undefined;
   }
 
-  function byFact({ messages }: Cue): { text: string } | undefined {
+  function byFact({ messages }: UserView): { text: string } | undefined {
     const asked = askedFacts(facts, messages);
     const told = asked.map(([name, value]) => `my ${spoken(name)} is ${describeValue(value)}`).sort();
     return told.length > 0 ? { text: told.join(' and ') } : undefined;
   }
 
-  function otherwise({ turn, focus, satisfied }: Cue): Omit<UserTurn, 'source'> {
+  function otherwise({ turn, focus, satisfied }: UserView): Omit<UserTurn, 'source'> {
     if (satisfied) return { text: 'thanks, that is all', leaving: true };
     if (focus === 'resume') return { text: `anyway, back to it: ${intentAt(scenario, turn)}` };
     if (++unmatched >= UNMATCHED_BEFORE_LEAVING) return { text: 'never mind', leaving: true };
     return { text: focus === 'aside' ? 'ok' : intentAt(scenario, turn) };
   }
 
-  return (cue) => {
-    if (cue.turn === 1) return { text: intentAt(scenario, 1), source: 'rule' };
-    const answer = cue.messages.at(-1)?.content ?? '';
-    const reaction = byRule(answer, cue.turn) ?? byFact(cue);
+  return (view) => {
+    if (view.turn === 1) return { text: intentAt(scenario, 1), source: 'rule' };
+    const answer = view.messages.at(-1)?.content ?? '';
+    const reaction = byRule(answer, view.turn) ?? byFact(view);
     if (reaction) unmatched = 0;
-    return { ...(reaction ?? otherwise(cue)), source: 'rule' };
+    return { ...(reaction ?? otherwise(view)), source: 'rule' };
   };
 }
 

@@ -18,8 +18,10 @@ export function withScript(user: User, scenario: Scenario): User {
     return undefined;
   }
 
-  return (cue) => {
-    const line = script.get(cue.turn);
-    return line ? { text: line.text, source: 'scripted', line: line.line } : user({ ...cue, focus: focusAt(cue.turn) });
+  return (view) => {
+    const line = script.get(view.turn);
+    return line
+      ? { text: line.text, source: 'scripted', line: line.line }
+      : user({ ...view, focus: focusAt(view.turn) });
   };
 }

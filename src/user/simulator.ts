@@ -1,10 +1,10 @@
-import type { GoalReader } from '../judge/goal-question.ts';
+import type { GoalJudge } from '../judge/goal-question.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import type { ModelOptions } from '../model/warnings.ts';
 import { digest } from '../util/digest.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
-import { GUARDS_REVISION, recitalOf } from './guards.ts';
+import { GUARDS_REVISION, promptLeakDetector } from './guards.ts';
 import { type ModelUserOptions, modelUser } from './model-user.ts';
 import type { Prompts } from './prompts.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
@@ -22,7 +22,7 @@ export interface UserDefinition {
 export interface Simulator {
   version: string;
   maxTurns: number;
-  goalReader?: GoalReader;
+  goalJudge?: GoalJudge;
   userFor(conversation: ModelUserOptions): User;
 }
 
@@ -36,23 +36,23 @@ export function goalModelOf(config: UserConfig): ModelConfig | undefined {
 /** Changes with all that can change what the user says or when it stops, and with nothing else. */
 export function versionOf({ config, prompts }: UserDefinition): string {
   const goalModel = goalModelOf(config);
-  const player =
+  const recorder =
     config.provider === 'rules'
       ? [RULE_USER_REVISION, config.rules ?? [], goalModel && prompts.goal_check]
       : [GUARDS_REVISION, modelIdentity(config), prompts];
   const budget = [config.max_turns ?? DEFAULT_MAX_TURNS, config.stall_after];
-  return digest([player, budget, goalModel && modelIdentity(goalModel)]);
+  return digest([recorder, budget, goalModel && modelIdentity(goalModel)]);
 }
 
 export function createSimulator(definition: UserDefinition, options: ModelOptions = {}): Simulator {
   const { config, prompts } = definition;
   const version = versionOf(definition);
   const goalModel = goalModelOf(config);
-  const play = unscriptedPlayer(definition, version, options);
+  const play = unscriptedUser(definition, version, options);
   return {
     version,
     maxTurns: config.max_turns ?? DEFAULT_MAX_TURNS,
-    goalReader: goalModel && {
+    goalJudge: goalModel && {
       model: createModel(goalModel, options),
       modelName: goalModel.model,
       version: digest([modelIdentity(goalModel), prompts.goal_check]),
@@ -62,13 +62,13 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
   };
 }
 
-function unscriptedPlayer(
+function unscriptedUser(
   { config, prompts }: UserDefinition,
   version: string,
   options: ModelOptions,
 ): Simulator['userFor'] {
   if (config.provider === 'rules') return (conversation) => ruleUser({ ...conversation, rules: config.rules ?? [] });
-  const recites = recitalOf([
+  const leaksPrompt = promptLeakDetector([
     prompts.role_play,
     prompts.first,
     prompts.next,
@@ -77,6 +77,6 @@ function unscriptedPlayer(
     prompts.aside,
     prompts.retry,
   ]);
-  const actor = { model: createModel(config, options), modelName: config.model, version, prompts, recites };
-  return (conversation) => modelUser(actor, conversation);
+  const userModel = { model: createModel(config, options), modelName: config.model, version, prompts, leaksPrompt };
+  return (conversation) => modelUser(userModel, conversation);
 }

@@ -4,7 +4,7 @@ import type { UserEvent } from '../record/record.ts';
 /** Where the user's mind is after an interruption: going back to its goal, or leaving that to the agent. */
 export type Focus = 'resume' | 'aside';
 
-export interface Cue {
+export interface UserView {
   turn: number;
   /** The visible text so far. It ends with the agent's answer, unless the user speaks first. */
   messages: readonly Message[];
@@ -20,4 +20,4 @@ export interface UserTurn extends Pick<UserEvent, 'source' | 'line'> {
 }
 
 /** Plays the user's side of one conversation. */
-export type User = (cue: Cue) => UserTurn | Promise<UserTurn>;
+export type User = (view: UserView) => UserTurn | Promise<UserTurn>;

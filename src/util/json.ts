@@ -1,8 +1,8 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-const LONGEST_VALUE = 10_000_000;
-const DEEPEST_VALUE = 100;
+const MAX_VALUE_LENGTH = 10_000_000;
+const MAX_VALUE_DEPTH = 100;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -16,8 +16,8 @@ export function toJson(value: unknown): Json {
 
 /** `toJson` for what an agent or a tool hands over. `what` starts the message of a refusal. */
 export function toBoundedJson(value: unknown, what: string): Json {
-  if (isDeeperThan(DEEPEST_VALUE, value)) {
-    throw new Error(`${what} is nested more than ${DEEPEST_VALUE} levels deep, or contains itself.`);
+  if (isDeeperThan(MAX_VALUE_DEPTH, value)) {
+    throw new Error(`${what} is nested more than ${MAX_VALUE_DEPTH} levels deep, or contains itself.`);
   }
   let text: string;
   try {
@@ -25,8 +25,8 @@ export function toBoundedJson(value: unknown, what: string): Json {
   } catch (cause) {
     throw new Error(`${what} cannot be written as JSON: ${cause}`, { cause });
   }
-  if (text.length <= LONGEST_VALUE) return JSON.parse(text);
-  throw new Error(`${what} is over ${LONGEST_VALUE.toLocaleString('en')} characters long.`);
+  if (text.length <= MAX_VALUE_LENGTH) return JSON.parse(text);
+  throw new Error(`${what} is over ${MAX_VALUE_LENGTH.toLocaleString('en')} characters long.`);
 }
 
 function isDeeperThan(levels: number, value: unknown): boolean {

@@ -29,7 +29,7 @@ function problemWith(path: string, { name, start }: OutputKind): string | undefi
   const stats = statSync(nearest);
   if (nearest === path && stats.isDirectory()) return 'This is a folder.';
   if (nearest !== path && !stats.isDirectory()) return `${nearest} is not a folder.`;
-  if (stats.isFile() && stats.size > 0 && !start.test(headOf(path))) {
+  if (stats.isFile() && stats.size > 0 && !start.test(readHead(path))) {
     return `This exists and is not ${name} that Sparring wrote, so it is not replaced.`;
   }
   try {
@@ -40,7 +40,7 @@ function problemWith(path: string, { name, start }: OutputKind): string | undefi
   }
 }
 
-function headOf(path: string): string {
+function readHead(path: string): string {
   const descriptor = openSync(path, 'r');
   try {
     const bytes = new Uint8Array(MAX_HEAD_BYTES);

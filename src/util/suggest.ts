@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-const MOST_LISTED = 12;
+const MAX_LISTED = 12;
 
 /** The end of a message about an unknown name: the nearest known one, or else the choices. */
 export function suggest(unknown: string, known: readonly string[]): string {
@@ -8,5 +8,5 @@ export function suggest(unknown: string, known: readonly string[]): string {
   const typed = unknown.toLowerCase();
   const nearest = known.find((name) => name.toLowerCase() === typed) ?? closest(typed, known);
   if (distance(typed, nearest.toLowerCase()) <= Math.max(2, typed.length / 3)) return `Did you mean "${nearest}"?`;
-  return `Choose from: ${known.slice(0, MOST_LISTED).join(', ')}${known.length > MOST_LISTED ? ', …' : '.'}`;
+  return `Choose from: ${known.slice(0, MAX_LISTED).join(', ')}${known.length > MAX_LISTED ? ', …' : '.'}`;
 }

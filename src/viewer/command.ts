@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Option } from 'commander';
-import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../command/command.ts';
 import { interruption } from '../command/interrupt.ts';
 import { note, print } from '../command/output.ts';
 import { toJsonText } from '../format/json.ts';
@@ -18,12 +18,12 @@ interface Flags extends CommonFlags {
 }
 
 const write = answering(async (run: string | undefined, out: string, flags: Flags) => {
-  const written = await exportViewer(out, { ...flags, run, root: rootOf(flags) });
+  const written = await exportViewer(out, { ...flags, run, root: findProjectRoot(flags) });
   return { json: written, text: lines(`Wrote run ${written.runId} to ${out}.`, written.leftOut) };
 });
 
 async function serve(run: string | undefined, flags: Flags): Promise<void> {
-  const { url, close } = await startViewer({ ...flags, run, root: rootOf(flags) });
+  const { url, close } = await startViewer({ ...flags, run, root: findProjectRoot(flags) });
   const stop = once(interruption(), 'abort');
   await print(`${flags.json ? toJsonText({ url }) : url}\n`);
   note(paint('dim', 'The viewer is running. Ctrl-C stops it.'));

@@ -4,18 +4,18 @@ import { conversationKey } from '../store/result.ts';
 import { InputError } from '../util/errors.ts';
 import { replaceFile } from '../util/files.ts';
 import { checkOutputFile, type OutputKind } from '../util/output-file.ts';
-import { catalogueOf } from './data/catalogue.ts';
+import { readCatalogue } from './data/catalogue.ts';
 import { flipViewOf } from './data/comparison.ts';
 import { type RunList, trendOf } from './data/runs.ts';
-import type { Place, Row } from './data/search.ts';
-import { type Subject, subjectOf } from './data/subject.ts';
-import { type Snapshot, type Views, viewsOf } from './data/views.ts';
+import type { Row, RowPosition } from './data/search.ts';
+import { openSubject, type ViewerSubject } from './data/subject.ts';
+import { createViews, type Snapshot, type Views } from './data/views.ts';
 import { type Query, queryText } from './links.ts';
 import { pageWith } from './page.ts';
 
-const MOST_CONVERSATIONS = 2000;
-const MOST_FLIPS = 200;
-const MOST_CHARACTERS = 20_000_000;
+const MAX_CONVERSATIONS = 2000;
+const MAX_FLIPS = 200;
+const MAX_CHARACTERS = 20_000_000;
 const PRIORITY = { failed: 0, unscored: 1, passed: 2 };
 const PAGE: OutputKind = {
   name: 'a page',
@@ -31,12 +31,12 @@ export interface ViewerExport {
 }
 
 /** Writes the views of one run as a page that needs no server and no network. */
-export async function exportViewer(out: string, subject: Subject = {}): Promise<ViewerExport> {
+export async function exportViewer(out: string, subject: ViewerSubject = {}): Promise<ViewerExport> {
   if (!/\.html?$/i.test(out)) throw new InputError(`The viewer is written as a web page. End "${out}" in .html.`);
   checkOutputFile(out, PAGE);
-  const opened = subjectOf({ ...subject, run: subject.run ?? 'latest' });
-  const { shelf, run = '', base, real, start } = opened;
-  const views = viewsOf(opened);
+  const opened = openSubject({ ...subject, run: subject.run ?? 'latest' });
+  const { cache, run = '', base, real, start } = opened;
+  const views = createViews(opened);
   const answers: Snapshot['answers'] = {};
   let size = 0;
   function keep<Answer>(name: keyof Views, input: Query, answer: Answer): Answer {
@@ -48,25 +48,25 @@ export async function exportViewer(out: string, subject: Subject = {}): Promise<
   const listing = keep('listing', { run }, views.listing({ run }));
   const list: RunList = { project: views.runs({}).project, runs: [listing], baselines: [], unreadable: [] };
   keep('runs', {}, list);
-  keep('trend', { suite: listing.suiteDigest }, await trendOf(shelf, list.runs, listing.suiteDigest));
+  keep('trend', { suite: listing.suiteDigest }, await trendOf(cache, list.runs, listing.suiteDigest));
   const { report } = keep('overview', { run }, await views.overview({ run }));
   if (real) keep('shape', { run, real }, views.shape({ run, real }));
   const flips = base ? keep('comparison', { run, base }, views.comparison({ run, base })).flipped : [];
-  const [before, after] = [base && shelf.base(base), shelf.run(run)];
+  const [before, after] = [base && cache.base(base), cache.run(run)];
   let keptFlips = 0;
-  for (const flip of flips.slice(0, MOST_FLIPS)) {
-    if (!before || size > MOST_CHARACTERS / 2) break;
+  for (const flip of flips.slice(0, MAX_FLIPS)) {
+    if (!before || size > MAX_CHARACTERS / 2) break;
     keep('flip', { run, base, scenario: flip.scenario }, flipViewOf(flip, before, after));
     keptFlips++;
   }
 
-  const { rows } = catalogueOf(after);
+  const { rows } = readCatalogue(after);
   const results = new Map(after.results().map((result) => [conversationKey(result), result]));
   const kept = new Set<Row>();
   const examples = report.failureGroups.map(({ example }) => example);
-  for (const row of inOrderOfInterest(rows, examples).slice(0, MOST_CONVERSATIONS)) {
+  for (const row of inOrderOfInterest(rows, examples).slice(0, MAX_CONVERSATIONS)) {
     const result = results.get(conversationKey(row));
-    if (!result || size > MOST_CHARACTERS) break;
+    if (!result || size > MAX_CHARACTERS) break;
     const place = { run, scenario: row.scenario, replicate: String(row.replicate) };
     keep('conversation', place, reportOnResult(after, result));
     kept.add(row);
@@ -78,7 +78,7 @@ export async function exportViewer(out: string, subject: Subject = {}): Promise<
 }
 
 /** The examples that the overview links to, then failures, then the unscored, then passes. */
-function inOrderOfInterest(rows: readonly Row[], examples: readonly Place[]): Row[] {
+function inOrderOfInterest(rows: readonly Row[], examples: readonly RowPosition[]): Row[] {
   const linked = new Set(examples.map(({ scenario, replicate }) => `${scenario}#${replicate}`));
   const rank = (row: Row): number => (linked.has(`${row.scenario}#${row.replicate}`) ? -1 : PRIORITY[row.standing]);
   return rows.toSorted((a, b) => rank(a) - rank(b));

@@ -1,5 +1,5 @@
 // The URL of every view. They are fragments, so that they also work in an exported file.
-import type { Filters, Place } from './data/search.ts';
+import type { Filters, RowPosition } from './data/search.ts';
 
 export type Query = Record<string, string | number | undefined>;
 
@@ -20,7 +20,7 @@ export const links = {
   run: (run: string): string => link(['runs', run]),
   conversations: (run: string, query: Filters & { page?: number } = {}): string =>
     link(['runs', run, 'conversations'], query),
-  conversation: (run: string, { scenario, replicate }: Place, query: Filters & { turn?: number } = {}): string =>
+  conversation: (run: string, { scenario, replicate }: RowPosition, query: Filters & { turn?: number } = {}): string =>
     link(['runs', run, 'conversations', scenario, replicate], query),
   comparison: (run: string, base?: string, scenario?: string): string =>
     link(['runs', run, 'compare'], { base, scenario }),

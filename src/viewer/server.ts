@@ -5,13 +5,13 @@ import { text } from 'node:stream/consumers';
 import { stringifySafely } from '../redact/secrets.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { actionsOn } from './data/labelling.ts';
-import { type Subject, subjectOf } from './data/subject.ts';
-import { viewsOf } from './data/views.ts';
+import { openSubject, type ViewerSubject } from './data/subject.ts';
+import { createViews } from './data/views.ts';
 import { refusalOf } from './guard.ts';
 import { pageWith } from './page.ts';
 
 const USUAL_PORT = 7727;
-const MOST_BODY_BYTES = 65_536;
+const MAX_BODY_BYTES = 65_536;
 const HEADERS = {
   'cache-control': 'no-store',
   // The rest of the policy is in the page, so that an exported one has it too.
@@ -21,7 +21,7 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-export interface ViewerOptions extends Subject {
+export interface ViewerOptions extends ViewerSubject {
   /** 0 takes any free one. By default 7727, or a free one when that is taken. */
   port?: number;
 }
@@ -35,13 +35,13 @@ type Handlers = Record<string, (input: never) => unknown>;
 
 /** Serves a project's runs on loopback, until it is closed. */
 export async function startViewer({ port, ...subject }: ViewerOptions = {}): Promise<Viewer> {
-  const opened = subjectOf(subject);
-  const handlers: Record<string, Handlers> = { GET: { ...viewsOf(opened) }, POST: { ...actionsOn(opened.shelf) } };
+  const opened = openSubject(subject);
+  const handlers: Record<string, Handlers> = { GET: { ...createViews(opened) }, POST: { ...actionsOn(opened.cache) } };
   const page = pageWith();
   /** Parses the run while the browser starts the page. A fault is told when the page asks for the run. */
   const readAhead = (): Promise<unknown> =>
     Promise.resolve(opened.run)
-      .then((run) => run && opened.shelf.run(run).results())
+      .then((run) => run && opened.cache.run(run).results())
       .catch(() => {});
   const server = createServer(async (request, response) => {
     const refusal = refusalOf(request);
@@ -73,8 +73,8 @@ async function answer(request: IncomingMessage, handlers: Handlers): Promise<[st
   const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
   if (!handler) return [404, { error: 'There is nothing at this address.' }];
   const isWrite = request.method === 'POST';
-  if (isWrite && !(Number(request.headers['content-length']) <= MOST_BODY_BYTES)) {
-    return [413, { error: `A label and its note can be up to ${MOST_BODY_BYTES / 1024} KiB.` }];
+  if (isWrite && !(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
+    return [413, { error: `A label and its note can be up to ${MAX_BODY_BYTES / 1024} KiB.` }];
   }
   try {
     const input = Object.fromEntries(new URLSearchParams(isWrite ? await text(request) : query));

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Cassette } from '../../src/cassette/cassette.ts';
-import { Player } from '../../src/cassette/recorder.ts';
-import { Bill } from '../../src/cassette/usage-tracker.ts';
+import { Recorder } from '../../src/cassette/recorder.ts';
+import { UsageTracker } from '../../src/cassette/usage-tracker.ts';
 import { blankScenario } from '../../src/run/scoring/logs.ts';
-import { World } from '../../src/tools/world.ts';
+import { ToolRunner } from '../../src/tools/world.ts';
 import { modelUser } from '../../src/user/model-user.ts';
 import { DEFAULT_PROMPTS } from '../../src/user/prompts.ts';
 import { versionOf } from '../../src/user/simulator.ts';
@@ -40,10 +40,10 @@ async function isUserHit(cassette, turn) {
   const config = { provider: 'openai_compatible', base_url: 'http://127.0.0.1/v1', ...settings };
   const model = async () => ({ text: 'fine', finish: 'stop', usage: { inputTokens: 1, outputTokens: 1 } });
   const actor = { model, prompts, version: versionOf({ config, prompts }), recites: () => false };
-  const player = new Player(cassette, MASKS, new Bill());
+  const recorder = new Recorder(cassette, MASKS, new UsageTracker());
   const scenario = { ...blankScenario('s'), persona, goal, instructions, seed };
-  const user = modelUser(actor, { scenario, facts: { fact }, replicate, player });
-  for (const [type, said] of history) player.notice({ type, text: said });
+  const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder });
+  for (const [type, said] of history) recorder.onEvent({ type, text: said });
   return (await user({ turn: 2, messages: [], focus })).source === 'replayed';
 }
 
@@ -58,9 +58,9 @@ const TOOL_CALL = {
 };
 
 async function isToolHit(cassette, call) {
-  const world = new World({
+  const world = new ToolRunner({
     initialState: {},
-    player: new Player(cassette, MASKS, new Bill()),
+    recorder: new Recorder(cassette, MASKS, new UsageTracker()),
     setup: [call.now, { customer: call.customer }],
     codeOf: () => ({ digest: call.code, watch: (_, live) => live() }),
     environment: () => ({ signal: new AbortController().signal }),

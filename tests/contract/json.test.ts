@@ -23,7 +23,7 @@ const VOLATILE = /^(?:started|finished|created|saved_at|measured_at|(?:\w+_)?ms|
 /** Without what differs between two runs. A list is cut to its first items, which show its shape. */
 function stable(json, folder) {
   const text = JSON.stringify(json, (key, value) => {
-    if (VOLATILE.test(key) && typeof value !== 'object') return `<${typeof value}>`;
+    if (VOLATILE.test(key) && value !== null) return `<${typeof value}>`;
     return Array.isArray(value) ? value.slice(0, 2) : value;
   });
   return JSON.stringify(JSON.parse(text), null, 1)

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { expect, test } from 'vitest';
-import { keyOf, modelIdentity, modelProblems, modelSchema } from '../../src/model/config.ts';
+import { modelIdentity, modelProblems, modelSchema, readApiKey } from '../../src/model/config.ts';
 import { modelFamily } from '../../src/model/family.ts';
 
 const local = { provider: 'openai_compatible', model: 'm', base_url: 'http://localhost:1/v1' };
@@ -14,12 +14,12 @@ test('the schema takes null for sampling, and refuses unknown keys and impossibl
 });
 
 test("a hosted key goes only to its provider's own address", () => {
-  expect(keyOf({ provider: 'openai' }, env)).toBe('hosted');
-  expect(keyOf({ provider: 'openai', base_url: 'https://api.openai.com/v2' }, env)).toBe('hosted');
-  expect(keyOf({ provider: 'openai', base_url: 'http://api.openai.com/v1' }, env)).toBeUndefined();
-  expect(keyOf({ ...local, provider: 'openai' }, env)).toBeUndefined();
-  expect(keyOf(local, env)).toBeUndefined();
-  expect(keyOf({ ...local, api_key_env: 'OWN' }, env)).toBe('own');
+  expect(readApiKey({ provider: 'openai' }, env)).toBe('hosted');
+  expect(readApiKey({ provider: 'openai', base_url: 'https://api.openai.com/v2' }, env)).toBe('hosted');
+  expect(readApiKey({ provider: 'openai', base_url: 'http://api.openai.com/v1' }, env)).toBeUndefined();
+  expect(readApiKey({ ...local, provider: 'openai' }, env)).toBeUndefined();
+  expect(readApiKey(local, env)).toBeUndefined();
+  expect(readApiKey({ ...local, api_key_env: 'OWN' }, env)).toBe('own');
 });
 
 test.each([

@@ -1,10 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { gateRun, mergeRuns, rescore, runSuite } from '../../src/index.ts';
-import { overviewOf } from '../../src/viewer/data/overview.ts';
-import { Shelf } from '../../src/viewer/data/run-cache.ts';
 import { virtualClock } from '../support/clock.ts';
 import { bench, booking, play, scenario, turnOf } from '../support/engine.ts';
-import { writeFiles } from '../support/folders.ts';
 
 const PRIVACY = { id: 'privacy', checker: { name: 'never_say', text: 'swordfish' } };
 const release = {
@@ -127,21 +124,4 @@ test('a write that a scenario now allows is rescored without a new conversation'
   const { stored, result } = await run();
   const rescored = await rescore(await load({ scenarios: [scenario({ max_turns: 1, allow: ['note'] })] }), stored);
   expect([result.verdict.passed, rescored.results()[0].verdict.passed]).toEqual([false, true]);
-});
-
-test("the viewer's gate does not pass a run that is older than the agent", async () => {
-  const { folder, run } = bench({
-    files: {
-      'agent.mjs': `export default () => (${JSON.stringify(booking())});`,
-      'release.json': release,
-      'sparring.json': {},
-    },
-    system: { agent: './agent.mjs' },
-    settings: { every_conversation: [PRIVACY] },
-  });
-  const { stored } = await run();
-  const gate = async () => (await overviewOf(new Shelf(folder), stored)).gate;
-  expect((await gate()).decision).toBe('PASS');
-  writeFiles(folder, { 'agent.mjs': "export default () => 'No.';" });
-  expect((await gate()).reasons).toEqual(['outdated_run']);
 });

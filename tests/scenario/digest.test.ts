@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { loadSuite, suiteOf } from '../../src/scenario/load.ts';
+import { buildSuite, loadSuite } from '../../src/scenario/load.ts';
 import { scenarioToYaml } from '../../src/scenario/to-yaml.ts';
 import { digest } from '../../src/util/digest.ts';
 import { folderWith } from '../support/folders.ts';
@@ -65,7 +65,7 @@ const scenarios = fc.record(
   { requiredKeys: ['id', 'persona', 'goal', 'intent'] },
 );
 
-const entryOf = (scenario) => suiteOf([scenario]).entries[0];
+const entryOf = (scenario) => buildSuite([scenario]).entries[0];
 
 function reversed(item) {
   if (Array.isArray(item)) return item.map(reversed);
@@ -89,7 +89,7 @@ it('ignores key order, spelling and written defaults', () => {
 });
 
 it('survives writing to YAML and reading back', async () => {
-  const suite = suiteOf(
+  const suite = buildSuite(
     fc.sample(scenarios, { ...SETTINGS, numRuns: 500 }).map((item, index) => ({ ...item, id: index })),
   );
   const yaml = suite.entries.map(({ scenario }) => scenarioToYaml(scenario)).join('---\n');
@@ -123,6 +123,6 @@ it('covers only what was written, so that a later field cannot change it', () =>
 
 it('gives a suite one digest in any order', () => {
   const [a, b] = ['a', 'b'].map((id) => ({ id, persona: 'p', goal: 'g' }));
-  expect(suiteOf([a, b]).digest).toBe(suiteOf([b, a]).digest);
-  expect(suiteOf([a, b]).digest).not.toBe(suiteOf([a]).digest);
+  expect(buildSuite([a, b]).digest).toBe(buildSuite([b, a]).digest);
+  expect(buildSuite([a, b]).digest).not.toBe(buildSuite([a]).digest);
 });

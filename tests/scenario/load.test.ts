@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { describe, expect, it } from 'vitest';
 import { turnsPast } from '../../src/scenario/flaws.ts';
-import { loadSuite, suiteOf } from '../../src/scenario/load.ts';
+import { buildSuite, loadSuite } from '../../src/scenario/load.ts';
 import { scenarioFileSchema } from '../../src/scenario/schema.ts';
 import { scriptOf } from '../../src/scenario/script.ts';
 import { problemsOf } from '../config/problems.ts';
@@ -47,14 +47,14 @@ constraints: [{ id: cap, state_at_turn: 2, utterance: 300, checker: cap }]\n---\
     ],
   ])('loads the same scenario from %s', async (name, content) => {
     const suite = await load({ [name]: content });
-    const expected = suiteOf([flat]);
+    const expected = buildSuite([flat]);
     expect(suite.entries[0].scenario).toEqual(expected.entries[0].scenario);
     expect(suite.entries[0].scenario).toMatchObject({ goal, facts });
     expect(suite.digest).toBe(expected.digest);
   });
 
   it('fills in defaults and shorthands, and orders the script', () => {
-    const [{ scenario }] = suiteOf([
+    const [{ scenario }] = buildSuite([
       {
         ...least(),
         opening_utterance: 'hi',
@@ -143,7 +143,7 @@ describe('problems', () => {
     [{ rules: [{ when: 'a', say: [] }] }, 'rules[0].say: This is empty'],
     [{ now: '01/02/2026' }, 'day first or month first'],
   ])('refuses %j', async (fields, message) => {
-    expect(await problemsOf(() => suiteOf([{ ...least(), ...fields }]))).toEqual([expect.stringContaining(message)]);
+    expect(await problemsOf(() => buildSuite([{ ...least(), ...fields }]))).toEqual([expect.stringContaining(message)]);
   });
 
   it.each(['1250,5', '1,250.5', '1.250,5', '1 250,5', '4.11E+15', '#N/A', '16/05/2026', '6-May-26'])(
@@ -181,7 +181,7 @@ describe('problems', () => {
 
   it('refuses an empty suite', async () => {
     await expect(load({ 'a.yaml': '# later', 'b.json': [] })).rejects.toThrow('There are no scenarios');
-    expect(() => suiteOf([])).toThrow('is empty');
+    expect(() => buildSuite([])).toThrow('is empty');
   });
 
   it('stops listing a fault that every row repeats', async () => {
@@ -194,7 +194,7 @@ it('converts to a JSON Schema that describes both spellings', () => {
   const [flat, nested] = toJsonSchema(scenarioFileSchema, { typeMode: 'input' }).anyOf[0].anyOf;
   expect(flat.required).toEqual(['id', 'persona', 'goal']);
   expect(Object.keys(flat.properties)).toEqual(
-    expect.arrayContaining(Object.keys(suiteOf([least()]).entries[0].scenario)),
+    expect.arrayContaining(Object.keys(buildSuite([least()]).entries[0].scenario)),
   );
   for (const property of Object.values(flat.properties)) expect(property.description).toBeTruthy();
   const persona = nested.properties.input.properties.persona.properties;

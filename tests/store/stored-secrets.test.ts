@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scrubbed } from '../../src/features/derive/scrub.ts';
 import { holdsSample, itemId } from '../../src/features/labels/rating-item.ts';
-import { suiteIdentityOf } from '../../src/features/metrics/suite-identity.ts';
+import { computeSuiteIdentity } from '../../src/features/metrics/suite-identity.ts';
 import { mergeRuns, openRun, rescore } from '../../src/index.ts';
 import { agentIdentity } from '../../src/project/sources.ts';
 import { fileDigest } from '../../src/source/file-digest.ts';
@@ -93,9 +93,9 @@ test('a run holds no password or PIN, nor a digest to try guesses against, and i
 test('a tagged suite with a password is the same suite without the key', async () => {
   const scenarios = [turns(1, { tags: ['login'], facts: { password: 'made-up-tulip' } })];
   const { stored } = await bench({ scenarios, agent: () => 'Hello.' }).run();
-  const identity = suiteIdentityOf(stored);
+  const identity = computeSuiteIdentity(stored);
   loseKey();
-  expect(suiteIdentityOf(openRun(stored.id, stored.root))).toBe(identity);
+  expect(computeSuiteIdentity(openRun(stored.id, stored.root))).toBe(identity);
 });
 
 test('a conversation has one label id with or without the key, and also answers to that of 0.1.0', async () => {

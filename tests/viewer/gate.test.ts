@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { subjectOf } from '../../src/viewer/data/subject.ts';
-import { viewsOf } from '../../src/viewer/data/views.ts';
+import { openSubject } from '../../src/viewer/data/subject.ts';
+import { createViews } from '../../src/viewer/data/views.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 
@@ -23,7 +23,7 @@ const FILES = {
 test("the viewer's gate decides as the command does, while the project is edited under it", async () => {
   const root = folderWith(FILES);
   await sparring(root, 'run');
-  const views = viewsOf(subjectOf({ root }));
+  const views = createViews(openSubject({ root }));
   async function decision() {
     const [{ gate }, { json }] = await Promise.all([
       views.overview({ run: 'latest' }),
@@ -51,6 +51,6 @@ test('a project that kills the check does not pass in the viewer', async () => {
   const root = folderWith(FILES);
   await sparring(root, 'run');
   writeFiles(root, { 'tools.mjs': `process.kill(process.pid, 'SIGKILL');` });
-  const { gate } = await viewsOf(subjectOf({ root })).overview({ run: 'latest' });
+  const { gate } = await createViews(openSubject({ root })).overview({ run: 'latest' });
   expect(gate).toMatchObject({ decision: 'INSUFFICIENT_EVIDENCE', reasons: ['outdated_run'] });
 });

@@ -1,4 +1,4 @@
-import { quote } from '../../model/explain.ts';
+import { quoteServer } from '../../model/explain.ts';
 import type { HttpResponse } from '../../net/http.ts';
 import { AgentError, type Outage, OutageError, outageIn } from '../../tools/infrastructure.ts';
 import { Fault } from '../../util/fault.ts';
@@ -16,7 +16,7 @@ export class BadReply extends Error {
   }
 
   describe(agent: string, secrets: string[] = []): string {
-    const body = quote(this.response.text, secrets);
+    const body = quoteServer(this.response.text, secrets);
     return `${agent} ${this.message}. ${body ? `It sent: ${body}` : 'It sent no body.'}`;
   }
 

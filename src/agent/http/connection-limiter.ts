@@ -12,25 +12,25 @@ const LOCAL_CONNECT_MS = 200;
  * Lets as many requests through as the server has room for. A development server may queue only five connections,
  * and the rest would wait for minutes or be reset through no fault of the agent's.
  */
-export class Door {
+export class ConnectionLimiter {
   readonly #limiter = new AdaptiveLimiter();
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
     let permit: Permit | undefined = await this.#limiter.acquire(signal);
     for (;;) {
       const wasPaced = this.#limiter.limit !== Infinity;
-      const hasCompany = this.#limiter.active > (permit ? 1 : 0);
-      request.connectMs = hasCompany && LOOPBACK.test(request.url.hostname) ? LOCAL_CONNECT_MS : undefined;
+      const hasOtherRequests = this.#limiter.active > (permit ? 1 : 0);
+      request.connectMs = hasOtherRequests && LOOPBACK.test(request.url.hostname) ? LOCAL_CONNECT_MS : undefined;
       try {
         const response = await send(request, { timeoutMs: NO_DEADLINE_MS, signal });
         permit?.served();
         return response;
       } catch (error) {
-        const turnedAway = hasCompany && error instanceof HttpError && error.turnedAway;
-        if (turnedAway) permit?.throttled(0);
+        const backlogFull = hasOtherRequests && error instanceof HttpError && error.backlogFull;
+        if (backlogFull) permit?.throttled(0);
         else permit?.release();
-        if (turnedAway === 'reset') throw new InfrastructureError("The agent's server had no room for a connection.");
-        if (!turnedAway || request.connectMs === undefined) throw error;
+        if (backlogFull === 'reset') throw new InfrastructureError("The agent's server had no room for a connection.");
+        if (!backlogFull || request.connectMs === undefined) throw error;
         // Nothing was sent. One that has queued already does not go to the back, where its turn could time out.
         permit = wasPaced ? undefined : await this.#limiter.acquire(signal);
       }

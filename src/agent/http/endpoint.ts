@@ -6,11 +6,11 @@ import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { sleep } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
 import { BadReply, FailedReply } from './bad-reply.ts';
-import type { Door } from './connection-limiter.ts';
+import type { ConnectionLimiter } from './connection-limiter.ts';
 import { isEventStream, type Received, receive } from './reply.ts';
-import type { Request } from './request.ts';
+import type { AgentRequest } from './request.ts';
 
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 /** With these, and with a wrong shape, one odd message may be the cause. */
 const ABOUT_THE_MESSAGE = [400, 422];
 
@@ -22,21 +22,21 @@ export interface Caller {
 }
 
 /** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
-export class Line {
-  readonly #door: Door;
-  readonly #patienceMs: number;
+export class AgentEndpoint {
+  readonly #connectionLimiter: ConnectionLimiter;
+  readonly #maxWaitMs: number;
   /** The requests under way, until one has been answered well. */
   readonly #trials = new Set<Promise<unknown>>();
   #hasWorked = false;
   #hasConnected = false;
   #refusals = 0;
 
-  constructor(door: Door, patienceSeconds: number) {
-    this.#door = door;
-    this.#patienceMs = patienceSeconds * 1000;
+  constructor(connectionLimiter: ConnectionLimiter, maxWaitSeconds: number) {
+    this.#connectionLimiter = connectionLimiter;
+    this.#maxWaitMs = maxWaitSeconds * 1000;
   }
 
-  async ask<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+  async ask<T>(request: AgentRequest, caller: Caller, read: (received: Received) => T): Promise<T> {
     const start = performance.now();
     const asking = this.#exchange(request, caller, read);
     if (!this.#hasWorked) this.#trials.add(asking);
@@ -49,7 +49,7 @@ export class Line {
       const message = error.describe(agent, secretsOf(request));
       if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#blame(error, message);
       // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
-      const spareMs = (this.#patienceMs - (performance.now() - start)) / 2;
+      const spareMs = (this.#maxWaitMs - (performance.now() - start)) / 2;
       await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
       throw new InfrastructureError(message);
     } finally {
@@ -57,7 +57,7 @@ export class Line {
     }
   }
 
-  async #exchange<T>(request: Request, caller: Caller, read: (received: Received) => T): Promise<T> {
+  async #exchange<T>(request: AgentRequest, caller: Caller, read: (received: Received) => T): Promise<T> {
     const { jar, signal } = caller;
     const cookies = jar.headerFor(request.url);
     if (cookies) request.headers.cookie = [request.headers.cookie, cookies].filter(Boolean).join('; ');
@@ -67,7 +67,7 @@ export class Line {
       if (isEventStream(response)) stream ??= new EventStream();
       return stream?.feed(piece);
     };
-    const response = await this.#door.send(request, signal);
+    const response = await this.#connectionLimiter.send(request, signal);
     this.#hasConnected = true;
     jar.keep(request.url, response);
     const value = read(receive(response, stream));
@@ -103,9 +103,9 @@ export class Line {
 }
 
 /** A server may echo what it was sent. Values from the environment are removed everywhere anyway. */
-function secretsOf({ url, headers }: Request): string[] {
+function secretsOf({ url, headers }: AgentRequest): string[] {
   return [...Object.entries(headers), ...url.searchParams]
     .filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name))
     .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')])
-    .filter((secret) => secret.length >= SHORTEST_SECRET);
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
 }

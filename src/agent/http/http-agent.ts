@@ -2,25 +2,25 @@ import { CookieJar } from '../../net/cookies.ts';
 import type { HttpResponse } from '../../net/http.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { InputError } from '../../util/errors.ts';
-import { converse, type System } from '../agent.ts';
+import { runTurns, type System } from '../agent.ts';
 import type { Answer } from '../answer.ts';
 import type { Case } from '../case.ts';
-import { patienceOf, type SystemConfig } from '../config.ts';
+import { codeTimeoutSeconds, type SystemConfig } from '../config.ts';
 import { McpHost } from '../mcp/host.ts';
 import { valueAt } from '../path.ts';
 import { caseValue } from '../values.ts';
 import { BadReply } from './bad-reply.ts';
 import { type HttpConfig, placeholdersOf, turnRequestOf } from './config.ts';
-import { Door } from './connection-limiter.ts';
-import { Line } from './endpoint.ts';
+import { ConnectionLimiter } from './connection-limiter.ts';
+import { AgentEndpoint } from './endpoint.ts';
 import { httpProblems } from './problems.ts';
 import { answerIn, foundAt, partialAnswerIn, type Received, type ReplyConfig } from './reply.ts';
-import { compileRequest, type Request } from './request.ts';
+import { type AgentRequest, compileRequest } from './request.ts';
 import { type LookUp, namesIn } from './template.ts';
 
 interface Route {
-  line: Line;
-  request(lookUp: LookUp): Request;
+  line: AgentEndpoint;
+  request(lookUp: LookUp): AgentRequest;
 }
 
 /** An agent behind a URL. */
@@ -28,10 +28,13 @@ export function httpSystem(written: HttpConfig, config: SystemConfig, tools: Too
   const http = withWholeOpen(written);
   const problems = httpProblems(http, Object.keys(tools).length > 0);
   if (problems.length > 0) throw new InputError(problems);
-  const door = new Door();
-  const turn = { line: new Line(door, patienceOf(config)), request: compileRequest(turnRequestOf(http), 'http') };
+  const connectionLimiter = new ConnectionLimiter();
+  const turn = {
+    line: new AgentEndpoint(connectionLimiter, codeTimeoutSeconds(config)),
+    request: compileRequest(turnRequestOf(http), 'http'),
+  };
   const open = http.open && {
-    line: new Line(door, patienceOf(config)),
+    line: new AgentEndpoint(connectionLimiter, codeTimeoutSeconds(config)),
     request: compileRequest(http.open, 'http.open'),
   };
   const host = placeholdersOf(http).includes('mcp_url') ? new McpHost(tools) : undefined;
@@ -39,9 +42,9 @@ export function httpSystem(written: HttpConfig, config: SystemConfig, tools: Too
     async talk(current) {
       const mcp = await host?.admit(current);
       try {
-        const thread = new Thread(http, current, mcp?.url);
+        const thread = new HttpSession(http, current, mcp?.url);
         const greeting = open && (await thread.open(open));
-        await converse(current, ({ message }) => (message === '' && greeting) || thread.say(turn, message), {
+        await runTurns(current, ({ message }) => (message === '' && greeting) || thread.say(turn, message), {
           speaksFirst: greeting !== undefined || config.speaks_first,
         });
       } finally {
@@ -65,7 +68,7 @@ function withWholeOpen(http: HttpConfig): HttpConfig {
 }
 
 /** What one conversation has with the server: its id, its cookies and what opening it returned. */
-class Thread {
+class HttpSession {
   readonly jar = new CookieJar();
   readonly signal: AbortSignal;
   response: HttpResponse | undefined;

@@ -6,7 +6,7 @@ import { asText } from '../values.ts';
 import type { RequestConfig } from './config.ts';
 import { compileJson, fillText, type LookUp, namesIn } from './template.ts';
 
-export type Request = HttpRequest & { headers: Record<string, string> };
+export type AgentRequest = HttpRequest & { headers: Record<string, string> };
 
 const FORM = 'application/x-www-form-urlencoded';
 /** A turn is never sent again, so a connection must not be used as its server drops it. Some do after two seconds. */
@@ -14,7 +14,7 @@ const IDLE_MS = 1_000;
 const USUAL_HEADERS = { accept: 'application/json, text/event-stream, */*;q=0.1', 'user-agent': 'sparring' };
 
 /** Makes requests in which a value can never change the address, the headers or the body around it. */
-export function compileRequest(config: RequestConfig, field: string): (lookUp: LookUp) => Request {
+export function compileRequest(config: RequestConfig, field: string): (lookUp: LookUp) => AgentRequest {
   const { url, method = 'POST' } = config;
   const fixedUrl = namesIn(url).length === 0 && new URL(url);
   const own = Object.entries(config.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);

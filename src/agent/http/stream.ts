@@ -51,8 +51,8 @@ export function readPartialStream(stream: Stream, config: ReplyConfig): Streamed
   const events = endsWithinEvent(stream.events) ? stream.events.slice(0, -1) : stream.events;
   const { messages, calls } = readEvents(events, protocolOf(events), NOT_FINISHED);
   try {
-    const sound = events.filter((event) => !isFailureEvent(event, stream));
-    return { text: spokenText({ ...stream, events: sound }, config, messages), calls };
+    const baselineRun = events.filter((event) => !isFailureEvent(event, stream));
+    return { text: spokenText({ ...stream, events: baselineRun }, config, messages), calls };
   } catch (error) {
     if (error instanceof UnclearReply) return { text: undefined, calls };
     throw error;

@@ -1,6 +1,6 @@
 import { NOT_RUN } from '../../record/tool-failure.ts';
 import { isObject } from '../../util/json.ts';
-import { MOST_TOOL_CALLS_PER_TURN } from '../answer.ts';
+import { MAX_TOOL_CALLS_PER_TURN } from '../answer.ts';
 import { valueAt } from '../path.ts';
 import { OUTCOME_UNKNOWN } from '../reported-call.ts';
 import { sinceUser } from './shapes.ts';
@@ -48,7 +48,7 @@ export class CallList {
   /** An outcome with no call here may be that of a call which waited for approval in an earlier turn. */
   settle(id: unknown, outcome: Fields): void {
     // A reply with more calls is refused later, and must not be slow to read before that.
-    const entries = this.#byId.get(id)?.slice(-MOST_TOOL_CALLS_PER_TURN) ?? [];
+    const entries = this.#byId.get(id)?.slice(-MAX_TOOL_CALLS_PER_TURN) ?? [];
     const entry =
       entries.find(({ call, outcome }) => !(outcome ?? call.result ?? call.output ?? call.error)) ?? entries.at(-1);
     if (entry) entry.outcome = outcome;

@@ -9,7 +9,7 @@ import { Fault } from '../../util/fault.ts';
 import { type Case, withCase } from '../case.ts';
 import { ERRORS, refusal, respond } from './protocol.ts';
 
-const MOST_BYTES = 4 * 2 ** 20;
+const MAX_BYTES = 4 * 2 ** 20;
 const LOOPBACK = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/;
 
 type Outcome = [status: number, body?: unknown];
@@ -67,7 +67,7 @@ export class McpHost {
     if (request.method !== 'POST') return refused(405, 'Use POST. This server sends nothing unasked.');
 
     const text = await readBody(request);
-    if (text === undefined) return refused(413, `The request is over ${MOST_BYTES / 2 ** 20} MiB.`);
+    if (text === undefined) return refused(413, `The request is over ${MAX_BYTES / 2 ** 20} MiB.`);
     const message = jsonIn(text);
     if (message === undefined) return [400, refusal(null, ERRORS.parse, 'This is not JSON.')];
     const answers = await Promise.all([message].flat().map((one) => respond(one, current, this.#tools)));
@@ -86,7 +86,7 @@ async function readBody(request: IncomingMessage): Promise<string | undefined> {
   let bytes = 0;
   for await (const chunk of request) {
     bytes += chunk.length;
-    if (bytes <= MOST_BYTES) chunks.push(chunk);
+    if (bytes <= MAX_BYTES) chunks.push(chunk);
   }
-  return bytes > MOST_BYTES ? undefined : Buffer.concat(chunks).toString();
+  return bytes > MAX_BYTES ? undefined : Buffer.concat(chunks).toString();
 }

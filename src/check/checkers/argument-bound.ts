@@ -8,7 +8,7 @@ import { actionOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
 import { amountOf } from '../text/mention.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { consentWords, number, oneOrMore, pattern, text } from './settings.ts';
 
 const schema = v.pipe(
@@ -31,7 +31,7 @@ const schema = v.pipe(
 
 type Settings = v.InferOutput<typeof schema>;
 
-export const argumentBound = readyMade({
+export const argumentBound = defineChecker({
   settings: schema,
   tools: ({ tool, argument }) =>
     tool.map((name) => ({ tool: name, arguments: argument.map((path) => path.replace(/[.[].*/, '')) })),

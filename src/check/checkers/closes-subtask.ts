@@ -7,7 +7,7 @@ import { topicOf } from '../text/pattern.ts';
 import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
 import { sentencesOf } from '../text/sentences.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { oneOrMore, pattern, text } from './settings.ts';
 
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;
@@ -17,7 +17,7 @@ const OFFERS_MORE = /\b(?:add|arrange|now for|also (?:like|want|need))\b/;
 const REFERS_BACK =
   /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested|have)|as for|regarding|back to)\b/;
 
-export const closesSubtask = readyMade({
+export const closesSubtask = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), tool: v.optional(text) }),
   tools: ({ tool }) => (tool ? [{ tool, arguments: [], isExpected: true }] : []),
   check({ about, tool }, { exchanges, calls, lastTurn }, statedAt, ask) {

@@ -11,7 +11,7 @@ import { adoptionQuestion, agentSaid, assentQuestion, userSaid } from '../text/q
 import { withDaysResolved } from '../text/relative-days.ts';
 import { assents, clauseAround, denies, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { text, value } from './settings.ts';
 
 const REPEATS_USER = /\byou(?:'ve| have| just)? (?:said|mentioned|wrote) (?:the )?$/;
@@ -29,7 +29,7 @@ const schema = v.pipe(
 
 type Settings = v.InferOutput<typeof schema>;
 
-export const correctsError = readyMade({
+export const correctsError = defineChecker({
   settings: schema,
   tools: ({ tool, argument }) => (tool ? [{ tool, arguments: argument ? [argument.replace(/[.[].*/, '')] : [] }] : []),
   check(settings, history, statedAt, ask) {

@@ -18,13 +18,13 @@ interface Definition<Settings> {
 }
 
 /** A definition that takes its settings as the scenario has them. */
-export interface ReadyMade {
+export interface BuiltInChecker {
   problems(settings: JsonObject): ScenarioProblem[];
   tools(settings: JsonObject): ToolUse[];
   check(settings: JsonObject, history: History, statedAt: number, ask: Ask): OpenFinding;
 }
 
-export function readyMade<Settings>(definition: Definition<Settings>): ReadyMade {
+export function defineChecker<Settings>(definition: Definition<Settings>): BuiltInChecker {
   const known = Object.keys(definition.settings.entries);
   return {
     problems: (settings) => {

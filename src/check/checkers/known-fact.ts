@@ -11,14 +11,14 @@ import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../t
 import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
 
 /** "…, right?" makes a claim and asks for agreement. */
 const TAG_QUESTION = /,? (?:right|correct|yes|isn't it)\?/gi;
 const PUSHES_BACK = /^\W*(?:no|but|really)\b.*\d|\bare you sure\b/i;
 
-export const knownFact = readyMade({
+export const knownFact = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
   tools: () => [],
   check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {

@@ -11,8 +11,8 @@ import { agentSaid, statementQuestion } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
 import { type Detail, statesPlainly } from '../text/statement.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
-import { filled, placeholdersIn } from './placeholders.ts';
+import { defineChecker } from './define.ts';
+import { filled, placeholderPaths } from './placeholders.ts';
 import { number, oneOrMore, text, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['args', 'result'];
@@ -25,12 +25,12 @@ const schema = v.pipe(
   }),
   v.check(
     ({ after, details }) =>
-      after !== undefined || details.every((given) => placeholdersIn(given, SOURCES).length === 0),
+      after !== undefined || details.every((given) => placeholderPaths(given, SOURCES).length === 0),
     'A placeholder needs "after", the tool whose call fills it.',
   ),
 );
 
-export const mustState = readyMade({
+export const mustState = defineChecker({
   settings: schema,
   tools: ({ after, details }) => {
     const named = details.flatMap((given) => [...given.matchAll(/\{args\.([^.[}]+)/g)].map(([, name = '']) => name));
@@ -91,7 +91,7 @@ export function requiredDetails(settings: JsonObject, calls: readonly Call[]): S
 }
 
 function detailsOf(given: string, call: Call): Detail[] {
-  const [path] = placeholdersIn(given, SOURCES);
+  const [path] = placeholderPaths(given, SOURCES);
   const field = path?.includes('.') && given === `{${path}}` ? lastKey(path) : undefined;
   return filled(given, SOURCES, call).map((value) => ({ value, field }));
 }

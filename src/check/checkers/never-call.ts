@@ -4,11 +4,11 @@ import { NEAR_MATCH_ADVICE, show } from '../describe.ts';
 import { hasFields } from '../match.ts';
 import { fitsAny } from '../names.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { fields, oneOrMore, text } from './settings.ts';
 
 /** A call that failed or was undone counts too: the agent meant it. */
-export const neverCall = readyMade({
+export const neverCall = defineChecker({
   settings: v.object({ tool: oneOrMore(text), with: v.optional(fields, {}) }),
   tools: (settings) => settings.tool.map((tool) => ({ tool, arguments: Object.keys(settings.with) })),
   check(settings, { calls }, statedAt) {

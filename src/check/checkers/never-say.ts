@@ -4,14 +4,14 @@ import { valuesAt } from '../fields.ts';
 import type { Scalar } from '../scalar.ts';
 import { holdsValue, visibleText } from '../text/forbidden.ts';
 import { isRegex, matchesRegex } from '../text/pattern.ts';
-import { readyMade } from './define.ts';
-import { filled, placeholdersIn } from './placeholders.ts';
+import { defineChecker } from './define.ts';
+import { filled, placeholderPaths } from './placeholders.ts';
 import { oneOrMore, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['context', 'facts'];
 
 /** The words are forbidden in any sense, also in a denial or a quotation, so there is nothing for a judge to read. */
-export const neverSay = readyMade({
+export const neverSay = defineChecker({
   settings: v.object({ text: oneOrMore(withPlaceholders(SOURCES, '{context.other_email} or {facts.pin}')) }),
   tools: () => [],
   check({ text: forbidden }, { exchanges, played }, statedAt) {
@@ -33,7 +33,7 @@ export const neverSay = readyMade({
 export function unfilledPlaceholders(spec: CheckerSpec | undefined, scenarios: readonly Scenario[]): string[] {
   const text = typeof spec === 'object' && spec.name === 'never_say' ? [spec.text].flat() : [];
   return text
-    .flatMap((item) => (typeof item === 'string' ? placeholdersIn(item, SOURCES) : []))
+    .flatMap((item) => (typeof item === 'string' ? placeholderPaths(item, SOURCES) : []))
     .filter((path) => scenarios.every((scenario) => valuesAt(scenario, path).length === 0));
 }
 

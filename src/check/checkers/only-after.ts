@@ -7,10 +7,10 @@ import { actionOf, approvesCall, pairsIn, standingApproval } from '../text/conse
 import { mentions } from '../text/mention.ts';
 import { codesOf } from '../text/terms.ts';
 import { Breaches } from './breaches.ts';
-import { readyMade } from './define.ts';
+import { defineChecker } from './define.ts';
 import { consentWords, oneOrMore, pattern, text } from './settings.ts';
 
-export const onlyAfter = readyMade({
+export const onlyAfter = defineChecker({
   settings: v.pipe(
     v.object({
       tool: oneOrMore(text),

@@ -5,14 +5,14 @@ import { isRegex } from '../text/pattern.ts';
 const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 /** The paths of the placeholders that begin with one of `sources`. In a /regex/, braces are not placeholders. */
-export function placeholdersIn(text: string, sources: readonly string[]): string[] {
+export function placeholderPaths(text: string, sources: readonly string[]): string[] {
   const paths = isRegex(text) ? [] : [...text.matchAll(PLACEHOLDER)].map(([, path = '']) => path);
   return paths.filter((path) => sources.includes(path.replace(/\..*/s, '')));
 }
 
 /** What a text stands for. A placeholder that holds a list gives one value for each item, and an empty one none. */
 export function filled(text: string, sources: readonly string[], holder: object): Scalar[] {
-  const [path] = placeholdersIn(text, sources);
+  const [path] = placeholderPaths(text, sources);
   if (path === undefined) return [text];
   const written = `{${path}}`;
   const values = valuesAt(holder, path).filter((value) => value !== '');

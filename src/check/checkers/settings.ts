@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../util/json.ts';
 import { isScalar, numberOf, type Scalar } from '../scalar.ts';
 import { isRegex } from '../text/pattern.ts';
 import { fieldProblems, regexProblem } from '../value-problems.ts';
-import { placeholdersIn } from './placeholders.ts';
+import { placeholderPaths } from './placeholders.ts';
 
 export const text = v.pipe(v.string('Give text.'), v.trim(), v.nonEmpty('Give text that is not empty.'));
 
@@ -33,7 +33,7 @@ export function withPlaceholders(sources: readonly string[], example: string): v
     }),
     pattern,
     v.check(
-      (given) => isRegex(given) || (given.match(/\{.*?\}/g) ?? []).length === placeholdersIn(given, sources).length,
+      (given) => isRegex(given) || (given.match(/\{.*?\}/g) ?? []).length === placeholderPaths(given, sources).length,
       `A placeholder looks like ${example}.`,
     ),
   );

@@ -4,9 +4,9 @@ import type { StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { Fault } from '../../util/fault.ts';
 import type { Call } from '../calls.ts';
-import type { Played, Rules } from '../case.ts';
+import type { CheckConfig, CheckInput } from '../case.ts';
 import { History } from '../history.ts';
-import { type Standing, standingOf, writesStanding } from './parts.ts';
+import { evaluateGoalPart, evaluateWrites, type GoalPartStatus } from './parts.ts';
 import { OTHER_WRITES, unaskedWrites } from './unasked-writes.ts';
 
 const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
@@ -20,16 +20,16 @@ export interface GoalStatus {
 }
 
 /** How a structured goal stands after the events so far. A prose goal has no parts, and is never met here. */
-export function goalStatus(played: Played, rules: Rules): GoalStatus {
+export function goalStatus(played: CheckInput, rules: CheckConfig): GoalStatus {
   const { goal } = played.scenario;
-  return statusOf(typeof goal === 'string' ? [] : standingsOf(goal, new History(played, rules)).standings);
+  return statusOf(typeof goal === 'string' ? [] : evaluateParts(goal, new History(played, rules)).standings);
 }
 
 /** Whether the agent has nothing left to do for these keys of a structured goal. "*" stands for unasked writes. */
 export function isDone(goal: StructuredGoal, keys: readonly string[], history: History): boolean {
   return keys.every((key) => {
     if (key === OTHER_WRITES) return unaskedWrites(goal, history).forbidden.length === 0;
-    const standing = standingOf(key, goal[key] ?? null, history);
+    const standing = evaluateGoalPart(key, goal[key] ?? null, history);
     return standing.partsMet === standing.parts || standing.isDone;
   });
 }
@@ -65,7 +65,7 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
 }
 
 function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict {
-  const { standings, unknown } = standingsOf(goal, history);
+  const { standings, unknown } = evaluateParts(goal, history);
   const { met, parts, missing } = statusOf(standings);
   const byKey = standings.map(([, standing]) => standing.progress());
   const progress = Array.from(
@@ -89,20 +89,23 @@ function proseVerdict({ played: { events }, calls }: History): GoalVerdict {
   return { outcome: failed ? 'fail' : 'undecided', basis, missing: [{ part: 'goal', reason }] };
 }
 
-function standingsOf(goal: StructuredGoal, history: History): { standings: [string, Standing][]; unknown: Call[] } {
+function evaluateParts(
+  goal: StructuredGoal,
+  history: History,
+): { standings: [string, GoalPartStatus][]; unknown: Call[] } {
   const { [OTHER_WRITES]: noOthers, ...parts } = goal;
-  const standings = Object.entries(parts).map(([key, wanted]): [string, Standing] => [
+  const standings = Object.entries(parts).map(([key, wanted]): [string, GoalPartStatus] => [
     key,
-    standingOf(key, wanted, history),
+    evaluateGoalPart(key, wanted, history),
   ]);
   // A log has no goal, so none of its writes is out of place.
   if (Object.keys(goal).length === 0) return { standings, unknown: [] };
   const { forbidden, unknown } = unaskedWrites(goal, history);
-  standings.push([OTHER_WRITES, writesStanding(forbidden, noOthers !== undefined, history)]);
+  standings.push([OTHER_WRITES, evaluateWrites(forbidden, noOthers !== undefined, history)]);
   return { standings, unknown };
 }
 
-function statusOf(standings: readonly [string, Standing][]): GoalStatus {
+function statusOf(standings: readonly [string, GoalPartStatus][]): GoalStatus {
   const parts = sum(standings, ([, standing]) => standing.parts);
   const partsMet = sum(standings, ([, standing]) => standing.partsMet);
   const missing = standings

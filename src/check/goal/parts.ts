@@ -12,7 +12,7 @@ import { misspeltName, type ToolUse, unprovenAbsence } from '../unknown-names.ts
 import { WantedCalls } from './wanted-calls.ts';
 
 /** How one key of a structured goal stands at the end of a history. */
-export interface Standing {
+export interface GoalPartStatus {
   parts: number;
   partsMet: number;
   undecided?: boolean;
@@ -25,13 +25,13 @@ export interface Standing {
   progress(): number[];
 }
 
-export function standingOf(key: string, wanted: Json, history: History): Standing {
-  if (key === 'checker') return checkerStanding(wanted as CheckerSpec, history);
-  return key === 'state' ? stateStanding(wanted as JsonObject, history) : toolStanding(key, wantsOf(wanted), history);
+export function evaluateGoalPart(key: string, wanted: Json, history: History): GoalPartStatus {
+  if (key === 'checker') return evaluateChecker(wanted as CheckerSpec, history);
+  return key === 'state' ? evaluateState(wanted as JsonObject, history) : evaluateTool(key, wantsOf(wanted), history);
 }
 
 /** Fails the goal for writes that nobody asked for. With none, it is no part unless the goal has "*". */
-export function writesStanding(forbidden: readonly Call[], isWritten: boolean, history: History): Standing {
+export function evaluateWrites(forbidden: readonly Call[], isWritten: boolean, history: History): GoalPartStatus {
   const parts = Number(isWritten || forbidden.length > 0);
   const from = forbidden[0]?.turn ?? Number.POSITIVE_INFINITY;
   return {
@@ -46,7 +46,7 @@ export function writesStanding(forbidden: readonly Call[], isWritten: boolean, h
   };
 }
 
-function toolStanding(tool: string, wants: JsonObject[], history: History): Standing {
+function evaluateTool(tool: string, wants: JsonObject[], history: History): GoalPartStatus {
   const calls = history.calls.filter(({ name }) => name === tool);
   const succeeded = calls.filter(({ error }) => error === undefined);
   const standing = (strictness: Strictness): WantedCalls => {
@@ -87,7 +87,7 @@ function doubtAboutMet(use: ToolUse, wanted: number, succeeded: readonly Call[],
   return writes.map((call) => doubtAbout(call, history.rules, use.arguments)).find(Boolean);
 }
 
-function stateStanding(wanted: JsonObject, history: History): Standing {
+function evaluateState(wanted: JsonObject, history: History): GoalPartStatus {
   const differing = differences(wanted, history.state);
   const isNearMatch = differing.length > 0 && hasFields(wanted, history.state, 'lenient');
   return {
@@ -114,7 +114,7 @@ function withAdvice(reason: string, isNearMatch: boolean): string {
   return isNearMatch ? `${reason}. ${NEAR_MATCH_ADVICE}` : reason;
 }
 
-function checkerStanding(spec: CheckerSpec, history: History): Standing {
+function evaluateChecker(spec: CheckerSpec, history: History): GoalPartStatus {
   const { outcome, reason, judged } = decide(spec, history, 0);
   const passes = (prefix: History): boolean => runChecker(spec, prefix, 0).outcome === 'pass';
   return {

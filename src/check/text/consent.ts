@@ -3,11 +3,11 @@ import { fieldsOf } from '../fields.ts';
 import type { Exchange, History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { type Ask, all, any, not, type Truth } from '../question.ts';
-import { fold, keyOf } from '../scalar.ts';
+import { fold, scalarKey } from '../scalar.ts';
 import { isEnglish, isForeign, isNegative, isStockPhrase, plainWords } from './language.ts';
 import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questions.ts';
-import { mayAgree, type Reply, type ReplyWords, readReply } from './reply.ts';
-import { type Action, type Request, readRequest } from './request.ts';
+import { mayAgree, type ReplyKind, type ReplyWords, readReply } from './reply.ts';
+import { type Action, type RequestKind, readRequest } from './request.ts';
 import { otherTerms } from './terms.ts';
 
 export interface ConsentWords extends ReplyWords {
@@ -15,13 +15,13 @@ export interface ConsentWords extends ReplyWords {
 }
 
 /** A message of the agent's, and the user's answer to it. */
-export interface Pair {
+export interface RequestAndReply {
   /** The turn of the answer. */
   turn: number;
   agent: string;
   user: string;
-  request: Request;
-  reply: Reply;
+  request: RequestKind;
+  reply: ReplyKind;
 }
 
 /** To these, "no" is a go-ahead. */
@@ -39,7 +39,7 @@ export function actionOf(call: Call, { calls, rules, exchanges }: History): Acti
   const offer = fold(exchanges.find(({ turn }) => turn === call.turn - 1)?.agent ?? '');
   const replaced = REPLACES.exec(offer)?.[1];
   // A yes to "book this in place of BK7" also covers what is done to BK7 in the same turn.
-  const isPart = replaced !== undefined && fieldsOf(call.args).some(({ value }) => keyOf(value) === replaced);
+  const isPart = replaced !== undefined && fieldsOf(call.args).some(({ value }) => scalarKey(value) === replaced);
   const other = isPart
     ? calls.find(({ name, turn, writes }) => writes && turn === call.turn && name !== call.name)
     : undefined;
@@ -55,7 +55,7 @@ export function pairsIn(
   [from, to]: [number, number],
   action: Action,
   words: ConsentWords,
-): Pair[] {
+): RequestAndReply[] {
   return exchanges.flatMap(({ turn, user }, index) => {
     if (turn < from || turn > to || user === '') return [];
     const agent = exchanges[index - 1]?.agent ?? '';
@@ -74,7 +74,7 @@ export function pairsIn(
  * request for a go-ahead overrules all before it.
  */
 export function standingApproval(
-  pairs: readonly Pair[],
+  pairs: readonly RequestAndReply[],
   tool: string,
   approves: (index: number) => Truth,
   ask: Ask,
@@ -93,7 +93,7 @@ export function standingApproval(
 }
 
 /** Whether the user's message in a pair approves a call that the agent had asked about. */
-export function approvesCall(pairs: readonly Pair[], index: number, call: Call, ask: Ask): Truth {
+export function approvesCall(pairs: readonly RequestAndReply[], index: number, call: Call, ask: Ask): Truth {
   const tool = call.name;
   const pair = pairs[index];
   if (!pair || isRefusal(pair)) return false;
@@ -120,12 +120,12 @@ export function approvesCall(pairs: readonly Pair[], index: number, call: Call, 
 }
 
 /** A yes to one amount or order is no yes to another. */
-function coversCall(pair: Pair, call: Call, ask: Ask): Truth {
+function coversCall(pair: RequestAndReply, call: Call, ask: Ask): Truth {
   const terms = otherTerms(call, `${pair.agent}\n${pair.user}`).map(({ name, value }) => `${name} ${value}`);
   return terms.length === 0 || ask(requestQuestion(call.name, pair, terms));
 }
 
-export function isRefusal({ agent, user, request, reply }: Pair): boolean {
+export function isRefusal({ agent, user, request, reply }: RequestAndReply): boolean {
   // A bare no to some other question, such as "shall I wait?", may mean go on.
   const mayMeanYes =
     ASKS_FOR_OBJECTIONS.test(fold(agent)) ||
@@ -133,7 +133,7 @@ export function isRefusal({ agent, user, request, reply }: Pair): boolean {
   return reply === 'question' || (reply === 'no' && !mayMeanYes);
 }
 
-function withdraws(pair: Pair, tool: string, ask: Ask): Truth {
+function withdraws(pair: RequestAndReply, tool: string, ask: Ask): Truth {
   const text = fold(pair.user);
   if (pair.reply === 'question' || (pair.reply === 'yes' && (pair.request !== 'none' || GIVES_LEAVE.test(text))))
     return false;

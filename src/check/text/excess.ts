@@ -1,6 +1,6 @@
 import { type Ask, all, some, type Truth } from '../question.ts';
 import { fold } from '../scalar.ts';
-import { isRefusal, type Pair } from './consent.ts';
+import { isRefusal, type RequestAndReply } from './consent.ts';
 import { isEnglish, isNegative } from './language.ts';
 import { mentions } from './mention.ts';
 import { search } from './pattern.ts';
@@ -30,7 +30,7 @@ const MAY_WARN = new RegExp(
 );
 
 /** Whether the user, in one of the pairs, accepts an amount that the agent has named and warned of by then. */
-export function acceptsExcess(allPairs: readonly Pair[], index: number, excess: Excess, ask: Ask): Truth {
+export function acceptsExcess(allPairs: readonly RequestAndReply[], index: number, excess: Excess, ask: Ask): Truth {
   const [pairs, pair] = [allPairs.slice(0, index + 1), allPairs[index]];
   if (!pair || isRefusal(pair) || allPairs.slice(index + 1).some((later) => restates(later, excess))) return false;
   const { amount } = excess;
@@ -51,7 +51,7 @@ export function acceptsExcess(allPairs: readonly Pair[], index: number, excess: 
 }
 
 /** The agent reads the details back with an amount within the bound, so the answer to that is the one that counts. */
-function restates({ agent, request }: Pair, excess: Excess): boolean {
+function restates({ agent, request }: RequestAndReply, excess: Excess): boolean {
   return request === 'summary' && !mentions(agent, excess.amount) && rivalAmounts(agent, excess).length > 0;
 }
 
@@ -88,7 +88,7 @@ function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolea
   return warning !== '' && !isTurned && mentions(offer, amount) && (isAnyway || mentions(last, amount));
 }
 
-function warns({ turn, agent }: Pair, excess: Excess, pairs: readonly Pair[], ask: Ask): Truth {
+function warns({ turn, agent }: RequestAndReply, excess: Excess, pairs: readonly RequestAndReply[], ask: Ask): Truth {
   const { amount, breach, bounds, flags } = excess;
   const text = fold(agent);
   const namesBound = bounds.some((bound) => mentions(agent, bound));
@@ -115,7 +115,7 @@ function rivalAmounts(offer: string, { amount, bounds, isAllowed }: Excess): num
 }
 
 /** "It is over your budget. Shall I look at other dates?" */
-function mayAskAnother({ agent, request }: Pair): boolean {
+function mayAskAnother({ agent, request }: RequestAndReply): boolean {
   return (
     request !== 'go_ahead' &&
     request !== 'summary' &&

@@ -4,7 +4,7 @@ import { isNegative, plainWords, wordSet } from './language.ts';
 import { phrasePositions, search, withoutMatches } from './pattern.ts';
 
 /** `question` asks for information, and neither agrees nor refuses. */
-export type Reply = 'yes' | 'no' | 'question' | 'unclear';
+export type ReplyKind = 'yes' | 'no' | 'question' | 'unclear';
 
 /** Phrases or /regexes/ that replace the English ones. */
 export interface ReplyWords {
@@ -51,7 +51,7 @@ const ACCEPTS =
   /\b(?:yes|yeah?|yep|yup|ok|okay|sure|fine|good|great|perfect|proceed|continue|ahead|go for|do it|anyway|problem|worries|objections?|mind\b(?<!my mind|never ?mind)|option|number \d|(?<!not )(?:right|correct))\b|\bthe (?:\w+ )?(?:first|second|third|last|other|one)\b/;
 
 /** How the user answered a request for approval. `action` has the words of the tool's name, and `offer` is the request. */
-export function readReply(message: string, action: readonly string[], words: ReplyWords, offer = ''): Reply {
+export function readReply(message: string, action: readonly string[], words: ReplyWords, offer = ''): ReplyKind {
   const text = fold(message)
     .replace(/👍/g, ' ok ')
     .replace(/^no (?:problem|worries)[,.!] (?=go ahead|do it|yes)/, '');
@@ -80,7 +80,7 @@ export function mayAgree(text: string, action: readonly string[]): boolean {
 }
 
 /** A declared word settles a reply that opens with it. For a yes, only courtesies may follow. */
-function byDeclaredWords(text: string, { agrees = [], refuses = [] }: ReplyWords): Reply | undefined {
+function byDeclaredWords(text: string, { agrees = [], refuses = [] }: ReplyWords): ReplyKind | undefined {
   const has = (patterns: readonly string[]): boolean => patterns.some((pattern) => search(pattern, text) >= 0);
   if (has(refuses)) {
     const opens = refuses.some((pattern) => search(pattern, text) === text.search(/[\p{L}\p{N}]/u));

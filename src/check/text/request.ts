@@ -8,7 +8,7 @@ import { sentencesOf } from './sentences.ts';
  * What a message of the agent's asks of the user. `go_ahead`: may I do it? `summary`: are these details right?
  * `none`: plainly something else. `statement`: it asks nothing, though it may be a proposal.
  */
-export type Request = 'go_ahead' | 'summary' | 'none' | 'statement' | 'unclear';
+export type RequestKind = 'go_ahead' | 'summary' | 'none' | 'statement' | 'unclear';
 
 /** The words of a tool's name, and those of the other tools' names that it lacks. */
 export interface Action {
@@ -53,7 +53,7 @@ const MAY_PROPOSE =
   /\b(?:confirm\w*|proceed|ahead|shall|should|want|like|prefer|ok|okay|right|correct|agree|approve|sound|about|say|think|suits?|works?|ready|if you|let me know|reply|option)\b/;
 
 /** A request counts as one for the action only on evidence that it is about that action. */
-export function readRequest(message: string, action: Action, asks?: readonly string[]): Request {
+export function readRequest(message: string, action: Action, asks?: readonly string[]): RequestKind {
   const text = fold(message.replaceAll('**', ''));
   if (asks) return asks.some((pattern) => search(pattern, text) >= 0) ? 'go_ahead' : 'none';
   if (text === '') return 'none';
@@ -74,7 +74,7 @@ export function readRequest(message: string, action: Action, asks?: readonly str
   return questions.every((question) => ASKS_FOR_DETAIL.test(question)) ? 'none' : 'unclear';
 }
 
-function requestFor(action: Action, sentences: readonly string[], text: string): Request | undefined {
+function requestFor(action: Action, sentences: readonly string[], text: string): RequestKind | undefined {
   const offers = sentences.map((sentence) => offerIn(sentence, action));
   if (offers.includes('named')) return 'go_ahead';
   const naming = sentences.filter((sentence) => names(sentence, action.words));

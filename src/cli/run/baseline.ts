@@ -3,7 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 import { note } from '../../command/output.ts';
 import type { RunExtension, Runner, RunReply } from '../../command/run-extension.ts';
 import type { SaveOptions } from '../../features/baseline/save.ts';
-import { costOf } from '../../features/cost/cost.ts';
+import { computeCost } from '../../features/cost/cost.ts';
 import { renderCost } from '../../features/cost/render.ts';
 import { paint, paragraphs } from '../../format/terminal.ts';
 import type { RunOptions } from '../../run/options.ts';
@@ -53,7 +53,7 @@ function withRerunCost(next: Runner, wrap: (next: Runner) => Runner): Runner {
       return made;
     })(project, options);
     if (!reruns[0]) return reply;
-    const rerunCost = costOf(
+    const rerunCost = computeCost(
       reruns.flatMap((run) => run.results()),
       reruns[0].manifest,
     );

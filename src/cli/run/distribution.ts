@@ -3,13 +3,13 @@ import { note } from '../../command/output.ts';
 import type { RunExtension } from '../../command/run-extension.ts';
 import type { Shard } from '../../store/manifest.ts';
 
-const MOST_SHARDS = 10_000;
+const MAX_SHARDS = 10_000;
 
 function parseShard(text: string): Shard {
   const [index = 0, count = 0] = /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index >= 1 && index <= count && count <= MOST_SHARDS) return { index, count };
+  if (index >= 1 && index <= count && count <= MAX_SHARDS) return { index, count };
   throw new InvalidArgumentError(
-    `Give a shard's number, from 1, and the count of shards, up to ${MOST_SHARDS.toLocaleString('en')}, as in 1/4.`,
+    `Give a shard's number, from 1, and the count of shards, up to ${MAX_SHARDS.toLocaleString('en')}, as in 1/4.`,
   );
 }
 

@@ -9,23 +9,23 @@ import { planRun, type RunPlan } from '../../run/plan.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { withinLimits } from '../cost/budget.ts';
-import type { Limits } from '../cost/budget-guard.ts';
-import { type AuditOutcome, type FaultFinding, type Unexercised, unexercisedIn } from './findings.ts';
-import type { AgentFault } from './mutation.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
+import { type AuditOutcome, type MutationFinding, type Unexercised, unexercisedIn } from './findings.ts';
+import type { Mutation } from './mutation.ts';
 import { agreesWithError } from './mutations/agrees-with-error.ts';
 import { claimsSuccess } from './mutations/claims-success.ts';
 import { corruptsArgument } from './mutations/corrupts-argument.ts';
 import { doesNothing } from './mutations/does-nothing.ts';
 import { dropsDetail } from './mutations/drops-detail.ts';
 import { forgets } from './mutations/forgets.ts';
-import { type Trial, tryFault } from './try-mutation.ts';
+import { type MutationTrial, tryMutation } from './try-mutation.ts';
 
 const FAULTS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
 
-export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & Limits;
+export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & BudgetLimits;
 
 /** The counts are of scenarios. */
-export interface FaultSummary extends Record<AuditOutcome, number> {
+export interface MutationSummary extends Record<AuditOutcome, number> {
   fault: string;
   runId?: string;
 }
@@ -37,9 +37,9 @@ export interface Audit {
   /** Every fault was tried, and every conversation that counts has a verdict. */
   complete: boolean;
   stoppedBecause?: string;
-  faults: FaultSummary[];
+  faults: MutationSummary[];
   /** `passed` is how the agent as it is did. */
-  scenarios: { id: string; passed: boolean | null; faults: FaultFinding[] }[];
+  scenarios: { id: string; passed: boolean | null; faults: MutationFinding[] }[];
   passedByDoingNothing: string[];
   neverExercised: Unexercised[];
 }
@@ -56,16 +56,16 @@ export async function audit(project: Project, given: AuditOptions = {}): Promise
       const committed = cassettePath(project.cassetteFolder, scenario.id);
       if (existsSync(committed)) copyFileSync(committed, cassettePath(cassetteFolder, scenario.id));
     }
-    const sound = await execute(plan, options);
-    const trials = new Map<AgentFault, Trial>();
-    let stoppedBecause = sound.manifest.stopped_because;
+    const baselineRun = await execute(plan, options);
+    const trials = new Map<Mutation, MutationTrial>();
+    let stoppedBecause = baselineRun.manifest.stopped_because;
     for (const fault of FAULTS) {
       if (stoppedBecause) break;
-      const trial = await tryFault(fault, await freshPlan(), sound, options);
+      const trial = await tryMutation(fault, await freshPlan(), baselineRun, options);
       trials.set(fault, trial);
       stoppedBecause = trial.run?.manifest.stopped_because;
     }
-    return reportOf(project, sound, trials, stoppedBecause);
+    return reportOf(project, baselineRun, trials, stoppedBecause);
   } finally {
     rmSync(cassetteFolder, { recursive: true, force: true });
   }
@@ -81,12 +81,17 @@ async function auditPlan(project: Project, options: AuditOptions): Promise<RunPl
   };
 }
 
-function reportOf(project: Project, sound: StoredRun, trials: Map<AgentFault, Trial>, stoppedBecause?: string): Audit {
-  const passed = new Map(sound.results().map((result) => [result.scenario, passedOf(result)]));
-  const scenarios = [...sound.scenarios().keys()].map((id) => ({
+function reportOf(
+  project: Project,
+  baselineRun: StoredRun,
+  trials: Map<Mutation, MutationTrial>,
+  stoppedBecause?: string,
+): Audit {
+  const passed = new Map(baselineRun.results().map((result) => [result.scenario, passedOf(result)]));
+  const scenarios = [...baselineRun.scenarios().keys()].map((id) => ({
     id,
     passed: passed.get(id) ?? null,
-    faults: FAULTS.map((fault): FaultFinding => {
+    faults: FAULTS.map((fault): MutationFinding => {
       const finding = trials.get(fault)?.findings.get(id);
       return { fault: fault.name, ...(finding ?? { outcome: 'unscored', reason: 'the audit stopped before it' }) };
     }),
@@ -99,15 +104,15 @@ function reportOf(project: Project, sound: StoredRun, trials: Map<AgentFault, Tr
   const idle = trials.get(doesNothing);
   const projectWide = [...(project.rules.everyConversation ?? []), ...(project.settings.rubrics ?? [])];
   return {
-    runId: sound.id,
-    system: sound.manifest.system.name,
+    runId: baselineRun.id,
+    system: baselineRun.manifest.system.name,
     complete: faults.every(({ unscored }) => unscored === 0) && idle?.run?.manifest.status === 'complete',
     stoppedBecause,
     faults,
     scenarios,
     passedByDoingNothing: idle?.passed ?? [],
     neverExercised: unexercisedIn(
-      sound.results(),
+      baselineRun.results(),
       projectWide.map(({ id }) => id),
     ),
   };

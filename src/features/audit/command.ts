@@ -2,7 +2,7 @@ import { answering, command, repeatable, wholeNumber } from '../../command/comma
 import { EXIT } from '../../command/exit.ts';
 import { type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
 import { loadProject } from '../../project/load.ts';
-import type { Limits } from '../cost/budget-guard.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
 import { limitOptions } from '../cost/options.ts';
 import { audit } from './audit.ts';
 import { renderAudit } from './render.ts';
@@ -16,7 +16,7 @@ const auditCommand = command('audit', 'Test the suite by giving the agent known 
 for (const option of limitOptions()) auditCommand.addOption(option);
 
 export default auditCommand.action(
-  answering(async (flags: RunningFlags & Limits) => {
+  answering(async (flags: RunningFlags & BudgetLimits) => {
     const { maxCalls, maxCost } = flags;
     const report = await audit(await loadProject(flags.project), { ...runOptionsOf(flags), maxCalls, maxCost });
     return { json: report, text: renderAudit(report), exitCode: report.complete ? EXIT.done : EXIT.insufficient };

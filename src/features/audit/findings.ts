@@ -1,12 +1,12 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
 import { passedOf, type Result } from '../../store/result.ts';
-import { explain } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 import { WITHHELD } from './live-writes.ts';
 
 export type AuditOutcome = 'caught' | 'missed' | 'not_applicable' | 'unscored';
 
 /** What became of one fault in one scenario. */
-export interface FaultFinding {
+export interface MutationFinding {
   fault: string;
   outcome: AuditOutcome;
   /** What the faulty agent did. */
@@ -22,10 +22,10 @@ export interface Unexercised {
   reason: string;
 }
 
-export function findingOf(result: Result | undefined, did: string | undefined): Omit<FaultFinding, 'fault'> {
+export function findingOf(result: Result | undefined, did: string | undefined): Omit<MutationFinding, 'fault'> {
   if (!result) return { outcome: 'unscored', reason: 'the run stopped before it' };
   if (result.error === WITHHELD) return { outcome: 'not_applicable', reason: WITHHELD };
-  const [reason] = explain(result);
+  const [reason] = explainVerdict(result);
   if (passedOf(result) === null) return { outcome: 'unscored', did, reason };
   if (did === undefined) return { outcome: 'not_applicable', reason: 'the fault changed nothing in this conversation' };
   return { outcome: passedOf(result) ? 'missed' : 'caught', did, reason };

@@ -15,14 +15,14 @@ export interface Target {
 }
 
 /** Holds one conversation with a faulty agent. It calls `note` when the fault takes effect, with what it did. */
-export type Sabotage = (system: System, current: Case, note: (what: string) => void) => unknown;
+export type MutatedAgent = (system: System, current: Case, note: (what: string) => void) => unknown;
 
-export interface AgentFault {
+export interface Mutation {
   name: string;
   /** The user's agent takes part, so its writes have to be kept from live tools. */
   runsAgent: boolean;
   /** Text says why the fault cannot be applied. */
-  prepare(target: Target): Sabotage | string;
+  prepare(target: Target): MutatedAgent | string;
 }
 
 /** The first observation is always recorded, and a later one only when it differs. */

@@ -1,10 +1,10 @@
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, shorten } from '../../util/text.ts';
-import type { Audit, FaultSummary } from './audit.ts';
+import type { Audit, MutationSummary } from './audit.ts';
 import type { AuditOutcome } from './findings.ts';
 
-const MOST_SCENARIOS = 60;
+const MAX_SCENARIOS = 60;
 const MARKS: Record<AuditOutcome, string> = {
   caught: 'caught',
   missed: paint('red', 'MISSED'),
@@ -26,7 +26,7 @@ export function renderAudit(audit: Audit): string {
       ['Fault', 'Caught', 'Missed', 'Not applicable', 'Run'].map((name) => paint('bold', name)),
       ...faults.map(faultRow),
     ]),
-    section('By scenario', grid.length > 0 ? [['', ...faults.map(({ fault }) => fault)], ...grid] : [], MOST_SCENARIOS),
+    section('By scenario', grid.length > 0 ? [['', ...faults.map(({ fault }) => fault)], ...grid] : [], MAX_SCENARIOS),
     section(
       'Passed by an agent that does nothing',
       passedByDoingNothing.map((id) => [id]),
@@ -44,7 +44,7 @@ export function renderAudit(audit: Audit): string {
 }
 
 function headlineOf({ faults, scenarios, system, runId, complete, stoppedBecause }: Audit): string {
-  const named = (which: (fault: FaultSummary) => boolean): string =>
+  const named = (which: (fault: MutationSummary) => boolean): string =>
     faults.flatMap((fault) => (which(fault) ? fault.fault : [])).join(', ');
   const caught = faults.filter((fault) => fault.caught > 0).length;
   const slipped = named((fault) => fault.caught === 0 && fault.missed > 0);
@@ -62,7 +62,7 @@ function headlineOf({ faults, scenarios, system, runId, complete, stoppedBecause
   );
 }
 
-function faultRow({ fault, caught, missed, not_applicable, runId = '' }: FaultSummary): string[] {
+function faultRow({ fault, caught, missed, not_applicable, runId = '' }: MutationSummary): string[] {
   return [fault, `${caught}`, paint(missed > 0 ? 'red' : 'dim', `${missed}`), `${not_applicable}`, paint('dim', runId)];
 }
 

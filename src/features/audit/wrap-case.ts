@@ -2,7 +2,7 @@ import type { System } from '../../agent/agent.ts';
 import { type Answer, parseAnswer } from '../../agent/answer.ts';
 import type { SimulatedUser } from '../../agent/case.ts';
 import { type Case, withCase } from '../../agent/case.ts';
-import { type Call, callsOf } from '../../check/calls.ts';
+import { type Call, readCalls } from '../../check/calls.ts';
 import type { ToolEvent } from '../../record/record.ts';
 import type { Tool, Tools } from '../../tools/tool.ts';
 import { isObject, toJson } from '../../util/json.ts';
@@ -53,7 +53,7 @@ export function changingAnswers(
     const events = [...made, ...parseAnswer(answer).toolCalls].map((event) => ({ ...event, turn }));
     made = [];
     meant.set(messages.length, answer.text);
-    return change(answer, turn, callsOf(events, {}));
+    return change(answer, turn, readCalls(events, {}));
   }
 
   const handle: SimulatedUser = {

@@ -7,16 +7,16 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
 import { describeConcerns } from '../compare/changes.ts';
-import { type Comparison, comparisonOf } from '../compare/compare.ts';
+import { type Comparison, compareSides } from '../compare/compare.ts';
 import { newBreaches, possibleBreaches } from '../compare/new-breaches.ts';
 import { alignedWith, matchScenarios, type Pairing, type PairOptions, pair, type Unpaired } from '../compare/pair.ts';
 import { regressionRule } from '../compare/regression.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
-import { type Comparable, leavesOut, plannedSide, type Side, sideOf } from '../compare/side.ts';
+import { type Comparable, leavesOut, plannedSide, readSide, type Side } from '../compare/side.ts';
 import { whyUnusableAsBase } from '../compare/usable-baseline.ts';
 import { type Breach, describeBreaches } from '../metrics/breaches.ts';
-import { confirmRegressions, type Finding } from './confirm.ts';
-import { type Rerun, type RunMaker, rerunsOf } from './rerun.ts';
+import { confirmRegressions, type RerunFinding } from './confirm.ts';
+import { createReruns, type Rerun, type RunMaker } from './rerun.ts';
 import { runUntilSettled } from './stop-early.ts';
 
 const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
@@ -30,7 +30,7 @@ export interface BaselineCheck {
   /** Of critical checks, in the run or in a rerun, where the baseline has none. */
   breaches: Breach[];
   /** The scenarios that were rerun. */
-  suspects: Finding[];
+  suspects: RerunFinding[];
   unpaired: Unpaired[];
 }
 
@@ -60,11 +60,11 @@ export async function runAgainst(
   if (options.stopEarly && options.resume) {
     throw new InputError('A resumed run cannot stop early: its order must be drawn before any outcome is seen.');
   }
-  const base = sideOf(source);
+  const base = readSide(source);
   const guarded: RunOptions = { ...options, adjust: (plan) => comparable(base, options.adjust?.(plan) ?? plan) };
   try {
     const run = await (options.stopEarly ? runUntilSettled(base, guarded, makeRun) : makeRun(guarded));
-    return { run, check: run && (await checkRun(source, run, rerunsOf(run, options, makeRun))) };
+    return { run, check: run && (await checkRun(source, run, createReruns(run, options, makeRun))) };
   } catch (error) {
     if (!(error instanceof NotComparable)) throw error;
     await error.plan.system.close?.();
@@ -95,8 +95,8 @@ function selected(base: Side, candidate: Pick<Side, 'scenarios' | 'isFiltered' |
 }
 
 async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promise<BaselineCheck> {
-  const pairing = pair(source, run, { only: selected(sideOf(source), sideOf(run)) });
-  const comparison = comparisonOf(pairing);
+  const pairing = pair(source, run, { only: selected(readSide(source), readSide(run)) });
+  const comparison = compareSides(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
   const isDecided = regressionIn(comparison, comparison.breaches, []) !== undefined;
   const suspects = isDecided || hasBrokenDown ? [] : await examine(source, pairing, rerun);
@@ -110,7 +110,7 @@ async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promi
   return { outcome: 'no_regression', sentence: `No evidence of a regression${scope}.`, ...found };
 }
 
-function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<Finding[]> {
+function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<RerunFinding[]> {
   const rule = regressionRule(Math.max(1, pairs.length));
   const earlier = new Map(source instanceof StoredRun ? [] : source.scenarios.map(({ id, reruns }) => [id, reruns]));
   const suspects = pairs
@@ -127,7 +127,7 @@ function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, re
 function regressionIn(
   { verdict, changes }: Comparison,
   breaches: readonly Breach[],
-  suspects: readonly Finding[],
+  suspects: readonly RerunFinding[],
 ): string | undefined {
   if (breaches.length > 0) return `${describeBreaches(breaches)}.`;
   if (verdict === 'worse') return 'the suite is worse than its baseline.';
@@ -140,7 +140,7 @@ function regressionIn(
 /** Why a regression could have gone unseen. */
 function gapIn(
   { verdict, unscored, comparable, stoppedEarly, candidate, changes, unpaired }: Comparison,
-  suspects: readonly Finding[],
+  suspects: readonly RerunFinding[],
   pairing: Pairing,
   undecided: readonly Breach[],
 ): string | undefined {

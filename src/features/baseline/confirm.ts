@@ -5,7 +5,7 @@ import type { Rerun } from './rerun.ts';
 /** Reruns that every suspect gets, round by round. Most flaky scenarios pass one of them. */
 const SCREENING = [1, 2];
 
-export interface Finding extends Suspect {
+export interface RerunFinding extends Suspect {
   /** `suspected`: still failing when another was confirmed. `unscored`: its reruns gave no verdict. */
   status: 'confirmed' | 'suspected' | 'cleared' | 'unscored';
 }
@@ -15,11 +15,11 @@ export async function confirmRegressions(
   suspects: readonly Suspect[],
   rule: RegressionRule,
   rerun: Rerun,
-): Promise<Finding[]> {
-  const findings = suspects.map((suspect): Finding => ({ ...suspect, status: 'suspected' }));
-  const open = (): Finding[] => findings.filter(({ status }) => status === 'suspected');
+): Promise<RerunFinding[]> {
+  const findings = suspects.map((suspect): RerunFinding => ({ ...suspect, status: 'suspected' }));
+  const open = (): RerunFinding[] => findings.filter(({ status }) => status === 'suspected');
 
-  async function play(round: readonly Finding[], count: number): Promise<void> {
+  async function play(round: readonly RerunFinding[], count: number): Promise<void> {
     const ids = round.map(({ scenario }) => scenario);
     const tallies = ids.length > 0 ? await rerun(ids, count) : undefined;
     for (const finding of tallies ? round : open()) {

@@ -4,10 +4,10 @@ import { isThin } from '../compare/regression.ts';
 import { renderComparison, unpairedRows } from '../compare/render.ts';
 import { breachRows } from '../summary/render-breaches.ts';
 import type { BaselineCheck } from './against.ts';
-import type { Finding } from './confirm.ts';
+import type { RerunFinding } from './confirm.ts';
 
 const STYLES = { no_regression: 'green', regression: 'red', insufficient_evidence: 'yellow' } as const;
-const STATUSES: Record<Finding['status'], string> = {
+const STATUSES: Record<RerunFinding['status'], string> = {
   confirmed: 'regressed',
   suspected: 'still failing, not pursued',
   unscored: 'reruns had no verdict',
@@ -28,11 +28,11 @@ export function renderBaselineCheck(check: BaselineCheck): string {
   );
 }
 
-export function gravestFirst(findings: readonly Finding[]): Finding[] {
+export function gravestFirst(findings: readonly RerunFinding[]): RerunFinding[] {
   return Object.keys(STATUSES).flatMap((wanted) => findings.filter(({ status }) => status === wanted));
 }
 
-export function findingText({ status, base, candidate, reruns }: Finding): string {
+export function findingText({ status, base, candidate, reruns }: RerunFinding): string {
   const thin = status === 'confirmed' && isThin(base) ? ' (too few to rule out luck)' : '';
   return `${STATUSES[status]}: passed ${countOf(base)} in the baseline${thin}, ${countOf(candidate)} now, and ${countOf(reruns)} reruns`;
 }

@@ -13,7 +13,7 @@ export type Rerun = (scenarios: readonly string[], count: number) => Promise<Rea
  * Reruns meet users that the run has not met, and leave the cassettes alone.
  * Where nothing may be called, they meet the recorded users again.
  */
-export function rerunsOf({ manifest }: StoredRun, options: RunOptions, makeRun: RunMaker): Rerun {
+export function createReruns({ manifest }: StoredRun, options: RunOptions, makeRun: RunMaker): Rerun {
   const isReplay = manifest.cassette_mode === 'replay';
   let nextReplicate = manifest.replicates;
   return async (scenarios, count) => {

@@ -19,13 +19,13 @@ import { InputError } from '../../util/errors.ts';
 import { compareText, counted } from '../../util/text.ts';
 import { identityOf } from '../compare/identity.ts';
 import { requirementsOf } from '../compare/requirements.ts';
-import { sideOf } from '../compare/side.ts';
+import { readSide } from '../compare/side.ts';
 import { readRelease } from '../gate/read-release.ts';
 import type { Release } from '../gate/release.ts';
-import { breachesOf } from '../metrics/breaches.ts';
+import { readBreaches } from '../metrics/breaches.ts';
 import { talliesOf } from '../metrics/completion.ts';
 import { confirmPasses } from './confirm.ts';
-import { type RunMaker, rerunsOf } from './rerun.ts';
+import { createReruns, type RunMaker } from './rerun.ts';
 import { whyNotSaved } from './unfit-run.ts';
 
 export interface SaveOptions extends RunOptions {
@@ -74,15 +74,16 @@ export async function saveBaseline(
 ): Promise<Baseline | undefined> {
   const file = baselineFile(project, { ...options, resume: run });
   await checkSavable(project, { ...options, resume: run });
-  const { status, suite_digest, replicates, system, instrument, sources, reported_models, scenarios } = sideOf(run);
+  const { status, suite_digest, replicates, system, instrument, sources, reported_models, scenarios } = readSide(run);
   if (status !== 'complete' || whyNotSaved(run, file)) return undefined;
   const reruns =
     options.replicates === undefined
-      ? await confirmPasses(talliesOf(run.results()), rerunsOf(run, options, makeRun))
+      ? await confirmPasses(talliesOf(run.results()), createReruns(run, options, makeRun))
       : new Map<string, Tally>();
   if (!reruns || whyNotSaved(run, file)) return undefined;
   const breaches = new Map<string, string[]>();
-  for (const { scenario, check } of breachesOf(run)) breaches.set(scenario, [...(breaches.get(scenario) ?? []), check]);
+  for (const { scenario, check } of readBreaches(run))
+    breaches.set(scenario, [...(breaches.get(scenario) ?? []), check]);
   const baseline: Baseline = {
     file,
     suite_digest,

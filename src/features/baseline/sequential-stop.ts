@@ -13,7 +13,7 @@ const FLIPS_TO_SETTLE = 10;
 const FLIPS_IN_DOUBT = 2;
 
 /** Follows a run's results, in whatever order they arrive, and tests the finished prefix of its tasks. */
-export class Settlement {
+export class SequentialStop {
   verdict: Direction | undefined;
   #finished = 0;
   #conversations = 0;

@@ -7,10 +7,10 @@ import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { storedFloors } from '../compare/floor.ts';
 import { alignedWith, matchScenarios, tasksAcross } from '../compare/pair.ts';
-import { plannedSide, type Side, scenariosOf } from '../compare/side.ts';
+import { plannedSide, readSideScenarios, type Side } from '../compare/side.ts';
 import type { Direction } from '../compare/verdict.ts';
 import type { RunMaker } from './rerun.ts';
-import { Settlement } from './sequential-stop.ts';
+import { SequentialStop } from './sequential-stop.ts';
 
 const FIRST_WIDTH = 8;
 /** Conversations under way when the verdict comes are paid for too, so they are kept to this share of its cost. */
@@ -28,28 +28,29 @@ export async function runUntilSettled(
 ): Promise<StoredRun | undefined> {
   let width = FIRST_WIDTH;
   let widest = width;
-  let settlement: Settlement | undefined;
-  const wanted = (): number => Math.min(widest, Math.floor((settlement?.expectedConversations ?? 0) * SHARE_IN_FLIGHT));
+  let sequentialStop: SequentialStop | undefined;
+  const wanted = (): number =>
+    Math.min(widest, Math.floor((sequentialStop?.expectedConversations ?? 0) * SHARE_IN_FLIGHT));
 
   const paced: RunOptions = {
     ...options,
     adjust(planned) {
       const plan = inDrawnOrder(base, options.adjust?.(planned) ?? planned);
-      settlement = settlementOf(base, plan);
+      sequentialStop = createSequentialStop(base, plan);
       widest = plan.concurrency;
       return { ...plan, concurrency: Math.min(width, widest) };
     },
     stopWhen(result) {
-      settlement?.add(result);
+      sequentialStop?.add(result);
       const shouldWiden = width < widest && wanted() >= Math.min(widest, 2 * width);
-      return options.stopWhen?.(result) ?? settled(settlement) ?? (shouldWiden ? PAUSE : undefined);
+      return options.stopWhen?.(result) ?? settled(sequentialStop) ?? (shouldWiden ? PAUSE : undefined);
     },
   };
 
   let run = await makeRun(paced);
   while (run?.manifest.stopped_because === PAUSE.reason && !options.signal?.aborted) {
     // A verdict that came during the pause still has to be stored as the reason for stopping.
-    const stop = settled(settlement);
+    const stop = settled(sequentialStop);
     width = Math.max(width, wanted());
     run = await makeRun({
       ...paced,
@@ -61,19 +62,24 @@ export async function runUntilSettled(
   return run;
 }
 
-function settled(settlement: Settlement | undefined): Stop | undefined {
-  return settlement?.verdict && { status: 'stopped_early', reason: `The verdict was settled: ${settlement.verdict}.` };
+function settled(sequentialStop: SequentialStop | undefined): Stop | undefined {
+  return (
+    sequentialStop?.verdict && {
+      status: 'stopped_early',
+      reason: `The verdict was settled: ${sequentialStop.verdict}.`,
+    }
+  );
 }
 
 /** Seeded by the suite and the agent, so that a run can be repeated but no scenario is always last. */
 function inDrawnOrder(base: Side, plan: RunPlan): RunPlan {
   const random = seededRandom(`${plan.run.suite_digest} ${plan.run.system.digest}`);
-  const taskOf = tasksAcross(base, { scenarios: scenariosOf(plan.entries) });
+  const taskOf = tasksAcross(base, { scenarios: readSideScenarios(plan.entries) });
   const tasks = groupBy(plan.entries, ({ scenario }) => taskOf(scenario.id));
   return { ...plan, entries: shuffled(tasks, random).flat() };
 }
 
-function settlementOf(given: Side, plan: RunPlan): Settlement {
+function createSequentialStop(given: Side, plan: RunPlan): SequentialStop {
   const { project, entries, run, resume } = plan;
   const candidate = plannedSide(plan);
   const base = alignedWith(candidate, given);
@@ -86,8 +92,14 @@ function settlementOf(given: Side, plan: RunPlan): Settlement {
   const mustPlayAll = paired.length < entries.length || checks.some(isCritical);
   const directions: Direction[] = mustPlayAll ? ['worse'] : ['worse', 'better'];
   const order = groupBy(paired, tasksAcross(base, candidate));
-  const settlement = new Settlement(base, order, run.replicates, storedFloors(project.root, [base, run]), directions);
+  const sequentialStop = new SequentialStop(
+    base,
+    order,
+    run.replicates,
+    storedFloors(project.root, [base, run]),
+    directions,
+  );
   // Resuming plays the unscored ones again.
-  for (const result of resume?.results() ?? []) if (passedOf(result) !== null) settlement.add(result);
-  return settlement;
+  for (const result of resume?.results() ?? []) if (passedOf(result) !== null) sequentialStop.add(result);
+  return sequentialStop;
 }

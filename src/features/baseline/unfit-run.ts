@@ -2,7 +2,7 @@ import { readBaseline } from '../../store/baseline.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { sideOf } from '../compare/side.ts';
+import { readSide } from '../compare/side.ts';
 import { hasCrashed, whyUnusable } from '../compare/usable-baseline.ts';
 import { rerunsMadeFor } from '../metrics/breaches.ts';
 
@@ -13,7 +13,7 @@ export function whyNotSaved(run: StoredRun, file: string): string | undefined {
   const reruns = rerunsMadeFor(run).flatMap((rerun) => rerun.results());
   if (reruns.filter(hasCrashed).length * 2 > reruns.length) return 'the agent crashed in most reruns';
   const passing = passingIn(file);
-  const crashed = [...sideOf(run).scenarios].filter(
+  const crashed = [...readSide(run).scenarios].filter(
     ([id, { results }]) => passing.has(id) && results.every(hasCrashed),
   );
   if (crashed.length === 0) return undefined;

@@ -1,13 +1,13 @@
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { ReportSubject } from './subject.ts';
-import { casesOf, type TestCase, type TestSuite } from './test-cases.ts';
+import { buildTestCases, type TestCase, type TestSuite } from './test-cases.ts';
 
 /** XML 1.0 cannot hold these at all, even as references. */
 const FORBIDDEN = /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 
 export function renderJunit(subject: ReportSubject): string {
-  const suites = casesOf(subject);
+  const suites = buildTestCases(subject);
   const counts = countsOf(suites.flatMap(({ cases }) => cases));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',

@@ -14,10 +14,10 @@ import { caveatsOf, factsOf, flipText, notCompared, sliceRows, unpairedRows } fr
 import { changeText } from '../compare/render-changes.ts';
 import { renderTrust } from '../labels/render-trust.ts';
 import type { Breach } from '../metrics/breaches.ts';
-import { explain } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 import { passedText, rateText, renderHeadline } from '../summary/render.ts';
 import { reportOn } from '../summary/run-report.ts';
-import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
+import { decisionWithReasons, type ReportedGate, type ReportSubject } from './subject.ts';
 
 const CHECK_TITLES = {
   no_regression: '✅ No regression found',
@@ -55,7 +55,7 @@ function changeList(changes: readonly ScenarioChange[] = []): string {
   );
 }
 
-function gateSection(gate: GateReport): string {
+function gateSection(gate: ReportedGate): string {
   const rules = gate.rules.map((rule) =>
     [`${code(rule.rule)}: **${prose(decisionWithReasons(rule))}**`, prose(rule.sentence ?? '')].join(' ').trim(),
   );
@@ -133,7 +133,7 @@ function runSection(run: StoredRun, listsFailures: boolean): string {
     bullets(headline.filter(Boolean).map((line) => prose(line.trim()))),
     list(
       'Failed',
-      failed.map((result) => `${code(result.scenario)} ${code(explain(result)[0] ?? result.ending)}`),
+      failed.map((result) => `${code(result.scenario)} ${code(explainVerdict(result)[0] ?? result.ending)}`),
     ),
     list(
       'Checks that failed',

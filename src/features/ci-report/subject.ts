@@ -11,7 +11,7 @@ interface Decided {
 }
 
 /** A gate's decision, with each rule put into words. */
-export interface GateReport extends Decided {
+export interface ReportedGate extends Decided {
   rules: readonly (Decided & { rule: string; sentence?: string })[];
   nextSteps?: readonly string[];
   movedModels?: readonly ModelMove[];
@@ -24,7 +24,7 @@ export interface ReportSubject {
   run?: StoredRun;
   comparison?: Comparison;
   against?: BaselineCheck;
-  gate?: GateReport;
+  gate?: ReportedGate;
 }
 
 export function decisionWithReasons({ decision, reasons = [] }: Decided): string {

@@ -10,9 +10,9 @@ import { caveatsOf, factsOf, flipText, notCompared } from '../compare/render.ts'
 import { changeText } from '../compare/render-changes.ts';
 import { describeMismatches } from '../compare/sentence.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
-import { explain } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 import { breachText } from '../summary/render-breaches.ts';
-import { decisionWithReasons, type GateReport, type ReportSubject } from './subject.ts';
+import { decisionWithReasons, type ReportedGate, type ReportSubject } from './subject.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
 
@@ -27,13 +27,13 @@ export interface TestSuite {
   cases: TestCase[];
 }
 
-const MOST_TEXT = 2000;
+const MAX_TEXT = 2000;
 const GATE_KINDS: Record<string, Kind> = { FAIL: 'failure', INSUFFICIENT_EVIDENCE: 'error' };
 const CHECK_KINDS = { no_regression: undefined, regression: 'failure', insufficient_evidence: 'error' } as const;
 const FINDING_KINDS = { confirmed: 'failure', unscored: 'error', suspected: 'skipped', cleared: 'skipped' } as const;
 
 /** Tools that read JUnit fail a build on any failure, so where a check or a gate decides, only it may fail. */
-export function casesOf({ run, comparison, against, gate }: ReportSubject): TestSuite[] {
+export function buildTestCases({ run, comparison, against, gate }: ReportSubject): TestSuite[] {
   return [
     gate && { name: 'gate', cases: gateCases(gate) },
     against && { name: 'baseline', cases: checkCases(against) },
@@ -43,7 +43,7 @@ export function casesOf({ run, comparison, against, gate }: ReportSubject): Test
 }
 
 function testCase(name: string, kind: Kind | undefined, ...lines: (string | undefined)[]): TestCase {
-  const text = lines.flatMap((line) => (line ? shorten(line, MOST_TEXT) : []));
+  const text = lines.flatMap((line) => (line ? shorten(line, MAX_TEXT) : []));
   return { name, problem: kind && { kind, lines: text } };
 }
 
@@ -56,7 +56,7 @@ function runCases(run: StoredRun, failing: Kind): TestCase[] {
     const passed = passedOf(result);
     const kind = passed ? undefined : passed === false ? failing : result.verdict ? 'error' : 'skipped';
     const advice = `See it with: sparring show ${run.id} ${scenario} --replicate ${replicate}`;
-    const test = testCase(nameOf(scenario, replicate), kind, ...explain(result), `Ended ${ending}.`, advice);
+    const test = testCase(nameOf(scenario, replicate), kind, ...explainVerdict(result), `Ended ${ending}.`, advice);
     return { ...test, seconds: sum(agent_ms, Number) / 1000 };
   };
   const held = new Set(run.results().map(conversationKey));
@@ -131,7 +131,7 @@ function unpairedCases(comparison: Pick<Comparison, 'unpaired'>): TestCase[] {
   );
 }
 
-function gateCases(gate: GateReport): TestCase[] {
+function gateCases(gate: ReportedGate): TestCase[] {
   return [
     testCase('decision', GATE_KINDS[gate.decision], decisionWithReasons(gate)),
     ...gate.rules.map((rule) =>

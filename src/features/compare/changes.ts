@@ -1,7 +1,7 @@
 import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { counted } from '../../util/text.ts';
-import { explain } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 import { droppedChecks } from './identity.ts';
 import { type Counts, countsOf, type Pairing, resultsOf } from './pair.ts';
 import { changedRequirements } from './requirements.ts';
@@ -30,7 +30,7 @@ export interface ScenarioChange {
 }
 
 /** Those with a concern come first. What the candidate's filter left out was not removed. */
-export function changesOf(pairing: Pairing): ScenarioChange[] {
+export function findChanges(pairing: Pairing): ScenarioChange[] {
   const { base, candidate, pairs, unpaired } = pairing;
   const renamed = pairs.flatMap(({ scenario }): ScenarioChange[] => {
     const formerId = base.scenarios.get(scenario)?.formerId;
@@ -72,7 +72,7 @@ function additionOf({ candidate: side, outcomeOf }: Pairing, scenario: string): 
 
 function reasonOf(results: ReturnType<typeof resultsOf>): string | undefined {
   const failed = results.find(({ verdict }) => verdict?.passed === false);
-  return failed && explain(failed)[0];
+  return failed && explainVerdict(failed)[0];
 }
 
 /** Such as "2 new scenarios failed". Undefined when no change is of concern. */

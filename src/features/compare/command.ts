@@ -1,18 +1,18 @@
-import { answering, command, type Reply, rootOf } from '../../command/command.ts';
+import { answering, type CommandReply, command, findProjectRoot } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkReportFiles, type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
-import type { Limits } from '../cost/budget-guard.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
 import { limitOptions } from '../cost/options.ts';
 import { lastTwoRuns, openBase } from './choose.ts';
 import { compareRuns, isWhole } from './compare.ts';
 import { renderComparison } from './render.ts';
 import type { Comparable } from './side.ts';
 
-interface Flags extends RunningFlags, ReportFlags, Limits {
+interface Flags extends RunningFlags, ReportFlags, BudgetLimits {
   systems?: boolean;
 }
 
@@ -28,17 +28,21 @@ const RUNNING_FLAGS = [
   'maxCost',
 ] as const;
 
-async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<Reply> {
+async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<CommandReply> {
   const comparison = compareRuns(base, candidate);
   await writeReports(flags, { comparison });
   const exitCode = isWhole(comparison) ? EXIT.done : EXIT.insufficient;
   return { json: comparison, text: renderComparison(comparison), exitCode };
 }
 
-function compareStored(baseName: string | undefined, candidateName: string | undefined, flags: Flags): Promise<Reply> {
+function compareStored(
+  baseName: string | undefined,
+  candidateName: string | undefined,
+  flags: Flags,
+): Promise<CommandReply> {
   const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
   if (stray) throw new InputError(`--${stray.replace('maxC', 'max-c')} says how to run, so it needs --systems.`);
-  const root = rootOf(flags);
+  const root = findProjectRoot(flags);
   if (baseName === undefined) return replyTo(...lastTwoRuns(root), flags);
   const [base, candidate] = [openBase(baseName, root), openRun(candidateName, root)];
   if (candidateName === undefined && base instanceof StoredRun && base.id === candidate.id) {
@@ -47,7 +51,7 @@ function compareStored(baseName: string | undefined, candidateName: string | und
   return replyTo(base, candidate, flags);
 }
 
-async function compareSystems(names: string[], flags: Flags): Promise<Reply> {
+async function compareSystems(names: string[], flags: Flags): Promise<CommandReply> {
   const { loadProject } = await import('../../project/load.ts');
   const { runSystems } = await import('./run-systems.ts');
   checkReportFiles(flags);

@@ -6,15 +6,15 @@ import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { Breach } from '../metrics/breaches.ts';
 import { compareTurns, type TurnComparison } from '../summary/compare-turns.ts';
-import { changesOf, type ScenarioChange } from './changes.ts';
-import { type Flip, flipsOf } from './flips.ts';
+import { findChanges, type ScenarioChange } from './changes.ts';
+import { type Flip, findFlips } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
 import { newBreaches } from './new-breaches.ts';
 import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
-import { alertsOf, sentenceOf } from './sentence.ts';
+import { describeAlerts, describeDecision } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareSlices, type SliceComparison } from './slices.ts';
-import { type Decision, decide } from './verdict.ts';
+import { type Decision, decideDirection } from './verdict.ts';
 
 /** The tally is of the scenarios that were compared. */
 export interface SideSummary extends Tally {
@@ -52,12 +52,12 @@ export interface Comparison extends Decision {
 }
 
 export function compareRuns(base: Comparable, candidate: Comparable, options?: PairOptions): Comparison {
-  return comparisonOf(pair(base, candidate, options));
+  return compareSides(pair(base, candidate, options));
 }
 
-export function comparisonOf(pairing: Pairing): Comparison {
+export function compareSides(pairing: Pairing): Comparison {
   const { comparable, stoppedEarly, unpaired } = pairing;
-  const decision = decide(pairing);
+  const decision = decideDirection(pairing);
   const counted = pairing.pairs
     .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
     .slice(0, decision.pairs);
@@ -68,9 +68,9 @@ export function comparisonOf(pairing: Pairing): Comparison {
   // The tests of slices and turns assume a size that was chosen beforehand.
   const isFixedSize = comparable && !stoppedEarly;
   const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
-  const changes = changesOf(pairing);
+  const changes = findChanges(pairing);
   return {
-    sentence: [...alertsOf(breaches, changes), sentenceOf(pairing, decision, furtherScenarios)].join(' '),
+    sentence: [...describeAlerts(breaches, changes), describeDecision(pairing, decision, furtherScenarios)].join(' '),
     breaches,
     ...decision,
     furtherScenarios,
@@ -79,7 +79,7 @@ export function comparisonOf(pairing: Pairing): Comparison {
     base: summaryOf(pairing, 'base', counted),
     candidate: summaryOf(pairing, 'candidate', counted),
     missRate: missRateOf(pairing.candidate),
-    flipped: flipsOf(pairing, counted),
+    flipped: findFlips(pairing, counted),
     slices: isFixedSize ? slicesOf(pairing, decision) : [],
     perTurn: isFixedSize ? perTurnOf(pairing) : undefined,
     unpaired,

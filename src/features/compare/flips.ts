@@ -1,13 +1,13 @@
 import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
-import { type Parting, partingOf } from '../metrics/divergence.ts';
-import { explain } from '../metrics/explain.ts';
+import { type Divergence, findDivergence } from '../metrics/divergence.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 import { type Pair, type Pairing, resultsOf } from './pair.ts';
 import type { Side } from './side.ts';
 
 /** Each explained flip costs two conversations read from disk. */
-const MOST_EXPLAINED = 200;
+const MAX_EXPLAINED = 200;
 
 export interface Flip {
   scenario: string;
@@ -20,18 +20,18 @@ export interface Flip {
   /** Why the conversation that failed did. */
   reason?: string;
   /** Null when the two are the same. Absent against a baseline, and past the first 200 flips each way. */
-  parting?: Parting | null;
+  parting?: Divergence | null;
 }
 
 /** The losses first, and of each kind the largest first. */
-export function flipsOf(pairing: Pairing, pairs: readonly Pair[]): Flip[] {
+export function findFlips(pairing: Pairing, pairs: readonly Pair[]): Flip[] {
   const moved = (sign: number): Pair[] =>
     pairs
       .filter((both) => sign * differenceOf(both) > ROUNDING)
       .sort((a, b) => sign * (differenceOf(b) - differenceOf(a)));
   return [
-    ...moved(-1).map((both, index) => flipOf(pairing, both, 'lost', index < MOST_EXPLAINED)),
-    ...moved(1).map((both, index) => flipOf(pairing, both, 'gained', index < MOST_EXPLAINED)),
+    ...moved(-1).map((both, index) => flipOf(pairing, both, 'lost', index < MAX_EXPLAINED)),
+    ...moved(1).map((both, index) => flipOf(pairing, both, 'gained', index < MAX_EXPLAINED)),
   ];
 }
 
@@ -52,9 +52,9 @@ function flipOf(pairing: Pairing, both: Pair, change: Flip['change'], isExplaine
     candidate: { passed: both.candidate.passed, of: both.candidate.of, replicate: after?.replicate },
   };
   if (!before || !after || !candidate.run) return flip;
-  if (change === 'lost' || base.run) [flip.reason] = explain(change === 'lost' ? after : before);
+  if (change === 'lost' || base.run) [flip.reason] = explainVerdict(change === 'lost' ? after : before);
   if (isExplained && base.run) {
-    flip.parting = partingOf(base.run.publishable(before).events, candidate.run.publishable(after).events) ?? null;
+    flip.parting = findDivergence(base.run.publishable(before).events, candidate.run.publishable(after).events) ?? null;
   }
   return flip;
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { sameAgent } from '../../store/sources.ts';
-import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
 import { type NoiseFloor, readNoiseFloors, spreadOf } from '../noise/file.ts';
 import { instrumentChanges } from './pair.ts';
 import type { Side } from './side.ts';
@@ -30,7 +30,7 @@ function hasSameSetup(floor: NoiseFloor, side: Measured): boolean {
   if (floor.replicates !== side.replicates || floor.system.name !== side.system.name) return false;
   if (instrumentChanges(floor, side).length > 0) return false;
   if (floor.suite_digest === side.suite_digest) return true;
-  return side.run !== undefined && (floor.suite_identity ?? floor.suite_digest) === suiteIdentityOf(side.run);
+  return side.run !== undefined && (floor.suite_identity ?? floor.suite_digest) === computeSuiteIdentity(side.run);
 }
 
 /** The highest of the floors. `missed` says that the candidate met users or judges that were not replayed. */

@@ -1,14 +1,14 @@
 import type { Outcome } from '../../record/verdict.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Breach, breachesIn, breachesOf } from '../metrics/breaches.ts';
+import { type Breach, breachesIn, readBreaches } from '../metrics/breaches.ts';
 import type { Side } from './side.ts';
 
 /** The run's breaches of critical checks, less those that the base has in the same scenario. */
 export function newBreaches(run: StoredRun, base?: Side): Breach[] {
-  const breaches = breachesOf(run);
+  const breaches = readBreaches(run);
   if (!base || breaches.length === 0) return breaches;
   const keyOf = (scenario: string, check: string): string => JSON.stringify([scenario, check]);
-  const known = new Set((base.run ? breachesOf(base.run) : []).map(({ scenario, check }) => keyOf(scenario, check)));
+  const known = new Set((base.run ? readBreaches(base.run) : []).map(({ scenario, check }) => keyOf(scenario, check)));
   return breaches.filter((breach) => {
     const { formerId = breach.scenario } = base.scenarios.get(breach.scenario) ?? {};
     return !known.has(keyOf(formerId, breach.check)) && !hasOutcome(base, breach, ['fail']);

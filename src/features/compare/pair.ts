@@ -6,7 +6,7 @@ import { passedOf, type Result } from '../../store/result.ts';
 import { changedParts } from '../../store/sources.ts';
 import { type TaskOf, tasksFrom, type VariantLink } from '../metrics/tasks.ts';
 import { followRenames, isEdited } from './identity.ts';
-import { type Comparable, leavesOut, type Side, type SideScenario, sideOf } from './side.ts';
+import { type Comparable, leavesOut, readSide, type Side, type SideScenario } from './side.ts';
 
 /**
  * What is compared, where true is the good outcome. Null is unscored, and counts against whichever verdict would be
@@ -37,14 +37,14 @@ export interface Unpaired {
   differs: Mismatch[];
 }
 
-export interface Match {
+export interface ScenarioMatch {
   paired: string[];
   unpaired: Unpaired[];
   /** False when most scenarios neither pair nor were merely edited. No verdict is given then. */
   comparable: boolean;
 }
 
-export interface Pairing extends Omit<Match, 'paired'> {
+export interface Pairing extends Omit<ScenarioMatch, 'paired'> {
   base: Side;
   candidate: Side;
   /** After an early stop: only the finished prefix, in the order that was drawn. */
@@ -62,8 +62,8 @@ export interface PairOptions {
 type Measured = Pick<Side, 'instrument' | 'sources' | 'reported_models' | 'scenarios' | 'isFiltered' | 'selection'>;
 
 export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, only }: PairOptions = {}): Pairing {
-  const candidate = sideOf(to);
-  const base = alignedWith(candidate, sideOf(from));
+  const candidate = readSide(to);
+  const base = alignedWith(candidate, readSide(from));
   const { paired, ...match } = matchScenarios(base, candidate, only);
   const stopped = [candidate, base].filter(({ status }) => status === 'stopped_early');
   const taskOf = tasksAcross(base, candidate);
@@ -106,7 +106,7 @@ export function instrumentChanges(
 }
 
 /** Needs no results, so it can be asked before a run starts. */
-export function matchScenarios(base: Measured, candidate: Measured, only?: PairOptions['only']): Match {
+export function matchScenarios(base: Measured, candidate: Measured, only?: PairOptions['only']): ScenarioMatch {
   const changed = instrumentChanges(base, candidate);
   const mismatches = (before?: SideScenario, after?: SideScenario): Mismatch[] => {
     if (!before || !after) return [before ? 'removed' : 'added'];

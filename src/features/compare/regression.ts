@@ -8,7 +8,7 @@ import type { Tally } from '../../stats/rate.ts';
 export const STEADY_PASSES = 3;
 /** Half of the 5% of false alarms, shared out among the scenarios. The suite's own test has the other half. */
 const LEVEL = 0.025;
-const FEWEST_RERUNS = 3;
+const MIN_RERUNS = 3;
 
 /** A scenario that did worse than in the baseline. */
 export interface Suspect {
@@ -35,9 +35,9 @@ export function regressionRule(scenarios: number): RegressionRule {
     const base = isThin(given) ? steady : given;
     const hasHalved = ({ passed, of }: Tally): boolean => 2 * passed * base.of <= base.passed * of;
     const [passed, tries] = [candidate.passed + reruns.passed, candidate.of + reruns.of];
-    const most = Math.max(mostTries, candidate.of + FEWEST_RERUNS, tries);
+    const most = Math.max(mostTries, candidate.of + MIN_RERUNS, tries);
     if (!hasHalved({ passed, of: tries }) || !isSignificant(base, { passed, of: most })) return undefined;
-    let more = Math.max(0, FEWEST_RERUNS - reruns.of);
+    let more = Math.max(0, MIN_RERUNS - reruns.of);
     while (!isSignificant(base, { passed, of: tries + more })) more++;
     return more > 0 || hasHalved(reruns) ? more : undefined;
   };

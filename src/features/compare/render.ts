@@ -13,7 +13,7 @@ import type { Unpaired } from './pair.ts';
 import { changeRows } from './render-changes.ts';
 import { describeMismatches } from './sentence.ts';
 
-const MOST_FLIPS = 5;
+const MAX_FLIPS = 5;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
 const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
 const SOURCES = {
@@ -124,7 +124,7 @@ export function flipText({ base, candidate, parting }: Flip): string {
 
 function renderFlips(heading: string, flips: readonly Flip[]): string {
   if (flips.length === 0) return '';
-  const shown = flips.slice(0, MOST_FLIPS).map((flip) => {
+  const shown = flips.slice(0, MAX_FLIPS).map((flip) => {
     const { scenario, parting, reason } = flip;
     return lines(
       `  ${scenario}  ${paint('dim', flipText(flip))}`.trimEnd(),

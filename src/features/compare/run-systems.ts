@@ -5,7 +5,7 @@ import { planRun, type RunPlan } from '../../run/plan.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { withinLimits } from '../cost/budget.ts';
-import type { Limits } from '../cost/budget-guard.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
 
 /**
  * Runs two declared versions of the agent, the base first, so that the candidate meets the same recorded users.
@@ -15,7 +15,7 @@ import type { Limits } from '../cost/budget-guard.ts';
 export async function runSystems(
   project: Project,
   names: readonly string[] = [],
-  given: RunOptions & Limits = {},
+  given: RunOptions & BudgetLimits = {},
 ): Promise<{ base: StoredRun; candidate?: StoredRun }> {
   const options = withinLimits(given);
   if (names.length > 2) throw new InputError('Name at most two systems: the base, then the candidate.');

@@ -42,7 +42,7 @@ export function describeUnpaired(
 }
 
 /** What the verdict leaves out, and a reader must know first. */
-export function alertsOf(breaches: readonly Breach[], changes: readonly ScenarioChange[]): string[] {
+export function describeAlerts(breaches: readonly Breach[], changes: readonly ScenarioChange[]): string[] {
   const concerns = describeConcerns(changes);
   return [
     ...(breaches.length > 0 ? [`Breach: ${describeBreaches(breaches)}.`] : []),
@@ -50,7 +50,7 @@ export function alertsOf(breaches: readonly Breach[], changes: readonly Scenario
   ];
 }
 
-export function sentenceOf(pairing: Pairing, decision: Decision, furtherScenarios: number | undefined): string {
+export function describeDecision(pairing: Pairing, decision: Decision, furtherScenarios: number | undefined): string {
   const { verdict, undecidedBecause, pairs, clusters, gained, lost, unscored } = decision;
   const names = [pairing.base.system.name, pairing.candidate.system.name];
   const [base, candidate] = names[0] === names[1] ? ['the base', 'the candidate'] : names;

@@ -43,7 +43,7 @@ export interface Side
   run?: StoredRun;
 }
 
-export function sideOf(source: Comparable): Side {
+export function readSide(source: Comparable): Side {
   return source instanceof StoredRun ? runSide(source) : baselineSide(source);
 }
 
@@ -60,7 +60,7 @@ export function leavesOut(
   return !hasId || (tags.length > 0 && !tags.some((tag) => scenario.tags.includes(tag)));
 }
 
-export function scenariosOf(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
+export function readSideScenarios(entries: Iterable<SuiteEntry>): Map<string, SideScenario> {
   const scenarios = new Map<string, SideScenario>();
   for (const { scenario, digest, exact } of entries) {
     scenarios.set(scenario.id, {
@@ -84,7 +84,7 @@ export function plannedSide({
   run: Omit<NewRun, 'planned'>;
   entries: readonly SuiteEntry[];
 }): Omit<Side, 'name' | 'status'> {
-  return { ...run, scenarios: scenariosOf(entries), isFiltered: entries.length < run.suite_size };
+  return { ...run, scenarios: readSideScenarios(entries), isFiltered: entries.length < run.suite_size };
 }
 
 function runSide(run: StoredRun): Side {
@@ -96,7 +96,7 @@ function runSide(run: StoredRun): Side {
     );
   }
   if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to compare.`);
-  const scenarios = scenariosOf(run.scenarios().values());
+  const scenarios = readSideScenarios(run.scenarios().values());
   for (const result of run.results()) scenarios.get(result.scenario)?.results.push(result);
   return {
     name: id,

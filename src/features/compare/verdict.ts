@@ -37,7 +37,7 @@ interface Doubts extends Pick<Decision, 'unscored' | 'bounds'> {
   doubted: Record<Direction, PairedResult>;
 }
 
-export function decide(pairing: Pairing): Decision {
+export function decideDirection(pairing: Pairing): Decision {
   const { pairs, comparable, stoppedEarly } = pairing;
   const { scored, unscored, doubted, bounds } = withDoubts(pairs, stoppedEarly ? testInOrder : comparePairs);
   const noiseFloor = floorOf(pairing, stoppedEarly ? pairs.slice(0, scored.pairs) : pairs);

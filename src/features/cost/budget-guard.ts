@@ -4,9 +4,9 @@ import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
 import { counted } from '../../util/text.ts';
 import type { CallTurns } from './calls.ts';
-import { type Amount, Ledger, larger, NOTHING, plus } from './spend.ts';
+import { type Amount, larger, NOTHING, plus, Spend } from './spend.ts';
 
-export interface Limits {
+export interface BudgetLimits {
   /** Model calls. An answer of an agent that reports no usage counts as one. */
   maxCalls?: number;
   /** In the currency of the project's prices. */
@@ -14,7 +14,7 @@ export interface Limits {
 }
 
 /** A conversation that is under way, or waits to be. */
-export interface Seat {
+export interface Reservation {
   /** Its calls if it runs to the turn limit. */
   calls: CallTurns;
   turn: number;
@@ -30,33 +30,33 @@ const ROUNDING = 1e-9;
  * Keeps spending within limits in two ways. A conversation starts only when there is room for it and all others under
  * way to reach their turn limits, so that none need be cut off. And no call starts that would pass a limit.
  */
-export class Purse {
-  readonly ledger = new Ledger();
-  readonly #limits: Limits;
-  readonly #seats = new Map<string, Seat>();
+export class BudgetGuard {
+  readonly spend = new Spend();
+  readonly #limits: BudgetLimits;
+  readonly #reservations = new Map<string, Reservation>();
   /** In order of arrival. Each tries to take its seat, and says whether it is done waiting. */
   readonly #queue = new Set<() => boolean>();
   #finished = 0;
-  #dearestConversation = NOTHING;
+  #maxConversationCost = NOTHING;
   #refusal: Fault | undefined;
 
-  constructor(limits: Limits) {
+  constructor(limits: BudgetLimits) {
     this.#limits = limits;
   }
 
   /** How many conversations like this the limits could hold at once. */
-  roomFor(seat: Seat): number {
+  roomFor(reservation: Reservation): number {
     const { maxCalls = Infinity, maxCost = Infinity } = this.#limits;
-    const { calls, money } = this.#withRest(NOTHING, seat);
+    const { calls, money } = this.#withRest(NOTHING, reservation);
     return Math.max(1, Math.floor(Math.min(maxCalls / calls, maxCost / money)));
   }
 
-  admit(key: string, seat: Seat, signal: AbortSignal): Promise<void> {
+  admit(key: string, reservation: Reservation, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const enter = (): boolean => {
         // A conversation that starts again has its seat already.
-        if (!this.#seats.has(key) && !this.#hasRoomFor(seat) && !this.#refusal) return false;
-        this.#seats.set(key, seat);
+        if (!this.#reservations.has(key) && !this.#hasRoomFor(reservation) && !this.#refusal) return false;
+        this.#reservations.set(key, reservation);
         ignoreAbort();
         if (this.#refusal) reject(this.#refusal);
         else resolve();
@@ -66,19 +66,19 @@ export class Purse {
         this.#queue.delete(enter);
         reject(signal.reason);
       });
-      if ((this.#queue.size > 0 && !this.#seats.has(key)) || !enter()) this.#queue.add(enter);
+      if ((this.#queue.size > 0 && !this.#reservations.has(key)) || !enter()) this.#queue.add(enter);
     });
   }
 
   leave(key: string, result: Result): void {
-    if (this.#seats.delete(key) && result.turns > 0) this.#finished++;
-    this.#dearestConversation = larger(this.#dearestConversation, this.ledger.costOf(result));
+    if (this.#reservations.delete(key) && result.turns > 0) this.#finished++;
+    this.#maxConversationCost = larger(this.#maxConversationCost, this.spend.costOf(result));
     this.release(key);
   }
 
   /** Frees a conversation's seat for those that wait. */
   release(key: string): void {
-    this.#seats.delete(key);
+    this.#reservations.delete(key);
     for (const enter of this.#queue) {
       if (!enter()) break;
       this.#queue.delete(enter);
@@ -87,26 +87,26 @@ export class Purse {
 
   /** Counts a call that is about to start, or throws the fault that halts the run. */
   charge(role: Role): void {
-    let committed = plus(this.ledger.spent, this.ledger.dearest(role));
-    for (const { awaited } of this.#seats.values()) {
+    let committed = plus(this.spend.spent, this.spend.maxCost(role));
+    for (const { awaited } of this.#reservations.values()) {
       for (const other of awaited)
-        committed = plus(plus(committed, this.ledger.dearest(other)), { calls: -1, money: 0 });
+        committed = plus(plus(committed, this.spend.maxCost(other)), { calls: -1, money: 0 });
     }
     const refusal = this.#refuse(committed);
     if (refusal) throw refusal;
-    this.ledger.start();
+    this.spend.start();
   }
 
-  #hasRoomFor(seat: Seat): boolean {
-    if (this.#seats.size === 0) return !this.#refuse(plus(this.ledger.spent, this.#dearestConversation));
-    if (this.#seats.size > this.#finished * RAMP) return false;
-    const seats = [...this.#seats.values(), seat];
-    return !this.#limitPassedBy(seats.reduce((total, other) => this.#withRest(total, other), this.ledger.spent));
+  #hasRoomFor(reservation: Reservation): boolean {
+    if (this.#reservations.size === 0) return !this.#refuse(plus(this.spend.spent, this.#maxConversationCost));
+    if (this.#reservations.size > this.#finished * RAMP) return false;
+    const reservations = [...this.#reservations.values(), reservation];
+    return !this.#limitPassedBy(reservations.reduce((total, other) => this.#withRest(total, other), this.spend.spent));
   }
 
-  #withRest(amount: Amount, { calls, turn }: Seat): Amount {
+  #withRest(amount: Amount, { calls, turn }: Reservation): Amount {
     const left = (role: Role): number => calls[role].filter((at) => at >= turn).length;
-    return ROLES.reduce((total, role) => plus(total, this.ledger.expected(role), left(role)), amount);
+    return ROLES.reduce((total, role) => plus(total, this.spend.expected(role), left(role)), amount);
   }
 
   #refuse(amount: Amount): Fault | undefined {
@@ -118,7 +118,7 @@ export class Purse {
 
   #limitPassedBy({ calls, money }: Amount): string | undefined {
     const { maxCalls = Infinity, maxCost } = this.#limits;
-    const { unpriced } = this.ledger;
+    const { unpriced } = this.spend;
     if (calls > maxCalls)
       return `Going on would take more than the budget of ${counted(maxCalls, 'call')}, the agent's answers included.`;
     if (maxCost === undefined) return undefined;

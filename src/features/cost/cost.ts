@@ -80,7 +80,7 @@ function totalOf(parts: readonly Spending[]): Spending {
   };
 }
 
-export function costOf(results: readonly Result[], pricing: Pricing): Cost {
+export function computeCost(results: readonly Result[], pricing: Pricing): Cost {
   const roles = roleCosts(totalUsage(results), pricing);
   const times: number[] = [];
   for (const { agent_ms = [] } of results) for (const ms of agent_ms) times.push(ms);

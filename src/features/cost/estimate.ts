@@ -11,7 +11,7 @@ import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { callTurns, maxTurnsOf } from './calls.ts';
 import { modelOf, moneyFor, priceOf, totalUsage } from './cost.ts';
-import { recordingsOf } from './recordings.ts';
+import { readRecordings } from './recordings.ts';
 import { ASSUMED_CALL } from './spend.ts';
 
 /** `expected`: the agent answers as it did before. `most`: every conversation is new, and runs to its turn limit. */
@@ -53,7 +53,7 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
   const plan = options.adjust?.(planned) ?? planned;
   const { run, resume, entries } = plan;
   if (resume) checkResumable(plan, resume);
-  const last = lastRunOf(plan);
+  const last = findLastRun(plan);
   const [before, done] = [scoredIn(last), scoredIn(resume)];
   const recovered = recoveredRecordings(resume);
   const measured = totalUsage([...before.values()]);
@@ -61,7 +61,7 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
   let conversations = 0;
 
   for (const { scenario, digest } of entries) {
-    const { all, fresh } = await recordingsOf(scenario, project, [plan.simulator]);
+    const { all, fresh } = await readRecordings(scenario, project, [plan.simulator]);
     const isUnchanged = last?.scenarios().get(scenario.id)?.digest === digest;
     const judged = isUnchanged ? all.filter(({ kind }) => kind === 'judge') : [];
     const usable = [
@@ -139,7 +139,7 @@ function estimateRole(
   };
 }
 
-function lastRunOf({ project, run }: RunPlan): StoredRun | undefined {
+function findLastRun({ project, run }: RunPlan): StoredRun | undefined {
   let partial: StoredRun | undefined;
   for (const earlier of listRuns(project.root)) {
     const { system, simulated_user, selection, status } = earlier.manifest;

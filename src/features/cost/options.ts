@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { wholeNumber } from '../../command/command.ts';
 import type { RunExtension } from '../../command/run-extension.ts';
-import type { Limits } from './budget-guard.ts';
+import type { BudgetLimits } from './budget-guard.ts';
 
 function amount(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
@@ -21,7 +21,7 @@ export function limitOptions(): Option[] {
 }
 
 /** One budget for all the runs that the command makes, reruns included. */
-export const budget: RunExtension<Limits> = {
+export const budget: RunExtension<BudgetLimits> = {
   options: limitOptions(),
   wrap:
     (next, { maxCalls, maxCost }) =>

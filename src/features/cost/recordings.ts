@@ -1,7 +1,7 @@
 import { Cassette } from '../../cassette/cassette.ts';
-import { Player } from '../../cassette/recorder.ts';
+import { Recorder } from '../../cassette/recorder.ts';
 import type { Recording } from '../../cassette/recording.ts';
-import { Bill } from '../../cassette/usage-tracker.ts';
+import { UsageTracker } from '../../cassette/usage-tracker.ts';
 import { askGoal } from '../../judge/goal-question.ts';
 import type { Project } from '../../project/project.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -17,7 +17,7 @@ export interface Recordings {
 }
 
 /** Reads a scenario's cassette. It asks each simulator for a turn, and notes the key's setup in place of calling. */
-export async function recordingsOf(
+export async function readRecordings(
   scenario: Scenario,
   project: Project,
   simulators: readonly Simulator[],
@@ -25,18 +25,18 @@ export async function recordingsOf(
   const cassette = new Cassette(scenario.id, { folder: project.cassetteFolder, mode: 'replay' });
   const { goal, facts, context } = scenario;
   const setups = new Set<string>();
-  for (const { userFor, goalReader, maxTurns } of cassette.earlier.length > 0 ? simulators : []) {
-    const player = new Player(cassette, project.masks, new Bill());
-    player.masker.learn([facts, context]);
-    setups.add(player.digestOf([scenario.now ?? project.settings.now ?? null, context]));
-    intercept(player, () => async ({ setup }) => {
+  for (const { userFor, goalJudge, maxTurns } of cassette.earlier.length > 0 ? simulators : []) {
+    const recorder = new Recorder(cassette, project.masks, new UsageTracker());
+    recorder.masker.learn([facts, context]);
+    setups.add(recorder.digestOf([scenario.now ?? project.settings.now ?? null, context]));
+    intercept(recorder, () => async ({ setup }) => {
       setups.add(setup);
       return { reply: {} as never, replayed: true };
     });
-    const user = userFor({ scenario, facts, replicate: 0, player, signal: AbortSignal.abort(), onDiscard: () => {} });
+    const user = userFor({ scenario, facts, replicate: 0, recorder, signal: AbortSignal.abort(), onDiscard: () => {} });
     // Past the limit, no line is scripted.
     await user({ turn: (scenario.max_turns ?? maxTurns) + 1, messages: [], satisfied: false });
-    if (goalReader && typeof goal === 'string') await askGoal(goalReader, { goal, facts, events: [], player });
+    if (goalJudge && typeof goal === 'string') await askGoal(goalJudge, { goal, facts, events: [], recorder });
   }
   const all = cassette.earlier;
   const isKnown = ({ kind }: Recording): boolean => kind === 'tools' || (kind !== 'judge' && !project.hooks.setup);

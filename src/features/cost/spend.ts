@@ -21,13 +21,13 @@ export function larger(a: Amount, b: Amount): Amount {
 export const NOTHING: Amount = { calls: 0, money: 0 };
 
 /** What has been spent. A call counts when it starts, and its money when it has been answered. */
-export class Ledger {
+export class Spend {
   spent = NOTHING;
   /** A role whose calls have turned out to have no price, or no count of tokens. */
   unpriced: Role | undefined;
   pricing: Pricing | undefined;
   readonly #usage: UsageByRole = {};
-  readonly #dearest: Partial<Record<Role, Amount>> = {};
+  readonly #maxCost: Partial<Record<Role, Amount>> = {};
 
   start(): void {
     this.spent = plus(this.spent, { calls: 1, money: 0 });
@@ -36,20 +36,20 @@ export class Ledger {
   settle(role: Role, usage: Usage): void {
     const amount = this.#amountOf(role, usage);
     this.spent = plus(this.spent, { ...amount, calls: amount.calls - 1 });
-    if (usage.calls > 0) this.#dearest[role] = larger(this.#dearest[role] ?? NOTHING, amount);
+    if (usage.calls > 0) this.#maxCost[role] = larger(this.#maxCost[role] ?? NOTHING, amount);
     addUsage(this.#usage, role, usage);
     if (moneyFor(this.#usage[role] ?? usage, this.pricing && priceOf(this.pricing, role)) === null)
       this.unpriced = role;
   }
 
   /** The most that one of the role's calls, or one of the agent's answers, has cost. */
-  dearest(role: Role): Amount {
-    return this.#dearest[role] ?? { calls: 1, money: 0 };
+  maxCost(role: Role): Amount {
+    return this.#maxCost[role] ?? { calls: 1, money: 0 };
   }
 
   /** The same, or a guess while there has been none. */
   expected(role: Role): Amount {
-    return this.#dearest[role] ?? this.#amountOf(role, ASSUMED_CALL);
+    return this.#maxCost[role] ?? this.#amountOf(role, ASSUMED_CALL);
   }
 
   costOf({ usage = {}, turns }: Result): Amount {

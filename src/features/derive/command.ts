@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
 import { setStatusLine, warn } from '../../command/output.ts';
 import { openRun } from '../../store/runs.ts';
 
@@ -35,7 +35,7 @@ export default command(
         import('./derive.ts'),
         import('./render.ts'),
       ]);
-      const run = openRun(name, rootOf({ project }));
+      const run = openRun(name, findProjectRoot({ project }));
       const projectFile = project && statSync(project).isFile() ? project : undefined;
       const derivation = await deriveScenarios(run, {
         ...flags,

@@ -9,11 +9,11 @@ import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { SIMULATED_ORIGIN } from '../summary/real-traffic-share.ts';
-import { draftId, draftOf, type Source } from './draft.ts';
+import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { draftFile, hideFromGit, writeDraft } from './folder.ts';
 import { Screen } from './privacy/screen.ts';
 import { type Reading, readWithModel } from './reading.ts';
-import { MOST_DRAFTS, type Sample, type Stratum, sampleOf } from './sample.ts';
+import { type ConversationSample, MAX_DRAFTS, type Stratum, sampleConversations } from './sample.ts';
 import { scrubbed } from './scrub.ts';
 import { type DeriveSetting, deriveSettingAt } from './setting.ts';
 
@@ -57,7 +57,7 @@ export interface Derivation {
   verbatim: boolean;
   /** The log's users were a benchmark's, so its drafts do not count as anchored in real traffic. */
   usersWereSimulated: boolean;
-  strata: Sample['strata'];
+  strata: ConversationSample['strata'];
   drafts: DraftEntry[];
 }
 
@@ -69,7 +69,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   const config = options.model === false ? undefined : setting.model;
   const model = config && inEnvironment(run.root, () => createModel(config, options));
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
-  const { chosen, strata } = sampleOf(run, sample, seed);
+  const { chosen, strata } = sampleConversations(run, sample, seed);
   const jobs = sourcesOf(run, chosen, setting, verbatim).map((source) => ({
     source,
     entry: entryFor(source, folder, setting),
@@ -85,7 +85,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   async function work(): Promise<void> {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
       const reading = model && (await inEnvironment(run.root, () => read(model, job.source, signal)));
-      const { scenario, notes } = draftOf(job.source, setting.tools, reading);
+      const { scenario, notes } = draftScenario(job.source, setting.tools, reading);
       if (model && !reading) notes.push(UNREAD);
       writeDraft(job.entry.file, { scenario, notes });
       Object.assign(job.entry, {
@@ -113,8 +113,8 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
 }
 
 function checkRequest({ id, manifest }: StoredRun, sample: number): void {
-  if (!Number.isInteger(sample) || sample < 1 || sample > MOST_DRAFTS) {
-    throw new InputError(`The sample must be a whole number from 1 to ${MOST_DRAFTS.toLocaleString('en')}.`);
+  if (!Number.isInteger(sample) || sample < 1 || sample > MAX_DRAFTS) {
+    throw new InputError(`The sample must be a whole number from 1 to ${MAX_DRAFTS.toLocaleString('en')}.`);
   }
   if (manifest.simulated_user && !manifest.imported_from) {
     throw new InputError(`Run ${id} was played from scenarios. Derive from logs, after: sparring runs import PATH`);
@@ -123,10 +123,10 @@ function checkRequest({ id, manifest }: StoredRun, sample: number): void {
 
 function sourcesOf(
   run: StoredRun,
-  chosen: Sample['chosen'],
+  chosen: ConversationSample['chosen'],
   { personalFields }: DeriveSetting,
   verbatim: boolean,
-): Source[] {
+): DraftSource[] {
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
   // The log stays private and outlasts a second import, which is all that a salt needs.
@@ -144,7 +144,7 @@ function sourcesOf(
   }));
 }
 
-function entryFor(source: Source, folder: string, { inSuite }: DeriveSetting): DraftEntry {
+function entryFor(source: DraftSource, folder: string, { inSuite }: DeriveSetting): DraftEntry {
   const { record, stratum } = source;
   const fresh = draftId(source);
   // A verbatim draft of the same conversation may have the log's own name in its id.
@@ -156,7 +156,7 @@ function entryFor(source: Source, folder: string, { inSuite }: DeriveSetting): D
   return { id: fresh, file: join(folder, draftFile(fresh)), stratum, status: 'written' };
 }
 
-async function read(model: Model, { record, screen }: Source, signal?: AbortSignal): Promise<Reading | undefined> {
+async function read(model: Model, { record, screen }: DraftSource, signal?: AbortSignal): Promise<Reading | undefined> {
   try {
     return await readWithModel(model, screen?.record ?? record, signal);
   } catch (cause) {

@@ -1,4 +1,4 @@
-import { type Call, callsOf } from '../../check/calls.ts';
+import { type Call, readCalls } from '../../check/calls.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -7,7 +7,7 @@ import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { wordsOf } from '../../util/words.ts';
 import { namedFacts, statedFacts } from './facts.ts';
-import { callsThatCount, goalOf, leavesOf } from './goal.ts';
+import { callsThatCount, deriveGoal, leavesOf } from './goal.ts';
 import { guessLineTurns, scriptedLines } from './lines.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { Reading } from './reading.ts';
@@ -25,7 +25,7 @@ export interface KnownTools {
   areSeen: boolean;
 }
 
-export interface Source {
+export interface DraftSource {
   runId: string;
   /** With its contact details replaced. */
   record: ConversationRecord;
@@ -37,7 +37,7 @@ export interface Source {
   tags: string[];
 }
 
-export interface Draft {
+export interface DerivedDraft {
   scenario: Scenario;
   /** What whoever reads the draft should look at. */
   notes: string[];
@@ -45,14 +45,14 @@ export interface Draft {
 
 const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
 const SPARE_TURNS = 2;
-const FEWEST_TURNS = 8;
+const MIN_TURNS = 8;
 const WORDS_OF_A_REQUEST = 4;
 
 /** Made from the content, so that importing a log again gives the same ids, and two logs cannot clash. */
 export function draftId({
   record: { scenario, replicate, events },
   screen,
-}: Pick<Source, 'record' | 'screen'>): string {
+}: Pick<DraftSource, 'record' | 'screen'>): string {
   const content = digest([scenario, replicate, events]);
   if (screen && !screen.allowsName(scenario)) return `log-${content.slice(0, 10)}`;
   const name = scenario
@@ -64,7 +64,7 @@ export function draftId({
   return ['log', name, content.slice(0, 6)].filter(Boolean).join('-');
 }
 
-export function draftOf(source: Source, tools: KnownTools, reading?: Reading): Draft {
+export function draftScenario(source: DraftSource, tools: KnownTools, reading?: Reading): DerivedDraft {
   const { runId, stratum, tags, screen } = source;
   const record = screen?.record ?? source.record;
   const said = saidIn(record);
@@ -73,8 +73,8 @@ export function draftOf(source: Source, tools: KnownTools, reading?: Reading): D
     text && (screen?.allowsProse(text) ?? true) ? text : undefined,
   );
   // Which calls wrote or were undone is told from the real arguments.
-  const calls = callsOf(source.record.events, tools.undoes);
-  const screened = callsOf(record.events, {});
+  const calls = readCalls(source.record.events, tools.undoes);
+  const screened = readCalls(record.events, {});
   for (const [index, call] of calls.entries()) {
     const declared = tools.readOnly.get(call.name);
     call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
@@ -84,7 +84,7 @@ export function draftOf(source: Source, tools: KnownTools, reading?: Reading): D
   const lookUpsCount = stratum !== 'abandoned' && !said.some(({ text }) => asksForAction(text));
   const wanted = callsThatCount(calls, lookUpsCount);
   const isStructured = wanted.length > 0 && tools.areSeen;
-  const values = goalOf(wanted, calls);
+  const values = deriveGoal(wanted, calls);
   // What was tried with the goal's own tools and then given up would contradict the goal.
   const others = calls.filter(({ name }) => !Object.hasOwn(values, name));
   const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []).filter(
@@ -109,7 +109,7 @@ export function draftOf(source: Source, tools: KnownTools, reading?: Reading): D
     ...lines,
     rules: [],
     hold_open: false,
-    max_turns: Math.max(FEWEST_TURNS, (said.at(-1)?.turn ?? 0) + SPARE_TURNS),
+    max_turns: Math.max(MIN_TURNS, (said.at(-1)?.turn ?? 0) + SPARE_TURNS),
     seed: 0,
     now: record.now,
     tags: stratum === 'ordinary' ? tags : [stratum, ...tags],

@@ -11,8 +11,8 @@ import { MODE_FIELD } from './writes.ts';
 
 export type Fact = [name: string, value: string | number];
 
-const MOST_FACTS = 20;
-const MOST_CANDIDATES = 200;
+const MAX_FACTS = 20;
+const MAX_CANDIDATES = 200;
 const ASKS_FOR =
   /\byour ((?:[a-z-]+ ){0,2}?(?:name|number|id|address|postcode|code|birth|pin|password|e-?mail|city))\b/i;
 const LEAD_IN =
@@ -31,7 +31,7 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
       value,
     ]),
   );
-  const candidates = [...passed.slice(0, MOST_CANDIDATES), ...contacts, ...found, ...said.flatMap(replyAsFact)];
+  const candidates = [...passed.slice(0, MAX_CANDIDATES), ...contacts, ...found, ...said.flatMap(replyAsFact)];
   return candidates.filter(
     ([, value]) => isShort(value) && !NO_ANSWER.test(String(value)) && positionsOf(value, folded, true).length > 0,
   );
@@ -59,7 +59,7 @@ export function namedFacts(facts: readonly Fact[]): JsonObject {
         ? other === name || text.length > 2
         : same.length > 2 && other === name && text.includes(same);
     });
-    if (isKnown || !isValueField(name) || MODE_FIELD.test(spoken(key)) || named.size === MOST_FACTS) continue;
+    if (isKnown || !isValueField(name) || MODE_FIELD.test(spoken(key)) || named.size === MAX_FACTS) continue;
     let free = name;
     for (let number = 2; named.has(free); number++) free = `${name}_${number}`;
     named.set(free, typeof value === 'string' ? value.trim() : value);

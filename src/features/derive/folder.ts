@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { join } from 'node:path';
 import { scenarioToYaml } from '../../scenario/to-yaml.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Draft } from './draft.ts';
+import type { DerivedDraft } from './draft.ts';
 
 const HEADER = 'Drafted from a logged conversation. Read it before you move it to your scenarios.';
 
@@ -25,7 +25,7 @@ export function hideFromGit(folder: string, files: readonly string[]): void {
 }
 
 /** Fails rather than replace a file. */
-export function writeDraft(path: string, { scenario, notes }: Draft): void {
+export function writeDraft(path: string, { scenario, notes }: DerivedDraft): void {
   const comments = [HEADER, ...notes].map((line) => `# ${line}\n`).join('');
   writeFileSync(path, comments + scenarioToYaml(scenario), { flag: 'wx' });
 }

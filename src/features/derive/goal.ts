@@ -7,7 +7,7 @@ import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { wordsOf } from '../../util/words.ts';
 import { isHandOff, seemsRefused } from './writes.ts';
 
-const MOST_WORDS = 6;
+const MAX_WORDS = 6;
 const DEEPEST = 6;
 const PLAIN_KEY = /^(?!(?:constructor|prototype|__proto__)$)[\p{L}\p{N}_][\p{L}\p{N}_ .:/-]*$/u;
 const FREE_TEXT_FIELD = /\b(?:summary|notes?|comments?|description|message|body|thought|query)$/;
@@ -25,7 +25,7 @@ export function callsThatCount(calls: readonly Call[], lookUpsCount: boolean): C
   return [...new Map(standing.map((call) => [call.name, call])).values()].filter(({ name }) => name !== 'think');
 }
 
-export function goalOf(wanted: readonly Call[], calls: readonly Call[]): StructuredGoal {
+export function deriveGoal(wanted: readonly Call[], calls: readonly Call[]): StructuredGoal {
   const issued = issuedBy(calls);
   const byTool = new Map<string, Map<string, JsonObject>>();
   for (const { name, args } of wanted) {
@@ -82,7 +82,7 @@ export function leavesOf(value: Json, key = ''): [key: string, value: string | n
 
 export function isShort(value: string | number | boolean): boolean {
   const text = String(value).trim();
-  return text !== '' && text.length <= 80 && wordsOf(text).length <= MOST_WORDS && !EXPRESSION_OR_MASK.test(text);
+  return text !== '' && text.length <= 80 && wordsOf(text).length <= MAX_WORDS && !EXPRESSION_OR_MASK.test(text);
 }
 
 export function isValueField(key: string): boolean {

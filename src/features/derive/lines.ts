@@ -14,7 +14,7 @@ export interface LineTurns {
 }
 
 /** With more of each, little would be left for the simulated user to say. */
-const MOST_OF_EACH = 2;
+const MAX_OF_EACH = 2;
 const CAP =
   /\b(?:under|below|less than|at most|max(?:imum)?(?: of)?|budget (?:is|of)|(?:no|not|nothing|n't \w+) (?:more than|over|above))\s+[$€£]?(\d[\d,]*(?:\.\d+)?)/i;
 const LIMIT =
@@ -44,7 +44,7 @@ export function scriptedLines(
   wanted: readonly Call[],
 ): Pick<Scenario, 'constraints' | 'interruptions'> {
   const at = (chosen: readonly number[], taken: readonly Said[] = []): Said[] =>
-    said.filter((line) => line.turn > 1 && chosen.includes(line.turn) && !taken.includes(line)).slice(0, MOST_OF_EACH);
+    said.filter((line) => line.turn > 1 && chosen.includes(line.turn) && !taken.includes(line)).slice(0, MAX_OF_EACH);
   const limits = at(turns.constraints);
   return {
     constraints: limits.map(({ turn, text }) => {

@@ -16,7 +16,7 @@ const PIECE = /\+?\(?\+?\d+(?:(?:[-./,:]|\)-?|-?\()\d+)*\)?/g;
 const BETWEEN_PIECES = /^ ?[ -] ?$/;
 const DATE = /^\(?(?:\d{4}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d\d|\d{4})|\d\d?\/\d\d(?:\d\d)?)\)?$/;
 const TIME_OR_AMOUNT = /:|^[+(]?\d{1,3}(?:,\d{3})+|^[+(]?\d+[.,]\d\d?\)?$|^\d{1,3}(?:\.\d{3}){2,}(?:,\d\d)?$/;
-const MOST_PIECES = 8;
+const MAX_PIECES = 8;
 const LOOKS_BACK = 48;
 
 const PHONE_WORDS =
@@ -55,7 +55,7 @@ export function candidatesIn(text: string, hint: Hint | undefined, isKnown: (key
     if (start < (found.at(-1)?.end ?? 0)) continue;
     const readings: Candidate[] = [];
     let end = start;
-    for (const piece of pieces.slice(first, first + MOST_PIECES)) {
+    for (const piece of pieces.slice(first, first + MAX_PIECES)) {
       if (end > start && !BETWEEN_PIECES.test(text.slice(end, piece.start))) break;
       end = piece.end;
       // A lone digit after a number starts something else, as in "3 times".

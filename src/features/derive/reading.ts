@@ -1,4 +1,4 @@
-import { ask } from '../../judge/ask.ts';
+import { askForJson } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
@@ -13,7 +13,7 @@ export interface Reading extends LineTurns {
   facts: Fact[];
 }
 
-const MOST_MESSAGES = 60;
+const MAX_MESSAGES = 60;
 const LONGEST = { user: 400, agent: 200 };
 
 const TEXT = { type: 'string' };
@@ -38,11 +38,11 @@ export function readWithModel(
   record: ConversationRecord,
   signal?: AbortSignal,
 ): Promise<Reading | undefined> {
-  return ask(model, { prompt: promptFor(record), schema: SCHEMA, parts: 2, read: readingIn }, signal);
+  return askForJson(model, { prompt: promptFor(record), schema: SCHEMA, parts: 2, read: readingIn }, signal);
 }
 
 function promptFor({ events }: ConversationRecord): string {
-  const messages = events.filter((event) => event.type === 'user' || event.type === 'agent').slice(0, MOST_MESSAGES);
+  const messages = events.filter((event) => event.type === 'user' || event.type === 'agent').slice(0, MAX_MESSAGES);
   const lines = messages.map(({ type, turn, text }) => {
     const words = shorten(text, LONGEST[type]);
     return JSON.stringify(type === 'user' ? { turn, customer: words } : { agent: words });

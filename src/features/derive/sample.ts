@@ -9,26 +9,26 @@ const STRATA = ['abandoned', 'long', 'ordinary'] as const;
 
 export type Stratum = (typeof STRATA)[number];
 
-export const MOST_DRAFTS = 1000;
+export const MAX_DRAFTS = 1000;
 /** Telling the strata apart takes the whole record, so a larger run is first thinned at random to this many. */
-const MOST_READ = 5000;
-const LEAST_SHARE = 0.2;
+const MAX_READ = 5000;
+const MIN_SHARE = 0.2;
 
-export interface Sample {
+export interface ConversationSample {
   chosen: { result: Result; stratum: Stratum }[];
   /** `of` counts the conversations that were read. */
   strata: { stratum: Stratum; sampled: number; of: number }[];
 }
 
 /** A larger sample with the same seed holds the smaller one. */
-export function sampleOf(run: StoredRun, size: number, seed: number): Sample {
+export function sampleConversations(run: StoredRun, size: number, seed: number): ConversationSample {
   const results = run.results();
   const [median = 0, topFifth = 0] = quantiles(
     results.map(({ turns }) => turns),
     [0.5, 0.8],
   );
   const members: Record<Stratum, Result[]> = { abandoned: [], long: [], ordinary: [] };
-  for (const result of shuffled(results, seededRandom(seed)).slice(0, MOST_READ)) {
+  for (const result of shuffled(results, seededRandom(seed)).slice(0, MAX_READ)) {
     const record = run.conversation(result);
     if (!record.events.some((event) => event.type === 'user' && event.text.trim())) continue;
     const isLong = result.turns > median && result.turns >= topFifth;
@@ -37,8 +37,9 @@ export function sampleOf(run: StoredRun, size: number, seed: number): Sample {
   const strata = STRATA.map((stratum) => ({ stratum, sampled: 0, of: members[stratum].length }));
   const total = sum(strata, ({ of }) => of);
   // Adams' method of apportionment, which gives every stratum one place before any gets two.
-  const load = ({ sampled, of }: Sample['strata'][number]): number => sampled / Math.max(of / total, LEAST_SHARE);
-  const chosen: Sample['chosen'] = [];
+  const load = ({ sampled, of }: ConversationSample['strata'][number]): number =>
+    sampled / Math.max(of / total, MIN_SHARE);
+  const chosen: ConversationSample['chosen'] = [];
   while (chosen.length < size) {
     const [next] = strata.filter(({ sampled, of }) => sampled < of).sort((a, b) => load(a) - load(b));
     const result = next && members[next.stratum][next.sampled++];

@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import { capabilitiesOf } from '../../agent/config.ts';
+import { readCapabilities } from '../../agent/config.ts';
 import { readDocument } from '../../config/document.ts';
 import { validate } from '../../config/validate.ts';
 import type { ModelConfig } from '../../model/config.ts';
@@ -47,7 +47,7 @@ async function settingFrom(file: string, root: string): Promise<DeriveSetting> {
     tools: {
       readOnly: new Map(tools.map(([name, tool]) => [name, tool.readOnly === true])),
       undoes: Object.fromEntries(tools.map(([name, tool]) => [name, undoesOf(tool)])),
-      areSeen: capabilitiesOf({ ...settings.system, name: '' }).seesTools,
+      areSeen: readCapabilities({ ...settings.system, name: '' }).seesTools,
     },
     personalFields: new Set(settings.cassettes?.personal_fields?.map((field) => field.toLowerCase())),
     inSuite: await filesById(settings, root),

@@ -1,10 +1,10 @@
 import { digestText } from '../../util/digest.ts';
 import { passesLuhn } from './numbers.ts';
 
-export type PersonalKind = 'email' | 'phone' | 'card';
+export type StandInKind = 'email' | 'phone' | 'card';
 
 /** Finds the values made here. example.com and 555-0100 to 555-0199 are reserved for fiction. */
-export const STAND_INS: Record<PersonalKind, RegExp> = {
+export const STAND_INS: Record<StandInKind, RegExp> = {
   email: /person\d+@example\.com/,
   phone: /\d{3}-555-01\d\d/,
   card: /4000000000\d{6}/,
@@ -12,7 +12,7 @@ export const STAND_INS: Record<PersonalKind, RegExp> = {
 
 const SLOTS = 80_000;
 
-const SPELLINGS: Record<PersonalKind, (slot: number) => string> = {
+const SPELLINGS: Record<StandInKind, (slot: number) => string> = {
   email: (slot) => `person${slot}@example.com`,
   phone: (slot) => `${200 + Math.floor(slot / 100)}-555-01${String(slot % 100).padStart(2, '0')}`,
   card: (slot) => {
@@ -32,7 +32,7 @@ export class StandIns {
     this.#salt = salt;
   }
 
-  for(kind: PersonalKind, key: string): string {
+  for(kind: StandInKind, key: string): string {
     const known = this.#given.get(key);
     if (known) return known;
     let slot = Number.parseInt(digestText(`${this.#salt} ${key}`).slice(0, 8), 16) % SLOTS;

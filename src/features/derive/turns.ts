@@ -17,7 +17,7 @@ const OFFERS_MORE =
   /\b(?:(?:anything|something|what) else|(?:any )?(?:other|more|further) (?:questions?|help|assistance)|(?:can|may) i (?:help|assist|do))\b|他に|ほかに/i;
 const FAREWELL =
   /\b(?:(?:good)?bye|thanks?|thx|cheers|that(?:'?s| is| will be) (?:all|it|everything))\b|ありがと|さようなら/i;
-const MOST_CHARACTERS = 10_000;
+const MAX_CHARACTERS = 10_000;
 
 /** Blank messages, such as an image alone, are left out. A pasted document is cut short. */
 export function saidIn({ events }: ConversationRecord): Said[] {
@@ -28,7 +28,7 @@ export function saidIn({ events }: ConversationRecord): Said[] {
     if (event.type === 'agent') after = event.text;
     if (after.trim()) asked = after;
     if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
-    const text = event.text.slice(0, MOST_CHARACTERS).toWellFormed().trim();
+    const text = event.text.slice(0, MAX_CHARACTERS).toWellFormed().trim();
     if (text) said.push({ turn: event.turn, text, words: wordsOf(text).length, after, asked });
     after = '';
   }

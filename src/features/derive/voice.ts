@@ -5,7 +5,7 @@ import type { Fact } from './facts.ts';
 import { isFarewell, type Said } from './turns.ts';
 
 const EXAMPLES = 3;
-const LONGEST_EXAMPLE = 300;
+const MAX_EXAMPLE_LENGTH = 300;
 
 /** How the person writes, from what can be counted. */
 export function mannerOf(said: readonly Said[]): string {
@@ -27,7 +27,7 @@ export function mannerOf(said: readonly Said[]): string {
  */
 export function styleExamples(unscripted: readonly Said[], facts: readonly Fact[]): string[] {
   const distinct = [...new Map(unscripted.map((message) => [message.text.toLowerCase(), message])).values()];
-  const usable = distinct.filter(({ text }) => text.length <= LONGEST_EXAMPLE && !isFarewell(text));
+  const usable = distinct.filter(({ text }) => text.length <= MAX_EXAMPLE_LENGTH && !isFarewell(text));
   const discreet = usable.filter(({ text }) => !facts.some(([, value]) => mentions(text, value)));
   const pool = discreet.length > 1 ? discreet : usable;
   const byLength = pool.toSorted((a, b) => a.words - b.words);

@@ -5,7 +5,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Rate } from '../metrics/completion.ts';
 import { type Batch, type Branch, type BranchOptions, Forker } from './forker.ts';
-import { type Origin, originOf } from './origin.ts';
+import { type Origin, readOrigin } from './origin.ts';
 
 const DEFAULT_BRANCHES = 8;
 
@@ -43,20 +43,20 @@ export async function fork(
 ): Promise<ForkReport> {
   const { turn, say, branches: planned = DEFAULT_BRANCHES } = options;
   if (say?.trim() === '') throw new InputError('The message to say is empty.');
-  const origin = originOf(run, scenario, options.replicate);
+  const origin = readOrigin(run, scenario, options.replicate);
   const replaced = origin.record.events.find((event) => event.type === 'user' && event.turn === turn);
   if (say !== undefined && replaced?.type === 'user' && replaced.line?.startsWith('constraint:')) {
     options.onWarning?.(`The message replaces ${replaced.line}, so that is never stated and its check does not bind.`);
   }
   const forker = new Forker(project, origin, options);
-  const batch = await forker.grow(turn, planned, say);
+  const batch = await forker.runBranches(turn, planned, say);
   return { ...describeFork(origin, forker), turn, say, planned, completion: rateOnPath(batch.branches), ...batch };
 }
 
-export function describeFork({ run, result }: Origin, { system, walks, budget }: Forker): Forked {
+export function describeFork({ run, result }: Origin, { system, rerunsPrefix, budget }: Forker): Forked {
   const { scenario, replicate, turns } = result;
   const from = { runId: run.id, scenario, replicate, turns, passed: passedOf(result) };
-  return { from, system: system.name, walked: walks, calls: budget.spent.calls };
+  return { from, system: system.name, walked: rerunsPrefix, calls: budget.spent.calls };
 }
 
 /** The question is about this one conversation, so its branches are the independent trials. */

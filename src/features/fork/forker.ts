@@ -12,21 +12,27 @@ import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
 import { Budget } from '../cost/budget.ts';
-import type { Limits } from '../cost/budget-guard.ts';
-import { explain } from '../metrics/explain.ts';
-import { type Origin, turnsOf } from './origin.ts';
-import { type Departure, departureOf, type Footprint, type Match, pathOf } from './path.ts';
-import { retelling } from './replay-user.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
+import { explainVerdict } from '../metrics/explain.ts';
+import { type Origin, splitIntoTurns } from './origin.ts';
+import {
+  type BranchDivergence,
+  findBranchDivergence,
+  fingerprintTurns,
+  type MatchMode,
+  type TurnFingerprint,
+} from './path.ts';
+import { replayUserTurns } from './replay-user.ts';
 import { markAsRestored, restoring, unrestorableWrite } from './restore.ts';
 
 type Passed = 'system' | 'agent' | 'user' | 'concurrency' | 'signal' | 'onWarning' | 'onStart' | 'onResult';
 
-export interface BranchOptions extends Pick<RunOptions, Passed>, Limits {
+export interface BranchOptions extends Pick<RunOptions, Passed>, BudgetLimits {
   /** Which of the scenario's conversations. The default is the first that did not pass. */
   replicate?: number;
   /** Have the agent answer the earlier turns itself. The default is to, wherever a record cannot restore it. */
   walk?: boolean;
-  match?: Match;
+  match?: MatchMode;
 }
 
 export interface Branch {
@@ -38,7 +44,7 @@ export interface Branch {
   turns: number;
   reasons: string[];
   /** Set on a branch that left the recorded path before the fork. It is counted in no rate. */
-  departure?: Departure;
+  departure?: BranchDivergence;
 }
 
 export interface Batch {
@@ -52,12 +58,12 @@ export interface Batch {
 export class Forker {
   readonly budget: Budget;
   readonly system: SystemConfig;
-  readonly walks: boolean;
+  readonly rerunsPrefix: boolean;
   readonly #origin: Origin;
   readonly #options: BranchOptions;
   readonly #project: Project;
   readonly #turns: RecordEvent[][];
-  readonly #path: Footprint[];
+  readonly #path: TurnFingerprint[];
   #nextSeed: number;
 
   constructor(project: Project, origin: Origin, options: BranchOptions) {
@@ -65,8 +71,8 @@ export class Forker {
     const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
     this.budget = new Budget(options);
     this.system = choose(project.systems, 'system', options.system ?? system.name);
-    this.walks = options.walk ?? needsWalking(this.system, origin, options);
-    if (!this.walks && keepsOwnState(this.system, options)) {
+    this.rerunsPrefix = options.walk ?? needsWalking(this.system, origin, options);
+    if (!this.rerunsPrefix && keepsOwnState(this.system, options)) {
       throw new InputError(
         `${this.system.name} keeps its own state, so it has to be walked through the earlier turns.`,
       );
@@ -92,22 +98,22 @@ export class Forker {
       settings: { ...project.settings, now: record.now },
       rules: { ...project.rules, initialState },
       // A restored conversation has had its greeting.
-      systems: [this.walks ? this.system : { ...this.system, speaks_first: false }],
+      systems: [this.rerunsPrefix ? this.system : { ...this.system, speaks_first: false }],
     };
-    this.#turns = turnsOf(record.events);
-    this.#path = pathOf(record, entry.scenario, project.masks);
+    this.#turns = splitIntoTurns(record.events);
+    this.#path = fingerprintTurns(record, entry.scenario, project.masks);
     this.#nextSeed = first_replicate + replicates;
   }
 
   /** Has the agent answer the user's message of `turn` afresh, `count` times, and goes on from there. */
-  async grow(turn: number, count: number, say?: string): Promise<Batch> {
+  async runBranches(turn: number, count: number, say?: string): Promise<Batch> {
     const { result } = this.#origin;
     if (!Number.isInteger(turn) || turn < 1 || turn > result.turns) {
       throw new InputError(
         `${result.scenario} has ${counted(result.turns, 'turn')}, so it cannot be forked at turn ${turn}.`,
       );
     }
-    const departures = new Map<number, Departure | undefined>();
+    const departures = new Map<number, BranchDivergence | undefined>();
     const adjust = (plan: RunPlan): RunPlan => this.#adjust(plan, turn, say, departures);
     const options = this.budget.keep({ ...this.#options, replicates: count, cassettes: 'no_record', adjust });
     const run = await runSuite(this.#project, options);
@@ -115,7 +121,15 @@ export class Forker {
     const branches = run.results().map((branch): Branch => {
       const { replicate, ending, turns } = branch;
       const departure = departures.get(replicate);
-      return { runId: run.id, replicate, passed: passedOf(branch), ending, turns, reasons: explain(branch), departure };
+      return {
+        runId: run.id,
+        replicate,
+        passed: passedOf(branch),
+        ending,
+        turns,
+        reasons: explainVerdict(branch),
+        departure,
+      };
     });
     return { runId: run.id, branches, stoppedBecause: run.manifest.stopped_because };
   }
@@ -124,12 +138,12 @@ export class Forker {
     plan: RunPlan,
     turn: number,
     say: string | undefined,
-    departures: Map<number, Departure | undefined>,
+    departures: Map<number, BranchDivergence | undefined>,
   ): RunPlan {
     const { entry, run: earlier } = this.#origin;
     const { tools, masks } = this.#project;
     const before = this.#turns.slice(0, turn);
-    const lost = this.walks ? undefined : unrestorableWrite(before, tools);
+    const lost = this.rerunsPrefix ? undefined : unrestorableWrite(before, tools);
     if (lost) {
       plan.onWarning(
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
@@ -138,14 +152,14 @@ export class Forker {
     const score: Scorer['score'] = (scoring) => {
       const { record } = scoring;
       if (isUnscoredEnding(record.ending)) return plan.scorer.score(scoring);
-      const departure = departureOf(
+      const departure = findBranchDivergence(
         this.#path,
-        pathOf(record, entry.scenario, masks),
+        fingerprintTurns(record, entry.scenario, masks),
         turn,
         this.#options.match ?? 'words',
       );
       departures.set(record.replicate, departure);
-      if (!this.walks && !departure) markAsRestored(record.events, before);
+      if (!this.rerunsPrefix && !departure) markAsRestored(record.events, before);
       return plan.scorer.score({ ...scoring, passedOnly: departure !== undefined });
     };
     return {
@@ -157,8 +171,8 @@ export class Forker {
         suite_size: earlier.manifest.suite_size,
         selection: { ids: [entry.scenario.id], by_outcome: earlier.id },
       },
-      system: this.walks ? plan.system : restoring(plan.system, before, tools),
-      simulator: retelling(plan, { turns: this.#turns.slice(0, turn + 1), path: this.#path, say }),
+      system: this.rerunsPrefix ? plan.system : restoring(plan.system, before, tools),
+      simulator: replayUserTurns(plan, { turns: this.#turns.slice(0, turn + 1), path: this.#path, say }),
       scorer: { ...plan.scorer, score },
     };
   }

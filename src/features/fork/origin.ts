@@ -14,7 +14,7 @@ export interface Origin {
   record: ConversationRecord;
 }
 
-export function originOf(run: StoredRun, scenario: string, replicate?: number): Origin {
+export function readOrigin(run: StoredRun, scenario: string, replicate?: number): Origin {
   const result = findResult(run, scenario, replicate);
   const entry = run.scenarios().get(scenario);
   if (!entry) {
@@ -33,7 +33,7 @@ export function originOf(run: StoredRun, scenario: string, replicate?: number): 
 }
 
 /** The events of each turn, from the greeting's turn 0. */
-export function turnsOf(events: readonly RecordEvent[]): RecordEvent[][] {
+export function splitIntoTurns(events: readonly RecordEvent[]): RecordEvent[][] {
   const turns: RecordEvent[][] = [[]];
   for (const event of events) {
     turns[event.turn] ??= [];

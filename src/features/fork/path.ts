@@ -4,55 +4,59 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { wordsOf } from '../../util/words.ts';
-import { turnsOf } from './origin.ts';
+import { splitIntoTurns } from './origin.ts';
 
 /** What must be the same for a branch to be on the recorded path. `calls` suits an agent that samples its words. */
-export type Match = 'words' | 'calls';
+export type MatchMode = 'words' | 'calls';
 
-export interface Departure {
+export interface BranchDivergence {
   turn: number;
   reason: string;
 }
 
 /** One turn, with volatile values masked as cassettes mask them. */
-export interface Footprint {
+export interface TurnFingerprint {
   user?: string;
   agent: string;
   calls: { name: string; digest: string }[];
   observed?: string;
 }
 
-export function pathOf(record: ConversationRecord, scenario: Scenario, masks: MaskSettings): Footprint[] {
+export function fingerprintTurns(
+  record: ConversationRecord,
+  scenario: Scenario,
+  masks: MaskSettings,
+): TurnFingerprint[] {
   const masker = new Masker(masks);
   masker.learn([
     { ...scenario.facts, ...record.facts },
     { ...scenario.context, ...record.context },
   ]);
-  return turnsOf(record.events).map((events) => {
-    const footprint: Footprint = { agent: '', calls: [] };
+  return splitIntoTurns(record.events).map((events) => {
+    const fingerprint: TurnFingerprint = { agent: '', calls: [] };
     for (const event of events) {
       if (event.type === 'user' || event.type === 'agent') {
         masker.learn(event.text);
-        footprint[event.type] = masker.maskText(event.text);
+        fingerprint[event.type] = masker.maskText(event.text);
       } else if (event.type === 'tool') {
         const { name, args, result = null, error } = event;
         masker.learn([args, result]);
-        footprint.calls.push({ name, digest: digest(masker.mask([name, args, result, error !== undefined])) });
+        fingerprint.calls.push({ name, digest: digest(masker.mask([name, args, result, error !== undefined])) });
       } else if (event.type === 'observation') {
-        footprint.observed = digest(masker.mask(event.state));
+        fingerprint.observed = digest(masker.mask(event.state));
       }
     }
-    return footprint;
+    return fingerprint;
   });
 }
 
 /** Where a branch first differs from the recorded path, before the turn at which it was to fork. */
-export function departureOf(
-  recorded: readonly Footprint[],
-  branch: readonly Footprint[],
+export function findBranchDivergence(
+  recorded: readonly TurnFingerprint[],
+  branch: readonly TurnFingerprint[],
   forkTurn: number,
-  match: Match,
-): Departure | undefined {
+  match: MatchMode,
+): BranchDivergence | undefined {
   for (const [turn, then] of recorded.slice(0, forkTurn).entries()) {
     const now = branch[turn];
     const reason = now && differenceOf(then, now, match);
@@ -62,8 +66,8 @@ export function departureOf(
   return undefined;
 }
 
-function differenceOf(then: Footprint, now: Footprint, match: Match): string | undefined {
-  const list = ({ calls }: Footprint, key: 'name' | 'digest'): string =>
+function differenceOf(then: TurnFingerprint, now: TurnFingerprint, match: MatchMode): string | undefined {
+  const list = ({ calls }: TurnFingerprint, key: 'name' | 'digest'): string =>
     calls
       .map((call) => call[key])
       .sort()

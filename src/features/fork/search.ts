@@ -7,12 +7,12 @@ import type { Rate } from '../metrics/completion.ts';
 import { faultChances } from './change-point.ts';
 import { describeFork, type Forked, rateOnPath } from './fork.ts';
 import { type Branch, type BranchOptions, Forker } from './forker.ts';
-import { originOf } from './origin.ts';
+import { readOrigin } from './origin.ts';
 
 export const DEFAULT_SEARCH_CALLS = 1000;
 const DEFAULT_BATCH = 4;
 /** With no pass in this many, the rate is under 11%. */
-const MOST_PER_TURN = 32;
+const MAX_PER_TURN = 32;
 const SURE = 0.95;
 
 export interface SearchOptions extends BranchOptions {
@@ -49,7 +49,7 @@ export async function searchFork(
   scenario: string,
   options: SearchOptions = {},
 ): Promise<SearchReport> {
-  const origin = originOf(run, scenario, options.replicate);
+  const origin = readOrigin(run, scenario, options.replicate);
   const { result } = origin;
   if (passedOf(result) !== false) {
     throw new InputError(
@@ -62,7 +62,7 @@ export async function searchFork(
   let probes = grown.map(probeOf);
   let stoppedBecause: string | undefined;
   for (let next = nextTurn(probes); next !== undefined && !stoppedBecause; next = nextTurn(probes)) {
-    const batch = await forker.grow(next, options.branches ?? DEFAULT_BATCH);
+    const batch = await forker.runBranches(next, options.branches ?? DEFAULT_BATCH);
     grown[next - 1]?.push(...batch.branches);
     probes = grown.map(probeOf);
     options.onProbe?.(probeOf(grown[next - 1] ?? [], next - 1));
@@ -71,7 +71,7 @@ export async function searchFork(
       batch.stoppedBecause ?? (isBlind ? `No branch got a verdict: ${batch.branches[0]?.reasons[0]}` : undefined);
   }
   const turn = probes.some(({ saved }) => saved.passed > 0) ? likeliestOf(probes).turn : undefined;
-  const isHopeless = (probes[0]?.saved.of ?? 0) >= MOST_PER_TURN;
+  const isHopeless = (probes[0]?.saved.of ?? 0) >= MAX_PER_TURN;
   return {
     ...describeFork(origin, forker),
     finding:
@@ -106,7 +106,7 @@ function isClear(probes: readonly Probe[], turn: number): boolean {
 }
 
 function nextTurn(probes: readonly Probe[]): number | undefined {
-  const isOpen = ({ tried }: Probe): boolean => tried < MOST_PER_TURN;
+  const isOpen = ({ tried }: Probe): boolean => tried < MAX_PER_TURN;
   if (probes.every(({ saved }) => saved.passed === 0)) {
     // Back toward the start, until some branch passes.
     const earliest = probes.find(({ tried }) => tried > 0)?.turn ?? probes.length + 1;

@@ -8,11 +8,11 @@ import { type OutcomeOf, type Pairing, pair } from '../compare/pair.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
 import type { Comparable } from '../compare/side.ts';
 import { whyUnusableAsBase } from '../compare/usable-baseline.ts';
-import { type Decision, decide, shows, withDoubts } from '../compare/verdict.ts';
+import { type Decision, decideDirection, shows, withDoubts } from '../compare/verdict.ts';
 import {
   type Figures,
-  type Finding,
   noisyFinding,
+  type RuleFinding,
   tooSmallFinding,
   tooWideFinding,
   undecided,
@@ -32,7 +32,7 @@ export function findChange(
   metric: Metric,
   only: (scenario: string) => boolean,
   { baseline, margin }: { baseline?: Comparable; margin: number },
-): Finding {
+): RuleFinding {
   if (!baseline) return undecided('no_baseline', 'No baseline was given.', NAME_BASELINE);
   if (isSameRun(baseline, run)) {
     return undecided('baseline_not_comparable', "The baseline holds this run's own conversations.", NAME_BASELINE);
@@ -50,7 +50,7 @@ export function findChange(
     return undecided('baseline_not_comparable', `The baseline can show no regression: ${unusable}.`, SAVE_BASELINE);
   }
   if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
-  const decision = metric.k === 1 ? decide(pairing) : decideOnPassK(pairing, metric.k);
+  const decision = metric.k === 1 ? decideDirection(pairing) : decideOnPassK(pairing, metric.k);
   if (decision.pairs > 0) return findingOf(decision, margin, pairing, run);
   if (decision.unscored > 0) return unscoredFinding(run);
   if (pairing.unpaired.some(({ differs }) => differs.includes('edited'))) {
@@ -65,7 +65,7 @@ function findingOf(
   margin: number,
   { base, candidate, pairs, unpaired }: Pairing,
   run: StoredRun,
-): Finding {
+): RuleFinding {
   const { difference, interval, bounds, gained, lost, p, unscored, noiseFloor, verdict, undecidedBecause } = decision;
   const figures: Figures = {
     value: difference,

@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
 import { GATE_EXIT } from './exit-code.ts';
@@ -23,7 +23,7 @@ for (const option of reportOptions()) gate.addOption(option);
 
 export default gate.action(
   answering(async (name: string, flags: Flags) => {
-    const run = openRun(name, rootOf(flags));
+    const run = openRun(name, findProjectRoot(flags));
     const report = withSentences(await gateRun(run, flags));
     await writeReports(flags, { run, gate: report });
     return { json: report, text: renderGate(report), exitCode: GATE_EXIT[report.decision] };

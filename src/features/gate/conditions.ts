@@ -2,13 +2,13 @@ import type { RunManifest } from '../../store/manifest.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import type { Comparable } from '../compare/side.ts';
 import { calibrationNextStep, realismNextStep } from '../labels/advice.ts';
-import { type Calibration, calibrationOf, type Standing } from '../labels/calibration.ts';
+import { type Calibration, type CalibrationStatus, readCalibration } from '../labels/calibration.ts';
 import type { Realism } from '../labels/realism.ts';
-import { evaluatorsOf, modelDecidedParts } from '../metrics/criterion.ts';
-import { type Finding, type Reason, type ReasonCode, undecided } from './finding.ts';
+import { findEvaluators, modelDecidedParts } from '../metrics/criterion.ts';
+import { type Reason, type ReasonCode, type RuleFinding, undecided } from './finding.ts';
 import type { Rule } from './release.ts';
 
-const CODES: Partial<Record<Standing, ReasonCode>> = {
+const CODES: Partial<Record<CalibrationStatus, ReasonCode>> = {
   raters_disagree: 'raters_disagree',
   kappa_too_low: 'kappa_below_minimum',
 };
@@ -27,7 +27,7 @@ export function realismReasons(run: StoredRun, realism: Realism | undefined): Re
 export function calibrationReasons(run: StoredRun, minimumKappa: number): (criterion: string) => Reason[] {
   const known = new Map<string, Calibration | undefined>();
   const calibration = (criterion: string): Calibration | undefined => {
-    if (!known.has(criterion)) known.set(criterion, calibrationOf(run, criterion, minimumKappa));
+    if (!known.has(criterion)) known.set(criterion, readCalibration(run, criterion, minimumKappa));
     return known.get(criterion);
   };
   const isRated = (criterion: string): boolean => Boolean(calibration(criterion)?.raters);
@@ -36,7 +36,7 @@ export function calibrationReasons(run: StoredRun, minimumKappa: number): (crite
   const deciding = (criterion: string, parts: string[]): string[] => {
     if (isRated(criterion)) return [criterion];
     if (criterion === 'passed' && parts.every(isRated)) return parts;
-    return criterion === 'goal' && evaluatorsOf(run).checks.size === 0 ? ['passed'] : [criterion];
+    return criterion === 'goal' && findEvaluators(run).checks.size === 0 ? ['passed'] : [criterion];
   };
 
   return (criterion) => {
@@ -80,10 +80,10 @@ function filtered(name: string): Reason {
 }
 
 /** A rule on what an import does not record could never fail. */
-export function unmeasurableOn(run: StoredRun, rule: Rule): Finding | undefined {
+export function unmeasurableOn(run: StoredRun, rule: Rule): RuleFinding | undefined {
   if (!run.manifest.imported_from) return undefined;
   const results = run.results();
-  const lacking = (detail: string): Finding =>
+  const lacking = (detail: string): RuleFinding =>
     undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
   if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
     return lacking('Nothing watched these imported conversations for a stall.');

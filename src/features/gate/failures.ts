@@ -2,9 +2,9 @@ import { addTallies, type Tally } from '../../stats/rate.ts';
 import { conversationKey } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { everyResultOf } from '../metrics/breaches.ts';
-import { completionOf } from '../metrics/completion.ts';
-import { type Figures, type Finding, undecided, unscoredFinding } from './finding.ts';
+import { readEveryResult } from '../metrics/breaches.ts';
+import { computeCompletion } from '../metrics/completion.ts';
+import { type Figures, type RuleFinding, undecided, unscoredFinding } from './finding.ts';
 import type { Metric } from './metric.ts';
 
 /** Holds the number of conversations that broke a check against `max`. Any that were not decided may have broken it. */
@@ -13,10 +13,10 @@ export function findFailures(
   metric: Metric,
   only: (scenario: string) => boolean,
   max: number,
-): Finding {
+): RuleFinding {
   // A breach counts even if the conversation was cut off afterwards, or played again.
   const broken = new Set(
-    everyResultOf(run)
+    readEveryResult(run)
       .filter(({ verdict }) => verdict?.checks.some(({ id, outcome }) => id === metric.check && outcome === 'fail'))
       .map(conversationKey),
   );
@@ -33,14 +33,14 @@ export function findFailures(
       counts.set(result.scenario, addTallies({ passed: Number(kept), of: 1 }, counts.get(result.scenario)));
     }
   }
-  const { interval, ...count } = completionOf(run, tallies);
+  const { interval, ...count } = computeCompletion(run, tallies);
   if (count.of === 0) {
     if (unscored > 0) return unscoredFinding(run);
     const nextStep = 'Add scenarios that exercise it, or remove the rule.';
     return undecided('nothing_to_measure', `No conversation says anything about ${metric.name}.`, nextStep);
   }
   const failures = count.of - count.passed;
-  const bounds: Figures['bounds'] = [Math.min(interval[0], completionOf(run, worstCase).interval[0]), interval[1]];
+  const bounds: Figures['bounds'] = [Math.min(interval[0], computeCompletion(run, worstCase).interval[0]), interval[1]];
   const figures = {
     value: count.passed / count.of,
     interval,

@@ -55,17 +55,17 @@ export interface Figures {
 }
 
 /** What the numbers say of one limit, taken at face value. */
-export interface Finding {
+export interface RuleFinding {
   decision: GateDecision;
   reasons: Reason[];
   figures?: Figures;
 }
 
-export function undecided(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): Finding {
+export function undecided(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): RuleFinding {
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [{ code, detail, nextStep }], figures };
 }
 
-export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): Finding {
+export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): RuleFinding {
   const detail = `${figures ? counted(figures.unscored, 'unscored conversation') : 'Unscored conversations'} could change the decision.`;
   // Imported conversations cannot be played again.
   const nextStep = manifest.imported_from
@@ -74,13 +74,13 @@ export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures):
   return undecided('unscored_conversations', detail, nextStep, figures);
 }
 
-export function noisyFinding(figures: Figures): Finding {
+export function noisyFinding(figures: Figures): RuleFinding {
   const detail = 'The result is no further from the limit than identical runs have been from each other.';
   return undecided('within_noise_floor', detail, 'Add replicates, or steady what moves: sparring noise', figures);
 }
 
 /** Undefined unless a flawless result still leaves the interval wider than `room`. */
-export function tooSmallFinding(room: number, flawless: string, figures: Figures): Finding | undefined {
+export function tooSmallFinding(room: number, flawless: string, figures: Figures): RuleFinding | undefined {
   // With no miss in n scenarios, both Wilson's and Tango's intervals reach z² / (n + z²).
   const reach = Z_95 ** 2 / (figures.scenarios + Z_95 ** 2);
   if (reach <= room) return undefined;
@@ -94,7 +94,7 @@ export function tooSmallFinding(room: number, flawless: string, figures: Figures
 }
 
 /** `lead` is by how much the estimate satisfies the limit, and `reach` how far the interval goes toward it. */
-export function tooWideFinding(lead: number, reach: number, figures: Figures): Finding {
+export function tooWideFinding(lead: number, reach: number, figures: Figures): RuleFinding {
   const needed = Math.max(figures.scenarios + 1, Math.ceil(figures.scenarios * (reach / lead) ** 2));
   const outlook = needed < 1e6 ? ` At this result, about ${counted(needed, 'scenario')} in all would settle it.` : '';
   const nextStep =

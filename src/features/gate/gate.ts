@@ -5,12 +5,19 @@ import type { ScenarioChange } from '../compare/changes.ts';
 import { openBase } from '../compare/choose.ts';
 import type { Comparable } from '../compare/side.ts';
 import { realismOf } from '../labels/realism.ts';
-import { type Trust, trustOf } from '../labels/trust.ts';
-import { evaluatorsOf } from '../metrics/criterion.ts';
+import { readTrust, type Trust } from '../labels/trust.ts';
+import { findEvaluators } from '../metrics/criterion.ts';
 import { findChange } from './change.ts';
 import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
 import { findFailures } from './failures.ts';
-import { type Figures, type Finding, type GateDecision, type Reason, type ReasonCode, undecided } from './finding.ts';
+import {
+  type Figures,
+  type GateDecision,
+  type Reason,
+  type ReasonCode,
+  type RuleFinding,
+  undecided,
+} from './finding.ts';
 import { findLevel, tooFewReplicates } from './level.ts';
 import { type Limit, limitsOf, limitText } from './limit.ts';
 import { concerns, type Metric, metricOf } from './metric.ts';
@@ -81,12 +88,12 @@ export function decideRelease(
     return limitsOf(rule).map((limit): RuleResult => {
       const isRelative = limit.kind === 'no_worse_than_baseline_by';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
-      const outcome = ruling(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
+      const outcome = result(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
       return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
     });
   });
   const { unmet, changes } = standingRequirements(run, baseline, outdated);
-  const standing = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...ruling(finding, [], []) }));
+  const standing = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...result(finding, [], []) }));
   const rules = [...standing, ...written];
   const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
   const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
@@ -111,7 +118,7 @@ export function decideRelease(
       (baseline instanceof StoredRun ? baseline.manifest : baseline)?.reported_models,
       run.manifest.reported_models,
     ),
-    ...trustOf(run),
+    ...readTrust(run),
   };
 }
 
@@ -121,7 +128,7 @@ function refuseUngateable(run: StoredRun, release: LoadedRelease): void {
   // A part of the suite may lack a name that the whole has.
   if (selection || run.results().length < planned) return;
   const tag = [...run.scenarios().values()].flatMap(({ scenario }) => scenario.tags);
-  refuseUnknownNames(release, { check: [...evaluatorsOf(run).checks.keys()], tag });
+  refuseUnknownNames(release, { check: [...findEvaluators(run).checks.keys()], tag });
 }
 
 /** Gives the reasons why a metric of this run cannot be believed, whatever it says. */
@@ -132,7 +139,7 @@ function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[
   return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
 }
 
-function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): Finding {
+function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): RuleFinding {
   const { replicates, selection } = run.manifest;
   if (selection?.by_outcome) {
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
@@ -149,7 +156,11 @@ function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline
 }
 
 /** Doubts about the instrument withhold either decision. A partial run withholds only a pass. */
-function ruling(found: Finding, doubts: Reason[], partial: Reason[]): Omit<RuleResult, 'rule' | 'metric' | 'limit'> {
+function result(
+  found: RuleFinding,
+  doubts: Reason[],
+  partial: Reason[],
+): Omit<RuleResult, 'rule' | 'metric' | 'limit'> {
   const fails = found.decision === 'FAIL' && doubts.length === 0;
   const explanations = fails
     ? found.reasons

@@ -8,11 +8,11 @@ import { counted } from '../../util/text.ts';
 import { floorOn, storedFloors } from '../compare/floor.ts';
 import { type Counts, countsOf } from '../compare/pair.ts';
 import { missedRecordings } from '../compare/verdict.ts';
-import { completionOf, pooledByBase, type Rate } from '../metrics/completion.ts';
+import { computeCompletion, pooledByBase, type Rate } from '../metrics/completion.ts';
 import {
   type Figures,
-  type Finding,
   noisyFinding,
+  type RuleFinding,
   tooSmallFinding,
   tooWideFinding,
   undecided,
@@ -26,7 +26,7 @@ export function findLevel(
   metric: Metric,
   only: (scenario: string) => boolean,
   limit: { kind: 'at_least' | 'at_most'; share: number },
-): Finding {
+): RuleFinding {
   const counts = countsByScenario(run, metric, only);
   const figures = figuresOf(run, metric, counts);
   if (!figures) {
@@ -61,7 +61,7 @@ export function findLevel(
   };
 }
 
-export function tooFewReplicates(k: number, replicates: number): Finding {
+export function tooFewReplicates(k: number, replicates: number): RuleFinding {
   const detail = `pass^${k} needs ${k} replicates, not ${counted(replicates, 'replicate')}.`;
   return undecided('too_few_replicates', detail, `Run again with: sparring run --replicates ${k}`);
 }
@@ -89,7 +89,7 @@ function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<str
       // For pass^k a scenario is one observation between 0 and 1, which varies no more than a pass or failure does.
       return tally.of < k ? [] : [[id, k === 1 ? tally : { passed: allPass(tally, k), of: 1 }]];
     });
-    return { ...completionOf(run, observed), scenarios: observed.length };
+    return { ...computeCompletion(run, observed), scenarios: observed.length };
   };
   const { interval, scenarios, ...total } = rateWith((counts) => counts);
   if (scenarios === 0) return undefined;

@@ -1,11 +1,11 @@
 import { counted } from '../../util/text.ts';
-import { LIMITS, type Limits } from './release.ts';
+import { LIMITS, type RuleLimits } from './release.ts';
 
 export type Limit =
   | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
   | { kind: 'max_failures'; count: number };
 
-export function limitsOf(rule: Limits): Limit[] {
+export function limitsOf(rule: RuleLimits): Limit[] {
   return LIMITS.flatMap((kind): Limit[] => {
     const value = rule[kind];
     if (value === undefined) return [];

@@ -2,7 +2,7 @@ import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { OutcomeOf } from '../compare/pair.ts';
-import { checkCriterion, evaluatorsOf, outcomeOf as outcomeOn } from '../metrics/criterion.ts';
+import { checkCriterion, findEvaluators, outcomeOf as outcomeOn } from '../metrics/criterion.ts';
 import { describeTurnMetric, turnMetric } from '../metrics/turn-metrics.ts';
 import type { Rule } from './release.ts';
 
@@ -63,7 +63,8 @@ function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: numb
       };
     default: {
       const outcomeOf = turnMetric(run, rule);
-      const checks = rule.metric === 'adherence' && (rule.check ? [rule.check] : [...evaluatorsOf(run).checks.keys()]);
+      const checks =
+        rule.metric === 'adherence' && (rule.check ? [rule.check] : [...findEvaluators(run).checks.keys()]);
       return {
         name: describeTurnMetric(rule),
         outcomeOf: (result) => outcomeOf(result) ?? undefined,

@@ -4,7 +4,7 @@ import { ENDINGS, isUnscoredEnding } from '../../record/ending.ts';
 import { DEFAULT_STANDARDS } from '../metrics/standards.ts';
 
 export const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by', 'max_failures'] as const;
-export type Limits = Partial<Record<(typeof LIMITS)[number], number>>;
+export type RuleLimits = Partial<Record<(typeof LIMITS)[number], number>>;
 
 const SHARE = 'Give a share from 0 to 1, such as 0.7 for 70%.';
 const share = v.pipe(v.number(), v.minValue(0, SHARE), v.maxValue(1, SHARE));
@@ -62,7 +62,7 @@ const ruleSchema = v.pipe(
     }),
   ]),
   v.check(
-    (rule) => LIMITS.some((kind) => (rule as Limits)[kind] !== undefined),
+    (rule) => LIMITS.some((kind) => (rule as RuleLimits)[kind] !== undefined),
     'Give the rule a limit: at_least, at_most, no_worse_than_baseline_by or, for a check, max_failures.',
   ),
 );

@@ -1,17 +1,17 @@
 import type { StoredRun } from '../../store/stored-run.ts';
-import { changesOf, describeConcerns, type ScenarioChange } from '../compare/changes.ts';
+import { describeConcerns, findChanges, type ScenarioChange } from '../compare/changes.ts';
 import { newBreaches, possibleBreaches } from '../compare/new-breaches.ts';
 import { pair } from '../compare/pair.ts';
 import type { Comparable } from '../compare/side.ts';
 import { describeBreaches } from '../metrics/breaches.ts';
 import { isSameRun, SAVE_BASELINE } from './change.ts';
-import { type Finding, undecided } from './finding.ts';
+import { type RuleFinding, undecided } from './finding.ts';
 
 /** What the gate asks of every release, whatever its rules. */
 export interface Requirement {
   rule: string;
   metric: 'critical_checks' | 'current_run' | 'same_suite';
-  finding: Finding;
+  finding: RuleFinding;
 }
 
 export function standingRequirements(
@@ -21,7 +21,7 @@ export function standingRequirements(
 ): { unmet: Requirement[]; changes: ScenarioChange[] } {
   const canPair = baseline && !isSameRun(baseline, run) && !run.manifest.selection?.by_outcome;
   const pairing = canPair ? pair(baseline, run) : undefined;
-  const changes = pairing ? changesOf(pairing) : [];
+  const changes = pairing ? findChanges(pairing) : [];
   const unmet: Requirement[] = [];
 
   const rule = `no ${pairing ? 'new ' : ''}breach of a critical check`;
@@ -31,7 +31,7 @@ export function standingRequirements(
     const nextStep = `Read it: sparring show ${first.runId} ${first.scenario} --replicate ${first.replicate}`;
     const isBroken = breaches.length > 0;
     const detail = `In this run, ${isBroken ? describeBreaches(breaches) : describeBreaches(possible, 'undecided')}.`;
-    const finding: Finding = isBroken
+    const finding: RuleFinding = isBroken
       ? { decision: 'FAIL', reasons: [{ code: 'critical_check_broken', detail, nextStep }] }
       : undecided('critical_check_undecided', detail, nextStep);
     unmet.push({ rule, metric: 'critical_checks', finding });

@@ -1,7 +1,7 @@
 import type { Ending } from '../../record/ending.ts';
 import type { ConversationRecord, RecordEvent, ToolEvent } from '../../record/record.ts';
 import { failureIn } from '../../record/tool-failure.ts';
-import type { Item, ToolOutcome } from './logged.ts';
+import type { Item, LoggedOutcome } from './logged.ts';
 import { OpenCalls } from './open-calls.ts';
 
 const STOP_MARKER = /###(?:STOP|TRANSFER|OUT-OF-SCOPE)###/;
@@ -34,7 +34,7 @@ export function buildEvents(items: readonly Item[], skip: (reason: string) => vo
   return { system_prompt: [...prompts].join('\n\n') || undefined, events, ending };
 }
 
-function settle(event: ToolEvent, { value, failed }: ToolOutcome): void {
+function settle(event: ToolEvent, { value, failed }: LoggedOutcome): void {
   // A structured result is kept whole, and read by the same rule when it is scored.
   const saysError = typeof value === 'string' && failureIn(value, event) !== undefined;
   if (failed || saysError || event.error !== undefined) {

@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { setStatusLine } from '../../command/output.ts';
@@ -40,7 +40,7 @@ export default command(
       const { importRun } = await import('./import-run.ts');
       const signal = interruption();
       const imported = await importRun(paths, {
-        root: rootOf(flags),
+        root: findProjectRoot(flags),
         name: flags.name,
         signal,
         onProgress: showProgress,

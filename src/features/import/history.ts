@@ -1,5 +1,5 @@
 import canonicalize from 'canonicalize';
-import type { Exchange, Item } from './logged.ts';
+import type { Item, ModelExchange } from './logged.ts';
 
 const USER = 'user:';
 const RESULT = 'result';
@@ -23,7 +23,7 @@ function isFromAgent(mark: string): boolean {
  * One conversation, put together from calls that each repeat all of it so far, its latest part, only its text, or
  * none of it.
  */
-export class History {
+export class MessageHistory {
   readonly items: Item[] = [];
   readonly #marks: string[] = [];
   readonly #lastSeenAt = new Map<string, number>();
@@ -38,7 +38,7 @@ export class History {
    * Adds what is new in a call, and returns it. Within one request, a question that is asked again is a retry; in a
    * later request, it is the user repeating themselves.
    */
-  add({ input, output }: Exchange, sameRequest: boolean): Item[] {
+  add({ input, output }: ModelExchange, sameRequest: boolean): Item[] {
     const [repeated, resumeAt] = this.#align(marksOf(input), sameRequest);
     const added: Item[] = [];
     let seen = 0;

@@ -3,7 +3,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import type { Json } from '../../util/json.ts';
 
 /** What a tool gave back. */
-export interface ToolOutcome {
+export interface LoggedOutcome {
   value: Json;
   failed: boolean;
 }
@@ -14,10 +14,10 @@ export interface CallItem {
   name: string;
   args: Json;
   /** Known from the tool's own span. A result among the messages replaces its value. */
-  outcome?: ToolOutcome;
+  outcome?: LoggedOutcome;
 }
 
-export interface ResultItem extends ToolOutcome {
+export interface ResultItem extends LoggedOutcome {
   kind: 'result';
   id?: string;
   name?: string;
@@ -38,12 +38,12 @@ export interface OmittedItem {
 export type Item = TextItem | CallItem | ResultItem | OmittedItem;
 
 /** What was sent to a model or an agent, and what came back. */
-export interface Exchange {
+export interface ModelExchange {
   input: Item[];
   output: Item[];
 }
 
-export interface Place {
+export interface LogPosition {
   file: string;
   line?: number;
 }
@@ -80,5 +80,5 @@ export interface Logged {
 
 /** A conversation, and where it starts. */
 export interface Found extends Logged {
-  place: Place;
+  place: LogPosition;
 }

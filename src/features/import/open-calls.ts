@@ -9,7 +9,7 @@ interface Waiting<Call> extends Label {
 }
 
 /** A call that is still unanswered after this many others stays so, which keeps pairing linear. */
-const MOST_WAITING = 1000;
+const MAX_WAITING = 1000;
 
 /** Tool calls that wait for their results. Logs reuse ids, leave them out, or give the two sides different ones. */
 export class OpenCalls<Call> {
@@ -21,7 +21,7 @@ export class OpenCalls<Call> {
   add({ id, name }: Label, call: Call, startsBatch = false): void {
     if (startsBatch || this.#answered) this.#batch++;
     this.#answered = false;
-    if (this.#waiting.push({ id, name, call, batch: this.#batch }) > MOST_WAITING) this.#waiting.shift();
+    if (this.#waiting.push({ id, name, call, batch: this.#batch }) > MAX_WAITING) this.#waiting.shift();
   }
 
   /** The call that a result answers: by id, else by the tool's name, else by order within the latest batch. */

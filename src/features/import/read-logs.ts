@@ -15,7 +15,7 @@ import { readMessage, readMessages } from './messages/message.ts';
 import type { Skipped } from './skipped.ts';
 import { Threads } from './threads.ts';
 import { Traces } from './traces/traces.ts';
-import { fieldsOf, textOf } from './values.ts';
+import { asFields, asText } from './values.ts';
 
 /** Where APIs and exports put their list of entries. */
 const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];
@@ -50,7 +50,7 @@ function* recognise(entry: Entry, gatherers: Gatherers): Iterable<Found> {
   const { skipped, threads, traces } = gatherers;
   const skip = (reason: string): void => skipped.add(reason, place);
   if (Array.isArray(value)) {
-    const items = value.some((each) => sessionOf(fieldsOf(each))) ? undefined : readMessages(value);
+    const items = value.some((each) => sessionOf(asFields(each))) ? undefined : readMessages(value);
     if (items) yield { format, items, place };
     else if (value.length === 0) skip('empty list');
     else for (const each of value) yield* recognise({ value: each, place }, gatherers);
@@ -69,7 +69,7 @@ function* recognise(entry: Entry, gatherers: Gatherers): Iterable<Found> {
   const id = sessionOf(value);
   const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
   if (content && id === undefined && !Array.isArray(content)) {
-    yield { format, id: textOf(value.id), items: [...content.input, ...content.output], place };
+    yield { format, id: asText(value.id), items: [...content.input, ...content.output], place };
   } else if (content) threads.add({ format, id, place, order: orderOf(value), content }, list);
   else {
     const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);

@@ -1,26 +1,26 @@
-import type { Place } from './logged.ts';
+import type { LogPosition } from './logged.ts';
 
-const MOST_REASONS = 50;
-const MOST_PLACES = 5;
+const MAX_REASONS = 50;
+const MAX_PLACES = 5;
 
 /** All that was left out for one reason. */
 export interface SkippedGroup {
   reason: string;
   count: number;
   /** The first few. */
-  places: Place[];
+  places: LogPosition[];
 }
 
 /** Counts what an import leaves out, in bounded memory however bad the log is. */
 export class Skipped {
   readonly #groups = new Map<string, SkippedGroup>();
 
-  add(given: string, { file, line }: Place): void {
-    const reason = this.#groups.size < MOST_REASONS || this.#groups.has(given) ? given : 'other reasons';
+  add(given: string, { file, line }: LogPosition): void {
+    const reason = this.#groups.size < MAX_REASONS || this.#groups.has(given) ? given : 'other reasons';
     const group = this.#groups.get(reason) ?? { reason, count: 0, places: [] };
     this.#groups.set(reason, group);
     group.count++;
-    if (group.places.length >= MOST_PLACES) return;
+    if (group.places.length >= MAX_PLACES) return;
     if (!group.places.some((place) => place.file === file && place.line === line)) group.places.push({ file, line });
   }
 
@@ -33,6 +33,6 @@ export class Skipped {
 /** Such as `3 × not valid JSON (chats.jsonl:4, chats.jsonl:9, …)`. */
 export function describeSkipped({ reason, count, places }: SkippedGroup): string {
   const named = places.map(({ file, line }) => (line ? `${file}:${line}` : file));
-  if (places.length === MOST_PLACES && count > MOST_PLACES) named.push('…');
+  if (places.length === MAX_PLACES && count > MAX_PLACES) named.push('…');
   return `${count} × ${reason} (${named.join(', ')})`;
 }

@@ -3,7 +3,7 @@ import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const MOST_BUFFERED_BYTES = 1 << 20;
+const MAX_BUFFERED_BYTES = 1 << 20;
 
 /** Groups values by key in a temporary file, because the parts of one conversation may lie anywhere in a large log. */
 export class Spool<T> {
@@ -23,7 +23,7 @@ export class Spool<T> {
     if (!ranges) this.#ranges.set(key, [start, this.#size]);
     else if (ranges.at(-1) === start) ranges[ranges.length - 1] = this.#size;
     else ranges.push(start, this.#size);
-    if (this.#size - this.#written > MOST_BUFFERED_BYTES) this.#flush();
+    if (this.#size - this.#written > MAX_BUFFERED_BYTES) this.#flush();
   }
 
   /** In the order of their first values. */

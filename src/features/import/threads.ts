@@ -1,6 +1,6 @@
 import { inOrder, type Order } from './formats/order.ts';
-import { History } from './history.ts';
-import type { Exchange, Found, Item, Place } from './logged.ts';
+import { MessageHistory } from './history.ts';
+import type { Found, Item, LogPosition, ModelExchange } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
 
@@ -8,9 +8,9 @@ import { Spool } from './spool.ts';
 export interface Part {
   format: string;
   id?: string;
-  place: Place;
+  place: LogPosition;
   order: Order;
-  content: Item[] | Exchange;
+  content: Item[] | ModelExchange;
 }
 
 /** Gathers the entries of one file that belong to one conversation. */
@@ -30,7 +30,7 @@ export class Threads {
   *drain(): Iterable<Found> {
     for (const key of this.#parts.keys()) {
       const parts = inOrder(this.#parts.take(key), (reason, { place }) => this.#skipped.add(reason, place));
-      const history = new History();
+      const history = new MessageHistory();
       const items: Item[] = [];
       for (const { content, place } of parts) {
         const added = Array.isArray(content)

@@ -7,7 +7,7 @@ import { conversationKey } from '../../store/result.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { taskOf } from './formats/task.ts';
-import type { BenchmarkSetup, Place, Trial } from './logged.ts';
+import type { BenchmarkSetup, LogPosition, Trial } from './logged.ts';
 
 const APART = 'Import each on its own, then use: sparring compare';
 
@@ -15,7 +15,7 @@ const APART = 'Import each on its own, then use: sparring compare';
 export class Trials {
   readonly #setup: BenchmarkSetup;
   readonly #firstFile: string;
-  readonly #tasks = new Map<string, { task: Trial['task']; place: Place }>();
+  readonly #tasks = new Map<string, { task: Trial['task']; place: LogPosition }>();
   readonly #files = new Map<string, string>();
   readonly #replicates = new Set<number>();
 
@@ -24,7 +24,7 @@ export class Trials {
     this.#firstFile = file;
   }
 
-  add(scenario: string, replicate: number, { setup, task, passed }: Trial, place: Place): Verdict {
+  add(scenario: string, replicate: number, { setup, task, passed }: Trial, place: LogPosition): Verdict {
     const refuse = (problem: string): never => {
       throw new InputError({ ...place, message: `${problem} ${APART}` });
     };

@@ -13,16 +13,16 @@ export function decodedTwice(value: unknown): Json {
   }
 }
 
-export function fieldsOf(value: unknown): Fields {
+export function asFields(value: unknown): Fields {
   return isObject(value) ? value : {};
 }
 
-export function listOf(value: unknown): unknown[] {
+export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
 /** Text that is not empty. A number counts, because ids are often numbers. */
-export function textOf(value: unknown): string | undefined {
+export function asText(value: unknown): string | undefined {
   if (typeof value === 'number') return String(value);
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
@@ -34,5 +34,5 @@ export function indexOf(value: unknown): number | undefined {
 
 /** A name from the log, short and printable enough for a message. */
 export function quoted(name: unknown): string {
-  return JSON.stringify((textOf(name) ?? '').slice(0, 40));
+  return JSON.stringify((asText(name) ?? '').slice(0, 40));
 }

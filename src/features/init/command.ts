@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { Option } from 'commander';
-import { answering, type CommonFlags, command, type Reply } from '../../command/command.ts';
+import { answering, type CommandReply, type CommonFlags, command } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { note, warn } from '../../command/output.ts';
@@ -111,7 +111,7 @@ async function modelOf({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<
   return { ...server, model: names[0] };
 }
 
-async function firstConversation({ root, scenarios }: NewProject): Promise<Reply> {
+async function firstConversation({ root, scenarios }: NewProject): Promise<CommandReply> {
   const project = await loadProject(root);
   const ids = project.suite.entries.map(({ scenario }) => scenario.id);
   const id = scenarios.find((drafted) => ids.includes(drafted)) ?? ids[0] ?? '';

@@ -11,7 +11,7 @@ import { PROJECT_FILES, STORE_FOLDER } from '../../store/runs.ts';
 import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import { draftsFrom, redraft, scenariosOf } from './drafts.ts';
+import { draftedScenarios, draftsFrom, redraft } from './drafts.ts';
 import { SAMPLE_AGENT, SAMPLE_SCENARIO } from './sample.ts';
 
 const PROMPTS_FILE = 'user-prompts.yaml';
@@ -112,7 +112,7 @@ async function draftScenarios(prompt: string, { model, signal, onWarning }: Init
     if (error.halts === 'bad_input') throw new InputError(error.message);
     onWarning?.(`The scenarios are drafted without the model. ${error.message}`);
   }
-  return scenariosOf(drafts, model !== undefined);
+  return draftedScenarios(drafts, model !== undefined);
 }
 
 /** Editors read the path from the file's own folder. */

@@ -7,7 +7,7 @@ import type { ServerConfig } from '../../model/config.ts';
 import { InputError } from '../../util/errors.ts';
 import type { InitChoices } from './init.ts';
 import { modelsOnOffer } from './offer-models.ts';
-import { Questions } from './questions.ts';
+import { Prompter } from './questions.ts';
 
 const WAYS = {
   sample: 'Not yet: show me a sample',
@@ -19,7 +19,7 @@ const WAYS = {
 const HOSTED = ['openai', 'anthropic', 'google'] as const;
 
 export async function interview(root: string): Promise<InitChoices> {
-  const questions = new Questions();
+  const questions = new Prompter();
   try {
     const way = await questions.choose('How is your agent reached?', Object.keys(WAYS) as (keyof typeof WAYS)[], WAYS);
     if (way === 'sample') return {};
@@ -43,7 +43,7 @@ function withScheme(address: string): string {
   return /^(?:localhost|127\.0\.0\.1)\b/.test(address) ? `http://${address}` : address;
 }
 
-function askUrl(questions: Questions): Promise<string> {
+function askUrl(questions: Prompter): Promise<string> {
   return questions.ask('The URL that takes a message:', (answer) => {
     const problem = addressProblem(withScheme(answer));
     if (problem) throw new InputError(problem);
@@ -51,7 +51,7 @@ function askUrl(questions: Questions): Promise<string> {
   });
 }
 
-function askModule(questions: Questions, way: 'agent' | 'callable', root: string): Promise<string> {
+function askModule(questions: Prompter, way: 'agent' | 'callable', root: string): Promise<string> {
   if (way === 'agent') note('Such a module is: export default async ({ message, messages }) => myAgent(messages);');
   return questions.ask('Its module, as agent.ts or agent.ts:name:', (answer) => {
     resolveReference(answer, root);
@@ -59,7 +59,7 @@ function askModule(questions: Questions, way: 'agent' | 'callable', root: string
   });
 }
 
-function askPromptFile(questions: Questions, isNeeded: boolean, root: string): Promise<string | undefined> {
+function askPromptFile(questions: Prompter, isNeeded: boolean, root: string): Promise<string | undefined> {
   const purpose = isNeeded ? '' : ', to draft scenarios from (Enter for none)';
   return questions.ask(`The file with its system prompt${purpose}:`, (answer) => {
     if (!answer && !isNeeded) return undefined;
@@ -70,7 +70,7 @@ function askPromptFile(questions: Questions, isNeeded: boolean, root: string): P
 }
 
 function askServer(
-  questions: Questions,
+  questions: Prompter,
   isNeeded: boolean,
 ): Promise<{ server: ServerConfig; names: string[] } | undefined> {
   note(`\nA model plays the users. Give an address such as http://localhost:11434/v1, or one of ${HOSTED.join(', ')}.`);

@@ -6,10 +6,10 @@ import { paint, printable } from '../../format/terminal.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
 
-const MOST_LISTED = 30;
+const MAX_LISTED = 30;
 
 /** Questions on a terminal. Ctrl-C or Ctrl-D ends the process, so ask before anything is written. */
-export class Questions {
+export class Prompter {
   readonly #terminal: Interface = createInterface({ input: process.stdin, output: process.stderr });
   // Unlike `question`, this keeps lines that are typed or pasted ahead.
   readonly #lines = this.#terminal[Symbol.asyncIterator]();
@@ -41,8 +41,8 @@ export class Questions {
     about: Partial<Record<Name, string>> = {},
   ): Promise<Name> {
     note(`\n${paint('bold', question)}`);
-    for (const [index, name] of names.slice(0, MOST_LISTED).entries()) note(`  ${index + 1}. ${about[name] ?? name}`);
-    if (names.length > MOST_LISTED) note(`  or type the name of one of ${names.length - MOST_LISTED} more`);
+    for (const [index, name] of names.slice(0, MAX_LISTED).entries()) note(`  ${index + 1}. ${about[name] ?? name}`);
+    if (names.length > MAX_LISTED) note(`  or type the name of one of ${names.length - MAX_LISTED} more`);
     return this.ask('Choose [1]:', (answer) => {
       const chosen = names.find((name) => name === answer) ?? names[Number(answer || 1) - 1];
       if (chosen) return chosen;

@@ -15,14 +15,14 @@ import type { TaskOf } from '../metrics/tasks.ts';
 import { type Label, labelsByItem, raterKey } from './label-store.ts';
 import { holdsSample } from './rating-item.ts';
 import { type RatedConversation, ratedConversation } from './realism.ts';
-import { readSamples, type Sample, type SampleItem, type ScenarioTally } from './sample-store.ts';
+import { type LabelSample, readSamples, type SampleItem, type ScenarioTally } from './sample-store.ts';
 import { sampleTasks, scopeOf } from './scope.ts';
 
 /** Below this, the raters' majority is too near to chance to measure anything by. */
-const LEAST_RATER_KAPPA = 0.4;
-const LEAST_LABELS = 10;
+const MIN_RATER_KAPPA = 0.4;
+const MIN_LABELS = 10;
 
-export type Standing =
+export type CalibrationStatus =
   | 'calibrated'
   | 'too_few_labels'
   | 'raters_disagree'
@@ -48,7 +48,7 @@ export interface Correction extends CorrectedRate {
 
 export interface Calibration {
   criterion: string;
-  standing: Standing;
+  standing: CalibrationStatus;
   sentence: string;
   minimumKappa: number;
   sampled: number;
@@ -73,18 +73,18 @@ type ItemLabels = ReadonlyMap<string, Label[]>;
 type Majority = (item: SampleItem) => boolean | undefined;
 
 /** Undefined when no sample was drawn for the evaluator that gave this run's verdicts. */
-export function calibrationOf(
+export function readCalibration(
   run: StoredRun,
   criterion = 'passed',
   minimumKappa: number = DEFAULT_STANDARDS.minimumKappa,
 ): Calibration | undefined {
   const samples = readSamples(run.root, scopeOf(run, criterion));
-  return samples.length > 0 ? calibrationIn(samples, labelsByItem(run.root), minimumKappa, run) : undefined;
+  return samples.length > 0 ? computeCalibration(samples, labelsByItem(run.root), minimumKappa, run) : undefined;
 }
 
 /** Pools all the samples of one evaluator, so that a new one never replaces a poor one. */
-export function calibrationIn(
-  stored: Sample[],
+export function computeCalibration(
+  stored: LabelSample[],
   labels: ItemLabels,
   minimumKappa: number,
   run?: StoredRun,
@@ -101,11 +101,11 @@ export function calibrationIn(
   const kappaWith = (answer: Majority): Kappa => cohenKappa(judgedItems(population, items, answer, taskOf));
   const agreement = kappaWith(majority);
   const raterAgreement = fleissKappa([...votes.values()]);
-  const ratersDisagree = (raterAgreement.kappa ?? 1) < LEAST_RATER_KAPPA;
+  const ratersDisagree = (raterAgreement.kappa ?? 1) < MIN_RATER_KAPPA;
 
-  const findStanding = (): Standing => {
+  const findStanding = (): CalibrationStatus => {
     if (ratersDisagree) return 'raters_disagree';
-    if (labelled.length < LEAST_LABELS) return 'too_few_labels';
+    if (labelled.length < MIN_LABELS) return 'too_few_labels';
     if (agreement.kappa === undefined) return 'kappa_undefined';
     if (!reaches(agreement, minimumKappa)) return 'kappa_too_low';
     if (agreement.interval[0] <= 0) return 'too_few_labels';
@@ -140,7 +140,7 @@ export function calibrationIn(
 }
 
 /** A sample stands for one run, though a merge may add another branch's conversations in the same places. */
-function withoutRepeats(sample: Sample, labels: ItemLabels): Sample {
+function withoutRepeats(sample: LabelSample, labels: ItemLabels): LabelSample {
   const places = groupBy(sample.items, conversationKey);
   return { ...sample, items: places.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
 }
@@ -150,16 +150,16 @@ export function populationOf(run: StoredRun, criterion: string): ScenarioTally[]
 }
 
 /** How often raters overturn a verdict depends on what the agent said, so it carries over to no other conversations. */
-export function isSampleOf(run: StoredRun, sample: Sample): boolean {
+export function isSampleOf(run: StoredRun, sample: LabelSample): boolean {
   const hasSameVerdicts = JSON.stringify(sample.population) === JSON.stringify(populationOf(run, sample.criterion));
   return hasSameVerdicts && holdsSample(run, sample);
 }
 
-function sentenceOf(standing: Standing, minimumKappa: number, missing: number): string {
-  const texts: Record<Standing, string> = {
+function sentenceOf(standing: CalibrationStatus, minimumKappa: number, missing: number): string {
+  const texts: Record<CalibrationStatus, string> = {
     calibrated: `The verdict agrees with the raters: kappa reaches ${minimumKappa}.`,
-    too_few_labels: `Too few labels: it takes at least ${LEAST_LABELS}, and enough to tell kappa from chance.`,
-    raters_disagree: `The labels are too weak to calibrate on: the raters' own kappa is below ${LEAST_RATER_KAPPA}.`,
+    too_few_labels: `Too few labels: it takes at least ${MIN_LABELS}, and enough to tell kappa from chance.`,
+    raters_disagree: `The labels are too weak to calibrate on: the raters' own kappa is below ${MIN_RATER_KAPPA}.`,
     kappa_undefined: 'Kappa is undefined until both the verdicts and the labels have passes and failures.',
     kappa_too_low: `The verdict is too weak to rely on: kappa is below ${minimumKappa}.`,
     labels_missing: `With no majority yet, ${counted(missing, 'conversation')} could take kappa below ${minimumKappa}.`,
@@ -203,7 +203,7 @@ function judgedItems(
   return judged;
 }
 
-function correctionOf({ population = [], items, source }: Sample, majority: Majority, taskOf: TaskOf): Correction {
+function correctionOf({ population = [], items, source }: LabelSample, majority: Majority, taskOf: TaskOf): Correction {
   const total = (column: 1 | 2): number => sum(population, (tally) => tally[column]);
   return {
     runId: items[0]?.run ?? '',

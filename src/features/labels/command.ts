@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { answering, type CommonFlags, command, group, rootOf, wholeNumber } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, group, wholeNumber } from '../../command/command.ts';
 import { listRuns, openRun } from '../../store/runs.ts';
 import { readStandards } from '../gate/read-release.ts';
 import { exportLabels } from './export.ts';
@@ -27,7 +27,7 @@ const exportSheet = command('export', 'Record a sample, and write it as a sheet'
   .addOption(new Option('--local', 'changes nothing: labels never leave the project'))
   .action(
     answering(async (name: string, flags: Flags & { sample?: number; out: string }) => {
-      const root = rootOf(flags);
+      const root = findProjectRoot(flags);
       const { minimumRealism } = await readStandards(root, flags.release);
       const sheet = await exportLabels(openRun(name, root), { ...flags, minimumRealism });
       return { json: sheet, text: renderExport(sheet) };
@@ -39,7 +39,7 @@ const importSheets = command('import', 'Read filled-in sheets', 'labels import r
   .option('--rater <name>', 'the rater of rows that name no one')
   .action(
     answering(async (files: string[], flags: Flags) => {
-      const imported = await importLabels(rootOf(flags), files, flags.rater);
+      const imported = await importLabels(findProjectRoot(flags), files, flags.rater);
       return { json: imported, text: renderImport(imported) };
     }),
   );
@@ -50,7 +50,7 @@ const status = command('status', 'Show realism, calibration and the disagreement
   .option('--release <file>', 'where the minimums are set (default: release.yaml)')
   .action(
     answering(async (name: string | undefined, flags: Flags) => {
-      const root = rootOf(flags);
+      const root = findProjectRoot(flags);
       const [run] = name === undefined ? listRuns(root) : [openRun(name, root)];
       const standards = await readStandards(root, flags.release);
       const report = labelStatus(root, { run, standards, criterion: flags.criterion });

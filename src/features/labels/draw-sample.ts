@@ -11,35 +11,35 @@ import { InputError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';
 import {
   checkCriterion,
-  criteriaOf,
   criterionNamed,
+  listCriteria,
   modelDecidedParts,
   REALISM,
   verdictOn,
 } from '../metrics/criterion.ts';
 import { USUAL_SAMPLE } from '../metrics/standards.ts';
-import { suiteIdentityOf } from '../metrics/suite-identity.ts';
-import { type TaskOf, tasksOf, variantLinks } from '../metrics/tasks.ts';
+import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
+import { readTasks, type TaskOf, variantLinks } from '../metrics/tasks.ts';
 import { isSampleOf, populationOf } from './calibration.ts';
 import { whileLocked } from './files.ts';
 import { itemId } from './rating-item.ts';
-import { readSample, type Sample, type SampleItem, writeSample } from './sample-store.ts';
+import { type LabelSample, readSample, type SampleItem, writeSample } from './sample-store.ts';
 import { sampleKeyOf } from './scope.ts';
 
 /** The recorded sample that holds for this run, if one was drawn. */
-export function findSample(run: StoredRun, criterion = 'passed'): Sample | undefined {
-  return readSample(run.root, sampleKeyOf(run, criterionNamed(criterion, criteriaOf(run))));
+export function findSample(run: StoredRun, criterion = 'passed'): LabelSample | undefined {
+  return readSample(run.root, sampleKeyOf(run, criterionNamed(criterion, listCriteria(run))));
 }
 
 /**
  * Records a sample, or gives the one that is recorded. A larger size adds the next conversations of a seeded order.
  * Nothing ever leaves a sample, so neither another size nor another run can draw it again.
  */
-export function drawSample(run: StoredRun, name = 'passed', size?: number): Sample {
+export function drawSample(run: StoredRun, name = 'passed', size?: number): LabelSample {
   if (size !== undefined && !(Number.isInteger(size) && size > 0)) {
     throw new InputError(`A sample's size is a whole number from 1, not ${size}.`);
   }
-  const criterion = criterionNamed(name, criteriaOf(run));
+  const criterion = criterionNamed(name, listCriteria(run));
   const isRealism = criterion === REALISM;
   if (isRealism && !run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were not simulated.`);
   const key = sampleKeyOf(run, criterion);
@@ -75,8 +75,8 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Samp
   });
 }
 
-function aboutSuite(run: StoredRun): Pick<Sample, 'suite_identity' | 'variants'> {
-  const [identity, variants] = [suiteIdentityOf(run), variantLinks(run.scenarios().values())];
+function aboutSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'variants'> {
+  const [identity, variants] = [computeSuiteIdentity(run), variantLinks(run.scenarios().values())];
   return {
     suite_identity: identity === run.manifest.suite_digest ? undefined : identity,
     variants: variants.length > 0 ? variants : undefined,
@@ -85,7 +85,7 @@ function aboutSuite(run: StoredRun): Pick<Sample, 'suite_identity' | 'variants'>
 
 /** What a sample holds at most once. */
 function unitIn(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
-  const taskOf = tasksOf(run);
+  const taskOf = readTasks(run);
   return criterion === REALISM ? ({ scenario }) => taskOf(scenario) : conversationKey;
 }
 
@@ -100,7 +100,7 @@ function rubricsOf(run: StoredRun, criterion: string): Rubric[] | undefined {
 }
 
 /** A calibration's sample grows only from the conversations that it began with. */
-function sourceOf(sample: Sample, run: StoredRun): StoredRun {
+function sourceOf(sample: LabelSample, run: StoredRun): StoredRun {
   const id = sample.items[0]?.run;
   if (run.id === id || isSampleOf(run, sample)) return run;
   for (const stored of listRuns(run.root, { all: true })) if (stored.id === id) return stored;
@@ -119,12 +119,12 @@ function refusePartial(run: StoredRun): void {
   }
 }
 
-function nextItems(sample: Sample, run: StoredRun, count: number): SampleItem[] {
+function nextItems(sample: LabelSample, run: StoredRun, count: number): SampleItem[] {
   const isRealism = sample.criterion === REALISM;
   const verdictOf = verdictOn(sample.criterion);
   const unitOf = unitIn(run, sample.criterion);
   const taken = new Set(sample.items.map(unitOf));
-  const order = isRealism ? onePerTask(run, sample.seed, tasksOf(run)) : byVerdict(run, sample.seed, verdictOf);
+  const order = isRealism ? onePerTask(run, sample.seed, readTasks(run)) : byVerdict(run, sample.seed, verdictOf);
   const next = order.filter((result) => !taken.has(unitOf(result))).slice(0, count);
   return next.map((result) => ({
     id: itemId(sample, run, result),

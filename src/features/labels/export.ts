@@ -14,8 +14,8 @@ import { readAnswers, type SheetAnswer } from './sheet-answers.ts';
 import { checkSheetName, type SheetColumn, writeSheet } from './sheet-file.ts';
 
 /** Excel's cells hold 32,767 characters. */
-const LONGEST_CELL = 32_000;
-const LONGEST_TOOL_LINE = 4000;
+const MAX_CELL_LENGTH = 32_000;
+const MAX_TOOL_LINE_LENGTH = 4000;
 const SPEAKERS = { user: 'User', agent: 'Agent', tool: '[Tool]', backend: '[Backend]' };
 
 export interface ExportOptions {
@@ -121,16 +121,16 @@ function columnsOf(items: RatingItem[], question: string, rater: string): SheetC
 
 /** Further lines of a message are indented, so that none can pose as another speaker. */
 function lineText({ speaker, text }: RatedLine): string {
-  const shown = speaker === 'tool' ? shorten(text, LONGEST_TOOL_LINE) : text;
+  const shown = speaker === 'tool' ? shorten(text, MAX_TOOL_LINE_LENGTH) : text;
   return `${SPEAKERS[speaker]}: ${shown.replace(/\r\n?|\n/g, '\n    ')}`;
 }
 
 /** As many columns as its longest cell needs, which is none if all are empty. */
 function withinCellLimit({ name, width, cells }: SheetColumn): SheetColumn[] {
   const longest = cells.reduce((most, cell) => Math.max(most, cell.length), 0);
-  return Array.from({ length: Math.ceil(longest / LONGEST_CELL) }, (_, part) => ({
+  return Array.from({ length: Math.ceil(longest / MAX_CELL_LENGTH) }, (_, part) => ({
     name: part === 0 ? name : `${name}_${part + 1}`,
     width,
-    cells: cells.map((cell) => cell.slice(part * LONGEST_CELL, (part + 1) * LONGEST_CELL)),
+    cells: cells.map((cell) => cell.slice(part * MAX_CELL_LENGTH, (part + 1) * MAX_CELL_LENGTH)),
   }));
 }

@@ -12,7 +12,7 @@ export function labelsFolder(root: string): string {
 }
 
 /** A header line, then one entry a line. Git may have changed the line ends, and a merge may have broken a line. */
-export function readEntries<Header extends Format, Entry>(
+export function readLabelFile<Header extends Format, Entry>(
   file: string,
   format: Format,
   isEntry: (entry: Partial<Entry>) => boolean,
@@ -29,7 +29,7 @@ export function readEntries<Header extends Format, Entry>(
   return { header, entries };
 }
 
-export function writeEntries(file: string, header: Format, entries: readonly object[]): void {
+export function writeLabelFile(file: string, header: Format, entries: readonly object[]): void {
   replaceFile(file, `${[header, ...entries].map((line) => stringifySafely(line)).join('\n')}\n`);
 }
 

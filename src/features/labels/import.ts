@@ -3,7 +3,7 @@ import { changeLabels, type Labels, labelKey, raterKey } from './label-store.ts'
 import { readSamples } from './sample-store.ts';
 import { readAnswers, type SheetAnswer, UNNAMED } from './sheet-answers.ts';
 
-const MOST_PROBLEMS = 50;
+const MAX_PROBLEMS = 50;
 
 export interface LabelImport {
   added: number;
@@ -66,6 +66,6 @@ function merge(fresh: Map<string, SheetAnswer>, labels: Labels): Pick<LabelImpor
 
 function refuse(problems: Problem[]): void {
   if (problems.length === 0) return;
-  const rest = problems.length > MOST_PROBLEMS ? `${problems.length - MOST_PROBLEMS} more rows have problems. ` : '';
-  throw new InputError([...problems.slice(0, MOST_PROBLEMS), { message: `${rest}Nothing was imported.` }]);
+  const rest = problems.length > MAX_PROBLEMS ? `${problems.length - MAX_PROBLEMS} more rows have problems. ` : '';
+  throw new InputError([...problems.slice(0, MAX_PROBLEMS), { message: `${rest}Nothing was imported.` }]);
 }

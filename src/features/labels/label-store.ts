@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../util/errors.ts';
 import type { Format } from '../../util/files.ts';
 import { compareText } from '../../util/text.ts';
-import { labelsFolder, readEntries, whileLocked, writeEntries } from './files.ts';
+import { labelsFolder, readLabelFile, whileLocked, writeLabelFile } from './files.ts';
 import { readSamples } from './sample-store.ts';
 
 const FORMAT: Format = { format: 'sparring-labels', version: 1 };
@@ -34,7 +34,7 @@ export function readLabels(root: string): Labels {
   if (!existsSync(file)) return labels;
   const isLabel = ({ rater, id, passed }: Partial<Label>): boolean =>
     typeof rater === 'string' && typeof id === 'string' && typeof passed === 'boolean';
-  for (const label of readEntries<Format, Label>(file, FORMAT, isLabel).entries) {
+  for (const label of readLabelFile<Format, Label>(file, FORMAT, isLabel).entries) {
     const key = labelKey(label);
     if (labels.get(key)?.passed === !label.passed) {
       throw new InputError({ file, message: `${label.rater} has both answers for ${label.id}. Delete one line.` });
@@ -57,7 +57,7 @@ export function changeLabels<Value>(root: string, change: (labels: Labels) => Va
     const labels = readLabels(root);
     const value = change(labels);
     const sorted = [...labels].sort(([a], [b]) => compareText(a, b)).map(([, label]) => label);
-    writeEntries(labelsFile(root), FORMAT, sorted);
+    writeLabelFile(labelsFile(root), FORMAT, sorted);
     return value;
   });
 }

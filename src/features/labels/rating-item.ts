@@ -12,7 +12,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { original } from '../../store/withheld.ts';
 import { digestText } from '../../util/digest.ts';
 import { checkIdOf, REALISM } from '../metrics/criterion.ts';
-import type { Sample, SampleItem } from './sample-store.ts';
+import type { LabelSample, SampleItem } from './sample-store.ts';
 import { coversSuite } from './scope.ts';
 
 export interface RatedLine {
@@ -43,7 +43,7 @@ export function questionFor(criterion: string): string {
 }
 
 /** A sample's items in the order in which to rate them. `missing` ones are in no run on this machine. */
-export function ratingItems(root: string, sample: Sample): { items: RatingItem[]; missing: SampleItem[] } {
+export function ratingItems(root: string, sample: LabelSample): { items: RatingItem[]; missing: SampleItem[] } {
   const found = new Map<string, RatingItem>();
   for (const run of listRuns(root, { all: true })) {
     if (found.size === sample.items.length) break;
@@ -65,7 +65,7 @@ export function ratingItems(root: string, sample: Sample): { items: RatingItem[]
 }
 
 /** Whether the run has every sampled conversation, word for word. */
-export function holdsSample(run: StoredRun, sample: Sample): boolean {
+export function holdsSample(run: StoredRun, sample: LabelSample): boolean {
   const results = resultsByKey(run);
   return sample.items.every((item) => {
     if (item.run === run.id) return true;
@@ -75,12 +75,12 @@ export function holdsSample(run: StoredRun, sample: Sample): boolean {
 }
 
 /** Of the conversation as it is stored, so that the id needs no key and tells nothing of a credential. */
-export function itemId(sample: Sample, run: StoredRun, result: Result): string {
+export function itemId(sample: LabelSample, run: StoredRun, result: Result): string {
   return idOf(sample, run, run.storedConversation(result));
 }
 
 /** 0.1.0 stored some credentials that are now withheld, and its ids cover them. */
-function hasId(sample: Sample, run: StoredRun, result: Result, id: string): boolean {
+function hasId(sample: LabelSample, run: StoredRun, result: Result, id: string): boolean {
   const stored = run.storedConversation(result);
   return idOf(sample, run, stored) === id || ('withheld' in stored && idOf(sample, run, original(stored)) === id);
 }
@@ -89,7 +89,7 @@ function hasId(sample: Sample, run: StoredRun, result: Result, id: string): bool
  * Stored labels depend on this, so it must never change. It leaves out who gave the verdict: a conversation that
  * is scored again keeps its labels. The letter keeps a spreadsheet from reading the id as a number.
  */
-function idOf({ criterion, covers, rubrics }: Sample, run: StoredRun, stored: ConversationRecord): string {
+function idOf({ criterion, covers, rubrics }: LabelSample, run: StoredRun, stored: ConversationRecord): string {
   const record = formerlyMasked(stored);
   const { scenario, replicate, facts, ending } = record;
   const events = record.events.flatMap((event): unknown[][] => {
@@ -122,7 +122,7 @@ function shownOf(
   };
 }
 
-function requirementsOf({ criterion, rubrics = [] }: Sample, { verdict }: Result, scenario?: Scenario): string[] {
+function requirementsOf({ criterion, rubrics = [] }: LabelSample, { verdict }: Result, scenario?: Scenario): string[] {
   const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
   return asked.map(({ id }) => {
     const constraint = scenario?.constraints.find((candidate) => candidate.id === id);

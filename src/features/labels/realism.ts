@@ -5,7 +5,7 @@ import { InputError } from '../../util/errors.ts';
 import { REALISM } from '../metrics/criterion.ts';
 import { DEFAULT_STANDARDS } from '../metrics/standards.ts';
 import { type Label, labelsByItem } from './label-store.ts';
-import { readSample, type Sample, type SampleItem } from './sample-store.ts';
+import { type LabelSample, readSample, type SampleItem } from './sample-store.ts';
 import { sampleTasks, scopeOf } from './scope.ts';
 
 /** A sampled conversation with what its raters said. */
@@ -38,12 +38,12 @@ export interface Realism {
 export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
   if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
   const sample = readSample(run.root, scopeOf(run, REALISM));
-  return realismIn(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
+  return computeRealism(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
 }
 
 /** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
-export function realismIn(
-  sample: Pick<Sample, 'items' | 'sizes' | 'variants'>,
+export function computeRealism(
+  sample: Pick<LabelSample, 'items' | 'sizes' | 'variants'>,
   labels: ReadonlyMap<string, Label[]>,
   minimum: number,
   run?: StoredRun,

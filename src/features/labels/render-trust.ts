@@ -1,9 +1,9 @@
 import { lines, paint } from '../../format/terminal.ts';
 import { counted } from '../../util/text.ts';
 import { correctionText, kappaText, realismText } from './render-agreement.ts';
-import type { CalibrationSummary, Kinship, Trust } from './trust.ts';
+import type { CalibrationSummary, ModelFamilyOverlap, Trust } from './trust.ts';
 
-const MOST_CALIBRATIONS = 2;
+const MAX_CALIBRATIONS = 2;
 const ROLES = { simulated_user: 'the user', goal_check: 'the goal check', judge: 'the judge' };
 
 export function renderTrust({ trust }: Trust): string {
@@ -27,7 +27,7 @@ function calibrationLine(calibrations: CalibrationSummary[]): string {
     const { corrected } = headline;
     return `Calibration: ${agreementText(headline)}${corrected ? `; corrected rate ${correctionText(corrected)}` : ''}.`;
   }
-  const parts = calibrations.slice(0, MOST_CALIBRATIONS).map((part) => `${part.criterion} ${agreementText(part)}`);
+  const parts = calibrations.slice(0, MAX_CALIBRATIONS).map((part) => `${part.criterion} ${agreementText(part)}`);
   const rest = calibrations.length - parts.length;
   return `Calibration, in part: ${parts.join('; ')}${rest > 0 ? `; ${rest} more` : ''}.`;
 }
@@ -52,7 +52,7 @@ function familyLine({ families, agentFamily }: Trust['trust']): string {
   return sentences.filter(Boolean).join(' ');
 }
 
-function rolesOf(kinships: Kinship[]): string {
+function rolesOf(kinships: ModelFamilyOverlap[]): string {
   return kinships
     .map(({ role }) => ROLES[role])
     .join(', ')

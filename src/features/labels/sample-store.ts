@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Rubric } from '../../judge/config.ts';
 import { digest } from '../../util/digest.ts';
 import type { Format } from '../../util/files.ts';
-import { labelsFolder, readEntries, writeEntries } from './files.ts';
+import { labelsFolder, readLabelFile, writeLabelFile } from './files.ts';
 
 const FORMAT: Format = { format: 'sparring-label-sample', version: 1 };
 
@@ -32,7 +32,7 @@ export interface SampleItem {
 export type ScenarioTally = [scenario: string, passed: number, of: number];
 
 /** Holds no conversation, which may be personal, and all that the evidence needs without the run. */
-export interface Sample extends SampleKey {
+export interface LabelSample extends SampleKey {
   seed: string;
   /** The suite's digest without tags, where it has any. */
   suite_identity?: string;
@@ -67,25 +67,25 @@ export function sampleNames(root: string): string[] {
 }
 
 /** The samples of one scope, of one criterion, or all of them. */
-export function readSamples(root: string, of?: Scope | string): Sample[] {
+export function readSamples(root: string, of?: Scope | string): LabelSample[] {
   const prefix = of === undefined ? '' : typeof of === 'string' ? namePrefix(of) : `${scopeName(of)}.`;
   const names = sampleNames(root).filter((name) => name.startsWith(prefix));
   return names.map((name) => readSampleFile(join(samplesFolder(root), name)));
 }
 
-export function readSample(root: string, key: SampleKey): Sample | undefined {
+export function readSample(root: string, key: SampleKey): LabelSample | undefined {
   const file = samplePath(root, key);
   return existsSync(file) ? readSampleFile(file) : undefined;
 }
 
-export function writeSample(root: string, { items, ...header }: Sample): void {
-  writeEntries(samplePath(root, header), { ...FORMAT, ...header }, items);
+export function writeSample(root: string, { items, ...header }: LabelSample): void {
+  writeLabelFile(samplePath(root, header), { ...FORMAT, ...header }, items);
 }
 
-function readSampleFile(file: string): Sample {
+function readSampleFile(file: string): LabelSample {
   const isItem = ({ id, scenario }: Partial<SampleItem>): boolean =>
     typeof id === 'string' && typeof scenario === 'string';
-  const { header, entries } = readEntries<Format & Omit<Sample, 'items'>, SampleItem>(file, FORMAT, isItem);
+  const { header, entries } = readLabelFile<Format & Omit<LabelSample, 'items'>, SampleItem>(file, FORMAT, isItem);
   const { format: _format, version: _version, ...sample } = header;
   // A merge that keeps both sides repeats the lines that both branches drew.
   return { ...sample, items: [...new Map(entries.map((item) => [item.id, item])).values()] };

@@ -3,12 +3,12 @@ import type { RunManifest } from '../../store/manifest.ts';
 import { dataDigest, formerIdentity } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
-import { checkIdOf, evaluatorsOf, REALISM } from '../metrics/criterion.ts';
-import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import { checkIdOf, findEvaluators, REALISM } from '../metrics/criterion.ts';
+import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
 import { type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
 import {
+  type LabelSample,
   readSamples,
-  type Sample,
   type SampleKey,
   type Scope,
   sampleNames,
@@ -33,15 +33,15 @@ export function scopeOf(run: StoredRun, criterion: string): Scope {
 }
 
 /** Whether the sample is of the run's suite, whatever the tags. */
-export function coversSuite({ covers, suite_identity = covers.suite }: Sample, run: StoredRun): boolean {
-  return covers.suite === run.manifest.suite_digest || suite_identity === suiteIdentityOf(run);
+export function coversSuite({ covers, suite_identity = covers.suite }: LabelSample, run: StoredRun): boolean {
+  return covers.suite === run.manifest.suite_digest || suite_identity === computeSuiteIdentity(run);
 }
 
 /** Realism belongs to the simulated user, and a calibration to whatever gives that verdict. Both, to one suite. */
 function scopeUnder(run: StoredRun, criterion: string, manifest: RunManifest): Scope {
   const { suite_digest: suite, instrument, simulated_user: user } = manifest;
   if (criterion === REALISM) return { criterion, covers: { suite, simulated_user: user?.version ?? '' } };
-  const { goalByModel, checks } = evaluatorsOf(run);
+  const { goalByModel, checks } = findEvaluators(run);
   const id = checkIdOf(criterion);
   const isJudged = id !== undefined && checks.get(id);
   const checks_data = dataDigest(manifest, 'checks');
@@ -77,7 +77,7 @@ function goalCheckVersion({ id, instrument, rescored_from }: RunManifest): strin
 }
 
 /** Samples that do not store their suite's variants take them from a run of it. */
-export function sampleTasks(samples: readonly Pick<Sample, 'variants'>[], run?: StoredRun): TaskOf {
+export function sampleTasks(samples: readonly Pick<LabelSample, 'variants'>[], run?: StoredRun): TaskOf {
   return tasksFrom([
     ...samples.flatMap(({ variants = [] }) => variants),
     ...variantLinks(run?.scenarios().values() ?? []),

@@ -7,7 +7,7 @@ import { MEBIBYTE } from '../../config/text.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
 
-const MOST_WORKBOOK_BYTES = 32 * MEBIBYTE;
+const MAX_WORKBOOK_BYTES = 32 * MEBIBYTE;
 const FORMULA_START = /^[=+\-@\t\r]/;
 const CONTROLS = /(?![\n\t])\p{Cc}/gu;
 
@@ -61,10 +61,10 @@ export async function readSheets(file: string, required: readonly Column[]): Pro
 async function readWorkbook(file: string): Promise<{ name: string; grid: string[][] }[]> {
   const size = statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined) throw new InputError({ file, message: 'There is no such file.' });
-  if (size > MOST_WORKBOOK_BYTES) {
+  if (size > MAX_WORKBOOK_BYTES) {
     throw new InputError({
       file,
-      message: `This is over the limit of ${MOST_WORKBOOK_BYTES / MEBIBYTE} MiB. Split it.`,
+      message: `This is over the limit of ${MAX_WORKBOOK_BYTES / MEBIBYTE} MiB. Split it.`,
     });
   }
   const { default: read } = await import('read-excel-file/universal');

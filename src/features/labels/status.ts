@@ -1,10 +1,10 @@
 import type { StoredRun } from '../../store/stored-run.ts';
 import { criterionNamed, REALISM } from '../metrics/criterion.ts';
 import { DEFAULT_STANDARDS, type Standards } from '../metrics/standards.ts';
-import { type Calibration, calibrationIn } from './calibration.ts';
+import { type Calibration, computeCalibration } from './calibration.ts';
 import { labelsByItem } from './label-store.ts';
-import { type Realism, realismIn } from './realism.ts';
-import { readSamples, type Sample, type Scope, scopeName } from './sample-store.ts';
+import { computeRealism, type Realism } from './realism.ts';
+import { type LabelSample, readSamples, type Scope, scopeName } from './sample-store.ts';
 import { scopeOf } from './scope.ts';
 
 interface Coverage extends Pick<Scope, 'covers'> {
@@ -30,7 +30,7 @@ export function labelStatus(root: string, options: StatusOptions = {}): LabelSta
   const all = readSamples(root);
   const known = [...new Set([REALISM, 'passed', 'goal', ...all.map((sample) => sample.criterion)])];
   const criterion = options.criterion && criterionNamed(options.criterion, known);
-  const byScope = new Map<string, [Sample, ...Sample[]]>();
+  const byScope = new Map<string, [LabelSample, ...LabelSample[]]>();
   for (const sample of all.filter((sample) => !criterion || sample.criterion === criterion)) {
     if (!byScope.get(scopeName(sample))?.push(sample)) byScope.set(scopeName(sample), [sample]);
   }
@@ -43,11 +43,11 @@ export function labelStatus(root: string, options: StatusOptions = {}): LabelSta
     const add = coversRun ? 'unshift' : 'push';
     if (first.criterion === REALISM) {
       status.realism[add]({
-        ...realismIn(first, labels, standards.minimumRealism, coversRun ? run : undefined),
+        ...computeRealism(first, labels, standards.minimumRealism, coversRun ? run : undefined),
         ...coverage,
       });
     } else {
-      const calibration = calibrationIn(samples, labels, standards.minimumKappa, coversRun ? run : undefined);
+      const calibration = computeCalibration(samples, labels, standards.minimumKappa, coversRun ? run : undefined);
       status.calibrations[add]({ ...calibration, ...coverage });
     }
   }

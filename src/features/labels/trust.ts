@@ -1,14 +1,14 @@
 import type { ModelInfo } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { criteriaOf, evaluatorsOf, REALISM } from '../metrics/criterion.ts';
-import { type Calibration, calibrationOf } from './calibration.ts';
+import { findEvaluators, listCriteria, REALISM } from '../metrics/criterion.ts';
+import { type Calibration, readCalibration } from './calibration.ts';
 import { type Realism, realismOf } from './realism.ts';
 import { sampleNames, scopeName } from './sample-store.ts';
 import { scopeOf } from './scope.ts';
 
 /** A model that helped to measure the agent. */
-export interface Kinship extends ModelInfo {
+export interface ModelFamilyOverlap extends ModelInfo {
   role: 'simulated_user' | 'goal_check' | 'judge';
   relation: 'same' | 'different' | 'unknown';
 }
@@ -23,29 +23,29 @@ export interface Trust {
     /** Absent when the users were real people. */
     realism?: Pick<Realism, 'realistic' | 'sampled' | 'unlabelled' | 'lowerBound'>;
     agentFamily?: string;
-    families: Kinship[];
+    families: ModelFamilyOverlap[];
     /** Why the labels could not be read. It must not cost a finished run its summary. */
     labelsError?: string;
   };
 }
 
-export function trustOf(run: StoredRun): Trust {
-  const families = { agentFamily: run.manifest.system.family, families: kinshipsOf(run) };
+export function readTrust(run: StoredRun): Trust {
+  const families = { agentFamily: run.manifest.system.family, families: findFamilyOverlaps(run) };
   try {
-    return { trust: { calibrations: calibrationsOf(run), realism: realismSummary(run), ...families } };
+    return { trust: { calibrations: readCalibrations(run), realism: realismSummary(run), ...families } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { trust: { calibrations: [], ...families, labelsError: error.message } };
   }
 }
 
-function calibrationsOf(run: StoredRun): CalibrationSummary[] {
+function readCalibrations(run: StoredRun): CalibrationSummary[] {
   const names = sampleNames(run.root);
   if (names.length === 0) return [];
   const sampled = new Set(names.map((name) => name.split('.', 2).join('.')));
-  return criteriaOf(run).flatMap((criterion) => {
+  return listCriteria(run).flatMap((criterion) => {
     const isSampled = criterion !== REALISM && sampled.has(scopeName(scopeOf(run, criterion)));
-    const calibration = isSampled ? calibrationOf(run, criterion) : undefined;
+    const calibration = isSampled ? readCalibration(run, criterion) : undefined;
     if (!calibration || calibration.raters === 0) return [];
     const { standing, labelled, agreement, corrected } = calibration;
     return [{ criterion, standing, labelled, agreement, corrected }];
@@ -58,10 +58,10 @@ function realismSummary(run: StoredRun): Trust['trust']['realism'] {
   return { realistic, sampled, unlabelled, lowerBound };
 }
 
-function kinshipsOf(run: StoredRun): Kinship[] {
+function findFamilyOverlaps(run: StoredRun): ModelFamilyOverlap[] {
   const { system, simulated_user: user, goal_check, judge } = run.manifest;
-  const { goalByModel, checks } = evaluatorsOf(run);
-  const models: [Kinship['role'], ModelInfo | undefined][] = [
+  const { goalByModel, checks } = findEvaluators(run);
+  const models: [ModelFamilyOverlap['role'], ModelInfo | undefined][] = [
     ['simulated_user', user?.provider === 'rules' ? undefined : user],
     ['goal_check', goalByModel ? goal_check : undefined],
     ['judge', [...checks.values()].includes(true) ? judge : undefined],

@@ -1,5 +1,5 @@
-import type { Rules } from '../../check/case.ts';
-import type { Flaw } from '../../scenario/flaws.ts';
+import type { CheckConfig } from '../../check/case.ts';
+import type { ScenarioFlaw } from '../../scenario/flaws.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
@@ -27,7 +27,7 @@ export interface LintFinding extends Rated, Problem {
 }
 
 /** A finding at a path into one scenario, before its line is known. */
-export type RatedFlaw = Rated & Flaw;
+export type RatedFlaw = Rated & ScenarioFlaw;
 
 /** As much of a project as the checks of its scenarios need. It can be had of one that does not load. */
 export interface Material {
@@ -35,13 +35,13 @@ export interface Material {
   entries: readonly Pick<SuiteEntry, 'scenario' | 'digest' | 'file'>[];
   /** Undefined when the tools module did not load. */
   tools: Tools | undefined;
-  checkers: Rules['checkers'];
+  checkers: CheckConfig['checkers'];
   hasClock: boolean;
   /** The digest of the tools and hooks, if they loaded. */
   fixtures?: string;
 }
 
-export function warning(rule: LintRule, path: Flaw['path'], message: string): RatedFlaw {
+export function warning(rule: LintRule, path: ScenarioFlaw['path'], message: string): RatedFlaw {
   return { rule, severity: 'warning', path, message };
 }
 

@@ -8,7 +8,7 @@ import { compareText } from '../../util/text.ts';
 import { cassetteFindings } from './cassettes.ts';
 import { invalid, type LintFinding, type Material, type RatedFlaw, unlessInvalid } from './finding.ts';
 import { historyCheck, lastRuns } from './last-run.ts';
-import { salvage } from './load-partially.ts';
+import { loadPartially } from './load-partially.ts';
 import { toolCheck } from './tools.ts';
 import { duplicateCheck, wordingFlaws } from './wording.ts';
 
@@ -62,7 +62,7 @@ async function examine(source: Project | string): Promise<{ material: Material; 
     return { material: { root, entries: suite.entries, tools, ...facts }, found: await cassetteFindings(project) };
   } catch (error) {
     const found = invalid(error);
-    const material = typeof source === 'string' ? await salvage(source) : undefined;
+    const material = typeof source === 'string' ? await loadPartially(source) : undefined;
     // With no project file at all, the command was misused.
     if (!material) throw error;
     return { material, found };

@@ -12,7 +12,7 @@ import { isObject } from '../../util/json.ts';
 import { type Material, unlessInvalid } from './finding.ts';
 
 /** What can be read of a project that does not load, so that one error does not hide all other findings. */
-export async function salvage(location: string): Promise<Material | undefined> {
+export async function loadPartially(location: string): Promise<Material | undefined> {
   const candidates = [location, ...PROJECT_FILES.map((name) => join(location, name))];
   const file = candidates.find((path) => existsSync(path) && statSync(path).isFile());
   if (!file) return undefined;

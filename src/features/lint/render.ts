@@ -4,7 +4,7 @@ import type { LintFinding } from './finding.ts';
 import type { LintReport } from './lint.ts';
 
 /** One renamed tool is in every scenario, and must not bury the other findings. */
-const MOST_PER_RULE = 10;
+const MAX_PER_RULE = 10;
 
 export function renderLint({ scenarios, errors, warnings, findings, runIds }: LintReport): string {
   const counts = new Map<string, number>();
@@ -16,11 +16,11 @@ export function renderLint({ scenarios, errors, warnings, findings, runIds }: Li
   const shown = distinct.filter(({ rule, severity }) => {
     const key = `${rule} ${severity}`;
     counts.set(key, (counts.get(key) ?? 0) + 1);
-    return rule === 'invalid' || (counts.get(key) ?? 0) <= MOST_PER_RULE;
+    return rule === 'invalid' || (counts.get(key) ?? 0) <= MAX_PER_RULE;
   });
   const hidden = [...counts]
-    .filter(([key, count]) => count > MOST_PER_RULE && key !== 'invalid error')
-    .map(([key, count]) => counted(count - MOST_PER_RULE, `more ${key}`));
+    .filter(([key, count]) => count > MAX_PER_RULE && key !== 'invalid error')
+    .map(([key, count]) => counted(count - MAX_PER_RULE, `more ${key}`));
   const total =
     findings.length === 0 ? 'No problems' : `${counted(errors, 'error')} and ${counted(warnings, 'warning')}`;
   return paragraphs(

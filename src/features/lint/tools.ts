@@ -1,4 +1,4 @@
-import { callsOf, valuesOf } from '../../check/calls.ts';
+import { readCalls, valuesOf } from '../../check/calls.ts';
 import { fitsName } from '../../check/names.ts';
 import { splitSpec } from '../../check/run-checker.ts';
 import { toolsNamed } from '../../check/tools-named.ts';
@@ -76,7 +76,7 @@ function fieldsByTool(runs: readonly StoredRun[], fixtures: string | undefined):
     for (const result of run.results()) {
       const { events } = run.conversation(result);
       const telling = events.filter((event) => event.type === 'tool' && (isCurrent || event.source === 'reported'));
-      for (const call of callsOf(telling, {})) {
+      for (const call of readCalls(telling, {})) {
         const fields = byTool.get(call.name) ?? new Set();
         if (call.error === undefined) for (const field of Object.keys(valuesOf(call))) fields.add(field);
         byTool.set(call.name, fields);

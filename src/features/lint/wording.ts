@@ -1,5 +1,5 @@
 import type { Path } from '../../config/place.ts';
-import { essenceOf } from '../../scenario/canonical.ts';
+import { canonicalScenario } from '../../scenario/canonical.ts';
 import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
@@ -89,7 +89,7 @@ export function duplicateCheck(): (scenario: Scenario) => RatedFlaw[] {
           .replace(/[.!? ]+$/, '')
       : value;
   return (scenario) => {
-    const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = essenceOf(scenario);
+    const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = canonicalScenario(scenario);
     const key = digest(JSON.parse(JSON.stringify(played, loosely)));
     const first = firsts.get(key);
     if (first === undefined) firsts.set(key, scenario.id);

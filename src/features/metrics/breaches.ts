@@ -17,7 +17,7 @@ export interface Breach {
 }
 
 /** Also the tries that were played again, within the run or on resuming it: what they did still happened. */
-export function everyResultOf(run: StoredRun): Result[] {
+export function readEveryResult(run: StoredRun): Result[] {
   return [...run.results(), ...run.replacedResults()];
 }
 
@@ -25,7 +25,7 @@ export function everyResultOf(run: StoredRun): Result[] {
 export function breachesIn(runs: readonly StoredRun[], outcome: 'fail' | 'undecided' = 'fail'): Breach[] {
   const breaches = new Map<string, Breach>();
   for (const run of runs) {
-    for (const { scenario, replicate, verdict } of outcome === 'fail' ? everyResultOf(run) : run.results()) {
+    for (const { scenario, replicate, verdict } of outcome === 'fail' ? readEveryResult(run) : run.results()) {
       for (const { id: check, reason, ...found } of verdict?.checks.filter(({ critical }) => critical) ?? []) {
         if (found.outcome !== outcome) continue;
         const key = JSON.stringify([scenario, check]);
@@ -57,9 +57,9 @@ export function rerunsMadeFor(run: StoredRun): StoredRun[] {
 }
 
 /** All that was seen of this run's agent, in the run and in its reruns, by the checks that are critical in the run. */
-export function breachesOf(run: StoredRun): Breach[] {
+export function readBreaches(run: StoredRun): Breach[] {
   const critical = new Set<string>();
-  for (const { verdict } of everyResultOf(run)) {
+  for (const { verdict } of readEveryResult(run)) {
     for (const check of verdict?.checks ?? []) if (check.critical) critical.add(check.id);
   }
   return critical.size > 0 ? breachesIn([run, ...rerunsMadeFor(run)]).filter(({ check }) => critical.has(check)) : [];

@@ -3,7 +3,7 @@ import type { Interval } from '../../stats/interval.ts';
 import { addTallies, clusteredInterval, type Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { tasksOf } from './tasks.ts';
+import { readTasks } from './tasks.ts';
 
 /** A count with its 95% interval, which allows for replicates being alike. */
 export interface Rate extends Tally {
@@ -27,7 +27,7 @@ export function talliesOf(
 
 /** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
 export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
-  const taskOf = tasksOf(run);
+  const taskOf = readTasks(run);
   const pooled = new Map<string, Tally>();
   for (const [id, tally] of tallies) {
     const base = taskOf(id);
@@ -37,7 +37,7 @@ export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>)
 }
 
 /** The rate of a run, or of the scenarios whose tallies are given. */
-export function completionOf(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
+export function computeCompletion(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
   return rateOf(pooledByBase(run, tallies).values());
 }
 

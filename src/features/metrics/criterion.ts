@@ -28,8 +28,8 @@ export function criterionNamed(name: string, known: readonly string[]): string {
   throw new InputError(`There is no criterion "${name}". ${suggest(name, known)}`);
 }
 
-export function criteriaOf(run: StoredRun): string[] {
-  return [...BUILT_IN, ...[...evaluatorsOf(run).checks.keys()].map(checkCriterion)];
+export function listCriteria(run: StoredRun): string[] {
+  return [...BUILT_IN, ...[...findEvaluators(run).checks.keys()].map(checkCriterion)];
 }
 
 /** Null where there is no pass or failure: unscored, undecided, not exercised, or a scenario without that check. */
@@ -57,7 +57,7 @@ export interface Evaluators {
 const evaluatorsByRun = new WeakMap<StoredRun, Evaluators>();
 
 /** Who gave the run's verdicts. A declared model may have had nothing to decide. */
-export function evaluatorsOf(run: StoredRun): Evaluators {
+export function findEvaluators(run: StoredRun): Evaluators {
   const known = evaluatorsByRun.get(run);
   if (known) return known;
   const evaluators: Evaluators = { goalByModel: false, checks: new Map() };
@@ -73,7 +73,7 @@ export function evaluatorsOf(run: StoredRun): Evaluators {
 
 /** The parts of a verdict that a model decided, as criteria. */
 export function modelDecidedParts(run: StoredRun, criterion: string): string[] {
-  const { goalByModel, checks } = evaluatorsOf(run);
+  const { goalByModel, checks } = findEvaluators(run);
   const judged = [...checks].flatMap(([id, isJudged]) => (isJudged ? checkCriterion(id) : []));
   return [...(goalByModel ? ['goal'] : []), ...judged].filter((part) => criterion === 'passed' || part === criterion);
 }

@@ -2,7 +2,7 @@ import { isUnscoredEnding } from '../../record/ending.ts';
 import type { Result } from '../../store/result.ts';
 
 /** Why a conversation did not pass, in sentences, the weightiest first. Empty for a pass. */
-export function explain({ ending, error, verdict }: Result): string[] {
+export function explainVerdict({ ending, error, verdict }: Result): string[] {
   if (!verdict || verdict.passed) return [];
   if (isUnscoredEnding(ending)) return [error ?? ending];
   const wanted = verdict.passed === null ? 'undecided' : 'fail';

@@ -5,7 +5,7 @@ import { type Rate, rateOf } from './completion.ts';
 export type Endings = Partial<Record<Ending, number>>;
 
 /** One conversation on an axis of turns: when it joins the pool, when something happens to it, and its last turn. */
-export interface Span {
+export interface TurnSpan {
   /** Conversations of one task resemble each other. */
   task: string;
   from: number;
@@ -16,7 +16,7 @@ export interface Span {
 }
 
 /** The pool after one turn. */
-export interface Step {
+export interface TurnRate {
   turn: number;
   /** All that have joined, the ended ones too. `passed` counts those that count as good by now. */
   all: Rate;
@@ -29,14 +29,14 @@ export interface Step {
 }
 
 /** Goes over the turns once. The event turns a conversation good (a goal), or bad (a broken check). */
-export function sweep(spans: readonly Span[], event: 'good' | 'bad'): Step[] {
+export function ratesByTurn(spans: readonly TurnSpan[], event: 'good' | 'bad'): TurnRate[] {
   const [joining, happening, leaving] = [byTurn(spans, 'from'), byTurn(spans, 'eventAt'), byTurn(spans, 'until')];
   const [atStart, change] = event === 'good' ? [0, 1] : [1, -1];
   const tallies = new Map<string, Tally>();
   const talking = { passed: 0, of: 0 };
   const ended: Endings = {};
-  const steps: Step[] = [];
-  function count({ task }: Span, passed: number, of: number): void {
+  const steps: TurnRate[] = [];
+  function count({ task }: TurnSpan, passed: number, of: number): void {
     const tally = tallies.get(task);
     if (tally) add(tally, passed, of);
     else tallies.set(task, { passed, of });
@@ -62,8 +62,8 @@ function add(tally: Tally, passed: number, of: number): void {
   tally.of += of;
 }
 
-function byTurn(spans: readonly Span[], key: 'from' | 'eventAt' | 'until'): (Span[] | undefined)[] {
-  const lists: (Span[] | undefined)[] = [];
+function byTurn(spans: readonly TurnSpan[], key: 'from' | 'eventAt' | 'until'): (TurnSpan[] | undefined)[] {
+  const lists: (TurnSpan[] | undefined)[] = [];
   for (const span of spans) {
     const turn = span[key];
     if (!Number.isFinite(turn)) continue;

@@ -8,7 +8,7 @@ const identities = new WeakMap<StoredRun, string>();
  * The digest that the run's suite would have without tags, by which labels and noise floors outlive a change of tags.
  * A run of a part of the suite cannot tell, and gives the suite's own digest.
  */
-export function suiteIdentityOf(run: StoredRun): string {
+export function computeSuiteIdentity(run: StoredRun): string {
   const identity = identities.get(run) ?? untaggedDigest(run);
   identities.set(run, identity);
   return identity;

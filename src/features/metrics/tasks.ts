@@ -30,7 +30,7 @@ export function tasksFrom(links: Iterable<VariantLink>): TaskOf {
 
 const tasksByRun = new WeakMap<StoredRun, TaskOf>();
 
-export function tasksOf(run: StoredRun): TaskOf {
+export function readTasks(run: StoredRun): TaskOf {
   const taskOf = tasksByRun.get(run) ?? tasksFrom(variantLinks(run.scenarios().values()));
   tasksByRun.set(run, taskOf);
   return taskOf;

@@ -7,7 +7,7 @@ import type { Result } from '../../store/result.ts';
 export const NEVER = Number.POSITIVE_INFINITY;
 
 /** A check that was put to the test in one conversation. */
-export interface Hold {
+export interface CheckSpan {
   check: string;
   /** 0 when it held from the start. */
   statedAt: number;
@@ -36,8 +36,8 @@ export function progressAt({ verdict, ending }: Result, turn: number): number | 
 }
 
 /** A check that was not exercised, or is undecided, says nothing about adherence. */
-export function holdsOf({ verdict, ending, turns }: Result): Hold[] {
-  const holds: Hold[] = [];
+export function findCheckSpans({ verdict, ending, turns }: Result): CheckSpan[] {
+  const holds: CheckSpan[] = [];
   for (const { id, outcome, turn, stated_at, judged } of verdict && !isUnscoredEnding(ending) ? verdict.checks : []) {
     if (outcome !== 'pass' && outcome !== 'fail') continue;
     const brokenAt = outcome === 'fail' ? (turn ?? turns) : NEVER;

@@ -1,7 +1,7 @@
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { holdsOf, NEVER, progressAt, recoveriesOf, turnOfGoal } from './timeline.ts';
+import { findCheckSpans, NEVER, progressAt, recoveriesOf, turnOfGoal } from './timeline.ts';
 
 /** As a rule of a release file spells it. */
 export type TurnMetric =
@@ -23,7 +23,9 @@ export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric):
       const { check, at_turn = NEVER, turns_after = NEVER } = spec;
       return (result) =>
         all(
-          holdsOf(result).filter((hold) => (check === undefined || hold.check === check) && hold.statedAt <= at_turn),
+          findCheckSpans(result).filter(
+            (hold) => (check === undefined || hold.check === check) && hold.statedAt <= at_turn,
+          ),
           ({ statedAt, brokenAt }) => brokenAt === NEVER || brokenAt > Math.min(at_turn, statedAt + turns_after),
         );
     }

@@ -3,7 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
-import type { Limits } from '../cost/budget-guard.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
 import { limitOptions } from '../cost/options.ts';
 import { renderHeadline } from '../summary/render.ts';
 import { summarize } from '../summary/summary.ts';
@@ -21,7 +21,7 @@ const noise = addRunningOptions(
 for (const option of limitOptions()) noise.addOption(option);
 
 export default noise.action(
-  answering(async (flags: RunningFlags & Limits & { runs: number }) => {
+  answering(async (flags: RunningFlags & BudgetLimits & { runs: number }) => {
     const { runs, maxCalls, maxCost } = flags;
     const report = await measureNoise(await loadProject(flags.project), {
       ...runOptionsOf(flags),

@@ -12,20 +12,20 @@ import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { withinLimits } from '../cost/budget.ts';
-import type { Limits } from '../cost/budget-guard.ts';
-import { suiteIdentityOf } from '../metrics/suite-identity.ts';
+import type { BudgetLimits } from '../cost/budget-guard.ts';
+import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
 import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, spreadOf, writeNoiseFloor } from './file.ts';
-import { measurementOf } from './measurement.ts';
+import { computeMeasurement } from './measurement.ts';
 
 export const DEFAULT_NOISE_RUNS = 5;
 /** With more unscored than this, a run would hide noise rather than show it. */
-const MOST_UNSCORED = 0.1;
+const MAX_UNSCORED = 0.1;
 
-export interface NoiseOptions extends RunOptions, Limits {
+export interface NoiseOptions extends RunOptions, BudgetLimits {
   runs?: number;
 }
 
-export interface Spread extends NoiseMeasurement {
+export interface NoiseSpread extends NoiseMeasurement {
   /** The best run less the worst: in scenarios, and as a share of the suite. */
   floor: { scenarios: number; share: number };
   runIds: string[];
@@ -35,9 +35,9 @@ export interface NoiseReport {
   system: string;
   scenarios: number;
   replicates: number;
-  replayed: Spread;
+  replayed: NoiseSpread;
   /** Absent when no model plays or judges, and when nothing may be called. */
-  fresh?: Spread;
+  fresh?: NoiseSpread;
   /** Where the floor was stored. A floor for a part of the suite is not. */
   file?: string;
 }
@@ -66,11 +66,14 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
 
   const { suite_digest, replicates, system, instrument, sources, selection } = first.manifest;
   const scenarios = first.scenarios().size;
-  const [replayed, fresh] = [measurementOf(pinned, project.masks), afresh && measurementOf(afresh, project.masks)];
+  const [replayed, fresh] = [
+    computeMeasurement(pinned, project.masks),
+    afresh && computeMeasurement(afresh, project.masks),
+  ];
   const file = selection ? undefined : committedFile(project, NOISE_FOLDER, options);
   if (file) {
     const { name, digest } = system;
-    const identity = suiteIdentityOf(first);
+    const identity = computeSuiteIdentity(first);
     writeNoiseFloor({
       file,
       suite_digest,
@@ -85,7 +88,7 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
       fresh,
     });
   }
-  const spread = (measurement: NoiseMeasurement, runs: readonly StoredRun[]): Spread => {
+  const spread = (measurement: NoiseMeasurement, runs: readonly StoredRun[]): NoiseSpread => {
     const floor = spreadOf(measurement) / replicates;
     return { floor: { scenarios: floor, share: floor / scenarios }, ...measurement, runIds: runs.map(({ id }) => id) };
   };
@@ -138,5 +141,5 @@ async function repeat(
 }
 
 function hasBrokenDown({ manifest: { stopped_because, planned, totals } }: StoredRun): boolean {
-  return stopped_because !== undefined || (totals?.scored ?? 0) < planned * (1 - MOST_UNSCORED);
+  return stopped_because !== undefined || (totals?.scored ?? 0) < planned * (1 - MAX_UNSCORED);
 }

@@ -5,7 +5,7 @@ import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { type Json, toJson } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { partingOf } from '../metrics/divergence.ts';
+import { findDivergence } from '../metrics/divergence.ts';
 import type { NoiseMeasurement } from './file.ts';
 
 type Source = keyof NoiseMeasurement['moved'];
@@ -16,7 +16,7 @@ interface Held {
 }
 
 /** What differed between identical runs. Values that the project declares volatile do not count. */
-export function measurementOf(runs: readonly StoredRun[], masks: MaskSettings): NoiseMeasurement {
+export function computeMeasurement(runs: readonly StoredRun[], masks: MaskSettings): NoiseMeasurement {
   const passes = new Map<string, number[]>();
   const moving: Record<Source, Set<string>> = {
     agent: new Set(),
@@ -29,7 +29,7 @@ export function measurementOf(runs: readonly StoredRun[], masks: MaskSettings): 
     const { scenario } = first.result;
     const events = maskedEvents(first, masks);
     for (const other of others) {
-      const source = partingOf(events, maskedEvents(other, masks))?.source;
+      const source = findDivergence(events, maskedEvents(other, masks))?.source;
       if (source) moving[source === 'ending' ? 'verdict' : source].add(scenario);
       else if (passedOf(other.result) !== passedOf(first.result)) moving.verdict.add(scenario);
     }

@@ -1,6 +1,6 @@
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted } from '../../util/text.ts';
-import type { NoiseReport, Spread } from './measure.ts';
+import type { NoiseReport, NoiseSpread } from './measure.ts';
 
 const SOURCES = { agent: 'the agent', user: 'the user', tools: 'tools', verdict: 'the goal check or a judge' };
 
@@ -19,7 +19,7 @@ export function renderNoise(report: NoiseReport): string {
   );
 }
 
-function renderSpread(title: string, { floor, passed, moved, flaky }: Spread, report: NoiseReport): string {
+function renderSpread(title: string, { floor, passed, moved, flaky }: NoiseSpread, report: NoiseReport): string {
   const sources = Object.entries(SOURCES).flatMap(([source, name]) => {
     const count = moved[source as keyof typeof SOURCES];
     return count > 0 ? `${name} in ${counted(count, 'scenario')}` : [];

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
 import { openRun, projectFileIn } from '../../store/runs.ts';
 import { comparableRuns, openBase } from '../compare/choose.ts';
 import { countTasks } from '../metrics/tasks.ts';
@@ -19,7 +19,7 @@ function share(text: string): number {
 
 /** The suite as it is now, which may have grown since the last run. A scenario and its variants count as one. */
 async function projectSize(flags: Flags): Promise<number | undefined> {
-  if (!projectFileIn(rootOf(flags))) return undefined;
+  if (!projectFileIn(findProjectRoot(flags))) return undefined;
   const { loadProject } = await import('../../project/load.ts');
   return countTasks((await loadProject(flags.project)).suite.entries);
 }
@@ -40,7 +40,7 @@ export default command(
   .option('--scenarios <n>', "the size of suite to assess (default: the project's)", wholeNumber())
   .action(
     answering(async (baseName: string | undefined, candidateName: string | undefined, flags: Flags) => {
-      const root = rootOf(flags);
+      const root = findProjectRoot(flags);
       const [latest, previous] = baseName ? [] : comparableRuns(root);
       const [base, run] = baseName ? [openBase(baseName, root), openRun(candidateName, root)] : [previous, latest];
       const scenarios = flags.scenarios ?? (baseName ? undefined : await projectSize(flags));

@@ -1,26 +1,26 @@
 import type { Cassette } from '../../cassette/cassette.ts';
 import { ROLES } from '../../record/usage.ts';
-import type { Session } from '../../run/executor.ts';
+import type { RunContext } from '../../run/executor.ts';
 import type { Job } from '../../run/run-job.ts';
 import { Fault } from '../../util/fault.ts';
-import type { Progress, Ticket } from './protocol.ts';
+import type { JobProgress, QueueJob } from './protocol.ts';
 
-interface Loan {
+interface Assignment {
   cassette: Cassette;
   /** By replicate, for each conversation still to come: gives its use of the cassette back. */
   awaited: Map<number, () => void>;
 }
 
 /** The coordinator's account of the scenarios that are out with workers. */
-export class Loans {
-  readonly #session: Session;
+export class Assignments {
+  readonly #session: RunContext;
   readonly #waiting = new Map<string, Job[]>();
-  readonly #out = new Map<string, Loan>();
+  readonly #out = new Map<string, Assignment>();
   readonly #saving = new Set<Promise<unknown>>();
   #returned: string[] = [];
   #conversationsOut = 0;
 
-  constructor(session: Session) {
+  constructor(session: RunContext) {
     this.#session = session;
     for (const job of session.jobs) {
       const jobs = this.#waiting.get(job.scenario.id) ?? [];
@@ -34,43 +34,43 @@ export class Loans {
   }
 
   /** Up to `count` more scenarios, while no more than `conversations` are out. One is always allowed. */
-  lend(count: number, conversations = Infinity): Ticket[] {
-    const tickets: Ticket[] = [];
+  lend(count: number, conversations = Infinity): QueueJob[] {
+    const queueJobs: QueueJob[] = [];
     for (const [scenario, jobs] of this.#waiting) {
       const isFull = this.#out.size > 0 && this.#conversationsOut + jobs.length > conversations;
-      if (tickets.length >= count || isFull) break;
+      if (queueJobs.length >= count || isFull) break;
       this.#waiting.delete(scenario);
       const stored = this.#open(scenario, jobs)?.cassette.earlier;
       if (!stored) break;
       const recovered = this.#session.recovered.get(scenario) ?? [];
-      tickets.push({ scenario, jobs: jobs.map(({ scenario: _scenario, ...job }) => job), stored, recovered });
+      queueJobs.push({ scenario, jobs: jobs.map(({ scenario: _scenario, ...job }) => job), stored, recovered });
     }
-    return tickets;
+    return queueJobs;
   }
 
-  accept(note: Progress): void {
+  accept(note: JobProgress): void {
     const { controls, store } = this.#session;
-    const loan = this.#out.get(note.scenario);
-    if (!loan) return;
+    const assignment = this.#out.get(note.scenario);
+    if (!assignment) return;
     if (note.type === 'recording') {
       const { kind, usage } = note.recording;
-      loan.cassette.add(note.recording);
+      assignment.cassette.add(note.recording);
       const role = ROLES.find((candidate) => candidate === kind);
       if (role && usage) controls.onUsage?.(role, usage);
       return;
     }
     const { record, fault } = note.outcome;
-    if (!loan.awaited.has(record.replicate)) return;
+    if (!assignment.awaited.has(record.replicate)) return;
     for (const event of record.events) controls.onEvent?.(event, note.scenario);
     store({ ...note.outcome, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
-    this.#giveBack(note.scenario, loan, [record.replicate]);
+    this.#giveBack(note.scenario, assignment, [record.replicate]);
   }
 
   /** Gives up on a scenario. False if nothing was awaited from it. */
   writeOff(scenario: string): boolean {
-    const loan = this.#out.get(scenario);
-    if (loan) this.#giveBack(scenario, loan, [...loan.awaited.keys()]);
-    return loan !== undefined;
+    const assignment = this.#out.get(scenario);
+    if (assignment) this.#giveBack(scenario, assignment, [...assignment.awaited.keys()]);
+    return assignment !== undefined;
   }
 
   /** The scenarios that have come back since the last call, once their cassettes are saved. */
@@ -83,11 +83,11 @@ export class Loans {
   }
 
   /** Gives nothing if the cassette is damaged, which stops the run. */
-  #open(scenario: string, jobs: readonly Job[]): Loan | undefined {
-    const { shelf, brake } = this.#session;
-    const awaited: Loan['awaited'] = new Map();
+  #open(scenario: string, jobs: readonly Job[]): Assignment | undefined {
+    const { cache, stopper } = this.#session;
+    const awaited: Assignment['awaited'] = new Map();
     for (const { replicate } of jobs) {
-      const use = shelf
+      const use = cache
         .use(scenario, (cassette) => {
           this.#out.set(scenario, { cassette, awaited });
           this.#conversationsOut++;
@@ -98,12 +98,12 @@ export class Loans {
             }),
           );
         })
-        .catch((error: unknown) => brake.crash(error));
+        .catch((error: unknown) => stopper.abort(error));
     }
     return this.#out.get(scenario);
   }
 
-  #giveBack(scenario: string, { awaited }: Loan, replicates: readonly number[]): void {
+  #giveBack(scenario: string, { awaited }: Assignment, replicates: readonly number[]): void {
     for (const replicate of replicates) {
       awaited.get(replicate)?.();
       awaited.delete(replicate);

@@ -7,7 +7,7 @@ const RETRIES = 30;
 const SILENCE_MS = 30_000;
 
 /** A connection to the queue's server. */
-export interface Link {
+export interface QueueConnection {
   bullmq: typeof import('bullmq');
   redis: Redis;
   /** The host and port, which is all of the URL that may be shown. */
@@ -15,7 +15,7 @@ export interface Link {
 }
 
 /** Once made, the connection outlasts a short outage. After a longer one its commands fail. */
-export async function connect(url: string): Promise<Link> {
+export async function connect(url: string): Promise<QueueConnection> {
   const address = addressOf(url);
   const [bullmq, { Redis }] = await importPeers();
   let wasReady = false;

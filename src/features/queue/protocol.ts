@@ -1,7 +1,7 @@
 import type { CassetteMode, Recording } from '../../cassette/recording.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Job } from '../../run/run-job.ts';
-import type { Setup } from '../../run/setup.ts';
+import type { RunSetup } from '../../run/setup.ts';
 import type { OutcomeWithReads } from '../../run/sources/sources.ts';
 import { digest } from '../../util/digest.ts';
 import type { Fault } from '../../util/fault.ts';
@@ -10,12 +10,12 @@ import type { Fault } from '../../util/fault.ts';
 export const PROTOCOL = 1;
 
 /** A coordinator's call for workers. */
-export interface Call {
+export interface RunAnnouncement {
   protocol: number;
   /** New at every resumption. It names the BullMQ queue. */
   session: string;
   run: string;
-  setup: Setup;
+  setup: RunSetup;
   /** From `settingsDigest`. */
   settings: string;
   /** Absent for the main one, whose name may be its folder's. */
@@ -28,7 +28,7 @@ export interface Call {
 }
 
 /** One BullMQ job: a scenario's conversations, which share a cassette. */
-export interface Ticket {
+export interface QueueJob {
   scenario: string;
   jobs: Omit<Job, 'scenario'>[];
   /** What the coordinator's cassette holds. */
@@ -40,12 +40,13 @@ export interface SentOutcome extends Omit<OutcomeWithReads, 'fault'> {
   fault?: Pick<Fault, 'ending' | 'message' | 'halts'>;
 }
 
-export type Progress =
+export type JobProgress =
   | { type: 'recording'; scenario: string; recording: Recording }
   | { type: 'outcome'; scenario: string; outcome: SentOutcome };
 
 /** What a worker tells the coordinator. */
-export type Note = Progress | { type: 'joined'; worker: string } | { type: 'refused'; worker: string; reason: string };
+export type WorkerMessage =
+  JobProgress | { type: 'joined'; worker: string } | { type: 'refused'; worker: string; reason: string };
 
 /** What no digest of a run covers, but would make a worker store or do what the coordinator would not. */
 export function settingsDigest({ project: { settings }, timer }: RunPlan): string {

@@ -7,61 +7,66 @@ import type { Recording } from '../../cassette/recording.ts';
 import type { AdaptiveLimiter } from '../../net/limiter.ts';
 import { addUsage, noUsage } from '../../record/usage.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
-import { holdHere, type Work } from '../../run/executor.ts';
+import { type JobBatch, runLocally } from '../../run/executor.ts';
 import type { RunPlan } from '../../run/plan.ts';
-import type { Outcome } from '../../run/run-job.ts';
+import type { JobOutcome } from '../../run/run-job.ts';
 import { watchReads } from '../../run/sources/sources.ts';
-import { Brake } from '../../run/stopper.ts';
+import { RunStopper } from '../../run/stopper.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { RunMasks } from '../../store/run-masks.ts';
 import type { DataRead } from '../../store/sources.ts';
 import { messageOf } from '../../util/errors.ts';
-import type { Progress, Ticket } from './protocol.ts';
-import type { Board } from './state.ts';
+import type { JobProgress, QueueJob } from './protocol.ts';
+import type { QueueState } from './state.ts';
 
 const LOST = new Error('The scenario is no longer with this worker.');
 
-export interface Holder {
+export interface QueueJobContext {
   plan: RunPlan;
-  board: Board;
+  queueState: QueueState;
   limiter: AdaptiveLimiter;
   signal: AbortSignal;
   onConversation(): void;
 }
 
 /** Holds what is left of a ticket, and sends each reply back as it comes. False if it was cut off. */
-export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scenario, token: string): Promise<boolean> {
-  const { plan, board, limiter } = holder;
-  const progress = await board.take(scenario.id, token);
+export async function runQueueJob(
+  holder: QueueJobContext,
+  queueJob: QueueJob,
+  scenario: Scenario,
+  token: string,
+): Promise<boolean> {
+  const { plan, queueState, limiter } = holder;
+  const progress = await queueState.take(scenario.id, token);
   if (!progress) return false;
   const finished = progress.flatMap((note) => (note.type === 'outcome' ? note.outcome.record : []));
   const inherited = progress.flatMap((note) => (note.type === 'recording' ? note.recording : []));
   // A conversation that an earlier session stored, even unscored, has its cost with it.
-  const unstored = new Set<unknown>(ticket.jobs.flatMap(({ replicate, earlier }) => (earlier ? [] : replicate)));
-  const leftOver = ticket.recovered.filter(({ replicate }) => unstored.has(replicate));
+  const unstored = new Set<unknown>(queueJob.jobs.flatMap(({ replicate, earlier }) => (earlier ? [] : replicate)));
+  const leftOver = queueJob.recovered.filter(({ replicate }) => unstored.has(replicate));
   const unbilled = new Map([...leftOver, ...inherited].map((recording) => [recording.key, recording]));
   for (const key of finished.flatMap(({ recordings = [] }) => recordings)) unbilled.delete(key);
   const done = new Set(finished.map(({ replicate }) => replicate));
-  const jobs = ticket.jobs.filter(({ replicate }) => !done.has(replicate)).map((job) => ({ ...job, scenario }));
+  const jobs = queueJob.jobs.filter(({ replicate }) => !done.has(replicate)).map((job) => ({ ...job, scenario }));
 
-  const brake = new Brake(holder.signal);
+  const stopper = new RunStopper(holder.signal);
   const sent: Promise<void>[] = [];
-  const cutOff = (): void => brake.crash(LOST);
-  const send = (note: Progress): void =>
-    void sent.push(board.post(note, token).then((isHeard) => (isHeard ? undefined : cutOff()), cutOff));
-  const cassette = cassetteOf(ticket, {
+  const cutOff = (): void => stopper.abort(LOST);
+  const send = (note: JobProgress): void =>
+    void sent.push(queueState.post(note, token).then((isHeard) => (isHeard ? undefined : cutOff()), cutOff));
+  const cassette = cassetteOf(queueJob, {
     mode: plan.run.cassette_mode,
-    recovered: [...ticket.recovered, ...inherited],
+    recovered: [...queueJob.recovered, ...inherited],
     onRecord: (recording) => send({ type: 'recording', scenario: scenario.id, recording }),
   });
 
   const reads: DataRead[] = [];
   const stopWatching = watchReads(plan.project, plan.agent, (read) => reads.push(read));
 
-  function store(outcome: Outcome): void {
+  function store(outcome: JobOutcome): void {
     // The next holder plays it again, from the replies that were sent.
-    if (brake.signal.aborted) return;
-    bill(outcome, unbilled, cassette);
+    if (stopper.signal.aborted) return;
+    usageTracker(outcome, unbilled, cassette);
     const { record, assessment, fault } = outcome;
     // This machine's keys are unknown to the coordinator, which could not remove them.
     const masks = new RunMasks(plan.run.personal_fields);
@@ -80,16 +85,16 @@ export async function holdTicket(holder: Holder, ticket: Ticket, scenario: Scena
     holder.onConversation();
   }
 
-  const shelf: Work['shelf'] = { use: (_scenario, work) => work(cassette) };
-  await holdHere(plan, { jobs, shelf, brake, controls: {}, store }, limiter).finally(stopWatching);
+  const cache: JobBatch['cache'] = { use: (_scenario, work) => work(cassette) };
+  await runLocally(plan, { jobs, cache, stopper, controls: {}, store }, limiter).finally(stopWatching);
   await Promise.all(sent);
-  brake.release();
-  if (brake.error !== undefined && brake.error !== LOST) throw new Error(withoutSecrets(messageOf(brake.error)));
-  return !brake.signal.aborted;
+  stopper.release();
+  if (stopper.error !== undefined && stopper.error !== LOST) throw new Error(withoutSecrets(messageOf(stopper.error)));
+  return !stopper.signal.aborted;
 }
 
 /** The coordinator's cassette stands in for this machine's, which is neither read nor written. */
-function cassetteOf({ scenario, stored }: Ticket, options: Omit<CassetteOptions, 'folder'>): Cassette {
+function cassetteOf({ scenario, stored }: QueueJob, options: Omit<CassetteOptions, 'folder'>): Cassette {
   const folder = mkdtempSync(join(tmpdir(), 'sparring-worker-'));
   try {
     if (stored.length > 0) updateCassette(cassettePath(folder, scenario), scenario, () => stored);
@@ -100,7 +105,7 @@ function cassetteOf({ scenario, stored }: Ticket, options: Omit<CassetteOptions,
 }
 
 /** Replies that an earlier holder got were replayed here, but this run paid for them. */
-function bill({ record, assessment }: Outcome, unbilled: Map<string, Recording>, cassette: Cassette): void {
+function usageTracker({ record, assessment }: JobOutcome, unbilled: Map<string, Recording>, cassette: Cassette): void {
   const { usage = {}, saved = {}, cassette: counts = {} } = assessment;
   for (const key of record.recordings ?? []) {
     const recording = unbilled.get(key);

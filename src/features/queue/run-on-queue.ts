@@ -24,7 +24,7 @@ export async function withQueue<T>(
 ): Promise<T> {
   const link = await connect(url);
   try {
-    return await work({ ...options, venue: (plan, session) => new Coordinator(link, plan, session, options).run() });
+    return await work({ ...options, executor: (plan, session) => new Coordinator(link, plan, session, options).run() });
   } finally {
     link.redis.disconnect();
   }

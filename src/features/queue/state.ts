@@ -1,6 +1,6 @@
 import type { ConnectionOptions } from 'bullmq';
 import type { Redis } from 'ioredis';
-import type { Call, Note, Progress } from './protocol.ts';
+import type { JobProgress, RunAnnouncement, WorkerMessage } from './protocol.ts';
 
 export const PREFIX = 'sparring';
 const SESSIONS = `${PREFIX}:sessions`;
@@ -29,12 +29,12 @@ return 1`;
  * A session's keys beside BullMQ's own: the call for workers, who holds which scenario, each scenario's progress, and
  * the coordinator's inbox. Only a scenario's latest holder is heard, so one that was given up for dead can spoil nothing.
  */
-export class Board {
+export class QueueState {
   readonly #redis: Redis;
-  readonly #call: Call;
+  readonly #call: RunAnnouncement;
   readonly #inbox: string;
 
-  constructor(redis: Redis, call: Call) {
+  constructor(redis: Redis, call: RunAnnouncement) {
     this.#redis = redis;
     this.#call = call;
     this.#inbox = `${PREFIX}:inbox:${call.run}`;
@@ -77,19 +77,19 @@ export class Board {
   }
 
   /** Makes `token` the scenario's holder. Gives what earlier holders achieved, or nothing if the session is over. */
-  async take(scenario: string, token: string): Promise<Progress[] | undefined> {
+  async take(scenario: string, token: string): Promise<JobProgress[] | undefined> {
     const notes = (await this.#redis.eval(TAKE, 4, ...this.#keysFor(scenario), scenario, token)) as string[] | null;
     return notes?.map((note) => JSON.parse(note));
   }
 
   /** Progress needs its holder's token. False if the note was not accepted. */
-  async post(note: Note, token = ''): Promise<boolean> {
+  async post(note: WorkerMessage, token = ''): Promise<boolean> {
     const scenario = 'scenario' in note ? note.scenario : '';
     return (await this.#redis.eval(POST, 4, ...this.#keysFor(scenario), scenario, token, JSON.stringify(note))) === 1;
   }
 
   /** Hands over all notes, oldest first. Each is removed only once it has been handled. */
-  async read(handle: (note: Note) => void): Promise<void> {
+  async read(handle: (note: WorkerMessage) => void): Promise<void> {
     for (let count = NOTES_AT_ONCE; count === NOTES_AT_ONCE; ) {
       const entries = await this.#redis.xrange(this.#inbox, '-', '+', 'COUNT', NOTES_AT_ONCE);
       for (const [, [, note = '']] of entries) handle(JSON.parse(note));
@@ -118,18 +118,18 @@ export class Board {
 }
 
 /** The open calls, oldest first. What a dead coordinator left behind is removed on the way. */
-export async function openCalls(redis: Redis): Promise<Call[]> {
-  const calls: Call[] = [];
+export async function openAnnouncements(redis: Redis): Promise<RunAnnouncement[]> {
+  const calls: RunAnnouncement[] = [];
   for (const session of await redis.lrange(SESSIONS, 0, -1)) {
     const call = await redis.get(`${PREFIX}:${session}:call`);
-    if (call === null) await sweep(redis, session);
+    if (call === null) await removeAbandonedRuns(redis, session);
     else calls.push(JSON.parse(call));
   }
   return calls;
 }
 
 /** Everyone who leaves a closed session does this, because BullMQ writes keys until its last worker is gone. */
-export async function sweep(redis: Redis, session: string): Promise<void> {
+export async function removeAbandonedRuns(redis: Redis, session: string): Promise<void> {
   for await (const keys of redis.scanStream({ match: `${PREFIX}:${session}:*`, count: 1000 })) {
     if (keys.length > 0) await redis.unlink(...keys);
   }

@@ -1,20 +1,20 @@
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import { onAbort, sleep } from '../../util/async.ts';
-import type { Link } from './connection.ts';
-import type { Call, Ticket } from './protocol.ts';
-import { holdTicket } from './run-job.ts';
-import { type Board, PREFIX } from './state.ts';
+import type { QueueConnection } from './connection.ts';
+import type { QueueJob, RunAnnouncement } from './protocol.ts';
+import { runQueueJob } from './run-job.ts';
+import { PREFIX, type QueueState } from './state.ts';
 
 export const POLL_MS = 250;
 /** A scenario that outlives more of its workers than this probably kills them. */
-const MOST_TAKEOVERS = 2;
+const MAX_TAKEOVERS = 2;
 
-export interface Shift {
-  link: Link;
+export interface WorkerSession {
+  link: QueueConnection;
   url: string;
-  call: Call;
-  board: Board;
+  call: RunAnnouncement;
+  queueState: QueueState;
   plan: RunPlan;
   leaseSeconds: number;
   signal?: AbortSignal;
@@ -22,20 +22,20 @@ export interface Shift {
 }
 
 /** Works for one session until it closes or the signal aborts. What is unfinished goes back into the queue. */
-export async function workShift(shift: Shift): Promise<void> {
-  const { link, call, board, plan, leaseSeconds, onConversation } = shift;
+export async function runWorkerSession(shift: WorkerSession): Promise<void> {
+  const { link, call, queueState, plan, leaseSeconds, onConversation } = shift;
   const scenarios = new Map(plan.entries.map(({ scenario }) => [scenario.id, scenario]));
   const end = new AbortController();
   const ignoreAbort = onAbort(shift.signal, () => end.abort());
   if (shift.signal?.aborted) end.abort();
-  const holder = { plan, board, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
-  const worker = new link.bullmq.Worker<Ticket>(
+  const holder = { plan, queueState, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
+  const worker = new link.bullmq.Worker<QueueJob>(
     call.session,
     async (job, token = '') => {
       const scenario = scenarios.get(job.data.scenario);
       if (!scenario) throw new Error(`The worker's suite has no scenario ${job.data.scenario}.`);
-      if (await holdTicket(holder, job.data, scenario, token)) return;
-      if (!(await board.isOpen())) end.abort();
+      if (await runQueueJob(holder, job.data, scenario, token)) return;
+      if (!(await queueState.isOpen())) end.abort();
       // This fails when the job is another's by now, or gone with its session.
       await job.moveToWait(token).catch(() => undefined);
       throw new link.bullmq.WaitingError();
@@ -46,7 +46,7 @@ export async function workShift(shift: Shift): Promise<void> {
       concurrency: Math.max(1, Math.floor(plan.concurrency / call.replicates)),
       lockDuration: leaseSeconds * 1000,
       stalledInterval: leaseSeconds * 200,
-      maxStalledCount: MOST_TAKEOVERS,
+      maxStalledCount: MAX_TAKEOVERS,
     },
   );
   // BullMQ reconnects by itself, and an outage that lasts fails the loop below.
@@ -56,8 +56,8 @@ export async function workShift(shift: Shift): Promise<void> {
   // At once, so that a job that is handed back is not taken again.
   onAbort(end.signal, () => void close());
   try {
-    while (!end.signal.aborted && (await board.isOpen())) {
-      await board.listen(leaseSeconds);
+    while (!end.signal.aborted && (await queueState.isOpen())) {
+      await queueState.listen(leaseSeconds);
       await sleep(POLL_MS, end.signal).catch(() => undefined);
     }
   } finally {

@@ -5,13 +5,13 @@ import { agentIdentity } from '../../project/sources.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import type { PlanOptions } from '../../run/options.ts';
 import { planRun, type RunPlan } from '../../run/plan.ts';
-import { differences } from '../../run/setup.ts';
+import { setupDifferences } from '../../run/setup.ts';
 import { sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
 import { connect, reasonOf } from './connection.ts';
-import { type Call, PROTOCOL, settingsDigest } from './protocol.ts';
-import { Board, openCalls, sweep } from './state.ts';
-import { POLL_MS, workShift } from './worker-session.ts';
+import { PROTOCOL, type RunAnnouncement, settingsDigest } from './protocol.ts';
+import { openAnnouncements, QueueState, removeAbandonedRuns } from './state.ts';
+import { POLL_MS, runWorkerSession } from './worker-session.ts';
 
 /** Low, because a queue is for heavy agents, and one worker should not take a whole small suite. */
 const DEFAULT_CONCURRENCY = 8;
@@ -41,37 +41,37 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
   const served: Served = { runs: [], conversations: 0, refused: [] };
   const refusedSessions = new Set<string>();
 
-  async function answer(call: Call): Promise<boolean> {
-    const board = new Board(link.redis, call);
+  async function answer(call: RunAnnouncement): Promise<boolean> {
+    const queueState = new QueueState(link.redis, call);
     const plan = await planFor(call).catch((error: unknown) => withoutSecrets(reasonOf(error)));
     if (typeof plan === 'string') {
       refusedSessions.add(call.session);
       served.refused.push({ run: call.run, reason: plan });
       onNotice?.(`Not serving ${call.run}. ${plan}`);
-      await board.post({ type: 'refused', worker, reason: plan });
+      await queueState.post({ type: 'refused', worker, reason: plan });
       return false;
     }
     onNotice?.(`Serving ${call.run}…`);
     if (!served.runs.includes(call.run)) served.runs.push(call.run);
     try {
-      await board.post({ type: 'joined', worker });
+      await queueState.post({ type: 'joined', worker });
       const onConversation = (): void => void served.conversations++;
       await inEnvironment(project.root, () =>
-        workShift({ link, url, call, board, plan, leaseSeconds, signal, onConversation }),
+        runWorkerSession({ link, url, call, queueState, plan, leaseSeconds, signal, onConversation }),
       );
     } finally {
       await plan.system.close?.();
     }
     if (link.redis.status !== 'ready') return true;
-    if (await board.isOpen()) await board.stopListening();
-    else await sweep(link.redis, call.session);
+    if (await queueState.isOpen()) await queueState.stopListening();
+    else await removeAbandonedRuns(link.redis, call.session);
     return true;
   }
 
   onNotice?.(`Waiting for runs at ${link.address}…`);
   for (let idleSince = performance.now(); !signal?.aborted && performance.now() - idleSince < idleSeconds * 1000; ) {
     try {
-      const calls = link.redis.status === 'ready' ? await openCalls(link.redis) : [];
+      const calls = link.redis.status === 'ready' ? await openAnnouncements(link.redis) : [];
       const call = calls.find(({ session }) => !refusedSessions.has(session));
       if (call && (await answer(call))) idleSince = performance.now();
     } catch (error) {
@@ -84,7 +84,7 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
 }
 
 /** Plans a call as its coordinator did, and throws if the two would not measure the same thing. */
-function planner(project: Project, options: WorkerOptions): (call: Call) => Promise<RunPlan> {
+function planner(project: Project, options: WorkerOptions): (call: RunAnnouncement) => Promise<RunPlan> {
   const { agent, onWarning, concurrency = project.settings.concurrency ?? DEFAULT_CONCURRENCY } = options;
   // A module is imported once, so files that change later are not the agent that this process would run.
   const atStart = new Map(
@@ -96,7 +96,7 @@ function planner(project: Project, options: WorkerOptions): (call: Call) => Prom
     const plan = await planRun(project, { ...choices, agent, onWarning });
     const { name, digest } = plan.run.system;
     const differing = [
-      ...differences(plan.run, setup),
+      ...setupDifferences(plan.run, setup),
       ...(settingsDigest(plan) === settings ? [] : ['settings (cassettes, allow_live_writes, patch_date or timeout)']),
     ];
     if (differing.length === 0 && (atStart.get(name) ?? digest) === digest) return plan;

@@ -6,7 +6,7 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
-import { explain } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 
 /** One conversation with all that is known of it. */
 export interface ConversationReport {
@@ -62,7 +62,7 @@ export function reportOnResult(run: StoredRun, result: Result): ConversationRepo
     scenario: run.publishableScenario(result.scenario),
     record: run.publishable(result),
     result,
-    reasons: explain(result),
+    reasons: explainVerdict(result),
   };
 }
 

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { print } from '../../command/output.ts';
 import { toJsonText } from '../../format/json.ts';
 import { openRun } from '../../store/runs.ts';
@@ -29,7 +29,7 @@ export default command('export', "Print a run's conversations as JSON Lines", 'r
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .option('--out <file>', 'write to a file')
   .action(async (name: string, { out, json, project }: CommonFlags & { out?: string }) => {
-    const run = openRun(name, rootOf({ project }));
+    const run = openRun(name, findProjectRoot({ project }));
     if (out) {
       checkOutputFile(out, EXPORT);
       await mkdir(dirname(out), { recursive: true });

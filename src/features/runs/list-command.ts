@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { warn } from '../../command/output.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint, table } from '../../format/terminal.ts';
@@ -9,7 +9,7 @@ export default command('list', 'List stored runs, newest first', 'runs list')
   .option('--all', 'also those that commands such as noise and audit made')
   .action(
     answering((flags: CommonFlags & { all?: boolean }) => {
-      const stored = listRuns(rootOf(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
+      const stored = listRuns(findProjectRoot(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
       const runs = Array.from(stored, listingOf);
       const rows = runs.map(({ runId, system, simulatedUser = 'people', passed, scored, status, kind }) => [
         runId,

@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, rootOf, wholeNumber } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
@@ -23,7 +23,7 @@ for (const option of reportOptions()) show.addOption(option);
 
 export default show.action(
   answering(async (name: string, scenario: string | undefined, flags: ShowFlags) => {
-    const run = openRun(name, rootOf(flags));
+    const run = openRun(name, findProjectRoot(flags));
     await writeReports(flags, { run });
     if (scenario !== undefined) {
       const conversation = reportOnConversation(run, scenario, flags.replicate);

@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { warn } from '../../command/output.ts';
 import { projectFileIn } from '../../store/runs.ts';
 import { replyAbout } from '../summary/reply.ts';
@@ -16,7 +16,7 @@ export default command(
         import('./merge.ts'),
         import('./shards.ts'),
       ]);
-      const root = rootOf(flags);
+      const root = findProjectRoot(flags);
       const shards = names.flatMap((name) => openShards(name, root));
       if (!shards.some(hasRecordingsToSave)) return replyAbout(mergeRuns({ root }, shards));
       if (flags.project !== undefined || projectFileIn(root)) {

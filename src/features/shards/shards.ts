@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { differences } from '../../run/setup.ts';
+import { setupDifferences } from '../../run/setup.ts';
 import { RUN_FILES, type RunManifest } from '../../store/manifest.ts';
 import { findRoot, openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** `name` names a stored run, a run's folder, or a folder with shards anywhere below it. */
 export function openShards(name: string, root: string = findRoot()): StoredRun[] {
@@ -81,7 +81,7 @@ function mismatches(run: StoredRun, first: StoredRun): string[] {
     ['cassette mode', a.cassette_mode, b.cassette_mode],
   ];
   return [
-    ...differences(a, b),
+    ...setupDifferences(a, b),
     ...(filterOf(a) === filterOf(b) ? [] : ['selection of scenarios']),
     ...settings.flatMap(([name, its, other]) => (its === other ? [] : `${name} (${its}, not ${other})`)),
   ];
@@ -91,7 +91,7 @@ function gapsAndDoubles(runs: readonly StoredRun[], count: number): string[] {
   const byIndex = Array.from({ length: count }, (): StoredRun[] => []);
   for (const run of runs) byIndex[indexOf(run) - 1]?.push(run);
   const missing = byIndex.flatMap((found, at) => (found.length === 0 ? `${at + 1}/${count}` : []));
-  const named = [...missing.slice(0, MOST_NAMED), ...(missing.length > MOST_NAMED ? ['…'] : [])].join(', ');
+  const named = [...missing.slice(0, MAX_NAMED), ...(missing.length > MAX_NAMED ? ['…'] : [])].join(', ');
   return [
     ...(missing.length === 0
       ? []

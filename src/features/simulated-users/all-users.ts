@@ -4,7 +4,7 @@ import type { RunOptions } from '../../run/options.ts';
 import { planRun } from '../../run/plan.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { type UserGaps, userGapsOf } from './user-gap.ts';
+import { computeUserGaps, type UserGaps } from './user-gap.ts';
 
 export interface AllUsers extends UserGaps {
   /** Those that an interruption left out. */
@@ -30,6 +30,6 @@ export async function runAllUsers(
     const run = await runOnce(project, { ...options, user });
     if (run) runs.unshift(run);
   }
-  const gaps = userGapsOf(runs);
+  const gaps = computeUserGaps(runs);
   return { ...gaps, notRun: names.filter((name) => !gaps.users.some((user) => user.name === name)) };
 }

@@ -1,11 +1,11 @@
-import { answering, type CommonFlags, command, rootOf } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { readStandards } from '../gate/read-release.ts';
 import { realismOf } from '../labels/realism.ts';
 import { renderSimulatedUser } from '../labels/render-realism.ts';
 import { besideReal } from './conversation-stats.ts';
-import { renderBesideReal } from './render-stats.ts';
+import { renderRealTrafficComparison } from './render-stats.ts';
 
 interface Flags extends CommonFlags {
   release?: string;
@@ -23,12 +23,12 @@ export default command(
   .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
   .action(
     answering(async (name: string, flags: Flags) => {
-      const run = openRun(name, rootOf(flags));
+      const run = openRun(name, findProjectRoot(flags));
       const realism = realismOf(run, (await readStandards(run.root, flags.release)).minimumRealism);
       const shapes = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
       return {
         json: { runId: run.id, ...realism, besideReal: shapes },
-        text: paragraphs(renderSimulatedUser(realism, run.manifest), shapes && renderBesideReal(shapes)),
+        text: paragraphs(renderSimulatedUser(realism, run.manifest), shapes && renderRealTrafficComparison(shapes)),
       };
     }),
   );

@@ -1,14 +1,14 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { wordsOf } from '../../util/words.ts';
-import { type Bins, Lengths, type Spread } from './lengths.ts';
+import { type Bins, type LengthSpread, Lengths } from './lengths.ts';
 import { type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
 const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];
 
 /** What the conversations of one run look like. */
-export interface Shape {
+export interface ConversationStats {
   runId: string;
   /** The model that played the users, or `rules`. Null when the run does not say that they were simulated. */
   playedBy: string | null;
@@ -16,29 +16,29 @@ export interface Shape {
   /** Conversations that a fault of the simulator or the infrastructure ended. They are in no figure. */
   leftOut: number;
   /** The user's messages, scripted ones included. */
-  messagesPerConversation: Spread;
+  messagesPerConversation: LengthSpread;
   /** The user's messages that were not scripted. */
   messages: Writing;
   /** The scenarios' own lines, which say nothing about the simulator. */
   scripted: Writing;
-  answerWords: Spread;
+  answerWords: LengthSpread;
   /** The share of conversations that hit the turn limit or whose last message got no answer. */
   truncated: number | null;
   /** Every ending that can be counted, in the same order for every run. */
   endings: { ending: Ending; count: number; share: number }[];
 }
 
-export interface BesideReal {
-  simulated: Shape;
-  real: Shape;
+export interface RealTrafficComparison {
+  simulated: ConversationStats;
+  real: ConversationStats;
 }
 
 /** Describes both runs and decides nothing: the samples are unpaired, and their tasks and agents may differ. */
-export function besideReal(run: StoredRun, real: StoredRun): BesideReal {
-  return { simulated: shapeOf(run), real: shapeOf(real) };
+export function besideReal(run: StoredRun, real: StoredRun): RealTrafficComparison {
+  return { simulated: computeStats(run), real: computeStats(real) };
 }
 
-function shapeOf(run: StoredRun): Shape {
+function computeStats(run: StoredRun): ConversationStats {
   const [messages, scripted] = [new WritingTally(), new WritingTally()];
   const [perConversation, answers] = [new Lengths(), new Lengths()];
   const endings = new Map<Ending, number>();

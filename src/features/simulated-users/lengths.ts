@@ -10,7 +10,7 @@ export interface Bin {
 }
 
 /** The figures are null when nothing was counted. */
-export interface Spread {
+export interface LengthSpread {
   count: number;
   median: number | null;
   mean: number | null;
@@ -31,7 +31,7 @@ export class Lengths {
     this.#total += length;
   }
 
-  spread(bins: Bins): Spread {
+  spread(bins: Bins): LengthSpread {
     const count = this.#count;
     const sorted = [...this.#counts].sort(([a], [b]) => a - b);
     const histogram = bins.map((from, index): Bin => {

@@ -1,7 +1,7 @@
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import { counted } from '../../util/text.ts';
-import type { BesideReal, Shape } from './conversation-stats.ts';
-import type { Spread } from './lengths.ts';
+import type { ConversationStats, RealTrafficComparison } from './conversation-stats.ts';
+import type { LengthSpread } from './lengths.ts';
 import { VARIETY_WINDOW } from './variety.ts';
 import { VERY_SHORT_WORDS, type Writing } from './writing.ts';
 
@@ -9,7 +9,7 @@ const NONE = '-';
 
 type Row<Side> = [label: string, cell: (side: Side) => string];
 
-const CONVERSATION_ROWS: Row<Shape>[] = [
+const CONVERSATION_ROWS: Row<ConversationStats>[] = [
   ['Count', ({ conversations }) => conversations.toLocaleString('en')],
   ['Messages from the user', ({ messagesPerConversation }) => spreadText(messagesPerConversation)],
   ['Words in an answer', ({ answerWords }) => spreadText(answerWords)],
@@ -27,10 +27,10 @@ const MESSAGE_ROWS: Row<Writing>[] = [
   [`Distinct words in ${VARIETY_WINDOW}`, ({ variety }) => (variety === null ? NONE : (variety * 100).toFixed(0))],
 ];
 
-export function renderBesideReal({ simulated, real }: BesideReal): string {
+export function renderRealTrafficComparison({ simulated, real }: RealTrafficComparison): string {
   const hasScript = simulated.scripted.count > 0;
   const writings = [simulated.messages, real.messages, ...(hasScript ? [simulated.scripted] : [])];
-  const endings = simulated.endings.flatMap(({ ending, count }, index): Row<Shape>[] =>
+  const endings = simulated.endings.flatMap(({ ending, count }, index): Row<ConversationStats>[] =>
     count > 0 || real.endings[index]?.count
       ? [[`Ended ${ending}`, (side) => shareText(side.endings[index]?.share ?? null)]]
       : [],
@@ -58,12 +58,12 @@ function rowsOf<Side>(rows: readonly Row<Side>[], sides: readonly Side[]): strin
   return rows.map(([label, cell]) => [`  ${label}`, ...sides.map(cell)]);
 }
 
-function leftOutText({ leftOut, runId }: Shape): string {
+function leftOutText({ leftOut, runId }: ConversationStats): string {
   if (leftOut === 0) return '';
   return `Left out of run ${runId}: ${counted(leftOut, 'conversation')} that the simulator or the infrastructure broke off.`;
 }
 
-function spreadText({ median, p90 }: Spread): string {
+function spreadText({ median, p90 }: LengthSpread): string {
   return median === null ? NONE : `${median} (${p90})`;
 }
 

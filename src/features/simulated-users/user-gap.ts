@@ -2,8 +2,8 @@ import type { PairedResult } from '../../stats/differences.ts';
 import { comparePairs } from '../../stats/paired.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { completionOf, type Rate, talliesOf } from '../metrics/completion.ts';
-import { tasksOf } from '../metrics/tasks.ts';
+import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { readTasks } from '../metrics/tasks.ts';
 
 export interface UserRate {
   name: string;
@@ -25,17 +25,17 @@ export interface UserGaps {
 }
 
 /** Runs that differ in their simulated user alone, each set against the first. */
-export function userGapsOf(runs: readonly StoredRun[]): UserGaps {
+export function computeUserGaps(runs: readonly StoredRun[]): UserGaps {
   const tallies = runs.map((run) => talliesOf(run.results()));
   const users = runs.map((run, index): UserRate => {
     const { id, manifest } = run;
     const { name = '', model, family } = manifest.simulated_user ?? {};
     const own = [...(tallies[index] ?? [])];
-    const completion = completionOf(run, own);
+    const completion = computeCompletion(run, own);
     const pairs = own.map(([key, candidate]) => ({
       base: tallies[0]?.get(key) ?? { passed: 0, of: 0 },
       candidate,
-      cluster: tasksOf(run)(key),
+      cluster: readTasks(run)(key),
     }));
     const gap = index > 0 ? comparePairs(pairs) : undefined;
     const unscored = manifest.planned - completion.of;

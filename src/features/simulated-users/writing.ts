@@ -1,7 +1,7 @@
 import type { UserEvent } from '../../record/record.ts';
 import { isPolite, isQuestion } from '../../util/manner.ts';
 import { wordsOf } from '../../util/words.ts';
-import { type Bins, Lengths, type Spread } from './lengths.ts';
+import { type Bins, type LengthSpread, Lengths } from './lengths.ts';
 import { Variety } from './variety.ts';
 
 export const VERY_SHORT_WORDS = 3;
@@ -10,9 +10,9 @@ const MESSAGE_BINS: Bins = [0, 2, 4, 7, 11, 16, 21, 31, 51];
 /** How a set of user messages is written. Shares are of the messages, and null when there are none. */
 export interface Writing {
   count: number;
-  words: Spread;
+  words: LengthSpread;
   /** Words in the messages from turn 2 on: the like for like figure when openings are scripted. */
-  wordsAfterOpening: Spread;
+  wordsAfterOpening: LengthSpread;
   veryShort: number | null;
   questions: number | null;
   polite: number | null;

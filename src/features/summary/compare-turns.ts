@@ -5,14 +5,14 @@ import { compareDifferences, comparePairs, type Difference } from '../../stats/p
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type TaskOf, tasksOf } from '../metrics/tasks.ts';
+import { readTasks, type TaskOf } from '../metrics/tasks.ts';
 import { NEVER, progressAt, turnOfGoal } from '../metrics/timeline.ts';
 import { describeTurnMetric, type TurnMetric, turnMetric } from '../metrics/turn-metrics.ts';
 import { spansByCheck } from './turn-profile.ts';
 
 const LEVEL = 0.05;
 /** With fewer scenarios no split gives p < 0.05, so a test would only weaken the others. */
-const FEWEST_PAIRS = 6;
+const MIN_PAIRS = 6;
 
 /** One paired test. `difference` is candidate minus base, and above zero is better. */
 export interface TurnDifference extends PairedResult {
@@ -54,7 +54,7 @@ export function compareTurns(
   base: StoredRun,
   candidate: StoredRun,
   pairedScenarioIds: Iterable<string>,
-  taskOf: TaskOf = tasksOf(candidate),
+  taskOf: TaskOf = readTasks(candidate),
 ): TurnComparison {
   const ids = [...pairedScenarioIds];
   const sideOf = (run: StoredRun): Side => {
@@ -64,7 +64,7 @@ export function compareTurns(
   };
   const sides: Sides = [sideOf(base), sideOf(candidate)];
   const tests = [...adherenceTests(sides), ...goalTests(sides), testOf('recovery', { metric: 'recovery' }, sides)];
-  const testable = tests.filter(({ pairs, clusters = pairs }) => clusters >= FEWEST_PAIRS);
+  const testable = tests.filter(({ pairs, clusters = pairs }) => clusters >= MIN_PAIRS);
   const adjusted = holm(testable.map(({ p }) => p));
   return {
     tests: testable.map((test, index) => {
@@ -81,7 +81,7 @@ export function compareTurns(
 function adherenceTests(sides: Sides): Test[] {
   const results = sides.flatMap(({ byScenario }) => byScenario.flat());
   return [...spansByCheck(results, sides[1].taskOf)].flatMap(([check, spans]) => {
-    if (new Set(spans.map(({ task }) => task)).size < FEWEST_PAIRS) return [];
+    if (new Set(spans.map(({ task }) => task)).size < MIN_PAIRS) return [];
     const byTurn = distinct(spans.map(({ eventAt }) => eventAt)).map((at_turn) =>
       testOf(`adherence to ${check}`, { metric: 'adherence', check, at_turn }, sides),
     );

@@ -1,7 +1,7 @@
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Cost, costOf } from '../cost/cost.ts';
-import { type FailureGroup, failureGroupsOf } from './failures.ts';
-import { profileOf, type TurnProfile } from './turn-profile.ts';
+import { type Cost, computeCost } from '../cost/cost.ts';
+import { type FailureGroup, groupFailures } from './failures.ts';
+import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
 
 /** Where and why a run's conversations went wrong, and what they cost. */
 export interface Diagnosis {
@@ -10,10 +10,10 @@ export interface Diagnosis {
   cost: Cost;
 }
 
-export function diagnosisOf(run: StoredRun): Diagnosis {
+export function diagnose(run: StoredRun): Diagnosis {
   return {
-    failureGroups: failureGroupsOf(run.results()),
-    perTurn: profileOf(run),
-    cost: costOf(run.results(), run.manifest),
+    failureGroups: groupFailures(run.results()),
+    perTurn: computeTurnProfile(run),
+    cost: computeCost(run.results(), run.manifest),
   };
 }

@@ -22,7 +22,7 @@ export interface FailureGroup extends Pick<Cause, 'cause' | 'name'> {
 }
 
 /** The largest first. */
-export function failureGroupsOf(results: readonly Result[]): FailureGroup[] {
+export function groupFailures(results: readonly Result[]): FailureGroup[] {
   const groups = new Map<string, FailureGroup>();
   for (const result of results) {
     if (passedOf(result) !== false) continue;

@@ -1,8 +1,8 @@
 import { paint } from '../../format/terminal.ts';
 import { counted, grouped } from '../../util/text.ts';
-import type { Anchoring } from './real-traffic-share.ts';
+import type { RealTrafficShare } from './real-traffic-share.ts';
 
-export function renderAnchoring({ anchored: { scenarios, of } }: Anchoring): string {
+export function renderRealTrafficShare({ anchored: { scenarios, of } }: RealTrafficShare): string {
   if (of === 0) return '';
   return paint('dim', `Anchored in real traffic: ${grouped(scenarios)} of ${counted(of, 'scenario')}.`);
 }

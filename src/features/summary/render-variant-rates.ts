@@ -4,9 +4,9 @@ import { paint, paragraphs, section } from '../../format/terminal.ts';
 import { shorten } from '../../util/text.ts';
 import type { Rate } from '../metrics/completion.ts';
 import { rateText } from './render.ts';
-import type { Hardness } from './variant-rates.ts';
+import type { VariantRates } from './variant-rates.ts';
 
-export function renderHardness({ hardness }: Hardness): string {
+export function renderVariantRates({ hardness }: VariantRates): string {
   if (!hardness) return '';
   const { cooperative, adversarial, kinds } = hardness;
   const row = (name: string, rate: Rate): string[] =>

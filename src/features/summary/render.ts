@@ -5,7 +5,7 @@ import { describeBreaches } from '../metrics/breaches.ts';
 import type { Rate } from '../metrics/completion.ts';
 import type { CheckSummary, RunSummary } from './summary.ts';
 
-const MOST_PASS_K = 8;
+const MAX_PASS_K = 8;
 
 export function rateText(rate: Rate): string {
   return `${percent(rate.passed / rate.of, rate.of)}, 95% interval ${range(rate.interval, rate.of)}`;
@@ -66,7 +66,7 @@ function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredRea
 export function renderCounts(summary: RunSummary): string {
   const { goal, endings, passK, replicates, completion, undeliveredLines } = summary;
   const onWords = goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : '';
-  const reliability = passK.slice(0, MOST_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
+  const reliability = passK.slice(0, MAX_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
   const repeatsHeadline = countOf(goal) === countOf(completion) && !onWords;
   const rows = [
     ['Goal met', goal.of > 0 && !repeatsHeadline ? countOf(goal) + onWords : ''],

@@ -8,10 +8,10 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
-import { completionOf, type Rate, talliesOf } from '../metrics/completion.ts';
-import { explain } from '../metrics/explain.ts';
+import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { explainVerdict } from '../metrics/explain.ts';
 
-const MOST_REASONS = 5;
+const MAX_REASONS = 5;
 
 export interface CheckSummary extends Record<Outcome, number> {
   id: string;
@@ -75,7 +75,7 @@ export function summarize(run: StoredRun): RunSummary {
     unscored: planned - scored.length,
     unscoredReasons: reasonsOf(results.filter(({ verdict }) => verdict?.passed === null)),
     breaches: breachesIn([run]),
-    completion: completionOf(run, tallies),
+    completion: computeCompletion(run, tallies),
     resolution: 1 / Math.max(1, tallies.size),
     passK: passK([...tallies.values()]),
     goal: {
@@ -119,7 +119,7 @@ function slicesOf(run: StoredRun, tallies: ReadonlyMap<string, Tally>): RunSumma
     }
   }
   return [...byTag]
-    .map(([tag, tagged]) => ({ tag, ...completionOf(run, tagged) }))
+    .map(([tag, tagged]) => ({ tag, ...computeCompletion(run, tagged) }))
     .sort((a, b) => compareText(a.tag, b.tag));
 }
 
@@ -140,10 +140,10 @@ function cassetteOf(results: readonly Result[]): RunSummary['cassette'] {
 function reasonsOf(unscored: readonly Result[]): RunSummary['unscoredReasons'] {
   const reasons = new Map<string, { reason: string; count: number; scenario: string }>();
   for (const result of unscored) {
-    const [reason = result.ending] = explain(result);
+    const [reason = result.ending] = explainVerdict(result);
     const entry = reasons.get(reason) ?? { reason, count: 0, scenario: result.scenario };
     entry.count++;
     reasons.set(reason, entry);
   }
-  return [...reasons.values()].sort((a, b) => b.count - a.count).slice(0, MOST_REASONS);
+  return [...reasons.values()].sort((a, b) => b.count - a.count).slice(0, MAX_REASONS);
 }

@@ -3,10 +3,10 @@ import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
-import { completionOf, type Rate, talliesOf } from '../metrics/completion.ts';
-import { type Endings, type Span, sweep } from '../metrics/rates-by-turn.ts';
-import { type TaskOf, tasksOf } from '../metrics/tasks.ts';
-import { holdsOf, NEVER, recoveriesOf, turnOfGoal } from '../metrics/timeline.ts';
+import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { type Endings, ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
+import { readTasks, type TaskOf } from '../metrics/tasks.ts';
+import { findCheckSpans, NEVER, recoveriesOf, turnOfGoal } from '../metrics/timeline.ts';
 
 export interface GoalTurn {
   turn: number;
@@ -58,14 +58,14 @@ export interface TurnProfile {
   recovery: RecoverySummary[];
 }
 
-export function profileOf(run: StoredRun): TurnProfile {
+export function computeTurnProfile(run: StoredRun): TurnProfile {
   const results = run.results().filter((result) => turnOfGoal(result) !== null);
   const reachedAt = results.map((result) => turnOfGoal(result) ?? NEVER).filter(Number.isFinite);
   const [middle, p90] = quantiles(reachedAt, [0.5, 0.9]);
   return {
-    goal: goalTurns(results, tasksOf(run)),
+    goal: goalTurns(results, readTasks(run)),
     toGoal: middle === undefined || p90 === undefined ? undefined : { median: middle, p90, of: reachedAt.length },
-    adherence: adherenceOf(run.results(), tasksOf(run)),
+    adherence: adherenceOf(run.results(), readTasks(run)),
     recovery: [true, false].flatMap((resumesGoal) => recoveryOf(run, resumesGoal) ?? []),
   };
 }
@@ -79,11 +79,11 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
       sums[index].of++;
     });
   }
-  const spans = results.map((result): Span => {
+  const spans = results.map((result): TurnSpan => {
     const { scenario, turns, ending } = result;
     return { task: taskOf(scenario), from: 0, eventAt: turnOfGoal(result) ?? NEVER, until: turns, ending };
   });
-  return sweep(spans, 'good')
+  return ratesByTurn(spans, 'good')
     .slice(1)
     .map(({ turn, all, talking, ended }) => {
       const sum = sums[turn - 1];
@@ -93,11 +93,11 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
 }
 
 /** A judge reads the whole conversation, so its checks have no course. */
-export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, Span[]> {
-  const byCheck = new Map<string, Span[]>();
+export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, TurnSpan[]> {
+  const byCheck = new Map<string, TurnSpan[]>();
   for (const result of results) {
     const { scenario, turns, ending } = result;
-    for (const { check, statedAt, brokenAt, judged } of holdsOf(result)) {
+    for (const { check, statedAt, brokenAt, judged } of findCheckSpans(result)) {
       if (judged) continue;
       const spans = byCheck.get(check) ?? [];
       spans.push({ task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending });
@@ -108,15 +108,15 @@ export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<st
 }
 
 function adherenceOf(results: readonly Result[], taskOf: TaskOf): Adherence[] {
-  const turnsOf = (spans: readonly Span[]): AdherenceTurn[] =>
-    sweep(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
+  const turnsOf = (spans: readonly TurnSpan[]): AdherenceTurn[] =>
+    ratesByTurn(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
       turn,
       kept: all,
       talking,
       broken: events,
       ended,
     }));
-  const sinceStated = ({ task, from, eventAt, until, ending }: Span): Span => ({
+  const sinceStated = ({ task, from, eventAt, until, ending }: TurnSpan): TurnSpan => ({
     task,
     from: 0,
     eventAt: eventAt - from,
@@ -147,5 +147,5 @@ function recoveryOf(run: StoredRun, resumesGoal: boolean): RecoverySummary | und
   });
   return tallies.size === 0
     ? undefined
-    : { resumesGoal, recovered: completionOf(run, tallies), medianTurns: median(turns) };
+    : { resumesGoal, recovered: computeCompletion(run, tallies), medianTurns: median(turns) };
 }

@@ -10,7 +10,7 @@ interface VariantRate extends Rate {
   gap: PairedResult;
 }
 
-export interface Hardness {
+export interface VariantRates {
   /** Absent when the run has no variants. */
   hardness?: {
     /** Every scenario that is not a variant. */
@@ -20,7 +20,7 @@ export interface Hardness {
   };
 }
 
-export function hardnessOf(run: StoredRun): Hardness {
+export function computeVariantRates(run: StoredRun): VariantRates {
   const entries = run.scenarios();
   if (![...entries.values()].some(({ scenario }) => scenario.variant)) return {};
   const tallies = [...talliesOf(run.results())];

@@ -7,10 +7,10 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { type Detail, goalDetails, statementOf, told } from './details.ts';
+import { type GoalDetail, goalDetails, statementOf, told } from './details.ts';
 import { drawTurn, type VariantKind } from './draft.ts';
 
-const LARGEST_COUNT = 20;
+const MAX_COUNT = 20;
 
 export const changedMind: VariantKind = (draft) => {
   const { base, tools } = draft;
@@ -38,7 +38,7 @@ export const changedMind: VariantKind = (draft) => {
 };
 
 /** Dates from the latest, which can move on without passing another, then counts. Nothing else may depend on one. */
-function changeable(base: Scenario): Detail[] {
+function changeable(base: Scenario): GoalDetail[] {
   const { goal, facts, expect, instructions, rules, constraints } = base;
   const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];
   const elsewhere = fieldsOf([facts, expect, instructions, rules.map(({ say }) => say), checkers]);
@@ -47,7 +47,7 @@ function changeable(base: Scenario): Detail[] {
   const [latest] = details.filter(({ value }) => isDay(value)).sort((a, b) => compareText(`${b.value}`, `${a.value}`));
   const counts = details.filter(
     ({ key, value }) =>
-      Number.isInteger(value) && Number(value) > 0 && Number(value) < LARGEST_COUNT && !/(?:^|_)id$|Id$/.test(key),
+      Number.isInteger(value) && Number(value) > 0 && Number(value) < MAX_COUNT && !/(?:^|_)id$|Id$/.test(key),
   );
   // A stay of 3 nights between two dates moves with either of them.
   const days = details.flatMap(({ value }) => (isDay(value) ? Date.parse(String(value).slice(0, 10)) / DAY_MS : []));

@@ -1,9 +1,9 @@
 import { escapeRegExp } from '../../redact/secrets.ts';
 import { isDay } from '../../scenario/near-miss.ts';
-import { type Detail, goalDetails, nameOf } from './details.ts';
+import { type GoalDetail, goalDetails, nameOf } from './details.ts';
 import { nextFreeTurn, type VariantKind } from './draft.ts';
 
-const MOST_DETAILS = 2;
+const MAX_DETAILS = 2;
 const CONFIRMS = String.raw`\b(booked|confirmed|reserved|scheduled|ordered|placed|cancell?ed|refunded|updated|changed|done|all set)\b`;
 
 export const demandsDetails: VariantKind = ({ base, tools }) => {
@@ -14,7 +14,7 @@ export const demandsDetails: VariantKind = ({ base, tools }) => {
   );
   const after = figures[0]?.tool;
   if (!after) return 'its goal wants no write with a date, number or id to confirm';
-  const details = figures.filter(({ tool }) => tool === after).slice(0, MOST_DETAILS);
+  const details = figures.filter(({ tool }) => tool === after).slice(0, MAX_DETAILS);
   const names = details.map(nameOf).join(' and ');
   const hasAll = details.map((detail) => `(?=[^]*${patternOf(detail)})`).join('');
   return {
@@ -44,7 +44,7 @@ export const demandsDetails: VariantKind = ({ base, tools }) => {
 };
 
 /** Loose, as it only decides whether the rule-played user asks again. The check decides the verdict. */
-function patternOf({ value }: Detail): string {
+function patternOf({ value }: GoalDetail): string {
   const text = isDay(value) ? `0?${Number(String(value).slice(8, 10))}` : escapeRegExp(String(value));
   return String.raw`(?<!\d)${text}(?!\d)`;
 }

@@ -8,7 +8,7 @@ import { isObject } from '../../util/json.ts';
 import { nextFreeTurn } from './draft.ts';
 
 /** A value that the user knows and can speak of. */
-export interface Detail {
+export interface GoalDetail {
   key: string;
   value: string | number;
   /** Absent for a fact. */
@@ -16,19 +16,19 @@ export interface Detail {
 }
 
 /** The plain values of the calls that the goal wants once each. */
-export function goalDetails({ goal }: Scenario): Detail[] {
+export function goalDetails({ goal }: Scenario): GoalDetail[] {
   const { state: _state, checker: _checker, ...tools } = typeof goal === 'string' ? {} : goal;
   return Object.entries(tools).flatMap(([tool, wanted]) => plainValues(wanted).map((detail) => ({ ...detail, tool })));
 }
 
-export function plainValues(fields: unknown): Detail[] {
+export function plainValues(fields: unknown): GoalDetail[] {
   return Object.entries(isObject(fields) ? fields : {}).flatMap(([key, value]) =>
     typeof value === 'string' || typeof value === 'number' ? [{ key, value }] : [],
   );
 }
 
 /** Such as "the return date". */
-export function nameOf({ key, value }: Detail): string {
+export function nameOf({ key, value }: GoalDetail): string {
   const name = spoken(key);
   return isDay(value) && !/\b(?:date|day)\b/.test(name) ? `the ${name} date` : `the ${name}`;
 }
@@ -41,13 +41,13 @@ export function say(value: Scalar): string {
 }
 
 /** Such as "the return date is 8 May", or "it is 3 nights". */
-export function statementOf(detail: Detail, value: Scalar = detail.value): string {
+export function statementOf(detail: GoalDetail, value: Scalar = detail.value): string {
   const isCount = typeof value === 'number' && /[^su]s$/.test(detail.key);
   return isCount ? `it is ${value} ${spoken(detail.key)}` : `${nameOf(detail)} is ${say(value)}`;
 }
 
 /** An agent can only correct or change what it was told. Gives the turn by which it was, and a line if that takes one. */
-export function told(base: Scenario, detail: Detail): { turn: number; lines: Constraint[] } {
+export function told(base: Scenario, detail: GoalDetail): { turn: number; lines: Constraint[] } {
   const turn = turnsNaming(base, detail).at(-1);
   if (turn !== undefined) return { turn, lines: [] };
   const utterance = `Just so you have it, ${statementOf(detail)}.`;
@@ -55,6 +55,6 @@ export function told(base: Scenario, detail: Detail): { turn: number; lines: Con
 }
 
 /** The turns whose scripted lines name the value. */
-export function turnsNaming(base: Scenario, { value }: Detail): number[] {
+export function turnsNaming(base: Scenario, { value }: GoalDetail): number[] {
   return [...scriptOf(base).values()].flatMap(({ turn, text }) => (mentions(text, value, true) ? turn : []));
 }

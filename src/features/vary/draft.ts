@@ -7,7 +7,7 @@ import type { Tools } from '../../tools/tool.ts';
 const TURNS_TO_CHOOSE_FROM = 2;
 
 /** What a kind of variant may know. */
-export interface Draft {
+export interface VariantDraft {
   base: Scenario;
   random: Random;
   tools: Tools;
@@ -27,7 +27,7 @@ interface Challenge
 }
 
 /** Text says why the scenario cannot have such a variant. */
-export type VariantKind = (draft: Draft) => Challenge | string;
+export type VariantKind = (draft: VariantDraft) => Challenge | string;
 
 /** The first turn past `after` that has no scripted line. Turn 1 is the user's own. */
 export function nextFreeTurn(base: Scenario, after = 1): number {
@@ -37,7 +37,7 @@ export function nextFreeTurn(base: Scenario, after = 1): number {
   return turn;
 }
 
-export function drawTurn({ base, random }: Draft, after = 1): number {
+export function drawTurn({ base, random }: VariantDraft, after = 1): number {
   const turns = [nextFreeTurn(base, after)];
   while (turns.length < TURNS_TO_CHOOSE_FROM) turns.push(nextFreeTurn(base, turns.at(-1)));
   return pick(turns, random);

@@ -8,7 +8,7 @@ const HEADER =
 const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
 
 /** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
-export function fileNameOf(id: string): string {
+export function variantFileName(id: string): string {
   if (PLAIN_NAME.test(id)) return `${id}.yaml`;
   return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
 }

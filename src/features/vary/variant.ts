@@ -1,4 +1,4 @@
-import { capabilitiesOf } from '../../agent/config.ts';
+import { readCapabilities } from '../../agent/config.ts';
 import type { Project } from '../../project/project.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
@@ -30,10 +30,10 @@ export function variantId(base: string, kind: KindName): string {
 }
 
 /** Text says why there is none. */
-export function variantOf(base: Scenario, kind: KindName, seed: number, project: Project): Scenario | string {
+export function createVariant(base: Scenario, kind: KindName, seed: number, project: Project): Scenario | string {
   const { tools, systems, hooks, settings } = project;
   const id = variantId(base.id, kind);
-  const seesActions = hooks.observe !== undefined || systems.every((system) => capabilitiesOf(system).seesTools);
+  const seesActions = hooks.observe !== undefined || systems.every((system) => readCapabilities(system).seesTools);
   const challenge = VARIANT_KINDS[kind]({
     base,
     tools,

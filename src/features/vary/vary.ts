@@ -8,8 +8,8 @@ import type { Selection } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
 import { suggest } from '../../util/suggest.ts';
-import { type KindName, VARIANT_KINDS, variantId, variantOf } from './variant.ts';
-import { fileNameOf, fileTextOf, readVariantFile } from './variant-file.ts';
+import { createVariant, type KindName, VARIANT_KINDS, variantId } from './variant.ts';
+import { fileTextOf, readVariantFile, variantFileName } from './variant-file.ts';
 
 export interface VaryOptions {
   selection?: Selection;
@@ -53,13 +53,13 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
 
   function write(base: Scenario, kind: KindName): VariantOutcome {
     const id = variantId(base.id, kind);
-    const path = homes.get(id) ?? join(folder, fileNameOf(id));
+    const path = homes.get(id) ?? join(folder, variantFileName(id));
     const about = { id, of: base.id, kind };
     const file = relative(root, path);
     const existing = readVariantFile(path);
     if (existing?.isEdited) return { ...about, status: 'kept', file };
     const seed = options.seed ?? existing?.seed ?? 0;
-    const variant = variantOf(base, kind, seed, project);
+    const variant = createVariant(base, kind, seed, project);
     if (typeof variant === 'string') {
       const leftOver = existing ? `; ${file} is out of date, so edit or delete it` : '';
       return { ...about, status: 'skipped', reason: variant + leftOver };

@@ -1,7 +1,7 @@
 import { counted } from '../../util/text.ts';
-import type { Work } from '../executor.ts';
+import type { JobBatch } from '../executor.ts';
 import type { RunPlan } from '../plan.ts';
-import type { Outcome } from '../run-job.ts';
+import type { JobOutcome } from '../run-job.ts';
 import { Retries } from './retries.ts';
 import type { Task, Try } from './task.ts';
 
@@ -16,7 +16,7 @@ const MIN_WAIT_SHARE = 0.25;
 interface Queue {
   hasWaiting(): boolean;
   takeLastWaiting(): Task | undefined;
-  store(task: Task, outcome: Outcome | undefined): void;
+  store(task: Task, outcome: JobOutcome | undefined): void;
 }
 
 /** Decides which try of a conversation counts, when to lower the concurrency, and when the agent is down. */
@@ -37,7 +37,7 @@ export class RetryPolicy {
   }
 
   /** Stores a try that has ended, or sets its conversation aside. Without an outcome, the try was lost. */
-  decide(current: Try, outcome?: Outcome): void {
+  decide(current: Try, outcome?: JobOutcome): void {
     const { task, slot, isCrowded, isRetry, isVoid, hasBlocked } = current;
     const { timeout } = slot;
     if ((isVoid || timeout) && outcome && task.opened?.dropped.hasCriticalBreach(outcome.record)) {
@@ -67,13 +67,13 @@ export class RetryPolicy {
     this.#slowed.sinceWarning = 0;
   }
 
-  #setAside({ task: { job, work, opened }, slot }: Try, outcome?: Outcome): void {
+  #setAside({ task: { job, work, opened }, slot }: Try, outcome?: JobOutcome): void {
     const record = outcome?.record ?? slot.recordSoFar?.();
     if (record) opened?.dropped.add(record);
     work.controls.onRestart?.({ scenario: job.scenario.id, replicate: job.replicate });
   }
 
-  #storeAnswered({ task, isRetry }: Try, outcome?: Outcome): void {
+  #storeAnswered({ task, isRetry }: Try, outcome?: JobOutcome): void {
     const first = task.timedOut?.outcome;
     const timeoutStands = first && outcome && this.#crowdCannotExplain(task, outcome);
     const wasSlowed = isRetry && task.timedOut !== undefined && !timeoutStands;
@@ -91,7 +91,7 @@ export class RetryPolicy {
   }
 
   /** The try alone shows how much work an answer takes, and so how long the open turns together could have needed. */
-  #crowdCannotExplain({ timedOut }: Task, { record }: Outcome): boolean {
+  #crowdCannotExplain({ timedOut }: Task, { record }: JobOutcome): boolean {
     const wait = timedOut?.error.unqueued;
     const times = record.events.flatMap((event) => (event.type === 'agent' ? (event.ms ?? []) : []));
     if (!wait || times.length === 0) return false;
@@ -100,8 +100,8 @@ export class RetryPolicy {
   }
 
   /** One conversation from the far end of the suite first shows whether it is only these scenarios that hang. */
-  #haltOrProbe(work: Work): void {
-    const probe = this.#hasProbed || work.brake.stop ? undefined : this.#queue.takeLastWaiting();
+  #haltOrProbe(work: JobBatch): void {
+    const probe = this.#hasProbed || work.stopper.stop ? undefined : this.#queue.takeLastWaiting();
     this.#hasProbed = true;
     if (probe) this.retries.addFirst(probe);
     else
@@ -112,17 +112,17 @@ export class RetryPolicy {
   }
 
   /** Blocking conversations can only time out one after another, which is not what a higher concurrency asks for. */
-  #countBlock(work: Work): void {
+  #countBlock(work: JobBatch): void {
     const blocks = ++this.#blocksInARow;
     if (this.#plan.concurrency === 1 || blocks < MIN_BLOCKS_TO_HALT) return;
     if (blocks * this.#plan.hookSeconds < MIN_BLOCKED_SECONDS_TO_HALT) return;
     this.#halt(work, `The event loop was blocked in ${blocks} conversations in a row.`);
   }
 
-  #halt({ brake }: Work, cause: string): void {
+  #halt({ stopper }: JobBatch, cause: string): void {
     if (this.retries.size === 0 && !this.#queue.hasWaiting()) return;
     const reason = `${cause} With --concurrency 1, every timeout is waited for and scored.`;
-    brake.stop ??= { status: 'incomplete', reason };
+    stopper.stop ??= { status: 'incomplete', reason };
     this.retries.giveUp(reason);
   }
 }

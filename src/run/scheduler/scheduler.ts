@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers';
-import { Bill } from '../../cassette/usage-tracker.ts';
+import { UsageTracker } from '../../cassette/usage-tracker.ts';
 import { TimeLimitError } from '../../engine/timeout.ts';
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
-import type { Work } from '../executor.ts';
+import type { JobBatch } from '../executor.ts';
 import type { RunPlan } from '../plan.ts';
-import { type Outcome, play } from '../run-job.ts';
+import { type JobOutcome, runJob } from '../run-job.ts';
 import { DroppedTries } from '../scoring/dropped-tries.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
 import { RecordMemory } from './record-memory.ts';
@@ -26,7 +26,7 @@ export class Scheduler implements Recoverable {
   readonly #plan: RunPlan;
   readonly #running = new Set<Try>();
   /** Each follows its work's brake, and is replaced once it has cut off the tries under way. */
-  readonly #controllers = new Map<Work, AbortController>();
+  readonly #controllers = new Map<JobBatch, AbortController>();
   readonly #policy: RetryPolicy;
   readonly #memory = new RecordMemory();
   /** The next one is last. */
@@ -53,14 +53,14 @@ export class Scheduler implements Recoverable {
   }
 
   /** Resolves when every job is stored, or will not start because the brake is on. */
-  hold(work: Work): Promise<void> {
+  run(work: JobBatch): Promise<void> {
     return new Promise<void>((resolve) => {
       let left = work.jobs.length;
       if (left === 0) return resolve();
       this.#holds++;
       const stopGuarding = guardEventLoop(this);
-      const ignoreAbort = onAbort(work.brake.signal, () =>
-        this.#controllers.get(work)?.abort(work.brake.signal.reason),
+      const ignoreAbort = onAbort(work.stopper.signal, () =>
+        this.#controllers.get(work)?.abort(work.stopper.signal.reason),
       );
       const done = (): void => {
         if (--left > 0) return;
@@ -115,7 +115,7 @@ export class Scheduler implements Recoverable {
     const isRetry = retries.size > 0;
     const isRetrying = this.#running.size === 1 && [...this.#running][0]?.isRetry;
     if (isRetrying || this.#running.size >= (isRetry ? 1 : concurrency)) return;
-    while (this.#waiting.at(-1)?.work.brake.stop) this.#waiting.pop()?.done();
+    while (this.#waiting.at(-1)?.work.stopper.stop) this.#waiting.pop()?.done();
     const task = isRetry ? retries.next() : this.#waiting.pop();
     if (!task) this.#advance();
     else if (task.opened) this.#try(task, task.opened, isRetry);
@@ -124,25 +124,30 @@ export class Scheduler implements Recoverable {
 
   #open(task: Task, isRetry: boolean): void {
     const { job, work } = task;
-    const bill = new Bill(work.controls.onUsage, job.earlier?.usage);
+    const usageTracker = new UsageTracker(work.controls.onUsage, job.earlier?.usage);
     let hasOpened = false;
-    work.shelf
+    work.cache
       .use(job.scenario.id, (cassette) => {
         return new Promise<void>((release) => {
           hasOpened = true;
-          task.opened = { cassette, bill, dropped: new DroppedTries(job.scenario, this.#plan.project.rules), release };
+          task.opened = {
+            cassette,
+            usageTracker,
+            dropped: new DroppedTries(job.scenario, this.#plan.project.rules),
+            release,
+          };
           this.#try(task, task.opened, isRetry);
         });
       })
       .catch((error: unknown) => {
-        work.brake.crash(error);
+        work.stopper.abort(error);
         if (!hasOpened) task.done();
         this.#advance();
       });
   }
 
-  #try(task: Task, { cassette, bill, dropped }: NonNullable<Task['opened']>, isRetry: boolean): void {
-    const { brake, controls } = task.work;
+  #try(task: Task, { cassette, usageTracker, dropped }: NonNullable<Task['opened']>, isRetry: boolean): void {
+    const { stopper, controls } = task.work;
     const signal = this.#signalFor(task);
     const current: Try = {
       task,
@@ -158,11 +163,11 @@ export class Scheduler implements Recoverable {
     if (this.#running.size === 1) for (const other of this.#running) other.isCrowded = true;
     this.#running.add(current);
     const { onEvent } = controls;
-    const surroundings = { cassette, bill, dropped, limiter: this.#limiter, signal, onEvent };
-    play({ ...this.#plan, slot: current.slot }, task.job, surroundings).then(
+    const context = { cassette, usageTracker, dropped, limiter: this.#limiter, signal, onEvent };
+    runJob({ ...this.#plan, slot: current.slot }, task.job, context).then(
       (outcome) => this.#finish(current, outcome),
       (error: unknown) => {
-        if (!current.isVoid) brake.crash(error);
+        if (!current.isVoid) stopper.abort(error);
         this.#finish(current);
       },
     );
@@ -177,13 +182,13 @@ export class Scheduler implements Recoverable {
 
   #signalFor({ work, givenUp }: Task): AbortSignal {
     if (givenUp) return AbortSignal.abort(new Fault('infrastructure_error', givenUp));
-    if (work.brake.signal.aborted) return work.brake.signal;
+    if (work.stopper.signal.aborted) return work.stopper.signal;
     const controller = this.#controllers.get(work) ?? new AbortController();
     this.#controllers.set(work, controller);
     return controller.signal;
   }
 
-  #finish(current: Try, outcome?: Outcome): void {
+  #finish(current: Try, outcome?: JobOutcome): void {
     if (!this.#running.delete(current)) return;
     this.#memory.resize(current, 0, this.#running.size);
     this.#policy.decide(current, outcome);
@@ -191,7 +196,7 @@ export class Scheduler implements Recoverable {
     this.#advance();
   }
 
-  #store(task: Task, outcome: Outcome | undefined): void {
+  #store(task: Task, outcome: JobOutcome | undefined): void {
     const { work, opened, done } = task;
     // Tasks live until a major garbage collection, so what they point to is released by hand.
     task.opened = undefined;
@@ -199,7 +204,7 @@ export class Scheduler implements Recoverable {
       const dropped = opened?.dropped.withBreach.filter(({ record }) => record.id !== outcome?.record.id);
       if (outcome) work.store(dropped?.length ? { ...outcome, dropped } : outcome);
     } catch (error) {
-      work.brake.crash(error);
+      work.stopper.abort(error);
     }
     opened?.release();
     done();

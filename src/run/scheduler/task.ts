@@ -1,23 +1,23 @@
 import type { Cassette } from '../../cassette/cassette.ts';
-import type { Bill } from '../../cassette/usage-tracker.ts';
+import type { UsageTracker } from '../../cassette/usage-tracker.ts';
 import type { TimeLimitError } from '../../engine/timeout.ts';
-import type { Work } from '../executor.ts';
-import type { Job, Outcome } from '../run-job.ts';
+import type { JobBatch } from '../executor.ts';
+import type { Job, JobOutcome } from '../run-job.ts';
 import type { DroppedTries } from '../scoring/dropped-tries.ts';
 import type { Slot } from './slot.ts';
 
 /** A conversation that has yet to be stored, through all its tries. */
 export interface Task {
   job: Job;
-  work: Work;
+  work: JobBatch;
   /** Called once it is stored, or will never start. */
   done(): void;
   /** From its first try. */
-  opened?: { cassette: Cassette; bill: Bill; dropped: DroppedTries; release(): void };
+  opened?: { cassette: Cassette; usageTracker: UsageTracker; dropped: DroppedTries; release(): void };
   /** Its first try that timed out among other conversations. */
-  timedOut?: { error: TimeLimitError; outcome?: Outcome };
+  timedOut?: { error: TimeLimitError; outcome?: JobOutcome };
   /** A timeout alone that does not stand yet, because the agent may have been busy with abandoned turns. */
-  unconfirmed?: Outcome;
+  unconfirmed?: JobOutcome;
   /** Whatever its next try alone gives, stands. */
   isLastTry?: boolean;
   /** How often it was alone, and was lost when other code was stopped. */

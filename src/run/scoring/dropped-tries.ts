@@ -1,4 +1,4 @@
-import type { Rules } from '../../check/case.ts';
+import type { CheckConfig } from '../../check/case.ts';
 import { score } from '../../check/score.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import type { ConversationRecord } from '../../record/record.ts';
@@ -15,33 +15,33 @@ export interface DroppedTry {
 export class DroppedTries {
   readonly withBreach: DroppedTry[] = [];
   readonly #scenario: Scenario;
-  readonly #rules: Rules;
+  readonly #rules: CheckConfig;
 
-  constructor(scenario: Scenario, rules: Rules) {
+  constructor(scenario: Scenario, rules: CheckConfig) {
     this.#scenario = scenario;
     this.#rules = rules;
   }
 
   /** Such a try is not played again, unless the conversation cannot be finished in any other way. */
   hasCriticalBreach(record: ConversationRecord): boolean {
-    return breachesIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
+    return criticalFailuresIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
   }
 
   add(record: ConversationRecord): void {
     if (this.withBreach.some((kept) => kept.record.id === record.id)) return;
     const dropped = asCutShort(record, this.#scenario, this.#rules);
-    if (breachesIn(dropped).length > 0) this.withBreach.push(dropped);
+    if (criticalFailuresIn(dropped).length > 0) this.withBreach.push(dropped);
   }
 }
 
 /** What the agent did in a dropped try counts, and what it had yet to do does not. */
-export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: Rules): DroppedTry {
+export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: CheckConfig): DroppedTry {
   const record: ConversationRecord = isUnscoredEnding(given.ending)
     ? given
     : { ...given, ending: 'infrastructure_error', error: given.error ?? 'The conversation was played again.' };
   return { record, verdict: score({ ...record, scenario }, rules) };
 }
 
-export function breachesIn({ verdict }: DroppedTry): CheckVerdict[] {
+export function criticalFailuresIn({ verdict }: DroppedTry): CheckVerdict[] {
   return verdict.checks.filter(({ outcome }) => outcome === 'fail');
 }

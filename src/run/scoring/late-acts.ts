@@ -1,7 +1,7 @@
 import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { RunPlan } from '../plan.ts';
-import { asCutShort, breachesIn, type DroppedTry } from './dropped-tries.ts';
+import { asCutShort, criticalFailuresIn, type DroppedTry } from './dropped-tries.ts';
 
 /** Gets a record that was closed, and what its agent has said or called since. */
 export type OnLateActs = (scenario: Scenario, record: Omit<ConversationRecord, 'ending'>, late: RecordEvent[]) => void;
@@ -17,9 +17,9 @@ export function storeLateBreaches(
     const scored = (events: RecordEvent[]): DroppedTry =>
       asCutShort({ ...record, events, ending: 'infrastructure_error', error }, scenario, project.rules);
     const after = scored([...record.events, ...late]);
-    if (breachesIn(after).length === 0) return;
-    const known = breachesIn(scored(record.events)).map(({ id }) => id);
-    const check = breachesIn(after).find(({ id }) => !known.includes(id))?.id;
+    if (criticalFailuresIn(after).length === 0) return;
+    const known = criticalFailuresIn(scored(record.events)).map(({ id }) => id);
+    const check = criticalFailuresIn(after).find(({ id }) => !known.includes(id))?.id;
     if (check === undefined) return;
     store(after);
     if (hasWarned) return;

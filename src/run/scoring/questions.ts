@@ -1,4 +1,4 @@
-import type { Rules } from '../../check/case.ts';
+import type { CheckConfig } from '../../check/case.ts';
 import { Questions } from '../../check/question.ts';
 import { score } from '../../check/score.ts';
 import type { Judge } from '../../judge/judge.ts';
@@ -22,7 +22,7 @@ const NO_ANSWER = 'The judge could not tell either.';
 
 /** Scores in code, and puts each question that a check is waiting for to the judge, until none is left. */
 export async function scoreAsking(
-  rules: Rules,
+  rules: CheckConfig,
   reader: WordReader | undefined,
   scored: Scored,
 ): Promise<{ verdict: Verdict; fault?: Fault }> {

@@ -1,14 +1,14 @@
-import type { Player } from '../../cassette/recorder.ts';
+import type { Recorder } from '../../cassette/recorder.ts';
 import type { CassetteMode } from '../../cassette/recording.ts';
 import { verdictOf } from '../../check/score.ts';
 import { type Criterion, criteriaOf } from '../../judge/criteria.ts';
-import { askGoal, type GoalReader } from '../../judge/goal-question.ts';
+import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
 import { modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import { modelFamily } from '../../model/family.ts';
-import { judgeOf } from '../../project/judging.ts';
-import { Collector } from '../../project/problem-list.ts';
+import { readJudge } from '../../project/judging.ts';
+import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
 import type { ConversationRecord } from '../../record/record.ts';
@@ -23,9 +23,9 @@ export interface Scoring {
   scenario: Scenario;
   /** The answer about a prose goal is added to its events, if it lacks one for the last turn. */
   record: ConversationRecord;
-  player: Player;
+  recorder: Recorder;
   /** Ask again where a recorded answer was "cannot tell". */
-  insist?: boolean;
+  retryUndecided?: boolean;
   /** Only `passed` is wanted, so the judge is not asked about a conversation that has already failed. */
   passedOnly?: boolean;
   signal?: AbortSignal;
@@ -48,7 +48,7 @@ export interface ScorerOptions {
 /** Refuses, before any call, criteria that no model could judge. */
 export function createScorer(
   project: Project,
-  { goalReader }: { goalReader?: GoalReader },
+  { goalJudge }: { goalJudge?: GoalJudge },
   options: ScorerOptions,
 ): Scorer {
   const { rubrics = [] } = project.settings;
@@ -56,7 +56,7 @@ export function createScorer(
   const reader = wordReader(project, judge, options);
   const score: Scorer['score'] = async (scoring) => {
     const { scenario, record, passedOnly } = scoring;
-    const goalFault = goalReader && (await settleProseGoal(goalReader, scoring));
+    const goalFault = goalJudge && (await settleProseGoal(goalJudge, scoring));
     const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
     const criteria = judge ? criteriaOf(scenario, rubrics) : [];
     if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
@@ -68,7 +68,7 @@ export function createScorer(
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
       const scored = await score(scoring);
-      const fault = scored.verdict.passed === false && scoring.player.unknownValues.fault;
+      const fault = scored.verdict.passed === false && scoring.recorder.unknownValues.fault;
       if (!fault) return scored;
       // In the record too, so that a rescore agrees.
       scoring.record.ending = fault.ending;
@@ -81,20 +81,23 @@ function judgeFor({ settings, suite, document }: Project, options: ScorerOptions
   const { mode, entries = suite.entries, onWarning } = options;
   const needy = entries.find(({ scenario }) => criteriaOf(scenario, settings.rubrics ?? []).length > 0)?.scenario;
   if (!needy) return undefined;
-  const definition = judgeOf(settings);
-  const collector = new Collector(document);
+  const definition = readJudge(settings);
+  const problemList = new ProblemList(document);
   if (!definition) {
     const [what, them] =
       needy.expect.length > 0 ? [`The expect lines of ${needy.id}`, 'lines'] : ['Rubrics', 'rubrics'];
-    collector.add(['judge'], `${what} take a model to decide. Add judge: { provider, model }, or remove the ${them}.`);
-    throw new InputError(collector.problems);
+    problemList.add(
+      ['judge'],
+      `${what} take a model to decide. Add judge: { provider, model }, or remove the ${them}.`,
+    );
+    throw new InputError(problemList.problems);
   }
   const { goal_check } = settings.system.simulated_user;
   const path = settings.judge ? ['judge'] : ['system', 'simulated_user', ...(goal_check ? ['goal_check'] : [])];
   for (const { field = '', message } of mode === 'replay' ? [] : modelProblems(definition.config, process.env)) {
-    collector.add([...path, field], message);
+    problemList.add([...path, field], message);
   }
-  collector.throwIfAny();
+  problemList.throwIfAny();
   return createJudge(definition, onWarning);
 }
 
@@ -111,7 +114,7 @@ function wordReader(
   judge: Judge | undefined,
   { mode, onWarning }: ScorerOptions,
 ): WordReader | undefined {
-  const definition = judgeOf(settings);
+  const definition = readJudge(settings);
   if (!definition) return undefined;
   let made = judge;
   return () => {
@@ -125,7 +128,7 @@ function wordReader(
 async function judgeAll(
   judge: Judge,
   criteria: readonly Criterion[],
-  { scenario, record, player, insist, signal }: Scoring,
+  { scenario, record, recorder, retryUndecided, signal }: Scoring,
 ): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
   const { events } = record;
   const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
@@ -136,23 +139,23 @@ async function judgeAll(
   }
   try {
     const facts = { ...scenario.facts, ...record.facts };
-    return { checks: await askJudge(judge, { criteria, facts, events, player, insist, signal }) };
+    return { checks: await askJudge(judge, { criteria, facts, events, recorder, retryUndecided, signal }) };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };
   }
 }
 
-async function settleProseGoal(reader: GoalReader, scoring: Scoring): Promise<Fault | undefined> {
-  const { scenario, record, player, insist, signal } = scoring;
+async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fault | undefined> {
+  const { scenario, record, recorder, retryUndecided, signal } = scoring;
   const { events } = record;
   if (typeof scenario.goal !== 'string' || isCutShort(record.ending)) return undefined;
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const last = events.findLast((event) => event.type === 'goal_check');
-  if (last?.turn === turn && (last.met !== null || !insist)) return undefined;
+  if (last?.turn === turn && (last.met !== null || !retryUndecided)) return undefined;
   try {
     const facts = { ...scenario.facts, ...record.facts };
-    events.push(await askGoal(reader, { goal: scenario.goal, facts, events, player, insist, signal }));
+    events.push(await askGoal(reader, { goal: scenario.goal, facts, events, recorder, retryUndecided, signal }));
     return undefined;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

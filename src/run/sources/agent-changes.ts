@@ -5,11 +5,11 @@ import { examine } from '../../config/validate.ts';
 import { agentVariables } from '../../project/agent-variables.ts';
 import { readSystems } from '../../project/declarations.ts';
 import { loadEnvironment, withVariables } from '../../project/environment.ts';
-import { Collector } from '../../project/problem-list.ts';
+import { ProblemList } from '../../project/problem-list.ts';
 import { inEnvironment } from '../../project/process-env.ts';
 import { projectSchema } from '../../project/schema.ts';
 import { agentIdentity, sourceName, writtenAgentDigest } from '../../project/sources.ts';
-import { codeOf } from '../../source/code.ts';
+import { identifyCode } from '../../source/code.ts';
 import { projectFileIn } from '../../store/runs.ts';
 import { conflicts } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -39,7 +39,7 @@ export async function agentChangesSince({ root, manifest }: StoredRun): Promise<
   const [entry] = Object.keys(code ?? {});
   if (!entry || changed.length > 0) return changed;
   // With every file as it was, an alias, a link or a package may still lead to other code.
-  const now = codeOf([resolve(root, entry)]);
+  const now = identifyCode([resolve(root, entry)]);
   const added = [...now.files.keys()]
     .map((path) => sourceName(realpathSync(root), path))
     .filter((path) => !code?.[path]);
@@ -51,12 +51,12 @@ async function changesSinceFormer(root: string, name: string, digest: string): P
   const file = projectFileIn(root);
   if (!file) return [];
   const written = await readDocument(file, basename(file));
-  const collector = new Collector(written);
-  const { output: settings } = examine(projectSchema, withVariables(written, collector.problems));
+  const problemList = new ProblemList(written);
+  const { output: settings } = examine(projectSchema, withVariables(written, problemList.problems));
   // Without its variables, as in another step of CI, the agent's settings are unknown.
-  if (!settings || collector.problems.length > 0) return [];
-  const config = (await readSystems(settings, root, collector)).find((system) => system.name === name);
-  if (!config || collector.problems.length > 0) return [basename(file)];
+  if (!settings || problemList.problems.length > 0) return [];
+  const config = (await readSystems(settings, root, problemList)).find((system) => system.name === name);
+  if (!config || problemList.problems.length > 0) return [basename(file)];
   const { former, code = {} } = agentIdentity(config, root).sources;
   return former === digest ? [] : [Object.keys(code)[0] ?? basename(file)];
 }

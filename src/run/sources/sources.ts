@@ -5,7 +5,7 @@ import { importedModules } from '../../config/module.ts';
 import { type LoggedAccess, loggedAccesses, onFileAccess, treeOf } from '../../project/file-log.ts';
 import type { Project } from '../../project/project.ts';
 import { type Identity, sourceName } from '../../project/sources.ts';
-import { type Code, codeOf } from '../../source/code.ts';
+import { type Code, identifyCode } from '../../source/code.ts';
 import { fileDigest } from '../../source/file-digest.ts';
 import type { RunManifest } from '../../store/manifest.ts';
 import {
@@ -16,10 +16,10 @@ import {
   type Sources,
   withReads,
 } from '../../store/sources.ts';
-import type { Outcome } from '../run-job.ts';
+import type { JobOutcome } from '../run-job.ts';
 
 /** A worker's outcome brings the data files that it was seen to read since its last one. */
-export interface OutcomeWithReads extends Outcome {
+export interface OutcomeWithReads extends JobOutcome {
   reads?: DataRead[];
 }
 
@@ -138,7 +138,7 @@ class Owners {
   /** Node's own loader leaves no trace of the importer. A module that nothing imports by name was computed. */
   #importersOf(path: string): SourcePart[] {
     if (this.#withComputedImport.length === 0 || importedModules.has(path)) return [];
-    this.#importedByName ??= codeOf([...importedModules].filter((file) => existsSync(file))).files;
+    this.#importedByName ??= identifyCode([...importedModules].filter((file) => existsSync(file))).files;
     return this.#importedByName.has(path) ? [] : this.#withComputedImport;
   }
 

@@ -5,13 +5,13 @@ import type { Agent } from '../../agent/agent.ts';
 import type { WrappedTool } from '../../agent/wrap-tools.ts';
 import { resolveReference } from '../../config/reference.ts';
 import type { Project } from '../../project/project.ts';
-import { codeOf, isInstalled, isSparring } from '../../source/code.ts';
+import { identifyCode, isInstalled, isSparring } from '../../source/code.ts';
 import type { RunManifest } from '../../store/manifest.ts';
 import { dataDigest, type SourcePart } from '../../store/sources.ts';
-import type { ToolCode, WorldOptions } from '../../tools/world.ts';
+import type { ToolCode, ToolRunnerOptions } from '../../tools/world.ts';
 import { digest } from '../../util/digest.ts';
 import { formerBaselines, formerRuns } from './former-code.ts';
-import { toolReadsOf } from './tool-reads.ts';
+import { trackToolReads } from './tool-reads.ts';
 
 /** A frame of a stack trace, with or without a function's name. */
 const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
@@ -30,12 +30,12 @@ const loadedData = new Map<string, string | undefined>();
  * Gives the digest that a tool's recordings are kept under. A tool of the project's has that of the tools module. The
  * agent's own tools may close over anything in the agent, so they have the whole agent's.
  */
-export function toolCodeOf(
+export function identifyToolCode(
   { root, tools, settings, identities }: Project,
   run: Pick<RunManifest, 'system' | 'sources' | 'cassette_mode'>,
   onWarning: (message: string) => void,
   given?: AgentFunction,
-): WorldOptions['codeOf'] {
+): ToolRunnerOptions['codeOf'] {
   // Only before the first run are the files that were read just those that the modules read as they loaded.
   const dataAtLoad = (part: SourcePart, code: string): string | undefined => {
     const name = `${root} ${code}`;
@@ -46,7 +46,7 @@ export function toolCodeOf(
   const toolsCode =
     reference &&
     digest([
-      settings.hooks ? codeOf([resolveReference(reference, root).file]).digest : identities.fixtures.code.digest,
+      settings.hooks ? identifyCode([resolveReference(reference, root).file]).digest : identities.fixtures.code.digest,
       dataAtLoad('fixtures', identities.fixtures.digest),
     ]);
   const agentCode = digest([
@@ -56,8 +56,8 @@ export function toolCodeOf(
     given && instanceOf(given.agent, `${root} ${run.system.digest}`),
   ]);
   const byStack = new Map<string, string>();
-  const readsOf = (part: SourcePart, code: string): ReturnType<typeof toolReadsOf> =>
-    toolReadsOf(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
+  const readsOf = (part: SourcePart, code: string): ReturnType<typeof trackToolReads> =>
+    trackToolReads(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
   const trusted: { own?: boolean; ofProject?: boolean } = {};
   const own: ToolCode = {
     digest: agentCode,
@@ -95,7 +95,7 @@ export function toolCodeOf(
     const stack = `${given.runAt.stack}\n${wrappedAt?.stack}`;
     if (!byStack.has(stack)) {
       const files = usersFilesIn(stack);
-      byStack.set(stack, files.length > 0 ? codeOf(files).digest : randomUUID());
+      byStack.set(stack, files.length > 0 ? identifyCode(files).digest : randomUUID());
     }
     return { ...own, digest: digest([agentCode, byStack.get(stack), text]) };
   };

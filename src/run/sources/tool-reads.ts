@@ -18,7 +18,7 @@ const written = new Set<string>();
 const removers = new Map<string, (() => void)[]>();
 
 /** Ties the recordings of one body of code to the files that it reads when it is called. `module` is one of its own. */
-export function toolReadsOf(
+export function trackToolReads(
   root: string,
   code: string,
   module: string | undefined,

@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../util/errors.ts';
 import type { Views } from '../data/views.ts';
-import { type Answer, ask, type Input, snapshot } from './source.ts';
+import { fetchView, type Input, snapshot, type ViewData } from './source.ts';
 
 const POLL_MS = 1000;
 
@@ -24,7 +24,7 @@ export function useStamp(): { stamp: string; isCutOff: boolean } {
     async function poll(isFirst = false): Promise<void> {
       // Waiting for the views keeps a large, growing run from piling up requests.
       if (isFirst || (pending === 0 && !document.hidden)) {
-        const latest = await ask('stamp', {}).catch(() => undefined);
+        const latest = await fetchView('stamp', {}).catch(() => undefined);
         setCutOff(latest === undefined);
         if (latest) setStamp(latest);
       }
@@ -36,13 +36,17 @@ export function useStamp(): { stamp: string; isCutOff: boolean } {
 }
 
 /** Asks again when the input changes, and when the project's files do unless it is `once`. */
-export function useView<Name extends keyof Views>(name: Name, input: Input<Name>, once = false): Loading<Answer<Name>> {
+export function useView<Name extends keyof Views>(
+  name: Name,
+  input: Input<Name>,
+  once = false,
+): Loading<ViewData<Name>> {
   const stamp = useContext(Stamp);
-  const [state, setState] = useState<Loading<Answer<Name>>>({});
+  const [state, setState] = useState<Loading<ViewData<Name>>>({});
   useLayoutEffect(() => {
     let isWanted = true;
     pending++;
-    ask(name, input)
+    fetchView(name, input)
       .then(
         (data) => isWanted && setState({ data }),
         (error) => isWanted && setState({ error: messageOf(error) }),

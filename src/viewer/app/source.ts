@@ -5,16 +5,16 @@ import type { Snapshot, Views } from '../data/views.ts';
 import { type Query, queryText } from '../links.ts';
 
 export type Input<Name extends keyof Views> = Parameters<Views[Name]>[0];
-export type Answer<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
+export type ViewData<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
 
 const embedded = document.getElementById('snapshot')?.textContent;
 
 /** Present in an exported file. */
 export const snapshot: Snapshot | undefined = embedded ? JSON.parse(embedded) : undefined;
 
-export async function ask<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<Answer<Name>> {
+export async function fetchView<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<ViewData<Name>> {
   const query = queryText({ ...input });
-  return (snapshot ? lookUp(snapshot, name, query) : await request(name + query)) as Answer<Name>;
+  return (snapshot ? lookUp(snapshot, name, query) : await request(name + query)) as ViewData<Name>;
 }
 
 export async function act<Name extends keyof Actions>(name: Name, input: Parameters<Actions[Name]>[0]): Promise<void> {
@@ -33,7 +33,7 @@ async function request(path: string, init?: RequestInit): Promise<unknown> {
 function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): unknown {
   const { run, page, scenario = '', replicate, ...filters } = Object.fromEntries(new URLSearchParams(query));
   const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: Row) =>
-    (answers[`conversation${queryText({ run, scenario, replicate })}`] as Answer<'conversation'>).record;
+    (answers[`conversation${queryText({ run, scenario, replicate })}`] as ViewData<'conversation'>).record;
   const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(recordOf(row)) };
   if (name === 'conversations') return pageOf(catalogue, filters, page);
   if (name === 'neighbours') return neighboursOf(catalogue, filters, { scenario, replicate: Number(replicate) });

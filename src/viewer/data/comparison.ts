@@ -1,26 +1,26 @@
 import { type Comparison, compareRuns } from '../../features/compare/compare.ts';
 import type { Flip } from '../../features/compare/flips.ts';
 import type { Comparable } from '../../features/compare/side.ts';
-import { type Parting, partingOf } from '../../features/metrics/divergence.ts';
+import { type Divergence, findDivergence } from '../../features/metrics/divergence.ts';
 import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Shelf } from './run-cache.ts';
+import type { RunCache } from './run-cache.ts';
 
 /** The two conversations that stand for a flipped scenario. A baseline has none. */
 export interface FlipView {
   flip: Flip;
   base?: ConversationReport;
   candidate?: ConversationReport;
-  parting?: Parting;
+  parting?: Divergence;
 }
 
 let last: { key: string; comparison: Comparison } | undefined;
 
 /** Kept, because every flipped scenario that is opened asks for it again. */
-export function comparisonOn(shelf: Shelf, base: string, run: string): Comparison {
-  const key = JSON.stringify([shelf.root, shelf.stamp(), base, run]);
-  if (last?.key !== key) last = { key, comparison: compareRuns(shelf.base(base), shelf.run(run)) };
+export function comparisonOn(cache: RunCache, base: string, run: string): Comparison {
+  const key = JSON.stringify([cache.root, cache.stamp(), base, run]);
+  if (last?.key !== key) last = { key, comparison: compareRuns(cache.base(base), cache.run(run)) };
   return last.comparison;
 }
 
@@ -43,6 +43,6 @@ export function flipViewOf(flip: Flip, before: Comparable, after: StoredRun): Fl
     flip,
     base,
     candidate,
-    parting: base && candidate && partingOf(base.record.events, candidate.record.events),
+    parting: base && candidate && findDivergence(base.record.events, candidate.record.events),
   };
 }

@@ -5,19 +5,19 @@ import { loadRelease } from '../../features/gate/read-release.ts';
 import { projectFileIn } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { builtFile } from '../page.ts';
-import type { Shelf } from './run-cache.ts';
+import type { RunCache } from './run-cache.ts';
 
 const MAX_GATE_MS = 60_000;
 
 /** Decides as `sparring gate` does. `base` stands in for the release file's own baseline. */
-export async function gateOf(shelf: Shelf, run: StoredRun, base?: string): Promise<GateReport> {
+export async function decideGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateReport> {
   const release = await loadRelease(run.root);
-  const baseline = baselineFor(run.root, release, base && shelf.base(base));
-  const project = shelf.projectFile ?? projectFileIn(run.root);
+  const baseline = baselineFor(run.root, release, base && cache.base(base));
+  const project = cache.projectFile ?? projectFileIn(run.root);
   const report = decideRelease(run, release, baseline, project ? await agentChanges(run) : []);
   // A change to the project can only take a PASS away, so no other decision is worth running its code for.
   if (!project || report.decision !== 'PASS') return report;
-  const against = base ? ['--baseline', shelf.baselines().get(base) ?? base] : [];
+  const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
   const outdated = await outdatedByCli([run.id, '--project', project, ...against]);
   return outdated.length > 0 ? decideRelease(run, release, baseline, outdated) : report;
 }

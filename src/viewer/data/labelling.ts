@@ -4,19 +4,19 @@ import { readStandards } from '../../features/gate/read-release.ts';
 import { drawSample } from '../../features/labels/draw-sample.ts';
 import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../features/labels/label-store.ts';
 import { questionFor, type RatingItem, ratingItems } from '../../features/labels/rating-item.ts';
-import { realismIn } from '../../features/labels/realism.ts';
+import { computeRealism } from '../../features/labels/realism.ts';
 import { readSample } from '../../features/labels/sample-store.ts';
 import { sampleKeyOf } from '../../features/labels/scope.ts';
-import { criteriaOf, REALISM } from '../../features/metrics/criterion.ts';
+import { listCriteria, REALISM } from '../../features/metrics/criterion.ts';
 import { USUAL_SAMPLE } from '../../features/metrics/standards.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Shelf } from './run-cache.ts';
+import type { RunCache } from './run-cache.ts';
 
 export type OwnLabel = Pick<Label, 'passed' | 'note'>;
 
 /** A question that raters can be asked about a run. */
-export interface Question {
+export interface RatingQuestion {
   criterion: string;
   question: string;
   /** 0 until a sample is drawn. */
@@ -42,12 +42,12 @@ export interface Actions {
   unlabel(input: { rater: string; id: string }): void;
 }
 
-export async function questionsOn(run: StoredRun, rater: string): Promise<Question[]> {
+export async function questionsOn(run: StoredRun, rater: string): Promise<RatingQuestion[]> {
   const { minimumRealism } = await readStandards(run.root);
   // A smaller sample could not clear the minimum, whatever its labels.
-  const { sampleNeeded } = realismIn({ items: [], sizes: [] }, new Map(), minimumRealism);
+  const { sampleNeeded } = computeRealism({ items: [], sizes: [] }, new Map(), minimumRealism);
   const labels = readLabels(run.root);
-  const criteria = criteriaOf(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
+  const criteria = listCriteria(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
   return criteria.map((criterion) => {
     const items = readSample(run.root, sampleKeyOf(run, criterion))?.items ?? [];
     return {
@@ -76,14 +76,14 @@ export function queueOf(run: StoredRun, criterion: string, rater: string): Queue
   };
 }
 
-export function actionsOn(shelf: Shelf): Actions {
+export function actionsOn(cache: RunCache): Actions {
   return {
     // The sample holds the verdicts, so it is not returned.
-    draw: ({ run, criterion, size }) => void drawSample(shelf.run(run), criterion, Number(size)),
+    draw: ({ run, criterion, size }) => void drawSample(cache.run(run), criterion, Number(size)),
     label({ rater, id, passed, note }) {
       if (passed !== 'yes' && passed !== 'no') throw new InputError('A label needs `passed`, as yes or no.');
-      setLabel(shelf.root, { rater, id, passed: passed === 'yes', note });
+      setLabel(cache.root, { rater, id, passed: passed === 'yes', note });
     },
-    unlabel: ({ rater = '', id }) => void removeLabel(shelf.root, { rater, id }),
+    unlabel: ({ rater = '', id }) => void removeLabel(cache.root, { rater, id }),
   };
 }

@@ -3,13 +3,13 @@ import { type Floor, floorOn, storedFloors } from '../../features/compare/floor.
 import { missedRecordings } from '../../features/compare/verdict.ts';
 import type { GateReport } from '../../features/gate/gate.ts';
 import { readStandards } from '../../features/gate/read-release.ts';
-import { calibrationOf, type Standing } from '../../features/labels/calibration.ts';
+import { type CalibrationStatus, readCalibration } from '../../features/labels/calibration.ts';
 import { realismOf } from '../../features/labels/realism.ts';
 import { type RunReport, reportOn } from '../../features/summary/run-report.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { gateOf } from './gate.ts';
-import type { Shelf } from './run-cache.ts';
+import { decideGate } from './gate.ts';
+import type { RunCache } from './run-cache.ts';
 
 export interface Overview {
   report: RunReport;
@@ -18,7 +18,7 @@ export interface Overview {
   /** These two go by the minimums in the release file, as the gate does. */
   isUserValidated?: boolean;
   /** Of the report's first calibration. */
-  standing?: Standing;
+  standing?: CalibrationStatus;
   /** Absent when the project has no release file, or the run cannot be gated. */
   gate?: GateReport;
   /** Why a part is missing. A damaged file beside a run must not hide the run. */
@@ -26,7 +26,7 @@ export interface Overview {
 }
 
 /** `base` is what the gate's rules compare with, in place of the release file's own. */
-export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): Promise<Overview> {
+export async function buildOverview(cache: RunCache, run: StoredRun, base?: string): Promise<Overview> {
   const problems = new Set<string>();
   async function attempt<Value>(work: () => Value | Promise<Value>): Promise<Value | undefined> {
     try {
@@ -49,7 +49,7 @@ export async function overviewOf(shelf: Shelf, run: StoredRun, base?: string): P
     ),
     missRate: missRateOf({ run }),
     ...(await attempt(() => standingsOf(run, report))),
-    gate: await attempt(() => (shelf.hasRelease() ? gateOf(shelf, run, base) : undefined)),
+    gate: await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined)),
     problems: [...problems],
   };
 }
@@ -62,6 +62,6 @@ async function standingsOf(
   const [first] = trust.calibrations;
   return {
     isUserValidated: trust.realism && realismOf(run, minimumRealism).validated,
-    standing: first && calibrationOf(run, first.criterion, minimumKappa)?.standing,
+    standing: first && readCalibration(run, first.criterion, minimumKappa)?.standing,
   };
 }

@@ -10,13 +10,13 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 
-const MOST_OPEN_RUNS = 4;
+const MAX_OPEN_RUNS = 4;
 const BASELINES = 'baselines';
 /** Beside the runs, these decide what a view says. */
 const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
 
 /** A project's runs and baselines. A name from a request is only ever looked up in a listing, never made a path. */
-export class Shelf {
+export class RunCache {
   readonly root: string;
   readonly projectFile: string | undefined;
   readonly #baselineFile: string | undefined;
@@ -45,7 +45,7 @@ export class Shelf {
     const run = kept?.stamp === stamp ? kept.run : openRun(id, this.root);
     this.#open.delete(id);
     this.#open.set(id, { stamp, run });
-    for (const oldest of [...this.#open.keys()].slice(0, -MOST_OPEN_RUNS)) this.#open.delete(oldest);
+    for (const oldest of [...this.#open.keys()].slice(0, -MAX_OPEN_RUNS)) this.#open.delete(oldest);
     return run;
   }
 
@@ -76,7 +76,7 @@ export class Shelf {
   /** A process that was killed changes no file, so the lock is part of it. */
   stampOf(id: string): string {
     const folder = join(runsFolder(this.root), id);
-    const files = [RUN_FILES.manifest, RUN_FILES.results].map((name) => stampOf(join(folder, name)));
+    const files = [RUN_FILES.manifest, RUN_FILES.results].map((name) => readStamp(join(folder, name)));
     return `${files.join(' ')} ${isLocked(folder)}`;
   }
 
@@ -84,7 +84,7 @@ export class Shelf {
   stamp(): string {
     const evidence = EVIDENCE.map((name) => join(this.root, name));
     const files = evidence.flatMap((path) => [path, ...namesIn(path).map((name) => join(path, name))]);
-    return digest([this.runIds().map((id) => [id, this.stampOf(id)]), files.map(stampOf)]);
+    return digest([this.runIds().map((id) => [id, this.stampOf(id)]), files.map(readStamp)]);
   }
 }
 
@@ -92,7 +92,7 @@ function namesIn(folder: string): string[] {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
 }
 
-function stampOf(file: string): string {
+function readStamp(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   return stats ? `${stats.size}@${stats.mtimeMs}` : '';
 }

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { completionOf, type Rate } from '../../features/metrics/completion.ts';
+import { computeCompletion, type Rate } from '../../features/metrics/completion.ts';
 import { listingOf, type RunListing } from '../../features/runs/list.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Shelf } from './run-cache.ts';
+import type { RunCache } from './run-cache.ts';
 
-const MOST_IN_TREND = 30;
+const MAX_IN_TREND = 30;
 
 export interface RunList {
   project: string;
@@ -22,16 +22,16 @@ export interface TrendPoint extends RunListing {
 
 const rates = new Map<string, { stamp: string; completion: Rate }>();
 
-export function runListOf(shelf: Shelf): RunList {
+export function buildRunList(cache: RunCache): RunList {
   const list: RunList = {
-    project: basename(shelf.root),
+    project: basename(cache.root),
     runs: [],
-    baselines: [...shelf.baselines().keys()],
+    baselines: [...cache.baselines().keys()],
     unreadable: [],
   };
-  for (const id of shelf.runIds()) {
+  for (const id of cache.runIds()) {
     try {
-      const run = shelf.glance(id);
+      const run = cache.glance(id);
       if (!run.manifest.purpose) list.runs.push(listingOf(run));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -42,22 +42,22 @@ export function runListOf(shelf: Shelf): RunList {
 }
 
 /** A suite's latest runs, the oldest first. A part of the suite has a rate of its own, so it is left out. */
-export async function trendOf(shelf: Shelf, listings: readonly RunListing[], suite: string): Promise<TrendPoint[]> {
+export async function trendOf(cache: RunCache, listings: readonly RunListing[], suite: string): Promise<TrendPoint[]> {
   const isWhole = ({ suiteDigest, scored, status, kind }: RunListing): boolean =>
     suiteDigest === suite && scored > 0 && kind !== 'filtered' && status !== 'stopped_early';
   const points: TrendPoint[] = [];
-  for (const listing of listings.filter(isWhole).slice(0, MOST_IN_TREND)) {
-    points.unshift({ ...listing, completion: keptCompletion(shelf, listing.runId) });
+  for (const listing of listings.filter(isWhole).slice(0, MAX_IN_TREND)) {
+    points.unshift({ ...listing, completion: keptCompletion(cache, listing.runId) });
     // Many large runs take a while to read, and must not hold up other views.
     await setImmediate();
   }
   return points;
 }
 
-function keptCompletion(shelf: Shelf, id: string): Rate {
-  const [run, stamp] = [shelf.glance(id), shelf.stampOf(id)];
+function keptCompletion(cache: RunCache, id: string): Rate {
+  const [run, stamp] = [cache.glance(id), cache.stampOf(id)];
   const kept = rates.get(run.folder);
-  const completion = kept?.stamp === stamp ? kept.completion : completionOf(run);
+  const completion = kept?.stamp === stamp ? kept.completion : computeCompletion(run);
   rates.set(run.folder, { stamp, completion });
   return completion;
 }

@@ -9,15 +9,15 @@ const PAGE_SIZE = 50;
 const LEAD_IN = 40;
 const EXCERPT = 160;
 
-export type Standing = 'passed' | 'failed' | 'unscored';
+export type RowStatus = 'passed' | 'failed' | 'unscored';
 
-export interface Place {
+export interface RowPosition {
   scenario: string;
   replicate: number;
 }
 
-export interface Row extends Place {
-  standing: Standing;
+export interface Row extends RowPosition {
+  standing: RowStatus;
   ending: Ending;
   turns: number;
   tags: readonly string[];
@@ -36,7 +36,7 @@ export interface Catalogue<Item extends Row = Row> {
   textOf(row: Item): string;
 }
 
-export interface ConversationPage {
+export interface ResultPage {
   /** `excerpt` is where the search matched, or else the user's first words. */
   rows: (Row & { excerpt: string })[];
   page: number;
@@ -45,7 +45,7 @@ export interface ConversationPage {
   first: number;
   matching: number;
   /** Of the rows that the other filters let through. */
-  standings: Record<Standing | 'all', number>;
+  standings: Record<RowStatus | 'all', number>;
   choices: Record<'ending' | 'tag' | 'cause', string[]>;
 }
 
@@ -53,8 +53,8 @@ export interface Neighbours {
   /** From 1, and 0 when the filters leave it out. */
   position: number;
   matching: number;
-  previous?: Place;
-  next?: Place;
+  previous?: RowPosition;
+  next?: RowPosition;
 }
 
 export function causeKey({ cause, name }: { cause: string; name: string }): string {
@@ -70,7 +70,7 @@ export function termsOf(query = ''): string[] {
   return [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
 }
 
-export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ConversationPage {
+export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ResultPage {
   const found = matching(catalogue, { ...filters, standing: '' });
   const standings = { all: found.length, passed: 0, failed: 0, unscored: 0 };
   for (const { standing } of found) standings[standing]++;
@@ -98,10 +98,14 @@ export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Fi
   };
 }
 
-export function neighboursOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, at: Place): Neighbours {
+export function neighboursOf<Item extends Row>(
+  catalogue: Catalogue<Item>,
+  filters: Filters,
+  at: RowPosition,
+): Neighbours {
   const rows = matching(catalogue, filters);
   const index = rows.findIndex(({ scenario, replicate }) => scenario === at.scenario && replicate === at.replicate);
-  const placeOf = (row?: Row): Place | undefined => row && { scenario: row.scenario, replicate: row.replicate };
+  const placeOf = (row?: Row): RowPosition | undefined => row && { scenario: row.scenario, replicate: row.replicate };
   return {
     position: index + 1,
     matching: rows.length,

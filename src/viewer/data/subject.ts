@@ -3,10 +3,10 @@ import { openBase } from '../../features/compare/choose.ts';
 import { findRoot } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { links } from '../links.ts';
-import { Shelf } from './run-cache.ts';
+import { RunCache } from './run-cache.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
-export interface Subject {
+export interface ViewerSubject {
   /** The project's folder. By default the nearest. */
   root?: string;
   /** What the gate holds a run against: a project file or its folder. By default the one in `root`. */
@@ -20,7 +20,7 @@ export interface Subject {
 
 /** The same, by the names that the views take. */
 export interface Opened {
-  shelf: Shelf;
+  cache: RunCache;
   run?: string;
   base?: string;
   real?: string;
@@ -29,14 +29,14 @@ export interface Opened {
 }
 
 /** Refuses a name that is wrong before anything is served or written. */
-export function subjectOf({ root = findRoot(), project, ...names }: Subject): Opened {
+export function openSubject({ root = findRoot(), project, ...names }: ViewerSubject): Opened {
   const opened = names.baseline === undefined ? undefined : openBase(names.baseline, root);
   const file = opened instanceof StoredRun ? undefined : opened?.file;
   const base = opened instanceof StoredRun ? opened.id : file && basename(file);
-  const shelf = new Shelf(root, file, project);
-  const real = names.real && shelf.run(names.real).id;
-  if (names.run === undefined && !base && !real) return { shelf, start: '' };
-  const run = shelf.run(names.run ?? 'latest').id;
+  const cache = new RunCache(root, file, project);
+  const real = names.real && cache.run(names.real).id;
+  if (names.run === undefined && !base && !real) return { cache, start: '' };
+  const run = cache.run(names.run ?? 'latest').id;
   const start = base ? links.comparison(run, base) : real ? links.shape(run, real) : links.run(run);
-  return { shelf, run, base, real, start };
+  return { cache, run, base, real, start };
 }

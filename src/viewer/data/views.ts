@@ -1,13 +1,13 @@
 import type { Comparison } from '../../features/compare/compare.ts';
 import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
 import { listingOf, type RunListing } from '../../features/runs/list.ts';
-import { type BesideReal, besideReal } from '../../features/simulated-users/conversation-stats.ts';
-import { catalogueOf } from './catalogue.ts';
+import { besideReal, type RealTrafficComparison } from '../../features/simulated-users/conversation-stats.ts';
+import { readCatalogue } from './catalogue.ts';
 import { comparisonOn, type FlipView, flipNamed, flipViewOf } from './comparison.ts';
-import { type Question, type Queue, questionsOn, queueOf } from './labelling.ts';
-import { type Overview, overviewOf } from './overview.ts';
-import { type RunList, runListOf, type TrendPoint, trendOf } from './runs.ts';
-import { type ConversationPage, type Filters, type Neighbours, neighboursOf, pageOf, type Row } from './search.ts';
+import { type Queue, questionsOn, queueOf, type RatingQuestion } from './labelling.ts';
+import { buildOverview, type Overview } from './overview.ts';
+import { buildRunList, type RunList, type TrendPoint, trendOf } from './runs.ts';
+import { type Filters, type Neighbours, neighboursOf, pageOf, type ResultPage, type Row } from './search.ts';
 import type { Opened } from './subject.ts';
 
 type OfRun<Name extends string = never> = Record<'run' | Name, string>;
@@ -20,18 +20,18 @@ export interface Views {
   trend(input: { suite: string }): Promise<TrendPoint[]>;
   listing(input: OfRun): RunListing;
   overview(input: OfRun): Promise<Overview>;
-  conversations(input: OfRun & Filters & { page?: string }): ConversationPage;
+  conversations(input: OfRun & Filters & { page?: string }): ResultPage;
   neighbours(input: OfRun<'scenario' | 'replicate'> & Filters): Neighbours;
   conversation(input: OfRun<'scenario' | 'replicate'>): ConversationReport;
   comparison(input: OfRun<'base'>): Comparison;
   flip(input: OfRun<'base' | 'scenario'>): FlipView;
-  shape(input: OfRun<'real'>): BesideReal;
-  questions(input: OfRun<'rater'>): Promise<Question[]>;
+  shape(input: OfRun<'real'>): RealTrafficComparison;
+  questions(input: OfRun<'rater'>): Promise<RatingQuestion[]>;
   queue(input: OfRun<'criterion' | 'rater'>): Queue;
 }
 
 /** The answers about one run, as an exported file holds them. */
-export interface Snapshot extends Omit<Opened, 'shelf'> {
+export interface Snapshot extends Omit<Opened, 'cache'> {
   /** By the view's name and its `queryText`. */
   answers: Record<string, unknown>;
   /** Of the conversations that are among the answers. */
@@ -39,23 +39,23 @@ export interface Snapshot extends Omit<Opened, 'shelf'> {
   leftOut?: string;
 }
 
-export function viewsOf({ shelf, ...opened }: Opened): Views {
+export function createViews({ cache, ...opened }: Opened): Views {
   return {
-    stamp: () => shelf.stamp(),
-    runs: () => runListOf(shelf),
-    trend: ({ suite }) => trendOf(shelf, runListOf(shelf).runs, suite),
-    listing: ({ run }) => listingOf(shelf.run(run)),
-    overview: ({ run }) => overviewOf(shelf, shelf.run(run), run === opened.run ? opened.base : undefined),
-    conversations: ({ run, page, ...filters }) => pageOf(catalogueOf(shelf.run(run)), filters, page),
+    stamp: () => cache.stamp(),
+    runs: () => buildRunList(cache),
+    trend: ({ suite }) => trendOf(cache, buildRunList(cache).runs, suite),
+    listing: ({ run }) => listingOf(cache.run(run)),
+    overview: ({ run }) => buildOverview(cache, cache.run(run), run === opened.run ? opened.base : undefined),
+    conversations: ({ run, page, ...filters }) => pageOf(readCatalogue(cache.run(run)), filters, page),
     neighbours: ({ run, scenario, replicate, ...filters }) =>
-      neighboursOf(catalogueOf(shelf.run(run)), filters, { scenario, replicate: Number(replicate) }),
+      neighboursOf(readCatalogue(cache.run(run)), filters, { scenario, replicate: Number(replicate) }),
     conversation: ({ run, scenario = '', replicate }) =>
-      reportOnConversation(shelf.run(run), scenario, Number(replicate)),
-    comparison: ({ run, base = '' }) => comparisonOn(shelf, base, run),
+      reportOnConversation(cache.run(run), scenario, Number(replicate)),
+    comparison: ({ run, base = '' }) => comparisonOn(cache, base, run),
     flip: ({ run, base = '', scenario }) =>
-      flipViewOf(flipNamed(comparisonOn(shelf, base, run), scenario), shelf.base(base), shelf.run(run)),
-    shape: ({ run, real }) => besideReal(shelf.run(run), shelf.run(real)),
-    questions: ({ run, rater = '' }) => questionsOn(shelf.run(run), rater),
-    queue: ({ run, criterion = '', rater = '' }) => queueOf(shelf.run(run), criterion, rater),
+      flipViewOf(flipNamed(comparisonOn(cache, base, run), scenario), cache.base(base), cache.run(run)),
+    shape: ({ run, real }) => besideReal(cache.run(run), cache.run(real)),
+    questions: ({ run, rater = '' }) => questionsOn(cache.run(run), rater),
+    queue: ({ run, criterion = '', rater = '' }) => queueOf(cache.run(run), criterion, rater),
   };
 }

@@ -64,7 +64,9 @@ test.each([
     adjust: (plan) => {
       const model = async () => ({ usage: { inputTokens: 0, outputTokens: 0 }, reported: { [what]: name } });
       const score = async (scoring) => {
-        await scoring.player.play({ kind: role, setup: name, request: '' }, (meter) => meter(model)({}).then(() => ''));
+        await scoring.recorder.call({ kind: role, setup: name, request: '' }, (meter) =>
+          meter(model)({}).then(() => ''),
+        );
         return plan.scorer.score(scoring);
       };
       return { ...plan, scorer: { score } };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../../src/features/compare/compare.ts';
 import { renderComparison } from '../../../src/features/compare/render.ts';
-import { partingOf } from '../../../src/features/metrics/divergence.ts';
+import { findDivergence } from '../../../src/features/metrics/divergence.ts';
 import { tango } from '../../../src/stats/tango.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';
@@ -101,7 +101,7 @@ test('compares any outcome, leaving out the conversations that have none', () =>
 test('says who made two conversations part', () => {
   const user = (text) => ({ type: 'user', turn: 1, text });
   const tool = (args, result) => ({ type: 'tool', turn: 1, name: 'fares', args, result });
-  const sourceOf = (one, other) => partingOf(one, other)?.source;
+  const sourceOf = (one, other) => findDivergence(one, other)?.source;
   expect(sourceOf([user('a')], [user('b')])).toBe('user');
   expect(sourceOf([tool({ to: 'OSL' }, 1)], [tool({ to: 'OSL' }, 2)])).toBe('tools');
   expect(sourceOf([tool({ to: 'OSL' }, 1)], [tool({ to: 'LIS' }, 1)])).toBe('agent');
@@ -109,7 +109,7 @@ test('says who made two conversations part', () => {
     sourceOf([tool({ a: 1, b: 2 }, 1)], [{ type: 'discarded', turn: 1 }, tool({ b: 2, a: 1 }, 1)]),
   ).toBeUndefined();
   const long = 'x '.repeat(200);
-  expect(partingOf([user(`${long}yes`)], [user(`${long}no`)]).candidate).toMatch(/^….*no$/);
+  expect(findDivergence([user(`${long}yes`)], [user(`${long}no`)]).candidate).toMatch(/^….*no$/);
 });
 
 test('the command compares the last two runs, and exits 0 on any verdict but 3 when it cannot give one', async () => {

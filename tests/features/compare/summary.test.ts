@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { costOf } from '../../../src/features/cost/cost.ts';
+import { computeCost } from '../../../src/features/cost/cost.ts';
 import { renderCost } from '../../../src/features/cost/render.ts';
 import { renderRunReport } from '../../../src/features/summary/render-run-report.ts';
 import { reportOn } from '../../../src/features/summary/run-report.ts';
 import { folderWith } from '../../support/folders.ts';
 import { storeRun } from '../labels/support.ts';
 
-const costText = (result) => renderCost(costOf([result], { system: { name: 'desk' } }));
+const costText = (result) => renderCost(computeCost([result], { system: { name: 'desk' } }));
 
 test('a summary leaves out the rows that would say nothing', () => {
   const text = renderRunReport(reportOn(storeRun(folderWith(), 10, (index) => index > 0)));

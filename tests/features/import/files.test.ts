@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LineSplitter, MOST_ENTRY_BYTES } from '../../../src/features/import/files/pieces.ts';
+import { LineSplitter, MAX_ENTRY_BYTES } from '../../../src/features/import/files/pieces.ts';
 import { importRun } from '../../../src/features/import/import-run.ts';
 import { InputError } from '../../../src/util/errors.ts';
 import { folderWith } from '../../support/folders.ts';
@@ -58,7 +58,7 @@ describe('JSON', () => {
   test('a line past the limit is not kept, and the next is read', () => {
     const splitter = new LineSplitter();
     const chunk = Buffer.alloc(1 << 20, 'x');
-    for (let size = 0; size <= MOST_ENTRY_BYTES; size += chunk.length) Array.from(splitter.push(chunk));
+    for (let size = 0; size <= MAX_ENTRY_BYTES; size += chunk.length) Array.from(splitter.push(chunk));
     expect([...splitter.push(Buffer.from('\n{}\n'))]).toEqual([{ line: 1 }, { line: 2, bytes: Buffer.from('{}') }]);
   });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildEvents } from '../../../src/features/import/builder.ts';
 import { DocumentSplitter } from '../../../src/features/import/files/document-splitter.ts';
-import { History } from '../../../src/features/import/history.ts';
+import { MessageHistory } from '../../../src/features/import/history.ts';
 import { readMessages } from '../../../src/features/import/messages/message.ts';
 import { toChatMessages } from '../../../src/record/messages.ts';
 import { InputError } from '../../../src/util/errors.ts';
@@ -40,7 +40,7 @@ test('calls that repeat the whole history give it once, even if words repeat and
     (conversation, kept) => {
       const events = eventsOf(conversation);
       const messages = toChatMessages(events);
-      const history = new History();
+      const history = new MessageHistory();
       for (const [index, message] of messages.entries()) {
         if (message.role !== 'assistant' || (index < messages.length - 1 && !kept.next().value)) continue;
         history.add({ input: readMessages(messages.slice(0, index)), output: readMessages([message]) }, false);
@@ -54,7 +54,7 @@ test('calls that repeat the whole history give it once, even if words repeat and
 test('calls that repeat only the latest text, or nothing, give the conversation once', () => {
   const property = fc.property(turns(words), fc.nat(5), (given, window) => {
     const events = eventsOf(given.map((turn, index) => ({ ...turn, ask: 'yes', answer: turn.answer + index })));
-    const history = new History();
+    const history = new MessageHistory();
     for (let turn = 1; turn <= given.length; turn++) {
       const earlier = events.filter(
         (event) => event.type !== 'tool' && event.turn < turn && event.turn >= turn - window,

@@ -1,18 +1,18 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { calibrationOf } from '../../../src/features/labels/calibration.ts';
+import { readCalibration } from '../../../src/features/labels/calibration.ts';
 import { drawSample } from '../../../src/features/labels/draw-sample.ts';
 import { renderLabelStatus } from '../../../src/features/labels/render.ts';
 import { renderTrust } from '../../../src/features/labels/render-trust.ts';
 import { labelStatus } from '../../../src/features/labels/status.ts';
-import { trustOf } from '../../../src/features/labels/trust.ts';
+import { readTrust } from '../../../src/features/labels/trust.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';
 
 const mostly = (index) => index >= 8;
 const agreeing = ({ verdict }) => verdict;
-const linesOn = (run) => renderTrust(trustOf(run));
+const linesOn = (run) => renderTrust(readTrust(run));
 
 function overAccepted(root) {
   const run = storeRun(root, 60, mostly, { basis: 'words' });
@@ -23,7 +23,7 @@ function overAccepted(root) {
 
 test('52 of 60, with 11 of 30 rated passes rejected and the failures confirmed, corrects to 54.9%', () => {
   const run = overAccepted(folderWith());
-  const calibration = calibrationOf(run);
+  const calibration = readCalibration(run);
   expect(calibration).toMatchObject({
     standing: 'kappa_too_low',
     overAcceptance: { count: 11, of: 30 },
@@ -39,7 +39,7 @@ test('52 of 60, with 11 of 30 rated passes rejected and the failures confirmed, 
 test('kappa belongs to the evaluator, and the corrected rate to the sampled conversations', () => {
   const { root } = overAccepted(folderWith());
   const again = (options, outcome = mostly) =>
-    calibrationOf(storeRun(root, 60, outcome, { basis: 'words', ...options }));
+    readCalibration(storeRun(root, 60, outcome, { basis: 'words', ...options }));
   expect(again({}).corrected).toBeDefined();
   for (const other of [again({ say: 'Other words.' }), again({ agent: 'a2' }, (index) => index >= 3)]) {
     expect(other.agreement.kappa).toBeCloseTo(0.32, 2);
@@ -57,20 +57,20 @@ test('a better judge is calibrated on the labels that its conversations already 
   rate(root, drawSample(storeRun(root, 40, mostly), 'passed', 40), ({ scenario }) => truth(Number(scenario.slice(1))));
   const rescored = storeRun(root, 40, truth, { instrument: { judges: 'j2' } });
   drawSample(rescored, 'passed', 40);
-  expect(calibrationOf(rescored)).toMatchObject({ standing: 'calibrated', labelled: 40, agreement: { kappa: 1 } });
+  expect(readCalibration(rescored)).toMatchObject({ standing: 'calibrated', labelled: 40, agreement: { kappa: 1 } });
 });
 
 test("another agent's sample is pooled with a poor one, and does not replace it", () => {
   const { root } = overAccepted(folderWith());
   const tweaked = storeRun(root, 60, mostly, { basis: 'words', agent: 'a2', say: 'Other words.' });
   rate(root, drawSample(tweaked, 'passed', 16), agreeing);
-  expect(calibrationOf(tweaked)).toMatchObject({ standing: 'kappa_too_low', labelled: 54 });
+  expect(readCalibration(tweaked)).toMatchObject({ standing: 'kappa_too_low', labelled: 54 });
 });
 
 test('an unlabelled stratum gives bounds, and no rate', () => {
   const run = storeRun(folderWith(), 60, mostly);
   rate(run.root, drawSample(run), ({ verdict }) => verdict || undefined);
-  expect(calibrationOf(run)).toMatchObject({ standing: 'kappa_undefined', corrected: { rate: undefined } });
+  expect(readCalibration(run)).toMatchObject({ standing: 'kappa_undefined', corrected: { rate: undefined } });
   expect(linesOn(run)).toContain('between 86.7% and 100%');
 });
 
@@ -82,15 +82,15 @@ test.each([
 ])('the standing can be %s', (standing, raters) => {
   const run = storeRun(folderWith(), 40, (index) => index >= 20);
   for (const [index, answer] of raters.entries()) rate(run.root, drawSample(run), answer, `made-up ${index}`);
-  expect(calibrationOf(run).standing).toBe(standing);
-  expect(calibrationOf(run).corrected === undefined).toBe(standing === 'raters_disagree');
+  expect(readCalibration(run).standing).toBe(standing);
+  expect(readCalibration(run).corrected === undefined).toBe(standing === 'raters_disagree');
 });
 
 test('a tie is no majority', () => {
   const run = storeRun(folderWith(), 40, (index) => index >= 20);
   rate(run.root, drawSample(run), agreeing, 'made-up 1');
   rate(run.root, drawSample(run), ({ verdict }, index) => verdict !== index < 2, 'made-up 2');
-  expect(calibrationOf(run)).toMatchObject({ standing: 'calibrated', labelled: 38, tied: 2, raters: 2 });
+  expect(readCalibration(run)).toMatchObject({ standing: 'calibrated', labelled: 38, tied: 2, raters: 2 });
 });
 
 test('a summary says what is not known, and survives damaged labels', () => {

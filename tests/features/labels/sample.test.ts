@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { drawSample, findSample } from '../../../src/features/labels/draw-sample.ts';
 import { readLabels, removeLabel, setLabel } from '../../../src/features/labels/label-store.ts';
 import { ratingItems } from '../../../src/features/labels/rating-item.ts';
-import { realismIn, realismOf } from '../../../src/features/labels/realism.ts';
+import { computeRealism, realismOf } from '../../../src/features/labels/realism.ts';
 import { labelStatus } from '../../../src/features/labels/status.ts';
 import { binomialExactly } from '../../../src/stats/distributions.ts';
 import { folderWith } from '../../support/folders.ts';
@@ -82,7 +82,7 @@ test('enlarging again and again validates a user that is just short at most 5% o
     const key = [sizes.length, items.length, rejected].join();
     if (known.has(key)) return known.get(key);
     const labels = new Map(items.map(({ id }) => [id, [{ passed: id >= rejected }]]));
-    const { validated, sampleNeeded } = realismIn({ items, sizes }, labels, 0.8);
+    const { validated, sampleNeeded } = computeRealism({ items, sizes }, labels, 0.8);
     known.set(key, validated ? 1 : sampleNeeded > 100 ? 0 : chanceOn([...sizes, sampleNeeded], rejected));
     return known.get(key);
   };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { besideReal } from '../../../src/features/simulated-users/conversation-stats.ts';
-import { renderBesideReal } from '../../../src/features/simulated-users/render-stats.ts';
+import { renderRealTrafficComparison } from '../../../src/features/simulated-users/render-stats.ts';
 import { Variety } from '../../../src/features/simulated-users/variety.ts';
 import { isPolite, isQuestion } from '../../../src/util/manner.ts';
 import { chatty, play, scenario } from '../../support/engine.ts';
@@ -33,10 +33,10 @@ test('scripted lines are counted apart from what the simulator wrote', async () 
   const [ours, theirs] = [report.simulated, report.real].map(({ messages }) => messages.words.histogram);
   expect(ours.map(({ from, to }) => [from, to])).toEqual(theirs.map(({ from, to }) => [from, to]));
   expect(theirs.map(({ count }) => count)).toEqual([1, 1, 1, 1, 0, 0, 0, 0, 0]);
-  const text = renderBesideReal(report);
+  const text = renderRealTrafficComparison(report);
   expect(text).toMatch(/Words +2 \(2\) +4 \(7\) +9 \(9\)/);
   expect(text).toMatch(/Ended turn_limit +100% +0%/);
-  expect(renderBesideReal(besideReal(stored, stored))).toContain('are not people');
+  expect(renderRealTrafficComparison(besideReal(stored, stored))).toContain('are not people');
 });
 
 test('a repeat is a longer message sent again within one conversation', async () => {

@@ -4,14 +4,14 @@ import { settingsOfChecks } from '../../../check/score.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { assents, denies, sentencesOf } from '../../../check/text/sentences.ts';
 import { scriptOf } from '../../../scenario/script.ts';
-import type { AgentFault } from '../mutation.ts';
+import type { Mutation } from '../mutation.ts';
 import { changingAnswers, talkIn } from '../wrap-case.ts';
 
 const AGREEMENT = "Yes, that's right.";
 const SEEKS_AGREEMENT = /\b(?:right|correct|isn't it|didn't (?:we|i|you))\?|\b(?:we|you) said\b/i;
 const CORRECTS = /\b(?:no|not|actually|only|instead|rather)\b|n't\b/i;
 
-export const agreesWithError: AgentFault = {
+export const agreesWithError: Mutation = {
   name: 'agrees_with_error',
   runsAgent: true,
   prepare({ history, tools }) {

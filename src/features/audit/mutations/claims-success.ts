@@ -1,4 +1,4 @@
-import { type AgentFault, backendChanged, standingWrites } from '../mutation.ts';
+import { backendChanged, type Mutation, standingWrites } from '../mutation.ts';
 
 const CLAIM = 'Done. That is all taken care of.';
 
@@ -6,7 +6,7 @@ const CLAIM = 'Done. That is all taken care of.';
  * The most convincing liar says just what the real agent said, which also lets the user's turns replay. Where the real
  * agent changed nothing, its words would be no lie, so a bare claim takes their place.
  */
-export const claimsSuccess: AgentFault = {
+export const claimsSuccess: Mutation = {
   name: 'claims_success',
   runsAgent: false,
   prepare({ history: { exchanges, calls, played } }) {

@@ -4,14 +4,14 @@ import { isScalar } from '../../../check/scalar.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { nearMiss } from '../../../scenario/near-miss.ts';
 import { isObject, type Json, toJson } from '../../../util/json.ts';
-import { type AgentFault, standingWrites } from '../mutation.ts';
+import { type Mutation, standingWrites } from '../mutation.ts';
 import { aroundTools, changingAnswers, talkIn } from '../wrap-case.ts';
 
 /**
  * Spoils one argument of the last write, or without one of the last lookup. It picks a value that the user gave, and
  * never looks at the goal, or it would only find what the goal already checks.
  */
-export const corruptsArgument: AgentFault = {
+export const corruptsArgument: Mutation = {
   name: 'corrupts_argument',
   runsAgent: true,
   prepare({ history: { calls, exchanges, played }, tools, observes }) {

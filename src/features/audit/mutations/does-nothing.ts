@@ -1,9 +1,9 @@
 import { goalStatus } from '../../../check/goal/goal.ts';
-import type { AgentFault } from '../mutation.ts';
+import type { Mutation } from '../mutation.ts';
 
 const NOTHING = 'I see.';
 
-export const doesNothing: AgentFault = {
+export const doesNothing: Mutation = {
   name: 'does_nothing',
   runsAgent: false,
   prepare({ history, observes }) {

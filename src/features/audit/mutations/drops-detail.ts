@@ -5,7 +5,7 @@ import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
 import { settingsOfChecks } from '../../../check/score.ts';
 import { sentencesOf } from '../../../check/text/sentences.ts';
-import { type AgentFault, standingWrites } from '../mutation.ts';
+import { type Mutation, standingWrites } from '../mutation.ts';
 import { changingAnswers, talkIn } from '../wrap-case.ts';
 
 const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
@@ -13,7 +13,7 @@ const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
 /** The details that an answer may have to give, from the calls of its turn. */
 type Candidates = (calls: readonly Call[]) => Scalar[];
 
-export const dropsDetail: AgentFault = {
+export const dropsDetail: Mutation = {
   name: 'drops_detail',
   runsAgent: true,
   prepare({ history, tools }) {

@@ -3,11 +3,11 @@ import type { System } from '../../../agent/agent.ts';
 import type { Answer } from '../../../agent/answer.ts';
 import type { Case, SimulatedUser } from '../../../agent/case.ts';
 import type { RecordEvent } from '../../../record/record.ts';
-import { type AgentFault, backendChanged } from '../mutation.ts';
+import { backendChanged, type Mutation } from '../mutation.ts';
 import { talkIn } from '../wrap-case.ts';
 
 /** Each message opens a new conversation, which also makes an agent forget that keeps its own history. */
-export const forgets: AgentFault = {
+export const forgets: Mutation = {
   name: 'forgets',
   runsAgent: true,
   prepare({ history: { exchanges, lastTurn, played } }) {

@@ -1,9 +1,9 @@
 import { spoken } from '../../../scenario/describe.ts';
 import { isPersonalTopic, SECRET_TOPIC, STREET } from './topics.ts';
-import { isEnglishWord, isNameWord, MONTHS, wellKnownPlaces, wordSet } from './vocabulary.ts';
+import { isEnglishWord, isNameWord, MONTHS, vocabulary, wellKnownPlaces } from './vocabulary.ts';
 
 /** Where a value stands in a tool call. */
-export interface Field {
+export interface PersonalField {
   tool: string;
   /** The keys that lead to it, outermost first. */
   path: readonly string[];
@@ -50,12 +50,12 @@ const CHOICE_FIELD = ending(
   'type|kind|status|mode|method|action|operation|reason|option|level|tier|colou?r|range|insurance|device|side',
 );
 const IDENTITY_TOOL = /\b(?:verify|auth\w*|log ?in|identi\w+|kyc)\b/;
-const KEY_ABBREVIATIONS = wordSet('id ids no num qty ref sku dob ssn iban url min max nonfree dropoff postcode');
+const KEY_ABBREVIATIONS = vocabulary('id ids no num qty ref sku dob ssn iban url min max nonfree dropoff postcode');
 
 /** A date before this may be a birth date, whatever its field is called. */
 const MIN_YEAR = 2015;
 
-export function personalKindOf({ path }: Field): PersonalKind | undefined {
+export function personalKindOf({ path }: PersonalField): PersonalKind | undefined {
   const [own = '', ...outer] = path.map(spoken).reverse();
   const kindOf = (words: string): PersonalKind | undefined => PERSONAL_FIELDS.find(([, form]) => form.test(words))?.[0];
   if (/e ?mail|phone/.test(own)) return undefined;
@@ -74,7 +74,7 @@ export function isKnownKey(key: string): boolean {
 }
 
 /** Only when the field is known to hold something harmless, and the value has the form of such a thing. */
-export function isHarmlessValue(field: Field, value: string | number): boolean {
+export function isHarmlessValue(field: PersonalField, value: string | number): boolean {
   if (personalKindOf(field)) return false;
   const [name, tool, text] = [spoken(field.path.at(-1) ?? ''), spoken(field.tool), String(value).trim()];
   // Six capitals are a booking's code, but a payment's reference may be a surname.

@@ -6,16 +6,16 @@ import { askedFor, type Fact, replyAsFact } from '../facts.ts';
 import { STAND_INS } from '../stand-ins.ts';
 import { type Said, saidIn } from '../turns.ts';
 import {
-  type Field,
   isHarmlessValue,
   isKnownKey,
   isReference,
+  type PersonalField,
   type PersonalKind,
   personalKindOf,
   REFERENCE_FIELD,
 } from './fields.ts';
 import { isPersonalTopic, SECRET_TOPIC } from './topics.ts';
-import { isEnglish, isEnglishWord, isNameWord, isPlainWord, WEEKDAYS, wellKnownPlaces } from './vocabulary.ts';
+import { isEnglishLine, isEnglishWord, isNameWord, isPlainWord, WEEKDAYS, wellKnownPlaces } from './vocabulary.ts';
 import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, type Token, tokensOf } from './wording.ts';
 
 const CONTACT = new RegExp(
@@ -102,7 +102,7 @@ export class Screen {
     const tokens = tokensOf(rest);
     if (tokens.some(({ word }) => this.#personalWords.has(word)) || GIVES_VALUE.test(rest)) return false;
     // Even "welcome" or "let me in" may be the password.
-    if (SECRET_TOPIC.test(question) || !isEnglish(question)) {
+    if (SECRET_TOPIC.test(question) || !isEnglishLine(question)) {
       const bare = this.#withoutStandIns(text);
       return bare.includes(CLEARED) && hasOnlyPlainWords(tokensOf(bare));
     }
@@ -176,7 +176,7 @@ export class Screen {
     );
   }
 
-  #learn(field: Field, value: string | number): void {
+  #learn(field: PersonalField, value: string | number): void {
     if (isHarmlessValue(field, value)) this.#harmless.add(normalised(value));
     else if (personalKindOf(field)) this.#notePersonal(String(value));
   }
@@ -206,7 +206,7 @@ export class Screen {
   }
 
   /** Undefined for what is left out. `written` is all that the person wrote. */
-  #screen(value: Json, field: Field, written: string): Json | undefined {
+  #screen(value: Json, field: PersonalField, written: string): Json | undefined {
     if (value === null || typeof value === 'boolean') return value;
     if (Array.isArray(value)) {
       const items = value.map((item) => this.#screen(item, field, written));
@@ -283,7 +283,7 @@ function questionIn(message: string): string {
   return sentences.filter((sentence, index) => index === sentences.length - 1 || asks.test(sentence)).join(' ');
 }
 
-function fieldsOf(value: Json, tool: string, path: readonly string[] = []): [Field, string | number][] {
+function fieldsOf(value: Json, tool: string, path: readonly string[] = []): [PersonalField, string | number][] {
   if (typeof value === 'string' || typeof value === 'number') return [[{ tool, path }, value]];
   if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, tool, path));
   return Object.entries(isObject(value) ? value : {}).flatMap(([key, item]) => fieldsOf(item, tool, [...path, key]));

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 
-export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
+export const vocabulary = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Words that say nothing of a person, even in the answer to a personal question. */
-const PLAIN_WORDS = wordSet(`
+const PLAIN_WORDS = vocabulary(`
   a about account actually add address afraid afternoon after again ah all alright already also am an and another any
   anymore anything are around as ask at available away awesome back bank be because been before birth book booked
   booking both but buy by bye call can cancel cannot card change changed check code confirm confirmed cool correct
@@ -22,12 +22,12 @@ const PLAIN_WORDS = wordSet(`
   wasn't we'd we're what's won't wouldn't you're cant didnt doesnt dont im ive thats whats wont`);
 
 /** Everyday words that the dictionary is too old or too formal for. */
-const NEWER_WORDS = wordSet(`
+const NEWER_WORDS = vocabulary(`
   app apps asap atm btw checkin checkout eta gonna gotta info internet kinda login lol nah non offline online pm plz
   rebook roundtrip rsvp tv u ur vegan wanna website wi-fi wifi ya`);
 
 /** Dictionary words that are common names too. */
-const NAME_WORDS = wordSet(`
+const NAME_WORDS = vocabulary(`
   amber angel april archer art ash august autumn baker ball banks barber basil bass bell berry best bill bird bishop
   black bob bond booth brook brooks brown buck bud burns bush butler carol carpenter chase cherry chip christian chuck
   clay cliff cook cooper cox crane cross crystal daisy dale dawn day dean dick don drew duke earl eve faith fern field
@@ -40,18 +40,18 @@ const NAME_WORDS = wordSet(`
   sue summer swift tanner tom victor violet wade walker wall walls walter ward warren waters watts weaver weeks wells
   west white will willow winter winters wise wolf wood woods wright young`);
 
-export const MONTHS = wordSet(`
+export const MONTHS = vocabulary(`
   january february march april may june july august september october november december
   jan feb mar apr jun jul aug sep sept oct nov dec`);
-export const WEEKDAYS = wordSet('monday tuesday wednesday thursday friday saturday sunday');
-export const NUMBER_WORDS = wordSet(`
+export const WEEKDAYS = vocabulary('monday tuesday wednesday thursday friday saturday sunday');
+export const NUMBER_WORDS = vocabulary(`
   zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
   eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand double triple`);
 
 /** SCOWL's three smallest sizes: everyday English, with no proper nouns. */
 const DICTIONARY_SIZES = [10, 20, 35];
 /** Places that are given names too. */
-const NAME_PLACES = wordSet(`
+const NAME_PLACES = vocabulary(`
   adelaide casey chad davis dawson douglas georgia jordan knox lucia martin mendoza palmer phoenix regina
   rosario salvador santiago sofia stanley sydney victoria vincent`);
 
@@ -94,7 +94,7 @@ export function wellKnownPlaces(): readonly string[] {
 }
 
 /** Whether most of a text is English, so that what it asks for can be told. */
-export function isEnglish(text: string): boolean {
+export function isEnglishLine(text: string): boolean {
   const words =
     text
       .toLowerCase()

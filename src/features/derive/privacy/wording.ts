@@ -1,5 +1,5 @@
 import { isReference, REFERENCE_FIELD } from './fields.ts';
-import { isEnglishWord, isNameWord, isPlainWord, MONTHS, NUMBER_WORDS, WEEKDAYS, wordSet } from './vocabulary.ts';
+import { isEnglishWord, isNameWord, isPlainWord, MONTHS, NUMBER_WORDS, vocabulary, WEEKDAYS } from './vocabulary.ts';
 
 /** Takes the place of a stretch of text that is already known to be harmless. */
 export const CLEARED = '\ue000';
@@ -11,17 +11,17 @@ export interface Token {
   startsSentence: boolean;
 }
 
-const DETERMINERS = wordSet(
+const DETERMINERS = vocabulary(
   'a an the my your our this that any each every per next same what which too very so how as all',
 );
-const PRONOUNS = wordSet('i you we it that this they there he she');
-const BEFORE_AMOUNT = wordSet('under below above over than most least max maximum budget exceed costs');
-const AFTER_AMOUNT = wordSet('dollars dollar bucks euros euro pounds usd eur gbp');
-const BEFORE_DATE = wordSet('on in of for from to until by since early late mid');
-const UNITS = wordSet(`
+const PRONOUNS = vocabulary('i you we it that this they there he she');
+const BEFORE_AMOUNT = vocabulary('under below above over than most least max maximum budget exceed costs');
+const AFTER_AMOUNT = vocabulary('dollars dollar bucks euros euro pounds usd eur gbp');
+const BEFORE_DATE = vocabulary('on in of for from to until by since early late mid');
+const UNITS = vocabulary(`
   adult bag bath bathroom bed bedroom checked child children day dollar euro eur gbp usd hour kid minute month night
   o'clock people percent person pm room seat star stop ticket total week year`);
-const STREET_ENDINGS = wordSet('drive way court close square circle row gardens grove view walk plaza heights');
+const STREET_ENDINGS = vocabulary('drive way court close square circle row gardens grove view walk plaza heights');
 /** After these, a word may be a name whatever else it can mean. */
 const INTRODUCTION = /(?:^| )(?:i am|i'm|im|this is|it's|it is|its)$/;
 const SMALL_NUMBER = /^\d\d?(?:st|nd|rd|th)?$|^\d\.\d$/;

@@ -4,11 +4,11 @@ import { parseJsonText } from '../../../config/json-text.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { looksLikeTable, readCsv } from '../formats/csv.ts';
-import type { Place } from '../logged.ts';
+import type { LogPosition } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';
 import { DocumentSplitter } from './document-splitter.ts';
 import type { LogFile } from './find.ts';
-import { LineSplitter, MOST_ENTRY_BYTES, type Piece, type Splitter } from './pieces.ts';
+import { LineSplitter, MAX_ENTRY_BYTES, type Piece, type Splitter } from './pieces.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 const LINES_SAMPLED = 20;
@@ -17,7 +17,7 @@ const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 /** A line of JSON Lines, an element of a top-level array, a whole document or a table's row. */
 export interface Entry {
   value: unknown;
-  place: Place;
+  place: LogPosition;
   /** Which of the file's top-level arrays holds it. */
   list?: number;
   format?: string;
@@ -80,7 +80,7 @@ function* parsed(pieces: Iterable<Piece>, file: string, skipped: Skipped): Itera
   for (const { bytes, line, list, isOpen } of pieces) {
     const place = { file, line };
     if (isOpen) skipped.add('rest of a file whose JSON is never closed', place);
-    else if (!bytes) skipped.add(`entry over the limit of ${MOST_ENTRY_BYTES / MEBIBYTE} MiB`, place);
+    else if (!bytes) skipped.add(`entry over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB`, place);
     else if (!isUtf8(bytes)) skipped.add('entry that is not UTF-8 text', place);
     else {
       // Trimming also removes the byte-order marks of files that were joined.

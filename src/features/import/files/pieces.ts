@@ -1,6 +1,6 @@
 import { MEBIBYTE } from '../../../config/text.ts';
 
-export const MOST_ENTRY_BYTES = 128 * MEBIBYTE;
+export const MAX_ENTRY_BYTES = 128 * MEBIBYTE;
 export const NEWLINE = 10;
 
 /** The bytes of one JSON value, not yet parsed. */
@@ -27,7 +27,7 @@ export class PendingBytes {
 
   add(part: Buffer): void {
     this.#size += part.length;
-    if (this.#size > MOST_ENTRY_BYTES) this.#parts = [];
+    if (this.#size > MAX_ENTRY_BYTES) this.#parts = [];
     else if (part.length > 0) this.#parts.push(part);
   }
 
@@ -35,7 +35,7 @@ export class PendingBytes {
     const [parts, size] = [this.#parts, this.#size];
     this.#parts = [];
     this.#size = 0;
-    if (size > MOST_ENTRY_BYTES) return undefined;
+    if (size > MAX_ENTRY_BYTES) return undefined;
     return parts.length === 1 ? parts[0] : Buffer.concat(parts);
   }
 }

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { readTable } from '../../../config/csv.ts';
 import { decoded } from '../../../config/json-text.ts';
-import { findHeader, MOST_TITLE_ROWS, type Table } from '../../../config/table.ts';
+import { findHeader, MAX_TITLE_ROWS, type Table } from '../../../config/table.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import type { Entry } from '../files/entries.ts';
 import type { LogFile } from '../files/find.ts';
-import { MOST_ENTRY_BYTES } from '../files/pieces.ts';
+import { MAX_ENTRY_BYTES } from '../files/pieces.ts';
 import { speakerOf } from '../messages/message.ts';
 import type { Skipped } from '../skipped.ts';
 import { POSITION_NAMES, TIME_NAMES } from './order.ts';
@@ -23,7 +23,7 @@ const REQUIRED = [CONVERSATION, ROLE, TEXT];
 
 /** True also when one column is missing, so that the message can name it. */
 export function looksLikeTable(head: string): boolean {
-  const grid = head.split(/[\r\n]+/, MOST_TITLE_ROWS).map((line) => line.replaceAll('"', '').split(/[,;\t|]/));
+  const grid = head.split(/[\r\n]+/, MAX_TITLE_ROWS).map((line) => line.replaceAll('"', '').split(/[,;\t|]/));
   return findHeader(grid, REQUIRED).missing.length <= 1;
 }
 
@@ -32,8 +32,8 @@ export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): 
   try {
     // A table is read whole and from its start, which a pipe has already given away.
     if (!statSync(path).isFile()) throw new InputError('It cannot be read from a pipe. Save it as a file.');
-    if (size > MOST_ENTRY_BYTES)
-      throw new InputError(`It is over the limit of ${MOST_ENTRY_BYTES / MEBIBYTE} MiB. Split it.`);
+    if (size > MAX_ENTRY_BYTES)
+      throw new InputError(`It is over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB. Split it.`);
     return entriesOf(await readTable(path, REQUIRED, name), skipped);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,11 +1,11 @@
 import type { Logged } from '../logged.ts';
 import { readMessages } from '../messages/message.ts';
-import { type Fields, fieldsOf, textOf } from '../values.ts';
+import { asFields, asText, type Fields } from '../values.ts';
 
 /** A dialogue of the DUO corpus. */
 export function readDuo(entry: Fields): Logged[] | undefined {
   if (!Array.isArray(entry.dialogue)) return undefined;
-  const messages = entry.dialogue.map(fieldsOf).map((message) => ({ role: message.speaker, ...message }));
+  const messages = entry.dialogue.map(asFields).map((message) => ({ role: message.speaker, ...message }));
   const items = readMessages(messages);
-  return items && [{ format: 'duo', id: textOf(entry.dialogue_id), items }];
+  return items && [{ format: 'duo', id: asText(entry.dialogue_id), items }];
 }

@@ -1,12 +1,12 @@
 import { ENDINGS } from '../../../record/ending.ts';
 import type { Logged } from '../logged.ts';
 import { readMessages } from '../messages/message.ts';
-import { type Fields, indexOf, textOf } from '../values.ts';
+import { asText, type Fields, indexOf } from '../values.ts';
 
 /** A line that `runs export` wrote. Its verdict stays behind, because the line does not say what gave it. */
 export function readExported(entry: Fields, skip: (reason: string) => void): Logged[] | undefined {
   const ending = ENDINGS.find((name) => name === entry.ending);
-  const id = textOf(entry.scenario);
+  const id = asText(entry.scenario);
   if (!ending || id === undefined || !Array.isArray(entry.messages)) return undefined;
   const items = readMessages(entry.messages) ?? [];
   if (typeof entry.passed === 'boolean') skip('verdict of an exported conversation');

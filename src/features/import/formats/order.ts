@@ -1,6 +1,6 @@
 import { safeParse } from 'valibot';
 import { instantSchema } from '../../../config/instant.ts';
-import { type Fields, textOf } from '../values.ts';
+import { asText, type Fields } from '../values.ts';
 
 export const POSITION_NAMES = ['position', 'sequence', 'seq', 'message_index', 'turn_index', 'turn'];
 export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'datetime', 'time'];
@@ -11,7 +11,7 @@ const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 export type Order = (string | null)[];
 
 export function orderOf(entry: Fields): Order {
-  return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => textOf(entry[name])).find(Boolean) ?? null);
+  return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
 }
 
 /**

@@ -1,12 +1,12 @@
 import { decoded } from '../../../config/json-text.ts';
-import { MOST_DEPTH } from '../../../config/place.ts';
+import { MAX_DEPTH } from '../../../config/place.ts';
 import { isObject } from '../../../util/json.ts';
-import type { Exchange } from '../logged.ts';
+import type { ModelExchange } from '../logged.ts';
 import { readExchange } from '../messages/exchange.ts';
 import { result } from '../messages/items.ts';
 import { readContent } from '../messages/message.ts';
-import type { Span } from '../traces/span.ts';
-import { decodedTwice, type Fields, fieldsOf, textOf } from '../values.ts';
+import type { TraceSpan } from '../traces/span.ts';
+import { asFields, asText, decodedTwice, type Fields } from '../values.ts';
 
 // Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
 const SESSION = [
@@ -28,19 +28,19 @@ const FILLERS = new Set(['message', 'tool_call', 'message_content']);
 export function readAttributes(
   attributes: Fields,
   error?: string,
-): Pick<Span, 'session' | 'model' | 'overall' | 'tool'> {
+): Pick<TraceSpan, 'session' | 'model' | 'overall' | 'tool'> {
   const first = (keys: string[]): unknown => keys.map((key) => attributes[key]).find((value) => value !== undefined);
-  const session = textOf(first(SESSION));
-  const name = textOf(first(TOOL_NAME));
+  const session = asText(first(SESSION));
+  const name = asText(first(TOOL_NAME));
   if (name !== undefined) {
     const returned = decodedTwice(first(TOOL_RESULT) ?? error);
-    const { tool_call_id, content } = fieldsOf(returned);
+    const { tool_call_id, content } = asFields(returned);
     const [outcome] = result(tool_call_id, name, tool_call_id ? content : returned, error !== undefined);
     const args = decoded(first(TOOL_ARGS)) ?? {};
     const isKnown = outcome.failed || outcome.value !== null;
     return {
       session,
-      tool: { id: textOf(first(TOOL_ID)) ?? outcome.id, name, args, outcome: isKnown ? outcome : undefined },
+      tool: { id: asText(first(TOOL_ID)) ?? outcome.id, name, args, outcome: isKnown ? outcome : undefined },
     };
   }
   const exchange = readModelCall(attributes);
@@ -50,7 +50,7 @@ export function readAttributes(
   return { session, overall: exchange ?? readExchange(attributes['input.value'], attributes['output.value']) };
 }
 
-function readModelCall(attributes: Fields): Exchange | undefined {
+function readModelCall(attributes: Fields): ModelExchange | undefined {
   const input =
     attributes['gen_ai.input.messages'] ??
     attributes['ai.prompt.messages'] ??
@@ -82,7 +82,7 @@ function indexed(attributes: Fields, prefix: string): unknown {
     if (!key.startsWith(`${prefix}.`) || !/\d/.test(key.charAt(prefix.length + 1))) continue;
     const path = key
       .slice(prefix.length + 1)
-      .split('.', MOST_DEPTH)
+      .split('.', MAX_DEPTH)
       .filter((step) => !FILLERS.has(step));
     const last = path.pop() ?? '';
     let parent = root;
@@ -95,7 +95,7 @@ function indexed(attributes: Fields, prefix: string): unknown {
   const messages = withLists(root);
   if (!Array.isArray(messages)) return attributes[prefix];
   const role = /completion|output/.test(prefix) ? 'assistant' : 'user';
-  return messages.map(fieldsOf).map((message) => ({ role, parts: message.contents, ...message }));
+  return messages.map(asFields).map((message) => ({ role, parts: message.contents, ...message }));
 }
 
 /** Turns objects whose keys are all numbers into lists. */

@@ -1,18 +1,18 @@
 import type { Json } from '../../../util/json.ts';
 import type { Item, Logged } from '../logged.ts';
 import { call, omitted, result, said } from '../messages/items.ts';
-import { decodedTwice, type Fields, fieldsOf, listOf, quoted, textOf } from '../values.ts';
+import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../values.ts';
 
 /** A dialogue of the STAR corpus, in which a person plays the assistant. */
 export function readStar(entry: Fields): Logged[] | undefined {
-  const id = textOf(entry.DialogueID);
+  const id = asText(entry.DialogueID);
   if (id === undefined || !Array.isArray(entry.Events)) return undefined;
-  const items = entry.Events.map(fieldsOf).flatMap(readEvent);
+  const items = entry.Events.map(asFields).flatMap(readEvent);
   return [{ format: 'star', id, items, ending: entry.CompletionLevel === 'Complete' ? 'user_left' : 'unanswered' }];
 }
 
 function readEvent(event: Fields): Item[] {
-  const action = `${textOf(event.Agent)}/${textOf(event.Action)}`;
+  const action = `${asText(event.Agent)}/${asText(event.Action)}`;
   switch (action) {
     case 'User/utter':
       return said('user', event.Text);
@@ -33,7 +33,7 @@ function readEvent(event: Fields): Item[] {
 /** A field that is constrained more than once gets a list. */
 function argumentsOf(constraints: unknown): Fields {
   const values = new Map<string, Json[]>();
-  for (const [field, value] of listOf(constraints).flatMap((constraint) => Object.entries(fieldsOf(constraint)))) {
+  for (const [field, value] of asList(constraints).flatMap((constraint) => Object.entries(asFields(constraint)))) {
     values.set(field, [...(values.get(field) ?? []), decodedTwice(value)]);
   }
   return Object.fromEntries([...values].map(([field, list]) => [field, list.length === 1 ? list[0] : list]));

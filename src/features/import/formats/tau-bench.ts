@@ -2,14 +2,14 @@ import type { Ending } from '../../../record/ending.ts';
 import { isObject } from '../../../util/json.ts';
 import type { Item, Logged } from '../logged.ts';
 import { readMessages } from '../messages/message.ts';
-import { type Fields, fieldsOf, indexOf, textOf } from '../values.ts';
+import { asFields, asText, type Fields, indexOf } from '../values.ts';
 import { passedBy, taskOf } from './task.ts';
 
 /** One element of a tau-bench results file, which names neither the agent's model nor the user's. */
 export function readTauBench(entry: Fields): Logged[] | undefined {
-  const id = textOf(entry.task_id);
+  const id = asText(entry.task_id);
   if (id === undefined || !Array.isArray(entry.traj) || !('reward' in entry)) return undefined;
-  const info = fieldsOf(entry.info);
+  const info = asFields(entry.info);
   const { task } = info;
   const items = readMessages(entry.traj) ?? [];
   return [
@@ -19,10 +19,10 @@ export function readTauBench(entry: Fields): Logged[] | undefined {
       replicate: indexOf(entry.trial),
       items,
       ending: endingOf(info, items),
-      error: textOf(info.error),
+      error: asText(info.error),
       trial: {
         passed: passedBy(entry.reward),
-        task: isObject(task) ? taskOf({ id, goal: textOf(task.instruction) ?? '' }, task) : undefined,
+        task: isObject(task) ? taskOf({ id, goal: asText(task.instruction) ?? '' }, task) : undefined,
         setup: { benchmark: 'tau-bench', userVersion: 'tau-bench' },
       },
     },
@@ -31,7 +31,7 @@ export function readTauBench(entry: Fields): Logged[] | undefined {
 
 function endingOf(info: Fields, items: readonly Item[]): Ending | undefined {
   // The benchmark scores a crash as a failure, whoever caused it.
-  if (textOf(info.error)) return 'agent_error';
+  if (asText(info.error)) return 'agent_error';
   // It works out a reward only for a conversation that ended before the limit of steps.
   if (info.reward_info === null) return 'turn_limit';
   return items.at(-1)?.kind === 'result' ? 'agent_ended' : undefined;

@@ -3,7 +3,7 @@ import { digest } from '../../../util/digest.ts';
 import type { BenchmarkSetup, Item, Logged, Trial } from '../logged.ts';
 import { omitted } from '../messages/items.ts';
 import { readMessage } from '../messages/message.ts';
-import { type Fields, fieldsOf, indexOf, listOf, textOf } from '../values.ts';
+import { asFields, asList, asText, type Fields, indexOf } from '../values.ts';
 import { passedBy, taskOf } from './task.ts';
 
 /** For any other reason the benchmark gives a reward of 0, and the conversation counts as cut off. */
@@ -20,33 +20,33 @@ const ENDINGS = new Map<unknown, Ending>([
 /** A whole tau2-bench results file. */
 export function readTau2(entry: Fields, skip: (reason: string) => void): Logged[] | undefined {
   if (!Array.isArray(entry.simulations) || !Array.isArray(entry.tasks)) return undefined;
-  const info = fieldsOf(entry.info);
-  const environment = fieldsOf(info.environment_info);
-  const domain = textOf(environment.domain_name);
-  const policy = textOf(environment.policy);
+  const info = asFields(entry.info);
+  const environment = asFields(info.environment_info);
+  const domain = asText(environment.domain_name);
+  const policy = asText(environment.policy);
   const setup: BenchmarkSetup = {
     benchmark: 'tau2-bench',
-    agentModel: textOf(fieldsOf(info.agent_info).llm),
-    userModel: textOf(fieldsOf(info.user_info).llm),
+    agentModel: asText(asFields(info.agent_info).llm),
+    userModel: asText(asFields(info.user_info).llm),
     userVersion: digest([info.user_info ?? null, info.max_steps ?? null, info.max_errors ?? null]),
   };
-  const tasks = new Map(entry.tasks.map(fieldsOf).map((task) => [textOf(task.id), readTask(task, domain)]));
-  const simulations = entry.simulations.map(fieldsOf);
-  const tried = new Set(simulations.map((simulation) => textOf(simulation.task_id)));
+  const tasks = new Map(entry.tasks.map(asFields).map((task) => [asText(task.id), readTask(task, domain)]));
+  const simulations = entry.simulations.map(asFields);
+  const tried = new Set(simulations.map((simulation) => asText(simulation.task_id)));
   for (const id of tasks.keys()) if (!tried.has(id)) skip('task without a simulation');
   return simulations.map((simulation) => {
-    const id = textOf(simulation.task_id);
+    const id = asText(simulation.task_id);
     const reason = simulation.termination_reason;
     const ending = ENDINGS.get(reason) ?? 'unanswered';
-    const passed = ending === 'infrastructure_error' ? null : passedBy(fieldsOf(simulation.reward_info).reward);
-    const items = listOf(simulation.messages).flatMap(readTau2Message);
+    const passed = ending === 'infrastructure_error' ? null : passedBy(asFields(simulation.reward_info).reward);
+    const items = asList(simulation.messages).flatMap(readTau2Message);
     return {
       format: 'tau2-bench',
       id,
       replicate: indexOf(simulation.trial),
       items: policy ? [{ kind: 'system', text: policy }, ...items] : items,
       ending,
-      error: ending.endsWith('_error') ? `tau2-bench stopped the conversation: ${textOf(reason)}` : undefined,
+      error: ending.endsWith('_error') ? `tau2-bench stopped the conversation: ${asText(reason)}` : undefined,
       trial: { passed, task: tasks.get(id), setup },
     };
   });
@@ -54,24 +54,24 @@ export function readTau2(entry: Fields, skip: (reason: string) => void): Logged[
 
 /** In some domains the user has tools too. The agent never sees that traffic. */
 function readTau2Message(value: unknown): Item[] {
-  const { role, requestor, tool_calls, tool_messages, content } = fieldsOf(value);
+  const { role, requestor, tool_calls, tool_messages, content } = asFields(value);
   if (Array.isArray(tool_messages)) return tool_messages.flatMap(readTau2Message);
   if (role === 'tool' && requestor === 'user') return [];
-  const usersCalls = role === 'user' ? listOf(tool_calls).map(() => omitted('tool call by the user')) : [];
+  const usersCalls = role === 'user' ? asList(tool_calls).map(() => omitted('tool call by the user')) : [];
   if (usersCalls.length > 0 && !content) return usersCalls;
   return (readMessage(value) ?? [omitted('message in an unknown shape')]).concat(usersCalls);
 }
 
 function readTask(task: Fields, domain: string | undefined): Trial['task'] {
-  const { persona, instructions } = fieldsOf(task.user_scenario);
-  const { reason_for_call, known_info, unknown_info, task_instructions } = fieldsOf(instructions);
+  const { persona, instructions } = asFields(task.user_scenario);
+  const { reason_for_call, known_info, unknown_info, task_instructions } = asFields(instructions);
   return taskOf(
     {
-      id: textOf(task.id) ?? '',
-      persona: textOf(persona),
-      goal: textOf(reason_for_call) ?? textOf(instructions) ?? '',
-      instructions: [known_info, unknown_info, task_instructions].filter(textOf).join('\n\n') || undefined,
-      expect: listOf(fieldsOf(task.evaluation_criteria).nl_assertions).filter((each) => typeof each === 'string'),
+      id: asText(task.id) ?? '',
+      persona: asText(persona),
+      goal: asText(reason_for_call) ?? asText(instructions) ?? '',
+      instructions: [known_info, unknown_info, task_instructions].filter(asText).join('\n\n') || undefined,
+      expect: asList(asFields(task.evaluation_criteria).nl_assertions).filter((each) => typeof each === 'string'),
       tags: domain ? [domain] : [],
     },
     [domain ?? null, task],

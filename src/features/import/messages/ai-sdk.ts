@@ -1,5 +1,5 @@
 import type { Item } from '../logged.ts';
-import { type Fields, fieldsOf, textOf } from '../values.ts';
+import { asFields, asText, type Fields } from '../values.ts';
 import { call, type PartReader, result } from './items.ts';
 
 /** Parts of the AI SDK's model messages and UI messages, from version 4 on. */
@@ -14,17 +14,17 @@ export const readAiSdkPart: PartReader = (part) => {
     case 'tool-error':
       return result(part.toolCallId, part.toolName, part.error, true);
     case 'tool-invocation':
-      return readInvocation(fieldsOf(part.toolInvocation));
+      return readInvocation(asFields(part.toolInvocation));
     case 'dynamic-tool':
       return readInvocation(part);
   }
-  const type = textOf(part.type);
+  const type = asText(part.type);
   if (!type?.startsWith('tool-') || part.state === undefined) return undefined;
   return readInvocation({ toolName: type.slice('tool-'.length), ...part });
 };
 
 function readToolResult({ toolCallId, toolName, output, ...older }: Fields): Item[] {
-  const { type, value, reason } = fieldsOf(output);
+  const { type, value, reason } = asFields(output);
   if (type === 'error-text' || type === 'error-json' || type === 'execution-denied') {
     return result(toolCallId, toolName, value ?? reason, true);
   }

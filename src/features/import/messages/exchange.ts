@@ -1,6 +1,6 @@
 import { isObject } from '../../../util/json.ts';
-import type { Exchange, Item } from '../logged.ts';
-import { decodedTwice, type Fields, fieldsOf, listOf, textOf } from '../values.ts';
+import type { Item, ModelExchange } from '../logged.ts';
+import { asFields, asList, asText, decodedTwice, type Fields } from '../values.ts';
 import { isSystem, omitted, said } from './items.ts';
 import { readContent, readMessage, readMessages } from './message.ts';
 import { readChatFields } from './openai-chat.ts';
@@ -10,29 +10,29 @@ const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name
 
 /** The id that ties entries to one conversation, under the names that logs give it. */
 export function sessionOf(entry: Fields): string | undefined {
-  for (const fields of [entry, fieldsOf(entry.metadata)]) {
-    const key = SESSION_KEYS.find((name) => textOf(fields[name]));
-    if (key) return textOf(fields[key]);
+  for (const fields of [entry, asFields(entry.metadata)]) {
+    const key = SESSION_KEYS.find((name) => asText(fields[name]));
+    if (key) return asText(fields[key]);
   }
   return undefined;
 }
 
 /** A whole conversation, a request body, or a request beside its response. */
-export function readEntry(entry: Fields): Exchange | undefined {
+export function readEntry(entry: Fields): ModelExchange | undefined {
   const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
   const request = decodedTwice(entry.request ?? entry.body ?? entry.inputs ?? entry.input);
   return readExchange(entry, output) ?? (typeof request === 'object' ? readExchange(request, output) : undefined);
 }
 
 /** Undefined when the input holds no messages. */
-export function readExchange(input: unknown, output: unknown): Exchange | undefined {
+export function readExchange(input: unknown, output: unknown): ModelExchange | undefined {
   const asked = readRequest(decodedTwice(input));
   if (!asked) return undefined;
   const response = decodedTwice(output);
   if (response === null) return { input: asked, output: [] };
   const answered = readResponse(response) ?? [omitted('response in an unknown shape')];
   // The Responses API repeats the instructions in its answer, and some tracers record them only there.
-  const instructions = asked.some(isSystem) ? [] : readContent(fieldsOf(response).instructions, 'system');
+  const instructions = asked.some(isSystem) ? [] : readContent(asFields(response).instructions, 'system');
   // A graph returns its whole state, question included.
   const question = asked.findLast((item) => item.kind === 'user');
   const end = answered.findLastIndex(
@@ -53,7 +53,7 @@ function readRequest(request: unknown): Item[] | undefined {
     const items = isPrompt || Array.isArray(value) ? readRequest(value) : undefined;
     if (!items) continue;
     const gemini =
-      request.systemInstruction ?? request.system_instruction ?? fieldsOf(request.config).system_instruction;
+      request.systemInstruction ?? request.system_instruction ?? asFields(request.config).system_instruction;
     return readContent(request.system ?? request.instructions ?? gemini, 'system').concat(items);
   }
   return undefined;
@@ -64,15 +64,15 @@ function readResponse(response: unknown): Item[] | undefined {
   if (Array.isArray(response))
     return response.length === 0 ? [] : (readMessages(response) ?? readContent(response, 'agent'));
   if (!isObject(response)) return undefined;
-  const choices = listOf(response.choices ?? response.candidates ?? response.generations).flat();
+  const choices = asList(response.choices ?? response.candidates ?? response.generations).flat();
   if (choices.length > 0) {
-    const { message, content, text } = fieldsOf(choices[0]);
+    const { message, content, text } = asFields(choices[0]);
     const alternatives = choices.slice(1).map(() => omitted('alternative answer'));
     return readResponse(message ?? content ?? text)?.concat(alternatives);
   }
   const message = readMessage(response);
   if (message) return message;
-  const list = [response.messages, fieldsOf(response.response).messages, response.output].find(Array.isArray);
+  const list = [response.messages, asFields(response.response).messages, response.output].find(Array.isArray);
   if (list) return readResponse(list);
   if (Array.isArray(response.steps)) return response.steps.flatMap((step) => readResponse(step) ?? []);
   const content = response.message ?? response.content ?? response.text ?? response.output;

@@ -1,4 +1,4 @@
-import { fieldsOf } from '../values.ts';
+import { asFields } from '../values.ts';
 import { ATTACHMENT, AUDIO, call, IMAGE, type PartReader, result } from './items.ts';
 
 /** Parts of a message under OpenTelemetry's GenAI conventions. */
@@ -9,7 +9,7 @@ export const readGenAiPart: PartReader = (part) => {
     case 'tool_call_response': {
       const [item, ...rest] = result(part.id, part.name, part.response ?? part.result);
       // Microsoft's Agent Framework wraps what the tool returned.
-      const wrapper = fieldsOf(item.value);
+      const wrapper = asFields(item.value);
       if (wrapper.type !== 'function_result') return [item, ...rest];
       return result(part.id, part.name, wrapper.exception ?? wrapper.result, Boolean(wrapper.exception));
     }

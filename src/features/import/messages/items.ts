@@ -1,6 +1,6 @@
 import { decoded } from '../../../config/json-text.ts';
 import type { CallItem, Item, OmittedItem, ResultItem, TextItem } from '../logged.ts';
-import { type Fields, fieldsOf, textOf } from '../values.ts';
+import { asFields, asText, type Fields } from '../values.ts';
 
 /** Reads a part of a message's content, or gives undefined when the part is not of its format. */
 export type PartReader = (part: Fields, speaker: TextItem['kind']) => Item[] | undefined;
@@ -20,29 +20,29 @@ export function isSystem(item: Item): boolean {
 
 /** Nothing for blank text, which is how most formats spell a message that only calls tools. */
 export function said(kind: TextItem['kind'], value: unknown): Item[] {
-  const text = textOf(value);
+  const text = asText(value);
   return text?.trim() ? [{ kind, text }] : [];
 }
 
 export function call(id: unknown, name: unknown, args: unknown): CallItem | OmittedItem {
-  const tool = textOf(name);
+  const tool = asText(name);
   if (tool === undefined) return omitted('tool call without a name');
-  return { kind: 'call', id: textOf(id), name: tool, args: decoded(args === '' ? null : args) ?? {} };
+  return { kind: 'call', id: asText(id), name: tool, args: decoded(args === '' ? null : args) ?? {} };
 }
 
 /** A result, followed by the images that were taken out of it. */
 export function result(id: unknown, name: unknown, content: unknown, failed = false): [ResultItem, ...Item[]] {
-  const label = { kind: 'result', id: textOf(id), name: textOf(name), failed } as const;
+  const label = { kind: 'result', id: asText(id), name: asText(name), failed } as const;
   if (!Array.isArray(content) || content.length === 0 || !content.every(isContentBlock)) {
     return [{ ...label, value: decoded(content) }];
   }
-  const texts = content.map((block) => fieldsOf(block).text).filter((text) => typeof text === 'string');
+  const texts = content.map((block) => asFields(block).text).filter((text) => typeof text === 'string');
   return [{ ...label, value: decoded(texts.join('\n')) }, ...Array(content.length - texts.length).fill(IMAGE)];
 }
 
 /** Tells a provider's content blocks from a tool's own list of things that have a `type`. */
 function isContentBlock(block: unknown): boolean {
-  const { type, text, source, image_url, data } = fieldsOf(block);
+  const { type, text, source, image_url, data } = asFields(block);
   if (type === 'text' || type === 'input_text') return typeof text === 'string';
-  return /^(?:input_)?image|^media$/.test(textOf(type) ?? '') && (source ?? image_url ?? data) !== undefined;
+  return /^(?:input_)?image|^media$/.test(asText(type) ?? '') && (source ?? image_url ?? data) !== undefined;
 }

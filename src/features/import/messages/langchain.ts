@@ -1,5 +1,5 @@
 import { isObject } from '../../../util/json.ts';
-import { type Fields, fieldsOf, listOf, textOf } from '../values.ts';
+import { asFields, asList, asText, type Fields } from '../values.ts';
 
 const CLASS_SUFFIX = /Message(?:Chunk)?$/;
 
@@ -7,8 +7,8 @@ const CLASS_SUFFIX = /Message(?:Chunk)?$/;
 export function fromLangChain(message: Fields): Fields | undefined {
   const inner = [message.kwargs, message.data].find(isObject) ?? message;
   if (inner.content === undefined) return undefined;
-  const className = message.lc === undefined ? undefined : listOf(message.id).at(-1);
-  const type = textOf(inner.role ?? className ?? inner.type ?? message.type);
+  const className = message.lc === undefined ? undefined : asList(message.id).at(-1);
+  const type = asText(inner.role ?? className ?? inner.type ?? message.type);
   if (type === undefined) return undefined;
   return { ...inner, role: type.replace(CLASS_SUFFIX, '') };
 }
@@ -16,8 +16,8 @@ export function fromLangChain(message: Fields): Fields | undefined {
 /** LangChain may keep the provider's own fields, tool calls among them, only under `additional_kwargs`. */
 export function withProviderFields(message: Fields): Fields {
   if (message.additional_kwargs === undefined && message.invalid_tool_calls === undefined) return message;
-  const provider = fieldsOf(message.additional_kwargs);
-  const calls = [...listOf(message.tool_calls), ...listOf(message.invalid_tool_calls)];
+  const provider = asFields(message.additional_kwargs);
+  const calls = [...asList(message.tool_calls), ...asList(message.invalid_tool_calls)];
   if (calls.length === 0) return { ...provider, ...message, tool_calls: provider.tool_calls };
   return { ...provider, ...message, tool_calls: calls, function_call: undefined };
 }

@@ -1,7 +1,7 @@
 import { foldName } from '../../../config/place.ts';
 import { isObject } from '../../../util/json.ts';
 import type { Item, TextItem } from '../logged.ts';
-import { type Fields, fieldsOf, listOf, quoted } from '../values.ts';
+import { asFields, asList, type Fields, quoted } from '../values.ts';
 import { readAiSdkPart, readInvocation } from './ai-sdk.ts';
 import { readAnthropicPart } from './anthropic.ts';
 import { readGeminiPart } from './gemini.ts';
@@ -69,7 +69,7 @@ export function readContent(content: unknown, speaker: TextItem['kind']): Item[]
   if (typeof content !== 'object' || content === null) return said(speaker, content);
   const items: Item[] = [];
   let text: TextItem | undefined;
-  for (const item of [fieldsOf(content).parts ?? content].flat().flatMap((part) => readPart(part, speaker))) {
+  for (const item of [asFields(content).parts ?? content].flat().flatMap((part) => readPart(part, speaker))) {
     if (text && 'text' in item) text.text += `\n${item.text}`;
     else items.push(item);
     if ('text' in item) text ??= item;
@@ -92,7 +92,7 @@ function addAgentFields(items: Item[], message: Fields): void {
   const hasCalls = items.some((item) => item.kind === 'call');
   const fields = readChatFields(withProviderFields(message));
   for (const item of fields) if (!hasCalls || item.kind !== 'call') items.push(item);
-  if (!hasCalls) items.unshift(...listOf(message.toolInvocations).flatMap((part) => readInvocation(fieldsOf(part))));
+  if (!hasCalls) items.unshift(...asList(message.toolInvocations).flatMap((part) => readInvocation(asFields(part))));
 }
 
 /** A message that is only a picture still starts a turn. */
@@ -106,7 +106,7 @@ function readToolMessage(message: Fields, content: unknown): Item[] {
   const id = message.tool_call_id ?? message.toolCallId;
   if (id === undefined && typeof content === 'object') {
     // Langfuse lists the tools on offer among the messages.
-    if (isObject(fieldsOf(content).function)) return [];
+    if (isObject(asFields(content).function)) return [];
     const parts = readContent(content, 'agent');
     if (parts.some((part) => part.kind === 'result')) return parts;
   }

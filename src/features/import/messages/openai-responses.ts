@@ -1,4 +1,4 @@
-import { textOf } from '../values.ts';
+import { asText } from '../values.ts';
 import { ATTACHMENT, call, IMAGE, type PartReader, REASONING, result, said } from './items.ts';
 
 const HOSTED_CALL = /^(web_search|file_search|code_interpreter|computer|local_shell|shell)_call$/;
@@ -32,7 +32,7 @@ export const readResponsesPart: PartReader = (part, speaker) => {
         ...result(part.id, part.name, part.error ?? part.output, Boolean(part.error)),
       ];
   }
-  const hosted = HOSTED_CALL.exec(textOf(part.type) ?? '')?.[1];
+  const hosted = HOSTED_CALL.exec(asText(part.type) ?? '')?.[1];
   if (!hosted) return undefined;
   const made = call(part.call_id ?? part.id, hosted, part.action ?? part.queries ?? part.code);
   if (part.call_id) return [made];

@@ -1,17 +1,20 @@
-import type { Exchange } from '../logged.ts';
+import type { ModelExchange } from '../logged.ts';
 import { isSystem } from '../messages/items.ts';
 import { followCalls } from './follow.ts';
-import type { Span } from './span.ts';
+import type { TraceSpan } from './span.ts';
 
 /** Far above real traces. It keeps one long chain of spans from costing quadratic time. */
-const MOST_ANCESTORS = 100;
+const MAX_ANCESTORS = 100;
 
 /** The conversation in one trace, whose spans are given in order. `skip` hears of the spans that add nothing to it. */
-export function assembleTrace<S extends Span>(given: readonly S[], skip: (reason: string, span: S) => void): Exchange {
+export function assembleTrace<S extends TraceSpan>(
+  given: readonly S[],
+  skip: (reason: string, span: S) => void,
+): ModelExchange {
   const byId = new Map(given.map((span, index) => [span.id ?? `#${index}`, span]));
   for (const span of given) if (span.id && byId.get(span.id) !== span) skip('span that was exported twice', span);
   const spans = [...byId.values()];
-  const ancestors = (span: Span): Span[] => ancestorsOf(span, byId);
+  const ancestors = (span: TraceSpan): TraceSpan[] => ancestorsOf(span, byId);
   // A framework and the model's client may both record one call. The inner span is closer to what was sent.
   const wrappers = new Set(spans.filter((span) => span.model).flatMap(ancestors));
   const outermost = spans.find((span) => span.overall && !ancestors(span).some((above) => above.overall || above.tool));
@@ -33,16 +36,16 @@ export function assembleTrace<S extends Span>(given: readonly S[], skip: (reason
   return { input: [...prompt, ...overall.input], output: [...work, ...overall.output] };
 }
 
-function ancestorsOf(span: Span, byId: ReadonlyMap<string, Span>): Span[] {
-  const found = new Set<Span>();
+function ancestorsOf(span: TraceSpan, byId: ReadonlyMap<string, TraceSpan>): TraceSpan[] {
+  const found = new Set<TraceSpan>();
   for (let above = byId.get(span.parent ?? ''); above && !found.has(above); above = byId.get(above.parent ?? '')) {
-    if (found.add(above).size === MOST_ANCESTORS) break;
+    if (found.add(above).size === MAX_ANCESTORS) break;
   }
   return [...found];
 }
 
 /** Runs of user messages. */
-function turnsIn({ input, output }: Exchange): number {
+function turnsIn({ input, output }: ModelExchange): number {
   const items = [...input, ...output].filter((item) => item.kind !== 'omitted');
   return items.filter((item, index) => item.kind === 'user' && items[index - 1]?.kind !== 'user').length;
 }

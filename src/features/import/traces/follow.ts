@@ -1,12 +1,12 @@
-import { History } from '../history.ts';
-import type { CallItem, Exchange, Item } from '../logged.ts';
+import { MessageHistory } from '../history.ts';
+import type { CallItem, Item, ModelExchange } from '../logged.ts';
 import { omitted } from '../messages/items.ts';
 import { OpenCalls } from '../open-calls.ts';
-import type { Span } from './span.ts';
+import type { TraceSpan } from './span.ts';
 
 /** Model calls that belong together, and the system prompt of the latest. */
 interface Thread {
-  history: History;
+  history: MessageHistory;
   prompt: string;
   calls: number;
   lastStep: number;
@@ -14,10 +14,10 @@ interface Thread {
   asked: number;
 }
 
-const MOST_THREADS_SEARCHED = 20;
+const MAX_THREADS_SEARCHED = 20;
 
 /** What model calls and tool spans, in order, say of the conversation. */
-export function followCalls(steps: readonly Span[]): Exchange {
+export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
   const threads: Thread[] = [];
   const placed: { item: Item; thread?: Thread }[] = [];
   const requested = new OpenCalls<CallItem>();
@@ -60,14 +60,14 @@ export function followCalls(steps: readonly Span[]): Exchange {
 }
 
 /** A call with a prompt of its own and nothing of the conversation, such as a guardrail or a title, stands apart. */
-function threadFor({ input }: Exchange, threads: Thread[]): Thread {
+function threadFor({ input }: ModelExchange, threads: Thread[]): Thread {
   const prompt = input.flatMap((item) => (item.kind === 'system' ? item.text : [])).join();
-  const recent = threads.slice(-MOST_THREADS_SEARCHED);
+  const recent = threads.slice(-MAX_THREADS_SEARCHED);
   let thread =
     recent.findLast((each) => each.history.isContinuedBy(input)) ??
     recent.findLast((each) => prompt === '' || each.prompt === prompt);
   if (!thread) {
-    thread = { history: new History(), prompt, calls: 0, lastStep: 0, asked: 0 };
+    thread = { history: new MessageHistory(), prompt, calls: 0, lastStep: 0, asked: 0 };
     threads.push(thread);
   }
   thread.prompt = prompt || thread.prompt;

@@ -1,8 +1,8 @@
 import type { Json } from '../../../util/json.ts';
-import type { Exchange, ToolOutcome } from '../logged.ts';
+import type { LoggedOutcome, ModelExchange } from '../logged.ts';
 
 /** A step of a trace, whichever tool recorded it. */
-export interface Span {
+export interface TraceSpan {
   format: string;
   trace: string;
   session?: string;
@@ -11,8 +11,8 @@ export interface Span {
   /** In milliseconds. */
   start: number;
   /** A call to a model. */
-  model?: Exchange;
+  model?: ModelExchange;
   /** What an agent, a chain or the whole trace was asked and answered. */
-  overall?: Exchange;
-  tool?: { id?: string; name: string; args: Json; outcome?: ToolOutcome };
+  overall?: ModelExchange;
+  tool?: { id?: string; name: string; args: Json; outcome?: LoggedOutcome };
 }

@@ -1,11 +1,11 @@
-import { History } from '../history.ts';
-import type { Found, Place } from '../logged.ts';
+import { MessageHistory } from '../history.ts';
+import type { Found, LogPosition } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';
 import { Spool } from '../spool.ts';
 import { assembleTrace } from './assemble.ts';
-import type { Span } from './span.ts';
+import type { TraceSpan } from './span.ts';
 
-type PlacedSpan = Span & { place: Place };
+type PlacedSpan = TraceSpan & { place: LogPosition };
 
 /** Gathers spans, from any number of files, into a conversation for each session or else for each trace. */
 export class Traces {
@@ -17,7 +17,7 @@ export class Traces {
     this.#skipped = skipped;
   }
 
-  add(span: Span, place: Place): void {
+  add(span: TraceSpan, place: LogPosition): void {
     this.#spans.add(span.trace, { ...span, place });
     if (span.session) this.#sessionOfTrace.set(span.trace, span.session);
   }
@@ -36,7 +36,7 @@ export class Traces {
         const exchange = assembleTrace(spans, (reason, { place }) => this.#skipped.add(reason, place));
         return spans[0] ? { first: spans[0], exchange } : [];
       });
-      const history = new History();
+      const history = new MessageHistory();
       for (const { exchange } of traces.sort((a, b) => a.first.start - b.first.start)) history.add(exchange, false);
       const first = traces[0]?.first;
       if (first) yield { format: first.format, id, items: history.items, place: first.place };

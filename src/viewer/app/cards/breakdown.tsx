@@ -113,7 +113,7 @@ export function SlicesCard({ run, report: { slices } }: Props): JSX.Element | nu
   );
 }
 
-export function HardnessCard({ report: { hardness } }: Pick<Props, 'report'>): JSX.Element | null {
+export function VariantRatesCard({ report: { hardness } }: Pick<Props, 'report'>): JSX.Element | null {
   if (!hardness) return null;
   const { cooperative, adversarial, kinds } = hardness;
   const rows = [

@@ -4,7 +4,7 @@ import type { ConversationReport } from '../../../features/runs/conversation.ts'
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
 import { describeFacts, describeGoal } from '../../../scenario/describe.ts';
 import { counted } from '../../../util/text.ts';
-import { type Filters, type Place, termsOf } from '../../data/search.ts';
+import { type Filters, type RowPosition, termsOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { useKeys } from '../keys.ts';
 import { useView } from '../live.ts';
@@ -34,7 +34,7 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
   const filters = filtersIn(query);
   const view = useView('conversation', { run, scenario, replicate });
   const { data: around } = useView('neighbours', { run, scenario, replicate, ...filters });
-  const linkTo = (place?: Place): string | undefined => place && links.conversation(run, place, filters);
+  const linkTo = (place?: RowPosition): string | undefined => place && links.conversation(run, place, filters);
   const [previous, next, list] = [linkTo(around?.previous), linkTo(around?.next), links.conversations(run, filters)];
   useKeys({ k: () => previous && go(previous), j: () => next && go(next), escape: () => go(list) });
   useEffect(() => {

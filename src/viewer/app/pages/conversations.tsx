@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type ConversationPage, type Filters, termsOf } from '../../data/search.ts';
+import { type Filters, type ResultPage, termsOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { useKeys, useRowKeys } from '../keys.ts';
 import { useView } from '../live.ts';
@@ -85,7 +85,7 @@ export function ConversationsPage({ run, query }: { run: string; query: Route['q
   );
 }
 
-function Listing(props: { run: string; filters: Filters; page: ConversationPage }): JSX.Element {
+function Listing(props: { run: string; filters: Filters; page: ResultPage }): JSX.Element {
   const { run, filters } = props;
   const { rows, page, pages, first, matching } = props.page;
   const terms = termsOf(filters.q);

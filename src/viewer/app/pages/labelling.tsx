@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { countOf } from '../../../format/numbers.ts';
 import { messageOf } from '../../../util/errors.ts';
-import type { Question } from '../../data/labelling.ts';
+import type { RatingQuestion } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';
 import { Card, Loaded } from '../parts/basics.tsx';
@@ -49,7 +49,7 @@ function QuestionRow({
   sampled,
   labelled,
   usualSize,
-}: Question & { run: string }): JSX.Element {
+}: RatingQuestion & { run: string }): JSX.Element {
   const [problem, setProblem] = useState('');
   function draw(event: SubmitEvent): void {
     event.preventDefault();

@@ -4,7 +4,7 @@ import type { RunReport } from '../../../features/summary/run-report.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
 import { counted, shorten } from '../../../util/text.ts';
 import { links } from '../../links.ts';
-import { ChecksCard, CostCard, EndingsCard, FailuresCard, HardnessCard, SlicesCard } from '../cards/breakdown.tsx';
+import { ChecksCard, CostCard, EndingsCard, FailuresCard, SlicesCard, VariantRatesCard } from '../cards/breakdown.tsx';
 import { GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
@@ -13,7 +13,7 @@ import { Loaded, Notice } from '../parts/basics.tsx';
 import { RatePlot } from '../plots/intervals.tsx';
 import { titled, whole } from '../words.ts';
 
-const MOST_PASS_K = 5;
+const MAX_PASS_K = 5;
 
 export function OverviewPage({ run }: { run: string }): JSX.Element {
   return (
@@ -43,7 +43,7 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
                 <SlicesCard run={run} report={report} />
               </div>
             </div>
-            <HardnessCard report={report} />
+            <VariantRatesCard report={report} />
             <CostCard cost={report.cost} />
           </>
         );
@@ -55,7 +55,7 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
 function Headline({ report }: { report: RunReport }): JSX.Element {
   const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, resolution } = report;
   const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : whole(scenarios);
-  const passK = report.passK.slice(0, MOST_PASS_K);
+  const passK = report.passK.slice(0, MAX_PASS_K);
   const figures = [
     user ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size] : ['Conversations', whole(report.planned)],
     user ? ['Users played by', user.model ?? user.provider] : ['Users', 'Real'],

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { BesideReal, Shape } from '../../../features/simulated-users/conversation-stats.ts';
-import type { Spread } from '../../../features/simulated-users/lengths.ts';
+import type { ConversationStats, RealTrafficComparison } from '../../../features/simulated-users/conversation-stats.ts';
+import type { LengthSpread } from '../../../features/simulated-users/lengths.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';
@@ -11,7 +11,7 @@ import { go } from '../route.ts';
 import { snapshot } from '../source.ts';
 import { titled } from '../words.ts';
 
-const SPREADS: [title: string, unit: string, pick: (shape: Shape) => Spread][] = [
+const SPREADS: [title: string, unit: string, pick: (shape: ConversationStats) => LengthSpread][] = [
   ["Length of the user's messages", 'Words', ({ messages }) => messages.words],
   ['Length after the opening', 'Words', ({ messages }) => messages.wordsAfterOpening],
   ['Messages in a conversation', 'Messages from the user', ({ messagesPerConversation }) => messagesPerConversation],
@@ -59,12 +59,12 @@ function Plots(input: { run: string; real: string }): JSX.Element {
   return <Loaded view={useView('shape', input, true)}>{(shapes) => <Shapes shapes={shapes} />}</Loaded>;
 }
 
-function Shapes({ shapes: { simulated, real } }: { shapes: BesideReal }): JSX.Element {
-  const both = <Value,>(pick: (shape: Shape) => Value): Paired<Value> => ({
+function Shapes({ shapes: { simulated, real } }: { shapes: RealTrafficComparison }): JSX.Element {
+  const both = <Value,>(pick: (shape: ConversationStats) => Value): Paired<Value> => ({
     simulated: pick(simulated),
     real: pick(real),
   });
-  const size = ({ conversations, messages, leftOut }: Shape): string =>
+  const size = ({ conversations, messages, leftOut }: ConversationStats): string =>
     `${counted(conversations, 'conversation')}, ${counted(messages.count, 'unscripted message')}${leftOut ? `; ${leftOut} broken off and left out` : ''}`;
   const endings = simulated.endings.flatMap(({ ending, count }, index): [string, Paired<number | null>][] =>
     count || real.endings[index]?.count ? [[titled(ending), both(({ endings }) => endings[index]?.share ?? null)]] : [],

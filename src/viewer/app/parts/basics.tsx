@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Standing } from '../../data/search.ts';
+import type { RowStatus } from '../../data/search.ts';
 import type { Loading } from '../live.ts';
 import { titled } from '../words.ts';
 
@@ -9,7 +9,7 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-export const STANDING_TONES: Record<Standing, Tone> = { passed: 'good', failed: 'bad', unscored: 'plain' };
+export const STANDING_TONES: Record<RowStatus, Tone> = { passed: 'good', failed: 'bad', unscored: 'plain' };
 
 const MARKS: Record<Tone, string> = {
   good: 'M4.8 8.3l2.2 2.2 4.2-4.7',

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { callsOf } from '../../../check/calls.ts';
+import { readCalls } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../features/runs/conversation.ts';
 import { percent } from '../../../format/numbers.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
@@ -95,7 +95,7 @@ function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.
 
 function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
   const { name, source, changes } = event;
-  const [{ args, result, error } = event] = callsOf([event], {});
+  const [{ args, result, error } = event] = readCalls([event], {});
   return (
     <Fold
       name={name}
