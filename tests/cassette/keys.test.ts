@@ -39,7 +39,7 @@ async function isUserHit(cassette, turn) {
   const prompts = { ...DEFAULT_PROMPTS, next: prompt };
   const config = { provider: 'openai_compatible', base_url: 'http://127.0.0.1/v1', ...settings };
   const model = async () => ({ text: 'fine', finish: 'stop', usage: { inputTokens: 1, outputTokens: 1 } });
-  const actor = { model, prompts, version: versionOf({ config, prompts }), recites: () => false };
+  const actor = { model, prompts, version: versionOf({ config, prompts }), leaksPrompt: () => false };
   const recorder = new Recorder(cassette, MASKS, new UsageTracker());
   const scenario = { ...blankScenario('s'), persona, goal, instructions, seed };
   const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder });
