@@ -25,7 +25,9 @@ export function folderWith(files = {}) {
 
 /** Runs `work({ url, stats })` beside the stand-in model server, started with these flags. */
 export async function withServer(flags, work) {
-  const server = spawn(process.execPath, [join(BENCH, 'model-server.mjs'), ...flags], { stdio: ['ignore', 'pipe', 2] });
+  const server = spawn(process.execPath, [join(BENCH, '../tests/support/model-server.mjs'), ...flags], {
+    stdio: ['ignore', 'pipe', 2],
+  });
   try {
     const origin = String(await once(server.stdout, 'data')).trim();
     return await work({ url: `${origin}/v1`, stats: async () => (await fetch(`${origin}/stats`)).json() });

@@ -1,24 +1,8 @@
-import { cpSync, readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { retailTools } from '../../examples/tau2-retail/tools/retail.ts';
-import { openRun } from '../../src/index.ts';
-import { projectWith, sparring } from '../support/cli.ts';
-import { folderWith, publicData } from '../support/folders.ts';
-import { startModel } from '../support/stand-in.ts';
-
-function retailProject() {
-  const folder = projectWith({});
-  cpSync('examples/tau2-retail', folder, { recursive: true, filter: (path) => basename(path) !== '.sparring' });
-  return folder;
-}
-
-async function replay(data, results) {
-  const folder = join(retailProject(), 'replay');
-  const { code, json, stderr } = await sparring(folder, 'run', '--json', { TAU2_DATA: data, TAU2_RESULTS: results });
-  expect(code, stderr).toBe(0);
-  return openRun(json.run_id, folder);
-}
+import { folderWith } from '../support/folders.ts';
+import { replay } from './tau2-support.ts';
 
 const ADDRESS = { address1: '1 Mill Lane', address2: '', city: 'Leeds', country: 'USA', state: 'AL', zip: '01234' };
 
@@ -154,41 +138,4 @@ test('the goal is the final state: another path passes, and a wrong, missing or 
     '#D differs in status, return_items, return_payment_method_id',
     'ada differs in address',
   ]);
-});
-
-test("40 recorded conversations get upstream's database verdict, and the same calls are refused", async (context) => {
-  const results = publicData(context, 'tau2-results-retail/gpt-4.1_retail.json');
-  const run = await replay(publicData(context, 'tau2-domains'), results);
-  const { simulations } = JSON.parse(readFileSync(results, 'utf8'));
-
-  const upstream = simulations.map(({ reward_info, messages }) => ({
-    passed: reward_info.db_check.db_match,
-    refused: messages.filter(({ role }) => role === 'tool').map(({ error }) => error),
-  }));
-  const ours = run.results().map((result) => ({
-    passed: result.verdict.passed,
-    refused: run.conversation(result).events.flatMap((event) => (event.type === 'tool' ? ['error' in event] : [])),
-  }));
-  expect(ours).toEqual(upstream);
-  expect(ours.filter(({ passed }) => passed)).toHaveLength(34);
-  // All 40 records together are smaller than one database.
-  expect(statSync(join(run.folder, 'conversations.jsonl')).size).toBeLessThan(2_000_000);
-});
-
-test("every task loads, and is passed by the task's own actions", async (context) => {
-  const env = { TAU2_DATA: publicData(context, 'tau2-domains') };
-  const { json } = await sparring(retailProject(), 'run', '--system', 'reference', '--user', 'offline', '--json', env);
-  expect(json.completion).toMatchObject({ passed: 74, of: 74 });
-});
-
-test('the model agent is given the policy and the 16 tools', async (context) => {
-  const data = publicData(context, 'tau2-domains');
-  const model = await startModel(() => 'Hello.');
-  const { code } = await sparring(retailProject(), 'run', '--scenario', '*10', {
-    TAU2_DATA: data,
-    MODEL_URL: model.url,
-  });
-  const { messages, tools } = model.requests.find(({ body }) => body.tools).body;
-  expect([code, tools.length]).toEqual([0, 16]);
-  expect(messages[0].content.trim()).toBe(readFileSync(join(data, 'retail/policy.md'), 'utf8').trim());
 });

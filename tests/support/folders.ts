@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 
 /** Writes files below a folder. Anything but text or bytes is written as JSON, which is YAML too. */
@@ -18,11 +18,4 @@ export function folderWith(files = {}) {
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, files);
   return folder;
-}
-
-/** A path in the public data that is kept beside the repository. Skips the test, with a note, where it is absent. */
-export function publicData(context, path) {
-  const location = resolve('../shared/data', path);
-  context.skip(!existsSync(location), `the public data ${path} is not beside the repository`);
-  return location;
 }

@@ -4,9 +4,11 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** The benchmark's model server, with its flags. It stops when the test ends. */
+/** The stand-in model server, with its flags. It stops when the test ends. */
 export async function startStandIn(...flags) {
-  const child = spawn(process.execPath, ['bench/model-server.mjs', ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, ['tests/support/model-server.mjs', ...flags], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   onTestFinished(() => void child.kill());
   const origin = String(await once(child.stdout, 'data')).trim();
   return {

@@ -9,7 +9,7 @@ import { loadProject } from '../../../src/project/load.ts';
 import { loadSuite } from '../../../src/scenario/load.ts';
 import { sparring } from '../../support/cli.ts';
 import { booking, modelUser, play, RULES, scenario } from '../../support/engine.ts';
-import { folderWith, publicData } from '../../support/folders.ts';
+import { folderWith } from '../../support/folders.ts';
 import { startModel, startServer } from '../../support/stand-in.ts';
 import { agent, jsonLines, user } from '../import/support.ts';
 
@@ -189,17 +189,6 @@ test('drafts of awkward logs load in a project', async () => {
   expect(drafts).toHaveLength(11);
   expect((await loadProject(folder)).suite.entries).toHaveLength(11);
 });
-
-test.for(['star/dialogues', 'duo-wow/ja', 'tau-bench-airline-gpt4o/gpt-4o-airline.json'])(
-  'every conversation of %s gives a draft that loads',
-  async (path, context) => {
-    const { run, folder } = await imported([], projectOf(RULES), publicData(context, path));
-    await deriveScenarios(run, { sample: 1000, out: join(folder, 'scenarios') });
-    const { entries } = (await loadProject(folder)).suite;
-    expect(entries).toHaveLength(run.results().length);
-    expect(entries.every((entry) => entry.scenario.tags.includes('simulated-origin'))).toBe(path.startsWith('tau'));
-  },
-);
 
 test('a summary says how much of the suite is anchored, and a played run is no source', async () => {
   const origin = { run: 'r', conversation: 'c' };

@@ -1,11 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { deriveScenarios } from '../../../src/features/derive/derive.ts';
 import { importRun } from '../../../src/features/import/import-run.ts';
 import { modelUser } from '../../support/engine.ts';
-import { folderWith, publicData } from '../../support/folders.ts';
+import { folderWith } from '../../support/folders.ts';
 import { startModel } from '../../support/stand-in.ts';
 import { agent, jsonLines, user } from '../import/support.ts';
 
@@ -132,16 +131,4 @@ test('nor does what a model writes', async () => {
   const { all } = await draftOf(TRANSFER, { 'sparring.yaml': settings });
   expect(requests).toHaveLength(1);
   expect(all).not.toMatch(PERSONAL);
-});
-
-test('public dialogues leak no annotated value as they were logged, and keep most of their lines', (context) => {
-  const data = publicData(context, '.');
-  const rows = JSON.parse(
-    execFileSync(process.execPath, ['bench/derive-privacy.mjs', data, '--json'], { stdio: 'pipe' }),
-  );
-  for (const name of ['STAR', 'SGD', 'tau-bench']) {
-    const row = rows[`${name}, as logged`];
-    expect([row.leaked, row['with --verbatim'] > 100]).toEqual([0, true]);
-    expect(Number.parseInt(row['lines that may be copied'], 10)).toBeGreaterThan(55);
-  }
 });

@@ -4,8 +4,7 @@ import { renderRealTrafficComparison } from '../../../src/features/simulated-use
 import { Variety } from '../../../src/features/simulated-users/variety.ts';
 import { isPolite, isQuestion } from '../../../src/util/manner.ts';
 import { chatty, play, scenario } from '../../support/engine.ts';
-import { publicData } from '../../support/folders.ts';
-import { agent, importLog, importPaths, jsonLines, user } from '../import/support.ts';
+import { agent, importLog, jsonLines, user } from '../import/support.ts';
 
 const LOG = jsonLines([
   { messages: [user('can you find my parcel'), agent('Which one?'), user('7'), agent('It is in Leeds.')] },
@@ -67,19 +66,4 @@ test('questions and courtesy are found without a question mark, and in Japanese'
   expect([...questions, 'what a day', 'do it', 'will do', '静かです'].filter(isQuestion)).toEqual(questions);
   const polite = ['thx', 'Yes please', 'ありがとう'];
   expect([...polite, 'pleased to hear', 'Thanksgiving', '申请退款'].filter(isPolite)).toEqual(polite);
-});
-
-test("STAR's people write 6 words a message, and tau-bench's simulated users about 17", async (context) => {
-  const star = await importPaths(publicData(context, 'star/dialogues'));
-  const tau = await importPaths(publicData(context, 'tau-bench-airline-gpt4o/gpt-4o-airline.json'));
-  const { simulated, real } = besideReal(tau.run, star.run);
-  expect(real.messages).toMatchObject({ count: 1245, words: { median: 6 } });
-  expect(Math.abs(simulated.messages.words.median - 17)).toBeLessThanOrEqual(1);
-});
-
-test('Japanese is counted in words, though it has no spaces', async (context) => {
-  const { run } = await importPaths(publicData(context, 'duo-wow/ja'));
-  const { messages } = besideReal(run, run).real;
-  expect(messages.count).toBe(210);
-  expect(messages.words.median).toBeGreaterThan(8);
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { summarize } from '../../../src/features/summary/summary.ts';
-import { publicData } from '../../support/folders.ts';
-import { importPaths } from './support.ts';
+import { summarize } from '../../src/features/summary/summary.ts';
+import { importPaths } from '../features/import/support.ts';
+import { publicData } from './support.ts';
 
-const load = (context, path) => importPaths(publicData(context, path));
+const load = (path) => importPaths(publicData(path));
 const eventsOf = (records, type) => records.flatMap(({ events }) => events.filter((event) => event.type === type));
 const wordsIn = (records) => eventsOf(records, 'user').map(({ text }) => text.trim().split(/\s+/).length);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -18,14 +18,14 @@ test.for([
   ['star', 152 - 8, 1245, 10205, 496],
   ['duo-wow/en', 23, 230, 2462, 0],
   ['duo-wow/ja', 21, 210, 212, 0],
-])('%s has its conversations, user messages, words and calls', async ([path, ...figures], context) => {
-  const { records } = await load(context, path);
+])('%s has its conversations, user messages, words and calls', async ([path, ...figures]) => {
+  const { records } = await load(path);
   const words = wordsIn(records);
   expect([records.length, words.length, sum(words), eventsOf(records, 'tool').length]).toEqual(figures);
 });
 
-test("STAR's private events are counted, not imported", async (context) => {
-  const { records, skipped, run } = await load(context, 'star/dialogues');
+test("STAR's private events are counted, not imported", async () => {
+  const { records, skipped, run } = await load('star/dialogues');
   expect(eventsOf(records, 'agent')).toHaveLength(1084 + 154);
   expect(Object.values(skipped)).toEqual([1348, 569, 208, 8, 3]);
   expect(summarize(run).endings).toEqual({ user_left: 135, unanswered: 9 });
@@ -50,21 +50,21 @@ test.for([
   ['format-otel-genai/pydantic_ai_live_spans.json', 'uta'],
   ['format-otel-genai/openai_agents_genai_live_spans.json', 'uttttta'],
   ['format-otel-exports/tempo_export_with_batches.json', 'uta'],
-])('%s is one conversation in which every call has its result', async ([path, shape], context) => {
-  const { records, skipped } = await load(context, path);
+])('%s is one conversation in which every call has its result', async ([path, shape]) => {
+  const { records, skipped } = await load(path);
   expect(records.map(shapeOf)).toEqual([shape]);
   expect(eventsOf(records, 'tool').filter(({ result }) => result === undefined)).toEqual([]);
   expect(skipped).not.toHaveProperty(['tool result without a call']);
 });
 
-test("a coordinator's user is the person, and not the coordinator asking its specialists", async (context) => {
-  const { records } = await load(context, 'format-otel-genai');
+test("a coordinator's user is the person, and not the coordinator asking its specialists", async () => {
+  const { records } = await load('format-otel-genai');
   expect(records.map(shapeOf)).toEqual(['uttttta', 'uatuat', 'uta']);
   expect(records[0].events[0].text).toMatch(/^Look up the stock price/);
 });
 
-test('tau-bench airline', async (context) => {
-  const { run, records, skipped } = await load(context, 'tau-bench-airline-gpt4o/gpt-4o-airline.json');
+test('tau-bench airline', async () => {
+  const { run, records, skipped } = await load('tau-bench-airline-gpt4o/gpt-4o-airline.json');
   expect(summarize(run)).toMatchObject({
     scenarios: 25,
     completion: { passed: 49, of: 100 },
@@ -81,9 +81,9 @@ test('tau-bench airline', async (context) => {
   expect(skipped).toEqual({});
 });
 
-test('tau2-bench airline, by two agents', async (context) => {
-  const base = await load(context, 'tau2-results-paired/gpt-4.1_airline.json');
-  const tuned = await load(context, 'tau2-results-paired/gpt-4.1-finetuned_airline.json');
+test('tau2-bench airline, by two agents', async () => {
+  const base = await load('tau2-results-paired/gpt-4.1_airline.json');
+  const tuned = await load('tau2-results-paired/gpt-4.1-finetuned_airline.json');
   expect(summarize(base.run).completion).toMatchObject({ passed: 10, of: 20, interval: closeTo([0.2993, 0.7007]) });
   expect(summarize(tuned.run).completion).toMatchObject({ passed: 13, of: 20, interval: closeTo([0.4329, 0.8188]) });
   expect([base, tuned].map(({ records }) => eventsOf(records, 'tool').length)).toEqual([148, 147]);
@@ -95,8 +95,8 @@ test('tau2-bench airline, by two agents', async (context) => {
   expect([1, -1].map((change) => changes.filter((each) => each === change).length)).toEqual([6, 3]);
 });
 
-test('tau2-bench retail', async (context) => {
-  const { run, records } = await load(context, 'tau2-results-retail');
+test('tau2-bench retail', async () => {
+  const { run, records } = await load('tau2-results-retail');
   expect(summarize(run).completion).toMatchObject({ passed: 34, of: 40, interval: closeTo([0.7093, 0.9294]) });
   const calls = eventsOf(records, 'tool');
   expect([calls.length, new Set(calls.map(({ name }) => name)).size]).toEqual([299, 15]);

@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sparring } from '../../support/cli.ts';
-import { folderWith, publicData } from '../../support/folders.ts';
+import { sparring } from '../support/cli.ts';
+import { folderWith } from '../support/folders.ts';
+import { publicData } from './support.ts';
 
-test("two agents on tau2-bench's airline tasks pair as its results say", async (context) => {
-  const data = publicData(context, 'tau2-results-paired');
+test("two agents on tau2-bench's airline tasks pair as its results say", async () => {
+  const data = publicData('tau2-results-paired');
   const folder = folderWith();
   const files = readdirSync(data).filter((name) => name.endsWith('.json'));
   const imported = [];

@@ -1,16 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sparring } from '../../support/cli.ts';
-import { folderWith, publicData } from '../../support/folders.ts';
-import { fillIn } from './support.ts';
+import { fillIn } from '../features/labels/support.ts';
+import { sparring } from '../support/cli.ts';
+import { folderWith } from '../support/folders.ts';
+import { publicData } from './support.ts';
 
 // The ratings are by the crowd workers and annotators of the DUO corpus (Numaya et al. 2025).
 test.for([
   ['en', -0.1715, 0.303],
   ['ja', 0.092, 0.069],
-])('the ratings of DUO (%s) are too weak to calibrate on', async ([language, fleiss, cohen], context) => {
-  const data = publicData(context, `duo-wow/${language}`);
+])('the ratings of DUO (%s) are too weak to calibrate on', async ([language, fleiss, cohen]) => {
+  const data = publicData(`duo-wow/${language}`);
   const dialogues = readdirSync(data).map((name) => JSON.parse(readFileSync(join(data, name), 'utf8')));
   const liked = dialogues.filter((dialogue) => dialogue.subjective_evaluation.preference >= 4);
   // The user's own rating plays the automatic verdict.
