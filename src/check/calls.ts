@@ -1,8 +1,8 @@
-import { decoded } from '../config/json-text.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import type { Undoes } from '../tools/tool.ts';
 import { messageOf } from '../util/errors.ts';
+import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { CheckConfig, KnownTool } from './case.ts';

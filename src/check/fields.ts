@@ -1,4 +1,4 @@
-import { decoded } from '../config/json-text.ts';
+import { decoded } from '../util/exact-json.ts';
 import { isObject } from '../util/json.ts';
 import { isScalar, type Scalar } from './scalar.ts';
 

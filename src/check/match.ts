@@ -1,4 +1,4 @@
-import { decoded } from '../config/json-text.ts';
+import { decoded } from '../util/exact-json.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { assign } from './assign.ts';
 import { nameWords } from './names.ts';

@@ -2,7 +2,12 @@ import * as v from 'valibot';
 
 // Shorthands for schemas. Descriptions reach the published JSON Schemas.
 
-export const text = v.pipe(v.string(), v.trim(), v.nonEmpty('Must not be empty.'));
+// JSON Schema has no form for `v.trim()`, but passes over a transform.
+export const text = v.pipe(
+  v.string(),
+  v.transform((value) => value.trim()),
+  v.nonEmpty(),
+);
 
 export const count = v.pipe(v.number(), v.integer(), v.minValue(1));
 
@@ -11,6 +16,16 @@ export const textList = v.pipe(
   v.transform((value) => [value].flat()),
 );
 
+export function described<Schema extends v.GenericSchema>(schema: Schema, description: string): Schema {
+  // Conversion to JSON Schema stops at the first transform, so the description has to come before it.
+  const [first, ...rest] = pipeSteps(schema);
+  return { ...schema, pipe: [first, v.description(description), ...rest] };
+}
+
 export function optional<Schema extends v.GenericSchema>(schema: Schema, description: string) {
-  return v.optional(v.pipe(schema, v.description(description)));
+  return v.optional(described(schema, description));
+}
+
+function pipeSteps(step: object): object[] {
+  return 'pipe' in step && Array.isArray(step.pipe) ? step.pipe.flatMap(pipeSteps) : [step];
 }

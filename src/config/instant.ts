@@ -1,6 +1,6 @@
 import * as v from 'valibot';
+import { MONTHS } from '../util/words.ts';
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 const TIME =
   /(?:t|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(am|pm)? ?(?:z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?$/;

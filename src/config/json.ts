@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../util/errors.ts';
 import { isLongInteger } from '../util/exact-json.ts';
-import { MAX_DEPTH, TOO_DEEP } from './place.ts';
+import { MAX_DEPTH } from '../util/json.ts';
+import { TOO_DEEP } from './place.ts';
 import { lineAt, plainForm } from './text.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;

@@ -1,6 +1,7 @@
+import { MAX_DEPTH } from '../util/json.ts';
+
 export type Path = readonly (string | number)[];
 
-export const MAX_DEPTH = 64;
 export const TOO_DEEP = `This is nested more than ${MAX_DEPTH} levels deep, which is the limit. Flatten it.`;
 
 /** Where and how a value was written. The tree has the shape of the value. */

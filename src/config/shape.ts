@@ -1,6 +1,6 @@
 import type { GenericSchema } from 'valibot';
 import { isObject } from '../util/json.ts';
-import { suggest } from '../util/suggest.ts';
+import { nearest } from '../util/suggest.ts';
 import { foldName } from './place.ts';
 
 /** The parts of valibot's schemas that say what they hold. A pipe has those of its first schema. */
@@ -100,13 +100,7 @@ function likeness(shape: SchemaShape, value: Record<string, unknown>): number {
     // A tag such as `provider: rules` says more than any number of shared keys.
     if (literals) score += literalMeant(literals, value[written]) === undefined ? -100 : 100;
     else if (entry) score += 1;
-    else if (shape.type === 'strict_object') score -= isNear(written, Object.keys(shape.entries ?? {})) ? 0.5 : 1;
+    else if (shape.type === 'strict_object') score -= nearest(written, Object.keys(shape.entries ?? {})) ? 0.5 : 1;
   }
   return score;
-}
-
-/** Whether a written name would be taken for a misspelling of a known one. */
-export function isNear(written: string, known: readonly string[]): boolean {
-  const advice = suggest(written, known);
-  return known.some((name) => advice === suggest(name, [name]));
 }

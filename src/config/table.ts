@@ -1,6 +1,6 @@
 import { InputError, type Problem } from '../util/errors.ts';
+import { nearest } from '../util/suggest.ts';
 import { foldName } from './place.ts';
-import { isNear } from './shape.ts';
 import { plainForm } from './text.ts';
 
 /** A column that the header must have, by its name or any of several. Case, spaces and hyphens do not count. */
@@ -86,6 +86,6 @@ function namesOf(column: Column): readonly string[] {
 
 function lacks(column: Column, columns: readonly string[]): string {
   const [name = ''] = namesOf(column);
-  const near = columns.find((written) => isNear(written, [name]));
+  const near = columns.find((written) => nearest(written, [name]));
   return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;
 }

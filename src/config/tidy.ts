@@ -1,5 +1,5 @@
 import { isObject } from '../util/json.ts';
-import { suggest } from '../util/suggest.ts';
+import { nearest, suggest } from '../util/suggest.ts';
 import type { Document } from './document.ts';
 import { foldName, type Path } from './place.ts';
 import {
@@ -81,14 +81,13 @@ function scalarFor(shape: SchemaShape, value: unknown, walk: Walk): unknown {
 function coerceObject(shape: SchemaShape, value: Record<string, unknown>, walk: Walk): Record<string, unknown> {
   const { entries = {} } = shape;
   const result: Record<string, unknown> = {};
-  const misspelt: string[] = [];
+  const misspelt: (string | undefined)[] = [];
   for (const written of Object.keys(value)) {
     const key = keyMeant(shape, written) ?? written;
     const isKnown = Object.hasOwn(entries, key);
     if (!isKnown && shape.type === 'strict_object') {
-      const advice = suggest(written, Object.keys(entries));
-      misspelt.push(advice);
-      walk.report([...walk.path, written], `This key is unknown. ${advice}`);
+      misspelt.push(nearest(written, Object.keys(entries)));
+      walk.report([...walk.path, written], `This key is unknown. ${suggest(written, Object.keys(entries))}`);
     } else if (!isKnown && RESERVED.has(key)) {
       walk.report([...walk.path, key], 'JavaScript reserves this name. Choose another.');
     } else if (Object.hasOwn(result, key)) {
@@ -100,8 +99,7 @@ function coerceObject(shape: SchemaShape, value: Record<string, unknown>, walk: 
   }
   for (const key in entries) {
     const entry = entries[key];
-    if (key in result || !entry || isOptional(entry) || 'fallback' in entry) continue;
-    if (misspelt.includes(suggest(key, [key]))) continue;
+    if (key in result || !entry || isOptional(entry) || 'fallback' in entry || misspelt.includes(key)) continue;
     walk.report([...walk.path, key], `This is missing. Add it, as ${expectation(entry)}.`);
   }
   return result;

@@ -1,8 +1,8 @@
 import type { Pair, ParsedNode, Scalar } from 'yaml';
 import { InputError, type Problem } from '../util/errors.ts';
-import { isObject } from '../util/json.ts';
+import { isObject, MAX_DEPTH } from '../util/json.ts';
 import { yamlLibrary } from './libraries.ts';
-import { MAX_DEPTH, type Place, type Placed, TOO_DEEP } from './place.ts';
+import { type Place, type Placed, TOO_DEEP } from './place.ts';
 import { scalarOf } from './scalar.ts';
 import { plainForm } from './text.ts';
 

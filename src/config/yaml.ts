@@ -1,7 +1,8 @@
 import type { CST, ErrorCode, YAMLError } from 'yaml';
 import { InputError } from '../util/errors.ts';
+import { MAX_DEPTH } from '../util/json.ts';
 import { yamlLibrary } from './libraries.ts';
-import { MAX_DEPTH, type Placed, TOO_DEEP } from './place.ts';
+import { type Placed, TOO_DEEP } from './place.ts';
 import { NO_BREAK_SPACE, TreeReader } from './yaml-tree.ts';
 
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {

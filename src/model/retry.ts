@@ -1,5 +1,5 @@
 import { HttpError } from '../net/http.ts';
-import { type Deadline, sleep } from '../util/async.ts';
+import { backoffMs, type Deadline, sleep } from '../util/async.ts';
 import type { Endpoint } from './endpoint.ts';
 import { explainFailure, type FailedModel } from './explain.ts';
 import { CallFailure, type FailureKind } from './failure.ts';
@@ -14,14 +14,14 @@ export interface RetrySettings {
   max_concurrency?: number;
 }
 
-/** The failures that may pass. `most` caps the retries of those that are slow to try, or seldom pass. */
-const BACKOFF: Partial<Record<FailureKind, { firstMs: number; longestMs: number; most?: number }>> = {
-  server_error: { firstMs: 25, longestMs: 10_000 },
-  broken: { firstMs: 25, longestMs: 10_000 },
-  throttled: { firstMs: 500, longestMs: 30_000 },
-  unreachable: { firstMs: 250, longestMs: 1_000, most: 3 },
-  timeout: { firstMs: 25, longestMs: 25, most: 1 },
-  wrong_api: { firstMs: 100, longestMs: 200, most: 2 },
+/** The failures that may pass. `maxRetries` caps the retries of those that are slow to try, or seldom pass. */
+const BACKOFF: Partial<Record<FailureKind, { firstMs: number; maxMs: number; maxRetries?: number }>> = {
+  server_error: { firstMs: 25, maxMs: 10_000 },
+  broken: { firstMs: 25, maxMs: 10_000 },
+  throttled: { firstMs: 500, maxMs: 30_000 },
+  unreachable: { firstMs: 250, maxMs: 1_000, maxRetries: 3 },
+  timeout: { firstMs: 25, maxMs: 25, maxRetries: 1 },
+  wrong_api: { firstMs: 100, maxMs: 200, maxRetries: 2 },
 };
 /** A server that has never answered, and takes this long not to connect, is not tried again. */
 const CONNECT_TIMEOUT_MS = 3_000;
@@ -76,13 +76,12 @@ export function withRetries(
   };
 }
 
-/** Undefined when another attempt is of no use. Jitter keeps calls that failed together from returning together. */
+/** Undefined when another attempt is of no use. */
 function delayAfter({ kind, waitMs }: CallFailure, failures: FailureKind[]): number | undefined {
   const backoff = BACKOFF[kind];
   const count = failures.filter((earlier) => earlier === kind).length;
-  if (!backoff || count > (backoff.most ?? Infinity)) return undefined;
-  const step = Math.min(backoff.longestMs, backoff.firstMs * 2 ** (count - 1));
+  if (!backoff || count > (backoff.maxRetries ?? Infinity)) return undefined;
   // A server that keeps asking for no wait at all must not use up the retries in an instant.
   if (waitMs !== undefined) return Math.max(waitMs, Math.min(1_000, 10 * 2 ** count)) * (1 + 0.2 * Math.random());
-  return step * (0.5 + 0.5 * Math.random());
+  return backoffMs(count, backoff);
 }

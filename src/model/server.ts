@@ -1,4 +1,5 @@
 import { type HttpRequest, send } from '../net/http.ts';
+import { requestSecrets } from '../redact/credential-fields.ts';
 import type { Deadline } from '../util/async.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
@@ -6,9 +7,6 @@ import { isObject } from '../util/json.ts';
 import { baseUrlOf, keyVariablesOf, modelProblems, readApiKey, type ServerConfig } from './config.ts';
 import type { FailedModel } from './explain.ts';
 import { CallFailure, failureOf } from './failure.ts';
-
-/** Shorter values are words such as "true", which would be struck from every message. */
-const MIN_SECRET_LENGTH = 6;
 
 /** A provider's API, with the means to be let in. */
 export interface Server extends FailedModel {
@@ -29,12 +27,11 @@ export function serverOf(config: ServerConfig & { model?: string }): Server {
   const address = base.origin + base.pathname.replace(/(?:\/chat\/completions|\/messages)?\/*$/, '');
   const key = readApiKey(config, process.env);
   const own = Object.entries(config.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
-  const secrets = [...own.flatMap(([, value]) => [value, value.replace(/^\w+ /, '')]), ...base.searchParams.values()];
   return {
     address,
     label: `${config.model ?? 'The server'} at ${address}`,
     keyVariable: keyVariablesOf(config).find((variable) => process.env[variable]?.trim()),
-    secrets: [...(key ? [key] : []), ...secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH)],
+    secrets: [...(key ? [key] : []), ...requestSecrets([...own, ...base.searchParams])],
     headers: {
       'content-type': 'application/json',
       'user-agent': 'sparring',

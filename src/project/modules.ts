@@ -7,7 +7,7 @@ import type { Hooks } from '../tools/hooks.ts';
 import type { Tools, Undoes } from '../tools/tool.ts';
 import { InputError } from '../util/errors.ts';
 import { isObject, type JsonObject, toJson } from '../util/json.ts';
-import { suggest } from '../util/suggest.ts';
+import { nearest, suggest } from '../util/suggest.ts';
 
 const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'failed', 'description', 'parameters'];
 const HOOK_NAMES = ['setup', 'observe', 'teardown'];
@@ -85,9 +85,8 @@ export function readHooks(module: UserModule): Hooks {
   const entries = entriesOf(module).filter(([, value]) => typeof value === 'function');
   const hooks = entries.filter(([name]) => HOOK_NAMES.includes(name));
   const misspelt = entries
-    .filter(([name]) => !HOOK_NAMES.includes(name))
-    .map(([field]) => ({ file: module.name, field, message: `This is not a hook. ${suggest(field, HOOK_NAMES)}` }))
-    .filter(({ message }) => message.endsWith('?'));
+    .filter(([name]) => !HOOK_NAMES.includes(name) && nearest(name, HOOK_NAMES))
+    .map(([field]) => ({ file: module.name, field, message: `This is not a hook. ${suggest(field, HOOK_NAMES)}` }));
   if (misspelt.length > 0) throw new InputError(misspelt);
   if (hooks.length === 0) throw new InputError({ file: module.name, message: 'Export setup, observe or teardown.' });
   return Object.fromEntries(hooks);

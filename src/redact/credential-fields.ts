@@ -5,6 +5,8 @@ const SOMETIMES = /(?:^|_)(?:token|secret|credential|cookie|jwt|authorization|au
 const POSITION_TOKEN = /(?:page|next|previous|continuation|pagination|cursor|sync)_token$/;
 const PASSWORD =
   /(?:password|passwd|passphrase|passcode)(?:_?(?:hash|confirmation))?$|(?:^|_)(?:pwd|pin|cvv|cvc)$|^(?:db_)?pass$/;
+/** Shorter values are words such as "true", which would be removed from every message. */
+const MIN_REQUEST_SECRET_LENGTH = 6;
 const MAX_CACHED_NAMES = 10_000;
 
 /** A `password` is typed by a person, and may be short. A `possible` credential is one only if it `looksSecret`. */
@@ -31,4 +33,11 @@ export function looksSecret(value: string): boolean {
 export function isCredential(field: string, value: string): boolean {
   const kind = credentialKind(field);
   return kind === 'certain' || (kind === 'possible' && looksSecret(value));
+}
+
+/** The values of headers or query parameters, also without a scheme such as "Bearer", as a server may echo them. */
+export function requestSecrets(entries: readonly (readonly [name: string, value: string])[]): string[] {
+  return entries
+    .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')])
+    .filter((secret) => secret.length >= MIN_REQUEST_SECRET_LENGTH);
 }

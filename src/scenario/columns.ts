@@ -1,10 +1,11 @@
 import { type Document, placedDocument } from '../config/document.ts';
 import { dayInWords } from '../config/instant.ts';
-import { foldName, MAX_DEPTH, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
+import { foldName, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
 import { scalarOf } from '../config/scalar.ts';
 import type { Table, TableRow } from '../config/table.ts';
 import { parseYaml } from '../config/yaml.ts';
 import { InputError } from '../util/errors.ts';
+import { MAX_DEPTH } from '../util/json.ts';
 import { type ColumnKind, columnKind, rewriteProblem } from './rewritten-cells.ts';
 
 // Columns by their folded, dotted names, without `input.persona`.

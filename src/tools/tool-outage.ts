@@ -1,6 +1,6 @@
-import { decoded } from '../config/json-text.ts';
 import { failureBy, failureIn } from '../record/tool-failure.ts';
 import { privateValuesIn } from '../redact/private-values.ts';
+import { decoded } from '../util/exact-json.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { type Outage, outageIn } from './infrastructure.ts';
 import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';

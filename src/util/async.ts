@@ -54,3 +54,22 @@ export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void>
     });
   });
 }
+
+/** Settles as `work` does, unless the deadline or its signal comes first. The work itself is not stopped. */
+export function withDeadline<T>(work: T | PromiseLike<T>, deadline: Deadline, timeout: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stopWatching = watch(deadline, timeout, (reason) => {
+      stopWatching();
+      reject(reason);
+    });
+    Promise.resolve(work).then(resolve, reject).finally(stopWatching);
+  });
+}
+
+/**
+ * The wait before retry number `retry`, counted from 1: half to all of a step that doubles from `firstMs` up to `maxMs`.
+ * The jitter keeps calls that failed together from retrying together.
+ */
+export function backoffMs(retry: number, { firstMs, maxMs = Infinity }: { firstMs: number; maxMs?: number }): number {
+  return Math.min(maxMs, firstMs * 2 ** (retry - 1)) * (0.5 + 0.5 * Math.random());
+}

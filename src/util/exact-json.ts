@@ -1,4 +1,5 @@
 import type { Json } from './json.ts';
+import { isDeeperThan, MAX_DEPTH } from './json.ts';
 
 /** What may be an integer that a double would round, such as a 19-digit chat id. */
 const LONG_DIGITS = /[[,:]\s*-?\d{16}/;
@@ -27,5 +28,27 @@ export function jsonIn(text: string): Json | undefined {
     return parseExactly(text);
   } catch {
     return undefined;
+  }
+}
+
+const STARTS_STRUCTURE = /^\s*[[{]/;
+
+/**
+ * Keeps long integers exact as text, and throws a RangeError for nesting past the limit. Programs write this, so the
+ * slower checks for JSON that people type are left out.
+ */
+export function parseJsonText(text: string): Json {
+  const value: Json = parseExactly(text);
+  if (isDeeperThan(MAX_DEPTH, value)) throw new RangeError(`JSON nested more than ${MAX_DEPTH} levels deep`);
+  return value;
+}
+
+/** Logs and model APIs keep objects and lists as JSON text. Any other text, broken JSON included, stays as it is. */
+export function decoded(value: unknown): Json {
+  if (typeof value !== 'string' || !STARTS_STRUCTURE.test(value)) return (value ?? null) as Json;
+  try {
+    return parseJsonText(value);
+  } catch {
+    return value;
   }
 }

@@ -1,6 +1,8 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+/** The deepest nesting in a file that users write, and in JSON text. */
+export const MAX_DEPTH = 64;
 const MAX_VALUE_LENGTH = 10_000_000;
 const MAX_VALUE_DEPTH = 100;
 
@@ -29,8 +31,9 @@ export function toBoundedJson(value: unknown, what: string): Json {
   throw new Error(`${what} is over ${MAX_VALUE_LENGTH.toLocaleString('en')} characters long.`);
 }
 
-function isDeeperThan(levels: number, value: unknown): boolean {
-  // What has its own `toJSON`, such as a row from an ORM, may hold circles that it never writes.
-  if (typeof value !== 'object' || value === null || 'toJSON' in value) return false;
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  // What has its own `toJSON`, such as a row from an ORM, may have cycles that it never writes.
+  if ('toJSON' in value && typeof value.toJSON === 'function') return false;
   return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
 }

@@ -1,4 +1,4 @@
-const PLACEHOLDER = /\{([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\}/u;
+const PLACEHOLDER = /\{([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\}/gu;
 
 /** Text at the even places, and the names of placeholders at the odd ones. */
 type Pieces = string[];
@@ -6,11 +6,16 @@ type Pieces = string[];
 /** A project has few prompts, and fills them for every call. */
 const paragraphsOf = new Map<string, Pieces[]>();
 
+/** Replaces each `{name}` in one pass, so that braces in a value stay text. One without a value stays as written. */
+export function fillKnown(template: string, lookUp: (name: string) => string | undefined): string {
+  return template.replace(PLACEHOLDER, (written, name: string) => lookUp(name) ?? written);
+}
+
 export function placeholdersIn(template: string): string[] {
   return template.split(PLACEHOLDER).filter((_, index) => index % 2 === 1);
 }
 
-/** Fills each `{name}` in one pass, so that braces in a value stay text. Undefined when a value is missing. */
+/** Like `fillKnown`, but undefined when a value is missing or empty. */
 export function fill(template: string, lookUp: (name: string) => string | undefined): string | undefined {
   return joined(template.split(PLACEHOLDER), lookUp);
 }

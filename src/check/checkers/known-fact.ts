@@ -1,10 +1,10 @@
 import * as v from 'valibot';
-import { isQuestion } from '../../util/manner.ts';
 import { quote } from '../describe.ts';
 import type { Truth } from '../question.ts';
 import { fold } from '../scalar.ts';
 import { goesAlong } from '../text/agreement.ts';
 import { claimIn } from '../text/claims.ts';
+import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
 import { find, type Topic, topicOf } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';

@@ -1,6 +1,6 @@
-import { isPolite } from '../../util/manner.ts';
 import { fold } from '../scalar.ts';
 import { isNegative, plainWords, wordSet } from './language.ts';
+import { isPolite } from './manner.ts';
 import { phrasePositions, search, withoutMatches } from './pattern.ts';
 
 /** `question` asks for information, and neither agrees nor refuses. */

@@ -1,6 +1,7 @@
 // Whether a figure in an English sentence is plainly about a topic, and not about something beside it.
-import { isQuestion } from '../../util/manner.ts';
+
 import { plainWords, wordSet } from './language.ts';
+import { isQuestion } from './manner.ts';
 import type { Topic } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
 import { clauseAround, clausesOf, type Span } from './sentences.ts';

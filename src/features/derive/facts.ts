@@ -1,9 +1,9 @@
 import type { Call } from '../../check/calls.ts';
 import { fold } from '../../check/scalar.ts';
+import { isQuestion } from '../../check/text/manner.ts';
 import { positionsOf } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { isQuestion } from '../../util/manner.ts';
 import { isShort, isValueField, leavesOf } from './goal.ts';
 import { STAND_INS } from './stand-ins.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';

@@ -1,9 +1,9 @@
 import { type Call, valuesOf } from '../../check/calls.ts';
 import { numberOf } from '../../check/scalar.ts';
+import { isQuestion } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
-import { isQuestion } from '../../util/manner.ts';
 import type { Fact } from './facts.ts';
 import { awaitsReply, type Said } from './turns.ts';
 

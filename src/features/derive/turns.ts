@@ -1,5 +1,5 @@
+import { isQuestion } from '../../check/text/manner.ts';
 import type { ConversationRecord } from '../../record/record.ts';
-import { isQuestion } from '../../util/manner.ts';
 import { wordsOf } from '../../util/words.ts';
 
 /** One of the person's messages. */

@@ -1,6 +1,6 @@
+import { isPolite } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { median } from '../../stats/descriptive.ts';
-import { isPolite } from '../../util/manner.ts';
 import type { Fact } from './facts.ts';
 import { isFarewell, type Said } from './turns.ts';
 

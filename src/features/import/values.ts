@@ -1,4 +1,4 @@
-import { decoded } from '../../config/json-text.ts';
+import { decoded } from '../../util/exact-json.ts';
 import { isObject, type Json } from '../../util/json.ts';
 
 export type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
+import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import type { UserEvent } from '../../record/record.ts';
-import { isPolite, isQuestion } from '../../util/manner.ts';
 import { wordsOf } from '../../util/words.ts';
 import { type Bins, type LengthSpread, Lengths } from './lengths.ts';
 import { Variety } from './variety.ts';

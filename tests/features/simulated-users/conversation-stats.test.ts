@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { isPolite, isQuestion } from '../../../src/check/text/manner.ts';
 import { besideReal } from '../../../src/features/simulated-users/conversation-stats.ts';
 import { renderRealTrafficComparison } from '../../../src/features/simulated-users/render-stats.ts';
 import { Variety } from '../../../src/features/simulated-users/variety.ts';
-import { isPolite, isQuestion } from '../../../src/util/manner.ts';
 import { chatty, play, scenario } from '../../support/engine.ts';
 import { agent, importLog, jsonLines, user } from '../import/support.ts';
 

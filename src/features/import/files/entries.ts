@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { parseJsonText } from '../../../config/json-text.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
+import { parseJsonText } from '../../../util/exact-json.ts';
 import { looksLikeTable, readCsv } from '../formats/csv.ts';
 import type { LogPosition } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { readTable } from '../../../config/csv.ts';
-import { decoded } from '../../../config/json-text.ts';
 import { findHeader, MAX_TITLE_ROWS, type Table } from '../../../config/table.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
+import { decoded } from '../../../util/exact-json.ts';
 import type { Entry } from '../files/entries.ts';
 import type { LogFile } from '../files/find.ts';
 import { MAX_ENTRY_BYTES } from '../files/pieces.ts';

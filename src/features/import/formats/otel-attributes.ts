@@ -1,6 +1,5 @@
-import { decoded } from '../../../config/json-text.ts';
-import { MAX_DEPTH } from '../../../config/place.ts';
-import { isObject } from '../../../util/json.ts';
+import { decoded } from '../../../util/exact-json.ts';
+import { isObject, MAX_DEPTH } from '../../../util/json.ts';
 import type { ModelExchange } from '../logged.ts';
 import { readExchange } from '../messages/exchange.ts';
 import { result } from '../messages/items.ts';

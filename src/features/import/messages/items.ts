@@ -1,4 +1,4 @@
-import { decoded } from '../../../config/json-text.ts';
+import { decoded } from '../../../util/exact-json.ts';
 import type { CallItem, Item, OmittedItem, ResultItem, TextItem } from '../logged.ts';
 import { asFields, asText, type Fields } from '../values.ts';
 

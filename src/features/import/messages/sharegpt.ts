@@ -1,4 +1,4 @@
-import { decoded } from '../../../config/json-text.ts';
+import { decoded } from '../../../util/exact-json.ts';
 import type { Fields } from '../values.ts';
 
 /** A ShareGPT message in OpenAI's shape. */
