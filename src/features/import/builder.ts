@@ -1,7 +1,7 @@
 import type { Ending } from '../../record/ending.ts';
 import type { ConversationRecord, RecordEvent, ToolEvent } from '../../record/record.ts';
 import { failureIn } from '../../record/tool-failure.ts';
-import type { Item, LoggedOutcome } from './logged.ts';
+import type { Item, LoggedOutcome } from '../../wire/items.ts';
 import { OpenCalls } from './open-calls.ts';
 
 const STOP_MARKER = /###(?:STOP|TRANSFER|OUT-OF-SCOPE)###/;

@@ -1,5 +1,5 @@
 import canonicalize from 'canonicalize';
-import type { Item, ModelExchange } from './logged.ts';
+import type { Item, ModelExchange } from '../../wire/items.ts';
 
 const USER = 'user:';
 const RESULT = 'result';

@@ -1,47 +1,6 @@
 import type { Ending } from '../../record/ending.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import type { Json } from '../../util/json.ts';
-
-/** What a tool gave back. */
-export interface LoggedOutcome {
-  value: Json;
-  failed: boolean;
-}
-
-export interface CallItem {
-  kind: 'call';
-  id?: string;
-  name: string;
-  args: Json;
-  /** Known from the tool's own span. A result among the messages replaces its value. */
-  outcome?: LoggedOutcome;
-}
-
-export interface ResultItem extends LoggedOutcome {
-  kind: 'result';
-  id?: string;
-  name?: string;
-}
-
-export interface TextItem {
-  kind: 'system' | 'user' | 'agent';
-  text: string;
-}
-
-/** Something that a record has no place for. It travels with the messages, so a repeated history counts it once. */
-export interface OmittedItem {
-  kind: 'omitted';
-  reason: string;
-}
-
-/** Every format is read into a list of these. */
-export type Item = TextItem | CallItem | ResultItem | OmittedItem;
-
-/** What was sent to a model or an agent, and what came back. */
-export interface ModelExchange {
-  input: Item[];
-  output: Item[];
-}
+import type { Item } from '../../wire/items.ts';
 
 export interface LogPosition {
   file: string;

@@ -1,7 +1,10 @@
 import { isObject } from '../../util/json.ts';
+import { asFields, asText } from '../../wire/fields.ts';
+import { readMessage, readMessages } from '../../wire/message.ts';
 import { type Entry, readEntries } from './files/entries.ts';
 import type { LogFile } from './files/find.ts';
 import { readDuo } from './formats/duo.ts';
+import { readEntry, sessionOf } from './formats/entry.ts';
 import { readExported } from './formats/exported.ts';
 import { readLangfuse } from './formats/langfuse.ts';
 import { orderOf } from './formats/order.ts';
@@ -10,12 +13,9 @@ import { readStar } from './formats/star.ts';
 import { readTauBench } from './formats/tau-bench.ts';
 import { readTau2 } from './formats/tau2.ts';
 import type { Found } from './logged.ts';
-import { readEntry, sessionOf } from './messages/exchange.ts';
-import { readMessage, readMessages } from './messages/message.ts';
 import type { Skipped } from './skipped.ts';
 import { Threads } from './threads.ts';
 import { Traces } from './traces/traces.ts';
-import { asFields, asText } from './values.ts';
 
 /** Where APIs and exports put their list of entries. */
 const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];

@@ -1,6 +1,7 @@
+import type { Item, ModelExchange } from '../../wire/items.ts';
 import { inOrder, type Order } from './formats/order.ts';
 import { MessageHistory } from './history.ts';
-import type { Found, Item, LogPosition, ModelExchange } from './logged.ts';
+import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
 

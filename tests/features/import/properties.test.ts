@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { buildEvents } from '../../../src/features/import/builder.ts';
 import { DocumentSplitter } from '../../../src/features/import/files/document-splitter.ts';
 import { MessageHistory } from '../../../src/features/import/history.ts';
-import { readMessages } from '../../../src/features/import/messages/message.ts';
 import { toChatMessages } from '../../../src/record/messages.ts';
 import { InputError } from '../../../src/util/errors.ts';
+import { readMessages } from '../../../src/wire/message.ts';
 import { importLog, jsonLines } from './support.ts';
 
 const seed = 5;

@@ -4,10 +4,10 @@ import { findHeader, MAX_TITLE_ROWS, type Table } from '../../../config/table.ts
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import { decoded } from '../../../util/exact-json.ts';
+import { speakerOf } from '../../../wire/items.ts';
 import type { Entry } from '../files/entries.ts';
 import type { LogFile } from '../files/find.ts';
 import { MAX_ENTRY_BYTES } from '../files/pieces.ts';
-import { speakerOf } from '../messages/message.ts';
 import type { Skipped } from '../skipped.ts';
 import { POSITION_NAMES, TIME_NAMES } from './order.ts';
 

@@ -1,6 +1,6 @@
+import { asFields, asText, type Fields } from '../../../wire/fields.ts';
+import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
-import { readMessages } from '../messages/message.ts';
-import { asFields, asText, type Fields } from '../values.ts';
 
 /** A dialogue of the DUO corpus. */
 export function readDuo(entry: Fields): Logged[] | undefined {

@@ -1,7 +1,7 @@
 import { ENDINGS } from '../../../record/ending.ts';
+import { asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
-import { readMessages } from '../messages/message.ts';
-import { asText, type Fields, indexOf } from '../values.ts';
 
 /** A line that `runs export` wrote. Its verdict stays behind, because the line does not say what gave it. */
 export function readExported(entry: Fields, skip: (reason: string) => void): Logged[] | undefined {

@@ -1,8 +1,8 @@
 import { isObject } from '../../../util/json.ts';
-import { readExchange } from '../messages/exchange.ts';
-import { result } from '../messages/items.ts';
+import { readExchange } from '../../../wire/exchange.ts';
+import { asFields, asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
+import { result } from '../../../wire/items.ts';
 import type { TraceSpan } from '../traces/span.ts';
-import { asFields, asList, asText, decodedTwice, type Fields } from '../values.ts';
 
 const format = 'langfuse';
 

@@ -1,6 +1,6 @@
 import { safeParse } from 'valibot';
 import { instantSchema } from '../../../config/instant.ts';
-import { asText, type Fields } from '../values.ts';
+import { asText, type Fields } from '../../../wire/fields.ts';
 
 export const POSITION_NAMES = ['position', 'sequence', 'seq', 'message_index', 'turn_index', 'turn'];
 export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'datetime', 'time'];

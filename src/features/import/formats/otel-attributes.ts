@@ -1,11 +1,11 @@
 import { decoded } from '../../../util/exact-json.ts';
 import { isObject, MAX_DEPTH } from '../../../util/json.ts';
-import type { ModelExchange } from '../logged.ts';
-import { readExchange } from '../messages/exchange.ts';
-import { result } from '../messages/items.ts';
-import { readContent } from '../messages/message.ts';
+import { readExchange } from '../../../wire/exchange.ts';
+import { asFields, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
+import type { ModelExchange } from '../../../wire/items.ts';
+import { result } from '../../../wire/items.ts';
+import { readContent } from '../../../wire/message.ts';
 import type { TraceSpan } from '../traces/span.ts';
-import { asFields, asText, decodedTwice, type Fields } from '../values.ts';
 
 // Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
 const SESSION = [

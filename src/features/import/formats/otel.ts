@@ -1,6 +1,6 @@
 import { isObject } from '../../../util/json.ts';
+import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
 import type { TraceSpan } from '../traces/span.ts';
-import { asFields, asList, asText, type Fields } from '../values.ts';
 import { readAttributes } from './otel-attributes.ts';
 
 /** An OTLP export, under today's names or the older ones, or one flat span. */

@@ -1,7 +1,8 @@
 import type { Json } from '../../../util/json.ts';
-import type { Item, Logged } from '../logged.ts';
-import { call, omitted, result, said } from '../messages/items.ts';
-import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../values.ts';
+import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
+import type { Item } from '../../../wire/items.ts';
+import { call, omitted, result, said } from '../../../wire/items.ts';
+import type { Logged } from '../logged.ts';
 
 /** A dialogue of the STAR corpus, in which a person plays the assistant. */
 export function readStar(entry: Fields): Logged[] | undefined {

@@ -1,8 +1,9 @@
 import type { Ending } from '../../../record/ending.ts';
 import { isObject } from '../../../util/json.ts';
-import type { Item, Logged } from '../logged.ts';
-import { readMessages } from '../messages/message.ts';
-import { asFields, asText, type Fields, indexOf } from '../values.ts';
+import { asFields, asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import type { Item } from '../../../wire/items.ts';
+import { readMessages } from '../../../wire/message.ts';
+import type { Logged } from '../logged.ts';
 import { passedBy, taskOf } from './task.ts';
 
 /** One element of a tau-bench results file, which names neither the agent's model nor the user's. */

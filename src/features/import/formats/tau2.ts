@@ -1,9 +1,10 @@
 import type { Ending } from '../../../record/ending.ts';
 import { digest } from '../../../util/digest.ts';
-import type { BenchmarkSetup, Item, Logged, Trial } from '../logged.ts';
-import { omitted } from '../messages/items.ts';
-import { readMessage } from '../messages/message.ts';
-import { asFields, asList, asText, type Fields, indexOf } from '../values.ts';
+import { asFields, asList, asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import type { Item } from '../../../wire/items.ts';
+import { omitted } from '../../../wire/items.ts';
+import { readMessage } from '../../../wire/message.ts';
+import type { BenchmarkSetup, Logged, Trial } from '../logged.ts';
 import { passedBy, taskOf } from './task.ts';
 
 /** For any other reason the benchmark gives a reward of 0, and the conversation counts as cut off. */

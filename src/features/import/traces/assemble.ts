@@ -1,5 +1,5 @@
-import type { ModelExchange } from '../logged.ts';
-import { isSystem } from '../messages/items.ts';
+import type { ModelExchange } from '../../../wire/items.ts';
+import { isSystem } from '../../../wire/items.ts';
 import { followCalls } from './follow.ts';
 import type { TraceSpan } from './span.ts';
 

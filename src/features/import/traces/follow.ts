@@ -1,6 +1,6 @@
+import type { CallItem, Item, ModelExchange } from '../../../wire/items.ts';
+import { omitted } from '../../../wire/items.ts';
 import { MessageHistory } from '../history.ts';
-import type { CallItem, Item, ModelExchange } from '../logged.ts';
-import { omitted } from '../messages/items.ts';
 import { OpenCalls } from '../open-calls.ts';
 import type { TraceSpan } from './span.ts';
 

@@ -1,5 +1,5 @@
 import type { Json } from '../../../util/json.ts';
-import type { LoggedOutcome, ModelExchange } from '../logged.ts';
+import type { LoggedOutcome, ModelExchange } from '../../../wire/items.ts';
 
 /** A step of a trace, whichever tool recorded it. */
 export interface TraceSpan {

@@ -1,5 +1,5 @@
-import type { Item } from '../logged.ts';
-import { asFields, asText, type Fields } from '../values.ts';
+import { asFields, asText, type Fields } from './fields.ts';
+import type { Item } from './items.ts';
 import { call, type PartReader, result } from './items.ts';
 
 /** Parts of the AI SDK's model messages and UI messages, from version 4 on. */

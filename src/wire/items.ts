@@ -1,6 +1,7 @@
-import { decoded } from '../../../util/exact-json.ts';
-import type { CallItem, Item, OmittedItem, ResultItem, TextItem } from '../logged.ts';
-import { asFields, asText, type Fields } from '../values.ts';
+import { foldName } from '../config/place.ts';
+import { decoded } from '../util/exact-json.ts';
+import type { Json } from '../util/json.ts';
+import { asFields, asText, type Fields } from './fields.ts';
 
 /** Reads a part of a message's content, or gives undefined when the part is not of its format. */
 export type PartReader = (part: Fields, speaker: TextItem['kind']) => Item[] | undefined;
@@ -45,4 +46,62 @@ function isContentBlock(block: unknown): boolean {
   const { type, text, source, image_url, data } = asFields(block);
   if (type === 'text' || type === 'input_text') return typeof text === 'string';
   return /^(?:input_)?image|^media$/.test(asText(type) ?? '') && (source ?? image_url ?? data) !== undefined;
+}
+
+/** What a tool gave back. */
+export interface LoggedOutcome {
+  value: Json;
+  failed: boolean;
+}
+
+export interface CallItem {
+  kind: 'call';
+  id?: string;
+  name: string;
+  args: Json;
+  /** Known from the tool's own span. A result among the messages replaces its value. */
+  outcome?: LoggedOutcome;
+}
+
+export interface ResultItem extends LoggedOutcome {
+  kind: 'result';
+  id?: string;
+  name?: string;
+}
+
+export interface TextItem {
+  kind: 'system' | 'user' | 'agent';
+  text: string;
+}
+
+/** Something that a record has no place for. It travels with the messages, so a repeated history counts it once. */
+export interface OmittedItem {
+  kind: 'omitted';
+  reason: string;
+}
+
+/** Every format is read into a list of these. */
+export type Item = TextItem | CallItem | ResultItem | OmittedItem;
+
+/** What was sent to a model or an agent, and what came back. */
+export interface ModelExchange {
+  input: Item[];
+  output: Item[];
+}
+
+type Speaker = TextItem['kind'] | 'tool';
+
+const NAMES: Record<Speaker, string[]> = {
+  system: ['system', 'developer'],
+  user: ['user', 'human', 'customer', 'client', 'visitor', 'caller'],
+  agent: ['assistant', 'agent', 'ai', 'bot', 'chatbot', 'model', 'gpt', 'chatgpt', 'support', 'operator'],
+  tool: ['tool', 'function', 'observation'],
+};
+const SPEAKERS = new Map(
+  Object.entries(NAMES).flatMap(([speaker, names]) => names.map((name) => [name, speaker as Speaker] as const)),
+);
+
+export function speakerOf(role: unknown): Speaker | undefined {
+  if (typeof role !== 'string') return undefined;
+  return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
 }

@@ -1,5 +1,5 @@
-import { decoded } from '../../../util/exact-json.ts';
-import type { Fields } from '../values.ts';
+import { decoded } from '../util/exact-json.ts';
+import type { Fields } from './fields.ts';
 
 /** A ShareGPT message in OpenAI's shape. */
 export function fromShareGpt({ from, value }: Fields): Fields | undefined {

@@ -1,5 +1,5 @@
-import type { Item } from '../logged.ts';
-import { asFields, asList, type Fields } from '../values.ts';
+import { asFields, asList, type Fields } from './fields.ts';
+import type { Item } from './items.ts';
 import { ATTACHMENT, AUDIO, call, IMAGE, omitted, type PartReader, REASONING, said } from './items.ts';
 
 export const readChatPart: PartReader = (part, speaker) => {

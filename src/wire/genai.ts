@@ -1,4 +1,4 @@
-import { asFields } from '../values.ts';
+import { asFields } from './fields.ts';
 import { ATTACHMENT, AUDIO, call, IMAGE, type PartReader, result } from './items.ts';
 
 /** Parts of a message under OpenTelemetry's GenAI conventions. */

@@ -1,5 +1,5 @@
-import { decoded } from '../../util/exact-json.ts';
-import { isObject, type Json } from '../../util/json.ts';
+import { decoded } from '../util/exact-json.ts';
+import { isObject, type Json } from '../util/json.ts';
 
 export type Fields = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { asText } from '../values.ts';
+import { asText } from './fields.ts';
 import { ATTACHMENT, call, IMAGE, type PartReader, REASONING, result, said } from './items.ts';
 
 const HOSTED_CALL = /^(web_search|file_search|code_interpreter|computer|local_shell|shell)_call$/;

@@ -1,28 +1,11 @@
-import { isObject } from '../../../util/json.ts';
-import type { Item, ModelExchange } from '../logged.ts';
-import { asFields, asList, asText, decodedTwice, type Fields } from '../values.ts';
+import { isObject } from '../util/json.ts';
+import { asFields, asList, decodedTwice } from './fields.ts';
+import type { Item, ModelExchange } from './items.ts';
 import { isSystem, omitted, said } from './items.ts';
 import { readContent, readMessage, readMessages } from './message.ts';
 import { readChatFields } from './openai-chat.ts';
 
 const MESSAGE_LISTS = ['messages', 'conversations', 'conversation', 'contents', 'input', 'prompt'];
-const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
-
-/** The id that ties entries to one conversation, under the names that logs give it. */
-export function sessionOf(entry: Fields): string | undefined {
-  for (const fields of [entry, asFields(entry.metadata)]) {
-    const key = SESSION_KEYS.find((name) => asText(fields[name]));
-    if (key) return asText(fields[key]);
-  }
-  return undefined;
-}
-
-/** A whole conversation, a request body, or a request beside its response. */
-export function readEntry(entry: Fields): ModelExchange | undefined {
-  const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
-  const request = decodedTwice(entry.request ?? entry.body ?? entry.inputs ?? entry.input);
-  return readExchange(entry, output) ?? (typeof request === 'object' ? readExchange(request, output) : undefined);
-}
 
 /** Undefined when the input holds no messages. */
 export function readExchange(input: unknown, output: unknown): ModelExchange | undefined {

@@ -1,36 +1,18 @@
-import { foldName } from '../../../config/place.ts';
-import { isObject } from '../../../util/json.ts';
-import type { Item, TextItem } from '../logged.ts';
-import { asFields, asList, type Fields, quoted } from '../values.ts';
+import { isObject } from '../util/json.ts';
 import { readAiSdkPart, readInvocation } from './ai-sdk.ts';
 import { readAnthropicPart } from './anthropic.ts';
+import { asFields, asList, type Fields, quoted } from './fields.ts';
 import { readGeminiPart } from './gemini.ts';
 import { readGenAiPart } from './genai.ts';
-import { ATTACHMENT, AUDIO, IMAGE, omitted, result, said } from './items.ts';
+import type { Item, TextItem } from './items.ts';
+import { ATTACHMENT, AUDIO, IMAGE, omitted, result, said, speakerOf } from './items.ts';
 import { fromLangChain, withProviderFields } from './langchain.ts';
 import { readChatFields, readChatPart } from './openai-chat.ts';
 import { readResponsesPart } from './openai-responses.ts';
 import { fromShareGpt } from './sharegpt.ts';
 
-type Speaker = TextItem['kind'] | 'tool';
-
-const NAMES: Record<Speaker, string[]> = {
-  system: ['system', 'developer'],
-  user: ['user', 'human', 'customer', 'client', 'visitor', 'caller'],
-  agent: ['assistant', 'agent', 'ai', 'bot', 'chatbot', 'model', 'gpt', 'chatgpt', 'support', 'operator'],
-  tool: ['tool', 'function', 'observation'],
-};
-const SPEAKERS = new Map(
-  Object.entries(NAMES).flatMap(([speaker, names]) => names.map((name) => [name, speaker as Speaker] as const)),
-);
-
 // Logs mix formats freely (LangChain keeps Anthropic's blocks, for one), so each part is recognised by itself.
 const PART_READERS = [readChatPart, readAnthropicPart, readResponsesPart, readAiSdkPart, readGenAiPart, readGeminiPart];
-
-export function speakerOf(role: unknown): Speaker | undefined {
-  if (typeof role !== 'string') return undefined;
-  return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
-}
 
 /** The items of a list of messages, or undefined when nothing in it is a message. */
 export function readMessages(messages: readonly unknown[]): Item[] | undefined {

@@ -1,5 +1,5 @@
-import { isObject } from '../../../util/json.ts';
-import { asFields, asList, asText, type Fields } from '../values.ts';
+import { isObject } from '../util/json.ts';
+import { asFields, asList, asText, type Fields } from './fields.ts';
 
 const CLASS_SUFFIX = /Message(?:Chunk)?$/;
 

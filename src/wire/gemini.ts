@@ -1,4 +1,4 @@
-import { asFields } from '../values.ts';
+import { asFields } from './fields.ts';
 import { ATTACHMENT, call, type PartReader, REASONING, result, said } from './items.ts';
 
 /** Gemini's parts, which Google's Agent Development Kit writes into its spans. They have no `type`. */
