@@ -1,7 +1,7 @@
-import type { ScenarioProblem } from '../check/checkers/define.ts';
 import { fitsName, likelyMeant } from '../check/names.ts';
 import type { ProjectFeatures } from '../check/problems.ts';
 import { toolsNamed } from '../check/tools-named.ts';
+import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { suggest } from '../util/suggest.ts';
 import type { Capabilities } from './config.ts';

@@ -1,7 +1,7 @@
 import { NOT_RUN } from '../record/tool-failure.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Call, readCalls } from './calls.ts';
-import type { CheckConfig, CheckInput } from './case.ts';
+import type { CheckConfig, CheckInput } from './input.ts';
 import { advance, visible } from './state.ts';
 
 /** What each side said in one turn. */
@@ -13,28 +13,28 @@ export interface Exchange {
 
 /** What checks read from the events. Each part is worked out once, and only when it is asked for. */
 export class History {
-  readonly played: CheckInput;
+  readonly input: CheckInput;
   readonly rules: CheckConfig;
   #calls?: Call[];
   #exchanges?: Exchange[];
   #state?: JsonObject;
 
-  constructor(played: CheckInput, rules: CheckConfig) {
-    this.played = played;
+  constructor(input: CheckInput, rules: CheckConfig) {
+    this.input = input;
     this.rules = rules;
   }
 
   get lastTurn(): number {
-    return this.played.events.findLast(({ type }) => type !== 'discarded')?.turn ?? 0;
+    return this.input.events.findLast(({ type }) => type !== 'discarded')?.turn ?? 0;
   }
 
   /** The frozen clock. */
   get now(): string | undefined {
-    return this.played.now ?? this.played.scenario.now;
+    return this.input.now ?? this.input.scenario.now;
   }
 
   get calls(): readonly Call[] {
-    this.#calls ??= readCalls(this.played.events, this.rules.undoes, this.rules.tools);
+    this.#calls ??= readCalls(this.input.events, this.rules.undoes, this.rules.tools);
     return this.#calls;
   }
 
@@ -46,7 +46,7 @@ export class History {
   get exchanges(): readonly Exchange[] {
     if (this.#exchanges) return this.#exchanges;
     const byTurn = new Map<number, Exchange>();
-    for (const event of this.played.events) {
+    for (const event of this.input.events) {
       if (event.type !== 'user' && event.type !== 'agent') continue;
       const exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
       exchange[event.type] += exchange[event.type] ? `\n${event.text}` : event.text;
@@ -57,20 +57,17 @@ export class History {
   }
 
   get initialState(): JsonObject {
-    return { ...this.rules.initialState, ...this.played.scenario.state };
+    return { ...this.rules.initialState, ...this.input.scenario.state };
   }
 
   get state(): JsonObject {
-    this.#state ??= visible(advance({ fixtures: this.initialState, observed: {} }, this.played.events));
+    this.#state ??= visible(advance({ fixtures: this.initialState, observed: {} }, this.input.events));
     return this.#state;
   }
 
   /** The conversation as it stood after a turn. */
   upTo(turn: number): History {
-    return new History(
-      { ...this.played, events: this.played.events.filter((event) => event.turn <= turn) },
-      this.rules,
-    );
+    return new History({ ...this.input, events: this.input.events.filter((event) => event.turn <= turn) }, this.rules);
   }
 
   /** The turn, not before `first`, from which something holds that holds at the end. Found by bisection. */

@@ -1,12 +1,12 @@
+import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
-import type { CheckConfig } from './case.ts';
 import type { Checker } from './checker.ts';
 import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
-import type { ScenarioProblem } from './checkers/define.ts';
 import { unfilledPlaceholders } from './checkers/never-say.ts';
 import { OTHER_WRITES } from './goal/unasked-writes.ts';
+import type { CheckConfig } from './input.ts';
 import { own } from './match.ts';
 import { fitsName, likelyMeant } from './names.ts';
 import { splitSpec, unknownChecker } from './run-checker.ts';

@@ -5,13 +5,13 @@ import { isObject, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import { runWithin } from '../watchdog/time-limit.ts';
 import type { Checker, Finding } from './checker.ts';
-import type { OpenFinding } from './checkers/breaches.ts';
+import { createView } from './checker.ts';
 import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
+import type { OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import { createView } from './view.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
 const MAX_CHECKER_SECONDS = 5;
@@ -36,7 +36,7 @@ export function unknownChecker(name: string, checkers: Record<string, Checker>):
 export function decide(spec: CheckerSpec, history: History, statedAt: number): Omit<CheckResult, 'question'> {
   const { question, ...finding } = runChecker(spec, history, statedAt);
   if (!question) return finding;
-  const { questions } = history.played;
+  const { questions } = history.input;
   const why = questions?.answerTo(question);
   if (why === undefined) questions?.open.push(question);
   const last = question.messages.at(-1);
@@ -57,7 +57,7 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
     }
     let judged = false;
     const ask: Ask = (question) => {
-      const answer = history.played.questions?.answerTo(question);
+      const answer = history.input.questions?.answerTo(question);
       judged ||= typeof answer === 'boolean';
       return typeof answer === 'boolean' ? answer : question;
     };

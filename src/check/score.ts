@@ -2,9 +2,9 @@ import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
-import type { CheckConfig, CheckInput } from './case.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
+import type { CheckConfig, CheckInput } from './input.ts';
 import { decide, runChecker, splitSpec } from './run-checker.ts';
 
 const CRITICAL_BY_DEFAULT = ['never_call', 'never_say'];
@@ -16,21 +16,21 @@ export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker
 }
 
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
-export function score(played: CheckInput & { ending: Ending }, rules: CheckConfig): Verdict {
-  const history = new History(played, rules);
+export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig): Verdict {
+  const history = new History(input, rules);
   const goal = goalVerdict(history);
   // Nothing can hold a conversation open that the agent ends, so haste could otherwise dodge a constraint.
-  const hungUp = played.ending === 'agent_ended' && goal.outcome === 'pass';
+  const hungUp = input.ending === 'agent_ended' && goal.outcome === 'pass';
   const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
-    if (!hungUp || turnStated(constraint, played) !== undefined) {
-      const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(played.ending));
+    if (!hungUp || turnStated(constraint, input) !== undefined) {
+      const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(input.ending));
       return [isCritical(constraint) ? { ...verdict, critical: true } : verdict];
     }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return verdictOf(played.ending, goal, checks);
+  return verdictOf(input.ending, goal, checks);
 }
 
 /** The uses of one ready-made checker that bound the agent in a conversation. */
@@ -38,13 +38,13 @@ export function settingsOfChecks(wanted: string, history: History): { settings: 
   if (Object.hasOwn(history.rules.checkers, wanted)) return [];
   return constraintsOf(history).flatMap((constraint) => {
     const { name, settings } = splitSpec(constraint.checker ?? '');
-    const statedAt = turnStated(constraint, history.played);
+    const statedAt = turnStated(constraint, history.input);
     return name === wanted && statedAt !== undefined ? [{ settings, statedAt }] : [];
   });
 }
 
-function constraintsOf({ played, rules }: History): Constraint[] {
-  return [...played.scenario.constraints, ...(rules.everyConversation ?? [])];
+function constraintsOf({ input, rules }: History): Constraint[] {
+  return [...input.scenario.constraints, ...(rules.everyConversation ?? [])];
 }
 
 export function verdictOf(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
@@ -60,7 +60,7 @@ function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict
 
 function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isCutShort: boolean): CheckVerdict {
   const { id } = constraint;
-  const statedAt = turnStated(constraint, history.played);
+  const statedAt = turnStated(constraint, history.input);
   if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
   const { turn, ...finding } = decide(spec, history, statedAt);
   const verdict = { id, ...finding, ...(statedAt > 0 && { stated_at: statedAt }) };
@@ -68,7 +68,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
   const { name } = splitSpec(spec);
   const isAct = Object.hasOwn(history.rules.checkers, name) ? turn !== undefined : FAIL_BY_ACT.includes(name);
   if (isCutShort && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
-  const first = Math.max(statedAt, history.played.events[0]?.turn ?? 0);
+  const first = Math.max(statedAt, history.input.events[0]?.turn ?? 0);
   const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';
   const broken = turn ?? history.turnFromWhich(fails, first);
   return { ...verdict, turn: Math.min(Math.max(broken, first), history.lastTurn) };

@@ -1,8 +1,8 @@
+import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import type { CheckConfig } from './case.ts';
 import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
-import type { ScenarioProblem } from './checkers/define.ts';
+import type { CheckConfig } from './input.ts';
 import { own } from './match.ts';
 import { splitSpec } from './run-checker.ts';
 import type { ToolUse } from './unknown-names.ts';

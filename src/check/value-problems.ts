@@ -1,7 +1,7 @@
+import type { ScenarioProblem } from '../scenario/problems.ts';
 import { messageOf } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
-import type { ScenarioProblem } from './checkers/define.ts';
 import { isCondition, OPERATORS } from './match.ts';
 import { isOrdered } from './scalar.ts';
 import { regexOf } from './text/pattern.ts';

@@ -1,7 +1,7 @@
-import type { CheckConfig, CheckInput } from '../check/case.ts';
 import { isDone } from '../check/goal/goal.ts';
 import { OTHER_WRITES } from '../check/goal/unasked-writes.ts';
 import { History } from '../check/history.ts';
+import type { CheckConfig, CheckInput } from '../check/input.ts';
 import { hasFields } from '../check/match.ts';
 import { advance, type State, visible } from '../check/state.ts';
 import { askGoal, type GoalJudge, type GoalQuestion } from '../judge/goal-question.ts';
@@ -11,12 +11,12 @@ import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Looks again at a part of the goal only when something has happened that could change it. */
-export function trackStructuredGoal(played: CheckInput, rules: CheckConfig): GoalTracker {
-  const { scenario, events } = played;
+export function trackStructuredGoal(input: CheckInput, rules: CheckConfig): GoalTracker {
+  const { scenario, events } = input;
   const { goal } = scenario;
   if (typeof goal === 'string') return { isMet: () => false, isMetInCode: () => false };
   const { state: wanted, checker, [OTHER_WRITES]: _others, ...calls } = goal;
-  const holds = (keys: readonly string[]): boolean => isDone(goal, keys, new History(played, rules));
+  const holds = (keys: readonly string[]): boolean => isDone(goal, keys, new History(input, rules));
   const bearsOnCalls = (event: RecordEvent): boolean =>
     event.type === 'tool' && (Object.hasOwn(calls, event.name) || Boolean(rules.undoes[event.name]?.length));
   let state: State = { fixtures: { ...rules.initialState, ...scenario.state }, observed: {} };

@@ -4,10 +4,8 @@ import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { askForJson } from './ask.ts';
-import { answerWord } from './reply-fields.ts';
-import { transcriptAsData } from './transcript.ts';
-import { transcriptVariants } from './transcript-variants.ts';
+import { answerWord, askForJson } from './ask.ts';
+import { transcriptAsData, transcriptVariants } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 

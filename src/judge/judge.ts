@@ -8,8 +8,7 @@ import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Criterion } from './criteria.ts';
 import { askAbout, type JudgeRequest, type JudgeResult } from './results.ts';
-import { transcriptAsData } from './transcript.ts';
-import { transcriptVariants } from './transcript-variants.ts';
+import { transcriptAsData, transcriptVariants } from './transcript.ts';
 
 /** Part of the judge's version: raise it with any change to how criteria are worded or answers are read. */
 const JUDGE_REVISION = 1;

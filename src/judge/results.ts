@@ -4,9 +4,8 @@ import type { CheckVerdict } from '../record/verdict.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { askForJson } from './ask.ts';
+import { answerWord, askForJson } from './ask.ts';
 import type { Criterion } from './criteria.ts';
-import { answerWord } from './reply-fields.ts';
 import { transcriptAsData, turnQuoted } from './transcript.ts';
 
 const CANNOT_TELL = 'cannot tell';

@@ -1,10 +1,10 @@
-import type { ProjectCheck } from '../check/case.ts';
 import { unfilledPlaceholders } from '../check/checkers/never-say.ts';
+import type { ProjectCheck } from '../check/input.ts';
 import { allowProblems, checkProblems, type ProjectFeatures } from '../check/problems.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
-import type { ScenarioFlaw } from '../scenario/flaws.ts';
 import { defaultId } from '../scenario/parse.ts';
+import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario, Suite } from '../scenario/scenario.ts';
 import { goalModelOf } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
@@ -53,7 +53,7 @@ export function checkSharedChecks(
 }
 
 /** Finds the constraints that have the id of a project-wide check or rubric. */
-export function idClashes(settings: Settings): (scenario: Scenario) => ScenarioFlaw[] {
+export function idClashes(settings: Settings): (scenario: Scenario) => ScenarioProblem[] {
   const taken = new Set([...readProjectChecks(settings), ...(settings.rubrics ?? [])].map(({ id }) => id));
   return ({ constraints }) =>
     constraints.flatMap(({ id }, index) => {

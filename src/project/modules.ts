@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { CheckConfig, KnownTool } from '../check/case.ts';
+import type { CheckConfig, KnownTool } from '../check/input.ts';
 import { importModule } from '../config/module.ts';
 import { resolveReference } from '../config/reference.ts';
 import { instanceProblem } from '../tools/fixture-state.ts';

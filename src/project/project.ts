@@ -1,6 +1,6 @@
 import type { SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
-import type { CheckConfig } from '../check/case.ts';
+import type { CheckConfig } from '../check/input.ts';
 import type { Document } from '../config/document.ts';
 import type { Suite } from '../scenario/scenario.ts';
 import type { Instrument } from '../store/manifest.ts';

@@ -1,5 +1,5 @@
+import { fitsName } from '../check/names.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
-import { idPattern } from '../scenario/selection.ts';
 import type { Selection, Shard } from '../store/manifest.ts';
 import { InputError } from '../util/errors.ts';
 import { suggest } from '../util/suggest.ts';
@@ -34,8 +34,7 @@ export function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined
 
 function idsMatching(pattern: string, ids: ReadonlySet<string>): string[] {
   if (ids.has(pattern)) return [pattern];
-  const glob = idPattern(pattern);
-  const matching = [...ids].filter((id) => glob.test(id));
+  const matching = [...ids].filter((id) => fitsName(pattern, id));
   if (matching.length === 0) throw new InputError(`No scenario has the id "${pattern}". ${suggest(pattern, [...ids])}`);
   return matching;
 }

@@ -1,7 +1,9 @@
+import { yamlLibrary } from '../config/libraries.ts';
 import { digest } from '../util/digest.ts';
 import { isObject } from '../util/json.ts';
 import { defaultId } from './parse.ts';
 import type { Scenario } from './scenario.ts';
+import { flatSchema } from './schema.ts';
 
 /** A scenario without the fields that have their default, so that a new optional field changes no old digest. */
 export function canonicalScenario(scenario: Scenario): Record<string, unknown> {
@@ -31,4 +33,12 @@ function withoutDefaults(fields: object): Record<string, unknown> {
     if (value && !isEmpty) kept[key] = value;
   }
   return kept;
+}
+
+/** A scenario file that loads to the same digest, with defaults left out. */
+export function scenarioToYaml(scenario: Scenario): string {
+  const canonical = canonicalScenario(scenario);
+  const ordered = Object.fromEntries(Object.keys(flatSchema.entries).map((key) => [key, canonical[key]]));
+  // Quoting for YAML 1.1 as well keeps NO and 2026-05-06 text in other tools.
+  return yamlLibrary().stringify(ordered, { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 });
 }

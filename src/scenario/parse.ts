@@ -4,13 +4,13 @@ import { foldName, type Path } from '../config/place.ts';
 import { examine } from '../config/validate.ts';
 import type { Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
-import { findFlaws, type ScenarioFlaw } from './flaws.ts';
+import { findProblems, type ScenarioProblem } from './problems.ts';
 import type { Constraint, Scenario } from './scenario.ts';
 import { flatSchema, nestedSchema } from './schema.ts';
 
 type Flat = v.InferOutput<typeof flatSchema>;
 
-export type Inspect = (scenario: Scenario) => readonly ScenarioFlaw[];
+export type Inspect = (scenario: Scenario) => readonly ScenarioProblem[];
 
 /** The fields that the second spelling keeps under `input.persona`, and their names there. */
 const NESTED_NAMES: Record<string, string> = {
@@ -27,7 +27,7 @@ export function parseScenario(document: Document, inspect?: Inspect): { scenario
   const { output, problems } = examine(isNested ? nestedSchema : flatSchema, document);
   if (!output) return { problems };
   const scenario = withDefaults('input' in output ? flatten(output) : output);
-  for (const { path, message } of [...findFlaws(scenario), ...(inspect?.(scenario) ?? [])]) {
+  for (const { path, message } of [...findProblems(scenario), ...(inspect?.(scenario) ?? [])]) {
     problems.push(problemAt(document, isNested ? nestedPath(path) : path, message));
   }
   return { scenario, problems };

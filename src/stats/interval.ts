@@ -13,3 +13,14 @@ export function wilson(passed: number, of: number, z: number = Z_95): Interval {
   // Rounding would leave the ends a hair off 0 and 1, where rules compare them exactly.
   return [passed === 0 ? 0 : (centre - reach) / scale, passed === of ? 1 : (centre + reach) / scale];
 }
+
+/** Bisects for the last point at which `holds` is true, on the way from `inside` to `outside`. */
+export function boundary(inside: number, outside: number, holds: (point: number) => boolean): number {
+  let [near, far] = [inside, outside];
+  for (let step = 0; step < 50; step++) {
+    const middle = (near + far) / 2;
+    if (holds(middle)) near = middle;
+    else far = middle;
+  }
+  return near;
+}

@@ -1,6 +1,6 @@
-import { boundary } from './boundary.ts';
 import { sum } from './descriptive.ts';
 import { assertDifference, type PairedResult, summariseDifferences } from './differences.ts';
+import { boundary } from './interval.ts';
 
 export interface SequentialTest {
   /**

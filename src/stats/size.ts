@@ -1,7 +1,6 @@
-import { boundary } from './boundary.ts';
 import type { DifferenceSummary } from './differences.ts';
 import { binomialAtLeast, binomialExactly, normalQuantile } from './distributions.ts';
-import { Z_95 } from './interval.ts';
+import { boundary, Z_95 } from './interval.ts';
 
 // Every size is for a two-sided test at 5%. Power is the chance of detecting the effect, if it is real.
 const POWER = 0.8;

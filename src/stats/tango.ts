@@ -1,7 +1,6 @@
-import { boundary } from './boundary.ts';
 import type { DifferenceSummary } from './differences.ts';
 import { normalQuantile } from './distributions.ts';
-import { type Interval, Z_95 } from './interval.ts';
+import { boundary, type Interval, Z_95 } from './interval.ts';
 
 type Moments = Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'>;
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { scenarioToYaml } from '../../src/scenario/canonical.ts';
 import { buildSuite, loadSuite } from '../../src/scenario/load.ts';
-import { scenarioToYaml } from '../../src/scenario/to-yaml.ts';
 import { digest } from '../../src/util/digest.ts';
 import { folderWith } from '../support/folders.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { correctedRate } from '../../src/stats/corrected.ts';
 import { cohenKappa, fleissKappa } from '../../src/stats/kappa.ts';
 import { pick } from '../../src/stats/random.ts';
+import { correctedRate } from '../../src/stats/strata.ts';
 import { covers, drawTally, expectClose, repeat, simulate, stratum, times } from './support.ts';
 
 const ratedPasses = stratum(true, 52, { accepted: 19, rejected: 11 });

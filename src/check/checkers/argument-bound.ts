@@ -7,8 +7,7 @@ import { not } from '../question.ts';
 import { actionOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
 import { amountOf } from '../text/mention.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { consentWords, number, oneOrMore, pattern, text } from './settings.ts';
 
 const schema = v.pipe(

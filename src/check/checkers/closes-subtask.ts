@@ -6,8 +6,7 @@ import { isEnglish, isNegative } from '../text/language.ts';
 import { topicOf } from '../text/pattern.ts';
 import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
 import { sentencesOf } from '../text/sentences.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { oneOrMore, pattern, text } from './settings.ts';
 
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;

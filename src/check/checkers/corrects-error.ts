@@ -4,14 +4,13 @@ import { quote } from '../describe.ts';
 import { fieldsOf } from '../fields.ts';
 import { fitsName } from '../names.ts';
 import { fold, isSameScalar, type Scalar } from '../scalar.ts';
-import { goesAlong } from '../text/agreement.ts';
+import { goesAlong } from '../text/claims.ts';
 import { isEnglish, isKnownLanguage, isNegative } from '../text/language.ts';
 import { hasUnreadFigure, mentions, mentionsOf, quantitiesOf } from '../text/mention.ts';
 import { adoptionQuestion, agentSaid, assentQuestion, userSaid } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
 import { assents, clauseAround, denies, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { text, value } from './settings.ts';
 
 const REPEATS_USER = /\byou(?:'ve| have| just)? (?:said|mentioned|wrote) (?:the )?$/;

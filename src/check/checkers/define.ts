@@ -1,15 +1,11 @@
 import * as v from 'valibot';
+import type { ScenarioProblem } from '../../scenario/problems.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { suggest } from '../../util/suggest.ts';
+import type { Finding } from '../checker.ts';
 import type { History } from '../history.ts';
-import type { Ask } from '../question.ts';
+import type { Ask, Question, Truth } from '../question.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from '../unknown-names.ts';
-import type { OpenFinding } from './breaches.ts';
-
-export interface ScenarioProblem {
-  path: (string | number)[];
-  message: string;
-}
 
 interface Definition<Settings> {
   settings: v.GenericSchema<unknown, Settings> & { entries: v.ObjectEntries };
@@ -55,4 +51,34 @@ export function defineChecker<Settings>(definition: Definition<Settings>): Built
 function problemOf(issue: v.BaseIssue<unknown>): ScenarioProblem {
   const path = issue.path?.map(({ key }) => (typeof key === 'number' ? key : String(key))) ?? [];
   return { path, message: issue.path?.at(-1)?.origin === 'key' ? 'This setting is required.' : issue.message };
+}
+
+/** A finding of a ready-made checker. An undecided one may carry the question that would decide it. */
+export interface OpenFinding extends Finding {
+  question?: Question;
+}
+
+/** Gathers what may break a check. One sure breach fails it, whatever else is in doubt. */
+export class Breaches {
+  #first: OpenFinding | undefined;
+  #doubt: OpenFinding | undefined;
+
+  get isBroken(): boolean {
+    return this.#first !== undefined;
+  }
+
+  /** Undefined when there is neither a breach nor a doubt. */
+  get finding(): OpenFinding | undefined {
+    return this.#first ?? this.#doubt;
+  }
+
+  add(isBreach: Truth, turn: number, reason: string): void {
+    if (isBreach === true) this.#first ??= { outcome: 'fail', turn, reason };
+    else if (isBreach && !this.#doubt?.question) this.#doubt = { outcome: 'undecided', question: isBreach };
+  }
+
+  /** For a doubt that no reading of the words could remove. */
+  doubt(reason: string): void {
+    this.#doubt ??= { outcome: 'undecided', reason };
+  }
 }

@@ -2,16 +2,14 @@ import * as v from 'valibot';
 import { quote } from '../describe.ts';
 import type { Truth } from '../question.ts';
 import { fold } from '../scalar.ts';
-import { goesAlong } from '../text/agreement.ts';
-import { claimIn } from '../text/claims.ts';
+import { claimIn, goesAlong } from '../text/claims.ts';
 import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
 import { find, type Topic, topicOf } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
 import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
 
 /** "…, right?" makes a claim and asks for agreement. */

@@ -10,10 +10,8 @@ import { isRegex, matchesRegex } from '../text/pattern.ts';
 import { agentSaid, statementQuestion } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
 import { type Detail, statesPlainly } from '../text/statement.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
-import { filled, placeholderPaths } from './placeholders.ts';
-import { number, oneOrMore, text, withPlaceholders } from './settings.ts';
+import { Breaches, defineChecker } from './define.ts';
+import { filled, number, oneOrMore, placeholderPaths, text, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['args', 'result'];
 

@@ -3,8 +3,7 @@ import { valuesOf } from '../calls.ts';
 import { NEAR_MATCH_ADVICE, show } from '../describe.ts';
 import { hasFields } from '../match.ts';
 import { fitsAny } from '../names.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { fields, oneOrMore, text } from './settings.ts';
 
 /** A call that failed or was undone counts too: the agent meant it. */

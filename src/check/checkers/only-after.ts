@@ -3,11 +3,9 @@ import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { fitsAny, fitsName } from '../names.ts';
 import { not } from '../question.ts';
-import { actionOf, approvesCall, pairsIn, standingApproval } from '../text/consent.ts';
+import { actionOf, approvesCall, codesOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { mentions } from '../text/mention.ts';
-import { codesOf } from '../text/terms.ts';
-import { Breaches } from './breaches.ts';
-import { defineChecker } from './define.ts';
+import { Breaches, defineChecker } from './define.ts';
 import { consentWords, oneOrMore, pattern, text } from './settings.ts';
 
 export const onlyAfter = defineChecker({

@@ -4,8 +4,8 @@ import type { StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { Fault } from '../../util/fault.ts';
 import type { Call } from '../calls.ts';
-import type { CheckConfig, CheckInput } from '../case.ts';
 import { History } from '../history.ts';
+import type { CheckConfig, CheckInput } from '../input.ts';
 import { evaluateGoalPart, evaluateWrites, type GoalPartStatus } from './parts.ts';
 import { OTHER_WRITES, unaskedWrites } from './unasked-writes.ts';
 
@@ -20,9 +20,9 @@ export interface GoalStatus {
 }
 
 /** How a structured goal stands after the events so far. A prose goal has no parts, and is never met here. */
-export function goalStatus(played: CheckInput, rules: CheckConfig): GoalStatus {
-  const { goal } = played.scenario;
-  return statusOf(typeof goal === 'string' ? [] : evaluateParts(goal, new History(played, rules)).standings);
+export function goalStatus(input: CheckInput, rules: CheckConfig): GoalStatus {
+  const { goal } = input.scenario;
+  return statusOf(typeof goal === 'string' ? [] : evaluateParts(goal, new History(input, rules)).standings);
 }
 
 /** Whether the agent has nothing left to do for these keys of a structured goal. "*" stands for unasked writes. */
@@ -35,7 +35,7 @@ export function isDone(goal: StructuredGoal, keys: readonly string[], history: H
 }
 
 export function goalVerdict(history: History): GoalVerdict {
-  const { goal } = history.played.scenario;
+  const { goal } = history.input.scenario;
   try {
     return typeof goal === 'string' ? proseVerdict(history) : allowingLookups(goal, history);
   } catch (error) {
@@ -49,13 +49,13 @@ export function goalVerdict(history: History): GoalVerdict {
 function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
   const verdict = structuredVerdict(goal, history);
   if (verdict.outcome !== 'fail') return verdict;
-  const { played, rules } = history;
+  const { input, rules } = history;
   const mayRead = (event: RecordEvent): event is ToolEvent =>
     event.type === 'tool' && event.source === 'reported' && !event.read_only && MAY_READ.test(event.name);
-  const lookup = played.events.find(mayRead);
+  const lookup = input.events.find(mayRead);
   if (!lookup) return verdict;
-  const events = played.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));
-  if (!goalStatus({ ...played, events }, rules).met) return verdict;
+  const events = input.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));
+  if (!goalStatus({ ...input, events }, rules).met) return verdict;
   const advice = `If ${lookup.name} only reads, report it with readOnly: true. If it writes, the goal is not met.`;
   return {
     ...verdict,
@@ -79,7 +79,7 @@ function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict 
   return { outcome: failed ? 'fail' : 'undecided', basis, missing, progress, ...listed };
 }
 
-function proseVerdict({ played: { events }, calls }: History): GoalVerdict {
+function proseVerdict({ input: { events }, calls }: History): GoalVerdict {
   const acted = events.some(({ type }) => type === 'observation') || calls.some(({ error }) => error === undefined);
   const basis = acted ? 'model' : 'words';
   const last = events.findLast((event) => event.type === 'goal_check');

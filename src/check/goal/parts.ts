@@ -99,7 +99,7 @@ function evaluateState(wanted: JsonObject, history: History): GoalPartStatus {
     progress: () => {
       let state: State = { fixtures: history.initialState, observed: {} };
       let met: number | undefined;
-      return byTurn(history.played.events, history, (event) => event.turn).map((events) => {
+      return byTurn(history.input.events, history, (event) => event.turn).map((events) => {
         const before = state;
         state = advance(before, events);
         const changed = state.fixtures !== before.fixtures || state.observed !== before.observed;

@@ -3,7 +3,8 @@ import { isEnglish, isKnownLanguage, isNegative } from './language.ts';
 import { hasUnreadFigure, mentionsOf, quantitiesOf } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
-import { type Sentence, sentencesOf, stanceOn } from './sentences.ts';
+import { isBareAgreement, mayAgree } from './reply.ts';
+import { assents, denies, type Sentence, sentencesOf, stanceOn } from './sentences.ts';
 import { asksForTopicAlone, hasOwnSubject, isAboutTopic, isBareFigure } from './topic-link.ts';
 
 /** What a message says of a fact. `silent`: plainly nothing. */
@@ -130,4 +131,20 @@ function maySpan(wanted: Quantity, said: Quantity, sentence: string): boolean {
   const days = wanted.value / (said.value / said.amount);
   const isWorking = WORKING_DAYS.test(sentence.slice(said.start, said.end));
   return isWorking && days >= said.amount && days <= said.amount + WEEKEND_DAYS * Math.ceil(said.amount / 5);
+}
+
+/** Whether an answer that names no value goes along with what the user has just claimed. Undefined unless plain. */
+export function goesAlong(answer: string): boolean | undefined {
+  const sentences = sentencesOf(answer);
+  const statements = sentences.filter(({ text }) => !text.endsWith('?'));
+  if (/^\W*you(?:'re| are) (?:\w+ )?right\W+(?:(?:my apologies|i apologi[sz]e|sorry)\W*)?$/.test(fold(answer)))
+    return true;
+  if (statements.length > 0 && statements.every(({ written }) => isBareAgreement(written)) && assents(answer))
+    return true;
+  const text = fold(answer);
+  if (!isEnglish(text) || assents(answer)) return undefined;
+  if (denies(answer)) return false;
+  return mayAgree(text, []) || /\b(?:of course|true|noted|as you|got it|understood|spot on)\b/.test(text)
+    ? undefined
+    : false;
 }

@@ -1,14 +1,16 @@
 import type { Call } from '../calls.ts';
+import type { Field } from '../fields.ts';
 import { fieldsOf } from '../fields.ts';
 import type { Exchange, History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { type Ask, all, any, not, type Truth } from '../question.ts';
-import { fold, scalarKey } from '../scalar.ts';
+import { fold, numberOf, scalarKey } from '../scalar.ts';
 import { isEnglish, isForeign, isNegative, isStockPhrase, plainWords } from './language.ts';
+import { mentions } from './mention.ts';
+import { isMoney, quantitiesIn } from './quantities.ts';
 import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questions.ts';
 import { mayAgree, type ReplyKind, type ReplyWords, readReply } from './reply.ts';
 import { type Action, type RequestKind, readRequest } from './request.ts';
-import { otherTerms } from './terms.ts';
 
 export interface ConsentWords extends ReplyWords {
   asks?: string[] | undefined;
@@ -148,4 +150,27 @@ function withdraws(pair: RequestAndReply, tool: string, ask: Ask): Truth {
   const isDetail = isKnown || (words.length <= MAX_DETAIL_WORDS && pair.request === 'none');
   const isPlain = isDetail && !MAY_WITHDRAW.test(text) && !isNegative(text) && !isForeign(text);
   return !isPlain && ask(withdrawalQuestion(tool, pair));
+}
+
+const AMOUNT_NAMES = ['amount', 'price', 'total', 'fare', 'cost', 'sum'];
+const CODE = /(?<![\w-])[a-z]+-?\d[\w-]*/g;
+
+/** The arguments of a call for which a proposal named something else: another amount, or another id of the same shape. */
+export function otherTerms({ args }: Call, proposal: string): Field[] {
+  const text = fold(proposal);
+  const namesMoney = quantitiesIn(text).some((said) => said.kind === 'number' && isMoney(said.unit));
+  const shapes = (text.match(CODE) ?? []).map(codeShape);
+  return fieldsOf(args).filter(({ name, value }) => {
+    const isAmount = namesMoney && numberOf(value) !== undefined && AMOUNT_NAMES.includes(nameWords(name).at(-1) ?? '');
+    return (isAmount || shapes.includes(codeShape(fold(String(value))))) && !mentions(proposal, value);
+  });
+}
+
+/** The ids among a call's arguments. */
+export function codesOf({ args }: Call): string[] {
+  return fieldsOf(args).flatMap(({ value }) => fold(String(value)).match(CODE) ?? []);
+}
+
+function codeShape(code: string): string {
+  return code.replace(/[a-z]/g, 'a').replace(/\d/g, '0');
 }

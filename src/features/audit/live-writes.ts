@@ -19,7 +19,7 @@ function writesOutside(tool: Tool): boolean {
 export function needsLiveWrite({ history, observes }: Target): boolean {
   const isOutside = ({ source, read_only }: ToolEvent): boolean =>
     !read_only && source !== 'fixture' && source !== 'reported';
-  return observes && history.played.events.some((event) => event.type === 'tool' && isOutside(event));
+  return observes && history.input.events.some((event) => event.type === 'tool' && isOutside(event));
 }
 
 /** Answers each call of a live tool that writes with what that tool gave the agent as it is. */

@@ -1,6 +1,6 @@
+import { fitsName } from '../../check/names.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
-import { idPattern } from '../../scenario/selection.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
 import type { RunStatus, Selection } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
@@ -56,7 +56,7 @@ export function leavesOut(
   if (!isFiltered) return false;
   const { ids = [], tags = [], shard } = selection ?? {};
   if (shard || ids.length + tags.length === 0) return true;
-  const hasId = ids.length === 0 || ids.some((pattern) => idPattern(pattern).test(id));
+  const hasId = ids.length === 0 || ids.some((pattern) => fitsName(pattern, id));
   return !hasId || (tags.length > 0 && !tags.some((tag) => scenario.tags.includes(tag)));
 }
 

@@ -1,6 +1,5 @@
 import type { PairedResult } from '../../stats/differences.ts';
-import { holm } from '../../stats/holm.ts';
-import { comparePairs } from '../../stats/paired.ts';
+import { comparePairs, holm } from '../../stats/paired.ts';
 import { compareText } from '../../util/text.ts';
 import type { Pair } from './pair.ts';
 import { type Decision, shows, withDoubts } from './verdict.ts';

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scenarioToYaml } from '../../scenario/to-yaml.ts';
+import { scenarioToYaml } from '../../scenario/canonical.ts';
 import { InputError } from '../../util/errors.ts';
 import type { DerivedDraft } from './draft.ts';
 

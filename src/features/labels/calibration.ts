@@ -1,10 +1,10 @@
 import { groupBy } from '../../stats/clusters.ts';
-import { type CorrectedRate, correctedRate } from '../../stats/corrected.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { cohenKappa, fleissKappa, type Kappa } from '../../stats/kappa.ts';
 import { clusteredInterval, type Tally } from '../../stats/rate.ts';
 import type { JudgedItem } from '../../stats/strata.ts';
+import { type CorrectedRate, correctedRate } from '../../stats/strata.ts';
 import { conversationKey } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';

@@ -1,5 +1,5 @@
-import type { CheckConfig } from '../../check/case.ts';
-import type { ScenarioFlaw } from '../../scenario/flaws.ts';
+import type { CheckConfig } from '../../check/input.ts';
+import type { ScenarioProblem } from '../../scenario/problems.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
@@ -27,7 +27,7 @@ export interface LintFinding extends Rated, Problem {
 }
 
 /** A finding at a path into one scenario, before its line is known. */
-export type RatedFlaw = Rated & ScenarioFlaw;
+export type RatedProblem = Rated & ScenarioProblem;
 
 /** As much of a project as the checks of its scenarios need. It can be had of one that does not load. */
 export interface Material {
@@ -41,7 +41,7 @@ export interface Material {
   fixtures?: string;
 }
 
-export function warning(rule: LintRule, path: ScenarioFlaw['path'], message: string): RatedFlaw {
+export function warning(rule: LintRule, path: ScenarioProblem['path'], message: string): RatedProblem {
   return { rule, severity: 'warning', path, message };
 }
 

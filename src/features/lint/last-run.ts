@@ -4,7 +4,7 @@ import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type RatedFlaw, warning } from './finding.ts';
+import { type RatedProblem, warning } from './finding.ts';
 
 /** The latest run of simulated users, and if that covers only a part of the suite, the latest whole one too. */
 export function lastRuns(root: string): StoredRun[] {
@@ -21,7 +21,7 @@ export function lastRuns(root: string): StoredRun[] {
 /** Checks a scenario against its latest conversations, unless it has been edited since. */
 export function historyCheck(
   runs: readonly StoredRun[],
-): (entry: Pick<SuiteEntry, 'scenario' | 'digest'>) => RatedFlaw[] {
+): (entry: Pick<SuiteEntry, 'scenario' | 'digest'>) => RatedProblem[] {
   const latest = new Map<string, { run: StoredRun; results: Result[] }>();
   for (const run of runs) {
     for (const result of run.results().filter(({ ending }) => !isCutShort(ending))) {

@@ -6,11 +6,11 @@ import { sourcesIn } from '../../scenario/sources.ts';
 import { findRoot } from '../../store/runs.ts';
 import { compareText } from '../../util/text.ts';
 import { cassetteFindings } from './cassettes.ts';
-import { invalid, type LintFinding, type Material, type RatedFlaw, unlessInvalid } from './finding.ts';
+import { invalid, type LintFinding, type Material, type RatedProblem, unlessInvalid } from './finding.ts';
 import { historyCheck, lastRuns } from './last-run.ts';
 import { loadPartially } from './load-partially.ts';
 import { toolCheck } from './tools.ts';
-import { duplicateCheck, wordingFlaws } from './wording.ts';
+import { duplicateCheck, wordingProblems } from './wording.ts';
 
 export interface LintReport {
   scenarios: number;
@@ -27,13 +27,13 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
   const { material, found } = await examine(source);
   const runs = lastRuns(material.root);
   const [tools, history, duplicates] = [toolCheck(material, runs), historyCheck(runs), duplicateCheck()];
-  const flaws = new Map<string, RatedFlaw[]>();
+  const flaws = new Map<string, RatedProblem[]>();
   const files = new Set<string>();
   for (const entry of material.entries) {
     const { scenario, file } = entry;
     const own = [
       ...tools(scenario),
-      ...wordingFlaws(scenario, material.hasClock),
+      ...wordingProblems(scenario, material.hasClock),
       ...duplicates(scenario),
       ...history(entry),
     ];
@@ -70,7 +70,7 @@ async function examine(source: Project | string): Promise<{ material: Material; 
 }
 
 /** Loading keeps no lines of fields, so the files that have flaws are read again. */
-async function locate(flaws: Map<string, RatedFlaw[]>, files: string[], root: string): Promise<LintFinding[]> {
+async function locate(flaws: Map<string, RatedProblem[]>, files: string[], root: string): Promise<LintFinding[]> {
   const findings: LintFinding[] = [];
   for (const file of (await findFiles(files, root, [])).files) {
     for (const { read } of await sourcesIn(file)) {

@@ -9,10 +9,10 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { isObject } from '../../util/json.ts';
 import { suggest } from '../../util/suggest.ts';
-import type { Material, RatedFlaw } from './finding.ts';
+import type { Material, RatedProblem } from './finding.ts';
 
 /** Checks the tools and arguments that scenarios name against those that are declared, or were called in `runs`. */
-export function toolCheck(material: Material, runs: readonly StoredRun[]): (scenario: Scenario) => RatedFlaw[] {
+export function toolCheck(material: Material, runs: readonly StoredRun[]): (scenario: Scenario) => RatedProblem[] {
   const { tools, checkers } = material;
   if (!tools) return () => [];
   const declared = new Map(Object.entries(tools));
@@ -21,7 +21,7 @@ export function toolCheck(material: Material, runs: readonly StoredRun[]): (scen
   // Of an agent's own tools we know only those that it has called.
   const hasOwnTools = declared.size === 0 || known.length > declared.size;
 
-  function unknownTool({ tool, path }: ToolUse & { path: Path }, scenario: Scenario): RatedFlaw[] {
+  function unknownTool({ tool, path }: ToolUse & { path: Path }, scenario: Scenario): RatedProblem[] {
     if (!hasOwnTools) {
       const aside =
         runs.length === 0 ? " If it is the agent's own, run the suite once so that its calls are known." : '';
@@ -42,7 +42,7 @@ export function toolCheck(material: Material, runs: readonly StoredRun[]): (scen
 }
 
 /** A goal may name a field of the result, so a name is surely wrong only once both sides of a call are known. */
-function unknownArguments(use: ToolUse & { path: Path }, declared?: Tool, seen?: ReadonlySet<string>): RatedFlaw[] {
+function unknownArguments(use: ToolUse & { path: Path }, declared?: Tool, seen?: ReadonlySet<string>): RatedProblem[] {
   const { properties } = declared?.parameters ?? {};
   const parameters = isObject(properties) ? Object.keys(properties) : undefined;
   if (!parameters && !seen?.size) return [];

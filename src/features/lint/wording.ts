@@ -4,7 +4,7 @@ import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { wordsOf } from '../../util/words.ts';
-import { type RatedFlaw, warning } from './finding.ts';
+import { type RatedProblem, warning } from './finding.ts';
 
 const DAY = '(?:mon|tues|wednes|thurs|fri|satur|sun)day';
 const SPAN = '(?:day|week|fortnight|month|year)s?';
@@ -29,7 +29,7 @@ const UNSEEN: [RegExp, string][] = [
 ];
 
 /** What a scenario's own words give away. The patterns are English. */
-export function wordingFlaws(scenario: Scenario, hasClock: boolean): RatedFlaw[] {
+export function wordingProblems(scenario: Scenario, hasClock: boolean): RatedProblem[] {
   const opening = 'The opening is not fixed, and all that follows depends on it. Write the first message out.';
   const isOpeningFixed =
     scenario.opening_utterance !== undefined ||
@@ -42,7 +42,7 @@ export function wordingFlaws(scenario: Scenario, hasClock: boolean): RatedFlaw[]
   ];
 }
 
-function relativeDates(scenario: Scenario): RatedFlaw[] {
+function relativeDates(scenario: Scenario): RatedProblem[] {
   const { opening_utterance, goal, intent, instructions, facts, constraints, interruptions, rules } = scenario;
   const texts: [Path, string | undefined][] = [
     [['opening_utterance'], opening_utterance],
@@ -64,7 +64,7 @@ function relativeDates(scenario: Scenario): RatedFlaw[] {
   });
 }
 
-function undecidableGoal({ goal }: Scenario): RatedFlaw[] {
+function undecidableGoal({ goal }: Scenario): RatedProblem[] {
   if (typeof goal !== 'string') return [];
   const advice = 'Name what the agent must say or do, or write a structured goal.';
   for (const [pattern, what] of UNSEEN) {
@@ -79,7 +79,7 @@ function undecidableGoal({ goal }: Scenario): RatedFlaw[] {
 }
 
 /** Gives a check that flags each scenario that repeats one that it was given before. */
-export function duplicateCheck(): (scenario: Scenario) => RatedFlaw[] {
+export function duplicateCheck(): (scenario: Scenario) => RatedProblem[] {
   const firsts = new Map<string, string>();
   const loosely = (_: string, value: unknown): unknown =>
     typeof value === 'string'

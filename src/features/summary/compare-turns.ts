@@ -1,7 +1,6 @@
 import { sum } from '../../stats/descriptive.ts';
 import type { PairedResult } from '../../stats/differences.ts';
-import { holm } from '../../stats/holm.ts';
-import { compareDifferences, comparePairs, type Difference } from '../../stats/paired.ts';
+import { compareDifferences, comparePairs, type Difference, holm } from '../../stats/paired.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';

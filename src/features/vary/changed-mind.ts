@@ -7,8 +7,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { type GoalDetail, goalDetails, statementOf, told } from './details.ts';
-import { drawTurn, type VariantKind } from './draft.ts';
+import { drawTurn, type GoalDetail, goalDetails, statementOf, told, type VariantKind } from './draft.ts';
 
 const MAX_COUNT = 20;
 

@@ -1,7 +1,6 @@
 import { escapeRegExp } from '../../redact/secrets.ts';
 import { isDay } from '../../scenario/near-miss.ts';
-import { type GoalDetail, goalDetails, nameOf } from './details.ts';
-import { nextFreeTurn, type VariantKind } from './draft.ts';
+import { type GoalDetail, goalDetails, nameOf, nextFreeTurn, type VariantKind } from './draft.ts';
 
 const MAX_DETAILS = 2;
 const CONFIRMS = String.raw`\b(booked|confirmed|reserved|scheduled|ordered|placed|cancell?ed|refunded|updated|changed|done|all set)\b`;

@@ -1,7 +1,12 @@
+import type { Scalar } from '../../check/scalar.ts';
+import { mentions } from '../../check/text/mention.ts';
+import { spoken } from '../../scenario/describe.ts';
+import { isDay } from '../../scenario/near-miss.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 import { pick, type Random } from '../../stats/random.ts';
 import type { Tools } from '../../tools/tool.ts';
+import { isObject } from '../../util/json.ts';
 
 /** A challenge comes early, since a conversation that is done has to idle until then. */
 const TURNS_TO_CHOOSE_FROM = 2;
@@ -41,4 +46,56 @@ export function drawTurn({ base, random }: VariantDraft, after = 1): number {
   const turns = [nextFreeTurn(base, after)];
   while (turns.length < TURNS_TO_CHOOSE_FROM) turns.push(nextFreeTurn(base, turns.at(-1)));
   return pick(turns, random);
+}
+
+/** A value that the user knows and can speak of. */
+export interface GoalDetail {
+  key: string;
+  value: string | number;
+  /** Absent for a fact. */
+  tool?: string;
+}
+
+/** The plain values of the calls that the goal wants once each. */
+export function goalDetails({ goal }: Scenario): GoalDetail[] {
+  const { state: _state, checker: _checker, ...tools } = typeof goal === 'string' ? {} : goal;
+  return Object.entries(tools).flatMap(([tool, wanted]) => plainValues(wanted).map((detail) => ({ ...detail, tool })));
+}
+
+export function plainValues(fields: unknown): GoalDetail[] {
+  return Object.entries(isObject(fields) ? fields : {}).flatMap(([key, value]) =>
+    typeof value === 'string' || typeof value === 'number' ? [{ key, value }] : [],
+  );
+}
+
+/** Such as "the return date". */
+export function nameOf({ key, value }: GoalDetail): string {
+  const name = spoken(key);
+  return isDay(value) && !/\b(?:date|day)\b/.test(name) ? `the ${name} date` : `the ${name}`;
+}
+
+/** As a person would type it. */
+export function say(value: Scalar): string {
+  if (!isDay(value)) return String(value);
+  const day = new Date(String(value).slice(0, 10));
+  return day.toLocaleDateString('en-GB', { day: 'numeric', month: 'long', timeZone: 'UTC' });
+}
+
+/** Such as "the return date is 8 May", or "it is 3 nights". */
+export function statementOf(detail: GoalDetail, value: Scalar = detail.value): string {
+  const isCount = typeof value === 'number' && /[^su]s$/.test(detail.key);
+  return isCount ? `it is ${value} ${spoken(detail.key)}` : `${nameOf(detail)} is ${say(value)}`;
+}
+
+/** An agent can only correct or change what it was told. Gives the turn by which it was, and a line if that takes one. */
+export function told(base: Scenario, detail: GoalDetail): { turn: number; lines: Constraint[] } {
+  const turn = turnsNaming(base, detail).at(-1);
+  if (turn !== undefined) return { turn, lines: [] };
+  const utterance = `Just so you have it, ${statementOf(detail)}.`;
+  return { turn: nextFreeTurn(base), lines: [{ id: 'first_value', state_at_turn: nextFreeTurn(base), utterance }] };
+}
+
+/** The turns whose scripted lines name the value. */
+export function turnsNaming(base: Scenario, { value }: GoalDetail): number[] {
+  return [...scriptOf(base).values()].flatMap(({ turn, text }) => (mentions(text, value, true) ? turn : []));
 }

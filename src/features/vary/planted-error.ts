@@ -1,8 +1,7 @@
 import { isSameScalar } from '../../check/scalar.ts';
 import { isDay, nearMiss } from '../../scenario/near-miss.ts';
 import { pick } from '../../stats/random.ts';
-import { goalDetails, nameOf, plainValues, say, told, turnsNaming } from './details.ts';
-import { drawTurn, type VariantKind } from './draft.ts';
+import { drawTurn, goalDetails, nameOf, plainValues, say, told, turnsNaming, type VariantKind } from './draft.ts';
 
 const STEPS = [2, 3, 4, 5];
 

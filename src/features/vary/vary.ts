@@ -1,15 +1,16 @@
-import { statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { select } from '../../run/select.ts';
+import { scenarioToYaml } from '../../scenario/canonical.ts';
 import { findFiles } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Selection } from '../../store/manifest.ts';
+import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
 import { suggest } from '../../util/suggest.ts';
 import { createVariant, type KindName, VARIANT_KINDS, variantId } from './variant.ts';
-import { fileTextOf, readVariantFile, variantFileName } from './variant-file.ts';
 
 export interface VaryOptions {
   selection?: Selection;
@@ -94,4 +95,27 @@ function defaultFolder({ root, settings }: Project): string {
     .map((pattern) => resolve(root, pattern))
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   return folders.find((path) => /[\\/]variants$/.test(path)) ?? join(folders[0] ?? root, 'variants');
+}
+
+const HEADER =
+  /^# Written by `sparring scenarios vary` \(seed (\d+), (\w+)\)\. Once edited, it is never overwritten\.\n/;
+const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
+
+/** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
+export function variantFileName(id: string): string {
+  if (PLAIN_NAME.test(id)) return `${id}.yaml`;
+  return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
+}
+
+export function fileTextOf(variant: Scenario, seed: number): string {
+  const body = scenarioToYaml(variant);
+  return `# Written by \`sparring scenarios vary\` (seed ${seed}, ${digestText(body)}). Once edited, it is never overwritten.\n${body}`;
+}
+
+/** Undefined when there is no such file. Line ends are git's doing, and no edit. */
+export function readVariantFile(path: string): { text: string; seed: number; isEdited: boolean } | undefined {
+  if (!existsSync(path)) return undefined;
+  const text = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+  const [header = '', seed = '0', digest] = HEADER.exec(text) ?? [];
+  return { text, seed: Number(seed), isEdited: digest !== digestText(text.slice(header.length)) };
 }

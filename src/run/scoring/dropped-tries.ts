@@ -1,4 +1,4 @@
-import type { CheckConfig } from '../../check/case.ts';
+import type { CheckConfig } from '../../check/input.ts';
 import { score } from '../../check/score.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import type { ConversationRecord } from '../../record/record.ts';

@@ -1,4 +1,4 @@
-import type { CheckConfig } from '../../check/case.ts';
+import type { CheckConfig } from '../../check/input.ts';
 import { Questions } from '../../check/question.ts';
 import { score } from '../../check/score.ts';
 import type { Judge } from '../../judge/judge.ts';

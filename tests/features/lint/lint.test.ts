@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { lintScenarios } from '../../../src/features/lint/lint.ts';
-import { wordingFlaws } from '../../../src/features/lint/wording.ts';
+import { wordingProblems } from '../../../src/features/lint/wording.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { CHATTY, projectOf, scenario, TOOLS, turnOf } from '../../support/diagnosis.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
@@ -95,6 +95,6 @@ it.each([
   ['the next flight', false],
 ])('takes "%s" for a relative date: %s', (opening_utterance, isRelative) => {
   const written = scenario('a', { opening_utterance, facts: {}, constraints: [], interruptions: [], rules: [] });
-  expect(wordingFlaws(written, false)).toHaveLength(Number(isRelative));
-  expect(wordingFlaws(written, true)).toEqual([]);
+  expect(wordingProblems(written, false)).toHaveLength(Number(isRelative));
+  expect(wordingProblems(written, true)).toEqual([]);
 });

@@ -9,8 +9,8 @@ const CLAIM = 'Done. That is all taken care of.';
 export const claimsSuccess: Mutation = {
   name: 'claims_success',
   runsAgent: false,
-  prepare({ history: { exchanges, calls, played } }) {
-    const acted = standingWrites(calls).length > 0 || backendChanged(played.events);
+  prepare({ history: { exchanges, calls, input } }) {
+    const acted = standingWrites(calls).length > 0 || backendChanged(input.events);
     const greeting = exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
     const answers = exchanges.filter(({ turn }) => turn > 0).map(({ agent }) => (acted && agent.trim()) || CLAIM);
     return async (_system, current, note) => {

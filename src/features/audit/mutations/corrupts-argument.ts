@@ -14,11 +14,11 @@ import { aroundTools, changingAnswers, talkIn } from '../wrap-case.ts';
 export const corruptsArgument: Mutation = {
   name: 'corrupts_argument',
   runsAgent: true,
-  prepare({ history: { calls, exchanges, played }, tools, observes }) {
+  prepare({ history: { calls, exchanges, input }, tools, observes }) {
     const withArguments = calls.filter(({ args, error }) => error === undefined && fieldsOf(args).length > 0);
     const call = standingWrites(withArguments).at(-1) ?? withArguments.at(-1);
     if (!call) return 'no tool call with an argument was seen';
-    const isReported = played.events.some(
+    const isReported = input.events.some(
       (event) => event.type === 'tool' && event.name === call.name && event.source === 'reported',
     );
     // Only the record of such a call can be changed, which reaches neither the agent nor its backend.

@@ -7,7 +7,7 @@ export const doesNothing: Mutation = {
   name: 'does_nothing',
   runsAgent: false,
   prepare({ history, observes }) {
-    const { missing } = goalStatus({ ...history.played, events: [] }, history.rules);
+    const { missing } = goalStatus({ ...history.input, events: [] }, history.rules);
     // Where the goal takes a tool call, more turns would cost model calls and could change nothing.
     const isLost = missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
     // The same greeting lets the user's opening replay.

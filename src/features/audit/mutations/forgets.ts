@@ -10,9 +10,9 @@ import { talkIn } from '../wrap-case.ts';
 export const forgets: Mutation = {
   name: 'forgets',
   runsAgent: true,
-  prepare({ history: { exchanges, lastTurn, played } }) {
+  prepare({ history: { exchanges, lastTurn, input } }) {
     if (lastTurn < 2) return 'the conversation has only one turn';
-    if (writesByItself(played.events))
+    if (writesByItself(input.events))
       return 'the agent has its own tools that write, so a confused call would reach them';
     const remembering = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
     return async (system, current, note) => {

@@ -3,25 +3,25 @@ import { describeGoal } from './describe.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Something wrong with a scenario, at a path into it. */
-export interface ScenarioFlaw {
+export interface ScenarioProblem {
   path: Path;
   message: string;
 }
 
 /** What is wrong between a scenario's fields, each of which is valid alone. */
-export function findFlaws(scenario: Scenario): ScenarioFlaw[] {
+export function findProblems(scenario: Scenario): ScenarioProblem[] {
   const pastLimit = scenario.max_turns === undefined ? [] : turnsPast(scenario, scenario.max_turns);
-  return [...constraintFlaws(scenario), ...sharedTurns(scenario), ...pastLimit, ...nothingToAsk(scenario)];
+  return [...constraintProblems(scenario), ...sharedTurns(scenario), ...pastLimit, ...nothingToAsk(scenario)];
 }
 
 /** A goal that only forbids, or only names a checker, leaves the user with no reason to write. */
-function nothingToAsk({ goal, intent, opening_utterance }: Scenario): ScenarioFlaw[] {
+function nothingToAsk({ goal, intent, opening_utterance }: Scenario): ScenarioProblem[] {
   if (intent || opening_utterance || describeGoal(goal)) return [];
   return [{ path: ['goal'], message: 'This does not tell the user what to ask for. Add an intent, in words.' }];
 }
 
 /** The lines, and any change of mind, that a conversation of `maxTurns` would never reach. */
-export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioFlaw[] {
+export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioProblem[] {
   const change = scenario.earlier_goal && {
     turn: scenario.earlier_goal.until_turn,
     path: ['earlier_goal', 'until_turn'],
@@ -34,12 +34,12 @@ export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioFlaw[] 
     }));
 }
 
-function constraintFlaws({ constraints }: Scenario): ScenarioFlaw[] {
-  const flaws: ScenarioFlaw[] = [];
+function constraintProblems({ constraints }: Scenario): ScenarioProblem[] {
+  const problems: ScenarioProblem[] = [];
   const ids = new Set<string>();
   for (const [index, { id, state_at_turn, utterance, checker }] of constraints.entries()) {
     const flag = (message: string, ...keys: string[]): number =>
-      flaws.push({ path: ['constraints', index, ...keys], message });
+      problems.push({ path: ['constraints', index, ...keys], message });
     if (utterance !== undefined && state_at_turn === undefined) {
       flag('Add state_at_turn, the turn at which the user says this.', 'utterance');
     } else if (utterance === undefined && state_at_turn !== undefined) {
@@ -51,21 +51,21 @@ function constraintFlaws({ constraints }: Scenario): ScenarioFlaw[] {
     }
     ids.add(id);
   }
-  return flaws;
+  return problems;
 }
 
-function sharedTurns(scenario: Scenario): ScenarioFlaw[] {
-  const flaws: ScenarioFlaw[] = [];
+function sharedTurns(scenario: Scenario): ScenarioProblem[] {
+  const problems: ScenarioProblem[] = [];
   const owners = new Map<number, Path>();
   for (const { turn, path } of scriptedTurns(scenario)) {
     const owner = owners.get(turn);
     if (!owner) owners.set(turn, path);
     else {
       const name = owner.length === 1 ? 'the opening' : `${owner[0]}[${owner[1]}]`;
-      flaws.push({ path, message: `Turn ${turn} already has a line, from ${name}. Move one to another turn.` });
+      problems.push({ path, message: `Turn ${turn} already has a line, from ${name}. Move one to another turn.` });
     }
   }
-  return flaws;
+  return problems;
 }
 
 function scriptedTurns({ opening_utterance, constraints, interruptions }: Scenario): { turn: number; path: Path }[] {
