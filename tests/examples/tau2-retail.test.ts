@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { retailTools } from '../../examples/tau2-retail/tools/retail.ts';
+import { sparring } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
-import { replay } from './tau2-support.ts';
+import { startModel } from '../support/stand-in.ts';
+import { replay, retailProject } from './tau2-support.ts';
 
 const ADDRESS = { address1: '1 Mill Lane', address2: '', city: 'Leeds', country: 'USA', state: 'AL', zip: '01234' };
 
@@ -138,4 +140,33 @@ test('the goal is the final state: another path passes, and a wrong, missing or 
     '#D differs in status, return_items, return_payment_method_id',
     'ada differs in address',
   ]);
+});
+
+function tinyDomain() {
+  const task = (id, actions) => ({
+    id,
+    user_scenario: { instructions: { reason_for_call: 'You want to return a mug.' } },
+    evaluation_criteria: { actions },
+  });
+  const wanted = { name: 'return_delivered_order_items', arguments: giveBack(['small'], 'card') };
+  return folderWith({
+    'retail/db.json': tinyDatabase(),
+    'retail/policy.md': 'Take mugs back.',
+    'retail/tasks.json': [task('1', [wanted]), task('2', null)],
+  });
+}
+
+test("the reference agent passes each task with the task's own actions", async () => {
+  const env = { TAU2_DATA: tinyDomain() };
+  const { json } = await sparring(retailProject(), 'run', '--system', 'reference', '--user', 'offline', '--json', env);
+  expect(json.completion).toMatchObject({ passed: 2, of: 2 });
+});
+
+test('the model agent is given the policy and every tool', async () => {
+  const model = await startModel(() => 'Hello.');
+  const env = { TAU2_DATA: tinyDomain(), MODEL_URL: model.url };
+  await sparring(retailProject(), 'run', '--scenario', 'retail-1', env);
+  const { messages, tools } = model.requests.find(({ body }) => body.tools).body;
+  expect(messages[0].content).toBe('Take mugs back.');
+  expect(tools.map((tool) => tool.function.name)).toEqual(Object.keys(retailTools));
 });

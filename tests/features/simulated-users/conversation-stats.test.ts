@@ -67,3 +67,8 @@ test('questions and courtesy are found without a question mark, and in Japanese'
   const polite = ['thx', 'Yes please', 'ありがとう'];
   expect([...polite, 'pleased to hear', 'Thanksgiving', '申请退款'].filter(isPolite)).toEqual(polite);
 });
+
+test('Japanese is counted in words, though it has no spaces', async () => {
+  const { run } = await importLog([user('明日の朝に東京から大阪へ行く電車を予約したいです。'), agent('はい')]);
+  expect(besideReal(run, run).real.messages.words.median).toBeGreaterThan(8);
+});
