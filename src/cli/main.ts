@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { exitWith, guardEnding } from '../command/ending.ts';
-import { decidedExitCode, EXIT, setExitCode } from '../command/exit.ts';
+import { decidedExitCode, EXIT, exitWith, guardEnding, setExitCode } from '../command/exit.ts';
 import { wasInterrupted } from '../command/interrupt.ts';
 import { note, print, setStatusLine, wasOutputLost } from '../command/output.ts';
 import { toJsonText } from '../format/json.ts';

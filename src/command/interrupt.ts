@@ -1,5 +1,4 @@
-import { exitWith } from './ending.ts';
-import { EXIT } from './exit.ts';
+import { EXIT, exitWith } from './exit.ts';
 
 let interrupt: AbortController | undefined;
 

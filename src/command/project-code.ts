@@ -3,8 +3,7 @@ import { failCurrentConversation } from '../run/scheduler/slot.ts';
 import { messageOf } from '../util/errors.ts';
 import { shorten } from '../util/text.ts';
 import { watchSignals } from '../watchdog/watchdog.ts';
-import { exitWith } from './ending.ts';
-import { EXIT } from './exit.ts';
+import { EXIT, exitWith } from './exit.ts';
 import { interruption, interruptNow } from './interrupt.ts';
 import { warn } from './output.ts';
 

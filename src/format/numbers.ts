@@ -1,5 +1,6 @@
+import type { PairedResult } from '../stats/differences.ts';
 import type { Interval } from '../stats/interval.ts';
-import { grouped } from '../util/text.ts';
+import { counted, grouped } from '../util/text.ts';
 
 /** No more decimals than `of` trials can resolve. */
 export function percent(share: number, of: number): string {
@@ -18,4 +19,23 @@ export function range([low, high]: Interval, of: number): string {
 
 export function countOf({ passed, of }: { passed: number; of: number }): string {
   return `${grouped(passed)} of ${grouped(of)}`;
+}
+
+/** A difference of shares in percentage points: "+4", "-4" or "0". */
+export function signedPoints(share: number, of: number): string {
+  const text = points(share, of);
+  return Number(text) > 0 ? `+${text}` : text;
+}
+
+export function signedRange([low, high]: Interval, of: number): string {
+  return `${signedPoints(low, of)} to ${signedPoints(high, of)}`;
+}
+
+export function differenceText({ difference, interval, pairs }: PairedResult): string {
+  return `${signedPoints(difference, pairs)} points, 95% interval ${signedRange(interval, pairs)}`;
+}
+
+/** A paired difference, with the number of pairs behind it. */
+export function gapText(gap: PairedResult): string {
+  return gap.pairs === 0 ? 'nothing to pair with' : `${differenceText(gap)}, on ${counted(gap.pairs, 'pair')}`;
 }

@@ -1,7 +1,6 @@
 import { Option } from 'commander';
-import { EXIT } from '../../command/exit.ts';
+import { EXIT, GATE_EXIT } from '../../command/exit.ts';
 import type { RunExtension } from '../../command/run-extension.ts';
-import { GATE_EXIT } from '../../features/gate/exit-code.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { InputError } from '../../util/errors.ts';
 
@@ -23,7 +22,7 @@ export const gate: RunExtension<Flags> = {
       throw new InputError('--baseline is for --gate. To check a pull request, use --against.');
     }
     if (!flags.gate) return next(project, options);
-    const { prepareGate } = await import('../../features/gate/prepare.ts');
+    const { prepareGate } = await import('../../features/gate/gate-run.ts');
     const { renderGate, withSentences } = await import('../../features/gate/render.ts');
     const { baselineFile } = await import('../../features/baseline/save.ts');
     const against = flags.against === true ? baselineFile(project, options) : flags.against;

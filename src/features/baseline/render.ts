@@ -2,7 +2,7 @@ import { countOf } from '../../format/numbers.ts';
 import { paint, paragraphs, section } from '../../format/terminal.ts';
 import { isThin } from '../compare/regression.ts';
 import { renderComparison, unpairedRows } from '../compare/render.ts';
-import { breachRows } from '../summary/render-breaches.ts';
+import { breachRows } from '../summary/render.ts';
 import type { BaselineCheck } from './against.ts';
 import type { RerunFinding } from './confirm.ts';
 

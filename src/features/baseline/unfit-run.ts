@@ -2,8 +2,7 @@ import { readBaseline } from '../../store/baseline.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { readSide } from '../compare/side.ts';
-import { hasCrashed, whyUnusable } from '../compare/usable-baseline.ts';
+import { hasCrashed, readSide, whyUnusable } from '../compare/side.ts';
 import { rerunsMadeFor } from '../metrics/breaches.ts';
 
 /** Why a complete run would make a baseline that guards too little. */

@@ -4,7 +4,7 @@ import { counted } from '../../util/text.ts';
 import { cassettePath, readCassette } from '../../cassette/file.ts';
 import { listCassettes } from '../../cassette/inventory.ts';
 import { loadProject } from '../../project/load.ts';
-import { renderCassettes, renderRecordings } from '../summary/render-cassettes.ts';
+import { renderCassettes, renderRecordings } from './render.ts';
 import { pruneCassettes } from './prune.ts';
 import { answering, type CommonFlags, command, group } from '../../command/command.ts';
 

@@ -1,6 +1,6 @@
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { sum } from '../../stats/descriptive.ts';
-import type { ReportSubject } from './subject.ts';
+import type { ReportSubject } from './test-cases.ts';
 import { buildTestCases, type TestCase, type TestSuite } from './test-cases.ts';
 
 /** XML 1.0 cannot hold these at all, even as references. */

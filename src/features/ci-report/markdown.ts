@@ -10,14 +10,13 @@ import { findingText, gravestFirst } from '../baseline/render.ts';
 import type { ScenarioChange } from '../compare/changes.ts';
 import type { Comparison } from '../compare/compare.ts';
 import type { Flip } from '../compare/flips.ts';
-import { caveatsOf, factsOf, flipText, notCompared, sliceRows, unpairedRows } from '../compare/render.ts';
-import { changeText } from '../compare/render-changes.ts';
+import { caveatsOf, changeText, factsOf, flipText, notCompared, sliceRows, unpairedRows } from '../compare/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
 import type { Breach } from '../metrics/breaches.ts';
 import { explainVerdict } from '../metrics/explain.ts';
 import { passedText, rateText, renderHeadline } from '../summary/render.ts';
 import { reportOn } from '../summary/run-report.ts';
-import { decisionWithReasons, type ReportedGate, type ReportSubject } from './subject.ts';
+import { decisionWithReasons, type ReportedGate, type ReportSubject } from './test-cases.ts';
 
 const CHECK_TITLES = {
   no_regression: '✅ No regression found',

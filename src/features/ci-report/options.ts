@@ -5,7 +5,7 @@ import { warn } from '../../command/output.ts';
 import type { RunExtension } from '../../command/run-extension.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkOutputFile, type OutputKind } from '../../util/output-file.ts';
-import type { ReportSubject } from './subject.ts';
+import type { ReportSubject } from './test-cases.ts';
 
 export interface ReportFlags {
   junit?: string;

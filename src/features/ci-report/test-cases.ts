@@ -1,18 +1,18 @@
+import type { ModelMove } from '../../record/reported-models.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { shorten } from '../../util/text.ts';
 import type { BaselineCheck } from '../baseline/against.ts';
 import { findingText } from '../baseline/render.ts';
+import type { ScenarioChange } from '../compare/changes.ts';
 import { type Comparison, isWhole } from '../compare/compare.ts';
 import type { Flip } from '../compare/flips.ts';
-import { caveatsOf, factsOf, flipText, notCompared } from '../compare/render.ts';
-import { changeText } from '../compare/render-changes.ts';
+import { caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
 import { describeMismatches } from '../compare/sentence.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
 import { explainVerdict } from '../metrics/explain.ts';
-import { breachText } from '../summary/render-breaches.ts';
-import { decisionWithReasons, type ReportedGate, type ReportSubject } from './subject.ts';
+import { breachText } from '../summary/render.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
 
@@ -139,4 +139,31 @@ function gateCases(gate: ReportedGate): TestCase[] {
     ),
     ...(gate.relaxed ?? []).map((change) => testCase(change, 'skipped', 'Relaxed since the baseline.')),
   ];
+}
+
+interface Decided {
+  /** PASS, FAIL or INSUFFICIENT_EVIDENCE. */
+  decision: string;
+  reasons?: readonly string[];
+}
+
+/** A gate's decision, with each rule put into words. */
+export interface ReportedGate extends Decided {
+  rules: readonly (Decided & { rule: string; sentence?: string })[];
+  nextSteps?: readonly string[];
+  movedModels?: readonly ModelMove[];
+  relaxed?: readonly string[];
+  changes?: readonly ScenarioChange[];
+}
+
+/** What a file for CI reports on. Each part that is there gets a section. */
+export interface ReportSubject {
+  run?: StoredRun;
+  comparison?: Comparison;
+  against?: BaselineCheck;
+  gate?: ReportedGate;
+}
+
+export function decisionWithReasons({ decision, reasons = [] }: Decided): string {
+  return reasons.length > 0 ? `${decision} (${reasons.join(', ')})` : decision;
 }

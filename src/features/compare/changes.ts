@@ -2,9 +2,8 @@ import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { counted } from '../../util/text.ts';
 import { explainVerdict } from '../metrics/explain.ts';
-import { droppedChecks } from './identity.ts';
+import { changedRequirements, droppedChecks } from './identity.ts';
 import { type Counts, countsOf, type Pairing, resultsOf } from './pair.ts';
-import { changedRequirements } from './requirements.ts';
 import { leavesOut } from './side.ts';
 
 /** A scenario that the paired test leaves out, or knows by another id. */

@@ -5,7 +5,6 @@ import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { Breach } from '../metrics/breaches.ts';
-import { compareTurns, type TurnComparison } from '../summary/compare-turns.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
 import { type Flip, findFlips } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
@@ -13,8 +12,8 @@ import { newBreaches } from './new-breaches.ts';
 import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
 import { describeAlerts, describeDecision } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
-import { compareSlices, type SliceComparison } from './slices.ts';
-import { type Decision, decideDirection } from './verdict.ts';
+import { compareTurns, type TurnComparison } from './turns.ts';
+import { compareSlices, type Decision, decideDirection, type SliceComparison } from './verdict.ts';
 
 /** The tally is of the scenarios that were compared. */
 export interface SideSummary extends Tally {

@@ -1,5 +1,6 @@
 import { fisherExact } from '../../stats/exact.ts';
 import type { Tally } from '../../stats/rate.ts';
+import { ALPHA } from './verdict.ts';
 
 /**
  * One pass cannot tell a steady scenario from one that rarely passes and was lucky, however often the candidate is
@@ -7,7 +8,7 @@ import type { Tally } from '../../stats/rate.ts';
  */
 export const STEADY_PASSES = 3;
 /** Half of the 5% of false alarms, shared out among the scenarios. The suite's own test has the other half. */
-const LEVEL = 0.025;
+const LEVEL = ALPHA / 2;
 const MIN_RERUNS = 3;
 
 /** A scenario that did worse than in the baseline. */

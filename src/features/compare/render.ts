@@ -1,17 +1,16 @@
-import { countOf, percent, points } from '../../format/numbers.ts';
+import { countOf, differenceText, percent } from '../../format/numbers.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
-import type { PairedResult } from '../../stats/differences.ts';
 import { counted, shorten } from '../../util/text.ts';
 import { floorSizeText } from '../noise/render.ts';
-import { breachRows } from '../summary/render-breaches.ts';
-import { renderTurnComparison } from '../summary/render-turns.ts';
+import { breachRows } from '../summary/render.ts';
+import type { ScenarioChange } from './changes.ts';
 import type { Comparison, SideSummary } from './compare.ts';
 import type { Flip } from './flips.ts';
 import type { Unpaired } from './pair.ts';
-import { changeRows } from './render-changes.ts';
 import { describeMismatches } from './sentence.ts';
+import type { TurnComparison, TurnDifference } from './turns.ts';
 
 const MAX_FLIPS = 5;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
@@ -141,11 +140,6 @@ function sideText(side: SideSummary): string {
   return [tally, side.system, side.baseline ?? `run ${side.runId}`].filter(Boolean).join(' · ');
 }
 
-function differenceText({ difference, interval, pairs }: PairedResult): string {
-  const signed = (share: number): string => points(share, pairs).replace(/^(?=[\d.]*[1-9])/, '+');
-  return `${signed(difference)} points, 95% interval ${signed(interval[0])} to ${signed(interval[1])}`;
-}
-
 function pText(p: number): string {
   return p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toFixed(4))}`;
 }
@@ -156,4 +150,47 @@ function floorText({ noiseFloor: floor }: Comparison): string {
   const paired = floor.share > 0 ? floor.scenarios / floor.share : 1;
   const users = floor.users === 'fresh' ? ' with fresh users' : '';
   return `${floorSizeText(floor.scenarios, paired)} between ${floor.runs} identical runs${users}`;
+}
+
+/** The first turn of each series at which the runs are known to differ. Nothing when there is none. */
+export function renderTurnComparison({ tests }: TurnComparison): string {
+  const decided = tests.filter(({ verdict }) => verdict !== 'undecided');
+  const firsts = decided.filter(
+    (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
+  );
+  const rows = firsts.map((test) => [
+    paint(test.verdict === 'worse' ? 'red' : 'green', test.verdict),
+    shorten(test.label, 80),
+    `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
+    paint(
+      'dim',
+      `${test.gained} gained, ${test.lost} lost, p ${test.adjustedP < 0.001 ? '< 0.001' : `= ${test.adjustedP.toFixed(3)}`}`,
+    ),
+  ]);
+  return section(`Per turn, where the runs first differ (p adjusted for ${counted(tests.length, 'test')})`, rows);
+}
+
+function figure(test: TurnDifference, side: 'base' | 'candidate'): string {
+  const { total, of } = test[side];
+  if (test.unit === 'conversations') return countOf({ passed: total, of });
+  return test.unit === 'share' ? percent(total / of, of) : String(Math.round((total / of) * 10) / 10);
+}
+
+/** Such as "edited; passed 1 of 1 before and 0 of 1 now". */
+export function changeText(given: ScenarioChange): string {
+  const { change, base, candidate, formerId, droppedChecks, changedRequirements, leftFilter } = given;
+  if (change === 'renamed') return `renamed from ${formerId}`;
+  const tallies = [base && `${countOf(base)} before`, candidate?.of && `${countOf(candidate)} now`].filter(Boolean);
+  const parts = [
+    leftFilter ? 'removed, or no longer selected by the filter' : change,
+    tallies.length > 0 && `passed ${tallies.join(' and ')}`,
+    candidate?.unscored && `${candidate.unscored} unscored`,
+    droppedChecks && `no longer checked: ${droppedChecks.join(', ')}`,
+    changedRequirements && `no longer checked as before: ${changedRequirements.join(', ')}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+export function changeRows(changes: readonly ScenarioChange[]): string[][] {
+  return changes.map((change) => [change.scenario, changeText(change), shorten(change.reason ?? '', 120)]);
 }

@@ -4,10 +4,11 @@ import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
 import type { RunStatus, Selection } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
+import { passedOf } from '../../store/result.ts';
 import type { NewRun } from '../../store/run-writer.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Requirements } from './requirements.ts';
+import type { Requirements } from './identity.ts';
 
 export type Comparable = StoredRun | Baseline;
 
@@ -143,4 +144,19 @@ function resultFrom(outcome: BaselineOutcome, scenario: string, replicate: numbe
   );
   const verdict = { passed, goal: { outcome: goal, basis: 'imported' as const }, checks };
   return { scenario, replicate, ending, verdict, turns: 0, at: [0, 0] };
+}
+
+export function hasCrashed({ ending }: Result): boolean {
+  return ending === 'agent_error' || ending === 'unanswered';
+}
+
+/** Why a broken agent would look no worse than these results. Undefined when it would. */
+export function whyUnusable(results: readonly Result[]): string | undefined {
+  const crashed = results.filter(hasCrashed).length;
+  if (crashed * 2 > results.length) return `the agent crashed in ${crashed} of ${results.length} conversations`;
+  return results.some(passedOf) ? undefined : 'no conversation passed';
+}
+
+export function whyUnusableAsBase({ scenarios }: Side): string | undefined {
+  return whyUnusable([...scenarios.values()].flatMap(({ results }) => results));
 }

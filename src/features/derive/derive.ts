@@ -8,7 +8,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import { SIMULATED_ORIGIN } from '../summary/real-traffic-share.ts';
+import { SIMULATED_ORIGIN } from '../summary/run-report.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { draftFile, hideFromGit, writeDraft } from './folder.ts';
 import { Screen } from './privacy/screen.ts';

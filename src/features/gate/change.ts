@@ -7,7 +7,7 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { type OutcomeOf, type Pairing, pair } from '../compare/pair.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
 import type { Comparable } from '../compare/side.ts';
-import { whyUnusableAsBase } from '../compare/usable-baseline.ts';
+import { whyUnusableAsBase } from '../compare/side.ts';
 import { type Decision, decideDirection, shows, withDoubts } from '../compare/verdict.ts';
 import {
   type Figures,

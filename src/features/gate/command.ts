@@ -1,7 +1,7 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
+import { GATE_EXIT } from '../../command/exit.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
-import { GATE_EXIT } from './exit-code.ts';
 import { gateRun } from './gate-run.ts';
 import { renderGate, withSentences } from './render.ts';
 

@@ -8,8 +8,15 @@ import { realismOf } from '../labels/realism.ts';
 import { readTrust, type Trust } from '../labels/trust.ts';
 import { findEvaluators } from '../metrics/criterion.ts';
 import { findChange } from './change.ts';
-import { calibrationReasons, partialBaseline, partialReasons, realismReasons, unmeasurableOn } from './conditions.ts';
-import { findFailures } from './failures.ts';
+import {
+  calibrationReasons,
+  partialBaseline,
+  partialReasons,
+  type Requirement,
+  realismReasons,
+  standingRequirements,
+  unmeasurableOn,
+} from './conditions.ts';
 import {
   type Figures,
   type GateDecision,
@@ -18,13 +25,11 @@ import {
   type RuleFinding,
   undecided,
 } from './finding.ts';
-import { findLevel, tooFewReplicates } from './level.ts';
-import { type Limit, limitsOf, limitText } from './limit.ts';
-import { concerns, type Metric, metricOf } from './metric.ts';
+import { findFailures, findLevel, tooFewReplicates } from './level.ts';
+import { concerns, type Limit, limitsOf, limitText, type Metric, metricOf } from './metric.ts';
 import { type LoadedRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
-import { type Requirement, standingRequirements } from './requirements.ts';
 
 /** Their next step makes sense only beside the rule's name. */
 const OF_ONE_RULE = new Set<ReasonCode>(['interval_too_wide', 'suite_too_small', 'nothing_to_measure']);

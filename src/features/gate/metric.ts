@@ -1,10 +1,12 @@
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { counted } from '../../util/text.ts';
 import type { OutcomeOf } from '../compare/pair.ts';
 import { checkCriterion, findEvaluators, outcomeOf as outcomeOn } from '../metrics/criterion.ts';
-import { describeTurnMetric, turnMetric } from '../metrics/turn-metrics.ts';
+import { describeTurnMetric, turnMetric } from '../metrics/timeline.ts';
 import type { Rule } from './release.ts';
+import { LIMITS, type RuleLimits } from './release.ts';
 
 const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   pass: true,
@@ -89,4 +91,23 @@ export function concerns(run: StoredRun, rule: Rule): (scenario: string) => bool
     if (rule.metric === 'recovery' && interruptions.length === 0) return false;
     return !lacksCheck.get(id) && (rule.tag === undefined || tags.includes(rule.tag));
   };
+}
+
+export type Limit =
+  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
+  | { kind: 'max_failures'; count: number };
+
+export function limitsOf(rule: RuleLimits): Limit[] {
+  return LIMITS.flatMap((kind): Limit[] => {
+    const value = rule[kind];
+    if (value === undefined) return [];
+    return [kind === 'max_failures' ? { kind, count: value } : { kind, share: value }];
+  });
+}
+
+export function limitText(limit: Limit): string {
+  if (limit.kind === 'max_failures') return `with at most ${counted(limit.count, 'failure')}`;
+  const amount = Number((limit.share * 100).toPrecision(10));
+  if (limit.kind === 'no_worse_than_baseline_by') return `no worse than the baseline by ${counted(amount, 'point')}`;
+  return `${limit.kind.replace('_', ' ')} ${amount}%`;
 }

@@ -5,7 +5,7 @@ import { validate } from '../../config/validate.ts';
 import { RELEASE_FILES } from '../../store/runs.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
-import { DEFAULT_STANDARDS, type Standards } from '../metrics/standards.ts';
+import { DEFAULT_STANDARDS, type Standards } from '../metrics/criterion.ts';
 import { type Release, type Rule, releaseSchema } from './release.ts';
 
 const EXAMPLE = 'rules:\n  - { metric: completion, at_least: 0.7 }';

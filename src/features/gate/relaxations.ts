@@ -2,8 +2,7 @@ import * as v from 'valibot';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import type { Comparable } from '../compare/side.ts';
-import { type Limit, limitsOf, limitText } from './limit.ts';
-import { metricOf } from './metric.ts';
+import { type Limit, limitsOf, limitText, metricOf } from './metric.ts';
 import { standardsOf } from './read-release.ts';
 import { LIMITS, type Release, type Rule, releaseSchema } from './release.ts';
 

@@ -1,12 +1,11 @@
-import { countOf, percent, points, range } from '../../format/numbers.ts';
+import { countOf, percent, range, signedPoints, signedRange } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
 import { counted } from '../../util/text.ts';
-import { changeRows } from '../compare/render-changes.ts';
+import { changeRows } from '../compare/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
 import type { Figures, GateDecision } from './finding.ts';
 import type { GateReport, RuleResult } from './gate.ts';
-import { failuresText } from './render-failures.ts';
 
 const STYLES = { PASS: 'green', FAIL: 'red', INSUFFICIENT_EVIDENCE: 'yellow' } as const;
 const WAIVED =
@@ -59,10 +58,9 @@ function figuresText(figures: Figures): string {
   const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
   if (failures !== undefined) return failuresText(figures);
   const size = count?.of ?? scenarios;
-  const signed = (share: number): string => `${share > 0 ? '+' : ''}${points(share, size)}`;
-  const spanOf = (span: Figures['interval']): string => (flips ? span.map(signed).join(' to ') : range(span, size));
+  const spanOf = (span: Figures['interval']): string => (flips ? signedRange : range)(span, size);
   const estimate = flips
-    ? `gained ${flips.gained} and lost ${flips.lost} of ${counted(scenarios, 'scenario')}: ${signed(value)} points`
+    ? `gained ${flips.gained} and lost ${flips.lost} of ${counted(scenarios, 'scenario')}: ${signedPoints(value, size)} points`
     : `${count ? countOf(count) : `over ${counted(scenarios, 'scenario')}`}: ${percent(value, size)}`;
   const caveats = [
     unscored > 0 && `${spanOf(bounds)} with the ${unscored} unscored`,
@@ -90,4 +88,12 @@ function floorText({ rules }: GateReport): string | undefined {
   if (floor) return `Noise floor: ${counted(Number(floor.scenarios.toFixed(1)), 'scenario')}, from ${floor.file}.`;
   const hasCompletion = rules.some(({ metric, figures }) => metric === 'completion' && figures);
   return hasCompletion ? 'No noise floor is stored for this setup. Measure one with: sparring noise' : undefined;
+}
+
+/** The figures of a `max_failures` rule. A clean sample does not show that the rate is zero, so it says what it shows. */
+export function failuresText({ failures = 0, count, bounds, unscored }: Figures): string {
+  const seen = `${counted(failures, 'failure')} in ${counted(count?.of ?? 0, 'conversation')}`;
+  const undecided = unscored > 0 ? `, and ${unscored.toLocaleString('en')} undecided` : '';
+  const limit = Math.ceil((1 - bounds[0]) * 1000) / 10;
+  return `${seen}${undecided}${limit < 100 ? `, which rules out a failure rate above ${limit}%` : ''}`;
 }

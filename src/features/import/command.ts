@@ -6,7 +6,7 @@ import { paragraphs, section } from '../../format/terminal.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { renderRunReport } from '../summary/render-run-report.ts';
+import { renderRunReport } from '../summary/render.ts';
 import { type RunReport, reportOn } from '../summary/run-report.ts';
 import type { ImportedRun } from './import-run.ts';
 import { describeSkipped } from './skipped.ts';

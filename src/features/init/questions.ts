@@ -1,6 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
-import { exitWith } from '../../command/ending.ts';
-import { EXIT } from '../../command/exit.ts';
+import { EXIT, exitWith } from '../../command/exit.ts';
 import { note } from '../../command/output.ts';
 import { paint, printable } from '../../format/terminal.ts';
 import { InputError } from '../../util/errors.ts';

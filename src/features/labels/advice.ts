@@ -1,7 +1,6 @@
 import type { RunManifest } from '../../store/manifest.ts';
 import { counted } from '../../util/text.ts';
-import { REALISM } from '../metrics/criterion.ts';
-import { USUAL_SAMPLE } from '../metrics/standards.ts';
+import { REALISM, USUAL_SAMPLE } from '../metrics/criterion.ts';
 import type { Calibration } from './calibration.ts';
 import type { Realism } from './realism.ts';
 

@@ -15,9 +15,9 @@ import {
   listCriteria,
   modelDecidedParts,
   REALISM,
+  USUAL_SAMPLE,
   verdictOn,
 } from '../metrics/criterion.ts';
-import { USUAL_SAMPLE } from '../metrics/standards.ts';
 import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
 import { readTasks, type TaskOf, variantLinks } from '../metrics/tasks.ts';
 import { isSampleOf, populationOf } from './calibration.ts';

@@ -1,6 +1,5 @@
 import type { StoredRun } from '../../store/stored-run.ts';
-import { criterionNamed, REALISM } from '../metrics/criterion.ts';
-import { DEFAULT_STANDARDS, type Standards } from '../metrics/standards.ts';
+import { criterionNamed, DEFAULT_STANDARDS, REALISM, type Standards } from '../metrics/criterion.ts';
 import { type Calibration, computeCalibration } from './calibration.ts';
 import { labelsByItem } from './label-store.ts';
 import { computeRealism, type Realism } from './realism.ts';

@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Masker, type MaskSettings } from '../../cassette/masker.ts';
+import { excerptDifference, firstDifference } from '../../format/difference.ts';
 import { resultText } from '../../record/messages.ts';
-import type { AgentEvent, RecordEvent, ToolEvent, UserEvent } from '../../record/record.ts';
-import { shorten } from '../../util/text.ts';
+import type { AgentEvent, ConversationRecord, RecordEvent, ToolEvent, UserEvent } from '../../record/record.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import type { JsonObject } from '../../util/json.ts';
 
 type Step = UserEvent | AgentEvent | ToolEvent;
 
-/** Where two conversations first differ, who made them differ, and what each holds there. */
+/** Where two conversations first differ, who made them differ, and what each has there. */
 export interface Divergence {
   turn: number;
   /** `ending`: after the same answer, one conversation ended and the other went on. */
@@ -14,23 +17,42 @@ export interface Divergence {
   candidate: string;
 }
 
-const LEAD_IN = 30;
-const MAX_SHOWN = 110;
-
 /** Undefined when the same things were said and done. */
 export function findDivergence(
   base: readonly RecordEvent[],
   candidate: readonly RecordEvent[],
 ): Divergence | undefined {
   const [before, after] = [base.filter(isStep), candidate.filter(isStep)];
-  for (let index = 0; index < Math.max(before.length, after.length); index++) {
-    const [one, other] = [before[index], after[index]];
-    const source = sourceOfDifference(one, other);
-    if (!source) continue;
-    const turn = Math.min(one?.turn ?? Infinity, other?.turn ?? Infinity);
-    return { turn, source, ...excerpts(describe(one, source), describe(other, source)) };
-  }
-  return undefined;
+  const index = firstDifference(before, after, (one, other) => !sourceOfDifference(one, other));
+  if (index === undefined) return undefined;
+  const [one, other] = [before[index], after[index]];
+  const source = sourceOfDifference(one, other) ?? 'agent';
+  const [was, is] = excerptDifference(describe(one, source), describe(other, source));
+  return { turn: Math.min(one?.turn ?? Infinity, other?.turn ?? Infinity), source, base: was, candidate: is };
+}
+
+/** A stored conversation's events with volatile values masked as cassettes mask them, so that two can be compared. */
+export function maskEvents(
+  record: ConversationRecord,
+  scenario: Scenario | undefined,
+  masks: MaskSettings,
+): RecordEvent[] {
+  const masker = new Masker(masks);
+  masker.learn([
+    { ...scenario?.facts, ...record.facts },
+    { ...scenario?.context, ...record.context },
+  ]);
+  return record.events.map((event) => {
+    if (event.type === 'user' || event.type === 'agent') {
+      masker.learn(event.text);
+      return { ...event, text: masker.maskText(event.text) };
+    }
+    if (event.type === 'observation') return { ...event, state: masker.mask(event.state) as JsonObject };
+    if (event.type !== 'tool') return event;
+    const { args, result = null } = event;
+    masker.learn([args, result]);
+    return { ...event, args: masker.mask(args), result: masker.mask(result) };
+  });
 }
 
 function isStep(event: RecordEvent): event is Step {
@@ -55,15 +77,4 @@ function describe(step: Step | undefined, source: Divergence['source']): string 
     return source === 'tools' ? `${step.name} → ${resultText(step)}` : `${step.name}(${JSON.stringify(step.args)})`;
   }
   return step.type === 'user' && step.leaving ? `${step.text} (leaving)` : step.text;
-}
-
-/** Skips a long common start, which would hide the difference. */
-function excerpts(base: string, candidate: string): Pick<Divergence, 'base' | 'candidate'> {
-  let common = 0;
-  while (common < base.length && base[common] === candidate[common]) common++;
-  const cut = common > LEAD_IN * 1.5 ? common - LEAD_IN : 0;
-  const start = cut > 0 ? cut + base.slice(cut, common).indexOf(' ') + 1 : 0;
-  const excerpt = (text: string): string =>
-    shorten((start > 0 ? '…' : '') + text.slice(start), MAX_SHOWN).toWellFormed();
-  return { base: excerpt(base), candidate: excerpt(candidate) };
 }

@@ -1,16 +1,15 @@
-import { Masker, type MaskSettings } from '../../cassette/masker.ts';
+import type { MaskSettings } from '../../cassette/masker.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Json, toJson } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { findDivergence } from '../metrics/divergence.ts';
+import { findDivergence, maskEvents } from '../metrics/divergence.ts';
 import type { NoiseMeasurement } from './file.ts';
 
 type Source = keyof NoiseMeasurement['moved'];
 
-interface Held {
+interface Scored {
   run: StoredRun;
   result: Result;
 }
@@ -33,9 +32,9 @@ export function computeMeasurement(runs: readonly StoredRun[], masks: MaskSettin
       if (source) moving[source === 'ending' ? 'verdict' : source].add(scenario);
       else if (passedOf(other.result) !== passedOf(first.result)) moving.verdict.add(scenario);
     }
-    // An outage is not noise, so a run that has no verdict takes the first one's.
+    // An outage is not noise, so an unscored conversation takes the first run's verdict.
     const passedIn = (run: StoredRun): number =>
-      Number(passedOf((others.find((held) => held.run === run) ?? first).result));
+      Number(passedOf((others.find((other) => other.run === run) ?? first).result));
     const soFar = passes.get(scenario) ?? [];
     passes.set(
       scenario,
@@ -54,8 +53,8 @@ export function computeMeasurement(runs: readonly StoredRun[], masks: MaskSettin
 }
 
 /** For each scenario and replicate, the runs that scored it. */
-function scoredAcross(runs: readonly StoredRun[]): Iterable<Held[]> {
-  const byKey = new Map<string, Held[]>();
+function scoredAcross(runs: readonly StoredRun[]): Iterable<Scored[]> {
+  const byKey = new Map<string, Scored[]>();
   for (const run of runs) {
     for (const result of run.results()) {
       const key = conversationKey(result);
@@ -65,17 +64,8 @@ function scoredAcross(runs: readonly StoredRun[]): Iterable<Held[]> {
   return byKey.values();
 }
 
-function maskedEvents({ run, result }: Held, masks: MaskSettings): RecordEvent[] {
-  const { events, facts, context } = run.conversation(result);
-  if (masks.volatile.length + masks.volatileFields.size === 0) return events;
-  const masker = new Masker(masks);
-  masker.learn(toJson([facts, context]));
-  const masked = (value: Json = null): Json => {
-    masker.learn(value);
-    return masker.mask(value);
-  };
-  return events.map((event) => {
-    if (event.type === 'tool') return { ...event, args: masked(event.args), result: masked(event.result) };
-    return event.type === 'user' || event.type === 'agent' ? { ...event, text: String(masked(event.text)) } : event;
-  });
+function maskedEvents({ run, result }: Scored, masks: MaskSettings): RecordEvent[] {
+  const record = run.conversation(result);
+  const hasVolatile = masks.volatile.length + masks.volatileFields.size > 0;
+  return hasVolatile ? maskEvents(record, run.scenarios().get(result.scenario)?.scenario, masks) : record.events;
 }

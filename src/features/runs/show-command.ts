@@ -2,8 +2,7 @@ import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } fr
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
-import { renderHeadline } from '../summary/render.ts';
-import { renderRunReport } from '../summary/render-run-report.ts';
+import { renderHeadline, renderRunReport } from '../summary/render.ts';
 import { renderTurns } from '../summary/render-turns.ts';
 import { reportOn } from '../summary/run-report.ts';
 import { reportOnConversation, reportOnOtherTries } from './conversation.ts';

@@ -1,5 +1,4 @@
-import { gapText } from '../../format/gap.ts';
-import { countOf } from '../../format/numbers.ts';
+import { countOf, gapText } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { rateText } from '../summary/render.ts';
 import type { AllUsers } from './all-users.ts';

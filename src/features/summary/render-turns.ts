@@ -3,7 +3,6 @@ import { lines, paint, paragraphs, section, table } from '../../format/terminal.
 import { counted, shorten } from '../../util/text.ts';
 import type { Rate } from '../metrics/completion.ts';
 import type { Endings } from '../metrics/rates-by-turn.ts';
-import type { TurnComparison, TurnDifference } from './compare-turns.ts';
 import { type Adherence, type AdherenceTurn, type TurnProfile, timesBroken } from './turn-profile.ts';
 
 export function endingsText(endings: Endings): string {
@@ -80,30 +79,6 @@ export function renderAdherence(
   const stated = adherence.statedAt ? ` (stated at turn ${adherence.statedAt})` : '';
   const title = `Adherence to ${shorten(adherence.check, 50)}${stated}, by ${axis === 'byTurn' ? 'turn' : 'turns since it was stated'}`;
   return titled(title, ['Turn', 'Kept', '95% interval', 'Broke', 'Kept, of those talking', 'Ended before'], rows);
-}
-
-/** The first turn of each series at which the runs are known to differ. Nothing when there is none. */
-export function renderTurnComparison({ tests }: TurnComparison): string {
-  const decided = tests.filter(({ verdict }) => verdict !== 'undecided');
-  const firsts = decided.filter(
-    (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
-  );
-  const rows = firsts.map((test) => [
-    paint(test.verdict === 'worse' ? 'red' : 'green', test.verdict),
-    shorten(test.label, 80),
-    `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
-    paint(
-      'dim',
-      `${test.gained} gained, ${test.lost} lost, p ${test.adjustedP < 0.001 ? '< 0.001' : `= ${test.adjustedP.toFixed(3)}`}`,
-    ),
-  ]);
-  return section(`Per turn, where the runs first differ (p adjusted for ${counted(tests.length, 'test')})`, rows);
-}
-
-function figure(test: TurnDifference, side: 'base' | 'candidate'): string {
-  const { total, of } = test[side];
-  if (test.unit === 'conversations') return countOf({ passed: total, of });
-  return test.unit === 'share' ? percent(total / of, of) : String(tenths(total / of));
 }
 
 function rateCells(rate: Rate): string[] {

@@ -2,7 +2,7 @@ import { EXIT } from '../../command/exit.ts';
 import type { RunReply } from '../../command/run-extension.ts';
 import { paint, paragraphs } from '../../format/terminal.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { renderRunReport } from './render-run-report.ts';
+import { renderRunReport } from './render.ts';
 import { reportOn } from './run-report.ts';
 
 /** What a command says of a run that it has just made. */

@@ -1,9 +1,14 @@
+import type { PairedResult } from '../../stats/differences.ts';
+import { comparePairs } from '../../stats/paired.ts';
+import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { compareText } from '../../util/text.ts';
+import { type Cost, computeCost } from '../cost/cost.ts';
 import { readTrust, type Trust } from '../labels/trust.ts';
-import { type Diagnosis, diagnose } from './diagnosis.ts';
-import { computeRealTrafficShare, type RealTrafficShare } from './real-traffic-share.ts';
+import { pooledByBase, type Rate, rateOf, talliesOf } from '../metrics/completion.ts';
+import { type FailureGroup, groupFailures } from './failures.ts';
 import { type RunSummary, summarize } from './summary.ts';
-import { computeVariantRates, type VariantRates } from './variant-rates.ts';
+import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
 
 /** All that `run` and `show` say of a run. */
 export type RunReport = RunSummary & Trust & VariantRates & RealTrafficShare & Diagnosis;
@@ -16,4 +21,68 @@ export function reportOn(run: StoredRun): RunReport {
     ...computeRealTrafficShare(run),
     ...diagnose(run),
   };
+}
+
+/** Where and why a run's conversations went wrong, and what they cost. */
+export interface Diagnosis {
+  failureGroups: FailureGroup[];
+  perTurn: TurnProfile;
+  cost: Cost;
+}
+
+export function diagnose(run: StoredRun): Diagnosis {
+  return {
+    failureGroups: groupFailures(run.results()),
+    perTurn: computeTurnProfile(run),
+    cost: computeCost(run.results(), run.manifest),
+  };
+}
+
+/** The tag of a scenario that was drafted from a log in which the user was simulated too. */
+export const SIMULATED_ORIGIN = 'simulated-origin';
+
+export interface RealTrafficShare {
+  /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
+  anchored: { scenarios: number; of: number };
+}
+
+export function computeRealTrafficShare(run: StoredRun): RealTrafficShare {
+  let scenarios = 0;
+  for (const { scenario } of run.scenarios().values()) {
+    if (scenario.origin && !scenario.tags.includes(SIMULATED_ORIGIN)) scenarios++;
+  }
+  return { anchored: { scenarios, of: run.scenarios().size } };
+}
+
+interface VariantRate extends Rate {
+  /** Variants minus their bases, with one pair for each base that was scored in this run too. */
+  gap: PairedResult;
+}
+
+export interface VariantRates {
+  /** Absent when the run has no variants. */
+  hardness?: {
+    /** Every scenario that is not a variant. */
+    cooperative: Rate;
+    adversarial: VariantRate;
+    kinds: ({ kind: string } & VariantRate)[];
+  };
+}
+
+export function computeVariantRates(run: StoredRun): VariantRates {
+  const entries = run.scenarios();
+  if (![...entries.values()].some(({ scenario }) => scenario.variant)) return {};
+  const tallies = [...talliesOf(run.results())];
+  const kindOf = ([id]: [string, Tally]): string | undefined => entries.get(id)?.scenario.variant?.kind;
+  const bases = new Map(tallies.filter((entry) => kindOf(entry) === undefined));
+  const variants = tallies.filter((entry) => kindOf(entry) !== undefined);
+  const variantRate = (chosen: [string, Tally][]): VariantRate => {
+    const pooled = pooledByBase(run, chosen);
+    const pairs = [...pooled].map(([id, candidate]) => ({ base: bases.get(id) ?? { passed: 0, of: 0 }, candidate }));
+    return { ...rateOf(pooled.values()), gap: comparePairs(pairs) };
+  };
+  const kinds = [...new Set(variants.flatMap((entry) => kindOf(entry) ?? []))]
+    .sort(compareText)
+    .map((kind) => ({ kind, ...variantRate(variants.filter((entry) => kindOf(entry) === kind)) }));
+  return { hardness: { cooperative: rateOf(bases.values()), adversarial: variantRate(variants), kinds } };
 }

@@ -7,8 +7,7 @@ import { questionFor, type RatingItem, ratingItems } from '../../features/labels
 import { computeRealism } from '../../features/labels/realism.ts';
 import { readSample } from '../../features/labels/sample-store.ts';
 import { sampleKeyOf } from '../../features/labels/scope.ts';
-import { listCriteria, REALISM } from '../../features/metrics/criterion.ts';
-import { USUAL_SAMPLE } from '../../features/metrics/standards.ts';
+import { listCriteria, REALISM, USUAL_SAMPLE } from '../../features/metrics/criterion.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';

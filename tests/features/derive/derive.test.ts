@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deriveScenarios } from '../../../src/features/derive/derive.ts';
 import { importRun } from '../../../src/features/import/import-run.ts';
-import { renderRunReport } from '../../../src/features/summary/render-run-report.ts';
+import { renderRunReport } from '../../../src/features/summary/render.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { loadSuite } from '../../../src/scenario/load.ts';
 import { sparring } from '../../support/cli.ts';

@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { renderTurnComparison } from '../../../src/features/compare/render.ts';
+import { compareTurns } from '../../../src/features/compare/turns.ts';
 import { rateOf, talliesOf } from '../../../src/features/metrics/completion.ts';
-import { turnMetric } from '../../../src/features/metrics/turn-metrics.ts';
-import { compareTurns } from '../../../src/features/summary/compare-turns.ts';
-import { diagnose } from '../../../src/features/summary/diagnosis.ts';
-import { renderDiagnosis } from '../../../src/features/summary/render-diagnosis.ts';
-import { renderTurnComparison, renderTurns } from '../../../src/features/summary/render-turns.ts';
+import { turnMetric } from '../../../src/features/metrics/timeline.ts';
+import { renderDiagnosis } from '../../../src/features/summary/render.ts';
+import { renderTurns } from '../../../src/features/summary/render-turns.ts';
+import { diagnose } from '../../../src/features/summary/run-report.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { renderVariantRates } from '../../../src/features/summary/render-variant-rates.ts';
+import { renderVariantRates } from '../../../src/features/summary/render.ts';
 import { reportOn } from '../../../src/features/summary/run-report.ts';
 import { varyScenarios } from '../../../src/features/vary/vary.ts';
 import { loadProject } from '../../../src/project/load.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Figures, GateDecision } from '../../../features/gate/finding.ts';
 import type { GateReport } from '../../../features/gate/gate.ts';
-import { failuresText } from '../../../features/gate/render-failures.ts';
+import { failuresText } from '../../../features/gate/render.ts';
 import { countOf, percent, range } from '../../../format/numbers.ts';
 import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
 import { capital, signedPoints, titled, whole } from '../words.ts';

@@ -2,14 +2,14 @@ import type { JSX } from 'preact';
 import type { Comparison } from '../../../features/compare/compare.ts';
 import {
   caveatsOf,
+  changeRows,
   factsOf,
   hasAlerts,
   notCompared,
   sliceRows,
   unpairedRows,
 } from '../../../features/compare/render.ts';
-import { changeRows } from '../../../features/compare/render-changes.ts';
-import { breachRows } from '../../../features/summary/render-breaches.ts';
+import { breachRows } from '../../../features/summary/render.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';

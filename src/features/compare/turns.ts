@@ -5,11 +5,10 @@ import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { readTasks, type TaskOf } from '../metrics/tasks.ts';
-import { NEVER, progressAt, turnOfGoal } from '../metrics/timeline.ts';
-import { describeTurnMetric, type TurnMetric, turnMetric } from '../metrics/turn-metrics.ts';
-import { spansByCheck } from './turn-profile.ts';
+import { describeTurnMetric, NEVER, progressAt, type TurnMetric, turnMetric, turnOfGoal } from '../metrics/timeline.ts';
+import { spansByCheck } from '../summary/turn-profile.ts';
+import { ALPHA } from './verdict.ts';
 
-const LEVEL = 0.05;
 /** With fewer scenarios no split gives p < 0.05, so a test would only weaken the others. */
 const MIN_PAIRS = 6;
 
@@ -71,7 +70,7 @@ export function compareTurns(
       return {
         ...test,
         adjustedP,
-        verdict: adjustedP >= LEVEL ? 'undecided' : test.difference > 0 ? 'better' : 'worse',
+        verdict: adjustedP >= ALPHA ? 'undecided' : test.difference > 0 ? 'better' : 'worse',
       };
     }),
   };
