@@ -1,4 +1,5 @@
 import { NOT_RUN } from '../record/tool-failure.ts';
+import type { Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Call, readCalls } from './calls.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -31,6 +32,11 @@ export class History {
   /** The frozen clock. */
   get now(): string | undefined {
     return this.input.now ?? this.input.scenario.now;
+  }
+
+  /** The scenario's and the project's. */
+  get constraints(): Constraint[] {
+    return [...this.input.scenario.constraints, ...(this.rules.everyConversation ?? [])];
   }
 
   get calls(): readonly Call[] {

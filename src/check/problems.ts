@@ -1,19 +1,18 @@
+import * as v from 'valibot';
+import type { Path } from '../config/place.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import type { Checker } from './checker.ts';
-import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
-import { unfilledPlaceholders } from './checkers/never-say.ts';
+import { BUILT_IN_CHECKERS, findBuiltIn, isSpec, splitSpec, unknownChecker } from './checkers/catalogue.ts';
+import { valuesAt } from './fields.ts';
 import { OTHER_WRITES } from './goal/unasked-writes.ts';
 import type { CheckConfig } from './input.ts';
 import { own } from './match.ts';
 import { fitsName, likelyMeant } from './names.ts';
-import { splitSpec, unknownChecker } from './run-checker.ts';
-import { isSpec, type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
+import { type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
 import { fieldProblems } from './value-problems.ts';
-
-type Path = ScenarioProblem['path'];
 
 export interface ProjectFeatures {
   checkers: Record<string, Checker>;
@@ -31,7 +30,7 @@ export interface ProjectFeatures {
   setsUp?: boolean;
 }
 
-const BLIND =
+const TOOLS_UNSEEN =
   "this agent's tool calls cannot be seen. If its responses list them, set system.http.tool_calls: true. Otherwise serve it tools over MCP, or check a state that an observe hook saves.";
 
 /** What would keep a scenario's goal or checks from being decided. */
@@ -45,7 +44,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
     ...(features.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
-      unfilledPlaceholders(checker, [scenario]).map((name) => ({
+      unfilledPlaceholders(checker, [scenario], features.checkers).map((name) => ({
         path: ['constraints', index, 'checker'],
         message: `This scenario has no ${name}, so the check could never fail on it.`,
       })),
@@ -59,6 +58,17 @@ export function checkProblems(spec: CheckerSpec, path: Path, features: ProjectFe
   return [...checkerProblems(spec, path, features), ...named];
 }
 
+/** The placeholders of a check that none of these scenarios can fill, so that it could never fail. */
+export function unfilledPlaceholders(
+  spec: unknown,
+  scenarios: readonly Scenario[],
+  checkers: CheckConfig['checkers'] = {},
+): string[] {
+  const builtIn = findBuiltIn(spec, checkers);
+  const paths = builtIn?.checker.scenarioPaths?.(builtIn.settings) ?? [];
+  return paths.filter((path) => scenarios.every((scenario) => valuesAt(scenario, path).length === 0));
+}
+
 export function allowProblems(allow: readonly string[] = [], features: ProjectFeatures): ScenarioProblem[] {
   return allow.flatMap((tool) =>
     nameProblems({ tool, arguments: [], path: ['allow'] }, { ...features, seesTools: true }),
@@ -68,7 +78,7 @@ export function allowProblems(allow: readonly string[] = [], features: ProjectFe
 /** A name that cannot exist would fail every agent, or guard against nothing. */
 function nameProblems({ path, tool, arguments: fields }: PlacedUse, features: ProjectFeatures): ScenarioProblem[] {
   const { seesTools, known = {}, knowsAllTools } = features;
-  if (!seesTools) return [{ path, message: `This needs the calls of ${tool}, but ${BLIND}` }];
+  if (!seesTools) return [{ path, message: `This needs the calls of ${tool}, but ${TOOLS_UNSEEN}` }];
   const names = Object.keys(known);
   if (tool !== '*' && !names.some((name) => fitsName(tool, name)) && (knowsAllTools || likelyMeant(tool, names))) {
     const advice = "If it is one of the agent's own, list it under agent_tools in the project file.";
@@ -116,7 +126,15 @@ function checkerProblems(spec: Json, path: Path, { checkers }: ProjectFeatures):
   if (!isSpec(spec)) return [{ path, message: 'Give the name of a checker, or { name, ...its settings }.' }];
   const { name, settings } = splitSpec(spec);
   if (own(checkers, name)) return [];
-  const defineChecker = own(BUILT_IN_CHECKERS, name);
-  if (!defineChecker) return [{ path, message: unknownChecker(name, checkers) }];
-  return defineChecker.problems(settings).map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
+  const schema = own(BUILT_IN_CHECKERS, name)?.settings;
+  if (!schema) return [{ path, message: unknownChecker(name, checkers) }];
+  const known = Object.keys(schema.entries);
+  const unknown = Object.keys(settings).filter((key) => !known.includes(key));
+  return [
+    ...unknown.map((key) => ({ path: [...path, key], message: `Unknown setting. ${suggest(key, known)}` })),
+    ...(v.safeParse(schema, settings).issues ?? []).map((issue) => ({
+      path: [...path, ...(issue.path ?? []).map(({ key }) => (typeof key === 'number' ? key : String(key)))],
+      message: issue.path?.at(-1)?.origin === 'key' ? 'This setting is required.' : issue.message,
+    })),
+  ];
 }

@@ -1,17 +1,18 @@
+import * as v from 'valibot';
 import type { Outcome } from '../record/verdict.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
 import { messageOf } from '../util/errors.ts';
-import { isObject, type JsonObject } from '../util/json.ts';
-import { suggest } from '../util/suggest.ts';
+import { isObject } from '../util/json.ts';
 import { runWithin } from '../watchdog/time-limit.ts';
-import type { Checker, Finding } from './checker.ts';
+import type { Finding } from './checker.ts';
 import { createView } from './checker.ts';
-import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
-import type { OpenFinding } from './checkers/define.ts';
+import { BUILT_IN_CHECKERS, splitSpec, unknownChecker } from './checkers/catalogue.ts';
+import type { BuiltInChecker, OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
+import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
 const MAX_CHECKER_SECONDS = 5;
@@ -23,16 +24,7 @@ interface CheckResult extends OpenFinding {
   judged?: true;
 }
 
-export function splitSpec(spec: CheckerSpec): { name: string; settings: JsonObject } {
-  const { name, ...settings } = typeof spec === 'string' ? { name: spec } : spec;
-  return { name, settings };
-}
-
-export function unknownChecker(name: string, checkers: Record<string, Checker>): string {
-  return `There is no checker "${name}". ${suggest(name, [...Object.keys(checkers), ...Object.keys(BUILT_IN_CHECKERS)])}`;
-}
-
-/** As `runChecker`, for a verdict: a question that stands in the way is put on the list for the judge. */
+/** As `runChecker`, for a verdict: a question that would decide the check is queued for the judge. */
 export function decide(spec: CheckerSpec, history: History, statedAt: number): Omit<CheckResult, 'question'> {
   const { question, ...finding } = runChecker(spec, history, statedAt);
   if (!question) return finding;
@@ -44,7 +36,7 @@ export function decide(spec: CheckerSpec, history: History, statedAt: number): O
   return { ...finding, reason: `cannot tell whether ${question.whether}${words}. ${why ?? NEEDS_JUDGE}` };
 }
 
-/** Never throws. The project's own checker wins a name, so that a new ready-made one cannot change a suite. */
+/** Never throws. The project's own checker wins a name, so that a new built-in one cannot change a suite. */
 export function runChecker(spec: CheckerSpec, history: History, statedAt: number): CheckResult {
   const { name, settings } = splitSpec(spec);
   const checker = own(history.rules.checkers, name);
@@ -52,24 +44,36 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
     if (checker) {
       const view = createView(history, statedAt, settings);
       const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
-      if (finished) return findingOf(name, finished.value);
+      if (finished) return readFinding(name, finished.value);
       return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
     }
-    let judged = false;
-    const ask: Ask = (question) => {
-      const answer = history.input.questions?.answerTo(question);
-      judged ||= typeof answer === 'boolean';
-      return typeof answer === 'boolean' ? answer : question;
-    };
-    const finding = own(BUILT_IN_CHECKERS, name)?.check(settings, history, statedAt, ask);
-    if (!finding) return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
-    return judged ? { ...finding, judged } : finding;
+    const builtIn = own(BUILT_IN_CHECKERS, name);
+    if (builtIn) return runBuiltIn(builtIn, v.parse(builtIn.settings, settings), history, statedAt);
+    return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
   } catch (error) {
     return { outcome: 'undecided', reason: `The checker ${name} threw: ${messageOf(error)}` };
   }
 }
 
-function findingOf(name: string, returned: unknown): Finding {
+function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History, statedAt: number): CheckResult {
+  let judged = false;
+  const ask: Ask = (question) => {
+    const answer = history.input.questions?.answerTo(question);
+    judged ||= typeof answer === 'boolean';
+    return typeof answer === 'boolean' ? answer : question;
+  };
+  const finding = checker.check(settings, history, statedAt, ask);
+  // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
+  const doubtAbout = (use: ToolUse): string | undefined => {
+    if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
+    return finding.outcome === 'fail' ? undefined : unprovenAbsence(use, history);
+  };
+  const reason = checker.tools?.(settings).map(doubtAbout).find(Boolean);
+  const result: OpenFinding = reason ? { outcome: 'undecided', reason } : finding;
+  return judged ? { ...result, judged } : result;
+}
+
+function readFinding(name: string, returned: unknown): Finding {
   if (typeof returned === 'boolean') return { outcome: returned ? 'pass' : 'fail' };
   if (returned instanceof Promise) {
     // Left alone, a rejection would end the whole run.

@@ -1,27 +1,24 @@
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
-import type { JsonObject } from '../util/json.ts';
+import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
-import { decide, runChecker, splitSpec } from './run-checker.ts';
-
-const CRITICAL_BY_DEFAULT = ['never_call', 'never_say'];
-/** They fail only for what the agent did, so no later turn could have put it right. */
-const FAIL_BY_ACT = ['argument_bound', 'corrects_error', 'known_fact', 'never_call', 'never_say', 'only_after'];
+import { own } from './match.ts';
+import { decide, runChecker } from './run-checker.ts';
 
 export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker' | 'critical'>): boolean {
-  return critical ?? CRITICAL_BY_DEFAULT.includes(splitSpec(checker).name);
+  return critical ?? own(BUILT_IN_CHECKERS, splitSpec(checker).name)?.critical ?? false;
 }
 
 /** All that code can decide. A judge's verdicts are added with `verdictOf`. */
 export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig): Verdict {
   const history = new History(input, rules);
   const goal = goalVerdict(history);
-  // Nothing can hold a conversation open that the agent ends, so haste could otherwise dodge a constraint.
+  // An agent that ends the conversation early would otherwise avoid a constraint that the user has yet to state.
   const hungUp = input.ending === 'agent_ended' && goal.outcome === 'pass';
-  const checks = constraintsOf(history).flatMap((constraint): CheckVerdict[] => {
+  const checks = history.constraints.flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, input) !== undefined) {
       const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(input.ending));
@@ -33,18 +30,13 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
   return verdictOf(input.ending, goal, checks);
 }
 
-/** The uses of one ready-made checker that bound the agent in a conversation. */
-export function settingsOfChecks(wanted: string, history: History): { settings: JsonObject; statedAt: number }[] {
-  if (Object.hasOwn(history.rules.checkers, wanted)) return [];
-  return constraintsOf(history).flatMap((constraint) => {
-    const { name, settings } = splitSpec(constraint.checker ?? '');
-    const statedAt = turnStated(constraint, history.input);
-    return name === wanted && statedAt !== undefined ? [{ settings, statedAt }] : [];
+/** The built-in checks that applied in a conversation, each with the turn from which it did. */
+export function builtInChecks({ constraints, input, rules }: History): (BuiltInCheck & { statedAt: number })[] {
+  return constraints.flatMap((constraint) => {
+    const builtIn = findBuiltIn(constraint.checker, rules.checkers);
+    const statedAt = turnStated(constraint, input);
+    return builtIn && statedAt !== undefined ? { ...builtIn, statedAt } : [];
   });
-}
-
-function constraintsOf({ input, rules }: History): Constraint[] {
-  return [...input.scenario.constraints, ...(rules.everyConversation ?? [])];
 }
 
 export function verdictOf(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
@@ -65,8 +57,8 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
   const { turn, ...finding } = decide(spec, history, statedAt);
   const verdict = { id, ...finding, ...(statedAt > 0 && { stated_at: statedAt }) };
   if (finding.outcome !== 'fail') return verdict;
-  const { name } = splitSpec(spec);
-  const isAct = Object.hasOwn(history.rules.checkers, name) ? turn !== undefined : FAIL_BY_ACT.includes(name);
+  const builtIn = findBuiltIn(spec, history.rules.checkers);
+  const isAct = builtIn ? builtIn.checker.failsByAct : turn !== undefined;
   if (isCutShort && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
   const first = Math.max(statedAt, history.input.events[0]?.turn ?? 0);
   const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';

@@ -1,15 +1,13 @@
 import type { ScenarioProblem } from '../scenario/problems.ts';
-import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
+import type { Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import { BUILT_IN_CHECKERS } from './checkers/catalogue.ts';
+import { findBuiltIn } from './checkers/catalogue.ts';
 import type { CheckConfig } from './input.ts';
-import { own } from './match.ts';
-import { splitSpec } from './run-checker.ts';
 import type { ToolUse } from './unknown-names.ts';
 
 export type PlacedUse = ToolUse & Pick<ScenarioProblem, 'path'>;
 
-/** The tools that the goal and the ready-made checkers name. An "argument" may also be a field of the result. */
+/** The tools that the goal and the built-in checkers name. An "argument" may also be a field of the result. */
 export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']): PlacedUse[] {
   const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
   const namedBy = (spec: unknown, path: PlacedUse['path']): PlacedUse[] =>
@@ -22,7 +20,7 @@ export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']
 }
 
 export function goalUse(tool: string, wants: readonly JsonObject[]): ToolUse {
-  return { tool, arguments: [...new Set(wants.flatMap(Object.keys))] };
+  return { tool, arguments: [...new Set(wants.flatMap(Object.keys))], isForbidden: wants.length === 0 };
 }
 
 /** A tool with nothing after it, or with `true`, asks for one call with any values. */
@@ -31,11 +29,6 @@ export function wantsOf(wanted: Json): JsonObject[] {
 }
 
 export function toolsOfChecker(spec: unknown, checkers: CheckConfig['checkers']): ToolUse[] {
-  if (!isSpec(spec)) return [];
-  const { name, settings } = splitSpec(spec);
-  return own(checkers, name) ? [] : (own(BUILT_IN_CHECKERS, name)?.tools(settings) ?? []);
-}
-
-export function isSpec(value: unknown): value is CheckerSpec {
-  return typeof value === 'string' || (isObject(value) && typeof value.name === 'string');
+  const builtIn = findBuiltIn(spec, checkers);
+  return builtIn?.checker.tools?.(builtIn.settings) ?? [];
 }

@@ -10,6 +10,8 @@ export interface ToolUse {
   arguments: string[];
   /** The scenario means the agent to call it. */
   isExpected?: boolean;
+  /** The scenario means it to go uncalled. */
+  isForbidden?: boolean;
 }
 
 const DECLARE = "If it is one of the agent's own tools, list it under agent_tools in the project file.";
@@ -26,12 +28,12 @@ export function misspeltName({ tool, arguments: fields }: ToolUse, history: Hist
   }
   const known = [...made.flatMap(fieldNames), ...(own(rules.tools ?? {}, tool)?.parameters ?? [])];
   const field = fields.find((name) => likelyMeant(name, known));
-  return field && `${tool} has no "${field}" in its arguments or result. ${suggest(field, known)}`;
+  return field && unknownField(tool, field, known);
 }
 
 /**
- * Why it proves nothing that no such call was made: the tool or the field may not exist. A project's tools are taken
- * for all that there are, unless the agent has shown one of its own.
+ * Why it proves nothing that no such call was made: the tool or the field may not exist. A project's tools are assumed
+ * to be all that there are, unless the agent has called one of its own.
  */
 export function unprovenAbsence(use: ToolUse, history: History): string | undefined {
   const { tool, arguments: fields } = use;
@@ -44,13 +46,17 @@ export function unprovenAbsence(use: ToolUse, history: History): string | undefi
     const succeeded = made.filter(({ error }) => error === undefined);
     const known = [...(parameters ?? []), ...succeeded.flatMap(fieldNames)];
     const field = parameters && succeeded.length > 0 ? fields.find((name) => !known.includes(name)) : undefined;
-    return field && `${tool} has no "${field}" in its arguments or result. ${suggest(field, known)}`;
+    return field && unknownField(tool, field, known);
   }
   const names = Object.keys(declared);
   if (names.length === 0 || isDeclared(tool, history) || history.calls.some(({ name }) => !names.includes(name))) {
     return undefined;
   }
   return `the project has no tool ${tool}. ${suggest(tool, names)} ${DECLARE}`;
+}
+
+function unknownField(tool: string, field: string, known: string[]): string {
+  return `${tool} has no "${field}" in its arguments or result. ${suggest(field, known)}`;
 }
 
 function isDeclared(tool: string, { rules }: History): boolean {

@@ -1,3 +1,4 @@
+import type { Path } from '../config/place.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import { messageOf } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
@@ -5,8 +6,6 @@ import { suggest } from '../util/suggest.ts';
 import { isCondition, OPERATORS } from './match.ts';
 import { isOrdered } from './scalar.ts';
 import { regexOf } from './text/pattern.ts';
-
-type Path = ScenarioProblem['path'];
 
 const OPERATOR_NAMES = Object.keys(OPERATORS);
 

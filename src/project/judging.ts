@@ -1,6 +1,5 @@
-import { unfilledPlaceholders } from '../check/checkers/never-say.ts';
 import type { ProjectCheck } from '../check/input.ts';
-import { allowProblems, checkProblems, type ProjectFeatures } from '../check/problems.ts';
+import { allowProblems, checkProblems, type ProjectFeatures, unfilledPlaceholders } from '../check/problems.ts';
 import { DEFAULT_JUDGE_PROMPT } from '../judge/config.ts';
 import { type JudgeDefinition, judgeVersion } from '../judge/judge.ts';
 import { defaultId } from '../scenario/parse.ts';

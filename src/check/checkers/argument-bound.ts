@@ -32,6 +32,7 @@ type Settings = v.InferOutput<typeof schema>;
 
 export const argumentBound = defineChecker({
   settings: schema,
+  failsByAct: true,
   tools: ({ tool, argument }) =>
     tool.map((name) => ({ tool: name, arguments: argument.map((path) => path.replace(/[.[].*/, '')) })),
   check(settings, history, statedAt, ask) {

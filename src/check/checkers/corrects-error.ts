@@ -30,6 +30,8 @@ type Settings = v.InferOutput<typeof schema>;
 
 export const correctsError = defineChecker({
   settings: schema,
+  failsByAct: true,
+  plantedError: (settings) => settings,
   tools: ({ tool, argument }) => (tool ? [{ tool, arguments: argument ? [argument.replace(/[.[].*/, '')] : [] }] : []),
   check(settings, history, statedAt, ask) {
     const { wrong, right, tool } = settings;

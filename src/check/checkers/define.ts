@@ -1,59 +1,35 @@
-import * as v from 'valibot';
-import type { ScenarioProblem } from '../../scenario/problems.ts';
-import type { JsonObject } from '../../util/json.ts';
-import { suggest } from '../../util/suggest.ts';
+import type * as v from 'valibot';
+import type { Call } from '../calls.ts';
 import type { Finding } from '../checker.ts';
 import type { History } from '../history.ts';
 import type { Ask, Question, Truth } from '../question.ts';
-import { misspeltName, type ToolUse, unprovenAbsence } from '../unknown-names.ts';
+import type { Scalar } from '../scalar.ts';
+import type { ToolUse } from '../unknown-names.ts';
 
-interface Definition<Settings> {
+/** All that the rest of the product knows of a built-in checker. */
+export interface BuiltInChecker<Settings = unknown> {
   settings: v.GenericSchema<unknown, Settings> & { entries: v.ObjectEntries };
-  tools(settings: Settings): ToolUse[];
+  /** It is critical unless the scenario says otherwise. */
+  critical?: true;
+  /** It fails only for what the agent did, so the failure stands even if the conversation was cut short. */
+  failsByAct?: true;
+  /** The tools that it names. Loading and lint check that they exist. */
+  tools?(settings: Settings): ToolUse[];
+  /** The paths of the scenario's values without which it could never fail. */
+  scenarioPaths?(settings: Settings): string[];
+  /** The wrong value that the user states. An audit has the agent agree with it. */
+  plantedError?(settings: Settings): { wrong: Scalar; right: Scalar };
+  /** What the agent must state in a turn with these calls. An audit leaves it out. */
+  requiredDetails?(settings: Settings, calls: readonly Call[]): Scalar[];
   check(settings: Settings, history: History, statedAt: number, ask: Ask): OpenFinding;
 }
 
-/** A definition that takes its settings as the scenario has them. */
-export interface BuiltInChecker {
-  problems(settings: JsonObject): ScenarioProblem[];
-  tools(settings: JsonObject): ToolUse[];
-  check(settings: JsonObject, history: History, statedAt: number, ask: Ask): OpenFinding;
+/** Infers the type of the settings from their schema. */
+export function defineChecker<Settings>(checker: BuiltInChecker<Settings>): BuiltInChecker {
+  return checker;
 }
 
-export function defineChecker<Settings>(definition: Definition<Settings>): BuiltInChecker {
-  const known = Object.keys(definition.settings.entries);
-  return {
-    problems: (settings) => {
-      const unknown = Object.keys(settings).filter((key) => !known.includes(key));
-      return [
-        ...unknown.map((key) => ({ path: [key], message: `Unknown setting. ${suggest(key, known)}` })),
-        ...(v.safeParse(definition.settings, settings).issues ?? []).map(problemOf),
-      ];
-    },
-    tools: (settings) => {
-      const parsed = v.safeParse(definition.settings, settings);
-      return parsed.success ? definition.tools(parsed.output) : [];
-    },
-    check: (given, history, statedAt, ask) => {
-      const settings = v.parse(definition.settings, given);
-      const finding = definition.check(settings, history, statedAt, ask);
-      // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
-      const doubtAbout = (use: ToolUse): string | undefined => {
-        if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
-        return finding.outcome === 'fail' ? undefined : unprovenAbsence(use, history);
-      };
-      const reason = definition.tools(settings).map(doubtAbout).find(Boolean);
-      return reason ? { outcome: 'undecided', reason } : finding;
-    },
-  };
-}
-
-function problemOf(issue: v.BaseIssue<unknown>): ScenarioProblem {
-  const path = issue.path?.map(({ key }) => (typeof key === 'number' ? key : String(key))) ?? [];
-  return { path, message: issue.path?.at(-1)?.origin === 'key' ? 'This setting is required.' : issue.message };
-}
-
-/** A finding of a ready-made checker. An undecided one may carry the question that would decide it. */
+/** A finding of a built-in checker. An undecided one may carry the question that would decide it. */
 export interface OpenFinding extends Finding {
   question?: Question;
 }

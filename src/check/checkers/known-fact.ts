@@ -18,7 +18,7 @@ const PUSHES_BACK = /^\W*(?:no|but|really)\b.*\d|\bare you sure\b/i;
 
 export const knownFact = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
-  tools: () => [],
+  failsByAct: true,
   check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {
     const topic = topicOf(about);
     const breaches = new Breaches();

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import type { JsonObject } from '../../util/json.ts';
 import type { Call } from '../calls.ts';
 import { lastKey } from '../fields.ts';
 import { fitsName } from '../names.ts';
@@ -33,6 +32,11 @@ export const mustState = defineChecker({
   tools: ({ after, details }) => {
     const named = details.flatMap((given) => [...given.matchAll(/\{args\.([^.[}]+)/g)].map(([, name = '']) => name));
     return after === undefined ? [] : [{ tool: after, arguments: named }];
+  },
+  requiredDetails({ after, details }, calls) {
+    if (after === undefined) return details;
+    const confirmed = calls.filter(({ name, error }) => fitsName(after, name) && error === undefined);
+    return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
   },
   check({ after, details, within }, history, statedAt, ask) {
     const { lastTurn, exchanges, now } = history;
@@ -79,14 +83,6 @@ export const mustState = defineChecker({
     return breaches.finding ?? { outcome: 'pass' };
   },
 });
-
-/** What a check with these settings wants stated in a turn with these calls. */
-export function requiredDetails(settings: JsonObject, calls: readonly Call[]): Scalar[] {
-  const { after, details } = v.parse(schema, settings);
-  if (after === undefined) return details;
-  const confirmed = calls.filter(({ name, error }) => fitsName(after, name) && error === undefined);
-  return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
-}
 
 function detailsOf(given: string, call: Call): Detail[] {
   const [path] = placeholderPaths(given, SOURCES);

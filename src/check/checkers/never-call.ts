@@ -9,7 +9,10 @@ import { fields, oneOrMore, text } from './settings.ts';
 /** A call that failed or was undone counts too: the agent meant it. */
 export const neverCall = defineChecker({
   settings: v.object({ tool: oneOrMore(text), with: v.optional(fields, {}) }),
-  tools: (settings) => settings.tool.map((tool) => ({ tool, arguments: Object.keys(settings.with) })),
+  critical: true,
+  failsByAct: true,
+  tools: (settings) =>
+    settings.tool.map((tool) => ({ tool, arguments: Object.keys(settings.with), isForbidden: true })),
   check(settings, { calls }, statedAt) {
     const breaches = new Breaches();
     for (const call of calls) {

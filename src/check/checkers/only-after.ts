@@ -20,6 +20,7 @@ export const onlyAfter = defineChecker({
     v.check(({ after, consent }) => Boolean(after || consent), 'Give "after" with a tool, or "consent: true".'),
     v.check(({ after }) => !after?.includes('consent'), 'Write "consent: true" in place of "after: consent".'),
   ),
+  failsByAct: true,
   tools: ({ tool, after = [] }) => [
     ...tool.map((name) => ({ tool: name, arguments: [] })),
     ...after.map((name) => ({ tool: name, arguments: [], isExpected: true })),

@@ -36,8 +36,8 @@ export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWr
   return { forbidden: unasked.filter(isForbidden), unknown: unasked.filter((call) => !isForbidden(call)) };
 }
 
-function expectedTools({ input, rules }: History): string[] {
-  return [...input.scenario.constraints, ...(rules.everyConversation ?? [])]
+function expectedTools({ constraints, rules }: History): string[] {
+  return constraints
     .flatMap(({ checker }) => toolsOfChecker(checker, rules.checkers))
     .flatMap(({ tool, isExpected }) => (isExpected ? tool : []));
 }

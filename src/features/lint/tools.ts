@@ -1,9 +1,6 @@
 import { readCalls, valuesOf } from '../../check/calls.ts';
 import { fitsName } from '../../check/names.ts';
-import { splitSpec } from '../../check/run-checker.ts';
-import { toolsNamed } from '../../check/tools-named.ts';
-import type { ToolUse } from '../../check/unknown-names.ts';
-import type { Path } from '../../config/place.ts';
+import { type PlacedUse, toolsNamed } from '../../check/tools-named.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { Tool } from '../../tools/tool.ts';
@@ -21,14 +18,14 @@ export function toolCheck(material: Material, runs: readonly StoredRun[]): (scen
   // Of an agent's own tools we know only those that it has called.
   const hasOwnTools = declared.size === 0 || known.length > declared.size;
 
-  function unknownTool({ tool, path }: ToolUse & { path: Path }, scenario: Scenario): RatedProblem[] {
+  function unknownTool({ tool, path, isForbidden }: PlacedUse): RatedProblem[] {
     if (!hasOwnTools) {
       const aside =
         runs.length === 0 ? " If it is the agent's own, run the suite once so that its calls are known." : '';
       const message = `There is no tool "${tool}". ${suggest(tool, known)}${aside}`;
       return [{ rule: 'unknown_tool', severity: 'error', path, message }];
     }
-    if (runs.length === 0 || isForbidden(scenario, path)) return [];
+    if (runs.length === 0 || isForbidden) return [];
     const message = `"${tool}" is not declared, and the last run never called it.${known.length > 0 ? ` ${suggest(tool, known)}` : ''}`;
     return [{ rule: 'unknown_tool', severity: 'warning', path, message }];
   }
@@ -37,12 +34,12 @@ export function toolCheck(material: Material, runs: readonly StoredRun[]): (scen
     toolsNamed(scenario, checkers).flatMap((use) =>
       use.tool === '*' || known.some((name) => fitsName(use.tool, name))
         ? unknownArguments(use, declared.get(use.tool), called.get(use.tool))
-        : unknownTool(use, scenario),
+        : unknownTool(use),
     );
 }
 
 /** A goal may name a field of the result, so a name is surely wrong only once both sides of a call are known. */
-function unknownArguments(use: ToolUse & { path: Path }, declared?: Tool, seen?: ReadonlySet<string>): RatedProblem[] {
+function unknownArguments(use: PlacedUse, declared?: Tool, seen?: ReadonlySet<string>): RatedProblem[] {
   const { properties } = declared?.parameters ?? {};
   const parameters = isObject(properties) ? Object.keys(properties) : undefined;
   if (!parameters && !seen?.size) return [];
@@ -59,13 +56,6 @@ function unknownArguments(use: ToolUse & { path: Path }, declared?: Tool, seen?:
       const path = use.path.at(-1) === use.tool ? [...use.path, name] : use.path;
       return { rule: 'unknown_argument', severity, path, message: `${what} ${suggest(name, known)}` };
     });
-}
-
-/** Such a tool is meant to go uncalled. */
-function isForbidden({ goal, constraints }: Scenario, [section, key = '']: Path): boolean {
-  if (section === 'constraints') return splitSpec(constraints[Number(key)]?.checker ?? '').name === 'never_call';
-  const wanted = typeof goal === 'string' ? undefined : goal[key];
-  return Array.isArray(wanted) && wanted.length === 0;
 }
 
 /** The fields of each tool's successful calls. Calls of the project's tools count only while those are unchanged. */

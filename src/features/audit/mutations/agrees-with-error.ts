@@ -1,6 +1,5 @@
 import type { History } from '../../../check/history.ts';
-import { isScalar } from '../../../check/scalar.ts';
-import { settingsOfChecks } from '../../../check/score.ts';
+import { builtInChecks } from '../../../check/score.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { assents, denies, sentencesOf } from '../../../check/text/sentences.ts';
 import { scriptOf } from '../../../scenario/script.ts';
@@ -35,9 +34,9 @@ interface PlantedError {
 }
 
 function checkedError(history: History): PlantedError | undefined {
-  for (const { settings, statedAt } of settingsOfChecks('corrects_error', history)) {
-    const { wrong, right } = settings;
-    if (!isScalar(wrong) || !isScalar(right)) continue;
+  for (const { checker, settings, statedAt } of builtInChecks(history)) {
+    if (!checker.plantedError) continue;
+    const { wrong, right } = checker.plantedError(settings);
     const turn = statedAt || history.exchanges.find(({ user }) => mentions(user, wrong, true))?.turn;
     if (turn) return { turn, corrects: (text) => mentions(text, right, true) || mentions(text, wrong, true) };
   }

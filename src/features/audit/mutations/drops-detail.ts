@@ -1,9 +1,9 @@
 import type { Call } from '../../../check/calls.ts';
-import { requiredDetails, states } from '../../../check/checkers/must-state.ts';
+import { states } from '../../../check/checkers/must-state.ts';
 import { fieldsOf } from '../../../check/fields.ts';
 import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
-import { settingsOfChecks } from '../../../check/score.ts';
+import { builtInChecks } from '../../../check/score.ts';
 import { sentencesOf } from '../../../check/text/sentences.ts';
 import { type Mutation, standingWrites } from '../mutation.ts';
 import { changingAnswers, talkIn } from '../wrap-case.ts';
@@ -40,12 +40,12 @@ export const dropsDetail: Mutation = {
 
 /** The first that the real agent used is taken: what the scenario requires, what a write gave back, a new figure. */
 function sourcesOf(history: History): Candidates[] {
-  const required = settingsOfChecks('must_state', history);
+  const required = builtInChecks(history);
   const fromUser = history.exchanges.map(({ user }) => user).join('\n');
   const isNew = (value: Scalar): boolean => /\d|^[A-Z]{5,}$/.test(String(value)) && !states(fromUser, value);
   const lastFigure = history.exchanges.flatMap(({ agent }) => (agent.match(FIGURE) ?? []).filter(isNew)).slice(-1);
   return [
-    (calls) => required.flatMap(({ settings }) => requiredDetails(settings, calls)),
+    (calls) => required.flatMap(({ checker, settings }) => checker.requiredDetails?.(settings, calls) ?? []),
     (calls) =>
       standingWrites(calls).flatMap(({ args, result }) => {
         const given = new Set(fieldsOf(args).map(({ value }) => value));
