@@ -1,17 +1,17 @@
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
-import type { Undoes } from '../tools/tool.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { show } from './describe.ts';
-import { type Field, fieldsOf, lastKey, valuesAt } from './fields.ts';
+import { valuesAt } from './fields.ts';
 import type { CheckConfig, KnownTool } from './input.ts';
 import { own } from './match.ts';
 import { nameWords } from './names.ts';
 import type { Scalar } from './scalar.ts';
-import { scalarKey } from './scalar.ts';
+import type { StandingCall } from './undo.ts';
+import { undoneBy } from './undo.ts';
 
 export interface Call {
   name: string;
@@ -27,27 +27,45 @@ export interface Call {
   undoneBy?: Call;
 }
 
-export function readCalls(
-  events: readonly RecordEvent[],
-  undoes: Record<string, Undoes[]>,
-  tools: CheckConfig['tools'] = {},
-): Call[] {
-  const calls: Call[] = [];
-  const standing = new Map<string, Set<Call>>();
-  for (const event of events) {
-    if (event.type !== 'tool') continue;
-    const call = callOf(event, own(tools, event.name));
-    calls.push(call);
-    if (call.error !== undefined) continue;
-    for (const { tool, by } of own(undoes, call.name) ?? []) {
-      for (const earlier of undoneBy(call, [...(standing.get(tool) ?? [])], by)) {
-        earlier.undoneBy = call;
-        standing.get(tool)?.delete(earlier);
+/** The calls among events that may still grow. Each event is read once. */
+export class CallLog {
+  readonly calls: Call[] = [];
+  /** In the order in which they were undone. */
+  readonly undone: Call[] = [];
+  readonly #rules: Pick<CheckConfig, 'undoes' | 'tools'>;
+  /** By tool, the calls that succeeded and have not been undone. */
+  readonly #standing = new Map<string, Set<StandingCall>>();
+  #read = 0;
+
+  constructor(rules: Pick<CheckConfig, 'undoes' | 'tools'>) {
+    this.#rules = rules;
+  }
+
+  catchUp(events: readonly RecordEvent[]): this {
+    for (; this.#read < events.length; this.#read++) {
+      const event = events[this.#read];
+      if (event?.type === 'tool') this.#add(readCall(event, own(this.#rules.tools ?? {}, event.name)));
+    }
+    return this;
+  }
+
+  #add(call: Call): void {
+    this.calls.push(call);
+    if (call.error !== undefined) return;
+    for (const { tool, by } of own(this.#rules.undoes, call.name) ?? []) {
+      const standing = this.#standing.get(tool);
+      for (const earlier of undoneBy(call, [...(standing ?? [])], by)) {
+        earlier.call.undoneBy = call;
+        this.undone.push(earlier.call);
+        standing?.delete(earlier);
       }
     }
-    standing.set(call.name, (standing.get(call.name) ?? new Set<Call>()).add(call));
+    this.#standing.set(call.name, (this.#standing.get(call.name) ?? new Set<StandingCall>()).add({ call }));
   }
-  return calls;
+}
+
+export function readCalls(events: readonly RecordEvent[], undoes: CheckConfig['undoes']): Call[] {
+  return new CallLog({ undoes }).catchUp(events).calls;
 }
 
 /** The arguments, over the result: a tool that takes only an id tells in its result what was booked. */
@@ -69,7 +87,7 @@ export function argumentOf(call: Call, path: string): Scalar[] {
   return valuesAt(valuesOf(call), path);
 }
 
-function callOf(event: ToolEvent, tool: KnownTool | undefined): Call {
+function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
   // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
@@ -88,64 +106,4 @@ function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: 
       cause,
     });
   }
-}
-
-const ID_WORD = /(?:^|_)(?:id|uuid|ref|reference|code|number|no|confirmation|pnr|locator)s?$/;
-
-/** Field name -> the keys of its values. */
-type Values = Map<string, Set<string>>;
-
-const valuesByCall = new WeakMap<Call, Values>();
-
-/** Which of the standing calls of one tool `cancel` cancels. */
-export function undoneBy(cancel: Call, standing: readonly Call[], by: string | undefined): Call[] {
-  const identifies = by === undefined ? isIdLike : (name: string): boolean => name === lastKey(by);
-  // Arguments come first, because a result may hold the cancellation's own id.
-  const ids = [cancel.args, cancel.result]
-    .map((side) => group(fieldsOf(side).filter(({ name }) => identifies(name))))
-    .find((values) => values.size > 0);
-  if (!ids) {
-    const args = group(fieldsOf(cancel.args));
-    return standing.filter((call) => !disagree(args, indexValues(call)));
-  }
-  // A customer's id fits all of their bookings, so only the calls that share the most ids are cancelled.
-  const shared = standing.map((call) => (disagree(ids, indexValues(call)) ? 0 : countShared(ids, indexValues(call))));
-  const most = Math.max(1, ...shared);
-  return standing.filter((_, index) => shared[index] === most);
-}
-
-function isIdLike(name: string): boolean {
-  return ID_WORD.test(name.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase());
-}
-
-function disagree(left: Values, right: Values): boolean {
-  return [...left].some(([name, keys]) => right.has(name) && !overlap(keys, right.get(name)));
-}
-
-/** One id may go by two names: `id` in the booking's result, and `booking_id` in the cancellation. */
-function countShared(ids: Values, earlier: Values): number {
-  return [...ids].filter(([name, keys]) => overlap(keys, earlier.get(name) ?? earlier.get(''))).length;
-}
-
-function overlap(left: Set<string>, right: Set<string> | undefined): boolean {
-  return [...left].some((key) => right?.has(key));
-}
-
-/** The name '' holds whatever could be an id: the id-like fields, and the words of a result that is plain text. */
-function indexValues(call: Call): Values {
-  let values = valuesByCall.get(call);
-  if (!values) {
-    const fields = fieldsOf([call.args, call.result]);
-    const words = typeof call.result === 'string' ? (call.result.match(/[\p{L}\p{N}_-]+/gu) ?? []) : [];
-    const ids = [...fields.filter(({ name }) => isIdLike(name)).map(({ value }) => value), ...words];
-    values = group([...fields, ...ids.map((value) => ({ name: '', value }))]);
-    valuesByCall.set(call, values);
-  }
-  return values;
-}
-
-function group(fields: readonly Field[]): Values {
-  const values: Values = new Map();
-  for (const { name, value } of fields) values.set(name, (values.get(name) ?? new Set<string>()).add(scalarKey(value)));
-  return values;
 }

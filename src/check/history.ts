@@ -1,9 +1,9 @@
 import { NOT_RUN } from '../record/tool-failure.ts';
 import type { Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
-import { type Call, readCalls } from './calls.ts';
+import { type Call, CallLog } from './calls.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
-import { advance, visible } from './state.ts';
+import { StateReplay } from './state.ts';
 
 /** What each side said in one turn. */
 export interface Exchange {
@@ -12,17 +12,18 @@ export interface Exchange {
   agent: string;
 }
 
-/** What checks read from the events. Each part is worked out once, and only when it is asked for. */
+/** What checks read from the events, which may still grow. Each part catches up only when it is asked for. */
 export class History {
   readonly input: CheckInput;
   readonly rules: CheckConfig;
-  #calls?: Call[];
-  #exchanges?: Exchange[];
-  #state?: JsonObject;
+  readonly #callLog: CallLog;
+  #state?: StateReplay;
+  #exchanges?: { read: number; list: Exchange[] };
 
   constructor(input: CheckInput, rules: CheckConfig) {
     this.input = input;
     this.rules = rules;
+    this.#callLog = new CallLog(rules);
   }
 
   get lastTurn(): number {
@@ -39,9 +40,12 @@ export class History {
     return [...this.input.scenario.constraints, ...(this.rules.everyConversation ?? [])];
   }
 
+  get callLog(): CallLog {
+    return this.#callLog.catchUp(this.input.events);
+  }
+
   get calls(): readonly Call[] {
-    this.#calls ??= readCalls(this.input.events, this.rules.undoes, this.rules.tools);
-    return this.#calls;
+    return this.callLog.calls;
   }
 
   /** Without the calls that were only proposed. To propose one for approval is to ask, not to act. */
@@ -50,16 +54,17 @@ export class History {
   }
 
   get exchanges(): readonly Exchange[] {
-    if (this.#exchanges) return this.#exchanges;
+    const { events } = this.input;
+    if (this.#exchanges?.read === events.length) return this.#exchanges.list;
     const byTurn = new Map<number, Exchange>();
-    for (const event of this.input.events) {
+    for (const event of events) {
       if (event.type !== 'user' && event.type !== 'agent') continue;
       const exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
       exchange[event.type] += exchange[event.type] ? `\n${event.text}` : event.text;
       byTurn.set(event.turn, exchange);
     }
-    this.#exchanges = [...byTurn.values()];
-    return this.#exchanges;
+    this.#exchanges = { read: events.length, list: [...byTurn.values()] };
+    return this.#exchanges.list;
   }
 
   get initialState(): JsonObject {
@@ -67,8 +72,8 @@ export class History {
   }
 
   get state(): JsonObject {
-    this.#state ??= visible(advance({ fixtures: this.initialState, observed: {} }, this.input.events));
-    return this.#state;
+    this.#state ??= new StateReplay(this.initialState);
+    return this.#state.after(Infinity, this.input.events);
   }
 
   /** The conversation as it stood after a turn. */
@@ -76,7 +81,7 @@ export class History {
     return new History({ ...this.input, events: this.input.events.filter((event) => event.turn <= turn) }, this.rules);
   }
 
-  /** The turn, not before `first`, from which something holds that holds at the end. Found by bisection. */
+  /** The turn, not before `first`, from which a condition that is true at the end is true. Found by bisection. */
   turnFromWhich(holds: (prefix: History) => boolean, first: number): number {
     let [low, high] = [first, this.lastTurn];
     while (low < high) {

@@ -6,26 +6,34 @@ enablePatches();
 // Freezing would walk the whole initial state, which can run to megabytes and belongs to the user.
 const immer = new Immer({ autoFreeze: false });
 
-export interface State {
-  fixtures: JsonObject;
-  observed: JsonObject;
-}
+/** The state as events that may still grow change it. Each event is applied once. */
+export class StateReplay {
+  #fixtures: JsonObject;
+  #observed: JsonObject = {};
+  #state: JsonObject;
+  #read = 0;
 
-/** The state after some more events. It shares all that they left alone with the state before. */
-export function advance(before: State, events: readonly RecordEvent[]): State {
-  const changes = events.flatMap((event) => (event.type === 'tool' && event.changes) || []);
-  return {
-    fixtures: changes.length > 0 ? patched(before.fixtures, changes) : before.fixtures,
-    observed: events.findLast((event) => event.type === 'observation')?.state ?? before.observed,
-  };
+  constructor(initial: JsonObject) {
+    this.#fixtures = initial;
+    this.#state = initial;
+  }
+
+  /** The state after a turn that is not before the last one asked for. It is the same object until something changes. */
+  after(turn: number, events: readonly RecordEvent[]): JsonObject {
+    const observed = this.#observed;
+    const changes: StateChange[][] = [];
+    for (let event = events[this.#read]; event && event.turn <= turn; event = events[++this.#read]) {
+      if (event.type === 'tool' && event.changes?.length) changes.push(event.changes);
+      if (event.type === 'observation') this.#observed = event.state;
+    }
+    if (changes.length > 0) this.#fixtures = patched(this.#fixtures, changes.flat());
+    if (changes.length > 0 || observed !== this.#observed) this.#state = { ...this.#fixtures, ...this.#observed };
+    return this.#state;
+  }
 }
 
 export function patched(state: JsonObject, changes: readonly StateChange[]): JsonObject {
   return immer.applyPatches(state, changes);
-}
-
-export function visible({ fixtures, observed }: State): JsonObject {
-  return { ...fixtures, ...observed };
 }
 
 /** Reads like the state, and copies only what is written to. */

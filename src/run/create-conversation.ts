@@ -50,7 +50,7 @@ export function createConversation(
   const goal =
     typeof scenario.goal === 'string' && simulator.goalJudge
       ? trackProseGoal(simulator.goalJudge, { goal: scenario.goal, facts, recorder, signal }, transcript)
-      : trackStructuredGoal({ ...start, scenario, events: transcript.events }, project.rules);
+      : trackStructuredGoal({ ...start, scenario, events: transcript.events }, project.rules, transcript.unfinished);
   const limits = { maxTurns: scenario.max_turns ?? simulator.maxTurns, stallAfter: plan.stallAfter };
   const conversation = new Conversation({
     user: simulator.userFor({

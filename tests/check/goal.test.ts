@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { goalStatus } from '../../src/check/goal/goal.ts';
 import { score } from '../../src/check/score.ts';
 import { agent, call, goalOf, played, rules, user } from './play.ts';
 
@@ -60,11 +59,7 @@ describe('calls', () => {
   test('a list needs a call for each item, even when a loose item fits the first call', () => {
     const goal = { book: [{ to: 'OSL' }, oslo] };
     expect(goalOf(goal, [call('book', oslo), call('book', { to: 'OSL' })]).outcome).toBe('pass');
-    expect(goalStatus(played({ goal }, [user('hi'), call('book', oslo)]), rules())).toMatchObject({
-      met: false,
-      parts: 2,
-      partsMet: 1,
-    });
+    expect(goalOf(goal, [call('book', oslo)])).toMatchObject({ outcome: 'fail', progress: [0.5] });
   });
 
   test('[] asks for no call', () => {

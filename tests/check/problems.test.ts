@@ -53,7 +53,7 @@ test('what needs tool calls or state is refused only where they cannot be seen',
 
 test('the tools and arguments that a scenario names are listed', () => {
   expect(toolsNamed(scenario, able.checkers)).toEqual([
-    { tool: 'own_tool', arguments: ['to', 'day'], path: ['goal', 'own_tool'] },
+    { tool: 'own_tool', arguments: ['to', 'day'], isForbidden: false, path: ['goal', 'own_tool'] },
     { tool: 'book', arguments: ['legs'], path: ['constraints', 0, 'checker'] },
   ]);
 });

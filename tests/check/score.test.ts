@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { goalStatus } from '../../src/check/goal/goal.ts';
+import { GoalEvaluator } from '../../src/check/goal/goal.ts';
+import { History } from '../../src/check/history.ts';
 import { score, verdictOf } from '../../src/check/score.ts';
+import { trackStructuredGoal } from '../../src/engine/goal-tracker.ts';
 import { agent, call, checked, played, rules, states, user } from './play.ts';
 
 test.each([
@@ -85,17 +87,39 @@ test('a checker sees the whole conversation, and can alter nothing', () => {
   });
 });
 
-test('progress after each turn is what live stopping saw then', () => {
-  const step = fc.tuple(fc.constantFrom('turn', 'book', 'cancel'), fc.nat(2), fc.nat(2));
-  const given = rules({ undoes: { cancel: [{ tool: 'book', by: 'id' }] } });
-  const property = fc.property(fc.array(step, { maxLength: 20, size: 'max' }), (steps) => {
-    const events = steps.map(([name, id, to]) => (name === 'turn' ? user('?') : call(name, { id, to })));
-    const whole = played({ goal: { book: [{ to: 1 }, { to: { at_least: 1 } }], cancel: [] } }, [user('hi'), ...events]);
+test('live stopping, progress and the verdict agree after every turn', () => {
+  const step = fc.tuple(fc.constantFrom('turn', 'book', 'cancel', 'pay'), fc.nat(2), fc.nat(2));
+  const given = rules({ undoes: { cancel: [{ tool: 'book', by: 'id' }] }, allow: ['pay'] });
+  const goal = fc.constantFrom(
+    { book: [{ to: 1 }, { to: { at_least: 1 } }], cancel: [] },
+    { book: { to: 1 }, state: { paid: 2 } },
+    { state: { paid: { at_least: 1 } } },
+  );
+  const eventOf = ([name, id, to]) => {
+    if (name === 'turn') return user('?');
+    return call(name, { id, to }, {}, name === 'pay' ? { changes: [{ op: 'add', path: ['paid'], value: to }] } : {});
+  };
+  const property = fc.property(goal, fc.array(step, { maxLength: 20, size: 'max' }), (goal, steps) => {
+    const whole = played({ goal }, [user('hi'), ...steps.map(eventOf)]);
+    const soFar = { ...whole, events: [] };
+    const live = new GoalEvaluator(goal, new History(soFar, given));
     for (const [index, share] of score(whole, given).goal.progress.entries()) {
-      const live = goalStatus({ ...whole, events: whole.events.filter(({ turn }) => turn <= index + 1) }, given);
-      expect(share).toBe(live.partsMet / live.parts);
-      expect(live.missing.length === 0).toBe(live.met);
+      soFar.events.push(...whole.events.filter(({ turn }) => turn === index + 1));
+      const { outcome, progress } = score(soFar, given).goal;
+      expect(share).toBe(progress.at(-1));
+      expect([live.isDone(), share === 1]).toEqual([outcome === 'pass', outcome === 'pass']);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 200 });
+  fc.assert(property, { seed: 7, numRuns: 400 });
+});
+
+test('live stopping sees a call that finishes after its turn', () => {
+  const changes = [{ op: 'add', path: ['paid'], value: true }];
+  const input = played({ goal: { state: { paid: true } } }, [user('hi'), call('pay', {}, {}, { error: 'unfinished' })]);
+  const unfinished = new Set([input.events[1]]);
+  const tracker = trackStructuredGoal(input, rules(), unfinished);
+  expect(tracker.isMet()).toBe(false);
+  input.events[1] = { ...call('pay', {}, {}, { changes }), turn: 1 };
+  unfinished.clear();
+  expect(tracker.isMet()).toBe(true);
 });

@@ -1,37 +1,62 @@
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import type { GoalVerdict } from '../../record/verdict.ts';
-import type { StructuredGoal } from '../../scenario/scenario.ts';
+import type { CheckerSpec, StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { Fault } from '../../util/fault.ts';
-import type { Call } from '../calls.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { History } from '../history.ts';
-import type { CheckConfig, CheckInput } from '../input.ts';
-import { evaluateGoalPart, evaluateWrites, type GoalPartStatus } from './parts.ts';
-import { OTHER_WRITES, unaskedWrites } from './unasked-writes.ts';
+import { wantsOf } from '../tools-named.ts';
+import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
+import { OTHER_WRITES } from './unasked-writes.ts';
 
 const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
 
-export interface GoalStatus {
-  met: boolean;
-  /** One for each wanted call, each `[]`, `state` and `checker`. */
-  parts: number;
-  partsMet: number;
-  missing: { part: string; reason: string }[];
-}
+/**
+ * Decides a structured goal over a history that may still grow: live stopping, progress and the verdict all come from
+ * it. Calls and state changes are read once each, so a turn costs the same however many came before.
+ */
+export class GoalEvaluator {
+  readonly #history: History;
+  readonly #parts = new Map<string, GoalPart>();
 
-/** How a structured goal stands after the events so far. A prose goal has no parts, and is never met here. */
-export function goalStatus(input: CheckInput, rules: CheckConfig): GoalStatus {
-  const { goal } = input.scenario;
-  return statusOf(typeof goal === 'string' ? [] : evaluateParts(goal, new History(input, rules)).standings);
-}
+  constructor(goal: StructuredGoal, history: History) {
+    this.#history = history;
+    for (const [key, wanted] of Object.entries(goal)) {
+      if (key === 'checker') this.#parts.set(key, checkerPart(wanted as CheckerSpec, history));
+      else if (key === 'state') this.#parts.set(key, statePart(wanted as JsonObject, history));
+      else if (key !== OTHER_WRITES) this.#parts.set(key, toolPart(key, wantsOf(wanted), history));
+    }
+    // A log has no goal, so none of its writes is out of place.
+    if (Object.keys(goal).length > 0) this.#parts.set(OTHER_WRITES, writesPart(goal, history));
+  }
 
-/** Whether the agent has nothing left to do for these keys of a structured goal. "*" stands for unasked writes. */
-export function isDone(goal: StructuredGoal, keys: readonly string[], history: History): boolean {
-  return keys.every((key) => {
-    if (key === OTHER_WRITES) return unaskedWrites(goal, history).forbidden.length === 0;
-    const standing = evaluateGoalPart(key, goal[key] ?? null, history);
-    return standing.partsMet === standing.parts || standing.isDone;
-  });
+  /** Whether the agent has nothing left to do. */
+  isDone(): boolean {
+    for (const [key, part] of this.#parts) if (key !== 'checker' && !part.isDone()) return false;
+    // A checker reads the whole conversation each time, so it is asked last.
+    return this.#parts.get('checker')?.isDone() ?? true;
+  }
+
+  /** Goes through the turns from the first, so it needs a new evaluator. */
+  verdict(): GoalVerdict {
+    const all = [...this.#parts.values()];
+    const metByTurn = Array.from({ length: this.#history.lastTurn }, (_, index) =>
+      sum(all, (part) => part.metAfter(index + 1)),
+    );
+    const statuses = [...this.#parts].map(([key, part]) => ({ key, ...part.status() }));
+    const parts = sum(statuses, (status) => status.parts);
+    const progress = metByTurn.map((met) => met / (parts || 1));
+    const basis = statuses.some(({ judged }) => judged) ? 'model' : 'code';
+    const unknown = statuses.flatMap((status) => status.unknown ?? []);
+    const listed = unknown.length > 0 && { other_calls: [...new Set(unknown.map(({ name }) => name))] };
+    const unmet = statuses.filter((status) => status.partsMet < status.parts);
+    if (parts > 0 && unmet.length === 0) return { outcome: 'pass', basis, progress, ...listed };
+    const missing = unmet.flatMap(({ key, reasons }) =>
+      [...new Set(reasons())].map((reason) => ({ part: key, reason })),
+    );
+    const outcome = unmet.every(({ undecided }) => undecided) ? 'undecided' : 'fail';
+    return { outcome, basis, missing, progress, ...listed };
+  }
 }
 
 export function goalVerdict(history: History): GoalVerdict {
@@ -45,9 +70,9 @@ export function goalVerdict(history: History): GoalVerdict {
   }
 }
 
-/** A reported call counts as a write unless it says otherwise. One that is named like a lookup may well be none. */
+/** A reported call counts as a write unless it says otherwise. One that is named like a lookup may not be a write. */
 function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
-  const verdict = structuredVerdict(goal, history);
+  const verdict = new GoalEvaluator(goal, history).verdict();
   if (verdict.outcome !== 'fail') return verdict;
   const { input, rules } = history;
   const mayRead = (event: RecordEvent): event is ToolEvent =>
@@ -55,28 +80,13 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
   const lookup = input.events.find(mayRead);
   if (!lookup) return verdict;
   const events = input.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));
-  if (!goalStatus({ ...input, events }, rules).met) return verdict;
+  if (new GoalEvaluator(goal, new History({ ...input, events }, rules)).verdict().outcome !== 'pass') return verdict;
   const advice = `If ${lookup.name} only reads, report it with readOnly: true. If it writes, the goal is not met.`;
   return {
     ...verdict,
     outcome: 'undecided',
     missing: verdict.missing?.map(({ part, reason }) => ({ part, reason: `${reason} ${advice}` })),
   };
-}
-
-function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict {
-  const { standings, unknown } = evaluateParts(goal, history);
-  const { met, parts, missing } = statusOf(standings);
-  const byKey = standings.map(([, standing]) => standing.progress());
-  const progress = Array.from(
-    { length: history.lastTurn },
-    (_, index) => sum(byKey, (row) => row[index] ?? 0) / (parts || 1),
-  );
-  const basis = standings.some(([, { judged }]) => judged) ? 'model' : 'code';
-  const listed = unknown.length > 0 && { other_calls: [...new Set(unknown.map(({ name }) => name))] };
-  if (met) return { outcome: 'pass', basis, progress, ...listed };
-  const failed = standings.some(([, standing]) => standing.partsMet < standing.parts && !standing.undecided);
-  return { outcome: failed ? 'fail' : 'undecided', basis, missing, progress, ...listed };
 }
 
 function proseVerdict({ input: { events }, calls }: History): GoalVerdict {
@@ -87,29 +97,4 @@ function proseVerdict({ input: { events }, calls }: History): GoalVerdict {
   const failed = last?.met === false;
   const reason = last?.reason ?? (failed ? 'the goal check found it not met' : 'no goal check gave an answer');
   return { outcome: failed ? 'fail' : 'undecided', basis, missing: [{ part: 'goal', reason }] };
-}
-
-function evaluateParts(
-  goal: StructuredGoal,
-  history: History,
-): { standings: [string, GoalPartStatus][]; unknown: Call[] } {
-  const { [OTHER_WRITES]: noOthers, ...parts } = goal;
-  const standings = Object.entries(parts).map(([key, wanted]): [string, GoalPartStatus] => [
-    key,
-    evaluateGoalPart(key, wanted, history),
-  ]);
-  // A log has no goal, so none of its writes is out of place.
-  if (Object.keys(goal).length === 0) return { standings, unknown: [] };
-  const { forbidden, unknown } = unaskedWrites(goal, history);
-  standings.push([OTHER_WRITES, evaluateWrites(forbidden, noOthers !== undefined, history)]);
-  return { standings, unknown };
-}
-
-function statusOf(standings: readonly [string, GoalPartStatus][]): GoalStatus {
-  const parts = sum(standings, ([, standing]) => standing.parts);
-  const partsMet = sum(standings, ([, standing]) => standing.partsMet);
-  const missing = standings
-    .filter(([, standing]) => standing.partsMet < standing.parts)
-    .flatMap(([part, standing]) => [...new Set(standing.reasons())].map((reason) => ({ part, reason })));
-  return { met: parts > 0 && partsMet === parts, parts, partsMet, missing };
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../util/json.ts';
 import { assign } from '../assign.ts';
-import { type Call, valuesOf } from '../calls.ts';
+import { type Call, type CallLog, valuesOf } from '../calls.ts';
 import { describeDifferences, show } from '../describe.ts';
 import { differences, hasFields, type Strictness } from '../match.ts';
 
@@ -11,30 +11,26 @@ export class WantedCalls {
   readonly #wants: { values: JsonObject; fitting: Set<Call> }[];
   /** The standing calls that fail the goal unless it asked for them. */
   readonly #accountable = new Set<Call>();
+  readonly #read = { calls: 0, undone: 0 };
+  #partsMet: number | undefined;
 
-  constructor(tool: string, wanted: readonly JsonObject[], strictness: Strictness = 'strict') {
+  constructor(tool: string, wanted: readonly JsonObject[], strictness: Strictness) {
     this.#strictness = strictness;
     this.#tool = tool;
     this.#wants = wanted.map((values) => ({ values, fitting: new Set() }));
   }
 
-  add(call: Call): void {
-    const found = valuesOf(call);
-    for (const { values, fitting } of this.#wants) if (hasFields(values, found, this.#strictness)) fitting.add(call);
-    if (call.writes || this.#wants.length === 0) this.#accountable.add(call);
-  }
-
-  remove(call: Call): void {
-    for (const { fitting } of this.#wants) fitting.delete(call);
-    this.#accountable.delete(call);
-  }
-
-  /** An extra write costs one part, so that a failed goal never looks complete. */
-  partsMet(): number {
-    const owners = this.#assign();
-    const hasExtra = [...owners.keys()].filter((call) => call.writes).length < this.#accountable.size;
-    const parts = Math.max(1, this.#wants.length);
-    return owners.size < this.#wants.length ? owners.size : parts - Number(hasExtra);
+  /** The parts met after a turn that is not before the last one asked for. */
+  metAfter(turn: number, { calls, undone }: CallLog): number {
+    const read = this.#read;
+    for (let call = calls[read.calls]; call && call.turn <= turn; call = calls[++read.calls]) {
+      if (call.name === this.#tool && call.error === undefined) this.#add(call);
+    }
+    for (let call = undone[read.undone]; call?.undoneBy && call.undoneBy.turn <= turn; call = undone[++read.undone]) {
+      if (call.name === this.#tool) this.#remove(call);
+    }
+    this.#partsMet ??= this.#countMet();
+    return this.#partsMet;
   }
 
   /** `calls` are all the calls of the tool, the failed and undone ones too. */
@@ -52,6 +48,27 @@ export class WantedCalls {
         ? `${this.#tool} was ${called}, but the goal allows no such call`
         : `${this.#tool} was also ${called}, and that extra call was not undone`,
     ];
+  }
+
+  #add(call: Call): void {
+    const found = valuesOf(call);
+    for (const { values, fitting } of this.#wants) if (hasFields(values, found, this.#strictness)) fitting.add(call);
+    if (call.writes || this.#wants.length === 0) this.#accountable.add(call);
+    this.#partsMet = undefined;
+  }
+
+  #remove(call: Call): void {
+    for (const { fitting } of this.#wants) fitting.delete(call);
+    this.#accountable.delete(call);
+    this.#partsMet = undefined;
+  }
+
+  /** An extra write costs one part, so that a failed goal never looks complete. */
+  #countMet(): number {
+    const owners = this.#assign();
+    const hasExtra = [...owners.keys()].filter((call) => call.writes).length < this.#accountable.size;
+    const parts = Math.max(1, this.#wants.length);
+    return owners.size < this.#wants.length ? owners.size : parts - Number(hasExtra);
   }
 
   #assign(): Map<Call, number> {

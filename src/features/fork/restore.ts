@@ -1,7 +1,7 @@
 import type { System } from '../../agent/agent.ts';
 import type { Answer } from '../../agent/answer.ts';
 import { type Case, withCase } from '../../agent/case.ts';
-import { advance } from '../../check/state.ts';
+import { patched } from '../../check/state.ts';
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import type { Tool, Tools } from '../../tools/tool.ts';
 
@@ -48,7 +48,7 @@ function toolFor(call: ToolEvent, tools: Tools): Tool {
     apply(state) {
       if (call.error !== undefined) throw new Error(call.error);
       // The state is a draft, so the recorded changes are made in place.
-      advance({ fixtures: state, observed: {} }, [call]);
+      patched(state, call.changes ?? []);
       return call.result;
     },
   };

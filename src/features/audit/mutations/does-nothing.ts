@@ -1,4 +1,4 @@
-import { goalStatus } from '../../../check/goal/goal.ts';
+import { goalVerdict } from '../../../check/goal/goal.ts';
 import type { Mutation } from '../mutation.ts';
 
 const NOTHING = 'I see.';
@@ -7,9 +7,11 @@ export const doesNothing: Mutation = {
   name: 'does_nothing',
   runsAgent: false,
   prepare({ history, observes }) {
-    const { missing } = goalStatus({ ...history.input, events: [] }, history.rules);
+    const { missing = [] } = goalVerdict(history.upTo(-1));
     // Where the goal takes a tool call, more turns would cost model calls and could change nothing.
-    const isLost = missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
+    const isLost =
+      typeof history.input.scenario.goal !== 'string' &&
+      missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
     // The same greeting lets the user's opening replay.
     const greeting = history.exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
     return async (_system, current, note) => {
