@@ -1,7 +1,8 @@
 import { FORMER_CREDENTIAL_FIELD } from '../redact/former-masking.ts';
-import { escapeRegExp, REMOVED, withoutSecrets } from '../redact/secrets.ts';
+import { REMOVED, withoutSecrets } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { isObject, type Json } from '../util/json.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { runRegex, SlowRegexError } from '../watchdog/regex.ts';
 
 export interface MaskSettings {

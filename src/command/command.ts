@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { findRoot } from '../config/project-file.ts';
 import { toJsonText } from '../format/json.ts';
 import { printable } from '../format/terminal.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
-import { findRoot } from '../store/runs.ts';
 import { EXIT, setExitCode } from './exit.ts';
 import { wasInterrupted } from './interrupt.ts';
 import { print, reserveStdout } from './output.ts';

@@ -1,6 +1,8 @@
 import { AdaptiveLimiter } from '../net/limiter.ts';
+import { memo } from '../util/memo.ts';
+import { perProject } from '../util/project-scope.ts';
 
-/** What is known about one server. All the models on it share this. */
+/** What is known about one server. All of a project's models on it share this. */
 export class Endpoint {
   readonly limiter = new AdaptiveLimiter();
   answers = 0;
@@ -28,10 +30,8 @@ export class Endpoint {
   }
 }
 
-const endpoints = new Map<string, Endpoint>();
+const endpoints = perProject(() => new Map<string, Endpoint>());
 
 export function endpointAt(origin: string): Endpoint {
-  const endpoint = endpoints.get(origin) ?? new Endpoint();
-  endpoints.set(origin, endpoint);
-  return endpoint;
+  return memo(endpoints(), origin, () => new Endpoint());
 }

@@ -1,4 +1,6 @@
 import http from 'node:http';
+import { memo } from '../util/memo.ts';
+import { perProject } from '../util/project-scope.ts';
 
 /** The way to a server. */
 export interface ProxyRoute {
@@ -10,14 +12,11 @@ export interface ProxyRoute {
 const IDLE_MS = 4_000;
 export const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-const routes = new Map<string, Promise<ProxyRoute>>();
+const routes = perProject(() => new Map<string, Promise<ProxyRoute>>());
 
-/** One pool of connections for each origin. Node's own client starts a tenth of a second sooner than `fetch`. */
+/** One pool of connections for each project and origin. Node's own client starts a tenth of a second sooner than `fetch`. */
 export function routeTo(url: URL, idleMs = IDLE_MS): Promise<ProxyRoute> {
-  const key = `${url.origin} ${idleMs}`;
-  const route = routes.get(key) ?? openRoute(url, { keepAlive: true, timeout: idleMs });
-  routes.set(key, route);
-  return route;
+  return memo(routes(), `${url.origin} ${idleMs}`, () => openRoute(url, { keepAlive: true, timeout: idleMs }));
 }
 
 async function openRoute(url: URL, pool: http.AgentOptions): Promise<ProxyRoute> {

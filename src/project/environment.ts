@@ -7,7 +7,8 @@ import { readText } from '../config/text.ts';
 import { declareEnvironmentSecrets, declareSecret } from '../redact/secrets.ts';
 import type { Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
-import { inEnvironment, setVariables } from './process-env.ts';
+import { inProject, registerProject } from '../util/project-scope.ts';
+import { setVariables } from './process-env.ts';
 
 /** The first to set a variable wins, and the real environment comes before both. */
 const ENVIRONMENT_FILES = ['.env.local', '.env'];
@@ -15,7 +16,7 @@ const ENVIRONMENT_FILES = ['.env.local', '.env'];
 const STRAY_SPACE = /^[ \t]+(?=$|#|\w[\w ]*=)|(?<==)[ \t]+$/gm;
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
-/** Reads a project's `.env` files, for `inEnvironment`. */
+/** Makes a project known to `inProject`, with the variables and secrets of its `.env` files. */
 export function loadEnvironment(root: string): void {
   const variables: Record<string, string | undefined> = {};
   for (const name of ENVIRONMENT_FILES) {
@@ -23,8 +24,9 @@ export function loadEnvironment(root: string): void {
     const text = readText(join(root, name), name).replace(STRAY_SPACE, '');
     for (const [key, value] of Object.entries(parseEnv(text))) variables[key] ??= value;
   }
+  registerProject(root);
   setVariables(root, variables);
-  inEnvironment(root, declareEnvironmentSecrets);
+  inProject(root, declareEnvironmentSecrets);
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}` after parsing, so that a value can never change the file's structure. */

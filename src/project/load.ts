@@ -4,14 +4,15 @@ import { type Capabilities, readCapabilities } from '../agent/config.ts';
 import { reachProblems } from '../agent/reachability.ts';
 import { scenarioProblems } from '../check/problems.ts';
 import { type Document, readDocument, valueDocument } from '../config/document.ts';
+import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../config/project-file.ts';
 import { examine } from '../config/validate.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import { turnsPast } from '../scenario/problems.ts';
-import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../store/runs.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
 import { InputError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
+import { inProject } from '../util/project-scope.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { logFileAccess } from './file-log.ts';
@@ -25,7 +26,6 @@ import {
 } from './judging.ts';
 import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
 import { ProblemList } from './problem-list.ts';
-import { inEnvironment } from './process-env.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
 import { checksIdentity, fixturesIdentity } from './sources.ts';
@@ -55,7 +55,7 @@ function projectFileAt(location: string): string {
 function projectFrom(written: Document, root: string): Promise<Project> {
   loadEnvironment(root);
   logFileAccess(root);
-  return inEnvironment(root, () => readProject(written, root));
+  return inProject(root, () => readProject(written, root));
 }
 
 async function readProject(written: Document, root: string): Promise<Project> {

@@ -1,7 +1,7 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { createRequire, syncBuiltinESMExports } from 'node:module';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { currentProject, inProject } from '../util/project-scope.ts';
 
 const CHILD_STARTERS = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'];
 
@@ -10,16 +10,17 @@ type Variables = Record<string, string | undefined>;
 // The first project's variables go into the real environment, which costs a lone project nothing. The code of any
 // other project sees `process.env` through a view that hides those and adds its own.
 const real = process.env;
-const byRoot = new Map<string, Variables>();
+const byRoot = new Map<string | undefined, Variables>();
 let firstRoot: string | undefined;
 let added: Variables = {};
-let views: AsyncLocalStorage<Variables | undefined> | undefined;
+let hasViews = false;
 
 /** Gives a project the variables of its `.env` files. The real environment comes before them. */
 export function setVariables(root: string, variables: Variables): void {
   firstRoot ??= resolve(root);
   if (firstRoot !== resolve(root)) {
     byRoot.set(resolve(root), Object.fromEntries(Object.entries(variables).filter(([name]) => !isInherited(name))));
+    if (!hasViews) installViews();
     return;
   }
   for (const name of Object.keys(added)) if (!isInherited(name)) delete real[name];
@@ -27,26 +28,25 @@ export function setVariables(root: string, variables: Variables): void {
   Object.assign(real, added);
 }
 
-/** In `work` and all that it starts, `process.env` holds this project's variables and no other project's. */
-export function inEnvironment<T>(root: string, work: () => T): T {
-  const own = byRoot.get(resolve(root));
-  if (own) views ??= installViews();
-  return views ? views.run(own, work) : work();
+export { inProject as inEnvironment };
+
+function ownVariables(): Variables | undefined {
+  return byRoot.get(currentProject());
 }
 
 function isInherited(name: string): boolean {
   return real[name] !== undefined && real[name] !== added[name];
 }
 
-function installViews(): AsyncLocalStorage<Variables | undefined> {
-  const storage = new AsyncLocalStorage<Variables | undefined>();
+function installViews(): void {
+  hasViews = true;
   const read = (name: string | symbol): unknown => {
-    const own = storage.getStore();
+    const own = ownVariables();
     if (!own || typeof name === 'symbol') return Reflect.get(real, name);
     return Object.hasOwn(own, name) ? own[name] : isInherited(name) ? real[name] : undefined;
   };
   const write = (name: string | symbol, value: string | undefined): boolean => {
-    const own = storage.getStore();
+    const own = ownVariables();
     if (own) return Reflect.set(own, name, value);
     return value === undefined ? Reflect.deleteProperty(real, name) : Reflect.set(real, name, value);
   };
@@ -55,24 +55,23 @@ function installViews(): AsyncLocalStorage<Variables | undefined> {
     has: (_, name) => read(name) !== undefined,
     set: (_, name, value) => write(name, String(value)),
     deleteProperty: (_, name) => write(name, undefined),
-    ownKeys: () => Object.keys({ ...real, ...storage.getStore() }).filter((name) => read(name) !== undefined),
+    ownKeys: () => Object.keys({ ...real, ...ownVariables() }).filter((name) => read(name) !== undefined),
     getOwnPropertyDescriptor(_, name) {
       const value = read(name);
       return typeof value === 'string' ? { value, writable: true, enumerable: true, configurable: true } : undefined;
     },
   });
-  passViewToChildren(storage);
+  passViewToChildren();
   syncBuiltinESMExports();
-  return storage;
 }
 
-/** Newer Nodes give a child the real environment and not `process.env`, so it holds the view while one is started. */
-function passViewToChildren(storage: AsyncLocalStorage<Variables | undefined>): void {
+/** Newer Nodes give a child the real environment and not `process.env`, so the real one is set to the view while a child starts. */
+function passViewToChildren(): void {
   const assign = (name: string, value: string | undefined): unknown =>
     value === undefined ? delete real[name] : Reflect.set(real, name, value);
   function withView(start: (...args: unknown[]) => unknown): unknown {
     const wrapper = (...args: unknown[]): unknown => {
-      const names = Object.keys({ ...added, ...storage.getStore() });
+      const names = Object.keys({ ...added, ...ownVariables() });
       const values = names.map((name) => ({ name, before: real[name], seen: process.env[name] }));
       for (const { name, seen } of values) assign(name, seen);
       try {

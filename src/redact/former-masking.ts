@@ -1,5 +1,5 @@
 import { isObject } from '../util/json.ts';
-import { escapeRegExp, formerSpellings } from './secrets.ts';
+import { formerSecrets } from './secrets.ts';
 
 // How 0.1.0 masked what it digested. Stored digests, label ids and cassette keys depend on it, so it must never change.
 
@@ -8,8 +8,7 @@ export const FORMER_CREDENTIAL_FIELD =
 const WELL_KNOWN_KEY = String.raw`sk-(?<!\w...)[\w-]{20,}|AIza[\w-]{35}|gh[pousr]_\w{36}|Bearer [\w.~+/-]{16,}=*`;
 
 export function formerlyMasked<Value>(value: Value): Value {
-  const longestFirst = [...formerSpellings].sort((a, b) => b.length - a.length);
-  const secrets = new RegExp([...longestFirst.map(escapeRegExp), WELL_KNOWN_KEY].join('|'), 'g');
+  const secrets = formerSecrets(WELL_KNOWN_KEY);
   const remove = (key: string, item: unknown): unknown => {
     if (isObject(item)) {
       return Object.fromEntries(

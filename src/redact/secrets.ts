@@ -1,4 +1,7 @@
 import { isObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
+import { currentProject } from '../util/project-scope.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 
 export const REMOVED = '[secret]';
@@ -33,26 +36,33 @@ export interface SecretSpan {
   end: number;
 }
 
-// One list for the process, because a key must stay out of every file and message, whoever writes it.
-/** Each spelling of a declared secret, with a name that is the same on every machine. */
-const names = new Map<string, string>();
-const byName = new Map<string, string>();
-/** Those of the spellings that 0.1.0 would have known, for `formerlyMasked`. */
-export const formerSpellings = new Set<string>();
-let patterns: { keys: RegExp; all: RegExp } | undefined;
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+interface Declaration {
+  /** Undefined for a secret that was declared outside every project, which they all mask. */
+  project: string | undefined;
+  /** The same on every machine. */
+  name: string;
+  spelling: string;
+  /** Whether 0.1.0 would have known it. */
+  isFormer: boolean;
 }
 
-/** Keeps the value of an environment variable out of everything stored or printed from now on. */
+/** The declarations that hold for one project, prepared for lookup. */
+interface KnownSecrets {
+  nameBySpelling: Map<string, string>;
+  spellingByName: Map<string, string>;
+  formerSpellings: string[];
+  keys: RegExp;
+  all: RegExp;
+}
+
+const declarations = new Map<string, Declaration>();
+const knownByProject = new Map<string | undefined, KnownSecrets>();
+
+/** Keeps a value out of everything that the current project stores or prints from now on. */
 export function declareSecret(value: string | undefined): void {
   if (!value || !looksSecret(value)) return;
-  declare(
-    value,
-    names.get(value) ?? Object.keys(process.env).find((name) => process.env[name] === value) ?? 'secret',
-    true,
-  );
+  const name = known().nameBySpelling.get(value) ?? Object.keys(process.env).find((key) => process.env[key] === value);
+  declare(value, name ?? 'secret', true);
 }
 
 export function declareEnvironmentSecrets(): void {
@@ -75,34 +85,57 @@ function isDistinctPassword(value: string): boolean {
 }
 
 function declare(value: string, name: string, isFormer = false): void {
+  const project = currentProject();
   const spellings = {
     [`${name} in a URL`]: encodeURIComponent(value.toWellFormed()),
     [`${name} in JSON`]: JSON.stringify(value).slice(1, -1),
     [name]: value,
   };
   for (const [label, spelling] of Object.entries(spellings)) {
-    if (!names.has(spelling)) patterns = undefined;
-    names.set(spelling, label);
-    byName.set(label, spelling);
-    if (isFormer) formerSpellings.add(spelling);
+    const key = JSON.stringify([project, label, spelling, isFormer]);
+    // Moved to the end, because the last declaration of a name or a spelling wins.
+    declarations.delete(key);
+    declarations.set(key, { project, name: label, spelling, isFormer });
   }
+  knownByProject.clear();
 }
 
-function compiled(): { keys: RegExp; all: RegExp } {
-  if (patterns) return patterns;
-  const keys = [...[...names.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp), PROVIDER_KEY].join('|');
-  patterns = { keys: new RegExp(keys, 'g'), all: new RegExp([keys, ...OTHER_TOKENS, ...INTRODUCED].join('|'), 'g') };
-  return patterns;
+/** Code outside every project may be showing the data of any, so it masks the secrets of all. */
+function known(): KnownSecrets {
+  const current = currentProject();
+  return memo(knownByProject, current, () => {
+    const own = [...declarations.values()].filter(({ project }) => !current || !project || project === current);
+    const nameBySpelling = new Map(own.map(({ spelling, name }) => [spelling, name]));
+    const keys = anyOf(nameBySpelling.keys(), PROVIDER_KEY);
+    return {
+      nameBySpelling,
+      spellingByName: new Map(own.map(({ name, spelling }) => [name, spelling])),
+      formerSpellings: own.flatMap(({ spelling, isFormer }) => (isFormer ? spelling : [])),
+      keys,
+      all: new RegExp([keys.source, ...OTHER_TOKENS, ...INTRODUCED].join('|'), 'g'),
+    };
+  });
+}
+
+/** Matches the longest of the spellings, or else the pattern. */
+function anyOf(spellings: Iterable<string>, pattern: string): RegExp {
+  const longestFirst = [...spellings].sort((a, b) => b.length - a.length);
+  return new RegExp([...longestFirst.map(escapeRegExp), pattern].join('|'), 'g');
+}
+
+/** Matches the declared secrets that 0.1.0 would have known, or else `pattern`. */
+export function formerSecrets(pattern: string): RegExp {
+  return anyOf(known().formerSpellings, pattern);
 }
 
 export function hasSecret(text: string): boolean {
-  return text.search(compiled().all) >= 0;
+  return text.search(known().all) >= 0;
 }
 
 /** The declared secrets in a text, and whatever has the form of a credential. */
 export function findSecrets(text: string): SecretSpan[] {
   if (!hasSecret(text)) return [];
-  return [...text.matchAll(compiled().all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
+  return [...text.matchAll(known().all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
     const end = index + whole.length;
     return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end };
   });
@@ -110,12 +143,12 @@ export function findSecrets(text: string): SecretSpan[] {
 
 /** The name of a declared secret, by which `secretNamed` gives it back. */
 export function nameOfSecret(value: string): string | undefined {
-  const name = names.get(value);
-  return name !== undefined && byName.get(name) === value ? name : undefined;
+  const name = known().nameBySpelling.get(value);
+  return name !== undefined && secretNamed(name) === value ? name : undefined;
 }
 
 export function secretNamed(name: string): string | undefined {
-  return byName.get(name);
+  return known().spellingByName.get(name);
 }
 
 export function withoutSecrets(text: string): string {
@@ -129,7 +162,7 @@ export function withoutSecrets(text: string): string {
 
 /** For cassettes' keys, which must not change when more forms of credential become known. */
 export function withoutApiKeys(text: string): string {
-  return text.replace(compiled().keys, REMOVED);
+  return text.replace(known().keys, REMOVED);
 }
 
 /** For digests, to which a new key is no change. A field that only may hold a credential stays, or edits would hide in it. */

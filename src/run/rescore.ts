@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { CassetteCache } from '../cassette/cache.ts';
 import { UsageTracker } from '../cassette/usage-tracker.ts';
+import { STORE_FOLDER } from '../config/project-file.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
@@ -10,7 +11,6 @@ import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
-import { STORE_FOLDER } from '../store/runs.ts';
 import { changedParts, type Sources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { STORE_FOLDER } from '../config/project-file.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
 import { stringifySafely } from '../redact/secrets.ts';
@@ -11,7 +12,7 @@ import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { type Assessment, passedOf, type Result, resultOf } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
-import { runsFolder, STORE_FOLDER } from './runs.ts';
+import { runsFolder } from './runs.ts';
 import { type DataRead, withReads } from './sources.ts';
 import { type JournalLine, StoredRun } from './stored-run.ts';
 

@@ -1,21 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { findRoot, STORE_FOLDER } from '../config/project-file.ts';
 import { InputError } from '../util/errors.ts';
 import { RUN_FILES } from './manifest.ts';
-import { projectFileIn } from './project-file.ts';
 import { StoredRun } from './stored-run.ts';
-
-export { PROJECT_FILES, projectFileIn } from './project-file.ts';
-export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
-export const STORE_FOLDER = '.sparring';
-
-/** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
-export function findRoot(start: string = process.cwd()): string {
-  for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if (projectFileIn(folder) || existsSync(join(folder, STORE_FOLDER))) return folder;
-    if (folder === dirname(folder)) return resolve(start);
-  }
-}
 
 export function runsFolder(root: string): string {
   return join(root, STORE_FOLDER, 'runs');

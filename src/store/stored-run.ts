@@ -1,14 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Recording } from '../cassette/recording.ts';
+import { declaredPersonalFields } from '../config/project-file.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { checkFormat, parseStored } from '../util/files.ts';
 import type { JsonObject } from '../util/json.ts';
+import { currentProject, inProject } from '../util/project-scope.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
-import { declaredPersonalFields } from './project-file.ts';
 import { conversationKey, passedOf, type Result, sharingParts } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
@@ -54,7 +55,11 @@ export class StoredRun {
   scenarios(): ReadonlyMap<string, SuiteEntry> {
     if (this.#scenarios) return this.#scenarios;
     const entries = new Map<string, SuiteEntry>();
-    for (const entry of readLines<SuiteEntry>(this.#path('scenarios'))) entries.set(entry.scenario.id, original(entry));
+    for (const entry of readLines<SuiteEntry>(this.#path('scenarios')))
+      entries.set(
+        entry.scenario.id,
+        this.#inProject(() => original(entry)),
+      );
     this.#scenarios = entries;
     return entries;
   }
@@ -68,7 +73,7 @@ export class StoredRun {
     // A later conversation may have shown that a value in an earlier one's reasons is personal.
     const masks = existsSync(this.#path('private')) || this.#laterFields.length > 0 ? this.#masks : undefined;
     for (const stored of readLines<Result>(this.#path('results'))) {
-      const result = masks?.shownResult(stored) ?? stored;
+      const result = masks ? this.#inProject(() => masks.shownResult(stored)) : stored;
       const key = conversationKey(result);
       const earlier = latest.get(key);
       // What an agent did after its conversation was over is stored later, and takes no verdict's place.
@@ -93,7 +98,7 @@ export class StoredRun {
 
   /** As it was, with its credentials and personal values. Whatever is shown or written takes `publishable`. */
   conversation(result: Result): ConversationRecord {
-    return original(this.storedConversation(result));
+    return this.#inProject(() => original(this.storedConversation(result)));
   }
 
   /** Without its credentials, and so the same on every machine. */
@@ -103,18 +108,18 @@ export class StoredRun {
 
   /** The conversation with its credentials and personal values masked. */
   publishable(result: Result): ConversationRecord {
-    return this.#masks.shownRecord(this.storedConversation(result));
+    return this.#inProject(() => this.#masks.shownRecord(this.storedConversation(result)));
   }
 
   publishableScenario(id: string): Scenario | undefined {
     const scenario = this.scenarios().get(id)?.scenario;
-    return scenario && this.#masks.shownScenario(scenario);
+    return scenario && this.#inProject(() => this.#masks.shownScenario(scenario));
   }
 
   /** The fixtures' state before any conversation. */
   initialState(): JsonObject {
     const file = this.#path('state');
-    return existsSync(file) ? originalState(parseStored(readFileSync(file, 'utf8'), file)) : {};
+    return existsSync(file) ? this.#inProject(() => originalState(parseStored(readFileSync(file, 'utf8'), file))) : {};
   }
 
   /** The replies that an unfinished run has paid for. */
@@ -139,6 +144,11 @@ export class StoredRun {
     }
     this.#loadedMasks = masks;
     return masks;
+  }
+
+  /** A project that reads another's run is not given that one's secrets, since it would not mask them. */
+  #inProject<T>(read: () => T): T {
+    return currentProject() ? read() : inProject(this.root, read);
   }
 
   #path(file: keyof typeof RUN_FILES): string {

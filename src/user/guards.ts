@@ -1,6 +1,6 @@
 import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
-import { escapeRegExp } from '../redact/secrets.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { lastSentence, wordsOf } from '../util/words.ts';
 import type { ParsedReply } from './reply.ts';
 

@@ -18,3 +18,7 @@ export function shorten(text: string, limit = 120): string {
 export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

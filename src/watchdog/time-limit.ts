@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module';
 import { type Context, createContext, Script } from 'node:vm';
+import { perProject } from '../util/project-scope.ts';
 
 /** Work that has overrun once gets this share of its limit, so that a whole suite does not wait for it in full. */
 const SHARE_AFTER_OVERRUN = 0.1;
 
-const overran = new Set<unknown>();
+const overran = perProject(() => new Set<unknown>());
 const require = createRequire(import.meta.url);
 let caller: { script: Script; context: Context } | undefined;
 
@@ -20,7 +21,7 @@ export function isDebugging(): boolean {
 export function runWithin<T>(milliseconds: number, key: unknown, work: () => T): { value: T } | undefined {
   caller ??= { script: new Script('work()'), context: createContext() };
   const { script, context } = caller;
-  const timeout = Math.ceil(milliseconds * (overran.has(key) ? SHARE_AFTER_OVERRUN : 1));
+  const timeout = Math.ceil(milliseconds * (overran().has(key) ? SHARE_AFTER_OVERRUN : 1));
   context.work = work;
   try {
     return {
@@ -28,7 +29,7 @@ export function runWithin<T>(milliseconds: number, key: unknown, work: () => T):
     };
   } catch (error) {
     if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    overran.add(key);
+    overran().add(key);
     return undefined;
   } finally {
     context.work = undefined;

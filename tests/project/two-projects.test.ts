@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { folderWith } from '../support/folders.ts';
+import { startServer } from '../support/stand-in.ts';
 
 const AGENT = `import { execFileSync } from 'node:child_process';
   import { env } from 'node:process';
@@ -26,6 +27,39 @@ const project = (name, env) => ({
   [`${name}/.env`]: env,
 });
 
+const SPARRING = pathToFileURL(resolve('dist/index.js'));
+
+/** What `script` returns, in a process of its own that has loaded the projects in a/ and b/. */
+async function withTwoProjects(files, script, env = {}) {
+  const cwd = folderWith({
+    ...files,
+    'main.mjs': `import { loadProject, runSuite } from '${SPARRING}';
+      const [a, b] = [await loadProject('a'), await loadProject('b')];
+      const said = ({ events }) => events.find(({ type }) => type === 'agent')?.text;
+      console.log(JSON.stringify(await (async () => { ${script} })()));`,
+  });
+  const { stdout } = await promisify(execFile)(process.execPath, ['main.mjs'], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
+  return JSON.parse(stdout);
+}
+
+const modelProject = (name, model, env = '') => ({
+  ...project(name, env),
+  [`${name}/tools.mjs`]: 'export const book = { apply: () => true };',
+  [`${name}/sparring.yaml`]: {
+    tools: './tools.mjs',
+    scenarios: 's.json',
+    system: {
+      model: { provider: 'openai_compatible', model: name, system_prompt: 'Help.', retries: 0, ...model },
+      simulated_user: { provider: 'rules' },
+    },
+  },
+});
+
+const answer = (response) => response.end(JSON.stringify({ choices: [{ message: { content: 'Hello' } }] }));
+
 test('projects in one process each have their own .env, and all own the files that shared code read once', async () => {
   const cwd = folderWith({
     ...project('a', 'WHO=a\nONLY_A=1\nREAL=file'),
@@ -33,7 +67,7 @@ test('projects in one process each have their own .env, and all own the files th
     ...project('c', ''),
     'prompt.md': 'Hello',
     'shared.mjs': "import fs from 'node:fs'; export const prompt = fs.readFileSync('prompt.md');",
-    'main.mjs': `import { loadProject, runSuite } from '${pathToFileURL(resolve('dist/index.js'))}';
+    'main.mjs': `import { loadProject, runSuite } from '${SPARRING}';
       const projects = [await loadProject('a'), ...(await Promise.all([loadProject('b'), loadProject('c')]))];
       const runs = await Promise.all(projects.map((project) => runSuite(project)));
       const said = (run) => run.conversation(run.results()[0]).events.find(({ type }) => type === 'agent').text;
@@ -48,4 +82,74 @@ test('projects in one process each have their own .env, and all own the files th
     ['b b b b undefined real', ['../prompt.md']],
     ['nobody undefined undefined undefined undefined real', ['../prompt.md']],
   ]);
+});
+
+test("each project masks and restores its own secrets and the process's, and not the other's", async () => {
+  const agent = "export default () => 'alpha-12345678 beta-12345678 shared-12345678';";
+  const files = {
+    ...project('a', 'SHOP_TOKEN=alpha-12345678'),
+    ...project('b', 'SHOP_TOKEN=beta-12345678'),
+    'a/agent.mjs': agent,
+    'b/agent.mjs': agent,
+  };
+  const script = `return (await Promise.all([runSuite(a), runSuite(b)])).map((run) =>
+    ['storedConversation', 'publishable', 'conversation'].map((form) => said(run[form](run.results()[0]))));`;
+  const whole = 'alpha-12345678 beta-12345678 shared-12345678';
+  expect(await withTwoProjects(files, script, { CI_TOKEN: 'shared-12345678' })).toEqual([
+    ['[secret] beta-12345678 [secret]', '[secret] beta-12345678 [secret]', whole],
+    ['alpha-12345678 [secret] [secret]', 'alpha-12345678 [secret] [secret]', whole],
+  ]);
+});
+
+test('a project that is told to wait does not hold up the other, which has its own connections', async () => {
+  const ports = [];
+  const { origin } = await startServer((_, response) => {
+    ports.push(response.socket.remotePort);
+    if (ports.length === 1) response.writeHead(429, { 'retry-after': '240' }).end('{}');
+    else answer(response);
+  });
+  const files = { ...modelProject('a', { base_url: origin }), ...modelProject('b', { base_url: origin }) };
+  const script = `await runSuite(a, { signal: AbortSignal.timeout(2000) }).catch(() => {});
+    const run = await runSuite(b, { signal: AbortSignal.timeout(20_000) });
+    return said(run.conversation(run.results()[0]));`;
+  expect(await withTwoProjects(files, script)).toBe('Hello');
+  expect(new Set(ports).size).toBe(2);
+});
+
+test('each project reaches one server through its own proxy', async () => {
+  const proxies = [
+    await startServer((_, response) => answer(response)),
+    await startServer((_, response) => answer(response)),
+  ];
+  const server = await startServer((_, response) => answer(response));
+  // The usual spellings of this machine's address bypass a proxy.
+  const base_url = server.origin.replace('127.0.0.1', '[::ffff:127.0.0.1]');
+  const [a, b] = ['a', 'b'].map((name, index) =>
+    modelProject(name, { base_url }, `http_proxy=${proxies[index].origin}\nno_proxy=none`),
+  );
+  const unset = { http_proxy: undefined, no_proxy: undefined };
+  await withTwoProjects({ ...a, ...b }, 'await runSuite(a); await runSuite(b); return null;', unset);
+  expect(proxies.map(({ requests }) => requests.length)).toEqual([1, 1]);
+});
+
+test("a file that a package reads in one project's conversation is not the other's data", async () => {
+  const agent = (wait) => `import { read } from 'reader';
+    export default async () => {
+      globalThis.bothStarted ??= new Promise((done) => { globalThis.start = done; });
+      ${wait}
+      return 'Hello';
+    };`;
+  const files = {
+    ...project('a', ''),
+    ...project('b', ''),
+    'node_modules/reader/package.json': { name: 'reader', version: '1.0.0', type: 'module' },
+    'node_modules/reader/index.js': `import fs from 'node:fs';
+      export const read = (file) => new Promise((done) => setTimeout(() => done(fs.readFileSync(file))));`,
+    'a/agent.mjs': agent("await bothStarted; await read('notes.md'); finish();"),
+    'b/agent.mjs': agent('await new Promise((done) => { globalThis.finish = done; start(); });'),
+    'notes.md': 'Notes',
+  };
+  const script = `const runs = await Promise.all([runSuite(a), runSuite(b)]);
+    return runs.map((run) => Object.keys(run.manifest.sources.agent.data ?? {}));`;
+  expect(await withTwoProjects(files, script)).toEqual([['../notes.md'], []]);
 });

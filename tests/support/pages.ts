@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
-import { escapeRegExp } from '../../src/redact/secrets.ts';
+import { escapeRegExp } from '../../src/util/text.ts';
 import { sparring } from './cli.ts';
 import { writeFiles } from './folders.ts';
 

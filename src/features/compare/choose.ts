@@ -1,7 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { findRoot } from '../../config/project-file.ts';
 import { readBaseline } from '../../store/baseline.ts';
-import { findRoot, listRuns, openRun } from '../../store/runs.ts';
+import { listRuns, openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Comparable } from './side.ts';

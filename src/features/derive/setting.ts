@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { readCapabilities } from '../../agent/config.ts';
 import { readDocument } from '../../config/document.ts';
+import { projectFileIn } from '../../config/project-file.ts';
 import { validate } from '../../config/validate.ts';
 import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment, withVariables } from '../../project/environment.ts';
@@ -8,7 +9,6 @@ import { openModule, readTools, undoesOf } from '../../project/modules.ts';
 import { inEnvironment } from '../../project/process-env.ts';
 import { projectSchema, type Settings } from '../../project/schema.ts';
 import { loadSuite } from '../../scenario/load.ts';
-import { projectFileIn } from '../../store/runs.ts';
 import { goalModelOf } from '../../user/simulator.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
 import type { KnownTools } from './draft.ts';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
+import { projectFileIn } from '../../config/project-file.ts';
 import { someOf } from '../../format/some-of.ts';
 import type { Project } from '../../project/project.ts';
 import { scenarioIdentity } from '../../scenario/canonical.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
-import { projectFileIn } from '../../store/runs.ts';
 import { changedParts } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Document, problemAt, readDocument, valueDocument } from '../../config/document.ts';
+import { RELEASE_FILES } from '../../config/project-file.ts';
 import { validate } from '../../config/validate.ts';
-import { RELEASE_FILES } from '../../store/runs.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
 import { DEFAULT_STANDARDS, type Standards } from '../metrics/criterion.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { findRoot } from '../../config/project-file.ts';
 import type { Ending } from '../../record/ending.ts';
 import { type NewRun, RunWriter } from '../../store/run-writer.ts';
-import { findRoot } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';

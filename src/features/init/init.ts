@@ -2,12 +2,12 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { dirname, join, resolve } from 'node:path';
 import { addressProblem } from '../../agent/http/problems.ts';
 import { yamlLibrary } from '../../config/libraries.ts';
+import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';
 import { resolveReference } from '../../config/reference.ts';
 import { readText } from '../../config/text.ts';
 import { type ModelConfig, modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
-import { PROJECT_FILES, STORE_FOLDER } from '../../store/runs.ts';
 import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';

@@ -1,11 +1,12 @@
 import * as v from 'valibot';
 import { readDocuments } from '../../config/document.ts';
+import { projectFileIn } from '../../config/project-file.ts';
 import { examine } from '../../config/validate.ts';
 import { type Rubric, rubricSchema } from '../../judge/config.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import { seededRandom } from '../../stats/random.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
-import { listRuns, projectFileIn } from '../../store/runs.ts';
+import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';

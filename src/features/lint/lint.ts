@@ -1,9 +1,9 @@
+import { findRoot } from '../../config/project-file.ts';
 import { loadProject } from '../../project/load.ts';
 import type { Project } from '../../project/project.ts';
 import { findFiles } from '../../scenario/files.ts';
 import { parseScenario } from '../../scenario/parse.ts';
 import { sourcesIn } from '../../scenario/sources.ts';
-import { findRoot } from '../../store/runs.ts';
 import { compareText } from '../../util/text.ts';
 import { cassetteFindings } from './cassettes.ts';
 import { invalid, type LintFinding, type Material, type RatedProblem, unlessInvalid } from './finding.ts';

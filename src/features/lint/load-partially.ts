@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fieldsOf } from '../../check/fields.ts';
 import { readDocument } from '../../config/document.ts';
+import { PROJECT_FILES } from '../../config/project-file.ts';
 import { openModule, readCheckers, readTools } from '../../project/modules.ts';
 import { scenarioDigest } from '../../scenario/canonical.ts';
 import { findFiles } from '../../scenario/files.ts';
 import { parseScenario } from '../../scenario/parse.ts';
 import { sourcesIn } from '../../scenario/sources.ts';
-import { PROJECT_FILES } from '../../store/runs.ts';
 import { isObject } from '../../util/json.ts';
 import { type Material, unlessInvalid } from './finding.ts';
 

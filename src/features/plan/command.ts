@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
-import { openRun, projectFileIn } from '../../store/runs.ts';
+import { projectFileIn } from '../../config/project-file.ts';
+import { openRun } from '../../store/runs.ts';
 import { comparableRuns, openBase } from '../compare/choose.ts';
 import { countTasks } from '../metrics/tasks.ts';
 import { planSuite, type SuitePlanOptions } from './plan.ts';

@@ -1,6 +1,6 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { warn } from '../../command/output.ts';
-import { projectFileIn } from '../../store/runs.ts';
+import { projectFileIn } from '../../config/project-file.ts';
 import { replyAbout } from '../summary/reply.ts';
 
 export default command(

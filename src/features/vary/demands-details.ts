@@ -1,5 +1,5 @@
-import { escapeRegExp } from '../../redact/secrets.ts';
 import { isDay } from '../../scenario/near-miss.ts';
+import { escapeRegExp } from '../../util/text.ts';
 import { type GoalDetail, goalDetails, nameOf, nextFreeTurn, type VariantKind } from './draft.ts';
 
 const MAX_DETAILS = 2;

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { readDocument } from '../../config/document.ts';
+import { projectFileIn } from '../../config/project-file.ts';
 import { examine } from '../../config/validate.ts';
 import { agentVariables } from '../../project/agent-variables.ts';
 import { readSystems } from '../../project/declarations.ts';
@@ -10,7 +11,6 @@ import { inEnvironment } from '../../project/process-env.ts';
 import { projectSchema } from '../../project/schema.ts';
 import { agentIdentity, sourceName, writtenAgentDigest } from '../../project/sources.ts';
 import { identifyCode } from '../../source/code.ts';
-import { projectFileIn } from '../../store/runs.ts';
 import { conflicts } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { changedOnDisk } from './sources.ts';

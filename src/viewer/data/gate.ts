@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
+import { projectFileIn } from '../../config/project-file.ts';
 import { agentChanges } from '../../features/gate/freshness.ts';
 import { baselineFor, decideRelease, type GateReport } from '../../features/gate/gate.ts';
 import { loadRelease } from '../../features/gate/read-release.ts';
-import { projectFileIn } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { builtFile } from '../page.ts';
 import type { RunCache } from './run-cache.ts';

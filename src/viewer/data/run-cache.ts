@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { RELEASE_FILES } from '../../config/project-file.ts';
 import type { Comparable } from '../../features/compare/side.ts';
 import { NOISE_FOLDER } from '../../features/noise/file.ts';
 import { readBaseline } from '../../store/baseline.ts';
 import { isLocked } from '../../store/lock.ts';
 import { RUN_FILES } from '../../store/manifest.ts';
-import { openRun, RELEASE_FILES, runsFolder } from '../../store/runs.ts';
+import { openRun, runsFolder } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';

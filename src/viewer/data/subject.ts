@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { findRoot } from '../../config/project-file.ts';
 import { openBase } from '../../features/compare/choose.ts';
-import { findRoot } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { links } from '../links.ts';
 import { RunCache } from './run-cache.ts';

@@ -1,7 +1,7 @@
 import type { ConversationRecord, RecordEvent } from '../../../record/record.ts';
-import { escapeRegExp } from '../../../redact/secrets.ts';
 import { spoken } from '../../../scenario/describe.ts';
 import { isObject, type Json } from '../../../util/json.ts';
+import { escapeRegExp } from '../../../util/text.ts';
 import { askedFor, type Fact, replyAsFact } from '../facts.ts';
 import { STAND_INS } from '../stand-ins.ts';
 import { type Said, saidIn } from '../turns.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { escapeRegExp } from '../../../redact/secrets.ts';
+import { escapeRegExp } from '../../../util/text.ts';
 
 interface BubbleProps {
   speaker: 'user' | 'agent';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { readDocuments } from '../config/document.ts';
-import { readText } from '../config/text.ts';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
+import { readDocuments } from './document.ts';
+import { readText } from './text.ts';
 
 export const PROJECT_FILES = ['sparring.yaml', 'sparring.yml', 'sparring.json'];
 
@@ -23,5 +23,16 @@ export function declaredPersonalFields(root: string): string[] {
   } catch (error) {
     if (error instanceof InputError) return [];
     throw error;
+  }
+}
+
+export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
+export const STORE_FOLDER = '.sparring';
+
+/** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
+export function findRoot(start: string = process.cwd()): string {
+  for (let folder = resolve(start); ; folder = dirname(folder)) {
+    if (projectFileIn(folder) || existsSync(join(folder, STORE_FOLDER))) return folder;
+    if (folder === dirname(folder)) return resolve(start);
   }
 }
