@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { InputError } from '../util/errors.ts';
+import { addRemedy } from '../util/files.ts';
 import { RUN_FILES } from './manifest.ts';
 
 /** Whether a living process on this machine is writing the run. */
@@ -20,7 +21,11 @@ export function isLocked(folder: string): boolean {
 
 export function lock(folder: string): void {
   if (isLocked(folder)) throw new InputError(`The run ${basename(folder)} is still going in another process.`);
-  writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${readProcessStart(process.pid)}`);
+  try {
+    writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${readProcessStart(process.pid)}`);
+  } catch (error) {
+    throw addRemedy(error, folder);
+  }
 }
 
 export function unlock(folder: string): void {

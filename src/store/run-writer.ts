@@ -1,11 +1,11 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STORE_FOLDER } from '../config/project-file.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
 import { stringifySafely } from '../redact/secrets.ts';
 import type { SuiteEntry } from '../scenario/scenario.ts';
-import { replaceFile } from '../util/files.ts';
+import { addRemedy, replaceFile } from '../util/files.ts';
 import type { JsonObject } from '../util/json.ts';
 import { LineWriter, readLines } from './lines.ts';
 import { lock, unlock } from './lock.ts';
@@ -129,16 +129,17 @@ export class RunWriter {
 
 /** The id is the time in UTC, to the millisecond, then the suite's digest. */
 function claimFolder(root: string, suiteDigest: string): { id: string; created: string; folder: string } {
-  if (mkdirSync(runsFolder(root), { recursive: true })) writeFileSync(join(root, STORE_FOLDER, '.gitignore'), '*\n');
   for (let time = Date.now(); ; time++) {
     const created = new Date(time).toISOString();
     const id = `${created.replace(/[-:Z]/g, '').replace(/[T.]/g, '-')}-${suiteDigest}`;
     const folder = join(runsFolder(root), id);
     try {
+      if (mkdirSync(runsFolder(root), { recursive: true }))
+        writeFileSync(join(root, STORE_FOLDER, '.gitignore'), '*\n');
       mkdirSync(folder);
       return { id, created, folder };
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      if (!existsSync(folder)) throw addRemedy(error, runsFolder(root));
     }
   }
 }

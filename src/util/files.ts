@@ -1,18 +1,30 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { InputError } from './errors.ts';
+import { InputError, isSystemError } from './errors.ts';
 
 /** A crash or a full disk leaves the old file whole. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
   const draft = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true });
   try {
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, content);
     renameSync(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
+    if (existsSync(draft)) rmSync(draft);
+    throw addRemedy(error, path);
   }
+}
+
+/** Rewrites the message of a refused file operation, to name the path and the remedy. Returns the same error. */
+export function addRemedy(error: unknown, path?: string): unknown {
+  if (!isSystemError(error) || !error.path) return error;
+  error.path = path ?? error.path;
+  if (error.code === 'EROFS') {
+    error.message = `${error.path} cannot be written: its file system is read-only. Mount it as writable, or work in a writable copy of the project.`;
+  } else if (error.code === 'EACCES' || error.code === 'EPERM') {
+    error.message = `${error.path} cannot be used: permission is denied. Give this user access to it and its folder, or work in a writable copy of the project.`;
+  }
+  return error;
 }
 
 /** What every stored file starts with. */

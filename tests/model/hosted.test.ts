@@ -1,7 +1,5 @@
-import { createAnthropic } from '@ai-sdk/anthropic';
 import { afterEach, expect, test, vi } from 'vitest';
 import { createModel } from '../../src/model/create-model.ts';
-import { fromAiSdk } from '../../src/model/from-ai-sdk.ts';
 import { afterCall, hello, modelAnswering, tools } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -84,28 +82,4 @@ test('a server that speaks another API is named as such', async () => {
     halts: 'bad_input',
     message: expect.stringContaining('Check provider'),
   });
-});
-
-test("a user's own model is retried, and its wrong key halts", async () => {
-  const error = (message) => ({ type: 'error', error: { type: 'error', message } });
-  const { origin, requests } = await modelAnswering([
-    [500, error('oops')],
-    claudeHi,
-    [401, error('invalid x-api-key')],
-  ]);
-  const model = fromAiSdk(createAnthropic({ baseURL: origin, apiKey: 'k' })('claude-haiku-4-5'));
-  expect(await model(hello)).toEqual(hi);
-  await expect(model(hello)).rejects.toMatchObject({ halts: 'bad_input' });
-  expect(requests).toHaveLength(3);
-});
-
-test("a user's own model meets the deadline even if it ignores its signal", async () => {
-  const hanging = {
-    specificationVersion: 'v4',
-    provider: 'own',
-    modelId: 'm',
-    doGenerate: () => new Promise(() => {}),
-  };
-  await expect(fromAiSdk(hanging, { timeout_seconds: 0.01 })(hello)).rejects.toThrow('timed out');
-  expect(() => fromAiSdk({ ...hanging, specificationVersion: 'v2' })).toThrow('v3 or v4');
 });

@@ -1,0 +1,32 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { RunWriter } from '../../src/store/run-writer.ts';
+import { addRemedy, replaceFile } from '../../src/util/files.ts';
+import { folderWith } from '../support/folders.ts';
+
+const NOBODY = 65534;
+
+test.each([
+  ['a run', '.sparring/runs', (root) => RunWriter.create(root, { suite_digest: 'x' })],
+  ['a file', 'baselines/a.json', (root) => replaceFile(join(root, 'baselines/a.json'), '{}')],
+])('%s in a read-only folder names the path and the remedy', (_, path, write) => {
+  const root = folderWith({});
+  const user = process.geteuid();
+  chmodSync(root, 0o555);
+  // Root may write anywhere.
+  if (user === 0) process.seteuid(NOBODY);
+  try {
+    expect(() => write(root)).toThrow(
+      `${join(root, path)} cannot be used: permission is denied. Give this user access`,
+    );
+  } finally {
+    process.seteuid(user);
+    chmodSync(root, 0o755);
+  }
+});
+
+test('a read-only file system is told apart from a missing permission', () => {
+  const error = Object.assign(new Error('EROFS'), { code: 'EROFS', syscall: 'open', path: '/project/labels' });
+  expect(addRemedy(error).message).toMatch(/^\/project\/labels cannot be written: its file system is read-only. Mount/);
+});
