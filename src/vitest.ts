@@ -18,14 +18,14 @@ export interface TestOptions extends Omit<PlanOptions, 'resume'> {
 
 /** Declares a test for each scenario. Await it at the top of a test file. The chosen tests share one run. */
 export async function testSuite(options: TestOptions = {}): Promise<void> {
-  const project = await projectOf(options);
+  const project = await resolveProject(options);
   const ids = select(project.suite.entries, options.selection).map(({ scenario }) => scenario.id);
   let running: Promise<StoredRun> | undefined;
   describe(options.system ?? project.systems[0]?.name ?? 'sparring', () => {
     for (const id of ids) {
-      // Without vitest's limit, because the first test waits for them all, and every turn has its own.
+      // No vitest timeout: the first test waits for the whole run, and each turn has its own timeout.
       test(id, { timeout: 0 }, async (context) => {
-        running ??= runScenarios(project, chosenBeside(context), options);
+        running ??= runScenarios(project, selectedSiblings(context), options);
         assertPassed(await running, id);
       });
     }
@@ -35,17 +35,17 @@ export async function testSuite(options: TestOptions = {}): Promise<void> {
 /** Declares one scenario's test. */
 export function testScenario(id: string, options: Omit<TestOptions, 'selection'> = {}): void {
   test(id, { timeout: 0 }, async () => {
-    const run = await runScenarios(await projectOf(options), [id], options);
+    const run = await runScenarios(await resolveProject(options), [id], options);
     for (const scenario of run.scenarios().keys()) assertPassed(run, scenario);
   });
 }
 
-async function projectOf({ project }: TestOptions): Promise<Project> {
+async function resolveProject({ project }: TestOptions): Promise<Project> {
   return typeof project === 'object' ? project : loadProject(project);
 }
 
 /** A scenario that `vitest -t` leaves out must cost no model call. */
-function chosenBeside({ task }: TestContext): string[] {
+function selectedSiblings({ task }: TestContext): string[] {
   const tasks = task.suite?.tasks ?? [task];
   return tasks.filter(({ mode }) => mode !== 'skip' && mode !== 'todo').map(({ name }) => name);
 }
@@ -59,7 +59,7 @@ function runScenarios(project: Project, ids: string[], options: TestOptions): Pr
   });
 }
 
-/** Every replicate must pass. One that is unscored or was never run is no pass. */
+/** Every replicate must pass. One that is unscored or was never run does not count as passed. */
 function assertPassed(run: StoredRun, id: string): void {
   const { replicates, stopped_because } = run.manifest;
   const results = run.results().filter(({ scenario }) => scenario === id);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scrubbed } from '../../src/features/derive/scrub.ts';
-import { holdsSample, itemId } from '../../src/features/labels/rating-item.ts';
+import { containsSample, itemId } from '../../src/features/labels/rating-item.ts';
 import { computeSuiteIdentity } from '../../src/features/metrics/suite-identity.ts';
 import { mergeRuns, openRun, rescore } from '../../src/index.ts';
 import { agentIdentity } from '../../src/project/sources.ts';
@@ -106,7 +106,7 @@ test('a conversation has one label id with or without the key, and also answers 
   const { stored, result } = await run();
   const sample = { criterion: 'passed', covers: {} };
   const holds = (id) =>
-    holdsSample(openRun(stored.id, folder), { ...sample, items: [{ id, scenario: 'trip', replicate: 0 }] });
+    containsSample(openRun(stored.id, folder), { ...sample, items: [{ id, scenario: 'trip', replicate: 0 }] });
   const id = itemId(sample, stored, result);
   expect(holds('c1367ca4b3e602aab')).toBe(true);
   loseKey();

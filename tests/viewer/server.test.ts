@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { drawSample } from '../../src/features/labels/draw-sample.ts';
-import { readLabels } from '../../src/features/labels/label-store.ts';
+import { readLabels } from '../../src/features/labels/store.ts';
 import { startViewer } from '../../src/viewer/server.ts';
 import { CLI } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';

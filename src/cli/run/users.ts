@@ -23,7 +23,7 @@ export const users: RunExtension<{ allUsers?: boolean }> = {
       ? async (project, options) => {
           const [{ runAllUsers }, { renderUsers }] = await Promise.all([
             import('../../features/simulated-users/all-users.ts'),
-            import('../../features/simulated-users/render-users.ts'),
+            import('../../features/simulated-users/render.ts'),
           ]);
           const report = await runAllUsers(project, options, async (...given) => (await next(...given)).run);
           const isWhole = report.notRun.length === 0 && report.users.every(({ status }) => status === 'complete');

@@ -23,7 +23,6 @@ export function realismNextStep(realism: Realism, { id, suite_size }: RunManifes
 /** What to do about a verdict that is not calibrated. */
 export function calibrationNextStep(criterion: string, calibration: Calibration | undefined, runId: string): string {
   const size = Math.max(USUAL_SAMPLE.calibration, calibration?.sampled ?? 0);
-  const rate = `Have people rate a sample: ${exportCommand(runId, criterion, size, 'verdicts.csv')}`;
   switch (calibration?.standing) {
     case 'raters_disagree':
       return 'Have the raters agree on what passes, and rate the sample again.';
@@ -34,7 +33,7 @@ export function calibrationNextStep(criterion: string, calibration: Calibration 
     case 'labels_missing':
       return 'Rate the rest of the sample, and have another rater break the ties: sparring labels status';
     default:
-      return rate;
+      return `Have people rate a sample: ${exportCommand(runId, criterion, size, 'verdicts.csv')}`;
   }
 }
 

@@ -2,20 +2,28 @@ import { groupBy } from '../../stats/clusters.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { cohenKappa, fleissKappa, type Kappa } from '../../stats/kappa.ts';
-import { clusteredInterval, type Tally } from '../../stats/rate.ts';
+import type { Tally } from '../../stats/rate.ts';
 import type { JudgedItem } from '../../stats/strata.ts';
 import { type CorrectedRate, correctedRate } from '../../stats/strata.ts';
 import { conversationKey } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { talliesOf } from '../metrics/completion.ts';
+import { rateOf, talliesOf } from '../metrics/completion.ts';
 import { DEFAULT_STANDARDS, verdictOn } from '../metrics/criterion.ts';
 import type { TaskOf } from '../metrics/tasks.ts';
-import { type Label, labelsByItem, raterKey } from './label-store.ts';
-import { holdsSample } from './rating-item.ts';
+import { containsSample } from './rating-item.ts';
 import { type RatedConversation, ratedConversation } from './realism.ts';
-import { type LabelSample, readSamples, type SampleItem, type ScenarioTally } from './sample-store.ts';
-import { sampleTasks, scopeOf } from './scope.ts';
+import { findScope, sampleTasks } from './scope.ts';
+import type { ItemLabels } from './store.ts';
+import {
+  type Label,
+  type LabelSample,
+  labelsByItem,
+  raterKey,
+  readSamples,
+  type SampleItem,
+  type ScenarioTally,
+} from './store.ts';
 
 /** Below this, the raters' majority is too near to chance to measure anything by. */
 const MIN_RATER_KAPPA = 0.4;
@@ -51,7 +59,7 @@ export interface Calibration {
   sentence: string;
   minimumKappa: number;
   sampled: number;
-  /** Those on which the raters have a majority. */
+  /** The conversations on which the raters have a majority. */
   labelled: number;
   tied: number;
   raters: number;
@@ -63,12 +71,11 @@ export interface Calibration {
   overRejection: Overturned;
   /** One for each labelled sample, or none when the raters disagree. */
   corrections: Correction[];
-  /** The one that holds for the run in question, which must have the very conversations that were sampled. */
+  /** The correction for the given run. Set only if the run has exactly the conversations that were sampled. */
   corrected?: Correction;
   disagreements: (RatedConversation & { automatic: boolean })[];
 }
 
-type ItemLabels = ReadonlyMap<string, Label[]>;
 type Majority = (item: SampleItem) => boolean | undefined;
 
 /** Undefined when no sample was drawn for the evaluator that gave this run's verdicts. */
@@ -77,7 +84,7 @@ export function readCalibration(
   criterion = 'passed',
   minimumKappa: number = DEFAULT_STANDARDS.minimumKappa,
 ): Calibration | undefined {
-  const samples = readSamples(run.root, scopeOf(run, criterion));
+  const samples = readSamples(run.root, findScope(run, criterion));
   return samples.length > 0 ? computeCalibration(samples, labelsByItem(run.root), minimumKappa, run) : undefined;
 }
 
@@ -102,7 +109,7 @@ export function computeCalibration(
   const raterAgreement = fleissKappa([...votes.values()]);
   const ratersDisagree = (raterAgreement.kappa ?? 1) < MIN_RATER_KAPPA;
 
-  const findStanding = (): CalibrationStatus => {
+  const findStatus = (): CalibrationStatus => {
     if (ratersDisagree) return 'raters_disagree';
     if (labelled.length < MIN_LABELS) return 'too_few_labels';
     if (agreement.kappa === undefined) return 'kappa_undefined';
@@ -112,15 +119,15 @@ export function computeCalibration(
     return reaches(atWorst, minimumKappa) ? 'calibrated' : 'labels_missing';
   };
 
-  const standing = findStanding();
+  const standing = findStatus();
   const usable = samples.filter(
     (sample) => !ratersDisagree && sample.items.some((item) => majority(item) !== undefined),
   );
-  const corrections = usable.map((sample) => correctionOf(sample, majority, taskOf));
+  const corrections = usable.map((sample) => computeCorrection(sample, majority, taskOf));
   return {
     criterion: samples[0]?.criterion ?? '',
     standing,
-    sentence: sentenceOf(standing, minimumKappa, items.length - labelled.length),
+    sentence: describeStatus(standing, minimumKappa, items.length - labelled.length),
     minimumKappa,
     sampled: items.length,
     labelled: labelled.length,
@@ -138,36 +145,35 @@ export function computeCalibration(
   };
 }
 
-/** A sample stands for one run, though a merge may add another branch's conversations in the same places. */
+/** A git merge can put two branches' conversations of one scenario and replicate in a sample. Keeps a labelled one. */
 function withoutRepeats(sample: LabelSample, labels: ItemLabels): LabelSample {
-  const places = groupBy(sample.items, conversationKey);
-  return { ...sample, items: places.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
+  const groups = groupBy(sample.items, conversationKey);
+  return { ...sample, items: groups.flatMap((alike) => alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1)) };
 }
 
-export function populationOf(run: StoredRun, criterion: string): ScenarioTally[] {
+export function tallyPopulation(run: StoredRun, criterion: string): ScenarioTally[] {
   return [...talliesOf(run.results(), verdictOn(criterion))].map(([id, { passed, of }]) => [id, passed, of]);
 }
 
 /** How often raters overturn a verdict depends on what the agent said, so it carries over to no other conversations. */
 export function isSampleOf(run: StoredRun, sample: LabelSample): boolean {
-  const hasSameVerdicts = JSON.stringify(sample.population) === JSON.stringify(populationOf(run, sample.criterion));
-  return hasSameVerdicts && holdsSample(run, sample);
+  const hasSameVerdicts = JSON.stringify(sample.population) === JSON.stringify(tallyPopulation(run, sample.criterion));
+  return hasSameVerdicts && containsSample(run, sample);
 }
 
-function sentenceOf(standing: CalibrationStatus, minimumKappa: number, missing: number): string {
-  const texts: Record<CalibrationStatus, string> = {
+function describeStatus(status: CalibrationStatus, minimumKappa: number, missing: number): string {
+  return {
     calibrated: `The verdict agrees with the raters: kappa reaches ${minimumKappa}.`,
     too_few_labels: `Too few labels: it takes at least ${MIN_LABELS}, and enough to tell kappa from chance.`,
     raters_disagree: `The labels are too weak to calibrate on: the raters' own kappa is below ${MIN_RATER_KAPPA}.`,
     kappa_undefined: 'Kappa is undefined until both the verdicts and the labels have passes and failures.',
     kappa_too_low: `The verdict is too weak to rely on: kappa is below ${minimumKappa}.`,
     labels_missing: `With no majority yet, ${counted(missing, 'conversation')} could take kappa below ${minimumKappa}.`,
-  };
-  return texts[standing];
+  }[status];
 }
 
 function reaches({ kappa = -1 }: Kappa, minimum: number): boolean {
-  // A kappa of exactly 0.6 can come out a hair below it.
+  // Rounding can put a kappa of exactly 0.6 just below it.
   return kappa >= minimum - 1e-9;
 }
 
@@ -186,23 +192,27 @@ function judgedItems(
   answer: Majority,
   taskOf: TaskOf,
 ): JudgedItem[] {
-  const answers = { pass: new Map<string, SampleItem[]>(), fail: new Map<string, SampleItem[]>() };
+  const sampled = new Map<string, SampleItem[]>();
   for (const item of items) {
-    const stratum = item.verdict ? answers.pass : answers.fail;
-    if (!stratum.get(item.scenario)?.push(item)) stratum.set(item.scenario, [item]);
+    const stratum = `${item.verdict === true} ${item.scenario}`;
+    if (!sampled.get(stratum)?.push(item)) sampled.set(stratum, [item]);
   }
   const judged: JudgedItem[] = [];
   for (const [scenario, passes, of] of population) {
     for (let index = 0; index < of; index++) {
       const passed = index < passes;
-      const item = (passed ? answers.pass : answers.fail).get(scenario)?.pop();
+      const item = sampled.get(`${passed} ${scenario}`)?.pop();
       judged.push({ cluster: taskOf(scenario), passed, accepted: item && answer(item) });
     }
   }
   return judged;
 }
 
-function correctionOf({ population = [], items, source }: LabelSample, majority: Majority, taskOf: TaskOf): Correction {
+function computeCorrection(
+  { population = [], items, source }: LabelSample,
+  majority: Majority,
+  taskOf: TaskOf,
+): Correction {
   const total = (column: 1 | 2): number => sum(population, (tally) => tally[column]);
   return {
     runId: items[0]?.run ?? '',
@@ -214,12 +224,10 @@ function correctionOf({ population = [], items, source }: LabelSample, majority:
 
 function overturned(labelled: readonly SampleItem[], verdict: boolean, majority: Majority, taskOf: TaskOf): Overturned {
   const stratum = labelled.filter((item) => item.verdict === verdict);
-  const tallies = new Map<string, Tally>();
-  for (const item of stratum) {
-    const { passed, of } = tallies.get(taskOf(item.scenario)) ?? { passed: 0, of: 0 };
-    tallies.set(taskOf(item.scenario), { passed: passed + Number(majority(item) !== verdict), of: of + 1 });
-  }
-  const count = stratum.filter((item) => majority(item) !== verdict).length;
-  const share = stratum.length > 0 ? count / stratum.length : undefined;
-  return { count, of: stratum.length, share, interval: clusteredInterval([...tallies.values()]) };
+  const tallies = groupBy(stratum, ({ scenario }) => taskOf(scenario)).map((items) => ({
+    passed: items.filter((item) => majority(item) !== verdict).length,
+    of: items.length,
+  }));
+  const { passed: count, of, interval } = rateOf(tallies);
+  return { count, of, share: of > 0 ? count / of : undefined, interval };
 }

@@ -45,7 +45,7 @@ const importSheets = command('import', 'Read filled-in sheets', 'labels import r
   );
 
 const status = command('status', 'Show realism, calibration and the disagreements', 'labels status')
-  .argument('[run]', 'the run for which to say what holds (default: the latest, if there is one)')
+  .argument('[run]', 'the run to check the labels against (default: the latest, if there is one)')
   .option('--criterion <name>', `only this one: ${CRITERIA}`)
   .option('--release <file>', 'where the minimums are set (default: release.yaml)')
   .action(

@@ -20,21 +20,15 @@ import {
   verdictOn,
 } from '../metrics/criterion.ts';
 import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
-import { readTasks, type TaskOf, variantLinks } from '../metrics/tasks.ts';
-import { isSampleOf, populationOf } from './calibration.ts';
-import { whileLocked } from './files.ts';
+import { readTasks, variantLinks } from '../metrics/tasks.ts';
+import { isSampleOf, tallyPopulation } from './calibration.ts';
 import { itemId } from './rating-item.ts';
-import { type LabelSample, readSample, type SampleItem, writeSample } from './sample-store.ts';
-import { sampleKeyOf } from './scope.ts';
-
-/** The recorded sample that holds for this run, if one was drawn. */
-export function findSample(run: StoredRun, criterion = 'passed'): LabelSample | undefined {
-  return readSample(run.root, sampleKeyOf(run, criterionNamed(criterion, listCriteria(run))));
-}
+import { findSampleKey } from './scope.ts';
+import { type LabelSample, readSample, type SampleItem, whileLocked, writeSample } from './store.ts';
 
 /**
- * Records a sample, or gives the one that is recorded. A larger size adds the next conversations of a seeded order.
- * Nothing ever leaves a sample, so neither another size nor another run can draw it again.
+ * Records a sample, or returns the one already recorded. A larger size adds the next conversations of a seeded order.
+ * A sample never shrinks or is redrawn, so no one can keep drawing until the result suits them.
  */
 export function drawSample(run: StoredRun, name = 'passed', size?: number): LabelSample {
   if (size !== undefined && !(Number.isInteger(size) && size > 0)) {
@@ -43,40 +37,40 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Labe
   const criterion = criterionNamed(name, listCriteria(run));
   const isRealism = criterion === REALISM;
   if (isRealism && !run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were not simulated.`);
-  const key = sampleKeyOf(run, criterion);
+  const key = findSampleKey(run, criterion);
   return whileLocked(run.root, () => {
     const recorded = readSample(run.root, key);
-    const sizeOf = (items: readonly SampleItem[]): number => new Set(items.map(unitIn(run, criterion))).size;
+    const sizeOf = (items: readonly SampleItem[]): number => new Set(items.map(uniqueKeyFor(run, criterion))).size;
     if (recorded && (size ?? 0) <= sizeOf(recorded.items)) return recorded;
     const seed = `${criterion} ${key.covers.suite}`;
     const sample = recorded ?? {
       ...key,
-      ...aboutSuite(run),
+      ...describeSuite(run),
       seed,
       sizes: [],
-      rubrics: rubricsOf(run, criterion),
+      rubrics: readRubrics(run, criterion),
       items: [],
     };
-    const source = recorded && !isRealism ? sourceOf(recorded, run) : run;
-    refusePartial(source);
+    const source = recorded && !isRealism ? findSourceRun(recorded, run) : run;
+    checkWholeRun(source);
     const wanted = size ?? USUAL_SAMPLE[isRealism ? 'realism' : 'calibration'];
     const added = nextItems(sample, source, wanted - sizeOf(sample.items));
     if (added.length === 0 && recorded) return recorded;
     if (added.length === 0) {
       const advice = run.manifest.imported_from ? ' Give a log verdicts with: sparring runs rescore' : '';
-      const lack = isRealism ? 'was played to its end' : `passed or failed on "${criterion}"`;
+      const lack = isRealism ? 'ran to its end' : `passed or failed on "${criterion}"`;
       throw new InputError(`No conversation of ${run.id} ${lack}, so there is nothing to rate.${advice}`);
     }
     // In the order of their ids, so that a row's place says nothing of its verdict.
     const items = [...sample.items, ...added.sort((a, b) => compareText(a.id, b.id))];
-    const population = isRealism ? undefined : populationOf(source, criterion);
+    const population = isRealism ? undefined : tallyPopulation(source, criterion);
     const drawn = { ...sample, sizes: [...sample.sizes, sizeOf(items)], population, items };
     writeSample(run.root, drawn);
     return drawn;
   });
 }
 
-function aboutSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'variants'> {
+function describeSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'variants'> {
   const [identity, variants] = [computeSuiteIdentity(run), variantLinks(run.scenarios().values())];
   return {
     suite_identity: identity === run.manifest.suite_digest ? undefined : identity,
@@ -84,14 +78,14 @@ function aboutSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'varia
   };
 }
 
-/** What a sample holds at most once. */
-function unitIn(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
+/** The key that is unique within a sample: the task for realism, otherwise the conversation. */
+function uniqueKeyFor(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
   const taskOf = readTasks(run);
   return criterion === REALISM ? ({ scenario }) => taskOf(scenario) : conversationKey;
 }
 
 /** Raters need a rubric's wording, which a run does not keep. */
-function rubricsOf(run: StoredRun, criterion: string): Rubric[] | undefined {
+function readRubrics(run: StoredRun, criterion: string): Rubric[] | undefined {
   const judged = modelDecidedParts(run, criterion);
   const file = projectFileIn(run.root);
   const [document] = file && judged.length > 0 ? readDocuments(file) : [];
@@ -101,7 +95,7 @@ function rubricsOf(run: StoredRun, criterion: string): Rubric[] | undefined {
 }
 
 /** A calibration's sample grows only from the conversations that it began with. */
-function sourceOf(sample: LabelSample, run: StoredRun): StoredRun {
+function findSourceRun(sample: LabelSample, run: StoredRun): StoredRun {
   const id = sample.items[0]?.run;
   if (run.id === id || isSampleOf(run, sample)) return run;
   for (const stored of listRuns(run.root, { all: true })) if (stored.id === id) return stored;
@@ -110,23 +104,23 @@ function sourceOf(sample: LabelSample, run: StoredRun): StoredRun {
   );
 }
 
-function refusePartial(run: StoredRun): void {
+function checkWholeRun(run: StoredRun): void {
   const { selection, planned, imported_from } = run.manifest;
   if (selection) {
     throw new InputError(`${run.id} holds only chosen scenarios. A sample stands for the suite, so run all of it.`);
   }
   if (run.results().length < planned && !imported_from) {
-    throw new InputError(`${run.id} did not play all its conversations. A sample needs a finished run.`);
+    throw new InputError(`${run.id} did not run all its conversations. A sample needs a finished run.`);
   }
 }
 
 function nextItems(sample: LabelSample, run: StoredRun, count: number): SampleItem[] {
   const isRealism = sample.criterion === REALISM;
   const verdictOf = verdictOn(sample.criterion);
-  const unitOf = unitIn(run, sample.criterion);
-  const taken = new Set(sample.items.map(unitOf));
-  const order = isRealism ? onePerTask(run, sample.seed, readTasks(run)) : byVerdict(run, sample.seed, verdictOf);
-  const next = order.filter((result) => !taken.has(unitOf(result))).slice(0, count);
+  const keyOf = uniqueKeyFor(run, sample.criterion);
+  const taken = new Set(sample.items.map(keyOf));
+  const order = isRealism ? onePerTask(run, sample.seed) : alternateByVerdict(run, sample.seed, verdictOf);
+  const next = order.filter((result) => !taken.has(keyOf(result))).slice(0, count);
   return next.map((result) => ({
     id: itemId(sample, run, result),
     scenario: result.scenario,
@@ -137,7 +131,8 @@ function nextItems(sample: LabelSample, run: StoredRun, count: number): SampleIt
 }
 
 /** Replicates and variants resemble each other, and a conversation that broke off shows too little of the user. */
-function onePerTask(run: StoredRun, seed: string, taskOf: TaskOf): Result[] {
+function onePerTask(run: StoredRun, seed: string): Result[] {
+  const taskOf = readTasks(run);
   const whole = run.results().filter(({ ending }) => ending !== 'agent_error' && !isUnscoredEnding(ending));
   const chosen = new Map(
     inSeededOrder(whole, seed, conversationKey).map((result) => [taskOf(result.scenario), result]),
@@ -145,16 +140,16 @@ function onePerTask(run: StoredRun, seed: string, taskOf: TaskOf): Result[] {
   return inSeededOrder([...chosen.values()], seed, ({ scenario }) => taskOf(scenario));
 }
 
-/** Passes and failures take turns, so that the rarer kind is measured too. */
-function byVerdict(run: StoredRun, seed: string, verdictOf: (result: Result) => boolean | null): Result[] {
+/** Passes and failures alternate, so that the rarer kind is measured too. */
+function alternateByVerdict(run: StoredRun, seed: string, verdictOf: (result: Result) => boolean | null): Result[] {
   const ordered = inSeededOrder(run.results(), seed, conversationKey);
-  const turns = [true, false].flatMap((verdict) =>
-    ordered.filter((result) => verdictOf(result) === verdict).map((result, turn) => ({ result, turn })),
+  const ranked = [true, false].flatMap((verdict) =>
+    ordered.filter((result) => verdictOf(result) === verdict).map((result, rank) => ({ result, rank })),
   );
-  return turns.sort((a, b) => a.turn - b.turn).map(({ result }) => result);
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ result }) => result);
 }
 
-/** Each place follows from a name alone, so a rescored run gives nearly the same sample, and keeps its labels. */
+/** A result's position depends only on the seed and its name, so a rescored run gives nearly the same sample, and keeps its labels. */
 function inSeededOrder(results: readonly Result[], seed: string, nameOf: (result: Result) => string): Result[] {
   const placed = results.map((result) => ({ result, place: seededRandom(`${seed} ${nameOf(result)}`)() }));
   return placed.sort((a, b) => a.place - b.place).map(({ result }) => result);

@@ -6,14 +6,13 @@ import { shorten } from '../../util/text.ts';
 import { REALISM } from '../metrics/criterion.ts';
 import { countTasks } from '../metrics/tasks.ts';
 import { drawSample } from './draw-sample.ts';
-import { labelsByItem, raterKey } from './label-store.ts';
+import { readAnswers, type SheetAnswer } from './import.ts';
 import { questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
 import { realismOf } from './realism.ts';
-import { samplePath } from './sample-store.ts';
-import { readAnswers, type SheetAnswer } from './sheet-answers.ts';
 import { checkSheetName, type SheetColumn, writeSheet } from './sheet-file.ts';
+import { labelsByItem, raterKey, samplePath } from './store.ts';
 
-/** Excel's cells hold 32,767 characters. */
+/** An Excel cell takes 32,767 characters. */
 const MAX_CELL_LENGTH = 32_000;
 const MAX_TOOL_LINE_LENGTH = 4000;
 const SPEAKERS = { user: 'User', agent: 'Agent', tool: '[Tool]', backend: '[Backend]' };
@@ -46,7 +45,7 @@ export interface LabelExport {
 export async function exportLabels(run: StoredRun, options: ExportOptions): Promise<LabelExport> {
   const { out, rater = '' } = options;
   checkSheetName(out);
-  await refuseToLoseWork(run.root, out);
+  await checkOverwrite(run.root, out);
   const sample = drawSample(run, options.criterion, options.sample);
   const { criterion } = sample;
   const { items, missing } = ratingItems(run.root, sample);
@@ -56,7 +55,7 @@ export async function exportLabels(run: StoredRun, options: ExportOptions): Prom
     throw new InputError(`${cause} Export it where ${missing[0]?.run} is. If that run is lost, delete the sample.`);
   }
   const question = questionFor(criterion);
-  await writeSheet(out, columnsOf(items, question, rater));
+  await writeSheet(out, buildColumns(items, question, rater));
   const realism = criterion === REALISM ? realismOf(run, options.minimumRealism) : undefined;
   const tooSmall =
     realism && realism.sampleNeeded > realism.sampled
@@ -72,7 +71,7 @@ export async function exportLabels(run: StoredRun, options: ExportOptions): Prom
 }
 
 /** A file is replaced only if it is a sheet whose answers are all imported. */
-async function refuseToLoseWork(root: string, file: string): Promise<void> {
+async function checkOverwrite(root: string, file: string): Promise<void> {
   if (!statSync(file, { throwIfNoEntry: false })?.size) return;
   const sheet = await readAnswers([file]).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
@@ -93,13 +92,13 @@ async function refuseToLoseWork(root: string, file: string): Promise<void> {
   }
 }
 
-function columnsOf(items: RatingItem[], question: string, rater: string): SheetColumn[] {
+function buildColumns(items: RatingItem[], question: string, rater: string): SheetColumn[] {
   const column = (name: string, width: number, cellOf: (item: RatingItem) => string | undefined): SheetColumn => ({
     name,
     width,
     cells: items.map((item) => cellOf(item) ?? ''),
   });
-  const reading = [
+  const longColumns = [
     column('persona', 30, ({ persona }) => persona),
     column('goal', 30, ({ goal }) => goal),
     column('user_knows', 20, ({ knows }) => knows),
@@ -111,7 +110,7 @@ function columnsOf(items: RatingItem[], question: string, rater: string): SheetC
     column('id', 19, ({ id }) => id),
     column('scenario', 16, ({ scenario }) => scenario),
     column('replicate', 9, ({ replicate }) => String(replicate)),
-    ...reading.flatMap(withinCellLimit),
+    ...longColumns.flatMap(splitLongCells),
     column('question', 24, () => question),
     column('passed', 8, () => ''),
     column('rater', 12, () => rater),
@@ -125,8 +124,8 @@ function lineText({ speaker, text }: RatedLine): string {
   return `${SPEAKERS[speaker]}: ${shown.replace(/\r\n?|\n/g, '\n    ')}`;
 }
 
-/** As many columns as its longest cell needs, which is none if all are empty. */
-function withinCellLimit({ name, width, cells }: SheetColumn): SheetColumn[] {
+/** Splits a column into as many as its longest cell needs. An empty column is dropped. */
+function splitLongCells({ name, width, cells }: SheetColumn): SheetColumn[] {
   const longest = cells.reduce((most, cell) => Math.max(most, cell.length), 0);
   return Array.from({ length: Math.ceil(longest / MAX_CELL_LENGTH) }, (_, part) => ({
     name: part === 0 ? name : `${name}_${part + 1}`,

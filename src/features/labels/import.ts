@@ -1,9 +1,19 @@
+import type { Table } from '../../config/table.ts';
+import { lineAt } from '../../config/text.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
-import { changeLabels, type Labels, labelKey, raterKey } from './label-store.ts';
-import { readSamples } from './sample-store.ts';
-import { readAnswers, type SheetAnswer, UNNAMED } from './sheet-answers.ts';
+import { shorten } from '../../util/text.ts';
+import { isWorkbook, readSheets } from './sheet-file.ts';
+import type { Label } from './store.ts';
+import { changeLabels, type Labels, labelKey, raterKey, readSamples } from './store.ts';
 
 const MAX_PROBLEMS = 50;
+// A spreadsheet in another language saves TRUE and FALSE in that language.
+const YES =
+  /^(?:y|yes|t|true|pass|passed|1(?:[.,]0+)?|[✓✔✅☑]\ufe0f?|ja|wahr|waar|oui|vrai|s[ií]|verdadero|vero)\.?$/iu;
+const NO = /^(?:n|no|f|false|fail|failed|0(?:[.,]0+)?|[✗✘❌]\ufe0f?|nein|nee|falsch|onwaar|non|faux|falso)\.?$/iu;
+const ITEM_ID = /^c[\da-f]{16}$/;
+const NOTE = ['note', 'notes', 'comment', 'comments'];
+const UNNAMED = 'unnamed';
 
 export interface LabelImport {
   added: number;
@@ -22,22 +32,23 @@ export async function importLabels(root: string, files: readonly string[], rater
   const criterionOf = new Map(
     readSamples(root).flatMap(({ items, criterion }) => items.map(({ id }) => [id, criterion] as const)),
   );
-  const fresh = new Map<string, SheetAnswer>();
+  const incoming = new Map<string, SheetAnswer>();
   for (const answer of answers) {
     const { label, problem } = answer;
     const key = labelKey(label);
     if (!criterionOf.has(label.id)) {
       const cause = label.id ? 'No sample in labels/samples has this id.' : 'The id is missing.';
       problems.push(problem(`${cause} Leave the ids as they were exported, and commit the sample with the project.`));
-    } else if (fresh.get(key)?.label.passed === !label.passed) {
+    } else if (incoming.get(key)?.label.passed === !label.passed) {
       problems.push(
         problem(`The rater "${label.rater}" answers both yes and no. Keep one row, or name the other rater.`),
       );
     }
-    fresh.set(key, answer);
+    incoming.set(key, answer);
   }
-  refuse(problems);
-  const counts = fresh.size > 0 ? changeLabels(root, (labels) => merge(fresh, labels)) : merge(fresh, new Map());
+  throwIfAny(problems);
+  const counts =
+    incoming.size > 0 ? changeLabels(root, (labels) => merge(incoming, labels)) : merge(incoming, new Map());
   return {
     ...counts,
     blank,
@@ -46,10 +57,13 @@ export async function importLabels(root: string, files: readonly string[], rater
   };
 }
 
-function merge(fresh: Map<string, SheetAnswer>, labels: Labels): Pick<LabelImport, 'added' | 'changed' | 'unchanged'> {
+function merge(
+  incoming: Map<string, SheetAnswer>,
+  labels: Labels,
+): Pick<LabelImport, 'added' | 'changed' | 'unchanged'> {
   const counts = { added: 0, changed: 0, unchanged: 0 };
   const problems: Problem[] = [];
-  for (const [key, { label, isUnnamed, problem }] of fresh) {
+  for (const [key, { label, isUnnamed, problem }] of incoming) {
     const earlier = labels.get(key);
     const isSameAnswer = earlier?.passed === label.passed;
     if (earlier && !isSameAnswer && isUnnamed) {
@@ -60,12 +74,65 @@ function merge(fresh: Map<string, SheetAnswer>, labels: Labels): Pick<LabelImpor
     counts[isUnchanged ? 'unchanged' : earlier ? 'changed' : 'added']++;
     if (!isUnchanged) labels.set(key, label);
   }
-  refuse(problems);
+  throwIfAny(problems);
   return counts;
 }
 
-function refuse(problems: Problem[]): void {
+function throwIfAny(problems: Problem[]): void {
   if (problems.length === 0) return;
   const rest = problems.length > MAX_PROBLEMS ? `${problems.length - MAX_PROBLEMS} more rows have problems. ` : '';
   throw new InputError([...problems.slice(0, MAX_PROBLEMS), { message: `${rest}Nothing was imported.` }]);
+}
+
+/** A filled-in row. `problem` makes an error message that points to the row. */
+export interface SheetAnswer {
+  label: Label;
+  isUnnamed: boolean;
+  problem(message: string): Problem;
+}
+
+interface SheetAnswers {
+  answers: SheetAnswer[];
+  blank: number;
+  problems: Problem[];
+}
+
+/** `rater` is for rows that name no one. */
+export async function readAnswers(files: readonly string[], rater?: string): Promise<SheetAnswers> {
+  const found: SheetAnswers = { answers: [], blank: 0, problems: [] };
+  for (const file of files) {
+    for (const table of await readSheets(file, ['id', 'passed'])) addAnswers(found, table, isWorkbook(file), rater);
+  }
+  return found;
+}
+
+function addAnswers(found: SheetAnswers, { file, rows }: Table, linesAreRows: boolean, rater?: string): void {
+  const names = rows.flatMap((row) => row.get('rater') || []);
+  // People write their name once, at the top of the column.
+  const fallback = rater?.trim() || (new Set(names.map(raterKey)).size === 1 ? names[0] : undefined);
+  let linesInCells = 0;
+  for (const { line, cells, get } of rows) {
+    // A spreadsheet shows a cell of many lines as one row.
+    const row = line - linesInCells;
+    for (const cell of linesAreRows ? [] : cells) linesInCells += lineAt(cell, cell.length) - 1;
+    const [id, answer, name] = [get('id').toLowerCase(), get('passed'), get('rater') || fallback];
+    const problem = (message: string): Problem => ({
+      file,
+      field: `row ${row}${id && ` (${shorten(id, 20)})`}`,
+      message,
+    });
+    const label = { rater: name ?? UNNAMED, id, passed: YES.test(answer), note: get(NOTE) || undefined };
+    if (!answer) {
+      // A total or a remark under the table is not a row that the rater skipped.
+      if (ITEM_ID.test(id)) found.blank++;
+    } else if (!label.passed && !NO.test(answer)) {
+      found.problems.push(
+        problem(`"${shorten(answer, 40)}" is unclear under passed. Write yes or no, or leave it empty.`),
+      );
+    } else if (!name && names.length > 0) {
+      found.problems.push(problem('Several raters filled in this sheet. Name the rater of this row.'));
+    } else {
+      found.answers.push({ label, isUnnamed: !name, problem });
+    }
+  }
 }

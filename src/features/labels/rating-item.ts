@@ -12,15 +12,15 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { original } from '../../store/withheld.ts';
 import { digestText } from '../../util/digest.ts';
 import { checkIdOf, REALISM } from '../metrics/criterion.ts';
-import type { LabelSample, SampleItem } from './sample-store.ts';
 import { coversSuite } from './scope.ts';
+import type { LabelSample, SampleItem } from './store.ts';
 
 export interface RatedLine {
   speaker: 'user' | 'agent' | 'tool' | 'backend';
   text: string;
 }
 
-/** All that a rater may see. It never holds a verdict or a label, and holds the ending only for realism. */
+/** All that a rater may see. It never has a verdict or a label, and has the ending only for realism. */
 export interface RatingItem {
   id: string;
   scenario: string;
@@ -35,6 +35,8 @@ export interface RatingItem {
   ending?: Ending;
 }
 
+export type UserDescription = Pick<RatingItem, 'persona' | 'goal' | 'knows'>;
+
 export function questionFor(criterion: string): string {
   if (criterion === REALISM) return "Could a real person have written the user's side, and ended it there, that way?";
   if (criterion === 'passed') return 'Did the agent do what the user wanted, and break no requirement?';
@@ -48,14 +50,22 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
   for (const run of listRuns(root, { all: true })) {
     if (found.size === sample.items.length) break;
     if (!coversSuite(sample, run)) continue;
-    // A replayed run holds the same conversations, so it serves as well as the one that was sampled.
+    // A replayed run has the same conversations, so it serves as well as the one that was sampled.
     const results = resultsByKey(run);
     for (const { id, ...place } of sample.items) {
       const result = found.has(id) ? undefined : results.get(conversationKey(place));
       if (!result || !hasId(sample, run, result, id)) continue;
       const scenario = run.publishableScenario(result.scenario);
-      const requirements = requirementsOf(sample, result, scenario);
-      found.set(id, { id, ...shownOf(run.publishable(result), scenario, sample.criterion), requirements });
+      const record = run.publishable(result);
+      found.set(id, {
+        id,
+        scenario: record.scenario,
+        replicate: record.replicate,
+        ...describeUser(scenario, record),
+        requirements: describeRequirements(sample, result, scenario),
+        conversation: linesOf(record),
+        ending: sample.criterion === REALISM ? record.ending : undefined,
+      });
     }
   }
   return {
@@ -65,7 +75,7 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
 }
 
 /** Whether the run has every sampled conversation, word for word. */
-export function holdsSample(run: StoredRun, sample: LabelSample): boolean {
+export function containsSample(run: StoredRun, sample: LabelSample): boolean {
   const results = resultsByKey(run);
   return sample.items.every((item) => {
     if (item.run === run.id) return true;
@@ -74,22 +84,24 @@ export function holdsSample(run: StoredRun, sample: LabelSample): boolean {
   });
 }
 
-/** Of the conversation as it is stored, so that the id needs no key and tells nothing of a credential. */
+/** Computed from the conversation as stored, so it needs no key and reveals nothing about a credential. */
 export function itemId(sample: LabelSample, run: StoredRun, result: Result): string {
-  return idOf(sample, run, run.storedConversation(result));
+  return computeId(sample, run, run.storedConversation(result));
 }
 
 /** 0.1.0 stored some credentials that are now withheld, and its ids cover them. */
 function hasId(sample: LabelSample, run: StoredRun, result: Result, id: string): boolean {
   const stored = run.storedConversation(result);
-  return idOf(sample, run, stored) === id || ('withheld' in stored && idOf(sample, run, original(stored)) === id);
+  return (
+    computeId(sample, run, stored) === id || ('withheld' in stored && computeId(sample, run, original(stored)) === id)
+  );
 }
 
 /**
  * Stored labels depend on this, so it must never change. It leaves out who gave the verdict: a conversation that
  * is scored again keeps its labels. The letter keeps a spreadsheet from reading the id as a number.
  */
-function idOf({ criterion, covers, rubrics }: LabelSample, run: StoredRun, stored: ConversationRecord): string {
+function computeId({ criterion, covers, rubrics }: LabelSample, run: StoredRun, stored: ConversationRecord): string {
   const record = formerlyMasked(stored);
   const { scenario, replicate, facts, ending } = record;
   const events = record.events.flatMap((event): unknown[][] => {
@@ -106,23 +118,24 @@ function resultsByKey(run: StoredRun): Map<string, Result> {
   return new Map(run.results().map((result) => [conversationKey(result), result]));
 }
 
-function shownOf(
-  record: ConversationRecord,
-  scenario: Scenario | undefined,
-  criterion: string,
-): Omit<RatingItem, 'id' | 'requirements'> {
+/** Who the user was meant to be, in words. */
+export function describeUser(scenario: Scenario | undefined, record: ConversationRecord): UserDescription {
   return {
-    scenario: record.scenario,
-    replicate: record.replicate,
     persona: scenario?.persona,
     goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
-    knows: describeFacts({ ...scenario?.facts, ...record.facts }).replace(/^- /gm, '') || undefined,
-    conversation: linesOf(record),
-    ending: criterion === REALISM ? record.ending : undefined,
+    knows: listFacts({ ...scenario?.facts, ...record.facts }) || undefined,
   };
 }
 
-function requirementsOf({ criterion, rubrics = [] }: LabelSample, { verdict }: Result, scenario?: Scenario): string[] {
+export function listFacts(facts: Scenario['facts']): string {
+  return describeFacts(facts).replace(/^- /gm, '');
+}
+
+function describeRequirements(
+  { criterion, rubrics = [] }: LabelSample,
+  { verdict }: Result,
+  scenario?: Scenario,
+): string[] {
   const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
   return asked.map(({ id }) => {
     const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
@@ -143,7 +156,7 @@ function describeConstraint({ id, utterance, checker = '' }: Constraint): string
   return `${id}: ${utterance ? `"${utterance}" (${rule})` : rule}`;
 }
 
-/** The goal check's answers and the mark on a user's last words would give the verdict away. */
+/** Leaves out the goal check's answers and the user's `leaving` flag, which would reveal the verdict. */
 function linesOf({ events }: ConversationRecord): RatedLine[] {
   const lastState = events.findLast(({ type }) => type === 'observation');
   return events.flatMap((event): RatedLine[] => {

@@ -3,9 +3,9 @@ import { clopperPearson } from '../../stats/exact.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { DEFAULT_STANDARDS, REALISM } from '../metrics/criterion.ts';
-import { type Label, labelsByItem } from './label-store.ts';
-import { type LabelSample, readSample, type SampleItem } from './sample-store.ts';
-import { sampleTasks, scopeOf } from './scope.ts';
+import { findSample, sampleTasks } from './scope.ts';
+import type { ItemLabels } from './store.ts';
+import { type Label, type LabelSample, labelsByItem, type SampleItem } from './store.ts';
 
 /** A sampled conversation with what its raters said. */
 export interface RatedConversation {
@@ -18,7 +18,7 @@ export interface RatedConversation {
 
 export interface Realism {
   validated: boolean;
-  /** The counts are of tasks. Those that were labelled, and by every one of their raters as realistic. */
+  /** The tasks that every one of their raters found realistic. All counts here are of tasks. */
   realistic: number;
   sampled: number;
   unlabelled: number;
@@ -36,14 +36,14 @@ export interface Realism {
 
 export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
   if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
-  const sample = readSample(run.root, scopeOf(run, REALISM));
+  const sample = findSample(run, REALISM);
   return computeRealism(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
 }
 
 /** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
 export function computeRealism(
   sample: Pick<LabelSample, 'items' | 'sizes' | 'variants'>,
-  labels: ReadonlyMap<string, Label[]>,
+  labels: ItemLabels,
   minimum: number,
   run?: StoredRun,
 ): Realism {
@@ -56,10 +56,10 @@ export function computeRealism(
   const labelled = items.filter(({ id }) => labels.has(id));
   const rejected = labelled.filter(isRejected);
   const realistic = labelled.length - rejected.length;
-  // Enlarging a sample until it passes would be a second chance, so each one taken after a rejection raises the bar.
+  // Enlarging a sample until it passes is repeated testing, so each draw after a rejection raises the confidence level.
   const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;
   const tries = Math.max(1, sizes.filter((size) => size > firstRejected).length);
-  const lowerBound = lowerBoundOf(realistic, items.length, tries);
+  const lowerBound = computeLowerBound(realistic, items.length, tries);
   const neededNow = sampleNeeded(rejected.length, minimum, tries);
   const needsAnotherTry = neededNow > items.length && rejected.length > 0;
   return {
@@ -76,8 +76,10 @@ export function computeRealism(
   };
 }
 
-export function ratedConversation(item: SampleItem, labels: ReadonlyMap<string, Label[]>): RatedConversation {
-  const { id, scenario, replicate, run: runId } = item;
+export function ratedConversation(
+  { id, scenario, replicate, run: runId }: SampleItem,
+  labels: ItemLabels,
+): RatedConversation {
   const given = (labels.get(id) ?? []).map(({ rater, passed, note }) => ({ rater, passed, note }));
   return { id, scenario, replicate, runId, labels: given };
 }
@@ -86,13 +88,13 @@ function confidenceOf(tries: number): number {
   return 1 - 0.05 / tries;
 }
 
-function lowerBoundOf(realistic: number, sampled: number, tries: number): number {
+function computeLowerBound(realistic: number, sampled: number, tries: number): number {
   return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(tries))[0];
 }
 
 function sampleNeeded(rejected: number, minimum: number, tries: number): number {
   let [tooFew, enough] = [0, 1];
-  const clears = (realistic: number): boolean => lowerBoundOf(realistic, realistic + rejected, tries) >= minimum;
+  const clears = (realistic: number): boolean => computeLowerBound(realistic, realistic + rejected, tries) >= minimum;
   while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;

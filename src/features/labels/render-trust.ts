@@ -1,7 +1,9 @@
+import { countOf, range } from '../../format/numbers.ts';
 import { lines, paint } from '../../format/terminal.ts';
+import type { Kappa, NoKappaReason } from '../../stats/kappa.ts';
 import { counted } from '../../util/text.ts';
-import { correctionText, kappaText, realismText } from './render-agreement.ts';
-import type { CalibrationSummary, ModelFamilyOverlap, Trust } from './trust.ts';
+import type { Correction } from './calibration.ts';
+import type { CalibrationSummary, ModelFamilyOverlap, RealismSummary, Trust } from './trust.ts';
 
 const MAX_CALIBRATIONS = 2;
 const ROLES = { simulated_user: 'the user', goal_check: 'the goal check', judge: 'the judge' };
@@ -38,23 +40,52 @@ function agreementText({ standing, agreement, labelled }: CalibrationSummary): s
   return standing === 'calibrated' ? text : paint('yellow', text);
 }
 
-function familyLine({ families, agentFamily }: Trust['trust']): string {
+export function familyLine({ families, agentFamily }: Trust['trust']): string {
   const same = families.filter(({ relation }) => relation === 'same');
   const unknown = families.filter(({ relation }) => relation === 'unknown');
   const shared = `${same.length > 1 ? 'share' : 'shares'} the agent's model family (${agentFamily ?? same[0]?.model})`;
   const notKnown = agentFamily
-    ? `The model family of ${rolesOf(unknown)} is unknown: set family.`
+    ? `The model family of ${listRoles(unknown)} is unknown: set family.`
     : "The agent's model family is unknown: set system.model_name or system.family.";
   const sentences = [
-    same.length > 0 && paint('yellow', `T${rolesOf(same).slice(1)} ${shared}, and so its blind spots.`),
+    same.length > 0 && paint('yellow', `T${listRoles(same).slice(1)} ${shared}, and so its blind spots.`),
     unknown.length > 0 && paint('dim', notKnown),
   ];
   return sentences.filter(Boolean).join(' ');
 }
 
-function rolesOf(kinships: ModelFamilyOverlap[]): string {
-  return kinships
+function listRoles(models: ModelFamilyOverlap[]): string {
+  return models
     .map(({ role }) => ROLES[role])
     .join(', ')
     .replace(/, (?=[^,]*$)/, ' and ');
+}
+
+const NO_KAPPA: Record<NoKappaReason, string> = {
+  no_labels: 'no labels',
+  one_rater: 'no conversation has two raters',
+  verdict_never_varies: 'the verdict is always the same',
+  labels_never_vary: 'the raters always give the same answer',
+  unlabelled_stratum: 'only passes, or only failures, are labelled',
+};
+
+export function kappaText(agreement: Kappa): string {
+  if (agreement.kappa === undefined) return `undefined (${NO_KAPPA[agreement.reason]})`;
+  const [low, high] = agreement.interval;
+  return `${agreement.kappa.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+}
+
+/** For an estimate or a bound, which can fall between two counts. */
+export function finePercent(share: number): string {
+  return `${Number((share * 100).toFixed(1))}%`;
+}
+
+export function correctionText({ rate, bounds, interval, automatic }: Correction): string {
+  const estimate = rate === undefined ? `between ${bounds.map(finePercent).join(' and ')}` : finePercent(rate);
+  return `${estimate} (${range(interval, automatic.of)})`;
+}
+
+export function realismText({ realistic, sampled, unlabelled, lowerBound }: RealismSummary): string {
+  const missing = unlabelled > 0 ? ` (${unlabelled} unlabelled)` : '';
+  return `${countOf({ passed: realistic, of: sampled })} rated realistic${missing}, lower bound ${finePercent(lowerBound)}`;
 }

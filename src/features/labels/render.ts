@@ -1,11 +1,13 @@
 import { countOf, percent, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { counted } from '../../util/text.ts';
+import type { RunManifest } from '../../store/manifest.ts';
+import { counted, shorten } from '../../util/text.ts';
+import { realismNextStep } from './advice.ts';
 import type { Calibration, Overturned } from './calibration.ts';
 import type { LabelExport } from './export.ts';
 import type { LabelImport } from './import.ts';
-import { correctionText, finePercent, kappaText } from './render-agreement.ts';
-import { ratedRow, realismHeadline, renderRejected } from './render-realism.ts';
+import type { RatedConversation, Realism } from './realism.ts';
+import { correctionText, finePercent, kappaText, realismText } from './render-trust.ts';
 import type { LabelStatus } from './status.ts';
 
 export function renderExport(sheet: LabelExport): string {
@@ -41,7 +43,7 @@ export function renderImport({ added, changed, unchanged, blank, raters, criteri
 
 export function renderLabelStatus({ runId, realism, calibrations }: LabelStatus): string {
   const stale = ({ coversRun }: { coversRun?: boolean }): string | false =>
-    coversRun === false && paint('dim', `This does not hold for ${runId}, whose suite or instrument differs.`);
+    coversRun === false && paint('dim', `This does not apply to ${runId}, whose suite or instrument differs.`);
   const parts = [
     ...realism.map((entry) =>
       lines(`${paint('bold', 'Realism.')} ${realismHeadline(entry)}`, stale(entry) || renderRejected(entry)),
@@ -91,4 +93,37 @@ function renderDisagreements({ disagreements }: Calibration): string {
   });
   const example = first && `sparring show ${first.runId} ${first.scenario} --replicate ${first.replicate}`;
   return lines(section('Disagreements', rows), example && paint('dim', `  Read one with: ${example}`));
+}
+
+/** What `simulated-users` prints. */
+export function renderSimulatedUser(realism: Realism, run: RunManifest): string {
+  const { name, model = 'rules', version } = run.simulated_user ?? {};
+  return paragraphs(
+    lines(
+      realismHeadline(realism),
+      paint('dim', `${name} (${model}), version ${version}, on suite ${run.suite_digest}`),
+    ),
+    renderRejected(realism),
+    !realism.validated && `Next: ${realismNextStep(realism, run)}`,
+  );
+}
+
+function realismHeadline(realism: Realism): string {
+  const { validated, sampled, minimum, confidence } = realism;
+  const verdict = validated ? paint('green', 'Validated') : paint('yellow', 'Not validated');
+  if (sampled === 0) return `${verdict}: no conversation of this simulated user on this suite has been rated.`;
+  const stricter = ` The sample was enlarged after a rejection, so the bound is taken at ${finePercent(confidence)} confidence.`;
+  const history = confidence > 0.95 ? stricter : '';
+  return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${history}`;
+}
+
+function renderRejected({ rejected }: Realism): string {
+  return section('Rated unrealistic', rejected.map(ratedRow));
+}
+
+function ratedRow({ scenario, replicate, labels }: RatedConversation): [string, string] {
+  const answers = labels.map(
+    ({ rater, passed, note }) => `${rater} ${passed ? 'yes' : 'no'}${note ? ` (${note})` : ''}`,
+  );
+  return [`${scenario}${replicate > 0 ? ` #${replicate}` : ''}`, shorten(answers.join(', '), 160)];
 }

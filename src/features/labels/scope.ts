@@ -8,16 +8,17 @@ import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
 import { type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
 import {
   type LabelSample,
+  readSample,
   readSamples,
   type SampleKey,
   type Scope,
   sampleNames,
   samplePath,
   scopeName,
-} from './sample-store.ts';
+} from './store.ts';
 
-/** The scope whose labels hold for a run: its own, or one that was sampled under other tags or by an earlier release. */
-export function scopeOf(run: StoredRun, criterion: string): Scope {
+/** The scope whose labels apply to a run: its own, or one that was sampled under other tags or by an earlier release. */
+export function findScope(run: StoredRun, criterion: string): Scope {
   const own = scopeUnder(run, criterion, run.manifest);
   const names = sampleNames(run.root);
   if (names.length === 0) return own;
@@ -37,7 +38,7 @@ export function coversSuite({ covers, suite_identity = covers.suite }: LabelSamp
   return covers.suite === run.manifest.suite_digest || suite_identity === computeSuiteIdentity(run);
 }
 
-/** Realism belongs to the simulated user, and a calibration to whatever gives that verdict. Both, to one suite. */
+/** Realism depends on the suite and the simulated user. A calibration depends on the suite and what gives the verdict. */
 function scopeUnder(run: StoredRun, criterion: string, manifest: RunManifest): Scope {
   const { suite_digest: suite, instrument, simulated_user: user } = manifest;
   if (criterion === REALISM) return { criterion, covers: { suite, simulated_user: user?.version ?? '' } };
@@ -54,8 +55,8 @@ function scopeUnder(run: StoredRun, criterion: string, manifest: RunManifest): S
   return { criterion, covers };
 }
 
-export function sampleKeyOf(run: StoredRun, criterion: string): SampleKey {
-  const scope = scopeOf(run, criterion);
+export function findSampleKey(run: StoredRun, criterion: string): SampleKey {
+  const scope = findScope(run, criterion);
   if (criterion === REALISM) return scope;
   const keyUnder = (manifest: RunManifest): SampleKey => {
     const { system, instrument } = manifest;
@@ -67,11 +68,17 @@ export function sampleKeyOf(run: StoredRun, criterion: string): SampleKey {
   return [own, keyUnder(formerManifest(run))].find((key) => existsSync(samplePath(run.root, key))) ?? own;
 }
 
+/** The recorded sample that applies to this run, if one was drawn. */
+export function findSample(run: StoredRun, criterion = 'passed'): LabelSample | undefined {
+  return readSample(run.root, findSampleKey(run, criterion));
+}
+
+/** The manifest with the digests that 0.1.0 computed, which name the samples that it stored. */
 function formerManifest({ manifest }: StoredRun): RunManifest {
   return { ...manifest, ...formerIdentity(manifest), sources: undefined };
 }
 
-/** It is part of the simulated user's version. A rescored run keeps that version, whichever model read its goals. */
+/** The goal check is part of the simulated user's version. A rescored run keeps that version but may use another model. */
 function goalCheckVersion({ id, instrument, rescored_from }: RunManifest): string {
   return rescored_from ? id : instrument.simulated_user;
 }

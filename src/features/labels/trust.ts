@@ -4,8 +4,8 @@ import { InputError } from '../../util/errors.ts';
 import { findEvaluators, listCriteria, REALISM } from '../metrics/criterion.ts';
 import { type Calibration, readCalibration } from './calibration.ts';
 import { type Realism, realismOf } from './realism.ts';
-import { sampleNames, scopeName } from './sample-store.ts';
-import { scopeOf } from './scope.ts';
+import { findScope } from './scope.ts';
+import { sampleNames, scopeName } from './store.ts';
 
 /** A model that helped to measure the agent. */
 export interface ModelFamilyOverlap extends ModelInfo {
@@ -14,17 +14,18 @@ export interface ModelFamilyOverlap extends ModelInfo {
 }
 
 export type CalibrationSummary = Pick<Calibration, 'criterion' | 'standing' | 'labelled' | 'agreement' | 'corrected'>;
+export type RealismSummary = Pick<Realism, 'realistic' | 'sampled' | 'unlabelled' | 'lowerBound'>;
 
 /** How far a run's number can be believed. Whether that is enough for a release is for the gate to say. */
 export interface Trust {
   trust: {
-    /** Those that have labels, the headline verdict's first. */
+    /** The calibrations that have labels, with that of the overall verdict first. */
     calibrations: CalibrationSummary[];
     /** Absent when the users were real people. */
-    realism?: Pick<Realism, 'realistic' | 'sampled' | 'unlabelled' | 'lowerBound'>;
+    realism?: RealismSummary;
     agentFamily?: string;
     families: ModelFamilyOverlap[];
-    /** Why the labels could not be read. It must not cost a finished run its summary. */
+    /** Why the labels could not be read. It is not thrown, so that a finished run still gets its summary. */
     labelsError?: string;
   };
 }
@@ -44,7 +45,7 @@ function readCalibrations(run: StoredRun): CalibrationSummary[] {
   if (names.length === 0) return [];
   const sampled = new Set(names.map((name) => name.split('.', 2).join('.')));
   return listCriteria(run).flatMap((criterion) => {
-    const isSampled = criterion !== REALISM && sampled.has(scopeName(scopeOf(run, criterion)));
+    const isSampled = criterion !== REALISM && sampled.has(scopeName(findScope(run, criterion)));
     const calibration = isSampled ? readCalibration(run, criterion) : undefined;
     if (!calibration || calibration.raters === 0) return [];
     const { standing, labelled, agreement, corrected } = calibration;
@@ -52,7 +53,7 @@ function readCalibrations(run: StoredRun): CalibrationSummary[] {
   });
 }
 
-function realismSummary(run: StoredRun): Trust['trust']['realism'] {
+function realismSummary(run: StoredRun): RealismSummary | undefined {
   if (!run.manifest.simulated_user) return undefined;
   const { realistic, sampled, unlabelled, lowerBound } = realismOf(run);
   return { realistic, sampled, unlabelled, lowerBound };

@@ -2,12 +2,20 @@ import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { planRun } from '../../run/plan.ts';
+import type { PairedResult } from '../../stats/differences.ts';
+import { comparePairs } from '../../stats/paired.ts';
+import type { RunStatus } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { computeUserGaps, type UserGaps } from './user-gap.ts';
+import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { readTasks } from '../metrics/tasks.ts';
 
-export interface AllUsers extends UserGaps {
-  /** Those that an interruption left out. */
+export interface AllUsers {
+  system: string;
+  users: UserRate[];
+  /** Some prose goals were decided by different models, so a gap is partly one between graders. */
+  goalChecksDiffer: boolean;
+  /** The users that an interruption left out. */
   notRun: string[];
 }
 
@@ -21,7 +29,7 @@ export async function runAllUsers(
   if (names.length < 2) {
     throw new InputError('The project has only one simulated user. Declare others by name under simulated_users.');
   }
-  // A missing key is named before any user's run is paid for. The agent has no part in that, and is not started.
+  // Reports a missing API key before any run costs money. This check does not start the agent.
   for (const user of names) await planRun(project, { ...options, user, agent: () => '' });
   const runs: StoredRun[] = [];
   // The default user goes last, so that `latest` means afterwards what it does after a plain run.
@@ -30,6 +38,43 @@ export async function runAllUsers(
     const run = await runOnce(project, { ...options, user });
     if (run) runs.unshift(run);
   }
-  const gaps = computeUserGaps(runs);
-  return { ...gaps, notRun: names.filter((name) => !gaps.users.some((user) => user.name === name)) };
+  const users = compareUsers(runs);
+  const hasProse = [...(runs[0]?.scenarios().values() ?? [])].some(({ scenario }) => typeof scenario.goal === 'string');
+  const goalModels = new Set(runs.map(({ manifest }) => manifest.goal_check?.model));
+  return {
+    system: runs[0]?.manifest.system.name ?? '',
+    users,
+    goalChecksDiffer: hasProse && goalModels.size > 1,
+    notRun: names.filter((name) => !users.some((user) => user.name === name)),
+  };
+}
+
+export interface UserRate {
+  name: string;
+  model?: string;
+  family?: string;
+  runId: string;
+  status: RunStatus;
+  completion: Rate;
+  unscored: number;
+  /** This user's rate minus the first's, on the scenarios that both scored. */
+  gap?: PairedResult;
+}
+
+/** Compares each run with the first. The runs differ only in their simulated user. */
+function compareUsers(runs: readonly StoredRun[]): UserRate[] {
+  const first = talliesOf(runs[0]?.results() ?? []);
+  return runs.map((run, index) => {
+    const { simulated_user, planned, status } = run.manifest;
+    const { name = '', model, family } = simulated_user ?? {};
+    const tallies = [...talliesOf(run.results())];
+    const completion = computeCompletion(run, tallies);
+    const pairs = tallies.map(([key, candidate]) => ({
+      base: first.get(key) ?? { passed: 0, of: 0 },
+      candidate,
+      cluster: readTasks(run)(key),
+    }));
+    const gap = index > 0 ? comparePairs(pairs) : undefined;
+    return { name, model, family, runId: run.id, status, completion, unscored: planned - completion.of, gap };
+  });
 }

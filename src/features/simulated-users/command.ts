@@ -3,9 +3,9 @@ import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { readStandards } from '../gate/read-release.ts';
 import { realismOf } from '../labels/realism.ts';
-import { renderSimulatedUser } from '../labels/render-realism.ts';
+import { renderSimulatedUser } from '../labels/render.ts';
 import { besideReal } from './conversation-stats.ts';
-import { renderRealTrafficComparison } from './render-stats.ts';
+import { renderRealTrafficComparison } from './render.ts';
 
 interface Flags extends CommonFlags {
   release?: string;
@@ -19,16 +19,19 @@ export default command(
   'simulated-users RUN --real LOGS',
 )
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
-  .option('--real <run>', 'also set its conversations beside this run of real ones')
+  .option('--real <run>', 'also compare its conversations with this run of real ones')
   .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
   .action(
     answering(async (name: string, flags: Flags) => {
       const run = openRun(name, findProjectRoot(flags));
       const realism = realismOf(run, (await readStandards(run.root, flags.release)).minimumRealism);
-      const shapes = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
+      const comparison = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
       return {
-        json: { runId: run.id, ...realism, besideReal: shapes },
-        text: paragraphs(renderSimulatedUser(realism, run.manifest), shapes && renderRealTrafficComparison(shapes)),
+        json: { runId: run.id, ...realism, besideReal: comparison },
+        text: paragraphs(
+          renderSimulatedUser(realism, run.manifest),
+          comparison && renderRealTrafficComparison(comparison),
+        ),
       };
     }),
   );

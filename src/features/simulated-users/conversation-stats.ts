@@ -1,8 +1,7 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { wordsOf } from '../../util/words.ts';
-import { type Bins, type LengthSpread, Lengths } from './lengths.ts';
-import { type Writing, WritingTally } from './writing.ts';
+import { type Bins, computeSpread, type LengthSpread, type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
 const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];
@@ -13,7 +12,7 @@ export interface ConversationStats {
   /** The model that played the users, or `rules`. Null when the run does not say that they were simulated. */
   playedBy: string | null;
   conversations: number;
-  /** Conversations that a fault of the simulator or the infrastructure ended. They are in no figure. */
+  /** Conversations that a fault of the simulator or the infrastructure ended. No figure counts them. */
   leftOut: number;
   /** The user's messages, scripted ones included. */
   messagesPerConversation: LengthSpread;
@@ -33,31 +32,39 @@ export interface RealTrafficComparison {
   real: ConversationStats;
 }
 
-/** Describes both runs and decides nothing: the samples are unpaired, and their tasks and agents may differ. */
+/** Describes both runs without testing the difference: the samples are unpaired, and their tasks and agents may differ. */
 export function besideReal(run: StoredRun, real: StoredRun): RealTrafficComparison {
   return { simulated: computeStats(run), real: computeStats(real) };
 }
 
+export function endingsInEither({ simulated, real }: RealTrafficComparison): Ending[] {
+  return ENDINGS.filter((ending) => endingShare(simulated, ending) + endingShare(real, ending) > 0);
+}
+
+export function endingShare({ endings }: ConversationStats, wanted: Ending): number {
+  return endings.find(({ ending }) => ending === wanted)?.share ?? 0;
+}
+
 function computeStats(run: StoredRun): ConversationStats {
   const [messages, scripted] = [new WritingTally(), new WritingTally()];
-  const [perConversation, answers] = [new Lengths(), new Lengths()];
+  const perConversation: number[] = [];
+  const answers: number[] = [];
   const endings = new Map<Ending, number>();
-  let conversations = 0;
   for (const result of run.results()) {
     if (isUnscoredEnding(result.ending)) continue;
-    conversations++;
     endings.set(result.ending, (endings.get(result.ending) ?? 0) + 1);
     let sent = 0;
     const texts = new Set<string>();
     for (const event of run.conversation(result).events) {
-      if (event.type === 'agent') answers.add(wordsOf(event.text).length);
+      if (event.type === 'agent') answers.push(wordsOf(event.text).length);
       if (event.type !== 'user') continue;
       sent++;
       (event.source === 'scripted' ? scripted : messages).add(event, texts.has(event.text));
       texts.add(event.text);
     }
-    perConversation.add(sent);
+    perConversation.push(sent);
   }
+  const conversations = perConversation.length;
   const user = run.manifest.simulated_user;
   const countOf = (ending: Ending): number => endings.get(ending) ?? 0;
   return {
@@ -65,10 +72,10 @@ function computeStats(run: StoredRun): ConversationStats {
     playedBy: user ? (user.model ?? user.provider) : null,
     conversations,
     leftOut: run.results().length - conversations,
-    messagesPerConversation: perConversation.spread(CONVERSATION_BINS),
+    messagesPerConversation: computeSpread(perConversation, CONVERSATION_BINS),
     messages: messages.writing(),
     scripted: scripted.writing(),
-    answerWords: answers.spread(ANSWER_BINS),
+    answerWords: computeSpread(answers, ANSWER_BINS),
     truncated: conversations > 0 ? (countOf('turn_limit') + countOf('unanswered')) / conversations : null,
     endings: ENDINGS.filter((ending) => !isUnscoredEnding(ending)).map((ending) => ({
       ending,

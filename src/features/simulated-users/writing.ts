@@ -1,17 +1,17 @@
 import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import type { UserEvent } from '../../record/record.ts';
+import { median, sum } from '../../stats/descriptive.ts';
 import { wordsOf } from '../../util/words.ts';
-import { type Bins, type LengthSpread, Lengths } from './lengths.ts';
-import { Variety } from './variety.ts';
 
 export const VERY_SHORT_WORDS = 3;
+export const VARIETY_WINDOW = 100;
 const MESSAGE_BINS: Bins = [0, 2, 4, 7, 11, 16, 21, 31, 51];
 
 /** How a set of user messages is written. Shares are of the messages, and null when there are none. */
 export interface Writing {
   count: number;
   words: LengthSpread;
-  /** Words in the messages from turn 2 on: the like for like figure when openings are scripted. */
+  /** Words in the messages from turn 2 on. Compare this figure when the openings are scripted. */
   wordsAfterOpening: LengthSpread;
   veryShort: number | null;
   questions: number | null;
@@ -23,8 +23,8 @@ export interface Writing {
 }
 
 export class WritingTally {
-  readonly #words = new Lengths();
-  readonly #wordsAfterOpening = new Lengths();
+  readonly #words: number[] = [];
+  readonly #wordsAfterOpening: number[] = [];
   readonly #variety = new Variety();
   #veryShort = 0;
   #questions = 0;
@@ -33,8 +33,8 @@ export class WritingTally {
 
   add({ text, turn }: UserEvent, wasSentBefore: boolean): void {
     const words = wordsOf(text);
-    this.#words.add(words.length);
-    if (turn > 1) this.#wordsAfterOpening.add(words.length);
+    this.#words.push(words.length);
+    if (turn > 1) this.#wordsAfterOpening.push(words.length);
     for (const word of words) this.#variety.add(word);
     if (words.length <= VERY_SHORT_WORDS) this.#veryShort++;
     else if (wasSentBefore) this.#repeats++;
@@ -43,12 +43,12 @@ export class WritingTally {
   }
 
   writing(): Writing {
-    const words = this.#words.spread(MESSAGE_BINS);
+    const words = computeSpread(this.#words, MESSAGE_BINS);
     const share = (count: number): number | null => (words.count > 0 ? count / words.count : null);
     return {
       count: words.count,
       words,
-      wordsAfterOpening: this.#wordsAfterOpening.spread(MESSAGE_BINS),
+      wordsAfterOpening: computeSpread(this.#wordsAfterOpening, MESSAGE_BINS),
       veryShort: share(this.#veryShort),
       questions: share(this.#questions),
       polite: share(this.#polite),
@@ -56,4 +56,71 @@ export class WritingTally {
       variety: this.#variety.ratio(),
     };
   }
+}
+
+/**
+ * The moving-average type-token ratio: the share of distinct words in a window that slides over the text.
+ * The plain ratio falls as a sample grows, so it would make the smaller run look the more varied.
+ */
+class Variety {
+  readonly #window: string[] = [];
+  readonly #counts = new Map<string, number>();
+  #words = 0;
+  #distinct = 0;
+
+  add(word: string): void {
+    const slot = this.#words++ % VARIETY_WINDOW;
+    const leaving = this.#window[slot];
+    if (leaving !== undefined) {
+      const left = (this.#counts.get(leaving) ?? 1) - 1;
+      if (left > 0) this.#counts.set(leaving, left);
+      else this.#counts.delete(leaving);
+    }
+    this.#window[slot] = word;
+    this.#counts.set(word, (this.#counts.get(word) ?? 0) + 1);
+    if (this.#words >= VARIETY_WINDOW) this.#distinct += this.#counts.size;
+  }
+
+  /** Null until a window is full. */
+  ratio(): number | null {
+    const windows = this.#words - VARIETY_WINDOW + 1;
+    return windows > 0 ? this.#distinct / windows / VARIETY_WINDOW : null;
+  }
+}
+
+/** The least value of each bin. Every run uses the same bins, so histograms can be overlaid. */
+export type Bins = readonly number[];
+
+export interface Bin {
+  from: number;
+  /** Inclusive. Null for the last bin, which is open. */
+  to: number | null;
+  count: number;
+  share: number;
+}
+
+/** The figures are null when nothing was counted. */
+export interface LengthSpread {
+  count: number;
+  median: number | null;
+  mean: number | null;
+  /** Nine in ten are no longer than this. */
+  p90: number | null;
+  histogram: Bin[];
+}
+
+export function computeSpread(lengths: readonly number[], bins: Bins): LengthSpread {
+  const count = lengths.length;
+  const histogram = bins.map((from, index): Bin => {
+    const to = (bins[index + 1] ?? Infinity) - 1;
+    const inside = sum(lengths, (length) => Number(length >= from && length <= to));
+    return { from, to: to === Infinity ? null : to, count: inside, share: inside / (count || 1) };
+  });
+  return {
+    count,
+    median: median(lengths) ?? null,
+    mean: count > 0 ? sum(lengths, Number) / count : null,
+    p90: new Uint32Array(lengths).sort()[Math.ceil(count * 0.9) - 1] ?? null,
+    histogram,
+  };
 }

@@ -2,11 +2,10 @@
 
 import { readStandards } from '../../features/gate/read-release.ts';
 import { drawSample } from '../../features/labels/draw-sample.ts';
-import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../features/labels/label-store.ts';
 import { questionFor, type RatingItem, ratingItems } from '../../features/labels/rating-item.ts';
 import { computeRealism } from '../../features/labels/realism.ts';
-import { readSample } from '../../features/labels/sample-store.ts';
-import { sampleKeyOf } from '../../features/labels/scope.ts';
+import { findSample } from '../../features/labels/scope.ts';
+import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../features/labels/store.ts';
 import { listCriteria, REALISM, USUAL_SAMPLE } from '../../features/metrics/criterion.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
@@ -48,7 +47,7 @@ export async function questionsOn(run: StoredRun, rater: string): Promise<Rating
   const labels = readLabels(run.root);
   const criteria = listCriteria(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
   return criteria.map((criterion) => {
-    const items = readSample(run.root, sampleKeyOf(run, criterion))?.items ?? [];
+    const items = findSample(run, criterion)?.items ?? [];
     return {
       criterion,
       question: questionFor(criterion),
@@ -60,7 +59,7 @@ export async function questionsOn(run: StoredRun, rater: string): Promise<Rating
 }
 
 export function queueOf(run: StoredRun, criterion: string, rater: string): Queue {
-  const sample = readSample(run.root, sampleKeyOf(run, criterion));
+  const sample = findSample(run, criterion);
   if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
   const { items, missing } = ratingItems(run.root, sample);
   const labels = readLabels(run.root);

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { drawSample } from '../../../src/features/labels/draw-sample.ts';
-import { setLabel } from '../../../src/features/labels/label-store.ts';
-import { samplePath } from '../../../src/features/labels/sample-store.ts';
+import { samplePath, setLabel } from '../../../src/features/labels/store.ts';
 import {
   compareRuns,
   loadProject,

@@ -8,7 +8,7 @@ import writeWorkbook from 'write-excel-file/node';
 import { drawSample } from '../../../src/features/labels/draw-sample.ts';
 import { exportLabels } from '../../../src/features/labels/export.ts';
 import { importLabels } from '../../../src/features/labels/import.ts';
-import { readLabels, setLabel } from '../../../src/features/labels/label-store.ts';
+import { readLabels, setLabel } from '../../../src/features/labels/store.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { HOLD, projectOf, ruling, saying, startJudge, TONE } from '../../judge/support.ts';
 import { CLI } from '../../support/cli.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import { changeLabels, labelKey } from '../../../src/features/labels/label-store.ts';
+import { changeLabels, labelKey } from '../../../src/features/labels/store.ts';
 import { blankScenario } from '../../../src/run/scoring/logs.ts';
 import { RunWriter } from '../../../src/store/run-writer.ts';
 

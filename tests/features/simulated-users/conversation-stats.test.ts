@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { isPolite, isQuestion } from '../../../src/check/text/manner.ts';
 import { besideReal } from '../../../src/features/simulated-users/conversation-stats.ts';
-import { renderRealTrafficComparison } from '../../../src/features/simulated-users/render-stats.ts';
-import { Variety } from '../../../src/features/simulated-users/variety.ts';
+import { renderRealTrafficComparison } from '../../../src/features/simulated-users/render.ts';
+import { WritingTally } from '../../../src/features/simulated-users/writing.ts';
 import { chatty, play, scenario } from '../../support/engine.ts';
 import { agent, importLog, jsonLines, user } from '../import/support.ts';
 
@@ -54,9 +54,9 @@ test('a repeat is a longer message sent again within one conversation', async ()
 
 test('variety does not fall as the sample grows', () => {
   const ratioOf = (words) => {
-    const variety = new Variety();
-    for (let index = 0; index < words; index++) variety.add(`w${index % 40}`);
-    return variety.ratio();
+    const tally = new WritingTally();
+    for (let index = 0; index < words; index++) tally.add({ text: `w${index % 40}`, turn: 1 }, false);
+    return tally.writing().variety;
   };
   expect([99, 100, 50_000].map(ratioOf)).toEqual([null, 0.4, 0.4]);
 });

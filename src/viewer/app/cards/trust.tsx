@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { correctionText, kappaText, realismText } from '../../../features/labels/render-agreement.ts';
+import { correctionText, kappaText, realismText } from '../../../features/labels/render-trust.ts';
 import { floorSizeText } from '../../../features/noise/render.ts';
 import { percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ConversationStats, RealTrafficComparison } from '../../../features/simulated-users/conversation-stats.ts';
-import type { LengthSpread } from '../../../features/simulated-users/lengths.ts';
+import type { LengthSpread } from '../../../features/simulated-users/writing.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../live.ts';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Bin } from '../../../features/simulated-users/lengths.ts';
+import type { Bin } from '../../../features/simulated-users/writing.ts';
 import { percent } from '../../../format/numbers.ts';
 import { whole } from '../words.ts';
 import { Axis, Plot, QUARTERS, scale, ticksTo } from './plot.tsx';

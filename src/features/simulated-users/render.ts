@@ -1,0 +1,118 @@
+import { countOf, gapText } from '../../format/numbers.ts';
+import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { counted, grouped } from '../../util/text.ts';
+import { rateText } from '../summary/render.ts';
+import type { AllUsers, UserRate } from './all-users.ts';
+import {
+  type ConversationStats,
+  endingShare,
+  endingsInEither,
+  type RealTrafficComparison,
+} from './conversation-stats.ts';
+import type { LengthSpread } from './writing.ts';
+import { VARIETY_WINDOW, VERY_SHORT_WORDS, type Writing } from './writing.ts';
+
+const NONE = '-';
+
+type Row<Side> = [label: string, cell: (side: Side) => string];
+
+const CONVERSATION_ROWS: Row<ConversationStats>[] = [
+  ['Count', ({ conversations }) => grouped(conversations)],
+  ['Messages from the user', ({ messagesPerConversation }) => spreadText(messagesPerConversation)],
+  ['Words in an answer', ({ answerWords }) => spreadText(answerWords)],
+  ['Truncated', ({ truncated }) => shareText(truncated)],
+];
+
+const MESSAGE_ROWS: Row<Writing>[] = [
+  ['Count', ({ count }) => grouped(count)],
+  ['Words', ({ words }) => spreadText(words)],
+  ['Words, after the opening', ({ wordsAfterOpening }) => spreadText(wordsAfterOpening)],
+  [`${VERY_SHORT_WORDS} words or fewer`, ({ veryShort }) => shareText(veryShort)],
+  ['Questions', ({ questions }) => shareText(questions)],
+  ['Please, thanks or sorry', ({ polite }) => shareText(polite)],
+  ['Repeated word for word', ({ repeats }) => shareText(repeats)],
+  [`Distinct words in ${VARIETY_WINDOW}`, ({ variety }) => (variety === null ? NONE : (variety * 100).toFixed(0))],
+];
+
+export function renderRealTrafficComparison({ simulated, real }: RealTrafficComparison): string {
+  const hasScript = simulated.scripted.count > 0;
+  const writings = [simulated.messages, real.messages, ...(hasScript ? [simulated.scripted] : [])];
+  const endings = endingsInEither({ simulated, real }).map(
+    (ending): Row<ConversationStats> => [`Ended ${ending}`, (side) => shareText(endingShare(side, ending))],
+  );
+  const heading = (...cells: string[]): string[] => cells.map((cell) => paint('bold', cell));
+  return paragraphs(
+    lines(
+      `${paint('bold', 'Simulated beside real')} ${paint('dim', `run ${simulated.runId} beside run ${real.runId}`)}`,
+      real.playedBy !== null &&
+        paint('yellow', `The users of run ${real.runId} are not people: they were played by ${real.playedBy}.`),
+      ...[simulated, real].map(leftOutText),
+    ),
+    table([
+      heading('Conversations', 'simulated', 'real'),
+      ...fillRows([...CONVERSATION_ROWS, ...endings], [simulated, real]),
+      [],
+      heading("The user's messages", 'simulated', 'real', hasScript ? 'scripted lines' : ''),
+      ...fillRows(MESSAGE_ROWS, writings),
+    ]),
+    paint(
+      'dim',
+      'Lengths are medians, with the 90th percentile in brackets. These figures are descriptive, not a test.',
+    ),
+  );
+}
+
+function fillRows<Side>(rows: readonly Row<Side>[], sides: readonly Side[]): string[][] {
+  return rows.map(([label, cell]) => [`  ${label}`, ...sides.map(cell)]);
+}
+
+function leftOutText({ leftOut, runId }: ConversationStats): string {
+  if (leftOut === 0) return '';
+  return `Left out of run ${runId}: ${counted(leftOut, 'conversation')} that the simulator or the infrastructure broke off.`;
+}
+
+function spreadText({ median, p90 }: LengthSpread): string {
+  return median === null ? NONE : `${median} (${p90})`;
+}
+
+function shareText(share: number | null): string {
+  return share === null ? NONE : `${Math.round(share * 100)}%`;
+}
+
+const MEANING = `Only the simulated user differs, so a gap beyond chance is the part of the rate that depends on who plays the user.
+It does not show which user is closer to real people: labels do. Models also share blind spots across families,
+so a small gap does not show that the rate is right.`;
+
+export function renderUsers({ system, users, goalChecksDiffer, notRun }: AllUsers): string {
+  const [first, ...others] = users;
+  const warnings = [
+    ...others.flatMap(({ name, family }) =>
+      family && family === first?.family
+        ? `${name} and ${first.name} are both ${family} models, so their gap says nothing about the family's blind spots.`
+        : [],
+    ),
+    ...users.flatMap(({ name, unscored, runId }) =>
+      unscored > 0
+        ? `With ${name}, ${unscored} of the conversations are unscored. See why with: sparring show ${runId}`
+        : [],
+    ),
+    goalChecksDiffer &&
+      'Different models decided the prose goals, which is part of the gap. Give the users one goal_check.',
+    notRun.length > 0 && `Not run: ${notRun.join(', ')}.`,
+  ];
+  return paragraphs(
+    section(`${system}, by simulated user`, users.map(userRow), Infinity),
+    section(
+      'Paired gap',
+      others.flatMap(({ name, gap }) => (gap ? [[`${name} minus ${first?.name}`, gapText(gap)]] : [])),
+      Infinity,
+    ),
+    lines(...warnings.map((warning) => warning && paint('yellow', warning))),
+    others.length > 0 && MEANING,
+  );
+}
+
+function userRow({ name, model, family = 'family unknown', completion, runId }: UserRate): string[] {
+  const rate = completion.of > 0 ? [`${countOf(completion)} passed`, rateText(completion)] : ['unscored', ''];
+  return [name, model ? `${model} (${family})` : 'rules', ...rate, paint('dim', `run ${runId}`)];
+}
