@@ -68,3 +68,15 @@ export function wholeNumber(least = 1, most = 1_000_000): (text: string) => numb
 export function repeatable(flags: string, description: string): Option {
   return new Option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
 }
+
+/** Lists a command's options in this order, under these headings. Any that are not named come last. */
+export function groupOptions(command: Command, groups: Record<string, string[]>): void {
+  const order = Object.values(groups).flat();
+  const rank = (option: Option): number =>
+    order.includes(option.name()) ? order.indexOf(option.name()) : order.length;
+  for (const option of command.options) {
+    const [heading] = Object.entries(groups).find(([, names]) => names.includes(option.name())) ?? [];
+    if (heading) option.helpGroup(heading);
+  }
+  (command.options as Option[]).sort((a, b) => rank(a) - rank(b));
+}

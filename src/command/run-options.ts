@@ -14,7 +14,7 @@ export interface CassetteFlags {
   record?: boolean;
 }
 
-/** The options of every command that holds conversations. */
+/** The options of every command that runs conversations. */
 export interface RunningFlags extends CommonFlags, CassetteFlags {
   system?: string;
   user?: string;
@@ -31,8 +31,8 @@ export function addCassetteOptions(command: Command): Command {
         'record',
       ),
     )
-    .option('--record', 'record afresh')
-    .option('--no-record', 'replay hits and generate misses, but leave the cassettes alone');
+    .option('--record', 'make new recordings, replacing the old')
+    .option('--no-record', 'use recordings where they exist, and save no new ones');
 }
 
 export function addRunningOptions(command: Command): Command {
@@ -43,7 +43,7 @@ export function addRunningOptions(command: Command): Command {
     .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))
     .addOption(repeatable('--tag <tag>', 'only scenarios with this tag; may be repeated'))
     .option('--replicates <n>', 'conversations per scenario', wholeNumber(1, 100_000))
-    .option('--concurrency <n>', 'the most conversations at once', wholeNumber(1, 10_000));
+    .option('--concurrency <n>', 'run at most this many conversations at once', wholeNumber(1, 10_000));
   return addCassetteOptions(command);
 }
 

@@ -1,12 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
 import { withoutSecrets } from '../redact/secrets.ts';
-import { shorten } from '../util/text.ts';
+import { grouped, shorten } from '../util/text.ts';
+import { type Layout, type Row, splitRow } from './layout.ts';
 import { printable } from './terminal.ts';
 
 /** With these, a whole summary stays under the 65,536 characters of a comment on GitHub. */
 const MAX_ITEMS = 12;
 const MAX_PROSE = 400;
 const MAX_CODE = 160;
+
+export const MARKDOWN: Layout = {
+  sentences: (...parts) =>
+    parts.map(([style, text]) => (style === 'yellow' ? `**${prose(text)}**` : prose(text))).join('\n\n'),
+  facts: (rows) => bullets(rows.map(([label, value]) => `**${label}:** ${prose(value)}`)),
+  section: (heading, rows) => list(heading, rows, itemText),
+};
 
 /** For users' own text. Nothing in a code span is markup, a link or a mention. */
 export function code(text: string): string {
@@ -16,7 +24,7 @@ export function code(text: string): string {
   return /^[^` ](.*[^` ])?$/.test(line) ? fence + line + fence : `${fence} ${line} ${fence}`;
 }
 
-/** For our sentences, which may hold names. Escapes do not stop links and mentions, but a word joiner does. */
+/** For our sentences, which may contain names. Escapes do not stop links and mentions, but a word joiner does. */
 export function prose(text: string): string {
   return oneLine(text, MAX_PROSE)
     .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?= )/g, '\\$&')
@@ -24,10 +32,17 @@ export function prose(text: string): string {
 }
 
 /** A heading over a list, or nothing when it is empty. */
-export function list(heading: string, items: readonly string[]): string {
+export function list<Item>(heading: string, items: readonly Item[], toMarkdown: (item: Item) => string): string {
   if (items.length === 0) return '';
-  const rest = items.length > MAX_ITEMS ? [`and ${(items.length - MAX_ITEMS).toLocaleString('en')} more`] : [];
-  return `### ${heading}\n\n${bullets([...items.slice(0, MAX_ITEMS), ...rest])}`;
+  const rest = items.length > MAX_ITEMS ? [`and ${grouped(items.length - MAX_ITEMS)} more`] : [];
+  return `### ${heading}\n\n${bullets([...items.slice(0, MAX_ITEMS).map(toMarkdown), ...rest])}`;
+}
+
+function itemText(row: Row): string {
+  const { cells, quotes } = splitRow(row);
+  const [name = '', ...rest] = cells;
+  const text = rest.length > 0 ? `${code(name)} ${prose(rest.filter(Boolean).join('; '))}`.trim() : prose(name);
+  return [text, ...quotes.map(code)].join('\n  - ');
 }
 
 export function bullets(items: readonly string[]): string {

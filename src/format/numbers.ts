@@ -1,5 +1,6 @@
 import type { PairedResult } from '../stats/differences.ts';
 import type { Interval } from '../stats/interval.ts';
+import type { Tally } from '../stats/rate.ts';
 import { counted, grouped } from '../util/text.ts';
 
 /** No more decimals than `of` trials can resolve. */
@@ -17,7 +18,7 @@ export function range([low, high]: Interval, of: number): string {
   return `${percent(low, of)} to ${percent(high, of)}`;
 }
 
-export function countOf({ passed, of }: { passed: number; of: number }): string {
+export function countOf({ passed, of }: Tally): string {
   return `${grouped(passed)} of ${grouped(of)}`;
 }
 
@@ -38,4 +39,14 @@ export function differenceText({ difference, interval, pairs }: PairedResult): s
 /** A paired difference, with the number of pairs behind it. */
 export function gapText(gap: PairedResult): string {
   return gap.pairs === 0 ? 'nothing to pair with' : `${differenceText(gap)}, on ${counted(gap.pairs, 'pair')}`;
+}
+
+export function pText(p: number): string {
+  return p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toFixed(4))}`;
+}
+
+/** Such as "3 of 5 passed, 1 unscored". The total includes the unscored, so that they cannot make a run look clean. */
+export function passedText({ passed, of }: Tally, unscored: number): string {
+  const text = `${countOf({ passed, of: of + unscored })} passed`;
+  return unscored > 0 ? `${text}, ${grouped(unscored)} unscored` : text;
 }

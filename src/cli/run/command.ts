@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { answering, command } from '../../command/command.ts';
+import { answering, command, groupOptions } from '../../command/command.ts';
 import type { RunExtension, Runner } from '../../command/run-extension.ts';
 import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
 import { reports } from '../../features/ci-report/options.ts';
@@ -27,6 +27,16 @@ const run = addRunningOptions(
     .conflicts(['scenario', 'tag', 'replicates']),
 );
 for (const option of EXTENSIONS.flatMap(({ options }) => options)) run.addOption(option);
+groupOptions(run, {
+  'Every day:': ['scenario', 'tag', 'system', 'replicates', 'failed', 'resume'],
+  'Pull requests and releases:': ['save-baseline', 'against', 'stop-early', 'gate', 'release', 'baseline'],
+  'Reports:': ['json', 'junit', 'markdown'],
+  'Simulated users and recordings:': ['user', 'all-users', 'replay', 'record', 'no-record'],
+  'Cost:': ['dry-run', 'max-calls', 'max-cost'],
+  'Speed and many machines:': ['concurrency', 'shard', 'queue'],
+});
+// The descriptions state their own defaults.
+run.configureHelp({ optionDescription: ({ description }) => description });
 
 export default run.action(
   answering(async (flags: RunningFlags & { resume?: string }) => {

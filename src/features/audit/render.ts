@@ -16,12 +16,12 @@ export function renderAudit(audit: Audit): string {
   const { faults, scenarios, passedByDoingNothing, neverExercised } = audit;
   const missedIn = ({ faults }: Audit['scenarios'][number]): number =>
     faults.filter(({ outcome }) => outcome === 'missed').length;
-  const telling = scenarios.filter(({ passed }) => passed).sort((a, b) => missedIn(b) - missedIn(a));
-  const grid = telling.map(({ id, faults }) => [shorten(id, 40), ...faults.map(({ outcome }) => MARKS[outcome])]);
+  const passing = scenarios.filter(({ passed }) => passed).sort((a, b) => missedIn(b) - missedIn(a));
+  const grid = passing.map(({ id, faults }) => [shorten(id, 40), ...faults.map(({ outcome }) => MARKS[outcome])]);
   const failing = scenarios.filter(({ passed }) => passed === false).map(({ id }) => id);
   const lookUp = faults.find(({ missed }) => missed > 0)?.runId;
   return paragraphs(
-    headlineOf(audit),
+    renderHeadline(audit),
     table([
       ['Fault', 'Caught', 'Missed', 'Not applicable', 'Run'].map((name) => paint('bold', name)),
       ...faults.map(faultRow),
@@ -43,17 +43,19 @@ export function renderAudit(audit: Audit): string {
   );
 }
 
-function headlineOf({ faults, scenarios, system, runId, complete, stoppedBecause }: Audit): string {
+function renderHeadline({ faults, scenarios, system, runId, complete, stoppedBecause }: Audit): string {
   const named = (which: (fault: MutationSummary) => boolean): string =>
     faults.flatMap((fault) => (which(fault) ? fault.fault : [])).join(', ');
   const caught = faults.filter((fault) => fault.caught > 0).length;
   const slipped = named((fault) => fault.caught === 0 && fault.missed > 0);
   const untried = named((fault) => fault.caught + fault.missed === 0);
+  const tried = faults.filter((fault) => fault.caught + fault.missed > 0).length;
+  const headline = `The suite catches ${caught} of ${counted(tried, 'fault')}${untried && ' that could be tried'}.`;
   const passing = scenarios.filter(({ passed }) => passed).length;
   return lines(
-    paint(slipped ? 'red' : 'bold', `The suite catches ${caught} of ${counted(faults.length, 'fault')}.`),
+    paint(slipped ? 'red' : 'bold', tried > 0 ? headline : 'No fault could be tried.'),
     slipped && `No scenario catches: ${slipped}.`,
-    untried && `No scenario could be tried with: ${untried}.`,
+    untried && `Not tried: ${untried}.`,
     paint(
       'dim',
       `${system} passes ${passing} of ${counted(scenarios.length, 'scenario')} without a fault · run ${runId}`,

@@ -6,9 +6,9 @@ import { addTallies } from '../../stats/rate.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
+import { newBreaches, possibleBreaches } from '../compare/broken-checks.ts';
 import { describeConcerns } from '../compare/changes.ts';
 import { type Comparison, compareSides } from '../compare/compare.ts';
-import { newBreaches, possibleBreaches } from '../compare/new-breaches.ts';
 import { alignedWith, matchScenarios, type Pairing, type PairOptions, pair, type Unpaired } from '../compare/pair.ts';
 import { regressionRule } from '../compare/regression.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
@@ -149,10 +149,10 @@ function gapIn(
   const passedBefore = [...pairs, ...changes].some(({ base }) => base?.passed);
   const gaps = [
     !comparable && `${describeUnpaired(unpaired, pairs.length, pairing)}. ${SAVE_AGAIN}`,
-    unscored > 0 && `${counted(unscored, 'conversation')} had no verdict.`,
+    unscored > 0 && `${counted(unscored, 'conversation')} went unscored.`,
     !stoppedEarly && candidate.status !== 'complete' && 'the run is incomplete.',
     stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled.',
-    unresolved > 0 && `the reruns of ${counted(unresolved, 'scenario')} had no verdict.`,
+    unresolved > 0 && `the reruns of ${counted(unresolved, 'scenario')} went unscored.`,
     undecided.length > 0 && `${describeBreaches(undecided, 'undecided')}.`,
     concerns && `${concerns}. ${SAVE_AGAIN}`,
     unpaired.some(({ differs }) => differs.includes('clock')) && `the clock of some scenarios changed. ${SAVE_AGAIN}`,

@@ -1,5 +1,6 @@
+import type { Layout } from '../../format/layout.ts';
 import { countOf } from '../../format/numbers.ts';
-import { paint, paragraphs, section } from '../../format/terminal.ts';
+import { paint, paragraphs, TERMINAL } from '../../format/terminal.ts';
 import { isThin } from '../compare/regression.ts';
 import { renderComparison, unpairedRows } from '../compare/render.ts';
 import { breachRows } from '../summary/render.ts';
@@ -10,25 +11,28 @@ const STYLES = { no_regression: 'green', regression: 'red', insufficient_evidenc
 const STATUSES: Record<RerunFinding['status'], string> = {
   confirmed: 'regressed',
   suspected: 'still failing, not pursued',
-  unscored: 'reruns had no verdict',
+  unscored: 'reruns are unscored',
   cleared: 'flaky',
 };
 
 /** The conclusion comes last, where a CI log is read first. */
 export function renderBaselineCheck(check: BaselineCheck): string {
-  const { outcome, sentence, breaches, comparison, suspects, unpaired } = check;
+  return paragraphs(renderBaselineEvidence(check, TERMINAL), paint(STYLES[check.outcome], check.sentence));
+}
+
+export function renderBaselineEvidence(
+  { breaches, comparison, suspects, unpaired }: BaselineCheck,
+  layout: Layout,
+): string {
+  const reruns = gravestFirst(suspects).map((finding) => [finding.scenario, findingText(finding)]);
   return paragraphs(
-    !comparison?.breaches.length && section('Critical checks broken in reruns', breachRows(breaches)),
-    comparison ? renderComparison(comparison) : section('Not paired', unpairedRows(unpaired)),
-    section(
-      'Rerun',
-      gravestFirst(suspects).map((finding) => [finding.scenario, findingText(finding)]),
-    ),
-    paint(STYLES[outcome], sentence),
+    !comparison?.breaches.length && layout.section('Critical checks broken in reruns', breachRows(breaches)),
+    comparison ? renderComparison(comparison, layout) : layout.section('Not paired', unpairedRows(unpaired)),
+    layout.section('Rerun', reruns),
   );
 }
 
-export function gravestFirst(findings: readonly RerunFinding[]): RerunFinding[] {
+function gravestFirst(findings: readonly RerunFinding[]): RerunFinding[] {
   return Object.keys(STATUSES).flatMap((wanted) => findings.filter(({ status }) => status === wanted));
 }
 

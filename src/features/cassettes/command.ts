@@ -1,12 +1,12 @@
+import { cassettePath, readCassette } from '../../cassette/file.ts';
+import { listCassettes } from '../../cassette/inventory.ts';
+import { answering, type CommonFlags, command, group } from '../../command/command.ts';
+import { loadProject } from '../../project/load.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
 import { counted } from '../../util/text.ts';
-import { cassettePath, readCassette } from '../../cassette/file.ts';
-import { listCassettes } from '../../cassette/inventory.ts';
-import { loadProject } from '../../project/load.ts';
-import { renderCassettes, renderRecordings } from './render.ts';
 import { pruneCassettes } from './prune.ts';
-import { answering, type CommonFlags, command, group } from '../../command/command.ts';
+import { renderCassettes, renderRecordings } from './render.ts';
 
 const show = command('show', "List the cassettes, or print one scenario's", 'cassettes show oslo-fare-cap')
   .argument('[scenario]', "a scenario's id")

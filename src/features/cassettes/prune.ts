@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
-import { InputError } from '../../util/errors.ts';
 import { cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
 import { cassetteFiles } from '../../cassette/inventory.ts';
 import { DEFAULT_USER, type Project } from '../../project/project.ts';
 import { agentIdentity } from '../../project/sources.ts';
+import { changedOnDisk, currentSources } from '../../run/sources/sources.ts';
 import { listRuns } from '../../store/runs.ts';
 import { changedParts, SOURCE_PARTS, sameAgent } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { versionOf } from '../../user/simulator.ts';
-import { changedOnDisk, currentSources } from '../../run/sources/sources.ts';
+import { InputError } from '../../util/errors.ts';
 
 export interface Pruning {
   /** The runs whose recordings were kept. */

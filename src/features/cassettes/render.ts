@@ -4,8 +4,6 @@ import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
 
-
-
 export function renderCassettes(listings: readonly CassetteListing[]): string {
   if (listings.length === 0) return 'Nothing has been recorded yet.';
   const heading = ['Cassette', 'User turns', 'Goal checks', 'Judges', 'Tool calls', 'Models'];

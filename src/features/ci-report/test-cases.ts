@@ -1,17 +1,17 @@
-import type { ModelMove } from '../../record/reported-models.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { shorten } from '../../util/text.ts';
 import type { BaselineCheck } from '../baseline/against.ts';
 import { findingText } from '../baseline/render.ts';
-import type { ScenarioChange } from '../compare/changes.ts';
 import { type Comparison, isWhole } from '../compare/compare.ts';
 import type { Flip } from '../compare/flips.ts';
 import { caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
 import { describeMismatches } from '../compare/sentence.ts';
+import type { GateReport, RuleResult } from '../gate/gate.ts';
+import { describeRule } from '../gate/render.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { explainVerdict, showCommand } from '../metrics/explain.ts';
 import { breachText } from '../summary/render.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
@@ -55,11 +55,11 @@ function runCases(run: StoredRun, failing: Kind): TestCase[] {
     const { scenario, replicate, ending, agent_ms = [] } = result;
     const passed = passedOf(result);
     const kind = passed ? undefined : passed === false ? failing : result.verdict ? 'error' : 'skipped';
-    const advice = `See it with: sparring show ${run.id} ${scenario} --replicate ${replicate}`;
+    const advice = `See it with: ${showCommand(run.id, result)}`;
     const test = testCase(nameOf(scenario, replicate), kind, ...explainVerdict(result), `Ended ${ending}.`, advice);
     return { ...test, seconds: sum(agent_ms, Number) / 1000 };
   };
-  const held = new Set(run.results().map(conversationKey));
+  const stored = new Set(run.results().map(conversationKey));
   const missing = [...(status === 'complete' ? [] : run.scenarios().keys())].flatMap((scenario) =>
     Array.from({ length: replicates }, (_, index) => ({ scenario, replicate: first_replicate + index })),
   );
@@ -68,7 +68,7 @@ function runCases(run: StoredRun, failing: Kind): TestCase[] {
     ...breachCases(breachesIn([run]), failing),
     ...run.results().map(caseOf),
     ...missing
-      .filter((conversation) => !held.has(conversationKey(conversation)))
+      .filter((conversation) => !stored.has(conversationKey(conversation)))
       .map(({ scenario, replicate }) => testCase(nameOf(scenario, replicate), kind, 'Not run.', stopped_because)),
   ];
 }
@@ -105,7 +105,13 @@ function lossCases({ flipped, verdict }: Comparison): TestCase[] {
   const caseOf = (flip: Flip): TestCase =>
     verdict === 'worse'
       ? testCase(flip.scenario, 'failure', flip.reason ?? 'Lost.', flipText(flip))
-      : testCase(flip.scenario, 'skipped', 'Lost, which alone is no evidence.', flip.reason, flipText(flip));
+      : testCase(
+          flip.scenario,
+          'skipped',
+          'Lost, but one scenario alone could be chance.',
+          flip.reason,
+          flipText(flip),
+        );
   return flipped.filter(({ change }) => change === 'lost').map(caseOf);
 }
 
@@ -131,29 +137,14 @@ function unpairedCases(comparison: Pick<Comparison, 'unpaired'>): TestCase[] {
   );
 }
 
-function gateCases(gate: ReportedGate): TestCase[] {
+function gateCases(gate: GateReport): TestCase[] {
   return [
     testCase('decision', GATE_KINDS[gate.decision], decisionWithReasons(gate)),
     ...gate.rules.map((rule) =>
-      testCase(rule.rule, GATE_KINDS[rule.decision], decisionWithReasons(rule), rule.sentence),
+      testCase(rule.rule, GATE_KINDS[rule.decision], decisionWithReasons(rule), describeRule(rule, gate)),
     ),
-    ...(gate.relaxed ?? []).map((change) => testCase(change, 'skipped', 'Relaxed since the baseline.')),
+    ...gate.relaxed.map((change) => testCase(change, 'skipped', 'Relaxed since the baseline.')),
   ];
-}
-
-interface Decided {
-  /** PASS, FAIL or INSUFFICIENT_EVIDENCE. */
-  decision: string;
-  reasons?: readonly string[];
-}
-
-/** A gate's decision, with each rule put into words. */
-export interface ReportedGate extends Decided {
-  rules: readonly (Decided & { rule: string; sentence?: string })[];
-  nextSteps?: readonly string[];
-  movedModels?: readonly ModelMove[];
-  relaxed?: readonly string[];
-  changes?: readonly ScenarioChange[];
 }
 
 /** What a file for CI reports on. Each part that is there gets a section. */
@@ -161,9 +152,9 @@ export interface ReportSubject {
   run?: StoredRun;
   comparison?: Comparison;
   against?: BaselineCheck;
-  gate?: ReportedGate;
+  gate?: GateReport;
 }
 
-export function decisionWithReasons({ decision, reasons = [] }: Decided): string {
+export function decisionWithReasons({ decision, reasons }: GateReport | RuleResult): string {
   return reasons.length > 0 ? `${decision} (${reasons.join(', ')})` : decision;
 }

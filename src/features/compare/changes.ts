@@ -11,7 +11,7 @@ export interface ScenarioChange {
   scenario: string;
   change: 'edited' | 'added' | 'removed' | 'renamed';
   /**
-   * How it could hide a regression. `lost`: it did better before its edit. `unscored`: it passed, and has no verdict
+   * How it could hide a regression. `lost`: it did better before its edit. `unscored`: it passed, and is unscored
    * since its edit. `failing`: it is new, and fails. `unchecked`: it, or one of its checks, passed and is gone,
    * or a critical check or a part of its goal is not what it was.
    */
@@ -81,7 +81,7 @@ export function describeConcerns(changes: readonly ScenarioChange[]): string | u
   const left = changes.some(({ leftFilter }) => leftFilter) ? 'the suite or the filter' : 'the suite';
   const counts: [count: number, noun: string, what: string][] = [
     [count('lost', 'edited'), 'edited scenario', 'passed before and failed now'],
-    [count('unscored', 'edited'), 'edited scenario', 'passed before and had no verdict now'],
+    [count('unscored', 'edited'), 'edited scenario', 'passed before and went unscored now'],
     [count('unchecked', 'edited'), 'scenario', 'lost or changed a check'],
     [count('failing', 'added'), 'new scenario', 'failed'],
     [count('unchecked', 'removed'), 'scenario', `that passed left ${left}`],

@@ -5,12 +5,12 @@ import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { Breach } from '../metrics/breaches.ts';
+import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
 import { type Flip, findFlips } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
-import { newBreaches } from './new-breaches.ts';
 import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
-import { describeAlerts, describeDecision } from './sentence.ts';
+import { describeAlerts, explainDecision, verdictText } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareTurns, type TurnComparison } from './turns.ts';
 import { compareSlices, type Decision, decideDirection, type SliceComparison } from './verdict.ts';
@@ -23,12 +23,19 @@ export interface SideSummary extends Tally {
   status: RunStatus;
   scenarios: number;
   replicates: number;
+  /** Conversations of paired scenarios that the tally leaves out because they are unscored. */
+  unscored: number;
 }
 
 export interface Comparison extends Decision {
+  /** Why the verdict is what it is, as a clause that follows it. */
+  reason: string;
+  /** Any alerts, then the verdict and its reason. */
   sentence: string;
   /** Of critical checks, where the base has none. They are no part of the verdict, and outrank it. */
   breaches: Breach[];
+  /** The other checks that got worse. They too are no part of the verdict. */
+  brokenChecks: BrokenCheck[];
   base: SideSummary;
   candidate: SideSummary;
   /** False when most scenarios did not pair. */
@@ -46,7 +53,7 @@ export interface Comparison extends Decision {
   changes: ScenarioChange[];
   /** Where providers reported another model or fingerprint than for the base. */
   movedModels: ModelMove[];
-  /** Paired scenarios that passed in the base and have no verdict now. */
+  /** Paired scenarios that passed in the base and are unscored now. */
   newlyUnscored: string[];
 }
 
@@ -68,10 +75,15 @@ export function compareSides(pairing: Pairing): Comparison {
   const isFixedSize = comparable && !stoppedEarly;
   const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
   const changes = findChanges(pairing);
+  const brokenChecks = findBrokenChecks(pairing).filter(({ check }) => !breaches.some((one) => one.check === check));
+  const reason = explainDecision(pairing, decision, furtherScenarios);
+  const conclusion = `${verdictText({ ...decision, comparable })}: ${reason}`;
   return {
-    sentence: [...describeAlerts(breaches, changes), describeDecision(pairing, decision, furtherScenarios)].join(' '),
+    sentence: [...describeAlerts({ breaches, brokenChecks, changes }), conclusion].join(' '),
     breaches,
+    brokenChecks,
     ...decision,
+    reason,
     furtherScenarios,
     comparable,
     stoppedEarly,
@@ -109,6 +121,7 @@ function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonl
     replicates,
     passed: sum(pairs, (both) => both[which].passed),
     of: sum(pairs, (both) => both[which].of),
+    unscored: sum(pairing.pairs, (both) => both[which].unscored),
   };
 }
 

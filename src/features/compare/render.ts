@@ -1,7 +1,9 @@
-import { countOf, differenceText, percent } from '../../format/numbers.ts';
+import type { Layout, Row } from '../../format/layout.ts';
+import { countOf, differenceText, passedText, percent, pText } from '../../format/numbers.ts';
 import { someOf } from '../../format/some-of.ts';
-import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { paint, paragraphs, TERMINAL } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
+import { groupBy } from '../../stats/clusters.ts';
 import { counted, shorten } from '../../util/text.ts';
 import { floorSizeText } from '../noise/render.ts';
 import { breachRows } from '../summary/render.ts';
@@ -9,47 +11,58 @@ import type { ScenarioChange } from './changes.ts';
 import type { Comparison, SideSummary } from './compare.ts';
 import type { Flip } from './flips.ts';
 import type { Unpaired } from './pair.ts';
-import { describeMismatches } from './sentence.ts';
-import type { TurnComparison, TurnDifference } from './turns.ts';
+import { brokenCheckText, describeAlerts, describeMismatches, verdictText } from './sentence.ts';
+import type { TurnDifference } from './turns.ts';
 
 const MAX_FLIPS = 5;
 const METHODS = { mcnemar: 'exact McNemar', sign_flip: 'sign-flip test', e_value: 'anytime-valid e-value' };
 const STYLES = { better: 'green', worse: 'red', undecided: 'bold' } as const;
+
 const SOURCES = {
-  agent: 'the agent departs',
-  user: 'the user departs',
-  tools: 'a tool departs',
-  ending: 'only one goes on',
+  agent: "the agent's answer first differs",
+  user: "the user's message first differs",
+  tools: "a tool's result first differs",
+  ending: 'only one of the conversations continues',
 };
 
-export function renderComparison(comparison: Comparison): string {
-  const { verdict, sentence, flipped, perTurn, breaches, changes } = comparison;
+/** What broke comes before the statistics. */
+export function renderComparison(comparison: Comparison, layout: Layout = TERMINAL): string {
+  const { verdict, reason, flipped, perTurn, breaches, changes } = comparison;
+  const flipRows = (wanted: Flip['change']): Row[] => flipped.filter(({ change }) => change === wanted).map(flipRow);
+  const tests = counted(perTurn?.tests.length ?? 0, 'test');
   return paragraphs(
-    lines(
-      paint(hasAlerts(comparison) ? 'red' : STYLES[verdict], sentence),
-      ...caveatsOf(comparison).map((caveat) => paint('yellow', caveat)),
+    layout.sentences(
+      ...describeAlerts(comparison).map((alert) => ['red', alert] as const),
+      [
+        hasAlerts(comparison) && verdict === 'better' ? 'bold' : STYLES[verdict],
+        `${verdictText(comparison)}: ${reason}`,
+      ],
+      ...caveatsOf(comparison).map((caveat) => ['yellow', caveat] as const),
     ),
-    section('Critical checks broken', breachRows(breaches)),
-    table(factsOf(comparison)),
-    section('Changed scenarios', changeRows(changes)),
-    ...(['lost', 'gained'] as const).map((change) =>
-      renderFlips(
-        change === 'lost' ? 'Lost' : 'Gained',
-        flipped.filter((flip) => flip.change === change),
-      ),
-    ),
-    perTurn && renderTurnComparison(perTurn),
-    section('By tag', sliceRows(comparison)),
-    section(
+    layout.section('Critical checks broken', breachRows(breaches)),
+    layout.section('Checks broken', brokenCheckRows(comparison)),
+    layout.section('Changed scenarios', changeRows(changes)),
+    layout.section('Lost', flipRows('lost'), MAX_FLIPS),
+    layout.section('Gained', flipRows('gained'), MAX_FLIPS),
+    layout.facts(factsOf(comparison)),
+    layout.section(`Per turn, where the runs first differ (p adjusted for ${tests})`, turnRows(comparison)),
+    layout.section('By tag', sliceRows(comparison)),
+    layout.section(
       'Not paired',
-      unpairedRows(notCompared(comparison)).map(([cause, ids]) => [`${cause}: ${ids}`]),
+      unpairedRows(notCompared(comparison)).map((cells) => [cells.join(': ')]),
     ),
   );
 }
 
-/** Whether its sentence opens with something that the verdict leaves out. */
-export function hasAlerts({ breaches, changes }: Comparison): boolean {
-  return breaches.length > 0 || changes.some(({ concern }) => concern);
+export function hasAlerts(comparison: Comparison): boolean {
+  return describeAlerts(comparison).length > 0;
+}
+
+export function brokenCheckRows({ brokenChecks }: Comparison): string[][] {
+  return brokenChecks.map((broken) => [
+    shorten(broken.check, 50),
+    `${brokenCheckText(broken)}: ${someOf(broken.scenarios, 3)}`,
+  ]);
 }
 
 /** The unpaired scenarios that are not shown as changes. */
@@ -61,7 +74,7 @@ export function notCompared({
   return unpaired.filter(({ scenario }) => !shown.has(scenario));
 }
 
-/** All that keeps it from being a comparison of two full runs. */
+/** Why it is less than a comparison of two full runs. */
 export function caveatsOf(comparison: Comparison): string[] {
   const { newlyUnscored, stoppedEarly } = comparison;
   const partial = (['base', 'candidate'] as const).flatMap((which) => {
@@ -121,27 +134,16 @@ export function flipText({ base, candidate, parting }: Flip): string {
   return [tallies, parting === null ? 'the same conversation, judged differently' : where].filter(Boolean).join('; ');
 }
 
-function renderFlips(heading: string, flips: readonly Flip[]): string {
-  if (flips.length === 0) return '';
-  const shown = flips.slice(0, MAX_FLIPS).map((flip) => {
-    const { scenario, parting, reason } = flip;
-    return lines(
-      `  ${scenario}  ${paint('dim', flipText(flip))}`.trimEnd(),
-      parting ? `    - ${parting.base}\n    + ${parting.candidate}` : undefined,
-      reason && `    ${paint('dim', shorten(reason, 200))}`,
-    );
-  });
-  const rest = flips.length - shown.length;
-  return lines(paint('bold', heading), ...shown, rest > 0 && paint('dim', `  and ${rest} more; --json has them all`));
+function flipRow(flip: Flip): Row {
+  const { scenario, parting, reason = '' } = flip;
+  const excerpts = parting ? [`- ${parting.base}`, `+ ${parting.candidate}`] : [];
+  return [scenario, paint('dim', flipText(flip)), [...excerpts, shorten(reason, 200)]];
 }
 
 function sideText(side: SideSummary): string {
-  const tally = side.of > 0 && `${countOf(side)} passed (${percent(side.passed / side.of, side.of)})`;
+  const share = side.unscored === 0 ? ` (${percent(side.passed / side.of, side.of)})` : '';
+  const tally = side.of > 0 && passedText(side, side.unscored) + share;
   return [tally, side.system, side.baseline ?? `run ${side.runId}`].filter(Boolean).join(' · ');
-}
-
-function pText(p: number): string {
-  return p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toFixed(4))}`;
 }
 
 function floorText({ noiseFloor: floor }: Comparison): string {
@@ -152,22 +154,17 @@ function floorText({ noiseFloor: floor }: Comparison): string {
   return `${floorSizeText(floor.scenarios, paired)} between ${floor.runs} identical runs${users}`;
 }
 
-/** The first turn of each series at which the runs are known to differ. Nothing when there is none. */
-export function renderTurnComparison({ tests }: TurnComparison): string {
-  const decided = tests.filter(({ verdict }) => verdict !== 'undecided');
-  const firsts = decided.filter(
-    (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
-  );
-  const rows = firsts.map((test) => [
-    paint(test.verdict === 'worse' ? 'red' : 'green', test.verdict),
-    shorten(test.label, 80),
-    `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
-    paint(
-      'dim',
-      `${test.gained} gained, ${test.lost} lost, p ${test.adjustedP < 0.001 ? '< 0.001' : `= ${test.adjustedP.toFixed(3)}`}`,
-    ),
-  ]);
-  return section(`Per turn, where the runs first differ (p adjusted for ${counted(tests.length, 'test')})`, rows);
+/** The first turn of each series at which the runs are known to differ. */
+export function turnRows({ perTurn }: Pick<Comparison, 'perTurn'>): string[][] {
+  const decided = perTurn?.tests.filter(({ verdict }) => verdict !== 'undecided') ?? [];
+  return groupBy(decided, ({ series, verdict }) => series + verdict)
+    .flatMap((tests) => tests.slice(0, 1))
+    .map((test) => [
+      shorten(test.label, 80),
+      test.verdict,
+      `${figure(test, 'base')} → ${figure(test, 'candidate')}`,
+      `gained ${test.gained}, lost ${test.lost}, ${pText(test.adjustedP)}`,
+    ]);
 }
 
 function figure(test: TurnDifference, side: 'base' | 'candidate'): string {

@@ -1,13 +1,15 @@
 import { someOf } from '../../format/some-of.ts';
 import { changedFiles } from '../../store/sources.ts';
-import { counted } from '../../util/text.ts';
-import { type Breach, describeBreaches } from '../metrics/breaches.ts';
-import { describeConcerns, type ScenarioChange } from './changes.ts';
+import { counted, grouped } from '../../util/text.ts';
+import { describeBreaches } from '../metrics/breaches.ts';
+import type { BrokenCheck } from './broken-checks.ts';
+import { describeConcerns } from './changes.ts';
+import type { Comparison } from './compare.ts';
 import type { Mismatch, Pairing, Unpaired } from './pair.ts';
 import type { Side } from './side.ts';
 import type { Decision } from './verdict.ts';
 
-const MAX_NAMED_FILES = 3;
+const MAX_NAMED = 3;
 
 const MISMATCHES: Record<Mismatch, string> = {
   added: 'only in the candidate',
@@ -37,43 +39,67 @@ export function describeUnpaired(
     unpaired.some(({ differs }) => differs.includes(part)),
   );
   const files = [...new Set(parts.flatMap((part) => changedFiles(base, candidate, part)))];
-  const named = files.length > 0 ? `; changed: ${someOf(files, MAX_NAMED_FILES)}` : '';
-  return `${unpaired.length.toLocaleString('en')} of ${all} cannot be paired (${causes}${named})`;
+  const named = files.length > 0 ? `; changed: ${someOf(files, MAX_NAMED)}` : '';
+  return `${grouped(unpaired.length)} of ${all} cannot be paired (${causes}${named})`;
 }
 
 /** What the verdict leaves out, and a reader must know first. */
-export function describeAlerts(breaches: readonly Breach[], changes: readonly ScenarioChange[]): string[] {
+export function describeAlerts({
+  breaches,
+  brokenChecks,
+  changes,
+}: Pick<Comparison, 'breaches' | 'brokenChecks' | 'changes'>): string[] {
   const concerns = describeConcerns(changes);
+  const [worst, ...others] = brokenChecks;
+  const more =
+    others.length > 0
+      ? ` Also broken: ${someOf(
+          others.map(({ check }) => check),
+          MAX_NAMED,
+        )}.`
+      : '';
   return [
     ...(breaches.length > 0 ? [`Breach: ${describeBreaches(breaches)}.`] : []),
+    ...(worst ? [`Broken check: ${worst.check} ${brokenCheckText(worst)}.${more}`] : []),
     ...(concerns ? [`Changed suite: ${concerns}.`] : []),
   ];
 }
 
-export function describeDecision(pairing: Pairing, decision: Decision, furtherScenarios: number | undefined): string {
-  const { verdict, undecidedBecause, pairs, clusters, gained, lost, unscored } = decision;
+export function brokenCheckText({ base, candidate }: BrokenCheck): string {
+  const before =
+    base.of > 0
+      ? `and in ${grouped(base.of - base.passed)} of ${grouped(base.of)} before`
+      : 'and was not exercised before';
+  return `fails in ${grouped(candidate.of - candidate.passed)} of ${counted(candidate.of, 'conversation')} now, ${before}`;
+}
+
+export function verdictText({ verdict, comparable }: Pick<Comparison, 'verdict' | 'comparable'>): string {
+  return comparable ? { better: 'Better', worse: 'Worse', undecided: 'Undecided' }[verdict] : 'Not comparable';
+}
+
+export function explainDecision(pairing: Pairing, decision: Decision, furtherScenarios: number | undefined): string {
+  const { undecidedBecause, pairs, clusters, gained, lost, unscored } = decision;
   const names = [pairing.base.system.name, pairing.candidate.system.name];
   const [base, candidate] = names[0] === names[1] ? ['the base', 'the candidate'] : names;
   const tasks = clusters === undefined ? '' : ` (${counted(clusters, 'task')}, with variants counted as one)`;
   const among = `${pairing.stoppedEarly ? 'the first ' : ''}${counted(pairs, 'scenario')}${tasks}`;
-  const moved = `gained ${gained.toLocaleString('en')} and lost ${lost.toLocaleString('en')} of ${among}`;
+  const moved = `${candidate} gained ${grouped(gained)} and lost ${grouped(lost)} of ${among}`;
   switch (undecidedBecause) {
     case undefined:
-      return `${verdict === 'better' ? 'Better' : 'Worse'}: against ${base}, ${candidate} ${moved}, which is more than chance explains.`;
+      return `against ${base}, ${moved}, which is more than chance explains.`;
     case 'unpaired':
-      return `Not comparable: ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
+      return `${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
     case 'unscored':
-      return `Undecided: ${candidate} ${moved}, but ${counted(unscored, 'unscored conversation')} could change the verdict.`;
+      return `${moved}, but ${counted(unscored, 'unscored conversation')} could change the verdict.`;
     case 'noise_floor':
-      return `Undecided: ${candidate} ${moved}, but identical runs have differed by as much.`;
+      return `${moved}, but identical runs have differed by as much.`;
     case 'chance': {
-      if (pairs === 0) return 'Undecided: no unedited scenario is on both sides, so there is nothing to test.';
-      if (gained + lost === 0) return `Undecided: ${base} and ${candidate} did the same on ${among}.`;
-      const outlook =
-        furtherScenarios === undefined
-          ? ''
-          : ` If the difference is real, about ${counted(furtherScenarios, clusters ? 'more task' : 'more scenario')} would settle it.`;
-      return `Undecided: against ${base}, ${candidate} ${moved}, which chance could explain.${outlook}`;
+      if (pairs === 0)
+        return 'no unedited scenario is in both the base and the candidate, so there is nothing to test.';
+      if (gained + lost === 0) return `${base} and ${candidate} passed equally often in each of ${among}.`;
+      const further = furtherScenarios && counted(furtherScenarios, clusters ? 'more task' : 'more scenario');
+      const outlook = further ? ` If the difference is real, about ${further} would settle it.` : '';
+      return `against ${base}, ${moved}, which chance could explain.${outlook}`;
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { RunManifest } from '../../store/manifest.ts';
 import { StoredRun } from '../../store/stored-run.ts';
+import { newBreaches, possibleBreaches } from '../compare/broken-checks.ts';
 import { describeConcerns, findChanges, type ScenarioChange } from '../compare/changes.ts';
-import { newBreaches, possibleBreaches } from '../compare/new-breaches.ts';
 import { pair } from '../compare/pair.ts';
 import type { Comparable } from '../compare/side.ts';
 import { calibrationNextStep, realismNextStep } from '../labels/advice.ts';
@@ -9,6 +9,7 @@ import { type Calibration, type CalibrationStatus, readCalibration } from '../la
 import type { Realism } from '../labels/realism.ts';
 import { describeBreaches } from '../metrics/breaches.ts';
 import { findEvaluators, modelDecidedParts } from '../metrics/criterion.ts';
+import { showCommand } from '../metrics/explain.ts';
 import { isSameRun, SAVE_BASELINE } from './change.ts';
 import { type Reason, type ReasonCode, type RuleFinding, undecided } from './finding.ts';
 import type { Rule } from './release.ts';
@@ -122,7 +123,7 @@ export function standingRequirements(
   const [breaches, possible] = [newBreaches(run, pairing?.base), possibleBreaches(run, pairing?.base)];
   const first = breaches[0] ?? possible[0];
   if (first) {
-    const nextStep = `Read it: sparring show ${first.runId} ${first.scenario} --replicate ${first.replicate}`;
+    const nextStep = `Read it: ${showCommand(first.runId, first)}`;
     const isBroken = breaches.length > 0;
     const detail = `In this run, ${isBroken ? describeBreaches(breaches) : describeBreaches(possible, 'undecided')}.`;
     const finding: RuleFinding = isBroken

@@ -4,6 +4,7 @@ import { describeMove } from '../../record/reported-models.ts';
 import { counted } from '../../util/text.ts';
 import { changeRows } from '../compare/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
+import { renderTrustWarnings } from '../summary/render.ts';
 import type { Figures, GateDecision } from './finding.ts';
 import type { GateReport, RuleResult } from './gate.ts';
 
@@ -25,7 +26,7 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
       ...gateNotes(report).map((note) => paint('yellow', note)),
       ...report.relaxed.map((change) => paint('yellow', `Relaxed since the baseline: ${change}.`)),
       ...report.movedModels.map((move) => paint('yellow', describeMove(move))),
-      !afterSummary && renderTrust(report),
+      !(afterSummary && renderTrustWarnings(report)) && renderTrust(report),
       floor && paint('dim', floor),
     ),
     lines(...rules.map(renderRule)),
@@ -39,14 +40,15 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
   );
 }
 
-/** For reports that list the rules alone, such as JUnit and Markdown: each rule says all that bears on it. */
+/** The report as `--json` prints it. */
 export function withSentences(report: GateReport): GateReport & { rules: { sentence: string }[] } {
-  const rules = report.rules.map((rule) => {
-    const figures = rule.figures ? [`${figuresText(rule.figures)}.`] : [];
-    const details = rule.explanations.flatMap(({ detail, nextStep }) => [detail, nextStep.replace(/\.?$/, '.')]);
-    return { ...rule, sentence: [...figures, ...gateNotes(report), ...details].join(' ') };
-  });
-  return { ...report, rules };
+  return { ...report, rules: report.rules.map((rule) => ({ ...rule, sentence: describeRule(rule, report) })) };
+}
+
+/** All that bears on one rule, for reports that list the rules alone. */
+export function describeRule({ figures, explanations }: RuleResult, report: GateReport): string {
+  const details = explanations.flatMap(({ detail, nextStep }) => [detail, nextStep.replace(/\.?$/, '.')]);
+  return [...(figures ? [`${figuresText(figures)}.`] : []), ...gateNotes(report), ...details].join(' ');
 }
 
 /** What a reader of the decision must also know. */

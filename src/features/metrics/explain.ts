@@ -1,7 +1,7 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
 import type { Result } from '../../store/result.ts';
 
-/** Why a conversation did not pass, in sentences, the weightiest first. Empty for a pass. */
+/** Why a conversation did not pass, in sentences, the most serious first. Empty for a pass. */
 export function explainVerdict({ ending, error, verdict }: Result): string[] {
   if (!verdict || verdict.passed) return [];
   if (isUnscoredEnding(ending)) return [error ?? ending];
@@ -19,4 +19,10 @@ export function explainVerdict({ ending, error, verdict }: Result): string[] {
         return `Check ${id} ${what}${reason ? `: ${reason}` : ''}`;
       }),
   ];
+}
+
+/** The command that prints one conversation, quoted for a shell. */
+export function showCommand(runId: string, { scenario, replicate }: Pick<Result, 'scenario' | 'replicate'>): string {
+  const id = /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(scenario) ? scenario : `'${scenario.replaceAll("'", "'\\''")}'`;
+  return `sparring show ${runId} ${id} --replicate ${replicate}`;
 }

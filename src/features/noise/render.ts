@@ -9,7 +9,7 @@ export function renderNoise(report: NoiseReport): string {
   const size = `${counted(scenarios, 'scenario')}${replicates > 1 ? ` × ${replicates} replicates` : ''}`;
   return paragraphs(
     renderSpread(fresh ? 'With users replayed' : 'Unchanged', replayed, report),
-    fresh && renderSpread('With users generated afresh', fresh, report),
+    fresh && renderSpread('With users newly generated', fresh, report),
     lines(
       paint('dim', `${system} · ${size}`),
       file
@@ -30,7 +30,7 @@ function renderSpread(title: string, { floor, passed, moved, flaky }: NoiseSprea
     paint('bold', `${title}, ${passed.length} runs ${spread}.`),
     table([
       ['Passed', `${passed.join(', ')} of ${report.scenarios * report.replicates}`],
-      ['Still moves', sources.join(', ') || 'nothing: every conversation was the same'],
+      ['What varies', sources.join(', ') || 'nothing: every conversation was the same'],
     ]),
     section(
       'Flaky',

@@ -1,6 +1,6 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { warn } from '../../command/output.ts';
-import { countOf } from '../../format/numbers.ts';
+import { passedText } from '../../format/numbers.ts';
 import { paint, table } from '../../format/terminal.ts';
 import { listRuns } from '../../store/runs.ts';
 import { listingOf } from './list.ts';
@@ -11,14 +11,14 @@ export default command('list', 'List stored runs, newest first', 'runs list')
     answering((flags: CommonFlags & { all?: boolean }) => {
       const stored = listRuns(findProjectRoot(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
       const runs = Array.from(stored, listingOf);
-      const rows = runs.map(({ runId, system, simulatedUser = 'people', passed, scored, status, kind }) => [
+      const rows = runs.map(({ runId, system, simulatedUser = 'people', planned, passed, scored, status, kind }) => [
         runId,
         system,
         simulatedUser,
-        scored > 0 ? countOf({ passed, of: scored }) : 'no verdicts',
+        scored > 0 ? passedText({ passed, of: scored }, planned - scored) : 'unscored',
         [status.replace('_', ' '), kind].filter(Boolean).join(', '),
       ]);
-      const heading = ['Run', 'System', 'Users', 'Passed', 'Status'].map((title) => paint('bold', title));
+      const heading = ['Run', 'System', 'Users', 'Result', 'Status'].map((title) => paint('bold', title));
       return { json: { runs }, text: runs.length > 0 ? table([heading, ...rows]) : 'There are no runs yet.' };
     }),
   );

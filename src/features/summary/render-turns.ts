@@ -5,6 +5,10 @@ import type { Rate } from '../metrics/completion.ts';
 import type { Endings } from '../metrics/rates-by-turn.ts';
 import { type Adherence, type AdherenceTurn, type TurnProfile, timesBroken } from './turn-profile.ts';
 
+/** Fewer failures of a check than this make no pattern, and the failure groups name them already. */
+const MIN_FAILURES = 3;
+const MAX_FAILING_TURNS = 5;
+
 export function endingsText(endings: Endings): string {
   return Object.entries(endings)
     .sort(([, a], [, b]) => b - a)
@@ -14,7 +18,7 @@ export function endingsText(endings: Endings): string {
 
 /** Every table, for `show --turns`. */
 export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile): string {
-  if (goal.length === 0) return 'No conversation has a verdict, so there is nothing to show per turn.';
+  if (goal.length === 0) return 'No conversation is scored, so there is nothing to show per turn.';
   const goalRows = goal.map(({ turn, reached, talking, progress, ended }) => [
     String(turn),
     ...rateCells(reached),
@@ -62,13 +66,24 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
   );
 }
 
-export function renderAdherence(
-  adherence: Adherence,
-  axis: 'byTurn' | 'sinceStated',
-  isShown: (row: AdherenceTurn, index: number) => boolean = () => true,
-): string {
+/** The check that is broken most, on the axis where its failures lie closest together, at the turns where it fails. */
+export function renderWorstCheck({ adherence: [worst] }: TurnProfile): string {
+  if (!worst || timesBroken(worst) < MIN_FAILURES) return '';
+  const failing = (rows: AdherenceTurn[]): AdherenceTurn[] =>
+    rows.filter(({ broken }) => broken > 0).sort((a, b) => b.broken - a.broken);
+  const [byTurn, sinceStated] = [failing(worst.byTurn), failing(worst.sinceStated)];
+  const isSharperSince = (sinceStated[0]?.broken ?? 0) > (byTurn[0]?.broken ?? 0);
+  const shown = (isSharperSince ? sinceStated : byTurn).slice(0, MAX_FAILING_TURNS).map(({ turn }) => turn);
+  shown.push(Math.min(...shown) - 1);
+  return lines(
+    renderAdherence(worst, isSharperSince ? 'sinceStated' : 'byTurn', shown),
+    paint('dim', '  Every turn and check: sparring show --turns'),
+  );
+}
+
+function renderAdherence(adherence: Adherence, axis: 'byTurn' | 'sinceStated', turns?: number[]): string {
   const rows = adherence[axis]
-    .filter(isShown)
+    .filter(({ turn }) => turns?.includes(turn) ?? true)
     .map(({ turn, kept, broken, talking, ended }) => [
       axis === 'byTurn' ? String(turn) : `+${turn}`,
       ...rateCells(kept),

@@ -1,36 +1,79 @@
-import { countOf, gapText, percent, range } from '../../format/numbers.ts';
+import { countOf, gapText, passedText, percent, range } from '../../format/numbers.ts';
+import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
 import { renderCost } from '../cost/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
-import type { Breach } from '../metrics/breaches.ts';
-import { describeBreaches } from '../metrics/breaches.ts';
+import type { Trust } from '../labels/trust.ts';
+import { type Breach, describeBreaches } from '../metrics/breaches.ts';
 import type { Rate } from '../metrics/completion.ts';
+import { showCommand } from '../metrics/explain.ts';
 import type { FailureGroup } from './failures.ts';
-import { endingsText, renderAdherence } from './render-turns.ts';
-import type { Diagnosis, RealTrafficShare, RunReport, VariantRates } from './run-report.ts';
+import { endingsText, renderWorstCheck } from './render-turns.ts';
+import type { RunReport, VariantRates } from './run-report.ts';
 import type { CheckSummary, RunSummary } from './summary.ts';
-import { type AdherenceTurn, type TurnProfile, timesBroken } from './turn-profile.ts';
 
 const MAX_PASS_K = 8;
+const MAX_GROUPS = 6;
+
+/** What `run` prints: the count, what broke, and only the figures that this run gives a reason to read. */
+export function renderRunResult(report: RunReport): string {
+  const idle = report.checks.filter(({ pass, fail, undecided }) => pass + fail + undecided === 0).map(({ id }) => id);
+  const isStale = Object.values(report.cassette).some(({ stale }) => stale > 0);
+  return paragraphs(
+    lines(renderHeadline(report), renderTrustWarnings(report)),
+    renderFailures(report.failureGroups),
+    renderFacts(report, {
+      'Goal met': report.goal.onWordsAlone > 0 && goalText(report),
+      'Never exercised': someOf(idle),
+      Cassettes: isStale && cassetteText(report),
+    }),
+    renderVariantRates(report),
+    renderCost(report.cost),
+  );
+}
+
+/** What `show` prints: everything. */
+export function renderRunReport(report: RunReport): string {
+  const { goal, completion, resolution, anchored, slices } = report;
+  const repeatsHeadline = countOf(goal) === countOf(completion) && goal.onWordsAlone === 0;
+  const worth = counted(Number((resolution * 100).toPrecision(2)), 'percentage point');
+  return paragraphs(
+    renderHeadline(report),
+    renderFailures(report.failureGroups),
+    section('Checks', report.checks.map(checkRow)),
+    renderWorstCheck(report.perTurn),
+    renderFacts(report, {
+      'Goal met': goal.of > 0 && !repeatsHeadline && goalText(report),
+      Endings: endingsText(report.endings),
+      Cassettes: cassetteText(report),
+    }),
+    section('By tag', slices.map(sliceRow)),
+    renderVariantRates(report),
+    renderCost(report.cost),
+    lines(
+      completion.of > 0 && paint('dim', `Each scenario is worth ${worth}.`),
+      anchored.of > 0 &&
+        paint(
+          'dim',
+          `Drafted from real traffic: ${grouped(anchored.scenarios)} of ${counted(anchored.of, 'scenario')}.`,
+        ),
+      renderTrust(report),
+    ),
+  );
+}
 
 export function rateText(rate: Rate): string {
   return `${percent(rate.passed / rate.of, rate.of)}, 95% interval ${range(rate.interval, rate.of)}`;
-}
-
-/** Out of all that were planned, so that conversations with no verdict cannot make a run look clean. */
-export function passedText({ completion, planned, unscored }: RunSummary): string {
-  const passed = `${countOf({ passed: completion.passed, of: planned })} passed`;
-  return unscored > 0 ? `${passed}, ${grouped(unscored)} unscored` : passed;
 }
 
 export function scoredRateText({ completion, unscored }: RunSummary): string {
   return `${unscored > 0 ? `of the ${grouped(completion.of)} scored: ` : ''}${rateText(completion)}`;
 }
 
-/** The count first, then all that keeps it from being the whole story. */
+/** The count, and anything that makes it misleading. */
 export function renderHeadline(summary: RunSummary): string {
-  const { completion, system, simulatedUser: user, scenarios, suiteSize, replicates, resolution } = summary;
+  const { completion, system, simulatedUser: user, scenarios, suiteSize, replicates } = summary;
   const size = summary.selection ? `${scenarios} of ${counted(suiteSize, 'scenario')}` : counted(scenarios, 'scenario');
   const setting = [
     system,
@@ -38,18 +81,26 @@ export function renderHeadline(summary: RunSummary): string {
     user ? `users played by ${user.model ?? user.provider}` : 'real users',
     `run ${summary.runId}`,
   ];
-  const step = `One scenario is ${counted(Number((resolution * 100).toPrecision(2)), 'point')}.`;
   return lines(
     summary.breaches.length > 0 && paint('red', `Breach: ${describeBreaches(summary.breaches)}.`),
     completion.of > 0
-      ? `${paint('bold', passedText(summary))} (${scoredRateText(summary)}). ${step}`
-      : paint('bold', 'No conversation has a verdict.'),
+      ? `${paint('bold', passedText(completion, summary.unscored))} (${scoredRateText(summary)}).`
+      : paint('bold', 'No conversation is scored.'),
     paint('dim', setting.join(' · ')),
     summary.selection?.by_outcome && paint('yellow', 'These scenarios were picked by outcome, so the rate is biased.'),
     completion.passed > summary.goal.passed &&
       paint('yellow', 'These conversations have no goal, so a pass means only that no check failed.'),
     renderUnscored(summary),
   );
+}
+
+/** Only where labels qualify the count, or a model decided part of it. Verdicts that code decides need no calibration. */
+export function renderTrustWarnings({ trust }: Trust): string {
+  const families = trust.families.filter(({ relation }) => relation === 'same');
+  const isModelDecided = trust.families.some(({ role }) => role !== 'simulated_user');
+  const applies = isModelDecided || trust.calibrations.length > 0 || trust.labelsError;
+  const realism = trust.realism && trust.realism.unlabelled < trust.realism.sampled ? trust.realism : undefined;
+  return applies ? renderTrust({ trust: { ...trust, families, realism } }) : '';
 }
 
 function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredReasons }: RunSummary): string {
@@ -64,37 +115,47 @@ function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredRea
   return lines(
     paint('yellow', `${label}: ${countOf({ passed: unscored, of: planned })} conversations are unscored.`),
     stoppedBecause && `  ${stoppedBecause}`,
-    ...reasons.map(({ reason, count, scenario }) => {
-      return `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shorten(reason, 600)}`;
-    }),
+    ...reasons.map(
+      ({ reason, count, scenario }) =>
+        `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shorten(reason, 600)}`,
+    ),
   );
 }
 
-export function renderCounts(summary: RunSummary): string {
-  const { goal, endings, passK, replicates, completion, undeliveredLines } = summary;
-  const onWords = goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : '';
+/** Broken checks come first, so that many missed goals cannot push one off the list. */
+function renderFailures(groups: readonly FailureGroup[]): string {
+  const rows = checksFirst(groups).map((group) => {
+    const { scenario, replicate, turn, reason } = group.example;
+    const place = [scenario, replicate > 0 && `replicate ${replicate}`, turn !== undefined && `turn ${turn}`];
+    const example = `${place.filter(Boolean).join(', ')}${reason ? `: ${shorten(reason, 140)}` : ''}`;
+    return [`${causeText(group)}: ${counted(group.count, 'conversation')}`, [paint('dim', example)]];
+  });
+  return section('Failures by cause', rows, MAX_GROUPS);
+}
+
+export function checksFirst(groups: readonly FailureGroup[]): FailureGroup[] {
+  return groups.toSorted((a, b) => Number(b.cause === 'check') - Number(a.cause === 'check'));
+}
+
+function causeText({ cause, name, endings }: FailureGroup): string {
+  if (cause === 'check') return `broke ${shorten(name, 80)}`;
+  return cause === 'goal' ? `goal lacks ${name} (ended: ${endingsText(endings)})` : `ended ${name}`;
+}
+
+/** The given facts, and those that `run` and `show` both print. Empty ones are left out. */
+function renderFacts(summary: RunSummary, given: Record<string, string | false>): string {
+  const { passK, replicates, completion, undeliveredLines } = summary;
   const reliability = passK.slice(0, MAX_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
-  const repeatsHeadline = countOf(goal) === countOf(completion) && !onWords;
-  const rows = [
-    ['Goal met', goal.of > 0 && !repeatsHeadline ? countOf(goal) + onWords : ''],
-    [
-      'Endings',
-      Object.entries(endings)
-        .map(([ending, count]) => `${count} ${ending}`)
-        .join(', '),
-    ],
-    ['Reliability', replicates > 1 ? reliability.join(', ') : ''],
-    ['Not delivered', undeliveredLines > 0 ? counted(undeliveredLines, 'scripted line') : ''],
-    ['Cassettes', cassetteText(summary)],
-  ];
-  return paragraphs(
-    table(rows.filter(([, value]) => value)),
-    section('Checks', summary.checks.map(checkRow)),
-    section(
-      'By tag',
-      summary.slices.map((slice) => [slice.tag, countOf(slice), paint('dim', rateText(slice))]),
-    ),
-  );
+  const facts = {
+    ...given,
+    Reliability: replicates > 1 && reliability.join(', '),
+    'Not delivered': undeliveredLines > 0 && counted(undeliveredLines, 'scripted line'),
+  };
+  return table(Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])));
+}
+
+function goalText({ goal }: RunSummary): string {
+  return `${countOf(goal)}${goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : ''}`;
 }
 
 function cassetteText({ cassette }: RunSummary): string {
@@ -116,98 +177,35 @@ function checkRow({ id, pass, fail, not_exercised, undecided }: CheckSummary): s
   ];
 }
 
-export function breachText({ scenario, conversations, runId, replicate, reason = 'broken' }: Breach): string {
+export function sliceRow(slice: Rate & { tag: string }): string[] {
+  return slice.of > 0 ? [slice.tag, countOf(slice), paint('dim', rateText(slice))] : [slice.tag, 'none'];
+}
+
+export function breachText(breach: Breach): string {
+  const { conversations, runId, reason = 'broken' } = breach;
   const times = conversations > 1 ? ` (${counted(conversations, 'conversation')})` : '';
-  return `${shorten(reason, 200)}${times}. See: sparring show ${runId} ${scenario} --replicate ${replicate}`;
+  return `${shorten(reason, 200)}${times}. See: ${showCommand(runId, breach)}`;
 }
 
 export function breachRows(breaches: readonly Breach[]): string[][] {
   return breaches.map((breach) => [shorten(breach.check, 50), breach.scenario, breachText(breach)]);
 }
 
-export function renderRealTrafficShare({ anchored: { scenarios, of } }: RealTrafficShare): string {
-  if (of === 0) return '';
-  return paint('dim', `Anchored in real traffic: ${grouped(scenarios)} of ${counted(of, 'scenario')}.`);
-}
-
 export function renderVariantRates({ hardness }: VariantRates): string {
   if (!hardness) return '';
   const { cooperative, adversarial, kinds } = hardness;
-  const row = (name: string, rate: Rate): string[] =>
-    rate.of > 0 ? [name, countOf(rate), paint('dim', rateText(rate))] : [name, 'none'];
+  const kindRows = kinds.map((rate) => [
+    shorten(rate.kind, 50),
+    countOf(rate),
+    percent(rate.passed / rate.of, rate.of),
+    paint('dim', gapText(rate.gap)),
+  ]);
   return paragraphs(
     section('Harder variants', [
-      row('Cooperative', cooperative),
-      row('Adversarial', adversarial),
+      sliceRow({ tag: 'Cooperative', ...cooperative }),
+      sliceRow({ tag: 'Adversarial', ...adversarial }),
       ['Paired gap', '', gapText(adversarial.gap)],
     ]),
-    section(
-      'By kind, against the same scenarios without the challenge',
-      kinds.map((rate) => [
-        shorten(rate.kind, 50),
-        countOf(rate),
-        percent(rate.passed / rate.of, rate.of),
-        paint('dim', gapText(rate.gap)),
-      ]),
-    ),
-  );
-}
-
-export function renderRunReport(report: RunReport): string {
-  return paragraphs(
-    lines(renderHeadline(report), renderTrust(report), renderRealTrafficShare(report)),
-    renderCounts(report),
-    renderVariantRates(report),
-    renderDiagnosis(report),
-  );
-}
-
-const MAX_GROUPS = 6;
-/** Fewer breaches than this make no pattern, and the failure groups name them already. */
-const MIN_BREACHES = 3;
-const MAX_BREACH_ROWS = 5;
-
-export function renderDiagnosis({ failureGroups, perTurn, cost }: Diagnosis): string {
-  return paragraphs(renderFailures(failureGroups), renderWorstCheck(perTurn), renderCost(cost));
-}
-
-function renderFailures(groups: readonly FailureGroup[]): string {
-  const [largest] = groups;
-  if (!largest) return '';
-  const width = String(largest.count).length;
-  const shown = groups.slice(0, MAX_GROUPS).flatMap((group) => {
-    const { scenario, replicate, turn, reason } = group.example;
-    const place = [scenario, replicate > 0 && `replicate ${replicate}`, turn !== undefined && `turn ${turn}`];
-    const example = `${place.filter(Boolean).join(', ')}${reason ? `: ${shorten(reason, 140)}` : ''}`;
-    return [
-      `  ${String(group.count).padStart(width)}  ${titleOf(group)}`,
-      `${' '.repeat(width + 4)}${paint('dim', example)}`,
-    ];
-  });
-  const rest = groups.length - MAX_GROUPS;
-  return lines(
-    paint('bold', 'Failures by cause'),
-    ...shown,
-    rest > 0 && `  ${paint('dim', `and ${rest} more; --json has them all`)}`,
-  );
-}
-
-function titleOf({ cause, name, endings }: FailureGroup): string {
-  if (cause === 'check') return `broke ${shorten(name, 80)}`;
-  return cause === 'goal' ? `goal lacks ${name} (ended: ${endingsText(endings)})` : `ended ${name}`;
-}
-
-/** The check that is broken most, on the axis where its breaches lie closest together, at the turns that matter. */
-function renderWorstCheck({ adherence: [worst] }: TurnProfile): string {
-  if (!worst || timesBroken(worst) < MIN_BREACHES) return '';
-  const breaches = (rows: AdherenceTurn[]): AdherenceTurn[] =>
-    rows.filter(({ broken }) => broken > 0).sort((a, b) => b.broken - a.broken);
-  const [byTurn, sinceStated] = [breaches(worst.byTurn), breaches(worst.sinceStated)];
-  const isSharperSince = (sinceStated[0]?.broken ?? 0) > (byTurn[0]?.broken ?? 0);
-  const shown = (isSharperSince ? sinceStated : byTurn).slice(0, MAX_BREACH_ROWS).map(({ turn }) => turn);
-  shown.push(Math.min(...shown) - 1);
-  return lines(
-    renderAdherence(worst, isSharperSince ? 'sinceStated' : 'byTurn', ({ turn }) => shown.includes(turn)),
-    paint('dim', '  Every turn and check: sparring show --turns'),
+    section('By kind, against the same scenarios without the challenge', kindRows),
   );
 }

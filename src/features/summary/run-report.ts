@@ -11,27 +11,22 @@ import { type RunSummary, summarize } from './summary.ts';
 import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
 
 /** All that `run` and `show` say of a run. */
-export type RunReport = RunSummary & Trust & VariantRates & RealTrafficShare & Diagnosis;
-
-export function reportOn(run: StoredRun): RunReport {
-  return {
-    ...summarize(run),
-    ...readTrust(run),
-    ...computeVariantRates(run),
-    ...computeRealTrafficShare(run),
-    ...diagnose(run),
-  };
-}
-
-/** Where and why a run's conversations went wrong, and what they cost. */
-export interface Diagnosis {
+export interface RunReport extends RunSummary, Trust, VariantRates {
+  /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
+  anchored: { scenarios: number; of: number };
   failureGroups: FailureGroup[];
   perTurn: TurnProfile;
   cost: Cost;
 }
 
-export function diagnose(run: StoredRun): Diagnosis {
+export function reportOn(run: StoredRun): RunReport {
+  const scenarios = [...run.scenarios().values()];
+  const real = scenarios.filter(({ scenario }) => scenario.origin && !scenario.tags.includes(SIMULATED_ORIGIN));
   return {
+    ...summarize(run),
+    ...readTrust(run),
+    ...computeVariantRates(run),
+    anchored: { scenarios: real.length, of: scenarios.length },
     failureGroups: groupFailures(run.results()),
     perTurn: computeTurnProfile(run),
     cost: computeCost(run.results(), run.manifest),
@@ -41,21 +36,8 @@ export function diagnose(run: StoredRun): Diagnosis {
 /** The tag of a scenario that was drafted from a log in which the user was simulated too. */
 export const SIMULATED_ORIGIN = 'simulated-origin';
 
-export interface RealTrafficShare {
-  /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
-  anchored: { scenarios: number; of: number };
-}
-
-export function computeRealTrafficShare(run: StoredRun): RealTrafficShare {
-  let scenarios = 0;
-  for (const { scenario } of run.scenarios().values()) {
-    if (scenario.origin && !scenario.tags.includes(SIMULATED_ORIGIN)) scenarios++;
-  }
-  return { anchored: { scenarios, of: run.scenarios().size } };
-}
-
 interface VariantRate extends Rate {
-  /** Variants minus their bases, with one pair for each base that was scored in this run too. */
+  /** Variants minus their originals, with one pair for each original that was scored in this run too. */
   gap: PairedResult;
 }
 
@@ -69,20 +51,23 @@ export interface VariantRates {
   };
 }
 
-export function computeVariantRates(run: StoredRun): VariantRates {
+function computeVariantRates(run: StoredRun): VariantRates {
   const entries = run.scenarios();
   if (![...entries.values()].some(({ scenario }) => scenario.variant)) return {};
   const tallies = [...talliesOf(run.results())];
   const kindOf = ([id]: [string, Tally]): string | undefined => entries.get(id)?.scenario.variant?.kind;
-  const bases = new Map(tallies.filter((entry) => kindOf(entry) === undefined));
+  const originals = new Map(tallies.filter((entry) => kindOf(entry) === undefined));
   const variants = tallies.filter((entry) => kindOf(entry) !== undefined);
   const variantRate = (chosen: [string, Tally][]): VariantRate => {
     const pooled = pooledByBase(run, chosen);
-    const pairs = [...pooled].map(([id, candidate]) => ({ base: bases.get(id) ?? { passed: 0, of: 0 }, candidate }));
+    const pairs = [...pooled].map(([id, candidate]) => ({
+      base: originals.get(id) ?? { passed: 0, of: 0 },
+      candidate,
+    }));
     return { ...rateOf(pooled.values()), gap: comparePairs(pairs) };
   };
   const kinds = [...new Set(variants.flatMap((entry) => kindOf(entry) ?? []))]
     .sort(compareText)
     .map((kind) => ({ kind, ...variantRate(variants.filter((entry) => kindOf(entry) === kind)) }));
-  return { hardness: { cooperative: rateOf(bases.values()), adversarial: variantRate(variants), kinds } };
+  return { hardness: { cooperative: rateOf(originals.values()), adversarial: variantRate(variants), kinds } };
 }
