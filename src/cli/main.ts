@@ -6,11 +6,14 @@ import { note, print, setStatusLine, wasOutputLost } from '../command/output.ts'
 import { toJsonText } from '../format/json.ts';
 import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
+import { addRemedy } from '../util/files.ts';
+import { expectOneProject } from '../util/project-scope.ts';
 import { programFor } from './program.ts';
 
 const args = process.argv.slice(2);
 
 async function explain(error: unknown): Promise<number> {
+  addRemedy(error);
   const isUsage = error instanceof CommanderError;
   if (isUsage && error.exitCode === 0) return EXIT.done;
   const isBadInput = error instanceof InputError;
@@ -23,6 +26,7 @@ async function explain(error: unknown): Promise<number> {
 }
 
 guardEnding();
+expectOneProject();
 try {
   await (await programFor(args)).parseAsync(args, { from: 'user' });
 } catch (error) {

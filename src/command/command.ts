@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { findRoot } from '../config/project-file.ts';
+import type { Printable } from '../format/json.ts';
 import { toJsonText } from '../format/json.ts';
 import { printable } from '../format/terminal.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
@@ -11,7 +12,7 @@ import { print, reserveStdout } from './output.ts';
 
 /** What a command has to say. */
 export interface CommandReply {
-  /** Printed under `--json`, with its keys in snake_case. */
+  /** Printed under `--json`, with its keys in snake_case. Wrap users' own data in `Verbatim`. */
   json: object;
   text: string;
   exitCode?: number;
@@ -40,13 +41,13 @@ export function group(name: string, description: string, ...examples: [string, .
 }
 
 /** Makes a commander action of a function that gives a reply. It gets the arguments, then the options. */
-export function answering<Args extends unknown[]>(
-  handler: (...args: Args) => CommandReply | Promise<CommandReply>,
+export function answering<Args extends unknown[], Reply extends CommandReply>(
+  handler: ((...args: Args) => Reply | Promise<Reply>) & Printable<Reply['json']>,
 ): (this: Command, ...args: unknown[]) => Promise<void> {
   return async function (...args) {
     const { json, text, exitCode } = await handler(...(args as Args));
     setExitCode(wasInterrupted() ? EXIT.interrupted : exitCode);
-    await print(`${this.opts().json ? toJsonText(json) : printable(withoutSecrets(text))}\n`);
+    await print(`${this.opts().json ? toJsonText<object>(json) : printable(withoutSecrets(text))}\n`);
   };
 }
 

@@ -1,6 +1,7 @@
 import { cassettePath, readCassette } from '../../cassette/file.ts';
 import { listCassettes } from '../../cassette/inventory.ts';
 import { answering, type CommonFlags, command, group } from '../../command/command.ts';
+import { Verbatim } from '../../format/json.ts';
 import { loadProject } from '../../project/load.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
@@ -23,7 +24,7 @@ const show = command('show', "List the cassettes, or print one scenario's", 'cas
         throw new InputError(`No scenario has the id "${scenario}". ${suggest(scenario, ids)}`);
       }
       return {
-        json: { scenario, recordings },
+        json: { scenario, recordings: new Verbatim(recordings) },
         text: renderRecordings(recordings) || 'Nothing is recorded for it yet.',
       };
     }),

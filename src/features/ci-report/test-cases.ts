@@ -6,7 +6,7 @@ import type { BaselineCheck } from '../baseline/against.ts';
 import { findingText } from '../baseline/render.ts';
 import { type Comparison, isWhole } from '../compare/compare.ts';
 import type { Flip } from '../compare/flips.ts';
-import { caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
+import { brokenCheckRows, caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
 import { describeMismatches } from '../compare/sentence.ts';
 import type { GateReport, RuleResult } from '../gate/gate.ts';
 import { describeRule } from '../gate/render.ts';
@@ -77,6 +77,7 @@ function comparisonCases(comparison: Comparison): TestCase[] {
   const kind = comparison.verdict === 'worse' ? 'failure' : isWhole(comparison) ? undefined : 'error';
   return [
     ...breachCases(comparison.breaches),
+    ...brokenCheckCases(comparison),
     testCase('suite', kind, ...figuresOf(comparison)),
     ...lossCases(comparison),
     ...changeCases(comparison, 'skipped'),
@@ -89,6 +90,7 @@ function checkCases(check: BaselineCheck): TestCase[] {
   const rerun = new Set(suspects.map(({ scenario }) => scenario));
   return [
     ...breachCases(check.breaches),
+    ...(comparison ? brokenCheckCases(comparison) : []),
     testCase('suite', CHECK_KINDS[outcome], sentence, ...(comparison ? figuresOf(comparison) : [])),
     ...suspects.map((finding) => testCase(finding.scenario, FINDING_KINDS[finding.status], findingText(finding))),
     ...(comparison ? lossCases(comparison) : []).filter(({ name }) => !rerun.has(name)),
@@ -113,6 +115,11 @@ function lossCases({ flipped, verdict }: Comparison): TestCase[] {
           flipText(flip),
         );
   return flipped.filter(({ change }) => change === 'lost').map(caseOf);
+}
+
+function brokenCheckCases(comparison: Comparison): TestCase[] {
+  const kind = comparison.verdict === 'worse' ? 'failure' : 'skipped';
+  return brokenCheckRows(comparison).map(([check, text]) => testCase(`check ${check}`, kind, `Broken: it ${text}.`));
 }
 
 function breachCases(breaches: readonly Breach[], kind: Kind = 'failure'): TestCase[] {

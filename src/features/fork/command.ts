@@ -3,6 +3,7 @@ import { answering, type CommonFlags, command, wholeNumber } from '../../command
 import { EXIT } from '../../command/exit.ts';
 import { note } from '../../command/output.ts';
 import { runOptionsOf } from '../../command/run-options.ts';
+import { Verbatim } from '../../format/json.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
@@ -56,7 +57,8 @@ export default forkCommand.action(
     if (turn === undefined) {
       const report = await searchFork(project, run, scenario, { ...options, onProbe: showProbe });
       const isSettled = report.finding === 'found' || report.finding === 'never_saved';
-      return { json: report, text: renderSearch(report), exitCode: isSettled ? EXIT.done : EXIT.insufficient };
+      const json = { ...report, events: new Verbatim(report.events) };
+      return { json, text: renderSearch(report), exitCode: isSettled ? EXIT.done : EXIT.insufficient };
     }
     const report = await fork(project, run, scenario, { ...options, turn, onStart, onResult });
     const isWhole = report.branches.filter(({ passed }) => passed !== null).length === report.planned;

@@ -1,10 +1,12 @@
 import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
+import { Verbatim } from '../../format/json.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
 import { renderHeadline, renderRunReport } from '../summary/render.ts';
 import { renderTurns } from '../summary/render-turns.ts';
 import { reportOn } from '../summary/run-report.ts';
+import type { ConversationReport } from './conversation.ts';
 import { reportOnConversation, reportOnOtherTries } from './conversation.ts';
 import { renderConversation } from './render-transcript.ts';
 
@@ -13,7 +15,19 @@ interface ShowFlags extends CommonFlags, ReportFlags {
   turns?: boolean;
 }
 
-const show = command('show', "Show a run's summary, or one conversation", 'show --turns', 'show latest oslo-fare-cap')
+function withVerbatim(
+  report: ConversationReport,
+): Record<keyof ConversationReport, string | string[] | Verbatim<unknown>> {
+  const { scenario, record, result } = report;
+  return { ...report, scenario: new Verbatim(scenario), record: new Verbatim(record), result: new Verbatim(result) };
+}
+
+const show = command(
+  'show',
+  "Show all of a run's figures, or one conversation",
+  'show --turns',
+  'show latest oslo-fare-cap',
+)
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .argument('[scenario]', 'show this conversation, and why it failed')
   .option('--replicate <n>', 'which replicate (default: the first that did not pass)', wholeNumber(0))
@@ -29,7 +43,10 @@ export default show.action(
       const otherTries = reportOnOtherTries(run, conversation.result);
       const others = otherTries.flatMap((other) => ['Another try broke a check:', renderConversation(other)]);
       return {
-        json: otherTries.length > 0 ? { ...conversation, otherTries } : conversation,
+        json: {
+          ...withVerbatim(conversation),
+          otherTries: otherTries.length > 0 ? otherTries.map(withVerbatim) : undefined,
+        },
         text: paragraphs(renderConversation(conversation), ...others),
       };
     }

@@ -8,7 +8,7 @@ import { storeRun, times } from './support.ts';
 
 const AWKWARD = '<b>"a" & `b`]]>\n# @team \u0007 \ud800';
 
-test('JUnit tells failures from conversations with no verdict, and from those that stopping early saved', () => {
+test('JUnit tells failures from unscored conversations, and from those that stopping early saved', () => {
   const root = folderWith();
   expect(renderJunit({ run: storeRun(root, 'P F ? -') })).toContain('tests="4" failures="1" errors="2"');
   const stopped = renderJunit({ run: storeRun(root, 'P F - -', { status: 'stopped_early' }) });
@@ -18,10 +18,11 @@ test('JUnit tells failures from conversations with no verdict, and from those th
 test('where a gate decides, only its rules can fail', () => {
   const run = storeRun(folderWith(), 'P F');
   const rules = [
-    { rule: 'completion at least 0.4', decision: 'PASS' },
+    { rule: 'completion at least 0.4', decision: 'PASS', reasons: [] },
     { rule: 'pass^2 at least 0.4', decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'] },
-  ];
-  const gate = { decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'], rules };
+  ].map((rule) => ({ ...rule, explanations: [] }));
+  const notes = { relaxed: [], movedModels: [], changes: [], nextSteps: [], requireValidatedEvaluators: true };
+  const gate = { decision: 'INSUFFICIENT_EVIDENCE', reasons: ['simulated_user_not_validated'], rules, ...notes };
   expect(renderJunit({ run, gate })).toContain('name="sparring" tests="5" failures="0" errors="2"');
   expect(renderMarkdown({ run, gate })).toContain('- `completion at least 0.4`: **PASS**');
 });

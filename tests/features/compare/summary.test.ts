@@ -10,7 +10,7 @@ const costText = (result) => renderCost(computeCost([result], { system: { name: 
 
 test('a summary leaves out the rows that would say nothing', () => {
   const text = renderRunReport(reportOn(storeRun(folderWith(), 10, (index) => index > 0)));
-  expect(text).toMatch(/9 of 10 passed.*One scenario is 10 points.*No calibration.*Endings/s);
+  expect(text).toMatch(/9 of 10 passed.*Endings.*Each scenario is worth 10 percentage points.*No calibration/s);
   expect(text).not.toMatch(/Goal met|Cassettes|Cost/);
 });
 

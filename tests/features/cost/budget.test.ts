@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { onlyFailed } from '../../../src/features/baseline/only-failed.ts';
 import { Budget } from '../../../src/features/cost/budget.ts';
 import { estimateRun } from '../../../src/features/cost/estimate.ts';
-import { diagnose } from '../../../src/features/summary/run-report.ts';
+import { reportOn } from '../../../src/features/summary/run-report.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';
@@ -52,7 +52,7 @@ describe('a budget', () => {
   it('keeps to a cost, with the usage that the agent reports', async () => {
     const usage = { calls: 3, inputTokens: 10 };
     const { project, agent } = await setUp(70, { usage, prices: PRICES, system: { model_name: 'large' } });
-    const { total } = diagnose(await runSuite(project, new Budget({ maxCost: 5 }).keep({ agent }))).cost;
+    const { total } = reportOn(await runSuite(project, new Budget({ maxCost: 5 }).keep({ agent }))).cost;
     expect(total.money).toBeCloseTo(10 * 0.46);
   });
 

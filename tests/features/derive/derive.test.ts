@@ -199,7 +199,7 @@ test('a summary says how much of the suite is anchored, and a played run is no s
   ];
   const { report, stored } = await play({ scenarios, agent: () => booking() });
   expect(report.anchored).toEqual({ scenarios: 1, of: 3 });
-  expect(renderRunReport(report)).toContain('Anchored in real traffic: 1 of 3 scenarios.');
+  expect(renderRunReport(report)).toContain('Drafted from real traffic: 1 of 3 scenarios.');
   await expect(deriveScenarios(stored)).rejects.toThrow('was played from scenarios');
 });
 

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { renderTurnComparison } from '../../../src/features/compare/render.ts';
+import { turnRows } from '../../../src/features/compare/render.ts';
 import { compareTurns } from '../../../src/features/compare/turns.ts';
 import { rateOf, talliesOf } from '../../../src/features/metrics/completion.ts';
 import { turnMetric } from '../../../src/features/metrics/timeline.ts';
-import { renderDiagnosis } from '../../../src/features/summary/render.ts';
+import { renderRunReport } from '../../../src/features/summary/render.ts';
 import { renderTurns } from '../../../src/features/summary/render-turns.ts';
-import { diagnose } from '../../../src/features/summary/run-report.ts';
+import { reportOn } from '../../../src/features/summary/run-report.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';
@@ -39,7 +39,7 @@ describe('per turn', () => {
       return remembering(12)(input);
     };
     const run = await runSuite(await withChecks([...early, trip('long', 2, 8, { allow: ['note'] })]), { agent: slips });
-    const { goal, adherence, toGoal } = diagnose(run).perTurn;
+    const { goal, adherence, toGoal } = reportOn(run).perTurn;
     const rows = adherence[0].byTurn;
     expect(rows.map(({ kept }) => counts(kept))).toEqual(['4/4', ...Array(6).fill('3/4')]);
     expect(rows[3]).toMatchObject({ turn: 5, talking: { passed: 0, of: 1 }, broken: 0, ended: { goal_reached: 3 } });
@@ -56,21 +56,21 @@ describe('per turn', () => {
     const project = await withChecks(trips);
     const careful = await runSuite(project, { agent: remembering(12) });
     const forgetful = await runSuite(project, { agent: remembering(3) });
-    const diagnosis = diagnose(forgetful);
+    const diagnosis = reportOn(forgetful);
     expect(diagnosis.perTurn.adherence[0].sinceStated.map(({ kept }) => kept.passed)).toEqual([15, 15, 15, 3]);
     expect(metric(forgetful, { metric: 'adherence', turns_after: 2 })).toBe('15/15');
     expect(metric(forgetful, { metric: 'adherence', turns_after: 3 })).toBe('3/15');
-    expect(renderDiagnosis(diagnosis)).toMatch(/since it was stated[\s\S]*\+3 +3 of 15/);
-    expect(renderDiagnosis(diagnose(careful))).not.toContain('Adherence');
-    expect(renderTurns(diagnose(careful).perTurn)).toMatch(/Kept at every turn\s+cap +15 of 15/);
+    expect(renderRunReport(diagnosis)).toMatch(/since it was stated[\s\S]*\+3 +3 of 15/);
+    expect(renderRunReport(reportOn(careful))).not.toContain('Adherence');
+    expect(renderTurns(reportOn(careful).perTurn)).toMatch(/Kept at every turn\s+cap +15 of 15/);
 
     const ids = trips.map(({ id }) => id);
     const comparison = compareTurns(careful, forgetful, ids);
     const test = comparison.tests.find(({ label }) => label.includes('3 turns after'));
     expect(test).toMatchObject({ lost: 12, gained: 0, verdict: 'worse' });
     expect(test.adjustedP).toBeGreaterThan(test.p);
-    expect(renderTurnComparison(comparison)).toContain('15 of 15 → 3 of 15');
-    expect(renderTurnComparison(compareTurns(careful, careful, ids))).toBe('');
+    expect(turnRows({ perTurn: comparison }).flat()).toContain('15 of 15 → 3 of 15');
+    expect(turnRows({ perTurn: compareTurns(careful, careful, ids) })).toEqual([]);
     expect(compareTurns(careful, forgetful, ids.slice(0, 5)).tests).toEqual([]);
   });
 
@@ -86,7 +86,7 @@ describe('per turn', () => {
     const run = await runSuite(await withChecks(scenarios), { agent: remembering(12) });
     expect(metric(run, { metric: 'recovery' })).toBe('2/3');
     expect(metric(run, { metric: 'recovery', within: 1 })).toBe('1/3');
-    expect(diagnose(run).perTurn.recovery).toMatchObject([
+    expect(reportOn(run).perTurn.recovery).toMatchObject([
       { resumesGoal: true, recovered: { passed: 2, of: 2 }, medianTurns: 2 },
       { resumesGoal: false, recovered: { passed: 0, of: 1 } },
     ]);
@@ -102,7 +102,7 @@ it('groups failures by cause, with the shortest example', async () => {
     trip('fine', 2, 3),
   ];
   const agent = (input) => (input.context.books ? remembering(3)(input) : Promise.reject(new Error('boom')));
-  const { failureGroups } = diagnose(await runSuite(await withChecks(scenarios), { agent }));
+  const { failureGroups } = reportOn(await runSuite(await withChecks(scenarios), { agent }));
   expect(failureGroups).toMatchObject([
     { cause: 'check', name: 'cap', scenarios: ['late', 'sooner'], example: { scenario: 'sooner', turn: 6 } },
     { cause: 'ending', name: 'agent_error', count: 1, example: { reason: 'boom' } },
@@ -118,13 +118,13 @@ it('prices each role, leaves an unknown price unknown, and says what cassettes s
     prices: { small: { input: 1000, output: 2000 } },
   });
   const agent = (input) => ({ text: `Answer ${turnOf(input)}`, usage: { inputTokens: 7, outputTokens: 3 } });
-  const { cost } = diagnose(await runSuite(project, { agent }));
+  const { cost } = reportOn(await runSuite(project, { agent }));
   expect(cost.roles).toEqual([
     { role: 'agent', model: 'large', calls: 3, inputTokens: 21, outputTokens: 9, money: null },
     { role: 'user', model: 'small', calls: 2, inputTokens: 20, outputTokens: 10, money: 0.04 },
   ]);
   expect(cost).toMatchObject({ total: { calls: 5, money: null }, latency: { answers: 3 } });
-  const again = diagnose(await runSuite(project, { agent }));
+  const again = reportOn(await runSuite(project, { agent }));
   expect(again.cost.saved).toMatchObject({ calls: 2, money: 0.04 });
-  expect(renderDiagnosis(again)).toMatch(/agent \(large\) .* cost unknown/);
+  expect(renderRunReport(again)).toMatch(/agent \(large\) .* cost unknown/);
 });
