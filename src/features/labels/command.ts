@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, group, wholeNumber } from '../../command/command.ts';
+import { Verbatim } from '../../format/json.ts';
 import { listRuns, openRun } from '../../store/runs.ts';
 import { readStandards } from '../gate/read-release.ts';
 import { exportLabels } from './export.ts';
@@ -54,7 +55,10 @@ const status = command('status', 'Show realism, calibration and the disagreement
       const [run] = name === undefined ? listRuns(root) : [openRun(name, root)];
       const standards = await readStandards(root, flags.release);
       const report = labelStatus(root, { run, standards, criterion: flags.criterion });
-      return { json: report, text: renderLabelStatus(report) };
+      const [realism, calibrations] = [report.realism, report.calibrations].map((entries) =>
+        entries.map((entry) => ({ ...entry, covers: new Verbatim(entry.covers) })),
+      );
+      return { json: { ...report, realism, calibrations }, text: renderLabelStatus(report) };
     }),
   );
 
