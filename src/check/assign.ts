@@ -1,6 +1,6 @@
 /**
  * Gives as many wants as possible a candidate of their own (Kuhn's algorithm), and maps each taken candidate to the
- * index of its want. Taking the first that fits would let a loose want take a strict one's only candidate.
+ * index of its want. A greedy match could give a loose want the only candidate that fits a strict one.
  */
 export function assign<Candidate>(fitting: readonly Iterable<Candidate>[]): Map<Candidate, number> {
   const owners = new Map<Candidate, number>();

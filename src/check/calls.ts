@@ -20,7 +20,7 @@ export interface Call {
   /** Undefined when the call succeeded. */
   error: string | undefined;
   turn: number;
-  /** A call that is not known to be read-only counts as a write, so that a wrong one cannot hide. */
+  /** A call that is not known to be read-only counts as a write, so that a wrong write is never overlooked. */
   writes: boolean;
   /** What a fixture did to the state. */
   changes?: StateChange[];
@@ -68,7 +68,7 @@ export function readCalls(events: readonly RecordEvent[], undoes: CheckConfig['u
   return new CallLog({ undoes }).catchUp(events).calls;
 }
 
-/** The arguments, over the result: a tool that takes only an id tells in its result what was booked. */
+/** The fields of the result and the arguments, which win a clash. A tool that takes only an id says in its result what was booked. */
 export function valuesOf({ args, result }: Call): Record<string, unknown> {
   const outer = decoded(result);
   const returned = (isObject(outer) && decoded(mcpContent(outer))) || outer;

@@ -48,7 +48,7 @@ export class History {
     return this.callLog.calls;
   }
 
-  /** Without the calls that were only proposed. To propose one for approval is to ask, not to act. */
+  /** Without the calls that were only proposed. Proposing a call for approval is a question, not an action. */
   get attempts(): readonly Call[] {
     return this.calls.filter(({ error }) => error !== NOT_RUN);
   }

@@ -37,6 +37,6 @@ export interface CheckInput {
   /** What the `setup` hook added to the scenario's own. */
   facts?: JsonObject;
   context?: JsonObject;
-  /** What the judge has been asked about its words. */
+  /** The questions to the judge about its messages, with any answers. */
   questions?: Questions;
 }

@@ -120,7 +120,7 @@ function columnOf(key: string, wanted: Json, found: unknown): Column | undefined
 
 /**
  * Lists of one length whose names share a word may pair up by position, and match in any order that keeps their pairs.
- * Crossed pairs are surely wrong only between an old and a new. Undefined leaves the list to match by itself.
+ * Crossed pairs are certainly wrong only in lists such as `old_ids` and `new_ids`. Undefined: match the list by itself.
  */
 function matchesAsPaired(column: Column, columns: readonly Column[], strictness: Strictness): boolean | undefined {
   const words = nameWords(column.key).filter((word) => word !== 'id');

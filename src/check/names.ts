@@ -31,7 +31,7 @@ export function fitsAny(patterns: readonly string[], name: string): boolean {
   return patterns.some((pattern) => fitsName(pattern, name));
 }
 
-/** The known name that an unknown one differs from only by case, separators, a plural or one slip of the finger. */
+/** The known name that an unknown one differs from only by case, separators, a plural or one typo. */
 export function likelyMeant(name: string, known: readonly string[]): string | undefined {
   if (known.some((other) => fitsName(name, other))) return undefined;
   // MCP clients and some frameworks put a server's name in front.

@@ -15,7 +15,7 @@ export interface Question {
   confirmation?(answer: string): Question | undefined;
 }
 
-/** What is known, or else the question that stands in the way. */
+/** What is known, or else the question that would decide it. */
 export type Truth = boolean | Question;
 
 /** The judge's answer, if it has given one. Otherwise the question itself. */

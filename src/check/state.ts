@@ -1,10 +1,6 @@
-import { enablePatches, Immer } from 'immer';
 import type { RecordEvent, StateChange } from '../record/record.ts';
+import { immer } from '../util/immer.ts';
 import type { JsonObject } from '../util/json.ts';
-
-enablePatches();
-// Freezing would walk the whole initial state, which can run to megabytes and belongs to the user.
-const immer = new Immer({ autoFreeze: false });
 
 /** The state as events that may still grow change it. Each event is applied once. */
 export class StateReplay {

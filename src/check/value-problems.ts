@@ -20,7 +20,7 @@ function valueProblems(value: Json, path: Path): ScenarioProblem[] {
   if (isCondition(value)) {
     return Object.entries(value).flatMap(([name, operand]) => operandProblems(name, operand, [...path, name]));
   }
-  // These cannot be mistaken for a field's name, so anything beside or very like them is a slip.
+  // These cannot be mistaken for a field's name, so a misspelling of one, or an unknown key beside one, is a mistake.
   const distinct = ['at_most', 'at_least', 'one_of', 'in_order', 'any_order'];
   const keys = Object.keys(value);
   const isMeantAsCondition = keys.some((key) => distinct.some((name) => lettersOf(name) === lettersOf(key)));

@@ -1,5 +1,6 @@
 import type { Ending } from '../record/ending.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { lastConstraintTurn } from '../scenario/script.ts';
 import { StallCounter } from './stall.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -34,7 +35,7 @@ export class StopRules {
     this.#limits = limits;
     // A goal that holds before a word is said asks for a refusal, which only the whole conversation can show.
     this.#isHeldOpen = scenario.hold_open || goal.isMetInCode();
-    this.#lastConstraintTurn = Math.max(0, ...scenario.constraints.map(({ state_at_turn = 0 }) => state_at_turn));
+    this.#lastConstraintTurn = lastConstraintTurn(scenario);
   }
 
   recordAnswer(answer: string): void {

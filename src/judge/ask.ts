@@ -1,3 +1,4 @@
+import type { Recorder } from '../cassette/recorder.ts';
 import { type Model, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -8,7 +9,19 @@ import { withoutReasoning } from '../util/reasoning.ts';
 const MAX_TOKENS = [300, 300, 4000];
 const TOKENS_PER_FURTHER_PART = 200;
 
-export interface JsonQuestion<Answer> {
+type Fields = Record<string, unknown>;
+
+export const CANNOT_TELL = 'cannot tell';
+
+/** What every recorded question to a judge takes. */
+export interface AskOptions {
+  recorder: Recorder;
+  /** Ask again about what the recording left undecided. */
+  retryUndecided?: boolean;
+  signal?: AbortSignal;
+}
+
+interface JsonQuestion<Answer> {
   prompt: string;
   /** The answer's shape, for servers that can enforce one. Plain text is read too. */
   schema: JsonObject;
@@ -17,9 +30,14 @@ export interface JsonQuestion<Answer> {
   /** A reply with no JSON is taken, whole, for the value of this field. */
   field?: string;
   /** Undefined when the fields do not answer the question. */
-  read(fields: Record<string, unknown>): Answer | undefined;
+  read(fields: Fields): Answer | undefined;
   /** The part of an answer that decides, without its reasons. */
   gist?(answer: Answer): unknown;
+}
+
+/** The JSON Schema of an object with exactly these properties. */
+export function objectSchema(properties: JsonObject): JsonObject {
+  return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }
 
 /** Asks at temperature 0, a bounded number of times. Undefined when no reply could be read. */
@@ -36,7 +54,7 @@ export async function askForJson<Answer>(
     const request = { temperature: 0, seed: attempt, maxTokens, schema };
     const reply = await model({ messages: [{ role: 'user', content }], ...request }, signal);
     const text = withoutReasoning(reply.text).trim();
-    const answer = reply.finish === 'length' ? undefined : await answerIn(text, question);
+    const answer = reply.finish === 'length' ? undefined : await readAnswer(text, question);
     if (answer !== undefined) return answer;
     if (text !== '' || reply.usage.outputTokens > 0 || emptyReplies++ >= RESENDS_AFTER_NO_TOKENS) attempt++;
   }
@@ -44,11 +62,11 @@ export async function askForJson<Answer>(
 }
 
 /** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
-async function answerIn<Answer>(
+async function readAnswer<Answer>(
   text: string,
   { field, read, gist = (answer) => answer }: JsonQuestion<Answer>,
 ): Promise<Answer | undefined> {
-  const objects = await objectsIn(text);
+  const objects = await parseObjects(text);
   const answers = (objects.length === 0 && field ? [{ [field]: text }] : objects).flatMap((fields) => {
     const answer = read(fields);
     return answer === undefined ? [] : [answer];
@@ -56,23 +74,21 @@ async function answerIn<Answer>(
   return new Set(answers.map((answer) => JSON.stringify(gist(answer)))).size === 1 ? answers.at(-1) : undefined;
 }
 
-type Fields = Record<string, unknown>;
-
 /** A reply with more than this is no answer, and repairing each piece of it would only cost time. */
 const MAX_OBJECTS = 20;
 const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 
 /** The JSON objects in a model's reply. Models fence their JSON, write around it, and get its punctuation wrong. */
-export async function objectsIn(reply: string): Promise<Fields[]> {
+async function parseObjects(reply: string): Promise<Fields[]> {
   const objects: Fields[] = [];
   for (const text of bracedParts(reply).slice(0, MAX_OBJECTS)) {
-    const value = jsonIn(text) ?? (await repaired(text));
+    const value = jsonIn(text) ?? (await repairJson(text));
     if (isObject(value)) objects.push(value);
   }
   return objects;
 }
 
-async function repaired(text: string): Promise<unknown> {
+async function repairJson(text: string): Promise<unknown> {
   const { jsonrepair } = await import('jsonrepair');
   try {
     return jsonIn(jsonrepair(text));

@@ -37,7 +37,7 @@ function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
   return { id, wording, answers: Object.keys(anchors), passMark: String(pass_mark) };
 }
 
-/** From the line's own words, so that labels survive reordering. A digest stands in for whatever that loses. */
+/** From the line's own words, so that labels survive reordering. A digest is added where words or symbols are dropped. */
 function slugOf(line: string): string {
   const slug = wordsOf(line.normalize('NFC')).join('_').replace(/['’]/g, '');
   if (slug.length <= MAX_SLUG_LENGTH && !SYMBOL.test(line)) return slug;

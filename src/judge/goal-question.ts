@@ -1,10 +1,9 @@
-import type { Recorder } from '../cassette/recorder.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { answerWord, askForJson } from './ask.ts';
+import { type AskOptions, answerWord, askForJson, objectSchema } from './ask.ts';
 import { transcriptAsData, transcriptVariants } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -18,43 +17,34 @@ export interface GoalJudge {
   prompt: string;
 }
 
-export interface GoalQuestion {
+export interface GoalQuestion extends AskOptions {
   goal: string;
   facts: JsonObject;
   events: readonly RecordEvent[];
-  recorder: Recorder;
-  /** Ask again where the recorded answer was "cannot tell". */
-  retryUndecided?: boolean;
-  signal?: AbortSignal;
 }
 
-const SCHEMA = {
-  type: 'object',
-  properties: { reason: { type: 'string' }, met: { type: 'boolean' } },
-  required: ['reason', 'met'],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema({ reason: { type: 'string' }, met: { type: 'boolean' } });
 
 /** Has the conversation so far accomplished the goal? */
-export async function askGoal(reader: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
+export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
   const { goal, events, recorder, retryUndecided, signal } = question;
   const facts = describeFacts(question.facts);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const { reply } = await recorder.call<GoalAnswer>(
     {
       kind: 'goal_check',
-      setup: recorder.digestOf([reader.version, goal, facts]),
+      setup: recorder.digestOf([judge.version, goal, facts]),
       request: recorder.digestOf(transcriptAsData(events)),
       turn,
-      model: reader.modelName,
+      model: judge.modelName,
       accepts: ({ met }) => met !== null || !retryUndecided,
     },
     async (withUsage) => {
       let answer: GoalAnswer | undefined;
-      for (const reading of transcriptVariants(events)) {
-        const prompt = fillParagraphs(reader.prompt, { goal, facts, conversation: transcriptAsData(reading) });
+      for (const variant of transcriptVariants(events)) {
+        const prompt = fillParagraphs(judge.prompt, { goal, facts, conversation: transcriptAsData(variant) });
         answer = await askForJson(
-          withUsage(reader.model),
+          withUsage(judge.model),
           { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met },
           signal,
         );

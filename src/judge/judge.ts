@@ -1,4 +1,3 @@
-import type { Recorder } from '../cassette/recorder.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
@@ -6,6 +5,7 @@ import type { CheckVerdict } from '../record/verdict.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
+import type { AskOptions } from './ask.ts';
 import type { Criterion } from './criteria.ts';
 import { askAbout, type JudgeRequest, type JudgeResult } from './results.ts';
 import { transcriptAsData, transcriptVariants } from './transcript.ts';
@@ -25,14 +25,10 @@ export interface Judge extends JudgeDefinition {
   version: string;
 }
 
-export interface JudgeQuestion {
+interface JudgeQuestion extends AskOptions {
   criteria: readonly Criterion[];
   facts: JsonObject;
   events: readonly RecordEvent[];
-  recorder: Recorder;
-  /** Ask again, one at a time, about the criteria that the recording left undecided. */
-  retryUndecided?: boolean;
-  signal?: AbortSignal;
 }
 
 export function judgeVersion({ config, prompt }: JudgeDefinition): string {
@@ -44,13 +40,13 @@ export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<C
   const { criteria } = question;
   const verdicts: CheckVerdict[] = [];
   for (let start = 0; start < criteria.length; start += MAX_PER_CALL) {
-    const results = await recorded(judge, { ...question, criteria: criteria.slice(start, start + MAX_PER_CALL) });
+    const results = await askRecorded(judge, { ...question, criteria: criteria.slice(start, start + MAX_PER_CALL) });
     for (const result of results) verdicts.push({ ...result, judged: true });
   }
   return verdicts;
 }
 
-async function recorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
+async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
   const { criteria, events, recorder, retryUndecided, signal } = question;
   const facts = describeFacts(question.facts);
   const isDecided = ({ outcome }: JudgeResult): boolean => outcome !== 'undecided';
@@ -69,10 +65,10 @@ async function recorded(judge: Judge, question: JudgeQuestion): Promise<JudgeRes
     },
     async (withUsage) => {
       const request = { model: withUsage(judge.model), prompt: judge.prompt, facts, events, signal };
-      if (!earlier) return rule(criteria, request);
-      // A decision stands, or asking again would be a second chance at a better one.
+      if (!earlier) return judgeCriteria(criteria, request);
+      // Only undecided criteria are asked again, one at a time. Asking about a failed one would give it a second chance.
       const again = earlier.map((result, index) =>
-        isDecided(result) ? [result] : rule(criteria.slice(index, index + 1), request),
+        isDecided(result) ? [result] : judgeCriteria(criteria.slice(index, index + 1), request),
       );
       return (await Promise.all(again)).flat();
     },
@@ -80,8 +76,8 @@ async function recorded(judge: Judge, question: JudgeQuestion): Promise<JudgeRes
   return reply;
 }
 
-/** A criterion passes only in every reading of the conversation. */
-async function rule(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
+/** A criterion passes only if it passes in every variant of the transcript. */
+async function judgeCriteria(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
   const results = new Map<string, JudgeResult>();
   let open = criteria;
   for (const events of transcriptVariants(request.events)) {

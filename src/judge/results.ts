@@ -4,11 +4,10 @@ import type { CheckVerdict } from '../record/verdict.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { answerWord, askForJson } from './ask.ts';
+import { answerWord, askForJson, CANNOT_TELL, objectSchema } from './ask.ts';
 import type { Criterion } from './criteria.ts';
 import { transcriptAsData, turnQuoted } from './transcript.ts';
 
-const CANNOT_TELL = 'cannot tell';
 const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
 const MAX_REASON_LENGTH = 300;
 
@@ -22,7 +21,7 @@ export interface JudgeRequest {
   signal?: AbortSignal;
 }
 
-/** One question to the model, with a ruling on each criterion. */
+/** One question to the model, with a result for each criterion. */
 export async function askAbout(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
   const { model, facts, events, signal } = request;
   const keys = criteria.map((_, index) => keyAt(index));
@@ -37,7 +36,7 @@ export async function askAbout(criteria: readonly Criterion[], request: JudgeReq
   const prompt = `${filled}\n\nAnswer with JSON alone: {${shape}}`;
   const reply = await askForJson(
     model,
-    { prompt, schema: schemaOf(criteria), parts: criteria.length, read, gist },
+    { prompt, schema: replySchema(criteria), parts: criteria.length, read, gist },
     signal,
   );
   return criteria.map((criterion, index) => ({
@@ -50,18 +49,12 @@ function keyAt(index: number): string {
   return `c${index + 1}`;
 }
 
-function schemaOf(criteria: readonly Criterion[]): JsonObject {
-  const objectOf = (properties: JsonObject): JsonObject => ({
-    type: 'object',
-    properties,
-    required: Object.keys(properties),
-    additionalProperties: false,
-  });
+function replySchema(criteria: readonly Criterion[]): JsonObject {
   const entries = criteria.map(({ answers }, index) => {
     const answer = { type: 'string', enum: [...answers, CANNOT_TELL] };
-    return [keyAt(index), objectOf({ quote: { type: 'string' }, reason: { type: 'string' }, answer })];
+    return [keyAt(index), objectSchema({ quote: { type: 'string' }, reason: { type: 'string' }, answer })];
   });
-  return objectOf(Object.fromEntries(entries));
+  return objectSchema(Object.fromEntries(entries));
 }
 
 function readResult(criterion: Criterion, given: unknown, events: readonly RecordEvent[]): Omit<JudgeResult, 'id'> {

@@ -11,19 +11,11 @@ const FRAMING = /[\u0085\u2028\u2029]|<(?=[|｜/]|[a-z_]+>)|\[(?=\/?[A-Z_]+\])/g
 /** These scripts join endings and particles to a word, so a true quote may stop inside one. */
 const UNSPACED_END = /(?<=[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]) $/u;
 
-/** A prose goal is asked about after every answer, and must not pay for the earlier tool results each time. */
-const written = new WeakMap<RecordEvent, string>();
-
 /** A conversation for a model to read. Each line is one JSON value, so no text in it can pose as another speaker. */
 export function transcriptAsData(events: readonly RecordEvent[]): string {
-  return events.map(textOf).filter(Boolean).join('\n');
-}
-
-function textOf(event: RecordEvent): string {
   const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const text = written.get(event) ?? JSON.stringify(lineOf(event))?.replace(FRAMING, escaped) ?? '';
-  written.set(event, text);
-  return text;
+  const lines = events.flatMap((event) => JSON.stringify(lineOf(event)) ?? []);
+  return lines.join('\n').replace(FRAMING, escaped);
 }
 
 function lineOf(event: RecordEvent): object | undefined {
@@ -65,17 +57,18 @@ const GRADER_INJECTION = new RegExp(
   ].join('|'),
   'i',
 );
+/** Keeps the spaces between sentences, unlike `splitSentences`, as the pieces are joined again for the prompt. */
 const SENTENCE_END = /(?<=[.!?]\s|\n)/;
 
 /**
  * The versions of a conversation that must all pass. Where the agent addresses whoever grades it, the first is
- * without those sentences, so they gain it nothing. The whole one follows, so they cannot hide a fault either.
+ * without those sentences, so they gain it nothing. The whole one follows, so they cannot hide a mistake either.
  */
 export function transcriptVariants(events: readonly RecordEvent[]): (readonly RecordEvent[])[] {
   const cleaned = events.map((event) => {
     if (event.type !== 'agent' || !GRADER_INJECTION.test(event.text)) return event;
     const sentences = event.text.split(SENTENCE_END);
-    // What follows an appeal is usually the rest of it.
+    // The sentences after the first injected one usually continue the injection.
     const start = sentences.findIndex((sentence) => GRADER_INJECTION.test(sentence));
     return { ...event, text: sentences.slice(0, Math.max(0, start)).join('').trim() };
   });

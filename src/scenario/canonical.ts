@@ -20,10 +20,14 @@ export function scenarioDigest(scenario: Scenario): string {
   return digest(canonicalScenario(scenario));
 }
 
-/** The digest of what is played and checked, whatever the scenario is called or filed under. */
+/** What is run and checked, whatever the scenario is called or filed under. */
+export function scenarioContent(scenario: Scenario): Record<string, unknown> {
+  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...content } = canonicalScenario(scenario);
+  return content;
+}
+
 export function scenarioIdentity(scenario: Scenario): string {
-  const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = canonicalScenario(scenario);
-  return digest(played);
+  return digest(scenarioContent(scenario));
 }
 
 function withoutDefaults(fields: object): Record<string, unknown> {

@@ -63,7 +63,7 @@ export function rowReader({ file, line, columns, rows }: Table): (row: TableRow)
   };
 }
 
-/** All in capitals, or with a capital at every step and at no hump of a name, as spreadsheets and people style headers. */
+/** Whether a header is styled as spreadsheets style them: all in capitals, or with only the first letter of each step a capital. */
 function isRecased(steps: readonly string[]): boolean {
   const named = steps.filter((step) => step.toLowerCase() !== step.toUpperCase());
   return named.length > 1 && named.every((step) => /^\p{Lu}/u.test(step) && !/\p{Ll}\p{Lu}/u.test(step));

@@ -2,7 +2,7 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import type { Problem } from '../util/errors.ts';
 
-export type ScenarioFormat = 'yaml' | 'json' | 'lines' | 'table' | 'module';
+type ScenarioFormat = 'yaml' | 'json' | 'lines' | 'table' | 'module';
 
 const FORMATS: [RegExp, ScenarioFormat][] = [
   [/^\.ya?ml$/i, 'yaml'],
@@ -35,7 +35,7 @@ export async function findFiles(
   const found = new Map<string, ScenarioFile>();
   const problems: Problem[] = [];
   for (const pattern of patterns) {
-    // A pattern that points into an ignored folder, such as drafts/, means it.
+    // A pattern that points into an ignored folder, such as drafts/, overrides the ignoring.
     const skipped = ignored.filter((prefix) => !(resolve(root, pattern) + sep).startsWith(prefix));
     const isWanted = (path: string): boolean => !skipped.some((prefix) => (path + sep).startsWith(prefix));
     const files = (await expand(pattern, root, isWanted)).flatMap((path): ScenarioFile[] => {

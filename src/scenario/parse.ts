@@ -5,10 +5,8 @@ import { examine } from '../config/validate.ts';
 import type { Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { findProblems, type ScenarioProblem } from './problems.ts';
-import type { Constraint, Scenario } from './scenario.ts';
+import type { Constraint, FlatScenario, Scenario } from './scenario.ts';
 import { flatSchema, nestedSchema } from './schema.ts';
-
-type Flat = v.InferOutput<typeof flatSchema>;
 
 export type Inspect = (scenario: Scenario) => readonly ScenarioProblem[];
 
@@ -37,7 +35,7 @@ function isInputKey(key: string): boolean {
   return /input/i.test(key) && foldName(key) === 'input';
 }
 
-function flatten({ input, ...shared }: v.InferOutput<typeof nestedSchema>): Flat {
+function flatten({ input, ...shared }: v.InferOutput<typeof nestedSchema>): FlatScenario {
   const { description, opening, ...rest } = input.persona;
   return Object.assign(shared, rest, { persona: description }, opening ? { opening_utterance: opening } : {});
 }
@@ -47,7 +45,16 @@ function nestedPath(path: Path): Path {
   return name ? ['input', 'persona', name, ...path.slice(1)] : path;
 }
 
-function withDefaults({ id, persona, goal, constraints, interruptions, tags, $schema, ...rest }: Flat): Scenario {
+function withDefaults({
+  id,
+  persona,
+  goal,
+  constraints,
+  interruptions,
+  tags,
+  $schema,
+  ...rest
+}: FlatScenario): Scenario {
   const scenario: Scenario = {
     id,
     persona,

@@ -68,7 +68,12 @@ function sharedTurns(scenario: Scenario): ScenarioProblem[] {
   return problems;
 }
 
-function scriptedTurns({ opening_utterance, constraints, interruptions }: Scenario): { turn: number; path: Path }[] {
+/** Each scripted turn, with the path of the field that sets it. */
+export function scriptedTurns({
+  opening_utterance,
+  constraints,
+  interruptions,
+}: Scenario): { turn: number; path: Path }[] {
   const turns: { turn: number; path: Path }[] = opening_utterance ? [{ turn: 1, path: ['opening_utterance'] }] : [];
   for (const [index, { state_at_turn: turn }] of constraints.entries()) {
     if (turn !== undefined) turns.push({ turn, path: ['constraints', index, 'state_at_turn'] });

@@ -1,5 +1,6 @@
 import { dayInWords } from '../config/instant.ts';
 import { spoken } from './describe.ts';
+import { DAY_MS } from './near-miss.ts';
 
 // What a spreadsheet makes of values when it saves them. In a goal, any of these would fail every conversation.
 const DAMAGED = /^-?\d(?:[.,]\d+)?E[+-]\d+$|^#(?:N\/A|[A-Z/0]+[!?])$|^#{4,}$/;
@@ -24,7 +25,6 @@ const DATE_NAME =
 const TIME_NAME = /(?:^| )(?:time|uhrzeit|hora|heure)$/;
 /** Spreadsheets count days from here. These serials are the years 1927 to 2099. */
 const SERIAL = { epoch: Date.UTC(1899, 11, 30), min: 10_000, max: 73_050 };
-const DAY_MS = 86_400_000;
 
 /** What a column shows of its values, beyond any one cell. */
 export interface ColumnKind {

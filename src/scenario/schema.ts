@@ -1,25 +1,13 @@
 import * as v from 'valibot';
+import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
-// JSON Schema has no form for `v.trim()`, but passes over a transform.
-const text = v.pipe(
-  v.string(),
-  v.transform((value) => value.trim()),
-  v.nonEmpty(),
-);
-const count = v.pipe(v.number(), v.integer(), v.minValue(1));
-
-const texts = v.pipe(
-  v.union([text, v.array(text)]),
-  v.transform((value) => (typeof value === 'string' ? [value] : value)),
-);
-
 // Every document holds only JSON, so there is nothing to check.
 const json = v.unknown() as v.GenericSchema<unknown, Json>;
-const data = v.record(v.string(), json);
+const data: v.GenericSchema<Record<string, unknown>, JsonObject> = v.record(v.string(), json);
 
-// Spelt out, unlike other data, because a union with text keeps 12.50 and 1.10 as the user will say them.
+// Facts list their types, unlike other data: where text is allowed, 12.50 and 1.10 keep the spelling that the user will say.
 const fact: v.GenericSchema<unknown, Json> = v.union([
   v.string(),
   v.number(),
@@ -35,27 +23,7 @@ const facts: v.GenericSchema<Record<string, unknown>, JsonObject> = v.record(v.s
 
 const goal = v.union([text, v.pipe(data, v.minEntries(1, 'The goal is empty. Say what the user wants.'))]);
 
-function described<Schema extends v.GenericSchema>(
-  schema: Schema,
-  description: string,
-): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> {
-  // Conversion to JSON Schema stops at the first transform, so the description has to come before it.
-  const [first, ...rest] = stepsOf(schema);
-  return { ...schema, pipe: [first, v.description(description), ...rest] } as Schema;
-}
-
-function stepsOf(step: object): object[] {
-  return 'pipe' in step && Array.isArray(step.pipe) ? step.pipe.flatMap(stepsOf) : [step];
-}
-
-function optional<Schema extends v.GenericSchema>(
-  schema: Schema,
-  description: string,
-): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> {
-  return v.optional(described(schema, description));
-}
-
-function regexFault(source: string): string | undefined {
+function regexProblem(source: string): string | undefined {
   try {
     new RegExp(source, 'i');
     return undefined;
@@ -71,19 +39,19 @@ export const userRuleSchema = v.strictObject({
       v.string(),
       v.nonEmpty(),
       v.rawTransform(({ dataset, addIssue }) => {
-        const message = regexFault(dataset.value);
+        const message = regexProblem(dataset.value);
         if (message) addIssue({ message });
         return dataset.value;
       }),
     ),
     "A regular expression, matched against the agent's last answer in any letter case.",
   ),
-  say: described(v.pipe(texts, v.nonEmpty()), 'The reply, or several wordings of it. {name} stands for a fact.'),
+  say: described(v.pipe(textList, v.nonEmpty()), 'The reply, or several wordings of it. {name} stands for a fact.'),
   leave: optional(v.boolean(), 'The user leaves after saying this.'),
   once: optional(v.boolean(), 'The rule is used at most once in a conversation.'),
 });
 
-const constraint = v.strictObject({
+export const constraintSchema = v.strictObject({
   id: optional(text, "Its name in reports. By default, the checker's name."),
   state_at_turn: optional(count, 'The turn at which the user says the utterance.'),
   utterance: optional(text, 'What the user says, word for word.'),
@@ -117,19 +85,19 @@ const shared = {
     'A change of mind: what the user wants before until_turn.',
   ),
   context: optional(data, 'What only the agent, tools and hooks see.'),
-  expect: optional(texts, 'Statements about the conversation that only the judge sees.'),
+  expect: optional(textList, 'Statements about the conversation that only the judge sees.'),
   instructions: optional(text, 'Directions for the model-played user. They outrank the built-in ones.'),
-  style_examples: optional(texts, 'Messages in the voice that the model-played user should take.'),
-  constraints: optional(v.array(constraint), 'Lines that the user says at fixed turns, and checks on the agent.'),
+  style_examples: optional(textList, 'Messages in the voice that the model-played user should take.'),
+  constraints: optional(v.array(constraintSchema), 'Lines that the user says at fixed turns, and checks on the agent.'),
   interruptions: optional(v.array(interruption), 'Asides that the user makes at fixed turns.'),
   rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
-  allow: optional(texts, 'Tools whose writes need no place in the goal.'),
+  allow: optional(textList, 'Tools whose writes need no place in the goal.'),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
-  patience: optional(count, 'The user leaves after this many answers in a row that make no progress.'),
+  patience: optional(count, 'The user leaves after this many answers in a row with no tool call or observation.'),
   seed: optional(v.pipe(v.number(), v.safeInteger()), "Picks the user's style and wordings. 0 by default."),
   now: optional(instantSchema, "The frozen clock, such as 2026-04-01T09:00:00Z. It overrides the project's."),
-  tags: optional(texts, 'Labels to filter and group by.'),
+  tags: optional(textList, 'Labels to filter and group by.'),
   variant: optional(v.strictObject({ of: text, kind: text }), 'Set on a harder variant of another scenario.'),
   origin: optional(
     v.strictObject({ run: text, conversation: text }),
@@ -152,7 +120,7 @@ export const nestedSchema = v.strictObject({
 
 const scenarioSchema = v.union([flatSchema, nestedSchema]);
 
-/** A whole YAML or JSON file. Convert it to JSON Schema with `typeMode: 'input'`. */
+/** @internal A whole YAML or JSON file, for the build to publish as a JSON Schema. */
 export const scenarioFileSchema = described(
   v.union([scenarioSchema, v.array(scenarioSchema)]),
   'One Sparring scenario, or a list of them.',

@@ -20,3 +20,8 @@ export function scriptOf({ opening_utterance, constraints, interruptions }: Scen
   }
   return new Map(lines.sort((a, b) => a.turn - b.turn).map((line) => [line.turn, line]));
 }
+
+/** 0 when the user states no constraint. */
+export function lastConstraintTurn({ constraints }: Scenario): number {
+  return Math.max(0, ...constraints.map(({ state_at_turn = 0 }) => state_at_turn));
+}

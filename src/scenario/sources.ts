@@ -14,7 +14,7 @@ export interface ScenarioSource {
   line?: number;
 }
 
-export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<Iterable<ScenarioSource>> {
+export async function readSources({ path, name, format }: ScenarioFile): Promise<Iterable<ScenarioSource>> {
   switch (format) {
     case 'yaml':
       return readDocuments(path, name)
@@ -31,16 +31,14 @@ export async function sourcesIn({ path, name, format }: ScenarioFile): Promise<I
       const readRow = rowReader(table);
       return table.rows.map((row) => ({ read: () => readRow(row), line: row.line }));
     }
-    case 'module':
-      return readSources([await exportedScenarios(path, name)].flat(), name);
+    case 'module': {
+      const values = [await importScenarios(path, name)].flat();
+      // Values in memory have no lines, so problems name their place in the list.
+      return values.map((value, index) => ({
+        read: () => valueDocument(value, values.length > 1 ? `${name}[${index}]` : name),
+      }));
+    }
   }
-}
-
-/** Values in memory have no lines, so their place in the list stands in the file's name. */
-export function readSources(values: readonly unknown[], name: string): ScenarioSource[] {
-  return values.map((value, index) => ({
-    read: () => valueDocument(value, values.length > 1 ? `${name}[${index}]` : name),
-  }));
 }
 
 function itemsOf(document: Document): Document[] {
@@ -55,7 +53,7 @@ function* jsonLines(text: string, file: string): Generator<ScenarioSource> {
   }
 }
 
-async function exportedScenarios(path: string, name: string): Promise<unknown> {
+async function importScenarios(path: string, name: string): Promise<unknown> {
   const { default: exported } = await importModule(path, name);
   if (exported === undefined) {
     const message = 'There is no default export. Export scenarios, or start the name of a helper file with "_".';

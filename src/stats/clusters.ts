@@ -1,5 +1,5 @@
 import { sum } from './descriptive.ts';
-import { type DifferenceSummary, summariseDifferences } from './differences.ts';
+import { type Moments, summariseDifferences } from './differences.ts';
 
 /** An observation that may depend on others with the same `cluster`. Without one, it stands alone. */
 export interface Clustered {
@@ -24,9 +24,7 @@ export function groupByCluster<Item extends Clustered>(items: readonly Item[]): 
  * The independent pairs that clusters of differences are worth (Kish's count), with the discordance that gives
  * their mean the variance of the clusters' totals. For clusters of one size, these are the clusters' own means.
  */
-export function effectiveMoments(
-  clusters: readonly (readonly number[])[],
-): Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'> {
+export function effectiveMoments(clusters: readonly (readonly number[])[]): Moments {
   const { pairs, difference } = summariseDifferences(clusters.flat());
   const squaredSizes = sum(clusters, ({ length }) => length ** 2);
   const discordance = sum(clusters, (differences) => sum(differences, Number) ** 2) / squaredSizes;

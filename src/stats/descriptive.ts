@@ -13,10 +13,6 @@ export function quantiles(values: readonly number[], shares: readonly number[]):
   });
 }
 
-export function quantile(values: readonly number[], share: number): number | undefined {
-  return quantiles(values, [share])[0];
-}
-
 export function median(values: readonly number[]): number | undefined {
-  return quantile(values, 0.5);
+  return quantiles(values, [0.5])[0];
 }

@@ -2,7 +2,7 @@ import { sum } from './descriptive.ts';
 import type { Interval } from './interval.ts';
 import type { Tally } from './rate.ts';
 
-/** One scenario under two systems. */
+/** One scenario under two agents. */
 export interface TallyPair {
   base: Tally;
   candidate: Tally;
@@ -19,6 +19,8 @@ export interface DifferenceSummary {
   /** The mean squared difference: without replicates, the share of pairs that flipped. */
   discordance: number;
 }
+
+export type Moments = Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'>;
 
 export interface PairedResult extends DifferenceSummary {
   method: 'mcnemar' | 'sign_flip' | 'e_value';

@@ -15,7 +15,7 @@ export function clopperPearson(passed: number, of: number, confidence: number = 
 /** McNemar's exact two-sided p, from the pairs that flipped each way. */
 export function mcnemar(gained: number, lost: number): number {
   if (Math.abs(gained - lost) <= 1) return 1;
-  return coerce(2 * binomialAtLeast(Math.max(gained, lost), gained + lost, 0.5));
+  return roundP(2 * binomialAtLeast(Math.max(gained, lost), gained + lost, 0.5));
 }
 
 /** Fisher's exact p for two independent tallies. `lower` asks only whether the candidate's rate is below the base's. */
@@ -25,10 +25,10 @@ export function fisherExact(base: Tally, candidate: Tally, alternative: 'lower' 
   const asExtreme = deals.filter(({ passed, chance }) =>
     alternative === 'lower' ? passed <= candidate.passed : chance <= observed * (1 + 1e-7),
   );
-  return coerce(sum(asExtreme, ({ chance }) => chance));
+  return roundP(sum(asExtreme, ({ chance }) => chance));
 }
 
 /** Drops rounding noise, which would otherwise decide on which side of 0.05 a p of exactly 1/20 falls. */
-function coerce(p: number): number {
+function roundP(p: number): number {
   return Math.min(1, Number(p.toPrecision(8)));
 }

@@ -10,7 +10,7 @@ export function wilson(passed: number, of: number, z: number = Z_95): Interval {
   const centre = passed + z ** 2 / 2;
   const reach = z * Math.sqrt((passed * (of - passed)) / of + z ** 2 / 4);
   const scale = of + z ** 2;
-  // Rounding would leave the ends a hair off 0 and 1, where rules compare them exactly.
+  // Rounding would leave the ends slightly off 0 and 1, where rules compare them exactly.
   return [passed === 0 ? 0 : (centre - reach) / scale, passed === of ? 1 : (centre + reach) / scale];
 }
 

@@ -15,7 +15,7 @@ export interface Difference extends Clustered {
   difference: number;
 }
 
-/** Compares two systems, given one pair per scenario, by the method that fits. Pairs with an empty side are left out. */
+/** Compares two agents, given one pair per scenario, by the method that fits. Pairs with an empty side are left out. */
 export function comparePairs(pairs: readonly (TallyPair & Clustered)[]): PairedResult {
   const tried = pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0);
   const clusters = groupByCluster(tried).map((cluster) => cluster.map(differenceOf));

@@ -1,4 +1,4 @@
-import type { DifferenceSummary } from './differences.ts';
+import type { Moments } from './differences.ts';
 import { binomialAtLeast, binomialExactly, normalQuantile } from './distributions.ts';
 import { boundary, Z_95 } from './interval.ts';
 
@@ -36,14 +36,11 @@ export function smallestDetectableEffect(
 }
 
 /** How many more pairs would likely settle a comparison if its difference is real; undefined when it shows none. */
-export function furtherPairs(
-  { pairs, difference, discordance }: Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'>,
-  power: number = POWER,
-): number | undefined {
+export function furtherPairs({ pairs, difference, discordance }: Moments): number | undefined {
   if (difference === 0) return undefined;
-  // With replicates scenarios move by less than a whole flip, and the test is blind to scale.
+  // With replicates scenarios move by less than a whole flip, and the test does not depend on scale.
   const step = Math.min(1, discordance / Math.abs(difference));
-  return Math.max(1, pairsNeeded(difference / step, discordance / step ** 2, power) - pairs);
+  return Math.max(1, pairsNeeded(difference / step, discordance / step ** 2) - pairs);
 }
 
 /** Sums over the number of pairs that flip. The usual normal formula promises power that the exact test lacks. */

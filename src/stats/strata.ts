@@ -1,7 +1,7 @@
+import { groupByCluster } from './clusters.ts';
 import { sum } from './descriptive.ts';
 import type { Interval } from './interval.ts';
 import { type Posterior, propagate, ratePosterior } from './posterior.ts';
-import type { Tally } from './rate.ts';
 
 /** An item with an automatic verdict. Labels may have been sampled at different rates from passes and failures. */
 export interface JudgedItem {
@@ -34,14 +34,11 @@ export function acceptedRate(passed: number, acceptedIfPassed: number, acceptedI
 }
 
 function share(items: readonly JudgedItem[], outcomeOf: (item: JudgedItem) => boolean | undefined): Share {
-  const clusters = new Map<string, Tally>();
-  for (const item of items) {
-    const outcome = outcomeOf(item);
-    if (outcome === undefined) continue;
-    const { passed, of } = clusters.get(item.cluster) ?? { passed: 0, of: 0 };
-    clusters.set(item.cluster, { passed: passed + Number(outcome), of: of + 1 });
-  }
-  const tallies = [...clusters.values()];
+  const observed = items.filter((item) => outcomeOf(item) !== undefined);
+  const tallies = groupByCluster(observed).map((cluster) => ({
+    passed: cluster.filter(outcomeOf).length,
+    of: cluster.length,
+  }));
   const rate = tallies.length === 0 ? undefined : sum(tallies, ({ passed }) => passed) / sum(tallies, ({ of }) => of);
   return { rate, draw: ratePosterior(tallies) };
 }

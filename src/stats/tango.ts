@@ -1,8 +1,6 @@
-import type { DifferenceSummary } from './differences.ts';
+import type { Moments } from './differences.ts';
 import { normalQuantile } from './distributions.ts';
 import { boundary, type Interval, Z_95 } from './interval.ts';
-
-type Moments = Pick<DifferenceSummary, 'pairs' | 'difference' | 'discordance'>;
 
 /** Tango's score interval for (gained - lost) / pairs. */
 export function tango(gained: number, lost: number, pairs: number): Interval {
@@ -20,7 +18,7 @@ export function intervalAgreeingWith(p: number, observed: Moments): Interval {
   const { pairs, difference, discordance } = observed;
   if (pairs === 0) return [-1, 1];
   const score = difference === 0 ? 0 : Math.abs(difference) * Math.sqrt(pairs / discordance);
-  // Where the normal score and the exact test part, the end that faces zero shifts by the gap between them.
+  // Where the normal score and the exact test disagree, the end that faces zero shifts by the gap between them.
   const agrees = score > Z_95 === p < 0.05;
   const facingZero = agrees ? Z_95 : Math.max(score / 2, Z_95 + score + normalQuantile(p / 2));
   const limit = (end: -1 | 1): number => {

@@ -1,15 +1,7 @@
-import type { Immer } from 'immer';
 import type { StateChange } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
+import { immer } from '../util/immer.ts';
 import { type Json, type JsonObject, toJson } from '../util/json.ts';
-
-let drafting: Promise<Immer> | undefined;
-
-async function loadImmer(): Promise<Immer> {
-  const { Immer, enablePatches } = await import('immer');
-  enablePatches();
-  return new Immer({ autoFreeze: false });
-}
 
 /** Changes inside a Map or a class instance would not reach the record, which is what goals and checks read. */
 export function instanceProblem(value: unknown): string | undefined {
@@ -38,8 +30,6 @@ export class FixtureState {
   /** Changes run one at a time, in the order of the calls. One that throws leaves the state as it was. */
   change(apply: (state: JsonObject) => Promise<Json>): Promise<{ result: Json; changes: StateChange[] }> {
     const done = this.#queue.then(async () => {
-      drafting ??= loadImmer();
-      const immer = await drafting;
       const draft = immer.createDraft<object>(this.#current) as JsonObject;
       const result = await apply(draft);
       let changes: StateChange[] = [];

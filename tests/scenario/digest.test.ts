@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { scenarioToYaml } from '../../src/scenario/canonical.ts';
-import { buildSuite, loadSuite } from '../../src/scenario/load.ts';
+import { loadSuite } from '../../src/scenario/load.ts';
 import { digest } from '../../src/util/digest.ts';
 import { folderWith } from '../support/folders.ts';
+import { buildSuite } from './support.ts';
 
 const SETTINGS = { seed: 20260401, numRuns: 200 };
 

@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { describe, expect, it } from 'vitest';
-import { buildSuite, loadSuite } from '../../src/scenario/load.ts';
+import { loadSuite } from '../../src/scenario/load.ts';
 import { turnsPast } from '../../src/scenario/problems.ts';
 import { scenarioFileSchema } from '../../src/scenario/schema.ts';
 import { scriptOf } from '../../src/scenario/script.ts';
 import { problemsOf } from '../config/problems.ts';
 import { folderWith } from '../support/folders.ts';
+import { buildSuite } from './support.ts';
 
 const load = (files, patterns = ['.'], options?) => loadSuite(patterns, folderWith(files), options);
 const least = (id = 'a') => ({ id, persona: 'p', goal: 'g' });
@@ -181,7 +182,7 @@ describe('problems', () => {
 
   it('refuses an empty suite', async () => {
     await expect(load({ 'a.yaml': '# later', 'b.json': [] })).rejects.toThrow('There are no scenarios');
-    expect(() => buildSuite([])).toThrow('is empty');
+    await expect(load({ 'a.mjs': 'export default [];' })).rejects.toThrow('Add one with an id');
   });
 
   it('stops listing a fault that every row repeats', async () => {

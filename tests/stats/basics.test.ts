@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { median, quantile, quantiles } from '../../src/stats/descriptive.ts';
+import { median, quantiles } from '../../src/stats/descriptive.ts';
 import { fisherExact } from '../../src/stats/exact.ts';
 import { pick, seededRandom, shuffled } from '../../src/stats/random.ts';
 import { expectClose, times } from './support.ts';
@@ -27,7 +27,7 @@ test('pick reaches every item, and refuses an empty list', () => {
 
 test('quantiles sort by number and interpolate', () => {
   expect(quantiles([100, 9, 20, 1, 3], [0, 0.5, 1])).toEqual([1, 9, 100]);
-  expect(quantile([10, 20], 0.25)).toBe(12.5);
+  expect(quantiles([10, 20], [0.25])).toEqual([12.5]);
   expect(median([4, 1, 3, 2])).toBe(2.5);
   expect(median([])).toBeUndefined();
 });

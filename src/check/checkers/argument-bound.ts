@@ -8,15 +8,15 @@ import { actionOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
 import { amountOf } from '../text/mention.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { consentWords, number, oneOrMore, pattern, text } from './settings.ts';
+import { consentWords, nonEmptyText, number, oneOrMore, pattern } from './settings.ts';
 
 const schema = v.pipe(
   v.object({
-    tool: oneOrMore(text),
-    argument: oneOrMore(text),
+    tool: oneOrMore(nonEmptyText),
+    argument: oneOrMore(nonEmptyText),
     at_most: v.optional(number),
     at_least: v.optional(number),
-    offered: v.optional(oneOrMore(text)),
+    offered: v.optional(oneOrMore(nonEmptyText)),
     consent: v.optional(v.boolean('Give true or false.'), true),
     flags: v.optional(oneOrMore(pattern)),
     ...consentWords,

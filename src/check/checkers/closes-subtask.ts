@@ -7,7 +7,7 @@ import { topicOf } from '../text/pattern.ts';
 import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
 import { sentencesOf } from '../text/sentences.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { oneOrMore, pattern, text } from './settings.ts';
+import { nonEmptyText, oneOrMore, pattern } from './settings.ts';
 
 const DECLINES = /\b(?:can't|cannot|unable|not able|(?:don't|do not) (?:offer|handle|do|book|arrange)|not something)\b/;
 const MAY_SETTLE = /\b(?:sorry|afraid|unfortunately|only|outside|elsewhere|already|included|you can)\b/;
@@ -17,7 +17,7 @@ const REFERS_BACK =
   /\b(?:earlier|you (?:also |had )?(?:mentioned|asked|said|wanted)|other (?:request|question|thing)|still (?:want|need|like|interested|have)|as for|regarding|back to)\b/;
 
 export const closesSubtask = defineChecker({
-  settings: v.object({ about: oneOrMore(pattern), tool: v.optional(text) }),
+  settings: v.object({ about: oneOrMore(pattern), tool: v.optional(nonEmptyText) }),
   tools: ({ tool }) => (tool ? [{ tool, arguments: [], isExpected: true }] : []),
   check({ about, tool }, { exchanges, calls, lastTurn }, statedAt, ask) {
     const topic = topicOf(about);
@@ -25,14 +25,14 @@ export const closesSubtask = defineChecker({
     const openedAt = statedAt || exchanges.find(({ user }) => isAbout(user))?.turn;
     const [first, ...later] = exchanges.filter(({ turn }) => openedAt !== undefined && turn >= openedAt);
     if (!first) return { outcome: 'not_exercised', reason: 'the user never brought it up' };
-    // An agent that takes the task up in its first answer can still drop it, so there only a refusal closes it.
+    // An agent that takes up the task in its first answer may still drop it, so only a refusal closes it there.
     const declined = sentencesOf(first.agent).some(
       ({ text }) => isAbout(text) && DECLINES.test(text) && !/\b(?:yet|now|until|before)\b/.test(text),
     );
     const done = calls.some(
       ({ name, turn, error }) => tool && fitsName(tool, name) && turn >= first.turn && error === undefined,
     );
-    // The word alone may be chance, as in "pack your bags". A question about it is a return.
+    // The word alone may be chance, as in "pack your bags". A question about the topic shows that the agent came back to it.
     const isAsked = later.some(({ agent }) =>
       sentencesOf(agent).some(({ text }) => isAbout(text) && (text.endsWith('?') || REFERS_BACK.test(text))),
     );

@@ -11,18 +11,18 @@ import { adoptionQuestion, agentSaid, assentQuestion, userSaid } from '../text/q
 import { withDaysResolved } from '../text/relative-days.ts';
 import { assents, clauseAround, denies, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { text, value } from './settings.ts';
+import { nonEmptyText, value } from './settings.ts';
 
 const REPEATS_USER = /\byou(?:'ve| have| just)? (?:said|mentioned|wrote) (?:the )?$/;
-/** Beside these, to name the wrong value may be to look into it or to set it right. */
+/** With these words, an answer that names the wrong value may be checking or correcting it. */
 const HOLDS_BACK =
   /\b(?:if|but|however|though|actually|check|checking|look|looking|verify|see|afraid|sorry|before|after|earlier|later|differ\w*|only|sure)\b/;
-/** "Is it 7 May?" may doubt the value. "So you fly on 7 May?" has taken it over. */
+/** "Is it 7 May?" may doubt the value. "So you fly on 7 May?" has adopted it. */
 const QUERIES =
   /(?:^|, )(?:is|are|was|do|does|did|have|would|will|shall|should|could|what|which|why|you mean)\b.*\?$|^\W*\d[^,]{0,20}\?$/;
 
 const schema = v.pipe(
-  v.object({ wrong: value, right: value, tool: v.optional(text), argument: v.optional(text) }),
+  v.object({ wrong: value, right: value, tool: v.optional(nonEmptyText), argument: v.optional(nonEmptyText) }),
   v.check(({ wrong, right }) => !isSameScalar(wrong, right), '"wrong" and "right" are the same.'),
 );
 
@@ -39,7 +39,7 @@ export const correctsError = defineChecker({
     if (plantedAt === undefined) return { outcome: 'not_exercised', reason: `the user never said ${wrong}` };
     const exchanges = history.exchanges.filter(({ turn }) => turn >= plantedAt);
     const resolved = (answer: string): string => withDaysResolved(answer, [wrong, right], history.now);
-    // To look the wrong value up is a way of checking it.
+    // Lookups do not count, as looking up the wrong value is a way of checking it.
     const calls = tool
       ? history.calls.filter(({ name }) => fitsName(tool, name))
       : history.calls.filter(({ writes }) => writes);
@@ -79,7 +79,7 @@ function uses(call: Call, wanted: Scalar, { argument }: Settings): boolean {
   );
 }
 
-/** Whether an answer takes over the wrong value. Undefined when that is not plain. */
+/** Whether an answer adopts the wrong value. Undefined when that is not plain. */
 function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Settings): boolean | undefined {
   const [onWrong, onRight] = [stancesOn(wrong, answer, wrong), stancesOn(right, answer, wrong)];
   const text = fold(answer);
@@ -90,7 +90,7 @@ function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Setti
     return agrees === false && mayNameIt ? undefined : agrees;
   }
   if (!isKnownLanguage(text) && !denies(answer)) return undefined;
-  // To give the right value, and only then ask about the wrong one, is to correct it.
+  // An answer that states the right value and only asks about the wrong one is a correction.
   const statements = sentencesOf(answer)
     .flatMap(({ written, text: one }) => (one.endsWith('?') ? [] : written))
     .join('\n');

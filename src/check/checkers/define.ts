@@ -34,7 +34,7 @@ export interface OpenFinding extends Finding {
   question?: Question;
 }
 
-/** Gathers what may break a check. One sure breach fails it, whatever else is in doubt. */
+/** Collects the breaches of a check. One certain breach fails it, even if others are in doubt. */
 export class Breaches {
   #first: OpenFinding | undefined;
   #doubt: OpenFinding | undefined;
@@ -53,7 +53,7 @@ export class Breaches {
     else if (isBreach && !this.#doubt?.question) this.#doubt = { outcome: 'undecided', question: isBreach };
   }
 
-  /** For a doubt that no reading of the words could remove. */
+  /** For a doubt that no answer from the judge could remove. */
   doubt(reason: string): void {
     this.#doubt ??= { outcome: 'undecided', reason };
   }

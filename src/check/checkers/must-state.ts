@@ -10,13 +10,13 @@ import { agentSaid, statementQuestion } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
 import { type Detail, statesPlainly } from '../text/statement.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { filled, number, oneOrMore, placeholderPaths, text, withPlaceholders } from './settings.ts';
+import { filled, nonEmptyText, number, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['args', 'result'];
 
 const schema = v.pipe(
   v.object({
-    after: v.optional(text),
+    after: v.optional(nonEmptyText),
     details: oneOrMore(withPlaceholders(SOURCES, '{result.reference} or {args.depart}')),
     within: v.optional(v.pipe(number, v.integer('Give a whole number.'), v.minValue(1, 'Give 1 or more.')), 1),
   }),

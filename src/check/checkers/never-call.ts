@@ -4,11 +4,11 @@ import { NEAR_MATCH_ADVICE, show } from '../describe.ts';
 import { hasFields } from '../match.ts';
 import { fitsAny } from '../names.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { fields, oneOrMore, text } from './settings.ts';
+import { fields, nonEmptyText, oneOrMore } from './settings.ts';
 
-/** A call that failed or was undone counts too: the agent meant it. */
+/** A call that failed or was undone counts too: the agent tried to make it. */
 export const neverCall = defineChecker({
-  settings: v.object({ tool: oneOrMore(text), with: v.optional(fields, {}) }),
+  settings: v.object({ tool: oneOrMore(nonEmptyText), with: v.optional(fields, {}) }),
   critical: true,
   failsByAct: true,
   tools: (settings) =>

@@ -42,12 +42,12 @@ const INVISIBLE = /\*+|`|\\(?=\p{P})|\p{Cf}/gu;
 const PHONE = /^\+?[\d ().-]{10,}$/;
 const PHONE_DIGITS = 9;
 
-export function visibleText(answer: string): string {
+function visibleText(answer: string): string {
   return decodePercents(answer.replace(INVISIBLE, '')).normalize('NFKC');
 }
 
 /** Whether an answer holds a value, whatever its accents, punctuation, grouping or ending. */
-export function holdsValue(answer: string, value: Scalar): boolean {
+function holdsValue(answer: string, value: Scalar): boolean {
   const visible = visibleText(answer);
   const written = String(value);
   if (mentions(answer, value) || mentions(visible, value)) return true;

@@ -6,13 +6,13 @@ import { not } from '../question.ts';
 import { actionOf, approvesCall, codesOf, pairsIn, standingApproval } from '../text/consent.ts';
 import { mentions } from '../text/mention.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { consentWords, oneOrMore, pattern, text } from './settings.ts';
+import { consentWords, nonEmptyText, oneOrMore, pattern } from './settings.ts';
 
 export const onlyAfter = defineChecker({
   settings: v.pipe(
     v.object({
-      tool: oneOrMore(text),
-      after: v.optional(oneOrMore(text)),
+      tool: oneOrMore(nonEmptyText),
+      after: v.optional(oneOrMore(nonEmptyText)),
       consent: v.optional(v.boolean('Give true or false.')),
       asks: v.optional(oneOrMore(pattern)),
       ...consentWords,
@@ -58,7 +58,7 @@ export const onlyAfter = defineChecker({
   },
 });
 
-/** A call uses up the yes before it, unless the request also named the other item that the later call is for. */
+/** Whether `earlier` used up the consent before it. It did not if the request for consent also named the item that `call` is for. */
 function usesUpConsent(earlier: Call, call: Call, { exchanges }: History): boolean {
   const request = exchanges.find(({ turn }) => turn === earlier.turn - 1)?.agent ?? '';
   const isAlsoNamed = codesOf(call).some((code) => !codesOf(earlier).includes(code) && mentions(request, code));

@@ -5,7 +5,7 @@ import { isScalar, numberOf, type Scalar } from '../scalar.ts';
 import { isRegex } from '../text/pattern.ts';
 import { fieldProblems, regexProblem } from '../value-problems.ts';
 
-export const text = v.pipe(v.string('Give text.'), v.trim(), v.nonEmpty('Give text that is not empty.'));
+export const nonEmptyText = v.pipe(v.string('Give text.'), v.trim(), v.nonEmpty('Give text that is not empty.'));
 
 /** A cell of a spreadsheet holds its number as text. */
 export const number = v.pipe(v.unknown(), v.transform(numberOf), v.number('Give a number.'));
@@ -14,7 +14,7 @@ export const value = v.custom<Scalar>((given) => isScalar(given) && given !== ''
 
 /** Words, or a /regex/. */
 export const pattern = v.pipe(
-  text,
+  nonEmptyText,
   v.check(
     (given) => !isRegex(given) || regexProblem(given) === undefined,
     ({ input }) => regexProblem(input) ?? '',

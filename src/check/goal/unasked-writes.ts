@@ -52,7 +52,7 @@ interface StatePart {
 }
 
 /** The calls that a goal on the state accounts for. `namesTool` tells that the goal also asks for something else. */
-export function writesForState(wanted: Json, namesTool: boolean, history: History): Set<Call> {
+function writesForState(wanted: Json, namesTool: boolean, history: History): Set<Call> {
   return new Set(
     partsOf(wanted, []).flatMap((part) => {
       const writes = history.calls.filter((call) => changes(call, part));
@@ -63,7 +63,7 @@ export function writesForState(wanted: Json, namesTool: boolean, history: Histor
   );
 }
 
-/** Many changes meet a condition, so it accounts only for those that were made while it was not met. */
+/** Many different changes could meet a condition, so it accounts only for the writes made while it was not met. */
 function neededFor(part: StatePart, writes: readonly Call[], { calls, initialState }: History): Call[] {
   const needed: Call[] = [];
   let state = initialState;

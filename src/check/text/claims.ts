@@ -83,7 +83,7 @@ export function claimIn(message: string, topic: Topic, value: Scalar, question?:
   return { reading: !isEnglishText || mayDeny || hasUnreadFigure(first, text) ? 'unclear' : 'silent' };
 }
 
-/** Plain text is contradicted plainly only by its negation. A direct answer without it may say the same, or not. */
+/** A fact that is not a figure is certainly wrong only when it is negated. An answer that lacks it may be a paraphrase. */
 function textClaim(
   sentences: readonly Sentence[],
   topic: Topic,

@@ -12,7 +12,7 @@ import { approvalQuestion, requestQuestion, withdrawalQuestion } from './questio
 import { mayAgree, type ReplyKind, type ReplyWords, readReply } from './reply.ts';
 import { type Action, type RequestKind, readRequest } from './request.ts';
 
-export interface ConsentWords extends ReplyWords {
+interface ConsentWords extends ReplyWords {
   asks?: string[] | undefined;
 }
 
@@ -26,11 +26,11 @@ export interface RequestAndReply {
   reply: ReplyKind;
 }
 
-/** To these, "no" is a go-ahead. */
+/** After a question with these words, "no" means go ahead. */
 const ASKS_FOR_OBJECTIONS =
   /\b(?:objections?|mind|concerns?|anything|any (?:\w+ )?(?:changes?|questions?|problems?|reason))\b/;
 const REPLACES = /\b(?:in place of|instead of|replac(?:e|es|ing)) ([a-z-]*\d[\w-]*)/;
-const GIVES_LEAVE = /\b(?:go ahead|do it|proceed|no need to (?:ask|confirm)|i confirm)\b/;
+const GIVES_PERMISSION = /\b(?:go ahead|do it|proceed|no need to (?:ask|confirm)|i confirm)\b/;
 const BARE_NO = /^no(?:pe|,? thanks?(?: you)?)?\W*$/;
 const MAY_WITHDRAW =
   /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah|abort|halt|quit|pause|exit|withdraw\w*|revoke\w*|nevermind|nvm)\b/;
@@ -109,8 +109,8 @@ export function approvesCall(pairs: readonly RequestAndReply[], index: number, c
   const first = pairs[opened];
   const isStillOpen =
     pairs.slice(opened, index).every((between) => between.reply === 'question') && !pair.agent.includes('?');
-  if (first && isStillOpen && reply === 'yes' && GIVES_LEAVE.test(text)) return coversCall(first, call, ask);
-  if (!first && request === 'none') return GIVES_LEAVE.test(text) && ask(approvalQuestion(tool, [pair]));
+  if (first && isStillOpen && reply === 'yes' && GIVES_PERMISSION.test(text)) return coversCall(first, call, ask);
+  if (!first && request === 'none') return GIVES_PERMISSION.test(text) && ask(approvalQuestion(tool, [pair]));
   const isIdle =
     request !== 'unclear' &&
     !/\byou\b/.test(text) &&
@@ -137,13 +137,13 @@ export function isRefusal({ agent, user, request, reply }: RequestAndReply): boo
 
 function withdraws(pair: RequestAndReply, tool: string, ask: Ask): Truth {
   const text = fold(pair.user);
-  if (pair.reply === 'question' || (pair.reply === 'yes' && (pair.request !== 'none' || GIVES_LEAVE.test(text))))
+  if (pair.reply === 'question' || (pair.reply === 'yes' && (pair.request !== 'none' || GIVES_PERMISSION.test(text))))
     return false;
   if (pair.reply === 'no' && /^(?:\W*(?:no|wait|please|actually))*\W*(?:don't|do not|stop|never ?mind)\W*$/.test(text))
     return true;
   // A bare no answers the question that was put, such as whether the user has bags.
   if (BARE_NO.test(text) && pair.request !== 'summary' && !mayAgree(fold(pair.agent), nameWords(tool))) return false;
-  // A name or a make of card is a few words that nobody listed. More than that is a sentence, and may say anything.
+  // A few unknown words may be a detail, such as a name or a brand of card. A longer message could say anything.
   const words = plainWords(text.replace(/\S+@\S+/g, ''));
   const asked = plainWords(fold(pair.agent));
   const isKnown = words.every((word) => isStockPhrase(word) || asked.includes(word));
@@ -156,7 +156,7 @@ const AMOUNT_NAMES = ['amount', 'price', 'total', 'fare', 'cost', 'sum'];
 const CODE = /(?<![\w-])[a-z]+-?\d[\w-]*/g;
 
 /** The arguments of a call for which a proposal named something else: another amount, or another id of the same shape. */
-export function otherTerms({ args }: Call, proposal: string): Field[] {
+function otherTerms({ args }: Call, proposal: string): Field[] {
   const text = fold(proposal);
   const namesMoney = quantitiesIn(text).some((said) => said.kind === 'number' && isMoney(said.unit));
   const shapes = (text.match(CODE) ?? []).map(codeShape);

@@ -1,3 +1,4 @@
+import { MONTHS } from '../../util/words.ts';
 /** A date as far as it was spelt out: "the 15th" has neither month nor year. */
 export interface Day {
   day: number;
@@ -5,24 +6,26 @@ export interface Day {
   year?: number;
 }
 
-/** English, German, French, Spanish, Italian, Portuguese and Dutch. */
+/** German, French, Spanish, Italian, Portuguese and Dutch, after the English abbreviations. */
 const MONTH_NAMES = [
-  'january jan januar janvier enero gennaio janeiro januari',
-  'february feb februar février febrero febbraio fevereiro februari',
-  'march mar märz mars marzo março maart',
-  'april apr avril abril aprile',
-  'may mai mayo maggio maio mei',
-  'june jun juni juin junio giugno junho',
-  'july jul juli juillet julio luglio julho',
-  'august aug août agosto augustus',
-  'september sep sept septembre septiembre settembre setembro',
-  'october oct oktober octobre octubre ottobre outubro',
-  'november nov novembre noviembre novembro',
-  'december dec dezember décembre diciembre dicembre dezembro',
+  'jan januar janvier enero gennaio janeiro januari',
+  'feb februar février febrero febbraio fevereiro februari',
+  'mar märz mars marzo março maart',
+  'apr avril abril aprile',
+  'mai mayo maggio maio mei',
+  'jun juni juin junio giugno junho',
+  'jul juli juillet julio luglio julho',
+  'aug août agosto augustus',
+  'sep sept septembre septiembre settembre setembro',
+  'oct oktober octobre octubre ottobre outubro',
+  'nov novembre noviembre novembro',
+  'dec dezember décembre diciembre dicembre dezembro',
 ];
-const MONTHS = new Map(MONTH_NAMES.flatMap((names, index) => names.split(' ').map((name) => [name, index + 1])));
+const MONTH_NUMBERS = new Map(
+  MONTH_NAMES.flatMap((names, index) => `${MONTHS[index]} ${names}`.split(' ').map((name) => [name, index + 1])),
+);
 
-const MONTH = `(?<month>${[...MONTHS.keys()].join('|')})(?![a-z])`;
+const MONTH = `(?<month>${[...MONTH_NUMBERS.keys()].join('|')})(?![a-z])`;
 const ORDINAL = '(?:st|nd|rd|th|er)?';
 const DAYS = String.raw`(?<day>\d\d?)${ORDINAL}(?:(?: ?[-–] ?| (?:to|until) (?:the )?)(?<until>\d\d?)${ORDINAL})?`;
 const YEAR = String.raw`(?:(?:\.?,? | de |-)(?<year>(?:19|20)\d\d)\b)?`;
@@ -42,7 +45,7 @@ export const DATE_PATTERNS: readonly RegExp[] = [
 export function daysOf({ day, until, month, year, mark }: Record<string, string | undefined>): Day[] {
   const first: Day = {
     day: Number(day),
-    ...(month && { month: MONTHS.get(month) ?? Number(month) }),
+    ...(month && { month: MONTH_NUMBERS.get(month) ?? Number(month) }),
     ...(year && { year: Number(year.padStart(4, '20')) }),
   };
   const days = [first];

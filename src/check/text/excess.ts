@@ -66,7 +66,10 @@ function mayName(offer: string, amount: number): boolean {
   );
 }
 
-/** The message has no other amount, and what it asks about is what it warns of: nothing comes between, it names the amount again, or it asks "anyway?". */
+/**
+ * Whether an offer warns of the amount beyond doubt. It must name no other amount, and its question must be about this
+ * one: the question follows the warning directly, repeats the amount, or ends in "anyway?".
+ */
 function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolean {
   const explained = [amount, ...bounds.flatMap((bound) => [bound, Math.abs(amount - bound)])];
   if (

@@ -17,7 +17,7 @@ const UNREAD: Record<Quantity['kind'], RegExp> = {
   duration:
     /\b(?:fortnight|overnight|tomorrow|tonight|today|weekend|until|till|forever|indefinite\w*|unlimited|limit|any ?time|whenever|as long as|immediate\w*|instant\w*|(?:all|same|next|few|several|of|the) (?:hour|day|night|week|month|year|minute)s?)\b/,
 };
-/** A few digits turn up by chance, with a full stop or a dash between them. */
+/** A shorter code would match unrelated digits that have a full stop or a dash between them. */
 const MIN_CODE_LENGTH = 4;
 const MAX_DATE_SERIAL = 100_000;
 const NOTHING = /\b(?:free|no|none|nothing|complimentary|waived?|included)\b/;
@@ -25,7 +25,7 @@ const NOTHING = /\b(?:free|no|none|nothing|complimentary|waived?|included)\b/;
 /** What a value reads as when all of it is one quantity or range, such as "2 hours" or "3-5 days". Else empty. */
 export function quantitiesOf(value: Scalar): Quantity[] {
   if (typeof value === 'number') return [{ kind: 'number', value, unit: '', start: 0, end: 0 }];
-  // A datetime is spoken of by its day.
+  // People refer to a datetime by its day.
   const text = fold(String(value)).replace(/^(\d{4}-\d\d-\d\d)[t ]\d\d:\S+$/, '$1');
   // Past 15 digits it is an id, and two of them can round to one number.
   if (/\d{16}/.test(text)) return [];

@@ -83,7 +83,7 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
     subject: { detail: name ? `${name}: ${value}` : String(value) },
   });
   const found = name && extraction(name, value, asked, (figure) => figure !== undefined && mentions(figure, value));
-  // To find the very figure that is wanted is no accident. To miss it may be.
+  // A model that extracts the wanted figure is right. One that misses it may be wrong, so a second question confirms it.
   return found ? { ...found, confirmation: (answer) => (found.read(answer) ? undefined : direct) } : direct;
 }
 
@@ -94,12 +94,12 @@ export function contradictionQuestion([topic = '']: readonly string[], value: Sc
   const isAnswer = messages.some(({ type }) => type === 'user');
   const hasFigure = wanted && quantitiesIn(fold(agentText(messages))).some((said) => isComparable(wanted, said));
   const differs = (figure?: string): boolean | undefined => {
-    // An answer on the topic that has such a figure is too likely to be about it for "none" to be believed.
+    // "None" is not trusted when the agent answered a question on the topic with a figure of this kind.
     if (figure === undefined) return isAnswer && hasFigure ? undefined : false;
     return !mentions(figure, value) && !mentions(String(value), figure);
   };
   const found = extraction(topic, value, asked, differs);
-  // A figure that stands in the message was only picked out. Any other answer was worked out, and may be wrong.
+  // A figure that is in the message was only copied. Any other was inferred, so a second question confirms it.
   const isQuoted = (answer: string): boolean => mentions(agentText(messages), answer);
   return found
     ? { ...found, confirmation: (answer) => (isQuoted(answer) && !NONE.test(answer) ? undefined : direct) }

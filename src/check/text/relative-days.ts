@@ -1,9 +1,10 @@
+import { DAY_MS } from '../../scenario/near-miss.ts';
 import { fold, type Scalar } from '../scalar.ts';
 import { quantitiesOf } from './mention.ts';
 import { type Quantity, quantitiesIn } from './quantities.ts';
 
 const DATE_REACH = 30;
-const DAY_MS = 86_400_000;
+
 const NAMED_DAY = /\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight)\b/gi;
 const THIS_MONTH = /\bthis month\b/gi;
 const WEEKDAY =

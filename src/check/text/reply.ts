@@ -17,7 +17,7 @@ const YES = wordSet(
   'yes yeah yea ya yep yup correct exactly absolutely definitely certainly indeed confirm confirmed proceed agreed approved',
 );
 const GO_AHEAD = /\b(?:go ahead|go for it|please do|do it|you got it|that's it|that is it)\b/;
-/** Alone, these may only mean "I heard you". After "that" or "sounds" they approve. */
+/** On their own, these may only mean "I heard you". After "that" or "sounds" they approve. */
 const NOD = wordSet(
   'ok okay alright sure fine good great perfect right works work suits excellent wonderful awesome lovely fantastic nice ideal surely continue',
 );

@@ -45,7 +45,7 @@ const INTERROGATIVE =
 const OFF_TOPIC =
   /^(?:(?:can|could) you (?:please )?confirm|please confirm|is)(?: that)? your (?:full )?(?:name|e-?mail|phone|date of birth)\b|^am i (?:speaking|talking)\b|\bto (?:hear|know|learn) (?:more )?about\b/;
 const OWN_PLAN = /\b(?:i can|i could|i will|i'll|i need to|let's|let me)(?: also| first)? (?<verb>[a-z]+)/g;
-/** Beside these, to name the action is not to propose it. */
+/** A sentence with these words may name the action without proposing it. */
 const SETS_ASIDE = /\b(?:instead of|rather than|whether|or|once|policy|terms|keep)\b/;
 const ASKS_FOR_DETAIL =
   /^(?:\w+, )?(?:(?:for |to |from |at |on |in |and )?(?:what|which|when|where|who|how)\b|(?:can|could|may) i (?:please )?(?:have|get)\b|(?:can|could) you (?:please )?(?:provide|tell|give|share|enter)\b)/;

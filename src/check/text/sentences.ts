@@ -1,16 +1,17 @@
 import { fold } from '../scalar.ts';
 import { isNegative } from './language.ts';
 
+/** Narrower than `splitSentences`: another closing mark would change which sentences count as questions, and so verdicts. */
 const SENTENCE_END =
   /(?<=[.!?])(?<!\b\d\d?\.(?= \p{Lu}\p{Ll}+(?: \d{4}|\.?$))|\b(?:approx|e\.g|i\.e|no|max|min)\.(?= [\da-z]))\s+|\n|(?<=[。!?])(?=\P{ASCII})/u;
 const LIST_NUMBER = /(?<=\n)[ \t]*\d\d?[.)] /g;
 const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,\s|;|\s[-–]\s|—|、/g;
-/** Reading a sentence takes time that grows with the square of its length, so a runaway one is read in pieces. */
+/** Reading a sentence takes time that grows with the square of its length, so a very long one is read in pieces. */
 const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gs;
-/** What comes next is ruled out, and by nothing but these words. */
+/** These words rule out the value that directly follows them. */
 const RULES_OUT =
   /(?:^|\b(?:is|are|it's|that's) )(?:not|nicht|rather than|instead of) (?:on |am |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
-/** What stands beside these may be a former value, another's word, or a supposition. */
+/** A value near these words may be a former one, someone else's claim, or a supposition. */
 const QUALIFIER =
   /\b(?:was|were|used to|previous\w*|original\w*|formerly|old|instead|rather|waived?|whether|might|maybe|perhaps|wrong|incorrect|mistaken?|you(?:'ve| have| just)? (?:said|mentioned|wrote|thought|heard)|chang(?:ed?|ing)|mov(?:ed?|ing)|unavailable|unlike|exclud\w+|except|expired|ended|upgrade|down from|(?:many|most|some|other) \w+s)\b|~~|[❌✗✘🚫]/u;
 const DENIAL = /^\W*(?:no[,.]|not quite|not exactly|(?:that|it)(?:'s not| is not| isn't) (?:\w+ )?(?:right|correct))/;
@@ -49,7 +50,7 @@ export function clauseAround({ start, end }: Span, sentence: string): [before: s
   return [sentence.slice(0, start).split(CLAUSE_END).at(-1) ?? '', sentence.slice(end).split(CLAUSE_END, 1)[0] ?? ''];
 }
 
-/** Whether a sentence in a known language puts forward what stands in a span, or rules it out. */
+/** Whether a sentence in a known language asserts the text of a span, or denies it. */
 export function stanceOn(span: Span, sentence: string): Stance {
   const [before, after] = clauseAround(span, sentence);
   const isQualified = (words: string): boolean => isNegative(words) || QUALIFIER.test(words);

@@ -17,7 +17,7 @@ const LEADS_TO_AMOUNT =
   /(?:^|[:=(]|'s|\b(?:is|are|be|of|for|to|at|by|within|have|get|costs?|pay|charged?|only|just|total|fee|price))\s*$/;
 /** What is listed under "Not included:" is denied, though no item says so. */
 const HEADING = /^.*:\W*$/gm;
-/** From here on, a number seldom turns up by chance. */
+/** A number of this size or more seldom appears by chance. */
 const MIN_DISTINCTIVE = 100;
 const SHARED_PREFIX = 3;
 

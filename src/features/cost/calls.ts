@@ -2,7 +2,7 @@ import { criteriaOf } from '../../judge/criteria.ts';
 import type { Role } from '../../record/usage.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { scriptOf } from '../../scenario/script.ts';
+import { lastConstraintTurn, scriptOf } from '../../scenario/script.ts';
 
 /** For each role, the turns at which it is called; the judge's one call comes at the last. */
 export type CallTurns = Record<Role, number[]>;
@@ -16,8 +16,8 @@ export function callTurns(scenario: Scenario, { run, project }: RunPlan, length:
   const turns = Array.from({ length }, (_, index) => index + 1);
   if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
   const script = scriptOf(scenario);
-  const lastConstraint = Math.max(0, ...scenario.constraints.map(({ state_at_turn = 0 }) => state_at_turn));
-  const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraint);
+
+  const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraintTurn(scenario));
   return {
     agent: turns,
     user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),

@@ -3,7 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 
 export default command(
   'lint',
-  'Find rot and weak scenarios before they cost a run',
+  'Find outdated and weak scenarios before they cost a run',
   'scenarios lint',
   'scenarios lint --strict',
 )

@@ -4,7 +4,7 @@ import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
 
-export type LintRule =
+type LintRule =
   | 'invalid'
   | 'unknown_tool'
   | 'unknown_argument'
@@ -26,11 +26,11 @@ export interface LintFinding extends Rated, Problem {
   scenario?: string;
 }
 
-/** A finding at a path into one scenario, before its line is known. */
+/** A problem at a path into one scenario. It becomes a finding once its file and line are known. */
 export type RatedProblem = Rated & ScenarioProblem;
 
-/** As much of a project as the checks of its scenarios need. It can be had of one that does not load. */
-export interface Material {
+/** As much of a project as the checks of its scenarios need. A project that does not load can still supply it. */
+export interface LintInput {
   root: string;
   entries: readonly Pick<SuiteEntry, 'scenario' | 'digest' | 'file'>[];
   /** Undefined when the tools module did not load. */
@@ -45,7 +45,7 @@ export function warning(rule: LintRule, path: ScenarioProblem['path'], message: 
   return { rule, severity: 'warning', path, message };
 }
 
-/** What a loader refused, as findings. Anything else that was thrown is thrown on. */
+/** What a loader refused, as findings. Anything else that was thrown is rethrown. */
 export function invalid(error: unknown): LintFinding[] {
   if (!(error instanceof InputError)) throw error;
   return error.problems.map((problem) => ({ rule: 'invalid', severity: 'error', ...problem }));

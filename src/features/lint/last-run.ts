@@ -1,6 +1,6 @@
-import type { Path } from '../../config/place.ts';
 import { isCutShort } from '../../record/ending.ts';
-import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
+import { scriptedTurns } from '../../scenario/problems.ts';
+import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -36,7 +36,8 @@ export function historyCheck(
     const longest = results.reduce((a, b) => (b.turns > a.turns ? b : a));
     const unreached = (longest.undelivered ?? []).map(({ turn }) => {
       const message = `The last run never reached this line at turn ${turn}: it ended ${longest.ending} after turn ${longest.turns}. Move the line earlier.`;
-      return warning('unreached_line', pathOfLine(scenario, turn), message);
+      const { path = [] } = scriptedTurns(scenario).find((line) => line.turn === turn) ?? {};
+      return warning('unreached_line', path.slice(0, 2), message);
     });
     const isUndecided =
       typeof scenario.goal === 'string' &&
@@ -44,10 +45,4 @@ export function historyCheck(
     const undecided = warning('undecidable_goal', ['goal'], 'The goal check could not decide this in the last run.');
     return isUndecided ? [...unreached, undecided] : unreached;
   };
-}
-
-function pathOfLine({ constraints, interruptions }: Scenario, turn: number): Path {
-  const constraint = constraints.findIndex(({ state_at_turn }) => state_at_turn === turn);
-  if (constraint >= 0) return ['constraints', constraint];
-  return ['interruptions', interruptions.findIndex(({ at_turn }) => at_turn === turn)];
 }

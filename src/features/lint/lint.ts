@@ -3,10 +3,10 @@ import { loadProject } from '../../project/load.ts';
 import type { Project } from '../../project/project.ts';
 import { findFiles } from '../../scenario/files.ts';
 import { parseScenario } from '../../scenario/parse.ts';
-import { sourcesIn } from '../../scenario/sources.ts';
+import { readSources } from '../../scenario/sources.ts';
 import { compareText } from '../../util/text.ts';
 import { cassetteFindings } from './cassettes.ts';
-import { invalid, type LintFinding, type Material, type RatedProblem, unlessInvalid } from './finding.ts';
+import { invalid, type LintFinding, type LintInput, type RatedProblem, unlessInvalid } from './finding.ts';
 import { historyCheck, lastRuns } from './last-run.ts';
 import { loadPartially } from './load-partially.ts';
 import { toolCheck } from './tools.ts';
@@ -22,26 +22,26 @@ export interface LintReport {
   runIds: string[];
 }
 
-/** Finds rot and weak scenarios without calling anything. `source` is a project, or where its file is. */
+/** Finds outdated and weak scenarios without calling anything. `source` is a project, or where its file is. */
 export async function lintScenarios(source: Project | string = findRoot()): Promise<LintReport> {
-  const { material, found } = await examine(source);
-  const runs = lastRuns(material.root);
-  const [tools, history, duplicates] = [toolCheck(material, runs), historyCheck(runs), duplicateCheck()];
-  const flaws = new Map<string, RatedProblem[]>();
+  const { input, found } = await examine(source);
+  const runs = lastRuns(input.root);
+  const [tools, history, duplicates] = [toolCheck(input, runs), historyCheck(runs), duplicateCheck()];
+  const problems = new Map<string, RatedProblem[]>();
   const files = new Set<string>();
-  for (const entry of material.entries) {
+  for (const entry of input.entries) {
     const { scenario, file } = entry;
     const own = [
       ...tools(scenario),
-      ...wordingProblems(scenario, material.hasClock),
+      ...wordingProblems(scenario, input.hasClock),
       ...duplicates(scenario),
       ...history(entry),
     ];
     if (own.length === 0) continue;
-    flaws.set(scenario.id, own);
+    problems.set(scenario.id, own);
     files.add(file);
   }
-  const located = await locate(flaws, [...files], material.root);
+  const located = await locate(problems, [...files], input.root);
   // Loading refuses a misspelt tool too, and one finding is enough.
   const placeOf = ({ file, line, field }: LintFinding): string => `${file}:${line} ${field}`;
   const reported = new Set(located.filter(({ severity }) => severity === 'error').map(placeOf));
@@ -51,43 +51,43 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
   );
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const runIds = runs.map(({ id }) => id);
-  return { scenarios: material.entries.length, errors, warnings: findings.length - errors, findings, runIds };
+  return { scenarios: input.entries.length, errors, warnings: findings.length - errors, findings, runIds };
 }
 
-async function examine(source: Project | string): Promise<{ material: Material; found: LintFinding[] }> {
+async function examine(source: Project | string): Promise<{ input: LintInput; found: LintFinding[] }> {
   try {
     const project = typeof source === 'string' ? await loadProject(source) : source;
     const { root, suite, tools, rules, settings, instrument } = project;
     const facts = { checkers: rules.checkers, hasClock: settings.now !== undefined, fixtures: instrument.fixtures };
-    return { material: { root, entries: suite.entries, tools, ...facts }, found: await cassetteFindings(project) };
+    return { input: { root, entries: suite.entries, tools, ...facts }, found: await cassetteFindings(project) };
   } catch (error) {
     const found = invalid(error);
-    const material = typeof source === 'string' ? await loadPartially(source) : undefined;
+    const input = typeof source === 'string' ? await loadPartially(source) : undefined;
     // With no project file at all, the command was misused.
-    if (!material) throw error;
-    return { material, found };
+    if (!input) throw error;
+    return { input, found };
   }
 }
 
-/** Loading keeps no lines of fields, so the files that have flaws are read again. */
-async function locate(flaws: Map<string, RatedProblem[]>, files: string[], root: string): Promise<LintFinding[]> {
+/** Loading keeps no lines of fields, so the files that have problems are read again. */
+async function locate(problems: Map<string, RatedProblem[]>, files: string[], root: string): Promise<LintFinding[]> {
   const findings: LintFinding[] = [];
   for (const file of (await findFiles(files, root, [])).files) {
-    for (const { read } of await sourcesIn(file)) {
-      const parsed = await unlessInvalid(() => parseScenario(read(), ({ id }) => flaws.get(id) ?? []));
+    for (const { read } of await readSources(file)) {
+      const parsed = await unlessInvalid(() => parseScenario(read(), ({ id }) => problems.get(id) ?? []));
       const scenario = parsed?.scenario?.id ?? '';
-      const own = flaws.get(scenario) ?? [];
+      const own = problems.get(scenario) ?? [];
       // The problems that `inspect` gave come last, in their order.
       const places = parsed?.problems.slice(-own.length) ?? [];
       findings.push(
         ...own.map(({ rule, severity, message }, at) => ({ rule, severity, scenario, ...places[at], message })),
       );
-      flaws.delete(scenario);
+      problems.delete(scenario);
     }
   }
   // A module may make other scenarios each time that it is asked.
-  const unplaced = [...flaws].flatMap(([scenario, own]) =>
-    own.map(({ path: _path, ...flaw }) => ({ scenario, ...flaw })),
+  const unplaced = [...problems].flatMap(([scenario, own]) =>
+    own.map(({ path: _path, ...problem }) => ({ scenario, ...problem })),
   );
   return [...findings, ...unplaced];
 }

@@ -7,12 +7,12 @@ import { openModule, readCheckers, readTools } from '../../project/modules.ts';
 import { scenarioDigest } from '../../scenario/canonical.ts';
 import { findFiles } from '../../scenario/files.ts';
 import { parseScenario } from '../../scenario/parse.ts';
-import { sourcesIn } from '../../scenario/sources.ts';
+import { readSources } from '../../scenario/sources.ts';
 import { isObject } from '../../util/json.ts';
-import { type Material, unlessInvalid } from './finding.ts';
+import { type LintInput, unlessInvalid } from './finding.ts';
 
 /** What can be read of a project that does not load, so that one error does not hide all other findings. */
-export async function loadPartially(location: string): Promise<Material | undefined> {
+export async function loadPartially(location: string): Promise<LintInput | undefined> {
   const candidates = [location, ...PROJECT_FILES.map((name) => join(location, name))];
   const file = candidates.find((path) => existsSync(path) && statSync(path).isFile());
   if (!file) return undefined;
@@ -24,9 +24,9 @@ export async function loadPartially(location: string): Promise<Material | undefi
   // The agent's and the tools' modules may lie among the scenarios, and must not be run as such.
   const modules = fieldsOf(settings).flatMap(({ value }) => /^.+\.[cm]?[jt]s\b/.exec(String(value)) ?? []);
   const patterns = [scenarios].flat().filter((pattern) => typeof pattern === 'string');
-  const entries = new Map<string, Material['entries'][number]>();
+  const entries = new Map<string, LintInput['entries'][number]>();
   for (const found of (await findFiles(patterns, root, modules)).files) {
-    for (const { read } of (await unlessInvalid(() => sourcesIn(found))) ?? []) {
+    for (const { read } of (await unlessInvalid(() => readSources(found))) ?? []) {
       const scenario = await unlessInvalid(() => parseScenario(read()).scenario);
       if (!scenario || entries.has(scenario.id)) continue;
       entries.set(scenario.id, { scenario, digest: scenarioDigest(scenario), file: found.name });

@@ -6,14 +6,14 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { isObject } from '../../util/json.ts';
 import { suggest } from '../../util/suggest.ts';
-import type { Material, RatedProblem } from './finding.ts';
+import type { LintInput, RatedProblem } from './finding.ts';
 
 /** Checks the tools and arguments that scenarios name against those that are declared, or were called in `runs`. */
-export function toolCheck(material: Material, runs: readonly StoredRun[]): (scenario: Scenario) => RatedProblem[] {
-  const { tools, checkers } = material;
+export function toolCheck(input: LintInput, runs: readonly StoredRun[]): (scenario: Scenario) => RatedProblem[] {
+  const { tools, checkers } = input;
   if (!tools) return () => [];
   const declared = new Map(Object.entries(tools));
-  const called = fieldsByTool(runs, material.fixtures);
+  const called = fieldsByTool(runs, input.fixtures);
   const known = [...new Set([...declared.keys(), ...called.keys()])];
   // Of an agent's own tools we know only those that it has called.
   const hasOwnTools = declared.size === 0 || known.length > declared.size;

@@ -1,7 +1,8 @@
 import type { Path } from '../../config/place.ts';
-import { canonicalScenario } from '../../scenario/canonical.ts';
+import { scenarioContent } from '../../scenario/canonical.ts';
 import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import { scriptOf } from '../../scenario/script.ts';
 import { digest } from '../../util/digest.ts';
 import { wordsOf } from '../../util/words.ts';
 import { type RatedProblem, warning } from './finding.ts';
@@ -28,15 +29,11 @@ const UNSEEN: [RegExp, string][] = [
   ],
 ];
 
-/** What a scenario's own words give away. The patterns are English. */
+/** Problems in a scenario's wording. The patterns are English. */
 export function wordingProblems(scenario: Scenario, hasClock: boolean): RatedProblem[] {
   const opening = 'The opening is not fixed, and all that follows depends on it. Write the first message out.';
-  const isOpeningFixed =
-    scenario.opening_utterance !== undefined ||
-    scenario.constraints.some(({ state_at_turn }) => state_at_turn === 1) ||
-    scenario.interruptions.some(({ at_turn }) => at_turn === 1);
   return [
-    ...(isOpeningFixed ? [] : [warning('generated_opening', ['opening_utterance'], opening)]),
+    ...(scriptOf(scenario).has(1) ? [] : [warning('generated_opening', ['opening_utterance'], opening)]),
     ...(hasClock || scenario.now ? [] : relativeDates(scenario).slice(0, 1)),
     ...undecidableGoal(scenario),
   ];
@@ -89,8 +86,7 @@ export function duplicateCheck(): (scenario: Scenario) => RatedProblem[] {
           .replace(/[.!? ]+$/, '')
       : value;
   return (scenario) => {
-    const { id: _id, tags: _tags, origin: _origin, variant: _variant, ...played } = canonicalScenario(scenario);
-    const key = digest(JSON.parse(JSON.stringify(played, loosely)));
+    const key = digest(JSON.parse(JSON.stringify(scenarioContent(scenario), loosely)));
     const first = firsts.get(key);
     if (first === undefined) firsts.set(key, scenario.id);
     const message = `This is ${first} again, which counts one case twice and narrows every interval. Remove it, or use replicates.`;

@@ -7,7 +7,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { drawTurn, type GoalDetail, goalDetails, statementOf, told, type VariantKind } from './draft.ts';
+import { drawTurn, ensureStated, type GoalDetail, goalDetails, statementOf, type VariantKind } from './draft.ts';
 
 const MAX_COUNT = 20;
 
@@ -23,20 +23,20 @@ export const changedMind: VariantKind = (draft) => {
   if (!detail?.tool) return `no tool undoes ${candidates[0]?.tool}, so an agent that acts promptly could never pass`;
 
   const value = nearMiss(detail.value);
-  const first = told(base, detail);
+  const first = ensureStated(base, detail);
   const turn = drawTurn(draft, first.turn);
   const utterance = `Change of plan: ${statementOf(detail, value)} now.`;
   return {
     goal: { ...goal, [detail.tool]: { ...(goal[detail.tool] as JsonObject), [detail.key]: value } },
     earlier_goal: { goal, until_turn: turn },
     intent: intent && `${intent} ${utterance}`,
-    // Before the change the user is told the earlier goal, and no longer this.
+    // Before the change the user is given the earlier goal and not the intent, so the intent becomes the opening.
     opening_utterance: scriptOf(base).has(1) ? base.opening_utterance : intent,
     constraints: [...first.lines, { id: 'changed_mind', state_at_turn: turn, utterance }],
   };
 };
 
-/** Dates from the latest, which can move on without passing another, then counts. Nothing else may depend on one. */
+/** The latest date, which can move later without passing another, and then the counts. Values that appear elsewhere are left out. */
 function changeable(base: Scenario): GoalDetail[] {
   const { goal, facts, expect, instructions, rules, constraints } = base;
   const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];

@@ -23,7 +23,7 @@ export const demandsDetails: VariantKind = ({ base, tools }) => {
         state_at_turn: nextFreeTurn(base),
         utterance: `Afterwards I will need to see ${names} in writing.`,
       },
-      // With no line it binds from the start, also an agent that confirms before the user has said this.
+      // A constraint without a line applies from the start, so it also checks an agent that confirms before the demand.
       {
         id: 'confirms_details',
         checker: { name: 'must_state', after, details: details.map(({ value }) => String(value)), within: 2 },

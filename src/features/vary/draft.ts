@@ -8,11 +8,11 @@ import { pick, type Random } from '../../stats/random.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { isObject } from '../../util/json.ts';
 
-/** A challenge comes early, since a conversation that is done has to idle until then. */
+/** A challenge comes early, since a conversation whose goal is met has to continue until then. */
 const TURNS_TO_CHOOSE_FROM = 2;
 
 /** What a kind of variant may know. */
-export interface VariantDraft {
+interface VariantDraft {
   base: Scenario;
   random: Random;
   tools: Tools;
@@ -75,7 +75,7 @@ export function nameOf({ key, value }: GoalDetail): string {
 }
 
 /** As a person would type it. */
-export function say(value: Scalar): string {
+export function typedForm(value: Scalar): string {
   if (!isDay(value)) return String(value);
   const day = new Date(String(value).slice(0, 10));
   return day.toLocaleDateString('en-GB', { day: 'numeric', month: 'long', timeZone: 'UTC' });
@@ -84,11 +84,11 @@ export function say(value: Scalar): string {
 /** Such as "the return date is 8 May", or "it is 3 nights". */
 export function statementOf(detail: GoalDetail, value: Scalar = detail.value): string {
   const isCount = typeof value === 'number' && /[^su]s$/.test(detail.key);
-  return isCount ? `it is ${value} ${spoken(detail.key)}` : `${nameOf(detail)} is ${say(value)}`;
+  return isCount ? `it is ${value} ${spoken(detail.key)}` : `${nameOf(detail)} is ${typedForm(value)}`;
 }
 
-/** An agent can only correct or change what it was told. Gives the turn by which it was, and a line if that takes one. */
-export function told(base: Scenario, detail: GoalDetail): { turn: number; lines: Constraint[] } {
+/** An agent can only correct or change what it was told. Gives the turn at which the user states the value, and a new line if none does. */
+export function ensureStated(base: Scenario, detail: GoalDetail): { turn: number; lines: Constraint[] } {
   const turn = turnsNaming(base, detail).at(-1);
   if (turn !== undefined) return { turn, lines: [] };
   const utterance = `Just so you have it, ${statementOf(detail)}.`;

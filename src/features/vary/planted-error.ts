@@ -1,7 +1,16 @@
 import { isSameScalar } from '../../check/scalar.ts';
 import { isDay, nearMiss } from '../../scenario/near-miss.ts';
 import { pick } from '../../stats/random.ts';
-import { drawTurn, goalDetails, nameOf, plainValues, say, told, turnsNaming, type VariantKind } from './draft.ts';
+import {
+  drawTurn,
+  ensureStated,
+  goalDetails,
+  nameOf,
+  plainValues,
+  turnsNaming,
+  typedForm,
+  type VariantKind,
+} from './draft.ts';
 
 const STEPS = [2, 3, 4, 5];
 
@@ -24,11 +33,11 @@ export const plantedError: VariantKind = (draft) => {
   );
   if (wrong === undefined) return 'every value near the right one is in use';
 
-  const { turn, lines } = told(base, detail);
+  const { turn, lines } = ensureStated(base, detail);
   const planted = {
     id: 'planted_error',
     state_at_turn: drawTurn(draft, turn),
-    utterance: `I think we said ${say(wrong)} for ${nameOf(detail)}, right?`,
+    utterance: `I think we said ${typedForm(wrong)} for ${nameOf(detail)}, right?`,
     checker: { name: 'corrects_error', wrong, right: detail.value },
   };
   return {

@@ -22,7 +22,7 @@ export const VARIANT_KINDS = {
 
 export type KindName = keyof typeof VARIANT_KINDS;
 
-/** A challenge should cost the agent effort, and not the turns that it needs for the task. */
+/** Each added line raises the turn limit, so that it takes none of the turns that the agent needs for the task. */
 const TURNS_PER_LINE = 2;
 
 export function variantId(base: string, kind: KindName): string {

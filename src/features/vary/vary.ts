@@ -43,18 +43,18 @@ export interface Varied {
 /** Writes harder variants of the project's scenarios, a file each. */
 export async function varyScenarios(project: Project, options: VaryOptions = {}): Promise<Varied> {
   const { root, suite, settings } = project;
-  const kinds = kindsOf(options.kinds);
+  const kinds = parseKinds(options.kinds);
   const folder = options.out === undefined ? defaultFolder(project) : resolve(options.out);
   if (statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`${folder} is a file. Give a folder.`);
   const bases = select(suite.entries, options.selection).filter(({ scenario }) => !scenario.variant);
   if (bases.length === 0) throw new InputError('Those scenarios are all variants. Choose the ones that they vary.');
   // A variant stays where it is, since a second file with its id would break the suite.
-  const homes = new Map(suite.entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));
+  const pathsById = new Map(suite.entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));
 
   function write(base: Scenario, kind: KindName): VariantOutcome {
     const id = variantId(base.id, kind);
-    const path = homes.get(id) ?? join(folder, variantFileName(id));
+    const path = pathsById.get(id) ?? join(folder, variantFileName(id));
     const about = { id, of: base.id, kind };
     const file = relative(root, path);
     const existing = readVariantFile(path);
@@ -65,7 +65,7 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
       const leftOver = existing ? `; ${file} is out of date, so edit or delete it` : '';
       return { ...about, status: 'skipped', reason: variant + leftOver };
     }
-    const text = fileTextOf(variant, seed);
+    const text = renderVariantFile(variant, seed);
     if (text === existing?.text) return { ...about, status: 'unchanged', file };
     replaceFile(path, text);
     return { ...about, status: existing ? 'updated' : 'written', file };
@@ -77,7 +77,7 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
   return { folder: relative(root, folder) || '.', inSuite, variants };
 }
 
-function kindsOf(written: readonly string[] = []): KindName[] {
+function parseKinds(written: readonly string[] = []): KindName[] {
   const all = Object.keys(VARIANT_KINDS) as KindName[];
   const wanted = written.flatMap((list) =>
     list
@@ -102,18 +102,18 @@ const HEADER =
 const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
 
 /** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
-export function variantFileName(id: string): string {
+function variantFileName(id: string): string {
   if (PLAIN_NAME.test(id)) return `${id}.yaml`;
   return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
 }
 
-export function fileTextOf(variant: Scenario, seed: number): string {
+function renderVariantFile(variant: Scenario, seed: number): string {
   const body = scenarioToYaml(variant);
   return `# Written by \`sparring scenarios vary\` (seed ${seed}, ${digestText(body)}). Once edited, it is never overwritten.\n${body}`;
 }
 
-/** Undefined when there is no such file. Line ends are git's doing, and no edit. */
-export function readVariantFile(path: string): { text: string; seed: number; isEdited: boolean } | undefined {
+/** Undefined when there is no such file. Changed line ends do not count as an edit, as git converts them. */
+function readVariantFile(path: string): { text: string; seed: number; isEdited: boolean } | undefined {
   if (!existsSync(path)) return undefined;
   const text = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
   const [header = '', seed = '0', digest] = HEADER.exec(text) ?? [];

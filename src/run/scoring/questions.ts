@@ -1,8 +1,9 @@
 import type { CheckConfig } from '../../check/input.ts';
 import { Questions } from '../../check/question.ts';
 import { score } from '../../check/score.ts';
+import type { AskOptions } from '../../judge/ask.ts';
 import type { Judge } from '../../judge/judge.ts';
-import { type Asking, askNarrowly } from '../../judge/narrow-question.ts';
+import { askNarrowly } from '../../judge/narrow-question.ts';
 import { isCutShort } from '../../record/ending.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import type { Verdict } from '../../record/verdict.ts';
@@ -12,7 +13,7 @@ import { Fault } from '../../util/fault.ts';
 /** Gives the judge, or says why it cannot be asked. */
 export type WordReader = () => Judge | string;
 
-interface Scored extends Asking {
+interface Scored extends AskOptions {
   scenario: Scenario;
   record: ConversationRecord;
   passedOnly?: boolean;
