@@ -1,4 +1,6 @@
+import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs } from '../../format/terminal.ts';
+import { groupBy } from '../../stats/clusters.ts';
 import { counted } from '../../util/text.ts';
 import type { LintFinding } from './finding.ts';
 import type { LintReport } from './lint.ts';
@@ -7,26 +9,28 @@ import type { LintReport } from './lint.ts';
 const MAX_PER_RULE = 10;
 
 export function renderLint({ scenarios, errors, warnings, findings, runIds }: LintReport): string {
-  const counts = new Map<string, number>();
+  const lineCounts = new Map<string, number>();
+  const shown: LintFinding[][] = [];
+  const hidden: LintFinding[] = [];
   // Scenarios that share a YAML anchor share its line too, and one edit mends them all.
-  const places = new Map(
-    findings.toReversed().map((found, at) => [`${found.file}:${found.line ?? -at} ${found.message}`, found]),
+  const repeats = groupBy(findings, ({ file, line, field, message }, at) =>
+    line ? `${file}:${line} ${field} ${message}` : at,
   );
-  const distinct = [...places.values()].reverse();
-  const shown = distinct.filter(({ rule, severity }) => {
-    const key = `${rule} ${severity}`;
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-    return rule === 'invalid' || (counts.get(key) ?? 0) <= MAX_PER_RULE;
-  });
-  const hidden = [...counts]
-    .filter(([key, count]) => count > MAX_PER_RULE && key !== 'invalid error')
-    .map(([key, count]) => counted(count - MAX_PER_RULE, `more ${key}`));
+  for (const same of repeats) {
+    const kind = kindOf(same);
+    lineCounts.set(kind, (lineCounts.get(kind) ?? 0) + 1);
+    if (kind === 'invalid error' || (lineCounts.get(kind) ?? 0) <= MAX_PER_RULE) shown.push(same);
+    else for (const finding of same) hidden.push(finding);
+  }
+  const rest = groupBy(hidden, (finding) => kindOf([finding])).map((same) =>
+    counted(same.length, `more ${kindOf(same)}`),
+  );
   const total =
     findings.length === 0 ? 'No problems' : `${counted(errors, 'error')} and ${counted(warnings, 'warning')}`;
   return paragraphs(
     lines(
-      ...shown.map(renderFinding),
-      hidden.length > 0 && paint('dim', `And ${hidden.join(', ')}; --json has them all.`),
+      ...shown.map(renderFindings),
+      rest.length > 0 && paint('dim', `And ${rest.join(', ')}; --json has them all.`),
     ),
     lines(
       paint('bold', `${total} in ${counted(scenarios, 'scenario')}.`),
@@ -35,9 +39,18 @@ export function renderLint({ scenarios, errors, warnings, findings, runIds }: Li
   );
 }
 
-function renderFinding({ severity, rule, file, line, scenario, field, message }: LintFinding): string {
+function kindOf([first]: readonly LintFinding[]): string {
+  return `${first?.rule} ${first?.severity}`;
+}
+
+/** One line for findings that differ only in their scenario. */
+function renderFindings(same: readonly LintFinding[]): string {
+  const [{ severity, rule, file, line, field, message }] = same as [LintFinding];
   const place = file && line ? `${file}:${line}` : file;
-  const what = [scenario, field].filter(Boolean).join(', ');
-  const label = paint(severity === 'error' ? 'red' : 'yellow', severity);
+  const what = [someOf(same.flatMap(({ scenario }) => scenario ?? [])), field].filter(Boolean).join(', ');
+  const label = paint(
+    severity === 'error' ? 'red' : 'yellow',
+    same.length > 1 ? counted(same.length, severity) : severity,
+  );
   return `${[place, label, what, message].filter(Boolean).join(': ')} ${paint('dim', `[${rule}]`)}`;
 }

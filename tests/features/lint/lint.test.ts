@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
 import { lintScenarios } from '../../../src/features/lint/lint.ts';
+import { renderLint } from '../../../src/features/lint/render.ts';
 import { wordingProblems } from '../../../src/features/lint/wording.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { CHATTY, projectOf, scenario, TOOLS, turnOf } from '../../support/diagnosis.ts';
@@ -97,4 +99,31 @@ it.each([
   const written = scenario('a', { opening_utterance, facts: {}, constraints: [], interruptions: [], rules: [] });
   expect(wordingProblems(written, false)).toHaveLength(Number(isRelative));
   expect(wordingProblems(written, true)).toEqual([]);
+});
+
+it.each([
+  ['a shared anchor', 4, 2],
+  ['more than fit', 14, 3],
+])('accounts in print for every finding that it counts: %s', async (_name, anchors, uses) => {
+  const rows = Array.from({ length: anchors * uses }, (_, at) => {
+    const anchor = Math.floor(at / uses);
+    const goal = at % uses === 0 ? `&g${anchor} { gone${anchor}: {} }` : `*g${anchor}`;
+    return `- { id: s${at}, persona: P${at}., opening_utterance: Hi, goal: ${goal} }`;
+  });
+  const root = folderWith({
+    'sparring.yaml': {
+      scenarios: 'trips.yaml',
+      tools: './tools.mjs',
+      system: { agent: './agent.mjs', simulated_user: CHATTY },
+    },
+    'tools.mjs': TOOLS,
+    'agent.mjs': 'export default () => "";',
+    'trips.yaml': rows.join('\n'),
+  });
+  const report = await lintScenarios(root);
+  const text = stripVTControlCharacters(renderLint(report));
+  const counts = [...text.matchAll(/: (?:(\d+) )?errors?: |And (\d+) more unknown_tool errors; --json/g)];
+  expect(report.errors).toBe(anchors * uses);
+  expect(counts.reduce((total, [, shown, hidden]) => total + Number(shown ?? hidden ?? 1), 0)).toBe(report.errors);
+  expect(text).toContain(`trips.yaml:1: ${uses} errors: s0, s1`);
 });
