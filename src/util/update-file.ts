@@ -1,5 +1,8 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { sleep } from './async.ts';
+import { addRemedy } from './files.ts';
+import { unobserved } from './unobserved-fs.ts';
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;
@@ -11,7 +14,6 @@ const POLL_MS = 2;
  */
 export function updateFile(path: string, produce: () => string): void {
   const lock = `${path}.lock`;
-  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
   const descriptor = acquire(lock);
   try {
     try {
@@ -26,17 +28,30 @@ export function updateFile(path: string, produce: () => string): void {
   }
 }
 
+/** Await this before `updateFile` while conversations run, since that would block them all for as long as it waits. */
+export async function waitUntilUnlocked(path: string): Promise<void> {
+  const since = performance.now();
+  while (unobserved(() => isLocked(`${path}.lock`, since))) await sleep(POLL_MS);
+}
+
 function acquire(lock: string): number {
-  const waitingSince = performance.now();
+  const since = performance.now();
   while (true) {
     try {
+      if (!existsSync(dirname(lock))) mkdirSync(dirname(lock), { recursive: true });
       return openSync(lock, 'wx');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw addRemedy(error, dirname(lock));
     }
-    const age =
-      performance.timeOrigin + performance.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);
-    if (Math.max(age, performance.now() - waitingSince) > ABANDONED_AFTER_MS) rmSync(lock, { force: true });
-    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    while (isLocked(lock, since)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
   }
+}
+
+/** Removes a lock that was abandoned. */
+function isLocked(lock: string, waitingSince: number): boolean {
+  const stats = lstatSync(lock, { throwIfNoEntry: false });
+  if (!stats) return false;
+  const age = performance.now() - Math.min(waitingSince, stats.mtimeMs - performance.timeOrigin);
+  if (age > ABANDONED_AFTER_MS) rmSync(lock, { force: true });
+  return age <= ABANDONED_AFTER_MS;
 }

@@ -1,8 +1,9 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RunWriter } from '../../src/store/run-writer.ts';
 import { addRemedy, replaceFile } from '../../src/util/files.ts';
+import { updateFile, waitUntilUnlocked } from '../../src/util/update-file.ts';
 import { folderWith } from '../support/folders.ts';
 
 const NOBODY = 65534;
@@ -29,4 +30,16 @@ test.each([
 test('a read-only file system is told apart from a missing permission', () => {
   const error = Object.assign(new Error('EROFS'), { code: 'EROFS', syscall: 'open', path: '/project/labels' });
   expect(addRemedy(error).message).toMatch(/^\/project\/labels cannot be written: its file system is read-only. Mount/);
+});
+
+test("waiting for another process's lock lets other work go on", async () => {
+  const file = join(folderWith({ 'a.txt.lock': '' }), 'a.txt');
+  const order = [];
+  setTimeout(() => {
+    order.push('unlocked');
+    rmSync(`${file}.lock`);
+  }, 10);
+  await waitUntilUnlocked(file);
+  updateFile(file, () => String(order.push('updated')));
+  expect(order).toEqual(['unlocked', 'updated']);
 });
