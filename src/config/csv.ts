@@ -12,7 +12,7 @@ export async function readTable(file: string, required: readonly Column[], name:
   const whole = readText(file, name);
   const declared = SEPARATOR_LINE.exec(whole)?.[1];
   const text = declared ? whole.replace(/^.*/, '') : whole;
-  const delimiter = declared ?? separatorOf(text, required);
+  const delimiter = declared ?? findSeparator(text, required);
   const { data, errors } = csvLibrary().parse<string[]>(withoutPadding(text, delimiter), { delimiter, newline: '\n' });
 
   let line = 1;
@@ -32,7 +32,7 @@ export async function readTable(file: string, required: readonly Column[], name:
 }
 
 /** The separator that reveals the header. Counting separators, as the library would, is misled by titles and prose. */
-function separatorOf(text: string, required: readonly Column[]): string {
+function findSeparator(text: string, required: readonly Column[]): string {
   const trials = SEPARATORS.map((delimiter) => {
     const { data } = csvLibrary().parse<string[]>(text, {
       delimiter,

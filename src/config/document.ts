@@ -5,14 +5,14 @@ import { MEBIBYTE, readText } from './text.ts';
 import { parseYaml } from './yaml.ts';
 
 const MAX_YAML_BYTES = 16 * MEBIBYTE;
-/** Lines in JSON come from the YAML parser, which would hold up the message about a larger file. */
+/** Lines in JSON come from the YAML parser, which is too slow for a larger file. */
 const MAX_LOCATED_JSON = 4 * MEBIBYTE;
 
 /** A value that a user wrote, and where. */
 export interface Document {
   file: string;
   value: unknown;
-  /** The line of a path, or of the nearest thing that holds it. */
+  /** The line of a path, or of the nearest parent that exists. */
   lineOf(path: Path): number | undefined;
   /** How a number or boolean was typed, where the format does not settle that it is one. */
   spellingOf?(path: Path): string | undefined;
@@ -79,7 +79,7 @@ function jsonDocument(text: string, file: string): Document {
   return { file, value: parseJson(text, file), lineOf };
 }
 
-/** Refuses what `JSON.stringify` would drop or change without a word. */
+/** Refuses what `JSON.stringify` would drop or change silently. */
 function keepAsData(key: string, value: unknown): unknown {
   if (value instanceof RegExp) return value.source;
   if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`"${key}" is ${value}.`);

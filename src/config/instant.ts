@@ -9,7 +9,7 @@ const TIME =
 export const instantSchema = v.pipe(
   v.string(),
   v.rawTransform(({ dataset, addIssue, NEVER }) => {
-    const [instant, other] = readingsOf(dataset.value);
+    const [instant, other] = parseInstants(dataset.value);
     if (instant && !other) return instant;
     const message = other
       ? `"${dataset.value}" can be read day first or month first. Write ${instant} or ${other}.`
@@ -22,16 +22,16 @@ export const instantSchema = v.pipe(
 /** `17 May 2026` or `Sun, May 17th, 2026` as 2026-05-17. Undefined unless it is a day whose month is named. */
 export function dayInWords(text: string): string | undefined {
   if (text.length > 40 || text.includes(':') || !/^(?=.*\d{4})(?=.*[a-z]{3})/i.test(text)) return undefined;
-  return readingsOf(text)[0]?.slice(0, 10);
+  return parseInstants(text)[0]?.slice(0, 10);
 }
 
 /** Every instant that the text can mean. */
-function readingsOf(written: string): string[] {
+function parseInstants(written: string): string[] {
   const text = written.trim().toLowerCase().replace(/\s+/g, ' ').replace(WEEKDAY, '');
   const time = TIME.exec(text);
-  const sinceMidnight = time ? millisecondsOf(time) : 0;
+  const sinceMidnight = time ? parseTime(time) : 0;
   if (sinceMidnight === undefined) return [];
-  const instants = datesOf(text.slice(0, time?.index)).flatMap(([year, month, day]) => {
+  const instants = parseDates(text.slice(0, time?.index)).flatMap(([year, month, day]) => {
     const date = new Date(Date.UTC(year, month - 1, day));
     if (date.getUTCFullYear() !== year || date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day) return [];
     return new Date(date.getTime() + sinceMidnight).toISOString().replace('.000', '');
@@ -39,7 +39,7 @@ function readingsOf(written: string): string[] {
   return [...new Set(instants)];
 }
 
-function datesOf(text: string): [year: number, month: number, day: number][] {
+function parseDates(text: string): [year: number, month: number, day: number][] {
   const parts = text
     .replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
     .replace(/(?<=\d)(?:st|nd|rd|th)\b/, '')
@@ -63,7 +63,7 @@ function monthNamed(word: string): number {
   return word.length < 3 ? 0 : MONTHS.findIndex((month) => month.startsWith(word)) + 1;
 }
 
-function millisecondsOf(time: RegExpExecArray): number | undefined {
+function parseTime(time: RegExpExecArray): number | undefined {
   const [, hour, minute, second = 0, fraction = 0, half, sign, zoneHours = 0, zoneMinutes = 0] = time;
   if (Number(hour) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59 || Number(zoneHours) > 14) {
     return undefined;

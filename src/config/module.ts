@@ -5,11 +5,12 @@ import { pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import { InputError, messageOf, type Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
 import { jitiLibrary } from './libraries.ts';
 
 type Exports = Record<string, unknown>;
 
-/** Node's ways to say that a module was written for a bundler or a compiler. */
+/** Node's error codes for a module that was written for a bundler or a compiler. */
 const NEEDS_COMPILER =
   /MODULE_NOT_FOUND|UNKNOWN_FILE_EXTENSION|UNSUPPORTED_(?:DIR_IMPORT|TYPESCRIPT)|IMPORT_(?:ASSERTION|ATTRIBUTE)|REQUIRE_ESM/;
 
@@ -43,7 +44,7 @@ type Resolved = { url: string };
 
 /**
  * Newer Nodes load the TypeScript that JavaScript imports themselves. That would be a second instance beside jiti's,
- * so that an agent and its hooks would each see their own backend. Refused as in Node 20, it is left to jiti.
+ * so that an agent and its hooks would each see their own backend. This hook refuses it, which leaves it to jiti.
  */
 function refuseNativeTypeScript(): { deregister(): void } | undefined {
   return (nodeModule as { registerHooks?: RegisterHooks }).registerHooks?.({
@@ -56,7 +57,7 @@ function refuseNativeTypeScript(): { deregister(): void } | undefined {
 }
 
 /**
- * Whether Node and jiti would share one instance of the file and of its like. They do not for a `.js` file with
+ * Whether Node and jiti would share one instance of the file. They do not for a `.js` file with
  * `import` outside a package of type "module", which jiti compiles when TypeScript imports it.
  */
 export function isPlainJavaScript(path: string): boolean {
@@ -97,9 +98,7 @@ export function compilerFor(path: string): Jiti {
   const alias = existsSync(built)
     ? { 'sparring/agent': join(import.meta.dirname, 'agent.js'), sparring: built }
     : undefined;
-  const jiti = compilers.get(key) ?? createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true, alias });
-  compilers.set(key, jiti);
-  return jiti;
+  return memo(compilers, key, () => createJiti(path, { tsconfigPaths: tsconfig ?? false, jsx: true, alias }));
 }
 
 /** CommonJS exports are both the default export and the named ones. */
@@ -126,8 +125,7 @@ function loadProblem(error: unknown, path: string, name: string): Problem {
     .map(([frame, source = '', line]) => ({ source: frame.includes('file://') ? decodeURI(source) : source, line }))
     .filter(({ source }) => !source.includes('node_modules') && dirname(source) !== ownFolder);
   const reason = messageOf(error).split('\n')[0]?.trim();
-  if (!place) return { file: name, message: `This module failed to load: ${reason}` };
-  if (place.source === path)
-    return { file: name, line: Number(place.line), message: `This module failed to load: ${reason}` };
-  return { file: place.source, line: Number(place.line), message: `${name} failed to load: ${reason}` };
+  const line = place && Number(place.line);
+  if (!place || place.source === path) return { file: name, line, message: `This module failed to load: ${reason}` };
+  return { file: place.source, line, message: `${name} failed to load: ${reason}` };
 }

@@ -11,7 +11,7 @@ export function projectFileIn(folder: string): string | undefined {
   return PROJECT_FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
 }
 
-/** As the project file declares them now. Runs can be read while it is broken, and then have only their own. */
+/** The personal fields in the project file now. A broken file gives none, so that stored runs can still be read. */
 export function declaredPersonalFields(root: string): string[] {
   const file = projectFileIn(root);
   if (!file) return [];

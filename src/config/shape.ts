@@ -68,7 +68,7 @@ export function kindOf(value: unknown): string {
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
-/** The key of an object schema that a written key stands for. Only a strict object knows that it is not data. */
+/** The key of an object schema that a written key stands for. Other spellings count only in a strict object, whose keys cannot be data. */
 export function keyMeant(shape: SchemaShape, written: string): string | undefined {
   const { entries = {} } = shape;
   if (Object.hasOwn(entries, written)) return written;

@@ -38,7 +38,7 @@ export function tableOf(grid: Grid, file: string, required: readonly Column[], l
   const line = lineOf(headerIndex);
   const columns = header.filter(Boolean);
   if (missing.length > 0)
-    throw new InputError(missing.map((column) => ({ file, line, message: lacks(column, columns) })));
+    throw new InputError(missing.map((column) => ({ file, line, message: missingColumnMessage(column, columns) })));
 
   const problems: Problem[] = [];
   const positions = new Map<string, number>();
@@ -52,7 +52,7 @@ export function tableOf(grid: Grid, file: string, required: readonly Column[], l
       .map((name) => positions.get(foldName(name)))
       .find((position) => position !== undefined);
 
-  // Unnamed columns on the left are a margin or an exported index. Anywhere else, they hold cells that have slipped.
+  // Unnamed columns on the left are a margin or an exported index. Anywhere else, they contain cells that have shifted.
   const margin = header.findIndex(Boolean);
   const rows: TableRow[] = [];
   for (let index = headerIndex + 1; index < grid.length; index++) {
@@ -70,7 +70,7 @@ export function tableOf(grid: Grid, file: string, required: readonly Column[], l
   return { file, line, columns, has: (column) => positionOf(column) !== undefined, rows };
 }
 
-/** The first row that lacks the fewest of the required columns. */
+/** The first row that missingColumnMessage the fewest of the required columns. */
 export function findHeader(grid: Grid, required: readonly Column[]): { index: number; missing: readonly Column[] } {
   const candidates = grid.slice(0, MAX_TITLE_ROWS).flatMap((row, index) => {
     const names = new Set(row.map(foldName).filter(Boolean));
@@ -84,7 +84,7 @@ function namesOf(column: Column): readonly string[] {
   return typeof column === 'string' ? [column] : column;
 }
 
-function lacks(column: Column, columns: readonly string[]): string {
+function missingColumnMessage(column: Column, columns: readonly string[]): string {
   const [name = ''] = namesOf(column);
   const near = columns.find((written) => nearest(written, [name]));
   return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;

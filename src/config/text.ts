@@ -10,8 +10,8 @@ const NOT_UTF8 = 'This is not UTF-8 text. Save it again as UTF-8 (in Excel: Save
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A file's text, without a byte-order mark and with `\n` line ends. Messages call the file `name`. */
-export function readText(file: string, name: string = file, mostBytes: number = MAX_BYTES): string {
-  const bytes = unobserved(() => readBytes(file, name, mostBytes));
+export function readText(file: string, name: string = file, maxBytes: number = MAX_BYTES): string {
+  const bytes = unobserved(() => readBytes(file, name, maxBytes));
   const text = decode(bytes, name).replace(/\r\n?/g, '\n');
   const marker = CONFLICT_MARKER.exec(text);
   if (!marker) return text;
@@ -30,15 +30,15 @@ export function lineAt(text: string, offset: number): number {
   return line;
 }
 
-function readBytes(file: string, name: string, mostBytes: number): Buffer {
+function readBytes(file: string, name: string, maxBytes: number): Buffer {
   try {
-    if (statSync(file).size <= mostBytes) return readFileSync(file);
+    if (statSync(file).size <= maxBytes) return readFileSync(file);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const message = code === 'ENOENT' ? 'There is no such file.' : `This cannot be read: ${messageOf(error)}`;
     throw new InputError({ file: name, message }, { cause: error });
   }
-  const message = `This file is over the limit of ${mostBytes / MEBIBYTE} MiB for its format. Split it.`;
+  const message = `This file is over the limit of ${maxBytes / MEBIBYTE} MiB for its format. Split it.`;
   throw new InputError({ file: name, message });
 }
 

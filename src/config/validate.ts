@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { InputError, type Problem } from '../util/errors.ts';
+import { coerce, type Walk } from './coerce.ts';
 import { type Document, problemAt } from './document.ts';
 import { fieldOf, type Path } from './place.ts';
 import type { SchemaShape } from './shape.ts';
-import { coerce, type Walk } from './tidy.ts';
 import { plainMessage } from './wording.ts';
 
 const CONFIG = { message: plainMessage, abortPipeEarly: true };
@@ -33,20 +33,20 @@ export function examine<Schema extends v.GenericSchema>(
 function explain(schema: SchemaShape, document: Document, issues: readonly v.BaseIssue<unknown>[]): Problem[] {
   const problems: Problem[] = [];
   const wrong = new Set<string | undefined>();
-  const holdsWrong = new Set<string | undefined>();
+  const containsWrong = new Set<string | undefined>();
   const report = (path: Path, message: string): void => {
     problems.push(problemAt(document, path, message));
     wrong.add(fieldOf(path));
-    for (const field of fieldsAlong(path)) holdsWrong.add(field);
+    for (const field of fieldsAlong(path)) containsWrong.add(field);
   };
   const reportIssues = (base: Path, found: readonly v.BaseIssue<unknown>[]): void => {
     for (const issue of found) {
       const path = [...base, ...(issue.path ?? []).map(({ key }) => (typeof key === 'number' ? key : String(key)))];
       if (fieldsAlong(path).some((field) => wrong.has(field))) continue;
-      // The walk has already said, and better, which keys are missing and what is wrong inside a union.
+      // `coerce` has already reported missing keys and what is wrong inside a union, in better words.
       const isMissingKey = issue.kind === 'schema' && issue.path?.at(-1)?.origin === 'key' && issue.input === undefined;
-      if (isMissingKey && holdsWrong.has(fieldOf(path.slice(0, -1)))) continue;
-      if (issue.type === 'union' && holdsWrong.has(fieldOf(path))) continue;
+      if (isMissingKey && containsWrong.has(fieldOf(path.slice(0, -1)))) continue;
+      if (issue.type === 'union' && containsWrong.has(fieldOf(path))) continue;
       report(path, issue.message);
     }
   };

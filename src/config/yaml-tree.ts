@@ -2,8 +2,7 @@ import type { Pair, ParsedNode, Scalar } from 'yaml';
 import { InputError, type Problem } from '../util/errors.ts';
 import { isObject, MAX_DEPTH } from '../util/json.ts';
 import { yamlLibrary } from './libraries.ts';
-import { type Place, type Placed, TOO_DEEP } from './place.ts';
-import { scalarOf } from './scalar.ts';
+import { type Place, type Placed, scalarOf, TOO_DEEP } from './place.ts';
 import { plainForm } from './text.ts';
 
 const MAX_ALIASED_VALUES = 1_000_000;

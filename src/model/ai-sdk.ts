@@ -1,70 +1,34 @@
+import type { AnthropicProvider } from '@ai-sdk/anthropic';
 import { reportedModel } from '../record/reported-models.ts';
 import { isObject, type Json, type JsonObject, toJson } from '../util/json.ts';
 import type { ModelMessage, ModelReply, ModelRequest, ModelToolCall } from './model.ts';
+import { parseArguments } from './model.ts';
 import type { Sampling } from './sampling.ts';
-import { parseArguments } from './tool-arguments.ts';
 
-/** A language model of the AI SDK, specification v3 or v4. Typed by shape, so that any copy of the SDK fits. */
-export interface AiSdkModel {
-  readonly specificationVersion: string;
-  readonly provider: string;
-  readonly modelId: string;
-  doGenerate(options: never): PromiseLike<unknown>;
-}
-
-interface Part {
-  type: string;
-  text?: string;
-  toolCallId?: string;
-  toolName?: string;
-  input?: unknown;
-  providerExecuted?: boolean;
-  providerMetadata?: JsonObject;
-}
-
-interface Generated {
-  content: Part[];
-  finishReason: { unified: string };
-  usage: { inputTokens: { total?: number }; outputTokens: { total?: number } };
-  response?: { modelId?: string; body?: { modelVersion?: unknown; system_fingerprint?: unknown } };
-  warnings?: { type: string; feature?: string; setting?: string; details?: string; message?: string }[];
-}
-
-interface GenerateOptions {
-  sampling: Sampling;
-  warn: (message: string) => void;
-  abortSignal?: AbortSignal;
-  providerOptions?: JsonObject;
-}
+type AiSdkModel = ReturnType<AnthropicProvider>;
+type CallOptions = Parameters<AiSdkModel['doGenerate']>[0];
+type Content = Awaited<ReturnType<AiSdkModel['doGenerate']>>['content'];
 
 /** One call to an AI SDK model, which makes no retries of its own at this level. */
 export async function generateWithAiSdk(
   model: AiSdkModel,
-  request: ModelRequest,
-  options: GenerateOptions,
+  { messages, tools }: ModelRequest,
+  { maxTokens, ...settings }: Sampling & Pick<CallOptions, 'providerOptions'>,
+  warn: (message: string) => void,
 ): Promise<ModelReply> {
-  const { sampling, warn, abortSignal, providerOptions } = options;
-  const call = {
-    prompt: request.messages.map(toPromptMessage),
-    tools: request.tools?.map(({ parameters, ...tool }) => ({ type: 'function', ...tool, inputSchema: parameters })),
-    temperature: sampling.temperature,
-    topP: sampling.topP,
-    seed: sampling.seed,
-    maxOutputTokens: sampling.maxTokens,
-    abortSignal,
-    providerOptions,
-  };
-  const {
-    content,
-    finishReason,
-    usage,
-    response,
-    warnings = [],
-  } = (await model.doGenerate(call as never)) as Generated;
-  for (const { type, feature, setting, details, message } of warnings) {
-    warn(`${model.modelId}: ${details ?? message ?? `${feature ?? setting} is ${type}.`}`);
+  const { content, finishReason, usage, response, warnings } = await model.doGenerate({
+    ...settings,
+    prompt: messages.map(toPromptMessage) as CallOptions['prompt'],
+    tools: tools?.map(({ parameters, ...tool }) => ({ type: 'function', ...tool, inputSchema: parameters })),
+    maxOutputTokens: maxTokens,
+  });
+  for (const warning of warnings) {
+    const text =
+      warning.type === 'other' ? warning.message : (warning.details ?? `${warning.feature} is ${warning.type}.`);
+    warn(`${model.modelId}: ${text}`);
   }
-  const toolCalls = toolCallsOf(content);
+  const body = Object(response?.body);
+  const toolCalls = readToolCalls(content);
   let finish: ModelReply['finish'] = toolCalls.length > 0 ? 'tool_calls' : 'stop';
   if (finishReason.unified === 'length') finish = 'length';
   if (finishReason.unified === 'content-filter') finish = 'refusal';
@@ -74,18 +38,19 @@ export async function generateWithAiSdk(
     finish,
     usage: { inputTokens: usage.inputTokens.total ?? 0, outputTokens: usage.outputTokens.total ?? 0 },
     // Google's provider leaves the model's name in the body.
-    reported: reportedModel(response?.modelId ?? response?.body?.modelVersion, response?.body?.system_fingerprint),
+    reported: reportedModel(response?.modelId ?? body.modelVersion, body.system_fingerprint),
   };
 }
 
 /** Each call keeps its own signature and the signed thinking that came before it: providers demand both back. */
-function toolCallsOf(content: Part[]): ModelToolCall[] {
+function readToolCalls(content: Content): ModelToolCall[] {
   const calls: ModelToolCall[] = [];
   let reasoning: object[] = [];
-  for (const { type, text, toolCallId = '', toolName = '', input, providerExecuted, providerMetadata } of content) {
-    if (type === 'reasoning') reasoning.push({ type, text, providerOptions: providerMetadata });
-    if (type !== 'tool-call' || providerExecuted) continue;
-    const call: ModelToolCall = { id: toolCallId, name: toolName, args: parseArguments(input) };
+  for (const part of content) {
+    const { type, providerMetadata } = part;
+    if (type === 'reasoning') reasoning.push({ type, text: part.text, providerOptions: providerMetadata });
+    if (type !== 'tool-call' || part.providerExecuted) continue;
+    const call: ModelToolCall = { id: part.toolCallId, name: part.toolName, args: parseArguments(part.input) };
     if (providerMetadata || reasoning.length > 0) {
       call.providerData = toJson({ options: providerMetadata, reasoning }) as JsonObject;
     }

@@ -1,17 +1,17 @@
 import * as v from 'valibot';
-import { count, optional, text } from '../config/fields.ts';
+import { count, described, optional, text } from '../config/fields.ts';
 import type { Problem } from '../util/errors.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 
-const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
+const between = (min: number, max: number) => v.pipe(v.number(), v.minValue(min), v.maxValue(max));
 
 /** The settings of a model, to be spread into whichever object holds one. */
 export const modelEntries = {
-  provider: v.pipe(
+  provider: described(
     v.picklist(['openai_compatible', 'openai', 'anthropic', 'google']),
-    v.description('The API to speak. openai_compatible suits Ollama, vLLM, llama.cpp, OpenRouter and most others.'),
+    'The API to speak. openai_compatible suits Ollama, vLLM, llama.cpp, OpenRouter and most others.',
   ),
-  model: v.pipe(text, v.description("The model's name, as its server spells it.")),
+  model: described(text, "The model's name, as its server spells it."),
   base_url: optional(text, "The API's address, such as http://localhost:11434/v1. Required for openai_compatible."),
   api_key_env: optional(
     text,
@@ -39,7 +39,7 @@ export const modelEntries = {
 export const modelSchema = v.strictObject(modelEntries);
 export type ModelConfig = v.InferOutput<typeof modelSchema>;
 
-/** The settings that say where a server is and how to be let in. */
+/** The settings that say where a server is and how to authenticate. */
 export type ServerConfig = Pick<ModelConfig, 'provider' | 'base_url' | 'api_key_env' | 'headers'>;
 type Environment = Record<string, string | undefined>;
 

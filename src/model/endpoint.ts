@@ -8,7 +8,7 @@ export class Endpoint {
   answers = 0;
   failuresInARow = 0;
   #lastAnswerAt = -Infinity;
-  #mostAtOnce = 0;
+  #maxAtOnce = 0;
 
   answered(): void {
     this.answers++;
@@ -17,14 +17,14 @@ export class Endpoint {
   }
 
   /**
-   * Time spent in the server's queue behind our own requests is not held against a request: its clock starts again
-   * with each answer to another, until so many have come that it cannot still be waiting for its turn.
+   * Time spent in the server's queue behind our own requests does not count toward a request's timeout. Its timer
+   * restarts with each answer to another request, until so many have come that it cannot still be queued.
    */
   extensionFor(timeoutMs: number): () => number {
     const answersBefore = this.answers;
-    this.#mostAtOnce = Math.max(this.#mostAtOnce, this.limiter.active);
+    this.#maxAtOnce = Math.max(this.#maxAtOnce, this.limiter.active);
     return () => {
-      const mayBeQueued = this.answers - answersBefore < 2 * this.#mostAtOnce;
+      const mayBeQueued = this.answers - answersBefore < 2 * this.#maxAtOnce;
       return mayBeQueued ? this.#lastAnswerAt + timeoutMs - performance.now() : 0;
     };
   }

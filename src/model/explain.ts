@@ -1,15 +1,8 @@
 import { Fault, type FaultOptions } from '../util/fault.ts';
 import type { CallFailure, FailureKind } from './failure.ts';
+import type { Server } from './server.ts';
 
-/** Whom a message is about. */
-export interface FailedModel {
-  /** Such as "qwen2.5 at http://localhost:11434/v1". */
-  label: string;
-  secrets: string[];
-  keyVariable?: string;
-}
-
-interface Circumstances {
+interface FailureHistory {
   attempts: number;
   /** Once a model has answered, a rejection is more likely about one conversation than about the settings. */
   hasAnswered: boolean;
@@ -61,13 +54,13 @@ const PARAMETERS = {
 };
 
 /** A failure that will not be retried, in words that say what to do. It has no cause, which could hold a key. */
-export function explainFailure(failure: CallFailure, subject: FailedModel, circumstances: Circumstances): Fault {
+export function explainFailure(failure: CallFailure, server: Server, history: FailureHistory): Fault {
   const { kind } = failure;
-  const { attempts, hasAnswered, isDown } = circumstances;
+  const { attempts, hasAnswered, isDown } = history;
   let [what, advice, halts] = WORDING[kind];
   if (kind === 'key') {
-    advice = subject.keyVariable
-      ? `Check the key in ${subject.keyVariable}.`
+    advice = server.keyVariable
+      ? `Check the key in ${server.keyVariable}.`
       : 'If it needs a key, name the variable that holds it in api_key_env.';
   }
   const parameter = kind === 'rejected' && refusedParameter(failure.message);
@@ -77,7 +70,7 @@ export function explainFailure(failure: CallFailure, subject: FailedModel, circu
   if (isDown && !isAboutText) halts ??= 'unavailable';
 
   const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
-  const message = `${subject.label} ${what}${tries} (${quoteServer(failure.message, subject.secrets)}). ${advice ?? ''}`;
+  const message = `${server.label} ${what}${tries} (${quoteServer(failure.message, server.secrets)}). ${advice ?? ''}`;
   return new ModelFault(failure, isAboutText ? 'simulator_error' : 'infrastructure_error', message.trimEnd(), {
     halts,
   });

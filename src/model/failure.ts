@@ -34,7 +34,7 @@ export class CallFailure extends Error {
 /** A server that asks for a longer wait has no quota left. */
 export const MAX_RETRY_WAIT_MS = 5 * 60_000;
 /** Not "exceeded your current quota", which Google also says of a limit per minute. */
-const SPENT =
+const QUOTA_SPENT =
   /insufficient_quota|enforced_spend_limit_reached|billing_hard_limit|billing_not_active|billing_error|credit balance is too low|reached your specified [\w ]{0,20}usage limits|ServiceQuotaExceededException|"quotaId":\s*"\w*PerDay/;
 const WRONG_KEY =
   /API_KEY_INVALID|invalid_api_key|(?:incorrect|invalid) api key|api key (?:not valid|expired)|authentication_error|ExpiredToken|UnrecognizedClientException|InvalidSignatureException|CredentialsProviderError|\binvalid_grant\b/i;
@@ -59,7 +59,7 @@ const NAMED_STATUSES: [name: RegExp, status: number][] = [
 const NO_SUCH_MODEL = /model_not_found|invalid model|not a valid model|unknown model/i;
 
 /** Reads an error response, or an error that came inside a 200. */
-export function failureOf(response: HttpResponse): CallFailure {
+export function readFailure(response: HttpResponse): CallFailure {
   const { headers, text } = response;
   const error = errorIn(jsonIn(text));
   const code = Number(error.code);
@@ -98,17 +98,17 @@ export function statusNamed(name: string): number | undefined {
 
 export function failureKindOf(status: number, text: string, shouldRetry?: unknown): FailureKind {
   if (status < 400) return 'wrong_api';
-  if (status === 402 || SPENT.test(text)) return 'quota';
+  if (status === 402 || QUOTA_SPENT.test(text)) return 'quota';
   if (status === 401 || status === 407 || WRONG_KEY.test(text)) return 'key';
   // Groq answers 413, and OpenAI 429, to one request that has more tokens than the account may use in a minute.
   const isRateLimit = status === 429 || RATE_LIMITED.test(text);
   if (isRateLimit && /request too large/i.test(text)) return 'over_limit';
   if (isRateLimit) return shouldRetry === 'false' ? 'declined' : 'throttled';
   if (status === 413 || OVERFLOW.test(text)) return 'overflow';
-  const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);
-  if (mayPass && shouldRetry === 'false') return 'declined';
+  const isTransient = status === 408 || status === 409 || (status >= 500 && status !== 501);
+  if (isTransient && shouldRetry === 'false') return 'declined';
   if (status === 503 || status === 529) return 'throttled';
-  if (mayPass || shouldRetry === 'true') return 'server_error';
+  if (isTransient || shouldRetry === 'true') return 'server_error';
   if (FILTERED.test(text)) return 'filtered';
   if (status === 403) return 'key';
   return status === 404 || status === 405 || status === 501 || NO_SUCH_MODEL.test(text) ? 'not_found' : 'rejected';

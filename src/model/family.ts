@@ -1,6 +1,6 @@
 import type { ModelConfig } from './config.ts';
 
-/** The first match wins, so a distilled model counts with its teacher, whose habits it has. */
+/** The first match wins, so a distilled model belongs to the family that it was distilled from. */
 const FAMILIES: [family: string, pattern: RegExp][] = [
   ['deepseek', /deepseek/],
   ['claude', /claude|\b(?:opus|sonnet|haiku)\b/],

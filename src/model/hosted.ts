@@ -4,10 +4,10 @@ import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
 import type { JsonClient } from './json-client.ts';
 import type { ModelAttempt } from './retry.ts';
-import { samplingOf } from './sampling.ts';
+import { resolveSampling } from './sampling.ts';
 import type { Server } from './server.ts';
 
-/** Anthropic's and Google's own APIs. Their AI SDK providers write and read the bodies; the sending is ours. */
+/** Anthropic's and Google's own APIs. Their AI SDK providers write and read the bodies; `client` sends them. */
 export async function hostedAttempt(
   config: ModelConfig,
   server: Server,
@@ -41,8 +41,8 @@ export async function hostedAttempt(
       ? { maxTokens: request.maxTokens, temperature: client.thinks ? undefined : request.temperature }
       : request;
     try {
-      const sampling = samplingOf(config, preferred, client.thinks);
-      return await generateWithAiSdk(model, request, { sampling, warn, providerOptions });
+      const sampling = resolveSampling(config, preferred, client.thinks);
+      return await generateWithAiSdk(model, request, { ...sampling, providerOptions }, warn);
     } catch (error) {
       const isAboutReply = error instanceof Error && 'statusCode' in error;
       throw sendingError ?? new CallFailure(isAboutReply ? 'wrong_api' : 'rejected', messageOf(error));

@@ -3,7 +3,7 @@ import type { Deadline } from '../util/async.ts';
 import { isObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import { thinkingOf } from './sampling.ts';
+import { resolveThinking } from './sampling.ts';
 import { requestJson } from './server.ts';
 
 type Fields = Record<string, unknown>;
@@ -22,7 +22,7 @@ const REFUSED_SWITCH: Record<string, RegExp> = {
 
 /** Posts bodies with `extra_body` and the switches that turn thinking off, less any switch that the server refuses. */
 export function createJsonClient(config: ModelConfig, warn: (message: string) => void): JsonClient {
-  const thinking = thinkingOf(config);
+  const thinking = resolveThinking(config);
   let switches: Fields = thinking.switches;
   const client: JsonClient = {
     thinks: thinking.persists,

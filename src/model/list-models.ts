@@ -1,9 +1,8 @@
-import { HttpError } from '../net/http.ts';
 import { isObject } from '../util/json.ts';
 import type { ServerConfig } from './config.ts';
 import { explainFailure } from './explain.ts';
 import { CallFailure } from './failure.ts';
-import { requestJson, serverOf } from './server.ts';
+import { requestJson, resolveServer } from './server.ts';
 
 const TIMEOUT_MS = 10_000;
 /** Each API's largest page, which holds its whole catalogue. */
@@ -17,7 +16,7 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|\btts\b|dall-e|moderation|transcribe/
 
 /** The names of a server's chat models, in its own order. It asks once, and rejects with a `Fault`. */
 export async function listModels(config: ServerConfig, signal?: AbortSignal): Promise<string[]> {
-  const server = serverOf({ ...config, model: undefined });
+  const server = resolveServer({ ...config, model: undefined });
   const version = config.provider === 'anthropic' && { 'anthropic-version': '2023-06-01' };
   const request = {
     method: 'GET',
@@ -37,11 +36,7 @@ export async function listModels(config: ServerConfig, signal?: AbortSignal): Pr
       .map(({ id, name }) => String(id ?? name).replace(config.provider === 'google' ? /^models\// : '', ''))
       .filter((name) => !NOT_FOR_CHAT.test(name));
   } catch (error) {
-    if (!(error instanceof CallFailure || error instanceof HttpError)) throw error;
-    throw explainFailure(new CallFailure(error.kind, error.message), server, {
-      attempts: 1,
-      hasAnswered: false,
-      isDown: false,
-    });
+    if (!(error instanceof CallFailure)) throw error;
+    throw explainFailure(error, server, { attempts: 1, hasAnswered: false, isDown: false });
   }
 }

@@ -1,4 +1,5 @@
 import type { ReportedModel } from '../record/reported-models.ts';
+import { jsonIn } from '../util/exact-json.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
 export interface ModelToolCall {
@@ -31,7 +32,7 @@ export interface TokenUsage {
 }
 
 export interface ModelReply {
-  /** May be empty: whether that is a fault is the caller's to say. */
+  /** May be empty: the caller decides whether that is a fault. */
   text: string;
   toolCalls: ModelToolCall[];
   finish: 'stop' | 'length' | 'tool_calls' | 'refusal';
@@ -39,8 +40,15 @@ export interface ModelReply {
   reported?: ReportedModel;
 }
 
-/** A reply of no tokens at all is the server's hiccup. A changed request would make the conversation depend on it. */
+/** A reply of no tokens at all is the server's failure. The same request is sent again, so the conversation is unaffected. */
 export const RESENDS_AFTER_NO_TOKENS = 8;
 
 /** Rejects with a `Fault` once retries are spent, or with the signal's reason. */
 export type Model = (request: ModelRequest, signal?: AbortSignal) => Promise<ModelReply>;
+
+/** Arguments that are not JSON stay text, so that the caller can tell the model what it got wrong. */
+export function parseArguments(written: unknown): Json {
+  if (typeof written !== 'string') return (written ?? {}) as Json;
+  const parsed = written.trim() ? jsonIn(written) : {};
+  return parsed === undefined ? written : parsed;
+}

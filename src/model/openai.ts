@@ -4,10 +4,10 @@ import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
 import type { JsonClient } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
+import { parseArguments } from './model.ts';
 import type { ModelAttempt } from './retry.ts';
-import { OPENAI_REASONING, samplingOf } from './sampling.ts';
+import { OPENAI_REASONING, resolveSampling } from './sampling.ts';
 import type { Server } from './server.ts';
-import { parseArguments } from './tool-arguments.ts';
 
 interface WireMessage {
   content?: string | ({ type?: string; text?: string } | null)[] | null;
@@ -33,7 +33,7 @@ export function openAiAttempt(config: ModelConfig, server: Server, client: JsonC
 
   return async (request, deadline) => {
     const preferred = isReasoner && client.thinks ? { ...request, temperature: undefined } : request;
-    const { temperature, topP, seed, maxTokens } = samplingOf(config, preferred, client.thinks);
+    const { temperature, topP, seed, maxTokens } = resolveSampling(config, preferred, client.thinks);
     const body = {
       model: config.model,
       messages: request.messages.map(toWire),
@@ -44,7 +44,7 @@ export function openAiAttempt(config: ModelConfig, server: Server, client: JsonC
       [limitField]: maxTokens,
     };
     const send = async (extra?: object): Promise<ModelReply> =>
-      replyOf(await client.post(target, { ...body, ...extra }, deadline), request.messages.length);
+      readReply(await client.post(target, { ...body, ...extra }, deadline), request.messages.length);
     if (!request.schema || !takesSchemas) return send();
     const json_schema = { name: 'answer', strict: true, schema: request.schema };
     return send({ response_format: { type: 'json_schema', json_schema } }).catch((error: unknown) => {
@@ -80,12 +80,12 @@ function toWire(message: ModelMessage): object {
   };
 }
 
-function replyOf(completion: Completion, position: number): ModelReply {
+function readReply(completion: Completion, position: number): ModelReply {
   const { choices, usage } = completion;
   if (!Array.isArray(choices)) throw new CallFailure('wrong_api', JSON.stringify(completion));
   const { message, finish_reason: reason } = choices[0] ?? {};
   if (!message || reason === 'error') throw new CallFailure('server_error', 'the reply holds no finished message');
-  const toolCalls = toolCallsOf(message, position);
+  const toolCalls = readToolCalls(message, position);
   let finish: ModelReply['finish'] = toolCalls.length > 0 ? 'tool_calls' : 'stop';
   if (reason === 'length' || reason === 'model_length') finish = 'length';
   if (reason === 'content_filter' || message.refusal) finish = 'refusal';
@@ -104,7 +104,7 @@ function textOf(content: WireMessage['content']): string {
 }
 
 /** Gemini signs calls in `extra_content`; DeepSeek and OpenRouter want the reasoning before a call sent back. */
-function toolCallsOf(message: WireMessage, position: number): ModelToolCall[] {
+function readToolCalls(message: WireMessage, position: number): ModelToolCall[] {
   if (!Array.isArray(message.tool_calls)) return [];
   const { reasoning_content, reasoning_details } = message;
   return message.tool_calls.map((call, index) => {

@@ -1,20 +1,15 @@
-import { HttpError } from '../net/http.ts';
 import { backoffMs, type Deadline, sleep } from '../util/async.ts';
-import type { Endpoint } from './endpoint.ts';
-import { explainFailure, type FailedModel } from './explain.ts';
+import type { ModelConfig } from './config.ts';
+import { endpointAt } from './endpoint.ts';
+import { explainFailure } from './explain.ts';
 import { CallFailure, type FailureKind } from './failure.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
+import type { Server } from './server.ts';
 
-/** One request to a provider. Rejects with a `CallFailure`, an `HttpError` or the signal's reason. */
+/** One request to a provider. Rejects with a `CallFailure` or the signal's reason. */
 export type ModelAttempt = (request: ModelRequest, deadline: Deadline) => Promise<ModelReply>;
 
-export interface RetrySettings {
-  timeout_seconds?: number;
-  retries?: number;
-  max_concurrency?: number;
-}
-
-/** The failures that may pass. `maxRetries` caps the retries of those that are slow to try, or seldom pass. */
+/** The transient failures. `maxRetries` is for those that are slow to try, or seldom go away. */
 const BACKOFF: Partial<Record<FailureKind, { firstMs: number; maxMs: number; maxRetries?: number }>> = {
   server_error: { firstMs: 25, maxMs: 10_000 },
   broken: { firstMs: 25, maxMs: 10_000 },
@@ -25,17 +20,13 @@ const BACKOFF: Partial<Record<FailureKind, { firstMs: number; maxMs: number; max
 };
 /** A server that has never answered, and takes this long not to connect, is not tried again. */
 const CONNECT_TIMEOUT_MS = 3_000;
-/** So many failures without one answer are an outage, which every other conversation would meet too. */
+/** This many failures without one answer are an outage, which every other conversation would meet too. */
 const OUTAGE_FAILURES = 100;
 
-/** Paces attempts on their endpoint, repeats those that may pass, and turns the rest into a `Fault`. */
-export function withRetries(
-  attempt: ModelAttempt,
-  endpoint: Endpoint,
-  settings: RetrySettings,
-  subject: FailedModel,
-): Model {
-  const { timeout_seconds = 300, retries = 15, max_concurrency } = settings;
+/** Paces attempts on their endpoint, retries transient failures, and turns the rest into a `Fault`. */
+export function withRetries(attempt: ModelAttempt, config: ModelConfig, server: Server): Model {
+  const { timeout_seconds = 300, retries = 15, max_concurrency } = config;
+  const endpoint = endpointAt(server.urlOf('').origin);
   const timeoutMs = timeout_seconds * 1000;
   endpoint.limiter.tighten({ max: max_concurrency, maxWaitMs: timeoutMs / 3 });
   let hasAnswered = false;
@@ -51,11 +42,10 @@ export function withRetries(
         endpoint.answered();
         permit.served();
         return reply;
-      } catch (error) {
-        const failure = error instanceof HttpError ? new CallFailure(error.kind, error.message) : error;
+      } catch (failure) {
         if (signal?.aborted || !(failure instanceof CallFailure)) {
           permit.release();
-          throw signal?.aborted ? signal.reason : error;
+          throw signal?.aborted ? signal.reason : failure;
         }
         failures.push(failure.kind);
         const delayMs = delayAfter(failure, failures);
@@ -68,7 +58,7 @@ export function withRetries(
           failure.kind === 'unreachable' && endpoint.answers === 0 && performance.now() - start > CONNECT_TIMEOUT_MS;
         if (delayMs === undefined || failures.length > retries || isAbsent) {
           const isDown = endpoint.failuresInARow >= OUTAGE_FAILURES;
-          throw explainFailure(failure, subject, { attempts: failures.length, hasAnswered, isDown });
+          throw explainFailure(failure, server, { attempts: failures.length, hasAnswered, isDown });
         }
         await sleep(delayMs, signal);
       }

@@ -1,8 +1,5 @@
 import type { JsonObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
-import type { ModelRequest } from './model.ts';
-
-export type SamplingSettings = Pick<ModelConfig, 'temperature' | 'top_p' | 'seed' | 'max_tokens'>;
 
 export interface Sampling {
   temperature?: number;
@@ -12,7 +9,7 @@ export interface Sampling {
 }
 
 /** What a model's name says about its thinking. */
-export interface Thinking {
+interface Thinking {
   /** Body fields that turn thinking off, or down. Only models that are known to think are sent any. */
   switches: JsonObject;
   /** Whether it thinks all the same, and so spends tokens that the caller has not allowed for. */
@@ -52,7 +49,7 @@ function effort(level: string): Thinking {
   return { switches: { reasoning_effort: level }, persists: level !== 'none' };
 }
 
-export function thinkingOf({ provider, model, thinking, extra_body }: ModelConfig): Thinking {
+export function resolveThinking({ provider, model, thinking, extra_body }: ModelConfig): Thinking {
   const isSetByHand = /"(?:\w*thinking|reasoning)\w*":/.test(JSON.stringify(extra_body ?? {}));
   if (thinking || isSetByHand) return { switches: {}, persists: true };
   const known = THINKERS.find(([providers, models]) => providers.test(provider) && models.test(model.toLowerCase()));
@@ -60,7 +57,7 @@ export function thinkingOf({ provider, model, thinking, extra_body }: ModelConfi
 }
 
 /** The model's own settings win over what the call prefers, and null leaves a parameter out. */
-export function samplingOf(settings: SamplingSettings, preferred: Sampling | ModelRequest, thinks = false): Sampling {
+export function resolveSampling(settings: ModelConfig, preferred: Sampling, thinks: boolean): Sampling {
   const choose = (own: number | null | undefined, other?: number): number | undefined =>
     own === null ? undefined : (own ?? other);
   const { temperature, seed, maxTokens } = preferred;

@@ -1,22 +1,25 @@
-import { type HttpRequest, send } from '../net/http.ts';
+import { HttpError, type HttpRequest, send } from '../net/http.ts';
 import { requestSecrets } from '../redact/credential-fields.ts';
 import type { Deadline } from '../util/async.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
 import { baseUrlOf, keyVariablesOf, modelProblems, readApiKey, type ServerConfig } from './config.ts';
-import type { FailedModel } from './explain.ts';
-import { CallFailure, failureOf } from './failure.ts';
+import { CallFailure, readFailure } from './failure.ts';
 
-/** A provider's API, with the means to be let in. */
-export interface Server extends FailedModel {
+/** A provider's API, with its credentials. */
+export interface Server {
+  /** For messages, such as "qwen2.5 at http://localhost:11434/v1". */
+  label: string;
+  secrets: string[];
+  keyVariable?: string;
   /** Without the query, which may hold a key. */
   address: string;
   headers: Record<string, string>;
   urlOf(path: string): URL;
 }
 
-export function serverOf(config: ServerConfig & { model?: string }): Server {
+export function resolveServer(config: ServerConfig & { model?: string }): Server {
   const problems = modelProblems(config, process.env);
   const base = baseUrlOf(config);
   if (!base || problems.length > 0) {
@@ -47,13 +50,15 @@ function keyHeader({ provider }: ServerConfig, key: string): Record<string, stri
   return provider === 'google' ? { 'x-goog-api-key': key } : { authorization: `Bearer ${key}` };
 }
 
-/** The JSON of a successful response. Anything else is thrown as a failure. */
+/** The JSON of a successful response. Anything else is thrown as a `CallFailure`. */
 export async function requestJson(request: HttpRequest, deadline: Deadline): Promise<Record<string, unknown>> {
-  const response = await send(request, deadline);
-  if (response.status >= 300) throw failureOf(response);
+  const response = await send(request, deadline).catch((error: unknown) => {
+    throw error instanceof HttpError ? new CallFailure(error.kind, error.message) : error;
+  });
+  if (response.status >= 300) throw readFailure(response);
   const body: unknown = jsonIn(response.text.trim());
   if (body === undefined && /^\s*(?:\{|$)/.test(response.text)) throw new CallFailure('broken', 'incomplete JSON');
   if (!isObject(body)) throw new CallFailure('wrong_api', response.text);
-  if (body.error || (Array.isArray(body.choices) && body.choices[0]?.error)) throw failureOf(response);
+  if (body.error || (Array.isArray(body.choices) && body.choices[0]?.error)) throw readFailure(response);
   return body;
 }

@@ -10,7 +10,7 @@ import { type ProxyRoute, routeTo } from './route.ts';
 const MEBIBYTE = 2 ** 20;
 const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
 const CONNECT_TIMEOUT_MS = 5_000;
-/** A server may still be saving its work after its last word, and many cancel that when the client hangs up. */
+/** A server may still be saving its work after its last event, and many cancel that when the client disconnects. */
 const LINGER_MS = 250;
 
 export interface HttpResponse {
@@ -29,7 +29,7 @@ export interface HttpRequest {
   maxBytes?: number;
   /** Refuse bytes that are not text in the response's charset, where they would otherwise be replaced. */
   strictText?: boolean;
-  /** How long the connection may lie idle and be used again. */
+  /** How long the connection may be idle and be used again. */
   idleMs?: number;
   /** How long connecting may take: five seconds unless given. */
   connectMs?: number;
@@ -41,7 +41,7 @@ export interface HttpRequest {
 export class HttpError extends Error {
   override readonly name = 'HttpError';
   readonly kind: 'unreachable' | 'broken' | 'timeout' | 'too_large' | 'undecodable';
-  /** The two ways in which a server with a full queue of connections turns one away. */
+  /** The two ways in which a server with a full queue of connections refuses one. */
   readonly backlogFull: 'ignored' | 'reset' | undefined;
 
   constructor(kind: HttpError['kind'], message: string, backlogFull?: HttpError['backlogFull']) {
@@ -49,10 +49,6 @@ export class HttpError extends Error {
     this.kind = kind;
     this.backlogFull = backlogFull;
   }
-}
-
-export function timedOut({ timeoutMs }: Deadline): HttpError {
-  return new HttpError('timeout', `no complete reply within ${timeoutMs / 1000} s`);
 }
 
 /**
@@ -71,14 +67,14 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
     let hasResponse = false;
     let connectTimer: NodeJS.Timeout | undefined;
 
-    const hangUp = (): void => {
+    const disconnect = (): void => {
       stopWatching();
       clearTimeout(connectTimer);
       outgoing.destroy();
     };
     const fail = (reason: unknown): void => {
       reject(reason);
-      hangUp();
+      disconnect();
     };
     // A host with several addresses fails with an AggregateError, which has a code but no message.
     const onError = ({ message, code, syscall }: NodeJS.ErrnoException): void => {
@@ -88,7 +84,8 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
         new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code), wasReset ? 'reset' : undefined),
       );
     };
-    const stopWatching = watch(deadline, () => timedOut(deadline), fail);
+    const timedOut = (): Error => new HttpError('timeout', `no complete reply within ${deadline.timeoutMs / 1000} s`);
+    const stopWatching = watch(deadline, timedOut, fail);
 
     if (!isConnected) {
       connectTimer = setTimeout(
@@ -105,7 +102,7 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
       read(incoming, request, { onError, fail }, (response, isWhole) => {
         resolve(response);
         if (isWhole) stopWatching();
-        else hangUp();
+        else disconnect();
       });
     });
     // As bytes, or Node would write the headers in the body's encoding.
@@ -161,12 +158,12 @@ function read(
 ): void {
   const response: HttpResponse = { status: incoming.statusCode ?? 0, headers: incoming.headers, text: '' };
   let bytes = 0;
-  let lingering: NodeJS.Timeout | undefined;
-  incoming.on('error', (error) => lingering ?? onError(error));
+  let lingerTimer: NodeJS.Timeout | undefined;
+  incoming.on('error', (error) => lingerTimer ?? onError(error));
   const undecodable = (error: unknown): void => fail(new HttpError('undecodable', messageOf(error)));
   let decoder: TextDecoder | undefined;
   /** With no listener, the body is decoded in one go, which needs no native converter. */
-  const held: Buffer[] = [];
+  const chunks: Buffer[] = [];
   const take = (chunk: Buffer, stream: boolean): string | undefined => {
     try {
       decoder ??= decoderFor(incoming.headers['content-type'], strictText);
@@ -180,8 +177,8 @@ function read(
   const body = decompressed(incoming);
   if (body !== incoming) body.on('error', undecodable);
   body.on('end', () => {
-    clearTimeout(lingering);
-    if (take(Buffer.concat(held), false) !== undefined) finish(response, true);
+    clearTimeout(lingerTimer);
+    if (take(Buffer.concat(chunks), false) !== undefined) finish(response, true);
   });
   body.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
@@ -189,10 +186,10 @@ function read(
       fail(new HttpError('too_large', `the reply is over ${maxBytes / MEBIBYTE} MiB`));
       return void body.destroy();
     }
-    if (!onText) return void held.push(chunk);
+    if (!onText) return void chunks.push(chunk);
     const piece = take(chunk, true);
     try {
-      if (piece && onText(piece, response)) lingering ??= setTimeout(() => finish(response, false), LINGER_MS);
+      if (piece && onText(piece, response)) lingerTimer ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {
       fail(error);
     }

@@ -9,7 +9,7 @@ export interface LimiterOptions {
 
 /** The right to do one piece of work. Call exactly one of its methods; later calls do nothing. */
 export interface Permit {
-  /** The server took the work on. */
+  /** The server accepted the work. */
   served(): void;
   /** The server said that it is too busy, and to wait this long. */
   throttled(waitMs: number): void;
@@ -17,16 +17,17 @@ export interface Permit {
   release(): void;
 }
 
-const FIRST_BATCH = 8;
-/** A model that is slow by nature looks like a queue, so latency alone never narrows the flow below this. */
+const INITIAL_LIMIT = 8;
+/** A model that is slow by nature looks like a queue, so latency alone never lowers the limit below this. */
 const MIN_FOR_LATENCY = 4;
-/** Three refusals in close succession pass this; the odd one among many answers does not. */
-const CROWDED_SHARE = 0.25;
-/** A longer wait means that a budget is spent, which holds for every request. */
+/** Three refusals in close succession exceed this share. An occasional one among many answers does not. */
+const OVERLOAD_SHARE = 0.25;
+/** A longer wait means that a quota is spent, so every request waits. */
 const BRIEF_WAIT_MS = 2_000;
-/** So many refusals with no answer between them are not chance. */
-const SHUT_OUT_REFUSALS = 4;
-const PROBE_AFTER = { least: 4, most: 256 };
+/** This many refusals with no answer between them pause every request. */
+const REFUSALS_BEFORE_PAUSE = 4;
+/** After this many answers at a reduced limit, one more request at once is tried. It doubles when that is refused. */
+const PROBE_AFTER = { min: 4, max: 256 };
 
 /** Admits work in order of arrival, as much at once as the server behind it turns out to take. */
 export class AdaptiveLimiter {
@@ -36,13 +37,13 @@ export class AdaptiveLimiter {
   #active = 0;
   /** Latency divided by the work under way: what one piece would take if the server did them one by one. */
   #serviceMs: number | undefined;
-  /** What refusals have shown the server to take. */
+  /** The concurrency that the server accepts, as learnt from its refusals. */
   #window = Infinity;
   /** The level that was last refused, until work succeeds at it. */
   #ceiling: number | undefined;
   #refusedShare = 0;
   #refusalsInARow = 0;
-  #probeAfter = PROBE_AFTER.least;
+  #probeAfter = PROBE_AFTER.min;
   #servedSinceChange = 0;
   #pausedUntil = 0;
   #wakeUp: NodeJS.Timeout | undefined;
@@ -51,7 +52,7 @@ export class AdaptiveLimiter {
     this.tighten(options);
   }
 
-  /** Where several users share a limiter, the strictest of their settings holds. */
+  /** Where several users share a limiter, the strictest of their settings applies. */
   tighten({ max = Infinity, maxWaitMs = Infinity }: LimiterOptions): void {
     this.#max = Math.min(this.#max, max);
     this.#maxWaitMs = Math.min(this.#maxWaitMs, maxWaitMs);
@@ -86,7 +87,7 @@ export class AdaptiveLimiter {
 
   #latencyLimit(): number {
     if (this.#maxWaitMs === Infinity) return Infinity;
-    if (this.#serviceMs === undefined) return FIRST_BATCH;
+    if (this.#serviceMs === undefined) return INITIAL_LIMIT;
     return Math.max(MIN_FOR_LATENCY, Math.floor(this.#maxWaitMs / this.#serviceMs));
   }
 
@@ -123,23 +124,23 @@ export class AdaptiveLimiter {
       if (++this.#servedSinceChange >= this.#probeAfter) this.#window = this.#ceiling;
     } else if (level >= this.#ceiling) {
       this.#ceiling = undefined;
-      this.#probeAfter = PROBE_AFTER.least;
+      this.#probeAfter = PROBE_AFTER.min;
     }
   }
 
   #onThrottled(level: number, waitMs: number): void {
     this.#refusedShare = 0.9 * this.#refusedShare + 0.1;
     const wasProbe = this.#window === this.#ceiling && level >= this.#ceiling;
-    if (wasProbe) this.#probeAfter = Math.min(PROBE_AFTER.most, 2 * this.#probeAfter);
-    if (wasProbe || this.#refusedShare > CROWDED_SHARE) {
+    if (wasProbe) this.#probeAfter = Math.min(PROBE_AFTER.max, 2 * this.#probeAfter);
+    if (wasProbe || this.#refusedShare > OVERLOAD_SHARE) {
       // What is still under way has not been refused, so it is the best guess at what the server takes.
       this.#window = Math.max(1, Math.min(this.#window, this.#active));
       this.#ceiling = this.#window + 1;
       this.#servedSinceChange = 0;
     }
-    // While the server is at work for us, a brief refusal concerns only the request that got it.
-    const isShutOut = ++this.#refusalsInARow >= SHUT_OUT_REFUSALS || this.#serviceMs === undefined;
-    if ((isShutOut && this.#active === 0) || waitMs > BRIEF_WAIT_MS) {
+    // While the server is handling other requests of ours, a brief refusal concerns only the request that got it.
+    const isRefusingAll = ++this.#refusalsInARow >= REFUSALS_BEFORE_PAUSE || this.#serviceMs === undefined;
+    if ((isRefusingAll && this.#active === 0) || waitMs > BRIEF_WAIT_MS) {
       this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + waitMs);
     }
   }

@@ -2,7 +2,7 @@ import http from 'node:http';
 import { memo } from '../util/memo.ts';
 import { perProject } from '../util/project-scope.ts';
 
-/** The way to a server. */
+/** The client and the connection pool that reach a server, directly or through a proxy. */
 export interface ProxyRoute {
   request: typeof http.request;
   agent: http.Agent;
@@ -30,7 +30,10 @@ async function openRoute(url: URL, pool: http.AgentOptions): Promise<ProxyRoute>
   return { request, agent };
 }
 
-/** Follows the usual variables, except to this machine, which a proxy would take for its own. */
+/**
+ * Follows the usual variables, except for a loopback address, which would lead to the proxy's own machine.
+ * @internal Exported for tests.
+ */
 export function proxyFor({ protocol, hostname, port }: URL, env: NodeJS.ProcessEnv): string | undefined {
   const isSecure = protocol === 'https:';
   const proxy = (isSecure && (env.https_proxy || env.HTTPS_PROXY)) || env.http_proxy || env.HTTP_PROXY;

@@ -56,10 +56,10 @@ export function logReplayedRead(path: string, module: string): void {
   log({ kind: 'read', path, callers: [module] });
 }
 
-/** The widest folder around a project whose files may be its own, such as a monorepo. Beyond it they are the machine's. */
+/** The widest folder around a project whose files may belong to it, such as a monorepo. Reads outside it are ignored. */
 export function treeOf(root: string): string {
-  const shared = [homedir(), tmpdir()].map((folder) => realPathOf(folder) + sep);
-  let tree = realPathOf(root);
+  const shared = [homedir(), tmpdir()].map((folder) => resolveRealPath(folder) + sep);
+  let tree = resolveRealPath(root);
   for (let parent = dirname(tree); parent !== dirname(parent); parent = dirname(parent)) {
     if (shared.some((folder) => folder.startsWith(parent + sep))) break;
     tree = parent;
@@ -74,7 +74,7 @@ function log(access: FileAccess): void {
   const name = basename(access.path);
   if (SECRET_FILE.test(name) || access.path.split(sep).includes(STORE_FOLDER)) return;
   if (kind === 'load' && (LOADER_SETTINGS.test(name) || !(SCRIPT_FILE.test(name) || name.endsWith('.json')))) return;
-  const path = realPathOf(access.path);
+  const path = resolveRealPath(access.path);
   if (![...treeByProject.values()].some((tree) => path.startsWith(tree))) return;
   const project = kind !== 'load' && callers.length === 0 ? currentProject() : undefined;
   const logged = { kind, callers, path, project, digest: kind === 'write' ? undefined : currentDigest(path) };
@@ -86,7 +86,7 @@ function log(access: FileAccess): void {
 
 /** A prompt may be read at every turn, so it is digested again only when it was touched. */
 export function currentDigest(path: string): string {
-  const stamp = stampOf(path);
+  const stamp = readStamp(path);
   const known = digests().get(path);
   if (known?.stamp === stamp) return known.digest;
   const digest = fileDigest(path);
@@ -94,7 +94,7 @@ export function currentDigest(path: string): string {
   return digest;
 }
 
-function stampOf(path: string): string {
+function readStamp(path: string): string {
   try {
     const { size, ctimeMs, ino } = statSync(path);
     return `${size} ${ctimeMs} ${ino}`;
@@ -103,8 +103,8 @@ function stampOf(path: string): string {
   }
 }
 
-/** Also of a file that does not exist. A linked file keeps its own name, so that pointing it elsewhere is a change. */
-function realPathOf(path: string): string {
+/** The file need not exist. A linked file keeps its own name, so that pointing it elsewhere is a change. */
+function resolveRealPath(path: string): string {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isDirectory()
       ? realpathSync(path)

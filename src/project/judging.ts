@@ -17,7 +17,7 @@ export function readJudge({ judge, system }: Settings): JudgeDefinition | undefi
   return config && { config, prompt: judge?.prompt ?? DEFAULT_JUDGE_PROMPT };
 }
 
-/** A project that judges nothing keeps one digest, whatever becomes of the built-in prompt. */
+/** A project that judges nothing keeps one digest, even if the built-in prompt changes. */
 export function judgesDigest(settings: Settings, suite: Suite): string {
   const { rubrics = [] } = settings;
   const isUsed = settings.judge || rubrics.length > 0 || suite.entries.some(({ scenario }) => scenario.expect.length);
@@ -43,12 +43,12 @@ export function checkSharedChecks(
       ids.add(id);
     }
   }
-  for (const { path, message } of features ? allowProblems(settings.allow, features) : [])
+  if (!features) return;
+  const problems = lists.every_conversation.flatMap(({ checker }, index) =>
+    checkProblems(checker, ['every_conversation', index, 'checker'], features),
+  );
+  for (const { path, message } of [...allowProblems(settings.allow, features), ...problems])
     problemList.add(path, message);
-  for (const [index, { checker }] of lists.every_conversation.entries()) {
-    const problems = features ? checkProblems(checker, ['every_conversation', index, 'checker'], features) : [];
-    for (const { path, message } of problems) problemList.add(path, message);
-  }
 }
 
 /** Finds the constraints that have the id of a project-wide check or rubric. */
@@ -66,10 +66,8 @@ export function checkPlaceholders(settings: Settings, suite: Suite, problemList:
   const scenarios = suite.entries.map(({ scenario }) => scenario);
   for (const [index, { checker }] of readProjectChecks(settings).entries()) {
     for (const name of unfilledPlaceholders(checker, scenarios)) {
-      problemList.add(
-        ['every_conversation', index, 'checker'],
-        `No scenario has ${name}, so the check could never fail on it.`,
-      );
+      const message = `No scenario has ${name}, so the check could never fail on it.`;
+      problemList.add(['every_conversation', index, 'checker'], message);
     }
   }
 }

@@ -63,12 +63,16 @@ async function readProject(written: Document, root: string): Promise<Project> {
   const document = withVariables(written, problemList.problems);
   const { output: settings, problems } = examine(projectSchema, document);
   problemList.problems.push(...problems);
-  if (!settings) return refuse(document, root, problemList);
+  if (!settings) return throwProblems(document, root, problemList);
 
   const systems = await readSystems(settings, root, problemList);
   const users = await readUsers(settings, root, problemList);
   const masks = readMasks(settings, problemList);
-  const { modules, tools, initialState, checkers, hooks, isWhole } = await loadModules(settings, root, problemList);
+  const { modules, tools, initialState, checkers, hooks, hasAllModules } = await loadModules(
+    settings,
+    root,
+    problemList,
+  );
   const cassetteFolder = resolve(root, settings.cassettes?.folder ?? 'cassettes');
 
   const capabilities: Capabilities[] = [];
@@ -87,15 +91,15 @@ async function readProject(written: Document, root: string): Promise<Project> {
     observes: hooks.observe !== undefined,
     setsUp: hooks.setup !== undefined,
   };
-  checkSharedChecks(settings, isWhole ? features : undefined, problemList);
+  checkSharedChecks(settings, hasAllModules ? features : undefined, problemList);
   const clashes = idClashes(settings);
   const maxTurns = Math.min(...users.map(({ config }) => config.max_turns ?? DEFAULT_MAX_TURNS));
   const inspect: Inspect = (scenario) => [
     ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
     ...clashes(scenario),
     // A module that did not load would make every checker look unknown.
-    ...(isWhole ? scenarioProblems(scenario, features) : []),
-    ...(isWhole ? capabilities.flatMap((one) => reachProblems(scenario, one, features)) : []),
+    ...(hasAllModules ? scenarioProblems(scenario, features) : []),
+    ...(hasAllModules ? capabilities.flatMap((one) => reachProblems(scenario, one, features)) : []),
   ];
   const others = [
     ...NOT_SCENARIOS,
@@ -109,7 +113,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     loadSuite(settings.scenarios, root, { inspect, ignore }),
   );
   if (suite) checkRubricTags(settings, suite, problemList);
-  if (suite && isWhole && !hooks.setup) checkPlaceholders(settings, suite, problemList);
+  if (suite && hasAllModules && !hooks.setup) checkPlaceholders(settings, suite, problemList);
   if (!suite || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
@@ -144,7 +148,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
 }
 
 /** The project file is unusable, but the scenarios' problems can still be reported with its own. */
-async function refuse({ value }: Document, root: string, problemList: ProblemList): Promise<never> {
+async function throwProblems({ value }: Document, root: string, problemList: ProblemList): Promise<never> {
   const patterns = [isObject(value) ? value.scenarios : []].flat().filter((pattern) => typeof pattern === 'string');
   const ignore = NOT_SCENARIOS.map((path) => resolve(root, path));
   if (patterns.length > 0) await problemList.attempt(['scenarios'], () => loadSuite(patterns, root, { ignore }));
@@ -168,5 +172,5 @@ async function loadModules(settings: Settings, root: string, problemList: Proble
   const { tools = {}, initialState = {} } = (await load('tools', readTools)) ?? {};
   const checkers = (await load('checks', readCheckers)) ?? {};
   const hooks = (await load('hooks', readHooks)) ?? {};
-  return { modules, tools, initialState, checkers, hooks, isWhole: problemList.problems.length === before };
+  return { modules, tools, initialState, checkers, hooks, hasAllModules: problemList.problems.length === before };
 }

@@ -2,7 +2,7 @@ import { type Document, problemAt } from '../config/document.ts';
 import type { Path } from '../config/place.ts';
 import { InputError, type Problem } from '../util/errors.ts';
 
-/** Gathers the problems of several loading steps, so that the user hears of them all at once. */
+/** Gathers the problems of several loading steps, so that they are reported together. */
 export class ProblemList {
   readonly problems: Problem[] = [];
   readonly #document: Document;

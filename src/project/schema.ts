@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { systemEntries, versionSchema } from '../agent/config.ts';
-import { count, optional, text, textList } from '../config/fields.ts';
+import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import { judgeSchema, rubricSchema } from '../judge/config.ts';
 import { userSchema } from '../user/config.ts';
@@ -20,9 +20,9 @@ const priceSchema = v.strictObject({ input: perMillionTokens, output: perMillion
 
 const projectCheckSchema = v.strictObject({
   id: optional(text, "Its name in reports. By default, the checker's name."),
-  checker: v.pipe(
+  checker: described(
     v.union([text, v.objectWithRest({ name: text }, v.unknown() as v.GenericSchema<unknown, Json>)]),
-    v.description("A checker's name, or its name with its settings."),
+    "A checker's name, or its name with its settings.",
   ),
   critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for never_call and never_say.'),
 });
@@ -34,12 +34,12 @@ const systemSchema = v.strictObject({
     v.record(text, versionSchema),
     'Other versions of the agent, by name. Each overrides these settings.',
   ),
-  simulated_user: v.pipe(userSchema, v.description('Who plays the personas.')),
+  simulated_user: described(userSchema, 'The simulated user that talks to the agent.'),
 });
 
 export const projectSchema = v.strictObject({
   $schema: v.optional(v.string()),
-  scenarios: v.pipe(textList, v.description('Files, folders or globs: YAML, JSON, JSON Lines, CSV or a module.')),
+  scenarios: described(textList, 'Files, folders or globs: YAML, JSON, JSON Lines, CSV or a module.'),
   tools: optional(text, 'A module of tools. Its export `state` is the initial state of the fixtures.'),
   agent_tools: optional(
     textList,
@@ -60,7 +60,7 @@ export const projectSchema = v.strictObject({
   concurrency: optional(count, `The most conversations at once. The default is ${DEFAULT_CONCURRENCY}.`),
   allow_live_writes: optional(v.boolean(), 'Let tools that reach outside and are not readOnly run.'),
   cassettes: optional(cassettesSchema, 'Where recordings are kept, and what is masked in them.'),
-  system: v.pipe(systemSchema, v.description('The agent under test.')),
+  system: described(systemSchema, 'The agent under test.'),
   simulated_users: optional(v.record(text, userSchema), 'Other simulated users, by name.'),
   prices: optional(v.record(text, priceSchema), 'By model name: the price of a million tokens in and out.'),
 });

@@ -6,13 +6,13 @@ import type { Document } from '../config/document.ts';
 import { resolveReference } from '../config/reference.ts';
 import { modelIdentity } from '../model/config.ts';
 import { formerlyMasked } from '../redact/former-masking.ts';
-import { withoutKeys } from '../redact/secrets.ts';
-import { type Code, identifyCode } from '../source/code.ts';
+import { stringifySafely, withoutKeys } from '../redact/secrets.ts';
+import { type Code, formerSourceDigest, identifyCode } from '../source/code.ts';
 import { fileDigest } from '../source/file-digest.ts';
-import { formerSourceDigest } from '../source/former-digest.ts';
 import type { PartSources } from '../store/sources.ts';
-import { digest } from '../util/digest.ts';
+import { digest, digestText } from '../util/digest.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
+import { withVariables } from './environment.ts';
 
 /** What identifies the agent, the fixtures or the checks before they run. */
 export interface Identity {
@@ -40,7 +40,7 @@ export function fixturesIdentity(root: string, entries: string[], initialState: 
   return identity(root, code, digest([code.digest, state.replaceAll('\\r\\n', '\\n')]), former);
 }
 
-/** Changes when the agent may have, as far as its settings and its code show. A new key is no change. */
+/** Changes when the agent may have, as far as its settings and its code show. A new API key does not change it. */
 export function agentIdentity(config: SystemConfig, root: string): Identity {
   const { name: _name, timeout_seconds: _timeout, model, http, ...settings } = config;
   const reference = model || http ? undefined : (config.agent ?? config.callable);
@@ -67,19 +67,46 @@ function identity(root: string, code: Code, digest: string, former: string): Ide
   return { digest, code, sources: { former, code: files.length > 0 ? Object.fromEntries(files) : undefined } };
 }
 
-/** With its entry in the project file, where there is such a file. */
+/** Adds the digest of the agent's entry in the project file, where there is such a file. */
 export function withWrittenSettings(agent: Identity, written: Document | undefined, name: string): Identity {
   if (!written) return agent;
-  return {
-    ...agent,
-    sources: { ...agent.sources, settings: { [basename(written.file)]: writtenAgentDigest(written, name) } },
-  };
+  const settings = { [basename(written.file)]: writtenAgentDigest(written, name) };
+  return { ...agent, sources: { ...agent.sources, settings } };
 }
 
-/** Of an agent's entry in the project file as it is written, which says the same whatever the environment holds. */
-export function writtenAgentDigest({ value }: Document, name: string): string {
-  const system = isObject(value) && isObject(value.system) ? value.system : {};
-  const { versions, simulated_user: _user, name: _name, ...main } = system;
+/** The digest of an agent's entry before its variables are filled in, which is the same in every environment. */
+export function writtenAgentDigest(written: Document, name: string): string {
+  const { versions, simulated_user: _user, name: _name, ...main } = systemEntry(written);
   const entries = [main, isObject(versions) && isObject(versions[name]) ? versions[name] : {}];
   return digest(entries.map(({ timeout_seconds: _timeout, ...entry }) => withoutKeys(entry)));
+}
+
+function systemEntry({ value }: Document): Record<string, unknown> {
+  return isObject(value) && isObject(value.system) ? value.system : {};
+}
+
+/** Paths in the agent's entry that do not change the agent, such as its model's address, timeouts and retries. */
+const NO_PART_OF_AGENT =
+  /^(?:name|versions|simulated_user|timeout_seconds|model\.(?!(?:provider|model|temperature|top_p|seed|max_tokens|thinking|extra_body|max_steps|system_prompt\w*)\b)\w+)(?:\.|$)/;
+
+export function withAgentVariables(agent: Identity, written: Document | undefined, name: string): Identity {
+  const variables = written ? agentVariables(written, name) : {};
+  return Object.keys(variables).length > 0 ? { ...agent, sources: { ...agent.sources, variables } } : agent;
+}
+
+/** The digest of each of the agent's settings that takes a variable, by its path. One that cannot be filled is left out. */
+export function agentVariables(written: Document, name: string): Record<string, string> {
+  const digests: Record<string, string> = {};
+  function visit(before: unknown, after: unknown, path: string[]): void {
+    if (NO_PART_OF_AGENT.test(path.join('.'))) return;
+    if (typeof before === 'object' && before !== null) {
+      for (const [key, item] of Object.entries(before)) visit(item, Object(after)[key], [...path, key]);
+    } else if (typeof after === 'string' && before !== after && !after.includes('${')) {
+      digests[['system', ...path].join('.')] = digestText(stringifySafely({ [path.at(-1) ?? '']: after }));
+    }
+  }
+  const [before, after] = [written, withVariables(written, [])].map(systemEntry);
+  visit(before, after, []);
+  visit(Object(before?.versions)[name], Object(after?.versions)[name], []);
+  return digests;
 }

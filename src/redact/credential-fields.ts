@@ -1,7 +1,7 @@
-const ALWAYS =
+const CERTAIN =
   /(?:^|_)(?:api_?key|(?:access|refresh|auth|id|session|bearer|api|csrf)_?token|(?:client|api)_?secret|(?:private|secret|access)_?key)$/;
 /** These also name ordinary data, such as a payment's authorization code or a currency token. */
-const SOMETIMES = /(?:^|_)(?:token|secret|credential|cookie|jwt|authorization|auth|bearer|session_?(?:id|key))s?$/;
+const POSSIBLE = /(?:^|_)(?:token|secret|credential|cookie|jwt|authorization|auth|bearer|session_?(?:id|key))s?$/;
 const POSITION_TOKEN = /(?:page|next|previous|continuation|pagination|cursor|sync)_token$/;
 const PASSWORD =
   /(?:password|passwd|passphrase|passcode)(?:_?(?:hash|confirmation))?$|(?:^|_)(?:pwd|pin|cvv|cvc)$|^(?:db_)?pass$/;
@@ -19,8 +19,8 @@ export function credentialKind(field: string): CredentialKind | undefined {
   if (kinds.has(field)) return kinds.get(field);
   if (kinds.size > MAX_CACHED_NAMES) kinds.clear();
   const name = field.replace(/(?<=[a-z\d])(?=[A-Z])|[-. ]/g, '_').toLowerCase();
-  const isPossible = SOMETIMES.test(name) && !POSITION_TOKEN.test(name);
-  const kind = PASSWORD.test(name) ? 'password' : ALWAYS.test(name) ? 'certain' : isPossible ? 'possible' : undefined;
+  const isPossible = POSSIBLE.test(name) && !POSITION_TOKEN.test(name);
+  const kind = PASSWORD.test(name) ? 'password' : CERTAIN.test(name) ? 'certain' : isPossible ? 'possible' : undefined;
   kinds.set(field, kind);
   return kind;
 }

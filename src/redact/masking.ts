@@ -13,7 +13,7 @@ const MIN_DIGITS = 5;
 
 export interface Masking {
   values?: Pick<PrivateValues, 'find' | 'findShortened'>;
-  /** Whatever stands in these fields, or in a credential's, is masked whole. */
+  /** Any value in these fields, or in a credential's, is masked whole. */
   personalFields?: ReadonlySet<string>;
   /** Also mask what is left of a value before "…". */
   shortened?: boolean;
@@ -25,7 +25,7 @@ export function isCredentialLabel(label: string): boolean {
   return label === SECRET || label === PASSWORD;
 }
 
-/** For what people read. A pseudonym tells two people apart, and nothing is told of a credential. */
+/** For what people read. A pseudonym tells two people apart, and reveals nothing of a credential. */
 export function pseudonym(found: string | number, label: string): string {
   return isCredentialLabel(label) ? REMOVED : `⟦${label} ${digestText(String(found)).slice(0, 6)}⟧`;
 }
@@ -67,7 +67,9 @@ function maskText(text: string, { values, shortened, replace }: Masking): string
   for (const { index, 0: whole } of text.matchAll(PLACEHOLDER)) taken.fill(1, index, index + whole.length);
   for (const { index } of text.matchAll(/\[secret\]/g)) taken.fill(1, index, index + REMOVED.length);
   let [masked, from] = ['', 0];
-  for (const { start, end, label } of joined(found.filter((span) => !taken[span.start] && !taken[span.end - 1]))) {
+  for (const { start, end, label } of mergeOverlapping(
+    found.filter((span) => !taken[span.start] && !taken[span.end - 1]),
+  )) {
     masked += text.slice(from, start) + replace(text.slice(start, end), label);
     from = end;
   }
@@ -75,17 +77,14 @@ function maskText(text: string, { values, shortened, replace }: Masking): string
 }
 
 /** Spans that overlap become one, or replacing the first would leave part of the second. */
-function joined(spans: LabelledSpan[]): LabelledSpan[] {
+function mergeOverlapping(spans: LabelledSpan[]): LabelledSpan[] {
   const all: LabelledSpan[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = all.at(-1);
-    if (!last || span.start >= last.end) all.push(span);
-    else
-      Object.assign(
-        last,
-        { end: Math.max(last.end, span.end) },
-        isCredentialLabel(span.label) && { label: span.label },
-      );
+    if (last && span.start < last.end) {
+      last.end = Math.max(last.end, span.end);
+      if (isCredentialLabel(span.label)) last.label = span.label;
+    } else all.push(span);
   }
   return all;
 }

@@ -1,5 +1,6 @@
 import { jsonIn } from '../util/exact-json.ts';
 import { isObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 import type { SecretSpan } from './secrets.ts';
 
@@ -43,8 +44,11 @@ export function labelAt(
     }
   }
   if (personalFields.size === 0) return undefined;
-  const declared = bySpelling.get(personalFields) ?? new Map([...personalFields].map((name) => [bare(name), name]));
-  bySpelling.set(personalFields, declared);
+  const declared = memo(
+    bySpelling,
+    personalFields,
+    () => new Map([...personalFields].map((name) => [bare(name), name])),
+  );
   return fields.map((name) => declared.get(bare(name))).findLast(Boolean);
 }
 
@@ -85,7 +89,7 @@ export function privateValuesIn(value: unknown, personalFields: ReadonlySet<stri
   return found;
 }
 
-/** As it is, and as it stands in JSON text, in a URL, or after its scheme in a header. */
+/** The text itself, its escaped forms in JSON and in a URL, and the text without a header's scheme. */
 export function spellingsOf(text: string): string[] {
   const bare = text.replace(/^(?:Bearer|Basic|Token) /i, '');
   return [...new Set([text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text.toWellFormed()), bare])];
@@ -117,19 +121,16 @@ export class PrivateValues {
     if (text.length < MIN_LENGTH_IN_TEXT || this.#labels.has(fold(text))) return false;
     for (const spelling of spellingsOf(text).map(fold)) {
       const start = spelling.slice(0, MIN_LENGTH_IN_TEXT);
-      const lengths = this.#lengths.get(start) ?? [];
-      if (!lengths.includes(spelling.length))
-        this.#lengths.set(
-          start,
-          [...lengths, spelling.length].sort((a, b) => b - a),
-        );
+      const lengths = memo(this.#lengths, start, () => []);
+      if (!lengths.includes(spelling.length)) lengths.push(spelling.length);
+      lengths.sort((a, b) => b - a);
       this.#labels.set(spelling, label);
     }
     if (looksSecret(text)) this.#shared?.add({ text, label });
     return true;
   }
 
-  /** The spans may overlap. Without `sharedWords`, another scenario's names, places and dates are passed over. */
+  /** The spans may overlap. Without `sharedWords`, another scenario's names, places and dates are skipped. */
   find(text: string, { sharedWords = true } = {}): LabelledSpan[] {
     const spans = (this.#shared?.find(text) ?? []).filter(
       ({ start, end, label }) =>

@@ -24,13 +24,13 @@ const OTHER_TOKENS = [
   String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,
 ];
 /** The group is the secret, and ends the match. Messages and docs spell out the word "password" in sample URLs. */
-const INTRODUCED = [
+const AFTER_PREFIX = [
   String.raw`://[^\s:/@"]{0,128}:(?!password@|[[⟦]|\d+[?#])([^\s/"]{1,256})(?=@)`,
   String.raw`=(?<=[?&;](?:\w{0,16}[Pp]assword|Pwd|api_?[Kk]ey|(?:access_|auth_|id_|session_)?token|(?:client_)?secret|sig|X-Amz-Signature)=)([\w.~+/%-]{8,}=*)`,
   String.raw`Basic (?<=[Aa]uthorization\W{1,6}Basic )([A-Za-z\d+/]{8,}=*)`,
 ];
 
-/** Where a private value stands in a text, from `start` up to but not including `end`. */
+/** Where a private value is in a text, from `start` up to but not including `end`. */
 export interface SecretSpan {
   start: number;
   end: number;
@@ -112,7 +112,7 @@ function known(): KnownSecrets {
       spellingByName: new Map(own.map(({ name, spelling }) => [name, spelling])),
       formerSpellings: own.flatMap(({ spelling, isFormer }) => (isFormer ? spelling : [])),
       keys,
-      all: new RegExp([keys.source, ...OTHER_TOKENS, ...INTRODUCED].join('|'), 'g'),
+      all: new RegExp([keys.source, ...OTHER_TOKENS, ...AFTER_PREFIX].join('|'), 'g'),
     };
   });
 }
@@ -165,7 +165,7 @@ export function withoutApiKeys(text: string): string {
   return text.replace(known().keys, REMOVED);
 }
 
-/** For digests, to which a new key is no change. A field that only may hold a credential stays, or edits would hide in it. */
+/** For digests, which a new API key must not change. A `possible` credential stays, so that real edits to it count. */
 export function withoutKeys(value: unknown): unknown {
   return JSON.parse(
     stringifyWithout(

@@ -1,7 +1,6 @@
 import { type Document, placedDocument } from '../config/document.ts';
 import { dayInWords } from '../config/instant.ts';
-import { foldName, type Place, type Placed, TOO_DEEP } from '../config/place.ts';
-import { scalarOf } from '../config/scalar.ts';
+import { foldName, type Place, type Placed, scalarOf, TOO_DEEP } from '../config/place.ts';
 import type { Table, TableRow } from '../config/table.ts';
 import { parseYaml } from '../config/yaml.ts';
 import { InputError } from '../util/errors.ts';

@@ -8,7 +8,7 @@ import { compilerFor, findUp, isPlainJavaScript } from '../config/module.ts';
 import { findModule } from '../config/reference.ts';
 import { digestText } from '../util/digest.ts';
 import { fileDigest, SCRIPT_FILE } from './file-digest.ts';
-import { readSyntax } from './syntax-cache.ts';
+import { readSource, readSyntax } from './syntax-cache.ts';
 
 /** Some modules and all of the user's code that they import, found without running any of it. */
 export interface Code {
@@ -49,7 +49,7 @@ export function identifyCode(entries: readonly string[]): Code {
       for (const imported of imports.flatMap((specifier) => resolveImport(specifier, file, entry))) {
         const path = realpathSync(imported);
         const installed = INSTALLED.exec(path)?.[0];
-        if (installed) code.packages.set(...releaseOf(installed));
+        if (installed) code.packages.set(...readPackageVersion(installed));
         else if (!isSparring(path)) found.add(path);
       }
     }
@@ -57,7 +57,7 @@ export function identifyCode(entries: readonly string[]): Code {
   return { ...code, digest: digestText([...code.files.values()].join()) };
 }
 
-/** As the loader of `entry` resolves it. An import that leads nowhere is the loader's to report. */
+/** Resolves as the loader of `entry` does. An unresolved import gives nothing, since the loader will report it. */
 function resolveImport(specifier: string, importer: string, entry: string): string[] {
   const cwd = dirname(importer);
   if (IN_NAMED_FOLDER.test(specifier)) {
@@ -76,7 +76,7 @@ function resolveImport(specifier: string, importer: string, entry: string): stri
   return file ? [file] : [];
 }
 
-/** Spares plain JavaScript the loading of jiti. Only a package's version counts, so its folder is enough. */
+/** Avoids loading jiti for plain JavaScript. Only a package's version counts, so its folder is enough. */
 function installedPackage(specifier: string, cwd: string, entry: string): string | undefined {
   const name = PACKAGE_NAME.exec(specifier)?.[0];
   const folder = name && isPlainJavaScript(entry) ? findUp(join('node_modules', name), cwd) : undefined;
@@ -93,11 +93,28 @@ function resolverFor(entry: string): Jiti {
   }
 }
 
-function releaseOf(folder: string): [name: string, version: string] {
+function readPackageVersion(folder: string): [name: string, version: string] {
   const name = folder.slice(folder.lastIndexOf('node_modules') + 'node_modules/'.length).replace(sep, '/');
   try {
     return [name, String(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version)];
   } catch {
     return [name, 'unknown'];
   }
+}
+
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;
+
+/** The digest that 0.1.0 gave these modules, by which the files that it stored are recognised. It must never change. */
+export function formerSourceDigest(entryFiles: readonly string[]): string {
+  const files = new Set(entryFiles);
+  const digests: string[] = [];
+  for (const file of files) {
+    const text = readSource(file);
+    digests.push(digestText(text));
+    for (const [, path = ''] of text.matchAll(RELATIVE_IMPORT)) {
+      const imported = findModule(resolve(dirname(file), path));
+      if (imported) files.add(imported);
+    }
+  }
+  return digestText(digests.join());
 }

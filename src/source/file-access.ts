@@ -17,7 +17,7 @@ export interface FileAccess {
 /** A `look` asks whether a file exists. It is a read if the file does not, since adding it would change what follows. */
 type Use = 'read' | 'write' | 'open' | 'look';
 
-/** What each function does with its first arguments. Each also has a `Sync` form and one in `fs.promises`, or not. */
+/** What each function does with its first arguments. Its `Sync` and `fs.promises` forms, if any, are wrapped too. */
 const FUNCTIONS: Record<string, Use[]> = {
   readFile: ['read'],
   createReadStream: ['read'],
@@ -53,7 +53,7 @@ export function observeFileAccess(listener: (access: FileAccess) => void): void 
       // The listener reads files too, and one function of `fs` calls another.
       return unobserved(() => {
         for (const [index, use] of uses.entries()) {
-          const access = accessOf(args[index], use === 'open' ? useOfFlags(args[1]) : use, apply);
+          const access = describeAccess(args[index], use === 'open' ? useOfFlags(args[1]) : use, apply);
           if (access) listener(access);
         }
         return Reflect.apply(original, self, args);
@@ -78,7 +78,7 @@ function useOfFlags(flags: unknown): 'read' | 'write' {
   return writes ? 'write' : 'read';
 }
 
-function accessOf(
+function describeAccess(
   target: unknown,
   use: Exclude<Use, 'open'>,
   wrapper: (...args: never[]) => unknown,

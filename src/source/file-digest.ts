@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { MEBIBYTE } from '../config/text.ts';
 import { withoutKeys, withoutSecrets } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { parseExactly } from '../util/exact-json.ts';
-import { readSyntax } from './syntax-cache.ts';
+import { readChunks } from '../util/files.ts';
+import { readSource, readSyntax } from './syntax-cache.ts';
 
 export const SCRIPT_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 
 const MAX_TEXT_BYTES = 32 * MEBIBYTE;
 
-/** Of what a file says or a folder lists, whatever its line ends, its secrets, or the layout of code and JSON. */
+/** The digest of a file's content or a folder's listing. It ignores line ends, secrets and the layout of code and JSON. */
 export function fileDigest(path: string): string {
   try {
     const stats = statSync(path);
@@ -19,7 +20,7 @@ export function fileDigest(path: string): string {
     if (!stats.isFile()) return 'special';
     if (stats.size > MAX_TEXT_BYTES) return bytesDigest(path);
     if (SCRIPT_FILE.test(path)) return readSyntax(path).digest;
-    const text = new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+    const text = readSource(path);
     if (text.includes('\ufffd')) return bytesDigest(path);
     return digestText((path.endsWith('.json') && compactJson(text)) || withoutSecrets(text));
   } catch {
@@ -28,13 +29,8 @@ export function fileDigest(path: string): string {
 }
 
 function listingDigest(folder: string): string {
-  const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
-  return digestText(
-    names
-      .map((name) => name.normalize())
-      .sort()
-      .join('/'),
-  );
+  const names = readdirSync(folder).flatMap((name) => (name.startsWith('.') ? [] : name.normalize()));
+  return digestText(names.sort().join('/'));
 }
 
 function compactJson(text: string): string | undefined {
@@ -47,14 +43,6 @@ function compactJson(text: string): string | undefined {
 
 function bytesDigest(file: string): string {
   const hash = createHash('sha256');
-  const chunk = Buffer.allocUnsafe(MEBIBYTE);
-  const descriptor = openSync(file, 'r');
-  try {
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
-      hash.update(chunk.subarray(0, size));
-    }
-  } finally {
-    closeSync(descriptor);
-  }
+  for (const chunk of readChunks(file)) hash.update(chunk);
   return hash.digest('hex').slice(0, 16);
 }

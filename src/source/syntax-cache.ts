@@ -3,6 +3,7 @@ import { extname, join } from 'node:path';
 import { findUp } from '../config/module.ts';
 import { digestText } from '../util/digest.ts';
 import { replaceFile } from '../util/files.ts';
+import { memo } from '../util/memo.ts';
 import { type ModuleSyntax, parseModule } from './syntax.ts';
 
 /** Raise it when `parseModule` gives anything new. Stored digests then need a migration too. */
@@ -10,16 +11,19 @@ const SYNTAX_REVISION = 1;
 
 const known = new Map<string, ModuleSyntax>();
 
-/** Cached by content in node_modules/.cache, because loading the parser would add a tenth to every start. */
-export function readSyntax(file: string): ModuleSyntax {
-  const text = new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
-  const key = digestText(`${SYNTAX_REVISION} ${extname(file)} ${text}`);
-  const syntax = known.get(key) ?? cached(key, () => parseModule(text, extname(file)));
-  known.set(key, syntax);
-  return syntax;
+/** With the same line ends in every checkout. */
+export function readSource(file: string): string {
+  return new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
 }
 
-function cached(key: string, parse: () => ModuleSyntax): ModuleSyntax {
+/** Cached by content in node_modules/.cache, because loading the parser would add a tenth to every start. */
+export function readSyntax(file: string): ModuleSyntax {
+  const text = readSource(file);
+  const key = digestText(`${SYNTAX_REVISION} ${extname(file)} ${text}`);
+  return memo(known, key, () => cachedOnDisk(key, () => parseModule(text, extname(file))));
+}
+
+function cachedOnDisk(key: string, parse: () => ModuleSyntax): ModuleSyntax {
   const packages = findUp('node_modules', join(import.meta.dirname, '..'));
   if (!packages) return parse();
   const file = join(packages, '.cache', 'sparring', `${key}.json`);

@@ -44,7 +44,7 @@ export function parseModule(text: string, extension: string): ModuleSyntax {
   }
 
   try {
-    const { body, directives } = programOf(text, extension, isTypeScript);
+    const { body, directives } = parseProgram(text, extension, isTypeScript);
     const isImport = ({ type }: SyntaxNode): boolean => type === 'ImportDeclaration';
     const code = JSON.stringify([directives, body.filter((node: SyntaxNode) => !isImport(node))], normalise);
     // TypeScript drops an import whose names are only used as types, and never loads that module.
@@ -58,7 +58,7 @@ export function parseModule(text: string, extension: string): ModuleSyntax {
   }
 }
 
-function programOf(text: string, extension: string, isTypeScript: boolean): SyntaxNode {
+function parseProgram(text: string, extension: string, isTypeScript: boolean): SyntaxNode {
   const plugins: ParserPlugin[] = ['decorators-legacy', 'deprecatedImportAssert'];
   if (isTypeScript) plugins.push('typescript');
   if (!isTypeScript || extension === '.tsx') plugins.push('jsx');

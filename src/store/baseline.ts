@@ -7,7 +7,7 @@ const BASELINE_FORMAT: Format = { format: 'sparring-baseline', version: 1 };
 
 const checkIds = v.optional(v.array(v.string()));
 
-/** Conversations of one scenario that came out alike. */
+/** Conversations of one scenario with the same outcome. */
 const outcomeSchema = v.object({
   count: v.pipe(wholeCount, v.maxValue(100_000)),
   passed: v.boolean(),
@@ -20,7 +20,7 @@ const outcomeSchema = v.object({
 const scenarioSchema = v.object({
   id: v.string(),
   digest: v.string(),
-  /** Of what is played and checked. `digest` also covers the id and the tags. */
+  /** The digest of what is run and checked. `digest` also covers the id and the tags. */
   identity: v.optional(v.string()),
   /** So that a filtered run shows which scenarios its filter has lost. */
   tags: v.optional(v.array(v.string())),
@@ -31,11 +31,11 @@ const scenarioSchema = v.object({
   variant_of: v.optional(v.string()),
   own_clock: v.optional(v.boolean()),
   outcomes: v.array(outcomeSchema),
-  /** Held only because the scenario had passed, so they never count toward the suite's rate. */
+  /** Run only because the scenario had passed, so they never count toward the suite's rate. */
   reruns: v.optional(
     v.pipe(
       v.object({ passed: wholeCount, of: wholeCount }),
-      v.check(({ passed, of }) => passed <= of, 'More reruns passed than were held'),
+      v.check(({ passed, of }) => passed <= of, 'More reruns passed than were run'),
     ),
   ),
   /** The critical checks that it broke, in the run or in a rerun. */

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { count } from '../config/fields.ts';
 import { readText } from '../config/text.ts';
 import { ROLES } from '../record/usage.ts';
 import { stringifySafely } from '../redact/secrets.ts';
@@ -6,22 +7,16 @@ import { InputError } from '../util/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../util/files.ts';
 import { isObject } from '../util/json.ts';
 import { checkOutputFile } from '../util/output-file.ts';
-import { sourcesSchema } from './sources.ts';
+import { instrumentSchema, sourcesSchema } from './sources.ts';
 
 export const wholeCount = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 /** What was measured, and with what. Baselines and noise floors start with these. */
 export const measuredEntries = {
   suite_digest: v.string(),
-  replicates: v.pipe(wholeCount, v.minValue(1)),
+  replicates: count,
   system: v.object({ name: v.string(), digest: v.string() }),
-  instrument: v.object({
-    simulated_user: v.string(),
-    checks: v.string(),
-    judges: v.string(),
-    fixtures: v.string(),
-    clock: v.string(),
-  }),
+  instrument: instrumentSchema,
   sources: sourcesSchema,
   reported_models: v.optional(
     v.record(
@@ -55,16 +50,16 @@ export function checkCommittedFile(file: string, { format }: Format): void {
 /** Each item of a list has a line of its own, so that a diff shows what changed and no more. */
 export function writeCommitted(file: string, format: Format, content: object): void {
   checkCommittedFile(file, format);
-  replaceFile(file, `${layOut({ ...format, ...content }, '')}\n`);
+  replaceFile(file, `${formatJson({ ...format, ...content }, '')}\n`);
 }
 
-function layOut(value: unknown, indent: string): string {
+function formatJson(value: unknown, indent: string): string {
   const inner = `${indent}  `;
   const block = (items: string[]): string => `\n${items.map((item) => inner + item).join(',\n')}\n${indent}`;
   if (Array.isArray(value) && value.some(isObject)) return `[${block(value.map((item) => stringifySafely(item)))}]`;
   if (!isObject(value)) return stringifySafely(value);
   const fields = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${block(fields.map(([key, item]) => `"${key}": ${layOut(item, inner)}`))}}`;
+  return `{${block(fields.map(([key, item]) => `"${key}": ${formatJson(item, inner)}`))}}`;
 }
 
 /** Names that users chose, made safe as the name of a file. */

@@ -1,37 +1,26 @@
 import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { parseStored } from '../util/files.ts';
+import { parseStored, readChunks } from '../util/files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
 
-/** The values of a JSON Lines file of ours. A last line with no line end was torn by a crash, and is left out. */
+/** The values of a JSON Lines file of ours. A last line with no line end was cut short by a crash, and is left out. */
 export function* readLines<T>(file: string): Generator<T> {
   if (!existsSync(file)) return;
-  const descriptor = openSync(file, 'r');
-  try {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const decoder = new TextDecoder();
-    let rest = '';
-    let line = 0;
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
-      const lines = decoder.decode(chunk.subarray(0, size), { stream: true }).split('\n');
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? '';
-      for (const text of lines) yield parseStored<T>(text, file, ++line);
-    }
-  } finally {
-    closeSync(descriptor);
+  const decoder = new TextDecoder();
+  let rest = '';
+  let line = 0;
+  for (const chunk of readChunks(file)) {
+    const lines = decoder.decode(chunk, { stream: true }).split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    for (const text of lines) yield parseStored<T>(text, file, ++line);
   }
 }
 
 export function readLineAt<T>(file: string, [offset, length]: readonly [number, number]): T {
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.allocUnsafe(length);
-    return parseStored(bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, length, offset)), file);
-  } finally {
-    closeSync(descriptor);
-  }
+  const [bytes = ''] = readChunks(file, length, offset);
+  return parseStored(bytes.toString(), file);
 }
 
 /** Appends each value at once, so that it survives the process being killed. */
@@ -51,7 +40,7 @@ export class LineWriter {
     try {
       writeFileSync(this.#descriptor, line);
     } catch (error) {
-      // Half a line would spoil the next one, if the disk has room again by then.
+      // Half a line would corrupt the next one, if the disk has room again by then.
       ftruncateSync(this.#descriptor, offset);
       throw error;
     }

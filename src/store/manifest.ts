@@ -1,7 +1,7 @@
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { ReportedModels } from '../record/reported-models.ts';
 import type { Format } from '../util/files.ts';
-import type { Sources } from './sources.ts';
+import type { Instrument, Sources } from './sources.ts';
 
 export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };
 
@@ -17,15 +17,7 @@ export const RUN_FILES = {
   lock: 'lock',
 } as const;
 
-/** Digests of everything that measures the agent. Runs pair only where these match. */
-export interface Instrument {
-  simulated_user: string;
-  checks: string;
-  judges: string;
-  fixtures: string;
-  /** The project's frozen time, or `real`. A scenario's own is part of that scenario's digest. */
-  clock: string;
-}
+export type { Instrument };
 
 export interface ModelInfo {
   model?: string;
@@ -45,7 +37,7 @@ export interface SystemInfo extends ModelInfo {
 export interface UserInfo extends ModelInfo {
   name: string;
   provider: string;
-  /** Of its model, sampling, budget and prompts. Realism labels hold for one version. */
+  /** Of its model, sampling, budget and prompts. Realism labels are valid for one version. */
   version: string;
 }
 
@@ -97,13 +89,13 @@ export interface RunManifest extends Format {
   instrument: Instrument;
   /** From the project file, lower-cased, so that what is shown of the run can be masked without it. */
   personal_fields?: string[];
-  /** Compare agents and instruments with the functions beside this type, and never by their digests alone. */
+  /** Compare agents and instruments with the functions in sources.ts, and never by their digests alone. */
   sources?: Sources;
   reported_models?: ReportedModels;
   selection?: Selection;
-  /** Set on a run that another command made for its own ends, such as `noise`. It is never `latest`. */
+  /** Set on a run that another command made for its own use, such as `noise`. It is never `latest`. */
   purpose?: string;
-  /** For the purpose `rerun`: the run whose scenarios it played again. */
+  /** For the purpose `rerun`: the run whose scenarios it ran again. */
   rerun_of?: string;
   cassette_mode?: CassetteMode;
   /** From the project file, by model name. */

@@ -4,6 +4,7 @@ import type { ConversationRecord } from '../record/record.ts';
 import type { ReportedModels } from '../record/reported-models.ts';
 import type { UsageByRole } from '../record/usage.ts';
 import type { Verdict } from '../record/verdict.ts';
+import { memo } from '../util/memo.ts';
 
 /** What was concluded about a conversation, and what it cost. */
 export interface Assessment {
@@ -26,7 +27,7 @@ export interface Result extends Assessment {
   /** How long each of the agent's answers took. */
   agent_ms?: number[];
   undelivered?: ConversationRecord['undelivered'];
-  /** Where the record lies in conversations.jsonl, in bytes. */
+  /** Where the record is in conversations.jsonl, in bytes. */
   at: [offset: number, length: number];
 }
 
@@ -51,16 +52,14 @@ export function conversationKey({ scenario, replicate }: Pick<Result, 'scenario'
 const SHARED_PARTS = ['verdict', 'cassette', 'saved', 'reported_models'] as const;
 const MAX_REMEMBERED = 1000;
 
-/** Lets results that came out alike hold one copy of what they have in common, which is most of a large run's memory. */
-export function sharingParts(): (result: Result) => Result {
+/** Makes results share one copy of each equal part. Those parts are most of a large run's memory. */
+export function createDeduplicator(): (result: Result) => Result {
   const known = new Map<string, unknown>();
   return (result) => {
     if (known.size > MAX_REMEMBERED) known.clear();
     for (const part of SHARED_PARTS) {
       if (!result[part]) continue;
-      const text = JSON.stringify(result[part]);
-      if (known.has(text)) Object.assign(result, { [part]: known.get(text) });
-      else known.set(text, result[part]);
+      Object.assign(result, { [part]: memo(known, JSON.stringify(result[part]), () => result[part]) });
     }
     return result;
   };

@@ -5,6 +5,7 @@ import { hasSecret, nameOfSecret, REMOVED } from '../redact/secrets.ts';
 import { scenarioDigest, scenarioIdentity } from '../scenario/canonical.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
 import type { Assessment } from './result.ts';
 import { seal, unseal } from './seal.ts';
 import { WITHHELD_STATE, withhold } from './withheld.ts';
@@ -25,8 +26,8 @@ const KEPT = {
 export class RunMasks {
   readonly #personalFields: ReadonlySet<string>;
   readonly #onPersonal: ((line: PersonalLine) => void) | undefined;
-  readonly #all = new ByScenario();
-  readonly #credentials = new ByScenario();
+  readonly #all = new ValuesByScenario();
+  readonly #credentials = new ValuesByScenario();
 
   /** `known` are the values that the run has stored, and `onPersonal` gets each further one. */
   constructor(
@@ -71,7 +72,7 @@ export class RunMasks {
   storedRecord(record: ConversationRecord): ConversationRecord {
     const credentials = this.learn(saidIn(record), record.scenario);
     const stored = this.#stored(record, record.scenario, credentials, maskRecord);
-    // A record that could not be put back has lost its credentials already, and only its first original has them.
+    // A record that could not be restored is masked already, so only its earlier `withheld` has its credentials.
     return record.withheld ? { ...stored, withheld: record.withheld } : stored;
   }
 
@@ -93,27 +94,27 @@ export class RunMasks {
     return stored.withheld ? { ...stored.state, [WITHHELD_STATE]: { ...stored.withheld } as JsonObject } : state;
   }
 
-  /** As reports, exports and sheets show it: with neither. */
+  /** As reports, exports and sheets show it: without credentials or personal values. */
   shownRecord({ withheld: _withheld, ...record }: ConversationRecord): ConversationRecord {
     const known = this.learn(saidIn(record), record.scenario) + this.#all.of(record.scenario).size;
     // One scan of the text is several times quicker than a masked copy, and most records hold nothing private.
     if (known + this.#personalFields.size === 0 && !hasSecret(JSON.stringify(record))) return record;
-    return maskRecord(record, this.#showing(record.scenario));
+    return maskRecord(record, this.#displayMasking(record.scenario));
   }
 
   shownScenario(scenario: Scenario): Scenario {
     this.learn(statedIn(scenario), scenario.id);
-    return maskScenario(scenario, this.#showing(scenario.id));
+    return maskScenario(scenario, this.#displayMasking(scenario.id));
   }
 
   shown<Value>(value: Value, scenario?: string): Value {
-    return mask(value, this.#showing(scenario));
+    return mask(value, this.#displayMasking(scenario));
   }
 
   /** Reasons quote the conversation, and every report quotes them. */
   shownResult<Shown extends Assessment & { scenario: string; error?: string }>(result: Shown): Shown {
     const { scenario, error, verdict } = result;
-    const masking = this.#showing(scenario);
+    const masking = this.#displayMasking(scenario);
     const shown = <Part extends { reason?: string }>(part: Part): Part =>
       part.reason === undefined ? part : { ...part, reason: mask(part.reason, masking) };
     const { missing } = verdict?.goal ?? {};
@@ -125,7 +126,7 @@ export class RunMasks {
     };
   }
 
-  #showing(scenario: string | undefined): Masking {
+  #displayMasking(scenario: string | undefined): Masking {
     return {
       values: this.#all.of(scenario),
       personalFields: this.#personalFields,
@@ -157,14 +158,12 @@ export class RunMasks {
   }
 }
 
-class ByScenario {
+class ValuesByScenario {
   readonly #shared = new PrivateValues();
   readonly #sets = new Map<string | undefined, PrivateValues>();
 
   add(scenario: string | undefined, value: PrivateValue): boolean {
-    const values = this.#sets.get(scenario) ?? new PrivateValues(this.#shared);
-    this.#sets.set(scenario, values);
-    return values.add(value);
+    return memo(this.#sets, scenario, () => new PrivateValues(this.#shared)).add(value);
   }
 
   of(scenario: string | undefined): PrivateValues {

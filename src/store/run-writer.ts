@@ -39,7 +39,7 @@ export class RunWriter {
   }
 
   static create(root: string, run: NewRun, entries: Iterable<SuiteEntry> = [], state: JsonObject = {}): RunWriter {
-    const { id, created, folder } = claimFolder(root, run.suite_digest);
+    const { id, created, folder } = createRunFolder(root, run.suite_digest);
     const writer = new RunWriter(folder, { ...RUN_FORMAT, id, created, status: 'running', ...run });
     const storedState = JSON.stringify(writer.#masks.storedState(state));
     for (const entry of entries) writer.addScenario(entry);
@@ -103,7 +103,7 @@ export class RunWriter {
     return new StoredRun(this.folder, scenarios);
   }
 
-  /** Removes a run that turned out to hold nothing. */
+  /** Removes a run that turned out to be empty. */
   discard(): void {
     for (const writer of Object.values(this.#writers)) writer.close();
     rmSync(this.folder, { recursive: true });
@@ -128,7 +128,7 @@ export class RunWriter {
 }
 
 /** The id is the time in UTC, to the millisecond, then the suite's digest. */
-function claimFolder(root: string, suiteDigest: string): { id: string; created: string; folder: string } {
+function createRunFolder(root: string, suiteDigest: string): { id: string; created: string; folder: string } {
   for (let time = Date.now(); ; time++) {
     const created = new Date(time).toISOString();
     const id = `${created.replace(/[-:Z]/g, '').replace(/[T.]/g, '-')}-${suiteDigest}`;

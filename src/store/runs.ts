@@ -18,13 +18,13 @@ function runIds(root: string): string[] {
 }
 
 export interface ListOptions {
-  /** Also the runs that commands such as `noise` made for their own ends. */
+  /** Also the runs that commands such as `noise` made for their own use. */
   all?: boolean;
-  /** Told of each run that is passed over because it is damaged or of a newer version. */
+  /** Told of each run that is skipped because it is damaged or of a newer version. */
   onUnreadable?(error: InputError): void;
 }
 
-/** Newest first. An unreadable run is passed over, but never in silence if another would then seem the latest. */
+/** Newest first. An unreadable run is skipped, but never silently if another would then seem the latest. */
 export function* listRuns(root: string = findRoot(), { all, onUnreadable }: ListOptions = {}): Generator<StoredRun> {
   let isLatest = true;
   for (const id of runIds(root)) {

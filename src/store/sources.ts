@@ -1,8 +1,19 @@
 import * as v from 'valibot';
 import { digest } from '../util/digest.ts';
-import type { Instrument } from './manifest.ts';
 
 // Every comparison of two agents or instruments goes through this file, which also migrates the digests of 0.1.0.
+
+export const instrumentSchema = v.object({
+  simulated_user: v.string(),
+  checks: v.string(),
+  judges: v.string(),
+  fixtures: v.string(),
+  /** The project's frozen time, or `real`. A scenario's own is part of that scenario's digest. */
+  clock: v.string(),
+});
+
+/** Digests of everything that measures the agent. Runs pair only where these match. */
+export type Instrument = v.InferOutput<typeof instrumentSchema>;
 
 export const SOURCE_PARTS = ['agent', 'fixtures', 'checks'] as const;
 

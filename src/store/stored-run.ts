@@ -10,7 +10,7 @@ import { currentProject, inProject } from '../util/project-scope.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
-import { conversationKey, passedOf, type Result, sharingParts } from './result.ts';
+import { conversationKey, createDeduplicator, passedOf, type Result } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
 import { original, originalState } from './withheld.ts';
@@ -64,11 +64,11 @@ export class StoredRun {
     return entries;
   }
 
-  /** In scenario order. Where a resumed run played a conversation again, the later result stands. */
+  /** In scenario order. Where a resumed run repeated a conversation, the later result counts. */
   results(): readonly Result[] {
     if (this.#results) return this.#results;
     const latest = new Map<string, Result>();
-    const share = sharingParts();
+    const deduplicate = createDeduplicator();
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     // A later conversation may have shown that a value in an earlier one's reasons is personal.
     const masks = existsSync(this.#path('private')) || this.#laterFields.length > 0 ? this.#masks : undefined;
@@ -76,13 +76,13 @@ export class StoredRun {
       const result = masks ? this.#inProject(() => masks.shownResult(stored)) : stored;
       const key = conversationKey(result);
       const earlier = latest.get(key);
-      // What an agent did after its conversation was over is stored later, and takes no verdict's place.
+      // What an agent did after its conversation was over is stored later, and does not replace its verdict.
       if (earlier && passedOf(earlier) !== null && passedOf(result) === null) {
         this.#replaced.push(result);
         continue;
       }
       if (earlier) this.#replaced.push(earlier);
-      latest.set(key, share(result));
+      latest.set(key, deduplicate(result));
       if (!order.has(result.scenario)) order.set(result.scenario, order.size);
     }
     const place = ({ scenario }: Result): number => order.get(scenario) ?? 0;
@@ -90,13 +90,13 @@ export class StoredRun {
     return this.#results;
   }
 
-  /** The unscored results whose conversation has another that stands. */
+  /** The unscored results whose conversation has another result that counts. */
   replacedResults(): readonly Result[] {
     this.results();
     return this.#replaced;
   }
 
-  /** As it was, with its credentials and personal values. Whatever is shown or written takes `publishable`. */
+  /** As it was, with its credentials and personal values. Use `publishable` for anything shown or written. */
   conversation(result: Result): ConversationRecord {
     return this.#inProject(() => original(this.storedConversation(result)));
   }

@@ -15,25 +15,25 @@ export function withhold(original: object, hasOthers: boolean): Withheld {
     const name = nameOfSecret(String(found));
     return name ? `⟦env ${name}⟧` : found;
   };
-  const kept = { text: JSON.stringify(mask(original, { replace })), check: checkOf(JSON.stringify(original)) };
-  // The check is sealed too, or guesses at a PIN could be tried against it.
+  const kept = { text: JSON.stringify(mask(original, { replace })), check: checksum(JSON.stringify(original)) };
+  // The checksum is sealed too, or guesses at a PIN could be tried against it.
   return hasOthers ? { sealed: seal(JSON.stringify(kept)) } : kept;
 }
 
-/** The original of a stored line. A line that cannot be put back is given as it is, with its `withheld`. */
+/** The original of a stored line. A line that cannot be restored is returned as it is, with its `withheld`. */
 export function original<Line extends object>(line: Line & { withheld?: Withheld }): Line {
   if (!line.withheld) return line;
   const { sealed } = line.withheld;
   const { text, check }: Withheld = sealed ? JSON.parse(unseal(sealed) ?? '{}') : line.withheld;
   const json = text?.replace(NAMED_SECRET, (found, name) => JSON.stringify(secretNamed(name) ?? found).slice(1, -1));
-  return json && checkOf(json) === check ? JSON.parse(json) : line;
+  return json && checksum(json) === check ? JSON.parse(json) : line;
 }
 
-/** A state that cannot be put back is given as it is, with its `WITHHELD_STATE`. */
+/** A state that cannot be restored is returned as it is, with its `WITHHELD_STATE`. */
 export function originalState(stored: JsonObject): JsonObject {
   return original({ state: stored, withheld: stored[WITHHELD_STATE] as Withheld | undefined }).state;
 }
 
-function checkOf(json: string): string {
+function checksum(json: string): string {
   return digestText(json).slice(0, 4);
 }

@@ -1,7 +1,7 @@
 import type { GoalJudge } from '../judge/goal-question.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
+import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
-import type { ModelOptions } from '../model/warnings.ts';
 import { digest } from '../util/digest.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
 import { GUARDS_REVISION, promptLeakDetector } from './guards.ts';

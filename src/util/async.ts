@@ -8,7 +8,7 @@ export interface Deadline {
 
 const abortListeners = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Returns the way to stop listening. Calls share one real listener, because Node warns from the eleventh. */
+/** Returns a function that stops listening. Calls share one real listener, because Node warns from the eleventh. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (!signal) return () => {};
   const listeners = abortListeners.get(signal) ?? listenTo(signal);
@@ -25,7 +25,7 @@ function listenTo(signal: AbortSignal): Set<() => void> {
   return listeners;
 }
 
-/** Calls `stop` with the signal's reason, or with `timeout()` once the time is up. Returns the way to stop watching. */
+/** Calls `stop` with the signal's reason, or with `timeout()` once the time is up. Returns a function that cancels this. */
 export function watch(deadline: Deadline, timeout: () => Error, stop: (reason: unknown) => void): () => void {
   const expire = (): void => {
     const more = deadline.extension?.() ?? 0;

@@ -19,7 +19,7 @@ export class InputError extends Error {
   }
 }
 
-export function describeProblem({ file, line, field, message }: Problem): string {
+function describeProblem({ file, line, field, message }: Problem): string {
   const place = file && line ? `${file}:${line}` : file;
   return [place, field, message].filter(Boolean).join(': ');
 }

@@ -22,7 +22,7 @@ export function parseExactly(text: string): Json {
   return JSON.parse(quoted);
 }
 
-/** The same, but undefined for broken JSON. */
+/** Like `parseExactly`, but undefined for broken JSON. */
 export function jsonIn(text: string): Json | undefined {
   try {
     return parseExactly(text);
@@ -34,8 +34,8 @@ export function jsonIn(text: string): Json | undefined {
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
 /**
- * Keeps long integers exact as text, and throws a RangeError for nesting past the limit. Programs write this, so the
- * slower checks for JSON that people type are left out.
+ * Keeps long integers exact as text, and throws a RangeError for nesting past the limit. It is for JSON that programs
+ * write, and leaves out the slower checks of `parseJson`.
  */
 export function parseJsonText(text: string): Json {
   const value: Json = parseExactly(text);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError, isSystemError } from './errors.ts';
 
@@ -25,6 +25,22 @@ export function addRemedy(error: unknown, path?: string): unknown {
     error.message = `${error.path} cannot be used: permission is denied. Give this user access to it and its folder, or work in a writable copy of the project.`;
   }
   return error;
+}
+
+/** A file's bytes from `offset` on, `size` at a time. Each chunk is overwritten by the next. */
+export function* readChunks(file: string, size = 2 ** 20, offset = 0): Generator<Buffer> {
+  const chunk = Buffer.allocUnsafe(size);
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let position = offset; ; ) {
+      const length = readSync(descriptor, chunk, 0, size, position);
+      if (length === 0) return;
+      position += length;
+      yield chunk.subarray(0, length);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** What every stored file starts with. */

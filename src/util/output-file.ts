@@ -1,6 +1,7 @@
-import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from './errors.ts';
+import { readChunks } from './files.ts';
 
 const MAX_HEAD_BYTES = 4096;
 
@@ -17,11 +18,11 @@ export interface OutputKind {
  * Call it before any model does work whose result would go there.
  */
 export function checkOutputFile(file: string, kind: OutputKind): void {
-  const problem = problemWith(resolve(file), kind);
+  const problem = findProblem(resolve(file), kind);
   if (problem) throw new InputError({ file, message: `${problem} Name another file.` });
 }
 
-function problemWith(path: string, { name, start }: OutputKind): string | undefined {
+function findProblem(path: string, { name, start }: OutputKind): string | undefined {
   // /dev/stdout may lead to a log that the shell has opened.
   if (/^\/dev\/(std(out|err)|fd\/\d+)$/.test(path)) return undefined;
   let nearest = path;
@@ -29,7 +30,8 @@ function problemWith(path: string, { name, start }: OutputKind): string | undefi
   const stats = statSync(nearest);
   if (nearest === path && stats.isDirectory()) return 'This is a folder.';
   if (nearest !== path && !stats.isDirectory()) return `${nearest} is not a folder.`;
-  if (stats.isFile() && stats.size > 0 && !start.test(readHead(path))) {
+  const [head] = stats.isFile() ? readChunks(path, MAX_HEAD_BYTES) : [];
+  if (head && !start.test(new TextDecoder().decode(head))) {
     return `This exists and is not ${name} that Sparring wrote, so it is not replaced.`;
   }
   try {
@@ -37,15 +39,5 @@ function problemWith(path: string, { name, start }: OutputKind): string | undefi
     return undefined;
   } catch {
     return `${nearest} is read-only.`;
-  }
-}
-
-function readHead(path: string): string {
-  const descriptor = openSync(path, 'r');
-  try {
-    const bytes = new Uint8Array(MAX_HEAD_BYTES);
-    return new TextDecoder().decode(bytes.subarray(0, readSync(descriptor, bytes)));
-  } finally {
-    closeSync(descriptor);
   }
 }

@@ -1,7 +1,7 @@
 const NAMES = 'think|thinking|thought|reasoning|scratchpad|seed:think';
 /**
  * The marks that models put around their reasoning, where a server leaves it in the text: those of DeepSeek and Qwen,
- * Magistral, Kimi, OpenThoughts, Cohere and gpt-oss. One right after a backtick is quoted, and is no mark.
+ * Magistral, Kimi, OpenThoughts, Cohere and gpt-oss. One right after a backtick is only quoted.
  */
 const MARK = new RegExp(
   String.raw`(?<!\x60)(?:(?<open><(?:${NAMES})>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel\|>analysis)` +

@@ -1,10 +1,12 @@
+import { memo } from './memo.ts';
+
 const PLACEHOLDER = /\{([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\}/gu;
 
-/** Text at the even places, and the names of placeholders at the odd ones. */
+/** Text at the even indexes, and the names of placeholders at the odd ones. */
 type Pieces = string[];
 
 /** A project has few prompts, and fills them for every call. */
-const paragraphsOf = new Map<string, Pieces[]>();
+const paragraphsByTemplate = new Map<string, Pieces[]>();
 
 /** Replaces each `{name}` in one pass, so that braces in a value stay text. One without a value stays as written. */
 export function fillKnown(template: string, lookUp: (name: string) => string | undefined): string {
@@ -17,22 +19,20 @@ export function placeholdersIn(template: string): string[] {
 
 /** Like `fillKnown`, but undefined when a value is missing or empty. */
 export function fill(template: string, lookUp: (name: string) => string | undefined): string | undefined {
-  return joined(template.split(PLACEHOLDER), lookUp);
+  return fillPieces(template.split(PLACEHOLDER), lookUp);
 }
 
 /** Leaves out every paragraph that has a placeholder with nothing to put in it. */
 export function fillParagraphs(template: string, values: Record<string, string | undefined>): string {
-  let paragraphs = paragraphsOf.get(template);
-  if (!paragraphs) {
+  const paragraphs = memo(paragraphsByTemplate, template, () => {
     const texts = template.includes('\n') ? template.trim().split(/\n{2,}/) : [template];
-    paragraphs = texts.map((text) => text.split(PLACEHOLDER));
-    paragraphsOf.set(template, paragraphs);
-  }
-  const filled = paragraphs.map((pieces) => joined(pieces, (name) => values[name]));
+    return texts.map((text) => text.split(PLACEHOLDER));
+  });
+  const filled = paragraphs.map((pieces) => fillPieces(pieces, (name) => values[name]));
   return filled.filter((paragraph) => paragraph !== undefined).join('\n\n');
 }
 
-function joined(pieces: Pieces, lookUp: (name: string) => string | undefined): string | undefined {
+function fillPieces(pieces: Pieces, lookUp: (name: string) => string | undefined): string | undefined {
   let text = pieces[0] ?? '';
   for (let index = 1; index < pieces.length; index += 2) {
     const value = lookUp(pieces[index] ?? '');

@@ -1,8 +1,8 @@
 let isInside = false;
 
 /**
- * Runs synchronous work whose use of `node:fs` is no part of the project's. Wrap what Sparring does for each file or
- * conversation in it: telling whose call it is costs the observer a stack trace otherwise.
+ * Hides synchronous work from the observer of `node:fs`. Use it for Sparring's own frequent file operations, which
+ * would each cost a stack trace to tell from the project's.
  */
 export function unobserved<T>(work: () => T): T {
   const wasInside = isInside;

@@ -8,7 +8,7 @@ export const SHARED = { heartbeats: 0, probes: 1, stopRequests: 2, isListening: 
 /**
  * The watchdog's own thread, as text so that no bundler has to find a second file. It pings the main thread, and while
  * pings go unanswered it calls the probe there through the inspector, which interrupts running JavaScript. A message
- * that is text says why it cannot hear signals.
+ * that is text says why it cannot receive signals.
  */
 export const THREAD_SOURCE = `
 const { parentPort, workerData: { shared, probe } } = require('node:worker_threads');
@@ -21,7 +21,7 @@ function connect() {
   return session;
 }
 
-// Node delivers signals only to the main thread's event loop, and has no public way to hear them elsewhere.
+// Node delivers signals only to the main thread's event loop, and has no public way to receive them elsewhere.
 function listenForSignals() {
   const { Signal } = require('internal/test/binding').internalBinding('signal_wrap');
   for (const name of ['SIGINT', 'SIGTERM']) {

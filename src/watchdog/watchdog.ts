@@ -5,7 +5,7 @@ import { canTerminate, prepareForTermination } from './terminate.ts';
 import { SHARED, THREAD_SOURCE, TICK_MS } from './thread.ts';
 import { isDebugging } from './time-limit.ts';
 
-/** Code that is holding up the event loop, and may be stopped. */
+/** Code that is blocking the event loop, and may be stopped. */
 export interface Blocker {
   /** The same for as long as it is the same piece of work. */
   key: unknown;
@@ -16,11 +16,11 @@ export interface Blocker {
   onStopped(wasInterrupted: boolean): void;
 }
 
-/** Stopping code can leave it half way through a change to shared state, so code that is merely late is let finish. */
+/** Stopping code can leave it half way through a change to shared state, so code that is merely late is allowed to finish. */
 const GRACE_MS = 1000;
 const MAX_WAIT_FOR_THREAD_MS = 2000;
 const CANNOT_STOP = 'Code that blocks the event loop cannot be stopped';
-const CANNOT_HEAR = 'Ctrl-C and SIGTERM will not work while code blocks the event loop';
+const CANNOT_RECEIVE_SIGNALS = 'Ctrl-C and SIGTERM will not work while code blocks the event loop';
 
 const shared = new Int32Array(new SharedArrayBuffer(4 * Object.keys(SHARED).length));
 const blockedMs = new Map<unknown, number>();
@@ -31,7 +31,7 @@ let hasStarted = false;
 let findBlocker: () => Blocker | undefined = () => undefined;
 let onSignal: (() => void) | undefined;
 
-/** From now on, asks `find` whose code is running whenever the event loop does not turn. It gives nothing for ours. */
+/** From now on, asks `find` whose code is running whenever the event loop does not turn. It gives nothing for Sparring's own. */
 export function watchEventLoop(find: () => Blocker | undefined): void {
   startWatchdog();
   if (canTerminate()) findBlocker = find;
@@ -83,7 +83,7 @@ export function startWatchdog(): void {
     warnOnce(CANNOT_STOP, messageOf(error));
   });
   thread.on('message', (message: unknown) => {
-    if (typeof message === 'string') warnOnce(CANNOT_HEAR, message);
+    if (typeof message === 'string') warnOnce(CANNOT_RECEIVE_SIGNALS, message);
     Atomics.add(shared, SHARED.heartbeats, 1);
     noteProgress();
   });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { ModelOptions } from '../../model/create-model.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
-import type { ModelOptions } from '../../model/warnings.ts';
 import { inEnvironment } from '../../project/process-env.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digestText } from '../../util/digest.ts';

@@ -20,7 +20,7 @@ import { expectation, mismatch } from './wording.ts';
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const YES = /^(?:true|yes|y|on|1)$/i;
 const NO = /^(?:false|no|n|off|0)$/i;
-/** Valibot drops these from a record without a word. */
+/** Valibot drops these from a record silently. */
 const RESERVED = new Set(['__proto__', 'constructor', 'prototype']);
 
 /** One pass over a document. */
