@@ -1,23 +1,16 @@
-import { NOT_RUN } from '../record/tool-failure.ts';
 import { InfrastructureError } from '../tools/infrastructure.ts';
 import { isObject } from '../util/json.ts';
+import type { Fields } from '../wire/fields.ts';
+import type { Item } from '../wire/items.ts';
+import { readMessage } from '../wire/message.ts';
+import { readStreamedResponse } from '../wire/response.ts';
 import type { AiSdkResult, Answer, ReportedToolCall } from './answer.ts';
 import type { Case } from './case.ts';
+import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
 import { NOT_FINISHED } from './reported-call.ts';
 
-interface Part {
-  type: string;
-  toolCallId?: string;
-  toolName?: string;
-  input?: unknown;
-  output?: unknown;
-  error?: unknown;
-  reason?: string;
-  text?: string;
-  /** In a request for approval. */
-  toolCall?: Part;
-}
+type Part = Fields & { type: string };
 
 interface Step {
   text: string;
@@ -41,7 +34,7 @@ export async function fromAiSdkResult(
   // A stream does not throw its model's errors, and only they tell a busy server from a broken agent.
   let isTextOpen = false;
   const seen: Part[] = [];
-  setPartialAnswer(() => partialAnswerOf(seen));
+  setPartialAnswer(() => partialAnswerIn(seen));
   for await (const part of stream ?? []) {
     const { type, error, reason } = part;
     seen.push(part);
@@ -62,36 +55,28 @@ export async function fromAiSdkResult(
   return {
     // A user sees all that is streamed, but of a generated result only its text.
     text: stream ? texts.join('\n\n') : (texts.at(-1) ?? ''),
-    toolCalls: callsOf(steps),
+    toolCalls: callsIn(steps),
     usage: { calls: steps.length, inputTokens: total('inputTokens'), outputTokens: total('outputTokens') },
   };
 }
 
-function callsOf(steps: readonly Step[]): ReportedToolCall[] {
-  const calls = new CallList();
+function callsIn(steps: readonly Step[]): ReportedToolCall[] {
+  const parts = steps.flatMap(({ content }) => content);
+  if (!parts.every(isObject)) throw new Error('Only results of AI SDK 5 and later can be read.');
   // Calls that were approved since the last turn run before the first step, and only its messages show them.
   const [first] = steps[0]?.response?.messages ?? [];
-  if (first?.role === 'tool') calls.read(first);
-  for (const { content } of steps) {
-    if (!Array.isArray(content)) throw new Error('Only results of AI SDK 5 and later can be read.');
-    addCalls(calls, content);
-  }
-  return calls.all() as unknown as ReportedToolCall[];
+  const resumed = (first?.role === 'tool' && readMessage(first)) || [];
+  return new CallList().addItems([...resumed, ...readParts(parts)]).all() as unknown as ReportedToolCall[];
 }
 
-function addCalls(calls: CallList, parts: readonly Part[]): void {
-  for (const { type, toolCallId: id = '', toolName: name, input, output, error, toolCall } of parts) {
-    if (type === 'tool-call') calls.add(id, { id, name, input }, NOT_RUN);
-    if (type === 'tool-approval-request' && calls.has(toolCall?.toolCallId))
-      calls.settle(toolCall?.toolCallId, { error: NOT_RUN });
-    if (type === 'tool-result') calls.settle(id, { output });
-    if (type === 'tool-error') calls.settle(id, { error: error || true });
-  }
+function readParts(parts: readonly Part[]): Item[] {
+  return readStreamedResponse(
+    'ai_sdk',
+    parts.map((data) => ({ kind: data.type, data })),
+  );
 }
 
-function partialAnswerOf(parts: readonly Part[]): unknown {
-  const calls = new CallList();
-  addCalls(calls, parts);
-  const pieces = parts.map(({ type, text }) => (type === 'text-delta' ? text : type === 'text-end' ? '\n\n' : ''));
-  return { text: pieces.join('').trim(), toolCalls: calls.all(NOT_FINISHED) };
+function partialAnswerIn(parts: readonly Part[]): unknown {
+  const items = readParts(parts);
+  return { text: agentText(items)?.trim() ?? '', toolCalls: new CallList().addItems(items).all(NOT_FINISHED) };
 }

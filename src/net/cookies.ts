@@ -1,36 +1,26 @@
-import { type Cookie, parseSetCookie } from 'set-cookie-parser';
-import type { HttpResponse } from './http.ts';
+import type { CookieJar as Jar } from 'tough-cookie';
 
-interface Kept extends Pick<Cookie, 'name' | 'value'> {
-  host: string;
-  withSubdomains: boolean;
-  path: string;
-}
+/** The agent's server is no web site, so a browser's distrust of bare host names and plain HTTP does not apply. */
+const OPTIONS = { rejectPublicSuffixes: false, prefixSecurity: 'unsafe-disabled' } as const;
 
-/** One conversation's cookies. It is short, so only a cookie that has expired on arrival counts as expired. */
+/** One conversation's cookies. Most agents set none, so the library is loaded for the first. */
 export class CookieJar {
-  readonly #cookies = new Map<string, Kept>();
+  #jar: Jar | undefined;
 
-  keep(url: URL, { headers }: HttpResponse): void {
-    const lines = headers['set-cookie'];
-    for (const cookie of lines ? parseSetCookie(lines, { decodeValues: false }) : []) {
-      const { name, value, domain, maxAge, expires, path = url.pathname.replace(/\/[^/]*$/, '') } = cookie;
-      const host = domain?.replace(/^\./, '').toLowerCase() ?? url.hostname;
-      const key = `${host} ${path} ${name}`;
-      // Not Date.now(), which may show the frozen clock.
-      const isExpired =
-        maxAge === undefined ? Number(expires) <= performance.timeOrigin + performance.now() : maxAge <= 0;
-      if (isExpired) this.#cookies.delete(key);
-      else this.#cookies.set(key, { name, value, host, withSubdomains: domain !== undefined, path });
+  async keep(url: URL, lines: readonly string[]): Promise<void> {
+    const library = await import('tough-cookie');
+    this.#jar ??= new library.CookieJar(undefined, OPTIONS);
+    for (const cookie of lines.flatMap((line) => library.parse(line) ?? [])) {
+      // The library reads Date.now(), which may show the frozen clock. A conversation is short, so a cookie that has
+      // not expired on arrival lasts to its end.
+      const isExpired = cookie.TTL(performance.timeOrigin + performance.now()) <= 0;
+      Object.assign(cookie, { expires: 'Infinity', maxAge: isExpired ? 0 : null });
+      cookie.secure &&= url.protocol === 'https:';
+      this.#jar.setCookieSync(cookie, url.href, { ignoreError: true });
     }
   }
 
-  /** Empty when there are none for this address. */
-  headerFor({ hostname, pathname }: URL): string {
-    return [...this.#cookies.values()]
-      .filter(({ host, withSubdomains }) => hostname === host || (withSubdomains && hostname.endsWith(`.${host}`)))
-      .filter(({ path }) => `${pathname}/`.startsWith(path.replace(/\/?$/, '/')))
-      .map(({ name, value }) => `${name}=${value}`)
-      .join('; ');
+  headerFor(url: URL): string | undefined {
+    return this.#jar?.getCookieStringSync(url.href);
   }
 }

@@ -1,14 +1,15 @@
+import { NOT_RUN } from '../record/tool-failure.ts';
 import { asFields, asText, type Fields } from './fields.ts';
-import type { Item } from './items.ts';
-import { call, type PartReader, result } from './items.ts';
+import { lastEvent, type Protocol } from './format.ts';
+import { call, type Item, type PartReader, rawResult, result } from './items.ts';
 
 /** Parts of the AI SDK's model messages and UI messages, from version 4 on. */
-export const readAiSdkPart: PartReader = (part) => {
+const readPart: PartReader = (part) => {
   switch (part.type) {
     case 'step-start':
       return [];
     case 'tool-call':
-      return [call(part.toolCallId, part.toolName, part.input ?? part.args)];
+      return [readCall(part)];
     case 'tool-result':
       return readToolResult(part);
     case 'tool-error':
@@ -23,10 +24,14 @@ export const readAiSdkPart: PartReader = (part) => {
   return readInvocation({ toolName: type.slice('tool-'.length), ...part });
 };
 
+function readCall({ toolCallId, toolName, input, args }: Fields): Item {
+  return call(toolCallId, toolName, input ?? args, { needsResult: true });
+}
+
 function readToolResult({ toolCallId, toolName, output, ...older }: Fields): Item[] {
   const { type, value, reason } = asFields(output);
   if (type === 'error-text' || type === 'error-json' || type === 'execution-denied') {
-    return result(toolCallId, toolName, value ?? reason, true);
+    return result(toolCallId, toolName, value ?? reason ?? (type === 'execution-denied' ? NOT_RUN : null), true);
   }
   const isWrapped = value !== undefined && (type === 'text' || type === 'json' || type === 'content');
   return result(toolCallId, toolName, isWrapped ? value : (output ?? older.result), older.isError === true);
@@ -35,8 +40,43 @@ function readToolResult({ toolCallId, toolName, output, ...older }: Fields): Ite
 /** A UI message keeps a call and its outcome in one part. */
 export function readInvocation(part: Fields): Item[] {
   const { toolCallId, toolName, state } = part;
-  const made = call(toolCallId, toolName, part.input ?? part.args);
+  const made = readCall(part);
   const failed = state === 'output-error' || state === 'output-denied';
   if (!failed && state !== 'output-available' && state !== 'result') return [made];
   return [made, ...result(toolCallId, toolName, failed ? part.errorText : (part.output ?? part.result), failed)];
 }
+
+export const aiSdk: Protocol = {
+  readPart,
+  request: ({ conversationId, messages }) => ({
+    id: conversationId,
+    messages: messages.map(({ role, content }, index) => ({
+      id: `${conversationId}-${index}`,
+      role,
+      parts: [{ type: 'text', text: content }],
+    })),
+    trigger: 'submit-message',
+  }),
+  allowsPlainText: true,
+  messagesIn: (body) => (body.role === 'assistant' ? [body] : []),
+  isEvent: (kind) => /^(?:text-start|start-step|tool-(?:input|output)-\w+)$/.test(kind),
+  // Reads the chunks of a UI message stream, and the parts of a result's `fullStream` or steps.
+  eventReader(items) {
+    let message = 0;
+    return (kind, part) => {
+      const { toolCallId: id, output, error, errorText, preliminary } = part;
+      if (kind === 'text-start') message++;
+      if (kind === 'text-delta') items.appendText(part.delta ?? part.text, message);
+      if (/^tool-(?:call|input-available|input-error)$/.test(kind)) items.add([readCall(part)]);
+      if (/^tool-(?:input-|output-)?error$/.test(kind)) items.add([rawResult(id, errorText ?? error, true)]);
+      if (/^tool-(?:result|output-available)$/.test(kind) && !preliminary) items.add([rawResult(id, output)]);
+      if (kind === 'tool-approval-request') items.markNotRun(id ?? asFields(part.toolCall).toolCallId);
+    };
+  },
+  // The SDK finishes a stream even when its provider broke off, and that leaves a text open.
+  isFinished(events, isDone) {
+    const isOpen = /start|abort/.test(lastEvent(events, /^(?:text-(?:start|end)|abort)$/)?.kind ?? '');
+    const last = lastEvent(events, /^(?:start-step|finish-step|finish)$/)?.kind;
+    return !isOpen && (last === 'finish' || (isDone && last !== 'start-step'));
+  },
+};

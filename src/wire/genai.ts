@@ -1,11 +1,13 @@
 import { asFields } from './fields.ts';
-import { ATTACHMENT, AUDIO, call, IMAGE, type PartReader, result } from './items.ts';
+import type { WireFormat } from './format.ts';
+import { ATTACHMENT, AUDIO, IMAGE, type PartReader, result } from './items.ts';
+import { readToolCall } from './openai-chat.ts';
 
 /** Parts of a message under OpenTelemetry's GenAI conventions. */
-export const readGenAiPart: PartReader = (part) => {
+const readPart: PartReader = (part) => {
   switch (part.type) {
     case 'tool_call':
-      return [call(part.id, part.name, part.arguments ?? part.args)];
+      return [readToolCall(part)];
     case 'tool_call_response': {
       const [item, ...rest] = result(part.id, part.name, part.response ?? part.result);
       // Microsoft's Agent Framework wraps what the tool returned.
@@ -20,3 +22,5 @@ export const readGenAiPart: PartReader = (part) => {
       return undefined;
   }
 };
+
+export const genAi: WireFormat = { readPart };

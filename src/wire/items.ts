@@ -3,51 +3,6 @@ import { decoded } from '../util/exact-json.ts';
 import type { Json } from '../util/json.ts';
 import { asFields, asText, type Fields } from './fields.ts';
 
-/** Reads a part of a message's content, or gives undefined when the part is not of its format. */
-export type PartReader = (part: Fields, speaker: TextItem['kind']) => Item[] | undefined;
-
-export const REASONING: OmittedItem = { kind: 'omitted', reason: 'reasoning' };
-export const IMAGE: OmittedItem = { kind: 'omitted', reason: 'image' };
-export const AUDIO: OmittedItem = { kind: 'omitted', reason: 'audio' };
-export const ATTACHMENT: OmittedItem = { kind: 'omitted', reason: 'attached file' };
-
-export function omitted(reason: string): OmittedItem {
-  return { kind: 'omitted', reason };
-}
-
-export function isSystem(item: Item): boolean {
-  return item.kind === 'system';
-}
-
-/** Nothing for blank text, which is how most formats spell a message that only calls tools. */
-export function said(kind: TextItem['kind'], value: unknown): Item[] {
-  const text = asText(value);
-  return text?.trim() ? [{ kind, text }] : [];
-}
-
-export function call(id: unknown, name: unknown, args: unknown): CallItem | OmittedItem {
-  const tool = asText(name);
-  if (tool === undefined) return omitted('tool call without a name');
-  return { kind: 'call', id: asText(id), name: tool, args: decoded(args === '' ? null : args) ?? {} };
-}
-
-/** A result, followed by the images that were taken out of it. */
-export function result(id: unknown, name: unknown, content: unknown, failed = false): [ResultItem, ...Item[]] {
-  const label = { kind: 'result', id: asText(id), name: asText(name), failed } as const;
-  if (!Array.isArray(content) || content.length === 0 || !content.every(isContentBlock)) {
-    return [{ ...label, value: decoded(content) }];
-  }
-  const texts = content.map((block) => asFields(block).text).filter((text) => typeof text === 'string');
-  return [{ ...label, value: decoded(texts.join('\n')) }, ...Array(content.length - texts.length).fill(IMAGE)];
-}
-
-/** Tells a provider's content blocks from a tool's own list of things that have a `type`. */
-function isContentBlock(block: unknown): boolean {
-  const { type, text, source, image_url, data } = asFields(block);
-  if (type === 'text' || type === 'input_text') return typeof text === 'string';
-  return /^(?:input_)?image|^media$/.test(asText(type) ?? '') && (source ?? image_url ?? data) !== undefined;
-}
-
 /** What a tool gave back. */
 export interface LoggedOutcome {
   value: Json;
@@ -61,12 +16,18 @@ export interface CallItem {
   args: Json;
   /** Known from the tool's own span. A result among the messages replaces its value. */
   outcome?: LoggedOutcome;
+  /** The call's other fields, such as `status` or `readOnly`, where an agent reports more than the format defines. */
+  stated?: Fields;
+  /** The format gives the result of every call that ran, so a call without one did not run. */
+  needsResult?: boolean;
 }
 
 export interface ResultItem extends LoggedOutcome {
   kind: 'result';
   id?: string;
   name?: string;
+  /** What a tool's message says of its progress, such as `pending`. */
+  status?: string;
 }
 
 export interface TextItem {
@@ -87,6 +48,62 @@ export type Item = TextItem | CallItem | ResultItem | OmittedItem;
 export interface ModelExchange {
   input: Item[];
   output: Item[];
+}
+
+/** Reads a part of a message's content, or gives undefined when the part is not of its format. */
+export type PartReader = (part: Fields, speaker: TextItem['kind']) => Item[] | undefined;
+
+export const REASONING = omitted('reasoning');
+export const IMAGE = omitted('image');
+export const AUDIO = omitted('audio');
+export const ATTACHMENT = omitted('attached file');
+export const NAMELESS_CALL = omitted('tool call without a name');
+
+export function omitted(reason: string): OmittedItem {
+  return { kind: 'omitted', reason };
+}
+
+export function isSystem(item: Item): boolean {
+  return item.kind === 'system';
+}
+
+/** Nothing for blank text, which is how most formats spell a message that only calls tools. */
+export function said(kind: TextItem['kind'], value: unknown): Item[] {
+  const text = asText(value);
+  return text?.trim() ? [{ kind, text }] : [];
+}
+
+export function call(id: unknown, name: unknown, args: unknown, more?: Partial<CallItem>): CallItem | OmittedItem {
+  const tool = asText(name);
+  if (tool === undefined) return NAMELESS_CALL;
+  return { kind: 'call', id: asText(id), name: tool, args: decoded(args === '' ? null : args) ?? {}, ...more };
+}
+
+/** Whether a call, as an agent reports it, also says how it went. */
+export function statesOutcome(report: Fields): boolean {
+  return ['result', 'output', 'error', 'errorText', 'status', 'state'].some((key) => key in report);
+}
+
+/** A result, followed by the images that were taken out of it. */
+export function result(id: unknown, name: unknown, content: unknown, failed = false): [ResultItem, ...Item[]] {
+  const label = { kind: 'result', id: asText(id), name: asText(name), failed } as const;
+  if (!Array.isArray(content) || content.length === 0 || !content.every(isContentBlock)) {
+    return [{ ...label, value: decoded(content) }];
+  }
+  const texts = content.map((block) => asFields(block).text).filter((text) => typeof text === 'string');
+  return [{ ...label, value: decoded(texts.join('\n')) }, ...Array(content.length - texts.length).fill(IMAGE)];
+}
+
+/** A result as the tool returned it, with no provider's content blocks around it. */
+export function rawResult(id: unknown, value: unknown, failed = false): ResultItem {
+  return { kind: 'result', id: asText(id), value: (value ?? null) as Json, failed };
+}
+
+/** Tells a provider's content blocks from a tool's own list of things that have a `type`. */
+function isContentBlock(block: unknown): boolean {
+  const { type, text, source, image_url, data } = asFields(block);
+  if (type === 'text' || type === 'input_text') return typeof text === 'string';
+  return /^(?:input_)?image|^media$/.test(asText(type) ?? '') && (source ?? image_url ?? data) !== undefined;
 }
 
 type Speaker = TextItem['kind'] | 'tool';

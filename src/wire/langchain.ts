@@ -1,17 +1,20 @@
 import { isObject } from '../util/json.ts';
 import { asFields, asList, asText, type Fields } from './fields.ts';
+import type { WireFormat } from './format.ts';
+import { speakerOf } from './items.ts';
 
 const CLASS_SUFFIX = /Message(?:Chunk)?$/;
 
-/** A LangChain message in OpenAI's shape, whether it was dumped as it is, serialised or stored in a chat history. */
-export function fromLangChain(message: Fields): Fields | undefined {
+/** The message may have been dumped as it is, serialised, or stored in a chat history. */
+function toChatMessage(message: Fields): Fields | undefined {
   const inner = [message.kwargs, message.data].find(isObject) ?? message;
   if (inner.content === undefined) return undefined;
   const className = message.lc === undefined ? undefined : asList(message.id).at(-1);
-  const type = asText(inner.role ?? className ?? inner.type ?? message.type);
-  if (type === undefined) return undefined;
-  return { ...inner, role: type.replace(CLASS_SUFFIX, '') };
+  const role = asText(inner.role ?? className ?? inner.type ?? message.type)?.replace(CLASS_SUFFIX, '');
+  return speakerOf(role) && { ...inner, role };
 }
+
+export const langChain: WireFormat = { toChatMessage };
 
 /** LangChain may keep the provider's own fields, tool calls among them, only under `additional_kwargs`. */
 export function withProviderFields(message: Fields): Fields {

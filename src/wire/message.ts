@@ -1,18 +1,10 @@
 import { isObject } from '../util/json.ts';
-import { readAiSdkPart, readInvocation } from './ai-sdk.ts';
-import { readAnthropicPart } from './anthropic.ts';
+import { readInvocation } from './ai-sdk.ts';
 import { asFields, asList, type Fields, quoted } from './fields.ts';
-import { readGeminiPart } from './gemini.ts';
-import { readGenAiPart } from './genai.ts';
-import type { Item, TextItem } from './items.ts';
-import { ATTACHMENT, AUDIO, IMAGE, omitted, result, said, speakerOf } from './items.ts';
-import { fromLangChain, withProviderFields } from './langchain.ts';
-import { readChatFields, readChatPart } from './openai-chat.ts';
-import { readResponsesPart } from './openai-responses.ts';
-import { fromShareGpt } from './sharegpt.ts';
-
-// Logs mix formats freely (LangChain keeps Anthropic's blocks, for one), so each part is recognised by itself.
-const PART_READERS = [readChatPart, readAnthropicPart, readResponsesPart, readAiSdkPart, readGenAiPart, readGeminiPart];
+import { FORMATS } from './formats.ts';
+import { ATTACHMENT, AUDIO, IMAGE, type Item, omitted, said, speakerOf, type TextItem } from './items.ts';
+import { withProviderFields } from './langchain.ts';
+import { readChatFields, readToolResult } from './openai-chat.ts';
 
 /** The items of a list of messages, or undefined when nothing in it is a message. */
 export function readMessages(messages: readonly unknown[]): Item[] | undefined {
@@ -26,33 +18,38 @@ export function readMessages(messages: readonly unknown[]): Item[] | undefined {
   return isAnyMessage ? items : undefined;
 }
 
-/** The items of one message of any known format, or undefined when the value is no message. */
-export function readMessage(value: unknown): Item[] | undefined {
+/**
+ * The items of one message of any known format, or undefined when the value is no message.
+ * `separator` goes between neighbouring text parts.
+ */
+export function readMessage(value: unknown, separator?: string): Item[] | undefined {
   if (!isObject(value)) return undefined;
-  if (typeof value.role === 'string') return readWithRole(value);
-  const converted = fromShareGpt(value) ?? fromLangChain(value);
-  if (converted && (value.from !== undefined || speakerOf(converted.role))) return readWithRole(converted);
-  return readResponsesPart(value, 'agent');
+  if (typeof value.role === 'string') return readWithRole(value, separator);
+  for (const format of FORMATS) {
+    const message = format.toChatMessage?.(value);
+    if (message) return readWithRole(message, separator);
+  }
+  return undefined;
 }
 
-function readWithRole(message: Fields): Item[] {
+function readWithRole(message: Fields, separator?: string): Item[] {
   const speaker = speakerOf(message.role);
   if (!speaker) return [omitted(`message with the unknown role ${quoted(message.role)}`)];
   const content = message.parts ?? message.content ?? message.text ?? message.message;
   if (speaker === 'tool') return readToolMessage(message, content);
-  const items = readContent(content, speaker);
+  const items = readContent(content, speaker, separator);
   if (speaker === 'agent') addAgentFields(items, message);
   else if (speaker === 'user') markAttachmentOnly(items);
   return items.length > 0 ? items : [omitted('empty message')];
 }
 
 /** Text or a list of parts. Neighbouring text parts are one message. */
-export function readContent(content: unknown, speaker: TextItem['kind']): Item[] {
+export function readContent(content: unknown, speaker: TextItem['kind'], separator = '\n'): Item[] {
   if (typeof content !== 'object' || content === null) return said(speaker, content);
   const items: Item[] = [];
   let text: TextItem | undefined;
   for (const item of [asFields(content).parts ?? content].flat().flatMap((part) => readPart(part, speaker))) {
-    if (text && 'text' in item) text.text += `\n${item.text}`;
+    if (text && 'text' in item) text.text += separator + item.text;
     else items.push(item);
     if ('text' in item) text ??= item;
     else if (item.kind !== 'omitted') text = undefined;
@@ -60,10 +57,11 @@ export function readContent(content: unknown, speaker: TextItem['kind']): Item[]
   return items;
 }
 
+/** Messages mix formats freely (LangChain keeps Anthropic's blocks, for one), so each part is recognised by itself. */
 function readPart(part: unknown, speaker: TextItem['kind']): Item[] {
   if (!isObject(part)) return typeof part === 'string' ? said(speaker, part) : [omitted('part in an unknown shape')];
-  for (const read of PART_READERS) {
-    const items = read(part, speaker);
+  for (const format of FORMATS) {
+    const items = format.readPart?.(part, speaker);
     if (items) return items;
   }
   return [omitted(part.type === undefined ? 'part in an unknown shape' : `part of the type ${quoted(part.type)}`)];
@@ -85,13 +83,11 @@ function markAttachmentOnly(items: Item[]): void {
 }
 
 function readToolMessage(message: Fields, content: unknown): Item[] {
-  const id = message.tool_call_id ?? message.toolCallId;
-  if (id === undefined && typeof content === 'object') {
+  if ((message.tool_call_id ?? message.toolCallId) === undefined && typeof content === 'object') {
     // Langfuse lists the tools on offer among the messages.
     if (isObject(asFields(content).function)) return [];
     const parts = readContent(content, 'agent');
     if (parts.some((part) => part.kind === 'result')) return parts;
   }
-  const failed = Boolean(message.error ?? message.is_error) || message.status === 'error';
-  return result(id ?? message.id, message.name ?? message.tool_name, content ?? message.error, failed);
+  return readToolResult(message, content);
 }

@@ -1,8 +1,21 @@
-import { asFields, asList, type Fields } from './fields.ts';
-import type { Item } from './items.ts';
-import { ATTACHMENT, AUDIO, call, IMAGE, omitted, type PartReader, REASONING, said } from './items.ts';
+import { isObject } from '../util/json.ts';
+import { asFields, asList, asText, type Fields } from './fields.ts';
+import type { Protocol } from './format.ts';
+import {
+  ATTACHMENT,
+  AUDIO,
+  call,
+  IMAGE,
+  type Item,
+  omitted,
+  type PartReader,
+  REASONING,
+  result,
+  said,
+  speakerOf,
+} from './items.ts';
 
-export const readChatPart: PartReader = (part, speaker) => {
+const readPart: PartReader = (part, speaker) => {
   switch (part.type) {
     case 'text':
       return said(speaker, part.text ?? part.content);
@@ -32,8 +45,82 @@ export function readChatFields(message: Fields): Item[] {
 }
 
 /** OpenAI nests a call under `function` or `custom`. The others write the same things flat. */
-function readToolCall(value: unknown): Item {
-  const outer = asFields(value);
-  const inner = asFields(outer.function ?? outer.custom ?? outer);
-  return call(outer.id ?? outer.toolCallId, inner.name ?? inner.toolName, inner.arguments ?? inner.args ?? inner.input);
+export function readToolCall(value: unknown): Item {
+  const { id, toolCallId, type: _type, index: _index, function: nested, custom, ...flat } = asFields(value);
+  const {
+    name,
+    toolName,
+    tool_name,
+    tool,
+    arguments: text,
+    args,
+    input,
+    ...stated
+  } = { ...flat, ...asFields(nested ?? custom) };
+  const more = Object.keys(stated).length > 0 ? { stated } : undefined;
+  return call(id ?? toolCallId, name ?? toolName ?? tool_name ?? tool, text ?? args ?? input, more);
 }
+
+/** A message whose role is `tool`. Ollama names the tool in place of the call. */
+export function readToolResult(message: Fields, content = message.content): Item[] {
+  const { tool_call_id, toolCallId, id, name, tool_name, error, is_error, status } = message;
+  const failed = Boolean(error ?? is_error) || status === 'error';
+  const items = result(tool_call_id ?? toolCallId ?? id, name ?? tool_name, content ?? error, failed);
+  if (typeof status === 'string') items[0].status = status;
+  return items;
+}
+
+/** The other choices are further tries at the same answer. */
+function firstChoice(data: unknown): Fields {
+  return asFields(asList(asFields(data).choices).find((choice) => isObject(choice) && !choice.index));
+}
+
+function textPiece(delta: unknown): string {
+  const { refusal, content } = asFields(delta);
+  if (!Array.isArray(content)) return asText(refusal) ?? asText(content) ?? '';
+  return content.map((part) => (part?.type === 'text' ? part.text : '')).join('');
+}
+
+export const openAiChat: Protocol = {
+  readPart,
+  request: ({ model, messages }) => ({ model, messages }),
+  isResponse: ({ object }) => object === 'chat.completion',
+  messagesIn(body) {
+    const { message } = firstChoice(body);
+    return isObject(message) ? [{ role: 'assistant', ...message }] : [];
+  },
+  isEvent: (_, data) => isObject(firstChoice(data).delta),
+  eventReader(items) {
+    /** Only a call's first piece has its id. The others have its index. */
+    const ids = new Map<unknown, unknown>();
+    let step = 0;
+    return (_, data) => {
+      const choice = firstChoice(data);
+      const delta = asFields(choice.delta);
+      if (delta.tool_call_id) items.add(readToolResult(delta));
+      else if (speakerOf(delta.role || 'assistant') === 'agent') items.appendText(textPiece(delta), step);
+      for (const piece of asList(delta.tool_calls).filter(isObject)) {
+        const { name, arguments: text } = isObject(piece.function) ? piece.function : piece;
+        if (name && !items.hasCall(piece.id)) {
+          ids.set(piece.index, piece.id || Symbol());
+          items.add([call(piece.id, name, {})], ids.get(piece.index));
+        }
+        items.appendArguments(isObject(text) ? JSON.stringify(text) : text, ids.get(piece.index));
+      }
+      if (choice.finish_reason === 'tool_calls') step++;
+    };
+  },
+  // Servers written by hand often send no finish_reason before [DONE].
+  isFinished(events, isDone) {
+    const choices = events.map(({ data }) => firstChoice(data));
+    return (
+      isDone ||
+      Boolean(choices.findLast(({ finish_reason, delta }) => finish_reason || textPiece(delta))?.finish_reason)
+    );
+  },
+  stopReason(data) {
+    const { finish_reason, delta } = firstChoice(data);
+    if (finish_reason === 'tool_calls' || finish_reason === 'tool_use') return 'tool';
+    return finish_reason || textPiece(delta) ? 'answer' : undefined;
+  },
+};

@@ -102,6 +102,19 @@ describe('requests', () => {
     expect(requests[0].headers['x-team']).toBe('desk');
   });
 
+  test.each(['2001-01-01T00:00:00Z', '2099-01-01T00:00:00Z'])(
+    'cookies expire by the real clock, at %s',
+    async (now) => {
+      const inHours = (hours) => new Date(Date.now() + hours * 3_600_000).toUTCString();
+      const cookies = [`__Host-id=a%20b; Secure; Path=/; Expires=${inHours(1)}`, `old=1; Expires=${inHours(-1)}`];
+      const { origin, requests } = await startServer((_, response) =>
+        json(response, 'ok', 200, { 'set-cookie': cookies }),
+      );
+      await play({ http: origin }, saying(['a', 'b']), { now });
+      expect(requests.map(({ headers }) => headers.cookie)).toEqual([undefined, '__Host-id=a%20b']);
+    },
+  );
+
   test.each(['session', 'header:X-Session'])('the server may issue the id in its first answer, at %s', async (path) => {
     const { origin, requests } = await startServer((_, response) =>
       json(response, { text: 'ok', ...(path === 'session' && { session: 's1' }) }, 200, { 'x-session': 's1' }),
@@ -138,7 +151,7 @@ describe('failures', () => {
   });
 
   test.each([
-    [200, { said: 'hi' }, /no text in any usual place\. It sent: \{"said":"hi"\}\nSay where/, 2],
+    [200, { said: 'hi' }, /no text in any usual place\. It sent: \{"said":"hi"\}\nSay which.*\n {2}reply: said/, 2],
     [422, { detail: 'query is required' }, /HTTP 422\. It sent: .*query is required.*\nCheck system\.http\.body/, 2],
     [401, { detail: 'bad token tok-12345' }, /HTTP 401\. It sent: \{"detail":"bad token \[redacted\]"\}/, 1],
   ])('a %i from the start is bad input', async (status, body, message, sent) => {
@@ -146,6 +159,11 @@ describe('failures', () => {
     const http = { url: origin, headers: { Authorization: 'Token tok-12345' } };
     await expect(play({ http }, many(5), { concurrency: 1 })).rejects.toThrow(message);
     expect(requests).toHaveLength(sent);
+  });
+
+  test('an answer in a place that has never been read gets no verdict', async () => {
+    const { origin } = await startServer((_, response) => json(response, { said: 'hi' }));
+    expect((await play({ http: origin })).record.ending).toBe('infrastructure_error');
   });
 
   test('odd answers that overtake good ones cost only their own conversations', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { parseAnswer } from '../../src/agent/answer.ts';
 import { answerIn, receive } from '../../src/agent/http/reply.ts';
 
@@ -19,7 +20,9 @@ const assistant = (content) => ({ role: 'assistant', content });
 
 test.each([
   ['plain text', response('text/html', 'a b\n')],
-  ['a reply beside a status', body({ message: 'ok', reply: 'a b' })],
+  ['a reply beside a status', body({ message: 'ok', reply: 'a b' }), { reply: 'reply' }],
+  ['keys that agree', body({ text: 'a b', messages: [user('x'), assistant('a b')] })],
+  ['tokens between pings', stream('a', ['ping', '12:00'], ' b')],
   ['a nested message', body({ message: assistant('a b') })],
   ['a path', body({ out: [{ say: 'x' }, { say: 'a b' }] }), { reply: '$.out[-1].say' }],
   [
@@ -42,7 +45,7 @@ test.each([
   ],
   ['tokens and a summary', stream(['status', { text: 'x' }], ['token', { text: 'a b' }], ['final', { text: 'a b' }])],
   ['tokens and their repeat', stream({ token: 'a' }, { token: ' b' }, { text: 'a b' })],
-  ['only a summary', stream(['status', { text: 'x' }], ['done', { answer: 'a b' }])],
+  ['only a summary', stream(['status', { text: 'x' }], ['done', { answer: 'a b' }]), { reply_event: 'done' }],
   ['a growing text', stream({ text: 'a' }, { text: 'a ' }, { text: 'a b' }), { reply_pieces: 'last' }],
   [
     'named events',
@@ -112,4 +115,25 @@ test.each([
   [stream(['status', 'working']), /no text/],
 ])('refuses %j', (given, message) => {
   expect(() => read(given)).toThrow(message);
+});
+
+test.each([
+  [body({ message: 'ok', reply: 'Hi' }), { 'reply: reply': 'Hi', 'reply: message': 'ok' }],
+  [body({ reply: '', data: { text: 'Hi' } }), { 'reply: reply': '', 'reply: data.text': 'Hi' }],
+  [body([{ text: 'Hi', result: 'ok' }]), { 'reply: "[*].text"': 'Hi', 'reply: "[*].result"': 'ok' }],
+  [body({ id: 'c1', bot: { says: 'Hi' } }), { 'reply: bot.says': 'Hi' }],
+  [body({ log: [assistant('x'), user('y'), assistant('Hi')] }), { 'reply: log': 'Hi' }],
+  [stream(['agent_message', { answer: 'Hi' }]), { 'reply_event: agent_message, reply: answer': 'Hi' }],
+  [stream({ v: 'H' }, { v: 'i' }), { 'reply_event: message, reply: v': 'Hi' }],
+  [
+    stream(['token', 'H'], ['token', 'i'], ['final', { text: 'Hello' }]),
+    { 'reply_event: token': 'Hi', 'reply_event: final, reply: text': 'Hello' },
+  ],
+  [stream('Wait', 'Hi', 'Hi you'), { 'reply_pieces: join': 'WaitHiHi you', 'reply_pieces: last': 'Hi you' }],
+])('what is unclear is refused with settings that read it: %#', async (given, wanted) => {
+  const refusal = await Promise.resolve(given)
+    .then(read)
+    .catch((error) => error);
+  const offered = (refusal.remedy ?? refusal.advice).split('\n  ').slice(1);
+  expect(Object.fromEntries(offered.map((line) => [line, read(given, parse(`{ ${line} }`)).text]))).toEqual(wanted);
 });

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { optional, text } from '../../config/fields.ts';
+import type { Protocol } from '../../wire/format.ts';
+import { PROTOCOL_NAMES, PROTOCOLS } from '../../wire/formats.ts';
 import { namesIn } from './template.ts';
 
 const requestEntries = {
@@ -17,7 +19,8 @@ const openSchema = v.strictObject({
 const settingsSchema = v.strictObject({
   url: v.pipe(text, v.description('Where each turn is sent. It may hold placeholders such as {conversation_id}.')),
   ...requestEntries,
-  model: optional(text, 'The model to ask an OpenAI-compatible endpoint for.'),
+  format: optional(v.picklist(PROTOCOL_NAMES), 'The protocol of the response and, without a body, of the request.'),
+  model: optional(text, "The model to ask for. Without a format, the request is OpenAI's."),
   open: optional(openSchema, 'A request that starts each conversation. Its response is {open.NAME} in later ones.'),
   reply: optional(
     text,
@@ -39,7 +42,15 @@ const settingsSchema = v.strictObject({
 });
 
 export type HttpConfig = v.InferOutput<typeof settingsSchema>;
-export type RequestConfig = Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'>;
+export type ReplyConfig = Pick<
+  HttpConfig,
+  'format' | 'reply' | 'reply_event' | 'reply_pieces' | 'separator' | 'tool_calls' | 'end'
+>;
+
+export interface RequestConfig extends Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'> {
+  /** Turns the filled body into a protocol's request. */
+  toRequest?: Protocol['request'];
+}
 
 export const httpSchema = v.pipe(
   v.union([text, settingsSchema]),
@@ -47,8 +58,12 @@ export const httpSchema = v.pipe(
 );
 
 /** The request of a turn, with the usual body where none is written. */
-export function turnRequestOf({ url, method, headers, body, model, mcp }: HttpConfig): RequestConfig {
+export function turnRequestOf({ url, method, headers, body, format, model, mcp }: HttpConfig): RequestConfig {
   if (body !== undefined || method === 'GET') return { url, method, headers, body };
+  if (format) {
+    const turn = { model, messages: '{messages}', conversationId: '{conversation_id}' };
+    return { url, method, headers, body: turn, toRequest: PROTOCOLS[format].request };
+  }
   if (model !== undefined || /\/chat\/completions\/?(?:\?|$)/.test(url)) {
     return { url, method, headers, body: { model, messages: '{messages}' } };
   }

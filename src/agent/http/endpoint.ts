@@ -2,6 +2,7 @@ import type { CookieJar } from '../../net/cookies.ts';
 import { HttpError, type HttpResponse } from '../../net/http.ts';
 import { retryAfterMs } from '../../net/retry-after.ts';
 import { EventStream } from '../../net/server-events.ts';
+import { requestSecrets } from '../../redact/credential-fields.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { sleep } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
@@ -10,8 +11,7 @@ import type { ConnectionLimiter } from './connection-limiter.ts';
 import { isEventStream, type Received, receive } from './reply.ts';
 import type { AgentRequest } from './request.ts';
 
-const MIN_SECRET_LENGTH = 6;
-/** With these, and with a wrong shape, one odd message may be the cause. */
+/** With these statuses, as with a wrong shape, one odd message may be the cause rather than the settings. */
 const ABOUT_THE_MESSAGE = [400, 422];
 
 export interface Caller {
@@ -25,8 +25,8 @@ export interface Caller {
 export class AgentEndpoint {
   readonly #connectionLimiter: ConnectionLimiter;
   readonly #maxWaitMs: number;
-  /** The requests under way, until one has been answered well. */
-  readonly #trials = new Set<Promise<unknown>>();
+  /** The requests under way, tracked until one has been answered well. */
+  readonly #pending = new Set<Promise<unknown>>();
   #hasWorked = false;
   #hasConnected = false;
   #refusals = 0;
@@ -39,21 +39,21 @@ export class AgentEndpoint {
   async ask<T>(request: AgentRequest, caller: Caller, read: (received: Received) => T): Promise<T> {
     const start = performance.now();
     const asking = this.#exchange(request, caller, read);
-    if (!this.#hasWorked) this.#trials.add(asking);
+    if (!this.#hasWorked) this.#pending.add(asking);
     try {
       return await asking;
     } catch (error) {
       const agent = `The agent at ${request.url.origin}${request.url.pathname}`;
       if (error instanceof HttpError) throw this.#unanswered(error, agent);
       if (!(error instanceof BadReply)) throw error;
-      const message = error.describe(agent, secretsOf(request));
-      if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#blame(error, message);
+      const message = error.describe(agent, secretsIn(request));
+      if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#attribute(error, message);
       // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
       const spareMs = (this.#maxWaitMs - (performance.now() - start)) / 2;
       await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
       throw new InfrastructureError(message);
     } finally {
-      this.#trials.delete(asking);
+      this.#pending.delete(asking);
     }
   }
 
@@ -69,7 +69,8 @@ export class AgentEndpoint {
     };
     const response = await this.#connectionLimiter.send(request, signal);
     this.#hasConnected = true;
-    jar.keep(request.url, response);
+    const cookieLines = response.headers['set-cookie'];
+    if (cookieLines) await jar.keep(request.url, [cookieLines].flat());
     const value = read(receive(response, stream));
     this.#hasWorked = true;
     return value;
@@ -89,23 +90,23 @@ export class AgentEndpoint {
   }
 
   /** A request that has never worked points at the settings, and every other conversation would fail alike. */
-  async #blame(reply: BadReply, message: string): Promise<Error> {
+  async #attribute(reply: BadReply, message: string): Promise<Error> {
     const { advice, response } = reply;
-    const isSpent = reply instanceof FailedReply && reply.outage === 'quota';
-    if (!advice || isSpent || this.#hasWorked) return reply.toError(message);
+    const isOutOfQuota = reply instanceof FailedReply && reply.outage === 'quota';
+    if (!advice || isOutOfQuota || this.#hasWorked) return reply.toError(message);
     this.#refusals++;
-    await Promise.allSettled(this.#trials);
+    await Promise.allSettled(this.#pending);
     if (this.#hasWorked) return reply.toError(message);
     const mayBeChance = this.#refusals === 1 && (response.status < 300 || ABOUT_THE_MESSAGE.includes(response.status));
     const advised = `${message}\n${advice}`;
-    return mayBeChance ? reply.toError(advised) : new Fault('infrastructure_error', advised, { halts: 'bad_input' });
+    // A shape that has never been read may hold a good answer, so it gets no verdict.
+    if (mayBeChance && response.status >= 300) return reply.toError(advised);
+    return new Fault('infrastructure_error', advised, { halts: mayBeChance ? undefined : 'bad_input' });
   }
 }
 
 /** A server may echo what it was sent. Values from the environment are removed everywhere anyway. */
-function secretsOf({ url, headers }: AgentRequest): string[] {
-  return [...Object.entries(headers), ...url.searchParams]
-    .filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name))
-    .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')])
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+function secretsIn({ url, headers }: AgentRequest): string[] {
+  const fields = [...Object.entries(headers), ...url.searchParams];
+  return requestSecrets(fields.filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name)));
 }

@@ -4,9 +4,10 @@ import type { StreamEvent } from '../../net/server-events.ts';
 import { failureIn } from '../../record/tool-failure.ts';
 import { namesItsCause } from '../../tools/infrastructure.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import { valueAt } from '../path.ts';
+import { valueAt } from '../../util/json-path.ts';
+import { ollama } from '../../wire/ollama.ts';
 import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
-import { isOllama, textIn } from './shapes.ts';
+import { candidatesIn } from './shapes.ts';
 
 // Failures that come with status 200.
 
@@ -29,7 +30,7 @@ export function checkBody(body: unknown, response: HttpResponse): void {
 export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse): void {
   const first = events[0]?.data;
   for (const event of events) {
-    const failure = failureOf(event, whole, isObject(first) && isOllama(first));
+    const failure = failureOf(event, whole, isObject(first) && ollama.isEvent('', first));
     if (failure) throw failure;
   }
 }
@@ -78,7 +79,7 @@ function isFlagged({
 /** An envelope's `message` is about the failure. Text in any other place may be meant for the user. */
 function flagged(body: Record<string, unknown>, response: HttpResponse): BadReply {
   const failure = new FailedReply('answered with an error', response);
-  if (failure.outage || !textIn({ ...body, message: undefined })) return failure;
+  if (failure.outage || !candidatesIn({ ...body, message: undefined }).some(({ text }) => text)) return failure;
   const remedy =
     'It is not known whether the user would see that text. Send an answer without the flag, or an `error`.';
   return new UnclearReply('sent text in a response that is flagged as failed', response, remedy);

@@ -10,11 +10,11 @@ import { McpHost } from '../mcp/host.ts';
 import { valueAt } from '../path.ts';
 import { caseValue } from '../values.ts';
 import { BadReply } from './bad-reply.ts';
-import { type HttpConfig, placeholdersOf, turnRequestOf } from './config.ts';
+import { type HttpConfig, placeholdersOf, type ReplyConfig, turnRequestOf } from './config.ts';
 import { ConnectionLimiter } from './connection-limiter.ts';
 import { AgentEndpoint } from './endpoint.ts';
 import { httpProblems } from './problems.ts';
-import { answerIn, foundAt, partialAnswerIn, type Received, type ReplyConfig } from './reply.ts';
+import { answerIn, foundAt, partialAnswerIn, type Received } from './reply.ts';
 import { type AgentRequest, compileRequest } from './request.ts';
 import { type LookUp, namesIn } from './template.ts';
 

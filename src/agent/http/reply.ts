@@ -2,21 +2,25 @@ import type { HttpResponse } from '../../net/http.ts';
 import { EventStream, eventOf, type StreamEvent } from '../../net/server-events.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
+import { valueAt } from '../../util/json-path.ts';
+import { PROTOCOLS } from '../../wire/formats.ts';
+import { readWholeResponse, responseProtocol, stopReasonIn } from '../../wire/response.ts';
 import type { Answer, ReportedToolCall } from '../answer.ts';
-import { valueAt } from '../path.ts';
 import { OUTCOME_UNKNOWN } from '../reported-call.ts';
-import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
-import type { HttpConfig } from './config.ts';
+import {
+  AmbiguousReply,
+  adviseReadings,
+  BadReply,
+  FailedReply,
+  type Reading,
+  UnclearReply,
+  wrongFormat,
+} from './bad-reply.ts';
+import type { ReplyConfig } from './config.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
-import { isSpoken, richPartIn, textIn } from './shapes.ts';
-import { stopReasonOf } from './stop-reason.ts';
-import { readPartialStream, readStream, type Streamed } from './stream.ts';
+import { agentText, type Candidate, candidatesIn, isSpoken, richPartIn, stringsIn } from './shapes.ts';
+import { type ReplyContent, readPartialStream, readStream, streamFormat, streamReadings } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
-
-export type ReplyConfig = Pick<
-  HttpConfig,
-  'reply' | 'reply_event' | 'reply_pieces' | 'separator' | 'tool_calls' | 'end'
->;
 
 /** A response, taken apart. */
 export interface Received extends HttpResponse {
@@ -95,18 +99,22 @@ export function foundAt({ values, headers }: Received, path: string): unknown {
 export function answerIn(received: Received, config: ReplyConfig): Answer {
   const { reply, end = 'end' } = config;
   const { events, values } = received;
-  const { text, calls } = events ? readStream({ ...received, events }, config) : readBody(values[0], reply);
-  const stop = stopReasonOf(values);
+  const { text, calls, rivals } = events ? readStream({ ...received, events }, config) : readBody(values[0], config);
+  const stop = stopReasonIn(values);
   if (stop === 'withheld') throw new BadReply('passed on a reply that its model blocked or could not finish', received);
   if (stop === 'tool') {
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
   }
   if (!reply && !config.reply_event) refuseRichReply(received);
+  if (rivals) throw new AmbiguousReply('sent several texts', received, rivals.map(toReading));
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
+  if (text === undefined && config.format && !reply && !events) {
+    throw wrongFormat(received, config.format, responseProtocol(values[0]));
+  }
   if (text === undefined && toolCalls.length === 0) {
     const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
-    throw new BadReply(problem, received, 'Say where the answer is in system.http.reply.');
+    throw new BadReply(problem, received, adviseReadings(readingsIn(received)));
   }
   const usage = foundAt(received, 'usage');
   return {
@@ -124,14 +132,35 @@ export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): un
   const values = events?.map(({ data }) => data) ?? [/^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body];
   const { text, calls } = events
     ? readPartialStream({ ...response, values, events, isDone: false }, config)
-    : readBody(withoutErrorMessage(values[0]), config.reply);
+    : readBody(withoutErrorMessage(values[0]), config);
   return { text: response.status < 300 ? text : undefined, toolCalls: chosenCalls(calls, values, config) };
 }
 
-/** A path may start anywhere in the body, but does not lead through reasoning or tool traffic. */
-function readBody(body: unknown, reply: string | undefined): Streamed {
+function readBody(body: unknown, { format, reply }: ReplyConfig): ReplyContent {
+  const calls = toolCallsIn(body);
+  const protocol = reply ? undefined : (format ?? responseProtocol(body));
+  if (format && PROTOCOLS[format].allowsPlainText && typeof body === 'string') return { text: body, calls };
+  const items = protocol ? readWholeResponse(protocol, body) : [];
+  if (items.length > 0) return { text: agentText(items) ?? '', calls };
+  if (protocol && format) return { text: undefined, calls };
+  // A path may start anywhere in the body, but does not lead through reasoning or tool traffic.
   const value = reply ? valueAt(body, reply, (inner) => inner === body || isSpoken(inner)) : body;
-  return { text: textIn(value), calls: toolCallsIn(body) };
+  const candidates = candidatesIn(value, undefined, reply);
+  return candidates.length > 1 ? { text: undefined, calls, rivals: candidates } : { text: candidates[0]?.text, calls };
+}
+
+/** The settings that would find an answer in a response: its protocol, or else each place that has text. */
+export function readingsIn(received: Received): Reading[] {
+  const { events, values } = received;
+  const format = events ? streamFormat({ ...received, events }) : responseProtocol(values[0]);
+  if (format) return [{ settings: { format }, text: '' }];
+  if (events) return streamReadings(events);
+  const usual = candidatesIn(values[0]);
+  return (usual.length > 0 ? usual : stringsIn(values[0])).map(toReading);
+}
+
+function toReading({ path, text }: Candidate): Reading {
+  return { settings: { reply: path || undefined }, text };
 }
 
 function refuseRichReply(received: Received): void {
@@ -151,7 +180,7 @@ function refuseRichReply(received: Received): void {
     !events &&
     Array.isArray(messages) &&
     messages.length === 0 &&
-    textIn(values[0]) === undefined &&
+    candidatesIn(values[0]).length === 0 &&
     toolCallsIn(values[0]).length === 0
   ) {
     throw new UnclearReply(

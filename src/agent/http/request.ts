@@ -37,7 +37,7 @@ export function compileRequest(config: RequestConfig, field: string): (lookUp: L
 }
 
 function compileBody(
-  { body, method }: RequestConfig,
+  { body, method, toRequest }: RequestConfig,
   declared: string | undefined,
   field: string,
 ): { type: string; fill(lookUp: LookUp): string } | undefined {
@@ -51,7 +51,10 @@ function compileBody(
   if (template === undefined) {
     throw new InputError({ field, message: 'This is not valid JSON. Put every placeholder in quotes.' });
   }
-  const fill = compileJson(template);
+  const fillJson = compileJson(template);
+  const fill = toRequest
+    ? (lookUp: LookUp) => toRequest(fillJson(lookUp) as Parameters<typeof toRequest>[0])
+    : fillJson;
   if (/json/i.test(type)) return { type, fill: (lookUp) => JSON.stringify(fill(lookUp)) };
   if (type.startsWith(FORM) && isObject(template)) return { type, fill: (lookUp) => formOf(fill(lookUp)) };
   throw new InputError({ field, message: `This cannot be sent as ${type}. Use JSON, a form or plain text.` });

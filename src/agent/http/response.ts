@@ -1,7 +1,8 @@
 import { decoderFor } from '../../net/body.ts';
+import { Fault } from '../../util/fault.ts';
 import type { Answer } from '../answer.ts';
 import type { Case } from '../case.ts';
-import { BadReply } from './bad-reply.ts';
+import { AmbiguousReply, BadReply } from './bad-reply.ts';
 import { answerIn, partialAnswerIn, receive } from './reply.ts';
 
 const CONFIG = { tool_calls: true };
@@ -17,6 +18,10 @@ export async function answerInResponse(given: Response, setPartialAnswer: Case['
   try {
     return answerIn(receive(response), CONFIG);
   } catch (error) {
-    throw error instanceof BadReply ? error.toError(error.describe('The agent')) : error;
+    if (!(error instanceof BadReply)) throw error;
+    const message = error.describe('The agent');
+    if (!(error instanceof AmbiguousReply)) throw error.toError(message);
+    const remedy = "Return the answer's text in place of the Response, or reach the agent with system.http.";
+    throw new Fault('infrastructure_error', `${message}\n${remedy}`, { halts: 'bad_input' });
   }
 }

@@ -1,14 +1,15 @@
+import { Fault } from '../../util/fault.ts';
 import { isObject } from '../../util/json.ts';
+import type { Item } from '../../wire/items.ts';
+import { readMessage } from '../../wire/message.ts';
 
-// Where agents usually put their words in a response.
+// Reads JSON that names no protocol.
 
-/** The surest first: `message` is often a status, and `text` sometimes the user's own. */
-const TEXT_KEYS =
-  'reply answer response output_text output choices delta token text content parts completion messages message data result candidates'.split(
+/** The manual's list. No key outranks another: `message` is often a status, and `text` sometimes the user's own. */
+export const TEXT_KEYS =
+  'reply answer response output_text output choices delta token text content completion messages message data result'.split(
     ' ',
   );
-/** Each object in these is another try at the same answer. Plain strings there are options for the user. */
-const ALTERNATIVES = ['choices', 'candidates'];
 const FROM_USER = ['user', 'human'];
 const NOT_SPOKEN =
   /^(?:user|human|system|developer|data|analysis|compaction|program(?:_output)?|sources?|citations?|debug|log)$|^(?:data-|source-|mcp_)|_call(?:_output)?$|tool|function|reasoning|think|thought/;
@@ -16,38 +17,75 @@ const RICH_KEYS =
   'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup inlineData'.split(
     ' ',
   );
+const RICH_CONTAINERS = [...TEXT_KEYS, 'parts', 'candidates'];
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
-/** The answer in a response, a message or a list of messages. */
-export function textIn(value: unknown, separator = '\n\n'): string | undefined {
-  if (typeof value === 'string') return value;
-  if (Array.isArray(value)) {
-    const texts = sinceUser(value).flatMap((item) => textIn(item, separator) ?? []);
-    return texts.length > 0 ? texts.filter(Boolean).join(separator) : undefined;
-  }
-  if (!isObject(value) || !isSpoken(value)) return undefined;
-  if (typeof value.refusal === 'string' && value.refusal) return value.refusal;
-  for (const key of TEXT_KEYS) {
-    const inner = value[key];
-    const text = textIn(Array.isArray(inner) && ALTERNATIVES.includes(key) ? inner.find(isObject) : inner, separator);
-    if (text !== undefined) return text;
-  }
-  return undefined;
+/** A text that may be the answer, and the path that selects it. */
+export interface Candidate {
+  path: string;
+  text: string;
 }
 
-/** False for reasoning, tool traffic, data and the words of others. */
+/** The different texts under the usual keys of a response, a message or a list of messages. One is the answer. */
+export function candidatesIn(value: unknown, separator = '\n\n', path = ''): Candidate[] {
+  if (typeof value === 'string') return [{ path, text: value }];
+  if (Array.isArray(value)) {
+    const each = sinceUser(value).map((item) => candidatesIn(item, separator, `${path}[*]`));
+    const rivals = each.find((found) => found.length > 1);
+    const texts = each.flat().map(({ text }) => text);
+    return rivals ?? (texts.length > 0 ? [{ path, text: texts.filter(Boolean).join(separator) }] : []);
+  }
+  if (!isObject(value) || !isSpoken(value)) return [];
+  const found: Candidate[] = [];
+  for (const key of TEXT_KEYS) {
+    const inner = value[key];
+    if (inner === undefined) continue;
+    const at = path ? `${path}.${key}` : key;
+    // Each object in `choices` is another try at the same answer. Plain strings there are options for the user.
+    const here =
+      key === 'choices' && Array.isArray(inner)
+        ? candidatesIn(inner.find(isObject), separator, `${at}[0]`)
+        : candidatesIn(inner, separator, at);
+    found.push(...here.filter(({ text }) => !found.some((other) => other.text === text)));
+  }
+  if (found.length > 1 || found[0]?.text) return found;
+  // A provider's message may hold its text elsewhere, such as in `parts` or `refusal`.
+  const text = agentText(readMessage(value.refusal ? { role: 'assistant', ...value } : value, separator) ?? []);
+  return text === undefined ? found : [{ path, text }];
+}
+
+/** The text of the messages that an agent in this process returned. */
+export function textIn(messages: unknown): string | undefined {
+  const [first, second] = candidatesIn(messages);
+  if (!first || !second) return first?.text;
+  const message = `The agent's messages have different texts at ${first.path} and ${second.path}. Return only the answer.`;
+  throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+}
+
+/** Several messages are one answer. */
+export function agentText(items: readonly Item[]): string | undefined {
+  const texts = items.flatMap((item) => (item.kind === 'agent' ? item.text : []));
+  return texts.length > 0 ? texts.join('\n\n') : undefined;
+}
+
+/** Every text in a value, under whatever key. It tells the user what `reply` could name, and is never scored. */
+export function stringsIn(value: unknown, path = '', depth = 8): Candidate[] {
+  if (typeof value === 'string') return value.trim() ? [{ path, text: value }] : [];
+  if (Array.isArray(value) && depth > 0) {
+    // The path of a whole list of messages leaves out the earlier turns of a thread.
+    const messages = candidatesIn(value, undefined, path);
+    return messages.length > 0 ? messages : stringsIn(value.at(-1), `${path}[*]`, depth - 1);
+  }
+  if (!isObject(value) || !isSpoken(value) || depth === 0) return [];
+  return Object.entries(value)
+    .filter(([key]) => !/^(?:type|event|role|status|model|object)$|(?:^|_)id$|[a-z]Id$/.test(key))
+    .flatMap(([key, inner]) => stringsIn(inner, path ? `${path}.${key}` : key, depth - 1));
+}
+
+/** False for what is labelled as reasoning, tool traffic, data or the words of others. */
 export function isSpoken({ role, sender, type, kind, channel, thought }: Record<string, unknown>): boolean {
   const labels = [role, sender, type, kind, channel];
   return thought !== true && !labels.some((label) => typeof label === 'string' && NOT_SPOKEN.test(label.toLowerCase()));
-}
-
-/** An app's own `candidates`, such as people or search results, have none of these fields. */
-export function isGemini({ candidates }: Record<string, unknown>): boolean {
-  return Array.isArray(candidates) && candidates.some((one) => one?.content?.parts || one?.finishReason);
-}
-
-export function isOllama({ model, done }: Record<string, unknown>): boolean {
-  return typeof model === 'string' && typeof done === 'boolean';
 }
 
 /** The name of something that the user would see besides text, such as buttons. */
@@ -60,7 +98,7 @@ export function richPartIn(value: unknown): string | undefined {
     const inner = value[key];
     if (!inner) continue;
     if (RICH_KEYS.includes(key) && Object.keys(inner).length > 0) return key;
-    if (typeof inner === 'object' && TEXT_KEYS.includes(key)) inside ??= richPartIn(inner);
+    if (typeof inner === 'object' && RICH_CONTAINERS.includes(key)) inside ??= richPartIn(inner);
   }
   return inside;
 }
@@ -70,10 +108,10 @@ export function sinceUser(messages: unknown[]): unknown[] {
   return messages.slice(messages.findLastIndex(isFromUser) + 1);
 }
 
-/** Anthropic and Gemini give tools' results the user's role. */
 function isFromUser(message: unknown): boolean {
   if (!isObject(message)) return false;
-  const { role, sender, type, content, parts = content } = message;
-  if (!FROM_USER.includes(String(role ?? sender ?? type).toLowerCase())) return false;
-  return !Array.isArray(parts) || !parts.some((part) => part?.type === 'tool_result' || part?.functionResponse);
+  const kinds = readMessage(message)?.map(({ kind }) => kind) ?? [];
+  const label = String(message.role ?? message.sender ?? message.type).toLowerCase();
+  // Anthropic and Gemini give tools' results the user's role.
+  return (kinds.includes('user') || FROM_USER.includes(label)) && !kinds.includes('result');
 }

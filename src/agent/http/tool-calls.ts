@@ -1,15 +1,18 @@
 import { NOT_RUN } from '../../record/tool-failure.ts';
 import { isObject } from '../../util/json.ts';
+import type { Fields } from '../../wire/fields.ts';
+import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome } from '../../wire/items.ts';
+import { readContent, readMessage } from '../../wire/message.ts';
+import { readChatFields } from '../../wire/openai-chat.ts';
 import { MAX_TOOL_CALLS_PER_TURN } from '../answer.ts';
-import { valueAt } from '../path.ts';
 import { OUTCOME_UNKNOWN } from '../reported-call.ts';
 import { sinceUser } from './shapes.ts';
 
-type Fields = Record<string, unknown>;
-
-/** Where a response or a message keeps messages and parts. */
+/** Where a response keeps messages and parts. */
 const CONTAINERS = ['messages', 'choices', 'candidates', 'message', 'output', 'content', 'parts'];
-const OUTCOME_KEYS = ['result', 'output', 'error', 'errorText', 'status', 'state'];
+
+/** Stands for a call that cannot be read, so that no check takes the tool for never called. */
+export const UNREAD_CALL = { name: 'a tool', error: OUTCOME_UNKNOWN };
 
 interface Entry {
   call: Fields;
@@ -23,26 +26,27 @@ export class CallList {
   /** A protocol that has no ids gives the tool's name, which several calls may share. */
   readonly #byId = new Map<unknown, Entry[]>();
 
-  get size(): number {
-    return this.#calls.length;
-  }
-
   /** `ifNoOutcome` is the call's error unless an outcome follows. Left out, the report alone says that the call ran. */
   add(id: unknown, call: Fields, ifNoOutcome?: string): void {
-    const isWhole = OUTCOME_KEYS.some((key) => key in call);
-    const entry = { call, ifNoOutcome: isWhole ? undefined : ifNoOutcome };
+    const entry = { call, ifNoOutcome: statesOutcome(call) ? undefined : ifNoOutcome };
     this.#calls.push(entry);
     if (this.has(id)) this.#byId.get(id)?.push(entry);
     else if (id !== undefined) this.#byId.set(id, [entry]);
   }
 
-  has(id: unknown): boolean {
-    return this.#byId.has(id);
+  addItems(items: readonly Item[], ifNoOutcome = OUTCOME_UNKNOWN): this {
+    for (const item of items) {
+      if (item.kind === 'call') {
+        const { id, name, args, stated, needsResult } = item;
+        this.add(id ?? name, { ...stated, id, name, input: args }, needsResult ? NOT_RUN : ifNoOutcome);
+      } else if (item.kind === 'result') this.settle(item.id ?? item.name, reportedOutcome(item));
+      else if (item === NAMELESS_CALL) this.add(undefined, UNREAD_CALL);
+    }
+    return this;
   }
 
-  appendArguments(id: unknown, piece: unknown): void {
-    const call = this.#byId.get(id)?.at(-1)?.call;
-    if (call && typeof piece === 'string' && piece) call.arguments = `${call.arguments ?? ''}${piece}`;
+  has(id: unknown): boolean {
+    return this.#byId.has(id);
   }
 
   /** An outcome with no call here may be that of a call which waited for approval in an earlier turn. */
@@ -62,49 +66,11 @@ export class CallList {
       ...(outcome ?? (ifNoOutcome && { error: (ifNoOutcome === NOT_RUN && ifCutShort) || ifNoOutcome })),
     }));
   }
-
-  /** Takes what a response, a message or a part holds, in the shapes of OpenAI, Anthropic, Gemini, Ollama and the AI SDK. */
-  read(value: unknown, ifNoOutcome = OUTCOME_UNKNOWN): void {
-    if (Array.isArray(value)) for (const item of sinceUser(value)) this.read(item, ifNoOutcome);
-    if (!isObject(value) || this.#readPart(value, ifNoOutcome)) return;
-    for (const call of [value.tool_calls ?? value.toolCalls].flat()) {
-      if (isObject(call)) this.add(call.id ?? valueAt(call, 'function.name'), call, ifNoOutcome);
-    }
-    // A thread shows every result that there was.
-    for (const key of CONTAINERS) this.read(value[key], key === 'messages' ? NOT_RUN : ifNoOutcome);
-  }
-
-  #readPart(part: Fields, ifNoOutcome: string): boolean {
-    const { type, id, call_id, toolCallId, name, toolName, input, content, output, functionCall, functionResponse } =
-      part;
-    // Ollama names the tool in place of the call. Python servers send a null id with every other message.
-    const answered = part.tool_call_id ?? (part.role === 'tool' ? part.tool_name : undefined);
-    if (answered !== undefined && answered !== null) {
-      this.settle(answered, { result: content, status: part.status, is_error: part.is_error });
-    } else if (type === 'tool_result' || type === 'mcp_tool_result') {
-      this.settle(part.tool_use_id, { result: content, is_error: part.is_error });
-    } else if (type === 'function_call_output') this.settle(call_id, { output });
-    else if (type === 'tool-result') this.settle(toolCallId, outcomeOfAiSdk(output));
-    else if (isObject(functionResponse))
-      this.settle(functionResponse.id ?? functionResponse.name, { result: functionResponse.response });
-    else if (isObject(functionCall)) this.add(functionCall.id ?? functionCall.name, functionCall, ifNoOutcome);
-    else if (type === 'tool_use' || type === 'mcp_tool_use') this.add(id, { name, input }, ifNoOutcome);
-    // Its own status says only that the model finished writing the call.
-    else if (type === 'function_call') this.add(call_id, { name, arguments: part.arguments || undefined }, ifNoOutcome);
-    else if (type === 'tool-call') this.add(toolCallId, { id: toolCallId, name: toolName, input }, NOT_RUN);
-    else if (type === 'mcp_call') this.add(id, part);
-    else if (type === 'mcp_approval_request') this.add(id, part, NOT_RUN);
-    else if (typeof type === 'string' && /^tool-|^dynamic-tool$/.test(type) && 'state' in part) {
-      this.add(toolCallId, { name: toolName ?? type.slice('tool-'.length), ...part });
-    } else return false;
-    return true;
-  }
 }
 
-/** The AI SDK's messages wrap a tool's output as `{ type, value }`. */
-function outcomeOfAiSdk(output: unknown): Fields {
-  if (!isObject(output) || !('value' in output)) return { output };
-  return { output: output.value, is_error: String(output.type).startsWith('error-') };
+function reportedOutcome({ value, failed, status }: ResultItem): Fields {
+  if (!failed) return { result: value, status };
+  return { error: Array.isArray(value) ? JSON.stringify(value) : value || true };
 }
 
 /** The calls that a response lists, or that its messages show. */
@@ -112,6 +78,22 @@ export function toolCallsIn(body: unknown): unknown[] {
   const listed = isObject(body) && (body.tool_calls ?? body.toolCalls);
   if (listed) return [listed].flat();
   const calls = new CallList();
-  calls.read(body, Array.isArray(body) ? NOT_RUN : OUTCOME_UNKNOWN);
+  const addFrom = (value: unknown, ifNoOutcome: string): void => {
+    if (Array.isArray(value)) for (const item of sinceUser(value)) addFrom(item, ifNoOutcome);
+    if (!isObject(value)) return;
+    const items = toolItemsIn(value);
+    calls.addItems(items, ifNoOutcome);
+    if (items.length > 0) return;
+    // A thread shows every result that there was.
+    for (const key of CONTAINERS) addFrom(value[key], key === 'messages' ? NOT_RUN : ifNoOutcome);
+  };
+  addFrom(body, Array.isArray(body) ? NOT_RUN : OUTCOME_UNKNOWN);
   return calls.all();
+}
+
+/** The calls and results in a message, which may lack its role, or in one part of a message. */
+function toolItemsIn(value: Fields): Item[] {
+  const isToolItem = (item: Item): boolean => item.kind === 'call' || item.kind === 'result' || item === NAMELESS_CALL;
+  const items = readMessage(value.tool_call_id ? { ...value, role: 'tool' } : value)?.filter(isToolItem);
+  return items?.length ? items : [...readContent([value], 'agent'), ...readChatFields(value)].filter(isToolItem);
 }

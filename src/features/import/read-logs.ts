@@ -1,4 +1,5 @@
 import { isObject } from '../../util/json.ts';
+import type { Fields } from '../../wire/fields.ts';
 import { asFields, asText } from '../../wire/fields.ts';
 import { readMessage, readMessages } from '../../wire/message.ts';
 import { type Entry, readEntries } from './files/entries.ts';
@@ -12,10 +13,19 @@ import { readOtel } from './formats/otel.ts';
 import { readStar } from './formats/star.ts';
 import { readTauBench } from './formats/tau-bench.ts';
 import { readTau2 } from './formats/tau2.ts';
-import type { Found } from './logged.ts';
+import type { Found, Logged } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Threads } from './threads.ts';
+import type { TraceSpan } from './traces/span.ts';
 import { Traces } from './traces/traces.ts';
+
+/** Gives undefined for an entry that is not of its format. */
+type EntryReader<T> = (entry: Fields, skip: (reason: string) => void) => T[] | undefined;
+
+/** Formats in which an entry holds whole conversations. A new one is a file in formats/ and a name here. */
+const CONVERSATION_FORMATS: EntryReader<Logged>[] = [readTauBench, readTau2, readStar, readDuo, readExported];
+/** Formats in which an entry holds spans of a trace. */
+const TRACE_FORMATS: EntryReader<TraceSpan>[] = [readLangfuse, readOtel];
 
 /** Where APIs and exports put their list of entries. */
 const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];
@@ -58,13 +68,15 @@ function* recognise(entry: Entry, gatherers: Gatherers): Iterable<Found> {
   }
   if (!isObject(value)) return skip('entry in no known format');
 
-  const whole =
-    readTauBench(value) ?? readTau2(value, skip) ?? readStar(value) ?? readDuo(value) ?? readExported(value, skip);
-  if (whole) return yield* whole.map((logged) => ({ ...logged, place }));
-
-  const spans = readLangfuse(value) ?? readOtel(value);
-  for (const span of spans ?? []) traces.add(span, place);
-  if (spans) return;
+  for (const read of CONVERSATION_FORMATS) {
+    const conversations = read(value, skip);
+    if (conversations) return yield* conversations.map((logged) => ({ ...logged, place }));
+  }
+  for (const read of TRACE_FORMATS) {
+    const spans = read(value, skip);
+    for (const span of spans ?? []) traces.add(span, place);
+    if (spans) return;
+  }
 
   const id = sessionOf(value);
   const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);

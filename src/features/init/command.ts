@@ -12,13 +12,12 @@ import { loadProject } from '../../project/load.ts';
 import { runSuite } from '../../run/execute.ts';
 import { passedOf } from '../../store/result.ts';
 import { InputError } from '../../util/errors.ts';
+import { PROTOCOL_NAMES } from '../../wire/formats.ts';
 import { reportOnConversation } from '../runs/conversation.ts';
 import { renderEvent } from '../runs/render-transcript.ts';
-import { checkVacant, type InitChoices, initProject, type NewProject } from './init.ts';
-import { interview } from './interview.ts';
-import { modelsOnOffer } from './offer-models.ts';
+import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
 
-interface Flags extends CommonFlags, Pick<InitChoices, 'agent' | 'callable' | 'http' | 'agentModel'> {
+interface Flags extends CommonFlags, Pick<InitChoices, 'agent' | 'callable' | 'http' | 'format' | 'agentModel'> {
   systemPrompt?: string;
   provider?: ModelConfig['provider'];
   baseUrl?: string;
@@ -40,7 +39,7 @@ const NEXT = table(
 
 export default command(
   'init',
-  'Start a project here, and hold its first conversation',
+  'Start a project here, and run its first conversation',
   'init',
   'init --http http://localhost:8000/chat --base-url http://localhost:11434/v1 --model qwen2.5',
   'init --agent src/agent.ts --system-prompt prompt.md --provider openai --model gpt-4.1-mini',
@@ -48,6 +47,9 @@ export default command(
   .option('--agent <module>', 'the agent is a function that answers one turn')
   .option('--callable <module:name>', 'the agent is a function that runs its own loop')
   .option('--http <url>', 'the agent is at this URL')
+  .addOption(
+    new Option('--format <name>', 'its protocol (default: found by sending it one message)').choices(PROTOCOL_NAMES),
+  )
   .option('--system-prompt <file>', 'draft scenarios from this; with a model and no other agent, the two are the agent')
   .addOption(
     new Option('--provider <name>', "the API of the users' model").choices([
@@ -70,12 +72,12 @@ export default command(
       checkVacant(root);
       loadEnvironment(root);
       const asks = process.stdin.isTTY && process.stderr.isTTY && Object.keys(answers).length === 0;
-      const choices = asks ? await interview(root) : await choicesOf(flags, root);
+      const choices = asks ? await (await import('./interview.ts')).interview(root) : await readChoices(flags, root);
       if (choices.model && choices.systemPromptFile)
         note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
       const made = await initProject(root, { ...choices, signal: interruption(), onWarning: warn });
       note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
-      const first = run && made.canRun ? await firstConversation(made) : undefined;
+      const first = run && made.canRun ? await runFirstConversation(made) : undefined;
       const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
       return {
         json: { ...made, ...first?.json },
@@ -85,7 +87,7 @@ export default command(
     }),
   );
 
-async function choicesOf(flags: Flags, root: string): Promise<InitChoices> {
+async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
   // A path is typed from the current folder, and stored from the project's.
   const [agent, callable, systemPromptFile] = [flags.agent, flags.callable, flags.systemPrompt].map((path) =>
     path && (isAbsolute(path) || root !== process.cwd()) ? relative(root, path).replaceAll('\\', '/') : path,
@@ -95,12 +97,13 @@ async function choicesOf(flags: Flags, root: string): Promise<InitChoices> {
     callable,
     systemPromptFile,
     http: flags.http,
+    format: flags.format,
     agentModel: flags.agentModel,
-    model: await modelOf(flags),
+    model: await chooseModel(flags),
   };
 }
 
-async function modelOf({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {
+async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {
   if (!provider && !baseUrl) {
     if (model || apiKeyEnv) throw new InputError('Say where the model is, with --base-url or --provider.');
     return undefined;
@@ -111,7 +114,7 @@ async function modelOf({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<
   return { ...server, model: names[0] };
 }
 
-async function firstConversation({ root, scenarios }: NewProject): Promise<CommandReply> {
+async function runFirstConversation({ root, scenarios }: NewProject): Promise<CommandReply> {
   const project = await loadProject(root);
   const ids = project.suite.entries.map(({ scenario }) => scenario.id);
   const id = scenarios.find((drafted) => ids.includes(drafted)) ?? ids[0] ?? '';
@@ -123,14 +126,16 @@ async function firstConversation({ root, scenarios }: NewProject): Promise<Comma
   });
   const { result, reasons } = reportOnConversation(run, id);
   const passed = passedOf(result);
-  const verdict = passed
-    ? paint('green', 'Passed.')
-    : passed === null
-      ? paint('yellow', 'Unscored.')
-      : paint('red', 'Failed.');
+  const json = { runId: run.id, passed, ending: result.ending };
+  if (passed) return { json, text: paint('green', 'Passed.') };
+  if (passed === null)
+    return { json, text: lines(paint('yellow', 'Unscored.'), ...reasons), exitCode: EXIT.insufficient };
+  // A draft's goal may well be missed, but an agent that gives no answer is not connected yet.
+  const isBroken = result.ending === 'agent_error';
+  const advice = isBroken ? ['Mend the agent, or how sparring.yaml reaches it.'] : [];
   return {
-    json: { runId: run.id, passed, ending: result.ending },
-    text: lines(verdict, ...(passed ? [] : reasons)),
-    exitCode: passed === null ? EXIT.insufficient : EXIT.done,
+    json,
+    text: lines(paint('red', 'Failed.'), ...reasons, ...advice),
+    exitCode: isBroken ? EXIT.failed : EXIT.done,
   };
 }

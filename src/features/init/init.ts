@@ -5,13 +5,17 @@ import { yamlLibrary } from '../../config/libraries.ts';
 import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';
 import { resolveReference } from '../../config/reference.ts';
 import { readText } from '../../config/text.ts';
+import type { ServerConfig } from '../../model/config.ts';
 import { type ModelConfig, modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
+import { listModels } from '../../model/list-models.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
 import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
+import type { ProtocolName } from '../../wire/formats.ts';
 import { draftedScenarios, draftsFrom, redraft } from './drafts.ts';
+import { type ProbeOptions, probeAgent } from './probe.ts';
 import { SAMPLE_AGENT, SAMPLE_SCENARIO } from './sample.ts';
 
 const PROMPTS_FILE = 'user-prompts.yaml';
@@ -19,18 +23,18 @@ const SAMPLE_FILE = 'sample-agent.mjs';
 const SCHEMAS = 'node_modules/sparring/dist/schemas';
 
 /** Paths are relative to the new project. With nothing chosen, it gets a sample agent and the rule-played user. */
-export interface InitChoices {
+export interface InitChoices extends ProbeOptions {
   agent?: string;
   callable?: string;
+  /** The agent there gets one message, to learn how its replies are read, unless `format` says so. */
   http?: string;
+  format?: ProtocolName;
   /** Scenarios are drafted from it. With a model and no other agent, the two are the agent. */
   systemPromptFile?: string;
   /** Plays the users, and drafts the scenarios. */
   model?: ModelConfig;
   /** Another model of the same server, for the agent. */
   agentModel?: string;
-  signal?: AbortSignal;
-  onWarning?(message: string): void;
 }
 
 export interface NewProject {
@@ -55,9 +59,9 @@ export async function initProject(folder: string, choices: InitChoices = {}): Pr
   const { systemPromptFile: promptFile, model } = choices;
   const problems = model ? modelProblems(model, process.env) : [];
   if (problems.length > 0) throw new InputError(problems);
-  const adapter = adapterOf(choices, root);
   const prompt = promptFile === undefined ? undefined : readText(resolve(root, promptFile), promptFile);
   if (prompt?.trim() === '') throw new InputError({ file: promptFile, message: 'The system prompt is empty.' });
+  const adapter = await chooseAdapter(choices, root);
   const isSample = !adapter && prompt === undefined;
   const scenarios = isSample ? [SAMPLE_SCENARIO] : await draftScenarios(prompt ?? '', choices);
   const advice = isSample ? '' : '# A draft. Give it facts, and a goal that says what the agent must do.\n';
@@ -81,11 +85,12 @@ export async function initProject(folder: string, choices: InitChoices = {}): Pr
   return { root, written, kept, scenarios: scenarios.map(({ id }) => id), canRun: isSample || adapter !== undefined };
 }
 
-function adapterOf(choices: InitChoices, root: string): object | undefined {
-  const { agent, callable, http, systemPromptFile, model, agentModel } = choices;
+async function chooseAdapter(choices: InitChoices, root: string): Promise<object | undefined> {
+  const { agent, callable, http, format, systemPromptFile, model, agentModel } = choices;
   if ([agent, callable, http, agentModel].filter((choice) => choice !== undefined).length > 1) {
     throw new InputError('Name one way to reach the agent.');
   }
+  if (format && http === undefined) throw new InputError('A format is that of an agent at a URL. Give --http too.');
   const reference = agent ?? callable;
   if (reference !== undefined) {
     resolveReference(reference, root);
@@ -94,7 +99,7 @@ function adapterOf(choices: InitChoices, root: string): object | undefined {
   if (http !== undefined) {
     const message = addressProblem(http);
     if (message) throw new InputError({ field: 'http', message });
-    return { http: { url: http } };
+    return { http: format ? { url: http, format } : await probeAgent({ url: http }, choices) };
   }
   if (model && systemPromptFile) {
     return { model: { ...model, model: agentModel ?? model.model, system_prompt_file: systemPromptFile } };
@@ -143,4 +148,13 @@ function ignoreRuns(root: string): boolean {
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
   appendFileSync(path, `${text === '' || text.endsWith('\n') ? '' : lineEnd}${STORE_FOLDER}/${lineEnd}`);
   return true;
+}
+
+/** At least one model. A server that cannot list any is bad input here, as the user has just named it. */
+export async function modelsOnOffer(server: ServerConfig): Promise<[string, ...string[]]> {
+  const [first, ...rest] = await listModels(server).catch((error: unknown) => {
+    throw error instanceof Fault ? new InputError(error.message) : error;
+  });
+  if (first === undefined) throw new InputError('The server has no chat model. Load one, then try again.');
+  return [first, ...rest];
 }

@@ -13,7 +13,7 @@ import { startServer } from '../../support/stand-in.ts';
 const PROMPT = 'You help customers track their orders, book a repair, and return parts.\r\n\r\n- Never give discounts.';
 const read = (folder, path) => readFileSync(join(folder, path), 'utf8');
 
-test('with no terminal and no flags it writes a project, and holds a conversation that passes', async () => {
+test('with no terminal and no flags it writes a project, and runs a conversation that passes', async () => {
   const folder = folderWith({ '.gitignore': 'dist\r\n.env' });
   const { code, stdout, stderr } = await sparring(folder, 'init');
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^Passed/)]);
@@ -94,3 +94,47 @@ test.each([
   await expect(initProject(folder, choices)).rejects.toThrow(message);
   expect(readdirSync(folder)).toEqual([]);
 });
+
+const sse = (...events) => ['text/event-stream', events.map((data) => `data: ${JSON.stringify(data)}\n\n`).join('')];
+const asJson = (value) => ['application/json', JSON.stringify(value)];
+const agentSending = ([type, content]) =>
+  startServer((_, response) => response.writeHead(200, { 'content-type': type }).end(content));
+const completion = asJson({ object: 'chat.completion', choices: [{ message: { content: 'Hi.' } }] });
+
+test.each([
+  [asJson({ data: { reply: 'Hi.' } }), '/', { reply: 'data.reply' }],
+  [asJson({ id: 'c1', said: 'Hi.' }), '/', { reply: 'said' }],
+  [sse({ type: 'say', v: 'H' }, { type: 'say', v: 'i.' }), '/', { reply_event: 'say', reply: 'v' }],
+  [completion, '/v1/chat/completions', { format: 'openai' }],
+  [completion, '/', { format: 'openai', body: expect.objectContaining({ message: '{message}' }) }],
+  [['text/plain', 'Hi.'], '/', {}],
+])('one message shows how an agent at a URL is read: %#', async (reply, path, settings) => {
+  const { origin, requests } = await agentSending(reply);
+  const folder = folderWith();
+  await initProject(folder, { http: origin + path });
+  expect(requests).toHaveLength(1);
+  const project = await loadProject(folder);
+  expect(project.systems[0].http).toEqual({ url: origin + path, ...settings });
+  const run = await runSuite(project);
+  expect(run.conversation(run.results()[0]).events[1].text).toBe('Hi.');
+  expect(Object.keys(requests[1].body)).toEqual(Object.keys(requests[0].body));
+});
+
+test('between several texts, the user chooses', async () => {
+  const { origin } = await agentSending(sse({ text: 'H', message: 'x' }, { text: 'Hi.', message: 'y' }));
+  const folder = folderWith();
+  const chooseReading = async (readings) => readings.find(({ text }) => text === 'Hi.') ?? readings[0];
+  await initProject(folder, { http: origin, chooseReading });
+  expect((await loadProject(folder)).systems[0].http).toMatchObject({ reply: 'text', reply_pieces: 'last' });
+
+  const { code, stderr } = await sparring(folderWith(), 'init', '--http', origin);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('reply_event: message, reply: text')]);
+});
+
+test.each(['export default () => { throw new Error("no key"); };', 'export default () => ({ said: 1 });'])(
+  'a broken agent does not exit 0: %s',
+  async (source) => {
+    const { code, stdout } = await sparring(folderWith({ 'agent.mjs': source }), 'init', '--agent', 'agent.mjs');
+    expect([code, stdout]).toEqual([1, expect.stringContaining('Mend the agent')]);
+  },
+);

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { AmbiguousReply, BadReply, type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
+import { type HttpConfig, type ReplyConfig, turnRequestOf } from '../../agent/http/config.ts';
+import { answerIn, isEventStream, type Received, readingsIn, receive } from '../../agent/http/reply.ts';
+import { compileRequest } from '../../agent/http/request.ts';
+import { HttpError, send } from '../../net/http.ts';
+import { EventStream } from '../../net/server-events.ts';
+
+const TIMEOUT_MS = 120_000;
+const MESSAGE = 'Hello';
+
+export interface ProbeOptions {
+  signal?: AbortSignal;
+  onWarning?(message: string): void;
+  /** Asked when the response can be read in several ways. Without it, no setting is written for such a response. */
+  chooseReading?(readings: Reading[]): Promise<Reading>;
+}
+
+/** Sends the agent one message, and adds the `format` or the path by which its response is read. */
+export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promise<HttpConfig> {
+  try {
+    const settings = await findSettings(await greet(http, options.signal), options);
+    // A format also chooses the request, so the request that worked is written out where the two differ.
+    const { body } = turnRequestOf(http);
+    const isSameRequest = !settings.format || (settings.format === 'openai' && 'model' in Object(body));
+    return { ...http, ...settings, body: isSameRequest ? undefined : body };
+  } catch (error) {
+    if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
+    const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;
+    const advice = error instanceof AmbiguousReply ? `\n${error.remedy}` : '';
+    options.onWarning?.(`The agent ${problem}, so sparring.yaml does not say how its replies are read.${advice}`);
+    return http;
+  }
+}
+
+async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> {
+  const values: Record<string, unknown> = {
+    message: MESSAGE,
+    messages: [{ role: 'user', content: MESSAGE }],
+    conversation_id: randomUUID(),
+    context: {},
+    options: {},
+    now: new Date().toISOString(),
+  };
+  const request = compileRequest(turnRequestOf(http), 'http')((name) => values[name]);
+  const stream = new EventStream();
+  request.onText = (piece, response) => isEventStream(response) && stream.feed(piece);
+  return receive(await send(request, { timeoutMs: TIMEOUT_MS, signal }));
+}
+
+/** Adds settings until the response can be read. A stream may need two rounds: which events, and how they add up. */
+async function findSettings(received: Received, options: ProbeOptions, chosen?: ReplyConfig): Promise<ReplyConfig> {
+  let readings = readingsIn(received);
+  try {
+    const answer = answerIn(received, chosen ?? {});
+    const text = typeof answer === 'string' ? answer : answer.text;
+    return chosen ?? readings.find((one) => one.settings.format || one.text === text)?.settings ?? {};
+  } catch (error) {
+    const isAmbiguous = error instanceof AmbiguousReply;
+    if (isAmbiguous) readings = error.readings;
+    else if (chosen || !(error instanceof BadReply && error.advice) || readings.length === 0) throw error;
+    const reading = readings.length === 1 ? readings[0] : await options.chooseReading?.(readings);
+    if (!reading) throw isAmbiguous ? error : new AmbiguousReply('sent several texts', received, readings);
+    const settings = { ...chosen, ...reading.settings };
+    if (chosen && spellSettings(settings) === spellSettings(chosen)) throw error;
+    return findSettings(received, options, settings);
+  }
+}

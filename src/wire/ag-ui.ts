@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { valueAt } from '../util/json-path.ts';
+import { asList } from './fields.ts';
+import { lastEvent, type Protocol } from './format.ts';
+import { call, rawResult } from './items.ts';
+
+export const agUi: Protocol = {
+  request: ({ conversationId, messages }) => ({
+    threadId: conversationId,
+    runId: randomUUID(),
+    messages: messages.map((message, index) => ({ id: `${conversationId}-${index}`, ...message })),
+    state: {},
+    tools: [],
+    context: [],
+    forwardedProps: {},
+  }),
+  isEvent: (kind) => /^(?:RUN_STARTED$|TEXT_MESSAGE_|TOOL_CALL_)/.test(kind),
+  eventReader(items) {
+    const fromOthers = new Set<unknown>();
+    /** A chunk that gives no id continues the one before it. */
+    let messageId: unknown = null;
+    let callId: unknown;
+    return (kind, data) => {
+      if (kind.startsWith('TEXT_MESSAGE_')) {
+        messageId = data.messageId ?? messageId;
+        if ((data.role ?? 'assistant') !== 'assistant') fromOthers.add(messageId);
+        if (!fromOthers.has(messageId)) items.appendText(data.delta, messageId);
+      } else if (kind === 'TOOL_CALL_RESULT') {
+        items.add([rawResult(data.toolCallId, data.error || data.content, Boolean(data.error))]);
+      } else if (kind.startsWith('TOOL_CALL_')) {
+        callId = data.toolCallId ?? callId;
+        if (data.toolCallName && !items.hasCall(callId)) items.add([call(callId, data.toolCallName, {})]);
+        items.appendArguments(data.delta, callId);
+      } else if (kind === 'RUN_FINISHED') {
+        for (const path of ['outcome.pendingToolCallIds', 'outcome.interrupts[*].toolCallId']) {
+          for (const id of asList(valueAt(data, path))) items.markNotRun(id);
+        }
+      }
+    };
+  },
+  isFinished(events) {
+    const last = lastEvent(events, /^(?:RUN|TEXT_MESSAGE|TOOL_CALL)_/);
+    return last?.kind === 'RUN_FINISHED' && valueAt(last.data, 'outcome.type') !== 'cancelled';
+  },
+};
