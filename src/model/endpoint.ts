@@ -3,7 +3,7 @@ import { memo } from '../util/memo.ts';
 import { perProject } from '../util/project-scope.ts';
 
 /** What is known about one server. All of a project's models on it share this. */
-export class Endpoint {
+class Endpoint {
   readonly limiter = new AdaptiveLimiter();
   answers = 0;
   failuresInARow = 0;

@@ -1,8 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Endpoint } from '../../src/model/endpoint.ts';
 import { CallFailure } from '../../src/model/failure.ts';
 import { withRetries } from '../../src/model/retry.ts';
-import { timedOut } from '../../src/net/http.ts';
 import { AdaptiveLimiter } from '../../src/net/limiter.ts';
 import { sleep, watch } from '../../src/util/async.ts';
 
@@ -29,13 +28,14 @@ async function simulate(chains, serve, settings = {}) {
     new Promise((resolve, reject) => {
       counts.requests++;
       counts.peak = Math.max(counts.peak, ++counts.active);
-      const stopWatching = watch(deadline, () => timedOut(deadline), reject);
+      const stopWatching = watch(deadline, () => new CallFailure('timeout', 'no reply'), reject);
       serve()
         .finally(() => counts.active--)
         .then(resolve, reject)
         .finally(stopWatching);
     });
-  const model = withRetries(attempt, new Endpoint(), settings, { label: 'm', secrets: [] });
+  const origin = randomUUID();
+  const model = withRetries(attempt, settings, { label: 'm', secrets: [], urlOf: () => ({ origin }) });
   const start = performance.now();
   const chain = async () => {
     for (let turn = 0; turn < 8; turn++) await model({ messages: [] });
