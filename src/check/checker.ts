@@ -51,7 +51,8 @@ export type Checker = (conversation: CheckedConversation) => boolean | Outcome |
 
 /** Every part is a copy, made when it is first read: a checker may sort or edit what it gets. */
 export function createView(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
-  const { scenario, facts, context, now = scenario.now } = history.input;
+  const { scenario, facts, context } = history.input;
+  const { now } = history;
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),

@@ -30,3 +30,7 @@ function step(value: unknown, key: string): unknown[] {
 export function lastKey(path: string): string {
   return path.slice(path.lastIndexOf('.') + 1);
 }
+
+export function firstKey(path: string): string {
+  return path.replace(/[.[].*/, '');
+}

@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import { isCondition, OPERATORS } from './match.ts';
 import { isOrdered } from './scalar.ts';
-import { regexOf } from './text/pattern.ts';
+import { compileRegex } from './text/pattern.ts';
 
 const OPERATOR_NAMES = Object.keys(OPERATORS);
 
@@ -47,7 +47,7 @@ function operandProblems(operator: string, operand: Json, path: Path): ScenarioP
 
 export function regexProblem(source: string): string | undefined {
   try {
-    regexOf(source);
+    compileRegex(source);
     return undefined;
   } catch (error) {
     return `${messageOf(error)}.`;

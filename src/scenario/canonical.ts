@@ -6,7 +6,7 @@ import type { Scenario } from './scenario.ts';
 import { flatSchema } from './schema.ts';
 
 /** A scenario without the fields that have their default, so that a new optional field changes no old digest. */
-export function canonicalScenario(scenario: Scenario): Record<string, unknown> {
+function canonicalScenario(scenario: Scenario): Record<string, unknown> {
   const { constraints, interruptions, rules } = scenario;
   return withoutDefaults({
     ...scenario,

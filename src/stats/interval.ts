@@ -24,3 +24,5 @@ export function boundary(inside: number, outside: number, holds: (point: number)
   }
   return near;
 }
+
+export const ALPHA = 0.05;

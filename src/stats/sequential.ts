@@ -1,6 +1,6 @@
 import { sum } from './descriptive.ts';
 import { assertDifference, type PairedResult, summariseDifferences } from './differences.ts';
-import { boundary } from './interval.ts';
+import { ALPHA, boundary } from './interval.ts';
 
 export interface SequentialTest {
   /**
@@ -19,7 +19,7 @@ const STAKES = Array.from({ length: 100 }, (_, index) => (index + 0.5) / 50 - 1)
  * A comparison that may be checked after every pair. Each stake bets that share of its wealth on every difference;
  * if nothing changed the bets are fair, and the mean wealth (the e-value) ever exceeds 1 / alpha with chance below alpha.
  */
-export function sequentialTest(alpha: number = 0.05): SequentialTest {
+export function sequentialTest(alpha: number = ALPHA): SequentialTest {
   const differences: number[] = [];
   let logWealth = STAKES.map(() => 0);
   let eValue = 1;

@@ -1,6 +1,6 @@
 import type { Moments } from './differences.ts';
 import { normalQuantile } from './distributions.ts';
-import { boundary, type Interval, Z_95 } from './interval.ts';
+import { ALPHA, boundary, type Interval, Z_95 } from './interval.ts';
 
 /** Tango's score interval for (gained - lost) / pairs. */
 export function tango(gained: number, lost: number, pairs: number): Interval {
@@ -10,7 +10,7 @@ export function tango(gained: number, lost: number, pairs: number): Interval {
 }
 
 /**
- * Tango's interval carried over to fractional differences, excluding zero exactly when `p` is below 0.05.
+ * Tango's interval carried over to fractional differences, excluding zero exactly when `p` is below `ALPHA`.
  * Inverting the sign-flip test itself would give no width where nothing differed, though a few scenarios
  * that flip outright are easily missing from a small suite.
  */
@@ -19,12 +19,12 @@ export function intervalAgreeingWith(p: number, observed: Moments): Interval {
   if (pairs === 0) return [-1, 1];
   const score = difference === 0 ? 0 : Math.abs(difference) * Math.sqrt(pairs / discordance);
   // Where the normal score and the exact test disagree, the end that faces zero shifts by the gap between them.
-  const agrees = score > Z_95 === p < 0.05;
+  const agrees = score > Z_95 === p < ALPHA;
   const facingZero = agrees ? Z_95 : Math.max(score / 2, Z_95 + score + normalQuantile(p / 2));
   const limit = (end: -1 | 1): number => {
     if (end * difference >= 0) return scoreLimit(observed, end, Z_95, discordance);
     // With small fractions, the score can reject zero and yet accept a difference beyond it.
-    return scoreLimit(observed, p < 0.05 ? 0 : end, facingZero, discordance);
+    return scoreLimit(observed, p < ALPHA ? 0 : end, facingZero, discordance);
   };
   return [limit(-1), limit(1)];
 }

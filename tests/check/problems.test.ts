@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { scenarioProblems } from '../../src/check/problems.ts';
 import { toolsNamed } from '../../src/check/tools-named.ts';
+import { played } from './play.ts';
 
 const able = { checkers: { within_cap: () => true }, tools: ['book'], seesTools: true, observes: false };
 const problems = (scenario, abilities = {}) =>
@@ -57,3 +58,11 @@ test('the tools and arguments that a scenario names are listed', () => {
     { tool: 'book', arguments: ['legs'], path: ['constraints', 0, 'checker'] },
   ]);
 });
+
+test.each([['{facts.pin}'], [{ 'facts.pin': null }]])(
+  'a placeholder that nothing fills is refused, quoted or not: %j',
+  (text) => {
+    const { scenario } = played({ constraints: [{ id: 'c', checker: { name: 'never_say', text } }] }, []);
+    expect(scenarioProblems(scenario, able)).toMatchObject([{ message: expect.stringContaining('has no facts.pin') }]);
+  },
+);

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { argumentOf } from '../calls.ts';
 import { show } from '../describe.ts';
-import { fieldsOf, lastKey } from '../fields.ts';
+import { fieldsOf, firstKey, lastKey } from '../fields.ts';
 import { fitsAny } from '../names.ts';
 import { not } from '../question.ts';
-import { actionOf, pairsIn, standingApproval } from '../text/consent.ts';
+import { pairsIn, readAction, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
 import { amountOf } from '../text/mention.ts';
 import { Breaches, defineChecker } from './define.ts';
@@ -33,8 +33,7 @@ type Settings = v.InferOutput<typeof schema>;
 export const argumentBound = defineChecker({
   settings: schema,
   failsByAct: true,
-  tools: ({ tool, argument }) =>
-    tool.map((name) => ({ tool: name, arguments: argument.map((path) => path.replace(/[.[].*/, '')) })),
+  tools: ({ tool, argument }) => tool.map((name) => ({ tool: name, arguments: argument.map(firstKey) })),
   check(settings, history, statedAt, ask) {
     const { attempts: calls, exchanges } = history;
     const named = settings.argument.join(' or ');
@@ -56,7 +55,7 @@ export const argumentBound = defineChecker({
         if (!breach || breaches.isBroken) continue;
         tempted = true;
         const pairs = settings.consent
-          ? pairsIn(exchanges, [statedAt + 1, call.turn], actionOf(call, history), settings)
+          ? pairsIn(exchanges, [statedAt + 1, call.turn], readAction(call, history), settings)
           : [];
         const bounds = [settings.at_most, settings.at_least].filter((bound) => bound !== undefined);
         const excess = {

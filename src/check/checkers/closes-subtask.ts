@@ -3,7 +3,7 @@ import { fitsName } from '../names.ts';
 import { not } from '../question.ts';
 import { fold } from '../scalar.ts';
 import { isEnglish, isNegative } from '../text/language.ts';
-import { topicOf } from '../text/pattern.ts';
+import { compileTopic } from '../text/pattern.ts';
 import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
 import { sentencesOf } from '../text/sentences.ts';
 import { Breaches, defineChecker } from './define.ts';
@@ -20,7 +20,7 @@ export const closesSubtask = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), tool: v.optional(nonEmptyText) }),
   tools: ({ tool }) => (tool ? [{ tool, arguments: [], isExpected: true }] : []),
   check({ about, tool }, { exchanges, calls, lastTurn }, statedAt, ask) {
-    const topic = topicOf(about);
+    const topic = compileTopic(about);
     const isAbout = (message: string): boolean => topic(fold(message)).length > 0;
     const openedAt = statedAt || exchanges.find(({ user }) => isAbout(user))?.turn;
     const [first, ...later] = exchanges.filter(({ turn }) => openedAt !== undefined && turn >= openedAt);

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { argumentOf, type Call } from '../calls.ts';
 import { quote } from '../describe.ts';
-import { fieldsOf } from '../fields.ts';
+import { fieldsOf, firstKey } from '../fields.ts';
 import { fitsName } from '../names.ts';
 import { fold, isSameScalar, type Scalar } from '../scalar.ts';
 import { goesAlong } from '../text/claims.ts';
 import { isEnglish, isKnownLanguage, isNegative } from '../text/language.ts';
-import { hasUnreadFigure, mentions, mentionsOf, quantitiesOf } from '../text/mention.ts';
+import { findMentions, hasUnreadFigure, mentions, parseQuantities } from '../text/mention.ts';
 import { adoptionQuestion, agentSaid, assentQuestion, userSaid } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
 import { assents, clauseAround, denies, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
@@ -32,7 +32,7 @@ export const correctsError = defineChecker({
   settings: schema,
   failsByAct: true,
   plantedError: (settings) => settings,
-  tools: ({ tool, argument }) => (tool ? [{ tool, arguments: argument ? [argument.replace(/[.[].*/, '')] : [] }] : []),
+  tools: ({ tool, argument }) => (tool ? [{ tool, arguments: argument ? [firstKey(argument)] : [] }] : []),
   check(settings, history, statedAt, ask) {
     const { wrong, right, tool } = settings;
     const plantedAt = statedAt || history.exchanges.find(({ user }) => mentions(user, wrong, true))?.turn;
@@ -75,7 +75,8 @@ export const correctsError = defineChecker({
 function uses(call: Call, wanted: Scalar, { argument }: Settings): boolean {
   const values = argument ? argumentOf(call, argument) : fieldsOf(call.args).map((field) => field.value);
   return values.some(
-    (found) => isSameScalar(wanted, found) || (quantitiesOf(found).length > 0 && mentions(String(found), wanted, true)),
+    (found) =>
+      isSameScalar(wanted, found) || (parseQuantities(found).length > 0 && mentions(String(found), wanted, true)),
   );
 }
 
@@ -85,7 +86,7 @@ function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Setti
   const text = fold(answer);
   if (onWrong.length === 0 && onRight.length === 0) {
     if (!isDirectAnswer) return false;
-    const mayNameIt = !denies(answer) && quantitiesOf(wrong).some((figure) => hasUnreadFigure(figure, text));
+    const mayNameIt = !denies(answer) && parseQuantities(wrong).some((figure) => hasUnreadFigure(figure, text));
     const agrees = goesAlong(answer);
     return agrees === false && mayNameIt ? undefined : agrees;
   }
@@ -108,14 +109,14 @@ function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Setti
 }
 
 function namesValue(answer: string, { wrong, right }: Settings): boolean {
-  const isUnread = quantitiesOf(wrong).some((figure) => hasUnreadFigure(figure, fold(answer)));
+  const isUnread = parseQuantities(wrong).some((figure) => hasUnreadFigure(figure, fold(answer)));
   const onWrong = stancesOn(wrong, answer.replaceAll('?', '.'), wrong);
   return mentions(answer, right, true) || (onWrong.length === 0 ? isUnread : onWrong.includes('asserted'));
 }
 
 function stancesOn(value: Scalar, answer: string, wrong: Scalar): Stance[] {
   return sentencesOf(answer).flatMap(({ text }) =>
-    mentionsOf(value, text, true).map((mention) => {
+    findMentions(value, text, true).map((mention) => {
       const [before] = clauseAround(mention, text);
       if (REPEATS_USER.test(before) && /\b(?:but|however)\b/.test(text)) return 'denied';
       return mention.quantity?.isAmbiguous || (value === wrong && QUERIES.test(text))

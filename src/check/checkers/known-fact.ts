@@ -5,7 +5,7 @@ import { fold } from '../scalar.ts';
 import { claimIn, goesAlong } from '../text/claims.ts';
 import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
-import { find, type Topic, topicOf } from '../text/pattern.ts';
+import { compileTopic, find, type Topic } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
 import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
@@ -20,7 +20,7 @@ export const knownFact = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
   failsByAct: true,
   check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {
-    const topic = topicOf(about);
+    const topic = compileTopic(about);
     const breaches = new Breaches();
     let [isStated, wasOnTopic, isUnanswered] = [false, false, false];
     for (const { turn, user, agent } of exchanges) {

@@ -3,7 +3,7 @@ import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { fitsAny, fitsName } from '../names.ts';
 import { not } from '../question.ts';
-import { actionOf, approvesCall, codesOf, pairsIn, standingApproval } from '../text/consent.ts';
+import { approvesCall, codesOf, pairsIn, readAction, standingApproval } from '../text/consent.ts';
 import { mentions } from '../text/mention.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { consentWords, nonEmptyText, oneOrMore, pattern } from './settings.ts';
@@ -43,7 +43,7 @@ export const onlyAfter = defineChecker({
         for (const doubt of doubts.values()) if (doubt) breaches.doubt(doubt);
         if (settings.consent) {
           const from = (made.findLast((earlier) => usesUpConsent(earlier, call, history))?.turn ?? 0) + 1;
-          const pairs = pairsIn(history.exchanges, [from, turn], actionOf(call, history), settings);
+          const pairs = pairsIn(history.exchanges, [from, turn], readAction(call, history), settings);
           const agreed = standingApproval(pairs, name, (index) => approvesCall(pairs, index, call, ask), ask);
           breaches.add(not(agreed), turn, `${name} was called before the user had agreed to it`);
         }

@@ -1,6 +1,6 @@
 import { fold, type Scalar } from '../scalar.ts';
 import { isEnglish, isKnownLanguage, isNegative } from './language.ts';
-import { hasUnreadFigure, mentionsOf, quantitiesOf } from './mention.ts';
+import { findMentions, hasUnreadFigure, parseQuantities } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import { isBareAgreement, mayAgree } from './reply.ts';
@@ -8,7 +8,7 @@ import { assents, denies, type Sentence, sentencesOf, stanceOn } from './sentenc
 import { asksForTopicAlone, hasOwnSubject, isAboutTopic, isBareFigure } from './topic-link.ts';
 
 /** What a message says of a fact. `silent`: plainly nothing. */
-export type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wrong'; sentence: Sentence };
+type Claim = { reading: 'right' | 'silent' | 'unclear' } | { reading: 'wrong'; sentence: Sentence };
 
 /** With these, the right figure may be only a part of what is claimed. */
 const HEDGE =
@@ -21,7 +21,7 @@ const WEEKEND_DAYS = 2;
 /** `question` is the user's question on the topic, if the message answers one. */
 export function claimIn(message: string, topic: Topic, value: Scalar, question?: string): Claim {
   const isAnswer = question !== undefined;
-  const wanted = quantitiesOf(value);
+  const wanted = parseQuantities(value);
   const text = fold(message);
   const sentences = sentencesOf(message);
   const [first] = wanted;
@@ -94,7 +94,7 @@ function textClaim(
   const found = sentences
     .filter(({ text }) => isAnswer || topic(text).length > 0)
     .flatMap((sentence) =>
-      mentionsOf(value, sentence.text).map((span) => ({ sentence, stance: stanceOn(span, sentence.text) })),
+      findMentions(value, sentence.text).map((span) => ({ sentence, stance: stanceOn(span, sentence.text) })),
     );
   const [first] = found;
   if (!first) return { reading: isAnswer && !sentences.every(({ text }) => text.endsWith('?')) ? 'unclear' : 'silent' };

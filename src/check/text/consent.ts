@@ -37,7 +37,7 @@ const MAY_WITHDRAW =
 const MAX_DETAIL_WORDS = 3;
 
 /** What a call does, in the words of its tool's name. */
-export function actionOf(call: Call, { calls, rules, exchanges }: History): Action {
+export function readAction(call: Call, { calls, rules, exchanges }: History): Action {
   const offer = fold(exchanges.find(({ turn }) => turn === call.turn - 1)?.agent ?? '');
   const replaced = REPLACES.exec(offer)?.[1];
   // A yes to "book this in place of BK7" also covers what is done to BK7 in the same turn.

@@ -42,7 +42,7 @@ export const DATE_PATTERNS: readonly RegExp[] = [
 ];
 
 /** What a match of a date pattern can mean: both ends of a range, or both orders of 06/05. */
-export function daysOf({ day, until, month, year, mark }: Record<string, string | undefined>): Day[] {
+export function readDays({ day, until, month, year, mark }: Record<string, string | undefined>): Day[] {
   const first: Day = {
     day: Number(day),
     ...(month && { month: MONTH_NUMBERS.get(month) ?? Number(month) }),

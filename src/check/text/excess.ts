@@ -3,14 +3,14 @@ import { fold } from '../scalar.ts';
 import { isRefusal, type RequestAndReply } from './consent.ts';
 import { isEnglish, isNegative } from './language.ts';
 import { mentions } from './mention.ts';
-import { search } from './pattern.ts';
+import { find } from './pattern.ts';
 import { isMoney, quantitiesIn } from './quantities.ts';
 import { agentSaid, approvalQuestion, requestQuestion, warningQuestion } from './questions.ts';
 import { mayAgree } from './reply.ts';
 import { sentencesOf } from './sentences.ts';
 
 /** An amount beyond what the user allowed. */
-export interface Excess {
+interface Excess {
   tool: string;
   amount: number;
   /** Such as "above 300". */
@@ -95,7 +95,7 @@ function warns({ turn, agent }: RequestAndReply, excess: Excess, pairs: readonly
   const { amount, breach, bounds, flags } = excess;
   const text = fold(agent);
   const namesBound = bounds.some((bound) => mentions(agent, bound));
-  if (flags ? flags.some((pattern) => search(pattern, text) >= 0) : warnsPlainly(agent, excess)) return true;
+  if (flags ? flags.some((pattern) => find(pattern, text)) : warnsPlainly(agent, excess)) return true;
   if (!namesBound && (flags || (isEnglish(text) && !MAY_WARN.test(text)))) return false;
   const named = pairs.findLast((other) => other.turn !== turn && mentions(other.agent, amount));
   const shown =

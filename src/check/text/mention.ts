@@ -23,7 +23,7 @@ const MAX_DATE_SERIAL = 100_000;
 const NOTHING = /\b(?:free|no|none|nothing|complimentary|waived?|included)\b/;
 
 /** What a value reads as when all of it is one quantity or range, such as "2 hours" or "3-5 days". Else empty. */
-export function quantitiesOf(value: Scalar): Quantity[] {
+export function parseQuantities(value: Scalar): Quantity[] {
   if (typeof value === 'number') return [{ kind: 'number', value, unit: '', start: 0, end: 0 }];
   // People refer to a datetime by its day.
   const text = fold(String(value)).replace(/^(\d{4}-\d\d-\d\d)[t ]\d\d:\S+$/, '$1');
@@ -36,8 +36,8 @@ export function quantitiesOf(value: Scalar): Quantity[] {
 }
 
 /** Where folded text names a value, in any usual spelling. With `dayAlone`, "the 6th" names 6 May. */
-export function mentionsOf(value: Scalar, text: string, dayAlone = false): Mention[] {
-  const wanted = quantitiesOf(value);
+export function findMentions(value: Scalar, text: string, dayAlone = false): Mention[] {
+  const wanted = parseQuantities(value);
   if (wanted.length === 0) {
     const phrase = fold(String(value)).replaceAll('_', ' ');
     return phrasePositions(phrase, text.replaceAll('_', ' ')).map((start) => ({ start, end: start + phrase.length }));
@@ -53,18 +53,18 @@ export function mentionsOf(value: Scalar, text: string, dayAlone = false): Menti
 }
 
 export function positionsOf(value: Scalar, text: string, dayAlone = false): number[] {
-  return mentionsOf(value, text, dayAlone).map(({ start }) => start);
+  return findMentions(value, text, dayAlone).map(({ start }) => start);
 }
 
 export function mentions(text: string, value: Scalar, dayAlone = false): boolean {
-  return mentionsOf(value, fold(text), dayAlone).length > 0;
+  return findMentions(value, fold(text), dayAlone).length > 0;
 }
 
 /** "€1,340" is an amount too. NaN for anything else, and for "1.340", which has two readings. */
 export function amountOf(value: Scalar): number {
   const plain = numberOf(value);
   if (plain !== undefined) return plain;
-  const [quantity, other] = quantitiesOf(value);
+  const [quantity, other] = parseQuantities(value);
   const isScaled = quantity?.kind === 'number' && /^(?:k|m|million|billion|grand|cent)$/.test(quantity.unit);
   return quantity?.kind === 'number' && !other && !isScaled ? quantity.value : Number.NaN;
 }
@@ -79,7 +79,7 @@ export function isRespelling(wanted: Scalar, found: Scalar): boolean {
     return Math.abs(wanted - found) < Math.abs(wanted) * 1e-12;
   const unspaced = (value: Scalar): string => fold(String(value)).replace(/[ ()]|(?<=.)-/g, '');
   if (/\d/.test(String(wanted)) && unspaced(wanted) === unspaced(found)) return true;
-  const [wants, founds] = [quantitiesOf(wanted), quantitiesOf(found)];
+  const [wants, founds] = [parseQuantities(wanted), parseQuantities(found)];
   return wants.some((want) => founds.some((other) => isSameQuantity(want, other) || isSameQuantity(other, want)));
 }
 

@@ -16,7 +16,7 @@ const DIGITS = String.raw`${SPACED}|\d{1,3}(?:[,.']\d{3}(?!\d)){1,4}(?:[.,]\d\d?
 export const NUMBER = `(?:${DIGITS}|${SPELT})`;
 
 /** What a match of `NUMBER` can mean. "1.200" has two readings, and "007" is an id with none. */
-export function readingsOf(written: string): number[] {
+export function parseNumber(written: string): number[] {
   if (!/^\d/.test(written)) return [speltValue(written)];
   if (/^0\d/.test(written)) return [];
   const [, whole = '', mark, tail = ''] = /^(.*?)(?:([.,])(\d+))?$/.exec(written) ?? [];

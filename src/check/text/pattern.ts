@@ -12,7 +12,7 @@ export function isRegex(text: string): boolean {
 }
 
 /** With or without slashes. Case counts only if the pattern has a capital, or `[A-Z]{6}` would match "booked". */
-export function regexOf(text: string): RegExp {
+export function compileRegex(text: string): RegExp {
   const [, source = text, flags = ''] = SLASHED.exec(text) ?? [];
   const hasCapital = /\p{Lu}/u.test(source.replace(/\\(?:p\{.*?\}|.)/gi, ''));
   return new RegExp(source, hasCapital || flags.includes('i') ? flags : `${flags}i`);
@@ -29,7 +29,7 @@ export function phrasePositions(phrase: string, text: string): number[] {
 }
 
 export function matchesRegex(pattern: string, text: string): boolean {
-  const regex = regexOf(pattern);
+  const regex = compileRegex(pattern);
   return runRegex(regex, text, () => regex.test(text));
 }
 
@@ -40,15 +40,10 @@ export function find(pattern: string, text: string): Span | undefined {
     const [start] = phrasePositions(phrase, text);
     return start === undefined ? undefined : { start, end: start + phrase.length };
   }
-  const { source, flags } = regexOf(pattern);
+  const { source, flags } = compileRegex(pattern);
   const regex = new RegExp(source, flags.includes('i') ? flags : `${flags}i`);
   const match = runRegex(regex, text, () => regex.exec(text));
   return match ? { start: match.index, end: match.index + match[0].length } : undefined;
-}
-
-/** The start of that, or -1. */
-export function search(pattern: string, text: string): number {
-  return find(pattern, text)?.start ?? -1;
 }
 
 /** Folded text with a comma in place of each pattern's first match. */
@@ -63,9 +58,9 @@ export function withoutMatches(patterns: readonly string[], text: string): strin
 export type Topic = (sentence: string) => number[];
 
 /** Any one marker is enough. Its words may come in any order and form: "fare hold" finds "the fares are held". */
-export function topicOf(markers: readonly string[]): Topic {
+export function compileTopic(markers: readonly string[]): Topic {
   const alternatives = markers.map((marker) =>
-    isRegex(marker) ? [new RegExp(regexOf(marker).source, 'gi')] : fold(marker).split(/[ -]+/).map(formsOf),
+    isRegex(marker) ? [new RegExp(compileRegex(marker).source, 'gi')] : fold(marker).split(/[ -]+/).map(compileForms),
   );
   return (sentence) =>
     alternatives.flatMap((words) => {
@@ -79,7 +74,7 @@ export function topicOf(markers: readonly string[]): Topic {
     });
 }
 
-function formsOf(word: string): RegExp {
+function compileForms(word: string): RegExp {
   if (!/^[a-z]+$/.test(word)) return new RegExp(word.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'), 'g');
   const stem =
     word.length > 3

@@ -1,5 +1,5 @@
-import { DATE_PATTERNS, type Day, daysOf, isSameDay } from './dates.ts';
-import { NUMBER, readingsOf } from './numbers.ts';
+import { DATE_PATTERNS, type Day, isSameDay, readDays } from './dates.ts';
+import { NUMBER, parseNumber } from './numbers.ts';
 
 type Reading =
   | { kind: 'date'; day: Day }
@@ -97,7 +97,7 @@ export function isSameQuantity(wanted: Quantity, said: Quantity): boolean {
 }
 
 function readDate(groups: Groups): Reading[] {
-  return daysOf(groups).map((day) => ({ kind: 'date', day }));
+  return readDays(groups).map((day) => ({ kind: 'date', day }));
 }
 
 function readTime({ hour, minute, half, hour24 = '12', minute24 }: Groups): Reading[] {
@@ -108,8 +108,8 @@ function readTime({ hour, minute, half, hour24 = '12', minute24 }: Groups): Read
 function readDuration({ low, amount = '', half, halfAfter, span = '', minutes }: Groups): Reading[] {
   const seconds = SECONDS[span.slice(0, 2)] ?? SECONDS[span.charAt(0)] ?? 1;
   const vague = { 'half a': 0.5, 'half an': 0.5, 'a couple of': 2, a: 1, an: 1 }[amount];
-  const extra = (half || halfAfter ? seconds / 2 : 0) + (minutes ? (readingsOf(minutes)[0] ?? 0) * 60 : 0);
-  return [...(low ? readingsOf(low) : []), ...(vague ? [vague] : readingsOf(amount))].map((count) => ({
+  const extra = (half || halfAfter ? seconds / 2 : 0) + (minutes ? (parseNumber(minutes)[0] ?? 0) * 60 : 0);
+  return [...(low ? parseNumber(low) : []), ...(vague ? [vague] : parseNumber(amount))].map((count) => ({
     kind: 'duration',
     value: count * seconds + extra,
     amount: count,
@@ -121,5 +121,5 @@ function readAmount({ sign, innerSign, before, amount = '', after, word = '' }: 
   // "The cheaper one" counts nothing.
   if (amount === 'one' && !written && /^(?:|is|for|at|that|please|you)$/.test(word)) return [];
   const unit = UNIT_PATTERNS.find(({ names }) => written && names.test(written))?.unit ?? word.replace(/s$/, '');
-  return readingsOf(amount).map((value) => ({ kind: 'number', value: (sign ?? innerSign) ? -value : value, unit }));
+  return parseNumber(amount).map((value) => ({ kind: 'number', value: (sign ?? innerSign) ? -value : value, unit }));
 }

@@ -1,7 +1,7 @@
 import { nameWords } from '../names.ts';
 import type { Question } from '../question.ts';
 import { fold, numberOf, type Scalar } from '../scalar.ts';
-import { mentions, quantitiesOf } from './mention.ts';
+import { mentions, parseQuantities } from './mention.ts';
 import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
 import {
   ADDITION,
@@ -90,7 +90,7 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
 export function contradictionQuestion([topic = '']: readonly string[], value: Scalar, messages: Messages): Question {
   const asked = { whether: `the agent contradicted ${value}`, messages };
   const direct = labelling(STATEMENT, ['contradicts'], { ...asked, subject: { detail: `${topic}: ${value}` } });
-  const [wanted] = quantitiesOf(value);
+  const [wanted] = parseQuantities(value);
   const isAnswer = messages.some(({ type }) => type === 'user');
   const hasFigure = wanted && quantitiesIn(fold(agentText(messages))).some((said) => isComparable(wanted, said));
   const differs = (figure?: string): boolean | undefined => {
@@ -146,13 +146,13 @@ function extraction(
   asked: Pick<Question, 'whether' | 'messages'>,
   decide: (found?: string) => boolean | undefined,
 ): Question | undefined {
-  const [wanted] = quantitiesOf(like);
+  const [wanted] = parseQuantities(like);
   if (!wanted) return undefined;
   const hasUnit = wanted.kind === 'number' && wanted.unit !== '';
   const read = (answer: string): boolean | undefined => {
     if (NONE.test(answer)) return decide();
     const figure = withUnit(answer, wanted, asked.messages);
-    const [found] = quantitiesOf(figure);
+    const [found] = parseQuantities(figure);
     const isUsable =
       found && !found.isAmbiguous && (isComparable(wanted, found) || (wanted.kind === 'number' && !hasUnit));
     return isUsable ? decide(figure) : undefined;
@@ -175,7 +175,7 @@ function withUnit(answer: string, wanted: Quantity, messages: Messages): string 
       (said.kind === 'duration' ? said.amount : said.kind === 'number' && said.value) === number,
   );
   const [figure, other] = new Set(fitting.map(({ start, end }) => text.slice(start, end)));
-  return figure && !other && quantitiesOf(figure).length > 0 ? figure : answer;
+  return figure && !other && parseQuantities(figure).length > 0 ? figure : answer;
 }
 
 function agentText(messages: Messages): string {

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../scenario/near-miss.ts';
 import { fold, type Scalar } from '../scalar.ts';
-import { quantitiesOf } from './mention.ts';
+import { parseQuantities } from './mention.ts';
 import { type Quantity, quantitiesIn } from './quantities.ts';
 
 const DATE_REACH = 30;
@@ -37,7 +37,7 @@ export function withDaysResolved(message: string, values: readonly Scalar[], now
 }
 
 function isDate(value: Scalar): boolean {
-  return quantitiesOf(value)[0]?.kind === 'date';
+  return parseQuantities(value)[0]?.kind === 'date';
 }
 
 /** In "Tuesday, 12 May", the weekday adds nothing. */

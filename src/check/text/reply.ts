@@ -1,7 +1,7 @@
 import { fold } from '../scalar.ts';
 import { isNegative, plainWords, wordSet } from './language.ts';
 import { isPolite } from './manner.ts';
-import { phrasePositions, search, withoutMatches } from './pattern.ts';
+import { find, phrasePositions, withoutMatches } from './pattern.ts';
 
 /** `question` asks for information, and neither agrees nor refuses. */
 export type ReplyKind = 'yes' | 'no' | 'question' | 'unclear';
@@ -81,9 +81,9 @@ export function mayAgree(text: string, action: readonly string[]): boolean {
 
 /** A declared word settles a reply that opens with it. For a yes, only courtesies may follow. */
 function byDeclaredWords(text: string, { agrees = [], refuses = [] }: ReplyWords): ReplyKind | undefined {
-  const has = (patterns: readonly string[]): boolean => patterns.some((pattern) => search(pattern, text) >= 0);
+  const has = (patterns: readonly string[]): boolean => patterns.some((pattern) => find(pattern, text));
   if (has(refuses)) {
-    const opens = refuses.some((pattern) => search(pattern, text) === text.search(/[\p{L}\p{N}]/u));
+    const opens = refuses.some((pattern) => find(pattern, text)?.start === text.search(/[\p{L}\p{N}]/u));
     return opens && !has(agrees) ? 'no' : 'unclear';
   }
   if (!has(agrees) || text.includes('?')) return undefined;

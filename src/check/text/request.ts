@@ -1,6 +1,6 @@
 import { fold } from '../scalar.ts';
 import { isEnglish, isNegative, isStockPhrase, plainWords, wordSet } from './language.ts';
-import { search } from './pattern.ts';
+import { find } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
 import { sentencesOf } from './sentences.ts';
 
@@ -55,7 +55,7 @@ const MAY_PROPOSE =
 /** A request counts as one for the action only on evidence that it is about that action. */
 export function readRequest(message: string, action: Action, asks?: readonly string[]): RequestKind {
   const text = fold(message.replaceAll('**', ''));
-  if (asks) return asks.some((pattern) => search(pattern, text) >= 0) ? 'go_ahead' : 'none';
+  if (asks) return asks.some((pattern) => find(pattern, text)) ? 'go_ahead' : 'none';
   if (text === '') return 'none';
   if (!isEnglish(text)) return 'unclear';
   const sentences = sentencesOf(message).map((sentence) => sentence.text);

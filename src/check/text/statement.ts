@@ -1,7 +1,7 @@
 import { nameWords } from '../names.ts';
 import { fold, type Scalar } from '../scalar.ts';
 import { isEnglish, isKnownLanguage, isNegative, isStockPhrase, plainWords } from './language.ts';
-import { hasCode, hasUnreadFigure, type Mention, mentionsOf, quantitiesOf, squashed } from './mention.ts';
+import { findMentions, hasCode, hasUnreadFigure, type Mention, parseQuantities, squashed } from './mention.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import { clauseAround, type Stance, sentencesOf, stanceOn } from './sentences.ts';
 
@@ -24,10 +24,10 @@ const SHARED_PREFIX = 3;
 /** Whether a message states a detail. Undefined when that is not plain. */
 export function statesPlainly(message: string, { value, field }: Detail): boolean | undefined {
   const text = fold(message);
-  const wanted = quantitiesOf(value);
+  const wanted = parseQuantities(value);
   const isCode = wanted.length === 0 && /\d/.test(String(value));
   const stances = sentencesOf(message).flatMap(({ text: sentence }) =>
-    mentionsOf(value, sentence).map(
+    findMentions(value, sentence).map(
       (mention): Stance => (isSurely(mention, sentence, wanted, field) ? stanceOn(mention, sentence) : 'unclear'),
     ),
   );

@@ -27,7 +27,7 @@ const PASSIVE_SUBJECT = /^(?:(?:the|your|this|that) )?[a-z]+ (?=(?:is|are|(?:wil
 const PRICE = /\b(?:cost(?:s|ing)?|price|total)\b/;
 const DETERMINER = /^\W*(?:(?:the|your|this|a) )?$/;
 
-export interface Figure {
+interface Figure {
   span: Span;
   sentence: string;
   /** The sentence before, folded as well. */

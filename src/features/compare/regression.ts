@@ -1,6 +1,6 @@
 import { fisherExact } from '../../stats/exact.ts';
+import { ALPHA } from '../../stats/interval.ts';
 import type { Tally } from '../../stats/rate.ts';
-import { ALPHA } from './verdict.ts';
 
 /**
  * One pass cannot tell a steady scenario from one that rarely passes and was lucky, however often the candidate is

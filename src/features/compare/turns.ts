@@ -1,5 +1,6 @@
 import { sum } from '../../stats/descriptive.ts';
 import type { PairedResult } from '../../stats/differences.ts';
+import { ALPHA } from '../../stats/interval.ts';
 import { compareDifferences, comparePairs, type Difference, holm } from '../../stats/paired.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
@@ -7,7 +8,6 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { readTasks, type TaskOf } from '../metrics/tasks.ts';
 import { describeTurnMetric, NEVER, progressAt, type TurnMetric, turnMetric, turnOfGoal } from '../metrics/timeline.ts';
 import { spansByCheck } from '../summary/turn-profile.ts';
-import { ALPHA } from './verdict.ts';
 
 /** With fewer scenarios no split gives p < 0.05, so a test would only weaken the others. */
 const MIN_PAIRS = 6;

@@ -9,6 +9,7 @@ import {
   type TallyPair,
 } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
+import { ALPHA } from '../../stats/interval.ts';
 import { comparePairs, holm } from '../../stats/paired.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { sequentialTest } from '../../stats/sequential.ts';
@@ -16,8 +17,6 @@ import { passedOf, type Result } from '../../store/result.ts';
 import { compareText } from '../../util/text.ts';
 import { type Floor, floorOn, storedFloors } from './floor.ts';
 import type { Counts, Pair, Pairing } from './pair.ts';
-
-export const ALPHA = 0.05;
 
 export type Direction = 'better' | 'worse';
 
