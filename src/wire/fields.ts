@@ -28,7 +28,7 @@ export function asText(value: unknown): string | undefined {
 }
 
 /** A replicate or a trial. */
-export function indexOf(value: unknown): number | undefined {
+export function asIndex(value: unknown): number | undefined {
   return typeof value === 'number' && Number.isInteger(value) && value >= 0 ? value : undefined;
 }
 

@@ -30,16 +30,16 @@ export function checkBody(body: unknown, response: HttpResponse): void {
 export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse): void {
   const first = events[0]?.data;
   for (const event of events) {
-    const failure = failureOf(event, whole, isObject(first) && ollama.isEvent('', first));
+    const failure = findFailure(event, whole, isObject(first) && ollama.isEvent('', first));
     if (failure) throw failure;
   }
 }
 
 export function isFailureEvent(event: StreamEvent, whole: HttpResponse): boolean {
-  return failureOf(event, whole) !== undefined;
+  return findFailure(event, whole) !== undefined;
 }
 
-function failureOf({ kind, name, data }: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
+function findFailure({ kind, name, data }: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
   const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
   if (kind === 'response.incomplete')
     return incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });

@@ -56,11 +56,11 @@ function compileBody(
     ? (lookUp: LookUp) => toRequest(fillJson(lookUp) as Parameters<typeof toRequest>[0])
     : fillJson;
   if (/json/i.test(type)) return { type, fill: (lookUp) => JSON.stringify(fill(lookUp)) };
-  if (type.startsWith(FORM) && isObject(template)) return { type, fill: (lookUp) => formOf(fill(lookUp)) };
+  if (type.startsWith(FORM) && isObject(template)) return { type, fill: (lookUp) => encodeForm(fill(lookUp)) };
   throw new InputError({ field, message: `This cannot be sent as ${type}. Use JSON, a form or plain text.` });
 }
 
-function formOf(fields: unknown): string {
+function encodeForm(fields: unknown): string {
   const present = Object.entries(Object(fields)).filter(([, value]) => value !== undefined);
   return new URLSearchParams(present.map(([name, value]): [string, string] => [name, asText(value)])).toString();
 }

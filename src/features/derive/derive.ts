@@ -12,12 +12,12 @@ import { SIMULATED_ORIGIN } from '../summary/run-report.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { draftFile, hideFromGit, writeDraft } from './folder.ts';
 import { Screen } from './privacy/screen.ts';
-import { type Reading, readWithModel } from './reading.ts';
+import { type ModelSummary, readWithModel } from './reading.ts';
 import { type ConversationSample, MAX_DRAFTS, type Stratum, sampleConversations } from './sample.ts';
-import { scrubbed } from './scrub.ts';
-import { type DeriveSetting, deriveSettingAt } from './setting.ts';
+import { scrubRecords } from './scrub.ts';
+import { type DeriveSetting, loadDeriveSetting } from './setting.ts';
 
-const UNREAD = "The model's reply could not be read, so this was drafted without it.";
+const UNREADABLE_REPLY = "The model's reply could not be read, so this was drafted without it.";
 
 export interface DeriveOptions extends ModelOptions {
   /** How many conversations. The default is 20. */
@@ -65,12 +65,12 @@ export interface Derivation {
 export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {}): Promise<Derivation> {
   const { sample = 20, seed = 0, concurrency = 8, verbatim = false, signal } = options;
   checkRequest(run, sample);
-  const setting = await deriveSettingAt(run.root, options.projectFile);
+  const setting = await loadDeriveSetting(run.root, options.projectFile);
   const config = options.model === false ? undefined : setting.model;
   const model = config && inEnvironment(run.root, () => createModel(config, options));
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleConversations(run, sample, seed);
-  const jobs = sourcesOf(run, chosen, setting, verbatim).map((source) => ({
+  const jobs = prepareSources(run, chosen, setting, verbatim).map((source) => ({
     source,
     entry: entryFor(source, folder, setting),
   }));
@@ -86,7 +86,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
       const reading = model && (await inEnvironment(run.root, () => read(model, job.source, signal)));
       const { scenario, notes } = draftScenario(job.source, setting.tools, reading);
-      if (model && !reading) notes.push(UNREAD);
+      if (model && !reading) notes.push(UNREADABLE_REPLY);
       writeDraft(job.entry.file, { scenario, notes });
       Object.assign(job.entry, {
         notes,
@@ -117,11 +117,11 @@ function checkRequest({ id, manifest }: StoredRun, sample: number): void {
     throw new InputError(`The sample must be a whole number from 1 to ${MAX_DRAFTS.toLocaleString('en')}.`);
   }
   if (manifest.simulated_user && !manifest.imported_from) {
-    throw new InputError(`Run ${id} was played from scenarios. Derive from logs, after: sparring runs import PATH`);
+    throw new InputError(`Run ${id} was simulated from scenarios. Derive from logs, after: sparring runs import PATH`);
   }
 }
 
-function sourcesOf(
+function prepareSources(
   run: StoredRun,
   chosen: ConversationSample['chosen'],
   { personalFields }: DeriveSetting,
@@ -129,12 +129,12 @@ function sourcesOf(
 ): DraftSource[] {
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
-  // The log stays private and outlasts a second import, which is all that a salt needs.
+  // The first conversation serves as the salt: it is private, and the same when the log is imported again.
   const salt = digestText(JSON.stringify(run.conversation(first).events));
   const records = chosen.map(({ result }) => run.conversation(result));
   const positions = new Map(run.results().map((result, index) => [result, index + 1]));
   const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];
-  return scrubbed(records, salt, personalFields).map((record, index) => ({
+  return scrubRecords(records, salt, personalFields).map((record, index) => ({
     runId: run.id,
     record,
     position: positions.get(chosen[index]?.result ?? first) ?? 0,
@@ -156,7 +156,11 @@ function entryFor(source: DraftSource, folder: string, { inSuite }: DeriveSettin
   return { id: fresh, file: join(folder, draftFile(fresh)), stratum, status: 'written' };
 }
 
-async function read(model: Model, { record, screen }: DraftSource, signal?: AbortSignal): Promise<Reading | undefined> {
+async function read(
+  model: Model,
+  { record, screen }: DraftSource,
+  signal?: AbortSignal,
+): Promise<ModelSummary | undefined> {
   try {
     return await readWithModel(model, screen?.record ?? record, signal);
   } catch (cause) {

@@ -10,10 +10,9 @@ import { namedFacts, statedFacts } from './facts.ts';
 import { callsThatCount, deriveGoal, leavesOf } from './goal.ts';
 import { guessLineTurns, scriptedLines } from './lines.ts';
 import type { Screen } from './privacy/screen.ts';
-import type { Reading } from './reading.ts';
+import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
-import { type Said, saidIn } from './turns.ts';
-import { mannerOf, styleExamples } from './voice.ts';
+import { describeManner, type Said, saidIn, styleExamples } from './turns.ts';
 import { asksForAction, seemsToWrite } from './writes.ts';
 
 /** What a project adds to the log. */
@@ -64,7 +63,7 @@ export function draftId({
   return ['log', name, content.slice(0, 6)].filter(Boolean).join('-');
 }
 
-export function draftScenario(source: DraftSource, tools: KnownTools, reading?: Reading): DerivedDraft {
+export function draftScenario(source: DraftSource, tools: KnownTools, reading?: ModelSummary): DerivedDraft {
   const { runId, stratum, tags, screen } = source;
   const record = screen?.record ?? source.record;
   const said = saidIn(record);
@@ -94,7 +93,7 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
   const scenario: Scenario = {
     id: draftId(source),
-    persona: `${persona ?? 'A customer.'} ${mannerOf(said)}`,
+    persona: `${persona ?? 'A customer.'} ${describeManner(said)}`,
     goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
     intent: isStructured ? wants : undefined,
     // A user who is told the goal in words still has to know its values.

@@ -4,8 +4,8 @@ import { isQuestion } from '../../check/text/manner.ts';
 import { positionsOf } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { FAKE_CONTACTS } from './fake-contacts.ts';
 import { isShort, isValueField, leavesOf } from './goal.ts';
-import { STAND_INS } from './stand-ins.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
 import { MODE_FIELD } from './writes.ts';
 
@@ -25,7 +25,7 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
   const folded = fold(written);
   // Later calls come first, so that a corrected value has the plain name.
   const passed = calls.toReversed().flatMap(({ args, error }) => (error === undefined ? leavesOf(args) : []));
-  const contacts = Object.entries(STAND_INS).flatMap(([kind, pattern]): Fact[] =>
+  const contacts = Object.entries(FAKE_CONTACTS).flatMap(([kind, pattern]): Fact[] =>
     [...written.matchAll(new RegExp(pattern, 'g'))].map(([value]) => [
       kind === 'email' ? kind : `${kind} number`,
       value,

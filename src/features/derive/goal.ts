@@ -8,13 +8,13 @@ import { wordsOf } from '../../util/words.ts';
 import { isHandOff, seemsRefused } from './writes.ts';
 
 const MAX_WORDS = 6;
-const DEEPEST = 6;
+const MAX_GOAL_DEPTH = 6;
 const PLAIN_KEY = /^(?!(?:constructor|prototype|__proto__)$)[\p{L}\p{N}_][\p{L}\p{N}_ .:/-]*$/u;
 const FREE_TEXT_FIELD = /\b(?:summary|notes?|comments?|description|message|body|thought|query)$/;
 const ONE_TIME_FIELD = /\b(?:idempotency key|(?:request|trace|session|call|conversation) id|timestamp|nonce|token)$/;
 const EXPRESSION_OR_MASK = /\w\(.*\)$|⟦secret⟧|\[secret\]/;
 
-/** The calls that show what the person came for: the writes that stand, or else the last of each look-up. */
+/** The calls that show what the person came for: the writes that succeeded and were not undone, or else the last of each look-up. */
 export function callsThatCount(calls: readonly Call[], lookUpsCount: boolean): Call[] {
   const standing = calls.filter(
     (call) =>
@@ -29,7 +29,7 @@ export function deriveGoal(wanted: readonly Call[], calls: readonly Call[]): Str
   const issued = issuedBy(calls);
   const byTool = new Map<string, Map<string, JsonObject>>();
   for (const { name, args } of wanted) {
-    const kept = repeatable(args, issued, DEEPEST);
+    const kept = repeatable(args, issued, MAX_GOAL_DEPTH);
     const values = isObject(kept) && fieldProblems(kept, []).length === 0 ? kept : {};
     // A call that was sent twice is wanted once.
     byTool.set(name, (byTool.get(name) ?? new Map()).set(digest(args), values));
@@ -73,11 +73,16 @@ function issuedBy(calls: readonly Call[]): Set<string> {
   return issued;
 }
 
+/** Each text or number, with the keys that lead to it. */
+export function leavesWithPaths(value: Json, path: readonly string[] = []): [readonly string[], string | number][] {
+  if (typeof value === 'string' || typeof value === 'number') return [[path, value]];
+  if (Array.isArray(value)) return value.flatMap((item) => leavesWithPaths(item, path));
+  return Object.entries(isObject(value) ? value : {}).flatMap(([key, item]) => leavesWithPaths(item, [...path, key]));
+}
+
 /** Each text or number, with the name of the field that holds it. */
-export function leavesOf(value: Json, key = ''): [key: string, value: string | number][] {
-  if (typeof value === 'string' || typeof value === 'number') return [[key, value]];
-  if (Array.isArray(value)) return value.flatMap((item) => leavesOf(item, key));
-  return Object.entries(isObject(value) ? value : {}).flatMap(([name, item]) => leavesOf(item, name));
+export function leavesOf(value: Json): [key: string, value: string | number][] {
+  return leavesWithPaths(value).map(([path, leaf]) => [path.at(-1) ?? '', leaf]);
 }
 
 export function isShort(value: string | number | boolean): boolean {

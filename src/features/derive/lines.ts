@@ -59,7 +59,7 @@ export function scriptedLines(
   };
 }
 
-/** A checker only where the conversation bears the reading out: something was bought, at no more than the cap. */
+/** Gives a checker only if the conversation confirms the cap: something was bought at that price or less. */
 function priceCap(text: string, wanted: readonly Call[]): CheckerSpec | undefined {
   const cap = Number(CAP.exec(text)?.[1]?.replaceAll(',', ''));
   for (const call of wanted.filter(({ writes }) => writes)) {

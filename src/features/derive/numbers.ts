@@ -2,7 +2,7 @@
 export type Hint = 'phone' | 'card' | 'reference';
 
 /** Digits in a text that may be a phone or card number. */
-export interface Candidate {
+export interface NumberMatch {
   start: number;
   end: number;
   kind: 'phone' | 'card';
@@ -17,7 +17,7 @@ const BETWEEN_PIECES = /^ ?[ -] ?$/;
 const DATE = /^\(?(?:\d{4}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d\d|\d{4})|\d\d?\/\d\d(?:\d\d)?)\)?$/;
 const TIME_OR_AMOUNT = /:|^[+(]?\d{1,3}(?:,\d{3})+|^[+(]?\d+[.,]\d\d?\)?$|^\d{1,3}(?:\.\d{3}){2,}(?:,\d\d)?$/;
 const MAX_PIECES = 8;
-const LOOKS_BACK = 48;
+const MAX_LOOKBEHIND = 48;
 
 const PHONE_WORDS =
   /(?<![a-z])(?:(?:tele|cell)?phone|mobile|cell|tel|telefon\w*|t[eé]l[eé](?:fono|phone)|msisdn|whatsapp|sms|fax|caller|(?:call|text|ring|reach|contact) (?:me|us|you|him|her)|(?:my|contact|callback) number)(?![a-z])|電話|携帯|电话|手机/;
@@ -48,18 +48,18 @@ export function hintIn(words: string): Hint | undefined {
 }
 
 /** In order and apart. A number may have spaces in it, so the longest run of pieces that makes sense wins. */
-export function candidatesIn(text: string, hint: Hint | undefined, isKnown: (key: string) => boolean): Candidate[] {
-  const pieces = piecesOf(text);
-  const found: Candidate[] = [];
+export function findNumbers(text: string, hint: Hint | undefined, isKnown: (key: string) => boolean): NumberMatch[] {
+  const pieces = findPieces(text);
+  const found: NumberMatch[] = [];
   for (const [first, { start }] of pieces.entries()) {
     if (start < (found.at(-1)?.end ?? 0)) continue;
-    const readings: Candidate[] = [];
+    const readings: NumberMatch[] = [];
     let end = start;
     for (const piece of pieces.slice(first, first + MAX_PIECES)) {
       if (end > start && !BETWEEN_PIECES.test(text.slice(end, piece.start))) break;
       end = piece.end;
       // A lone digit after a number starts something else, as in "3 times".
-      const reading = end - piece.start > 1 ? readingOf(text, start, end, hint) : undefined;
+      const reading = end - piece.start > 1 ? readNumber(text, start, end, hint) : undefined;
       if (reading) readings.unshift(reading);
     }
     const best =
@@ -72,7 +72,7 @@ export function candidatesIn(text: string, hint: Hint | undefined, isKnown: (key
 }
 
 /** Digits with no space among them, other than dates, times and amounts. */
-function piecesOf(text: string): { start: number; end: number }[] {
+function findPieces(text: string): { start: number; end: number }[] {
   return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index }) => {
     // Commas and colons join digits only in amounts and times. Elsewhere they separate, as in a list.
     const parts = /\d{4}[,:]|[,:]\d{4}/.test(piece) ? [...piece.matchAll(/[^,:]+/g)] : [{ 0: piece, index: 0 }];
@@ -82,7 +82,7 @@ function piecesOf(text: string): { start: number; end: number }[] {
   });
 }
 
-function readingOf(text: string, start: number, end: number, hint: Hint | undefined): Candidate | undefined {
+function readNumber(text: string, start: number, end: number, hint: Hint | undefined): NumberMatch | undefined {
   const written = text.slice(start, end);
   const digits = written.replace(/\D/g, '');
   if (digits.length < 7 || digits.length > 19) return undefined;
@@ -100,7 +100,7 @@ function readingOf(text: string, start: number, end: number, hint: Hint | undefi
 }
 
 function hintAt(text: string, start: number, end: number): Hint | undefined {
-  const before = text.slice(Math.max(0, start - LOOKS_BACK), start);
+  const before = text.slice(Math.max(0, start - MAX_LOOKBEHIND), start);
   const clause =
     before
       .replaceAll('_', ' ')
@@ -113,7 +113,7 @@ function hintAt(text: string, start: number, end: number): Hint | undefined {
   return PART_OF_A_CODE.test(before) || /^[a-wyz]/i.test(text.slice(end, end + 1)) ? 'reference' : undefined;
 }
 
-function phoneEvidence(written: string, said: Hint | undefined): Candidate['evidence'] {
+function phoneEvidence(written: string, said: Hint | undefined): NumberMatch['evidence'] {
   if (INTERNATIONAL.test(written)) return 'sure';
   if (said === 'reference') return 'reference';
   const isPossible = !written.includes('+') || written.length <= 16;
@@ -121,7 +121,7 @@ function phoneEvidence(written: string, said: Hint | undefined): Candidate['evid
   return [NORTH_AMERICAN, NATIONAL, UNBROKEN].some((shape) => shape.test(written)) ? 'shape' : 'none';
 }
 
-function cardEvidence(written: string, digits: string, said: Hint | undefined): Candidate['evidence'] {
+function cardEvidence(written: string, digits: string, said: Hint | undefined): NumberMatch['evidence'] {
   const isGrouped = CARD_GROUPS.test(written);
   if (isGrouped && /^[2-6]/.test(digits) && passesLuhn(digits)) return 'sure';
   if (said === 'reference') return 'reference';

@@ -20,7 +20,7 @@ export interface ConversationSample {
   strata: { stratum: Stratum; sampled: number; of: number }[];
 }
 
-/** A larger sample with the same seed holds the smaller one. */
+/** A larger sample with the same seed contains the smaller one. */
 export function sampleConversations(run: StoredRun, size: number, seed: number): ConversationSample {
   const results = run.results();
   const [median = 0, topFifth = 0] = quantiles(
@@ -49,7 +49,7 @@ export function sampleConversations(run: StoredRun, size: number, seed: number):
   return { chosen, strata };
 }
 
-/** It broke off, or the person left the agent's question open, and did so without taking leave. */
+/** The conversation broke off, or the person left a question unanswered and did not say goodbye. */
 function isAbandoned({ ending, events }: ConversationRecord): boolean {
   if (ending === 'goal_reached' || ending === 'agent_ended') return false;
   if (ending !== 'user_left' && ending !== 'unanswered') return true;

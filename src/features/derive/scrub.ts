@@ -3,8 +3,8 @@ import { mask, pseudonym } from '../../redact/masking.ts';
 import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import { type Candidate, candidatesIn, type Hint, hintIn } from './numbers.ts';
-import { StandIns } from './stand-ins.ts';
+import { FakeContacts } from './fake-contacts.ts';
+import { findNumbers, type Hint, hintIn, type NumberMatch } from './numbers.ts';
 
 const LETTER = String.raw`\p{Script=Latin}\p{Script=Cyrillic}\d`;
 const AT = String.raw`@|%40| ?[[(]at[\])] ?| at (?=[\w-]{1,63} dot )`;
@@ -21,12 +21,12 @@ type Change = (text: string, hint: Hint | undefined) => string;
  * The same conversations, with fictional e-mail addresses, phone and card numbers. All are read before any is changed,
  * so a number that one field shows to be a phone's is replaced also where it stands bare.
  */
-export function scrubbed(
+export function scrubRecords(
   records: readonly ConversationRecord[],
   salt: string,
   personalFields: ReadonlySet<string> = new Set(),
 ): ConversationRecord[] {
-  const scrubber = new Scrubber(new StandIns(salt));
+  const scrubber = new Scrubber(new FakeContacts(salt));
   for (const record of records) mapTexts(record, (text, hint) => scrubber.learn(text, hint));
   return records.map((record) => {
     const replaced = mapTexts(record, (text, hint) => scrubber.replace(text, hint));
@@ -35,15 +35,15 @@ export function scrubbed(
 }
 
 class Scrubber {
-  readonly #standIns: StandIns;
-  readonly #evidence = new Map<string, Set<Candidate['evidence']>>();
+  readonly #fakeContacts: FakeContacts;
+  readonly #evidence = new Map<string, Set<NumberMatch['evidence']>>();
 
-  constructor(standIns: StandIns) {
-    this.#standIns = standIns;
+  constructor(fakeContacts: FakeContacts) {
+    this.#fakeContacts = fakeContacts;
   }
 
   learn(text: string, hint: Hint | undefined): string {
-    for (const { key, evidence } of candidatesIn(inAscii(text), hint, () => false)) {
+    for (const { key, evidence } of findNumbers(inAscii(text), hint, () => false)) {
       this.#evidence.set(key, (this.#evidence.get(key) ?? new Set()).add(evidence));
     }
     return text;
@@ -55,13 +55,11 @@ class Scrubber {
       const key = found.toLowerCase().replace(new RegExp(AT), '@').replace(new RegExp(DOT, 'g'), '.');
       return { start: index, end: index + found.length, kind: 'email' as const, key };
     });
-    const numbers = candidatesIn(plain, hint, (key) => this.#isPersonal(key)).filter(({ key }) =>
-      this.#isPersonal(key),
-    );
+    const numbers = findNumbers(plain, hint, (key) => this.#isPersonal(key)).filter(({ key }) => this.#isPersonal(key));
     let done = 0;
     let result = '';
     for (const { start, end, kind, key } of [...emails, ...numbers].sort((a, b) => a.start - b.start)) {
-      if (start >= done) result += text.slice(done, start) + this.#standIns.for(kind, key);
+      if (start >= done) result += text.slice(done, start) + this.#fakeContacts.for(kind, key);
       done = Math.max(done, end);
     }
     // Logs cut emoji in half, and half of one can be neither digested nor saved.
@@ -91,12 +89,8 @@ function mapTexts(
   const changed = events.flatMap((event): RecordEvent[] => {
     if (event.type === 'user') return [{ ...event, text: change(event.text, asked) }];
     if (event.type === 'agent') {
-      asked = hintIn(
-        event.text
-          .trim()
-          .split(/(?<=[.!。])\s+/)
-          .at(-1) ?? '',
-      );
+      const sentences = event.text.trim().split(/(?<=[.!。])\s+/);
+      asked = hintIn(sentences.at(-1) ?? '');
       return [{ ...event, text: change(event.text, undefined) }];
     }
     if (event.type !== 'tool') return [];
@@ -121,21 +115,15 @@ function mapValue(value: Json, change: Change, hint?: Hint): Json {
   const entries = Object.entries(value).map(([key, item]) => {
     // In `order_phone` the last word says what the value is.
     const words = spoken(key);
-    const own =
-      hintIn(words) ??
-      hintIn(
-        words
-          .replace(/ (?:number|no)$/, '')
-          .split(' ')
-          .at(-1) ?? '',
-      );
+    const lastWord = words.replace(/ (?:number|no)$/, '').replace(/.* /s, '');
+    const own = hintIn(words) ?? hintIn(lastWord);
     const inherited = hint === 'reference' ? undefined : hint;
     return [change(key, undefined), mapValue(item, change, own ?? inherited)];
   });
   return Object.fromEntries(entries);
 }
 
-/** What never reaches a cassette does not reach a draft: secrets, passwords and the fields declared personal. */
+/** Masks what cassettes mask: secrets, passwords and the fields declared personal. */
 function withoutDeclared(record: ConversationRecord, personalFields: ReadonlySet<string>): ConversationRecord {
   const values = new PrivateValues();
   const calls = record.events.flatMap((event) => (event.type === 'tool' ? [event.args, event.result] : []));

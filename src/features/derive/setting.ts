@@ -29,14 +29,14 @@ const NO_PROJECT: DeriveSetting = {
 };
 
 /** Unlike `loadProject` this needs no scenarios, since these may be the project's first. */
-export async function deriveSettingAt(root: string, projectFile?: string): Promise<DeriveSetting> {
+export async function loadDeriveSetting(root: string, projectFile?: string): Promise<DeriveSetting> {
   const file = projectFile ?? projectFileIn(root);
   if (!file) return NO_PROJECT;
   loadEnvironment(root);
-  return inEnvironment(root, () => settingFrom(file, root));
+  return inEnvironment(root, () => readSetting(file, root));
 }
 
-async function settingFrom(file: string, root: string): Promise<DeriveSetting> {
+async function readSetting(file: string, root: string): Promise<DeriveSetting> {
   const problems: Problem[] = [];
   const document = withVariables(await readDocument(file, relative(process.cwd(), file)), problems);
   if (problems.length > 0) throw new InputError(problems);
@@ -50,11 +50,11 @@ async function settingFrom(file: string, root: string): Promise<DeriveSetting> {
       areSeen: readCapabilities({ ...settings.system, name: '' }).seesTools,
     },
     personalFields: new Set(settings.cassettes?.personal_fields?.map((field) => field.toLowerCase())),
-    inSuite: await filesById(settings, root),
+    inSuite: await loadSuiteFiles(settings, root),
   };
 }
 
-async function filesById({ scenarios }: Settings, root: string): Promise<Map<string, string>> {
+async function loadSuiteFiles({ scenarios }: Settings, root: string): Promise<Map<string, string>> {
   try {
     const { entries } = await loadSuite(scenarios, root, { ignore: [resolve(root, 'drafts')] });
     return new Map(entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));

@@ -2,17 +2,16 @@ import type { Call } from '../../check/calls.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { isObject } from '../../util/json.ts';
 import { wordsOf } from '../../util/words.ts';
+import { vocabulary } from './privacy/vocabulary.ts';
 
-const setOf = (words: string): ReadonlySet<string> => new Set(words.split(' '));
-
-const READS = setOf(
+const READS = vocabulary(
   'get search find list lookup look check query fetch read retrieve view show describe calculate compute convert estimate verify validate think track status details info availability history',
 );
-const WRITES = setOf(
+const WRITES = vocabulary(
   'create update delete cancel add remove set send submit modify change edit reserve reschedule rebook pay buy exchange upgrade downgrade reset register subscribe unsubscribe place make issue apply save insert put patch close block freeze activate deactivate',
 );
 /** These are nouns too, so a word of reading outranks them: `order_status`, `book_search`. */
-const WRITES_OR_THINGS = setOf(
+const WRITES_OR_THINGS = vocabulary(
   'book order schedule refund return transfer purchase rsvp request report plan post charge',
 );
 export const MODE_FIELD = /^(?:action|operation|op|mode|method|request type)$/;

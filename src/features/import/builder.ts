@@ -8,7 +8,7 @@ const STOP_MARKER = /###(?:STOP|TRANSFER|OUT-OF-SCOPE)###/;
 
 type Built = Pick<ConversationRecord, 'system_prompt' | 'events' | 'ending'>;
 
-/** Turns the items of any format into a record's events. `skip` hears of all that has no place there. */
+/** Turns the items of any format into a record's events. `skip` is called for each item that a record has no place for. */
 export function buildEvents(items: readonly Item[], skip: (reason: string) => void): Built {
   const events: RecordEvent[] = [];
   const prompts = new Set<string>();

@@ -4,7 +4,7 @@ import type { Item, ModelExchange } from '../../wire/items.ts';
 const USER = 'user:';
 const RESULT = 'result';
 
-/** What a repeated item is known by. Ids and results are left out, because frameworks rewrite them between calls. */
+/** Identifies an item when a later call repeats it. Ids and results are left out, because frameworks rewrite them between calls. */
 function markOf(item: Item): string | undefined {
   if (item.kind === 'user' || item.kind === 'agent') return `${item.kind}:${item.text.trim()}`;
   if (item.kind === 'call') return `call:${item.name}:${canonicalize(item.args)}`;

@@ -38,7 +38,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
   const patterns = [paths].flat();
   const files = await findLogs(patterns, cwd);
   const skipped = new Skipped();
-  const writer = RunWriter.create(root, runOf(patterns, files));
+  const writer = RunWriter.create(root, describeNewRun(patterns, files));
   const importer = new Importer(writer, skipped);
   try {
     let seen = 0;
@@ -62,7 +62,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
 }
 
 /** What is known before reading. The importer fills in the rest. */
-function runOf(patterns: readonly string[], files: readonly LogFile[]): NewRun {
+function describeNewRun(patterns: readonly string[], files: readonly LogFile[]): NewRun {
   const source = digest(files.map(({ name, size }) => [name, size]));
   return {
     suite_digest: source,

@@ -8,14 +8,13 @@ import { readDuo } from './formats/duo.ts';
 import { readEntry, sessionOf } from './formats/entry.ts';
 import { readExported } from './formats/exported.ts';
 import { readLangfuse } from './formats/langfuse.ts';
-import { orderOf } from './formats/order.ts';
 import { readOtel } from './formats/otel.ts';
 import { readStar } from './formats/star.ts';
 import { readTauBench } from './formats/tau-bench.ts';
 import { readTau2 } from './formats/tau2.ts';
 import type { Found, Logged } from './logged.ts';
 import type { Skipped } from './skipped.ts';
-import { Threads } from './threads.ts';
+import { orderOf, Threads } from './threads.ts';
 import type { TraceSpan } from './traces/span.ts';
 import { Traces } from './traces/traces.ts';
 

@@ -31,7 +31,7 @@ export class Spool<T> {
     return this.#ranges.keys();
   }
 
-  /** Gives up a key's values, in the order in which they came. */
+  /** Removes and returns a key's values, in the order in which they came. */
   take(key: string): T[] {
     const descriptor = this.#flush();
     const ranges = this.#ranges.get(key) ?? [];
@@ -54,7 +54,7 @@ export class Spool<T> {
     if (this.#descriptor === undefined) {
       const path = join(tmpdir(), `sparring-import-${randomUUID()}`);
       this.#descriptor = openSync(path, 'ax+', 0o600);
-      // Without a name, people's messages cannot outlive the process there, however it ends.
+      // An unlinked file vanishes with the process, however that ends, so people's messages are not left on disk.
       rmSync(path);
     }
     if (this.#buffered.length > 0) appendFileSync(this.#descriptor, this.#buffered.join(''));

@@ -1,5 +1,7 @@
+import { safeParse } from 'valibot';
+import { instantSchema } from '../../config/instant.ts';
+import { asText, type Fields } from '../../wire/fields.ts';
 import type { Item, ModelExchange } from '../../wire/items.ts';
-import { inOrder, type Order } from './formats/order.ts';
 import { MessageHistory } from './history.ts';
 import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
@@ -51,4 +53,38 @@ export class Threads {
   close(): void {
     this.#parts.close();
   }
+}
+
+export const POSITION_NAMES = ['position', 'sequence', 'seq', 'message_index', 'turn_index', 'turn'];
+export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'datetime', 'time'];
+
+const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+/** Where an entry stands in its conversation, as written: its position and its time. */
+export type Order = (string | null)[];
+
+export function orderOf(entry: Fields): Order {
+  return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
+}
+
+/**
+ * Databases export rows in any order, often the newest first. A position or a time counts only if every entry of the
+ * conversation has one that can be read. Otherwise the file's order stands, and `skip` gets the reason.
+ */
+function inOrder<T extends { order: Order }>(entries: T[], skip: (reason: string, entry: T) => void): T[] {
+  if (entries.length < 2) return entries;
+  const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(rankOf) }));
+  const usable = [0, 1].filter((key) => ranked.every(({ ranks }) => Number.isFinite(ranks[key])));
+  const unread = usable.length === 0 && ranked.find(({ ranks }) => ranks.some(Number.isNaN));
+  if (unread) skip("time or position that is unclear, so the file's order was kept", unread.entry);
+  for (const key of usable.reverse()) ranked.sort((a, b) => (a.ranks[key] ?? 0) - (b.ranks[key] ?? 0));
+  return ranked.map(({ entry }) => entry);
+}
+
+function rankOf(text: string | null): number | undefined {
+  if (text === null) return undefined;
+  if (Number.isFinite(Number(text))) return Number(text);
+  if (ISO_INSTANT.test(text)) return Date.parse(text);
+  const instant = safeParse(instantSchema, text);
+  return instant.success ? Date.parse(instant.output) : Number.NaN;
 }

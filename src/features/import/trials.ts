@@ -1,12 +1,11 @@
 import { modelFamily } from '../../model/family.ts';
 import type { Verdict } from '../../record/verdict.ts';
 import { suiteDigest } from '../../scenario/load.ts';
-import type { SuiteEntry } from '../../scenario/scenario.ts';
+import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { RunManifest } from '../../store/manifest.ts';
 import { conversationKey } from '../../store/result.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
-import { taskOf } from './formats/task.ts';
 import type { BenchmarkSetup, LogPosition, Trial } from './logged.ts';
 
 const APART = 'Import each on its own, then use: sparring compare';
@@ -51,7 +50,7 @@ export class Trials {
     const { compare } = new Intl.Collator('en', { numeric: true });
     return [...this.#tasks]
       .sort(([a], [b]) => compare(a, b))
-      .map(([id, { task = taskOf({ id, goal: 'Not in the results file.' }, id), place }]) => ({ ...task, ...place }));
+      .map(([id, { task = toTask({ id, goal: 'Not in the results file.' }, id), place }]) => ({ ...task, ...place }));
   }
 
   describe(system: RunManifest['system']): Partial<RunManifest> {
@@ -82,4 +81,33 @@ export class Trials {
       },
     };
   }
+}
+
+/** Both benchmarks count a reward this close to 1 as a success. */
+const TOLERANCE = 1e-6;
+
+export function passedBy(reward: unknown): boolean | null {
+  return typeof reward === 'number' ? Math.abs(reward - 1) <= TOLERANCE : null;
+}
+
+/** A benchmark's task as a scenario. The digest covers all of `source`, so an edited task never pairs with the old. */
+export function toTask(
+  fields: Pick<Scenario, 'id' | 'goal'> & Partial<Scenario>,
+  source: unknown,
+): NonNullable<Trial['task']> {
+  const scenario: Scenario = {
+    facts: {},
+    context: {},
+    expect: [],
+    style_examples: [],
+    constraints: [],
+    interruptions: [],
+    rules: [],
+    hold_open: true,
+    seed: 0,
+    tags: [],
+    ...fields,
+    persona: fields.persona ?? 'A customer.',
+  };
+  return { scenario, digest: digest(source) };
 }

@@ -9,12 +9,12 @@ export interface InitDraft {
   /** The words that name what it is about. */
   topic: string;
   persona: string;
-  /** The rule-played user says it word for word. */
+  /** The rule-based user says it word for word. */
   wish: string;
   opening: string;
 }
 
-/** A draft's gist is at the top of a prompt, and a local model's context is short. */
+/** A system prompt states the agent's tasks near its top, and a local model's context is short. */
 const MAX_PROMPT_LENGTH = 6_000;
 const PERSONAS = [
   'A regular customer in a hurry. Types short messages and skips greetings.',
@@ -39,7 +39,7 @@ const SCHEMA = {
   additionalProperties: false,
 };
 
-/** Three customers for the tasks that a system prompt lists, made up to three with ones that suit any agent. */
+/** Three customers for the tasks that a system prompt lists, filled up with ones that suit any agent. */
 export function draftsFrom(systemPrompt: string): InitDraft[] {
   const own = tasksIn(systemPrompt).map((task) => ({
     topic: task,
@@ -52,7 +52,7 @@ export function draftsFrom(systemPrompt: string): InitDraft[] {
   });
 }
 
-/** One at a time, which a small model does better than a list. A draft that it cannot better stays as it was. */
+/** Has the model rewrite the drafts one at a time, which a small model does better than a list. */
 export async function redraft(model: Model, systemPrompt: string, signal?: AbortSignal): Promise<InitDraft[]> {
   const tasks = tasksIn(systemPrompt);
   const drafts: InitDraft[] = [];
@@ -127,3 +127,25 @@ export function draftedScenarios(drafts: readonly InitDraft[], hasModel: boolean
     };
   });
 }
+
+export const SAMPLE_AGENT = String.raw`// A stand-in that books tables. Point sparring.yaml at your own agent, and delete this file.
+export default function agent({ messages }) {
+  const said = messages.filter(({ role }) => role === 'user').map(({ content }) => content).join('\n');
+  const day = /\b(mon|tues|wednes|thurs|fri|satur|sun)day\b/i.exec(said)?.[0];
+  const size = /\b\d+\b/.exec(said)?.[0];
+  if (!day) return 'Which day would you like to come?';
+  if (!size) return 'What is your party size, in digits?';
+  return {
+    text: 'Booked: a table for ' + size + ' on ' + day + '.',
+    toolCalls: [{ name: 'book_table', args: { day, size: Number(size) } }],
+  };
+}
+`;
+
+export const SAMPLE_SCENARIO: ScenarioInput = {
+  id: 'table-for-four',
+  persona: 'A parent arranging a birthday dinner. Types fast, and gives one detail at a time.',
+  opening_utterance: 'hi, can I get a table?',
+  facts: { day: 'Friday', party_size: 4 },
+  goal: { book_table: { day: 'Friday', size: 4 } },
+};

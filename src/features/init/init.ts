@@ -14,15 +14,14 @@ import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import type { ProtocolName } from '../../wire/formats.ts';
-import { draftedScenarios, draftsFrom, redraft } from './drafts.ts';
+import { draftedScenarios, draftsFrom, redraft, SAMPLE_AGENT, SAMPLE_SCENARIO } from './drafts.ts';
 import { type ProbeOptions, probeAgent } from './probe.ts';
-import { SAMPLE_AGENT, SAMPLE_SCENARIO } from './sample.ts';
 
 const PROMPTS_FILE = 'user-prompts.yaml';
 const SAMPLE_FILE = 'sample-agent.mjs';
 const SCHEMAS = 'node_modules/sparring/dist/schemas';
 
-/** Paths are relative to the new project. With nothing chosen, it gets a sample agent and the rule-played user. */
+/** Paths are relative to the new project. With nothing chosen, it gets a sample agent and the rule-based user. */
 export interface InitChoices extends ProbeOptions {
   agent?: string;
   callable?: string;

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { autocomplete, isCancel, log, select, text } from '@clack/prompts';
+import { autocomplete, isCancel, log, select, text, updateSettings } from '@clack/prompts';
 import { type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
 import { addressProblem } from '../../agent/http/problems.ts';
 import { EXIT, exitWith } from '../../command/exit.ts';
@@ -23,6 +23,8 @@ const output = process.stderr;
 
 /** Cancelling a question ends the process, so all are asked before anything is written. */
 export async function interview(root: string): Promise<InitChoices> {
+  // Ctrl-D closes the terminal's input, which would leave the question waiting for ever.
+  updateSettings({ aliases: { '\x04': 'cancel' } });
   const way = await answerTo(select({ message: 'How is your agent reached?', options: [...WAYS], output }));
   if (way === 'sample') return {};
   const isModel = way === 'model';

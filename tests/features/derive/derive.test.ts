@@ -190,7 +190,7 @@ test('drafts of awkward logs load in a project', async () => {
   expect((await loadProject(folder)).suite.entries).toHaveLength(11);
 });
 
-test('a summary says how much of the suite is anchored, and a played run is no source', async () => {
+test('a summary says how much of the suite is anchored, and a simulated run is no source', async () => {
   const origin = { run: 'r', conversation: 'c' };
   const scenarios = [
     scenario(),
@@ -200,7 +200,7 @@ test('a summary says how much of the suite is anchored, and a played run is no s
   const { report, stored } = await play({ scenarios, agent: () => booking() });
   expect(report.anchored).toEqual({ scenarios: 1, of: 3 });
   expect(renderRunReport(report)).toContain('Drafted from real traffic: 1 of 3 scenarios.');
-  await expect(deriveScenarios(stored)).rejects.toThrow('was played from scenarios');
+  await expect(deriveScenarios(stored)).rejects.toThrow('was simulated from scenarios');
 });
 
 test('the command prints its drafts, and refuses too large a sample', async () => {

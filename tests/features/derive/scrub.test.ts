@@ -1,15 +1,18 @@
 import { expect, test } from 'vitest';
+import { FAKE_CONTACTS } from '../../../src/features/derive/fake-contacts.ts';
 import { passesLuhn } from '../../../src/features/derive/numbers.ts';
-import { scrubbed } from '../../../src/features/derive/scrub.ts';
-import { STAND_INS } from '../../../src/features/derive/stand-ins.ts';
+import { scrubRecords } from '../../../src/features/derive/scrub.ts';
 
 const user = (text) => ({ type: 'user', turn: 1, text, source: 'logged' });
 const agent = (text) => ({ type: 'agent', turn: 1, text });
 const tool = (args) => ({ type: 'tool', turn: 1, name: 't', args, source: 'reported' });
 const record = (events, scenario = 'c') => ({ scenario, replicate: 0, id: scenario, events, ending: 'user_left' });
-const scrub = (...events) => scrubbed([record(events)], 'salt')[0].events.map(({ text, args }) => text ?? args);
+const scrub = (...events) => scrubRecords([record(events)], 'salt')[0].events.map(({ text, args }) => text ?? args);
 const marked = (text) =>
-  Object.entries(STAND_INS).reduce((rest, [kind, found]) => rest.replace(new RegExp(found, 'g'), `<${kind}>`), text);
+  Object.entries(FAKE_CONTACTS).reduce(
+    (rest, [kind, found]) => rest.replace(new RegExp(found, 'g'), `<${kind}>`),
+    text,
+  );
 
 test.each([
   ["mail o'neil.j+shop@mail.firm.co.uk.", 'mail <email>.'],
@@ -58,7 +61,7 @@ test('one value has one stand-in, in every spelling, field and conversation', ()
     user('I am Jane@Firm.com, on +44 20 7946 0958. Card 4111-1111-1111-1111. Also 8675309'),
     tool({ to: ['jane@firm.com', 'bob@firm.com'], tel: '02079460958', pay: 4111111111111111, homePhone: 8675309 }),
   ];
-  const [first, second] = scrubbed([record(events, 'wa_442079460958'), record([user('jane@firm.com')])], 'salt');
+  const [first, second] = scrubRecords([record(events, 'wa_442079460958'), record([user('jane@firm.com')])], 'salt');
   const { to, tel, pay, homePhone } = first.events[1].args;
   expect(first.events[0].text).toBe(`I am ${to[0]}, on ${tel}. Card ${pay}. Also ${homePhone}`);
   expect(marked(first.events[0].text)).toBe('I am <email>, on <phone>. Card <card>. Also <phone>');
@@ -82,5 +85,5 @@ test("the agent's question or a tool's field says what a bare number is", () => 
 
 test('passwords and fields declared personal are masked too', () => {
   const events = [user('Ana Reis, hunter22'), tool({ name: 'Ana Reis', password: 'hunter22' })];
-  expect(JSON.stringify(scrubbed([record(events)], 'salt', new Set(['name'])))).not.toMatch(/Ana|hunter/);
+  expect(JSON.stringify(scrubRecords([record(events)], 'salt', new Set(['name'])))).not.toMatch(/Ana|hunter/);
 });

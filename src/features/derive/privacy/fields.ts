@@ -1,6 +1,14 @@
 import { spoken } from '../../../scenario/describe.ts';
-import { isPersonalTopic, SECRET_TOPIC, STREET } from './topics.ts';
-import { isEnglishWord, isNameWord, MONTHS, vocabulary, wellKnownPlaces } from './vocabulary.ts';
+import {
+  isEnglishWord,
+  isNameWord,
+  isPersonalTopic,
+  MONTH_WORDS,
+  SECRET_TOPIC,
+  STREET,
+  vocabulary,
+  wellKnownPlaces,
+} from './vocabulary.ts';
 
 /** Where a value stands in a tool call. */
 export interface PersonalField {
@@ -107,7 +115,7 @@ function isMoment(text: string): boolean {
   const isRecent = (lower.match(/\d{4,}/g) ?? []).every((year) => year.length === 4 && Number(year) >= MIN_YEAR);
   const hasShortYear = /^\d\d?[./-]\d\d?[./-]\d\d$/.test(lower);
   const isKnown = (word: string): boolean =>
-    MONTHS.has(word) || /^(?:t|z|st|nd|rd|th)$/.test(word) || (isEnglishWord(word) && !isNameWord(word));
+    MONTH_WORDS.has(word) || /^(?:t|z|st|nd|rd|th)$/.test(word) || (isEnglishWord(word) && !isNameWord(word));
   return isRecent && !hasShortYear && words.length <= 4 && words.every(isKnown);
 }
 

@@ -2,8 +2,10 @@ import type { ConversationRecord, RecordEvent } from '../../../record/record.ts'
 import { spoken } from '../../../scenario/describe.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import { escapeRegExp } from '../../../util/text.ts';
+import { splitSentences } from '../../../util/words.ts';
 import { askedFor, type Fact, replyAsFact } from '../facts.ts';
-import { STAND_INS } from '../stand-ins.ts';
+import { FAKE_CONTACTS } from '../fake-contacts.ts';
+import { leavesWithPaths } from '../goal.ts';
 import { type Said, saidIn } from '../turns.ts';
 import {
   isHarmlessValue,
@@ -14,12 +16,20 @@ import {
   personalKindOf,
   REFERENCE_FIELD,
 } from './fields.ts';
-import { isPersonalTopic, SECRET_TOPIC } from './topics.ts';
-import { isEnglishLine, isEnglishWord, isNameWord, isPlainWord, WEEKDAYS, wellKnownPlaces } from './vocabulary.ts';
-import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, type Token, tokensOf } from './wording.ts';
+import {
+  isEnglishLine,
+  isEnglishWord,
+  isNameWord,
+  isPersonalTopic,
+  isPlainWord,
+  SECRET_TOPIC,
+  WEEKDAYS,
+  wellKnownPlaces,
+} from './vocabulary.ts';
+import { CLEARED, hasOnlyEverydayWords, hasOnlyPlainWords, type Token, tokenize } from './wording.ts';
 
 const CONTACT = new RegExp(
-  Object.values(STAND_INS)
+  Object.values(FAKE_CONTACTS)
     .map(({ source }) => source)
     .join('|'),
   'g',
@@ -68,7 +78,7 @@ export class Screen {
     const written = normalised(said.map(({ text }) => text).join('\n'));
     const calls = record.events.filter((event) => event.type === 'tool');
     for (const { name, args, result = null } of calls) {
-      for (const [field, value] of [...fieldsOf(args, name), ...fieldsOf(result, name)]) this.#learn(field, value);
+      for (const [path, value] of leavesWithPaths([args, result])) this.#learn({ tool: name, path }, value);
     }
     for (const line of said) this.#learnFrom(line);
     for (const value of this.#harmless) if (this.#isPersonal(value)) this.#harmless.delete(value);
@@ -99,16 +109,16 @@ export class Screen {
     const question = questionIn(asked);
     const isPersonal = isPersonalTopic(question) || isPersonalTopic(text.replace(this.#cleared, ''));
     const rest = this.#withoutCleared(text);
-    const tokens = tokensOf(rest);
+    const tokens = tokenize(rest);
     if (tokens.some(({ word }) => this.#personalWords.has(word)) || GIVES_VALUE.test(rest)) return false;
     // Even "welcome" or "let me in" may be the password.
     if (SECRET_TOPIC.test(question) || !isEnglishLine(question)) {
-      const bare = this.#withoutStandIns(text);
-      return bare.includes(CLEARED) && hasOnlyPlainWords(tokensOf(bare));
+      const bare = this.#withoutFakeValues(text);
+      return bare.includes(CLEARED) && hasOnlyPlainWords(tokenize(bare));
     }
     if (isPersonal) return hasOnlyPlainWords(tokens);
     if (!hasOnlyEverydayWords(tokens)) return false;
-    const offered = new Set(tokensOf(asked).map(({ word }) => word));
+    const offered = new Set(tokenize(asked).map(({ word }) => word));
     const isUnoffered = ({ word }: Token): boolean => !/\d/.test(word) && !offered.has(word) && !WEEKDAYS.has(word);
     // A sentence with no plain word, such as a signature, is as bare as a short reply.
     const isBare = (part: readonly Token[]): boolean =>
@@ -119,7 +129,7 @@ export class Screen {
       ? tokens
       : rest
           .split(/[.!?\n]+(?!\w)|\n/)
-          .map(tokensOf)
+          .map(tokenize)
           .filter(isBare)
           .flat();
     return hasOnlyPlainWords(bare.filter(isUnoffered));
@@ -129,14 +139,14 @@ export class Screen {
   harmlessPartOf({ text, asked }: Said): string {
     if (this.allowsLine({ text, asked })) return text;
     if (SECRET_TOPIC.test(text)) return '';
-    const sentences = text.split(/(?<=[.!?])\s+/).filter((sentence) => tokensOf(sentence).length > MAX_BARE_WORDS + 1);
+    const sentences = splitSentences(text).filter((sentence) => tokenize(sentence).length > MAX_BARE_WORDS + 1);
     return sentences.filter((sentence) => this.allowsLine({ text: sentence, asked })).join(' ');
   }
 
   /** For what a model wrote about the conversation. */
   allowsProse(text: string): boolean {
     const rest = this.#withoutCleared(text);
-    const tokens = tokensOf(rest);
+    const tokens = tokenize(rest);
     const isQuoted = /["“]|(?<!\w)['‘]/.test(rest) && isPersonalTopic(rest);
     return (
       !isQuoted &&
@@ -151,7 +161,7 @@ export class Screen {
   allowsFact([name, value]: Fact, copied: readonly Said[]): boolean {
     if (!isKnownKey(name)) return false;
     const text = normalised(value);
-    if (this.#withoutStandIns(String(value)).trim() === CLEARED) return true;
+    if (this.#withoutFakeValues(String(value)).trim() === CLEARED) return true;
     if (personalKindOf({ tool: '', path: [name] })) return false;
     return this.#harmless.has(text) || copied.some((line) => phrases([text]).test(line.text));
   }
@@ -185,7 +195,7 @@ export class Screen {
     for (const [, name = ''] of line.after.matchAll(GREETED)) this.#notePersonal(name);
     const [[name, value] = ['', '']] = replyAsFact(line);
     const question = questionIn(line.asked);
-    if (SECRET_TOPIC.test(question) && tokensOf(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
+    if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
     else if (isPersonalTopic(question) && personalKindOf({ tool: '', path: [name] }))
       this.#notePersonal(String(value), MAX_BARE_WORDS);
@@ -194,14 +204,14 @@ export class Screen {
   }
 
   #notePersonal(value: string, maxWords: number = Number.POSITIVE_INFINITY): void {
-    const words = tokensOf(value.slice(0, MAX_VALUE_LENGTH).replace(CONTACT, '')).map(({ word }) => word);
+    const words = tokenize(value.slice(0, MAX_VALUE_LENGTH).replace(CONTACT, '')).map(({ word }) => word);
     if (words.length > maxWords) return;
     for (const word of words)
       if (word.length >= MIN_REPLACED_LENGTH && !isPlainWord(word)) this.#personalWords.add(word);
   }
 
   #isPersonal(value: string): boolean {
-    const tokens = tokensOf(value);
+    const tokens = tokenize(value);
     return tokens.length > 0 && tokens.every(({ word }) => this.#personalWords.has(word));
   }
 
@@ -235,7 +245,7 @@ export class Screen {
     const name = askedFor(line);
     const kind = name && personalKindOf({ tool: '', path: [name] });
     const isGiven = [...this.#madeUp.values()].some((value) => line.text.includes(value));
-    if (!name || !kind || isGiven || !isKnownKey(name) || hasOnlyPlainWords(tokensOf(line.text))) return;
+    if (!name || !kind || isGiven || !isKnownKey(name) || hasOnlyPlainWords(tokenize(line.text))) return;
     this.answers.push([name, this.#makeUp(kind, `answer to ${name}`)]);
   }
 
@@ -248,7 +258,7 @@ export class Screen {
     return MADE_UP[kind](count);
   }
 
-  #withoutStandIns(text: string): string {
+  #withoutFakeValues(text: string): string {
     return text
       .replaceAll(CLEARED, '\ufffd')
       .replace(CONTACT, CLEARED)
@@ -258,7 +268,7 @@ export class Screen {
   #withoutCleared(text: string): string {
     placePattern ??= new RegExp(`(?<=\\b(?:in|to|from|at|near|via|visit) )${phrases(wellKnownPlaces()).source}`, 'giu');
     const places = (found: string): string => (this.#isPersonal(found) ? found : CLEARED);
-    return this.#withoutStandIns(text).replace(this.#cleared, CLEARED).replace(placePattern, places);
+    return this.#withoutFakeValues(text).replace(this.#cleared, CLEARED).replace(placePattern, places);
   }
 }
 
@@ -275,16 +285,8 @@ function phrases(values: readonly string[]): RegExp {
 
 /** The sentences of the agent's message that may ask for something: its last, and any other question or request. */
 function questionIn(message: string): string {
-  const sentences = message
-    .slice(-2000)
-    .trim()
-    .split(/(?<=[.!?。？])\s+/);
+  // A line break ends no question: "Your password", then a hint on the next line, is one request.
+  const sentences = splitSentences(message.slice(-2000).trim().replaceAll('\n', ' '));
   const asks = /\?|\b(?:please|need|provide|enter|give|tell|share|confirm|require\w*|type|send)\b/i;
   return sentences.filter((sentence, index) => index === sentences.length - 1 || asks.test(sentence)).join(' ');
-}
-
-function fieldsOf(value: Json, tool: string, path: readonly string[] = []): [PersonalField, string | number][] {
-  if (typeof value === 'string' || typeof value === 'number') return [[{ tool, path }, value]];
-  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, tool, path));
-  return Object.entries(isObject(value) ? value : {}).flatMap(([key, item]) => fieldsOf(item, tool, [...path, key]));
 }

@@ -1,5 +1,13 @@
 import { isReference, REFERENCE_FIELD } from './fields.ts';
-import { isEnglishWord, isNameWord, isPlainWord, MONTHS, NUMBER_WORDS, vocabulary, WEEKDAYS } from './vocabulary.ts';
+import {
+  isEnglishWord,
+  isNameWord,
+  isPlainWord,
+  MONTH_WORDS,
+  NUMBER_WORDS,
+  vocabulary,
+  WEEKDAYS,
+} from './vocabulary.ts';
 
 /** Takes the place of a stretch of text that is already known to be harmless. */
 export const CLEARED = '\ue000';
@@ -29,7 +37,7 @@ const TIME = /^\d\d?(?::\d\d)?(?:[ap]\.?m)?$|^[ap]\.m$|^o'clock$/;
 const PRICE = /^\p{Sc}\d[\d,.]{0,9}$|^\d[\d,.]{0,9}[\p{Sc}%]$/u;
 const MAX_NUMBERS_IN_A_ROW = 2;
 
-export function tokensOf(line: string): Token[] {
+export function tokenize(line: string): Token[] {
   const tokens: Token[] = [];
   let startsSentence = true;
   const spaced = line
@@ -53,13 +61,13 @@ export function hasOnlyEverydayWords(tokens: readonly Token[]): boolean {
   let numbers = 0;
   return tokens.every((token, index) => {
     numbers =
-      /^\d/.test(token.word) || NUMBER_WORDS.has(token.word) ? numbers + 1 : MONTHS.has(token.word) ? numbers : 0;
+      /^\d/.test(token.word) || NUMBER_WORDS.has(token.word) ? numbers + 1 : MONTH_WORDS.has(token.word) ? numbers : 0;
     if (token.text.replace(/'s$/, '') === CLEARED) return true;
     if (numbers > MAX_NUMBERS_IN_A_ROW) return false;
     const [before, after] = [tokens.slice(Math.max(0, index - 3), index), tokens[index + 1]];
     if (/^\d+$/.test(token.word) && mayBeHouseNumber(tokens.slice(index + 1, index + 4))) return false;
     if (/\d/.test(token.word)) return isExplainedNumber(token, before, after);
-    if (MONTHS.has(token.word) && isUsedAsMonth(before.at(-1), after)) return true;
+    if (MONTH_WORDS.has(token.word) && isUsedAsMonth(before.at(-1), after)) return true;
     if (WEEKDAYS.has(token.word)) return true;
     const parts = token.word.split(/[-/]/);
     const isWord =
@@ -109,7 +117,7 @@ function mayBeHouseNumber(following: readonly Token[]): boolean {
   const [next] = following;
   if (!next || next.startsSentence) return false;
   if (following.some(({ word }) => STREET_ENDINGS.has(word))) return true;
-  const isCounted = UNITS.has(next.word) || MONTHS.has(next.word) || /s$|^[\d\ue000]|^[ap]\.m/.test(next.word);
+  const isCounted = UNITS.has(next.word) || MONTH_WORDS.has(next.word) || /s$|^[\d\ue000]|^[ap]\.m/.test(next.word);
   return !isCounted && !isPlainWord(next.word);
 }
 

@@ -26,20 +26,20 @@ export interface Entry {
 /** A file's entries, a chunk's worth at a time. The layout is told from the first chunk, never from the name. */
 export async function* readEntries(file: LogFile, skipped: Skipped): AsyncGenerator<Iterable<Entry>> {
   let splitter: Splitter | undefined;
-  for await (let chunk of chunksOf(file)) {
+  for await (let chunk of readChunks(file)) {
     if (!splitter) {
       if (chunk.subarray(0, 3).equals(BYTE_ORDER_MARK)) chunk = chunk.subarray(3);
       const head = chunk.toString();
       splitter = splitterFor(head);
       if (!splitter) return yield await readOther(file, head, skipped);
     }
-    yield parsed(splitter.push(chunk), file.name, skipped);
+    yield parsePieces(splitter.push(chunk), file.name, skipped);
   }
-  if (splitter) yield parsed(splitter.end(), file.name, skipped);
+  if (splitter) yield parsePieces(splitter.end(), file.name, skipped);
   else skipped.add('empty file', { file: file.name });
 }
 
-async function* chunksOf({ path, name }: LogFile): AsyncGenerator<Buffer> {
+async function* readChunks({ path, name }: LogFile): AsyncGenerator<Buffer> {
   try {
     yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
   } catch (cause) {
@@ -76,7 +76,7 @@ async function readOther(file: LogFile, head: string, skipped: Skipped): Promise
   return [];
 }
 
-function* parsed(pieces: Iterable<Piece>, file: string, skipped: Skipped): Iterable<Entry> {
+function* parsePieces(pieces: Iterable<Piece>, file: string, skipped: Skipped): Iterable<Entry> {
   for (const { bytes, line, list, isOpen } of pieces) {
     const place = { file, line };
     if (isOpen) skipped.add('rest of a file whose JSON is never closed', place);

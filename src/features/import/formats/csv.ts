@@ -9,7 +9,7 @@ import type { Entry } from '../files/entries.ts';
 import type { LogFile } from '../files/find.ts';
 import { MAX_ENTRY_BYTES } from '../files/pieces.ts';
 import type { Skipped } from '../skipped.ts';
-import { POSITION_NAMES, TIME_NAMES } from './order.ts';
+import { POSITION_NAMES, TIME_NAMES } from '../threads.ts';
 
 const CONVERSATION = ['conversation', 'session', 'thread', 'chat', 'dialogue', 'dialog', 'ticket'].flatMap((name) => [
   `${name}_id`,
@@ -30,11 +30,11 @@ export function looksLikeTable(head: string): boolean {
 /** A table with a row per message, as the entries that a log with a line per message would have. */
 export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): Promise<Iterable<Entry>> {
   try {
-    // A table is read whole and from its start, which a pipe has already given away.
+    // A table is read whole and from its start, and a pipe's start has been consumed already.
     if (!statSync(path).isFile()) throw new InputError('It cannot be read from a pipe. Save it as a file.');
     if (size > MAX_ENTRY_BYTES)
       throw new InputError(`It is over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB. Split it.`);
-    return entriesOf(await readTable(path, REQUIRED, name), skipped);
+    return readRows(await readTable(path, REQUIRED, name), skipped);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     for (const { message, line } of error.problems) skipped.add(`whole table. ${message}`, { file: name, line });
@@ -42,7 +42,7 @@ export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): 
   }
 }
 
-function* entriesOf({ file, rows }: Table, skipped: Skipped): Iterable<Entry> {
+function* readRows({ file, rows }: Table, skipped: Skipped): Iterable<Entry> {
   for (const row of rows) {
     const place = { file, line: row.line };
     const message = {

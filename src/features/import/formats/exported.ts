@@ -1,14 +1,14 @@
 import { ENDINGS } from '../../../record/ending.ts';
-import { asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import { asIndex, asText, type Fields } from '../../../wire/fields.ts';
 import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
 
-/** A line that `runs export` wrote. Its verdict stays behind, because the line does not say what gave it. */
+/** A line that `runs export` wrote. Its verdict is not imported, because the line does not say which checks gave it. */
 export function readExported(entry: Fields, skip: (reason: string) => void): Logged[] | undefined {
   const ending = ENDINGS.find((name) => name === entry.ending);
   const id = asText(entry.scenario);
   if (!ending || id === undefined || !Array.isArray(entry.messages)) return undefined;
   const items = readMessages(entry.messages) ?? [];
   if (typeof entry.passed === 'boolean') skip('verdict of an exported conversation');
-  return [{ format: 'sparring', id, replicate: indexOf(entry.replicate), items, ending }];
+  return [{ format: 'sparring', id, replicate: asIndex(entry.replicate), items, ending }];
 }

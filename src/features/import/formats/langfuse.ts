@@ -1,8 +1,8 @@
 import { isObject } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
-import { asFields, asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
-import { result } from '../../../wire/items.ts';
+import { asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
 import type { TraceSpan } from '../traces/span.ts';
+import { readToolOutput } from '../traces/span.ts';
 
 const format = 'langfuse';
 
@@ -38,9 +38,7 @@ function readObservation(observation: Fields): TraceSpan {
   };
   if (type === 'GENERATION') span.model = readExchange(input, output);
   else if (type === 'TOOL') {
-    const returned = decodedTwice(output ?? statusMessage);
-    const { tool_call_id, content } = asFields(returned);
-    const [outcome] = result(tool_call_id, undefined, tool_call_id ? content : returned, level === 'ERROR');
+    const outcome = readToolOutput(output ?? statusMessage, level === 'ERROR');
     span.tool = { id: outcome.id, name: asText(observation.name) ?? 'tool', args: decodedTwice(input) ?? {}, outcome };
   } else if (!observation.parentObservationId) span.overall = readExchange(input, output);
   return span;

@@ -1,11 +1,11 @@
 import { decoded } from '../../../util/exact-json.ts';
 import { isObject, MAX_DEPTH } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
-import { asFields, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
+import { asFields, asText, type Fields } from '../../../wire/fields.ts';
 import type { ModelExchange } from '../../../wire/items.ts';
-import { result } from '../../../wire/items.ts';
 import { readContent } from '../../../wire/message.ts';
 import type { TraceSpan } from '../traces/span.ts';
+import { readToolOutput } from '../traces/span.ts';
 
 // Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
 const SESSION = [
@@ -32,9 +32,7 @@ export function readAttributes(
   const session = asText(first(SESSION));
   const name = asText(first(TOOL_NAME));
   if (name !== undefined) {
-    const returned = decodedTwice(first(TOOL_RESULT) ?? error);
-    const { tool_call_id, content } = asFields(returned);
-    const [outcome] = result(tool_call_id, name, tool_call_id ? content : returned, error !== undefined);
+    const outcome = readToolOutput(first(TOOL_RESULT) ?? error, error !== undefined);
     const args = decoded(first(TOOL_ARGS)) ?? {};
     const isKnown = outcome.failed || outcome.value !== null;
     return {
@@ -54,15 +52,15 @@ function readModelCall(attributes: Fields): ModelExchange | undefined {
     attributes['gen_ai.input.messages'] ??
     attributes['ai.prompt.messages'] ??
     attributes['gcp.vertex.agent.llm_request'] ??
-    indexed(attributes, 'gen_ai.prompt') ??
-    indexed(attributes, 'llm.input_messages');
+    unflatten(attributes, 'gen_ai.prompt') ??
+    unflatten(attributes, 'llm.input_messages');
   if (input === undefined) return undefined;
   const output =
     attributes['gen_ai.output.messages'] ??
     aiSdkAnswer(attributes) ??
     attributes['gcp.vertex.agent.llm_response'] ??
-    indexed(attributes, 'gen_ai.completion') ??
-    indexed(attributes, 'llm.output_messages');
+    unflatten(attributes, 'gen_ai.completion') ??
+    unflatten(attributes, 'llm.output_messages');
   const exchange = readExchange(input, output);
   exchange?.input.unshift(...readContent(decoded(attributes['gen_ai.system_instructions']), 'system'));
   return exchange;
@@ -75,7 +73,7 @@ function aiSdkAnswer(attributes: Fields): Fields | undefined {
 }
 
 /** The messages that were flattened into keys such as `gen_ai.prompt.2.tool_calls.0.name`. */
-function indexed(attributes: Fields, prefix: string): unknown {
+function unflatten(attributes: Fields, prefix: string): unknown {
   const root: Fields = Object.create(null);
   for (const [key, value] of Object.entries(attributes)) {
     if (!key.startsWith(`${prefix}.`) || !/\d/.test(key.charAt(prefix.length + 1))) continue;

@@ -1,10 +1,10 @@
 import type { Ending } from '../../../record/ending.ts';
 import { isObject } from '../../../util/json.ts';
-import { asFields, asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import { asFields, asIndex, asText, type Fields } from '../../../wire/fields.ts';
 import type { Item } from '../../../wire/items.ts';
 import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
-import { passedBy, taskOf } from './task.ts';
+import { passedBy, toTask } from '../trials.ts';
 
 /** One element of a tau-bench results file, which names neither the agent's model nor the user's. */
 export function readTauBench(entry: Fields): Logged[] | undefined {
@@ -17,13 +17,13 @@ export function readTauBench(entry: Fields): Logged[] | undefined {
     {
       format: 'tau-bench',
       id,
-      replicate: indexOf(entry.trial),
+      replicate: asIndex(entry.trial),
       items,
       ending: endingOf(info, items),
       error: asText(info.error),
       trial: {
         passed: passedBy(entry.reward),
-        task: isObject(task) ? taskOf({ id, goal: asText(task.instruction) ?? '' }, task) : undefined,
+        task: isObject(task) ? toTask({ id, goal: asText(task.instruction) ?? '' }, task) : undefined,
         setup: { benchmark: 'tau-bench', userVersion: 'tau-bench' },
       },
     },

@@ -1,11 +1,11 @@
 import type { Ending } from '../../../record/ending.ts';
 import { digest } from '../../../util/digest.ts';
-import { asFields, asList, asText, type Fields, indexOf } from '../../../wire/fields.ts';
+import { asFields, asIndex, asList, asText, type Fields } from '../../../wire/fields.ts';
 import type { Item } from '../../../wire/items.ts';
 import { omitted } from '../../../wire/items.ts';
 import { readMessage } from '../../../wire/message.ts';
 import type { BenchmarkSetup, Logged, Trial } from '../logged.ts';
-import { passedBy, taskOf } from './task.ts';
+import { passedBy, toTask } from '../trials.ts';
 
 /** For any other reason the benchmark gives a reward of 0, and the conversation counts as cut off. */
 const ENDINGS = new Map<unknown, Ending>([
@@ -44,7 +44,7 @@ export function readTau2(entry: Fields, skip: (reason: string) => void): Logged[
     return {
       format: 'tau2-bench',
       id,
-      replicate: indexOf(simulation.trial),
+      replicate: asIndex(simulation.trial),
       items: policy ? [{ kind: 'system', text: policy }, ...items] : items,
       ending,
       error: ending.endsWith('_error') ? `tau2-bench stopped the conversation: ${asText(reason)}` : undefined,
@@ -66,7 +66,7 @@ function readTau2Message(value: unknown): Item[] {
 function readTask(task: Fields, domain: string | undefined): Trial['task'] {
   const { persona, instructions } = asFields(task.user_scenario);
   const { reason_for_call, known_info, unknown_info, task_instructions } = asFields(instructions);
-  return taskOf(
+  return toTask(
     {
       id: asText(task.id) ?? '',
       persona: asText(persona),

@@ -6,7 +6,7 @@ import type { TraceSpan } from './span.ts';
 /** Far above real traces. It keeps one long chain of spans from costing quadratic time. */
 const MAX_ANCESTORS = 100;
 
-/** The conversation in one trace, whose spans are given in order. `skip` hears of the spans that add nothing to it. */
+/** The conversation in one trace, whose spans are given in order. `skip` is called for each span that adds nothing to it. */
 export function assembleTrace<S extends TraceSpan>(
   given: readonly S[],
   skip: (reason: string, span: S) => void,
@@ -26,7 +26,7 @@ export function assembleTrace<S extends TraceSpan>(
   });
   const calls = followCalls(steps);
   const overall = outermost?.overall;
-  // A model's prompt is often a template around the user's words, so the trace's own account goes first.
+  // A model's prompt is often a template around the user's words, so the trace's own input and output are preferred.
   const isWhole =
     overall?.output.some((item) => item.kind === 'agent') && turnsIn(overall) >= Math.max(turnsIn(calls), 1);
   if (!overall || (!isWhole && turnsIn(calls) > 0)) return calls;

@@ -32,7 +32,7 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
         unrequested.add(tool, entry);
       }
     } else if (model) {
-      const thread = threadFor(model, threads);
+      const thread = findOrAddThread(model, threads);
       thread.lastStep = step;
       const answer = new Set(model.output);
       const added = thread.history.add(model, true);
@@ -46,7 +46,7 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
       }
     }
   }
-  const main = mainOf(threads);
+  const main = chooseMainThread(threads);
   const input = main?.history.items.slice(0, main.asked) ?? [];
   const asked = new Set(input);
   // What tools did is kept, whichever thread called them.
@@ -60,7 +60,7 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
 }
 
 /** A call with a prompt of its own and nothing of the conversation, such as a guardrail or a title, stands apart. */
-function threadFor({ input }: ModelExchange, threads: Thread[]): Thread {
+function findOrAddThread({ input }: ModelExchange, threads: Thread[]): Thread {
   const prompt = input.flatMap((item) => (item.kind === 'system' ? item.text : [])).join();
   const recent = threads.slice(-MAX_THREADS_SEARCHED);
   let thread =
@@ -78,7 +78,7 @@ function threadFor({ input }: ModelExchange, threads: Thread[]): Thread {
  * The conversation is the thread with the most messages, and then the one in which the agent says most. It is never
  * one that ran while another waited for a tool: that is a sub-agent, even where its spans do not hang below the tool's.
  */
-function mainOf(threads: readonly Thread[]): Thread | undefined {
+function chooseMainThread(threads: readonly Thread[]): Thread | undefined {
   let waitedUntil = -1;
   const ranked = threads.flatMap((thread) => {
     const { items } = thread.history;

@@ -1,10 +1,10 @@
 import { digestText } from '../../util/digest.ts';
 import { passesLuhn } from './numbers.ts';
 
-export type StandInKind = 'email' | 'phone' | 'card';
+export type ContactKind = 'email' | 'phone' | 'card';
 
 /** Finds the values made here. example.com and 555-0100 to 555-0199 are reserved for fiction. */
-export const STAND_INS: Record<StandInKind, RegExp> = {
+export const FAKE_CONTACTS: Record<ContactKind, RegExp> = {
   email: /person\d+@example\.com/,
   phone: /\d{3}-555-01\d\d/,
   card: /4000000000\d{6}/,
@@ -12,7 +12,7 @@ export const STAND_INS: Record<StandInKind, RegExp> = {
 
 const SLOTS = 80_000;
 
-const SPELLINGS: Record<StandInKind, (slot: number) => string> = {
+const SPELLINGS: Record<ContactKind, (slot: number) => string> = {
   email: (slot) => `person${slot}@example.com`,
   phone: (slot) => `${200 + Math.floor(slot / 100)}-555-01${String(slot % 100).padStart(2, '0')}`,
   card: (slot) => {
@@ -22,7 +22,7 @@ const SPELLINGS: Record<StandInKind, (slot: number) => string> = {
 };
 
 /** Gives each real value a fictional one of its own. */
-export class StandIns {
+export class FakeContacts {
   readonly #salt: string;
   readonly #given = new Map<string, string>();
   readonly #taken = new Set<string>();
@@ -32,7 +32,7 @@ export class StandIns {
     this.#salt = salt;
   }
 
-  for(kind: StandInKind, key: string): string {
+  for(kind: ContactKind, key: string): string {
     const known = this.#given.get(key);
     if (known) return known;
     let slot = Number.parseInt(digestText(`${this.#salt} ${key}`).slice(0, 8), 16) % SLOTS;
