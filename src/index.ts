@@ -16,7 +16,7 @@ export { deriveScenarios } from './features/derive/derive.ts';
 export { fork } from './features/fork/fork.ts';
 export { searchFork } from './features/fork/search.ts';
 export type { GateReport } from './features/gate/gate.ts';
-export { gateRun } from './features/gate/gate-run.ts';
+export { gateRun } from './features/gate/gate.ts';
 export { importRun } from './features/import/import-run.ts';
 export { initProject } from './features/init/init.ts';
 export { exportLabels } from './features/labels/export.ts';

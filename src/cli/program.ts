@@ -20,7 +20,7 @@ const GROUPS: Record<string, Record<string, Loader>> = {
     'simulated-users': () => import('../features/simulated-users/command.ts'),
     audit: () => import('../features/audit/command.ts'),
   },
-  'The rest:': {
+  'Other commands:': {
     fork: () => import('../features/fork/command.ts'),
     scenarios: () => import('./scenarios.ts'),
     runs: () => import('./runs.ts'),

@@ -32,7 +32,7 @@ export function command(name: string, description: string, ...examples: [string,
     .hook('preAction', reserveStdout);
 }
 
-/** A command that only holds others. */
+/** A command that only has subcommands. */
 export function group(name: string, description: string, ...examples: [string, ...string[]]): Command {
   return new Command(name)
     .description(description)
@@ -40,7 +40,7 @@ export function group(name: string, description: string, ...examples: [string, .
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  sparring ${example}`).join('\n')}`);
 }
 
-/** Makes a commander action of a function that gives a reply. It gets the arguments, then the options. */
+/** Turns a function that returns a reply into a commander action. It gets the arguments, then the options. */
 export function answering<Args extends unknown[], Reply extends CommandReply>(
   handler: ((...args: Args) => Reply | Promise<Reply>) & Printable<Reply['json']>,
 ): (this: Command, ...args: unknown[]) => Promise<void> {
@@ -58,10 +58,10 @@ export function findProjectRoot({ project }: CommonFlags): string {
 }
 
 /** Parses an option's value. */
-export function wholeNumber(least = 1, most = 1_000_000): (text: string) => number {
+export function wholeNumber(min = 1, max = 1_000_000): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most.toLocaleString('en')}.`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max.toLocaleString('en')}.`);
   };
 }
 

@@ -7,11 +7,11 @@ import { EXIT, exitWith } from './exit.ts';
 import { interruption, interruptNow } from './interrupt.ts';
 import { warn } from './output.ts';
 
-const WIND_UP_MS = 3000;
+const SHUTDOWN_MS = 3000;
 
 let isContained = false;
 
-/** Keeps the project's code from ending the run with a stray error, or from making it deaf to Ctrl-C. */
+/** Keeps the project's code from ending the run with a stray error, or from blocking Ctrl-C. */
 export function containProjectCode(): void {
   if (isContained) return;
   isContained = true;
@@ -23,7 +23,10 @@ export function containProjectCode(): void {
 
 /** Conversations end within their own limits, but nothing limits an import that never finishes. */
 function exitOnceIdle(wasBusy: boolean): void {
-  setTimeout(() => (wasBusy ? exitOnceIdle(isHoldingConversations()) : exitWith(EXIT.interrupted)), WIND_UP_MS).unref();
+  setTimeout(
+    () => (wasBusy ? exitOnceIdle(isHoldingConversations()) : exitWith(EXIT.interrupted)),
+    SHUTDOWN_MS,
+  ).unref();
 }
 
 /** Node calls this in the async context in which the error arose. */

@@ -18,7 +18,7 @@ const AGENT = `export default async ({ messages, tools, options }) => {
   return 'Booked, as ' + (await tools.book({ to })).reference + '.';
 };`;
 
-const VOLATILE = /^(?:started|finished|created|saved_at|measured_at|(?:\w+_)?ms|seconds|last_used|bytes)$/;
+const VOLATILE = /^(?:started|finished|created|saved_at|measured_at|(?:\w+_)?ms|seconds|last_used|bytes|at)$/;
 
 /** Without what differs between two runs. A list is cut to its first items, which show its shape. */
 function stable(json, folder) {

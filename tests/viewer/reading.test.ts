@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { compareRuns } from '../../src/features/compare/compare.ts';
-import { gateRun } from '../../src/features/gate/gate-run.ts';
+import { gateRun } from '../../src/features/gate/gate.ts';
 import { importRun } from '../../src/features/import/import-run.ts';
 import { writeNoiseFloor } from '../../src/features/noise/file.ts';
 import { rateText } from '../../src/features/summary/render.ts';

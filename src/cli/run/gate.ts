@@ -22,7 +22,7 @@ export const gate: RunExtension<Flags> = {
       throw new InputError('--baseline is for --gate. To check a pull request, use --against.');
     }
     if (!flags.gate) return next(project, options);
-    const { prepareGate } = await import('../../features/gate/gate-run.ts');
+    const { prepareGate } = await import('../../features/gate/gate.ts');
     const { renderGate, withSentences } = await import('../../features/gate/render.ts');
     const { baselineFile } = await import('../../features/baseline/save.ts');
     const against = flags.against === true ? baselineFile(project, options) : flags.against;

@@ -22,7 +22,7 @@ export interface Pruning {
 /** Removes the recordings that no declared agent uses with any declared user. */
 export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruning {
   const { cassetteFolder: folder } = project;
-  const runs = witnesses(project);
+  const runs = findCurrentRuns(project);
   const used = new Map<string, { scenario: string; keys: Set<string> }>();
   for (const run of runs) {
     for (const result of run.results()) {
@@ -49,7 +49,7 @@ export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruni
 }
 
 /** Only a complete run of the whole suite, as the project is now, shows that a recording is not needed. */
-function witnesses(project: Project): StoredRun[] {
+function findCurrentRuns(project: Project): StoredRun[] {
   const { root, suite, settings, systems, users, instrument } = project;
   const complete = [...listRuns(root)].filter(
     ({ manifest }) =>

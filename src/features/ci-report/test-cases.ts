@@ -128,7 +128,7 @@ function breachCases(breaches: readonly Breach[], kind: Kind = 'failure'): TestC
   );
 }
 
-/** `doubt` is the kind of a change that could hide a regression, and is no loss in itself. */
+/** `doubt` marks a change that is not itself a loss, but could hide a regression. */
 function changeCases({ changes }: Comparison, doubt: Kind): TestCase[] {
   return changes
     .filter(({ change }) => change !== 'renamed')

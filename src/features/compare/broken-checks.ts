@@ -1,8 +1,8 @@
-import { isUnscoredEnding } from '../../record/ending.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { addTallies, type Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { type Breach, breachesIn, readBreaches } from '../metrics/breaches.ts';
+import { scoredChecks } from '../metrics/results.ts';
 import { type Pairing, resultsOf } from './pair.ts';
 import type { Side } from './side.ts';
 
@@ -41,8 +41,8 @@ export interface BrokenCheck {
 }
 
 /**
- * The checks that got worse in more than twice as many scenarios as they got better in, so that one that merely
- * flickers is seldom named. The pass rate can hide them: they may be few, or in scenarios that failed already.
+ * The checks that got worse in more than twice as many scenarios as they got better in, so that a flaky
+ * one is seldom named. The pass rate can hide them: they may be few, or in scenarios that failed already.
  */
 export function findBrokenChecks({ base, candidate, pairs }: Pairing): BrokenCheck[] {
   const checks = new Map<string, BrokenCheck & { improved: number }>();
@@ -68,11 +68,9 @@ export function findBrokenChecks({ base, candidate, pairs }: Pairing): BrokenChe
 /** Only the checks that were decided. One that was never exercised has an empty tally. */
 function checkTallies(side: Side, scenario: string): Map<string, Tally> {
   const tallies = new Map<string, Tally>();
-  for (const { verdict, ending } of resultsOf(side, scenario)) {
-    for (const { id, outcome } of verdict && !isUnscoredEnding(ending) ? verdict.checks : []) {
-      const tally = { passed: Number(outcome === 'pass'), of: Number(outcome !== 'not_exercised') };
-      if (outcome !== 'undecided') tallies.set(id, addTallies(tally, tallies.get(id)));
-    }
+  for (const { id, outcome } of resultsOf(side, scenario).flatMap(scoredChecks)) {
+    const tally = { passed: Number(outcome === 'pass'), of: Number(outcome !== 'not_exercised') };
+    if (outcome !== 'undecided') tallies.set(id, addTallies(tally, tallies.get(id)));
   }
   return tallies;
 }

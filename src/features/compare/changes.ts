@@ -37,8 +37,8 @@ export function findChanges(pairing: Pairing): ScenarioChange[] {
   });
   const changed = unpaired.flatMap(({ scenario, differs: [change, other] }): ScenarioChange[] => {
     if (other !== undefined) return [];
-    if (change === 'edited') return [editOf(pairing, scenario)];
-    if (change === 'added') return [additionOf(pairing, scenario)];
+    if (change === 'edited') return [compareEdited(pairing, scenario)];
+    if (change === 'added') return [compareAdded(pairing, scenario)];
     const earlier = base.scenarios.get(scenario);
     if (change !== 'removed' || !earlier || leavesOut(candidate, scenario, earlier)) return [];
     const { passed, of } = countsOf(resultsOf(base, scenario), 0);
@@ -49,7 +49,7 @@ export function findChanges(pairing: Pairing): ScenarioChange[] {
   return [...changed, ...renamed].sort((a, b) => rank(a) - rank(b));
 }
 
-function editOf({ base: earlier, candidate: later, outcomeOf }: Pairing, scenario: string): ScenarioChange {
+function compareEdited({ base: earlier, candidate: later, outcomeOf }: Pairing, scenario: string): ScenarioChange {
   const [before, after] = [resultsOf(earlier, scenario), resultsOf(later, scenario)];
   const { passed, of } = countsOf(before, 0, outcomeOf);
   const [base, candidate] = [{ passed, of }, countsOf(after, later.replicates, outcomeOf)];
@@ -62,7 +62,7 @@ function editOf({ base: earlier, candidate: later, outcomeOf }: Pairing, scenari
   return passed > 0 && candidate.unscored > 0 ? { ...edit, concern: 'unscored' } : edit;
 }
 
-function additionOf({ candidate: side, outcomeOf }: Pairing, scenario: string): ScenarioChange {
+function compareAdded({ candidate: side, outcomeOf }: Pairing, scenario: string): ScenarioChange {
   const results = resultsOf(side, scenario);
   const candidate = countsOf(results, side.replicates, outcomeOf);
   const addition = { scenario, change: 'added' as const, candidate };

@@ -16,17 +16,8 @@ interface Flags extends RunningFlags, ReportFlags, BudgetLimits {
   systems?: boolean;
 }
 
-const RUNNING_FLAGS = [
-  'user',
-  'scenario',
-  'tag',
-  'replicates',
-  'concurrency',
-  'replay',
-  'record',
-  'maxCalls',
-  'maxCost',
-] as const;
+/** The other options say how to run. */
+const READING_FLAGS = ['json', 'project', 'junit', 'markdown'];
 
 async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Promise<CommandReply> {
   const comparison = compareRuns(base, candidate);
@@ -35,12 +26,8 @@ async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Pr
   return { json: comparison, text: renderComparison(comparison), exitCode };
 }
 
-function compareStored(
-  baseName: string | undefined,
-  candidateName: string | undefined,
-  flags: Flags,
-): Promise<CommandReply> {
-  const stray = RUNNING_FLAGS.find((flag) => flags[flag] !== undefined);
+function compareStored([baseName, candidateName]: string[], flags: Flags): Promise<CommandReply> {
+  const stray = Object.keys(flags).find((flag) => !READING_FLAGS.includes(flag));
   if (stray) throw new InputError(`--${stray.replace('maxC', 'max-c')} says how to run, so it needs --systems.`);
   const root = findProjectRoot(flags);
   if (baseName === undefined) return replyTo(...lastTwoRuns(root), flags);
@@ -81,8 +68,7 @@ addRunningOptions(compare)
 export default compare.action(
   answering((base: string | undefined, candidate: string | undefined, flags: Flags) => {
     if (flags.system !== undefined) throw new InputError('Name the systems with: sparring compare --systems A B');
-    if (!flags.systems) return compareStored(base, candidate, flags);
     const names = [base, candidate].filter((name) => name !== undefined);
-    return compareSystems(names, flags);
+    return (flags.systems ? compareSystems : compareStored)(names, flags);
   }),
 );

@@ -9,7 +9,7 @@ import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks
 import { findChanges, type ScenarioChange } from './changes.ts';
 import { type Flip, findFlips } from './flips.ts';
 import { floorOn, storedFloors } from './floor.ts';
-import { type Pair, type Pairing, type PairOptions, pair, tasksAcross, type Unpaired } from './pair.ts';
+import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
 import { describeAlerts, explainDecision, verdictText } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareTurns, type TurnComparison } from './turns.ts';
@@ -64,7 +64,7 @@ export function compareRuns(base: Comparable, candidate: Comparable, options?: P
 export function compareSides(pairing: Pairing): Comparison {
   const { comparable, stoppedEarly, unpaired } = pairing;
   const decision = decideDirection(pairing);
-  const counted = pairing.pairs
+  const scored = pairing.pairs
     .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
     .slice(0, decision.pairs);
   const furtherScenarios =
@@ -87,12 +87,12 @@ export function compareSides(pairing: Pairing): Comparison {
     furtherScenarios,
     comparable,
     stoppedEarly,
-    base: summaryOf(pairing, 'base', counted),
-    candidate: summaryOf(pairing, 'candidate', counted),
+    base: summarizeSide(pairing, 'base', scored),
+    candidate: summarizeSide(pairing, 'candidate', scored),
     missRate: missRateOf(pairing.candidate),
-    flipped: findFlips(pairing, counted),
-    slices: isFixedSize ? slicesOf(pairing, decision) : [],
-    perTurn: isFixedSize ? perTurnOf(pairing) : undefined,
+    flipped: findFlips(pairing, scored),
+    slices: isFixedSize ? compareTags(pairing, decision) : [],
+    perTurn: isFixedSize ? compareTurns(pairing) : undefined,
     unpaired,
     changes,
     movedModels: movedModels(pairing.base.reported_models, pairing.candidate.reported_models),
@@ -104,14 +104,14 @@ export function compareSides(pairing: Pairing): Comparison {
 
 /**
  * False when most scenarios did not pair, a run is incomplete, or the verdict leaves out an edited scenario that was
- * lost. An undecided verdict is still a whole answer.
+ * lost. An undecided verdict does not make it false.
  */
 export function isWhole({ comparable, base, candidate, changes }: Comparison): boolean {
   if (changes.some(({ concern }) => concern === 'lost')) return false;
   return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
 }
 
-function summaryOf(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
+function summarizeSide(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
   const { name, run, system, status, scenarios, replicates } = pairing[which];
   return {
     ...(run ? { runId: name } : { baseline: name }),
@@ -131,15 +131,10 @@ export function missRateOf({ run }: Pick<Side, 'run'>): number | null {
   return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;
 }
 
-function slicesOf({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
+function compareTags({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
   const floors = noiseFloor && candidate.run ? storedFloors(candidate.run.root, [base, candidate]) : [];
   return compareSlices(pairs, (slice, difference) => {
     const ids = slice.map(({ scenario }) => scenario);
     return Math.abs(difference) > (floorOn(floors, ids, noiseFloor?.users === 'fresh')?.share ?? 0) + ROUNDING;
   });
-}
-
-function perTurnOf({ base, candidate, pairs }: Pairing): TurnComparison | undefined {
-  const ids = pairs.map(({ scenario }) => scenario);
-  return base.run && candidate.run && compareTurns(base.run, candidate.run, ids, tasksAcross(base, candidate));
 }

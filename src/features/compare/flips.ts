@@ -30,17 +30,17 @@ export function findFlips(pairing: Pairing, pairs: readonly Pair[]): Flip[] {
       .filter((both) => sign * differenceOf(both) > ROUNDING)
       .sort((a, b) => sign * (differenceOf(b) - differenceOf(a)));
   return [
-    ...moved(-1).map((both, index) => flipOf(pairing, both, 'lost', index < MAX_EXPLAINED)),
-    ...moved(1).map((both, index) => flipOf(pairing, both, 'gained', index < MAX_EXPLAINED)),
+    ...moved(-1).map((both, index) => describeFlip(pairing, both, 'lost', index < MAX_EXPLAINED)),
+    ...moved(1).map((both, index) => describeFlip(pairing, both, 'gained', index < MAX_EXPLAINED)),
   ];
 }
 
-function flipOf(pairing: Pairing, both: Pair, change: Flip['change'], isExplained: boolean): Flip {
+function describeFlip(pairing: Pairing, both: Pair, change: Flip['change'], isExplained: boolean): Flip {
   const { base, candidate, outcomeOf } = pairing;
   const having = (side: Side, outcome: boolean): Result[] =>
     resultsOf(side, both.scenario).filter((result) => passedOf(result) !== null && outcomeOf(result) === outcome);
   const [befores, afters] = [having(base, change === 'lost'), having(candidate, change === 'gained')];
-  // The same replicate met the same user, so its two conversations part where the change made them.
+  // The same replicate met the same user, so its two conversations first differ where the change had an effect.
   const byReplicate = new Map(befores.map((result) => [result.replicate, result]));
   const after = afters.find(({ replicate }) => byReplicate.has(replicate)) ?? afters[0];
   const before = (after && byReplicate.get(after.replicate)) ?? befores[0];

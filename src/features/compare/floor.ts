@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { sameAgent } from '../../store/sources.ts';
-import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
+import { computeSuiteIdentity } from '../metrics/tasks.ts';
 import { type NoiseFloor, readNoiseFloors, spreadOf } from '../noise/file.ts';
 import { instrumentChanges } from './pair.ts';
 import type { Side } from './side.ts';
@@ -19,7 +19,7 @@ type Measured = Pick<
   'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models' | 'run'
 >;
 
-/** The stored floors of these sides' suite, instrument, replicates and system, on its present code if there are any. */
+/** The stored floors with a side's suite, instrument, replicates and system. Those of the same agent code are preferred. */
 export function storedFloors(root: string, sides: readonly Measured[]): NoiseFloor[] {
   const floors = readNoiseFloors(root).filter((floor) => sides.some((side) => hasSameSetup(floor, side)));
   const current = floors.filter((floor) => sides.some((side) => sameAgent(floor, side)));

@@ -12,7 +12,7 @@ export function identityOf({ identity, scenario }: SideScenario): string | undef
   return identity ?? (scenario && scenarioIdentity(scenario));
 }
 
-/** Whether something else is played or checked. */
+/** Whether the scenario's script or checks have changed. */
 export function isEdited(before: SideScenario, after: SideScenario): boolean {
   if (before.digest === after.digest) return false;
   return !hasSameContent(before, after) || hasOtherRubrics(before.results, after.results);
@@ -32,7 +32,7 @@ function hasOtherRubrics(before: readonly Result[], after: readonly Result[]): b
   return droppedChecks(before, after).length > 0 || (gained.length > 0 && after.some(isJudged));
 }
 
-/** Only a conversation that passed is sure to have been put to every check. */
+/** Only a conversation that passed is sure to have a result for every check. */
 export function droppedChecks(before: readonly Result[], after: readonly Result[]): string[] {
   const kept = after.find(({ verdict }) => verdict?.passed)?.verdict?.checks;
   if (!kept) return [];

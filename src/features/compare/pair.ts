@@ -15,7 +15,7 @@ import { type Comparable, leavesOut, readSide, type Side, type SideScenario } fr
  */
 export type OutcomeOf = (result: Result) => boolean | null | undefined;
 
-/** One scenario on one side. `unscored` includes the conversations that were never held. */
+/** One scenario on one side. `unscored` includes the conversations that never started. */
 export interface Counts extends Tally {
   unscored: number;
 }
@@ -141,7 +141,7 @@ export function countsOf(results: readonly Result[], planned: number, outcomeOf:
   return counts;
 }
 
-/** Quick conversations finish first, and often differ from slow ones, so none past the first gap may count. */
+/** Quick conversations finish first and often differ from slow ones, so only tasks before the first unfinished one count. */
 function finishedPrefix(paired: string[], stopped: readonly Side[], taskOf: TaskOf): string[] {
   if (!stopped[0]) return paired;
   const isPaired = new Set(paired);

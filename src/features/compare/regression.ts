@@ -29,22 +29,22 @@ export function regressionRule(scenarios: number): RegressionRule {
   const isSignificant = (base: Tally, candidate: Tally): boolean =>
     fisherExact(base, candidate, 'lower') <= LEVEL / scenarios;
   // No scenario gets more tries than it takes to show that a steady one now always fails.
-  let mostTries = 1;
-  while (!isSignificant(steady, { passed: 0, of: mostTries })) mostTries++;
+  let maxTries = 1;
+  while (!isSignificant(steady, { passed: 0, of: maxTries })) maxTries++;
 
   return ({ base: given, candidate, reruns }) => {
     const base = isThin(given) ? steady : given;
     const hasHalved = ({ passed, of }: Tally): boolean => 2 * passed * base.of <= base.passed * of;
     const [passed, tries] = [candidate.passed + reruns.passed, candidate.of + reruns.of];
-    const most = Math.max(mostTries, candidate.of + MIN_RERUNS, tries);
-    if (!hasHalved({ passed, of: tries }) || !isSignificant(base, { passed, of: most })) return undefined;
+    const limit = Math.max(maxTries, candidate.of + MIN_RERUNS, tries);
+    if (!hasHalved({ passed, of: tries }) || !isSignificant(base, { passed, of: limit })) return undefined;
     let more = Math.max(0, MIN_RERUNS - reruns.of);
     while (!isSignificant(base, { passed, of: tries + more })) more++;
     return more > 0 || hasHalved(reruns) ? more : undefined;
   };
 }
 
-/** It never failed, but was tried too seldom to be known as steady. It is taken to be. */
+/** Whether a scenario never failed, but ran too seldom to be known as steady. It is then assumed to be steady. */
 export function isThin({ passed, of }: Tally): boolean {
   return passed === of && of < STEADY_PASSES;
 }

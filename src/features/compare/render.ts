@@ -5,6 +5,7 @@ import { paint, paragraphs, TERMINAL } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import { counted, shorten } from '../../util/text.ts';
+import { indexBy } from '../metrics/results.ts';
 import { floorSizeText } from '../noise/render.ts';
 import { breachRows } from '../summary/render.ts';
 import type { ScenarioChange } from './changes.ts';
@@ -29,14 +30,12 @@ const SOURCES = {
 export function renderComparison(comparison: Comparison, layout: Layout = TERMINAL): string {
   const { verdict, reason, flipped, perTurn, breaches, changes } = comparison;
   const flipRows = (wanted: Flip['change']): Row[] => flipped.filter(({ change }) => change === wanted).map(flipRow);
+  const alerts = describeAlerts(comparison);
   const tests = counted(perTurn?.tests.length ?? 0, 'test');
   return paragraphs(
     layout.sentences(
-      ...describeAlerts(comparison).map((alert) => ['red', alert] as const),
-      [
-        hasAlerts(comparison) && verdict === 'better' ? 'bold' : STYLES[verdict],
-        `${verdictText(comparison)}: ${reason}`,
-      ],
+      ...alerts.map((alert) => ['red', alert] as const),
+      [alerts.length > 0 && verdict === 'better' ? 'bold' : STYLES[verdict], `${verdictText(comparison)}: ${reason}`],
       ...caveatsOf(comparison).map((caveat) => ['yellow', caveat] as const),
     ),
     layout.section('Critical checks broken', breachRows(breaches)),
@@ -118,14 +117,8 @@ export function sliceRows({ slices, pairs }: Comparison): string[][] {
 
 /** One row for each cause. */
 export function unpairedRows(unpaired: readonly Unpaired[]): string[][] {
-  const byCause = new Map<string, string[]>();
-  for (const { scenario, differs } of unpaired) {
-    const cause = describeMismatches(differs);
-    const ids = byCause.get(cause) ?? [];
-    ids.push(scenario);
-    byCause.set(cause, ids);
-  }
-  return [...byCause].map(([cause, ids]) => [cause, someOf(ids)]);
+  const byCause = indexBy(unpaired, ({ differs }) => describeMismatches(differs));
+  return [...byCause].map(([cause, alike]) => [cause, someOf(alike.map(({ scenario }) => scenario))]);
 }
 
 export function flipText({ base, candidate, parting }: Flip): string {

@@ -24,7 +24,7 @@ export async function runSystems(
   if (candidateName === undefined) {
     throw new InputError('The project declares one system. Add another under system.versions to compare with it.');
   }
-  // Both are loaded first, so that a fault in the second is found before the first is paid for.
+  // Both are loaded first, so that a mistake in the second is found before the first is paid for.
   const plan = async (name?: string): Promise<RunPlan> => {
     const planned = await planRun(project, { ...options, system: choose(project.systems, 'system', name).name });
     return options.adjust?.(planned) ?? planned;

@@ -23,13 +23,13 @@ export interface SideScenario {
   variantOf?: string;
   /** Set in a base whose scenario the candidate has under another id. */
   formerId?: string;
-  /** It sets its own `now`, so the run's clock is nothing to it. */
+  /** It sets its own `now`, so the run's clock does not affect it. */
   ownClock: boolean;
   tags: readonly string[];
   results: Result[];
 }
 
-/** A run or a baseline, as far as a comparison needs it. */
+/** The base or the candidate of a comparison: a run or a baseline. */
 export interface Side
   extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models'> {
   /** The run's id, or the baseline's file. */
@@ -48,7 +48,7 @@ export function readSide(source: Comparable): Side {
   return source instanceof StoredRun ? runSide(source) : baselineSide(source);
 }
 
-/** Whether a side's filter leaves out a scenario as another side has it. If not, its absence is a change to the suite. */
+/** Whether a filter explains why a scenario of the other side is absent. If not, the suite has changed. */
 export function leavesOut(
   { isFiltered, selection }: Pick<Side, 'isFiltered' | 'selection'>,
   id: string,
@@ -89,8 +89,7 @@ export function plannedSide({
 }
 
 function runSide(run: StoredRun): Side {
-  const { id, status, system, instrument, replicates, suite_digest, selection, purpose } = run.manifest;
-  const { sources, reported_models } = run.manifest;
+  const { id, selection, purpose } = run.manifest;
   if (selection?.by_outcome) {
     throw new InputError(
       `The scenarios of ${id} were picked for how they did in an earlier run, so chance alone would make it look different. Run the whole suite.`,
@@ -99,41 +98,16 @@ function runSide(run: StoredRun): Side {
   if (purpose) throw new InputError(`${id} was made for "${purpose}", so it is not a measurement to compare.`);
   const scenarios = readSideScenarios(run.scenarios().values());
   for (const result of run.results()) scenarios.get(result.scenario)?.results.push(result);
-  return {
-    name: id,
-    status,
-    system,
-    instrument,
-    replicates,
-    suite_digest,
-    sources,
-    reported_models,
-    scenarios,
-    run,
-    isFiltered: Boolean(selection),
-    selection,
-  };
+  return { ...run.manifest, name: id, scenarios, run, isFiltered: Boolean(selection) };
 }
 
 function baselineSide({ file, scenarios, ...measured }: Baseline): Side {
-  const entries = scenarios.map(
-    ({
-      id,
-      digest,
-      identity,
-      breaches,
-      requires,
-      tags = [],
-      variant_of,
-      own_clock = false,
-      outcomes,
-    }): [string, SideScenario] => {
-      const results = outcomes
-        .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
-        .map((outcome, replicate) => resultFrom(outcome, id, replicate));
-      return [id, { digest, identity, breaches, requires, variantOf: variant_of, ownClock: own_clock, tags, results }];
-    },
-  );
+  const entries = scenarios.map(({ id, variant_of, own_clock = false, tags = [], outcomes, ...stored }) => {
+    const results = outcomes
+      .flatMap((outcome) => Array<BaselineOutcome>(outcome.count).fill(outcome))
+      .map((outcome, replicate) => resultFrom(outcome, id, replicate));
+    return [id, { ...stored, variantOf: variant_of, ownClock: own_clock, tags, results }] as const;
+  });
   return { ...measured, name: file, status: 'complete', scenarios: new Map(entries) };
 }
 
@@ -150,7 +124,7 @@ export function hasCrashed({ ending }: Result): boolean {
   return ending === 'agent_error' || ending === 'unanswered';
 }
 
-/** Why a broken agent would look no worse than these results. Undefined when it would. */
+/** Why these results cannot show a regression. Undefined when they can. */
 export function whyUnusable(results: readonly Result[]): string | undefined {
   const crashed = results.filter(hasCrashed).length;
   if (crashed * 2 > results.length) return `the agent crashed in ${crashed} of ${results.length} conversations`;

@@ -15,6 +15,7 @@ import type { Tally } from '../../stats/rate.ts';
 import { sequentialTest } from '../../stats/sequential.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { compareText } from '../../util/text.ts';
+import { indexBy } from '../metrics/results.ts';
 import { type Floor, floorOn, storedFloors } from './floor.ts';
 import type { Counts, Pair, Pairing } from './pair.ts';
 
@@ -24,32 +25,32 @@ export type Direction = 'better' | 'worse';
 export interface Decision extends PairedResult {
   verdict: Direction | 'undecided';
   undecidedBecause?: 'unpaired' | 'chance' | 'noise_floor' | 'unscored';
-  /** Conversations of paired scenarios that have no outcome. */
+  /** The unscored conversations of paired scenarios. */
   unscored: number;
-  /** The interval, widened to hold whatever the unscored conversations might have been. Rules go by this. */
+  /** The interval, widened to cover any outcome of the unscored conversations. Rules go by this. */
   bounds: Interval;
   /** Null when none is stored for this setup, or something other than passing is compared. */
   noiseFloor: Floor | null;
 }
 
-interface Doubts extends Pick<Decision, 'unscored' | 'bounds'> {
+interface UnscoredTests extends Pick<Decision, 'unscored' | 'bounds'> {
   scored: PairedResult;
-  doubted: Record<Direction, PairedResult>;
+  adverse: Record<Direction, PairedResult>;
 }
 
 export function decideDirection(pairing: Pairing): Decision {
   const { pairs, comparable, stoppedEarly } = pairing;
-  const { scored, unscored, doubted, bounds } = withDoubts(pairs, stoppedEarly ? testInOrder : comparePairs);
-  const noiseFloor = floorOf(pairing, stoppedEarly ? pairs.slice(0, scored.pairs) : pairs);
+  const { scored, unscored, adverse, bounds } = testWithUnscored(pairs, stoppedEarly ? testInOrder : comparePairs);
+  const noiseFloor = findFloor(pairing, stoppedEarly ? pairs.slice(0, scored.pairs) : pairs);
   const direction = scored.difference > 0 ? 'better' : 'worse';
   // What counts against one verdict counts for the other.
-  const mightShow = shows('better', doubted.worse) || shows('worse', doubted.better);
+  const mightShow = shows('better', adverse.worse) || shows('worse', adverse.better);
   const obstacles: [Decision['undecidedBecause'], boolean][] = [
     ['unpaired', !comparable],
     ['unscored', unscored > 0 && (scored.pairs === 0 || (mightShow && !shows(direction, scored)))],
     ['chance', !shows(direction, scored)],
     ['noise_floor', !shows(direction, scored, noiseFloor)],
-    ['unscored', !shows(direction, doubted[direction], noiseFloor)],
+    ['unscored', !shows(direction, adverse[direction], noiseFloor)],
   ];
   const [undecidedBecause] = obstacles.find(([, holds]) => holds) ?? [];
   const verdict = undecidedBecause ? 'undecided' : direction;
@@ -57,20 +58,20 @@ export function decideDirection(pairing: Pairing): Decision {
 }
 
 /** A test on the scored conversations, and again with the unscored ones counted against each verdict. */
-export function withDoubts(
+export function testWithUnscored(
   pairs: readonly Pair[],
   test: (pairs: readonly (TallyPair & Clustered)[]) => PairedResult,
-): Doubts {
+): UnscoredTests {
   const scored = test(pairs);
   const unscored = sum(pairs, ({ base, candidate }) => base.unscored + candidate.unscored);
-  const doubting = (direction: Direction): PairedResult =>
+  const worstCase = (direction: Direction): PairedResult =>
     unscored === 0 ? scored : test(pairs.map((both) => ({ ...both, ...resolvedAgainst(direction, both) })));
-  const doubted = { better: doubting('better'), worse: doubting('worse') };
+  const adverse = { better: worstCase('better'), worse: worstCase('worse') };
   const bounds: Interval = [
-    Math.min(scored.interval[0], doubted.better.interval[0]),
-    Math.max(scored.interval[1], doubted.worse.interval[1]),
+    Math.min(scored.interval[0], adverse.better.interval[0]),
+    Math.max(scored.interval[1], adverse.worse.interval[1]),
   ];
-  return { scored, unscored, doubted, bounds };
+  return { scored, unscored, adverse, bounds };
 }
 
 /** Whether a result passes the test in this direction, and clears the floor. */
@@ -104,7 +105,7 @@ function testInOrder(pairs: readonly (TallyPair & Clustered)[]): PairedResult {
   return used === result.pairs ? result : { ...result, pairs: used, gained, lost, clusters: result.pairs };
 }
 
-function floorOf({ base, candidate, outcomeOf }: Pairing, pairs: readonly Pair[]): Floor | undefined {
+function findFloor({ base, candidate, outcomeOf }: Pairing, pairs: readonly Pair[]): Floor | undefined {
   const { run } = candidate;
   if (!run || outcomeOf !== passedOf) return undefined;
   const ids = pairs.map(({ scenario }) => scenario);
@@ -122,24 +123,16 @@ export function compareSlices(
   pairs: readonly Pair[],
   clears: (slice: readonly Pair[], difference: number) => boolean,
 ): SliceComparison[] {
-  const byTag = new Map<string, Pair[]>();
-  for (const both of pairs) {
-    for (const tag of new Set(both.tags)) {
-      const tagged = byTag.get(tag) ?? [];
-      tagged.push(both);
-      byTag.set(tag, tagged);
-    }
-  }
-  const slices = [...byTag].map(([tag, tagged]) => {
-    const { scored, doubted } = withDoubts(tagged, comparePairs);
+  const slices = [...indexBy(pairs, ({ tags }) => tags)].map(([tag, tagged]) => {
+    const { scored, adverse } = testWithUnscored(tagged, comparePairs);
     const direction = scored.difference > 0 ? ('better' as const) : ('worse' as const);
-    return { tag, tagged, scored, direction, doubted: doubted[direction] };
+    return { tag, tagged, scored, direction, adverse: adverse[direction] };
   });
-  const adjusted = holm(slices.map(({ scored, doubted }) => Math.max(scored.p, doubted.p)));
+  const adjusted = holm(slices.map(({ scored, adverse }) => Math.max(scored.p, adverse.p)));
   return slices
-    .map(({ tag, tagged, scored, direction, doubted }, index): SliceComparison => {
+    .map(({ tag, tagged, scored, direction, adverse }, index): SliceComparison => {
       const adjustedP = adjusted[index] ?? 1;
-      const holds = shows(direction, { ...doubted, p: adjustedP }) && clears(tagged, doubted.difference);
+      const holds = shows(direction, { ...adverse, p: adjustedP }) && clears(tagged, adverse.difference);
       return { tag, ...scored, adjustedP, verdict: holds ? direction : 'undecided' };
     })
     .sort((a, b) => a.adjustedP - b.adjustedP || compareText(a.tag, b.tag));

@@ -8,14 +8,16 @@ import { type OutcomeOf, type Pairing, pair } from '../compare/pair.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
 import type { Comparable } from '../compare/side.ts';
 import { whyUnusableAsBase } from '../compare/side.ts';
-import { type Decision, decideDirection, shows, withDoubts } from '../compare/verdict.ts';
+import { type Decision, decideDirection, shows, testWithUnscored } from '../compare/verdict.ts';
 import {
   type Figures,
+  failing,
+  insufficient,
   noisyFinding,
   type RuleFinding,
   tooSmallFinding,
   tooWideFinding,
-  undecided,
+  unexercisedFinding,
   unscoredFinding,
 } from './finding.ts';
 import { tooFewReplicates } from './level.ts';
@@ -26,41 +28,37 @@ const NAME_BASELINE =
 export const SAVE_BASELINE =
   'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
-/** Holds the change from the baseline against the largest drop allowed. In its figures, above zero is better. */
+/** Compares the change from the baseline with the largest drop allowed. In its figures, above zero is better. */
 export function findChange(
   run: StoredRun,
   metric: Metric,
   only: (scenario: string) => boolean,
   { baseline, margin }: { baseline?: Comparable; margin: number },
 ): RuleFinding {
-  if (!baseline) return undecided('no_baseline', 'No baseline was given.', NAME_BASELINE);
-  if (isSameRun(baseline, run)) {
-    return undecided('baseline_not_comparable', "The baseline holds this run's own conversations.", NAME_BASELINE);
-  }
+  const incomparable = (detail: string, nextStep = SAVE_BASELINE): RuleFinding =>
+    insufficient('baseline_not_comparable', detail, nextStep);
+  if (!baseline) return insufficient('no_baseline', 'No baseline was given.', NAME_BASELINE);
+  if (isSameRun(baseline, run)) return incomparable("The baseline has this run's own conversations.", NAME_BASELINE);
   if (metric.needsTurns && !(baseline instanceof StoredRun)) {
-    return undecided('baseline_not_comparable', 'A baseline file keeps no turns.', 'Name a run with --baseline.');
+    return incomparable('A baseline file keeps no turns.', 'Name a run with --baseline.');
   }
   const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only });
   if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
-    const detail = `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
-    return undecided('baseline_not_comparable', detail, SAVE_BASELINE);
+    return incomparable(`Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`);
   }
   const unusable = whyUnusableAsBase(pairing.base);
-  if (unusable) {
-    return undecided('baseline_not_comparable', `The baseline can show no regression: ${unusable}.`, SAVE_BASELINE);
-  }
+  if (unusable) return incomparable(`The baseline can show no regression: ${unusable}.`);
   if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
   const decision = metric.k === 1 ? decideDirection(pairing) : decideOnPassK(pairing, metric.k);
-  if (decision.pairs > 0) return findingOf(decision, margin, pairing, run);
+  if (decision.pairs > 0) return decideChange(decision, margin, pairing, run);
   if (decision.unscored > 0) return unscoredFinding(run);
   if (pairing.unpaired.some(({ differs }) => differs.includes('edited'))) {
-    return undecided('baseline_not_comparable', 'Its scenarios were all edited since the baseline.', SAVE_BASELINE);
+    return incomparable('Its scenarios were all edited since the baseline.');
   }
-  const detail = `No scenario says anything about ${metric.name} on both sides.`;
-  return undecided('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
+  return unexercisedFinding(`No scenario says anything about ${metric.name} in both the baseline and the run.`);
 }
 
-function findingOf(
+function decideChange(
   decision: Decision,
   margin: number,
   { base, candidate, pairs, unpaired }: Pairing,
@@ -86,7 +84,7 @@ function findingOf(
   if (breaks(bounds) && verdict === 'worse') {
     const nextStep = `Read what was lost: sparring compare ${base.name} ${candidate.name}`;
     const detail = 'The drop is larger than the rule allows, and more than chance explains.';
-    return { decision: 'FAIL', reasons: [{ code: 'worse_than_baseline', detail, nextStep }], figures };
+    return failing('worse_than_baseline', detail, nextStep, figures);
   }
   if (breaks(bounds) && undecidedBecause === 'noise_floor') return noisyFinding(figures);
   const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? run : (base.run ?? run);
@@ -117,13 +115,8 @@ function decideOnPassK({ pairs, stoppedEarly }: Pairing, k: number): Decision {
         .filter(({ base, candidate }) => base.of >= k && candidate.of >= k)
         .map(({ base, candidate, cluster }) => ({ difference: allPass(candidate, k) - allPass(base, k), cluster })),
     );
-  const { scored, unscored, doubted, bounds } = withDoubts(pairs, test);
-  return {
-    ...scored,
-    // This test assumes a size that was fixed beforehand.
-    verdict: !stoppedEarly && shows('worse', scored) && shows('worse', doubted.worse) ? 'worse' : 'undecided',
-    unscored,
-    bounds,
-    noiseFloor: null,
-  };
+  const { scored, unscored, adverse, bounds } = testWithUnscored(pairs, test);
+  // This test assumes a size that was fixed beforehand.
+  const isWorse = !stoppedEarly && shows('worse', scored) && shows('worse', adverse.worse);
+  return { ...scored, verdict: isWorse ? 'worse' : 'undecided', unscored, bounds, noiseFloor: null };
 }

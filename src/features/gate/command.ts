@@ -2,7 +2,7 @@ import { answering, type CommonFlags, command, findProjectRoot } from '../../com
 import { GATE_EXIT } from '../../command/exit.ts';
 import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
-import { gateRun } from './gate-run.ts';
+import { gateRun } from './gate.ts';
 import { renderGate, withSentences } from './render.ts';
 
 interface Flags extends CommonFlags, ReportFlags {

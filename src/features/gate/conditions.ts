@@ -11,7 +11,7 @@ import { describeBreaches } from '../metrics/breaches.ts';
 import { findEvaluators, modelDecidedParts } from '../metrics/criterion.ts';
 import { showCommand } from '../metrics/explain.ts';
 import { isSameRun, SAVE_BASELINE } from './change.ts';
-import { type Reason, type ReasonCode, type RuleFinding, undecided } from './finding.ts';
+import { failing, insufficient, type Reason, type ReasonCode, type RuleFinding } from './finding.ts';
 import type { Rule } from './release.ts';
 
 const CODES: Partial<Record<CalibrationStatus, ReasonCode>> = {
@@ -38,7 +38,7 @@ export function calibrationReasons(run: StoredRun, minimumKappa: number): (crite
   };
   const isRated = (criterion: string): boolean => Boolean(calibration(criterion)?.raters);
 
-  /** The whole verdict's labels can be replaced by those of all its parts, and the reverse where it has one part. */
+  /** Labels on all the parts can stand in for labels on the whole verdict, and the reverse where it has one part. */
   const deciding = (criterion: string, parts: string[]): string[] => {
     if (isRated(criterion)) return [criterion];
     if (criterion === 'passed' && parts.every(isRated)) return parts;
@@ -70,7 +70,7 @@ export function partialReasons({ id, selection, status }: RunManifest): Reason[]
   return reasons;
 }
 
-/** A file does not say that it was filtered, but it then has the suite's digest and fewer of its scenarios. */
+/** A baseline does not say that it was filtered. A filtered one has the suite's digest and fewer of its scenarios. */
 export function partialBaseline({ manifest }: StoredRun, baseline: Comparable | undefined): Reason[] {
   if (baseline instanceof StoredRun) return partialReasons(baseline.manifest);
   const isPart = baseline?.suite_digest === manifest.suite_digest && baseline.scenarios.length < manifest.suite_size;
@@ -80,7 +80,7 @@ export function partialBaseline({ manifest }: StoredRun, baseline: Comparable | 
 function filtered(name: string): Reason {
   return {
     code: 'filtered_run',
-    detail: `${name} holds only chosen scenarios, so it cannot pass.`,
+    detail: `${name} has only some of the suite's scenarios, so it cannot pass.`,
     nextStep: 'Run the whole suite, and give a rule a tag to gate on a slice.',
   };
 }
@@ -90,9 +90,9 @@ export function unmeasurableOn(run: StoredRun, rule: Rule): RuleFinding | undefi
   if (!run.manifest.imported_from) return undefined;
   const results = run.results();
   const lacking = (detail: string): RuleFinding =>
-    undecided('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
+    insufficient('nothing_to_measure', detail, 'Gate them by a check or a rubric: { metric: check, check: ID }');
   if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
-    return lacking('Nothing watched these imported conversations for a stall.');
+    return lacking('Stalls are not detected in imported conversations.');
   }
   const needsGoal = rule.metric === 'completion' || rule.metric === 'pass_k' || rule.metric === 'goal';
   // Scored logs pass on their checks alone.
@@ -109,7 +109,7 @@ export interface Requirement {
   finding: RuleFinding;
 }
 
-export function standingRequirements(
+export function checkRequirements(
   run: StoredRun,
   baseline: Comparable | undefined,
   outdated: readonly string[],
@@ -126,19 +126,19 @@ export function standingRequirements(
     const nextStep = `Read it: ${showCommand(first.runId, first)}`;
     const isBroken = breaches.length > 0;
     const detail = `In this run, ${isBroken ? describeBreaches(breaches) : describeBreaches(possible, 'undecided')}.`;
-    const finding: RuleFinding = isBroken
-      ? { decision: 'FAIL', reasons: [{ code: 'critical_check_broken', detail, nextStep }] }
-      : undecided('critical_check_undecided', detail, nextStep);
+    const finding = isBroken
+      ? failing('critical_check_broken', detail, nextStep)
+      : insufficient('critical_check_undecided', detail, nextStep);
     unmet.push({ rule, metric: 'critical_checks', finding });
   }
   if (outdated.length > 0) {
     const detail = `${run.id} may not show the project as it is now: ${outdated.join('; ')}.`;
-    const finding = undecided('outdated_run', detail, 'Run the suite again: sparring run --gate');
+    const finding = insufficient('outdated_run', detail, 'Run the suite again: sparring run --gate');
     unmet.push({ rule: 'the run is of the project as it is now', metric: 'current_run', finding });
   }
   const concerns = describeConcerns(changes);
   if (concerns) {
-    const finding = undecided('suite_changed', `Since the baseline, ${concerns}.`, SAVE_BASELINE);
+    const finding = insufficient('suite_changed', `Since the baseline, ${concerns}.`, SAVE_BASELINE);
     unmet.push({ rule: 'no change to the suite hides a regression', metric: 'same_suite', finding });
   }
   return { unmet, changes };

@@ -1,4 +1,5 @@
 import { type Interval, Z_95 } from '../../stats/interval.ts';
+import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/floor.ts';
@@ -41,11 +42,11 @@ export interface Figures {
   /** A share, or against a baseline the difference of two. Of the scored conversations. */
   value: number;
   interval: Interval;
-  /** The interval, widened to hold whatever the unscored conversations might have been. The rule goes by this. */
+  /** The interval, widened to cover any outcome of the unscored conversations. The rule goes by this. */
   bounds: Interval;
   scenarios: number;
   /** Conversations. Absent for pass^k and against a baseline. */
-  count?: { passed: number; of: number };
+  count?: Tally;
   /** Scenarios, against a baseline. */
   flips?: { gained: number; lost: number; p: number; unpaired: number };
   unscored: number;
@@ -54,29 +55,42 @@ export interface Figures {
   noiseFloor?: Floor;
 }
 
-/** What the numbers say of one limit, taken at face value. */
+/** What the figures alone say of one limit. */
 export interface RuleFinding {
   decision: GateDecision;
   reasons: Reason[];
   figures?: Figures;
 }
 
-export function undecided(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): RuleFinding {
+export function insufficient(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): RuleFinding {
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [{ code, detail, nextStep }], figures };
+}
+
+export function failing(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): RuleFinding {
+  return { decision: 'FAIL', reasons: [{ code, detail, nextStep }], figures };
+}
+
+export function unexercisedFinding(detail: string): RuleFinding {
+  return insufficient('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
 }
 
 export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): RuleFinding {
   const detail = `${figures ? counted(figures.unscored, 'unscored conversation') : 'Unscored conversations'} could change the decision.`;
-  // Imported conversations cannot be played again.
+  // Imported conversations cannot be run again.
   const nextStep = manifest.imported_from
     ? `Score it by the project's checks and rubrics: sparring runs rescore ${id}`
     : `Finish the run: sparring run --resume ${id}`;
-  return undecided('unscored_conversations', detail, nextStep, figures);
+  return insufficient('unscored_conversations', detail, nextStep, figures);
 }
 
 export function noisyFinding(figures: Figures): RuleFinding {
   const detail = 'The result is no further from the limit than identical runs have been from each other.';
-  return undecided('within_noise_floor', detail, 'Add replicates, or steady what moves: sparring noise', figures);
+  return insufficient(
+    'within_noise_floor',
+    detail,
+    'Add replicates, or make the agent vary less. See what varies: sparring noise',
+    figures,
+  );
 }
 
 /** Undefined unless a flawless result still leaves the interval wider than `room`. */
@@ -90,7 +104,7 @@ export function tooSmallFinding(room: number, flawless: string, figures: Figures
     room > 0
       ? `Give it at least ${counted(Math.ceil(Z_95 ** 2 / room - Z_95 ** 2), 'scenario')}, or loosen the rule.`
       : 'No suite is large enough for a rule that leaves no room. Loosen it.';
-  return undecided('suite_too_small', detail, nextStep, figures);
+  return insufficient('suite_too_small', detail, nextStep, figures);
 }
 
 /** `lead` is by how much the estimate satisfies the limit, and `reach` how far the interval goes toward it. */
@@ -99,5 +113,5 @@ export function tooWideFinding(lead: number, reach: number, figures: Figures): R
   const outlook = needed < 1e6 ? ` At this result, about ${counted(needed, 'scenario')} in all would settle it.` : '';
   const nextStep =
     lead > 0 ? `Add scenarios.${outlook}` : 'The estimate itself does not clear the limit. Improve the agent.';
-  return undecided('interval_too_wide', 'The interval lies on both sides of the limit.', nextStep, figures);
+  return insufficient('interval_too_wide', 'The interval lies on both sides of the limit.', nextStep, figures);
 }

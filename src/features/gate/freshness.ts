@@ -12,7 +12,7 @@ import type { Release } from './release.ts';
 
 const MAX_NAMED_FILES = 3;
 
-/** How the project differs from what the run measured. Empty where there is no project to hold it against. */
+/** How the project differs from what the run measured. Empty where there is no project to compare it with. */
 export async function whatChangedSince(run: StoredRun, release: Release, given?: string | Project): Promise<string[]> {
   const isFolder = typeof given === 'string' && statSync(given, { throwIfNoEntry: false })?.isDirectory();
   const source = isFolder ? projectFileIn(given) : (given ?? projectFileIn(run.root));
@@ -32,7 +32,7 @@ export async function whatChangedSince(run: StoredRun, release: Release, given?:
   }
 }
 
-/** The part that takes running none of the project's code. */
+/** Changes to the agent's files. Finding them runs none of the project's code. */
 export async function agentChanges(run: StoredRun): Promise<string[]> {
   const { agentChangesSince } = await import('../../run/sources/agent-changes.ts');
   const files = await agentChangesSince(run);
@@ -74,7 +74,7 @@ async function instrumentChanges({ root, manifest }: StoredRun, project: Project
   for (const part of ['fixtures', 'checks'] as const) {
     if (changedOnDisk(root, manifest.sources?.[part]?.data).length > 0) parts.add(part);
   }
-  // A log was only scored by the project, not played by it.
+  // A log was only scored by the project, not run by it.
   const relevant = [...parts].filter((part) => !manifest.imported_from || part === 'checks' || part === 'judges');
   return relevant.map((part) => `the ${part.replace('_', ' ')} changed`);
 }

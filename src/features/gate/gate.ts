@@ -1,3 +1,5 @@
+import { criteriaOf } from '../../judge/criteria.ts';
+import type { Project } from '../../project/project.ts';
 import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
@@ -10,24 +12,25 @@ import { findEvaluators } from '../metrics/criterion.ts';
 import { findChange } from './change.ts';
 import {
   calibrationReasons,
+  checkRequirements,
   partialBaseline,
   partialReasons,
   type Requirement,
   realismReasons,
-  standingRequirements,
   unmeasurableOn,
 } from './conditions.ts';
 import {
   type Figures,
   type GateDecision,
+  insufficient,
   type Reason,
   type ReasonCode,
   type RuleFinding,
-  undecided,
 } from './finding.ts';
+import { whatChangedSince } from './freshness.ts';
 import { findFailures, findLevel, tooFewReplicates } from './level.ts';
-import { concerns, type Limit, limitsOf, limitText, type Metric, metricOf } from './metric.ts';
-import { type LoadedRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
+import { concerns, type Limit, limitsOf, limitText, type Metric, resolveMetric } from './metric.ts';
+import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
 
@@ -89,17 +92,17 @@ export function decideRelease(
   const { require_validated_evaluators: requireValidatedEvaluators = true } = release;
   const doubtsAbout = requireValidatedEvaluators ? doubtsOn(run, release) : (): Reason[] => [];
   const written = release.rules.flatMap((rule) => {
-    const metric = metricOf(run, rule);
+    const metric = resolveMetric(run, rule);
     return limitsOf(rule).map((limit): RuleResult => {
       const isRelative = limit.kind === 'no_worse_than_baseline_by';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
-      const outcome = result(find(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
+      const outcome = decideRule(findByFigures(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
       return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
     });
   });
-  const { unmet, changes } = standingRequirements(run, baseline, outdated);
-  const standing = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...result(finding, [], []) }));
-  const rules = [...standing, ...written];
+  const { unmet, changes } = checkRequirements(run, baseline, outdated);
+  const required = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...decideRule(finding, [], []) }));
+  const rules = [...required, ...written];
   const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
   const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
     explanations.map(({ code, nextStep }) => ({
@@ -144,11 +147,11 @@ function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[
   return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
 }
 
-function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): RuleFinding {
+function findByFigures(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): RuleFinding {
   const { replicates, selection } = run.manifest;
   if (selection?.by_outcome) {
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
-    return undecided('selected_by_outcome', detail, 'Run the whole suite.');
+    return insufficient('selected_by_outcome', detail, 'Run the whole suite.');
   }
   const unmeasurable = unmeasurableOn(run, rule);
   if (unmeasurable) return unmeasurable;
@@ -160,8 +163,8 @@ function find(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline
   return findLevel(run, metric, only, { kind, share });
 }
 
-/** Doubts about the instrument withhold either decision. A partial run withholds only a pass. */
-function result(
+/** An unvalidated user or evaluator prevents both PASS and FAIL. A partial run prevents only PASS. */
+function decideRule(
   found: RuleFinding,
   doubts: Reason[],
   partial: Reason[],
@@ -177,4 +180,36 @@ function result(
     figures: found.figures,
     explanations,
   };
+}
+
+export interface GateRunOptions extends GateOptions {
+  /**
+   * The project, or its file, that must not have changed since the run. The default is the one in the run's folder.
+   * False decides the run as it was stored.
+   */
+  project?: string | Project | false;
+}
+
+/** PASS only on evidence that every rule holds for the project as it is now, and FAIL only on evidence that one does not. */
+export async function gateRun(run: StoredRun, { project, ...options }: GateRunOptions = {}): Promise<GateReport> {
+  const release = await loadRelease(run.root, options.release);
+  const baseline = baselineFor(run.root, release, options.baseline);
+  return decideRelease(run, release, baseline, project === false ? [] : await whatChangedSince(run, release, project));
+}
+
+/** Reads the rules and the baseline before a run, so that a mistake in them costs no model call. */
+export async function prepareGate(project: Project, options: GateOptions): Promise<(run: StoredRun) => GateReport> {
+  const { root, suite, settings, rules } = project;
+  const release = await loadRelease(root, options.release);
+  const scenarios = suite.entries.map(({ scenario }) => scenario);
+  const checks = scenarios.flatMap((scenario) => [
+    ...scenario.constraints.filter(({ checker }) => checker !== undefined),
+    ...criteriaOf(scenario, settings.rubrics ?? []),
+  ]);
+  refuseUnknownNames(release, {
+    check: [...checks, ...(rules.everyConversation ?? [])].map(({ id }) => id),
+    tag: scenarios.flatMap(({ tags }) => tags),
+  });
+  const baseline = baselineFor(root, release, options.baseline);
+  return (run) => decideRelease(run, release, baseline);
 }

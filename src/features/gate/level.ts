@@ -2,26 +2,29 @@ import { sum } from '../../stats/descriptive.ts';
 import { ROUNDING } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { addTallies, allPass, type Tally } from '../../stats/rate.ts';
-import { conversationKey, passedOf, type Result } from '../../store/result.ts';
+import { conversationKey, passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { floorOn, storedFloors } from '../compare/floor.ts';
 import { type Counts, countsOf } from '../compare/pair.ts';
 import { missedRecordings } from '../compare/verdict.ts';
 import { readEveryResult } from '../metrics/breaches.ts';
-import { computeCompletion, pooledByBase, type Rate } from '../metrics/completion.ts';
+import { computeCompletion, poolByTask, type Rate } from '../metrics/completion.ts';
+import { indexBy } from '../metrics/results.ts';
 import {
   type Figures,
+  failing,
+  insufficient,
   noisyFinding,
   type RuleFinding,
   tooSmallFinding,
   tooWideFinding,
-  undecided,
+  unexercisedFinding,
   unscoredFinding,
 } from './finding.ts';
 import type { Metric } from './metric.ts';
 
-/** Holds a metric of the run against a fixed limit. `only` picks the scenarios. */
+/** Compares a metric of the run with a fixed limit. `only` picks the scenarios. */
 export function findLevel(
   run: StoredRun,
   metric: Metric,
@@ -29,11 +32,10 @@ export function findLevel(
   limit: { kind: 'at_least' | 'at_most'; share: number },
 ): RuleFinding {
   const counts = countsByScenario(run, metric, only);
-  const figures = figuresOf(run, metric, counts);
+  const figures = computeFigures(run, metric, counts);
   if (!figures) {
     if ([...counts.values()].some(({ unscored }) => unscored > 0)) return unscoredFinding(run);
-    const nextStep = 'Add scenarios that exercise it, or remove the rule.';
-    return undecided('nothing_to_measure', `No conversation says anything about ${metric.name}.`, nextStep);
+    return unexercisedFinding(`No conversation says anything about ${metric.name}.`);
   }
   const { value, interval, bounds, noiseFloor } = figures;
   const isMinimum = limit.kind === 'at_least';
@@ -44,7 +46,7 @@ export function findLevel(
 
   if (!settles(bounds)) {
     if (settles(interval)) return unscoredFinding(run, figures);
-    const whole = { ...figures, scenarios: pooledByBase(run, counts).size };
+    const whole = { ...figures, scenarios: poolByTask(run, counts).size };
     const reach = lead - Math.min(...interval.map(leadOf));
     const tooSmall = tooSmallFinding(leadOf(isMinimum ? 1 : 0), 'a perfect result', whole);
     const { reasons } = tooSmall ?? tooWideFinding(lead, reach, figures);
@@ -55,35 +57,32 @@ export function findLevel(
   if (lead >= 0) return { decision: 'PASS', reasons: [], figures };
   const code = isMinimum ? 'below_minimum' : 'above_maximum';
   const detail = `The whole interval is ${isMinimum ? 'below' : 'above'} the limit.`;
-  return {
-    decision: 'FAIL',
-    reasons: [{ code, detail, nextStep: `Read what failed: sparring show ${run.id}` }],
-    figures,
-  };
+  return failing(code, detail, `Read what failed: sparring show ${run.id}`, figures);
 }
 
 export function tooFewReplicates(k: number, replicates: number): RuleFinding {
   const detail = `pass^${k} needs ${k} replicates, not ${counted(replicates, 'replicate')}.`;
-  return undecided('too_few_replicates', detail, `Run again with: sparring run --replicates ${k}`);
+  return insufficient('too_few_replicates', detail, `Run again with: sparring run --replicates ${k}`);
 }
 
 /** The scenarios that the metric applies to, or might. */
 function countsByScenario(run: StoredRun, metric: Metric, only: (scenario: string) => boolean): Map<string, Counts> {
-  const results = new Map([...run.scenarios().keys()].map((id): [string, Result[]] => [id, []]));
-  for (const result of run.results()) {
-    if (!results.get(result.scenario)?.push(result)) results.set(result.scenario, [result]);
-  }
-  // A log has no scenarios, and no conversation of it was planned and not held.
+  const results = indexBy(run.results(), ({ scenario }) => scenario);
+  // A log has no scenarios, so none of its conversations can be missing.
   const planned = run.scenarios().size > 0 ? run.manifest.replicates : 0;
   const counts = new Map<string, Counts>();
-  for (const [id, held] of results) {
-    const found = only(id) && countsOf(held, planned, metric.outcomeOf);
+  for (const id of new Set([...run.scenarios().keys(), ...results.keys()])) {
+    const found = only(id) && countsOf(results.get(id) ?? [], planned, metric.outcomeOf);
     if (found && found.of + found.unscored > 0) counts.set(id, found);
   }
   return counts;
 }
 
-function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<string, Counts>): Figures | undefined {
+function computeFigures(
+  run: StoredRun,
+  { k, outcomeOf }: Metric,
+  byScenario: Map<string, Counts>,
+): Figures | undefined {
   const rateWith = (tallyOf: (counts: Counts) => Tally): Rate & { scenarios: number } => {
     const observed = [...byScenario].flatMap(([id, counts]): [string, Tally][] => {
       const tally = tallyOf(counts);
@@ -108,14 +107,14 @@ function figuresOf(run: StoredRun, { k, outcomeOf }: Metric, byScenario: Map<str
   };
 }
 
-/** Holds the number of conversations that broke a check against `max`. Any that were not decided may have broken it. */
+/** Compares the number of conversations that broke a check with `max`. Any that were not decided may have broken it. */
 export function findFailures(
   run: StoredRun,
   metric: Metric,
   only: (scenario: string) => boolean,
   max: number,
 ): RuleFinding {
-  // A breach counts even if the conversation was cut off afterwards, or played again.
+  // A breach counts even if the conversation was cut off afterwards, or retried.
   const broken = new Set(
     readEveryResult(run)
       .filter(({ verdict }) => verdict?.checks.some(({ id, outcome }) => id === metric.check && outcome === 'fail'))
@@ -137,8 +136,7 @@ export function findFailures(
   const { interval, ...count } = computeCompletion(run, tallies);
   if (count.of === 0) {
     if (unscored > 0) return unscoredFinding(run);
-    const nextStep = 'Add scenarios that exercise it, or remove the rule.';
-    return undecided('nothing_to_measure', `No conversation says anything about ${metric.name}.`, nextStep);
+    return unexercisedFinding(`No conversation says anything about ${metric.name}.`);
   }
   const failures = count.of - count.passed;
   const bounds: Figures['bounds'] = [Math.min(interval[0], computeCompletion(run, worstCase).interval[0]), interval[1]];
@@ -154,6 +152,5 @@ export function findFailures(
   if (failures + unscored <= max) return { decision: 'PASS', reasons: [], figures };
   if (failures <= max) return unscoredFinding(run, figures);
   const detail = `${counted(failures, 'conversation')} broke ${metric.name}.`;
-  const nextStep = `Read what failed: sparring show ${run.id}`;
-  return { decision: 'FAIL', reasons: [{ code: 'too_many_failures', detail, nextStep }], figures };
+  return failing('too_many_failures', detail, `Read what failed: sparring show ${run.id}`, figures);
 }

@@ -31,7 +31,7 @@ export interface Metric {
   needsTurns?: boolean;
 }
 
-export function metricOf(run: StoredRun, rule: Rule): Metric {
+export function resolveMetric(run: StoredRun, rule: Rule): Metric {
   const metric = { k: 1, ...specificsOf(run, rule) };
   return rule.tag === undefined ? metric : { ...metric, name: `${metric.name} on ${rule.tag}` };
 }

@@ -17,7 +17,7 @@ export interface LoadedRelease extends Release {
 
 /** `source` is a file, or what one would hold. By default it is the project's release.yaml. */
 export async function loadRelease(root: string, source?: string | Release): Promise<LoadedRelease> {
-  const document = await documentOf(root, source);
+  const document = await readReleaseFile(root, source);
   if (!document) throw new InputError(`There is no release.yaml in ${root}. Write one, such as:\n${EXAMPLE}`);
   const { rules = [], ...release } = releaseIn(document);
   if (rules.length > 0) return { ...release, rules, document };
@@ -26,7 +26,7 @@ export async function loadRelease(root: string, source?: string | Release): Prom
 
 /** What a baseline keeps of a release file. Undefined where the project has none. */
 export async function readRelease(root: string, source?: string | Release): Promise<Release | undefined> {
-  const document = await documentOf(root, source);
+  const document = await readReleaseFile(root, source);
   if (!document) return undefined;
   const { $schema: _schema, baseline: _baseline, ...release } = releaseIn(document);
   return release;
@@ -34,7 +34,7 @@ export async function readRelease(root: string, source?: string | Release): Prom
 
 /** The defaults, where the project has no release file. */
 export async function readStandards(root: string, file?: string): Promise<Standards> {
-  const document = await documentOf(root, file);
+  const document = await readReleaseFile(root, file);
   return standardsOf(document ? releaseIn(document) : {});
 }
 
@@ -62,7 +62,7 @@ function releaseIn(document: Document): Release {
   return document.value === null ? {} : validate(releaseSchema, document);
 }
 
-async function documentOf(root: string, source?: string | Release): Promise<Document | undefined> {
+async function readReleaseFile(root: string, source?: string | Release): Promise<Document | undefined> {
   if (typeof source === 'object') return valueDocument(source, 'release');
   if (source !== undefined) return readDocument(source);
   const file = RELEASE_FILES.map((name) => join(root, name)).find(existsSync);

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import type { Comparable } from '../compare/side.ts';
-import { type Limit, limitsOf, limitText, metricOf } from './metric.ts';
+import { type Limit, limitsOf, limitText, resolveMetric } from './metric.ts';
 import { standardsOf } from './read-release.ts';
 import { LIMITS, type Release, type Rule, releaseSchema } from './release.ts';
 
@@ -13,7 +13,7 @@ export function relaxationsSince(baseline: Comparable | undefined, release: Rele
   if (!stored.success) return [`unknown, because the rules in ${baseline.file} cannot be read`];
   const before = stored.output;
   const rules = (before.rules ?? []).flatMap((rule) => {
-    const { name } = metricOf(run, rule);
+    const { name } = resolveMetric(run, rule);
     const alike = (release.rules ?? []).filter((other) => subjectOf(other) === subjectOf(rule)).flatMap(limitsOf);
     return limitsOf(rule).flatMap((limit) => {
       const [now] = alike.filter(({ kind }) => kind === limit.kind).sort((a, b) => strictness(b) - strictness(a));

@@ -9,6 +9,8 @@ export type RuleLimits = Partial<Record<(typeof LIMITS)[number], number>>;
 const SHARE = 'Give a share from 0 to 1, such as 0.7 for 70%.';
 const share = v.pipe(v.number(), v.minValue(0, SHARE), v.maxValue(1, SHARE));
 
+const zeroOrMore = v.pipe(v.number(), v.integer(), v.minValue(0));
+
 function described<Schema extends v.GenericSchema>(schema: Schema, description: string) {
   return v.pipe(schema, v.description(description));
 }
@@ -39,10 +41,7 @@ const ruleSchema = v.pipe(
     ruleOn('goal', 'The goal was met, whatever the checks say.', {}),
     ruleOn('check', 'A check passed, where it was exercised.', {
       check: described(text, "The check's id."),
-      max_failures: optional(
-        v.pipe(v.number(), v.integer(), v.minValue(0)),
-        'The most conversations that may break it.',
-      ),
+      max_failures: optional(zeroOrMore, 'The most conversations that may break it.'),
     }),
     ruleOn('ending', 'The conversation ended this way.', {
       ending: described(v.picklist(ENDINGS.filter((ending) => !isUnscoredEnding(ending))), 'A scored ending.'),
@@ -50,7 +49,7 @@ const ruleSchema = v.pipe(
     ruleOn('adherence', 'A check was still unbroken.', {
       check: optional(text, "The check's id. Without it, every check."),
       at_turn: optional(count, 'At this turn.'),
-      turns_after: optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 'This many turns after it was stated.'),
+      turns_after: optional(zeroOrMore, 'This many turns after it was stated.'),
     }),
     ruleOn('goal_reached', 'The goal was met by a turn.', { by_turn: byTurn }),
     ruleOn('progress', "A share of a structured goal's parts was met by a turn.", {
@@ -58,7 +57,7 @@ const ruleSchema = v.pipe(
       share: described(share, "The share of the goal's parts."),
     }),
     ruleOn('recovery', 'The goal advanced after each interruption.', {
-      within: optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 'Within this many turns.'),
+      within: optional(zeroOrMore, 'Within this many turns.'),
     }),
   ]),
   v.check(

@@ -1,7 +1,7 @@
 import { countOf, percent, range, signedPoints, signedRange } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
-import { counted } from '../../util/text.ts';
+import { counted, grouped } from '../../util/text.ts';
 import { changeRows } from '../compare/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
 import { renderTrustWarnings } from '../summary/render.ts';
@@ -56,7 +56,7 @@ function gateNotes({ requireValidatedEvaluators }: GateReport): string[] {
   return requireValidatedEvaluators ? [] : [WAIVED];
 }
 
-function figuresText(figures: Figures): string {
+export function figuresText(figures: Figures): string {
   const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
   if (failures !== undefined) return failuresText(figures);
   const size = count?.of ?? scenarios;
@@ -92,10 +92,10 @@ function floorText({ rules }: GateReport): string | undefined {
   return hasCompletion ? 'No noise floor is stored for this setup. Measure one with: sparring noise' : undefined;
 }
 
-/** The figures of a `max_failures` rule. A clean sample does not show that the rate is zero, so it says what it shows. */
+/** The figures of a `max_failures` rule. A sample with no failure does not prove a rate of zero, so this states the bound. */
 export function failuresText({ failures = 0, count, bounds, unscored }: Figures): string {
   const seen = `${counted(failures, 'failure')} in ${counted(count?.of ?? 0, 'conversation')}`;
-  const undecided = unscored > 0 ? `, and ${unscored.toLocaleString('en')} undecided` : '';
+  const open = unscored > 0 ? `, and ${grouped(unscored)} unscored` : '';
   const limit = Math.ceil((1 - bounds[0]) * 1000) / 10;
-  return `${seen}${undecided}${limit < 100 ? `, which rules out a failure rate above ${limit}%` : ''}`;
+  return `${seen}${open}${limit < 100 ? `, which rules out a failure rate above ${limit}%` : ''}`;
 }

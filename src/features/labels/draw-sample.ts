@@ -19,8 +19,7 @@ import {
   USUAL_SAMPLE,
   verdictOn,
 } from '../metrics/criterion.ts';
-import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
-import { readTasks, variantLinks } from '../metrics/tasks.ts';
+import { computeSuiteIdentity, readTasks, variantLinks } from '../metrics/tasks.ts';
 import { isSampleOf, tallyPopulation } from './calibration.ts';
 import { itemId } from './rating-item.ts';
 import { findSampleKey } from './scope.ts';

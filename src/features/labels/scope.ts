@@ -4,8 +4,7 @@ import { dataDigest, formerIdentity } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { checkIdOf, findEvaluators, REALISM } from '../metrics/criterion.ts';
-import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
-import { type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
+import { computeSuiteIdentity, type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
 import {
   type LabelSample,
   readSample,

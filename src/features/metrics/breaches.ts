@@ -16,7 +16,7 @@ export interface Breach {
   reason?: string;
 }
 
-/** Also the tries that were played again, within the run or on resuming it: what they did still happened. */
+/** Includes the attempts that were retried, within the run or on resuming it: what they did still happened. */
 export function readEveryResult(run: StoredRun): Result[] {
   return [...run.results(), ...run.replacedResults()];
 }
@@ -39,7 +39,7 @@ export function breachesIn(runs: readonly StoredRun[], outcome: 'fail' | 'undeci
 }
 
 /**
- * The runs that `--against` or `--save-baseline` made to look again at some of this run's scenarios, also before it
+ * The runs that `--against` or `--save-baseline` made to rerun some of this run's scenarios, also before it
  * was rescored or merged.
  */
 export function rerunsMadeFor(run: StoredRun): StoredRun[] {
@@ -56,7 +56,7 @@ export function rerunsMadeFor(run: StoredRun): StoredRun[] {
   return reruns.filter(({ manifest }) => ids.has(manifest.rerun_of ?? ''));
 }
 
-/** All that was seen of this run's agent, in the run and in its reruns, by the checks that are critical in the run. */
+/** The breaches in a run and in its reruns, of the checks that are critical in the run. */
 export function readBreaches(run: StoredRun): Breach[] {
   const critical = new Set<string>();
   for (const { verdict } of readEveryResult(run)) {

@@ -19,26 +19,25 @@ export function talliesOf(
   for (const result of results) {
     const outcome = outcomeOf(result);
     if (outcome === null) continue;
-    const { passed, of } = tallies.get(result.scenario) ?? { passed: 0, of: 0 };
-    tallies.set(result.scenario, { passed: passed + Number(outcome), of: of + 1 });
+    tallies.set(result.scenario, addTallies({ passed: Number(outcome), of: 1 }, tallies.get(result.scenario)));
   }
   return tallies;
 }
 
 /** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
-export function pooledByBase(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
+export function poolByTask(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
   const taskOf = readTasks(run);
   const pooled = new Map<string, Tally>();
   for (const [id, tally] of tallies) {
-    const base = taskOf(id);
-    pooled.set(base, addTallies(tally, pooled.get(base)));
+    const task = taskOf(id);
+    pooled.set(task, addTallies(tally, pooled.get(task)));
   }
   return pooled;
 }
 
 /** The rate of a run, or of the scenarios whose tallies are given. */
 export function computeCompletion(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
-  return rateOf(pooledByBase(run, tallies).values());
+  return rateOf(poolByTask(run, tallies).values());
 }
 
 export function rateOf(perScenario: Iterable<Tally>): Rate {

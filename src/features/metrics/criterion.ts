@@ -4,6 +4,7 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
+import { oncePerRun } from './results.ts';
 
 // A criterion is a question that raters answer: one of these, or a check's id.
 export const REALISM = 'simulated_user_realistic';
@@ -54,12 +55,8 @@ export interface Evaluators {
   checks: Map<string, boolean>;
 }
 
-const evaluatorsByRun = new WeakMap<StoredRun, Evaluators>();
-
 /** Who gave the run's verdicts. A declared model may have had nothing to decide. */
-export function findEvaluators(run: StoredRun): Evaluators {
-  const known = evaluatorsByRun.get(run);
-  if (known) return known;
+export const findEvaluators = oncePerRun((run) => {
   const evaluators: Evaluators = { goalByModel: false, checks: new Map() };
   for (const { verdict } of run.results()) {
     evaluators.goalByModel ||= verdict?.goal.basis === 'model' || verdict?.goal.basis === 'words';
@@ -67,9 +64,8 @@ export function findEvaluators(run: StoredRun): Evaluators {
       if (!evaluators.checks.get(id)) evaluators.checks.set(id, judged);
     }
   }
-  evaluatorsByRun.set(run, evaluators);
   return evaluators;
-}
+});
 
 /** The parts of a verdict that a model decided, as criteria. */
 export function modelDecidedParts(run: StoredRun, criterion: string): string[] {

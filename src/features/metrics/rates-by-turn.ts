@@ -4,7 +4,7 @@ import { type Rate, rateOf } from './completion.ts';
 
 export type Endings = Partial<Record<Ending, number>>;
 
-/** One conversation on an axis of turns: when it joins the pool, when something happens to it, and its last turn. */
+/** The turns of one conversation: the first that counts, that of the event, and its last. */
 export interface TurnSpan {
   /** Conversations of one task resemble each other. */
   task: string;
@@ -15,10 +15,10 @@ export interface TurnSpan {
   ending: Ending;
 }
 
-/** The pool after one turn. */
+/** The counts after one turn. */
 export interface TurnRate {
   turn: number;
-  /** All that have joined, the ended ones too. `passed` counts those that count as good by now. */
+  /** Every conversation that counts so far, finished ones too. `passed` is those that are good by now. */
   all: Rate;
   /** The same among those that had this turn. */
   talking: Tally;

@@ -1,5 +1,7 @@
+import { scenarioDigest } from '../../scenario/canonical.ts';
+import { suiteDigest } from '../../scenario/load.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
-import type { StoredRun } from '../../store/stored-run.ts';
+import { oncePerRun } from './results.ts';
 
 /** Gives the scenario that a variant derives from, or else the scenario itself. A task is one cluster in statistics. */
 export type TaskOf = (scenario: string) => string;
@@ -28,15 +30,24 @@ export function tasksFrom(links: Iterable<VariantLink>): TaskOf {
   return taskOf;
 }
 
-const tasksByRun = new WeakMap<StoredRun, TaskOf>();
-
-export function readTasks(run: StoredRun): TaskOf {
-  const taskOf = tasksByRun.get(run) ?? tasksFrom(variantLinks(run.scenarios().values()));
-  tasksByRun.set(run, taskOf);
-  return taskOf;
-}
+export const readTasks = oncePerRun((run) => tasksFrom(variantLinks(run.scenarios().values())));
 
 export function countTasks(entries: readonly SuiteEntry[]): number {
   const taskOf = tasksFrom(variantLinks(entries));
   return new Set(entries.map(({ scenario }) => taskOf(scenario.id))).size;
 }
+
+/**
+ * The digest that the run's suite would have without tags, so that labels and noise floors survive a change of tags.
+ * A run of a part of the suite cannot tell, and gives the suite's own digest.
+ */
+export const computeSuiteIdentity = oncePerRun((run): string => {
+  const { suite_digest, suite_size } = run.manifest;
+  const entries = [...run.scenarios().values()];
+  if (entries.length < suite_size || entries.every(({ scenario }) => scenario.tags.length === 0)) return suite_digest;
+  return suiteDigest(
+    entries.map(({ scenario, digest, exact }) => ({
+      digest: scenario.tags.length > 0 ? (exact?.untagged ?? scenarioDigest({ ...scenario, tags: [] })) : digest,
+    })),
+  );
+});

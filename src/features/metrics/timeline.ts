@@ -3,15 +3,16 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
+import { scoredChecks } from './results.ts';
 
-// The course of one conversation, read from its result. `NEVER` compares as later than every turn.
+// What happened at which turn of one conversation, read from its result. `NEVER` compares as later than every turn.
 
 export const NEVER = Number.POSITIVE_INFINITY;
 
-/** A check that was put to the test in one conversation. */
+/** A check that was exercised in one conversation. */
 export interface CheckSpan {
   check: string;
-  /** 0 when it held from the start. */
+  /** 0 when it applied from the start. */
   statedAt: number;
   brokenAt: number;
   judged: boolean;
@@ -31,25 +32,22 @@ export function turnOfGoal({ verdict, ending, turns }: Result): number | null {
   return progress ? Math.min(progress.findLastIndex((share) => share < 1) + 2, Math.max(1, turns)) : turns;
 }
 
-/** The share of a structured goal's parts that were met after a turn. A conversation that has ended keeps its last. */
+/** The share of a structured goal's parts that were met after a turn. A finished conversation counts by its last. */
 export function progressAt({ verdict, ending }: Result, turn: number): number | null {
   const progress = isUnscoredEnding(ending) ? undefined : verdict?.goal.progress;
   return progress ? (progress[Math.min(turn, progress.length) - 1] ?? 0) : null;
 }
 
 /** A check that was not exercised, or is undecided, says nothing about adherence. */
-export function findCheckSpans({ verdict, ending, turns }: Result): CheckSpan[] {
-  const holds: CheckSpan[] = [];
-  for (const { id, outcome, turn, stated_at, judged } of verdict && !isUnscoredEnding(ending) ? verdict.checks : []) {
-    if (outcome !== 'pass' && outcome !== 'fail') continue;
-    const brokenAt = outcome === 'fail' ? (turn ?? turns) : NEVER;
-    holds.push({ check: id, statedAt: stated_at ?? 0, brokenAt, judged: judged ?? false });
-  }
-  return holds;
+export function findCheckSpans(result: Result): CheckSpan[] {
+  return scoredChecks(result).flatMap(({ id, outcome, turn = result.turns, stated_at = 0, judged = false }) => {
+    if (outcome !== 'pass' && outcome !== 'fail') return [];
+    return { check: id, statedAt: stated_at, brokenAt: outcome === 'fail' ? turn : NEVER, judged };
+  });
 }
 
 /** One for each interruption that was delivered while there was still something to do. */
-export function recoveriesOf(result: Result, scenario: Scenario | undefined): Recovery[] {
+export function findRecoveries(result: Result, scenario: Scenario | undefined): Recovery[] {
   const reachedAt = turnOfGoal(result);
   if (!scenario || reachedAt === null) return [];
   const progress = result.verdict?.goal.progress;
@@ -73,7 +71,7 @@ export type TurnMetric =
 
 /**
  * The metric's outcome for each conversation of `run`, as `talliesOf` takes it; null where it does not apply.
- * A conversation that has ended keeps its last standing, so that ending sooner or later cannot move a rate.
+ * A finished conversation counts by its last result, so that ending sooner or later cannot move a rate.
  */
 export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric): (result: Result) => boolean | null {
   switch (spec.metric) {
@@ -82,7 +80,7 @@ export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric):
       return (result) =>
         all(
           findCheckSpans(result).filter(
-            (hold) => (check === undefined || hold.check === check) && hold.statedAt <= at_turn,
+            (span) => (check === undefined || span.check === check) && span.statedAt <= at_turn,
           ),
           ({ statedAt, brokenAt }) => brokenAt === NEVER || brokenAt > Math.min(at_turn, statedAt + turns_after),
         );
@@ -100,7 +98,7 @@ export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric):
     case 'recovery':
       return (result) =>
         all(
-          recoveriesOf(result, run.scenarios().get(result.scenario)?.scenario),
+          findRecoveries(result, run.scenarios().get(result.scenario)?.scenario),
           ({ turns }) => turns < NEVER && turns <= (spec.within ?? NEVER),
         );
   }

@@ -17,7 +17,7 @@ export const NOISE_FOLDER = 'noise';
 const measurementSchema = v.object({
   /** The conversations that passed, in each of the identical runs. */
   passed: v.array(wholeCount),
-  /** Scenarios whose conversations differed between runs, by who departed first. */
+  /** Scenarios whose conversations differed between runs, by what differed first. */
   moved: v.object({ agent: wholeCount, user: wholeCount, tools: wholeCount, verdict: wholeCount }),
   flaky: v.array(v.object({ id: v.string(), passed: v.array(wholeCount) })),
 });
@@ -52,7 +52,7 @@ export function writeNoiseFloor({ file, ...content }: NoiseFloor): void {
   writeCommitted(file, NOISE_FORMAT, content);
 }
 
-/** In conversations: the best run's passes less the worst run's. */
+/** The highest pass count minus the lowest, in conversations. */
 export function spreadOf({ passed, flaky }: NoiseMeasurement): number {
   const totals = passed.map((_, run) => sum(flaky, (scenario) => scenario.passed[run] ?? 0));
   return Math.max(0, Math.max(...totals) - Math.min(...totals));

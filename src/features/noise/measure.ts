@@ -13,7 +13,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { withinLimits } from '../cost/budget.ts';
 import type { BudgetLimits } from '../cost/budget-guard.ts';
-import { computeSuiteIdentity } from '../metrics/suite-identity.ts';
+import { computeSuiteIdentity } from '../metrics/tasks.ts';
 import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, spreadOf, writeNoiseFloor } from './file.ts';
 import { computeMeasurement } from './measurement.ts';
 
@@ -26,7 +26,7 @@ export interface NoiseOptions extends RunOptions, BudgetLimits {
 }
 
 export interface NoiseSpread extends NoiseMeasurement {
-  /** The best run less the worst: in scenarios, and as a share of the suite. */
+  /** The highest pass count minus the lowest: in scenarios, and as a share of the suite. */
   floor: { scenarios: number; share: number };
   runIds: string[];
 }

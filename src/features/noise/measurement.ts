@@ -5,6 +5,7 @@ import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
 import { findDivergence, maskEvents } from '../metrics/divergence.ts';
+import { indexBy } from '../metrics/results.ts';
 import type { NoiseMeasurement } from './file.ts';
 
 type Source = keyof NoiseMeasurement['moved'];
@@ -23,7 +24,10 @@ export function computeMeasurement(runs: readonly StoredRun[], masks: MaskSettin
     tools: new Set(),
     verdict: new Set(),
   };
-  for (const [first, ...others] of scoredAcross(runs)) {
+  const scored = runs.flatMap((run) =>
+    run.results().flatMap((result) => (passedOf(result) === null ? [] : { run, result })),
+  );
+  for (const [first, ...others] of indexBy(scored, ({ result }) => conversationKey(result)).values()) {
     if (!first) continue;
     const { scenario } = first.result;
     const events = maskedEvents(first, masks);
@@ -50,18 +54,6 @@ export function computeMeasurement(runs: readonly StoredRun[], masks: MaskSettin
       .map(([id, passed]) => ({ id, passed }))
       .sort((a, b) => compareText(a.id, b.id)),
   };
-}
-
-/** For each scenario and replicate, the runs that scored it. */
-function scoredAcross(runs: readonly StoredRun[]): Iterable<Scored[]> {
-  const byKey = new Map<string, Scored[]>();
-  for (const run of runs) {
-    for (const result of run.results()) {
-      const key = conversationKey(result);
-      if (passedOf(result) !== null) byKey.set(key, [...(byKey.get(key) ?? []), { run, result }]);
-    }
-  }
-  return byKey.values();
 }
 
 function maskedEvents({ run, result }: Scored, masks: MaskSettings): RecordEvent[] {

@@ -28,7 +28,7 @@ export function renderSuitePlan(plan: SuitePlan): string {
     ),
     lines(
       reachText(plan),
-      isAssumed && paint('dim', 'Two runs replace what is assumed, and so do --rate and --discordance.'),
+      isAssumed && paint('dim', 'To replace the assumed figures, make two runs or give --rate and --discordance.'),
     ),
   );
 }

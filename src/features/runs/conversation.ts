@@ -47,7 +47,7 @@ export function reportOnConversation(run: StoredRun, scenario: string, replicate
   return reportOnResult(run, findResult(run, scenario, replicate));
 }
 
-/** The other tries of a conversation that broke a check: those that were played again, or went on after the end. */
+/** A conversation's other attempts that broke a check: those that were retried, or that went on after its end. */
 export function reportOnOtherTries(run: StoredRun, { scenario, replicate }: Result): ConversationReport[] {
   return run
     .replacedResults()

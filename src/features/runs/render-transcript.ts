@@ -13,18 +13,11 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
   const passed = result.verdict?.passed;
   const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
   const otherCalls = result.verdict?.goal.other_calls;
+  const facts = describeFacts({ ...scenario?.facts, ...record.facts });
   const about = scenario && [
     ['Persona', shorten(scenario.persona, 300)],
     ['Goal', shorten(describeGoal(scenario.goal) || (scenario.intent ?? ''), 300)],
-    [
-      'Facts',
-      shorten(
-        describeFacts({ ...scenario.facts, ...record.facts })
-          .slice(2)
-          .replaceAll('\n- ', ', '),
-        300,
-      ),
-    ],
+    ['Facts', shorten(facts.slice(2).replaceAll('\n- ', ', '), 300)],
   ];
   return paragraphs(
     lines(

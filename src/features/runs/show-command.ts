@@ -41,7 +41,7 @@ export default show.action(
     if (scenario !== undefined) {
       const conversation = reportOnConversation(run, scenario, flags.replicate);
       const otherTries = reportOnOtherTries(run, conversation.result);
-      const others = otherTries.flatMap((other) => ['Another try broke a check:', renderConversation(other)]);
+      const others = otherTries.flatMap((other) => ['Another attempt broke a check:', renderConversation(other)]);
       return {
         json: {
           ...withVerbatim(conversation),

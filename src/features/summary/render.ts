@@ -3,7 +3,7 @@ import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
 import { renderCost } from '../cost/render.ts';
-import { renderTrust } from '../labels/render-trust.ts';
+import { familyLine, renderTrust } from '../labels/render-trust.ts';
 import type { Trust } from '../labels/trust.ts';
 import { type Breach, describeBreaches } from '../metrics/breaches.ts';
 import type { Rate } from '../metrics/completion.ts';
@@ -94,13 +94,13 @@ export function renderHeadline(summary: RunSummary): string {
   );
 }
 
-/** Only where labels qualify the count, or a model decided part of it. Verdicts that code decides need no calibration. */
+/** Calibration matters only where a model gave verdicts, or labels exist. A model family matters where it is shared. */
 export function renderTrustWarnings({ trust }: Trust): string {
-  const families = trust.families.filter(({ relation }) => relation === 'same');
   const isModelDecided = trust.families.some(({ role }) => role !== 'simulated_user');
-  const applies = isModelDecided || trust.calibrations.length > 0 || trust.labelsError;
   const realism = trust.realism && trust.realism.unlabelled < trust.realism.sampled ? trust.realism : undefined;
-  return applies ? renderTrust({ trust: { ...trust, families, realism } }) : '';
+  const relevant = { ...trust, realism, families: trust.families.filter(({ relation }) => relation === 'same') };
+  const needsLabels = isModelDecided || trust.calibrations.length > 0 || trust.labelsError;
+  return needsLabels ? renderTrust({ trust: relevant }) : familyLine(relevant);
 }
 
 function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredReasons }: RunSummary): string {
@@ -191,7 +191,7 @@ export function breachRows(breaches: readonly Breach[]): string[][] {
   return breaches.map((breach) => [shorten(breach.check, 50), breach.scenario, breachText(breach)]);
 }
 
-export function renderVariantRates({ hardness }: VariantRates): string {
+function renderVariantRates({ hardness }: VariantRates): string {
   if (!hardness) return '';
   const { cooperative, adversarial, kinds } = hardness;
   const kindRows = kinds.map((rate) => [

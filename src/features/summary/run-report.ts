@@ -5,7 +5,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
 import { type Cost, computeCost } from '../cost/cost.ts';
 import { readTrust, type Trust } from '../labels/trust.ts';
-import { pooledByBase, type Rate, rateOf, talliesOf } from '../metrics/completion.ts';
+import { poolByTask, type Rate, rateOf, talliesOf } from '../metrics/completion.ts';
 import { type FailureGroup, groupFailures } from './failures.ts';
 import { type RunSummary, summarize } from './summary.ts';
 import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
@@ -59,7 +59,7 @@ function computeVariantRates(run: StoredRun): VariantRates {
   const originals = new Map(tallies.filter((entry) => kindOf(entry) === undefined));
   const variants = tallies.filter((entry) => kindOf(entry) !== undefined);
   const variantRate = (chosen: [string, Tally][]): VariantRate => {
-    const pooled = pooledByBase(run, chosen);
+    const pooled = poolByTask(run, chosen);
     const pairs = [...pooled].map(([id, candidate]) => ({
       base: originals.get(id) ?? { passed: 0, of: 0 },
       candidate,

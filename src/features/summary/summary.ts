@@ -1,5 +1,5 @@
-import { type CassetteCounts, noCounts, RECORDING_KINDS, type RecordingKind } from '../../cassette/recording.ts';
-import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
+import type { CassetteCounts, RecordingKind } from '../../cassette/recording.ts';
+import { ENDINGS, type Ending } from '../../record/ending.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { passK, type Tally } from '../../stats/rate.ts';
@@ -10,6 +10,7 @@ import { compareText } from '../../util/text.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
 import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
 import { explainVerdict } from '../metrics/explain.ts';
+import { indexBy, scoredChecks } from '../metrics/results.ts';
 
 const MAX_REASONS = 5;
 
@@ -31,11 +32,11 @@ export interface RunSummary {
   replicates: number;
   planned: number;
   scored: number;
-  /** Planned conversations with no verdict, including those that never started. */
+  /** Includes the planned conversations that never started. */
   unscored: number;
   /** The most frequent first. */
   unscoredReasons: { reason: string; count: number; scenario: string }[];
-  /** Of critical checks, also in conversations that have no verdict. */
+  /** Of critical checks, also in unscored conversations. */
   breaches: Breach[];
   completion: Rate;
   /** What one scenario is worth, as a share. No smaller change can be seen. */
@@ -73,7 +74,7 @@ export function summarize(run: StoredRun): RunSummary {
     planned,
     scored: scored.length,
     unscored: planned - scored.length,
-    unscoredReasons: reasonsOf(results.filter(({ verdict }) => verdict?.passed === null)),
+    unscoredReasons: countReasons(results.filter(({ verdict }) => verdict?.passed === null)),
     breaches: breachesIn([run]),
     completion: computeCompletion(run, tallies),
     resolution: 1 / Math.max(1, tallies.size),
@@ -83,67 +84,47 @@ export function summarize(run: StoredRun): RunSummary {
       of: scored.filter(({ verdict }) => verdict?.goal.outcome !== 'undecided').length,
       onWordsAlone: goalsMet.filter(({ verdict }) => verdict?.passed && verdict.goal.basis === 'words').length,
     },
-    checks: checksOf(results),
-    slices: slicesOf(run, tallies),
-    endings: endingsOf(results),
+    checks: countChecks(results),
+    slices: computeSlices(run, tallies),
+    endings: countEndings(results),
     undeliveredLines: sum(scored, ({ undelivered = [] }) => undelivered.length),
-    cassette: cassetteOf(results),
+    cassette: countCassetteUse(results),
   };
 }
 
-function endingsOf(results: readonly Result[]): RunSummary['endings'] {
+function countEndings(results: readonly Result[]): RunSummary['endings'] {
   const counts = new Map<Ending, number>(ENDINGS.map((ending) => [ending, 0]));
   for (const { ending } of results) counts.set(ending, (counts.get(ending) ?? 0) + 1);
   return Object.fromEntries([...counts].filter(([, count]) => count > 0));
 }
 
-function checksOf(results: readonly Result[]): CheckSummary[] {
+function countChecks(results: readonly Result[]): CheckSummary[] {
   const checks = new Map<string, CheckSummary>();
-  for (const { verdict, ending } of results) {
-    for (const { id, outcome } of verdict && !isUnscoredEnding(ending) ? verdict.checks : []) {
-      const summary = checks.get(id) ?? { id, pass: 0, fail: 0, not_exercised: 0, undecided: 0 };
-      summary[outcome]++;
-      checks.set(id, summary);
-    }
+  for (const { id, outcome } of results.flatMap(scoredChecks)) {
+    const summary = checks.get(id) ?? { id, pass: 0, fail: 0, not_exercised: 0, undecided: 0 };
+    summary[outcome]++;
+    checks.set(id, summary);
   }
   return [...checks.values()].sort((a, b) => b.fail - a.fail || compareText(a.id, b.id));
 }
 
-function slicesOf(run: StoredRun, tallies: ReadonlyMap<string, Tally>): RunSummary['slices'] {
-  const byTag = new Map<string, [string, Tally][]>();
-  for (const [id, tally] of tallies) {
-    for (const tag of run.scenarios().get(id)?.scenario.tags ?? []) {
-      const tagged = byTag.get(tag) ?? [];
-      tagged.push([id, tally]);
-      byTag.set(tag, tagged);
-    }
-  }
-  return [...byTag]
+function computeSlices(run: StoredRun, tallies: ReadonlyMap<string, Tally>): RunSummary['slices'] {
+  return [...indexBy(tallies, ([id]) => run.scenarios().get(id)?.scenario.tags ?? [])]
     .map(([tag, tagged]) => ({ tag, ...computeCompletion(run, tagged) }))
     .sort((a, b) => compareText(a.tag, b.tag));
 }
 
-function cassetteOf(results: readonly Result[]): RunSummary['cassette'] {
-  const totals = { user: noCounts(), goal_check: noCounts(), judge: noCounts(), tools: noCounts() };
-  for (const { cassette } of results) {
-    for (const kind of RECORDING_KINDS) {
-      const counts = cassette?.[kind];
-      if (!counts) continue;
-      totals[kind].hits += counts.hits;
-      totals[kind].misses += counts.misses;
-      totals[kind].stale += counts.stale;
-    }
-  }
-  return totals;
+function countCassetteUse(results: readonly Result[]): RunSummary['cassette'] {
+  const totals = (kind: RecordingKind): CassetteCounts => {
+    const total = (key: keyof CassetteCounts): number => sum(results, ({ cassette }) => cassette?.[kind]?.[key] ?? 0);
+    return { hits: total('hits'), misses: total('misses'), stale: total('stale') };
+  };
+  return { user: totals('user'), goal_check: totals('goal_check'), judge: totals('judge'), tools: totals('tools') };
 }
 
-function reasonsOf(unscored: readonly Result[]): RunSummary['unscoredReasons'] {
-  const reasons = new Map<string, { reason: string; count: number; scenario: string }>();
-  for (const result of unscored) {
-    const [reason = result.ending] = explainVerdict(result);
-    const entry = reasons.get(reason) ?? { reason, count: 0, scenario: result.scenario };
-    entry.count++;
-    reasons.set(reason, entry);
-  }
-  return [...reasons.values()].sort((a, b) => b.count - a.count).slice(0, MAX_REASONS);
+function countReasons(unscored: readonly Result[]): RunSummary['unscoredReasons'] {
+  return [...indexBy(unscored, (result) => explainVerdict(result)[0] ?? result.ending)]
+    .map(([reason, alike]) => ({ reason, count: alike.length, scenario: alike[0]?.scenario ?? '' }))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MAX_REASONS);
 }

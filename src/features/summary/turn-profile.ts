@@ -5,8 +5,9 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
 import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
 import { type Endings, ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
+import { indexBy } from '../metrics/results.ts';
 import { readTasks, type TaskOf } from '../metrics/tasks.ts';
-import { findCheckSpans, NEVER, recoveriesOf, turnOfGoal } from '../metrics/timeline.ts';
+import { findCheckSpans, findRecoveries, NEVER, turnOfGoal } from '../metrics/timeline.ts';
 
 export interface GoalTurn {
   turn: number;
@@ -23,9 +24,9 @@ export interface GoalTurn {
 export interface AdherenceTurn {
   /** The turn, or the turns since the constraint was stated. */
   turn: number;
-  /** Unbroken so far, of all in which it had been stated. Those that have ended keep their standing. */
+  /** Unbroken so far, of all in which it had been stated. A finished conversation counts by its last result. */
   kept: Rate;
-  /** The same among those that had this turn. Successes leave this pool, so it can fall with no new breach. */
+  /** The same among those that had this turn. Conversations that succeed end, so it can fall with no new failure. */
   talking: Tally;
   /** First broken in this very turn. */
   broken: number;
@@ -37,7 +38,7 @@ export interface Adherence {
   /** Set when it is the same in every conversation. 0 is from the start. */
   statedAt?: number;
   byTurn: AdherenceTurn[];
-  /** Empty for a check that always holds from the start. */
+  /** Empty for a check that always applies from the start. */
   sinceStated: AdherenceTurn[];
 }
 
@@ -65,8 +66,8 @@ export function computeTurnProfile(run: StoredRun): TurnProfile {
   return {
     goal: goalTurns(results, readTasks(run)),
     toGoal: middle === undefined || p90 === undefined ? undefined : { median: middle, p90, of: reachedAt.length },
-    adherence: adherenceOf(run.results(), readTasks(run)),
-    recovery: [true, false].flatMap((resumesGoal) => recoveryOf(run, resumesGoal) ?? []),
+    adherence: computeAdherence(run.results(), readTasks(run)),
+    recovery: [true, false].flatMap((resumesGoal) => computeRecovery(run, resumesGoal) ?? []),
   };
 }
 
@@ -92,22 +93,18 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
     });
 }
 
-/** A judge reads the whole conversation, so its checks have no course. */
+/** A judge reads the whole conversation, so its checks have no turns. */
 export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, TurnSpan[]> {
-  const byCheck = new Map<string, TurnSpan[]>();
-  for (const result of results) {
-    const { scenario, turns, ending } = result;
-    for (const { check, statedAt, brokenAt, judged } of findCheckSpans(result)) {
-      if (judged) continue;
-      const spans = byCheck.get(check) ?? [];
-      spans.push({ task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending });
-      byCheck.set(check, spans);
-    }
-  }
-  return byCheck;
+  const spans = results.flatMap((result) =>
+    findCheckSpans(result).flatMap(({ check, statedAt, brokenAt, judged }) => {
+      const { scenario, turns, ending } = result;
+      return judged ? [] : { check, task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending };
+    }),
+  );
+  return indexBy(spans, ({ check }) => check);
 }
 
-function adherenceOf(results: readonly Result[], taskOf: TaskOf): Adherence[] {
+function computeAdherence(results: readonly Result[], taskOf: TaskOf): Adherence[] {
   const turnsOf = (spans: readonly TurnSpan[]): AdherenceTurn[] =>
     ratesByTurn(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
       turn,
@@ -116,13 +113,10 @@ function adherenceOf(results: readonly Result[], taskOf: TaskOf): Adherence[] {
       broken: events,
       ended,
     }));
-  const sinceStated = ({ task, from, eventAt, until, ending }: TurnSpan): TurnSpan => ({
-    task,
-    from: 0,
-    eventAt: eventAt - from,
-    until: until - from,
-    ending,
-  });
+  const sinceStated = (span: TurnSpan): TurnSpan => {
+    const { from, eventAt, until } = span;
+    return { ...span, from: 0, eventAt: eventAt - from, until: until - from };
+  };
   const adherence = [...spansByCheck(results, taskOf)].map(([check, spans]) => ({
     check,
     statedAt: spans.every(({ from }) => from === spans[0]?.from) ? spans[0]?.from : undefined,
@@ -137,10 +131,10 @@ export function timesBroken({ byTurn }: Adherence): number {
   return of - passed;
 }
 
-function recoveryOf(run: StoredRun, resumesGoal: boolean): RecoverySummary | undefined {
+function computeRecovery(run: StoredRun, resumesGoal: boolean): RecoverySummary | undefined {
   const turns: number[] = [];
   const tallies = talliesOf(run.results(), (result) => {
-    const all = recoveriesOf(result, run.scenarios().get(result.scenario)?.scenario);
+    const all = findRecoveries(result, run.scenarios().get(result.scenario)?.scenario);
     const taken = all.filter((recovery) => recovery.resumesGoal === resumesGoal).map((recovery) => recovery.turns);
     turns.push(...taken.filter(Number.isFinite));
     return taken.length === 0 ? null : taken.every(Number.isFinite);

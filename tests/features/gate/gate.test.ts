@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { gateRun } from '../../../src/features/gate/gate-run.ts';
+import { gateRun } from '../../../src/features/gate/gate.ts';
 import { releaseSchema } from '../../../src/features/gate/release.ts';
 import { renderGate } from '../../../src/features/gate/render.ts';
 import { drawSample } from '../../../src/features/labels/draw-sample.ts';

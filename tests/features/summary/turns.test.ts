@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { pair } from '../../../src/features/compare/pair.ts';
 import { turnRows } from '../../../src/features/compare/render.ts';
 import { compareTurns } from '../../../src/features/compare/turns.ts';
 import { rateOf, talliesOf } from '../../../src/features/metrics/completion.ts';
@@ -65,13 +66,13 @@ describe('per turn', () => {
     expect(renderTurns(reportOn(careful).perTurn)).toMatch(/Kept at every turn\s+cap +15 of 15/);
 
     const ids = trips.map(({ id }) => id);
-    const comparison = compareTurns(careful, forgetful, ids);
+    const comparison = compareTurns(pair(careful, forgetful));
     const test = comparison.tests.find(({ label }) => label.includes('3 turns after'));
     expect(test).toMatchObject({ lost: 12, gained: 0, verdict: 'worse' });
     expect(test.adjustedP).toBeGreaterThan(test.p);
     expect(turnRows({ perTurn: comparison }).flat()).toContain('15 of 15 → 3 of 15');
-    expect(turnRows({ perTurn: compareTurns(careful, careful, ids) })).toEqual([]);
-    expect(compareTurns(careful, forgetful, ids.slice(0, 5)).tests).toEqual([]);
+    expect(turnRows({ perTurn: compareTurns(pair(careful, careful)) })).toEqual([]);
+    expect(compareTurns(pair(careful, forgetful, { only: (id) => ids.indexOf(id) < 5 })).tests).toEqual([]);
   });
 
   it('counts recovery only where an interruption came with work still to do', async () => {

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { renderVariantRates } from '../../../src/features/summary/render.ts';
+import { renderRunResult } from '../../../src/features/summary/render.ts';
 import { reportOn } from '../../../src/features/summary/run-report.ts';
 import { varyScenarios } from '../../../src/features/vary/vary.ts';
 import { loadProject } from '../../../src/project/load.ts';
@@ -65,7 +65,7 @@ test.each(['rules', 'model'])('every kind is delivered, and tells two agents apa
     adversarial: { passed: 3, of: 7, gap: { pairs: 1, lost: 1 } },
   });
   expect(hardness.adversarial.gap.difference).toBeCloseTo(-4 / 7);
-  expect(renderVariantRates({ hardness })).toMatch(/planted_error +0 of 1 +0% +-100 points/);
+  expect(renderRunResult(report)).toMatch(/planted_error +0 of 1 +0% +-100 points/);
   if (model)
     expect(JSON.stringify(model.requests)).toContain('Do not accept a confirmation that leaves out the depart date');
   else
@@ -82,7 +82,7 @@ test('the rule-played user presses on a vague answer, and the impatient one leav
 
 test('a run without variants says nothing of them', async () => {
   const report = reportOn((await played(folderOf(), careful)).run);
-  expect([report.hardness, renderVariantRates(report)]).toEqual([undefined, '']);
+  expect([report.hardness, renderRunResult(report).includes('variants')]).toEqual([undefined, false]);
 });
 
 test('running again changes nothing, follows the base, and never touches an edited file', async () => {
