@@ -22,6 +22,8 @@ test.each([
   ['plain text', response('text/html', 'a b\n')],
   ['a reply beside a status', body({ message: 'ok', reply: 'a b' }), { reply: 'reply' }],
   ['keys that agree', body({ text: 'a b', messages: [user('x'), assistant('a b')] })],
+  ['events named data', stream(['metadata', { run_id: 'r' }], ['data', '"a"'], ['data', '" b"'], ['end', ''])],
+  ['bare text deltas', stream({ type: 'text-delta', delta: 'a' }, { type: 'text-delta', delta: ' b' })],
   ['tokens between pings', stream('a', ['ping', '12:00'], ' b')],
   ['a nested message', body({ message: assistant('a b') })],
   ['a path', body({ out: [{ say: 'x' }, { say: 'a b' }] }), { reply: '$.out[-1].say' }],

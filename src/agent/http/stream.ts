@@ -13,7 +13,7 @@ import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn, TEXT_KEYS
 import { CallList } from './tool-calls.ts';
 
 /** The events that hold the answer unless `reply_event` names others. One without a name is a `message`. */
-const TEXT_EVENTS = ['chunk', ...TEXT_KEYS];
+const TEXT_EVENTS = ['chunk', 'text-delta', ...TEXT_KEYS];
 const IGNORED_EVENTS = ['ping', 'status', 'progress', 'context'];
 
 type Stream = Received & { events: StreamEvent[] };
@@ -142,10 +142,11 @@ function sourcesIn(events: readonly StreamEvent[], config: ReplyConfig, find = c
   return [...sources.values()];
 }
 
-function mayHoldAnswer({ kind, name, data }: StreamEvent): boolean {
+function mayHoldAnswer({ kind, name = kind, data }: StreamEvent): boolean {
   const isEndMarker = (name === 'done' || name === 'end') && !isObject(data);
-  const isIgnored = IGNORED_EVENTS.includes(kind) || IGNORED_EVENTS.includes(name ?? '');
-  return !isEndMarker && !isIgnored && isSpoken({ kind, type: name });
+  const allows = (type: string): boolean =>
+    TEXT_EVENTS.includes(type) || (!IGNORED_EVENTS.includes(type) && isSpoken({ type }));
+  return !isEndMarker && allows(kind) && allows(name);
 }
 
 /** An event has a name, and a `type` in its data. Either may be the one that sets it apart from the answer's. */
