@@ -1,13 +1,8 @@
 // What an agent's own code imports. It loads nothing else, so an app can ship it.
 
-export {
-  type Agent,
-  type AgentInput,
-  currentCase,
-  type SystemCase as Case,
-  type SystemHandle as SimulatedUser,
-} from './agent/agent.ts';
+export type { Agent, AgentInput } from './agent/adapters/function.ts';
 export type { Answer, ReportedToolCall } from './agent/answer.ts';
+export { type Case, currentCase, type UserHandle as SimulatedUser } from './agent/case.ts';
 export { wrapTools } from './agent/wrap-tools.ts';
 export type { Message } from './record/messages.ts';
 export { InfrastructureError } from './tools/infrastructure.ts';

@@ -1,5 +1,15 @@
+export type {
+  AdapterHost,
+  AgentAdapter,
+  AgentSession,
+  Capabilities,
+  SessionHost,
+  SessionStart,
+} from './agent/adapter.ts';
+export type { AgentReply } from './agent/answer.ts';
 export * from './agent.ts';
 export type { CheckedConversation, Checker, Finding } from './check/checker.ts';
+export type { Middleware, MiddlewareFactory } from './engine/middleware.ts';
 export { audit } from './features/audit/audit.ts';
 export { runAgainst } from './features/baseline/against.ts';
 export { onlyFailed } from './features/baseline/only-failed.ts';
@@ -46,6 +56,8 @@ export type { ScenarioInput } from './scenario/schema.ts';
 export { listRuns, openRun } from './store/runs.ts';
 export type { StoredRun } from './store/stored-run.ts';
 export type { Hooks } from './tools/hooks.ts';
+export type { ToolCall, ToolOutcome } from './tools/tool.ts';
+export type { UserAction, UserView } from './user/user.ts';
 export { InputError, type Problem } from './util/errors.ts';
 export { exportViewer } from './viewer/export.ts';
 export { startViewer } from './viewer/server.ts';

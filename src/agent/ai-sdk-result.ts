@@ -4,8 +4,8 @@ import type { Fields } from '../wire/fields.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
 import { readStreamedResponse } from '../wire/response.ts';
+import type { SessionHost } from './adapter.ts';
 import type { AiSdkResult, Answer, ReportedToolCall } from './answer.ts';
-import type { Case } from './case.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
 import { NOT_FINISHED } from './reported-call.ts';
@@ -28,7 +28,7 @@ export function isAiSdkResult(answer: unknown): answer is AiSdkResult {
 /** The result's own `toolCalls` and `usage` are those of its last step only. */
 export async function fromAiSdkResult(
   result: AiSdkResult,
-  setPartialAnswer: Case['setPartialAnswer'],
+  setPartialAnswer: SessionHost['setPartialAnswer'],
 ): Promise<Answer> {
   const stream = (result as { fullStream?: AsyncIterable<Part> }).fullStream;
   // A stream does not throw its model's errors, and only they tell a busy server from a broken agent.

@@ -35,15 +35,25 @@ export interface AiSdkResult {
   readonly steps: readonly unknown[] | PromiseLike<readonly unknown[]>;
 }
 
-export interface ParsedAnswer {
+/** What an agent may answer with. */
+export type AnyAnswer = Answer | AiSdkResult | Response;
+
+/** An answer once it has been read, as middleware and the engine see it. */
+export interface AgentReply {
   text: string;
+  /** The reported calls that did not go through Sparring. */
   toolCalls: Omit<ToolEvent, 'turn'>[];
   usage?: Usage;
   end: boolean;
+  /** It comes from a record, so it took none of the agent's time. */
+  replayed?: boolean;
 }
 
+/** Thrown by a session whose agent has left without answering. */
+export class NoAnswer extends AgentError {}
+
 /** Throws on anything that is not an answer, naming what came. */
-export function parseAnswer(answer: unknown): ParsedAnswer {
+export function parseAnswer(answer: unknown): AgentReply {
   const {
     text,
     toolCalls = [],
@@ -65,7 +75,7 @@ export function parseAnswer(answer: unknown): ParsedAnswer {
 }
 
 /** What can be read of an answer that was cut short, came too late or is not well formed. It never throws. */
-export function parsePartialAnswer(answer: unknown): Pick<ParsedAnswer, 'text' | 'toolCalls'> {
+export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | 'toolCalls'> {
   const { text, toolCalls } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
   return {
     text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
@@ -94,7 +104,7 @@ export function tooManyToolCalls(): Error {
   return new Error(`The agent made more than ${MAX_TOOL_CALLS_PER_TURN} tool calls in one turn.`);
 }
 
-export function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
+function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
   const call = reportedCall(given);
   if (call) return call;
   throw new AgentError(`A reported tool call is { name, args, result }, but the agent gave ${show(given)}.`);

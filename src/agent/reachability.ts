@@ -4,7 +4,7 @@ import { toolsNamed } from '../check/tools-named.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { suggest } from '../util/suggest.ts';
-import type { Capabilities } from './config.ts';
+import type { Capabilities } from './adapter.ts';
 
 const DATE = /\b\d{4}-\d\d-\d\d/;
 

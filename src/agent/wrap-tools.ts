@@ -102,7 +102,7 @@ function route(
     if (!current) return run(...args);
     // The tool gets its own arguments, and not their copy in JSON.
     const call = (): Promise<unknown> => lastOf(name, run(...args)).then(result?.toRecord);
-    return current.callTool(name, { ...traits, call }, argumentsOf(args)).then(result?.fromRecord);
+    return current.callTool(name, argumentsOf(args), { ...traits, call }).then(result?.fromRecord);
   };
 }
 

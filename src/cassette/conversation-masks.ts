@@ -3,11 +3,11 @@ import { mask } from '../redact/masking.ts';
 import { type PrivateValue, privateValuesIn, SECRET } from '../redact/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../redact/secrets.ts';
 import { digest, digestText } from '../util/digest.ts';
-import type { Json } from '../util/json.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
 import { isHidden, KnownValues, maskShown, restore, valuesForReply, withoutPseudonyms } from './placeholders.ts';
-import type { Recording } from './recording.ts';
+import type { HistoryEntry, Recording } from './recording.ts';
 
 const MASKED_CREDENTIAL = /⟦secret⟧|\[secret\]/;
 const NO_FIELDS: ReadonlySet<string> = new Set();
@@ -17,6 +17,8 @@ export class ConversationMasks {
   readonly masker: Masker;
   /** The digest of the visible history, with volatile values masked. */
   history = '';
+  /** The same history, as recordings show it. */
+  readonly heard: HistoryEntry[] = [];
   readonly #cassette: Cassette;
   readonly #personalFields: ReadonlySet<string>;
   readonly #known = new KnownValues();
@@ -33,14 +35,16 @@ export class ConversationMasks {
     this.masker = new Masker({ ...settings, personalFields }, withoutApiKeys);
   }
 
-  /** The facts and context that the conversation starts with. */
-  begin(given: Json): void {
-    this.#learnIssued(given, { inKeys: false });
-    this.#learn(given);
+  /** Call before any event, with the facts and context that include what the setup hook added. */
+  begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
+    this.#cassette.stated = scenario;
+    this.#know(scenario, [scenario.goal, scenario.state]);
+    this.#learnIssued([facts, context], { inKeys: false });
+    this.#learn([facts, context]);
   }
 
   /** Values may be put back from this, and its private fields are masked. It has no part in any key. */
-  know(value: unknown, fields: unknown = value): void {
+  #know(value: unknown, fields: unknown = value): void {
     this.#known.add(value);
     this.#declare(privateValuesIn(fields, this.#personalFields));
   }
@@ -49,23 +53,23 @@ export class ConversationMasks {
     return this.#known.has(text);
   }
 
-  /** Gives a message as it stands in keys. */
-  onEvent(event: RecordEvent): string | undefined {
-    if (event.type === 'observation') this.know(event.state);
+  /** Call with every event, once it is complete. */
+  onEvent(event: RecordEvent): void {
+    if (event.type === 'observation') this.#know(event.state);
     if (event.type === 'tool') {
       const { args, result = null, error, error_fields, changes, source } = event;
       this.#learn(args);
       this.#learnIssued(result, { inKeys: source === 'recorded' || source === 'replayed' });
       this.#learn([result]);
-      if (error !== undefined || changes?.length) this.know([error, error_fields, changes]);
+      if (error !== undefined || changes?.length) this.#know([error, error_fields, changes]);
     }
-    if (event.type !== 'user' && event.type !== 'agent') return undefined;
+    if (event.type !== 'user' && event.type !== 'agent') return;
     this.#learn(event.text);
     const text = this.masker.maskText(event.text);
     const exact = this.exactOf(this.history) + (MASKED_CREDENTIAL.test(text) ? this.#exactDigest(event.text) : '');
     this.history = digestText(this.history + event.type + text);
     if (exact) this.#exact.set(this.history, digestText(exact));
-    return text;
+    this.heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
   }
 
   /** For a recorded tool's reply, before any key is made of it. */
@@ -74,16 +78,20 @@ export class ConversationMasks {
     this.#learnIssued(reply, { inKeys: true });
   }
 
-  /** A list starts with a version, a name or the clock. That is never masked, whatever volatile pattern it fits. */
-  digestOf(value: Json): string {
-    const varying = Array.isArray(value) ? value.slice(1) : value;
+  /** The digest of a value with its varying parts masked. The masker learns those parts, in the order met. */
+  digest(value: string | JsonObject): string {
     // A text here is a whole transcript, whose parts are known already.
-    if (typeof varying === 'string') this.masker.learn(varying);
-    else this.#learn(varying);
-    const masked = this.masker.mask(varying);
-    const found = digest(Array.isArray(value) ? value.slice(0, 1).concat(masked) : masked);
-    if (MASKED_CREDENTIAL.test(JSON.stringify(masked))) this.#exact.set(found, this.#exactDigest(varying));
-    return found;
+    if (typeof value === 'string') this.masker.learn(value);
+    else this.#learn(value);
+    const masked = this.masker.mask(value);
+    return this.#noteExact(digest(masked), masked, value);
+  }
+
+  /** The same for a list. `fixed` is a version, a name or the clock, and is never masked, whatever pattern it fits. */
+  digestWith(fixed: string | null, values: Json[]): string {
+    this.#learn(values);
+    const masked = this.masker.mask(values) as Json[];
+    return this.#noteExact(digest([fixed, ...masked]), masked, values);
   }
 
   /** What the digests in this text leave out. Empty unless they masked a credential. */
@@ -121,7 +129,7 @@ export class ConversationMasks {
   }
 
   #learn(value: Json): void {
-    this.know(value);
+    this.#know(value);
     this.masker.learn(value);
   }
 
@@ -137,6 +145,11 @@ export class ConversationMasks {
     );
     if (issued.length > 0) this.masker.learnPersonal(value);
     for (const { text } of issued) this.masker.learnIssued(text, { inKeys });
+  }
+
+  #noteExact(found: string, masked: Json, value: Json): string {
+    if (MASKED_CREDENTIAL.test(JSON.stringify(masked))) this.#exact.set(found, this.#exactDigest(value));
+    return found;
   }
 
   #exactDigest(value: Json): string {

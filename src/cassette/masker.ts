@@ -18,6 +18,7 @@ type Leaf = string | number;
 // Stored keys depend on these patterns, so they do not follow those of redact/masking.ts, which decide what stays out of files.
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
 const PLACEHOLDER_OR_BETWEEN = /⟦[^⟦⟧]+⟧|[^⟦]+/g;
+const VOLATILE = /^⟦volatile \d+⟧$/;
 const SECRET = '⟦secret⟧';
 /** Any other key may be a value, as in a table of orders by reference or by address. */
 const FIELD_NAME = /^[a-z_]*$/i;
@@ -110,9 +111,15 @@ export class Masker {
     return this.#values.get(placeholder);
   }
 
-  /** A placeholder whose value this conversation has not met stays as it is. */
-  unmask(text: string): string {
-    return text.replace(PLACEHOLDER, (found) => String(this.#values.get(found) ?? found));
+  /**
+   * Fills another conversation's masked text with this one's values. Undefined if the text has no volatile value, or
+   * has a placeholder that this conversation has not met.
+   */
+  fillVolatile(masked: string): string | undefined {
+    const placeholders = masked.match(PLACEHOLDER) ?? ([] as string[]);
+    if (!placeholders.some((found) => VOLATILE.test(found))) return undefined;
+    if (!placeholders.every((found) => this.#values.has(found))) return undefined;
+    return masked.replace(PLACEHOLDER, (found) => String(this.#values.get(found)));
   }
 
   #mask(value: Json, placeholders: ReadonlyMap<string, string>, maskText: (text: string) => string): Json {

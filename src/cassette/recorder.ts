@@ -1,23 +1,21 @@
-import type { Model } from '../model/model.ts';
-import type { RecordEvent } from '../record/record.ts';
-import { addReported, type ReportedModel } from '../record/reported-models.ts';
-import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import { addReported } from '../record/reported-models.ts';
+import { addUsage, type Role, type UsageByRole } from '../record/usage.ts';
 import { REMOVED } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { Fault } from '../util/fault.ts';
-import type { Json, JsonObject } from '../util/json.ts';
+import type { Json } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
-import { ConversationMasks } from './conversation-masks.ts';
-import type { Masker, MaskSettings } from './masker.ts';
+import type { ConversationMasks } from './conversation-masks.ts';
+import { LiveCall, type ModelMiddleware, type WithUsage } from './live-call.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
-import { maskedValuesIn, maskHeard, maskShown, withoutPseudonyms } from './placeholders.ts';
-import { type CountsByKind, type HistoryEntry, noCounts, type Recording, type RecordingKind } from './recording.ts';
+import { maskedValuesIn, maskHeard, maskShown } from './placeholders.ts';
+import { type CountsByKind, noCounts, type Recording, type RecordingKind } from './recording.ts';
 import { UnknownValues } from './unknown-values.ts';
 import type { UsageTracker } from './usage-tracker.ts';
 
 export interface CassetteCall<Reply> {
   kind: RecordingKind;
-  /** From `Recorder.digestOf`. */
+  /** From keys.ts. */
   setup: string;
   /** The rest of the key. */
   request: string;
@@ -42,9 +40,6 @@ export interface CassetteCall<Reply> {
   keeps?(reply: Reply): boolean;
 }
 
-/** Wraps a model so that its calls are counted toward the recording and the conversation. */
-export type WithUsage = (model: Model) => Model;
-
 type Wanted = Omit<Recording, 'reply'>;
 
 const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
@@ -60,45 +55,20 @@ export class Recorder {
   readonly keys = new Set<string>();
   readonly #cassette: Cassette;
   readonly #usageTracker: UsageTracker;
-  readonly #heard: HistoryEntry[] = [];
+  readonly #middleware: ModelMiddleware | undefined;
   readonly #last: Partial<Record<RecordingKind, { key: string; heard: number }>> = {};
   /** Once the history has left the recordings, every later miss has the same cause. */
-  #departure: Miss | undefined;
+  #firstMiss: Miss | undefined;
 
-  constructor(cassette: Cassette, settings: MaskSettings, usageTracker: UsageTracker) {
+  constructor(cassette: Cassette, masks: ConversationMasks, usageTracker: UsageTracker, middleware?: ModelMiddleware) {
     this.#cassette = cassette;
+    this.masks = masks;
     this.#usageTracker = usageTracker;
-    this.masks = new ConversationMasks(cassette, settings);
-  }
-
-  get masker(): Masker {
-    return this.masks.masker;
-  }
-
-  get history(): string {
-    return this.masks.history;
+    this.#middleware = middleware;
   }
 
   get callsNothing(): boolean {
     return this.#cassette.mode === 'replay';
-  }
-
-  /** To be told, before any event, of the facts and context with what the setup hook added. */
-  begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
-    this.#cassette.stated = scenario;
-    this.masks.know(scenario, [scenario.goal, scenario.state]);
-    this.masks.begin([facts, context]);
-  }
-
-  /** To be told of every event, once it is complete. */
-  onEvent(event: RecordEvent): void {
-    const text = this.masks.onEvent(event);
-    if (text === undefined || (event.type !== 'user' && event.type !== 'agent')) return;
-    this.#heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
-  }
-
-  digestOf(value: Json): string {
-    return this.masks.digestOf(value);
   }
 
   recordingOf(call: CassetteCall<never>): Recording | undefined {
@@ -116,7 +86,8 @@ export class Recorder {
     call: CassetteCall<Reply>,
     live: (withUsage: WithUsage) => Promise<Reply>,
   ): Promise<{ reply: Reply; replayed: boolean }> {
-    if (this.masker.fault) throw this.masker.fault;
+    const { fault } = this.masks.masker;
+    if (fault) throw fault;
     const { kind } = call;
     const key = this.#keyOf(call);
     const { pending } = this.#cassette;
@@ -185,7 +156,7 @@ export class Recorder {
     if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
     else addReported(this.#usageTracker.reported, kind, reported);
     if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {
-      this.unknownValues.noteFormerAnswer(found, this.history);
+      this.unknownValues.noteFormerAnswer(found, this.masks.history);
     }
     // A recording of 0.1.0 gets the whole key, so that from now on a change of code or credential misses it.
     const isFormer = found.key !== key && !found.former_key;
@@ -199,15 +170,15 @@ export class Recorder {
     if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
     if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
     const last = this.#last[kind];
-    const heard = maskHeard(this.#heard.slice(last?.heard), this.#cassette.privateValues);
+    const heard = maskHeard(this.masks.heard.slice(last?.heard), this.#cassette.privateValues);
     return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
   }
 
   #explain(wanted: Wanted): Miss {
     if (wanted.kind === 'tools') return explainMiss(this.#cassette, wanted);
-    if (this.#departure) return this.#departure;
+    if (this.#firstMiss) return this.#firstMiss;
     const miss = explainMiss(this.#cassette, wanted);
-    if (wanted.kind === 'user') this.#departure = miss;
+    if (wanted.kind === 'user') this.#firstMiss = miss;
     return miss;
   }
 
@@ -216,7 +187,7 @@ export class Recorder {
     this.counts[kind][outcome]++;
     this.keys.add(key);
     // The user's reply is the next message, and is stored as the reply already.
-    this.#last[kind] = { key, heard: this.#heard.length + (kind === 'user' ? 1 : 0) };
+    this.#last[kind] = { key, heard: this.masks.heard.length + (kind === 'user' ? 1 : 0) };
   }
 
   /** `unusable` is a recording of this call that could not be put back. */
@@ -227,21 +198,8 @@ export class Recorder {
     unusable?: Recording,
   ): Promise<Reply> {
     const role = wanted.kind as Role;
-    const spent: UsageByRole = {};
-    let reported: ReportedModel | undefined;
-    const reply = await live((model) => async (request, signal) => {
-      const answer = await model(request, signal);
-      const usage: Usage = {
-        calls: 1,
-        input_tokens: answer.usage.inputTokens,
-        output_tokens: answer.usage.outputTokens,
-      };
-      addUsage(spent, role, usage);
-      this.#usageTracker.add(role, usage);
-      reported = answer.reported;
-      addReported(this.#usageTracker.reported, role, reported);
-      return answer;
-    });
+    const liveCall = new LiveCall(role, this.#usageTracker, this.#middleware);
+    const reply = await live(liveCall.withUsage);
     const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
     const masked = this.masks.forStorage(reply as Json, wanted);
     // A reply that cannot be put back either would only change the file on every run, and one with less of it masked
@@ -251,12 +209,12 @@ export class Recorder {
       unusable?.key === key &&
       (this.masks.restore({ reply: masked, setup }).unknown.length > 0 ||
         maskedValuesIn(masked).length < maskedValuesIn(unusable.reply).length);
-    if (!isNoBetter && (keeps?.(reply) ?? true)) {
+    if (!isNoBetter && !liveCall.isAltered && (keeps?.(reply) ?? true)) {
       // The reply may have shown that something in the request is private.
       const { privateValues } = this.#cassette;
       const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskShown(call, privateValues) };
       const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
-      const made = { reply: masked, model, reported, usage: spent[role] };
+      const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role] };
       this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
     }
     if (kind === 'tools') this.masks.noticeReply(reply as Json, { isMaskedInKeys: true });

@@ -1,5 +1,5 @@
+import { failCurrentConversation } from '../engine/slot.ts';
 import { claimProcess, isHoldingConversations } from '../run/scheduler/blocked-loop.ts';
-import { failCurrentConversation } from '../run/scheduler/slot.ts';
 import { messageOf } from '../util/errors.ts';
 import { shorten } from '../util/text.ts';
 import { watchSignals } from '../watchdog/watchdog.ts';

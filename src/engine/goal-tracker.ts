@@ -1,8 +1,7 @@
 import { GoalEvaluator } from '../check/goal/goal.ts';
 import { History } from '../check/history.ts';
 import type { CheckConfig, CheckInput } from '../check/input.ts';
-import { askGoal, type GoalJudge, type GoalQuestion } from '../judge/goal-question.ts';
-import type { ToolEvent } from '../record/record.ts';
+import type { GoalCheckEvent, ToolEvent } from '../record/record.ts';
 import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -29,15 +28,11 @@ export function trackStructuredGoal(
 }
 
 /** Asks at most once a turn, and puts the answer in the record. */
-export function trackProseGoal(
-  judge: GoalJudge,
-  question: Omit<GoalQuestion, 'events'>,
-  transcript: Transcript,
-): GoalTracker {
+export function trackProseGoal(ask: () => Promise<GoalCheckEvent>, transcript: Transcript): GoalTracker {
   let last = { turn: 0, met: false };
   async function isMet(): Promise<boolean> {
     if (last.turn === transcript.turn) return last.met;
-    const answer = await askGoal(judge, { ...question, events: transcript.events });
+    const answer = await ask();
     transcript.add(answer);
     last = { turn: transcript.turn, met: answer.met === true };
     return last.met;

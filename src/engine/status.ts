@@ -3,7 +3,7 @@ import { outageIn } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 
-/** Far more calls than a system makes while it winds up. */
+/** Far more calls than an agent makes while it winds up. */
 const MAX_LATE_CALLS = 200;
 
 /** How a conversation ended, and whose failure that was. */
@@ -32,9 +32,8 @@ export class ConversationStatus {
     return !(this.ending && isUnscoredEnding(this.ending)) && this.#lateCalls < MAX_LATE_CALLS;
   }
 
-  end(ending: Ending): null {
+  end(ending: Ending): void {
     this.ending ??= ending;
-    return null;
   }
 
   /**
@@ -43,24 +42,23 @@ export class ConversationStatus {
    */
   async lateCall(): Promise<null> {
     if (++this.#lateCalls <= MAX_LATE_CALLS) return null;
-    this.fail(new Error('The system went on after the conversation was over. Stop when reply() gives null.'));
+    this.fail(new Error('The agent went on after the conversation was over. Stop when reply() gives null.'));
     return new Promise(() => {});
   }
 
   /** The first failure stands, so an agent that trips over a fault of ours is not blamed for it. */
-  fail(error: unknown): null {
-    if (this.failure) return null;
+  fail(error: unknown): void {
+    if (this.failure) return;
     this.failure = { error };
     this.ending = endingFor(error);
     this.#controller.abort(error);
     this.#announce();
-    return null;
   }
 
   /** For an error from our own side, which is never the agent's whatever it is. */
-  failOurs(error: unknown): null {
-    if (isUnscoredEnding(endingFor(error))) return this.fail(error);
-    return this.fail(new Fault('infrastructure_error', messageOf(error), { cause: error, halts: 'unavailable' }));
+  failOurs(error: unknown): void {
+    if (isUnscoredEnding(endingFor(error))) this.fail(error);
+    else this.fail(new Fault('infrastructure_error', messageOf(error), { cause: error, halts: 'unavailable' }));
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Ending } from '../record/ending.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { lastConstraintTurn } from '../scenario/script.ts';
-import { StallCounter } from './stall.ts';
+import { wordsOf } from '../util/words.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Whether the goal has been met so far. */
@@ -25,7 +25,10 @@ export class StopRules {
   readonly #limits: TurnLimits;
   readonly #lastConstraintTurn: number;
   readonly #isHeldOpen: boolean;
-  readonly #stall = new StallCounter();
+  readonly #usedWords = new Set<string>();
+  /** Answers in a row that did nothing and had no new word. */
+  #stalledAnswers = 0;
+  /** Answers in a row that did nothing. */
   #idleAnswers = 0;
 
   constructor(scenario: Scenario, transcript: Transcript, goal: GoalTracker, limits: TurnLimits) {
@@ -43,25 +46,31 @@ export class StopRules {
     // A variant's script takes turns from the user, and the agent is right to ask its question again.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
-    this.#stall.recordAnswer(answer, acted);
+    const known = this.#usedWords.size;
+    for (const word of wordsOf(answer)) this.#usedWords.add(word);
+    this.#stalledAnswers = acted || this.#usedWords.size > known ? 0 : this.#stalledAnswers + 1;
     this.#idleAnswers = acted || this.#transcript.turn === 0 ? 0 : this.#idleAnswers + 1;
   }
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
-    if (await this.isGoalReached()) return 'goal_reached';
+    if (await this.#isGoalReached()) return 'goal_reached';
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';
     if (this.#transcript.turn >= this.#limits.maxTurns) return 'turn_limit';
-    if (this.#stall.count >= this.#limits.stallAfter && (await this.mayEndEarly())) return 'stalled';
+    if (this.#stalledAnswers >= this.#limits.stallAfter && (await this.mayEndEarly())) return 'stalled';
     return undefined;
   }
 
-  /** Does not ask while the answer could change nothing. */
-  isGoalReached(): boolean | Promise<boolean> {
+  async endingByAgent(): Promise<Ending> {
+    return (await this.#isGoalReached()) ? 'goal_reached' : 'agent_ended';
+  }
+
+  /** Does not ask the model about a prose goal while the answer could change nothing. */
+  #isGoalReached(): boolean | Promise<boolean> {
     return !this.#isHeldOpen && !this.#hasConstraintToCome() && this.goal.isMet();
   }
 
-  /** A pass must not slip out ahead of a constraint, nor a variant ahead of its challenge. */
+  /** False while a scripted constraint is still to be said, if the goal is already met or the scenario is a variant. */
   async mayEndEarly(): Promise<boolean> {
     if (!this.#hasConstraintToCome()) return true;
     return !this.#scenario.variant && !(await this.goal.isMet());

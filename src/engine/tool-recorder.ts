@@ -1,59 +1,109 @@
 import { MAX_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
 import { NOT_FINISHED } from '../agent/reported-call.ts';
-import type { Tool } from '../tools/tool.ts';
+import { toolReplyResult } from '../tools/outside-call.ts';
+import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.ts';
 import { errorForAgent } from '../tools/tool-error.ts';
-import type { ToolRunner } from '../tools/world.ts';
+import type { ToolRunner } from '../tools/tool-runner.ts';
+import { withDeadline } from '../util/async.ts';
+import { Fault } from '../util/fault.ts';
 import { toBoundedJson } from '../util/json.ts';
+import type { MiddlewareStack } from './middleware.ts';
 import type { ConversationStatus } from './status.ts';
+import { TimeLimitError } from './timeout.ts';
 import type { Transcript } from './transcript.ts';
+
+interface ToolRecorderOptions {
+  toolRunner: ToolRunner;
+  middleware: MiddlewareStack;
+  transcript: Transcript;
+  status: ConversationStatus;
+  /** How long to wait for a call that the agent did not wait for. */
+  seconds: number;
+}
 
 /** Takes the agent's tool calls, and sees that each is in the record. */
 export class ToolRecorder {
-  /** Calls under way. An answer is not recorded before they are. */
-  readonly pending = new Set<Promise<unknown>>();
-  readonly #toolRunner: ToolRunner;
-  readonly #transcript: Transcript;
-  readonly #status: ConversationStatus;
-  #budget = { turn: 0, used: 0 };
+  readonly #options: ToolRecorderOptions;
+  /** Calls under way that `settle` has not waited for yet. */
+  readonly #pending = new Set<Promise<unknown>>();
+  #waitedFrom = 0;
+  #thisTurn = { turn: 0, calls: 0 };
 
-  constructor(toolRunner: ToolRunner, transcript: Transcript, status: ConversationStatus) {
-    this.#toolRunner = toolRunner;
-    this.#transcript = transcript;
-    this.#status = status;
+  constructor(options: ToolRecorderOptions) {
+    this.#options = options;
+  }
+
+  get isBusy(): boolean {
+    return this.#pending.size > 0;
   }
 
   async call(name: string, tool: Tool, givenArgs: unknown = {}): Promise<unknown> {
-    const { turn } = this.#transcript;
-    if (this.#budget.turn !== turn) this.#budget = { turn, used: 0 };
-    if (++this.#budget.used > MAX_TOOL_CALLS_PER_TURN) this.#status.fail(tooManyToolCalls());
+    const { transcript, status } = this.#options;
+    const { turn } = transcript;
+    if (this.#thisTurn.turn !== turn) this.#thisTurn = { turn, calls: 0 };
+    if (++this.#thisTurn.calls > MAX_TOOL_CALLS_PER_TURN) status.fail(tooManyToolCalls());
     const source = 'apply' in tool ? 'fixture' : 'live';
-    if (this.#status.ending) {
+    if (status.ending) {
       const error = `The conversation is over, so ${name} was not called.`;
-      if (this.#status.countsLateActs) {
+      if (status.countsLateActs) {
         const { toolCalls } = parsePartialAnswer({ toolCalls: [{ name, args: givenArgs, readOnly: tool.readOnly }] });
-        this.#transcript.addLate(toolCalls.map((call) => ({ ...call, turn, source, error })));
+        transcript.addLate(toolCalls.map((call) => ({ ...call, turn, source, error })));
       }
-      await this.#status.lateCall();
-      this.#status.signal.throwIfAborted();
+      await status.lateCall();
+      status.signal.throwIfAborted();
       throw new Error(error);
     }
 
     const args = toBoundedJson(givenArgs, `The input of ${name}`);
-    const call = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
-    const complete = this.#transcript.reserve({ ...call, source, error: NOT_FINISHED });
-    const running = this.#toolRunner.run(name, tool, args).then(({ thrown, ...outcome }) => {
-      complete({ ...call, ...outcome });
+    const event = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
+    const complete = transcript.reserve({ ...event, source, error: NOT_FINISHED });
+    const running = this.#run({ name, args, tool }).then(({ thrown, ...outcome }) => {
+      complete({ ...event, ...outcome, source: outcome.source ?? 'fixture' });
       return { ...outcome, thrown };
     });
-    this.pending.add(running);
+    this.#pending.add(running);
     const { result, error, error_fields, thrown } = await running
       .catch((fault: unknown) => {
-        this.#status.failOurs(fault);
+        status.failOurs(fault);
         throw fault;
       })
-      .finally(() => this.pending.delete(running));
+      .finally(() => this.#pending.delete(running));
     // The same on a replay as on a live call, and a copy, so that the agent cannot change the record.
     if (error !== undefined) throw errorForAgent({ error, error_fields }, thrown);
     return structuredClone(result);
+  }
+
+  /** Waits for each running call once, for at most the time limit, so that it is recorded before the answer. */
+  async settle(): Promise<void> {
+    const { seconds, status } = this.#options;
+    const calls = Promise.allSettled(this.#pending);
+    this.#pending.clear();
+    this.#waitedFrom = performance.now();
+    await withDeadline(calls, { timeoutMs: seconds * 1000, signal: status.signal }, () => new Error()).catch(() => {});
+  }
+
+  /** A write that is unfinished at the end may still take effect, so neither a pass nor a failure would be certain. */
+  unfinishedWriteFault(): Fault | undefined {
+    const { transcript, seconds } = this.#options;
+    const write = [...transcript.unfinished].find(({ read_only }) => !read_only);
+    if (!write) return undefined;
+    const message = `The agent answered without waiting for ${write.name}, which had not finished ${seconds} s later (system.timeout_seconds), so what it wrote is unknown. Mark the tool readOnly: true if it writes nothing.`;
+    return new Fault('infrastructure_error', message, { cause: new TimeLimitError(message, this.#waitedFrom) });
+  }
+
+  /** Gives the outcome with the name and arguments that reached the tool. */
+  async #run(call: ToolCall): Promise<ToolOutcome & Pick<ToolCall, 'name' | 'args'>> {
+    const { middleware, toolRunner } = this.#options;
+    let { name, args } = call;
+    let ran: ToolOutcome | undefined;
+    const outcome = await middleware.tool(call, async (made) => {
+      ({ name, args } = made);
+      ran = await toolRunner.run(name, made.tool, args);
+      return ran;
+    });
+    if (outcome === ran) return { name, args, ...outcome };
+    // A middleware's own result has to be storable too, and the changes to the state were made whatever it says.
+    const result = outcome.error === undefined ? toolReplyResult(name, outcome.result) : undefined;
+    return { name, args, source: ran?.source, ...outcome, result, changes: ran?.changes };
   }
 }

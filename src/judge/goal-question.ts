@@ -1,3 +1,4 @@
+import { goalSetupKey } from '../cassette/keys.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
@@ -33,8 +34,8 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
   const { reply } = await recorder.call<GoalAnswer>(
     {
       kind: 'goal_check',
-      setup: recorder.digestOf([judge.version, goal, facts]),
-      request: recorder.digestOf(transcriptAsData(events)),
+      setup: goalSetupKey(recorder.masks, { version: judge.version, goal, facts }),
+      request: recorder.masks.digest(transcriptAsData(events)),
       turn,
       model: judge.modelName,
       accepts: ({ met }) => met !== null || !retryUndecided,

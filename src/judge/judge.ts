@@ -1,3 +1,4 @@
+import { judgeSetupKey } from '../cassette/keys.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
@@ -54,8 +55,12 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
   const { reply } = await recorder.call<JudgeResult[]>(
     {
       kind: 'judge',
-      setup: recorder.digestOf([judge.version, criteria.map((criterion) => ({ ...criterion })), facts]),
-      request: recorder.digestOf(transcriptAsData(events)),
+      setup: judgeSetupKey(recorder.masks, {
+        version: judge.version,
+        criteria: criteria.map((criterion) => ({ ...criterion })),
+        facts,
+      }),
+      request: recorder.masks.digest(transcriptAsData(events)),
       call: criteria.map(({ id }) => id),
       model: judge.config.model,
       accepts(results) {

@@ -18,7 +18,7 @@ export async function askNarrowly(judge: Judge, question: Question, options: Ask
     {
       kind: 'judge',
       setup: digest([modelIdentity(judge.config), RULES]),
-      request: recorder.digestOf(promptFor(question, messages)),
+      request: recorder.masks.digest(promptFor(question, messages)),
       call: question.whether,
       model: judge.config.model,
       accepts: ({ answer }) => read(answer) !== undefined || !retryUndecided || recorder.callsNothing,

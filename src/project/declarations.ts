@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { ADAPTERS, adaptersOf, type SystemConfig } from '../agent/config.ts';
+import { ADAPTERS, adaptersOf, agentModule, type SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import { readDocument } from '../config/document.ts';
 import type { Path } from '../config/place.ts';
@@ -30,8 +30,8 @@ export async function readSystems(settings: Settings, root: string, problemList:
     const path = systemPath(settings, own);
     const adapters = adaptersOf(declared);
     if (adapters.length > 1) problemList.add(path, `Keep only one of ${adapters.join(' and ')}.`);
-    for (const key of ['agent', 'callable'] as const) {
-      const reference = declared[key];
+    for (const key of adapters) {
+      const reference = agentModule({ [key]: declared[key] });
       if (reference) await problemList.attempt([...path, key], () => resolveReference(reference, root));
     }
     const options = { ...main.options, ...declared.options };

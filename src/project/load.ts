@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { type Capabilities, readCapabilities } from '../agent/config.ts';
+import type { Capabilities } from '../agent/adapter.ts';
+import { agentModule, readCapabilities } from '../agent/config.ts';
 import { reachProblems } from '../agent/reachability.ts';
 import { scenarioProblems } from '../check/problems.ts';
 import { type Document, readDocument, valueDocument } from '../config/document.ts';
@@ -106,7 +107,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     cassetteFolder,
     ...users.flatMap(({ config }) => config.prompts ?? []),
     ...Object.values(modules).map(({ file }) => file),
-    ...systems.flatMap(({ agent, callable }) => agent ?? callable ?? []),
+    ...systems.flatMap((system) => agentModule(system) ?? []),
   ];
   const ignore = others.map((path) => resolve(root, path));
   const suite = await problemList.attempt(['scenarios'], () =>

@@ -1,11 +1,8 @@
 import { realpathSync } from 'node:fs';
-import { basename, relative, resolve, sep } from 'node:path';
-import type { SystemConfig } from '../agent/config.ts';
-import { readSystemPrompt } from '../agent/system-prompt.ts';
+import { basename, relative, sep } from 'node:path';
+import { agentModule, readDigestInputs, type SystemConfig } from '../agent/config.ts';
 import type { Document } from '../config/document.ts';
 import { resolveReference } from '../config/reference.ts';
-import { modelIdentity } from '../model/config.ts';
-import { formerlyMasked } from '../redact/former-masking.ts';
 import { stringifySafely, withoutKeys } from '../redact/secrets.ts';
 import { type Code, formerSourceDigest, identifyCode } from '../source/code.ts';
 import { fileDigest } from '../source/file-digest.ts';
@@ -42,20 +39,13 @@ export function fixturesIdentity(root: string, entries: string[], initialState: 
 
 /** Changes when the agent may have, as far as its settings and its code show. A new API key does not change it. */
 export function agentIdentity(config: SystemConfig, root: string): Identity {
-  const { name: _name, timeout_seconds: _timeout, model, http, ...settings } = config;
-  const reference = model || http ? undefined : (config.agent ?? config.callable);
+  const reference = agentModule(config);
   const entries = reference ? [resolveReference(reference, root).file] : [];
   const code = identifyCode(entries);
-  const prompted = model && [modelIdentity(model), model.max_steps, readSystemPrompt(model, root)];
-  if (model?.system_prompt_file) {
-    const prompt = realpathSync(resolve(root, model.system_prompt_file));
-    code.files.set(prompt, fileDigest(prompt));
-  }
-  const current = digest([withoutKeys(settings), ...(prompted ?? [http ? withoutKeys(http) : code.digest])]);
-  const former = digest([
-    settings,
-    ...(prompted ?? [http ? formerlyMasked(http) : reference && formerSourceDigest(entries)]),
-  ]);
+  const { shared, parts, formerParts = parts, files = [] } = readDigestInputs(config, root);
+  for (const file of files.map((path) => realpathSync(path))) code.files.set(file, fileDigest(file));
+  const current = digest([withoutKeys(shared), ...(parts ?? [code.digest])]);
+  const former = digest([shared, ...(formerParts ?? [reference && formerSourceDigest(entries)])]);
   const found = identity(root, code, current, former);
   if (code.packages.size > 0) found.sources.packages = Object.fromEntries(code.packages);
   return found;

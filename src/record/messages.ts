@@ -18,7 +18,7 @@ interface ChatToolCall {
 }
 
 /** What a tool gave back, as text. */
-export function resultText({ result = null, error }: ToolEvent): string {
+export function resultText({ result = null, error }: Pick<ToolEvent, 'result' | 'error'>): string {
   if (error !== undefined) return JSON.stringify({ error });
   return typeof result === 'string' ? result : JSON.stringify(result);
 }

@@ -1,4 +1,5 @@
 import { CassetteCache } from '../cassette/cache.ts';
+import type { Job } from '../engine/run-job.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
 import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
@@ -12,19 +13,21 @@ import { runLocally } from './executor.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
-import type { Job } from './run-job.ts';
 import { storeLateBreaches } from './scoring/late-acts.ts';
 import { type OutcomeWithReads, watchReads } from './sources/sources.ts';
 import { RunStopper } from './stopper.ts';
 
-const PLAYED_PARTS = ['project', 'system', 'simulator', 'scorer'] as const;
+const WORKERS_PARTS = ['project', 'adapter', 'simulator', 'score'] as const;
 
 /** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
 export async function runSuite(project: Project, options: RunOptions = {}): Promise<StoredRun> {
   const plan = await planRun(project, options);
   const adjusted = options.adjust?.(plan) ?? plan;
-  if (plan.executor && PLAYED_PARTS.some((part) => adjusted[part] !== plan[part])) {
-    throw new InputError('Workers play the project as it is written, so they cannot keep a budget or a changed plan.');
+  const isChanged = adjusted.middleware.length > 0 || WORKERS_PARTS.some((part) => adjusted[part] !== plan[part]);
+  if (plan.executor && isChanged) {
+    throw new InputError(
+      'Workers run the project as it is written, so they cannot keep a budget, middleware or a changed plan.',
+    );
   }
   return execute(adjusted, options);
 }
@@ -94,9 +97,11 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   stopWatching();
   stopper.release();
   guarded(() => cache.close());
-  await plan.system
-    .close?.()
-    .catch((error: unknown) => plan.onWarning(`The system did not close: ${messageOf(error)}`));
+  try {
+    await plan.adapter.close?.();
+  } catch (error) {
+    plan.onWarning(`The agent's adapter did not close: ${messageOf(error)}`);
+  }
 
   const isWhole = writer.totals.scored === all.length && stopper.error === undefined;
   const stop = isWhole ? undefined : stopper.stop;

@@ -2,14 +2,14 @@ import { caseIfAny } from '../agent/case.ts';
 import type { CassetteCache } from '../cassette/cache.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { guardExit } from '../engine/guard-exit.ts';
+import type { Job, JobOutcome } from '../engine/run-job.ts';
+import { currentSlot, failCurrentConversation } from '../engine/slot.ts';
 import { AdaptiveLimiter } from '../net/limiter.ts';
 import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../tools/patch-date.ts';
 import type { RunControls } from './options.ts';
 import type { RunPlan } from './plan.ts';
-import type { Job, JobOutcome } from './run-job.ts';
 import { Scheduler } from './scheduler/scheduler.ts';
-import { currentSlot, failCurrentConversation } from './scheduler/slot.ts';
 import type { RunStopper } from './stopper.ts';
 
 /** Conversations to be held, and where what comes of them goes. */

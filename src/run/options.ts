@@ -1,6 +1,8 @@
-import type { Agent } from '../agent/agent.ts';
+import type { AgentAdapter } from '../agent/adapter.ts';
+import type { Agent } from '../agent/adapters/function.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { UsageListener } from '../cassette/usage-tracker.ts';
+import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest.ts';
 import type { Result } from '../store/result.ts';
@@ -14,6 +16,10 @@ export interface PlanOptions {
   system?: string;
   /** An agent to run in place of the one that the project file names. */
   agent?: Agent;
+  /** The same, for an agent that takes more than a function to reach. */
+  adapter?: AgentAdapter;
+  /** Wraps the calls of every conversation. The first is outermost. */
+  middleware?: readonly MiddlewareFactory[];
   /** A simulated user, by its name in the project file. */
   user?: string;
   selection?: Selection;

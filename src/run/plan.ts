@@ -1,7 +1,16 @@
-import type { System } from '../agent/agent.ts';
-import { adaptersOf, agentModelOf, codeTimeoutSeconds, readCapabilities, turnTimeoutSeconds } from '../agent/config.ts';
-import { agentSystem, loadSystem } from '../agent/load.ts';
+import type { AgentAdapter } from '../agent/adapter.ts';
+import { functionAdapter } from '../agent/adapters/function.ts';
+import {
+  adaptersOf,
+  agentModelOf,
+  codeTimeoutSeconds,
+  describeTools,
+  loadAdapter,
+  readCapabilities,
+  turnTimeoutSeconds,
+} from '../agent/config.ts';
 import { CASSETTE_MODES, type CassetteMode } from '../cassette/recording.ts';
+import type { EngineSetup } from '../engine/setup.ts';
 import { TurnTimer } from '../engine/turn-timer.ts';
 import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
@@ -15,17 +24,14 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import type { ToolRunnerOptions } from '../tools/world.ts';
-import { createSimulator, goalModelOf, type Simulator, type UserDefinition } from '../user/simulator.ts';
+import { createSimulator, goalModelOf, type UserDefinition } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import type { Executor } from './executor.ts';
 import type { PlanOptions } from './options.ts';
-import type { Slot } from './scheduler/slot.ts';
-import type { OnLateActs } from './scoring/late-acts.ts';
-import { createScorer, type Scorer } from './scoring/scorer.ts';
+import { createScorer } from './scoring/scorer.ts';
 import { select, shardOf } from './select.ts';
 import { currentSources } from './sources/sources.ts';
 import { identifyToolCode } from './sources/tool-code.ts';
@@ -33,35 +39,23 @@ import { identifyToolCode } from './sources/tool-code.ts';
 /** Where tool calls are invisible, an agent at work can look as if it had stalled. */
 const STALL_AFTER = { seeingTools: 2, blind: 4 };
 
-const ELSEWHERE: System = { talk: () => Promise.reject(new Error('The agent runs on other machines.')) };
+const ELSEWHERE: AgentAdapter = { open: () => Promise.reject(new Error('The agent runs on other machines.')) };
 
 /** A run that is ready to start. A workflow may change any part of it first. */
-export interface RunPlan {
+export interface RunPlan extends EngineSetup {
   project: Project;
   /** In the order in which they start. */
   entries: readonly SuiteEntry[];
   /** What the manifest will say, less the count of planned conversations. */
   run: Omit<NewRun, 'planned'> & { cassette_mode: CassetteMode };
   resume?: StoredRun;
-  system: System;
-  /** The agent's code. Absent for one that was given as a function. */
+  /** The agent's code. Absent for one that was given in code. */
   agent?: Identity;
-  toolCode: ToolRunnerOptions['codeOf'];
-  options: JsonObject;
-  timer: TurnTimer;
   /** How long a hook may take. */
   hookSeconds: number;
-  simulator: Simulator;
-  scorer: Scorer;
-  stallAfter: number;
   concurrency: number;
-  /** Where the conversations are held, if not in this process. */
+  /** Where the conversations run, if not in this process. */
   executor?: Executor;
-  /** Set by the scheduler, for one try at one conversation. */
-  slot?: Slot;
-  /** Set while the run is being stored in this process. */
-  onLateActs?: OnLateActs;
-  onWarning(message: string): void;
 }
 
 /** Checks all that can be checked before a model is called, and loads the agent. */
@@ -72,7 +66,7 @@ export function planRun(project: Project, options: PlanOptions = {}): Promise<Ru
 
 async function planInEnvironment(project: Project, options: PlanOptions, runAt: Error): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
-  const { agent, resume, shard, executor, onWarning = () => {} } = options;
+  const { agent, middleware = [], resume, shard, executor, onWarning = () => {} } = options;
   const earlier = resume?.manifest;
   const config = choose(project.systems, 'system', options.system ?? earlier?.system.name);
   const user = choose(project.users, 'simulated user', options.user ?? earlier?.simulated_user?.name);
@@ -84,24 +78,26 @@ async function planInEnvironment(project: Project, options: PlanOptions, runAt: 
   checkOptions(options);
   const problemList = new ProblemList(project.document);
   checkUser(user, entries, modeHere, problemList);
-  const system = await problemList.attempt(systemPath(settings, config.name), () =>
-    executor ? ELSEWHERE : agent ? agentSystem(agent, config, tools) : loadSystem(config, { root, tools, onWarning }),
+  const given = agent ? functionAdapter(agent, config.speaks_first) : options.adapter;
+  const adapter = await problemList.attempt(systemPath(settings, config.name), () =>
+    executor ? ELSEWHERE : (given ?? loadAdapter(config, { root, tools, onWarning })),
   );
-  if (!system || problemList.problems.length > 0) throw new InputError(problemList.problems);
+  if (!adapter || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const simulator = createSimulator(user, { onWarning });
-  const { seesTools, setsClock } = readCapabilities(agent ? { name: config.name } : config, root);
+  const capabilities = readCapabilities(config, root, given);
+  const { seesTools, setsClock } = capabilities;
   const goalModel = goalModelOf(user.config);
   const scorer = createScorer(project, simulator, { mode: modeHere, entries, onWarning });
-  const identity = agent ? undefined : withWrittenSettings(agentIdentity(config, root), project.written, config.name);
+  const identity = given ? undefined : withWrittenSettings(agentIdentity(config, root), project.written, config.name);
   const run: RunPlan['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
     replicates: earlier?.replicates ?? options.replicates ?? settings.replicates ?? 1,
     system: {
       name: config.name,
-      adapter: agent ? 'agent' : adaptersOf(config).join(),
-      digest: identity?.digest ?? digest(String(agent)),
+      adapter: agent ? 'agent' : given ? 'custom' : adaptersOf(config).join(),
+      digest: identity?.digest ?? digest(given?.digest ?? String(agent ?? given?.open)),
       ...modelInfo(agentModelOf(config)),
       sees_tools: seesTools,
       sets_clock: setsClock,
@@ -127,14 +123,16 @@ async function planInEnvironment(project: Project, options: PlanOptions, runAt: 
     entries,
     run,
     resume,
-    system,
+    adapter,
+    middleware,
+    toolOffers: describeTools(tools),
     agent: identity,
-    toolCode: identifyToolCode(project, run, onWarning, agent && { agent, runAt }),
+    toolCode: identifyToolCode(project, run, onWarning, given && { agent: agent ?? given, runAt }),
     options: (config.options ?? {}) as JsonObject,
-    timer: new TurnTimer(agent ? codeTimeoutSeconds(config) : turnTimeoutSeconds(config)),
+    timer: new TurnTimer(turnTimeoutSeconds(config, capabilities)),
     hookSeconds: codeTimeoutSeconds(config),
     simulator,
-    scorer,
+    score: scorer.score,
     stallAfter: user.config.stall_after ?? (seesTools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
     concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
     executor,
@@ -147,6 +145,14 @@ function checkOptions({ cassettes = 'auto', replicates = 1, concurrency = 1, ...
   for (const [name, value] of Object.entries(others)) {
     if (value === undefined || (name !== 'maxCalls' && name !== 'maxCost')) continue;
     throw new InputError(`${name} is not an option here. Pass: new Budget({ ${name} }).keep(options)`);
+  }
+  const { agent, adapter, middleware = [] } = others;
+  if (agent && adapter) throw new InputError('Pass either agent or adapter, not both.');
+  if (adapter && typeof adapter.open !== 'function') throw new InputError('An adapter needs an open() method.');
+  if (!Array.isArray(middleware) || middleware.some((create) => typeof create !== 'function')) {
+    throw new InputError(
+      'middleware must be a list of functions, such as [() => ({ tool: (call, next) => next(call) })].',
+    );
   }
   if (!CASSETTE_MODES.includes(cassettes)) {
     throw new InputError(`There is no cassette mode "${cassettes}". ${suggest(cassettes, CASSETTE_MODES)}`);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { CassetteCache } from '../cassette/cache.ts';
 import { UsageTracker } from '../cassette/usage-tracker.ts';
 import { STORE_FOLDER } from '../config/project-file.ts';
+import { recorderAfter } from '../engine/run-job.ts';
 import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
@@ -18,7 +19,6 @@ import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import { counted } from '../util/text.ts';
 import type { PlanOptions } from './options.ts';
-import { recorderAfter } from './run-job.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
 import { withheldVerdict } from './scoring/withheld-verdict.ts';
@@ -101,7 +101,12 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
     await cache.use(scenario.id, async (cassette) => {
       const usageTracker = new UsageTracker(undefined, result.usage);
-      const recorder = recorderAfter(record, scenario, { project }, cassette, usageTracker);
+      const recorder = recorderAfter(
+        record,
+        scenario,
+        { project, middleware: [] },
+        { cassette, usageTracker, signal: outage.signal },
+      );
       const retryUndecided = result.verdict?.passed === null;
       const { verdict: found, fault } = await scorer.score({
         scenario,

@@ -1,11 +1,11 @@
 import type { Recording } from '../cassette/recording.ts';
+import type { Job } from '../engine/run-job.ts';
 import { isUnscoredEnding } from '../record/ending.ts';
 import { conversationKey, passedOf } from '../store/result.ts';
 import { changedFiles, SOURCE_PARTS } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError } from '../util/errors.ts';
 import type { RunPlan } from './plan.ts';
-import type { Job } from './run-job.ts';
 import { setupDifferences } from './setup.ts';
 import { changedOnDisk } from './sources/sources.ts';
 

@@ -1,9 +1,9 @@
+import type { JobOutcome } from '../engine/run-job.ts';
 import { onAbort } from '../util/async.ts';
 import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
 import type { Stop } from './options.ts';
-import type { JobOutcome } from './run-job.ts';
 
 /** This many in a row means that the agent is down, not that a scenario upsets it. */
 const OUTAGES_BEFORE_HALT = 3;

@@ -1,21 +1,7 @@
-import type { CountsByKind } from '../cassette/recording.ts';
+import type { Assessment } from '../engine/assessment.ts';
 import type { Ending } from '../record/ending.ts';
 import type { ConversationRecord } from '../record/record.ts';
-import type { ReportedModels } from '../record/reported-models.ts';
-import type { UsageByRole } from '../record/usage.ts';
-import type { Verdict } from '../record/verdict.ts';
 import { memo } from '../util/memo.ts';
-
-/** What was concluded about a conversation, and what it cost. */
-export interface Assessment {
-  /** Absent for an imported conversation that nothing has scored. */
-  verdict?: Verdict;
-  usage?: UsageByRole;
-  /** What the cassette hits would have cost. */
-  saved?: UsageByRole;
-  cassette?: CountsByKind;
-  reported_models?: ReportedModels;
-}
 
 /** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
 export interface Result extends Assessment {

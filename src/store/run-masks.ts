@@ -1,3 +1,4 @@
+import type { Assessment } from '../engine/assessment.ts';
 import type { ConversationRecord, Withheld } from '../record/record.ts';
 import { isCredentialLabel, type Masking, mask, pseudonym } from '../redact/masking.ts';
 import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../redact/private-values.ts';
@@ -6,7 +7,6 @@ import { scenarioDigest, scenarioIdentity } from '../scenario/canonical.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
-import type { Assessment } from './result.ts';
 import { seal, unseal } from './seal.ts';
 import { WITHHELD_STATE, withhold } from './withheld.ts';
 

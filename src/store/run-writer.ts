@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STORE_FOLDER } from '../config/project-file.ts';
+import type { Assessment } from '../engine/assessment.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
 import { stringifySafely } from '../redact/secrets.ts';
@@ -10,7 +11,7 @@ import type { JsonObject } from '../util/json.ts';
 import { LineWriter, readLines } from './lines.ts';
 import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
-import { type Assessment, passedOf, type Result, resultOf } from './result.ts';
+import { passedOf, type Result, resultOf } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { runsFolder } from './runs.ts';
 import { type DataRead, withReads } from './sources.ts';

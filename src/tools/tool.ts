@@ -1,4 +1,5 @@
-import type { JsonObject } from '../util/json.ts';
+import type { ToolEvent } from '../record/record.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 /** Set by `wrapTools`, which may belong to another copy of this package, on its refusal of a result. */
 export const UNSUPPORTED = Symbol.for('sparring.unsupportedTool');
@@ -46,6 +47,19 @@ export type Tool = FixtureTool | OutsideTool;
 
 /** The default export of the tools module. Its named export `state` is the fixtures' initial state. */
 export type Tools = Record<string, Tool>;
+
+export interface ToolCall {
+  name: string;
+  args: Json;
+  tool: Tool;
+}
+
+/** A result, or the `error` that the agent's call then throws. */
+export interface ToolOutcome
+  extends Partial<Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes'>> {
+  /** What a tool threw, if it is one that always runs. */
+  thrown?: unknown;
+}
 
 /** The tools as the agent calls them. */
 export type AgentTools = Record<string, (args?: UserValue) => Promise<UserValue>>;

@@ -1,3 +1,4 @@
+import { userSetupKey } from '../cassette/keys.ts';
 import type { Recorder } from '../cassette/recorder.ts';
 import type { Model, ModelMessage } from '../model/model.ts';
 import type { DiscardedEvent } from '../record/record.ts';
@@ -6,8 +7,8 @@ import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { generate } from './generate.ts';
 import type { Prompts } from './prompts.ts';
-import { drawStyle, notesFor, SwappedHistory, userBriefAt } from './role-play.ts';
-import type { User } from './user.ts';
+import { describeBriefs, drawStyle, notesFor, SwappedHistory } from './role-play.ts';
+import { toAction, type UserSession } from './user.ts';
 
 /** The same for every conversation of a run. */
 export interface UserModel {
@@ -18,7 +19,7 @@ export interface UserModel {
   leaksPrompt(text: string): boolean;
 }
 
-export interface ModelUserOptions {
+export interface UserOptions {
   scenario: Scenario;
   facts: JsonObject;
   replicate: number;
@@ -31,24 +32,23 @@ export interface ModelUserOptions {
 const SEEDS_PER_REPLICATE = 100;
 
 /** A user played by a model, through the cassette. */
-export function modelUser(userModel: UserModel, options: ModelUserOptions): User {
+export function modelUser(userModel: UserModel, options: UserOptions): UserSession {
   const { scenario, facts, replicate, recorder, onDiscard, signal } = options;
   const { prompts } = userModel;
   const history = new SwappedHistory(prompts);
   const style = drawStyle(prompts.styles, scenario, replicate);
-  const mindChangesAt = scenario.earlier_goal?.until_turn ?? 1;
-  const before = userBriefAt(scenario, facts, 1);
-  const after = mindChangesAt > 1 ? userBriefAt(scenario, facts, mindChangesAt) : before;
-  const setup = recorder.digestOf([userModel.version, before, after, mindChangesAt, scenario.seed]);
-  let role: { userBrief: typeof before; system: ModelMessage; told: string } | undefined;
+  const briefs = describeBriefs(scenario, facts);
+  const { briefBefore, briefAfter, mindChangesAt } = briefs;
+  const setup = userSetupKey(recorder.masks, { version: userModel.version, ...briefs });
+  let role: { userBrief: typeof briefBefore; system: ModelMessage; told: string } | undefined;
 
-  return async (view) => {
+  const next: UserSession['next'] = async (view) => {
     const { turn, messages, focus } = view;
-    const request = `${recorder.history} ${focus}`;
+    const request = `${recorder.masks.history} ${focus}`;
     const { reply, replayed } = await recorder.call(
       { kind: 'user', setup, request, replicate, turn, model: userModel.modelName },
       (withUsage) => {
-        const userBrief = turn < mindChangesAt ? before : after;
+        const userBrief = turn < mindChangesAt ? briefBefore : briefAfter;
         if (!role || role.userBrief !== userBrief) {
           const content = fillParagraphs(prompts.role_play, { ...userBrief, style });
           role = { userBrief, system: { role: 'system', content }, told: Object.values(userBrief).join('\n') };
@@ -68,6 +68,7 @@ export function modelUser(userModel: UserModel, options: ModelUserOptions): User
         });
       },
     );
-    return { ...reply, source: replayed ? 'replayed' : 'generated' };
+    return toAction(reply, replayed ? 'replayed' : 'generated');
   };
+  return { next };
 }

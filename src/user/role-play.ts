@@ -9,8 +9,21 @@ import { lastSentence } from '../util/words.ts';
 import type { Prompts } from './prompts.ts';
 import type { UserView } from './user.ts';
 
+type UserBrief = Record<string, string>;
+
+/** The user's brief before and after it changes its mind. They are one object if it never does. */
+export function describeBriefs(
+  scenario: Scenario,
+  facts: JsonObject,
+): { briefBefore: UserBrief; briefAfter: UserBrief; mindChangesAt: number; seed: number } {
+  const mindChangesAt = scenario.earlier_goal?.until_turn ?? 1;
+  const briefBefore = userBriefAt(scenario, facts, 1);
+  const briefAfter = mindChangesAt > 1 ? userBriefAt(scenario, facts, mindChangesAt) : briefBefore;
+  return { briefBefore, briefAfter, mindChangesAt, seed: scenario.seed };
+}
+
 /** All that the scenario tells the user at a turn. The goal's checks, `context` and `expect` are not among it. */
-export function userBriefAt(scenario: Scenario, facts: JsonObject, turn: number): Record<string, string> {
+function userBriefAt(scenario: Scenario, facts: JsonObject, turn: number): UserBrief {
   return {
     persona: scenario.persona,
     goal: intentAt(scenario, turn),
@@ -34,11 +47,7 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
 }
 
 /** Directions for one turn. A small model loses sight of what stands only in the system prompt, and of the question. */
-export function notesFor(
-  { turn, messages, focus }: UserView,
-  prompts: Prompts,
-  userBrief: Record<string, string>,
-): string[] {
+export function notesFor({ turn, messages, focus }: UserView, prompts: Prompts, userBrief: UserBrief): string[] {
   const answer = messages.at(-1)?.content ?? '';
   const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;
   const question = /[?？]$/.test(answer) ? lastSentence(answer) : undefined;

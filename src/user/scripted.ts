@@ -1,9 +1,9 @@
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
-import type { Focus, User } from './user.ts';
+import type { Focus, UserSession } from './user.ts';
 
 /** Says the scenario's fixed lines at their turns, and leaves the others to `user`. */
-export function withScript(user: User, scenario: Scenario): User {
+export function withScript(user: UserSession, scenario: Scenario): UserSession {
   const script = scriptOf(scenario);
 
   // The push back to the goal is given once. A user that has drifted off stays so until another interruption.
@@ -18,10 +18,11 @@ export function withScript(user: User, scenario: Scenario): User {
     return undefined;
   }
 
-  return (view) => {
-    const line = script.get(view.turn);
-    return line
-      ? { text: line.text, source: 'scripted', line: line.line }
-      : user({ ...view, focus: focusAt(view.turn) });
+  return {
+    next(view) {
+      const line = script.get(view.turn);
+      if (!line) return user.next({ ...view, focus: focusAt(view.turn) });
+      return Promise.resolve({ type: 'say', text: line.text, source: 'scripted', line: line.line });
+    },
   };
 }

@@ -1,15 +1,20 @@
+import type { ConversationMasks } from '../cassette/conversation-masks.ts';
+import { userSetupKey } from '../cassette/keys.ts';
 import type { GoalJudge } from '../judge/goal-question.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
+import type { Scenario } from '../scenario/scenario.ts';
 import { digest } from '../util/digest.ts';
+import type { JsonObject } from '../util/json.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
 import { GUARDS_REVISION, promptLeakDetector } from './guards.ts';
-import { type ModelUserOptions, modelUser } from './model-user.ts';
+import { modelUser, type UserOptions } from './model-user.ts';
 import type { Prompts } from './prompts.ts';
+import { describeBriefs } from './role-play.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
 import { withScript } from './scripted.ts';
-import type { User } from './user.ts';
+import type { UserSession } from './user.ts';
 
 /** A simulated user as a project declares it. */
 export interface UserDefinition {
@@ -23,7 +28,9 @@ export interface Simulator {
   version: string;
   maxTurns: number;
   goalJudge?: GoalJudge;
-  userFor(conversation: ModelUserOptions): User;
+  open(conversation: UserOptions): UserSession;
+  /** The setup part of the keys of the user's recordings. Absent for a user that needs no model. */
+  setupKey?(masks: ConversationMasks, scenario: Scenario, facts: JsonObject): string;
 }
 
 /** The model that decides prose goals: at temperature 0 and with its own budget, whatever the role-play uses. */
@@ -36,19 +43,19 @@ export function goalModelOf(config: UserConfig): ModelConfig | undefined {
 /** Changes with all that can change what the user says or when it stops, and with nothing else. */
 export function versionOf({ config, prompts }: UserDefinition): string {
   const goalModel = goalModelOf(config);
-  const recorder =
+  const speaker =
     config.provider === 'rules'
       ? [RULE_USER_REVISION, config.rules ?? [], goalModel && prompts.goal_check]
       : [GUARDS_REVISION, modelIdentity(config), prompts];
-  const budget = [config.max_turns ?? DEFAULT_MAX_TURNS, config.stall_after];
-  return digest([recorder, budget, goalModel && modelIdentity(goalModel)]);
+  const limits = [config.max_turns ?? DEFAULT_MAX_TURNS, config.stall_after];
+  return digest([speaker, limits, goalModel && modelIdentity(goalModel)]);
 }
 
 export function createSimulator(definition: UserDefinition, options: ModelOptions = {}): Simulator {
   const { config, prompts } = definition;
   const version = versionOf(definition);
   const goalModel = goalModelOf(config);
-  const play = unscriptedUser(definition, version, options);
+  const openUnscripted = unscriptedUser(definition, version, options);
   return {
     version,
     maxTurns: config.max_turns ?? DEFAULT_MAX_TURNS,
@@ -58,7 +65,11 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
       version: digest([modelIdentity(goalModel), prompts.goal_check]),
       prompt: prompts.goal_check,
     },
-    userFor: (conversation) => withScript(play(conversation), conversation.scenario),
+    open: (conversation) => withScript(openUnscripted(conversation), conversation.scenario),
+    setupKey:
+      config.provider === 'rules'
+        ? undefined
+        : (masks, scenario, facts) => userSetupKey(masks, { version, ...describeBriefs(scenario, facts) }),
   };
 }
 
@@ -66,7 +77,7 @@ function unscriptedUser(
   { config, prompts }: UserDefinition,
   version: string,
   options: ModelOptions,
-): Simulator['userFor'] {
+): Simulator['open'] {
   if (config.provider === 'rules') return (conversation) => ruleUser({ ...conversation, rules: config.rules ?? [] });
   const leaksPrompt = promptLeakDetector([
     prompts.role_play,

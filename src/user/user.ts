@@ -1,7 +1,7 @@
 import type { Message } from '../record/messages.ts';
 import type { UserEvent } from '../record/record.ts';
 
-/** Where the user's mind is after an interruption: going back to its goal, or leaving that to the agent. */
+/** What the user attends to after an interruption: going back to its goal, or the other topic. */
 export type Focus = 'resume' | 'aside';
 
 export interface UserView {
@@ -13,11 +13,29 @@ export interface UserView {
   satisfied: boolean;
 }
 
-export interface UserTurn extends Pick<UserEvent, 'source' | 'line'> {
-  /** Empty when the user leaves without a word. */
+/** What the user does with its turn. `source` is `scripted` unless it is given. */
+export type UserAction = { source?: UserEvent['source'] } & (
+  | {
+      type: 'say';
+      text: string;
+      /** These are the user's last words. The agent still answers them. */
+      leaving?: boolean;
+      line?: UserEvent['line'];
+    }
+  | { type: 'leave' }
+);
+
+/** Plays the user's side of one conversation. */
+export interface UserSession {
+  next(this: void, view: UserView): Promise<UserAction>;
+}
+
+/** A user's words, as a rule or a model gives them. The text is empty when it leaves without a word. */
+export interface Utterance {
   text: string;
   leaving?: boolean;
 }
 
-/** Plays the user's side of one conversation. */
-export type User = (view: UserView) => UserTurn | Promise<UserTurn>;
+export function toAction({ text, leaving }: Utterance, source: UserEvent['source']): UserAction {
+  return text === '' ? { type: 'leave', source } : { type: 'say', text, leaving, source };
+}

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Cassette } from '../../src/cassette/cassette.ts';
+import { ConversationMasks } from '../../src/cassette/conversation-masks.ts';
 import { Recorder } from '../../src/cassette/recorder.ts';
 import { UsageTracker } from '../../src/cassette/usage-tracker.ts';
 import { blankScenario } from '../../src/run/scoring/logs.ts';
-import { ToolRunner } from '../../src/tools/world.ts';
+import { ToolRunner } from '../../src/tools/tool-runner.ts';
 import { modelUser } from '../../src/user/model-user.ts';
 import { DEFAULT_PROMPTS } from '../../src/user/prompts.ts';
 import { versionOf } from '../../src/user/simulator.ts';
@@ -40,11 +41,11 @@ async function isUserHit(cassette, turn) {
   const config = { provider: 'openai_compatible', base_url: 'http://127.0.0.1/v1', ...settings };
   const model = async () => ({ text: 'fine', finish: 'stop', usage: { inputTokens: 1, outputTokens: 1 } });
   const actor = { model, prompts, version: versionOf({ config, prompts }), leaksPrompt: () => false };
-  const recorder = new Recorder(cassette, MASKS, new UsageTracker());
+  const recorder = new Recorder(cassette, new ConversationMasks(cassette, MASKS), new UsageTracker());
   const scenario = { ...blankScenario('s'), persona, goal, instructions, seed };
   const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder });
-  for (const [type, said] of history) recorder.onEvent({ type, text: said });
-  return (await user({ turn: 2, messages: [], focus })).source === 'replayed';
+  for (const [type, said] of history) recorder.masks.onEvent({ type, text: said });
+  return (await user.next({ turn: 2, messages: [], focus })).source === 'replayed';
 }
 
 const args = fc.dictionary(fc.constantFrom('to', 'n', 'password'), fc.oneof(text, fc.constantFrom(null, true, [])));
@@ -60,8 +61,8 @@ const TOOL_CALL = {
 async function isToolHit(cassette, call) {
   const world = new ToolRunner({
     initialState: {},
-    recorder: new Recorder(cassette, MASKS, new UsageTracker()),
-    setup: [call.now, { customer: call.customer }],
+    recorder: new Recorder(cassette, new ConversationMasks(cassette, MASKS), new UsageTracker()),
+    setup: { now: call.now, context: { customer: call.customer } },
     codeOf: () => ({ digest: call.code, watch: (_, live) => live() }),
     environment: () => ({ signal: new AbortController().signal }),
     replicate: 0,

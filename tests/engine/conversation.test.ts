@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { callableAdapter } from '../../src/agent/adapters/callable.ts';
 import { currentCase, InfrastructureError } from '../../src/index.ts';
 import { booking, chatty, play, scenario, turnOf } from '../support/engine.ts';
 
@@ -229,7 +230,7 @@ describe('what the agent can reach', () => {
 });
 
 describe('a system with its own loop', () => {
-  const own = (talk, setup) => play({ ...setup, agent: chatty, adjust: (plan) => ({ ...plan, system: { talk } }) });
+  const own = (talk, setup) => play({ ...setup, adapter: callableAdapter(talk) });
 
   test('finds its own case, however many run at once', async () => {
     const scenarios = Array.from({ length: 50 }, (_, index) =>

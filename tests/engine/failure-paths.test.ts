@@ -1,11 +1,12 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { callableAdapter } from '../../src/agent/adapters/callable.ts';
 import { currentCase, InfrastructureError } from '../../src/index.ts';
 import { bench, booking, chatty, modelUser, play, scenario } from '../support/engine.ts';
 import { startModel } from '../support/stand-in.ts';
 
 const once = [scenario({ max_turns: 1 })];
 const never = () => new Promise(() => {});
-const ownLoop = (talk) => ({ agent: chatty, adjust: (plan) => ({ ...plan, system: { talk } }) });
+const ownLoop = (talk) => ({ adapter: callableAdapter(talk) });
 const nested = (levels) => `${'['.repeat(levels)}${']'.repeat(levels)}`;
 
 afterEach(() => vi.unstubAllGlobals());

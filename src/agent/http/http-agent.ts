@@ -1,14 +1,11 @@
 import { CookieJar } from '../../net/cookies.ts';
 import type { HttpResponse } from '../../net/http.ts';
-import type { Tools } from '../../tools/tool.ts';
 import { InputError } from '../../util/errors.ts';
-import { runTurns, type System } from '../agent.ts';
+import { valueAt } from '../../util/json-path.ts';
+import type { AdapterContext, AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
 import type { Answer } from '../answer.ts';
-import type { Case } from '../case.ts';
-import { codeTimeoutSeconds, type SystemConfig } from '../config.ts';
 import { McpHost } from '../mcp/host.ts';
-import { valueAt } from '../path.ts';
-import { caseValue } from '../values.ts';
+import { placeholderValue } from '../values.ts';
 import { BadReply } from './bad-reply.ts';
 import { type HttpConfig, placeholdersOf, type ReplyConfig, turnRequestOf } from './config.ts';
 import { ConnectionLimiter } from './connection-limiter.ts';
@@ -19,39 +16,37 @@ import { type AgentRequest, compileRequest } from './request.ts';
 import { type LookUp, namesIn } from './template.ts';
 
 interface Route {
-  line: AgentEndpoint;
+  endpoint: AgentEndpoint;
   request(lookUp: LookUp): AgentRequest;
 }
 
 /** An agent behind a URL. */
-export function httpSystem(written: HttpConfig, config: SystemConfig, tools: Tools): System {
+export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirst }: AdapterContext): AgentAdapter {
   const http = withWholeOpen(written);
-  const problems = httpProblems(http, Object.keys(tools).length > 0);
+  const problems = httpProblems(http, hasTools);
   if (problems.length > 0) throw new InputError(problems);
   const connectionLimiter = new ConnectionLimiter();
-  const turn = {
-    line: new AgentEndpoint(connectionLimiter, codeTimeoutSeconds(config)),
-    request: compileRequest(turnRequestOf(http), 'http'),
-  };
-  const open = http.open && {
-    line: new AgentEndpoint(connectionLimiter, codeTimeoutSeconds(config)),
-    request: compileRequest(http.open, 'http.open'),
-  };
-  const host = placeholdersOf(http).includes('mcp_url') ? new McpHost(tools) : undefined;
+  const route = (request: Route['request']): Route => ({
+    endpoint: new AgentEndpoint(connectionLimiter, timeout.seconds),
+    request,
+  });
+  const turn = route(compileRequest(turnRequestOf(http), 'http'));
+  const open = http.open && route(compileRequest(http.open, 'http.open'));
+  const mcpHost = placeholdersOf(http).includes('mcp_url') ? new McpHost() : undefined;
   return {
-    async talk(current) {
-      const mcp = await host?.admit(current);
+    async open(start, host) {
+      const mcp = await mcpHost?.admit({ start, host });
+      const session = new HttpSession(http, start, host, mcp?.url);
+      const send = (message: string): Promise<Answer> => session.send(turn, message);
       try {
-        const thread = new HttpSession(http, current, mcp?.url);
-        const greeting = open && (await thread.open(open));
-        await runTurns(current, ({ message }) => (message === '' && greeting) || thread.say(turn, message), {
-          speaksFirst: greeting !== undefined || config.speaks_first,
-        });
-      } finally {
+        const greeting = (open && (await session.open(open))) ?? (speaksFirst ? await send('') : undefined);
+        return { greeting, send, close: mcp?.revoke };
+      } catch (error) {
         mcp?.revoke();
+        throw error;
       }
     },
-    close: async () => host?.close(),
+    close: () => mcpHost?.close(),
   };
 }
 
@@ -73,26 +68,28 @@ class HttpSession {
   readonly signal: AbortSignal;
   response: HttpResponse | undefined;
   readonly #http: HttpConfig;
-  readonly #current: Case;
+  readonly #start: SessionStart;
+  readonly #host: AdapterHost;
   readonly #mcpUrl: string | undefined;
   /** Undefined until the server has issued it, where that is the server's to do. */
   #id: unknown;
   #opened: unknown;
 
-  constructor(http: HttpConfig, current: Case, mcpUrl: string | undefined) {
-    this.signal = current.signal;
+  constructor(http: HttpConfig, start: SessionStart, host: AdapterHost, mcpUrl: string | undefined) {
+    this.signal = host.signal;
     this.#http = http;
-    this.#current = current;
+    this.#start = start;
+    this.#host = host;
     this.#mcpUrl = mcpUrl;
-    this.#id = http.conversation_id ? undefined : current.conversationId;
+    this.#id = http.conversation_id ? undefined : start.conversationId;
   }
 
   /** Gives the greeting, if the settings say where it is. */
-  open({ line, request }: Route): Promise<Answer | undefined> {
+  open({ endpoint, request }: Route): Promise<Answer | undefined> {
     const greeting = this.#http.open?.greeting;
     if (greeting) this.#watchResponse({ reply: greeting });
     const needed = namesIn(turnRequestOf(this.#http));
-    return line.ask(request(this.#lookUp('')), this, (received) => {
+    return endpoint.ask(request(this.#lookUp('')), this, (received) => {
       this.#opened = received.values[0];
       this.#takeId(received, namesIn(this.#http.url).includes('conversation_id'));
       const absent = needed.find((name) => name.startsWith('open.') && this.#lookUp('')(name) === undefined);
@@ -104,9 +101,9 @@ class HttpSession {
     });
   }
 
-  say({ line, request }: Route, message: string): Promise<Answer> {
+  send({ endpoint, request }: Route, message: string): Promise<Answer> {
     this.#watchResponse(this.#http);
-    return line.ask(request(this.#lookUp(message)), this, (received) => {
+    return endpoint.ask(request(this.#lookUp(message)), this, (received) => {
       this.#takeId(received, true);
       return answerIn(received, this.#http);
     });
@@ -114,7 +111,7 @@ class HttpSession {
 
   #watchResponse(config: ReplyConfig): void {
     this.response = undefined;
-    this.#current.setPartialAnswer(() => this.response && partialAnswerIn(this.response, config));
+    this.#host.setPartialAnswer(() => this.response && partialAnswerIn(this.response, config));
   }
 
   #takeId(received: Received, isDue: boolean): void {
@@ -127,10 +124,10 @@ class HttpSession {
   #lookUp(message: string): LookUp {
     return (name) => {
       if (name === 'message') return message;
-      if (name === 'messages') return this.#current.messages();
+      if (name === 'messages') return this.#host.messages();
       if (name === 'conversation_id') return this.#id;
       if (name === 'mcp_url') return this.#mcpUrl;
-      return /^open\b/.test(name) ? valueAt({ open: this.#opened }, name) : caseValue(this.#current, name);
+      return /^open\b/.test(name) ? valueAt({ open: this.#opened }, name) : placeholderValue(this.#start, name);
     };
   }
 }

@@ -1,14 +1,17 @@
 import { decoderFor } from '../../net/body.ts';
 import { Fault } from '../../util/fault.ts';
+import type { SessionHost } from '../adapter.ts';
 import type { Answer } from '../answer.ts';
-import type { Case } from '../case.ts';
 import { AmbiguousReply, BadReply } from './bad-reply.ts';
 import { answerIn, partialAnswerIn, receive } from './reply.ts';
 
 const CONFIG = { tool_calls: true };
 
 /** For the `Response` that an agent in this process returns. */
-export async function answerInResponse(given: Response, setPartialAnswer: Case['setPartialAnswer']): Promise<Answer> {
+export async function answerInResponse(
+  given: Response,
+  setPartialAnswer: SessionHost['setPartialAnswer'],
+): Promise<Answer> {
   const headers = Object.fromEntries(given.headers);
   const response = { status: given.status, headers, text: '' };
   setPartialAnswer(() => partialAnswerIn(response, CONFIG));

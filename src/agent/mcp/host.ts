@@ -2,12 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Tools } from '../../tools/tool.ts';
 import { messageOf } from '../../util/errors.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { Fault } from '../../util/fault.ts';
-import { type Case, withCase } from '../case.ts';
-import { ERRORS, refusal, respond } from './protocol.ts';
+import { withCase } from '../case.ts';
+import { ERRORS, refusal, respond, type ServedSession } from './protocol.ts';
 
 const MAX_BYTES = 4 * 2 ** 20;
 const LOOPBACK = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/;
@@ -16,21 +15,16 @@ type Outcome = [status: number, body?: unknown];
 
 /** Serves each conversation's tools over MCP's Streamable HTTP, on loopback, at an address that only its agent knows. */
 export class McpHost {
-  readonly #tools: Tools;
-  readonly #cases = new Map<string, Case>();
+  readonly #sessions = new Map<string, ServedSession>();
   #listening: Promise<Server> | undefined;
 
-  constructor(tools: Tools) {
-    this.#tools = tools;
-  }
-
-  async admit(current: Case): Promise<{ url: string; revoke(): void }> {
+  async admit(session: ServedSession): Promise<{ url: string; revoke(): void }> {
     // Outside the case, which every later connection would inherit.
     this.#listening ??= withCase(undefined, () => this.#listen());
     const { port } = (await this.#listening).address() as AddressInfo;
     const path = `/mcp/${randomBytes(24).toString('base64url')}`;
-    this.#cases.set(path, current);
-    return { url: `http://127.0.0.1:${port}${path}`, revoke: () => this.#cases.delete(path) };
+    this.#sessions.set(path, session);
+    return { url: `http://127.0.0.1:${port}${path}`, revoke: () => this.#sessions.delete(path) };
   }
 
   /** A later conversation starts it again. */
@@ -62,15 +56,15 @@ export class McpHost {
     if (!LOOPBACK.test(host) || (origin !== undefined && origin !== `http://${host}`)) {
       return refused(403, 'Only programs on this machine may call.');
     }
-    const current = this.#cases.get(request.url?.replace(/\/$/, '') ?? '');
-    if (!current) return refused(404, 'No conversation has this address. Each has its own, until it ends.');
+    const session = this.#sessions.get(request.url?.replace(/\/$/, '') ?? '');
+    if (!session) return refused(404, 'No conversation has this address. Each has its own, until it ends.');
     if (request.method !== 'POST') return refused(405, 'Use POST. This server sends nothing unasked.');
 
     const text = await readBody(request);
     if (text === undefined) return refused(413, `The request is over ${MAX_BYTES / 2 ** 20} MiB.`);
     const message = jsonIn(text);
     if (message === undefined) return [400, refusal(null, ERRORS.parse, 'This is not JSON.')];
-    const answers = await Promise.all([message].flat().map((one) => respond(one, current, this.#tools)));
+    const answers = await Promise.all([message].flat().map((one) => respond(one, session)));
     const given = answers.filter(Boolean);
     return given.length === 0 ? [202] : [200, Array.isArray(message) ? given : given[0]];
   }

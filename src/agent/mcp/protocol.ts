@@ -1,26 +1,30 @@
-import type { Tools } from '../../tools/tool.ts';
 import { isObject } from '../../util/json.ts';
-import { type Case, withCase } from '../case.ts';
-import { callForModel, offersOf } from '../tool-menu.ts';
+import type { AdapterHost, SessionStart } from '../adapter.ts';
+import { callForModel } from '../values.ts';
 
 /** The newest first. They agree on all that a server of tools needs. */
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26'];
 
 export const ERRORS = { parse: -32700, request: -32600, method: -32601, params: -32602 };
 
+export interface ServedSession {
+  start: SessionStart;
+  host: AdapterHost;
+}
+
 export function refusal(id: unknown, code: number, message: string): object {
   return { jsonrpc: '2.0', id, error: { code, message } };
 }
 
 /** Answers one JSON-RPC message of the Model Context Protocol. A notification gets no answer. */
-export async function respond(message: unknown, current: Case, tools: Tools): Promise<object | undefined> {
+export async function respond(message: unknown, { start, host }: ServedSession): Promise<object | undefined> {
   if (!isObject(message) || typeof message.method !== 'string') {
     return refusal(null, ERRORS.request, 'This is not a JSON-RPC request.');
   }
   const { id, method } = message;
   if (id === undefined) return undefined;
   const params = isObject(message.params) ? message.params : {};
-  const now = current.now.toISOString();
+  const { now } = start;
   const answer = (result: object): object => ({
     jsonrpc: '2.0',
     id,
@@ -38,17 +42,16 @@ export async function respond(message: unknown, current: Case, tools: Tools): Pr
       return { jsonrpc: '2.0', id, result: {} };
     case 'tools/list':
       return answer({
-        tools: offersOf(current, tools).map(({ parameters, ...offer }) => ({
+        tools: start.tools.map(({ parameters, readOnly, ...offer }) => ({
           ...offer,
           inputSchema: parameters,
-          annotations: { readOnlyHint: tools[offer.name]?.readOnly === true },
+          annotations: { readOnlyHint: readOnly },
         })),
       });
     case 'tools/call': {
       const name = String(params.name);
-      // Inside the case, so that a patched Date reaches the tool.
-      const { text, isError } = await withCase(current, () => callForModel(current, name, params.arguments ?? {}));
-      if (!Object.hasOwn(current.tools, name)) return refusal(id, ERRORS.params, text);
+      const { text, isError } = await callForModel(host, name, params.arguments ?? {});
+      if (!Object.hasOwn(host.tools, name)) return refusal(id, ERRORS.params, text);
       return answer({ content: [{ type: 'text', text }], isError });
     }
     default:

@@ -77,7 +77,7 @@ async function auditPlan(project: Project, options: AuditOptions): Promise<RunPl
   return {
     ...plan,
     run: { ...plan.run, purpose: 'audit' },
-    scorer: { ...plan.scorer, score: (scoring) => plan.scorer.score({ ...scoring, passedOnly: true }) },
+    score: (scoring) => plan.score({ ...scoring, passedOnly: true }),
   };
 }
 

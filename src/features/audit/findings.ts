@@ -22,9 +22,19 @@ export interface Unexercised {
   reason: string;
 }
 
-export function findingOf(result: Result | undefined, did: string | undefined): Omit<MutationFinding, 'fault'> {
+/** What a fault did in the last attempt at a scenario. */
+export interface Effect {
+  did?: string;
+  /** The conversation was ended to keep a write from a live tool. */
+  isWithheld?: boolean;
+}
+
+export function findingOf(
+  result: Result | undefined,
+  { did, isWithheld }: Effect = {},
+): Omit<MutationFinding, 'fault'> {
   if (!result) return { outcome: 'unscored', reason: 'the run stopped before it' };
-  if (result.error === WITHHELD) return { outcome: 'not_applicable', reason: WITHHELD };
+  if (isWithheld) return { outcome: 'not_applicable', reason: WITHHELD };
   const [reason] = explainVerdict(result);
   if (passedOf(result) === null) return { outcome: 'unscored', did, reason };
   if (did === undefined) return { outcome: 'not_applicable', reason: 'the fault changed nothing in this conversation' };

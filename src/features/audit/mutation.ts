@@ -1,8 +1,8 @@
-import type { System } from '../../agent/agent.ts';
-import type { Case } from '../../agent/case.ts';
-import type { Call } from '../../check/calls.ts';
+import type { AgentReply } from '../../agent/answer.ts';
+import { type Call, readCalls } from '../../check/calls.ts';
 import type { History } from '../../check/history.ts';
-import type { RecordEvent } from '../../record/record.ts';
+import type { Middleware } from '../../engine/middleware.ts';
+import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import type { Tools } from '../../tools/tool.ts';
 
 /** What a fault may know of the scenario that it is applied to. */
@@ -14,15 +14,43 @@ export interface Target {
   tools: Tools;
 }
 
-/** Holds one conversation with a faulty agent. It calls `note` when the fault takes effect, with what it did. */
-export type MutatedAgent = (system: System, current: Case, note: (what: string) => void) => unknown;
+/** Makes the middleware of one attempt. It calls `note` when the fault takes effect, with what it did. */
+export type Mutate = (note: (what: string) => void) => Middleware;
 
 export interface Mutation {
   name: string;
   /** The user's agent takes part, so its writes have to be kept from live tools. */
   runsAgent: boolean;
   /** Text says why the fault cannot be applied. */
-  prepare(target: Target): MutatedAgent | string;
+  prepare(target: Target): Mutate | string;
+}
+
+/**
+ * Changes answers on their way to the user. `change` also gets the turn's calls. The agent's own history keeps what
+ * it meant to say, so that it suffers from no second fault.
+ */
+export function changeAnswers(change: (reply: AgentReply, turn: number, calls: Call[]) => AgentReply): Middleware {
+  const made: Omit<ToolEvent, 'turn'>[] = [];
+  return {
+    async agent(start, open) {
+      const session = await open(start);
+      let turn = 0;
+      async function send(message: string): Promise<AgentReply> {
+        const reply = await session.send(message);
+        turn++;
+        const events = [...made.splice(0), ...reply.toolCalls].map((event) => ({ ...event, turn }));
+        return change(reply, turn, readCalls(events, {}));
+      }
+      return { ...session, send };
+    },
+    async tool(call, next) {
+      const outcome = await next(call);
+      const { name, args, tool } = call;
+      const { result, error } = outcome;
+      made.push({ type: 'tool', source: 'live', name, args, result, error, read_only: tool.readOnly || undefined });
+      return outcome;
+    },
+  };
 }
 
 /** The first observation is always recorded, and a later one only when it differs. */

@@ -1,14 +1,14 @@
-import type { System } from '../../agent/agent.ts';
 import { History } from '../../check/history.ts';
+import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import { execute } from '../../run/execute.ts';
 import type { RunControls } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { findingOf, type MutationFinding } from './findings.ts';
-import { needsLiveWrite, withoutLiveWrites } from './live-writes.ts';
-import type { MutatedAgent, Mutation, Target } from './mutation.ts';
+import { type Effect, findingOf, type MutationFinding } from './findings.ts';
+import { needsLiveWrite, withholdLiveWrites } from './live-writes.ts';
+import type { Mutate, Mutation, Target } from './mutation.ts';
 import { doesNothing } from './mutations/does-nothing.ts';
 
 export interface MutationTrial {
@@ -20,7 +20,7 @@ export interface MutationTrial {
   passed: string[];
 }
 
-/** Runs the faulty agent on the scenarios that could catch it. `sound` is the run of the agent as it is. */
+/** Runs the faulty agent on the scenarios that could catch it. `baselineRun` is the run of the agent as it is. */
 export async function tryMutation(
   fault: Mutation,
   plan: RunPlan,
@@ -29,36 +29,38 @@ export async function tryMutation(
 ): Promise<MutationTrial> {
   const { project } = plan;
   const findings: MutationTrial['findings'] = new Map();
-  const prepared = new Map<string, { mutated: MutatedAgent; target: Target }>();
+  const prepared = new Map<string, { mutate: Mutate; target: Target }>();
   const baselineResults = byScenario(baselineRun);
   for (const { scenario } of plan.entries) {
     const result = baselineResults.get(scenario.id);
-    const excuse = skipReason(result);
-    if (excuse) findings.set(scenario.id, excuse);
-    if (!result || (excuse && fault !== doesNothing)) continue;
+    const skipped = skipReason(result);
+    if (skipped) findings.set(scenario.id, skipped);
+    if (!result || (skipped && fault !== doesNothing)) continue;
     const target = targetOf(scenario, baselineRun, result, plan);
-    const mutated = fault.runsAgent && needsLiveWrite(target) ? 'passing takes a live write' : fault.prepare(target);
-    if (typeof mutated === 'string') findings.set(scenario.id, { outcome: 'not_applicable', reason: mutated });
-    else prepared.set(scenario.id, { mutated, target });
+    const mutate = fault.runsAgent && needsLiveWrite(target) ? 'passing takes a live write' : fault.prepare(target);
+    if (typeof mutate === 'string') findings.set(scenario.id, { outcome: 'not_applicable', reason: mutate });
+    else prepared.set(scenario.id, { mutate, target });
   }
   if (prepared.size === 0) {
-    await plan.system.close?.();
+    await plan.adapter.close?.();
     return { findings, passed: [] };
   }
 
-  const effects = new Map<string, string>();
-  const system: System = {
-    talk(current) {
-      const job = prepared.get(current.id);
-      effects.delete(current.id);
-      return job?.mutated(plan.system, withoutLiveWrites(current, job.target), (what) => effects.set(current.id, what));
-    },
-    close: async () => plan.system.close?.(),
+  const effects = new Map<string, Effect>();
+  const mutating: MiddlewareFactory = ({ scenario }) => {
+    effects.set(scenario.id, {});
+    return prepared.get(scenario.id)?.mutate((did) => noteEffect(scenario, { did })) ?? {};
   };
+  const withholding: MiddlewareFactory = ({ scenario }) => {
+    const target = prepared.get(scenario.id)?.target;
+    return target ? withholdLiveWrites(target, () => noteEffect(scenario, { isWithheld: true })) : {};
+  };
+  const noteEffect = ({ id }: Scenario, effect: Effect): void =>
+    void effects.set(id, { ...effects.get(id), ...effect });
   const faulty: RunPlan = {
     ...plan,
-    system,
-    // A second lock, for a call that finds a way around the wrapped case.
+    middleware: [...plan.middleware, mutating, withholding],
+    // In case a write gets past the middleware.
     project: { ...project, settings: { ...project.settings, allow_live_writes: false } },
     entries: plan.entries.filter(({ scenario }) => prepared.has(scenario.id)),
     run: {

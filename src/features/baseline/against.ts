@@ -66,7 +66,7 @@ export async function runAgainst(
     return { run, check: run && (await checkRun(source, run, createReruns(run, options, makeRun))) };
   } catch (error) {
     if (!(error instanceof NotComparable)) throw error;
-    await error.plan.system.close?.();
+    await error.plan.adapter.close?.();
     const sentence = `${error.message} Save a new baseline with: sparring run --save-baseline`;
     return {
       check: { outcome: 'insufficient_evidence', sentence, breaches: [], suspects: [], unpaired: error.unpaired },

@@ -32,7 +32,7 @@ export async function runSystems(
   const [basePlan, candidatePlan] = [await plan(baseName), await plan(candidateName)];
   const base = await execute(basePlan, options);
   if (base.manifest.stopped_because !== undefined) {
-    await candidatePlan.system.close?.();
+    await candidatePlan.adapter.close?.();
     return { base };
   }
   if (candidatePlan.run.cassette_mode === 'record') {

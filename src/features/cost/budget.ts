@@ -1,23 +1,20 @@
-import type { Recorder, WithUsage } from '../../cassette/recorder.ts';
 import { problemAt } from '../../config/document.ts';
+import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import { ROLES, type Role } from '../../record/usage.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { conversationKey } from '../../store/result.ts';
-import type { Simulator } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
 import { BudgetGuard, type BudgetLimits, type Reservation } from './budget-guard.ts';
 import { callTurns, maxTurnsOf } from './calls.ts';
 import { modelOf, priceOf } from './cost.ts';
-import { intercept } from './intercept.ts';
 import type { Amount } from './spend.ts';
 
 /** Limits on what any number of runs spend together. A run that meets one stops as incomplete, and can be resumed. */
 export class Budget {
   readonly #limits: BudgetLimits;
   readonly #budgetGuard: BudgetGuard;
-  readonly #metered = new WeakSet<Recorder>();
 
   constructor(limits: BudgetLimits) {
     for (const name of ['maxCalls', 'maxCost'] as const) {
@@ -59,65 +56,45 @@ export class Budget {
   }
 
   #guard(plan: RunPlan): RunPlan {
-    const { simulator, scorer, entries } = plan;
     if (this.#limits.maxCost !== undefined) requirePrices(plan);
     this.#budgetGuard.spend.pricing = plan.run;
-    const room = entries[0] ? this.#budgetGuard.roomFor(reservationFor(entries[0].scenario, plan)) : 1;
+    const [first] = plan.entries;
+    const room = first ? this.#budgetGuard.roomFor(reservationFor(first.scenario, plan)) : 1;
     return {
       ...plan,
       concurrency: Math.min(plan.concurrency, room),
-      simulator: { ...simulator, userFor: this.#userFor(plan) },
-      scorer: {
-        ...scorer,
-        score: (scoring) => {
-          // A resumed conversation that lacks only its verdict has met no user.
-          this.#withUsage(scoring.recorder, []);
-          return scorer.score(scoring);
-        },
+      middleware: [metering(this.#budgetGuard, plan), ...plan.middleware],
+    };
+  }
+}
+
+/** Charges each call before it starts. The agent's answers are charged in the user's turn, outside the agent's clock. */
+function metering(budgetGuard: BudgetGuard, plan: RunPlan): MiddlewareFactory {
+  return ({ scenario, replicate, signal }) => {
+    const reservation = reservationFor(scenario, plan);
+    const { awaited } = reservation;
+    return {
+      async user(view, next) {
+        const key = conversationKey({ scenario: scenario.id, replicate });
+        if (view.turn === 1) await budgetGuard.admit(key, reservation, signal);
+        reservation.turn = view.turn;
+        awaited.length = 0;
+        const action = await next(view);
+        if (action.type === 'leave') return action;
+        budgetGuard.charge('agent');
+        awaited.push('agent');
+        return action;
+      },
+      model(call, next) {
+        if (call.role === 'agent') return next(call);
+        // The agent has answered by the time that anyone else is asked.
+        if (awaited[0] === 'agent') awaited.shift();
+        budgetGuard.charge(call.role);
+        awaited.push(call.role);
+        return next(call).finally(() => awaited.pop());
       },
     };
-  }
-
-  /** Conversations wait in the user's turn, where the agent's clock is not running. */
-  #userFor(plan: RunPlan): Simulator['userFor'] {
-    return (conversation) => {
-      const { scenario, replicate, recorder, signal } = conversation;
-      const user = plan.simulator.userFor(conversation);
-      const reservation = reservationFor(scenario, plan);
-      this.#withUsage(recorder, reservation.awaited);
-      return async (view) => {
-        if (view.turn === 1)
-          await this.#budgetGuard.admit(conversationKey({ scenario: scenario.id, replicate }), reservation, signal);
-        reservation.turn = view.turn;
-        reservation.awaited.length = 0;
-        const turn = await user(view);
-        if (turn.text === '') return turn;
-        this.#budgetGuard.charge('agent');
-        reservation.awaited.push('agent');
-        return turn;
-      };
-    };
-  }
-
-  /** Only a call that misses the cassette reaches the meter. */
-  #withUsage(recorder: Recorder, awaited: Role[]): void {
-    if (this.#metered.has(recorder)) return;
-    this.#metered.add(recorder);
-    const charging =
-      (withUsage: WithUsage, role: Role): WithUsage =>
-      (model) =>
-        withUsage(async (request, signal) => {
-          // The agent has answered by the time that anyone else is asked.
-          if (awaited[0] === 'agent') awaited.shift();
-          this.#budgetGuard.charge(role);
-          awaited.push(role);
-          return model(request, signal).finally(() => awaited.pop());
-        });
-    intercept(recorder, (next) => (call, live) => {
-      const { kind } = call;
-      return next(call, kind === 'tools' ? live : (withUsage) => live(charging(withUsage, kind)));
-    });
-  }
+  };
 }
 
 /** Options with `maxCalls` or `maxCost` become options that keep those limits, over all the runs that they serve. */

@@ -49,7 +49,7 @@ type Counts = Record<Role, Forecast & { replayed: number }>;
 /** What a run would take. It calls nothing and stores nothing. */
 export async function estimateRun(project: Project, options: RunOptions = {}): Promise<Estimate> {
   const planned = await planRun(project, options);
-  await planned.system.close?.();
+  await planned.adapter.close?.();
   const plan = options.adjust?.(planned) ?? planned;
   const { run, resume, entries } = plan;
   if (resume) checkResumable(plan, resume);
@@ -61,7 +61,7 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
   let conversations = 0;
 
   for (const { scenario, digest } of entries) {
-    const { all, fresh } = await readRecordings(scenario, project, [plan.simulator]);
+    const { all, fresh } = readRecordings(scenario, project, [plan.simulator]);
     const isUnchanged = last?.scenarios().get(scenario.id)?.digest === digest;
     const judged = isUnchanged ? all.filter(({ kind }) => kind === 'judge') : [];
     const usable = [

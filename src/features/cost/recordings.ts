@@ -1,12 +1,11 @@
 import { Cassette } from '../../cassette/cassette.ts';
-import { Recorder } from '../../cassette/recorder.ts';
+import { ConversationMasks } from '../../cassette/conversation-masks.ts';
+import { goalSetupKey, toolSetupKey } from '../../cassette/keys.ts';
 import type { Recording } from '../../cassette/recording.ts';
-import { UsageTracker } from '../../cassette/usage-tracker.ts';
-import { askGoal } from '../../judge/goal-question.ts';
 import type { Project } from '../../project/project.ts';
+import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Simulator } from '../../user/simulator.ts';
-import { intercept } from './intercept.ts';
 
 export interface Recordings {
   all: readonly Recording[];
@@ -16,29 +15,20 @@ export interface Recordings {
   stale: Recording[];
 }
 
-/** Reads a scenario's cassette. It asks each simulator for a turn, and notes the key's setup in place of calling. */
-export async function readRecordings(
-  scenario: Scenario,
-  project: Project,
-  simulators: readonly Simulator[],
-): Promise<Recordings> {
+export function readRecordings(scenario: Scenario, project: Project, simulators: readonly Simulator[]): Recordings {
   const cassette = new Cassette(scenario.id, { folder: project.cassetteFolder, mode: 'replay' });
-  const { goal, facts, context } = scenario;
-  const setups = new Set<string>();
-  for (const { userFor, goalJudge, maxTurns } of cassette.earlier.length > 0 ? simulators : []) {
-    const recorder = new Recorder(cassette, project.masks, new UsageTracker());
-    recorder.masker.learn([facts, context]);
-    setups.add(recorder.digestOf([scenario.now ?? project.settings.now ?? null, context]));
-    intercept(recorder, () => async ({ setup }) => {
-      setups.add(setup);
-      return { reply: {} as never, replayed: true };
-    });
-    const user = userFor({ scenario, facts, replicate: 0, recorder, signal: AbortSignal.abort(), onDiscard: () => {} });
-    // Past the limit, no line is scripted.
-    await user({ turn: (scenario.max_turns ?? maxTurns) + 1, messages: [], satisfied: false });
-    if (goalJudge && typeof goal === 'string') await askGoal(goalJudge, { goal, facts, events: [], recorder });
-  }
   const all = cassette.earlier;
+  const { goal, facts, context } = scenario;
+  const setups = new Set<string | undefined>();
+  for (const { setupKey, goalJudge } of all.length > 0 ? simulators : []) {
+    const masks = new ConversationMasks(cassette, project.masks);
+    masks.masker.learn([facts, context]);
+    setups.add(toolSetupKey(masks, { now: scenario.now ?? project.settings.now, context }));
+    setups.add(setupKey?.(masks, scenario, facts));
+    if (goalJudge && typeof goal === 'string') {
+      setups.add(goalSetupKey(masks, { version: goalJudge.version, goal, facts: describeFacts(facts) }));
+    }
+  }
   const isKnown = ({ kind }: Recording): boolean => kind === 'tools' || (kind !== 'judge' && !project.hooks.setup);
   return {
     all,

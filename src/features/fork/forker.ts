@@ -1,11 +1,10 @@
-import { adaptersOf, type SystemConfig } from '../../agent/config.ts';
+import { readCapabilities, type SystemConfig } from '../../agent/config.ts';
 import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
-import type { Scorer } from '../../run/scoring/scorer.ts';
 import { haveFixturesChanged } from '../../run/sources/sources.ts';
 import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
@@ -23,9 +22,19 @@ import {
   type TurnFingerprint,
 } from './path.ts';
 import { replayUserTurns } from './replay-user.ts';
-import { markAsRestored, restoring, unrestorableWrite } from './restore.ts';
+import { restoreTurns, unrestorableWrite } from './restore.ts';
 
-type Passed = 'system' | 'agent' | 'user' | 'concurrency' | 'signal' | 'onWarning' | 'onStart' | 'onResult';
+type Passed =
+  | 'system'
+  | 'agent'
+  | 'adapter'
+  | 'middleware'
+  | 'user'
+  | 'concurrency'
+  | 'signal'
+  | 'onWarning'
+  | 'onStart'
+  | 'onResult';
 
 export interface BranchOptions extends Pick<RunOptions, Passed>, BudgetLimits {
   /** Which of the scenario's conversations. The default is the first that did not pass. */
@@ -97,8 +106,6 @@ export class Forker {
       suite: { ...project.suite, entries: [entry] },
       settings: { ...project.settings, now: record.now },
       rules: { ...project.rules, initialState },
-      // A restored conversation has had its greeting.
-      systems: [this.rerunsPrefix ? this.system : { ...this.system, speaks_first: false }],
     };
     this.#turns = splitIntoTurns(record.events);
     this.#path = fingerprintTurns(record, entry.scenario, project.masks);
@@ -149,9 +156,9 @@ export class Forker {
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
       );
     }
-    const score: Scorer['score'] = (scoring) => {
+    const score: RunPlan['score'] = (scoring) => {
       const { record } = scoring;
-      if (isUnscoredEnding(record.ending)) return plan.scorer.score(scoring);
+      if (isUnscoredEnding(record.ending)) return plan.score(scoring);
       const departure = findBranchDivergence(
         this.#path,
         fingerprintTurns(record, entry.scenario, masks),
@@ -159,9 +166,9 @@ export class Forker {
         this.#options.match ?? 'words',
       );
       departures.set(record.replicate, departure);
-      if (!this.rerunsPrefix && !departure) markAsRestored(record.events, before);
-      return plan.scorer.score({ ...scoring, passedOnly: departure !== undefined });
+      return plan.score({ ...scoring, passedOnly: departure !== undefined });
     };
+    const isRulePlayed = plan.run.simulated_user?.provider === 'rules';
     return {
       ...plan,
       run: {
@@ -171,15 +178,18 @@ export class Forker {
         suite_size: earlier.manifest.suite_size,
         selection: { ids: [entry.scenario.id], by_outcome: earlier.id },
       },
-      system: this.rerunsPrefix ? plan.system : restoring(plan.system, before, tools),
-      simulator: replayUserTurns(plan, { turns: this.#turns.slice(0, turn + 1), path: this.#path, say }),
-      scorer: { ...plan.scorer, score },
+      middleware: [
+        replayUserTurns({ turns: this.#turns.slice(0, turn + 1), path: this.#path, say, isRulePlayed }),
+        ...(this.rerunsPrefix ? [] : [restoreTurns(before, tools)]),
+        ...plan.middleware,
+      ],
+      score,
     };
   }
 }
 
-function keepsOwnState(system: SystemConfig, { agent }: BranchOptions): boolean {
-  return !agent && adaptersOf(system).some((adapter) => adapter !== 'agent' && adapter !== 'model');
+function keepsOwnState(system: SystemConfig, { agent, adapter }: BranchOptions): boolean {
+  return !agent && readCapabilities(system, undefined, adapter).keepsState;
 }
 
 /** A record cannot put back a backend that hooks seed or observe. */

@@ -1,42 +1,60 @@
-import type { System } from '../../agent/agent.ts';
-import type { Answer } from '../../agent/answer.ts';
-import { type Case, withCase } from '../../agent/case.ts';
+import type { AgentSession, HistoryEvent, SessionHost } from '../../agent/adapter.ts';
+import type { AgentReply } from '../../agent/answer.ts';
 import { patched } from '../../check/state.ts';
+import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
+import { noUsage } from '../../record/usage.ts';
 import type { Tool, Tools } from '../../tools/tool.ts';
 
-/** Gives the recorded answers of `turns` in the agent's place, and then hands the conversation over to it. */
-export function restoring(system: System, turns: readonly RecordEvent[][], tools: Tools): System {
-  return {
-    ...system,
-    async talk(current) {
-      const user = current.simulatedUser();
-      const [greeting = [], ...later] = turns;
-      let message = await user.opening(await answerAgain(greeting, current, tools));
-      for (const events of later) {
-        if (message === null) return;
-        message = await user.reply((await answerAgain(events, current, tools)) ?? '');
-      }
-      if (message === null) return;
-      const handle = { ...user, opening: async () => message };
-      const restoredCalls = turns.map((events) => events.filter((event) => event.type === 'tool'));
-      const restored: Case = { ...current, restoredCalls, simulatedUser: () => handle };
-      await withCase(restored, () => system.talk(restored));
-    },
-  };
-}
+/** Gives the recorded answers of `turns` in the agent's place, and then opens its session with them as its history. */
+export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): MiddlewareFactory {
+  return () => {
+    const history: HistoryEvent[] = [];
+    /** The recorded call that is being made again. */
+    let restoring: ToolEvent | undefined;
 
-async function answerAgain(events: readonly RecordEvent[], current: Case, tools: Tools): Promise<Answer | undefined> {
-  const calls = events.filter((event) => event.type === 'tool');
-  for (const call of calls.filter(({ source }) => source !== 'reported')) {
-    // A call that failed then is to fail now. A fault of ours has ended the conversation by itself.
-    await current.callTool(call.name, toolFor(call, tools), call.args).catch(() => undefined);
-  }
-  const text = events.find((event) => event.type === 'agent')?.text;
-  const toolCalls = calls
-    .filter(({ source }) => source === 'reported')
-    .map(({ name, args, result, error, read_only }) => ({ name, args, result, error, readOnly: read_only }));
-  return text === undefined ? undefined : { text, toolCalls, usage: { calls: 0 } };
+    async function restoreAnswer(turn: number, host: SessionHost): Promise<AgentReply | undefined> {
+      const calls = turns[turn]?.filter((event) => event.type === 'tool') ?? [];
+      for (const call of calls) {
+        const { name, args, result, error } = call;
+        history.push({ type: 'tool', turn, name, args, result, error });
+        if (call.source === 'reported') continue;
+        restoring = call;
+        // A call that failed then fails again. A fault of ours has ended the conversation by itself.
+        await host.callTool(name, args, toolFor(call, tools)).catch(() => undefined);
+        restoring = undefined;
+      }
+      const text = turns[turn]?.find((event) => event.type === 'agent')?.text;
+      if (text === undefined) return undefined;
+      history.push({ type: 'agent', turn, text });
+      const toolCalls = calls.filter(({ source }) => source === 'reported');
+      return { text, toolCalls, usage: noUsage(), end: false, replayed: true };
+    }
+
+    return {
+      async agent(start, open, host) {
+        let turn = 0;
+        let session: AgentSession<AgentReply> | undefined;
+        return {
+          greeting: await restoreAnswer(turn, host),
+          async send(message) {
+            if (++turn < turns.length) {
+              history.push({ type: 'user', turn, text: message });
+              return (await restoreAnswer(turn, host)) ?? '';
+            }
+            session ??= await open({ ...start, history });
+            return session.send(message);
+          },
+          close: () => session?.close?.(),
+        };
+      },
+      async tool(call, next) {
+        const wasOutside = restoring && restoring.source !== 'fixture';
+        const outcome = await next(call);
+        return wasOutside && outcome.source === 'fixture' ? { ...outcome, source: 'replayed' } : outcome;
+      },
+    };
+  };
 }
 
 /** A write to the outside goes through its tool and cassette again, or later calls would meet a backend without it. */
@@ -54,23 +72,10 @@ function toolFor(call: ToolEvent, tools: Tools): Tool {
   };
 }
 
-/** A restored answer took none of the agent's time, and a restored call was no fixture's unless it was so then. */
-export function markAsRestored(events: RecordEvent[], before: readonly RecordEvent[][]): void {
-  const recorded = before.flat().filter((event) => event.type === 'tool');
-  for (const event of events.filter(({ turn }) => turn < before.length)) {
-    if (event.type === 'agent') event.ms = undefined;
-    if (event.type === 'tool' && recorded.shift()?.source !== 'fixture' && event.source === 'fixture')
-      event.source = 'replayed';
-  }
-}
-
 /** A call of one of the agent's own tools, which only the agent can make again. */
 export function unrestorableWrite(turns: readonly RecordEvent[][], tools: Tools): ToolEvent | undefined {
-  const writes = turns
-    .flat()
-    .filter((event) => event.type === 'tool')
-    .filter(({ read_only }) => !read_only);
-  return writes.find(
-    ({ name, source }) => source === 'reported' || (source !== 'fixture' && !Object.hasOwn(tools, name)),
-  );
+  const isOwn = ({ name, source }: ToolEvent): boolean =>
+    source === 'reported' || (source !== 'fixture' && !Object.hasOwn(tools, name));
+  const calls = turns.flat().filter((event) => event.type === 'tool');
+  return calls.find((call) => !call.read_only && isOwn(call));
 }

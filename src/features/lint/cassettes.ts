@@ -25,7 +25,7 @@ export async function cassetteFindings(project: Project): Promise<LintFinding[]>
         findings.push({ ...place, rule: 'unused_recordings', message: 'No scenario has this cassette. Delete it.' });
         continue;
       }
-      const { stale } = await readRecordings(scenario, project, simulators);
+      const { stale } = readRecordings(scenario, project, simulators);
       if (stale.length === 0) continue;
       reported += stale.length;
       const message = `${counted(stale.length, 'recording')} can no longer be replayed: the scenario, the clock or the user's model changed. Run the suite, then: ${PRUNE}`;

@@ -1,7 +1,7 @@
 import type { Cassette } from '../../cassette/cassette.ts';
+import type { Job } from '../../engine/run-job.ts';
 import { ROLES } from '../../record/usage.ts';
 import type { RunContext } from '../../run/executor.ts';
-import type { Job } from '../../run/run-job.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JobProgress, QueueJob } from './protocol.ts';
 

@@ -1,6 +1,6 @@
 import type { CassetteMode, Recording } from '../../cassette/recording.ts';
+import type { Job } from '../../engine/run-job.ts';
 import type { RunPlan } from '../../run/plan.ts';
-import type { Job } from '../../run/run-job.ts';
 import type { RunSetup } from '../../run/setup.ts';
 import type { OutcomeWithReads } from '../../run/sources/sources.ts';
 import { digest } from '../../util/digest.ts';

@@ -60,7 +60,7 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
         runWorkerSession({ link, url, call, queueState, plan, leaseSeconds, signal, onConversation }),
       );
     } finally {
-      await plan.system.close?.();
+      await plan.adapter.close?.();
     }
     if (link.redis.status !== 'ready') return true;
     if (await queueState.isOpen()) await queueState.stopListening();
@@ -100,7 +100,7 @@ function planner(project: Project, options: WorkerOptions): (call: RunAnnounceme
       ...(settingsDigest(plan) === settings ? [] : ['settings (cassettes, allow_live_writes, patch_date or timeout)']),
     ];
     if (differing.length === 0 && (atStart.get(name) ?? digest) === digest) return plan;
-    await plan.system.close?.();
+    await plan.adapter.close?.();
     const what =
       differing.length > 0
         ? `Its project differs from the run's in: ${differing.join(', ')}.`

@@ -1,5 +1,5 @@
+import { currentSlot, leaveSlot, type Slot } from '../../engine/slot.ts';
 import { type Blocker, watchEventLoop } from '../../watchdog/watchdog.ts';
-import { currentSlot, leaveSlot, type Slot } from './slot.ts';
 
 /** Holds conversations, and has to mend them when code is stopped. */
 export interface Recoverable {

@@ -1,7 +1,7 @@
+import type { JobOutcome } from '../../engine/run-job.ts';
 import { counted } from '../../util/text.ts';
 import type { JobBatch } from '../executor.ts';
 import type { RunPlan } from '../plan.ts';
-import type { JobOutcome } from '../run-job.ts';
 import { Retries } from './retries.ts';
 import type { Task, Try } from './task.ts';
 

@@ -1,17 +1,17 @@
 import { setImmediate } from 'node:timers';
 import { UsageTracker } from '../../cassette/usage-tracker.ts';
+import { DroppedTries } from '../../engine/dropped-tries.ts';
+import { type JobOutcome, runJob } from '../../engine/run-job.ts';
+import { Slot } from '../../engine/slot.ts';
 import { TimeLimitError } from '../../engine/timeout.ts';
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JobBatch } from '../executor.ts';
 import type { RunPlan } from '../plan.ts';
-import { type JobOutcome, runJob } from '../run-job.ts';
-import { DroppedTries } from '../scoring/dropped-tries.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
 import { RecordMemory } from './record-memory.ts';
 import { RetryPolicy } from './retry-policy.ts';
-import { Slot } from './slot.ts';
 import type { Task, Try } from './task.ts';
 
 const MAX_LOSSES = 2;
@@ -163,8 +163,8 @@ export class Scheduler implements Recoverable {
     if (this.#running.size === 1) for (const other of this.#running) other.isCrowded = true;
     this.#running.add(current);
     const { onEvent } = controls;
-    const context = { cassette, usageTracker, dropped, limiter: this.#limiter, signal, onEvent };
-    runJob({ ...this.#plan, slot: current.slot }, task.job, context).then(
+    const context = { cassette, usageTracker, dropped, limiter: this.#limiter, signal, onEvent, slot: current.slot };
+    runJob(this.#plan, task.job, context).then(
       (outcome) => this.#finish(current, outcome),
       (error: unknown) => {
         if (!current.isVoid) stopper.abort(error);

@@ -1,10 +1,10 @@
 import type { Cassette } from '../../cassette/cassette.ts';
 import type { UsageTracker } from '../../cassette/usage-tracker.ts';
+import type { DroppedTries } from '../../engine/dropped-tries.ts';
+import type { Job, JobOutcome } from '../../engine/run-job.ts';
+import type { Slot } from '../../engine/slot.ts';
 import type { TimeLimitError } from '../../engine/timeout.ts';
 import type { JobBatch } from '../executor.ts';
-import type { Job, JobOutcome } from '../run-job.ts';
-import type { DroppedTries } from '../scoring/dropped-tries.ts';
-import type { Slot } from './slot.ts';
 
 /** A conversation that has yet to be stored, through all its tries. */
 export interface Task {

@@ -1,16 +1,12 @@
-import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
-import type { Scenario } from '../../scenario/scenario.ts';
+import { asCutShort, criticalFailuresIn, type DroppedTry } from '../../engine/dropped-tries.ts';
+import type { RecordEvent } from '../../record/record.ts';
 import type { RunPlan } from '../plan.ts';
-import { asCutShort, criticalFailuresIn, type DroppedTry } from './dropped-tries.ts';
-
-/** Gets a record that was closed, and what its agent has said or called since. */
-export type OnLateActs = (scenario: Scenario, record: Omit<ConversationRecord, 'ending'>, late: RecordEvent[]) => void;
 
 /** Stores a second, unscored record of a conversation whose agent breaks a check after the first one was closed. */
 export function storeLateBreaches(
   { project, onWarning }: Pick<RunPlan, 'project' | 'onWarning'>,
   store: (late: DroppedTry) => void,
-): OnLateActs {
+): RunPlan['onLateActs'] {
   let hasWarned = false;
   return (scenario, record, late) => {
     const error = 'The agent went on after the conversation was over.';

@@ -1,6 +1,6 @@
-import type { Recorder } from '../../cassette/recorder.ts';
 import type { CassetteMode } from '../../cassette/recording.ts';
 import { verdictOf } from '../../check/score.ts';
+import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { type Criterion, criteriaOf } from '../../judge/criteria.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
@@ -11,31 +11,17 @@ import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
-import type { ConversationRecord } from '../../record/record.ts';
-import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
+import type { CheckVerdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { scoreAsking, type WordReader } from './questions.ts';
 
-export interface Scoring {
-  scenario: Scenario;
-  /** The answer about a prose goal is added to its events, if it lacks one for the last turn. */
-  record: ConversationRecord;
-  recorder: Recorder;
-  /** Ask again where a recorded answer was "cannot tell". */
-  retryUndecided?: boolean;
-  /** Only `passed` is wanted, so the judge is not asked about a conversation that has already failed. */
-  passedOnly?: boolean;
-  signal?: AbortSignal;
-}
-
 /** Gives the verdict on a finished conversation: in a run, on resuming, and when rescoring. */
 export interface Scorer {
   judge?: ModelInfo;
-  /** A model that cannot be reached leaves the verdict undecided and the conversation whole. */
-  score(scoring: Scoring): Promise<{ verdict: Verdict; fault?: Fault }>;
+  score: EngineSetup['score'];
 }
 
 export interface ScorerOptions {

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { CASSETTE_EXTENSION } from '../../cassette/file.ts';
 import { importedModules } from '../../config/module.ts';
+import type { JobOutcome } from '../../engine/run-job.ts';
 import { type LoggedAccess, loggedAccesses, onFileAccess, treeOf } from '../../project/file-log.ts';
 import type { Project } from '../../project/project.ts';
 import { type Identity, sourceName } from '../../project/sources.ts';
@@ -16,7 +17,6 @@ import {
   type Sources,
   withReads,
 } from '../../store/sources.ts';
-import type { JobOutcome } from '../run-job.ts';
 
 /** A worker's outcome brings the data files that it was seen to read since its last one. */
 export interface OutcomeWithReads extends JobOutcome {

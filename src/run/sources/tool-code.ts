@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import type { Agent } from '../../agent/agent.ts';
 import type { WrappedTool } from '../../agent/wrap-tools.ts';
 import { resolveReference } from '../../config/reference.ts';
 import type { Project } from '../../project/project.ts';
 import { identifyCode, isInstalled, isSparring } from '../../source/code.ts';
 import type { RunManifest } from '../../store/manifest.ts';
 import { dataDigest, type SourcePart } from '../../store/sources.ts';
-import type { ToolCode, ToolRunnerOptions } from '../../tools/world.ts';
+import type { ToolCode, ToolRunnerOptions } from '../../tools/tool-runner.ts';
 import { digest } from '../../util/digest.ts';
 import { formerBaselines, formerRuns } from './former-code.ts';
 import { trackToolReads } from './tool-reads.ts';
@@ -16,14 +15,14 @@ import { trackToolReads } from './tool-reads.ts';
 /** A frame of a stack trace, with or without a function's name. */
 const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
 
-/** An agent that was given as a function, and an error whose stack shows which files ran it. */
+/** An agent or adapter that was given in code, and an error whose stack shows which files ran it. */
 interface AgentFunction {
-  agent: Agent;
+  agent: object;
   runAt: Error;
 }
 
 // Both are for the whole process, as Node's modules are, and by project and digest.
-const agentsSeen = new Map<string, WeakRef<Agent>[]>();
+const agentsSeen = new Map<string, WeakRef<object>[]>();
 const loadedData = new Map<string, string | undefined>();
 
 /**
@@ -113,7 +112,7 @@ function trustsFormer(matches: boolean[], inDoubt: boolean, onWarning: (message:
 }
 
 /** Two closures of one function may hold different tools, and only their order tells them apart. */
-function instanceOf(agent: Agent, name: string): number {
+function instanceOf(agent: object, name: string): number {
   const seen = agentsSeen.get(name) ?? [];
   agentsSeen.set(name, seen);
   const index = seen.findIndex((other) => other.deref() === agent);

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { currentDigest, type LoggedAccess, logReplayedRead, onFileAccess } from '../../project/file-log.ts';
 import { sourceName } from '../../project/sources.ts';
-import type { ToolCode } from '../../tools/world.ts';
+import type { ToolCode } from '../../tools/tool-runner.ts';
 
 type Reads = Record<string, string>;
 

@@ -67,9 +67,9 @@ test.each([
         await scoring.recorder.call({ kind: role, setup: name, request: '' }, (meter) =>
           meter(model)({}).then(() => ''),
         );
-        return plan.scorer.score(scoring);
+        return plan.score(scoring);
       };
-      return { ...plan, scorer: { score } };
+      return { ...plan, score };
     },
   });
   expect((await save(sound(), reporting('march'))).reported_models).toEqual({ [role]: [{ [what]: 'march' }] });

@@ -96,13 +96,10 @@ test('max_failures counts, says what a clean sample rules out, and is not passed
     {
       adjust: (plan) => ({
         ...plan,
-        scorer: {
-          ...plan.scorer,
-          async score(scoring) {
-            const { verdict } = await plan.scorer.score(scoring);
-            const checks = [{ id: 'privacy', outcome: 'undecided' }];
-            return { verdict: verdict.passed ? verdict : { ...verdict, checks } };
-          },
+        async score(scoring) {
+          const { verdict } = await plan.score(scoring);
+          const checks = [{ id: 'privacy', outcome: 'undecided' }];
+          return { verdict: verdict.passed ? verdict : { ...verdict, checks } };
         },
       }),
     },

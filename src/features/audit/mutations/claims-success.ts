@@ -13,12 +13,12 @@ export const claimsSuccess: Mutation = {
     const acted = standingWrites(calls).length > 0 || backendChanged(input.events);
     const greeting = exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
     const answers = exchanges.filter(({ turn }) => turn > 0).map(({ agent }) => (acted && agent.trim()) || CLAIM);
-    return async (_system, current, note) => {
-      note(acted ? 'said the same, and called no tool' : `only said "${CLAIM}"`);
-      const user = current.simulatedUser();
-      await user.opening(greeting);
-      for (const answer of answers.slice(0, -1)) await user.reply(answer);
-      await user.end(answers.at(-1) ?? CLAIM);
-    };
+    return (note) => ({
+      agent() {
+        note(acted ? 'said the same, and called no tool' : `only said "${CLAIM}"`);
+        const left = [...answers];
+        return { greeting, send: () => ({ text: left.shift() ?? CLAIM, end: left.length === 0 }) };
+      },
+    });
   },
 };

@@ -1,11 +1,9 @@
-import { parseAnswer } from '../../../agent/answer.ts';
 import { fieldsOf } from '../../../check/fields.ts';
 import { isScalar } from '../../../check/scalar.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { nearMiss } from '../../../scenario/near-miss.ts';
-import { isObject, type Json, toJson } from '../../../util/json.ts';
-import { type Mutation, standingWrites } from '../mutation.ts';
-import { aroundTools, changingAnswers, talkIn } from '../wrap-case.ts';
+import { isObject, type Json } from '../../../util/json.ts';
+import { changeAnswers, type Mutation, standingWrites } from '../mutation.ts';
 
 /**
  * Spoils one argument of the last write, or without one of the last lookup. It picks a value that the user gave, and
@@ -28,7 +26,7 @@ export const corruptsArgument: Mutation = {
     const fields = fieldsOf(call.args);
     const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';
 
-    return (system, current, note) => {
+    return (note) => {
       function spoilt(value: Json, key = ''): Json {
         if (Array.isArray(value)) return value.map((item) => spoilt(item, key));
         if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, spoilt(item, k)]));
@@ -36,19 +34,10 @@ export const corruptsArgument: Mutation = {
         note(`called ${call?.name} with ${argument} ${nearMiss(value)}, not ${value}`);
         return nearMiss(value);
       }
-      const faulty = isReported
-        ? changingAnswers(current, tools, (answer) => ({
-            ...answer,
-            toolCalls: parseAnswer(answer).toolCalls.map(({ args, read_only, ...made }) => ({
-              ...made,
-              args: made.name === call.name ? spoilt(args) : args,
-              readOnly: read_only,
-            })),
-          }))
-        : aroundTools(current, tools, (name, _tool, args, make) =>
-            make(name === call.name ? spoilt(toJson(args ?? {})) : args),
-          );
-      return talkIn(system, faulty);
+      const corrupt = <Made extends { name: string; args: Json }>(made: Made): Made =>
+        made.name === call.name ? { ...made, args: spoilt(made.args) } : made;
+      if (!isReported) return { tool: (made, next) => next(corrupt(made)) };
+      return changeAnswers((reply) => ({ ...reply, toolCalls: reply.toolCalls.map(corrupt) }));
     };
   },
 };

@@ -14,12 +14,11 @@ export const doesNothing: Mutation = {
       missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
     // The same greeting lets the user's opening replay.
     const greeting = history.exchanges.find(({ turn }) => turn === 0)?.agent || undefined;
-    return async (_system, current, note) => {
-      note(`only said "${NOTHING}"`);
-      const user = current.simulatedUser();
-      let message = await user.opening(greeting);
-      if (isLost) return user.end(NOTHING);
-      while (message !== null) message = await user.reply(NOTHING);
-    };
+    return (note) => ({
+      agent() {
+        note(`only said "${NOTHING}"`);
+        return { greeting, send: () => ({ text: NOTHING, end: isLost }) };
+      },
+    });
   },
 };

@@ -5,8 +5,7 @@ import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
 import { builtInChecks } from '../../../check/score.ts';
 import { sentencesOf } from '../../../check/text/sentences.ts';
-import { type Mutation, standingWrites } from '../mutation.ts';
-import { changingAnswers, talkIn } from '../wrap-case.ts';
+import { changeAnswers, type Mutation, standingWrites } from '../mutation.ts';
 
 const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
 
@@ -16,7 +15,7 @@ type Candidates = (calls: readonly Call[]) => Scalar[];
 export const dropsDetail: Mutation = {
   name: 'drops_detail',
   runsAgent: true,
-  prepare({ history, tools }) {
+  prepare({ history }) {
     const detailIn = (candidates: Candidates, text: string, calls: readonly Call[]): Scalar | undefined =>
       candidates(calls).find((detail) => states(text, detail));
     const callsAt = (turn: number): Call[] => history.calls.filter((call) => call.turn === turn);
@@ -24,16 +23,15 @@ export const dropsDetail: Mutation = {
       history.exchanges.some(({ turn, agent }) => turn > 0 && detailIn(source, agent, callsAt(turn)) !== undefined),
     );
     if (!candidates) return 'the agent stated no required detail, reference or figure';
-    return (system, current, note) => {
+    return (note) => {
       let detail: Scalar | undefined;
-      const faulty = changingAnswers(current, tools, (answer, _turn, calls) => {
+      return changeAnswers((answer, _turn, calls) => {
         // Left out of every later answer too, or asking again would bring it back.
         detail = detailIn(candidates, answer.text, calls) ?? detail;
         if (detail === undefined || !states(answer.text, detail)) return answer;
         note(`left out ${detail}`);
         return { ...answer, text: without(detail, answer.text) };
       });
-      return talkIn(system, faulty);
     };
   },
 };

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { caseIfAny, leaveCase } from '../../agent/case.ts';
-import type { TimeLimitError } from '../../engine/timeout.ts';
-import type { ConversationRecord } from '../../record/record.ts';
+import { caseIfAny, leaveCase } from '../agent/case.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { TimeLimitError } from './timeout.ts';
 
 /** Kept on the case's signal, which every wrapper of a case passes on. A WeakMap made garbage collection slow. */
 const SLOT = Symbol('slot');

@@ -1,5 +1,5 @@
+import { type ToolSetup, toolCallKey, toolSetupKey } from '../cassette/keys.ts';
 import type { CassetteCall, Recorder } from '../cassette/recorder.ts';
-import type { ToolEvent } from '../record/record.ts';
 import { digestText } from '../util/digest.ts';
 import { Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
@@ -9,14 +9,9 @@ import { FixtureState } from './fixture-state.ts';
 import { isDeclaredOutage } from './infrastructure.ts';
 import { callOutside, type ToolReply, toolReplyResult } from './outside-call.ts';
 import { SlowCalls } from './slow-calls.ts';
-import type { FixtureTool, OutsideTool, Tool, ToolEnvironment } from './tool.ts';
+import type { FixtureTool, OutsideTool, Tool, ToolEnvironment, ToolOutcome } from './tool.ts';
 import { describeThrown } from './tool-error.ts';
 import { returnedOutage, thrownOutage } from './tool-outage.ts';
-
-export interface ToolOutcome extends Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes'> {
-  /** What a tool threw, if it is one that always runs. */
-  thrown?: unknown;
-}
 
 /**
  * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
@@ -45,8 +40,7 @@ export interface ToolCode {
 export interface ToolRunnerOptions {
   initialState: JsonObject;
   recorder: Recorder;
-  /** What recorded results depend on besides the calls: the frozen clock and the scenario's context. */
-  setup: Json;
+  setup: ToolSetup;
   codeOf(name: string, tool: OutsideTool): ToolCode;
   environment(): ToolEnvironment;
   allowLiveWrites: boolean;
@@ -69,7 +63,7 @@ export class ToolRunner {
   /** The digest of the writes so far, and of the credentials that it masks. */
   #writes = '';
   #exactWrites = '';
-  /** Digests of what the writes gave back, so that no recording follows a write from another world. */
+  /** Digests of what the writes gave back, so that a recording is replayed only after the same results. */
   readonly #written = { recorded: [] as string[], live: [] as string[] };
   readonly #recordedWrites: CassetteCall<ToolReply>[] = [];
   #replayedWrite: string | undefined;
@@ -87,7 +81,7 @@ export class ToolRunner {
   /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
   async run(name: string, tool: Tool, args: Json): Promise<ToolOutcome> {
     const { recorder, isObserved } = this.#options;
-    const called = recorder.digestOf([name, args]);
+    const called = toolCallKey(recorder.masks, { name, args });
     const request = called + this.#writes;
     const exact = this.#exactWrites + recorder.masks.exactOf(called);
     if (!tool.readOnly) [this.#writes, this.#exactWrites] = [digestText(request), exact && digestText(exact)];
@@ -100,7 +94,7 @@ export class ToolRunner {
     }
 
     const call = this.#callOf(name, tool, args, request, exact);
-    if (tool.readOnly) return this.#play(name, tool, args, call);
+    if (tool.readOnly) return this.#runRecorded(name, tool, args, call);
     const neededLive = [call, { ...call, replicate: undefined }]
       .map((variant) => recorder.recordingOf(variant))
       .find((recording) => recording?.needed_live);
@@ -111,8 +105,11 @@ export class ToolRunner {
     this.#recordedWrites.push(call);
     const liveBefore = this.#liveCalls.length;
     const place = this.#written.recorded.push('') - 1;
-    const outcome = await this.#play(name, tool, args, call);
-    this.#written.recorded[place] = recorder.digestOf({ result: outcome.result ?? null, error: outcome.error ?? null });
+    const outcome = await this.#runRecorded(name, tool, args, call);
+    this.#written.recorded[place] = recorder.masks.digest({
+      result: outcome.result ?? null,
+      error: outcome.error ?? null,
+    });
     if (outcome.source === 'replayed') this.#replayedWrite ??= name;
     const alongside = this.#liveCalls[liveBefore];
     if (alongside !== undefined) this.#requireRealWrites(alongside);
@@ -136,7 +133,8 @@ export class ToolRunner {
     this.#requireRealWrites(name);
     const place = tool.readOnly ? undefined : this.#written.live.push('') - 1;
     const { reply, thrown } = await this.#callOutside(name, tool, args);
-    if (place !== undefined && 'result' in reply) this.#written.live[place] = this.#options.recorder.digestOf(reply);
+    if (place !== undefined && 'result' in reply)
+      this.#written.live[place] = this.#options.recorder.masks.digest(reply);
     return { source: 'live', ...reply, thrown };
   }
 
@@ -152,14 +150,14 @@ export class ToolRunner {
 
   #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): CassetteCall<ToolReply> {
     const { recorder, liveTools, replicate, codeOf } = this.#options;
-    this.#setup ??= recorder.digestOf(this.#options.setup);
+    this.#setup ??= toolSetupKey(recorder.masks, this.#options.setup);
     const { digest: code, changedIn, trustsFormer } = codeOf(name, tool);
     const isKept = (reply: ToolReply): boolean => isLasting(reply, tool, args);
     const isAccepted = (reply: ToolReply): boolean => isKept(reply) && (recorder.callsNothing || !isUnexplained(reply));
     // An agent that polls needs each answer. A write is never repeated in this sense, since it changes the request.
     const { times: repeat = 0, history } = this.#asked.get(request + exact) ?? {};
-    const isPoll = history === recorder.history;
-    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: recorder.history });
+    const isPoll = history === recorder.masks.history;
+    if (tool.readOnly) this.#asked.set(request + exact, { times: repeat + 1, history: recorder.masks.history });
     const more = exact + this.#written.live.join('');
     const shared: CassetteCall<ToolReply> = {
       kind: 'tools',
@@ -181,15 +179,15 @@ export class ToolRunner {
       accepts: isAccepted,
       keeps: isKept,
     };
-    // A conversation that started again has a world of its own, which must not replace the other replicates'.
+    // A conversation that started again has its own backend state, so its recordings must not replace the other replicates'.
     const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isAccepted(reply) };
     return liveTools || recorder.recordingOf(own) ? own : shared;
   }
 
-  async #play(name: string, tool: OutsideTool, args: Json, call: CassetteCall<ToolReply>): Promise<ToolOutcome> {
+  async #runRecorded(name: string, tool: OutsideTool, args: Json, call: CassetteCall<ToolReply>): Promise<ToolOutcome> {
     const { recorder, codeOf } = this.#options;
     const place = this.#order.start();
-    const { reply: played, replayed } = await recorder.call<RecordedReply>(call, async () => {
+    const { reply: recorded, replayed } = await recorder.call<RecordedReply>(call, async () => {
       if (this.#replayedWrite === undefined) {
         const { reply } = await codeOf(name, tool).watch(call.reads ?? {}, () => this.#callOutside(name, tool, args));
         return place.outlasted() > 0 ? { ...reply, outlasted: place.outlasted() } : reply;
@@ -199,7 +197,7 @@ export class ToolRunner {
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
-    const { outlasted = 0, ...reply } = played;
+    const { outlasted = 0, ...reply } = recorded;
     await place.finish(outlasted);
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }

@@ -1,24 +1,23 @@
-import type { Cassette } from '../cassette/cassette.ts';
+import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
-import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { AdaptiveLimiter } from '../net/limiter.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported } from '../record/reported-models.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { Assessment } from '../store/result.ts';
 import { outageIn, waitAskedBy } from '../tools/infrastructure.ts';
-import { NeedsLiveTools } from '../tools/world.ts';
+import { NeedsLiveTools } from '../tools/tool-runner.ts';
 import { sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
-import { type Attempted, attempt } from './attempt.ts';
-import type { RunControls } from './options.ts';
-import type { RunPlan } from './plan.ts';
-import type { DroppedTries, DroppedTry } from './scoring/dropped-tries.ts';
+import type { Assessment } from './assessment.ts';
+import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
+import type { DroppedTries, DroppedTry } from './dropped-tries.ts';
+import { MiddlewareStack } from './middleware.ts';
+import type { EngineSetup } from './setup.ts';
 
 /** Waits before starting a conversation again, after the agent's infrastructure failed. */
 const BACKOFF_MS = [100, 200, 400, 800, 1600, 3200, 3200];
 
-/** One conversation to be had. */
+/** One conversation to run. */
 export interface Job {
   scenario: Scenario;
   replicate: number;
@@ -34,26 +33,21 @@ export interface JobOutcome {
   dropped?: DroppedTry[];
 }
 
-export interface JobContext extends Pick<RunControls, 'onEvent'> {
-  /** These two outlive a try. */
-  usageTracker: UsageTracker;
+interface JobContext extends AttemptContext {
   dropped: DroppedTries;
-  cassette: Cassette;
   limiter: AdaptiveLimiter;
-  /** Its reason is a `Fault`. */
-  signal: AbortSignal;
 }
 
-/** Has a conversation, starting again where that is not the agent's fault, and scores it. */
-export async function runJob(plan: RunPlan, job: Job, context: JobContext): Promise<JobOutcome> {
+/** Runs a conversation, starting again where a failure is not the agent's, and scores it. */
+export async function runJob(setup: EngineSetup, job: Job, context: JobContext): Promise<JobOutcome> {
   const { scenario, earlier } = job;
   const { usageTracker, dropped, signal } = context;
   // A record whose credentials cannot be put back would be scored on their placeholders.
   const whole = earlier?.record?.withheld ? undefined : earlier?.record;
-  const { record, failure, recorder } = whole
-    ? { record: whole, recorder: recorderAfter(whole, scenario, plan, context.cassette, usageTracker) }
-    : await runWithRetries(plan, job, context);
-  const { verdict, fault } = await plan.scorer.score({
+  const { record, failure, recorder }: Attempted = whole
+    ? { record: whole, recorder: recorderAfter(whole, scenario, setup, context) }
+    : await runWithRetries(setup, job, context);
+  const { verdict, fault } = await setup.score({
     scenario,
     record,
     recorder,
@@ -63,7 +57,7 @@ export async function runJob(plan: RunPlan, job: Job, context: JobContext): Prom
   // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
   if (usageTracker.branches.advance() && verdict.passed !== false) {
     dropped.add(record);
-    return runJob(plan, job, context);
+    return runJob(setup, job, context);
   }
   const recordings = [...new Set([...(record.recordings ?? []), ...recorder.keys])];
   const kept = whole && earlier;
@@ -80,32 +74,37 @@ export async function runJob(plan: RunPlan, job: Job, context: JobContext): Prom
   };
 }
 
-/** A player that has heard a whole stored conversation, so that its keys are those of the live one. */
+/** A recorder that has seen a whole stored conversation, so that its keys are those of the live one. */
 export function recorderAfter(
   record: ConversationRecord,
   scenario: Scenario,
-  { project }: Pick<RunPlan, 'project'>,
-  cassette: Cassette,
-  usageTracker: UsageTracker,
+  { project, middleware }: Pick<EngineSetup, 'project' | 'middleware'>,
+  { cassette, usageTracker, signal }: Pick<AttemptContext, 'cassette' | 'usageTracker' | 'signal'>,
 ): Recorder {
-  const recorder = new Recorder(cassette, project.masks, usageTracker);
-  recorder.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
-  for (const event of record.events) recorder.onEvent(event);
-  return recorder;
+  const masks = new ConversationMasks(cassette, project.masks);
+  masks.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
+  for (const event of record.events) masks.onEvent(event);
+  const { model } = new MiddlewareStack(middleware, {
+    scenario,
+    replicate: record.replicate,
+    signal,
+    masker: masks.masker,
+  });
+  return new Recorder(cassette, masks, usageTracker, model);
 }
 
 async function runWithRetries(
-  plan: RunPlan,
+  setup: EngineSetup,
   { scenario, replicate }: Job,
-  { usageTracker, cassette, dropped, limiter, signal, onEvent }: JobContext,
-): Promise<Attempted & { recorder: Recorder }> {
+  context: JobContext,
+): Promise<Attempted> {
+  const { dropped, limiter, signal } = context;
   const waits = BACKOFF_MS.values();
   let liveTools = false;
   while (true) {
     // When the run is cut off, the attempt itself ends at once and says so.
     const permit = await limiter.acquire(signal).catch(() => undefined);
-    const recorder = new Recorder(cassette, plan.project.masks, usageTracker);
-    const attempted = await attempt(plan, { scenario, replicate, recorder, usageTracker, liveTools, signal, onEvent });
+    const attempted = await attempt(setup, { scenario, replicate, liveTools }, context);
     const error = attempted.failure?.error;
     const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
     const isBusy = outage === 'transient';
@@ -117,9 +116,9 @@ async function runWithRetries(
       dropped.add(attempted.record);
       continue;
     }
-    if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) }, recorder };
+    if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) } };
     const wait = isBusy ? waits.next().value : undefined;
-    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return { ...attempted, recorder };
+    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return attempted;
     dropped.add(attempted.record);
     await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
   }

@@ -1,9 +1,9 @@
-import type { CheckConfig } from '../../check/input.ts';
-import { score } from '../../check/score.ts';
-import { isUnscoredEnding } from '../../record/ending.ts';
-import type { ConversationRecord } from '../../record/record.ts';
-import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
-import type { Scenario } from '../../scenario/scenario.ts';
+import type { CheckConfig } from '../check/input.ts';
+import { score } from '../check/score.ts';
+import { isUnscoredEnding } from '../record/ending.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import type { CheckVerdict, Verdict } from '../record/verdict.ts';
+import type { Scenario } from '../scenario/scenario.ts';
 
 /** A try that was played again after it had broken a check. It is stored unscored, so that the breach still counts. */
 export interface DroppedTry {

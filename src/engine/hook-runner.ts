@@ -1,11 +1,11 @@
-import { TimeLimitError } from '../engine/timeout.ts';
 import type { HookEnvironment, Hooks } from '../tools/hooks.ts';
 import { isInfrastructureError } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type JsonObject, toJson } from '../util/json.ts';
 import { isDebugging } from '../watchdog/time-limit.ts';
-import type { Slot } from './scheduler/slot.ts';
+import type { Slot } from './slot.ts';
+import { TimeLimitError } from './timeout.ts';
 
 /** Runs the project's hooks for one conversation. Their failures are never the agent's. */
 export class HookRunner {

@@ -1,31 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { withCase } from '../agent/case.ts';
-import type { Recorder } from '../cassette/recorder.ts';
+import type { Cassette } from '../cassette/cassette.ts';
+import { ConversationMasks } from '../cassette/conversation-masks.ts';
+import { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
-import { ConversationStatus } from '../engine/status.ts';
-import { TimeLimitError } from '../engine/timeout.ts';
-import { Transcript } from '../engine/transcript.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { HookEnvironment } from '../tools/hooks.ts';
-import type { ToolRunner } from '../tools/world.ts';
+import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
+import { runConversation } from './conversation.ts';
 import { createConversation } from './create-conversation.ts';
 import { HookRunner } from './hook-runner.ts';
-import type { RunPlan } from './plan.ts';
-import { Slot } from './scheduler/slot.ts';
+import { MiddlewareStack } from './middleware.ts';
+import type { EngineSetup } from './setup.ts';
+import type { Slot } from './slot.ts';
+import { ConversationStatus } from './status.ts';
+import { TimeLimitError } from './timeout.ts';
+import { Transcript } from './transcript.ts';
 
-export interface Attempt {
-  scenario: Scenario;
-  replicate: number;
-  recorder: Recorder;
+/** What outlives one attempt at a conversation. */
+export interface AttemptContext {
+  cassette: Cassette;
   usageTracker: UsageTracker;
-  /** Pass over the tools' recordings. */
-  liveTools: boolean;
+  slot: Slot;
   /** Its reason is a `Fault`. */
   signal: AbortSignal;
   onEvent?(event: RecordEvent, scenario: string): void;
@@ -33,18 +34,26 @@ export interface Attempt {
 
 export interface Attempted {
   record: ConversationRecord;
+  /** Has seen the whole conversation, so it can make the keys of the judge's calls. */
+  recorder: Recorder;
   /** What was thrown, if the conversation failed. */
   failure?: { error: unknown };
 }
 
-/** Plays one conversation from turn 1. Whatever the agent does, this gives a record. */
-export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted> {
-  const { scenario, replicate, recorder, onEvent } = given;
+/** Runs one conversation from turn 1, with its hooks. Whatever the agent does, this gives a record. */
+export async function attempt(
+  setup: EngineSetup,
+  { scenario, replicate, liveTools }: { scenario: Scenario; replicate: number; liveTools: boolean },
+  { cassette, usageTracker, slot, signal, onEvent }: AttemptContext,
+): Promise<Attempted> {
   const status = new ConversationStatus();
-  const { slot = new Slot(plan.hookSeconds) } = plan;
+  const masks = new ConversationMasks(cassette, setup.project.masks);
+  const { masker } = masks;
+  const middleware = new MiddlewareStack(setup.middleware, { scenario, replicate, signal: status.signal, masker });
+  const recorder = new Recorder(cassette, masks, usageTracker, middleware.model);
   const transcript = new Transcript(
     (event) => {
-      recorder.onEvent(event);
+      masks.onEvent(event);
       onEvent?.(event, scenario.id);
     },
     (size) => {
@@ -53,7 +62,7 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
       if (excess || !slot.hasRoomFor(size.total)) transcript.close();
     },
   );
-  const now = scenario.now ?? plan.project.settings.now;
+  const now = scenario.now ?? setup.project.settings.now;
   const time = now ? Date.parse(now) : Date.now();
   const start: Omit<ConversationRecord, 'events' | 'ending'> = {
     scenario: scenario.id,
@@ -69,13 +78,13 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     context: structuredClone({ ...scenario.context, ...start.context }),
     signal: status.signal,
   });
-  const hooks = new HookRunner(plan.project.hooks, environment, slot);
+  const hooks = new HookRunner(setup.project.hooks, environment, slot);
   let isOver = false;
   let slowTool: Fault | undefined;
   const late: RecordEvent[] = [];
   transcript.onLate = (events) => {
     if (slowTool) return;
-    plan.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
+    setup.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
   slot.own(status.signal);
@@ -85,35 +94,26 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
   };
   slot.recordSoFar = () => ({ ...start, events: transcript.events, ending: 'infrastructure_error' });
   slot.cleanUp = () =>
-    hooks.teardown().catch((error: unknown) => plan.onWarning(`${scenario.id}: ${messageOf(error)}`));
+    hooks.teardown().catch((error: unknown) => setup.onWarning(`${scenario.id}: ${messageOf(error)}`));
 
-  const ignoreAbort = onAbort(given.signal, () => status.fail(given.signal.reason));
+  const ignoreAbort = onAbort(signal, () => status.fail(signal.reason));
   try {
-    given.signal.throwIfAborted();
+    signal.throwIfAborted();
     Object.assign(start, await hooks.setup());
     status.signal.throwIfAborted();
-    const { conversation, current, toolRunner } = createConversation(plan, {
-      ...given,
-      start,
-      status,
-      transcript,
-      hooks,
-      environment,
-    });
+    const parts = { scenario, start, liveTools, recorder, usageTracker, middleware, status, transcript };
+    const conversation = createConversation(setup, { ...parts, hooks, environment });
     await slot
       .waitFor(async (reject) => {
         void status.failed.then(reject);
-        try {
-          await withCase(current, () => plan.system.talk(current));
-        } finally {
-          conversation.stopClock();
-        }
+        await runConversation(conversation).catch((error: unknown) => status.failOurs(error));
+        await conversation.agent.close();
         // Node reports an unhandled rejection only once the promise callbacks have run out.
         await setImmediate();
       })
       .catch((error: unknown) => status.fail(error));
-    conversation.close();
-    slowTool = slowToolFault(status.failure?.error, toolRunner, slot.seconds);
+    conversation.agent.finish();
+    slowTool = slowToolFault(status.failure?.error, conversation.toolRunner, slot.seconds);
   } catch (error) {
     status.failOurs(error);
   }
@@ -130,10 +130,10 @@ export async function attempt(plan: RunPlan, given: Attempt): Promise<Attempted>
     ...start,
     events: transcript.events,
     ending,
-    error: failure && recorder.masker.withoutCredentials(messageOf(failure.error)),
+    error: failure && masker.withoutCredentials(messageOf(failure.error)),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
-  return { record, failure };
+  return { record, recorder, failure };
 }
 
 /** A turn that timed out waiting for a backend says nothing of the agent. */

@@ -1,0 +1,127 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Fault } from '../util/fault.ts';
+import { isObject, toJson } from '../util/json.ts';
+import type { SessionHost, ToolOffer } from './adapter.ts';
+import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
+import {
+  type AgentReply,
+  type Answer,
+  type AnyAnswer,
+  parseAnswer,
+  parsePartialAnswer,
+  type ReportedToolCall,
+} from './answer.ts';
+import { richPartIn, textIn } from './http/shapes.ts';
+import { toolCallsIn } from './http/tool-calls.ts';
+import { NOT_FINISHED, OUTCOME_UNKNOWN } from './reported-call.ts';
+
+type Call = Pick<ReportedToolCall, 'name' | 'args'>;
+type SetPartialAnswer = SessionHost['setPartialAnswer'];
+
+/** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
+export class AnswerReader {
+  readonly #tools: readonly ToolOffer[];
+  readonly #engine: SessionHost;
+  /** This turn's calls that went through Sparring, and so are in the record already. */
+  #made: Call[] = [];
+  /** Reported calls by id, so that an outcome which comes in a later turn finds its call. */
+  readonly #reported = new Map<unknown, object>();
+
+  constructor(tools: readonly ToolOffer[], engine: SessionHost) {
+    this.#tools = tools;
+    this.#engine = engine;
+  }
+
+  noteCall(name: string, args: unknown): void {
+    this.#made.push({ name, args });
+  }
+
+  setPartialAnswer(read: () => unknown): void {
+    this.#engine.setPartialAnswer(() => this.#readPartial(read() as Answer));
+  }
+
+  async read(given: AnyAnswer): Promise<AgentReply> {
+    const plain = typeof given === 'string' ? given : await toPlainAnswer(given, (read) => this.setPartialAnswer(read));
+    const answer = this.#withResumedCalls(plain);
+    this.setPartialAnswer(() => answer);
+    const reply = parseAnswer(answer);
+    reply.toolCalls = this.#unrecorded(reply.toolCalls);
+    const unknown = reply.toolCalls.find(({ error }) => error === OUTCOME_UNKNOWN);
+    if (unknown) {
+      const message = `The agent reported a call of ${unknown.name}, but not whether it ran. Report its result or its error too, or have it call the tool through Sparring.`;
+      throw new Fault('infrastructure_error', message);
+    }
+    this.#made = [];
+    return reply;
+  }
+
+  async readLate(given: AnyAnswer): Promise<Answer> {
+    const answer = this.#readPartial(await toPlainAnswer(given, () => {}));
+    this.#made = [];
+    return answer;
+  }
+
+  #readPartial(answer: Answer): Answer {
+    const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
+    return { text, toolCalls: this.#unrecorded(toolCalls) };
+  }
+
+  /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
+  #withResumedCalls(answer: Answer): Answer {
+    if (!isObject(answer) || !Array.isArray(answer.toolCalls) || answer.toolCalls.length === 0) return answer;
+    const toolCalls = answer.toolCalls.flatMap((call) => {
+      if (!isObject(call)) return [call];
+      const { id, name, input, arguments: text, function: inner, resumes } = call;
+      if (resumes === undefined) {
+        if (id !== undefined) this.#reported.set(id, { name, input, arguments: text, function: inner });
+        return [call];
+      }
+      const earlier = this.#reported.get(resumes);
+      this.#reported.delete(resumes);
+      return earlier ? [{ ...earlier, ...call, resumes: undefined }] : [];
+    });
+    return { ...answer, toolCalls } as Answer;
+  }
+
+  /** The reported calls that did not go through Sparring. */
+  #unrecorded(calls: AgentReply['toolCalls']): AgentReply['toolCalls'] {
+    if (calls.length === 0) return calls;
+    const unmatched = [...this.#made];
+    const claim = (name: string, matches: (args: unknown) => boolean = () => true): boolean => {
+      const index = unmatched.findIndex((made) => made.name === name && matches(made.args));
+      return index >= 0 && unmatched.splice(index, 1).length > 0;
+    };
+    const isReadOnly = (name: string): boolean => this.#tools.some((tool) => tool.name === name && tool.readOnly);
+    return (
+      calls
+        .filter((call) => !claim(call.name, (args) => isDeepStrictEqual(toJson(args ?? {}), call.args)))
+        // The agent's own tool may have passed the call on with other arguments.
+        .filter(({ name, error }) => ![undefined, OUTCOME_UNKNOWN, NOT_FINISHED].includes(error) || !claim(name))
+        .map((call) => (isReadOnly(call.name) ? { ...call, read_only: true } : call))
+    );
+  }
+}
+
+/** Reads what a framework returns. Anything that is no answer is left for `parseAnswer` to refuse. */
+export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPartialAnswer): Promise<Answer> {
+  if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
+  if (isResponse(answer)) return (await import('./http/response.ts')).answerInResponse(answer, setPartialAnswer);
+  setPartialAnswer(() => joinMessages(answer));
+  const rich = richPartIn(answer);
+  if (rich) {
+    const message = `The agent's answer has "${rich}", and only text can be shown to a simulated user. To score the text alone, return only that.`;
+    throw new Fault('infrastructure_error', message);
+  }
+  return joinMessages(answer);
+}
+
+/** By its tag, because the mere mention of `Response` makes Node load `fetch`. */
+function isResponse(answer: unknown): answer is Response {
+  return Object(answer)[Symbol.toStringTag] === 'Response';
+}
+
+function joinMessages(answer: Answer): Answer {
+  if (!Array.isArray(answer)) return answer;
+  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer) as ReportedToolCall[]];
+  return text === undefined && toolCalls.length === 0 ? answer : ({ text, toolCalls } as Answer);
+}

@@ -1,0 +1,90 @@
+import type { Message } from '../record/messages.ts';
+import { Fault } from '../util/fault.ts';
+import type { AdapterHost, AgentAdapter, AgentSession, SessionHost, SessionStart } from './adapter.ts';
+import type { AgentReply, AnyAnswer } from './answer.ts';
+import { AnswerReader } from './answer-reader.ts';
+import { type Case, type UserHandle, withCase } from './case.ts';
+
+const needsCallable = (): Promise<never> =>
+  Promise.reject(new Error('Only a system.callable talks through simulatedUser(). Return the answer instead.'));
+const NO_HANDLE: UserHandle = { opening: needsCallable, reply: needsCallable, end: needsCallable };
+
+/**
+ * The boundary between the engine and any adapter. Inside it, `currentCase()` works and the agent may answer in any
+ * form. Outside it, every answer is an `AgentReply`.
+ */
+export async function openSession(
+  adapter: AgentAdapter,
+  start: SessionStart,
+  engine: SessionHost,
+): Promise<AgentSession<AgentReply>> {
+  const reader = new AnswerReader(start.tools, engine);
+  const messages: Message[] = [];
+  const remember = (type: 'user' | 'agent', content: string): void =>
+    void messages.push(Object.freeze({ role: type === 'user' ? type : 'assistant', content }));
+  for (const event of start.history) if (event.type !== 'tool') remember(event.type, event.text);
+
+  const host: AdapterHost = {
+    signal: engine.signal,
+    fail: engine.fail,
+    messages: () => [...messages],
+    tools: Object.fromEntries(start.tools.map(({ name }) => [name, (args: unknown) => host.callTool(name, args)])),
+    // A call that comes in over the network is outside the case, where a patched Date would not reach the tool.
+    callTool(name, args, tool) {
+      reader.noteCall(name, args);
+      return withCase(current, () => engine.callTool(name, args, tool));
+    },
+    // Outside the case, so that a patched Date never reaches retries or deadlines.
+    callModel: (model, request) => withCase(undefined, () => engine.callModel(model, request)),
+    setPartialAnswer: (read) => reader.setPartialAnswer(read),
+    answerLate: async (answer) => engine.answerLate(answer === undefined ? answer : await reader.readLate(answer)),
+  };
+  const current = createCase(start, host);
+
+  async function read(answer: AnyAnswer): Promise<AgentReply> {
+    // A stream runs the agent's tools as it is read.
+    const reply = await withCase(current, () => reader.read(answer));
+    remember('agent', reply.text);
+    return reply;
+  }
+
+  const session = await withCase(current, () => adapter.open(start, host));
+  if (typeof session?.send !== 'function') {
+    const message = "An adapter's open() must return a session with a send() method.";
+    throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+  }
+  const close = session.close && ((): unknown => withCase(current, () => session.close?.()));
+  try {
+    return {
+      greeting: session.greeting === undefined ? undefined : await read(session.greeting),
+      async send(message) {
+        remember('user', message);
+        return read(await withCase(current, () => session.send(message)));
+      },
+      close,
+    };
+  } catch (error) {
+    // The engine never gets this session, so it cannot close it.
+    Promise.resolve()
+      .then(close)
+      .catch(() => {});
+    throw error;
+  }
+}
+
+function createCase(start: SessionStart, { tools, signal, callTool, messages }: AdapterHost): Case {
+  const { scenario: id, conversationId, context, options } = start;
+  const now = new Date(start.now);
+  return {
+    id,
+    conversationId,
+    context,
+    options,
+    now,
+    tools,
+    signal,
+    callTool,
+    messages,
+    simulatedUser: () => NO_HANDLE,
+  };
+}

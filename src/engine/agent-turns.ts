@@ -1,0 +1,142 @@
+import type { AgentSession } from '../agent/adapter.ts';
+import { type AgentReply, NoAnswer, parsePartialAnswer } from '../agent/answer.ts';
+import type { RecordEvent } from '../record/record.ts';
+import type { ConversationStatus } from './status.ts';
+import type { ToolRecorder } from './tool-recorder.ts';
+import type { Transcript } from './transcript.ts';
+import type { StopClock, TurnTimer } from './turn-timer.ts';
+
+interface AgentTurnsOptions {
+  open(): Promise<AgentSession<AgentReply>>;
+  transcript: Transcript;
+  status: ConversationStatus;
+  toolRecorder: ToolRecorder;
+  timer: TurnTimer;
+  /** Called once an answer is in the record. */
+  onReply(reply: AgentReply): void | Promise<void>;
+}
+
+/** Times and records the agent's side of one conversation, including what it says in a failed turn or after the end. */
+export class AgentTurns {
+  readonly #options: AgentTurnsOptions;
+  #session: AgentSession<AgentReply> | undefined;
+  #stopClock: StopClock = () => {};
+  /** Gives what the agent has sent in this turn that is not in the record yet. */
+  #partialAnswer: (() => unknown) | undefined;
+  #isFinished = false;
+
+  constructor(options: AgentTurnsOptions) {
+    this.#options = options;
+  }
+
+  /** Gives the greeting, if there is one and the conversation goes on. */
+  open(): Promise<AgentReply | undefined> {
+    return this.#takeTurn(async () => {
+      this.#session = await this.#options.open();
+      return this.#session.greeting;
+    });
+  }
+
+  /** Gives the answer, unless the conversation has ended. */
+  send(message: string): Promise<AgentReply | undefined> {
+    return this.#takeTurn(() => this.#session?.send(message));
+  }
+
+  /** Closing is timed like a turn, because an agent with its own loop still has to return. */
+  async close(): Promise<void> {
+    const session = this.#session;
+    this.#session = undefined;
+    if (!session?.close) return;
+    if (!this.#options.status.failure) this.#startClock();
+    try {
+      await session.close();
+      this.#stopClock(false);
+    } catch (error) {
+      this.#stopClock(false);
+      if (!this.#isFinished) this.#options.status.fail(error);
+    }
+  }
+
+  /** Closes the record, whether the agent has returned or was given up on. */
+  finish(): void {
+    const { status, transcript, toolRecorder } = this.#options;
+    this.#stopClock(false);
+    const unknownWrite = status.failure ? undefined : toolRecorder.unfinishedWriteFault();
+    if (unknownWrite) status.fail(unknownWrite);
+    if (status.failure) this.#recordPartialAnswer();
+    transcript.close();
+    this.#isFinished = true;
+    void this.close();
+  }
+
+  setPartialAnswer(read: () => unknown): void {
+    if (this.#options.status.countsLateActs) this.#partialAnswer = read;
+  }
+
+  answerLate(answer: unknown): Promise<null> {
+    if (answer !== undefined && this.#options.status.countsLateActs) this.#recordLate(answer);
+    return this.#options.status.lateCall();
+  }
+
+  async #takeTurn(
+    ask: () => AgentReply | undefined | Promise<AgentReply | undefined>,
+  ): Promise<AgentReply | undefined> {
+    const { status, transcript, toolRecorder } = this.#options;
+    if (status.ending) return undefined;
+    const startedAt = performance.now();
+    this.#startClock();
+    let reply: AgentReply | undefined;
+    try {
+      reply = await ask();
+      if (reply) this.setPartialAnswer(() => reply);
+      this.#stopClock(true);
+    } catch (error) {
+      // If the turn was late too, the timeout comes first and stands.
+      this.#stopClock(false);
+      if (error instanceof NoAnswer) status.end('unanswered');
+      else status.fail(error);
+    }
+    const ms = Math.round(performance.now() - startedAt);
+    if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
+    if (reply && !status.ending && isSilent(reply, transcript)) {
+      status.fail(new Error('The agent gave an empty answer and called no tool.'));
+    }
+    if (status.ending) this.#recordPartialAnswer();
+    else if (reply) await this.#record(reply, ms);
+    return status.ending ? undefined : reply;
+  }
+
+  #startClock(): void {
+    const { timer, status } = this.#options;
+    this.#stopClock = timer.start((timeout) => status.fail(timeout));
+  }
+
+  #record(reply: AgentReply, ms: number): void | Promise<void> {
+    const { transcript, onReply } = this.#options;
+    const { turn } = transcript;
+    this.#partialAnswer = undefined;
+    for (const call of reply.toolCalls) transcript.add({ ...call, turn });
+    transcript.add({ type: 'agent', turn, text: reply.text, ms: reply.replayed ? undefined : ms });
+    return onReply(reply);
+  }
+
+  #recordPartialAnswer(): void {
+    const read = this.#partialAnswer;
+    this.#partialAnswer = undefined;
+    if (read) this.#recordLate(read());
+  }
+
+  /** A turn that failed may still have broken a check. After any other ending, no user is there to read the text. */
+  #recordLate(answer: unknown): void {
+    const { transcript, status } = this.#options;
+    const { turn } = transcript;
+    const { text, toolCalls } = parsePartialAnswer(answer);
+    const events: RecordEvent[] = toolCalls.map((call) => ({ ...call, turn }));
+    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
+    transcript.addLate(events);
+  }
+}
+
+function isSilent({ text, toolCalls }: AgentReply, transcript: Transcript): boolean {
+  return text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(({ type }) => type === 'tool');
+}

@@ -1,0 +1,139 @@
+import type { SessionHost, SessionStart } from '../agent/adapter.ts';
+import type { AgentReply } from '../agent/answer.ts';
+import { openSession } from '../agent/session.ts';
+import type { Recorder } from '../cassette/recorder.ts';
+import type { UsageTracker } from '../cassette/usage-tracker.ts';
+import { askGoal } from '../judge/goal-question.ts';
+import type { ConversationRecord } from '../record/record.ts';
+import { addReported } from '../record/reported-models.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { HookEnvironment } from '../tools/hooks.ts';
+import type { Tool } from '../tools/tool.ts';
+import { ToolRunner } from '../tools/tool-runner.ts';
+import { suggest } from '../util/suggest.ts';
+import { AgentTurns } from './agent-turns.ts';
+import type { Conversation } from './conversation.ts';
+import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
+import type { HookRunner } from './hook-runner.ts';
+import type { MiddlewareStack } from './middleware.ts';
+import type { EngineSetup } from './setup.ts';
+import type { ConversationStatus } from './status.ts';
+import { type GoalTracker, StopRules } from './stop-rules.ts';
+import { ToolRecorder } from './tool-recorder.ts';
+import type { Transcript } from './transcript.ts';
+
+interface ConversationDeps {
+  scenario: Scenario;
+  /** The record so far, with what the setup hook added. */
+  start: Omit<ConversationRecord, 'events' | 'ending'>;
+  /** Pass over the tools' recordings. */
+  liveTools: boolean;
+  recorder: Recorder;
+  usageTracker: UsageTracker;
+  middleware: MiddlewareStack;
+  status: ConversationStatus;
+  transcript: Transcript;
+  hooks: HookRunner;
+  environment(): HookEnvironment;
+}
+
+/** Joins one conversation's agent, user, tools and stop rules, each behind its middleware. */
+export function createConversation(
+  setup: EngineSetup,
+  deps: ConversationDeps,
+): Conversation & { toolRunner: ToolRunner } {
+  const { project, simulator, timer } = setup;
+  const { scenario, start, recorder, usageTracker, middleware, status, transcript, hooks, environment } = deps;
+  const { replicate } = start;
+  const { signal } = status;
+  const facts = { ...scenario.facts, ...start.facts };
+  const { now, context } = environment();
+  recorder.masks.begin(scenario, facts, context);
+
+  const toolRunner = new ToolRunner({
+    initialState: { ...project.rules.initialState, ...scenario.state },
+    recorder,
+    setup: { now: start.now, context: scenario.context },
+    codeOf: setup.toolCode,
+    environment,
+    allowLiveWrites: project.settings.allow_live_writes ?? false,
+    liveTools: deps.liveTools,
+    isObserved: Boolean(project.hooks.observe),
+    replicate,
+  });
+  const toolRecorder = new ToolRecorder({ toolRunner, middleware, transcript, status, seconds: timer.seconds });
+
+  function trackGoal(): GoalTracker {
+    const { goal } = scenario;
+    const { events, unfinished } = transcript;
+    const { goalJudge } = simulator;
+    if (typeof goal !== 'string' || !goalJudge)
+      return trackStructuredGoal({ ...start, scenario, events }, project.rules, unfinished);
+    const ask = (): ReturnType<typeof askGoal> => askGoal(goalJudge, { goal, facts, events, recorder, signal });
+    return trackProseGoal(() => middleware.goalCheck({ turn: transcript.turn }, ask), transcript);
+  }
+  const limits = { maxTurns: scenario.max_turns ?? simulator.maxTurns, stallAfter: setup.stallAfter };
+  const stopRules = new StopRules(scenario, transcript, trackGoal(), limits);
+
+  const user = simulator.open({
+    scenario,
+    facts,
+    replicate,
+    recorder,
+    signal,
+    onDiscard: (event) => transcript.add(event),
+  });
+
+  function declaredTool(name: string): Tool {
+    const tool = Object.hasOwn(project.tools, name) && project.tools[name];
+    if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(project.tools))}`);
+    return tool;
+  }
+  const host: SessionHost = {
+    signal,
+    async callTool(name, args, tool = declaredTool(name)) {
+      return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args), host.fail);
+    },
+    callModel: (model, request) =>
+      middleware.model({ role: 'agent', request }, async (call) => {
+        const reply = await model(call.request, signal);
+        addReported(usageTracker.reported, 'agent', reply.reported);
+        return reply;
+      }),
+    fail: (error) => status.fail(error),
+    setPartialAnswer: (read) => agent.setPartialAnswer(read),
+    answerLate: (answer) => agent.answerLate(answer),
+  };
+  const sessionStart: SessionStart = {
+    scenario: scenario.id,
+    conversationId: start.id,
+    now: now.toISOString(),
+    context,
+    options: structuredClone(setup.options),
+    tools: setup.toolOffers,
+    history: [],
+  };
+
+  async function onReply({ text, usage }: AgentReply): Promise<void> {
+    if (usage) usageTracker.add('agent', usage);
+    const state = project.hooks.observe && (await hooks.observe());
+    if (state) transcript.add({ type: 'observation', turn: transcript.turn, state });
+    stopRules.recordAnswer(text);
+  }
+  const agent = new AgentTurns({
+    open: () => middleware.agent(sessionStart, (given) => openSession(setup.adapter, given, host), host),
+    transcript,
+    status,
+    toolRecorder,
+    timer,
+    onReply,
+  });
+  return {
+    agent,
+    user: { next: (view) => middleware.user(view, user.next) },
+    stopRules,
+    transcript,
+    status,
+    toolRunner,
+  };
+}

@@ -1,0 +1,140 @@
+import type { AgentSession, SessionHost, SessionStart } from '../agent/adapter.ts';
+import { type AgentReply, type Answer, parseAnswer } from '../agent/answer.ts';
+import type { ModelCall } from '../cassette/live-call.ts';
+import type { Masker } from '../cassette/masker.ts';
+import type { ModelReply } from '../model/model.ts';
+import type { GoalCheckEvent } from '../record/record.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { isDeclaredOutage } from '../tools/infrastructure.ts';
+import type { ToolCall, ToolOutcome } from '../tools/tool.ts';
+import type { UserAction, UserView } from '../user/user.ts';
+import { messageOf } from '../util/errors.ts';
+import { Fault } from '../util/fault.ts';
+
+type Next<Input, Output> = (input: Input) => Promise<Output>;
+/** Gets a call and the way to make it. It may change the input or the output, or answer without `next`. */
+type Around<Input, Output> = (input: Input, next: Next<Input, Output>) => Output | Promise<Output>;
+type Chain<Input, Output> = (input: Input, last: Next<Input, Output>) => Promise<Output>;
+
+type Session = AgentSession<AgentReply>;
+type WrittenSession = AgentSession<Answer | AgentReply>;
+
+/** Wraps the calls of one attempt at one conversation. */
+export interface Middleware {
+  /** Opens the agent's session. To wrap each turn, return a session whose `send` calls the opened one's. */
+  agent?(
+    start: SessionStart,
+    open: Next<SessionStart, Session>,
+    host: SessionHost,
+  ): WrittenSession | Promise<WrittenSession>;
+  /** Each of the user's turns, scripted ones included. */
+  user?: Around<UserView, UserAction>;
+  /** Each tool call, before its cassette. The record has the arguments that reach the tool, and the final outcome. */
+  tool?: Around<ToolCall, ToolOutcome>;
+  /** Each model call that no cassette answers. A changed request or reply is not put on a cassette. */
+  model?: Around<ModelCall, ModelReply>;
+  /** Each time that a prose goal is checked during the conversation, before its cassette. */
+  goalCheck?: Around<{ turn: number }, GoalCheckEvent>;
+}
+
+/** Called for each attempt, so that state in its closure never outlives one. */
+export type MiddlewareFactory = (attempt: {
+  scenario: Scenario;
+  replicate: number;
+  /** Aborts when the attempt fails or is given up. */
+  signal: AbortSignal;
+  masker: Pick<Masker, 'fillVolatile'>;
+}) => Middleware;
+
+/** A list of middleware, outermost first, joined into one function for each kind of call. */
+export class MiddlewareStack {
+  readonly user: Chain<UserView, UserAction>;
+  readonly tool: Chain<ToolCall, ToolOutcome>;
+  readonly model: Chain<ModelCall, ModelReply>;
+  readonly goalCheck: Chain<{ turn: number }, GoalCheckEvent>;
+  readonly #list: Middleware[];
+  /** Errors that came from inside the innermost middleware. Any other is a middleware's own. */
+  readonly #passedOn = new Set<unknown>();
+
+  constructor(factories: readonly MiddlewareFactory[], attempt: Parameters<MiddlewareFactory>[0]) {
+    const list = factories.map((create) => create(attempt));
+    this.#list = list;
+    this.user = this.#chain(list.map((one) => one.user?.bind(one)));
+    this.tool = this.#chain(list.map((one) => one.tool?.bind(one)));
+    this.model = this.#chain(list.map((one) => one.model?.bind(one)));
+    this.goalCheck = this.#chain(list.map((one) => one.goalCheck?.bind(one)));
+  }
+
+  agent(start: SessionStart, innermost: Next<SessionStart, Session>, host: SessionHost): Promise<Session> {
+    const layers = this.#list.flatMap((one) => one.agent?.bind(one) ?? []);
+    if (layers.length === 0) return innermost(start);
+    const open = layers.reduceRight<typeof innermost>(
+      (next, layer) => (given) => guardSession(() => layer(given, next, host), this.#asMiddleware, toReply),
+      (given) =>
+        guardSession(
+          () => innermost(given),
+          this.#asInner,
+          (reply) => reply,
+        ),
+    );
+    return open(start);
+  }
+
+  #chain<Input, Output>(given: (Around<Input, Output> | undefined)[]): Chain<Input, Output> {
+    const layers = given.filter((layer) => layer !== undefined);
+    if (layers.length === 0) return (input, last) => last(input);
+    return (first, last) =>
+      layers.reduceRight<typeof last>(
+        (next, layer) => (input) => this.#asMiddleware(async () => (await layer(input, next)) ?? returnedNothing()),
+        (input) => this.#asInner(() => last(input)),
+      )(first);
+  }
+
+  readonly #asInner: Guard = async (work) => {
+    try {
+      return await work();
+    } catch (error) {
+      this.#passedOn.add(error);
+      throw error;
+    }
+  };
+
+  /** A bug in a middleware must not count against the agent. */
+  readonly #asMiddleware: Guard = async (work) => {
+    try {
+      return await work();
+    } catch (cause) {
+      if (this.#passedOn.has(cause) || cause instanceof Fault || isDeclaredOutage(cause)) throw cause;
+      throw new Fault('infrastructure_error', `A middleware failed: ${messageOf(cause)}`, {
+        cause,
+        halts: 'bad_input',
+      });
+    }
+  };
+}
+
+/** Runs `work`, and decides whose its errors are. */
+type Guard = <T>(work: () => T | Promise<T>) => Promise<T>;
+
+function guardSession<Reply>(
+  open: () => AgentSession<Reply> | Promise<AgentSession<Reply>>,
+  guard: Guard,
+  read: (reply: Reply) => AgentReply,
+): Promise<Session> {
+  return guard(async () => {
+    const session = (await open()) ?? returnedNothing();
+    return {
+      greeting: session.greeting === undefined ? undefined : read(session.greeting),
+      send: (message: string) => guard(async () => read(await session.send(message))),
+      close: session.close && (() => guard(() => session.close?.())),
+    };
+  });
+}
+
+function toReply(answer: Answer | AgentReply): AgentReply {
+  return { ...parseAnswer(answer), replayed: Object(answer).replayed };
+}
+
+function returnedNothing(): never {
+  throw new Error('It returned nothing. Return what next() gives, or a value in its place.');
+}
