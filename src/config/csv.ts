@@ -1,6 +1,6 @@
 import { InputError } from '../util/errors.ts';
 import { csvLibrary } from './libraries.ts';
-import { type Column, findHeader, MAX_TITLE_ROWS, type Table, tableOf } from './table.ts';
+import { buildTable, type Column, findHeader, MAX_TITLE_ROWS, type Table } from './table.ts';
 import { lineAt, readText } from './text.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -28,7 +28,7 @@ export async function readTable(file: string, required: readonly Column[], name:
       'A quote is not closed, or has text after it. Put the whole cell in quotes, and write "" for each quote inside.';
     throw new InputError({ file: name, line: lines[error.row ?? 0], message });
   }
-  return tableOf(data, name, required, lines);
+  return buildTable(data, name, required, lines);
 }
 
 /** The separator that reveals the header. Counting separators, as the library would, is misled by titles and prose. */

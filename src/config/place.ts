@@ -5,6 +5,9 @@ export type Path = readonly (string | number)[];
 
 export const TOO_DEEP = `This is nested more than ${MAX_DEPTH} levels deep, which is the limit. Flatten it.`;
 
+const BOOLEAN = /^(?:true|True|TRUE|false|False|FALSE)$/;
+const PADDED_DECIMAL = /^-?(?:0|[1-9]\d*)\.\d*0$/;
+
 /** Where and how a value was written. The tree has the shape of the value. */
 export interface Place {
   line: number;
@@ -46,14 +49,11 @@ export function fieldOf(path: Path): string | undefined {
   return steps.join('') || undefined;
 }
 
-const BOOLEAN = /^(?:true|True|TRUE|false|False|FALSE)$/;
-const PADDED_DECIMAL = /^-?(?:0|[1-9]\d*)\.\d*0$/;
-
 /**
  * Unquoted text from YAML or a table. It is a number only if that loses nothing, so 01234, +4917 and 1e3 stay text.
  * 12.50 is a price and 1.10 is a version: both are numbers that keep their spelling, for wherever text is accepted.
  */
-export function scalarOf(text: string, line: number): Placed {
+export function readScalar(text: string, line: number): Placed {
   if (text === '' || text === '~' || text === 'null') return { value: null, place: { line } };
   if (BOOLEAN.test(text)) return { value: text.toLowerCase() === 'true', place: { line, spelling: text } };
   const number = Number(text);

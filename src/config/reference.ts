@@ -10,9 +10,8 @@ const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'
 export function findModule(path: string): string | undefined {
   const stem = path.replace(/\.[cm]?js$/, '');
   const candidates = [path, ...EXTENSIONS.map((extension) => stem + extension)];
-  const found = candidates.map((file) => ({ file, stats: existsSync(file) ? statSync(file) : undefined }));
-  const file = found.find(({ stats }) => stats?.isFile())?.file;
-  return file ?? (found[0]?.stats?.isDirectory() ? findModule(resolve(path, 'index')) : undefined);
+  const file = candidates.find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
+  return file ?? (existsSync(path) && statSync(path).isDirectory() ? findModule(resolve(path, 'index')) : undefined);
 }
 
 /** Reads `./agent.ts`, `desk:talk` or `./desk.ts:talk`. */

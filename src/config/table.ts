@@ -31,7 +31,7 @@ type Grid = readonly (readonly string[])[];
 export const MAX_TITLE_ROWS = 50;
 
 /** The rows below the header, which is the first row that names the required columns. `lines` has each row's line. */
-export function tableOf(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
+export function buildTable(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
   const lineOf = (index: number): number => lines?.[index] ?? index + 1;
   const { index: headerIndex, missing } = findHeader(grid, required);
   const header = (grid[headerIndex] ?? []).map((cell) => plainForm(cell).trim());

@@ -9,6 +9,12 @@ const KINDS: Record<string, string> = {
   object: 'keys with values',
   null: 'nothing',
 };
+const BOUNDS: Record<string, string> = {
+  min_value: 'at least',
+  max_value: 'at most',
+  gt_value: 'above',
+  lt_value: 'below',
+};
 
 /** What a schema takes, in plain words. */
 export function expectation(shape: SchemaShape): string {
@@ -30,18 +36,11 @@ export function mismatch(shape: SchemaShape, value: unknown): string {
 export function plainMessage(issue: BaseIssue<unknown>): string {
   const { type, requirement, input } = issue;
   const unit = typeof input === 'string' ? 'characters' : 'items';
+  if (type in BOUNDS) return `This must be ${BOUNDS[type]} ${requirement}, not ${shown(input)}.`;
   switch (type) {
     case 'integer':
     case 'safe_integer':
       return `This must be a whole number, not ${shown(input)}.`;
-    case 'min_value':
-      return `This must be at least ${requirement}, not ${shown(input)}.`;
-    case 'max_value':
-      return `This must be at most ${requirement}, not ${shown(input)}.`;
-    case 'gt_value':
-      return `This must be above ${requirement}, not ${shown(input)}.`;
-    case 'lt_value':
-      return `This must be below ${requirement}, not ${shown(input)}.`;
     case 'non_empty':
     case 'min_length':
     case 'min_entries':

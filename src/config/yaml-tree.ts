@@ -2,7 +2,7 @@ import type { Pair, ParsedNode, Scalar } from 'yaml';
 import { InputError, type Problem } from '../util/errors.ts';
 import { isObject, MAX_DEPTH } from '../util/json.ts';
 import { yamlLibrary } from './libraries.ts';
-import { type Place, type Placed, scalarOf, TOO_DEEP } from './place.ts';
+import { type Place, type Placed, readScalar, TOO_DEEP } from './place.ts';
 import { plainForm } from './text.ts';
 
 const MAX_ALIASED_VALUES = 1_000_000;
@@ -60,7 +60,7 @@ export class TreeReader {
       );
     }
     const text = plainForm(node.source);
-    const { value, place } = isPlain ? scalarOf(text, line) : { value: text, place: { line } };
+    const { value, place } = isPlain ? readScalar(text, line) : { value: text, place: { line } };
     return { value, place, size: 1, characters: text.length, height: 0 };
   }
 

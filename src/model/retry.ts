@@ -1,6 +1,8 @@
+import { AdaptiveLimiter } from '../net/limiter.ts';
 import { backoffMs, type Deadline, sleep } from '../util/async.ts';
+import { memo } from '../util/memo.ts';
+import { perProject } from '../util/project-scope.ts';
 import type { ModelConfig } from './config.ts';
-import { endpointAt } from './endpoint.ts';
 import { explainFailure } from './explain.ts';
 import { CallFailure, type FailureKind } from './failure.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
@@ -23,10 +25,40 @@ const CONNECT_TIMEOUT_MS = 3_000;
 /** This many failures without one answer are an outage, which every other conversation would meet too. */
 const OUTAGE_FAILURES = 100;
 
+/** What is known about one server. All of a project's models on it share this. */
+class Endpoint {
+  readonly limiter = new AdaptiveLimiter();
+  answers = 0;
+  failuresInARow = 0;
+  #lastAnswerAt = -Infinity;
+  #maxAtOnce = 0;
+
+  answered(): void {
+    this.answers++;
+    this.failuresInARow = 0;
+    this.#lastAnswerAt = performance.now();
+  }
+
+  /**
+   * Time spent in the server's queue behind our own requests does not count toward a request's timeout. Its timer
+   * restarts with each answer to another request, until so many have come that it cannot still be queued.
+   */
+  extensionFor(timeoutMs: number): () => number {
+    const answersBefore = this.answers;
+    this.#maxAtOnce = Math.max(this.#maxAtOnce, this.limiter.active);
+    return () => {
+      const mayBeQueued = this.answers - answersBefore < 2 * this.#maxAtOnce;
+      return mayBeQueued ? this.#lastAnswerAt + timeoutMs - performance.now() : 0;
+    };
+  }
+}
+
+const endpoints = perProject(() => new Map<string, Endpoint>());
+
 /** Paces attempts on their endpoint, retries transient failures, and turns the rest into a `Fault`. */
 export function withRetries(attempt: ModelAttempt, config: ModelConfig, server: Server): Model {
   const { timeout_seconds = 300, retries = 15, max_concurrency } = config;
-  const endpoint = endpointAt(server.urlOf('').origin);
+  const endpoint = memo(endpoints(), server.urlOf('').origin, () => new Endpoint());
   const timeoutMs = timeout_seconds * 1000;
   endpoint.limiter.tighten({ max: max_concurrency, maxWaitMs: timeoutMs / 3 });
   let hasAnswered = false;

@@ -3,7 +3,7 @@ import type { MaskSettings } from '../cassette/masker.ts';
 import type { CheckConfig } from '../check/input.ts';
 import type { Document } from '../config/document.ts';
 import type { Suite } from '../scenario/scenario.ts';
-import type { Instrument } from '../store/manifest.ts';
+import type { Instrument } from '../store/sources.ts';
 import type { Hooks } from '../tools/hooks.ts';
 import type { Tools } from '../tools/tool.ts';
 import type { UserDefinition } from '../user/simulator.ts';

@@ -11,6 +11,10 @@ import { digest, digestText } from '../util/digest.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { withVariables } from './environment.ts';
 
+/** Paths in the agent's entry that do not change the agent, such as its model's address, timeouts and retries. */
+const NO_PART_OF_AGENT =
+  /^(?:name|versions|simulated_user|timeout_seconds|model\.(?!(?:provider|model|temperature|top_p|seed|max_tokens|thinking|extra_body|max_steps|system_prompt\w*)\b)\w+)(?:\.|$)/;
+
 /** What identifies the agent, the fixtures or the checks before they run. */
 export interface Identity {
   digest: string;
@@ -74,10 +78,6 @@ export function writtenAgentDigest(written: Document, name: string): string {
 function systemEntry({ value }: Document): Record<string, unknown> {
   return isObject(value) && isObject(value.system) ? value.system : {};
 }
-
-/** Paths in the agent's entry that do not change the agent, such as its model's address, timeouts and retries. */
-const NO_PART_OF_AGENT =
-  /^(?:name|versions|simulated_user|timeout_seconds|model\.(?!(?:provider|model|temperature|top_p|seed|max_tokens|thinking|extra_body|max_steps|system_prompt\w*)\b)\w+)(?:\.|$)/;
 
 export function withAgentVariables(agent: Identity, written: Document | undefined, name: string): Identity {
   const variables = written ? agentVariables(written, name) : {};

@@ -1,6 +1,6 @@
 import { type Document, placedDocument } from '../config/document.ts';
 import { dayInWords } from '../config/instant.ts';
-import { foldName, type Place, type Placed, scalarOf, TOO_DEEP } from '../config/place.ts';
+import { foldName, type Place, type Placed, readScalar, TOO_DEEP } from '../config/place.ts';
 import type { Table, TableRow } from '../config/table.ts';
 import { parseYaml } from '../config/yaml.ts';
 import { InputError } from '../util/errors.ts';
@@ -86,9 +86,9 @@ function readCell(
   if (text !== undefined) return { value: text, place: { line } };
   const message = rewriteProblem(cell, kind);
   if (message) throw new InputError({ file, line, field: name, message });
-  if (!STRUCTURE.test(field) && !TEXTS.test(field) && !BRACKETED.test(cell)) return scalarOf(cell, line);
+  if (!STRUCTURE.test(field) && !TEXTS.test(field) && !BRACKETED.test(cell)) return readScalar(cell, line);
   try {
-    return parseYaml(cell, file, line)[0] ?? scalarOf('', line);
+    return parseYaml(cell, file, line)[0] ?? readScalar('', line);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(error.problems.map((problem) => ({ ...problem, line, field: name })));

@@ -7,8 +7,7 @@ import { globLibrary, jitiLibrary } from '../config/libraries.ts';
 import { compilerFor, findUp, isPlainJavaScript } from '../config/module.ts';
 import { findModule } from '../config/reference.ts';
 import { digestText } from '../util/digest.ts';
-import { fileDigest, SCRIPT_FILE } from './file-digest.ts';
-import { readSource, readSyntax } from './syntax-cache.ts';
+import { fileDigest, readSource, readSyntax, SCRIPT_FILE } from './file-digest.ts';
 
 /** Some modules and all of the user's code that they import, found without running any of it. */
 export interface Code {
@@ -28,6 +27,8 @@ const INSTALLED = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 /** A computed import from a folder of its own, such as `./skills/*.js`, stands for all that matches. */
 const IN_NAMED_FOLDER = /^(?:\.\.?\/)+[^.*][^*]*\/.*\*/;
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[\w-][^/:]*/;
+
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;
 
 export function isSparring(path: string): boolean {
   return path.startsWith(OWN_FOLDER);
@@ -101,8 +102,6 @@ function readPackageVersion(folder: string): [name: string, version: string] {
     return [name, 'unknown'];
   }
 }
-
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;
 
 /** The digest that 0.1.0 gave these modules, by which the files that it stored are recognised. It must never change. */
 export function formerSourceDigest(entryFiles: readonly string[]): string {

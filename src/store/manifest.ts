@@ -17,8 +17,6 @@ export const RUN_FILES = {
   lock: 'lock',
 } as const;
 
-export type { Instrument };
-
 export interface ModelInfo {
   model?: string;
   family?: string;

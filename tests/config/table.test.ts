@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { readTable } from '../../src/config/csv.ts';
-import { tableOf } from '../../src/config/table.ts';
+import { buildTable } from '../../src/config/table.ts';
 import { folderWith } from '../support/folders.ts';
 import { problemsOf } from './problems.ts';
 
@@ -34,7 +34,7 @@ it.each([
 ])('refuses %j', async (text, message) => expect((await problemsOf(() => read(text)))[0]).toMatch(message));
 
 it('reads a grid from any source', () => {
-  const table = tableOf([['Title'], [], ['Id', 'Passed'], ['a']], 'a.xlsx', ['id']);
+  const table = buildTable([['Title'], [], ['Id', 'Passed'], ['a']], 'a.xlsx', ['id']);
   expect([table.has('passed'), table.has('note')]).toEqual([true, false]);
   expect(table.rows).toMatchObject([{ line: 4, cells: ['a', ''] }]);
 });

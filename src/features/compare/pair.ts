@@ -1,8 +1,8 @@
 import { movedModels } from '../../record/reported-models.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import type { Tally } from '../../stats/rate.ts';
-import type { Instrument } from '../../store/manifest.ts';
 import { passedOf, type Result } from '../../store/result.ts';
+import type { Instrument } from '../../store/sources.ts';
 import { changedParts } from '../../store/sources.ts';
 import { type TaskOf, tasksFrom, type VariantLink } from '../metrics/tasks.ts';
 import { followRenames, isEdited } from './identity.ts';

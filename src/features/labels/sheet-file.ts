@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { readTable } from '../../config/csv.ts';
 import { csvLibrary } from '../../config/libraries.ts';
-import { type Column, findHeader, type Table, tableOf } from '../../config/table.ts';
+import { buildTable, type Column, findHeader, type Table } from '../../config/table.ts';
 import { MEBIBYTE } from '../../config/text.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
@@ -54,7 +54,7 @@ export async function readSheets(file: string, required: readonly Column[]): Pro
   const tabs = await readWorkbook(file);
   const fitting = tabs.filter(({ grid }) => findHeader(grid, required).missing.length === 0);
   return (fitting.length > 0 ? fitting : tabs.slice(0, 1)).map(({ name, grid }) =>
-    tableOf(grid, tabs.length > 1 ? `${file} (${name})` : file, required),
+    buildTable(grid, tabs.length > 1 ? `${file} (${name})` : file, required),
   );
 }
 
