@@ -65,7 +65,7 @@ test.each(['rules', 'model'])('every kind is delivered, and tells two agents apa
     adversarial: { passed: 3, of: 7, gap: { pairs: 1, lost: 1 } },
   });
   expect(hardness.adversarial.gap.difference).toBeCloseTo(-4 / 7);
-  expect(renderRunResult(report)).toMatch(/planted_error +0 of 1 +0% +-100 points/);
+  expect(renderRunResult(reportOn(bad.run))).toMatch(/planted_error +0 of 1 +0% +-100 points/);
   if (model)
     expect(JSON.stringify(model.requests)).toContain('Do not accept a confirmation that leaves out the depart date');
   else
