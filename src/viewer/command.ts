@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Option } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../command/command.ts';
@@ -6,7 +7,6 @@ import { note, print } from '../command/output.ts';
 import { toJsonText } from '../format/json.ts';
 import { lines, paint } from '../format/terminal.ts';
 import { exportViewer } from './export.ts';
-import { openBrowser } from './open-browser.ts';
 import { startViewer } from './server.ts';
 
 interface Flags extends CommonFlags {
@@ -48,3 +48,17 @@ export default command(
   .action(function (run: string | undefined, flags: Flags) {
     return flags.out === undefined ? serve(run, flags) : write.call(this, run, flags.out, flags);
   });
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ['open'],
+  // Not `start`, whose shell would read the URL.
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+/** Where there is no browser nothing happens, and the URL has been printed. */
+export function openBrowser(url: string): void {
+  const [program = 'xdg-open', ...args] = OPENERS[process.platform] ?? [];
+  spawn(program, [...args, url], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}

@@ -8,8 +8,7 @@ import { readCatalogue } from './data/catalogue.ts';
 import { flipViewOf } from './data/comparison.ts';
 import { type RunList, trendOf } from './data/runs.ts';
 import type { Row, RowPosition } from './data/search.ts';
-import { openSubject, type ViewerSubject } from './data/subject.ts';
-import { createViews, type Snapshot, type Views } from './data/views.ts';
+import { createViews, openSubject, type Snapshot, type ViewerSubject, type Views } from './data/views.ts';
 import { type Query, queryText } from './links.ts';
 import { pageWith } from './page.ts';
 

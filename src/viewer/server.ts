@@ -5,9 +5,7 @@ import { text } from 'node:stream/consumers';
 import { stringifySafely } from '../redact/secrets.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { actionsOn } from './data/labelling.ts';
-import { openSubject, type ViewerSubject } from './data/subject.ts';
-import { createViews } from './data/views.ts';
-import { refusalOf } from './guard.ts';
+import { createViews, openSubject, type ViewerSubject } from './data/views.ts';
 import { pageWith } from './page.ts';
 
 const USUAL_PORT = 7727;
@@ -86,4 +84,19 @@ async function answer(request: IncomingMessage, handlers: Handlers): Promise<[st
 
 function send(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { ...HEADERS, 'content-type': 'application/json' }).end(stringifySafely(body));
+}
+
+// Any port, because a tunnel may change it. It is the name that a page which rebinds its DNS cannot forge.
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+
+/** Why a request is refused, if it is. Other sites can make a browser send requests to loopback. */
+export function refusalOf({ method, url = '', headers }: IncomingMessage): string | undefined {
+  const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
+  if (!LOOPBACK_HOST.test(host)) return 'The viewer answers only to localhost and 127.0.0.1.';
+  const isForeign = origin !== undefined && origin !== `http://${host}`;
+  // A link from another site may open the page, which holds no data.
+  if (isForeign || (url !== '/' && site !== 'none' && site !== 'same-origin')) {
+    return 'The viewer answers only its own page.';
+  }
+  return method !== 'GET' && origin === undefined ? "Only the viewer's own page can change labels." : undefined;
 }

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { openSubject } from '../../src/viewer/data/subject.ts';
-import { createViews } from '../../src/viewer/data/views.ts';
+import { createViews, openSubject } from '../../src/viewer/data/views.ts';
 import { sparring } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 

@@ -1,17 +1,17 @@
 import { type JSX, render } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { Stamp, useStamp } from './live.ts';
+import { Stamp, useStamp } from './data.ts';
+import { type Route, useRoute } from './navigation.ts';
 import { ComparisonPage } from './pages/comparison.tsx';
 import { ConversationPage } from './pages/conversation.tsx';
 import { ConversationsPage } from './pages/conversations.tsx';
 import { LabellingPage } from './pages/labelling.tsx';
 import { OverviewPage } from './pages/overview.tsx';
 import { QueuePage } from './pages/queue.tsx';
+import { ShapePage } from './pages/real-users.tsx';
 import { RunsPage } from './pages/runs.tsx';
-import { ShapePage } from './pages/shape.tsx';
 import { Empty } from './parts/basics.tsx';
 import { Frame, RunFrame } from './parts/frame.tsx';
-import { type Route, useRoute } from './route.ts';
 
 function App(): JSX.Element {
   const route = useRoute();

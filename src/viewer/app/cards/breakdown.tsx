@@ -7,10 +7,9 @@ import { counted, shorten } from '../../../util/text.ts';
 import { causeKey } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';
-import { useCapped } from '../parts/capped.tsx';
-import { Table } from '../parts/table.tsx';
+import { Table, useCapped } from '../parts/table.tsx';
 import { RateTrack } from '../plots/intervals.tsx';
-import { capital, causeText, titled, whole } from '../words.ts';
+import { capital, causeText, titled, whole } from '../text.ts';
 
 interface Props {
   run: string;

@@ -4,14 +4,12 @@ import type { Comparison } from '../../../features/compare/compare.ts';
 import { flipText } from '../../../features/compare/render.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
-import { useKeys } from '../keys.ts';
-import { useView } from '../live.ts';
+import { snapshot, useView } from '../data.ts';
+import { replace, useKeys } from '../navigation.ts';
 import { Loaded, Mark, Notice, StandingBadge } from '../parts/basics.tsx';
-import { useCapped } from '../parts/capped.tsx';
-import { Ended, Turn, turnsOf } from '../parts/turn.tsx';
-import { replace } from '../route.ts';
-import { snapshot } from '../source.ts';
-import { whole } from '../words.ts';
+import { useCapped } from '../parts/table.tsx';
+import { Ended, Turn, turnsOf } from '../parts/transcript.tsx';
+import { whole } from '../text.ts';
 
 const SOURCES = {
   agent: 'the agent differs',

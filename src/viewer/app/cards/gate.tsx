@@ -4,7 +4,7 @@ import type { GateReport } from '../../../features/gate/gate.ts';
 import { failuresText } from '../../../features/gate/render.ts';
 import { countOf, percent, range } from '../../../format/numbers.ts';
 import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
-import { capital, signedPoints, titled, whole } from '../words.ts';
+import { capital, signedPoints, titled, whole } from '../text.ts';
 
 const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
 

@@ -5,9 +5,9 @@ import { percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
+import { snapshot } from '../data.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';
-import { snapshot } from '../source.ts';
-import { titled, whole } from '../words.ts';
+import { titled, whole } from '../text.ts';
 
 type Reading = [tone: Tone, value: string, detail: ComponentChildren];
 

@@ -7,7 +7,7 @@ import { countOf, percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import { Card, Select } from '../parts/basics.tsx';
 import { Curve } from '../plots/curve.tsx';
-import { whole } from '../words.ts';
+import { whole } from '../text.ts';
 
 export function TurnCards({ profile }: { profile: TurnProfile }): JSX.Element | null {
   if (profile.goal.length === 0) return null;

@@ -13,14 +13,13 @@ import { breachRows } from '../../../features/summary/render.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';
-import { useView } from '../live.ts';
+import { snapshot, useView } from '../data.ts';
+import { go } from '../navigation.ts';
 import { Badge, Card, Empty, Facts, Loaded, Notice, Select } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
 import { Table } from '../parts/table.tsx';
 import { DifferencePlot } from '../plots/intervals.tsx';
-import { go } from '../route.ts';
-import { snapshot } from '../source.ts';
-import { capital, titled } from '../words.ts';
+import { capital, titled } from '../text.ts';
 
 const TONES = { better: 'good', worse: 'bad', undecided: 'plain' } as const;
 

@@ -6,13 +6,11 @@ import { describeFacts, describeGoal } from '../../../scenario/describe.ts';
 import { counted } from '../../../util/text.ts';
 import { type Filters, type RowPosition, termsOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
-import { useKeys } from '../keys.ts';
-import { useView } from '../live.ts';
+import { useView } from '../data.ts';
+import { go, type Route, useKeys } from '../navigation.ts';
 import { Card, Facts, Loaded, Mark, StandingBadge, Step, type Tone } from '../parts/basics.tsx';
-import { Fold } from '../parts/chat.tsx';
-import { Ended, Turn, turnsOf } from '../parts/turn.tsx';
-import { go, type Route } from '../route.ts';
-import { titled, whole } from '../words.ts';
+import { Ended, Fold, Turn, turnsOf } from '../parts/transcript.tsx';
+import { titled, whole } from '../text.ts';
 import { filtersIn } from './conversations.tsx';
 
 const TONES: Record<Outcome, Tone> = { pass: 'good', fail: 'bad', undecided: 'warn', not_exercised: 'plain' };

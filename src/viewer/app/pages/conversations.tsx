@@ -2,13 +2,11 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Filters, type ResultPage, termsOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
-import { useKeys, useRowKeys } from '../keys.ts';
-import { useView } from '../live.ts';
+import { snapshot, useView } from '../data.ts';
+import { type Route, replace, useKeys, useRowKeys } from '../navigation.ts';
 import { Empty, Loaded, Mark, Notice, Select, STANDING_TONES, Step } from '../parts/basics.tsx';
-import { Highlighted } from '../parts/chat.tsx';
-import { type Route, replace } from '../route.ts';
-import { snapshot } from '../source.ts';
-import { causeText, titled, whole } from '../words.ts';
+import { Highlighted } from '../parts/transcript.tsx';
+import { causeText, titled, whole } from '../text.ts';
 
 const CHOICES = [
   { name: 'cause', spell: causeText },

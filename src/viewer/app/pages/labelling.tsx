@@ -4,13 +4,12 @@ import { countOf } from '../../../format/numbers.ts';
 import { messageOf } from '../../../util/errors.ts';
 import type { RatingQuestion } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
-import { useView } from '../live.ts';
+import { act, useView } from '../data.ts';
+import { go } from '../navigation.ts';
 import { Card, Loaded } from '../parts/basics.tsx';
-import { useCapped } from '../parts/capped.tsx';
-import { RaterForm, useRater } from '../parts/rater.tsx';
-import { go } from '../route.ts';
-import { act } from '../source.ts';
-import { criterionText } from '../words.ts';
+import { RaterForm, useRater } from '../parts/rating.tsx';
+import { useCapped } from '../parts/table.tsx';
+import { criterionText } from '../text.ts';
 
 export function LabellingPage({ run }: { run: string }): JSX.Element {
   const [rater, setRater] = useRater();

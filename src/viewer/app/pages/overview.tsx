@@ -8,10 +8,10 @@ import { ChecksCard, CostCard, EndingsCard, FailuresCard, SlicesCard, VariantRat
 import { GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
-import { useView } from '../live.ts';
+import { useView } from '../data.ts';
 import { Loaded, Notice } from '../parts/basics.tsx';
 import { RatePlot } from '../plots/intervals.tsx';
-import { titled, whole } from '../words.ts';
+import { titled, whole } from '../text.ts';
 
 const MAX_PASS_K = 5;
 

@@ -4,15 +4,12 @@ import { countOf } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import type { Queue } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
-import { RatedItem } from '../cards/rated-item.tsx';
-import { useKeys } from '../keys.ts';
-import { useView } from '../live.ts';
+import { useView } from '../data.ts';
+import { replace, useKeys } from '../navigation.ts';
 import { Empty, Loaded, Notice } from '../parts/basics.tsx';
 import { Frame } from '../parts/frame.tsx';
-import { RaterForm, useRater } from '../parts/rater.tsx';
-import { useRating } from '../rating.ts';
-import { replace } from '../route.ts';
-import { criterionText } from '../words.ts';
+import { RatedItem, RaterForm, useRater, useRating } from '../parts/rating.tsx';
+import { criterionText } from '../text.ts';
 
 interface Props {
   run: string;

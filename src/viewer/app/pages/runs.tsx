@@ -3,14 +3,13 @@ import type { RunListing } from '../../../features/runs/list.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
-import { useRowKeys } from '../keys.ts';
-import { useView } from '../live.ts';
+import { useView } from '../data.ts';
+import { replace, useRowKeys } from '../navigation.ts';
 import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';
-import { useCapped } from '../parts/capped.tsx';
 import { Frame, StatusBadges } from '../parts/frame.tsx';
+import { useCapped } from '../parts/table.tsx';
 import { Trend } from '../plots/trend.tsx';
-import { replace } from '../route.ts';
-import { moment, shortId } from '../words.ts';
+import { moment, shortId } from '../text.ts';
 
 export function RunsPage({ suite }: { suite?: string }): JSX.Element {
   return (

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { RowStatus } from '../../data/search.ts';
-import type { Loading } from '../live.ts';
-import { titled } from '../words.ts';
+import type { Loading } from '../data.ts';
+import { titled } from '../text.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
 

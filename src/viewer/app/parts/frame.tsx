@@ -2,9 +2,8 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { RunListing } from '../../../features/runs/list.ts';
 import { links } from '../../links.ts';
-import { useView } from '../live.ts';
-import { snapshot } from '../source.ts';
-import { moment, shortId, titled } from '../words.ts';
+import { snapshot, useView } from '../data.ts';
+import { moment, shortId, titled } from '../text.ts';
 import { Badge, Notice } from './basics.tsx';
 
 interface FrameProps {

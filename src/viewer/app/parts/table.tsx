@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useCapped } from './capped.tsx';
+import { useState } from 'preact/hooks';
+import { whole } from '../text.ts';
 
 const KINDS: Partial<Record<string, string>> = { '#': 'number', '~': 'drawn', '%': 'drawn' };
 
@@ -47,4 +48,22 @@ export function Table<Item>({ columns, items, cells }: TableProps<Item>): JSX.El
       {more}
     </div>
   );
+}
+
+const STEP = 100;
+
+/** The start of a list that may be long, and a button for more. The item at `needed` is always among them. */
+export function useCapped<Item>(items: readonly Item[], most: number, needed = 0): [Item[], JSX.Element | false] {
+  const [asked, setShown] = useState(0);
+  const shown = Math.max(asked, most, needed + 1);
+  const rest = items.length - shown;
+  return [
+    items.slice(0, shown),
+    rest > 0 && (
+      <button type="button" class="more" onClick={() => setShown(shown + STEP)}>
+        Show {rest > STEP ? `${STEP} of ` : ''}
+        {whole(rest)} more
+      </button>
+    ),
+  ];
 }

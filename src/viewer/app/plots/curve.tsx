@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Rate } from '../../../features/metrics/completion.ts';
 import { countOf, range } from '../../../format/numbers.ts';
-import { whole } from '../words.ts';
+import { whole } from '../text.ts';
 import { Plot, ShareGrid, scale } from './plot.tsx';
 
 const [LEFT, TOP, BOTTOM, LINE] = [58, 10, 160, 19];

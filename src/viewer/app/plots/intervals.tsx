@@ -3,7 +3,7 @@ import type { Comparison } from '../../../features/compare/compare.ts';
 import type { Rate } from '../../../features/metrics/completion.ts';
 import { percent, range } from '../../../format/numbers.ts';
 import type { Interval } from '../../../stats/interval.ts';
-import { signedPoints } from '../words.ts';
+import { signedPoints } from '../text.ts';
 import { Axis, Plot, QUARTERS, type Scale, scale, ticksTo } from './plot.tsx';
 
 interface WhiskerProps {

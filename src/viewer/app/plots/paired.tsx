@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Bin } from '../../../features/simulated-users/writing.ts';
 import { percent } from '../../../format/numbers.ts';
-import { whole } from '../words.ts';
+import { whole } from '../text.ts';
 import { Axis, Plot, QUARTERS, scale, ticksTo } from './plot.tsx';
 
 const [LEFT, TOP, BOTTOM, ROW] = [40, 10, 150, 44];

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { countOf, range } from '../../../format/numbers.ts';
 import type { TrendPoint } from '../../data/runs.ts';
 import { links } from '../../links.ts';
-import { moment } from '../words.ts';
+import { moment } from '../text.ts';
 import { Plot, ShareGrid, scale } from './plot.tsx';
 
 const [LEFT, TOP, BOTTOM, COLOURS] = [44, 10, 190, 5];

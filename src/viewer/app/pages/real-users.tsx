@@ -3,13 +3,12 @@ import type { ConversationStats, RealTrafficComparison } from '../../../features
 import type { LengthSpread } from '../../../features/simulated-users/writing.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
-import { useView } from '../live.ts';
+import { snapshot, useView } from '../data.ts';
+import { go } from '../navigation.ts';
 import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
 import { Dumbbells, Histograms, type Paired } from '../plots/paired.tsx';
-import { go } from '../route.ts';
-import { snapshot } from '../source.ts';
-import { titled } from '../words.ts';
+import { titled } from '../text.ts';
 
 const SPREADS: [title: string, unit: string, pick: (shape: ConversationStats) => LengthSpread][] = [
   ["Length of the user's messages", 'Words', ({ messages }) => messages.words],
