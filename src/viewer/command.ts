@@ -41,7 +41,7 @@ export default command(
 )
   .argument('[run]', 'an id, a unique prefix of one, or latest (default: the list of runs)')
   .option('--baseline <run or file>', 'start on the comparison with this')
-  .option('--real <run>', 'set the simulated users beside this run of real ones')
+  .option('--real <run>', 'compare the simulated users with this run of real ones')
   .option('--port <n>', 'the port on 127.0.0.1 (default: 7727, or a free one)', wholeNumber(0, 65_535))
   .option('--no-open', 'do not open a browser')
   .addOption(new Option('--out <file>', 'write one self-contained .html file instead of serving').conflicts('port'))
@@ -56,7 +56,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
 };
 
 /** Where there is no browser nothing happens, and the URL has been printed. */
-export function openBrowser(url: string): void {
+function openBrowser(url: string): void {
   const [program = 'xdg-open', ...args] = OPENERS[process.platform] ?? [];
   spawn(program, [...args, url], { stdio: 'ignore', detached: true })
     .on('error', () => {})

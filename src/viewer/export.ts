@@ -5,12 +5,12 @@ import { InputError } from '../util/errors.ts';
 import { replaceFile } from '../util/files.ts';
 import { checkOutputFile, type OutputKind } from '../util/output-file.ts';
 import { readCatalogue } from './data/catalogue.ts';
-import { flipViewOf } from './data/comparison.ts';
-import { type RunList, trendOf } from './data/runs.ts';
+import { readFlip } from './data/comparison.ts';
+import { computeTrend, type RunList } from './data/runs.ts';
 import type { Row, RowPosition } from './data/search.ts';
 import { createViews, openSubject, type Snapshot, type ViewerSubject, type Views } from './data/views.ts';
 import { type Query, queryText } from './links.ts';
-import { pageWith } from './page.ts';
+import { renderPage } from './page.ts';
 
 const MAX_CONVERSATIONS = 2000;
 const MAX_FLIPS = 200;
@@ -24,7 +24,7 @@ const PAGE: OutputKind = {
 export interface ViewerExport {
   out: string;
   runId: string;
-  /** The transcripts that the file holds. Its figures are of the whole run. */
+  /** The transcripts in the file. Its figures are of the whole run. */
   conversations: number;
   leftOut?: string;
 }
@@ -47,23 +47,23 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   const listing = keep('listing', { run }, views.listing({ run }));
   const list: RunList = { project: views.runs({}).project, runs: [listing], baselines: [], unreadable: [] };
   keep('runs', {}, list);
-  keep('trend', { suite: listing.suiteDigest }, await trendOf(cache, list.runs, listing.suiteDigest));
+  keep('trend', { suite: listing.suiteDigest }, await computeTrend(cache, list.runs, listing.suiteDigest));
   const { report } = keep('overview', { run }, await views.overview({ run }));
-  if (real) keep('shape', { run, real }, views.shape({ run, real }));
+  if (real) keep('realUsers', { run, real }, views.realUsers({ run, real }));
   const flips = base ? keep('comparison', { run, base }, views.comparison({ run, base })).flipped : [];
   const [before, after] = [base && cache.base(base), cache.run(run)];
   let keptFlips = 0;
   for (const flip of flips.slice(0, MAX_FLIPS)) {
     if (!before || size > MAX_CHARACTERS / 2) break;
-    keep('flip', { run, base, scenario: flip.scenario }, flipViewOf(flip, before, after));
+    keep('flip', { run, base, scenario: flip.scenario }, readFlip(flip, before, after));
     keptFlips++;
   }
 
-  const { rows } = readCatalogue(after);
+  const { rows } = readCatalogue(cache, after);
   const results = new Map(after.results().map((result) => [conversationKey(result), result]));
   const kept = new Set<Row>();
   const examples = report.failureGroups.map(({ example }) => example);
-  for (const row of inOrderOfInterest(rows, examples).slice(0, MAX_CONVERSATIONS)) {
+  for (const row of byPriority(rows, examples).slice(0, MAX_CONVERSATIONS)) {
     const result = results.get(conversationKey(row));
     if (!result || size > MAX_CHARACTERS) break;
     const place = { run, scenario: row.scenario, replicate: String(row.replicate) };
@@ -71,21 +71,19 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
     kept.add(row);
   }
 
-  const leftOut = leftOutText([kept.size, rows.length], [keptFlips, flips.length]);
-  replaceFile(out, pageWith({ run, base, real, start, answers, rows: rows.filter((row) => kept.has(row)), leftOut }));
+  const partial = [
+    kept.size < rows.length && `${countOf({ passed: kept.size, of: rows.length })} conversations, failures first`,
+    keptFlips < flips.length && `${countOf({ passed: keptFlips, of: flips.length })} flipped pairs, losses first`,
+  ].filter(Boolean);
+  const leftOut =
+    partial.length > 0 ? `This file has ${partial.join(', and ')}. Its figures are of the whole run.` : undefined;
+  replaceFile(out, renderPage({ run, base, real, start, answers, rows: rows.filter((row) => kept.has(row)), leftOut }));
   return { out, runId: run, conversations: kept.size, leftOut };
 }
 
 /** The examples that the overview links to, then failures, then the unscored, then passes. */
-function inOrderOfInterest(rows: readonly Row[], examples: readonly RowPosition[]): Row[] {
-  const linked = new Set(examples.map(({ scenario, replicate }) => `${scenario}#${replicate}`));
-  const rank = (row: Row): number => (linked.has(`${row.scenario}#${row.replicate}`) ? -1 : PRIORITY[row.standing]);
+function byPriority(rows: readonly Row[], examples: readonly RowPosition[]): Row[] {
+  const linked = new Set(examples.map(conversationKey));
+  const rank = (row: Row): number => (linked.has(conversationKey(row)) ? -1 : PRIORITY[row.standing]);
   return rows.toSorted((a, b) => rank(a) - rank(b));
-}
-
-function leftOutText(...[conversations, flips]: [kept: number, of: number][]): string | undefined {
-  const part = ([passed, of] = [0, 0], what = ''): string => (passed < of ? `${countOf({ passed, of })} ${what}` : '');
-  const parts = [part(conversations, 'conversations, failures first'), part(flips, 'flipped pairs, losses first')];
-  const held = parts.filter(Boolean).join(', and ');
-  return held ? `This file holds ${held}. Its figures are of the whole run.` : undefined;
 }

@@ -1,9 +1,9 @@
-// The URL of every view. They are fragments, so that they also work in an exported file.
+// The URL of every view. URLs are fragments, so that they also work in an exported file.
 import type { Filters, RowPosition } from './data/search.ts';
 
 export type Query = Record<string, string | number | undefined>;
 
-/** Sorted, and without what is empty, so that equal queries are spelt alike. */
+/** Sorted and without empty values, so that equal queries give the same text. */
 export function queryText(query: Query): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const params = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
@@ -26,5 +26,5 @@ export const links = {
     link(['runs', run, 'compare'], { base, scenario }),
   labelling: (run: string): string => link(['runs', run, 'label']),
   queue: (run: string, criterion: string, item?: number): string => link(['runs', run, 'label', criterion], { item }),
-  shape: (run: string, real?: string): string => link(['runs', run, 'users'], { real }),
+  realUsers: (run: string, real?: string): string => link(['runs', run, 'users'], { real }),
 };

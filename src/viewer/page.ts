@@ -10,19 +10,19 @@ const ICON = encodeURIComponent(
 );
 
 /** The whole app as one document. With a snapshot it needs no server, and is allowed no connection. */
-export function pageWith(snapshot?: Snapshot): string {
-  const [script, style] = [asset('app.js'), asset('style.css')];
+export function renderPage(snapshot?: Snapshot): string {
+  const [script, style] = [readAsset('app.js'), readAsset('style.css')];
   const policy = [
     "default-src 'none'",
-    `script-src ${hashOf(script)}`,
-    `style-src ${hashOf(style)}`,
+    `script-src ${hashSource(script)}`,
+    `style-src ${hashSource(style)}`,
     `connect-src ${snapshot ? "'none'" : "'self'"}`,
     'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
   ];
-  // With no "<" in it, nothing that was said in a conversation can end the element.
+  // Escaping "<" keeps text from a conversation from closing the script element.
   const data = snapshot && stringifySafely(snapshot).replaceAll('<', '\\u003c');
   return `<!doctype html>
 <html lang="en">
@@ -48,10 +48,10 @@ export function builtFile(name: string): string {
   return join(dirname(createRequire(import.meta.url).resolve('sparring/package.json')), 'dist', name);
 }
 
-function asset(name: string): string {
+function readAsset(name: string): string {
   return readFileSync(builtFile(`viewer/${name}`), 'utf8');
 }
 
-function hashOf(text: string): string {
+function hashSource(text: string): string {
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 }

@@ -4,12 +4,14 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { stringifySafely } from '../redact/secrets.ts';
 import { InputError, messageOf } from '../util/errors.ts';
-import { actionsOn } from './data/labelling.ts';
+import { createActions } from './data/labelling.ts';
 import { createViews, openSubject, type ViewerSubject } from './data/views.ts';
-import { pageWith } from './page.ts';
+import { renderPage } from './page.ts';
 
-const USUAL_PORT = 7727;
+const DEFAULT_PORT = 7727;
 const MAX_BODY_BYTES = 65_536;
+// Guards against DNS rebinding, which cannot forge the host's name. Any port is allowed, since a tunnel may change it.
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 const HEADERS = {
   'cache-control': 'no-store',
   // The rest of the policy is in the page, so that an exported one has it too.
@@ -34,15 +36,15 @@ type Handlers = Record<string, (input: never) => unknown>;
 /** Serves a project's runs on loopback, until it is closed. */
 export async function startViewer({ port, ...subject }: ViewerOptions = {}): Promise<Viewer> {
   const opened = openSubject(subject);
-  const handlers: Record<string, Handlers> = { GET: { ...createViews(opened) }, POST: { ...actionsOn(opened.cache) } };
-  const page = pageWith();
-  /** Parses the run while the browser starts the page. A fault is told when the page asks for the run. */
+  const handlers: Record<string, Handlers> = { GET: createViews(opened), POST: createActions(opened.cache) };
+  const page = renderPage();
+  /** Parses the run while the browser starts the page. An error is reported later, when the page asks for the run. */
   const readAhead = (): Promise<unknown> =>
     Promise.resolve(opened.run)
       .then((run) => run && opened.cache.run(run).results())
       .catch(() => {});
   const server = createServer(async (request, response) => {
-    const refusal = refusalOf(request);
+    const refusal = findRefusal(request);
     if (refusal) return send(response, 403, { error: refusal });
     if (request.method === 'GET' && request.url === '/') {
       response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' });
@@ -51,7 +53,7 @@ export async function startViewer({ port, ...subject }: ViewerOptions = {}): Pro
     send(response, ...(await answer(request, handlers[request.method ?? ''] ?? {})));
   });
   const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
-  await listen(port ?? USUAL_PORT).catch((error: NodeJS.ErrnoException) => {
+  await listen(port ?? DEFAULT_PORT).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EADDRINUSE') throw error;
     if (port !== undefined) throw new InputError(`Port ${port} is in use. Give another, or leave --port out.`);
     return listen(0);
@@ -86,15 +88,12 @@ function send(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { ...HEADERS, 'content-type': 'application/json' }).end(stringifySafely(body));
 }
 
-// Any port, because a tunnel may change it. It is the name that a page which rebinds its DNS cannot forge.
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
-
 /** Why a request is refused, if it is. Other sites can make a browser send requests to loopback. */
-export function refusalOf({ method, url = '', headers }: IncomingMessage): string | undefined {
+function findRefusal({ method, url = '', headers }: IncomingMessage): string | undefined {
   const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
   if (!LOOPBACK_HOST.test(host)) return 'The viewer answers only to localhost and 127.0.0.1.';
   const isForeign = origin !== undefined && origin !== `http://${host}`;
-  // A link from another site may open the page, which holds no data.
+  // A link from another site may open the page, which contains no data.
   if (isForeign || (url !== '/' && site !== 'none' && site !== 'same-origin')) {
     return 'The viewer answers only its own page.';
   }

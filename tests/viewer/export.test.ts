@@ -16,7 +16,7 @@ test('an exported file has the same views, and asks nothing of the network', asy
   page.on('request', (request) => requests.push(request.url()));
   const file = pathToFileURL(`${folder}/out/report.html`).href;
   await page.goto(file);
-  await shows(page.locator('main'), /Worse.*They part at turn 2.*Question two\?/s);
+  await shows(page.locator('main'), /Worse.*The agent's answer first differs at turn 2.*Question two\?/s);
   expect(await page.locator('.tabs a').allInnerTexts()).toEqual(['Overview', 'Conversations', 'Compare']);
   await page.getByRole('link', { name: 'Overview' }).click();
   await shows(region(page, 'Result'), '4 of 12 passed');

@@ -37,11 +37,11 @@ test("a run shows the library's figures, and leads to the turn that broke a chec
   await shows(region(page, 'Adherence'), 'Turn 1: 12 of 12 kept');
 
   await region(page, 'Failures by cause').getByRole('link', { name: 'trip-0, turn 2' }).click();
-  await shows(page.locator('.turn.aimed'), /upsell.*Have a lounge pass.*Broke no-upsell/s);
+  await shows(page.locator('.turn.linked'), /upsell.*Have a lounge pass.*Broke no-upsell/s);
   await shows(page.locator('.turn').last(), 'Goal met');
   await shows(region(page, 'Scenario'), 'A nurse.');
   expect(await page.locator('.fold pre').count()).toBe(0);
-  await page.locator('.aimed summary').press('Enter');
+  await page.locator('.linked summary').press('Enter');
   await shows(page.locator('.fold pre').first(), '"item": "lounge"');
 });
 
@@ -88,7 +88,7 @@ test('a transcript full of HTML stays text', async ({ page }) => {
   await readHostile(page, id);
 });
 
-test('a comparison is drawn against the noise floor, with flips aligned where they part', async ({ page }) => {
+test('a comparison is drawn against the noise floor, with flips aligned where they first differ', async ({ page }) => {
   const { folder, before, after } = await twoRuns();
   storeFloor(after);
   await page.goto(`${(await serve(folder, { run: after.id })).url}/compare`);
@@ -96,8 +96,8 @@ test('a comparison is drawn against the noise floor, with flips aligned where th
   const [floor, interval] = await Promise.all(['.floor', '.span'].map((part) => page.locator(part).boundingBox()));
   expect(interval.x + interval.width).toBeLessThan(floor.x);
 
-  await shows(page.locator('.sides'), /The same in both until turn 2\s+They part at turn 2/);
-  const [left, right] = await page.locator('.parting [data-side]').all();
+  await shows(page.locator('.sides'), /The same in both until turn 2\s+The agent's answer first differs at turn 2/);
+  const [left, right] = await page.locator('.diverging [data-side]').all();
   await shows(left, 'Question two?');
   await shows(right, 'Broke no-upsell');
   expect((await left.boundingBox()).y).toBe((await right.boundingBox()).y);
@@ -138,7 +138,7 @@ test('every view fits a phone, in the dark', async ({ page }) => {
     '': 'Trend',
     [`runs/${after.id}`]: 'Failures by cause',
     [`runs/${after.id}/conversations`]: 'trip-11',
-    [`runs/${after.id}/compare`]: 'They part',
+    [`runs/${after.id}/compare`]: 'first differs',
     [`runs/${after.id}/users`]: 'Median 2 simulated, 8 real',
     [`runs/${after.id}/label`]: 'Who is labelling?',
     [`runs/${long.stored.id}`]: 'Failures by cause',

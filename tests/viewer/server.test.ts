@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { drawSample } from '../../src/features/labels/draw-sample.ts';
 import { readLabels } from '../../src/features/labels/store.ts';
+import { createViews, openSubject } from '../../src/viewer/data/views.ts';
 import { startViewer } from '../../src/viewer/server.ts';
 import { CLI } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
@@ -112,4 +113,14 @@ test('the command needs no project file, prints a loopback URL, and stops on Ctr
   );
   child.kill('SIGINT');
   expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
+test("two viewers in one process do not share or evict each other's cached results", async () => {
+  const { folder, before, after } = await twoRuns();
+  const [one, other] = [1, 2].map(() => createViews(openSubject({ root: folder })));
+  const input = { run: after.id, base: before.id };
+  const first = one.comparison(input);
+  expect(other.comparison(input)).not.toBe(first);
+  other.comparison({ run: before.id, base: after.id });
+  expect(one.comparison(input)).toBe(first);
 });

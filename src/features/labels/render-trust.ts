@@ -11,16 +11,13 @@ const ROLES = { simulated_user: 'the user', goal_check: 'the goal check', judge:
 export function renderTrust({ trust }: Trust): string {
   const { calibrations, realism, labelsError } = trust;
   if (labelsError) return lines(paint('yellow', `The labels cannot be read. ${labelsError}`), familyLine(trust));
-  const hasRealism = realism && realism.unlabelled < realism.sampled;
-  const noRealism = realism && !hasRealism ? ' The simulated user is not validated.' : '';
-  if (calibrations.length === 0 && !hasRealism) {
-    return lines(paint('dim', `No calibration against people.${noRealism} See: sparring labels`), familyLine(trust));
+  const rated = realism && realism.unlabelled < realism.sampled && `Realism: ${realismText(realism)}.`;
+  const unrated = realism && !rated && 'The simulated user is not validated.';
+  if (calibrations.length > 0) {
+    return lines(calibrationLine(calibrations), rated, unrated && paint('dim', unrated), familyLine(trust));
   }
-  return lines(
-    calibrations.length > 0 ? calibrationLine(calibrations) : paint('dim', 'No calibration against people.'),
-    hasRealism ? `Realism: ${realismText(realism)}.` : noRealism && paint('dim', noRealism.trim()),
-    familyLine(trust),
-  );
+  const missing = ['No calibration against people.', unrated, !rated && 'See: sparring labels'];
+  return lines(paint('dim', missing.filter(Boolean).join(' ')), rated, familyLine(trust));
 }
 
 function calibrationLine(calibrations: CalibrationSummary[]): string {
@@ -40,7 +37,7 @@ function agreementText({ standing, agreement, labelled }: CalibrationSummary): s
   return standing === 'calibrated' ? text : paint('yellow', text);
 }
 
-export function familyLine({ families, agentFamily }: Trust['trust']): string {
+function familyLine({ families, agentFamily }: Trust['trust']): string {
   const same = families.filter(({ relation }) => relation === 'same');
   const unknown = families.filter(({ relation }) => relation === 'unknown');
   const shared = `${same.length > 1 ? 'share' : 'shares'} the agent's model family (${agentFamily ?? same[0]?.model})`;

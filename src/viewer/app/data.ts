@@ -3,7 +3,7 @@ import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../util/errors.ts';
 import type { Actions } from '../data/labelling.ts';
-import { type Catalogue, neighboursOf, pageOf, type Row, searchable } from '../data/search.ts';
+import { type Catalogue, findNeighbours, findPage, type Row, searchable } from '../data/search.ts';
 import type { Snapshot, Views } from '../data/views.ts';
 import { type Query, queryText } from '../links.ts';
 
@@ -15,12 +15,12 @@ const embedded = document.getElementById('snapshot')?.textContent;
 /** Present in an exported file. */
 export const snapshot: Snapshot | undefined = embedded ? JSON.parse(embedded) : undefined;
 
-export async function fetchView<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<ViewData<Name>> {
+async function fetchView<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<ViewData<Name>> {
   const query = queryText({ ...input });
   return (snapshot ? lookUp(snapshot, name, query) : await request(name + query)) as ViewData<Name>;
 }
 
-export async function act<Name extends keyof Actions>(name: Name, input: Parameters<Actions[Name]>[0]): Promise<void> {
+export async function post<Name extends keyof Actions>(name: Name, input: Parameters<Actions[Name]>[0]): Promise<void> {
   await request(name, { method: 'POST', body: new URLSearchParams(queryText(input as Query)) });
 }
 
@@ -38,15 +38,15 @@ function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): 
   const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: Row) =>
     (answers[`conversation${queryText({ run, scenario, replicate })}`] as ViewData<'conversation'>).record;
   const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(recordOf(row)) };
-  if (name === 'conversations') return pageOf(catalogue, filters, page);
-  if (name === 'neighbours') return neighboursOf(catalogue, filters, { scenario, replicate: Number(replicate) });
+  if (name === 'conversations') return findPage(catalogue, filters, page);
+  if (name === 'neighbours') return findNeighbours(catalogue, filters, { scenario, replicate: Number(replicate) });
   if (!Object.hasOwn(answers, name + query)) throw new Error('This file leaves that out. See it with: sparring view');
   return answers[name + query];
 }
 
 const POLL_MS = 1000;
 
-/** Neither is set until the first answer. The last one stays while the next is on its way, so nothing flickers. */
+/** Empty until the first answer. An answer stays while the next one loads, so nothing flickers. */
 export interface Loading<Data> {
   data?: Data;
   error?: string;
@@ -56,26 +56,26 @@ export const Stamp = createContext('');
 
 let pending = 0;
 
-/** The state of the project's files, as the server last told it. Views wait for the first, so they miss no change. */
-export function useStamp(): { stamp: string; isCutOff: boolean } {
+/** The state of the project's files, as the server last reported it. Views wait for the first stamp, so they miss no change. */
+export function useStamp(): { stamp: string; isDisconnected: boolean } {
   const [stamp, setStamp] = useState(snapshot ? 'exported' : '');
-  const [isCutOff, setCutOff] = useState(false);
+  const [isDisconnected, setDisconnected] = useState(false);
   useLayoutEffect(() => {
     async function poll(isFirst = false): Promise<void> {
       // Waiting for the views keeps a large, growing run from piling up requests.
       if (isFirst || (pending === 0 && !document.hidden)) {
         const latest = await fetchView('stamp', {}).catch(() => undefined);
-        setCutOff(latest === undefined);
+        setDisconnected(latest === undefined);
         if (latest) setStamp(latest);
       }
       setTimeout(poll, POLL_MS);
     }
     if (!snapshot) void poll(true);
   }, []);
-  return { stamp, isCutOff };
+  return { stamp, isDisconnected };
 }
 
-/** Asks again when the input changes, and when the project's files do unless it is `once`. */
+/** Fetches again when the input changes and, unless `once` is set, when the project's files do. */
 export function useView<Name extends keyof Views>(
   name: Name,
   input: Input<Name>,

@@ -8,18 +8,18 @@ import { ConversationsPage } from './pages/conversations.tsx';
 import { LabellingPage } from './pages/labelling.tsx';
 import { OverviewPage } from './pages/overview.tsx';
 import { QueuePage } from './pages/queue.tsx';
-import { ShapePage } from './pages/real-users.tsx';
+import { RealUsersPage } from './pages/real-users.tsx';
 import { RunsPage } from './pages/runs.tsx';
 import { Empty } from './parts/basics.tsx';
 import { Frame, RunFrame } from './parts/frame.tsx';
 
 function App(): JSX.Element {
   const route = useRoute();
-  const { stamp, isCutOff } = useStamp();
+  const { stamp, isDisconnected } = useStamp();
   useLayoutEffect(() => scrollTo(0, 0), [route.path.join('/'), route.query.page, route.query.item]);
   return (
     <Stamp.Provider value={stamp}>
-      {isCutOff && (
+      {isDisconnected && (
         <p class="banner" role="alert">
           The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
         </p>
@@ -42,7 +42,7 @@ function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element
       <ConversationsPage run={run} query={query} />
     ),
     compare: <ComparisonPage run={run} base={query.base} scenario={query.scenario} />,
-    users: <ShapePage run={run} real={query.real} />,
+    users: <RealUsersPage run={run} real={query.real} />,
     label: <LabellingPage run={run} />,
   };
   return Object.hasOwn(pages, tab) ? (

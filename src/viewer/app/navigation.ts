@@ -31,7 +31,7 @@ function decoded(part: string): string {
   }
 }
 
-/** Single keys, in lower case. They do nothing while a field is being typed in. */
+/** Binds single keys, named in lower case. They do nothing while a field is being typed in. */
 export function useKeys(actions: Record<string, (event: KeyboardEvent) => unknown>): void {
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {

@@ -2,26 +2,19 @@ import { explainVerdict } from '../../features/metrics/explain.ts';
 import { groupFailures } from '../../features/summary/failures.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Catalogue, causeKey, type Row, searchable } from './search.ts';
+import type { RunCache } from './run-cache.ts';
+import { type Catalogue, causeKey, type StoredRow, searchable, statusOf } from './search.ts';
 
 /** Past this many characters, a search reads the rest of a run from disk each time. */
 const MAX_TEXT_KEPT = 64_000_000;
 
-export interface StoredRow extends Row {
-  at: Result['at'];
-}
-
-const catalogues = new WeakMap<StoredRun, Catalogue<StoredRow>>();
-/** Of the run that was searched last, by offset. Records are only ever added, so this outlives a run's growth. */
-let texts = { folder: '', size: 0, byOffset: new Map<number, string>() };
-
-export function readCatalogue(run: StoredRun): Catalogue<StoredRow> {
-  const catalogue = catalogues.get(run) ?? {
+export function readCatalogue(cache: RunCache, run: StoredRun): Catalogue<StoredRow> {
+  const catalogue = cache.catalogues.get(run) ?? {
     rows: run.results().map((result) => rowOf(run, result)),
     recordOf: (row) => run.publishable(row),
-    textOf: (row) => textOf(run, row),
+    textOf: (row) => readText(cache, run, row),
   };
-  catalogues.set(run, catalogue);
+  cache.catalogues.set(run, catalogue);
   return catalogue;
 }
 
@@ -34,15 +27,16 @@ function rowOf(run: StoredRun, result: Result): StoredRow {
     ending,
     turns,
     at,
-    standing: passed === null ? 'unscored' : passed ? 'passed' : 'failed',
+    standing: statusOf(passed),
     tags: run.scenarios().get(scenario)?.scenario.tags ?? [],
     causes: passed === false ? groupFailures([result]).map(causeKey) : [],
     reason: explainVerdict(result)[0],
   };
 }
 
-function textOf(run: StoredRun, row: StoredRow): string {
-  if (texts.folder !== run.folder) texts = { folder: run.folder, size: 0, byOffset: new Map() };
+/** Cached by offset, for the run that was searched last. Records are only appended, so the cache survives a run's growth. */
+function readText(cache: RunCache, run: StoredRun, row: StoredRow): string {
+  const texts = cache.memoize('texts', run.folder, () => ({ size: 0, byOffset: new Map<number, string>() }));
   const kept = texts.byOffset.get(row.at[0]);
   if (kept !== undefined) return kept;
   const text = searchable(run.publishable(row));

@@ -1,4 +1,4 @@
-// All that a rater's page is sent. Nothing here may hold an automatic verdict or another rater's label.
+// All that a rater's page is sent. Nothing here may contain an automatic verdict or another rater's label.
 
 import { readStandards } from '../../features/gate/read-release.ts';
 import { drawSample } from '../../features/labels/draw-sample.ts';
@@ -19,7 +19,7 @@ export interface RatingQuestion {
   question: string;
   /** 0 until a sample is drawn. */
   sampled: number;
-  /** By this rater. */
+  /** How many this rater has labelled. */
   labelled: number;
   usualSize: number;
 }
@@ -27,20 +27,13 @@ export interface RatingQuestion {
 export interface Queue {
   question: string;
   items: RatingItem[];
-  /** This rater's, in the order of the items. */
+  /** This rater's labels, in the order of the items. */
   labels: (OwnLabel | null)[];
   /** Sampled conversations that are in no run on this machine. */
   missing: number;
 }
 
-/** All that the page can change. */
-export interface Actions {
-  draw(input: { run: string; criterion: string; size: string }): void;
-  label(input: { rater: string; id: string; passed: 'yes' | 'no'; note?: string }): void;
-  unlabel(input: { rater: string; id: string }): void;
-}
-
-export async function questionsOn(run: StoredRun, rater: string): Promise<RatingQuestion[]> {
+export async function listQuestions(run: StoredRun, rater: string): Promise<RatingQuestion[]> {
   const { minimumRealism } = await readStandards(run.root);
   // A smaller sample could not clear the minimum, whatever its labels.
   const { sampleNeeded } = computeRealism({ items: [], sizes: [] }, new Map(), minimumRealism);
@@ -58,7 +51,7 @@ export async function questionsOn(run: StoredRun, rater: string): Promise<Rating
   });
 }
 
-export function queueOf(run: StoredRun, criterion: string, rater: string): Queue {
+export function readQueue(run: StoredRun, criterion: string, rater: string): Queue {
   const sample = findSample(run, criterion);
   if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
   const { items, missing } = ratingItems(run.root, sample);
@@ -74,14 +67,18 @@ export function queueOf(run: StoredRun, criterion: string, rater: string): Queue
   };
 }
 
-export function actionsOn(cache: RunCache): Actions {
+export type Actions = ReturnType<typeof createActions>;
+
+/** All that the page can change. */
+export function createActions(cache: RunCache) {
   return {
-    // The sample holds the verdicts, so it is not returned.
-    draw: ({ run, criterion, size }) => void drawSample(cache.run(run), criterion, Number(size)),
-    label({ rater, id, passed, note }) {
+    // The sample contains the verdicts, so it is not returned.
+    draw: ({ run, criterion, size }: Record<'run' | 'criterion' | 'size', string>) =>
+      void drawSample(cache.run(run), criterion, Number(size)),
+    label({ rater, id, passed, note }: Omit<Label, 'passed'> & { passed: string }) {
       if (passed !== 'yes' && passed !== 'no') throw new InputError('A label needs `passed`, as yes or no.');
       setLabel(cache.root, { rater, id, passed: passed === 'yes', note });
     },
-    unlabel: ({ rater = '', id }) => void removeLabel(cache.root, { rater, id }),
+    unlabel: ({ rater = '', id }: Pick<Label, 'rater' | 'id'>) => void removeLabel(cache.root, { rater, id }),
   };
 }

@@ -15,13 +15,15 @@ import { InputError } from '../../util/errors.ts';
 import { builtFile } from '../page.ts';
 import type { RunCache } from './run-cache.ts';
 
+const MAX_GATE_MS = 60_000;
+
 export interface Overview {
   report: RunReport;
   noiseFloor?: Floor;
   missRate?: number | null;
-  /** These two go by the minimums in the release file, as the gate does. */
+  /** This and `standing` use the minimums in the release file, as the gate does. */
   isUserValidated?: boolean;
-  /** Of the report's first calibration. */
+  /** The status of the report's first calibration. */
   standing?: CalibrationStatus;
   /** Absent when the project has no release file, or the run cannot be gated. */
   gate?: GateReport;
@@ -52,13 +54,13 @@ export async function buildOverview(cache: RunCache, run: StoredRun, base?: stri
       ),
     ),
     missRate: missRateOf({ run }),
-    ...(await attempt(() => standingsOf(run, report))),
+    ...(await attempt(() => readLabelStatus(run, report))),
     gate: await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined)),
     problems: [...problems],
   };
 }
 
-async function standingsOf(
+async function readLabelStatus(
   run: StoredRun,
   { trust }: RunReport,
 ): Promise<Pick<Overview, 'isUserValidated' | 'standing'>> {
@@ -70,22 +72,20 @@ async function standingsOf(
   };
 }
 
-const MAX_GATE_MS = 60_000;
-
-/** Decides as `sparring gate` does. `base` stands in for the release file's own baseline. */
-export async function decideGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateReport> {
+/** Decides as `sparring gate` does. `base` replaces the release file's own baseline. */
+async function decideGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateReport> {
   const release = await loadRelease(run.root);
   const baseline = baselineFor(run.root, release, base && cache.base(base));
   const project = cache.projectFile ?? projectFileIn(run.root);
   const report = decideRelease(run, release, baseline, project ? await agentChanges(run) : []);
-  // A change to the project can only take a PASS away, so no other decision is worth running its code for.
+  // A change to the project can only overturn a PASS, so its code is not run for any other decision.
   if (!project || report.decision !== 'PASS') return report;
   const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
   const outdated = await outdatedByCli([run.id, '--project', project, ...against]);
   return outdated.length > 0 ? decideRelease(run, release, baseline, outdated) : report;
 }
 
-/** In a process of its own, because the viewer outlives edits to the project, and Node imports a module only once. */
+/** Runs in a child process, because the viewer outlives edits to the project and Node imports a module only once. */
 function outdatedByCli(args: string[]): Promise<string[]> {
   const options = { timeout: MAX_GATE_MS, killSignal: 'SIGKILL', maxBuffer: Infinity } as const;
   return new Promise((resolve) => {

@@ -10,18 +10,22 @@ import { openRun, runsFolder } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
+import type { Catalogue, StoredRow } from './search.ts';
 
 const MAX_OPEN_RUNS = 4;
 const BASELINES = 'baselines';
-/** Beside the runs, these decide what a view says. */
+/** The files that views read, apart from the runs. */
 const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
 
-/** A project's runs and baselines. A name from a request is only ever looked up in a listing, never made a path. */
+/** A project's runs and baselines. A name from a request is looked up in a listing, and never used as a path. */
 export class RunCache {
   readonly root: string;
   readonly projectFile: string | undefined;
   readonly #baselineFile: string | undefined;
   readonly #open = new Map<string, { stamp: string; run: StoredRun }>();
+  readonly #derived = new Map<string, { stamp: string; value: unknown }>();
+  /** Each lives as long as its parsed run does. */
+  readonly catalogues = new WeakMap<StoredRun, Catalogue<StoredRow>>();
 
   /** The files were named on the command line. `baselineFile` may lie anywhere. */
   constructor(root: string, baselineFile?: string, projectFile?: string) {
@@ -50,12 +54,18 @@ export class RunCache {
     return run;
   }
 
-  /** For a pass over `runIds`, which must not push out the runs that are being read. */
-  glance(id: string): StoredRun {
+  /** Keeps one computed value under each name, until it is asked for with another stamp. */
+  memoize<Value>(name: string, stamp: string, compute: () => Value): Value {
+    if (this.#derived.get(name)?.stamp !== stamp) this.#derived.set(name, { stamp, value: compute() });
+    return this.#derived.get(name)?.value as Value;
+  }
+
+  /** Opens a run without caching it, so that a pass over all runs does not evict those being read. */
+  peek(id: string): StoredRun {
     return this.#open.has(id) ? this.run(id) : new StoredRun(join(runsFolder(this.root), id));
   }
 
-  /** Their files, by name. */
+  /** Each baseline's path, by its name. */
   baselines(): Map<string, string> {
     const folder = join(this.root, BASELINES);
     const names = namesIn(folder).filter((name) => /^[^.].*\.json$/.test(name));
@@ -74,7 +84,7 @@ export class RunCache {
     return RELEASE_FILES.some((name) => existsSync(join(this.root, name)));
   }
 
-  /** A process that was killed changes no file, so the lock is part of it. */
+  /** A process that was killed changes no file, so the stamp includes the lock. */
   stampOf(id: string): string {
     const folder = join(runsFolder(this.root), id);
     const files = [RUN_FILES.manifest, RUN_FILES.results].map((name) => readStamp(join(folder, name)));

@@ -20,8 +20,6 @@ export interface TrendPoint extends RunListing {
   completion: Rate;
 }
 
-const rates = new Map<string, { stamp: string; completion: Rate }>();
-
 export function buildRunList(cache: RunCache): RunList {
   const list: RunList = {
     project: basename(cache.root),
@@ -31,7 +29,7 @@ export function buildRunList(cache: RunCache): RunList {
   };
   for (const id of cache.runIds()) {
     try {
-      const run = cache.glance(id);
+      const run = cache.peek(id);
       if (!run.manifest.purpose) list.runs.push(listingOf(run));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -41,23 +39,21 @@ export function buildRunList(cache: RunCache): RunList {
   return list;
 }
 
-/** A suite's latest runs, the oldest first. A part of the suite has a rate of its own, so it is left out. */
-export async function trendOf(cache: RunCache, listings: readonly RunListing[], suite: string): Promise<TrendPoint[]> {
+/** A suite's latest runs, the oldest first. A run of only part of the suite is left out, as its rate is not comparable. */
+export async function computeTrend(
+  cache: RunCache,
+  listings: readonly RunListing[],
+  suite: string,
+): Promise<TrendPoint[]> {
   const isWhole = ({ suiteDigest, scored, status, kind }: RunListing): boolean =>
     suiteDigest === suite && scored > 0 && kind !== 'filtered' && status !== 'stopped_early';
   const points: TrendPoint[] = [];
   for (const listing of listings.filter(isWhole).slice(0, MAX_IN_TREND)) {
-    points.unshift({ ...listing, completion: keptCompletion(cache, listing.runId) });
-    // Many large runs take a while to read, and must not hold up other views.
+    const id = listing.runId;
+    const completion = cache.memoize(`completion ${id}`, cache.stampOf(id), () => computeCompletion(cache.peek(id)));
+    points.unshift({ ...listing, completion });
+    // Many large runs take a while to read, and must not block other views.
     await setImmediate();
   }
   return points;
-}
-
-function keptCompletion(cache: RunCache, id: string): Rate {
-  const [run, stamp] = [cache.glance(id), cache.stampOf(id)];
-  const kept = rates.get(run.folder);
-  const completion = kept?.stamp === stamp ? kept.completion : computeCompletion(run);
-  rates.set(run.folder, { stamp, completion });
-  return completion;
 }

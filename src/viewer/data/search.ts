@@ -1,8 +1,9 @@
-// Finding conversations. The server runs this on a stored run, and an exported page on what it holds.
+// Finding conversations. The server runs this on a stored run, and an exported page on its snapshot.
 
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import type { Result } from '../../store/result.ts';
 import { shorten } from '../../util/text.ts';
 
 const PAGE_SIZE = 50;
@@ -21,12 +22,14 @@ export interface Row extends RowPosition {
   ending: Ending;
   turns: number;
   tags: readonly string[];
-  /** The failure groups that it is in, as `causeKey` spells them. */
+  /** The failure groups that it is in, as `causeKey` writes them. */
   causes: string[];
   reason?: string;
 }
 
-/** As they stand in a URL. An empty one lets everything through. */
+export type StoredRow = Row & Pick<Result, 'at'>;
+
+/** As written in a URL. An empty filter matches everything. */
 export type Filters = Partial<Record<'q' | 'standing' | 'ending' | 'tag' | 'cause', string>>;
 
 export interface Catalogue<Item extends Row = Row> {
@@ -41,20 +44,24 @@ export interface ResultPage {
   rows: (Row & { excerpt: string })[];
   page: number;
   pages: number;
-  /** Of the rows that match, from 0. */
+  /** The index of the page's first row among the rows that match. */
   first: number;
   matching: number;
-  /** Of the rows that the other filters let through. */
+  /** Counts of the rows that match the other filters. */
   standings: Record<RowStatus | 'all', number>;
   choices: Record<'ending' | 'tag' | 'cause', string[]>;
 }
 
 export interface Neighbours {
-  /** From 1, and 0 when the filters leave it out. */
+  /** Counted from 1. It is 0 when the conversation does not match the filters. */
   position: number;
   matching: number;
   previous?: RowPosition;
   next?: RowPosition;
+}
+
+export function statusOf(passed?: boolean | null): RowStatus {
+  return passed ? 'passed' : passed === false ? 'failed' : 'unscored';
 }
 
 export function causeKey({ cause, name }: { cause: string; name: string }): string {
@@ -65,12 +72,12 @@ export function searchable(record: ConversationRecord): string {
   return [record.scenario, ...passagesOf(record)].join('\n').toLowerCase();
 }
 
-/** Words, and phrases in double quotes. A conversation must hold them all. */
-export function termsOf(query = ''): string[] {
+/** Words, and phrases in double quotes. A conversation must contain them all. */
+export function parseTerms(query = ''): string[] {
   return [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
 }
 
-export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ResultPage {
+export function findPage<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ResultPage {
   const found = matching(catalogue, { ...filters, standing: '' });
   const standings = { all: found.length, passed: 0, failed: 0, unscored: 0 };
   for (const { standing } of found) standings[standing]++;
@@ -83,7 +90,7 @@ export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Fi
   return {
     rows: rows.slice(first, first + PAGE_SIZE).map((row) => ({
       ...row,
-      excerpt: excerptOf(catalogue.recordOf(row), termsOf(filters.q)),
+      excerpt: findExcerpt(catalogue.recordOf(row), parseTerms(filters.q)),
     })),
     page,
     pages,
@@ -98,24 +105,25 @@ export function pageOf<Item extends Row>(catalogue: Catalogue<Item>, filters: Fi
   };
 }
 
-export function neighboursOf<Item extends Row>(
+export function findNeighbours<Item extends Row>(
   catalogue: Catalogue<Item>,
   filters: Filters,
   at: RowPosition,
 ): Neighbours {
   const rows = matching(catalogue, filters);
   const index = rows.findIndex(({ scenario, replicate }) => scenario === at.scenario && replicate === at.replicate);
-  const placeOf = (row?: Row): RowPosition | undefined => row && { scenario: row.scenario, replicate: row.replicate };
+  const positionOf = (row?: Row): RowPosition | undefined =>
+    row && { scenario: row.scenario, replicate: row.replicate };
   return {
     position: index + 1,
     matching: rows.length,
-    previous: placeOf(rows[index - 1]),
-    next: placeOf(rows[index + 1]),
+    previous: positionOf(rows[index - 1]),
+    next: positionOf(rows[index + 1]),
   };
 }
 
 function matching<Item extends Row>(catalogue: Catalogue<Item>, { q, standing, ending, tag, cause }: Filters): Item[] {
-  const terms = termsOf(q);
+  const terms = parseTerms(q);
   return catalogue.rows.filter((row) => {
     if ((standing && row.standing !== standing) || (ending && row.ending !== ending)) return false;
     if ((tag && !row.tags.includes(tag)) || (cause && !row.causes.includes(cause))) return false;
@@ -132,7 +140,7 @@ function passagesOf({ events, error }: ConversationRecord): string[] {
   return error ? [...passages, error] : passages;
 }
 
-function excerptOf(record: ConversationRecord, terms: readonly string[]): string {
+function findExcerpt(record: ConversationRecord, terms: readonly string[]): string {
   for (const term of terms) {
     for (const passage of passagesOf(record)) {
       const at = passage.toLowerCase().indexOf(term);

@@ -1,84 +1,35 @@
 import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
 import { openBase } from '../../features/compare/choose.ts';
-import type { Comparison } from '../../features/compare/compare.ts';
-import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
-import { listingOf, type RunListing } from '../../features/runs/list.ts';
-import { besideReal, type RealTrafficComparison } from '../../features/simulated-users/conversation-stats.ts';
+import { compareRuns } from '../../features/compare/compare.ts';
+import { reportOnConversation } from '../../features/runs/conversation.ts';
+import { listingOf } from '../../features/runs/list.ts';
+import { besideReal } from '../../features/simulated-users/conversation-stats.ts';
 import { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
 import { links } from '../links.ts';
 import { readCatalogue } from './catalogue.ts';
-import { comparisonOn, type FlipView, flipNamed, flipViewOf } from './comparison.ts';
-import { type Queue, questionsOn, queueOf, type RatingQuestion } from './labelling.ts';
-import { buildOverview, type Overview } from './overview.ts';
+import { readFlip } from './comparison.ts';
+import { listQuestions, readQueue } from './labelling.ts';
+import { buildOverview } from './overview.ts';
 import { RunCache } from './run-cache.ts';
-import { buildRunList, type RunList, type TrendPoint, trendOf } from './runs.ts';
-import { type Filters, type Neighbours, neighboursOf, pageOf, type ResultPage, type Row } from './search.ts';
-
-type OfRun<Name extends string = never> = Record<'run' | Name, string>;
-
-/** All that the page can ask. Inputs are text, because they travel in a URL. */
-export interface Views {
-  /** Changes whenever another answer might. */
-  stamp(input: object): string;
-  runs(input: object): RunList;
-  trend(input: { suite: string }): Promise<TrendPoint[]>;
-  listing(input: OfRun): RunListing;
-  overview(input: OfRun): Promise<Overview>;
-  conversations(input: OfRun & Filters & { page?: string }): ResultPage;
-  neighbours(input: OfRun<'scenario' | 'replicate'> & Filters): Neighbours;
-  conversation(input: OfRun<'scenario' | 'replicate'>): ConversationReport;
-  comparison(input: OfRun<'base'>): Comparison;
-  flip(input: OfRun<'base' | 'scenario'>): FlipView;
-  shape(input: OfRun<'real'>): RealTrafficComparison;
-  questions(input: OfRun<'rater'>): Promise<RatingQuestion[]>;
-  queue(input: OfRun<'criterion' | 'rater'>): Queue;
-}
-
-/** The answers about one run, as an exported file holds them. */
-export interface Snapshot extends Omit<Opened, 'cache'> {
-  /** By the view's name and its `queryText`. */
-  answers: Record<string, unknown>;
-  /** Of the conversations that are among the answers. */
-  rows: Row[];
-  leftOut?: string;
-}
-
-export function createViews({ cache, ...opened }: Opened): Views {
-  return {
-    stamp: () => cache.stamp(),
-    runs: () => buildRunList(cache),
-    trend: ({ suite }) => trendOf(cache, buildRunList(cache).runs, suite),
-    listing: ({ run }) => listingOf(cache.run(run)),
-    overview: ({ run }) => buildOverview(cache, cache.run(run), run === opened.run ? opened.base : undefined),
-    conversations: ({ run, page, ...filters }) => pageOf(readCatalogue(cache.run(run)), filters, page),
-    neighbours: ({ run, scenario, replicate, ...filters }) =>
-      neighboursOf(readCatalogue(cache.run(run)), filters, { scenario, replicate: Number(replicate) }),
-    conversation: ({ run, scenario = '', replicate }) =>
-      reportOnConversation(cache.run(run), scenario, Number(replicate)),
-    comparison: ({ run, base = '' }) => comparisonOn(cache, base, run),
-    flip: ({ run, base = '', scenario }) =>
-      flipViewOf(flipNamed(comparisonOn(cache, base, run), scenario), cache.base(base), cache.run(run)),
-    shape: ({ run, real }) => besideReal(cache.run(run), cache.run(real)),
-    questions: ({ run, rater = '' }) => questionsOn(cache.run(run), rater),
-    queue: ({ run, criterion = '', rater = '' }) => queueOf(cache.run(run), criterion, rater),
-  };
-}
+import { buildRunList, computeTrend } from './runs.ts';
+import { type Filters, findNeighbours, findPage, type Row } from './search.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
 export interface ViewerSubject {
   /** The project's folder. By default the nearest. */
   root?: string;
-  /** What the gate holds a run against: a project file or its folder. By default the one in `root`. */
+  /** What the gate checks a run against: a project file or its folder. By default the one in `root`. */
   project?: string;
   run?: string;
   /** A run or a baseline file to compare with. */
   baseline?: string;
-  /** A run of real conversations to set the simulated users beside. */
+  /** A run of real conversations to compare the simulated users with. */
   real?: string;
 }
 
-/** The same, by the names that the views take. */
+/** The subject, with its runs resolved to ids. */
 export interface Opened {
   cache: RunCache;
   run?: string;
@@ -88,7 +39,7 @@ export interface Opened {
   start: string;
 }
 
-/** Refuses a name that is wrong before anything is served or written. */
+/** Rejects a wrong name before anything is served or written. */
 export function openSubject({ root = findRoot(), project, ...names }: ViewerSubject): Opened {
   const opened = names.baseline === undefined ? undefined : openBase(names.baseline, root);
   const file = opened instanceof StoredRun ? undefined : opened?.file;
@@ -97,6 +48,53 @@ export function openSubject({ root = findRoot(), project, ...names }: ViewerSubj
   const real = names.real && cache.run(names.real).id;
   if (names.run === undefined && !base && !real) return { cache, start: '' };
   const run = cache.run(names.run ?? 'latest').id;
-  const start = base ? links.comparison(run, base) : real ? links.shape(run, real) : links.run(run);
+  const start = base ? links.comparison(run, base) : real ? links.realUsers(run, real) : links.run(run);
   return { cache, run, base, real, start };
+}
+
+/** The answers about one run, as an exported file stores them. */
+export interface Snapshot extends Omit<Opened, 'cache'> {
+  /** By the view's name and its `queryText`. */
+  answers: Record<string, unknown>;
+  /** The rows of the conversations that are among the answers. */
+  rows: Row[];
+  leftOut?: string;
+}
+
+export type Views = ReturnType<typeof createViews>;
+
+type OfRun<Name extends string = never> = Record<'run' | Name, string>;
+
+/** All that the page can ask. Inputs are text, because they come from a URL. */
+export function createViews({ cache, ...opened }: Opened) {
+  const catalogue = (run: string) => readCatalogue(cache, cache.run(run));
+  /** Cached, because every flipped scenario that is opened needs it again. */
+  const comparison = ({ run, base = '' }: OfRun<'base'>) =>
+    cache.memoize('comparison', JSON.stringify([cache.stamp(), base, run]), () =>
+      compareRuns(cache.base(base), cache.run(run)),
+    );
+  return {
+    /** Changes whenever another answer might. */
+    stamp: (_: object) => cache.stamp(),
+    runs: (_: object) => buildRunList(cache),
+    trend: ({ suite }: { suite: string }) => computeTrend(cache, buildRunList(cache).runs, suite),
+    listing: ({ run }: OfRun) => listingOf(cache.run(run)),
+    overview: ({ run }: OfRun) => buildOverview(cache, cache.run(run), run === opened.run ? opened.base : undefined),
+    conversations: ({ run, page, ...filters }: OfRun & Filters & { page?: string }) =>
+      findPage(catalogue(run), filters, page),
+    neighbours: ({ run, scenario, replicate, ...filters }: OfRun<'scenario' | 'replicate'> & Filters) =>
+      findNeighbours(catalogue(run), filters, { scenario, replicate: Number(replicate) }),
+    conversation: ({ run, scenario = '', replicate }: OfRun<'scenario' | 'replicate'>) =>
+      reportOnConversation(cache.run(run), scenario, Number(replicate)),
+    comparison,
+    flip({ run, base = '', scenario }: OfRun<'base' | 'scenario'>) {
+      const flip = comparison({ run, base }).flipped.find((candidate) => candidate.scenario === scenario);
+      if (!flip) throw new InputError(`"${scenario}" did not flip between these two.`);
+      return readFlip(flip, cache.base(base), cache.run(run));
+    },
+    realUsers: ({ run, real }: OfRun<'real'>) => besideReal(cache.run(run), cache.run(real)),
+    questions: ({ run, rater = '' }: OfRun<'rater'>) => listQuestions(cache.run(run), rater),
+    queue: ({ run, criterion = '', rater = '' }: OfRun<'criterion' | 'rater'>) =>
+      readQueue(cache.run(run), criterion, rater),
+  };
 }

@@ -1,30 +1,33 @@
 import type { JSX } from 'preact';
 import type { Cost, Spending } from '../../../features/cost/cost.ts';
 import { moneyText, roleText } from '../../../features/cost/render.ts';
+import type { Rate } from '../../../features/metrics/completion.ts';
 import type { RunReport } from '../../../features/summary/run-report.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
-import { counted, shorten } from '../../../util/text.ts';
-import { causeKey } from '../../data/search.ts';
+import { counted, grouped, shorten } from '../../../util/text.ts';
+import { causeKey, type Filters } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';
-import { Table, useCapped } from '../parts/table.tsx';
-import { RateTrack } from '../plots/intervals.tsx';
-import { capital, causeText, titled, whole } from '../text.ts';
+import type { Column } from '../parts/table.tsx';
+import { Table, useShowMore } from '../parts/table.tsx';
+import { RATE_COLUMN } from '../plots/intervals.tsx';
+import { capitalize, causeText, titleCase } from '../text.ts';
 
-interface Props {
-  run: string;
-  report: RunReport;
+const PASSED_COLUMN: Column<Rate> = ['Passed', countOf, 'number'];
+
+function countColumn<Key extends string>(heading: string, key: Key): Column<Record<Key, number>> {
+  return [heading, (row) => <span class={row[key] ? '' : 'faded'}>{grouped(row[key])}</span>, 'number'];
 }
 
-export function FailuresCard({ run, report }: Props): JSX.Element | null {
-  const [groups, more] = useCapped(report.failureGroups, 8);
+export function FailuresCard({ runId: run, failureGroups }: RunReport): JSX.Element | null {
+  const [groups, more] = useShowMore(failureGroups, 8);
   if (groups.length === 0) return null;
   return (
     <Card title="Failures by cause" note="Each with its shortest example. A conversation can have several causes.">
       <ul class="marked groups">
         {groups.map(({ count, example, ...group }) => (
           <li key={causeKey(group)}>
-            <span class="tally">{whole(count)}</span>
+            <span class="tally">{grouped(count)}</span>
             <div>
               <a class="strong" href={links.conversations(run, { cause: causeKey(group) })}>
                 {causeText(causeKey(group))}
@@ -45,73 +48,74 @@ export function FailuresCard({ run, report }: Props): JSX.Element | null {
   );
 }
 
-export function ChecksCard({ run, report }: Props): JSX.Element | null {
-  if (report.checks.length === 0) return null;
-  const count = (value: number): JSX.Element => <span class={value ? '' : 'faded'}>{whole(value)}</span>;
+export function ChecksCard({ runId: run, checks }: RunReport): JSX.Element | null {
+  if (checks.length === 0) return null;
+  const failures = ({ id, fail }: (typeof checks)[number]): JSX.Element =>
+    fail > 0 ? (
+      <a class="bad strong" href={links.conversations(run, { cause: causeKey({ cause: 'check', name: id }) })}>
+        {grouped(fail)}
+      </a>
+    ) : (
+      <span class="faded">0</span>
+    );
   return (
     <Card title="Checks">
       <Table
-        columns={['Check', '#Pass', '#Fail', '#Not exercised', '#Undecided']}
-        items={report.checks}
-        cells={({ id, pass, fail, not_exercised, undecided }) => [
-          id,
-          count(pass),
-          fail > 0 ? (
-            <a class="bad strong" href={links.conversations(run, { cause: causeKey({ cause: 'check', name: id }) })}>
-              {whole(fail)}
-            </a>
-          ) : (
-            count(0)
-          ),
-          count(not_exercised),
-          count(undecided),
+        items={checks}
+        columns={[
+          ['Check', ({ id }) => id],
+          countColumn('Pass', 'pass'),
+          ['Fail', failures, 'number'],
+          countColumn('Not exercised', 'not_exercised'),
+          countColumn('Undecided', 'undecided'),
         ]}
       />
     </Card>
   );
 }
 
-export function EndingsCard({ run, report: { endings, planned, undeliveredLines } }: Props): JSX.Element {
+function filterLink(run: string, filters: Filters, text: string): JSX.Element {
+  return (
+    <a class="quiet" href={links.conversations(run, filters)}>
+      {text}
+    </a>
+  );
+}
+
+export function EndingsCard({ runId: run, endings, planned, undeliveredLines }: RunReport): JSX.Element {
+  const bar = (count: number): JSX.Element => (
+    <progress value={count} max={planned} aria-label={countOf({ passed: count, of: planned })} />
+  );
   return (
     <Card
       title="Endings"
       note={undeliveredLines > 0 && `${counted(undeliveredLines, 'scripted line')} never delivered`}
     >
       <Table
-        columns={['Ending', '#Count', '~']}
         items={Object.entries(endings)}
-        cells={([ending, count]) => [
-          <a key="name" class="quiet" href={links.conversations(run, { ending })}>
-            {titled(ending)}
-          </a>,
-          whole(count),
-          <progress key="bar" value={count} max={planned} aria-label={countOf({ passed: count, of: planned })} />,
+        columns={[
+          ['Ending', ([ending]) => filterLink(run, { ending }, titleCase(ending))],
+          ['Count', ([, count]) => grouped(count), 'number'],
+          ['', ([, count]) => bar(count), 'drawn'],
         ]}
       />
     </Card>
   );
 }
 
-export function SlicesCard({ run, report: { slices } }: Props): JSX.Element | null {
+export function SlicesCard({ runId: run, slices }: RunReport): JSX.Element | null {
   if (slices.length === 0) return null;
   return (
     <Card title="By tag" note="The share that passed, with its 95% interval.">
       <Table
-        columns={['Tag', '#Passed', '%']}
         items={slices}
-        cells={(slice) => [
-          <a key="name" class="quiet" href={links.conversations(run, { tag: slice.tag })}>
-            {slice.tag}
-          </a>,
-          countOf(slice),
-          <RateTrack key="track" rate={slice} />,
-        ]}
+        columns={[['Tag', ({ tag }) => filterLink(run, { tag }, tag)], PASSED_COLUMN, RATE_COLUMN]}
       />
     </Card>
   );
 }
 
-export function VariantRatesCard({ report: { hardness } }: Pick<Props, 'report'>): JSX.Element | null {
+export function VariantRatesCard({ hardness }: RunReport): JSX.Element | null {
   if (!hardness) return null;
   const { cooperative, adversarial, kinds } = hardness;
   const rows = [
@@ -122,20 +126,19 @@ export function VariantRatesCard({ report: { hardness } }: Pick<Props, 'report'>
   return (
     <Card title="Harder variants" note="Each gap is against the same scenarios without the challenge.">
       <Table
-        columns={['Users', '#Passed', 'Gap', '%']}
         items={rows.filter(({ of }) => of > 0)}
-        cells={(row) => [
-          titled(row.kind),
-          countOf(row),
-          row.gap && gapText(row.gap),
-          <RateTrack key="track" rate={row} />,
+        columns={[
+          ['Users', ({ kind }) => titleCase(kind)],
+          PASSED_COLUMN,
+          ['Gap', ({ gap }) => gap && gapText(gap)],
+          RATE_COLUMN,
         ]}
       />
     </Card>
   );
 }
 
-export function CostCard({ cost: { roles, total, saved, latency } }: { cost: Cost }): JSX.Element {
+export function CostCard({ roles, total, saved, latency }: Cost): JSX.Element {
   const rows = roles.map((cost): [string, Spending] => [roleText(cost), cost]);
   if (roles.length > 1) rows.push(['total', total]);
   if (saved.calls > 0) rows.push(['saved by cassettes', saved]);
@@ -143,18 +146,19 @@ export function CostCard({ cost: { roles, total, saved, latency } }: { cost: Cos
     rows.length === 0 && 'Sparring called no model.',
     !roles.some(({ role }) => role === 'agent') && 'The agent reports no usage.',
     latency &&
-      `The agent answered in ${whole(latency.medianMs)} ms (median), 95% within ${whole(latency.p95Ms)} ms, at worst ${whole(latency.maxMs)} ms.`,
+      `The agent answered in ${grouped(latency.medianMs)} ms (median), 95% within ${grouped(latency.p95Ms)} ms, at worst ${grouped(latency.maxMs)} ms.`,
   ];
   return (
     <Card title="Cost" note={notes.filter(Boolean).join(' ')}>
       {rows.length > 0 && (
         <Table
-          columns={['Role', '#Calls', '#Tokens in', '#Tokens out', '#Cost']}
           items={rows}
-          cells={([name, { calls, inputTokens, outputTokens, money }]) => [
-            capital(name),
-            ...[calls, inputTokens, outputTokens].map(whole),
-            moneyText(money),
+          columns={[
+            ['Role', ([name]) => capitalize(name)],
+            ['Calls', ([, { calls }]) => grouped(calls), 'number'],
+            ['Tokens in', ([, { inputTokens }]) => grouped(inputTokens), 'number'],
+            ['Tokens out', ([, { outputTokens }]) => grouped(outputTokens), 'number'],
+            ['Cost', ([, { money }]) => moneyText(money), 'number'],
           ]}
         />
       )}

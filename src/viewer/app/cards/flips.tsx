@@ -2,34 +2,29 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Comparison } from '../../../features/compare/compare.ts';
 import { flipText } from '../../../features/compare/render.ts';
+import { grouped } from '../../../util/text.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
-import { snapshot, useView } from '../data.ts';
+import { snapshot } from '../data.ts';
 import { replace, useKeys } from '../navigation.ts';
-import { Loaded, Mark, Notice, StandingBadge } from '../parts/basics.tsx';
-import { useCapped } from '../parts/table.tsx';
-import { Ended, Turn, turnsOf } from '../parts/transcript.tsx';
-import { whole } from '../text.ts';
-
-const SOURCES = {
-  agent: 'the agent differs',
-  user: 'the user differs',
-  tools: 'a tool differs',
-  ending: 'only one goes on',
-};
+import { Marked, Notice, StatusBadge, View } from '../parts/basics.tsx';
+import { useShowMore } from '../parts/table.tsx';
+import { Ended, listTurns, Turn } from '../parts/transcript.tsx';
+import { capitalize } from '../text.ts';
 
 interface Props {
   run: string;
   base: string;
   comparison: Comparison;
+  chosen?: string;
 }
 
 /** The scenarios that flipped, and the chosen one's two conversations. */
-export function Flips({ run, base, comparison, chosen }: Props & { chosen?: string }): JSX.Element | null {
+export function Flips({ run, base, comparison, chosen }: Props): JSX.Element | null {
   const { flipped, gained, lost } = comparison;
   const scenario = chosen ?? flipped[0]?.scenario;
   const at = flipped.findIndex((flip) => flip.scenario === scenario);
-  const [shown, more] = useCapped(flipped, 50, at);
+  const [shown, more] = useShowMore(flipped, 50, at);
   const step = (by: number): void =>
     flipped[at + by] && replace(links.comparison(run, base, flipped[at + by]?.scenario));
   useKeys({ j: () => step(1), k: () => step(-1) });
@@ -45,7 +40,7 @@ export function Flips({ run, base, comparison, chosen }: Props & { chosen?: stri
         <div class="list">
           <header>
             <h2>
-              {whole(lost)} lost, {whole(gained)} gained
+              {grouped(lost)} lost, {grouped(gained)} gained
             </h2>
             <span class="keys">
               <kbd>J</kbd> <kbd>K</kbd>
@@ -59,45 +54,37 @@ export function Flips({ run, base, comparison, chosen }: Props & { chosen?: stri
                 href={links.comparison(run, base, flip.scenario)}
                 aria-current={flip.scenario === scenario || undefined}
               >
-                <Mark tone={flip.change === 'lost' ? 'bad' : 'good'} label={flip.change} />
-                <div>
-                  <b>{flip.scenario}</b>
-                  <p class="note">{flipText(flip)}</p>
-                </div>
+                <Marked tone={flip.change === 'lost' ? 'bad' : 'good'} label={flip.change} title={flip.scenario}>
+                  {flipText(flip)}
+                </Marked>
               </a>
             ))}
             {more}
           </nav>
         </div>
         <div class="sides">
-          <Chosen run={run} base={base} comparison={comparison} scenario={scenario} />
+          <View name="flip" input={{ run, base, scenario }}>
+            {(view) => <SideBySide key={view.flip.scenario} view={view} comparison={comparison} />}
+          </View>
         </div>
       </section>
     </>
   );
 }
 
-function Chosen({ comparison, ...input }: Props & { scenario: string }): JSX.Element {
-  return (
-    <Loaded view={useView('flip', input)}>
-      {(view) => <SideBySide key={view.flip.scenario} view={view} comparison={comparison} />}
-    </Loaded>
-  );
-}
-
 function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparison }): JSX.Element {
-  const { flip, parting } = view;
+  const { flip, divergence } = view;
   const sides = (['base', 'candidate'] as const).map((which) => ({ which, report: view[which] }));
-  const held = sides.flatMap(({ which, report }) => (report ? { which, report, turns: turnsOf(report) } : []));
-  const turns = [...new Set(held.flatMap(({ turns }) => turns))].sort((a, b) => a - b);
-  const shared = turns.filter((turn) => turn < (parting?.turn ?? 0));
+  const present = sides.flatMap(({ which, report }) => (report ? { which, report, turns: listTurns(report) } : []));
+  const turns = [...new Set(present.flatMap(({ turns }) => turns))].sort((a, b) => a - b);
+  const shared = turns.filter((turn) => turn < (divergence?.turn ?? 0));
   const row = (turn: number): JSX.Element => (
-    <div key={turn} class={`turn both ${turn === parting?.turn ? 'parting' : ''}`}>
-      <span class="count">{turn}</span>
-      {held.map(({ which, report, turns }) => (
+    <div key={turn} class={`turn both ${turn === divergence?.turn ? 'diverging' : ''}`}>
+      <span class="count small">{turn}</span>
+      {present.map(({ which, report, turns }) => (
         <div key={which} data-side={which}>
           {turns.includes(turn) && <Turn of={report} turn={turn} />}
-          {turns.at(-1) === turn && <Ended of={report} />}
+          {turns.at(-1) === turn && <Ended {...report.record} />}
         </div>
       ))}
     </div>
@@ -110,7 +97,7 @@ function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparis
           <div key={which}>
             <span class="note">{which === 'base' ? 'Base' : 'Candidate'}</span> <b>{comparison[which].system}</b>{' '}
             {report ? (
-              <StandingBadge passed={report.result.verdict?.passed} />
+              <StatusBadge passed={report.result.verdict?.passed} />
             ) : (
               <span class="note">A baseline keeps no conversations</span>
             )}
@@ -120,13 +107,11 @@ function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparis
       </header>
       {shared.length > 0 && (
         <details class="shared">
-          <summary>The same in both until turn {parting?.turn}</summary>
+          <summary>The same in both until turn {divergence?.turn}</summary>
           {shared.map(row)}
         </details>
       )}
-      <p class="parts">
-        {parting ? `They part at turn ${parting.turn}, where ${SOURCES[parting.source]}` : flip.reason}
-      </p>
+      <p class="divergence">{divergence ? capitalize(flipText({ ...flip, parting: divergence })) : flip.reason}</p>
       {turns.slice(shared.length).map(row)}
     </>
   );

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
-import type { Figures, GateDecision } from '../../../features/gate/finding.ts';
+import type { GateDecision } from '../../../features/gate/finding.ts';
 import type { GateReport } from '../../../features/gate/gate.ts';
-import { failuresText } from '../../../features/gate/render.ts';
-import { countOf, percent, range } from '../../../format/numbers.ts';
-import { Badge, Card, Mark, type Tone } from '../parts/basics.tsx';
-import { capital, signedPoints, titled, whole } from '../text.ts';
+import { figuresText } from '../../../features/gate/render.ts';
+import { Badge, Card, Marked, type Tone } from '../parts/basics.tsx';
+import { capitalize, titleCase } from '../text.ts';
 
 const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
 
@@ -20,19 +19,21 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
     );
   }
   const reasons = new Map(gate.rules.flatMap(({ explanations }) => explanations).map((one) => [one.detail, one]));
+  const warnings = [
+    ...gate.relaxed.map((change) => `Relaxed since the baseline: ${change}.`),
+    !gate.requireValidatedEvaluators &&
+      'Decided without validating the simulated user or the verdicts, as the release file allows.',
+    gate.baseline === gate.runId && 'The baseline is this same run, so the comparison shows nothing.',
+  ];
   return (
-    <Card title="Release gate" tools={<Badge tone={TONES[gate.decision]}>{titled(gate.decision)}</Badge>}>
+    <Card title="Release gate" tools={<Badge tone={TONES[gate.decision]}>{titleCase(gate.decision)}</Badge>}>
       <ul class="marked">
         {gate.rules.map(({ rule, decision, onFigures, figures }) => (
           <li key={rule}>
-            <Mark tone={TONES[decision]} label={titled(decision)} />
-            <div>
-              <b>{rule.replace(/^completion/, capital)}</b>
-              <p class="note">
-                {figures && (figures.failures === undefined ? figuresText(figures) : failuresText(figures))}
-                {onFigures !== decision && `. On the figures alone: ${titled(onFigures).toLowerCase()}`}
-              </p>
-            </div>
+            <Marked tone={TONES[decision]} label={titleCase(decision)} title={rule.replace(/^completion/, capitalize)}>
+              {figures && figuresText(figures)}
+              {onFigures !== decision && `. On the figures alone: ${titleCase(onFigures).toLowerCase()}`}
+            </Marked>
           </li>
         ))}
       </ul>
@@ -46,17 +47,14 @@ export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
           ))}
         </div>
       )}
-      {gate.relaxed.map((change) => (
-        <p key={change} class="note warn">
-          Relaxed since the baseline: {change}.
-        </p>
-      ))}
-      {!gate.requireValidatedEvaluators && (
-        <p class="note warn">
-          Decided without validating the simulated user or the verdicts, as the release file allows.
-        </p>
+      {warnings.map(
+        (warning) =>
+          warning && (
+            <p key={warning} class="note warn">
+              {warning}
+            </p>
+          ),
       )}
-      {gate.baseline === gate.runId && <p class="note warn">The baseline is this very run, so it shows nothing.</p>}
     </Card>
   );
 }
@@ -71,12 +69,4 @@ function NextStep({ code, text }: { code: string; text: string }): JSX.Element {
       {command && <pre class="sample">{command}</pre>}
     </div>
   );
-}
-
-function figuresText({ value, interval, bounds, scenarios, count, flips, unscored }: Figures): string {
-  const size = count?.of ?? scenarios;
-  const span = (ends: Figures['interval']): string =>
-    flips ? ends.map((end) => signedPoints(end, size)).join(' to ') : range(ends, size);
-  const estimate = flips ? `${signedPoints(value, size)} points` : count ? countOf(count) : percent(value, size);
-  return `${estimate} (${span(interval)}${unscored > 0 ? `; ${span(bounds)} with the ${whole(unscored)} unscored` : ''})`;
 }

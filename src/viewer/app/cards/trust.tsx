@@ -2,18 +2,19 @@ import type { ComponentChildren, JSX } from 'preact';
 import { correctionText, kappaText, realismText } from '../../../features/labels/render-trust.ts';
 import { floorSizeText } from '../../../features/noise/render.ts';
 import { percent } from '../../../format/numbers.ts';
-import { counted } from '../../../util/text.ts';
+import { counted, grouped } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';
-import { titled, whole } from '../text.ts';
+import { joinLines, titleCase } from '../text.ts';
 
-type Reading = [tone: Tone, value: string, detail: ComponentChildren];
+type Indicator = [tone: Tone, value: string, detail: ComponentChildren];
 
-export function TrustCard({ run, overview }: { run: string; overview: Overview }): JSX.Element {
-  const toLabel = (text: string): ComponentChildren => (snapshot ? text : <a href={links.labelling(run)}>{text}</a>);
-  const readings: Record<string, Reading> = {
+export function TrustCard(overview: Overview): JSX.Element {
+  const toLabel = (text: string): ComponentChildren =>
+    snapshot ? text : <a href={links.labelling(overview.report.runId)}>{text}</a>;
+  const indicators: Record<string, Indicator> = {
     'Noise floor': noiseFloor(overview),
     Calibration: calibration(overview) ?? ['plain', 'None', toLabel('Have people check the verdicts')],
     Realism: realism(overview) ?? ['warn', 'Not validated', toLabel('Have people rate the users')],
@@ -22,7 +23,7 @@ export function TrustCard({ run, overview }: { run: string; overview: Overview }
   };
   return (
     <section class="card trust" aria-label="How far to trust it">
-      {Object.entries(readings).map(([name, [tone, value, detail]]) => (
+      {Object.entries(indicators).map(([name, [tone, value, detail]]) => (
         <div key={name}>
           <h3>{name}</h3>
           <p class="value">
@@ -35,7 +36,7 @@ export function TrustCard({ run, overview }: { run: string; overview: Overview }
   );
 }
 
-function noiseFloor({ noiseFloor: floor, report }: Overview): Reading {
+function noiseFloor({ noiseFloor: floor, report }: Overview): Indicator {
   if (floor) {
     const users = floor.users === 'fresh' ? ', with fresh users' : '';
     return ['good', floorSizeText(floor.scenarios, report.scenarios), `Between ${floor.runs} identical runs${users}`];
@@ -49,44 +50,43 @@ function noiseFloor({ noiseFloor: floor, report }: Overview): Reading {
   ];
 }
 
-function calibration({ report: { trust }, standing: byRelease }: Overview): Reading | undefined {
+function calibration({ report: { trust }, standing: byRelease }: Overview): Indicator | undefined {
   const [first, ...others] = trust.calibrations;
   if (trust.labelsError) return ['bad', 'Unreadable labels', trust.labelsError];
   if (!first) return undefined;
   const { criterion, agreement, labelled, corrected } = first;
   const standing = byRelease ?? first.standing;
-  const details = [
+  const details = joinLines(
     `Kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
     corrected && `Corrected rate ${correctionText(corrected)}`,
     ...others.map((other) => `${other.criterion}: kappa ${kappaText(other.agreement)}`),
-  ];
-  return [standing === 'calibrated' ? 'good' : 'warn', titled(standing), details.filter(Boolean).join('\n')];
+  );
+  return [standing === 'calibrated' ? 'good' : 'warn', titleCase(standing), details];
 }
 
-function realism({ report, isUserValidated }: Overview): Reading | undefined {
+function realism({ report, isUserValidated }: Overview): Indicator | undefined {
   const { realism } = report.trust;
   if (!report.simulatedUser) return ['plain', 'Not simulated', 'The users come from a log'];
   if (!realism || realism.unlabelled === realism.sampled) return undefined;
-  return isUserValidated
-    ? ['good', 'Validated', realismText(realism)]
-    : ['warn', 'Not validated', realismText(realism)];
+  const detail = realismText(realism);
+  return isUserValidated ? ['good', 'Validated', detail] : ['warn', 'Not validated', detail];
 }
 
-function family({ report: { trust } }: Overview): Reading {
+function family({ report: { trust } }: Overview): Indicator {
   const { families, agentFamily = 'unknown' } = trust;
-  if (families.length === 0) return ['plain', 'No model', 'None played or judged'];
-  const roles = families.map(({ role, family = 'unknown' }) => `${titled(role)}: ${family}`);
+  if (families.length === 0) return ['plain', 'No model', 'No model simulated the user or judged'];
+  const roles = families.map(({ role, family = 'unknown' }) => `${titleCase(role)}: ${family}`);
   const detail = [`Agent: ${agentFamily}`, ...roles].join('\n');
   const has = (wanted: string): boolean => families.some(({ relation }) => relation === wanted);
   if (has('same')) return ['warn', "Shares the agent's", detail];
   return has('unknown') ? ['plain', 'Unknown', detail] : ['good', "Not the agent's", detail];
 }
 
-function missRate({ missRate, report: { cassette } }: Overview): Reading {
+function missRate({ missRate, report: { cassette } }: Overview): Indicator {
   const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits || misses || stale);
   const counts = used.map(
     ([kind, { hits, misses, stale }]) =>
-      `${titled(kind)}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}${stale ? `, ${whole(stale)} stale` : ''}`,
+      `${titleCase(kind)}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}${stale ? `, ${grouped(stale)} stale` : ''}`,
   );
   const detail = counts.join('\n') || 'No cassette was used';
   if (typeof missRate !== 'number') return ['plain', 'Does not apply', detail];

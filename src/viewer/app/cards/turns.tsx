@@ -4,17 +4,16 @@ import type { Endings } from '../../../features/metrics/rates-by-turn.ts';
 import { endingsText } from '../../../features/summary/render-turns.ts';
 import type { TurnProfile } from '../../../features/summary/turn-profile.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
-import { counted } from '../../../util/text.ts';
+import { counted, grouped } from '../../../util/text.ts';
 import { Card, Select } from '../parts/basics.tsx';
 import { Curve } from '../plots/curve.tsx';
-import { whole } from '../text.ts';
 
-export function TurnCards({ profile }: { profile: TurnProfile }): JSX.Element | null {
+export function TurnCards(profile: TurnProfile): JSX.Element | null {
   if (profile.goal.length === 0) return null;
   return (
     <div class="pair">
-      <GoalCard profile={profile} />
-      <AdherenceCard profile={profile} />
+      <GoalCard {...profile} />
+      <AdherenceCard {...profile} />
     </div>
   );
 }
@@ -23,13 +22,13 @@ function endedBefore(ended: Endings): string {
   return Object.keys(ended).length > 0 ? `Ended before: ${endingsText(ended).replaceAll('_', ' ')}.` : '';
 }
 
-function GoalCard({ profile: { goal, toGoal, recovery } }: { profile: TurnProfile }): JSX.Element {
+function GoalCard({ goal, toGoal, recovery }: TurnProfile): JSX.Element {
   const points = goal.map(({ turn, reached, talking, progress, ended }) => ({
     turn: String(turn),
     rate: reached,
     talking,
     remarks: [
-      progress ? `Those talking had met ${percent(progress.mean, progress.of)} of it.` : '',
+      progress ? `Those still going had met ${percent(progress.mean, progress.of)} of it.` : '',
       endedBefore(ended),
     ],
   }));
@@ -52,7 +51,7 @@ function GoalCard({ profile: { goal, toGoal, recovery } }: { profile: TurnProfil
   );
 }
 
-function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JSX.Element | null {
+function AdherenceCard({ adherence }: TurnProfile): JSX.Element | null {
   const [name, setName] = useState<string>();
   const [wantsSince, setSince] = useState(false);
   const check = adherence.find(({ check }) => check === name) ?? adherence[0];
@@ -64,13 +63,9 @@ function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JS
     rate: kept,
     talking: talking.of,
     isBreach: broken > 0,
-    remarks: [broken > 0 ? `${whole(broken)} broke it here.` : '', endedBefore(ended)],
+    remarks: [broken > 0 ? `${grouped(broken)} broke it here.` : '', endedBefore(ended)],
   }));
   const mostBroken = Math.max(...turns.map(({ broken }) => broken));
-  const axes: [string, string][] = [
-    ['', 'By turn'],
-    ['since', 'Since stated'],
-  ];
   return (
     <Card
       title="Adherence"
@@ -86,9 +81,9 @@ function AdherenceCard({ profile: { adherence } }: { profile: TurnProfile }): JS
           {check.sinceStated.length > 0 && (
             <Select
               label="Axis"
-              value={isSince ? 'since' : ''}
-              options={axes}
-              onChange={(axis) => setSince(axis !== '')}
+              value={isSince ? 'since' : 'turn'}
+              options={Object.entries({ turn: 'By turn', since: 'Since stated' })}
+              onChange={(axis) => setSince(axis === 'since')}
             />
           )}
         </>

@@ -1,25 +1,27 @@
-import type { JSX } from 'preact';
+import type { ComponentProps, JSX } from 'preact';
 import type { Comparison } from '../../../features/compare/compare.ts';
 import {
+  brokenCheckRows,
   caveatsOf,
   changeRows,
   factsOf,
-  hasAlerts,
   notCompared,
   sliceRows,
+  turnRows,
   unpairedRows,
 } from '../../../features/compare/render.ts';
+import { describeAlerts, verdictText } from '../../../features/compare/sentence.ts';
 import { breachRows } from '../../../features/summary/render.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';
-import { snapshot, useView } from '../data.ts';
+import { snapshot } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Badge, Card, Empty, Facts, Loaded, Notice, Select } from '../parts/basics.tsx';
+import { Badge, Card, Empty, Facts, Notice, Notices, Select, View } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
-import { Table } from '../parts/table.tsx';
+import { type Column, Table } from '../parts/table.tsx';
 import { DifferencePlot } from '../plots/intervals.tsx';
-import { capital, titled } from '../text.ts';
+import { capitalize, titleCase } from '../text.ts';
 
 const TONES = { better: 'good', worse: 'bad', undecided: 'plain' } as const;
 
@@ -31,9 +33,9 @@ interface Props {
 
 export function ComparisonPage({ run, base: chosen, scenario }: Props): JSX.Element {
   return (
-    <Loaded view={useView('runs', {})}>
+    <View name="runs" input={{}}>
       {(list) => {
-        const base = chosen ?? snapshot?.base ?? usualBase(list, run);
+        const base = chosen ?? snapshot?.base ?? defaultBase(list, run);
         if (!base) {
           return (
             <Empty title="Nothing to compare with yet">
@@ -56,93 +58,81 @@ export function ComparisonPage({ run, base: chosen, scenario }: Props): JSX.Elem
                 />
               </div>
             )}
-            <Compared key={base} run={run} base={base} scenario={scenario} />
+            <View key={base} name="comparison" input={{ run, base }}>
+              {(comparison) => <Sections run={run} base={base} comparison={comparison} chosen={scenario} />}
+            </View>
           </>
         );
       }}
-    </Loaded>
+    </View>
   );
 }
 
 /** The run before this one, of the same suite if there is one. */
-function usualBase({ runs, baselines }: RunList, run: string): string | undefined {
+function defaultBase({ runs, baselines }: RunList, run: string): string | undefined {
   const at = runs.findIndex(({ runId }) => run === 'latest' || runId.startsWith(run));
   const others = [...runs.slice(at + 1), ...runs.slice(0, Math.max(0, at)).reverse()];
   const alike = others.find(({ suiteDigest, kind }) => suiteDigest === runs[at]?.suiteDigest && kind !== 'filtered');
   return alike?.runId ?? baselines[0] ?? others[0]?.runId;
 }
 
-function Compared({ run, base, scenario }: Props & { base: string }): JSX.Element {
+function Sections(props: ComponentProps<typeof Flips>): JSX.Element {
+  const { comparison } = props;
   return (
-    <Loaded view={useView('comparison', { run, base })}>
-      {(comparison) => (
-        <>
-          {caveatsOf(comparison).map((caveat) => (
-            <Notice key={caveat}>{caveat}</Notice>
-          ))}
-          <Verdict comparison={comparison} />
-          <Rows
-            title="Critical checks broken"
-            columns={['Check', 'Scenario', 'Because']}
-            rows={breachRows(comparison.breaches)}
-          />
-          <Rows
-            title="Changed scenarios"
-            columns={['Scenario', 'Change', 'Fails because']}
-            rows={changeRows(comparison.changes)}
-          />
-          <Flips run={run} base={base} comparison={comparison} chosen={scenario} />
-          <Rows
-            title="Turn by turn"
-            columns={['Where they first differ', 'Verdict', 'Scenarios']}
-            rows={turnRows(comparison)}
-          />
-          <Rows title="By tag" columns={['Tag', 'Verdict', 'Scenarios', 'Difference']} rows={sliceRows(comparison)} />
-          <Rows title="Not paired" columns={['Because', 'Scenarios']} rows={unpairedRows(notCompared(comparison))} />
-        </>
-      )}
-    </Loaded>
+    <>
+      <Notices texts={caveatsOf(comparison)} />
+      <Verdict {...comparison} />
+      <Rows
+        title="Critical checks broken"
+        headings={['Check', 'Scenario', 'Because']}
+        rows={breachRows(comparison.breaches)}
+      />
+      <Rows title="Checks broken" headings={['Check', 'Change']} rows={brokenCheckRows(comparison)} />
+      <Rows
+        title="Changed scenarios"
+        headings={['Scenario', 'Change', 'Fails because']}
+        rows={changeRows(comparison.changes)}
+      />
+      <Flips {...props} />
+      <Rows
+        title="Turn by turn"
+        headings={['Where they first differ', 'Verdict', 'Change', 'Test']}
+        rows={turnRows(comparison)}
+      />
+      <Rows title="By tag" headings={['Tag', 'Verdict', 'Scenarios', 'Difference']} rows={sliceRows(comparison)} />
+      <Rows title="Not paired" headings={['Because', 'Scenarios']} rows={unpairedRows(notCompared(comparison))} />
+    </>
   );
 }
 
-function Verdict({ comparison }: { comparison: Comparison }): JSX.Element {
-  const { verdict, sentence, pairs } = comparison;
-  const [word = '', rest = ''] = sentence.split(/: (.*)/s);
+function Verdict(comparison: Comparison): JSX.Element {
+  const { verdict, reason, pairs, base, candidate } = comparison;
+  const alerts = describeAlerts(comparison);
+  const startsWithName = [base, candidate].some(({ system }) => reason.startsWith(system));
   return (
     <section class="card verdict" aria-label="Verdict">
       <div>
+        {alerts.length > 0 && <Notice tone="bad">{alerts.join('\n')}</Notice>}
         <h2>
-          <b class={hasAlerts(comparison) ? 'bad' : TONES[verdict]}>{word}</b>{' '}
-          <span>{rest.replace(/^(against|the|there) /, capital)}</span>
+          <b class={alerts.length > 0 ? 'bad' : TONES[verdict]}>{verdictText(comparison)}</b>{' '}
+          <span>{startsWithName ? reason : capitalize(reason)}</span>
         </h2>
-        {pairs > 0 && <DifferencePlot comparison={comparison} />}
+        {pairs > 0 && <DifferencePlot {...comparison} />}
       </div>
       <Facts rows={factsOf(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />
     </section>
   );
 }
 
-/** The first turn of each series at which the runs are known to differ. */
-function turnRows({ perTurn }: Comparison): string[][] {
-  const decided = perTurn?.tests.filter(({ verdict }) => verdict !== 'undecided') ?? [];
-  return decided
-    .filter(
-      (test) => decided.find(({ series, verdict }) => series === test.series && verdict === test.verdict) === test,
-    )
-    .map(({ label, verdict, gained, lost, pairs }) => [
-      capital(label),
-      verdict,
-      `gained ${gained}, lost ${lost} of ${pairs}`,
-    ]);
-}
-
-function Rows({ title, columns, rows }: { title: string; columns: string[]; rows: string[][] }): JSX.Element | null {
+function Rows({ title, headings, rows }: { title: string; headings: string[]; rows: string[][] }): JSX.Element | null {
   if (rows.length === 0) return null;
-  const cell = (text: string, index: number): JSX.Element | string =>
-    columns[index] === 'Verdict' ? <Badge tone={TONES[text as keyof typeof TONES]}>{titled(text)}</Badge> : text;
+  const badge = (text = ''): JSX.Element => <Badge tone={TONES[text as keyof typeof TONES]}>{titleCase(text)}</Badge>;
+  const columns = headings.map(
+    (heading, index): Column<string[]> => [heading, (row) => (heading === 'Verdict' ? badge(row[index]) : row[index])],
+  );
   return (
     <Card title={title}>
-      <Table columns={columns} items={rows} cells={(row) => row.map(cell)} />
+      <Table columns={columns} items={rows} />
     </Card>
   );
 }

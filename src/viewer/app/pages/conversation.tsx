@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { describeUser, listFacts } from '../../../features/labels/rating-item.ts';
 import type { ConversationReport } from '../../../features/runs/conversation.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
-import { describeFacts, describeGoal } from '../../../scenario/describe.ts';
-import { counted } from '../../../util/text.ts';
-import { type Filters, type RowPosition, termsOf } from '../../data/search.ts';
+import { counted, grouped } from '../../../util/text.ts';
+import { type Filters, parseTerms, type RowPosition } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { useView } from '../data.ts';
 import { go, type Route, useKeys } from '../navigation.ts';
-import { Card, Facts, Loaded, Mark, StandingBadge, Step, type Tone } from '../parts/basics.tsx';
-import { Ended, Fold, Turn, turnsOf } from '../parts/transcript.tsx';
-import { titled, whole } from '../text.ts';
+import { Card, Facts, LinkButton, Loaded, Marked, StatusBadge, type Tone } from '../parts/basics.tsx';
+import { Ended, Fold, listTurns, Turn } from '../parts/transcript.tsx';
+import { joinLines, titleCase } from '../text.ts';
 import { filtersIn } from './conversations.tsx';
 
 const TONES: Record<Outcome, Tone> = { pass: 'good', fail: 'bad', undecided: 'warn', not_exercised: 'plain' };
@@ -31,36 +31,40 @@ interface Props {
 export function ConversationPage({ run, scenario, replicate, query }: Props): JSX.Element {
   const filters = filtersIn(query);
   const view = useView('conversation', { run, scenario, replicate });
-  const { data: around } = useView('neighbours', { run, scenario, replicate, ...filters });
+  const { data: neighbours } = useView('neighbours', { run, scenario, replicate, ...filters });
   const linkTo = (place?: RowPosition): string | undefined => place && links.conversation(run, place, filters);
-  const [previous, next, list] = [linkTo(around?.previous), linkTo(around?.next), links.conversations(run, filters)];
+  const [previous, next, list] = [
+    linkTo(neighbours?.previous),
+    linkTo(neighbours?.next),
+    links.conversations(run, filters),
+  ];
   useKeys({ k: () => previous && go(previous), j: () => next && go(next), escape: () => go(list) });
   useEffect(() => {
-    document.querySelector('.turn.aimed')?.scrollIntoView({ block: 'center' });
+    document.querySelector('.turn.linked')?.scrollIntoView({ block: 'center' });
   }, [query.turn, view.data?.record.id]);
   return (
     <Loaded view={view}>
       {(report) => (
         <>
           <div class="heading">
-            <h2 class="title">
+            <h2>
               {report.record.scenario}
               {report.record.replicate > 0 && <span class="muted"> #{report.record.replicate}</span>}
             </h2>
-            <StandingBadge passed={report.result.verdict?.passed} />
+            <StatusBadge passed={report.result.verdict?.passed} />
             <p class="note">{counted(report.result.turns, 'turn')}</p>
             <div class="tools">
-              {!!around?.position && (
+              {!!neighbours?.position && (
                 <a class="note" href={list}>
-                  {whole(around.position)} of {whole(around.matching)}
+                  {grouped(neighbours.position)} of {grouped(neighbours.matching)}
                 </a>
               )}
-              <Step to={previous}>
+              <LinkButton to={previous}>
                 Previous <kbd>K</kbd>
-              </Step>
-              <Step to={next}>
+              </LinkButton>
+              <LinkButton to={next}>
                 Next <kbd>J</kbd>
-              </Step>
+              </LinkButton>
             </div>
           </div>
           <div class="beside" key={report.record.id}>
@@ -68,23 +72,23 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
               {report.record.system_prompt && (
                 <Fold name="System prompt" parts={[['Text', report.record.system_prompt]]} />
               )}
-              {turnsOf(report).map((turn) => (
-                <div key={turn} class={`turn ${String(turn) === query.turn ? 'aimed' : ''}`}>
+              {listTurns(report).map((turn) => (
+                <div key={turn} class={`turn ${String(turn) === query.turn ? 'linked' : ''}`}>
                   <a
-                    class="count"
+                    class="count small"
                     aria-label={`Turn ${turn}`}
                     href={links.conversation(run, report.record, { ...filters, turn })}
                   >
                     {turn}
                   </a>
-                  <Turn of={report} turn={turn} terms={termsOf(filters.q)} />
+                  <Turn of={report} turn={turn} terms={parseTerms(filters.q)} />
                 </div>
               ))}
-              <Ended of={report} />
+              <Ended {...report.record} />
             </section>
             <aside>
-              <VerdictCard run={run} report={report} filters={filters} />
-              <ScenarioCard run={run} report={report} />
+              <VerdictCard {...report} filters={filters} />
+              <ScenarioCard {...report} />
             </aside>
           </div>
         </>
@@ -93,35 +97,31 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
   );
 }
 
-function VerdictCard(props: { run: string; report: ConversationReport; filters: Filters }): JSX.Element {
-  const { record, result } = props.report;
+function VerdictCard({ runId, record, result, filters }: ConversationReport & { filters: Filters }): JSX.Element {
   if (!result.verdict) return <Card title="Verdict" note="Nothing has scored this conversation." />;
   const { goal, checks } = result.verdict;
   return (
     <Card title="Verdict">
       <ul class="marked">
         <li>
-          <Mark tone={TONES[goal.outcome]} label={goal.outcome} />
-          <div>
-            <b>Goal</b>
-            <p class="note">{[...(goal.missing ?? []).map(({ reason }) => reason), BASES[goal.basis]].join('\n')}</p>
-            {goal.other_calls && <p class="note">Other calls, of unknown effect: {goal.other_calls.join(', ')}</p>}
-          </div>
+          <Marked tone={TONES[goal.outcome]} label={goal.outcome} title="Goal">
+            {joinLines(
+              ...(goal.missing ?? []).map(({ reason }) => reason),
+              BASES[goal.basis],
+              goal.other_calls && `Other calls, of unknown effect: ${goal.other_calls.join(', ')}`,
+            )}
+          </Marked>
         </li>
         {checks.map(({ id, outcome, turn, reason, judged }) => (
           <li key={id}>
-            <Mark tone={TONES[outcome]} label={titled(outcome)} />
-            <div>
-              <b>{id}</b>
-              <p class="note">
-                {[outcome !== 'pass' && outcome !== 'fail' && titled(outcome), reason, judged && 'Decided by a judge']
-                  .filter(Boolean)
-                  .join('\n')}
-              </p>
-            </div>
-            {turn !== undefined && (
-              <a href={links.conversation(props.run, record, { ...props.filters, turn })}>Turn {turn}</a>
-            )}
+            <Marked tone={TONES[outcome]} label={titleCase(outcome)} title={id}>
+              {joinLines(
+                outcome !== 'pass' && outcome !== 'fail' && titleCase(outcome),
+                reason,
+                judged && 'Decided by a judge',
+              )}
+            </Marked>
+            {turn !== undefined && <a href={links.conversation(runId, record, { ...filters, turn })}>Turn {turn}</a>}
           </li>
         ))}
       </ul>
@@ -129,11 +129,11 @@ function VerdictCard(props: { run: string; report: ConversationReport; filters: 
   );
 }
 
-function ScenarioCard({ run, report: { scenario, record } }: { run: string; report: ConversationReport }): JSX.Element {
+function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Element {
   if (!scenario) return <Card title="Scenario" note="This conversation comes from a log, and has none." />;
-  const listed = (facts: typeof scenario.facts): string => describeFacts(facts).replace(/^- /gm, '');
+  const { persona, goal, knows } = describeUser(scenario, record);
   const tags = scenario.tags.map((tag) => (
-    <a key={tag} class="badge" href={links.conversations(run, { tag })}>
+    <a key={tag} class="badge plain" href={links.conversations(runId, { tag })}>
       {tag}
     </a>
   ));
@@ -141,10 +141,10 @@ function ScenarioCard({ run, report: { scenario, record } }: { run: string; repo
     <Card title="Scenario">
       <Facts
         rows={[
-          ['Persona', scenario.persona],
-          ['Goal', [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n')],
-          ['Only the user knows', listed({ ...scenario.facts, ...record.facts })],
-          ['Only the agent knows', listed({ ...scenario.context, ...record.context })],
+          ['Persona', persona],
+          ['Goal', goal],
+          ['Only the user knows', knows],
+          ['Only the agent knows', listFacts({ ...scenario.context, ...record.context })],
           ['Never delivered', record.undelivered?.map(({ turn, line }) => `Turn ${turn}: ${line}`).join('\n')],
           ['Tags', tags.length > 0 && <span class="tags">{tags}</span>],
         ]}

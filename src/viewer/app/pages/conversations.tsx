@@ -1,17 +1,19 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type Filters, type ResultPage, termsOf } from '../../data/search.ts';
+import { grouped } from '../../../util/text.ts';
+import { type Filters, parseTerms, type ResultPage } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
 import { type Route, replace, useKeys, useRowKeys } from '../navigation.ts';
-import { Empty, Loaded, Mark, Notice, Select, STANDING_TONES, Step } from '../parts/basics.tsx';
+import { Empty, LinkButton, Loaded, Mark, Notice, Select, STATUS_TONES } from '../parts/basics.tsx';
+import { Table } from '../parts/table.tsx';
 import { Highlighted } from '../parts/transcript.tsx';
-import { causeText, titled, whole } from '../text.ts';
+import { causeText, titleCase } from '../text.ts';
 
 const CHOICES = [
-  { name: 'cause', spell: causeText },
-  { name: 'ending', spell: titled },
-  { name: 'tag', spell: String },
+  { name: 'cause', format: causeText },
+  { name: 'ending', format: titleCase },
+  { name: 'tag', format: String },
 ] as const;
 
 export function filtersIn({ q, standing, ending, tag, cause }: Route['query']): Filters {
@@ -51,18 +53,18 @@ export function ConversationsPage({ run, query }: { run: string; query: Route['q
               aria-pressed={standing === (filters.standing ?? 'all')}
               onClick={() => change({ standing: standing === 'all' ? '' : standing })}
             >
-              {titled(standing)} <span class="muted">{whole(count)}</span>
+              {titleCase(standing)} <span class="muted">{grouped(count)}</span>
             </button>
           ))}
         </div>
-        {CHOICES.map(({ name, spell }) => (
+        {CHOICES.map(({ name, format }) => (
           <Select
             key={name}
-            label={titled(name)}
+            label={titleCase(name)}
             value={filters[name]}
             options={[
               ['', `Any ${name}`],
-              ...(view.data?.choices[name] ?? []).map((value) => [value, spell(value)] as const),
+              ...(view.data?.choices[name] ?? []).map((value) => [value, format(value)] as const),
             ]}
             onChange={(value) => change({ [name]: value })}
           />
@@ -71,7 +73,7 @@ export function ConversationsPage({ run, query }: { run: string; query: Route['q
       <Loaded view={view}>
         {(page) =>
           page.matching > 0 ? (
-            <Listing run={run} filters={filters} page={page} />
+            <Listing run={run} filters={filters} {...page} />
           ) : (
             <Empty title="No conversation matches">
               <a href={links.conversations(run)}>Clear the search and the filters</a>
@@ -83,58 +85,48 @@ export function ConversationsPage({ run, query }: { run: string; query: Route['q
   );
 }
 
-function Listing(props: { run: string; filters: Filters; page: ResultPage }): JSX.Element {
-  const { run, filters } = props;
-  const { rows, page, pages, first, matching } = props.page;
-  const terms = termsOf(filters.q);
+function Listing(props: ResultPage & { run: string; filters: Filters }): JSX.Element {
+  const { run, filters, rows, page, pages, first, matching } = props;
+  const terms = parseTerms(filters.q);
+  const name = (row: (typeof rows)[number]): JSX.Element => (
+    <div class="named">
+      <Mark tone={STATUS_TONES[row.standing]} label={row.standing} />
+      <div>
+        <a class="cover" data-row href={links.conversation(run, row, filters)}>
+          <Highlighted text={row.scenario} terms={terms} />
+          {row.replicate > 0 && <span class="muted"> #{row.replicate}</span>}
+        </a>
+        <p class="note clamp" dir="auto">
+          <Highlighted text={row.excerpt} terms={terms} />
+        </p>
+      </div>
+    </div>
+  );
   return (
     <>
-      <div class="card flush">
-        <table class="rows conversations">
-          <thead>
-            <tr>
-              <th>Conversation</th>
-              <th class="wide">{rows.some(({ reason }) => reason) && 'Why it did not pass'}</th>
-              <th class="wide">Ending</th>
-              <th class="number">Turns</th>
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((row) => (
-              <tr key={`${row.scenario}#${row.replicate}`}>
-                <td>
-                  <div class="named">
-                    <Mark tone={STANDING_TONES[row.standing]} label={row.standing} />
-                    <div>
-                      <a class="cover" data-row href={links.conversation(run, row, filters)}>
-                        <Highlighted text={row.scenario} terms={terms} />
-                        {row.replicate > 0 && <span class="muted"> #{row.replicate}</span>}
-                      </a>
-                      <p class="note clamp" dir="auto">
-                        <Highlighted text={row.excerpt} terms={terms} />
-                      </p>
-                    </div>
-                  </div>
-                </td>
-                <td class="wide">
-                  <p class="clamp">{row.reason}</p>
-                </td>
-                <td class="wide muted">{titled(row.ending)}</td>
-                <td class="number muted">{row.turns}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table
+        items={rows}
+        list={{ name: 'conversations', keyOf: (row) => `${row.scenario}#${row.replicate}` }}
+        columns={[
+          ['Conversation', name],
+          [
+            rows.some(({ reason }) => reason) && 'Why it did not pass',
+            (row) => <p class="clamp">{row.reason}</p>,
+            'wide',
+          ],
+          ['Ending', (row) => titleCase(row.ending), 'wide muted'],
+          ['Turns', (row) => row.turns, 'number muted'],
+        ]}
+      />
       <footer class="pager">
         <p class="note" role="status">
-          {whole(first + 1)} to {whole(first + rows.length)} of {whole(matching)}
+          {grouped(first + 1)} to {grouped(first + rows.length)} of {grouped(matching)}
         </p>
         <p class="note keys">
           <kbd>J</kbd> <kbd>K</kbd> move, <kbd>Enter</kbd> opens
         </p>
-        <Step to={page > 1 && links.conversations(run, { ...filters, page: page - 1 })}>Previous</Step>
-        <Step to={page < pages && links.conversations(run, { ...filters, page: page + 1 })}>Next</Step>
+        <LinkButton to={page > 1 && links.conversations(run, { ...filters, page: page - 1 })}>Previous</LinkButton>
+        <LinkButton to={page < pages && links.conversations(run, { ...filters, page: page + 1 })}>Next</LinkButton>
       </footer>
     </>
   );

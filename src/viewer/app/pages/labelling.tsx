@@ -4,18 +4,18 @@ import { countOf } from '../../../format/numbers.ts';
 import { messageOf } from '../../../util/errors.ts';
 import type { RatingQuestion } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
-import { act, useView } from '../data.ts';
+import { post, useView } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Card, Loaded } from '../parts/basics.tsx';
-import { RaterForm, useRater } from '../parts/rating.tsx';
-import { useCapped } from '../parts/table.tsx';
+import { Button, Card, Loaded } from '../parts/basics.tsx';
+import { RaterForm, submittedValue, useRater } from '../parts/rating.tsx';
+import { useShowMore } from '../parts/table.tsx';
 import { criterionText } from '../text.ts';
 
 export function LabellingPage({ run }: { run: string }): JSX.Element {
   const [rater, setRater] = useRater();
   const view = useView('questions', { run, rater });
   const all = view.data?.toSorted((a, b) => Number(!a.sampled) - Number(!b.sampled)) ?? [];
-  const [questions, more] = useCapped(all, 3 + all.filter(({ sampled }) => sampled > 0).length);
+  const [questions, more] = useShowMore(all, 3 + all.filter(({ sampled }) => sampled > 0).length);
   if (!rater) return <RaterForm onName={setRater} />;
   return (
     <Loaded view={view}>
@@ -24,14 +24,14 @@ export function LabellingPage({ run }: { run: string }): JSX.Element {
           title="What to label"
           note="A sample is recorded when it is drawn, and is never drawn again. Sheets use the same samples and labels."
           tools={
-            <button type="button" class="button" title="Label as someone else" onClick={() => setRater('')}>
+            <Button title="Label as someone else" onClick={() => setRater('')}>
               <span class="muted">Rater</span> {rater}
-            </button>
+            </Button>
           }
         >
           <ul class="questions">
             {questions.map((question) => (
-              <QuestionRow key={question.criterion} run={run} {...question} />
+              <QuestionRow key={question.criterion} run={run} of={question} />
             ))}
           </ul>
           {more}
@@ -41,19 +41,11 @@ export function LabellingPage({ run }: { run: string }): JSX.Element {
   );
 }
 
-function QuestionRow({
-  run,
-  criterion,
-  question,
-  sampled,
-  labelled,
-  usualSize,
-}: RatingQuestion & { run: string }): JSX.Element {
+function QuestionRow({ run, of }: { run: string; of: RatingQuestion }): JSX.Element {
+  const { criterion, question, sampled, labelled, usualSize } = of;
   const [problem, setProblem] = useState('');
   function draw(event: SubmitEvent): void {
-    event.preventDefault();
-    const size = String(new FormData(event.currentTarget as HTMLFormElement).get('size'));
-    act('draw', { run, criterion, size }).then(
+    post('draw', { run, criterion, size: submittedValue(event, 'size') }).then(
       () => go(links.queue(run, criterion)),
       (error) => setProblem(messageOf(error)),
     );
@@ -83,9 +75,7 @@ function QuestionRow({
       ) : (
         <form class="tools" onSubmit={draw}>
           <input name="size" type="number" aria-label="Sample size" min={1} required defaultValue={usualSize} />
-          <button type="submit" class="button">
-            Draw sample
-          </button>
+          <Button type="submit">Draw sample</Button>
         </form>
       )}
     </li>

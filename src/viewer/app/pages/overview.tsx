@@ -2,75 +2,81 @@ import type { JSX } from 'preact';
 import { scoredRateText } from '../../../features/summary/render.ts';
 import type { RunReport } from '../../../features/summary/run-report.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
-import { counted, shorten } from '../../../util/text.ts';
+import { counted, grouped, shorten } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { ChecksCard, CostCard, EndingsCard, FailuresCard, SlicesCard, VariantRatesCard } from '../cards/breakdown.tsx';
 import { GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
-import { useView } from '../data.ts';
-import { Loaded, Notice } from '../parts/basics.tsx';
+import { Facts, Notice, Notices, View } from '../parts/basics.tsx';
 import { RatePlot } from '../plots/intervals.tsx';
-import { titled, whole } from '../text.ts';
+import { titleCase } from '../text.ts';
 
 const MAX_PASS_K = 5;
 
 export function OverviewPage({ run }: { run: string }): JSX.Element {
   return (
-    <Loaded view={useView('overview', { run })}>
+    <View name="overview" input={{ run }}>
       {(overview) => {
         const { report, gate, problems } = overview;
-        const isBareLog = !report.simulatedUser && report.scored === 0;
+        const isUnscoredLog = !report.simulatedUser && report.scored === 0;
         return (
           <>
-            <Caveats run={run} report={report} />
-            {problems.map((problem) => (
-              <Notice key={problem}>{problem}</Notice>
-            ))}
+            <Caveats {...report} />
+            <Notices texts={problems} />
             <div class="pair">
-              <Headline report={report} />
-              {!isBareLog && <GateCard gate={gate} />}
+              <Headline {...report} />
+              {!isUnscoredLog && <GateCard gate={gate} />}
             </div>
-            {!isBareLog && <TrustCard run={run} overview={overview} />}
-            <TurnCards profile={report.perTurn} />
+            {!isUnscoredLog && <TrustCard {...overview} />}
+            <TurnCards {...report.perTurn} />
             <div class="pair columns">
               <div>
-                <FailuresCard run={run} report={report} />
-                <ChecksCard run={run} report={report} />
+                <FailuresCard {...report} />
+                <ChecksCard {...report} />
               </div>
               <div>
-                <EndingsCard run={run} report={report} />
-                <SlicesCard run={run} report={report} />
+                <EndingsCard {...report} />
+                <SlicesCard {...report} />
               </div>
             </div>
-            <VariantRatesCard report={report} />
-            <CostCard cost={report.cost} />
+            <VariantRatesCard {...report} />
+            <CostCard {...report.cost} />
           </>
         );
       }}
-    </Loaded>
+    </View>
   );
 }
 
-function Headline({ report }: { report: RunReport }): JSX.Element {
-  const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, resolution } = report;
-  const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : whole(scenarios);
+function Headline(report: RunReport): JSX.Element {
+  const {
+    completion,
+    scenarios,
+    suiteSize,
+    selection,
+    replicates,
+    simulatedUser: user,
+    goal,
+    resolution,
+    anchored,
+  } = report;
+  const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : grouped(scenarios);
   const passK = report.passK.slice(0, MAX_PASS_K);
-  const figures = [
-    user ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size] : ['Conversations', whole(report.planned)],
+  const figures: [string, string | false][] = [
+    user
+      ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size]
+      : ['Conversations', grouped(report.planned)],
     user ? ['Users played by', user.model ?? user.provider] : ['Users', 'Real'],
-    goal.of > 0 && ['Goal met', countOf(goal)],
-    goal.of > 0 && ['One scenario', counted(Number((resolution * 100).toPrecision(2)), 'point')],
-    report.anchored.scenarios > 0 && [
-      'From real traffic',
-      countOf({ passed: report.anchored.scenarios, of: report.anchored.of }),
-    ],
-    goal.onWordsAlone > 0 && ["On the agent's word alone", counted(goal.onWordsAlone, 'pass', 'passes')],
-    passK.length > 1 && [
+    ['Goal met', goal.of > 0 && countOf(goal)],
+    ['Each scenario is worth', goal.of > 0 && counted(Number((resolution * 100).toPrecision(2)), 'point')],
+    ['From real traffic', anchored.scenarios > 0 && countOf({ passed: anchored.scenarios, of: anchored.of })],
+    ["On the agent's word alone", goal.onWordsAlone > 0 && counted(goal.onWordsAlone, 'pass', 'passes')],
+    [
       `pass^1 to pass^${passK.length}`,
-      passK.map((share) => percent(share, completion.of)).join(', '),
+      passK.length > 1 && passK.map((share) => percent(share, completion.of)).join(', '),
     ],
-  ].flatMap((figure) => (figure ? [figure] : []));
+  ];
   return (
     <section class="card headline" aria-label="Result">
       {completion.of > 0 ? (
@@ -78,37 +84,30 @@ function Headline({ report }: { report: RunReport }): JSX.Element {
           <div>
             <h2>
               <b>{countOf({ passed: completion.passed, of: report.planned })}</b> passed
-              {report.unscored > 0 && `, ${whole(report.unscored)} unscored`}
+              {report.unscored > 0 && `, ${grouped(report.unscored)} unscored`}
             </h2>
             <p class="note">{scoredRateText(report)}</p>
           </div>
-          <RatePlot rate={completion} />
+          <RatePlot {...completion} />
         </>
       ) : (
         <div>
-          <h2>No conversation has a verdict</h2>
+          <h2>No conversation is scored</h2>
           <a href={links.conversations(report.runId)}>Read the conversations</a>
         </div>
       )}
-      <dl class="figures">
-        {figures.map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts layout="figures" rows={figures} />
     </section>
   );
 }
 
-/** All that keeps the count from being the whole story. */
-function Caveats({ run, report }: { run: string; report: RunReport }): JSX.Element {
-  const { status, scored, unscored, planned, stoppedBecause, unscoredReasons, selection } = report;
+/** Why the count may mislead. */
+function Caveats(report: RunReport): JSX.Element {
+  const { runId, status, scored, unscored, planned, stoppedBecause, unscoredReasons, selection } = report;
   return (
     <>
       {status === 'running' && (
-        <div class="notice going" role="status">
+        <div class="notice running" role="status">
           <span>
             <b>Running.</b> {countOf({ passed: scored, of: planned })} conversations are scored.
           </span>
@@ -117,14 +116,14 @@ function Caveats({ run, report }: { run: string; report: RunReport }): JSX.Eleme
       )}
       {status !== 'running' && status !== 'complete' && unscored > 0 && (
         <Notice>
-          <b>{titled(status)}.</b>{' '}
-          <a href={links.conversations(run, { standing: 'unscored' })}>
+          <b>{titleCase(status)}.</b>{' '}
+          <a href={links.conversations(runId, { standing: 'unscored' })}>
             {countOf({ passed: unscored, of: planned })} conversations are unscored.
           </a>{' '}
           {stoppedBecause}
           {unscoredReasons.map(({ reason, count }) => (
             <p key={reason} class="note">
-              {whole(count)} × {shorten(reason, 300)}
+              {grouped(count)} × {shorten(reason, 300)}
             </p>
           ))}
         </Notice>

@@ -4,9 +4,8 @@ import { countOf } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import type { Queue } from '../../data/labelling.ts';
 import { links } from '../../links.ts';
-import { useView } from '../data.ts';
 import { replace, useKeys } from '../navigation.ts';
-import { Empty, Loaded, Notice } from '../parts/basics.tsx';
+import { Button, Empty, Notice, View } from '../parts/basics.tsx';
 import { Frame } from '../parts/frame.tsx';
 import { RatedItem, RaterForm, useRater, useRating } from '../parts/rating.tsx';
 import { criterionText } from '../text.ts';
@@ -19,46 +18,44 @@ interface Props {
 }
 
 export function QueuePage(props: Props): JSX.Element {
+  const { run, criterion } = props;
   const [rater, setRater] = useRater();
   const crumbs = (
     <>
-      <a class="crumb" href={links.labelling(props.run)}>
+      <a class="crumb" href={links.labelling(run)}>
         Label
       </a>
-      <h1 class="crumb">{criterionText(props.criterion)}</h1>
-      {rater && <span class="aside">Rater: {rater}</span>}
+      <h1 class="crumb">{criterionText(criterion)}</h1>
+      {rater && <span class="note aside tight">Rater: {rater}</span>}
     </>
   );
   return (
     <Frame title="Label" crumbs={crumbs}>
-      {rater ? <Fetched {...props} rater={rater} /> : <RaterForm onName={setRater} />}
+      {rater ? (
+        <View name="queue" input={{ run, criterion, rater }} once>
+          {(queue) => <Labeller {...props} rater={rater} queue={queue} />}
+        </View>
+      ) : (
+        <RaterForm onName={setRater} />
+      )}
     </Frame>
   );
 }
 
-function Fetched(props: Props & { rater: string }): JSX.Element {
-  const { run, criterion, rater } = props;
-  return (
-    <Loaded view={useView('queue', { run, criterion, rater }, true)}>
-      {(queue) => <Desk {...props} queue={queue} />}
-    </Loaded>
-  );
-}
-
-/** The first that is unlabelled, from `start` round to it again. Past the last when there is none. */
-function nextOpen(labels: Queue['labels'], start: number): number {
+/** The first unlabelled index from `start`, wrapping around. When all are labelled, the length. */
+function nextUnlabelled(labels: Queue['labels'], start: number): number {
   return [labels.indexOf(null, start), labels.indexOf(null), labels.length].find((index) => index >= 0) ?? 0;
 }
 
-function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: string; queue: Queue }): JSX.Element {
+function Labeller({ run, criterion, item: asked, rater, queue }: Props & { rater: string; queue: Queue }): JSX.Element {
   const { labels, problem, canUndo, ...rating } = useRating(queue, rater);
-  const at = queue.items[Number(asked) - 1] ? Number(asked) - 1 : nextOpen(asked ? labels : queue.labels, 0);
+  const at = queue.items[Number(asked) - 1] ? Number(asked) - 1 : nextUnlabelled(asked ? labels : queue.labels, 0);
   const [item, label] = [queue.items[at], labels[at]];
   const note = useRef<HTMLInputElement>(null);
   const show = (index = -1): void => void (index >= 0 && replace(links.queue(run, criterion, index + 1)));
   async function answer(passed: boolean): Promise<void> {
     const saved = item && (await rating.set(at, { passed, note: note.current?.value }));
-    if (saved) show(nextOpen(saved, at + 1));
+    if (saved) show(nextUnlabelled(saved, at + 1));
   }
   const undo = (): Promise<void> => rating.undo().then(show);
   // A key that is held down would answer for conversations that no one has read.
@@ -77,7 +74,7 @@ function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: st
   return (
     <>
       <div class="heading">
-        <h2 class="title">{queue.question}</h2>
+        <h2>{queue.question}</h2>
         <div class="tools" role="status">
           <progress value={labelled} max={labels.length} />
           <span class="note tight">{countOf({ passed: labelled, of: labels.length })} labelled</span>
@@ -97,24 +94,22 @@ function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: st
       <div class="dock">
         {problem && <Notice tone="bad">Not saved. {problem}</Notice>}
         <div class="tools">
-          <button
-            type="button"
-            class="button answer good"
+          <Button
+            variant="answer good"
             disabled={!item}
             aria-pressed={label?.passed === true}
             onClick={() => answer(true)}
           >
             Yes <kbd>Y</kbd>
-          </button>
-          <button
-            type="button"
-            class="button answer bad"
+          </Button>
+          <Button
+            variant="answer bad"
             disabled={!item}
             aria-pressed={label?.passed === false}
             onClick={() => answer(false)}
           >
             No <kbd>N</kbd>
-          </button>
+          </Button>
           <label class="search">
             <input
               ref={note}
@@ -127,15 +122,15 @@ function Desk({ run, criterion, item: asked, rater, queue }: Props & { rater: st
             />
             <kbd>M</kbd>
           </label>
-          <button type="button" class="button" disabled={!canUndo} onClick={undo}>
+          <Button disabled={!canUndo} onClick={undo}>
             Undo <kbd>U</kbd>
-          </button>
-          <button type="button" class="button" disabled={at === 0} onClick={() => show(at - 1)}>
+          </Button>
+          <Button disabled={at === 0} onClick={() => show(at - 1)}>
             Back <kbd>K</kbd>
-          </button>
-          <button type="button" class="button" disabled={at + 1 >= labels.length} onClick={() => show(at + 1)}>
+          </Button>
+          <Button disabled={at + 1 >= labels.length} onClick={() => show(at + 1)}>
             Skip <kbd>J</kbd>
-          </button>
+          </Button>
         </div>
       </div>
     </>

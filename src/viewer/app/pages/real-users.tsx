@@ -1,31 +1,36 @@
 import type { JSX } from 'preact';
-import type { ConversationStats, RealTrafficComparison } from '../../../features/simulated-users/conversation-stats.ts';
+import {
+  type ConversationStats,
+  endingShare,
+  endingsInEither,
+  type RealTrafficComparison,
+} from '../../../features/simulated-users/conversation-stats.ts';
 import type { LengthSpread } from '../../../features/simulated-users/writing.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
-import { snapshot, useView } from '../data.ts';
+import { snapshot } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';
+import { Card, Empty, Notice, Select, View } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
 import { Dumbbells, Histograms, type Paired } from '../plots/paired.tsx';
-import { titled } from '../text.ts';
+import { titleCase } from '../text.ts';
 
-const SPREADS: [title: string, unit: string, pick: (shape: ConversationStats) => LengthSpread][] = [
+const SPREADS: [title: string, unit: string, pick: (stats: ConversationStats) => LengthSpread][] = [
   ["Length of the user's messages", 'Words', ({ messages }) => messages.words],
   ['Length after the opening', 'Words', ({ messages }) => messages.wordsAfterOpening],
   ['Messages in a conversation', 'Messages from the user', ({ messagesPerConversation }) => messagesPerConversation],
   ["Length of the agent's answers", 'Words', ({ answerWords }) => answerWords],
 ];
 
-export function ShapePage({ run, real: chosen }: { run: string; real?: string }): JSX.Element {
+export function RealUsersPage({ run, real: chosen }: { run: string; real?: string }): JSX.Element {
   return (
-    <Loaded view={useView('runs', {})}>
+    <View name="runs" input={{}}>
       {({ runs }) => {
         const logs = runs.filter(({ runId, simulatedUser }) => runId !== run && !simulatedUser);
         const real = chosen ?? snapshot?.real ?? logs[0]?.runId;
         if (!real) {
           return (
-            <Empty title="No real conversations to set beside these">
+            <Empty title="No real conversations to compare with">
               Bring in your logs with <code>sparring runs import</code>.
             </Empty>
           );
@@ -35,7 +40,7 @@ export function ShapePage({ run, real: chosen }: { run: string; real?: string })
             label="Real run"
             value={real}
             options={logs.map(runOption)}
-            onChange={(next) => go(links.shape(run, next))}
+            onChange={(next) => go(links.realUsers(run, next))}
           />
         );
         return (
@@ -43,35 +48,34 @@ export function ShapePage({ run, real: chosen }: { run: string; real?: string })
             <div class="filters">
               {picker && <span class="note">Beside</span>}
               {picker}
-              <span class="note">This describes, and decides nothing: the tasks and agents may differ.</span>
+              <span class="note">These figures are descriptive, not a test: the tasks and agents may differ.</span>
             </div>
-            <Plots key={real} run={run} real={real} />
+            {/* It reads every conversation of both runs, which is too much to repeat each second. */}
+            <View key={real} name="realUsers" input={{ run, real }} once>
+              {(comparison) => <Plots {...comparison} />}
+            </View>
           </>
         );
       }}
-    </Loaded>
+    </View>
   );
 }
 
-function Plots(input: { run: string; real: string }): JSX.Element {
-  // It reads every conversation of both runs, which is too much to repeat each second.
-  return <Loaded view={useView('shape', input, true)}>{(shapes) => <Shapes shapes={shapes} />}</Loaded>;
-}
-
-function Shapes({ shapes: { simulated, real } }: { shapes: RealTrafficComparison }): JSX.Element {
-  const both = <Value,>(pick: (shape: ConversationStats) => Value): Paired<Value> => ({
+function Plots({ simulated, real }: RealTrafficComparison): JSX.Element {
+  const both = <Value,>(pick: (stats: ConversationStats) => Value): Paired<Value> => ({
     simulated: pick(simulated),
     real: pick(real),
   });
   const size = ({ conversations, messages, leftOut }: ConversationStats): string =>
     `${counted(conversations, 'conversation')}, ${counted(messages.count, 'unscripted message')}${leftOut ? `; ${leftOut} broken off and left out` : ''}`;
-  const endings = simulated.endings.flatMap(({ ending, count }, index): [string, Paired<number | null>][] =>
-    count || real.endings[index]?.count ? [[titled(ending), both(({ endings }) => endings[index]?.share ?? null)]] : [],
-  );
+  const endings = endingsInEither({ simulated, real }).map((ending): [string, Paired<number>] => [
+    titleCase(ending),
+    both((stats) => endingShare(stats, ending)),
+  ]);
   return (
     <>
       {real.playedBy !== null && <Notice>These are not people either: they were played by {real.playedBy}.</Notice>}
-      <ul class="legend large">
+      <ul class="legend large note">
         <li class="simulated">
           <b>Simulated</b> {size(simulated)}
         </li>
@@ -81,7 +85,7 @@ function Shapes({ shapes: { simulated, real } }: { shapes: RealTrafficComparison
       </ul>
       <div class="pair">
         {SPREADS.map(([title, unit, pick]) => {
-          const medians = both((shape) => pick(shape).median ?? 'none');
+          const medians = both((stats) => pick(stats).median ?? 'none');
           const note = (
             <>
               Median <b class="tinted simulated">{medians.simulated}</b> simulated,{' '}
@@ -90,7 +94,7 @@ function Shapes({ shapes: { simulated, real } }: { shapes: RealTrafficComparison
           );
           return (
             <Card key={title} title={title} note={note}>
-              <Histograms label={title} unit={unit} bins={both((shape) => pick(shape).histogram)} />
+              <Histograms label={title} unit={unit} bins={both((stats) => pick(stats).histogram)} />
             </Card>
           );
         })}

@@ -5,25 +5,50 @@ import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../data.ts';
 import { replace, useRowKeys } from '../navigation.ts';
-import { Card, Empty, Loaded, Notice, Select } from '../parts/basics.tsx';
-import { Frame, StatusBadges } from '../parts/frame.tsx';
-import { useCapped } from '../parts/table.tsx';
+import { Card, Empty, Notices, Select, View } from '../parts/basics.tsx';
+import { Frame, RunBadges } from '../parts/frame.tsx';
+import { type Column, Table } from '../parts/table.tsx';
 import { Trend } from '../plots/trend.tsx';
-import { moment, shortId } from '../text.ts';
+import { shortId, timeText } from '../text.ts';
+
+const COLUMNS: Column<RunListing>[] = [
+  [
+    'System',
+    (run) => (
+      <>
+        <a class="cover" data-row href={links.run(run.runId)}>
+          {run.system}
+        </a>
+        <RunBadges {...run} />
+      </>
+    ),
+  ],
+  ['Passed', ({ passed, scored }) => (scored > 0 ? countOf({ passed, of: scored }) : 'Unscored'), 'number'],
+  [
+    <span key="share" class="visually-hidden">
+      Share
+    </span>,
+    ({ passed, scored }) => scored > 0 && percent(passed / scored, scored),
+    'number wide muted',
+  ],
+  ['Users', (run) => run.simulatedUser ?? 'real', 'wide muted'],
+  ['Suite', (run) => <code>{run.suiteDigest.slice(0, 8)}</code>, 'wide muted'],
+  ['Started', (run) => timeText(run.created), 'muted tight'],
+  ['Run', (run) => <code>{shortId(run.runId)}</code>, 'wide muted tight'],
+];
 
 export function RunsPage({ suite }: { suite?: string }): JSX.Element {
+  useRowKeys();
   return (
     <Frame title="Runs">
-      <Loaded view={useView('runs', {})}>
+      <View name="runs" input={{}}>
         {({ project, runs, unreadable }) => (
           <>
             <div class="heading">
               <h1>{project}</h1>
               <p class="note">{counted(runs.length, 'run')}</p>
             </div>
-            {unreadable.map((problem) => (
-              <Notice key={problem}>{problem}</Notice>
-            ))}
+            <Notices texts={unreadable} />
             {runs.length === 0 ? (
               <Empty title="No runs yet">
                 Make one with <code>sparring run</code>, and it will appear here as it goes.
@@ -31,12 +56,12 @@ export function RunsPage({ suite }: { suite?: string }): JSX.Element {
             ) : (
               <>
                 <TrendCard runs={runs} chosen={suite} />
-                <RunTable runs={runs} />
+                <Table columns={COLUMNS} items={runs} list={{ name: 'runs', keyOf: (run) => run.runId }} />
               </>
             )}
           </>
         )}
-      </Loaded>
+      </View>
     </Frame>
   );
 }
@@ -57,52 +82,7 @@ function TrendCard({ runs, chosen }: { runs: RunListing[]; chosen?: string }): J
         )
       }
     >
-      {points.length > 0 ? <Trend points={points} /> : <p class="note">This suite has not been run whole.</p>}
+      {points.length > 0 ? <Trend points={points} /> : <p class="note">No run covers this whole suite.</p>}
     </Card>
-  );
-}
-
-function RunTable({ runs }: { runs: RunListing[] }): JSX.Element {
-  const [shown, more] = useCapped(runs, 50);
-  useRowKeys();
-  return (
-    <div class="card flush">
-      <table class="rows">
-        <thead>
-          <tr>
-            <th>System</th>
-            <th class="number">Passed</th>
-            <th class="number wide" aria-label="Share" />
-            <th class="wide">Users</th>
-            <th class="wide">Suite</th>
-            <th>Started</th>
-            <th class="wide">Run</th>
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map((run) => (
-            <tr key={run.runId}>
-              <td>
-                <a class="cover" data-row href={links.run(run.runId)}>
-                  {run.system}
-                </a>
-                <StatusBadges listing={run} />
-              </td>
-              <td class="number">{run.scored > 0 ? countOf({ passed: run.passed, of: run.scored }) : 'No verdicts'}</td>
-              <td class="number wide muted">{run.scored > 0 && percent(run.passed / run.scored, run.scored)}</td>
-              <td class="wide muted">{run.simulatedUser ?? 'real'}</td>
-              <td class="wide muted">
-                <code>{run.suiteDigest.slice(0, 8)}</code>
-              </td>
-              <td class="muted tight">{moment(run.created)}</td>
-              <td class="wide muted tight">
-                <code>{shortId(run.runId)}</code>
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more}
-    </div>
   );
 }

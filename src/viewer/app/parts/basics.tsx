@@ -1,15 +1,17 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { RowStatus } from '../../data/search.ts';
+import { type RowStatus, statusOf } from '../../data/search.ts';
+import type { Views } from '../../data/views.ts';
 import type { Loading } from '../data.ts';
-import { titled } from '../text.ts';
+import { type Input, useView, type ViewData } from '../data.ts';
+import { titleCase } from '../text.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
 
-interface Parent {
+export interface Parent {
   children?: ComponentChildren;
 }
 
-export const STANDING_TONES: Record<RowStatus, Tone> = { passed: 'good', failed: 'bad', unscored: 'plain' };
+export const STATUS_TONES: Record<RowStatus, Tone> = { passed: 'good', failed: 'bad', unscored: 'plain' };
 
 const MARKS: Record<Tone, string> = {
   good: 'M4.8 8.3l2.2 2.2 4.2-4.7',
@@ -28,13 +30,26 @@ export function Mark({ tone, label }: { tone: Tone; label?: string }): JSX.Eleme
   );
 }
 
+/** A mark with a title and a note beside it. */
+export function Marked(props: Parent & { tone: Tone; label: string; title: string }): JSX.Element {
+  return (
+    <>
+      <Mark tone={props.tone} label={props.label} />
+      <div>
+        <b>{props.title}</b>
+        <p class="note">{props.children}</p>
+      </div>
+    </>
+  );
+}
+
 export function Badge({ tone = 'plain', children }: Parent & { tone?: Tone }): JSX.Element {
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function StandingBadge({ passed }: { passed?: boolean | null }): JSX.Element {
-  const standing = passed ? 'passed' : passed === false ? 'failed' : 'unscored';
-  return <Badge tone={STANDING_TONES[standing]}>{titled(standing)}</Badge>;
+export function StatusBadge({ passed }: { passed?: boolean | null }): JSX.Element {
+  const status = statusOf(passed);
+  return <Badge tone={STATUS_TONES[status]}>{titleCase(status)}</Badge>;
 }
 
 interface CardProps extends Parent {
@@ -67,6 +82,10 @@ export function Notice({ tone = 'warn', children }: Parent & { tone?: Tone }): J
   );
 }
 
+export function Notices({ texts }: { texts: string[] }): JSX.Element[] {
+  return texts.map((text) => <Notice key={text}>{text}</Notice>);
+}
+
 export function Empty({ title, children }: Parent & { title: string }): JSX.Element {
   return (
     <div class="empty">
@@ -85,10 +104,26 @@ export function Loaded<Data>(props: {
   return data === undefined ? <p class="loading">Loading…</p> : props.children(data);
 }
 
-/** Rows with nothing to say are left out. */
-export function Facts({ rows }: { rows: [string, ComponentChildren][] }): JSX.Element {
+/** Fetches a view, and renders its data. */
+export function View<Name extends keyof Views>(props: {
+  name: Name;
+  input: Input<Name>;
+  once?: boolean;
+  children(data: ViewData<Name>): ComponentChildren;
+}): JSX.Element {
+  return <Loaded view={useView(props.name, props.input, props.once)}>{props.children}</Loaded>;
+}
+
+/** Rows with no value are left out. */
+export function Facts({
+  rows,
+  layout = 'facts',
+}: {
+  rows: [string, ComponentChildren][];
+  layout?: string;
+}): JSX.Element {
   return (
-    <dl class="facts">
+    <dl class={layout}>
       {rows
         .filter(([, value]) => value)
         .map(([name, value]) => (
@@ -121,8 +156,15 @@ export function Select({ label, value = '', options, onChange }: SelectProps): J
   );
 }
 
-/** A link that looks like a button, and is greyed out when there is nowhere to go. */
-export function Step({ to, children }: Parent & { to: string | false | undefined }): JSX.Element {
+export function Button({
+  variant = '',
+  ...props
+}: JSX.IntrinsicElements['button'] & { variant?: string }): JSX.Element {
+  return <button type="button" class={`button ${variant}`} {...props} />;
+}
+
+/** Greyed out when there is nowhere to go. */
+export function LinkButton({ to, children }: Parent & { to: string | false | undefined }): JSX.Element {
   return (
     <a class="button" href={to || undefined} aria-disabled={!to}>
       {children}

@@ -3,14 +3,16 @@ import { useEffect } from 'preact/hooks';
 import type { RunListing } from '../../../features/runs/list.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
-import { moment, shortId, titled } from '../text.ts';
+import { shortId, timeText, titleCase } from '../text.ts';
+import type { Parent } from './basics.tsx';
 import { Badge, Notice } from './basics.tsx';
 
-interface FrameProps {
+const ICON = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
+
+interface FrameProps extends Parent {
   title: string;
   crumbs?: ComponentChildren;
   tabs?: ComponentChildren;
-  children: ComponentChildren;
 }
 
 export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Element {
@@ -22,18 +24,14 @@ export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Elemen
       <header class="top">
         <div class="crumbs">
           <a class="brand" href={links.runs()}>
-            <svg viewBox="0 0 24 24" aria-hidden="true">
-              <rect width="24" height="24" rx="6" />
-              <path d="M5 8v8M19 8v8M5 12h14" />
-              <circle cx="13" cy="12" r="3" />
-            </svg>
+            <img src={ICON} alt="" />
             <span>Sparring</span>
           </a>
           <a class="crumb" href={links.runs()}>
             Runs
           </a>
           {crumbs}
-          {snapshot && <span class="aside">Exported report</span>}
+          {snapshot && <span class="note aside tight">Exported report</span>}
         </div>
         {tabs}
       </header>
@@ -42,22 +40,14 @@ export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Elemen
   );
 }
 
-export function RunFrame({
-  run,
-  tab,
-  children,
-}: {
-  run: string;
-  tab: string;
-  children: ComponentChildren;
-}): JSX.Element {
+export function RunFrame({ run, tab, children }: Parent & { run: string; tab: string }): JSX.Element {
   const { data: listing, error } = useView('listing', { run });
   const tabs = [
     { id: '', name: 'Overview', to: links.run(run) },
     { id: 'conversations', name: 'Conversations', to: links.conversations(run) },
     (!snapshot || snapshot.base) && { id: 'compare', name: 'Compare', to: links.comparison(run) },
     listing?.simulatedUser &&
-      (!snapshot || snapshot.real) && { id: 'users', name: 'Beside real', to: links.shape(run) },
+      (!snapshot || snapshot.real) && { id: 'users', name: 'Beside real', to: links.realUsers(run) },
     !snapshot && { id: 'label', name: 'Label', to: links.labelling(run) },
   ].flatMap((entry) => entry || []);
   return (
@@ -67,9 +57,9 @@ export function RunFrame({
         listing && (
           <>
             <h1 class="crumb">{listing.system}</h1>
-            <StatusBadges listing={listing} />
-            <span class="when" title={listing.runId}>
-              {moment(listing.created)} <code>{shortId(listing.runId)}</code>
+            <RunBadges {...listing} />
+            <span class="note when tight" title={listing.runId}>
+              {timeText(listing.created)} <code>{shortId(listing.runId)}</code>
             </span>
           </>
         )
@@ -89,16 +79,17 @@ export function RunFrame({
   );
 }
 
-export function StatusBadges({ listing: { status, kind } }: { listing: RunListing }): JSX.Element {
+export function RunBadges({ status, kind }: RunListing): JSX.Element {
   return (
     <>
-      {status === 'running' && <span class="badge running">Running</span>}
-      {status !== 'running' && status !== 'complete' && <Badge tone="warn">{titled(status)}</Badge>}
-      {kind && <Badge>{titled(kind)}</Badge>}
+      {status !== 'complete' && (
+        <span class={`badge ${status === 'running' ? 'running' : 'warn'}`}>{titleCase(status)}</span>
+      )}
+      {kind && <Badge>{titleCase(kind)}</Badge>}
     </>
   );
 }
 
 export function runOption({ runId, system, created }: RunListing): [value: string, text: string] {
-  return [runId, `${system} · ${moment(created)} · ${shortId(runId)}`];
+  return [runId, `${system} · ${timeText(created)} · ${shortId(runId)}`];
 }

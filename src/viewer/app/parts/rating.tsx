@@ -4,10 +4,9 @@ import type { RatedLine, RatingItem } from '../../../features/labels/rating-item
 import { messageOf } from '../../../util/errors.ts';
 import { shorten } from '../../../util/text.ts';
 import type { OwnLabel, Queue } from '../../data/labelling.ts';
-import { act } from '../data.ts';
-import { titled } from '../text.ts';
-import { Card, Facts } from './basics.tsx';
-import { Bubble, Fold } from './transcript.tsx';
+import { post } from '../data.ts';
+import { Button, Card, Facts } from './basics.tsx';
+import { Bubble, Ended, Fold } from './transcript.tsx';
 
 const KEY = 'sparring.rater';
 
@@ -23,13 +22,15 @@ export function useRater(): [string, (name: string) => void] {
   ];
 }
 
+/** Reads a field of a form, and keeps the browser from submitting it. */
+export function submittedValue(event: SubmitEvent, name: string): string {
+  event.preventDefault();
+  return String(new FormData(event.currentTarget as HTMLFormElement).get(name));
+}
+
 export function RaterForm({ onName }: { onName(name: string): void }): JSX.Element {
-  function onSubmit(event: SubmitEvent): void {
-    event.preventDefault();
-    onName(String(new FormData(event.currentTarget as HTMLFormElement).get('rater')).trim());
-  }
   return (
-    <form class="empty" onSubmit={onSubmit}>
+    <form class="empty" onSubmit={(event) => onName(submittedValue(event, 'rater').trim())}>
       <h2>Who is labelling?</h2>
       <p>
         Your name is saved with each label in <code>labels/</code>. You will see no automatic verdict, and no one else's
@@ -44,26 +45,26 @@ export function RaterForm({ onName }: { onName(name: string): void }): JSX.Eleme
           maxLength={100}
           ref={(input) => input?.focus()}
         />
-        <button type="submit" class="button primary">
+        <Button type="submit" variant="primary">
           Continue
-        </button>
+        </Button>
       </div>
     </form>
   );
 }
 
-export interface Rating {
+interface Rating {
   labels: Queue['labels'];
   /** Why the last change was not saved. */
   problem: string;
   canUndo: boolean;
-  /** Gives the labels as they are afterwards, or nothing if it was not saved. */
+  /** Returns the updated labels, or nothing if saving failed. */
   set(index: number, label: OwnLabel): Promise<Queue['labels'] | undefined>;
-  /** Gives the index of the label that it took back. */
+  /** Returns the index of the label that was undone. */
   undo(): Promise<number | undefined>;
 }
 
-/** One rater's labels. What it shows has been saved. */
+/** One rater's labels. A change shows only once it has been saved. */
 export function useRating({ items, labels: stored }: Queue, rater: string): Rating {
   const { current: state } = useRef({ labels: stored, history: [] as [number, OwnLabel | null][] });
   const last = useRef<Promise<unknown>>(Promise.resolve());
@@ -71,13 +72,13 @@ export function useRating({ items, labels: stored }: Queue, rater: string): Rati
 
   async function save(index: number, label: OwnLabel | null): Promise<void> {
     const id = items[index]?.id ?? '';
-    if (label) await act('label', { rater, id, passed: label.passed ? 'yes' : 'no', note: label.note });
-    else await act('unlabel', { rater, id });
+    if (label) await post('label', { rater, id, passed: label.passed ? 'yes' : 'no', note: label.note });
+    else await post('unlabel', { rater, id });
     state.labels = state.labels.with(index, label);
   }
 
-  /** One change at a time, so that they reach the store in the order of the keys. */
-  function inTurn<Value>(change: () => Promise<Value>): Promise<Value | undefined> {
+  /** One change at a time, so that they reach the store in the order of the key presses. */
+  function enqueue<Value>(change: () => Promise<Value>): Promise<Value | undefined> {
     const done = last.current.then(change).then(
       (value) => {
         show({ problem: '' });
@@ -94,14 +95,14 @@ export function useRating({ items, labels: stored }: Queue, rater: string): Rati
     problem,
     canUndo: state.history.length > 0,
     set: (index, label) =>
-      inTurn(async () => {
+      enqueue(async () => {
         const before = state.labels[index] ?? null;
         await save(index, label);
         state.history.push([index, before]);
         return state.labels;
       }),
     undo: () =>
-      inTurn(async () => {
+      enqueue(async () => {
         const change = state.history.at(-1);
         if (change) await save(...change);
         return state.history.pop()?.[0];
@@ -113,21 +114,15 @@ export function useRating({ items, labels: stored }: Queue, rater: string): Rati
 export function RatedItem({ item, title }: { item: RatingItem; title: string }): JSX.Element {
   return (
     <div class="beside rated">
-      <section class="card chat said" aria-label="Transcript">
+      <section class="card chat events" aria-label="Transcript">
         {item.conversation.map(({ speaker, text }, index) =>
           speaker === 'user' || speaker === 'agent' ? (
-            <Bubble key={index} speaker={speaker}>
-              {text}
-            </Bubble>
+            <Bubble key={index} speaker={speaker} text={text} />
           ) : (
             <Action key={index} speaker={speaker} text={text} />
           ),
         )}
-        {item.ending && (
-          <div class="ended">
-            <p>Ended: {titled(item.ending).toLowerCase()}</p>
-          </div>
-        )}
+        {item.ending && <Ended ending={item.ending} />}
       </section>
       <aside>
         <Card title={title} note={item.scenario}>
@@ -151,6 +146,6 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
 function Action({ speaker, text }: RatedLine): JSX.Element {
   const name = speaker === 'tool' ? text.slice(0, text.indexOf('(')) : '';
   return (
-    <Fold name={name || 'Backend state'} gist={shorten(text.slice(name.length), 200)} parts={[['In full', text]]} />
+    <Fold name={name || 'Backend state'} preview={shorten(text.slice(name.length), 200)} parts={[['In full', text]]} />
   );
 }

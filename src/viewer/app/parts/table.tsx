@@ -1,44 +1,38 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { whole } from '../text.ts';
+import { grouped } from '../../../util/text.ts';
 
-const KINDS: Partial<Record<string, string>> = { '#': 'number', '~': 'drawn', '%': 'drawn' };
+const STEP = 100;
+
+export type Column<Item> = [heading: ComponentChildren, cell: (item: Item) => ComponentChildren, className?: string];
 
 interface TableProps<Item> {
-  /** Headings. `#Name` holds numbers, `~` a drawing, and `%` a drawing on a scale from 0 to 100%. */
-  columns: string[];
+  columns: Column<Item>[];
   items: readonly Item[];
-  cells(item: Item): ComponentChildren[];
+  /** Makes it a page's main list, whose rows are links. The key keeps the focus on its row while the list grows. */
+  list?: { name: string; keyOf(item: Item): string };
 }
 
-export function Table<Item>({ columns, items, cells }: TableProps<Item>): JSX.Element {
-  const [shown, more] = useCapped(items, 15);
-  const kinds = columns.map((column) => KINDS[column.charAt(0)]);
-  const percents = (
-    <span class="percents">
-      <span>0</span>
-      <span>50%</span>
-      <span>100%</span>
-    </span>
-  );
+export function Table<Item>({ columns, items, list }: TableProps<Item>): JSX.Element {
+  const [shown, more] = useShowMore(items, list ? 50 : 15);
   return (
-    <div class="scroll">
-      <table>
+    <div class={list ? 'card flush' : 'scroll'}>
+      <table class={list && `rows ${list.name}`}>
         <thead>
           <tr>
-            {columns.map((column, index) => (
-              <th key={column} class={kinds[index]}>
-                {column === '%' ? percents : column.slice(kinds[index] ? 1 : 0)}
+            {columns.map(([heading, , className], index) => (
+              <th key={index} class={className}>
+                {heading}
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
           {shown.map((item, row) => (
-            <tr key={row}>
-              {cells(item).map((cell, index) => (
-                <td key={columns[index]} class={kinds[index]}>
-                  {cell}
+            <tr key={list?.keyOf(item) ?? row}>
+              {columns.map(([, cell, className], index) => (
+                <td key={index} class={className}>
+                  {cell(item)}
                 </td>
               ))}
             </tr>
@@ -50,10 +44,8 @@ export function Table<Item>({ columns, items, cells }: TableProps<Item>): JSX.El
   );
 }
 
-const STEP = 100;
-
 /** The start of a list that may be long, and a button for more. The item at `needed` is always among them. */
-export function useCapped<Item>(items: readonly Item[], most: number, needed = 0): [Item[], JSX.Element | false] {
+export function useShowMore<Item>(items: readonly Item[], most: number, needed = 0): [Item[], JSX.Element | false] {
   const [asked, setShown] = useState(0);
   const shown = Math.max(asked, most, needed + 1);
   const rest = items.length - shown;
@@ -62,7 +54,7 @@ export function useCapped<Item>(items: readonly Item[], most: number, needed = 0
     rest > 0 && (
       <button type="button" class="more" onClick={() => setShown(shown + STEP)}>
         Show {rest > STEP ? `${STEP} of ` : ''}
-        {whole(rest)} more
+        {grouped(rest)} more
       </button>
     ),
   ];

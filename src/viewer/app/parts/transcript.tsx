@@ -5,8 +5,8 @@ import type { ConversationReport } from '../../../features/runs/conversation.ts'
 import { percent } from '../../../format/numbers.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
 import { escapeRegExp, shorten } from '../../../util/text.ts';
-import { titled } from '../text.ts';
-import { Badge, Mark } from './basics.tsx';
+import { endingText } from '../text.ts';
+import { Badge, Mark, type Tone } from './basics.tsx';
 
 const SOURCES: Record<UserEvent['source'], string> = {
   scripted: 'Scripted',
@@ -16,8 +16,8 @@ const SOURCES: Record<UserEvent['source'], string> = {
   logged: 'Logged',
 };
 
-/** In order, with a turn at which a check broke even if nothing was said in it. */
-export function turnsOf({ record, result }: ConversationReport): number[] {
+/** The turns in order, including any in which a check broke but nothing was said. */
+export function listTurns({ record, result }: ConversationReport): number[] {
   const turns = [...record.events, ...(result.verdict?.checks ?? [])].flatMap(({ turn }) => turn ?? []);
   return [...new Set(turns)].sort((a, b) => a - b);
 }
@@ -28,33 +28,37 @@ export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number
   const [before = 0, after = before] = [goal?.progress?.[turn - 2], goal?.progress?.[turn - 1]];
   const broken = checks.filter((check) => check.outcome === 'fail' && check.turn === turn);
   return (
-    <div class="said">
+    <div class="events">
       {of.record.events.map((event, index) => event.turn === turn && <Event key={index} event={event} terms={terms} />)}
       {after !== before && (
-        <p class={`finding ${after > before ? 'good' : 'warn'}`}>
-          <Mark tone={after > before ? 'good' : 'warn'} />
-          <span>
-            <b>{after === 1 ? 'Goal met' : `Goal ${after < before ? 'fell back to ' : ''}${percent(after, 1)} met`}</b>
-          </span>
-        </p>
+        <Finding
+          tone={after > before ? 'good' : 'warn'}
+          title={after === 1 ? 'Goal met' : `Goal ${after < before ? 'fell back to ' : ''}${percent(after, 1)} met`}
+        />
       )}
       {broken.map(({ id, reason }) => (
-        <p key={id} class="finding bad">
-          <Mark tone="bad" />
-          <span>
-            <b>Broke {id}</b> {reason}
-          </span>
-        </p>
+        <Finding key={id} tone="bad" title={`Broke ${id}`} reason={reason} />
       ))}
     </div>
   );
 }
 
-export function Ended({ of: { record } }: { of: ConversationReport }): JSX.Element {
+function Finding({ tone, title, reason }: { tone: Tone; title: string; reason?: string }): JSX.Element {
+  return (
+    <p class={`finding ${tone}`}>
+      <Mark tone={tone} />
+      <span>
+        <b>{title}</b> {reason}
+      </span>
+    </p>
+  );
+}
+
+export function Ended({ ending, error }: { ending: string; error?: string }): JSX.Element {
   return (
     <div class="ended">
-      <p>Ended: {titled(record.ending).toLowerCase()}</p>
-      {record.error && <pre>{record.error}</pre>}
+      <p>{endingText(ending)}</p>
+      {error && <pre>{error}</pre>}
     </div>
   );
 }
@@ -63,33 +67,22 @@ function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.
   switch (event.type) {
     case 'user': {
       const notes = [SOURCES[event.source], event.line?.replace(':', ' '), event.leaving && 'leaving'];
-      return (
-        <Bubble speaker="user" note={notes.filter(Boolean).join(' · ')}>
-          <Highlighted text={event.text} terms={terms} />
-        </Bubble>
-      );
+      return <Bubble speaker="user" text={event.text} terms={terms} note={notes.filter(Boolean).join(' · ')} />;
     }
     case 'agent':
-      return (
-        <Bubble speaker="agent">
-          <Highlighted text={event.text} terms={terms} />
-        </Bubble>
-      );
+      return <Bubble speaker="agent" text={event.text} terms={terms} />;
     case 'tool':
       return <ToolCall event={event} />;
     case 'observation':
       return <Fold name="Backend state" parts={[['Observed', event.state]]} />;
     case 'discarded':
-      return <Fold name="Discarded user line" gist={event.reason} parts={[['The agent never saw this', event.text]]} />;
-    case 'goal_check':
       return (
-        <p class={`finding ${event.met ? 'good' : 'plain'}`}>
-          <Mark tone={event.met ? 'good' : 'plain'} />
-          <span>
-            <b>Goal {event.met === null ? 'undecided' : event.met ? 'met' : 'not yet met'}</b> {event.reason}
-          </span>
-        </p>
+        <Fold name="Discarded user line" preview={event.reason} parts={[['The agent never saw this', event.text]]} />
       );
+    case 'goal_check': {
+      const title = `Goal ${event.met === null ? 'undecided' : event.met ? 'met' : 'not yet met'}`;
+      return <Finding tone={event.met ? 'good' : 'plain'} title={title} reason={event.reason} />;
+    }
   }
 }
 
@@ -99,8 +92,8 @@ function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
   return (
     <Fold
       name={name}
-      gist={shorten(JSON.stringify(args) ?? '', 140)}
-      badge={error === undefined ? <span class="source">{source}</span> : <Badge tone="bad">Error</Badge>}
+      preview={shorten(JSON.stringify(args) ?? '', 140)}
+      badge={error === undefined ? <span class="small">{source}</span> : <Badge tone="bad">Error</Badge>}
       parts={[
         ['Arguments', args],
         ['Result', result],
@@ -114,37 +107,38 @@ function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
 interface BubbleProps {
   speaker: 'user' | 'agent';
   note?: string;
-  children: ComponentChildren;
+  text: string;
+  terms?: string[];
 }
 
-export function Bubble({ speaker, note, children }: BubbleProps): JSX.Element {
+export function Bubble({ speaker, note, text, terms }: BubbleProps): JSX.Element {
   return (
     <div class={`message ${speaker}`}>
-      <span class="unseen">{speaker}: </span>
+      <span class="visually-hidden">{speaker}: </span>
       <p class="bubble" dir="auto">
-        {children}
+        <Highlighted text={text} terms={terms} />
       </p>
-      {note && <span class="origin">{note}</span>}
+      {note && <span class="origin small">{note}</span>}
     </div>
   );
 }
 
 interface FoldProps {
   name: string;
-  gist?: string;
+  preview?: string;
   badge?: ComponentChildren;
   /** Text is shown as it is, anything else as JSON. */
   parts: [heading: string, value: unknown][];
 }
 
 /** Its content can be large, so it is laid out only once it is opened. */
-export function Fold({ name, gist, badge, parts }: FoldProps): JSX.Element {
+export function Fold({ name, preview, badge, parts }: FoldProps): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   return (
     <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <b>{name}</b>
-        <span class="gist">{gist}</span>
+        <span class="preview clamp">{preview}</span>
         {badge}
       </summary>
       {isOpen &&
@@ -152,7 +146,7 @@ export function Fold({ name, gist, badge, parts }: FoldProps): JSX.Element {
           .filter(([, value]) => value !== undefined)
           .map(([heading, value]) => (
             <div key={heading}>
-              <h4>{heading}</h4>
+              <h4 class="small">{heading}</h4>
               <pre>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</pre>
             </div>
           ))}

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { Comparison } from '../../../features/compare/compare.ts';
 import type { Rate } from '../../../features/metrics/completion.ts';
-import { percent, range } from '../../../format/numbers.ts';
+import { differenceText, percent, points, range, signedPoints } from '../../../format/numbers.ts';
 import type { Interval } from '../../../stats/interval.ts';
-import { signedPoints } from '../text.ts';
+import type { Column } from '../parts/table.tsx';
 import { Axis, Plot, QUARTERS, type Scale, scale, ticksTo } from './plot.tsx';
 
 interface WhiskerProps {
@@ -11,11 +11,11 @@ interface WhiskerProps {
   y: number;
   value: number;
   interval: Interval;
-  spell(value: number): string;
+  format(value: number): string;
 }
 
-/** An estimate in its interval. The ends are named where there is room. */
-function Whisker({ x, y, value, interval, spell }: WhiskerProps): JSX.Element {
+/** An estimate in its interval. The ends are labelled where there is room. */
+function Whisker({ x, y, value, interval, format }: WhiskerProps): JSX.Element {
   const [low, high] = [x(interval[0]), x(interval[1])];
   const hasRoom = Math.min(x(value) - low, high - x(value)) > 38;
   return (
@@ -24,23 +24,23 @@ function Whisker({ x, y, value, interval, spell }: WhiskerProps): JSX.Element {
       <path class="stroke" d={`M${low} ${y - 7}v14M${high} ${y - 7}v14M${low} ${y}H${high}`} />
       <circle class="dot" cx={x(value)} cy={y} r={high - low > 20 ? 6 : 3} />
       {[value, ...(hasRoom ? interval : [])].map((at, index) => (
-        <text key={at} class={index === 0 ? 'value' : 'halo'} x={x(at)} y={y - 14} text-anchor="middle">
-          {spell(at)}
+        <text key={at} class={index === 0 ? 'value' : 'halo'} x={x(at)} y={y - 14}>
+          {format(at)}
         </text>
       ))}
     </g>
   );
 }
 
-export function RatePlot({ rate: { passed, of, interval } }: { rate: Rate }): JSX.Element {
+export function RatePlot({ passed, of, interval }: Rate): JSX.Element {
   return (
     <Plot label={`${percent(passed / of, of)} passed, 95% interval ${range(interval, of)}`} height={82}>
       {(width) => {
         const x = scale([0, 1], [18, width - 18]);
         return (
           <>
-            <Axis x={x} ticks={QUARTERS} top={24} bottom={58} spell={(share) => percent(share, 1)} />
-            <Whisker x={x} y={38} value={passed / of} interval={interval} spell={(share) => percent(share, of)} />
+            <Axis x={x} top={24} bottom={58} />
+            <Whisker x={x} y={38} value={passed / of} interval={interval} format={(share) => percent(share, of)} />
           </>
         );
       }}
@@ -48,8 +48,8 @@ export function RatePlot({ rate: { passed, of, interval } }: { rate: Rate }): JS
   );
 }
 
-/** The same in a table's row, on a track from 0 to 100%. */
-export function RateTrack({ rate: { passed, of, interval } }: { rate: Rate }): JSX.Element {
+/** A rate in a table's row, on a track from 0 to 100%. */
+function RateTrack({ passed, of, interval }: Rate): JSX.Element {
   const at = (share: number): string => `${share * 100}%`;
   return (
     <svg class="track plot" role="img" aria-label={`95% interval ${range(interval, of)}`}>
@@ -63,24 +63,29 @@ export function RateTrack({ rate: { passed, of, interval } }: { rate: Rate }): J
   );
 }
 
-export function DifferencePlot({ comparison }: { comparison: Comparison }): JSX.Element {
+/** A table's column of `RateTrack`s, with the scale as its heading. */
+export const RATE_COLUMN: Column<Rate> = [
+  <span key="scale" class="percents">
+    <span>0</span>
+    <span>50%</span>
+    <span>100%</span>
+  </span>,
+  (rate) => <RateTrack {...rate} />,
+  'drawn',
+];
+
+export function DifferencePlot(comparison: Comparison): JSX.Element {
   const { difference, interval, bounds, noiseFloor: floor, pairs, unscored, verdict } = comparison;
-  const reach = Math.min(1, 1.1 * Math.max(...bounds.map(Math.abs), floor?.share ?? 0, 0.01));
-  const spell = (share: number): string => signedPoints(share, pairs);
-  const label = `A difference of ${spell(difference)} points, 95% interval ${interval.map(spell).join(' to ')}`;
+  const extent = Math.min(1, 1.1 * Math.max(...bounds.map(Math.abs), floor?.share ?? 0, 0.01));
+  const format = (share: number): string => signedPoints(share, pairs);
+  const label = `A difference of ${differenceText(comparison)}`;
   return (
     <Plot label={label} height={150}>
       {(width) => {
-        const side = ticksTo(reach * 100, width < 480 ? 3 : 6).map((tick) => tick / 100);
+        const side = ticksTo(extent * 100, width < 480 ? 3 : 6).map((tick) => tick / 100);
         const [end = 1] = side.slice(-1);
         const x = scale([-end, end], [18, width - 18]);
-        const ticks = [
-          ...side
-            .slice(1)
-            .map((tick) => -tick)
-            .reverse(),
-          ...side,
-        ];
+        const ticks = [...side.map((tick) => -tick).reverse(), ...side.slice(1)];
         return (
           <g class={{ better: 'good', worse: 'bad', undecided: '' }[verdict]}>
             {floor && (
@@ -91,18 +96,18 @@ export function DifferencePlot({ comparison }: { comparison: Comparison }): JSX.
               ticks={ticks}
               top={22}
               bottom={102}
-              spell={(tick) => signedPoints(tick, end < 0.04 ? 1000 : 1)}
+              format={(tick) => signedPoints(tick, end < 0.04 ? 1000 : 1)}
             />
             <line class="zero" x1={x(0)} x2={x(0)} y1={22} y2={102} />
-            <text x={x(0)} y={13} text-anchor="middle">
-              {floor ? `Noise floor ±${spell(floor.share).replace('+', '')}` : 'No change'}
+            <text x={x(0)} y={13}>
+              {floor ? `Noise floor ±${points(floor.share, pairs)}` : 'No change'}
             </text>
             {unscored > 0 && <line class="stroke dashed" x1={x(bounds[0])} x2={x(bounds[1])} y1={68} y2={68} />}
-            <Whisker x={x} y={68} value={difference} interval={interval} spell={spell} />
-            <text x={x(-end)} y={143}>
+            <Whisker x={x} y={68} value={difference} interval={interval} format={format} />
+            <text x={x(-end)} y={143} text-anchor="start">
               ← Worse
             </text>
-            <text x={x(0)} y={143} text-anchor="middle">
+            <text x={x(0)} y={143}>
               Difference, in points
             </text>
             <text x={x(end)} y={143} text-anchor="end">

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Bin } from '../../../features/simulated-users/writing.ts';
 import { percent } from '../../../format/numbers.ts';
-import { whole } from '../text.ts';
-import { Axis, Plot, QUARTERS, scale, ticksTo } from './plot.tsx';
+import { grouped } from '../../../util/text.ts';
+import { Axis, columnScale, Plot, ShareGrid, scale, ticksTo } from './plot.tsx';
 
 const [LEFT, TOP, BOTTOM, ROW] = [40, 10, 150, 44];
 const SIDES = ['simulated', 'real'] as const;
@@ -20,18 +20,11 @@ export function Histograms({ label, unit, bins }: { label: string; unit: string;
   return (
     <Plot label={label} height={BOTTOM + 40}>
       {(width) => {
-        const column = (width - LEFT) / bins.real.length;
-        const [bar, x] = [Math.min(18, column * 0.36), (index: number): number => LEFT + (index + 0.5) * column];
+        const [column, x] = columnScale(LEFT, width, bins.real.length);
+        const bar = Math.min(18, column * 0.36);
         return (
           <>
-            {ticks.map((tick) => (
-              <g key={tick}>
-                <line class={tick === 0 ? 'axis' : 'grid'} x1={LEFT} x2={width} y1={y(tick)} y2={y(tick)} />
-                <text x={LEFT - 8} y={y(tick) + 4} text-anchor="end">
-                  {percent(tick, 1)}
-                </text>
-              </g>
-            ))}
+            <ShareGrid y={y} left={LEFT} right={width} ticks={ticks} />
             {SIDES.map((side, order) =>
               bins[side].map((bin, index) => (
                 <rect
@@ -43,16 +36,16 @@ export function Histograms({ label, unit, bins }: { label: string; unit: string;
                   height={BOTTOM - y(bin.share)}
                   rx={2}
                 >
-                  <title>{`${side}, ${binText(bin)}: ${whole(bin.count)} (${percent(bin.share, 1)})`}</title>
+                  <title>{`${side}, ${binText(bin)}: ${grouped(bin.count)} (${percent(bin.share, 1)})`}</title>
                 </rect>
               )),
             )}
             {bins.real.map((bin, index) => (
-              <text key={bin.from} x={x(index)} y={BOTTOM + 17} text-anchor="middle">
+              <text key={bin.from} x={x(index)} y={BOTTOM + 17}>
                 {(column > 42 || index % 2 === 0) && binText(bin)}
               </text>
             ))}
-            <text x={(LEFT + width) / 2} y={BOTTOM + 36} text-anchor="middle">
+            <text x={(LEFT + width) / 2} y={BOTTOM + 36}>
               {unit}
             </text>
           </>
@@ -71,13 +64,13 @@ export function Dumbbells({ label, rows }: { label: string; rows: [string, Paire
         const x = scale([0, 1], [14, width - 18]);
         return (
           <>
-            <Axis x={x} ticks={QUARTERS} top={0} bottom={bottom} spell={(share) => percent(share, 1)} />
+            <Axis x={x} top={0} bottom={bottom} />
             {rows.map(([name, shares], index) => {
               const y = index * ROW + 30;
               const known = SIDES.flatMap((side) => shares[side] ?? []);
               return (
                 <g key={name}>
-                  <text class="strong halo" x={x(0) - 6} y={y - 13}>
+                  <text class="strong halo" x={x(0) - 6} y={y - 13} text-anchor="start">
                     {name}
                     {SIDES.map((side) => (
                       <tspan key={side} class={`tinted ${side}`} dx={10}>

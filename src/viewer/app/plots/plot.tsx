@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { percent } from '../../../format/numbers.ts';
 
 export type Scale = (value: number) => number;
 
@@ -9,11 +10,11 @@ export function scale([low, high]: readonly [number, number], [from, to]: readon
   return (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 }
 
-/** Round values from 0 to `most` or just past it, in no more than about `count` steps. */
-export function ticksTo(most: number, count: number): number[] {
-  const power = 10 ** Math.floor(Math.log10(most / count));
-  const step = power * ([1, 2, 5].find((factor) => factor * power * count >= most) ?? 10);
-  return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, index) => Number((index * step).toPrecision(6)));
+/** Round values from 0 to `max` or just past it, in no more than about `count` steps. */
+export function ticksTo(max: number, count: number): number[] {
+  const power = 10 ** Math.floor(Math.log10(max / count));
+  const step = power * ([1, 2, 5].find((factor) => factor * power * count >= max) ?? 10);
+  return Array.from({ length: Math.ceil(max / step - 1e-9) + 1 }, (_, index) => Number((index * step).toPrecision(6)));
 }
 
 interface PlotProps {
@@ -33,22 +34,35 @@ export function Plot({ label, height, children }: PlotProps): JSX.Element {
   }, []);
   return (
     <figure class="plot" ref={box}>
-      <svg width="100%" height={height} aria-label={label}>
+      <svg width="100%" height={height} aria-label={label} text-anchor="middle">
         {width > 0 && children(width)}
       </svg>
     </figure>
   );
 }
 
-/** Level lines for a share, from 0 to 100%. */
-export function ShareGrid({ y, left, right }: { y: Scale; left: number; right: number }): JSX.Element {
+/** Splits the width right of `left` into equal columns. Returns their width, and the centre of each. */
+export function columnScale(left: number, width: number, count: number): [column: number, x: Scale] {
+  const column = (width - left) / count;
+  return [column, (index) => left + (index + 0.5) * column];
+}
+
+interface ShareGridProps {
+  y: Scale;
+  left: number;
+  right: number;
+  ticks?: number[];
+}
+
+/** Horizontal grid lines for shares. */
+export function ShareGrid({ y, left, right, ticks = QUARTERS }: ShareGridProps): JSX.Element {
   return (
     <g>
-      {QUARTERS.map((share) => (
+      {ticks.map((share) => (
         <g key={share}>
           <line class={share === 0 ? 'axis' : 'grid'} x1={left} x2={right} y1={y(share)} y2={y(share)} />
           <text x={left - 8} y={y(share) + 4} text-anchor="end">
-            {share * 100}%
+            {percent(share, 1)}
           </text>
         </g>
       ))}
@@ -58,21 +72,27 @@ export function ShareGrid({ y, left, right }: { y: Scale; left: number; right: n
 
 interface AxisProps {
   x: Scale;
-  ticks: number[];
+  ticks?: number[];
   top: number;
   bottom: number;
-  spell(tick: number): string;
+  format?(tick: number): string;
 }
 
-/** Upright lines with their values below. */
-export function Axis({ x, ticks, top, bottom, spell }: AxisProps): JSX.Element {
+/** Vertical grid lines with their values below. */
+export function Axis({
+  x,
+  top,
+  bottom,
+  ticks = QUARTERS,
+  format = (share) => percent(share, 1),
+}: AxisProps): JSX.Element {
   return (
     <g>
       {ticks.map((tick) => (
         <g key={tick}>
           <line class="grid" x1={x(tick)} x2={x(tick)} y1={top} y2={bottom + 4} />
-          <text x={x(tick)} y={bottom + 18} text-anchor="middle">
-            {spell(tick)}
+          <text x={x(tick)} y={bottom + 18}>
+            {format(tick)}
           </text>
         </g>
       ))}

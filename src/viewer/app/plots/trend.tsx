@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import { countOf, range } from '../../../format/numbers.ts';
 import type { TrendPoint } from '../../data/runs.ts';
 import { links } from '../../links.ts';
-import { moment } from '../text.ts';
-import { Plot, ShareGrid, scale } from './plot.tsx';
+import { timeText } from '../text.ts';
+import { columnScale, Plot, ShareGrid, scale } from './plot.tsx';
 
 const [LEFT, TOP, BOTTOM, COLOURS] = [44, 10, 190, 5];
 
-/** One line for each system, in the order in which the runs were made. */
+/** One line for each agent, in the order in which the runs were made. */
 export function Trend({ points }: { points: TrendPoint[] }): JSX.Element {
   const systems = [...new Set(points.map(({ system }) => system))];
   const series = (system: string): string => `series-${systems.indexOf(system) % COLOURS}`;
@@ -15,8 +15,7 @@ export function Trend({ points }: { points: TrendPoint[] }): JSX.Element {
     <>
       <Plot label="The share that passed in each run, with its 95% interval" height={BOTTOM + 42}>
         {(width) => {
-          const column = (width - LEFT) / points.length;
-          const x = (index: number): number => LEFT + (index + 0.5) * column;
+          const [column, x] = columnScale(LEFT, width, points.length);
           const y = scale([0, 1], [BOTTOM, TOP]);
           const height = ({ completion: { passed, of } }: TrendPoint): number => y(passed / of);
           const line = (system: string): string =>
@@ -38,10 +37,10 @@ export function Trend({ points }: { points: TrendPoint[] }): JSX.Element {
                     <path class="stroke" d={`M${x(index) - 4} ${low}h8m-4 0V${high}m-4 0h8`} />
                     <circle class="dot" cx={x(index)} cy={height(point)} r={5} />
                     {(points.length - 1 - index) % Math.ceil(96 / column) === 0 && (
-                      <text x={Math.min(x(index), width - 36)} y={BOTTOM + 19} text-anchor="middle">
+                      <text x={Math.min(x(index), width - 36)} y={BOTTOM + 19}>
                         <tspan class="strong">{countOf(completion)}</tspan>
                         <tspan x={Math.min(x(index), width - 36)} dy={16}>
-                          {moment(created)}
+                          {timeText(created)}
                         </tspan>
                       </text>
                     )}
@@ -52,7 +51,7 @@ export function Trend({ points }: { points: TrendPoint[] }): JSX.Element {
           );
         }}
       </Plot>
-      <ul class="legend">
+      <ul class="legend note">
         {systems.map((system) => (
           <li key={system} class={series(system)}>
             {system}
