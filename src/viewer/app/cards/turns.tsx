@@ -28,7 +28,7 @@ function GoalCard({ goal, toGoal, recovery }: TurnProfile): JSX.Element {
     rate: reached,
     talking,
     remarks: [
-      progress ? `Those still going had met ${percent(progress.mean, progress.of)} of it.` : '',
+      progress ? `Those still talking had met ${percent(progress.mean, progress.of)} of it.` : '',
       endedBefore(ended),
     ],
   }));
