@@ -37,7 +37,7 @@ function agreementText({ standing, agreement, labelled }: CalibrationSummary): s
   return standing === 'calibrated' ? text : paint('yellow', text);
 }
 
-function familyLine({ families, agentFamily }: Trust['trust']): string {
+export function familyLine({ families, agentFamily }: Trust['trust']): string {
   const same = families.filter(({ relation }) => relation === 'same');
   const unknown = families.filter(({ relation }) => relation === 'unknown');
   const shared = `${same.length > 1 ? 'share' : 'shares'} the agent's model family (${agentFamily ?? same[0]?.model})`;
