@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { scrubbed } from '../../src/features/derive/scrub.ts';
+import { scrubRecords } from '../../src/features/derive/scrub.ts';
 import { containsSample, itemId } from '../../src/features/labels/rating-item.ts';
 import { computeSuiteIdentity } from '../../src/features/metrics/tasks.ts';
 import { mergeRuns, openRun, rescore } from '../../src/index.ts';
@@ -162,5 +162,5 @@ test('derive removes every kind of credential before anything is drafted or sent
     { type: 'user', turn: 1, text: 'It is zq81' },
     { type: 'tool', turn: 1, name: 'login', args: {}, result },
   ];
-  expect(JSON.stringify(scrubbed([{ scenario: 'a', replicate: 0, events }], 'salt'))).not.toMatch(/made-up|zq/);
+  expect(JSON.stringify(scrubRecords([{ scenario: 'a', replicate: 0, events }], 'salt'))).not.toMatch(/made-up|zq/);
 });
