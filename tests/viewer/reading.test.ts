@@ -92,7 +92,8 @@ test('a comparison is drawn against the noise floor, with flips aligned where th
   const { folder, before, after } = await twoRuns();
   storeFloor(after);
   await page.goto(`${(await serve(folder, { run: after.id })).url}/compare`);
-  await shows(region(page, 'Verdict'), new RegExp(compareRuns(before, after).sentence.replace(': ', '\\s+'), 'i'));
+  const { reason } = compareRuns(before, after);
+  await shows(region(page, 'Verdict'), new RegExp(`^Broken check: no-upsell fails in 8 .*\\s+Worse\\s+${reason}`, 'i'));
   const [floor, interval] = await Promise.all(['.floor', '.span'].map((part) => page.locator(part).boundingBox()));
   expect(interval.x + interval.width).toBeLessThan(floor.x);
 
