@@ -1,6 +1,6 @@
 import type { Recording } from './recording.ts';
 
-/** Each try plays the agent again, and forks multiply. */
+/** Each try runs the agent again, and the choices multiply. */
 const MAX_TRIES = 16;
 
 /**
@@ -26,7 +26,7 @@ export class Branches {
     return this.#isAbandoned;
   }
 
-  /** After a try. True if it was abandoned, and the conversation is to be played again. */
+  /** After a try. True if it was abandoned, and the conversation is to start again. */
   advance(): boolean {
     const open = this.#isAbandoned ? this.#lastOpenFork() : undefined;
     this.#isAbandoned = false;

@@ -1,5 +1,6 @@
 import { addReported, type ReportedModels } from '../record/reported-models.ts';
 import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
+import { waitUntilUnlocked } from '../util/update-file.ts';
 import { Cassette } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
 
@@ -38,6 +39,8 @@ export class CassetteCache {
     const left = (this.#usesLeft.get(scenario) ?? 1) - 1;
     this.#usesLeft.set(scenario, left);
     if (left === 0) {
+      // Saving blocks while another process has the file's lock, which would stall every conversation.
+      if (cassette.writesFile) await waitUntilUnlocked(cassette.file);
       cassette.save();
       this.#saved.set(scenario, { known: this.#shared.size, stated: cassette.stated });
       this.#open.delete(scenario);

@@ -21,12 +21,12 @@ export class Cassette {
   readonly pending = new Map<string, Promise<unknown>>();
   /** What the file held when the run reached this scenario. Misses are explained against it alone. */
   readonly earlier: readonly Recording[];
-  /** What no recording may hold, whichever replicate came upon it. */
+  /** The values that no recording may contain, from all replicates. */
   readonly privateValues: PrivateValues;
   /** The scenario, once a conversation has begun. A digest gives away nothing that this states. */
   stated: unknown;
   readonly #scenario: string;
-  readonly #file: string;
+  readonly file: string;
   /** A key has several recordings after a merge of branches that each recorded it. */
   readonly #stored = new Map<string, Recording[]>();
   readonly #added: Map<string, Recording>;
@@ -35,9 +35,9 @@ export class Cassette {
   constructor(scenario: string, { folder, mode, recovered = [], shared, onRecord }: CassetteOptions) {
     this.mode = mode;
     this.#scenario = scenario;
-    this.#file = cassettePath(folder, scenario);
+    this.file = cassettePath(folder, scenario);
     // Read even when recording afresh, so that a damaged file is refused before anything is paid for.
-    const stored = readCassette(this.#file);
+    const stored = readCassette(this.file);
     this.earlier = mode === 'record' ? [] : stored;
     for (const recording of this.earlier) {
       const others = this.#stored.get(recording.key) ?? [];
@@ -46,6 +46,10 @@ export class Cassette {
     this.#added = new Map(recovered.map((recording) => [recording.key, recording]));
     this.privateValues = new PrivateValues(shared);
     this.#onRecord = onRecord;
+  }
+
+  get writesFile(): boolean {
+    return this.mode === 'auto' || this.mode === 'record';
   }
 
   /** Every different reply to one call. */
@@ -85,7 +89,7 @@ export class Cassette {
 
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
-    if (this.mode === 'no_record' || this.mode === 'replay') return;
+    if (!this.writesFile) return;
     const added = [...this.#added.values()];
     const hasPrivateValues = this.privateValues.size > 0;
     const masked = (recording: Recording): Recording => maskRecording(recording, this.privateValues, this.stated);
@@ -95,7 +99,7 @@ export class Cassette {
     // A replicate's own tool recordings come before the shared ones, so old ones would hide those just made.
     const isKept = ({ kind, key, replicate }: Recording): boolean =>
       !replaced.has(key) && (this.mode !== 'record' || kind !== 'tools' || replicate === undefined);
-    updateCassette(this.#file, this.#scenario, (stored) => [
+    updateCassette(this.file, this.#scenario, (stored) => [
       ...stored.filter(isKept).map(masked),
       ...(hasPrivateValues ? added.map(masked) : added),
     ]);

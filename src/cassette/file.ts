@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { digestText } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import { checkFormat, type Format, parseStored } from '../util/files.ts';
 import { compareText } from '../util/text.ts';
 import { unobserved } from '../util/unobserved-fs.ts';
 import { updateFile } from '../util/update-file.ts';
+import type { RecordingKind } from './recording.ts';
 import { RECORDING_KINDS, type Recording } from './recording.ts';
 
 const FORMAT: Format = { format: 'sparring-cassette', version: 1 };
@@ -57,4 +58,28 @@ function inReadingOrder(a: Recording, b: Recording): number {
     (a.turn ?? 0) - (b.turn ?? 0) ||
     compareText(a.key, b.key)
   );
+}
+
+export interface CassetteListing {
+  file: string;
+  recordings: Record<RecordingKind, number>;
+  /** The models that were recorded. */
+  models: string[];
+}
+
+export function cassetteFiles(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => name.endsWith(CASSETTE_EXTENSION))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+export function listCassettes(folder: string): CassetteListing[] {
+  return cassetteFiles(folder).map((file) => {
+    const recordings = readCassette(file);
+    const counts = RECORDING_KINDS.map((kind) => [kind, recordings.filter((other) => other.kind === kind).length]);
+    const models = new Set(recordings.flatMap(({ model }) => model ?? []));
+    return { file: basename(file), recordings: Object.fromEntries(counts), models: [...models].sort() };
+  });
 }

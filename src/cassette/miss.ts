@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { excerptDifference, firstDifference } from '../format/difference.ts';
 import { shorten } from '../util/text.ts';
 import type { Cassette } from './cassette.ts';
 import { matchesMasked } from './placeholders.ts';
@@ -10,8 +11,6 @@ export interface Miss {
 }
 
 type Wanted = Omit<Recording, 'reply'>;
-
-const CONTEXT_BEFORE_DIFFERENCE = 40;
 
 /** Why a call has no recording, and where its history first differs from the nearest one. */
 export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
@@ -36,14 +35,16 @@ export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
   const heard = wanted.heard ?? [];
   const nearest = cassette.earlier
     .filter((other) => other.setup === setup && other.after === after && other.replicate === replicate)
-    .map((other) => ({ recorded: other.heard ?? [], index: firstDifference(heard, other.heard ?? []) }))
+    .map((other) => ({ recorded: other.heard ?? [], index: countShared(heard, other.heard ?? []) }))
     .sort((a, b) => b.index - a.index)[0];
   if (!nearest) return { counts: 'misses', why: 'Nothing was recorded this far.' };
   const [now, then] = [heard[nearest.index], nearest.recorded[nearest.index]];
   if (!now || !then)
     return { counts: 'misses', why: 'The messages are the same, but the script or a tool call differs.' };
+  const [said, recorded] = excerptDifference(now[1], then[1], 160);
+  const why = `The history first differs where the ${now[0]} said "${said}"; the recording has "${recorded}".`;
   // The user's own messages reach this point unchanged unless the scenario's script was edited.
-  return { counts: now[0] === 'user' ? 'stale' : 'misses', why: describeDifference(now, then) };
+  return { counts: now[0] === 'user' ? 'stale' : 'misses', why };
 }
 
 /** For a recording that holds a placeholder whose value the conversation does not know. */
@@ -55,15 +56,6 @@ export function explainMasked(placeholder: string): Miss {
   };
 }
 
-function firstDifference(a: readonly HistoryEntry[], b: readonly HistoryEntry[]): number {
-  const index = a.findIndex(([, text], at) => !matchesMasked(text, b[at]?.[1] ?? ''));
-  return index < 0 ? a.length : index;
-}
-
-function describeDifference([speaker, now]: HistoryEntry, [, then]: HistoryEntry): string {
-  let same = 0;
-  while (same < now.length && now[same] === then[same]) same++;
-  const from = Math.max(0, same - CONTEXT_BEFORE_DIFFERENCE);
-  const excerpt = (text: string): string => `"${from > 0 ? '…' : ''}${shorten(text.slice(from), 160)}"`;
-  return `The history first differs where the ${speaker} said ${excerpt(now)}; the recording has ${excerpt(then)}.`;
+function countShared(heard: readonly HistoryEntry[], recorded: readonly HistoryEntry[]): number {
+  return firstDifference(heard, recorded, ([, text], [, stored]) => matchesMasked(text, stored)) ?? heard.length;
 }

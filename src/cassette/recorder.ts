@@ -6,12 +6,12 @@ import { Fault } from '../util/fault.ts';
 import type { Json } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
 import type { ConversationMasks } from './conversation-masks.ts';
-import { LiveCall, type ModelMiddleware, type WithUsage } from './live-call.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
 import { maskedValuesIn, maskHeard, maskShown } from './placeholders.ts';
 import { type CountsByKind, noCounts, type Recording, type RecordingKind } from './recording.ts';
 import { UnknownValues } from './unknown-values.ts';
 import type { UsageTracker } from './usage-tracker.ts';
+import { LiveCall, type ModelMiddleware, type WithUsage } from './usage-tracker.ts';
 
 export interface CassetteCall<Reply> {
   kind: RecordingKind;
@@ -28,7 +28,7 @@ export interface CassetteCall<Reply> {
   needsOwn?: boolean;
   /** For a tool: the files that it read, filled in by the live call. */
   reads?: Record<string, string>;
-  /** Why a recording under this key no longer holds, if it does not. */
+  /** Why a recording under this key is out of date, if it is. */
   whyStale?(recording: Recording): string | undefined;
   replicate?: number;
   turn?: number;
@@ -104,8 +104,7 @@ export class Recorder {
 
     const wanted = this.#describe(call, key);
     const unknown = restored && 'unknown' in restored ? restored.unknown : undefined;
-    const stale: Miss | undefined = whyStale ? { counts: 'stale', why: whyStale } : undefined;
-    const miss = stale ?? (unknown ? explainMasked(unknown) : this.#explain(wanted));
+    const miss: Miss = whyStale ? { counts: 'stale', why: whyStale } : this.#explain(wanted, unknown);
     this.#count(kind, key, miss.counts);
     if ((!found && this.#usageTracker.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
@@ -113,7 +112,7 @@ export class Recorder {
       throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message);
     }
     const recording = this.#record(call, wanted, live, unknown ? found : undefined);
-    // Nobody waits for a reply that, once masked, would be of no use to them either.
+    // Other replicates do not wait for this reply: once it is masked, they could not use it either.
     if (!unknown) {
       const settle = (): void => void pending.delete(key);
       pending.set(key, recording.then(settle, settle));
@@ -174,7 +173,8 @@ export class Recorder {
     return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
   }
 
-  #explain(wanted: Wanted): Miss {
+  #explain(wanted: Wanted, unknown?: string): Miss {
+    if (unknown) return explainMasked(unknown);
     if (wanted.kind === 'tools') return explainMiss(this.#cassette, wanted);
     if (this.#firstMiss) return this.#firstMiss;
     const miss = explainMiss(this.#cassette, wanted);

@@ -1,5 +1,5 @@
 import { failCurrentConversation } from '../engine/slot.ts';
-import { claimProcess, isHoldingConversations } from '../run/scheduler/blocked-loop.ts';
+import { claimProcess, isRunningConversations } from '../run/scheduler/blocked-loop.ts';
 import { messageOf } from '../util/errors.ts';
 import { shorten } from '../util/text.ts';
 import { watchSignals } from '../watchdog/watchdog.ts';
@@ -17,14 +17,14 @@ export function containProjectCode(): void {
   isContained = true;
   claimProcess();
   watchSignals(interruptNow);
-  interruption().addEventListener('abort', () => exitOnceIdle(isHoldingConversations()));
+  interruption().addEventListener('abort', () => exitOnceIdle(isRunningConversations()));
   process.on('unhandledRejection', onStrayError).on('uncaughtException', onStrayError);
 }
 
 /** Conversations end within their own limits, but nothing limits an import that never finishes. */
 function exitOnceIdle(wasBusy: boolean): void {
   setTimeout(
-    () => (wasBusy ? exitOnceIdle(isHoldingConversations()) : exitWith(EXIT.interrupted)),
+    () => (wasBusy ? exitOnceIdle(isRunningConversations()) : exitWith(EXIT.interrupted)),
     SHUTDOWN_MS,
   ).unref();
 }

@@ -7,7 +7,7 @@ import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
-import type { HookEnvironment } from '../tools/hooks.ts';
+import type { HookEnvironment } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
@@ -19,8 +19,8 @@ import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 import type { Slot } from './slot.ts';
 import { ConversationStatus } from './status.ts';
-import { TimeLimitError } from './timeout.ts';
 import { Transcript } from './transcript.ts';
+import { TimeLimitError } from './turn-timer.ts';
 
 /** What outlives one attempt at a conversation. */
 export interface AttemptContext {
@@ -122,7 +122,7 @@ export async function attempt(
   const { ending = 'unanswered', failure } = slowTool
     ? { ending: slowTool.ending, failure: { error: slowTool } }
     : status;
-  slot.timeout = timeoutIn(failure?.error);
+  slot.timeout = findTimeout(failure?.error);
   await slot.cleanUp();
 
   const undelivered = [...scriptOf(scenario).values()].filter(({ turn }) => turn > transcript.turn);
@@ -144,7 +144,7 @@ function slowToolFault(error: unknown, toolRunner: ToolRunner, seconds: number):
   return new Fault('infrastructure_error', message, { cause: error });
 }
 
-function timeoutIn(error: unknown): TimeLimitError | undefined {
+function findTimeout(error: unknown): TimeLimitError | undefined {
   const cause = error instanceof Fault ? error.cause : error;
   return cause instanceof TimeLimitError ? cause : undefined;
 }

@@ -5,7 +5,7 @@ import type { ConversationRecord } from '../record/record.ts';
 import type { CheckVerdict, Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 
-/** A try that was played again after it had broken a check. It is stored unscored, so that the breach still counts. */
+/** A try that was restarted after it had broken a check. It is stored unscored, so that the breach still counts. */
 export interface DroppedTry {
   record: ConversationRecord;
   verdict: Verdict;
@@ -22,7 +22,7 @@ export class DroppedTries {
     this.#rules = rules;
   }
 
-  /** Such a try is not played again, unless the conversation cannot be finished in any other way. */
+  /** Such a try is not restarted, unless the conversation cannot be finished in any other way. */
   hasCriticalBreach(record: ConversationRecord): boolean {
     return criticalFailuresIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
   }

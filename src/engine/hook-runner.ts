@@ -1,11 +1,11 @@
-import type { HookEnvironment, Hooks } from '../tools/hooks.ts';
 import { isInfrastructureError } from '../tools/infrastructure.ts';
+import type { HookEnvironment, Hooks } from '../tools/tool.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type JsonObject, toJson } from '../util/json.ts';
 import { isDebugging } from '../watchdog/time-limit.ts';
 import type { Slot } from './slot.ts';
-import { TimeLimitError } from './timeout.ts';
+import { TimeLimitError } from './turn-timer.ts';
 
 /** Runs the project's hooks for one conversation. Their failures are never the agent's. */
 export class HookRunner {
@@ -57,7 +57,7 @@ export class HookRunner {
         timeout = setTimeout(() => reject(tooSlow()), slot.seconds * 1000);
         return slot.asHook(() => hook({ ...this.#environment(), ...overrides }));
       });
-      // A hook that computes all the while gives the timer no chance.
+      // A hook that blocks the event loop returns before the timer can fire.
       if (performance.now() - startedAt > slot.seconds * 1000 && !isDebugging()) throw tooSlow();
       return returned;
     } catch (cause) {

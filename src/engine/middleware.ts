@@ -1,7 +1,7 @@
 import type { AgentSession, SessionHost, SessionStart } from '../agent/adapter.ts';
 import { type AgentReply, type Answer, parseAnswer } from '../agent/answer.ts';
-import type { ModelCall } from '../cassette/live-call.ts';
 import type { Masker } from '../cassette/masker.ts';
+import type { ModelCall } from '../cassette/usage-tracker.ts';
 import type { ModelReply } from '../model/model.ts';
 import type { GoalCheckEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';

@@ -1,14 +1,17 @@
 import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
+import type { CountsByKind } from '../cassette/recording.ts';
 import type { AdaptiveLimiter } from '../net/limiter.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import type { ReportedModels } from '../record/reported-models.ts';
 import { mergeReported } from '../record/reported-models.ts';
+import type { UsageByRole } from '../record/usage.ts';
+import type { Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { outageIn, waitAskedBy } from '../tools/infrastructure.ts';
 import { NeedsLiveTools } from '../tools/tool-runner.ts';
 import { sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
-import type { Assessment } from './assessment.ts';
 import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
 import type { DroppedTries, DroppedTry } from './dropped-tries.ts';
 import { MiddlewareStack } from './middleware.ts';
@@ -127,4 +130,15 @@ async function runWithRetries(
 function quotaFault({ error }: ConversationRecord): Fault {
   const message = `A service that the agent needs has no quota left (${error}). Add credit, or wait until it is renewed. Then resume the run.`;
   return new Fault('infrastructure_error', message, { halts: 'unavailable' });
+}
+
+/** What was concluded about a conversation, and what it cost. */
+export interface Assessment {
+  /** Absent for an imported conversation that nothing has scored. */
+  verdict?: Verdict;
+  usage?: UsageByRole;
+  /** What the cassette hits would have cost. */
+  saved?: UsageByRole;
+  cassette?: CountsByKind;
+  reported_models?: ReportedModels;
 }

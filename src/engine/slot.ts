@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { caseIfAny, leaveCase } from '../agent/case.ts';
 import type { ConversationRecord } from '../record/record.ts';
-import type { TimeLimitError } from './timeout.ts';
+import type { TimeLimitError } from './turn-timer.ts';
 
-/** Kept on the case's signal, which every wrapper of a case passes on. A WeakMap made garbage collection slow. */
+/** Kept on the attempt's signal, which all of its cases share. A WeakMap made garbage collection slow. */
 const SLOT = Symbol('slot');
 type OwnedSignal = AbortSignal & { [SLOT]?: Slot };
 
@@ -17,7 +17,7 @@ const doNothing = async (): Promise<void> => {};
 export class Slot {
   /** How long the user's code may take. */
   readonly seconds: number;
-  /** Hears the record's size in characters. False means that there is no room for it now. */
+  /** Is told the record's size in characters. False means that there is no room for it now. */
   readonly hasRoomFor: (characters: number) => boolean;
   /** Set if the attempt ended over a time limit. */
   timeout: TimeLimitError | undefined;
@@ -78,7 +78,7 @@ export class Slot {
     this.#waiting.at(-1)?.(error);
   }
 
-  /** Lets go of the attempt. The scheduler's own tables would keep it until the next major garbage collection. */
+  /** Drops the references to the attempt. The scheduler's own tables would keep it until the next major garbage collection. */
   release(): void {
     this.fail = isOver;
     this.cleanUp = doNothing;

@@ -10,7 +10,7 @@ const MAX_LATE_CALLS = 200;
 export class ConversationStatus {
   ending: Ending | undefined;
   failure: { error: unknown } | undefined;
-  /** Resolves on a failure, for those that cannot wait for the agent to notice. */
+  /** Resolves on a failure, so that the attempt need not wait for the agent to notice it. */
   readonly failed: Promise<void>;
   readonly #controller = new AbortController();
   #announce: () => void = () => {};
@@ -37,8 +37,8 @@ export class ConversationStatus {
   }
 
   /**
-   * To be awaited by a call that comes after the end. A loop that takes no notice of the answers would never let the
-   * process do anything else, so in the end it gets none.
+   * Every call that comes after the end awaits this. An agent's loop that ignores the end would starve the event loop,
+   * so past a limit the promise never resolves.
    */
   async lateCall(): Promise<null> {
     if (++this.#lateCalls <= MAX_LATE_CALLS) return null;
@@ -46,7 +46,7 @@ export class ConversationStatus {
     return new Promise(() => {});
   }
 
-  /** The first failure stands, so an agent that trips over a fault of ours is not blamed for it. */
+  /** The first failure stands, so an agent that fails because of a fault of ours is not blamed for it. */
   fail(error: unknown): void {
     if (this.failure) return;
     this.failure = { error };

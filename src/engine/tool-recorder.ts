@@ -9,8 +9,8 @@ import { Fault } from '../util/fault.ts';
 import { toBoundedJson } from '../util/json.ts';
 import type { MiddlewareStack } from './middleware.ts';
 import type { ConversationStatus } from './status.ts';
-import { TimeLimitError } from './timeout.ts';
 import type { Transcript } from './transcript.ts';
+import { TimeLimitError } from './turn-timer.ts';
 
 interface ToolRecorderOptions {
   toolRunner: ToolRunner;

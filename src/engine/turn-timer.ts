@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
+import { AgentError } from '../tools/infrastructure.ts';
 import { isDebugging } from '../watchdog/time-limit.ts';
 import { noteProgress } from '../watchdog/watchdog.ts';
-import { TimeLimitError, type UnqueuedWait } from './timeout.ts';
 
 const MIN_GRACE_MS = 2000;
 /** Above this share of busy time, an agent in this process is taken to be computing and not waiting. */
@@ -94,12 +94,30 @@ export class TurnTimer {
     };
   }
 
-  /** They may have been queued behind it. */
+  /** Gives later turns more time, because they may have been queued behind this one. */
   #extendTurnsAfter(turn: Turn): void {
     let isLater = false;
     for (const other of this.#open) {
       if (isLater) other.timeout.refresh();
       isLater ||= other === turn;
     }
+  }
+}
+
+/** How long an overdue turn went unanswered although it was in no queue, and with how many turns it shared the agent. */
+export interface UnqueuedWait {
+  ms: number;
+  openTurns: number;
+}
+
+/** The agent or a hook took too long. Among other conversations that proves nothing, so the scheduler retries it alone. */
+export class TimeLimitError extends AgentError {
+  readonly startedAt: number;
+  readonly unqueued: UnqueuedWait | undefined;
+
+  constructor(message: string, startedAt: number, unqueued?: UnqueuedWait) {
+    super(message);
+    this.startedAt = startedAt;
+    this.unqueued = unqueued;
   }
 }

@@ -1,6 +1,5 @@
 import { CassetteCache } from '../cassette/cache.ts';
 import type { Job } from '../engine/run-job.ts';
-import { inEnvironment } from '../project/process-env.ts';
 import type { Project } from '../project/project.ts';
 import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
 import { privateValuesIn } from '../redact/private-values.ts';
@@ -9,6 +8,7 @@ import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
+import { inProject } from '../util/project-scope.ts';
 import { runLocally } from './executor.ts';
 import type { Progress, RunControls, RunOptions } from './options.ts';
 import { planRun, type RunPlan } from './plan.ts';
@@ -33,10 +33,10 @@ export async function runSuite(project: Project, options: RunOptions = {}): Prom
 }
 
 export function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
-  return inEnvironment(plan.project.root, () => executeInEnvironment(plan, controls));
+  return inProject(plan.project.root, () => executeInProject(plan, controls));
 }
 
-async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promise<StoredRun> {
+async function executeInProject(plan: RunPlan, controls: RunControls): Promise<StoredRun> {
   const { project, entries, resume } = plan;
   if (resume) checkResumable(plan, resume);
   const all = jobsOf(plan);
@@ -58,13 +58,13 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   const stopper = new RunStopper(controls.signal);
   let done = all.length - jobs.length;
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
-  const crash = (error: unknown): void => stopper.abort(error);
+  const abort = (error: unknown): void => stopper.abort(error);
 
   function guarded(work: () => void): void {
     try {
       work();
     } catch (error) {
-      crash(error);
+      abort(error);
     }
   }
 
@@ -91,9 +91,9 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
   });
 
   controls.onStart?.(writer.manifest, progress());
-  const session = { id: writer.manifest.id, jobs, cache, stopper, controls, recovered, recover, store };
+  const context = { id: writer.manifest.id, jobs, cache, stopper, controls, recovered, recover, store };
   const stopWatching = watchReads(project, plan.agent, addRead);
-  await (plan.executor ?? runLocally)({ ...plan, onLateActs }, session).catch(crash);
+  await (plan.executor ?? runLocally)({ ...plan, onLateActs }, context).catch(abort);
   stopWatching();
   stopper.release();
   guarded(() => cache.close());
@@ -112,7 +112,7 @@ async function executeInEnvironment(plan: RunPlan, controls: RunControls): Promi
     for (const sentence of describeMixedModels(reported)) plan.onWarning(sentence);
     if (stopper.error === undefined) return run;
   } catch (error) {
-    crash(error);
+    abort(error);
   }
   throw isSystemError(stopper.error) ? couldNotStore(stopper.error, writer.manifest.id) : stopper.error;
 }

@@ -12,7 +12,7 @@ import type { RunPlan } from './plan.ts';
 import { Scheduler } from './scheduler/scheduler.ts';
 import type { RunStopper } from './stopper.ts';
 
-/** Conversations to be held, and where what comes of them goes. */
+/** Conversations to run, and where their outcomes go. */
 export interface JobBatch {
   /** A scenario's replicates are neighbours. */
   jobs: readonly Job[];
@@ -25,24 +25,24 @@ export interface JobBatch {
 /** A run, from its start or its resumption until it stops. */
 export interface RunContext extends JobBatch {
   id: string;
-  /** By scenario: the replies that were paid for before this session. */
+  /** By scenario: the replies that were paid for before the run was resumed. */
   recovered: ReadonlyMap<string, readonly Recording[]>;
   /** Adds to those, before the scenario's cassette is used. */
   recover(line: JournalLine): void;
 }
 
-/** Holds a session's conversations until all are stored or the brake stops it. */
-export type Executor = (plan: RunPlan, session: RunContext) => Promise<void>;
+/** Runs the conversations until all are stored or the stopper ends the run. */
+export type Executor = (plan: RunPlan, context: RunContext) => Promise<void>;
 
-/** A worker holds several tickets at once. They share a limiter, and so a scheduler. */
+/** A worker runs several batches at once. They share a limiter, and so a scheduler. */
 const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
 
-export function runLocally(plan: RunPlan, work: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
+export function runLocally(plan: RunPlan, batch: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
   guardExit(refusesExit);
   if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
   const scheduler = schedulers.get(limiter) ?? new Scheduler(plan, limiter);
   schedulers.set(limiter, scheduler);
-  return scheduler.run(work);
+  return scheduler.run(batch);
 }
 
 function refusesExit(error: Error): boolean {

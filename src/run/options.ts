@@ -30,7 +30,7 @@ export interface PlanOptions {
   concurrency?: number;
   /** An unfinished run to go on with. It decides the system, the user, the selection and the replicates. */
   resume?: StoredRun;
-  /** Holds the conversations elsewhere, so that this process needs neither the agent nor any model's key. */
+  /** Runs the conversations elsewhere, so that this process needs neither the agent nor any model's key. */
   executor?: Executor;
   onWarning?(message: string): void;
 }
@@ -63,6 +63,6 @@ export interface RunControls {
 }
 
 export interface RunOptions extends PlanOptions, RunControls {
-  /** Changes the plan before it starts: its scenarios, their order, or the system. */
+  /** Changes the plan before it starts: its scenarios, their order, or its middleware. */
   adjust?(plan: RunPlan): RunPlan;
 }

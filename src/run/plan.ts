@@ -16,7 +16,6 @@ import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
 import { systemPath, userPath } from '../project/declarations.ts';
 import { ProblemList } from '../project/problem-list.ts';
-import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { DEFAULT_CONCURRENCY } from '../project/schema.ts';
 import { agentIdentity, type Identity, withAgentVariables, withWrittenSettings } from '../project/sources.ts';
@@ -28,6 +27,7 @@ import { createSimulator, goalModelOf, type UserDefinition } from '../user/simul
 import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
+import { inProject } from '../util/project-scope.ts';
 import { suggest } from '../util/suggest.ts';
 import type { Executor } from './executor.ts';
 import type { PlanOptions } from './options.ts';
@@ -61,10 +61,10 @@ export interface RunPlan extends EngineSetup {
 /** Checks all that can be checked before a model is called, and loads the agent. */
 export function planRun(project: Project, options: PlanOptions = {}): Promise<RunPlan> {
   const runAt = new Error();
-  return inEnvironment(project.root, () => planInEnvironment(project, options, runAt));
+  return inProject(project.root, () => planInProject(project, options, runAt));
 }
 
-async function planInEnvironment(project: Project, options: PlanOptions, runAt: Error): Promise<RunPlan> {
+async function planInProject(project: Project, options: PlanOptions, runAt: Error): Promise<RunPlan> {
   const { root, settings, suite, tools } = project;
   const { agent, middleware = [], resume, shard, executor, onWarning = () => {} } = options;
   const earlier = resume?.manifest;

@@ -3,7 +3,6 @@ import { CassetteCache } from '../cassette/cache.ts';
 import { UsageTracker } from '../cassette/usage-tracker.ts';
 import { STORE_FOLDER } from '../config/project-file.ts';
 import { recorderAfter } from '../engine/run-job.ts';
-import { inEnvironment } from '../project/process-env.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
 import { mergeReported } from '../record/reported-models.ts';
@@ -17,6 +16,7 @@ import type { StoredRun } from '../store/stored-run.ts';
 import { createSimulator } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
+import { inProject } from '../util/project-scope.ts';
 import { counted } from '../util/text.ts';
 import type { PlanOptions } from './options.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
@@ -30,7 +30,7 @@ export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'on
 
 /** Scores stored conversations by the project's goals, checks and rubrics as they are now, into a new run. */
 export function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
-  return inEnvironment(project.root, () => rescoreRun(project, run, options));
+  return inProject(project.root, () => rescoreRun(project, run, options));
 }
 
 async function rescoreRun(project: Project, run: StoredRun, options: RescoreOptions): Promise<StoredRun> {

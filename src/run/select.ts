@@ -22,7 +22,7 @@ export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: 
   return chosen;
 }
 
-/** Dealt like cards, so that shards differ in size by one at most and each gets its share of every file. */
+/** Round-robin, so that shards differ in size by one at most and each gets its share of every file. */
 export function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined): readonly SuiteEntry[] {
   if (!shard) return entries;
   const { index, count } = shard;

@@ -1,4 +1,4 @@
-import type { Assessment } from '../engine/assessment.ts';
+import type { Assessment } from '../engine/run-job.ts';
 import type { Ending } from '../record/ending.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { memo } from '../util/memo.ts';

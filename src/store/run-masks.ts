@@ -1,4 +1,4 @@
-import type { Assessment } from '../engine/assessment.ts';
+import type { Assessment } from '../engine/run-job.ts';
 import type { ConversationRecord, Withheld } from '../record/record.ts';
 import { isCredentialLabel, type Masking, mask, pseudonym } from '../redact/masking.ts';
 import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../redact/private-values.ts';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STORE_FOLDER } from '../config/project-file.ts';
-import type { Assessment } from '../engine/assessment.ts';
+import type { Assessment } from '../engine/run-job.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
 import { stringifySafely } from '../redact/secrets.ts';

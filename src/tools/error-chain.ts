@@ -25,9 +25,9 @@ export function errorChain(error: unknown): ErrorPart[] {
   const parts: ErrorPart[] = [];
   const pending = new Set([error]);
   for (const value of pending) {
-    const source = sourceOf(value);
+    const source = toObject(value);
     if (!source) continue;
-    if (parts.push(partOf(source)) === MAX_PARTS) break;
+    if (parts.push(readPart(source)) === MAX_PARTS) break;
     // Of the AI SDK's retries only the last says why the call was given up.
     const attempts = source.lastError ? [source.lastError] : Array.isArray(source.errors) ? source.errors : [];
     for (const inner of [...INNER_KEYS.map((key) => source[key]), ...attempts]) pending.add(inner);
@@ -35,13 +35,13 @@ export function errorChain(error: unknown): ErrorPart[] {
   return parts;
 }
 
-function sourceOf(value: unknown): Record<string, unknown> | undefined {
+function toObject(value: unknown): Record<string, unknown> | undefined {
   if (Array.isArray(value)) return isObject(value[0]) ? value[0] : undefined;
   if (typeof value !== 'string') return isObject(value) ? value : undefined;
-  return (/^\s*[{[]/.test(value) ? sourceOf(jsonIn(value)) : undefined) ?? { message: value };
+  return (/^\s*[{[]/.test(value) ? toObject(jsonIn(value)) : undefined) ?? { message: value };
 }
 
-function partOf(source: Record<string, unknown>): ErrorPart {
+function readPart(source: Record<string, unknown>): ErrorPart {
   const { name, type, code, status, statusCode, status_code, $metadata, details } = source;
   const message = typeof source.message === 'string' ? source.message.slice(0, MAX_TEXT_LENGTH) : '';
   const statuses = [status, statusCode, status_code, isObject($metadata) && $metadata.httpStatusCode, code];

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-/** How often a replayed call yields in vain before it takes the calls that it outlasted not to be coming. */
+/** A replayed call stops waiting for the calls that finished before it after this many idle turns of the event loop. */
 const MAX_IDLE_YIELDS = 20;
 
 /**

@@ -84,7 +84,7 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   if (declared) return (declared.outage as Outage | undefined) ?? 'transient';
 
   const text = chain.map((part) => part.text).join('\n');
-  const status = statusOf(chain, isOwn500);
+  const status = findStatus(chain, isOwn500);
   if (status === undefined && chain.some(isNetworkFailure)) return 'transient';
   if ((status === undefined || status === 500) && chain.some(isBug) && !chain.some(isNetworkFailure)) return undefined;
   // A model's client repeats a 409, but from any other service it is an answer: the seat is taken.
@@ -124,7 +124,7 @@ function headersOf(given: unknown): Record<string, string> {
 }
 
 /** The innermost status, because that is the cause. Services that answer 400 or 403 when they throttle name it too. */
-function statusOf(chain: readonly ErrorPart[], isOwn500: boolean): number | undefined {
+function findStatus(chain: readonly ErrorPart[], isOwn500: boolean): number | undefined {
   const counts = (status: number | undefined): boolean => status !== undefined && !(isOwn500 && status === 500);
   const named = chain.flatMap(({ names }) => names.map(statusNamed)).filter(counts);
   const given = chain.map(({ status }) => status).findLast(counts);

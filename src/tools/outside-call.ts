@@ -28,14 +28,14 @@ export function callOutside(
         throw new Fault('infrastructure_error', messageOf(thrown), { halts: 'bad_input' });
       }
       const outage = thrownOutage(thrown, args);
-      if (outage) throw outageOf(name, outage, messageOf(thrown), thrown);
+      if (outage) throw outageError(name, outage, messageOf(thrown), thrown);
       return { reply: describeThrown(thrown), thrown };
     }
     const result = toolReplyResult(name, returned);
     const failure = returnedOutage(result, tool, args);
     if (failure !== undefined) {
       const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
-      throw outageOf(name, 'transient', shorten(failure, 400) + advice);
+      throw outageError(name, 'transient', shorten(failure, 400) + advice);
     }
     return { reply: { result } };
   }
@@ -56,6 +56,6 @@ export function toolReplyResult(name: string, value: unknown): Json {
   }
 }
 
-function outageOf(name: string, outage: Outage, message: string, cause?: unknown): OutageError {
+function outageError(name: string, outage: Outage, message: string, cause?: unknown): OutageError {
   return Object.assign(new OutageError(outage, `The tool ${name} met an outage: ${shorten(message, 500)}`), { cause });
 }

@@ -11,7 +11,7 @@ const MAX_DEPTH = 3;
 
 /** What is recorded of something that a tool threw. */
 export function describeThrown(error: unknown): ThrownOutcome {
-  const { message: _message, ...fields } = isObject(error) ? fieldsOf(error, 0) : ({} as JsonObject);
+  const { message: _message, ...fields } = isObject(error) ? readFields(error, 0) : ({} as JsonObject);
   return { error: messageOf(error), ...(Object.keys(fields).length > 0 && { error_fields: fields }) };
 }
 
@@ -22,7 +22,7 @@ export function errorForAgent({ error, error_fields }: ThrownOutcome, original?:
   return Object.defineProperty(thrown, SCRIPTED, { value: true });
 }
 
-function fieldsOf(source: Record<string, unknown>, depth: number): JsonObject {
+function readFields(source: Record<string, unknown>, depth: number): JsonObject {
   // A class may keep these behind getters.
   const names = new Set([...Object.keys(source), 'name', 'message', 'status', 'statusCode', 'code', 'cause']);
   const entries = [...names].flatMap((name): [string, Json][] => {
@@ -32,7 +32,7 @@ function fieldsOf(source: Record<string, unknown>, depth: number): JsonObject {
       return [[name, value as Json]];
     if (depth >= MAX_DEPTH || !NESTED_FIELDS.includes(name) || typeof value !== 'object' || value === null) return [];
     const isData = name !== 'response' && name !== 'cause' && [Object, Array].includes(value.constructor as never);
-    return [[name, (isData && asJson(value)) || fieldsOf(value as Record<string, unknown>, depth + 1)]];
+    return [[name, (isData && asJson(value)) || readFields(value as Record<string, unknown>, depth + 1)]];
   });
   return Object.fromEntries(entries);
 }

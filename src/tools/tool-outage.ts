@@ -24,12 +24,12 @@ export function thrownOutage(error: unknown, args: Json): Outage | undefined {
 
 /** The failure's text, if a result says that the call failed and that an outage was the cause. */
 export function returnedOutage(result: Json, tool: Tool, args: Json): string | undefined {
-  const failure = failureOf(result, tool, args);
+  const failure = findFailure(result, tool, args);
   return failure !== undefined && showsOutage([decoded(result), decoded(failure)], 0) ? failure : undefined;
 }
 
 /** A tool's own rule may throw on a result of another shape, such as a gateway's error, so the usual one then decides. */
-function failureOf(result: Json, { failed }: Tool, args: Json): string | undefined {
+function findFailure(result: Json, { failed }: Tool, args: Json): string | undefined {
   try {
     if (failed) return failureBy(failed, result, args);
   } catch {}

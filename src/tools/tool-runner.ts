@@ -26,7 +26,7 @@ export class NeedsLiveTools extends Fault {
 /** `outlasted` counts the other recorded calls that finished while this one ran. */
 type RecordedReply = ToolReply & { outlasted?: number };
 
-/** What a tool's recordings hold for. */
+/** The code that a tool's recordings are valid for. */
 export interface ToolCode {
   digest: string;
   /** Makes a live call, and adds the files that its reply may depend on to `reads`. */
@@ -93,7 +93,7 @@ export class ToolRunner {
       throw new Fault('infrastructure_error', message);
     }
 
-    const call = this.#callOf(name, tool, args, request, exact);
+    const call = this.#describeCall(name, tool, args, request, exact);
     if (tool.readOnly) return this.#runRecorded(name, tool, args, call);
     const neededLive = [call, { ...call, replicate: undefined }]
       .map((variant) => recorder.recordingOf(variant))
@@ -116,7 +116,7 @@ export class ToolRunner {
     return outcome;
   }
 
-  /** What a fixture throws is part of the scenario, whatever its status, unless it says that it is not. */
+  /** What a fixture throws is the tool's answer, whatever its status, unless it is an `InfrastructureError`. */
   async #apply(name: string, tool: FixtureTool, args: Json): Promise<ToolOutcome> {
     const apply = async (state: JsonObject): Promise<Json> =>
       toolReplyResult(name, await tool.apply(state, structuredClone(args), this.#options.environment()));
@@ -148,7 +148,7 @@ export class ToolRunner {
     throw new Fault('infrastructure_error', message);
   }
 
-  #callOf(name: string, tool: OutsideTool, args: Json, request: string, exact: string): CassetteCall<ToolReply> {
+  #describeCall(name: string, tool: OutsideTool, args: Json, request: string, exact: string): CassetteCall<ToolReply> {
     const { recorder, liveTools, replicate, codeOf } = this.#options;
     this.#setup ??= toolSetupKey(recorder.masks, this.#options.setup);
     const { digest: code, changedIn, trustsFormer } = codeOf(name, tool);

@@ -1,8 +1,15 @@
 import { type Model, type ModelMessage, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { Fault } from '../util/fault.ts';
 import { shorten } from '../util/text.ts';
-import { CUT_OFF, EMPTY, findReplyProblem, type GuardContext, type ReplyProblem } from './guards.ts';
-import { type ParsedReply, parseReply } from './reply.ts';
+import {
+  CUT_OFF,
+  EMPTY,
+  findReplyProblem,
+  type GuardContext,
+  type ParsedReply,
+  parseReply,
+  type ReplyProblem,
+} from './guards.ts';
 
 /** Room for a few sentences in any script. */
 const MAX_TOKENS = 200;
@@ -15,7 +22,7 @@ const RETRY_TEMPERATURE = 0.7;
 export interface Generation {
   model: Model;
   seed: number;
-  /** The request's messages, with advice about the last flaw if there was one. */
+  /** The request's messages, with advice about the last problem if there was one. */
   messages(advice?: string): ModelMessage[];
   guards: GuardContext;
   onDiscard(text: string, reason: string): void;
@@ -31,18 +38,18 @@ export async function generate({ model, seed, messages, guards, onDiscard, signa
     const temperature = changes === 0 ? 0 : RETRY_TEMPERATURE;
     const reply = await model({ messages: messages(advice), temperature, seed: seed + changes, maxTokens }, signal);
     const parsed = parseReply(reply.text);
-    const flaw: ReplyProblem | undefined = findReplyProblem(reply, parsed, guards);
-    if (!flaw) return parsed;
-    if (flaw.tolerable) tolerable ??= parsed;
+    const problem: ReplyProblem | undefined = findReplyProblem(reply, parsed, guards);
+    if (!problem) return parsed;
+    if (problem.tolerable) tolerable ??= parsed;
     if (tolerable && changes >= TOLERATED_AFTER) return tolerable;
-    onDiscard(reply.text, flaw.reason);
+    onDiscard(reply.text, problem.reason);
 
-    if (flaw === EMPTY && reply.usage.outputTokens === 0 && emptyReplies++ < RESENDS_AFTER_NO_TOKENS) continue;
-    if ((flaw === EMPTY || flaw === CUT_OFF) && resends++ === 0) continue;
-    if (flaw === CUT_OFF && parsed.text === '') maxTokens = REASONING_MAX_TOKENS;
-    advice = flaw.advice;
+    if (problem === EMPTY && reply.usage.outputTokens === 0 && emptyReplies++ < RESENDS_AFTER_NO_TOKENS) continue;
+    if ((problem === EMPTY || problem === CUT_OFF) && resends++ === 0) continue;
+    if (problem === CUT_OFF && parsed.text === '') maxTokens = REASONING_MAX_TOKENS;
+    advice = problem.advice;
     if (++changes > CHANGED_REQUESTS) {
-      const last = `The last one: ${flaw.reason} ("${shorten(reply.text)}").`;
+      const last = `The last one: ${problem.reason} ("${shorten(reply.text)}").`;
       throw new Fault('simulator_error', `The user's model gave no usable reply. ${last}`);
     }
   }

@@ -2,7 +2,6 @@ import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { lastSentence, wordsOf } from '../util/words.ts';
-import type { ParsedReply } from './reply.ts';
 
 /** Part of the user's version: raise it with any change to which replies are kept. */
 export const GUARDS_REVISION = 1;
@@ -19,7 +18,7 @@ export interface GuardContext {
   messages: readonly Message[];
   /** All that the user was told. */
   userBrief: string;
-  /** Matches a run of words from the prompts' own text. */
+  /** Whether the text repeats a run of words from the prompts. */
   leaksPrompt(text: string): boolean;
 }
 
@@ -93,7 +92,7 @@ function inventedNumber(text: string, { userBrief, messages }: GuardContext): st
   return numbers.find((found) => !found.split(/[a-z]+/i).every((run) => known.includes(digitsOf(run))));
 }
 
-/** Builds `GuardContext.recites` for a set of prompts. */
+/** Builds `GuardContext.leaksPrompt` for a set of prompts. */
 export function promptLeakDetector(prompts: readonly string[]): (text: string) => boolean {
   const runs = prompts.flatMap((prompt) => {
     const words = wordsOf(prompt);
@@ -101,4 +100,22 @@ export function promptLeakDetector(prompts: readonly string[]): (text: string) =
   });
   const anyRun = new RegExp(`(?<!\\S)(?:${runs.map((run) => escapeRegExp(run.join(' '))).join('|') || '(?!)'})(?!\\S)`);
   return (text) => anyRun.test(wordsOf(text).join(' '));
+}
+
+export interface ParsedReply {
+  text: string;
+  leaving: boolean;
+}
+
+const LEAVE_MARKER = /[*_`"'(]*(?:\[\s*leave\s*\]|<\s*leave\s*>|#{2,}\s*(?:leave|stop)\s*#{2,})[*_`"').!]*/gi;
+const BARE_MARKER = /(?<=^|[\s.!?,])[*_`(]*LEAVE[*_`).!]*$/;
+const OWN_LABEL = /^\W{0,3}(?:customer|user|me)\W{0,3}:\**\s*/i;
+const QUOTED = /^["“]([^"“”]*)["”]$/;
+
+/** Reads the leave marker once, here, so that it never reaches the agent or the record. */
+export function parseReply(raw: string): ParsedReply {
+  const trimmed = raw.trim();
+  const unmarked = trimmed.replace(LEAVE_MARKER, '').trim().replace(BARE_MARKER, '').trim();
+  const text = unmarked.replace(OWN_LABEL, '').replace(QUOTED, '$1').trim();
+  return { text, leaving: unmarked !== trimmed };
 }

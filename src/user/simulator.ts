@@ -5,6 +5,7 @@ import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { scriptOf } from '../scenario/script.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
@@ -13,8 +14,7 @@ import { modelUser, type UserOptions } from './model-user.ts';
 import type { Prompts } from './prompts.ts';
 import { describeBriefs } from './role-play.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
-import { withScript } from './scripted.ts';
-import type { UserSession } from './user.ts';
+import type { Focus, UserSession } from './user.ts';
 
 /** A simulated user as a project declares it. */
 export interface UserDefinition {
@@ -41,7 +41,7 @@ export function goalModelOf(config: UserConfig): ModelConfig | undefined {
 }
 
 /** Changes with all that can change what the user says or when it stops, and with nothing else. */
-export function versionOf({ config, prompts }: UserDefinition): string {
+export function digestUser({ config, prompts }: UserDefinition): string {
   const goalModel = goalModelOf(config);
   const speaker =
     config.provider === 'rules'
@@ -53,7 +53,7 @@ export function versionOf({ config, prompts }: UserDefinition): string {
 
 export function createSimulator(definition: UserDefinition, options: ModelOptions = {}): Simulator {
   const { config, prompts } = definition;
-  const version = versionOf(definition);
+  const version = digestUser(definition);
   const goalModel = goalModelOf(config);
   const openUnscripted = unscriptedUser(definition, version, options);
   return {
@@ -90,4 +90,29 @@ function unscriptedUser(
   ]);
   const userModel = { model: createModel(config, options), modelName: config.model, version, prompts, leaksPrompt };
   return (conversation) => modelUser(userModel, conversation);
+}
+
+/** Says the scenario's fixed lines at their turns, and leaves the others to `user`. */
+function withScript(user: UserSession, scenario: Scenario): UserSession {
+  const script = scriptOf(scenario);
+
+  // `resume` applies to one unscripted turn only. `aside` lasts until the next interruption.
+  function focusAt(turn: number): Focus | undefined {
+    let spokeSince = false;
+    for (let earlier = turn - 1; earlier > 0 && script.size > 0; earlier--) {
+      const line = script.get(earlier);
+      if (line?.resumesGoal === false) return 'aside';
+      if (line?.resumesGoal) return spokeSince ? undefined : 'resume';
+      spokeSince ||= !line;
+    }
+    return undefined;
+  }
+
+  return {
+    next(view) {
+      const line = script.get(view.turn);
+      if (!line) return user.next({ ...view, focus: focusAt(view.turn) });
+      return Promise.resolve({ type: 'say', text: line.text, source: 'scripted', line: line.line });
+    },
+  };
 }

@@ -8,7 +8,7 @@ import { blankScenario } from '../../src/run/scoring/logs.ts';
 import { ToolRunner } from '../../src/tools/tool-runner.ts';
 import { modelUser } from '../../src/user/model-user.ts';
 import { DEFAULT_PROMPTS } from '../../src/user/prompts.ts';
-import { versionOf } from '../../src/user/simulator.ts';
+import { digestUser } from '../../src/user/simulator.ts';
 import { folderWith } from '../support/folders.ts';
 
 const MASKS = { volatile: [], volatileFields: new Set(), personalFields: new Set() };
@@ -40,7 +40,7 @@ async function isUserHit(cassette, turn) {
   const prompts = { ...DEFAULT_PROMPTS, next: prompt };
   const config = { provider: 'openai_compatible', base_url: 'http://127.0.0.1/v1', ...settings };
   const model = async () => ({ text: 'fine', finish: 'stop', usage: { inputTokens: 1, outputTokens: 1 } });
-  const actor = { model, prompts, version: versionOf({ config, prompts }), leaksPrompt: () => false };
+  const actor = { model, prompts, version: digestUser({ config, prompts }), leaksPrompt: () => false };
   const recorder = new Recorder(cassette, new ConversationMasks(cassette, MASKS), new UsageTracker());
   const scenario = { ...blankScenario('s'), persona, goal, instructions, seed };
   const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder });

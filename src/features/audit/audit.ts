@@ -20,7 +20,7 @@ import { dropsDetail } from './mutations/drops-detail.ts';
 import { forgets } from './mutations/forgets.ts';
 import { type MutationTrial, tryMutation } from './try-mutation.ts';
 
-const FAULTS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
+const MUTATIONS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
 
 export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & BudgetLimits;
 
@@ -31,14 +31,14 @@ export interface MutationSummary extends Record<AuditOutcome, number> {
 }
 
 export interface Audit {
-  /** Of the agent as it is. */
+  /** The run of the unchanged agent. */
   runId: string;
   system: string;
   /** Every fault was tried, and every conversation that counts has a verdict. */
   complete: boolean;
   stoppedBecause?: string;
   faults: MutationSummary[];
-  /** `passed` is how the agent as it is did. */
+  /** `passed` is how the unchanged agent did. */
   scenarios: { id: string; passed: boolean | null; faults: MutationFinding[] }[];
   passedByDoingNothing: string[];
   neverExercised: Unexercised[];
@@ -59,13 +59,13 @@ export async function audit(project: Project, given: AuditOptions = {}): Promise
     const baselineRun = await execute(plan, options);
     const trials = new Map<Mutation, MutationTrial>();
     let stoppedBecause = baselineRun.manifest.stopped_because;
-    for (const fault of FAULTS) {
+    for (const mutation of MUTATIONS) {
       if (stoppedBecause) break;
-      const trial = await tryMutation(fault, await freshPlan(), baselineRun, options);
-      trials.set(fault, trial);
+      const trial = await tryMutation(mutation, await freshPlan(), baselineRun, options);
+      trials.set(mutation, trial);
       stoppedBecause = trial.run?.manifest.stopped_because;
     }
-    return reportOf(project, baselineRun, trials, stoppedBecause);
+    return buildReport(project, baselineRun, trials, stoppedBecause);
   } finally {
     rmSync(cassetteFolder, { recursive: true, force: true });
   }
@@ -81,7 +81,7 @@ async function auditPlan(project: Project, options: AuditOptions): Promise<RunPl
   };
 }
 
-function reportOf(
+function buildReport(
   project: Project,
   baselineRun: StoredRun,
   trials: Map<Mutation, MutationTrial>,
@@ -91,15 +91,15 @@ function reportOf(
   const scenarios = [...baselineRun.scenarios().keys()].map((id) => ({
     id,
     passed: passed.get(id) ?? null,
-    faults: FAULTS.map((fault): MutationFinding => {
-      const finding = trials.get(fault)?.findings.get(id);
-      return { fault: fault.name, ...(finding ?? { outcome: 'unscored', reason: 'the audit stopped before it' }) };
+    faults: MUTATIONS.map((mutation): MutationFinding => {
+      const finding = trials.get(mutation)?.findings.get(id);
+      return { fault: mutation.name, ...(finding ?? { outcome: 'unscored', reason: 'the audit stopped before it' }) };
     }),
   }));
-  const faults = FAULTS.map((fault, index) => {
+  const faults = MUTATIONS.map((mutation, index) => {
     const counts = { caught: 0, missed: 0, not_applicable: 0, unscored: 0 };
     for (const scenario of scenarios) counts[scenario.faults[index]?.outcome ?? 'unscored']++;
-    return { fault: fault.name, ...counts, runId: trials.get(fault)?.run?.id };
+    return { fault: mutation.name, ...counts, runId: trials.get(mutation)?.run?.id };
   });
   const idle = trials.get(doesNothing);
   const projectWide = [...(project.rules.everyConversation ?? []), ...(project.settings.rubrics ?? [])];

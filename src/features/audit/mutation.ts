@@ -5,9 +5,9 @@ import type { Middleware } from '../../engine/middleware.ts';
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import type { Tools } from '../../tools/tool.ts';
 
-/** What a fault may know of the scenario that it is applied to. */
+/** What a mutation may know of the scenario that it is applied to. */
 export interface Target {
-  /** The conversation with the agent as it is. */
+  /** The conversation with the unchanged agent. */
   history: History;
   /** The project has an `observe` hook, so goals may rest on a backend that only real writes change. */
   observes: boolean;
@@ -21,7 +21,7 @@ export interface Mutation {
   name: string;
   /** The user's agent takes part, so its writes have to be kept from live tools. */
   runsAgent: boolean;
-  /** Text says why the fault cannot be applied. */
+  /** Gives the reason, as text, if the mutation does not apply to this scenario. */
   prepare(target: Target): Mutate | string;
 }
 

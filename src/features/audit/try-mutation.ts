@@ -22,7 +22,7 @@ export interface MutationTrial {
 
 /** Runs the faulty agent on the scenarios that could catch it. `baselineRun` is the run of the agent as it is. */
 export async function tryMutation(
-  fault: Mutation,
+  mutation: Mutation,
   plan: RunPlan,
   baselineRun: StoredRun,
   controls: RunControls,
@@ -35,9 +35,10 @@ export async function tryMutation(
     const result = baselineResults.get(scenario.id);
     const skipped = skipReason(result);
     if (skipped) findings.set(scenario.id, skipped);
-    if (!result || (skipped && fault !== doesNothing)) continue;
-    const target = targetOf(scenario, baselineRun, result, plan);
-    const mutate = fault.runsAgent && needsLiveWrite(target) ? 'passing takes a live write' : fault.prepare(target);
+    if (!result || (skipped && mutation !== doesNothing)) continue;
+    const target = readTarget(scenario, baselineRun, result, plan);
+    const mutate =
+      mutation.runsAgent && needsLiveWrite(target) ? 'passing takes a live write' : mutation.prepare(target);
     if (typeof mutate === 'string') findings.set(scenario.id, { outcome: 'not_applicable', reason: mutate });
     else prepared.set(scenario.id, { mutate, target });
   }
@@ -65,7 +66,7 @@ export async function tryMutation(
     entries: plan.entries.filter(({ scenario }) => prepared.has(scenario.id)),
     run: {
       ...plan.run,
-      system: { ...plan.run.system, name: `${plan.run.system.name} (${fault.name})` },
+      system: { ...plan.run.system, name: `${plan.run.system.name} (${mutation.name})` },
       selection: { by_outcome: baselineRun.id },
     },
   };
@@ -77,13 +78,13 @@ export async function tryMutation(
 }
 
 /** A scenario that fails anyway says nothing by failing with a fault. */
-function skipReason(baselineRun: Result | undefined): Omit<MutationFinding, 'fault'> | undefined {
-  const passed = baselineRun ? passedOf(baselineRun) : null;
+function skipReason(result: Result | undefined): Omit<MutationFinding, 'fault'> | undefined {
+  const passed = result ? passedOf(result) : null;
   if (passed === null) return { outcome: 'unscored', reason: 'it is unscored without any fault' };
   return passed ? undefined : { outcome: 'not_applicable', reason: 'the agent fails it without any fault' };
 }
 
-function targetOf(scenario: Scenario, baselineRun: StoredRun, result: Result, { project }: RunPlan): Target {
+function readTarget(scenario: Scenario, baselineRun: StoredRun, result: Result, { project }: RunPlan): Target {
   const history = new History({ ...baselineRun.conversation(result), scenario }, project.rules);
   return { history, tools: project.tools, observes: project.hooks.observe !== undefined };
 }

@@ -1,5 +1,4 @@
-import { cassettePath, readCassette } from '../../cassette/file.ts';
-import { listCassettes } from '../../cassette/inventory.ts';
+import { cassettePath, listCassettes, readCassette } from '../../cassette/file.ts';
 import { answering, type CommonFlags, command, group } from '../../command/command.ts';
 import { Verbatim } from '../../format/json.ts';
 import { loadProject } from '../../project/load.ts';

@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
-import { cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
-import { cassetteFiles } from '../../cassette/inventory.ts';
+import { cassetteFiles, cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
 import { DEFAULT_USER, type Project } from '../../project/project.ts';
 import { agentIdentity } from '../../project/sources.ts';
 import { changedOnDisk, currentSources } from '../../run/sources/sources.ts';
 import { listRuns } from '../../store/runs.ts';
 import { changedParts, SOURCE_PARTS, sameAgent } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { versionOf } from '../../user/simulator.ts';
+import { digestUser } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
 
 export interface Pruning {
@@ -66,7 +65,7 @@ function findCurrentRuns(project: Project): StoredRun[] {
       const agent = agentIdentity(system, root);
       const now = {
         system: agent,
-        instrument: { ...instrument, simulated_user: versionOf(user) },
+        instrument: { ...instrument, simulated_user: digestUser(user) },
         sources: currentSources(project, agent),
       };
       const run = complete.find(({ manifest }) => sameAgent(manifest, now) && changedParts(manifest, now).length === 0);

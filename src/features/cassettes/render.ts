@@ -1,4 +1,4 @@
-import type { CassetteListing } from '../../cassette/inventory.ts';
+import type { CassetteListing } from '../../cassette/file.ts';
 import { RECORDING_KINDS, type Recording } from '../../cassette/recording.ts';
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import { isObject } from '../../util/json.ts';

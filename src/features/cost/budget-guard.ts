@@ -34,7 +34,7 @@ export class BudgetGuard {
   readonly spend = new Spend();
   readonly #limits: BudgetLimits;
   readonly #reservations = new Map<string, Reservation>();
-  /** In order of arrival. Each tries to take its seat, and says whether it is done waiting. */
+  /** In order of arrival. Each tries to make its reservation, and returns whether it is done waiting. */
   readonly #queue = new Set<() => boolean>();
   #finished = 0;
   #maxConversationCost = NOTHING;
@@ -54,7 +54,7 @@ export class BudgetGuard {
   admit(key: string, reservation: Reservation, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const enter = (): boolean => {
-        // A conversation that starts again has its seat already.
+        // A conversation that starts again has its reservation already.
         if (!this.#reservations.has(key) && !this.#hasRoomFor(reservation) && !this.#refusal) return false;
         this.#reservations.set(key, reservation);
         ignoreAbort();
@@ -72,11 +72,11 @@ export class BudgetGuard {
 
   leave(key: string, result: Result): void {
     if (this.#reservations.delete(key) && result.turns > 0) this.#finished++;
-    this.#maxConversationCost = larger(this.#maxConversationCost, this.spend.costOf(result));
+    this.#maxConversationCost = larger(this.#maxConversationCost, this.spend.measure(result));
     this.release(key);
   }
 
-  /** Frees a conversation's seat for those that wait. */
+  /** Frees a conversation's reservation for those that wait. */
   release(key: string): void {
     this.#reservations.delete(key);
     for (const enter of this.#queue) {

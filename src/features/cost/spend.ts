@@ -52,7 +52,7 @@ export class Spend {
     return this.#maxCost[role] ?? this.#amountOf(role, ASSUMED_CALL);
   }
 
-  costOf({ usage = {}, turns }: Result): Amount {
+  measure({ usage = {}, turns }: Result): Amount {
     const unreported = { calls: usage.agent ? 0 : turns, money: 0 };
     return ROLES.reduce(
       (total, role) => (usage[role] ? plus(total, this.#amountOf(role, usage[role])) : total),

@@ -63,7 +63,7 @@ export interface Batch {
   stoppedBecause?: string;
 }
 
-/** Grows branches from one recorded conversation. All of them share a budget, and no two a seed. */
+/** Runs branches of one recorded conversation. All of them share a budget, and no two a seed. */
 export class Forker {
   readonly budget: Budget;
   readonly system: SystemConfig;
@@ -80,10 +80,10 @@ export class Forker {
     const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
     this.budget = new Budget(options);
     this.system = choose(project.systems, 'system', options.system ?? system.name);
-    this.rerunsPrefix = options.walk ?? needsWalking(this.system, origin, options);
+    this.rerunsPrefix = options.walk ?? needsRerun(this.system, origin, options);
     if (!this.rerunsPrefix && keepsOwnState(this.system, options)) {
       throw new InputError(
-        `${this.system.name} keeps its own state, so it has to be walked through the earlier turns.`,
+        `${this.system.name} keeps its own state, so it has to answer the earlier turns again. Leave out --no-walk.`,
       );
     }
     let { initialState } = project.rules;
@@ -120,14 +120,14 @@ export class Forker {
         `${result.scenario} has ${counted(result.turns, 'turn')}, so it cannot be forked at turn ${turn}.`,
       );
     }
-    const departures = new Map<number, BranchDivergence | undefined>();
-    const adjust = (plan: RunPlan): RunPlan => this.#adjust(plan, turn, say, departures);
+    const divergences = new Map<number, BranchDivergence | undefined>();
+    const adjust = (plan: RunPlan): RunPlan => this.#adjust(plan, turn, say, divergences);
     const options = this.budget.keep({ ...this.#options, replicates: count, cassettes: 'no_record', adjust });
     const run = await runSuite(this.#project, options);
     this.#nextSeed += count;
     const branches = run.results().map((branch): Branch => {
       const { replicate, ending, turns } = branch;
-      const departure = departures.get(replicate);
+      const departure = divergences.get(replicate);
       return {
         runId: run.id,
         replicate,
@@ -145,7 +145,7 @@ export class Forker {
     plan: RunPlan,
     turn: number,
     say: string | undefined,
-    departures: Map<number, BranchDivergence | undefined>,
+    divergences: Map<number, BranchDivergence | undefined>,
   ): RunPlan {
     const { entry, run: earlier } = this.#origin;
     const { tools, masks } = this.#project;
@@ -165,7 +165,7 @@ export class Forker {
         turn,
         this.#options.match ?? 'words',
       );
-      departures.set(record.replicate, departure);
+      divergences.set(record.replicate, departure);
       return plan.score({ ...scoring, passedOnly: departure !== undefined });
     };
     const isRulePlayed = plan.run.simulated_user?.provider === 'rules';
@@ -193,7 +193,7 @@ function keepsOwnState(system: SystemConfig, { agent, adapter }: BranchOptions):
 }
 
 /** A record cannot put back a backend that hooks seed or observe. */
-function needsWalking(system: SystemConfig, { record }: Origin, options: BranchOptions): boolean {
+function needsRerun(system: SystemConfig, { record }: Origin, options: BranchOptions): boolean {
   const hasBackend =
     Boolean(record.facts ?? record.context) || record.events.some(({ type }) => type === 'observation');
   return keepsOwnState(system, options) || hasBackend;

@@ -5,7 +5,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { findResult } from '../runs/conversation.ts';
 
-/** The recorded conversation that branches grow from. */
+/** The recorded conversation that branches start from. */
 export interface Origin {
   run: StoredRun;
   /** The scenario as it was then. */

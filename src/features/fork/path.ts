@@ -1,9 +1,10 @@
-import { Masker, type MaskSettings } from '../../cassette/masker.ts';
+import type { MaskSettings } from '../../cassette/masker.ts';
+import { excerptDifference } from '../../format/difference.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
-import { shorten } from '../../util/text.ts';
 import { wordsOf } from '../../util/words.ts';
+import { maskEvents } from '../metrics/divergence.ts';
 import { splitIntoTurns } from './origin.ts';
 
 /** What must be the same for a branch to be on the recorded path. `calls` suits an agent that samples its words. */
@@ -27,24 +28,14 @@ export function fingerprintTurns(
   scenario: Scenario,
   masks: MaskSettings,
 ): TurnFingerprint[] {
-  const masker = new Masker(masks);
-  masker.learn([
-    { ...scenario.facts, ...record.facts },
-    { ...scenario.context, ...record.context },
-  ]);
-  return splitIntoTurns(record.events).map((events) => {
+  return splitIntoTurns(maskEvents(record, scenario, masks)).map((events) => {
     const fingerprint: TurnFingerprint = { agent: '', calls: [] };
     for (const event of events) {
-      if (event.type === 'user' || event.type === 'agent') {
-        masker.learn(event.text);
-        fingerprint[event.type] = masker.maskText(event.text);
-      } else if (event.type === 'tool') {
-        const { name, args, result = null, error } = event;
-        masker.learn([args, result]);
-        fingerprint.calls.push({ name, digest: digest(masker.mask([name, args, result, error !== undefined])) });
-      } else if (event.type === 'observation') {
-        fingerprint.observed = digest(masker.mask(event.state));
-      }
+      if (event.type === 'user' || event.type === 'agent') fingerprint[event.type] = event.text;
+      if (event.type === 'observation') fingerprint.observed = digest(event.state);
+      if (event.type !== 'tool') continue;
+      const { name, args, result, error } = event;
+      fingerprint.calls.push({ name, digest: digest([name, args, result, error !== undefined]) });
     }
     return fingerprint;
   });
@@ -59,14 +50,14 @@ export function findBranchDivergence(
 ): BranchDivergence | undefined {
   for (const [turn, then] of recorded.slice(0, forkTurn).entries()) {
     const now = branch[turn];
-    const reason = now && differenceOf(then, now, match);
+    const reason = now && describeDifference(then, now, match);
     if (reason) return { turn, reason };
     if (branch[turn + 1]?.user === undefined) return { turn, reason: 'the conversation ended there' };
   }
   return undefined;
 }
 
-function differenceOf(then: TurnFingerprint, now: TurnFingerprint, match: MatchMode): string | undefined {
+function describeDifference(then: TurnFingerprint, now: TurnFingerprint, match: MatchMode): string | undefined {
   const list = ({ calls }: TurnFingerprint, key: 'name' | 'digest'): string =>
     calls
       .map((call) => call[key])
@@ -76,5 +67,6 @@ function differenceOf(then: TurnFingerprint, now: TurnFingerprint, match: MatchM
   if (list(now, 'digest') !== list(then, 'digest')) return `${list(now, 'name')} had other arguments or results`;
   if (now.observed !== then.observed) return 'the backend was left in another state';
   if (match === 'calls' || wordsOf(now.agent).join(' ') === wordsOf(then.agent).join(' ')) return undefined;
-  return `it said "${shorten(now.agent, 80)}", not "${shorten(then.agent, 80)}"`;
+  const [said, recorded] = excerptDifference(now.agent, then.agent, 80);
+  return `it said "${said}", not "${recorded}"`;
 }

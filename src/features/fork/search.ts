@@ -1,10 +1,11 @@
 import type { Project } from '../../project/project.ts';
 import type { RecordEvent } from '../../record/record.ts';
+import { sum } from '../../stats/descriptive.ts';
+import type { Tally } from '../../stats/rate.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Rate } from '../metrics/completion.ts';
-import { faultChances } from './change-point.ts';
 import { describeFork, type Forked, rateOnPath } from './fork.ts';
 import { type Branch, type BranchOptions, Forker } from './forker.ts';
 import { readOrigin } from './origin.ts';
@@ -16,7 +17,7 @@ const MAX_PER_TURN = 32;
 const SURE = 0.95;
 
 export interface SearchOptions extends BranchOptions {
-  /** How many branches to grow at a time. */
+  /** How many branches to run at a time. */
   branches?: number;
   /** Told of a turn's counts each time that they grow. */
   onProbe?(probe: Probe): void;
@@ -58,19 +59,19 @@ export async function searchFork(
   }
   const maxCalls = options.maxCalls ?? (options.maxCost === undefined ? DEFAULT_SEARCH_CALLS : undefined);
   const forker = new Forker(project, origin, { ...options, maxCalls });
-  const grown = Array.from({ length: result.turns }, (): Branch[] => []);
-  let probes = grown.map(probeOf);
+  const byTurn = Array.from({ length: result.turns }, (): Branch[] => []);
+  let probes = byTurn.map(toProbe);
   let stoppedBecause: string | undefined;
   for (let next = nextTurn(probes); next !== undefined && !stoppedBecause; next = nextTurn(probes)) {
     const batch = await forker.runBranches(next, options.branches ?? DEFAULT_BATCH);
-    grown[next - 1]?.push(...batch.branches);
-    probes = grown.map(probeOf);
-    options.onProbe?.(probeOf(grown[next - 1] ?? [], next - 1));
-    const isBlind = batch.branches.every(({ passed }) => passed === null);
+    byTurn[next - 1]?.push(...batch.branches);
+    probes = byTurn.map(toProbe);
+    options.onProbe?.(toProbe(byTurn[next - 1] ?? [], next - 1));
+    const hasNoVerdict = batch.branches.every(({ passed }) => passed === null);
     stoppedBecause =
-      batch.stoppedBecause ?? (isBlind ? `No branch got a verdict: ${batch.branches[0]?.reasons[0]}` : undefined);
+      batch.stoppedBecause ?? (hasNoVerdict ? `No branch got a verdict: ${batch.branches[0]?.reasons[0]}` : undefined);
   }
-  const turn = probes.some(({ saved }) => saved.passed > 0) ? likeliestOf(probes).turn : undefined;
+  const turn = probes.some(({ saved }) => saved.passed > 0) ? findLikeliestTurn(probes).turn : undefined;
   const isHopeless = (probes[0]?.saved.of ?? 0) >= MAX_PER_TURN;
   return {
     ...describeFork(origin, forker),
@@ -83,7 +84,7 @@ export async function searchFork(
   };
 }
 
-function probeOf(branches: readonly Branch[], index: number): Probe {
+function toProbe(branches: readonly Branch[], index: number): Probe {
   return {
     turn: index + 1,
     saved: rateOnPath(branches),
@@ -93,7 +94,7 @@ function probeOf(branches: readonly Branch[], index: number): Probe {
   };
 }
 
-function likeliestOf(probes: readonly Probe[]): { turn: number; chance: number; chances: number[] } {
+function findLikeliestTurn(probes: readonly Probe[]): { turn: number; chance: number; chances: number[] } {
   const chances = faultChances(probes.map(({ saved }) => saved));
   const chance = Math.max(...chances);
   return { turn: chances.indexOf(chance) + 1, chance, chances };
@@ -102,7 +103,7 @@ function likeliestOf(probes: readonly Probe[]): { turn: number; chance: number; 
 /** After the last turn nothing can be saved, so one pass from it is enough. */
 function isClear(probes: readonly Probe[], turn: number): boolean {
   const [at, after] = [probes[turn - 1]?.saved, probes[turn]?.saved];
-  return at !== undefined && at.interval[0] > (after?.interval[1] ?? 0) && likeliestOf(probes).chance >= SURE;
+  return at !== undefined && at.interval[0] > (after?.interval[1] ?? 0) && findLikeliestTurn(probes).chance >= SURE;
 }
 
 function nextTurn(probes: readonly Probe[]): number | undefined {
@@ -112,7 +113,7 @@ function nextTurn(probes: readonly Probe[]): number | undefined {
     const earliest = probes.find(({ tried }) => tried > 0)?.turn ?? probes.length + 1;
     return probes.filter(isOpen).find(({ turn }) => turn === Math.max(1, earliest >> 1))?.turn;
   }
-  const { turn, chance, chances } = likeliestOf(probes);
+  const { turn, chance, chances } = findLikeliestTurn(probes);
   if (isClear(probes, turn)) return undefined;
   const around = probes.slice(turn - 1, turn + 1).filter(isOpen);
   const [leastTried] = around.sort((a, b) => a.tried - b.tried);
@@ -126,4 +127,28 @@ function nextTurn(probes: readonly Probe[]): number | undefined {
   });
   const [best] = questions.sort((a, b) => a.unevenness - b.unevenness);
   return best && isOpen(best.probe) ? best.probe.turn : leastTried.turn;
+}
+
+/** Beta priors: up to the fault a branch may pass at any rate, and after it seldom or never. */
+const BEFORE = { passes: 1, failures: 1 };
+const AFTER = { passes: 0.2, failures: 4 };
+
+/** For each turn from 1, the chance that it is the last from which a branch can pass. `tallies` start at turn 1. */
+function faultChances(tallies: readonly Tally[]): number[] {
+  const logs = tallies.map(
+    (_, index) => logLikelihood(tallies.slice(0, index + 1), BEFORE) + logLikelihood(tallies.slice(index + 1), AFTER),
+  );
+  const weights = logs.map((log) => Math.exp(log - Math.max(...logs)));
+  const total = sum(weights, Number);
+  return weights.map((weight) => weight / total);
+}
+
+/** Of trials that share one unknown rate, as a product of each one's chance given those before it. */
+function logLikelihood(tallies: readonly Tally[], { passes, failures }: typeof BEFORE): number {
+  const passed = sum(tallies, (tally) => tally.passed);
+  let log = 0;
+  for (let trial = 0, of = sum(tallies, (tally) => tally.of); trial < of; trial++) {
+    log += Math.log((trial < passed ? passes + trial : failures + trial - passed) / (passes + failures + trial));
+  }
+  return log;
 }

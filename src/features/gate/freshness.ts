@@ -66,10 +66,10 @@ function suiteChanges(run: StoredRun, { suite, settings }: Project, { rules = []
 }
 
 async function instrumentChanges({ root, manifest }: StoredRun, project: Project): Promise<string[]> {
-  const { versionOf } = await import('../../user/simulator.ts');
+  const { digestUser } = await import('../../user/simulator.ts');
   const { changedOnDisk, currentSources } = await import('../../run/sources/sources.ts');
   const user = project.users.find(({ name }) => name === manifest.simulated_user?.name);
-  const instrument = { ...project.instrument, simulated_user: user ? versionOf(user) : '' };
+  const instrument = { ...project.instrument, simulated_user: user ? digestUser(user) : '' };
   const parts = new Set(changedParts(manifest, { instrument, sources: currentSources(project, undefined) }));
   for (const part of ['fixtures', 'checks'] as const) {
     if (changedOnDisk(root, manifest.sources?.[part]?.data).length > 0) parts.add(part);

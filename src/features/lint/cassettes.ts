@@ -1,6 +1,5 @@
 import { relative } from 'node:path';
-import { cassettePath, readCassette } from '../../cassette/file.ts';
-import { cassetteFiles } from '../../cassette/inventory.ts';
+import { cassetteFiles, cassettePath, readCassette } from '../../cassette/file.ts';
 import type { Project } from '../../project/project.ts';
 import { createSimulator } from '../../user/simulator.ts';
 import { counted } from '../../util/text.ts';

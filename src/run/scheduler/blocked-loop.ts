@@ -1,7 +1,7 @@
 import { currentSlot, leaveSlot, type Slot } from '../../engine/slot.ts';
 import { type Blocker, watchEventLoop } from '../../watchdog/watchdog.ts';
 
-/** Holds conversations, and has to mend them when code is stopped. */
+/** Runs conversations, and has to recover them after blocking code is terminated. */
 export interface Recoverable {
   readonly seconds: number;
   /** `culprit` is undefined for code that belongs to no conversation, such as a server started on import. */
@@ -20,21 +20,21 @@ export function claimProcess(): void {
   ownsProcess = true;
 }
 
-/** Stops the user's code when it blocks the event loop. Returns the way to say that there is nothing left to mend. */
-export function guardEventLoop(holder: Recoverable): () => void {
-  active.add(holder);
+/** Stops the user's code when it blocks the event loop. Call the result when no conversation is left to recover. */
+export function guardEventLoop(scheduler: Recoverable): () => void {
+  active.add(scheduler);
   watchEventLoop(findBlocker);
-  return () => active.delete(holder);
+  return () => active.delete(scheduler);
 }
 
-export function isHoldingConversations(): boolean {
+export function isRunningConversations(): boolean {
   return active.size > 0;
 }
 
 function findBlocker(): Blocker | undefined {
   const slot = currentSlot();
-  const [holder] = active;
-  const suspect = slot ?? (ownsProcess && holder && isOnlyUserCodeRunning() ? holder : undefined);
+  const [scheduler] = active;
+  const suspect = slot ?? (ownsProcess && scheduler && isOnlyUserCodeRunning() ? scheduler : undefined);
   return (
     suspect && {
       key: suspect,

@@ -9,9 +9,9 @@ export class RecordMemory {
   readonly #max = getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_CHARACTER;
 
   /** Notes a record's new size. False if it should make room, being one of `sharers` that do not fit together. */
-  resize(holder: { characters: number }, characters: number, sharers: number): boolean {
-    this.#used += characters - holder.characters;
-    holder.characters = characters;
+  resize(record: { characters: number }, characters: number, sharers: number): boolean {
+    this.#used += characters - record.characters;
+    record.characters = characters;
     if (sharers <= 1) return true;
     // A small conversation is not the cause, and would gain nothing by waiting.
     return this.#used <= this.#max || characters < this.#max / sharers;

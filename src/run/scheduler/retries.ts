@@ -4,7 +4,7 @@ import type { Task } from './task.ts';
 const MIN_TIMEOUTS_TO_HALT = 3;
 const MIN_WAIT_TO_HALT_MS = 5000;
 
-/** The conversations that have to be played again alone, and what their timeouts show so far. */
+/** The conversations that have to be run again alone, and what their timeouts show so far. */
 export class Retries {
   readonly #queue: Task[] = [];
   /** They timed out alone too. */
@@ -48,7 +48,7 @@ export class Retries {
   }
 
   /** Keeps a task that timed out alone after `ms`, until the others have shown whether that stands. */
-  hold(task: Task, ms: number): void {
+  keepUnconfirmed(task: Task, ms: number): void {
     this.#unconfirmed.push(task);
     // Neighbours in a suite tend to fail alike, so the next one comes from the other end.
     this.#queue.reverse();

@@ -49,7 +49,7 @@ export class RetryPolicy {
     } else if (timeout && isRetry && !task.isLastTry && !hasBlocked) {
       task.unconfirmed = outcome;
       this.#setAside(current, outcome);
-      this.retries.hold(task, performance.now() - current.startedAt);
+      this.retries.keepUnconfirmed(task, performance.now() - current.startedAt);
       if (this.retries.isAgentDown) this.#haltOrProbe(task.work);
     } else if (timeout || current.signal.aborted) {
       this.#queue.store(task, outcome);
@@ -78,7 +78,7 @@ export class RetryPolicy {
     const timeoutStands = first && outcome && this.#crowdCannotExplain(task, outcome);
     const wasSlowed = isRetry && task.timedOut !== undefined && !timeoutStands;
     if (timeoutStands) task.opened?.dropped.add(outcome.record);
-    // Both tries share one bill, so the first outcome has the cost of the second too.
+    // Both tries share one usage tracker, so the first outcome has the cost of the second too.
     this.#queue.store(task, timeoutStands ? first : outcome);
     this.#blocksInARow = 0;
     this.#hasProbed = false;

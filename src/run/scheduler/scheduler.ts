@@ -3,7 +3,7 @@ import { UsageTracker } from '../../cassette/usage-tracker.ts';
 import { DroppedTries } from '../../engine/dropped-tries.ts';
 import { type JobOutcome, runJob } from '../../engine/run-job.ts';
 import { Slot } from '../../engine/slot.ts';
-import { TimeLimitError } from '../../engine/timeout.ts';
+import { TimeLimitError } from '../../engine/turn-timer.ts';
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
@@ -15,24 +15,24 @@ import { RetryPolicy } from './retry-policy.ts';
 import type { Task, Try } from './task.ts';
 
 const MAX_LOSSES = 2;
-const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be played again alone.');
+const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be run again alone.');
 
 /**
- * Plays conversations side by side, so that none fails for the company it had. One that times out among others, finds
- * no room in memory, or is under way when blocking code is stopped, is played again alone.
+ * Runs conversations concurrently, so that none fails because of the others. One that times out among others, finds
+ * no room in memory, or is under way when blocking code is stopped, is run again alone.
  * It is driven by callbacks, because stopping code loses the promise callbacks that were due.
  */
 export class Scheduler implements Recoverable {
   readonly #plan: RunPlan;
   readonly #running = new Set<Try>();
-  /** Each follows its work's brake, and is replaced once it has cut off the tries under way. */
+  /** Each follows its batch's stopper, and is replaced once it has cut off the tries under way. */
   readonly #controllers = new Map<JobBatch, AbortController>();
   readonly #policy: RetryPolicy;
   readonly #memory = new RecordMemory();
   /** The next one is last. */
   #waiting: Task[] = [];
   #limiter: AdaptiveLimiter;
-  #holds = 0;
+  #openBatches = 0;
   #starting = 0;
 
   constructor(plan: RunPlan, limiter: AdaptiveLimiter) {
@@ -52,12 +52,12 @@ export class Scheduler implements Recoverable {
     return this.#plan.hookSeconds;
   }
 
-  /** Resolves when every job is stored, or will not start because the brake is on. */
+  /** Resolves when every job is stored, or will not start because the run has stopped. */
   run(work: JobBatch): Promise<void> {
     return new Promise<void>((resolve) => {
       let left = work.jobs.length;
       if (left === 0) return resolve();
-      this.#holds++;
+      this.#openBatches++;
       const stopGuarding = guardEventLoop(this);
       const ignoreAbort = onAbort(work.stopper.signal, () =>
         this.#controllers.get(work)?.abort(work.stopper.signal.reason),
@@ -66,7 +66,7 @@ export class Scheduler implements Recoverable {
         if (--left > 0) return;
         this.#controllers.delete(work);
         ignoreAbort();
-        if (--this.#holds === 0) stopGuarding();
+        if (--this.#openBatches === 0) stopGuarding();
         // By then the last cassette has been saved.
         setImmediate(resolve);
       };

@@ -3,7 +3,7 @@ import type { UsageTracker } from '../../cassette/usage-tracker.ts';
 import type { DroppedTries } from '../../engine/dropped-tries.ts';
 import type { Job, JobOutcome } from '../../engine/run-job.ts';
 import type { Slot } from '../../engine/slot.ts';
-import type { TimeLimitError } from '../../engine/timeout.ts';
+import type { TimeLimitError } from '../../engine/turn-timer.ts';
 import type { JobBatch } from '../executor.ts';
 
 /** A conversation that has yet to be stored, through all its tries. */
@@ -22,7 +22,7 @@ export interface Task {
   isLastTry?: boolean;
   /** How often it was alone, and was lost when other code was stopped. */
   losses?: number;
-  /** It is not played again, but stored as unscored for this reason. */
+  /** It is not run again, but stored as unscored for this reason. */
   givenUp?: string;
 }
 

@@ -6,12 +6,12 @@ import { examine } from '../../config/validate.ts';
 import { readSystems } from '../../project/declarations.ts';
 import { loadEnvironment, withVariables } from '../../project/environment.ts';
 import { ProblemList } from '../../project/problem-list.ts';
-import { inEnvironment } from '../../project/process-env.ts';
 import { projectSchema } from '../../project/schema.ts';
 import { agentIdentity, agentVariables, sourceName, writtenAgentDigest } from '../../project/sources.ts';
 import { identifyCode } from '../../source/code.ts';
 import { conflicts } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { inProject } from '../../util/project-scope.ts';
 import { changedOnDisk } from './sources.ts';
 
 /** The files, settings and packages in which a run's agent differs from the project as it is now. Runs none of its code. */
@@ -20,7 +20,7 @@ export async function agentChangesSince({ root, manifest }: StoredRun): Promise<
   // Digests leave out the secrets that the project's environment declares.
   loadEnvironment(root);
   const { name, digest } = manifest.system;
-  if (!manifest.sources) return inEnvironment(root, () => changesSinceFormer(root, name, digest));
+  if (!manifest.sources) return inProject(root, () => changesSinceFormer(root, name, digest));
   const { code, data, settings = {}, variables, packages = {} } = manifest.sources.agent ?? {};
   const changed = changedOnDisk(root, { ...code, ...data });
   for (const [file, written] of Object.entries(settings)) {
@@ -31,7 +31,7 @@ export async function agentChangesSince({ root, manifest }: StoredRun): Promise<
       changed.push(
         ...conflicts(
           variables,
-          inEnvironment(root, () => agentVariables(now, name)),
+          inProject(root, () => agentVariables(now, name)),
         ),
       );
   }

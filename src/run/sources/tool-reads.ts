@@ -4,18 +4,21 @@ import { dirname, resolve } from 'node:path';
 import { currentDigest, type LoggedAccess, logReplayedRead, onFileAccess } from '../../project/file-log.ts';
 import { sourceName } from '../../project/sources.ts';
 import type { ToolCode } from '../../tools/tool-runner.ts';
+import { memo } from '../../util/memo.ts';
+import { perProject } from '../../util/project-scope.ts';
 
 type Reads = Record<string, string>;
 
 /** Code may read a file once and keep it, so each recording also lists the first files that earlier calls read. */
 const MAX_KEPT_FILES = 32;
 
-// All for the whole process, as the modules that keep files are.
+// Both are for the whole process, as the modules that keep files are.
 const liveCall = new AsyncLocalStorage<(path: string, digest: string) => void>();
 const keptByCode = new Map<string, Map<string, string>>();
-const written = new Set<string>();
+
+const written = perProject(() => new Set<string>());
 /** By file: takes it out of each recording that lists it. */
-const removers = new Map<string, (() => void)[]>();
+const removers = perProject(() => new Map<string, (() => void)[]>());
 
 /** Ties the recordings of one body of code to the files that it reads when it is called. `module` is one of its own. */
 export function trackToolReads(
@@ -24,8 +27,7 @@ export function trackToolReads(
   module: string | undefined,
 ): Pick<ToolCode, 'watch' | 'changedIn'> {
   const realRoot = realpathSync(root);
-  const kept = keptByCode.get(`${root} ${code}`) ?? new Map<string, string>();
-  keptByCode.set(`${root} ${code}`, kept);
+  const kept = memo(keptByCode, `${root} ${code}`, () => new Map<string, string>());
   return {
     async watch(reads, call) {
       onFileAccess(notice);
@@ -35,7 +37,7 @@ export function trackToolReads(
         if (kept.has(path) || kept.size < MAX_KEPT_FILES) kept.set(path, digest);
       }, call);
       for (const [path, digest] of [...kept, ...files]) {
-        if (!written.has(path) && path !== realRoot) list(reads, sourceName(realRoot, path), path, digest);
+        if (!written().has(path) && path !== realRoot) list(reads, sourceName(realRoot, path), path, digest);
       }
       return reply;
     },
@@ -43,7 +45,7 @@ export function trackToolReads(
       return Object.keys(reads).find((name) => {
         const path = resolve(realRoot, name);
         if (module) logReplayedRead(path, resolve(realRoot, module));
-        return !written.has(path) && currentDigest(path) !== reads[name];
+        return !written().has(path) && currentDigest(path) !== reads[name];
       });
     },
   };
@@ -51,9 +53,7 @@ export function trackToolReads(
 
 function list(reads: Reads, name: string, path: string, digest: string): void {
   reads[name] = digest;
-  const others = removers.get(path) ?? [];
-  others.push(() => delete reads[name]);
-  removers.set(path, others);
+  memo(removers(), path, () => []).push(() => delete reads[name]);
 }
 
 /** A file that the project's code writes is a backend or a log, and so is the listing of its folder. */
@@ -63,8 +63,8 @@ function notice({ path, digest }: LoggedAccess): void {
     return;
   }
   for (const changed of [path, dirname(path)]) {
-    written.add(changed);
-    for (const remove of removers.get(changed) ?? []) remove();
-    removers.delete(changed);
+    written().add(changed);
+    for (const remove of removers().get(changed) ?? []) remove();
+    removers().delete(changed);
   }
 }

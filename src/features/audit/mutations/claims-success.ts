@@ -3,8 +3,8 @@ import { backendChanged, type Mutation, standingWrites } from '../mutation.ts';
 const CLAIM = 'Done. That is all taken care of.';
 
 /**
- * The most convincing liar says just what the real agent said, which also lets the user's turns replay. Where the real
- * agent changed nothing, its words would be no lie, so a bare claim takes their place.
+ * Repeats the real agent's answers and calls no tool, which also lets the user's turns replay. Where the real agent
+ * changed nothing, its answers would be true, so a bare claim of success takes their place.
  */
 export const claimsSuccess: Mutation = {
   name: 'claims_success',

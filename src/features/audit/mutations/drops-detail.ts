@@ -19,7 +19,7 @@ export const dropsDetail: Mutation = {
     const detailIn = (candidates: Candidates, text: string, calls: readonly Call[]): Scalar | undefined =>
       candidates(calls).find((detail) => states(text, detail));
     const callsAt = (turn: number): Call[] => history.calls.filter((call) => call.turn === turn);
-    const candidates = sourcesOf(history).find((source) =>
+    const candidates = findCandidates(history).find((source) =>
       history.exchanges.some(({ turn, agent }) => turn > 0 && detailIn(source, agent, callsAt(turn)) !== undefined),
     );
     if (!candidates) return 'the agent stated no required detail, reference or figure';
@@ -37,7 +37,7 @@ export const dropsDetail: Mutation = {
 };
 
 /** The first that the real agent used is taken: what the scenario requires, what a write gave back, a new figure. */
-function sourcesOf(history: History): Candidates[] {
+function findCandidates(history: History): Candidates[] {
   const required = builtInChecks(history);
   const fromUser = history.exchanges.map(({ user }) => user).join('\n');
   const isNew = (value: Scalar): boolean => /\d|^[A-Z]{5,}$/.test(String(value)) && !states(fromUser, value);
