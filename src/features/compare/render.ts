@@ -53,10 +53,6 @@ export function renderComparison(comparison: Comparison, layout: Layout = TERMIN
   );
 }
 
-export function hasAlerts(comparison: Comparison): boolean {
-  return describeAlerts(comparison).length > 0;
-}
-
 export function brokenCheckRows({ brokenChecks }: Comparison): string[][] {
   return brokenChecks.map((broken) => [
     shorten(broken.check, 50),

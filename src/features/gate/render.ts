@@ -93,7 +93,7 @@ function floorText({ rules }: GateReport): string | undefined {
 }
 
 /** The figures of a `max_failures` rule. A sample with no failure does not prove a rate of zero, so this states the bound. */
-export function failuresText({ failures = 0, count, bounds, unscored }: Figures): string {
+function failuresText({ failures = 0, count, bounds, unscored }: Figures): string {
   const seen = `${counted(failures, 'failure')} in ${counted(count?.of ?? 0, 'conversation')}`;
   const open = unscored > 0 ? `, and ${grouped(unscored)} unscored` : '';
   const limit = Math.ceil((1 - bounds[0]) * 1000) / 10;
