@@ -71,7 +71,7 @@ export function readFailure(response: HttpResponse): CallFailure {
   const message = `HTTP ${response.status}: ${target || said.join(': ') || text || 'no explanation'}`;
 
   const waitMs = retryAfterMs(response);
-  const kind = failureKindOf(status, text, headers['x-should-retry']);
+  const kind = classifyFailure(status, text, headers['x-should-retry']);
   if ((kind === 'throttled' || kind === 'server_error') && waitMs !== undefined && waitMs > MAX_RETRY_WAIT_MS) {
     return new CallFailure('quota', `wait ${Math.round(waitMs / 60_000)} minutes: ${message}`);
   }
@@ -96,7 +96,7 @@ export function statusNamed(name: string): number | undefined {
   return NAMED_STATUSES.find(([pattern]) => pattern.test(name))?.[1];
 }
 
-export function failureKindOf(status: number, text: string, shouldRetry?: unknown): FailureKind {
+export function classifyFailure(status: number, text: string, shouldRetry?: unknown): FailureKind {
   if (status < 400) return 'wrong_api';
   if (status === 402 || QUOTA_SPENT.test(text)) return 'quota';
   if (status === 401 || status === 407 || WRONG_KEY.test(text)) return 'key';

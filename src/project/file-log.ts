@@ -30,7 +30,7 @@ const digests = perProject(() => new Map<string, { stamp: string; digest: string
 
 /** Logs the files in and around a project that its code uses from now on. Call it before loading that code. */
 export function logFileAccess(root: string): void {
-  treeByProject.set(root, treeOf(root));
+  treeByProject.set(root, findProjectTree(root));
   observeFileAccess(log);
 }
 
@@ -57,7 +57,7 @@ export function logReplayedRead(path: string, module: string): void {
 }
 
 /** The widest folder around a project whose files may belong to it, such as a monorepo. Reads outside it are ignored. */
-export function treeOf(root: string): string {
+export function findProjectTree(root: string): string {
   const shared = [homedir(), tmpdir()].map((folder) => resolveRealPath(folder) + sep);
   let tree = resolveRealPath(root);
   for (let parent = dirname(tree); parent !== dirname(parent); parent = dirname(parent)) {

@@ -1,7 +1,7 @@
 import { createRequire, syncBuiltinESMExports } from 'node:module';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { currentProject, inProject } from '../util/project-scope.ts';
+import { currentProject } from '../util/project-scope.ts';
 
 const CHILD_STARTERS = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'];
 
@@ -27,8 +27,6 @@ export function setVariables(root: string, variables: Variables): void {
   added = Object.fromEntries(Object.entries(variables).filter(([name]) => real[name] === undefined));
   Object.assign(real, added);
 }
-
-export { inProject as inEnvironment };
 
 function ownVariables(): Variables | undefined {
   return byRoot.get(currentProject());

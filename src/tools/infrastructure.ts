@@ -1,6 +1,6 @@
 import {
+  classifyFailure,
   type FailureKind,
-  failureKindOf,
   isMalformedToolCall,
   MAX_RETRY_WAIT_MS,
   statusNamed,
@@ -91,10 +91,10 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   if (status === 409) return undefined;
   if (isMalformedToolCall(text)) return undefined;
   // A spent quota or a wrong key is named plainly enough to need no status.
-  const kind = failureKindOf(status ?? 400, text);
+  const kind = classifyFailure(status ?? 400, text);
   if ((status === 402 || status === 403) && OUTAGES[kind]) {
     if (chain.some(({ names }) => names.includes('card_error'))) return undefined;
-    return OUTAGES[failureKindOf(400, text)] ?? (THROTTLED_MESSAGE.test(text) ? 'transient' : 'forbidden');
+    return OUTAGES[classifyFailure(400, text)] ?? (THROTTLED_MESSAGE.test(text) ? 'transient' : 'forbidden');
   }
   const outage = OUTAGES[kind];
   return outage === 'transient' && (waitAskedBy(error) ?? 0) > MAX_RETRY_WAIT_MS ? 'quota' : outage;
@@ -107,7 +107,7 @@ export function namesItsCause(error: unknown): boolean {
       part.status !== undefined ||
       isBug(part) ||
       BUG_MESSAGE.test(part.message) ||
-      failureKindOf(400, part.text) !== 'rejected',
+      classifyFailure(400, part.text) !== 'rejected',
   );
 }
 

@@ -3,11 +3,11 @@ import { join, resolve } from 'node:path';
 import type { ModelOptions } from '../../model/create-model.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
-import { inEnvironment } from '../../project/process-env.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
+import { inProject } from '../../util/project-scope.ts';
 import { SIMULATED_ORIGIN } from '../summary/run-report.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { draftFile, hideFromGit, writeDraft } from './folder.ts';
@@ -67,7 +67,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   checkRequest(run, sample);
   const setting = await loadDeriveSetting(run.root, options.projectFile);
   const config = options.model === false ? undefined : setting.model;
-  const model = config && inEnvironment(run.root, () => createModel(config, options));
+  const model = config && inProject(run.root, () => createModel(config, options));
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleConversations(run, sample, seed);
   const jobs = prepareSources(run, chosen, setting, verbatim).map((source) => ({
@@ -84,7 +84,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   let done = 0;
   async function work(): Promise<void> {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
-      const reading = model && (await inEnvironment(run.root, () => read(model, job.source, signal)));
+      const reading = model && (await inProject(run.root, () => read(model, job.source, signal)));
       const { scenario, notes } = draftScenario(job.source, setting.tools, reading);
       if (model && !reading) notes.push(UNREADABLE_REPLY);
       writeDraft(job.entry.file, { scenario, notes });

@@ -6,11 +6,11 @@ import { validate } from '../../config/validate.ts';
 import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment, withVariables } from '../../project/environment.ts';
 import { openModule, readTools, undoesOf } from '../../project/modules.ts';
-import { inEnvironment } from '../../project/process-env.ts';
 import { projectSchema, type Settings } from '../../project/schema.ts';
 import { loadSuite } from '../../scenario/load.ts';
 import { goalModelOf } from '../../user/simulator.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
+import { inProject } from '../../util/project-scope.ts';
 import type { KnownTools } from './draft.ts';
 
 /** What drafting takes from a project. */
@@ -33,7 +33,7 @@ export async function loadDeriveSetting(root: string, projectFile?: string): Pro
   const file = projectFile ?? projectFileIn(root);
   if (!file) return NO_PROJECT;
   loadEnvironment(root);
-  return inEnvironment(root, () => readSetting(file, root));
+  return inProject(root, () => readSetting(file, root));
 }
 
 async function readSetting(file: string, root: string): Promise<DeriveSetting> {

@@ -1,5 +1,4 @@
 import { hostname } from 'node:os';
-import { inEnvironment } from '../../project/process-env.ts';
 import type { Project } from '../../project/project.ts';
 import { agentIdentity } from '../../project/sources.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
@@ -8,6 +7,7 @@ import { planRun, type RunPlan } from '../../run/plan.ts';
 import { setupDifferences } from '../../run/setup.ts';
 import { sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
+import { inProject } from '../../util/project-scope.ts';
 import { connect, reasonOf } from './connection.ts';
 import { PROTOCOL, type RunAnnouncement, settingsDigest } from './protocol.ts';
 import { openAnnouncements, QueueState, removeAbandonedRuns } from './state.ts';
@@ -56,7 +56,7 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
     try {
       await queueState.post({ type: 'joined', worker });
       const onConversation = (): void => void served.conversations++;
-      await inEnvironment(project.root, () =>
+      await inProject(project.root, () =>
         runWorkerSession({ link, url, call, queueState, plan, leaseSeconds, signal, onConversation }),
       );
     } finally {

@@ -3,7 +3,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { CASSETTE_EXTENSION } from '../../cassette/file.ts';
 import { importedModules } from '../../config/module.ts';
 import type { JobOutcome } from '../../engine/run-job.ts';
-import { type LoggedAccess, loggedAccesses, onFileAccess, treeOf } from '../../project/file-log.ts';
+import { findProjectTree, type LoggedAccess, loggedAccesses, onFileAccess } from '../../project/file-log.ts';
 import type { Project } from '../../project/project.ts';
 import { type Identity, sourceName } from '../../project/sources.ts';
 import { type Code, identifyCode } from '../../source/code.ts';
@@ -53,7 +53,7 @@ export function watchReads(
   report: (read: DataRead) => void,
 ): () => void {
   const root = realpathSync(project.root);
-  const tree = treeOf(root);
+  const tree = findProjectTree(root);
   const cassettes = join(root, sourceName(project.root, project.cassetteFolder), sep);
   // The folder may hold other files too: it can be the project's own.
   const isCassette = (path: string): boolean => path.startsWith(cassettes) && path.includes(CASSETTE_EXTENSION);
