@@ -53,7 +53,14 @@ export async function openSession(
     const message = "An adapter's open() must return a session with a send() method.";
     throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
   }
-  const close = session.close && ((): unknown => withCase(current, () => session.close?.()));
+  let closing: Promise<unknown> | undefined;
+  // Middleware may close a session that the engine then closes too.
+  function close(): Promise<unknown> {
+    closing ??= withCase(current, async () => session.close?.());
+    return closing;
+  }
+  // After a failure, nobody is waiting for a session that opened late.
+  if (engine.signal.aborted) close().catch(() => {});
   try {
     return {
       greeting: session.greeting === undefined ? undefined : await read(session.greeting),
@@ -61,13 +68,11 @@ export async function openSession(
         remember('user', message);
         return read(await withCase(current, () => session.send(message)));
       },
-      close,
+      close: session.close && close,
     };
   } catch (error) {
     // The engine never gets this session, so it cannot close it.
-    Promise.resolve()
-      .then(close)
-      .catch(() => {});
+    close().catch(() => {});
     throw error;
   }
 }

@@ -8,8 +8,9 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { isDeclaredOutage } from '../tools/infrastructure.ts';
 import type { ToolCall, ToolOutcome } from '../tools/tool.ts';
 import type { UserAction, UserView } from '../user/user.ts';
-import { messageOf } from '../util/errors.ts';
+import { InputError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
+import { isObject } from '../util/json.ts';
 
 type Next<Input, Output> = (input: Input) => Promise<Output>;
 /** Gets a call and the way to make it. It may change the input or the output, or answer without `next`. */
@@ -58,6 +59,8 @@ export class MiddlewareStack {
 
   constructor(factories: readonly MiddlewareFactory[], attempt: Parameters<MiddlewareFactory>[0]) {
     const list = factories.map((create) => create(attempt));
+    if (list.some((one) => !isObject(one)))
+      throw new InputError('A middleware function must return an object, such as { tool(call, next) }.');
     this.#list = list;
     this.user = this.#chain(list.map((one) => one.user?.bind(one)));
     this.tool = this.#chain(list.map((one) => one.tool?.bind(one)));

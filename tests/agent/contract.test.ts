@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { ADAPTERS } from '../../src/agent/config.ts';
+import { fork } from '../../src/features/fork/fork.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { startServer } from '../support/stand-in.ts';
-import { calling, json, outcomeOf, play, projectOf, saying } from './support.ts';
+import { calling, json, outcomeOf, projectOf, saying } from './support.ts';
 
-// Every adapter is given the same mind: ({ messages, context, now, results, everything }) => text or { call, args }.
+// Every adapter is given the same behaviour: ({ messages, context, now, results, everything }) => text or { call, args }.
 
 const NOW = '2026-04-01T09:00:00.000Z';
 const withTools = { tools: 'tools.mjs', now: NOW };
@@ -31,12 +33,14 @@ const FILES = {
   'agent.mjs': `export default (input) => contractTurn(input, input);
     export async function talk(current) {
       const user = current.simulatedUser();
-      let message = await user.opening();
-      while (message !== null) message = await user.reply(await contractTurn({ ...current, messages: current.messages() }, current));
+      const answer = () => contractTurn({ ...current, messages: current.messages() }, current);
+      let message = await user.opening(current.options.greets ? await answer() : undefined);
+      while (message !== null) message = await user.reply(await answer());
     }`,
 };
 
-const ADAPTERS = {
+/** Each gives the `system` settings, or else an `adapter` for `runSuite`. */
+const CONNECT = {
   agent(mind) {
     inProcess(mind);
     return { agent: './agent.mjs' };
@@ -76,11 +80,30 @@ const ADAPTERS = {
     const system_prompt = '{"now": "{now}", "context": {context}}';
     return { model: { provider: 'openai_compatible', base_url: origin, model: 'm', system_prompt } };
   },
+  custom(mind) {
+    async function open(start, host) {
+      const send = () => think(mind, { ...start, messages: host.messages(), everything: start }, host.callTool);
+      return { greeting: start.options.greets ? await send() : undefined, send };
+    }
+    return { adapter: { open } };
+  },
 };
 
-describe.each(Object.entries(ADAPTERS))('%s', (adapter, connect) => {
-  const run = async (mind, scenarios, { system, ...settings } = {}) =>
-    play({ ...(await connect(mind)), ...system }, scenarios, { ...withTools, files: FILES, ...settings });
+test('every adapter that a project can name is under contract', () => {
+  expect(Object.keys(CONNECT)).toEqual([...ADAPTERS, 'custom']);
+});
+
+describe.each(Object.entries(CONNECT))('%s', (adapter, connect) => {
+  async function setUp(mind, scenarios, { system, ...settings } = {}) {
+    const { adapter: given, ...named } = await connect(mind);
+    const project = await projectOf({ ...named, ...system }, scenarios, { ...withTools, files: FILES, ...settings });
+    return { project, options: { adapter: given } };
+  }
+
+  async function run(mind, scenarios, { middleware, ...settings } = {}) {
+    const { project, options } = await setUp(mind, scenarios, settings);
+    return outcomeOf(await runSuite(project, { ...options, middleware }));
+  }
 
   test('sees the history, the context and the clock, and nothing of the user', async () => {
     const inputs = [];
@@ -105,9 +128,9 @@ describe.each(Object.entries(ADAPTERS))('%s', (adapter, connect) => {
       );
     }
     const scenarios = ['OSL', 'LIS', 'MAN'].map((to) => saying([to], { id: to, goal: { book: { to } } }));
-    const project = await projectOf(await connect(mind), scenarios, { ...withTools, files: FILES });
-    const first = outcomeOf(await runSuite(project));
-    const second = outcomeOf(await runSuite(project, { cassettes: 'replay' }));
+    const { project, options } = await setUp(mind, scenarios);
+    const first = outcomeOf(await runSuite(project, options));
+    const second = outcomeOf(await runSuite(project, { ...options, cassettes: 'replay' }));
     expect(first.run.results().map(({ verdict }) => verdict.passed)).toEqual([true, true, true]);
     expect(JSON.parse(first.answers[0])).toEqual([{ to: first.record.scenario, fare: 120, on: NOW }, { booking: 1 }]);
     expect(second.answers).toEqual(first.answers);
@@ -136,6 +159,54 @@ describe.each(Object.entries(ADAPTERS))('%s', (adapter, connect) => {
         verdict: { passed: isOutage ? null : false },
       },
     ]);
+  });
+
+  test('may speak first', async () => {
+    let answers = 0;
+    const system = { speaks_first: true, options: { greets: true } };
+    const { record } = await run(() => `answer ${++answers}`, saying(['hi']), { system });
+    expect(record.events.map(({ turn, text }) => `${turn}: ${text}`)).toEqual(['0: answer 1', '1: hi', '1: answer 2']);
+  });
+
+  test('has a call recorded although its turn then fails', async () => {
+    const crash = () => Promise.reject(Object.assign(new Error('context length exceeded'), { status: 413 }));
+    const { record, calls } = await run(({ results }) =>
+      results[0] ? crash() : { call: 'book', args: { to: 'OSL' } },
+    );
+    expect([record.ending, calls]).toMatchObject(['agent_error', [{ name: 'book', result: { booking: 1 } }]]);
+  });
+
+  test('has its messages, tool calls and answers pass through middleware, and remembers what it said', async () => {
+    const seen = [];
+    function mind({ messages, results }) {
+      seen.push(messages.map(({ content }) => content));
+      return results[0] ? `booking ${results[0].booking}` : { call: 'book', args: { to: 'OSL' } };
+    }
+    const changing = () => ({
+      tool: (call, next) => next({ ...call, args: { to: 'LIS' } }),
+      async agent(start, open) {
+        const session = await open(start);
+        return { ...session, send: async (message) => (await session.send(`${message}!`)).text.toUpperCase() };
+      },
+    });
+    const { answers, calls } = await run(mind, saying(['one', 'two']), { middleware: [changing] });
+    expect(answers).toEqual(['BOOKING 1', 'BOOKING 2']);
+    expect(calls.map(({ args }) => args.to)).toEqual(['LIS', 'LIS']);
+    expect(seen.at(-1)).toEqual(['one!', 'booking 1', 'two!']);
+  });
+
+  test('can be forked, and then has the same history', async () => {
+    const seen = [];
+    const mind = ({ messages }) => seen.push(messages.map(({ content }) => content)) && `answer ${messages.length}`;
+    const { project, options } = await setUp(mind, saying(['one', 'two']));
+    const report = await fork(project, await runSuite(project, options), 'trip', {
+      ...options,
+      turn: 2,
+      branches: 1,
+      say: 'else',
+    });
+    expect(report).toMatchObject({ walked: adapter !== 'agent' && adapter !== 'model', completion: { of: 1 } });
+    expect(seen.at(-1)).toEqual(['one', 'answer 1', 'else']);
   });
 
   test('a busy server is not held against the agent', async () => {

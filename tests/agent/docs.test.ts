@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -51,4 +52,19 @@ test.each(blocks('yaml'))('the example works: %j', async (example) => {
   });
   const { json: report, stderr } = await sparring(folder, 'run', '--json', { DESK_TOKEN: 'token-for-tests' });
   expect(report.completion, stderr).toMatchObject({ passed: 1, of: 1 });
+});
+
+test('the example of an adapter and middleware works', () => {
+  const [, code] = /```js\n([\s\S]*?)```/.exec(readFileSync('docs/extending.md', 'utf8'));
+  const cwd = projectWith({
+    'extend.mjs': code,
+    'tools.mjs': TOOLS,
+    'scenarios.json': saying(['OSL'], { goal: { book: { to: 'OSL' } } }),
+    'sparring.yaml': {
+      scenarios: 'scenarios.json',
+      tools: 'tools.mjs',
+      system: { simulated_user: { provider: 'rules' } },
+    },
+  });
+  expect(execFileSync(process.execPath, ['extend.mjs'], { cwd, encoding: 'utf8' })).toBe('1 passed\n');
 });
