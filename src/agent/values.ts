@@ -9,7 +9,7 @@ import type { AdapterHost, SessionStart } from './adapter.ts';
 export function placeholderValue({ scenario, now, context, options }: SessionStart, name: string): unknown {
   const value = valueAt({ now, context, options }, name);
   if (value !== undefined) return value;
-  const message = `The system uses {${name}}, which has no value in the scenario ${scenario}. Give it one, or null for none.`;
+  const message = `The agent uses {${name}}, which has no value in the scenario ${scenario}. Give it one, or null for none.`;
   throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
 }
 

@@ -38,7 +38,7 @@ export class DroppedTries {
 export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: CheckConfig): DroppedTry {
   const record: ConversationRecord = isUnscoredEnding(given.ending)
     ? given
-    : { ...given, ending: 'infrastructure_error', error: given.error ?? 'The conversation was played again.' };
+    : { ...given, ending: 'infrastructure_error', error: given.error ?? 'The conversation was run again.' };
   return { record, verdict: score({ ...record, scenario }, rules) };
 }
 

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import type { AgentSession, SessionHost, SessionStart } from '../agent/adapter.ts';
 import { type AgentReply, type Answer, parseAnswer } from '../agent/answer.ts';
 import type { Masker } from '../cassette/masker.ts';
@@ -11,6 +12,7 @@ import type { UserAction, UserView } from '../user/user.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
+import { shorten } from '../util/text.ts';
 
 type Next<Input, Output> = (input: Input) => Promise<Output>;
 /** Gets a call and the way to make it. It may change the input or the output, or answer without `next`. */
@@ -47,6 +49,26 @@ export type MiddlewareFactory = (attempt: {
   masker: Pick<Masker, 'fillVolatile'>;
 }) => Middleware;
 
+interface OutputForm {
+  name: string;
+  fits(output: Record<string, unknown>): boolean;
+}
+
+/** For middleware in JavaScript, whose output no compiler has checked. */
+const OUTPUTS: Record<keyof Middleware, OutputForm> = {
+  agent: { name: 'a session', fits: ({ send }) => typeof send === 'function' },
+  user: {
+    name: "{ type: 'say', text } or { type: 'leave' }",
+    fits: ({ type, text }) => type === 'leave' || (type === 'say' && typeof text === 'string' && text !== ''),
+  },
+  tool: {
+    name: '{ result } or { error: text }',
+    fits: (outcome) => typeof outcome.error === 'string' || ('result' in outcome && outcome.error === undefined),
+  },
+  model: { name: "a model's reply", fits: ({ text, usage }) => typeof text === 'string' && isObject(usage) },
+  goalCheck: { name: 'a goal_check event', fits: ({ type }) => type === 'goal_check' },
+};
+
 /** A list of middleware, outermost first, joined into one function for each kind of call. */
 export class MiddlewareStack {
   readonly user: Chain<UserView, UserAction>;
@@ -62,10 +84,22 @@ export class MiddlewareStack {
     if (list.some((one) => !isObject(one)))
       throw new InputError('A middleware function must return an object, such as { tool(call, next) }.');
     this.#list = list;
-    this.user = this.#chain(list.map((one) => one.user?.bind(one)));
-    this.tool = this.#chain(list.map((one) => one.tool?.bind(one)));
-    this.model = this.#chain(list.map((one) => one.model?.bind(one)));
-    this.goalCheck = this.#chain(list.map((one) => one.goalCheck?.bind(one)));
+    this.user = this.#chain(
+      list.map((one) => one.user?.bind(one)),
+      OUTPUTS.user,
+    );
+    this.tool = this.#chain(
+      list.map((one) => one.tool?.bind(one)),
+      OUTPUTS.tool,
+    );
+    this.model = this.#chain(
+      list.map((one) => one.model?.bind(one)),
+      OUTPUTS.model,
+    );
+    this.goalCheck = this.#chain(
+      list.map((one) => one.goalCheck?.bind(one)),
+      OUTPUTS.goalCheck,
+    );
   }
 
   agent(start: SessionStart, innermost: Next<SessionStart, Session>, host: SessionHost): Promise<Session> {
@@ -83,12 +117,12 @@ export class MiddlewareStack {
     return open(start);
   }
 
-  #chain<Input, Output>(given: (Around<Input, Output> | undefined)[]): Chain<Input, Output> {
+  #chain<Input, Output>(given: (Around<Input, Output> | undefined)[], form: OutputForm): Chain<Input, Output> {
     const layers = given.filter((layer) => layer !== undefined);
     if (layers.length === 0) return (input, last) => last(input);
     return (first, last) =>
       layers.reduceRight<typeof last>(
-        (next, layer) => (input) => this.#asMiddleware(async () => (await layer(input, next)) ?? returnedNothing()),
+        (next, layer) => (input) => this.#asMiddleware(async () => checked(await layer(input, next), form)),
         (input) => this.#asInner(() => last(input)),
       )(first);
   }
@@ -125,7 +159,7 @@ function guardSession<Reply>(
   read: (reply: Reply) => AgentReply,
 ): Promise<Session> {
   return guard(async () => {
-    const session = (await open()) ?? returnedNothing();
+    const session = checked(await open(), OUTPUTS.agent);
     return {
       greeting: session.greeting === undefined ? undefined : read(session.greeting),
       send: (message: string) => guard(async () => read(await session.send(message))),
@@ -138,6 +172,7 @@ function toReply(answer: Answer | AgentReply): AgentReply {
   return { ...parseAnswer(answer), replayed: Object(answer).replayed };
 }
 
-function returnedNothing(): never {
-  throw new Error('It returned nothing. Return what next() gives, or a value in its place.');
+function checked<Output>(output: Output, { name, fits }: OutputForm): Output {
+  if (isObject(output) && fits(output)) return output;
+  throw new Error(`It must return ${name}, but gave ${shorten(inspect(output), 200)}.`);
 }

@@ -28,7 +28,7 @@ export interface PlanOptions {
   replicates?: number;
   cassettes?: CassetteMode;
   concurrency?: number;
-  /** An unfinished run to go on with. It decides the system, the user, the selection and the replicates. */
+  /** An unfinished run to go on with. It decides the agent, the user, the selection and the replicates. */
   resume?: StoredRun;
   /** Runs the conversations elsewhere, so that this process needs neither the agent nor any model's key. */
   executor?: Executor;

@@ -6,6 +6,7 @@ import { recorderAfter } from '../engine/run-job.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
 import { mergeReported } from '../record/reported-models.ts';
+import type { Verdict } from '../record/verdict.ts';
 import { suiteDigest } from '../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
@@ -21,7 +22,6 @@ import { counted } from '../util/text.ts';
 import type { PlanOptions } from './options.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
-import { withheldVerdict } from './scoring/withheld-verdict.ts';
 import { currentSources } from './sources/sources.ts';
 
 const CONCURRENCY = 16;
@@ -165,4 +165,14 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
 function playedPart(scenario: Scenario): string {
   const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...played } = scenario;
   return digest([played, [...scriptOf(scenario).values()]]);
+}
+
+const REASON =
+  'its credentials are masked and cannot be put back here. Rescore it on the machine that ran it, with the same environment variables';
+
+/** For a conversation that cannot be read as it was. Its verdict stands only while nothing that decided it has changed. */
+function withheldVerdict(earlier: Verdict | undefined, isUnchanged: boolean): Verdict {
+  if (earlier && isUnchanged) return earlier;
+  const goal = { outcome: 'undecided' as const, basis: 'code' as const, missing: [{ part: 'goal', reason: REASON }] };
+  return { passed: null, goal, checks: [] };
 }

@@ -55,6 +55,8 @@ describe('middleware', () => {
     ['throws in a turn', { agent: async (start, open) => ({ ...(await open(start)), send: crash }) }],
     ['answers with nonsense', { agent: () => ({ send: () => 42 }) }],
     ['throws in a tool call that the agent catches', { tool: crash }],
+    ['gives a bare result for a tool', { tool: () => ({ booking: 1 }) }],
+    ['gives the user no type of action', { user: () => ({ text: 'hi' }) }],
     ['forgets to return', { user: (view, next) => void next(view) }],
   ])('that %s stops the run, and fails no agent', async (_, middleware) => {
     const onResult = vi.fn();

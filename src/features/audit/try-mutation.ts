@@ -20,7 +20,7 @@ export interface MutationTrial {
   passed: string[];
 }
 
-/** Runs the faulty agent on the scenarios that could catch it. `baselineRun` is the run of the agent as it is. */
+/** Runs the faulty agent on the scenarios that could catch it. `baselineRun` is the run of the unchanged agent. */
 export async function tryMutation(
   mutation: Mutation,
   plan: RunPlan,

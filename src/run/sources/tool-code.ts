@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { WrappedTool } from '../../agent/wrap-tools.ts';
 import { resolveReference } from '../../config/reference.ts';
 import type { Project } from '../../project/project.ts';
 import { identifyCode, isInstalled, isSparring } from '../../source/code.ts';
+import { type Baseline, readBaseline } from '../../store/baseline.ts';
 import type { RunManifest } from '../../store/manifest.ts';
+import { listRuns } from '../../store/runs.ts';
 import { dataDigest, type SourcePart } from '../../store/sources.ts';
 import type { ToolCode, ToolRunnerOptions } from '../../tools/tool-runner.ts';
 import { digest } from '../../util/digest.ts';
-import { formerBaselines, formerRuns } from './former-code.ts';
+import { InputError } from '../../util/errors.ts';
 import { trackToolReads } from './tool-reads.ts';
 
 /** A frame of a stack trace, with or without a function's name. */
@@ -124,4 +127,28 @@ function usersFilesIn(stack: string): string[] {
     place.startsWith('file:') ? fileURLToPath(place) : place,
   );
   return [...new Set(files)].filter((file) => !isSparring(file) && !isInstalled(file) && existsSync(file));
+}
+
+// A tool recording of 0.1.0 does not say which code made it, but that release's runs and baselines say which there was.
+
+type FormerMeasurement = Pick<Baseline, 'system' | 'instrument' | 'sources'>;
+
+function formerRuns(root: string): FormerMeasurement[] {
+  const manifests = [...listRuns(root, { all: true, onUnreadable() {} })].map(({ manifest }) => manifest);
+  return manifests.filter(({ sources, simulated_user }) => !sources && simulated_user);
+}
+
+function formerBaselines(root: string): FormerMeasurement[] {
+  const files = [root, join(root, 'baselines')]
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.json') ? join(folder, name) : [])));
+  return files.flatMap((file) => {
+    try {
+      const baseline = readBaseline(file);
+      return baseline.sources ? [] : baseline;
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  });
 }
