@@ -3,6 +3,7 @@ import { EventStream, eventOf, type StreamEvent } from '../../net/server-events.
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
+import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS } from '../../wire/formats.ts';
 import { readWholeResponse, responseProtocol, stopReasonIn } from '../../wire/response.ts';
 import type { Answer, ReportedToolCall } from '../answer.ts';
@@ -106,7 +107,7 @@ export function answerIn(received: Received, config: ReplyConfig): Answer {
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
   }
-  if (!reply && !config.reply_event) refuseRichReply(received);
+  if (!(config.text_only ?? (reply || config.reply_event))) refuseRichReply(received, reply);
   if (rivals) throw new AmbiguousReply('sent several texts', received, rivals.map(toReading));
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
   if (text === undefined && config.format && !reply && !events) {
@@ -163,21 +164,21 @@ function toReading({ path, text }: Candidate): Reading {
   return { settings: { reply: path || undefined }, text };
 }
 
-function refuseRichReply(received: Received): void {
+function refuseRichReply(received: Received, reply: string | undefined): void {
   const { events, values } = received;
-  const part = events
-    ? events
-        .map(({ kind, data }) => richPartIn(isObject(data) ? { ...data, type: kind } : { type: kind }))
-        .find(Boolean)
-    : richPartIn(values[0]);
+  const holders = events?.map(({ kind, data }): unknown => ({ ...asFields(data), type: kind })) ?? [...values];
+  // Under keys that only the path knows, buttons may stand beside the text at any level.
+  if (reply) for (const value of values) holders.push(valueAt(value, reply, (inner) => holders.push(inner) > 0));
+  const part = holders.map(richPartIn).find(Boolean);
   if (part) {
     const remedy =
-      'Only text can be shown to a simulated user. To score the text alone, say where it is in system.http.reply.';
+      'Only text can be shown to a simulated user. To score the text alone, write text_only: true in system.http.';
     throw new UnclearReply(`sent "${part}" in its answer`, received, remedy);
   }
   const messages = isObject(values[0]) ? values[0].messages : values[0];
   if (
     !events &&
+    !reply &&
     Array.isArray(messages) &&
     messages.length === 0 &&
     candidatesIn(values[0]).length === 0 &&

@@ -23,7 +23,9 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
     // A format also chooses the request, so the request that worked is written out where the two differ.
     const { body } = turnRequestOf(http);
     const isSameRequest = !settings.format || (settings.format === 'openai' && 'model' in Object(body));
-    return { ...http, ...settings, body: isSameRequest ? undefined : body };
+    // A path alone would also waive the refusal of answers with buttons or cards, which nobody has asked for.
+    const text_only = settings.reply || settings.reply_event ? false : undefined;
+    return { ...http, ...settings, text_only, body: isSameRequest ? undefined : body };
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
     const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { draftsFrom } from '../../../src/features/init/drafts.ts';
@@ -102,9 +102,9 @@ const agentSending = ([type, content]) =>
 const completion = asJson({ object: 'chat.completion', choices: [{ message: { content: 'Hi.' } }] });
 
 test.each([
-  [asJson({ data: { reply: 'Hi.' } }), '/', { reply: 'data.reply' }],
-  [asJson({ id: 'c1', said: 'Hi.' }), '/', { reply: 'said' }],
-  [sse({ type: 'say', v: 'H' }, { type: 'say', v: 'i.' }), '/', { reply_event: 'say', reply: 'v' }],
+  [asJson({ data: { reply: 'Hi.' } }), '/', { reply: 'data.reply', text_only: false }],
+  [asJson({ id: 'c1', said: 'Hi.' }), '/', { reply: 'said', text_only: false }],
+  [sse({ type: 'say', v: 'H' }, { type: 'say', v: 'i.' }), '/', { reply_event: 'say', reply: 'v', text_only: false }],
   [completion, '/v1/chat/completions', { format: 'openai' }],
   [completion, '/', { format: 'openai', body: expect.objectContaining({ message: '{message}' }) }],
   [['text/plain', 'Hi.'], '/', {}],
@@ -118,6 +118,33 @@ test.each([
   const run = await runSuite(project);
   expect(run.conversation(run.results()[0]).events[1].text).toBe('Hi.');
   expect(Object.keys(requests[1].body)).toEqual(Object.keys(requests[0].body));
+});
+
+const buttons = [{ title: 'Yes' }];
+
+test.each([
+  [asJson({ text: 'Hi.' }), asJson({ text: 'Pick:', buttons })],
+  [asJson({ payload: { said: 'Hi.' } }), asJson({ payload: { said: 'Pick:', buttons } })],
+  [asJson({ out: [{ text: 'Hi.' }] }), asJson({ out: [{ text: 'Pick:' }, { type: 'card' }] })],
+  [sse({ type: 'say', v: 'Hi.' }), sse({ type: 'say', v: 'Pick:' }, { type: 'buttons' })],
+])('an answer with buttons stays unscored until the project asks for its text alone: %#', async (greeting, rich) => {
+  let [type, content] = greeting;
+  const { origin } = await startServer((_, response) => response.writeHead(200, { 'content-type': type }).end(content));
+  const folder = folderWith();
+  await initProject(folder, { http: origin });
+  [type, content] = rich;
+  const first = async () => {
+    const run = await runSuite(await loadProject(folder));
+    return run.conversation(run.results()[0]);
+  };
+  const refused = await first();
+  expect(refused.ending).toBe('infrastructure_error');
+  expect(JSON.stringify(refused.error)).toContain('text_only: true');
+
+  const settings = read(folder, 'sparring.yaml').replace('text_only: false', 'text_only: true');
+  writeFileSync(join(folder, 'sparring.yaml'), settings);
+  const scored = await first();
+  expect([scored.error, scored.events[1].text]).toEqual([undefined, 'Pick:']);
 });
 
 test('between several texts, the user chooses', async () => {
