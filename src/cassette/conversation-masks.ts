@@ -154,6 +154,6 @@ export class ConversationMasks {
 
   #exactDigest(value: Json): string {
     const replace = (found: string | number): string | number => nameOfSecret(String(found)) ?? found;
-    return digest(mask(this.masker.maskVarying(value), { replace }));
+    return digest(mask(this.masker.maskVarying(value), { replace, scope: 'project' }));
   }
 }

@@ -1,6 +1,6 @@
 import { isCredentialLabel, type Masking, mask, PLACEHOLDER } from '../redact/masking.ts';
 import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '../redact/private-values.ts';
-import { nameOfSecret, REMOVED, secretNamed } from '../redact/secrets.ts';
+import { nameOfForeignSecret, nameOfSecret, REMOVED, secretNamed } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { HistoryEntry, Recording, RecordingKind } from './recording.ts';
@@ -91,7 +91,9 @@ export class KnownValues {
   /** A value that is not known here could not be put back, so it gets no digest to try guesses against. */
   placeholderOf(found: Leaf, label: string, salt: string): string {
     const placeholder = placeholderOf(found, label, salt);
-    return this.valueOf(placeholder, salt) === undefined ? hidden(label) : placeholder;
+    if (this.valueOf(placeholder, salt) !== undefined) return placeholder;
+    const foreign = typeof found === 'string' && nameOfForeignSecret(found);
+    return foreign ? `⟦env ${foreign}⟧` : hidden(label);
   }
 
   valueOf(placeholder: string, salt: string): Leaf | undefined {

@@ -92,7 +92,9 @@ export function agentVariables(written: Document, name: string): Record<string, 
     if (typeof before === 'object' && before !== null) {
       for (const [key, item] of Object.entries(before)) visit(item, Object(after)[key], [...path, key]);
     } else if (typeof after === 'string' && before !== after && !after.includes('${')) {
-      digests[['system', ...path].join('.')] = digestText(stringifySafely({ [path.at(-1) ?? '']: after }));
+      digests[['system', ...path].join('.')] = digestText(
+        stringifySafely({ [path.at(-1) ?? '']: after }, 0, 'project'),
+      );
     }
   }
   const [before, after] = [written, withVariables(written, [])].map(systemEntry);

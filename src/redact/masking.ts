@@ -1,6 +1,7 @@
 import { digestText } from '../util/digest.ts';
 import { isObject } from '../util/json.ts';
 import { type LabelledSpan, labelAt, PASSWORD, type PrivateValues, SECRET } from './private-values.ts';
+import type { SecretScope } from './secrets.ts';
 import { findSecrets, REMOVED } from './secrets.ts';
 
 /** Every placeholder that a cassette may hold. Other text between these brackets is data. */
@@ -17,6 +18,7 @@ export interface Masking {
   personalFields?: ReadonlySet<string>;
   /** Also mask what is left of a value before "…". */
   shortened?: boolean;
+  scope?: SecretScope;
   /** Gives what replaces a private value, or the value itself to keep it. */
   replace(found: string | number, label: string): string | number;
 }
@@ -36,7 +38,7 @@ export function mask<Value>(value: Value, masking: Masking, fields: readonly str
   if (Array.isArray(value)) return value.map((item) => mask(item, masking, fields)) as Value;
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([key, item]) => [
-    maskText(key, FIELD_NAME.test(key) ? { replace: masking.replace } : masking),
+    maskText(key, FIELD_NAME.test(key) ? { replace: masking.replace, scope: masking.scope } : masking),
     mask(item, masking, [...fields, key]),
   ]);
   return Object.fromEntries(entries);
@@ -55,9 +57,9 @@ function maskLeaf(leaf: string | number, masking: Masking, fields: readonly stri
   return whole ? masking.replace(leaf, whole.label) : leaf;
 }
 
-function maskText(text: string, { values, shortened, replace }: Masking): string {
+function maskText(text: string, { values, shortened, scope, replace }: Masking): string {
   const found = [
-    ...findSecrets(text).map((span) => ({ ...span, label: SECRET })),
+    ...findSecrets(text, scope).map((span) => ({ ...span, label: SECRET })),
     ...(values?.find(text) ?? []),
     ...((shortened && values?.findShortened(text)) || []),
   ];

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { currentProject } from '../util/project-scope.ts';
@@ -11,6 +12,7 @@ const SECRET_VARIABLE =
 const FORMER_SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
 const PASSWORD_VARIABLE = /PASSWORD|PASSWD|PASSPHRASE|_(PASS|PWD|PW)$/i;
 const AUTHORIZATION = /^(?:proxy-)?authorization (?:Basic|Bearer|Token) /i;
+const CREDENTIAL_FIELD_IN_JSON = /(?:key|token|secret|credential|cookie|jwt|auth|ization|bearer|session_?id)s?":/i;
 const MIN_PASSWORD_LENGTH = 6;
 /** In a URL, or in a connection string of the ODBC or libpq kind. */
 const EMBEDDED_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd|accountkey)=([^\s;&]+)/i;
@@ -36,8 +38,14 @@ export interface SecretSpan {
   end: number;
 }
 
+/**
+ * Whose declared secrets count. What is stored or printed goes without those of the whole `process`, because a module
+ * that two projects share may keep the key of either. A digest or a cassette's key depends on its own `project` alone.
+ */
+export type SecretScope = 'process' | 'project';
+
 interface Declaration {
-  /** Undefined for a secret that was declared outside every project, which they all mask. */
+  /** Undefined for a secret that was declared outside every project, which belongs to them all. */
   project: string | undefined;
   /** The same on every machine. */
   name: string;
@@ -49,6 +57,7 @@ interface Declaration {
 /** The declarations that hold for one project, prepared for lookup. */
 interface KnownSecrets {
   nameBySpelling: Map<string, string>;
+  /** Also has the other projects' secrets, as "NAME of ../folder". */
   spellingByName: Map<string, string>;
   formerSpellings: string[];
   keys: RegExp;
@@ -58,7 +67,7 @@ interface KnownSecrets {
 const declarations = new Map<string, Declaration>();
 const knownByProject = new Map<string | undefined, KnownSecrets>();
 
-/** Keeps a value out of everything that the current project stores or prints from now on. */
+/** Keeps a value out of everything that the process stores or prints from now on. */
 export function declareSecret(value: string | undefined): void {
   if (!value || !looksSecret(value)) return;
   const name = known().nameBySpelling.get(value) ?? Object.keys(process.env).find((key) => process.env[key] === value);
@@ -100,16 +109,19 @@ function declare(value: string, name: string, isFormer = false): void {
   knownByProject.clear();
 }
 
-/** Code outside every project may be showing the data of any, so it masks the secrets of all. */
-function known(): KnownSecrets {
-  const current = currentProject();
+/** Code outside every project may be working on the data of any, so all secrets are its own. */
+function known(scope: SecretScope = 'project'): KnownSecrets {
+  const current = scope === 'project' ? currentProject() : undefined;
   return memo(knownByProject, current, () => {
-    const own = [...declarations.values()].filter(({ project }) => !current || !project || project === current);
+    const isOwn = ({ project }: Declaration): boolean => !current || !project || project === current;
+    const fullName = (one: Declaration): string =>
+      isOwn(one) ? one.name : `${one.name} of ${relative(current ?? '', one.project ?? '')}`;
+    const own = [...declarations.values()].filter(isOwn);
     const nameBySpelling = new Map(own.map(({ spelling, name }) => [spelling, name]));
     const keys = anyOf(nameBySpelling.keys(), PROVIDER_KEY);
     return {
       nameBySpelling,
-      spellingByName: new Map(own.map(({ name, spelling }) => [name, spelling])),
+      spellingByName: new Map([...declarations.values()].map((one) => [fullName(one), one.spelling])),
       formerSpellings: own.flatMap(({ spelling, isFormer }) => (isFormer ? spelling : [])),
       keys,
       all: new RegExp([keys.source, ...OTHER_TOKENS, ...AFTER_PREFIX].join('|'), 'g'),
@@ -129,13 +141,14 @@ export function formerSecrets(pattern: string): RegExp {
 }
 
 export function hasSecret(text: string): boolean {
-  return text.search(known().all) >= 0;
+  return text.search(known('process').all) >= 0;
 }
 
 /** The declared secrets in a text, and whatever has the form of a credential. */
-export function findSecrets(text: string): SecretSpan[] {
-  if (!hasSecret(text)) return [];
-  return [...text.matchAll(known().all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
+export function findSecrets(text: string, scope: SecretScope = 'process'): SecretSpan[] {
+  const { all } = known(scope);
+  if (text.search(all) < 0) return [];
+  return [...text.matchAll(all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
     const end = index + whole.length;
     return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end };
   });
@@ -147,13 +160,18 @@ export function nameOfSecret(value: string): string | undefined {
   return name !== undefined && secretNamed(name) === value ? name : undefined;
 }
 
+/** The same for a secret of another project, which `secretNamed` gives back only while that project is loaded too. */
+export function nameOfForeignSecret(value: string): string | undefined {
+  return [...known().spellingByName].findLast(([, spelling]) => spelling === value)?.[0];
+}
+
 export function secretNamed(name: string): string | undefined {
   return known().spellingByName.get(name);
 }
 
-export function withoutSecrets(text: string): string {
+export function withoutSecrets(text: string, scope?: SecretScope): string {
   let [kept, from] = ['', 0];
-  for (const { start, end } of findSecrets(text)) {
+  for (const { start, end } of findSecrets(text, scope)) {
     kept += text.slice(from, start) + REMOVED;
     from = end;
   }
@@ -167,36 +185,33 @@ export function withoutApiKeys(text: string): string {
 
 /** For digests, which a new API key must not change. A `possible` credential stays, so that real edits to it count. */
 export function withoutKeys(value: unknown): unknown {
-  return JSON.parse(
-    stringifyWithout(
-      value,
-      (field, text) => credentialKind(field) === 'certain' || AUTHORIZATION.test(`${field} ${text}`),
-    ),
-  );
+  const isKey = (field: string, text: string): boolean =>
+    credentialKind(field) === 'certain' || AUTHORIZATION.test(`${field} ${text}`);
+  return JSON.parse(stringifyWithout(value, isKey, 'project'));
 }
 
 /** `JSON.stringify` for anything that reaches a file or a screen, and is not read back as data. */
-export function stringifySafely(value: unknown, indent?: number): string {
-  return stringifyWithout(value, isCredential, indent);
+export function stringifySafely(value: unknown, indent?: number, scope: SecretScope = 'process'): string {
+  return stringifyWithout(value, isCredential, scope, indent);
 }
 
-function stringifyWithout(value: unknown, isSecret: (field: string, text: string) => boolean, indent?: number): string {
+function stringifyWithout(
+  value: unknown,
+  isSecret: (field: string, text: string) => boolean,
+  scope: SecretScope,
+  indent?: number,
+): string {
   const text = JSON.stringify(value, null, indent);
-  if (
-    !hasSecret(text) &&
-    !/(?:key|token|secret|credential|cookie|jwt|auth|ization|bearer|session_?id)s?":/i.test(text)
-  ) {
-    return text;
-  }
+  if (!hasSecret(text) && !CREDENTIAL_FIELD_IN_JSON.test(text)) return text;
   const remove = (key: string, item: unknown): unknown => {
     if (isObject(item) && Object.keys(item).some(hasSecret)) {
-      return Object.fromEntries(Object.entries(item).map(([name, inner]) => [withoutSecrets(name), inner]));
+      return Object.fromEntries(Object.entries(item).map(([name, inner]) => [withoutSecrets(name, scope), inner]));
     }
     // A cassette's placeholder has replaced the value already.
     if (typeof item !== 'string' || /^⟦[^⟦⟧]+⟧$/.test(item)) return item;
     // Runs and baselines are joined by ids, which may happen to hold the value of a variable such as PROJECT_KEY.
     if ((key === 'id' || key === 'scenario') && item.search(PROVIDER_KEY) < 0) return item;
-    return isSecret(key, item) ? REMOVED : withoutSecrets(item);
+    return isSecret(key, item) ? REMOVED : withoutSecrets(item, scope);
   };
   return JSON.stringify(value, remove, indent);
 }

@@ -30,7 +30,7 @@ export function fileDigest(path: string): string {
     if (SCRIPT_FILE.test(path)) return readSyntax(path).digest;
     const text = readSource(path);
     if (text.includes('\ufffd')) return bytesDigest(path);
-    return digestText((path.endsWith('.json') && compactJson(text)) || withoutSecrets(text));
+    return digestText((path.endsWith('.json') && compactJson(text)) || withoutSecrets(text, 'project'));
   } catch {
     return 'absent';
   }

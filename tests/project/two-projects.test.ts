@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { readCassette } from '../../src/cassette/file.ts';
 import { folderWith } from '../support/folders.ts';
 import { startServer } from '../support/stand-in.ts';
 
@@ -84,7 +87,7 @@ test('projects in one process each have their own .env, and all own the files th
   ]);
 });
 
-test("each project masks and restores its own secrets and the process's, and not the other's", async () => {
+test("each project masks the secrets of both and the process's, and can restore its conversations", async () => {
   const agent = "export default () => 'alpha-12345678 beta-12345678 shared-12345678';";
   const files = {
     ...project('a', 'SHOP_TOKEN=alpha-12345678'),
@@ -95,10 +98,51 @@ test("each project masks and restores its own secrets and the process's, and not
   const script = `return (await Promise.all([runSuite(a), runSuite(b)])).map((run) =>
     ['storedConversation', 'publishable', 'conversation'].map((form) => said(run[form](run.results()[0]))));`;
   const whole = 'alpha-12345678 beta-12345678 shared-12345678';
-  expect(await withTwoProjects(files, script, { CI_TOKEN: 'shared-12345678' })).toEqual([
-    ['[secret] beta-12345678 [secret]', '[secret] beta-12345678 [secret]', whole],
-    ['alpha-12345678 [secret] [secret]', 'alpha-12345678 [secret] [secret]', whole],
+  const forms = ['[secret] [secret] [secret]', '[secret] [secret] [secret]', whole];
+  expect(await withTwoProjects(files, script, { CI_TOKEN: 'shared-12345678' })).toEqual([forms, forms]);
+});
+
+test("a key that a shared module keeps is in none of the other project's files, and changes none of its keys", async () => {
+  const KEY = 'alpha-12345678';
+  const files = {
+    ...project('a', `SHOP_TOKEN=${KEY}`),
+    ...project('b', ''),
+    'client.mjs': `export const key = process.env.SHOP_TOKEN ?? '${KEY}';`,
+    'a/sparring.yaml': {
+      scenarios: 's.json',
+      tools: './tools.mjs',
+      system: { agent: '../b/agent.mjs', simulated_user: { provider: 'rules' } },
+    },
+    'a/tools.mjs': "import '../client.mjs'; export const book = { apply: () => true };",
+    'b/sparring.yaml': {
+      scenarios: 's.json',
+      tools: './tools.mjs',
+      system: { agent: './agent.mjs', simulated_user: { provider: 'rules' } },
+    },
+    'b/tools.mjs': `import { key } from '../client.mjs';
+      export const look = { readOnly: true, call: () => ({ url: 'https://shop.test/' + key }) };
+      export const book = { readOnly: true, call: () => true };`,
+    'b/agent.mjs': `export default async ({ tools }) => {
+      const { url } = await tools.look({});
+      await tools.book({ url });
+      return 'Booked at ' + url;
+    };`,
+  };
+  const script = `const runs = [await runSuite(b), await runSuite(b, { cassettes: 'replay' })];
+    return [b.root, runs.map((run) => [run.manifest.cassette_mode, run.results()[0].verdict.passed])];`;
+  const [root, verdicts] = await withTwoProjects(files, script);
+  expect(verdicts).toEqual([
+    ['auto', true],
+    ['replay', true],
   ]);
+  const stored = globSync(['.sparring/**', 'cassettes/*'], { cwd: root, absolute: true, dot: true });
+  expect(stored.length).toBeGreaterThan(2);
+  for (const file of stored) expect(readFileSync(file, 'utf8'), file).not.toContain(KEY);
+
+  const [alone] = await withTwoProjects({ ...files, 'a/.env': '' }, script);
+  const keysIn = (folder) => readCassette(`${folder}/cassettes/s.cassette.jsonl`).map(({ key, code }) => [key, code]);
+  expect(keysIn(root)).toHaveLength(2);
+  expect(keysIn(root)).toEqual(keysIn(alone));
 });
 
 test('a project that is told to wait does not hold up the other, which has its own connections', async () => {
