@@ -1,3 +1,4 @@
+import { memo } from '../util/memo.ts';
 import type { Recording } from './recording.ts';
 
 /** Each try runs the agent again, and the choices multiply. */
@@ -15,8 +16,7 @@ export class Branches {
 
   choose(key: string, recordings: readonly Recording[]): Recording | undefined {
     if (recordings.length < 2) return recordings[0];
-    const fork = this.#forks.get(key) ?? { chosen: 0, count: recordings.length };
-    this.#forks.set(key, fork);
+    const fork = memo(this.#forks, key, () => ({ chosen: 0, count: recordings.length }));
     return recordings.at(-1 - fork.chosen);
   }
 

@@ -1,11 +1,12 @@
 import type { RecordEvent } from '../record/record.ts';
 import { mask } from '../redact/masking.ts';
-import { type PrivateValue, privateValuesIn, SECRET } from '../redact/private-values.ts';
+import { privateValuesIn, SECRET, spellingsOf } from '../redact/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../redact/secrets.ts';
 import { digest, digestText } from '../util/digest.ts';
-import type { Json, JsonObject } from '../util/json.ts';
+import type { Json, JsonObject, Leaf } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
 import { Masker, type MaskSettings } from './masker.ts';
+import type { Restored } from './placeholders.ts';
 import { isHidden, KnownValues, maskShown, restore, valuesForReply, withoutPseudonyms } from './placeholders.ts';
 import type { HistoryEntry, Recording } from './recording.ts';
 
@@ -46,7 +47,9 @@ export class ConversationMasks {
   /** Values may be put back from this, and its private fields are masked. It has no part in any key. */
   #know(value: unknown, fields: unknown = value): void {
     this.#known.add(value);
-    this.#declare(privateValuesIn(fields, this.#personalFields));
+    const values = privateValuesIn(fields, this.#personalFields);
+    this.#cassette.declare(values);
+    for (const { text } of values) this.#known.add(spellingsOf(text));
   }
 
   knows(text: string): boolean {
@@ -118,10 +121,7 @@ export class ConversationMasks {
   }
 
   /** With `keepsHidden`, a value that was stored without a digest may stay masked. */
-  restore(
-    { reply, setup }: Pick<Recording, 'reply' | 'setup'>,
-    { keepsHidden = false } = {},
-  ): { reply: Json; unknown: string[] } {
+  restore({ reply, setup }: Pick<Recording, 'reply' | 'setup'>, { keepsHidden = false } = {}): Restored {
     return restore(reply, (placeholder) => {
       if (keepsHidden && isHidden(placeholder)) return REMOVED;
       return this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder, setup);
@@ -131,12 +131,6 @@ export class ConversationMasks {
   #learn(value: Json): void {
     this.#know(value);
     this.masker.learn(value);
-  }
-
-  #declare(values: readonly PrivateValue[]): void {
-    if (values.length === 0) return;
-    this.#cassette.declare(values);
-    for (const value of values) this.#known.addSpellings(value);
   }
 
   #learnIssued(value: Json, { inKeys }: { inKeys: boolean }): void {
@@ -153,7 +147,7 @@ export class ConversationMasks {
   }
 
   #exactDigest(value: Json): string {
-    const replace = (found: string | number): string | number => nameOfSecret(String(found)) ?? found;
+    const replace = (found: Leaf): Leaf => nameOfSecret(String(found)) ?? found;
     return digest(mask(this.masker.maskVarying(value), { replace, scope: 'project' }));
   }
 }

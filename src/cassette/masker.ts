@@ -1,7 +1,8 @@
 import { FORMER_CREDENTIAL_FIELD } from '../redact/former-masking.ts';
 import { REMOVED, withoutSecrets } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
-import { isObject, type Json } from '../util/json.ts';
+import type { Json, Leaf } from '../util/json.ts';
+import { mapLeaves } from '../util/json.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { runRegex, SlowRegexError } from '../watchdog/regex.ts';
 
@@ -12,8 +13,6 @@ export interface MaskSettings {
   volatileFields: ReadonlySet<string>;
   personalFields: ReadonlySet<string>;
 }
-
-type Leaf = string | number;
 
 // Stored keys depend on these patterns, so they do not follow those of redact/masking.ts, which decide what stays out of files.
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
@@ -49,7 +48,6 @@ export class Masker {
       const personal = this.#personalField(fields);
       if (personal !== 'password' && fields.some(isCredential)) this.#remember(leaf, () => SECRET);
       else if (personal) this.#remember(leaf, () => `⟦${personal} ${digestText(String(leaf)).slice(0, 6)}⟧`);
-      return leaf;
     });
   }
 
@@ -64,10 +62,9 @@ export class Masker {
       else this.#remember(found, () => this.#numbered(found, 'volatile'));
     };
     mapLeaves(value, (leaf, fields) => {
-      if (fields.some((field) => volatileFields.has(field))) vary(leaf);
+      if (this.#isVolatile(fields)) vary(leaf);
       const text = String(leaf);
       for (const pattern of volatile) this.#run(pattern, text, () => text.match(pattern))?.forEach(vary);
-      return leaf;
     });
   }
 
@@ -83,9 +80,7 @@ export class Masker {
 
   /** For text that a run keeps, where volatile and personal values stay. */
   withoutCredentials(text: string): string {
-    const credentials = [...this.#placeholders].flatMap(([value, placeholder]) =>
-      placeholder === SECRET ? value : [],
-    );
+    const credentials = [...this.#placeholders.keys()].filter((value) => this.#placeholders.get(value) === SECRET);
     return text.replace(wholeValues(credentials), REMOVED);
   }
 
@@ -123,10 +118,8 @@ export class Masker {
   }
 
   #mask(value: Json, placeholders: ReadonlyMap<string, string>, maskText: (text: string) => string): Json {
-    const hide = (leaf: Leaf, fields: string[]): Leaf => {
-      const isDeclared = fields.some(
-        (field) => isCredential(field) || this.#settings.volatileFields.has(field) || this.#personalField([field]),
-      );
+    const hide = (leaf: Leaf, fields: readonly string[]): Leaf => {
+      const isDeclared = fields.some(isCredential) || this.#isVolatile(fields) || this.#personalField(fields);
       const placeholder = isDeclared ? placeholders.get(String(leaf)) : undefined;
       return placeholder ?? (typeof leaf === 'string' ? maskText(leaf) : leaf);
     };
@@ -158,7 +151,11 @@ export class Masker {
   }
 
   #personalField(fields: readonly string[]): string | undefined {
-    return fields.findLast((field) => this.#settings.personalFields.has(field));
+    return fields.findLast((field) => this.#settings.personalFields.has(field.toLowerCase()))?.toLowerCase();
+  }
+
+  #isVolatile(fields: readonly string[]): boolean {
+    return fields.some((field) => this.#settings.volatileFields.has(field.toLowerCase()));
   }
 
   #numbered(value: Leaf, kind: 'volatile' | 'issued'): string {
@@ -179,28 +176,10 @@ export class Masker {
 }
 
 function isCredential(field: string): boolean {
-  return field === 'password' || FORMER_CREDENTIAL_FIELD.test(field);
+  return field.toLowerCase() === 'password' || FORMER_CREDENTIAL_FIELD.test(field);
 }
 
 function wholeValues(values: string[]): RegExp {
   const longestFirst = values.filter((text) => text.length >= MIN_LENGTH_IN_TEXT).sort((a, b) => b.length - a.length);
   return new RegExp(`(?<![A-Za-z\\d])(?:${longestFirst.map(escapeRegExp).join('|') || '(?!)'})(?![A-Za-z\\d])`, 'g');
-}
-
-/** `fields` names the objects' keys on the way to a leaf, lower-cased. */
-function mapLeaves(
-  value: Json,
-  change: (leaf: Leaf, fields: string[]) => Leaf,
-  rename = (key: string): string => key,
-  fields: string[] = [],
-): Json {
-  if (typeof value === 'string' || typeof value === 'number') return change(value, fields);
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, rename, fields));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      rename(key),
-      mapLeaves(item, change, rename, [...fields, key.toLowerCase()]),
-    ]),
-  );
 }

@@ -1,16 +1,18 @@
 import { isCredentialLabel, type Masking, mask, PLACEHOLDER } from '../redact/masking.ts';
-import { isBoundary, type PrivateValue, type PrivateValues, spellingsOf } from '../redact/private-values.ts';
+import { isBoundary, type PrivateValues } from '../redact/private-values.ts';
 import { nameOfForeignSecret, nameOfSecret, REMOVED, secretNamed } from '../redact/secrets.ts';
 import { digestText } from '../util/digest.ts';
-import { isObject, type Json } from '../util/json.ts';
-import type { HistoryEntry, Recording, RecordingKind } from './recording.ts';
+import type { Leaf } from '../util/json.ts';
+import { isObject, type Json, mapLeaves } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
+import type { Recording, RecordingKind } from './recording.ts';
 
 /** A label, a digest and a length, after "#" for a number. */
 const DIGESTED = /^⟦.+ ([0-9a-f]{10}) (#?)(\d+)⟧$/;
 /** As `Masker` writes a personal value or a password for keys. */
 const PSEUDONYM = /⟦([^⟦⟧]+) [0-9a-f]{6}⟧/g;
 
-type Leaf = string | number;
+type RecordedRequest = Pick<Recording, 'heard' | 'call'>;
 
 /** A placeholder from which a conversation that knows the value can put it back. The salt is the recording's setup. */
 function placeholderOf(found: Leaf, label: string, salt: string): string {
@@ -38,7 +40,7 @@ export function valuesForReply(kind: RecordingKind, values: PrivateValues): Mask
 
 /** The recording without these values. Only its reply is ever put back. */
 export function maskRecording(recording: Recording, values: PrivateValues, scenario: unknown): Recording {
-  const { kind, setup, heard, call, reply, reads } = recording;
+  const { kind, setup, call, reply, reads } = recording;
   const known = new KnownValues();
   known.add([scenario, call]);
   // A model repeats only what its request held, which the key covers already. A tool may give what nothing else has.
@@ -46,10 +48,16 @@ export function maskRecording(recording: Recording, values: PrivateValues, scena
     kind === 'tools' ? known.placeholderOf(found, label, setup) : placeholderOf(found, label, setup);
   return {
     ...recording,
-    heard: heard && maskHeard(heard, values),
-    call: call && maskShown(call, values),
+    ...maskRequest(recording, values),
     reply: mask(reply, { values: valuesForReply(kind, values), replace }),
     reads: reads && maskShown(reads, values),
+  };
+}
+
+export function maskRequest({ heard, call }: RecordedRequest, values: PrivateValues): RecordedRequest {
+  return {
+    heard: heard?.map(([speaker, text]) => [speaker, maskShown(text, values)]),
+    call: call && maskShown(call, values),
   };
 }
 
@@ -64,10 +72,6 @@ export function withoutPseudonyms<Value extends Json>(value: Value): Value {
   return text.includes('⟦') ? JSON.parse(text.replace(PSEUDONYM, (_, label) => hidden(label))) : value;
 }
 
-export function maskHeard(heard: readonly HistoryEntry[], values: PrivateValues): HistoryEntry[] {
-  return heard.map(([speaker, text]) => [speaker, maskShown(text, values)]);
-}
-
 /** What one conversation has been told and has seen: all that a placeholder may be put back from. */
 export class KnownValues {
   readonly #unread: unknown[] = [];
@@ -78,10 +82,6 @@ export class KnownValues {
   /** Costs nothing until a placeholder is met. */
   add(value: unknown): void {
     this.#unread.push(value);
-  }
-
-  addSpellings({ text }: PrivateValue): void {
-    this.#unread.push(spellingsOf(text));
   }
 
   has(text: string): boolean {
@@ -105,8 +105,7 @@ export class KnownValues {
 
   #piecesOf(length: number, salt: string): Map<string, string> {
     for (const value of this.#unread.splice(0)) this.#read(value);
-    const pieces = this.#pieces.get(`${salt} ${length}`) ?? { read: 0, byDigest: new Map<string, string>() };
-    this.#pieces.set(`${salt} ${length}`, pieces);
+    const pieces = memo(this.#pieces, `${salt} ${length}`, () => ({ read: 0, byDigest: new Map<string, string>() }));
     if (pieces.read === this.#texts.size) return pieces.byDigest;
     for (const text of [...this.#texts].slice(pieces.read)) {
       for (let start = 0; start + length <= text.length; start++) {
@@ -129,22 +128,21 @@ export class KnownValues {
   }
 }
 
-/** The reply with its values put back. The placeholders whose value `lookUp` does not know stay in it, and are listed. */
-export function restore(
-  reply: Json,
-  lookUp: (placeholder: string) => Leaf | undefined,
-): { reply: Json; unknown: string[] } {
+/** A reply with its values put back. The placeholders whose value is unknown stay in it, and are listed. */
+export interface Restored {
+  reply: Json;
+  unknown: string[];
+}
+
+export function restore(reply: Json, lookUp: (placeholder: string) => Leaf | undefined): Restored {
   if (!JSON.stringify(reply).includes('⟦')) return { reply, unknown: [] };
   const placeholders = [...new Set(maskedValuesIn(reply))];
-  const values = new Map(placeholders.map((placeholder) => [placeholder, lookUp(placeholder)]));
+  const values = new Map<Leaf, Leaf | undefined>(placeholders.map((found) => [found, lookUp(found)]));
   const inText = (text: string): string => text.replace(PLACEHOLDER, (found) => String(values.get(found) ?? found));
-  const filled = (value: Json): Json => {
-    if (typeof value === 'string') return values.get(value) ?? inText(value);
-    if (Array.isArray(value)) return value.map(filled);
-    if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [inText(key), filled(item)]));
+  return {
+    reply: mapLeaves(reply, (leaf) => (typeof leaf === 'string' ? (values.get(leaf) ?? inText(leaf)) : leaf), inText),
+    unknown: placeholders.filter((placeholder) => values.get(placeholder) === undefined),
   };
-  return { reply: filled(reply), unknown: placeholders.filter((placeholder) => values.get(placeholder) === undefined) };
 }
 
 /** Whether `stored` could be `text` with more of it masked, as it is once a value has reached a declared field. */

@@ -7,20 +7,18 @@ import type { Json } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';
 import type { ConversationMasks } from './conversation-masks.ts';
 import { explainMasked, explainMiss, type Miss } from './miss.ts';
-import { maskedValuesIn, maskHeard, maskShown } from './placeholders.ts';
-import { type CountsByKind, noCounts, type Recording, type RecordingKind } from './recording.ts';
+import type { Restored } from './placeholders.ts';
+import { maskedValuesIn, maskRequest } from './placeholders.ts';
+import type { CountsByKind, Recording, RecordingKind, Wanted } from './recording.ts';
 import { UnknownValues } from './unknown-values.ts';
 import type { UsageTracker } from './usage-tracker.ts';
 import { LiveCall, type ModelMiddleware, type WithUsage } from './usage-tracker.ts';
 
-export interface CassetteCall<Reply> {
-  kind: RecordingKind;
-  /** From keys.ts. */
-  setup: string;
-  /** The rest of the key. */
+export interface CassetteCall<Reply>
+  extends Pick<Recording, 'kind' | 'setup' | 'code' | 'replicate' | 'turn' | 'call' | 'model'> {
+  /** The rest of the key, after the `setup` from keys.ts. */
   request: string;
-  /** For a tool: the digest of its code, and whatever else its key holds that the keys of 0.1.0 did not. */
-  code?: string;
+  /** For a tool: what its key holds besides `code` that the keys of 0.1.0 did not. */
   more?: string;
   /** For a repeated call: the `more` of the first. */
   repeats?: string;
@@ -30,17 +28,12 @@ export interface CassetteCall<Reply> {
   reads?: Record<string, string>;
   /** Why a recording under this key is out of date, if it is. */
   whyStale?(recording: Recording): string | undefined;
-  replicate?: number;
-  turn?: number;
-  call?: Json;
-  model?: string;
+
   /** Lets a recording be passed over and made again. */
   accepts?(reply: Reply): boolean;
   /** Lets a live reply go unrecorded. */
   keeps?(reply: Reply): boolean;
 }
-
-type Wanted = Omit<Recording, 'reply'>;
 
 const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
 
@@ -97,13 +90,13 @@ export class Recorder {
     const found = this.#usageTracker.branches.choose(key, this.#candidates(call, key));
     const whyStale = found && call.whyStale?.(found);
     const restored = found && !whyStale ? this.#restore(found, key) : undefined;
-    if (found && restored && 'reply' in restored && (call.accepts?.(restored.reply as Reply) ?? true)) {
+    if (found && restored?.unknown.length === 0 && (call.accepts?.(restored.reply as Reply) ?? true)) {
       this.#hit(found, restored.reply, { key, code: call.code });
       return { reply: restored.reply as Reply, replayed: true };
     }
 
     const wanted = this.#describe(call, key);
-    const unknown = restored && 'unknown' in restored ? restored.unknown : undefined;
+    const unknown = restored?.unknown[0];
     const miss: Miss = whyStale ? { counts: 'stale', why: whyStale } : this.#explain(wanted, unknown);
     this.#count(kind, key, miss.counts);
     if ((!found && this.#usageTracker.branches.abandon()) || this.callsNothing) {
@@ -135,17 +128,15 @@ export class Recorder {
     return first[0]?.former_key ? first : this.#cassette.all(shortKeyOf(call));
   }
 
-  #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): { reply: Json } | { unknown: string } {
+  #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): Restored {
     // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
     const isActedOn = kind === 'user' || kind === 'tools';
     const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
-    if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED)) return { unknown: REMOVED };
+    if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED))
+      return { reply, unknown: [REMOVED] };
     const restored = this.masks.restore({ reply, setup }, { keepsHidden: !isActedOn });
-    const [unknown] = restored.unknown;
-    if (unknown === undefined) return { reply: restored.reply };
-    const isGuarded =
-      kind === 'tools' && this.callsNothing && this.unknownValues.admit(restored.reply, restored.unknown);
-    return isGuarded ? { reply: restored.reply } : { unknown };
+    if (restored.unknown.length === 0 || kind !== 'tools' || !this.callsNothing) return restored;
+    return this.unknownValues.admit(restored) ? { ...restored, unknown: [] } : restored;
   }
 
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
@@ -169,7 +160,7 @@ export class Recorder {
     if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
     if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
     const last = this.#last[kind];
-    const heard = maskHeard(this.masks.heard.slice(last?.heard), this.#cassette.privateValues);
+    const { heard } = maskRequest({ heard: this.masks.heard.slice(last?.heard) }, this.#cassette.privateValues);
     return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
   }
 
@@ -183,7 +174,7 @@ export class Recorder {
   }
 
   #count(kind: RecordingKind, key: string, outcome: 'hits' | Miss['counts']): void {
-    this.counts[kind] ??= noCounts();
+    this.counts[kind] ??= { hits: 0, misses: 0, stale: 0 };
     this.counts[kind][outcome]++;
     this.keys.add(key);
     // The user's reply is the next message, and is stored as the reply already.
@@ -200,7 +191,7 @@ export class Recorder {
     const role = wanted.kind as Role;
     const liveCall = new LiveCall(role, this.#usageTracker, this.#middleware);
     const reply = await live(liveCall.withUsage);
-    const { kind, replicate, turn, heard, call, model, key, setup, code, after } = wanted;
+    const { kind, replicate, turn, model, key, setup, code, after } = wanted;
     const masked = this.masks.forStorage(reply as Json, wanted);
     // A reply that cannot be put back either would only change the file on every run, and one with less of it masked
     // would show a value that an earlier run knew to be private.
@@ -211,8 +202,7 @@ export class Recorder {
         maskedValuesIn(masked).length < maskedValuesIn(unusable.reply).length);
     if (!isNoBetter && !liveCall.isAltered && (keeps?.(reply) ?? true)) {
       // The reply may have shown that something in the request is private.
-      const { privateValues } = this.#cassette;
-      const asked = { heard: heard && maskHeard(heard, privateValues), call: call && maskShown(call, privateValues) };
+      const asked = maskRequest(wanted, this.#cassette.privateValues);
       const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
       const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role] };
       this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });

@@ -7,8 +7,8 @@ export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const
 export type RecordingKind = (typeof RECORDING_KINDS)[number];
 
 /**
- * `auto` replays hits and records misses. `replay` calls nothing that can be recorded. `record` records afresh. `no_record` replays hits
- * and generates misses, but leaves the files alone.
+ * `auto` replays hits and records misses. `replay` calls nothing that can be recorded. `record` records afresh.
+ * `no_record` replays hits and generates misses, but leaves the files alone.
  */
 export const CASSETTE_MODES = ['auto', 'replay', 'record', 'no_record'] as const;
 
@@ -43,6 +43,9 @@ export interface Recording {
   former_key?: string;
 }
 
+/** What is known of a recording before its call is made. */
+export type Wanted = Omit<Recording, 'reply'>;
+
 export interface CassetteCounts {
   hits: number;
   /** The agent said something new, or nothing was recorded yet. */
@@ -52,7 +55,3 @@ export interface CassetteCounts {
 }
 
 export type CountsByKind = Partial<Record<RecordingKind, CassetteCounts>>;
-
-export function noCounts(): CassetteCounts {
-  return { hits: 0, misses: 0, stale: 0 };
-}

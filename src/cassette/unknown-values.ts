@@ -2,6 +2,7 @@ import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { shorten } from '../util/text.ts';
 import { explainMasked } from './miss.ts';
+import type { Restored } from './placeholders.ts';
 import { maskedValuesIn } from './placeholders.ts';
 import type { Recording } from './recording.ts';
 
@@ -15,10 +16,10 @@ export class UnknownValues {
   #pollFault: Fault | undefined;
 
   /** Whether the reply can be replayed as it is, in which case its placeholders are guarded from now on. */
-  admit(reply: Json, placeholders: readonly string[]): boolean {
+  admit({ reply, unknown }: Restored): boolean {
     const result = isObject(reply) ? reply.result : undefined;
     if (typeof result !== 'object' || result === null || hasMaskedKey(result as Json)) return false;
-    for (const placeholder of placeholders) this.#placeholders.add(placeholder);
+    for (const placeholder of unknown) this.#placeholders.add(placeholder);
     return true;
   }
 

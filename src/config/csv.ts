@@ -34,12 +34,8 @@ export async function readTable(file: string, required: readonly Column[], name:
 /** The separator that reveals the header. Counting separators, as the library would, is misled by titles and prose. */
 function findSeparator(text: string, required: readonly Column[]): string {
   const trials = SEPARATORS.map((delimiter) => {
-    const { data } = csvLibrary().parse<string[]>(text, {
-      delimiter,
-      newline: '\n',
-      preview: MAX_TITLE_ROWS,
-      fastMode: false,
-    });
+    const options = { delimiter, newline: '\n', preview: MAX_TITLE_ROWS, fastMode: false } as const;
+    const { data } = csvLibrary().parse<string[]>(text, options);
     const { index, missing } = findHeader(data, required);
     return { delimiter, missing: missing.length, width: data[index]?.length ?? 0 };
   });

@@ -38,9 +38,7 @@ export function placeAt(root: Place, path: Path): Place {
 }
 
 function childNamedLike(place: Place, name: string): Place | undefined {
-  const folded = foldName(name);
-  for (const [key, child] of place.children ?? []) if (foldName(key) === folded) return child;
-  return undefined;
+  return [...(place.children ?? [])].find(([key]) => foldName(key) === foldName(name))?.[1];
 }
 
 /** A path as messages show it: `constraints[0].checker`. */

@@ -70,7 +70,7 @@ export function buildTable(grid: Grid, file: string, required: readonly Column[]
   return { file, line, columns, has: (column) => positionOf(column) !== undefined, rows };
 }
 
-/** The first row that missingColumnMessage the fewest of the required columns. */
+/** The first row that lacks the fewest of the required columns. */
 export function findHeader(grid: Grid, required: readonly Column[]): { index: number; missing: readonly Column[] } {
   const candidates = grid.slice(0, MAX_TITLE_ROWS).flatMap((row, index) => {
     const names = new Set(row.map(foldName).filter(Boolean));

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../util/errors.ts';
 import { unobserved } from '../util/unobserved-fs.ts';
@@ -7,12 +8,12 @@ const MAX_BYTES = 256 * MEBIBYTE;
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/m;
 const NOT_UTF8 = 'This is not UTF-8 text. Save it again as UTF-8 (in Excel: Save As, "CSV UTF-8").';
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
 /** A file's text, without a byte-order mark and with `\n` line ends. Messages call the file `name`. */
 export function readText(file: string, name: string = file, maxBytes: number = MAX_BYTES): string {
   const bytes = unobserved(() => readBytes(file, name, maxBytes));
-  const text = decode(bytes, name).replace(/\r\n?/g, '\n');
+  // UTF-16 without a byte-order mark is valid UTF-8, full of zeros.
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError({ file: name, message: NOT_UTF8 });
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
   const marker = CONFLICT_MARKER.exec(text);
   if (!marker) return text;
   const message = 'This is a merge-conflict marker. Finish the merge.';
@@ -40,14 +41,4 @@ function readBytes(file: string, name: string, maxBytes: number): Buffer {
   }
   const message = `This file is over the limit of ${maxBytes / MEBIBYTE} MiB for its format. Split it.`;
   throw new InputError({ file: name, message });
-}
-
-function decode(bytes: Buffer, name: string): string {
-  // UTF-16 without a byte-order mark is valid UTF-8, full of zeros.
-  if (bytes.includes(0)) throw new InputError({ file: name, message: NOT_UTF8 });
-  try {
-    return utf8.decode(bytes);
-  } catch (error) {
-    throw new InputError({ file: name, message: NOT_UTF8 }, { cause: error });
-  }
 }

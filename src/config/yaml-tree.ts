@@ -54,10 +54,8 @@ export class TreeReader {
   #scalar(node: Scalar.Parsed, line: number): Measured {
     const isPlain = node.type === 'PLAIN' && !node.tag?.endsWith(':str');
     if (isPlain && /^\d/.test(node.comment ?? '')) {
-      this.#report(
-        line,
-        `YAML drops "#${node.comment}" as a comment. ${QUOTE} If it is a comment, put a space after #.`,
-      );
+      const advice = `${QUOTE} If it is a comment, put a space after #.`;
+      this.#report(line, `YAML drops "#${node.comment}" as a comment. ${advice}`);
     }
     const text = plainForm(node.source);
     const { value, place } = isPlain ? readScalar(text, line) : { value: text, place: { line } };

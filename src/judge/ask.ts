@@ -62,15 +62,11 @@ export async function askForJson<Answer>(
 }
 
 /** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
-async function readAnswer<Answer>(
-  text: string,
-  { field, read, gist = (answer) => answer }: JsonQuestion<Answer>,
-): Promise<Answer | undefined> {
+async function readAnswer<Answer>(text: string, question: JsonQuestion<Answer>): Promise<Answer | undefined> {
+  const { field, read, gist = (answer) => answer } = question;
   const objects = await parseObjects(text);
-  const answers = (objects.length === 0 && field ? [{ [field]: text }] : objects).flatMap((fields) => {
-    const answer = read(fields);
-    return answer === undefined ? [] : [answer];
-  });
+  const candidates = objects.length === 0 && field ? [{ [field]: text }] : objects;
+  const answers = candidates.map(read).filter((answer) => answer !== undefined);
   return new Set(answers.map((answer) => JSON.stringify(gist(answer)))).size === 1 ? answers.at(-1) : undefined;
 }
 

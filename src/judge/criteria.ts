@@ -7,7 +7,7 @@ const MAX_SLUG_LENGTH = 40;
 const SYMBOL = /[^\p{L}\p{M}\p{N}\s.,'’"!?-]/u;
 
 /** One thing that a judge decides: an `expect` line or a rubric. */
-export interface Criterion {
+export type Criterion = {
   id: string;
   /** As the judge reads it. */
   wording: string;
@@ -15,7 +15,7 @@ export interface Criterion {
   answers: string[];
   /** The worst answer that passes. */
   passMark: string;
-}
+};
 
 export function criteriaOf(
   { expect, tags }: Pick<Scenario, 'expect' | 'tags'>,

@@ -25,6 +25,7 @@ export interface GoalQuestion extends AskOptions {
 }
 
 const SCHEMA = objectSchema({ reason: { type: 'string' }, met: { type: 'boolean' } });
+const GOAL_ANSWER = { schema: SCHEMA, field: 'met', read, gist: ({ met }: GoalAnswer) => met };
 
 /** Has the conversation so far accomplished the goal? */
 export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
@@ -44,11 +45,7 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
       let answer: GoalAnswer | undefined;
       for (const variant of transcriptVariants(events)) {
         const prompt = fillParagraphs(judge.prompt, { goal, facts, conversation: transcriptAsData(variant) });
-        answer = await askForJson(
-          withUsage(judge.model),
-          { prompt, schema: SCHEMA, field: 'met', read, gist: ({ met }) => met },
-          signal,
-        );
+        answer = await askForJson(withUsage(judge.model), { prompt, ...GOAL_ANSWER }, signal);
         if (!answer?.met) break;
       }
       return answer ?? { met: null, reason: 'The model did not answer yes or no.' };

@@ -27,9 +27,9 @@ export interface Judge extends JudgeDefinition {
 }
 
 interface JudgeQuestion extends AskOptions {
-  criteria: readonly Criterion[];
   facts: JsonObject;
   events: readonly RecordEvent[];
+  criteria: readonly Criterion[];
 }
 
 export function judgeVersion({ config, prompt }: JudgeDefinition): string {
@@ -55,11 +55,7 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
   const { reply } = await recorder.call<JudgeResult[]>(
     {
       kind: 'judge',
-      setup: judgeSetupKey(recorder.masks, {
-        version: judge.version,
-        criteria: criteria.map((criterion) => ({ ...criterion })),
-        facts,
-      }),
+      setup: judgeSetupKey(recorder.masks, { version: judge.version, criteria: [...criteria], facts }),
       request: recorder.masks.digest(transcriptAsData(events)),
       call: criteria.map(({ id }) => id),
       model: judge.config.model,

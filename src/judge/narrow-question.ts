@@ -49,10 +49,8 @@ async function askModel(
     if (!isScalar(answer)) return undefined;
     return choices ? choices.find((one) => one === answerWord(answer)) : String(answer);
   };
-  const field = choices && 'answer';
-  return (
-    (await askForJson(model, { prompt: promptFor(question, messages), schema, field, read }, signal)) ?? CANNOT_TELL
-  );
+  const prompt = promptFor(question, messages);
+  return (await askForJson(model, { prompt, schema, field: choices && 'answer', read }, signal)) ?? CANNOT_TELL;
 }
 
 /** The conversation comes last, so that a server can reuse its work on all that goes before. */

@@ -34,11 +34,8 @@ export async function askAbout(criteria: readonly Criterion[], request: JudgeReq
   };
   const gist = (fields: Record<string, unknown>): string[] => keys.map((key) => answerWord(Object(fields[key]).answer));
   const prompt = `${filled}\n\nAnswer with JSON alone: {${shape}}`;
-  const reply = await askForJson(
-    model,
-    { prompt, schema: replySchema(criteria), parts: criteria.length, read, gist },
-    signal,
-  );
+  const schema = replySchema(criteria);
+  const reply = await askForJson(model, { prompt, schema, parts: criteria.length, read, gist }, signal);
   return criteria.map((criterion, index) => ({
     id: criterion.id,
     ...(reply ? readResult(criterion, reply[keyAt(index)], events) : undecided("the judge's reply could not be read")),
@@ -64,9 +61,7 @@ function readResult(criterion: Criterion, given: unknown, events: readonly Recor
   const explained = (start: string): string => [start, shorten(why, MAX_REASON_LENGTH)].filter(Boolean).join(': ');
   const answer = answerWord(given.answer);
   if (!answers.includes(answer)) {
-    return undecided(
-      explained(answer === CANNOT_TELL ? 'the judge could not tell' : 'the judge gave no listed answer'),
-    );
+    return undecided(explained(`the judge ${answer === CANNOT_TELL ? 'could not tell' : 'gave no listed answer'}`));
   }
   const reason = explained(passMark === 'yes' ? '' : `scored ${answer}, with a pass mark of ${passMark}`);
   const turn = turnQuoted(quote, events);

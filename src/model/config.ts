@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { count, described, optional, text } from '../config/fields.ts';
 import type { Problem } from '../util/errors.ts';
-import { isObject, type JsonObject } from '../util/json.ts';
+import type { JsonObject } from '../util/json.ts';
+import { toJson } from '../util/json.ts';
 
 const between = (min: number, max: number) => v.pipe(v.number(), v.minValue(min), v.maxValue(max));
 
@@ -75,17 +76,9 @@ export function readApiKey(config: ServerConfig, env: Environment): string | und
 /** All that changes what the model says, and nothing about how it is reached. */
 export function modelIdentity(config: ModelConfig): JsonObject {
   const { provider, model, temperature, top_p, seed, max_tokens, thinking, extra_body } = config;
-  const identity = {
-    provider,
-    model,
-    temperature,
-    top_p: top_p ?? undefined,
-    seed,
-    max_tokens,
-    thinking: thinking || undefined,
-    extra_body: isObject(extra_body) && Object.keys(extra_body).length > 0 ? extra_body : undefined,
-  };
-  return JSON.parse(JSON.stringify(identity));
+  const extra = extra_body && Object.keys(extra_body).length > 0 ? extra_body : undefined;
+  const sampling = { temperature, top_p: top_p ?? undefined, seed, max_tokens };
+  return toJson({ provider, model, ...sampling, thinking: thinking || undefined, extra_body: extra }) as JsonObject;
 }
 
 /** What would stop a live call. Each `field` is relative to the object that holds the model's settings. */

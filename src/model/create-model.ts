@@ -6,6 +6,11 @@ import { openAiAttempt } from './openai.ts';
 import { withRetries } from './retry.ts';
 import { resolveServer } from './server.ts';
 
+export interface ModelOptions {
+  /** Told once of each setting that the provider dropped or changed. */
+  onWarning?(message: string): void;
+}
+
 /** A model with retries and pacing. Until its first call it reads no key and loads no package, so replays need neither. */
 export function createModel(config: ModelConfig, options: ModelOptions = {}): Model {
   let connected: Promise<Model> | undefined;
@@ -22,15 +27,7 @@ async function connect(config: ModelConfig, { onWarning }: ModelOptions): Promis
     warned.add(message);
   };
   const server = resolveServer(config);
-  const client = createJsonClient(config, warn);
-  const attempt =
-    config.provider === 'anthropic' || config.provider === 'google'
-      ? await hostedAttempt(config, server, client, warn)
-      : openAiAttempt(config, server, client);
-  return withRetries(attempt, config, server);
-}
-
-export interface ModelOptions {
-  /** Told once of each setting that the provider dropped or changed. */
-  onWarning?(message: string): void;
+  const connection = { config, server, client: createJsonClient(config, warn), warn };
+  const isHosted = config.provider === 'anthropic' || config.provider === 'google';
+  return withRetries(isHosted ? await hostedAttempt(connection) : openAiAttempt(connection), config, server);
 }

@@ -71,9 +71,8 @@ export function explainFailure(failure: CallFailure, server: Server, history: Fa
 
   const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
   const message = `${server.label} ${what}${tries} (${quoteServer(failure.message, server.secrets)}). ${advice ?? ''}`;
-  return new ModelFault(failure, isAboutText ? 'simulator_error' : 'infrastructure_error', message.trimEnd(), {
-    halts,
-  });
+  const ending = isAboutText ? 'simulator_error' : 'infrastructure_error';
+  return new ModelFault(failure, ending, message.trimEnd(), { halts });
 }
 
 function refusedParameter(message: string): string | undefined {

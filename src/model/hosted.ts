@@ -2,27 +2,20 @@ import type { AnthropicProvider } from '@ai-sdk/anthropic';
 import { reportedModel } from '../record/reported-models.ts';
 import { messageOf } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, toJson } from '../util/json.ts';
-import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import type { JsonClient } from './json-client.ts';
+import type { Connection } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelRequest, ModelToolCall } from './model.ts';
 import { parseArguments } from './model.ts';
 import type { ModelAttempt } from './retry.ts';
 import type { Sampling } from './sampling.ts';
 import { resolveSampling } from './sampling.ts';
-import type { Server } from './server.ts';
 
 type AiSdkModel = ReturnType<AnthropicProvider>;
 type CallOptions = Parameters<AiSdkModel['doGenerate']>[0];
 type Content = Awaited<ReturnType<AiSdkModel['doGenerate']>>['content'];
 
 /** Anthropic's and Google's own APIs. Their AI SDK providers write and read the bodies; `client` sends them. */
-export async function hostedAttempt(
-  config: ModelConfig,
-  server: Server,
-  client: JsonClient,
-  warn: (message: string) => void,
-): Promise<ModelAttempt> {
+export async function hostedAttempt({ config, server, client, warn }: Connection): Promise<ModelAttempt> {
   const isAnthropic = config.provider === 'anthropic';
   const createProvider = isAnthropic
     ? (await import('@ai-sdk/anthropic')).createAnthropic

@@ -4,11 +4,20 @@ import { isObject } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
 import { resolveThinking } from './sampling.ts';
+import type { Server } from './server.ts';
 import { requestJson } from './server.ts';
 
 type Fields = Record<string, unknown>;
 
-export interface JsonClient {
+/** What a provider's attempts are made with. */
+export interface Connection {
+  config: ModelConfig;
+  server: Server;
+  client: JsonClient;
+  warn(message: string): void;
+}
+
+interface JsonClient {
   post(target: Pick<HttpRequest, 'url' | 'headers'>, body: Fields, deadline: Deadline): Promise<Fields>;
   /** Whether the model is expected to think. */
   thinks: boolean;

@@ -18,13 +18,10 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|\btts\b|dall-e|moderation|transcribe/
 export async function listModels(config: ServerConfig, signal?: AbortSignal): Promise<string[]> {
   const server = resolveServer({ ...config, model: undefined });
   const version = config.provider === 'anthropic' && { 'anthropic-version': '2023-06-01' };
-  const request = {
-    method: 'GET',
-    url: server.urlOf(PATHS[config.provider]),
-    headers: { ...version, ...server.headers },
-  };
+  const url = server.urlOf(PATHS[config.provider]);
+  const headers = { ...version, ...server.headers };
   try {
-    const body = await requestJson(request, { timeoutMs: TIMEOUT_MS, signal });
+    const body = await requestJson({ method: 'GET', url, headers }, { timeoutMs: TIMEOUT_MS, signal });
     // Ollama gives `data: null` until a model has been pulled.
     const models = 'data' in body ? (body.data ?? []) : body.models;
     if (!Array.isArray(models)) throw new CallFailure('wrong_api', 'it sent no list of models');

@@ -1,13 +1,11 @@
 import { reportedModel } from '../record/reported-models.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import type { ModelConfig } from './config.ts';
 import { CallFailure } from './failure.ts';
-import type { JsonClient } from './json-client.ts';
+import type { Connection } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
 import { parseArguments } from './model.ts';
 import type { ModelAttempt } from './retry.ts';
 import { OPENAI_REASONING, resolveSampling } from './sampling.ts';
-import type { Server } from './server.ts';
 
 interface WireMessage {
   content?: string | ({ type?: string; text?: string } | null)[] | null;
@@ -25,7 +23,7 @@ interface Completion {
 }
 
 /** OpenAI's chat completions, which most other servers speak too. */
-export function openAiAttempt(config: ModelConfig, server: Server, client: JsonClient): ModelAttempt {
+export function openAiAttempt({ config, server, client }: Connection): ModelAttempt {
   const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
   const isReasoner = OPENAI_REASONING.test(config.model);
   const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';

@@ -80,18 +80,15 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
     const onError = ({ message, code, syscall }: NodeJS.ErrnoException): void => {
       // A server that has read the request and then drops it closes the connection, which no system call reports.
       const wasReset = !hasResponse && syscall !== undefined && (code === 'ECONNRESET' || code === 'EPIPE');
-      fail(
-        new HttpError(isConnected ? 'broken' : 'unreachable', message || String(code), wasReset ? 'reset' : undefined),
-      );
+      const kind = isConnected ? 'broken' : 'unreachable';
+      fail(new HttpError(kind, message || String(code), wasReset ? 'reset' : undefined));
     };
     const timedOut = (): Error => new HttpError('timeout', `no complete reply within ${deadline.timeoutMs / 1000} s`);
     const stopWatching = watch(deadline, timedOut, fail);
 
     if (!isConnected) {
-      connectTimer = setTimeout(
-        () => fail(new HttpError('unreachable', 'connecting timed out', 'ignored')),
-        request.connectMs ?? CONNECT_TIMEOUT_MS,
-      );
+      const giveUp = (): void => fail(new HttpError('unreachable', 'connecting timed out', 'ignored'));
+      connectTimer = setTimeout(giveUp, request.connectMs ?? CONNECT_TIMEOUT_MS);
       onceConnected(outgoing, () => {
         isConnected = true;
         clearTimeout(connectTimer);

@@ -4,7 +4,10 @@ import type { HttpResponse } from './http.ts';
 export function retryAfterMs({
   headers,
   text = '',
-}: Pick<HttpResponse, 'headers'> & { text?: string }): number | undefined {
+}: {
+  headers: HttpResponse['headers'];
+  text?: string;
+}): number | undefined {
   const [milliseconds = ''] = [headers['retry-after-ms']].flat();
   const [secondsOrDate = ''] = [headers['retry-after']].flat();
   const delay = [

@@ -1,4 +1,4 @@
-import { createParser, type EventSourceParser } from 'eventsource-parser';
+import { createParser } from 'eventsource-parser';
 import { jsonIn } from '../util/exact-json.ts';
 import { isObject } from '../util/json.ts';
 
@@ -14,7 +14,7 @@ export interface StreamEvent {
 export class EventStream {
   readonly #events: StreamEvent[] = [];
   #isDone = false;
-  readonly #parser: EventSourceParser = createParser({
+  readonly #parser = createParser({
     onEvent: ({ event, data }) => {
       if (data !== '[DONE]' && !this.#isDone) this.#events.push(eventOf(data, event));
       this.#isDone ||= data === '[DONE]' || event === 'done' || event === 'end';

@@ -69,11 +69,8 @@ async function readProject(written: Document, root: string): Promise<Project> {
   const systems = await readSystems(settings, root, problemList);
   const users = await readUsers(settings, root, problemList);
   const masks = readMasks(settings, problemList);
-  const { modules, tools, initialState, checkers, hooks, hasAllModules } = await loadModules(
-    settings,
-    root,
-    problemList,
-  );
+  const { modules, hasAllModules, ...loaded } = await loadModules(settings, root, problemList);
+  const { tools, initialState, checkers, hooks } = loaded;
   const cassetteFolder = resolve(root, settings.cassettes?.folder ?? 'cassettes');
 
   const capabilities: Capabilities[] = [];
@@ -159,10 +156,7 @@ async function throwProblems({ value }: Document, root: string, problemList: Pro
 async function loadModules(settings: Settings, root: string, problemList: ProblemList) {
   const before = problemList.problems.length;
   const modules: Partial<Record<'tools' | 'checks' | 'hooks', UserModule>> = {};
-  async function load<T>(
-    key: keyof typeof modules,
-    read: (module: UserModule) => T | Promise<T>,
-  ): Promise<T | undefined> {
+  async function load<T>(key: keyof typeof modules, read: (module: UserModule) => T | Promise<T>) {
     const reference = settings[key];
     if (!reference) return undefined;
     return problemList.attempt([key], async () => {

@@ -1,8 +1,9 @@
 import { digestText } from '../util/digest.ts';
-import { isObject } from '../util/json.ts';
+import type { Leaf } from '../util/json.ts';
+import { mapLeaves } from '../util/json.ts';
 import { type LabelledSpan, labelAt, PASSWORD, type PrivateValues, SECRET } from './private-values.ts';
 import type { SecretScope } from './secrets.ts';
-import { findSecrets, REMOVED } from './secrets.ts';
+import { findSecrets, REMOVED, replaceSpans } from './secrets.ts';
 
 /** Every placeholder that a cassette may hold. Other text between these brackets is data. */
 export const PLACEHOLDER =
@@ -20,7 +21,7 @@ export interface Masking {
   shortened?: boolean;
   scope?: SecretScope;
   /** Gives what replaces a private value, or the value itself to keep it. */
-  replace(found: string | number, label: string): string | number;
+  replace(found: Leaf, label: string): Leaf;
 }
 
 export function isCredentialLabel(label: string): boolean {
@@ -28,23 +29,18 @@ export function isCredentialLabel(label: string): boolean {
 }
 
 /** For what people read. A pseudonym tells two people apart, and reveals nothing of a credential. */
-export function pseudonym(found: string | number, label: string): string {
+export function pseudonym(found: Leaf, label: string): string {
   return isCredentialLabel(label) ? REMOVED : `⟦${label} ${digestText(String(found)).slice(0, 6)}⟧`;
 }
 
 /** A copy of a JSON value with its secrets and private values replaced, in texts, numbers and keys. */
-export function mask<Value>(value: Value, masking: Masking, fields: readonly string[] = []): Value {
-  if (typeof value === 'string' || typeof value === 'number') return maskLeaf(value, masking, fields) as Value;
-  if (Array.isArray(value)) return value.map((item) => mask(item, masking, fields)) as Value;
-  if (!isObject(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [
-    maskText(key, FIELD_NAME.test(key) ? { replace: masking.replace, scope: masking.scope } : masking),
-    mask(item, masking, [...fields, key]),
-  ]);
-  return Object.fromEntries(entries);
+export function mask<Value>(value: Value, masking: Masking): Value {
+  const secretsOnly = { replace: masking.replace, scope: masking.scope };
+  const maskKey = (key: string): string => maskText(key, FIELD_NAME.test(key) ? secretsOnly : masking);
+  return mapLeaves(value, (leaf, fields) => maskLeaf(leaf, masking, fields), maskKey);
 }
 
-function maskLeaf(leaf: string | number, masking: Masking, fields: readonly string[]): string | number {
+function maskLeaf(leaf: Leaf, masking: Masking, fields: readonly string[]): Leaf {
   const text = String(leaf);
   const label = masking.personalFields && labelAt(fields, leaf, masking.personalFields);
   if (label && text !== '' && text !== REMOVED && text.search(PLACEHOLDER) < 0) {
@@ -68,14 +64,8 @@ function maskText(text: string, { values, shortened, scope, replace }: Masking):
   const taken = new Uint8Array(text.length);
   for (const { index, 0: whole } of text.matchAll(PLACEHOLDER)) taken.fill(1, index, index + whole.length);
   for (const { index } of text.matchAll(/\[secret\]/g)) taken.fill(1, index, index + REMOVED.length);
-  let [masked, from] = ['', 0];
-  for (const { start, end, label } of mergeOverlapping(
-    found.filter((span) => !taken[span.start] && !taken[span.end - 1]),
-  )) {
-    masked += text.slice(from, start) + replace(text.slice(start, end), label);
-    from = end;
-  }
-  return masked + text.slice(from);
+  const free = found.filter((span) => !taken[span.start] && !taken[span.end - 1]);
+  return replaceSpans(text, mergeOverlapping(free), ({ start, end, label }) => replace(text.slice(start, end), label));
 }
 
 /** Spans that overlap become one, or replacing the first would leave part of the second. */

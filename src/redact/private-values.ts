@@ -1,4 +1,5 @@
 import { jsonIn } from '../util/exact-json.ts';
+import type { Leaf } from '../util/json.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
@@ -7,9 +8,11 @@ import type { SecretSpan } from './secrets.ts';
 /** The label of a credential that is not a password. */
 export const SECRET = 'secret';
 export const PASSWORD = 'password';
+
 /** Shorter values, such as "1" or "NO", are masked only where they fill a declared field. */
 const MIN_LENGTH_IN_TEXT = 3;
 const MIN_LENGTH_BEFORE_ELLIPSIS = 6;
+const CREDENTIAL_GROUP = /^(?:credentials?|secrets?|cookies?|tokens?)$/i;
 const WORD_CHARACTER = /[A-Za-z\d]/;
 
 const bySpelling = new WeakMap<ReadonlySet<string>, Map<string, string>>();
@@ -28,28 +31,21 @@ export interface LabelledSpan extends SecretSpan {
 /** The label of a value that `fields` lead to, or undefined if it is not private. */
 export function labelAt(
   fields: readonly string[],
-  leaf: string | number,
+  leaf: Leaf,
   personalFields: ReadonlySet<string>,
 ): string | undefined {
   const field = fields.at(-1) ?? '';
   if (credentialKind(field) === 'password') return PASSWORD;
-  if (typeof leaf === 'string') {
-    const isInside = (outer: string): boolean =>
-      credentialKind(outer) === 'certain' || /^(?:credentials?|secrets?|cookies?|tokens?)$/i.test(outer);
-    if (
-      isCredential(field, leaf) ||
-      (/^(?:value|key|access|refresh)$/.test(field) && looksSecret(leaf) && fields.some(isInside))
-    ) {
-      return SECRET;
-    }
-  }
+  if (typeof leaf === 'string' && (isCredential(field, leaf) || isCredentialPart(fields, leaf))) return SECRET;
   if (personalFields.size === 0) return undefined;
-  const declared = memo(
-    bySpelling,
-    personalFields,
-    () => new Map([...personalFields].map((name) => [bare(name), name])),
-  );
+  const declared = memo(bySpelling, personalFields, () => new Map([...personalFields].map((one) => [bare(one), one])));
   return fields.map((name) => declared.get(bare(name))).findLast(Boolean);
+}
+
+/** Such as `cookies[0].value` or `tokens.refresh`. */
+function isCredentialPart(fields: readonly string[], text: string): boolean {
+  if (!/^(?:value|key|access|refresh)$/.test(fields.at(-1) ?? '') || !looksSecret(text)) return false;
+  return fields.some((outer) => credentialKind(outer) === 'certain' || CREDENTIAL_GROUP.test(outer));
 }
 
 /** The same in snake, kebab and camel case. */

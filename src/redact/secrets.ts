@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import type { Leaf } from '../util/json.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { currentProject } from '../util/project-scope.ts';
@@ -170,10 +171,19 @@ export function secretNamed(name: string): string | undefined {
 }
 
 export function withoutSecrets(text: string, scope?: SecretScope): string {
+  return replaceSpans(text, findSecrets(text, scope), () => REMOVED);
+}
+
+/** The spans are in order, and do not overlap. */
+export function replaceSpans<Span extends SecretSpan>(
+  text: string,
+  spans: Span[],
+  replace: (span: Span) => Leaf,
+): string {
   let [kept, from] = ['', 0];
-  for (const { start, end } of findSecrets(text, scope)) {
-    kept += text.slice(from, start) + REMOVED;
-    from = end;
+  for (const span of spans) {
+    kept += text.slice(from, span.start) + replace(span);
+    from = span.end;
   }
   return kept + text.slice(from);
 }

@@ -17,6 +17,8 @@ export interface FileAccess {
 /** A `look` asks whether a file exists. It is a read if the file does not, since adding it would change what follows. */
 type Use = 'read' | 'write' | 'open' | 'look';
 
+type Wrapper = (...args: never[]) => unknown;
+
 /** What each function does with its first arguments. Its `Sync` and `fs.promises` forms, if any, are wrapped too. */
 const FUNCTIONS: Record<string, Use[]> = {
   readFile: ['read'],
@@ -78,11 +80,7 @@ function useOfFlags(flags: unknown): 'read' | 'write' {
   return writes ? 'write' : 'read';
 }
 
-function describeAccess(
-  target: unknown,
-  use: Exclude<Use, 'open'>,
-  wrapper: (...args: never[]) => unknown,
-): FileAccess | undefined {
+function describeAccess(target: unknown, use: Exclude<Use, 'open'>, wrapper: Wrapper): FileAccess | undefined {
   const path = pathOf(target);
   if (!path || isInstalled(path) || isSparring(path)) return undefined;
   // Most calls are Sparring's own, and one frame shows that.
@@ -108,7 +106,7 @@ function pathOf(target: unknown): string | undefined {
 }
 
 /** The file of each frame on the stack, with those of the functions that await it. */
-function framesBelow(wrapper: (...args: never[]) => unknown, count: number): string[] {
+function framesBelow(wrapper: Wrapper, count: number): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Error.prepareStackTrace = (_error, sites) => sites.map((site) => site.getFileName() ?? '');

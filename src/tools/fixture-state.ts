@@ -13,11 +13,6 @@ export function instanceProblem(value: unknown): string | undefined {
   return Object.values(value).map(instanceProblem).find(Boolean);
 }
 
-function refuseInstances(value: unknown): void {
-  const problem = instanceProblem(value);
-  if (problem) throw new Fault('infrastructure_error', problem);
-}
-
 /** One conversation's state. It shares all that it has not changed with the others, so a large one costs nothing. */
 export class FixtureState {
   #current: JsonObject;
@@ -34,7 +29,8 @@ export class FixtureState {
       const result = await apply(draft);
       let changes: StateChange[] = [];
       this.#current = immer.finishDraft<object>(draft, (patches) => {
-        refuseInstances(patches);
+        const problem = instanceProblem(patches);
+        if (problem) throw new Fault('infrastructure_error', problem);
         changes = toJson(patches) as unknown as StateChange[];
       }) as JsonObject;
       return { result, changes };

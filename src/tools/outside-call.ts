@@ -1,4 +1,3 @@
-import { onAbort } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json, toBoundedJson } from '../util/json.ts';
@@ -10,41 +9,36 @@ import { returnedOutage, thrownOutage } from './tool-outage.ts';
 
 export type ToolReply = { result: Json } | ThrownOutcome;
 
+/** A reply, with the tool's own error where it threw one. */
+export interface OutsideOutcome {
+  reply: ToolReply;
+  thrown?: unknown;
+}
+
 /** Runs a tool that reaches outside. Its own failure is a reply, and an outage is thrown, however the tool told of it. */
-export function callOutside(
+export async function callOutside(
   name: string,
   tool: OutsideTool,
   args: Json,
   environment: ToolEnvironment,
-): Promise<{ reply: ToolReply; thrown?: unknown }> {
-  const { signal } = environment;
-  async function call(): Promise<{ reply: ToolReply; thrown?: unknown }> {
-    let returned: unknown;
-    try {
-      returned = await tool.call(structuredClone(args), environment);
-    } catch (thrown) {
-      if (thrown instanceof Fault) throw thrown;
-      if (isObject(thrown) && UNSUPPORTED in thrown) {
-        throw new Fault('infrastructure_error', messageOf(thrown), { halts: 'bad_input' });
-      }
-      const outage = thrownOutage(thrown, args);
-      if (outage) throw outageError(name, outage, messageOf(thrown), thrown);
-      return { reply: describeThrown(thrown), thrown };
+): Promise<OutsideOutcome> {
+  let returned: unknown;
+  try {
+    returned = await tool.call(structuredClone(args), environment);
+  } catch (thrown) {
+    if (thrown instanceof Fault) throw thrown;
+    if (isObject(thrown) && UNSUPPORTED in thrown) {
+      throw new Fault('infrastructure_error', messageOf(thrown), { halts: 'bad_input' });
     }
-    const result = toolReplyResult(name, returned);
-    const failure = returnedOutage(result, tool, args);
-    if (failure !== undefined) {
-      const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
-      throw outageError(name, 'transient', shorten(failure, 400) + advice);
-    }
-    return { reply: { result } };
+    const outage = thrownOutage(thrown, args);
+    if (outage) throw outageError(name, outage, messageOf(thrown), thrown);
+    return { reply: describeThrown(thrown), thrown };
   }
-  // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const ignoreAbort = onAbort(signal, () => reject(signal.reason));
-    call().then(resolve, reject).finally(ignoreAbort);
-  });
+  const result = toolReplyResult(name, returned);
+  const failure = returnedOutage(result, tool, args);
+  if (failure === undefined) return { reply: { result } };
+  const advice = tool.failed ? '' : " (if this is the tool's answer, say so in its `failed`)";
+  throw outageError(name, 'transient', shorten(failure, 400) + advice);
 }
 
 /** The tool did its work, so a result that cannot be stored is no failure of the call or of the agent. */

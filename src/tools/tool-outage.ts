@@ -16,10 +16,8 @@ export function thrownOutage(error: unknown, args: Json): Outage | undefined {
   // A backend that refuses a password or token which the agent gave has answered.
   if (outage === 'refused' && privateValuesIn(args, new Set()).length > 0) return undefined;
   const isStated = isObject(error) && STATUS_FIELDS.some((field) => typeof error[field] === 'number');
-  return (
-    outage ??
-    (!isStated && isOutageText(isObject(error) ? String(error.message) : String(error)) ? 'transient' : undefined)
-  );
+  const message = String(isObject(error) ? error.message : error);
+  return outage ?? (!isStated && isOutageText(message) ? 'transient' : undefined);
 }
 
 /** The failure's text, if a result says that the call failed and that an outage was the cause. */
@@ -50,7 +48,6 @@ function showsOutage(value: unknown, depth: number): boolean {
   if (statuses.some(isOutageStatus)) return true;
   // A stated status of another kind, such as 404, outranks whatever the message quotes.
   if (statuses.some((status) => /^4\d\d$/.test(status))) return false;
-  return [value.code, value.message, value.error, value.errors, value.cause, value.response].some((inner) =>
-    showsOutage(inner, depth + 1),
-  );
+  const inner = [value.code, value.message, value.error, value.errors, value.cause, value.response];
+  return inner.some((item) => showsOutage(item, depth + 1));
 }

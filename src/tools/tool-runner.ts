@@ -1,5 +1,6 @@
 import { type ToolSetup, toolCallKey, toolSetupKey } from '../cassette/keys.ts';
 import type { CassetteCall, Recorder } from '../cassette/recorder.ts';
+import { untilAborted } from '../util/async.ts';
 import { digestText } from '../util/digest.ts';
 import { Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
@@ -7,6 +8,7 @@ import { errorChain } from './error-chain.ts';
 import { FinishOrder } from './finish-order.ts';
 import { FixtureState } from './fixture-state.ts';
 import { isDeclaredOutage } from './infrastructure.ts';
+import type { OutsideOutcome } from './outside-call.ts';
 import { callOutside, type ToolReply, toolReplyResult } from './outside-call.ts';
 import { SlowCalls } from './slow-calls.ts';
 import type { FixtureTool, OutsideTool, Tool, ToolEnvironment, ToolOutcome } from './tool.ts';
@@ -106,10 +108,8 @@ export class ToolRunner {
     const liveBefore = this.#liveCalls.length;
     const place = this.#written.recorded.push('') - 1;
     const outcome = await this.#runRecorded(name, tool, args, call);
-    this.#written.recorded[place] = recorder.masks.digest({
-      result: outcome.result ?? null,
-      error: outcome.error ?? null,
-    });
+    const { result = null, error = null } = outcome;
+    this.#written.recorded[place] = recorder.masks.digest({ result, error });
     if (outcome.source === 'replayed') this.#replayedWrite ??= name;
     const alongside = this.#liveCalls[liveBefore];
     if (alongside !== undefined) this.#requireRealWrites(alongside);
@@ -202,15 +202,17 @@ export class ToolRunner {
     return { source: replayed ? 'replayed' : 'recorded', ...reply };
   }
 
-  async #callOutside(name: string, tool: OutsideTool, args: Json): ReturnType<typeof callOutside> {
+  async #callOutside(name: string, tool: OutsideTool, args: Json): Promise<OutsideOutcome> {
     const { allowLiveWrites, liveTools, environment, recorder } = this.#options;
     if (!tool.readOnly && !allowLiveWrites) {
       const message = `The tool ${name} reaches outside and may write. Mark it readOnly: true if it does not. If it writes to a test backend, set allow_live_writes: true in the project file.`;
       throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
     }
     const isFirstWrite = !tool.readOnly && ++this.#sentWrites === 1;
-    const send = (): ReturnType<typeof callOutside> =>
-      this.slowCalls.time(name, () => callOutside(name, tool, args, environment()));
+    const given = environment();
+    // What a call says once it has been given up is not its answer, and other replicates may be waiting to make theirs.
+    const send = (): Promise<OutsideOutcome> =>
+      this.slowCalls.time(name, () => untilAborted(given.signal, () => callOutside(name, tool, args, given)));
     const called = await send();
     if (!('result' in called.reply) || called.reply.result !== UNEXPLAINED_FAILURE) return called;
     // Only a second try can tell a passing failure from a broken tool. A write may have half happened, so it is tried

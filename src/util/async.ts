@@ -1,3 +1,5 @@
+import { memo } from './memo.ts';
+
 /** What may cut a call short. */
 export interface Deadline {
   timeoutMs: number;
@@ -11,14 +13,14 @@ const abortListeners = new WeakMap<AbortSignal, Set<() => void>>();
 /** Returns a function that stops listening. Calls share one real listener, because Node warns from the eleventh. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (!signal) return () => {};
-  const listeners = abortListeners.get(signal) ?? listenTo(signal);
+  const listeners = memo(abortListeners, signal, () => listenTo(signal));
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
 function listenTo(signal: AbortSignal): Set<() => void> {
   const listeners = new Set<() => void>();
-  abortListeners.set(signal, listeners);
+
   signal.addEventListener('abort', () => {
     for (const listener of listeners) listener();
   });
@@ -40,19 +42,23 @@ export function watch(deadline: Deadline, timeout: () => Error, stop: (reason: u
   };
 }
 
-/** Rejects with the signal's own reason, which `node:timers/promises` would wrap. */
-export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+/** Settles as what `start` gives does, or rejects with the signal's reason. The work itself is not stopped. */
+export function untilAborted<T>(signal: AbortSignal | undefined, start: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const timer = setTimeout(() => {
-      ignoreAbort();
-      resolve();
-    }, milliseconds);
-    const ignoreAbort = onAbort(signal, () => {
-      clearTimeout(timer);
-      reject(signal?.reason);
-    });
+    const ignoreAbort = onAbort(signal, () => reject(signal?.reason));
+    start().then(resolve, reject).finally(ignoreAbort);
   });
+}
+
+/** Rejects with the signal's own reason, which `node:timers/promises` would wrap. */
+export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const wait = (): Promise<void> =>
+    new Promise((resolve) => {
+      timer = setTimeout(resolve, milliseconds);
+    });
+  return untilAborted(signal, wait).finally(() => clearTimeout(timer));
 }
 
 /** Settles as `work` does, unless the deadline or its signal comes first. The work itself is not stopped. */

@@ -37,3 +37,22 @@ export function isDeeperThan(levels: number, value: unknown): boolean {
   if ('toJSON' in value && typeof value.toJSON === 'function') return false;
   return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
 }
+
+export type Leaf = string | number;
+
+/** A copy with each text and number changed, and each key renamed. `fields` are the keys on the way to a leaf. */
+export function mapLeaves<Value>(
+  value: Value,
+  change: (leaf: Leaf, fields: readonly string[]) => unknown,
+  rename = (key: string): string => key,
+): Value {
+  function visit(item: unknown, fields: readonly string[]): unknown {
+    if (typeof item === 'string' || typeof item === 'number') return change(item, fields);
+    if (Array.isArray(item)) return item.map((inner) => visit(inner, fields));
+    if (!isObject(item)) return item;
+    return Object.fromEntries(
+      Object.entries(item).map(([key, inner]) => [rename(key), visit(inner, [...fields, key])]),
+    );
+  }
+  return visit(value, []) as Value;
+}

@@ -5,10 +5,10 @@ import { shorten } from '../../util/text.ts';
 import type { BaselineCheck } from '../baseline/against.ts';
 import { findingText } from '../baseline/render.ts';
 import { type Comparison, isWhole } from '../compare/compare.ts';
-import type { Flip } from '../compare/flips.ts';
 import { brokenCheckRows, caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
 import { describeMismatches } from '../compare/sentence.ts';
-import type { GateReport, RuleResult } from '../gate/gate.ts';
+import type { RuleResult } from '../gate/finding.ts';
+import type { GateReport } from '../gate/gate.ts';
 import { describeRule } from '../gate/render.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
 import { explainVerdict, showCommand } from '../metrics/explain.ts';
@@ -28,6 +28,7 @@ export interface TestSuite {
 }
 
 const MAX_TEXT = 2000;
+const MAYBE_CHANCE = 'Lost, but one scenario alone could be chance.';
 const GATE_KINDS: Record<string, Kind> = { FAIL: 'failure', INSUFFICIENT_EVIDENCE: 'error' };
 const CHECK_KINDS = { no_regression: undefined, regression: 'failure', insufficient_evidence: 'error' } as const;
 const FINDING_KINDS = { confirmed: 'failure', unscored: 'error', suspected: 'skipped', cleared: 'skipped' } as const;
@@ -104,17 +105,12 @@ function figuresOf(comparison: Comparison): string[] {
 }
 
 function lossCases({ flipped, verdict }: Comparison): TestCase[] {
-  const caseOf = (flip: Flip): TestCase =>
+  const lost = flipped.filter(({ change }) => change === 'lost');
+  return lost.map((flip) =>
     verdict === 'worse'
       ? testCase(flip.scenario, 'failure', flip.reason ?? 'Lost.', flipText(flip))
-      : testCase(
-          flip.scenario,
-          'skipped',
-          'Lost, but one scenario alone could be chance.',
-          flip.reason,
-          flipText(flip),
-        );
-  return flipped.filter(({ change }) => change === 'lost').map(caseOf);
+      : testCase(flip.scenario, 'skipped', MAYBE_CHANCE, flip.reason, flipText(flip)),
+  );
 }
 
 function brokenCheckCases(comparison: Comparison): TestCase[] {

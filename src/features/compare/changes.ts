@@ -1,5 +1,6 @@
 import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
+import type { Result } from '../../store/result.ts';
 import { counted } from '../../util/text.ts';
 import { explainVerdict } from '../metrics/explain.ts';
 import { changedRequirements, droppedChecks } from './identity.ts';
@@ -69,7 +70,7 @@ function compareAdded({ candidate: side, outcomeOf }: Pairing, scenario: string)
   return candidate.passed < candidate.of ? { ...addition, concern: 'failing', reason: reasonOf(results) } : addition;
 }
 
-function reasonOf(results: ReturnType<typeof resultsOf>): string | undefined {
+function reasonOf(results: readonly Result[]): string | undefined {
   const failed = results.find(({ verdict }) => verdict?.passed === false);
   return failed && explainVerdict(failed)[0];
 }

@@ -1,6 +1,5 @@
 import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { sum } from '../../stats/descriptive.ts';
-import { ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
@@ -8,7 +7,6 @@ import type { Breach } from '../metrics/breaches.ts';
 import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
 import { type Flip, findFlips } from './flips.ts';
-import { floorOn, storedFloors } from './floor.ts';
 import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
 import { describeAlerts, explainDecision, verdictText } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
@@ -91,7 +89,7 @@ export function compareSides(pairing: Pairing): Comparison {
     candidate: summarizeSide(pairing, 'candidate', scored),
     missRate: missRateOf(pairing.candidate),
     flipped: findFlips(pairing, scored),
-    slices: isFixedSize ? compareTags(pairing, decision) : [],
+    slices: isFixedSize ? compareSlices(pairing, decision) : [],
     perTurn: isFixedSize ? compareTurns(pairing) : undefined,
     unpaired,
     changes,
@@ -129,12 +127,4 @@ export function missRateOf({ run }: Pick<Side, 'run'>): number | null {
   const counts = (run?.results() ?? []).flatMap(({ cassette }) => cassette?.user ?? []);
   const turns = sum(counts, ({ hits, misses, stale }) => hits + misses + stale);
   return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;
-}
-
-function compareTags({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
-  const floors = noiseFloor && candidate.run ? storedFloors(candidate.run.root, [base, candidate]) : [];
-  return compareSlices(pairs, (slice, difference) => {
-    const ids = slice.map(({ scenario }) => scenario);
-    return Math.abs(difference) > (floorOn(floors, ids, noiseFloor?.users === 'fresh')?.share ?? 0) + ROUNDING;
-  });
 }

@@ -14,10 +14,7 @@ export interface Floor {
   file: string;
 }
 
-type Measured = Pick<
-  Side,
-  'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models' | 'run'
->;
+type Measured = Omit<Side, 'name' | 'status' | 'scenarios'>;
 
 /** The stored floors with a side's suite, instrument, replicates and system. Those of the same agent code are preferred. */
 export function storedFloors(root: string, sides: readonly Measured[]): NoiseFloor[] {

@@ -4,6 +4,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import { digest } from '../../util/digest.ts';
 import type { Side, SideScenario } from './side.ts';
+import { leavesOut } from './side.ts';
 
 type Scenarios = Side['scenarios'];
 
@@ -41,14 +42,11 @@ export function droppedChecks(before: readonly Result[], after: readonly Result[
 }
 
 /** The base's scenarios, under the candidate's id wherever one is gone and the same content has appeared. */
-export function followRenames(
-  base: Scenarios,
-  candidate: Scenarios,
-  isLeftOut: (id: string, scenario: SideScenario) => boolean,
-): Scenarios {
+export function followRenames(base: Scenarios, side: Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>): Scenarios {
+  const candidate = side.scenarios;
   const gone = new Map<string, [id: string, SideScenario][]>();
   for (const entry of [...base].reverse()) {
-    const identity = candidate.has(entry[0]) || isLeftOut(...entry) ? undefined : identityOf(entry[1]);
+    const identity = candidate.has(entry[0]) || leavesOut(side, ...entry) ? undefined : identityOf(entry[1]);
     if (identity !== undefined && !gone.get(identity)?.push(entry)) gone.set(identity, [entry]);
   }
   if (gone.size === 0) return base;

@@ -6,7 +6,7 @@ import type { Instrument } from '../../store/sources.ts';
 import { changedParts } from '../../store/sources.ts';
 import { type TaskOf, tasksFrom, type VariantLink } from '../metrics/tasks.ts';
 import { followRenames, isEdited } from './identity.ts';
-import { type Comparable, leavesOut, readSide, type Side, type SideScenario } from './side.ts';
+import { type Comparable, readSide, type Side, type SideScenario } from './side.ts';
 
 /**
  * What is compared, where true is the good outcome. Null is unscored, and counts against whichever verdict would be
@@ -59,7 +59,8 @@ export interface PairOptions {
   only?(scenario: string): boolean;
 }
 
-type Measured = Pick<Side, 'instrument' | 'sources' | 'reported_models' | 'scenarios' | 'isFiltered' | 'selection'>;
+type Instrumented = Pick<Side, 'instrument' | 'sources' | 'reported_models'>;
+type Measured = Instrumented & Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>;
 
 export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, only }: PairOptions = {}): Pairing {
   const candidate = readSide(to);
@@ -79,10 +80,7 @@ export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, o
 /** The base, with renamed scenarios under the candidate's ids. What a filter left out was not renamed. */
 export function alignedWith(candidate: Measured, base: Side): Side {
   if (base.isFiltered) return base;
-  return {
-    ...base,
-    scenarios: followRenames(base.scenarios, candidate.scenarios, (id, scenario) => leavesOut(candidate, id, scenario)),
-  };
+  return { ...base, scenarios: followRenames(base.scenarios, candidate) };
 }
 
 /** Either side may be the one that knows which scenarios are variants. */
@@ -94,10 +92,7 @@ export function tasksAcross(...sides: Pick<Side, 'scenarios'>[]): TaskOf {
   return tasksFrom(links);
 }
 
-export function instrumentChanges(
-  base: Omit<Measured, 'scenarios'>,
-  candidate: Omit<Measured, 'scenarios'>,
-): Mismatch[] {
+export function instrumentChanges(base: Instrumented, candidate: Instrumented): Mismatch[] {
   // The agent's model is what is measured, and a fingerprint moves with every deployment.
   const hasMoved = movedModels(base.reported_models, candidate.reported_models).some(
     ({ role, what }) => role !== 'agent' && what === 'model',

@@ -31,6 +31,7 @@ export function renderComparison(comparison: Comparison, layout: Layout = TERMIN
   const { verdict, reason, flipped, perTurn, breaches, changes } = comparison;
   const flipRows = (wanted: Flip['change']): Row[] => flipped.filter(({ change }) => change === wanted).map(flipRow);
   const alerts = describeAlerts(comparison);
+  const notPaired = unpairedRows(notCompared(comparison)).map((cells) => [cells.join(': ')]);
   const tests = counted(perTurn?.tests.length ?? 0, 'test');
   return paragraphs(
     layout.sentences(
@@ -46,10 +47,7 @@ export function renderComparison(comparison: Comparison, layout: Layout = TERMIN
     layout.facts(factsOf(comparison)),
     layout.section(`Per turn, where the runs first differ (p adjusted for ${tests})`, turnRows(comparison)),
     layout.section('By tag', sliceRows(comparison)),
-    layout.section(
-      'Not paired',
-      unpairedRows(notCompared(comparison)).map((cells) => [cells.join(': ')]),
-    ),
+    layout.section('Not paired', notPaired),
   );
 }
 
@@ -61,10 +59,7 @@ export function brokenCheckRows({ brokenChecks }: Comparison): string[][] {
 }
 
 /** The unpaired scenarios that are not shown as changes. */
-export function notCompared({
-  unpaired,
-  changes = [],
-}: Pick<Comparison, 'unpaired'> & Partial<Comparison>): Unpaired[] {
+export function notCompared({ unpaired = [], changes = [] }: Partial<Comparison>): Unpaired[] {
   const shown = new Set(changes.map(({ scenario }) => scenario));
   return unpaired.filter(({ scenario }) => !shown.has(scenario));
 }

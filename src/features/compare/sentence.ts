@@ -44,20 +44,12 @@ export function describeUnpaired(
 }
 
 /** What the verdict leaves out, and a reader must know first. */
-export function describeAlerts({
-  breaches,
-  brokenChecks,
-  changes,
-}: Pick<Comparison, 'breaches' | 'brokenChecks' | 'changes'>): string[] {
+export function describeAlerts(found: Pick<Comparison, 'breaches' | 'brokenChecks' | 'changes'>): string[] {
+  const { breaches, brokenChecks, changes } = found;
   const concerns = describeConcerns(changes);
-  const [worst, ...others] = brokenChecks;
-  const more =
-    others.length > 0
-      ? ` Also broken: ${someOf(
-          others.map(({ check }) => check),
-          MAX_NAMED,
-        )}.`
-      : '';
+  const [worst] = brokenChecks;
+  const others = brokenChecks.slice(1).map(({ check }) => check);
+  const more = others.length > 0 ? ` Also broken: ${someOf(others, MAX_NAMED)}.` : '';
   return [
     ...(breaches.length > 0 ? [`Breach: ${describeBreaches(breaches)}.`] : []),
     ...(worst ? [`Broken check: ${worst.check} ${brokenCheckText(worst)}.${more}`] : []),
@@ -66,10 +58,8 @@ export function describeAlerts({
 }
 
 export function brokenCheckText({ base, candidate }: BrokenCheck): string {
-  const before =
-    base.of > 0
-      ? `and in ${grouped(base.of - base.passed)} of ${grouped(base.of)} before`
-      : 'and was not exercised before';
+  const failures = `${grouped(base.of - base.passed)} of ${grouped(base.of)}`;
+  const before = base.of > 0 ? `and in ${failures} before` : 'and was not exercised before';
   return `fails in ${grouped(candidate.of - candidate.passed)} of ${counted(candidate.of, 'conversation')} now, ${before}`;
 }
 

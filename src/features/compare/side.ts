@@ -1,25 +1,20 @@
 import { fitsName } from '../../check/names.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
+import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
 import type { RunStatus, Selection } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
 import { passedOf } from '../../store/result.ts';
-import type { NewRun } from '../../store/run-writer.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Requirements } from './identity.ts';
 
 export type Comparable = StoredRun | Baseline;
 
-export interface SideScenario {
-  digest: string;
-  /** Only a run holds it. */
+export interface SideScenario
+  extends Pick<Baseline['scenarios'][number], 'digest' | 'identity' | 'breaches' | 'requires'> {
+  /** Only a run holds it. A baseline stores its `identity`, `breaches` and `requires` instead. */
   scenario?: Scenario;
-  /** These three are stored in a baseline. */
-  identity?: string;
-  breaches?: string[];
-  requires?: Requirements;
   variantOf?: string;
   /** Set in a base whose scenario the candidate has under another id. */
   formerId?: string;
@@ -44,16 +39,14 @@ export interface Side
   run?: StoredRun;
 }
 
+type Filtered = Pick<Side, 'isFiltered' | 'selection'>;
+
 export function readSide(source: Comparable): Side {
   return source instanceof StoredRun ? runSide(source) : baselineSide(source);
 }
 
 /** Whether a filter explains why a scenario of the other side is absent. If not, the suite has changed. */
-export function leavesOut(
-  { isFiltered, selection }: Pick<Side, 'isFiltered' | 'selection'>,
-  id: string,
-  scenario: SideScenario,
-): boolean {
+export function leavesOut({ isFiltered, selection }: Filtered, id: string, scenario: SideScenario): boolean {
   if (!isFiltered) return false;
   const { ids = [], tags = [], shard } = selection ?? {};
   if (shard || ids.length + tags.length === 0) return true;
@@ -78,13 +71,7 @@ export function readSideScenarios(entries: Iterable<SuiteEntry>): Map<string, Si
 }
 
 /** A run that has yet to start, with no results. */
-export function plannedSide({
-  run,
-  entries,
-}: {
-  run: Omit<NewRun, 'planned'>;
-  entries: readonly SuiteEntry[];
-}): Omit<Side, 'name' | 'status'> {
+export function plannedSide({ run, entries }: Pick<RunPlan, 'run' | 'entries'>): Omit<Side, 'name' | 'status'> {
   return { ...run, scenarios: readSideScenarios(entries), isFiltered: entries.length < run.suite_size };
 }
 

@@ -9,6 +9,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { describeTurnMetric, NEVER, progressAt, type TurnMetric, turnMetric, turnOfGoal } from '../metrics/timeline.ts';
 import { spansByCheck } from '../summary/turn-profile.ts';
 import { type Pairing, resultsOf, tasksAcross } from './pair.ts';
+import type { Decision } from './verdict.ts';
 
 /** With fewer scenarios no split gives p < 0.05, so a test would only weaken the others. */
 const MIN_PAIRS = 6;
@@ -24,7 +25,7 @@ export interface TurnDifference extends PairedResult {
   unit: 'conversations' | 'share' | 'turns';
   /** Holm's, over all the tests of the comparison. */
   adjustedP: number;
-  verdict: 'better' | 'worse' | 'undecided';
+  verdict: Decision['verdict'];
 }
 
 export interface TurnComparison {
@@ -90,9 +91,9 @@ function goalTests(sides: Sides, results: readonly Result[]): Test[] {
     course.flatMap((share, index) => (share === (course[index - 1] ?? 0) ? [] : index + 1)),
   );
   const progress = distinct(steps).map((turn): Test => {
-    const means = compareMeans(sides, (result) => progressAt(result, turn));
-    const test = compareDifferences(means.differences);
-    return { series: 'progress', label: `progress by turn ${turn}`, unit: 'share', ...means.totals, ...test };
+    const { differences, totals } = compareMeans(sides, (result) => progressAt(result, turn));
+    const label = `progress by turn ${turn}`;
+    return { series: 'progress', label, unit: 'share', ...totals, ...compareDifferences(differences) };
   });
   // A sign test: for each scenario that both reached, sooner is a gain.
   const turns = compareMeans(sides, (result) => (turnOfGoal(result) === NEVER ? null : turnOfGoal(result)));
@@ -114,13 +115,12 @@ function testMetric(series: string, spec: TurnMetric, sides: Sides): Test {
 
 function compareMeans(sides: Sides, measure: Measure): { differences: Difference[]; totals: Totals } {
   const { pairs, totals } = pairUp(sides, () => measure);
-  return {
-    differences: pairs.map(({ base, candidate, cluster }) => ({
-      difference: candidate.total / candidate.of - base.total / base.of,
-      cluster,
-    })),
-    totals,
-  };
+  const mean = ({ total, of }: Total): number => total / of;
+  const differences = pairs.map(({ base, candidate, cluster }) => ({
+    difference: mean(candidate) - mean(base),
+    cluster,
+  }));
+  return { differences, totals };
 }
 
 /** One pair for each scenario that has a value in both runs. */

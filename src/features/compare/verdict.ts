@@ -118,11 +118,9 @@ export interface SliceComparison extends PairedResult, Pick<Decision, 'verdict'>
   adjustedP: number;
 }
 
-/** The tags that moved most surely come first. `clears` applies the noise floor to a slice. */
-export function compareSlices(
-  pairs: readonly Pair[],
-  clears: (slice: readonly Pair[], difference: number) => boolean,
-): SliceComparison[] {
+/** The tags that moved most surely come first. Each must clear the noise floor of its own scenarios. */
+export function compareSlices({ base, candidate, pairs }: Pairing, { noiseFloor }: Decision): SliceComparison[] {
+  const floors = noiseFloor && candidate.run ? storedFloors(candidate.run.root, [base, candidate]) : [];
   const slices = [...indexBy(pairs, ({ tags }) => tags)].map(([tag, tagged]) => {
     const { scored, adverse } = testWithUnscored(tagged, comparePairs);
     const direction = scored.difference > 0 ? ('better' as const) : ('worse' as const);
@@ -132,7 +130,8 @@ export function compareSlices(
   return slices
     .map(({ tag, tagged, scored, direction, adverse }, index): SliceComparison => {
       const adjustedP = adjusted[index] ?? 1;
-      const holds = shows(direction, { ...adverse, p: adjustedP }) && clears(tagged, adverse.difference);
+      const ids = tagged.map(({ scenario }) => scenario);
+      const holds = shows(direction, { ...adverse, p: adjustedP }, floorOn(floors, ids, noiseFloor?.users === 'fresh'));
       return { tag, ...scored, adjustedP, verdict: holds ? direction : 'undecided' };
     })
     .sort((a, b) => a.adjustedP - b.adjustedP || compareText(a.tag, b.tag));

@@ -29,12 +29,7 @@ export const SAVE_BASELINE =
   'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
 /** Compares the change from the baseline with the largest drop allowed. In its figures, above zero is better. */
-export function findChange(
-  run: StoredRun,
-  metric: Metric,
-  only: (scenario: string) => boolean,
-  { baseline, margin }: { baseline?: Comparable; margin: number },
-): RuleFinding {
+export function findChange(run: StoredRun, metric: Metric, margin: number, baseline?: Comparable): RuleFinding {
   const incomparable = (detail: string, nextStep = SAVE_BASELINE): RuleFinding =>
     insufficient('baseline_not_comparable', detail, nextStep);
   if (!baseline) return insufficient('no_baseline', 'No baseline was given.', NAME_BASELINE);
@@ -42,7 +37,7 @@ export function findChange(
   if (metric.needsTurns && !(baseline instanceof StoredRun)) {
     return incomparable('A baseline file keeps no turns.', 'Name a run with --baseline.');
   }
-  const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only });
+  const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only: metric.concerns });
   if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
     return incomparable(`Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`);
   }
@@ -58,12 +53,8 @@ export function findChange(
   return unexercisedFinding(`No scenario says anything about ${metric.name} in both the baseline and the run.`);
 }
 
-function decideChange(
-  decision: Decision,
-  margin: number,
-  { base, candidate, pairs, unpaired }: Pairing,
-  run: StoredRun,
-): RuleFinding {
+function decideChange(decision: Decision, margin: number, pairing: Pairing, run: StoredRun): RuleFinding {
+  const { base, candidate, pairs, unpaired } = pairing;
   const { difference, interval, bounds, gained, lost, p, unscored, noiseFloor, verdict, undecidedBecause } = decision;
   const figures: Figures = {
     value: difference,

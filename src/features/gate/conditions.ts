@@ -11,7 +11,8 @@ import { describeBreaches } from '../metrics/breaches.ts';
 import { findEvaluators, modelDecidedParts } from '../metrics/criterion.ts';
 import { showCommand } from '../metrics/explain.ts';
 import { isSameRun, SAVE_BASELINE } from './change.ts';
-import { failing, insufficient, type Reason, type ReasonCode, type RuleFinding } from './finding.ts';
+import type { RuleResult } from './finding.ts';
+import { decideRule, failing, insufficient, type Reason, type ReasonCode, type RuleFinding } from './finding.ts';
 import type { Rule } from './release.ts';
 
 const CODES: Partial<Record<CalibrationStatus, ReasonCode>> = {
@@ -103,21 +104,15 @@ export function unmeasurableOn(run: StoredRun, rule: Rule): RuleFinding | undefi
 }
 
 /** What the gate asks of every release, whatever its rules. */
-export interface Requirement {
-  rule: string;
-  metric: 'critical_checks' | 'current_run' | 'same_suite';
-  finding: RuleFinding;
-}
-
 export function checkRequirements(
   run: StoredRun,
   baseline: Comparable | undefined,
   outdated: readonly string[],
-): { unmet: Requirement[]; changes: ScenarioChange[] } {
+): { unmet: RuleResult[]; changes: ScenarioChange[] } {
   const canPair = baseline && !isSameRun(baseline, run) && !run.manifest.selection?.by_outcome;
   const pairing = canPair ? pair(baseline, run) : undefined;
   const changes = pairing ? findChanges(pairing) : [];
-  const unmet: Requirement[] = [];
+  const unmet: RuleResult[] = [];
 
   const rule = `no ${pairing ? 'new ' : ''}breach of a critical check`;
   const [breaches, possible] = [newBreaches(run, pairing?.base), possibleBreaches(run, pairing?.base)];
@@ -129,17 +124,17 @@ export function checkRequirements(
     const finding = isBroken
       ? failing('critical_check_broken', detail, nextStep)
       : insufficient('critical_check_undecided', detail, nextStep);
-    unmet.push({ rule, metric: 'critical_checks', finding });
+    unmet.push(decideRule({ rule, metric: 'critical_checks' }, finding));
   }
   if (outdated.length > 0) {
     const detail = `${run.id} may not show the project as it is now: ${outdated.join('; ')}.`;
     const finding = insufficient('outdated_run', detail, 'Run the suite again: sparring run --gate');
-    unmet.push({ rule: 'the run is of the project as it is now', metric: 'current_run', finding });
+    unmet.push(decideRule({ rule: 'the run is of the project as it is now', metric: 'current_run' }, finding));
   }
   const concerns = describeConcerns(changes);
   if (concerns) {
     const finding = insufficient('suite_changed', `Since the baseline, ${concerns}.`, SAVE_BASELINE);
-    unmet.push({ rule: 'no change to the suite hides a regression', metric: 'same_suite', finding });
+    unmet.push(decideRule({ rule: 'no change to the suite hides a regression', metric: 'same_suite' }, finding));
   }
   return { unmet, changes };
 }

@@ -3,6 +3,8 @@ import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/floor.ts';
+import type { Limit } from './metric.ts';
+import type { Rule } from './release.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
 
@@ -62,6 +64,39 @@ export interface RuleFinding {
   figures?: Figures;
 }
 
+/** One limit of one rule, or a requirement of every release that this one does not meet. */
+export interface RuleResult {
+  /** Such as "completion on refunds at least 70%". */
+  rule: string;
+  metric: Rule['metric'] | 'critical_checks' | 'current_run' | 'same_suite';
+  limit?: Limit;
+  decision: GateDecision;
+  /** What the figures alone would decide. */
+  onFigures: GateDecision;
+  reasons: ReasonCode[];
+  figures?: Figures;
+  explanations: Reason[];
+}
+
+/** `doubts`, about the simulated user or an evaluator, prevent both PASS and FAIL. A `partial` run prevents only PASS. */
+export function decideRule(
+  named: Pick<RuleResult, 'rule' | 'metric' | 'limit'>,
+  { decision, reasons, figures }: RuleFinding,
+  doubts: Reason[] = [],
+  partial: Reason[] = [],
+): RuleResult {
+  const fails = decision === 'FAIL' && doubts.length === 0;
+  const explanations = fails ? reasons : [...doubts, ...partial, ...(decision === 'FAIL' ? [] : reasons)];
+  return {
+    ...named,
+    decision: fails ? 'FAIL' : explanations.length === 0 ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
+    onFigures: decision,
+    reasons: [...new Set(explanations.map(({ code }) => code))],
+    figures,
+    explanations,
+  };
+}
+
 export function insufficient(code: ReasonCode, detail: string, nextStep: string, figures?: Figures): RuleFinding {
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [{ code, detail, nextStep }], figures };
 }
@@ -85,12 +120,8 @@ export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures):
 
 export function noisyFinding(figures: Figures): RuleFinding {
   const detail = 'The result is no further from the limit than identical runs have been from each other.';
-  return insufficient(
-    'within_noise_floor',
-    detail,
-    'Add replicates, or make the agent vary less. See what varies: sparring noise',
-    figures,
-  );
+  const nextStep = 'Add replicates, or make the agent vary less. See what varies: sparring noise';
+  return insufficient('within_noise_floor', detail, nextStep, figures);
 }
 
 /** Undefined unless a flawless result still leaves the interval wider than `room`. */

@@ -15,12 +15,12 @@ import {
   checkRequirements,
   partialBaseline,
   partialReasons,
-  type Requirement,
   realismReasons,
   unmeasurableOn,
 } from './conditions.ts';
+import type { RuleResult } from './finding.ts';
 import {
-  type Figures,
+  decideRule,
   type GateDecision,
   insufficient,
   type Reason,
@@ -29,27 +29,13 @@ import {
 } from './finding.ts';
 import { whatChangedSince } from './freshness.ts';
 import { findFailures, findLevel, tooFewReplicates } from './level.ts';
-import { concerns, type Limit, limitsOf, limitText, type Metric, resolveMetric } from './metric.ts';
+import { type Limit, limitsOf, limitText, type Metric, resolveMetric } from './metric.ts';
 import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
 
 /** Their next step makes sense only beside the rule's name. */
 const OF_ONE_RULE = new Set<ReasonCode>(['interval_too_wide', 'suite_too_small', 'nothing_to_measure']);
-
-/** One limit of one rule, or a requirement of every release that this one does not meet. */
-export interface RuleResult {
-  /** Such as "completion on refunds at least 70%". */
-  rule: string;
-  metric: Rule['metric'] | Requirement['metric'];
-  limit?: Limit;
-  decision: GateDecision;
-  /** What the figures alone would decide. */
-  onFigures: GateDecision;
-  reasons: ReasonCode[];
-  figures?: Figures;
-  explanations: Reason[];
-}
 
 export interface GateReport extends Trust {
   decision: GateDecision;
@@ -96,13 +82,13 @@ export function decideRelease(
     return limitsOf(rule).map((limit): RuleResult => {
       const isRelative = limit.kind === 'no_worse_than_baseline_by';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
-      const outcome = decideRule(findByFigures(run, rule, metric, limit, baseline), doubtsAbout(metric), partial);
-      return { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit, ...outcome };
+      const found = findByFigures(run, rule, metric, limit, baseline);
+      const named = { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit };
+      return decideRule(named, found, doubtsAbout(metric), partial);
     });
   });
   const { unmet, changes } = checkRequirements(run, baseline, outdated);
-  const required = unmet.map(({ finding, ...named }): RuleResult => ({ ...named, ...decideRule(finding, [], []) }));
-  const rules = [...required, ...written];
+  const rules = [...unmet, ...written];
   const some = (decision: GateDecision): RuleResult[] => rules.filter((rule) => rule.decision === decision);
   const reasons = [...some('FAIL'), ...some('INSUFFICIENT_EVIDENCE')].flatMap(({ rule, explanations }) =>
     explanations.map(({ code, nextStep }) => ({
@@ -156,30 +142,9 @@ function findByFigures(run: StoredRun, rule: Rule, metric: Metric, limit: Limit,
   const unmeasurable = unmeasurableOn(run, rule);
   if (unmeasurable) return unmeasurable;
   if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
-  const only = concerns(run, rule);
-  if (limit.kind === 'max_failures') return findFailures(run, metric, only, limit.count);
-  const { kind, share } = limit;
-  if (kind === 'no_worse_than_baseline_by') return findChange(run, metric, only, { baseline, margin: share });
-  return findLevel(run, metric, only, { kind, share });
-}
-
-/** An unvalidated user or evaluator prevents both PASS and FAIL. A partial run prevents only PASS. */
-function decideRule(
-  found: RuleFinding,
-  doubts: Reason[],
-  partial: Reason[],
-): Omit<RuleResult, 'rule' | 'metric' | 'limit'> {
-  const fails = found.decision === 'FAIL' && doubts.length === 0;
-  const explanations = fails
-    ? found.reasons
-    : [...doubts, ...partial, ...(found.decision === 'FAIL' ? [] : found.reasons)];
-  return {
-    decision: fails ? 'FAIL' : explanations.length === 0 ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
-    onFigures: found.decision,
-    reasons: [...new Set(explanations.map(({ code }) => code))],
-    figures: found.figures,
-    explanations,
-  };
+  if (limit.kind === 'max_failures') return findFailures(run, metric, limit.count);
+  if (limit.kind === 'no_worse_than_baseline_by') return findChange(run, metric, limit.share, baseline);
+  return findLevel(run, metric, limit);
 }
 
 export interface GateRunOptions extends GateOptions {

@@ -1,7 +1,8 @@
 import { sum } from '../../stats/descriptive.ts';
 import { ROUNDING } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
-import { addTallies, allPass, type Tally } from '../../stats/rate.ts';
+import { allPass, type Tally } from '../../stats/rate.ts';
+import type { Result } from '../../store/result.ts';
 import { conversationKey, passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
@@ -9,7 +10,7 @@ import { floorOn, storedFloors } from '../compare/floor.ts';
 import { type Counts, countsOf } from '../compare/pair.ts';
 import { missedRecordings } from '../compare/verdict.ts';
 import { readEveryResult } from '../metrics/breaches.ts';
-import { computeCompletion, poolByTask, type Rate } from '../metrics/completion.ts';
+import { computeCompletion, poolByTask, type Rate, talliesOf } from '../metrics/completion.ts';
 import { indexBy } from '../metrics/results.ts';
 import {
   type Figures,
@@ -22,21 +23,23 @@ import {
   unexercisedFinding,
   unscoredFinding,
 } from './finding.ts';
-import type { Metric } from './metric.ts';
+import type { Limit, Metric } from './metric.ts';
 
-/** Compares a metric of the run with a fixed limit. `only` picks the scenarios. */
+/** Compares a metric of the run with a fixed limit. */
 export function findLevel(
   run: StoredRun,
   metric: Metric,
-  only: (scenario: string) => boolean,
-  limit: { kind: 'at_least' | 'at_most'; share: number },
+
+  limit: Extract<Limit, { share: number }>,
 ): RuleFinding {
-  const counts = countsByScenario(run, metric, only);
+  const counts = countsByScenario(run, metric);
   const figures = computeFigures(run, metric, counts);
-  if (!figures) {
-    if ([...counts.values()].some(({ unscored }) => unscored > 0)) return unscoredFinding(run);
-    return unexercisedFinding(`No conversation says anything about ${metric.name}.`);
-  }
+  if (!figures)
+    return emptyFinding(
+      run,
+      metric,
+      sum([...counts.values()], ({ unscored }) => unscored),
+    );
   const { value, interval, bounds, noiseFloor } = figures;
   const isMinimum = limit.kind === 'at_least';
   const leadOf = (share: number): number => (isMinimum ? share - limit.share : limit.share - share);
@@ -60,19 +63,23 @@ export function findLevel(
   return failing(code, detail, `Read what failed: sparring show ${run.id}`, figures);
 }
 
+function emptyFinding(run: StoredRun, { name }: Metric, unscored: number): RuleFinding {
+  return unscored > 0 ? unscoredFinding(run) : unexercisedFinding(`No conversation says anything about ${name}.`);
+}
+
 export function tooFewReplicates(k: number, replicates: number): RuleFinding {
   const detail = `pass^${k} needs ${k} replicates, not ${counted(replicates, 'replicate')}.`;
   return insufficient('too_few_replicates', detail, `Run again with: sparring run --replicates ${k}`);
 }
 
 /** The scenarios that the metric applies to, or might. */
-function countsByScenario(run: StoredRun, metric: Metric, only: (scenario: string) => boolean): Map<string, Counts> {
+function countsByScenario(run: StoredRun, metric: Metric): Map<string, Counts> {
   const results = indexBy(run.results(), ({ scenario }) => scenario);
   // A log has no scenarios, so none of its conversations can be missing.
   const planned = run.scenarios().size > 0 ? run.manifest.replicates : 0;
   const counts = new Map<string, Counts>();
   for (const id of new Set([...run.scenarios().keys(), ...results.keys()])) {
-    const found = only(id) && countsOf(results.get(id) ?? [], planned, metric.outcomeOf);
+    const found = metric.concerns(id) && countsOf(results.get(id) ?? [], planned, metric.outcomeOf);
     if (found && found.of + found.unscored > 0) counts.set(id, found);
   }
   return counts;
@@ -111,7 +118,7 @@ function computeFigures(
 export function findFailures(
   run: StoredRun,
   metric: Metric,
-  only: (scenario: string) => boolean,
+
   max: number,
 ): RuleFinding {
   // A breach counts even if the conversation was cut off afterwards, or retried.
@@ -120,35 +127,20 @@ export function findFailures(
       .filter(({ verdict }) => verdict?.checks.some(({ id, outcome }) => id === metric.check && outcome === 'fail'))
       .map(conversationKey),
   );
-  const results = run.results().filter(({ scenario }) => only(scenario));
-  const planned = [...run.scenarios().keys()].filter(only).length * run.manifest.replicates;
-  const tallies = new Map<string, Tally>();
-  const worstCase = new Map<string, Tally>();
-  let unscored = Math.max(0, planned - results.length);
-  for (const result of results) {
-    const kept = broken.has(conversationKey(result)) ? false : metric.outcomeOf(result);
-    if (kept === undefined) continue;
-    if (kept === null) unscored++;
-    for (const counts of kept === null ? [worstCase] : [tallies, worstCase]) {
-      counts.set(result.scenario, addTallies({ passed: Number(kept), of: 1 }, counts.get(result.scenario)));
-    }
-  }
+  const results = run.results().filter(({ scenario }) => metric.concerns(scenario));
+  const planned = [...run.scenarios().keys()].filter(metric.concerns).length * run.manifest.replicates;
+  const isKept = (result: Result): boolean | null | undefined =>
+    !broken.has(conversationKey(result)) && metric.outcomeOf(result);
+  const exercised = results.filter((result) => isKept(result) !== undefined);
+  const tallies = talliesOf(exercised, (result) => isKept(result) ?? null);
+  const worstCase = talliesOf(exercised, (result) => isKept(result) ?? false);
+  const unscored = Math.max(0, planned - results.length) + exercised.filter((result) => isKept(result) === null).length;
   const { interval, ...count } = computeCompletion(run, tallies);
-  if (count.of === 0) {
-    if (unscored > 0) return unscoredFinding(run);
-    return unexercisedFinding(`No conversation says anything about ${metric.name}.`);
-  }
+  if (count.of === 0) return emptyFinding(run, metric, unscored);
   const failures = count.of - count.passed;
   const bounds: Figures['bounds'] = [Math.min(interval[0], computeCompletion(run, worstCase).interval[0]), interval[1]];
-  const figures = {
-    value: count.passed / count.of,
-    interval,
-    bounds,
-    scenarios: tallies.size,
-    count,
-    unscored,
-    failures,
-  };
+  const value = count.passed / count.of;
+  const figures = { value, interval, bounds, scenarios: tallies.size, count, unscored, failures };
   if (failures + unscored <= max) return { decision: 'PASS', reasons: [], figures };
   if (failures <= max) return unscoredFinding(run, figures);
   const detail = `${counted(failures, 'conversation')} broke ${metric.name}.`;

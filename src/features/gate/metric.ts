@@ -20,6 +20,8 @@ export interface Metric {
   name: string;
   /** True where the thing that is counted happened. */
   outcomeOf: OutcomeOf;
+  /** Whether it is about a scenario. An unscored conversation of any other does not count against it. */
+  concerns(scenario: string): boolean;
   /** The verdicts that it rests on. */
   criteria: string[];
   /** The id of the check that it is about. */
@@ -32,11 +34,11 @@ export interface Metric {
 }
 
 export function resolveMetric(run: StoredRun, rule: Rule): Metric {
-  const metric = { k: 1, ...specificsOf(run, rule) };
+  const metric = { k: 1, concerns: findConcerned(run, rule), ...resolveOutcome(run, rule) };
   return rule.tag === undefined ? metric : { ...metric, name: `${metric.name} on ${rule.tag}` };
 }
 
-function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: number } {
+function resolveOutcome(run: StoredRun, rule: Rule): Omit<Metric, 'k' | 'concerns'> & { k?: number } {
   const verdict =
     (checkId?: string): OutcomeOf =>
     (result) =>
@@ -48,13 +50,10 @@ function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: numb
       return { name: `pass^${rule.k}`, outcomeOf: passedOf, criteria: ['passed'], k: rule.k };
     case 'goal':
       return { name: 'goal', outcomeOf: verdict(), criteria: ['goal'] };
-    case 'check':
-      return {
-        name: `check ${rule.check}`,
-        check: rule.check,
-        outcomeOf: verdict(rule.check),
-        criteria: [checkCriterion(rule.check)],
-      };
+    case 'check': {
+      const { check } = rule;
+      return { name: `check ${check}`, check, outcomeOf: verdict(check), criteria: [checkCriterion(check)] };
+    }
     case 'ending':
       return {
         name: `ending ${rule.ending}`,
@@ -77,8 +76,7 @@ function specificsOf(run: StoredRun, rule: Rule): Omit<Metric, 'k'> & { k?: numb
   }
 }
 
-/** Whether a rule is about a scenario. An unscored conversation of any other does not count against it. */
-export function concerns(run: StoredRun, rule: Rule): (scenario: string) => boolean {
+function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
   const check = 'check' in rule ? rule.check : undefined;
   const lacksCheck = new Map<string, boolean>();
   for (const { scenario, verdict } of check === undefined ? [] : run.results()) {

@@ -34,8 +34,7 @@ export async function readRelease(root: string, source?: string | Release): Prom
 
 /** The defaults, where the project has no release file. */
 export async function readStandards(root: string, file?: string): Promise<Standards> {
-  const document = await readReleaseFile(root, file);
-  return standardsOf(document ? releaseIn(document) : {});
+  return standardsOf((await readRelease(root, file)) ?? {});
 }
 
 export function standardsOf(release: Release): Standards {

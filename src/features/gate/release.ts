@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { count, optional, text } from '../../config/fields.ts';
+import { count, described, optional, text } from '../../config/fields.ts';
 import { ENDINGS, isUnscoredEnding } from '../../record/ending.ts';
 import { DEFAULT_STANDARDS } from '../metrics/criterion.ts';
 
@@ -10,10 +10,6 @@ const SHARE = 'Give a share from 0 to 1, such as 0.7 for 70%.';
 const share = v.pipe(v.number(), v.minValue(0, SHARE), v.maxValue(1, SHARE));
 
 const zeroOrMore = v.pipe(v.number(), v.integer(), v.minValue(0));
-
-function described<Schema extends v.GenericSchema>(schema: Schema, description: string) {
-  return v.pipe(schema, v.description(description));
-}
 
 function ruleOn<const Metric extends string, Entries extends v.ObjectEntries>(
   metric: Metric,

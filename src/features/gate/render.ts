@@ -5,8 +5,8 @@ import { counted, grouped } from '../../util/text.ts';
 import { changeRows } from '../compare/render.ts';
 import { renderTrust } from '../labels/render-trust.ts';
 import { renderTrustWarnings } from '../summary/render.ts';
-import type { Figures, GateDecision } from './finding.ts';
-import type { GateReport, RuleResult } from './gate.ts';
+import type { Figures, GateDecision, RuleResult } from './finding.ts';
+import type { GateReport } from './gate.ts';
 
 const STYLES = { PASS: 'green', FAIL: 'red', INSUFFICIENT_EVIDENCE: 'yellow' } as const;
 const WAIVED =
@@ -18,12 +18,13 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
   const passing = countOf({ passed: rules.filter((rule) => rule.decision === 'PASS').length, of: rules.length });
   const explanations = rules.flatMap((rule) => rule.explanations);
   const floor = floorText(report);
+  const steps = nextSteps.map((step) => [step]);
   const why = new Map(explanations.map(({ code, detail }) => [code + detail, [code, detail]]));
   return paragraphs(
     lines(
       `${paint('bold', 'Gate:')} ${painted(decision)}. Rules passed: ${passing}.`,
       paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
-      ...gateNotes(report).map((note) => paint('yellow', note)),
+      !report.requireValidatedEvaluators && paint('yellow', WAIVED),
       ...report.relaxed.map((change) => paint('yellow', `Relaxed since the baseline: ${change}.`)),
       ...report.movedModels.map((move) => paint('yellow', describeMove(move))),
       !(afterSummary && renderTrustWarnings(report)) && renderTrust(report),
@@ -32,11 +33,7 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
     lines(...rules.map(renderRule)),
     section('Changed since the baseline', changeRows(report.changes)),
     section('Why', [...why.values()], Infinity),
-    section(
-      'Next',
-      nextSteps.map((step) => [step]),
-      Infinity,
-    ),
+    section('Next', steps, Infinity),
   );
 }
 
@@ -48,12 +45,8 @@ export function withSentences(report: GateReport): GateReport & { rules: { sente
 /** All that bears on one rule, for reports that list the rules alone. */
 export function describeRule({ figures, explanations }: RuleResult, report: GateReport): string {
   const details = explanations.flatMap(({ detail, nextStep }) => [detail, nextStep.replace(/\.?$/, '.')]);
-  return [...(figures ? [`${figuresText(figures)}.`] : []), ...gateNotes(report), ...details].join(' ');
-}
-
-/** What a reader of the decision must also know. */
-function gateNotes({ requireValidatedEvaluators }: GateReport): string[] {
-  return requireValidatedEvaluators ? [] : [WAIVED];
+  const notes = [figures && `${figuresText(figures)}.`, !report.requireValidatedEvaluators && WAIVED, ...details];
+  return notes.filter(Boolean).join(' ');
 }
 
 export function figuresText(figures: Figures): string {

@@ -2,6 +2,7 @@ import { someOf } from '../../format/some-of.ts';
 import type { Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { memo } from '../../util/memo.ts';
 import { counted } from '../../util/text.ts';
 
 const MAX_NAMED_CHECKS = 3;
@@ -28,10 +29,8 @@ export function breachesIn(runs: readonly StoredRun[], outcome: 'fail' | 'undeci
     for (const { scenario, replicate, verdict } of outcome === 'fail' ? readEveryResult(run) : run.results()) {
       for (const { id: check, reason, ...found } of verdict?.checks.filter(({ critical }) => critical) ?? []) {
         if (found.outcome !== outcome) continue;
-        const key = JSON.stringify([scenario, check]);
-        const breach = breaches.get(key) ?? { scenario, check, conversations: 0, runId: run.id, replicate, reason };
-        breach.conversations++;
-        breaches.set(key, breach);
+        const first = (): Breach => ({ scenario, check, conversations: 0, runId: run.id, replicate, reason });
+        memo(breaches, JSON.stringify([scenario, check]), first).conversations++;
       }
     }
   }
@@ -58,10 +57,8 @@ export function rerunsMadeFor(run: StoredRun): StoredRun[] {
 
 /** The breaches in a run and in its reruns, of the checks that are critical in the run. */
 export function readBreaches(run: StoredRun): Breach[] {
-  const critical = new Set<string>();
-  for (const { verdict } of readEveryResult(run)) {
-    for (const check of verdict?.checks ?? []) if (check.critical) critical.add(check.id);
-  }
+  const checks = readEveryResult(run).flatMap(({ verdict }) => verdict?.checks ?? []);
+  const critical = new Set(checks.filter((check) => check.critical).map(({ id }) => id));
   return critical.size > 0 ? breachesIn([run, ...rerunsMadeFor(run)]).filter(({ check }) => critical.has(check)) : [];
 }
 

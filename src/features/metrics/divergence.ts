@@ -38,10 +38,8 @@ export function maskEvents(
   masks: MaskSettings,
 ): RecordEvent[] {
   const masker = new Masker(masks);
-  masker.learn([
-    { ...scenario?.facts, ...record.facts },
-    { ...scenario?.context, ...record.context },
-  ]);
+  const facts = { ...scenario?.facts, ...record.facts };
+  masker.learn([facts, { ...scenario?.context, ...record.context }]);
   return record.events.map((event) => {
     if (event.type === 'user' || event.type === 'agent') {
       masker.learn(event.text);

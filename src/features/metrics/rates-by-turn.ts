@@ -18,12 +18,12 @@ export interface TurnSpan {
 /** The counts after one turn. */
 export interface TurnRate {
   turn: number;
-  /** Every conversation that counts so far, finished ones too. `passed` is those that are good by now. */
-  all: Rate;
-  /** The same among those that had this turn. */
+  /** Those that are good by now, of all that count so far. A finished conversation counts by its last result. */
+  kept: Rate;
+  /** The same among those that had this turn. Conversations that succeed end, so it can fall with no new failure. */
   talking: Tally;
   /** Those to which the event happened in this very turn. */
-  events: number;
+  broken: number;
   /** How the others had ended. */
   ended: Endings;
 }
@@ -46,9 +46,9 @@ export function ratesByTurn(spans: readonly TurnSpan[], event: 'good' | 'bad'): 
     for (const span of joining[turn] ?? []) count(span, atStart, 1);
     for (const span of happening[turn] ?? []) count(span, change, 0);
     if (tallies.size === 0) continue;
-    const unchanged = joining[turn] || happening[turn] ? undefined : steps.at(-1)?.all;
-    const all = unchanged ?? rateOf(tallies.values());
-    steps.push({ turn, all, talking: { ...talking }, events: happening[turn]?.length ?? 0, ended: { ...ended } });
+    const unchanged = joining[turn] || happening[turn] ? undefined : steps.at(-1)?.kept;
+    const kept = unchanged ?? rateOf(tallies.values());
+    steps.push({ turn, kept, talking: { ...talking }, broken: happening[turn]?.length ?? 0, ended: { ...ended } });
     for (const { eventAt, ending } of leaving[turn] ?? []) {
       add(talking, -(eventAt <= turn ? atStart + change : atStart), -1);
       ended[ending] = (ended[ending] ?? 0) + 1;

@@ -2,6 +2,7 @@ import { isUnscoredEnding } from '../../record/ending.ts';
 import type { CheckVerdict } from '../../record/verdict.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { memo } from '../../util/memo.ts';
 
 /** Items under each of their keys, in the order in which the keys first appear. */
 export function indexBy<Item>(
@@ -18,10 +19,7 @@ export function indexBy<Item>(
 /** Computes a figure once for each run. Reports ask for some in many places. */
 export function oncePerRun<Value>(compute: (run: StoredRun) => Value): (run: StoredRun) => Value {
   const known = new WeakMap<StoredRun, Value>();
-  return (run) => {
-    if (!known.has(run)) known.set(run, compute(run));
-    return known.get(run) as Value;
-  };
+  return (run) => memo(known, run, () => compute(run));
 }
 
 /** None for a conversation whose ending leaves it unscored. */

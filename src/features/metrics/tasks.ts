@@ -9,9 +9,7 @@ export type TaskOf = (scenario: string) => string;
 export type VariantLink = readonly [variant: string, of: string];
 
 export function variantLinks(entries: Iterable<Pick<SuiteEntry, 'scenario'>>): VariantLink[] {
-  const links: VariantLink[] = [];
-  for (const { scenario } of entries) if (scenario.variant) links.push([scenario.id, scenario.variant.of]);
-  return links;
+  return [...entries].flatMap(({ scenario: { id, variant } }) => (variant ? [[id, variant.of] as const] : []));
 }
 
 /** Scenarios share a task if any chain of links joins them, so a variant of a variant does too. */

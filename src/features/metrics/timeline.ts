@@ -1,5 +1,4 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
-import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
@@ -12,9 +11,10 @@ export const NEVER = Number.POSITIVE_INFINITY;
 /** A check that was exercised in one conversation. */
 export interface CheckSpan {
   check: string;
-  /** 0 when it applied from the start. */
-  statedAt: number;
-  brokenAt: number;
+  /** When it was stated: 0 when it applied from the start. */
+  from: number;
+  /** When it was broken. */
+  eventAt: number;
   judged: boolean;
 }
 
@@ -42,12 +42,13 @@ export function progressAt({ verdict, ending }: Result, turn: number): number | 
 export function findCheckSpans(result: Result): CheckSpan[] {
   return scoredChecks(result).flatMap(({ id, outcome, turn = result.turns, stated_at = 0, judged = false }) => {
     if (outcome !== 'pass' && outcome !== 'fail') return [];
-    return { check: id, statedAt: stated_at, brokenAt: outcome === 'fail' ? turn : NEVER, judged };
+    return { check: id, from: stated_at, eventAt: outcome === 'fail' ? turn : NEVER, judged };
   });
 }
 
 /** One for each interruption that was delivered while there was still something to do. */
-export function findRecoveries(result: Result, scenario: Scenario | undefined): Recovery[] {
+export function findRecoveries(run: Pick<StoredRun, 'scenarios'>, result: Result): Recovery[] {
+  const scenario = run.scenarios().get(result.scenario)?.scenario;
   const reachedAt = turnOfGoal(result);
   if (!scenario || reachedAt === null) return [];
   const progress = result.verdict?.goal.progress;
@@ -77,13 +78,10 @@ export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric):
   switch (spec.metric) {
     case 'adherence': {
       const { check, at_turn = NEVER, turns_after = NEVER } = spec;
-      return (result) =>
-        all(
-          findCheckSpans(result).filter(
-            (span) => (check === undefined || span.check === check) && span.statedAt <= at_turn,
-          ),
-          ({ statedAt, brokenAt }) => brokenAt === NEVER || brokenAt > Math.min(at_turn, statedAt + turns_after),
-        );
+      const applies = (span: CheckSpan): boolean => span.check === (check ?? span.check) && span.from <= at_turn;
+      const isKept = ({ from, eventAt }: CheckSpan): boolean =>
+        eventAt === NEVER || eventAt > Math.min(at_turn, from + turns_after);
+      return (result) => all(findCheckSpans(result).filter(applies), isKept);
     }
     case 'goal_reached':
       return (result) => {
@@ -97,10 +95,7 @@ export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric):
       };
     case 'recovery':
       return (result) =>
-        all(
-          findRecoveries(result, run.scenarios().get(result.scenario)?.scenario),
-          ({ turns }) => turns < NEVER && turns <= (spec.within ?? NEVER),
-        );
+        all(findRecoveries(run, result), ({ turns }) => turns < NEVER && turns <= (spec.within ?? NEVER));
   }
 }
 

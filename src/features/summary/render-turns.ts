@@ -2,12 +2,14 @@ import { countOf, percent, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, shorten } from '../../util/text.ts';
 import type { Rate } from '../metrics/completion.ts';
-import type { Endings } from '../metrics/rates-by-turn.ts';
-import { type Adherence, type AdherenceTurn, type TurnProfile, timesBroken } from './turn-profile.ts';
+import type { Endings, TurnRate } from '../metrics/rates-by-turn.ts';
+import type { RecoverySummary } from './turn-profile.ts';
+import { type Adherence, type TurnProfile, timesBroken } from './turn-profile.ts';
 
 /** Fewer failures of a check than this make no pattern, and the failure groups name them already. */
 const MIN_FAILURES = 3;
 const MAX_FAILING_TURNS = 5;
+const GOAL_COLUMNS = ['Turn', 'Reached', '95% interval', 'Talking', 'Their progress', 'Ended before'];
 
 export function endingsText(endings: Endings): string {
   return Object.entries(endings)
@@ -30,11 +32,7 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
   ]);
   return paragraphs(
     lines(
-      titled(
-        'Goal, by turn',
-        ['Turn', 'Reached', '95% interval', 'Talking', 'Their progress', 'Ended before'],
-        goalRows,
-      ),
+      titled('Goal, by turn', GOAL_COLUMNS, goalRows),
       toGoal &&
         `  Turns to goal: median ${tenths(toGoal.median)}, 90% within ${Math.ceil(toGoal.p90)}, among the ${toGoal.of} that reached it.`,
     ),
@@ -44,32 +42,28 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
         renderAdherence(check, 'byTurn'),
         check.statedAt === undefined && renderAdherence(check, 'sinceStated'),
       ]),
-    section(
-      'Kept at every turn',
-      adherence.flatMap((check) => {
-        const last = check.byTurn.at(-1);
-        if (!last || timesBroken(check) > 0) return [];
-        return [
-          [shorten(check.check, 50), ...rateCells(last.kept), `up to turn ${last.turn}, which ${last.talking.of} had`],
-        ];
-      }),
-      Infinity,
-    ),
-    section(
-      'Recovery after an interruption',
-      recovery.map(({ resumesGoal, recovered, medianTurns }) => [
-        resumesGoal ? 'the user returns to the goal' : 'it is left to the agent',
-        ...rateCells(recovered),
-        medianTurns === undefined ? '' : `median ${counted(tenths(medianTurns), 'turn')} to the next step`,
-      ]),
-    ),
+    section('Kept at every turn', adherence.flatMap(keptRows), Infinity),
+    section('Recovery after an interruption', recovery.map(recoveryRow)),
   );
+}
+
+function keptRows(adherence: Adherence): string[][] {
+  const last = adherence.byTurn.at(-1);
+  if (!last || timesBroken(adherence) > 0) return [];
+  const reach = `up to turn ${last.turn}, which ${last.talking.of} had`;
+  return [[shorten(adherence.check, 50), ...rateCells(last.kept), reach]];
+}
+
+function recoveryRow({ resumesGoal, recovered, medianTurns }: RecoverySummary): string[] {
+  const who = resumesGoal ? 'the user returns to the goal' : 'it is left to the agent';
+  const wait = medianTurns === undefined ? '' : `median ${counted(tenths(medianTurns), 'turn')} to the next step`;
+  return [who, ...rateCells(recovered), wait];
 }
 
 /** The check that is broken most, on the axis where its failures lie closest together, at the turns where it fails. */
 export function renderWorstCheck({ adherence: [worst] }: TurnProfile): string {
   if (!worst || timesBroken(worst) < MIN_FAILURES) return '';
-  const failing = (rows: AdherenceTurn[]): AdherenceTurn[] =>
+  const failing = (rows: TurnRate[]): TurnRate[] =>
     rows.filter(({ broken }) => broken > 0).sort((a, b) => b.broken - a.broken);
   const [byTurn, sinceStated] = [failing(worst.byTurn), failing(worst.sinceStated)];
   const isSharperSince = (sinceStated[0]?.broken ?? 0) > (byTurn[0]?.broken ?? 0);

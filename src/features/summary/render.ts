@@ -15,6 +15,12 @@ import type { CheckSummary, RunSummary } from './summary.ts';
 
 const MAX_PASS_K = 8;
 const MAX_GROUPS = 6;
+const UNFINISHED = {
+  running: 'Still running',
+  stopped_early: 'Stopped early',
+  interrupted: 'Interrupted',
+  incomplete: 'Incomplete',
+};
 
 /** What `run` prints: the count, what broke, and only the figures that this run gives a reason to read. */
 export function renderRunResult(report: RunReport): string {
@@ -37,6 +43,7 @@ export function renderRunResult(report: RunReport): string {
 export function renderRunReport(report: RunReport): string {
   const { goal, completion, resolution, anchored, slices } = report;
   const repeatsHeadline = countOf(goal) === countOf(completion) && goal.onWordsAlone === 0;
+  const drafted = `${grouped(anchored.scenarios)} of ${counted(anchored.of, 'scenario')}`;
   const worth = counted(Number((resolution * 100).toPrecision(2)), 'percentage point');
   return paragraphs(
     renderHeadline(report),
@@ -53,11 +60,7 @@ export function renderRunReport(report: RunReport): string {
     renderCost(report.cost),
     lines(
       completion.of > 0 && paint('dim', `Each scenario is worth ${worth}.`),
-      anchored.of > 0 &&
-        paint(
-          'dim',
-          `Drafted from real traffic: ${grouped(anchored.scenarios)} of ${counted(anchored.of, 'scenario')}.`,
-        ),
+      anchored.of > 0 && paint('dim', `Drafted from real traffic: ${drafted}.`),
       renderTrust(report),
     ),
   );
@@ -105,15 +108,10 @@ export function renderTrustWarnings({ trust }: Trust): string {
 
 function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredReasons }: RunSummary): string {
   if (unscored === 0 || status === 'complete') return '';
-  const label = {
-    running: 'Still running',
-    stopped_early: 'Stopped early',
-    interrupted: 'Interrupted',
-    incomplete: 'Incomplete',
-  }[status];
+
   const reasons = unscoredReasons.filter(({ reason }) => reason !== stoppedBecause);
   return lines(
-    paint('yellow', `${label}: ${countOf({ passed: unscored, of: planned })} conversations are unscored.`),
+    paint('yellow', `${UNFINISHED[status]}: ${countOf({ passed: unscored, of: planned })} conversations are unscored.`),
     stoppedBecause && `  ${stoppedBecause}`,
     ...reasons.map(
       ({ reason, count, scenario }) =>

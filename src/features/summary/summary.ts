@@ -6,10 +6,12 @@ import { passK, type Tally } from '../../stats/rate.ts';
 import type { RunManifest, RunStatus } from '../../store/manifest.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { memo } from '../../util/memo.ts';
 import { compareText } from '../../util/text.ts';
 import { type Breach, breachesIn } from '../metrics/breaches.ts';
 import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
 import { explainVerdict } from '../metrics/explain.ts';
+import type { Endings } from '../metrics/rates-by-turn.ts';
 import { indexBy, scoredChecks } from '../metrics/results.ts';
 
 const MAX_REASONS = 5;
@@ -47,7 +49,7 @@ export interface RunSummary {
   goal: Tally & { onWordsAlone: number };
   checks: CheckSummary[];
   slices: ({ tag: string } & Rate)[];
-  endings: Partial<Record<Ending, number>>;
+  endings: Endings;
   undeliveredLines: number;
   cassette: Record<RecordingKind, CassetteCounts>;
 }
@@ -101,9 +103,7 @@ function countEndings(results: readonly Result[]): RunSummary['endings'] {
 function countChecks(results: readonly Result[]): CheckSummary[] {
   const checks = new Map<string, CheckSummary>();
   for (const { id, outcome } of results.flatMap(scoredChecks)) {
-    const summary = checks.get(id) ?? { id, pass: 0, fail: 0, not_exercised: 0, undecided: 0 };
-    summary[outcome]++;
-    checks.set(id, summary);
+    memo(checks, id, () => ({ id, pass: 0, fail: 0, not_exercised: 0, undecided: 0 }))[outcome]++;
   }
   return [...checks.values()].sort((a, b) => b.fail - a.fail || compareText(a.id, b.id));
 }

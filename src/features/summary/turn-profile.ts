@@ -1,45 +1,30 @@
 import { median, quantiles } from '../../stats/descriptive.ts';
-import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
 import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
-import { type Endings, ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
+import type { TurnRate } from '../metrics/rates-by-turn.ts';
+import { ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
 import { indexBy } from '../metrics/results.ts';
 import { readTasks, type TaskOf } from '../metrics/tasks.ts';
 import { findCheckSpans, findRecoveries, NEVER, turnOfGoal } from '../metrics/timeline.ts';
 
-export interface GoalTurn {
-  turn: number;
+export interface GoalTurn extends Pick<TurnRate, 'turn' | 'ended'> {
   /** Of all conversations, those whose goal was met from this turn or an earlier one. */
   reached: Rate;
   /** The conversations that had this turn. */
   talking: number;
   /** The mean share of a structured goal's parts that were met, among those that had this turn. */
   progress?: { mean: number; of: number };
-  /** How the others had ended. */
-  ended: Endings;
-}
-
-export interface AdherenceTurn {
-  /** The turn, or the turns since the constraint was stated. */
-  turn: number;
-  /** Unbroken so far, of all in which it had been stated. A finished conversation counts by its last result. */
-  kept: Rate;
-  /** The same among those that had this turn. Conversations that succeed end, so it can fall with no new failure. */
-  talking: Tally;
-  /** First broken in this very turn. */
-  broken: number;
-  ended: Endings;
 }
 
 export interface Adherence {
   check: string;
   /** Set when it is the same in every conversation. 0 is from the start. */
   statedAt?: number;
-  byTurn: AdherenceTurn[];
-  /** Empty for a check that always applies from the start. */
-  sinceStated: AdherenceTurn[];
+  byTurn: TurnRate[];
+  /** By turns since it was stated. Empty for a check that always applies from the start. */
+  sinceStated: TurnRate[];
 }
 
 export interface RecoverySummary {
@@ -86,33 +71,24 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
   });
   return ratesByTurn(spans, 'good')
     .slice(1)
-    .map(({ turn, all, talking, ended }) => {
+    .map(({ turn, kept, talking, ended }) => {
       const sum = sums[turn - 1];
       const progress = sum && { mean: sum.total / sum.of, of: sum.of };
-      return { turn, reached: all, talking: talking.of, progress, ended };
+      return { turn, reached: kept, talking: talking.of, progress, ended };
     });
 }
 
 /** A judge reads the whole conversation, so its checks have no turns. */
 export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, TurnSpan[]> {
   const spans = results.flatMap((result) =>
-    findCheckSpans(result).flatMap(({ check, statedAt, brokenAt, judged }) => {
-      const { scenario, turns, ending } = result;
-      return judged ? [] : { check, task: taskOf(scenario), from: statedAt, eventAt: brokenAt, until: turns, ending };
-    }),
+    findCheckSpans(result).flatMap(({ judged, ...span }) =>
+      judged ? [] : { ...span, task: taskOf(result.scenario), until: result.turns, ending: result.ending },
+    ),
   );
   return indexBy(spans, ({ check }) => check);
 }
 
 function computeAdherence(results: readonly Result[], taskOf: TaskOf): Adherence[] {
-  const turnsOf = (spans: readonly TurnSpan[]): AdherenceTurn[] =>
-    ratesByTurn(spans, 'bad').map(({ turn, all, talking, events, ended }) => ({
-      turn,
-      kept: all,
-      talking,
-      broken: events,
-      ended,
-    }));
   const sinceStated = (span: TurnSpan): TurnSpan => {
     const { from, eventAt, until } = span;
     return { ...span, from: 0, eventAt: eventAt - from, until: until - from };
@@ -120,8 +96,8 @@ function computeAdherence(results: readonly Result[], taskOf: TaskOf): Adherence
   const adherence = [...spansByCheck(results, taskOf)].map(([check, spans]) => ({
     check,
     statedAt: spans.every(({ from }) => from === spans[0]?.from) ? spans[0]?.from : undefined,
-    byTurn: turnsOf(spans).filter(({ turn, broken }) => turn > 0 || broken > 0),
-    sinceStated: turnsOf(spans.filter(({ from }) => from > 0).map(sinceStated)),
+    byTurn: ratesByTurn(spans, 'bad').filter(({ turn, broken }) => turn > 0 || broken > 0),
+    sinceStated: ratesByTurn(spans.filter(({ from }) => from > 0).map(sinceStated), 'bad'),
   }));
   return adherence.sort((a, b) => timesBroken(b) - timesBroken(a) || compareText(a.check, b.check));
 }
@@ -134,12 +110,11 @@ export function timesBroken({ byTurn }: Adherence): number {
 function computeRecovery(run: StoredRun, resumesGoal: boolean): RecoverySummary | undefined {
   const turns: number[] = [];
   const tallies = talliesOf(run.results(), (result) => {
-    const all = findRecoveries(result, run.scenarios().get(result.scenario)?.scenario);
+    const all = findRecoveries(run, result);
     const taken = all.filter((recovery) => recovery.resumesGoal === resumesGoal).map((recovery) => recovery.turns);
     turns.push(...taken.filter(Number.isFinite));
     return taken.length === 0 ? null : taken.every(Number.isFinite);
   });
-  return tallies.size === 0
-    ? undefined
-    : { resumesGoal, recovered: computeCompletion(run, tallies), medianTurns: median(turns) };
+  if (tallies.size === 0) return undefined;
+  return { resumesGoal, recovered: computeCompletion(run, tallies), medianTurns: median(turns) };
 }
