@@ -59,8 +59,8 @@ export interface ToolOffer {
 export interface SessionHost {
   /** Aborts when the conversation fails or is given up. */
   signal: AbortSignal;
-  /** Runs and records a call of the project's tool `name`, or of `tool` as if the project declared it. */
-  callTool(name: string, args?: unknown, tool?: Tool): Promise<unknown>;
+  /** Runs and records a call of the project's tool `name`, or of `tool` as if the project declared it. `id` is the model's. */
+  callTool(name: string, args?: unknown, tool?: Tool, id?: string): Promise<unknown>;
   /** For an adapter that calls the agent's model itself, so that middleware sees the call and the run notes the model. */
   callModel(model: Model, request: ModelRequest): Promise<ModelReply>;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */

@@ -41,7 +41,7 @@ export function modelAdapter(
 
       async function runTool({ id, name, args }: ModelToolCall): Promise<ModelMessage> {
         const { text } = await withDeadline(
-          callForModel(host, name, args),
+          callForModel(host, name, args, id),
           { timeoutMs: timeout.seconds * 1000, signal: host.signal },
           () => new Error(`${name} did not finish within ${timeout.seconds} s (system.timeout_seconds).`),
         );

@@ -19,10 +19,13 @@ export function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefine
   const call = isObject(given) ? { ...given, ...(isObject(given.function) && given.function) } : {};
   const name = call.name ?? call.toolName ?? call.tool_name ?? call.tool;
   if (typeof name !== 'string') return undefined;
+  const id = call.call_id ?? call.toolCallId ?? call.tool_call_id ?? call.id;
   const result = toBoundedJson(parsedIfJson(call.result ?? call.output), `The result of ${name}`);
   const error = errorOn(call, result);
   return {
     type: 'tool',
+    by: 'agent',
+    ...(typeof id === 'string' && id !== '' && { id }),
     name,
     args: toBoundedJson(parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}), `The input of ${name}`),
     result,

@@ -30,9 +30,9 @@ export async function openSession(
     messages: () => [...messages],
     tools: Object.fromEntries(start.tools.map(({ name }) => [name, (args: unknown) => host.callTool(name, args)])),
     // A call that comes in over the network is outside the case, where a patched Date would not reach the tool.
-    callTool(name, args, tool) {
+    callTool(name, args, tool, id) {
       reader.noteCall(name, args);
-      return withCase(current, () => engine.callTool(name, args, tool));
+      return withCase(current, () => engine.callTool(name, args, tool, id));
     },
     // Outside the case, so that a patched Date never reaches retries or deadlines.
     callModel: (model, request) => withCase(undefined, () => engine.callModel(model, request)),

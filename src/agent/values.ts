@@ -20,15 +20,16 @@ export function asText(value: unknown): string {
 
 /** Gives a wrong call or a tool's failure as text, for the model to correct. Throws once the conversation is given up. */
 export async function callForModel(
-  { tools, signal }: AdapterHost,
+  { tools, callTool, signal }: AdapterHost,
   name: string,
   args: unknown,
+  id?: string,
 ): Promise<{ text: string; isError: boolean }> {
   try {
-    const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
-    if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
+    if (!Object.hasOwn(tools, name))
+      throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
     if (!isObject(args)) throw new Error('The arguments must be a JSON object.');
-    return { text: asText(await tool(args)) || 'null', isError: false };
+    return { text: asText(await callTool(name, args, undefined, id)) || 'null', isError: false };
   } catch (error) {
     signal.throwIfAborted();
     return { text: `Error: ${messageOf(error)}`, isError: true };

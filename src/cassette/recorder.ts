@@ -102,7 +102,9 @@ export class Recorder {
     if ((!found && this.#usageTracker.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
       const message = `--replay has no ${found ? 'usable ' : ''}recording of ${LABELS[kind]}${at}. ${miss.why}`;
-      throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message);
+      throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message, {
+        errorCode: 'no_recording',
+      });
     }
     const recording = this.#record(call, wanted, live, unknown ? found : undefined);
     // Other replicates do not wait for this reply: once it is masked, they could not use it either.

@@ -1,4 +1,5 @@
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
+import { isAgentCall } from '../record/record.ts';
 import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
@@ -27,7 +28,7 @@ export interface Call {
   undoneBy?: Call;
 }
 
-/** The calls among events that may still grow. Each event is read once. */
+/** The agent's calls among events that may still grow. Each event is read once. */
 export class CallLog {
   readonly calls: Call[] = [];
   /** In the order in which they were undone. */
@@ -44,7 +45,7 @@ export class CallLog {
   catchUp(events: readonly RecordEvent[]): this {
     for (; this.#read < events.length; this.#read++) {
       const event = events[this.#read];
-      if (event?.type === 'tool') this.#add(readCall(event, own(this.#rules.tools ?? {}, event.name)));
+      if (event && isAgentCall(event)) this.#add(readCall(event, own(this.#rules.tools ?? {}, event.name)));
     }
     return this;
   }

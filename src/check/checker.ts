@@ -1,3 +1,4 @@
+import { resolveContext, resolveFacts } from '../record/record.ts';
 import type { Outcome } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { UserValue } from '../tools/tool.ts';
@@ -51,15 +52,15 @@ export type Checker = (conversation: CheckedConversation) => boolean | Outcome |
 
 /** Every part is a copy, made when it is first read: a checker may sort or edit what it gets. */
 export function createView(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
-  const { scenario, facts, context } = history.input;
-  const { now } = history;
+  const { input, now } = history;
+  const { scenario } = input;
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),
     state: () => scratchCopy(history.state),
     initialState: () => scratchCopy(history.initialState),
-    facts: () => structuredClone({ ...scenario.facts, ...facts }),
-    context: () => structuredClone({ ...scenario.context, ...context }),
+    facts: () => structuredClone(resolveFacts(scenario, input)),
+    context: () => structuredClone(resolveContext(scenario, input)),
     scenario: () => structuredClone(scenario),
     now: () => {
       if (now === undefined) throw new Error('the clock is not frozen; set "now" in the project file or the scenario');

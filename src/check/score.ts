@@ -1,4 +1,5 @@
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
@@ -69,8 +70,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
 /** 0 for a constraint that holds from the start, and undefined for a line that was not delivered. */
 function turnStated({ id, state_at_turn: planned }: Constraint, { events }: CheckInput): number | undefined {
   if (planned === undefined) return 0;
-  const line = `constraint:${id}`;
-  return events.find(
-    (event) => event.type === 'user' && (event.source === 'logged' ? event.turn === planned : event.line === line),
-  )?.turn;
+  const statesIt = ({ source, turn, line }: UserEvent): boolean =>
+    source === 'logged' ? turn === planned : line?.kind === 'constraint' && line.id === id;
+  return events.find((event) => event.type === 'user' && statesIt(event))?.turn;
 }

@@ -1,6 +1,8 @@
 import type { AgentSession } from '../agent/adapter.ts';
 import { type AgentReply, NoAnswer, parsePartialAnswer } from '../agent/answer.ts';
+import { queueTime } from '../net/queue-time.ts';
 import type { RecordEvent } from '../record/record.ts';
+import { type AgentEvent, isAgentCall } from '../record/record.ts';
 import type { ConversationStatus } from './status.ts';
 import type { ToolRecorder } from './tool-recorder.ts';
 import type { Transcript } from './transcript.ts';
@@ -84,6 +86,7 @@ export class AgentTurns {
     const { status, transcript, toolRecorder } = this.#options;
     if (status.ending) return undefined;
     const startedAt = performance.now();
+    const queuedBefore = queueTime(status.signal);
     this.#startClock();
     let reply: AgentReply | undefined;
     try {
@@ -96,13 +99,15 @@ export class AgentTurns {
       if (error instanceof NoAnswer) status.end('unanswered');
       else status.fail(error);
     }
-    const ms = Math.round(performance.now() - startedAt);
+    const span_ms = transcript.spanSince(startedAt);
+    const queued = Math.round(queueTime(status.signal) - queuedBefore);
+    const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - queued) };
     if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
     if (reply && !status.ending && isSilent(reply, transcript)) {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));
     }
     if (status.ending) this.#recordPartialAnswer();
-    else if (reply) await this.#record(reply, ms);
+    else if (reply) await this.#record(reply, times);
     return status.ending ? undefined : reply;
   }
 
@@ -111,12 +116,12 @@ export class AgentTurns {
     this.#stopClock = timer.start((timeout) => status.fail(timeout));
   }
 
-  #record(reply: AgentReply, ms: number): void | Promise<void> {
+  #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms'>): void | Promise<void> {
     const { transcript, onReply } = this.#options;
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    transcript.add({ type: 'agent', turn, text: reply.text, ms: reply.replayed ? undefined : ms });
+    transcript.add({ type: 'agent', turn, text: reply.text, ...(!reply.replayed && times) });
     return onReply(reply);
   }
 
@@ -138,5 +143,5 @@ export class AgentTurns {
 }
 
 function isSilent({ text, toolCalls }: AgentReply, transcript: Transcript): boolean {
-  return text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(({ type }) => type === 'tool');
+  return text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(isAgentCall);
 }

@@ -5,6 +5,7 @@ import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
+import { resolveContext } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { scriptOf } from '../scenario/script.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
@@ -18,7 +19,7 @@ import { HookRunner } from './hook-runner.ts';
 import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 import type { Slot } from './slot.ts';
-import { ConversationStatus } from './status.ts';
+import { ConversationStatus, errorCodeFor } from './status.ts';
 import { Transcript } from './transcript.ts';
 import { TimeLimitError } from './turn-timer.ts';
 
@@ -75,7 +76,7 @@ export async function attempt(
     replicate,
     conversationId: start.id,
     now: new Date(time),
-    context: structuredClone({ ...scenario.context, ...start.context }),
+    context: structuredClone(resolveContext(scenario, start)),
     signal: status.signal,
   });
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
@@ -131,6 +132,7 @@ export async function attempt(
     events: transcript.events,
     ending,
     error: failure && masker.withoutCredentials(messageOf(failure.error)),
+    error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
   };
   return { record, recorder, failure };
@@ -141,7 +143,7 @@ function slowToolFault(error: unknown, toolRunner: ToolRunner, seconds: number):
   const name = error instanceof TimeLimitError && toolRunner.slowCalls.causeOfTimeout(error.startedAt, seconds * 1000);
   if (!name) return undefined;
   const message = `The agent did not answer within ${seconds} s (system.timeout_seconds), because one call to the tool ${name} took most of that.`;
-  return new Fault('infrastructure_error', message, { cause: error });
+  return new Fault('infrastructure_error', message, { cause: error, errorCode: 'timeout' });
 }
 
 function findTimeout(error: unknown): TimeLimitError | undefined {

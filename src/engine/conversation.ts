@@ -1,5 +1,5 @@
 import type { Ending } from '../record/ending.ts';
-import type { UserSession } from '../user/user.ts';
+import type { UserMessage, UserSession } from '../user/user.ts';
 import type { AgentTurns } from './agent-turns.ts';
 import type { ConversationStatus } from './status.ts';
 import type { StopRules } from './stop-rules.ts';
@@ -14,7 +14,7 @@ export interface Conversation {
 }
 
 /** What a user says when it wants to leave, but has to stay for a scripted line. */
-const FILLER = { text: 'ok', leaving: true, line: undefined };
+const FILLER: UserMessage = { text: 'ok', leaving: true };
 
 /** Takes turns until the conversation has an ending. The agent's failures end it through `status`, and ours are thrown. */
 export async function runConversation({ agent, user, stopRules, transcript, status }: Conversation): Promise<void> {
@@ -23,16 +23,20 @@ export async function runConversation({ agent, user, stopRules, transcript, stat
 
   while (!ending && !status.ending) {
     const turn = transcript.turn + 1;
+    const startedAt = performance.now();
     const action = await user.next({ turn, messages: transcript.messages, satisfied: stopRules.goal.isMetInCode() });
     if (action.type === 'leave' && (await stopRules.mayEndEarly())) return status.end('user_left');
-    const { text, leaving = false, line } = action.type === 'say' ? action : FILLER;
+    const { text, parts, act, line, leaving = false } = action.type === 'say' ? action : FILLER;
     transcript.add({
       type: 'user',
       turn,
       text,
+      parts,
       source: action.source ?? 'scripted',
       line,
-      ...(leaving && { leaving }),
+      act,
+      leaving: leaving || undefined,
+      span_ms: action.source === 'replayed' ? undefined : transcript.spanSince(startedAt),
     });
 
     const reply = await agent.send(text);

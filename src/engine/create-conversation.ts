@@ -5,6 +5,7 @@ import type { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import { askGoal } from '../judge/goal-question.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { resolveFacts } from '../record/record.ts';
 import { addReported } from '../record/reported-models.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { HookEnvironment, Tool } from '../tools/tool.ts';
@@ -45,7 +46,7 @@ export function createConversation(
   const { scenario, start, recorder, usageTracker, middleware, status, transcript, hooks, environment } = deps;
   const { replicate } = start;
   const { signal } = status;
-  const facts = { ...scenario.facts, ...start.facts };
+  const facts = resolveFacts(scenario, start);
   const { now, context } = environment();
   recorder.masks.begin(scenario, facts, context);
 
@@ -90,8 +91,8 @@ export function createConversation(
   }
   const host: SessionHost = {
     signal,
-    async callTool(name, args, tool = declaredTool(name)) {
-      return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args), host.fail);
+    async callTool(name, args, tool = declaredTool(name), id = undefined) {
+      return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args, id), host.fail);
     },
     callModel: (model, request) =>
       middleware.model({ role: 'agent', request }, async (call) => {
@@ -115,8 +116,10 @@ export function createConversation(
 
   async function onReply({ text, usage }: AgentReply): Promise<void> {
     if (usage) usageTracker.add('agent', usage);
+    const startedAt = performance.now();
     const state = project.hooks.observe && (await hooks.observe());
-    if (state) transcript.add({ type: 'observation', turn: transcript.turn, state });
+    if (state)
+      transcript.add({ type: 'observation', turn: transcript.turn, state, span_ms: transcript.spanSince(startedAt) });
     stopRules.recordAnswer(text);
   }
   const agent = new AgentTurns({

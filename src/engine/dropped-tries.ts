@@ -38,7 +38,12 @@ export class DroppedTries {
 export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: CheckConfig): DroppedTry {
   const record: ConversationRecord = isUnscoredEnding(given.ending)
     ? given
-    : { ...given, ending: 'infrastructure_error', error: given.error ?? 'The conversation was run again.' };
+    : {
+        ...given,
+        ending: 'infrastructure_error',
+        error: given.error ?? 'The conversation was run again.',
+        error_code: given.error_code ?? 'restarted',
+      };
   return { record, verdict: score({ ...record, scenario }, rules) };
 }
 

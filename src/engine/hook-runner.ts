@@ -62,7 +62,10 @@ export class HookRunner {
       return returned;
     } catch (cause) {
       if (isInfrastructureError(cause)) throw cause;
-      throw new Fault('infrastructure_error', `The ${name} hook failed: ${messageOf(cause)}`, { cause });
+      throw new Fault('infrastructure_error', `The ${name} hook failed: ${messageOf(cause)}`, {
+        cause,
+        errorCode: 'hook_failed',
+      });
     } finally {
       clearTimeout(timeout);
     }

@@ -145,6 +145,7 @@ export class MiddlewareStack {
       throw new Fault('infrastructure_error', `A middleware failed: ${messageOf(cause)}`, {
         cause,
         halts: 'bad_input',
+        errorCode: 'middleware_failed',
       });
     }
   };

@@ -3,6 +3,7 @@ import { Recorder } from '../cassette/recorder.ts';
 import type { CountsByKind } from '../cassette/recording.ts';
 import type { AdaptiveLimiter } from '../net/limiter.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { errorFields, resolveContext, resolveFacts } from '../record/record.ts';
 import type { ReportedModels } from '../record/reported-models.ts';
 import { mergeReported } from '../record/reported-models.ts';
 import type { UsageByRole } from '../record/usage.ts';
@@ -65,7 +66,7 @@ export async function runJob(setup: EngineSetup, job: Job, context: JobContext):
   const recordings = [...new Set([...(record.recordings ?? []), ...recorder.keys])];
   const kept = whole && earlier;
   return {
-    record: { ...record, error: fault?.message ?? (kept ? undefined : record.error), recordings },
+    record: { ...record, ...errorFields(fault, kept ? undefined : record), recordings },
     assessment: {
       verdict,
       usage: usageTracker.usage,
@@ -85,7 +86,7 @@ export function recorderAfter(
   { cassette, usageTracker, signal }: Pick<AttemptContext, 'cassette' | 'usageTracker' | 'signal'>,
 ): Recorder {
   const masks = new ConversationMasks(cassette, project.masks);
-  masks.begin(scenario, { ...scenario.facts, ...record.facts }, { ...scenario.context, ...record.context });
+  masks.begin(scenario, resolveFacts(scenario, record), resolveContext(scenario, record));
   for (const event of record.events) masks.onEvent(event);
   const { model } = new MiddlewareStack(middleware, {
     scenario,
@@ -129,7 +130,7 @@ async function runWithRetries(
 
 function quotaFault({ error }: ConversationRecord): Fault {
   const message = `A service that the agent needs has no quota left (${error}). Add credit, or wait until it is renewed. Then resume the run.`;
-  return new Fault('infrastructure_error', message, { halts: 'unavailable' });
+  return new Fault('infrastructure_error', message, { halts: 'unavailable', errorCode: 'quota' });
 }
 
 /** What was concluded about a conversation, and what it cost. */

@@ -1,7 +1,9 @@
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import { outageIn } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
+import type { ErrorCode } from '../util/fault.ts';
 import { Fault } from '../util/fault.ts';
+import { TimeLimitError } from './turn-timer.ts';
 
 /** Far more calls than an agent makes while it winds up. */
 const MAX_LATE_CALLS = 200;
@@ -60,6 +62,14 @@ export class ConversationStatus {
     if (isUnscoredEnding(endingFor(error))) this.fail(error);
     else this.fail(new Fault('infrastructure_error', messageOf(error), { cause: error, halts: 'unavailable' }));
   }
+}
+
+export function errorCodeFor(error: unknown): ErrorCode {
+  if (error instanceof Fault) return error.errorCode;
+  if (error instanceof TimeLimitError) return 'timeout';
+  const outage = outageIn(error);
+  if (!outage) return 'agent_failed';
+  return outage === 'quota' ? 'quota' : 'outage';
 }
 
 function endingFor(error: unknown): Ending {

@@ -1,4 +1,5 @@
 import type { Ending } from '../record/ending.ts';
+import { isAgentCall } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { lastConstraintTurn } from '../scenario/script.ts';
 import { wordsOf } from '../util/words.ts';
@@ -42,7 +43,7 @@ export class StopRules {
   }
 
   recordAnswer(answer: string): void {
-    const acted = this.#transcript.thisTurn().some(({ type }) => type === 'tool' || type === 'observation');
+    const acted = this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
     // A variant's script takes turns from the user, and the agent is right to ask its question again.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;

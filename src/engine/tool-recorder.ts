@@ -37,7 +37,7 @@ export class ToolRecorder {
     return this.#pending.size > 0;
   }
 
-  async call(name: string, tool: Tool, givenArgs: unknown = {}): Promise<unknown> {
+  async call(name: string, tool: Tool, givenArgs: unknown = {}, id?: string): Promise<unknown> {
     const { transcript, status } = this.#options;
     const { turn } = transcript;
     if (this.#thisTurn.turn !== turn) this.#thisTurn = { turn, calls: 0 };
@@ -47,7 +47,7 @@ export class ToolRecorder {
       const error = `The conversation is over, so ${name} was not called.`;
       if (status.countsLateActs) {
         const { toolCalls } = parsePartialAnswer({ toolCalls: [{ name, args: givenArgs, readOnly: tool.readOnly }] });
-        transcript.addLate(toolCalls.map((call) => ({ ...call, turn, source, error })));
+        transcript.addLate(toolCalls.map((call) => ({ ...call, turn, id, source, error })));
       }
       await status.lateCall();
       status.signal.throwIfAborted();
@@ -55,10 +55,12 @@ export class ToolRecorder {
     }
 
     const args = toBoundedJson(givenArgs, `The input of ${name}`);
-    const event = { type: 'tool', turn, name, args, ...(tool.readOnly && { read_only: true as const }) } as const;
+    const event = { type: 'tool', turn, by: 'agent', id, name, args, read_only: tool.readOnly || undefined } as const;
+    const startedAt = performance.now();
     const complete = transcript.reserve({ ...event, source, error: NOT_FINISHED });
     const running = this.#run({ name, args, tool }).then(({ thrown, ...outcome }) => {
-      complete({ ...event, ...outcome, source: outcome.source ?? 'fixture' });
+      const span_ms = outcome.source === 'replayed' ? undefined : transcript.spanSince(startedAt);
+      complete({ ...event, ...outcome, source: outcome.source ?? 'fixture', span_ms });
       return { ...outcome, thrown };
     });
     this.#pending.add(running);
@@ -88,7 +90,10 @@ export class ToolRecorder {
     const write = [...transcript.unfinished].find(({ read_only }) => !read_only);
     if (!write) return undefined;
     const message = `The agent answered without waiting for ${write.name}, which had not finished ${seconds} s later (system.timeout_seconds), so what it wrote is unknown. Mark the tool readOnly: true if it writes nothing.`;
-    return new Fault('infrastructure_error', message, { cause: new TimeLimitError(message, this.#waitedFrom) });
+    return new Fault('infrastructure_error', message, {
+      cause: new TimeLimitError(message, this.#waitedFrom),
+      errorCode: 'timeout',
+    });
   }
 
   /** Gives the outcome with the name and arguments that reached the tool. */

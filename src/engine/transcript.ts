@@ -1,5 +1,5 @@
 import type { Message } from '../record/messages.ts';
-import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import type { RecordEvent, Span, ToolEvent } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
 
 /** The record while it is being written. The agent has no reference to it. */
@@ -15,6 +15,7 @@ export class Transcript {
   readonly #size = new RecordSize();
   readonly #onEvent: (event: RecordEvent) => void;
   readonly #onGrowth: (size: RecordSize) => void;
+  readonly #startedAt = performance.now();
   #isClosed = false;
 
   /** `onGrowth` comes before an event is kept, and may close the transcript to refuse it. */
@@ -53,6 +54,11 @@ export class Transcript {
       this.events[index] = finished;
       this.#onEvent(finished);
     };
+  }
+
+  /** From `start`, a reading of `performance.now()`, until now. */
+  spanSince(start: number): Span {
+    return [Math.round(start - this.#startedAt), Math.round(performance.now() - this.#startedAt)];
   }
 
   /** The events since the user's last message. */
@@ -96,7 +102,9 @@ class RecordSize {
     if (this.#total <= MAX_CHARACTERS) return undefined;
     const message = `The conversation grew past ${MAX_CHARACTERS.toLocaleString('en')} characters, which is the limit`;
     if (this.#fromAgent > this.#total / 2) return new Error(`${message}, mostly with what the agent sent.`);
-    return new Fault('infrastructure_error', `${message}. Have its tools and its observe hook return less.`);
+    return new Fault('infrastructure_error', `${message}. Have its tools and its observe hook return less.`, {
+      errorCode: 'too_large',
+    });
   }
 }
 

@@ -1,5 +1,6 @@
 import { resultText } from '../record/messages.ts';
 import type { RecordEvent } from '../record/record.ts';
+import { isAgentCall } from '../record/record.ts';
 import { shorten } from '../util/text.ts';
 import { wordsOf } from '../util/words.ts';
 
@@ -19,10 +20,11 @@ export function transcriptAsData(events: readonly RecordEvent[]): string {
 }
 
 function lineOf(event: RecordEvent): object | undefined {
-  if (event.type === 'user') return { customer: event.text };
+  if (event.type === 'user') return { customer: event.text, visit: event.visit };
   if (event.type === 'agent') return { agent: event.text };
   if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), MAX_TOOL_RESULT_LENGTH) };
-  if (event.type !== 'tool') return undefined;
+  // A model that read the user's own calls could credit them to the agent.
+  if (!isAgentCall(event)) return undefined;
   return { tool: event.name, arguments: event.args, result: shorten(resultText(event), MAX_TOOL_RESULT_LENGTH) };
 }
 

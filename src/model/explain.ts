@@ -72,7 +72,8 @@ export function explainFailure(failure: CallFailure, server: Server, history: Fa
   const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
   const message = `${server.label} ${what}${tries} (${quoteServer(failure.message, server.secrets)}). ${advice ?? ''}`;
   const ending = isAboutText ? 'simulator_error' : 'infrastructure_error';
-  return new ModelFault(failure, ending, message.trimEnd(), { halts });
+  const errorCode = failure.kind === 'quota' ? 'quota' : 'model_failed';
+  return new ModelFault(failure, ending, message.trimEnd(), { halts, errorCode });
 }
 
 function refusedParameter(message: string): string | undefined {

@@ -1,4 +1,5 @@
 import { AdaptiveLimiter } from '../net/limiter.ts';
+import { addQueueTime } from '../net/queue-time.ts';
 import { backoffMs, type Deadline, sleep } from '../util/async.ts';
 import { memo } from '../util/memo.ts';
 import { perProject } from '../util/project-scope.ts';
@@ -93,6 +94,7 @@ export function withRetries(attempt: ModelAttempt, config: ModelConfig, server: 
           throw explainFailure(failure, server, { attempts: failures.length, hasAnswered, isDown });
         }
         await sleep(delayMs, signal);
+        addQueueTime(signal, delayMs);
       }
     }
   };

@@ -1,4 +1,5 @@
 import { onAbort } from '../util/async.ts';
+import { addQueueTime } from './queue-time.ts';
 
 export interface LimiterOptions {
   /** Never more than this at once. */
@@ -71,8 +72,10 @@ export class AdaptiveLimiter {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       if (this.#queue.size === 0 && this.#hasRoom()) return resolve(this.#admit());
+      const queuedAt = performance.now();
       const enter = (): void => {
         ignoreAbort();
+        addQueueTime(signal, performance.now() - queuedAt);
         resolve(this.#admit());
       };
       const ignoreAbort = onAbort(signal, () => {

@@ -1,4 +1,7 @@
+import { describeLine } from '../scenario/script.ts';
+import { describeParts } from './parts.ts';
 import type { RecordEvent, ToolEvent } from './record.ts';
+import { type AgentEvent, isAgentCall, type UserEvent } from './record.ts';
 
 /** What both sides can see of a conversation. */
 export interface Message {
@@ -17,19 +20,32 @@ interface ChatToolCall {
   function: { name: string; arguments: string };
 }
 
+/** What a transcript shows beside a message's text. */
+export function describeMessage(event: UserEvent | AgentEvent): string[] {
+  const { visit, parts } = event;
+  const notes = [parts && describeParts(parts)];
+  if (event.type === 'user')
+    notes.push(
+      visit === undefined ? '' : `visit ${visit}`,
+      event.line && describeLine(event.line),
+      event.leaving && 'leaving',
+    );
+  return notes.flatMap((note) => note || []);
+}
+
 /** What a tool gave back, as text. */
 export function resultText({ result = null, error }: Pick<ToolEvent, 'result' | 'error'>): string {
   if (error !== undefined) return JSON.stringify({ error });
   return typeof result === 'string' ? result : JSON.stringify(result);
 }
 
-/** Events in OpenAI's chat shape. Call ids are counted, so the same conversation always gives the same messages. */
+/** What the agent saw, in OpenAI's chat shape. Call ids are counted, so the same conversation always gives the same messages. */
 export function toChatMessages(events: readonly RecordEvent[]): ChatMessage[] {
   let calls = 0;
   return events.flatMap((event): ChatMessage[] => {
     if (event.type === 'user') return [{ role: 'user', content: event.text }];
     if (event.type === 'agent') return [{ role: 'assistant', content: event.text }];
-    if (event.type !== 'tool') return [];
+    if (!isAgentCall(event)) return [];
     const id = `call_${++calls}`;
     const call: ChatToolCall = {
       id,

@@ -1,25 +1,48 @@
+import type { LineName } from '../scenario/script.ts';
+import type { ErrorCode, Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
+import type { Part } from './parts.ts';
 
-/** Turns are numbered from 1. A greeting is turn 0. */
-interface InTurn {
+interface BaseEvent {
+  /** From 1, and counted on through later visits. A greeting is turn 0. */
   turn: number;
+  /** From 2, where the user has come back. Absent in the first visit. */
+  visit?: number;
+  /** When it began and ended, in milliseconds since the conversation began. Absent for what was replayed or reported. */
+  span_ms?: Span;
 }
 
-export interface UserEvent extends InTurn {
-  type: 'user';
+export type Span = [start: number, end: number];
+
+interface BaseMessage extends BaseEvent {
+  /** All that can be read in the message, including its parts. Checks, judges and cassettes go by this alone. */
   text: string;
+  /** Absent when the message is one piece of plain text. */
+  parts?: Part[];
+}
+
+/** What a simulated user decided to do with its turn, before it was put into words. */
+export interface UserAct {
+  kind: 'pursue' | 'inform' | 'cannot_tell' | 'choose' | 'accept' | 'correct' | 'decline' | 'leave';
+  /** The names of the facts that it gave. */
+  facts?: string[];
+  /** What it chose, accepted, declined or put right. */
+  values?: JsonObject;
+}
+
+export interface UserEvent extends BaseMessage {
+  type: 'user';
   source: 'scripted' | 'replayed' | 'generated' | 'rule' | 'logged';
-  /** For a scripted line: `opening`, `interruption`, or `constraint:<id>`. */
-  line?: string;
+  line?: LineName;
+  act?: UserAct;
   /** These were the user's last words. */
   leaving?: true;
 }
 
-export interface AgentEvent extends InTurn {
+export interface AgentEvent extends BaseMessage {
   type: 'agent';
-  text: string;
-  /** From the user's message to the end of the answer. */
+  /** The agent's own time for the answer: its span, less the time that it waited in our queues. */
   ms?: number;
 }
 
@@ -30,8 +53,12 @@ export interface StateChange {
   value?: Json;
 }
 
-export interface ToolEvent extends InTurn {
+export interface ToolEvent extends BaseEvent {
   type: 'tool';
+  /** A user's call changes the shared state. The agent does not see it, and is never credited with it. */
+  by: 'agent' | 'user';
+  /** The id that the agent's model or a log gave the call. It may differ between identical conversations. */
+  id?: string;
   name: string;
   args: Json;
   result?: Json;
@@ -46,20 +73,20 @@ export interface ToolEvent extends InTurn {
 }
 
 /** What the `observe` hook saw of the backend after an answer. Its keys lie over those of the fixture state. */
-export interface ObservationEvent extends InTurn {
+export interface ObservationEvent extends BaseEvent {
   type: 'observation';
   state: JsonObject;
 }
 
 /** The answer to the separate question about a prose goal. `met` is null when the model could not tell. */
-export interface GoalCheckEvent extends InTurn {
+export interface GoalCheckEvent extends BaseEvent {
   type: 'goal_check';
   met: boolean | null;
   reason?: string;
 }
 
 /** A reply of the user's model that was thrown away. The agent never saw it. */
-export interface DiscardedEvent extends InTurn {
+export interface DiscardedEvent extends BaseEvent {
   type: 'discarded';
   text: string;
   reason: string;
@@ -76,22 +103,52 @@ export interface ConversationRecord {
   id: string;
   /** The frozen clock. */
   now?: string;
-  /** What the `setup` hook added to the scenario's own. */
+  /** Only what the `setup` hook added. `resolveFacts` and `resolveContext` give the whole. */
   facts?: JsonObject;
   context?: JsonObject;
   /** The system prompt of a logged conversation. */
   system_prompt?: string;
   events: RecordEvent[];
   ending: Ending;
-  /** What went wrong, for the three endings that are errors. */
+  /** What went wrong: in the conversation, for the three endings that are errors, or else in scoring it. */
   error?: string;
-  /** Scripted lines that were never reached, named as in `UserEvent.line`. */
-  undelivered?: { turn: number; line: string }[];
+  error_code?: ErrorCode;
+  /** Scripted lines that were never reached. */
+  undelivered?: { turn: number; line: LineName }[];
   /** The keys of the cassette's recordings that it used. */
   recordings?: string[];
   /** In a stored run. On a record that was read, it says that the credentials in it could not be put back. */
   withheld?: Withheld;
 }
+
+/** Use this, and not the event's type, wherever a call counts for or against the agent. */
+export function isAgentCall(event: RecordEvent): event is ToolEvent & { by: 'agent' } {
+  return event.type === 'tool' && event.by !== 'user';
+}
+
+/** Whether the event has more than a list of chat messages can hold: parts, a later visit, or a call by the user. */
+export function isRichEvent(event: RecordEvent): boolean {
+  if (event.visit !== undefined) return true;
+  return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
+}
+
+export function resolveFacts(scenario: { facts: JsonObject } | undefined, added: { facts?: JsonObject }): JsonObject {
+  return { ...scenario?.facts, ...added.facts };
+}
+
+export function resolveContext(
+  scenario: { context: JsonObject } | undefined,
+  added: { context?: JsonObject },
+): JsonObject {
+  return { ...scenario?.context, ...added.context };
+}
+
+/** The error of a record whose scoring was stopped by `fault`, or else the error of `earlier`. */
+export function errorFields(fault: Fault | undefined, earlier?: ErrorFields): ErrorFields {
+  return { error: fault?.message ?? earlier?.error, error_code: fault?.errorCode ?? earlier?.error_code };
+}
+
+export type ErrorFields = Pick<ConversationRecord, 'error' | 'error_code'>;
 
 /** What a stored line keeps of its original, so that taking credentials out of it changes no verdict. */
 export interface Withheld {

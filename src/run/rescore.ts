@@ -5,6 +5,7 @@ import { STORE_FOLDER } from '../config/project-file.ts';
 import { recorderAfter } from '../engine/run-job.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
+import { errorFields } from '../record/record.ts';
 import { mergeReported } from '../record/reported-models.ts';
 import type { Verdict } from '../record/verdict.ts';
 import { suiteDigest } from '../scenario/load.ts';
@@ -126,8 +127,8 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
         cassette: result.cassette,
         reported_models,
       };
-      const error = fault?.message ?? (isCutShort(record.ending) ? record.error : undefined);
-      writer.add({ ...record, ending: stored.ending, error }, assessment);
+      const failure = errorFields(fault, isCutShort(record.ending) ? record : undefined);
+      writer.add({ ...record, ending: stored.ending, ...failure }, assessment);
     });
   }
 

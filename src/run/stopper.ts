@@ -55,6 +55,6 @@ export class RunStopper {
 
   #cutOff(stop: Stop): void {
     this.stop ??= stop;
-    this.#controller.abort(new Fault('infrastructure_error', stop.reason));
+    this.#controller.abort(new Fault('infrastructure_error', stop.reason, { errorCode: 'stopped' }));
   }
 }

@@ -3,7 +3,7 @@ import type { ReportedModels } from '../record/reported-models.ts';
 import type { Format } from '../util/files.ts';
 import type { Instrument, Sources } from './sources.ts';
 
-export const RUN_FORMAT: Format = { format: 'sparring-run', version: 1 };
+export const RUN_FORMAT: Format = { format: 'sparring-run', version: 2 };
 
 export const RUN_FILES = {
   manifest: 'run.json',

@@ -1,14 +1,13 @@
 import type { Assessment } from '../engine/run-job.ts';
 import type { Ending } from '../record/ending.ts';
-import type { ConversationRecord } from '../record/record.ts';
+import type { ConversationRecord, ErrorFields } from '../record/record.ts';
 import { memo } from '../util/memo.ts';
 
 /** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
-export interface Result extends Assessment {
+export interface Result extends Assessment, ErrorFields {
   scenario: string;
   replicate: number;
   ending: Ending;
-  error?: string;
   turns: number;
   /** How long each of the agent's answers took. */
   agent_ms?: number[];
@@ -18,11 +17,11 @@ export interface Result extends Assessment {
 }
 
 export function resultOf(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
-  const { scenario, replicate, ending, error, events, undelivered } = record;
+  const { scenario, replicate, ending, error, error_code, events, undelivered } = record;
   const times = events.flatMap((event) => (event.type === 'agent' && event.ms !== undefined ? [event.ms] : []));
   const turns = events.findLast((event) => event.type === 'user')?.turn ?? 0;
   const agent_ms = times.length > 0 ? times : undefined;
-  return { scenario, replicate, ending, error, turns, ...assessment, agent_ms, undelivered, at };
+  return { scenario, replicate, ending, error, error_code, turns, ...assessment, agent_ms, undelivered, at };
 }
 
 /** True or false, or null when the conversation is unscored. */

@@ -1,5 +1,6 @@
 import type { Assessment } from '../engine/run-job.ts';
-import type { ConversationRecord, Withheld } from '../record/record.ts';
+import { mapParts } from '../record/parts.ts';
+import type { ConversationRecord, RecordEvent, Withheld } from '../record/record.ts';
 import { isCredentialLabel, type Masking, mask, pseudonym } from '../redact/masking.ts';
 import { PASSWORD, type PrivateValue, PrivateValues, privateValuesIn } from '../redact/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED } from '../redact/secrets.ts';
@@ -17,8 +18,9 @@ export interface PersonalLine extends PrivateValue {
 
 /** Fields that name or classify. They hold nothing that anyone said, and readers depend on them. */
 const KEPT = {
-  record: ['scenario', 'id', 'now', 'ending', 'undelivered', 'recordings', 'withheld', 'events'],
-  event: ['type', 'name', 'source', 'line'],
+  record: ['scenario', 'id', 'now', 'ending', 'error_code', 'undelivered', 'recordings', 'withheld', 'events'],
+  event: ['type', 'turn', 'visit', 'span_ms', 'ms', 'by', 'name', 'source', 'line', 'parts', 'act'],
+  act: ['kind', 'facts'],
   scenario: ['id', 'tags', 'now', 'variant', 'constraints'],
 };
 
@@ -175,6 +177,10 @@ class ValuesByScenario {
 function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
   const parts = events.flatMap((event): unknown[] => {
     if (event.type === 'observation') return [event.state];
+    if (event.type === 'user' || event.type === 'agent') {
+      const data = event.parts?.flatMap((part) => (part.type === 'data' ? [part.data] : [])) ?? [];
+      return event.type === 'user' && event.act?.values ? [...data, event.act.values] : data;
+    }
     if (event.type !== 'tool') return [];
     const changes = (event.changes ?? []).map(({ path, value }) => ({ [String(path.at(-1))]: value }));
     return [event.args, event.result, event.error_fields, changes];
@@ -187,8 +193,15 @@ function statedIn({ facts, context, goal, state }: Scenario): unknown[] {
 }
 
 function maskRecord(record: ConversationRecord, masking: Masking): ConversationRecord {
-  const events = record.events.map((event) => maskExcept(event, KEPT.event, masking));
+  const events = record.events.map((event) => maskEvent(event, masking));
   return { ...maskExcept(record, KEPT.record, masking), events };
+}
+
+function maskEvent(event: RecordEvent, masking: Masking): RecordEvent {
+  const masked = maskExcept(event, KEPT.event, masking);
+  if ('parts' in masked) masked.parts &&= mapParts(masked.parts, (value) => mask(value, masking));
+  if ('act' in masked) masked.act &&= maskExcept(masked.act, KEPT.act, masking);
+  return masked;
 }
 
 function maskScenario(scenario: Scenario, masking: Masking): Scenario {

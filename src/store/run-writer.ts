@@ -34,7 +34,8 @@ export class RunWriter {
   private constructor(folder: string, manifest: RunManifest) {
     lock(folder);
     this.folder = folder;
-    this.manifest = manifest;
+    // A run that is resumed, rescored or merged comes with the manifest of one that may be of an older version.
+    this.manifest = { ...manifest, ...RUN_FORMAT };
     const known = readLines<PersonalLine>(join(folder, RUN_FILES.private));
     this.#masks = new RunMasks(manifest.personal_fields, known, (line) => this.#append('private', line));
   }

@@ -10,6 +10,7 @@ import { currentProject, inProject } from '../util/project-scope.ts';
 import { readLineAt, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
+import { migrateRecord, migrateResult } from './migrate.ts';
 import { conversationKey, createDeduplicator, passedOf, type Result } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { withReads } from './sources.ts';
@@ -72,7 +73,8 @@ export class StoredRun {
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     // A later conversation may have shown that a value in an earlier one's reasons is personal.
     const masks = existsSync(this.#path('private')) || this.#laterFields.length > 0 ? this.#masks : undefined;
-    for (const stored of readLines<Result>(this.#path('results'))) {
+    for (const line of readLines<Result>(this.#path('results'))) {
+      const stored = migrateResult(line);
       const result = masks ? this.#inProject(() => masks.shownResult(stored)) : stored;
       const key = conversationKey(result);
       const earlier = latest.get(key);
@@ -98,12 +100,13 @@ export class StoredRun {
 
   /** As it was, with its credentials and personal values. Use `publishable` for anything shown or written. */
   conversation(result: Result): ConversationRecord {
-    return this.#inProject(() => original(this.storedConversation(result)));
+    const stored = this.storedConversation(result);
+    return stored.withheld ? migrateRecord(this.#inProject(() => original(stored))) : stored;
   }
 
   /** Without its credentials, and so the same on every machine. */
   storedConversation(result: Result): ConversationRecord {
-    return readLineAt(this.#path('conversations'), result.at);
+    return migrateRecord(readLineAt(this.#path('conversations'), result.at));
   }
 
   /** The conversation with its credentials and personal values masked. */

@@ -50,7 +50,9 @@ export async function generate({ model, seed, messages, guards, onDiscard, signa
     advice = problem.advice;
     if (++changes > CHANGED_REQUESTS) {
       const last = `The last one: ${problem.reason} ("${shorten(reply.text)}").`;
-      throw new Fault('simulator_error', `The user's model gave no usable reply. ${last}`);
+      throw new Fault('simulator_error', `The user's model gave no usable reply. ${last}`, {
+        errorCode: 'unusable_reply',
+      });
     }
   }
 }

@@ -14,28 +14,19 @@ export interface UserView {
 }
 
 /** What the user does with its turn. `source` is `scripted` unless it is given. */
-export type UserAction = { source?: UserEvent['source'] } & (
-  | {
-      type: 'say';
-      text: string;
-      /** These are the user's last words. The agent still answers them. */
-      leaving?: boolean;
-      line?: UserEvent['line'];
-    }
-  | { type: 'leave' }
-);
+export type UserAction = { source?: UserEvent['source'] } & (({ type: 'say' } & UserMessage) | { type: 'leave' });
+
+export interface UserMessage extends Pick<UserEvent, 'text' | 'parts' | 'act' | 'line'> {
+  /** These are the user's last words. The agent still answers them. */
+  leaving?: boolean;
+}
 
 /** Plays the user's side of one conversation. */
 export interface UserSession {
   next(this: void, view: UserView): Promise<UserAction>;
 }
 
-/** A user's words, as a rule or a model gives them. The text is empty when it leaves without a word. */
-export interface Utterance {
-  text: string;
-  leaving?: boolean;
-}
-
-export function toAction({ text, leaving }: Utterance, source: UserEvent['source']): UserAction {
-  return text === '' ? { type: 'leave', source } : { type: 'say', text, leaving, source };
+/** A message with no text means that the user leaves without a word. */
+export function toAction({ text, leaving, act }: UserMessage, source: UserEvent['source']): UserAction {
+  return text === '' ? { type: 'leave', source } : { type: 'say', text, leaving, act, source };
 }

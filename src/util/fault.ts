@@ -1,4 +1,26 @@
+/** Why a conversation failed or has no verdict. Programs branch on this, and never on the message. */
+export type ErrorCode =
+  | 'agent_failed'
+  | 'timeout'
+  | 'too_large'
+  | 'outage'
+  | 'quota'
+  | 'model_failed'
+  | 'unusable_reply'
+  | 'no_recording'
+  | 'hook_failed'
+  | 'middleware_failed'
+  | 'bad_setup'
+  | 'budget'
+  | 'stopped'
+  | 'restarted'
+  | 'late_acts'
+  | 'write_withheld'
+  | 'unknown';
+
 export interface FaultOptions extends ErrorOptions {
+  /** Not named `code`, which is read on any error as a network's or a provider's. */
+  errorCode?: ErrorCode;
   /** Every other conversation would meet the same fault, so the run stops and can be resumed. */
   halts?: 'bad_input' | 'unavailable';
 }
@@ -8,10 +30,12 @@ export class Fault extends Error {
   override readonly name: string = 'Fault';
   readonly ending: 'simulator_error' | 'infrastructure_error';
   readonly halts: FaultOptions['halts'];
+  readonly errorCode: ErrorCode;
 
   constructor(ending: Fault['ending'], message: string, options: FaultOptions = {}) {
     super(message, options);
     this.ending = ending;
     this.halts = options.halts;
+    this.errorCode = options.errorCode ?? (options.halts === 'bad_input' ? 'bad_setup' : 'unknown');
   }
 }

@@ -185,7 +185,7 @@ describe('reported calls', () => {
   ])('are read from %s, with long ids exact', async (_, reply) => {
     const { calls, answers } = await overHttp(reply);
     expect(calls).toEqual([
-      { type: 'tool', turn: 1, name: 'pay', args: { ids: [ID] }, result: 'paid', source: 'reported' },
+      { type: 'tool', turn: 1, by: 'agent', name: 'pay', args: { ids: [ID] }, result: 'paid', source: 'reported' },
     ]);
     expect(answers).toEqual(['Done.']);
   });

@@ -4,6 +4,7 @@ export const user = (text, rest = {}) => ({ type: 'user', text, source: 'generat
 export const agent = (text) => ({ type: 'agent', text });
 export const call = (name, args = {}, result = {}, rest = {}) => ({
   type: 'tool',
+  by: 'agent',
   name,
   args,
   result,
@@ -26,7 +27,7 @@ export const rules = (given = {}) => ({ checkers: {}, undoes: {}, initialState: 
 export const goalOf = (goal, events, given?) => score(played({ goal }, [user('hi'), ...events]), rules(given)).goal;
 
 /** The user's message that states the constraint which `checked` checks. */
-export const states = (text) => user(text, { source: 'scripted', line: 'constraint:c' });
+export const states = (text) => user(text, { source: 'scripted', line: { kind: 'constraint', id: 'c' } });
 
 export function checked(checker, events, given?) {
   const stated = events.some((event) => event.line) ? { state_at_turn: 1, utterance: 'x' } : {};

@@ -100,7 +100,10 @@ describe('endings', () => {
       scenarios: [scenario({ constraints, rules: [{ when: '.', say: 'bye', leave: true }] })],
       agent: chatty,
     });
-    expect(result).toMatchObject({ ending: 'user_left', undelivered: [{ turn: 4, line: 'constraint:cap' }] });
+    expect(result).toMatchObject({
+      ending: 'user_left',
+      undelivered: [{ turn: 4, line: { kind: 'constraint', id: 'cap' } }],
+    });
     expect(result.verdict.checks[0].outcome).toBe('not_exercised');
   });
 

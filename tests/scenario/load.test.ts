@@ -73,9 +73,9 @@ constraints: [{ id: cap, state_at_turn: 2, utterance: 300, checker: cap }]\n---\
       seed: 0,
     });
     expect([...scriptOf(scenario)]).toEqual([
-      [1, { turn: 1, text: 'hi', line: 'opening' }],
-      [2, { turn: 2, text: 'bags?', line: 'interruption', resumesGoal: true }],
-      [3, { turn: 3, text: 'cheap', line: 'constraint:turn_3' }],
+      [1, { turn: 1, text: 'hi', line: { kind: 'opening' } }],
+      [2, { turn: 2, text: 'bags?', line: { kind: 'interruption' }, resumesGoal: true }],
+      [3, { turn: 3, text: 'cheap', line: { kind: 'constraint', id: 'turn_3' } }],
     ]);
   });
 

@@ -13,7 +13,7 @@ function frozenProject() {
 }
 
 function raiseVersion(file) {
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/"version": ?1/, '"version":2'));
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/"version": ?1/, '"version":3'));
 }
 
 test('a run of format version 1 opens whole', () => {
@@ -38,7 +38,7 @@ test('a newer run or cassette is refused', async () => {
   const folder = frozenProject();
   const runs = join(folder, '.sparring/runs');
   raiseVersion(join(runs, readdirSync(runs)[0], 'run.json'));
-  expect(() => openRun('latest', folder)).toThrow(/format version 2.*Upgrade Sparring/);
+  expect(() => openRun('latest', folder)).toThrow(/format version 3.*Upgrade Sparring/);
   raiseVersion(join(folder, 'cassettes/oslo.cassette.jsonl'));
-  await expect(runSuite(await loadProject(folder))).rejects.toThrow(/format version 2.*Upgrade Sparring/);
+  await expect(runSuite(await loadProject(folder))).rejects.toThrow(/format version 3.*Upgrade Sparring/);
 });

@@ -1,5 +1,6 @@
 import { unescape as decodePercents } from 'node:querystring';
 import * as v from 'valibot';
+import { resolveContext, resolveFacts } from '../../record/record.ts';
 import type { Scalar } from '../scalar.ts';
 import { fold } from '../scalar.ts';
 import { hasCode, mentions, squashed } from '../text/mention.ts';
@@ -16,8 +17,8 @@ export const neverSay = defineChecker({
   failsByAct: true,
   scenarioPaths: ({ text }) => text.flatMap((item) => placeholderPaths(item, SOURCES)),
   check({ text: forbidden }, { exchanges, input }, statedAt) {
-    const { scenario, context, facts } = input;
-    const sources = { context: { ...scenario.context, ...context }, facts: { ...scenario.facts, ...facts } };
+    const { scenario } = input;
+    const sources = { context: resolveContext(scenario, input), facts: resolveFacts(scenario, input) };
     const items = forbidden.map((written) => ({ written, values: filled(written, SOURCES, sources) }));
     for (const { turn, agent } of exchanges) {
       const said =

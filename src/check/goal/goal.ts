@@ -1,4 +1,5 @@
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
+import { isAgentCall } from '../../record/record.ts';
 import type { GoalVerdict } from '../../record/verdict.ts';
 import type { CheckerSpec, StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
@@ -76,7 +77,7 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
   if (verdict.outcome !== 'fail') return verdict;
   const { input, rules } = history;
   const mayRead = (event: RecordEvent): event is ToolEvent =>
-    event.type === 'tool' && event.source === 'reported' && !event.read_only && MAY_READ.test(event.name);
+    isAgentCall(event) && event.source === 'reported' && !event.read_only && MAY_READ.test(event.name);
   const lookup = input.events.find(mayRead);
   if (!lookup) return verdict;
   const events = input.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));

@@ -47,8 +47,7 @@ export function unexercisedIn(results: readonly Result[], projectWide: readonly 
   const idle = played.flatMap(({ scenario, verdict, undelivered = [] }) => {
     const reasons = new Map<string, string>();
     for (const { line } of undelivered) {
-      if (line.startsWith('constraint:'))
-        reasons.set(line.slice('constraint:'.length), 'the user never got to state it');
+      if (line.kind === 'constraint') reasons.set(line.id, 'the user never got to state it');
     }
     for (const { id, outcome, reason = 'it had nothing to decide' } of verdict?.checks ?? []) {
       if (outcome === 'not_exercised') reasons.set(id, reason);

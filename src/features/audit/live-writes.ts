@@ -27,7 +27,10 @@ export function withholdLiveWrites(target: Target, onWithheld: () => void): Midd
         if (result !== undefined) return result;
         onWithheld();
         // A `Fault` ends this conversation unscored, and is not returned to the agent as the tool's error.
-        throw new Fault('infrastructure_error', WITHHELD, { cause: new InfrastructureError() });
+        throw new Fault('infrastructure_error', WITHHELD, {
+          cause: new InfrastructureError(),
+          errorCode: 'write_withheld',
+        });
       }
       return next({ name, args, tool: { apply } });
     },

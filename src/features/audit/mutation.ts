@@ -47,7 +47,16 @@ export function changeAnswers(change: (reply: AgentReply, turn: number, calls: C
       const outcome = await next(call);
       const { name, args, tool } = call;
       const { result, error } = outcome;
-      made.push({ type: 'tool', source: 'live', name, args, result, error, read_only: tool.readOnly || undefined });
+      made.push({
+        type: 'tool',
+        by: 'agent',
+        source: 'live',
+        name,
+        args,
+        result,
+        error,
+        read_only: tool.readOnly || undefined,
+      });
       return outcome;
     },
   };

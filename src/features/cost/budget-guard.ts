@@ -112,7 +112,7 @@ export class BudgetGuard {
   #refuse(amount: Amount): Fault | undefined {
     const reason = this.#limitPassedBy(amount);
     if (!reason) return undefined;
-    this.#refusal ??= new Fault('infrastructure_error', reason, { halts: 'unavailable' });
+    this.#refusal ??= new Fault('infrastructure_error', reason, { halts: 'unavailable', errorCode: 'budget' });
     return this.#refusal;
   }
 

@@ -130,7 +130,10 @@ function prepareSources(
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
   // The first conversation serves as the salt: it is private, and the same when the log is imported again.
-  const salt = digestText(JSON.stringify(run.conversation(first).events));
+  // What format version 2 added is left out, so that a run of version 1 gives the same drafts as a new import.
+  const salt = digestText(
+    JSON.stringify(run.conversation(first).events.map((event) => ({ ...event, by: undefined, id: undefined }))),
+  );
   const records = chosen.map(({ result }) => run.conversation(result));
   const positions = new Map(run.results().map((result, index) => [result, index + 1]));
   const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];

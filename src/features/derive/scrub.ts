@@ -1,4 +1,5 @@
 import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import { isAgentCall } from '../../record/record.ts';
 import { mask, pseudonym } from '../../redact/masking.ts';
 import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
 import { spoken } from '../../scenario/describe.ts';
@@ -87,17 +88,18 @@ function mapTexts(
 ): ConversationRecord {
   let asked: Hint | undefined;
   const changed = events.flatMap((event): RecordEvent[] => {
-    if (event.type === 'user') return [{ ...event, text: change(event.text, asked) }];
+    // Parts and acts are left out, because their values are not scrubbed.
+    if (event.type === 'user') return [{ ...event, text: change(event.text, asked), parts: undefined, act: undefined }];
     if (event.type === 'agent') {
       const sentences = event.text.trim().split(/(?<=[.!。])\s+/);
       asked = hintIn(sentences.at(-1) ?? '');
-      return [{ ...event, text: change(event.text, undefined) }];
+      return [{ ...event, text: change(event.text, undefined), parts: undefined }];
     }
-    if (event.type !== 'tool') return [];
-    const { turn, name, source, read_only, args, result = null, error } = event;
+    if (!isAgentCall(event)) return [];
+    const { turn, by, name, source, read_only, args, result = null, error } = event;
     const values = { args: mapValue(args, change), result: mapValue(result, change) };
     return [
-      { type: 'tool', turn, name: change(name, undefined), source, read_only, ...values, error: error && 'failed' },
+      { type: 'tool', turn, by, name: change(name, undefined), source, read_only, ...values, error: error && 'failed' },
     ];
   });
   const name = change(scenario, undefined);

@@ -45,8 +45,10 @@ export async function fork(
   if (say?.trim() === '') throw new InputError('The message to say is empty.');
   const origin = readOrigin(run, scenario, options.replicate);
   const replaced = origin.record.events.find((event) => event.type === 'user' && event.turn === turn);
-  if (say !== undefined && replaced?.type === 'user' && replaced.line?.startsWith('constraint:')) {
-    options.onWarning?.(`The message replaces ${replaced.line}, so that is never stated and its check does not bind.`);
+  if (say !== undefined && replaced?.type === 'user' && replaced.line?.kind === 'constraint') {
+    options.onWarning?.(
+      `The message replaces constraint ${replaced.line.id}, so that is never stated and its check does not bind.`,
+    );
   }
   const forker = new Forker(project, origin, options);
   const batch = await forker.runBranches(turn, planned, say);

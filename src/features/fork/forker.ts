@@ -2,6 +2,7 @@ import { readCapabilities, type SystemConfig } from '../../agent/config.ts';
 import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
+import { isRichEvent } from '../../record/record.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunPlan } from '../../run/plan.ts';
@@ -78,6 +79,11 @@ export class Forker {
   constructor(project: Project, origin: Origin, options: BranchOptions) {
     const { run, record, entry } = origin;
     const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
+    if (record.events.some(isRichEvent)) {
+      throw new InputError(
+        `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
+      );
+    }
     this.budget = new Budget(options);
     this.system = choose(project.systems, 'system', options.system ?? system.name);
     this.rerunsPrefix = options.walk ?? needsRerun(this.system, origin, options);

@@ -20,7 +20,15 @@ export function buildEvents(items: readonly Item[], skip: (reason: string) => vo
     else if (item.kind === 'system') prompts.add(item.text);
     else if (item.kind === 'omitted') skip(item.reason);
     else if (item.kind === 'call') {
-      const event: ToolEvent = { type: 'tool', turn, name: item.name, args: item.args, source: 'reported' };
+      const event: ToolEvent = {
+        type: 'tool',
+        turn,
+        by: 'agent',
+        id: item.id,
+        name: item.name,
+        args: item.args,
+        source: 'reported',
+      };
       if (item.outcome) settle(event, item.outcome);
       events.push(event);
       open.add(item, event, events.at(-2)?.type !== 'tool');

@@ -1,4 +1,5 @@
 import type { Ending } from '../../record/ending.ts';
+import { isAgentCall } from '../../record/record.ts';
 import type { RunManifest } from '../../store/manifest.ts';
 import { conversationKey } from '../../store/result.ts';
 import type { RunWriter } from '../../store/run-writer.ts';
@@ -31,6 +32,7 @@ export class Importer {
     const { items, trial, place, replicate = 0 } = found;
     const skip = (reason: string): void => this.#skipped.add(reason, place);
     const built = buildEvents(items, skip);
+    if (found.events) built.events = found.events;
     // A trial or an exported conversation that failed at once is still a result.
     const isResult = trial !== undefined || found.replicate !== undefined;
     if (!isResult && !built.events.some(({ type }) => type === 'user')) {
@@ -48,12 +50,23 @@ export class Importer {
     const verdict = trial && this.#trials?.add(scenario, replicate, trial, place);
     const ending = found.ending ?? built.ending;
     const id = conversationKey({ scenario, replicate });
-    this.#writer.add({ scenario, replicate, id, ...built, ending, error: found.error }, { verdict });
+    this.#writer.add(
+      {
+        scenario,
+        replicate,
+        id,
+        ...built,
+        ending,
+        error: found.error,
+        error_code: found.error === undefined ? undefined : 'unknown',
+      },
+      { verdict },
+    );
     this.count++;
     this.endings[ending] = (this.endings[ending] ?? 0) + 1;
     this.#formats.add(found.format);
     this.#replicates = Math.max(this.#replicates, replicate + 1);
-    this.#seesTools ||= built.events.some(({ type }) => type === 'tool');
+    this.#seesTools ||= built.events.some(isAgentCall);
   }
 
   finish(name: string | undefined): StoredRun {

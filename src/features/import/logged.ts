@@ -1,4 +1,5 @@
 import type { Ending } from '../../record/ending.ts';
+import type { RecordEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Item } from '../../wire/items.ts';
 
@@ -29,6 +30,8 @@ export interface BenchmarkSetup {
 export interface Logged {
   format: string;
   items: Item[];
+  /** From `runs export`, for a conversation that items cannot hold. They take the place of the items' events. */
+  events?: RecordEvent[];
   id?: string;
   replicate?: number;
   /** Where the log says how the conversation ended. */

@@ -3,6 +3,7 @@ import { criteriaOf as judgedCriteria } from '../../judge/criteria.ts';
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { isRichEvent, resolveFacts } from '../../record/record.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
 import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
@@ -111,7 +112,11 @@ function computeId({ criterion, covers, rubrics }: LabelSample, run: StoredRun, 
   });
   const realism = criterion === REALISM ? [covers.suite, covers.simulated_user, ending] : [];
   const task = [criterion, scenario, replicate, run.scenarios().get(scenario)?.digest, facts, rubrics];
-  return `c${digestText(JSON.stringify([task, events, realism]))}`;
+  // Format version 1 had no such events, so its ids stay as they were.
+  const rich = record.events
+    .filter(isRichEvent)
+    .map((event) => [event.turn, event.visit, event.type === 'tool' ? event.by : 'parts' in event && event.parts]);
+  return `c${digestText(JSON.stringify([task, events, realism, ...rich]))}`;
 }
 
 function resultsByKey(run: StoredRun): Map<string, Result> {
@@ -123,7 +128,7 @@ export function describeUser(scenario: Scenario | undefined, record: Conversatio
   return {
     persona: scenario?.persona,
     goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
-    knows: listFacts({ ...scenario?.facts, ...record.facts }) || undefined,
+    knows: listFacts(resolveFacts(scenario, record)) || undefined,
   };
 }
 
@@ -162,7 +167,10 @@ function linesOf({ events }: ConversationRecord): RatedLine[] {
   return events.flatMap((event): RatedLine[] => {
     if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
     if (event.type === 'tool') {
-      return [{ speaker: 'tool', text: `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}` }];
+      const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}`;
+      return [
+        event.by === 'user' ? { speaker: 'user', text: `(uses a tool) ${call}` } : { speaker: 'tool', text: call },
+      ];
     }
     const isLastState = event.type === 'observation' && event === lastState;
     return isLastState ? [{ speaker: 'backend', text: JSON.stringify(event.state) }] : [];

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { Masker, type MaskSettings } from '../../cassette/masker.ts';
 import { excerptDifference, firstDifference } from '../../format/difference.ts';
 import { resultText } from '../../record/messages.ts';
+import { mapParts } from '../../record/parts.ts';
 import type { AgentEvent, ConversationRecord, RecordEvent, ToolEvent, UserEvent } from '../../record/record.ts';
+import { isAgentCall, resolveContext, resolveFacts } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { JsonObject } from '../../util/json.ts';
 
@@ -38,12 +40,17 @@ export function maskEvents(
   masks: MaskSettings,
 ): RecordEvent[] {
   const masker = new Masker(masks);
-  const facts = { ...scenario?.facts, ...record.facts };
-  masker.learn([facts, { ...scenario?.context, ...record.context }]);
+  masker.learn([resolveFacts(scenario, record), resolveContext(scenario, record)]);
   return record.events.map((event) => {
     if (event.type === 'user' || event.type === 'agent') {
       masker.learn(event.text);
-      return { ...event, text: masker.maskText(event.text) };
+      const parts =
+        event.parts &&
+        mapParts(event.parts, (value) => {
+          masker.learn(value);
+          return masker.mask(value);
+        });
+      return { ...event, text: masker.maskText(event.text), parts };
     }
     if (event.type === 'observation') return { ...event, state: masker.mask(event.state) as JsonObject };
     if (event.type !== 'tool') return event;
@@ -58,15 +65,21 @@ function isStep(event: RecordEvent): event is Step {
 }
 
 function sourceOfDifference(one?: Step, other?: Step): Divergence['source'] | undefined {
-  if (one?.type === 'tool' && other?.type === 'tool') {
-    if (one.name !== other.name || !isDeepStrictEqual(one.args, other.args)) return 'agent';
+  if (one && other && one.visit !== other.visit) return 'user';
+  if (one?.type === 'tool' && other?.type === 'tool' && one.by === other.by) {
+    if (one.name !== other.name || !isDeepStrictEqual(one.args, other.args)) return isAgentCall(one) ? 'agent' : 'user';
     return isDeepStrictEqual([one.result, one.error], [other.result, other.error]) ? undefined : 'tools';
   }
   if (one?.type === 'user' && other?.type === 'user') {
-    return one.text === other.text && one.leaving === other.leaving ? undefined : 'user';
+    return isSameMessage(one, other) && one.leaving === other.leaving ? undefined : 'user';
   }
-  if (one?.type === 'agent' && other?.type === 'agent' && one.text === other.text) return undefined;
+  if (one?.type === 'agent' && other?.type === 'agent' && isSameMessage(one, other)) return undefined;
+  if ([one, other].some((step) => step?.type === 'tool' && step.by === 'user')) return 'user';
   return !(one && other) && (one ?? other)?.type === 'user' ? 'ending' : 'agent';
+}
+
+function isSameMessage(one: UserEvent | AgentEvent, other: UserEvent | AgentEvent): boolean {
+  return one.text === other.text && isDeepStrictEqual(one.parts, other.parts);
 }
 
 function describe(step: Step | undefined, source: Divergence['source']): string {
@@ -74,5 +87,6 @@ function describe(step: Step | undefined, source: Divergence['source']): string 
   if (step.type === 'tool') {
     return source === 'tools' ? `${step.name} → ${resultText(step)}` : `${step.name}(${JSON.stringify(step.args)})`;
   }
-  return step.type === 'user' && step.leaving ? `${step.text} (leaving)` : step.text;
+  const text = step.parts ? `${step.text} ${JSON.stringify(step.parts)}` : step.text;
+  return step.type === 'user' && step.leaving ? `${text} (leaving)` : text;
 }

@@ -1,6 +1,8 @@
 import type { Ending } from '../../record/ending.ts';
+import { type ExportedEvent, exportEvents } from '../../record/exported-events.ts';
 import { type ChatMessage, toChatMessages } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { isRichEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -24,6 +26,8 @@ export interface ExportedConversation {
   ending: Ending;
   passed: boolean | null;
   messages: ChatMessage[];
+  /** Only where `messages` cannot hold all that happened. */
+  events?: ExportedEvent[];
 }
 
 /** Without a replicate: the first that did not pass, or else the first. */
@@ -71,6 +75,8 @@ export function* exportRun(run: StoredRun): Generator<ExportedConversation> {
   for (const result of run.results()) {
     const { scenario, replicate, ending, events, system_prompt } = run.publishable(result);
     const system: ChatMessage[] = system_prompt ? [{ role: 'system', content: system_prompt }] : [];
-    yield { scenario, replicate, ending, passed: passedOf(result), messages: [...system, ...toChatMessages(events)] };
+    const messages = [...system, ...toChatMessages(events)];
+    const rich = events.some(isRichEvent) && { events: exportEvents(events) };
+    yield { scenario, replicate, ending, passed: passedOf(result), messages, ...rich };
   }
 }

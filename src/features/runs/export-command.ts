@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { print } from '../../command/output.ts';
-import { toJsonText } from '../../format/json.ts';
+import { toJsonText, Verbatim } from '../../format/json.ts';
 import { openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { checkOutputFile, type OutputKind } from '../../util/output-file.ts';
@@ -36,6 +36,8 @@ export default command('export', "Print a run's conversations as JSON Lines", 'r
       await writeFile(out, batchesOf(run));
     }
     if (json)
-      await print(`${toJsonText({ runId: run.id, ...(out ? { out } : { conversations: [...exportRun(run)] }) })}\n`);
+      await print(
+        `${toJsonText({ runId: run.id, ...(out ? { out } : { conversations: new Verbatim([...exportRun(run)]) }) })}\n`,
+      );
     else if (!out) for (const batch of batchesOf(run)) await print(batch);
   });

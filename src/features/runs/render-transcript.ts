@@ -1,8 +1,10 @@
 import { percent } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { resultText } from '../../record/messages.ts';
+import { describeMessage, resultText } from '../../record/messages.ts';
 import type { RecordEvent } from '../../record/record.ts';
+import { resolveFacts } from '../../record/record.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
+import { describeLine } from '../../scenario/script.ts';
 import { shorten } from '../../util/text.ts';
 import type { ConversationReport } from './conversation.ts';
 
@@ -13,7 +15,7 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
   const passed = result.verdict?.passed;
   const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
   const otherCalls = result.verdict?.goal.other_calls;
-  const facts = describeFacts({ ...scenario?.facts, ...record.facts });
+  const facts = describeFacts(resolveFacts(scenario, record));
   const about = scenario && [
     ['Persona', shorten(scenario.persona, 300)],
     ['Goal', shorten(describeGoal(scenario.goal) || (scenario.intent ?? ''), 300)],
@@ -38,7 +40,7 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
     ),
     section(
       'Not delivered',
-      (record.undelivered ?? []).map(({ turn, line }) => [`turn ${turn}`, line]),
+      (record.undelivered ?? []).map(({ turn, line }) => [`turn ${turn}`, describeLine(line)]),
       Infinity,
     ),
     section(
@@ -68,14 +70,18 @@ export function renderEvent(event: RecordEvent): string {
   const aside = (text: string): string => MARGIN + paint('dim', text);
   switch (event.type) {
     case 'user': {
-      const notes = [event.source, event.line, event.leaving && 'leaving'].filter(Boolean).join(', ');
+      const notes = [event.source, ...describeMessage(event)].join(', ');
       const turn = String(event.turn).padStart(3);
       return `${turn} ${paint('cyan', 'user')}   ${indented(event.text)}  ${paint('dim', `(${notes})`)}`;
     }
-    case 'agent':
-      return `    ${paint('bold', 'agent')}  ${indented(event.text)}`;
-    case 'tool':
-      return aside(`${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`);
+    case 'agent': {
+      const notes = describeMessage(event).map((note) => `  ${paint('dim', `(${indented(note)})`)}`);
+      return `    ${paint('bold', 'agent')}  ${indented(event.text)}${notes.join('')}`;
+    }
+    case 'tool': {
+      const call = `${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`;
+      return aside(event.by === 'user' ? `the user calls ${call}` : call);
+    }
     case 'observation':
       return aside(`observed ${shorten(JSON.stringify(event.state), 200)}`);
     case 'goal_check': {

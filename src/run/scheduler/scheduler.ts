@@ -15,7 +15,9 @@ import { RetryPolicy } from './retry-policy.ts';
 import type { Task, Try } from './task.ts';
 
 const MAX_LOSSES = 2;
-const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be run again alone.');
+const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be run again alone.', {
+  errorCode: 'restarted',
+});
 
 /**
  * Runs conversations concurrently, so that none fails because of the others. One that times out among others, finds

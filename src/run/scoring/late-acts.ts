@@ -11,7 +11,11 @@ export function storeLateBreaches(
   return (scenario, record, late) => {
     const error = 'The agent went on after the conversation was over.';
     const scored = (events: RecordEvent[]): DroppedTry =>
-      asCutShort({ ...record, events, ending: 'infrastructure_error', error }, scenario, project.rules);
+      asCutShort(
+        { ...record, events, ending: 'infrastructure_error', error, error_code: 'late_acts' },
+        scenario,
+        project.rules,
+      );
     const after = scored([...record.events, ...late]);
     if (criticalFailuresIn(after).length === 0) return;
     const known = criticalFailuresIn(scored(record.events)).map(({ id }) => id);

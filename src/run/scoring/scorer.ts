@@ -11,6 +11,7 @@ import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
+import { resolveFacts } from '../../record/record.ts';
 import type { CheckVerdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
@@ -124,7 +125,7 @@ async function judgeAll(
     };
   }
   try {
-    const facts = { ...scenario.facts, ...record.facts };
+    const facts = resolveFacts(scenario, record);
     return { checks: await askJudge(judge, { criteria, facts, events, recorder, retryUndecided, signal }) };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
@@ -140,7 +141,7 @@ async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fau
   const last = events.findLast((event) => event.type === 'goal_check');
   if (last?.turn === turn && (last.met !== null || !retryUndecided)) return undefined;
   try {
-    const facts = { ...scenario.facts, ...record.facts };
+    const facts = resolveFacts(scenario, record);
     events.push(await askGoal(reader, { goal: scenario.goal, facts, events, recorder, retryUndecided, signal }));
     return undefined;
   } catch (error) {

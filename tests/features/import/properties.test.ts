@@ -17,10 +17,20 @@ const turns = (text) =>
     minLength: 1,
   });
 
+const withoutIds = (events) => events.map(({ id: _id, ...event }) => event);
+
 const eventsOf = (conversation) =>
   conversation.flatMap(({ ask, tools, answer }, index) => [
     { type: 'user', turn: index + 1, text: ask, source: 'logged' },
-    ...tools.map(([args, result]) => ({ type: 'tool', turn: index + 1, name: 'f', args, result, source: 'reported' })),
+    ...tools.map(([args, result]) => ({
+      type: 'tool',
+      turn: index + 1,
+      by: 'agent',
+      name: 'f',
+      args,
+      result,
+      source: 'reported',
+    })),
     { type: 'agent', turn: index + 1, text: answer },
   ]);
 
@@ -28,7 +38,7 @@ test('exported events come back the same, whatever becomes of the call ids', () 
   const property = fc.property(turns(words), fc.constantFrom('"call_$1"', '"same"', 'null'), (conversation, id) => {
     const events = eventsOf(conversation);
     const messages = JSON.parse(JSON.stringify(toChatMessages(events)).replace(/"call_(\d+)"/g, id));
-    expect(buildEvents(readMessages(messages), fail).events).toEqual(events);
+    expect(withoutIds(buildEvents(readMessages(messages), fail).events)).toEqual(events);
   });
   fc.assert(property, { seed });
 });
@@ -45,7 +55,7 @@ test('calls that repeat the whole history give it once, even if words repeat and
         if (message.role !== 'assistant' || (index < messages.length - 1 && !kept.next().value)) continue;
         history.add({ input: readMessages(messages.slice(0, index)), output: readMessages([message]) }, false);
       }
-      expect(buildEvents(history.items, fail).events).toEqual(events);
+      expect(withoutIds(buildEvents(history.items, fail).events)).toEqual(events);
     },
   );
   fc.assert(property, { seed });
@@ -63,7 +73,7 @@ test('calls that repeat only the latest text, or nothing, give the conversation 
       const [input, output] = [[...earlier, ask], answer].map((part) => readMessages(toChatMessages(part)));
       history.add({ input, output }, false);
     }
-    expect(buildEvents(history.items, fail).events).toEqual(events);
+    expect(withoutIds(buildEvents(history.items, fail).events)).toEqual(events);
   });
   fc.assert(property, { seed });
 });

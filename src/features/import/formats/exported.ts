@@ -1,4 +1,5 @@
 import { ENDINGS } from '../../../record/ending.ts';
+import { readExportedEvents } from '../../../record/exported-events.ts';
 import { asIndex, asText, type Fields } from '../../../wire/fields.ts';
 import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
@@ -10,5 +11,7 @@ export function readExported(entry: Fields, skip: (reason: string) => void): Log
   if (!ending || id === undefined || !Array.isArray(entry.messages)) return undefined;
   const items = readMessages(entry.messages) ?? [];
   if (typeof entry.passed === 'boolean') skip('verdict of an exported conversation');
-  return [{ format: 'sparring', id, replicate: asIndex(entry.replicate), items, ending }];
+  const events = entry.events === undefined ? undefined : readExportedEvents(entry.events);
+  if (entry.events !== undefined && !events) skip('exported events in an unknown shape');
+  return [{ format: 'sparring', id, replicate: asIndex(entry.replicate), items, events, ending }];
 }

@@ -2,7 +2,9 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { describeUser, listFacts } from '../../../features/labels/rating-item.ts';
 import type { ConversationReport } from '../../../features/runs/conversation.ts';
+import { resolveContext } from '../../../record/record.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
+import { describeLine } from '../../../scenario/script.ts';
 import { counted, grouped } from '../../../util/text.ts';
 import { type Filters, parseTerms, type RowPosition } from '../../data/search.ts';
 import { links } from '../../links.ts';
@@ -144,8 +146,11 @@ function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Elem
           ['Persona', persona],
           ['Goal', goal],
           ['Only the user knows', knows],
-          ['Only the agent knows', listFacts({ ...scenario.context, ...record.context })],
-          ['Never delivered', record.undelivered?.map(({ turn, line }) => `Turn ${turn}: ${line}`).join('\n')],
+          ['Only the agent knows', listFacts(resolveContext(scenario, record))],
+          [
+            'Never delivered',
+            record.undelivered?.map(({ turn, line }) => `Turn ${turn}: ${describeLine(line)}`).join('\n'),
+          ],
           ['Tags', tags.length > 0 && <span class="tags">{tags}</span>],
         ]}
       />

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { readCalls } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../features/runs/conversation.ts';
 import { percent } from '../../../format/numbers.ts';
+import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
 import { escapeRegExp, shorten } from '../../../util/text.ts';
 import { endingText } from '../text.ts';
@@ -66,11 +67,11 @@ export function Ended({ ending, error }: { ending: string; error?: string }): JS
 function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.Element {
   switch (event.type) {
     case 'user': {
-      const notes = [SOURCES[event.source], event.line?.replace(':', ' '), event.leaving && 'leaving'];
-      return <Bubble speaker="user" text={event.text} terms={terms} note={notes.filter(Boolean).join(' · ')} />;
+      const notes = [SOURCES[event.source], ...describeMessage(event)];
+      return <Bubble speaker="user" text={event.text} terms={terms} note={notes.join(' · ')} />;
     }
     case 'agent':
-      return <Bubble speaker="agent" text={event.text} terms={terms} />;
+      return <Bubble speaker="agent" text={event.text} terms={terms} note={describeMessage(event).join(' · ')} />;
     case 'tool':
       return <ToolCall event={event} />;
     case 'observation':
@@ -91,7 +92,7 @@ function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
   const [{ args, result, error } = event] = readCalls([event], {});
   return (
     <Fold
-      name={name}
+      name={event.by === 'user' ? `The user calls ${name}` : name}
       preview={shorten(JSON.stringify(args) ?? '', 140)}
       badge={error === undefined ? <span class="small">{source}</span> : <Badge tone="bad">Error</Badge>}
       parts={[

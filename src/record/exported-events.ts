@@ -1,0 +1,73 @@
+import * as v from 'valibot';
+import type { Json } from '../util/json.ts';
+import type { RecordEvent } from './record.ts';
+
+// What `runs export` writes of an event, and `runs import` reads. Any other field is dropped both ways: times, ids and
+// sources differ between two runs of the same conversation.
+
+const json = v.custom<Json>((value) => value !== undefined);
+const optionalText = v.optional(v.string());
+const button = { text: v.string(), value: optionalText, url: optionalText };
+const buttons = v.array(v.object(button));
+
+const part = v.variant('type', [
+  v.object({ type: v.literal('text'), text: v.string() }),
+  v.object({ type: v.literal('buttons'), buttons }),
+  v.object({
+    type: v.literal('card'),
+    title: optionalText,
+    text: optionalText,
+    url: optionalText,
+    image: optionalText,
+    buttons: v.optional(buttons),
+  }),
+  v.object({ type: v.literal('silence') }),
+  v.object({ type: v.literal('press'), ...button }),
+  v.object({ type: v.literal('data'), data: json }),
+]);
+
+const place = {
+  turn: v.pipe(v.number(), v.integer(), v.minValue(0)),
+  visit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(2))),
+};
+const message = { ...place, text: v.string(), parts: v.optional(v.array(part)) };
+
+const eventsSchema = v.pipe(
+  v.array(
+    v.variant('type', [
+      v.object({ type: v.literal('user'), ...message }),
+      v.object({ type: v.literal('agent'), ...message }),
+      v.object({
+        type: v.literal('tool'),
+        ...place,
+        by: v.picklist(['agent', 'user']),
+        name: v.string(),
+        args: json,
+        result: v.optional(json),
+        error: optionalText,
+        read_only: v.optional(v.literal(true)),
+      }),
+    ]),
+  ),
+  // Scoring goes through every turn up to the last, so a turn's number must not run ahead of the events.
+  v.check((events) => events.every(({ turn }, at) => [0, 1].includes(turn - (events[at - 1]?.turn ?? 0)))),
+);
+
+export type ExportedEvent = v.InferOutput<typeof eventsSchema>[number];
+
+export function exportEvents(events: readonly RecordEvent[]): ExportedEvent[] {
+  return v.parse(
+    v.array(eventsSchema.item),
+    events.filter(({ type }) => type === 'user' || type === 'agent' || type === 'tool'),
+  );
+}
+
+/** Undefined unless the value is such a list. */
+export function readExportedEvents(value: unknown): RecordEvent[] | undefined {
+  const parsed = v.safeParse(eventsSchema, value);
+  if (!parsed.success) return undefined;
+  return parsed.output.map((event) => {
+    if (event.type === 'agent') return event;
+    return event.type === 'user' ? { ...event, source: 'logged' } : { ...event, source: 'reported' };
+  });
+}
