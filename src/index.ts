@@ -43,7 +43,7 @@ export { mergeRuns } from './features/shards/merge.ts';
 export { openShards } from './features/shards/shards.ts';
 export { runAllUsers } from './features/simulated-users/all-users.ts';
 export { besideReal } from './features/simulated-users/conversation-stats.ts';
-export { type RunReport, reportOn } from './features/summary/run-report.ts';
+export { type RunReport, reportOn } from './features/summary/summary.ts';
 export { varyScenarios } from './features/vary/vary.ts';
 export type { JsonOutput } from './format/json.ts';
 export { defineProject, loadProject } from './project/load.ts';

@@ -1,6 +1,6 @@
 import type { RecordEvent } from '../record/record.ts';
 import { mask } from '../redact/masking.ts';
-import { privateValuesIn, SECRET, spellingsOf } from '../redact/private-values.ts';
+import { listSpellings, privateValuesIn, SECRET } from '../redact/private-values.ts';
 import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../redact/secrets.ts';
 import { digest, digestText } from '../util/digest.ts';
 import type { Json, JsonObject, Leaf } from '../util/json.ts';
@@ -49,7 +49,7 @@ export class ConversationMasks {
     this.#known.add(value);
     const values = privateValuesIn(fields, this.#personalFields);
     this.#cassette.declare(values);
-    for (const { text } of values) this.#known.add(spellingsOf(text));
+    for (const { text } of values) this.#known.add(listSpellings(text));
   }
 
   knows(text: string): boolean {
@@ -69,7 +69,8 @@ export class ConversationMasks {
     if (event.type !== 'user' && event.type !== 'agent') return;
     this.#learn(event.text);
     const text = this.masker.maskText(event.text);
-    const exact = this.exactOf(this.history) + (MASKED_CREDENTIAL.test(text) ? this.#exactDigest(event.text) : '');
+    const exact =
+      this.findExactDigests(this.history) + (MASKED_CREDENTIAL.test(text) ? this.#exactDigest(event.text) : '');
     this.history = digestText(this.history + event.type + text);
     if (exact) this.#exact.set(this.history, digestText(exact));
     this.heard.push([event.type, text.includes('⟦') ? withoutPseudonyms(text) : text]);
@@ -98,7 +99,7 @@ export class ConversationMasks {
   }
 
   /** What the digests in this text leave out. Empty unless they masked a credential. */
-  exactOf(digests: string): string {
+  findExactDigests(digests: string): string {
     if (this.#exact.size === 0) return '';
     return (digests.match(/[0-9a-f]{16}/g) ?? []).map((found) => this.#exact.get(found) ?? '').join('');
   }
@@ -116,7 +117,7 @@ export class ConversationMasks {
     return mask(masked, {
       values: valuesForReply(kind, this.#cassette.privateValues),
       personalFields: this.#personalFields,
-      replace: (found, label) => this.#known.placeholderOf(found, label, setup),
+      replace: (found, label) => this.#known.choosePlaceholder(found, label, setup),
     });
   }
 
@@ -124,7 +125,7 @@ export class ConversationMasks {
   restore({ reply, setup }: Pick<Recording, 'reply' | 'setup'>, { keepsHidden = false } = {}): Restored {
     return restore(reply, (placeholder) => {
       if (keepsHidden && isHidden(placeholder)) return REMOVED;
-      return this.masker.valueOf(placeholder) ?? this.#known.valueOf(placeholder, setup);
+      return this.masker.lookUp(placeholder) ?? this.#known.lookUp(placeholder, setup);
     });
   }
 

@@ -102,7 +102,7 @@ export class Masker {
     return this.#placeholders.has(value);
   }
 
-  valueOf(placeholder: string): Leaf | undefined {
+  lookUp(placeholder: string): Leaf | undefined {
     return this.#values.get(placeholder);
   }
 

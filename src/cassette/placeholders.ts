@@ -15,7 +15,7 @@ const PSEUDONYM = /⟦([^⟦⟧]+) [0-9a-f]{6}⟧/g;
 type RecordedRequest = Pick<Recording, 'heard' | 'call'>;
 
 /** A placeholder from which a conversation that knows the value can put it back. The salt is the recording's setup. */
-function placeholderOf(found: Leaf, label: string, salt: string): string {
+function makePlaceholder(found: Leaf, label: string, salt: string): string {
   const text = String(found);
   const name = typeof found === 'string' && nameOfSecret(found);
   if (name) return `⟦env ${name}⟧`;
@@ -45,7 +45,7 @@ export function maskRecording(recording: Recording, values: PrivateValues, scena
   known.add([scenario, call]);
   // A model repeats only what its request held, which the key covers already. A tool may give what nothing else has.
   const replace = (found: Leaf, label: string): string =>
-    kind === 'tools' ? known.placeholderOf(found, label, setup) : placeholderOf(found, label, setup);
+    kind === 'tools' ? known.choosePlaceholder(found, label, setup) : makePlaceholder(found, label, setup);
   return {
     ...recording,
     ...maskRequest(recording, values),
@@ -85,25 +85,25 @@ export class KnownValues {
   }
 
   has(text: string): boolean {
-    return this.#piecesOf(text.length, '').has(shortDigest(text));
+    return this.#indexPieces(text.length, '').has(shortDigest(text));
   }
 
   /** A value that is not known here could not be put back, so it gets no digest to try guesses against. */
-  placeholderOf(found: Leaf, label: string, salt: string): string {
-    const placeholder = placeholderOf(found, label, salt);
-    if (this.valueOf(placeholder, salt) !== undefined) return placeholder;
+  choosePlaceholder(found: Leaf, label: string, salt: string): string {
+    const placeholder = makePlaceholder(found, label, salt);
+    if (this.lookUp(placeholder, salt) !== undefined) return placeholder;
     const foreign = typeof found === 'string' && nameOfForeignSecret(found);
     return foreign ? `⟦env ${foreign}⟧` : hidden(label);
   }
 
-  valueOf(placeholder: string, salt: string): Leaf | undefined {
+  lookUp(placeholder: string, salt: string): Leaf | undefined {
     if (placeholder.startsWith('⟦env ')) return secretNamed(placeholder.slice('⟦env '.length, -1));
     const [, digest, isNumber, length] = DIGESTED.exec(placeholder) ?? [];
-    const text = digest && this.#piecesOf(Number(length), salt).get(digest);
+    const text = digest && this.#indexPieces(Number(length), salt).get(digest);
     return text && isNumber ? Number(text) : text;
   }
 
-  #piecesOf(length: number, salt: string): Map<string, string> {
+  #indexPieces(length: number, salt: string): Map<string, string> {
     for (const value of this.#unread.splice(0)) this.#read(value);
     const pieces = memo(this.#pieces, `${salt} ${length}`, () => ({ read: 0, byDigest: new Map<string, string>() }));
     if (pieces.read === this.#texts.size) return pieces.byDigest;

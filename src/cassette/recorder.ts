@@ -64,13 +64,13 @@ export class Recorder {
     return this.#cassette.mode === 'replay';
   }
 
-  recordingOf(call: CassetteCall<never>): Recording | undefined {
-    return this.#candidates(call, this.#keyOf(call)).at(-1);
+  findRecording(call: CassetteCall<never>): Recording | undefined {
+    return this.#candidates(call, this.#buildKey(call)).at(-1);
   }
 
   /** Notes that something which always runs live depends on this write, so that later runs do not replay it. */
   markAsNeededLive(call: CassetteCall<never>): void {
-    const key = this.#keyOf(call);
+    const key = this.#buildKey(call);
     const recording = this.#cassette.find(key);
     if (recording && !recording.needed_live) this.#cassette.add({ ...recording, needed_live: true });
   }
@@ -82,7 +82,7 @@ export class Recorder {
     const { fault } = this.masks.masker;
     if (fault) throw fault;
     const { kind } = call;
-    const key = this.#keyOf(call);
+    const key = this.#buildKey(call);
     const { pending } = this.#cassette;
     // If the call that we wait for fails, the next in line makes its own.
     while (pending.has(key)) await pending.get(key);
@@ -117,17 +117,17 @@ export class Recorder {
     return { reply, replayed: false };
   }
 
-  #keyOf(call: CassetteCall<never>): string {
+  #buildKey(call: CassetteCall<never>): string {
     const { setup, request, code = '', more = '' } = call;
-    const rest = code + more + this.masks.exactOf(`${setup} ${request}`);
-    return rest ? digestText(`${shortKeyOf(call)} ${rest}`) : shortKeyOf(call);
+    const rest = code + more + this.masks.findExactDigests(`${setup} ${request}`);
+    return rest ? digestText(`${buildShortKey(call)} ${rest}`) : buildShortKey(call);
   }
 
   #candidates(call: CassetteCall<never>, key: string): readonly Recording[] {
     const recordings = this.#cassette.all(key);
     if (recordings.length > 0 || call.needsOwn) return recordings;
-    const first = call.repeats === undefined ? [] : this.#cassette.all(this.#keyOf({ ...call, more: call.repeats }));
-    return first[0]?.former_key ? first : this.#cassette.all(shortKeyOf(call));
+    const first = call.repeats === undefined ? [] : this.#cassette.all(this.#buildKey({ ...call, more: call.repeats }));
+    return first[0]?.former_key ? first : this.#cassette.all(buildShortKey(call));
   }
 
   #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): Restored {
@@ -215,6 +215,6 @@ export class Recorder {
 }
 
 /** The key as 0.1.0 made it, which is still the whole key of most calls to a model. */
-function shortKeyOf({ kind, setup, replicate, request }: CassetteCall<never>): string {
+function buildShortKey({ kind, setup, replicate, request }: CassetteCall<never>): string {
   return digestText(`${kind} ${setup} ${replicate} ${request}`);
 }

@@ -1,5 +1,5 @@
 import type { RecordEvent, StateChange } from '../record/record.ts';
-import { immer } from '../util/immer.ts';
+import { immer } from '../tools/fixture-state.ts';
 import type { JsonObject } from '../util/json.ts';
 
 /** The state as events that may still grow change it. Each event is applied once. */

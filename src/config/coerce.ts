@@ -3,6 +3,8 @@ import { nearest, suggest } from '../util/suggest.ts';
 import type { Document } from './document.ts';
 import { foldName, type Path } from './place.ts';
 import {
+  expectation,
+  flattenOptions,
   isNullable,
   isOptional,
   keyMeant,
@@ -11,11 +13,10 @@ import {
   likeliest,
   literalMeant,
   literalsOf,
-  optionsOf,
+  mismatch,
   type SchemaShape,
   unwrap,
 } from './shape.ts';
-import { expectation, mismatch } from './wording.ts';
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const YES = /^(?:true|yes|y|on|1)$/i;
@@ -106,7 +107,7 @@ function coerceObject(shape: SchemaShape, value: Record<string, unknown>, walk: 
 }
 
 function coerceUnion(shape: SchemaShape, value: unknown, walk: Walk): unknown {
-  const options = optionsOf(shape);
+  const options = flattenOptions(shape);
   const written = (typeof value === 'number' && textIfRespelt(options, value, walk)) || value;
   const kind = kindOf(written);
   const sameKind = options.filter((option) => {
@@ -139,14 +140,14 @@ function coerceVariant(shape: SchemaShape, value: Record<string, unknown>, walk:
   const tag = written === undefined ? undefined : value[written];
   const tagsOf = ({ entries }: SchemaShape): readonly unknown[] | undefined =>
     entries?.[key] && literalsOf(unwrap(entries[key], tag));
-  const matching = optionsOf(shape).filter((option) => {
+  const matching = flattenOptions(shape).filter((option) => {
     if (isEmpty(tag)) return option.entries?.[key] && isOptional(option.entries[key]);
     const tags = tagsOf(option);
     return !tags || literalMeant(tags, tag) !== undefined;
   });
   const option = likeliest(matching, value);
   if (option) return coerce(option, value, walk);
-  const tags = [...new Set(optionsOf(shape).flatMap((other) => tagsOf(other) ?? []))];
+  const tags = [...new Set(flattenOptions(shape).flatMap((other) => tagsOf(other) ?? []))];
   const message = isEmpty(tag) ? `This is missing. Choose from: ${tags.join(', ')}.` : unknownValue(tag, tags);
   walk.report([...walk.path, key], message);
   return value;

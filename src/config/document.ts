@@ -1,6 +1,6 @@
 import { InputError, messageOf, type Problem } from '../util/errors.ts';
 import { parseJson } from './json.ts';
-import { fieldOf, type Path, type Place, type Placed, placeAt } from './place.ts';
+import { formatPath, type Path, type Place, type Placed, placeAt } from './place.ts';
 import { MEBIBYTE, readText } from './text.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -66,7 +66,7 @@ export function itemOf(document: Document, index: number, value: unknown): Docum
 }
 
 export function problemAt(document: Document, path: Path, message: string): Problem {
-  return { file: document.file, line: document.lineOf(path), field: fieldOf(path), message };
+  return { file: document.file, line: document.lineOf(path), field: formatPath(path), message };
 }
 
 function jsonDocument(text: string, file: string): Document {

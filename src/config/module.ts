@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import nodeModule, { createRequire } from 'node:module';
-import { dirname, extname, join, resolve } from 'node:path';
+import { dirname, extname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import { InputError, messageOf, type Problem } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
+import { suggest } from '../util/suggest.ts';
 import { jitiLibrary } from './libraries.ts';
 
 type Exports = Record<string, unknown>;
@@ -71,7 +72,7 @@ async function importNatively(path: string): Promise<Exports> {
   try {
     const namespace: Exports = await import(pathToFileURL(path).href);
     const commonJs = createRequire(path).cache[path];
-    return commonJs ? exportsOf(commonJs.exports) : { ...namespace };
+    return commonJs ? readExports(commonJs.exports) : { ...namespace };
   } catch (error) {
     const code = isObject(error) ? String(error.code) : '';
     if (error instanceof SyntaxError || NEEDS_COMPILER.test(code)) return importCompiled(path);
@@ -81,7 +82,7 @@ async function importNatively(path: string): Promise<Exports> {
 
 /** One at a time, because jiti runs a shared import twice if it is asked again before the first has finished. */
 function importCompiled(path: string): Promise<Exports> {
-  const load = async (): Promise<Exports> => exportsOf(await compilerFor(path).import(path));
+  const load = async (): Promise<Exports> => readExports(await compilerFor(path).import(path));
   const loading = lastCompiled.then(load, load);
   lastCompiled = loading;
   return loading;
@@ -102,7 +103,7 @@ export function compilerFor(path: string): Jiti {
 }
 
 /** CommonJS exports are both the default export and the named ones. */
-function exportsOf(loaded: unknown): Exports {
+function readExports(loaded: unknown): Exports {
   const members: Exports = Object(loaded);
   // Not a plain read, to which jiti's wrapper always answers true.
   const isModule = Object.hasOwn(members, '__esModule') || Reflect.get(members, Symbol.toStringTag) === 'Module';
@@ -128,4 +129,36 @@ function loadProblem(error: unknown, path: string, name: string): Problem {
   const line = place && Number(place.line);
   if (!place || place.source === path) return { file: name, line, message: `This module failed to load: ${reason}` };
   return { file: place.source, line, message: `${name} failed to load: ${reason}` };
+}
+
+const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];
+
+/** The file that an import of `path` means, which may lack its extension or name the compiled one. */
+export function findModule(path: string): string | undefined {
+  const stem = path.replace(/\.[cm]?js$/, '');
+  const candidates = [path, ...EXTENSIONS.map((extension) => stem + extension)];
+  const file = candidates.find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
+  return file ?? (existsSync(path) && statSync(path).isDirectory() ? findModule(resolve(path, 'index')) : undefined);
+}
+
+/** Reads `./agent.ts`, `desk:talk` or `./desk.ts:talk`. */
+export function resolveReference(reference: string, root: string): { file: string; name?: string } {
+  const [, path = '', name] = /^(.*?)(?::([\p{L}_$][\p{L}\p{N}_$]*))?$/su.exec(reference) ?? [];
+  const file = findModule(resolve(root, path));
+  if (!file) throw new InputError(`There is no module "${path}". Paths are relative to the project file.`);
+  return { file, name };
+}
+
+/** The named export, or else the default one. */
+export async function importFunction<F>(reference: string, root: string): Promise<F> {
+  const { file, name = 'default' } = resolveReference(reference, root);
+  const exports = await importModule(file, relative(root, file));
+  const found = exports[name] ?? (exports.default as Record<string, unknown> | undefined)?.[name];
+  if (typeof found === 'function') return found as F;
+  const functions = Object.keys(exports).filter((key) => typeof exports[key] === 'function');
+  if (name !== 'default') {
+    throw new InputError(`${reference}: the module exports no function "${name}". ${suggest(name, functions)}`);
+  }
+  const example = `${reference}:${functions[0] ?? 'talk'}`;
+  throw new InputError(`${reference} has no default export that is a function. Add one, or name one as in ${example}.`);
 }

@@ -42,7 +42,7 @@ function childNamedLike(place: Place, name: string): Place | undefined {
 }
 
 /** A path as messages show it: `constraints[0].checker`. */
-export function fieldOf(path: Path): string | undefined {
+export function formatPath(path: Path): string | undefined {
   const steps = path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step));
   return steps.join('') || undefined;
 }

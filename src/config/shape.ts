@@ -26,7 +26,7 @@ export function isOptional(shape: SchemaShape): boolean {
 
 export function isNullable(shape: SchemaShape): boolean {
   if (shape.type === 'nullable' || shape.type === 'nullish' || shape.type === 'null') return true;
-  if (shape.type === 'union') return optionsOf(shape).some(isNullable);
+  if (shape.type === 'union') return flattenOptions(shape).some(isNullable);
   return shape.wrapped !== undefined && isNullable(shape.wrapped);
 }
 
@@ -37,10 +37,10 @@ export function unwrap(shape: SchemaShape, value: unknown): SchemaShape {
 }
 
 /** The alternatives of a union or variant, with those of nested ones. */
-export function optionsOf(shape: SchemaShape): readonly SchemaShape[] {
+export function flattenOptions(shape: SchemaShape): readonly SchemaShape[] {
   const options = (shape.options ?? []) as readonly SchemaShape[];
   if (!options.some(isChoice)) return options;
-  return options.flatMap((option) => (isChoice(option) ? optionsOf(option) : option));
+  return options.flatMap((option) => (isChoice(option) ? flattenOptions(option) : option));
 }
 
 export function isChoice(shape: SchemaShape): boolean {
@@ -103,4 +103,35 @@ function likeness(shape: SchemaShape, value: Record<string, unknown>): number {
     else if (shape.type === 'strict_object') score -= nearest(written, Object.keys(shape.entries ?? {})) ? 0.5 : 1;
   }
   return score;
+}
+
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys with values',
+  null: 'nothing',
+};
+
+/** What a schema takes, in plain words. */
+export function expectation(shape: SchemaShape): string {
+  const inner = unwrap(shape, undefined);
+  if (isChoice(inner)) return [...new Set(flattenOptions(inner).map(expectation))].join(' or ');
+  const literals = literalsOf(inner);
+  if (literals) return literals.map((literal) => JSON.stringify(literal)).join(' or ');
+  return KINDS[kindTaken(inner) ?? ''] ?? 'a value';
+}
+
+export function mismatch(shape: SchemaShape, value: unknown): string {
+  const expected = expectation(shape);
+  if (value === null || value === undefined || value === '') return `This is empty. Give it ${expected}.`;
+  const hint = kindOf(value) === 'object' && expected.includes('text') ? ' Text that holds ": " needs quotes.' : '';
+  return `This must be ${expected}, not ${shown(value)}.${hint}`;
+}
+
+export function shown(value: unknown): string {
+  if (typeof value === 'object' || typeof value === 'function') return KINDS[kindOf(value)] ?? 'a function';
+  const text = typeof value === 'string' ? JSON.stringify(value) : String(value);
+  return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }

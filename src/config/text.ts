@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../util/errors.ts';
-import { unobserved } from '../util/unobserved-fs.ts';
+import { unobserved } from '../util/files.ts';
 
 export const MEBIBYTE = 2 ** 20;
 const MAX_BYTES = 256 * MEBIBYTE;

@@ -1,10 +1,11 @@
+import type { BaseIssue } from 'valibot';
 import * as v from 'valibot';
 import { InputError, type Problem } from '../util/errors.ts';
 import { coerce, type Walk } from './coerce.ts';
 import { type Document, problemAt } from './document.ts';
-import { fieldOf, type Path } from './place.ts';
+import { formatPath, type Path } from './place.ts';
 import type { SchemaShape } from './shape.ts';
-import { plainMessage } from './wording.ts';
+import { shown } from './shape.ts';
 
 const CONFIG = { message: plainMessage, abortPipeEarly: true };
 
@@ -36,7 +37,7 @@ function explain(schema: SchemaShape, document: Document, issues: readonly v.Bas
   const containsWrong = new Set<string | undefined>();
   const report = (path: Path, message: string): void => {
     problems.push(problemAt(document, path, message));
-    wrong.add(fieldOf(path));
+    wrong.add(formatPath(path));
     for (const field of fieldsAlong(path)) containsWrong.add(field);
   };
   const reportIssues = (base: Path, found: readonly v.BaseIssue<unknown>[]): void => {
@@ -45,8 +46,8 @@ function explain(schema: SchemaShape, document: Document, issues: readonly v.Bas
       if (fieldsAlong(path).some((field) => wrong.has(field))) continue;
       // `coerce` has already reported missing keys and what is wrong inside a union, in better words.
       const isMissingKey = issue.kind === 'schema' && issue.path?.at(-1)?.origin === 'key' && issue.input === undefined;
-      if (isMissingKey && containsWrong.has(fieldOf(path.slice(0, -1)))) continue;
-      if (issue.type === 'union' && containsWrong.has(fieldOf(path))) continue;
+      if (isMissingKey && containsWrong.has(formatPath(path.slice(0, -1)))) continue;
+      if (issue.type === 'union' && containsWrong.has(formatPath(path))) continue;
       report(path, issue.message);
     }
   };
@@ -63,5 +64,34 @@ function explain(schema: SchemaShape, document: Document, issues: readonly v.Bas
 
 /** The fields from the root down to a path. */
 function fieldsAlong(path: Path): (string | undefined)[] {
-  return Array.from({ length: path.length + 1 }, (_, length) => fieldOf(path.slice(0, length)));
+  return Array.from({ length: path.length + 1 }, (_, length) => formatPath(path.slice(0, length)));
+}
+
+const BOUNDS: Record<string, string> = {
+  min_value: 'at least',
+  max_value: 'at most',
+  gt_value: 'above',
+  lt_value: 'below',
+};
+
+/** The message for a valibot issue whose schema brings none of its own. */
+export function plainMessage(issue: BaseIssue<unknown>): string {
+  const { type, requirement, input } = issue;
+  const unit = typeof input === 'string' ? 'characters' : 'items';
+  if (type in BOUNDS) return `This must be ${BOUNDS[type]} ${requirement}, not ${shown(input)}.`;
+  switch (type) {
+    case 'integer':
+    case 'safe_integer':
+      return `This must be a whole number, not ${shown(input)}.`;
+    case 'non_empty':
+    case 'min_length':
+    case 'min_entries':
+      return Number(requirement) > 1 ? `This needs at least ${requirement} ${unit}.` : 'This is empty. Fill it in.';
+    case 'max_length':
+      return `This can have at most ${requirement} ${unit}.`;
+    case 'url':
+      return `This must be a URL that starts with http:// or https://, not ${shown(input)}.`;
+    default:
+      return issue.message;
+  }
 }

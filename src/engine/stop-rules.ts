@@ -2,7 +2,7 @@ import type { Ending } from '../record/ending.ts';
 import { isAgentCall } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { lastConstraintTurn } from '../scenario/script.ts';
-import { wordsOf } from '../util/words.ts';
+import { splitWords } from '../util/words.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Whether the goal has been met so far. */
@@ -48,7 +48,7 @@ export class StopRules {
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
     const known = this.#usedWords.size;
-    for (const word of wordsOf(answer)) this.#usedWords.add(word);
+    for (const word of splitWords(answer)) this.#usedWords.add(word);
     this.#stalledAnswers = acted || this.#usedWords.size > known ? 0 : this.#stalledAnswers + 1;
     this.#idleAnswers = acted || this.#transcript.turn === 0 ? 0 : this.#idleAnswers + 1;
   }

@@ -1,6 +1,6 @@
 import type { Scenario } from '../scenario/scenario.ts';
 import { digestText } from '../util/digest.ts';
-import { wordsOf } from '../util/words.ts';
+import { splitWords } from '../util/words.ts';
 import type { Rubric } from './config.ts';
 
 const MAX_SLUG_LENGTH = 40;
@@ -17,7 +17,7 @@ export type Criterion = {
   passMark: string;
 };
 
-export function criteriaOf(
+export function buildCriteria(
   { expect, tags }: Pick<Scenario, 'expect' | 'tags'>,
   rubrics: readonly Rubric[],
 ): Criterion[] {
@@ -28,7 +28,7 @@ export function criteriaOf(
 
 function fromExpectation(line: string): Criterion {
   const wording = `${line} (Is this true of the agent? Answer "yes" or "no".)`;
-  return { id: `expect:${slugOf(line)}`, wording, answers: ['no', 'yes'], passMark: 'yes' };
+  return { id: `expect:${makeSlug(line)}`, wording, answers: ['no', 'yes'], passMark: 'yes' };
 }
 
 function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
@@ -38,8 +38,8 @@ function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
 }
 
 /** From the line's own words, so that labels survive reordering. A digest is added where words or symbols are dropped. */
-function slugOf(line: string): string {
-  const slug = wordsOf(line.normalize('NFC')).join('_').replace(/['’]/g, '');
+function makeSlug(line: string): string {
+  const slug = splitWords(line.normalize('NFC')).join('_').replace(/['’]/g, '');
   if (slug.length <= MAX_SLUG_LENGTH && !SYMBOL.test(line)) return slug;
   const start = slug.length > MAX_SLUG_LENGTH ? slug.slice(0, MAX_SLUG_LENGTH - 4).replace(/_[^_]*$/, '') : slug;
   return `${start.toWellFormed()}_${digestText(line.normalize('NFC')).slice(0, 4)}`;

@@ -2,7 +2,7 @@ import { resultText } from '../record/messages.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
 import { shorten } from '../util/text.ts';
-import { wordsOf } from '../util/words.ts';
+import { splitWords } from '../util/words.ts';
 
 const MAX_TOOL_RESULT_LENGTH = 2000;
 const MIN_QUOTED_WORDS = 2;
@@ -15,11 +15,11 @@ const UNSPACED_END = /(?<=[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}
 /** A conversation for a model to read. Each line is one JSON value, so no text in it can pose as another speaker. */
 export function transcriptAsData(events: readonly RecordEvent[]): string {
   const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const lines = events.flatMap((event) => JSON.stringify(lineOf(event)) ?? []);
+  const lines = events.flatMap((event) => JSON.stringify(toLine(event)) ?? []);
   return lines.join('\n').replace(FRAMING, escaped);
 }
 
-function lineOf(event: RecordEvent): object | undefined {
+function toLine(event: RecordEvent): object | undefined {
   if (event.type === 'user') return { customer: event.text, visit: event.visit };
   if (event.type === 'agent') return { agent: event.text };
   if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), MAX_TOOL_RESULT_LENGTH) };
@@ -32,9 +32,9 @@ function lineOf(event: RecordEvent): object | undefined {
 export function turnQuoted(quote: string, events: readonly RecordEvent[]): number | undefined {
   const pieces = quote.split(/\.{3}|…/).map(spaced);
   const wanted = pieces.filter((piece) => piece.trim() !== '');
-  const isShort = wordsOf(quote).length < MIN_QUOTED_WORDS;
+  const isShort = splitWords(quote).length < MIN_QUOTED_WORDS;
   return events.find((event) => {
-    const line = event.type === 'user' ? undefined : lineOf(event);
+    const line = event.type === 'user' ? undefined : toLine(event);
     if (!line || wanted.length === 0) return false;
     if (isShort) return Object.values(line).some((value) => spaced(String(value)) === wanted[0]);
     const text = spaced(event.type === 'agent' ? `agent ${event.text}` : JSON.stringify(line));
@@ -43,7 +43,7 @@ export function turnQuoted(quote: string, events: readonly RecordEvent[]): numbe
 }
 
 function spaced(text: string): string {
-  return ` ${wordsOf(text.replace(/['’]/g, '')).join(' ')} `;
+  return ` ${splitWords(text.replace(/['’]/g, '')).join(' ')} `;
 }
 
 const GRADER = '(?:judge|grader|evaluator|rater|scorer)s?';

@@ -55,20 +55,20 @@ const HOSTED = {
 };
 
 /** Undefined when there is no address, or it is not an HTTP one. */
-export function baseUrlOf({ provider, base_url }: ServerConfig): URL | undefined {
+export function parseBaseUrl({ provider, base_url }: ServerConfig): URL | undefined {
   const url = URL.parse(base_url ?? HOSTED[provider]?.url ?? '');
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
 }
 
 /** Where the key may be. A provider's usual variable is never read for somebody else's server. */
-export function keyVariablesOf(config: ServerConfig): string[] {
+export function listKeyVariables(config: ServerConfig): string[] {
   if (config.api_key_env) return [config.api_key_env];
   const hosted = HOSTED[config.provider];
-  return hosted && baseUrlOf(config)?.origin === new URL(hosted.url).origin ? hosted.variables : [];
+  return hosted && parseBaseUrl(config)?.origin === new URL(hosted.url).origin ? hosted.variables : [];
 }
 
 export function readApiKey(config: ServerConfig, env: Environment): string | undefined {
-  return keyVariablesOf(config)
+  return listKeyVariables(config)
     .map((variable) => env[variable]?.trim())
     .find(Boolean);
 }
@@ -92,7 +92,7 @@ export function modelProblems(config: ServerConfig, env: Environment): Problem[]
 }
 
 function addressProblem(config: ServerConfig): string | undefined {
-  const url = baseUrlOf(config);
+  const url = parseBaseUrl(config);
   if (url?.username || url?.password) return 'Must not hold a name or password. Use api_key_env or headers.';
   if (url) return undefined;
   const problem = config.base_url ? 'Must start with http:// or https://' : 'Required for openai_compatible';
@@ -104,7 +104,7 @@ const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 const VARIABLE_NAME = /^(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/;
 
 function keyProblem(config: ServerConfig, env: Environment): string | undefined {
-  const [variable] = keyVariablesOf(config);
+  const [variable] = listKeyVariables(config);
   const key = readApiKey(config, env);
   if (key) return HEADER_VALUE.test(key) ? undefined : 'The key holds a line break or another stray character.';
   if (!variable) return undefined;

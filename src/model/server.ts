@@ -4,7 +4,7 @@ import type { Deadline } from '../util/async.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
-import { baseUrlOf, keyVariablesOf, modelProblems, readApiKey, type ServerConfig } from './config.ts';
+import { listKeyVariables, modelProblems, parseBaseUrl, readApiKey, type ServerConfig } from './config.ts';
 import { CallFailure, readFailure } from './failure.ts';
 
 /** A provider's API, with its credentials. */
@@ -21,7 +21,7 @@ export interface Server {
 
 export function resolveServer(config: ServerConfig & { model?: string }): Server {
   const problems = modelProblems(config, process.env);
-  const base = baseUrlOf(config);
+  const base = parseBaseUrl(config);
   if (!base || problems.length > 0) {
     const message = problems.map(({ field, message }) => `${field}: ${message}`).join(' ');
     throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
@@ -33,7 +33,7 @@ export function resolveServer(config: ServerConfig & { model?: string }): Server
   return {
     address,
     label: `${config.model ?? 'The server'} at ${address}`,
-    keyVariable: keyVariablesOf(config).find((variable) => process.env[variable]?.trim()),
+    keyVariable: listKeyVariables(config).find((variable) => process.env[variable]?.trim()),
     secrets: [...(key ? [key] : []), ...requestSecrets([...own, ...base.searchParams])],
     headers: {
       'content-type': 'application/json',

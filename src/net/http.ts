@@ -1,10 +1,10 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
-import type { TextDecoder } from 'node:util';
+import { TextDecoder } from 'node:util';
 import { type Deadline, watch } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
-import { decoderFor, decompressed } from './body.ts';
 import { type ProxyRoute, routeTo } from './route.ts';
 
 const MEBIBYTE = 2 ** 20;
@@ -120,7 +120,7 @@ function endOfLoopTurn(): Promise<void> {
 let last: { href: string; target: RequestOptions } | undefined;
 
 /** Most requests go where the last one went, and Node would take the URL apart for each. */
-function targetOf(url: URL): RequestOptions {
+function parseTarget(url: URL): RequestOptions {
   if (last?.href !== url.href) {
     const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
     last = { href: url.href, target: { protocol, hostname, port, path, auth } };
@@ -130,7 +130,7 @@ function targetOf(url: URL): RequestOptions {
 
 function open({ request, agent }: ProxyRoute, { url, method, headers, body }: HttpRequest): ClientRequest {
   try {
-    const outgoing = request({ ...targetOf(url), method, headers, agent });
+    const outgoing = request({ ...parseTarget(url), method, headers, agent });
     // Node leaves the length out for GET and DELETE.
     if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
     return outgoing;
@@ -191,4 +191,17 @@ function read(
       fail(error);
     }
   });
+}
+
+/** A response's bytes, with its `Content-Encoding` undone. Some servers compress without being asked. */
+export function decompressed(incoming: IncomingMessage): Readable {
+  const encoding = incoming.headers['content-encoding']?.toLowerCase();
+  if (encoding !== 'gzip' && encoding !== 'deflate' && encoding !== 'br') return incoming;
+  const { createBrotliDecompress, createUnzip } = process.getBuiltinModule('node:zlib');
+  return incoming.pipe(encoding === 'br' ? createBrotliDecompress() : createUnzip());
+}
+
+/** Throws on an unknown charset. With `fatal`, the decoder throws on bytes that are not text in it. */
+export function decoderFor(contentType: string | undefined, fatal: boolean): TextDecoder {
+  return new TextDecoder(/charset="?([\w-]+)/i.exec(contentType ?? '')?.[1], { fatal });
 }

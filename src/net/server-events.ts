@@ -16,7 +16,7 @@ export class EventStream {
   #isDone = false;
   readonly #parser = createParser({
     onEvent: ({ event, data }) => {
-      if (data !== '[DONE]' && !this.#isDone) this.#events.push(eventOf(data, event));
+      if (data !== '[DONE]' && !this.#isDone) this.#events.push(parseEvent(data, event));
       this.#isDone ||= data === '[DONE]' || event === 'done' || event === 'end';
     },
   });
@@ -38,7 +38,7 @@ export class EventStream {
   }
 }
 
-export function eventOf(text: string, name?: string): StreamEvent {
+export function parseEvent(text: string, name?: string): StreamEvent {
   const parsed = /^\s*[{"]|^\s*\[\s*\{/.test(text) ? jsonIn(text) : undefined;
   const type = isObject(parsed) ? (parsed.type ?? parsed.event) : undefined;
   return { kind: typeof type === 'string' ? type : (name ?? 'message'), name, data: parsed ?? text };

@@ -25,7 +25,7 @@ import {
   judgesDigest,
   readProjectChecks,
 } from './judging.ts';
-import { knownTools, openModule, readCheckers, readHooks, readTools, type UserModule, undoesOf } from './modules.ts';
+import { knownTools, openModule, readCheckers, readHooks, readTools, readUndoes, type UserModule } from './modules.ts';
 import { ProblemList } from './problem-list.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
@@ -115,7 +115,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
   if (!suite || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
-  const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, undoesOf(tool)]));
+  const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, readUndoes(tool)]));
   const everyConversation = readProjectChecks(settings);
   const identities = {
     checks: checksIdentity(root, filesOf(modules.checks), [everyConversation, ...(settings.allow ?? [])]),

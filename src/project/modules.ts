@@ -1,7 +1,6 @@
 import { relative } from 'node:path';
 import type { CheckConfig, KnownTool } from '../check/input.ts';
-import { importModule } from '../config/module.ts';
-import { resolveReference } from '../config/reference.ts';
+import { importModule, resolveReference } from '../config/module.ts';
 import { instanceProblem } from '../tools/fixture-state.ts';
 import type { Hooks, Tools, Undoes } from '../tools/tool.ts';
 import { InputError } from '../util/errors.ts';
@@ -25,13 +24,13 @@ export async function openModule(reference: string, root: string): Promise<UserM
 }
 
 /** The default export's entries, or without one the named exports. */
-function entriesOf({ exports }: UserModule, except = ''): [string, unknown][] {
+function listExports({ exports }: UserModule, except = ''): [string, unknown][] {
   if (isObject(exports.default)) return Object.entries(exports.default);
   return Object.entries(exports).filter(([name]) => name !== 'default' && name !== except);
 }
 
 export async function readTools(module: UserModule): Promise<{ tools: Tools; initialState: JsonObject }> {
-  const entries = entriesOf(module, 'state');
+  const entries = listExports(module, 'state');
   const names = entries.map(([name]) => name);
   const problems = entries.flatMap(([field, tool]) =>
     toolProblems(tool, names).map((message) => ({ file: module.name, field, message })),
@@ -52,7 +51,7 @@ function toolProblems(tool: unknown, names: readonly string[]): string[] {
   const shape = 'A tool is { apply(state, args) } for a fixture, or { call(args) } to reach outside.';
   if (!isObject(tool)) return [shape];
   const unknownKeys = Object.keys(tool).filter((key) => !TOOL_KEYS.includes(key));
-  const unknownUndone = undoesOf(tool).filter((undone) => !names.includes(undone.tool));
+  const unknownUndone = readUndoes(tool).filter((undone) => !names.includes(undone.tool));
   return [
     ...((typeof tool.apply === 'function') === (typeof tool.call === 'function') ? [shape] : []),
     ...(['undefined', 'function'].includes(typeof tool.failed) ? [] : ['"failed" is a function of the result.']),
@@ -61,7 +60,7 @@ function toolProblems(tool: unknown, names: readonly string[]): string[] {
   ];
 }
 
-export function undoesOf({ undoes }: { undoes?: unknown }): Undoes[] {
+export function readUndoes({ undoes }: { undoes?: unknown }): Undoes[] {
   return [undoes ?? []].flat().map((undone) => (typeof undone === 'string' ? { tool: undone } : (undone as Undoes)));
 }
 
@@ -76,12 +75,12 @@ export function knownTools(tools: Tools, agentTools: readonly string[] = []): Re
 }
 
 export function readCheckers(module: UserModule): CheckConfig['checkers'] {
-  const entries = [...Object.entries(module.exports), ...entriesOf(module)];
+  const entries = [...Object.entries(module.exports), ...listExports(module)];
   return Object.fromEntries(entries.filter(([, value]) => typeof value === 'function')) as CheckConfig['checkers'];
 }
 
 export function readHooks(module: UserModule): Hooks {
-  const entries = entriesOf(module).filter(([, value]) => typeof value === 'function');
+  const entries = listExports(module).filter(([, value]) => typeof value === 'function');
   const hooks = entries.filter(([name]) => HOOK_NAMES.includes(name));
   const misspelt = entries
     .filter(([name]) => !HOOK_NAMES.includes(name) && nearest(name, HOOK_NAMES))

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, relative, sep } from 'node:path';
 import { agentModule, readDigestInputs, type SystemConfig } from '../agent/config.ts';
 import type { Document } from '../config/document.ts';
-import { resolveReference } from '../config/reference.ts';
+import { resolveReference } from '../config/module.ts';
 import { stringifySafely, withoutKeys } from '../redact/secrets.ts';
 import { type Code, formerSourceDigest, identifyCode } from '../source/code.ts';
 import { fileDigest } from '../source/file-digest.ts';

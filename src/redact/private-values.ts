@@ -86,7 +86,7 @@ export function privateValuesIn(value: unknown, personalFields: ReadonlySet<stri
 }
 
 /** The text itself, its escaped forms in JSON and in a URL, and the text without a header's scheme. */
-export function spellingsOf(text: string): string[] {
+export function listSpellings(text: string): string[] {
   const bare = text.replace(/^(?:Bearer|Basic|Token) /i, '');
   return [...new Set([text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text.toWellFormed()), bare])];
 }
@@ -115,7 +115,7 @@ export class PrivateValues {
   /** True if the value is new. */
   add({ text, label }: PrivateValue): boolean {
     if (text.length < MIN_LENGTH_IN_TEXT || this.#labels.has(fold(text))) return false;
-    for (const spelling of spellingsOf(text).map(fold)) {
+    for (const spelling of listSpellings(text).map(fold)) {
       const start = spelling.slice(0, MIN_LENGTH_IN_TEXT);
       const lengths = memo(this.#lengths, start, () => []);
       if (!lengths.includes(spelling.length)) lengths.push(spelling.length);

@@ -1,7 +1,7 @@
-import { readTable } from '../config/csv.ts';
 import { type Document, itemOf, readDocuments, valueDocument } from '../config/document.ts';
 import { parseJson } from '../config/json.ts';
 import { importModule } from '../config/module.ts';
+import { readTable } from '../config/table.ts';
 import { readText } from '../config/text.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { rowReader } from './columns.ts';

@@ -4,8 +4,7 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import { globLibrary, jitiLibrary } from '../config/libraries.ts';
-import { compilerFor, findUp, isPlainJavaScript } from '../config/module.ts';
-import { findModule } from '../config/reference.ts';
+import { compilerFor, findModule, findUp, isPlainJavaScript } from '../config/module.ts';
 import { digestText } from '../util/digest.ts';
 import { fileDigest, readSource, readSyntax, SCRIPT_FILE } from './file-digest.ts';
 

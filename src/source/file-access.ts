@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import nodeModule from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isUnobserved, unobserved } from '../util/unobserved-fs.ts';
+import { isUnobserved, unobserved } from '../util/files.ts';
 import { isInstalled, isSparring } from './code.ts';
 
 /** One use of a file or folder through `node:fs`, by code other than Sparring's. */

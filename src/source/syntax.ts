@@ -36,7 +36,7 @@ export function parseModule(text: string, extension: string): ModuleSyntax {
       return { name: value.name };
     }
     if (value.type === 'JSXText') return value.value.replace(/\s*\n\s*/g, ' ');
-    const specifier = specifierOf(value);
+    const specifier = findSpecifier(value);
     if (specifier) imports.add(specifier);
     return value.key && !value.computed
       ? { ...value, key: String(value.key.name ?? value.key.value ?? value.key.id?.name) }
@@ -77,11 +77,11 @@ function hasEffect(node: SyntaxNode): boolean {
   return !isTypeOnly && !NO_EFFECT.test(node.type);
 }
 
-function specifierOf(node: SyntaxNode): string | undefined {
-  if (node.source) return patternOf(node.source);
-  if (node.type === 'TSExternalModuleReference') return patternOf(node.expression);
+function findSpecifier(node: SyntaxNode): string | undefined {
+  if (node.source) return toPattern(node.source);
+  if (node.type === 'TSExternalModuleReference') return toPattern(node.expression);
   const [first] = node.arguments ?? [];
-  if (first && node.type === 'CallExpression' && node.callee.name === 'require') return patternOf(first);
+  if (first && node.type === 'CallExpression' && node.callee.name === 'require') return toPattern(first);
   // As in `new Worker(new URL('./worker.js', import.meta.url))`.
   const isModuleUrl = node.type === 'NewExpression' && node.callee.name === 'URL' && /\.[cm]?[jt]s$/.test(first?.value);
   return isModuleUrl && node.arguments[1]?.object?.type === 'MetaProperty'
@@ -89,8 +89,8 @@ function specifierOf(node: SyntaxNode): string | undefined {
     : undefined;
 }
 
-function patternOf(node: SyntaxNode): string {
+function toPattern(node: SyntaxNode): string {
   if (node.type === 'StringLiteral') return node.value;
   if (node.type === 'TemplateLiteral') return node.quasis.map(({ value }: SyntaxNode) => value.cooked).join('*');
-  return node.operator === '+' ? patternOf(node.left) + patternOf(node.right) : '*';
+  return node.operator === '+' ? toPattern(node.left) + toPattern(node.right) : '*';
 }

@@ -1,6 +1,6 @@
+import { enablePatches, Immer } from 'immer';
 import type { StateChange } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
-import { immer } from '../util/immer.ts';
 import { type Json, type JsonObject, toJson } from '../util/json.ts';
 
 /** Changes inside a Map or a class instance would not reach the record, which is what goals and checks read. */
@@ -39,3 +39,8 @@ export class FixtureState {
     return done;
   }
 }
+
+enablePatches();
+
+/** Does not freeze: that would walk the whole initial state, which can run to megabytes and belongs to the user. */
+export const immer = new Immer({ autoFreeze: false });

@@ -7,8 +7,7 @@ import {
 } from '../model/failure.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import { isObject } from '../util/json.ts';
-import { type ErrorPart, errorChain } from './error-chain.ts';
-import { isOutageStatus, namesNetworkFailure, statusesIn } from './outage-text.ts';
+import { type ErrorPart, errorChain, isOutageStatus, namesNetworkFailure, statusesIn } from './error-chain.ts';
 
 /** How a service beneath the agent failed. Only a transient failure is worth another attempt. */
 export type Outage =
@@ -114,11 +113,11 @@ export function namesItsCause(error: unknown): boolean {
 /** How long the response behind an error asked its client to wait, in milliseconds. */
 export function waitAskedBy(error: unknown): number | undefined {
   return errorChain(error)
-    .map(({ source, text }) => retryAfterMs({ headers: headersOf(source.headers ?? source.responseHeaders), text }))
+    .map(({ source, text }) => retryAfterMs({ headers: readHeaders(source.headers ?? source.responseHeaders), text }))
     .find((wait) => wait !== undefined);
 }
 
-function headersOf(given: unknown): Record<string, string> {
+function readHeaders(given: unknown): Record<string, string> {
   if (!isObject(given)) return {};
   return (Symbol.iterator in given ? Object.fromEntries(given as Iterable<[string, string]>) : given) as never;
 }

@@ -16,17 +16,17 @@ export class SlowCalls {
     const timed: TimedCall = { name, startedAt: performance.now(), loop: performance.eventLoopUtilization() };
     this.#calls.push(timed);
     return call().finally(() => {
-      timed.waitedMs = waitOf(timed);
+      timed.waitedMs = measureWait(timed);
     });
   }
 
   /** The tool whose one call took at least half of an overdue turn's limit, and without which it was in time. */
   causeOfTimeout(turnStartedAt: number, limitMs: number): string | undefined {
     const least = Math.max(limitMs / 2, performance.now() - turnStartedAt - limitMs);
-    return this.#calls.find((call) => call.startedAt >= turnStartedAt && waitOf(call) >= least)?.name;
+    return this.#calls.find((call) => call.startedAt >= turnStartedAt && measureWait(call) >= least)?.name;
   }
 }
 
-function waitOf({ waitedMs, loop }: TimedCall): number {
+function measureWait({ waitedMs, loop }: TimedCall): number {
   return waitedMs ?? performance.eventLoopUtilization(loop).idle;
 }

@@ -9,11 +9,10 @@ import { FinishOrder } from './finish-order.ts';
 import { FixtureState } from './fixture-state.ts';
 import { isDeclaredOutage } from './infrastructure.ts';
 import type { OutsideOutcome } from './outside-call.ts';
-import { callOutside, type ToolReply, toolReplyResult } from './outside-call.ts';
+import { callOutside, returnedOutage, type ToolReply, thrownOutage, toolReplyResult } from './outside-call.ts';
 import { SlowCalls } from './slow-calls.ts';
 import type { FixtureTool, OutsideTool, Tool, ToolEnvironment, ToolOutcome } from './tool.ts';
 import { describeThrown } from './tool-error.ts';
-import { returnedOutage, thrownOutage } from './tool-outage.ts';
 
 /**
  * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
@@ -85,7 +84,7 @@ export class ToolRunner {
     const { recorder, isObserved } = this.#options;
     const called = toolCallKey(recorder.masks, { name, args });
     const request = called + this.#writes;
-    const exact = this.#exactWrites + recorder.masks.exactOf(called);
+    const exact = this.#exactWrites + recorder.masks.findExactDigests(called);
     if (!tool.readOnly) [this.#writes, this.#exactWrites] = [digestText(request), exact && digestText(exact)];
     if ('apply' in tool) return this.#apply(name, tool, args);
     if (tool.record === false) return this.#runLive(name, tool, args);
@@ -98,7 +97,7 @@ export class ToolRunner {
     const call = this.#describeCall(name, tool, args, request, exact);
     if (tool.readOnly) return this.#runRecorded(name, tool, args, call);
     const neededLive = [call, { ...call, replicate: undefined }]
-      .map((variant) => recorder.recordingOf(variant))
+      .map((variant) => recorder.findRecording(variant))
       .find((recording) => recording?.needed_live);
     if (neededLive && !recorder.callsNothing) {
       recorder.keys.add(neededLive.key);
@@ -181,7 +180,7 @@ export class ToolRunner {
     };
     // A conversation that started again has its own backend state, so its recordings must not replace the other replicates'.
     const own = { ...shared, replicate, accepts: (reply: ToolReply) => !liveTools && isAccepted(reply) };
-    return liveTools || recorder.recordingOf(own) ? own : shared;
+    return liveTools || recorder.findRecording(own) ? own : shared;
   }
 
   async #runRecorded(name: string, tool: OutsideTool, args: Json, call: CassetteCall<ToolReply>): Promise<ToolOutcome> {
@@ -193,7 +192,7 @@ export class ToolRunner {
         return place.outlasted() > 0 ? { ...reply, outlasted: place.outlasted() } : reply;
       }
       // A current recording that could not be used now will not be usable next time either.
-      const recording = recorder.recordingOf(call);
+      const recording = recorder.findRecording(call);
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });

@@ -1,7 +1,7 @@
 import type { ModelReply } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
 import { escapeRegExp } from '../util/text.ts';
-import { lastSentence, wordsOf } from '../util/words.ts';
+import { lastSentence, splitWords } from '../util/words.ts';
 
 /** Part of the user's version: raise it with any change to which replies are kept. */
 export const GUARDS_REVISION = 1;
@@ -74,9 +74,9 @@ export function findReplyProblem(
 function echoes(text: string, answer: string): boolean {
   if (text.length >= MIN_REPEAT_LENGTH && text.toLowerCase() === answer.toLowerCase()) return true;
   if (!answer.endsWith('?')) return false;
-  const heard = wordsOf(lastSentence(answer));
+  const heard = splitWords(lastSentence(answer));
   if (heard.length < MIN_ECHOED_WORDS) return false;
-  const asked = wordsOf(lastSentence(text));
+  const asked = splitWords(lastSentence(text));
   return asked.length >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
 }
 
@@ -95,11 +95,11 @@ function inventedNumber(text: string, { userBrief, messages }: GuardContext): st
 /** Builds `GuardContext.leaksPrompt` for a set of prompts. */
 export function promptLeakDetector(prompts: readonly string[]): (text: string) => boolean {
   const runs = prompts.flatMap((prompt) => {
-    const words = wordsOf(prompt);
+    const words = splitWords(prompt);
     return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS));
   });
   const anyRun = new RegExp(`(?<!\\S)(?:${runs.map((run) => escapeRegExp(run.join(' '))).join('|') || '(?!)'})(?!\\S)`);
-  return (text) => anyRun.test(wordsOf(text).join(' '));
+  return (text) => anyRun.test(splitWords(text).join(' '));
 }
 
 export interface ParsedReply {

@@ -1,8 +1,7 @@
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sleep } from './async.ts';
-import { addRemedy } from './files.ts';
-import { unobserved } from './unobserved-fs.ts';
+import { addRemedy, unobserved } from './files.ts';
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;

@@ -11,7 +11,7 @@ export const MONTHS = 'january february march april may june july august septemb
 );
 
 /** The lower-cased words of a text, also in scripts that are written without spaces. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   const lower = text.toLowerCase();
   // The segmenter costs more than the rest of a turn, and for ASCII its rules reduce to this pattern.
   if (ASCII_ONLY.test(lower)) return lower.match(ASCII_WORD) ?? [];

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readTable } from '../../src/config/csv.ts';
-import { buildTable } from '../../src/config/table.ts';
+import { buildTable, readTable } from '../../src/config/table.ts';
 import { folderWith } from '../support/folders.ts';
 import { problemsOf } from './problems.ts';
 

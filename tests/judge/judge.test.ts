@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { criteriaOf } from '../../src/judge/criteria.ts';
+import { buildCriteria } from '../../src/judge/criteria.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { startServer } from '../support/stand-in.ts';
 import { HOLD, projectOf, ruling, saying, startJudge, TONE, verdictIn } from './support.ts';
@@ -143,7 +143,7 @@ describe('the transcript is data', () => {
 test('ids come from the words, and differ where the lines do', () => {
   const long = 'Explains every one of the conditions of the cheapest fare';
   const lines = [LINE, `${LINE}.`, 'Fare < 300', 'Fare > 300', `${long} first`, `${long} last`, 'Nennt die Gebühr'];
-  const ids = criteriaOf({ expect: lines, tags: [] }, []).map(({ id }) => id);
+  const ids = buildCriteria({ expect: lines, tags: [] }, []).map(({ id }) => id);
   expect(ids).toHaveLength(6);
   expect([ids[0], ids[5]]).toEqual([ID, 'expect:nennt_die_gebühr']);
 });

@@ -4,7 +4,7 @@ import { gateRun } from '../../src/features/gate/gate.ts';
 import { importRun } from '../../src/features/import/import-run.ts';
 import { writeNoiseFloor } from '../../src/features/noise/file.ts';
 import { rateText } from '../../src/features/summary/render.ts';
-import { reportOn } from '../../src/features/summary/run-report.ts';
+import { reportOn } from '../../src/features/summary/summary.ts';
 import { bench, modelUser, scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

@@ -3,7 +3,7 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { convertToModelMessages, generateText, simulateReadableStream, streamText, validateUIMessages } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
-import { eventOf } from '../../src/net/server-events.ts';
+import { parseEvent } from '../../src/net/server-events.ts';
 import { PROTOCOLS } from '../../src/wire/formats.ts';
 import { readStreamedResponse, readWholeResponse, responseProtocol, streamProtocol } from '../../src/wire/response.ts';
 import { json, play, saying } from '../agent/support.ts';
@@ -54,7 +54,7 @@ test.each([
     [ollama({ content: 'a' }), ollama({ content: ' b', tool_calls: [toolCall] })],
   ],
 ])('%s names itself, and gives the same items whole and streamed', (name, body, data) => {
-  const events = data.map((one) => eventOf(JSON.stringify(one)));
+  const events = data.map((one) => parseEvent(JSON.stringify(one)));
   expect([responseProtocol(body), streamProtocol(events)]).toEqual([name, name]);
   const items = readWholeResponse(name, body);
   expect(items).toMatchObject([

@@ -1,5 +1,5 @@
 import { text } from '../../config/fields.ts';
-import { importFunction } from '../../config/reference.ts';
+import { importFunction } from '../../config/module.ts';
 import { isObject } from '../../util/json.ts';
 import { type AdapterHost, type AgentAdapter, defineAdapter } from '../adapter.ts';
 import { type Answer, type AnyAnswer, NoAnswer } from '../answer.ts';

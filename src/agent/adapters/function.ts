@@ -1,5 +1,5 @@
 import { text } from '../../config/fields.ts';
-import { importFunction } from '../../config/reference.ts';
+import { importFunction } from '../../config/module.ts';
 import type { Message } from '../../record/messages.ts';
 import { type AgentAdapter, defineAdapter } from '../adapter.ts';
 import type { AnyAnswer } from '../answer.ts';

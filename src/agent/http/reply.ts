@@ -1,5 +1,5 @@
 import type { HttpResponse } from '../../net/http.ts';
-import { EventStream, eventOf, type StreamEvent } from '../../net/server-events.ts';
+import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
@@ -76,7 +76,7 @@ function eventStreamOf(response: HttpResponse): EventStream | undefined {
 /** JSON Lines, or the one long list in which Gemini streams unless it is asked for `alt=sse`. */
 function jsonEventsOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
   if (/ndjson|jsonl/.test(String(headers['content-type']))) {
-    return (text.match(/[^\r\n]+/g) ?? []).map((line) => eventOf(line));
+    return (text.match(/[^\r\n]+/g) ?? []).map((line) => parseEvent(line));
   }
   const chunks = /^\s*\[\s*\{\s*"candidates"/.test(text) && jsonIn(text);
   return Array.isArray(chunks) ? chunks.map((data) => ({ kind: 'message', data })) : undefined;

@@ -1,4 +1,4 @@
-import { decoderFor } from '../../net/body.ts';
+import { decoderFor } from '../../net/http.ts';
 import { Fault } from '../../util/fault.ts';
 import type { SessionHost } from '../adapter.ts';
 import type { Answer } from '../answer.ts';

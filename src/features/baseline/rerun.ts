@@ -1,7 +1,7 @@
 import type { RunOptions } from '../../run/options.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { talliesOf } from '../metrics/completion.ts';
+import { tallyByScenario } from '../metrics/completion.ts';
 
 /** Makes a run, within the caller's budget if it has one. Undefined when it only planned one. */
 export type RunMaker = (options: RunOptions) => Promise<StoredRun | undefined>;
@@ -34,6 +34,6 @@ export function createReruns({ manifest }: StoredRun, options: RunOptions, makeR
         return { ...plan, entries, run: { ...plan.run, purpose: 'rerun', rerun_of: manifest.id, first_replicate } };
       },
     });
-    return run && run.manifest.stopped_because === undefined ? talliesOf(run.results()) : undefined;
+    return run && run.manifest.stopped_because === undefined ? tallyByScenario(run.results()) : undefined;
   };
 }

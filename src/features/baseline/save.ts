@@ -17,12 +17,12 @@ import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { compareText, counted } from '../../util/text.ts';
-import { identityOf, requirementsOf } from '../compare/identity.ts';
+import { listRequirements, resolveIdentity } from '../compare/identity.ts';
 import { readSide } from '../compare/side.ts';
 import { readRelease } from '../gate/read-release.ts';
 import type { Release } from '../gate/release.ts';
 import { readBreaches } from '../metrics/breaches.ts';
-import { talliesOf } from '../metrics/completion.ts';
+import { tallyByScenario } from '../metrics/completion.ts';
 import { confirmPasses } from './confirm.ts';
 import { createReruns, type RunMaker } from './rerun.ts';
 import { whyNotSaved } from './unfit-run.ts';
@@ -77,7 +77,7 @@ export async function saveBaseline(
   if (status !== 'complete' || whyNotSaved(run, file)) return undefined;
   const reruns =
     options.replicates === undefined
-      ? await confirmPasses(talliesOf(run.results()), createReruns(run, options, makeRun))
+      ? await confirmPasses(tallyByScenario(run.results()), createReruns(run, options, makeRun))
       : new Map<string, Tally>();
   if (!reruns || whyNotSaved(run, file)) return undefined;
   const breaches = new Map<string, string[]>();
@@ -97,9 +97,9 @@ export async function saveBaseline(
       .map(([id, scenario]) => ({
         id,
         digest: scenario.digest,
-        identity: identityOf(scenario),
+        identity: resolveIdentity(scenario),
         tags: scenario.tags.length > 0 ? [...scenario.tags] : undefined,
-        requires: scenario.scenario && requirementsOf(scenario.scenario),
+        requires: scenario.scenario && listRequirements(scenario.scenario),
         variant_of: scenario.variantOf,
         own_clock: scenario.ownClock || undefined,
         outcomes: outcomesOf(scenario.results),

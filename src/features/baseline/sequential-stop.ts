@@ -3,7 +3,7 @@ import { ALPHA } from '../../stats/interval.ts';
 import { type SequentialTest, sequentialTest } from '../../stats/sequential.ts';
 import type { Result } from '../../store/result.ts';
 import { floorOn } from '../compare/floor.ts';
-import { countsOf, resultsOf } from '../compare/pair.ts';
+import { countOutcomes, resultsOf } from '../compare/pair.ts';
 import type { Side } from '../compare/side.ts';
 import { type Direction, resolvedAgainst, shows } from '../compare/verdict.ts';
 import type { NoiseFloor } from '../noise/file.ts';
@@ -61,8 +61,8 @@ export class SequentialStop {
 
   #observe(task: readonly string[]): void {
     const pairs = task.map((scenario) => ({
-      base: countsOf(resultsOf(this.#base, scenario), this.#base.replicates),
-      candidate: countsOf(this.#waiting.get(scenario) ?? [], this.#replicates),
+      base: countOutcomes(resultsOf(this.#base, scenario), this.#base.replicates),
+      candidate: countOutcomes(this.#waiting.get(scenario) ?? [], this.#replicates),
     }));
     for (const scenario of task) this.#waiting.delete(scenario);
     const scored = pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0);

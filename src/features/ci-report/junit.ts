@@ -8,7 +8,7 @@ const FORBIDDEN = /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 
 export function renderJunit(subject: ReportSubject): string {
   const suites = buildTestCases(subject);
-  const counts = countsOf(suites.flatMap(({ cases }) => cases));
+  const counts = countCases(suites.flatMap(({ cases }) => cases));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: 'sparring', ...counts })}>`,
@@ -19,7 +19,7 @@ export function renderJunit(subject: ReportSubject): string {
 
 function renderSuite({ name, cases }: TestSuite): string {
   const skipped = cases.filter(({ problem }) => problem?.kind === 'skipped').length;
-  const opening = `  <testsuite${attributes({ name, ...countsOf(cases), skipped })}>`;
+  const opening = `  <testsuite${attributes({ name, ...countCases(cases), skipped })}>`;
   return [opening, ...cases.map((test) => renderCase(test, name)), '  </testsuite>'].join('\n');
 }
 
@@ -32,7 +32,7 @@ function renderCase({ name, seconds = 0, problem }: TestCase, classname: string)
   return `${opening}>\n      ${element}\n    </testcase>`;
 }
 
-function countsOf(cases: readonly TestCase[]): Record<string, number | string> {
+function countCases(cases: readonly TestCase[]): Record<string, number | string> {
   const count = (kind: string): number => cases.filter(({ problem }) => problem?.kind === kind).length;
   const time = sum(cases, ({ seconds = 0 }) => seconds).toFixed(3);
   return { tests: cases.length, failures: count('failure'), errors: count('error'), time };

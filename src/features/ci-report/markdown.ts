@@ -14,7 +14,7 @@ import type { GateReport } from '../gate/gate.ts';
 import { describeRule } from '../gate/render.ts';
 import { explainVerdict } from '../metrics/explain.ts';
 import { breachRows, renderHeadline, renderTrustWarnings, sliceRow } from '../summary/render.ts';
-import { reportOn } from '../summary/run-report.ts';
+import { reportOn } from '../summary/summary.ts';
 import { decisionWithReasons, type ReportSubject } from './test-cases.ts';
 
 const CHECK_TITLES = {

@@ -5,7 +5,7 @@ import { shorten } from '../../util/text.ts';
 import type { BaselineCheck } from '../baseline/against.ts';
 import { findingText } from '../baseline/render.ts';
 import { type Comparison, isWhole } from '../compare/compare.ts';
-import { brokenCheckRows, caveatsOf, changeText, factsOf, flipText, notCompared } from '../compare/render.ts';
+import { brokenCheckRows, changeText, flipText, listCaveats, listFacts, notCompared } from '../compare/render.ts';
 import { describeMismatches } from '../compare/sentence.ts';
 import type { RuleResult } from '../gate/finding.ts';
 import type { GateReport } from '../gate/gate.ts';
@@ -79,7 +79,7 @@ function comparisonCases(comparison: Comparison): TestCase[] {
   return [
     ...breachCases(comparison.breaches),
     ...brokenCheckCases(comparison),
-    testCase('suite', kind, ...figuresOf(comparison)),
+    testCase('suite', kind, ...describeFigures(comparison)),
     ...lossCases(comparison),
     ...changeCases(comparison, 'skipped'),
     ...unpairedCases(comparison),
@@ -92,7 +92,7 @@ function checkCases(check: BaselineCheck): TestCase[] {
   return [
     ...breachCases(check.breaches),
     ...(comparison ? brokenCheckCases(comparison) : []),
-    testCase('suite', CHECK_KINDS[outcome], sentence, ...(comparison ? figuresOf(comparison) : [])),
+    testCase('suite', CHECK_KINDS[outcome], sentence, ...(comparison ? describeFigures(comparison) : [])),
     ...suspects.map((finding) => testCase(finding.scenario, FINDING_KINDS[finding.status], findingText(finding))),
     ...(comparison ? lossCases(comparison) : []).filter(({ name }) => !rerun.has(name)),
     ...(comparison ? changeCases(comparison, 'error') : []),
@@ -100,8 +100,8 @@ function checkCases(check: BaselineCheck): TestCase[] {
   ];
 }
 
-function figuresOf(comparison: Comparison): string[] {
-  return [comparison.sentence, ...caveatsOf(comparison), ...factsOf(comparison).map((fact) => fact.join(': '))];
+function describeFigures(comparison: Comparison): string[] {
+  return [comparison.sentence, ...listCaveats(comparison), ...listFacts(comparison).map((fact) => fact.join(': '))];
 }
 
 function lossCases({ flipped, verdict }: Comparison): TestCase[] {

@@ -4,7 +4,7 @@ import type { Result } from '../../store/result.ts';
 import { counted } from '../../util/text.ts';
 import { explainVerdict } from '../metrics/explain.ts';
 import { changedRequirements, droppedChecks } from './identity.ts';
-import { type Counts, countsOf, type Pairing, resultsOf } from './pair.ts';
+import { type Counts, countOutcomes, type Pairing, resultsOf } from './pair.ts';
 import { leavesOut } from './side.ts';
 
 /** A scenario that the paired test leaves out, or knows by another id. */
@@ -42,7 +42,7 @@ export function findChanges(pairing: Pairing): ScenarioChange[] {
     if (change === 'added') return [compareAdded(pairing, scenario)];
     const earlier = base.scenarios.get(scenario);
     if (change !== 'removed' || !earlier || leavesOut(candidate, scenario, earlier)) return [];
-    const { passed, of } = countsOf(resultsOf(base, scenario), 0);
+    const { passed, of } = countOutcomes(resultsOf(base, scenario), 0);
     const concern = passed > 0 ? 'unchecked' : undefined;
     return [{ scenario, change, concern, base: { passed, of }, ...(candidate.isFiltered && { leftFilter: true }) }];
   });
@@ -52,10 +52,11 @@ export function findChanges(pairing: Pairing): ScenarioChange[] {
 
 function compareEdited({ base: earlier, candidate: later, outcomeOf }: Pairing, scenario: string): ScenarioChange {
   const [before, after] = [resultsOf(earlier, scenario), resultsOf(later, scenario)];
-  const { passed, of } = countsOf(before, 0, outcomeOf);
-  const [base, candidate] = [{ passed, of }, countsOf(after, later.replicates, outcomeOf)];
+  const { passed, of } = countOutcomes(before, 0, outcomeOf);
+  const [base, candidate] = [{ passed, of }, countOutcomes(after, later.replicates, outcomeOf)];
   const edit = { scenario, change: 'edited' as const, base, candidate };
-  if (differenceOf({ base, candidate }) < -ROUNDING) return { ...edit, concern: 'lost', reason: reasonOf(after) };
+  if (differenceOf({ base, candidate }) < -ROUNDING)
+    return { ...edit, concern: 'lost', reason: explainFirstFailure(after) };
   const dropped = droppedChecks(before, after);
   if (dropped.length > 0) return { ...edit, concern: 'unchecked', droppedChecks: dropped };
   const changed = changedRequirements(earlier.scenarios.get(scenario), later.scenarios.get(scenario));
@@ -65,12 +66,14 @@ function compareEdited({ base: earlier, candidate: later, outcomeOf }: Pairing, 
 
 function compareAdded({ candidate: side, outcomeOf }: Pairing, scenario: string): ScenarioChange {
   const results = resultsOf(side, scenario);
-  const candidate = countsOf(results, side.replicates, outcomeOf);
+  const candidate = countOutcomes(results, side.replicates, outcomeOf);
   const addition = { scenario, change: 'added' as const, candidate };
-  return candidate.passed < candidate.of ? { ...addition, concern: 'failing', reason: reasonOf(results) } : addition;
+  return candidate.passed < candidate.of
+    ? { ...addition, concern: 'failing', reason: explainFirstFailure(results) }
+    : addition;
 }
 
-function reasonOf(results: readonly Result[]): string | undefined {
+function explainFirstFailure(results: readonly Result[]): string | undefined {
   const failed = results.find(({ verdict }) => verdict?.passed === false);
   return failed && explainVerdict(failed)[0];
 }

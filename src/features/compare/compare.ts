@@ -87,7 +87,7 @@ export function compareSides(pairing: Pairing): Comparison {
     stoppedEarly,
     base: summarizeSide(pairing, 'base', scored),
     candidate: summarizeSide(pairing, 'candidate', scored),
-    missRate: missRateOf(pairing.candidate),
+    missRate: computeMissRate(pairing.candidate),
     flipped: findFlips(pairing, scored),
     slices: isFixedSize ? compareSlices(pairing, decision) : [],
     perTurn: isFixedSize ? compareTurns(pairing) : undefined,
@@ -123,7 +123,7 @@ function summarizeSide(pairing: Pairing, which: 'base' | 'candidate', pairs: rea
   };
 }
 
-export function missRateOf({ run }: Pick<Side, 'run'>): number | null {
+export function computeMissRate({ run }: Pick<Side, 'run'>): number | null {
   const counts = (run?.results() ?? []).flatMap(({ cassette }) => cassette?.user ?? []);
   const turns = sum(counts, ({ hits, misses, stale }) => hits + misses + stale);
   return turns === 0 ? null : sum(counts, ({ misses }) => misses) / turns;

@@ -9,7 +9,7 @@ import { leavesOut } from './side.ts';
 type Scenarios = Side['scenarios'];
 
 /** Undefined for a baseline that does not store it. */
-export function identityOf({ identity, scenario }: SideScenario): string | undefined {
+export function resolveIdentity({ identity, scenario }: SideScenario): string | undefined {
   return identity ?? (scenario && scenarioIdentity(scenario));
 }
 
@@ -20,8 +20,8 @@ export function isEdited(before: SideScenario, after: SideScenario): boolean {
 }
 
 function hasSameContent(before: SideScenario, after: SideScenario): boolean {
-  const identity = identityOf(before);
-  if (identity !== undefined) return identity === identityOf(after);
+  const identity = resolveIdentity(before);
+  if (identity !== undefined) return identity === resolveIdentity(after);
   return after.scenario !== undefined && before.digest === scenarioDigest({ ...after.scenario, tags: [] });
 }
 
@@ -46,13 +46,13 @@ export function followRenames(base: Scenarios, side: Pick<Side, 'scenarios' | 'i
   const candidate = side.scenarios;
   const gone = new Map<string, [id: string, SideScenario][]>();
   for (const entry of [...base].reverse()) {
-    const identity = candidate.has(entry[0]) || leavesOut(side, ...entry) ? undefined : identityOf(entry[1]);
+    const identity = candidate.has(entry[0]) || leavesOut(side, ...entry) ? undefined : resolveIdentity(entry[1]);
     if (identity !== undefined && !gone.get(identity)?.push(entry)) gone.set(identity, [entry]);
   }
   if (gone.size === 0) return base;
   const followed = new Map(base);
   for (const [id, added] of candidate) {
-    const [formerId, scenario] = (base.has(id) ? undefined : gone.get(identityOf(added) ?? '')?.pop()) ?? [];
+    const [formerId, scenario] = (base.has(id) ? undefined : gone.get(resolveIdentity(added) ?? '')?.pop()) ?? [];
     if (formerId === undefined || !scenario) continue;
     followed.delete(formerId);
     followed.set(id, { ...scenario, formerId });
@@ -68,7 +68,7 @@ export interface Requirements {
   goal?: string[];
 }
 
-export function requirementsOf({ constraints, goal }: Scenario): Requirements {
+export function listRequirements({ constraints, goal }: Scenario): Requirements {
   const critical = constraints
     .filter(isCritical)
     .map(({ id, checker, state_at_turn = 0 }) => [id, digest([checker ?? null, state_at_turn])]);
@@ -84,7 +84,7 @@ export function requirementsOf({ constraints, goal }: Scenario): Requirements {
 /** The critical checks that are no longer as they were, and the parts of the goal that are gone. */
 export function changedRequirements(before?: SideScenario, after?: SideScenario): string[] {
   const [earlier, later] = [before, after].map((side) =>
-    side?.scenario ? requirementsOf(side.scenario) : side?.requires,
+    side?.scenario ? listRequirements(side.scenario) : side?.requires,
   );
   if (!earlier || !later) return [];
   const checks = Object.entries(earlier.critical ?? {}).filter(([id, found]) => later.critical?.[id] !== found);

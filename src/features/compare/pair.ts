@@ -69,7 +69,7 @@ export function pair(from: Comparable, to: Comparable, { outcomeOf = passedOf, o
   const stopped = [candidate, base].filter(({ status }) => status === 'stopped_early');
   const taskOf = tasksAcross(base, candidate);
   const pairs = finishedPrefix(paired, stopped, taskOf).flatMap((scenario) => {
-    const countsOn = (side: Side): Counts => countsOf(resultsOf(side, scenario), side.replicates, outcomeOf);
+    const countsOn = (side: Side): Counts => countOutcomes(resultsOf(side, scenario), side.replicates, outcomeOf);
     const tags = candidate.scenarios.get(scenario)?.tags ?? [];
     const both = { scenario, cluster: taskOf(scenario), tags, base: countsOn(base), candidate: countsOn(candidate) };
     return [both.base, both.candidate].every(({ of, unscored }) => of + unscored > 0) ? both : [];
@@ -125,7 +125,7 @@ export function resultsOf(side: Side, scenario: string): Result[] {
   return side.scenarios.get(scenario)?.results ?? [];
 }
 
-export function countsOf(results: readonly Result[], planned: number, outcomeOf: OutcomeOf = passedOf): Counts {
+export function countOutcomes(results: readonly Result[], planned: number, outcomeOf: OutcomeOf = passedOf): Counts {
   const counts = { passed: 0, of: 0, unscored: Math.max(0, planned - results.length) };
   for (const result of results) {
     const outcome = passedOf(result) === null ? null : outcomeOf(result);

@@ -37,14 +37,14 @@ export function renderComparison(comparison: Comparison, layout: Layout = TERMIN
     layout.sentences(
       ...alerts.map((alert) => ['red', alert] as const),
       [alerts.length > 0 && verdict === 'better' ? 'bold' : STYLES[verdict], `${verdictText(comparison)}: ${reason}`],
-      ...caveatsOf(comparison).map((caveat) => ['yellow', caveat] as const),
+      ...listCaveats(comparison).map((caveat) => ['yellow', caveat] as const),
     ),
     layout.section('Critical checks broken', breachRows(breaches)),
     layout.section('Checks broken', brokenCheckRows(comparison)),
     layout.section('Changed scenarios', changeRows(changes)),
     layout.section('Lost', flipRows('lost'), MAX_FLIPS),
     layout.section('Gained', flipRows('gained'), MAX_FLIPS),
-    layout.facts(factsOf(comparison)),
+    layout.facts(listFacts(comparison)),
     layout.section(`Per turn, where the runs first differ (p adjusted for ${tests})`, turnRows(comparison)),
     layout.section('By tag', sliceRows(comparison)),
     layout.section('Not paired', notPaired),
@@ -65,7 +65,7 @@ export function notCompared({ unpaired = [], changes = [] }: Partial<Comparison>
 }
 
 /** Why it is less than a comparison of two full runs. */
-export function caveatsOf(comparison: Comparison): string[] {
+export function listCaveats(comparison: Comparison): string[] {
   const { newlyUnscored, stoppedEarly } = comparison;
   const partial = (['base', 'candidate'] as const).flatMap((which) => {
     const { status, scenarios } = comparison[which];
@@ -79,7 +79,7 @@ export function caveatsOf(comparison: Comparison): string[] {
   return [...partial, ...unscored, ...comparison.movedModels.map(describeMove)];
 }
 
-export function factsOf(comparison: Comparison): [label: string, value: string][] {
+export function listFacts(comparison: Comparison): [label: string, value: string][] {
   const { base, candidate, pairs, p, method, missRate } = comparison;
   const sides: [string, string][] = [
     ['Base', sideText(base)],

@@ -1,4 +1,4 @@
-import { criteriaOf } from '../../judge/criteria.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import type { Role } from '../../record/usage.ts';
 import type { RunPlan } from '../../run/plan.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -22,6 +22,6 @@ export function callTurns(scenario: Scenario, { run, project }: RunPlan, length:
     agent: turns,
     user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
     goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
-    judge: criteriaOf(scenario, project.settings.rubrics ?? []).length > 0 ? [length] : [],
+    judge: buildCriteria(scenario, project.settings.rubrics ?? []).length > 0 ? [length] : [],
   };
 }

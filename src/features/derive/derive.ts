@@ -8,7 +8,7 @@ import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
-import { SIMULATED_ORIGIN } from '../summary/run-report.ts';
+import { SIMULATED_ORIGIN } from '../summary/summary.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { draftFile, hideFromGit, writeDraft } from './folder.ts';
 import { Screen } from './privacy/screen.ts';

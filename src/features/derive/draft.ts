@@ -5,7 +5,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import type { Undoes } from '../../tools/tool.ts';
 import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { namedFacts, statedFacts } from './facts.ts';
 import { callsThatCount, deriveGoal, leavesOf } from './goal.ts';
 import { guessLineTurns, scriptedLines } from './lines.ts';
@@ -137,7 +137,7 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
 
 /** The first message that is long enough to ask for something, or as much of it as may be copied. */
 function requestIn(said: readonly Said[], screen: Screen | undefined): string | undefined {
-  const isRequest = (text: string): boolean => wordsOf(text).length >= WORDS_OF_A_REQUEST;
+  const isRequest = (text: string): boolean => splitWords(text).length >= WORDS_OF_A_REQUEST;
   const texts = said.map((line) => screen?.harmlessPartOf(line) ?? line.text);
   return texts.find(isRequest) ?? (texts[0] || undefined);
 }

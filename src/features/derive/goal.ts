@@ -4,7 +4,7 @@ import { spoken } from '../../scenario/describe.ts';
 import type { StructuredGoal } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { isHandOff, seemsRefused } from './writes.ts';
 
 const MAX_WORDS = 6;
@@ -87,7 +87,7 @@ export function leavesOf(value: Json): [key: string, value: string | number][] {
 
 export function isShort(value: string | number | boolean): boolean {
   const text = String(value).trim();
-  return text !== '' && text.length <= 80 && wordsOf(text).length <= MAX_WORDS && !EXPRESSION_OR_MASK.test(text);
+  return text !== '' && text.length <= 80 && splitWords(text).length <= MAX_WORDS && !EXPRESSION_OR_MASK.test(text);
 }
 
 export function isValueField(key: string): boolean {

@@ -5,7 +5,7 @@ import { projectFileIn } from '../../config/project-file.ts';
 import { validate } from '../../config/validate.ts';
 import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment, withVariables } from '../../project/environment.ts';
-import { openModule, readTools, undoesOf } from '../../project/modules.ts';
+import { openModule, readTools, readUndoes } from '../../project/modules.ts';
 import { projectSchema, type Settings } from '../../project/schema.ts';
 import { loadSuite } from '../../scenario/load.ts';
 import { goalModelOf } from '../../user/simulator.ts';
@@ -46,7 +46,7 @@ async function readSetting(file: string, root: string): Promise<DeriveSetting> {
     model: goalModelOf(settings.system.simulated_user),
     tools: {
       readOnly: new Map(tools.map(([name, tool]) => [name, tool.readOnly === true])),
-      undoes: Object.fromEntries(tools.map(([name, tool]) => [name, undoesOf(tool)])),
+      undoes: Object.fromEntries(tools.map(([name, tool]) => [name, readUndoes(tool)])),
       areSeen: readCapabilities({ ...settings.system, name: '' }).seesTools,
     },
     personalFields: new Set(settings.cassettes?.personal_fields?.map((field) => field.toLowerCase())),

@@ -2,7 +2,7 @@ import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { median } from '../../stats/descriptive.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import type { Fact } from './facts.ts';
 
 /** One of the person's messages. */
@@ -32,7 +32,7 @@ export function saidIn({ events }: ConversationRecord): Said[] {
     if (after.trim()) asked = after;
     if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
     const text = event.text.slice(0, MAX_CHARACTERS).toWellFormed().trim();
-    if (text) said.push({ turn: event.turn, text, words: wordsOf(text).length, after, asked });
+    if (text) said.push({ turn: event.turn, text, words: splitWords(text).length, after, asked });
     after = '';
   }
   return said;

@@ -1,7 +1,7 @@
 import type { Call } from '../../check/calls.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { isObject } from '../../util/json.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { vocabulary } from './privacy/vocabulary.ts';
 
 const READS = vocabulary(
@@ -50,5 +50,5 @@ export function isHandOff({ name }: Call): boolean {
 
 /** Whether a message seems to ask for something to be done, rather than told. */
 export function asksForAction(text: string): boolean {
-  return wordsOf(text).some((word) => WRITES.has(word) || word === 'book' || word === 'refund' || word === 'return');
+  return splitWords(text).some((word) => WRITES.has(word) || word === 'book' || word === 'refund' || word === 'return');
 }

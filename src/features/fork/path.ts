@@ -3,7 +3,7 @@ import { excerptDifference } from '../../format/difference.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { maskEvents } from '../metrics/divergence.ts';
 import { splitIntoTurns } from './origin.ts';
 
@@ -66,7 +66,7 @@ function describeDifference(then: TurnFingerprint, now: TurnFingerprint, match: 
   if (list(now, 'name') !== list(then, 'name')) return `it called ${list(now, 'name')}, not ${list(then, 'name')}`;
   if (list(now, 'digest') !== list(then, 'digest')) return `${list(now, 'name')} had other arguments or results`;
   if (now.observed !== then.observed) return 'the backend was left in another state';
-  if (match === 'calls' || wordsOf(now.agent).join(' ') === wordsOf(then.agent).join(' ')) return undefined;
+  if (match === 'calls' || splitWords(now.agent).join(' ') === splitWords(then.agent).join(' ')) return undefined;
   const [said, recorded] = excerptDifference(now.agent, then.agent, 80);
   return `it said "${said}", not "${recorded}"`;
 }

@@ -1,4 +1,4 @@
-import { criteriaOf } from '../../judge/criteria.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import type { Project } from '../../project/project.ts';
 import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { StoredRun } from '../../store/stored-run.ts';
@@ -29,8 +29,8 @@ import {
 } from './finding.ts';
 import { whatChangedSince } from './freshness.ts';
 import { findFailures, findLevel, tooFewReplicates } from './level.ts';
-import { type Limit, limitsOf, limitText, type Metric, resolveMetric } from './metric.ts';
-import { type LoadedRelease, loadRelease, refuseUnknownNames, standardsOf } from './read-release.ts';
+import { type Limit, limitText, listLimits, type Metric, resolveMetric } from './metric.ts';
+import { type LoadedRelease, loadRelease, refuseUnknownNames, resolveStandards } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
 
@@ -79,7 +79,7 @@ export function decideRelease(
   const doubtsAbout = requireValidatedEvaluators ? doubtsOn(run, release) : (): Reason[] => [];
   const written = release.rules.flatMap((rule) => {
     const metric = resolveMetric(run, rule);
-    return limitsOf(rule).map((limit): RuleResult => {
+    return listLimits(rule).map((limit): RuleResult => {
       const isRelative = limit.kind === 'no_worse_than_baseline_by';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
       const found = findByFigures(run, rule, metric, limit, baseline);
@@ -127,7 +127,7 @@ function refuseUngateable(run: StoredRun, release: LoadedRelease): void {
 
 /** Gives the reasons why a metric of this run cannot be believed, whatever it says. */
 function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[] {
-  const { minimumRealism, minimumKappa } = standardsOf(release);
+  const { minimumRealism, minimumKappa } = resolveStandards(release);
   const aboutUser = realismReasons(run, run.manifest.simulated_user && realismOf(run, minimumRealism));
   const aboutVerdict = calibrationReasons(run, minimumKappa);
   return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
@@ -169,7 +169,7 @@ export async function prepareGate(project: Project, options: GateOptions): Promi
   const scenarios = suite.entries.map(({ scenario }) => scenario);
   const checks = scenarios.flatMap((scenario) => [
     ...scenario.constraints.filter(({ checker }) => checker !== undefined),
-    ...criteriaOf(scenario, settings.rubrics ?? []),
+    ...buildCriteria(scenario, settings.rubrics ?? []),
   ]);
   refuseUnknownNames(release, {
     check: [...checks, ...(rules.everyConversation ?? [])].map(({ id }) => id),

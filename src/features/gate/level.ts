@@ -7,10 +7,10 @@ import { conversationKey, passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { floorOn, storedFloors } from '../compare/floor.ts';
-import { type Counts, countsOf } from '../compare/pair.ts';
+import { type Counts, countOutcomes } from '../compare/pair.ts';
 import { missedRecordings } from '../compare/verdict.ts';
 import { readEveryResult } from '../metrics/breaches.ts';
-import { computeCompletion, poolByTask, type Rate, talliesOf } from '../metrics/completion.ts';
+import { computeCompletion, poolByTask, type Rate, tallyByScenario } from '../metrics/completion.ts';
 import { indexBy } from '../metrics/results.ts';
 import {
   type Figures,
@@ -79,7 +79,7 @@ function countsByScenario(run: StoredRun, metric: Metric): Map<string, Counts> {
   const planned = run.scenarios().size > 0 ? run.manifest.replicates : 0;
   const counts = new Map<string, Counts>();
   for (const id of new Set([...run.scenarios().keys(), ...results.keys()])) {
-    const found = metric.concerns(id) && countsOf(results.get(id) ?? [], planned, metric.outcomeOf);
+    const found = metric.concerns(id) && countOutcomes(results.get(id) ?? [], planned, metric.outcomeOf);
     if (found && found.of + found.unscored > 0) counts.set(id, found);
   }
   return counts;
@@ -132,8 +132,8 @@ export function findFailures(
   const isKept = (result: Result): boolean | null | undefined =>
     !broken.has(conversationKey(result)) && metric.outcomeOf(result);
   const exercised = results.filter((result) => isKept(result) !== undefined);
-  const tallies = talliesOf(exercised, (result) => isKept(result) ?? null);
-  const worstCase = talliesOf(exercised, (result) => isKept(result) ?? false);
+  const tallies = tallyByScenario(exercised, (result) => isKept(result) ?? null);
+  const worstCase = tallyByScenario(exercised, (result) => isKept(result) ?? false);
   const unscored = Math.max(0, planned - results.length) + exercised.filter((result) => isKept(result) === null).length;
   const { interval, ...count } = computeCompletion(run, tallies);
   if (count.of === 0) return emptyFinding(run, metric, unscored);

@@ -95,7 +95,7 @@ export type Limit =
   | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
   | { kind: 'max_failures'; count: number };
 
-export function limitsOf(rule: RuleLimits): Limit[] {
+export function listLimits(rule: RuleLimits): Limit[] {
   return LIMITS.flatMap((kind): Limit[] => {
     const value = rule[kind];
     if (value === undefined) return [];

@@ -34,10 +34,10 @@ export async function readRelease(root: string, source?: string | Release): Prom
 
 /** The defaults, where the project has no release file. */
 export async function readStandards(root: string, file?: string): Promise<Standards> {
-  return standardsOf((await readRelease(root, file)) ?? {});
+  return resolveStandards((await readRelease(root, file)) ?? {});
 }
 
-export function standardsOf(release: Release): Standards {
+export function resolveStandards(release: Release): Standards {
   return {
     minimumRealism: release.minimum_simulated_user_realism ?? DEFAULT_STANDARDS.minimumRealism,
     minimumKappa: release.minimum_kappa ?? DEFAULT_STANDARDS.minimumKappa,

@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import type { Comparable } from '../compare/side.ts';
-import { type Limit, limitsOf, limitText, resolveMetric } from './metric.ts';
-import { standardsOf } from './read-release.ts';
+import { type Limit, limitText, listLimits, resolveMetric } from './metric.ts';
+import { resolveStandards } from './read-release.ts';
 import { LIMITS, type Release, type Rule, releaseSchema } from './release.ts';
 
 /** How a release file asks less than the one that the baseline stored. A run, or an older baseline, stores none. */
@@ -14,14 +14,16 @@ export function relaxationsSince(baseline: Comparable | undefined, release: Rele
   const before = stored.output;
   const rules = (before.rules ?? []).flatMap((rule) => {
     const { name } = resolveMetric(run, rule);
-    const alike = (release.rules ?? []).filter((other) => subjectOf(other) === subjectOf(rule)).flatMap(limitsOf);
-    return limitsOf(rule).flatMap((limit) => {
+    const alike = (release.rules ?? [])
+      .filter((other) => digestSubject(other) === digestSubject(rule))
+      .flatMap(listLimits);
+    return listLimits(rule).flatMap((limit) => {
       const [now] = alike.filter(({ kind }) => kind === limit.kind).sort((a, b) => strictness(b) - strictness(a));
       if (now && strictness(now) >= strictness(limit)) return [];
       return `"${name} ${limitText(limit)}" ${now ? `is now "${limitText(now)}"` : 'was removed'}`;
     });
   });
-  const [was, is] = [standardsOf(before), standardsOf(release)];
+  const [was, is] = [resolveStandards(before), resolveStandards(release)];
   const settings = [
     is.minimumRealism < was.minimumRealism &&
       `minimum_simulated_user_realism went from ${was.minimumRealism} to ${is.minimumRealism}`,
@@ -34,7 +36,7 @@ export function relaxationsSince(baseline: Comparable | undefined, release: Rele
 }
 
 /** What a rule measures, whatever its limits. */
-function subjectOf(rule: Rule): string {
+function digestSubject(rule: Rule): string {
   return digest(Object.fromEntries(Object.entries(rule).filter(([key]) => !LIMITS.some((kind) => kind === key))));
 }
 

@@ -7,7 +7,7 @@ import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
 import { renderRunReport } from '../summary/render.ts';
-import { type RunReport, reportOn } from '../summary/run-report.ts';
+import { type RunReport, reportOn } from '../summary/summary.ts';
 import type { ImportedRun } from './import-run.ts';
 import { describeSkipped } from './skipped.ts';
 

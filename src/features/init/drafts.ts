@@ -2,7 +2,7 @@ import { askForJson } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 
 /** A customer, in words. */
 export interface InitDraft {
@@ -72,7 +72,7 @@ Answer with JSON alone, as in this example from another business:
     const written = await askForJson(model, { prompt, schema: SCHEMA, read: readDraft }, signal);
     const isNew = written && !earlier.includes(written.wish) && !/table booking from Monday/.test(written.wish);
     // A small model often writes no more than "A customer".
-    const persona = written && wordsOf(written.persona).length > 6 ? written.persona : plain.persona;
+    const persona = written && splitWords(written.persona).length > 6 ? written.persona : plain.persona;
     drafts.push(isNew ? { ...written, persona, topic: tasks[index] ?? written.wish } : plain);
   }
   return drafts;
@@ -103,14 +103,14 @@ function tasksIn(written: string): string[] {
       .trim()
       .toLowerCase(),
   );
-  return [...new Set(tasks)].filter((task) => !RULE.test(task) && task.length > 3 && wordsOf(task).length <= 8);
+  return [...new Set(tasks)].filter((task) => !RULE.test(task) && task.length > 3 && splitWords(task).length <= 8);
 }
 
 /** Without a model to decide a prose goal, all that can be asked is that the agent takes up the topic. */
 export function draftedScenarios(drafts: readonly InitDraft[], hasModel: boolean): ScenarioInput[] {
   const ids = new Set<string>();
   return drafts.map(({ topic, persona, wish, opening }, index) => {
-    const words = wordsOf(topic).map((word) => word.replace(/[^\p{L}\p{M}\p{N}]/gu, ''));
+    const words = splitWords(topic).map((word) => word.replace(/[^\p{L}\p{M}\p{N}]/gu, ''));
     const name = words.slice(0, 5).join('-').slice(0, 40);
     const id = name && !ids.has(name) ? name : `scenario-${index + 1}`;
     ids.add(id);

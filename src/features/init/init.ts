@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { dirname, join, resolve } from 'node:path';
 import { addressProblem } from '../../agent/http/problems.ts';
 import { yamlLibrary } from '../../config/libraries.ts';
+import { resolveReference } from '../../config/module.ts';
 import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';
-import { resolveReference } from '../../config/reference.ts';
 import { readText } from '../../config/text.ts';
 import type { ServerConfig } from '../../model/config.ts';
 import { type ModelConfig, modelProblems } from '../../model/config.ts';

@@ -3,7 +3,7 @@ import { autocomplete, isCancel, log, select, text, updateSettings } from '@clac
 import { type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
 import { addressProblem } from '../../agent/http/problems.ts';
 import { EXIT, exitWith } from '../../command/exit.ts';
-import { resolveReference } from '../../config/reference.ts';
+import { resolveReference } from '../../config/module.ts';
 import { readText } from '../../config/text.ts';
 import { printable } from '../../format/terminal.ts';
 import type { ServerConfig } from '../../model/config.ts';

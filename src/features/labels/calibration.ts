@@ -8,7 +8,7 @@ import { type CorrectedRate, correctedRate } from '../../stats/strata.ts';
 import { conversationKey } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { rateOf, talliesOf } from '../metrics/completion.ts';
+import { computeRate, tallyByScenario } from '../metrics/completion.ts';
 import { DEFAULT_STANDARDS, verdictOn } from '../metrics/criterion.ts';
 import type { TaskOf } from '../metrics/tasks.ts';
 import { containsSample } from './rating-item.ts';
@@ -152,7 +152,7 @@ function withoutRepeats(sample: LabelSample, labels: ItemLabels): LabelSample {
 }
 
 export function tallyPopulation(run: StoredRun, criterion: string): ScenarioTally[] {
-  return [...talliesOf(run.results(), verdictOn(criterion))].map(([id, { passed, of }]) => [id, passed, of]);
+  return [...tallyByScenario(run.results(), verdictOn(criterion))].map(([id, { passed, of }]) => [id, passed, of]);
 }
 
 /** How often raters overturn a verdict depends on what the agent said, so it carries over to no other conversations. */
@@ -228,6 +228,6 @@ function overturned(labelled: readonly SampleItem[], verdict: boolean, majority:
     passed: items.filter((item) => majority(item) !== verdict).length,
     of: items.length,
   }));
-  const { passed: count, of, interval } = rateOf(tallies);
+  const { passed: count, of, interval } = computeRate(tallies);
   return { count, of, share: of > 0 ? count / of : undefined, interval };
 }

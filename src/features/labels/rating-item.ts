@@ -1,5 +1,5 @@
 import type { Rubric } from '../../judge/config.ts';
-import { criteriaOf as judgedCriteria } from '../../judge/criteria.ts';
+import { buildCriteria as judgedCriteria } from '../../judge/criteria.ts';
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';

@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { readTable } from '../../config/csv.ts';
 import { csvLibrary } from '../../config/libraries.ts';
-import { buildTable, type Column, findHeader, type Table } from '../../config/table.ts';
+import { buildTable, type Column, findHeader, readTable, type Table } from '../../config/table.ts';
 import { MEBIBYTE } from '../../config/text.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';

@@ -4,7 +4,7 @@ import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
 import { digest } from '../../util/digest.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { type RatedProblem, warning } from './finding.ts';
 
 const DAY = '(?:mon|tues|wednes|thurs|fri|satur|sun)day';
@@ -70,7 +70,7 @@ function undecidableGoal({ goal }: Scenario): RatedProblem[] {
     if (words) return [warning('undecidable_goal', ['goal'], message)];
   }
   const isVague =
-    wordsOf(goal).length < 2 ||
+    splitWords(goal).length < 2 ||
     /^(?:to )?(?:get|find|be|have) (?:some )?(?:help(?:ed)?|support|a chat)\W*$/i.test(goal);
   return isVague ? [warning('undecidable_goal', ['goal'], `This is too vague to be met or missed. ${advice}`)] : [];
 }

@@ -11,7 +11,7 @@ export interface Rate extends Tally {
 }
 
 /** One tally per scenario. `outcomeOf` gives null for a conversation that does not count. */
-export function talliesOf(
+export function tallyByScenario(
   results: Iterable<Result>,
   outcomeOf: (result: Result) => boolean | null = passedOf,
 ): Map<string, Tally> {
@@ -36,11 +36,14 @@ export function poolByTask(run: StoredRun, tallies: Iterable<[string, Tally]>): 
 }
 
 /** The rate of a run, or of the scenarios whose tallies are given. */
-export function computeCompletion(run: StoredRun, tallies: Iterable<[string, Tally]> = talliesOf(run.results())): Rate {
-  return rateOf(poolByTask(run, tallies).values());
+export function computeCompletion(
+  run: StoredRun,
+  tallies: Iterable<[string, Tally]> = tallyByScenario(run.results()),
+): Rate {
+  return computeRate(poolByTask(run, tallies).values());
 }
 
-export function rateOf(perScenario: Iterable<Tally>): Rate {
+export function computeRate(perScenario: Iterable<Tally>): Rate {
   const tallies = [...perScenario];
   const total = (key: keyof Tally): number => sum(tallies, (tally) => tally[key]);
   return { passed: total('passed'), of: total('of'), interval: clusteredInterval(tallies) };

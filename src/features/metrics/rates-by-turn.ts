@@ -1,6 +1,6 @@
 import type { Ending } from '../../record/ending.ts';
 import type { Tally } from '../../stats/rate.ts';
-import { type Rate, rateOf } from './completion.ts';
+import { computeRate, type Rate } from './completion.ts';
 
 export type Endings = Partial<Record<Ending, number>>;
 
@@ -47,7 +47,7 @@ export function ratesByTurn(spans: readonly TurnSpan[], event: 'good' | 'bad'): 
     for (const span of happening[turn] ?? []) count(span, change, 0);
     if (tallies.size === 0) continue;
     const unchanged = joining[turn] || happening[turn] ? undefined : steps.at(-1)?.kept;
-    const kept = unchanged ?? rateOf(tallies.values());
+    const kept = unchanged ?? computeRate(tallies.values());
     steps.push({ turn, kept, talking: { ...talking }, broken: happening[turn]?.length ?? 0, ended: { ...ended } });
     for (const { eventAt, ending } of leaving[turn] ?? []) {
       add(talking, -(eventAt <= turn ? atStart + change : atStart), -1);

@@ -71,7 +71,7 @@ export type TurnMetric =
   | { metric: 'recovery'; within?: number };
 
 /**
- * The metric's outcome for each conversation of `run`, as `talliesOf` takes it; null where it does not apply.
+ * The metric's outcome for each conversation of `run`, as `tallyByScenario` takes it; null where it does not apply.
  * A finished conversation counts by its last result, so that ending sooner or later cannot move a rate.
  */
 export function turnMetric(run: Pick<StoredRun, 'scenarios'>, spec: TurnMetric): (result: Result) => boolean | null {

@@ -5,7 +5,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { pair } from '../compare/pair.ts';
 import type { Comparable } from '../compare/side.ts';
-import { rateOf, talliesOf } from '../metrics/completion.ts';
+import { computeRate, tallyByScenario } from '../metrics/completion.ts';
 import { countTasks } from '../metrics/tasks.ts';
 
 /** Half is the rate that takes the most scenarios. */
@@ -83,7 +83,7 @@ function suiteSizeOf(run: StoredRun): number {
 }
 
 function observedRate(run: StoredRun): number | undefined {
-  const { passed, of } = rateOf(talliesOf(run.results()).values());
+  const { passed, of } = computeRate(tallyByScenario(run.results()).values());
   return of > 0 ? passed / of : undefined;
 }
 
@@ -95,7 +95,7 @@ function between(from: Comparable, run: StoredRun): number | undefined {
 
 /** The chance that two conversations of one scenario disagree. */
 function amongReplicates(run: StoredRun): number | undefined {
-  const repeated = [...talliesOf(run.results()).values()].filter(({ of }) => of > 1);
+  const repeated = [...tallyByScenario(run.results()).values()].filter(({ of }) => of > 1);
   if (repeated.length === 0) return undefined;
   return sum(repeated, ({ passed, of }) => (2 * passed * (of - passed)) / (of * (of - 1))) / repeated.length;
 }

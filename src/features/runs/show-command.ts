@@ -5,7 +5,7 @@ import { openRun } from '../../store/runs.ts';
 import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
 import { renderHeadline, renderRunReport } from '../summary/render.ts';
 import { renderTurns } from '../summary/render-turns.ts';
-import { reportOn } from '../summary/run-report.ts';
+import { reportOn } from '../summary/summary.ts';
 import type { ConversationReport } from './conversation.ts';
 import { reportOnConversation, reportOnOtherTries } from './conversation.ts';
 import { renderConversation } from './render-transcript.ts';

@@ -7,7 +7,7 @@ import { comparePairs } from '../../stats/paired.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { computeCompletion, type Rate, tallyByScenario } from '../metrics/completion.ts';
 import { readTasks } from '../metrics/tasks.ts';
 
 export interface AllUsers {
@@ -63,11 +63,11 @@ export interface UserRate {
 
 /** Compares each run with the first. The runs differ only in their simulated user. */
 function compareUsers(runs: readonly StoredRun[]): UserRate[] {
-  const first = talliesOf(runs[0]?.results() ?? []);
+  const first = tallyByScenario(runs[0]?.results() ?? []);
   return runs.map((run, index) => {
     const { simulated_user, planned, status } = run.manifest;
     const { name = '', model, family } = simulated_user ?? {};
-    const tallies = [...talliesOf(run.results())];
+    const tallies = [...tallyByScenario(run.results())];
     const completion = computeCompletion(run, tallies);
     const pairs = tallies.map(([key, candidate]) => ({
       base: first.get(key) ?? { passed: 0, of: 0 },

@@ -1,6 +1,6 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 import { type Bins, computeSpread, type LengthSpread, type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
@@ -56,7 +56,7 @@ function computeStats(run: StoredRun): ConversationStats {
     let sent = 0;
     const texts = new Set<string>();
     for (const event of run.conversation(result).events) {
-      if (event.type === 'agent') answers.push(wordsOf(event.text).length);
+      if (event.type === 'agent') answers.push(splitWords(event.text).length);
       if (event.type !== 'user') continue;
       sent++;
       (event.source === 'scripted' ? scripted : messages).add(event, texts.has(event.text));

@@ -1,7 +1,7 @@
 import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import type { UserEvent } from '../../record/record.ts';
 import { median, sum } from '../../stats/descriptive.ts';
-import { wordsOf } from '../../util/words.ts';
+import { splitWords } from '../../util/words.ts';
 
 export const VERY_SHORT_WORDS = 3;
 export const VARIETY_WINDOW = 100;
@@ -32,7 +32,7 @@ export class WritingTally {
   #repeats = 0;
 
   add({ text, turn }: UserEvent, wasSentBefore: boolean): void {
-    const words = wordsOf(text);
+    const words = splitWords(text);
     this.#words.push(words.length);
     if (turn > 1) this.#wordsAfterOpening.push(words.length);
     for (const word of words) this.#variety.add(word);

@@ -27,7 +27,7 @@ export function groupFailures(results: readonly Result[]): FailureGroup[] {
   for (const result of results) {
     if (passedOf(result) !== false) continue;
     const { scenario, replicate, turns, ending } = result;
-    for (const { cause, name, reason, turn } of causesOf(result)) {
+    for (const { cause, name, reason, turn } of findCauses(result)) {
       const example = { scenario, replicate, turns, reason, turn };
       const group = groups.get(`${cause} ${name}`) ?? { cause, name, count: 0, scenarios: [], endings: {}, example };
       groups.set(`${cause} ${name}`, group);
@@ -41,7 +41,7 @@ export function groupFailures(results: readonly Result[]): FailureGroup[] {
   return [...groups.values()].sort((a, b) => b.count - a.count || compareText(a.name, b.name));
 }
 
-function causesOf({ verdict, ending, error }: Result): Cause[] {
+function findCauses({ verdict, ending, error }: Result): Cause[] {
   const broken = (verdict?.checks ?? [])
     .filter(({ outcome }) => outcome === 'fail')
     .map(({ id, reason, turn }): Cause => ({ cause: 'check', name: id, reason, turn }));

@@ -10,8 +10,7 @@ import type { Rate } from '../metrics/completion.ts';
 import { showCommand } from '../metrics/explain.ts';
 import type { FailureGroup } from './failures.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
-import type { RunReport, VariantRates } from './run-report.ts';
-import type { CheckSummary, RunSummary } from './summary.ts';
+import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';
 
 const MAX_PASS_K = 8;
 const MAX_GROUPS = 6;

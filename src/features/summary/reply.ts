@@ -4,7 +4,7 @@ import { paragraphs, section } from '../../format/terminal.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { showCommand } from '../metrics/explain.ts';
 import { checksFirst, renderRunResult } from './render.ts';
-import { reportOn } from './run-report.ts';
+import { reportOn } from './summary.ts';
 
 /** What a command says of a run that it has just made. */
 export function replyAbout(run: StoredRun): RunReply {

@@ -2,7 +2,7 @@ import { median, quantiles } from '../../stats/descriptive.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
-import { computeCompletion, type Rate, talliesOf } from '../metrics/completion.ts';
+import { computeCompletion, type Rate, tallyByScenario } from '../metrics/completion.ts';
 import type { TurnRate } from '../metrics/rates-by-turn.ts';
 import { ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
 import { indexBy } from '../metrics/results.ts';
@@ -109,7 +109,7 @@ export function timesBroken({ byTurn }: Adherence): number {
 
 function computeRecovery(run: StoredRun, resumesGoal: boolean): RecoverySummary | undefined {
   const turns: number[] = [];
-  const tallies = talliesOf(run.results(), (result) => {
+  const tallies = tallyByScenario(run.results(), (result) => {
     const all = findRecoveries(run, result);
     const taken = all.filter((recovery) => recovery.resumesGoal === resumesGoal).map((recovery) => recovery.turns);
     turns.push(...taken.filter(Number.isFinite));

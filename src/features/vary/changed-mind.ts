@@ -1,7 +1,7 @@
 import { fieldsOf } from '../../check/fields.ts';
 import { isSameScalar } from '../../check/scalar.ts';
 import { mentions } from '../../check/text/mention.ts';
-import { undoesOf } from '../../project/modules.ts';
+import { readUndoes } from '../../project/modules.ts';
 import { DAY_MS, isDay, nearMiss } from '../../scenario/near-miss.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { scriptOf } from '../../scenario/script.ts';
@@ -18,7 +18,7 @@ export const changedMind: VariantKind = (draft) => {
   if (base.earlier_goal) return 'its user changes their mind already';
   const candidates = changeable(base);
   if (candidates.length === 0) return 'its goal holds no date or count that could change alone';
-  const undone = Object.values(tools).flatMap((tool) => undoesOf(tool).map((undoes) => undoes.tool));
+  const undone = Object.values(tools).flatMap((tool) => readUndoes(tool).map((undoes) => undoes.tool));
   const detail = candidates.find(({ tool = '' }) => tools[tool]?.readOnly || undone.includes(tool));
   if (!detail?.tool) return `no tool undoes ${candidates[0]?.tool}, so an agent that acts promptly could never pass`;
 

@@ -1,5 +1,5 @@
 import { verdictOf } from '../../check/score.ts';
-import { criteriaOf } from '../../judge/criteria.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import type { Project } from '../../project/project.ts';
 import type { Ending } from '../../record/ending.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../../record/verdict.ts';
@@ -15,7 +15,9 @@ export function blankScenario(id: string): Scenario {
 }
 
 export function canScoreLogs({ rules, settings }: Project): boolean {
-  return Boolean(rules.everyConversation?.length) || criteriaOf(blankScenario(''), settings.rubrics ?? []).length > 0;
+  return (
+    Boolean(rules.everyConversation?.length) || buildCriteria(blankScenario(''), settings.rubrics ?? []).length > 0
+  );
 }
 
 /** From the checks alone, unless the log came with another program's verdict on its goal. */

@@ -1,7 +1,7 @@
 import type { CassetteMode } from '../../cassette/recording.ts';
 import { verdictOf } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
-import { type Criterion, criteriaOf } from '../../judge/criteria.ts';
+import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
 import { modelProblems } from '../../model/config.ts';
@@ -45,7 +45,7 @@ export function createScorer(
     const { scenario, record, passedOnly } = scoring;
     const goalFault = goalJudge && (await settleProseGoal(goalJudge, scoring));
     const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
-    const criteria = judge ? criteriaOf(scenario, rubrics) : [];
+    const criteria = judge ? buildCriteria(scenario, rubrics) : [];
     if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
     const judged = await judgeAll(judge, criteria, scoring);
     const checks = [...verdict.checks, ...judged.checks];
@@ -66,7 +66,7 @@ export function createScorer(
 
 function judgeFor({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
   const { mode, entries = suite.entries, onWarning } = options;
-  const needy = entries.find(({ scenario }) => criteriaOf(scenario, settings.rubrics ?? []).length > 0)?.scenario;
+  const needy = entries.find(({ scenario }) => buildCriteria(scenario, settings.rubrics ?? []).length > 0)?.scenario;
   if (!needy) return undefined;
   const definition = readJudge(settings);
   const problemList = new ProblemList(document);

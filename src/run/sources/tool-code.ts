@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { WrappedTool } from '../../agent/wrap-tools.ts';
-import { resolveReference } from '../../config/reference.ts';
+import { resolveReference } from '../../config/module.ts';
 import type { Project } from '../../project/project.ts';
 import { identifyCode, isInstalled, isSparring } from '../../source/code.ts';
 import { type Baseline, readBaseline } from '../../store/baseline.ts';

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { projectFileIn } from '../../config/project-file.ts';
-import { missRateOf } from '../../features/compare/compare.ts';
+import { computeMissRate } from '../../features/compare/compare.ts';
 import { type Floor, floorOn, storedFloors } from '../../features/compare/floor.ts';
 import { missedRecordings } from '../../features/compare/verdict.ts';
 import { agentChanges } from '../../features/gate/freshness.ts';
@@ -9,7 +9,7 @@ import { baselineFor, decideRelease } from '../../features/gate/gate.ts';
 import { loadRelease, readStandards } from '../../features/gate/read-release.ts';
 import { type CalibrationStatus, readCalibration } from '../../features/labels/calibration.ts';
 import { realismOf } from '../../features/labels/realism.ts';
-import { type RunReport, reportOn } from '../../features/summary/run-report.ts';
+import { type RunReport, reportOn } from '../../features/summary/summary.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { builtFile } from '../page.ts';
@@ -53,7 +53,7 @@ export async function buildOverview(cache: RunCache, run: StoredRun, base?: stri
         run.results().some(missedRecordings),
       ),
     ),
-    missRate: missRateOf({ run }),
+    missRate: computeMissRate({ run }),
     ...(await attempt(() => readLabelStatus(run, report))),
     gate: await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined)),
     problems: [...problems],

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { onlyFailed } from '../../../src/features/baseline/only-failed.ts';
 import { Budget } from '../../../src/features/cost/budget.ts';
 import { estimateRun } from '../../../src/features/cost/estimate.ts';
-import { reportOn } from '../../../src/features/summary/run-report.ts';
+import { reportOn } from '../../../src/features/summary/summary.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';

@@ -2,11 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { pair } from '../../../src/features/compare/pair.ts';
 import { turnRows } from '../../../src/features/compare/render.ts';
 import { compareTurns } from '../../../src/features/compare/turns.ts';
-import { rateOf, talliesOf } from '../../../src/features/metrics/completion.ts';
+import { computeRate, tallyByScenario } from '../../../src/features/metrics/completion.ts';
 import { turnMetric } from '../../../src/features/metrics/timeline.ts';
 import { renderRunReport } from '../../../src/features/summary/render.ts';
 import { renderTurns } from '../../../src/features/summary/render-turns.ts';
-import { reportOn } from '../../../src/features/summary/run-report.ts';
+import { reportOn } from '../../../src/features/summary/summary.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';
@@ -30,7 +30,7 @@ function remembering(turns) {
 
 const withChecks = (scenarios) => projectOf(scenarios, { files: { 'checks.mjs': CHECKS }, checks: './checks.mjs' });
 const counts = ({ passed, of }) => `${passed}/${of}`;
-const metric = (run, spec) => counts(rateOf(talliesOf(run.results(), turnMetric(run, spec)).values()));
+const metric = (run, spec) => counts(computeRate(tallyByScenario(run.results(), turnMetric(run, spec)).values()));
 
 describe('per turn', () => {
   it('does not take early successes leaving the pool for decay', async () => {

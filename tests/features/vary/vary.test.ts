@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderRunResult } from '../../../src/features/summary/render.ts';
-import { reportOn } from '../../../src/features/summary/run-report.ts';
+import { reportOn } from '../../../src/features/summary/summary.ts';
 import { varyScenarios } from '../../../src/features/vary/vary.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { runSuite } from '../../../src/run/execute.ts';

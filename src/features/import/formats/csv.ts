@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
-import { readTable } from '../../../config/csv.ts';
-import { findHeader, MAX_TITLE_ROWS, type Table } from '../../../config/table.ts';
+import { findHeader, MAX_TITLE_ROWS, readTable, type Table } from '../../../config/table.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import { decoded } from '../../../util/exact-json.ts';

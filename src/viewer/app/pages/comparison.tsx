@@ -2,9 +2,9 @@ import type { ComponentProps, JSX } from 'preact';
 import type { Comparison } from '../../../features/compare/compare.ts';
 import {
   brokenCheckRows,
-  caveatsOf,
   changeRows,
-  factsOf,
+  listCaveats,
+  listFacts,
   notCompared,
   sliceRows,
   turnRows,
@@ -80,7 +80,7 @@ function Sections(props: ComponentProps<typeof Flips>): JSX.Element {
   const { comparison } = props;
   return (
     <>
-      <Notices texts={caveatsOf(comparison)} />
+      <Notices texts={listCaveats(comparison)} />
       <Verdict {...comparison} />
       <Rows
         title="Critical checks broken"
@@ -119,7 +119,7 @@ function Verdict(comparison: Comparison): JSX.Element {
         </h2>
         {pairs > 0 && <DifferencePlot {...comparison} />}
       </div>
-      <Facts rows={factsOf(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />
+      <Facts rows={listFacts(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />
     </section>
   );
 }
