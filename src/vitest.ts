@@ -51,12 +51,7 @@ function selectedSiblings({ task }: TestContext): string[] {
 }
 
 function runScenarios(project: Project, ids: string[], options: TestOptions): Promise<StoredRun> {
-  return runSuite(project, {
-    onWarning: console.warn,
-    ...options,
-    selection: { ids },
-    adjust: (plan) => ({ ...plan, run: { ...plan.run, purpose: 'vitest' } }),
-  });
+  return runSuite(project, { onWarning: console.warn, ...options, selection: { ids } }, { purpose: 'vitest' });
 }
 
 /** Every replicate must pass. One that is unscored or was never run does not count as passed. */

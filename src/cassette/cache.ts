@@ -1,11 +1,11 @@
 import { addReported, type ReportedModels } from '../record/reported-models.ts';
 import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
-import { waitUntilUnlocked } from '../util/update-file.ts';
 import { Cassette } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
+import type { CassetteStore } from './store.ts';
 
 export interface CassetteCacheOptions {
-  folder: string;
+  store: CassetteStore;
   mode: CassetteMode;
   /** By scenario: recordings that an unfinished run paid for. */
   recovered?: ReadonlyMap<string, readonly Recording[]>;
@@ -40,7 +40,7 @@ export class CassetteCache {
     this.#usesLeft.set(scenario, left);
     if (left === 0) {
       // Saving blocks while another process has the file's lock, which would stall every conversation.
-      if (cassette.writesFile) await waitUntilUnlocked(cassette.file);
+      if (cassette.isWritable) await this.#options.store.whenWritable?.(scenario);
       cassette.save();
       this.#saved.set(scenario, { known: this.#shared.size, stated: cassette.stated });
       this.#open.delete(scenario);
@@ -56,19 +56,19 @@ export class CassetteCache {
     for (const cassette of this.#open.values()) cassette.save();
     this.#open.clear();
     // A later scenario may have shown that a value in an earlier one's cassette is private.
-    const { folder, mode } = this.#options;
+    const { store, mode } = this.#options;
     for (const [scenario, { known, stated }] of mode === 'auto' || mode === 'record' ? this.#saved : []) {
       if (known === this.#shared.size) continue;
-      Object.assign(new Cassette(scenario, { folder, mode: 'auto', shared: this.#shared }), { stated }).save();
+      Object.assign(new Cassette(scenario, { store, mode: 'auto', shared: this.#shared }), { stated }).save();
     }
   }
 
   #take(scenario: string): Cassette {
-    const { folder, mode, recovered, onRecord } = this.#options;
+    const { store, mode, recovered, onRecord } = this.#options;
     const cassette: Cassette =
       this.#open.get(scenario) ??
       new Cassette(scenario, {
-        folder,
+        store,
         mode,
         recovered: recovered?.get(scenario),
         shared: this.#shared,

@@ -1,10 +1,10 @@
 import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
-import { cassettePath, readCassette, updateCassette } from './file.ts';
 import { maskRecording } from './placeholders.ts';
 import type { CassetteMode, Recording, RecordingKind } from './recording.ts';
+import type { CassetteStore } from './store.ts';
 
 export interface CassetteOptions {
-  folder: string;
+  store: CassetteStore;
   mode: CassetteMode;
   /** Recordings that were paid for earlier in this run, and may not have reached the file. */
   recovered?: readonly Recording[];
@@ -26,18 +26,18 @@ export class Cassette {
   /** The scenario, once a conversation has begun. A digest gives away nothing that this states. */
   stated: unknown;
   readonly #scenario: string;
-  readonly file: string;
+  readonly #store: CassetteStore;
   /** A key has several recordings after a merge of branches that each recorded it. */
   readonly #stored = new Map<string, Recording[]>();
   readonly #added: Map<string, Recording>;
   readonly #onRecord: CassetteOptions['onRecord'];
 
-  constructor(scenario: string, { folder, mode, recovered = [], shared, onRecord }: CassetteOptions) {
+  constructor(scenario: string, { store, mode, recovered = [], shared, onRecord }: CassetteOptions) {
     this.mode = mode;
     this.#scenario = scenario;
-    this.file = cassettePath(folder, scenario);
+    this.#store = store;
     // Read even when recording afresh, so that a damaged file is refused before anything is paid for.
-    const stored = readCassette(this.file);
+    const stored = store.read(scenario);
     this.earlier = mode === 'record' ? [] : stored;
     for (const recording of this.earlier) {
       const others = this.#stored.get(recording.key) ?? [];
@@ -48,8 +48,13 @@ export class Cassette {
     this.#onRecord = onRecord;
   }
 
-  get writesFile(): boolean {
+  get isWritable(): boolean {
     return this.mode === 'auto' || this.mode === 'record';
+  }
+
+  /** What this run has recorded. */
+  get added(): Recording[] {
+    return [...this.#added.values()];
   }
 
   /** Every different reply to one call. */
@@ -89,8 +94,8 @@ export class Cassette {
 
   /** Merges into the file as it is now, which keeps what another run has added meanwhile. */
   save(): void {
-    if (!this.writesFile) return;
-    const added = [...this.#added.values()];
+    if (!this.isWritable) return;
+    const { added } = this;
     const hasPrivateValues = this.privateValues.size > 0;
     const masked = (recording: Recording): Recording => maskRecording(recording, this.privateValues, this.stated);
     const isClean = (recording: Recording): boolean => isSame(masked(recording), recording);
@@ -99,7 +104,7 @@ export class Cassette {
     // A replicate's own tool recordings come before the shared ones, so old ones would hide those just made.
     const isKept = ({ kind, key, replicate }: Recording): boolean =>
       !replaced.has(key) && (this.mode !== 'record' || kind !== 'tools' || replicate === undefined);
-    updateCassette(this.file, this.#scenario, (stored) => [
+    this.#store.update(this.#scenario, (stored) => [
       ...stored.filter(isKept).map(masked),
       ...(hasPrivateValues ? added.map(masked) : added),
     ]);

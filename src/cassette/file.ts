@@ -49,7 +49,7 @@ export function updateCassette(
   unobserved(() => updateFile(file, produce));
 }
 
-function inReadingOrder(a: Recording, b: Recording): number {
+export function inReadingOrder(a: Recording, b: Recording): number {
   return (
     RECORDING_KINDS.indexOf(a.kind) - RECORDING_KINDS.indexOf(b.kind) ||
     compareText(a.setup, b.setup) ||

@@ -1,6 +1,7 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CassetteMode } from '../cassette/recording.ts';
 import { paint } from '../format/terminal.ts';
+import type { BudgetLimits } from '../run/budget/meter.ts';
 import type { Progress, RunControls, RunOptions } from '../run/options.ts';
 import { counted, shorten } from '../util/text.ts';
 import { startWatchdog } from '../watchdog/watchdog.ts';
@@ -16,7 +17,7 @@ export interface CassetteFlags {
 }
 
 /** The options of every command that runs conversations. */
-export interface RunningFlags extends CommonFlags, CassetteFlags {
+export interface RunningFlags extends CommonFlags, CassetteFlags, BudgetLimits {
   system?: string;
   user?: string;
   scenario?: string[];
@@ -36,26 +37,54 @@ export function addCassetteOptions(command: Command): Command {
     .option('--no-record', 'use recordings where they exist, and save no new ones');
 }
 
-export function addRunningOptions(command: Command): Command {
+/** Every command that can call a model has these. */
+export function addLimitOptions(command: Command): Command {
+  return command
+    .option(
+      '--max-calls <n>',
+      "stop before this many model calls are passed; an agent's answer is one unless it reports its usage",
+      wholeNumber(1, 1e9),
+    )
+    .option('--max-cost <amount>', "stop before this cost is passed, by the project file's prices", parseAmount);
+}
+
+function parseAmount(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number above 0 with no currency sign, such as 2.50.');
+}
+
+export function addConcurrencyOption(command: Command): Command {
+  return command.option('--concurrency <n>', 'run at most this many conversations at once', wholeNumber(1, 10_000));
+}
+
+export function addSelectionOptions(command: Command): Command {
+  return command
+    .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))
+    .addOption(repeatable('--tag <tag>', 'only scenarios with this tag; may be repeated'));
+}
+
+/** For a command that runs the suite, but chooses its replicates and cassette mode itself. */
+export function addSuiteOptions(command: Command): Command {
   command
     .hook('preAction', startWatchdog)
     .option('--system <name>', 'a version of the agent, from system.versions')
-    .option('--user <name>', 'a simulated user, from simulated_users')
-    .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))
-    .addOption(repeatable('--tag <tag>', 'only scenarios with this tag; may be repeated'))
-    .option('--replicates <n>', 'conversations per scenario', wholeNumber(1, 100_000))
-    .option('--concurrency <n>', 'run at most this many conversations at once', wholeNumber(1, 10_000));
+    .option('--user <name>', 'a simulated user, from simulated_users');
+  return addLimitOptions(addConcurrencyOption(addSelectionOptions(command)));
+}
+
+export function addRunningOptions(command: Command): Command {
+  addSuiteOptions(command).option('--replicates <n>', 'conversations per scenario', wholeNumber(1, 100_000));
   return addCassetteOptions(command);
 }
 
-export function cassetteModeOf({ replay, record }: CassetteFlags): CassetteMode | undefined {
+export function toCassetteMode({ replay, record }: CassetteFlags): CassetteMode | undefined {
   if (replay) return 'replay';
   return record === undefined ? undefined : record ? 'record' : 'no_record';
 }
 
 /** The flags as options, with live progress and Ctrl-C. They serve any number of runs, one after another. */
-export function runOptionsOf(flags: RunningFlags): RunOptions {
-  const { system, user, scenario: ids, tag: tags, replicates, concurrency } = flags;
+export function toRunOptions(flags: RunningFlags): RunOptions {
+  const { system, user, scenario: ids, tag: tags, replicates, concurrency, maxCalls, maxCost } = flags;
   containProjectCode();
   return {
     system,
@@ -63,7 +92,9 @@ export function runOptionsOf(flags: RunningFlags): RunOptions {
     selection: ids || tags ? { ids, tags } : undefined,
     replicates,
     concurrency,
-    cassettes: cassetteModeOf(flags),
+    maxCalls,
+    maxCost,
+    cassettes: toCassetteMode(flags),
     signal: interruption(),
     onWarning: warn,
     ...liveProgress(),

@@ -46,7 +46,5 @@ export interface Scoring {
   recorder: Recorder;
   /** Ask again where a recorded answer was "cannot tell". */
   retryUndecided?: boolean;
-  /** Only `passed` is wanted, so the judge is not asked about a conversation that has already failed. */
-  passedOnly?: boolean;
   signal?: AbortSignal;
 }

@@ -3,59 +3,64 @@ import type { Job } from '../engine/run-job.ts';
 import type { Project } from '../project/project.ts';
 import { describeMixedModels, mergeReported } from '../record/reported-models.ts';
 import { privateValuesIn } from '../redact/private-values.ts';
+import { conversationKey } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import type { DataRead } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
-import { InputError, isSystemError, messageOf } from '../util/errors.ts';
+import { InputError, isSystemError } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { inProject } from '../util/project-scope.ts';
-import { runLocally } from './executor.ts';
-import type { Progress, RunControls, RunOptions } from './options.ts';
-import { planRun, type RunPlan } from './plan.ts';
+import { withinLimits } from './budget/budget.ts';
+import { type Executor, localExecutor, type RunContext } from './executor.ts';
+import { withAgent } from './load-agent.ts';
+import type { Admit, Progress, RunOptions } from './options.ts';
+import { type ResolvedRun, resolveRun, type Variation } from './resolve.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
 import { storeLateBreaches } from './scoring/late-acts.ts';
 import { type OutcomeWithReads, watchReads } from './sources/sources.ts';
 import { RunStopper } from './stopper.ts';
 
-const WORKERS_PARTS = ['project', 'adapter', 'simulator', 'score'] as const;
-
 /** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
-export async function runSuite(project: Project, options: RunOptions = {}): Promise<StoredRun> {
-  const plan = await planRun(project, options);
-  const adjusted = options.adjust?.(plan) ?? plan;
-  const isChanged = adjusted.middleware.length > 0 || WORKERS_PARTS.some((part) => adjusted[part] !== plan[part]);
-  if (plan.executor && isChanged) {
+export async function runSuite(project: Project, options: RunOptions = {}, variation?: Variation): Promise<StoredRun> {
+  return startRun(await resolveRun(project, options, variation), options);
+}
+
+/** Loads the agent and runs the conversations here, or hands them to `options.executor`. */
+export async function startRun(resolved: ResolvedRun, given: RunOptions = {}): Promise<StoredRun> {
+  const options = withinLimits(given);
+  const { executor } = options;
+  options.budget?.checkRun(resolved);
+  if (!executor) return withAgent(resolved, (loaded) => execute(loaded, options, localExecutor(loaded)));
+  if (resolved.middleware.length > 0 || options.adapter) {
     throw new InputError(
-      'Workers run the project as it is written, so they cannot keep a budget, middleware or a changed plan.',
+      'Workers run the project as it is written, so they cannot use middleware or an adapter in code.',
     );
   }
-  return execute(adjusted, options);
+  return inProject(resolved.project.root, () => execute(resolved, options, executor));
 }
 
-export function execute(plan: RunPlan, controls: RunControls = {}): Promise<StoredRun> {
-  return inProject(plan.project.root, () => executeInProject(plan, controls));
-}
-
-async function executeInProject(plan: RunPlan, controls: RunControls): Promise<StoredRun> {
-  const { project, entries, resume } = plan;
-  if (resume) checkResumable(plan, resume);
-  const all = jobsOf(plan);
+/** Stores a run whose conversations `executor` runs. */
+export async function execute(resolved: ResolvedRun, options: RunOptions, executor: Executor): Promise<StoredRun> {
+  const { project, entries, resume } = resolved;
+  if (resume) checkResumable(resolved, resume);
+  const all = listJobs(resolved);
   const jobs = resume ? unfinished(all, resume) : all;
   const writer = resume
     ? RunWriter.reopen(resume)
-    : RunWriter.create(project.root, { ...plan.run, planned: all.length }, entries, project.rules.initialState);
+    : RunWriter.create(project.root, { ...resolved.run, planned: all.length }, entries, project.rules.initialState);
   const recovered = recoveredRecordings(resume);
   const cache = new CassetteCache(
     jobs.map(({ scenario }) => scenario.id),
     {
-      folder: project.cassetteFolder,
-      mode: plan.run.cassette_mode,
+      store: resolved.cassetteStore,
+      mode: resolved.spec.cassettes,
       recovered,
       privateValues: privateValuesIn(project.rules.initialState, project.masks.personalFields),
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
     },
   );
-  const stopper = new RunStopper(controls.signal);
+  const stopper = new RunStopper(options.signal);
+  const reservations = options.budget?.reservations.forRun(resolved);
   let done = all.length - jobs.length;
   const progress = (): Progress => ({ planned: all.length, done, ...writer.totals });
   const abort = (error: unknown): void => stopper.abort(error);
@@ -74,8 +79,9 @@ async function executeInProject(plan: RunPlan, controls: RunControls): Promise<S
     const result = writer.add(outcome.record, outcome.assessment);
     done++;
     stopper.onResult(outcome);
-    controls.onResult?.(result, progress(), outcome.record);
-    const stop = controls.stopWhen?.(result);
+    reservations?.release(conversationKey(result), result);
+    options.onResult?.(result, progress(), outcome.record);
+    const stop = options.stopWhen?.(result);
     stopper.stop ??= stop;
   }
 
@@ -86,22 +92,33 @@ async function executeInProject(plan: RunPlan, controls: RunControls): Promise<S
 
   // These two are called inside the user's own code, where an error of ours would be taken for the agent's.
   const addRead = (read: DataRead): void => guarded(() => writer.addRead(read));
-  const onLateActs = storeLateBreaches(plan, ({ record, verdict }) => {
+  const onLateActs = storeLateBreaches(resolved, ({ record, verdict }) => {
     if (!writer.manifest.finished) guarded(() => writer.add(record, { verdict }));
   });
+  const context: RunContext = {
+    id: writer.manifest.id,
+    jobs,
+    cache,
+    stopper,
+    admit: admitByBoth(options.admit, reservations?.admit),
+    meter: options.budget?.meter,
+    onTurn: reservations?.onTurn,
+    onSetAside: reservations?.release,
+    onEvent: options.onEvent,
+    onUsage: options.onUsage,
+    onLateActs,
+    recovered,
+    recover,
+    store,
+  };
 
-  controls.onStart?.(writer.manifest, progress());
-  const context = { id: writer.manifest.id, jobs, cache, stopper, controls, recovered, recover, store };
-  const stopWatching = watchReads(project, plan.agent, addRead);
-  await (plan.executor ?? runLocally)({ ...plan, onLateActs }, context).catch(abort);
+  options.onStart?.(writer.manifest, progress());
+  const stopWatching = watchReads(project, resolved.agent, addRead);
+  await executor(resolved, context).catch(abort);
   stopWatching();
   stopper.release();
+  reservations?.releaseAll();
   guarded(() => cache.close());
-  try {
-    await plan.adapter.close?.();
-  } catch (error) {
-    plan.onWarning(`The agent's adapter did not close: ${messageOf(error)}`);
-  }
 
   const isWhole = writer.totals.scored === all.length && stopper.error === undefined;
   const stop = isWhole ? undefined : stopper.stop;
@@ -109,12 +126,21 @@ async function executeInProject(plan: RunPlan, controls: RunControls): Promise<S
   try {
     const run = writer.finish({ status: stop?.status, stopped_because: stop?.reason }, scenarios);
     const reported = mergeReported(run.manifest.reported_models, cache.reportedEarlier);
-    for (const sentence of describeMixedModels(reported)) plan.onWarning(sentence);
+    for (const sentence of describeMixedModels(reported)) resolved.onWarning(sentence);
     if (stopper.error === undefined) return run;
   } catch (error) {
     abort(error);
   }
   throw isSystemError(stopper.error) ? couldNotStore(stopper.error, writer.manifest.id) : stopper.error;
+}
+
+/** `second` is asked only if `first` agrees, so it may take its own answer for a start. */
+function admitByBoth(first: Admit | undefined, second: Admit | undefined): Admit | undefined {
+  if (!first || !second) return first ?? second;
+  return (job, state) => {
+    const admission = first(job, state);
+    return admission === true ? second(job, state) : admission;
+  };
 }
 
 function couldNotStore(cause: Error, id: string): Fault {
@@ -123,7 +149,7 @@ function couldNotStore(cause: Error, id: string): Fault {
 }
 
 /** A scenario's replicates are neighbours, so that its cassette is open only briefly. */
-function jobsOf({ entries, run }: RunPlan): Job[] {
-  const replicates = Array.from({ length: run.replicates }, (_, index) => (run.first_replicate ?? 0) + index);
-  return entries.flatMap(({ scenario }) => replicates.map((replicate) => ({ scenario, replicate })));
+export function listJobs({ entries, spec: { replicates, firstReplicate = 0 } }: ResolvedRun): Job[] {
+  const numbers = Array.from({ length: replicates }, (_, index) => firstReplicate + index);
+  return entries.flatMap(({ scenario }) => numbers.map((replicate) => ({ scenario, replicate })));
 }

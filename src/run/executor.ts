@@ -3,28 +3,35 @@ import type { CassetteCache } from '../cassette/cache.ts';
 import type { Recording } from '../cassette/recording.ts';
 import { guardExit } from '../engine/guard-exit.ts';
 import type { Job, JobOutcome } from '../engine/run-job.ts';
+import type { EngineSetup } from '../engine/setup.ts';
 import { currentSlot, failCurrentConversation } from '../engine/slot.ts';
 import { AdaptiveLimiter } from '../net/limiter.ts';
 import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../tools/patch-date.ts';
+import type { Meter } from './budget/meter.ts';
+import type { LoadedRun } from './load-agent.ts';
 import type { RunControls } from './options.ts';
-import type { RunPlan } from './plan.ts';
+import type { ResolvedRun } from './resolve.ts';
 import { Scheduler } from './scheduler/scheduler.ts';
 import type { RunStopper } from './stopper.ts';
 
 /** Conversations to run, and where their outcomes go. */
-export interface JobBatch {
+export interface JobBatch extends Pick<RunControls, 'admit' | 'onEvent' | 'onUsage'> {
   /** A scenario's replicates are neighbours. */
   jobs: readonly Job[];
   cache: Pick<CassetteCache, 'use'>;
   stopper: RunStopper;
-  controls: Pick<RunControls, 'onEvent' | 'onUsage' | 'onRestart'>;
+  /** A conversation that had begun is to be run again later. */
+  onSetAside?(conversation: string): void;
   store(outcome: JobOutcome): void;
 }
 
 /** A run, from its start or its resumption until it stops. */
-export interface RunContext extends JobBatch {
+export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs'> {
   id: string;
+  /** The budget's, which every call has to go through. */
+  meter?: Meter;
+  onTurn?(conversation: string, turn: number): void;
   /** By scenario: the replies that were paid for before the run was resumed. */
   recovered: ReadonlyMap<string, readonly Recording[]>;
   /** Adds to those, before the scenario's cassette is used. */
@@ -32,15 +39,23 @@ export interface RunContext extends JobBatch {
 }
 
 /** Runs the conversations until all are stored or the stopper ends the run. */
-export type Executor = (plan: RunPlan, context: RunContext) => Promise<void>;
+export type Executor = (resolved: ResolvedRun, context: RunContext) => Promise<void>;
+
+export function localExecutor(loaded: LoadedRun): Executor {
+  return (_resolved, context) => {
+    const { meter, onTurn, onLateActs } = context;
+    const middleware = meter ? [...loaded.middleware, meter.middleware(loaded.run, onTurn)] : loaded.middleware;
+    return runLocally({ ...loaded, middleware, onLateActs }, context);
+  };
+}
 
 /** A worker runs several batches at once. They share a limiter, and so a scheduler. */
 const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
 
-export function runLocally(plan: RunPlan, batch: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
+export function runLocally(loaded: LoadedRun, batch: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
   guardExit(refusesExit);
-  if (plan.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
-  const scheduler = schedulers.get(limiter) ?? new Scheduler(plan, limiter);
+  if (loaded.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
+  const scheduler = schedulers.get(limiter) ?? new Scheduler(loaded, limiter);
   schedulers.set(limiter, scheduler);
   return scheduler.run(batch);
 }

@@ -3,12 +3,14 @@ import type { Agent } from '../agent/adapters/function.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import type { UsageListener } from '../cassette/usage-tracker.ts';
 import type { MiddlewareFactory } from '../engine/middleware.ts';
+import type { Job } from '../engine/run-job.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest.ts';
 import type { Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import type { Budget } from './budget/budget.ts';
+import type { BudgetLimits } from './budget/meter.ts';
 import type { Executor } from './executor.ts';
-import type { RunPlan } from './plan.ts';
 
 /** What to run. */
 export interface PlanOptions {
@@ -48,8 +50,17 @@ export interface Progress {
   passed: number;
 }
 
-/** How to watch and stop a run. */
-export interface RunControls {
+/**
+ * Asked before a conversation starts, and so before its setup hook. True starts it, and a `Stop` ends the run once
+ * those under way are finished. After false, it is asked again when a conversation ends or `askAgain` is called.
+ */
+export type Admit = (job: Job, state: { running: number; askAgain(): void }) => boolean | Stop;
+
+/** How to watch, limit and stop a run. */
+export interface RunControls extends BudgetLimits {
+  /** Limits that several runs share, in place of `maxCalls` and `maxCost`. */
+  budget?: Budget;
+  admit?: Admit;
   /** Cuts off the conversations under way. The reason may be a `Stop`; otherwise the run counts as interrupted. */
   signal?: AbortSignal;
   /** Asked after each conversation. Those under way are finished, and no other starts. */
@@ -57,12 +68,7 @@ export interface RunControls {
   onStart?(manifest: RunManifest, progress: Progress): void;
   onEvent?(event: RecordEvent, scenario: string): void;
   onUsage?: UsageListener;
-  /** A conversation that had begun is put aside, and gives its result later. */
-  onRestart?(conversation: Pick<Result, 'scenario' | 'replicate'>): void;
   onResult?(result: Result, progress: Progress, record: ConversationRecord): void;
 }
 
-export interface RunOptions extends PlanOptions, RunControls {
-  /** Changes the plan before it starts: its scenarios, their order, or its middleware. */
-  adjust?(plan: RunPlan): RunPlan;
-}
+export interface RunOptions extends PlanOptions, RunControls {}

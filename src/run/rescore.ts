@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { CassetteCache } from '../cassette/cache.ts';
+import { fileStore } from '../cassette/store.ts';
 import { UsageTracker } from '../cassette/usage-tracker.ts';
 import { STORE_FOLDER } from '../config/project-file.ts';
+import type { MiddlewareFactory } from '../engine/middleware.ts';
 import { recorderAfter } from '../engine/run-job.ts';
+import { readJudge } from '../project/judging.ts';
 import { choose, type Project } from '../project/project.ts';
 import { isCutShort, isUnscoredEnding } from '../record/ending.ts';
 import { errorFields } from '../record/record.ts';
@@ -15,30 +18,32 @@ import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { changedParts, type Sources } from '../store/sources.ts';
 import type { StoredRun } from '../store/stored-run.ts';
-import { createSimulator } from '../user/simulator.ts';
+import { createSimulator, type Simulator } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import { inProject } from '../util/project-scope.ts';
 import { counted } from '../util/text.ts';
-import type { PlanOptions } from './options.ts';
+import { type Budget, withinLimits } from './budget/budget.ts';
+import { type Pricing, priceOf } from './budget/prices.ts';
+import type { RunOptions } from './options.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
 import { currentSources } from './sources/sources.ts';
 
 const CONCURRENCY = 16;
 
-export type RescoreOptions = Pick<PlanOptions, 'cassettes' | 'concurrency' | 'onWarning'>;
+export type RescoreOptions = Pick<
+  RunOptions,
+  'cassettes' | 'concurrency' | 'onWarning' | 'budget' | 'maxCalls' | 'maxCost'
+>;
 
 /** Scores stored conversations by the project's goals, checks and rubrics as they are now, into a new run. */
-export function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
-  return inProject(project.root, () => rescoreRun(project, run, options));
+export async function rescore(project: Project, run: StoredRun, options: RescoreOptions = {}): Promise<StoredRun> {
+  return inProject(project.root, () => rescoreRun(project, run, withinLimits(options)));
 }
 
 async function rescoreRun(project: Project, run: StoredRun, options: RescoreOptions): Promise<StoredRun> {
-  if (['adjust', 'maxCalls', 'maxCost'].some((option) => option in options)) {
-    throw new InputError("rescore cannot keep a budget. With cassettes: 'replay' it calls no model.");
-  }
-  const { cassettes: mode = 'auto', concurrency = CONCURRENCY, onWarning = () => {} } = options;
+  const { cassettes: mode = 'auto', concurrency = CONCURRENCY, budget, onWarning = () => {} } = options;
   const { id, created: _created, status, finished: _finished, totals: _totals, ...manifest } = run.manifest;
   const entries = currentEntries(project, run, onWarning);
   const isLog = entries.size === 0;
@@ -51,6 +56,17 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
   const scored = isLog ? [{ scenario: blankScenario(id) }] : [...entries.values()];
   const simulator = createSimulator(user, { onWarning });
   const scorer = createScorer(project, simulator, { mode, entries: scored, onWarning });
+  const pricing = { ...manifest, ...readScoringModels(project, simulator), prices: project.settings.prices };
+  const middleware = budget ? [chargeTo(budget, pricing)] : [];
+  if (mode !== 'replay') {
+    const hasProse = scored.some(({ scenario }) => typeof scenario.goal === 'string');
+    const models = [scorer.judge?.model, hasProse && pricing.goal_check?.model];
+    budget?.requirePrices(
+      models.flatMap((model) => model || []),
+      pricing.prices,
+      project.document,
+    );
+  }
   const isWholeSuite = !isLog && entries.size === manifest.suite_size;
   const { checks } = project.instrument;
   // The stored user's version names its own goal check. Goals that another one reads must not pair with those.
@@ -80,7 +96,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
   const cache = new CassetteCache(
     [...replaced, ...run.results()].map(({ scenario }) => scenario),
     // A judge quotes the conversation, and real people's words stay out of committed files.
-    { folder: isLog ? join(project.root, STORE_FOLDER, 'cassettes') : project.cassetteFolder, mode },
+    { store: fileStore(isLog ? join(project.root, STORE_FOLDER, 'cassettes') : project.cassetteFolder), mode },
   );
   // Once a model is known to be down, the remaining conversations do not each wait for it.
   const outage = new AbortController();
@@ -105,7 +121,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       const recorder = recorderAfter(
         record,
         scenario,
-        { project, middleware: [] },
+        { project, middleware },
         { cassette, usageTracker, signal: outage.signal },
       );
       const retryUndecided = result.verdict?.passed === null;
@@ -116,7 +132,8 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
         retryUndecided,
         signal: outage.signal,
       });
-      if (fault?.halts) outage.abort(fault);
+      // Calls under way are paid for, so a spent budget does not cut them off.
+      if (fault?.halts && fault !== budget?.meter.refusal) outage.abort(fault);
       const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
       const { agent, user } = result.reported_models ?? {};
       const reported_models = mergeReported({ agent, user }, usageTracker.reported);
@@ -141,7 +158,22 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     }),
   );
   cache.close();
-  return writer.finish({ ...(status === 'stopped_early' && { status }), sources: sources() });
+  const refusal = budget?.meter.refusal;
+  return writer.finish({
+    ...(status === 'stopped_early' && { status }),
+    ...(refusal &&
+      writer.totals.scored < run.results().length && { status: 'incomplete', stopped_because: refusal.message }),
+    sources: sources(),
+  });
+}
+
+/** The models that score now, which need not be those of the stored run. */
+function readScoringModels({ settings }: Project, { goalJudge }: Simulator): Pick<Pricing, 'judge' | 'goal_check'> {
+  return { judge: { model: readJudge(settings)?.config.model }, goal_check: { model: goalJudge?.modelName } };
+}
+
+function chargeTo(budget: Budget, pricing: Pricing): MiddlewareFactory {
+  return () => ({ model: (call, next) => budget.call(call.role, priceOf(pricing, call.role), () => next(call)) });
 }
 
 /** A scenario as it is now, unless it would have led to another conversation. */
@@ -150,7 +182,10 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
   const kept: string[] = [];
   const entries = [...run.scenarios()].map(([id, stored]): [string, SuiteEntry] => {
     const entry = current.get(id);
-    if (entry && (entry.digest === stored.digest || playedPart(entry.scenario) === playedPart(stored.scenario))) {
+    if (
+      entry &&
+      (entry.digest === stored.digest || digestWithoutChecks(entry.scenario) === digestWithoutChecks(stored.scenario))
+    ) {
       return [id, entry];
     }
     kept.push(id);
@@ -163,9 +198,9 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
   return new Map(entries);
 }
 
-function playedPart(scenario: Scenario): string {
-  const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...played } = scenario;
-  return digest([played, [...scriptOf(scenario).values()]]);
+function digestWithoutChecks(scenario: Scenario): string {
+  const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...rest } = scenario;
+  return digest([rest, [...scriptOf(scenario).values()]]);
 }
 
 const REASON =

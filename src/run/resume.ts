@@ -5,14 +5,14 @@ import { conversationKey, passedOf } from '../store/result.ts';
 import { changedFiles, SOURCE_PARTS } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError } from '../util/errors.ts';
-import type { RunPlan } from './plan.ts';
-import { setupDifferences } from './setup.ts';
+import type { ResolvedRun } from './resolve.ts';
 import { changedOnDisk } from './sources/sources.ts';
+import { setupDifferences } from './spec.ts';
 
 const MAX_NAMED_FILES = 5;
 
 /** Results of two setups in one run would measure neither. */
-export function checkResumable({ run, project }: RunPlan, { id, manifest }: StoredRun): void {
+export function checkResumable({ run, project }: ResolvedRun, { id, manifest }: StoredRun): void {
   if (manifest.imported_from || manifest.purpose)
     throw new InputError(`${id} was not made by "sparring run", so it cannot be resumed.`);
   const changed = setupDifferences(run, manifest);

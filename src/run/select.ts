@@ -3,6 +3,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { Selection, Shard } from '../store/manifest.ts';
 import { InputError } from '../util/errors.ts';
 import { suggest } from '../util/suggest.ts';
+import type { RunSpec } from './spec.ts';
 
 /** The entries with one of the ids and one of the tags. A filter that matches nothing is a typo, and is refused. */
 export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: Selection = {}): readonly SuiteEntry[] {
@@ -22,8 +23,16 @@ export function select(entries: readonly SuiteEntry[], { ids = [], tags = [] }: 
   return chosen;
 }
 
+/** The spec's scenarios, in the order in which they start. */
+export function selectEntries(all: readonly SuiteEntry[], { selection, scenarios }: RunSpec): readonly SuiteEntry[] {
+  const entries = shardOf(select(all, selection), selection?.shard);
+  if (!scenarios) return entries;
+  const byId = new Map(entries.map((entry) => [entry.scenario.id, entry]));
+  return scenarios.flatMap((id) => byId.get(id) ?? []);
+}
+
 /** Round-robin, so that shards differ in size by one at most and each gets its share of every file. */
-export function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined): readonly SuiteEntry[] {
+function shardOf(entries: readonly SuiteEntry[], shard: Shard | undefined): readonly SuiteEntry[] {
   if (!shard) return entries;
   const { index, count } = shard;
   if (!Number.isInteger(index) || !Number.isInteger(count) || index < 1 || index > count) {

@@ -10,6 +10,10 @@ export const instrumentSchema = v.object({
   fixtures: v.string(),
   /** The project's frozen time, or `real`. A scenario's own is part of that scenario's digest. */
   clock: v.string(),
+  /** Of the source of middleware that was passed in code. */
+  middleware: v.optional(v.string()),
+  /** `custom` if the agent was reached by an adapter that was passed in code. */
+  adapter: v.optional(v.string()),
 });
 
 /** Digests of everything that measures the agent. Runs pair only where these match. */
@@ -61,7 +65,7 @@ export function sameAgent(a: WithAgent, b: WithAgent): boolean {
 
 /** The parts of the instrument in which two runs, baselines or noise floors differ. */
 export function changedParts(a: WithInstrument, b: WithInstrument): (keyof Instrument)[] {
-  return (Object.keys(b.instrument) as (keyof Instrument)[]).filter((part) =>
+  return (Object.keys({ ...a.instrument, ...b.instrument }) as (keyof Instrument)[]).filter((part) =>
     part === 'fixtures' || part === 'checks'
       ? !samePart(part, [a, a.instrument[part]], [b, b.instrument[part]])
       : a.instrument[part] !== b.instrument[part],

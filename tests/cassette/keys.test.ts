@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Cassette } from '../../src/cassette/cassette.ts';
 import { ConversationMasks } from '../../src/cassette/conversation-masks.ts';
 import { Recorder } from '../../src/cassette/recorder.ts';
+import { fileStore } from '../../src/cassette/store.ts';
 import { UsageTracker } from '../../src/cassette/usage-tracker.ts';
 import { blankScenario } from '../../src/run/scoring/logs.ts';
 import { ToolRunner } from '../../src/tools/tool-runner.ts';
@@ -83,10 +84,10 @@ test.each([
   let files = 0;
   const property = fc.asyncProperty(fc.record(parts), fc.record(parts), async (recorded, other) => {
     const name = `s${files++}`;
-    const first = new Cassette(name, { folder, mode: 'auto' });
+    const first = new Cassette(name, { store: fileStore(folder), mode: 'auto' });
     expect(await isHit(first, recorded)).toBe(false);
     first.save();
-    const reopened = () => new Cassette(name, { folder, mode: 'no_record' });
+    const reopened = () => new Cassette(name, { store: fileStore(folder), mode: 'no_record' });
     expect(await isHit(reopened(), structuredClone(recorded))).toBe(true);
     for (const part of Object.keys(parts)) {
       const changed = { ...recorded, [part]: other[part] };
@@ -100,7 +101,7 @@ test('one character more, anywhere in the history, never hits', async () => {
   const folder = folderWith();
   const turns = fc.record(USER_TURN).filter(({ history }) => history.length > 0);
   const property = fc.asyncProperty(turns, fc.nat(), pieces, async (turn, place, extra) => {
-    const cassette = new Cassette('s', { folder, mode: 'no_record' });
+    const cassette = new Cassette('s', { store: fileStore(folder), mode: 'no_record' });
     await isUserHit(cassette, turn);
     const at = place % turn.history.length;
     const history = turn.history.with(at, [turn.history[at][0], turn.history[at][1] + extra]);

@@ -107,8 +107,7 @@ test('a breach in a rerun outlives rescores of the run, while its check is criti
   const { load } = bench({ settings: { every_conversation: [PRIVACY] } });
   const project = await load();
   const run = await runSuite(project, { agent: () => booking() });
-  const adjust = (plan) => ({ ...plan, run: { ...plan.run, rerun_of: run.id } });
-  await runSuite(project, { agent: () => booking('swordfish'), adjust });
+  await runSuite(project, { agent: () => booking('swordfish') }, { rerunOf: run.id });
   const twice = await rescore(project, await rescore(project, run));
   expect([await decisionOn(run), await decisionOn(twice)]).toEqual(['FAIL', 'FAIL']);
   const relaxed = await load({ settings: { every_conversation: [{ ...PRIVACY, critical: false }] } });

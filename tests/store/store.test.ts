@@ -47,7 +47,7 @@ test('a reply that comes after the run has finished is written nowhere', () => {
 test('a system that fails to close still leaves a finished run', async () => {
   const close = () => Promise.reject(new Error('port in use'));
   const onWarning = vi.fn();
-  const adjust = (plan) => ({ ...plan, adapter: { ...plan.adapter, close } });
-  expect((await bench({ agent: () => booking(), adjust, onWarning }).run()).report.status).toBe('complete');
+  const adapter = { open: () => ({ send: () => booking() }), close };
+  expect((await bench({ adapter, onWarning }).run()).report.status).toBe('complete');
   expect(onWarning).toHaveBeenCalledWith(expect.stringContaining('port in use'));
 });

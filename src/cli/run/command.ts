@@ -1,48 +1,131 @@
-import { Option } from 'commander';
-import { answering, command, groupOptions } from '../../command/command.ts';
-import type { RunExtension, Runner } from '../../command/run-extension.ts';
-import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
-import { reports } from '../../features/ci-report/options.ts';
-import { budget, dryRun } from '../../features/cost/options.ts';
+import { answering, type CommandReply, command, groupOptions } from '../../command/command.ts';
+import { EXIT, GATE_EXIT } from '../../command/exit.ts';
+import { note, warn } from '../../command/output.ts';
+import { addRunningOptions, toRunOptions } from '../../command/run-options.ts';
+import { checkReportFiles, writeReports } from '../../features/ci-report/options.ts';
+import type { ReportSubject } from '../../features/ci-report/test-cases.ts';
 import { replyAbout } from '../../features/summary/reply.ts';
+import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
+import type { Project } from '../../project/project.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
+import type { RunOptions } from '../../run/options.ts';
 import { openRun } from '../../store/runs.ts';
-import { baseline } from './baseline.ts';
-import { distribution } from './distribution.ts';
-import { failed } from './failed.ts';
-import { gate } from './gate.ts';
-import { users } from './users.ts';
+import { InputError } from '../../util/errors.ts';
+import { HELP_GROUPS, RUN_OPTIONS, type RunFlags } from './options.ts';
 
-/** The first wraps all the others. */
-const EXTENSIONS: RunExtension<never>[] = [reports, gate, distribution, budget, users, baseline, failed, dryRun];
+/** What `run` prints, and what it made. There is no `run` when nothing was run, or several runs were. */
+type RunResult = CommandReply & ReportSubject;
 
-const runOnce: Runner = async (project, options) => replyAbout(await runSuite(project, options));
+/** Checks what costs nothing, then runs, gates and reports. A feature is loaded only when its option is given. */
+async function run(flags: RunFlags): Promise<RunResult> {
+  const project = await loadProject(flags.project);
+  const resume = flags.resume === undefined ? undefined : openRun(flags.resume, project.root);
+  const options = withinLimits({ ...toRunOptions(flags), resume, shard: flags.shard });
+  checkFlags(flags);
+  const addGate = flags.gate && (await loadGate(project, flags));
+  const measured = await withExecutor(flags, options, (placed) => measure(project, flags, placed));
+  const result = addGate ? addGate(measured) : measured;
+  if (result.run || result.against) await writeReports(flags, result);
+  else if (flags.junit || flags.markdown) warn('--junit and --markdown report on one run, so nothing was written.');
+  return result;
+}
 
-const run = addRunningOptions(
+function checkFlags(flags: RunFlags): void {
+  checkReportFiles(flags, ...(typeof flags.saveBaseline === 'string' ? [flags.saveBaseline] : []));
+  if (!flags.gate && flags.baseline !== undefined) {
+    throw new InputError('--baseline is for --gate. To check a pull request, use --against.');
+  }
+  if (flags.stopEarly && flags.against === undefined) {
+    throw new InputError('--stop-early needs a verdict to settle. Add: --against BASELINE');
+  }
+}
+
+async function withExecutor<T>(
+  { queue }: RunFlags,
+  options: RunOptions,
+  work: (options: RunOptions) => Promise<T>,
+): Promise<T> {
+  if (queue === undefined) return work(options);
+  const { withQueue } = await import('../../features/queue/run-on-queue.ts');
+  return withQueue(queue, { ...options, onNotice: note }, work);
+}
+
+async function measure(project: Project, flags: RunFlags, options: RunOptions): Promise<RunResult> {
+  const { failed, against, stopEarly, saveBaseline, release } = flags;
+  if (failed !== undefined) return measureFailed(project, failed, flags, options);
+  if (flags.allUsers) return measureAllUsers(project, options);
+  const baselines = (against ?? saveBaseline) !== undefined && (await import('../../features/baseline/command.ts'));
+  const target = { file: saveBaseline === true ? undefined : saveBaseline, release };
+  if (baselines && saveBaseline !== undefined) await baselines.checkSavable(project, { ...options, ...target });
+  if (flags.dryRun) {
+    const refusal = baselines && against !== undefined && (await baselines.previewCheck(project, against, options));
+    return refusal || estimate(project, options);
+  }
+  if (!baselines) return replyAbout(await runSuite(project, options));
+  if (against !== undefined) return baselines.runAndCheck(project, against, { ...options, stopEarly });
+  return baselines.runAndSave(project, { ...options, ...target });
+}
+
+async function measureFailed(project: Project, name: string, flags: RunFlags, options: RunOptions): Promise<RunResult> {
+  const { onlyFailed } = await import('../../features/baseline/only-failed.ts');
+  const earlier = openRun(name, project.root);
+  const narrowed = onlyFailed(project, earlier, options);
+  if (narrowed) return measure(project, { ...flags, failed: undefined }, narrowed);
+  const isWhole = earlier.manifest.status === 'complete';
+  const rest = isWhole ? '' : ` It is not complete, though. Go on with: sparring run --resume ${earlier.id}`;
+  return {
+    json: { earlierRunId: earlier.id, planned: 0 },
+    text: `No ${options.selection ? 'selected ' : ''}scenario failed in ${earlier.id}, so nothing was run.${rest}`,
+    exitCode: isWhole ? EXIT.done : EXIT.insufficient,
+  };
+}
+
+async function measureAllUsers(project: Project, options: RunOptions): Promise<RunResult> {
+  const { runAllUsers } = await import('../../features/simulated-users/all-users.ts');
+  const { renderUsers } = await import('../../features/simulated-users/render.ts');
+  const report = await runAllUsers(project, options);
+  const isWhole = report.notRun.length === 0 && report.users.every(({ status }) => status === 'complete');
+  return { json: report, text: renderUsers(report), exitCode: isWhole ? EXIT.done : EXIT.insufficient };
+}
+
+async function estimate(project: Project, options: RunOptions): Promise<RunResult> {
+  const { estimateRun } = await import('../../features/cost/estimate.ts');
+  const { renderEstimate } = await import('../../features/cost/render-estimate.ts');
+  const estimated = await estimateRun(project, options);
+  return { json: estimated, text: renderEstimate(estimated) };
+}
+
+/** Reads the release rules now, so that a mistake in them costs no run. */
+async function loadGate(project: Project, flags: RunFlags): Promise<(result: RunResult) => RunResult> {
+  const { prepareGate } = await import('../../features/gate/gate.ts');
+  const { renderGate, withSentences } = await import('../../features/gate/render.ts');
+  const decide = await prepareGate(project, { release: flags.release, baseline: flags.baseline ?? flags.against });
+  return (result) => {
+    if (!result.run) {
+      const text = paragraphs(result.text, 'Nothing was gated: that takes exactly one run.');
+      return { ...result, text, exitCode: result.exitCode || EXIT.insufficient };
+    }
+    const gate = withSentences(decide(result.run));
+    // A failure of either check outranks a lack of evidence, and an incomplete run never exits 0.
+    const codes = [GATE_EXIT[gate.decision], result.exitCode ?? EXIT.done];
+    return {
+      ...result,
+      gate,
+      json: { ...result.json, gate },
+      text: paragraphs(result.text, renderGate(gate, { afterSummary: true })),
+      exitCode: codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes),
+    };
+  };
+}
+
+const runCommand = addRunningOptions(
   command('run', 'Run the suite against the agent', 'run', 'run --scenario "oslo-*" --replicates 5', 'run --replay'),
-).addOption(
-  new Option('--resume [run]', 'finish an incomplete run (default: the latest)')
-    .preset('latest')
-    .conflicts(['scenario', 'tag', 'replicates']),
 );
-for (const option of EXTENSIONS.flatMap(({ options }) => options)) run.addOption(option);
-groupOptions(run, {
-  'Every day:': ['scenario', 'tag', 'system', 'replicates', 'failed', 'resume'],
-  'Pull requests and releases:': ['save-baseline', 'against', 'stop-early', 'gate', 'release', 'baseline'],
-  'Reports:': ['json', 'junit', 'markdown'],
-  'Simulated users and recordings:': ['user', 'all-users', 'replay', 'record', 'no-record'],
-  'Cost:': ['dry-run', 'max-calls', 'max-cost'],
-  'Speed and many machines:': ['concurrency', 'shard', 'queue'],
-});
+for (const option of RUN_OPTIONS) runCommand.addOption(option);
+groupOptions(runCommand, HELP_GROUPS);
 // The descriptions state their own defaults.
-run.configureHelp({ optionDescription: ({ description }) => description });
+runCommand.configureHelp({ optionDescription: ({ description }) => description });
 
-export default run.action(
-  answering(async (flags: RunningFlags & { resume?: string }) => {
-    const project = await loadProject(flags.project);
-    const resume = flags.resume === undefined ? undefined : openRun(flags.resume, project.root);
-    const runner = EXTENSIONS.reduceRight((next, { wrap }) => wrap(next, flags as never), runOnce);
-    return runner(project, { ...runOptionsOf(flags), resume });
-  }),
-);
+export default runCommand.action(answering(run));

@@ -1,16 +1,12 @@
-import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { cassettePath } from '../../cassette/file.ts';
+import { fileStore, memoryStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
-import { execute } from '../../run/execute.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
+import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { planRun, type RunPlan } from '../../run/plan.ts';
+import type { Variation } from '../../run/resolve.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { withinLimits } from '../cost/budget.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
-import { type AuditOutcome, type MutationFinding, type Unexercised, unexercisedIn } from './findings.ts';
+import { type AuditOutcome, findUnexercised, type MutationFinding, type Unexercised } from './findings.ts';
 import type { Mutation } from './mutation.ts';
 import { agreesWithError } from './mutations/agrees-with-error.ts';
 import { claimsSuccess } from './mutations/claims-success.ts';
@@ -22,7 +18,7 @@ import { type MutationTrial, tryMutation } from './try-mutation.ts';
 
 const MUTATIONS = [doesNothing, claimsSuccess, forgets, corruptsArgument, dropsDetail, agreesWithError];
 
-export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'> & BudgetLimits;
+export type AuditOptions = Omit<RunOptions, 'replicates' | 'cassettes' | 'resume' | 'stopWhen'>;
 
 /** The counts are of scenarios. */
 export interface MutationSummary extends Record<AuditOutcome, number> {
@@ -47,38 +43,29 @@ export interface Audit {
 /** Tests the suite: runs the agent as it is, then with each known fault, and reports which faults were noticed. */
 export async function audit(project: Project, given: AuditOptions = {}): Promise<Audit> {
   const options = withinLimits(given);
-  // The runs share a copy of the cassettes, so that none pays twice for a call and none changes a committed file.
-  const cassetteFolder = mkdtempSync(join(tmpdir(), 'sparring-audit-'));
-  const freshPlan = (): Promise<RunPlan> => auditPlan({ ...project, cassetteFolder }, options);
-  try {
-    const plan = await freshPlan();
-    for (const { scenario } of plan.entries) {
-      const committed = cassettePath(project.cassetteFolder, scenario.id);
-      if (existsSync(committed)) copyFileSync(committed, cassettePath(cassetteFolder, scenario.id));
-    }
-    const baselineRun = await execute(plan, options);
-    const trials = new Map<Mutation, MutationTrial>();
-    let stoppedBecause = baselineRun.manifest.stopped_because;
-    for (const mutation of MUTATIONS) {
-      if (stoppedBecause) break;
-      const trial = await tryMutation(mutation, await freshPlan(), baselineRun, options);
-      trials.set(mutation, trial);
-      stoppedBecause = trial.run?.manifest.stopped_because;
-    }
-    return buildReport(project, baselineRun, trials, stoppedBecause);
-  } finally {
-    rmSync(cassetteFolder, { recursive: true, force: true });
-  }
-}
-
-async function auditPlan(project: Project, options: AuditOptions): Promise<RunPlan> {
-  const planned = await planRun(project, { ...options, replicates: 1, cassettes: 'auto' });
-  const plan = options.adjust?.(planned) ?? planned;
-  return {
-    ...plan,
-    run: { ...plan.run, purpose: 'audit' },
-    score: (scoring) => plan.score({ ...scoring, passedOnly: true }),
+  const shared: Variation = {
+    purpose: 'audit',
+    replicates: 1,
+    cassettes: 'auto',
+    // The runs share a copy of the cassettes, so that none pays twice for a call and none changes a committed file.
+    cassetteStore: memoryStore(fileStore(project.cassetteFolder).read),
+    scorePolicy: { wantsOnlyPassed: () => true },
   };
+  // A second guard, in case a write gets past the middleware that withholds it.
+  const guarded = { ...project, settings: { ...project.settings, allow_live_writes: false } };
+  const runFaulty = (variation: Variation): Promise<StoredRun> =>
+    runSuite(guarded, options, { ...shared, ...variation });
+
+  const baselineRun = await runSuite(project, options, shared);
+  const trials = new Map<Mutation, MutationTrial>();
+  let stoppedBecause = baselineRun.manifest.stopped_because;
+  for (const mutation of MUTATIONS) {
+    if (stoppedBecause) break;
+    const trial = await tryMutation(mutation, project, baselineRun, runFaulty);
+    trials.set(mutation, trial);
+    stoppedBecause = trial.run?.manifest.stopped_because;
+  }
+  return buildReport(project, baselineRun, trials, stoppedBecause);
 }
 
 function buildReport(
@@ -111,7 +98,7 @@ function buildReport(
     faults,
     scenarios,
     passedByDoingNothing: idle?.passed ?? [],
-    neverExercised: unexercisedIn(
+    neverExercised: findUnexercised(
       baselineRun.results(),
       projectWide.map(({ id }) => id),
     ),

@@ -22,19 +22,10 @@ export interface Unexercised {
   reason: string;
 }
 
-/** What a fault did in the last attempt at a scenario. */
-export interface Effect {
-  did?: string;
-  /** The conversation was ended to keep a write from a live tool. */
-  isWithheld?: boolean;
-}
-
-export function findingOf(
-  result: Result | undefined,
-  { did, isWithheld }: Effect = {},
-): Omit<MutationFinding, 'fault'> {
+/** `did` is what the fault did in the last attempt at the scenario. */
+export function classifyResult(result: Result | undefined, did?: string): Omit<MutationFinding, 'fault'> {
   if (!result) return { outcome: 'unscored', reason: 'the run stopped before it' };
-  if (isWithheld) return { outcome: 'not_applicable', reason: WITHHELD };
+  if (result.error_code === 'write_withheld') return { outcome: 'not_applicable', reason: WITHHELD };
   const [reason] = explainVerdict(result);
   if (passedOf(result) === null) return { outcome: 'unscored', did, reason };
   if (did === undefined) return { outcome: 'not_applicable', reason: 'the fault changed nothing in this conversation' };
@@ -42,9 +33,9 @@ export function findingOf(
 }
 
 /** Checks that had nothing to decide, and lines that the user never got to say. */
-export function unexercisedIn(results: readonly Result[], projectWide: readonly string[]): Unexercised[] {
-  const played = results.filter(({ ending }) => !isUnscoredEnding(ending));
-  const idle = played.flatMap(({ scenario, verdict, undelivered = [] }) => {
+export function findUnexercised(results: readonly Result[], projectWide: readonly string[]): Unexercised[] {
+  const scored = results.filter(({ ending }) => !isUnscoredEnding(ending));
+  const idle = scored.flatMap(({ scenario, verdict, undelivered = [] }) => {
     const reasons = new Map<string, string>();
     for (const { line } of undelivered) {
       if (line.kind === 'constraint') reasons.set(line.id, 'the user never got to state it');
@@ -55,7 +46,7 @@ export function unexercisedIn(results: readonly Result[], projectWide: readonly 
     return [...reasons].map(([id, reason]) => ({ id, scenario, reason }));
   });
   const isNeverExercised = (id: string): boolean =>
-    played.length > 0 && idle.filter((check) => check.id === id).length === played.length;
+    scored.length > 0 && idle.filter((check) => check.id === id).length === scored.length;
   return [
     ...projectWide.filter(isNeverExercised).map((id) => ({ id, reason: 'no scenario exercised it' })),
     ...idle.filter(({ id }) => !projectWide.includes(id)),

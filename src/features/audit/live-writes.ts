@@ -17,7 +17,7 @@ export function needsLiveWrite({ history, observes }: Target): boolean {
 }
 
 /** Answers each call of a live tool that writes with what that tool gave the unchanged agent. */
-export function withholdLiveWrites(target: Target, onWithheld: () => void): Middleware {
+export function withholdLiveWrites(target: Target): Middleware {
   return {
     tool(call, next) {
       const { name, args, tool } = call;
@@ -25,7 +25,6 @@ export function withholdLiveWrites(target: Target, onWithheld: () => void): Midd
       function apply(): Json {
         const result = standInResult(name, args, target);
         if (result !== undefined) return result;
-        onWithheld();
         // A `Fault` ends this conversation unscored, and is not returned to the agent as the tool's error.
         throw new Fault('infrastructure_error', WITHHELD, {
           cause: new InfrastructureError(),

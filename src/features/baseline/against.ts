@@ -1,7 +1,9 @@
+import { someOf } from '../../format/some-of.ts';
 import type { Project } from '../../project/project.ts';
-import { runSuite } from '../../run/execute.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
+import { startRun } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
-import type { RunPlan } from '../../run/plan.ts';
+import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { addTallies } from '../../stats/rate.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
@@ -15,7 +17,7 @@ import { describeUnpaired } from '../compare/sentence.ts';
 import { type Comparable, leavesOut, plannedSide, readSide, type Side, whyUnusableAsBase } from '../compare/side.ts';
 import { type Breach, describeBreaches } from '../metrics/breaches.ts';
 import { confirmRegressions, type RerunFinding } from './confirm.ts';
-import { createReruns, type Rerun, type RunMaker } from './rerun.ts';
+import { createReruns, type Rerun } from './rerun.ts';
 import { runUntilSettled } from './stop-early.ts';
 
 const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
@@ -37,52 +39,41 @@ export interface AgainstOptions extends RunOptions {
   stopEarly?: boolean;
 }
 
-/** Ends the run before its first model call. */
-class NotComparable extends Error {
-  readonly unpaired: Unpaired[];
-  readonly plan: RunPlan;
-
-  constructor(cause: string, unpaired: Unpaired[], plan: RunPlan) {
-    super(`Nothing was run, because ${cause}.`);
-    this.unpaired = unpaired;
-    this.plan = plan;
-  }
-}
-
-/** Runs the suite and checks it against a baseline or an earlier run. There is no check if `makeRun` makes no run. */
+/** Runs the suite and checks it against a baseline or an earlier run. Nothing is run if too little would pair. */
 export async function runAgainst(
   project: Project,
   source: Comparable,
-  options: AgainstOptions = {},
-  makeRun: RunMaker = (adjusted) => runSuite(project, adjusted),
-): Promise<{ run?: StoredRun; check?: BaselineCheck }> {
+  given: AgainstOptions = {},
+): Promise<{ run?: StoredRun; check: BaselineCheck }> {
+  const options = withinLimits(given);
   if (options.stopEarly && options.resume) {
     throw new InputError('A resumed run cannot stop early: its order must be drawn before any outcome is seen.');
   }
   const base = readSide(source);
-  const guarded: RunOptions = { ...options, adjust: (plan) => comparable(base, options.adjust?.(plan) ?? plan) };
-  try {
-    const run = await (options.stopEarly ? runUntilSettled(base, guarded, makeRun) : makeRun(guarded));
-    return { run, check: run && (await checkRun(source, run, createReruns(run, options, makeRun))) };
-  } catch (error) {
-    if (!(error instanceof NotComparable)) throw error;
-    await error.plan.adapter.close?.();
-    const sentence = `${error.message} Save a new baseline with: sparring run --save-baseline`;
-    return {
-      check: { outcome: 'insufficient_evidence', sentence, breaches: [], suspects: [], unpaired: error.unpaired },
-    };
-  }
+  const resolved = await resolveRun(project, options);
+  const refusal = checkComparable(base, resolved);
+  if (refusal) return { check: refusal };
+  const run = await (options.stopEarly ? runUntilSettled(base, resolved, options) : startRun(resolved, options));
+  return { run, check: await checkRun(source, run, createReruns(project, run, options)) };
 }
 
-function comparable(base: Side, plan: RunPlan): RunPlan {
-  const candidate = plannedSide(plan);
+/** Gives the check's result if it is known, before the run, that the run could show no regression from `base`. */
+export function checkComparable(base: Side, resolved: ResolvedRun): BaselineCheck | undefined {
+  const candidate = plannedSide(resolved);
   const only = selected(base, candidate);
   const { paired, unpaired, comparable } = matchScenarios(alignedWith(candidate, base), candidate, only);
-  if (!comparable)
-    throw new NotComparable(describeUnpaired(unpaired, paired.length, { base, candidate }), unpaired, plan);
   const unusable = whyUnusableAsBase(base);
-  if (unusable) throw new NotComparable(`${unusable} in the baseline, which can show no regression`, [], plan);
-  return plan;
+  if (comparable && !unusable) return undefined;
+  const cause = comparable
+    ? `${unusable} in the baseline, which can show no regression`
+    : describeUnpaired(unpaired, paired.length, { base, candidate });
+  return {
+    outcome: 'insufficient_evidence',
+    sentence: `Nothing was run, because ${cause}. Save a new baseline with: sparring run --save-baseline`,
+    breaches: [],
+    suspects: [],
+    unpaired: comparable ? [] : unpaired,
+  };
 }
 
 /** What a filter left out was not removed. */
@@ -105,8 +96,13 @@ async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promi
   if (regression) return { outcome: 'regression', sentence: `Regression: ${regression}`, ...found };
   const gap = gapIn(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
   if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}`, ...found };
-  const scope = comparison.stoppedEarly ? ' in the scenarios that were played' : '';
-  return { outcome: 'no_regression', sentence: `No evidence of a regression${scope}.`, ...found };
+  const scope = comparison.stoppedEarly ? ' in the scenarios that were run' : '';
+  const broken = comparison.brokenChecks.map(({ check }) => check);
+  const sentence =
+    broken.length > 0
+      ? `No evidence that fewer conversations pass${scope}, and no new breach of a critical check. Not tested: ${someOf(broken)} failed more often than in the baseline. To fail the run on that, mark the check critical: true.`
+      : `No evidence of a regression${scope}.`;
+  return { outcome: 'no_regression', sentence, ...found };
 }
 
 function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<RerunFinding[]> {

@@ -19,7 +19,7 @@ export async function confirmRegressions(
   const findings = suspects.map((suspect): RerunFinding => ({ ...suspect, status: 'suspected' }));
   const open = (): RerunFinding[] => findings.filter(({ status }) => status === 'suspected');
 
-  async function play(round: readonly RerunFinding[], count: number): Promise<void> {
+  async function rerunRound(round: readonly RerunFinding[], count: number): Promise<void> {
     const ids = round.map(({ scenario }) => scenario);
     const tallies = ids.length > 0 ? await rerun(ids, count) : undefined;
     for (const finding of tallies ? round : open()) {
@@ -31,12 +31,12 @@ export async function confirmRegressions(
     }
   }
 
-  for (const count of SCREENING) await play(open(), count);
+  for (const count of SCREENING) await rerunRound(open(), count);
   while (!findings.some(({ status }) => status === 'confirmed')) {
     const [next] = open();
     if (!next) break;
     // Doubling keeps the rounds few, and wastes at most half of them on a scenario that then passes.
-    await play([next], Math.min(rule(next) ?? 1, next.reruns.of + 1));
+    await rerunRound([next], Math.min(rule(next) ?? 1, next.reruns.of + 1));
   }
   return findings;
 }
@@ -51,9 +51,9 @@ export async function confirmPasses(
   for (let round = 1; round < STEADY_PASSES; round++) {
     const ids = [...tallies].filter(isThinSoFar).map(([id]) => id);
     if (ids.length === 0) break;
-    const played = await rerun(ids, 1);
-    if (!played) return undefined;
-    for (const [id, tally] of played) reruns.set(id, addTallies(tally, reruns.get(id)));
+    const fresh = await rerun(ids, 1);
+    if (!fresh) return undefined;
+    for (const [id, tally] of fresh) reruns.set(id, addTallies(tally, reruns.get(id)));
   }
   return reruns;
 }

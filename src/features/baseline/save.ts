@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
-import { committedFile } from '../../run/committed-file.ts';
-import { runSuite } from '../../run/execute.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { select } from '../../run/select.ts';
+import { committedFile } from '../../run/spec.ts';
 import type { Tally } from '../../stats/rate.ts';
 import {
   type Baseline,
@@ -18,14 +18,13 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { compareText, counted } from '../../util/text.ts';
 import { listRequirements, resolveIdentity } from '../compare/identity.ts';
-import { readSide } from '../compare/side.ts';
+import { hasCrashed, readSide, whyUnusable } from '../compare/side.ts';
 import { readRelease } from '../gate/read-release.ts';
 import type { Release } from '../gate/release.ts';
-import { readBreaches } from '../metrics/breaches.ts';
+import { readBreaches, rerunsMadeFor } from '../metrics/breaches.ts';
 import { tallyByScenario } from '../metrics/completion.ts';
 import { confirmPasses } from './confirm.ts';
-import { createReruns, type RunMaker } from './rerun.ts';
-import { whyNotSaved } from './unfit-run.ts';
+import { createReruns } from './rerun.ts';
 
 export interface SaveOptions extends RunOptions {
   /** The default is baselines/SYSTEM.json. */
@@ -62,14 +61,13 @@ export async function checkSavable(project: Project, options: SaveOptions): Prom
 
 /**
  * Saves a run of the project's agent as it is now. Scenarios that passed are first rerun to see whether they are
- * steady, unless `replicates` says how often to play them. Undefined, with no file touched, if anything is
+ * steady, unless `replicates` says how often to run them. Undefined, with no file touched, if anything is
  * incomplete or the run is unfit to be a baseline.
  */
 export async function saveBaseline(
   project: Project,
   run: StoredRun,
   options: SaveOptions = {},
-  makeRun: RunMaker = (adjusted) => runSuite(project, adjusted),
 ): Promise<Baseline | undefined> {
   const file = baselineFile(project, { ...options, resume: run });
   await checkSavable(project, { ...options, resume: run });
@@ -77,7 +75,7 @@ export async function saveBaseline(
   if (status !== 'complete' || whyNotSaved(run, file)) return undefined;
   const reruns =
     options.replicates === undefined
-      ? await confirmPasses(tallyByScenario(run.results()), createReruns(run, options, makeRun))
+      ? await confirmPasses(tallyByScenario(run.results()), createReruns(project, run, withinLimits(options)))
       : new Map<string, Tally>();
   if (!reruns || whyNotSaved(run, file)) return undefined;
   const breaches = new Map<string, string[]>();
@@ -132,4 +130,29 @@ function outcomeOf({ ending, verdict }: Result): BaselineOutcome {
     goal: goal === (passed ? 'pass' : 'fail') ? undefined : goal,
     checks: verdict?.checks.length ? checks : undefined,
   };
+}
+
+/** Why a complete run would make a baseline that guards too little. */
+export function whyNotSaved(run: StoredRun, file: string): string | undefined {
+  const unusable = whyUnusable(run.results());
+  if (unusable) return unusable;
+  const reruns = rerunsMadeFor(run).flatMap((rerun) => rerun.results());
+  if (reruns.filter(hasCrashed).length * 2 > reruns.length) return 'the agent crashed in most reruns';
+  const passing = passingIn(file);
+  const crashed = [...readSide(run).scenarios].filter(
+    ([id, { results }]) => passing.has(id) && results.every(hasCrashed),
+  );
+  if (crashed.length === 0) return undefined;
+  return `the agent crashed in ${counted(crashed.length, 'scenario')} that passed in ${file}, such as ${crashed[0]?.[0]} (to accept that, delete the file)`;
+}
+
+/** A file that is missing or damaged guards nothing. */
+function passingIn(file: string): Set<string> {
+  try {
+    const { scenarios } = readBaseline(file);
+    return new Set(scenarios.filter(({ outcomes }) => outcomes.some(({ passed }) => passed)).map(({ id }) => id));
+  } catch (error) {
+    if (error instanceof InputError) return new Set();
+    throw error;
+  }
 }

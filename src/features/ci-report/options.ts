@@ -1,8 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
-import { warn } from '../../command/output.ts';
-import type { RunExtension } from '../../command/run-extension.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkOutputFile, type OutputKind } from '../../util/output-file.ts';
 import type { ReportSubject } from './test-cases.ts';
@@ -52,15 +50,3 @@ function write(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, { flag: isStepSummary(path) || path.startsWith('/dev/std') ? 'a' : 'w' });
 }
-
-export const reports: RunExtension<ReportFlags & { saveBaseline?: string | true }> = {
-  options: reportOptions(),
-  wrap: (next, flags) => async (project, options) => {
-    checkReportFiles(flags, ...(typeof flags.saveBaseline === 'string' ? [flags.saveBaseline] : []));
-    const reply = await next(project, options);
-    const { against, gate } = reply.json as ReportSubject;
-    if (reply.run || against || gate) await writeReports(flags, { run: reply.run, against, gate });
-    else if (flags.junit || flags.markdown) warn('--junit and --markdown report on one run, so nothing was written.');
-    return reply;
-  },
-};

@@ -1,18 +1,16 @@
 import { answering, type CommandReply, command, findProjectRoot } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
-import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
+import { addRunningOptions, type RunningFlags, toRunOptions } from '../../command/run-options.ts';
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkReportFiles, type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
-import { limitOptions } from '../cost/options.ts';
 import { lastTwoRuns, openBase } from './choose.ts';
 import { compareRuns, isWhole } from './compare.ts';
 import { renderComparison } from './render.ts';
 import type { Comparable } from './side.ts';
 
-interface Flags extends RunningFlags, ReportFlags, BudgetLimits {
+interface Flags extends RunningFlags, ReportFlags {
   systems?: boolean;
 }
 
@@ -42,8 +40,7 @@ async function compareSystems(names: string[], flags: Flags): Promise<CommandRep
   const { loadProject } = await import('../../project/load.ts');
   const { runSystems } = await import('./run-systems.ts');
   checkReportFiles(flags);
-  const options = { ...runOptionsOf(flags), maxCalls: flags.maxCalls, maxCost: flags.maxCost };
-  const { base, candidate } = await runSystems(await loadProject(flags.project), names, options);
+  const { base, candidate } = await runSystems(await loadProject(flags.project), names, toRunOptions(flags));
   if (candidate) return replyTo(base, candidate, flags);
   await writeReports(flags, { run: base });
   return (await import('../summary/reply.ts')).replyAbout(base);
@@ -60,7 +57,7 @@ const compare = command(
   .argument('[candidate]', 'a run (default: the latest)')
   .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
 
-for (const option of [...reportOptions(), ...limitOptions()]) compare.addOption(option);
+for (const option of reportOptions()) compare.addOption(option);
 addRunningOptions(compare)
   .options.find(({ long }) => long === '--system')
   ?.hideHelp();

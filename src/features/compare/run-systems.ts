@@ -1,11 +1,12 @@
-import { choose, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
 import { execute } from '../../run/execute.ts';
+import { localExecutor } from '../../run/executor.ts';
+import { withAgent } from '../../run/load-agent.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { planRun, type RunPlan } from '../../run/plan.ts';
+import { resolveRun } from '../../run/resolve.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { withinLimits } from '../cost/budget.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
 
 /**
  * Runs two declared versions of the agent, the base first, so that the candidate meets the same recorded users.
@@ -15,7 +16,7 @@ import type { BudgetLimits } from '../cost/budget-guard.ts';
 export async function runSystems(
   project: Project,
   names: readonly string[] = [],
-  given: RunOptions & BudgetLimits = {},
+  given: RunOptions = {},
 ): Promise<{ base: StoredRun; candidate?: StoredRun }> {
   const options = withinLimits(given);
   if (names.length > 2) throw new InputError('Name at most two systems: the base, then the candidate.');
@@ -24,19 +25,18 @@ export async function runSystems(
   if (candidateName === undefined) {
     throw new InputError('The project declares one system. Add another under system.versions to compare with it.');
   }
-  // Both are loaded first, so that a mistake in the second is found before the first is paid for.
-  const plan = async (name?: string): Promise<RunPlan> => {
-    const planned = await planRun(project, { ...options, system: choose(project.systems, 'system', name).name });
-    return options.adjust?.(planned) ?? planned;
-  };
-  const [basePlan, candidatePlan] = [await plan(baseName), await plan(candidateName)];
-  const base = await execute(basePlan, options);
-  if (base.manifest.stopped_because !== undefined) {
-    await candidatePlan.adapter.close?.();
-    return { base };
-  }
-  if (candidatePlan.run.cassette_mode === 'record') {
-    options.onWarning?.('With --record, the two systems meet separately generated users, which adds noise.');
-  }
-  return { base, candidate: await execute(candidatePlan, options) };
+  const first = await resolveRun(project, { ...options, system: baseName });
+  const second = await resolveRun(project, { ...options, system: candidateName });
+  for (const resolved of [first, second]) options.budget?.checkRun(resolved);
+  // Both agents are loaded first, so that a mistake in the second is found before the first is paid for.
+  return withAgent(first, (baseAgent) =>
+    withAgent(second, async (candidateAgent) => {
+      const base = await execute(baseAgent, options, localExecutor(baseAgent));
+      if (base.manifest.stopped_because !== undefined) return { base };
+      if (second.spec.cassettes === 'record') {
+        options.onWarning?.('With --record, the two systems meet separately generated users, which adds noise.');
+      }
+      return { base, candidate: await execute(candidateAgent, options, localExecutor(candidateAgent)) };
+    }),
+  );
 }

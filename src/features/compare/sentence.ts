@@ -20,6 +20,8 @@ const MISMATCHES: Record<Mismatch, string> = {
   judges: 'the judges differ',
   fixtures: 'the fixtures (tools, hooks or state) differ',
   clock: 'the clock differs',
+  middleware: 'the middleware differs',
+  adapter: 'only one side used an adapter in code',
   reported_model: 'another model answered for the simulated user, the goal check or the judge',
 };
 

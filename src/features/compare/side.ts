@@ -1,6 +1,6 @@
 import { fitsName } from '../../check/names.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
-import type { RunPlan } from '../../run/plan.ts';
+import type { ResolvedRun } from '../../run/resolve.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { Baseline, BaselineOutcome } from '../../store/baseline.ts';
 import type { RunStatus, Selection } from '../../store/manifest.ts';
@@ -71,7 +71,7 @@ export function readSideScenarios(entries: Iterable<SuiteEntry>): Map<string, Si
 }
 
 /** A run that has yet to start, with no results. */
-export function plannedSide({ run, entries }: Pick<RunPlan, 'run' | 'entries'>): Omit<Side, 'name' | 'status'> {
+export function plannedSide({ run, entries }: Pick<ResolvedRun, 'run' | 'entries'>): Omit<Side, 'name' | 'status'> {
   return { ...run, scenarios: readSideScenarios(entries), isFiltered: entries.length < run.suite_size };
 }
 

@@ -1,10 +1,7 @@
-import { addUsage, noUsage, ROLES, type Role, type Usage, type UsageByRole } from '../../record/usage.ts';
+import { addUsage, noUsage, ROLES, type Role, type UsageByRole } from '../../record/usage.ts';
+import { modelOf, moneyFor, type Pricing, priceOf } from '../../run/budget/prices.ts';
 import { quantiles, sum } from '../../stats/descriptive.ts';
-import type { Price, RunManifest } from '../../store/manifest.ts';
 import type { Result } from '../../store/result.ts';
-
-/** What says which model plays each role, and what it costs. */
-export type Pricing = Pick<RunManifest, 'system' | 'simulated_user' | 'goal_check' | 'judge' | 'prices'>;
 
 export interface Spending {
   calls: number;
@@ -27,23 +24,6 @@ export interface Cost {
   saved: Spending;
   /** Of the agent's answers, in milliseconds. */
   latency?: { answers: number; medianMs: number; p95Ms: number; maxMs: number };
-}
-
-export function modelOf({ system, simulated_user, goal_check, judge }: Pricing, role: Role): string | undefined {
-  return { agent: system, user: simulated_user, goal_check, judge }[role]?.model;
-}
-
-export function priceOf(pricing: Pricing, role: Role): Price | undefined {
-  const { prices = {} } = pricing;
-  const model = modelOf(pricing, role);
-  return model !== undefined && Object.hasOwn(prices, model) ? prices[model] : undefined;
-}
-
-/** Calls with no tokens come from a server that does not count them, so they are not known to be free. */
-export function moneyFor({ calls, input_tokens, output_tokens }: Usage, price: Price | undefined): number | null {
-  if (calls === 0 || (price?.input === 0 && price.output === 0)) return 0;
-  if (!price || input_tokens + output_tokens === 0) return null;
-  return (input_tokens * price.input + output_tokens * price.output) / 1e6;
 }
 
 export function totalUsage(results: readonly Result[], which: 'usage' | 'saved' = 'usage'): UsageByRole {

@@ -1,18 +1,19 @@
 import type { Recording } from '../../cassette/recording.ts';
 import type { Project } from '../../project/project.ts';
 import { addUsage, ROLES, type Role, type Usage } from '../../record/usage.ts';
+import { callTurns } from '../../run/budget/calls.ts';
+import { modelOf, moneyFor, priceOf } from '../../run/budget/prices.ts';
+import { ASSUMED_CALL } from '../../run/budget/reservations.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { planRun, type RunPlan } from '../../run/plan.ts';
+import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { checkResumable, recoveredRecordings } from '../../run/resume.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { callTurns, maxTurnsOf } from './calls.ts';
-import { modelOf, moneyFor, priceOf, totalUsage } from './cost.ts';
+import { totalUsage } from './cost.ts';
 import { readRecordings } from './recordings.ts';
-import { ASSUMED_CALL } from './spend.ts';
 
 /** `expected`: the agent answers as it did before. `most`: every conversation is new, and runs to its turn limit. */
 export interface Forecast<Value = number> {
@@ -48,9 +49,7 @@ type Counts = Record<Role, Forecast & { replayed: number }>;
 
 /** What a run would take. It calls nothing and stores nothing. */
 export async function estimateRun(project: Project, options: RunOptions = {}): Promise<Estimate> {
-  const planned = await planRun(project, options);
-  await planned.adapter.close?.();
-  const plan = options.adjust?.(planned) ?? planned;
+  const plan = await resolveRun(project, options);
   const { run, resume, entries } = plan;
   if (resume) checkResumable(plan, resume);
   const last = findLastRun(plan);
@@ -69,8 +68,7 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
       ...(recovered.get(scenario.id) ?? []),
     ];
     for (const { kind, usage } of all) if (kind !== 'tools' && usage) addUsage(measured, kind, usage);
-    for (let index = 0; index < run.replicates; index++) {
-      const replicate = (run.first_replicate ?? 0) + index;
+    for (let replicate = 0; replicate < run.replicates; replicate++) {
       const key = conversationKey({ scenario: scenario.id, replicate });
       if (done.has(key)) continue;
       conversations++;
@@ -98,14 +96,19 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
   };
 }
 
-function count(counts: Counts, plan: RunPlan, scenario: Scenario, recorded: Recording[], lastLength?: number): void {
-  const limit = maxTurnsOf(scenario, plan);
+function count(
+  counts: Counts,
+  plan: ResolvedRun,
+  scenario: Scenario,
+  recorded: Recording[],
+  lastLength?: number,
+): void {
   const turnsOf = (role: Role): number[] => recorded.flatMap(({ kind, turn }) => (kind === role ? (turn ?? 0) : []));
-  const most = callTurns(scenario, plan, limit);
+  const most = callTurns(scenario, plan);
   // Goal checks are shared by replicates, so they are this conversation's only if its user's turns are recorded too.
   const isKnown = most.user.length === 0 || turnsOf('user').length > 0 || lastLength !== undefined;
   const reached = isKnown ? Math.max(0, ...turnsOf('user'), ...turnsOf('goal_check')) : 0;
-  const expected = callTurns(scenario, plan, Math.min(limit, lastLength ?? (reached || limit)));
+  const expected = callTurns(scenario, plan, lastLength ?? (reached || undefined));
   for (const role of ROLES) {
     const turns = new Set(isKnown ? turnsOf(role) : []);
     const replayed = expected[role].filter((turn) => (role === 'judge' ? turns.size > 0 : turns.has(turn))).length;
@@ -119,7 +122,7 @@ function count(counts: Counts, plan: RunPlan, scenario: Scenario, recorded: Reco
 function estimateRole(
   role: Role,
   counts: Counts[Role],
-  { run }: RunPlan,
+  { run }: ResolvedRun,
   measured?: Usage,
   occasions = 0,
 ): RoleEstimate {
@@ -139,7 +142,7 @@ function estimateRole(
   };
 }
 
-function findLastRun({ project, run }: RunPlan): StoredRun | undefined {
+function findLastRun({ project, run }: ResolvedRun): StoredRun | undefined {
   let partial: StoredRun | undefined;
   for (const earlier of listRuns(project.root)) {
     const { system, simulated_user, selection, status } = earlier.manifest;

@@ -2,6 +2,7 @@ import { Cassette } from '../../cassette/cassette.ts';
 import { ConversationMasks } from '../../cassette/conversation-masks.ts';
 import { goalSetupKey, toolSetupKey } from '../../cassette/keys.ts';
 import type { Recording } from '../../cassette/recording.ts';
+import { fileStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
 import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -16,7 +17,7 @@ export interface Recordings {
 }
 
 export function readRecordings(scenario: Scenario, project: Project, simulators: readonly Simulator[]): Recordings {
-  const cassette = new Cassette(scenario.id, { folder: project.cassetteFolder, mode: 'replay' });
+  const cassette = new Cassette(scenario.id, { store: fileStore(project.cassetteFolder), mode: 'replay' });
   const all = cassette.earlier;
   const { goal, facts, context } = scenario;
   const setups = new Set<string | undefined>();

@@ -1,8 +1,8 @@
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
+import { ASSUMED_CALL } from '../../run/budget/reservations.ts';
 import { counted } from '../../util/text.ts';
 import type { Estimate, RoleEstimate } from './estimate.ts';
 import { moneyText, roleText } from './render.ts';
-import { ASSUMED_CALL } from './spend.ts';
 
 export function renderEstimate(estimate: Estimate): string {
   const { system, scenarios, conversations, turns, roles, basedOn } = estimate;

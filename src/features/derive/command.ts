@@ -1,9 +1,14 @@
 import { statSync } from 'node:fs';
 import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
 import { setStatusLine, warn } from '../../command/output.ts';
+import { addLimitOptions } from '../../command/run-options.ts';
+import { Budget } from '../../run/budget/budget.ts';
+import type { BudgetLimits } from '../../run/budget/meter.ts';
 import { openRun } from '../../store/runs.ts';
+import { messageOf } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
 
-interface Flags extends CommonFlags {
+interface Flags extends CommonFlags, BudgetLimits {
   sample?: number;
   seed?: number;
   out?: string;
@@ -16,7 +21,7 @@ function showProgress(done: number, of: number): void {
   if (process.stderr.isTTY) setStatusLine(done < of ? `${done} of ${of} drafted…` : '');
 }
 
-export default command(
+const derive = command(
   'derive',
   'Draft scenarios from imported conversations',
   'scenarios derive latest',
@@ -28,21 +33,27 @@ export default command(
   .option('--out <folder>', 'where the drafts go (default: drafts/)')
   .option('--no-model', "send nothing to the project's model")
   .option('--verbatim', "copy lines and values that may be personal, for logs with no real people's details")
-  .option('--concurrency <count>', 'the most model calls at once (default: 8)', wholeNumber(1, 1000))
-  .action(
-    answering(async (name: string, { project, ...flags }: Flags) => {
-      const [{ deriveScenarios }, { renderDerivation }] = await Promise.all([
-        import('./derive.ts'),
-        import('./render.ts'),
-      ]);
-      const run = openRun(name, findProjectRoot({ project }));
-      const projectFile = project && statSync(project).isFile() ? project : undefined;
-      const derivation = await deriveScenarios(run, {
-        ...flags,
-        projectFile,
-        onProgress: showProgress,
-        onWarning: warn,
-      });
-      return { json: derivation, text: renderDerivation(derivation) };
-    }),
-  );
+  .option('--concurrency <count>', 'the most model calls at once (default: 8)', wholeNumber(1, 1000));
+
+export default addLimitOptions(derive).action(
+  answering(async (name: string, { project, ...flags }: Flags) => {
+    const [{ deriveScenarios }, { renderDerivation }] = await Promise.all([
+      import('./derive.ts'),
+      import('./render.ts'),
+    ]);
+    const run = openRun(name, findProjectRoot({ project }));
+    const projectFile = project && statSync(project).isFile() ? project : undefined;
+    const budget = new Budget(flags);
+    const derivation = await deriveScenarios(run, {
+      ...flags,
+      projectFile,
+      onProgress: showProgress,
+      onWarning: warn,
+      wrapModel: (...model) => budget.wrapModel(...model),
+    }).catch((error: unknown) => {
+      // A spent budget is not bad input. The message says how to go on.
+      throw budget.meter.refusal ? new Fault('infrastructure_error', messageOf(error)) : error;
+    });
+    return { json: derivation, text: renderDerivation(derivation) };
+  }),
+);

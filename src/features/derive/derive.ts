@@ -34,6 +34,8 @@ export interface DeriveOptions extends ModelOptions {
   /** The most model calls at once. The default is 8. */
   concurrency?: number;
   signal?: AbortSignal;
+  /** Wraps the project's model, as a budget does. */
+  wrapModel?(model: Model, name: string, prices?: DeriveSetting['prices']): Model;
   onProgress?: (done: number, of: number) => void;
 }
 
@@ -67,7 +69,8 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   checkRequest(run, sample);
   const setting = await loadDeriveSetting(run.root, options.projectFile);
   const config = options.model === false ? undefined : setting.model;
-  const model = config && inProject(run.root, () => createModel(config, options));
+  const plain = config && inProject(run.root, () => createModel(config, options));
+  const model = plain && (options.wrapModel?.(plain, config.model, setting.prices) ?? plain);
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleConversations(run, sample, seed);
   const jobs = prepareSources(run, chosen, setting, verbatim).map((source) => ({

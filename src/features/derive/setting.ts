@@ -16,6 +16,7 @@ import type { KnownTools } from './draft.ts';
 /** What drafting takes from a project. */
 export interface DeriveSetting {
   model?: ModelConfig;
+  prices?: Settings['prices'];
   tools: KnownTools;
   personalFields: ReadonlySet<string>;
   /** The suite's files, by scenario id. */
@@ -44,6 +45,7 @@ async function readSetting(file: string, root: string): Promise<DeriveSetting> {
   const tools = Object.entries(settings.tools ? (await readTools(await openModule(settings.tools, root))).tools : {});
   return {
     model: goalModelOf(settings.system.simulated_user),
+    prices: settings.prices,
     tools: {
       readOnly: new Map(tools.map(([name, tool]) => [name, tool.readOnly === true])),
       undoes: Object.fromEntries(tools.map(([name, tool]) => [name, readUndoes(tool)])),

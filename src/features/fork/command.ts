@@ -2,14 +2,13 @@ import { Option } from 'commander';
 import { answering, type CommonFlags, command, wholeNumber } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { note } from '../../command/output.ts';
-import { runOptionsOf } from '../../command/run-options.ts';
+import { addConcurrencyOption, addLimitOptions, toRunOptions } from '../../command/run-options.ts';
 import { Verbatim } from '../../format/json.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
 import { openRun } from '../../store/runs.ts';
 import { InputError } from '../../util/errors.ts';
-import { limitOptions } from '../cost/options.ts';
 import { type ForkOptions, fork } from './fork.ts';
 import { renderFork, renderSearch } from './render.ts';
 import { DEFAULT_SEARCH_CALLS, type Probe, searchFork } from './search.ts';
@@ -43,20 +42,18 @@ const forkCommand = command(
     new Option('--match <what>', 'what keeps a walked branch on the recorded path')
       .choices(['words', 'calls'])
       .default('words'),
-  )
-  .option('--concurrency <n>', 'the most conversations at once', wholeNumber(1, 10_000));
-for (const option of limitOptions()) forkCommand.addOption(option);
+  );
 
-export default forkCommand.action(
+export default addLimitOptions(addConcurrencyOption(forkCommand)).action(
   answering(async (name: string, scenario: string, { turn, search, ...flags }: Flags) => {
     if (turn === undefined && !search) throw new InputError('Say where to fork with --turn N, or use --search.');
     const project = await loadProject(flags.project);
     const run = openRun(name, project.root);
-    const { signal, onWarning, onStart, onResult } = runOptionsOf({});
+    const { signal, onWarning, onStart, onResult } = toRunOptions({});
     const options = { ...flags, signal, onWarning };
     if (turn === undefined) {
       const report = await searchFork(project, run, scenario, { ...options, onProbe: showProbe });
-      const isSettled = report.finding === 'found' || report.finding === 'never_saved';
+      const isSettled = !report.stoppedBecause && (report.finding === 'found' || report.finding === 'never_saved');
       const json = { ...report, events: new Verbatim(report.events) };
       return { json, text: renderSearch(report), exitCode: isSettled ? EXIT.done : EXIT.insufficient };
     }

@@ -3,16 +3,16 @@ import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { isRichEvent } from '../../record/record.ts';
+import { Budget, withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
-import type { RunPlan } from '../../run/plan.ts';
+import type { Variation } from '../../run/resolve.ts';
+import type { ScorePolicy } from '../../run/scoring/scorer.ts';
 import { haveFixturesChanged } from '../../run/sources/sources.ts';
 import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { Budget } from '../cost/budget.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
 import { explainVerdict } from '../metrics/explain.ts';
 import { type Origin, splitIntoTurns } from './origin.ts';
 import {
@@ -25,19 +25,8 @@ import {
 import { replayUserTurns } from './replay-user.ts';
 import { restoreTurns, unrestorableWrite } from './restore.ts';
 
-type Passed =
-  | 'system'
-  | 'agent'
-  | 'adapter'
-  | 'middleware'
-  | 'user'
-  | 'concurrency'
-  | 'signal'
-  | 'onWarning'
-  | 'onStart'
-  | 'onResult';
-
-export interface BranchOptions extends Pick<RunOptions, Passed>, BudgetLimits {
+export interface BranchOptions
+  extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'> {
   /** Which of the scenario's conversations. The default is the first that did not pass. */
   replicate?: number;
   /** Have the agent answer the earlier turns itself. The default is to, wherever a record cannot restore it. */
@@ -76,7 +65,8 @@ export class Forker {
   readonly #path: TurnFingerprint[];
   #nextSeed: number;
 
-  constructor(project: Project, origin: Origin, options: BranchOptions) {
+  constructor(project: Project, origin: Origin, given: BranchOptions) {
+    const options = withinLimits(given);
     const { run, record, entry } = origin;
     const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
     if (record.events.some(isRichEvent)) {
@@ -84,7 +74,8 @@ export class Forker {
         `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
       );
     }
-    this.budget = new Budget(options);
+    // Without limits, the budget still counts the calls.
+    this.budget = options.budget ?? new Budget({});
     this.system = choose(project.systems, 'system', options.system ?? system.name);
     this.rerunsPrefix = options.walk ?? needsRerun(this.system, origin, options);
     if (!this.rerunsPrefix && keepsOwnState(this.system, options)) {
@@ -105,11 +96,15 @@ export class Forker {
       );
     }
     this.#origin = origin;
-    const { maxCalls: _maxCalls, maxCost: _maxCost, ...unlimited } = options;
-    this.#options = { ...unlimited, system: this.system.name, user: options.user ?? simulated_user?.name };
+    this.#options = this.budget.keep({
+      ...options,
+      system: this.system.name,
+      user: options.user ?? simulated_user?.name,
+    });
+    const others = project.suite.entries.filter(({ scenario }) => scenario.id !== entry.scenario.id);
     this.#project = {
       ...project,
-      suite: { ...project.suite, entries: [entry] },
+      suite: { ...project.suite, entries: [entry, ...others] },
       settings: { ...project.settings, now: record.now },
       rules: { ...project.rules, initialState },
     };
@@ -127,9 +122,11 @@ export class Forker {
       );
     }
     const divergences = new Map<number, BranchDivergence | undefined>();
-    const adjust = (plan: RunPlan): RunPlan => this.#adjust(plan, turn, say, divergences);
-    const options = this.budget.keep({ ...this.#options, replicates: count, cassettes: 'no_record', adjust });
-    const run = await runSuite(this.#project, options);
+    const run = await runSuite(this.#project, this.#options, {
+      ...this.#branchAt(turn, say),
+      replicates: count,
+      scorePolicy: this.#noteDivergences(turn, divergences),
+    });
     this.#nextSeed += count;
     const branches = run.results().map((branch): Branch => {
       const { replicate, ending, turns } = branch;
@@ -147,49 +144,40 @@ export class Forker {
     return { runId: run.id, branches, stoppedBecause: run.manifest.stopped_because };
   }
 
-  #adjust(
-    plan: RunPlan,
-    turn: number,
-    say: string | undefined,
-    divergences: Map<number, BranchDivergence | undefined>,
-  ): RunPlan {
-    const { entry, run: earlier } = this.#origin;
-    const { tools, masks } = this.#project;
+  #branchAt(turn: number, say: string | undefined): Variation {
+    const { entry, run } = this.#origin;
+    const { tools, users } = this.#project;
     const before = this.#turns.slice(0, turn);
     const lost = this.rerunsPrefix ? undefined : unrestorableWrite(before, tools);
     if (lost) {
-      plan.onWarning(
+      this.#options.onWarning?.(
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
       );
     }
-    const score: RunPlan['score'] = (scoring) => {
-      const { record } = scoring;
-      if (isUnscoredEnding(record.ending)) return plan.score(scoring);
-      const departure = findBranchDivergence(
-        this.#path,
-        fingerprintTurns(record, entry.scenario, masks),
-        turn,
-        this.#options.match ?? 'words',
-      );
-      divergences.set(record.replicate, departure);
-      return plan.score({ ...scoring, passedOnly: departure !== undefined });
-    };
-    const isRulePlayed = plan.run.simulated_user?.provider === 'rules';
+    const followsRules = choose(users, 'simulated user', this.#options.user).config.provider === 'rules';
     return {
-      ...plan,
-      run: {
-        ...plan.run,
-        purpose: 'fork',
-        first_replicate: this.#nextSeed,
-        suite_size: earlier.manifest.suite_size,
-        selection: { ids: [entry.scenario.id], by_outcome: earlier.id },
-      },
-      middleware: [
-        replayUserTurns({ turns: this.#turns.slice(0, turn + 1), path: this.#path, say, isRulePlayed }),
+      purpose: 'fork',
+      cassettes: 'no_record',
+      firstReplicate: this.#nextSeed,
+      selection: { ids: [entry.scenario.id], by_outcome: run.id },
+      middleware: (given) => [
+        replayUserTurns({ turns: this.#turns.slice(0, turn + 1), path: this.#path, say, followsRules }),
         ...(this.rerunsPrefix ? [] : [restoreTurns(before, tools)]),
-        ...plan.middleware,
+        ...given,
       ],
-      score,
+    };
+  }
+
+  /** A branch that differs from the record before `turn` counts in no rate, so it needs no full verdict. */
+  #noteDivergences(turn: number, divergences: Map<number, BranchDivergence | undefined>): ScorePolicy {
+    return {
+      wantsOnlyPassed: (record) => {
+        if (isUnscoredEnding(record.ending)) return false;
+        const path = fingerprintTurns(record, this.#origin.entry.scenario, this.#project.masks);
+        const divergence = findBranchDivergence(this.#path, path, turn, this.#options.match ?? 'words');
+        divergences.set(record.replicate, divergence);
+        return divergence !== undefined;
+      },
     };
   }
 }

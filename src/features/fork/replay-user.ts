@@ -8,18 +8,18 @@ interface ReplayedTurns {
   path: readonly TurnFingerprint[];
   /** Replaces the last of those messages. */
   say?: string;
-  isRulePlayed: boolean;
+  followsRules: boolean;
 }
 
 /** Repeats the recorded user's messages and goal checks up to the fork, with no model call. */
-export function replayUserTurns({ turns, path, say, isRulePlayed }: ReplayedTurns): MiddlewareFactory {
+export function replayUserTurns({ turns, path, say, followsRules }: ReplayedTurns): MiddlewareFactory {
   const forkTurn = turns.length - 1;
   return ({ masker }) => ({
     async user(view, next) {
       const recorded = turns[view.turn]?.find((event) => event.type === 'user');
       if (!recorded) return next(view);
-      // A rule-played user has to hear it all, to know which rules it has used up.
-      if (isRulePlayed) await next(view);
+      // The rule-based user has to see every turn, to know which rules it has used up.
+      if (followsRules) await next(view);
       if (view.turn === forkTurn && say !== undefined) return { type: 'say', text: say };
       // A volatile value, such as a booking reference, becomes this branch's own.
       const text = masker.fillVolatile(path[view.turn]?.user ?? '') ?? recorded.text;

@@ -57,7 +57,8 @@ export async function searchFork(
       `${scenario} ${passedOf(result) ? 'passed' : 'is unscored'} in ${run.id}, so there is no fault to search for.`,
     );
   }
-  const maxCalls = options.maxCalls ?? (options.maxCost === undefined ? DEFAULT_SEARCH_CALLS : undefined);
+  const maxCalls =
+    options.maxCalls ?? (options.maxCost === undefined && !options.budget ? DEFAULT_SEARCH_CALLS : undefined);
   const forker = new Forker(project, origin, { ...options, maxCalls });
   const byTurn = Array.from({ length: result.turns }, (): Branch[] => []);
   let probes = byTurn.map(toProbe);

@@ -4,11 +4,13 @@ import { answering, type CommandReply, type CommonFlags, command } from '../../c
 import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { note, warn } from '../../command/output.ts';
-import { runOptionsOf } from '../../command/run-options.ts';
+import { addLimitOptions, toRunOptions } from '../../command/run-options.ts';
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment } from '../../project/environment.ts';
 import { loadProject } from '../../project/load.ts';
+import { Budget } from '../../run/budget/budget.ts';
+import type { BudgetLimits } from '../../run/budget/meter.ts';
 import { runSuite } from '../../run/execute.ts';
 import { passedOf } from '../../store/result.ts';
 import { InputError } from '../../util/errors.ts';
@@ -17,7 +19,10 @@ import { reportOnConversation } from '../runs/conversation.ts';
 import { renderEvent } from '../runs/render-transcript.ts';
 import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
 
-interface Flags extends CommonFlags, Pick<InitChoices, 'agent' | 'callable' | 'http' | 'format' | 'agentModel'> {
+interface Flags
+  extends CommonFlags,
+    BudgetLimits,
+    Pick<InitChoices, 'agent' | 'callable' | 'http' | 'format' | 'agentModel'> {
   systemPrompt?: string;
   provider?: ModelConfig['provider'];
   baseUrl?: string;
@@ -37,7 +42,7 @@ const NEXT = table(
   '  ',
 );
 
-export default command(
+const init = command(
   'init',
   'Start a project here, and run its first conversation',
   'init',
@@ -64,28 +69,40 @@ export default command(
   .option('--agent-model <name>', 'another model of that server, as the agent')
   .option('--api-key-env <name>', "the environment variable with the server's key")
   .option('--yes', 'ask nothing')
-  .option('--no-run', 'only write the files')
-  .action(
-    answering(async (flags: Flags) => {
-      const { project = '.', run, ...answers } = flags;
-      const root = resolve(project);
-      checkVacant(root);
-      loadEnvironment(root);
-      const asks = process.stdin.isTTY && process.stderr.isTTY && Object.keys(answers).length === 0;
-      const choices = asks ? await (await import('./interview.ts')).interview(root) : await readChoices(flags, root);
-      if (choices.model && choices.systemPromptFile)
-        note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
-      const made = await initProject(root, { ...choices, signal: interruption(), onWarning: warn });
-      note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
-      const first = run && made.canRun ? await runFirstConversation(made) : undefined;
-      const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
-      return {
-        json: { ...made, ...first?.json },
-        text: paragraphs(first?.text, unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
-        exitCode: first?.exitCode,
-      };
-    }),
-  );
+  .option('--no-run', 'only write the files');
+
+export default addLimitOptions(init).action(
+  answering(async (flags: Flags) => {
+    const { project = '.', run, maxCalls, maxCost, ...answers } = flags;
+    const root = resolve(project);
+    checkVacant(root);
+    loadEnvironment(root);
+    const asks = process.stdin.isTTY && process.stderr.isTTY && Object.keys(answers).length === 0;
+    const choices = asks ? await (await import('./interview.ts')).interview(root) : await readChoices(flags, root);
+    if (choices.model && maxCost !== undefined) {
+      throw new InputError('A new project has no prices yet, so --max-cost cannot be kept. Use --max-calls.');
+    }
+    const budget = new Budget({ maxCalls, maxCost });
+    // The agent gets one message, to learn its format.
+    if (choices.http && !choices.format) await budget.meter.charge();
+    if (choices.model && choices.systemPromptFile)
+      note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
+    const made = await initProject(root, {
+      ...choices,
+      signal: interruption(),
+      onWarning: warn,
+      wrapModel: (...model) => budget.wrapModel(...model),
+    });
+    note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
+    const first = run && made.canRun ? await runFirstConversation(made, budget) : undefined;
+    const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
+    return {
+      json: { ...made, ...first?.json },
+      text: paragraphs(first?.text, unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
+      exitCode: budget.meter.refusal ? EXIT.insufficient : first?.exitCode,
+    };
+  }),
+);
 
 async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
   // A path is typed from the current folder, and stored from the project's.
@@ -114,16 +131,20 @@ async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Prom
   return { ...server, model: names[0] };
 }
 
-async function runFirstConversation({ root, scenarios }: NewProject): Promise<CommandReply> {
+async function runFirstConversation({ root, scenarios }: NewProject, budget: Budget): Promise<CommandReply> {
   const project = await loadProject(root);
   const ids = project.suite.entries.map(({ scenario }) => scenario.id);
   const id = scenarios.find((drafted) => ids.includes(drafted)) ?? ids[0] ?? '';
   const run = await runSuite(project, {
-    ...runOptionsOf({ scenario: [id] }),
+    ...toRunOptions({ scenario: [id] }),
+    budget,
     onStart: () => note(`\n${paint('bold', id)}`),
     onEvent: (event) => note(renderEvent(event)),
     onResult: () => note(''),
   });
+  if (run.results().length === 0) {
+    return { json: { runId: run.id, passed: null }, text: `Not run. ${run.manifest.stopped_because}` };
+  }
   const { result, reasons } = reportOnConversation(run, id);
   const passed = passedOf(result);
   const json = { runId: run.id, passed, ending: result.ending };

@@ -9,6 +9,7 @@ import type { ServerConfig } from '../../model/config.ts';
 import { type ModelConfig, modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import { listModels } from '../../model/list-models.ts';
+import type { Model } from '../../model/model.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
 import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
@@ -34,6 +35,8 @@ export interface InitChoices extends ProbeOptions {
   model?: ModelConfig;
   /** Another model of the same server, for the agent. */
   agentModel?: string;
+  /** Wraps the model that drafts, as a budget does. */
+  wrapModel?(model: Model, name: string): Model;
 }
 
 export interface NewProject {
@@ -107,10 +110,14 @@ async function chooseAdapter(choices: InitChoices, root: string): Promise<object
   return undefined;
 }
 
-async function draftScenarios(prompt: string, { model, signal, onWarning }: InitChoices): Promise<ScenarioInput[]> {
+async function draftScenarios(
+  prompt: string,
+  { model, signal, onWarning, wrapModel = (plain) => plain }: InitChoices,
+): Promise<ScenarioInput[]> {
   let drafts = draftsFrom(prompt);
   try {
-    if (model && prompt.trim()) drafts = await redraft(createModel(model, { onWarning }), prompt, signal);
+    if (model && prompt.trim())
+      drafts = await redraft(wrapModel(createModel(model, { onWarning }), model.model), prompt, signal);
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     if (error.halts === 'bad_input') throw new InputError(error.message);

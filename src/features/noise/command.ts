@@ -1,10 +1,8 @@
 import { answering, command, wholeNumber } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
-import { addRunningOptions, type RunningFlags, runOptionsOf } from '../../command/run-options.ts';
+import { addRunningOptions, type RunningFlags, toRunOptions } from '../../command/run-options.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
-import { limitOptions } from '../cost/options.ts';
 import { renderHeadline } from '../summary/render.ts';
 import { summarize } from '../summary/summary.ts';
 import { DEFAULT_NOISE_RUNS, measureNoise } from './measure.ts';
@@ -18,17 +16,10 @@ const noise = addRunningOptions(
     DEFAULT_NOISE_RUNS,
   ),
 );
-for (const option of limitOptions()) noise.addOption(option);
 
 export default noise.action(
-  answering(async (flags: RunningFlags & BudgetLimits & { runs: number }) => {
-    const { runs, maxCalls, maxCost } = flags;
-    const report = await measureNoise(await loadProject(flags.project), {
-      ...runOptionsOf(flags),
-      runs,
-      maxCalls,
-      maxCost,
-    });
+  answering(async (flags: RunningFlags & { runs: number }) => {
+    const report = await measureNoise(await loadProject(flags.project), { ...toRunOptions(flags), runs: flags.runs });
     if (!('failedRun' in report)) return { json: report, text: renderNoise(report) };
     const failedRun = summarize(report.failedRun);
     const text = paragraphs(renderHeadline(failedRun), 'No noise floor was stored, because this run is incomplete.');

@@ -1,18 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
 import type { CassetteMode, Recording } from '../../cassette/recording.ts';
+import { fileStore, memoryStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
-import { committedFile } from '../../run/committed-file.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { select } from '../../run/select.ts';
+import { committedFile } from '../../run/spec.ts';
 import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { withinLimits } from '../cost/budget.ts';
-import type { BudgetLimits } from '../cost/budget-guard.ts';
 import { computeSuiteIdentity } from '../metrics/tasks.ts';
 import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, spreadOf, writeNoiseFloor } from './file.ts';
 import { computeMeasurement } from './measurement.ts';
@@ -21,7 +16,7 @@ export const DEFAULT_NOISE_RUNS = 5;
 /** With more unscored than this, a run would hide noise rather than show it. */
 const MAX_UNSCORED = 0.1;
 
-export interface NoiseOptions extends RunOptions, BudgetLimits {
+export interface NoiseOptions extends RunOptions {
   runs?: number;
 }
 
@@ -102,42 +97,23 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
   };
 }
 
-/** The runs share a scratch copy of the recordings that `keeps` accepts, so the committed ones are never written. */
+/** The runs share a copy in memory of the recordings that `keeps` accepts, so the committed ones are never written. */
 async function repeat(
   project: Project,
   options: NoiseOptions,
   cassettes: CassetteMode,
   keeps: (recording: Recording) => boolean,
 ): Promise<[StoredRun, ...StoredRun[]] | Unmeasured> {
-  const cassetteFolder = mkdtempSync(join(tmpdir(), 'sparring-noise-'));
-  const runOnce = (): Promise<StoredRun> =>
-    runSuite(
-      { ...project, cassetteFolder },
-      {
-        ...options,
-        cassettes,
-        adjust(planned) {
-          const plan = options.adjust?.(planned) ?? planned;
-          return { ...plan, run: { ...plan.run, purpose: 'noise' } };
-        },
-      },
-    );
-  try {
-    for (const { scenario } of select(project.suite.entries, options.selection)) {
-      const recordings = readCassette(cassettePath(project.cassetteFolder, scenario.id)).filter(keeps);
-      if (recordings.length > 0)
-        updateCassette(cassettePath(cassetteFolder, scenario.id), scenario.id, () => recordings);
-    }
-    let last = await runOnce();
-    const runs: [StoredRun, ...StoredRun[]] = [last];
-    while (!hasBrokenDown(last) && runs.length < (options.runs ?? DEFAULT_NOISE_RUNS)) {
-      last = await runOnce();
-      runs.push(last);
-    }
-    return hasBrokenDown(last) ? { failedRun: last } : runs;
-  } finally {
-    rmSync(cassetteFolder, { recursive: true, force: true });
+  const committed = fileStore(project.cassetteFolder);
+  const cassetteStore = memoryStore((scenario) => committed.read(scenario).filter(keeps));
+  const runOnce = (): Promise<StoredRun> => runSuite(project, options, { cassettes, cassetteStore, purpose: 'noise' });
+  let last = await runOnce();
+  const runs: [StoredRun, ...StoredRun[]] = [last];
+  while (!hasBrokenDown(last) && runs.length < (options.runs ?? DEFAULT_NOISE_RUNS)) {
+    last = await runOnce();
+    runs.push(last);
   }
+  return hasBrokenDown(last) ? { failedRun: last } : runs;
 }
 
 function hasBrokenDown({ manifest: { stopped_because, planned, totals } }: StoredRun): boolean {

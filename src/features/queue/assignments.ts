@@ -2,27 +2,30 @@ import type { Cassette } from '../../cassette/cassette.ts';
 import type { Job } from '../../engine/run-job.ts';
 import { ROLES } from '../../record/usage.ts';
 import type { RunContext } from '../../run/executor.ts';
+import { conversationKey } from '../../store/result.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JobProgress, QueueJob } from './protocol.ts';
 
+const doNothing = (): void => {};
+
 interface Assignment {
   cassette: Cassette;
-  /** By replicate, for each conversation still to come: gives its use of the cassette back. */
+  /** By replicate, for each conversation still to come: ends its use of the cassette. */
   awaited: Map<number, () => void>;
 }
 
-/** The coordinator's account of the scenarios that are out with workers. */
+/** The coordinator's record of which conversations are with workers. */
 export class Assignments {
-  readonly #session: RunContext;
+  readonly #context: RunContext;
   readonly #waiting = new Map<string, Job[]>();
   readonly #out = new Map<string, Assignment>();
   readonly #saving = new Set<Promise<unknown>>();
   #returned: string[] = [];
   #conversationsOut = 0;
 
-  constructor(session: RunContext) {
-    this.#session = session;
-    for (const job of session.jobs) {
+  constructor(context: RunContext) {
+    this.#context = context;
+    for (const job of context.jobs) {
       const jobs = this.#waiting.get(job.scenario.id) ?? [];
       jobs.push(job);
       this.#waiting.set(job.scenario.id, jobs);
@@ -34,46 +37,71 @@ export class Assignments {
   }
 
   /** Up to `count` more scenarios, while no more than `conversations` are out. One is always allowed. */
-  lend(count: number, conversations = Infinity): QueueJob[] {
+  assign(count: number, conversations = Infinity): QueueJob[] {
     const queueJobs: QueueJob[] = [];
-    for (const [scenario, jobs] of this.#waiting) {
-      const isFull = this.#out.size > 0 && this.#conversationsOut + jobs.length > conversations;
+    for (const [scenario, waiting] of this.#waiting) {
+      // Its other replicates follow once these are back, because they share a cassette.
+      if (this.#out.has(scenario)) continue;
+      const isFull = this.#out.size > 0 && this.#conversationsOut + waiting.length > conversations;
       if (queueJobs.length >= count || isFull) break;
-      this.#waiting.delete(scenario);
-      const stored = this.#open(scenario, jobs)?.cassette.earlier;
-      if (!stored) break;
-      const recovered = this.#session.recovered.get(scenario) ?? [];
-      queueJobs.push({ scenario, jobs: jobs.map(({ scenario: _scenario, ...job }) => job), stored, recovered });
+      const jobs = waiting.splice(0, this.#countAdmitted(waiting));
+      if (waiting.length === 0) this.#waiting.delete(scenario);
+      const cassette = this.#open(scenario, jobs)?.cassette;
+      if (!cassette) break;
+      queueJobs.push({
+        scenario,
+        jobs: jobs.map(({ scenario: _scenario, ...job }) => job),
+        stored: cassette.earlier,
+        recovered: cassette.added,
+        callCosts: this.#context.meter?.callCosts,
+      });
     }
     return queueJobs;
   }
 
-  accept(note: JobProgress): void {
-    const { controls, store } = this.#session;
-    const assignment = this.#out.get(note.scenario);
+  #countAdmitted(jobs: readonly Job[]): number {
+    const { admit, stopper } = this.#context;
+    for (const [index, job] of jobs.entries()) {
+      // The coordinator polls, so it asks again by itself.
+      const admission = admit?.(job, { running: this.#conversationsOut + index, askAgain: doNothing }) ?? true;
+      if (admission === true) continue;
+      if (admission) stopper.stop ??= admission;
+      return index;
+    }
+    return jobs.length;
+  }
+
+  accept(message: JobProgress): void {
+    const { onUsage, onEvent, meter, store } = this.#context;
+    const assignment = this.#out.get(message.scenario);
     if (!assignment) return;
-    if (note.type === 'recording') {
-      const { kind, usage } = note.recording;
-      assignment.cassette.add(note.recording);
+    if (message.type === 'recording') {
+      const { kind, usage } = message.recording;
+      assignment.cassette.add(message.recording);
       const role = ROLES.find((candidate) => candidate === kind);
-      if (role && usage) controls.onUsage?.(role, usage);
+      if (role && usage) onUsage?.(role, usage);
       return;
     }
-    const { record, fault } = note.outcome;
+    const { record, fault } = message.outcome;
     if (!assignment.awaited.has(record.replicate)) return;
-    for (const event of record.events) controls.onEvent?.(event, note.scenario);
-    store({ ...note.outcome, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
-    this.#giveBack(note.scenario, assignment, [record.replicate]);
+    for (const event of record.events) onEvent?.(event, message.scenario);
+    meter?.learn(message.callCosts ?? {});
+    store({ ...message.outcome, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
+    this.#release(message.scenario, assignment, [record.replicate]);
   }
 
   /** Gives up on a scenario. False if nothing was awaited from it. */
-  writeOff(scenario: string): boolean {
+  abandon(scenario: string): boolean {
     const assignment = this.#out.get(scenario);
-    if (assignment) this.#giveBack(scenario, assignment, [...assignment.awaited.keys()]);
-    return assignment !== undefined;
+    if (!assignment) return false;
+    const replicates = [...assignment.awaited.keys()];
+    for (const replicate of replicates) this.#context.onSetAside?.(conversationKey({ scenario, replicate }));
+    this.#waiting.delete(scenario);
+    this.#release(scenario, assignment, replicates);
+    return true;
   }
 
-  /** The scenarios that have come back since the last call, once their cassettes are saved. */
+  /** The scenarios that have come back since the last announcement, once their cassettes are saved. */
   async collect(): Promise<string[]> {
     const returned = this.#returned;
     this.#returned = [];
@@ -82,9 +110,9 @@ export class Assignments {
     return returned;
   }
 
-  /** Gives nothing if the cassette is damaged, which stops the run. */
+  /** Gives nothing without jobs, or if the cassette is damaged, which stops the run. */
   #open(scenario: string, jobs: readonly Job[]): Assignment | undefined {
-    const { cache, stopper } = this.#session;
+    const { cache, stopper } = this.#context;
     const awaited: Assignment['awaited'] = new Map();
     for (const { replicate } of jobs) {
       const use = cache
@@ -103,7 +131,7 @@ export class Assignments {
     return this.#out.get(scenario);
   }
 
-  #giveBack(scenario: string, { awaited }: Assignment, replicates: readonly number[]): void {
+  #release(scenario: string, { awaited }: Assignment, replicates: readonly number[]): void {
     for (const replicate of replicates) {
       awaited.get(replicate)?.();
       awaited.delete(replicate);

@@ -1,6 +1,6 @@
 import { answering, type CommonFlags, command, wholeNumber } from '../../command/command.ts';
 import { note } from '../../command/output.ts';
-import { runOptionsOf } from '../../command/run-options.ts';
+import { toRunOptions } from '../../command/run-options.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
 
@@ -13,7 +13,7 @@ interface Flags extends CommonFlags {
 
 export default command(
   'worker',
-  'Hold conversations for "run --queue" on another machine',
+  'Run conversations for "run --queue" on another machine',
   'worker --queue redis://localhost:6379',
   'worker --queue "$QUEUE_URL" --concurrency 2 --idle 120',
 )
@@ -27,7 +27,7 @@ export default command(
         import('../../project/load.ts'),
         import('./worker.ts'),
       ]);
-      const { concurrency, signal, onWarning } = runOptionsOf(flags);
+      const { concurrency, signal, onWarning } = toRunOptions(flags);
       const served = await serveQueue(await loadProject(flags.project), flags.queue, {
         concurrency,
         idleSeconds: flags.idle,
@@ -38,7 +38,7 @@ export default command(
       });
       const refusal = served.refused.at(-1);
       if (refusal && served.runs.length === 0) throw new InputError(`No run could be served. ${refusal.reason}`);
-      const text = `Held ${counted(served.conversations, 'conversation')} for ${counted(served.runs.length, 'run')}.`;
+      const text = `Ran ${counted(served.conversations, 'conversation')} for ${counted(served.runs.length, 'run')}.`;
       return { json: served, text };
     }),
   );

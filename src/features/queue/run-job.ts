@@ -1,15 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Cassette, type CassetteOptions } from '../../cassette/cassette.ts';
-import { cassettePath, updateCassette } from '../../cassette/file.ts';
+import { Cassette } from '../../cassette/cassette.ts';
 import type { Recording } from '../../cassette/recording.ts';
+import { memoryStore } from '../../cassette/store.ts';
 import type { JobOutcome } from '../../engine/run-job.ts';
 import type { AdaptiveLimiter } from '../../net/limiter.ts';
 import { addUsage, noUsage } from '../../record/usage.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
+import type { Meter } from '../../run/budget/meter.ts';
 import { type JobBatch, runLocally } from '../../run/executor.ts';
-import type { RunPlan } from '../../run/plan.ts';
+import type { LoadedRun } from '../../run/load-agent.ts';
 import { watchReads } from '../../run/sources/sources.ts';
 import { RunStopper } from '../../run/stopper.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -22,25 +20,27 @@ import type { QueueState } from './state.ts';
 const LOST = new Error('The scenario is no longer with this worker.');
 
 export interface QueueJobContext {
-  plan: RunPlan;
+  loaded: LoadedRun;
+  meter?: Meter;
   queueState: QueueState;
   limiter: AdaptiveLimiter;
   signal: AbortSignal;
   onConversation(): void;
 }
 
-/** Holds what is left of a ticket, and sends each reply back as it comes. False if it was cut off. */
+/** Runs what is left of a job, and sends each reply back as it comes. False if it was cut off. */
 export async function runQueueJob(
-  holder: QueueJobContext,
+  context: QueueJobContext,
   queueJob: QueueJob,
   scenario: Scenario,
   token: string,
 ): Promise<boolean> {
-  const { plan, queueState, limiter } = holder;
+  const { loaded, meter, queueState, limiter } = context;
+  meter?.learn(queueJob.callCosts ?? {});
   const progress = await queueState.take(scenario.id, token);
   if (!progress) return false;
-  const finished = progress.flatMap((note) => (note.type === 'outcome' ? note.outcome.record : []));
-  const inherited = progress.flatMap((note) => (note.type === 'recording' ? note.recording : []));
+  const finished = progress.flatMap((message) => (message.type === 'outcome' ? message.outcome.record : []));
+  const inherited = progress.flatMap((message) => (message.type === 'recording' ? message.recording : []));
   // A conversation that an earlier session stored, even unscored, has its cost with it.
   const unstored = new Set<unknown>(queueJob.jobs.flatMap(({ replicate, earlier }) => (earlier ? [] : replicate)));
   const leftOver = queueJob.recovered.filter(({ replicate }) => unstored.has(replicate));
@@ -49,29 +49,31 @@ export async function runQueueJob(
   const done = new Set(finished.map(({ replicate }) => replicate));
   const jobs = queueJob.jobs.filter(({ replicate }) => !done.has(replicate)).map((job) => ({ ...job, scenario }));
 
-  const stopper = new RunStopper(holder.signal);
+  const stopper = new RunStopper(context.signal);
   const sent: Promise<void>[] = [];
   const cutOff = (): void => stopper.abort(LOST);
-  const send = (note: JobProgress): void =>
-    void sent.push(queueState.post(note, token).then((isHeard) => (isHeard ? undefined : cutOff()), cutOff));
-  const cassette = cassetteOf(queueJob, {
-    mode: plan.run.cassette_mode,
+  const send = (message: JobProgress): void =>
+    void sent.push(queueState.post(message, token).then((isAccepted) => (isAccepted ? undefined : cutOff()), cutOff));
+  // The coordinator's recordings take the place of this machine's cassette, which is neither read nor written.
+  const cassette = new Cassette(scenario.id, {
+    store: memoryStore(() => queueJob.stored),
+    mode: loaded.spec.cassettes,
     recovered: [...queueJob.recovered, ...inherited],
     onRecord: (recording) => send({ type: 'recording', scenario: scenario.id, recording }),
   });
 
   const reads: DataRead[] = [];
-  const stopWatching = watchReads(plan.project, plan.agent, (read) => reads.push(read));
+  const stopWatching = watchReads(loaded.project, loaded.agent, (read) => reads.push(read));
 
   function store(outcome: JobOutcome): void {
-    // The next holder plays it again, from the replies that were sent.
+    // The next worker runs it again, from the replies that were sent.
     if (stopper.signal.aborted) return;
-    usageTracker(outcome, unbilled, cassette);
+    billInherited(outcome, unbilled, cassette);
     const { record, assessment, fault } = outcome;
     // This machine's keys are unknown to the coordinator, which could not remove them.
-    const masks = new RunMasks(plan.run.personal_fields);
+    const masks = new RunMasks(loaded.run.personal_fields);
     masks.learn([scenario.facts, scenario.context], scenario.id);
-    const said = {
+    const masked = {
       record: masks.storedRecord(record),
       assessment: { ...assessment, verdict: masks.shownResult({ ...assessment, scenario: scenario.id }).verdict },
       dropped: outcome.dropped?.map((dropped) => ({
@@ -81,31 +83,27 @@ export async function runQueueJob(
       reads: reads.splice(0),
       fault: fault && { ending: fault.ending, message: masks.shown(fault.message, scenario.id), halts: fault.halts },
     };
-    send({ type: 'outcome', scenario: scenario.id, outcome: JSON.parse(JSON.stringify(said)) });
-    holder.onConversation();
+    send({
+      type: 'outcome',
+      scenario: scenario.id,
+      outcome: JSON.parse(JSON.stringify(masked)),
+      callCosts: meter?.callCosts,
+    });
+    context.onConversation();
+    // The coordinator stops the run when it reads this outcome, so the job's other conversations need not start.
+    if (fault?.halts) stopper.stop ??= { status: 'incomplete', reason: fault.message };
   }
 
   const cache: JobBatch['cache'] = { use: (_scenario, work) => work(cassette) };
-  await runLocally(plan, { jobs, cache, stopper, controls: {}, store }, limiter).finally(stopWatching);
+  await runLocally(loaded, { jobs, cache, stopper, store }, limiter).finally(stopWatching);
   await Promise.all(sent);
   stopper.release();
   if (stopper.error !== undefined && stopper.error !== LOST) throw new Error(withoutSecrets(messageOf(stopper.error)));
   return !stopper.signal.aborted;
 }
 
-/** The coordinator's cassette stands in for this machine's, which is neither read nor written. */
-function cassetteOf({ scenario, stored }: QueueJob, options: Omit<CassetteOptions, 'folder'>): Cassette {
-  const folder = mkdtempSync(join(tmpdir(), 'sparring-worker-'));
-  try {
-    if (stored.length > 0) updateCassette(cassettePath(folder, scenario), scenario, () => stored);
-    return new Cassette(scenario, { ...options, folder });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-/** Replies that an earlier holder got were replayed here, but this run paid for them. */
-function usageTracker({ record, assessment }: JobOutcome, unbilled: Map<string, Recording>, cassette: Cassette): void {
+/** Replies that an earlier worker got were replayed here, but this run paid for them. */
+function billInherited({ record, assessment }: JobOutcome, unbilled: Map<string, Recording>, cassette: Cassette): void {
   const { usage = {}, saved = {}, cassette: counts = {} } = assessment;
   for (const key of record.recordings ?? []) {
     const recording = unbilled.get(key);

@@ -11,7 +11,7 @@ export interface QueueOptions extends RunOptions {
   onNotice?(message: string): void;
 }
 
-/** `runSuite`, with the conversations held by the workers that listen at `url`. */
+/** `runSuite`, with the conversations run by the workers that listen at `url`. */
 export function runOnQueue(project: Project, url: string, options: QueueOptions = {}): Promise<StoredRun> {
   return withQueue(url, options, (queued) => runSuite(project, queued));
 }
@@ -22,10 +22,13 @@ export async function withQueue<T>(
   options: QueueOptions,
   work: (options: RunOptions) => Promise<T>,
 ): Promise<T> {
-  const link = await connect(url);
+  const connection = await connect(url);
   try {
-    return await work({ ...options, executor: (plan, session) => new Coordinator(link, plan, session, options).run() });
+    return await work({
+      ...options,
+      executor: (resolved, context) => new Coordinator(connection, resolved, context, options).run(),
+    });
   } finally {
-    link.redis.disconnect();
+    connection.redis.disconnect();
   }
 }

@@ -1,5 +1,6 @@
 import { AdaptiveLimiter } from '../../net/limiter.ts';
-import type { RunPlan } from '../../run/plan.ts';
+import { Meter } from '../../run/budget/meter.ts';
+import type { LoadedRun } from '../../run/load-agent.ts';
 import { onAbort, sleep } from '../../util/async.ts';
 import type { QueueConnection } from './connection.ts';
 import type { QueueJob, RunAnnouncement } from './protocol.ts';
@@ -11,39 +12,45 @@ export const POLL_MS = 250;
 const MAX_TAKEOVERS = 2;
 
 export interface WorkerSession {
-  link: QueueConnection;
+  connection: QueueConnection;
   url: string;
-  call: RunAnnouncement;
+  announcement: RunAnnouncement;
   queueState: QueueState;
-  plan: RunPlan;
+  loaded: LoadedRun;
   leaseSeconds: number;
   signal?: AbortSignal;
   onConversation(): void;
 }
 
 /** Works for one session until it closes or the signal aborts. What is unfinished goes back into the queue. */
-export async function runWorkerSession(shift: WorkerSession): Promise<void> {
-  const { link, call, queueState, plan, leaseSeconds, onConversation } = shift;
-  const scenarios = new Map(plan.entries.map(({ scenario }) => [scenario.id, scenario]));
+export async function runWorkerSession(session: WorkerSession): Promise<void> {
+  const { connection, announcement, queueState, leaseSeconds, onConversation } = session;
+  const { budget, spec } = announcement;
+  const meter = budget && new Meter(budget.limits, (amount) => queueState.spend(amount));
+  const loaded = {
+    ...session.loaded,
+    middleware: meter ? [meter.middleware({ ...session.loaded.run, prices: budget.prices })] : [],
+  };
+  const scenarios = new Map(loaded.entries.map(({ scenario }) => [scenario.id, scenario]));
   const end = new AbortController();
-  const ignoreAbort = onAbort(shift.signal, () => end.abort());
-  if (shift.signal?.aborted) end.abort();
-  const holder = { plan, queueState, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
-  const worker = new link.bullmq.Worker<QueueJob>(
-    call.session,
+  const ignoreAbort = onAbort(session.signal, () => end.abort());
+  if (session.signal?.aborted) end.abort();
+  const context = { loaded, meter, queueState, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
+  const worker = new connection.bullmq.Worker<QueueJob>(
+    announcement.session,
     async (job, token = '') => {
       const scenario = scenarios.get(job.data.scenario);
       if (!scenario) throw new Error(`The worker's suite has no scenario ${job.data.scenario}.`);
-      if (await runQueueJob(holder, job.data, scenario, token)) return;
+      if (await runQueueJob(context, job.data, scenario, token)) return;
       if (!(await queueState.isOpen())) end.abort();
       // This fails when the job is another's by now, or gone with its session.
       await job.moveToWait(token).catch(() => undefined);
-      throw new link.bullmq.WaitingError();
+      throw new connection.bullmq.WaitingError();
     },
     {
       prefix: PREFIX,
-      connection: { url: shift.url },
-      concurrency: Math.max(1, Math.floor(plan.concurrency / call.replicates)),
+      connection: { url: session.url },
+      concurrency: Math.max(1, Math.floor(loaded.concurrency / spec.replicates)),
       lockDuration: leaseSeconds * 1000,
       stalledInterval: leaseSeconds * 200,
       maxStalledCount: MAX_TAKEOVERS,
@@ -52,7 +59,7 @@ export async function runWorkerSession(shift: WorkerSession): Promise<void> {
   // BullMQ reconnects by itself, and an outage that lasts fails the loop below.
   worker.on('error', () => {});
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing ??= worker.close(link.redis.status !== 'ready'));
+  const close = (): Promise<void> => (closing ??= worker.close(connection.redis.status !== 'ready'));
   // At once, so that a job that is handed back is not taken again.
   onAbort(end.signal, () => void close());
   try {

@@ -2,12 +2,12 @@ import { hostname } from 'node:os';
 import type { Project } from '../../project/project.ts';
 import { agentIdentity } from '../../project/sources.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
+import { type LoadedRun, withAgent } from '../../run/load-agent.ts';
 import type { PlanOptions } from '../../run/options.ts';
-import { planRun, type RunPlan } from '../../run/plan.ts';
-import { setupDifferences } from '../../run/setup.ts';
+import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
+import { setupDifferences } from '../../run/spec.ts';
 import { sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
-import { inProject } from '../../util/project-scope.ts';
 import { connect, reasonOf } from './connection.ts';
 import { PROTOCOL, type RunAnnouncement, settingsDigest } from './protocol.ts';
 import { openAnnouncements, QueueState, removeAbandonedRuns } from './state.ts';
@@ -32,75 +32,83 @@ export interface Served {
   refused: { run: string; reason: string }[];
 }
 
-/** Holds conversations for the runs at `url` that have this project's suite, instrument and agent, one run at a time. */
+/** Runs conversations for the runs at `url` that have this project's suite, instrument and agent, one run at a time. */
 export async function serveQueue(project: Project, url: string, options: WorkerOptions = {}): Promise<Served> {
   const { idleSeconds = Infinity, leaseSeconds = DEFAULT_LEASE_SECONDS, signal, onNotice, onWarning } = options;
-  const planFor = planner(project, options);
-  const link = await connect(url);
+  const resolve = createResolver(project, options);
+  const connection = await connect(url);
   const worker = `${hostname()}:${process.pid}`;
   const served: Served = { runs: [], conversations: 0, refused: [] };
   const refusedSessions = new Set<string>();
 
-  async function answer(call: RunAnnouncement): Promise<boolean> {
-    const queueState = new QueueState(link.redis, call);
-    const plan = await planFor(call).catch((error: unknown) => withoutSecrets(reasonOf(error)));
-    if (typeof plan === 'string') {
-      refusedSessions.add(call.session);
-      served.refused.push({ run: call.run, reason: plan });
-      onNotice?.(`Not serving ${call.run}. ${plan}`);
-      await queueState.post({ type: 'refused', worker, reason: plan });
-      return false;
-    }
-    onNotice?.(`Serving ${call.run}…`);
-    if (!served.runs.includes(call.run)) served.runs.push(call.run);
+  /** False if the run was refused. */
+  async function join(announcement: RunAnnouncement): Promise<boolean> {
+    const { run, session } = announcement;
+    const queueState = new QueueState(connection.redis, announcement);
+    let hasLoaded = false;
     try {
-      await queueState.post({ type: 'joined', worker });
-      const onConversation = (): void => void served.conversations++;
-      await inProject(project.root, () =>
-        runWorkerSession({ link, url, call, queueState, plan, leaseSeconds, signal, onConversation }),
-      );
-    } finally {
-      await plan.adapter.close?.();
+      await withAgent(await resolve(announcement), (loaded) => {
+        hasLoaded = true;
+        return serve(loaded, announcement, queueState);
+      });
+    } catch (error) {
+      if (hasLoaded) throw error;
+      const reason = withoutSecrets(reasonOf(error));
+      refusedSessions.add(session);
+      served.refused.push({ run, reason });
+      onNotice?.(`Not serving ${run}. ${reason}`);
+      await queueState.post({ type: 'refused', worker, reason });
     }
-    if (link.redis.status !== 'ready') return true;
-    if (await queueState.isOpen()) await queueState.stopListening();
-    else await removeAbandonedRuns(link.redis, call.session);
-    return true;
+    return hasLoaded;
   }
 
-  onNotice?.(`Waiting for runs at ${link.address}…`);
+  async function serve(loaded: LoadedRun, announcement: RunAnnouncement, queueState: QueueState): Promise<void> {
+    onNotice?.(`Serving ${announcement.run}…`);
+    if (!served.runs.includes(announcement.run)) served.runs.push(announcement.run);
+    await queueState.post({ type: 'joined', worker });
+    const onConversation = (): void => void served.conversations++;
+    await runWorkerSession({ connection, url, announcement, queueState, loaded, leaseSeconds, signal, onConversation });
+    if (connection.redis.status !== 'ready') return;
+    if (await queueState.isOpen()) await queueState.stopListening();
+    else await removeAbandonedRuns(connection.redis, announcement.session);
+  }
+
+  onNotice?.(`Waiting for runs at ${connection.address}…`);
   for (let idleSince = performance.now(); !signal?.aborted && performance.now() - idleSince < idleSeconds * 1000; ) {
     try {
-      const calls = link.redis.status === 'ready' ? await openAnnouncements(link.redis) : [];
-      const call = calls.find(({ session }) => !refusedSessions.has(session));
-      if (call && (await answer(call))) idleSince = performance.now();
+      const announcements = connection.redis.status === 'ready' ? await openAnnouncements(connection.redis) : [];
+      const announcement = announcements.find(({ session }) => !refusedSessions.has(session));
+      if (announcement && (await join(announcement))) idleSince = performance.now();
     } catch (error) {
-      onWarning?.(`The queue at ${link.address} failed: ${reasonOf(error)}`);
+      onWarning?.(`The queue at ${connection.address} failed: ${reasonOf(error)}`);
     }
     await sleep(POLL_MS, signal).catch(() => undefined);
   }
-  link.redis.disconnect();
+  connection.redis.disconnect();
   return served;
 }
 
-/** Plans a call as its coordinator did, and throws if the two would not measure the same thing. */
-function planner(project: Project, options: WorkerOptions): (call: RunAnnouncement) => Promise<RunPlan> {
+/** Resolves an announced run as its coordinator did, and throws if the two would not measure the same thing. */
+function createResolver(
+  project: Project,
+  options: WorkerOptions,
+): (announcement: RunAnnouncement) => Promise<ResolvedRun> {
   const { agent, onWarning, concurrency = project.settings.concurrency ?? DEFAULT_CONCURRENCY } = options;
   // A module is imported once, so files that change later are not the agent that this process would run.
   const atStart = new Map(
     agent ? [] : project.systems.map((system) => [system.name, agentIdentity(system, project.root).digest]),
   );
-  return async ({ protocol, setup, settings, system, user, mode, concurrency: limit = Infinity }) => {
+  return async ({ protocol, setup, settings, spec, concurrency: limit = Infinity }) => {
     if (protocol !== PROTOCOL) throw new InputError('It has another release of Sparring.');
-    const choices = { system, user, cassettes: mode, concurrency: Math.min(concurrency, limit) };
-    const plan = await planRun(project, { ...choices, agent, onWarning });
-    const { name, digest } = plan.run.system;
+    const resolved = await resolveRun(project, { agent, onWarning, concurrency: Math.min(concurrency, limit) }, spec);
+    const { name, digest } = resolved.run.system;
     const differing = [
-      ...setupDifferences(plan.run, setup),
-      ...(settingsDigest(plan) === settings ? [] : ['settings (cassettes, allow_live_writes, patch_date or timeout)']),
+      ...setupDifferences(resolved.run, setup),
+      ...(settingsDigest(resolved) === settings
+        ? []
+        : ['settings (cassettes, allow_live_writes, patch_date or timeout)']),
     ];
-    if (differing.length === 0 && (atStart.get(name) ?? digest) === digest) return plan;
-    await plan.adapter.close?.();
+    if (differing.length === 0 && (atStart.get(name) ?? digest) === digest) return resolved;
     const what =
       differing.length > 0
         ? `Its project differs from the run's in: ${differing.join(', ')}.`

@@ -1,4 +1,5 @@
 import { Cassette } from '../../cassette/cassette.ts';
+import { fileStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
 import { recoveredRecordings } from '../../run/resume.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
@@ -46,7 +47,7 @@ function saveRecordings(shard: StoredRun, folder: string): void {
   if (!hasRecordingsToSave(shard)) return;
   const mode = shard.manifest.cassette_mode ?? 'auto';
   for (const [scenario, recovered] of recoveredRecordings(shard))
-    new Cassette(scenario, { folder, mode, recovered }).save();
+    new Cassette(scenario, { store: fileStore(folder), mode, recovered }).save();
 }
 
 /** Undoes the dealing, which gives the suite's order back. */

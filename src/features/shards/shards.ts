@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { findRoot } from '../../config/project-file.ts';
-import { setupDifferences } from '../../run/setup.ts';
+import { setupDifferences } from '../../run/spec.ts';
 import { RUN_FILES, type RunManifest } from '../../store/manifest.ts';
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';

@@ -1,7 +1,8 @@
 import type { Project } from '../../project/project.ts';
-import { runSuite } from '../../run/execute.ts';
+import { withinLimits } from '../../run/budget/budget.ts';
+import { startRun } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { planRun } from '../../run/plan.ts';
+import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import type { PairedResult } from '../../stats/differences.ts';
 import { comparePairs } from '../../stats/paired.ts';
 import type { RunStatus } from '../../store/manifest.ts';
@@ -15,28 +16,29 @@ export interface AllUsers {
   users: UserRate[];
   /** Some prose goals were decided by different models, so a gap is partly one between graders. */
   goalChecksDiffer: boolean;
-  /** The users that an interruption left out. */
+  /** The users that an interruption or the budget left out. */
   notRun: string[];
 }
 
 /** Runs the suite once with each declared simulated user. */
 export async function runAllUsers(
   project: Project,
-  options: Omit<RunOptions, 'user' | 'resume'> = {},
-  runOnce: (project: Project, options: RunOptions) => Promise<StoredRun | undefined> = runSuite,
+  given: Omit<RunOptions, 'user' | 'resume'> = {},
 ): Promise<AllUsers> {
+  const options = withinLimits(given);
   const names = project.users.map(({ name }) => name);
   if (names.length < 2) {
     throw new InputError('The project has only one simulated user. Declare others by name under simulated_users.');
   }
-  // Reports a missing API key before any run costs money. This check does not start the agent.
-  for (const user of names) await planRun(project, { ...options, user, agent: () => '' });
+  // All are resolved first, so that a missing API key or price is reported before any run costs money.
+  const resolved: ResolvedRun[] = [];
+  for (const user of names) resolved.push(await resolveRun(project, { ...options, user }));
+  for (const one of resolved) options.budget?.checkRun(one);
   const runs: StoredRun[] = [];
   // The default user goes last, so that `latest` means afterwards what it does after a plain run.
-  for (const user of names.toReversed()) {
-    if (options.signal?.aborted) break;
-    const run = await runOnce(project, { ...options, user });
-    if (run) runs.unshift(run);
+  for (const one of resolved.reverse()) {
+    if (options.signal?.aborted || options.budget?.meter.refusal) break;
+    runs.unshift(await startRun(one, options));
   }
   const users = compareUsers(runs);
   const hasProse = [...(runs[0]?.scenarios().values() ?? [])].some(({ scenario }) => typeof scenario.goal === 'string');

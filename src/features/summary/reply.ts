@@ -1,5 +1,5 @@
+import type { CommandReply } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
-import type { RunReply } from '../../command/run-extension.ts';
 import { paragraphs, section } from '../../format/terminal.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { showCommand } from '../metrics/explain.ts';
@@ -7,7 +7,7 @@ import { checksFirst, renderRunResult } from './render.ts';
 import { reportOn } from './summary.ts';
 
 /** What a command says of a run that it has just made. */
-export function replyAbout(run: StoredRun): RunReply {
+export function replyAbout(run: StoredRun): CommandReply & { run: StoredRun } {
   const report = reportOn(run);
   const isComplete = report.status === 'complete';
   const canResume = !isComplete && report.status !== 'stopped_early' && !run.manifest.imported_from;

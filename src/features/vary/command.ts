@@ -1,4 +1,5 @@
 import { answering, type CommonFlags, command, repeatable, wholeNumber } from '../../command/command.ts';
+import { addSelectionOptions } from '../../command/run-options.ts';
 
 interface Flags extends CommonFlags {
   scenario?: string[];
@@ -10,14 +11,14 @@ interface Flags extends CommonFlags {
 
 const KINDS = 'asks_again, planted_error, changed_mind, demands_details, impatient, digression or abandoned_subtask';
 
-export default command(
+const vary = command(
   'vary',
   'Write harder variants of the scenarios, as files of their own',
   'scenarios vary',
   'scenarios vary --scenario "oslo-*" --kind planted_error',
-)
-  .addOption(repeatable('--scenario <id>', 'only this scenario; * stands for anything; may be repeated'))
-  .addOption(repeatable('--tag <tag>', 'only scenarios with this tag; may be repeated'))
+);
+
+export default addSelectionOptions(vary)
   .addOption(repeatable('--kind <kind>', `only ${KINDS}; may be repeated`))
   .option('--seed <n>', 'draw the turns and wordings again', wholeNumber(0, 2 ** 32))
   .option('--out <folder>', "where new files go (default: variants/ in the scenarios' folder)")

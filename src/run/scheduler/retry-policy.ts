@@ -1,7 +1,8 @@
 import type { JobOutcome } from '../../engine/run-job.ts';
+import { conversationKey } from '../../store/result.ts';
 import { counted } from '../../util/text.ts';
 import type { JobBatch } from '../executor.ts';
-import type { RunPlan } from '../plan.ts';
+import type { LoadedRun } from '../load-agent.ts';
 import { Retries } from './retries.ts';
 import type { Task, Try } from './task.ts';
 
@@ -23,14 +24,14 @@ interface Queue {
 export class RetryPolicy {
   readonly retries = new Retries();
   concurrency: number;
-  readonly #plan: RunPlan;
+  readonly #plan: LoadedRun;
   readonly #queue: Queue;
   #blocksInARow = 0;
   /** Conversations that timed out among others and not alone. */
   readonly #slowed = { sinceHalving: 0, sinceWarning: 0 };
   #hasProbed = false;
 
-  constructor(plan: RunPlan, queue: Queue) {
+  constructor(plan: LoadedRun, queue: Queue) {
     this.#plan = plan;
     this.#queue = queue;
     this.concurrency = plan.concurrency;
@@ -70,7 +71,7 @@ export class RetryPolicy {
   #setAside({ task: { job, work, opened }, slot }: Try, outcome?: JobOutcome): void {
     const record = outcome?.record ?? slot.recordSoFar?.();
     if (record) opened?.dropped.add(record);
-    work.controls.onRestart?.({ scenario: job.scenario.id, replicate: job.replicate });
+    work.onSetAside?.(conversationKey({ scenario: job.scenario.id, replicate: job.replicate }));
   }
 
   #storeAnswered({ task, isRetry }: Try, outcome?: JobOutcome): void {

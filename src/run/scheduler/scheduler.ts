@@ -8,7 +8,7 @@ import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JobBatch } from '../executor.ts';
-import type { RunPlan } from '../plan.ts';
+import type { LoadedRun } from '../load-agent.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
 import { RecordMemory } from './record-memory.ts';
 import { RetryPolicy } from './retry-policy.ts';
@@ -25,7 +25,7 @@ const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut of
  * It is driven by callbacks, because stopping code loses the promise callbacks that were due.
  */
 export class Scheduler implements Recoverable {
-  readonly #plan: RunPlan;
+  readonly #plan: LoadedRun;
   readonly #running = new Set<Try>();
   /** Each follows its batch's stopper, and is replaced once it has cut off the tries under way. */
   readonly #controllers = new Map<JobBatch, AbortController>();
@@ -37,7 +37,7 @@ export class Scheduler implements Recoverable {
   #openBatches = 0;
   #starting = 0;
 
-  constructor(plan: RunPlan, limiter: AdaptiveLimiter) {
+  constructor(plan: LoadedRun, limiter: AdaptiveLimiter) {
     this.#plan = plan;
     this.#limiter = limiter;
     this.#policy = new RetryPolicy(plan, {
@@ -61,9 +61,10 @@ export class Scheduler implements Recoverable {
       if (left === 0) return resolve();
       this.#openBatches++;
       const stopGuarding = guardEventLoop(this);
-      const ignoreAbort = onAbort(work.stopper.signal, () =>
-        this.#controllers.get(work)?.abort(work.stopper.signal.reason),
-      );
+      const ignoreAbort = onAbort(work.stopper.signal, () => {
+        this.#controllers.get(work)?.abort(work.stopper.signal.reason);
+        this.#advance();
+      });
       const done = (): void => {
         if (--left > 0) return;
         this.#controllers.delete(work);
@@ -107,7 +108,9 @@ export class Scheduler implements Recoverable {
     const { retries, concurrency } = this.#policy;
     const isLast = this.#running.size === 0 && this.#waiting.length === 0;
     for (const task of retries.takeConfirmed(isLast)) this.#store(task, task.unconfirmed);
-    const wanted = retries.size > 0 ? 1 : Math.min(concurrency, this.#running.size + this.#waiting.length);
+    // Where each start has to be admitted, the next is asked for only after one was.
+    const startable = this.#waiting.at(-1)?.work.admit ? 1 : this.#waiting.length;
+    const wanted = retries.size > 0 ? 1 : Math.min(concurrency, this.#running.size + startable);
     for (; this.#running.size + this.#starting < wanted; this.#starting++) setImmediate(() => this.#startNext());
   }
 
@@ -118,15 +121,32 @@ export class Scheduler implements Recoverable {
     const isRetrying = this.#running.size === 1 && [...this.#running][0]?.isRetry;
     if (isRetrying || this.#running.size >= (isRetry ? 1 : concurrency)) return;
     while (this.#waiting.at(-1)?.work.stopper.stop) this.#waiting.pop()?.done();
+    const next = isRetry ? undefined : this.#waiting.at(-1);
+    if (next && !this.#isAdmitted(next)) return;
     const task = isRetry ? retries.next() : this.#waiting.pop();
     if (!task) this.#advance();
     else if (task.opened) this.#try(task, task.opened, isRetry);
     else this.#open(task, isRetry);
+    if (next?.work.admit) this.#advance();
   }
+
+  #isAdmitted({ job, work: { admit, stopper } }: Task): boolean {
+    try {
+      const admission = admit?.(job, { running: this.#running.size, askAgain: this.#askAgain }) ?? true;
+      if (typeof admission === 'boolean') return admission;
+      stopper.stop ??= admission;
+    } catch (error) {
+      stopper.abort(error);
+    }
+    this.#advance();
+    return false;
+  }
+
+  readonly #askAgain = (): void => void setImmediate(() => this.#advance());
 
   #open(task: Task, isRetry: boolean): void {
     const { job, work } = task;
-    const usageTracker = new UsageTracker(work.controls.onUsage, job.earlier?.usage);
+    const usageTracker = new UsageTracker(work.onUsage, job.earlier?.usage);
     let hasOpened = false;
     work.cache
       .use(job.scenario.id, (cassette) => {
@@ -149,7 +169,7 @@ export class Scheduler implements Recoverable {
   }
 
   #try(task: Task, { cassette, usageTracker, dropped }: NonNullable<Task['opened']>, isRetry: boolean): void {
-    const { stopper, controls } = task.work;
+    const { stopper, onEvent } = task.work;
     const signal = this.#signalFor(task);
     const current: Try = {
       task,
@@ -164,7 +184,6 @@ export class Scheduler implements Recoverable {
     };
     if (this.#running.size === 1) for (const other of this.#running) other.isCrowded = true;
     this.#running.add(current);
-    const { onEvent } = controls;
     const context = { cassette, usageTracker, dropped, limiter: this.#limiter, signal, onEvent, slot: current.slot };
     runJob(this.#plan, task.job, context).then(
       (outcome) => this.#finish(current, outcome),

@@ -1,12 +1,13 @@
 import { asCutShort, criticalFailuresIn, type DroppedTry } from '../../engine/dropped-tries.ts';
+import type { EngineSetup } from '../../engine/setup.ts';
 import type { RecordEvent } from '../../record/record.ts';
-import type { RunPlan } from '../plan.ts';
+import type { ResolvedRun } from '../resolve.ts';
 
 /** Stores a second, unscored record of a conversation whose agent breaks a check after the first one was closed. */
 export function storeLateBreaches(
-  { project, onWarning }: Pick<RunPlan, 'project' | 'onWarning'>,
+  { project, onWarning }: Pick<ResolvedRun, 'project' | 'onWarning'>,
   store: (late: DroppedTry) => void,
-): RunPlan['onLateActs'] {
+): EngineSetup['onLateActs'] {
   let hasWarned = false;
   return (scenario, record, late) => {
     const error = 'The agent went on after the conversation was over.';

@@ -16,7 +16,6 @@ export type WordReader = () => Judge | string;
 interface Scored extends AskOptions {
   scenario: Scenario;
   record: ConversationRecord;
-  passedOnly?: boolean;
 }
 
 const NO_ANSWER = 'The judge could not tell either.';
@@ -26,15 +25,16 @@ export async function scoreAsking(
   rules: CheckConfig,
   reader: WordReader | undefined,
   scored: Scored,
+  isSettled: (verdict: Verdict) => boolean,
 ): Promise<{ verdict: Verdict; fault?: Fault }> {
-  const { scenario, record, passedOnly } = scored;
+  const { scenario, record } = scored;
   const questions = new Questions();
   let fault: Fault | undefined;
   while (true) {
     const verdict = score({ ...record, scenario, questions }, rules);
     // One at a time, because an answer often makes the other questions needless.
     const [question] = questions.open.splice(0);
-    if (!question || !reader || (passedOnly && verdict.passed === false)) return { verdict, fault };
+    if (!question || !reader || isSettled(verdict)) return { verdict, fault };
     const judge = isCutShort(record.ending)
       ? 'The conversation was cut short, so no judge was asked.'
       : (fault?.message ?? reader());

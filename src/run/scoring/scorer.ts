@@ -11,8 +11,9 @@ import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
+import type { ConversationRecord } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
-import type { CheckVerdict } from '../../record/verdict.ts';
+import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
@@ -25,7 +26,14 @@ export interface Scorer {
   score: EngineSetup['score'];
 }
 
+/** How much of a verdict a run needs. */
+export interface ScorePolicy {
+  /** Only `passed` is wanted of this conversation, so no judge is asked once it has failed. */
+  wantsOnlyPassed(record: ConversationRecord): boolean;
+}
+
 export interface ScorerOptions {
+  policy?: ScorePolicy;
   mode: CassetteMode;
   /** What will be scored, if not the whole suite. */
   entries?: readonly { scenario: Scenario }[];
@@ -42,11 +50,13 @@ export function createScorer(
   const judge = judgeFor(project, options);
   const reader = wordReader(project, judge, options);
   const score: Scorer['score'] = async (scoring) => {
-    const { scenario, record, passedOnly } = scoring;
+    const { scenario, record } = scoring;
+    const wantsOnlyPassed = options.policy?.wantsOnlyPassed(record) ?? false;
+    const isSettled = ({ passed }: Verdict): boolean => wantsOnlyPassed && passed === false;
     const goalFault = goalJudge && (await settleProseGoal(goalJudge, scoring));
-    const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring);
+    const { verdict, fault = goalFault } = await scoreAsking(project.rules, reader, scoring, isSettled);
     const criteria = judge ? buildCriteria(scenario, rubrics) : [];
-    if (!judge || criteria.length === 0 || (passedOnly && verdict.passed === false)) return { verdict, fault };
+    if (!judge || criteria.length === 0 || isSettled(verdict)) return { verdict, fault };
     const judged = await judgeAll(judge, criteria, scoring);
     const checks = [...verdict.checks, ...judged.checks];
     return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
@@ -115,7 +125,7 @@ function wordReader(
 async function judgeAll(
   judge: Judge,
   criteria: readonly Criterion[],
-  { scenario, record, recorder, retryUndecided, signal }: Scoring,
+  { scenario, record, ...asking }: Scoring,
 ): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
   const { events } = record;
   const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
@@ -126,7 +136,7 @@ async function judgeAll(
   }
   try {
     const facts = resolveFacts(scenario, record);
-    return { checks: await askJudge(judge, { criteria, facts, events, recorder, retryUndecided, signal }) };
+    return { checks: await askJudge(judge, { ...asking, criteria, facts, events }) };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };
@@ -134,15 +144,15 @@ async function judgeAll(
 }
 
 async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fault | undefined> {
-  const { scenario, record, recorder, retryUndecided, signal } = scoring;
+  const { scenario, record, ...asking } = scoring;
   const { events } = record;
   if (typeof scenario.goal !== 'string' || isCutShort(record.ending)) return undefined;
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const last = events.findLast((event) => event.type === 'goal_check');
-  if (last?.turn === turn && (last.met !== null || !retryUndecided)) return undefined;
+  if (last?.turn === turn && (last.met !== null || !asking.retryUndecided)) return undefined;
   try {
     const facts = resolveFacts(scenario, record);
-    events.push(await askGoal(reader, { goal: scenario.goal, facts, events, recorder, retryUndecided, signal }));
+    events.push(await askGoal(reader, { ...asking, goal: scenario.goal, facts, events }));
     return undefined;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -19,7 +19,7 @@ import { trackToolReads } from './tool-reads.ts';
 const FRAME = /^\s*at (?:async )?(?:.*?\()?((?:file:\/\/|\/|[A-Z]:\\).*?):\d+:\d+\)?$/gm;
 
 /** An agent or adapter that was given in code, and an error whose stack shows which files ran it. */
-interface AgentFunction {
+export interface AgentFunction {
   agent: object;
   runAt: Error;
 }

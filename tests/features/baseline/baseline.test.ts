@@ -142,8 +142,8 @@ test('stopping early on a 15-point regression takes at most a quarter of the mod
   for (let trial = 0; trial < trials; trial++) {
     const { agent } = agentOf((n) => n < 332);
     // Another version of the agent draws another order.
-    const adjust = (plan) => ({ ...plan, run: { ...plan.run, system: { ...plan.run.system, digest: `v${trial}` } } });
-    const { run, check } = await runAgainst(project, baseline, { ...options, agent, adjust, stopEarly: true });
+    agent.toString = () => `v${trial}`;
+    const { run, check } = await runAgainst(project, baseline, { ...options, agent, stopEarly: true });
     expect(run.manifest.status).toBe('stopped_early');
     expect(check).toMatchObject({ outcome: 'regression', comparison: { method: 'e_value', stoppedEarly: true } });
   }

@@ -1,10 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { audit, Budget, loadProject, measureNoise, runSuite } from '../../../src/index.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 import { agentCalling, desk, failing, PRIVACY, projectFiles, scenarios, sound } from './support.ts';
+
+// Lets a test wrap the scoring of the runs that it makes.
+const scoring = vi.hoisted(() => ({ wrap: undefined }));
+vi.mock('../../../src/run/scoring/scorer.ts', async (original) => {
+  const { createScorer } = await original();
+  return {
+    createScorer(...args) {
+      const scorer = createScorer(...args);
+      return { ...scorer, score: scoring.wrap?.(scorer.score) ?? scorer.score };
+    },
+  };
+});
+afterEach(() => (scoring.wrap = undefined));
 
 const crashing = (crashes) =>
   agentCalling((n, attempt) => {
@@ -60,20 +73,17 @@ test.each([
 ])("a move of the %s's reported %s is said", async (role, what, outcome) => {
   const { save, against } = desk(scenarios(4));
   // One recorded call in each conversation, which a provider answers under that name.
-  const reporting = (name) => ({
-    adjust: (plan) => {
-      const model = async () => ({ usage: { inputTokens: 0, outputTokens: 0 }, reported: { [what]: name } });
-      const score = async (scoring) => {
-        await scoring.recorder.call({ kind: role, setup: name, request: '' }, (meter) =>
-          meter(model)({}).then(() => ''),
-        );
-        return plan.score(scoring);
-      };
-      return { ...plan, score };
-    },
-  });
-  expect((await save(sound(), reporting('march'))).reported_models).toEqual({ [role]: [{ [what]: 'march' }] });
-  const { check } = await against(sound(), reporting('april'));
+  const report = (name) => {
+    const model = async () => ({ usage: { inputTokens: 0, outputTokens: 0 }, reported: { [what]: name } });
+    scoring.wrap = (score) => async (given) => {
+      await given.recorder.call({ kind: role, setup: name, request: '' }, (meter) => meter(model)({}).then(() => ''));
+      return score(given);
+    };
+  };
+  report('march');
+  expect((await save(sound())).reported_models).toEqual({ [role]: [{ [what]: 'march' }] });
+  report('april');
+  const { check } = await against(sound());
   expect(check.outcome).toBe(outcome);
   expect(check.comparison?.movedModels[0].after[0] ?? check.sentence).toMatch(/april|another model answered/);
 });
@@ -151,7 +161,7 @@ test('no output replaces a file that is not ours, and each replaces its own', as
   expect(read('notes.md')).toMatch(/^## Run: how to\n## Run: 2 of 2 passed/);
 }, 60_000);
 
-test('a budget is kept or refused', async () => {
+test('a budget is kept, as limits or as an object', async () => {
   const project = await loadProject(desk(scenarios(10)).root);
   for (const limited of [{ maxCalls: 3 }, new Budget({ maxCalls: 3 }).keep()]) {
     let calls = 0;
@@ -159,7 +169,8 @@ test('a budget is kept or refused', async () => {
     expect([report.complete, calls]).toEqual([false, 3]);
   }
   expect(await measureNoise(project, { maxCalls: 15 })).toHaveProperty('failedRun');
-  await expect(runSuite(project, { maxCalls: 3 })).rejects.toThrow('new Budget');
+  expect((await runSuite(project, { maxCalls: 3 })).manifest.stopped_because).toContain('budget of 3 calls');
+  await expect(runSuite(project, new Budget({ maxCalls: 9 }).keep({ maxCalls: 3 }))).rejects.toThrow('one budget');
 });
 
 test('a headline counts the conversations that have no verdict', async () => {

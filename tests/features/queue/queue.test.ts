@@ -3,7 +3,6 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Budget } from '../../../src/features/cost/budget.ts';
 import { runOnQueue } from '../../../src/features/queue/run-on-queue.ts';
 import { serveQueue } from '../../../src/features/queue/worker.ts';
 import { loadProject, openRun, runSuite } from '../../../src/index.ts';
@@ -142,7 +141,7 @@ test('a worker that leaves hands its scenarios back at once, and a server that f
   expect([manifest.status, manifest.stopped_because]).toEqual(['incomplete', expect.stringContaining('lost the run')]);
 });
 
-test('a bad URL, a wrong password, no server or a budget is refused before a run is made', async (context) => {
+test('a bad URL, a wrong password, no server, middleware or an adapter is refused before a run is made', async (context) => {
   const redis = await startRedis(context);
   const project = await loadProject(folderWith(tripFiles('http://127.0.0.1:1/v1')));
   const refusal = (url, options) => runOnQueue(project, url, options).catch((error) => error);
@@ -158,7 +157,9 @@ test('a bad URL, a wrong password, no server or a budget is refused before a run
     expect([error.name, error.message, error.cause]).toEqual(['InputError', expect.stringContaining(cause), undefined]);
     expect(error.message).not.toContain('hunt3r');
   }
-  expect((await refusal(redis.url, new Budget({ maxCalls: 5 }).keep())).message).toContain('cannot keep a budget');
+  for (const inCode of [{ middleware: [() => ({})] }, { adapter: { open: () => ({ send: () => '' }) } }]) {
+    expect((await refusal(redis.url, inCode)).message).toContain('cannot use middleware or an adapter');
+  }
   expect(() => openRun('latest', project.root)).toThrow('no runs');
 });
 

@@ -1,0 +1,105 @@
+import type { Job } from '../../engine/run-job.ts';
+import { ROLES, type Role, type Usage } from '../../record/usage.ts';
+import { conversationKey, type Result } from '../../store/result.ts';
+import type { Admit } from '../options.ts';
+import type { ResolvedRun } from '../resolve.ts';
+import { type CallTurns, callTurns } from './calls.ts';
+import { type Amount, amountOf, larger, type Meter, ONE_CALL, plus } from './meter.ts';
+import { type Pricing, priceOf } from './prices.ts';
+
+/** Stands in for a role's call until one has been measured. */
+export const ASSUMED_CALL: Usage = { calls: 1, input_tokens: 1000, output_tokens: 100 };
+/** What a conversation costs is learnt from those before it, so each that ends admits only this many more. */
+const RAMP = 4;
+
+/** A conversation that is under way. */
+interface Reservation {
+  pricing: Pricing;
+  /** Its calls if it runs to the turn limit. */
+  calls: CallTurns;
+  turn: number;
+}
+
+/** One run's reservations. */
+export interface RunReservations {
+  admit: Admit;
+  onTurn(conversation: string, turn: number): void;
+  /** The conversation was set aside, or has ended with this result. */
+  release(conversation: string, result?: Result): void;
+  releaseAll(): void;
+}
+
+/** Admits a conversation only if it and all others under way could reach their turn limits, so that none is cut off. */
+export class Reservations {
+  readonly #meter: Meter;
+  /** Of all the runs that share the budget. */
+  readonly #all = new Set<Reservation>();
+  readonly #waiting = new Set<() => void>();
+  #finished = 0;
+  #maxConversationCost = ONE_CALL;
+
+  constructor(meter: Meter) {
+    this.#meter = meter;
+  }
+
+  forRun(resolved: ResolvedRun): RunReservations {
+    const own = new Map<string, Reservation>();
+    const release = (conversation: string, result?: Result): void => {
+      if (result) this.#learn(result, resolved.run);
+      const reservation = own.get(conversation);
+      if (reservation) this.#all.delete(reservation);
+      own.delete(conversation);
+      for (const askAgain of this.#waiting) askAgain();
+      this.#waiting.clear();
+    };
+    return {
+      admit: (job, { askAgain }) => {
+        const reservation = createReservation(job, resolved);
+        const meter = this.#meter;
+        const refusal =
+          this.#all.size === 0 ? meter.refuse(plus(meter.spent, this.#maxConversationCost)) : meter.refusal;
+        if (refusal) return { status: 'incomplete', reason: refusal.message };
+        if (this.#all.size > 0 && !this.#hasRoomFor(reservation)) {
+          this.#waiting.add(askAgain);
+          return false;
+        }
+        this.#all.add(reservation);
+        own.set(conversationKey({ scenario: job.scenario.id, replicate: job.replicate }), reservation);
+        return true;
+      },
+      onTurn: (conversation, turn) => void Object.assign(own.get(conversation) ?? {}, { turn }),
+      release,
+      releaseAll() {
+        for (const conversation of own.keys()) release(conversation);
+      },
+    };
+  }
+
+  #learn({ usage = {}, turns }: Result, pricing: Pricing): void {
+    let cost = { calls: usage.agent ? 0 : turns, money: 0 };
+    for (const role of ROLES) if (usage[role]) cost = plus(cost, amountOf(usage[role], priceOf(pricing, role)));
+    this.#maxConversationCost = larger(this.#maxConversationCost, cost);
+    if (turns > 0) this.#finished++;
+  }
+
+  #hasRoomFor(reservation: Reservation): boolean {
+    if (this.#all.size > this.#finished * RAMP) return false;
+    let total = this.#meter.spent;
+    for (const { pricing, calls, turn } of [...this.#all, reservation]) {
+      for (const role of ROLES) {
+        total = plus(total, this.#expectedCost(role, pricing), calls[role].filter((at) => at >= turn).length);
+      }
+    }
+    return !this.#meter.limitPassedBy(total);
+  }
+
+  #expectedCost(role: Role, pricing: Pricing): Amount {
+    return this.#meter.callCosts[role] ?? amountOf(ASSUMED_CALL, priceOf(pricing, role));
+  }
+}
+
+function createReservation({ scenario, earlier }: Job, resolved: ResolvedRun): Reservation {
+  const calls = callTurns(scenario, resolved);
+  // A conversation that only lacks its verdict has no turns left but the last one's checks.
+  return { pricing: resolved.run, calls, turn: earlier?.record ? calls.agent.length : 1 };
+}

@@ -1,0 +1,72 @@
+import {
+  codeTimeoutSeconds,
+  describeTools,
+  loadAdapter,
+  readCapabilities,
+  turnTimeoutSeconds,
+} from '../agent/config.ts';
+import type { EngineSetup } from '../engine/setup.ts';
+import { TurnTimer } from '../engine/turn-timer.ts';
+import { systemPath } from '../project/declarations.ts';
+import { ProblemList } from '../project/problem-list.ts';
+import { choose } from '../project/project.ts';
+import { InputError, messageOf } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
+import { inProject } from '../util/project-scope.ts';
+import type { ResolvedRun } from './resolve.ts';
+import { currentSources } from './sources/sources.ts';
+import { identifyToolCode } from './sources/tool-code.ts';
+
+/** Where tool calls are invisible, an agent at work can look as if it had stalled. */
+const STALL_AFTER = { seeingTools: 2, blind: 4 };
+
+/** A run whose agent is loaded in this process. */
+export interface LoadedRun extends ResolvedRun, Omit<EngineSetup, 'project'> {
+  /** How long a hook may take. */
+  hookSeconds: number;
+}
+
+/** Loads the run's agent for `work`, and closes it afterwards. */
+export function withAgent<T>(resolved: ResolvedRun, work: (loaded: LoadedRun) => Promise<T>): Promise<T> {
+  return inProject(resolved.project.root, async () => {
+    const loaded = await loadAgent(resolved);
+    try {
+      return await work(loaded);
+    } finally {
+      await closeAgent(loaded);
+    }
+  });
+}
+
+async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
+  const { project, system, given, onWarning } = resolved;
+  const { root, tools } = project;
+  const problemList = new ProblemList(project.document);
+  const adapter = await problemList.attempt(
+    systemPath(project.settings, system.name),
+    () => given?.adapter ?? loadAdapter(system, { root, tools, onWarning }),
+  );
+  if (!adapter) throw new InputError(problemList.problems);
+  // The agent's modules may have read data files as they were imported.
+  const run = { ...resolved.run, sources: currentSources(project, resolved.agent) };
+  const { stall_after } = choose(project.users, 'simulated user', resolved.spec.user).config;
+  return {
+    ...resolved,
+    run,
+    adapter,
+    toolOffers: describeTools(tools),
+    toolCode: identifyToolCode(project, { ...run, system: { ...run.system, name: system.name } }, onWarning, given),
+    options: (system.options ?? {}) as JsonObject,
+    timer: new TurnTimer(turnTimeoutSeconds(system, readCapabilities(system, undefined, given?.adapter))),
+    hookSeconds: codeTimeoutSeconds(system),
+    stallAfter: stall_after ?? (run.system.sees_tools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
+  };
+}
+
+async function closeAgent({ adapter, onWarning }: LoadedRun): Promise<void> {
+  try {
+    await adapter.close?.();
+  } catch (error) {
+    onWarning(`The agent's adapter did not close: ${messageOf(error)}`);
+  }
+}
