@@ -64,12 +64,14 @@ export interface SessionHost {
   /** For an adapter that calls the agent's model itself, so that middleware sees the call and the run notes the model. */
   callModel(model: Model, request: ModelRequest): Promise<ModelReply>;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */
-  setPartialAnswer(read: () => unknown): void;
+  setPartialAnswer: SetPartialAnswer;
   /** For a failure between turns, when there is no `send` to reject. */
   fail(error: unknown): void;
   /** For an answer that comes after the session was closed. Stops resolving if the agent keeps sending them. */
   answerLate(answer?: AnyAnswer): Promise<null>;
 }
+
+export type SetPartialAnswer = (read: () => unknown) => void;
 
 export interface AdapterHost extends SessionHost {
   /** `callTool`, as a function for each of the project's tools. */

@@ -4,8 +4,8 @@ import type { Fields } from '../wire/fields.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
 import { readStreamedResponse } from '../wire/response.ts';
-import type { SessionHost } from './adapter.ts';
-import type { AiSdkResult, Answer, ReportedToolCall } from './answer.ts';
+import type { SetPartialAnswer } from './adapter.ts';
+import type { AiSdkResult } from './answer.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
 import { NOT_FINISHED } from './reported-call.ts';
@@ -26,10 +26,7 @@ export function isAiSdkResult(answer: unknown): answer is AiSdkResult {
 }
 
 /** The result's own `toolCalls` and `usage` are those of its last step only. */
-export async function fromAiSdkResult(
-  result: AiSdkResult,
-  setPartialAnswer: SessionHost['setPartialAnswer'],
-): Promise<Answer> {
+export async function fromAiSdkResult(result: AiSdkResult, setPartialAnswer: SetPartialAnswer): Promise<object> {
   const stream = (result as { fullStream?: AsyncIterable<Part> }).fullStream;
   // A stream does not throw its model's errors, and only they tell a busy server from a broken agent.
   let isTextOpen = false;
@@ -60,20 +57,18 @@ export async function fromAiSdkResult(
   };
 }
 
-function callsIn(steps: readonly Step[]): ReportedToolCall[] {
+function callsIn(steps: readonly Step[]): Fields[] {
   const parts = steps.flatMap(({ content }) => content);
   if (!parts.every(isObject)) throw new Error('Only results of AI SDK 5 and later can be read.');
   // Calls that were approved since the last turn run before the first step, and only its messages show them.
   const [first] = steps[0]?.response?.messages ?? [];
   const resumed = (first?.role === 'tool' && readMessage(first)) || [];
-  return new CallList().addItems([...resumed, ...readParts(parts)]).all() as unknown as ReportedToolCall[];
+  return new CallList().addItems([...resumed, ...readParts(parts)]).all();
 }
 
 function readParts(parts: readonly Part[]): Item[] {
-  return readStreamedResponse(
-    'ai_sdk',
-    parts.map((data) => ({ kind: data.type, data })),
-  );
+  const events = parts.map((data) => ({ kind: data.type, data }));
+  return readStreamedResponse('ai_sdk', events);
 }
 
 function partialAnswerIn(parts: readonly Part[]): unknown {

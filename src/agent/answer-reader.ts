@@ -1,29 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
-import type { SessionHost, ToolOffer } from './adapter.ts';
+import type { SessionHost, SetPartialAnswer, ToolOffer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import {
-  type AgentReply,
-  type Answer,
-  type AnyAnswer,
-  parseAnswer,
-  parsePartialAnswer,
-  type ReportedToolCall,
-} from './answer.ts';
+import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
 import { NOT_FINISHED, OUTCOME_UNKNOWN } from './reported-call.ts';
-
-type Call = Pick<ReportedToolCall, 'name' | 'args'>;
-type SetPartialAnswer = SessionHost['setPartialAnswer'];
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
   readonly #tools: readonly ToolOffer[];
   readonly #engine: SessionHost;
   /** This turn's calls that went through Sparring, and so are in the record already. */
-  #made: Call[] = [];
+  #made: { name: string; args: unknown }[] = [];
   /** Reported calls by id, so that an outcome which comes in a later turn finds its call. */
   readonly #reported = new Map<unknown, object>();
 
@@ -36,12 +26,11 @@ export class AnswerReader {
     this.#made.push({ name, args });
   }
 
-  setPartialAnswer(read: () => unknown): void {
-    this.#engine.setPartialAnswer(() => this.#readPartial(read() as Answer));
-  }
+  readonly setPartialAnswer: SetPartialAnswer = (read) =>
+    this.#engine.setPartialAnswer(() => this.#readPartial(read()));
 
   async read(given: AnyAnswer): Promise<AgentReply> {
-    const plain = typeof given === 'string' ? given : await toPlainAnswer(given, (read) => this.setPartialAnswer(read));
+    const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
     const answer = this.#withResumedCalls(plain);
     this.setPartialAnswer(() => answer);
     const reply = parseAnswer(answer);
@@ -61,13 +50,13 @@ export class AnswerReader {
     return answer;
   }
 
-  #readPartial(answer: Answer): Answer {
+  #readPartial(answer: unknown): Answer {
     const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
     return { text, toolCalls: this.#unrecorded(toolCalls) };
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
-  #withResumedCalls(answer: Answer): Answer {
+  #withResumedCalls(answer: unknown): unknown {
     if (!isObject(answer) || !Array.isArray(answer.toolCalls) || answer.toolCalls.length === 0) return answer;
     const toolCalls = answer.toolCalls.flatMap((call) => {
       if (!isObject(call)) return [call];
@@ -80,7 +69,7 @@ export class AnswerReader {
       this.#reported.delete(resumes);
       return earlier ? [{ ...earlier, ...call, resumes: undefined }] : [];
     });
-    return { ...answer, toolCalls } as Answer;
+    return { ...answer, toolCalls };
   }
 
   /** The reported calls that did not go through Sparring. */
@@ -103,9 +92,9 @@ export class AnswerReader {
 }
 
 /** Reads what a framework returns. Anything that is no answer is left for `parseAnswer` to refuse. */
-export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPartialAnswer): Promise<Answer> {
+export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPartialAnswer): Promise<unknown> {
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
-  if (isResponse(answer)) return (await import('./http/response.ts')).answerInResponse(answer, setPartialAnswer);
+  if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
   setPartialAnswer(() => joinMessages(answer));
   const rich = richPartIn(answer);
   if (rich) {
@@ -120,8 +109,8 @@ function isResponse(answer: unknown): answer is Response {
   return Object(answer)[Symbol.toStringTag] === 'Response';
 }
 
-function joinMessages(answer: Answer): Answer {
+function joinMessages(answer: unknown): unknown {
   if (!Array.isArray(answer)) return answer;
-  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer) as ReportedToolCall[]];
-  return text === undefined && toolCalls.length === 0 ? answer : ({ text, toolCalls } as Answer);
+  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer)];
+  return text === undefined && toolCalls.length === 0 ? answer : { text, toolCalls };
 }

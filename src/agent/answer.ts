@@ -19,15 +19,15 @@ export interface ReportedToolCall {
   readOnly?: boolean;
 }
 
-export type Answer =
-  | string
-  | {
-      text: string;
-      toolCalls?: readonly ReportedToolCall[];
-      usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
-      /** The agent ends the conversation with this answer, as a handoff to a person would. */
-      end?: boolean;
-    };
+export interface AnswerObject {
+  text: string;
+  toolCalls?: readonly ReportedToolCall[];
+  usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
+  /** The agent ends the conversation with this answer, as a handoff to a person would. */
+  end?: boolean;
+}
+
+export type Answer = string | AnswerObject;
 
 /** What the AI SDK's `generateText` or `streamText` returns. Typed by shape, so that any copy of the SDK fits. */
 export interface AiSdkResult {
@@ -54,29 +54,19 @@ export class NoAnswer extends AgentError {}
 
 /** Throws on anything that is not an answer, naming what came. */
 export function parseAnswer(answer: unknown): AgentReply {
-  const {
-    text,
-    toolCalls = [],
-    usage,
-    end,
-  } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
+  const { text, toolCalls = [], usage, end } = toFields(answer);
   if (typeof text !== 'string' || !Array.isArray(toolCalls)) {
     throw new AgentError(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
   }
   if (text.length > MAX_ANSWER_LENGTH)
     throw new Error(`The answer is over ${counted(MAX_ANSWER_LENGTH, 'character')} long.`);
   if (toolCalls.length > MAX_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
-  return {
-    text: spoken(text),
-    toolCalls: toolCalls.map(parseToolCall),
-    usage: parseUsage(usage),
-    end: end === true,
-  };
+  return { text: spoken(text), toolCalls: toolCalls.map(parseToolCall), usage: parseUsage(usage), end: end === true };
 }
 
 /** What can be read of an answer that was cut short, came too late or is not well formed. It never throws. */
 export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | 'toolCalls'> {
-  const { text, toolCalls } = isObject(answer) ? answer : ({ text: answer } as Record<string, unknown>);
+  const { text, toolCalls } = toFields(answer);
   return {
     text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
     toolCalls: [toolCalls].flat().flatMap((given) => {
@@ -94,6 +84,10 @@ function readableCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
     const { name, toolName, tool_name, tool, function: inner } = Object(given);
     return reportedCall({ name: inner?.name ?? name, toolName, tool_name, tool, error });
   }
+}
+
+export function toFields(answer: unknown): Record<string, unknown> {
+  return isObject(answer) ? answer : { text: answer };
 }
 
 function spoken(text: string): string {

@@ -10,7 +10,7 @@ import { withoutReasoning } from '../util/reasoning.ts';
 import { fillKnown } from '../util/template.ts';
 import type { AdapterContext, AgentAdapter, HistoryEvent, SessionStart } from './adapter.ts';
 import type { Answer } from './answer.ts';
-import { asText, callForModel, placeholderValue } from './values.ts';
+import { callForModel, placeholderValue, toText } from './values.ts';
 
 /** Chat APIs answer only to a user's message. */
 const GREETING_CUE: ModelMessage = { role: 'user', content: '(The user has opened the chat. Greet them.)' };
@@ -26,9 +26,7 @@ export function modelAdapter(
 ): AgentAdapter {
   const timeout_seconds = timeout.isStated ? timeout.seconds : undefined;
   // The agent is tested as it would be deployed, so its thinking is left alone.
-  const model = withAgentErrors(
-    withResends(createModel({ thinking: true, timeout_seconds, ...config }, { onWarning })),
-  );
+  const model = withResends(createModel({ thinking: true, timeout_seconds, ...config }, { onWarning }));
   return {
     async open(start, host) {
       const tools = start.tools.map(({ readOnly: _readOnly, ...offer }) => offer);
@@ -82,7 +80,7 @@ export function modelAdapter(
 }
 
 function fillPrompt(prompt: string, start: SessionStart): string {
-  return fillKnown(prompt, (name) => (PLACEHOLDER.test(name) ? asText(placeholderValue(start, name)) : undefined));
+  return fillKnown(prompt, (name) => (PLACEHOLDER.test(name) ? toText(placeholderValue(start, name)) : undefined));
 }
 
 /** Some providers refuse an empty message. */
@@ -102,20 +100,17 @@ function toModelMessages(event: HistoryEvent, index: number): ModelMessage[] {
 }
 
 /** A failure of the agent's own model is the agent's only where its request was the cause. */
-function withAgentErrors(model: Model): Model {
-  return (request, signal) =>
-    model(request, signal).catch((error: unknown) => {
-      if (!(error instanceof ModelFault)) throw error;
-      const isAgents = CAUSED_BY_REQUEST.includes(error.kind) || isMalformedToolCall(error.message);
-      throw isAgents && error.halts !== 'bad_input' ? new AgentError(error.message) : error;
-    });
+function attribute(error: unknown): never {
+  if (!(error instanceof ModelFault)) throw error;
+  const isAgents = CAUSED_BY_REQUEST.includes(error.kind) || isMalformedToolCall(error.message);
+  throw isAgents && error.halts !== 'bad_input' ? new AgentError(error.message) : error;
 }
 
 /** A model that chooses to say nothing still spends a token on stopping, so a reply of none is the server's failure. */
 function withResends(model: Model): Model {
   return async (request, signal) => {
     for (let tries = 1; ; tries++) {
-      const reply = await model(request, signal);
+      const reply = await model(request, signal).catch(attribute);
       const { text, toolCalls, finish, usage } = reply;
       if (text !== '' || toolCalls.length > 0 || finish !== 'stop' || usage.outputTokens !== 0) return reply;
       if (tries > RESENDS_AFTER_NO_TOKENS) {

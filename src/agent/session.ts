@@ -19,15 +19,15 @@ export async function openSession(
   engine: SessionHost,
 ): Promise<AgentSession<AgentReply>> {
   const reader = new AnswerReader(start.tools, engine);
-  const messages: Message[] = [];
+  const said: Message[] = [];
   const remember = (type: 'user' | 'agent', content: string): void =>
-    void messages.push(Object.freeze({ role: type === 'user' ? type : 'assistant', content }));
+    void said.push(Object.freeze({ role: type === 'user' ? type : 'assistant', content }));
   for (const event of start.history) if (event.type !== 'tool') remember(event.type, event.text);
 
   const host: AdapterHost = {
     signal: engine.signal,
     fail: engine.fail,
-    messages: () => [...messages],
+    messages: () => [...said],
     tools: Object.fromEntries(start.tools.map(({ name }) => [name, (args: unknown) => host.callTool(name, args)])),
     // A call that comes in over the network is outside the case, where a patched Date would not reach the tool.
     callTool(name, args, tool, id) {
@@ -36,10 +36,13 @@ export async function openSession(
     },
     // Outside the case, so that a patched Date never reaches retries or deadlines.
     callModel: (model, request) => withCase(undefined, () => engine.callModel(model, request)),
-    setPartialAnswer: (read) => reader.setPartialAnswer(read),
+    setPartialAnswer: reader.setPartialAnswer,
     answerLate: async (answer) => engine.answerLate(answer === undefined ? answer : await reader.readLate(answer)),
   };
-  const current = createCase(start, host);
+  const { scenario: id, conversationId, context, options, now } = start;
+  const { tools, signal, callTool, messages } = host;
+  const scenario = { id, conversationId, context, options, now: new Date(now) };
+  const current: Case = { ...scenario, tools, signal, callTool, messages, simulatedUser: () => NO_HANDLE };
 
   async function read(answer: AnyAnswer): Promise<AgentReply> {
     // A stream runs the agent's tools as it is read.
@@ -75,21 +78,4 @@ export async function openSession(
     close().catch(() => {});
     throw error;
   }
-}
-
-function createCase(start: SessionStart, { tools, signal, callTool, messages }: AdapterHost): Case {
-  const { scenario: id, conversationId, context, options } = start;
-  const now = new Date(start.now);
-  return {
-    id,
-    conversationId,
-    context,
-    options,
-    now,
-    tools,
-    signal,
-    callTool,
-    messages,
-    simulatedUser: () => NO_HANDLE,
-  };
 }

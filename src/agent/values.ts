@@ -13,7 +13,7 @@ export function placeholderValue({ scenario, now, context, options }: SessionSta
   throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
 }
 
-export function asText(value: unknown): string {
+export function toText(value: unknown): string {
   if (value === undefined || value === null) return '';
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
@@ -29,7 +29,7 @@ export async function callForModel(
     if (!Object.hasOwn(tools, name))
       throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
     if (!isObject(args)) throw new Error('The arguments must be a JSON object.');
-    return { text: asText(await callTool(name, args, undefined, id)) || 'null', isError: false };
+    return { text: toText(await callTool(name, args, undefined, id)) || 'null', isError: false };
   } catch (error) {
     signal.throwIfAborted();
     return { text: `Error: ${messageOf(error)}`, isError: true };

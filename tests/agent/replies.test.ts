@@ -136,6 +136,6 @@ test.each([
   const refusal = await Promise.resolve(given)
     .then(read)
     .catch((error) => error);
-  const offered = (refusal.remedy ?? refusal.advice).split('\n  ').slice(1);
+  const offered = (refusal.diagnosis.remedy ?? refusal.diagnosis.advice).split('\n  ').slice(1);
   expect(Object.fromEntries(offered.map((line) => [line, read(given, parse(`{ ${line} }`)).text]))).toEqual(wanted);
 });

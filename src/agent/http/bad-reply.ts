@@ -5,16 +5,39 @@ import { Fault } from '../../util/fault.ts';
 import type { ProtocolName } from '../../wire/formats.ts';
 import type { ReplyConfig } from './config.ts';
 
+export const ADVICE_BY_STATUS: Record<number, string> = {
+  400: 'Check system.http.body.',
+  401: 'Check system.http.headers.',
+  403: 'Check system.http.headers.',
+  404: 'Check system.http.url.',
+  405: 'Check system.http.url and method.',
+  415: 'Check the Content-Type in system.http.headers.',
+  422: 'Check system.http.body.',
+};
+
+/** With none of these, the fault is the agent's. */
+interface Diagnosis {
+  /** The settings may be the cause, and this says which to check. */
+  advice?: string;
+  /** A service beneath the agent failed. */
+  outage?: Outage;
+  /** The response could be read only by guessing, so its conversation gets no verdict. This says what would help. */
+  remedy?: string;
+  /** With `remedy`: the other conversations would fare no better, so the run stops. */
+  needsSetting?: boolean;
+  /** The ways to read the response, of which the settings must choose one. */
+  readings?: Reading[];
+}
+
 /** A response that is no answer. */
 export class BadReply extends Error {
   readonly response: HttpResponse;
-  /** Set when it may point at the settings, and not at a fault in the agent. */
-  readonly advice: string | undefined;
+  readonly diagnosis: Diagnosis;
 
-  constructor(problem: string, response: HttpResponse, advice?: string) {
+  constructor(problem: string, response: HttpResponse, diagnosis: Diagnosis = {}) {
     super(problem);
     this.response = response;
-    this.advice = advice;
+    this.diagnosis = diagnosis;
   }
 
   describe(agent: string, secrets: string[] = []): string {
@@ -23,48 +46,20 @@ export class BadReply extends Error {
   }
 
   /** What ends the conversation, and so whose failure it is. */
-  toError(message: string): Error {
-    return new AgentError(message);
+  toError(message: string, remedy = this.diagnosis.remedy): Error {
+    const { outage, needsSetting } = this.diagnosis;
+    if (!remedy) return outage ? new OutageError(outage, message) : new AgentError(message);
+    return new Fault('infrastructure_error', `${message}\n${remedy}`, {
+      halts: needsSetting ? 'bad_input' : undefined,
+    });
   }
 }
 
-/** A response that reports a failure, by its status or in its body. */
-export class FailedReply extends BadReply {
-  /** Set when the failure is that of a service beneath the agent. */
-  readonly outage: Outage | undefined;
-
-  constructor(problem: string, response: HttpResponse, { advice, isStreamed = false }: FailureOptions = {}) {
-    super(problem, response, advice);
-    const { status, headers, text: body } = response;
-    this.outage = outageIn({ status, headers, body }, { isOwn500: !isStreamed });
-  }
-
-  override toError(message: string): Error {
-    return this.outage ? new OutageError(this.outage, message) : super.toError(message);
-  }
-}
-
-interface FailureOptions {
-  advice?: string;
-  isStreamed?: boolean;
-}
-
-/** A response that could be read only by guessing, so that its conversation gets no verdict. */
-export class UnclearReply extends BadReply {
-  readonly remedy: string;
-  readonly #needsSetting: boolean;
-
-  /** With `needsSetting`, the other conversations would fare no better, so the run stops. */
-  constructor(problem: string, response: HttpResponse, remedy: string, { needsSetting = false } = {}) {
-    super(problem, response);
-    this.remedy = remedy;
-    this.#needsSetting = needsSetting;
-  }
-
-  override toError(message: string): Error {
-    const halts = this.#needsSetting ? 'bad_input' : undefined;
-    return new Fault('infrastructure_error', `${message}\n${this.remedy}`, { halts });
-  }
+/** For a response that reports a failure. An error within a stream may be its provider's, whatever its status. */
+export function failedReply(problem: string, response: HttpResponse, isStreamed = false): BadReply {
+  const { status, headers, text: body } = response;
+  const outage = outageIn({ status, headers, body }, { isOwn500: !isStreamed });
+  return new BadReply(problem, response, { outage, advice: ADVICE_BY_STATUS[status] });
 }
 
 /** One way to read a response: the settings, and the answer that they give. */
@@ -75,14 +70,8 @@ export interface Reading {
 
 const MAX_READINGS_SHOWN = 6;
 
-/** A response that can be read in several ways, of which the settings must choose one. */
-export class AmbiguousReply extends UnclearReply {
-  readonly readings: Reading[];
-
-  constructor(problem: string, response: HttpResponse, readings: Reading[]) {
-    super(problem, response, adviseReadings(readings), { needsSetting: true });
-    this.readings = readings;
-  }
+export function ambiguousReply(problem: string, response: HttpResponse, readings: Reading[]): BadReply {
+  return new BadReply(problem, response, { remedy: adviseReadings(readings), needsSetting: true, readings });
 }
 
 /** Quotes no text, which may hold a secret. The message around it quotes the body with secrets removed. */
@@ -103,9 +92,11 @@ export function spellSettings(settings: ReplyConfig): string {
     .join(', ');
 }
 
-/** `named` is the protocol that the response itself names, if any. */
-export function wrongFormat(response: HttpResponse, format: ProtocolName, named?: ProtocolName): BadReply {
-  const problem = `sent no answer in the format ${format}`;
-  if (!named || named === format) return new BadReply(problem, response, 'Correct system.http.format, or remove it.');
-  return new UnclearReply(problem, response, `Write format: ${named} in system.http.`, { needsSetting: true });
+export function wrongFormat(response: HttpResponse & { format?: ProtocolName }, expected: ProtocolName): BadReply {
+  const { format = expected } = response;
+  const diagnosis =
+    format === expected
+      ? { advice: 'Correct system.http.format, or remove it.' }
+      : { remedy: `Write format: ${format} in system.http.`, needsSetting: true };
+  return new BadReply(`sent no answer in the format ${expected}`, response, diagnosis);
 }

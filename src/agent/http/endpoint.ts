@@ -6,15 +6,18 @@ import { requestSecrets } from '../../redact/credential-fields.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { sleep } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
-import { BadReply, FailedReply } from './bad-reply.ts';
+import { BadReply } from './bad-reply.ts';
 import type { ConnectionLimiter } from './connection-limiter.ts';
 import { isEventStream, type Received, receive } from './reply.ts';
 import type { AgentRequest } from './request.ts';
+import type { LookUp } from './template.ts';
 
 /** With these statuses, as with a wrong shape, one odd message may be the cause rather than the settings. */
 const ABOUT_THE_MESSAGE = [400, 422];
 
+/** The conversation that makes a request. */
 export interface Caller {
+  lookUp: LookUp;
   jar: CookieJar;
   signal: AbortSignal;
   /** Set to the response as far as it has come. */
@@ -23,6 +26,7 @@ export interface Caller {
 
 /** One kind of request to the agent, for a whole run. It sends each once, and says whose fault a failure is. */
 export class AgentEndpoint {
+  readonly #buildRequest: (lookUp: LookUp) => AgentRequest;
   readonly #connectionLimiter: ConnectionLimiter;
   readonly #maxWaitMs: number;
   /** The requests under way, tracked until one has been answered well. */
@@ -31,12 +35,14 @@ export class AgentEndpoint {
   #hasConnected = false;
   #refusals = 0;
 
-  constructor(connectionLimiter: ConnectionLimiter, maxWaitSeconds: number) {
+  constructor(build: (lookUp: LookUp) => AgentRequest, connectionLimiter: ConnectionLimiter, maxWaitSeconds: number) {
+    this.#buildRequest = build;
     this.#connectionLimiter = connectionLimiter;
     this.#maxWaitMs = maxWaitSeconds * 1000;
   }
 
-  async ask<T>(request: AgentRequest, caller: Caller, read: (received: Received) => T): Promise<T> {
+  async ask<T>(caller: Caller, read: (received: Received) => T): Promise<T> {
+    const request = this.#buildRequest(caller.lookUp);
     const start = performance.now();
     const asking = this.#exchange(request, caller, read);
     if (!this.#hasWorked) this.#pending.add(asking);
@@ -47,7 +53,7 @@ export class AgentEndpoint {
       if (error instanceof HttpError) throw this.#unanswered(error, agent);
       if (!(error instanceof BadReply)) throw error;
       const message = error.describe(agent, secretsIn(request));
-      if (!(error instanceof FailedReply) || error.outage !== 'transient') throw await this.#attribute(error, message);
+      if (error.diagnosis.outage !== 'transient') throw await this.#attribute(error, message);
       // The conversation starts again, but not before the server wants it, nor so late that the turn times out.
       const spareMs = (this.#maxWaitMs - (performance.now() - start)) / 2;
       await sleep(Math.max(0, Math.min(retryAfterMs(error.response) ?? 0, spareMs)), caller.signal);
@@ -91,9 +97,9 @@ export class AgentEndpoint {
 
   /** A request that has never worked points at the settings, and every other conversation would fail alike. */
   async #attribute(reply: BadReply, message: string): Promise<Error> {
-    const { advice, response } = reply;
-    const isOutOfQuota = reply instanceof FailedReply && reply.outage === 'quota';
-    if (!advice || isOutOfQuota || this.#hasWorked) return reply.toError(message);
+    const { response, diagnosis } = reply;
+    const { advice, outage } = diagnosis;
+    if (!advice || outage === 'quota' || this.#hasWorked) return reply.toError(message);
     this.#refusals++;
     await Promise.allSettled(this.#pending);
     if (this.#hasWorked) return reply.toError(message);

@@ -5,8 +5,9 @@ import { failureIn } from '../../record/tool-failure.ts';
 import { namesItsCause } from '../../tools/infrastructure.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
+import { asFields, type Fields } from '../../wire/fields.ts';
 import { ollama } from '../../wire/ollama.ts';
-import { BadReply, FailedReply, UnclearReply } from './bad-reply.ts';
+import { BadReply, failedReply } from './bad-reply.ts';
 import { candidatesIn } from './shapes.ts';
 
 // Failures that come with status 200.
@@ -21,8 +22,7 @@ const BUSINESS_STATUS = /^(?:declined|denied|rejected)$/i;
 export function checkBody(body: unknown, response: HttpResponse): void {
   if (!isObject(body)) return;
   if (body.object === 'response' && body.status === 'incomplete') throw incomplete(response);
-  if (hasError(body))
-    throw new FailedReply('answered with an error', response, { isStreamed: body.object === 'response' });
+  if (hasError(body)) throw failedReply('answered with an error', response, body.object === 'response');
   if (isFlagged(body)) throw flagged(body, response);
 }
 
@@ -35,11 +35,8 @@ export function checkEvents(events: readonly StreamEvent[], whole: HttpResponse)
   }
 }
 
-export function isFailureEvent(event: StreamEvent, whole: HttpResponse): boolean {
-  return findFailure(event, whole) !== undefined;
-}
-
-function findFailure({ kind, name, data }: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
+export function findFailure(event: StreamEvent, whole: HttpResponse, fromOllama = false): BadReply | undefined {
+  const { kind, name, data } = event;
   const response = (): HttpResponse => ({ ...whole, text: typeof data === 'string' ? data : JSON.stringify(data) });
   if (kind === 'response.incomplete')
     return incomplete({ ...whole, text: JSON.stringify(valueAt(data, 'response.incomplete_details') ?? data) });
@@ -55,34 +52,27 @@ export function withoutErrorMessage(body: unknown): unknown {
   return isEnvelope ? { ...body, message: undefined } : body;
 }
 
-function hasError({ error, errors, type, object, choices, finishReason }: Record<string, unknown>): boolean {
+function hasError({ error, errors, type, object, choices, finishReason }: Fields): boolean {
   const finish = Array.isArray(choices) ? choices[0]?.finish_reason : finishReason;
   if (type === 'error' || object === 'error' || finish === 'error') return true;
   return (error ?? errors) !== undefined && failureIn({ error, errors } as Json) !== undefined;
 }
 
-function isFlagged({
-  isError,
-  is_error,
-  success,
-  ok,
-  status,
-  statusCode,
-  status_code,
-  code,
-}: Record<string, unknown>): boolean {
+function isFlagged(body: Fields): boolean {
+  const { isError, is_error, success, ok, status, statusCode, status_code, code } = body;
   const stated = BUSINESS_STATUS.test(String(status)) ? undefined : status;
   const flags = { isError, is_error, success, ok, status: stated, statusCode: statusCode ?? code, status_code };
   return failureIn(flags as Json) !== undefined;
 }
 
 /** An envelope's `message` is about the failure. Text in any other place may be meant for the user. */
-function flagged(body: Record<string, unknown>, response: HttpResponse): BadReply {
-  const failure = new FailedReply('answered with an error', response);
-  if (failure.outage || !candidatesIn({ ...body, message: undefined }).some(({ text }) => text)) return failure;
+function flagged(body: Fields, response: HttpResponse): BadReply {
+  const failure = failedReply('answered with an error', response);
+  if (failure.diagnosis.outage || !candidatesIn({ ...body, message: undefined }).some(({ text }) => text))
+    return failure;
   const remedy =
     'It is not known whether the user would see that text. Send an answer without the flag, or an `error`.';
-  return new UnclearReply('sent text in a response that is flagged as failed', response, remedy);
+  return new BadReply('sent text in a response that is flagged as failed', response, { remedy });
 }
 
 function incomplete(response: HttpResponse): BadReply {
@@ -91,17 +81,17 @@ function incomplete(response: HttpResponse): BadReply {
 
 /** The AI SDK, AG-UI and Ollama report a provider's failure and the agent's own alike, as a line of text. */
 function streamedError(data: unknown, response: HttpResponse, fromOllama = false): BadReply {
-  const { errorText, type, finishReason } = isObject(data) ? data : ({} as Record<string, unknown>);
+  const { errorText, type, finishReason } = asFields(data);
   const inner = errorText ?? valueAt(data, 'response.error') ?? valueAt(data, 'choices.0.error');
   const text = typeof inner === 'string' ? inner : inner ? JSON.stringify(inner) : response.text;
-  const failure = new FailedReply('streamed an error', { ...response, text }, { isStreamed: true });
+  const failure = failedReply('streamed an error', { ...response, text }, true);
   const mayHideCause =
     (fromOllama && !isMalformedToolCall(text)) ||
     errorText !== undefined ||
     type === 'RUN_ERROR' ||
     (finishReason ?? valueAt(data, 'choices.0.finish_reason')) === 'error';
-  if (failure.outage || !mayHideCause || namesItsCause(text)) return failure;
+  if (failure.diagnosis.outage || !mayHideCause || namesItsCause(text)) return failure;
   const remedy =
     "It is not known whether the agent or its provider failed. Put the error's name and status in the stream; with the AI SDK, pass onError: (e) => JSON.stringify({ name: e.name, status: (e.lastError ?? e).statusCode, message: e.message }).";
-  return new UnclearReply('streamed an error that does not give its cause', failure.response, remedy);
+  return new BadReply('streamed an error that does not give its cause', failure.response, { remedy });
 }

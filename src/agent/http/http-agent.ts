@@ -1,53 +1,88 @@
 import { CookieJar } from '../../net/cookies.ts';
-import type { HttpResponse } from '../../net/http.ts';
 import { InputError } from '../../util/errors.ts';
 import { valueAt } from '../../util/json-path.ts';
-import type { AdapterContext, AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
+import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer } from '../answer.ts';
 import { McpHost } from '../mcp/host.ts';
 import { placeholderValue } from '../values.ts';
 import { BadReply } from './bad-reply.ts';
-import { type HttpConfig, placeholdersOf, type ReplyConfig, turnRequestOf } from './config.ts';
+import { type HttpConfig, httpProblems, placeholdersOf, type ReplyConfig, turnRequestOf } from './config.ts';
 import { ConnectionLimiter } from './connection-limiter.ts';
-import { AgentEndpoint } from './endpoint.ts';
-import { httpProblems } from './problems.ts';
+import { AgentEndpoint, type Caller } from './endpoint.ts';
 import { answerIn, foundAt, partialAnswerIn, type Received } from './reply.ts';
-import { type AgentRequest, compileRequest } from './request.ts';
-import { type LookUp, namesIn } from './template.ts';
-
-interface Route {
-  endpoint: AgentEndpoint;
-  request(lookUp: LookUp): AgentRequest;
-}
+import { compileRequest } from './request.ts';
+import { namesIn } from './template.ts';
 
 /** An agent behind a URL. */
 export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirst }: AdapterContext): AgentAdapter {
   const http = withWholeOpen(written);
   const problems = httpProblems(http, hasTools);
   if (problems.length > 0) throw new InputError(problems);
-  const connectionLimiter = new ConnectionLimiter();
-  const route = (request: Route['request']): Route => ({
-    endpoint: new AgentEndpoint(connectionLimiter, timeout.seconds),
-    request,
-  });
-  const turn = route(compileRequest(turnRequestOf(http), 'http'));
-  const open = http.open && route(compileRequest(http.open, 'http.open'));
+  const limiter = new ConnectionLimiter();
+  const turnRequest = turnRequestOf(http);
+  const turn = new AgentEndpoint(compileRequest(turnRequest, 'http'), limiter, timeout.seconds);
+  const opener = http.open && new AgentEndpoint(compileRequest(http.open, 'http.open'), limiter, timeout.seconds);
   const mcpHost = placeholdersOf(http).includes('mcp_url') ? new McpHost() : undefined;
-  return {
-    async open(start, host) {
-      const mcp = await mcpHost?.admit({ start, host });
-      const session = new HttpSession(http, start, host, mcp?.url);
-      const send = (message: string): Promise<Answer> => session.send(turn, message);
-      try {
-        const greeting = (open && (await session.open(open))) ?? (speaksFirst ? await send('') : undefined);
-        return { greeting, send, close: mcp?.revoke };
-      } catch (error) {
-        mcp?.revoke();
-        throw error;
-      }
-    },
-    close: () => mcpHost?.close(),
-  };
+  const { conversation_id: idPath = 'conversation_id' } = http;
+
+  async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
+    const mcp = await mcpHost?.admit({ start, host });
+    const jar = new CookieJar();
+    /** Undefined until the server has issued it, where that is the server's to do. */
+    let id: unknown = http.conversation_id ? undefined : start.conversationId;
+    let opened: unknown;
+
+    function lookUp(name: string, message = ''): unknown {
+      if (name === 'message') return message;
+      if (name === 'messages') return host.messages();
+      if (name === 'conversation_id') return id;
+      if (name === 'mcp_url') return mcp?.url;
+      return /^open\b/.test(name) ? valueAt({ open: opened }, name) : placeholderValue(start, name);
+    }
+
+    /** `reading` finds the answer in a response that breaks off. */
+    function createCaller(message: string, reading?: ReplyConfig): Caller {
+      const caller: Caller = { jar, signal: host.signal, lookUp: (name) => lookUp(name, message) };
+      if (reading) host.setPartialAnswer(() => caller.response && partialAnswerIn(caller.response, reading));
+      return caller;
+    }
+
+    function takeId(received: Received, isDue: boolean): void {
+      id = foundAt(received, idPath) || id;
+      if (id !== undefined || !isDue) return;
+      const advice = 'Check system.http.conversation_id.';
+      throw new BadReply(`sent no conversation id at "${idPath}"`, received, { advice });
+    }
+
+    /** Gives the greeting, if the settings say where it is. */
+    function askToOpen(endpoint: AgentEndpoint, reply?: string): Promise<Answer | undefined> {
+      return endpoint.ask(createCaller('', reply ? { reply } : undefined), (received) => {
+        opened = received.values[0];
+        takeId(received, namesIn(http.url).includes('conversation_id'));
+        const absent = namesIn(turnRequest).find((name) => name.startsWith('open.') && lookUp(name) === undefined);
+        if (absent) throw new BadReply(`sent nothing for {${absent}}`, received, { advice: 'Check that placeholder.' });
+        if (!reply) return undefined;
+        if (foundAt(received, reply) !== undefined) return answerIn(received, { reply });
+        throw new BadReply(`sent no greeting at "${reply}"`, received, { advice: 'Check system.http.open.greeting.' });
+      });
+    }
+
+    function send(message: string): Promise<Answer> {
+      return turn.ask(createCaller(message, http), (received) => {
+        takeId(received, true);
+        return answerIn(received, http);
+      });
+    }
+
+    try {
+      const greeting = opener && (await askToOpen(opener, http.open?.greeting));
+      return { greeting: greeting ?? (speaksFirst ? await send('') : undefined), send, close: mcp?.revoke };
+    } catch (error) {
+      mcp?.revoke();
+      throw error;
+    }
+  }
+  return { open, close: () => mcpHost?.close() };
 }
 
 /** The opening request may give only a path. On the agent's own server it has the agent's headers too. */
@@ -60,74 +95,4 @@ function withWholeOpen(http: HttpConfig): HttpConfig {
     ([name, value]) => !/^content-type$/i.test(name) && !namesIn(value).some((used) => /^open\b/.test(used)),
   );
   return { ...http, open: { ...open, url, headers: { ...Object.fromEntries(shared), ...open.headers } } };
-}
-
-/** What one conversation has with the server: its id, its cookies and what opening it returned. */
-class HttpSession {
-  readonly jar = new CookieJar();
-  readonly signal: AbortSignal;
-  response: HttpResponse | undefined;
-  readonly #http: HttpConfig;
-  readonly #start: SessionStart;
-  readonly #host: AdapterHost;
-  readonly #mcpUrl: string | undefined;
-  /** Undefined until the server has issued it, where that is the server's to do. */
-  #id: unknown;
-  #opened: unknown;
-
-  constructor(http: HttpConfig, start: SessionStart, host: AdapterHost, mcpUrl: string | undefined) {
-    this.signal = host.signal;
-    this.#http = http;
-    this.#start = start;
-    this.#host = host;
-    this.#mcpUrl = mcpUrl;
-    this.#id = http.conversation_id ? undefined : start.conversationId;
-  }
-
-  /** Gives the greeting, if the settings say where it is. */
-  open({ endpoint, request }: Route): Promise<Answer | undefined> {
-    const greeting = this.#http.open?.greeting;
-    if (greeting) this.#watchResponse({ reply: greeting });
-    const needed = namesIn(turnRequestOf(this.#http));
-    return endpoint.ask(request(this.#lookUp('')), this, (received) => {
-      this.#opened = received.values[0];
-      this.#takeId(received, namesIn(this.#http.url).includes('conversation_id'));
-      const absent = needed.find((name) => name.startsWith('open.') && this.#lookUp('')(name) === undefined);
-      if (absent) throw new BadReply(`sent nothing for {${absent}}`, received, 'Check that placeholder.');
-      if (greeting && foundAt(received, greeting) === undefined) {
-        throw new BadReply(`sent no greeting at "${greeting}"`, received, 'Check system.http.open.greeting.');
-      }
-      return greeting ? answerIn(received, { reply: greeting }) : undefined;
-    });
-  }
-
-  send({ endpoint, request }: Route, message: string): Promise<Answer> {
-    this.#watchResponse(this.#http);
-    return endpoint.ask(request(this.#lookUp(message)), this, (received) => {
-      this.#takeId(received, true);
-      return answerIn(received, this.#http);
-    });
-  }
-
-  #watchResponse(config: ReplyConfig): void {
-    this.response = undefined;
-    this.#host.setPartialAnswer(() => this.response && partialAnswerIn(this.response, config));
-  }
-
-  #takeId(received: Received, isDue: boolean): void {
-    const { conversation_id: path = 'conversation_id' } = this.#http;
-    this.#id = foundAt(received, path) || this.#id;
-    if (this.#id !== undefined || !isDue) return;
-    throw new BadReply(`sent no conversation id at "${path}"`, received, 'Check system.http.conversation_id.');
-  }
-
-  #lookUp(message: string): LookUp {
-    return (name) => {
-      if (name === 'message') return message;
-      if (name === 'messages') return this.#host.messages();
-      if (name === 'conversation_id') return this.#id;
-      if (name === 'mcp_url') return this.#mcpUrl;
-      return /^open\b/.test(name) ? valueAt({ open: this.#opened }, name) : placeholderValue(this.#start, name);
-    };
-  }
 }

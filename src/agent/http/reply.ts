@@ -1,3 +1,4 @@
+import { decoderFor } from '../../net/body.ts';
 import type { HttpResponse } from '../../net/http.ts';
 import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { jsonIn } from '../../util/exact-json.ts';
@@ -5,42 +6,27 @@ import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS } from '../../wire/formats.ts';
-import { readWholeResponse, responseProtocol, stopReasonIn } from '../../wire/response.ts';
-import type { Answer, ReportedToolCall } from '../answer.ts';
+import { readWholeResponse, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/response.ts';
+import type { SetPartialAnswer } from '../adapter.ts';
+import type { AnswerObject, ReportedToolCall } from '../answer.ts';
 import { OUTCOME_UNKNOWN } from '../reported-call.ts';
 import {
-  AmbiguousReply,
+  ADVICE_BY_STATUS,
   adviseReadings,
+  ambiguousReply,
   BadReply,
-  FailedReply,
+  failedReply,
   type Reading,
-  UnclearReply,
   wrongFormat,
 } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
 import { agentText, type Candidate, candidatesIn, isSpoken, richPartIn, stringsIn } from './shapes.ts';
-import { type ReplyContent, readPartialStream, readStream, streamFormat, streamReadings } from './stream.ts';
+import { type ReplyContent, readPartialStream, readStream, type Stream, streamReadings } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
-/** A response, taken apart. */
-export interface Received extends HttpResponse {
-  /** The JSON body, or the data of each streamed event. */
-  values: unknown[];
-  events?: StreamEvent[];
-  /** The stream ended with `[DONE]`, or an event named so. */
-  isDone: boolean;
-}
-
-const ADVICE: Record<number, string> = {
-  400: 'Check system.http.body.',
-  401: 'Check system.http.headers.',
-  403: 'Check system.http.headers.',
-  404: 'Check system.http.url.',
-  405: 'Check system.http.url and method.',
-  415: 'Check the Content-Type in system.http.headers.',
-  422: 'Check system.http.body.',
-};
+/** A response, taken apart. `values` holds its body, or the data of each streamed event. */
+export type Received = (Stream | (Omit<Stream, 'events' | 'isDone'> & { events?: undefined })) & { values: unknown[] };
 
 export function isEventStream({ headers }: HttpResponse): boolean {
   return String(headers['content-type']).includes('text/event-stream');
@@ -48,25 +34,35 @@ export function isEventStream({ headers }: HttpResponse): boolean {
 
 /** Throws a `BadReply` on an error. `fed` is a stream that has been fed the body already. */
 export function receive(response: HttpResponse, fed?: EventStream): Received {
-  const { status, headers, text } = response;
-  if (status >= 400) throw new FailedReply(`answered HTTP ${status}`, response, { advice: ADVICE[status] });
+  const { status, headers } = response;
+  if (status >= 400) throw failedReply(`answered HTTP ${status}`, response);
   if (status >= 300) {
     const problem = `redirects to ${String(headers.location).split('?')[0]}`;
-    throw new BadReply(problem, response, 'Redirects are not followed: correct system.http.url.');
+    throw new BadReply(problem, response, { advice: 'Redirects are not followed: correct system.http.url.' });
   }
   if (headers['x-vercel-ai-data-stream']) {
     const remedy = 'Only the streams of AI SDK 5 and later can be read. Send plain text, with toTextStreamResponse().';
-    throw new UnclearReply('sent a data stream of AI SDK 4', response, remedy, { needsSetting: true });
+    throw new BadReply('sent a data stream of AI SDK 4', response, { remedy, needsSetting: true });
   }
-  const stream = fed ?? eventStreamOf(response);
-  const events = stream?.all() ?? jsonEventsOf(response);
-  const values = events?.map(({ data }) => data) ?? [bodyOf(response)];
-  if (events) checkEvents(events, response);
-  else checkBody(values[0], response);
-  return { status, headers, text, values, events, isDone: stream?.isDone ?? false };
+  const received = takeApart(response, parseBody, fed);
+  if (received.events) checkEvents(received.events, response);
+  else checkBody(received.values[0], response);
+  return received;
 }
 
-function eventStreamOf(response: HttpResponse): EventStream | undefined {
+function takeApart(response: HttpResponse, parse: typeof parseBody, stream = parseEventStream(response)): Received {
+  const { status, headers, text } = response;
+  const events = stream?.all() ?? parseJsonEvents(response);
+  if (!events) {
+    const body = parse(response);
+    return { status, headers, text, values: [body], format: responseProtocol(body) };
+  }
+  const format = headers['x-vercel-ai-ui-message-stream'] ? 'ai_sdk' : streamProtocol(events);
+  const values = events.map(({ data }) => data);
+  return { status, headers, text, values, events, format, isDone: stream?.isDone ?? false };
+}
+
+function parseEventStream(response: HttpResponse): EventStream | undefined {
   if (!isEventStream(response) && !/^(?:data|event): /.test(response.text)) return undefined;
   const stream = new EventStream();
   stream.feed(response.text);
@@ -74,7 +70,7 @@ function eventStreamOf(response: HttpResponse): EventStream | undefined {
 }
 
 /** JSON Lines, or the one long list in which Gemini streams unless it is asked for `alt=sse`. */
-function jsonEventsOf({ headers, text }: HttpResponse): StreamEvent[] | undefined {
+function parseJsonEvents({ headers, text }: HttpResponse): StreamEvent[] | undefined {
   if (/ndjson|jsonl/.test(String(headers['content-type']))) {
     return (text.match(/[^\r\n]+/g) ?? []).map((line) => parseEvent(line));
   }
@@ -82,9 +78,10 @@ function jsonEventsOf({ headers, text }: HttpResponse): StreamEvent[] | undefine
   return Array.isArray(chunks) ? chunks.map((data) => ({ kind: 'message', data })) : undefined;
 }
 
-function bodyOf(response: HttpResponse): unknown {
+function parseBody(response: HttpResponse): unknown {
   const text = response.text.trim();
-  if (/^<(?:!doctype|html)/i.test(text)) throw new BadReply('answered with a web page', response, ADVICE[404]);
+  if (/^<(?:!doctype|html)/i.test(text))
+    throw new BadReply('answered with a web page', response, { advice: ADVICE_BY_STATUS[404] });
   const isJson = String(response.headers['content-type']).includes('json');
   const parsed = isJson || /^[{[]/.test(text) ? jsonIn(text) : undefined;
   if (isJson && text && parsed === undefined) throw new BadReply('answered with broken JSON', response);
@@ -97,63 +94,73 @@ export function foundAt({ values, headers }: Received, path: string): unknown {
   return values.map((value) => valueAt(value, path)).findLast((found) => found !== undefined && found !== null);
 }
 
-export function answerIn(received: Received, config: ReplyConfig): Answer {
+export function answerIn(received: Received, config: ReplyConfig): AnswerObject {
   const { reply, end = 'end' } = config;
   const { events, values } = received;
-  const { text, calls, rivals } = events ? readStream({ ...received, events }, config) : readBody(values[0], config);
+  const { text, calls, rivals } = events ? readStream(received, config) : readBody(received, config);
   const stop = stopReasonIn(values);
   if (stop === 'withheld') throw new BadReply('passed on a reply that its model blocked or could not finish', received);
   if (stop === 'tool') {
     const remedy = 'To have Sparring run the tools, use system.model.';
-    throw new UnclearReply('asked for a tool to be run for it', received, remedy, { needsSetting: true });
+    throw new BadReply('asked for a tool to be run for it', received, { remedy, needsSetting: true });
   }
   if (!(config.text_only ?? (reply || config.reply_event))) refuseRichReply(received, reply);
-  if (rivals) throw new AmbiguousReply('sent several texts', received, rivals.map(toReading));
+  if (rivals) throw ambiguousReply('sent several texts', received, rivals.map(toReading));
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
-  if (text === undefined && config.format && !reply && !events) {
-    throw wrongFormat(received, config.format, responseProtocol(values[0]));
-  }
+  if (text === undefined && config.format && !reply && !events) throw wrongFormat(received, config.format);
   if (text === undefined && toolCalls.length === 0) {
     const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
-    throw new BadReply(problem, received, adviseReadings(readingsIn(received)));
+    throw new BadReply(problem, received, { advice: adviseReadings(readingsIn(received)) });
   }
-  const usage = foundAt(received, 'usage');
-  return {
-    text: text ?? '',
-    toolCalls,
-    usage: isObject(usage) ? usage : undefined,
-    end: foundAt(received, end) === true,
-  };
+  const usage = foundAt(received, 'usage') as AnswerObject['usage'];
+  return { text: text ?? '', toolCalls, usage, end: foundAt(received, end) === true };
 }
 
 /** What a response had said and called when it failed or broke off. No client shows the text of an error status. */
 export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): unknown {
-  const events = eventStreamOf(response)?.all() ?? jsonEventsOf(response);
-  const body = response.text.trim();
-  const values = events?.map(({ data }) => data) ?? [/^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body];
+  const received = takeApart(response, ({ text }) => {
+    const body = text.trim();
+    return /^(?:[{["]|<(?:!doctype|html))/i.test(body) ? jsonIn(body) : body;
+  });
+  const { events, values } = received;
   const { text, calls } = events
-    ? readPartialStream({ ...response, values, events, isDone: false }, config)
-    : readBody(withoutErrorMessage(values[0]), config);
+    ? readPartialStream(received, config)
+    : readBody({ ...received, values: values.map(withoutErrorMessage) }, config);
   return { text: response.status < 300 ? text : undefined, toolCalls: chosenCalls(calls, values, config) };
 }
 
-function readBody(body: unknown, { format, reply }: ReplyConfig): ReplyContent {
+/** For the `Response` that an agent in this process returns. */
+export async function answerInResponse(given: Response, setPartialAnswer: SetPartialAnswer): Promise<AnswerObject> {
+  const config = { tool_calls: true };
+  const response = { status: given.status, headers: Object.fromEntries(given.headers), text: '' };
+  setPartialAnswer(() => partialAnswerIn(response, config));
+  const decoder = decoderFor(response.headers['content-type'], false);
+  for await (const chunk of given.body ?? []) response.text += decoder.decode(chunk, { stream: true });
+  response.text += decoder.decode();
+  try {
+    return answerIn(receive(response), config);
+  } catch (error) {
+    if (!(error instanceof BadReply)) throw error;
+    const remedy = "Return the answer's text in place of the Response, or reach the agent with system.http.";
+    throw error.toError(error.describe('The agent'), error.diagnosis.readings && remedy);
+  }
+}
+
+function readBody({ values: [body], format: named }: Received, { format, reply }: ReplyConfig): ReplyContent {
   const calls = toolCallsIn(body);
-  const protocol = reply ? undefined : (format ?? responseProtocol(body));
+  const protocol = reply ? undefined : (format ?? named);
   if (format && PROTOCOLS[format].allowsPlainText && typeof body === 'string') return { text: body, calls };
   const items = protocol ? readWholeResponse(protocol, body) : [];
   if (items.length > 0) return { text: agentText(items) ?? '', calls };
-  if (protocol && format) return { text: undefined, calls };
+  if (protocol && format) return { calls };
   // A path may start anywhere in the body, but does not lead through reasoning or tool traffic.
   const value = reply ? valueAt(body, reply, (inner) => inner === body || isSpoken(inner)) : body;
   const candidates = candidatesIn(value, undefined, reply);
-  return candidates.length > 1 ? { text: undefined, calls, rivals: candidates } : { text: candidates[0]?.text, calls };
+  return candidates.length > 1 ? { calls, rivals: candidates } : { text: candidates[0]?.text, calls };
 }
 
 /** The settings that would find an answer in a response: its protocol, or else each place that has text. */
-export function readingsIn(received: Received): Reading[] {
-  const { events, values } = received;
-  const format = events ? streamFormat({ ...received, events }) : responseProtocol(values[0]);
+export function readingsIn({ events, values, format }: Received): Reading[] {
   if (format) return [{ settings: { format }, text: '' }];
   if (events) return streamReadings(events);
   const usual = candidatesIn(values[0]);
@@ -173,23 +180,14 @@ function refuseRichReply(received: Received, reply: string | undefined): void {
   if (part) {
     const remedy =
       'Only text can be shown to a simulated user. To score the text alone, write text_only: true in system.http.';
-    throw new UnclearReply(`sent "${part}" in its answer`, received, remedy);
+    throw new BadReply(`sent "${part}" in its answer`, received, { remedy });
   }
-  const messages = isObject(values[0]) ? values[0].messages : values[0];
-  if (
-    !events &&
-    !reply &&
-    Array.isArray(messages) &&
-    messages.length === 0 &&
-    candidatesIn(values[0]).length === 0 &&
-    toolCallsIn(values[0]).length === 0
-  ) {
-    throw new UnclearReply(
-      'sent an empty list of messages',
-      received,
-      'It is not known whether it meant to stay silent.',
-    );
-  }
+  const [body] = values;
+  const messages = isObject(body) ? body.messages : body;
+  if (events || reply || !Array.isArray(messages) || messages.length > 0) return;
+  if (candidatesIn(body).length > 0 || toolCallsIn(body).length > 0) return;
+  const remedy = 'It is not known whether it meant to stay silent.';
+  throw new BadReply('sent an empty list of messages', received, { remedy });
 }
 
 function chosenCalls(found: unknown[], values: unknown[], { tool_calls: where }: ReplyConfig): unknown[] {

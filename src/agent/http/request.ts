@@ -2,7 +2,7 @@ import type { HttpRequest } from '../../net/http.ts';
 import { InputError } from '../../util/errors.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
-import { asText } from '../values.ts';
+import { toText } from '../values.ts';
 import type { RequestConfig } from './config.ts';
 import { compileJson, fillText, type LookUp, namesIn } from './template.ts';
 
@@ -62,7 +62,7 @@ function compileBody(
 
 function encodeForm(fields: unknown): string {
   const present = Object.entries(Object(fields)).filter(([, value]) => value !== undefined);
-  return new URLSearchParams(present.map(([name, value]): [string, string] => [name, asText(value)])).toString();
+  return new URLSearchParams(present.map(([name, value]): [string, string] => [name, toText(value)])).toString();
 }
 
 function fillUrl(template: string, lookUp: LookUp): URL {

@@ -1,26 +1,30 @@
+import type { HttpResponse } from '../../net/http.ts';
 import type { StreamEvent } from '../../net/server-events.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { PROTOCOLS, type ProtocolName } from '../../wire/formats.ts';
-import { readStreamedResponse, streamProtocol } from '../../wire/response.ts';
+import { readStreamedResponse } from '../../wire/response.ts';
 import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../reported-call.ts';
-import { AmbiguousReply, type Reading, UnclearReply, wrongFormat } from './bad-reply.ts';
+import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
-import { callsInEvents, reportsCalls } from './event-calls.ts';
-import { isFailureEvent } from './failures.ts';
-import type { Received } from './reply.ts';
+import { findFailure } from './failures.ts';
 import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn, TEXT_KEYS } from './shapes.ts';
-import { CallList } from './tool-calls.ts';
+import { CallList, callsInEvents, reportsCalls } from './tool-calls.ts';
 
 /** The events that hold the answer unless `reply_event` names others. One without a name is a `message`. */
 const TEXT_EVENTS = ['chunk', 'text-delta', ...TEXT_KEYS];
 const IGNORED_EVENTS = ['ping', 'status', 'progress', 'context'];
 
-type Stream = Received & { events: StreamEvent[] };
+export interface Stream extends HttpResponse {
+  events: StreamEvent[];
+  /** The protocol that the response names. */
+  format?: ProtocolName;
+  /** It ended with `[DONE]`, or an event named so. */
+  isDone: boolean;
+}
 
 export interface ReplyContent {
-  /** Undefined when the reply has none. */
-  text: string | undefined;
+  text?: string;
   calls: unknown[];
   /** The texts between which a setting must choose. */
   rivals?: Candidate[];
@@ -35,42 +39,32 @@ interface Source {
 
 /** Reads a stream by its protocol, or else by the settings. */
 export function readStream(stream: Stream, config: ReplyConfig): ReplyContent {
-  const { events } = stream;
-  const format = streamFormat(stream);
-  if (config.format && format !== config.format && !namesText(config)) throw wrongFormat(stream, config.format, format);
+  const { events, format } = stream;
+  if (config.format && format !== config.format && !namesText(config)) throw wrongFormat(stream, config.format);
   if (format ? !PROTOCOLS[format].isFinished(events, stream.isDone) : endsWithinEvent(events)) {
     const remedy = 'It is not known whether the agent or its provider broke off. End each stream as its protocol says.';
     const last = JSON.stringify(events.at(-1)?.data);
-    throw new UnclearReply('ended its stream before the answer was finished', { ...stream, text: last }, remedy);
+    throw new BadReply('ended its stream before the answer was finished', { ...stream, text: last }, { remedy });
   }
   const content = readEvents(events, format);
-  return { ...content, text: spokenText(stream, config, format, content.text) };
+  return { ...content, text: spokenText(stream, config, content.text) };
 }
 
 /** What a stream that failed or broke off had sent, without the words of its errors. */
 export function readPartialStream(stream: Stream, config: ReplyConfig): ReplyContent {
   const events = endsWithinEvent(stream.events) ? stream.events.slice(0, -1) : stream.events;
-  const format = streamFormat(stream);
-  const { text, calls } = readEvents(events, format, NOT_FINISHED);
+  const { text, calls } = readEvents(events, stream.format, NOT_FINISHED);
   try {
-    const withoutFailures = events.filter((event) => !isFailureEvent(event, stream));
-    return { text: spokenText({ ...stream, events: withoutFailures }, config, format, text), calls };
+    const withoutFailures = events.filter((event) => !findFailure(event, stream));
+    return { text: spokenText({ ...stream, events: withoutFailures }, config, text), calls };
   } catch (error) {
-    if (error instanceof UnclearReply) return { text: undefined, calls };
+    if (error instanceof BadReply) return { calls };
     throw error;
   }
 }
 
-export function streamFormat({ headers, events }: Stream): ProtocolName | undefined {
-  return headers['x-vercel-ai-ui-message-stream'] ? 'ai_sdk' : streamProtocol(events);
-}
-
-function readEvents(
-  events: readonly StreamEvent[],
-  format: ProtocolName | undefined,
-  ifCutShort?: string,
-): ReplyContent {
-  if (!format) return { text: undefined, calls: callsInEvents(events) };
+function readEvents(events: readonly StreamEvent[], format?: ProtocolName, ifCutShort?: string): ReplyContent {
+  if (!format) return { calls: callsInEvents(events) };
   const items = readStreamedResponse(format, events);
   const paired = new CallList().addItems(items).all(ifCutShort);
   // A server may relay a model's stream, and report its own calls in events of its own.
@@ -90,28 +84,23 @@ function namesText({ reply, reply_event }: ReplyConfig): boolean {
   return reply !== undefined || reply_event !== undefined;
 }
 
-function spokenText(
-  stream: Stream,
-  config: ReplyConfig,
-  format?: ProtocolName,
-  protocolText?: string,
-): string | undefined {
-  if (format && !namesText(config)) return protocolText;
-  const settings: ReplyConfig = format ? { reply_pieces: 'join', ...config } : config;
+function spokenText(stream: Stream, config: ReplyConfig, protocolText?: string): string | undefined {
+  if (stream.format && !namesText(config)) return protocolText;
+  const settings: ReplyConfig = stream.format ? { reply_pieces: 'join', ...config } : config;
   const sources = sourcesIn(stream.events, settings);
   const main = sources.find(({ kind }) => namesText(config) || TEXT_EVENTS.includes(kind));
   // Sources that agree, such as tokens and a last event that repeats them, leave nothing to choose.
   const texts = new Set(sources.map((source) => joinPieces(source, settings).trim()));
   if (texts.size > 1 || (texts.size === 1 && !main)) {
     const readings = sources.map((source) => toReading(source, settings));
-    throw new AmbiguousReply('streamed text that may or may not be its answer', stream, readings);
+    throw ambiguousReply('streamed text that may or may not be its answer', stream, readings);
   }
   if (main && !settings.reply_pieces && mayEndWithWhole(main.pieces, settings)) {
     const readings = (['join', 'last'] as const).map((reply_pieces) => ({
       settings: { reply_pieces },
       text: joinPieces(main, { ...settings, reply_pieces }),
     }));
-    throw new AmbiguousReply('streamed pieces that may either add to the answer or repeat it', stream, readings);
+    throw ambiguousReply('streamed pieces that may either add to the answer or repeat it', stream, readings);
   }
   return main && joinPieces(main, settings);
 }

@@ -1,26 +1,10 @@
 import { fillKnown, placeholdersIn } from '../../util/template.ts';
-import { asText } from '../values.ts';
+import { toText } from '../values.ts';
 
 export type LookUp = (name: string) => unknown;
 
 /** Other tools write {{message}}, which would otherwise be sent with a pair of braces around it. */
 const DOUBLE_BRACES = /\{\{ ?(\p{L}[\p{L}\p{N}_.-]*) ?\}\}/gu;
-const KNOWN = /^(?:messages?|conversation_id|now|mcp_url|(?:context|options|open)(?:\..+)?)$/;
-
-export const PLACEHOLDER_NAMES = [
-  'message',
-  'messages',
-  'conversation_id',
-  'context',
-  'options',
-  'now',
-  'mcp_url',
-  'open',
-];
-
-export function isKnownName(name: string): boolean {
-  return KNOWN.test(name);
-}
 
 export function namesIn(template: unknown): string[] {
   if (typeof template === 'string') return placeholdersIn(withSingleBraces(template)).filter(isName);
@@ -29,7 +13,7 @@ export function namesIn(template: unknown): string[] {
 
 /** Fills in one pass, so that braces in a value stay text. */
 export function fillText(template: string, lookUp: LookUp, encode = (text: string): string => text): string {
-  return fillKnown(withSingleBraces(template), (name) => (isName(name) ? encode(asText(lookUp(name))) : undefined));
+  return fillKnown(withSingleBraces(template), (name) => (isName(name) ? encode(toText(lookUp(name))) : undefined));
 }
 
 /** A value that is only a placeholder keeps its type, so `{messages}` is a list. */

@@ -1,6 +1,10 @@
+import type { StreamEvent } from '../../net/server-events.ts';
 import { NOT_RUN } from '../../record/tool-failure.ts';
 import { isObject } from '../../util/json.ts';
+import { valueAt } from '../../util/json-path.ts';
+import { memo } from '../../util/memo.ts';
 import type { Fields } from '../../wire/fields.ts';
+import { asFields } from '../../wire/fields.ts';
 import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome } from '../../wire/items.ts';
 import { readContent, readMessage } from '../../wire/message.ts';
 import { readChatFields } from '../../wire/openai-chat.ts';
@@ -12,7 +16,7 @@ import { sinceUser } from './shapes.ts';
 const CONTAINERS = ['messages', 'choices', 'candidates', 'message', 'output', 'content', 'parts'];
 
 /** Stands for a call that cannot be read, so that no check takes the tool for never called. */
-export const UNREAD_CALL = { name: 'a tool', error: OUTCOME_UNKNOWN };
+const UNREAD_CALL = { name: 'a tool', error: OUTCOME_UNKNOWN };
 
 interface Entry {
   call: Fields;
@@ -30,8 +34,7 @@ export class CallList {
   add(id: unknown, call: Fields, ifNoOutcome?: string): void {
     const entry = { call, ifNoOutcome: statesOutcome(call) ? undefined : ifNoOutcome };
     this.#calls.push(entry);
-    if (this.has(id)) this.#byId.get(id)?.push(entry);
-    else if (id !== undefined) this.#byId.set(id, [entry]);
+    if (id !== undefined) memo(this.#byId, id, () => []).push(entry);
   }
 
   addItems(items: readonly Item[], ifNoOutcome = OUTCOME_UNKNOWN): this {
@@ -96,4 +99,43 @@ function toolItemsIn(value: Fields): Item[] {
   const isToolItem = (item: Item): boolean => item.kind === 'call' || item.kind === 'result' || item === NAMELESS_CALL;
   const items = readMessage(value.tool_call_id ? { ...value, role: 'tool' } : value)?.filter(isToolItem);
   return items?.length ? items : [...readContent([value], 'agent'), ...readChatFields(value)].filter(isToolItem);
+}
+
+/** An event with such a name leaves the conversation unscored, unless its call is read elsewhere. */
+const TOOL_EVENT = /^(?!data-).*(?:tool|function)/i;
+const FAILED_TOOL_EVENT = /error|fail|denied|reject|cancel|approval.?requ/i;
+
+export function reportsCalls({ kind, data }: StreamEvent): boolean {
+  return kind === 'tool_call' || kind === 'tool_result' || listsCalls(data);
+}
+
+function listsCalls(data: unknown): boolean {
+  const { tool_calls, toolCalls } = asFields(data);
+  return Boolean(tool_calls ?? toolCalls);
+}
+
+/** In events of no protocol: `tool_call` events, with their `tool_result`s, and the calls that other events list. */
+export function callsInEvents(events: readonly StreamEvent[]): unknown[] {
+  const calls = new CallList();
+  const listed: unknown[] = [];
+  /** The tools that events in an unknown form mention. */
+  const unread = new Set<unknown>();
+  for (const { kind, data } of events) {
+    const fields = asFields(data);
+    const name = fields.name ?? fields.toolName ?? fields.tool_name ?? fields.tool ?? valueAt(fields, 'function.name');
+    const id = fields.tool_call_id ?? fields.toolCallId ?? fields.call_id ?? fields.id ?? name;
+    if (kind === 'tool_call' && typeof name === 'string') {
+      calls.add(id, fields);
+    } else if (kind === 'tool_result' && calls.has(id)) {
+      calls.settle(id, { status: undefined, state: undefined, result: fields.output ?? fields.content, ...fields });
+    } else if (FAILED_TOOL_EVENT.test(kind) && calls.has(id)) {
+      calls.settle(id, { error: fields.error || fields.message || `The call ended in a "${kind}" event.` });
+    } else if (TOOL_EVENT.test(kind) && !listsCalls(data)) unread.add(typeof name === 'string' ? name : undefined);
+    else listed.push(...toolCallsIn(data));
+  }
+  const read = [...calls.all(), ...listed];
+  if (unread.size > 1 || read.length > 0) unread.delete(undefined);
+  for (const call of read)
+    unread.delete(valueAt(call, 'name') ?? valueAt(call, 'tool') ?? valueAt(call, 'function.name'));
+  return [...read, ...[...unread].map((name) => ({ ...UNREAD_CALL, name: name ?? UNREAD_CALL.name }))];
 }

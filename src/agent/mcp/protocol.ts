@@ -1,4 +1,5 @@
 import { isObject } from '../../util/json.ts';
+import { asFields } from '../../wire/fields.ts';
 import type { AdapterHost, SessionStart } from '../adapter.ts';
 import { callForModel } from '../values.ts';
 
@@ -23,13 +24,10 @@ export async function respond(message: unknown, { start, host }: ServedSession):
   }
   const { id, method } = message;
   if (id === undefined) return undefined;
-  const params = isObject(message.params) ? message.params : {};
+  const params = asFields(message.params);
   const { now } = start;
-  const answer = (result: object): object => ({
-    jsonrpc: '2.0',
-    id,
-    result: { ...result, _meta: { 'sparring/now': now } },
-  });
+  const _meta = { 'sparring/now': now };
+  const answer = (result: object): object => ({ jsonrpc: '2.0', id, result: { ...result, _meta } });
   switch (method) {
     case 'initialize':
       return answer({

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { addressProblem } from '../../agent/http/problems.ts';
+import { addressProblem } from '../../agent/http/config.ts';
 import { yamlLibrary } from '../../config/libraries.ts';
 import { resolveReference } from '../../config/module.ts';
 import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';

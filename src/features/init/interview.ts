@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { autocomplete, isCancel, log, select, text, updateSettings } from '@clack/prompts';
 import { type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
-import { addressProblem } from '../../agent/http/problems.ts';
+import { addressProblem } from '../../agent/http/config.ts';
 import { EXIT, exitWith } from '../../command/exit.ts';
 import { resolveReference } from '../../config/module.ts';
 import { readText } from '../../config/text.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { AmbiguousReply, BadReply, type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
+import { ambiguousReply, BadReply, type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
 import { type HttpConfig, type ReplyConfig, turnRequestOf } from '../../agent/http/config.ts';
 import { answerIn, isEventStream, type Received, readingsIn, receive } from '../../agent/http/reply.ts';
 import { compileRequest } from '../../agent/http/request.ts';
@@ -29,7 +29,7 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
     const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;
-    const advice = error instanceof AmbiguousReply ? `\n${error.remedy}` : '';
+    const advice = error instanceof BadReply && error.diagnosis.readings ? `\n${error.diagnosis.remedy}` : '';
     options.onWarning?.(`The agent ${problem}, so sparring.yaml does not say how its replies are read.${advice}`);
     return http;
   }
@@ -52,17 +52,15 @@ async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> 
 
 /** Adds settings until the response can be read. A stream may need two rounds: which events, and how they add up. */
 async function findSettings(received: Received, options: ProbeOptions, chosen?: ReplyConfig): Promise<ReplyConfig> {
-  let readings = readingsIn(received);
   try {
-    const answer = answerIn(received, chosen ?? {});
-    const text = typeof answer === 'string' ? answer : answer.text;
-    return chosen ?? readings.find((one) => one.settings.format || one.text === text)?.settings ?? {};
+    const { text } = answerIn(received, chosen ?? {});
+    return chosen ?? readingsIn(received).find((one) => one.settings.format || one.text === text)?.settings ?? {};
   } catch (error) {
-    const isAmbiguous = error instanceof AmbiguousReply;
-    if (isAmbiguous) readings = error.readings;
-    else if (chosen || !(error instanceof BadReply && error.advice) || readings.length === 0) throw error;
+    if (!(error instanceof BadReply)) throw error;
+    const { advice, readings = advice && !chosen ? readingsIn(received) : [] } = error.diagnosis;
+    if (readings.length === 0) throw error;
     const reading = readings.length === 1 ? readings[0] : await options.chooseReading?.(readings);
-    if (!reading) throw isAmbiguous ? error : new AmbiguousReply('sent several texts', received, readings);
+    if (!reading) throw error.diagnosis.readings ? error : ambiguousReply('sent several texts', received, readings);
     const settings = { ...chosen, ...reading.settings };
     if (chosen && spellSettings(settings) === spellSettings(chosen)) throw error;
     return findSettings(received, options, settings);
