@@ -3,12 +3,10 @@ import { aiSdk } from './ai-sdk.ts';
 import { anthropic } from './anthropic.ts';
 import type { Protocol, WireFormat } from './format.ts';
 import { gemini } from './gemini.ts';
-import { genAi } from './genai.ts';
-import { langChain } from './langchain.ts';
+import { genAi, langChain, shareGpt } from './log-formats.ts';
 import { ollama } from './ollama.ts';
 import { openAiChat } from './openai-chat.ts';
 import { openAiResponses } from './openai-responses.ts';
-import { shareGpt } from './sharegpt.ts';
 
 /** By the names that `system.http.format` takes. */
 export const PROTOCOLS = {

@@ -1,7 +1,7 @@
 import { foldName } from '../config/place.ts';
 import { decoded } from '../util/exact-json.ts';
 import type { Json } from '../util/json.ts';
-import { asFields, asText, type Fields } from './fields.ts';
+import { asFields, asText, decodedTwice, type Fields } from './fields.ts';
 
 /** What a tool gave back. */
 export interface LoggedOutcome {
@@ -121,4 +121,11 @@ const SPEAKERS = new Map(
 export function speakerOf(role: unknown): Speaker | undefined {
   if (typeof role !== 'string') return undefined;
   return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
+}
+
+/** What a tool's span recorded as its output, which may be a whole tool message around the result. */
+export function readToolOutput(output: unknown, failed: boolean): ResultItem {
+  const returned = decodedTwice(output);
+  const { tool_call_id, content } = asFields(returned);
+  return result(tool_call_id, undefined, tool_call_id ? content : returned, failed)[0];
 }

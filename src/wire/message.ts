@@ -3,7 +3,7 @@ import { readInvocation } from './ai-sdk.ts';
 import { asFields, asList, type Fields, quoted } from './fields.ts';
 import { FORMATS } from './formats.ts';
 import { ATTACHMENT, AUDIO, IMAGE, type Item, omitted, said, speakerOf, type TextItem } from './items.ts';
-import { withProviderFields } from './langchain.ts';
+import { withProviderFields } from './log-formats.ts';
 import { readChatFields, readToolResult } from './openai-chat.ts';
 
 /** The items of a list of messages, or undefined when nothing in it is a message. */

@@ -47,16 +47,8 @@ export function readChatFields(message: Fields): Item[] {
 /** OpenAI nests a call under `function` or `custom`. The others write the same things flat. */
 export function readToolCall(value: unknown): Item {
   const { id, toolCallId, type: _type, index: _index, function: nested, custom, ...flat } = asFields(value);
-  const {
-    name,
-    toolName,
-    tool_name,
-    tool,
-    arguments: text,
-    args,
-    input,
-    ...stated
-  } = { ...flat, ...asFields(nested ?? custom) };
+  const fields = { ...flat, ...asFields(nested ?? custom) };
+  const { name, toolName, tool_name, tool, arguments: text, args, input, ...stated } = fields;
   const more = Object.keys(stated).length > 0 ? { stated } : undefined;
   return call(id ?? toolCallId, name ?? toolName ?? tool_name ?? tool, text ?? args ?? input, more);
 }

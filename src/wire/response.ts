@@ -1,10 +1,10 @@
 import type { StreamEvent } from '../net/server-events.ts';
 import { isObject } from '../util/json.ts';
 import type { StopReason } from './format.ts';
+import { StreamedItems } from './format.ts';
 import { PROTOCOL_NAMES, PROTOCOLS, type ProtocolName } from './formats.ts';
 import type { Item } from './items.ts';
 import { readMessage } from './message.ts';
-import { StreamedItems } from './streamed-items.ts';
 
 /** The protocol that a whole response names. */
 export function responseProtocol(body: unknown): ProtocolName | undefined {

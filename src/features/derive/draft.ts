@@ -1,5 +1,6 @@
 import { type Call, readCalls } from '../../check/calls.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { blankScenario } from '../../run/scoring/logs.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Undoes } from '../../tools/tool.ts';
@@ -92,24 +93,19 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   const lines = scriptedLines(copied, reading ?? guessLineTurns(copied, stated), isStructured ? wanted : []);
   const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
   const scenario: Scenario = {
-    id: draftId(source),
+    ...blankScenario(draftId(source)),
     persona: `${persona ?? 'A customer.'} ${describeManner(said)}`,
     goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
     intent: isStructured ? wants : undefined,
     // A user who is told the goal in words still has to know its values.
     facts: namedFacts([...stated, ...(isStructured && !wants ? [] : leavesOf(values)), ...(screen?.answers ?? [])]),
-    context: {},
-    expect: [],
     style_examples: styleExamples(
       copied.filter(({ turn }) => !scripted.includes(turn)),
       stated,
     ),
     opening_utterance: copied[0] === said[0] ? said[0]?.text : undefined,
     ...lines,
-    rules: [],
-    hold_open: false,
     max_turns: Math.max(MIN_TURNS, (said.at(-1)?.turn ?? 0) + SPARE_TURNS),
-    seed: 0,
     now: record.now,
     tags: stratum === 'ordinary' ? tags : [stratum, ...tags],
     origin: {
@@ -118,21 +114,18 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
         (screen?.allowsName(record.scenario) ?? true) ? record.scenario.trim() || '-' : `number ${source.position}`,
     },
   };
-  const notes = notesOn(scenario, isStructured ? wanted : [], calls, tools);
   const changed = [...(screen?.changedArguments ?? [])].filter(
     (argument) => isStructured && Object.hasOwn(values, argument.split('.')[0] ?? ''),
   );
-  if (changed.length > 0)
-    notes.push(`Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`);
-  if (copied.length < said.length)
-    notes.push(
-      `Not copied, because they may be personal: ${said.length - copied.length} of the person's ${said.length} messages.`,
-    );
-  if (!screen)
-    notes.push(
-      'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
-    );
-  return { scenario, notes };
+  const uncopied = said.length - copied.length;
+  const notes = [
+    ...notesOnGoal(isStructured ? wanted : [], calls, tools),
+    lines.constraints.some(({ checker }) => !checker) && 'A constraint without a checker is said but not checked.',
+    changed.length > 0 && `Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`,
+    uncopied > 0 && `Not copied, because they may be personal: ${uncopied} of the person's ${said.length} messages.`,
+    !screen && 'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
+  ];
+  return { scenario, notes: notes.filter((note) => note !== false) };
 }
 
 /** The first message that is long enough to ask for something, or as much of it as may be copied. */
@@ -148,20 +141,18 @@ function proseGoal(request: string | undefined, wanted: readonly Call[]): string
   return `Get what this asks for: "${shorten(request, 300).toWellFormed()}"${done && ` (${done})`}`;
 }
 
-function notesOn(scenario: Scenario, wanted: readonly Call[], calls: readonly Call[], tools: KnownTools): string[] {
+function notesOnGoal(wanted: readonly Call[], calls: readonly Call[], tools: KnownTools): (string | false)[] {
   const names = new Set(wanted.map(({ name }) => name));
   const spare = calls.filter(
     (call) => names.has(call.name) && call.error === undefined && !call.undoneBy && !wanted.includes(call),
   );
   const repeated = [...new Set(spare.map(({ name }) => name))].filter((name) => !tools.readOnly.get(name));
-  const notes = [
+  return [
     wanted.length === 0 && 'The goal is prose, which a model decides. Make it one that a reader could check.',
     wanted.some(({ writes }) => !writes) && 'Nothing was changed in this conversation, so the goal is its look-ups.',
     ...repeated.map(
       (name) =>
         `${name} had other calls, which were look-ups or were refused. An extra call fails this goal unless it is read-only or gives an error.`,
     ),
-    scenario.constraints.some(({ checker }) => !checker) && 'A constraint without a checker is said but not checked.',
   ];
-  return notes.filter((note) => note !== false);
 }

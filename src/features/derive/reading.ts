@@ -1,7 +1,7 @@
-import { askForJson } from '../../judge/ask.ts';
+import { askForJson, objectSchema } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
 import type { ConversationRecord } from '../../record/record.ts';
-import { isObject, type JsonObject } from '../../util/json.ts';
+import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Fact } from './facts.ts';
@@ -19,12 +19,6 @@ const MAX_LENGTH = { user: 400, agent: 200 };
 
 const TEXT = { type: 'string' };
 const TURNS = { type: 'array', items: { type: 'integer' } };
-const objectSchema = (properties: JsonObject): JsonObject => ({
-  type: 'object',
-  properties,
-  required: Object.keys(properties),
-  additionalProperties: false,
-});
 const SCHEMA = objectSchema({
   wants: TEXT,
   persona: TEXT,
@@ -61,11 +55,11 @@ Answer with JSON alone, with these keys:
 "aside_turns": the turns at which the customer broke off to ask about something else. Often there are none.`;
 }
 
-function readSummary(fields: Record<string, unknown> | undefined): ModelSummary | undefined {
+function readSummary(fields: Record<string, unknown>): ModelSummary | undefined {
   const textOf = (value: unknown): string =>
     typeof value === 'string' ? shorten(value, 400).toWellFormed().trim() : '';
-  const wants = textOf(fields?.wants);
-  if (!fields || !wants) return undefined;
+  const wants = textOf(fields.wants);
+  if (!wants) return undefined;
   return {
     wants,
     persona: textOf(fields.persona),

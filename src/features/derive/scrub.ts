@@ -3,9 +3,10 @@ import { isAgentCall } from '../../record/record.ts';
 import { mask, pseudonym } from '../../redact/masking.ts';
 import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
 import { spoken } from '../../scenario/describe.ts';
+import { digestText } from '../../util/digest.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import { FakeContacts } from './fake-contacts.ts';
-import { findNumbers, type Hint, hintIn, type NumberMatch } from './numbers.ts';
+import { memo } from '../../util/memo.ts';
+import { findNumbers, type Hint, hintIn, type NumberMatch, passesLuhn } from './numbers.ts';
 
 const LETTER = String.raw`\p{Script=Latin}\p{Script=Cyrillic}\d`;
 const AT = String.raw`@|%40| ?[[(]at[\])] ?| at (?=[\w-]{1,63} dot )`;
@@ -27,50 +28,40 @@ export function scrubRecords(
   salt: string,
   personalFields: ReadonlySet<string> = new Set(),
 ): ConversationRecord[] {
-  const scrubber = new Scrubber(new FakeContacts(salt));
-  for (const record of records) mapTexts(record, (text, hint) => scrubber.learn(text, hint));
-  return records.map((record) => {
-    const replaced = mapTexts(record, (text, hint) => scrubber.replace(text, hint));
-    return withoutDeclared(replaced, personalFields);
-  });
-}
+  const fake = createFaker(salt);
+  const evidenceByKey = new Map<string, Set<NumberMatch['evidence']>>();
 
-class Scrubber {
-  readonly #fakeContacts: FakeContacts;
-  readonly #evidence = new Map<string, Set<NumberMatch['evidence']>>();
-
-  constructor(fakeContacts: FakeContacts) {
-    this.#fakeContacts = fakeContacts;
-  }
-
-  learn(text: string, hint: Hint | undefined): string {
+  function learn(text: string, hint: Hint | undefined): string {
     for (const { key, evidence } of findNumbers(inAscii(text), hint, () => false)) {
-      this.#evidence.set(key, (this.#evidence.get(key) ?? new Set()).add(evidence));
+      memo(evidenceByKey, key, () => new Set()).add(evidence);
     }
     return text;
   }
 
-  replace(text: string, hint: Hint | undefined): string {
+  function isPersonal(key: string): boolean {
+    const seen = evidenceByKey.get(key);
+    return seen !== undefined && (seen.has('sure') || (seen.has('shape') && !seen.has('reference')));
+  }
+
+  function replace(text: string, hint: Hint | undefined): string {
     const plain = inAscii(text);
     const emails = [...(MAY_HOLD_EMAIL.test(plain) ? plain.matchAll(EMAIL) : [])].map(({ 0: found, index }) => {
       const key = found.toLowerCase().replace(new RegExp(AT), '@').replace(new RegExp(DOT, 'g'), '.');
       return { start: index, end: index + found.length, kind: 'email' as const, key };
     });
-    const numbers = findNumbers(plain, hint, (key) => this.#isPersonal(key)).filter(({ key }) => this.#isPersonal(key));
+    const numbers = findNumbers(plain, hint, isPersonal).filter(({ key }) => isPersonal(key));
     let done = 0;
     let result = '';
     for (const { start, end, kind, key } of [...emails, ...numbers].sort((a, b) => a.start - b.start)) {
-      if (start >= done) result += text.slice(done, start) + this.#fakeContacts.for(kind, key);
+      if (start >= done) result += text.slice(done, start) + fake(kind, key);
       done = Math.max(done, end);
     }
     // Logs cut emoji in half, and half of one can be neither digested nor saved.
     return (result + text.slice(done)).toWellFormed();
   }
 
-  #isPersonal(key: string): boolean {
-    const seen = this.#evidence.get(key);
-    return seen !== undefined && (seen.has('sure') || (seen.has('shape') && !seen.has('reference')));
-  }
+  for (const record of records) mapTexts(record, learn);
+  return records.map((record) => withoutDeclared(mapTexts(record, replace), personalFields));
 }
 
 /** Full-width forms, dashes and spaces as ASCII. Each character keeps its place. */
@@ -136,4 +127,40 @@ function withoutDeclared(record: ConversationRecord, personalFields: ReadonlySet
     return event.type === 'user' || event.type === 'agent' ? { ...event, text: masked(event.text) } : event;
   });
   return { ...record, scenario: masked(record.scenario), events };
+}
+
+type ContactKind = 'email' | 'phone' | 'card';
+
+/** Finds the values made here. example.com and 555-0100 to 555-0199 are reserved for fiction. */
+export const FAKE_CONTACTS: Record<ContactKind, RegExp> = {
+  email: /person\d+@example\.com/,
+  phone: /\d{3}-555-01\d\d/,
+  card: /4000000000\d{6}/,
+};
+
+const SLOTS = 80_000;
+
+const SPELLINGS: Record<ContactKind, (slot: number) => string> = {
+  email: (slot) => `person${slot}@example.com`,
+  phone: (slot) => `${200 + Math.floor(slot / 100)}-555-01${String(slot % 100).padStart(2, '0')}`,
+  card: (slot) => {
+    const body = `4000000000${String(slot).padStart(5, '0')}`;
+    return body + [...'0123456789'].find((check) => passesLuhn(body + check));
+  },
+};
+
+/**
+ * Gives each real value a fictional one of its own. The same salt gives the same values, and without the salt nobody
+ * can test a guess against them.
+ */
+function createFaker(salt: string): (kind: ContactKind, key: string) => string {
+  const given = new Map<string, string>();
+  const taken = new Set<string>();
+  return (kind, key) =>
+    memo(given, key, () => {
+      let slot = Number.parseInt(digestText(`${salt} ${key}`).slice(0, 8), 16) % SLOTS;
+      while (taken.has(SPELLINGS[kind](slot))) slot++;
+      taken.add(SPELLINGS[kind](slot));
+      return SPELLINGS[kind](slot);
+    });
 }

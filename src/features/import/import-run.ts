@@ -1,17 +1,23 @@
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findRoot } from '../../config/project-file.ts';
 import type { Ending } from '../../record/ending.ts';
+import { isAgentCall } from '../../record/record.ts';
+import type { RunManifest } from '../../store/manifest.ts';
+import { conversationKey } from '../../store/result.ts';
 import { type NewRun, RunWriter } from '../../store/run-writer.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
-import { findLogs, type LogFile } from './files/find.ts';
-import { Importer } from './importer.ts';
+import { buildEvents } from './builder.ts';
+import { findLogs } from './files.ts';
+import type { Found, LogFile } from './logged.ts';
 import { readLogs } from './read-logs.ts';
 import { describeSkipped, Skipped, type SkippedGroup } from './skipped.ts';
+import { Trials } from './trials.ts';
 
 const PAUSE_EVERY = 1000;
+const MIXED = "A benchmark's results and logs cannot share a run. Import each on its own.";
 
 export interface ImportOptions {
   /** The folder whose `.sparring` gets the run. By default the nearest project. */
@@ -39,29 +45,69 @@ export async function importRun(paths: string | readonly string[], options: Impo
   const files = await findLogs(patterns, cwd);
   const skipped = new Skipped();
   const writer = RunWriter.create(root, describeNewRun(patterns, files));
-  const importer = new Importer(writer, skipped);
+  const names = new Names();
+  const formats = new Set<string>();
+  const endings: ImportedRun['endings'] = {};
+  let count = 0;
+  let replicates = 1;
+  let seesTools = false;
+  let trials: Trials | undefined;
+
+  function add(found: Found): void {
+    const { items, trial, place, error, replicate = 0 } = found;
+    const built = buildEvents(items, (reason) => skipped.add(reason, place));
+    if (found.events) built.events = found.events;
+    // A trial or an exported conversation that failed at once is still a result.
+    const isResult = trial !== undefined || found.replicate !== undefined;
+    if (!isResult && !built.events.some(({ type }) => type === 'user')) {
+      skipped.add('conversation without a message from the user', place);
+      return;
+    }
+    if (trial && count === 0) trials = new Trials(trial.setup, place.file);
+    if (Boolean(trial) !== Boolean(trials)) throw new InputError({ ...place, message: MIXED });
+    const scenario = trial && found.id !== undefined ? found.id : names.next(found);
+    const verdict = trial && trials?.add(scenario, replicate, trial, place);
+    const ending = found.ending ?? built.ending;
+    const id = conversationKey({ scenario, replicate });
+    const error_code = error === undefined ? undefined : 'unknown';
+    writer.add({ scenario, replicate, id, ...built, ending, error, error_code }, { verdict });
+    count++;
+    endings[ending] = (endings[ending] ?? 0) + 1;
+    formats.add(found.format);
+    replicates = Math.max(replicates, replicate + 1);
+    seesTools ||= built.events.some(isAgentCall);
+  }
+
   try {
     let seen = 0;
     for await (const batch of readLogs(files, skipped)) {
       for (const found of batch) {
-        importer.add(found);
+        add(found);
         if (++seen % PAUSE_EVERY > 0) continue;
-        onProgress?.(importer.count);
+        onProgress?.(count);
         // Gathered conversations come without waiting for a read, and a signal needs a turn of the event loop.
         await setImmediate();
         signal?.throwIfAborted();
       }
       signal?.throwIfAborted();
     }
-    if (importer.count === 0) throw nothingFound(patterns, skipped);
+    if (count === 0) throw nothingFound(patterns, skipped);
   } catch (error) {
     writer.discard();
     throw error;
   }
-  return { run: importer.finish(options.name), endings: importer.endings, skipped: skipped.groups() };
+
+  const system = { ...writer.manifest.system, adapter: [...formats].join(', '), sees_tools: seesTools };
+  // Logs have nothing to score, so nothing is missing from them.
+  const ofLogs = { status: 'complete', planned: count, suite_size: Math.ceil(count / replicates), replicates } as const;
+  const described: Partial<RunManifest> = trials?.describe(system) ?? ofLogs;
+  for (const entry of trials?.scenarios() ?? []) writer.addScenario(entry);
+  const name = options.name ?? described.system?.model ?? system.name;
+  const run = writer.finish({ ...described, system: { ...system, ...described.system, name } });
+  return { run, endings, skipped: skipped.groups() };
 }
 
-/** What is known before reading. The importer fills in the rest. */
+/** What is known before reading. The rest is filled in at the end. */
 function describeNewRun(patterns: readonly string[], files: readonly LogFile[]): NewRun {
   const source = digest(files.map(({ name, size }) => [name, size]));
   return {
@@ -79,4 +125,30 @@ function nothingFound(patterns: readonly string[], skipped: Skipped): InputError
   const reasons = skipped.groups().map((group) => ({ message: `  Skipped ${describeSkipped(group)}` }));
   const message = `No conversation was found in ${patterns.join(', ')}. The formats are listed in docs/logs.md.`;
   return new InputError([{ message }, ...reasons]);
+}
+
+const NUMBERED = /^(.*)~(\d+)$/s;
+
+/** Gives each conversation a name that no other has with the same replicate. Made-up names cost no memory. */
+class Names {
+  readonly #given = new Set<string>();
+  readonly #lastNumbers = new Map<string, number>();
+
+  /** The log's own id, with `~2` on its second use. Without one, the file's name and a number. */
+  next({ id, replicate = 0, place: { file } }: Found): string {
+    const keyOf = (name: string): string => (replicate === 0 ? name : `${name}\0${replicate}`);
+    if (id !== undefined && !this.#given.has(keyOf(id))) {
+      const [, stem = '', number] = NUMBERED.exec(id) ?? [];
+      if (!(Number(number) <= (this.#lastNumbers.get(keyOf(stem)) ?? 0))) {
+        this.#given.add(keyOf(id));
+        return id;
+      }
+    }
+    const stem = id ?? basename(file, extname(file));
+    let number = this.#lastNumbers.get(keyOf(stem)) ?? (id === undefined ? 0 : 1);
+    do number++;
+    while (this.#given.has(keyOf(`${stem}~${number}`)));
+    this.#lastNumbers.set(keyOf(stem), number);
+    return `${stem}~${number}`;
+  }
 }

@@ -1,7 +1,8 @@
 import type { Ending } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import type { Item } from '../../wire/items.ts';
+import type { Json } from '../../util/json.ts';
+import type { Item, LoggedOutcome, ModelExchange } from '../../wire/items.ts';
 
 export interface LogPosition {
   file: string;
@@ -43,4 +44,36 @@ export interface Logged {
 /** A conversation, and where it starts. */
 export interface Found extends Logged {
   place: LogPosition;
+}
+
+/** A step of a trace, whichever tool recorded it. */
+export interface TraceSpan {
+  format: string;
+  trace: string;
+  session?: string;
+  id?: string;
+  parent?: string;
+  /** In milliseconds. */
+  start: number;
+  /** A call to a model. */
+  model?: ModelExchange;
+  /** What an agent, a chain or the whole trace was asked and answered. */
+  overall?: ModelExchange;
+  tool?: { id?: string; name: string; args: Json; outcome?: LoggedOutcome };
+}
+
+export interface LogFile {
+  path: string;
+  /** Relative to the working folder where it lies inside it, with forward slashes. */
+  name: string;
+  size: number;
+}
+
+/** A line of JSON Lines, an element of a top-level array, a whole document or a table's row. */
+export interface Entry {
+  value: unknown;
+  place: LogPosition;
+  /** Which of the file's top-level arrays holds it. */
+  list?: number;
+  format?: string;
 }

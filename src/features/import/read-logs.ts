@@ -1,27 +1,24 @@
 import { isObject } from '../../util/json.ts';
+import { readExchange } from '../../wire/exchange.ts';
 import type { Fields } from '../../wire/fields.ts';
-import { asFields, asText } from '../../wire/fields.ts';
+import { asFields, asText, decodedTwice } from '../../wire/fields.ts';
+import type { ModelExchange } from '../../wire/items.ts';
 import { readMessage, readMessages } from '../../wire/message.ts';
-import { type Entry, readEntries } from './files/entries.ts';
-import type { LogFile } from './files/find.ts';
-import { readDuo } from './formats/duo.ts';
-import { readEntry, sessionOf } from './formats/entry.ts';
-import { readExported } from './formats/exported.ts';
+import { readEntries } from './files.ts';
+import { readDuo, readExported, readStar } from './formats/dialogues.ts';
 import { readLangfuse } from './formats/langfuse.ts';
 import { readOtel } from './formats/otel.ts';
-import { readStar } from './formats/star.ts';
-import { readTauBench } from './formats/tau-bench.ts';
-import { readTau2 } from './formats/tau2.ts';
-import type { Found, Logged } from './logged.ts';
+import { readTau2, readTauBench } from './formats/tau.ts';
+import type { Entry, Found, LogFile, Logged, TraceSpan } from './logged.ts';
 import type { Skipped } from './skipped.ts';
-import { orderOf, Threads } from './threads.ts';
-import type { TraceSpan } from './traces/span.ts';
-import { Traces } from './traces/traces.ts';
+import { Spool } from './spool.ts';
+import { joinThreads, orderOf, type Part } from './threads.ts';
+import { joinTraces, type PlacedSpan } from './traces.ts';
 
 /** Gives undefined for an entry that is not of its format. */
 type EntryReader<T> = (entry: Fields, skip: (reason: string) => void) => T[] | undefined;
 
-/** Formats in which an entry holds whole conversations. A new one is a file in formats/ and a name here. */
+/** Formats in which an entry holds whole conversations. A new one is a reader in formats/ and a name here. */
 const CONVERSATION_FORMATS: EntryReader<Logged>[] = [readTauBench, readTau2, readStar, readDuo, readExported];
 /** Formats in which an entry holds spans of a trace. */
 const TRACE_FORMATS: EntryReader<TraceSpan>[] = [readLangfuse, readOtel];
@@ -29,62 +26,80 @@ const TRACE_FORMATS: EntryReader<TraceSpan>[] = [readLangfuse, readOtel];
 /** Where APIs and exports put their list of entries. */
 const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];
 
-interface Gatherers {
-  skipped: Skipped;
-  threads: Threads;
-  traces: Traces;
-}
-
 /** The conversations in logs of any known format, in batches that must be read before the next is asked for. */
 export async function* readLogs(files: readonly LogFile[], skipped: Skipped): AsyncGenerator<Iterable<Found>> {
-  const gatherers = { skipped, threads: new Threads(skipped), traces: new Traces(skipped) };
+  const parts = new Spool<Part>();
+  const spans = new Spool<PlacedSpan>();
+  const sessionByTrace = new Map<string, string>();
+
+  /** Yields the conversations that an entry holds whole, and sets aside what is only a part of one. */
+  function* recognise({ value, place, list, format = 'messages' }: Entry): Iterable<Found> {
+    const skip = (reason: string): void => skipped.add(reason, place);
+    if (Array.isArray(value)) {
+      const items = value.some((each) => sessionOf(asFields(each))) ? undefined : readMessages(value);
+      if (items) yield { format, items, place };
+      else if (value.length === 0) skip('empty list');
+      else for (const each of value) yield* recognise({ value: each, place });
+      return;
+    }
+    if (!isObject(value)) return skip('entry in no known format');
+
+    for (const read of CONVERSATION_FORMATS) {
+      const conversations = read(value, skip);
+      if (conversations) return yield* conversations.map((logged) => ({ ...logged, place }));
+    }
+    for (const read of TRACE_FORMATS) {
+      const found = read(value, skip);
+      for (const span of found ?? []) {
+        spans.add(span.trace, { ...span, place });
+        if (span.session) sessionByTrace.set(span.trace, span.session);
+      }
+      if (found) return;
+    }
+
+    const id = sessionOf(value);
+    const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
+    if (!content) {
+      const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
+      return inside ? yield* recognise({ value: inside, place }) : skip('entry in no known format');
+    }
+    if (id === undefined && !Array.isArray(content)) {
+      return yield { format, id: asText(value.id), items: [...content.input, ...content.output], place };
+    }
+    // Messages without an id belong together when they are in the same list.
+    parts.add(id === undefined ? `list ${list}` : `id ${id}`, { format, id, place, order: orderOf(value), content });
+  }
+
   function* recogniseAll(entries: Iterable<Entry>): Iterable<Found> {
-    for (const entry of entries) yield* recognise(entry, gatherers);
+    for (const entry of entries) yield* recognise(entry);
   }
   try {
     for (const file of files) {
       for await (const entries of readEntries(file, skipped)) yield recogniseAll(entries);
       // Ids such as 1, 2 and 3 mean other conversations in the next file. A trace's id is unique everywhere.
-      yield gatherers.threads.drain();
+      yield joinThreads(parts, skipped);
     }
-    yield gatherers.traces.drain();
+    yield joinTraces(spans, sessionByTrace, skipped);
   } finally {
-    gatherers.threads.close();
-    gatherers.traces.close();
+    parts.close();
+    spans.close();
   }
 }
 
-function* recognise(entry: Entry, gatherers: Gatherers): Iterable<Found> {
-  const { value, place, list, format = 'messages' } = entry;
-  const { skipped, threads, traces } = gatherers;
-  const skip = (reason: string): void => skipped.add(reason, place);
-  if (Array.isArray(value)) {
-    const items = value.some((each) => sessionOf(asFields(each))) ? undefined : readMessages(value);
-    if (items) yield { format, items, place };
-    else if (value.length === 0) skip('empty list');
-    else for (const each of value) yield* recognise({ value: each, place }, gatherers);
-    return;
-  }
-  if (!isObject(value)) return skip('entry in no known format');
+const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
 
-  for (const read of CONVERSATION_FORMATS) {
-    const conversations = read(value, skip);
-    if (conversations) return yield* conversations.map((logged) => ({ ...logged, place }));
+/** The id that ties entries to one conversation, under the names that logs give it. */
+function sessionOf(entry: Fields): string | undefined {
+  for (const fields of [entry, asFields(entry.metadata)]) {
+    const key = SESSION_KEYS.find((name) => asText(fields[name]));
+    if (key) return asText(fields[key]);
   }
-  for (const read of TRACE_FORMATS) {
-    const spans = read(value, skip);
-    for (const span of spans ?? []) traces.add(span, place);
-    if (spans) return;
-  }
+  return undefined;
+}
 
-  const id = sessionOf(value);
-  const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
-  if (content && id === undefined && !Array.isArray(content)) {
-    yield { format, id: asText(value.id), items: [...content.input, ...content.output], place };
-  } else if (content) threads.add({ format, id, place, order: orderOf(value), content }, list);
-  else {
-    const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
-    if (inside) yield* recognise({ value: inside, place }, gatherers);
-    else skip('entry in no known format');
-  }
+/** A whole conversation, a request body, or a request beside its response. */
+function readEntry(entry: Fields): ModelExchange | undefined {
+  const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
+  const request = decodedTwice(entry.request ?? entry.body ?? entry.inputs ?? entry.input);
+  return readExchange(entry, output) ?? (typeof request === 'object' ? readExchange(request, output) : undefined);
 }

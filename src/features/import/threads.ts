@@ -5,53 +5,36 @@ import type { Item, ModelExchange } from '../../wire/items.ts';
 import { MessageHistory } from './history.ts';
 import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
-import { Spool } from './spool.ts';
+import type { Spool } from './spool.ts';
 
 /** An entry that is only a part of a conversation: one message, or one call with the history that it repeats. */
 export interface Part {
   format: string;
   id?: string;
   place: LogPosition;
-  order: Order;
+  /** Where the entry stands in its conversation, as written: its position and its time. */
+  order: (string | null)[];
   content: Item[] | ModelExchange;
 }
 
-/** Gathers the entries of one file that belong to one conversation. */
-export class Threads {
-  readonly #parts = new Spool<Part>();
-  readonly #skipped: Skipped;
-
-  constructor(skipped: Skipped) {
-    this.#skipped = skipped;
-  }
-
-  /** Parts without an id belong together when they are in the same list. */
-  add(part: Part, list?: number): void {
-    this.#parts.add(part.id === undefined ? `list ${list}` : `id ${part.id}`, part);
-  }
-
-  *drain(): Iterable<Found> {
-    for (const key of this.#parts.keys()) {
-      const parts = inOrder(this.#parts.take(key), (reason, { place }) => this.#skipped.add(reason, place));
-      const history = new MessageHistory();
-      const items: Item[] = [];
-      for (const { content, place } of parts) {
-        const added = Array.isArray(content)
-          ? content
-          : parts.length > 1
-            ? history.add(content, false)
-            : [...content.input, ...content.output];
-        for (const item of added) {
-          if (item.kind === 'omitted') this.#skipped.add(item.reason, place);
-          else items.push(item);
-        }
+/** Makes a conversation of each group of parts. */
+export function* joinThreads(spool: Spool<Part>, skipped: Skipped): Iterable<Found> {
+  for (const key of spool.keys()) {
+    const parts = inOrder(spool.take(key), skipped);
+    const history = new MessageHistory();
+    const items: Item[] = [];
+    for (const { content, place } of parts) {
+      const added = Array.isArray(content)
+        ? content
+        : parts.length > 1
+          ? history.add(content, false)
+          : [...content.input, ...content.output];
+      for (const item of added) {
+        if (item.kind === 'omitted') skipped.add(item.reason, place);
+        else items.push(item);
       }
-      if (parts[0]) yield { format: parts[0].format, id: parts[0].id, items, place: parts[0].place };
     }
-  }
-
-  close(): void {
-    this.#parts.close();
+    if (parts[0]) yield { format: parts[0].format, id: parts[0].id, items, place: parts[0].place };
   }
 }
 
@@ -60,23 +43,20 @@ export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'd
 
 const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
-/** Where an entry stands in its conversation, as written: its position and its time. */
-export type Order = (string | null)[];
-
-export function orderOf(entry: Fields): Order {
+export function orderOf(entry: Fields): Part['order'] {
   return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
 }
 
 /**
  * Databases export rows in any order, often the newest first. A position or a time counts only if every entry of the
- * conversation has one that can be read. Otherwise the file's order stands, and `skip` gets the reason.
+ * conversation has one that can be read. Otherwise the file's order stands.
  */
-function inOrder<T extends { order: Order }>(entries: T[], skip: (reason: string, entry: T) => void): T[] {
+function inOrder(entries: Part[], skipped: Skipped): Part[] {
   if (entries.length < 2) return entries;
   const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(rankOf) }));
   const usable = [0, 1].filter((key) => ranked.every(({ ranks }) => Number.isFinite(ranks[key])));
   const unread = usable.length === 0 && ranked.find(({ ranks }) => ranks.some(Number.isNaN));
-  if (unread) skip("time or position that is unclear, so the file's order was kept", unread.entry);
+  if (unread) skipped.add("time or position that is unclear, so the file's order was kept", unread.entry.place);
   for (const key of usable.reverse()) ranked.sort((a, b) => (a.ranks[key] ?? 0) - (b.ranks[key] ?? 0));
   return ranked.map(({ entry }) => entry);
 }

@@ -1,5 +1,6 @@
 import { modelFamily } from '../../model/family.ts';
 import type { Verdict } from '../../record/verdict.ts';
+import { blankScenario } from '../../run/scoring/logs.ts';
 import { suiteDigest } from '../../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
 import type { RunManifest } from '../../store/manifest.ts';
@@ -59,10 +60,7 @@ export class Trials {
     const replicates = this.#replicates.size;
     const planned = scenarios.length * replicates;
     const lacking = planned - this.#files.size;
-    const info = (model?: string): { model?: string; family?: string } => ({
-      model,
-      family: model && modelFamily({ model }),
-    });
+    const info = (model?: string): object => ({ model, family: model && modelFamily({ model }) });
     return {
       suite_digest: suiteDigest(scenarios),
       suite_size: scenarios.length,
@@ -83,29 +81,14 @@ export class Trials {
   }
 }
 
-/** Both benchmarks count a reward this close to 1 as a success. */
-const TOLERANCE = 1e-6;
-
-export function passedBy(reward: unknown): boolean | null {
-  return typeof reward === 'number' ? Math.abs(reward - 1) <= TOLERANCE : null;
-}
-
 /** A benchmark's task as a scenario. The digest covers all of `source`, so an edited task never pairs with the old. */
 export function toTask(
   fields: Pick<Scenario, 'id' | 'goal'> & Partial<Scenario>,
   source: unknown,
 ): NonNullable<Trial['task']> {
-  const scenario: Scenario = {
-    facts: {},
-    context: {},
-    expect: [],
-    style_examples: [],
-    constraints: [],
-    interruptions: [],
-    rules: [],
+  const scenario = {
+    ...blankScenario(fields.id),
     hold_open: true,
-    seed: 0,
-    tags: [],
     ...fields,
     persona: fields.persona ?? 'A customer.',
   };

@@ -1,7 +1,7 @@
-import { askForJson } from '../../judge/ask.ts';
+import { askForJson, objectSchema } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
-import { isObject, type JsonObject } from '../../util/json.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { splitWords } from '../../util/words.ts';
 
 /** A customer, in words. */
@@ -32,12 +32,7 @@ const ANYONE: Omit<InitDraft, 'persona'>[] = [
 ];
 
 const FIELDS = ['persona', 'wish', 'opening'] as const;
-const SCHEMA = {
-  type: 'object',
-  properties: Object.fromEntries(FIELDS.map((field) => [field, { type: 'string' }])),
-  required: [...FIELDS],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema(Object.fromEntries(FIELDS.map((field) => [field, { type: 'string' }])));
 
 /** Three customers for the tasks that a system prompt lists, filled up with ones that suit any agent. */
 export function draftsFrom(systemPrompt: string): InitDraft[] {
@@ -78,9 +73,9 @@ Answer with JSON alone, as in this example from another business:
   return drafts;
 }
 
-function readDraft(fields: unknown): Omit<InitDraft, 'topic'> | undefined {
+function readDraft(fields: Record<string, unknown>): Omit<InitDraft, 'topic'> | undefined {
   const [persona, wish, opening] = FIELDS.map((field) => {
-    const value = isObject(fields) && fields[field];
+    const value = fields[field];
     return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : '';
   });
   return persona && wish && opening ? { persona, wish, opening } : undefined;

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { FAKE_CONTACTS } from '../../../src/features/derive/fake-contacts.ts';
 import { passesLuhn } from '../../../src/features/derive/numbers.ts';
-import { scrubRecords } from '../../../src/features/derive/scrub.ts';
+import { FAKE_CONTACTS, scrubRecords } from '../../../src/features/derive/scrub.ts';
 
 const user = (text) => ({ type: 'user', turn: 1, text, source: 'logged' });
 const agent = (text) => ({ type: 'agent', turn: 1, text });

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LineSplitter, MAX_ENTRY_BYTES } from '../../../src/features/import/files/pieces.ts';
 import { importRun } from '../../../src/features/import/import-run.ts';
+import { LineSplitter, MAX_ENTRY_BYTES } from '../../../src/features/import/splitters.ts';
 import { InputError } from '../../../src/util/errors.ts';
 import { folderWith } from '../../support/folders.ts';
 import { agent, importFiles, importLog, importPaths, jsonLines, user } from './support.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildEvents } from '../../../src/features/import/builder.ts';
-import { DocumentSplitter } from '../../../src/features/import/files/document-splitter.ts';
 import { MessageHistory } from '../../../src/features/import/history.ts';
+import { DocumentSplitter } from '../../../src/features/import/splitters.ts';
 import { toChatMessages } from '../../../src/record/messages.ts';
 import { InputError } from '../../../src/util/errors.ts';
 import { readMessages } from '../../../src/wire/message.ts';

@@ -4,8 +4,8 @@ import { isObject, type Json } from '../../../util/json.ts';
 import { escapeRegExp } from '../../../util/text.ts';
 import { splitSentences } from '../../../util/words.ts';
 import { askedFor, type Fact, replyAsFact } from '../facts.ts';
-import { FAKE_CONTACTS } from '../fake-contacts.ts';
 import { leavesWithPaths } from '../goal.ts';
+import { FAKE_CONTACTS } from '../scrub.ts';
 import { type Said, saidIn } from '../turns.ts';
 import {
   isHarmlessValue,

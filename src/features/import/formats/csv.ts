@@ -4,10 +4,9 @@ import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import { decoded } from '../../../util/exact-json.ts';
 import { speakerOf } from '../../../wire/items.ts';
-import type { Entry } from '../files/entries.ts';
-import type { LogFile } from '../files/find.ts';
-import { MAX_ENTRY_BYTES } from '../files/pieces.ts';
+import type { Entry, LogFile } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';
+import { MAX_ENTRY_BYTES } from '../splitters.ts';
 import { POSITION_NAMES, TIME_NAMES } from '../threads.ts';
 
 const CONVERSATION = ['conversation', 'session', 'thread', 'chat', 'dialogue', 'dialog', 'ticket'].flatMap((name) => [

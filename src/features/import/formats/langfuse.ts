@@ -1,8 +1,8 @@
 import { isObject } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
-import type { TraceSpan } from '../traces/span.ts';
-import { readToolOutput } from '../traces/span.ts';
+import { readToolOutput } from '../../../wire/items.ts';
+import type { TraceSpan } from '../logged.ts';
 
 const format = 'langfuse';
 

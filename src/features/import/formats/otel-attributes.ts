@@ -3,9 +3,9 @@ import { isObject, MAX_DEPTH } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asFields, asText, type Fields } from '../../../wire/fields.ts';
 import type { ModelExchange } from '../../../wire/items.ts';
+import { readToolOutput } from '../../../wire/items.ts';
 import { readContent } from '../../../wire/message.ts';
-import type { TraceSpan } from '../traces/span.ts';
-import { readToolOutput } from '../traces/span.ts';
+import type { TraceSpan } from '../logged.ts';
 
 // Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
 const SESSION = [
@@ -35,10 +35,8 @@ export function readAttributes(
     const outcome = readToolOutput(first(TOOL_RESULT) ?? error, error !== undefined);
     const args = decoded(first(TOOL_ARGS)) ?? {};
     const isKnown = outcome.failed || outcome.value !== null;
-    return {
-      session,
-      tool: { id: asText(first(TOOL_ID)) ?? outcome.id, name, args, outcome: isKnown ? outcome : undefined },
-    };
+    const id = asText(first(TOOL_ID)) ?? outcome.id;
+    return { session, tool: { id, name, args, outcome: isKnown ? outcome : undefined } };
   }
   const exchange = readModelCall(attributes);
   if (exchange && attributes['gen_ai.operation.name'] !== 'invoke_agent') return { session, model: exchange };

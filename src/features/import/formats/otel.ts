@@ -1,6 +1,6 @@
 import { isObject } from '../../../util/json.ts';
 import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
-import type { TraceSpan } from '../traces/span.ts';
+import type { TraceSpan } from '../logged.ts';
 import { readAttributes } from './otel-attributes.ts';
 
 /** An OTLP export, under today's names or the older ones, or one flat span. */
@@ -44,11 +44,8 @@ function timeOf(value: unknown): number {
 }
 
 function fromKeyValues(list: unknown): Fields {
-  return Object.fromEntries(
-    asList(list)
-      .map(asFields)
-      .map(({ key, value }) => [asText(key), fromAnyValue(value)]),
-  );
+  const pairs = asList(list).map(asFields);
+  return Object.fromEntries(pairs.map(({ key, value }) => [asText(key), fromAnyValue(value)]));
 }
 
 function fromAnyValue(value: unknown): unknown {

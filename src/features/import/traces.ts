@@ -1,16 +1,38 @@
-import type { ModelExchange } from '../../../wire/items.ts';
-import { isSystem } from '../../../wire/items.ts';
-import { followCalls } from './follow.ts';
-import type { TraceSpan } from './span.ts';
+import { memo } from '../../util/memo.ts';
+import type { ModelExchange } from '../../wire/items.ts';
+import { isSystem } from '../../wire/items.ts';
+import { followCalls } from './follow-calls.ts';
+import { MessageHistory } from './history.ts';
+import type { Found, LogPosition, TraceSpan } from './logged.ts';
+import type { Skipped } from './skipped.ts';
+import type { Spool } from './spool.ts';
+
+export type PlacedSpan = TraceSpan & { place: LogPosition };
+
+/** Makes a conversation of each session, or else of each trace. The spool holds the spans by trace. */
+export function* joinTraces(
+  spool: Spool<PlacedSpan>,
+  sessionByTrace: Map<string, string>,
+  skipped: Skipped,
+): Iterable<Found> {
+  const sessions = new Map<string, string[]>();
+  for (const trace of spool.keys()) memo(sessions, sessionByTrace.get(trace) ?? trace, () => []).push(trace);
+  for (const [id, keys] of sessions) {
+    const traces = keys.map((key) => spool.take(key).sort((a, b) => a.start - b.start));
+    traces.sort(([a], [b]) => (a?.start ?? 0) - (b?.start ?? 0));
+    const history = new MessageHistory();
+    for (const spans of traces) history.add(assembleTrace(spans, skipped), false);
+    const first = traces[0]?.[0];
+    if (first) yield { format: first.format, id, items: history.items, place: first.place };
+  }
+}
 
 /** Far above real traces. It keeps one long chain of spans from costing quadratic time. */
 const MAX_ANCESTORS = 100;
 
-/** The conversation in one trace, whose spans are given in order. `skip` is called for each span that adds nothing to it. */
-export function assembleTrace<S extends TraceSpan>(
-  given: readonly S[],
-  skip: (reason: string, span: S) => void,
-): ModelExchange {
+/** The conversation in one trace, whose spans are given in order. */
+function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExchange {
+  const skip = (reason: string, { place }: PlacedSpan): void => skipped.add(reason, place);
   const byId = new Map(given.map((span, index) => [span.id ?? `#${index}`, span]));
   for (const span of given) if (span.id && byId.get(span.id) !== span) skip('span that was exported twice', span);
   const spans = [...byId.values()];

@@ -1,14 +1,41 @@
 import type { Ending } from '../../../record/ending.ts';
 import { digest } from '../../../util/digest.ts';
+import { isObject } from '../../../util/json.ts';
 import { asFields, asIndex, asList, asText, type Fields } from '../../../wire/fields.ts';
 import type { Item } from '../../../wire/items.ts';
 import { omitted } from '../../../wire/items.ts';
-import { readMessage } from '../../../wire/message.ts';
+import { readMessage, readMessages } from '../../../wire/message.ts';
 import type { BenchmarkSetup, Logged, Trial } from '../logged.ts';
-import { passedBy, toTask } from '../trials.ts';
+import { toTask } from '../trials.ts';
+
+/** One element of a tau-bench results file, which names neither the agent's model nor the user's. */
+export function readTauBench(entry: Fields): Logged[] | undefined {
+  const id = asText(entry.task_id);
+  if (id === undefined || !Array.isArray(entry.traj) || !('reward' in entry)) return undefined;
+  const info = asFields(entry.info);
+  const { task } = info;
+  const items = readMessages(entry.traj) ?? [];
+  const trial = {
+    passed: passedBy(entry.reward),
+    task: isObject(task) ? toTask({ id, goal: asText(task.instruction) ?? '' }, task) : undefined,
+    setup: { benchmark: 'tau-bench', userVersion: 'tau-bench' },
+  };
+  const replicate = asIndex(entry.trial);
+  return [
+    { format: 'tau-bench', id, replicate, items, ending: endingOf(info, items), error: asText(info.error), trial },
+  ];
+}
+
+function endingOf(info: Fields, items: readonly Item[]): Ending | undefined {
+  // The benchmark scores a crash as a failure, whoever caused it.
+  if (asText(info.error)) return 'agent_error';
+  // It works out a reward only for a conversation that ended before the limit of steps.
+  if (info.reward_info === null) return 'turn_limit';
+  return items.at(-1)?.kind === 'result' ? 'agent_ended' : undefined;
+}
 
 /** For any other reason the benchmark gives a reward of 0, and the conversation counts as cut off. */
-const ENDINGS = new Map<unknown, Ending>([
+const TAU2_ENDINGS = new Map<unknown, Ending>([
   ['user_stop', 'user_left'],
   ['agent_stop', 'agent_ended'],
   ['max_steps', 'turn_limit'],
@@ -38,7 +65,7 @@ export function readTau2(entry: Fields, skip: (reason: string) => void): Logged[
   return simulations.map((simulation) => {
     const id = asText(simulation.task_id);
     const reason = simulation.termination_reason;
-    const ending = ENDINGS.get(reason) ?? 'unanswered';
+    const ending = TAU2_ENDINGS.get(reason) ?? 'unanswered';
     const passed = ending === 'infrastructure_error' ? null : passedBy(asFields(simulation.reward_info).reward);
     const items = asList(simulation.messages).flatMap(readTau2Message);
     return {
@@ -77,4 +104,11 @@ function readTask(task: Fields, domain: string | undefined): Trial['task'] {
     },
     [domain ?? null, task],
   );
+}
+
+/** Both benchmarks count a reward this close to 1 as a success. */
+const TOLERANCE = 1e-6;
+
+function passedBy(reward: unknown): boolean | null {
+  return typeof reward === 'number' ? Math.abs(reward - 1) <= TOLERANCE : null;
 }

@@ -1,27 +1,17 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
-import { MEBIBYTE } from '../../../config/text.ts';
-import { InputError, messageOf } from '../../../util/errors.ts';
-import { parseJsonText } from '../../../util/exact-json.ts';
-import { looksLikeTable, readCsv } from '../formats/csv.ts';
-import type { LogPosition } from '../logged.ts';
-import type { Skipped } from '../skipped.ts';
-import { DocumentSplitter } from './document-splitter.ts';
-import type { LogFile } from './find.ts';
-import { LineSplitter, MAX_ENTRY_BYTES, type Piece, type Splitter } from './pieces.ts';
+import { createReadStream, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { MEBIBYTE } from '../../config/text.ts';
+import { InputError, messageOf } from '../../util/errors.ts';
+import { jsonIn, parseJsonText } from '../../util/exact-json.ts';
+import { looksLikeTable, readCsv } from './formats/csv.ts';
+import type { Entry, LogFile } from './logged.ts';
+import type { Skipped } from './skipped.ts';
+import { DocumentSplitter, LineSplitter, MAX_ENTRY_BYTES, type Piece, type Splitter } from './splitters.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 const LINES_SAMPLED = 20;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
-
-/** A line of JSON Lines, an element of a top-level array, a whole document or a table's row. */
-export interface Entry {
-  value: unknown;
-  place: LogPosition;
-  /** Which of the file's top-level arrays holds it. */
-  list?: number;
-  format?: string;
-}
 
 /** A file's entries, a chunk's worth at a time. The layout is told from the first chunk, never from the name. */
 export async function* readEntries(file: LogFile, skipped: Skipped): AsyncGenerator<Iterable<Entry>> {
@@ -59,12 +49,7 @@ function splitterFor(head: string): Splitter | undefined {
 }
 
 function isJson(line: string): boolean {
-  try {
-    JSON.parse(line);
-    return true;
-  } catch {
-    return false;
-  }
+  return jsonIn(line) !== undefined;
 }
 
 async function readOther(file: LogFile, head: string, skipped: Skipped): Promise<Iterable<Entry>> {
@@ -94,4 +79,30 @@ function* parsePieces(pieces: Iterable<Piece>, file: string, skipped: Skipped): 
       if (value !== undefined) yield { value, place, list };
     }
   }
+}
+
+const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });
+
+/** The files that paths, folders and globs name, each once. Folders and globs pass over hidden files. */
+export async function findLogs(patterns: readonly string[], cwd: string): Promise<LogFile[]> {
+  const found = new Map<string, LogFile>();
+  for (const pattern of patterns) {
+    const paths = await expand(pattern, cwd);
+    if (paths.length === 0) throw new InputError(`No file matches "${pattern}" in ${cwd}.`);
+    for (const path of paths.map((each) => resolve(each)).sort(NATURAL_ORDER.compare)) {
+      const inside = relative(cwd, path);
+      const name = inside.startsWith(`..${sep}`) || isAbsolute(inside) ? path : inside;
+      found.set(path, { path, name: name.replaceAll(sep, '/'), size: statSync(path).size });
+    }
+  }
+  return [...found.values()];
+}
+
+async function expand(pattern: string, cwd: string): Promise<string[]> {
+  const path = resolve(cwd, pattern);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) return [path];
+  const { glob } = await import('tinyglobby');
+  const options = { absolute: true, ignore: ['**/node_modules/**'] };
+  return stats ? glob('**', { ...options, cwd: path }) : glob(pattern.replaceAll(sep, '/'), { ...options, cwd });
 }

@@ -1,8 +1,31 @@
+import { ENDINGS } from '../../../record/ending.ts';
+import { readExportedEvents } from '../../../record/exported-events.ts';
 import type { Json } from '../../../util/json.ts';
-import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
+import { asFields, asIndex, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
 import type { Item } from '../../../wire/items.ts';
 import { call, omitted, result, said } from '../../../wire/items.ts';
+import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
+
+/** A line that `runs export` wrote. Its verdict is not imported, because the line does not say which checks gave it. */
+export function readExported(entry: Fields, skip: (reason: string) => void): Logged[] | undefined {
+  const ending = ENDINGS.find((name) => name === entry.ending);
+  const id = asText(entry.scenario);
+  if (!ending || id === undefined || !Array.isArray(entry.messages)) return undefined;
+  const items = readMessages(entry.messages) ?? [];
+  if (typeof entry.passed === 'boolean') skip('verdict of an exported conversation');
+  const events = entry.events === undefined ? undefined : readExportedEvents(entry.events);
+  if (entry.events !== undefined && !events) skip('exported events in an unknown shape');
+  return [{ format: 'sparring', id, replicate: asIndex(entry.replicate), items, events, ending }];
+}
+
+/** A dialogue of the DUO corpus. */
+export function readDuo(entry: Fields): Logged[] | undefined {
+  if (!Array.isArray(entry.dialogue)) return undefined;
+  const messages = entry.dialogue.map(asFields).map((message) => ({ role: message.speaker, ...message }));
+  const items = readMessages(messages);
+  return items && [{ format: 'duo', id: asText(entry.dialogue_id), items }];
+}
 
 /** A dialogue of the STAR corpus, in which a person plays the assistant. */
 export function readStar(entry: Fields): Logged[] | undefined {

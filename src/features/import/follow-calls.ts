@@ -1,8 +1,8 @@
-import type { CallItem, Item, ModelExchange } from '../../../wire/items.ts';
-import { omitted } from '../../../wire/items.ts';
-import { MessageHistory } from '../history.ts';
-import { OpenCalls } from '../open-calls.ts';
-import type { TraceSpan } from './span.ts';
+import type { CallItem, Item, ModelExchange } from '../../wire/items.ts';
+import { omitted } from '../../wire/items.ts';
+import { OpenCalls } from './builder.ts';
+import { MessageHistory } from './history.ts';
+import type { TraceSpan } from './logged.ts';
 
 /** Model calls that belong together, and the system prompt of the latest. */
 interface Thread {
