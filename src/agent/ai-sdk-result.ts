@@ -5,10 +5,9 @@ import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
 import { readStreamedResponse } from '../wire/response.ts';
 import type { SetPartialAnswer } from './adapter.ts';
-import type { AiSdkResult } from './answer.ts';
+import { type AiSdkResult, NOT_FINISHED } from './answer.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
-import { NOT_FINISHED } from './reported-call.ts';
 
 type Part = Fields & { type: string };
 

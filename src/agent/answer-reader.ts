@@ -3,10 +3,17 @@ import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
 import type { SessionHost, SetPartialAnswer, ToolOffer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
+import {
+  type AgentReply,
+  type Answer,
+  type AnyAnswer,
+  NOT_FINISHED,
+  OUTCOME_UNKNOWN,
+  parseAnswer,
+  parsePartialAnswer,
+} from './answer.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
-import { NOT_FINISHED, OUTCOME_UNKNOWN } from './reported-call.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {

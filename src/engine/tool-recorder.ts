@@ -1,5 +1,4 @@
-import { MAX_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
-import { NOT_FINISHED } from '../agent/reported-call.ts';
+import { MAX_TOOL_CALLS_PER_TURN, NOT_FINISHED, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
 import { toolReplyResult } from '../tools/outside-call.ts';
 import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.ts';
 import { errorForAgent } from '../tools/tool-error.ts';

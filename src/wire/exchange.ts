@@ -1,7 +1,6 @@
 import { isObject } from '../util/json.ts';
 import { asFields, asList, decodedTwice } from './fields.ts';
-import type { Item, ModelExchange } from './items.ts';
-import { isSystem, omitted, said } from './items.ts';
+import { type Item, isSystem, type ModelExchange, omitted, said } from './items.ts';
 import { readContent, readMessage, readMessages } from './message.ts';
 import { readChatFields } from './openai-chat.ts';
 

@@ -2,10 +2,8 @@ import type { StreamEvent } from '../net/server-events.ts';
 import type { Message } from '../record/messages.ts';
 import { NOT_RUN } from '../record/tool-failure.ts';
 import { decoded } from '../util/exact-json.ts';
-import type { Fields } from './fields.ts';
-import { asText } from './fields.ts';
-import type { PartReader } from './items.ts';
-import { type CallItem, type Item, rawResult, type TextItem } from './items.ts';
+import { asText, type Fields } from './fields.ts';
+import { type CallItem, type Item, type PartReader, rawResult, type TextItem } from './items.ts';
 
 /** How one provider or framework writes messages. Each method gives undefined for what is not of its format. */
 export interface WireFormat {

@@ -1,7 +1,6 @@
 import type { StreamEvent } from '../net/server-events.ts';
 import { isObject } from '../util/json.ts';
-import type { StopReason } from './format.ts';
-import { StreamedItems } from './format.ts';
+import { type StopReason, StreamedItems } from './format.ts';
 import { PROTOCOL_NAMES, PROTOCOLS, type ProtocolName } from './formats.ts';
 import type { Item } from './items.ts';
 import { readMessage } from './message.ts';

@@ -1,5 +1,4 @@
-import { decoderFor } from '../../net/body.ts';
-import type { HttpResponse } from '../../net/http.ts';
+import { decoderFor, type HttpResponse } from '../../net/http.ts';
 import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
@@ -8,8 +7,7 @@ import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS } from '../../wire/formats.ts';
 import { readWholeResponse, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/response.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
-import type { AnswerObject, ReportedToolCall } from '../answer.ts';
-import { OUTCOME_UNKNOWN } from '../reported-call.ts';
+import { type AnswerObject, OUTCOME_UNKNOWN, type ReportedToolCall } from '../answer.ts';
 import {
   ADVICE_BY_STATUS,
   adviseReadings,

@@ -4,7 +4,7 @@ import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { PROTOCOLS, type ProtocolName } from '../../wire/formats.ts';
 import { readStreamedResponse } from '../../wire/response.ts';
-import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../reported-call.ts';
+import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../answer.ts';
 import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
 import { findFailure } from './failures.ts';

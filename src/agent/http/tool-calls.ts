@@ -3,13 +3,11 @@ import { NOT_RUN } from '../../record/tool-failure.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { memo } from '../../util/memo.ts';
-import type { Fields } from '../../wire/fields.ts';
-import { asFields } from '../../wire/fields.ts';
+import { asFields, type Fields } from '../../wire/fields.ts';
 import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome } from '../../wire/items.ts';
 import { readContent, readMessage } from '../../wire/message.ts';
 import { readChatFields } from '../../wire/openai-chat.ts';
-import { MAX_TOOL_CALLS_PER_TURN } from '../answer.ts';
-import { OUTCOME_UNKNOWN } from '../reported-call.ts';
+import { MAX_TOOL_CALLS_PER_TURN, OUTCOME_UNKNOWN } from '../answer.ts';
 import { sinceUser } from './shapes.ts';
 
 /** Where a response keeps messages and parts. */

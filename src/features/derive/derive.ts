@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import type { ModelOptions } from '../../model/create-model.ts';
-import { createModel } from '../../model/create-model.ts';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { createModel, type ModelOptions } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
+import { scenarioToYaml } from '../../scenario/canonical.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
@@ -10,13 +10,13 @@ import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
 import { SIMULATED_ORIGIN } from '../summary/summary.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
-import { draftFile, hideFromGit, writeDraft } from './folder.ts';
 import { Screen } from './privacy/screen.ts';
-import { type ModelSummary, readWithModel } from './reading.ts';
+import { readWithModel } from './reading.ts';
 import { type ConversationSample, MAX_DRAFTS, type Stratum, sampleConversations } from './sample.ts';
 import { scrubRecords } from './scrub.ts';
 import { type DeriveSetting, loadDeriveSetting } from './setting.ts';
 
+const HEADER = 'Drafted from a logged conversation. Read it before you move it to your scenarios.';
 const UNREADABLE_REPLY = "The model's reply could not be read, so this was drafted without it.";
 
 export interface DeriveOptions extends ModelOptions {
@@ -80,21 +80,22 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   const waiting = jobs.filter(({ entry }) => entry.status === 'written');
   hideFromGit(
     folder,
-    waiting.map(({ entry }) => draftFile(entry.id)),
+    waiting.map(({ entry }) => entry.file),
   );
 
   const total = waiting.length;
   let done = 0;
   async function work(): Promise<void> {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
-      const reading = model && (await inProject(run.root, () => read(model, job.source, signal)));
+      const { record } = job.source.screen ?? job.source;
+      const reading =
+        model && (await inProject(run.root, () => readWithModel(model, record, signal).catch(adviseResuming)));
       const { scenario, notes } = draftScenario(job.source, setting.tools, reading);
       if (model && !reading) notes.push(UNREADABLE_REPLY);
-      writeDraft(job.entry.file, { scenario, notes });
-      Object.assign(job.entry, {
-        notes,
-        goalTools: typeof scenario.goal === 'string' ? [] : Object.keys(scenario.goal),
-      });
+      const comments = [HEADER, ...notes].map((line) => `# ${line}\n`).join('');
+      writeFileSync(job.entry.file, comments + scenarioToYaml(scenario), { flag: 'wx' });
+      job.entry.notes = notes;
+      job.entry.goalTools = typeof scenario.goal === 'string' ? [] : Object.keys(scenario.goal);
       options.onProgress?.(++done, total);
     }
   }
@@ -153,25 +154,33 @@ function prepareSources(
 function entryFor(source: DraftSource, folder: string, { inSuite }: DeriveSetting): DraftEntry {
   const { record, stratum } = source;
   const fresh = draftId(source);
+  const fileFor = (id: string): string => join(folder, `${id}.yaml`);
   // A verbatim draft of the same conversation may have the log's own name in its id.
   for (const id of [fresh, draftId({ record })]) {
-    const [file, moved] = [join(folder, draftFile(id)), inSuite.get(id)];
-    if (existsSync(file)) return { id, file, stratum, status: 'kept' };
+    const moved = inSuite.get(id);
+    if (existsSync(fileFor(id))) return { id, file: fileFor(id), stratum, status: 'kept' };
     if (moved) return { id, file: moved, stratum, status: 'in_suite' };
   }
-  return { id: fresh, file: join(folder, draftFile(fresh)), stratum, status: 'written' };
+  return { id: fresh, file: fileFor(fresh), stratum, status: 'written' };
 }
 
-async function read(
-  model: Model,
-  { record, screen }: DraftSource,
-  signal?: AbortSignal,
-): Promise<ModelSummary | undefined> {
-  try {
-    return await readWithModel(model, screen?.record ?? record, signal);
-  } catch (cause) {
-    if (!(cause instanceof Fault)) throw cause;
-    const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';
-    throw new InputError(`${cause.message}\n${advice}`, { cause });
+/** A model's failure stops the command, and the drafts so far are kept. */
+function adviseResuming(cause: unknown): never {
+  if (!(cause instanceof Fault)) throw cause;
+  const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';
+  throw new InputError(`${cause.message}\n${advice}`, { cause });
+}
+
+/** In a folder that already holds other files, only the drafts are hidden from git. */
+function hideFromGit(folder: string, files: readonly string[]): void {
+  if (statSync(folder, { throwIfNoEntry: false })?.isFile()) {
+    throw new InputError(`${folder} is a file. Name a folder for the drafts.`);
   }
+  mkdirSync(folder, { recursive: true });
+  const path = join(folder, '.gitignore');
+  const existing = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  const rules = new Set(existing.split(/\r?\n/));
+  const wanted = readdirSync(folder).length === 0 ? ['*'] : files.map((file) => `/${basename(file)}`);
+  const missing = rules.has('*') ? [] : wanted.filter((rule) => !rules.has(rule));
+  if (missing.length > 0) appendFileSync(path, `${/[^\n]$/.test(existing) ? '\n' : ''}${missing.join('\n')}\n`);
 }

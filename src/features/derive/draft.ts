@@ -8,13 +8,11 @@ import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
 import { namedFacts, statedFacts } from './facts.ts';
-import { callsThatCount, deriveGoal, leavesOf } from './goal.ts';
-import { guessLineTurns, scriptedLines } from './lines.ts';
+import { asksForAction, callsThatCount, deriveGoal, leavesOf, seemsToWrite } from './goal.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
-import { describeManner, type Said, saidIn, styleExamples } from './turns.ts';
-import { asksForAction, seemsToWrite } from './writes.ts';
+import { describeManner, guessLineTurns, type Said, saidIn, scriptedLines, styleExamples } from './turns.ts';
 
 /** What a project adds to the log. */
 export interface KnownTools {
@@ -37,7 +35,7 @@ export interface DraftSource {
   tags: string[];
 }
 
-export interface DerivedDraft {
+interface DerivedDraft {
   scenario: Scenario;
   /** What whoever reads the draft should look at. */
   notes: string[];

@@ -4,10 +4,9 @@ import { isQuestion } from '../../check/text/manner.ts';
 import { positionsOf } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { isShort, isValueField, leavesOf } from './goal.ts';
+import { isShort, isValueField, leavesOf, MODE_FIELD } from './goal.ts';
 import { FAKE_CONTACTS } from './scrub.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
-import { MODE_FIELD } from './writes.ts';
 
 export type Fact = [name: string, value: string | number];
 

@@ -5,7 +5,7 @@ import type { StructuredGoal } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { splitWords } from '../../util/words.ts';
-import { isHandOff, seemsRefused } from './writes.ts';
+import { vocabulary } from './privacy/vocabulary.ts';
 
 const MAX_WORDS = 6;
 const MAX_GOAL_DEPTH = 6;
@@ -97,4 +97,53 @@ export function isValueField(key: string): boolean {
 /** In a goal, `state` and `checker` are not tools. */
 function isUsableName(name: string): boolean {
   return PLAIN_KEY.test(name) && name !== 'state' && name !== 'checker';
+}
+
+const READS = vocabulary(
+  'get search find list lookup look check query fetch read retrieve view show describe calculate compute convert estimate verify validate think track status details info availability history',
+);
+const WRITES = vocabulary(
+  'create update delete cancel add remove set send submit modify change edit reserve reschedule rebook pay buy exchange upgrade downgrade reset register subscribe unsubscribe place make issue apply save insert put patch close block freeze activate deactivate',
+);
+/** These are nouns too, so a word of reading outranks them: `order_status`, `book_search`. */
+const WRITES_OR_THINGS = vocabulary(
+  'book order schedule refund return transfer purchase rsvp request report plan post charge',
+);
+export const MODE_FIELD = /^(?:action|operation|op|mode|method|request type)$/;
+const OUTCOME_FIELD = /(?:status|message|result|outcome|confirmation)$/i;
+const REFUSAL =
+  /\b(?:fail(?:ed|ure)|declined|denied|rejected|invalid|unavailable|unable|cannot|could not|conflict\w*|must provide|try (?:again|another)|not (?:found|available|allowed))\b|^error$/i;
+const HAND_OFF = /\b(?:human|handoff|hand off|escalate|(?:transfer|end) (?:to )?(?:agent|call|conversation|chat))\b/;
+
+/** A guess from the tool's name, or from an argument that picks what the tool does. Undefined when neither tells. */
+export function seemsToWrite({ name, args }: Call): boolean | undefined {
+  const mode = Object.entries(isObject(args) ? args : {}).find(([key]) => MODE_FIELD.test(spoken(key)))?.[1];
+  return (typeof mode === 'string' ? writesByName(mode) : undefined) ?? writesByName(name);
+}
+
+function writesByName(name: string): boolean | undefined {
+  const words = spoken(name).split(/[^a-z]+/);
+  const verb = words.find((word) => READS.has(word) || WRITES.has(word));
+  if (verb) return WRITES.has(verb);
+  return words.some((word) => WRITES_OR_THINGS.has(word)) || undefined;
+}
+
+/** Many tools say no in an ordinary result, such as `{ success: false }` or `{ status: 'declined' }`. */
+function seemsRefused({ result }: Call): boolean {
+  const saysNo = (value: unknown, depth: number): boolean =>
+    Object.entries(isObject(value) && depth > 0 ? value : {}).some(([key, item]) => {
+      if (item === false) return key === 'ok' || key === 'success';
+      return typeof item === 'string' ? OUTCOME_FIELD.test(key) && REFUSAL.test(item) : saysNo(item, depth - 1);
+    });
+  return saysNo(result, 2);
+}
+
+/** Passing the person on is not what they came for. */
+function isHandOff({ name }: Call): boolean {
+  return HAND_OFF.test(spoken(name));
+}
+
+/** Whether a message seems to ask for something to be done, rather than told. */
+export function asksForAction(text: string): boolean {
+  return splitWords(text).some((word) => WRITES.has(word) || word === 'book' || word === 'refund' || word === 'return');
 }

@@ -5,7 +5,7 @@ import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Fact } from './facts.ts';
-import type { LineTurns } from './lines.ts';
+import type { LineTurns } from './turns.ts';
 
 /** What a model made of a conversation. Its turns and facts are checked against the log before they are used. */
 export interface ModelSummary extends LineTurns {

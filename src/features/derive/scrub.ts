@@ -1,5 +1,4 @@
-import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
-import { isAgentCall } from '../../record/record.ts';
+import { type ConversationRecord, isAgentCall, type RecordEvent } from '../../record/record.ts';
 import { mask, pseudonym } from '../../redact/masking.ts';
 import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
 import { spoken } from '../../scenario/describe.ts';

@@ -1,5 +1,4 @@
-import type { CallItem, Item, ModelExchange } from '../../wire/items.ts';
-import { omitted } from '../../wire/items.ts';
+import { type CallItem, type Item, type ModelExchange, omitted } from '../../wire/items.ts';
 import { OpenCalls } from './builder.ts';
 import { MessageHistory } from './history.ts';
 import type { TraceSpan } from './logged.ts';

@@ -1,7 +1,6 @@
 import { isObject } from '../../util/json.ts';
 import { readExchange } from '../../wire/exchange.ts';
-import type { Fields } from '../../wire/fields.ts';
-import { asFields, asText, decodedTwice } from '../../wire/fields.ts';
+import { asFields, asText, decodedTwice, type Fields } from '../../wire/fields.ts';
 import type { ModelExchange } from '../../wire/items.ts';
 import { readMessage, readMessages } from '../../wire/message.ts';
 import { readEntries } from './files.ts';

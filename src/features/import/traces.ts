@@ -1,6 +1,5 @@
 import { memo } from '../../util/memo.ts';
-import type { ModelExchange } from '../../wire/items.ts';
-import { isSystem } from '../../wire/items.ts';
+import { isSystem, type ModelExchange } from '../../wire/items.ts';
 import { followCalls } from './follow-calls.ts';
 import { MessageHistory } from './history.ts';
 import type { Found, LogPosition, TraceSpan } from './logged.ts';

@@ -109,15 +109,8 @@ async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
   const [agent, callable, systemPromptFile] = [flags.agent, flags.callable, flags.systemPrompt].map((path) =>
     path && (isAbsolute(path) || root !== process.cwd()) ? relative(root, path).replaceAll('\\', '/') : path,
   );
-  return {
-    agent,
-    callable,
-    systemPromptFile,
-    http: flags.http,
-    format: flags.format,
-    agentModel: flags.agentModel,
-    model: await chooseModel(flags),
-  };
+  const { http, format, agentModel } = flags;
+  return { agent, callable, systemPromptFile, http, format, agentModel, model: await chooseModel(flags) };
 }
 
 async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {

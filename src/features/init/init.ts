@@ -5,8 +5,7 @@ import { yamlLibrary } from '../../config/libraries.ts';
 import { resolveReference } from '../../config/module.ts';
 import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';
 import { readText } from '../../config/text.ts';
-import type { ServerConfig } from '../../model/config.ts';
-import { type ModelConfig, modelProblems } from '../../model/config.ts';
+import { type ModelConfig, modelProblems, type ServerConfig } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import { listModels } from '../../model/list-models.ts';
 import type { Model } from '../../model/model.ts';
@@ -35,7 +34,7 @@ export interface InitChoices extends ProbeOptions {
   model?: ModelConfig;
   /** Another model of the same server, for the agent. */
   agentModel?: string;
-  /** Wraps the model that drafts, as a budget does. */
+  /** Wraps the model that drafts the scenarios, as a budget does. */
   wrapModel?(model: Model, name: string): Model;
 }
 
@@ -110,10 +109,8 @@ async function chooseAdapter(choices: InitChoices, root: string): Promise<object
   return undefined;
 }
 
-async function draftScenarios(
-  prompt: string,
-  { model, signal, onWarning, wrapModel = (plain) => plain }: InitChoices,
-): Promise<ScenarioInput[]> {
+async function draftScenarios(prompt: string, choices: InitChoices): Promise<ScenarioInput[]> {
+  const { model, signal, onWarning, wrapModel = (plain) => plain } = choices;
   let drafts = draftsFrom(prompt);
   try {
     if (model && prompt.trim())

@@ -1,6 +1,7 @@
 import type { ConversationRecord, RecordEvent } from '../../../record/record.ts';
 import { spoken } from '../../../scenario/describe.ts';
 import { isObject, type Json } from '../../../util/json.ts';
+import { memo } from '../../../util/memo.ts';
 import { escapeRegExp } from '../../../util/text.ts';
 import { splitSentences } from '../../../util/words.ts';
 import { askedFor, type Fact, replyAsFact } from '../facts.ts';
@@ -8,10 +9,10 @@ import { leavesWithPaths } from '../goal.ts';
 import { FAKE_CONTACTS } from '../scrub.ts';
 import { type Said, saidIn } from '../turns.ts';
 import {
+  type CallField,
   isHarmlessValue,
   isKnownKey,
   isReference,
-  type PersonalField,
   type PersonalKind,
   personalKindOf,
   REFERENCE_FIELD,
@@ -47,6 +48,7 @@ const MAX_BARE_WORDS = 3;
 const MIN_REPLACED_LENGTH = 3;
 const MAX_VALUES = 500;
 const MAX_VALUE_LENGTH = 200;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 const GREETED = /\b(?:[Hh]i|[Hh]ello|[Dd]ear|[Tt]hanks|[Tt]hank you|Mrs?|Ms|Dr)[,.]? ((?:\p{Lu}\p{Ll}+ ?){1,3})/gu;
 const GIVES_VALUE = new RegExp(
   `(?:${SECRET_TOPIC.source})(?!\\s*(?:[.!?,]|$|(?:and|but|for|please|reset|again|(?:is )?${CLEARED})(?!\\w)))|\\bis (?:my|the) (?:${SECRET_TOPIC.source})`,
@@ -77,8 +79,11 @@ export class Screen {
     const said = saidIn(record);
     const written = normalised(said.map(({ text }) => text).join('\n'));
     const calls = record.events.filter((event) => event.type === 'tool');
-    for (const { name, args, result = null } of calls) {
-      for (const [path, value] of leavesWithPaths([args, result])) this.#learn({ tool: name, path }, value);
+    for (const { name: tool, args, result = null } of calls) {
+      for (const [path, value] of leavesWithPaths([args, result])) {
+        if (isHarmlessValue({ tool, path }, value)) this.#harmless.add(normalised(value));
+        else if (personalKindOf(path)) this.#notePersonal(String(value));
+      }
     }
     for (const line of said) this.#learnFrom(line);
     for (const value of this.#harmless) if (this.#isPersonal(value)) this.#harmless.delete(value);
@@ -125,13 +130,8 @@ export class Screen {
       !part.some(({ word }) => isPlainWord(word) || word === CLEARED || /\d/.test(word));
     const isShort = tokens.length <= MAX_BARE_WORDS && !text.endsWith('?');
     if (isShort && tokens.filter(({ word }) => /\d/.test(word)).length > 1) return false;
-    const bare = isShort
-      ? tokens
-      : rest
-          .split(/[.!?\n]+(?!\w)|\n/)
-          .map(tokenize)
-          .filter(isBare)
-          .flat();
+    const sentences = rest.split(/[.!?\n]+(?!\w)|\n/).map(tokenize);
+    const bare = isShort ? tokens : sentences.filter(isBare).flat();
     return hasOnlyPlainWords(bare.filter(isUnoffered));
   }
 
@@ -162,20 +162,16 @@ export class Screen {
     if (!isKnownKey(name)) return false;
     const text = normalised(value);
     if (this.#withoutFakeValues(String(value)).trim() === CLEARED) return true;
-    if (personalKindOf({ tool: '', path: [name] })) return false;
+    if (personalKindOf([name])) return false;
     return this.#harmless.has(text) || copied.some((line) => phrases([text]).test(line.text));
   }
 
   /** For the id that the log gives the conversation, which may be a person's name or number. */
   allowsName(name: string): boolean {
-    const parts =
-      name
-        .replace(CONTACT, '')
-        .replace(/[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i, '')
-        .toLowerCase()
-        .match(/\p{L}+|\d+/gu) ?? [];
+    const rest = name.replace(CONTACT, '').replace(UUID, '');
+    const parts = rest.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
     const digits = parts.filter((part) => /\d/.test(part));
-    const words = parts.filter((part) => !digits.includes(part));
+    const words = parts.filter((part) => !/\d/.test(part));
     const isKnown = (word: string): boolean =>
       /^(?:[a-z]|conv|jsonl?|long)$/.test(word) || (isEnglishWord(word) && !isNameWord(word));
     return (
@@ -186,19 +182,13 @@ export class Screen {
     );
   }
 
-  #learn(field: PersonalField, value: string | number): void {
-    if (isHarmlessValue(field, value)) this.#harmless.add(normalised(value));
-    else if (personalKindOf(field)) this.#notePersonal(String(value));
-  }
-
   #learnFrom(line: Said): void {
     for (const [, name = ''] of line.after.matchAll(GREETED)) this.#notePersonal(name);
     const [[name, value] = ['', '']] = replyAsFact(line);
     const question = questionIn(line.asked);
     if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
-    else if (isPersonalTopic(question) && personalKindOf({ tool: '', path: [name] }))
-      this.#notePersonal(String(value), MAX_BARE_WORDS);
+    else if (isPersonalTopic(question) && personalKindOf([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
     const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
     this.#notePersonal(given);
   }
@@ -216,7 +206,7 @@ export class Screen {
   }
 
   /** Undefined for what is left out. `written` is all that the person wrote. */
-  #screen(value: Json, field: PersonalField, written: string): Json | undefined {
+  #screen(value: Json, field: CallField, written: string): Json | undefined {
     if (value === null || typeof value === 'boolean') return value;
     if (Array.isArray(value)) {
       const items = value.map((item) => this.#screen(item, field, written));
@@ -237,25 +227,24 @@ export class Screen {
     if (text.replace(CONTACT, '') === '' || (isHarmlessValue(field, value) && this.#harmless.has(text))) return value;
     this.changedArguments.add([field.tool, ...field.path.slice(0, 1)].join('.'));
     // What the person did not say, the simulated user cannot give, so a made-up value could never be met.
-    const kind = personalKindOf(field);
+    const kind = personalKindOf(field.path);
     return kind && text.length <= MAX_VALUE_LENGTH && written.includes(text) ? this.#makeUp(kind, text) : undefined;
   }
 
   #answer(line: Said): void {
     const name = askedFor(line);
-    const kind = name && personalKindOf({ tool: '', path: [name] });
+    const kind = name && personalKindOf([name]);
     const isGiven = [...this.#madeUp.values()].some((value) => line.text.includes(value));
     if (!name || !kind || isGiven || !isKnownKey(name) || hasOnlyPlainWords(tokenize(line.text))) return;
     this.answers.push([name, this.#makeUp(kind, `answer to ${name}`)]);
   }
 
   #makeUp(kind: PersonalKind, value: string): string {
-    const known = this.#madeUp.get(value);
-    if (known) return known;
-    const count = (this.#counts.get(kind) ?? 0) + 1;
-    this.#counts.set(kind, count);
-    this.#madeUp.set(value, MADE_UP[kind](count));
-    return MADE_UP[kind](count);
+    return memo(this.#madeUp, value, () => {
+      const count = (this.#counts.get(kind) ?? 0) + 1;
+      this.#counts.set(kind, count);
+      return MADE_UP[kind](count);
+    });
   }
 
   #withoutFakeValues(text: string): string {

@@ -25,7 +25,8 @@ const DETERMINERS = vocabulary(
 const PRONOUNS = vocabulary('i you we it that this they there he she');
 const BEFORE_AMOUNT = vocabulary('under below above over than most least max maximum budget exceed costs');
 const AFTER_AMOUNT = vocabulary('dollars dollar bucks euros euro pounds usd eur gbp');
-const BEFORE_DATE = vocabulary('on in of for from to until by since early late mid');
+/** Not "for", "from" or "to", after which May or June may be a person. */
+const BEFORE_DATE = vocabulary('on in of until by since early late mid');
 const UNITS = vocabulary(`
   adult bag bath bathroom bed bedroom checked child children day dollar euro eur gbp usd hour kid minute month night
   o'clock people percent person pm room seat star stop ticket total week year`);
@@ -84,19 +85,15 @@ function hasPlainCase({ text, word, startsSentence }: Token): boolean {
 
 function mayBeName({ word }: Token, before: readonly Token[], after: Token | undefined): boolean {
   const previous = before.at(-1)?.word ?? '';
+  const next = after?.word ?? '';
   if (!isNameWord(word)) {
-    const isIntroduced =
-      INTRODUCTION.test(before.map((token) => token.word).join(' ')) && (!after || after.startsSentence);
-    return !isPlainWord(word) && !/(?:ing|ed|ly|ent|ful)$/.test(word) && (isIntroduced || after?.word === 'here');
+    const isIntroduced = INTRODUCTION.test(joinWords(before)) && (!after || after.startsSentence);
+    return !isPlainWord(word) && !/(?:ing|ed|ly|ent|ful)$/.test(word) && (isIntroduced || next === 'here');
   }
   if (after && !after.startsSentence && isNameWord(after.word) && after.word !== 'will') return true;
   if (['will', 'may', 'hope', 'love'].includes(word)) {
-    return !(
-      PRONOUNS.has(previous) ||
-      PRONOUNS.has(after?.word ?? '') ||
-      ['would', "i'd"].includes(previous) ||
-      /^(?:be|do|work|not|the)$/.test(after?.word ?? '')
-    );
+    const followsSubject = PRONOUNS.has(previous) || previous === 'would' || previous === "i'd";
+    return !followsSubject && !PRONOUNS.has(next) && !/^(?:be|do|work|not|the)$/.test(next);
   }
   return !DETERMINERS.has(previous) && !/^(?:good|nice|great|\d\d?)$/.test(previous);
 }
@@ -105,11 +102,7 @@ function mayBeName({ word }: Token, before: readonly Token[], after: Token | und
 function isUsedAsMonth(before: Token | undefined, after: Token | undefined): boolean {
   const isDay = (token?: Token): boolean => SMALL_NUMBER.test(token?.word ?? '');
   if (isDay(before) && isDay(after)) return false;
-  return (
-    isDay(before) ||
-    isDay(after) ||
-    (BEFORE_DATE.has(before?.word ?? '') && !/^(?:for|from|to)$/.test(before?.word ?? ''))
-  );
+  return isDay(before) || isDay(after) || BEFORE_DATE.has(before?.word ?? '');
 }
 
 /** A number that counts something is followed by a unit, a plural or a plain word, and by no kind of street. */
@@ -125,9 +118,9 @@ function isExplainedNumber({ text, word }: Token, before: readonly Token[], afte
   if (SMALL_NUMBER.test(word) || TIME.test(word) || PRICE.test(word)) return true;
   const isAmount = BEFORE_AMOUNT.has(before.at(-1)?.word ?? '') || AFTER_AMOUNT.has(after?.word ?? '');
   if (isAmount && /^\d[\d,]{0,6}(?:\.\d\d?)?$/.test(word)) return true;
-  const named = before
-    .map((token) => token.word)
-    .join(' ')
-    .replace(/ (?:is|was)$/, '');
-  return REFERENCE_FIELD.test(named) && isReference(text);
+  return REFERENCE_FIELD.test(joinWords(before).replace(/ (?:is|was)$/, '')) && isReference(text);
+}
+
+function joinWords(tokens: readonly Token[]): string {
+  return tokens.map(({ word }) => word).join(' ');
 }

@@ -2,8 +2,7 @@ import { ENDINGS } from '../../../record/ending.ts';
 import { readExportedEvents } from '../../../record/exported-events.ts';
 import type { Json } from '../../../util/json.ts';
 import { asFields, asIndex, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
-import type { Item } from '../../../wire/items.ts';
-import { call, omitted, result, said } from '../../../wire/items.ts';
+import { call, type Item, omitted, result, said } from '../../../wire/items.ts';
 import { readMessages } from '../../../wire/message.ts';
 import type { Logged } from '../logged.ts';
 

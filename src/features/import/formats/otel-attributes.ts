@@ -2,8 +2,7 @@ import { decoded } from '../../../util/exact-json.ts';
 import { isObject, MAX_DEPTH } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asFields, asText, type Fields } from '../../../wire/fields.ts';
-import type { ModelExchange } from '../../../wire/items.ts';
-import { readToolOutput } from '../../../wire/items.ts';
+import { type ModelExchange, readToolOutput } from '../../../wire/items.ts';
 import { readContent } from '../../../wire/message.ts';
 import type { TraceSpan } from '../logged.ts';
 
