@@ -1,7 +1,7 @@
 import type { RecordEvent } from '../record/record.ts';
 import { mask } from '../redact/masking.ts';
-import { listSpellings, privateValuesIn, SECRET } from '../redact/private-values.ts';
-import { hasSecret, nameOfSecret, REMOVED, withoutApiKeys } from '../redact/secrets.ts';
+import { listSpellings, privateValuesIn } from '../redact/private-values.ts';
+import { hasSecret, nameOfSecret, REMOVED, SECRET, withoutApiKeys } from '../redact/secrets.ts';
 import { digest, digestText } from '../util/digest.ts';
 import type { Json, JsonObject, Leaf } from '../util/json.ts';
 import type { Cassette } from './cassette.ts';

@@ -20,6 +20,15 @@ export interface SchemaShape extends GenericSchema {
 const OPTIONAL = new Set(['optional', 'exact_optional', 'nullish']);
 const OBJECTS = new Set(['object', 'strict_object', 'loose_object', 'object_with_rest', 'record', 'variant']);
 
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys with values',
+  null: 'nothing',
+};
+
 export function isOptional(shape: SchemaShape): boolean {
   return OPTIONAL.has(shape.type);
 }
@@ -43,7 +52,7 @@ export function flattenOptions(shape: SchemaShape): readonly SchemaShape[] {
   return options.flatMap((option) => (isChoice(option) ? flattenOptions(option) : option));
 }
 
-export function isChoice(shape: SchemaShape): boolean {
+function isChoice(shape: SchemaShape): boolean {
   return shape.type === 'union' || shape.type === 'variant';
 }
 
@@ -104,15 +113,6 @@ function likeness(shape: SchemaShape, value: Record<string, unknown>): number {
   }
   return score;
 }
-
-const KINDS: Record<string, string> = {
-  string: 'text',
-  number: 'a number',
-  boolean: 'true or false',
-  array: 'a list',
-  object: 'keys with values',
-  null: 'nothing',
-};
 
 /** What a schema takes, in plain words. */
 export function expectation(shape: SchemaShape): string {

@@ -31,6 +31,9 @@ type Grid = readonly (readonly string[])[];
 /** How far down the header may be. */
 export const MAX_TITLE_ROWS = 50;
 
+const SEPARATORS = [',', ';', '\t', '|'];
+const SEPARATOR_LINE = /^"?sep=(.)/i;
+
 /** The rows below the header, which is the first row that names the required columns. `lines` has each row's line. */
 export function buildTable(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
   const lineOf = (index: number): number => lines?.[index] ?? index + 1;
@@ -90,9 +93,6 @@ function missingColumnMessage(column: Column, columns: readonly string[]): strin
   const near = columns.find((written) => nearest(written, [name]));
   return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;
 }
-
-const SEPARATORS = [',', ';', '\t', '|'];
-const SEPARATOR_LINE = /^"?sep=(.)/i;
 
 /** Reads a CSV or TSV file whose header names the required columns. Messages call the file `name`. */
 export async function readTable(file: string, required: readonly Column[], name: string = file): Promise<Table> {

@@ -1,4 +1,3 @@
-import type { BaseIssue } from 'valibot';
 import * as v from 'valibot';
 import { InputError, type Problem } from '../util/errors.ts';
 import { coerce, type Walk } from './coerce.ts';
@@ -7,6 +6,12 @@ import { formatPath, type Path } from './place.ts';
 import type { SchemaShape } from './shape.ts';
 import { shown } from './shape.ts';
 
+const BOUNDS: Record<string, string> = {
+  min_value: 'at least',
+  max_value: 'at most',
+  gt_value: 'above',
+  lt_value: 'below',
+};
 const CONFIG = { message: plainMessage, abortPipeEarly: true };
 
 /** The document's value as the schema's output. Throws one `InputError` with every problem. */
@@ -67,15 +72,8 @@ function fieldsAlong(path: Path): (string | undefined)[] {
   return Array.from({ length: path.length + 1 }, (_, length) => formatPath(path.slice(0, length)));
 }
 
-const BOUNDS: Record<string, string> = {
-  min_value: 'at least',
-  max_value: 'at most',
-  gt_value: 'above',
-  lt_value: 'below',
-};
-
 /** The message for a valibot issue whose schema brings none of its own. */
-export function plainMessage(issue: BaseIssue<unknown>): string {
+function plainMessage(issue: v.BaseIssue<unknown>): string {
   const { type, requirement, input } = issue;
   const unit = typeof input === 'string' ? 'characters' : 'items';
   if (type in BOUNDS) return `This must be ${BOUNDS[type]} ${requirement}, not ${shown(input)}.`;

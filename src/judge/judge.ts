@@ -35,6 +35,19 @@ interface JudgeQuestion extends AskOptions {
   criteria: readonly Criterion[];
 }
 
+const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
+const MAX_REASON_LENGTH = 300;
+
+type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
+
+interface JudgeRequest {
+  model: Model;
+  prompt: string;
+  facts: string;
+  events: readonly RecordEvent[];
+  signal?: AbortSignal;
+}
+
 export function judgeVersion({ config, prompt }: JudgeDefinition): string {
   return digest([JUDGE_REVISION, modelIdentity(config), prompt]);
 }
@@ -94,21 +107,8 @@ async function judgeCriteria(criteria: readonly Criterion[], request: JudgeReque
   return [...results.values()];
 }
 
-const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
-const MAX_REASON_LENGTH = 300;
-
-export type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
-
-export interface JudgeRequest {
-  model: Model;
-  prompt: string;
-  facts: string;
-  events: readonly RecordEvent[];
-  signal?: AbortSignal;
-}
-
 /** One question to the model, with a result for each criterion. */
-export async function askAbout(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
+async function askAbout(criteria: readonly Criterion[], request: JudgeRequest): Promise<JudgeResult[]> {
   const { model, facts, events, signal } = request;
   const keys = criteria.map((_, index) => keyAt(index));
   const listed = criteria.map(({ wording }, index) => `${keyAt(index)}: ${wording}`).join('\n');

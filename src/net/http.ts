@@ -194,7 +194,7 @@ function read(
 }
 
 /** A response's bytes, with its `Content-Encoding` undone. Some servers compress without being asked. */
-export function decompressed(incoming: IncomingMessage): Readable {
+function decompressed(incoming: IncomingMessage): Readable {
   const encoding = incoming.headers['content-encoding']?.toLowerCase();
   if (encoding !== 'gzip' && encoding !== 'deflate' && encoding !== 'br') return incoming;
   const { createBrotliDecompress, createUnzip } = process.getBuiltinModule('node:zlib');

@@ -1,9 +1,9 @@
 import { digestText } from '../util/digest.ts';
 import type { Leaf } from '../util/json.ts';
 import { mapLeaves } from '../util/json.ts';
-import { type LabelledSpan, labelAt, PASSWORD, type PrivateValues, SECRET } from './private-values.ts';
-import type { SecretScope } from './secrets.ts';
-import { findSecrets, REMOVED, replaceSpans } from './secrets.ts';
+import { labelAt, PASSWORD, type PrivateValues } from './private-values.ts';
+import type { LabelledSpan, SecretScope } from './secrets.ts';
+import { findSecrets, REMOVED, replaceSpans, SECRET } from './secrets.ts';
 
 /** Every placeholder that a cassette may hold. Other text between these brackets is data. */
 export const PLACEHOLDER =
@@ -55,7 +55,7 @@ function maskLeaf(leaf: Leaf, masking: Masking, fields: readonly string[]): Leaf
 
 function maskText(text: string, { values, shortened, scope, replace }: Masking): string {
   const found = [
-    ...findSecrets(text, scope).map((span) => ({ ...span, label: SECRET })),
+    ...findSecrets(text, scope),
     ...(values?.find(text) ?? []),
     ...((shortened && values?.findShortened(text)) || []),
   ];

@@ -3,10 +3,9 @@ import type { Leaf } from '../util/json.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
-import type { SecretSpan } from './secrets.ts';
+import type { LabelledSpan } from './secrets.ts';
+import { SECRET } from './secrets.ts';
 
-/** The label of a credential that is not a password. */
-export const SECRET = 'secret';
 export const PASSWORD = 'password';
 
 /** Shorter values, such as "1" or "NO", are masked only where they fill a declared field. */
@@ -21,10 +20,6 @@ const bySpelling = new WeakMap<ReadonlySet<string>, Map<string, string>>();
 export interface PrivateValue {
   text: string;
   /** `SECRET`, `PASSWORD`, or the personal field's name. */
-  label: string;
-}
-
-export interface LabelledSpan extends SecretSpan {
   label: string;
 }
 

@@ -7,6 +7,8 @@ import { escapeRegExp } from '../util/text.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 
 export const REMOVED = '[secret]';
+/** The label of a credential that is not a password. */
+export const SECRET = 'secret';
 
 const SECRET_VARIABLE =
   /(^|_)(KEY|TOKEN|SECRET|CREDENTIALS?)(_|$)|(APIKEY|SECRET|TOKEN|(^|_)(AUTH|COOKIE|JWT|PAT|DSN|WEBHOOK_URL))$|(^|_)APIKEY_/i;
@@ -34,9 +36,10 @@ const AFTER_PREFIX = [
 ];
 
 /** Where a private value is in a text, from `start` up to but not including `end`. */
-export interface SecretSpan {
+export interface LabelledSpan {
   start: number;
   end: number;
+  label: string;
 }
 
 /**
@@ -146,12 +149,12 @@ export function hasSecret(text: string): boolean {
 }
 
 /** The declared secrets in a text, and whatever has the form of a credential. */
-export function findSecrets(text: string, scope: SecretScope = 'process'): SecretSpan[] {
+export function findSecrets(text: string, scope: SecretScope = 'process'): LabelledSpan[] {
   const { all } = known(scope);
   if (text.search(all) < 0) return [];
   return [...text.matchAll(all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
     const end = index + whole.length;
-    return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end };
+    return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end, label: SECRET };
   });
 }
 
@@ -175,11 +178,7 @@ export function withoutSecrets(text: string, scope?: SecretScope): string {
 }
 
 /** The spans are in order, and do not overlap. */
-export function replaceSpans<Span extends SecretSpan>(
-  text: string,
-  spans: Span[],
-  replace: (span: Span) => Leaf,
-): string {
+export function replaceSpans(text: string, spans: LabelledSpan[], replace: (span: LabelledSpan) => Leaf): string {
   let [kept, from] = ['', 0];
   for (const span of spans) {
     kept += text.slice(from, span.start) + replace(span);

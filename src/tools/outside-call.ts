@@ -19,6 +19,9 @@ export interface OutsideOutcome {
   thrown?: unknown;
 }
 
+const STATUS_FIELDS = ['status', 'statusCode', 'status_code', 'httpStatus', 'http_status'];
+const MAX_DEPTH = 4;
+
 /** Runs a tool that reaches outside. Its own failure is a reply, and an outage is thrown, however the tool told of it. */
 export async function callOutside(
   name: string,
@@ -57,9 +60,6 @@ export function toolReplyResult(name: string, value: unknown): Json {
 function outageError(name: string, outage: Outage, message: string, cause?: unknown): OutageError {
   return Object.assign(new OutageError(outage, `The tool ${name} met an outage: ${shorten(message, 500)}`), { cause });
 }
-
-const STATUS_FIELDS = ['status', 'statusCode', 'status_code', 'httpStatus', 'http_status'];
-const MAX_DEPTH = 4;
 
 /** How the backend failed, if what an outside tool threw says that it could not answer just then. */
 export function thrownOutage(error: unknown, args: Json): Outage | undefined {

@@ -41,7 +41,7 @@ export interface Comparison extends Decision {
   stoppedEarly: boolean;
   /** How many more would probably settle an undecided comparison, if its difference is real. */
   furtherScenarios?: number;
-  /** The share of the candidate's model-played user turns that had no recording. Null when there were none. */
+  /** The share of the candidate's model-generated user turns that had no recording. Null when there were none. */
   missRate: number | null;
   flipped: Flip[];
   slices: SliceComparison[];

@@ -60,6 +60,33 @@ export interface RunSummary {
   cassette: Record<RecordingKind, CassetteCounts>;
 }
 
+/** All that `run` and `show` say of a run. */
+export interface RunReport extends RunSummary, Trust, VariantRates {
+  /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
+  anchored: { scenarios: number; of: number };
+  failureGroups: FailureGroup[];
+  perTurn: TurnProfile;
+  cost: Cost;
+}
+
+/** The tag of a scenario that was drafted from a log in which the user was simulated too. */
+export const SIMULATED_ORIGIN = 'simulated-origin';
+
+interface VariantRate extends Rate {
+  /** Variants minus their originals, with one pair for each original that was scored in this run too. */
+  gap: PairedResult;
+}
+
+export interface VariantRates {
+  /** Absent when the run has no variants. */
+  hardness?: {
+    /** Every scenario that is not a variant. */
+    cooperative: Rate;
+    adversarial: VariantRate;
+    kinds: ({ kind: string } & VariantRate)[];
+  };
+}
+
 export function summarize(run: StoredRun): RunSummary {
   const { id, suite_digest, suite_size, status, stopped_because, system, simulated_user: user } = run.manifest;
   const { planned, replicates, selection } = run.manifest;
@@ -135,15 +162,6 @@ function countReasons(unscored: readonly Result[]): RunSummary['unscoredReasons'
     .slice(0, MAX_REASONS);
 }
 
-/** All that `run` and `show` say of a run. */
-export interface RunReport extends RunSummary, Trust, VariantRates {
-  /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
-  anchored: { scenarios: number; of: number };
-  failureGroups: FailureGroup[];
-  perTurn: TurnProfile;
-  cost: Cost;
-}
-
 export function reportOn(run: StoredRun): RunReport {
   const scenarios = [...run.scenarios().values()];
   const real = scenarios.filter(({ scenario }) => scenario.origin && !scenario.tags.includes(SIMULATED_ORIGIN));
@@ -155,24 +173,6 @@ export function reportOn(run: StoredRun): RunReport {
     failureGroups: groupFailures(run.results()),
     perTurn: computeTurnProfile(run),
     cost: computeCost(run.results(), run.manifest),
-  };
-}
-
-/** The tag of a scenario that was drafted from a log in which the user was simulated too. */
-export const SIMULATED_ORIGIN = 'simulated-origin';
-
-interface VariantRate extends Rate {
-  /** Variants minus their originals, with one pair for each original that was scored in this run too. */
-  gap: PairedResult;
-}
-
-export interface VariantRates {
-  /** Absent when the run has no variants. */
-  hardness?: {
-    /** Every scenario that is not a variant. */
-    cooperative: Rate;
-    adversarial: VariantRate;
-    kinds: ({ kind: string } & VariantRate)[];
   };
 }
 
