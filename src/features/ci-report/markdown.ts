@@ -23,6 +23,7 @@ const CHECK_TITLES = {
   insufficient_evidence: '⚠️ Not enough evidence',
 };
 
+const MIXED_TITLE = '⚠️ No drop in passes found, but a check is broken';
 const { section } = MARKDOWN;
 
 /** A summary for a pull request, with the decision first. */
@@ -56,8 +57,9 @@ function gateSection(gate: GateReport): string {
 }
 
 function checkSection(check: BaselineCheck): string {
+  const isMixed = check.outcome === 'no_regression' && Boolean(check.comparison?.brokenChecks.length);
   return paragraphs(
-    `## ${CHECK_TITLES[check.outcome]}`,
+    `## ${isMixed ? MIXED_TITLE : CHECK_TITLES[check.outcome]}`,
     prose(check.sentence),
     renderBaselineEvidence(check, MARKDOWN),
   );

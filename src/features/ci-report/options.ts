@@ -14,7 +14,7 @@ const JUNIT: OutputKind = { name: 'a JUnit report', start: /^<\?xml [^>]*>\s*<te
 const MARKDOWN: OutputKind = {
   name: 'a summary',
   start:
-    /^## (Gate: [A-Z\\_]+|Comparison: [a-z ]+|Run( \([a-z ]+\))?: [\d,]+ of [\d,]+ passed.*|✅ No regression found|❌ Regression|⚠️ Not enough evidence)\r?\n/,
+    /^## (Gate: [A-Z\\_]+|Comparison: [a-z ]+|Run( \([a-z ]+\))?: [\d,]+ of [\d,]+ passed.*|✅ No regression found|❌ Regression|⚠️ (Not enough evidence|No drop in passes found, but a check is broken))\r?\n/,
 };
 
 export function reportOptions(): Option[] {
