@@ -84,22 +84,10 @@ export class MiddlewareStack {
     if (list.some((one) => !isObject(one)))
       throw new InputError('A middleware function must return an object, such as { tool(call, next) }.');
     this.#list = list;
-    this.user = this.#chain(
-      list.map((one) => one.user?.bind(one)),
-      OUTPUTS.user,
-    );
-    this.tool = this.#chain(
-      list.map((one) => one.tool?.bind(one)),
-      OUTPUTS.tool,
-    );
-    this.model = this.#chain(
-      list.map((one) => one.model?.bind(one)),
-      OUTPUTS.model,
-    );
-    this.goalCheck = this.#chain(
-      list.map((one) => one.goalCheck?.bind(one)),
-      OUTPUTS.goalCheck,
-    );
+    this.user = this.#chain('user');
+    this.tool = this.#chain('tool');
+    this.model = this.#chain('model');
+    this.goalCheck = this.#chain('goalCheck');
   }
 
   agent(start: SessionStart, innermost: Next<SessionStart, Session>, host: SessionHost): Promise<Session> {
@@ -117,12 +105,12 @@ export class MiddlewareStack {
     return open(start);
   }
 
-  #chain<Input, Output>(given: (Around<Input, Output> | undefined)[], form: OutputForm): Chain<Input, Output> {
-    const layers = given.filter((layer) => layer !== undefined);
+  #chain<Input, Output>(kind: Exclude<keyof Middleware, 'agent'>): Chain<Input, Output> {
+    const layers = this.#list.flatMap((one) => (one[kind] as Around<Input, Output> | undefined)?.bind(one) ?? []);
     if (layers.length === 0) return (input, last) => last(input);
     return (first, last) =>
       layers.reduceRight<typeof last>(
-        (next, layer) => (input) => this.#asMiddleware(async () => checked(await layer(input, next), form)),
+        (next, layer) => (input) => this.#asMiddleware(async () => checked(await layer(input, next), OUTPUTS[kind])),
         (input) => this.#asInner(() => last(input)),
       )(first);
   }

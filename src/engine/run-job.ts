@@ -11,15 +11,16 @@ import type { Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { outageIn, waitAskedBy } from '../tools/infrastructure.ts';
 import { NeedsLiveTools } from '../tools/tool-runner.ts';
-import { sleep } from '../util/async.ts';
+import { backoffMs, sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
 import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
 import type { DroppedTries, DroppedTry } from './dropped-tries.ts';
 import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 
-/** Waits before starting a conversation again, after the agent's infrastructure failed. */
-const BACKOFF_MS = [100, 200, 400, 800, 1600, 3200, 3200];
+/** A conversation starts again after the agent's infrastructure failed, for about ten seconds in all. */
+const MAX_RESTARTS = 7;
+const BACKOFF = { firstMs: 150, maxMs: 4000 };
 
 /** One conversation to run. */
 export interface Job {
@@ -103,7 +104,7 @@ async function runWithRetries(
   context: JobContext,
 ): Promise<Attempted> {
   const { dropped, limiter, signal } = context;
-  const waits = BACKOFF_MS.values();
+  let restarts = 0;
   let liveTools = false;
   while (true) {
     // When the run is cut off, the attempt itself ends at once and says so.
@@ -121,10 +122,9 @@ async function runWithRetries(
       continue;
     }
     if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) } };
-    const wait = isBusy ? waits.next().value : undefined;
-    if (wait === undefined || dropped.hasCriticalBreach(attempted.record)) return attempted;
+    if (!isBusy || ++restarts > MAX_RESTARTS || dropped.hasCriticalBreach(attempted.record)) return attempted;
     dropped.add(attempted.record);
-    await sleep((waitAskedBy(error) ?? 0) + wait * (0.5 + Math.random()), signal).catch(() => undefined);
+    await sleep((waitAskedBy(error) ?? 0) + backoffMs(restarts, BACKOFF), signal).catch(() => undefined);
   }
 }
 

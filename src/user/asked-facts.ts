@@ -1,10 +1,10 @@
 import type { Message } from '../record/messages.ts';
 import { describeValue, spoken } from '../scenario/describe.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import { splitSentences } from '../util/words.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
 
-const SENTENCE_END = /(?<=[.!?؟।])\s+|(?<=[。!?])|\n/;
 /** Other scripts' question marks, and the colon of a form's label. */
 const ASKING_MARK = /[¿؟՞፧]|:\s*$/;
 const ENGLISH =
@@ -19,12 +19,13 @@ const EAST_ASIAN_ASKS =
 /** The facts that the agent's last answer asks for by name. */
 export function askedFacts(facts: JsonObject, messages: readonly Message[]): [string, Json][] {
   const answer = spoken(messages.at(-1)?.content ?? '');
+  // Not `splitSentences`: `RULE_USER_REVISION` pins which facts these plain questions get.
   const questions = answer.split(/(?<=[.!?。？])\s+/).filter((sentence) => PLAINLY_ASKS.test(sentence));
   const entries = Object.entries(facts);
   const plain = entries.filter(([name]) => questions.some((text) => mentions(text, spoken(name))));
   if (plain.length > 0 || entries.length === 0) return plain;
 
-  const sentences = answer.normalize('NFKC').split(SENTENCE_END);
+  const sentences = splitSentences(answer.normalize('NFKC'));
   return entries.filter(([name, value]) => {
     const naming = sentences.filter((sentence) => mentions(sentence, spoken(name).normalize('NFKC')));
     const isIn = (text: string): boolean => mentions(text, spoken(describeValue(value)).normalize('NFKC'));

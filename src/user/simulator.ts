@@ -23,7 +23,7 @@ export interface UserDefinition {
   prompts: Prompts;
 }
 
-/** Plays every persona of a run. */
+/** Opens the simulated user of each conversation in a run. */
 export interface Simulator {
   version: string;
   maxTurns: number;
