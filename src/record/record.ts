@@ -132,6 +132,11 @@ export function isRichEvent(event: RecordEvent): boolean {
   return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
 }
 
+/** For digests: without times and call ids, and for a log, as format version 1 had it. */
+export function toStableEvent(event: RecordEvent): object {
+  return { ...event, by: undefined, id: undefined, span_ms: undefined, ms: undefined };
+}
+
 export function resolveFacts(scenario: { facts: JsonObject } | undefined, added: { facts?: JsonObject }): JsonObject {
   return { ...scenario?.facts, ...added.facts };
 }

@@ -12,7 +12,7 @@ afterEach(() => vi.unstubAllGlobals());
 
 test.each([
   ['is damaged', '{"form', /not valid JSON/],
-  ['is newer', '{"format":"sparring-run","version":2}', /Upgrade/],
+  ['is newer', '{"format":"sparring-run","version":3}', /Upgrade/],
 ])('a run that %s hides no other, and no older one passes for the latest', async (_, text, message) => {
   const { run, folder } = bench({ agent: () => booking() });
   const [oldest, middle, newest] = [(await run()).stored, (await run()).stored, (await run()).stored];

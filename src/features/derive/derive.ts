@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { basename, join, resolve } from 'node:path';
 import { createModel, type ModelOptions } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
+import { toStableEvent } from '../../record/record.ts';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digestText } from '../../util/digest.ts';
@@ -134,10 +135,7 @@ function prepareSources(
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
   // The first conversation serves as the salt: it is private, and the same when the log is imported again.
-  // What format version 2 added is left out, so that a run of version 1 gives the same drafts as a new import.
-  const salt = digestText(
-    JSON.stringify(run.conversation(first).events.map((event) => ({ ...event, by: undefined, id: undefined }))),
-  );
+  const salt = digestText(JSON.stringify(run.conversation(first).events.map(toStableEvent)));
   const records = chosen.map(({ result }) => run.conversation(result));
   const positions = new Map(run.results().map((result, index) => [result, index + 1]));
   const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];

@@ -1,5 +1,6 @@
 import { type Call, readCalls } from '../../check/calls.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { toStableEvent } from '../../record/record.ts';
 import { blankScenario } from '../../run/scoring/logs.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -51,7 +52,7 @@ export function draftId({
   record: { scenario, replicate, events },
   screen,
 }: Pick<DraftSource, 'record' | 'screen'>): string {
-  const content = digest([scenario, replicate, events]);
+  const content = digest([scenario, replicate, events.map(toStableEvent)]);
   if (screen && !screen.allowsName(scenario)) return `log-${content.slice(0, 10)}`;
   const name = scenario
     .toLowerCase()
