@@ -1,9 +1,9 @@
 import { InfrastructureError } from '../tools/infrastructure.ts';
 import { isObject } from '../util/json.ts';
 import type { Fields } from '../wire/fields.ts';
+import { readStreamedResponse } from '../wire/formats.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
-import { readStreamedResponse } from '../wire/response.ts';
 import type { SetPartialAnswer } from './adapter.ts';
 import { type AiSdkResult, NOT_FINISHED } from './answer.ts';
 import { agentText } from './http/shapes.ts';

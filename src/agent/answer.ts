@@ -8,6 +8,8 @@ import { jsonIn } from '../util/exact-json.ts';
 import { isObject, type Json, toBoundedJson } from '../util/json.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
 import { counted, shorten } from '../util/text.ts';
+import { asFields, type Fields } from '../wire/fields.ts';
+import { toolNameIn } from '../wire/items.ts';
 
 export const MAX_TOOL_CALLS_PER_TURN = 200;
 const MAX_ANSWER_LENGTH = 1_000_000;
@@ -83,12 +85,11 @@ function readableCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
   try {
     return reportedCall(given);
   } catch (error) {
-    const { name, toolName, tool_name, tool, function: inner } = Object(given);
-    return reportedCall({ name: inner?.name ?? name, toolName, tool_name, tool, error });
+    return reportedCall({ name: toolNameIn(given), error });
   }
 }
 
-export function toFields(answer: unknown): Record<string, unknown> {
+export function toFields(answer: unknown): Fields {
   return isObject(answer) ? answer : { text: answer };
 }
 
@@ -133,8 +134,8 @@ const UNFINISHED_STATE =
 
 /** Takes the spellings of OpenAI, Anthropic, LangChain and the AI SDK too. Undefined for what is not a call. */
 function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
-  const call = isObject(given) ? { ...given, ...(isObject(given.function) && given.function) } : {};
-  const name = call.name ?? call.toolName ?? call.tool_name ?? call.tool;
+  const call = { ...asFields(given), ...asFields(asFields(given).function) };
+  const name = toolNameIn(given);
   if (typeof name !== 'string') return undefined;
   const id = call.call_id ?? call.toolCallId ?? call.tool_call_id ?? call.id;
   const result = toBoundedJson(parsedIfJson(call.result ?? call.output), `The result of ${name}`);
@@ -153,7 +154,7 @@ function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
 }
 
 /** What the call says of itself. What its result says is read when the conversation is scored. */
-function errorOn(call: Record<string, unknown>, result: Json): string | undefined {
+function errorOn(call: Fields, result: Json): string | undefined {
   const { isError, is_error, success, ok, status, state, errors } = call;
   const stated = call.error || call.errorText || call.error_message || call.errorMessage;
   if (stated === true) return failureText(result);

@@ -10,7 +10,8 @@ import { withoutReasoning } from '../util/reasoning.ts';
 import { fillKnown } from '../util/template.ts';
 import type { AdapterContext, AgentAdapter, HistoryEvent, SessionStart } from './adapter.ts';
 import type { Answer } from './answer.ts';
-import { callForModel, placeholderValue, toText } from './values.ts';
+import { placeholderValue, toText } from './placeholders.ts';
+import { callForModel } from './session.ts';
 
 /** Chat APIs answer only to a user's message. */
 const GREETING_CUE: ModelMessage = { role: 'user', content: '(The user has opened the chat. Greet them.)' };

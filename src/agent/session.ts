@@ -1,9 +1,13 @@
 import type { Message } from '../record/messages.ts';
+import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
+import { isObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
 import type { AdapterHost, AgentAdapter, AgentSession, SessionHost, SessionStart } from './adapter.ts';
 import type { AgentReply, AnyAnswer } from './answer.ts';
 import { AnswerReader } from './answer-reader.ts';
 import { type Case, type UserHandle, withCase } from './case.ts';
+import { toText } from './placeholders.ts';
 
 const needsCallable = (): Promise<never> =>
   Promise.reject(new Error('Only a system.callable talks through simulatedUser(). Return the answer instead.'));
@@ -77,5 +81,23 @@ export async function openSession(
     // The engine never gets this session, so it cannot close it.
     close().catch(() => {});
     throw error;
+  }
+}
+
+/** Gives a wrong call or a tool's failure as text, for the model to correct. Throws once the conversation is given up. */
+export async function callForModel(
+  { tools, callTool, signal }: AdapterHost,
+  name: string,
+  args: unknown,
+  id?: string,
+): Promise<{ text: string; isError: boolean }> {
+  try {
+    if (!Object.hasOwn(tools, name))
+      throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
+    if (!isObject(args)) throw new Error('The arguments must be a JSON object.');
+    return { text: toText(await callTool(name, args, undefined, id)) || 'null', isError: false };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { text: `Error: ${messageOf(error)}`, isError: true };
   }
 }

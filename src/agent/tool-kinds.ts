@@ -47,7 +47,7 @@ const DESCRIBING_FIELDS = ['name', 'description', 'metadata', 'toolName', 'input
 /** Tools of the OpenAI Agents SDK that act on this machine, and LangChain's toolkits. */
 const LOCAL_FIELDS = ['computer', 'shell', 'editor', 'getTools'];
 
-export function toolKindOf(tool: unknown): ToolKind | undefined {
+export function findToolKind(tool: unknown): ToolKind | undefined {
   if (!isObject(tool)) return undefined;
   if ('lc_namespace' in tool && typeof tool._call === 'function') {
     return tool.responseFormat === 'content_and_artifact' ? LANGCHAIN_WITH_ARTIFACT : LANGCHAIN;

@@ -1,7 +1,7 @@
 import { type OutsideTool, UNSUPPORTED } from '../tools/tool.ts';
 import { isObject, toJson } from '../util/json.ts';
 import { caseIfAny } from './case.ts';
-import { type Method, runsUnseen, type ToolKind, toolKindOf } from './tool-kinds.ts';
+import { findToolKind, type Method, runsUnseen, type ToolKind } from './tool-kinds.ts';
 
 export interface WrapOptions<Name> {
   /** The tools that change nothing, or true for all. The others run only with `allow_live_writes: true`. */
@@ -36,19 +36,19 @@ export function wrapTools<Own extends object>(
   const { readOnly = [], live = [] } = options as WrapOptions<PropertyKey>;
   const wrappedAt = new Error();
   const isList = Array.isArray(tools);
-  if (toolKindOf(tools)?.isNamed || (!isList && Symbol.iterator in tools)) {
+  if (findToolKind(tools)?.isNamed || (!isList && Symbol.iterator in tools)) {
     throw new TypeError('wrapTools takes a list of tools or an object of tools by name: not one tool, a Map or a Set.');
   }
 
   function wrap(key: string, tool: unknown): unknown {
-    const kind = toolKindOf(tool);
+    const kind = findToolKind(tool);
     if (!kind && typeof tool !== 'function') {
       if (!runsUnseen(tool)) return tool;
       throw new TypeError(
         `wrapTools cannot wrap the tool at ${key}. It takes plain functions, and function tools of the AI SDK, the OpenAI Agents SDK and LangChain, in one flat list or object. Wrap the function that this tool calls instead.`,
       );
     }
-    const name = isList || kind?.isNamed ? nameOf(key, tool) : key;
+    const name = isList || kind?.isNamed ? requireName(key, tool) : key;
     const isIn = (names: true | readonly PropertyKey[]): boolean =>
       names === true || names.includes(name) || (!isList && names.includes(key));
     const run = (kind ? Reflect.get(tool as object, kind.method) : tool) as Method;
@@ -57,21 +57,21 @@ export function wrapTools<Own extends object>(
     return kind ? withMethod(tool as object, kind, routed) : Object.defineProperty(routed, 'name', { value: name });
   }
 
-  const wrapped = keysOf(tools).map((key) => [key, wrap(key, Reflect.get(tools, key))]);
+  const wrapped = listKeys(tools).map((key) => [key, wrap(key, Reflect.get(tools, key))]);
   return (isList ? wrapped.map(([, tool]) => tool) : Object.fromEntries(wrapped)) as never;
 }
 
 /** With the methods of a class, which are not among its instance's own keys. */
-function keysOf(tools: object): string[] {
+function listKeys(tools: object): string[] {
   const parent: object | null = Object.getPrototypeOf(tools);
   if (Array.isArray(tools) || !parent || parent === Object.prototype) return Object.keys(tools);
   const methods = Object.entries(Object.getOwnPropertyDescriptors(parent))
     .filter(([name, { value }]) => name !== 'constructor' && typeof value === 'function')
     .map(([name]) => name);
-  return [...new Set([...Object.keys(tools), ...methods, ...keysOf(parent)])];
+  return [...new Set([...Object.keys(tools), ...methods, ...listKeys(parent)])];
 }
 
-function nameOf(key: string, tool: unknown): string {
+function requireName(key: string, tool: unknown): string {
   const { name, id } = tool as { name?: unknown; id?: unknown };
   const found = [name, id].find((candidate) => candidate && typeof candidate === 'string');
   if (found) return found as string;
@@ -101,7 +101,7 @@ function route(
     const current = caseIfAny();
     if (!current) return run(...args);
     // The tool gets its own arguments, and not their copy in JSON.
-    const call = (): Promise<unknown> => lastOf(name, run(...args)).then(result?.toRecord);
+    const call = (): Promise<unknown> => awaitLastResult(name, run(...args)).then(result?.toRecord);
     return current.callTool(name, argumentsOf(args), { ...traits, call }).then(result?.fromRecord);
   };
 }
@@ -113,7 +113,7 @@ function argumentsOf(args: unknown[]): unknown {
 }
 
 /** A tool may yield results on the way. The last counts, unless it returns one, as LangChain's do. */
-async function lastOf(name: string, running: unknown): Promise<unknown> {
+async function awaitLastResult(name: string, running: unknown): Promise<unknown> {
   const result = await running;
   if (isObject(result) && (result.lc_direct_tool_output === true || result.lg_name === 'Command')) {
     // Through JSON it would lose its class, and the graph would take it for text.

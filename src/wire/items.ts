@@ -79,6 +79,12 @@ export function call(id: unknown, name: unknown, args: unknown, more?: Partial<C
   return { kind: 'call', id: asText(id), name: tool, args: decoded(args === '' ? null : args) ?? {}, ...more };
 }
 
+/** The tool that a call names, in the spelling of OpenAI, Anthropic, LangChain or the AI SDK. */
+export function toolNameIn(report: unknown): unknown {
+  const { function: nested, name, toolName, tool_name, tool } = asFields(report);
+  return asFields(nested).name ?? name ?? toolName ?? tool_name ?? tool;
+}
+
 /** Whether a call, as an agent reports it, also says how it went. */
 export function statesOutcome(report: Fields): boolean {
   return ['result', 'output', 'error', 'errorText', 'status', 'state'].some((key) => key in report);

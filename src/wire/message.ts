@@ -1,7 +1,7 @@
 import { isObject } from '../util/json.ts';
 import { readInvocation } from './ai-sdk.ts';
 import { asFields, asList, type Fields, quoted } from './fields.ts';
-import { FORMATS } from './formats.ts';
+import { FORMATS, PROTOCOLS, type ProtocolName } from './formats.ts';
 import { ATTACHMENT, AUDIO, IMAGE, type Item, omitted, said, speakerOf, type TextItem } from './items.ts';
 import { withProviderFields } from './log-formats.ts';
 import { readChatFields, readToolResult } from './openai-chat.ts';
@@ -90,4 +90,9 @@ function readToolMessage(message: Fields, content: unknown): Item[] {
     if (parts.some((part) => part.kind === 'result')) return parts;
   }
   return readToolResult(message, content);
+}
+
+export function readWholeResponse(name: ProtocolName, body: unknown): Item[] {
+  const messages = (isObject(body) && PROTOCOLS[name].messagesIn?.(body)) || [];
+  return messages.flatMap((message) => readMessage(message, '\n\n') ?? []);
 }

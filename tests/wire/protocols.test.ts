@@ -4,8 +4,8 @@ import { convertToModelMessages, generateText, simulateReadableStream, streamTex
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
 import { parseEvent } from '../../src/net/server-events.ts';
-import { PROTOCOLS } from '../../src/wire/formats.ts';
-import { readStreamedResponse, readWholeResponse, responseProtocol, streamProtocol } from '../../src/wire/response.ts';
+import { PROTOCOLS, readStreamedResponse, responseProtocol, streamProtocol } from '../../src/wire/formats.ts';
+import { readWholeResponse } from '../../src/wire/message.ts';
 import { json, play, saying } from '../agent/support.ts';
 import { startServer } from '../support/stand-in.ts';
 

@@ -5,7 +5,7 @@ import type { Problem } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
 import type { Protocol } from '../../wire/format.ts';
 import { PROTOCOL_NAMES, PROTOCOLS } from '../../wire/formats.ts';
-import { namesIn } from './template.ts';
+import { namesIn } from '../placeholders.ts';
 
 const requestEntries = {
   method: optional(v.picklist(['POST', 'PUT', 'PATCH', 'GET']), 'The default is POST.'),
@@ -68,7 +68,7 @@ export const httpSchema = v.pipe(
 const USUAL_FIELDS = ['message', 'messages', 'conversation_id', 'context', 'options', 'now'];
 
 /** The request of a turn, with the usual body where none is written. */
-export function turnRequestOf({ url, method, headers, body, format, model, mcp }: HttpConfig): RequestConfig {
+export function buildTurnRequest({ url, method, headers, body, format, model, mcp }: HttpConfig): RequestConfig {
   if (body !== undefined || method === 'GET') return { url, method, headers, body };
   if (format) {
     const turn = { model, messages: '{messages}', conversationId: '{conversation_id}' };
@@ -82,16 +82,16 @@ export function turnRequestOf({ url, method, headers, body, format, model, mcp }
 }
 
 /** All that the agent is sent. */
-export function placeholdersOf(config: HttpConfig): string[] {
-  return namesIn([turnRequestOf(config), config.open]);
+export function listPlaceholders(config: HttpConfig): string[] {
+  return namesIn([buildTurnRequest(config), config.open]);
 }
 
 const PLACEHOLDERS = [...USUAL_FIELDS, 'mcp_url', 'open'];
 
 /** What is wrong with the settings, as far as can be told without a request. `open.url` must be a whole address. */
 export function httpProblems(config: HttpConfig, hasTools: boolean): Problem[] {
-  const turn = turnRequestOf(config);
-  const sent = placeholdersOf(config);
+  const turn = buildTurnRequest(config);
+  const sent = listPlaceholders(config);
   const sendsMcp = sent.includes('mcp_url');
   const messages = {
     'http.body':
@@ -126,4 +126,8 @@ export function addressProblem(url: string): string | undefined {
   const [origin] = /^https?:\/\/[^/?#]+/i.exec(url) ?? [];
   if (origin && namesIn(origin).length > 0) return 'A placeholder may stand in the path or the query, not in the host.';
   return origin && URL.canParse(url) ? undefined : 'Must be an address such as http://localhost:8000/chat.';
+}
+
+export function namesText({ reply, reply_event }: ReplyConfig): boolean {
+  return reply !== undefined || reply_event !== undefined;
 }

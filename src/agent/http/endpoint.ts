@@ -8,10 +8,10 @@ import { requestSecrets } from '../../redact/credential-fields.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { sleep } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
+import type { LookUp } from '../placeholders.ts';
 import { BadReply } from './bad-reply.ts';
 import { isEventStream, type Received, receive } from './reply.ts';
 import type { AgentRequest } from './request.ts';
-import type { LookUp } from './template.ts';
 
 /** With these statuses, as with a wrong shape, one odd message may be the cause rather than the settings. */
 const ABOUT_THE_MESSAGE = [400, 422];

@@ -4,13 +4,12 @@ import { valueAt } from '../../util/json-path.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer } from '../answer.ts';
 import { McpHost } from '../mcp/host.ts';
-import { placeholderValue } from '../values.ts';
+import { namesIn, placeholderValue } from '../placeholders.ts';
 import { BadReply } from './bad-reply.ts';
-import { type HttpConfig, httpProblems, placeholdersOf, type ReplyConfig, turnRequestOf } from './config.ts';
+import { buildTurnRequest, type HttpConfig, httpProblems, listPlaceholders, type ReplyConfig } from './config.ts';
 import { AgentEndpoint, type Caller, ConnectionLimiter } from './endpoint.ts';
 import { answerIn, foundAt, partialAnswerIn, type Received } from './reply.ts';
 import { compileRequest } from './request.ts';
-import { namesIn } from './template.ts';
 
 /** An agent behind a URL. */
 export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirst }: AdapterContext): AgentAdapter {
@@ -18,10 +17,10 @@ export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirs
   const problems = httpProblems(http, hasTools);
   if (problems.length > 0) throw new InputError(problems);
   const limiter = new ConnectionLimiter();
-  const turnRequest = turnRequestOf(http);
+  const turnRequest = buildTurnRequest(http);
   const turn = new AgentEndpoint(compileRequest(turnRequest, 'http'), limiter, timeout.seconds);
   const opener = http.open && new AgentEndpoint(compileRequest(http.open, 'http.open'), limiter, timeout.seconds);
-  const mcpHost = placeholdersOf(http).includes('mcp_url') ? new McpHost() : undefined;
+  const mcpHost = listPlaceholders(http).includes('mcp_url') ? new McpHost() : undefined;
   const { conversation_id: idPath = 'conversation_id' } = http;
 
   async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {

@@ -4,8 +4,8 @@ import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
-import { PROTOCOLS } from '../../wire/formats.ts';
-import { readWholeResponse, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/response.ts';
+import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
+import { readWholeResponse } from '../../wire/message.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
 import { type AnswerObject, OUTCOME_UNKNOWN, type ReportedToolCall } from '../answer.ts';
 import {
@@ -17,7 +17,7 @@ import {
   type Reading,
   wrongFormat,
 } from './bad-reply.ts';
-import type { ReplyConfig } from './config.ts';
+import { namesText, type ReplyConfig } from './config.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
 import { agentText, type Candidate, candidatesIn, isSpoken, richPartIn, stringsIn } from './shapes.ts';
 import { type ReplyContent, readPartialStream, readStream, type Stream, streamReadings } from './stream.ts';
@@ -102,7 +102,7 @@ export function answerIn(received: Received, config: ReplyConfig): AnswerObject 
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new BadReply('asked for a tool to be run for it', received, { remedy, needsSetting: true });
   }
-  if (!(config.text_only ?? (reply || config.reply_event))) refuseRichReply(received, reply);
+  if (!(config.text_only ?? namesText(config))) refuseRichReply(received, reply);
   if (rivals) throw ambiguousReply('sent several texts', received, rivals.map(toReading));
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
   if (text === undefined && config.format && !reply && !events) throw wrongFormat(received, config.format);

@@ -2,9 +2,8 @@ import type { HttpRequest } from '../../net/http.ts';
 import { InputError } from '../../util/errors.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
-import { toText } from '../values.ts';
+import { compileJson, fillText, type LookUp, namesIn, toText } from '../placeholders.ts';
 import type { RequestConfig } from './config.ts';
-import { compileJson, fillText, type LookUp, namesIn } from './template.ts';
 
 export type AgentRequest = HttpRequest & { headers: Record<string, string> };
 

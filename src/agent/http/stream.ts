@@ -2,11 +2,12 @@ import type { HttpResponse } from '../../net/http.ts';
 import type { StreamEvent } from '../../net/server-events.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
-import { PROTOCOLS, type ProtocolName } from '../../wire/formats.ts';
-import { readStreamedResponse } from '../../wire/response.ts';
+import { memo } from '../../util/memo.ts';
+import { PROTOCOLS, type ProtocolName, readStreamedResponse } from '../../wire/formats.ts';
 import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../answer.ts';
 import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
+import { namesText } from './config.ts';
 import { findFailure } from './failures.ts';
 import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn, TEXT_KEYS } from './shapes.ts';
 import { CallList, callsInEvents, reportsCalls } from './tool-calls.ts';
@@ -80,10 +81,6 @@ function endsWithinEvent(events: readonly StreamEvent[]): boolean {
   return typeof last === 'string' && last.startsWith('{') && isObject(events.at(-2)?.data);
 }
 
-function namesText({ reply, reply_event }: ReplyConfig): boolean {
-  return reply !== undefined || reply_event !== undefined;
-}
-
 function spokenText(stream: Stream, config: ReplyConfig, protocolText?: string): string | undefined {
   if (stream.format && !namesText(config)) return protocolText;
   const settings: ReplyConfig = stream.format ? { reply_pieces: 'join', ...config } : config;
@@ -123,9 +120,7 @@ function sourcesIn(events: readonly StreamEvent[], config: ReplyConfig, find = c
     for (const { path, text } of find(reply ? valueAt(value, reply, isSpoken) : value, '', reply)) {
       if (!text) continue;
       const label = wanted ?? eventLabel(event);
-      const source = sources.get(`${label} ${path}`) ?? { kind: label, path, pieces: [] };
-      source.pieces.push(text);
-      sources.set(`${label} ${path}`, source);
+      memo(sources, `${label} ${path}`, () => ({ kind: label, path, pieces: [] })).pieces.push(text);
     }
   }
   return [...sources.values()];

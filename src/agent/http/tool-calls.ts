@@ -1,10 +1,9 @@
 import type { StreamEvent } from '../../net/server-events.ts';
 import { NOT_RUN } from '../../record/tool-failure.ts';
 import { isObject } from '../../util/json.ts';
-import { valueAt } from '../../util/json-path.ts';
 import { memo } from '../../util/memo.ts';
 import { asFields, type Fields } from '../../wire/fields.ts';
-import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome } from '../../wire/items.ts';
+import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome, toolNameIn } from '../../wire/items.ts';
 import { readContent, readMessage } from '../../wire/message.ts';
 import { readChatFields } from '../../wire/openai-chat.ts';
 import { MAX_TOOL_CALLS_PER_TURN, OUTCOME_UNKNOWN } from '../answer.ts';
@@ -76,7 +75,7 @@ function reportedOutcome({ value, failed, status }: ResultItem): Fields {
 
 /** The calls that a response lists, or that its messages show. */
 export function toolCallsIn(body: unknown): unknown[] {
-  const listed = isObject(body) && (body.tool_calls ?? body.toolCalls);
+  const listed = listedCalls(body);
   if (listed) return [listed].flat();
   const calls = new CallList();
   const addFrom = (value: unknown, ifNoOutcome: string): void => {
@@ -104,12 +103,12 @@ const TOOL_EVENT = /^(?!data-).*(?:tool|function)/i;
 const FAILED_TOOL_EVENT = /error|fail|denied|reject|cancel|approval.?requ/i;
 
 export function reportsCalls({ kind, data }: StreamEvent): boolean {
-  return kind === 'tool_call' || kind === 'tool_result' || listsCalls(data);
+  return kind === 'tool_call' || kind === 'tool_result' || Boolean(listedCalls(data));
 }
 
-function listsCalls(data: unknown): boolean {
+function listedCalls(data: unknown): unknown {
   const { tool_calls, toolCalls } = asFields(data);
-  return Boolean(tool_calls ?? toolCalls);
+  return tool_calls ?? toolCalls;
 }
 
 /** In events of no protocol: `tool_call` events, with their `tool_result`s, and the calls that other events list. */
@@ -120,7 +119,7 @@ export function callsInEvents(events: readonly StreamEvent[]): unknown[] {
   const unread = new Set<unknown>();
   for (const { kind, data } of events) {
     const fields = asFields(data);
-    const name = fields.name ?? fields.toolName ?? fields.tool_name ?? fields.tool ?? valueAt(fields, 'function.name');
+    const name = toolNameIn(data);
     const id = fields.tool_call_id ?? fields.toolCallId ?? fields.call_id ?? fields.id ?? name;
     if (kind === 'tool_call' && typeof name === 'string') {
       calls.add(id, fields);
@@ -128,12 +127,11 @@ export function callsInEvents(events: readonly StreamEvent[]): unknown[] {
       calls.settle(id, { status: undefined, state: undefined, result: fields.output ?? fields.content, ...fields });
     } else if (FAILED_TOOL_EVENT.test(kind) && calls.has(id)) {
       calls.settle(id, { error: fields.error || fields.message || `The call ended in a "${kind}" event.` });
-    } else if (TOOL_EVENT.test(kind) && !listsCalls(data)) unread.add(typeof name === 'string' ? name : undefined);
+    } else if (TOOL_EVENT.test(kind) && !listedCalls(data)) unread.add(typeof name === 'string' ? name : undefined);
     else listed.push(...toolCallsIn(data));
   }
   const read = [...calls.all(), ...listed];
   if (unread.size > 1 || read.length > 0) unread.delete(undefined);
-  for (const call of read)
-    unread.delete(valueAt(call, 'name') ?? valueAt(call, 'tool') ?? valueAt(call, 'function.name'));
+  for (const call of read) unread.delete(toolNameIn(call));
   return [...read, ...[...unread].map((name) => ({ ...UNREAD_CALL, name: name ?? UNREAD_CALL.name }))];
 }

@@ -1,7 +1,7 @@
 import { isObject } from '../../util/json.ts';
 import { asFields } from '../../wire/fields.ts';
 import type { AdapterHost, SessionStart } from '../adapter.ts';
-import { callForModel } from '../values.ts';
+import { callForModel } from '../session.ts';
 
 /** The newest first. They agree on all that a server of tools needs. */
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26'];

@@ -7,15 +7,10 @@ import type { BudgetLimits } from '../../run/budget/meter.ts';
 import { openRun } from '../../store/runs.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
+import type { DeriveOptions } from './derive.ts';
+import { renderDerivation } from './render.ts';
 
-interface Flags extends CommonFlags, BudgetLimits {
-  sample?: number;
-  seed?: number;
-  out?: string;
-  model: boolean;
-  verbatim?: boolean;
-  concurrency?: number;
-}
+type Flags = CommonFlags & BudgetLimits & DeriveOptions;
 
 function showProgress(done: number, of: number): void {
   if (process.stderr.isTTY) setStatusLine(done < of ? `${done} of ${of} drafted…` : '');
@@ -37,10 +32,7 @@ const derive = command(
 
 export default addLimitOptions(derive).action(
   answering(async (name: string, { project, ...flags }: Flags) => {
-    const [{ deriveScenarios }, { renderDerivation }] = await Promise.all([
-      import('./derive.ts'),
-      import('./render.ts'),
-    ]);
+    const { deriveScenarios } = await import('./derive.ts');
     const run = openRun(name, findProjectRoot({ project }));
     const projectFile = project && statSync(project).isFile() ? project : undefined;
     const budget = new Budget(flags);

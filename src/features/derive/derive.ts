@@ -79,12 +79,9 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
     entry: entryFor(source, folder, setting),
   }));
   const waiting = jobs.filter(({ entry }) => entry.status === 'written');
-  hideFromGit(
-    folder,
-    waiting.map(({ entry }) => entry.file),
-  );
+  const files = waiting.map(({ entry }) => entry.file);
+  hideFromGit(folder, files);
 
-  const total = waiting.length;
   let done = 0;
   async function work(): Promise<void> {
     for (let job = waiting.shift(); job; job = waiting.shift()) {
@@ -97,7 +94,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
       writeFileSync(job.entry.file, comments + scenarioToYaml(scenario), { flag: 'wx' });
       job.entry.notes = notes;
       job.entry.goalTools = typeof scenario.goal === 'string' ? [] : Object.keys(scenario.goal);
-      options.onProgress?.(++done, total);
+      options.onProgress?.(++done, files.length);
     }
   }
   // After a failure no further call is made, and those under way are still written.

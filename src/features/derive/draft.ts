@@ -9,7 +9,7 @@ import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
 import { namedFacts, statedFacts } from './facts.ts';
-import { asksForAction, callsThatCount, deriveGoal, leavesOf, seemsToWrite } from './goal.ts';
+import { asksForAction, callsThatCount, deriveGoal, listLeaves, seemsToWrite } from './goal.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
@@ -97,7 +97,7 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
     goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
     intent: isStructured ? wants : undefined,
     // A user who is told the goal in words still has to know its values.
-    facts: namedFacts([...stated, ...(isStructured && !wants ? [] : leavesOf(values)), ...(screen?.answers ?? [])]),
+    facts: namedFacts([...stated, ...(isStructured && !wants ? [] : listLeaves(values)), ...(screen?.answers ?? [])]),
     style_examples: styleExamples(
       copied.filter(({ turn }) => !scripted.includes(turn)),
       stated,

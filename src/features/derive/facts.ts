@@ -4,7 +4,7 @@ import { isQuestion } from '../../check/text/manner.ts';
 import { positionsOf } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { isShort, isValueField, leavesOf, MODE_FIELD } from './goal.ts';
+import { isShort, isValueField, listLeaves, MODE_FIELD } from './goal.ts';
 import { FAKE_CONTACTS } from './scrub.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
 
@@ -23,7 +23,7 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
   const written = said.map(({ text }) => text).join('\n');
   const folded = fold(written);
   // Later calls come first, so that a corrected value has the plain name.
-  const passed = calls.toReversed().flatMap(({ args, error }) => (error === undefined ? leavesOf(args) : []));
+  const passed = calls.toReversed().flatMap(({ args, error }) => (error === undefined ? listLeaves(args) : []));
   const contacts = Object.entries(FAKE_CONTACTS).flatMap(([kind, pattern]): Fact[] =>
     [...written.matchAll(new RegExp(pattern, 'g'))].map(([value]) => [
       kind === 'email' ? kind : `${kind} number`,

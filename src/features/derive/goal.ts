@@ -63,8 +63,8 @@ function repeatable(value: Json, issued: ReadonlySet<string>, depth: number): Js
 function issuedBy(calls: readonly Call[]): Set<string> {
   const [seen, issued] = [new Set<string>(), new Set<string>()];
   for (const { args, result = null, writes } of calls) {
-    for (const [, value] of leavesOf(args)) seen.add(String(value));
-    for (const [key, value] of leavesOf(result)) {
+    for (const [, value] of listLeaves(args)) seen.add(String(value));
+    for (const [key, value] of listLeaves(result)) {
       const isIdentifier = /\b(?:id|ref|reference|code|number)$/.test(spoken(key));
       if (writes && isIdentifier && !seen.has(String(value))) issued.add(String(value));
       seen.add(String(value));
@@ -81,7 +81,7 @@ export function leavesWithPaths(value: Json, path: readonly string[] = []): [rea
 }
 
 /** Each text or number, with the name of the field that holds it. */
-export function leavesOf(value: Json): [key: string, value: string | number][] {
+export function listLeaves(value: Json): [key: string, value: string | number][] {
   return leavesWithPaths(value).map(([path, leaf]) => [path.at(-1) ?? '', leaf]);
 }
 

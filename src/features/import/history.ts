@@ -4,15 +4,15 @@ import type { Item, ModelExchange } from '../../wire/items.ts';
 const USER = 'user:';
 const RESULT = 'result';
 
-/** Identifies an item when a later call repeats it. Ids and results are left out, because frameworks rewrite them between calls. */
-function markOf(item: Item): string | undefined {
+/** A mark identifies an item when a later call repeats it. Ids and results are left out, because frameworks rewrite them between calls. */
+function toMark(item: Item): string | undefined {
   if (item.kind === 'user' || item.kind === 'agent') return `${item.kind}:${item.text.trim()}`;
   if (item.kind === 'call') return `call:${item.name}:${canonicalize(item.args)}`;
   return item.kind === 'result' ? RESULT : undefined;
 }
 
-function marksOf(items: readonly Item[]): string[] {
-  return items.map(markOf).filter((mark) => mark !== undefined);
+function listMarks(items: readonly Item[]): string[] {
+  return items.map(toMark).filter((mark) => mark !== undefined);
 }
 
 function isFromAgent(mark: string): boolean {
@@ -31,7 +31,7 @@ export class MessageHistory {
 
   /** Whether the input repeats anything that the agent has said or done here. */
   isContinuedBy(input: readonly Item[]): boolean {
-    return marksOf(input).some((mark) => isFromAgent(mark) && this.#lastSeenAt.has(mark));
+    return listMarks(input).some((mark) => isFromAgent(mark) && this.#lastSeenAt.has(mark));
   }
 
   /**
@@ -39,14 +39,14 @@ export class MessageHistory {
    * later request, it is the user repeating themselves.
    */
   add({ input, output }: ModelExchange, sameRequest: boolean): Item[] {
-    const [repeated, resumeAt] = this.#align(marksOf(input), sameRequest);
+    const [repeated, resumeAt] = this.#align(listMarks(input), sameRequest);
     const added: Item[] = [];
     let seen = 0;
     let position = resumeAt;
     let isNew = this.#marks.length === 0;
     let unplaced: Item[] = [];
     for (const item of [...input, ...output]) {
-      const mark = markOf(item);
+      const mark = toMark(item);
       if (item.kind === 'system') {
         if (!this.#hasPrompt) added.push(item);
       } else if (mark === undefined) (isNew ? added : unplaced).push(item);

@@ -45,7 +45,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
   const files = await findLogs(patterns, cwd);
   const skipped = new Skipped();
   const writer = RunWriter.create(root, describeNewRun(patterns, files));
-  const names = new Names();
+  const nextName = createNamer();
   const formats = new Set<string>();
   const endings: ImportedRun['endings'] = {};
   let count = 0;
@@ -65,7 +65,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
     }
     if (trial && count === 0) trials = new Trials(trial.setup, place.file);
     if (Boolean(trial) !== Boolean(trials)) throw new InputError({ ...place, message: MIXED });
-    const scenario = trial && found.id !== undefined ? found.id : names.next(found);
+    const scenario = trial && found.id !== undefined ? found.id : nextName(found);
     const verdict = trial && trials?.add(scenario, replicate, trial, place);
     const ending = found.ending ?? built.ending;
     const id = conversationKey({ scenario, replicate });
@@ -129,26 +129,27 @@ function nothingFound(patterns: readonly string[], skipped: Skipped): InputError
 
 const NUMBERED = /^(.*)~(\d+)$/s;
 
-/** Gives each conversation a name that no other has with the same replicate. Made-up names cost no memory. */
-class Names {
-  readonly #given = new Set<string>();
-  readonly #lastNumbers = new Map<string, number>();
-
-  /** The log's own id, with `~2` on its second use. Without one, the file's name and a number. */
-  next({ id, replicate = 0, place: { file } }: Found): string {
+/**
+ * Gives each conversation a name that no other has with the same replicate: the log's own id, with `~2` on its second
+ * use, or else the file's name and a number. Made-up names cost no memory.
+ */
+function createNamer(): (found: Found) => string {
+  const given = new Set<string>();
+  const lastNumbers = new Map<string, number>();
+  return ({ id, replicate = 0, place: { file } }) => {
     const keyOf = (name: string): string => (replicate === 0 ? name : `${name}\0${replicate}`);
-    if (id !== undefined && !this.#given.has(keyOf(id))) {
+    if (id !== undefined && !given.has(keyOf(id))) {
       const [, stem = '', number] = NUMBERED.exec(id) ?? [];
-      if (!(Number(number) <= (this.#lastNumbers.get(keyOf(stem)) ?? 0))) {
-        this.#given.add(keyOf(id));
+      if (!(Number(number) <= (lastNumbers.get(keyOf(stem)) ?? 0))) {
+        given.add(keyOf(id));
         return id;
       }
     }
     const stem = id ?? basename(file, extname(file));
-    let number = this.#lastNumbers.get(keyOf(stem)) ?? (id === undefined ? 0 : 1);
+    let number = lastNumbers.get(keyOf(stem)) ?? (id === undefined ? 0 : 1);
     do number++;
-    while (this.#given.has(keyOf(`${stem}~${number}`)));
-    this.#lastNumbers.set(keyOf(stem), number);
+    while (given.has(keyOf(`${stem}~${number}`)));
+    lastNumbers.set(keyOf(stem), number);
     return `${stem}~${number}`;
-  }
+  };
 }

@@ -11,7 +11,7 @@ import { readTau2, readTauBench } from './formats/tau.ts';
 import type { Entry, Found, LogFile, Logged, TraceSpan } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
-import { joinThreads, orderOf, type Part } from './threads.ts';
+import { joinThreads, type Part, readOrder } from './threads.ts';
 import { joinTraces, type PlacedSpan } from './traces.ts';
 
 /** Gives undefined for an entry that is not of its format. */
@@ -35,7 +35,7 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
   function* recognise({ value, place, list, format = 'messages' }: Entry): Iterable<Found> {
     const skip = (reason: string): void => skipped.add(reason, place);
     if (Array.isArray(value)) {
-      const items = value.some((each) => sessionOf(asFields(each))) ? undefined : readMessages(value);
+      const items = value.some((each) => findSession(asFields(each))) ? undefined : readMessages(value);
       if (items) yield { format, items, place };
       else if (value.length === 0) skip('empty list');
       else for (const each of value) yield* recognise({ value: each, place });
@@ -56,7 +56,7 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
       if (found) return;
     }
 
-    const id = sessionOf(value);
+    const id = findSession(value);
     const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
     if (!content) {
       const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
@@ -66,7 +66,7 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
       return yield { format, id: asText(value.id), items: [...content.input, ...content.output], place };
     }
     // Messages without an id belong together when they are in the same list.
-    parts.add(id === undefined ? `list ${list}` : `id ${id}`, { format, id, place, order: orderOf(value), content });
+    parts.add(id === undefined ? `list ${list}` : `id ${id}`, { format, id, place, order: readOrder(value), content });
   }
 
   function* recogniseAll(entries: Iterable<Entry>): Iterable<Found> {
@@ -88,7 +88,7 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
 const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
 
 /** The id that ties entries to one conversation, under the names that logs give it. */
-function sessionOf(entry: Fields): string | undefined {
+function findSession(entry: Fields): string | undefined {
   for (const fields of [entry, asFields(entry.metadata)]) {
     const key = SESSION_KEYS.find((name) => asText(fields[name]));
     if (key) return asText(fields[key]);

@@ -1,3 +1,4 @@
+import { memo } from '../../util/memo.ts';
 import type { LogPosition } from './logged.ts';
 
 const MAX_REASONS = 50;
@@ -17,8 +18,7 @@ export class Skipped {
 
   add(given: string, { file, line }: LogPosition): void {
     const reason = this.#groups.size < MAX_REASONS || this.#groups.has(given) ? given : 'other reasons';
-    const group = this.#groups.get(reason) ?? { reason, count: 0, places: [] };
-    this.#groups.set(reason, group);
+    const group = memo(this.#groups, reason, () => ({ reason, count: 0, places: [] }));
     group.count++;
     if (group.places.length >= MAX_PLACES) return;
     if (!group.places.some((place) => place.file === file && place.line === line)) group.places.push({ file, line });

@@ -13,24 +13,21 @@ export interface Piece {
   isOpen?: boolean;
 }
 
-/** Cuts a stream of bytes into values. */
-export interface Splitter {
-  push(chunk: Buffer): Iterable<Piece>;
-  end(): Iterable<Piece>;
-}
-
-/** Collects a value that spans chunks, up to the limit. */
-class PendingBytes {
+/** Cuts a stream of bytes into values, and collects one that spans chunks, up to the limit. */
+export abstract class Splitter {
   #parts: Buffer[] = [];
   #size = 0;
 
-  add(part: Buffer): void {
+  abstract push(chunk: Buffer): Iterable<Piece>;
+  abstract end(): Piece[];
+
+  protected collect(part: Buffer): void {
     this.#size += part.length;
     if (this.#size > MAX_ENTRY_BYTES) this.#parts = [];
     else if (part.length > 0) this.#parts.push(part);
   }
 
-  take(): Buffer | undefined {
+  protected takeBytes(): Buffer | undefined {
     const [parts, size] = [this.#parts, this.#size];
     this.#parts = [];
     this.#size = 0;
@@ -40,22 +37,21 @@ class PendingBytes {
 }
 
 /** JSON Lines. A broken line harms no other. */
-export class LineSplitter implements Splitter {
-  readonly #pending = new PendingBytes();
+export class LineSplitter extends Splitter {
   #line = 0;
 
   *push(chunk: Buffer): Iterable<Piece> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      this.#pending.add(chunk.subarray(start, end));
+      this.collect(chunk.subarray(start, end));
       start = end + 1;
       yield* this.end();
     }
-    this.#pending.add(chunk.subarray(start));
+    this.collect(chunk.subarray(start));
   }
 
   end(): Piece[] {
-    return [{ bytes: this.#pending.take(), line: ++this.#line }];
+    return [{ bytes: this.takeBytes(), line: ++this.#line }];
   }
 }
 
@@ -73,8 +69,7 @@ const CLOSE_OBJECT = 0x7d;
  * JSON documents, one after another. A top-level array is cut into its elements, so its size has no limit. This only
  * finds where values end, and leaves them to `JSON.parse`, which is many times faster than a streaming parser.
  */
-export class DocumentSplitter implements Splitter {
-  readonly #pending = new PendingBytes();
+export class DocumentSplitter extends Splitter {
   #line = 1;
   #lists = 0;
   #inList = false;
@@ -87,7 +82,7 @@ export class DocumentSplitter implements Splitter {
   *push(chunk: Buffer): Iterable<Piece> {
     for (let start = this.#findStart(chunk, 0); start < chunk.length; ) {
       const end = this.#findEnd(chunk, start);
-      this.#pending.add(chunk.subarray(start, end));
+      this.collect(chunk.subarray(start, end));
       if (end === undefined) return;
       yield this.#take();
       start = this.#findStart(chunk, end);
@@ -102,7 +97,7 @@ export class DocumentSplitter implements Splitter {
   #take(): Piece {
     const line = this.#startLine;
     this.#startLine = 0;
-    return { bytes: this.#pending.take(), line, list: this.#inList ? this.#lists : undefined };
+    return { bytes: this.takeBytes(), line, list: this.#inList ? this.#lists : undefined };
   }
 
   #findStart(chunk: Buffer, from: number): number {

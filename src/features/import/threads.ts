@@ -43,7 +43,7 @@ export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'd
 
 const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
-export function orderOf(entry: Fields): Part['order'] {
+export function readOrder(entry: Fields): Part['order'] {
   return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
 }
 
@@ -53,7 +53,7 @@ export function orderOf(entry: Fields): Part['order'] {
  */
 function inOrder(entries: Part[], skipped: Skipped): Part[] {
   if (entries.length < 2) return entries;
-  const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(rankOf) }));
+  const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(parseRank) }));
   const usable = [0, 1].filter((key) => ranked.every(({ ranks }) => Number.isFinite(ranks[key])));
   const unread = usable.length === 0 && ranked.find(({ ranks }) => ranks.some(Number.isNaN));
   if (unread) skipped.add("time or position that is unclear, so the file's order was kept", unread.entry.place);
@@ -61,7 +61,7 @@ function inOrder(entries: Part[], skipped: Skipped): Part[] {
   return ranked.map(({ entry }) => entry);
 }
 
-function rankOf(text: string | null): number | undefined {
+function parseRank(text: string | null): number | undefined {
   if (text === null) return undefined;
   if (Number.isFinite(Number(text))) return Number(text);
   if (ISO_INSTANT.test(text)) return Date.parse(text);

@@ -35,7 +35,7 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   const byId = new Map(given.map((span, index) => [span.id ?? `#${index}`, span]));
   for (const span of given) if (span.id && byId.get(span.id) !== span) skip('span that was exported twice', span);
   const spans = [...byId.values()];
-  const ancestors = (span: TraceSpan): TraceSpan[] => ancestorsOf(span, byId);
+  const ancestors = (span: TraceSpan): TraceSpan[] => findAncestors(span, byId);
   // A framework and the model's client may both record one call. The inner span is closer to what was sent.
   const wrappers = new Set(spans.filter((span) => span.model).flatMap(ancestors));
   const outermost = spans.find((span) => span.overall && !ancestors(span).some((above) => above.overall || above.tool));
@@ -57,7 +57,7 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   return { input: [...prompt, ...overall.input], output: [...work, ...overall.output] };
 }
 
-function ancestorsOf(span: TraceSpan, byId: ReadonlyMap<string, TraceSpan>): TraceSpan[] {
+function findAncestors(span: TraceSpan, byId: ReadonlyMap<string, TraceSpan>): TraceSpan[] {
   const found = new Set<TraceSpan>();
   for (let above = byId.get(span.parent ?? ''); above && !found.has(above); above = byId.get(above.parent ?? '')) {
     if (found.add(above).size === MAX_ANCESTORS) break;

@@ -34,11 +34,8 @@ export async function interview(root: string): Promise<InitChoices> {
   if (!offer) return choices;
   const { server, names } = offer;
   const agentModel = isModel ? await chooseModel('Which model is the agent?', names) : undefined;
-  return {
-    ...choices,
-    agentModel,
-    model: { ...server, model: await chooseModel('Which model plays the users?', names) },
-  };
+  const model = await chooseModel('Which model plays the users?', names);
+  return { ...choices, agentModel, model: { ...server, model } };
 }
 
 async function answerTo<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {

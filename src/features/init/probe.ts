@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ambiguousReply, BadReply, type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
-import { type HttpConfig, type ReplyConfig, turnRequestOf } from '../../agent/http/config.ts';
+import { buildTurnRequest, type HttpConfig, namesText, type ReplyConfig } from '../../agent/http/config.ts';
 import { answerIn, isEventStream, type Received, readingsIn, receive } from '../../agent/http/reply.ts';
 import { compileRequest } from '../../agent/http/request.ts';
 import { HttpError, send } from '../../net/http.ts';
@@ -21,10 +21,10 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
   try {
     const settings = await findSettings(await greet(http, options.signal), options);
     // A format also chooses the request, so the request that worked is written out where the two differ.
-    const { body } = turnRequestOf(http);
+    const { body } = buildTurnRequest(http);
     const isSameRequest = !settings.format || (settings.format === 'openai' && 'model' in Object(body));
     // A path alone would also waive the refusal of answers with buttons or cards, which nobody has asked for.
-    const text_only = settings.reply || settings.reply_event ? false : undefined;
+    const text_only = namesText(settings) ? false : undefined;
     return { ...http, ...settings, text_only, body: isSameRequest ? undefined : body };
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
@@ -44,7 +44,7 @@ async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> 
     options: {},
     now: new Date().toISOString(),
   };
-  const request = compileRequest(turnRequestOf(http), 'http')((name) => values[name]);
+  const request = compileRequest(buildTurnRequest(http), 'http')((name) => values[name]);
   const stream = new EventStream();
   request.onText = (piece, response) => isEventStream(response) && stream.feed(piece);
   return receive(await send(request, { timeoutMs: TIMEOUT_MS, signal }));

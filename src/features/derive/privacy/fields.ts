@@ -63,7 +63,7 @@ const KEY_ABBREVIATIONS = vocabulary('id ids no num qty ref sku dob ssn iban url
 /** A date before this may be a birth date, whatever its field is called. */
 const MIN_YEAR = 2015;
 
-export function personalKindOf(path: readonly string[]): PersonalKind | undefined {
+export function findPersonalKind(path: readonly string[]): PersonalKind | undefined {
   const [own = '', ...outer] = path.map(spoken).reverse();
   const kindOf = (words: string): PersonalKind | undefined => PERSONAL_FIELDS.find(([, form]) => form.test(words))?.[0];
   if (/e ?mail|phone/.test(own)) return undefined;
@@ -83,7 +83,7 @@ export function isKnownKey(key: string): boolean {
 
 /** Only when the field is known to hold something harmless, and the value has the form of such a thing. */
 export function isHarmlessValue(field: CallField, value: string | number): boolean {
-  if (personalKindOf(field.path)) return false;
+  if (findPersonalKind(field.path)) return false;
   const [name, tool, text] = [spoken(field.path.at(-1) ?? ''), spoken(field.tool), String(value).trim()];
   // Six capitals are a booking's code, but a payment's reference may be a surname.
   if (REFERENCE_FIELD.test(name) && isReference(text)) return /\d/.test(text) || !/^ref/.test(name);

@@ -10,11 +10,11 @@ import { FAKE_CONTACTS } from '../scrub.ts';
 import { type Said, saidIn } from '../turns.ts';
 import {
   type CallField,
+  findPersonalKind,
   isHarmlessValue,
   isKnownKey,
   isReference,
   type PersonalKind,
-  personalKindOf,
   REFERENCE_FIELD,
 } from './fields.ts';
 import {
@@ -82,7 +82,7 @@ export class Screen {
     for (const { name: tool, args, result = null } of calls) {
       for (const [path, value] of leavesWithPaths([args, result])) {
         if (isHarmlessValue({ tool, path }, value)) this.#harmless.add(normalised(value));
-        else if (personalKindOf(path)) this.#notePersonal(String(value));
+        else if (findPersonalKind(path)) this.#notePersonal(String(value));
       }
     }
     for (const line of said) this.#learnFrom(line);
@@ -162,7 +162,7 @@ export class Screen {
     if (!isKnownKey(name)) return false;
     const text = normalised(value);
     if (this.#withoutFakeValues(String(value)).trim() === CLEARED) return true;
-    if (personalKindOf([name])) return false;
+    if (findPersonalKind([name])) return false;
     return this.#harmless.has(text) || copied.some((line) => phrases([text]).test(line.text));
   }
 
@@ -188,7 +188,7 @@ export class Screen {
     const question = questionIn(line.asked);
     if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
-    else if (isPersonalTopic(question) && personalKindOf([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
+    else if (isPersonalTopic(question) && findPersonalKind([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
     const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
     this.#notePersonal(given);
   }
@@ -227,13 +227,13 @@ export class Screen {
     if (text.replace(CONTACT, '') === '' || (isHarmlessValue(field, value) && this.#harmless.has(text))) return value;
     this.changedArguments.add([field.tool, ...field.path.slice(0, 1)].join('.'));
     // What the person did not say, the simulated user cannot give, so a made-up value could never be met.
-    const kind = personalKindOf(field.path);
+    const kind = findPersonalKind(field.path);
     return kind && text.length <= MAX_VALUE_LENGTH && written.includes(text) ? this.#makeUp(kind, text) : undefined;
   }
 
   #answer(line: Said): void {
     const name = askedFor(line);
-    const kind = name && personalKindOf([name]);
+    const kind = name && findPersonalKind([name]);
     const isGiven = [...this.#madeUp.values()].some((value) => line.text.includes(value));
     if (!name || !kind || isGiven || !isKnownKey(name) || hasOnlyPlainWords(tokenize(line.text))) return;
     this.answers.push([name, this.#makeUp(kind, `answer to ${name}`)]);

@@ -43,7 +43,7 @@ function readEvent(event: Fields): Item[] {
     case 'Wizard/pick_suggestion':
       return said('agent', event.Text);
     case 'Wizard/query':
-      return [call(undefined, event.APIName, argumentsOf(event.Constraints))];
+      return [call(undefined, event.APIName, readConstraints(event.Constraints))];
     case 'KnowledgeBase/return_item':
       return result(undefined, event.APIName, { Item: event.Item ?? null, TotalItems: event.TotalItems ?? null });
     case 'User/complete':
@@ -54,7 +54,7 @@ function readEvent(event: Fields): Item[] {
 }
 
 /** A field that is constrained more than once gets a list. */
-function argumentsOf(constraints: unknown): Fields {
+function readConstraints(constraints: unknown): Fields {
   const values = new Map<string, Json[]>();
   for (const [field, value] of asList(constraints).flatMap((constraint) => Object.entries(asFields(constraint)))) {
     values.set(field, [...(values.get(field) ?? []), decodedTwice(value)]);

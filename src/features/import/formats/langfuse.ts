@@ -3,6 +3,7 @@ import { readExchange } from '../../../wire/exchange.ts';
 import { asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
 import { readToolOutput } from '../../../wire/items.ts';
 import type { TraceSpan } from '../logged.ts';
+import { parseTime } from './otel.ts';
 
 const format = 'langfuse';
 
@@ -18,7 +19,7 @@ export function readLangfuse(entry: Fields): TraceSpan[] | undefined {
     trace: id,
     session: asText(trace.sessionId),
     id: rootOf(id),
-    start: timeOf(trace.timestamp),
+    start: parseTime(trace.timestamp),
     overall: readExchange(trace.input, trace.output),
   };
   const observations = asList(entry.observations ?? trace.observations).filter(isObject);
@@ -34,7 +35,7 @@ function readObservation(observation: Fields): TraceSpan {
     session: asText(observation.sessionId),
     id: asText(observation.id),
     parent: asText(observation.parentObservationId) ?? rootOf(trace),
-    start: timeOf(observation.startTime),
+    start: parseTime(observation.startTime),
   };
   if (type === 'GENERATION') span.model = readExchange(input, output);
   else if (type === 'TOOL') {
@@ -46,8 +47,4 @@ function readObservation(observation: Fields): TraceSpan {
 
 function rootOf(trace: string): string {
   return `trace:${trace}`;
-}
-
-function timeOf(value: unknown): number {
-  return Date.parse(asText(value) ?? '') || 0;
 }

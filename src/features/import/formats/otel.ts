@@ -31,13 +31,13 @@ function readSpan(span: Fields): TraceSpan {
     trace: traceOf(span) ?? '',
     id: asText(span.spanId ?? span.span_id ?? context.span_id ?? context.spanId ?? span.id),
     parent: asText(parent ?? asFields(span.parentSpanContext).spanId),
-    start: timeOf(span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time ?? span.startTime),
+    start: parseTime(span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time ?? span.startTime),
     ...readAttributes(attributes, failed ? (asText(status.message ?? status.description) ?? '') : undefined),
   };
 }
 
-/** Nanoseconds, a date, or the JavaScript SDK's pair of seconds and nanoseconds. */
-function timeOf(value: unknown): number {
+/** Gives milliseconds for nanoseconds, a date, or the JavaScript SDK's pair of seconds and nanoseconds. */
+export function parseTime(value: unknown): number {
   if (Array.isArray(value)) return Number(asText(value[0])) * 1e3 + Number(asText(value[1])) / 1e6 || 0;
   const text = asText(value) ?? '';
   return Number.isNaN(Number(text)) ? Date.parse(text) || 0 : Number(text) / 1e6;

@@ -21,11 +21,19 @@ export function readTauBench(entry: Fields): Logged[] | undefined {
   };
   const replicate = asIndex(entry.trial);
   return [
-    { format: 'tau-bench', id, replicate, items, ending: endingOf(info, items), error: asText(info.error), trial },
+    {
+      format: 'tau-bench',
+      id,
+      replicate,
+      items,
+      ending: readTauBenchEnding(info, items),
+      error: asText(info.error),
+      trial,
+    },
   ];
 }
 
-function endingOf(info: Fields, items: readonly Item[]): Ending | undefined {
+function readTauBenchEnding(info: Fields, items: readonly Item[]): Ending | undefined {
   // The benchmark scores a crash as a failure, whoever caused it.
   if (asText(info.error)) return 'agent_error';
   // It works out a reward only for a conversation that ended before the limit of steps.

@@ -1,5 +1,20 @@
-import { fillKnown, placeholdersIn } from '../../util/template.ts';
-import { toText } from '../values.ts';
+import { Fault } from '../util/fault.ts';
+import { valueAt } from '../util/json-path.ts';
+import { fillKnown, placeholdersIn } from '../util/template.ts';
+import type { SessionStart } from './adapter.ts';
+
+/** What `{now}`, `{context.…}` and `{options.…}` stand for. A missing one is more often a typo than meant. */
+export function placeholderValue({ scenario, now, context, options }: SessionStart, name: string): unknown {
+  const value = valueAt({ now, context, options }, name);
+  if (value !== undefined) return value;
+  const message = `The agent uses {${name}}, which has no value in the scenario ${scenario}. Give it one, or null for none.`;
+  throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+}
+
+export function toText(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
 
 export type LookUp = (name: string) => unknown;
 
