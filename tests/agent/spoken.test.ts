@@ -182,11 +182,11 @@ describe('reported calls', () => {
         { text: 'Done.' },
       ),
     ],
-  ])('are read from %s, with long ids exact', async (_, reply) => {
+  ])('are read from %s, with long ids exact', async (form, reply) => {
     const { calls, answers } = await overHttp(reply);
-    expect(calls).toEqual([
-      { type: 'tool', turn: 1, by: 'agent', name: 'pay', args: { ids: [ID] }, result: 'paid', source: 'reported' },
-    ]);
+    const call = { name: 'pay', args: { ids: [ID] }, result: 'paid', source: 'reported' };
+    const id = form === 'a list' ? undefined : 'c';
+    expect(calls).toEqual([{ type: 'tool', turn: 1, by: 'agent', id, ...call }]);
     expect(answers).toEqual(['Done.']);
   });
 
