@@ -40,19 +40,23 @@ export function isDeeperThan(levels: number, value: unknown): boolean {
 
 export type Leaf = string | number;
 
-/** A copy with each text and number changed, and each key renamed. `fields` are the keys on the way to a leaf. */
+/** A copy with each text and number changed, and each key renamed. `fields` is the path of keys, and is reused. */
 export function mapLeaves<Value>(
   value: Value,
   change: (leaf: Leaf, fields: readonly string[]) => unknown,
   rename = (key: string): string => key,
 ): Value {
-  function visit(item: unknown, fields: readonly string[]): unknown {
+  const fields: string[] = [];
+  function visit(item: unknown): unknown {
     if (typeof item === 'string' || typeof item === 'number') return change(item, fields);
-    if (Array.isArray(item)) return item.map((inner) => visit(inner, fields));
-    if (!isObject(item)) return item;
-    return Object.fromEntries(
-      Object.entries(item).map(([key, inner]) => [rename(key), visit(inner, [...fields, key])]),
-    );
+    if (Array.isArray(item)) return item.map(visit);
+    return isObject(item) ? Object.fromEntries(Object.entries(item).map(visitEntry)) : item;
   }
-  return visit(value, []) as Value;
+  function visitEntry([key, item]: [string, unknown]): [string, unknown] {
+    fields.push(key);
+    const entry: [string, unknown] = [rename(key), visit(item)];
+    fields.pop();
+    return entry;
+  }
+  return visit(value) as Value;
 }
