@@ -5,8 +5,6 @@ import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usa
 import { Branches } from './branches.ts';
 import type { Miss } from './miss.ts';
 
-export type UsageListener = (role: Role, usage: Usage) => void;
-
 /** What a conversation has cost. It outlives an attempt, because starting again refunds nothing. */
 export class UsageTracker {
   readonly usage: UsageByRole;
@@ -15,16 +13,13 @@ export class UsageTracker {
   /** What answered the calls, live or replayed. */
   readonly reported: ReportedModels = {};
   readonly branches = new Branches();
-  readonly #onUsage: UsageListener | undefined;
 
-  constructor(onUsage?: UsageListener, soFar: UsageByRole = {}) {
-    this.#onUsage = onUsage;
+  constructor(soFar: UsageByRole = {}) {
     this.usage = structuredClone(soFar);
   }
 
   add(role: Role, usage: Usage): void {
     addUsage(this.usage, role, usage);
-    this.#onUsage?.(role, usage);
   }
 }
 

@@ -105,7 +105,6 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
     onTurn: reservations?.onTurn,
     onSetAside: reservations?.release,
     onEvent: options.onEvent,
-    onUsage: options.onUsage,
     onLateActs,
     recovered,
     recover,
@@ -149,7 +148,7 @@ function couldNotStore(cause: Error, id: string): Fault {
 }
 
 /** A scenario's replicates are neighbours, so that its cassette is open only briefly. */
-export function listJobs({ entries, spec: { replicates, firstReplicate = 0 } }: ResolvedRun): Job[] {
+function listJobs({ entries, spec: { replicates, firstReplicate = 0 } }: ResolvedRun): Job[] {
   const numbers = Array.from({ length: replicates }, (_, index) => firstReplicate + index);
   return entries.flatMap(({ scenario }) => numbers.map((replicate) => ({ scenario, replicate })));
 }

@@ -16,7 +16,7 @@ import { Scheduler } from './scheduler/scheduler.ts';
 import type { RunStopper } from './stopper.ts';
 
 /** Conversations to run, and where their outcomes go. */
-export interface JobBatch extends Pick<RunControls, 'admit' | 'onEvent' | 'onUsage'> {
+export interface JobBatch extends Pick<RunControls, 'admit' | 'onEvent'> {
   /** A scenario's replicates are neighbours. */
   jobs: readonly Job[];
   cache: Pick<CassetteCache, 'use'>;

@@ -1,7 +1,6 @@
 import type { AgentAdapter } from '../agent/adapter.ts';
 import type { Agent } from '../agent/adapters/function.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
-import type { UsageListener } from '../cassette/usage-tracker.ts';
 import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { Job } from '../engine/run-job.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
@@ -67,7 +66,6 @@ export interface RunControls extends BudgetLimits {
   stopWhen?(result: Result): Stop | undefined;
   onStart?(manifest: RunManifest, progress: Progress): void;
   onEvent?(event: RecordEvent, scenario: string): void;
-  onUsage?: UsageListener;
   onResult?(result: Result, progress: Progress, record: ConversationRecord): void;
 }
 

@@ -117,7 +117,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
     const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
     await cache.use(scenario.id, async (cassette) => {
-      const usageTracker = new UsageTracker(undefined, result.usage);
+      const usageTracker = new UsageTracker(result.usage);
       const recorder = recorderAfter(
         record,
         scenario,
@@ -203,12 +203,16 @@ function digestWithoutChecks(scenario: Scenario): string {
   return digest([rest, [...scriptOf(scenario).values()]]);
 }
 
-const REASON =
+const WITHHELD_REASON =
   'its credentials are masked and cannot be put back here. Rescore it on the machine that ran it, with the same environment variables';
 
 /** For a conversation that cannot be read as it was. Its verdict stands only while nothing that decided it has changed. */
 function withheldVerdict(earlier: Verdict | undefined, isUnchanged: boolean): Verdict {
   if (earlier && isUnchanged) return earlier;
-  const goal = { outcome: 'undecided' as const, basis: 'code' as const, missing: [{ part: 'goal', reason: REASON }] };
+  const goal = {
+    outcome: 'undecided' as const,
+    basis: 'code' as const,
+    missing: [{ part: 'goal', reason: WITHHELD_REASON }],
+  };
   return { passed: null, goal, checks: [] };
 }

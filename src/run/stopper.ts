@@ -5,7 +5,7 @@ import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
 import type { Stop } from './options.ts';
 
-/** This many in a row means that the agent is down, not that a scenario upsets it. */
+/** This many in a row means that the agent is down, not that one scenario breaks it. */
 const OUTAGES_BEFORE_HALT = 3;
 
 /** Decides whether a run goes on. The first reason to stop stands. */

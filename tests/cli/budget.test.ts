@@ -80,7 +80,12 @@ const CASES = {
     limit: 4,
     async prepare({ cli, root, settings }) {
       await cli('run');
-      writeFiles(root, { 'sparring.yaml': { ...settings, rubrics: [{ id: 'polite', text: 'The agent is polite.' }] } });
+      writeFiles(root, {
+        'sparring.yaml': {
+          ...settings,
+          rubrics: [{ id: 'polite', question: 'Is it polite?', anchors: { 1: 'Rude', 2: 'Polite' }, pass_mark: 2 }],
+        },
+      });
     },
   },
   'scenarios derive latest': {

@@ -134,11 +134,12 @@ test('a second try keeps the cost of the first, and does not wait for its own pl
   const usage = { inputTokens: 10 };
   const agent = ({ message, messages }) =>
     messages.length === 1 ? { text: 'One moment.', usage } : messages[0].content === '1' ? never(message) : booking();
-  const scenarios = taking([1, 0, 0]).map((given) => ({ ...given, max_turns: 2 }));
+  // Under a budget the first conversation runs alone, so the slow one comes second.
+  const scenarios = taking([0, 1, 0, 0]).map((given) => ({ ...given, max_turns: 2 }));
   const project = await bench({ scenarios, system }).load();
   const stored = await runSuite(project, new Budget({ maxCalls: 100 }).keep({ agent, concurrency: 3 }));
-  expect(verdicts({ stored })).toEqual([false, true, true]);
-  expect(stored.results().find((result) => result.scenario === 's00').usage.agent.input_tokens).toBe(20);
+  expect(verdicts({ stored })).toEqual([true, false, true, true]);
+  expect(stored.results().find((result) => result.scenario === 's01').usage.agent.input_tokens).toBe(20);
 });
 
 test('a second try does not erase a critical breach', async () => {

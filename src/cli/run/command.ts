@@ -2,7 +2,7 @@ import { answering, type CommandReply, command, groupOptions } from '../../comma
 import { EXIT, GATE_EXIT } from '../../command/exit.ts';
 import { note, warn } from '../../command/output.ts';
 import { addRunningOptions, toRunOptions } from '../../command/run-options.ts';
-import { checkReportFiles, writeReports } from '../../features/ci-report/options.ts';
+import { addReportOptions, checkReportFiles, writeReports } from '../../features/ci-report/options.ts';
 import type { ReportSubject } from '../../features/ci-report/test-cases.ts';
 import { replyAbout } from '../../features/summary/reply.ts';
 import { paragraphs } from '../../format/terminal.ts';
@@ -124,7 +124,7 @@ const runCommand = addRunningOptions(
   command('run', 'Run the suite against the agent', 'run', 'run --scenario "oslo-*" --replicates 5', 'run --replay'),
 );
 for (const option of RUN_OPTIONS) runCommand.addOption(option);
-groupOptions(runCommand, HELP_GROUPS);
+groupOptions(addReportOptions(runCommand), HELP_GROUPS);
 // The descriptions state their own defaults.
 runCommand.configureHelp({ optionDescription: ({ description }) => description });
 

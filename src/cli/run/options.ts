@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { RunningFlags } from '../../command/run-options.ts';
-import { type ReportFlags, reportOptions } from '../../features/ci-report/options.ts';
+import type { ReportFlags } from '../../features/ci-report/options.ts';
 import type { Shard } from '../../store/manifest.ts';
 
 export interface RunFlags extends RunningFlags, ReportFlags {
@@ -30,7 +30,6 @@ export const RUN_OPTIONS = [
   new Option('--resume [run]', 'finish an incomplete run (default: the latest)')
     .preset('latest')
     .conflicts(['scenario', 'tag', 'replicates']),
-  ...reportOptions(),
   new Option('--gate', 'then decide a release by the rules in release.yaml'),
   new Option('--release <file>', 'gate by these rules').implies({ gate: true }),
   new Option('--baseline <run or file>', 'what the gate compares with (default: that of --against)'),

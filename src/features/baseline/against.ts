@@ -16,8 +16,7 @@ import { regressionRule } from '../compare/regression.ts';
 import { describeUnpaired } from '../compare/sentence.ts';
 import { type Comparable, leavesOut, plannedSide, readSide, type Side, whyUnusableAsBase } from '../compare/side.ts';
 import { type Breach, describeBreaches } from '../metrics/breaches.ts';
-import { confirmRegressions, type RerunFinding } from './confirm.ts';
-import { createReruns, type Rerun } from './rerun.ts';
+import { confirmRegressions, createReruns, type Rerun, type RerunFinding } from './confirm.ts';
 import { runUntilSettled } from './stop-early.ts';
 
 const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
@@ -60,7 +59,7 @@ export async function runAgainst(
 /** Gives the check's result if it is known, before the run, that the run could show no regression from `base`. */
 export function checkComparable(base: Side, resolved: ResolvedRun): BaselineCheck | undefined {
   const candidate = plannedSide(resolved);
-  const only = selected(base, candidate);
+  const only = keepSelected(base, candidate);
   const { paired, unpaired, comparable } = matchScenarios(alignedWith(candidate, base), candidate, only);
   const unusable = whyUnusableAsBase(base);
   if (comparable && !unusable) return undefined;
@@ -76,8 +75,11 @@ export function checkComparable(base: Side, resolved: ResolvedRun): BaselineChec
   };
 }
 
-/** What a filter left out was not removed. */
-function selected(base: Side, candidate: Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>): PairOptions['only'] {
+/** Pairs only what the run's filter selects, so that the rest does not count as removed. */
+function keepSelected(
+  base: Side,
+  candidate: Pick<Side, 'scenarios' | 'isFiltered' | 'selection'>,
+): PairOptions['only'] {
   return (id) => {
     const earlier = base.scenarios.get(id);
     return candidate.scenarios.has(id) || !earlier || !leavesOut(candidate, id, earlier);
@@ -85,16 +87,16 @@ function selected(base: Side, candidate: Pick<Side, 'scenarios' | 'isFiltered' |
 }
 
 async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promise<BaselineCheck> {
-  const pairing = pair(source, run, { only: selected(readSide(source), readSide(run)) });
+  const pairing = pair(source, run, { only: keepSelected(readSide(source), readSide(run)) });
   const comparison = compareSides(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
-  const isDecided = regressionIn(comparison, comparison.breaches, []) !== undefined;
-  const suspects = isDecided || hasBrokenDown ? [] : await examine(source, pairing, rerun);
+  const isDecided = describeRegression(comparison, comparison.breaches, []) !== undefined;
+  const suspects = isDecided || hasBrokenDown ? [] : await rerunSuspects(source, pairing, rerun);
   const breaches = newBreaches(run, pairing.base);
   const found = { breaches, comparison, suspects, unpaired: comparison.unpaired };
-  const regression = regressionIn(comparison, breaches, suspects);
+  const regression = describeRegression(comparison, breaches, suspects);
   if (regression) return { outcome: 'regression', sentence: `Regression: ${regression}`, ...found };
-  const gap = gapIn(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
+  const gap = describeGap(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
   if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}`, ...found };
   const scope = comparison.stoppedEarly ? ' in the scenarios that were run' : '';
   const broken = comparison.brokenChecks.map(({ check }) => check);
@@ -105,7 +107,11 @@ async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promi
   return { outcome: 'no_regression', sentence, ...found };
 }
 
-function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, rerun: Rerun): Promise<RerunFinding[]> {
+function rerunSuspects(
+  source: Comparable,
+  { pairs, base: { scenarios } }: Pairing,
+  rerun: Rerun,
+): Promise<RerunFinding[]> {
   const rule = regressionRule(Math.max(1, pairs.length));
   const earlier = new Map(source instanceof StoredRun ? [] : source.scenarios.map(({ id, reruns }) => [id, reruns]));
   const suspects = pairs
@@ -119,7 +125,7 @@ function examine(source: Comparable, { pairs, base: { scenarios } }: Pairing, re
   return confirmRegressions(suspects.filter(rule), rule, rerun);
 }
 
-function regressionIn(
+function describeRegression(
   { verdict, changes }: Comparison,
   breaches: readonly Breach[],
   suspects: readonly RerunFinding[],
@@ -133,7 +139,7 @@ function regressionIn(
 }
 
 /** Why a regression could have gone unseen. */
-function gapIn(
+function describeGap(
   { verdict, unscored, comparable, stoppedEarly, candidate, changes, unpaired }: Comparison,
   suspects: readonly RerunFinding[],
   pairing: Pairing,

@@ -24,7 +24,7 @@ export function renderBaselineEvidence(
   { breaches, comparison, suspects, unpaired }: BaselineCheck,
   layout: Layout,
 ): string {
-  const reruns = gravestFirst(suspects).map((finding) => [finding.scenario, findingText(finding)]);
+  const reruns = sortByStatus(suspects).map((finding) => [finding.scenario, findingText(finding)]);
   return paragraphs(
     !comparison?.breaches.length && layout.section('Critical checks broken in reruns', breachRows(breaches)),
     comparison ? renderComparison(comparison, layout) : layout.section('Not paired', unpairedRows(unpaired)),
@@ -32,7 +32,7 @@ export function renderBaselineEvidence(
   );
 }
 
-function gravestFirst(findings: readonly RerunFinding[]): RerunFinding[] {
+function sortByStatus(findings: readonly RerunFinding[]): RerunFinding[] {
   return Object.keys(STATUSES).flatMap((wanted) => findings.filter(({ status }) => status === wanted));
 }
 

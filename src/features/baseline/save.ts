@@ -23,8 +23,7 @@ import { readRelease } from '../gate/read-release.ts';
 import type { Release } from '../gate/release.ts';
 import { readBreaches, rerunsMadeFor } from '../metrics/breaches.ts';
 import { tallyByScenario } from '../metrics/completion.ts';
-import { confirmPasses } from './confirm.ts';
-import { createReruns } from './rerun.ts';
+import { confirmPasses, createReruns } from './confirm.ts';
 
 export interface SaveOptions extends RunOptions {
   /** The default is baselines/SYSTEM.json. */
@@ -100,7 +99,7 @@ export async function saveBaseline(
         requires: scenario.scenario && listRequirements(scenario.scenario),
         variant_of: scenario.variantOf,
         own_clock: scenario.ownClock || undefined,
-        outcomes: outcomesOf(scenario.results),
+        outcomes: groupOutcomes(scenario.results),
         reruns: reruns.get(id),
         breaches: breaches.get(id)?.sort(),
       })),
@@ -109,16 +108,16 @@ export async function saveBaseline(
   return baseline;
 }
 
-function outcomesOf(results: readonly Result[]): BaselineOutcome[] {
+function groupOutcomes(results: readonly Result[]): BaselineOutcome[] {
   const alike = new Map<string, BaselineOutcome>();
-  for (const outcome of results.map(outcomeOf)) {
+  for (const outcome of results.map(toOutcome)) {
     const key = JSON.stringify(outcome);
     alike.set(key, { ...outcome, count: (alike.get(key)?.count ?? 0) + 1 });
   }
   return [...alike].sort(([a], [b]) => compareText(b, a)).map(([, outcome]) => outcome);
 }
 
-function outcomeOf({ ending, verdict }: Result): BaselineOutcome {
+function toOutcome({ ending, verdict }: Result): BaselineOutcome {
   const passed = verdict?.passed === true;
   const goal = verdict?.goal.outcome;
   const checks: BaselineOutcome['checks'] = {};
@@ -132,13 +131,13 @@ function outcomeOf({ ending, verdict }: Result): BaselineOutcome {
   };
 }
 
-/** Why a complete run would make a baseline that guards too little. */
+/** Why a complete run would make a baseline that could show few regressions. */
 export function whyNotSaved(run: StoredRun, file: string): string | undefined {
   const unusable = whyUnusable(run.results());
   if (unusable) return unusable;
   const reruns = rerunsMadeFor(run).flatMap((rerun) => rerun.results());
   if (reruns.filter(hasCrashed).length * 2 > reruns.length) return 'the agent crashed in most reruns';
-  const passing = passingIn(file);
+  const passing = readPassingIds(file);
   const crashed = [...readSide(run).scenarios].filter(
     ([id, { results }]) => passing.has(id) && results.every(hasCrashed),
   );
@@ -146,8 +145,8 @@ export function whyNotSaved(run: StoredRun, file: string): string | undefined {
   return `the agent crashed in ${counted(crashed.length, 'scenario')} that passed in ${file}, such as ${crashed[0]?.[0]} (to accept that, delete the file)`;
 }
 
-/** A file that is missing or damaged guards nothing. */
-function passingIn(file: string): Set<string> {
+/** Empty if the baseline is missing or damaged. */
+function readPassingIds(file: string): Set<string> {
   try {
     const { scenarios } = readBaseline(file);
     return new Set(scenarios.filter(({ outcomes }) => outcomes.some(({ passed }) => passed)).map(({ id }) => id));

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Option } from 'commander';
+import type { Command } from 'commander';
 import { InputError } from '../../util/errors.ts';
 import { checkOutputFile, type OutputKind } from '../../util/output-file.ts';
 import type { ReportSubject } from './test-cases.ts';
@@ -17,11 +17,10 @@ const MARKDOWN: OutputKind = {
     /^## (Gate: [A-Z\\_]+|Comparison: [a-z ]+|Run( \([a-z ]+\))?: [\d,]+ of [\d,]+ passed.*|✅ No regression found|❌ Regression|⚠️ (Not enough evidence|No drop in passes found, but a check is broken))\r?\n/,
 };
 
-export function reportOptions(): Option[] {
-  return [
-    new Option('--junit <file>', 'also write JUnit XML'),
-    new Option('--markdown <file>', 'also write a summary for a pull request'),
-  ];
+export function addReportOptions(command: Command): Command {
+  return command
+    .option('--junit <file>', 'also write JUnit XML')
+    .option('--markdown <file>', 'also write a summary for a pull request');
 }
 
 /** Commands that call models ask this first, so that a wrong path costs nothing. */

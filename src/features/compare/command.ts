@@ -4,7 +4,7 @@ import { addRunningOptions, type RunningFlags, toRunOptions } from '../../comman
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { checkReportFiles, type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import { addReportOptions, checkReportFiles, type ReportFlags, writeReports } from '../ci-report/options.ts';
 import { lastTwoRuns, openBase } from './choose.ts';
 import { compareRuns, isWhole } from './compare.ts';
 import { renderComparison } from './render.ts';
@@ -57,8 +57,7 @@ const compare = command(
   .argument('[candidate]', 'a run (default: the latest)')
   .option('--systems', 'run two declared systems and compare them (default: the main one, then its first version)');
 
-for (const option of reportOptions()) compare.addOption(option);
-addRunningOptions(compare)
+addRunningOptions(addReportOptions(compare))
   .options.find(({ long }) => long === '--system')
   ?.hideHelp();
 

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { sameAgent } from '../../store/sources.ts';
 import { computeSuiteIdentity } from '../metrics/tasks.ts';
-import { type NoiseFloor, readNoiseFloors, spreadOf } from '../noise/file.ts';
+import { computeSpread, type NoiseFloor, readNoiseFloors } from '../noise/file.ts';
 import { instrumentChanges } from './pair.ts';
 import type { Side } from './side.ts';
 
@@ -36,7 +36,7 @@ export function floorOn(floors: readonly NoiseFloor[], ids: readonly string[], m
   const applied = floors.map(({ replayed, fresh, replicates, file }): Floor => {
     const measurement = missed && fresh ? fresh : replayed;
     const flaky = measurement.flaky.filter(({ id }) => compared.has(id));
-    const scenarios = spreadOf({ ...measurement, flaky }) / replicates;
+    const scenarios = computeSpread({ ...measurement, flaky }) / replicates;
     return {
       scenarios,
       share: scenarios / (ids.length || 1),

@@ -1,9 +1,8 @@
 import type { Recording } from '../../cassette/recording.ts';
 import type { Project } from '../../project/project.ts';
 import { addUsage, ROLES, type Role, type Usage } from '../../record/usage.ts';
-import { callTurns } from '../../run/budget/calls.ts';
 import { modelOf, moneyFor, priceOf } from '../../run/budget/prices.ts';
-import { ASSUMED_CALL } from '../../run/budget/reservations.ts';
+import { ASSUMED_CALL, callTurns } from '../../run/budget/reservations.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { checkResumable, recoveredRecordings } from '../../run/resume.ts';

@@ -7,7 +7,7 @@ import type { BudgetLimits } from '../../run/budget/meter.ts';
 import { openRun } from '../../store/runs.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import type { DeriveOptions } from './derive.ts';
+import { type DeriveOptions, deriveScenarios } from './derive.ts';
 import { renderDerivation } from './render.ts';
 
 type Flags = CommonFlags & BudgetLimits & DeriveOptions;
@@ -32,7 +32,6 @@ const derive = command(
 
 export default addLimitOptions(derive).action(
   answering(async (name: string, { project, ...flags }: Flags) => {
-    const { deriveScenarios } = await import('./derive.ts');
     const run = openRun(name, findProjectRoot({ project }));
     const projectFile = project && statSync(project).isFile() ? project : undefined;
     const budget = new Budget(flags);

@@ -22,8 +22,7 @@ import {
   type MatchMode,
   type TurnFingerprint,
 } from './path.ts';
-import { replayUserTurns } from './replay-user.ts';
-import { restoreTurns, unrestorableWrite } from './restore.ts';
+import { replayUserTurns, restoreTurns, unrestorableWrite } from './restore.ts';
 
 export interface BranchOptions
   extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'> {

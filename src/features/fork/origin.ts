@@ -19,7 +19,7 @@ export function readOrigin(run: StoredRun, scenario: string, replicate?: number)
   const entry = run.scenarios().get(scenario);
   if (!entry) {
     throw new InputError(
-      `${scenario} is a logged conversation, with no user to play on. See: sparring scenarios derive`,
+      `${scenario} is a logged conversation, which has no simulated user to continue it. See: sparring scenarios derive`,
     );
   }
   if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);

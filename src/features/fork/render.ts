@@ -25,7 +25,7 @@ export function renderFork(report: ForkReport): string {
   return paragraphs(
     lines(
       headline,
-      settingOf(report),
+      describeSetting(report),
       say !== undefined && `The user said instead: ${shorten(say, 200)}`,
       stoppedBecause && paint('yellow', `Stopped: ${stoppedBecause}`),
     ),
@@ -51,7 +51,11 @@ export function renderSearch(report: SearchReport): string {
     probe.turn === turn ? paint('red', '← lost in this answer') : '',
   ]);
   return paragraphs(
-    lines(findingText(report), settingOf(report), stoppedBecause && paint('yellow', `Stopped: ${stoppedBecause}`)),
+    lines(
+      findingText(report),
+      describeSetting(report),
+      stoppedBecause && paint('yellow', `Stopped: ${stoppedBecause}`),
+    ),
     section('Branches that passed, when the agent answered afresh from', rows, Infinity),
     events.length > 0 && lines(paint('bold', 'As recorded'), ...events.map(renderEvent)),
     walked && probes.some(({ setApart, saved }) => setApart > saved.of) && paint('dim', MATCH_ADVICE),
@@ -69,7 +73,7 @@ function findingText({ finding, turn, probes }: SearchReport): string {
   return paint('bold', `After turn ${turn} it could ${isSavedLater ? 'seldom' : 'no longer'} be saved.`);
 }
 
-function settingOf({ from, system, walked, calls }: Forked): string {
+function describeSetting({ from, system, walked, calls }: Forked): string {
   const recorded = `${from.scenario}, replicate ${from.replicate}, which ${from.passed === null ? 'is unscored' : from.passed ? 'passed' : 'failed'} after ${counted(from.turns, 'turn')}`;
   return paint(
     'dim',

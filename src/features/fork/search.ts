@@ -73,11 +73,11 @@ export async function searchFork(
       batch.stoppedBecause ?? (hasNoVerdict ? `No branch got a verdict: ${batch.branches[0]?.reasons[0]}` : undefined);
   }
   const turn = probes.some(({ saved }) => saved.passed > 0) ? findLikeliestTurn(probes).turn : undefined;
-  const isHopeless = (probes[0]?.saved.of ?? 0) >= MAX_PER_TURN;
+  const neverPasses = (probes[0]?.saved.of ?? 0) >= MAX_PER_TURN;
   return {
     ...describeFork(origin, forker),
     finding:
-      turn === undefined ? (isHopeless ? 'never_saved' : 'undecided') : isClear(probes, turn) ? 'found' : 'likely',
+      turn === undefined ? (neverPasses ? 'never_saved' : 'undecided') : isClear(probes, turn) ? 'found' : 'likely',
     turn,
     events: origin.run.publishable(result).events.filter((event) => event.turn === turn),
     probes: probes.filter(({ tried }) => tried > 0),

@@ -1,7 +1,7 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { GATE_EXIT } from '../../command/exit.ts';
 import { openRun } from '../../store/runs.ts';
-import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/options.ts';
 import { gateRun } from './gate.ts';
 import { renderGate, withSentences } from './render.ts';
 
@@ -19,9 +19,8 @@ const gate = command(
   .argument('[run]', 'an id, a unique prefix of one, or latest', 'latest')
   .option('--baseline <run or file>', 'what the rules against a baseline compare with')
   .option('--release <file>', 'the rules (default: release.yaml)');
-for (const option of reportOptions()) gate.addOption(option);
 
-export default gate.action(
+export default addReportOptions(gate).action(
   answering(async (name: string, flags: Flags) => {
     const run = openRun(name, findProjectRoot(flags));
     const report = withSentences(await gateRun(run, flags));

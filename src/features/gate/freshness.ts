@@ -69,7 +69,7 @@ async function instrumentChanges({ root, manifest }: StoredRun, project: Project
   const { digestUser } = await import('../../user/simulator.ts');
   const { changedOnDisk, currentSources } = await import('../../run/sources/sources.ts');
   const user = project.users.find(({ name }) => name === manifest.simulated_user?.name);
-  const instrument = { ...project.instrument, simulated_user: user ? digestUser(user) : '' };
+  const instrument = { ...manifest.instrument, ...project.instrument, simulated_user: user ? digestUser(user) : '' };
   const parts = new Set(changedParts(manifest, { instrument, sources: currentSources(project, undefined) }));
   for (const part of ['fixtures', 'checks'] as const) {
     if (changedOnDisk(root, manifest.sources?.[part]?.data).length > 0) parts.add(part);

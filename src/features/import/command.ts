@@ -9,6 +9,7 @@ import { counted } from '../../util/text.ts';
 import { renderRunReport } from '../summary/render.ts';
 import { type RunReport, reportOn } from '../summary/summary.ts';
 import type { ImportedRun } from './import-run.ts';
+import { importRun } from './import-run.ts';
 import { describeSkipped } from './skipped.ts';
 
 class RunWithoutResults extends StoredRun {
@@ -37,7 +38,6 @@ export default command(
   .option('--name <name>', 'what reports call the agent (default: its model, or the first path)')
   .action(
     answering(async (paths: string[], flags: CommonFlags & { name?: string }) => {
-      const { importRun } = await import('./import-run.ts');
       const signal = interruption();
       const imported = await importRun(paths, {
         root: findProjectRoot(flags),

@@ -53,7 +53,7 @@ export function writeNoiseFloor({ file, ...content }: NoiseFloor): void {
 }
 
 /** The highest pass count minus the lowest, in conversations. */
-export function spreadOf({ passed, flaky }: NoiseMeasurement): number {
+export function computeSpread({ passed, flaky }: NoiseMeasurement): number {
   const totals = passed.map((_, run) => sum(flaky, (scenario) => scenario.passed[run] ?? 0));
   return Math.max(0, Math.max(...totals) - Math.min(...totals));
 }

@@ -9,7 +9,7 @@ import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { computeSuiteIdentity } from '../metrics/tasks.ts';
-import { checkNoiseFile, NOISE_FOLDER, type NoiseMeasurement, spreadOf, writeNoiseFloor } from './file.ts';
+import { checkNoiseFile, computeSpread, NOISE_FOLDER, type NoiseMeasurement, writeNoiseFloor } from './file.ts';
 import { computeMeasurement } from './measurement.ts';
 
 export const DEFAULT_NOISE_RUNS = 5;
@@ -48,22 +48,27 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
   if ((options.runs ?? DEFAULT_NOISE_RUNS) < 2) throw new InputError('Noise takes at least two runs to measure.');
   if (!options.selection) checkNoiseFile(committedFile(project, NOISE_FOLDER, options));
   const isReplay = options.cassettes === 'replay';
-  const pinned = await repeat(project, options, isReplay ? 'replay' : 'auto', () => options.cassettes !== 'record');
-  if ('failedRun' in pinned) return pinned;
-  const [first] = pinned;
+  const withReplayed = await repeat(
+    project,
+    options,
+    isReplay ? 'replay' : 'auto',
+    () => options.cassettes !== 'record',
+  );
+  if ('failedRun' in withReplayed) return withReplayed;
+  const [first] = withReplayed;
   const asksModels = first
     .results()
     .some(({ cassette = {} }) => cassette.user || cassette.goal_check || cassette.judge);
   // Tools stay recorded, as they do for a candidate whose words are new.
-  const afresh =
+  const withFresh =
     asksModels && !isReplay ? await repeat(project, options, 'no_record', ({ kind }) => kind === 'tools') : undefined;
-  if (afresh && 'failedRun' in afresh) return afresh;
+  if (withFresh && 'failedRun' in withFresh) return withFresh;
 
   const { suite_digest, replicates, system, instrument, sources, selection } = first.manifest;
   const scenarios = first.scenarios().size;
   const [replayed, fresh] = [
-    computeMeasurement(pinned, project.masks),
-    afresh && computeMeasurement(afresh, project.masks),
+    computeMeasurement(withReplayed, project.masks),
+    withFresh && computeMeasurement(withFresh, project.masks),
   ];
   const file = selection ? undefined : committedFile(project, NOISE_FOLDER, options);
   if (file) {
@@ -84,15 +89,15 @@ export async function measureNoise(project: Project, given: NoiseOptions = {}): 
     });
   }
   const spread = (measurement: NoiseMeasurement, runs: readonly StoredRun[]): NoiseSpread => {
-    const floor = spreadOf(measurement) / replicates;
+    const floor = computeSpread(measurement) / replicates;
     return { floor: { scenarios: floor, share: floor / scenarios }, ...measurement, runIds: runs.map(({ id }) => id) };
   };
   return {
     system: system.name,
     scenarios,
     replicates,
-    replayed: spread(replayed, pinned),
-    fresh: fresh && afresh && spread(fresh, afresh),
+    replayed: spread(replayed, withReplayed),
+    fresh: fresh && withFresh && spread(fresh, withFresh),
     file,
   };
 }

@@ -1,6 +1,5 @@
 import type { Cassette } from '../../cassette/cassette.ts';
 import type { Job } from '../../engine/run-job.ts';
-import { ROLES } from '../../record/usage.ts';
 import type { RunContext } from '../../run/executor.ts';
 import { conversationKey } from '../../store/result.ts';
 import { Fault } from '../../util/fault.ts';
@@ -72,14 +71,11 @@ export class Assignments {
   }
 
   accept(message: JobProgress): void {
-    const { onUsage, onEvent, meter, store } = this.#context;
+    const { onEvent, meter, store } = this.#context;
     const assignment = this.#out.get(message.scenario);
     if (!assignment) return;
     if (message.type === 'recording') {
-      const { kind, usage } = message.recording;
       assignment.cassette.add(message.recording);
-      const role = ROLES.find((candidate) => candidate === kind);
-      if (role && usage) onUsage?.(role, usage);
       return;
     }
     const { record, fault } = message.outcome;

@@ -1,8 +1,10 @@
 import { answering, type CommonFlags, command, wholeNumber } from '../../command/command.ts';
 import { note } from '../../command/output.ts';
 import { toRunOptions } from '../../command/run-options.ts';
+import { loadProject } from '../../project/load.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
+import { serveQueue } from './worker.ts';
 
 interface Flags extends CommonFlags {
   queue: string;
@@ -23,10 +25,6 @@ export default command(
   .option('--lease <seconds>', 'how long it may be silent before others take over (default: 30)', wholeNumber())
   .action(
     answering(async (flags: Flags) => {
-      const [{ loadProject }, { serveQueue }] = await Promise.all([
-        import('../../project/load.ts'),
-        import('./worker.ts'),
-      ]);
       const { concurrency, signal, onWarning } = toRunOptions(flags);
       const served = await serveQueue(await loadProject(flags.project), flags.queue, {
         concurrency,

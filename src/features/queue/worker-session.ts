@@ -1,25 +1,21 @@
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { Meter } from '../../run/budget/meter.ts';
-import type { LoadedRun } from '../../run/load-agent.ts';
 import { onAbort, sleep } from '../../util/async.ts';
 import type { QueueConnection } from './connection.ts';
 import type { QueueJob, RunAnnouncement } from './protocol.ts';
-import { runQueueJob } from './run-job.ts';
-import { PREFIX, type QueueState } from './state.ts';
+import { type QueueJobContext, runQueueJob } from './run-job.ts';
+import { PREFIX } from './state.ts';
 
 export const POLL_MS = 250;
 /** A scenario that outlives more of its workers than this probably kills them. */
 const MAX_TAKEOVERS = 2;
 
-export interface WorkerSession {
+interface WorkerSession extends Pick<QueueJobContext, 'loaded' | 'queueState' | 'onConversation'> {
   connection: QueueConnection;
   url: string;
   announcement: RunAnnouncement;
-  queueState: QueueState;
-  loaded: LoadedRun;
   leaseSeconds: number;
   signal?: AbortSignal;
-  onConversation(): void;
 }
 
 /** Works for one session until it closes or the signal aborts. What is unfinished goes back into the queue. */

@@ -7,6 +7,8 @@ import {
   type RunningFlags,
   toCassetteMode,
 } from '../../command/run-options.ts';
+import { loadProject } from '../../project/load.ts';
+import { rescore } from '../../run/rescore.ts';
 import { openRun } from '../../store/runs.ts';
 import { replyAbout } from '../summary/reply.ts';
 
@@ -18,8 +20,6 @@ const rescoreCommand = command(
 
 export default addLimitOptions(addConcurrencyOption(addCassetteOptions(rescoreCommand))).action(
   answering(async (name: string, flags: RunningFlags) => {
-    const { loadProject } = await import('../../project/load.ts');
-    const { rescore } = await import('../../run/rescore.ts');
     const project = await loadProject(flags.project);
     const options = { ...flags, cassettes: toCassetteMode(flags), onWarning: warn };
     return replyAbout(await rescore(project, openRun(name, project.root), options));

@@ -2,7 +2,7 @@ import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } fr
 import { Verbatim } from '../../format/json.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
-import { type ReportFlags, reportOptions, writeReports } from '../ci-report/options.ts';
+import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/options.ts';
 import { renderHeadline, renderRunReport } from '../summary/render.ts';
 import { renderTurns } from '../summary/render-turns.ts';
 import { reportOn } from '../summary/summary.ts';
@@ -32,9 +32,8 @@ const show = command(
   .argument('[scenario]', 'show this conversation, and why it failed')
   .option('--replicate <n>', 'which replicate (default: the first that did not pass)', wholeNumber(0))
   .option('--turns', 'show progress, adherence and recovery turn by turn');
-for (const option of reportOptions()) show.addOption(option);
 
-export default show.action(
+export default addReportOptions(show).action(
   answering(async (name: string, scenario: string | undefined, flags: ShowFlags) => {
     const run = openRun(name, findProjectRoot(flags));
     await writeReports(flags, { run });

@@ -1,7 +1,10 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { warn } from '../../command/output.ts';
 import { projectFileIn } from '../../config/project-file.ts';
+import { loadProject } from '../../project/load.ts';
 import { replyAbout } from '../summary/reply.ts';
+import { hasRecordingsToSave, mergeRuns } from './merge.ts';
+import { openShards } from './shards.ts';
 
 export default command(
   'merge',
@@ -12,15 +15,10 @@ export default command(
   .argument('<shards...>', "run ids, runs' folders, or folders that hold them")
   .action(
     answering(async (names: string[], flags: CommonFlags) => {
-      const [{ hasRecordingsToSave, mergeRuns }, { openShards }] = await Promise.all([
-        import('./merge.ts'),
-        import('./shards.ts'),
-      ]);
       const root = findProjectRoot(flags);
       const shards = names.flatMap((name) => openShards(name, root));
       if (!shards.some(hasRecordingsToSave)) return replyAbout(mergeRuns({ root }, shards));
       if (flags.project !== undefined || projectFileIn(root)) {
-        const { loadProject } = await import('../../project/load.ts');
         return replyAbout(mergeRuns(await loadProject(flags.project), shards));
       }
       const merged = mergeRuns({ root }, shards);

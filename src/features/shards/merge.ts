@@ -8,17 +8,22 @@ import { type NewRun, RunWriter } from '../../store/run-writer.ts';
 import { readsIn, withReads } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { describeShard, wholeSet } from './shards.ts';
+import { checkShards, describeShard } from './shards.ts';
 
 /** A project will do. Without a cassette folder, the shards' recordings stay in their own folders. */
 export type MergeTarget = Pick<Project, 'root'> & Partial<Pick<Project, 'cassetteFolder'>>;
 
 /** Joins all the shards of a run into the run that one machine would have made, cassettes included. */
 export function mergeRuns({ root, cassetteFolder }: MergeTarget, runs: readonly StoredRun[]): StoredRun {
-  const shards = wholeSet(runs);
-  const entries = gatheredEntries(shards);
-  const unfinished = shards.filter((shard) => scoredOf(shard) < shard.manifest.planned);
-  const writer = RunWriter.create(root, mergedRun(shards, entries.size), entries.values(), shards[0].initialState());
+  const shards = checkShards(runs);
+  const entries = gatherEntries(shards);
+  const unfinished = shards.filter((shard) => countScored(shard) < shard.manifest.planned);
+  const writer = RunWriter.create(
+    root,
+    mergeManifests(shards, entries.size),
+    entries.values(),
+    shards[0].initialState(),
+  );
   try {
     for (const shard of shards) {
       // Of two results for one conversation, the one that is written later stands.
@@ -50,8 +55,8 @@ function saveRecordings(shard: StoredRun, folder: string): void {
     new Cassette(scenario, { store: fileStore(folder), mode, recovered }).save();
 }
 
-/** Undoes the dealing, which gives the suite's order back. */
-function gatheredEntries(shards: readonly StoredRun[]): Map<string, SuiteEntry> {
+/** Reverses the round-robin split, which restores the suite's order. */
+function gatherEntries(shards: readonly StoredRun[]): Map<string, SuiteEntry> {
   const placed = shards.flatMap((shard, index) => {
     const entries = [...shard.scenarios().values()];
     if (entries.length * shard.manifest.replicates !== shard.manifest.planned) {
@@ -71,7 +76,7 @@ function gatheredEntries(shards: readonly StoredRun[]): Map<string, SuiteEntry> 
   return new Map(placed.sort((a, b) => a.place - b.place).map(({ entry }) => [entry.scenario.id, entry]));
 }
 
-function mergedRun(shards: readonly [StoredRun, ...StoredRun[]], scenarios: number): NewRun {
+function mergeManifests(shards: readonly [StoredRun, ...StoredRun[]], scenarios: number): NewRun {
   const { id: _id, created: _created, status: _status, ...described } = shards[0].manifest;
   const { finished: _finished, stopped_because: _reason, totals: _totals, selection, ...run } = described;
   const isFiltered = scenarios < run.suite_size || selection?.by_outcome !== undefined;
@@ -89,12 +94,12 @@ function mergedRun(shards: readonly [StoredRun, ...StoredRun[]], scenarios: numb
   };
 }
 
-function scoredOf(shard: StoredRun): number {
+function countScored(shard: StoredRun): number {
   return shard.results().filter((result) => passedOf(result) !== null).length;
 }
 
 function whyUnfinished(shard: StoredRun): string {
   const { planned, stopped_because } = shard.manifest;
-  const count = `Only ${scoredOf(shard)} of ${planned} have a verdict in ${describeShard(shard)}.`;
+  const count = `Only ${countScored(shard)} of ${planned} have a verdict in ${describeShard(shard)}.`;
   return stopped_because ? `${count} ${stopped_because}` : count;
 }

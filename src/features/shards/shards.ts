@@ -41,7 +41,7 @@ export function describeShard(run: StoredRun): string {
 }
 
 /** The shards in order, if they are exactly the parts of one run. */
-export function wholeSet(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]] {
+export function checkShards(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]] {
   refuse(
     runs
       .filter(({ manifest }) => !isShard(manifest))
@@ -49,7 +49,7 @@ export function wholeSet(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]
   );
   const [first, ...others] = runs.toSorted((a, b) => indexOf(a) - indexOf(b));
   if (!first) throw new InputError('Name the shards to merge.');
-  // Two later shards may have read a file that the first did not, so each is held against all that agree so far.
+  // Two later shards may have read a file that the first did not, so each is compared with all that agree so far.
   const alike = [first];
   refuse([
     ...others.flatMap((run) => {
@@ -62,7 +62,7 @@ export function wholeSet(runs: readonly StoredRun[]): [StoredRun, ...StoredRun[]
     ...runs
       .filter(({ manifest }) => manifest.status === 'running')
       .map((run) => `${describeShard(run)} is still going.`),
-    ...(others.every((run) => countOf(run) === countOf(first)) ? gapsAndDoubles(runs, countOf(first)) : []),
+    ...(others.every((run) => countOf(run) === countOf(first)) ? findMissingAndDoubled(runs, countOf(first)) : []),
   ]);
   return [first, ...others];
 }
@@ -88,7 +88,7 @@ function mismatches(run: StoredRun, first: StoredRun): string[] {
   ];
 }
 
-function gapsAndDoubles(runs: readonly StoredRun[], count: number): string[] {
+function findMissingAndDoubled(runs: readonly StoredRun[], count: number): string[] {
   const byIndex = Array.from({ length: count }, (): StoredRun[] => []);
   for (const run of runs) byIndex[indexOf(run) - 1]?.push(run);
   const missing = byIndex.flatMap((found, at) => (found.length === 0 ? `${at + 1}/${count}` : []));

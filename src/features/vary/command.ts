@@ -1,5 +1,8 @@
 import { answering, type CommonFlags, command, repeatable, wholeNumber } from '../../command/command.ts';
 import { addSelectionOptions } from '../../command/run-options.ts';
+import { loadProject } from '../../project/load.ts';
+import { renderVariants } from './render.ts';
+import { varyScenarios } from './vary.ts';
 
 interface Flags extends CommonFlags {
   scenario?: string[];
@@ -24,11 +27,6 @@ export default addSelectionOptions(vary)
   .option('--out <folder>', "where new files go (default: variants/ in the scenarios' folder)")
   .action(
     answering(async ({ project, scenario: ids, tag: tags, kind: kinds, seed, out }: Flags) => {
-      const [{ loadProject }, { varyScenarios }, { renderVariants }] = await Promise.all([
-        import('../../project/load.ts'),
-        import('./vary.ts'),
-        import('./render.ts'),
-      ]);
       const varied = await varyScenarios(await loadProject(project), { selection: { ids, tags }, kinds, seed, out });
       return { json: varied, text: renderVariants(varied) };
     }),

@@ -5,10 +5,9 @@ import type { Price } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunOptions } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
-import { callTurns } from './calls.ts';
 import { type Amount, type BudgetLimits, Meter } from './meter.ts';
 import { modelOf } from './prices.ts';
-import { Reservations } from './reservations.ts';
+import { callTurns, Reservations } from './reservations.ts';
 
 /** Limits on what any number of runs spend together. A run that meets one stops as incomplete, and can be resumed. */
 export class Budget {

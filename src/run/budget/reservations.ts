@@ -1,9 +1,11 @@
 import type { Job } from '../../engine/run-job.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import { ROLES, type Role, type Usage } from '../../record/usage.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import { lastConstraintTurn, scriptOf } from '../../scenario/script.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import type { Admit } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
-import { type CallTurns, callTurns } from './calls.ts';
 import { type Amount, amountOf, larger, type Meter, ONE_CALL, plus } from './meter.ts';
 import { type Pricing, priceOf } from './prices.ts';
 
@@ -102,4 +104,27 @@ function createReservation({ scenario, earlier }: Job, resolved: ResolvedRun): R
   const calls = callTurns(scenario, resolved);
   // A conversation that only lacks its verdict has no turns left but the last one's checks.
   return { pricing: resolved.run, calls, turn: earlier?.record ? calls.agent.length : 1 };
+}
+
+/** For each role, the turns at which it is called; the judge's one call comes at the last. */
+export type CallTurns = Record<Role, number[]>;
+
+/** The calls of a conversation of this length, by default its turn limit, if nothing is replayed and nothing has to be asked twice. */
+export function callTurns(
+  scenario: Scenario,
+  { run, project, simulator }: ResolvedRun,
+  maxLength = Infinity,
+): CallTurns {
+  const length = Math.min(maxLength, scenario.max_turns ?? simulator.maxTurns);
+  const turns = Array.from({ length }, (_, index) => index + 1);
+  if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
+  const script = scriptOf(scenario);
+
+  const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraintTurn(scenario));
+  return {
+    agent: turns,
+    user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
+    goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
+    judge: buildCriteria(scenario, project.settings.rubrics ?? []).length > 0 ? [length] : [],
+  };
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers';
+import { getHeapStatistics } from 'node:v8';
 import { UsageTracker } from '../../cassette/usage-tracker.ts';
 import { DroppedTries } from '../../engine/dropped-tries.ts';
 import { type JobOutcome, runJob } from '../../engine/run-job.ts';
@@ -10,7 +11,6 @@ import { Fault } from '../../util/fault.ts';
 import type { JobBatch } from '../executor.ts';
 import type { LoadedRun } from '../load-agent.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
-import { RecordMemory } from './record-memory.ts';
 import { RetryPolicy } from './retry-policy.ts';
 import type { Task, Try } from './task.ts';
 
@@ -36,6 +36,8 @@ export class Scheduler implements Recoverable {
   #limiter: AdaptiveLimiter;
   #openBatches = 0;
   #starting = 0;
+  /** The next conversation was told to wait, and nothing has changed since. */
+  #isRefused = false;
 
   constructor(plan: LoadedRun, limiter: AdaptiveLimiter) {
     this.#plan = plan;
@@ -103,14 +105,13 @@ export class Scheduler implements Recoverable {
     this.#advance();
   }
 
-  /** Each conversation starts in a callback of its own, so that signals are heard and quick ones do not pile up. */
+  /** Each conversation starts in a callback of its own, so that signals are handled and quick ones do not pile up. */
   #advance(): void {
     const { retries, concurrency } = this.#policy;
     const isLast = this.#running.size === 0 && this.#waiting.length === 0;
     for (const task of retries.takeConfirmed(isLast)) this.#store(task, task.unconfirmed);
-    // Where each start has to be admitted, the next is asked for only after one was.
-    const startable = this.#waiting.at(-1)?.work.admit ? 1 : this.#waiting.length;
-    const wanted = retries.size > 0 ? 1 : Math.min(concurrency, this.#running.size + startable);
+    const wanted = retries.size > 0 ? 1 : Math.min(concurrency, this.#running.size + this.#waiting.length);
+    this.#isRefused = false;
     for (; this.#running.size + this.#starting < wanted; this.#starting++) setImmediate(() => this.#startNext());
   }
 
@@ -122,17 +123,17 @@ export class Scheduler implements Recoverable {
     if (isRetrying || this.#running.size >= (isRetry ? 1 : concurrency)) return;
     while (this.#waiting.at(-1)?.work.stopper.stop) this.#waiting.pop()?.done();
     const next = isRetry ? undefined : this.#waiting.at(-1);
-    if (next && !this.#isAdmitted(next)) return;
+    if (next && (this.#isRefused || !this.#isAdmitted(next))) return;
     const task = isRetry ? retries.next() : this.#waiting.pop();
     if (!task) this.#advance();
     else if (task.opened) this.#try(task, task.opened, isRetry);
     else this.#open(task, isRetry);
-    if (next?.work.admit) this.#advance();
   }
 
   #isAdmitted({ job, work: { admit, stopper } }: Task): boolean {
     try {
       const admission = admit?.(job, { running: this.#running.size, askAgain: this.#askAgain }) ?? true;
+      this.#isRefused = admission === false;
       if (typeof admission === 'boolean') return admission;
       stopper.stop ??= admission;
     } catch (error) {
@@ -146,7 +147,7 @@ export class Scheduler implements Recoverable {
 
   #open(task: Task, isRetry: boolean): void {
     const { job, work } = task;
-    const usageTracker = new UsageTracker(work.onUsage, job.earlier?.usage);
+    const usageTracker = new UsageTracker(job.earlier?.usage);
     let hasOpened = false;
     work.cache
       .use(job.scenario.id, (cassette) => {
@@ -229,5 +230,23 @@ export class Scheduler implements Recoverable {
     }
     opened?.release();
     done();
+  }
+}
+
+/** A record is copied several times on its way to the disk, and small values take more room than their text. */
+const HEAP_BYTES_PER_CHARACTER = 16;
+
+/** Shares the heap between the records of the conversations under way. */
+class RecordMemory {
+  #used = 0;
+  readonly #max = getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_CHARACTER;
+
+  /** Notes a record's new size. False if it should make room, being one of `sharers` that do not fit together. */
+  resize(record: { characters: number }, characters: number, sharers: number): boolean {
+    this.#used += characters - record.characters;
+    record.characters = characters;
+    if (sharers <= 1) return true;
+    // A small conversation is not the cause, and would gain nothing by waiting.
+    return this.#used <= this.#max || characters < this.#max / sharers;
   }
 }

@@ -1,9 +1,12 @@
 import type { CassetteMode } from '../../cassette/recording.ts';
-import { verdictOf } from '../../check/score.ts';
+import type { CheckConfig } from '../../check/input.ts';
+import { Questions } from '../../check/question.ts';
+import { score, verdictOf } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
+import { askNarrowly } from '../../judge/narrow-question.ts';
 import { modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import { modelFamily } from '../../model/family.ts';
@@ -18,7 +21,6 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import { scoreAsking, type WordReader } from './questions.ts';
 
 /** Gives the verdict on a finished conversation: in a run, on resuming, and when rescoring. */
 export interface Scorer {
@@ -47,9 +49,9 @@ export function createScorer(
   options: ScorerOptions,
 ): Scorer {
   const { rubrics = [] } = project.settings;
-  const judge = judgeFor(project, options);
-  const reader = wordReader(project, judge, options);
-  const score: Scorer['score'] = async (scoring) => {
+  const judge = createCriteriaJudge(project, options);
+  const reader = createWordReader(project, judge, options);
+  const scoreOnce: Scorer['score'] = async (scoring) => {
     const { scenario, record } = scoring;
     const wantsOnlyPassed = options.policy?.wantsOnlyPassed(record) ?? false;
     const isSettled = ({ passed }: Verdict): boolean => wantsOnlyPassed && passed === false;
@@ -64,25 +66,25 @@ export function createScorer(
   return {
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
-      const scored = await score(scoring);
+      const scored = await scoreOnce(scoring);
       const fault = scored.verdict.passed === false && scoring.recorder.unknownValues.fault;
       if (!fault) return scored;
       // In the record too, so that a rescore agrees.
       scoring.record.ending = fault.ending;
-      return { ...(await score(scoring)), fault };
+      return { ...(await scoreOnce(scoring)), fault };
     },
   };
 }
 
-function judgeFor({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
+function createCriteriaJudge({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
   const { mode, entries = suite.entries, onWarning } = options;
-  const needy = entries.find(({ scenario }) => buildCriteria(scenario, settings.rubrics ?? []).length > 0)?.scenario;
-  if (!needy) return undefined;
+  const judged = entries.find(({ scenario }) => buildCriteria(scenario, settings.rubrics ?? []).length > 0)?.scenario;
+  if (!judged) return undefined;
   const definition = readJudge(settings);
   const problemList = new ProblemList(document);
   if (!definition) {
     const [what, them] =
-      needy.expect.length > 0 ? [`The expect lines of ${needy.id}`, 'lines'] : ['Rubrics', 'rubrics'];
+      judged.expect.length > 0 ? [`The expect lines of ${judged.id}`, 'lines'] : ['Rubrics', 'rubrics'];
     problemList.add(
       ['judge'],
       `${what} take a model to decide. Add judge: { provider, model }, or remove the ${them}.`,
@@ -106,7 +108,7 @@ function createJudge(definition: Omit<Judge, 'model' | 'version'>, onWarning: Sc
  * The judge for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
  * that cannot be used is no reason to refuse a run. Text then says why.
  */
-function wordReader(
+function createWordReader(
   { settings }: Project,
   judge: Judge | undefined,
   { mode, onWarning }: ScorerOptions,
@@ -158,5 +160,40 @@ async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fau
     if (!(error instanceof Fault)) throw error;
     events.push({ type: 'goal_check', turn, met: null, reason: error.message });
     return error;
+  }
+}
+
+/** Gives the judge, or says why it cannot be asked. */
+type WordReader = () => Judge | string;
+
+const NO_ANSWER = 'The judge could not tell either.';
+
+/** Scores in code, and puts each question that a check is waiting for to the judge, until none is left. */
+async function scoreAsking(
+  rules: CheckConfig,
+  reader: WordReader | undefined,
+  scoring: Scoring,
+  isSettled: (verdict: Verdict) => boolean,
+): Promise<{ verdict: Verdict; fault?: Fault }> {
+  const { scenario, record } = scoring;
+  const questions = new Questions();
+  let fault: Fault | undefined;
+  while (true) {
+    const verdict = score({ ...record, scenario, questions }, rules);
+    // One at a time, because an answer often makes the other questions needless.
+    const [question] = questions.open.splice(0);
+    if (!question || !reader || isSettled(verdict)) return { verdict, fault };
+    const judge = isCutShort(record.ending)
+      ? 'The conversation was cut short, so no judge was asked.'
+      : (fault?.message ?? reader());
+    try {
+      questions.settle(
+        question,
+        typeof judge === 'string' ? judge : ((await askNarrowly(judge, question, scoring)) ?? NO_ANSWER),
+      );
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      fault = error;
+    }
   }
 }

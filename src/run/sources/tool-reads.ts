@@ -30,7 +30,7 @@ export function trackToolReads(
   const kept = memo(keptByCode, `${root} ${code}`, () => new Map<string, string>());
   return {
     async watch(reads, call) {
-      onFileAccess(notice);
+      onFileAccess(onAccess);
       const files = new Map<string, string>();
       const reply = await liveCall.run((path, digest) => {
         files.set(path, digest);
@@ -57,7 +57,7 @@ function list(reads: Reads, name: string, path: string, digest: string): void {
 }
 
 /** A file that the project's code writes is a backend or a log, and so is the listing of its folder. */
-function notice({ path, digest }: LoggedAccess): void {
+function onAccess({ path, digest }: LoggedAccess): void {
   if (digest !== undefined) {
     liveCall.getStore()?.(path, digest);
     return;
