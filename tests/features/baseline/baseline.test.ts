@@ -177,9 +177,13 @@ test('an unchanged agent is not held back: the run widens, and ends as a full on
   );
   const random = seededRandom(1);
   let [active, peak] = [0, 0];
+  let onFull;
+  const full = new Promise((resolve) => (onFull = resolve));
   const candidate = agentOf(async () => {
     peak = Math.max(peak, ++active);
-    await setTimeout(random() * 4);
+    if (active === 64) onFull();
+    // The last conversations wait for one another, so that the peak does not depend on the machine's speed.
+    await (candidate.total() > 220 ? full : setTimeout(random() * 4));
     return active-- > 0;
   });
   const { run, check } = await runAgainst(project, baseline, { ...candidate, stopEarly: true });
