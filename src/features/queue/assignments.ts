@@ -97,7 +97,7 @@ export class Assignments {
     return true;
   }
 
-  /** The scenarios that have come back since the last announcement, once their cassettes are saved. */
+  /** The scenarios that have come back since the last call, once their cassettes are saved. */
   async collect(): Promise<string[]> {
     const returned = this.#returned;
     this.#returned = [];

@@ -177,7 +177,7 @@ test('an unchanged agent is not held back: the run widens, and ends as a full on
   );
   const random = seededRandom(1);
   let [active, peak] = [0, 0];
-  let onFull;
+  let onFull = () => {};
   const full = new Promise((resolve) => (onFull = resolve));
   const candidate = agentOf(async () => {
     peak = Math.max(peak, ++active);

@@ -1,23 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { audit, Budget, loadProject, measureNoise, runSuite } from '../../../src/index.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
-import { agentCalling, desk, failing, PRIVACY, projectFiles, scenarios, sound } from './support.ts';
-
-// Lets a test wrap the scoring of the runs that it makes.
-const scoring = vi.hoisted(() => ({ wrap: undefined }));
-vi.mock('../../../src/run/scoring/scorer.ts', async (original) => {
-  const { createScorer } = await original();
-  return {
-    createScorer(...args) {
-      const scorer = createScorer(...args);
-      return { ...scorer, score: scoring.wrap?.(scorer.score) ?? scorer.score };
-    },
-  };
-});
-afterEach(() => (scoring.wrap = undefined));
+import { agentCalling, desk, failing, PRIVACY, projectFiles, scenarios, sound, wrapScoring } from './support.ts';
 
 const crashing = (crashes) =>
   agentCalling((n, attempt) => {
@@ -75,10 +62,10 @@ test.each([
   // One recorded call in each conversation, which a provider answers under that name.
   const report = (name) => {
     const model = async () => ({ usage: { inputTokens: 0, outputTokens: 0 }, reported: { [what]: name } });
-    scoring.wrap = (score) => async (given) => {
+    wrapScoring((score) => async (given) => {
       await given.recorder.call({ kind: role, setup: name, request: '' }, (meter) => meter(model)({}).then(() => ''));
       return score(given);
-    };
+    });
   };
   report('march');
   expect((await save(sound())).reported_models).toEqual({ [role]: [{ [what]: 'march' }] });

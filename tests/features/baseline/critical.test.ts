@@ -1,21 +1,8 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { renderGate } from '../../../src/features/gate/render.ts';
 import { compareRuns, gateRun, openBase, renderJunit, renderMarkdown } from '../../../src/index.ts';
 import { sparring } from '../../support/cli.ts';
-import { agentCalling, desk, failing, PRIVACY, scenarios, sound } from './support.ts';
-
-// Lets a test wrap the scoring of the runs that it makes.
-const scoring = vi.hoisted(() => ({ wrap: undefined }));
-vi.mock('../../../src/run/scoring/scorer.ts', async (original) => {
-  const { createScorer } = await original();
-  return {
-    createScorer(...args) {
-      const scorer = createScorer(...args);
-      return { ...scorer, score: scoring.wrap?.(scorer.score) ?? scorer.score };
-    },
-  };
-});
-afterEach(() => (scoring.wrap = undefined));
+import { agentCalling, desk, failing, PRIVACY, scenarios, sound, wrapScoring } from './support.ts';
 
 const LAX = [{ metric: 'completion', at_least: 0.1 }];
 const guarded = (count, check = PRIVACY) => desk(scenarios(count), { every_conversation: [check] });
@@ -104,11 +91,11 @@ test('max_failures counts, says what a clean sample rules out, and is not passed
   expect((await gate(twice, rule(1))).reasons).toEqual(['too_many_failures']);
   expect((await gate(twice, rule(2))).decision).toBe('PASS');
 
-  scoring.wrap = (score) => async (given) => {
+  wrapScoring((score) => async (given) => {
     const { verdict } = await score(given);
     const checks = [{ id: 'privacy', outcome: 'undecided' }];
     return { verdict: verdict.passed ? verdict : { ...verdict, checks } };
-  };
+  });
   const undecided = await run(failing((n) => n === 0));
   expect(undecided.manifest.status).toBe('complete');
   expect((await gate(undecided, rule(0))).reasons).toEqual(['unscored_conversations']);

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
 import { gateRun, loadProject, openBase, runAgainst, runSuite, saveBaseline } from '../../../src/index.ts';
+import * as scoring from '../../../src/run/scoring/scorer.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 
 export const PRIVACY = { id: 'privacy', checker: { name: 'never_call', tool: 'leak' } };
@@ -54,4 +56,15 @@ export function desk(suite, settings) {
     gate: (stored, rules, baseline) =>
       gateRun(stored, { release: { require_validated_evaluators: false, rules }, baseline }),
   };
+}
+
+const { createScorer } = scoring;
+
+/** Wraps the scoring of the runs that the test makes from now on. */
+export function wrapScoring(wrap) {
+  const spy = vi.spyOn(scoring, 'createScorer').mockImplementation((...args) => {
+    const scorer = createScorer(...args);
+    return { ...scorer, score: wrap(scorer.score) };
+  });
+  onTestFinished(() => spy.mockRestore());
 }
