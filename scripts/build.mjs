@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import * as commander from 'commander';
 import { build } from 'esbuild';
+import { withDirectImports } from './direct-imports.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const forPackage = process.argv.includes('--types');
@@ -61,7 +62,6 @@ const libraryOptions = {
   target: 'node20',
   // The rest is bundled: the spreadsheet packages install 9 MB, of which a few hundred kB are used.
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
-  plugins: [useJoined],
   metafile: true,
   logLevel: 'warning',
 };
@@ -70,8 +70,13 @@ const libraryOptions = {
 // With every lazily loaded module importing the engine, it stays in a few.
 const ENGINE = ['src/project/load.ts', 'src/run/execute.ts', 'src/features/summary/render.ts'];
 
+function loadSources(suffixFor = () => '') {
+  const load = ({ path }) => ({ contents: withDirectImports(path) + suffixFor(path), loader: 'ts' });
+  return { name: 'load-sources', setup: ({ onLoad }) => onLoad({ filter: /\.ts$/ }, load) };
+}
+
 async function buildLibrary() {
-  const { metafile } = await build({ ...libraryOptions, write: false });
+  const { metafile } = await build({ ...libraryOptions, plugins: [useJoined, loadSources()], write: false });
   const engine = new Set(ENGINE);
   for (const file of engine) {
     for (const { kind, path } of metafile.inputs[file]?.imports ?? [])
@@ -83,14 +88,7 @@ async function buildLibrary() {
     .filter(({ kind, path }) => kind === 'dynamic-import' && !engine.has(path))
     .map(({ path }) => resolve(path));
   const engineImports = ENGINE.map((path) => `import ${JSON.stringify(resolve(path))};`).join('');
-  const keepEngineTogether = {
-    name: 'keep-engine-together',
-    setup({ onLoad }) {
-      onLoad({ filter: /\.ts$/ }, ({ path }) =>
-        lazy.includes(path) ? { contents: readFileSync(path, 'utf8') + engineImports, loader: 'ts' } : undefined,
-      );
-    },
-  };
+  const keepEngineTogether = loadSources((path) => (lazy.includes(path) ? engineImports : ''));
   return build({ ...libraryOptions, plugins: [useJoined, keepEngineTogether] });
 }
 

@@ -1,6 +1,5 @@
 import { describe, type TestContext, test } from 'vitest';
-import { reportOnConversation } from './features/runs/conversation.ts';
-import { renderConversation } from './features/runs/render-transcript.ts';
+import { renderConversation, reportOnConversation } from './features/runs/index.ts';
 import { paragraphs, printable } from './format/terminal.ts';
 import { loadProject } from './project/load.ts';
 import type { Project } from './project/project.ts';

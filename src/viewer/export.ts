@@ -1,4 +1,4 @@
-import { reportOnResult } from '../features/runs/conversation.ts';
+import { reportOnResult } from '../features/runs/index.ts';
 import { countOf } from '../format/numbers.ts';
 import { conversationKey } from '../store/result.ts';
 import { InputError } from '../util/errors.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ADAPTERS } from '../../src/agent/config.ts';
-import { fork } from '../../src/features/fork/fork.ts';
+import { fork } from '../../src/features/fork/index.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { startServer } from '../support/stand-in.ts';
 import { calling, json, outcomeOf, projectOf, saying } from './support.ts';

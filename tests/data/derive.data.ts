@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { deriveScenarios } from '../../src/features/derive/derive.ts';
+import { deriveScenarios } from '../../src/features/derive/index.ts';
 import { loadProject } from '../../src/project/load.ts';
 import { importPaths } from '../features/import/support.ts';
 import { RULES } from '../support/engine.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { summarize } from '../../src/features/summary/summary.ts';
+import { summarize } from '../../src/features/summary/index.ts';
 import { importPaths } from '../features/import/support.ts';
 import { publicData } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { besideReal } from '../../src/features/simulated-users/conversation-stats.ts';
+import { besideReal } from '../../src/features/simulated-users/index.ts';
 import { importPaths } from '../features/import/support.ts';
 import { publicData } from './support.ts';
 

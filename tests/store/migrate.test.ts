@@ -1,9 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ratingItems } from '../../src/features/labels/rating-item.ts';
-import { findSample } from '../../src/features/labels/scope.ts';
-import { readLabels } from '../../src/features/labels/store.ts';
+import { findSample, ratingItems, readLabels } from '../../src/features/labels/index.ts';
 import { exportRun, listRuns, loadProject, openRun, rescore, runSuite, startViewer } from '../../src/index.ts';
 import { sparring } from '../support/cli.ts';
 import { frozenProject } from './frozen.ts';

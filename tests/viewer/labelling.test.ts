@@ -1,9 +1,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { drawSample } from '../../src/features/labels/draw-sample.ts';
-import { importLabels } from '../../src/features/labels/import.ts';
-import { realismOf } from '../../src/features/labels/realism.ts';
-import { readLabels, setLabel } from '../../src/features/labels/store.ts';
+import { drawSample, importLabels, readLabels, realismOf, setLabel } from '../../src/features/labels/index.ts';
 import { region, serve, shows, test, twoRuns } from './support.ts';
 
 async function signIn(page, name) {

@@ -1,10 +1,9 @@
 import { expect } from 'vitest';
-import { compareRuns } from '../../src/features/compare/compare.ts';
-import { gateRun } from '../../src/features/gate/gate.ts';
-import { importRun } from '../../src/features/import/import-run.ts';
+import { compareRuns } from '../../src/features/compare/index.ts';
+import { gateRun } from '../../src/features/gate/index.ts';
+import { importRun } from '../../src/features/import/index.ts';
 import { writeNoiseFloor } from '../../src/features/noise/file.ts';
-import { rateText } from '../../src/features/summary/render.ts';
-import { reportOn } from '../../src/features/summary/summary.ts';
+import { rateText, reportOn } from '../../src/features/summary/index.ts';
 import { bench, modelUser, scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
 import { startModel } from '../support/stand-in.ts';

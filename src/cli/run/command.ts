@@ -2,9 +2,13 @@ import { answering, type CommandReply, command, groupOptions } from '../../comma
 import { EXIT, GATE_EXIT } from '../../command/exit.ts';
 import { note, warn } from '../../command/output.ts';
 import { addRunningOptions, toRunOptions } from '../../command/run-options.ts';
-import { addReportOptions, checkReportFiles, writeReports } from '../../features/ci-report/options.ts';
-import type { ReportSubject } from '../../features/ci-report/test-cases.ts';
-import { replyAbout } from '../../features/summary/reply.ts';
+import {
+  addReportOptions,
+  checkReportFiles,
+  type ReportSubject,
+  writeReports,
+} from '../../features/ci-report/index.ts';
+import { replyAbout } from '../../features/summary/index.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
 import type { Project } from '../../project/project.ts';
@@ -48,7 +52,7 @@ async function withExecutor<T>(
   work: (options: RunOptions) => Promise<T>,
 ): Promise<T> {
   if (queue === undefined) return work(options);
-  const { withQueue } = await import('../../features/queue/run-on-queue.ts');
+  const { withQueue } = await import('../../features/queue/index.ts');
   return withQueue(queue, { ...options, onNotice: note }, work);
 }
 
@@ -69,7 +73,7 @@ async function measure(project: Project, flags: RunFlags, options: RunOptions): 
 }
 
 async function measureFailed(project: Project, name: string, flags: RunFlags, options: RunOptions): Promise<RunResult> {
-  const { onlyFailed } = await import('../../features/baseline/only-failed.ts');
+  const { onlyFailed } = await import('../../features/baseline/index.ts');
   const earlier = openRun(name, project.root);
   const narrowed = onlyFailed(project, earlier, options);
   if (narrowed) return measure(project, { ...flags, failed: undefined }, narrowed);
@@ -83,24 +87,21 @@ async function measureFailed(project: Project, name: string, flags: RunFlags, op
 }
 
 async function measureAllUsers(project: Project, options: RunOptions): Promise<RunResult> {
-  const { runAllUsers } = await import('../../features/simulated-users/all-users.ts');
-  const { renderUsers } = await import('../../features/simulated-users/render.ts');
+  const { runAllUsers, renderUsers } = await import('../../features/simulated-users/index.ts');
   const report = await runAllUsers(project, options);
   const isWhole = report.notRun.length === 0 && report.users.every(({ status }) => status === 'complete');
   return { json: report, text: renderUsers(report), exitCode: isWhole ? EXIT.done : EXIT.insufficient };
 }
 
 async function estimate(project: Project, options: RunOptions): Promise<RunResult> {
-  const { estimateRun } = await import('../../features/cost/estimate.ts');
-  const { renderEstimate } = await import('../../features/cost/render-estimate.ts');
+  const { estimateRun, renderEstimate } = await import('../../features/cost/index.ts');
   const estimated = await estimateRun(project, options);
   return { json: estimated, text: renderEstimate(estimated) };
 }
 
 /** Reads the release rules now, so that a mistake in them costs no run. */
 async function loadGate(project: Project, flags: RunFlags): Promise<(result: RunResult) => RunResult> {
-  const { prepareGate } = await import('../../features/gate/gate.ts');
-  const { renderGate, withSentences } = await import('../../features/gate/render.ts');
+  const { prepareGate, renderGate, withSentences } = await import('../../features/gate/index.ts');
   const decide = await prepareGate(project, { release: flags.release, baseline: flags.baseline ?? flags.against });
   return (result) => {
     if (!result.run) {

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { RunningFlags } from '../../command/run-options.ts';
-import type { ReportFlags } from '../../features/ci-report/options.ts';
+import type { ReportFlags } from '../../features/ci-report/index.ts';
 import type { Shard } from '../../store/manifest.ts';
 
 export interface RunFlags extends RunningFlags, ReportFlags {

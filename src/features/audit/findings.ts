@@ -1,6 +1,6 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
 import { passedOf, type Result } from '../../store/result.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/index.ts';
 import { WITHHELD } from './live-writes.ts';
 
 export type AuditOutcome = 'caught' | 'missed' | 'not_applicable' | 'unscored';

@@ -8,14 +8,28 @@ import { addTallies } from '../../stats/rate.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { newBreaches, possibleBreaches } from '../compare/broken-checks.ts';
-import { describeConcerns } from '../compare/changes.ts';
-import { type Comparison, compareSides } from '../compare/compare.ts';
-import { alignedWith, matchScenarios, type Pairing, type PairOptions, pair, type Unpaired } from '../compare/pair.ts';
-import { regressionRule } from '../compare/regression.ts';
-import { describeUnpaired } from '../compare/sentence.ts';
-import { type Comparable, leavesOut, plannedSide, readSide, type Side, whyUnusableAsBase } from '../compare/side.ts';
-import { type Breach, describeBreaches } from '../metrics/breaches.ts';
+import {
+  alignedWith,
+  type Comparable,
+  type Comparison,
+  compareSides,
+  describeConcerns,
+  describeUnpaired,
+  leavesOut,
+  matchScenarios,
+  newBreaches,
+  type Pairing,
+  type PairOptions,
+  pair,
+  plannedSide,
+  possibleBreaches,
+  readSide,
+  regressionRule,
+  type Side,
+  type Unpaired,
+  whyUnusableAsBase,
+} from '../compare/index.ts';
+import { type Breach, describeBreaches } from '../metrics/index.ts';
 import { confirmRegressions, createReruns, type Rerun, type RerunFinding } from './confirm.ts';
 import { runUntilSettled } from './stop-early.ts';
 

@@ -3,8 +3,8 @@ import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { addTallies, type Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { isThin, type RegressionRule, STEADY_PASSES, type Suspect } from '../compare/regression.ts';
-import { tallyByScenario } from '../metrics/completion.ts';
+import { isThin, type RegressionRule, STEADY_PASSES, type Suspect } from '../compare/index.ts';
+import { tallyByScenario } from '../metrics/index.ts';
 
 /** Reruns that every suspect gets, round by round. Most flaky scenarios pass one of them. */
 const SCREENING = [1, 2];

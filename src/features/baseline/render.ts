@@ -1,9 +1,8 @@
 import type { Layout } from '../../format/layout.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint, paragraphs, TERMINAL } from '../../format/terminal.ts';
-import { isThin } from '../compare/regression.ts';
-import { renderComparison, unpairedRows } from '../compare/render.ts';
-import { breachRows } from '../summary/render.ts';
+import { isThin, renderComparison, unpairedRows } from '../compare/index.ts';
+import { breachRows } from '../summary/index.ts';
 import type { BaselineCheck } from './against.ts';
 import type { RerunFinding } from './confirm.ts';
 

@@ -17,12 +17,9 @@ import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { compareText, counted } from '../../util/text.ts';
-import { listRequirements, resolveIdentity } from '../compare/identity.ts';
-import { hasCrashed, readSide, whyUnusable } from '../compare/side.ts';
-import { readRelease } from '../gate/read-release.ts';
-import type { Release } from '../gate/release.ts';
-import { readBreaches, rerunsMadeFor } from '../metrics/breaches.ts';
-import { tallyByScenario } from '../metrics/completion.ts';
+import { hasCrashed, listRequirements, readSide, resolveIdentity, whyUnusable } from '../compare/index.ts';
+import { type Release, readRelease } from '../gate/index.ts';
+import { readBreaches, rerunsMadeFor, tallyByScenario } from '../metrics/index.ts';
 import { confirmPasses, createReruns } from './confirm.ts';
 
 export interface SaveOptions extends RunOptions {

@@ -2,11 +2,16 @@ import { meanDifference } from '../../stats/differences.ts';
 import { ALPHA } from '../../stats/interval.ts';
 import { type SequentialTest, sequentialTest } from '../../stats/sequential.ts';
 import type { Result } from '../../store/result.ts';
-import { floorOn } from '../compare/floor.ts';
-import { countOutcomes, resultsOf } from '../compare/pair.ts';
-import type { Side } from '../compare/side.ts';
-import { type Direction, resolvedAgainst, shows } from '../compare/verdict.ts';
-import type { NoiseFloor } from '../noise/file.ts';
+import {
+  countOutcomes,
+  type Direction,
+  floorOn,
+  resolvedAgainst,
+  resultsOf,
+  type Side,
+  shows,
+} from '../compare/index.ts';
+import type { NoiseFloor } from '../noise/index.ts';
 
 /** About how many more scenarios must flip one way than the other before the e-value settles. */
 const FLIPS_TO_SETTLE = 10;

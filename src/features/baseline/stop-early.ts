@@ -5,10 +5,16 @@ import type { ResolvedRun } from '../../run/resolve.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import { seededRandom, shuffled } from '../../stats/random.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { storedFloors } from '../compare/floor.ts';
-import { alignedWith, matchScenarios, tasksAcross } from '../compare/pair.ts';
-import { plannedSide, readSideScenarios, type Side } from '../compare/side.ts';
-import type { Direction } from '../compare/verdict.ts';
+import {
+  alignedWith,
+  type Direction,
+  matchScenarios,
+  plannedSide,
+  readSideScenarios,
+  type Side,
+  storedFloors,
+  tasksAcross,
+} from '../compare/index.ts';
 import { SequentialStop } from './sequential-stop.ts';
 
 const MIN_CONCURRENCY = 8;

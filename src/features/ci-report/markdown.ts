@@ -5,16 +5,11 @@ import { describeMove } from '../../record/reported-models.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import type { BaselineCheck } from '../baseline/against.ts';
-import { renderBaselineEvidence } from '../baseline/render.ts';
-import type { Comparison } from '../compare/compare.ts';
-import { changeRows, renderComparison } from '../compare/render.ts';
-import type { RuleResult } from '../gate/finding.ts';
-import type { GateReport } from '../gate/gate.ts';
-import { describeRule } from '../gate/render.ts';
-import { explainVerdict } from '../metrics/explain.ts';
-import { breachRows, renderHeadline, renderTrustWarnings, sliceRow } from '../summary/render.ts';
-import { reportOn } from '../summary/summary.ts';
+import { type BaselineCheck, renderBaselineEvidence } from '../baseline/index.ts';
+import { type Comparison, changeRows, renderComparison } from '../compare/index.ts';
+import { describeRule, type GateReport, type RuleResult } from '../gate/index.ts';
+import { explainVerdict } from '../metrics/index.ts';
+import { breachRows, renderHeadline, renderTrustWarnings, reportOn, sliceRow } from '../summary/index.ts';
 import { decisionWithReasons, type ReportSubject } from './test-cases.ts';
 
 const CHECK_TITLES = {

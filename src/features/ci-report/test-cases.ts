@@ -2,17 +2,21 @@ import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { shorten } from '../../util/text.ts';
-import type { BaselineCheck } from '../baseline/against.ts';
-import { findingText } from '../baseline/render.ts';
-import { type Comparison, isWhole } from '../compare/compare.ts';
-import { brokenCheckRows, changeText, flipText, listCaveats, listFacts, notCompared } from '../compare/render.ts';
-import { describeMismatches } from '../compare/sentence.ts';
-import type { RuleResult } from '../gate/finding.ts';
-import type { GateReport } from '../gate/gate.ts';
-import { describeRule } from '../gate/render.ts';
-import { type Breach, breachesIn } from '../metrics/breaches.ts';
-import { explainVerdict, showCommand } from '../metrics/explain.ts';
-import { breachText } from '../summary/render.ts';
+import { type BaselineCheck, findingText } from '../baseline/index.ts';
+import {
+  brokenCheckRows,
+  type Comparison,
+  changeText,
+  describeMismatches,
+  flipText,
+  isWhole,
+  listCaveats,
+  listFacts,
+  notCompared,
+} from '../compare/index.ts';
+import { describeRule, type GateReport, type RuleResult } from '../gate/index.ts';
+import { type Breach, breachesIn, explainVerdict, showCommand } from '../metrics/index.ts';
+import { breachText } from '../summary/index.ts';
 
 type Kind = 'failure' | 'error' | 'skipped';
 

@@ -1,8 +1,7 @@
 import type { Outcome } from '../../record/verdict.ts';
 import { addTallies, type Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { type Breach, breachesIn, readBreaches } from '../metrics/breaches.ts';
-import { scoredChecks } from '../metrics/results.ts';
+import { type Breach, breachesIn, readBreaches, scoredChecks } from '../metrics/index.ts';
 import { type Pairing, resultsOf } from './pair.ts';
 import type { Side } from './side.ts';
 

@@ -2,7 +2,7 @@ import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import { counted } from '../../util/text.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/index.ts';
 import { changedRequirements, droppedChecks } from './identity.ts';
 import { type Counts, countOutcomes, type Pairing, resultsOf } from './pair.ts';
 import { leavesOut } from './side.ts';

@@ -4,7 +4,7 @@ import { addRunningOptions, type RunningFlags, toRunOptions } from '../../comman
 import { openRun } from '../../store/runs.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { addReportOptions, checkReportFiles, type ReportFlags, writeReports } from '../ci-report/options.ts';
+import { addReportOptions, checkReportFiles, type ReportFlags, writeReports } from '../ci-report/index.ts';
 import { lastTwoRuns, openBase } from './choose.ts';
 import { compareRuns, isWhole } from './compare.ts';
 import { renderComparison } from './render.ts';
@@ -43,7 +43,7 @@ async function compareSystems(names: string[], flags: Flags): Promise<CommandRep
   const { base, candidate } = await runSystems(await loadProject(flags.project), names, toRunOptions(flags));
   if (candidate) return replyTo(base, candidate, flags);
   await writeReports(flags, { run: base });
-  return (await import('../summary/reply.ts')).replyAbout(base);
+  return (await import('../summary/index.ts')).replyAbout(base);
 }
 
 const compare = command(

@@ -3,7 +3,7 @@ import { sum } from '../../stats/descriptive.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { furtherPairs } from '../../stats/size.ts';
 import type { RunStatus } from '../../store/manifest.ts';
-import type { Breach } from '../metrics/breaches.ts';
+import type { Breach } from '../metrics/index.ts';
 import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
 import { type Flip, findFlips } from './flips.ts';

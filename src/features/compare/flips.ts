@@ -1,8 +1,7 @@
 import { differenceOf, ROUNDING } from '../../stats/differences.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
-import { type Divergence, findDivergence } from '../metrics/divergence.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { type Divergence, explainVerdict, findDivergence } from '../metrics/index.ts';
 import { type Pair, type Pairing, resultsOf } from './pair.ts';
 import type { Side } from './side.ts';
 

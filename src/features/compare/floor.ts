@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { sameAgent } from '../../store/sources.ts';
-import { computeSuiteIdentity } from '../metrics/tasks.ts';
-import { computeSpread, type NoiseFloor, readNoiseFloors } from '../noise/file.ts';
+import { computeSuiteIdentity } from '../metrics/index.ts';
+import { computeSpread, type NoiseFloor, readNoiseFloors } from '../noise/index.ts';
 import { instrumentChanges } from './pair.ts';
 import type { Side } from './side.ts';
 

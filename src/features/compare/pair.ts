@@ -4,7 +4,7 @@ import type { Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { Instrument } from '../../store/sources.ts';
 import { changedParts } from '../../store/sources.ts';
-import { type TaskOf, tasksFrom, type VariantLink } from '../metrics/tasks.ts';
+import { type TaskOf, tasksFrom, type VariantLink } from '../metrics/index.ts';
 import { followRenames, isEdited } from './identity.ts';
 import { type Comparable, readSide, type Side, type SideScenario } from './side.ts';
 

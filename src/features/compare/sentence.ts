@@ -1,7 +1,7 @@
 import { someOf } from '../../format/some-of.ts';
 import { changedFiles } from '../../store/sources.ts';
 import { counted, grouped } from '../../util/text.ts';
-import { describeBreaches } from '../metrics/breaches.ts';
+import { describeBreaches } from '../metrics/index.ts';
 import type { BrokenCheck } from './broken-checks.ts';
 import { describeConcerns } from './changes.ts';
 import type { Comparison } from './compare.ts';

@@ -6,8 +6,8 @@ import { compareDifferences, comparePairs, type Difference, holm } from '../../s
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { describeTurnMetric, NEVER, progressAt, type TurnMetric, turnMetric, turnOfGoal } from '../metrics/timeline.ts';
-import { spansByCheck } from '../summary/turn-profile.ts';
+import { describeTurnMetric, NEVER, progressAt, type TurnMetric, turnMetric, turnOfGoal } from '../metrics/index.ts';
+import { spansByCheck } from '../summary/index.ts';
 import { type Pairing, resultsOf, tasksAcross } from './pair.ts';
 import type { Decision } from './verdict.ts';
 

@@ -15,7 +15,7 @@ import type { Tally } from '../../stats/rate.ts';
 import { sequentialTest } from '../../stats/sequential.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { compareText } from '../../util/text.ts';
-import { indexBy } from '../metrics/results.ts';
+import { indexBy } from '../metrics/index.ts';
 import { type Floor, floorOn, storedFloors } from './floor.ts';
 import type { Counts, Pair, Pairing } from './pair.ts';
 

@@ -9,7 +9,7 @@ import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
-import { SIMULATED_ORIGIN } from '../summary/summary.ts';
+import { SIMULATED_ORIGIN } from '../summary/index.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { Screen } from './privacy/screen.ts';
 import { readWithModel } from './reading.ts';

@@ -3,7 +3,7 @@ import { wilson } from '../../stats/interval.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Rate } from '../metrics/completion.ts';
+import type { Rate } from '../metrics/index.ts';
 import { type Batch, type Branch, type BranchOptions, Forker } from './forker.ts';
 import { type Origin, readOrigin } from './origin.ts';
 

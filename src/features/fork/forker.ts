@@ -13,7 +13,7 @@ import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/index.ts';
 import { type Origin, splitIntoTurns } from './origin.ts';
 import {
   type BranchDivergence,

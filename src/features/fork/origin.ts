@@ -3,7 +3,7 @@ import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { findResult } from '../runs/conversation.ts';
+import { findResult } from '../runs/index.ts';
 
 /** The recorded conversation that branches start from. */
 export interface Origin {

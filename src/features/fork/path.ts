@@ -4,7 +4,7 @@ import type { ConversationRecord } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { splitWords } from '../../util/words.ts';
-import { maskEvents } from '../metrics/divergence.ts';
+import { maskEvents } from '../metrics/index.ts';
 import { splitIntoTurns } from './origin.ts';
 
 /** What must be the same for a branch to be on the recorded path. `calls` suits an agent that samples its words. */

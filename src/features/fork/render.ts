@@ -1,8 +1,8 @@
 import { countOf, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { counted, shorten } from '../../util/text.ts';
-import { outcomeText, renderEvent } from '../runs/render-transcript.ts';
-import { rateText } from '../summary/render.ts';
+import { outcomeText, renderEvent } from '../runs/index.ts';
+import { rateText } from '../summary/index.ts';
 import type { Forked, ForkReport } from './fork.ts';
 import type { Branch } from './forker.ts';
 import type { SearchReport } from './search.ts';

@@ -5,7 +5,7 @@ import type { Tally } from '../../stats/rate.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { Rate } from '../metrics/completion.ts';
+import type { Rate } from '../metrics/index.ts';
 import { describeFork, type Forked, rateOnPath } from './fork.ts';
 import { type Branch, type BranchOptions, Forker } from './forker.ts';
 import { readOrigin } from './origin.ts';

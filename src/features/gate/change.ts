@@ -4,11 +4,18 @@ import type { Interval } from '../../stats/interval.ts';
 import { compareDifferences } from '../../stats/paired.ts';
 import { allPass } from '../../stats/rate.ts';
 import { StoredRun } from '../../store/stored-run.ts';
-import { type OutcomeOf, type Pairing, pair } from '../compare/pair.ts';
-import { describeUnpaired } from '../compare/sentence.ts';
-import type { Comparable } from '../compare/side.ts';
-import { whyUnusableAsBase } from '../compare/side.ts';
-import { type Decision, decideDirection, shows, testWithUnscored } from '../compare/verdict.ts';
+import {
+  type Comparable,
+  type Decision,
+  decideDirection,
+  describeUnpaired,
+  type OutcomeOf,
+  type Pairing,
+  pair,
+  shows,
+  testWithUnscored,
+  whyUnusableAsBase,
+} from '../compare/index.ts';
 import {
   type Figures,
   failing,

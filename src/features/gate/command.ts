@@ -1,7 +1,7 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { GATE_EXIT } from '../../command/exit.ts';
 import { openRun } from '../../store/runs.ts';
-import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/options.ts';
+import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/index.ts';
 import { gateRun } from './gate.ts';
 import { renderGate, withSentences } from './render.ts';
 

@@ -1,15 +1,23 @@
 import type { RunManifest } from '../../store/manifest.ts';
 import { StoredRun } from '../../store/stored-run.ts';
-import { newBreaches, possibleBreaches } from '../compare/broken-checks.ts';
-import { describeConcerns, findChanges, type ScenarioChange } from '../compare/changes.ts';
-import { pair } from '../compare/pair.ts';
-import type { Comparable } from '../compare/side.ts';
-import { calibrationNextStep, realismNextStep } from '../labels/advice.ts';
-import { type Calibration, type CalibrationStatus, readCalibration } from '../labels/calibration.ts';
-import type { Realism } from '../labels/realism.ts';
-import { describeBreaches } from '../metrics/breaches.ts';
-import { findEvaluators, modelDecidedParts } from '../metrics/criterion.ts';
-import { showCommand } from '../metrics/explain.ts';
+import {
+  type Comparable,
+  describeConcerns,
+  findChanges,
+  newBreaches,
+  pair,
+  possibleBreaches,
+  type ScenarioChange,
+} from '../compare/index.ts';
+import {
+  type Calibration,
+  type CalibrationStatus,
+  calibrationNextStep,
+  type Realism,
+  readCalibration,
+  realismNextStep,
+} from '../labels/index.ts';
+import { describeBreaches, findEvaluators, modelDecidedParts, showCommand } from '../metrics/index.ts';
 import { isSameRun, SAVE_BASELINE } from './change.ts';
 import type { RuleResult } from './finding.ts';
 import { decideRule, failing, insufficient, type Reason, type ReasonCode, type RuleFinding } from './finding.ts';

@@ -2,7 +2,7 @@ import { type Interval, Z_95 } from '../../stats/interval.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import type { Floor } from '../compare/floor.ts';
+import type { Floor } from '../compare/index.ts';
 import type { Limit } from './metric.ts';
 import type { Rule } from './release.ts';
 

@@ -3,12 +3,9 @@ import type { Project } from '../../project/project.ts';
 import { type ModelMove, movedModels } from '../../record/reported-models.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import type { ScenarioChange } from '../compare/changes.ts';
-import { openBase } from '../compare/choose.ts';
-import type { Comparable } from '../compare/side.ts';
-import { realismOf } from '../labels/realism.ts';
-import { readTrust, type Trust } from '../labels/trust.ts';
-import { findEvaluators } from '../metrics/criterion.ts';
+import { type Comparable, openBase, type ScenarioChange } from '../compare/index.ts';
+import { readTrust, realismOf, type Trust } from '../labels/index.ts';
+import { findEvaluators } from '../metrics/index.ts';
 import { findChange } from './change.ts';
 import {
   calibrationReasons,

@@ -6,12 +6,15 @@ import type { Result } from '../../store/result.ts';
 import { conversationKey, passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { floorOn, storedFloors } from '../compare/floor.ts';
-import { type Counts, countOutcomes } from '../compare/pair.ts';
-import { missedRecordings } from '../compare/verdict.ts';
-import { readEveryResult } from '../metrics/breaches.ts';
-import { computeCompletion, poolByTask, type Rate, tallyByScenario } from '../metrics/completion.ts';
-import { indexBy } from '../metrics/results.ts';
+import { type Counts, countOutcomes, floorOn, missedRecordings, storedFloors } from '../compare/index.ts';
+import {
+  computeCompletion,
+  indexBy,
+  poolByTask,
+  type Rate,
+  readEveryResult,
+  tallyByScenario,
+} from '../metrics/index.ts';
 import {
   type Figures,
   failing,

@@ -2,9 +2,14 @@ import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import type { OutcomeOf } from '../compare/pair.ts';
-import { checkCriterion, findEvaluators, outcomeOf as outcomeOn } from '../metrics/criterion.ts';
-import { describeTurnMetric, turnMetric } from '../metrics/timeline.ts';
+import type { OutcomeOf } from '../compare/index.ts';
+import {
+  checkCriterion,
+  describeTurnMetric,
+  findEvaluators,
+  outcomeOf as outcomeOn,
+  turnMetric,
+} from '../metrics/index.ts';
 import type { Rule } from './release.ts';
 import { LIMITS, type RuleLimits } from './release.ts';
 

@@ -5,7 +5,7 @@ import { RELEASE_FILES } from '../../config/project-file.ts';
 import { validate } from '../../config/validate.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
-import { DEFAULT_STANDARDS, type Standards } from '../metrics/criterion.ts';
+import { DEFAULT_STANDARDS, type Standards } from '../metrics/index.ts';
 import { type Release, type Rule, releaseSchema } from './release.ts';
 
 const EXAMPLE = 'rules:\n  - { metric: completion, at_least: 0.7 }';

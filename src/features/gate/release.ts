@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { count, described, optional, text } from '../../config/fields.ts';
 import { ENDINGS, isUnscoredEnding } from '../../record/ending.ts';
-import { DEFAULT_STANDARDS } from '../metrics/criterion.ts';
+import { DEFAULT_STANDARDS } from '../metrics/index.ts';
 
 export const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by', 'max_failures'] as const;
 export type RuleLimits = Partial<Record<(typeof LIMITS)[number], number>>;

@@ -2,9 +2,9 @@ import { countOf, percent, range, signedPoints, signedRange } from '../../format
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
 import { counted, grouped } from '../../util/text.ts';
-import { changeRows } from '../compare/render.ts';
-import { renderTrust } from '../labels/render-trust.ts';
-import { renderTrustWarnings } from '../summary/render.ts';
+import { changeRows } from '../compare/index.ts';
+import { renderTrust } from '../labels/index.ts';
+import { renderTrustWarnings } from '../summary/index.ts';
 import type { Figures, GateDecision, RuleResult } from './finding.ts';
 import type { GateReport } from './gate.ts';
 

@@ -15,8 +15,7 @@ import { runSuite } from '../../run/execute.ts';
 import { passedOf } from '../../store/result.ts';
 import { InputError } from '../../util/errors.ts';
 import { PROTOCOL_NAMES } from '../../wire/formats.ts';
-import { reportOnConversation } from '../runs/conversation.ts';
-import { renderEvent } from '../runs/render-transcript.ts';
+import { renderEvent, reportOnConversation } from '../runs/index.ts';
 import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
 
 interface Flags

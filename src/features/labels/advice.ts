@@ -1,6 +1,6 @@
 import type { RunManifest } from '../../store/manifest.ts';
 import { counted } from '../../util/text.ts';
-import { REALISM, USUAL_SAMPLE } from '../metrics/criterion.ts';
+import { REALISM, USUAL_SAMPLE } from '../metrics/index.ts';
 import type { Calibration } from './calibration.ts';
 import type { Realism } from './realism.ts';
 

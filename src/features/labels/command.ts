@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, group, wholeNumber } from '../../command/command.ts';
 import { Verbatim } from '../../format/json.ts';
 import { listRuns, openRun } from '../../store/runs.ts';
-import { readStandards } from '../gate/read-release.ts';
+import { readStandards } from '../gate/index.ts';
 import { exportLabels } from './export.ts';
 import { importLabels } from './import.ts';
 import { renderExport, renderImport, renderLabelStatus } from './render.ts';

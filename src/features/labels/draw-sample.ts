@@ -12,14 +12,16 @@ import { InputError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';
 import {
   checkCriterion,
+  computeSuiteIdentity,
   criterionNamed,
   listCriteria,
   modelDecidedParts,
   REALISM,
+  readTasks,
   USUAL_SAMPLE,
+  variantLinks,
   verdictOn,
-} from '../metrics/criterion.ts';
-import { computeSuiteIdentity, readTasks, variantLinks } from '../metrics/tasks.ts';
+} from '../metrics/index.ts';
 import { isSampleOf, tallyPopulation } from './calibration.ts';
 import { itemId } from './rating-item.ts';
 import { findSampleKey } from './scope.ts';

@@ -12,7 +12,7 @@ import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { original } from '../../store/withheld.ts';
 import { digestText } from '../../util/digest.ts';
-import { checkIdOf, REALISM } from '../metrics/criterion.ts';
+import { checkIdOf, REALISM } from '../metrics/index.ts';
 import { coversSuite } from './scope.ts';
 import type { LabelSample, SampleItem } from './store.ts';
 

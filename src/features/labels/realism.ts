@@ -2,7 +2,7 @@ import { groupBy } from '../../stats/clusters.ts';
 import { clopperPearson } from '../../stats/exact.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { DEFAULT_STANDARDS, REALISM } from '../metrics/criterion.ts';
+import { DEFAULT_STANDARDS, REALISM } from '../metrics/index.ts';
 import { findSample, sampleTasks } from './scope.ts';
 import type { ItemLabels } from './store.ts';
 import { type Label, type LabelSample, labelsByItem, type SampleItem } from './store.ts';

@@ -3,8 +3,15 @@ import type { RunManifest } from '../../store/manifest.ts';
 import { dataDigest, formerIdentity } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
-import { checkIdOf, findEvaluators, REALISM } from '../metrics/criterion.ts';
-import { computeSuiteIdentity, type TaskOf, tasksFrom, variantLinks } from '../metrics/tasks.ts';
+import {
+  checkIdOf,
+  computeSuiteIdentity,
+  findEvaluators,
+  REALISM,
+  type TaskOf,
+  tasksFrom,
+  variantLinks,
+} from '../metrics/index.ts';
 import {
   type LabelSample,
   readSample,

@@ -1,6 +1,6 @@
 import { groupBy } from '../../stats/clusters.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { criterionNamed, DEFAULT_STANDARDS, REALISM, type Standards } from '../metrics/criterion.ts';
+import { criterionNamed, DEFAULT_STANDARDS, REALISM, type Standards } from '../metrics/index.ts';
 import { type Calibration, computeCalibration } from './calibration.ts';
 import { computeRealism, type Realism } from './realism.ts';
 import { findScope } from './scope.ts';

@@ -1,7 +1,7 @@
 import type { ModelInfo } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { findEvaluators, listCriteria, REALISM } from '../metrics/criterion.ts';
+import { findEvaluators, listCriteria, REALISM } from '../metrics/index.ts';
 import { type Calibration, readCalibration } from './calibration.ts';
 import { type Realism, realismOf } from './realism.ts';
 import { findScope } from './scope.ts';

@@ -3,8 +3,8 @@ import { cassetteFiles, cassettePath, readCassette } from '../../cassette/file.t
 import type { Project } from '../../project/project.ts';
 import { createSimulator } from '../../user/simulator.ts';
 import { counted } from '../../util/text.ts';
-import { pruneCassettes } from '../cassettes/prune.ts';
-import { readRecordings } from '../cost/recordings.ts';
+import { pruneCassettes } from '../cassettes/index.ts';
+import { readRecordings } from '../cost/index.ts';
 import { invalid, type LintFinding, unlessInvalid } from './finding.ts';
 
 const PRUNE = 'sparring cassettes prune';

@@ -3,8 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 import { addRunningOptions, type RunningFlags, toRunOptions } from '../../command/run-options.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
-import { renderHeadline } from '../summary/render.ts';
-import { summarize } from '../summary/summary.ts';
+import { renderHeadline, summarize } from '../summary/index.ts';
 import { DEFAULT_NOISE_RUNS, measureNoise } from './measure.ts';
 import { renderNoise } from './render.ts';
 

@@ -8,7 +8,7 @@ import { committedFile } from '../../run/spec.ts';
 import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { computeSuiteIdentity } from '../metrics/tasks.ts';
+import { computeSuiteIdentity } from '../metrics/index.ts';
 import { checkNoiseFile, computeSpread, NOISE_FOLDER, type NoiseMeasurement, writeNoiseFloor } from './file.ts';
 import { computeMeasurement } from './measurement.ts';
 

@@ -4,8 +4,7 @@ import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
-import { findDivergence, maskEvents } from '../metrics/divergence.ts';
-import { indexBy } from '../metrics/results.ts';
+import { findDivergence, indexBy, maskEvents } from '../metrics/index.ts';
 import type { NoiseMeasurement } from './file.ts';
 
 type Source = keyof NoiseMeasurement['moved'];

@@ -2,8 +2,8 @@ import { InvalidArgumentError } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } from '../../command/command.ts';
 import { projectFileIn } from '../../config/project-file.ts';
 import { openRun } from '../../store/runs.ts';
-import { comparableRuns, openBase } from '../compare/choose.ts';
-import { countTasks } from '../metrics/tasks.ts';
+import { comparableRuns, openBase } from '../compare/index.ts';
+import { countTasks } from '../metrics/index.ts';
 import { planSuite, type SuitePlanOptions } from './plan.ts';
 import { renderSuitePlan } from './render.ts';
 

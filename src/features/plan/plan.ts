@@ -3,10 +3,8 @@ import { differenceOf, summariseDifferences } from '../../stats/differences.ts';
 import { pairsNeeded, scenariosPerArm, smallestDetectableEffect } from '../../stats/size.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { pair } from '../compare/pair.ts';
-import type { Comparable } from '../compare/side.ts';
-import { computeRate, tallyByScenario } from '../metrics/completion.ts';
-import { countTasks } from '../metrics/tasks.ts';
+import { type Comparable, pair } from '../compare/index.ts';
+import { computeRate, countTasks, tallyByScenario } from '../metrics/index.ts';
 
 /** Half is the rate that takes the most scenarios. */
 const ASSUMED = { rate: 0.5, discordance: 0.2 };

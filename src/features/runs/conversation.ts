@@ -8,7 +8,7 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
-import { explainVerdict } from '../metrics/explain.ts';
+import { explainVerdict } from '../metrics/index.ts';
 
 /** One conversation with all that is known of it. */
 export interface ConversationReport {

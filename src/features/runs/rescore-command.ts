@@ -10,7 +10,7 @@ import {
 import { loadProject } from '../../project/load.ts';
 import { rescore } from '../../run/rescore.ts';
 import { openRun } from '../../store/runs.ts';
-import { replyAbout } from '../summary/reply.ts';
+import { replyAbout } from '../summary/index.ts';
 
 const rescoreCommand = command(
   'rescore',

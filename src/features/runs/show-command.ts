@@ -2,10 +2,8 @@ import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } fr
 import { Verbatim } from '../../format/json.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
-import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/options.ts';
-import { renderHeadline, renderRunReport } from '../summary/render.ts';
-import { renderTurns } from '../summary/render-turns.ts';
-import { reportOn } from '../summary/summary.ts';
+import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/index.ts';
+import { renderHeadline, renderRunReport, renderTurns, reportOn } from '../summary/index.ts';
 import type { ConversationReport } from './conversation.ts';
 import { reportOnConversation, reportOnOtherTries } from './conversation.ts';
 import { renderConversation } from './render-transcript.ts';

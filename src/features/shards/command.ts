@@ -2,7 +2,7 @@ import { answering, type CommonFlags, command, findProjectRoot } from '../../com
 import { warn } from '../../command/output.ts';
 import { projectFileIn } from '../../config/project-file.ts';
 import { loadProject } from '../../project/load.ts';
-import { replyAbout } from '../summary/reply.ts';
+import { replyAbout } from '../summary/index.ts';
 import { hasRecordingsToSave, mergeRuns } from './merge.ts';
 import { openShards } from './shards.ts';
 

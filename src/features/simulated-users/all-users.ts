@@ -8,8 +8,7 @@ import { comparePairs } from '../../stats/paired.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { computeCompletion, type Rate, tallyByScenario } from '../metrics/completion.ts';
-import { readTasks } from '../metrics/tasks.ts';
+import { computeCompletion, type Rate, readTasks, tallyByScenario } from '../metrics/index.ts';
 
 export interface AllUsers {
   system: string;

@@ -1,9 +1,8 @@
 import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { openRun } from '../../store/runs.ts';
-import { readStandards } from '../gate/read-release.ts';
-import { realismOf } from '../labels/realism.ts';
-import { renderSimulatedUser } from '../labels/render.ts';
+import { readStandards } from '../gate/index.ts';
+import { realismOf, renderSimulatedUser } from '../labels/index.ts';
 import { besideReal } from './conversation-stats.ts';
 import { renderRealTrafficComparison } from './render.ts';
 

@@ -1,7 +1,7 @@
 import { countOf, gapText } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped } from '../../util/text.ts';
-import { rateText } from '../summary/render.ts';
+import { rateText } from '../summary/index.ts';
 import type { AllUsers, UserRate } from './all-users.ts';
 import {
   type ConversationStats,

@@ -1,7 +1,7 @@
 import { isCutShort } from '../../record/ending.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { compareText } from '../../util/text.ts';
-import type { Endings } from '../metrics/rates-by-turn.ts';
+import type { Endings } from '../metrics/index.ts';
 
 interface Cause {
   /** A missing part of the goal, a broken check, or the way in which the conversation ended. */

@@ -2,12 +2,9 @@ import { countOf, gapText, passedText, percent, range } from '../../format/numbe
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
-import { renderCost } from '../cost/render.ts';
-import { familyLine, renderTrust } from '../labels/render-trust.ts';
-import type { Trust } from '../labels/trust.ts';
-import { type Breach, describeBreaches } from '../metrics/breaches.ts';
-import type { Rate } from '../metrics/completion.ts';
-import { showCommand } from '../metrics/explain.ts';
+import { renderCost } from '../cost/index.ts';
+import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
+import { type Breach, describeBreaches, type Rate, showCommand } from '../metrics/index.ts';
 import type { FailureGroup } from './failures.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
 import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';

@@ -2,7 +2,7 @@ import type { CommandReply } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { paragraphs, section } from '../../format/terminal.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { showCommand } from '../metrics/explain.ts';
+import { showCommand } from '../metrics/index.ts';
 import { checksFirst, renderRunResult } from './render.ts';
 import { reportOn } from './summary.ts';
 

@@ -10,13 +10,21 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { memo } from '../../util/memo.ts';
 import { compareText } from '../../util/text.ts';
-import { type Cost, computeCost } from '../cost/cost.ts';
-import { readTrust, type Trust } from '../labels/trust.ts';
-import { type Breach, breachesIn } from '../metrics/breaches.ts';
-import { computeCompletion, computeRate, poolByTask, type Rate, tallyByScenario } from '../metrics/completion.ts';
-import { explainVerdict } from '../metrics/explain.ts';
-import type { Endings } from '../metrics/rates-by-turn.ts';
-import { indexBy, scoredChecks } from '../metrics/results.ts';
+import { type Cost, computeCost } from '../cost/index.ts';
+import { readTrust, type Trust } from '../labels/index.ts';
+import {
+  type Breach,
+  breachesIn,
+  computeCompletion,
+  computeRate,
+  type Endings,
+  explainVerdict,
+  indexBy,
+  poolByTask,
+  type Rate,
+  scoredChecks,
+  tallyByScenario,
+} from '../metrics/index.ts';
 import { type FailureGroup, groupFailures } from './failures.ts';
 import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
 

@@ -2,12 +2,21 @@ import { median, quantiles } from '../../stats/descriptive.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { compareText } from '../../util/text.ts';
-import { computeCompletion, type Rate, tallyByScenario } from '../metrics/completion.ts';
-import type { TurnRate } from '../metrics/rates-by-turn.ts';
-import { ratesByTurn, type TurnSpan } from '../metrics/rates-by-turn.ts';
-import { indexBy } from '../metrics/results.ts';
-import { readTasks, type TaskOf } from '../metrics/tasks.ts';
-import { findCheckSpans, findRecoveries, NEVER, turnOfGoal } from '../metrics/timeline.ts';
+import {
+  computeCompletion,
+  findCheckSpans,
+  findRecoveries,
+  indexBy,
+  NEVER,
+  type Rate,
+  ratesByTurn,
+  readTasks,
+  type TaskOf,
+  type TurnRate,
+  type TurnSpan,
+  tallyByScenario,
+  turnOfGoal,
+} from '../metrics/index.ts';
 
 export interface GoalTurn extends Pick<TurnRate, 'turn' | 'ended'> {
   /** Of all conversations, those whose goal was met from this turn or an earlier one. */

@@ -1,5 +1,5 @@
-import { explainVerdict } from '../../features/metrics/explain.ts';
-import { groupFailures } from '../../features/summary/failures.ts';
+import { explainVerdict } from '../../features/metrics/index.ts';
+import { groupFailures } from '../../features/summary/index.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { RunCache } from './run-cache.ts';

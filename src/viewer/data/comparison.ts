@@ -1,7 +1,6 @@
-import type { Flip } from '../../features/compare/flips.ts';
-import type { Comparable } from '../../features/compare/side.ts';
-import { type Divergence, findDivergence } from '../../features/metrics/divergence.ts';
-import { type ConversationReport, reportOnConversation } from '../../features/runs/conversation.ts';
+import type { Comparable, Flip } from '../../features/compare/index.ts';
+import { type Divergence, findDivergence } from '../../features/metrics/index.ts';
+import { type ConversationReport, reportOnConversation } from '../../features/runs/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 
 /** The two conversations that are shown for a flipped scenario. A baseline has none. */

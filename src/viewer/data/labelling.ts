@@ -1,12 +1,20 @@
 // All that a rater's page is sent. Nothing here may contain an automatic verdict or another rater's label.
 
-import { readStandards } from '../../features/gate/read-release.ts';
-import { drawSample } from '../../features/labels/draw-sample.ts';
-import { questionFor, type RatingItem, ratingItems } from '../../features/labels/rating-item.ts';
-import { computeRealism } from '../../features/labels/realism.ts';
-import { findSample } from '../../features/labels/scope.ts';
-import { type Label, labelKey, readLabels, removeLabel, setLabel } from '../../features/labels/store.ts';
-import { listCriteria, REALISM, USUAL_SAMPLE } from '../../features/metrics/criterion.ts';
+import { readStandards } from '../../features/gate/index.ts';
+import {
+  computeRealism,
+  drawSample,
+  findSample,
+  type Label,
+  labelKey,
+  questionFor,
+  type RatingItem,
+  ratingItems,
+  readLabels,
+  removeLabel,
+  setLabel,
+} from '../../features/labels/index.ts';
+import { listCriteria, REALISM, USUAL_SAMPLE } from '../../features/metrics/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';

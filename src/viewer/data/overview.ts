@@ -1,15 +1,16 @@
 import { execFile } from 'node:child_process';
 import { projectFileIn } from '../../config/project-file.ts';
-import { computeMissRate } from '../../features/compare/compare.ts';
-import { type Floor, floorOn, storedFloors } from '../../features/compare/floor.ts';
-import { missedRecordings } from '../../features/compare/verdict.ts';
-import { agentChanges } from '../../features/gate/freshness.ts';
-import type { GateReport } from '../../features/gate/gate.ts';
-import { baselineFor, decideRelease } from '../../features/gate/gate.ts';
-import { loadRelease, readStandards } from '../../features/gate/read-release.ts';
-import { type CalibrationStatus, readCalibration } from '../../features/labels/calibration.ts';
-import { realismOf } from '../../features/labels/realism.ts';
-import { type RunReport, reportOn } from '../../features/summary/summary.ts';
+import { computeMissRate, type Floor, floorOn, missedRecordings, storedFloors } from '../../features/compare/index.ts';
+import {
+  agentChanges,
+  baselineFor,
+  decideRelease,
+  type GateReport,
+  loadRelease,
+  readStandards,
+} from '../../features/gate/index.ts';
+import { type CalibrationStatus, readCalibration, realismOf } from '../../features/labels/index.ts';
+import { type RunReport, reportOn } from '../../features/summary/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { builtFile } from '../page.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { RELEASE_FILES } from '../../config/project-file.ts';
-import type { Comparable } from '../../features/compare/side.ts';
-import { NOISE_FOLDER } from '../../features/noise/file.ts';
+import type { Comparable } from '../../features/compare/index.ts';
+import { NOISE_FOLDER } from '../../features/noise/index.ts';
 import { readBaseline } from '../../store/baseline.ts';
 import { isLocked } from '../../store/lock.ts';
 import { RUN_FILES } from '../../store/manifest.ts';

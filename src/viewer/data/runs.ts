@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { computeCompletion, type Rate } from '../../features/metrics/completion.ts';
-import { listingOf, type RunListing } from '../../features/runs/list.ts';
+import { computeCompletion, type Rate } from '../../features/metrics/index.ts';
+import { listingOf, type RunListing } from '../../features/runs/index.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';
 

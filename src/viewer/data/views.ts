@@ -1,10 +1,8 @@
 import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
-import { openBase } from '../../features/compare/choose.ts';
-import { compareRuns } from '../../features/compare/compare.ts';
-import { reportOnConversation } from '../../features/runs/conversation.ts';
-import { listingOf } from '../../features/runs/list.ts';
-import { besideReal } from '../../features/simulated-users/conversation-stats.ts';
+import { compareRuns, openBase } from '../../features/compare/index.ts';
+import { listingOf, reportOnConversation } from '../../features/runs/index.ts';
+import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { links } from '../links.ts';

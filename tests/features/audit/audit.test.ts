@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { audit } from '../../../src/features/audit/audit.ts';
+import { audit } from '../../../src/features/audit/index.ts';
 import { defineProject } from '../../../src/project/load.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { listRuns } from '../../../src/store/runs.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { drawSample } from '../../../src/features/labels/draw-sample.ts';
+import { drawSample } from '../../../src/features/labels/index.ts';
 import { samplePath, setLabel } from '../../../src/features/labels/store.ts';
 import {
   compareRuns,

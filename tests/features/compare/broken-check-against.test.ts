@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderBaselineCheck } from '../../../src/features/baseline/render.ts';
-import { checkReportFiles } from '../../../src/features/ci-report/options.ts';
+import { checkReportFiles } from '../../../src/features/ci-report/index.ts';
 import { renderMarkdown } from '../../../src/index.ts';
 import { agentCalling, desk, failing, PRIVACY, scenarios } from '../baseline/support.ts';
 

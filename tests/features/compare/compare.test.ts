@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../../src/features/compare/compare.ts';
-import { renderComparison } from '../../../src/features/compare/render.ts';
-import { findDivergence } from '../../../src/features/metrics/divergence.ts';
+import { compareRuns, renderComparison } from '../../../src/features/compare/index.ts';
+import { findDivergence } from '../../../src/features/metrics/index.ts';
 import { tango } from '../../../src/stats/tango.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';

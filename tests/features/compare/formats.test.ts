@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../../src/features/compare/compare.ts';
-import { readNoiseFloors } from '../../../src/features/noise/file.ts';
+import { compareRuns } from '../../../src/features/compare/index.ts';
+import { readNoiseFloors } from '../../../src/features/noise/index.ts';
 import { readBaseline } from '../../../src/store/baseline.ts';
 import { folderWith } from '../../support/folders.ts';
 import { storeRun } from './support.ts';

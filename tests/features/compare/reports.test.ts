@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { renderJunit } from '../../../src/features/ci-report/junit.ts';
-import { renderMarkdown } from '../../../src/features/ci-report/markdown.ts';
-import { compareRuns } from '../../../src/features/compare/compare.ts';
+import { renderJunit, renderMarkdown } from '../../../src/features/ci-report/index.ts';
+import { compareRuns } from '../../../src/features/compare/index.ts';
 import { code, prose } from '../../../src/format/markdown.ts';
 import { folderWith } from '../../support/folders.ts';
 import { storeRun, times } from './support.ts';

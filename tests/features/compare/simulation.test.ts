@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { confirmPasses, confirmRegressions } from '../../../src/features/baseline/confirm.ts';
-import { regressionRule } from '../../../src/features/compare/regression.ts';
+import { regressionRule } from '../../../src/features/compare/index.ts';
 import { comparePairs } from '../../../src/stats/paired.ts';
 import { seededRandom } from '../../../src/stats/random.ts';
 import { addTallies } from '../../../src/stats/rate.ts';

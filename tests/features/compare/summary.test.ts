@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
-import { computeCost } from '../../../src/features/cost/cost.ts';
-import { renderCost } from '../../../src/features/cost/render.ts';
-import { renderRunReport } from '../../../src/features/summary/render.ts';
-import { reportOn } from '../../../src/features/summary/summary.ts';
+import { computeCost, renderCost } from '../../../src/features/cost/index.ts';
+import { renderRunReport, reportOn } from '../../../src/features/summary/index.ts';
 import { folderWith } from '../../support/folders.ts';
 import { storeRun } from '../labels/support.ts';
 

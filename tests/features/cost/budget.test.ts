@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { onlyFailed } from '../../../src/features/baseline/only-failed.ts';
-import { estimateRun } from '../../../src/features/cost/estimate.ts';
-import { reportOn } from '../../../src/features/summary/summary.ts';
+import { onlyFailed } from '../../../src/features/baseline/index.ts';
+import { estimateRun } from '../../../src/features/cost/index.ts';
+import { reportOn } from '../../../src/features/summary/index.ts';
 import { Budget } from '../../../src/run/budget/budget.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';

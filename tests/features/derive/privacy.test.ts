@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { deriveScenarios } from '../../../src/features/derive/derive.ts';
-import { importRun } from '../../../src/features/import/import-run.ts';
+import { deriveScenarios } from '../../../src/features/derive/index.ts';
+import { importRun } from '../../../src/features/import/index.ts';
 import { modelUser } from '../../support/engine.ts';
 import { folderWith } from '../../support/folders.ts';
 import { startModel } from '../../support/stand-in.ts';

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { fork } from '../../../src/features/fork/fork.ts';
-import { searchFork } from '../../../src/features/fork/search.ts';
+import { fork, searchFork } from '../../../src/features/fork/index.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { seededRandom } from '../../../src/stats/random.ts';
 import { openRun } from '../../../src/store/runs.ts';

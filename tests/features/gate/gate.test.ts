@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { gateRun } from '../../../src/features/gate/gate.ts';
+import { gateRun } from '../../../src/features/gate/index.ts';
 import { releaseSchema } from '../../../src/features/gate/release.ts';
 import { renderGate } from '../../../src/features/gate/render.ts';
-import { drawSample } from '../../../src/features/labels/draw-sample.ts';
+import { drawSample } from '../../../src/features/labels/index.ts';
 import { writeNoiseFloor } from '../../../src/features/noise/file.ts';
-import { renderHeadline } from '../../../src/features/summary/render.ts';
-import { summarize } from '../../../src/features/summary/summary.ts';
+import { renderHeadline, summarize } from '../../../src/features/summary/index.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from '../labels/support.ts';
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { importRun } from '../../../src/features/import/import-run.ts';
+import { importRun } from '../../../src/features/import/index.ts';
 import { LineSplitter, MAX_ENTRY_BYTES } from '../../../src/features/import/splitters.ts';
 import { InputError } from '../../../src/util/errors.ts';
 import { folderWith } from '../../support/folders.ts';

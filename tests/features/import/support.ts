@@ -1,4 +1,4 @@
-import { importRun } from '../../../src/features/import/import-run.ts';
+import { importRun } from '../../../src/features/import/index.ts';
 import { folderWith } from '../../support/folders.ts';
 
 export const user = (content) => ({ role: 'user', content });

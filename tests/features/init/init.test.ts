@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { draftsFrom } from '../../../src/features/init/drafts.ts';
-import { initProject } from '../../../src/features/init/init.ts';
+import { initProject } from '../../../src/features/init/index.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { DEFAULT_PROMPTS } from '../../../src/user/prompts.ts';

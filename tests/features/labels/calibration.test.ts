@@ -1,12 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readCalibration } from '../../../src/features/labels/calibration.ts';
-import { drawSample } from '../../../src/features/labels/draw-sample.ts';
+import {
+  drawSample,
+  labelStatus,
+  readCalibration,
+  readTrust,
+  renderTrust,
+} from '../../../src/features/labels/index.ts';
 import { renderLabelStatus } from '../../../src/features/labels/render.ts';
-import { renderTrust } from '../../../src/features/labels/render-trust.ts';
-import { labelStatus } from '../../../src/features/labels/status.ts';
-import { readTrust } from '../../../src/features/labels/trust.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';
 

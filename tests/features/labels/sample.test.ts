@@ -1,12 +1,17 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { drawSample } from '../../../src/features/labels/draw-sample.ts';
-import { ratingItems } from '../../../src/features/labels/rating-item.ts';
-import { computeRealism, realismOf } from '../../../src/features/labels/realism.ts';
-import { findSample } from '../../../src/features/labels/scope.ts';
-import { labelStatus } from '../../../src/features/labels/status.ts';
-import { readLabels, removeLabel, setLabel } from '../../../src/features/labels/store.ts';
+import {
+  computeRealism,
+  drawSample,
+  findSample,
+  labelStatus,
+  ratingItems,
+  readLabels,
+  realismOf,
+  removeLabel,
+  setLabel,
+} from '../../../src/features/labels/index.ts';
 import { binomialExactly } from '../../../src/stats/distributions.ts';
 import { folderWith } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';

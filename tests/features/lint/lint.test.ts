@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
-import { lintScenarios } from '../../../src/features/lint/lint.ts';
+import { lintScenarios } from '../../../src/features/lint/index.ts';
 import { renderLint } from '../../../src/features/lint/render.ts';
 import { wordingProblems } from '../../../src/features/lint/wording.ts';
 import { runSuite } from '../../../src/run/execute.ts';

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../../src/features/compare/compare.ts';
+import { compareRuns } from '../../../src/features/compare/index.ts';
 import { writeNoiseFloor } from '../../../src/features/noise/file.ts';
-import { measureNoise } from '../../../src/features/noise/measure.ts';
+import { measureNoise } from '../../../src/features/noise/index.ts';
 import { renderNoise } from '../../../src/features/noise/render.ts';
-import { planSuite } from '../../../src/features/plan/plan.ts';
+import { planSuite } from '../../../src/features/plan/index.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { openRun } from '../../../src/store/runs.ts';
 import { sparring } from '../../support/cli.ts';

@@ -1,8 +1,7 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mergeRuns } from '../../../src/features/shards/merge.ts';
-import { openShards } from '../../../src/features/shards/shards.ts';
+import { mergeRuns, openShards } from '../../../src/features/shards/index.ts';
 import { loadProject, openRun, reportOn, runSuite } from '../../../src/index.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';

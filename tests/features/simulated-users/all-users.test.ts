@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { runAllUsers } from '../../../src/features/simulated-users/all-users.ts';
+import { runAllUsers } from '../../../src/features/simulated-users/index.ts';
 import { renderUsers } from '../../../src/features/simulated-users/render.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { openRun } from '../../../src/store/runs.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isPolite, isQuestion } from '../../../src/check/text/manner.ts';
-import { besideReal } from '../../../src/features/simulated-users/conversation-stats.ts';
+import { besideReal } from '../../../src/features/simulated-users/index.ts';
 import { renderRealTrafficComparison } from '../../../src/features/simulated-users/render.ts';
 import { WritingTally } from '../../../src/features/simulated-users/writing.ts';
 import { chatty, play, scenario } from '../../support/engine.ts';

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderAudit } from '../../../src/features/audit/render.ts';
-import { renderComparison } from '../../../src/features/compare/render.ts';
-import { renderRunReport } from '../../../src/features/summary/render.ts';
-import { replyAbout } from '../../../src/features/summary/reply.ts';
+import { renderComparison } from '../../../src/features/compare/index.ts';
+import { renderRunReport, replyAbout } from '../../../src/features/summary/index.ts';
 import { compareRuns, renderJunit, renderMarkdown, reportOn } from '../../../src/index.ts';
 import { projectWith, sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';

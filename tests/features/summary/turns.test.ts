@@ -1,12 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { pair } from '../../../src/features/compare/pair.ts';
-import { turnRows } from '../../../src/features/compare/render.ts';
+import { pair, turnRows } from '../../../src/features/compare/index.ts';
 import { compareTurns } from '../../../src/features/compare/turns.ts';
-import { computeRate, tallyByScenario } from '../../../src/features/metrics/completion.ts';
-import { turnMetric } from '../../../src/features/metrics/timeline.ts';
-import { renderRunReport } from '../../../src/features/summary/render.ts';
-import { renderTurns } from '../../../src/features/summary/render-turns.ts';
-import { reportOn } from '../../../src/features/summary/summary.ts';
+import { computeRate, tallyByScenario, turnMetric } from '../../../src/features/metrics/index.ts';
+import { renderRunReport, renderTurns, reportOn } from '../../../src/features/summary/index.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
 import { startModel } from '../../support/stand-in.ts';

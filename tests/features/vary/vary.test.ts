@@ -1,9 +1,9 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { reportOn } from '../../../src/features/summary/index.ts';
 import { renderRunResult } from '../../../src/features/summary/render.ts';
-import { reportOn } from '../../../src/features/summary/summary.ts';
-import { varyScenarios } from '../../../src/features/vary/vary.ts';
+import { varyScenarios } from '../../../src/features/vary/index.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectWith, sparring } from '../../support/cli.ts';

@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
-import type { Cost, Spending } from '../../../features/cost/cost.ts';
-import { moneyText, roleText } from '../../../features/cost/render.ts';
-import type { Rate } from '../../../features/metrics/completion.ts';
-import type { RunReport } from '../../../features/summary/summary.ts';
+import { type Cost, moneyText, roleText, type Spending } from '../../../features/cost/index.ts';
+import type { Rate } from '../../../features/metrics/index.ts';
+import type { RunReport } from '../../../features/summary/index.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
 import { counted, grouped, shorten } from '../../../util/text.ts';
 import { causeKey, type Filters } from '../../data/search.ts';

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Comparison } from '../../../features/compare/compare.ts';
-import { flipText } from '../../../features/compare/render.ts';
+import { type Comparison, flipText } from '../../../features/compare/index.ts';
 import { grouped } from '../../../util/text.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';

@@ -1,7 +1,5 @@
 import type { JSX } from 'preact';
-import type { GateDecision } from '../../../features/gate/finding.ts';
-import type { GateReport } from '../../../features/gate/gate.ts';
-import { figuresText } from '../../../features/gate/render.ts';
+import { figuresText, type GateDecision, type GateReport } from '../../../features/gate/index.ts';
 import { Badge, Card, Marked, type Tone } from '../parts/basics.tsx';
 import { capitalize, titleCase } from '../text.ts';
 

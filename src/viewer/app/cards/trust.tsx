@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { correctionText, kappaText, realismText } from '../../../features/labels/render-trust.ts';
-import { floorSizeText } from '../../../features/noise/render.ts';
+import { correctionText, kappaText, realismText } from '../../../features/labels/index.ts';
+import { floorSizeText } from '../../../features/noise/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { counted, grouped } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';

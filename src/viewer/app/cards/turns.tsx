@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Endings } from '../../../features/metrics/rates-by-turn.ts';
-import { endingsText } from '../../../features/summary/render-turns.ts';
-import type { TurnProfile } from '../../../features/summary/turn-profile.ts';
+import type { Endings } from '../../../features/metrics/index.ts';
+import { endingsText, type TurnProfile } from '../../../features/summary/index.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
 import { counted, grouped } from '../../../util/text.ts';
 import { Card, Select } from '../parts/basics.tsx';

@@ -1,17 +1,18 @@
 import type { ComponentProps, JSX } from 'preact';
-import type { Comparison } from '../../../features/compare/compare.ts';
 import {
   brokenCheckRows,
+  type Comparison,
   changeRows,
+  describeAlerts,
   listCaveats,
   listFacts,
   notCompared,
   sliceRows,
   turnRows,
   unpairedRows,
-} from '../../../features/compare/render.ts';
-import { describeAlerts, verdictText } from '../../../features/compare/sentence.ts';
-import { breachRows } from '../../../features/summary/render.ts';
+  verdictText,
+} from '../../../features/compare/index.ts';
+import { breachRows } from '../../../features/summary/index.ts';
 import type { RunList } from '../../data/runs.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';

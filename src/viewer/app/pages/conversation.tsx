@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { describeUser, listFacts } from '../../../features/labels/rating-item.ts';
-import type { ConversationReport } from '../../../features/runs/conversation.ts';
+import { describeUser, listFacts } from '../../../features/labels/index.ts';
+import type { ConversationReport } from '../../../features/runs/index.ts';
 import { resolveContext } from '../../../record/record.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
 import { describeLine } from '../../../scenario/script.ts';

@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
-import { scoredRateText } from '../../../features/summary/render.ts';
-import type { RunReport } from '../../../features/summary/summary.ts';
+import { type RunReport, scoredRateText } from '../../../features/summary/index.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
 import { counted, grouped, shorten } from '../../../util/text.ts';
 import { links } from '../../links.ts';

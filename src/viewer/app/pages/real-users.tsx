@@ -3,9 +3,9 @@ import {
   type ConversationStats,
   endingShare,
   endingsInEither,
+  type LengthSpread,
   type RealTrafficComparison,
-} from '../../../features/simulated-users/conversation-stats.ts';
-import type { LengthSpread } from '../../../features/simulated-users/writing.ts';
+} from '../../../features/simulated-users/index.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { RunListing } from '../../../features/runs/list.ts';
+import type { RunListing } from '../../../features/runs/index.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';

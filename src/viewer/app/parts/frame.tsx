@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { RunListing } from '../../../features/runs/list.ts';
+import type { RunListing } from '../../../features/runs/index.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
 import { shortId, timeText, titleCase } from '../text.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { RatedLine, RatingItem } from '../../../features/labels/rating-item.ts';
+import type { RatedLine, RatingItem } from '../../../features/labels/index.ts';
 import { messageOf } from '../../../util/errors.ts';
 import { shorten } from '../../../util/text.ts';
 import type { OwnLabel, Queue } from '../../data/labelling.ts';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { readCalls } from '../../../check/calls.ts';
-import type { ConversationReport } from '../../../features/runs/conversation.ts';
+import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';

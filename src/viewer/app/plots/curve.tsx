@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Rate } from '../../../features/metrics/completion.ts';
+import type { Rate } from '../../../features/metrics/index.ts';
 import { countOf, range } from '../../../format/numbers.ts';
 import { grouped } from '../../../util/text.ts';
 import { columnScale, Plot, ShareGrid, scale } from './plot.tsx';

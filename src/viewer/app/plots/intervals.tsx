@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { Comparison } from '../../../features/compare/compare.ts';
-import type { Rate } from '../../../features/metrics/completion.ts';
+import type { Comparison } from '../../../features/compare/index.ts';
+import type { Rate } from '../../../features/metrics/index.ts';
 import { differenceText, percent, points, range, signedPoints } from '../../../format/numbers.ts';
 import type { Interval } from '../../../stats/interval.ts';
 import type { Column } from '../parts/table.tsx';

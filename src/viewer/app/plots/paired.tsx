@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Bin } from '../../../features/simulated-users/writing.ts';
+import type { Bin } from '../../../features/simulated-users/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { grouped } from '../../../util/text.ts';
 import { Axis, columnScale, Plot, ShareGrid, scale, ticksTo } from './plot.tsx';

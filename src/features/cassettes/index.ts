@@ -1,0 +1,1 @@
+export { pruneCassettes } from './prune.ts';

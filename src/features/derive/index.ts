@@ -1,0 +1,1 @@
+export { deriveScenarios } from './derive.ts';

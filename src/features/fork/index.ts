@@ -1,0 +1,2 @@
+export { fork } from './fork.ts';
+export { searchFork } from './search.ts';

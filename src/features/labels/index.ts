@@ -1,0 +1,13 @@
+export { calibrationNextStep, realismNextStep } from './advice.ts';
+export { type Calibration, type CalibrationStatus, readCalibration } from './calibration.ts';
+export { drawSample } from './draw-sample.ts';
+export { exportLabels } from './export.ts';
+export { importLabels } from './import.ts';
+export { describeUser, listFacts, questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
+export { computeRealism, type Realism, realismOf } from './realism.ts';
+export { renderSimulatedUser } from './render.ts';
+export { correctionText, familyLine, kappaText, realismText, renderTrust } from './render-trust.ts';
+export { findSample } from './scope.ts';
+export { labelStatus } from './status.ts';
+export { type Label, labelKey, readLabels, removeLabel, setLabel } from './store.ts';
+export { readTrust, type Trust } from './trust.ts';

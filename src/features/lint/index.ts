@@ -1,0 +1,1 @@
+export { lintScenarios } from './lint.ts';

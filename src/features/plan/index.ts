@@ -1,0 +1,1 @@
+export { planSuite } from './plan.ts';

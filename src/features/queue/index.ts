@@ -1,0 +1,2 @@
+export { runOnQueue, withQueue } from './run-on-queue.ts';
+export { serveQueue } from './worker.ts';

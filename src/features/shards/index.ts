@@ -1,0 +1,2 @@
+export { mergeRuns } from './merge.ts';
+export { openShards } from './shards.ts';

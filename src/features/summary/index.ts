@@ -1,0 +1,15 @@
+export { groupFailures } from './failures.ts';
+export {
+  breachRows,
+  breachText,
+  rateText,
+  renderHeadline,
+  renderRunReport,
+  renderTrustWarnings,
+  scoredRateText,
+  sliceRow,
+} from './render.ts';
+export { endingsText, renderTurns } from './render-turns.ts';
+export { replyAbout } from './reply.ts';
+export { type RunReport, reportOn, SIMULATED_ORIGIN, summarize } from './summary.ts';
+export { spansByCheck, type TurnProfile } from './turn-profile.ts';

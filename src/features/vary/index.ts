@@ -1,0 +1,1 @@
+export { varyScenarios } from './vary.ts';
