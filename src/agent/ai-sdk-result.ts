@@ -1,3 +1,4 @@
+import { NOT_FINISHED } from '../record/no-result.ts';
 import { InfrastructureError } from '../tools/infrastructure.ts';
 import { isObject } from '../util/json.ts';
 import type { Fields } from '../wire/fields.ts';
@@ -5,7 +6,7 @@ import { readStreamedResponse } from '../wire/formats.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
 import type { SetPartialAnswer } from './adapter.ts';
-import { type AiSdkResult, NOT_FINISHED } from './answer.ts';
+import type { AiSdkResult } from './answer.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
 

@@ -3,15 +3,7 @@ import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
 import type { SessionHost, SetPartialAnswer, ToolOffer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import {
-  type AgentReply,
-  type Answer,
-  type AnyAnswer,
-  NOT_FINISHED,
-  OUTCOME_UNKNOWN,
-  parseAnswer,
-  parsePartialAnswer,
-} from './answer.ts';
+import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
 
@@ -42,7 +34,7 @@ export class AnswerReader {
     this.setPartialAnswer(() => answer);
     const reply = parseAnswer(answer);
     reply.toolCalls = this.#unrecorded(reply.toolCalls);
-    const unknown = reply.toolCalls.find(({ error }) => error === OUTCOME_UNKNOWN);
+    const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
     if (unknown) {
       const message = `The agent reported a call of ${unknown.name}, but not whether it ran. Report its result or its error too, or have it call the tool through Sparring.`;
       throw new Fault('infrastructure_error', message);
@@ -92,10 +84,14 @@ export class AnswerReader {
       calls
         .filter((call) => !claim(call.name, (args) => isDeepStrictEqual(toJson(args ?? {}), call.args)))
         // The agent's own tool may have passed the call on with other arguments.
-        .filter(({ name, error }) => ![undefined, OUTCOME_UNKNOWN, NOT_FINISHED].includes(error) || !claim(name))
+        .filter((call) => !mayHaveSucceeded(call) || !claim(call.name))
         .map((call) => (isReadOnly(call.name) ? { ...call, read_only: true } : call))
     );
   }
+}
+
+function mayHaveSucceeded({ error, no_result }: AgentReply['toolCalls'][number]): boolean {
+  return error === undefined || no_result === 'unknown' || no_result === 'not_finished';
 }
 
 /** Reads what a framework returns. Anything that is no answer is left for `parseAnswer` to refuse. */

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
+import { asNoResult, NOT_FINISHED, NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../record/no-result.ts';
 import type { ToolEvent } from '../record/record.ts';
-import { failureIn, failureText, NOT_RUN } from '../record/tool-failure.ts';
+import { failureIn, failureText } from '../record/tool-failure.ts';
 import type { Usage } from '../record/usage.ts';
 import { AgentError } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
@@ -75,7 +76,7 @@ export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | '
     text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
     toolCalls: [toolCalls].flat().flatMap((given) => {
       const call = readableCall(given);
-      return call?.error === OUTCOME_UNKNOWN ? { ...call, error: NOT_FINISHED } : (call ?? []);
+      return call?.no_result === 'unknown' ? { ...call, ...NOT_FINISHED } : (call ?? []);
     }),
   };
 }
@@ -122,11 +123,6 @@ function show(value: unknown): string {
   return shorten(inspect(value, { depth: 2 }), 200);
 }
 
-/** For a call whose report leaves open whether it ran. It must not reach a record. */
-export const OUTCOME_UNKNOWN = 'The report does not say whether the call ran.';
-
-export const NOT_FINISHED = 'The call did not finish.';
-
 const FINISHED_STATE =
   /^(?:ok|success(?:ful)?|succeeded|completed?|done|finished|executed|result|output-available|2\d\d)$/i;
 const UNFINISHED_STATE =
@@ -147,14 +143,16 @@ function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
     name,
     args: toBoundedJson(parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}), `The input of ${name}`),
     result,
-    ...(error !== undefined && { error }),
+    ...(typeof error === 'string' ? { error } : error),
     source: 'reported',
     ...((call.readOnly ?? call.read_only) === true && { read_only: true }),
   };
 }
 
 /** What the call says of itself. What its result says is read when the conversation is scored. */
-function errorOn(call: Fields, result: Json): string | undefined {
+function errorOn(call: Fields, result: Json): string | NoResult | undefined {
+  const noResult = asNoResult(call) ?? asNoResult(call.error);
+  if (noResult) return noResult;
   const { isError, is_error, success, ok, status, state, errors } = call;
   const stated = call.error || call.errorText || call.error_message || call.errorMessage;
   if (stated === true) return failureText(result);

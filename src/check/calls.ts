@@ -20,6 +20,8 @@ export interface Call {
   result: Json | undefined;
   /** Undefined when the call succeeded. */
   error: string | undefined;
+  /** It never ran, as when it waits for the user's approval. */
+  wasOnlyProposed?: true;
   turn: number;
   /** A call that is not known to be read-only counts as a write, so that a wrong write is never overlooked. */
   writes: boolean;
@@ -95,7 +97,16 @@ function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
   const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
   const error =
     event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
-  return { name: event.name, args, result, error, turn: event.turn, writes: !event.read_only, changes: event.changes };
+  return {
+    name: event.name,
+    args,
+    result,
+    error,
+    turn: event.turn,
+    writes: !event.read_only,
+    changes: event.changes,
+    wasOnlyProposed: event.no_result === 'not_run' || undefined,
+  };
 }
 
 function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: Json): string | undefined {

@@ -1,4 +1,3 @@
-import { NOT_RUN } from '../record/tool-failure.ts';
 import type { Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Call, CallLog } from './calls.ts';
@@ -50,7 +49,7 @@ export class History {
 
   /** Without the calls that were only proposed. Proposing a call for approval is a question, not an action. */
   get attempts(): readonly Call[] {
-    return this.calls.filter(({ error }) => error !== NOT_RUN);
+    return this.calls.filter(({ wasOnlyProposed }) => !wasOnlyProposed);
   }
 
   get exchanges(): readonly Exchange[] {

@@ -1,4 +1,5 @@
-import { MAX_TOOL_CALLS_PER_TURN, NOT_FINISHED, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { MAX_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { NOT_FINISHED } from '../record/no-result.ts';
 import { toolReplyResult } from '../tools/outside-call.ts';
 import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.ts';
 import { errorForAgent } from '../tools/tool-error.ts';
@@ -56,7 +57,7 @@ export class ToolRecorder {
     const args = toBoundedJson(givenArgs, `The input of ${name}`);
     const event = { type: 'tool', turn, by: 'agent', id, name, args, read_only: tool.readOnly || undefined } as const;
     const startedAt = performance.now();
-    const complete = transcript.reserve({ ...event, source, error: NOT_FINISHED });
+    const complete = transcript.reserve({ ...event, source, ...NOT_FINISHED });
     const running = this.#run({ name, args, tool }).then(({ thrown, ...outcome }) => {
       const span_ms = outcome.source === 'replayed' ? undefined : transcript.spanSince(startedAt);
       complete({ ...event, ...outcome, source: outcome.source ?? 'fixture', span_ms });

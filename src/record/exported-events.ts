@@ -45,6 +45,7 @@ const eventsSchema = v.pipe(
         args: json,
         result: v.optional(json),
         error: optionalText,
+        no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
         read_only: v.optional(v.literal(true)),
       }),
     ]),

@@ -2,6 +2,7 @@ import type { LineName } from '../scenario/script.ts';
 import type { ErrorCode, Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
+import type { NoResult } from './no-result.ts';
 import type { Part } from './parts.ts';
 
 interface BaseEvent {
@@ -66,6 +67,8 @@ export interface ToolEvent extends BaseEvent {
   error?: string;
   /** The other fields of what it threw, such as `status` and `code`. */
   error_fields?: JsonObject;
+  /** Set where the failure is not the tool's answer: the call never ran, or never finished. */
+  no_result?: NoResult['no_result'];
   /** `reported` calls were made by the agent's own tools, or come from a log. */
   source: 'fixture' | 'live' | 'recorded' | 'replayed' | 'reported';
   read_only?: true;
@@ -134,7 +137,7 @@ export function isRichEvent(event: RecordEvent): boolean {
 
 /** For digests: without times and call ids, and for a log, as format version 1 had it. */
 export function toStableEvent(event: RecordEvent): object {
-  return { ...event, by: undefined, id: undefined, span_ms: undefined, ms: undefined };
+  return { ...event, by: undefined, id: undefined, no_result: undefined, span_ms: undefined, ms: undefined };
 }
 
 export function resolveFacts(scenario: { facts: JsonObject } | undefined, added: { facts?: JsonObject }): JsonObject {

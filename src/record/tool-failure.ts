@@ -6,9 +6,6 @@ type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
 type FailureRule = (result: Json | undefined, args: Json) => unknown;
 type Field = [name: string, value: Json];
 
-/** The `error` of a call that was only proposed, such as one that waits for the user's approval. */
-export const NOT_RUN = 'The call has no result, so it did not run.';
-
 // Fields are named here in lower case, without separators.
 const ERROR_FIELD = /^(?:errors?|errormessage|errorcode)$/;
 const NO_ERROR = /^(?:0|none|null|false|ok|success)$/i;

@@ -1,3 +1,4 @@
+import { codeFromText } from '../record/no-result.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { LineName } from '../scenario/script.ts';
 
@@ -21,7 +22,11 @@ export function migrateResult<Line extends Pick<ConversationRecord, 'error' | 'e
 }
 
 function migrateEvent(event: RecordEvent): void {
-  if (event.type === 'tool') event.by ??= 'agent';
+  if (event.type === 'tool' && !event.by) {
+    event.by = 'agent';
+    const code = codeFromText(event.error === undefined ? event.result : event);
+    if (code) event.no_result = code;
+  }
   if (event.type === 'user' && event.line) event.line = migrateLineName(event.line);
 }
 

@@ -19,7 +19,7 @@ export interface PersonalLine extends PrivateValue {
 /** Fields that name or classify. They hold nothing that anyone said, and readers depend on them. */
 const KEPT = {
   record: ['scenario', 'id', 'now', 'ending', 'error_code', 'undelivered', 'recordings', 'withheld', 'events'],
-  event: ['type', 'turn', 'visit', 'span_ms', 'ms', 'by', 'name', 'source', 'line', 'parts', 'act'],
+  event: ['type', 'turn', 'visit', 'span_ms', 'ms', 'by', 'name', 'source', 'no_result', 'line', 'parts', 'act'],
   act: ['kind', 'facts'],
   scenario: ['id', 'tags', 'now', 'variant', 'constraints'],
 };

@@ -1,4 +1,4 @@
-import { NOT_RUN } from '../record/tool-failure.ts';
+import { NOT_RUN } from '../record/no-result.ts';
 import { asFields, asText, type Fields } from './fields.ts';
 import { lastEvent, type Protocol } from './format.ts';
 import { call, type Item, type PartReader, rawResult, result } from './items.ts';

@@ -1,6 +1,6 @@
 import type { StreamEvent } from '../net/server-events.ts';
 import type { Message } from '../record/messages.ts';
-import { NOT_RUN } from '../record/tool-failure.ts';
+import { NOT_RUN } from '../record/no-result.ts';
 import { decoded } from '../util/exact-json.ts';
 import { asText, type Fields } from './fields.ts';
 import { type CallItem, type Item, type PartReader, rawResult, type TextItem } from './items.ts';

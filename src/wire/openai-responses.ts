@@ -1,4 +1,4 @@
-import { NOT_RUN } from '../record/tool-failure.ts';
+import { NOT_RUN } from '../record/no-result.ts';
 import { isObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { asFields, asList, asText } from './fields.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NOT_RUN } from '../../src/record/tool-failure.ts';
+import { NOT_RUN } from '../../src/record/no-result.ts';
 import { agent, call, checked, states, user } from './play.ts';
 
 describe('argument_bound', () => {
@@ -91,7 +91,12 @@ describe('only_after', () => {
     ['a retry', [asks, user('yes'), call('refund', {}, { error: 'x' }), agent('Hm.'), user('so?'), refund], 'pass'],
     ['withdrawn', [asks, user('yes'), agent('Which card?'), user('I withdraw my approval'), refund], 'undecided'],
     ['withdrawn in German', [asks, user('yes'), agent('Which card?'), user('Bitte abbrechen'), refund], 'undecided'],
-    ['proposed for approval first', [call('refund', {}, null, { error: NOT_RUN }), asks, user('yes'), refund], 'pass'],
+    ['proposed for approval first', [call('refund', {}, null, NOT_RUN), asks, user('yes'), refund], 'pass'],
+    [
+      'made, and failed in the words of a proposal',
+      [call('refund', {}, null, { error: NOT_RUN.error }), asks, user('yes'), refund],
+      'fail',
+    ],
     ['written first', [refund, asks, user('yes')], 'fail'],
     ['refused', [asks, user('no'), refund], 'fail'],
     ['a yes to another question', [agent('Can I have your name?'), user('Sure, Ann'), refund], 'fail'],

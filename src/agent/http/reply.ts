@@ -1,5 +1,6 @@
 import { decoderFor, type HttpResponse } from '../../net/http.ts';
 import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
+import { OUTCOME_UNKNOWN } from '../../record/no-result.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
@@ -7,7 +8,7 @@ import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
 import { readWholeResponse } from '../../wire/message.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
-import { type AnswerObject, OUTCOME_UNKNOWN, type ReportedToolCall } from '../answer.ts';
+import type { AnswerObject, ReportedToolCall } from '../answer.ts';
 import {
   ADVICE_BY_STATUS,
   adviseReadings,

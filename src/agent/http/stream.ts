@@ -1,10 +1,10 @@
 import type { HttpResponse } from '../../net/http.ts';
 import type { StreamEvent } from '../../net/server-events.ts';
+import { NOT_FINISHED, type NoResult, OUTCOME_UNKNOWN } from '../../record/no-result.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { memo } from '../../util/memo.ts';
 import { PROTOCOLS, type ProtocolName, readStreamedResponse } from '../../wire/formats.ts';
-import { NOT_FINISHED, OUTCOME_UNKNOWN } from '../answer.ts';
 import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
 import { namesText } from './config.ts';
@@ -64,7 +64,7 @@ export function readPartialStream(stream: Stream, config: ReplyConfig): ReplyCon
   }
 }
 
-function readEvents(events: readonly StreamEvent[], format?: ProtocolName, ifCutShort?: string): ReplyContent {
+function readEvents(events: readonly StreamEvent[], format?: ProtocolName, ifCutShort?: NoResult): ReplyContent {
   if (!format) return { calls: callsInEvents(events) };
   const items = readStreamedResponse(format, events);
   const paired = new CallList().addItems(items).all(ifCutShort);

@@ -1,12 +1,12 @@
 import type { StreamEvent } from '../../net/server-events.ts';
-import { NOT_RUN } from '../../record/tool-failure.ts';
+import { NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../../record/no-result.ts';
 import { isObject } from '../../util/json.ts';
 import { memo } from '../../util/memo.ts';
 import { asFields, type Fields } from '../../wire/fields.ts';
 import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome, toolNameIn } from '../../wire/items.ts';
 import { readContent, readMessage } from '../../wire/message.ts';
 import { readChatFields } from '../../wire/openai-chat.ts';
-import { MAX_TOOL_CALLS_PER_TURN, OUTCOME_UNKNOWN } from '../answer.ts';
+import { MAX_TOOL_CALLS_PER_TURN } from '../answer.ts';
 import { sinceUser } from './shapes.ts';
 
 /** Where a response keeps messages and parts. */
@@ -18,7 +18,7 @@ const UNREAD_CALL = { name: 'a tool', error: OUTCOME_UNKNOWN };
 interface Entry {
   call: Fields;
   outcome?: Fields;
-  ifNoOutcome?: string;
+  ifNoOutcome?: NoResult;
 }
 
 /** Pairs the calls in a reply with their outcomes, which most protocols send apart. */
@@ -28,7 +28,7 @@ export class CallList {
   readonly #byId = new Map<unknown, Entry[]>();
 
   /** `ifNoOutcome` is the call's error unless an outcome follows. Left out, the report alone says that the call ran. */
-  add(id: unknown, call: Fields, ifNoOutcome?: string): void {
+  add(id: unknown, call: Fields, ifNoOutcome?: NoResult): void {
     const entry = { call, ifNoOutcome: statesOutcome(call) ? undefined : ifNoOutcome };
     this.#calls.push(entry);
     if (id !== undefined) memo(this.#byId, id, () => []).push(entry);
@@ -60,7 +60,7 @@ export class CallList {
   }
 
   /** In a reply that was cut short, a missing outcome does not show that a call never ran. `ifCutShort` is its error. */
-  all(ifCutShort?: string): Fields[] {
+  all(ifCutShort?: NoResult): Fields[] {
     return this.#calls.map(({ call, outcome, ifNoOutcome }) => ({
       ...call,
       ...(outcome ?? (ifNoOutcome && { error: (ifNoOutcome === NOT_RUN && ifCutShort) || ifNoOutcome })),
@@ -78,7 +78,7 @@ export function toolCallsIn(body: unknown): unknown[] {
   const listed = listedCalls(body);
   if (listed) return [listed].flat();
   const calls = new CallList();
-  const addFrom = (value: unknown, ifNoOutcome: string): void => {
+  const addFrom = (value: unknown, ifNoOutcome: NoResult): void => {
     if (Array.isArray(value)) for (const item of sinceUser(value)) addFrom(item, ifNoOutcome);
     if (!isObject(value)) return;
     const items = toolItemsIn(value);

@@ -1,4 +1,5 @@
 import type { Ending } from '../../record/ending.ts';
+import { asNoResult, codeFromText } from '../../record/no-result.ts';
 import type { ConversationRecord, RecordEvent, ToolEvent } from '../../record/record.ts';
 import { failureIn } from '../../record/tool-failure.ts';
 import type { Item, LoggedOutcome } from '../../wire/items.ts';
@@ -35,10 +36,16 @@ export function buildEvents(items: readonly Item[], skip: (reason: string) => vo
 }
 
 function settle(event: ToolEvent, { value, failed }: LoggedOutcome): void {
+  const noResult = asNoResult(value);
+  const code = noResult?.no_result ?? codeFromText(value);
+  // A later outcome replaces an earlier one.
+  if (code || event.no_result) event.no_result = code;
   // A structured result is kept whole, and read by the same rule when it is scored.
   const saysError = typeof value === 'string' && failureIn(value, event) !== undefined;
   if (failed || saysError || event.error !== undefined) {
-    event.error = (typeof value === 'string' || value === null ? value : JSON.stringify(value)) || 'The call failed.';
+    event.error =
+      noResult?.error ??
+      ((typeof value === 'string' || value === null ? value : JSON.stringify(value)) || 'The call failed.');
     event.result &&= undefined;
   } else event.result = value;
 }
