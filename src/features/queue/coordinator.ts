@@ -17,6 +17,8 @@ const POLL_MS = 50;
 const JOBS_AHEAD = 128;
 const MAX_WAIT_MS = 2000;
 const REMIND_MS = 60_000;
+/** BullMQ gives no code for this failure, only this fixed text. */
+const STALLED = 'job stalled more than allowable limit';
 
 type CoordinatorOptions = Pick<QueueOptions, 'concurrency' | 'onNotice'>;
 
@@ -140,7 +142,7 @@ export class Coordinator {
   #abandon(scenario: string, reason: string): void {
     if (!this.#assignments.abandon(scenario)) return;
     const advice = 'Its workers kept falling silent. If the agent blocks its process for long, raise: worker --lease';
-    this.#resolved.onWarning(`${scenario} was given up. ${reason.includes('stalled') ? advice : reason}`);
+    this.#resolved.onWarning(`${scenario} was given up. ${reason === STALLED ? advice : reason}`);
     this.#abandoned.push(scenario);
   }
 
