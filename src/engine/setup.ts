@@ -1,7 +1,7 @@
 import type { AgentAdapter, ToolOffer } from '../agent/adapter.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
-import type { Recorder } from '../cassette/recorder.ts';
 import type { CheckConfig } from '../check/input.ts';
+import type { AskOptions } from '../judge/ask.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import type { Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
@@ -39,12 +39,8 @@ export interface EngineSetup {
   onWarning(message: string): void;
 }
 
-export interface Scoring {
+export interface Scoring extends AskOptions {
   scenario: Scenario;
   /** The answer about a prose goal is added to its events, if it lacks one for the last turn. */
   record: ConversationRecord;
-  recorder: Recorder;
-  /** Ask again where a recorded answer was "cannot tell". */
-  retryUndecided?: boolean;
-  signal?: AbortSignal;
 }

@@ -21,6 +21,11 @@ export interface AskOptions {
   signal?: AbortSignal;
 }
 
+/** Whether a recorded "cannot tell" is replayed. It always is where no model may be called. */
+export function acceptsUndecided({ recorder, retryUndecided }: AskOptions): boolean {
+  return !retryUndecided || recorder.callsNothing;
+}
+
 interface JsonQuestion<Answer> {
   prompt: string;
   /** The answer's shape, for servers that can enforce one. Plain text is read too. */

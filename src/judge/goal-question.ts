@@ -4,7 +4,7 @@ import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { type AskOptions, answerWord, askForJson, objectSchema } from './ask.ts';
+import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import { transcriptAsData, transcriptVariants } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -29,7 +29,7 @@ const GOAL_ANSWER = { schema: SCHEMA, field: 'met', read, gist: ({ met }: GoalAn
 
 /** Has the conversation so far accomplished the goal? */
 export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
-  const { goal, events, recorder, retryUndecided, signal } = question;
+  const { goal, events, recorder, signal } = question;
   const facts = describeFacts(question.facts);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const { reply } = await recorder.call<GoalAnswer>(
@@ -39,7 +39,7 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
       request: recorder.masks.digest(transcriptAsData(events)),
       turn,
       model: judge.modelName,
-      accepts: ({ met }) => met !== null || !retryUndecided,
+      accepts: ({ met }) => met !== null || acceptsUndecided(question),
     },
     async (withUsage) => {
       let answer: GoalAnswer | undefined;

@@ -10,7 +10,7 @@ import { isObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
 import type { AskOptions } from './ask.ts';
-import { answerWord, askForJson, CANNOT_TELL, objectSchema } from './ask.ts';
+import { acceptsUndecided, answerWord, askForJson, CANNOT_TELL, objectSchema } from './ask.ts';
 import type { Criterion } from './criteria.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
@@ -64,7 +64,7 @@ export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<C
 }
 
 async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
-  const { criteria, events, recorder, retryUndecided, signal } = question;
+  const { criteria, events, recorder, signal } = question;
   const facts = describeFacts(question.facts);
   const isDecided = ({ outcome }: JudgeResult): boolean => outcome !== 'undecided';
   let earlier: JudgeResult[] | undefined;
@@ -77,7 +77,7 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
       model: judge.config.model,
       accepts(results) {
         earlier = results;
-        return !retryUndecided || recorder.callsNothing || results.every(isDecided);
+        return acceptsUndecided(question) || results.every(isDecided);
       },
     },
     async (withUsage) => {
