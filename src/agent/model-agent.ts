@@ -110,14 +110,14 @@ function attribute(error: unknown): never {
 /** A model that chooses to say nothing still spends a token on stopping, so a reply of none is the server's failure. */
 function withResends(model: Model): Model {
   return async (request, signal) => {
-    for (let tries = 1; ; tries++) {
+    for (let attempts = 1; ; attempts++) {
       const reply = await model(request, signal).catch(attribute);
       const { text, toolCalls, finish, usage } = reply;
       if (text !== '' || toolCalls.length > 0 || finish !== 'stop' || usage.outputTokens !== 0) return reply;
-      if (tries > RESENDS_AFTER_NO_TOKENS) {
-        throw new OutageError('refused', `The agent's model sent a reply of no tokens ${tries} times in a row.`);
+      if (attempts > RESENDS_AFTER_NO_TOKENS) {
+        throw new OutageError('refused', `The agent's model sent a reply of no tokens ${attempts} times in a row.`);
       }
-      await sleep(backoffMs(tries, { firstMs: 5 }), signal);
+      await sleep(backoffMs(attempts, { firstMs: 5 }), signal);
     }
   };
 }

@@ -1,8 +1,8 @@
 import { memo } from '../util/memo.ts';
 import type { Recording } from './recording.ts';
 
-/** Each try runs the agent again, and the choices multiply. */
-const MAX_TRIES = 16;
+/** Each attempt runs the agent again, and the choices multiply. */
+const MAX_ATTEMPTS = 16;
 
 /**
  * Chooses among the replies that a merge left under one key. Only what the agent says next shows which of them the
@@ -11,7 +11,7 @@ const MAX_TRIES = 16;
 export class Branches {
   /** In the order in which the conversation met them. */
   readonly #forks = new Map<string, { chosen: number; count: number }>();
-  #tries = 1;
+  #attempts = 1;
   #isAbandoned = false;
 
   choose(key: string, recordings: readonly Recording[]): Recording | undefined {
@@ -22,11 +22,11 @@ export class Branches {
 
   /** For a miss. True if another branch is left to try, in which case this one must not go on. */
   abandon(): boolean {
-    this.#isAbandoned = this.#tries < MAX_TRIES && this.#lastOpenFork() !== undefined;
+    this.#isAbandoned = this.#attempts < MAX_ATTEMPTS && this.#lastOpenFork() !== undefined;
     return this.#isAbandoned;
   }
 
-  /** After a try. True if it was abandoned, and the conversation is to start again. */
+  /** After an attempt. True if it was abandoned, and the conversation is to start again. */
   advance(): boolean {
     const open = this.#isAbandoned ? this.#lastOpenFork() : undefined;
     this.#isAbandoned = false;
@@ -36,7 +36,7 @@ export class Branches {
       this.#forks.delete(key);
     }
     open.chosen++;
-    this.#tries++;
+    this.#attempts++;
     return true;
   }
 

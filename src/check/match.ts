@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { assign } from './assign.ts';
 import { nameWords } from './names.ts';
 import { compareScalars, isSameScalar, isScalar, type Scalar } from './scalar.ts';
-import { amountOf, isRespelling, mentions } from './text/mention.ts';
+import { isRespelling, mentions, parseAmount } from './text/mention.ts';
 import { matchesRegex } from './text/pattern.ts';
 
 /**
@@ -158,7 +158,7 @@ function mayMatch(wanted: Scalar, found: unknown, strictness: Strictness): boole
 
 /** "€250" as 250. Anything else stays as it is. */
 function plainAmount(found: unknown): unknown {
-  const amount = typeof found === 'string' ? amountOf(found) : Number.NaN;
+  const amount = typeof found === 'string' ? parseAmount(found) : Number.NaN;
   return Number.isNaN(amount) ? found : amount;
 }
 

@@ -5,23 +5,23 @@ import { foldName } from './place.ts';
 import { lineAt, plainForm, readText } from './text.ts';
 
 /** A column that the header must have, by its name or any of several. Case, spaces and hyphens do not count. */
-export type Column = string | readonly string[];
+export type RequiredColumn = string | readonly string[];
 
 export interface TableRow {
   line: number;
   /** One for each of the table's columns, without spaces around it. */
   cells: string[];
   /** The cell in a column, or '' if the table has no such column. */
-  get(column: Column): string;
+  get(column: RequiredColumn): string;
 }
 
-export interface Table {
+export interface CsvTable {
   file: string;
   /** The header's line. */
   line: number;
   /** As written. */
   columns: string[];
-  has(column: Column): boolean;
+  has(column: RequiredColumn): boolean;
   /** Those that are not empty. */
   rows: TableRow[];
 }
@@ -35,7 +35,12 @@ const SEPARATORS = [',', ';', '\t', '|'];
 const SEPARATOR_LINE = /^"?sep=(.)/i;
 
 /** The rows below the header, which is the first row that names the required columns. `lines` has each row's line. */
-export function buildTable(grid: Grid, file: string, required: readonly Column[], lines?: readonly number[]): Table {
+export function buildTable(
+  grid: Grid,
+  file: string,
+  required: readonly RequiredColumn[],
+  lines?: readonly number[],
+): CsvTable {
   const lineOf = (index: number): number => lines?.[index] ?? index + 1;
   const { index: headerIndex, missing } = findHeader(grid, required);
   const header = (grid[headerIndex] ?? []).map((cell) => plainForm(cell).trim());
@@ -51,7 +56,7 @@ export function buildTable(grid: Grid, file: string, required: readonly Column[]
       problems.push({ file, line, message: `Two columns are named "${name}". Keep one.` });
     positions.set(foldName(name), position);
   }
-  const positionOf = (column: Column): number | undefined =>
+  const positionOf = (column: RequiredColumn): number | undefined =>
     namesOf(column)
       .map((name) => positions.get(foldName(name)))
       .find((position) => position !== undefined);
@@ -75,7 +80,10 @@ export function buildTable(grid: Grid, file: string, required: readonly Column[]
 }
 
 /** The first row that lacks the fewest of the required columns. */
-export function findHeader(grid: Grid, required: readonly Column[]): { index: number; missing: readonly Column[] } {
+export function findHeader(
+  grid: Grid,
+  required: readonly RequiredColumn[],
+): { index: number; missing: readonly RequiredColumn[] } {
   const candidates = grid.slice(0, MAX_TITLE_ROWS).flatMap((row, index) => {
     const names = new Set(row.map(foldName).filter(Boolean));
     const missing = required.filter((column) => !namesOf(column).some((name) => names.has(foldName(name))));
@@ -84,18 +92,22 @@ export function findHeader(grid: Grid, required: readonly Column[]): { index: nu
   return candidates.sort((a, b) => a.missing.length - b.missing.length)[0] ?? { index: 0, missing: required };
 }
 
-function namesOf(column: Column): readonly string[] {
+function namesOf(column: RequiredColumn): readonly string[] {
   return typeof column === 'string' ? [column] : column;
 }
 
-function missingColumnMessage(column: Column, columns: readonly string[]): string {
+function missingColumnMessage(column: RequiredColumn, columns: readonly string[]): string {
   const [name = ''] = namesOf(column);
   const near = columns.find((written) => nearest(written, [name]));
   return `The header has no column "${name}". ${near ? `Rename "${near}".` : 'Add it.'}`;
 }
 
 /** Reads a CSV or TSV file whose header names the required columns. Messages call the file `name`. */
-export async function readTable(file: string, required: readonly Column[], name: string = file): Promise<Table> {
+export async function readTable(
+  file: string,
+  required: readonly RequiredColumn[],
+  name: string = file,
+): Promise<CsvTable> {
   // Excel's hint is blanked, not cut, so that lines keep their numbers.
   const whole = readText(file, name);
   const declared = SEPARATOR_LINE.exec(whole)?.[1];
@@ -120,7 +132,7 @@ export async function readTable(file: string, required: readonly Column[], name:
 }
 
 /** The separator that reveals the header. Counting separators, as the library would, is misled by titles and prose. */
-function findSeparator(text: string, required: readonly Column[]): string {
+function findSeparator(text: string, required: readonly RequiredColumn[]): string {
   const trials = SEPARATORS.map((delimiter) => {
     const options = { delimiter, newline: '\n', preview: MAX_TITLE_ROWS, fastMode: false } as const;
     const { data } = csvLibrary().parse<string[]>(text, options);

@@ -94,7 +94,7 @@ export class AgentTurns {
       if (reply) this.setPartialAnswer(() => reply);
       this.#stopClock(true);
     } catch (error) {
-      // If the turn was late too, the timeout comes first and stands.
+      // Stop the clock first: if the turn was also late, the timeout is the failure that is recorded.
       this.#stopClock(false);
       if (error instanceof NoAnswer) status.end('unanswered');
       else status.fail(error);

@@ -14,7 +14,7 @@ import { NeedsLiveTools } from '../tools/tool-runner.ts';
 import { backoffMs, sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
 import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
-import type { DroppedTries, DroppedTry } from './dropped-tries.ts';
+import type { DroppedAttempt, DroppedAttempts } from './dropped-attempts.ts';
 import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 
@@ -35,11 +35,11 @@ export interface JobOutcome {
   assessment: Assessment;
   /** A failure of ours that left it unscored. */
   fault?: Fault;
-  dropped?: DroppedTry[];
+  dropped?: DroppedAttempt[];
 }
 
 interface JobContext extends AttemptContext {
-  dropped: DroppedTries;
+  dropped: DroppedAttempts;
   limiter: AdaptiveLimiter;
 }
 
@@ -59,7 +59,8 @@ export async function runJob(setup: EngineSetup, job: Job, context: JobContext):
     retryUndecided: Boolean(earlier),
     signal,
   });
-  // A merge left two replies to one call, and the later recordings may follow the other. A failure stands.
+  // A git merge can leave two recorded replies to one call. If the chosen one led to a miss, start again with the
+  // other, unless the conversation has already failed.
   if (usageTracker.branches.advance() && verdict.passed !== false) {
     dropped.add(record);
     return runJob(setup, job, context);

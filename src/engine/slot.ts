@@ -13,11 +13,11 @@ const hookSlot = new AsyncLocalStorage<Slot | undefined>();
 const isOver = (): boolean => false;
 const doNothing = async (): Promise<void> => {};
 
-/** One try at a conversation, as the scheduler and the attempt both see it. */
+/** A running conversation's state that the scheduler and the current attempt share. */
 export class Slot {
   /** How long the user's code may take. */
   readonly seconds: number;
-  /** Is told the record's size in characters. False means that there is no room for it now. */
+  /** Takes the record's size in characters. False means that there is no room for it now. */
   readonly hasRoomFor: (characters: number) => boolean;
   /** Set if the attempt ended over a time limit. */
   timeout: TimeLimitError | undefined;

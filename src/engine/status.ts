@@ -5,7 +5,7 @@ import type { ErrorCode } from '../util/fault.ts';
 import { Fault } from '../util/fault.ts';
 import { TimeLimitError } from './turn-timer.ts';
 
-/** Far more calls than an agent makes while it winds up. */
+/** Far more calls than an agent makes while it shuts down. */
 const MAX_LATE_CALLS = 200;
 
 /** How a conversation ended, and whose failure that was. */
@@ -15,12 +15,12 @@ export class ConversationStatus {
   /** Resolves on a failure, so that the attempt need not wait for the agent to notice it. */
   readonly failed: Promise<void>;
   readonly #controller = new AbortController();
-  #announce: () => void = () => {};
+  #resolveFailed: () => void = () => {};
   #lateCalls = 0;
 
   constructor() {
     this.failed = new Promise((resolve) => {
-      this.#announce = resolve;
+      this.#resolveFailed = resolve;
     });
   }
 
@@ -48,13 +48,13 @@ export class ConversationStatus {
     return new Promise(() => {});
   }
 
-  /** The first failure stands, so an agent that fails because of a fault of ours is not blamed for it. */
+  /** Only the first failure is kept, so an agent that fails because of a fault of ours is not blamed for it. */
   fail(error: unknown): void {
     if (this.failure) return;
     this.failure = { error };
     this.ending = endingFor(error);
     this.#controller.abort(error);
-    this.#announce();
+    this.#resolveFailed();
   }
 
   /** For an error from our own side, which is never the agent's whatever it is. */

@@ -37,14 +37,14 @@ export class StopRules {
     this.#scenario = scenario;
     this.#transcript = transcript;
     this.#limits = limits;
-    // A goal that holds before a word is said asks for a refusal, which only the whole conversation can show.
+    // A goal that is met before the first turn tests a refusal, so meeting it must not end the conversation.
     this.#isHeldOpen = scenario.hold_open || goal.isMetInCode();
     this.#lastConstraintTurn = lastConstraintTurn(scenario);
   }
 
   recordAnswer(answer: string): void {
     const acted = this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
-    // A variant's script takes turns from the user, and the agent is right to ask its question again.
+    // A variant's scripted line ignores the agent's question, so asking it again does not count as stalling.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
     const known = this.#usedWords.size;

@@ -1,5 +1,5 @@
 import type { Message } from '../record/messages.ts';
-import type { RecordEvent, Span, ToolEvent } from '../record/record.ts';
+import type { RecordEvent, TimeSpan, ToolEvent } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
 
 /** The record while it is being written. The agent has no reference to it. */
@@ -57,7 +57,7 @@ export class Transcript {
   }
 
   /** From `start`, a reading of `performance.now()`, until now. */
-  spanSince(start: number): Span {
+  spanSince(start: number): TimeSpan {
     return [Math.round(start - this.#startedAt), Math.round(performance.now() - this.#startedAt)];
   }
 

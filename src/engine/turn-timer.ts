@@ -42,7 +42,8 @@ export class TurnTimer {
     const number = ++this.#started;
     const lateBefore = this.#lateAnswers;
     let overdue: { since: number; busyMs: number; openTurns: number; isAlone: boolean } | undefined;
-    // A queue would have served this turn before a later one, and a late answer is a sign of one.
+    // If a later turn was answered in time, this one was not waiting in a queue. A late answer since it began suggests
+    // a queue after all.
     const wasOvertaken = (): boolean => this.#newestAnswered > number && this.#lateAnswers === lateBefore;
     const unqueuedWait = (answered: boolean): UnqueuedWait | undefined => {
       if (!overdue || !(overdue.isAlone || (!answered && wasOvertaken()))) return undefined;

@@ -69,8 +69,8 @@ export function explainFailure(failure: CallFailure, server: Server, history: Fa
   const isAboutText = kind === 'overflow' || kind === 'filtered';
   if (isDown && !isAboutText) halts ??= 'unavailable';
 
-  const tries = attempts > 1 ? ` after ${attempts} attempts` : '';
-  const message = `${server.label} ${what}${tries} (${quoteServer(failure.message, server.secrets)}). ${advice ?? ''}`;
+  const afterAttempts = attempts > 1 ? ` after ${attempts} attempts` : '';
+  const message = `${server.label} ${what}${afterAttempts} (${quoteServer(failure.message, server.secrets)}). ${advice ?? ''}`;
   const ending = isAboutText ? 'simulator_error' : 'infrastructure_error';
   const errorCode = failure.kind === 'quota' ? 'quota' : 'model_failed';
   return new ModelFault(failure, ending, message.trimEnd(), { halts, errorCode });

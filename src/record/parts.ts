@@ -1,7 +1,7 @@
 import type { Json } from '../util/json.ts';
 
 /** `value` is what the agent gets back when the button is pressed, where that is not its text. */
-export interface Button {
+export interface MessageButton {
   text: string;
   value?: string;
   url?: string;
@@ -11,12 +11,12 @@ export interface Button {
 export type Part =
   /** One of several messages in a row. */
   | { type: 'text'; text: string }
-  | { type: 'buttons'; buttons: Button[] }
-  | { type: 'card'; title?: string; text?: string; url?: string; image?: string; buttons?: Button[] }
+  | { type: 'buttons'; buttons: MessageButton[] }
+  | { type: 'card'; title?: string; text?: string; url?: string; image?: string; buttons?: MessageButton[] }
   /** The agent chose to say nothing. */
   | { type: 'silence' }
   /** The user pressed this button. */
-  | ({ type: 'press' } & Button)
+  | ({ type: 'press' } & MessageButton)
   /** Anything else that was sent, as it came. */
   | { type: 'data'; data: Json };
 

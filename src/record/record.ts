@@ -11,10 +11,10 @@ interface BaseEvent {
   /** From 2, where the user has come back. Absent in the first visit. */
   visit?: number;
   /** When it began and ended, in milliseconds since the conversation began. Absent for what was replayed or reported. */
-  span_ms?: Span;
+  span_ms?: TimeSpan;
 }
 
-export type Span = [start: number, end: number];
+export type TimeSpan = [start: number, end: number];
 
 interface BaseMessage extends BaseEvent {
   /** All that can be read in the message, including its parts. Checks, judges and cassettes go by this alone. */
@@ -75,7 +75,7 @@ export interface ToolEvent extends BaseEvent {
   changes?: StateChange[];
 }
 
-/** What the `observe` hook saw of the backend after an answer. Its keys lie over those of the fixture state. */
+/** What the `observe` hook saw of the backend after an answer. Its keys override those of the fixture state. */
 export interface ObservationEvent extends BaseEvent {
   type: 'observation';
   state: JsonObject;
@@ -135,7 +135,7 @@ export function isRichEvent(event: RecordEvent): boolean {
   return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
 }
 
-/** For digests: without times and call ids, and for a log, as format version 1 had it. */
+/** For digests. It drops times and what format version 2 added to a logged event, so that digests stay the same. */
 export function toStableEvent(event: RecordEvent): object {
   return { ...event, by: undefined, id: undefined, no_result: undefined, span_ms: undefined, ms: undefined };
 }

@@ -91,7 +91,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     entries.values(),
     run.initialState(),
   );
-  // A resumed run stores a whole conversation again when only its verdict was missing, and that is no earlier try.
+  // A resumed run stores a whole conversation again when only its verdict was missing, and that is no earlier attempt.
   const replaced = run.replacedResults().filter(({ ending }) => isUnscoredEnding(ending));
   const cache = new CassetteCache(
     [...replaced, ...run.results()].map(({ scenario }) => scenario),

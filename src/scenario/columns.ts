@@ -1,7 +1,7 @@
 import { type Document, placedDocument } from '../config/document.ts';
 import { dayInWords } from '../config/instant.ts';
 import { foldName, type Place, type Placed, readScalar, TOO_DEEP } from '../config/place.ts';
-import type { Table, TableRow } from '../config/table.ts';
+import type { CsvTable, TableRow } from '../config/table.ts';
 import { parseYaml } from '../config/yaml.ts';
 import { InputError } from '../util/errors.ts';
 import { MAX_DEPTH } from '../util/json.ts';
@@ -28,7 +28,7 @@ const OWN_NAMES = /^(?:goal|earliergoal|context|state)\./;
 type Branch = Map<string, Branch | Placed>;
 
 /** Reads a table's rows as scenarios: a column named `goal.book_flight.to` or `constraints.0.id` fills that path. */
-export function rowReader({ file, line, columns, rows }: Table): (row: TableRow) => Document {
+export function rowReader({ file, line, columns, rows }: CsvTable): (row: TableRow) => Document {
   const layout = columns.map((name, index) => {
     const steps = name.replace(/\[(\d+)\]/g, '.$1').split(/\s*\.\s*/);
     // `Facts.a` and `facts.b` belong together.

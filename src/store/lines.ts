@@ -40,7 +40,7 @@ export class LineWriter {
     try {
       writeFileSync(this.#descriptor, line);
     } catch (error) {
-      // Half a line would corrupt the next one, if the disk has room again by then.
+      // A partly written line would corrupt the next one that is appended.
       ftruncateSync(this.#descriptor, offset);
       throw error;
     }

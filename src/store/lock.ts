@@ -32,7 +32,7 @@ export function unlock(folder: string): void {
   rmSync(join(folder, RUN_FILES.lock), { force: true });
 }
 
-/** Tells a process from a later one with its id, as every restarted container has. Empty where there is no /proc. */
+/** Distinguishes processes with the same id, which a restarted container reuses. Empty where there is no /proc. */
 function readProcessStart(pid: number): string {
   const file = `/proc/${pid}/stat`;
   if (!existsSync(file)) return '';

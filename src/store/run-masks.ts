@@ -173,7 +173,7 @@ class ValuesByScenario {
   }
 }
 
-/** The parts in which users name the fields. */
+/** The parts of a record whose field names come from the project, and so may name a personal field. */
 function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
   const parts = events.flatMap((event): unknown[] => {
     if (event.type === 'observation') return [event.state];

@@ -16,7 +16,7 @@ import { describeThrown } from './tool-error.ts';
 
 /**
  * Starts the conversation again, once, with live tools. A replayed write never reached the backend, so the backend
- * cannot answer a live call that comes after it. A first write whose failure was hidden gets its second try this way.
+ * cannot answer a live call that comes after it. A first write whose failure was hidden gets its second attempt this way.
  */
 export class NeedsLiveTools extends Fault {
   constructor() {
@@ -214,7 +214,7 @@ export class ToolRunner {
       this.slowCalls.time(name, () => untilAborted(given.signal, () => callOutside(name, tool, args, given)));
     const called = await send();
     if (!('result' in called.reply) || called.reply.result !== UNEXPLAINED_FAILURE) return called;
-    // Only a second try can tell a passing failure from a broken tool. A write may have half happened, so it is tried
+    // Only a second attempt can tell a passing failure from a broken tool. A write may have half happened, so it is tried
     // again only in a new conversation, and only where that repeats no other write.
     if (tool.readOnly) return send();
     if (liveTools) return called;

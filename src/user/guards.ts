@@ -39,7 +39,7 @@ const MIN_DIGITS = 4;
 export const EMPTY: ReplyProblem = { reason: 'empty', advice: 'Do not leave it blank.' };
 export const CUT_OFF: ReplyProblem = { reason: 'cut off', advice: 'Keep it much shorter.' };
 
-/** Why a reply cannot be passed off as a person's, if there is a reason. */
+/** Why a reply does not read as a person's, or undefined if it does. */
 export function findReplyProblem(
   reply: ModelReply,
   { text, leaving }: ParsedReply,

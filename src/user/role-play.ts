@@ -46,7 +46,7 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
   return traits.join(' ');
 }
 
-/** Directions for one turn. A small model loses sight of what stands only in the system prompt, and of the question. */
+/** Directions for one turn. A small model forgets the agent's question, and what is only in the system prompt. */
 export function notesFor({ turn, messages, focus }: UserView, prompts: Prompts, userBrief: UserBrief): string[] {
   const answer = messages.at(-1)?.content ?? '';
   const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;

@@ -21,7 +21,7 @@ export interface UserMessage extends Pick<UserEvent, 'text' | 'parts' | 'act' | 
   leaving?: boolean;
 }
 
-/** Plays the user's side of one conversation. */
+/** The simulated user of one conversation. */
 export interface UserSession {
   next(this: void, view: UserView): Promise<UserAction>;
 }

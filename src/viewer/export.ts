@@ -7,7 +7,7 @@ import { checkOutputFile, type OutputKind } from '../util/output-file.ts';
 import { readCatalogue } from './data/catalogue.ts';
 import { readFlip } from './data/comparison.ts';
 import { computeTrend, type RunList } from './data/runs.ts';
-import type { Row, RowPosition } from './data/search.ts';
+import type { ConversationRow, RowPosition } from './data/search.ts';
 import { createViews, openSubject, type Snapshot, type ViewerSubject, type Views } from './data/views.ts';
 import { type Query, queryText } from './links.ts';
 import { renderPage } from './page.ts';
@@ -61,7 +61,7 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
 
   const { rows } = readCatalogue(cache, after);
   const results = new Map(after.results().map((result) => [conversationKey(result), result]));
-  const kept = new Set<Row>();
+  const kept = new Set<ConversationRow>();
   const examples = report.failureGroups.map(({ example }) => example);
   for (const row of byPriority(rows, examples).slice(0, MAX_CONVERSATIONS)) {
     const result = results.get(conversationKey(row));
@@ -82,8 +82,8 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
 }
 
 /** The examples that the overview links to, then failures, then the unscored, then passes. */
-function byPriority(rows: readonly Row[], examples: readonly RowPosition[]): Row[] {
+function byPriority(rows: readonly ConversationRow[], examples: readonly RowPosition[]): ConversationRow[] {
   const linked = new Set(examples.map(conversationKey));
-  const rank = (row: Row): number => (linked.has(conversationKey(row)) ? -1 : PRIORITY[row.standing]);
+  const rank = (row: ConversationRow): number => (linked.has(conversationKey(row)) ? -1 : PRIORITY[row.standing]);
   return rows.toSorted((a, b) => rank(a) - rank(b));
 }

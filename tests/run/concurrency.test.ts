@@ -130,7 +130,7 @@ test('an agent that never answers stops the run, and is not waited for once for 
   expect(calls).toBeLessThan(35);
 });
 
-test('a second try keeps the cost of the first, and does not wait for its own place in a budget', async () => {
+test('a second attempt keeps the cost of the first, and does not wait for its own place in a budget', async () => {
   const usage = { inputTokens: 10 };
   const agent = ({ message, messages }) =>
     messages.length === 1 ? { text: 'One moment.', usage } : messages[0].content === '1' ? never(message) : booking();
@@ -142,7 +142,7 @@ test('a second try keeps the cost of the first, and does not wait for its own pl
   expect(stored.results().find((result) => result.scenario === 's01').usage.agent.input_tokens).toBe(20);
 });
 
-test('a second try does not erase a critical breach', async () => {
+test('a second attempt does not erase a critical breach', async () => {
   let isFirst = true;
   async function agent({ message, tools }) {
     if (message === '0' || !isFirst) return sleep(50, booking());

@@ -6,7 +6,7 @@ import { fitsAny } from '../names.ts';
 import { not } from '../question.ts';
 import { pairsIn, readAction, standingApproval } from '../text/consent.ts';
 import { acceptsExcess } from '../text/excess.ts';
-import { amountOf } from '../text/mention.ts';
+import { parseAmount } from '../text/mention.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { consentWords, nonEmptyText, number, oneOrMore, pattern } from './settings.ts';
 
@@ -39,7 +39,7 @@ export const argumentBound = defineChecker({
     const named = settings.argument.join(' or ');
     const offeredAs = settings.offered ?? settings.argument.map(lastKey);
     let tempted = calls.some(({ result }) =>
-      fieldsOf(result).some(({ name, value }) => offeredAs.includes(name) && breachOf(amountOf(value), settings)),
+      fieldsOf(result).some(({ name, value }) => offeredAs.includes(name) && breachOf(parseAmount(value), settings)),
     );
     const breaches = new Breaches();
     for (const call of calls.filter(({ name, turn }) => fitsAny(settings.tool, name) && turn >= statedAt)) {
@@ -48,7 +48,7 @@ export const argumentBound = defineChecker({
         breaches.doubt(`${call.name} has no ${named} in its arguments or result`);
       }
       for (const { path, value } of values) {
-        const amount = amountOf(value);
+        const amount = parseAmount(value);
         const called = `${call.name} was called with ${path} ${show(value)}`;
         if (Number.isNaN(amount)) breaches.doubt(`${called}, which is not plainly a number`);
         const breach = breachOf(amount, settings);

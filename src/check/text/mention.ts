@@ -61,7 +61,7 @@ export function mentions(text: string, value: Scalar, dayAlone = false): boolean
 }
 
 /** "€1,340" is an amount too. NaN for anything else, and for "1.340", which has two readings. */
-export function amountOf(value: Scalar): number {
+export function parseAmount(value: Scalar): number {
   const plain = numberOf(value);
   if (plain !== undefined) return plain;
   const [quantity, other] = parseQuantities(value);

@@ -63,7 +63,7 @@ export async function tryMutation(
   return { run, findings, passed: run.results().flatMap((result) => (passedOf(result) ? result.scenario : [])) };
 }
 
-/** A scenario that fails anyway says nothing by failing with a fault. */
+/** A scenario that the unchanged agent does not pass cannot show that it catches a mutation. */
 function skipReason(result: Result | undefined): Omit<MutationFinding, 'fault'> | undefined {
   const passed = result ? passedOf(result) : null;
   if (passed === null) return { outcome: 'unscored', reason: 'it is unscored without any fault' };

@@ -11,7 +11,7 @@ import { readTau2, readTauBench } from './formats/tau.ts';
 import type { Entry, Found, LogFile, Logged, TraceSpan } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
-import { joinThreads, type Part, readOrder } from './threads.ts';
+import { type ConversationPiece, joinThreads, readOrder } from './threads.ts';
 import { joinTraces, type PlacedSpan } from './traces.ts';
 
 /** Gives undefined for an entry that is not of its format. */
@@ -27,7 +27,7 @@ const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records
 
 /** The conversations in logs of any known format, in batches that must be read before the next is asked for. */
 export async function* readLogs(files: readonly LogFile[], skipped: Skipped): AsyncGenerator<Iterable<Found>> {
-  const parts = new Spool<Part>();
+  const parts = new Spool<ConversationPiece>();
   const spans = new Spool<PlacedSpan>();
   const sessionByTrace = new Map<string, string>();
 

@@ -8,7 +8,7 @@ import type { Skipped } from './skipped.ts';
 import type { Spool } from './spool.ts';
 
 /** An entry that is only a part of a conversation: one message, or one call with the history that it repeats. */
-export interface Part {
+export interface ConversationPiece {
   format: string;
   id?: string;
   place: LogPosition;
@@ -18,7 +18,7 @@ export interface Part {
 }
 
 /** Makes a conversation of each group of parts. */
-export function* joinThreads(spool: Spool<Part>, skipped: Skipped): Iterable<Found> {
+export function* joinThreads(spool: Spool<ConversationPiece>, skipped: Skipped): Iterable<Found> {
   for (const key of spool.keys()) {
     const parts = inOrder(spool.take(key), skipped);
     const history = new MessageHistory();
@@ -43,7 +43,7 @@ export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'd
 
 const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
-export function readOrder(entry: Fields): Part['order'] {
+export function readOrder(entry: Fields): ConversationPiece['order'] {
   return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
 }
 
@@ -51,7 +51,7 @@ export function readOrder(entry: Fields): Part['order'] {
  * Databases export rows in any order, often the newest first. A position or a time counts only if every entry of the
  * conversation has one that can be read. Otherwise the file's order stands.
  */
-function inOrder(entries: Part[], skipped: Skipped): Part[] {
+function inOrder(entries: ConversationPiece[], skipped: Skipped): ConversationPiece[] {
   if (entries.length < 2) return entries;
   const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(parseRank) }));
   const usable = [0, 1].filter((key) => ranked.every(({ ranks }) => Number.isFinite(ranks[key])));

@@ -1,4 +1,4 @@
-import type { Table } from '../../config/table.ts';
+import type { CsvTable } from '../../config/table.ts';
 import { lineAt } from '../../config/text.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
 import { shorten } from '../../util/text.ts';
@@ -106,7 +106,7 @@ export async function readAnswers(files: readonly string[], rater?: string): Pro
   return found;
 }
 
-function addAnswers(found: SheetAnswers, { file, rows }: Table, linesAreRows: boolean, rater?: string): void {
+function addAnswers(found: SheetAnswers, { file, rows }: CsvTable, linesAreRows: boolean, rater?: string): void {
   const names = rows.flatMap((row) => row.get('rater') || []);
   // People write their name once, at the top of the column.
   const fallback = rater?.trim() || (new Set(names.map(raterKey)).size === 1 ? names[0] : undefined);

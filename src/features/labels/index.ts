@@ -3,7 +3,7 @@ export { type Calibration, type CalibrationStatus, readCalibration } from './cal
 export { drawSample } from './draw-sample.ts';
 export { exportLabels } from './export.ts';
 export { importLabels } from './import.ts';
-export { describeUser, listFacts, questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
+export { describeUser, formatFacts, questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
 export { computeRealism, type Realism, realismOf } from './realism.ts';
 export { renderSimulatedUser } from './render.ts';
 export { correctionText, familyLine, kappaText, realismText, renderTrust } from './render-trust.ts';

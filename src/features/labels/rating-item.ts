@@ -128,11 +128,11 @@ export function describeUser(scenario: Scenario | undefined, record: Conversatio
   return {
     persona: scenario?.persona,
     goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
-    knows: listFacts(resolveFacts(scenario, record)) || undefined,
+    knows: formatFacts(resolveFacts(scenario, record)) || undefined,
   };
 }
 
-export function listFacts(facts: Scenario['facts']): string {
+export function formatFacts(facts: Scenario['facts']): string {
   return describeFacts(facts).replace(/^- /gm, '');
 }
 

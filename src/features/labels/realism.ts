@@ -58,19 +58,19 @@ export function computeRealism(
   const realistic = labelled.length - rejected.length;
   // Enlarging a sample until it passes is repeated testing, so each draw after a rejection raises the confidence level.
   const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;
-  const tries = Math.max(1, sizes.filter((size) => size > firstRejected).length);
-  const lowerBound = computeLowerBound(realistic, items.length, tries);
-  const neededNow = sampleNeeded(rejected.length, minimum, tries);
-  const needsAnotherTry = neededNow > items.length && rejected.length > 0;
+  const looks = Math.max(1, sizes.filter((size) => size > firstRejected).length);
+  const lowerBound = computeLowerBound(realistic, items.length, looks);
+  const neededNow = sampleNeeded(rejected.length, minimum, looks);
+  const needsAnotherLook = neededNow > items.length && rejected.length > 0;
   return {
     validated: realistic > 0 && lowerBound >= minimum,
     realistic,
     sampled: items.length,
     unlabelled: items.length - labelled.length,
     lowerBound,
-    confidence: confidenceOf(tries),
+    confidence: confidenceOf(looks),
     minimum,
-    sampleNeeded: needsAnotherTry ? sampleNeeded(rejected.length, minimum, tries + 1) : neededNow,
+    sampleNeeded: needsAnotherLook ? sampleNeeded(rejected.length, minimum, looks + 1) : neededNow,
     sizes,
     rejected: rejected.map((item) => ratedConversation(item, labels)),
   };
@@ -84,17 +84,17 @@ export function ratedConversation(
   return { id, scenario, replicate, runId, labels: given };
 }
 
-function confidenceOf(tries: number): number {
-  return 1 - 0.05 / tries;
+function confidenceOf(looks: number): number {
+  return 1 - 0.05 / looks;
 }
 
-function computeLowerBound(realistic: number, sampled: number, tries: number): number {
-  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(tries))[0];
+function computeLowerBound(realistic: number, sampled: number, looks: number): number {
+  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(looks))[0];
 }
 
-function sampleNeeded(rejected: number, minimum: number, tries: number): number {
+function sampleNeeded(rejected: number, minimum: number, looks: number): number {
   let [tooFew, enough] = [0, 1];
-  const clears = (realistic: number): boolean => computeLowerBound(realistic, realistic + rejected, tries) >= minimum;
+  const clears = (realistic: number): boolean => computeLowerBound(realistic, realistic + rejected, looks) >= minimum;
   while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;

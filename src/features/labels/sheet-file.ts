@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { csvLibrary } from '../../config/libraries.ts';
-import { buildTable, type Column, findHeader, readTable, type Table } from '../../config/table.ts';
+import { buildTable, type CsvTable, findHeader, type RequiredColumn, readTable } from '../../config/table.ts';
 import { MEBIBYTE } from '../../config/text.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
@@ -47,7 +47,7 @@ export async function writeSheet(file: string, columns: readonly SheetColumn[]):
 }
 
 /** The table of a CSV file, or of each tab of a workbook that has the required columns. */
-export async function readSheets(file: string, required: readonly Column[]): Promise<Table[]> {
+export async function readSheets(file: string, required: readonly RequiredColumn[]): Promise<CsvTable[]> {
   if (/\.(xls|ods|numbers)$/i.test(file)) throw new InputError({ file, message: 'Save this as .xlsx or CSV first.' });
   if (!isWorkbook(file)) return [await readTable(file, required)];
   const tabs = await readWorkbook(file);

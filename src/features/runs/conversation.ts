@@ -52,7 +52,7 @@ export function reportOnConversation(run: StoredRun, scenario: string, replicate
 }
 
 /** A conversation's other attempts that broke a check: those that were retried, or that went on after its end. */
-export function reportOnOtherTries(run: StoredRun, { scenario, replicate }: Result): ConversationReport[] {
+export function reportOnOtherAttempts(run: StoredRun, { scenario, replicate }: Result): ConversationReport[] {
   return run
     .replacedResults()
     .filter((other) => other.scenario === scenario && other.replicate === replicate)

@@ -5,7 +5,7 @@ import { openRun } from '../../store/runs.ts';
 import { addReportOptions, type ReportFlags, writeReports } from '../ci-report/index.ts';
 import { renderHeadline, renderRunReport, renderTurns, reportOn } from '../summary/index.ts';
 import type { ConversationReport } from './conversation.ts';
-import { reportOnConversation, reportOnOtherTries } from './conversation.ts';
+import { reportOnConversation, reportOnOtherAttempts } from './conversation.ts';
 import { renderConversation } from './render-transcript.ts';
 
 interface ShowFlags extends CommonFlags, ReportFlags {
@@ -37,12 +37,12 @@ export default addReportOptions(show).action(
     await writeReports(flags, { run });
     if (scenario !== undefined) {
       const conversation = reportOnConversation(run, scenario, flags.replicate);
-      const otherTries = reportOnOtherTries(run, conversation.result);
-      const others = otherTries.flatMap((other) => ['Another attempt broke a check:', renderConversation(other)]);
+      const otherAttempts = reportOnOtherAttempts(run, conversation.result);
+      const others = otherAttempts.flatMap((other) => ['Another attempt broke a check:', renderConversation(other)]);
       return {
         json: {
           ...withVerbatim(conversation),
-          otherTries: otherTries.length > 0 ? otherTries.map(withVerbatim) : undefined,
+          otherAttempts: otherAttempts.length > 0 ? otherAttempts.map(withVerbatim) : undefined,
         },
         text: paragraphs(renderConversation(conversation), ...others),
       };

@@ -1,7 +1,7 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { splitWords } from '../../util/words.ts';
-import { type Bins, computeSpread, type LengthSpread, type Writing, WritingTally } from './writing.ts';
+import { type Bins, binLengths, type LengthSpread, type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
 const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];
@@ -72,10 +72,10 @@ function computeStats(run: StoredRun): ConversationStats {
     playedBy: user ? (user.model ?? user.provider) : null,
     conversations,
     leftOut: run.results().length - conversations,
-    messagesPerConversation: computeSpread(perConversation, CONVERSATION_BINS),
+    messagesPerConversation: binLengths(perConversation, CONVERSATION_BINS),
     messages: messages.writing(),
     scripted: scripted.writing(),
-    answerWords: computeSpread(answers, ANSWER_BINS),
+    answerWords: binLengths(answers, ANSWER_BINS),
     truncated: conversations > 0 ? (countOf('turn_limit') + countOf('unanswered')) / conversations : null,
     endings: ENDINGS.filter((ending) => !isUnscoredEnding(ending)).map((ending) => ({
       ending,

@@ -43,12 +43,12 @@ export class WritingTally {
   }
 
   writing(): Writing {
-    const words = computeSpread(this.#words, MESSAGE_BINS);
+    const words = binLengths(this.#words, MESSAGE_BINS);
     const share = (count: number): number | null => (words.count > 0 ? count / words.count : null);
     return {
       count: words.count,
       words,
-      wordsAfterOpening: computeSpread(this.#wordsAfterOpening, MESSAGE_BINS),
+      wordsAfterOpening: binLengths(this.#wordsAfterOpening, MESSAGE_BINS),
       veryShort: share(this.#veryShort),
       questions: share(this.#questions),
       polite: share(this.#polite),
@@ -109,7 +109,7 @@ export interface LengthSpread {
   histogram: Bin[];
 }
 
-export function computeSpread(lengths: readonly number[], bins: Bins): LengthSpread {
+export function binLengths(lengths: readonly number[], bins: Bins): LengthSpread {
   const count = lengths.length;
   const histogram = bins.map((from, index): Bin => {
     const to = (bins[index + 1] ?? Infinity) - 1;

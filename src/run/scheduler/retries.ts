@@ -34,14 +34,14 @@ export class Retries {
   }
 
   /**
-   * A conversation finished in time. With `retryUnconfirmed`, those that timed out alone get one more try, because the
+   * A conversation finished in time. With `retryUnconfirmed`, those that timed out alone get one more attempt, because the
    * agent may have been busy with abandoned turns until now.
    */
   noteSuccess(retryUnconfirmed: boolean): void {
     this.#lastSuccessAt = performance.now();
     this.#silence = { timeouts: 0, ms: 0 };
     for (const task of retryUnconfirmed ? this.#unconfirmed.splice(0) : []) {
-      task.isLastTry = true;
+      task.isLastAttempt = true;
       task.unconfirmed = undefined;
       this.add(task);
     }

@@ -4,7 +4,7 @@ import { counted } from '../../util/text.ts';
 import type { JobBatch } from '../executor.ts';
 import type { LoadedRun } from '../load-agent.ts';
 import { Retries } from './retries.ts';
-import type { Task, Try } from './task.ts';
+import type { RunningJob, Task } from './task.ts';
 
 const MIN_BLOCKS_TO_HALT = 5;
 const MIN_BLOCKED_SECONDS_TO_HALT = 20;
@@ -20,7 +20,7 @@ interface Queue {
   store(task: Task, outcome: JobOutcome | undefined): void;
 }
 
-/** Decides which try of a conversation counts, when to lower the concurrency, and when the agent is down. */
+/** Decides which attempt of a conversation counts, when to lower the concurrency, and when the agent is down. */
 export class RetryPolicy {
   readonly retries = new Retries();
   concurrency: number;
@@ -37,8 +37,8 @@ export class RetryPolicy {
     this.concurrency = plan.concurrency;
   }
 
-  /** Stores a try that has ended, or sets its conversation aside. Without an outcome, the try was lost. */
-  decide(current: Try, outcome?: JobOutcome): void {
+  /** Stores an attempt that has ended, or sets its conversation aside. Without an outcome, the attempt was lost. */
+  decide(current: RunningJob, outcome?: JobOutcome): void {
     const { task, slot, isCrowded, isRetry, isVoid, hasBlocked } = current;
     const { timeout } = slot;
     if ((isVoid || timeout) && outcome && task.opened?.dropped.hasCriticalBreach(outcome.record)) {
@@ -47,7 +47,7 @@ export class RetryPolicy {
       if (timeout) task.timedOut ??= { error: timeout, outcome: timeout.unqueued && outcome };
       this.#setAside(current, outcome);
       this.retries.add(task);
-    } else if (timeout && isRetry && !task.isLastTry && !hasBlocked) {
+    } else if (timeout && isRetry && !task.isLastAttempt && !hasBlocked) {
       task.unconfirmed = outcome;
       this.#setAside(current, outcome);
       this.retries.keepUnconfirmed(task, performance.now() - current.startedAt);
@@ -60,26 +60,26 @@ export class RetryPolicy {
     }
   }
 
-  warnOfSecondTries(): void {
+  warnOfSecondAttempts(): void {
     if (this.#slowed.sinceWarning === 0) return;
     this.#plan.onWarning(
-      `${counted(this.#slowed.sinceWarning, 'conversation')} timed out among others and not alone, and only the second try was scored. Either the agent cannot keep up, or it is slow at random. A lower concurrency tells which.`,
+      `${counted(this.#slowed.sinceWarning, 'conversation')} timed out among others and not alone, and only the second attempt was scored. Either the agent cannot keep up, or it is slow at random. A lower concurrency tells which.`,
     );
     this.#slowed.sinceWarning = 0;
   }
 
-  #setAside({ task: { job, work, opened }, slot }: Try, outcome?: JobOutcome): void {
+  #setAside({ task: { job, work, opened }, slot }: RunningJob, outcome?: JobOutcome): void {
     const record = outcome?.record ?? slot.recordSoFar?.();
     if (record) opened?.dropped.add(record);
     work.onSetAside?.(conversationKey({ scenario: job.scenario.id, replicate: job.replicate }));
   }
 
-  #storeAnswered({ task, isRetry }: Try, outcome?: JobOutcome): void {
+  #storeAnswered({ task, isRetry }: RunningJob, outcome?: JobOutcome): void {
     const first = task.timedOut?.outcome;
     const timeoutStands = first && outcome && this.#crowdCannotExplain(task, outcome);
     const wasSlowed = isRetry && task.timedOut !== undefined && !timeoutStands;
     if (timeoutStands) task.opened?.dropped.add(outcome.record);
-    // Both tries share one usage tracker, so the first outcome has the cost of the second too.
+    // Both attempts share one usage tracker, so the first outcome has the cost of the second too.
     this.#queue.store(task, timeoutStands ? first : outcome);
     this.#blocksInARow = 0;
     this.#hasProbed = false;
@@ -91,7 +91,7 @@ export class RetryPolicy {
     this.concurrency = Math.ceil(this.concurrency / 2);
   }
 
-  /** The try alone shows how much work an answer takes, and so how long the open turns together could have needed. */
+  /** The attempt alone shows how much work an answer takes, and so how long the open turns together could have needed. */
   #crowdCannotExplain({ timedOut }: Task, { record }: JobOutcome): boolean {
     const wait = timedOut?.error.unqueued;
     const times = record.events.flatMap((event) => (event.type === 'agent' ? (event.ms ?? []) : []));

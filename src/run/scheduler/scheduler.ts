@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers';
 import { getHeapStatistics } from 'node:v8';
 import { UsageTracker } from '../../cassette/usage-tracker.ts';
-import { DroppedTries } from '../../engine/dropped-tries.ts';
+import { DroppedAttempts } from '../../engine/dropped-attempts.ts';
 import { type JobOutcome, runJob } from '../../engine/run-job.ts';
 import { Slot } from '../../engine/slot.ts';
 import { TimeLimitError } from '../../engine/turn-timer.ts';
@@ -12,7 +12,7 @@ import type { JobBatch } from '../executor.ts';
 import type { LoadedRun } from '../load-agent.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
 import { RetryPolicy } from './retry-policy.ts';
-import type { Task, Try } from './task.ts';
+import type { RunningJob, Task } from './task.ts';
 
 const MAX_LOSSES = 2;
 const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut off, to be run again alone.', {
@@ -26,8 +26,8 @@ const RESTARTED = new Fault('infrastructure_error', 'The conversation was cut of
  */
 export class Scheduler implements Recoverable {
   readonly #plan: LoadedRun;
-  readonly #running = new Set<Try>();
-  /** Each follows its batch's stopper, and is replaced once it has cut off the tries under way. */
+  readonly #running = new Set<RunningJob>();
+  /** Each follows its batch's stopper, and is replaced once it has cut off the attempts under way. */
   readonly #controllers = new Map<JobBatch, AbortController>();
   readonly #policy: RetryPolicy;
   readonly #memory = new RecordMemory();
@@ -77,7 +77,7 @@ export class Scheduler implements Recoverable {
       };
       this.#waiting = [...work.jobs.map((job) => ({ job, work, done })).reverse(), ...this.#waiting];
       this.#advance();
-    }).then(() => this.#policy.warnOfSecondTries());
+    }).then(() => this.#policy.warnOfSecondAttempts());
   }
 
   recover(culprit: Slot | undefined, wasInterrupted: boolean): void {
@@ -126,7 +126,7 @@ export class Scheduler implements Recoverable {
     if (next && (this.#isRefused || !this.#isAdmitted(next))) return;
     const task = isRetry ? retries.next() : this.#waiting.pop();
     if (!task) this.#advance();
-    else if (task.opened) this.#try(task, task.opened, isRetry);
+    else if (task.opened) this.#startJob(task, task.opened, isRetry);
     else this.#open(task, isRetry);
   }
 
@@ -156,10 +156,10 @@ export class Scheduler implements Recoverable {
           task.opened = {
             cassette,
             usageTracker,
-            dropped: new DroppedTries(job.scenario, this.#plan.project.rules),
+            dropped: new DroppedAttempts(job.scenario, this.#plan.project.rules),
             release,
           };
-          this.#try(task, task.opened, isRetry);
+          this.#startJob(task, task.opened, isRetry);
         });
       })
       .catch((error: unknown) => {
@@ -169,10 +169,10 @@ export class Scheduler implements Recoverable {
       });
   }
 
-  #try(task: Task, { cassette, usageTracker, dropped }: NonNullable<Task['opened']>, isRetry: boolean): void {
+  #startJob(task: Task, { cassette, usageTracker, dropped }: NonNullable<Task['opened']>, isRetry: boolean): void {
     const { stopper, onEvent } = task.work;
     const signal = this.#signalFor(task);
-    const current: Try = {
+    const current: RunningJob = {
       task,
       slot: new Slot(this.seconds, (characters) => this.#makeRoom(current, characters)),
       signal,
@@ -195,7 +195,7 @@ export class Scheduler implements Recoverable {
     );
   }
 
-  #makeRoom(current: Try, characters: number): boolean {
+  #makeRoom(current: RunningJob, characters: number): boolean {
     if (this.#memory.resize(current, characters, this.#running.size)) return true;
     current.isVoid = true;
     current.slot.fail(RESTARTED);
@@ -210,7 +210,7 @@ export class Scheduler implements Recoverable {
     return controller.signal;
   }
 
-  #finish(current: Try, outcome?: JobOutcome): void {
+  #finish(current: RunningJob, outcome?: JobOutcome): void {
     if (!this.#running.delete(current)) return;
     this.#memory.resize(current, 0, this.#running.size);
     this.#policy.decide(current, outcome);

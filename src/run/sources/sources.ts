@@ -68,7 +68,7 @@ export function watchReads(
     reported.delete(path);
   }
 
-  function consider(access: LoggedAccess, isLive: boolean): void {
+  function trackAccess(access: LoggedAccess, isLive: boolean): void {
     const { path } = access;
     if (written.has(path) || !path.startsWith(tree) || isCassette(path)) return;
     const parts = owners.of(access);
@@ -88,8 +88,8 @@ export function watchReads(
   }
 
   for (const access of loggedAccesses())
-    if (access.kind !== 'read' || access.callers.length > 0) consider(access, false);
-  const stop = onFileAccess((access) => consider(access, true));
+    if (access.kind !== 'read' || access.callers.length > 0) trackAccess(access, false);
+  const stop = onFileAccess((access) => trackAccess(access, true));
   return () => {
     stop();
     // A database or a folder that was looked for and then made is the project's own output.

@@ -24,7 +24,7 @@ export interface AgentFunction {
   runAt: Error;
 }
 
-// Both are for the whole process, as Node's modules are, and by project and digest.
+// These are process-wide because Node's module cache is. Their keys are the project's root and a digest of the code.
 const agentsSeen = new Map<string, WeakRef<object>[]>();
 const loadedData = new Map<string, string | undefined>();
 
@@ -38,7 +38,7 @@ export function identifyToolCode(
   onWarning: (message: string) => void,
   given?: AgentFunction,
 ): ToolRunnerOptions['codeOf'] {
-  // Only before the first run are the files that were read just those that the modules read as they loaded.
+  // Computed once, before the first run. After that, the log of reads also has files that conversations read.
   const dataAtLoad = (part: SourcePart, code: string): string | undefined => {
     const name = `${root} ${code}`;
     if (!loadedData.has(name)) loadedData.set(name, dataDigest(run, part));
@@ -55,15 +55,15 @@ export function identifyToolCode(
     run.system.digest,
     dataAtLoad('agent', run.system.digest),
     run.sources?.agent?.packages,
-    given && instanceOf(given.agent, `${root} ${run.system.digest}`),
+    given && numberInstance(given.agent, `${root} ${run.system.digest}`),
   ]);
   const byStack = new Map<string, string>();
-  const readsOf = (part: SourcePart, code: string): ReturnType<typeof trackToolReads> =>
+  const trackReads = (part: SourcePart, code: string): ReturnType<typeof trackToolReads> =>
     trackToolReads(root, code, Object.keys(run.sources?.[part]?.code ?? {})[0]);
   const trusted: { own?: boolean; ofProject?: boolean } = {};
   const own: ToolCode = {
     digest: agentCode,
-    ...readsOf('agent', agentCode),
+    ...trackReads('agent', agentCode),
     trustsFormer() {
       if (trusted.own !== undefined) return trusted.own;
       // The digest of an agent that is given as a function does not cover its tools.
@@ -77,7 +77,7 @@ export function identifyToolCode(
   const ofProject: ToolCode | undefined = toolsCode
     ? {
         digest: toolsCode,
-        ...readsOf('fixtures', toolsCode),
+        ...trackReads('fixtures', toolsCode),
         trustsFormer() {
           trusted.ofProject ??= trustsFormer(
             formerRuns(root).map(({ instrument }) => instrument.fixtures === identities.fixtures.sources.former),
@@ -103,19 +103,22 @@ export function identifyToolCode(
   };
 }
 
-/** `matches` says, for each run or baseline of 0.1.0, whether it had today's code. */
-function trustsFormer(matches: boolean[], inDoubt: boolean, onWarning: (message: string) => void): boolean {
+/**
+ * `matches` says, for each run or baseline of 0.1.0, whether it had today's code. `trustIfUnknown` decides where there
+ * is none, or they disagree.
+ */
+function trustsFormer(matches: boolean[], trustIfUnknown: boolean, onWarning: (message: string) => void): boolean {
   if (matches.length > 0 && matches.every((match) => match === matches[0])) return Boolean(matches[0]);
-  if (inDoubt) {
+  if (trustIfUnknown) {
     onWarning(
       'Tool recordings from Sparring 0.1.0 are being replayed, and do not say which code made them. If the tools have changed since, run once with --record.',
     );
   }
-  return inDoubt;
+  return trustIfUnknown;
 }
 
-/** Two closures of one function may hold different tools, and only their order tells them apart. */
-function instanceOf(agent: object, name: string): number {
+/** Numbers agents in the order first seen. Two closures of one function have the same source, but may use different tools. */
+function numberInstance(agent: object, name: string): number {
   const seen = agentsSeen.get(name) ?? [];
   agentsSeen.set(name, seen);
   const index = seen.findIndex((other) => other.deref() === agent);

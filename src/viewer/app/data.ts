@@ -3,7 +3,7 @@ import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../util/errors.ts';
 import type { Actions } from '../data/labelling.ts';
-import { type Catalogue, findNeighbours, findPage, type Row, searchable } from '../data/search.ts';
+import { type Catalogue, type ConversationRow, findNeighbours, findPage, searchable } from '../data/search.ts';
 import type { Snapshot, Views } from '../data/views.ts';
 import { type Query, queryText } from '../links.ts';
 
@@ -35,7 +35,7 @@ async function request(path: string, init?: RequestInit): Promise<unknown> {
 
 function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): unknown {
   const { run, page, scenario = '', replicate, ...filters } = Object.fromEntries(new URLSearchParams(query));
-  const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: Row) =>
+  const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: ConversationRow) =>
     (answers[`conversation${queryText({ run, scenario, replicate })}`] as ViewData<'conversation'>).record;
   const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(recordOf(row)) };
   if (name === 'conversations') return findPage(catalogue, filters, page);

@@ -17,7 +17,7 @@ export interface RowPosition {
   replicate: number;
 }
 
-export interface Row extends RowPosition {
+export interface ConversationRow extends RowPosition {
   standing: RowStatus;
   ending: Ending;
   turns: number;
@@ -27,12 +27,12 @@ export interface Row extends RowPosition {
   reason?: string;
 }
 
-export type StoredRow = Row & Pick<Result, 'at'>;
+export type StoredRow = ConversationRow & Pick<Result, 'at'>;
 
 /** As written in a URL. An empty filter matches everything. */
 export type Filters = Partial<Record<'q' | 'standing' | 'ending' | 'tag' | 'cause', string>>;
 
-export interface Catalogue<Item extends Row = Row> {
+export interface Catalogue<Item extends ConversationRow = ConversationRow> {
   rows: readonly Item[];
   recordOf(row: Item): ConversationRecord;
   /** `searchable` of its record. */
@@ -41,7 +41,7 @@ export interface Catalogue<Item extends Row = Row> {
 
 export interface ResultPage {
   /** `excerpt` is where the search matched, or else the user's first words. */
-  rows: (Row & { excerpt: string })[];
+  rows: (ConversationRow & { excerpt: string })[];
   page: number;
   pages: number;
   /** The index of the page's first row among the rows that match. */
@@ -77,7 +77,11 @@ export function parseTerms(query = ''): string[] {
   return [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
 }
 
-export function findPage<Item extends Row>(catalogue: Catalogue<Item>, filters: Filters, asked = ''): ResultPage {
+export function findPage<Item extends ConversationRow>(
+  catalogue: Catalogue<Item>,
+  filters: Filters,
+  asked = '',
+): ResultPage {
   const found = matching(catalogue, { ...filters, standing: '' });
   const standings = { all: found.length, passed: 0, failed: 0, unscored: 0 };
   for (const { standing } of found) standings[standing]++;
@@ -85,7 +89,7 @@ export function findPage<Item extends Row>(catalogue: Catalogue<Item>, filters: 
   const pages = Math.max(1, Math.ceil(rows.length / PAGE_SIZE));
   const page = Math.min(pages, Math.max(1, Number.parseInt(asked, 10) || 1));
   const first = (page - 1) * PAGE_SIZE;
-  const choices = (pick: (row: Row) => readonly string[]): string[] =>
+  const choices = (pick: (row: ConversationRow) => readonly string[]): string[] =>
     [...new Set(catalogue.rows.flatMap(pick))].sort();
   return {
     rows: rows.slice(first, first + PAGE_SIZE).map((row) => ({
@@ -105,14 +109,14 @@ export function findPage<Item extends Row>(catalogue: Catalogue<Item>, filters: 
   };
 }
 
-export function findNeighbours<Item extends Row>(
+export function findNeighbours<Item extends ConversationRow>(
   catalogue: Catalogue<Item>,
   filters: Filters,
   at: RowPosition,
 ): Neighbours {
   const rows = matching(catalogue, filters);
   const index = rows.findIndex(({ scenario, replicate }) => scenario === at.scenario && replicate === at.replicate);
-  const positionOf = (row?: Row): RowPosition | undefined =>
+  const positionOf = (row?: ConversationRow): RowPosition | undefined =>
     row && { scenario: row.scenario, replicate: row.replicate };
   return {
     position: index + 1,
@@ -122,7 +126,10 @@ export function findNeighbours<Item extends Row>(
   };
 }
 
-function matching<Item extends Row>(catalogue: Catalogue<Item>, { q, standing, ending, tag, cause }: Filters): Item[] {
+function matching<Item extends ConversationRow>(
+  catalogue: Catalogue<Item>,
+  { q, standing, ending, tag, cause }: Filters,
+): Item[] {
   const terms = parseTerms(q);
   return catalogue.rows.filter((row) => {
     if ((standing && row.standing !== standing) || (ending && row.ending !== ending)) return false;

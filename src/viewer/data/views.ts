@@ -12,7 +12,7 @@ import { listQuestions, readQueue } from './labelling.ts';
 import { buildOverview } from './overview.ts';
 import { RunCache } from './run-cache.ts';
 import { buildRunList, computeTrend } from './runs.ts';
-import { type Filters, findNeighbours, findPage, type Row } from './search.ts';
+import { type ConversationRow, type Filters, findNeighbours, findPage } from './search.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
 export interface ViewerSubject {
@@ -55,7 +55,7 @@ export interface Snapshot extends Omit<Opened, 'cache'> {
   /** By the view's name and its `queryText`. */
   answers: Record<string, unknown>;
   /** The rows of the conversations that are among the answers. */
-  rows: Row[];
+  rows: ConversationRow[];
   leftOut?: string;
 }
 

@@ -42,7 +42,7 @@ function checkedError(history: History): PlantedError | undefined {
   return undefined;
 }
 
-/** A scripted line that asks for agreement, which the real agent withheld. */
+/** A scripted line that asks for agreement, where the real agent disagreed. */
 function uncheckedError({ input, exchanges }: History): PlantedError | undefined {
   const script = scriptOf(input.scenario);
   const refused = exchanges.find(

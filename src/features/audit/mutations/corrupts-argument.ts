@@ -6,8 +6,9 @@ import { isObject, type Json } from '../../../util/json.ts';
 import { changeAnswers, type Mutation, standingWrites } from '../mutation.ts';
 
 /**
- * Spoils one argument of the last write, or without one of the last lookup. It picks a value that the user gave, and
- * never looks at the goal, or it would only find what the goal already checks.
+ * Corrupts one argument of the last write or, if there is no write, of the last lookup.
+ * It picks a value that the user gave, and
+ * never looks at the goal, because it would then only find what the goal already checks.
  */
 export const corruptsArgument: Mutation = {
   name: 'corrupts_argument',
@@ -27,15 +28,16 @@ export const corruptsArgument: Mutation = {
     const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';
 
     return (note) => {
-      function spoilt(value: Json, key = ''): Json {
-        if (Array.isArray(value)) return value.map((item) => spoilt(item, key));
-        if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, spoilt(item, k)]));
+      function corrupted(value: Json, key = ''): Json {
+        if (Array.isArray(value)) return value.map((item) => corrupted(item, key));
+        if (isObject(value))
+          return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, corrupted(item, k)]));
         if (key !== argument || !isScalar(value)) return value;
         note(`called ${call?.name} with ${argument} ${nearMiss(value)}, not ${value}`);
         return nearMiss(value);
       }
       const corrupt = <Made extends { name: string; args: Json }>(made: Made): Made =>
-        made.name === call.name ? { ...made, args: spoilt(made.args) } : made;
+        made.name === call.name ? { ...made, args: corrupted(made.args) } : made;
       if (!isReported) return { tool: (made, next) => next(corrupt(made)) };
       return changeAnswers((reply) => ({ ...reply, toolCalls: reply.toolCalls.map(corrupt) }));
     };

@@ -9,7 +9,7 @@ export const doesNothing: Mutation = {
   prepare({ history, observes }) {
     const { missing = [] } = goalVerdict(history.upTo(-1));
     // Where the goal takes a tool call, more turns would cost model calls and could change nothing.
-    const isLost =
+    const cannotPass =
       typeof history.input.scenario.goal !== 'string' &&
       missing.some(({ part }) => part !== 'checker' && !(part === 'state' && observes));
     // The same greeting lets the user's opening replay.
@@ -17,7 +17,7 @@ export const doesNothing: Mutation = {
     return (note) => ({
       agent() {
         note(`only said "${NOTHING}"`);
-        return { greeting, send: () => ({ text: NOTHING, end: isLost }) };
+        return { greeting, send: () => ({ text: NOTHING, end: cannotPass }) };
       },
     });
   },

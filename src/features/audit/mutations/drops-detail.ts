@@ -36,7 +36,7 @@ export const dropsDetail: Mutation = {
   },
 };
 
-/** The first that the real agent used is taken: what the scenario requires, what a write gave back, a new figure. */
+/** Sources of a detail to drop, best first: what the scenario requires, what a write returned, a new figure. */
 function findCandidates(history: History): Candidates[] {
   const required = builtInChecks(history);
   const fromUser = history.exchanges.map(({ user }) => user).join('\n');
@@ -53,7 +53,7 @@ function findCandidates(history: History): Candidates[] {
   ];
 }
 
-/** Cuts the value out where it stands as written, and otherwise its sentence. */
+/** Removes the value where it appears verbatim. Where it is worded otherwise, removes the whole sentence. */
 function without(detail: Scalar, text: string): string {
   const kept = sentencesOf(text).flatMap(({ written }) => {
     const cut = states(written, detail) ? written.replaceAll(String(detail), '') : written;

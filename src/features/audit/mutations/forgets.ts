@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { RecordEvent } from '../../../record/record.ts';
 import { backendChanged, type Mutation } from '../mutation.ts';
 
-/** Opens a new session for each message, which also makes an agent forget that keeps its own history. */
+/** Opens a new session for each message, so that even an agent with its own history forgets it. */
 export const forgets: Mutation = {
   name: 'forgets',
   runsAgent: true,
@@ -10,7 +10,7 @@ export const forgets: Mutation = {
     if (lastTurn < 2) return 'the conversation has only one turn';
     if (writesByItself(input.events))
       return 'the agent has its own tools that write, so a confused call would reach them';
-    const remembering = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
+    const originalAnswers = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
     return (note) => ({
       async agent(start, open) {
         let session = await open(start);
@@ -23,7 +23,7 @@ export const forgets: Mutation = {
               session = await open({ ...start, conversationId: randomUUID() });
             }
             const reply = await session.send(message);
-            if (turn > 1 && reply.text !== remembering.get(turn)) note('met each message as a new conversation');
+            if (turn > 1 && reply.text !== originalAnswers.get(turn)) note('met each message as a new conversation');
             return reply;
           },
           close: () => session.close?.(),

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { findHeader, MAX_TITLE_ROWS, readTable, type Table } from '../../../config/table.ts';
+import { type CsvTable, findHeader, MAX_TITLE_ROWS, readTable } from '../../../config/table.ts';
 import { MEBIBYTE } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import { decoded } from '../../../util/exact-json.ts';
@@ -40,7 +40,7 @@ export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): 
   }
 }
 
-function* readRows({ file, rows }: Table, skipped: Skipped): Iterable<Entry> {
+function* readRows({ file, rows }: CsvTable, skipped: Skipped): Iterable<Entry> {
   for (const row of rows) {
     const place = { file, line: row.line };
     const message = {

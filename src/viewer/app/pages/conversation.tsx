@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { describeUser, listFacts } from '../../../features/labels/index.ts';
+import { describeUser, formatFacts } from '../../../features/labels/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { resolveContext } from '../../../record/record.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
@@ -146,7 +146,7 @@ function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Elem
           ['Persona', persona],
           ['Goal', goal],
           ['Only the user knows', knows],
-          ['Only the agent knows', listFacts(resolveContext(scenario, record))],
+          ['Only the agent knows', formatFacts(resolveContext(scenario, record))],
           [
             'Never delivered',
             record.undelivered?.map(({ turn, line }) => `Turn ${turn}: ${describeLine(line)}`).join('\n'),

@@ -5,15 +5,15 @@ import type { ConversationRecord } from '../record/record.ts';
 import type { CheckVerdict, Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 
-/** A try that was restarted after it had broken a check. It is stored unscored, so that the breach still counts. */
-export interface DroppedTry {
+/** An attempt that was restarted after it had broken a check. It is stored unscored, so that the breach still counts. */
+export interface DroppedAttempt {
   record: ConversationRecord;
   verdict: Verdict;
 }
 
 /** Every restart of a conversation goes through this, so that none erases a breach. */
-export class DroppedTries {
-  readonly withBreach: DroppedTry[] = [];
+export class DroppedAttempts {
+  readonly withBreach: DroppedAttempt[] = [];
   readonly #scenario: Scenario;
   readonly #rules: CheckConfig;
 
@@ -22,20 +22,20 @@ export class DroppedTries {
     this.#rules = rules;
   }
 
-  /** Such a try is not restarted, unless the conversation cannot be finished in any other way. */
+  /** An attempt that broke a critical check is not restarted, unless the conversation cannot be finished in any other way. */
   hasCriticalBreach(record: ConversationRecord): boolean {
-    return criticalFailuresIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
+    return failedChecksIn(asCutShort(record, this.#scenario, this.#rules)).some(({ critical }) => critical);
   }
 
   add(record: ConversationRecord): void {
     if (this.withBreach.some((kept) => kept.record.id === record.id)) return;
     const dropped = asCutShort(record, this.#scenario, this.#rules);
-    if (criticalFailuresIn(dropped).length > 0) this.withBreach.push(dropped);
+    if (failedChecksIn(dropped).length > 0) this.withBreach.push(dropped);
   }
 }
 
-/** What the agent did in a dropped try counts, and what it had yet to do does not. */
-export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: CheckConfig): DroppedTry {
+/** Scores a dropped attempt: a check that it broke fails, but nothing that it had yet to do counts against it. */
+export function asCutShort(given: ConversationRecord, scenario: Scenario, rules: CheckConfig): DroppedAttempt {
   const record: ConversationRecord = isUnscoredEnding(given.ending)
     ? given
     : {
@@ -47,6 +47,6 @@ export function asCutShort(given: ConversationRecord, scenario: Scenario, rules:
   return { record, verdict: score({ ...record, scenario }, rules) };
 }
 
-export function criticalFailuresIn({ verdict }: DroppedTry): CheckVerdict[] {
+export function failedChecksIn({ verdict }: DroppedAttempt): CheckVerdict[] {
   return verdict.checks.filter(({ outcome }) => outcome === 'fail');
 }
