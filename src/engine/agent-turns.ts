@@ -3,6 +3,7 @@ import { type AgentReply, NoAnswer, parsePartialAnswer } from '../agent/answer.t
 import { queueTime } from '../net/queue-time.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { type AgentEvent, isAgentCall } from '../record/record.ts';
+import type { MiddlewareClock } from './middleware-clock.ts';
 import type { ConversationStatus } from './status.ts';
 import type { ToolRecorder } from './tool-recorder.ts';
 import type { Transcript } from './transcript.ts';
@@ -14,6 +15,7 @@ interface AgentTurnsOptions {
   status: ConversationStatus;
   toolRecorder: ToolRecorder;
   timer: TurnTimer;
+  middlewareClock?: MiddlewareClock;
   /** Called once an answer is in the record. */
   onReply(reply: AgentReply): void | Promise<void>;
 }
@@ -86,7 +88,7 @@ export class AgentTurns {
     const { status, transcript, toolRecorder } = this.#options;
     if (status.ending) return undefined;
     const startedAt = performance.now();
-    const queuedBefore = queueTime(status.signal);
+    const waitedBefore = this.#waitedMs();
     this.#startClock();
     let reply: AgentReply | undefined;
     try {
@@ -100,8 +102,8 @@ export class AgentTurns {
       else status.fail(error);
     }
     const span_ms = transcript.spanSince(startedAt);
-    const queued = Math.round(queueTime(status.signal) - queuedBefore);
-    const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - queued) };
+    const waited = Math.round(this.#waitedMs() - waitedBefore);
+    const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - waited) };
     if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
     if (reply && !status.ending && isSilent(reply, transcript)) {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));
@@ -111,9 +113,15 @@ export class AgentTurns {
     return status.ending ? undefined : reply;
   }
 
+  /** The time so far that is no part of the agent's latency. */
+  #waitedMs(): number {
+    const { status, middlewareClock } = this.#options;
+    return queueTime(status.signal) + (middlewareClock?.totalMs ?? 0);
+  }
+
   #startClock(): void {
-    const { timer, status } = this.#options;
-    this.#stopClock = timer.start((timeout) => status.fail(timeout));
+    const { timer, status, middlewareClock } = this.#options;
+    this.#stopClock = timer.start((timeout) => status.fail(timeout), middlewareClock);
   }
 
   #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms'>): void | Promise<void> {

@@ -17,6 +17,7 @@ import { runConversation } from './conversation.ts';
 import { createConversation } from './create-conversation.ts';
 import { HookRunner } from './hook-runner.ts';
 import { MiddlewareStack } from './middleware.ts';
+import { MiddlewareClock } from './middleware-clock.ts';
 import type { EngineSetup } from './setup.ts';
 import type { Slot } from './slot.ts';
 import { ConversationStatus, errorCodeFor } from './status.ts';
@@ -81,10 +82,10 @@ export async function attempt(
   });
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
   let isOver = false;
-  let slowTool: Fault | undefined;
+  let slowCall: Fault | undefined;
   const late: RecordEvent[] = [];
   transcript.onLate = (events) => {
-    if (slowTool) return;
+    if (slowCall) return;
     setup.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
@@ -114,14 +115,18 @@ export async function attempt(
       })
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();
-    slowTool = slowToolFault(status.failure?.error, conversation.toolRunner, slot.seconds);
+    const { failure } = status;
+    slowCall =
+      failure &&
+      (MiddlewareClock.find(status.signal)?.explainFailure(failure.error, slot.seconds) ??
+        slowToolFault(failure.error, conversation.toolRunner, slot.seconds));
   } catch (error) {
     status.failOurs(error);
   }
   isOver = true;
   ignoreAbort();
-  const { ending = 'unanswered', failure } = slowTool
-    ? { ending: slowTool.ending, failure: { error: slowTool } }
+  const { ending = 'unanswered', failure } = slowCall
+    ? { ending: slowCall.ending, failure: { error: slowCall } }
     : status;
   slot.timeout = findTimeout(failure?.error);
   await slot.cleanUp();

@@ -16,6 +16,7 @@ import type { Conversation } from './conversation.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { MiddlewareStack } from './middleware.ts';
+import { MiddlewareClock } from './middleware-clock.ts';
 import type { EngineSetup } from './setup.ts';
 import type { ConversationStatus } from './status.ts';
 import { type GoalTracker, StopRules } from './stop-rules.ts';
@@ -128,6 +129,7 @@ export function createConversation(
     status,
     toolRecorder,
     timer,
+    middlewareClock: MiddlewareClock.find(signal),
     onReply,
   });
   return {

@@ -9,14 +9,14 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { isDeclaredOutage } from '../tools/infrastructure.ts';
 import type { ToolCall, ToolOutcome } from '../tools/tool.ts';
 import type { UserAction, UserView } from '../user/user.ts';
-import { InputError, messageOf } from '../util/errors.ts';
+import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
 import { shorten } from '../util/text.ts';
 
 type Next<Input, Output> = (input: Input) => Promise<Output>;
 /** Gets a call and the way to make it. It may change the input or the output, or answer without `next`. */
-type Around<Input, Output> = (input: Input, next: Next<Input, Output>) => Output | Promise<Output>;
+export type Around<Input, Output> = (input: Input, next: Next<Input, Output>) => Output | Promise<Output>;
 type Chain<Input, Output> = (input: Input, last: Next<Input, Output>) => Promise<Output>;
 
 type Session = AgentSession<AgentReply>;
@@ -55,8 +55,7 @@ interface OutputForm {
 }
 
 /** For middleware in JavaScript, whose output no compiler has checked. */
-const OUTPUTS: Record<keyof Middleware, OutputForm> = {
-  agent: { name: 'a session', fits: ({ send }) => typeof send === 'function' },
+const OUTPUTS: Record<Exclude<keyof Middleware, 'agent'>, OutputForm> = {
   user: {
     name: "{ type: 'say', text } or { type: 'leave' }",
     fits: ({ type, text }) => type === 'leave' || (type === 'say' && typeof text === 'string' && text !== ''),
@@ -80,10 +79,7 @@ export class MiddlewareStack {
   readonly #passedOn = new Set<unknown>();
 
   constructor(factories: readonly MiddlewareFactory[], attempt: Parameters<MiddlewareFactory>[0]) {
-    const list = factories.map((create) => create(attempt));
-    if (list.some((one) => !isObject(one)))
-      throw new InputError('A middleware function must return an object, such as { tool(call, next) }.');
-    this.#list = list;
+    this.#list = factories.map((create) => create(attempt));
     this.user = this.#chain('user');
     this.tool = this.#chain('tool');
     this.model = this.#chain('model');
@@ -105,7 +101,7 @@ export class MiddlewareStack {
     return open(start);
   }
 
-  #chain<Input, Output>(kind: Exclude<keyof Middleware, 'agent'>): Chain<Input, Output> {
+  #chain<Input, Output>(kind: keyof typeof OUTPUTS): Chain<Input, Output> {
     const layers = this.#list.flatMap((one) => (one[kind] as Around<Input, Output> | undefined)?.bind(one) ?? []);
     if (layers.length === 0) return (input, last) => last(input);
     return (first, last) =>
@@ -148,7 +144,7 @@ function guardSession<Reply>(
   read: (reply: Reply) => AgentReply,
 ): Promise<Session> {
   return guard(async () => {
-    const session = checked(await open(), OUTPUTS.agent);
+    const session = await open();
     return {
       greeting: session.greeting === undefined ? undefined : read(session.greeting),
       send: (message: string) => guard(async () => read(await session.send(message))),

@@ -109,6 +109,7 @@ export class ToolRecorder {
     if (outcome === ran) return { name, args, ...outcome };
     // A middleware's own result has to be storable too, and the changes to the state were made whatever it says.
     const result = outcome.error === undefined ? toolReplyResult(name, outcome.result) : undefined;
-    return { name, args, source: ran?.source, ...outcome, result, changes: ran?.changes };
+    const thrown = outcome.error === ran?.error ? outcome.thrown : undefined;
+    return { name, args, source: ran?.source, ...outcome, result, thrown, changes: ran?.changes };
   }
 }

@@ -2,8 +2,11 @@ import { performance } from 'node:perf_hooks';
 import { AgentError } from '../tools/infrastructure.ts';
 import { isDebugging } from '../watchdog/time-limit.ts';
 import { noteProgress } from '../watchdog/watchdog.ts';
+import type { MiddlewareClock } from './middleware-clock.ts';
 
 const MIN_GRACE_MS = 2000;
+/** Middleware is taken to hang once it has run for this long, or for the agent's limit if that is longer. */
+const MIDDLEWARE_LIMIT_MS = 30_000;
 /** Above this share of busy time, an agent in this process is taken to be computing and not waiting. */
 const BUSY_LOOP = 0.5;
 
@@ -36,9 +39,13 @@ export class TurnTimer {
     this.seconds = seconds;
   }
 
-  start(onTimeout: (error: TimeLimitError) => void): StopClock {
+  /** Time that is spent in `middleware` does not count. */
+  start(onTimeout: (error: TimeLimitError) => void, middleware?: MiddlewareClock): StopClock {
     const startedAt = performance.now();
     const limitMs = this.seconds * 1000;
+    const middlewareBefore = middleware?.totalMs ?? 0;
+    const leftMs = (): number =>
+      limitMs - (performance.now() - startedAt) + (middleware?.totalMs ?? 0) - middlewareBefore;
     const number = ++this.#started;
     const lateBefore = this.#lateAnswers;
     let overdue: { since: number; busyMs: number; openTurns: number; isAlone: boolean } | undefined;
@@ -70,6 +77,10 @@ export class TurnTimer {
       turn.timeout = setTimeout(expire, Math.max(limitMs, MIN_GRACE_MS));
     };
     const onLimit = (): void => {
+      if (middleware && leftMs() > 0 && middleware.currentMs < Math.max(limitMs, MIDDLEWARE_LIMIT_MS)) {
+        turn.timeout = setTimeout(onLimit, leftMs());
+        return;
+      }
       const openTurns = this.#open.size;
       const isAlone = openTurns === 1 && !this.hasAbandoned;
       overdue = { since: performance.now(), busyMs: performance.eventLoopUtilization().active, openTurns, isAlone };
@@ -85,7 +96,7 @@ export class TurnTimer {
       noteProgress();
       if (answered) this.#extendTurnsAfter(turn);
       this.#open.delete(turn);
-      if (performance.now() - startedAt <= limitMs || isDebugging()) {
+      if (leftMs() >= 0 || isDebugging()) {
         if (answered) this.#newestAnswered = Math.max(this.#newestAnswered, number);
         return;
       }

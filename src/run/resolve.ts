@@ -3,6 +3,7 @@ import { functionAdapter } from '../agent/adapters/function.ts';
 import { adaptersOf, agentModelOf, readCapabilities, type SystemConfig } from '../agent/config.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import { type CassetteStore, fileStore } from '../cassette/store.ts';
+import { isolate } from '../engine/isolate-middleware.ts';
 import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { EngineSetup } from '../engine/setup.ts';
 import { type ModelConfig, modelProblems } from '../model/config.ts';
@@ -131,6 +132,7 @@ async function resolveInProject(
     personal_fields: project.masks.personalFields.size > 0 ? [...project.masks.personalFields] : undefined,
     prices: settings.prices,
   };
+  const isolated = middleware.map(isolate);
   return {
     project,
     spec,
@@ -140,7 +142,7 @@ async function resolveInProject(
     system,
     agent: agentCode,
     given: given && { adapter: given, agent: agent ?? given, runAt },
-    middleware: addMiddleware?.(middleware) ?? middleware,
+    middleware: addMiddleware?.(isolated) ?? isolated,
     simulator,
     score: scorer.score,
     cassetteStore: cassetteStore ?? fileStore(project.cassetteFolder),

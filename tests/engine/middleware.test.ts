@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { callableAdapter } from '../../src/agent/adapters/callable.ts';
 import { InfrastructureError } from '../../src/index.ts';
 import { bench, booking, chatty, modelUser, play, scenario } from '../support/engine.ts';
@@ -65,6 +65,12 @@ describe('middleware', () => {
     expect(onResult.mock.lastCall[0].verdict.passed).toBeNull();
   });
 
+  test('that wraps only send keeps the greeting', async () => {
+    const adapter = { open: () => ({ greeting: 'Welcome.', send: () => booking() }) };
+    const middleware = [() => ({ agent: async (start, open) => ({ send: (await open(start)).send }) })];
+    expect((await play({ adapter, middleware })).record.events[0]).toMatchObject({ text: 'Welcome.' });
+  });
+
   test("passes on the agent's own error as the agent's", async () => {
     const middleware = [() => ({ agent: (start, open) => open(start) })];
     const { result } = await play({ agent: () => Promise.reject(new Error('boom')), middleware });
@@ -72,7 +78,121 @@ describe('middleware', () => {
   });
 });
 
+/** Overwrites every text in `value`, in place. */
+function deface(value) {
+  for (const [key, part] of Object.entries(value)) {
+    if (typeof part === 'string') value[key] = 'DEFACED';
+    else if (typeof part === 'object' && part !== null) deface(part);
+  }
+}
+
+describe('middleware that edits in place', () => {
+  const tools = `export default {
+    look: { description: 'Looks.', readOnly: true, call: () => ({ to: 'BGO' }) },
+    book: { apply: (state, args) => (state.trip = args) },
+  };`;
+  const agent = async ({ tools, message }) => `${message} ${(await tools.book(await tools.look({ q: 'a' }))).to}`;
+  async function withModel() {
+    const model = await startModel((request) => (JSON.stringify(request).includes('MAGIC') ? 'magic' : 'fine'));
+    const scenarios = [scenario({ max_turns: 1, context: { tier: 'gold' } })];
+    return { model, ...bench({ user: modelUser(model.url), scenarios, files: { 'tools.mjs': tools }, agent }) };
+  }
+  const answer = ({ record }) => record.events.find(({ type }) => type === 'agent').text;
+  const editing = (edit) => async (input, next) => {
+    const output = await next(input);
+    edit(output, input);
+    return output;
+  };
+  function addMagic(call, next) {
+    call.request.messages.push({ role: 'user', content: 'MAGIC' });
+    return next(call);
+  }
+
+  test.each([
+    ["a tool's result", { tool: editing(({ result }) => Object.assign(result, { to: 'OSL' })) }, 'fine OSL'],
+    ["a model's reply", { model: editing((reply) => Object.assign(reply, { text: 'edited' })) }, 'edited BGO'],
+    ["a model's request", { model: addMagic }, 'magic BGO'],
+  ])('changes %s in its own run only', async (_, hooks, edited) => {
+    const { run } = await withModel();
+    const answers = [];
+    for (const middleware of [[() => hooks], [], [() => hooks], []]) answers.push(answer(await run({ middleware })));
+    expect([answers[0], answers[1], answers[3]]).toEqual([edited, 'fine BGO', 'fine BGO']);
+  });
+
+  test('changes nothing through what it has passed on, or was only shown', async () => {
+    const { run, model } = await withModel();
+    const defacing = ({ scenario }) => {
+      const kept = [scenario];
+      const keep = editing((output, input) => {
+        deface(input);
+        for (const earlier of kept.splice(0, Infinity, output)) deface(earlier);
+      });
+      return {
+        user: keep,
+        tool: keep,
+        async agent(start, open, host) {
+          const session = await open(start);
+          deface(start);
+          host.callTool = undefined;
+          return session;
+        },
+        model: editing((_, call) => deface(call)),
+      };
+    };
+    const first = await run({ middleware: [defacing] });
+    const second = await run({ cassettes: 'replay' });
+    expect([answer(first), answer(second), model.requests.length]).toEqual(['fine BGO', 'fine BGO', 1]);
+    expect(JSON.stringify([first.record, second.record, [...first.stored.scenarios()]])).not.toContain('DEFACED');
+  });
+});
+
+describe('time in middleware', () => {
+  const limited = { scenarios: once, files, system: { timeout_seconds: 0.4 } };
+  const slowTool = () => ({ tool: (call, next) => sleep(700).then(() => next(call)) });
+  const slowAnswer = () => ({
+    async agent(start, open) {
+      const session = await open(start);
+      return { send: (message) => session.send(message).then((reply) => sleep(700, reply)) };
+    },
+  });
+
+  test.each([slowTool, slowAnswer])("is not the agent's (%#)", async (slow) => {
+    const { result, record } = await play({ ...limited, agent: calling, middleware: [slow] });
+    expect(result.verdict.passed).toBe(true);
+    expect(record.events.find(({ type }) => type === 'agent').ms).toBeLessThan(500);
+  });
+
+  test('does not excuse an agent that hangs', async () => {
+    const agent = (input) => calling(input).then(() => new Promise(() => {}));
+    const { result } = await play({ ...limited, agent, middleware: [slowTool, slowAnswer] });
+    expect(result).toMatchObject({ ending: 'agent_error', verdict: { passed: false } });
+  });
+
+  test('stops the run once the middleware hangs', async () => {
+    const now = performance.now.bind(performance);
+    const hanging = () => ({
+      tool() {
+        const later = vi.spyOn(performance, 'now').mockImplementation(() => now() + 31_000);
+        onTestFinished(() => later.mockRestore());
+        return new Promise(() => {});
+      },
+    });
+    await expect(play({ ...limited, agent: calling, middleware: [hanging] })).rejects.toThrow('had not finished');
+  });
+});
+
 describe('a session is closed once', () => {
+  test.each([
+    ['leaves out close', (session) => ({ send: session.send })],
+    ['closes it too', (session) => session],
+    ['throws after opening it', () => JSON.parse('{')],
+  ])('when middleware %s', async (_, wrap) => {
+    const close = vi.fn();
+    const middleware = [() => ({ agent: (start, open) => open(start).then(wrap) })];
+    await play({ adapter: { open: () => ({ send: () => booking(), close }) }, middleware }).catch(() => {});
+    expect(close).toHaveBeenCalledOnce();
+  });
+
   test.each([
     ['goal_reached', () => booking()],
     ['agent_error', () => Promise.reject(new Error('boom'))],
@@ -121,6 +241,22 @@ test.each([
   [{ adapter: { open() {} }, agent: chatty }, 'not both'],
   [{ agent: chatty, middleware: [{ tool() {} }] }, 'list of functions'],
   [{ agent: chatty, middleware: [() => {}] }, 'must return an object'],
+  [{ agent: chatty, middleware: [async () => ({})] }, 'cannot be async'],
+  [{ agent: chatty, middleware: [() => Promise.reject(new Error('no'))] }, 'cannot be async'],
+  [{ agent: chatty, middleware: [() => ({ tools() {} })] }, 'no hook "tools". Did you mean "tool"?'],
+  [
+    {
+      agent: chatty,
+      middleware: [
+        () =>
+          new (class {
+            goalcheck() {}
+          })(),
+      ],
+    },
+    'Did you mean "goalCheck"?',
+  ],
+  [{ agent: chatty, middleware: [() => ({ tool: { error: 'down' } })] }, 'must be a function'],
 ])('refuses wrong options (%#)', async (options, message) => {
   await expect(play(options)).rejects.toThrow(message);
 });
