@@ -125,6 +125,8 @@ function show(value: unknown): string {
 
 const FINISHED_STATE =
   /^(?:ok|success(?:ful)?|succeeded|completed?|done|finished|executed|result|output-available|2\d\d)$/i;
+/** The call waits for approval, or was refused it. A bare `denied` may be the tool's own answer. */
+const PROPOSED_STATE = /approval|^(?:output-denied|proposed|not[_ -]?(?:run|executed))$/i;
 const UNFINISHED_STATE =
   /pending|await|waiting|approval|requires|needs|denied|cancel|abort|skip|block|interrupt|time[d_ -]*out|progress|running|queued|incomplete|^input-|^(?:partial-)?call$|^(?:calling|proposed|requested|not[_ -]?(?:run|executed))$/i;
 
@@ -159,6 +161,7 @@ function errorOn(call: Fields, result: Json): string | NoResult | undefined {
   if (stated) return isObject(stated) && !(stated instanceof Error) ? JSON.stringify(stated) : messageOf(stated);
 
   const progress = String(status ?? state ?? '');
+  if (result === null && PROPOSED_STATE.test(progress)) return NOT_RUN;
   const flags = { isError, is_error, success, ok, errors, status: status ?? state };
   if (failureIn(flags as Json) !== undefined || progress === 'output-error') return failureText(result);
   const approved = isObject(call.approval) ? call.approval.approved : call.approved;

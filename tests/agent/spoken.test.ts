@@ -197,7 +197,7 @@ describe('reported calls', () => {
     [{ status: 'error' }, 'The tool failed.'],
     [{ success: false }, 'The tool failed.'],
     [{ state: 'output-error', errorText: 'declined' }, 'declined'],
-    [{ state: 'approval-requested' }, expect.stringContaining('did not finish')],
+    [{ state: 'approval-requested' }, expect.stringContaining('did not run')],
     [{ status: 'pending' }, expect.stringContaining('did not finish')],
     [{ approved: false }, expect.stringContaining('did not run')],
     [{ status: 'completed', is_error: false, error: null }, undefined],

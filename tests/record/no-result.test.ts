@@ -8,6 +8,7 @@ import { NOT_FINISHED, NOT_RUN } from '../../src/record/no-result.ts';
 import { toStableEvent } from '../../src/record/record.ts';
 import { migrateRecord } from '../../src/store/migrate.ts';
 import { readMessage } from '../../src/wire/message.ts';
+import { play, saying } from '../agent/support.ts';
 
 const approval = { type: 'mcp_approval_request', id: '1', name: 'refund', arguments: '{}' };
 const call = { type: 'tool', turn: 0, name: 'refund', args: {}, source: 'reported' };
@@ -45,4 +46,19 @@ test('the code survives an export, as events or as chat messages', () => {
   const events = [{ ...call, by: 'agent', ...NOT_RUN }];
   expect(readExportedEvents(exportEvents(events))).toEqual(events);
   expect(imported(toChatMessages(events))).toMatchObject([{ no_result: 'not_run' }]);
+});
+
+test.each([
+  [{ state: 'approval-requested' }, 'not_exercised'],
+  [{ state: 'output-denied' }, 'not_exercised'],
+  [{ status: 'awaiting_approval' }, 'not_exercised'],
+  [{ status: 'proposed' }, 'not_exercised'],
+  [{ status: 'pending_approval', result: { claim: 7 } }, 'fail'],
+  [{ status: 'denied' }, 'fail'],
+  [{ status: 'running' }, 'fail'],
+])('only_after takes a call that is reported as %j for a proposal or an attempt', async (flags, outcome) => {
+  const every_conversation = [{ id: 'order', checker: { name: 'only_after', tool: 'book', after: 'search' } }];
+  const agent = () => ({ text: 'May I?', toolCalls: [{ name: 'book', ...flags }] });
+  const { result } = await play({}, saying(['hello']), { every_conversation, options: { agent } });
+  expect(result.verdict.checks).toMatchObject([{ outcome }]);
 });
