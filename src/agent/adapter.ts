@@ -14,7 +14,7 @@ export interface AgentAdapter {
   readonly digest?: string;
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
-  /** Called once, after the run. */
+  /** Called once, when the function that it was passed to has made its last run. */
   close?(): unknown;
 }
 

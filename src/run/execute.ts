@@ -12,6 +12,7 @@ import { Fault } from '../util/fault.ts';
 import { inProject } from '../util/project-scope.ts';
 import { withinLimits } from './budget/budget.ts';
 import { type Executor, localExecutor, type RunContext } from './executor.ts';
+import { holdAdapter } from './hold-adapter.ts';
 import { withAgent } from './load-agent.ts';
 import type { Admit, Progress, RunOptions } from './options.ts';
 import { type ResolvedRun, resolveRun, type Variation } from './resolve.ts';
@@ -22,7 +23,8 @@ import { RunStopper } from './stopper.ts';
 
 /** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
 export async function runSuite(project: Project, options: RunOptions = {}, variation?: Variation): Promise<StoredRun> {
-  return startRun(await resolveRun(project, options, variation), options);
+  await using _adapter = holdAdapter(project, options);
+  return await startRun(await resolveRun(project, options, variation), options);
 }
 
 /** Loads the agent and runs the conversations here, or hands them to `options.executor`. */

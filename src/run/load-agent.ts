@@ -10,9 +10,10 @@ import { TurnTimer } from '../engine/turn-timer.ts';
 import { systemPath } from '../project/declarations.ts';
 import { ProblemList } from '../project/problem-list.ts';
 import { choose } from '../project/project.ts';
-import { InputError, messageOf } from '../util/errors.ts';
+import { InputError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { inProject } from '../util/project-scope.ts';
+import { closeAdapter } from './hold-adapter.ts';
 import type { ResolvedRun } from './resolve.ts';
 import { currentSources } from './sources/sources.ts';
 import { identifyToolCode } from './sources/tool-code.ts';
@@ -26,14 +27,14 @@ export interface LoadedRun extends ResolvedRun, Omit<EngineSetup, 'project'> {
   hookSeconds: number;
 }
 
-/** Loads the run's agent for `work`, and closes it afterwards. */
+/** Loads the run's agent for `work`, and closes it afterwards. One that the caller passed is left to `holdAdapter`. */
 export function withAgent<T>(resolved: ResolvedRun, work: (loaded: LoadedRun) => Promise<T>): Promise<T> {
   return inProject(resolved.project.root, async () => {
     const loaded = await loadAgent(resolved);
     try {
       return await work(loaded);
     } finally {
-      await closeAgent(loaded);
+      if (!resolved.given) await closeAdapter(loaded.adapter, loaded.onWarning);
     }
   });
 }
@@ -61,12 +62,4 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
     hookSeconds: codeTimeoutSeconds(system),
     stallAfter: stall_after ?? (run.system.sees_tools ? STALL_AFTER.seeingTools : STALL_AFTER.blind),
   };
-}
-
-async function closeAgent({ adapter, onWarning }: LoadedRun): Promise<void> {
-  try {
-    await adapter.close?.();
-  } catch (error) {
-    onWarning(`The agent's adapter did not close: ${messageOf(error)}`);
-  }
 }

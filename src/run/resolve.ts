@@ -25,7 +25,7 @@ import { createScorer, type ScorePolicy } from './scoring/scorer.ts';
 import { selectEntries } from './select.ts';
 import { currentSources } from './sources/sources.ts';
 import type { AgentFunction } from './sources/tool-code.ts';
-import { checkOptions, createSpec, type RunSpec } from './spec.ts';
+import { checkOptions, checkPassedAgain, createSpec, type RunSpec } from './spec.ts';
 
 /** How a workflow's run, such as a rerun or a fork, differs from the one that the caller's options ask for. */
 export interface Variation extends Partial<RunSpec> {
@@ -73,6 +73,7 @@ async function resolveInProject(
   runAt: Error,
 ): Promise<ResolvedRun> {
   checkOptions(options);
+  if (options.resume) checkPassedAgain(options.resume, options);
   const { root, settings, suite, written } = project;
   const { agent, adapter, middleware = [], onWarning = () => {} } = options;
   const spec = { ...createSpec(project, options), ...changes };

@@ -4,6 +4,7 @@ import { choose, DEFAULT_USER, type Project } from '../project/project.ts';
 import { fileNameOf } from '../store/committed.ts';
 import type { RunManifest, Selection } from '../store/manifest.ts';
 import { changedParts, sameAgent } from '../store/sources.ts';
+import type { StoredRun } from '../store/stored-run.ts';
 import { InputError } from '../util/errors.ts';
 import { suggest } from '../util/suggest.ts';
 import type { PlanOptions } from './options.ts';
@@ -41,7 +42,9 @@ export function createSpec(project: Project, options: PlanOptions): RunSpec {
 
 /** For callers in JavaScript, whom no compiler has checked. */
 export function checkOptions({ cassettes = 'auto', replicates = 1, concurrency = 1, ...others }: PlanOptions): void {
-  const { agent, adapter, middleware = [] } = others;
+  const { agent, adapter, middleware = [], resume } = others;
+  if (resume && !resume.manifest)
+    throw new InputError("resume must be a stored run, such as openRun('latest', project.root).");
   if (agent && adapter) throw new InputError('Pass either agent or adapter, not both.');
   if (adapter && typeof adapter.open !== 'function') throw new InputError('An adapter needs an open() method.');
   if (!Array.isArray(middleware) || middleware.some((create) => typeof create !== 'function')) {
@@ -55,6 +58,30 @@ export function checkOptions({ cassettes = 'auto', replicates = 1, concurrency =
   for (const [name, value] of Object.entries({ replicates, concurrency })) {
     if (!Number.isInteger(value) || value < 1) throw new InputError(`${name} must be a whole number, 1 or more.`);
   }
+}
+
+/**
+ * Refuses to run more conversations for a stored run without the agent or middleware that its caller passed in code.
+ * With `mayDiffer`, they need not measure the same thing, so naming a `system` or passing `middleware: []` will do.
+ */
+export function checkPassedAgain(
+  { id, manifest: { instrument, sources, imported_from } }: StoredRun,
+  { agent, adapter, middleware, system }: PlanOptions,
+  { mayDiffer = false } = {},
+): void {
+  if (imported_from || (mayDiffer && system !== undefined)) return;
+  // Only the project file's agent has sources. 0.1.0 stored none, so its runs cannot be told apart.
+  const lacksAgent = sources?.fixtures && !sources.agent && !agent && !adapter;
+  const lacksMiddleware = instrument.middleware && !(mayDiffer ? middleware : middleware?.length);
+  const missing = [lacksAgent && (instrument.adapter ? 'adapter' : 'agent'), lacksMiddleware && 'middleware'];
+  const names = missing.filter(Boolean).join(' and ');
+  if (!names) return;
+  const otherwise = mayDiffer
+    ? "To use the project file's agent as it is written, name it with --system NAME, or `system` in code."
+    : 'Otherwise start a new run.';
+  throw new InputError(
+    `${id} was made with its own ${names}, passed in code. Pass the same ${names} again, from code. ${otherwise}`,
+  );
 }
 
 /** Where an agent's baseline or noise floor is kept, from the current folder. Each simulated user has its own. */

@@ -2,6 +2,7 @@ import { someOf } from '../../format/some-of.ts';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
 import { startRun } from '../../run/execute.ts';
+import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { addTallies } from '../../stats/rate.ts';
@@ -58,6 +59,7 @@ export async function runAgainst(
   source: Comparable,
   given: AgainstOptions = {},
 ): Promise<{ run?: StoredRun; check: BaselineCheck }> {
+  await using _adapter = holdAdapter(project, given);
   const options = withinLimits(given);
   if (options.stopEarly && options.resume) {
     throw new InputError('A resumed run cannot stop early: its order must be drawn before any outcome is seen.');

@@ -1,6 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
+import { checkPassedAgain } from '../../run/spec.ts';
 import { addTallies, type Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { isThin, type RegressionRule, STEADY_PASSES, type Suspect } from '../compare/index.ts';
@@ -69,7 +70,8 @@ export type Rerun = (scenarios: readonly string[], count: number) => Promise<Rea
  * Reruns meet users that the run has not met, and leave the cassettes alone.
  * Where nothing may be called, they meet the recorded users again.
  */
-export function createReruns(project: Project, { manifest }: StoredRun, options: RunOptions): Rerun {
+export function createReruns(project: Project, origin: StoredRun, options: RunOptions): Rerun {
+  const { manifest } = origin;
   const isReplay = manifest.cassette_mode === 'replay';
   let nextReplicate = manifest.replicates;
   const shared = {
@@ -80,6 +82,7 @@ export function createReruns(project: Project, { manifest }: StoredRun, options:
     stopWhen: undefined,
   };
   return async (scenarios, count) => {
+    checkPassedAgain(origin, options);
     const firstReplicate = isReplay ? 0 : nextReplicate;
     nextReplicate += count;
     const run = await runSuite(project, shared, {

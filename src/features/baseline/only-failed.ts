@@ -1,6 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { select } from '../../run/select.ts';
+import { checkPassedAgain } from '../../run/spec.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
@@ -24,6 +25,7 @@ export function onlyFailed(project: Project, earlier: StoredRun, options: RunOpt
     .map(({ scenario }) => scenario.id)
     .filter((scenario) => failed.has(scenario));
   if (ids.length === 0) return undefined;
+  checkPassedAgain(earlier, options, { mayDiffer: true });
   return {
     ...options,
     system: options.system ?? project.systems.find(({ name }) => name === system.name)?.name,

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { select } from '../../run/select.ts';
 import { committedFile } from '../../run/spec.ts';
@@ -56,7 +57,7 @@ export async function checkSavable(project: Project, options: SaveOptions): Prom
 }
 
 /**
- * Saves a run of the project's agent as it is now. Scenarios that passed are first rerun to see whether they are
+ * Saves a run of the agent as it is now. Scenarios that passed are first rerun to see whether they are
  * steady, unless `replicates` says how often to run them. Undefined, with no file touched, if anything is
  * incomplete or the run is unfit to be a baseline.
  */
@@ -65,6 +66,7 @@ export async function saveBaseline(
   run: StoredRun,
   options: SaveOptions = {},
 ): Promise<Baseline | undefined> {
+  await using _adapter = holdAdapter(project, options);
   const file = baselineFile(project, { ...options, resume: run });
   await checkSavable(project, { ...options, resume: run });
   const { status, suite_digest, replicates, system, instrument, sources, reported_models, scenarios } = readSide(run);

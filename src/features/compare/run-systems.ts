@@ -2,6 +2,7 @@ import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
 import { execute } from '../../run/execute.ts';
 import { localExecutor } from '../../run/executor.ts';
+import { holdAdapter } from '../../run/hold-adapter.ts';
 import { withAgent } from '../../run/load-agent.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { resolveRun } from '../../run/resolve.ts';
@@ -18,6 +19,7 @@ export async function runSystems(
   names: readonly string[] = [],
   given: RunOptions = {},
 ): Promise<{ base: StoredRun; candidate?: StoredRun }> {
+  await using _adapter = holdAdapter(project, given);
   const options = withinLimits(given);
   if (names.length > 2) throw new InputError('Name at most two systems: the base, then the candidate.');
   const [main, firstVersion] = project.systems.map(({ name }) => name);
@@ -29,7 +31,7 @@ export async function runSystems(
   const second = await resolveRun(project, { ...options, system: candidateName });
   for (const resolved of [first, second]) options.budget?.checkRun(resolved);
   // Both agents are loaded first, so that a mistake in the second is found before the first is paid for.
-  return withAgent(first, (baseAgent) =>
+  return await withAgent(first, (baseAgent) =>
     withAgent(second, async (candidateAgent) => {
       const base = await execute(baseAgent, options, localExecutor(baseAgent));
       if (base.manifest.stopped_because !== undefined) return { base };

@@ -9,6 +9,7 @@ import type { RunOptions } from '../../run/options.ts';
 import type { Variation } from '../../run/resolve.ts';
 import type { ScorePolicy } from '../../run/scoring/scorer.ts';
 import { haveFixturesChanged } from '../../run/sources/sources.ts';
+import { checkPassedAgain } from '../../run/spec.ts';
 import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
@@ -73,6 +74,7 @@ export class Forker {
         `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
       );
     }
+    checkPassedAgain(run, options, { mayDiffer: true });
     // Without limits, the budget still counts the calls.
     this.budget = options.budget ?? new Budget({});
     this.system = choose(project.systems, 'system', options.system ?? system.name);

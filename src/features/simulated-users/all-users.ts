@@ -1,6 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
 import { startRun } from '../../run/execute.ts';
+import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import type { PairedResult } from '../../stats/differences.ts';
@@ -24,6 +25,7 @@ export async function runAllUsers(
   project: Project,
   given: Omit<RunOptions, 'user' | 'resume'> = {},
 ): Promise<AllUsers> {
+  await using _adapter = holdAdapter(project, given);
   const options = withinLimits(given);
   const names = project.users.map(({ name }) => name);
   if (names.length < 2) {
