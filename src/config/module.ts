@@ -18,6 +18,14 @@ const NEEDS_COMPILER =
 /** The real path of every module that `importModule` was asked for in this process. */
 export const importedModules = new Set<string>();
 
+type ImportGuard = (path: string, load: () => Promise<Exports>) => Promise<Exports>;
+let importGuard: ImportGuard = (_path, load) => load();
+
+/** Has `guard` run every import of a user's module. */
+export function guardImports(guard: ImportGuard): void {
+  importGuard = guard;
+}
+
 const compilers = new Map<string, Jiti>();
 let lastCompiled: Promise<unknown> = Promise.resolve();
 
@@ -26,6 +34,10 @@ export async function importModule(file: string, name: string = file): Promise<E
   if (!existsSync(file)) throw new InputError({ file: name, message: 'There is no such file.' });
   const path = realpathSync(resolve(file));
   importedModules.add(path);
+  return importGuard(path, () => loadModule(path, name));
+}
+
+async function loadModule(path: string, name: string): Promise<Exports> {
   const refusal = refuseNativeTypeScript();
   try {
     return await (isPlainJavaScript(path) ? importNatively(path) : importCompiled(path));

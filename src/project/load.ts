@@ -5,6 +5,7 @@ import { agentModule, readCapabilities } from '../agent/config.ts';
 import { reachProblems } from '../agent/reachability.ts';
 import { scenarioProblems } from '../check/problems.ts';
 import { type Document, readDocument, valueDocument } from '../config/document.ts';
+import { guardImports } from '../config/module.ts';
 import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../config/project-file.ts';
 import { examine } from '../config/validate.ts';
 import { loadSuite } from '../scenario/load.ts';
@@ -29,6 +30,7 @@ import { knownTools, openModule, readCheckers, readHooks, readTools, readUndoes,
 import { ProblemList } from './problem-list.ts';
 import type { Project } from './project.ts';
 import { projectSchema, type Settings } from './schema.ts';
+import { guardSharedModules } from './shared-modules.ts';
 import { checksIdentity, fixturesIdentity } from './sources.ts';
 
 /** Files and folders of a project that are not scenarios, wherever its `scenarios` point. */
@@ -56,6 +58,7 @@ function projectFileAt(location: string): string {
 function projectFrom(written: Document, root: string): Promise<Project> {
   loadEnvironment(root);
   logFileAccess(root);
+  guardImports(guardSharedModules);
   return inProject(root, () => readProject(written, root));
 }
 

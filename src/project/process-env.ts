@@ -14,6 +14,7 @@ const byRoot = new Map<string | undefined, Variables>();
 let firstRoot: string | undefined;
 let added: Variables = {};
 let hasViews = false;
+const watchers: ((name: string) => void)[] = [];
 
 /** Gives a project the variables of its `.env` files. The real environment comes before them. */
 export function setVariables(root: string, variables: Variables): void {
@@ -36,31 +37,54 @@ function isInherited(name: string): boolean {
   return real[name] !== undefined && real[name] !== added[name];
 }
 
+function read(name: string | symbol): unknown {
+  const own = ownVariables();
+  if (!own || typeof name === 'symbol') return Reflect.get(real, name);
+  return Object.hasOwn(own, name) ? own[name] : isInherited(name) ? real[name] : undefined;
+}
+
+function write(name: string | symbol, value: string | undefined): boolean {
+  const own = ownVariables();
+  if (own) return Reflect.set(own, name, value);
+  return value === undefined ? Reflect.deleteProperty(real, name) : Reflect.set(real, name, value);
+}
+
+const view = new Proxy(real, {
+  get(_, name) {
+    if (typeof name === 'string') watchers.at(-1)?.(name);
+    return read(name);
+  },
+  has: (_, name) => read(name) !== undefined,
+  set: (_, name, value) => write(name, String(value)),
+  deleteProperty: (_, name) => write(name, undefined),
+  ownKeys: () => Object.keys({ ...real, ...ownVariables() }).filter((name) => read(name) !== undefined),
+  getOwnPropertyDescriptor(_, name) {
+    const value = read(name);
+    return typeof value === 'string' ? { value, writable: true, enumerable: true, configurable: true } : undefined;
+  },
+});
+
+function replaceEnv(env: Variables): void {
+  process.env = env;
+  syncBuiltinESMExports();
+}
+
 function installViews(): void {
   hasViews = true;
-  const read = (name: string | symbol): unknown => {
-    const own = ownVariables();
-    if (!own || typeof name === 'symbol') return Reflect.get(real, name);
-    return Object.hasOwn(own, name) ? own[name] : isInherited(name) ? real[name] : undefined;
-  };
-  const write = (name: string | symbol, value: string | undefined): boolean => {
-    const own = ownVariables();
-    if (own) return Reflect.set(own, name, value);
-    return value === undefined ? Reflect.deleteProperty(real, name) : Reflect.set(real, name, value);
-  };
-  process.env = new Proxy(real, {
-    get: (_, name) => read(name),
-    has: (_, name) => read(name) !== undefined,
-    set: (_, name, value) => write(name, String(value)),
-    deleteProperty: (_, name) => write(name, undefined),
-    ownKeys: () => Object.keys({ ...real, ...ownVariables() }).filter((name) => read(name) !== undefined),
-    getOwnPropertyDescriptor(_, name) {
-      const value = read(name);
-      return typeof value === 'string' ? { value, writable: true, enumerable: true, configurable: true } : undefined;
-    },
-  });
   passViewToChildren();
-  syncBuiltinESMExports();
+  replaceEnv(view);
+}
+
+/** Tells `onRead` of each variable that is read during `work`. Calls that overlap must pass the same `onRead`. */
+export async function watchVariables<T>(onRead: (name: string) => void, work: () => Promise<T>): Promise<T> {
+  watchers.push(onRead);
+  if (process.env === real) replaceEnv(view);
+  try {
+    return await work();
+  } finally {
+    watchers.pop();
+    if (watchers.length === 0 && !hasViews && process.env === view) replaceEnv(real);
+  }
 }
 
 /** Newer Nodes give a child the real environment and not `process.env`, so the real one is set to the view while a child starts. */

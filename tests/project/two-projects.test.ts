@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { globSync } from 'tinyglobby';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readCassette } from '../../src/cassette/file.ts';
 import { folderWith } from '../support/folders.ts';
 import { startServer } from '../support/stand-in.ts';
@@ -107,20 +107,20 @@ test("a key that a shared module keeps is in none of the other project's files, 
   const files = {
     ...project('a', `SHOP_TOKEN=${KEY}`),
     ...project('b', ''),
-    'client.mjs': `export const key = process.env.SHOP_TOKEN ?? '${KEY}';`,
+    'client.mjs': `let kept; export const key = () => (kept ??= process.env.SHOP_TOKEN ?? '${KEY}');`,
     'a/sparring.yaml': {
       scenarios: 's.json',
       tools: './tools.mjs',
       system: { agent: '../b/agent.mjs', simulated_user: { provider: 'rules' } },
     },
-    'a/tools.mjs': "import '../client.mjs'; export const book = { apply: () => true };",
+    'a/tools.mjs': "import { key } from '../client.mjs'; key(); export const book = { apply: () => true };",
     'b/sparring.yaml': {
       scenarios: 's.json',
       tools: './tools.mjs',
       system: { agent: './agent.mjs', simulated_user: { provider: 'rules' } },
     },
     'b/tools.mjs': `import { key } from '../client.mjs';
-      export const look = { readOnly: true, call: () => ({ url: 'https://shop.test/' + key }) };
+      export const look = { readOnly: true, call: () => ({ url: 'https://shop.test/' + key() }) };
       export const book = { readOnly: true, call: () => true };`,
     'b/agent.mjs': `export default async ({ tools }) => {
       const { url } = await tools.look({});
@@ -196,4 +196,45 @@ test("a file that a package reads in one project's conversation is not the other
   const script = `const runs = await Promise.all([runSuite(a), runSuite(b)]);
     return runs.map((run) => Object.keys(run.manifest.sources.agent.data ?? {}));`;
   expect(await withTwoProjects(files, script)).toEqual([['../notes.md'], []]);
+});
+
+describe('a module that both projects import', () => {
+  const RUN_BOTH = `const answers = [];
+    for (const project of [a, b, b, a]) {
+      const answer = (run) => said(run.conversation(run.results()[0]));
+      answers.push(await runSuite(project).then(answer, ({ message }) => message));
+    }
+    return answers;`;
+  function runBoth(file, text, { envOfA = 'WHO=a', from = `../${file}` } = {}) {
+    const agent = `import { who } from '${from}'; const atLoad = who(); export default () => atLoad + ' ' + who();`;
+    const files = { ...project('a', envOfA), ...project('b', 'WHO=b'), [file]: text };
+    return withTwoProjects({ ...files, 'a/agent.mjs': agent, 'b/agent.mjs': agent }, RUN_BOTH);
+  }
+  const AT_LOAD = 'const { WHO } = process.env; export const who = () => WHO;';
+
+  test.each([
+    ['client.mjs', AT_LOAD],
+    ['client.ts', AT_LOAD],
+    ['client.cjs', 'const { WHO } = process.env; exports.who = () => WHO;'],
+    ['client.mjs', "import { env } from 'node:process'; await 0; const w = env.WHO; export const who = () => w;"],
+    ['node_modules/sdk/index.mjs', AT_LOAD, { from: 'sdk/index.mjs' }],
+  ])('is refused once it has kept the value of the other: %s (%#)', async (file, text, options) => {
+    const refusal = expect.stringMatching(new RegExp(`${file}.*read WHO as it loaded`, 's'));
+    expect(await runBoth(file, text, options)).toEqual(['a a', refusal, refusal, 'a a']);
+  });
+
+  test('is refused where the other had no value', async () => {
+    expect((await runBoth('client.mjs', AT_LOAD, { envOfA: '' }))[1]).toContain('read WHO as it loaded');
+  });
+
+  test('is shared where the values agree', async () => {
+    expect(await runBoth('client.mjs', AT_LOAD, { envOfA: 'WHO=b' })).toEqual(Array(4).fill('b b'));
+  });
+
+  test.each([
+    'export const who = () => process.env.WHO;',
+    'const { env } = process; export const who = () => env.WHO;',
+  ])('is shared where it reads on each call (%#)', async (text) => {
+    expect(await runBoth('client.mjs', text)).toEqual(['a a', 'b b', 'b b', 'a a']);
+  });
 });
