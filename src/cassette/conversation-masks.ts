@@ -77,7 +77,7 @@ export class ConversationMasks {
   }
 
   /** For a recorded tool's reply, before any key is made of it. */
-  noticeReply(reply: Json, { isMaskedInKeys }: { isMaskedInKeys: boolean }): void {
+  onToolReply(reply: Json, { isMaskedInKeys }: { isMaskedInKeys: boolean }): void {
     if (!isMaskedInKeys) for (const { text } of privateValuesIn(reply, NO_FIELDS)) this.#keptInKeys.add(text);
     this.#learnIssued(reply, { inKeys: true });
   }

@@ -145,7 +145,7 @@ export class Recorder {
     const { kind, usage, reported } = found;
     const counts = this.#usageTracker.paidFor.get(key) ?? 'hits';
     if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
-    if (kind === 'tools') this.masks.noticeReply(reply, { isMaskedInKeys: found.key === key });
+    if (kind === 'tools') this.masks.onToolReply(reply, { isMaskedInKeys: found.key === key });
     else addReported(this.#usageTracker.reported, kind, reported);
     if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {
       this.unknownValues.noteFormerAnswer(found, this.masks.history);
@@ -209,7 +209,7 @@ export class Recorder {
       const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role] };
       this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
     }
-    if (kind === 'tools') this.masks.noticeReply(reply as Json, { isMaskedInKeys: true });
+    if (kind === 'tools') this.masks.onToolReply(reply as Json, { isMaskedInKeys: true });
     return reply;
   }
 }

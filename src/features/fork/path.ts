@@ -12,6 +12,8 @@ export type MatchMode = 'words' | 'calls';
 
 export interface BranchDivergence {
   turn: number;
+  /** Only a difference in `words` is one that `calls` matching would let pass. */
+  kind: 'calls' | 'words' | 'ending';
   reason: string;
 }
 
@@ -50,14 +52,16 @@ export function findBranchDivergence(
 ): BranchDivergence | undefined {
   for (const [turn, then] of recorded.slice(0, forkTurn).entries()) {
     const now = branch[turn];
-    const reason = now && describeDifference(then, now, match);
-    if (reason) return { turn, reason };
-    if (branch[turn + 1]?.user === undefined) return { turn, reason: 'the conversation ended there' };
+    const inCalls = now && describeOtherCalls(then, now);
+    if (inCalls) return { turn, kind: 'calls', reason: inCalls };
+    const inWords = now && match === 'words' && describeOtherWords(then, now);
+    if (inWords) return { turn, kind: 'words', reason: inWords };
+    if (branch[turn + 1]?.user === undefined) return { turn, kind: 'ending', reason: 'the conversation ended there' };
   }
   return undefined;
 }
 
-function describeDifference(then: TurnFingerprint, now: TurnFingerprint, match: MatchMode): string | undefined {
+function describeOtherCalls(then: TurnFingerprint, now: TurnFingerprint): string | undefined {
   const list = ({ calls }: TurnFingerprint, key: 'name' | 'digest'): string =>
     calls
       .map((call) => call[key])
@@ -65,8 +69,11 @@ function describeDifference(then: TurnFingerprint, now: TurnFingerprint, match: 
       .join(', ') || 'no tool';
   if (list(now, 'name') !== list(then, 'name')) return `it called ${list(now, 'name')}, not ${list(then, 'name')}`;
   if (list(now, 'digest') !== list(then, 'digest')) return `${list(now, 'name')} had other arguments or results`;
-  if (now.observed !== then.observed) return 'the backend was left in another state';
-  if (match === 'calls' || splitWords(now.agent).join(' ') === splitWords(then.agent).join(' ')) return undefined;
+  return now.observed === then.observed ? undefined : 'the backend was left in another state';
+}
+
+function describeOtherWords(then: TurnFingerprint, now: TurnFingerprint): string | undefined {
+  if (splitWords(now.agent).join(' ') === splitWords(then.agent).join(' ')) return undefined;
   const [said, recorded] = excerptDifference(now.agent, then.agent, 80);
   return `it said "${said}", not "${recorded}"`;
 }

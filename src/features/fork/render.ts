@@ -34,7 +34,7 @@ export function renderFork(report: ForkReport): string {
     paint(
       'dim',
       lines(
-        apart.some(({ departure }) => departure?.reason.startsWith('it said')) && MATCH_ADVICE,
+        apart.some(({ departure }) => departure?.kind === 'words') && MATCH_ADVICE,
         `Read one with: sparring show ${runId} ${from.scenario} --replicate ${branches[0]?.replicate}`,
       ),
     ),
