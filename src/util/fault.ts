@@ -4,6 +4,7 @@ export type ErrorCode =
   | 'timeout'
   | 'too_large'
   | 'outage'
+  | 'broken_stream'
   | 'quota'
   | 'model_failed'
   | 'unusable_reply'

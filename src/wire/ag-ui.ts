@@ -38,8 +38,13 @@ export const agUi: Protocol = {
       }
     };
   },
+  ending: 'a RUN_FINISHED event',
   isFinished(events) {
     const last = lastEvent(events, /^(?:RUN|TEXT_MESSAGE|TOOL_CALL)_/);
     return last?.kind === 'RUN_FINISHED' && valueAt(last.data, 'outcome.type') !== 'cancelled';
+  },
+  brokeOff(events) {
+    const last = lastEvent(events, /^(?:RUN_FINISHED|(?:TEXT_MESSAGE|TOOL_CALL)_(?:START|END))$/);
+    return Boolean(last?.kind.endsWith('_START')) || valueAt(last?.data, 'outcome.type') === 'cancelled';
   },
 };

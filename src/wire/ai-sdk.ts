@@ -1,3 +1,4 @@
+import type { StreamEvent } from '../net/server-events.ts';
 import { NOT_RUN } from '../record/no-result.ts';
 import { asFields, asText, type Fields } from './fields.ts';
 import { lastEvent, type Protocol } from './format.ts';
@@ -59,7 +60,9 @@ export const aiSdk: Protocol = {
   }),
   allowsPlainText: true,
   messagesIn: (body) => (body.role === 'assistant' ? [body] : []),
-  isEvent: (kind) => /^(?:text-start|start-step|tool-(?:input|output)-\w+)$/.test(kind),
+  isEvent: (kind, { id, delta }, first) =>
+    /^(?:text-start|start-step|tool-(?:input|output)-\w+)$/.test(kind) ||
+    (first === 'start' && kind === 'text-delta' && id !== undefined && delta !== undefined),
   // Reads the chunks of a UI message stream, and the parts of a result's `fullStream` or steps.
   eventReader(items) {
     let message = 0;
@@ -73,10 +76,15 @@ export const aiSdk: Protocol = {
       if (kind === 'tool-approval-request') items.markNotRun(id ?? asFields(part.toolCall).toolCallId);
     };
   },
-  // The SDK finishes a stream even when its provider broke off, and that leaves a text open.
-  isFinished(events, isDone) {
-    const isOpen = /start|abort/.test(lastEvent(events, /^(?:text-(?:start|end)|abort)$/)?.kind ?? '');
-    const last = lastEvent(events, /^(?:start-step|finish-step|finish)$/)?.kind;
-    return !isOpen && (last === 'finish' || (isDone && last !== 'start-step'));
-  },
+  ending: 'a finish event',
+  isFinished: (events) => !brokeOff(events) && lastEvent(events, STEPS)?.kind === 'finish',
+  brokeOff,
 };
+
+const STEPS = /^(?:start-step|finish-step|finish)$/;
+
+/** The SDK finishes a stream even when its provider broke off, and that leaves a text or a step open. */
+function brokeOff(events: readonly StreamEvent[]): boolean {
+  const isOpen = /start|abort/.test(lastEvent(events, /^(?:text-(?:start|end)|abort)$/)?.kind ?? '');
+  return isOpen || lastEvent(events, STEPS)?.kind === 'start-step';
+}

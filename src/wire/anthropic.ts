@@ -52,7 +52,9 @@ export const anthropic: Protocol = {
       items.appendArguments(delta.partial_json, callId);
     };
   },
+  ending: 'a message_stop event',
   isFinished: (events) => /^message_(?:stop|delta)$/.test(lastEvent(events, /^(?:message|content_block)_/)?.kind ?? ''),
+  brokeOff: (events) => lastEvent(events, /^content_block_(?:start|stop)$/)?.kind === 'content_block_start',
   stopReason(data) {
     const { stop_reason } = isObject(data.delta) ? data.delta : data;
     if (!stop_reason) return undefined;

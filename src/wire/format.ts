@@ -22,12 +22,16 @@ export interface Protocol extends WireFormat {
   allowsPlainText?: boolean;
   /** The messages of a whole response. */
   messagesIn?(body: Fields): unknown[];
-  /** Whether only this protocol has such an event. */
-  isEvent(kind: string, data: Fields): boolean;
+  /** Whether only this protocol has such an event, in a stream that began with the kind `first`. */
+  isEvent(kind: string, data: Fields, first?: string): boolean;
   /** Makes a reader for the events of one stream. */
   eventReader(items: StreamedItems): (kind: string, data: Fields) => void;
-  /** Whether the stream has its protocol's ending. `isDone` says that it ended with `[DONE]`. */
-  isFinished(events: readonly StreamEvent[], isDone: boolean): boolean;
+  /** The protocol's own ending of a stream, in words. */
+  ending: string;
+  /** Whether the stream has that ending. */
+  isFinished(events: readonly StreamEvent[]): boolean;
+  /** Whether the events show a break, such as a text that was opened and never closed. No `[DONE]` makes up for it. */
+  brokeOff?(events: readonly StreamEvent[]): boolean;
   /** Why the model stopped, if this response or event says so. */
   stopReason?(data: Fields): StopReason | undefined;
 }

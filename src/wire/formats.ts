@@ -37,7 +37,7 @@ export function responseProtocol(body: unknown): ProtocolName | undefined {
 /** The protocol that a stream's events name. */
 export function streamProtocol(events: readonly StreamEvent[]): ProtocolName | undefined {
   return PROTOCOL_NAMES.find((name) =>
-    events.some(({ kind, data }) => isObject(data) && PROTOCOLS[name].isEvent(kind, data)),
+    events.some(({ kind, data }) => isObject(data) && PROTOCOLS[name].isEvent(kind, data, events[0]?.kind)),
   );
 }
 

@@ -48,11 +48,14 @@ export const gemini: Protocol = {
       else if (role !== 'user') items.appendText(part.text);
     }
   },
+  ending: 'a finishReason',
   isFinished(events) {
     const candidates = events.map(({ data }) => firstCandidate(data));
     const last = candidates.findLast(({ finishReason, parts }) => finishReason || parts.some(isSpokenText));
     return last?.finishReason !== undefined && !NOT_AN_ENDING.test(last.finishReason);
   },
+  brokeOff: (events) =>
+    NOT_AN_ENDING.test(events.flatMap(({ data }) => firstCandidate(data).finishReason ?? []).at(-1) ?? ''),
   stopReason(data) {
     if (asFields(data.promptFeedback).blockReason) return 'withheld';
     const { parts, finishReason = 'STOP' } = firstCandidate(data);

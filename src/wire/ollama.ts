@@ -25,6 +25,7 @@ export const ollama: Protocol = {
     if (message.role === 'assistant') items.appendText(message.content);
     items.add(asList(message.tool_calls).map(readToolCall));
   },
+  ending: '"done": true',
   isFinished: (events) => events.map(({ data }) => asFields(data).done).findLast((done) => done !== undefined) === true,
   stopReason(data) {
     if (!isResponse(data)) return undefined;

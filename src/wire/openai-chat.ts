@@ -102,13 +102,10 @@ export const openAiChat: Protocol = {
       if (choice.finish_reason === 'tool_calls') step++;
     };
   },
-  // Servers written by hand often send no finish_reason before [DONE].
-  isFinished(events, isDone) {
+  ending: 'a finish_reason',
+  isFinished(events) {
     const choices = events.map(({ data }) => firstChoice(data));
-    return (
-      isDone ||
-      Boolean(choices.findLast(({ finish_reason, delta }) => finish_reason || textPiece(delta))?.finish_reason)
-    );
+    return Boolean(choices.findLast(({ finish_reason, delta }) => finish_reason || textPiece(delta))?.finish_reason);
   },
   stopReason(data) {
     const { finish_reason, delta } = firstChoice(data);

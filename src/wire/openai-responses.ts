@@ -72,7 +72,9 @@ export const openAiResponses: Protocol = {
       if (kind === 'response.completed') asList(valueAt(data, 'response.output')).forEach(addItem);
     };
   },
+  ending: 'a response.completed event',
   isFinished: (events) => lastEvent(events, /^response\./)?.kind === 'response.completed',
+  brokeOff: (events) => lastEvent(events, /^response\.output_item\./)?.kind === 'response.output_item.added',
   stopReason(data) {
     const { output } = isObject(data.response) ? data.response : data;
     if (!Array.isArray(output)) return undefined;

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseAnswer } from '../../src/agent/answer.ts';
 import { answerIn, receive } from '../../src/agent/http/reply.ts';
@@ -136,6 +136,69 @@ test.each([
   const refusal = await Promise.resolve(given)
     .then(read)
     .catch((error) => error);
-  const offered = (refusal.diagnosis.remedy ?? refusal.diagnosis.advice).split('\n  ').slice(1);
-  expect(Object.fromEntries(offered.map((line) => [line, read(given, parse(`{ ${line} }`)).text]))).toEqual(wanted);
+  const offered = (refusal.diagnosis.remedy ?? refusal.diagnosis.advice).replace(/^.*\n/, '').split('\nor\n');
+  const texts = offered.map((yaml) => [yaml.trim().replace('\n  ', ', '), read(given, parse(yaml)).text]);
+  expect(Object.fromEntries(texts)).toEqual(wanted);
+});
+
+describe('the ending of a stream', () => {
+  const jsonLines = (...events) =>
+    response('application/x-ndjson', events.map((one) => (one.trim ? one : JSON.stringify(one))).join('\n'));
+  const anthropic = { type: 'content_block_delta', delta: { text: 'Hi' } };
+  const responses = { type: 'response.output_text.delta', delta: 'Hi' };
+  const agUi = { type: 'TEXT_MESSAGE_CONTENT', delta: 'Hi' };
+  const aiSdk = { type: 'text-delta', id: '1', delta: 'Hi' };
+  const gemini = (finishReason) => ({ candidates: [{ content: { parts: [{ text: 'Hi' }] }, finishReason }] });
+
+  test.each([
+    ['finish_reason', [chunk({ content: 'Hi' })]],
+    ['message_stop', [anthropic]],
+    ['response.completed', [responses]],
+    ['RUN_FINISHED', [agUi]],
+    ['finish event', [{ type: 'start' }, aiSdk]],
+    ['finishReason', [gemini()]],
+    ['"done": true', [{ model: 'm', done: false, response: 'Hi' }]],
+  ])('may be any stated one in place of %s', (ending, events) => {
+    const bare = stream(...events);
+    const ended = [
+      stream(...events, '[DONE]'),
+      stream(...events, ['end', '{}']),
+      stream(...events, { type: 'done' }),
+      { ...bare, text: `${bare.text}\n\nevent: done\n\n` },
+      jsonLines(...events, '[DONE]'),
+      jsonLines(...events, { done: true }),
+    ];
+    for (const given of ended) expect(read(given).text).toBe('Hi');
+    const remedy = expect.stringMatching(new RegExp(`${ending}.*\\[DONE\\].*\n  ends_on_close: true$`));
+    expect(() => read(bare)).toThrow(expect.objectContaining({ diagnosis: expect.objectContaining({ remedy }) }));
+    expect(read(jsonLines(...events), { ends_on_close: true }).text).toBe('Hi');
+  });
+
+  test.each([
+    [[{ type: 'content_block_start', content_block: { type: 'text' } }, anthropic]],
+    [[{ type: 'response.output_item.added' }, responses]],
+    [[{ type: 'TEXT_MESSAGE_START' }, agUi]],
+    [[agUi, { type: 'RUN_FINISHED', outcome: { type: 'cancelled' } }]],
+    [[{ type: 'text-start' }, aiSdk]],
+    [[gemini('OTHER')]],
+    [[chunk({ content: 'Hi' }), '{"choices":[{"del']],
+  ])('does not make up for a break: %j', (events) => {
+    for (const ending of ['[DONE]', { type: 'done' }]) {
+      expect(() => read(stream(...events, ending))).toThrow(/before the answer was finished/);
+    }
+    expect(() => read(stream(...events), { ends_on_close: true })).toThrow(/before the answer was finished/);
+  });
+});
+
+test("an echo of the user's message is not read as the answer", () => {
+  const answer = (value, settings = {}) => answerIn(receive(body(value)), settings, 'Bye').text;
+  for (const value of [
+    { message: 'Bye', bot: null },
+    { text: 'Bye', bot: 'No' },
+    { data: { text: 'Bye', bot: 'No' } },
+  ]) {
+    expect(() => answer(value)).toThrow(/user's own message/);
+  }
+  expect([answer({ reply: 'Bye', intent: 'leave' }), answer({ text: 'Bye' })]).toEqual(['Bye', 'Bye']);
+  expect(answer({ message: 'Bye' }, { reply: 'message' })).toBe('Bye');
 });

@@ -87,7 +87,6 @@ describe('only what was said to the user is the answer', () => {
     ['a refusal', body({ choices: [{ message: { content: null, refusal: 'Done.' } }] })],
     ['a streamed refusal', stream(chunk({ refusal: 'Do' }), chunk({ refusal: 'ne.' }, 'stop'))],
     ['a declined request', body({ status: 'declined', errors: [], reply: 'Done.' })],
-    ['buttons, with a path', body({ text: 'Done.', buttons: [{ title: 'x' }] }), { reply: 'text' }],
     ['gzip', [{ 'content-encoding': 'gzip' }, gzipSync('{"reply":"Done."}')]],
     ['Brotli', [{ 'content-encoding': 'br' }, brotliCompressSync('Done.')]],
   ])('%s', async (_, reply, settings) => {
@@ -119,6 +118,7 @@ describe('what is no answer', () => {
     ['a flagged answer', body({ success: false, reply: 'Sorry.' }), /flagged as failed/],
     ['buttons', body([{ text: 'Pick:', buttons: [{ title: 'x' }] }]), /"buttons"/],
     ['a card', body({ text: '', attachments: [{ content: {} }] }), /"attachments"/],
+    ['events of unclear purpose', stream({ type: 'retrieved_content', text: 'x' }), /reply_event/],
     ['silence', body([]), /empty list/],
     ['undeclared Latin-1', [{}, Buffer.from('Grüße', 'latin1')], /cannot be decoded.*charset/],
     ['an AG-UI call with no result', agUi(...agUiCall), /pay, but not whether it ran/],
@@ -129,20 +129,51 @@ describe('what is no answer', () => {
     expect(record).toMatchObject({ ending: 'infrastructure_error', error: expect.stringMatching(reason) });
   });
 
-  test.each([
-    ['a request for a tool', stream(...chunkedCall, '[DONE]'), /use system\.model/],
-    ['events of unclear purpose', stream({ type: 'retrieved_content', text: 'x' }), /reply_event/],
-  ])('%s is bad input', async (_, reply, reason) => {
-    await expect(overHttp(reply)).rejects.toThrow(reason);
-  });
+  test.each([['a request for a tool', stream(...chunkedCall, '[DONE]'), /use system\.model/]])(
+    '%s is bad input',
+    async (_, reply, reason) => {
+      await expect(overHttp(reply)).rejects.toThrow(reason);
+    },
+  );
 });
 
 test.each([[['Hello', 'Hello there']], [['1', '2', '12']]])('the pieces %j are never guessed at', async (pieces) => {
   const answerTo = async (...given) => (await overHttp(...given)).answers[0];
-  await expect(answerTo(stream(...pieces))).rejects.toThrow(/reply_pieces/);
+  expect((await overHttp(stream(...pieces))).record.error).toMatch(/reply_pieces/);
   expect(await answerTo(stream(...pieces), { reply_pieces: 'join' })).toBe(pieces.join(''));
   expect(await answerTo(stream(...pieces), { reply_pieces: 'last' })).toBe(pieces.at(-1));
   expect(await answerTo(stream(...pieces.map((content) => chunk({ content })), '[DONE]'))).toBe(pieces.join(''));
+});
+
+test('only text_only scores an answer with buttons, in a greeting too', async () => {
+  const reply = body({ text: 'Done.', buttons: [{ title: 'x' }] });
+  const settings = { reply: 'text', open: { url: '/', greeting: 'text' } };
+  expect((await overHttp(reply, { reply: 'text' })).record.error).toMatch(/text_only: true/);
+  const { record, answers } = await overHttp(reply, { ...settings, text_only: true });
+  expect([record.error, answers]).toEqual([undefined, ['Done.', 'Done.']]);
+});
+
+test.each([
+  ['pieces', stream({ token: '1' }, { token: '1' })],
+  ['two texts', body({ reply: '**Done.**', text: 'Done.' })],
+])('unclear %s cost their own conversation alone, in any order', async (_, odd) => {
+  const { origin } = await startServer(({ message }, response) => {
+    const [headers, content] = message === 'odd' ? odd : stream({ token: 'Do' }, { token: 'ne.' });
+    response.writeHead(200, headers).end(content);
+  });
+  for (const [ids, concurrency] of [
+    [['odd', 'a', 'b'], 1],
+    [['a', 'odd', 'b'], 1],
+    [['a', 'b', 'odd'], 3],
+  ]) {
+    const { run } = await play(
+      { http: origin },
+      ids.map((id) => saying([id], { id })),
+      { options: { concurrency } },
+    );
+    const verdicts = Object.fromEntries(run.results().map(({ scenario, verdict }) => [scenario, verdict.passed]));
+    expect(verdicts).toEqual({ a: false, b: false, odd: null });
+  }
 });
 
 describe('reported calls', () => {

@@ -1,7 +1,7 @@
 import { quoteServer } from '../../model/explain.ts';
 import type { HttpResponse } from '../../net/http.ts';
 import { AgentError, type Outage, OutageError, outageIn } from '../../tools/infrastructure.ts';
-import { Fault } from '../../util/fault.ts';
+import { type ErrorCode, Fault } from '../../util/fault.ts';
 import type { ProtocolName } from '../../wire/formats.ts';
 import type { ReplyConfig } from './config.ts';
 
@@ -23,8 +23,9 @@ interface Diagnosis {
   outage?: Outage;
   /** The response could be read only by guessing, so its conversation gets no verdict. This says what would help. */
   remedy?: string;
-  /** With `remedy`: the other conversations would fare no better, so the run stops. */
+  /** With `remedy`: the other conversations would fare no better whatever is said in them, so the run stops. */
   needsSetting?: boolean;
+  errorCode?: ErrorCode;
   /** The ways to read the response, of which the settings must choose one. */
   readings?: Reading[];
 }
@@ -47,10 +48,11 @@ export class BadReply extends Error {
 
   /** What ends the conversation, and so whose failure it is. */
   toError(message: string, remedy = this.diagnosis.remedy): Error {
-    const { outage, needsSetting } = this.diagnosis;
+    const { outage, needsSetting, errorCode } = this.diagnosis;
     if (!remedy) return outage ? new OutageError(outage, message) : new AgentError(message);
     return new Fault('infrastructure_error', `${message}\n${remedy}`, {
       halts: needsSetting ? 'bad_input' : undefined,
+      errorCode,
     });
   }
 }
@@ -68,28 +70,27 @@ export interface Reading {
   text: string;
 }
 
-const MAX_READINGS_SHOWN = 6;
+export const MAX_READINGS_SHOWN = 6;
 
+/** One answer's wording may be the cause, so it costs its own conversation and never stops the run. */
 export function ambiguousReply(problem: string, response: HttpResponse, readings: Reading[]): BadReply {
-  return new BadReply(problem, response, { remedy: adviseReadings(readings), needsSetting: true, readings });
+  return new BadReply(problem, response, { remedy: adviseReadings(readings), readings });
 }
 
 /** Quotes no text, which may hold a secret. The message around it quotes the body with secrets removed. */
 export function adviseReadings(readings: readonly Reading[]): string {
   if (readings.length === 0) return 'Say where the answer is in system.http.reply.';
-  const options = readings.slice(0, MAX_READINGS_SHOWN).map(({ settings }) => `  ${spellSettings(settings)}`);
-  return [
-    `Say which text is the answer, by adding ${options.length > 1 ? 'one of these' : 'this'} to system.http:`,
-    ...options,
-  ].join('\n');
+  const options = readings.slice(0, MAX_READINGS_SHOWN).map(({ settings }) => spellSettings(settings).join('\n  '));
+  const which = options.length > 1 ? 'one of these' : 'this';
+  return `Say which text is the answer, by adding ${which} to system.http:\n  ${options.join('\nor\n  ')}`;
 }
 
-/** As YAML that is valid between braces too. */
-export function spellSettings(settings: ReplyConfig): string {
-  const spell = (value: string): string => (/^[a-z][\w.-]*$/i.test(value) ? value : JSON.stringify(value));
-  return Object.entries(settings)
-    .flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${spell(String(value))}`))
-    .join(', ');
+/** A line of YAML for each setting, which is valid between braces too. */
+export function spellSettings(settings: ReplyConfig): string[] {
+  const isPlain = (value: string): boolean => /^(?!(?:true|false|null)$)[a-z][\w.-]*$/i.test(value);
+  return Object.entries(settings).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}: ${isPlain(String(value)) ? value : JSON.stringify(value)}`,
+  );
 }
 
 export function wrongFormat(response: HttpResponse & { format?: ProtocolName }, expected: ProtocolName): BadReply {

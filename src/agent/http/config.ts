@@ -34,10 +34,8 @@ const settingsSchema = v.strictObject({
     v.picklist(['join', 'last']),
     'Whether each streamed event adds to the answer (join), or the last one holds all of it (last).',
   ),
-  text_only: optional(
-    v.boolean(),
-    'Score the text of an answer that also has buttons or cards. The default is true only with reply or reply_event.',
-  ),
+  text_only: optional(v.boolean(), 'Score the text of an answer that also has buttons or cards.'),
+  ends_on_close: optional(v.boolean(), "A stream needs no ending of its own: the connection's clean close ends it."),
   separator: optional(v.string(), 'What goes between streamed events. The default is nothing.'),
   conversation_id: optional(text, 'Where the id is, if the server issues it: a path, or header:NAME.'),
   tool_calls: optional(
@@ -51,7 +49,15 @@ const settingsSchema = v.strictObject({
 export type HttpConfig = v.InferOutput<typeof settingsSchema>;
 export type ReplyConfig = Pick<
   HttpConfig,
-  'format' | 'reply' | 'reply_event' | 'reply_pieces' | 'separator' | 'text_only' | 'tool_calls' | 'end'
+  | 'format'
+  | 'reply'
+  | 'reply_event'
+  | 'reply_pieces'
+  | 'separator'
+  | 'text_only'
+  | 'ends_on_close'
+  | 'tool_calls'
+  | 'end'
 >;
 
 export interface RequestConfig extends Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'> {

@@ -93,5 +93,8 @@ function streamedError(data: unknown, response: HttpResponse, fromOllama = false
   if (failure.diagnosis.outage || !mayHideCause || namesItsCause(text)) return failure;
   const remedy =
     "It is not known whether the agent or its provider failed. Put the error's name and status in the stream; with the AI SDK, pass onError: (e) => JSON.stringify({ name: e.name, status: (e.lastError ?? e).statusCode, message: e.message }).";
-  return new BadReply('streamed an error that does not give its cause', failure.response, { remedy });
+  return new BadReply('streamed an error that does not give its cause', failure.response, {
+    remedy,
+    errorCode: 'broken_stream',
+  });
 }

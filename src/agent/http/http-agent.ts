@@ -21,7 +21,7 @@ export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirs
   const turn = new AgentEndpoint(compileRequest(turnRequest, 'http'), limiter, timeout.seconds);
   const opener = http.open && new AgentEndpoint(compileRequest(http.open, 'http.open'), limiter, timeout.seconds);
   const mcpHost = listPlaceholders(http).includes('mcp_url') ? new McpHost() : undefined;
-  const { conversation_id: idPath = 'conversation_id' } = http;
+  const { conversation_id: idPath = 'conversation_id', text_only, ends_on_close } = http;
 
   async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
     const mcp = await mcpHost?.admit({ start, host });
@@ -60,7 +60,7 @@ export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirs
         const absent = namesIn(turnRequest).find((name) => name.startsWith('open.') && lookUp(name) === undefined);
         if (absent) throw new BadReply(`sent nothing for {${absent}}`, received, { advice: 'Check that placeholder.' });
         if (!reply) return undefined;
-        if (foundAt(received, reply) !== undefined) return answerIn(received, { reply });
+        if (foundAt(received, reply) !== undefined) return answerIn(received, { reply, text_only, ends_on_close });
         throw new BadReply(`sent no greeting at "${reply}"`, received, { advice: 'Check system.http.open.greeting.' });
       });
     }
@@ -68,7 +68,7 @@ export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirs
     function send(message: string): Promise<Answer> {
       return turn.ask(createCaller(message, http), (received) => {
         takeId(received, true);
-        return answerIn(received, http);
+        return answerIn(received, http, message);
       });
     }
 

@@ -51,14 +51,25 @@ export function receive(response: HttpResponse, fed?: EventStream): Received {
 
 function takeApart(response: HttpResponse, parse: typeof parseBody, stream = parseEventStream(response)): Received {
   const { status, headers, text } = response;
-  const events = stream?.all() ?? parseJsonEvents(response);
-  if (!events) {
+  const all = stream?.all() ?? parseJsonEvents(response);
+  if (!all) {
     const body = parse(response);
     return { status, headers, text, values: [body], format: responseProtocol(body) };
   }
+  const last = all.at(-1)?.data;
+  const hasMarker = typeof last === 'string' && /^\s*(?:data: ?)?\[DONE\]\s*$/.test(last);
+  const events = hasMarker ? all.slice(0, -1) : all;
   const format = headers['x-vercel-ai-ui-message-stream'] ? 'ai_sdk' : streamProtocol(events);
   const values = events.map(({ data }) => data);
-  return { status, headers, text, values, events, format, isDone: stream?.isDone ?? false };
+  return { status, headers, text, values, events, format, isDone: stream?.isDone || hasMarker || saysDone(all, text) };
+}
+
+/** The parser drops a server-sent event that has a name and no data, so only the text shows such an ending. */
+function saysDone(events: readonly StreamEvent[], text: string): boolean {
+  const { kind = '', data } = events.at(-1) ?? {};
+  return (
+    /^(?:done|end)$/.test(kind) || asFields(data).done === true || /\nevent: ?(?:done|end)\s*$/.test(text.slice(-20))
+  );
 }
 
 function parseEventStream(response: HttpResponse): EventStream | undefined {
@@ -93,7 +104,8 @@ export function foundAt({ values, headers }: Received, path: string): unknown {
   return values.map((value) => valueAt(value, path)).findLast((found) => found !== undefined && found !== null);
 }
 
-export function answerIn(received: Received, config: ReplyConfig): AnswerObject {
+/** `sent` is the user's message, which some servers send back. */
+export function answerIn(received: Received, config: ReplyConfig, sent?: string): AnswerObject {
   const { reply, end = 'end' } = config;
   const { events, values } = received;
   const { text, calls, rivals } = events ? readStream(received, config) : readBody(received, config);
@@ -103,8 +115,9 @@ export function answerIn(received: Received, config: ReplyConfig): AnswerObject 
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new BadReply('asked for a tool to be run for it', received, { remedy, needsSetting: true });
   }
-  if (!(config.text_only ?? namesText(config))) refuseRichReply(received, reply);
-  if (rivals) throw ambiguousReply('sent several texts', received, rivals.map(toReading));
+  if (!config.text_only) refuseRichReply(received, reply);
+  if (rivals) throw ambiguousReply('sent several texts', received, withoutEcho(rivals.map(toReading), sent));
+  if (sent && text?.trim() === sent.trim() && !namesText(config)) refuseEcho(received, sent);
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
   if (text === undefined && config.format && !reply && !events) throw wrongFormat(received, config.format);
   if (text === undefined && toolCalls.length === 0) {
@@ -164,6 +177,33 @@ export function readingsIn({ events, values, format }: Received): Reading[] {
   if (events) return streamReadings(events);
   const usual = candidatesIn(values[0]);
   return (usual.length > 0 ? usual : stringsIn(values[0])).map(toReading);
+}
+
+/** The readings of every different text in a response of no protocol, under any key, except an echo of `sent`. */
+export function possibleAnswers(received: Received, sent: string): Reading[] {
+  const { events, values } = received;
+  const underAnyKey = events ? streamReadings(events, true) : stringsIn(values[0]).map(toReading);
+  const all = withoutEcho([...readingsIn(received), ...underAnyKey], sent);
+  return all.filter(({ text }, index) => all.findIndex((other) => other.text === text) === index);
+}
+
+/** Whether a reading's key says that it holds the answer, as `message` or `result` does not. */
+export function isNamedAnswer({ settings }: Reading): boolean {
+  return /(?:^|\.)(?:reply|answer)$/.test(settings.reply ?? '');
+}
+
+function withoutEcho(readings: Reading[], sent?: string): Reading[] {
+  return sent ? readings.filter(({ text }) => text.trim() !== sent.trim()) : readings;
+}
+
+/** An agent may answer "Bye" with "Bye". That is doubted under the request's own key, or beside another text. */
+function refuseEcho(received: Received, sent: string): void {
+  const [echo] = readingsIn(received);
+  if (!echo || received.format || isNamedAnswer(echo)) return;
+  const others = possibleAnswers(received, sent);
+  if (others.length > 0 || echo.settings.reply === 'message') {
+    throw ambiguousReply("sent back the user's own message", received, others);
+  }
 }
 
 function toReading({ path, text }: Candidate): Reading {

@@ -17,6 +17,8 @@ const RICH_KEYS =
   'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup inlineData'.split(
     ' ',
   );
+const METADATA_KEY =
+  /^(?:type|event|role|status|model|object|now|timestamp|tool_calls|toolCalls)$|(?:^|_)(?:id|at)$|[a-z](?:Id|At)$/;
 const RICH_CONTAINERS = [...TEXT_KEYS, 'parts', 'candidates'];
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
@@ -59,7 +61,7 @@ export function textIn(messages: unknown): string | undefined {
   const [first, second] = candidatesIn(messages);
   if (!first || !second) return first?.text;
   const message = `The agent's messages have different texts at ${first.path} and ${second.path}. Return only the answer.`;
-  throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+  throw new Fault('infrastructure_error', message);
 }
 
 /** Several messages are one answer. */
@@ -74,11 +76,12 @@ export function stringsIn(value: unknown, path = '', depth = 8): Candidate[] {
   if (Array.isArray(value) && depth > 0) {
     // The path of a whole list of messages leaves out the earlier turns of a thread.
     const messages = candidatesIn(value, undefined, path);
-    return messages.length > 0 ? messages : stringsIn(value.at(-1), `${path}[*]`, depth - 1);
+    const isNew = ({ text }: Candidate): boolean => !messages.some((message) => message.text.includes(text));
+    return [...messages, ...stringsIn(value.at(-1), `${path}[*]`, depth - 1).filter(isNew)];
   }
   if (!isObject(value) || !isSpoken(value) || depth === 0) return [];
   return Object.entries(value)
-    .filter(([key]) => !/^(?:type|event|role|status|model|object)$|(?:^|_)id$|[a-z]Id$/.test(key))
+    .filter(([key]) => !METADATA_KEY.test(key))
     .flatMap(([key, inner]) => stringsIn(inner, path ? `${path}.${key}` : key, depth - 1));
 }
 

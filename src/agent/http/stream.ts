@@ -20,7 +20,7 @@ export interface Stream extends HttpResponse {
   events: StreamEvent[];
   /** The protocol that the response names. */
   format?: ProtocolName;
-  /** It ended with `[DONE]`, or an event named so. */
+  /** It ended with `[DONE]`, `done: true`, or an event named `done` or `end`. */
   isDone: boolean;
 }
 
@@ -42,13 +42,29 @@ interface Source {
 export function readStream(stream: Stream, config: ReplyConfig): ReplyContent {
   const { events, format } = stream;
   if (config.format && format !== config.format && !namesText(config)) throw wrongFormat(stream, config.format);
-  if (format ? !PROTOCOLS[format].isFinished(events, stream.isDone) : endsWithinEvent(events)) {
-    const remedy = 'It is not known whether the agent or its provider broke off. End each stream as its protocol says.';
-    const last = JSON.stringify(events.at(-1)?.data);
-    throw new BadReply('ended its stream before the answer was finished', { ...stream, text: last }, { remedy });
+  const remedy = whyUnfinished(stream, config);
+  if (remedy) {
+    const last = JSON.stringify(events.at(-1)?.data) ?? '';
+    throw new BadReply(
+      'ended its stream before the answer was finished',
+      { ...stream, text: last },
+      { remedy, errorCode: 'broken_stream' },
+    );
   }
   const content = readEvents(events, format);
   return { ...content, text: spokenText(stream, config, content.text) };
+}
+
+/** Any stated ending will do, unless the events themselves show a break. */
+function whyUnfinished({ events, format, isDone }: Stream, { ends_on_close }: ReplyConfig): string | undefined {
+  const protocol = format && PROTOCOLS[format];
+  if (protocol?.isFinished(events)) return undefined;
+  const isCut = endsWithinEvent(events) || (protocol && isDone && endsWithinEvent(events.slice(0, -1)));
+  if (isCut || protocol?.brokeOff?.(events)) {
+    return 'It is not known whether the agent or its provider broke off. Close each event and text that a stream opens.';
+  }
+  if (!protocol || isDone || ends_on_close) return undefined;
+  return `End each stream with ${protocol.ending}, or with [DONE]. If the connection's clean close is its only ending, add this to system.http:\n  ends_on_close: true`;
 }
 
 /** What a stream that failed or broke off had sent, without the words of its errors. */
@@ -103,8 +119,8 @@ function spokenText(stream: Stream, config: ReplyConfig, protocolText?: string):
 }
 
 /** The settings that would read text from a stream of no protocol, under the usual keys or else under any. */
-export function streamReadings(events: readonly StreamEvent[]): Reading[] {
-  const usual = sourcesIn(events, {});
+export function streamReadings(events: readonly StreamEvent[], underAnyKey = false): Reading[] {
+  const usual = underAnyKey ? [] : sourcesIn(events, {});
   const sources = usual.length > 0 ? usual : sourcesIn(events, {}, (value) => stringsIn(value));
   return sources.map((source) => toReading(source, {}));
 }

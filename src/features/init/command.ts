@@ -22,6 +22,9 @@ interface Flags
   extends CommonFlags,
     BudgetLimits,
     Pick<InitChoices, 'agent' | 'callable' | 'http' | 'format' | 'agentModel'> {
+  reply?: string;
+  replyEvent?: string;
+  replyPieces?: 'join' | 'last';
   systemPrompt?: string;
   provider?: ModelConfig['provider'];
   baseUrl?: string;
@@ -54,6 +57,9 @@ const init = command(
   .addOption(
     new Option('--format <name>', 'its protocol (default: found by sending it one message)').choices(PROTOCOL_NAMES),
   )
+  .option('--reply <path>', 'where its answer is, if the response has several texts')
+  .option('--reply-event <name>', 'the streamed events that hold its answer')
+  .addOption(new Option('--reply-pieces <how>', 'whether those events add up').choices(['join', 'last']))
   .option('--system-prompt <file>', 'draft scenarios from this; with a model and no other agent, the two are the agent')
   .addOption(
     new Option('--provider <name>', "the API of the users' model").choices([
@@ -76,7 +82,8 @@ export default addLimitOptions(init).action(
     const root = resolve(project);
     checkVacant(root);
     loadEnvironment(root);
-    const asks = process.stdin.isTTY && process.stderr.isTTY && Object.keys(answers).length === 0;
+    const mayAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.json;
+    const asks = mayAsk && Object.keys(answers).length === 0;
     const choices = asks ? await (await import('./interview.ts')).interview(root) : await readChoices(flags, root);
     if (choices.model && maxCost !== undefined) {
       throw new InputError('A new project has no prices yet, so --max-cost cannot be kept. Use --max-calls.');
@@ -88,6 +95,7 @@ export default addLimitOptions(init).action(
       note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
     const made = await initProject(root, {
       ...choices,
+      chooseReading: mayAsk ? async (readings) => (await import('./interview.ts')).chooseReading(readings) : undefined,
       signal: interruption(),
       onWarning: warn,
       wrapModel: (...model) => budget.wrapModel(...model),
@@ -109,7 +117,8 @@ async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
     path && (isAbsolute(path) || root !== process.cwd()) ? relative(root, path).replaceAll('\\', '/') : path,
   );
   const { http, format, agentModel } = flags;
-  return { agent, callable, systemPromptFile, http, format, agentModel, model: await chooseModel(flags) };
+  const reading = { reply: flags.reply, reply_event: flags.replyEvent, reply_pieces: flags.replyPieces };
+  return { agent, callable, systemPromptFile, http, format, reading, agentModel, model: await chooseModel(flags) };
 }
 
 async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {

@@ -87,11 +87,14 @@ export async function initProject(folder: string, choices: InitChoices = {}): Pr
 }
 
 async function chooseAdapter(choices: InitChoices, root: string): Promise<object | undefined> {
-  const { agent, callable, http, format, systemPromptFile, model, agentModel } = choices;
+  const { agent, callable, http, format, reading, systemPromptFile, model, agentModel } = choices;
   if ([agent, callable, http, agentModel].filter((choice) => choice !== undefined).length > 1) {
     throw new InputError('Name one way to reach the agent.');
   }
   if (format && http === undefined) throw new InputError('A format is that of an agent at a URL. Give --http too.');
+  if (Object.values({ ...reading }).some(Boolean) && http === undefined) {
+    throw new InputError('--reply and its like say how an agent at a URL is read. Give --http too.');
+  }
   const reference = agent ?? callable;
   if (reference !== undefined) {
     resolveReference(reference, root);
@@ -100,7 +103,7 @@ async function chooseAdapter(choices: InitChoices, root: string): Promise<object
   if (http !== undefined) {
     const message = addressProblem(http);
     if (message) throw new InputError({ field: 'http', message });
-    return { http: format ? { url: http, format } : await probeAgent({ url: http }, choices) };
+    return { http: format ? { url: http, format, ...reading } : await probeAgent({ url: http }, choices) };
   }
   if (model && systemPromptFile) {
     return { model: { ...model, model: agentModel ?? model.model, system_prompt_file: systemPromptFile } };

@@ -29,7 +29,7 @@ export async function interview(root: string): Promise<InitChoices> {
   if (way === 'sample') return {};
   const isModel = way === 'model';
   const agent = isModel ? {} : { [way]: await (way === 'http' ? askUrl() : askModule(way, root)) };
-  const choices = { ...agent, systemPromptFile: await askPromptFile(isModel, root), chooseReading };
+  const choices = { ...agent, systemPromptFile: await askPromptFile(isModel, root) };
   const offer = await askServer(isModel);
   if (!offer) return choices;
   const { server, names } = offer;
@@ -63,11 +63,11 @@ async function chooseModel(message: string, names: string[]): Promise<string> {
   return (await answerTo(autocomplete({ message, options, output }))) ?? chooseModel(message, names);
 }
 
-function chooseReading(readings: Reading[]): Promise<Reading> {
+export function chooseReading(readings: Reading[]): Promise<Reading> {
   const options = readings.map((value) => ({
     value,
     label: printable(JSON.stringify(shorten(value.text, 60))),
-    hint: printable(spellSettings(value.settings)),
+    hint: printable(spellSettings(value.settings).join(', ')),
   }));
   return answerTo(select({ message: "Which of these is the agent's answer to a greeting?", options, output }));
 }

@@ -1,38 +1,52 @@
 import { randomUUID } from 'node:crypto';
-import { ambiguousReply, BadReply, type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
+import { BadReply, MAX_READINGS_SHOWN, type Reading } from '../../agent/http/bad-reply.ts';
 import { buildTurnRequest, type HttpConfig, namesText, type ReplyConfig } from '../../agent/http/config.ts';
-import { answerIn, isEventStream, type Received, readingsIn, receive } from '../../agent/http/reply.ts';
+import {
+  answerIn,
+  isEventStream,
+  isNamedAnswer,
+  possibleAnswers,
+  type Received,
+  readingsIn,
+  receive,
+} from '../../agent/http/reply.ts';
 import { compileRequest } from '../../agent/http/request.ts';
 import { HttpError, send } from '../../net/http.ts';
 import { EventStream } from '../../net/server-events.ts';
+import { InputError } from '../../util/errors.ts';
+import { shorten } from '../../util/text.ts';
 
 const TIMEOUT_MS = 120_000;
-const MESSAGE = 'Hello';
+/** No agent answers this in the same words, so the same words are an echo. */
+const MESSAGE = 'Hello, what can you do for me?';
 
 export interface ProbeOptions {
   signal?: AbortSignal;
   onWarning?(message: string): void;
-  /** Asked when the response can be read in several ways. Without it, no setting is written for such a response. */
+  /** Where the answer is, if the user has said so. */
+  reading?: Pick<ReplyConfig, 'reply' | 'reply_event' | 'reply_pieces'>;
+  /** Asked when the response can be read in several ways. Without it, such a response is bad input. */
   chooseReading?(readings: Reading[]): Promise<Reading>;
 }
 
-/** Sends the agent one message, and adds the `format` or the path by which its response is read. */
+/** Sends the agent one message, and adds the settings that its response needs. */
 export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promise<HttpConfig> {
   try {
     const settings = await findSettings(await greet(http, options.signal), options);
     // A format also chooses the request, so the request that worked is written out where the two differ.
     const { body } = buildTurnRequest(http);
     const isSameRequest = !settings.format || (settings.format === 'openai' && 'model' in Object(body));
-    // A path alone would also waive the refusal of answers with buttons or cards, which nobody has asked for.
-    const text_only = namesText(settings) ? false : undefined;
-    return { ...http, ...settings, text_only, body: isSameRequest ? undefined : body };
+    return { ...http, ...settings, body: isSameRequest ? undefined : body };
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
     const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;
-    const advice = error instanceof BadReply && error.diagnosis.readings ? `\n${error.diagnosis.remedy}` : '';
-    options.onWarning?.(`The agent ${problem}, so sparring.yaml does not say how its replies are read.${advice}`);
-    return http;
+    options.onWarning?.(`The agent ${problem}, so Sparring could not learn how its replies are read.`);
+    return { ...http, ...options.reading };
   }
+}
+
+function shellWord(text: string): string {
+  return /^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> {
@@ -50,19 +64,50 @@ async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> 
   return receive(await send(request, { timeoutMs: TIMEOUT_MS, signal }));
 }
 
-/** Adds settings until the response can be read. A stream may need two rounds: which events, and how they add up. */
-async function findSettings(received: Received, options: ProbeOptions, chosen?: ReplyConfig): Promise<ReplyConfig> {
-  try {
-    const { text } = answerIn(received, chosen ?? {});
-    return chosen ?? readingsIn(received).find((one) => one.settings.format || one.text === text)?.settings ?? {};
-  } catch (error) {
-    if (!(error instanceof BadReply)) throw error;
-    const { advice, readings = advice && !chosen ? readingsIn(received) : [] } = error.diagnosis;
-    if (readings.length === 0) throw error;
-    const reading = readings.length === 1 ? readings[0] : await options.chooseReading?.(readings);
-    if (!reading) throw error.diagnosis.readings ? error : ambiguousReply('sent several texts', received, readings);
-    const settings = { ...chosen, ...reading.settings };
-    if (chosen && spellSettings(settings) === spellSettings(chosen)) throw error;
-    return findSettings(received, options, settings);
+/** A stream may need two choices: which events, and how they add up. */
+async function findSettings(received: Received, options: ProbeOptions): Promise<ReplyConfig> {
+  let settings: ReplyConfig = { ...options.reading };
+  if (!namesText(settings)) settings = { ...settings, ...(await locateAnswer(received, options)) };
+  for (let choices = 0; ; choices++) {
+    const refusal = findRefusal(received, settings);
+    if (!refusal) return settings;
+    const { readings = [] } = refusal.diagnosis;
+    if (readings.length < 2 || choices === 2) throw refusal;
+    settings = { ...settings, ...(await choose(readings, options)) };
   }
+}
+
+/** Gives no path where the default reading will do, because a path turns off its refusal of rival texts and echoes. */
+async function locateAnswer(received: Received, options: ProbeOptions): Promise<ReplyConfig> {
+  if (received.format) return { format: received.format };
+  const readings = possibleAnswers(received, MESSAGE);
+  const [usual] = readingsIn(received);
+  if (!usual) return {};
+  if (readings.length === 0) throw new InputError('The agent only repeated the greeting, so nothing was written.');
+  const isRead = !findRefusal(received, { reply_pieces: 'join' }) && usual.text === readings[0]?.text;
+  return isRead && (readings.length === 1 || isNamedAnswer(usual)) ? {} : choose(readings, options);
+}
+
+/** Buttons are overlooked here, since they do not change where the text is. A run still refuses them. */
+function findRefusal(received: Received, settings: ReplyConfig): BadReply | undefined {
+  try {
+    answerIn(received, { ...settings, text_only: true }, MESSAGE);
+    return undefined;
+  } catch (error) {
+    if (error instanceof BadReply) return error;
+    throw error;
+  }
+}
+
+async function choose(readings: Reading[], { chooseReading }: ProbeOptions): Promise<ReplyConfig> {
+  const chosen = readings.length === 1 ? readings[0] : await chooseReading?.(readings);
+  if (chosen) return chosen.settings;
+  const options = readings.slice(0, MAX_READINGS_SHOWN).map(({ settings, text }) => {
+    const flags = Object.entries(settings).flatMap(([key, value]) =>
+      value === undefined ? [] : `--${key.replace('_', '-')} ${shellWord(String(value))}`,
+    );
+    return `  ${flags.join(' ')}  # ${JSON.stringify(shorten(text, 60))}`;
+  });
+  const problem = "More than one text could be the agent's answer, so nothing was written.";
+  throw new InputError([`${problem} Add one of these to the command:`, ...options].join('\n'));
 }

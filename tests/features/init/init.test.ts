@@ -102,9 +102,9 @@ const agentSending = ([type, content]) =>
 const completion = asJson({ object: 'chat.completion', choices: [{ message: { content: 'Hi.' } }] });
 
 test.each([
-  [asJson({ data: { reply: 'Hi.' } }), '/', { reply: 'data.reply', text_only: false }],
-  [asJson({ id: 'c1', said: 'Hi.' }), '/', { reply: 'said', text_only: false }],
-  [sse({ type: 'say', v: 'H' }, { type: 'say', v: 'i.' }), '/', { reply_event: 'say', reply: 'v', text_only: false }],
+  [asJson({ data: { reply: 'Hi.' } }), '/', {}],
+  [asJson({ id: 'c1', said: 'Hi.' }), '/', { reply: 'said' }],
+  [sse({ type: 'say', v: 'H' }, { type: 'say', v: 'i.' }), '/', { reply_event: 'say', reply: 'v' }],
   [completion, '/v1/chat/completions', { format: 'openai' }],
   [completion, '/', { format: 'openai', body: expect.objectContaining({ message: '{message}' }) }],
   [['text/plain', 'Hi.'], '/', {}],
@@ -141,7 +141,7 @@ test.each([
   expect(refused.ending).toBe('infrastructure_error');
   expect(JSON.stringify(refused.error)).toContain('text_only: true');
 
-  const settings = read(folder, 'sparring.yaml').replace('text_only: false', 'text_only: true');
+  const settings = read(folder, 'sparring.yaml').replace('    url:', '    text_only: true\n    url:');
   writeFileSync(join(folder, 'sparring.yaml'), settings);
   const scored = await first();
   expect([scored.error, scored.events[1].text]).toEqual([undefined, 'Pick:']);
@@ -155,7 +155,35 @@ test('between several texts, the user chooses', async () => {
   expect((await loadProject(folder)).systems[0].http).toMatchObject({ reply: 'text', reply_pieces: 'last' });
 
   const { code, stderr } = await sparring(folderWith(), 'init', '--http', origin);
-  expect([code, stderr]).toEqual([2, expect.stringContaining('reply_event: message, reply: text')]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('--reply-event message --reply text')]);
+});
+
+test.each([
+  [asJson({ message: 'success', payload: { utterance: 'Hi.' } }), 'payload.utterance'],
+  [asJson({ response: 'ok', said: 'Hi.', buttons }), 'said'],
+  [asJson([{ text: 'sent', said: 'Hi.' }]), '[*].said'],
+  [sse({ result: 'ok', said: 'Hi.' }), 'said'],
+])('with several texts and no terminal it writes nothing, and takes the choice as a flag: %#', async (reply, path) => {
+  const { origin } = await agentSending(reply);
+  const folder = folderWith();
+  const { code, stderr } = await sparring(folder, 'init', '--http', origin);
+  expect([code, stderr.replaceAll("'", ''), readdirSync(folder)]).toEqual([
+    2,
+    expect.stringContaining(`--reply ${path}`),
+    [],
+  ]);
+  await sparring(folder, 'init', '--http', origin, '--reply', path, '--no-run');
+  expect((await loadProject(folder)).systems[0].http).toEqual({ url: origin, reply: path });
+});
+
+test('an echo of the greeting is never taken for the answer', async () => {
+  let more = { bot_reply: 'Internal error' };
+  const { origin } = await startServer((body, response) => response.end(JSON.stringify({ ...body, ...more })));
+  const folder = folderWith();
+  await initProject(folder, { http: origin });
+  expect((await loadProject(folder)).systems[0].http.reply).toBe('bot_reply');
+  more = {};
+  await expect(initProject(folderWith(), { http: origin })).rejects.toThrow(/only repeated the greeting/);
 });
 
 test.each(['export default () => { throw new Error("no key"); };', 'export default () => ({ said: 1 });'])(
