@@ -50,9 +50,14 @@ test('both agents run from the committed cassettes, and the forgetful one loses 
   expect(capOutcome('budapest-nothing-fits')).toBe('pass');
 });
 
+test.each(['default', 'model'])('the committed recordings replay with no warning for the %s user', async (user) => {
+  expect((await sparring(travelProject(), 'run', '--replay', '--user', user)).stderr).toMatch(/^Running [^\n]*\n$/);
+});
+
 test("a run that ties tools' recordings of 0.1.0 to their code leaves them to other conversations' repeats", async () => {
   const folder = travelProject();
-  await sparring(folder, 'run');
+  cpSync('tests/fixtures/formats/travel-v1', `${folder}/cassettes`, { recursive: true });
+  expect((await sparring(folder, 'run')).stderr).toContain('Sparring 0.1.0');
   const { json } = await sparring(folder, 'run', '--user', 'model', '--replay', '--json');
   expect(json).toMatchObject({ scored: 36, cassette: { tools: { misses: 0, stale: 0 } } });
 });
