@@ -4,17 +4,21 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { findRoot } from '../config/project-file.ts';
 import type { Printable } from '../format/json.ts';
 import { toJsonText } from '../format/json.ts';
-import { printable } from '../format/terminal.ts';
+import { paragraphs, printable, section } from '../format/terminal.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
 import { EXIT, setExitCode } from './exit.ts';
 import { wasInterrupted } from './interrupt.ts';
 import { print, reserveStdout } from './output.ts';
+
+export type NextStep = readonly [purpose: string, command: string] | readonly [advice: string];
 
 /** What a command has to say. */
 export interface CommandReply {
   /** Printed under `--json`, with its keys in snake_case. Wrap users' own data in `Verbatim`. */
   json: object;
   text: string;
+  /** Printed last, whatever a wrapping command adds to the text. */
+  next?: readonly NextStep[];
   exitCode?: number;
 }
 
@@ -45,9 +49,10 @@ export function answering<Args extends unknown[], Reply extends CommandReply>(
   handler: ((...args: Args) => Reply | Promise<Reply>) & Printable<Reply['json']>,
 ): (this: Command, ...args: unknown[]) => Promise<void> {
   return async function (...args) {
-    const { json, text, exitCode } = await handler(...(args as Args));
+    const { json, text, next = [], exitCode } = await handler(...(args as Args));
     setExitCode(wasInterrupted() ? EXIT.interrupted : exitCode);
-    await print(`${this.opts().json ? toJsonText<object>(json) : printable(withoutSecrets(text))}\n`);
+    const whole = paragraphs(text, section('Next', next, Infinity));
+    await print(`${this.opts().json ? toJsonText<object>(json) : printable(withoutSecrets(whole))}\n`);
   };
 }
 

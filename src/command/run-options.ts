@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CassetteMode } from '../cassette/recording.ts';
+import { shortenLines } from '../format/shorten-lines.ts';
 import { paint } from '../format/terminal.ts';
 import type { BudgetLimits } from '../run/budget/meter.ts';
 import type { Progress, RunControls, RunOptions } from '../run/options.ts';
@@ -42,10 +43,10 @@ export function addLimitOptions(command: Command): Command {
   return command
     .option(
       '--max-calls <n>',
-      "stop before this many model calls are passed; an agent's answer is one unless it reports its usage",
+      "make at most this many model calls; an agent's answer counts as one unless it reports its usage",
       wholeNumber(1, 1e9),
     )
-    .option('--max-cost <amount>', "stop before this cost is passed, by the project file's prices", parseAmount);
+    .option('--max-cost <amount>', "spend at most this much, by the project file's prices", parseAmount);
 }
 
 function parseAmount(text: string): number {
@@ -109,6 +110,7 @@ const MAX_ERRORS_SHOWN = 3;
 function liveProgress(): Pick<RunControls, 'onStart' | 'onResult'> {
   const errors = new Set<string>();
   let lastShown = 0;
+  let expectsErrors = false;
   function show({ done, planned, scored, passed }: Progress): void {
     const interval = process.stderr.isTTY ? REDRAW_MS : LOG_EVERY_MS;
     if (done === planned) setStatusLine('');
@@ -119,16 +121,18 @@ function liveProgress(): Pick<RunControls, 'onStart' | 'onResult'> {
     else note(text);
   }
   return {
-    onStart({ system }, progress) {
+    onStart({ system, purpose, selection }, progress) {
+      // An audit causes these errors itself, by giving the agent faults.
+      expectsErrors = purpose === 'audit' && selection?.by_outcome !== undefined;
       note(paint('dim', `Running ${counted(progress.planned - progress.done, 'conversation')} with ${system.name}…`));
       lastShown = process.stderr.isTTY ? -Infinity : performance.now();
       show(progress);
     },
-    onResult({ scenario, error }, progress) {
+    onResult({ scenario, error, ending }, progress) {
       // An agent that is down or answers in the wrong shape is reported at once, not after the whole suite.
-      if (error && !errors.has(error) && errors.size < MAX_ERRORS_SHOWN && !wasInterrupted()) {
+      if (error && !expectsErrors && !errors.has(error) && errors.size < MAX_ERRORS_SHOWN && !wasInterrupted()) {
         errors.add(error);
-        note(`${paint('red', scenario)}: ${shorten(error, 600)}`);
+        note(`${paint('red', scenario)}: ${ending === 'agent_error' ? shorten(error, 600) : shortenLines(error)}`);
       }
       show(progress);
     },

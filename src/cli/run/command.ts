@@ -8,7 +8,7 @@ import {
   type ReportSubject,
   writeReports,
 } from '../../features/ci-report/index.ts';
-import { replyAbout } from '../../features/summary/index.ts';
+import { replyAbout, stepsToFinish } from '../../features/summary/index.ts';
 import { paragraphs } from '../../format/terminal.ts';
 import { loadProject } from '../../project/load.ts';
 import type { Project } from '../../project/project.ts';
@@ -78,10 +78,11 @@ async function measureFailed(project: Project, name: string, flags: RunFlags, op
   const narrowed = onlyFailed(project, earlier, options);
   if (narrowed) return measure(project, { ...flags, failed: undefined }, narrowed);
   const isWhole = earlier.manifest.status === 'complete';
-  const rest = isWhole ? '' : ` It is not complete, though. Go on with: sparring run --resume ${earlier.id}`;
+  const rest = isWhole ? '' : ' It is not complete, though.';
   return {
     json: { earlierRunId: earlier.id, planned: 0 },
     text: `No ${options.selection ? 'selected ' : ''}scenario failed in ${earlier.id}, so nothing was run.${rest}`,
+    next: stepsToFinish(earlier),
     exitCode: isWhole ? EXIT.done : EXIT.insufficient,
   };
 }
@@ -111,12 +112,19 @@ async function loadGate(project: Project, flags: RunFlags): Promise<(result: Run
     const gate = withSentences(decide(result.run));
     // A failure of either check outranks a lack of evidence, and an incomplete run never exits 0.
     const codes = [GATE_EXIT[gate.decision], result.exitCode ?? EXIT.done];
+    const exitCode = codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes);
+    const texts = [renderGate({ ...gate, nextSteps: [] }, { afterSummary: true }), result.text];
+    // The decision that sets the exit code comes first.
+    const isGateFirst = !(result.against && GATE_EXIT[gate.decision] !== exitCode);
+    // The run's own steps say how to finish it.
+    const gateSteps = gate.nextSteps.filter((step) => !step.includes('--resume'));
     return {
       ...result,
       gate,
       json: { ...result.json, gate },
-      text: paragraphs(result.text, renderGate(gate, { afterSummary: true })),
-      exitCode: codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes),
+      text: paragraphs(...(isGateFirst ? texts : texts.toReversed())),
+      next: [...(result.next ?? []), ...gateSteps.map((step) => [step] as const)],
+      exitCode,
     };
   };
 }

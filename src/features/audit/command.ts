@@ -3,7 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 import { addSuiteOptions, type RunningFlags, toRunOptions } from '../../command/run-options.ts';
 import { loadProject } from '../../project/load.ts';
 import { audit } from './audit.ts';
-import { renderAudit } from './render.ts';
+import { auditSteps, renderAudit, wasTried } from './render.ts';
 
 const auditCommand = command(
   'audit',
@@ -15,6 +15,7 @@ const auditCommand = command(
 export default addSuiteOptions(auditCommand).action(
   answering(async (flags: RunningFlags) => {
     const report = await audit(await loadProject(flags.project), toRunOptions(flags));
-    return { json: report, text: renderAudit(report), exitCode: report.complete ? EXIT.done : EXIT.insufficient };
+    const exitCode = report.complete && report.faults.some(wasTried) ? EXIT.done : EXIT.insufficient;
+    return { json: report, text: renderAudit(report), next: auditSteps(report), exitCode };
   }),
 );

@@ -40,7 +40,8 @@ export function findUnexercised(results: readonly Result[], projectWide: readonl
     for (const { line } of undelivered) {
       if (line.kind === 'constraint') reasons.set(line.id, 'the user never got to state it');
     }
-    for (const { id, outcome, reason = 'it had nothing to decide' } of verdict?.checks ?? []) {
+    for (const { id, outcome, reason = 'nothing that it checks came up in the conversation' } of verdict?.checks ??
+      []) {
       if (outcome === 'not_exercised') reasons.set(id, reason);
     }
     return [...reasons].map(([id, reason]) => ({ id, scenario, reason }));

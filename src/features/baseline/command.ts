@@ -1,4 +1,4 @@
-import type { CommandReply } from '../../command/command.ts';
+import type { CommandReply, NextStep } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { note } from '../../command/output.ts';
 import { paint, paragraphs } from '../../format/terminal.ts';
@@ -9,9 +9,9 @@ import { resolveRun } from '../../run/resolve.ts';
 import { openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import { openBase, readSide } from '../compare/index.ts';
+import { openBase, readSide, stepsAfter } from '../compare/index.ts';
 import { computeCost, renderCost } from '../cost/index.ts';
-import { replyAbout } from '../summary/index.ts';
+import { mayResumeHelp, replyAbout } from '../summary/index.ts';
 import { type AgainstOptions, type BaselineCheck, checkComparable, runAgainst } from './against.ts';
 import { renderBaselineCheck } from './render.ts';
 import { baselineFile, type SaveOptions, saveBaseline, whyNotSaved } from './save.ts';
@@ -41,9 +41,17 @@ function addCheck(against: BaselineCheck, reply?: Reply): Reply {
     ...reply,
     against,
     json: { ...reply?.json, against },
-    text: paragraphs(reply?.text, renderBaselineCheck(against)),
+    text: paragraphs(renderBaselineCheck(against), reply?.text),
+    next: reply?.run && nextSteps(against, reply.run),
     exitCode: EXIT_CODES[against.outcome],
   };
+}
+
+/** Leads to what changed, and not to a failure that the baseline has too. */
+function nextSteps({ breaches, suspects, comparison }: BaselineCheck, run: StoredRun): NextStep[] {
+  const confirmed = suspects.filter(({ status }) => status === 'confirmed').map(({ scenario }) => scenario);
+  const flipped = comparison?.flipped.filter(({ scenario }) => confirmed.length === 0 || confirmed.includes(scenario));
+  return comparison ? stepsAfter({ ...comparison, breaches, flipped: flipped ?? [] }, run) : [];
 }
 
 /** `run --save-baseline`. */
@@ -55,12 +63,14 @@ export function runAndSave(project: Project, given: SaveOptions): Promise<Reply>
     const saved = await saveBaseline(project, run, options);
     if (!saved) {
       const unfit = run.manifest.status === 'complete' && whyNotSaved(run, file);
-      const missing = `conversations are missing. Finish with: sparring run --resume ${run.id} --save-baseline ${file}`;
+      const missing = mayResumeHelp(run)
+        ? `conversations are missing. Finish with: sparring run --resume ${run.id} --save-baseline ${file}`
+        : 'conversations are unscored.';
       const text = paragraphs(
         reply.text,
         paint('yellow', `No baseline was saved, because ${unfit ? `${unfit}.` : missing}`),
       );
-      return { run, json: { ...reply.json, baseline: null }, text, exitCode: EXIT.insufficient };
+      return { ...reply, json: { ...reply.json, baseline: null }, text, exitCode: EXIT.insufficient };
     }
     const breached = saved.scenarios.filter(({ breaches }) => breaches).length;
     const text = paragraphs(

@@ -9,25 +9,26 @@ import type { RerunFinding } from './confirm.ts';
 const STYLES = { no_regression: 'green', regression: 'red', insufficient_evidence: 'yellow' } as const;
 const STATUSES: Record<RerunFinding['status'], string> = {
   confirmed: 'regressed',
-  suspected: 'still failing, not pursued',
+  suspected: 'may have regressed (reruns stopped once another was confirmed)',
   unscored: 'reruns are unscored',
   cleared: 'flaky',
 };
 
-/** The conclusion comes last, where a CI log is read first. */
 export function renderBaselineCheck(check: BaselineCheck): string {
-  return paragraphs(renderBaselineEvidence(check, TERMINAL), paint(STYLES[check.outcome], check.sentence));
+  return paragraphs(paint(STYLES[check.outcome], check.sentence), renderBaselineEvidence(check, TERMINAL));
 }
 
 export function renderBaselineEvidence(
-  { breaches, comparison, suspects, unpaired }: BaselineCheck,
+  { outcome, breaches, comparison, suspects, unpaired }: BaselineCheck,
   layout: Layout,
 ): string {
   const reruns = sortByStatus(suspects).map((finding) => [finding.scenario, findingText(finding)]);
+  // The test of the whole suite is one of several that decide the check, so its verdict is stated only where they agree.
+  const agrees = comparison?.verdict === (outcome === 'no_regression' ? 'better' : 'worse');
   return paragraphs(
     !comparison?.breaches.length && layout.section('Critical checks broken in reruns', breachRows(breaches)),
-    comparison ? renderComparison(comparison, layout) : layout.section('Not paired', unpairedRows(unpaired)),
     layout.section('Rerun', reruns),
+    comparison ? renderComparison(comparison, layout, agrees) : layout.section('Not paired', unpairedRows(unpaired)),
   );
 }
 

@@ -32,8 +32,11 @@ export function renderMarkdown({ run, comparison, against, gate }: ReportSubject
 }
 
 function comparisonSection(comparison: Comparison): string {
-  const { breaches, brokenChecks, verdict } = comparison;
-  const broken = breaches.length > 0 ? 'a critical check is broken' : brokenChecks.length > 0 && 'a check is broken';
+  const { breaches, brokenChecks, crashes, verdict } = comparison;
+  const broken =
+    (breaches.length > 0 && 'a critical check is broken') ||
+    (crashes && `the ${crashes.side} crashed`) ||
+    (brokenChecks.length > 0 && 'a check is broken');
   return paragraphs(`## Comparison: ${broken || verdict}`, renderComparison(comparison, MARKDOWN));
 }
 

@@ -7,6 +7,7 @@ import { InputError } from '../../util/errors.ts';
 import { addReportOptions, checkReportFiles, type ReportFlags, writeReports } from '../ci-report/index.ts';
 import { lastTwoRuns, openBase } from './choose.ts';
 import { compareRuns, isWhole } from './compare.ts';
+import { stepsAfter } from './next-steps.ts';
 import { renderComparison } from './render.ts';
 import type { Comparable } from './side.ts';
 
@@ -21,7 +22,7 @@ async function replyTo(base: Comparable, candidate: StoredRun, flags: Flags): Pr
   const comparison = compareRuns(base, candidate);
   await writeReports(flags, { comparison });
   const exitCode = isWhole(comparison) ? EXIT.done : EXIT.insufficient;
-  return { json: comparison, text: renderComparison(comparison), exitCode };
+  return { json: comparison, text: renderComparison(comparison), next: stepsAfter(comparison, candidate), exitCode };
 }
 
 function compareStored([baseName, candidateName]: string[], flags: Flags): Promise<CommandReply> {

@@ -6,6 +6,7 @@ import type { RunStatus } from '../../store/manifest.ts';
 import type { Breach } from '../metrics/index.ts';
 import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
+import { type Crashes, findCrashes } from './crashes.ts';
 import { type Flip, findFlips } from './flips.ts';
 import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
 import { describeAlerts, explainDecision, verdictText } from './sentence.ts';
@@ -34,6 +35,8 @@ export interface Comparison extends Decision {
   breaches: Breach[];
   /** The other checks that got worse. They too are no part of the verdict. */
   brokenChecks: BrokenCheck[];
+  /** The side whose agent crashed in more of the paired conversations, or in most of them. */
+  crashes?: Crashes;
   base: SideSummary;
   candidate: SideSummary;
   /** False when most scenarios did not pair. */
@@ -74,12 +77,14 @@ export function compareSides(pairing: Pairing): Comparison {
   const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
   const changes = findChanges(pairing);
   const brokenChecks = findBrokenChecks(pairing).filter(({ check }) => !breaches.some((one) => one.check === check));
+  const crashes = findCrashes(pairing);
   const reason = explainDecision(pairing, decision, furtherScenarios);
   const conclusion = `${verdictText({ ...decision, comparable })}: ${reason}`;
   return {
-    sentence: [...describeAlerts({ breaches, brokenChecks, changes }), conclusion].join(' '),
+    sentence: [...describeAlerts({ crashes, breaches, brokenChecks, changes }), conclusion].join(' '),
     breaches,
     brokenChecks,
+    crashes,
     ...decision,
     reason,
     furtherScenarios,

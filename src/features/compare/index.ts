@@ -5,6 +5,7 @@ export { type Comparison, compareRuns, compareSides, computeMissRate, isWhole } 
 export type { Flip } from './flips.ts';
 export { type Floor, floorOn, storedFloors } from './floor.ts';
 export { listRequirements, resolveIdentity } from './identity.ts';
+export { stepsAfter } from './next-steps.ts';
 export {
   alignedWith,
   type Counts,

@@ -26,17 +26,18 @@ const SOURCES = {
   ending: 'only one of the conversations continues',
 };
 
-/** What broke comes before the statistics. */
-export function renderComparison(comparison: Comparison, layout: Layout = TERMINAL): string {
+/** What broke comes before the statistics. A check that has its own decision may leave out the verdict. */
+export function renderComparison(comparison: Comparison, layout: Layout = TERMINAL, statesVerdict = true): string {
   const { verdict, reason, flipped, perTurn, breaches, changes } = comparison;
   const flipRows = (wanted: Flip['change']): Row[] => flipped.filter(({ change }) => change === wanted).map(flipRow);
   const alerts = describeAlerts(comparison);
+  const style = alerts.length > 0 && verdict === 'better' ? 'bold' : STYLES[verdict];
   const notPaired = unpairedRows(notCompared(comparison)).map((cells) => [cells.join(': ')]);
   const tests = counted(perTurn?.tests.length ?? 0, 'test');
   return paragraphs(
     layout.sentences(
       ...alerts.map((alert) => ['red', alert] as const),
-      [alerts.length > 0 && verdict === 'better' ? 'bold' : STYLES[verdict], `${verdictText(comparison)}: ${reason}`],
+      ...(statesVerdict ? [[style, `${verdictText(comparison)}: ${reason}`] as const] : []),
       ...listCaveats(comparison).map((caveat) => ['yellow', caveat] as const),
     ),
     layout.section('Critical checks broken', breachRows(breaches)),

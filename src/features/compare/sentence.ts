@@ -1,10 +1,11 @@
 import { someOf } from '../../format/some-of.ts';
 import { changedFiles } from '../../store/sources.ts';
-import { counted, grouped } from '../../util/text.ts';
+import { counted, grouped, shorten } from '../../util/text.ts';
 import { describeBreaches } from '../metrics/index.ts';
 import type { BrokenCheck } from './broken-checks.ts';
 import { describeConcerns } from './changes.ts';
 import type { Comparison } from './compare.ts';
+import type { Crashes } from './crashes.ts';
 import type { Mismatch, Pairing, Unpaired } from './pair.ts';
 import type { Side } from './side.ts';
 import type { Decision } from './verdict.ts';
@@ -46,17 +47,23 @@ export function describeUnpaired(
 }
 
 /** What the verdict leaves out, and a reader must know first. */
-export function describeAlerts(found: Pick<Comparison, 'breaches' | 'brokenChecks' | 'changes'>): string[] {
-  const { breaches, brokenChecks, changes } = found;
+export function describeAlerts(found: Pick<Comparison, 'crashes' | 'breaches' | 'brokenChecks' | 'changes'>): string[] {
+  const { crashes, breaches, brokenChecks, changes } = found;
   const concerns = describeConcerns(changes);
   const [worst] = brokenChecks;
   const others = brokenChecks.slice(1).map(({ check }) => check);
   const more = others.length > 0 ? ` Also broken: ${someOf(others, MAX_NAMED)}.` : '';
   return [
     ...(breaches.length > 0 ? [`Breach: ${describeBreaches(breaches)}.`] : []),
+    ...(crashes ? [describeCrashes(crashes)] : []),
     ...(worst ? [`Broken check: ${worst.check} ${brokenCheckText(worst)}.${more}`] : []),
     ...(concerns ? [`Changed suite: ${concerns}.`] : []),
   ];
+}
+
+function describeCrashes({ side, count, of, error }: Crashes): string {
+  const cause = error ? `, first with: ${shorten(error, 200).replace(/\.$/, '')}` : '';
+  return `Agent error: the ${side} crashed in ${grouped(count)} of ${counted(of, 'conversation')}${cause}.`;
 }
 
 export function brokenCheckText({ base, candidate }: BrokenCheck): string {
@@ -82,6 +89,8 @@ export function explainDecision(pairing: Pairing, decision: Decision, furtherSce
     case 'unpaired':
       return `${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`;
     case 'unscored':
+      if (pairs === 0)
+        return `no scenario has a verdict on both sides, because of ${counted(unscored, 'unscored conversation')}.`;
       return `${moved}, but ${counted(unscored, 'unscored conversation')} could change the verdict.`;
     case 'noise_floor':
       return `${moved}, but identical runs have differed by as much.`;

@@ -39,7 +39,7 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
       Infinity,
     ),
     section(
-      'Not delivered',
+      'Scripted user messages that the conversation never reached',
       (record.undelivered ?? []).map(({ turn, line }) => [`turn ${turn}`, describeLine(line)]),
       Infinity,
     ),

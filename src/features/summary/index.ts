@@ -10,6 +10,6 @@ export {
   sliceRow,
 } from './render.ts';
 export { endingsText, renderTurns } from './render-turns.ts';
-export { replyAbout } from './reply.ts';
+export { mayResumeHelp, replyAbout, stepsToFinish } from './reply.ts';
 export { type RunReport, reportOn, SIMULATED_ORIGIN, summarize } from './summary.ts';
 export { spansByCheck, type TurnProfile } from './turn-profile.ts';

@@ -1,4 +1,5 @@
 import { countOf, gapText, passedText, percent, range } from '../../format/numbers.ts';
+import { shortenLines } from '../../format/shorten-lines.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
@@ -111,7 +112,7 @@ function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredRea
     stoppedBecause && `  ${stoppedBecause}`,
     ...reasons.map(
       ({ reason, count, scenario }) =>
-        `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shorten(reason, 600)}`,
+        `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shortenLines(reason, '  ')}`,
     ),
   );
 }
@@ -143,7 +144,9 @@ function renderFacts(summary: RunSummary, given: Record<string, string | false>)
   const facts = {
     ...given,
     Reliability: replicates > 1 && reliability.join(', '),
-    'Not delivered': undeliveredLines > 0 && counted(undeliveredLines, 'scripted line'),
+    'Never said':
+      undeliveredLines > 0 &&
+      `${counted(undeliveredLines, 'scripted user message')}, because the conversation ended first`,
   };
   return table(Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])));
 }

@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { audit } from '../../../src/features/audit/index.ts';
+import { renderAudit } from '../../../src/features/audit/render.ts';
 import { defineProject } from '../../../src/project/load.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { listRuns } from '../../../src/store/runs.ts';
@@ -189,8 +190,10 @@ test('replays the cassettes without changing them, and asks no judge about a fai
 test('the travel example catches every fault', async () => {
   const folder = projectWith({});
   cpSync('examples/travel', folder, { recursive: true, filter: (path) => !/\.sparring|node_modules/.test(path) });
-  const { code, json } = await sparring(folder, 'audit', '--json');
+  const { code, json, stderr } = await sparring(folder, 'audit', '--json');
   expect(code).toBe(0);
   expect(json.faults.map(({ caught, missed }) => [caught > 0, missed])).toEqual(Array(6).fill([true, 0]));
   expect(json.passed_by_doing_nothing).toEqual([]);
+  expect(renderAudit({ ...json, passedByDoingNothing: [], neverExercised: [] })).not.toMatch(/caught +caught/);
+  expect(stderr).not.toMatch(/Warning|No airport/);
 }, 60_000);

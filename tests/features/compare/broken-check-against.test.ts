@@ -13,7 +13,7 @@ test('the conclusion says that a check which newly fails in a failing scenario w
   expect(check.outcome).toBe('no_regression');
   expect(check.sentence).toMatch(/^No evidence that fewer conversations pass.* Not tested: privacy .*critical: true/);
   const text = renderBaselineCheck(check);
-  expect(text).toMatch(/^Broken check: privacy/);
+  expect(text).toMatch(/^No evidence that fewer .*\n\nBroken check: privacy/);
   expect(text).not.toContain('No evidence of a regression');
 
   const summary = renderMarkdown({ against: check });

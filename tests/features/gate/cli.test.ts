@@ -30,7 +30,10 @@ test('run --gate and gate give the decision as JSON and as the exit code', async
   expect(good).toMatchObject({ code: 0, json: { scored: 20, gate: { decision: 'PASS', reasons: [] } } });
   // "latest" is the run before this one.
   const bad = await sparring(root, 'run', '--system', 'idle', '--release', 'change.yaml', '--baseline', 'latest');
-  expect(bad).toMatchObject({ code: 1, stdout: expect.stringMatching(/0 of 20 passed.*worse_than_baseline/s) });
+  expect(bad).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Gate: FAIL.*worse_than_baseline.*0 of 20 passed.*\nNext\n/s),
+  });
   const unsure = await sparring(
     root,
     'gate',

@@ -4,8 +4,8 @@ import { renderComparison } from '../../../src/features/compare/index.ts';
 import { renderRunReport, replyAbout } from '../../../src/features/summary/index.ts';
 import { compareRuns, renderJunit, renderMarkdown, reportOn } from '../../../src/index.ts';
 import { projectWith, sparring } from '../../support/cli.ts';
-import { folderWith } from '../../support/folders.ts';
-import { storeRun, times } from '../compare/support.ts';
+import { folderWith, writeFiles } from '../../support/folders.ts';
+import { deskFiles, storeRun, times } from '../compare/support.ts';
 
 const RULES = { simulated_user: { name: 'default', provider: 'rules', version: 'u' } };
 const TRUST = /calibration|validated|real traffic|is worth/i;
@@ -41,9 +41,9 @@ test('a run asks for calibration only when a model gave verdicts, and names a ch
 
 test('a broken check leads the failures, and the next step can be pasted into a shell', () => {
   const run = storeRun(folderWith(), 'F F F', { scenario: (n) => ({ id: `Ann's ${n}` }), ...checking('ppf') });
-  const { text } = replyAbout(run);
+  const { text, next } = replyAbout(run);
   expect(text).toMatch(/Failures by cause\n {2}broke privacy: 1 conversation\n/);
-  expect(text).toContain(`sparring show ${run.id} 'Ann'\\''s 2' --replicate 0`);
+  expect(next[0]).toContain(`sparring show ${run.id} 'Ann'\\''s 2' --replicate 0`);
   expect(renderMarkdown({ run })).toMatch(/Checks that failed.*privacy.*95% interval/s);
 });
 
@@ -88,11 +88,48 @@ test('an audit counts only the faults that it tried', () => {
   expect(text([1, 0], [1, 1], [0, 1], [0, 0], [0, 0], [0, 0])).toMatch(
     /^The suite catches 2 of 3 faults that could be tried\.\nNo scenario catches: f2\.\nNot tried: f3, f4, f5\./,
   );
-  expect(text([0, 0])).toMatch(/^No fault could be tried\./);
+  expect(text([0, 0])).toMatch(/^No fault could be tried, because/);
 });
 
 test('the help of run starts with the everyday options, and leaves only --project without a topic', async () => {
   const { stdout } = await sparring(folderWith(), 'run', '--help');
   expect(stdout).toMatch(/agent\n\nEvery day:\n {2}--scenario/);
   expect(/^Options:\n(.*?)\n\n/ms.exec(stdout)[1].match(/--[a-z-]+/g)).toEqual(['--project', '--help']);
+});
+
+test.each([
+  ['conversations that never started', 'P -', {}, /--resume/],
+  ['an outage', 'P ?', { error_code: 'outage' }, /--resume/],
+  ['one broken stream', 'P ?', { error_code: 'broken_stream' }, /--resume/],
+  ['streams that never end', '? ?', { error_code: 'broken_stream' }, /^sparring run$/],
+  ['a reply that needs a setting', 'P ?', { error_code: 'unknown' }, /^sparring run$/],
+])('the step after %s', (_, outcomes, fields, command) => {
+  const run = storeRun(folderWith(), outcomes);
+  for (const result of run.results()) Object.assign(result, fields);
+  expect(replyAbout(run).next.at(-1)[1]).toMatch(command);
+});
+
+test('a comparison with nothing scored says so', () => {
+  expect(compare(['P P', ''], ['? ?', '']).reason).toMatch(/^no scenario has a verdict on both sides/);
+});
+
+test('a decision or a crash comes first, and the next step last', async () => {
+  const root = projectWith(deskFiles(7));
+  await sparring(root, 'run', '--save-baseline', 'base.json');
+  const agent =
+    "export default async ({ tools, context }) => { if (context.n !== 3) await tools.finish({}); return 'Done.'; };";
+  writeFiles(root, { 'agent.mjs': agent });
+  const against = await sparring(root, 'run', '--against', 'base.json');
+  expect(against.stdout).toMatch(
+    /^Regression: s3 .*\nNext\n +Read what got worse +sparring show \S+ s3 [^\n]*\n[^\n]*\n$/s,
+  );
+  expect(against.stdout).not.toMatch(/Undecided|chance/);
+
+  writeFiles(root, { 'agent.mjs': 'export default () => { throw new TypeError("x is undefined"); };' });
+  await sparring(root, 'run');
+  expect((await sparring(root, 'compare')).stdout).toMatch(
+    /^Agent error: the candidate crashed in 7 of 7 conversations, first with: x is undefined\..*\nNext\n/s,
+  );
+  const audited = await sparring(root, 'audit');
+  expect([audited.code, audited.stdout]).toEqual([3, expect.stringMatching(/^No fault could be tried.*\nNext\n/s)]);
 });
