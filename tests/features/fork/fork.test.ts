@@ -117,7 +117,11 @@ describe('a fork', () => {
     const run = await runSuite(project);
     const report = await fork(project, run, 'a', { turn: 3, branches: 3, concurrency: 1 });
     expect(report).toMatchObject({ walked: true, completion: { passed: 2, of: 2 } });
-    expect(report.branches[1].departure).toEqual({ turn: 1, reason: expect.stringContaining('it said "Pardon?"') });
+    expect(report.branches[1].departure).toEqual({
+      turn: 1,
+      kind: 'words',
+      reason: expect.stringContaining('it said "Pardon?"'),
+    });
     await expect(fork(project, run, 'a', { turn: 3, walk: false })).rejects.toThrow('keeps its own state');
   });
 });
