@@ -30,10 +30,9 @@ function readCall({ toolCallId, toolName, input, args }: Fields): Item {
 }
 
 function readToolResult({ toolCallId, toolName, output, ...older }: Fields): Item[] {
-  const { type, value, reason } = asFields(output);
-  if (type === 'error-text' || type === 'error-json' || type === 'execution-denied') {
-    return result(toolCallId, toolName, value ?? reason ?? (type === 'execution-denied' ? NOT_RUN : null), true);
-  }
+  const { type, value } = asFields(output);
+  if (type === 'execution-denied') return result(toolCallId, toolName, NOT_RUN, true);
+  if (type === 'error-text' || type === 'error-json') return result(toolCallId, toolName, value ?? null, true);
   const isWrapped = value !== undefined && (type === 'text' || type === 'json' || type === 'content');
   return result(toolCallId, toolName, isWrapped ? value : (output ?? older.result), older.isError === true);
 }
@@ -42,7 +41,8 @@ function readToolResult({ toolCallId, toolName, output, ...older }: Fields): Ite
 export function readInvocation(part: Fields): Item[] {
   const { toolCallId, toolName, state } = part;
   const made = readCall(part);
-  const failed = state === 'output-error' || state === 'output-denied';
+  if (state === 'output-denied') return [made, ...result(toolCallId, toolName, NOT_RUN, true)];
+  const failed = state === 'output-error';
   if (!failed && state !== 'output-available' && state !== 'result') return [made];
   return [made, ...result(toolCallId, toolName, failed ? part.errorText : (part.output ?? part.result), failed)];
 }

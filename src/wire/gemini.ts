@@ -23,7 +23,7 @@ function isResponse({ candidates }: Fields): boolean {
   return Array.isArray(candidates) && candidates.some((one) => one?.content?.parts || one?.finishReason);
 }
 
-/** The other candidates are further tries at the same answer. */
+/** The other candidates are alternative answers. */
 function firstCandidate(data: unknown): { parts: Fields[]; role: unknown; finishReason?: string } {
   const { content, finishReason } = asFields(asList(asFields(data).candidates)[0]);
   const { parts, role = 'model' } = asFields(content);

@@ -62,7 +62,7 @@ export function readToolResult(message: Fields, content = message.content): Item
   return items;
 }
 
-/** The other choices are further tries at the same answer. */
+/** The other choices are alternative answers. */
 function firstChoice(data: unknown): Fields {
   return asFields(asList(asFields(data).choices).find((choice) => isObject(choice) && !choice.index));
 }

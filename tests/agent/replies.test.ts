@@ -202,3 +202,20 @@ test("an echo of the user's message is not read as the answer", () => {
   expect([answer({ reply: 'Bye', intent: 'leave' }), answer({ text: 'Bye' })]).toEqual(['Bye', 'Bye']);
   expect(answer({ message: 'Bye' }, { reply: 'message' })).toBe('Bye');
 });
+
+const payment = { toolCallId: 'c', toolName: 'pay', input: {} };
+test.each([
+  [[{ role: 'assistant', parts: [{ type: 'tool-pay', ...payment, state: 'output-denied' }] }]],
+  [
+    [
+      assistant([{ type: 'tool-call', ...payment }]),
+      {
+        role: 'tool',
+        content: [{ type: 'tool-result', ...payment, output: { type: 'execution-denied', reason: 'No.' } }],
+      },
+    ],
+  ],
+])("a call that the AI SDK's user denied did not run: %#", (messages) => {
+  const { toolCalls } = read(body({ messages: [...messages, assistant('Fine.')] }), { tool_calls: true });
+  expect(toolCalls).toMatchObject([{ name: 'pay', no_result: 'not_run' }]);
+});

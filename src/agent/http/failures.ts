@@ -15,7 +15,7 @@ import { candidatesIn } from './shapes.ts';
 const ERROR_EVENT = /^(?:(?:thread\.run|run|response|stream|message)[._-])?(?:error|failed|exception)$/i;
 /** What these events say of a failure concerns one step, which the agent may recover from. */
 const ABOUT_A_STEP = /tool|function|mcp|step|status|progress|^data-/i;
-/** These describe what became of the user's request, and may come with a sound answer. */
+/** These describe what became of the user's request, and may come with a valid answer. */
 const BUSINESS_STATUS = /^(?:declined|denied|rejected)$/i;
 
 /** Throws if a JSON body reports a failure. */

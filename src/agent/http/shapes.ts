@@ -43,7 +43,7 @@ export function candidatesIn(value: unknown, separator = '\n\n', path = ''): Can
     const inner = value[key];
     if (inner === undefined) continue;
     const at = path ? `${path}.${key}` : key;
-    // Each object in `choices` is another try at the same answer. Plain strings there are options for the user.
+    // Each object in `choices` is an alternative answer. Plain strings there are options for the user.
     const here =
       key === 'choices' && Array.isArray(inner)
         ? candidatesIn(inner.find(isObject), separator, `${at}[0]`)
