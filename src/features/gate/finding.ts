@@ -3,6 +3,7 @@ import type { Tally } from '../../stats/rate.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/index.ts';
+import { mayResumeHelp } from '../summary/index.ts';
 import type { Limit } from './metric.ts';
 import type { Rule } from './release.ts';
 
@@ -109,13 +110,18 @@ export function unexercisedFinding(detail: string): RuleFinding {
   return insufficient('nothing_to_measure', detail, 'Add scenarios that exercise it, or remove the rule.');
 }
 
-export function unscoredFinding({ id, manifest }: StoredRun, figures?: Figures): RuleFinding {
+export function unscoredFinding(run: StoredRun, figures?: Figures): RuleFinding {
   const detail = `${figures ? counted(figures.unscored, 'unscored conversation') : 'Unscored conversations'} could change the decision.`;
-  // Imported conversations cannot be run again.
-  const nextStep = manifest.imported_from
-    ? `Score it by the project's checks and rubrics: sparring runs rescore ${id}`
-    : `Finish the run: sparring run --resume ${id}`;
+  const nextStep = stepToScore(run);
   return insufficient('unscored_conversations', detail, nextStep, figures);
+}
+
+function stepToScore(run: StoredRun): string {
+  if (run.manifest.imported_from)
+    return `Score it by the project's checks and rubrics: sparring runs rescore ${run.id}`;
+  return mayResumeHelp(run)
+    ? `Finish the run: sparring run --resume ${run.id}`
+    : `Read why they are unscored, and put that right: sparring show ${run.id}`;
 }
 
 export function noisyFinding(figures: Figures): RuleFinding {

@@ -52,6 +52,7 @@ export function describeRule({ figures, explanations }: RuleResult, report: Gate
 export function figuresText(figures: Figures): string {
   const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
   if (failures !== undefined) return failuresText(figures);
+  if (flips && scenarios === 0) return 'no scenario is scored in both runs';
   const size = count?.of ?? scenarios;
   const spanOf = (span: Figures['interval']): string => (flips ? signedRange : range)(span, size);
   const estimate = flips
