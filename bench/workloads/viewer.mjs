@@ -61,7 +61,7 @@ async function visit(browser, cwd) {
     await time('list', click('.tabs [href$=conversations]'), '[data-row]');
     await time('search', () => page.getByRole('searchbox').fill('BK9876'), 'tbody mark');
     await time('conversation', click('[data-row]'), '.bubble');
-    await time('comparison', click('.tabs [href$=compare]'), '.parting');
+    await time('comparison', click('.tabs [href$=compare]'), '.divergence');
     return times;
   } finally {
     server?.kill();
