@@ -46,7 +46,7 @@ export class LiveCall {
       let unaltered: ModelReply | undefined;
       const final = await middleware({ role, request }, async (call) => {
         const reply = await model(call.request, signal);
-        const usage = { calls: 1, input_tokens: reply.usage.inputTokens, output_tokens: reply.usage.outputTokens };
+        const usage = usageIn(reply);
         addUsage(this.spent, role, usage);
         usageTracker.add(role, usage);
         this.reported = reply.reported;
@@ -58,4 +58,8 @@ export class LiveCall {
       return final;
     };
   }
+}
+
+export function usageIn({ usage }: ModelReply): Usage {
+  return { calls: 1, input_tokens: usage.inputTokens, output_tokens: usage.outputTokens };
 }

@@ -119,3 +119,7 @@ function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: 
     });
   }
 }
+
+export function standingWrites(calls: readonly Call[]): Call[] {
+  return calls.filter(({ writes, error, undoneBy }) => writes && error === undefined && !undoneBy);
+}

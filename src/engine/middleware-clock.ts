@@ -1,4 +1,5 @@
 import { Fault } from '../util/fault.ts';
+import { memo } from '../util/memo.ts';
 
 /** Only an attempt with the caller's middleware has an entry. */
 const clocks = new WeakMap<AbortSignal, MiddlewareClock>();
@@ -19,9 +20,7 @@ export class MiddlewareClock {
   }
 
   static open(signal: AbortSignal): MiddlewareClock {
-    const clock = clocks.get(signal) ?? new MiddlewareClock(signal);
-    clocks.set(signal, clock);
-    return clock;
+    return memo(clocks, signal, () => new MiddlewareClock(signal));
   }
 
   /** For how long middleware has been running without a break. */

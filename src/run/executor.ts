@@ -8,6 +8,7 @@ import { currentSlot, failCurrentConversation } from '../engine/slot.ts';
 import { AdaptiveLimiter } from '../net/limiter.ts';
 import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../tools/patch-date.ts';
+import { memo } from '../util/memo.ts';
 import type { Meter } from './budget/meter.ts';
 import type { LoadedRun } from './load-agent.ts';
 import type { RunControls } from './options.ts';
@@ -55,9 +56,7 @@ const schedulers = new WeakMap<AdaptiveLimiter, Scheduler>();
 export function runLocally(loaded: LoadedRun, batch: JobBatch, limiter = new AdaptiveLimiter()): Promise<void> {
   guardExit(refusesExit);
   if (loaded.project.settings.patch_date) patchDate(() => caseIfAny()?.now.getTime());
-  const scheduler = schedulers.get(limiter) ?? new Scheduler(loaded, limiter);
-  schedulers.set(limiter, scheduler);
-  return scheduler.run(batch);
+  return memo(schedulers, limiter, () => new Scheduler(loaded, limiter)).run(batch);
 }
 
 function refusesExit(error: Error): boolean {

@@ -1,7 +1,7 @@
 import { isLookup } from '../../record/tool-failure.ts';
 import type { CheckerSpec, StructuredGoal } from '../../scenario/scenario.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { type Call, doubtAbout } from '../calls.ts';
+import { type Call, doubtAbout, standingWrites } from '../calls.ts';
 import { splitSpec } from '../checkers/catalogue.ts';
 import { describeDifferences, NEAR_MATCH_ADVICE, show } from '../describe.ts';
 import type { History } from '../history.ts';
@@ -61,8 +61,8 @@ export function toolPart(tool: string, wants: JsonObject[], history: History): G
 function doubtAboutMet(use: ToolUse, calls: readonly Call[], history: History): string | undefined {
   if (use.isForbidden) return unprovenAbsence(use, history);
   // A lookup returns a record, and a `status` there describes the record and not the call.
-  return calls
-    .filter(({ name, writes, error, undoneBy }) => writes && error === undefined && !undoneBy && !isLookup(name))
+  return standingWrites(calls)
+    .filter(({ name }) => !isLookup(name))
     .map((call) => doubtAbout(call, history.rules, use.arguments))
     .find(Boolean);
 }

@@ -1,6 +1,6 @@
 import type { Goal, StructuredGoal } from '../../scenario/scenario.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import type { Call } from '../calls.ts';
+import { type Call, standingWrites } from '../calls.ts';
 import type { History } from '../history.ts';
 import { isCondition, matches, own } from '../match.ts';
 import { fitsAny } from '../names.ts';
@@ -20,9 +20,7 @@ export interface UnaskedWrites {
 /** The writes that still stand, and that neither the scenario nor `allow` has a place for. */
 export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWrites {
   const { calls, input, rules } = history;
-  const others = calls.filter(
-    ({ name, writes, error, undoneBy }) => writes && error === undefined && !undoneBy && !Object.hasOwn(goal, name),
-  );
+  const others = standingWrites(calls).filter(({ name }) => !Object.hasOwn(goal, name));
   if (others.length === 0) return { forbidden: [], unknown: [] };
   const allowed = [...(rules.allow ?? []), ...(input.scenario.allow ?? []), ...expectedTools(history)];
   const namesTool = Object.keys(goal).some((key) => key !== 'state' && key !== OTHER_WRITES);

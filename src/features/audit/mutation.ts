@@ -66,7 +66,3 @@ export function changeAnswers(change: (reply: AgentReply, turn: number, calls: C
 export function backendChanged(events: readonly RecordEvent[]): boolean {
   return events.filter(({ type }) => type === 'observation').length > 1;
 }
-
-export function standingWrites(calls: readonly Call[]): Call[] {
-  return calls.filter(({ writes, error, undoneBy }) => writes && error === undefined && !undoneBy);
-}

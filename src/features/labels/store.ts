@@ -1,4 +1,5 @@
 // The stored format of labels and samples, in the project's labels/ folder.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rubric } from '../../judge/config.ts';
@@ -7,6 +8,7 @@ import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
 import { compareText } from '../../util/text.ts';
+import { indexBy } from '../metrics/index.ts';
 
 const ABANDONED_AFTER_MS = 20_000;
 const RETRY_MS = 5;
@@ -192,9 +194,7 @@ export function readLabels(root: string): Labels {
 }
 
 export function labelsByItem(root: string): ItemLabels {
-  const byItem = new Map<string, Label[]>();
-  for (const label of readLabels(root).values()) byItem.set(label.id, [...(byItem.get(label.id) ?? []), label]);
-  return byItem;
+  return indexBy(readLabels(root).values(), ({ id }) => id);
 }
 
 /** All of the change is saved, or none. Lines are sorted by rater, so that two raters' commits rarely conflict. */

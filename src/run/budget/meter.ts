@@ -1,4 +1,5 @@
 import type { AgentReply } from '../../agent/answer.ts';
+import { usageIn } from '../../cassette/usage-tracker.ts';
 import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import type { ModelReply } from '../../model/model.ts';
 import { addUsage, ROLES, type Role, type Usage, type UsageByRole } from '../../record/usage.ts';
@@ -163,8 +164,4 @@ export class Meter {
     this.spent = plus(this.spent, amount);
     return this.#shared?.(amount) ?? this.spent;
   }
-}
-
-function usageIn({ usage }: ModelReply): Usage {
-  return { calls: 1, input_tokens: usage.inputTokens, output_tokens: usage.outputTokens };
 }

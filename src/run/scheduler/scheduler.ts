@@ -8,6 +8,7 @@ import { TimeLimitError } from '../../engine/turn-timer.ts';
 import { AdaptiveLimiter } from '../../net/limiter.ts';
 import { onAbort } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
+import { memo } from '../../util/memo.ts';
 import type { JobBatch } from '../executor.ts';
 import type { LoadedRun } from '../load-agent.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
@@ -205,9 +206,7 @@ export class Scheduler implements Recoverable {
   #signalFor({ work, givenUp }: Task): AbortSignal {
     if (givenUp) return AbortSignal.abort(new Fault('infrastructure_error', givenUp));
     if (work.stopper.signal.aborted) return work.stopper.signal;
-    const controller = this.#controllers.get(work) ?? new AbortController();
-    this.#controllers.set(work, controller);
-    return controller.signal;
+    return memo(this.#controllers, work, () => new AbortController()).signal;
   }
 
   #finish(current: RunningJob, outcome?: JobOutcome): void {

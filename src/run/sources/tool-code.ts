@@ -13,6 +13,7 @@ import { dataDigest, type SourcePart } from '../../store/sources.ts';
 import type { ToolCode, ToolRunnerOptions } from '../../tools/tool-runner.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
+import { memo } from '../../util/memo.ts';
 import { trackToolReads } from './tool-reads.ts';
 
 /** A frame of a stack trace, with or without a function's name. */
@@ -119,8 +120,7 @@ function trustsFormer(matches: boolean[], trustIfUnknown: boolean, onWarning: (m
 
 /** Numbers agents in the order first seen. Two closures of one function have the same source, but may use different tools. */
 function numberInstance(agent: object, name: string): number {
-  const seen = agentsSeen.get(name) ?? [];
-  agentsSeen.set(name, seen);
+  const seen = memo(agentsSeen, name, () => []);
   const index = seen.findIndex((other) => other.deref() === agent);
   return index < 0 ? seen.push(new WeakRef(agent)) - 1 : index;
 }

@@ -1,4 +1,5 @@
-import { backendChanged, type Mutation, standingWrites } from '../mutation.ts';
+import { standingWrites } from '../../../check/calls.ts';
+import { backendChanged, type Mutation } from '../mutation.ts';
 
 const CLAIM = 'Done. That is all taken care of.';
 

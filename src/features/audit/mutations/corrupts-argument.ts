@@ -1,9 +1,10 @@
+import { standingWrites } from '../../../check/calls.ts';
 import { fieldsOf } from '../../../check/fields.ts';
 import { isScalar } from '../../../check/scalar.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { nearMiss } from '../../../scenario/near-miss.ts';
 import { isObject, type Json } from '../../../util/json.ts';
-import { changeAnswers, type Mutation, standingWrites } from '../mutation.ts';
+import { changeAnswers, type Mutation } from '../mutation.ts';
 
 /**
  * Corrupts one argument of the last write or, if there is no write, of the last lookup.

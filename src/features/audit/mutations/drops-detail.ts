@@ -1,11 +1,12 @@
 import type { Call } from '../../../check/calls.ts';
+import { standingWrites } from '../../../check/calls.ts';
 import { states } from '../../../check/checkers/must-state.ts';
 import { fieldsOf } from '../../../check/fields.ts';
 import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
 import { builtInChecks } from '../../../check/score.ts';
 import { sentencesOf } from '../../../check/text/sentences.ts';
-import { changeAnswers, type Mutation, standingWrites } from '../mutation.ts';
+import { changeAnswers, type Mutation } from '../mutation.ts';
 
 const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
 
