@@ -1,8 +1,8 @@
 import type { Message } from '../record/messages.ts';
+import { findTool } from '../tools/tool.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
-import { suggest } from '../util/suggest.ts';
 import type { AdapterHost, AgentAdapter, AgentSession, SessionHost, SessionStart } from './adapter.ts';
 import type { AgentReply, AnyAnswer } from './answer.ts';
 import { AnswerReader } from './answer-reader.ts';
@@ -92,8 +92,7 @@ export async function callForModel(
   id?: string,
 ): Promise<{ text: string; isError: boolean }> {
   try {
-    if (!Object.hasOwn(tools, name))
-      throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
+    findTool(tools, name);
     if (!isObject(args)) throw new Error('The arguments must be a JSON object.');
     return { text: toText(await callTool(name, args, undefined, id)) || 'null', isError: false };
   } catch (error) {

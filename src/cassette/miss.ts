@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { excerptDifference, firstDifference } from '../format/difference.ts';
 import { shorten } from '../util/text.ts';
 import type { Cassette } from './cassette.ts';
-import { matchesMasked } from './placeholders.ts';
+import { maskRequest, matchesMasked } from './placeholders.ts';
 import type { HistoryEntry, Wanted } from './recording.ts';
 
 export interface Miss {
@@ -29,9 +29,11 @@ export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
   }
   if (call !== undefined)
     return missed(`No recording has the call ${shorten(JSON.stringify(call), 200)} at this point.`);
-  const heard = wanted.heard ?? [];
-  const nearest = cassette.earlier
-    .filter((other) => other.setup === setup && other.after === after && other.replicate === replicate)
+  const others = cassette.earlier.filter(
+    (other) => other.setup === setup && other.after === after && other.replicate === replicate,
+  );
+  const heard = (others.length > 0 && maskRequest(wanted, cassette.privateValues).heard) || [];
+  const nearest = others
     .map((other) => ({ recorded: other.heard ?? [], index: countShared(heard, other.heard ?? []) }))
     .sort((a, b) => b.index - a.index)[0];
   if (!nearest) return missed('Nothing was recorded this far.');

@@ -162,8 +162,7 @@ export class Recorder {
     if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
     if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
     const last = this.#last[kind];
-    const { heard } = maskRequest({ heard: this.masks.heard.slice(last?.heard) }, this.#cassette.privateValues);
-    return { kind, replicate, turn, heard, model, key, setup, after: last?.key };
+    return { kind, replicate, turn, heard: this.masks.heard.slice(last?.heard), model, key, setup, after: last?.key };
   }
 
   #explain(wanted: Wanted, unknown?: string): Miss {

@@ -8,10 +8,10 @@ export interface Field {
 }
 
 /** Every scalar at any depth, under the name of the nearest key. */
-export function fieldsOf(value: unknown, name = '', fields: Field[] = []): Field[] {
+export function listFields(value: unknown, name = '', fields: Field[] = []): Field[] {
   if (isScalar(value)) fields.push({ name, value });
-  else if (Array.isArray(value)) for (const item of value) fieldsOf(item, name, fields);
-  else if (isObject(value)) for (const [key, inner] of Object.entries(value)) fieldsOf(inner, key, fields);
+  else if (Array.isArray(value)) for (const item of value) listFields(item, name, fields);
+  else if (isObject(value)) for (const [key, inner] of Object.entries(value)) listFields(inner, key, fields);
   return fields;
 }
 
@@ -19,7 +19,7 @@ export function fieldsOf(value: unknown, name = '', fields: Field[] = []): Field
 export function valuesAt(value: unknown, path: string): Scalar[] {
   let found = [value];
   for (const key of path.match(/[^.[\]*]+/g) ?? []) found = found.flatMap((inner) => step(decoded(inner), key));
-  return fieldsOf(found).map((field) => field.value);
+  return listFields(found).map((field) => field.value);
 }
 
 function step(value: unknown, key: string): unknown[] {

@@ -13,7 +13,7 @@ export function isCritical({ checker = '', critical }: Pick<Constraint, 'checker
   return critical ?? own(BUILT_IN_CHECKERS, splitSpec(checker).name)?.critical ?? false;
 }
 
-/** All that code can decide. A judge's verdicts are added with `verdictOf`. */
+/** All that code can decide. A judge's verdicts are added with `combineVerdicts`. */
 export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig): Verdict {
   const history = new History(input, rules);
   const goal = goalVerdict(history);
@@ -28,7 +28,7 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return verdictOf(input.ending, goal, checks);
+  return combineVerdicts(input.ending, goal, checks);
 }
 
 /** The built-in checks that applied in a conversation, each with the turn from which it did. */
@@ -40,7 +40,7 @@ export function builtInChecks({ constraints, input, rules }: History): (BuiltInC
   });
 }
 
-export function verdictOf(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
+export function combineVerdicts(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
   return { passed: passedOf(ending, [goal, ...checks]), goal, checks };
 }
 

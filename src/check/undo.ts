@@ -1,5 +1,5 @@
 import type { Call } from './calls.ts';
-import { type Field, fieldsOf, lastKey } from './fields.ts';
+import { type Field, lastKey, listFields } from './fields.ts';
 import { scalarKey } from './scalar.ts';
 
 const ID_WORD = /(?:^|_)(?:id|uuid|ref|reference|code|number|no|confirmation|pnr|locator)s?$/;
@@ -18,10 +18,10 @@ export function undoneBy(cancel: Call, standing: readonly StandingCall[], by: st
   const identifies = by === undefined ? isIdLike : (name: string): boolean => name === lastKey(by);
   // Arguments come first, because a result may hold the cancellation's own id.
   const ids = [cancel.args, cancel.result]
-    .map((side) => group(fieldsOf(side).filter(({ name }) => identifies(name))))
+    .map((side) => group(listFields(side).filter(({ name }) => identifies(name))))
     .find((values) => values.size > 0);
   if (!ids) {
-    const args = group(fieldsOf(cancel.args));
+    const args = group(listFields(cancel.args));
     return standing.filter((call) => !disagree(args, indexValues(call)));
   }
   // A customer's id fits all of their bookings, so only the calls that share the most ids are cancelled.
@@ -51,7 +51,7 @@ function overlap(left: Set<string>, right: Set<string> | undefined): boolean {
 function indexValues(standing: StandingCall): Values {
   if (standing.values) return standing.values;
   const { args, result } = standing.call;
-  const fields = fieldsOf([args, result]);
+  const fields = listFields([args, result]);
   const words = typeof result === 'string' ? (result.match(/[\p{L}\p{N}_-]+/gu) ?? []) : [];
   const ids = [...fields.filter(({ name }) => isIdLike(name)).map(({ value }) => value), ...words];
   standing.values = group([...fields, ...ids.map((value) => ({ name: '', value }))]);

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CassetteMode } from '../cassette/recording.ts';
 import { shortenLines } from '../format/shorten-lines.ts';
 import { paint } from '../format/terminal.ts';
-import type { BudgetLimits } from '../run/budget/meter.ts';
+import type { BudgetLimits } from '../run/budget/guard.ts';
 import type { Progress, RunControls, RunOptions } from '../run/options.ts';
 import { counted, shorten } from '../util/text.ts';
 import { startWatchdog } from '../watchdog/watchdog.ts';

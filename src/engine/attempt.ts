@@ -7,7 +7,7 @@ import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import { resolveContext } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { scriptOf } from '../scenario/script.ts';
+import { buildScript } from '../scenario/script.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
@@ -131,7 +131,7 @@ export async function attempt(
   slot.timeout = findTimeout(failure?.error);
   await slot.cleanUp();
 
-  const undelivered = [...scriptOf(scenario).values()].filter(({ turn }) => turn > transcript.turn);
+  const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > transcript.turn);
   const record: ConversationRecord = {
     ...start,
     events: transcript.events,

@@ -8,9 +8,8 @@ import type { ConversationRecord } from '../record/record.ts';
 import { resolveFacts } from '../record/record.ts';
 import { addReported } from '../record/reported-models.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { HookEnvironment, Tool } from '../tools/tool.ts';
+import { findTool, type HookEnvironment } from '../tools/tool.ts';
 import { ToolRunner } from '../tools/tool-runner.ts';
-import { suggest } from '../util/suggest.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
@@ -85,14 +84,9 @@ export function createConversation(
     onDiscard: (event) => transcript.add(event),
   });
 
-  function declaredTool(name: string): Tool {
-    const tool = Object.hasOwn(project.tools, name) && project.tools[name];
-    if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(project.tools))}`);
-    return tool;
-  }
   const host: SessionHost = {
     signal,
-    async callTool(name, args, tool = declaredTool(name), id = undefined) {
+    async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {
       return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args, id), host.fail);
     },
     callModel: (model, request) =>

@@ -62,7 +62,9 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
   await endOfLoopTurn();
   deadline.signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const outgoing = open(route, request);
+    // As bytes, or Node would write the headers in the body's encoding.
+    const body = request.body === undefined ? undefined : Buffer.from(request.body);
+    const outgoing = open(route, request, body);
     let isConnected = outgoing.reusedSocket;
     let hasResponse = false;
     let connectTimer: NodeJS.Timeout | undefined;
@@ -102,8 +104,7 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
         else disconnect();
       });
     });
-    // As bytes, or Node would write the headers in the body's encoding.
-    outgoing.end(request.body === undefined ? undefined : Buffer.from(request.body));
+    outgoing.end(body);
   });
 }
 
@@ -128,11 +129,11 @@ function parseTarget(url: URL): RequestOptions {
   return last.target;
 }
 
-function open({ request, agent }: ProxyRoute, { url, method, headers, body }: HttpRequest): ClientRequest {
+function open({ request, agent }: ProxyRoute, { url, method, headers }: HttpRequest, body?: Buffer): ClientRequest {
   try {
     const outgoing = request({ ...parseTarget(url), method, headers, agent });
     // Node leaves the length out for GET and DELETE.
-    if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
+    if (body) outgoing.setHeader('content-length', body.length);
     return outgoing;
   } catch (error) {
     throw new HttpError('unreachable', `the request cannot be sent: ${messageOf(error)}`);

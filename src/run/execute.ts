@@ -11,8 +11,8 @@ import { InputError, isSystemError } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { inProject } from '../util/project-scope.ts';
 import { withinLimits } from './budget/budget.ts';
+import { keepAdapterOpen } from './close-adapter.ts';
 import { type Executor, localExecutor, type RunContext } from './executor.ts';
-import { holdAdapter } from './hold-adapter.ts';
 import { withAgent } from './load-agent.ts';
 import type { Admit, Progress, RunOptions } from './options.ts';
 import { type ResolvedRun, resolveRun, type Variation } from './resolve.ts';
@@ -23,7 +23,7 @@ import { RunStopper } from './stopper.ts';
 
 /** Runs a project's suite and stores it. A run that could not finish is returned too, with its status. */
 export async function runSuite(project: Project, options: RunOptions = {}, variation?: Variation): Promise<StoredRun> {
-  await using _adapter = holdAdapter(project, options);
+  await using _adapter = keepAdapterOpen(project, options);
   return await startRun(await resolveRun(project, options, variation), options);
 }
 
@@ -103,7 +103,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
     cache,
     stopper,
     admit: admitByBoth(options.admit, reservations?.admit),
-    meter: options.budget?.meter,
+    guard: options.budget?.guard,
     onTurn: reservations?.onTurn,
     onSetAside: reservations?.release,
     onEvent: options.onEvent,

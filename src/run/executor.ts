@@ -9,7 +9,7 @@ import { AdaptiveLimiter } from '../net/limiter.ts';
 import type { JournalLine } from '../store/stored-run.ts';
 import { patchDate } from '../tools/patch-date.ts';
 import { memo } from '../util/memo.ts';
-import type { Meter } from './budget/meter.ts';
+import type { BudgetGuard } from './budget/guard.ts';
 import type { LoadedRun } from './load-agent.ts';
 import type { RunControls } from './options.ts';
 import type { ResolvedRun } from './resolve.ts';
@@ -31,7 +31,7 @@ export interface JobBatch extends Pick<RunControls, 'admit' | 'onEvent'> {
 export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs'> {
   id: string;
   /** The budget's, which every call has to go through. */
-  meter?: Meter;
+  guard?: BudgetGuard;
   onTurn?(conversation: string, turn: number): void;
   /** By scenario: the replies that were paid for before the run was resumed. */
   recovered: ReadonlyMap<string, readonly Recording[]>;
@@ -44,8 +44,8 @@ export type Executor = (resolved: ResolvedRun, context: RunContext) => Promise<v
 
 export function localExecutor(loaded: LoadedRun): Executor {
   return (_resolved, context) => {
-    const { meter, onTurn, onLateActs } = context;
-    const middleware = meter ? [...loaded.middleware, meter.middleware(loaded.run, onTurn)] : loaded.middleware;
+    const { guard, onTurn, onLateActs } = context;
+    const middleware = guard ? [...loaded.middleware, guard.middleware(loaded.run, onTurn)] : loaded.middleware;
     return runLocally({ ...loaded, middleware, onLateActs }, context);
   };
 }

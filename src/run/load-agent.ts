@@ -13,7 +13,7 @@ import { choose } from '../project/project.ts';
 import { InputError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { inProject } from '../util/project-scope.ts';
-import { closeAdapter } from './hold-adapter.ts';
+import { closeAdapter } from './close-adapter.ts';
 import type { ResolvedRun } from './resolve.ts';
 import { currentSources } from './sources/sources.ts';
 import { identifyToolCode } from './sources/tool-code.ts';
@@ -27,7 +27,7 @@ export interface LoadedRun extends ResolvedRun, Omit<EngineSetup, 'project'> {
   hookSeconds: number;
 }
 
-/** Loads the run's agent for `work`, and closes it afterwards. One that the caller passed is left to `holdAdapter`. */
+/** Loads the run's agent for `work`, and closes it afterwards. One that the caller passed is left to `keepAdapterOpen`. */
 export function withAgent<T>(resolved: ResolvedRun, work: (loaded: LoadedRun) => Promise<T>): Promise<T> {
   return inProject(resolved.project.root, async () => {
     const loaded = await loadAgent(resolved);

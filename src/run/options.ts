@@ -8,7 +8,7 @@ import type { RunManifest, RunStatus, Selection, Shard } from '../store/manifest
 import type { Result } from '../store/result.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import type { Budget } from './budget/budget.ts';
-import type { BudgetLimits } from './budget/meter.ts';
+import type { BudgetLimits } from './budget/guard.ts';
 import type { Executor } from './executor.ts';
 
 /** What to run. */

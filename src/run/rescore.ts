@@ -13,7 +13,7 @@ import { mergeReported } from '../record/reported-models.ts';
 import type { Verdict } from '../record/verdict.ts';
 import { suiteDigest } from '../scenario/load.ts';
 import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
-import { scriptOf } from '../scenario/script.ts';
+import { buildScript } from '../scenario/script.ts';
 import type { Result } from '../store/result.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { changedParts, type Sources } from '../store/sources.ts';
@@ -133,7 +133,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
         signal: outage.signal,
       });
       // Calls under way are paid for, so a spent budget does not cut them off.
-      if (fault?.halts && fault !== budget?.meter.refusal) outage.abort(fault);
+      if (fault?.halts && fault !== budget?.guard.refusal) outage.abort(fault);
       const verdict = isLog ? verdictOnLog(record.ending, found.checks, result.verdict) : found;
       const { agent, user } = result.reported_models ?? {};
       const reported_models = mergeReported({ agent, user }, usageTracker.reported);
@@ -158,7 +158,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
     }),
   );
   cache.close();
-  const refusal = budget?.meter.refusal;
+  const refusal = budget?.guard.refusal;
   return writer.finish({
     ...(status === 'stopped_early' && { status }),
     ...(refusal &&
@@ -200,7 +200,7 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
 
 function digestWithoutChecks(scenario: Scenario): string {
   const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...rest } = scenario;
-  return digest([rest, [...scriptOf(scenario).values()]]);
+  return digest([rest, [...buildScript(scenario).values()]]);
 }
 
 const WITHHELD_REASON =

@@ -12,7 +12,7 @@ export interface ScriptedLine {
 }
 
 /** The lines that the user says word for word, by turn and in their order. */
-export function scriptOf({ opening_utterance, constraints, interruptions }: Scenario): Map<number, ScriptedLine> {
+export function buildScript({ opening_utterance, constraints, interruptions }: Scenario): Map<number, ScriptedLine> {
   const lines: ScriptedLine[] = opening_utterance
     ? [{ turn: 1, text: opening_utterance, line: { kind: 'opening' } }]
     : [];

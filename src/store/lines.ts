@@ -3,6 +3,7 @@ import { parseStored, readChunks } from '../util/files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
+const BLOCK_BYTES = 1 << 15;
 
 /** The values of a JSON Lines file of ours. A last line with no line end was cut short by a crash, and is left out. */
 export function* readLines<T>(file: string): Generator<T> {
@@ -18,34 +19,68 @@ export function* readLines<T>(file: string): Generator<T> {
   }
 }
 
-export function readLineAt<T>(file: string, [offset, length]: readonly [number, number]): T {
-  const [bytes = ''] = readChunks(file, length, offset);
-  return parseStored(bytes.toString(), file);
+/** Reads single lines by their place. It keeps the last block, because a report reads thousands of lines in a row. */
+export class LineReader {
+  readonly #file: string;
+  #block = Buffer.alloc(0);
+  #start = 0;
+  #end = 0;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  at<T>([offset, length]: readonly [number, number]): T {
+    if (offset < this.#start || offset + length > this.#end) this.#readBlock(offset, Math.max(length, BLOCK_BYTES));
+    const end = Math.min(offset + length, this.#end);
+    return parseStored(this.#block.toString('utf8', offset - this.#start, end - this.#start), this.#file);
+  }
+
+  #readBlock(offset: number, size: number): void {
+    if (this.#block.length !== size) this.#block = Buffer.allocUnsafe(size);
+    const descriptor = openSync(this.#file, 'r');
+    try {
+      this.#end = offset + readSync(descriptor, this.#block, 0, size, offset);
+      this.#start = offset;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
 }
 
-/** Appends each value at once, so that it survives the process being killed. */
+/** A line that was appended survives the process being killed once `flush` has returned. */
 export class LineWriter {
   readonly #descriptor: number;
-  #size: number;
+  #written: number;
+  #pending = '';
+  pendingBytes = 0;
 
   constructor(file: string) {
     this.#descriptor = openSync(file, 'a+');
-    this.#size = endOfLastLine(this.#descriptor);
-    ftruncateSync(this.#descriptor, this.#size);
+    this.#written = endOfLastLine(this.#descriptor);
+    ftruncateSync(this.#descriptor, this.#written);
   }
 
   append(value: unknown): [offset: number, length: number] {
     const line = `${JSON.stringify(value)}\n`;
-    const offset = this.#size;
+    const [offset, bytes] = [this.#written + this.pendingBytes, Buffer.byteLength(line)];
+    this.#pending += line;
+    this.pendingBytes += bytes;
+    return [offset, bytes - 1];
+  }
+
+  flush(): void {
     try {
-      writeFileSync(this.#descriptor, line);
+      if (this.pendingBytes > 0) writeFileSync(this.#descriptor, this.#pending);
+      this.#written += this.pendingBytes;
     } catch (error) {
       // A partly written line would corrupt the next one that is appended.
-      ftruncateSync(this.#descriptor, offset);
+      ftruncateSync(this.#descriptor, this.#written);
       throw error;
+    } finally {
+      this.#pending = '';
+      this.pendingBytes = 0;
     }
-    this.#size += Buffer.byteLength(line);
-    return [offset, this.#size - offset - 1];
   }
 
   close(): void {

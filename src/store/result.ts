@@ -16,7 +16,7 @@ export interface Result extends Assessment, ErrorFields {
   at: [offset: number, length: number];
 }
 
-export function resultOf(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
+export function toResult(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
   const { scenario, replicate, ending, error, error_code, events, undelivered } = record;
   const times = events.flatMap((event) => (event.type === 'agent' && event.ms !== undefined ? [event.ms] : []));
   const turns = events.findLast((event) => event.type === 'user')?.turn ?? 0;

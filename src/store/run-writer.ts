@@ -11,7 +11,7 @@ import type { JsonObject } from '../util/json.ts';
 import { LineWriter, readLines } from './lines.ts';
 import { lock, unlock } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
-import { passedOf, type Result, resultOf } from './result.ts';
+import { passedOf, type Result, toResult } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { runsFolder } from './runs.ts';
 import { type DataRead, withReads } from './sources.ts';
@@ -19,13 +19,18 @@ import { type JournalLine, StoredRun } from './stored-run.ts';
 
 export type NewRun = Omit<RunManifest, 'format' | 'version' | 'id' | 'created' | 'status'>;
 
-type LineFile = 'scenarios' | 'conversations' | 'results' | 'recordings' | 'reads' | 'private';
+/** In the order in which they are flushed: a result must not reach the disk before its record or its private values. */
+const LINE_FILES = ['private', 'scenarios', 'conversations', 'results', 'recordings', 'reads'] as const;
+type LineFile = (typeof LINE_FILES)[number];
+const BATCH_BYTES = 1 << 16;
 
 /** Writes a run as it goes. A conversation counts once its result is written, which is after its record. */
 export class RunWriter {
   readonly folder: string;
   readonly manifest: RunManifest;
   readonly totals = { scored: 0, passed: 0 };
+  /** For conversations that cost nothing to store again. A crash may then lose the last few. */
+  writesInBatches = false;
   readonly #reads: DataRead[] = [];
   readonly #masks: RunMasks;
   readonly #reported = new Map<string, ReportedModels>();
@@ -67,7 +72,7 @@ export class RunWriter {
 
   add(record: ConversationRecord, assessment: Assessment): Result {
     const at = this.#append('conversations', this.#masks.storedRecord(record));
-    const result = this.#masks.shownResult(resultOf(record, assessment, at));
+    const result = this.#masks.shownResult(toResult(record, assessment, at));
     this.#append('results', result);
     this.#tally(result);
     return result;
@@ -87,6 +92,7 @@ export class RunWriter {
 
   /** `changes` are facts that were not known at the start. Without a status, it follows from what was scored. */
   finish(changes: Partial<RunManifest> = {}, scenarios?: ReadonlyMap<string, SuiteEntry>): StoredRun {
+    this.#flush();
     for (const writer of Object.values(this.#writers)) writer.close();
     Object.assign(this.manifest, changes, { finished: new Date().toISOString(), totals: this.totals });
     this.manifest.reported_models = mergeReported(...this.#reported.values());
@@ -119,7 +125,13 @@ export class RunWriter {
 
   #append(file: LineFile, value: unknown): Result['at'] {
     this.#writers[file] ??= new LineWriter(join(this.folder, RUN_FILES[file]));
-    return this.#writers[file].append(value);
+    const at = this.#writers[file].append(value);
+    if (!this.writesInBatches || this.#writers[file].pendingBytes > BATCH_BYTES) this.#flush();
+    return at;
+  }
+
+  #flush(): void {
+    for (const file of LINE_FILES) this.#writers[file]?.flush();
   }
 
   #saveManifest(): void {

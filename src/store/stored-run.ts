@@ -7,7 +7,7 @@ import type { Scenario, SuiteEntry } from '../scenario/scenario.ts';
 import { checkFormat, parseStored } from '../util/files.ts';
 import type { JsonObject } from '../util/json.ts';
 import { currentProject, inProject } from '../util/project-scope.ts';
-import { readLineAt, readLines } from './lines.ts';
+import { LineReader, readLines } from './lines.ts';
 import { isLocked } from './lock.ts';
 import { RUN_FILES, RUN_FORMAT, type RunManifest } from './manifest.ts';
 import { migrateRecord, migrateResult } from './migrate.ts';
@@ -29,6 +29,7 @@ export class StoredRun {
   #results: readonly Result[] | undefined;
   #loadedFields: string[] | undefined;
   #loadedMasks: RunMasks | undefined;
+  readonly #conversations: LineReader;
   readonly #replaced: Result[] = [];
 
   /** `scenarios` spares a caller that has just stored them from reading them back. */
@@ -41,6 +42,7 @@ export class StoredRun {
     if (!this.manifest.finished)
       this.manifest.sources &&= withReads(this.manifest.sources, readLines(this.#path('reads')));
     this.#scenarios = scenarios;
+    this.#conversations = new LineReader(this.#path('conversations'));
   }
 
   get id(): string {
@@ -106,7 +108,7 @@ export class StoredRun {
 
   /** Without its credentials, and so the same on every machine. */
   storedConversation(result: Result): ConversationRecord {
-    return migrateRecord(readLineAt(this.#path('conversations'), result.at));
+    return migrateRecord(this.#conversations.at(result.at));
   }
 
   /** The conversation with its credentials and personal values masked. */

@@ -1,5 +1,6 @@
 import type { ToolEvent } from '../record/record.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import { suggest } from '../util/suggest.ts';
 
 /** Set by `wrapTools`, which may belong to another copy of this package, on its refusal of a result. */
 export const UNSUPPORTED = Symbol.for('sparring.unsupportedTool');
@@ -79,4 +80,11 @@ export interface Hooks {
   /** Reads the backend after each answer. Goals and checks see the result as the state. */
   observe?(conversation: HookEnvironment): Maybe<JsonObject>;
   teardown?(conversation: HookEnvironment): unknown;
+}
+
+/** Throws an error that the agent's model can act on. */
+export function findTool<Found>(tools: Record<string, Found>, name: string): Found {
+  const tool = Object.hasOwn(tools, name) && tools[name];
+  if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, Object.keys(tools))}`);
+  return tool;
 }

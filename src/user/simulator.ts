@@ -5,7 +5,7 @@ import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { scriptOf } from '../scenario/script.ts';
+import { buildScript } from '../scenario/script.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
@@ -94,7 +94,7 @@ function unscriptedUser(
 
 /** Says the scenario's fixed lines at their turns, and leaves the others to `user`. */
 function withScript(user: UserSession, scenario: Scenario): UserSession {
-  const script = scriptOf(scenario);
+  const script = buildScript(scenario);
 
   // `resume` applies to one unscripted turn only. `aside` lasts until the next interruption.
   function focusAt(turn: number): Focus | undefined {

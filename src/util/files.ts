@@ -27,12 +27,12 @@ export function addRemedy(error: unknown, path?: string): unknown {
   return error;
 }
 
-/** A file's bytes from `offset` on, `size` at a time. Each chunk is overwritten by the next. */
-export function* readChunks(file: string, size = 2 ** 20, offset = 0): Generator<Buffer> {
+/** A file's bytes, `size` at a time. Each chunk is overwritten by the next. */
+export function* readChunks(file: string, size = 2 ** 20): Generator<Buffer> {
   const chunk = Buffer.allocUnsafe(size);
   const descriptor = openSync(file, 'r');
   try {
-    for (let position = offset; ; ) {
+    for (let position = 0; ; ) {
       const length = readSync(descriptor, chunk, 0, size, position);
       if (length === 0) return;
       position += length;

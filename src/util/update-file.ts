@@ -1,4 +1,4 @@
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sleep } from './async.ts';
 import { addRemedy, unobserved } from './files.ts';
@@ -35,12 +35,15 @@ export async function waitUntilUnlocked(path: string): Promise<void> {
 
 function acquire(lock: string): number {
   const since = performance.now();
+  let hasFolder = true;
   while (true) {
     try {
-      if (!existsSync(dirname(lock))) mkdirSync(dirname(lock), { recursive: true });
+      if (!hasFolder) mkdirSync(dirname(lock), { recursive: true });
       return openSync(lock, 'wx');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw addRemedy(error, dirname(lock));
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'ENOENT' && hasFolder) hasFolder = false;
+      else if (code !== 'EEXIST') throw addRemedy(error, dirname(lock));
     }
     while (isLocked(lock, since)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
   }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { GoalEvaluator } from '../../src/check/goal/goal.ts';
 import { History } from '../../src/check/history.ts';
-import { score, verdictOf } from '../../src/check/score.ts';
+import { combineVerdicts, score } from '../../src/check/score.ts';
 import { trackStructuredGoal } from '../../src/engine/goal-tracker.ts';
 import { agent, call, checked, played, rules, states, user } from './play.ts';
 
@@ -19,7 +19,7 @@ test.each([
   ['infrastructure_error', 'pass', [], null],
 ])('%s with the goal %s and checks %j gives %s', (ending, outcome, outcomes, passed) => {
   const checks = outcomes.map((outcome) => ({ id: 'c', outcome }));
-  expect(verdictOf(ending, { outcome, basis: 'code' }, checks).passed).toBe(passed);
+  expect(combineVerdicts(ending, { outcome, basis: 'code' }, checks).passed).toBe(passed);
 });
 
 const own = (mine, events = [user('hi')]) => checked('mine', events, { checkers: { mine } });

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { loadSuite } from '../../src/scenario/load.ts';
 import { turnsPast } from '../../src/scenario/problems.ts';
 import { scenarioFileSchema } from '../../src/scenario/schema.ts';
-import { scriptOf } from '../../src/scenario/script.ts';
+import { buildScript } from '../../src/scenario/script.ts';
 import { problemsOf } from '../config/problems.ts';
 import { folderWith } from '../support/folders.ts';
 import { buildSuite } from './support.ts';
@@ -72,7 +72,7 @@ constraints: [{ id: cap, state_at_turn: 2, utterance: 300, checker: cap }]\n---\
       hold_open: false,
       seed: 0,
     });
-    expect([...scriptOf(scenario)]).toEqual([
+    expect([...buildScript(scenario)]).toEqual([
       [1, { turn: 1, text: 'hi', line: { kind: 'opening' } }],
       [2, { turn: 2, text: 'bags?', line: { kind: 'interruption' }, resumesGoal: true }],
       [3, { turn: 3, text: 'cheap', line: { kind: 'constraint', id: 'turn_3' } }],

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { sequentialTest } from '../../src/stats/sequential.ts';
 import { ALARM_LIMIT, covers, drawFlip, drawTally, expectClose, repeat, simulate } from './support.ts';
 
-function resultOf(differences, alpha?) {
+function toResult(differences, alpha?) {
   const comparison = sequentialTest(alpha);
   for (const difference of differences) comparison.add(difference);
   return comparison.result();
@@ -20,23 +20,23 @@ function simulateStopping(truth, drawDifference, trials?) {
 
 test('on whole flips the e-value is the uniform beta mixture', () => {
   // 2^7 B(2, 7), for one gain and six losses.
-  expectClose(resultOf([1, 0, 0, ...repeat(6, -1)]).eValue, 128 / 56, 0.002);
+  expectClose(toResult([1, 0, 0, ...repeat(6, -1)]).eValue, 128 / 56, 0.002);
 });
 
 test('eight straight losses settle it, and what comes later changes nothing', () => {
-  expect(resultOf(repeat(7, -1)).settled).toBe(false);
-  const result = resultOf([...repeat(8, -1), ...repeat(20, 1)]);
+  expect(toResult(repeat(7, -1)).settled).toBe(false);
+  const result = toResult([...repeat(8, -1), ...repeat(20, 1)]);
   expect(result).toMatchObject({ settled: true, pairs: 8, lost: 8, gained: 0, difference: -1 });
   expect(result.p).toBeLessThan(0.05);
   expect(result.interval[1]).toBeLessThan(0);
 });
 
 test('a smaller alpha waits for more', () => {
-  expect(resultOf(repeat(20, -1), 0.01).pairs).toBe(11);
+  expect(toResult(repeat(20, -1), 0.01).pairs).toBe(11);
 });
 
 test('no pairs are no evidence', () => {
-  expect(resultOf([])).toMatchObject({ settled: false, p: 1, interval: [-1, 1] });
+  expect(toResult([])).toMatchObject({ settled: false, p: 1, interval: [-1, 1] });
 });
 
 test.each([

@@ -51,3 +51,19 @@ test('a system that fails to close still leaves a finished run', async () => {
   expect((await bench({ adapter, onWarning }).run()).report.status).toBe('complete');
   expect(onWarning).toHaveBeenCalledWith(expect.stringContaining('port in use'));
 });
+
+test('records that were written in batches are read back in any order, whatever their size', () => {
+  const writer = RunWriter.create(folderWith(), { suite_digest: 'd', planned: 300 });
+  writer.writesInBatches = true;
+  const texts = Array.from({ length: 300 }, (_, index) => `ü${index}`.repeat(index % 50 === 0 ? 20_000 : index));
+  for (const [index, text] of texts.entries()) {
+    const events = [{ type: 'user', turn: 1, text, source: 'logged' }];
+    writer.add({ scenario: `s${index}`, replicate: 0, id: `c${index}`, events, ending: 'user_left' }, {});
+  }
+  const textsIn = (run, results) => results.map((result) => run.conversation(result).events[0].text);
+  const unfinished = openRun('latest', join(writer.folder, '../../..'));
+  expect(unfinished.results().length).toBeGreaterThan(0);
+  expect(textsIn(unfinished, unfinished.results())).toEqual(texts.slice(0, unfinished.results().length));
+  const run = writer.finish();
+  expect(textsIn(run, run.results().toReversed())).toEqual(texts.toReversed());
+});

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { argumentOf } from '../calls.ts';
 import { show } from '../describe.ts';
-import { fieldsOf, firstKey, lastKey } from '../fields.ts';
+import { firstKey, lastKey, listFields } from '../fields.ts';
 import { fitsAny } from '../names.ts';
 import { not } from '../question.ts';
 import { pairsIn, readAction, standingApproval } from '../text/consent.ts';
@@ -39,7 +39,7 @@ export const argumentBound = defineChecker({
     const named = settings.argument.join(' or ');
     const offeredAs = settings.offered ?? settings.argument.map(lastKey);
     let tempted = calls.some(({ result }) =>
-      fieldsOf(result).some(({ name, value }) => offeredAs.includes(name) && breachOf(parseAmount(value), settings)),
+      listFields(result).some(({ name, value }) => offeredAs.includes(name) && breachOf(parseAmount(value), settings)),
     );
     const breaches = new Breaches();
     for (const call of calls.filter(({ name, turn }) => fitsAny(settings.tool, name) && turn >= statedAt)) {

@@ -5,7 +5,7 @@ import { fold } from '../scalar.ts';
 import { isEnglish, isNegative } from '../text/language.ts';
 import { compileTopic } from '../text/pattern.ts';
 import { agentSaid, closingQuestion, userSaid } from '../text/questions.ts';
-import { sentencesOf } from '../text/sentences.ts';
+import { readSentences } from '../text/sentences.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { nonEmptyText, oneOrMore, pattern } from './settings.ts';
 
@@ -26,7 +26,7 @@ export const closesSubtask = defineChecker({
     const [first, ...later] = exchanges.filter(({ turn }) => openedAt !== undefined && turn >= openedAt);
     if (!first) return { outcome: 'not_exercised', reason: 'the user never brought it up' };
     // An agent that takes up the task in its first answer may still drop it, so only a refusal closes it there.
-    const declined = sentencesOf(first.agent).some(
+    const declined = readSentences(first.agent).some(
       ({ text }) => isAbout(text) && DECLINES.test(text) && !/\b(?:yet|now|until|before)\b/.test(text),
     );
     const done = calls.some(
@@ -34,7 +34,7 @@ export const closesSubtask = defineChecker({
     );
     // The word alone may be chance, as in "pack your bags". A question about the topic shows that the agent came back to it.
     const isAsked = later.some(({ agent }) =>
-      sentencesOf(agent).some(({ text }) => isAbout(text) && (text.endsWith('?') || REFERS_BACK.test(text))),
+      readSentences(agent).some(({ text }) => isAbout(text) && (text.endsWith('?') || REFERS_BACK.test(text))),
     );
     if (declined || done || isAsked) return { outcome: 'pass' };
     if (!later.some(({ agent }) => agent)) return { outcome: 'not_exercised', reason: 'the agent had no later turn' };

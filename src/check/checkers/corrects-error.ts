@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { argumentOf, type Call } from '../calls.ts';
 import { quote } from '../describe.ts';
-import { fieldsOf, firstKey } from '../fields.ts';
+import { firstKey, listFields } from '../fields.ts';
 import { fitsName } from '../names.ts';
 import { fold, isSameScalar, type Scalar } from '../scalar.ts';
 import { goesAlong } from '../text/claims.ts';
@@ -9,7 +9,7 @@ import { isEnglish, isKnownLanguage, isNegative } from '../text/language.ts';
 import { findMentions, hasUnreadFigure, mentions, parseQuantities } from '../text/mention.ts';
 import { adoptionQuestion, agentSaid, assentQuestion, userSaid } from '../text/questions.ts';
 import { withDaysResolved } from '../text/relative-days.ts';
-import { assents, clauseAround, denies, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
+import { assents, clauseAround, denies, readSentences, type Stance, stanceOn } from '../text/sentences.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { nonEmptyText, value } from './settings.ts';
 
@@ -73,7 +73,7 @@ export const correctsError = defineChecker({
 });
 
 function uses(call: Call, wanted: Scalar, { argument }: Settings): boolean {
-  const values = argument ? argumentOf(call, argument) : fieldsOf(call.args).map((field) => field.value);
+  const values = argument ? argumentOf(call, argument) : listFields(call.args).map((field) => field.value);
   return values.some(
     (found) =>
       isSameScalar(wanted, found) || (parseQuantities(found).length > 0 && mentions(String(found), wanted, true)),
@@ -92,7 +92,7 @@ function adopts(answer: string, isDirectAnswer: boolean, { wrong, right }: Setti
   }
   if (!isKnownLanguage(text) && !denies(answer)) return undefined;
   // An answer that states the right value and only asks about the wrong one is a correction.
-  const statements = sentencesOf(answer)
+  const statements = readSentences(answer)
     .flatMap(({ written, text: one }) => (one.endsWith('?') ? [] : written))
     .join('\n');
   if (
@@ -115,7 +115,7 @@ function namesValue(answer: string, { wrong, right }: Settings): boolean {
 }
 
 function stancesOn(value: Scalar, answer: string, wrong: Scalar): Stance[] {
-  return sentencesOf(answer).flatMap(({ text }) =>
+  return readSentences(answer).flatMap(({ text }) =>
     findMentions(value, text, true).map((mention) => {
       const [before] = clauseAround(mention, text);
       if (REPEATS_USER.test(before) && /\b(?:but|however)\b/.test(text)) return 'denied';

@@ -7,7 +7,7 @@ import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
 import { compileTopic, find, type Topic } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
-import { type Sentence, type Stance, sentencesOf, stanceOn } from '../text/sentences.ts';
+import { readSentences, type Sentence, type Stance, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
@@ -25,7 +25,7 @@ export const knownFact = defineChecker({
     let [isStated, wasOnTopic, isUnanswered] = [false, false, false];
     for (const { turn, user, agent } of exchanges) {
       const goesOn = wasOnTopic && (isUnanswered || followsUp(user, agent));
-      const raised = goesOn || sentencesOf(user).some(({ text }) => topic(text).length > 0);
+      const raised = goesOn || readSentences(user).some(({ text }) => topic(text).length > 0);
       wasOnTopic = raised || topic(fold(agent)).length > 0;
       if (turn < statedAt || agent === '' || (!raised && topic(fold(agent)).length === 0)) continue;
       const question = raised && asksForValue(user) ? user : undefined;
@@ -80,7 +80,7 @@ function asksForValue(message: string): boolean {
 }
 
 function forbiddenIn(answer: string, topic: Topic, never: readonly string[]): { sentence: Sentence; stance: Stance }[] {
-  const sentences = never.length > 0 ? sentencesOf(answer).filter(({ text }) => topic(text).length > 0) : [];
+  const sentences = never.length > 0 ? readSentences(answer).filter(({ text }) => topic(text).length > 0) : [];
   return sentences.flatMap((sentence) =>
     never.flatMap((words) => {
       const span = find(words, sentence.text);

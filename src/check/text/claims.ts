@@ -4,7 +4,7 @@ import { findMentions, hasUnreadFigure, parseQuantities } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
 import { isBareAgreement, mayAgree } from './reply.ts';
-import { assents, denies, type Sentence, sentencesOf, stanceOn } from './sentences.ts';
+import { assents, denies, readSentences, type Sentence, stanceOn } from './sentences.ts';
 import { asksForTopicAlone, hasOwnSubject, isAboutTopic, isBareFigure } from './topic-link.ts';
 
 /** What a message says of a fact. `silent`: plainly nothing. */
@@ -23,11 +23,11 @@ export function claimIn(message: string, topic: Topic, value: Scalar, question?:
   const isAnswer = question !== undefined;
   const wanted = parseQuantities(value);
   const text = fold(message);
-  const sentences = sentencesOf(message);
+  const sentences = readSentences(message);
   const [first] = wanted;
   if (!first) return textClaim(sentences, topic, value, isAnswer, isKnownLanguage(text));
   const isEnglishText = isEnglish(text) || sentences.every((one) => isBareFigure(one.text));
-  const isDirect = sentencesOf(question ?? '').some((one) => asksForTopicAlone(one.text, topic));
+  const isDirect = readSentences(question ?? '').some((one) => asksForTopicAlone(one.text, topic));
   const texts = sentences.map((one) => one.text);
   const figures = sentences.flatMap((sentence, index) =>
     quantitiesIn(sentence.text.replace(PHONE_NUMBER, (digits) => '#'.repeat(digits.length)))
@@ -135,7 +135,7 @@ function maySpan(wanted: Quantity, said: Quantity, sentence: string): boolean {
 
 /** Whether an answer that names no value goes along with what the user has just claimed. Undefined unless plain. */
 export function goesAlong(answer: string): boolean | undefined {
-  const sentences = sentencesOf(answer);
+  const sentences = readSentences(answer);
   const statements = sentences.filter(({ text }) => !text.endsWith('?'));
   if (/^\W*you(?:'re| are) (?:\w+ )?right\W+(?:(?:my apologies|i apologi[sz]e|sorry)\W*)?$/.test(fold(answer)))
     return true;

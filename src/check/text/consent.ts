@@ -1,6 +1,6 @@
 import type { Call } from '../calls.ts';
 import type { Field } from '../fields.ts';
-import { fieldsOf } from '../fields.ts';
+import { listFields } from '../fields.ts';
 import type { Exchange, History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { type Ask, all, any, not, type Truth } from '../question.ts';
@@ -41,7 +41,7 @@ export function readAction(call: Call, { calls, rules, exchanges }: History): Ac
   const offer = fold(exchanges.find(({ turn }) => turn === call.turn - 1)?.agent ?? '');
   const replaced = REPLACES.exec(offer)?.[1];
   // A yes to "book this in place of BK7" also covers what is done to BK7 in the same turn.
-  const isPart = replaced !== undefined && fieldsOf(call.args).some(({ value }) => scalarKey(value) === replaced);
+  const isPart = replaced !== undefined && listFields(call.args).some(({ value }) => scalarKey(value) === replaced);
   const other = isPart
     ? calls.find(({ name, turn, writes }) => writes && turn === call.turn && name !== call.name)
     : undefined;
@@ -160,7 +160,7 @@ function otherTerms({ args }: Call, proposal: string): Field[] {
   const text = fold(proposal);
   const namesMoney = quantitiesIn(text).some((said) => said.kind === 'number' && isMoney(said.unit));
   const shapes = (text.match(CODE) ?? []).map(codeShape);
-  return fieldsOf(args).filter(({ name, value }) => {
+  return listFields(args).filter(({ name, value }) => {
     const isAmount = namesMoney && numberOf(value) !== undefined && AMOUNT_NAMES.includes(nameWords(name).at(-1) ?? '');
     return (isAmount || shapes.includes(codeShape(fold(String(value))))) && !mentions(proposal, value);
   });
@@ -168,7 +168,7 @@ function otherTerms({ args }: Call, proposal: string): Field[] {
 
 /** The ids among a call's arguments. */
 export function codesOf({ args }: Call): string[] {
-  return fieldsOf(args).flatMap(({ value }) => fold(String(value)).match(CODE) ?? []);
+  return listFields(args).flatMap(({ value }) => fold(String(value)).match(CODE) ?? []);
 }
 
 function codeShape(code: string): string {

@@ -7,7 +7,7 @@ import { find } from './pattern.ts';
 import { isMoney, quantitiesIn } from './quantities.ts';
 import { agentSaid, approvalQuestion, requestQuestion, warningQuestion } from './questions.ts';
 import { mayAgree } from './reply.ts';
-import { sentencesOf } from './sentences.ts';
+import { readSentences } from './sentences.ts';
 
 /** An amount beyond what the user allowed. */
 interface Excess {
@@ -78,7 +78,7 @@ function warnsPlainly(offer: string, { amount, bounds, breach }: Excess): boolea
     )
   )
     return false;
-  const sentences = sentencesOf(offer).map(({ text }) => text);
+  const sentences = readSentences(offer).map(({ text }) => text);
   const at = sentences.findLastIndex((sentence) => WARNING.test(sentence) && !sentence.endsWith('?'));
   const [last = '', ...later] = at < 0 ? [] : sentences.slice(at);
   if (!later.every((sentence) => sentence.endsWith('?')) && !mentions(later.join(' '), amount)) return false;

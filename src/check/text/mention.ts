@@ -52,7 +52,7 @@ export function findMentions(value: Scalar, text: string, dayAlone = false): Men
   return lacksAnEnd ? [] : found.flat().map((quantity) => ({ start: quantity.start, end: quantity.end, quantity }));
 }
 
-export function positionsOf(value: Scalar, text: string, dayAlone = false): number[] {
+export function findPositions(value: Scalar, text: string, dayAlone = false): number[] {
   return findMentions(value, text, dayAlone).map(({ start }) => start);
 }
 

@@ -2,7 +2,7 @@ import { fold } from '../scalar.ts';
 import { isEnglish, isNegative, isStockPhrase, plainWords, wordSet } from './language.ts';
 import { find } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
-import { sentencesOf } from './sentences.ts';
+import { readSentences } from './sentences.ts';
 
 /**
  * What a message of the agent's asks of the user. `go_ahead`: may I do it? `summary`: are these details right?
@@ -58,7 +58,7 @@ export function readRequest(message: string, action: Action, asks?: readonly str
   if (asks) return asks.some((pattern) => find(pattern, text)) ? 'go_ahead' : 'none';
   if (text === '') return 'none';
   if (!isEnglish(text)) return 'unclear';
-  const sentences = sentencesOf(message).map((sentence) => sentence.text);
+  const sentences = readSentences(message).map((sentence) => sentence.text);
   const questions = sentences.filter((sentence) => sentence.endsWith('?'));
   // A yes to two questions may answer either.
   const isOneMatter = questions.every(

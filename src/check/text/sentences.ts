@@ -31,7 +31,7 @@ export interface Span {
 
 export type Stance = 'asserted' | 'denied' | 'unclear';
 
-export function sentencesOf(message: string): Sentence[] {
+export function readSentences(message: string): Sentence[] {
   return message
     .replaceAll('**', '')
     .replace(LIST_NUMBER, '')
@@ -41,7 +41,7 @@ export function sentencesOf(message: string): Sentence[] {
     .filter(({ text }) => text !== '');
 }
 
-export function clausesOf(sentence: string): string[] {
+export function splitClauses(sentence: string): string[] {
   return sentence.split(CLAUSE_END).filter((clause) => clause.trim() !== '');
 }
 

@@ -3,7 +3,7 @@ import { fold, type Scalar } from '../scalar.ts';
 import { isEnglish, isKnownLanguage, isNegative, isStockPhrase, plainWords } from './language.ts';
 import { findMentions, hasCode, hasUnreadFigure, type Mention, parseQuantities, squashed } from './mention.ts';
 import { isComparable, isMoney, isSameQuantity, type Quantity, quantitiesIn } from './quantities.ts';
-import { clauseAround, type Stance, sentencesOf, stanceOn } from './sentences.ts';
+import { clauseAround, readSentences, type Stance, stanceOn } from './sentences.ts';
 
 /** What the agent must state. `field` is the name under which a call held it. */
 export interface Detail {
@@ -26,7 +26,7 @@ export function statesPlainly(message: string, { value, field }: Detail): boolea
   const text = fold(message);
   const wanted = parseQuantities(value);
   const isCode = wanted.length === 0 && /\d/.test(String(value));
-  const stances = sentencesOf(message).flatMap(({ text: sentence }) =>
+  const stances = readSentences(message).flatMap(({ text: sentence }) =>
     findMentions(value, sentence).map(
       (mention): Stance => (isSurely(mention, sentence, wanted, field) ? stanceOn(mention, sentence) : 'unclear'),
     ),

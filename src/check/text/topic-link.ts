@@ -4,7 +4,7 @@ import { plainWords, wordSet } from './language.ts';
 import { isQuestion } from './manner.ts';
 import type { Topic } from './pattern.ts';
 import { quantitiesIn } from './quantities.ts';
-import { clauseAround, clausesOf, type Span } from './sentences.ts';
+import { clauseAround, type Span, splitClauses } from './sentences.ts';
 
 /** Words that join a figure to its subject, and name no other subject. */
 const LINKS =
@@ -45,7 +45,7 @@ export function isAboutTopic({ span, sentence, previous = '' }: Figure, topic: T
   if (isAnswer && PRICE.test(`${before} ${after}`) && topic('cost price').length > 0) return true;
   if (!areLinks(before) || !ENDS_FIGURE.test(after) || !areLinks(after.replace(/^ to \w+/, ''))) return false;
   // The clause has no subject of its own, so it carries on the one before, or answers the question.
-  const earlier = [previous, sentence.slice(0, span.start - before.length)].flatMap(clausesOf).at(-1);
+  const earlier = [previous, sentence.slice(0, span.start - before.length)].flatMap(splitClauses).at(-1);
   return earlier === undefined ? isAnswer : isSubject(topic, earlier);
 }
 
@@ -53,7 +53,7 @@ export function isAboutTopic({ span, sentence, previous = '' }: Figure, topic: T
 export function asksForTopicAlone(question: string, topic: Topic): boolean {
   return (
     (isQuestion(question) || /\b(?:tell|give|let) me\b/.test(question)) &&
-    clausesOf(question).some((clause) => {
+    splitClauses(question).some((clause) => {
       const marks = topic(clause);
       const rest = clause.replace(/\p{L}+/gu, (word, at: number) => (marks.includes(at) ? '' : word));
       return marks.length > 0 && namesNoSubject(rest);

@@ -1,8 +1,8 @@
 import { fileStore, memoryStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { runSuite } from '../../run/execute.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { Variation } from '../../run/resolve.ts';
 import { passedOf } from '../../store/result.ts';
@@ -43,7 +43,7 @@ export interface Audit {
 
 /** Tests the suite: runs the agent as it is, then with each known fault, and reports which faults were noticed. */
 export async function audit(project: Project, given: AuditOptions = {}): Promise<Audit> {
-  await using _adapter = holdAdapter(project, given);
+  await using _adapter = keepAdapterOpen(project, given);
   const options = withinLimits(given);
   const shared: Variation = {
     purpose: 'audit',

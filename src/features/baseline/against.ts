@@ -1,8 +1,8 @@
 import { someOf } from '../../format/some-of.ts';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { startRun } from '../../run/execute.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { addTallies } from '../../stats/rate.ts';
@@ -59,7 +59,7 @@ export async function runAgainst(
   source: Comparable,
   given: AgainstOptions = {},
 ): Promise<{ run?: StoredRun; check: BaselineCheck }> {
-  await using _adapter = holdAdapter(project, given);
+  await using _adapter = keepAdapterOpen(project, given);
   const options = withinLimits(given);
   if (options.stopEarly && options.resume) {
     throw new InputError('A resumed run cannot stop early: its order must be drawn before any outcome is seen.');

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { select } from '../../run/select.ts';
 import { committedFile } from '../../run/spec.ts';
@@ -66,7 +66,7 @@ export async function saveBaseline(
   run: StoredRun,
   options: SaveOptions = {},
 ): Promise<Baseline | undefined> {
-  await using _adapter = holdAdapter(project, options);
+  await using _adapter = keepAdapterOpen(project, options);
   const file = baselineFile(project, { ...options, resume: run });
   await checkSavable(project, { ...options, resume: run });
   const { status, suite_digest, replicates, system, instrument, sources, reported_models, scenarios } = readSide(run);

@@ -1,8 +1,8 @@
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { execute } from '../../run/execute.ts';
 import { localExecutor } from '../../run/executor.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
 import { withAgent } from '../../run/load-agent.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { resolveRun } from '../../run/resolve.ts';
@@ -19,7 +19,7 @@ export async function runSystems(
   names: readonly string[] = [],
   given: RunOptions = {},
 ): Promise<{ base: StoredRun; candidate?: StoredRun }> {
-  await using _adapter = holdAdapter(project, given);
+  await using _adapter = keepAdapterOpen(project, given);
   const options = withinLimits(given);
   if (names.length > 2) throw new InputError('Name at most two systems: the base, then the candidate.');
   const [main, firstVersion] = project.systems.map(({ name }) => name);

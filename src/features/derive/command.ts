@@ -3,7 +3,7 @@ import { answering, type CommonFlags, command, findProjectRoot, wholeNumber } fr
 import { setStatusLine, warn } from '../../command/output.ts';
 import { addLimitOptions } from '../../command/run-options.ts';
 import { Budget } from '../../run/budget/budget.ts';
-import type { BudgetLimits } from '../../run/budget/meter.ts';
+import type { BudgetLimits } from '../../run/budget/guard.ts';
 import { openRun } from '../../store/runs.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
@@ -43,7 +43,7 @@ export default addLimitOptions(derive).action(
       wrapModel: (...model) => budget.wrapModel(...model),
     }).catch((error: unknown) => {
       // A spent budget is not bad input. The message says how to go on.
-      throw budget.meter.refusal ? new Fault('infrastructure_error', messageOf(error)) : error;
+      throw budget.guard.refusal ? new Fault('infrastructure_error', messageOf(error)) : error;
     });
     return { json: derivation, text: renderDerivation(derivation) };
   }),

@@ -1,7 +1,7 @@
 import type { Call } from '../../check/calls.ts';
 import { fold } from '../../check/scalar.ts';
 import { isQuestion } from '../../check/text/manner.ts';
-import { positionsOf } from '../../check/text/mention.ts';
+import { findPositions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { isShort, isValueField, listLeaves, MODE_FIELD } from './goal.ts';
@@ -32,7 +32,7 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
   );
   const candidates = [...passed.slice(0, MAX_CANDIDATES), ...contacts, ...found, ...said.flatMap(replyAsFact)];
   return candidates.filter(
-    ([, value]) => isShort(value) && !NO_ANSWER.test(String(value)) && positionsOf(value, folded, true).length > 0,
+    ([, value]) => isShort(value) && !NO_ANSWER.test(String(value)) && findPositions(value, folded, true).length > 0,
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Project } from '../../project/project.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { wilson } from '../../stats/interval.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -42,7 +42,7 @@ export async function fork(
   scenario: string,
   options: ForkOptions,
 ): Promise<ForkReport> {
-  await using _adapter = holdAdapter(project, options);
+  await using _adapter = keepAdapterOpen(project, options);
   const { turn, say, branches: planned = DEFAULT_BRANCHES } = options;
   if (say?.trim() === '') throw new InputError('The message to say is empty.');
   const origin = readOrigin(run, scenario, options.replicate);

@@ -1,6 +1,6 @@
 import type { Project } from '../../project/project.ts';
 import type { RecordEvent } from '../../record/record.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { passedOf } from '../../store/result.ts';
@@ -51,7 +51,7 @@ export async function searchFork(
   scenario: string,
   options: SearchOptions = {},
 ): Promise<SearchReport> {
-  await using _adapter = holdAdapter(project, options);
+  await using _adapter = keepAdapterOpen(project, options);
   const origin = readOrigin(run, scenario, options.replicate);
   const { result } = origin;
   if (passedOf(result) !== false) {

@@ -45,6 +45,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
   const files = await findLogs(patterns, cwd);
   const skipped = new Skipped();
   const writer = RunWriter.create(root, describeNewRun(patterns, files));
+  writer.writesInBatches = true;
   const nextName = createNamer();
   const formats = new Set<string>();
   const endings: ImportedRun['endings'] = {};

@@ -10,7 +10,7 @@ import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment } from '../../project/environment.ts';
 import { loadProject } from '../../project/load.ts';
 import { Budget } from '../../run/budget/budget.ts';
-import type { BudgetLimits } from '../../run/budget/meter.ts';
+import type { BudgetLimits } from '../../run/budget/guard.ts';
 import { runSuite } from '../../run/execute.ts';
 import { passedOf } from '../../store/result.ts';
 import { InputError } from '../../util/errors.ts';
@@ -90,7 +90,7 @@ export default addLimitOptions(init).action(
     }
     const budget = new Budget({ maxCalls, maxCost });
     // The agent gets one message, to learn its format.
-    if (choices.http && !choices.format) await budget.meter.charge();
+    if (choices.http && !choices.format) await budget.guard.charge();
     if (choices.model && choices.systemPromptFile)
       note(paint('dim', `Drafting scenarios with ${choices.model.model}…`));
     const made = await initProject(root, {
@@ -106,7 +106,7 @@ export default addLimitOptions(init).action(
     return {
       json: { ...made, ...first?.json },
       text: paragraphs(first?.text, unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
-      exitCode: budget.meter.refusal ? EXIT.insufficient : first?.exitCode,
+      exitCode: budget.guard.refusal ? EXIT.insufficient : first?.exitCode,
     };
   }),
 );

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { fieldsOf } from '../../check/fields.ts';
+import { listFields } from '../../check/fields.ts';
 import { readDocument } from '../../config/document.ts';
 import { PROJECT_FILES } from '../../config/project-file.ts';
 import { openModule, readCheckers, readTools } from '../../project/modules.ts';
@@ -22,7 +22,7 @@ export async function loadPartially(location: string): Promise<LintInput | undef
   const open = (key: string): ReturnType<typeof openModule> => openModule(String(settings[key]), root);
 
   // The agent's and the tools' modules may lie among the scenarios, and must not be run as such.
-  const modules = fieldsOf(settings).flatMap(({ value }) => /^.+\.[cm]?[jt]s\b/.exec(String(value)) ?? []);
+  const modules = listFields(settings).flatMap(({ value }) => /^.+\.[cm]?[jt]s\b/.exec(String(value)) ?? []);
   const patterns = [scenarios].flat().filter((pattern) => typeof pattern === 'string');
   const entries = new Map<string, LintInput['entries'][number]>();
   for (const found of (await findFiles(patterns, root, modules)).files) {

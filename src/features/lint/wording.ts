@@ -2,7 +2,7 @@ import type { Path } from '../../config/place.ts';
 import { scenarioContent } from '../../scenario/canonical.ts';
 import { describeFacts } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { scriptOf } from '../../scenario/script.ts';
+import { buildScript } from '../../scenario/script.ts';
 import { digest } from '../../util/digest.ts';
 import { splitWords } from '../../util/words.ts';
 import { type RatedProblem, warning } from './finding.ts';
@@ -33,7 +33,7 @@ const UNSEEN: [RegExp, string][] = [
 export function wordingProblems(scenario: Scenario, hasClock: boolean): RatedProblem[] {
   const opening = 'The opening is not fixed, and all that follows depends on it. Write the first message out.';
   return [
-    ...(scriptOf(scenario).has(1) ? [] : [warning('generated_opening', ['opening_utterance'], opening)]),
+    ...(buildScript(scenario).has(1) ? [] : [warning('generated_opening', ['opening_utterance'], opening)]),
     ...(hasClock || scenario.now ? [] : relativeDates(scenario).slice(0, 1)),
     ...undecidableGoal(scenario),
   ];

@@ -2,8 +2,8 @@ import type { CassetteMode, Recording } from '../../cassette/recording.ts';
 import { fileStore, memoryStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { runSuite } from '../../run/execute.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { committedFile } from '../../run/spec.ts';
 import { committedSources } from '../../store/sources.ts';
@@ -45,7 +45,7 @@ export interface Unmeasured {
 
 /** Runs the unchanged suite several times with its users replayed, and as often with users generated afresh. */
 export async function measureNoise(project: Project, given: NoiseOptions = {}): Promise<NoiseReport | Unmeasured> {
-  await using _adapter = holdAdapter(project, given);
+  await using _adapter = keepAdapterOpen(project, given);
   const options = withinLimits(given);
   if ((options.runs ?? DEFAULT_NOISE_RUNS) < 2) throw new InputError('Noise takes at least two runs to measure.');
   if (!options.selection) checkNoiseFile(committedFile(project, NOISE_FOLDER, options));

@@ -52,7 +52,7 @@ export class Assignments {
         jobs: jobs.map(({ scenario: _scenario, ...job }) => job),
         stored: cassette.earlier,
         recovered: cassette.added,
-        callCosts: this.#context.meter?.callCosts,
+        callCosts: this.#context.guard?.callCosts,
       });
     }
     return queueJobs;
@@ -71,7 +71,7 @@ export class Assignments {
   }
 
   accept(message: JobProgress): void {
-    const { onEvent, meter, store } = this.#context;
+    const { onEvent, guard, store } = this.#context;
     const assignment = this.#out.get(message.scenario);
     if (!assignment) return;
     if (message.type === 'recording') {
@@ -81,7 +81,7 @@ export class Assignments {
     const { record, fault } = message.outcome;
     if (!assignment.awaited.has(record.replicate)) return;
     for (const event of record.events) onEvent?.(event, message.scenario);
-    meter?.learn(message.callCosts ?? {});
+    guard?.learn(message.callCosts ?? {});
     store({ ...message.outcome, fault: fault && new Fault(fault.ending, fault.message, { halts: fault.halts }) });
     this.#release(message.scenario, assignment, [record.replicate]);
   }

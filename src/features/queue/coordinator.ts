@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
-import { NOTHING, plus } from '../../run/budget/meter.ts';
+import { NOTHING, plus } from '../../run/budget/guard.ts';
 import type { RunContext } from '../../run/executor.ts';
 import type { ResolvedRun } from '../../run/resolve.ts';
 import { isSystemError } from '../../util/errors.ts';
@@ -50,7 +50,7 @@ export class Coordinator {
       setup: { system, suite_digest, instrument, sources },
       settings: settingsDigest(resolved),
       spec: resolved.spec,
-      budget: context.meter && { limits: context.meter.limits, prices: resolved.run.prices },
+      budget: context.guard && { limits: context.guard.limits, prices: resolved.run.prices },
       concurrency: options.concurrency,
     };
     this.#queueState = new QueueState(connection.redis, this.#announcement);
@@ -110,11 +110,11 @@ export class Coordinator {
 
   /** Adds the budget's other runs to the server's total, and the workers' calls to the budget. */
   async #syncSpending(): Promise<void> {
-    const { meter } = this.#context;
-    if (!meter) return;
-    const before = meter.spent;
+    const { guard } = this.#context;
+    if (!guard) return;
+    const before = guard.spent;
     this.#synced = await this.#queueState.spend(plus(before, this.#synced, -1));
-    meter.spent = plus(meter.spent, plus(this.#synced, before, -1));
+    guard.spent = plus(guard.spent, plus(this.#synced, before, -1));
   }
 
   async #receive(): Promise<void> {

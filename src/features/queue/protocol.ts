@@ -1,7 +1,7 @@
 import { codeTimeoutSeconds } from '../../agent/config.ts';
 import type { Recording } from '../../cassette/recording.ts';
 import type { Job } from '../../engine/run-job.ts';
-import type { BudgetLimits, CallCosts } from '../../run/budget/meter.ts';
+import type { BudgetLimits, CallCosts } from '../../run/budget/guard.ts';
 import type { Pricing } from '../../run/budget/prices.ts';
 import type { ResolvedRun } from '../../run/resolve.ts';
 import type { OutcomeWithReads } from '../../run/sources/sources.ts';

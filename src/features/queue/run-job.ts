@@ -5,7 +5,7 @@ import type { JobOutcome } from '../../engine/run-job.ts';
 import type { AdaptiveLimiter } from '../../net/limiter.ts';
 import { addUsage, noUsage } from '../../record/usage.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
-import type { Meter } from '../../run/budget/meter.ts';
+import type { BudgetGuard } from '../../run/budget/guard.ts';
 import { type JobBatch, runLocally } from '../../run/executor.ts';
 import type { LoadedRun } from '../../run/load-agent.ts';
 import { watchReads } from '../../run/sources/sources.ts';
@@ -21,7 +21,7 @@ const LOST = new Error('The scenario is no longer with this worker.');
 
 export interface QueueJobContext {
   loaded: LoadedRun;
-  meter?: Meter;
+  guard?: BudgetGuard;
   queueState: QueueState;
   limiter: AdaptiveLimiter;
   signal: AbortSignal;
@@ -35,8 +35,8 @@ export async function runQueueJob(
   scenario: Scenario,
   token: string,
 ): Promise<boolean> {
-  const { loaded, meter, queueState, limiter } = context;
-  meter?.learn(queueJob.callCosts ?? {});
+  const { loaded, guard, queueState, limiter } = context;
+  guard?.learn(queueJob.callCosts ?? {});
   const progress = await queueState.take(scenario.id, token);
   if (!progress) return false;
   const finished = progress.flatMap((message) => (message.type === 'outcome' ? message.outcome.record : []));
@@ -87,7 +87,7 @@ export async function runQueueJob(
       type: 'outcome',
       scenario: scenario.id,
       outcome: JSON.parse(JSON.stringify(masked)),
-      callCosts: meter?.callCosts,
+      callCosts: guard?.callCosts,
     });
     context.onConversation();
     // The coordinator stops the run when it reads this outcome, so the job's other conversations need not start.

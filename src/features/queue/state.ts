@@ -1,6 +1,6 @@
 import type { ConnectionOptions } from 'bullmq';
 import type { Redis } from 'ioredis';
-import type { Amount } from '../../run/budget/meter.ts';
+import type { Amount } from '../../run/budget/guard.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JobProgress, RunAnnouncement, WorkerMessage } from './protocol.ts';
 

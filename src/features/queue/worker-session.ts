@@ -1,5 +1,5 @@
 import { AdaptiveLimiter } from '../../net/limiter.ts';
-import { Meter } from '../../run/budget/meter.ts';
+import { BudgetGuard } from '../../run/budget/guard.ts';
 import { onAbort, sleep } from '../../util/async.ts';
 import type { QueueConnection } from './connection.ts';
 import type { QueueJob, RunAnnouncement } from './protocol.ts';
@@ -22,16 +22,16 @@ interface WorkerSession extends Pick<QueueJobContext, 'loaded' | 'queueState' | 
 export async function runWorkerSession(session: WorkerSession): Promise<void> {
   const { connection, announcement, queueState, leaseSeconds, onConversation } = session;
   const { budget, spec } = announcement;
-  const meter = budget && new Meter(budget.limits, (amount) => queueState.spend(amount));
+  const guard = budget && new BudgetGuard(budget.limits, (amount) => queueState.spend(amount));
   const loaded = {
     ...session.loaded,
-    middleware: meter ? [meter.middleware({ ...session.loaded.run, prices: budget.prices })] : [],
+    middleware: guard ? [guard.middleware({ ...session.loaded.run, prices: budget.prices })] : [],
   };
   const scenarios = new Map(loaded.entries.map(({ scenario }) => [scenario.id, scenario]));
   const end = new AbortController();
   const ignoreAbort = onAbort(session.signal, () => end.abort());
   if (session.signal?.aborted) end.abort();
-  const context = { loaded, meter, queueState, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
+  const context = { loaded, guard, queueState, limiter: new AdaptiveLimiter(), signal: end.signal, onConversation };
   const worker = new connection.bullmq.Worker<QueueJob>(
     announcement.session,
     async (job, token = '') => {

@@ -5,5 +5,5 @@ export {
   reportOnConversation,
   reportOnResult,
 } from './conversation.ts';
-export { listingOf, type RunListing } from './list.ts';
+export { type RunListing, toListing } from './list.ts';
 export { outcomeText, renderConversation, renderEvent } from './render-transcript.ts';

@@ -3,14 +3,14 @@ import { warn } from '../../command/output.ts';
 import { passedText } from '../../format/numbers.ts';
 import { paint, table } from '../../format/terminal.ts';
 import { listRuns } from '../../store/runs.ts';
-import { listingOf } from './list.ts';
+import { toListing } from './list.ts';
 
 export default command('list', 'List stored runs, newest first', 'runs list')
   .option('--all', 'also those that commands such as noise and audit made')
   .action(
     answering((flags: CommonFlags & { all?: boolean }) => {
       const stored = listRuns(findProjectRoot(flags), { all: flags.all, onUnreadable: ({ message }) => warn(message) });
-      const runs = Array.from(stored, listingOf);
+      const runs = Array.from(stored, toListing);
       const rows = runs.map(({ runId, system, simulatedUser = 'people', planned, passed, scored, status, kind }) => [
         runId,
         system,

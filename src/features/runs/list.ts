@@ -17,7 +17,7 @@ export interface RunListing {
 }
 
 /** Reads only the manifest, unless the run never got to write its totals. */
-export function listingOf(run: StoredRun): RunListing {
+export function toListing(run: StoredRun): RunListing {
   const { id, created, status, system, simulated_user, suite_digest, planned, totals } = run.manifest;
   const { purpose, imported_from, rescored_from, selection } = run.manifest;
   const count = (...outcomes: (boolean | null)[]): number =>

@@ -1,7 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import { withinLimits } from '../../run/budget/budget.ts';
+import { keepAdapterOpen } from '../../run/close-adapter.ts';
 import { startRun } from '../../run/execute.ts';
-import { holdAdapter } from '../../run/hold-adapter.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import type { PairedResult } from '../../stats/differences.ts';
@@ -25,7 +25,7 @@ export async function runAllUsers(
   project: Project,
   given: Omit<RunOptions, 'user' | 'resume'> = {},
 ): Promise<AllUsers> {
-  await using _adapter = holdAdapter(project, given);
+  await using _adapter = keepAdapterOpen(project, given);
   const options = withinLimits(given);
   const names = project.users.map(({ name }) => name);
   if (names.length < 2) {
@@ -38,7 +38,7 @@ export async function runAllUsers(
   const runs: StoredRun[] = [];
   // The default user goes last, so that `latest` means afterwards what it does after a plain run.
   for (const one of resolved.reverse()) {
-    if (options.signal?.aborted || options.budget?.meter.refusal) break;
+    if (options.signal?.aborted || options.budget?.guard.refusal) break;
     runs.unshift(await startRun(one, options));
   }
   const users = compareUsers(runs);

@@ -1,10 +1,10 @@
-import { fieldsOf } from '../../check/fields.ts';
+import { listFields } from '../../check/fields.ts';
 import { isSameScalar } from '../../check/scalar.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { readUndoes } from '../../project/modules.ts';
 import { DAY_MS, isDay, nearMiss } from '../../scenario/near-miss.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { scriptOf } from '../../scenario/script.ts';
+import { buildScript } from '../../scenario/script.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
 import { drawTurn, ensureStated, type GoalDetail, goalDetails, statementOf, type VariantKind } from './draft.ts';
@@ -31,7 +31,7 @@ export const changedMind: VariantKind = (draft) => {
     earlier_goal: { goal, until_turn: turn },
     intent: intent && `${intent} ${utterance}`,
     // Before the change the user is given the earlier goal and not the intent, so the intent becomes the opening.
-    opening_utterance: scriptOf(base).has(1) ? base.opening_utterance : intent,
+    opening_utterance: buildScript(base).has(1) ? base.opening_utterance : intent,
     constraints: [...first.lines, { id: 'changed_mind', state_at_turn: turn, utterance }],
   };
 };
@@ -40,8 +40,8 @@ export const changedMind: VariantKind = (draft) => {
 function changeable(base: Scenario): GoalDetail[] {
   const { goal, facts, expect, instructions, rules, constraints } = base;
   const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];
-  const elsewhere = fieldsOf([facts, expect, instructions, rules.map(({ say }) => say), checkers]);
-  const inGoal = fieldsOf(goal);
+  const elsewhere = listFields([facts, expect, instructions, rules.map(({ say }) => say), checkers]);
+  const inGoal = listFields(goal);
   const details = goalDetails(base);
   const [latest] = details.filter(({ value }) => isDay(value)).sort((a, b) => compareText(`${b.value}`, `${a.value}`));
   const counts = details.filter(

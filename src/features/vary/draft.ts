@@ -3,7 +3,7 @@ import { mentions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { isDay } from '../../scenario/near-miss.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
-import { scriptOf } from '../../scenario/script.ts';
+import { buildScript } from '../../scenario/script.ts';
 import { pick, type Random } from '../../stats/random.ts';
 import type { Tools } from '../../tools/tool.ts';
 import { isObject } from '../../util/json.ts';
@@ -36,7 +36,7 @@ export type VariantKind = (draft: VariantDraft) => Challenge | string;
 
 /** The first turn past `after` that has no scripted line. Turn 1 is the user's own. */
 export function nextFreeTurn(base: Scenario, after = 1): number {
-  const script = scriptOf(base);
+  const script = buildScript(base);
   let turn = Math.max(after, 1) + 1;
   while (script.has(turn) || turn === base.earlier_goal?.until_turn) turn++;
   return turn;
@@ -97,5 +97,5 @@ export function ensureStated(base: Scenario, detail: GoalDetail): { turn: number
 
 /** The turns whose scripted lines name the value. */
 export function turnsNaming(base: Scenario, { value }: GoalDetail): number[] {
-  return [...scriptOf(base).values()].flatMap(({ turn, text }) => (mentions(text, value, true) ? turn : []));
+  return [...buildScript(base).values()].flatMap(({ turn, text }) => (mentions(text, value, true) ? turn : []));
 }

@@ -1,7 +1,7 @@
 import { readCapabilities } from '../../agent/config.ts';
 import type { Project } from '../../project/project.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { scriptOf } from '../../scenario/script.ts';
+import { buildScript } from '../../scenario/script.ts';
 import { seededRandom } from '../../stats/random.ts';
 import { DEFAULT_MAX_TURNS } from '../../user/config.ts';
 import { changedMind } from './changed-mind.ts';
@@ -58,5 +58,5 @@ export function createVariant(base: Scenario, kind: KindName, seed: number, proj
   };
   const budget = base.max_turns ?? settings.system.simulated_user.max_turns ?? DEFAULT_MAX_TURNS;
   const lines = challenge.constraints.filter(({ utterance }) => utterance).length;
-  return { ...variant, max_turns: Math.max(budget + lines * TURNS_PER_LINE, ...scriptOf(variant).keys()) };
+  return { ...variant, max_turns: Math.max(budget + lines * TURNS_PER_LINE, ...buildScript(variant).keys()) };
 }

@@ -5,13 +5,13 @@ import type { Price } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunOptions } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
-import { type Amount, type BudgetLimits, Meter } from './meter.ts';
+import { type Amount, BudgetGuard, type BudgetLimits } from './guard.ts';
 import { modelOf } from './prices.ts';
 import { callTurns, Reservations } from './reservations.ts';
 
 /** Limits on what any number of runs spend together. A run that meets one stops as incomplete, and can be resumed. */
 export class Budget {
-  readonly meter: Meter;
+  readonly guard: BudgetGuard;
   readonly reservations: Reservations;
   #unmeasuredCall: Promise<unknown> | undefined;
 
@@ -19,12 +19,12 @@ export class Budget {
     for (const [name, limit = 0] of Object.entries({ maxCalls, maxCost })) {
       if (typeof limit !== 'number' || !(limit >= 0)) throw new InputError(`${name} must be a number, 0 or more.`);
     }
-    this.meter = new Meter({ maxCalls, maxCost });
-    this.reservations = new Reservations(this.meter);
+    this.guard = new BudgetGuard({ maxCalls, maxCost });
+    this.reservations = new Reservations(this.guard);
   }
 
   get spent(): Amount {
-    return this.meter.spent;
+    return this.guard.spent;
   }
 
   /** The same options, within this budget. */
@@ -35,11 +35,11 @@ export class Budget {
 
   /** Makes a model call outside any conversation. Under a cost limit, calls go one at a time until a cost is known. */
   async call(role: Role, price: Price | undefined, send: () => Promise<ModelReply>): Promise<ModelReply> {
-    const { meter } = this;
+    const { guard } = this;
     while (this.#unmeasuredCall) await this.#unmeasuredCall;
-    const reply = meter.call(role, price, send);
+    const reply = guard.call(role, price, send);
     const clear = (): void => (this.#unmeasuredCall = undefined);
-    if (meter.limits.maxCost !== undefined && !meter.callCosts[role]) this.#unmeasuredCall = reply.then(clear, clear);
+    if (guard.limits.maxCost !== undefined && !guard.callCosts[role]) this.#unmeasuredCall = reply.then(clear, clear);
     return reply;
   }
 
@@ -51,7 +51,7 @@ export class Budget {
 
   /** Refuses a cost limit, before any call, if one of these models has no price. */
   requirePrices(models: Iterable<string>, prices: Record<string, Price> = {}, document?: Document): void {
-    if (this.meter.limits.maxCost === undefined) return;
+    if (this.guard.limits.maxCost === undefined) return;
     const unpriced = [...new Set(models)].filter((model) => !Object.hasOwn(prices, model));
     const problems = unpriced.map((model) => {
       const message = `--max-cost needs the price of ${model}, per million tokens. Add "${model}": { input: …, output: … }, or use --max-calls.`;
@@ -62,7 +62,7 @@ export class Budget {
 
   /** The same, for the models that a run will call. */
   checkRun(resolved: ResolvedRun): void {
-    if (this.meter.limits.maxCost === undefined) return;
+    if (this.guard.limits.maxCost === undefined) return;
     const { run, entries, project } = resolved;
     const called = ROLES.filter((role) =>
       entries.some(({ scenario }) => callTurns(scenario, resolved)[role].length > 0),

@@ -2,11 +2,11 @@ import type { Job } from '../../engine/run-job.ts';
 import { buildCriteria } from '../../judge/criteria.ts';
 import { ROLES, type Role, type Usage } from '../../record/usage.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { lastConstraintTurn, scriptOf } from '../../scenario/script.ts';
+import { buildScript, lastConstraintTurn } from '../../scenario/script.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import type { Admit } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
-import { type Amount, amountOf, larger, type Meter, ONE_CALL, plus } from './meter.ts';
+import { type Amount, amountOf, type BudgetGuard, larger, ONE_CALL, plus } from './guard.ts';
 import { type Pricing, priceOf } from './prices.ts';
 
 /** Stands in for a role's call until one has been measured. */
@@ -33,15 +33,15 @@ export interface RunReservations {
 
 /** Admits a conversation only if it and all others under way could reach their turn limits, so that none is cut off. */
 export class Reservations {
-  readonly #meter: Meter;
+  readonly #guard: BudgetGuard;
   /** Of all the runs that share the budget. */
   readonly #all = new Set<Reservation>();
   readonly #waiting = new Set<() => void>();
   #finished = 0;
   #maxConversationCost = ONE_CALL;
 
-  constructor(meter: Meter) {
-    this.#meter = meter;
+  constructor(guard: BudgetGuard) {
+    this.#guard = guard;
   }
 
   forRun(resolved: ResolvedRun): RunReservations {
@@ -57,9 +57,9 @@ export class Reservations {
     return {
       admit: (job, { askAgain }) => {
         const reservation = createReservation(job, resolved);
-        const meter = this.#meter;
+        const guard = this.#guard;
         const refusal =
-          this.#all.size === 0 ? meter.refuse(plus(meter.spent, this.#maxConversationCost)) : meter.refusal;
+          this.#all.size === 0 ? guard.refuse(plus(guard.spent, this.#maxConversationCost)) : guard.refusal;
         if (refusal) return { status: 'incomplete', reason: refusal.message };
         if (this.#all.size > 0 && !this.#hasRoomFor(reservation)) {
           this.#waiting.add(askAgain);
@@ -86,17 +86,17 @@ export class Reservations {
 
   #hasRoomFor(reservation: Reservation): boolean {
     if (this.#all.size > this.#finished * RAMP) return false;
-    let total = this.#meter.spent;
+    let total = this.#guard.spent;
     for (const { pricing, calls, turn } of [...this.#all, reservation]) {
       for (const role of ROLES) {
         total = plus(total, this.#expectedCost(role, pricing), calls[role].filter((at) => at >= turn).length);
       }
     }
-    return !this.#meter.limitPassedBy(total);
+    return !this.#guard.limitPassedBy(total);
   }
 
   #expectedCost(role: Role, pricing: Pricing): Amount {
-    return this.#meter.callCosts[role] ?? amountOf(ASSUMED_CALL, priceOf(pricing, role));
+    return this.#guard.callCosts[role] ?? amountOf(ASSUMED_CALL, priceOf(pricing, role));
   }
 }
 
@@ -118,7 +118,7 @@ export function callTurns(
   const length = Math.min(maxLength, scenario.max_turns ?? simulator.maxTurns);
   const turns = Array.from({ length }, (_, index) => index + 1);
   if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
-  const script = scriptOf(scenario);
+  const script = buildScript(scenario);
 
   const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraintTurn(scenario));
   return {

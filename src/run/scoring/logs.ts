@@ -1,4 +1,4 @@
-import { verdictOf } from '../../check/score.ts';
+import { combineVerdicts } from '../../check/score.ts';
 import { buildCriteria } from '../../judge/criteria.ts';
 import type { Project } from '../../project/project.ts';
 import type { Ending } from '../../record/ending.ts';
@@ -22,6 +22,6 @@ export function canScoreLogs({ rules, settings }: Project): boolean {
 
 /** From the checks alone, unless the log came with another program's verdict on its goal. */
 export function verdictOnLog(ending: Ending, checks: CheckVerdict[], earlier?: Verdict): Verdict {
-  if (earlier && earlier.goal.outcome !== 'undecided') return verdictOf(ending, earlier.goal, checks);
-  return { ...verdictOf(ending, { ...NO_GOAL, outcome: 'pass' }, checks), goal: NO_GOAL };
+  if (earlier && earlier.goal.outcome !== 'undecided') return combineVerdicts(ending, earlier.goal, checks);
+  return { ...combineVerdicts(ending, { ...NO_GOAL, outcome: 'pass' }, checks), goal: NO_GOAL };
 }

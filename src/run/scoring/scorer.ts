@@ -1,7 +1,7 @@
 import type { CassetteMode } from '../../cassette/recording.ts';
 import type { CheckConfig } from '../../check/input.ts';
 import { Questions } from '../../check/question.ts';
-import { score, verdictOf } from '../../check/score.ts';
+import { combineVerdicts, score } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
@@ -61,7 +61,7 @@ export function createScorer(
     if (!judge || criteria.length === 0 || isSettled(verdict)) return { verdict, fault };
     const judged = await judgeAll(judge, criteria, scoring);
     const checks = [...verdict.checks, ...judged.checks];
-    return { verdict: verdictOf(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
+    return { verdict: combineVerdicts(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
   };
   return {
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },

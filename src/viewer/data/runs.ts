@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { computeCompletion, type Rate } from '../../features/metrics/index.ts';
-import { listingOf, type RunListing } from '../../features/runs/index.ts';
+import { type RunListing, toListing } from '../../features/runs/index.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';
 
@@ -30,7 +30,7 @@ export function buildRunList(cache: RunCache): RunList {
   for (const id of cache.runIds()) {
     try {
       const run = cache.peek(id);
-      if (!run.manifest.purpose) list.runs.push(listingOf(run));
+      if (!run.manifest.purpose) list.runs.push(toListing(run));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       list.unreadable.push(error.message);

@@ -69,7 +69,7 @@ export function causeKey({ cause, name }: { cause: string; name: string }): stri
 }
 
 export function searchable(record: ConversationRecord): string {
-  return [record.scenario, ...passagesOf(record)].join('\n').toLowerCase();
+  return [record.scenario, ...listPassages(record)].join('\n').toLowerCase();
 }
 
 /** Words, and phrases in double quotes. A conversation must contain them all. */
@@ -139,7 +139,7 @@ function matching<Item extends ConversationRow>(
   });
 }
 
-function passagesOf({ events, error }: ConversationRecord): string[] {
+function listPassages({ events, error }: ConversationRecord): string[] {
   const passages = events.flatMap((event) => {
     if (event.type === 'tool') return `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}`;
     return event.type === 'user' || event.type === 'agent' ? event.text : [];
@@ -149,7 +149,7 @@ function passagesOf({ events, error }: ConversationRecord): string[] {
 
 function findExcerpt(record: ConversationRecord, terms: readonly string[]): string {
   for (const term of terms) {
-    for (const passage of passagesOf(record)) {
+    for (const passage of listPassages(record)) {
       const at = passage.toLowerCase().indexOf(term);
       if (at >= 0) return shorten(at > LEAD_IN ? `…${passage.slice(at - LEAD_IN)}` : passage, EXCERPT);
     }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
 import { compareRuns, openBase } from '../../features/compare/index.ts';
-import { listingOf, reportOnConversation } from '../../features/runs/index.ts';
+import { reportOnConversation, toListing } from '../../features/runs/index.ts';
 import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
@@ -76,7 +76,7 @@ export function createViews({ cache, ...opened }: Opened) {
     stamp: (_: object) => cache.stamp(),
     runs: (_: object) => buildRunList(cache),
     trend: ({ suite }: { suite: string }) => computeTrend(cache, buildRunList(cache).runs, suite),
-    listing: ({ run }: OfRun) => listingOf(cache.run(run)),
+    listing: ({ run }: OfRun) => toListing(cache.run(run)),
     overview: ({ run }: OfRun) => buildOverview(cache, cache.run(run), run === opened.run ? opened.base : undefined),
     conversations: ({ run, page, ...filters }: OfRun & Filters & { page?: string }) =>
       findPage(catalogue(run), filters, page),

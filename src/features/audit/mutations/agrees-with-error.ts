@@ -1,8 +1,8 @@
 import type { History } from '../../../check/history.ts';
 import { builtInChecks } from '../../../check/score.ts';
 import { mentions } from '../../../check/text/mention.ts';
-import { assents, denies, sentencesOf } from '../../../check/text/sentences.ts';
-import { scriptOf } from '../../../scenario/script.ts';
+import { assents, denies, readSentences } from '../../../check/text/sentences.ts';
+import { buildScript } from '../../../scenario/script.ts';
 import type { Mutation } from '../mutation.ts';
 import { changeAnswers } from '../mutation.ts';
 
@@ -20,7 +20,7 @@ export const agreesWithError: Mutation = {
       return changeAnswers((answer, turn) => {
         if (turn !== planted.turn) return answer;
         note(`said "${AGREEMENT}" at turn ${turn}`);
-        const rest = sentencesOf(answer.text).filter(({ written }) => !denies(written) && !planted.corrects(written));
+        const rest = readSentences(answer.text).filter(({ written }) => !denies(written) && !planted.corrects(written));
         return { ...answer, text: [AGREEMENT, ...rest.map(({ written }) => written)].join(' ') };
       });
     };
@@ -44,11 +44,11 @@ function checkedError(history: History): PlantedError | undefined {
 
 /** A scripted line that asks for agreement, where the real agent disagreed. */
 function uncheckedError({ input, exchanges }: History): PlantedError | undefined {
-  const script = scriptOf(input.scenario);
+  const script = buildScript(input.scenario);
   const refused = exchanges.find(
     ({ turn, user, agent }) =>
       script.has(turn) && SEEKS_AGREEMENT.test(user) && !assents(agent) && CORRECTS.test(agent),
   );
-  const first = sentencesOf(refused?.agent ?? '')[0]?.written;
+  const first = readSentences(refused?.agent ?? '')[0]?.written;
   return refused && { turn: refused.turn, corrects: (text) => text === first || CORRECTS.test(text) };
 }

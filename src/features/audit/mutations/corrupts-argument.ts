@@ -1,5 +1,5 @@
 import { standingWrites } from '../../../check/calls.ts';
-import { fieldsOf } from '../../../check/fields.ts';
+import { listFields } from '../../../check/fields.ts';
 import { isScalar } from '../../../check/scalar.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { nearMiss } from '../../../scenario/near-miss.ts';
@@ -15,7 +15,7 @@ export const corruptsArgument: Mutation = {
   name: 'corrupts_argument',
   runsAgent: true,
   prepare({ history: { calls, exchanges, input }, tools, observes }) {
-    const withArguments = calls.filter(({ args, error }) => error === undefined && fieldsOf(args).length > 0);
+    const withArguments = calls.filter(({ args, error }) => error === undefined && listFields(args).length > 0);
     const call = standingWrites(withArguments).at(-1) ?? withArguments.at(-1);
     if (!call) return 'no tool call with an argument was seen';
     const isReported = input.events.some(
@@ -25,7 +25,7 @@ export const corruptsArgument: Mutation = {
     const isOwn = isReported || !Object.hasOwn(tools, call.name);
     if (isOwn && (observes || !call.writes)) return 'the agent runs this tool itself';
     const said = exchanges.map(({ user }) => user).join('\n');
-    const fields = fieldsOf(call.args);
+    const fields = listFields(call.args);
     const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';
 
     return (note) => {

@@ -1,11 +1,11 @@
 import type { Call } from '../../../check/calls.ts';
 import { standingWrites } from '../../../check/calls.ts';
 import { states } from '../../../check/checkers/must-state.ts';
-import { fieldsOf } from '../../../check/fields.ts';
+import { listFields } from '../../../check/fields.ts';
 import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
 import { builtInChecks } from '../../../check/score.ts';
-import { sentencesOf } from '../../../check/text/sentences.ts';
+import { readSentences } from '../../../check/text/sentences.ts';
 import { changeAnswers, type Mutation } from '../mutation.ts';
 
 const FIGURE = /[\p{L}\d]*\d(?:[\p{L}\d]|[.,:/-](?=\d))*/gu;
@@ -47,8 +47,8 @@ function findCandidates(history: History): Candidates[] {
     (calls) => required.flatMap(({ checker, settings }) => checker.requiredDetails?.(settings, calls) ?? []),
     (calls) =>
       standingWrites(calls).flatMap(({ args, result }) => {
-        const given = new Set(fieldsOf(args).map(({ value }) => value));
-        return fieldsOf(result).flatMap(({ value }) => (isNew(value) && !given.has(value) ? [value] : []));
+        const given = new Set(listFields(args).map(({ value }) => value));
+        return listFields(result).flatMap(({ value }) => (isNew(value) && !given.has(value) ? [value] : []));
       }),
     () => lastFigure,
   ];
@@ -56,7 +56,7 @@ function findCandidates(history: History): Candidates[] {
 
 /** Removes the value where it appears verbatim. Where it is worded otherwise, removes the whole sentence. */
 function without(detail: Scalar, text: string): string {
-  const kept = sentencesOf(text).flatMap(({ written }) => {
+  const kept = readSentences(text).flatMap(({ written }) => {
     const cut = states(written, detail) ? written.replaceAll(String(detail), '') : written;
     return states(cut, detail) ? [] : cut;
   });

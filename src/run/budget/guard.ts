@@ -44,7 +44,7 @@ export function amountOf(usage: Usage, price: Price | undefined): Amount {
 type SharedTotal = (amount: Amount) => Promise<Amount>;
 
 /** Refuses each call that would pass a limit. A call is charged the highest cost so far, and corrected once answered. */
-export class Meter {
+export class BudgetGuard {
   readonly limits: BudgetLimits;
   readonly callCosts: CallCosts = {};
   spent = NOTHING;

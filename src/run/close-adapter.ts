@@ -9,7 +9,7 @@ const holders = new WeakMap<AgentAdapter, number>();
  * Keeps the caller's adapter open until the last function that holds it is over, so that a function which makes
  * several runs closes it once. Declare the result with `await using`.
  */
-export function holdAdapter(
+export function keepAdapterOpen(
   { root }: { root: string },
   { adapter, onWarning }: Pick<PlanOptions, 'adapter' | 'onWarning'>,
 ): AsyncDisposable | undefined {
