@@ -28,7 +28,7 @@ export { planSuite } from './features/plan/index.ts';
 export { runOnQueue, serveQueue } from './features/queue/index.ts';
 export { type ConversationReport, exportRun, reportOnConversation } from './features/runs/index.ts';
 export { mergeRuns, openShards } from './features/shards/index.ts';
-export { besideReal, runAllUsers } from './features/simulated-users/index.ts';
+export { besideReal, fitManner, probeModels, reviewRun, runAllUsers } from './features/simulated-users/index.ts';
 export { type RunReport, reportOn } from './features/summary/index.ts';
 export { varyScenarios } from './features/vary/index.ts';
 export type { JsonOutput } from './format/json.ts';

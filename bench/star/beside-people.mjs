@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { BENCH, folderWith, timeCli } from '../harness.mjs';
 
 const USAGE = `node bench/star/beside-people.mjs DIALOGUES --base-url URL --model NAME
-  [--sample 12] [--turns 5] [--concurrency 2] [--prompts FILE] [--examples with|without] [--keep FOLDER]`;
+  [--sample 12] [--turns 5] [--concurrency 2] [--prompts FILE] [--examples with|without] [--fit] [--keep FOLDER]`;
 const text = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,6 +19,7 @@ const { values: flags, positionals } = parseArgs({
     prompts: text(),
     examples: text(),
     keep: text(),
+    fit: { type: 'boolean' },
   },
 });
 if (positionals.length !== 1 || !flags['base-url'] || !flags.model) {
@@ -59,7 +60,14 @@ function row({ count, words, words_after_opening: later, very_short, questions, 
   };
 }
 
-const people = await sparring('runs', 'import', dialogues);
+// With --fit, half of the people give the manner, and the other half the scenarios and the figures to compare with.
+const files = readdirSync(dialogues).map((name) => join(dialogues, name));
+const userOf = (file) => JSON.parse(readFileSync(file, 'utf8')).AnonymizedUserWorkerID;
+const users = [...new Set(files.map(userOf))].sort();
+const isForFitting = (file) => flags.fit && users.indexOf(userOf(file)) % 2 === 0;
+if (flags.fit)
+  await sparring('simulated-users', '--fit', (await sparring('runs', 'import', ...files.filter(isForFitting))).run_id);
+const people = await sparring('runs', 'import', ...files.filter((file) => !isForFitting(file)));
 const { drafts } = await sparring(
   'scenarios',
   'derive',
@@ -80,6 +88,8 @@ const simulated_user = {
   base_url: flags['base-url'],
   model: flags.model,
   prompts: flags.prompts && resolve(flags.prompts),
+  manner: flags.fit && 'manner.yaml',
+  probe: false,
 };
 const project = { scenarios: 'star.json', system: { agent: './assistant.mjs', simulated_user } };
 writeFileSync(join(folder, 'sparring.yaml'), JSON.stringify(project));
@@ -89,7 +99,8 @@ for (const examples of flags.examples ? [flags.examples] : ['with', 'without']) 
   writeFileSync(join(folder, 'star.json'), JSON.stringify(scenarios.map((one) => playable(one, examples === 'with'))));
   const run = await sparring('run', '--concurrency', flags.concurrency);
   const beside = async ({ run_id }) => (await sparring('simulated-users', run.run_id, '--real', run_id)).beside_real;
-  const { simulated, real } = await beside(people);
+  const { simulated, real, separation } = await beside(people);
+  console.error(JSON.stringify({ separation, simulated: simulated.behaviour, real: real.behaviour }));
   rows['all people'] = row(real.messages);
   rows['the sampled people'] = row((await beside(sampled)).real.messages);
   rows[`model ${examples} examples`] = row(simulated.messages);

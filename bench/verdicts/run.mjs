@@ -10,6 +10,7 @@ const { values } = parseArgs({
 });
 const judge = values['judge-url'] && {
   provider: 'openai_compatible',
+  probe: false,
   base_url: values['judge-url'],
   model: values['judge-model'],
 };

@@ -6,5 +6,5 @@ system:
   simulated_user:
     provider: openai_compatible
     base_url: ${MODEL_URL:-http://localhost:8080/v1}
-    model: ${MODEL:-SmolLM2-1.7B-Instruct}
+    model: ${MODEL:-granite-3.3-2b-instruct}
     max_turns: 6

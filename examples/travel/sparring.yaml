@@ -33,5 +33,5 @@ simulated_users:
   model:
     provider: openai_compatible
     base_url: http://localhost:8080/v1
-    model: SmolLM2-1.7B-Instruct
+    model: granite-3.3-2b-instruct
     max_turns: 12

@@ -5,9 +5,17 @@ import type { ConversationMasks } from './conversation-masks.ts';
 
 export function userSetupKey(
   masks: ConversationMasks,
-  key: { version: string; briefBefore: JsonObject; briefAfter: JsonObject; mindChangesAt: number; seed: number },
+  key: {
+    version: string;
+    briefBefore: JsonObject;
+    briefAfter: JsonObject;
+    mindChangesAt: number;
+    seed: number;
+    policy?: Json;
+  },
 ): string {
-  return masks.digestWith(key.version, [key.briefBefore, key.briefAfter, key.mindChangesAt, key.seed]);
+  const policy = key.policy === undefined ? [] : [key.policy];
+  return masks.digestWith(key.version, [key.briefBefore, key.briefAfter, key.mindChangesAt, key.seed, ...policy]);
 }
 
 export function goalSetupKey(masks: ConversationMasks, key: { version: string; goal: string; facts: string }): string {

@@ -22,6 +22,8 @@ export interface CassetteCall<Reply>
   more?: string;
   /** For a repeated call: the `more` of the first. */
   repeats?: string;
+  /** For a user's turn in a replay: the `setup` under which 0.1.0 would have recorded it. */
+  formerSetup?: string;
   /** A recording of 0.1.0 is passed over. */
   needsOwn?: boolean;
   /** For a tool: the files that it read, filled in by the live call. */
@@ -62,6 +64,11 @@ export class Recorder {
 
   get callsNothing(): boolean {
     return this.#cassette.mode === 'replay';
+  }
+
+  /** For calls that are paid for like any other, but are part of no recording. */
+  unrecorded(role: Role): WithUsage {
+    return new LiveCall(role, this.#usageTracker, this.#middleware).withUsage;
   }
 
   findRecording(call: CassetteCall<never>): Recording | undefined {
@@ -126,6 +133,7 @@ export class Recorder {
   #candidates(call: CassetteCall<never>, key: string): readonly Recording[] {
     const recordings = this.#cassette.all(key);
     if (recordings.length > 0 || call.needsOwn) return recordings;
+    if (call.formerSetup) return this.#cassette.all(buildShortKey({ ...call, setup: call.formerSetup }));
     const first = call.repeats === undefined ? [] : this.#cassette.all(this.#buildKey({ ...call, more: call.repeats }));
     return first[0]?.former_key ? first : this.#cassette.all(buildShortKey(call));
   }

@@ -1,3 +1,4 @@
+import type { UserAct } from '../record/record.ts';
 import type { Constraint } from '../scenario/scenario.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Call, CallLog } from './calls.ts';
@@ -9,6 +10,8 @@ export interface Exchange {
   turn: number;
   user: string;
   agent: string;
+  /** What a simulated user decided. */
+  act?: UserAct;
 }
 
 /** What checks read from the events, which may still grow. Each part catches up only when it is asked for. */
@@ -58,8 +61,9 @@ export class History {
     const byTurn = new Map<number, Exchange>();
     for (const event of events) {
       if (event.type !== 'user' && event.type !== 'agent') continue;
-      const exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
+      const exchange: Exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
       exchange[event.type] += exchange[event.type] ? `\n${event.text}` : event.text;
+      if (event.type === 'user') exchange.act = event.act;
       byTurn.set(event.turn, exchange);
     }
     this.#exchanges = { read: events.length, list: [...byTurn.values()] };

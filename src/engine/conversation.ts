@@ -24,7 +24,8 @@ export async function runConversation({ agent, user, stopRules, transcript, stat
   while (!ending && !status.ending) {
     const turn = transcript.turn + 1;
     const startedAt = performance.now();
-    const action = await user.next({ turn, messages: transcript.messages, satisfied: stopRules.goal.isMetInCode() });
+    const { messages, userEvents: said } = transcript;
+    const action = await user.next({ turn, messages, said, satisfied: stopRules.goal.isMetInCode() });
     if (action.type === 'leave' && (await stopRules.mayEndEarly())) return status.end('user_left');
     const { text, parts, act, line, leaving = false } = action.type === 'say' ? action : FILLER;
     transcript.add({

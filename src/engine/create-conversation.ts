@@ -79,6 +79,7 @@ export function createConversation(
     scenario,
     facts,
     replicate,
+    now,
     recorder,
     signal,
     onDiscard: (event) => transcript.add(event),

@@ -1,7 +1,8 @@
 import { GoalEvaluator } from '../check/goal/goal.ts';
 import { History } from '../check/history.ts';
 import type { CheckConfig, CheckInput } from '../check/input.ts';
-import type { GoalCheckEvent, ToolEvent } from '../record/record.ts';
+import type { GoalCheckEvent, RecordEvent, ToolEvent } from '../record/record.ts';
+import { onlyAsks } from '../user/reading.ts';
 import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -27,11 +28,13 @@ export function trackStructuredGoal(
   return { isMet, isMetInCode: isMet };
 }
 
-/** Asks at most once a turn, and puts the answer in the record. */
+/** Asks at most once a turn, and puts the answer in the record. An answer that only asks a question costs no call. */
 export function trackProseGoal(ask: () => Promise<GoalCheckEvent>, transcript: Transcript): GoalTracker {
   let last = { turn: 0, met: false };
   async function isMet(): Promise<boolean> {
     if (last.turn === transcript.turn) return last.met;
+    const isOnlyAsking = (event: RecordEvent): boolean => event.type === 'agent' && onlyAsks(event.text);
+    if (!last.met && transcript.thisTurn().every(isOnlyAsking)) return false;
     const answer = await ask();
     transcript.add(answer);
     last = { turn: transcript.turn, met: answer.met === true };

@@ -1,5 +1,5 @@
 import type { Message } from '../record/messages.ts';
-import type { RecordEvent, TimeSpan, ToolEvent } from '../record/record.ts';
+import type { RecordEvent, TimeSpan, ToolEvent, UserEvent } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
 
 /** The record while it is being written. The agent has no reference to it. */
@@ -7,6 +7,7 @@ export class Transcript {
   readonly events: RecordEvent[] = [];
   /** The visible text. */
   readonly messages: Message[] = [];
+  readonly userEvents: UserEvent[] = [];
   /** The tool calls that have begun and not finished. */
   readonly unfinished = new Set<ToolEvent>();
   turn = 0;
@@ -26,7 +27,10 @@ export class Transcript {
 
   add(event: RecordEvent): void {
     if (!this.#admits(event)) return;
-    if (event.type === 'user') this.turn = event.turn;
+    if (event.type === 'user') {
+      this.turn = event.turn;
+      this.userEvents.push(event);
+    }
     this.events.push(event);
     if (event.type === 'user') this.messages.push(Object.freeze({ role: 'user', content: event.text }));
     if (event.type === 'agent') this.messages.push(Object.freeze({ role: 'assistant', content: event.text }));

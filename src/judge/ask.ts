@@ -80,7 +80,7 @@ const MAX_OBJECTS = 20;
 const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 
 /** The JSON objects in a model's reply. Models fence their JSON, write around it, and get its punctuation wrong. */
-async function parseObjects(reply: string): Promise<Fields[]> {
+export async function parseObjects(reply: string): Promise<Fields[]> {
   const objects: Fields[] = [];
   for (const text of bracedParts(reply).slice(0, MAX_OBJECTS)) {
     const value = jsonIn(text) ?? (await repairJson(text));

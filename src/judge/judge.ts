@@ -1,5 +1,6 @@
 import { judgeSetupKey } from '../cassette/keys.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
+import { createModel, type ModelOptions } from '../model/create-model.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckVerdict } from '../record/verdict.ts';
@@ -11,7 +12,9 @@ import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
 import type { AskOptions } from './ask.ts';
 import { acceptsUndecided, answerWord, askForJson, CANNOT_TELL, objectSchema } from './ask.ts';
-import type { Criterion } from './criteria.ts';
+import { buildCriteria, type Criterion } from './criteria.ts';
+import { type Probe, Prober } from './probe.ts';
+import { CRITERION_CASES, toEvents } from './probe-cases.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 /** Part of the judge's version: raise it with any change to how criteria are worded or answers are read. */
@@ -27,6 +30,7 @@ export interface JudgeDefinition {
 export interface Judge extends JudgeDefinition {
   model: Model;
   version: string;
+  prober: Prober;
 }
 
 interface JudgeQuestion extends AskOptions {
@@ -52,6 +56,12 @@ export function judgeVersion({ config, prompt }: JudgeDefinition): string {
   return digest([JUDGE_REVISION, modelIdentity(config), prompt]);
 }
 
+export function createJudge(definition: JudgeDefinition, { root, onWarning }: ModelOptions & { root: string }): Judge {
+  const { config } = definition;
+  const model = createModel(config, { onWarning });
+  return { ...definition, model, version: judgeVersion(definition), prober: new Prober(config, root) };
+}
+
 /** A verdict on each criterion, through the cassette. */
 export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<CheckVerdict[]> {
   const { criteria } = question;
@@ -68,6 +78,7 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
   const facts = describeFacts(question.facts);
   const isDecided = ({ outcome }: JudgeResult): boolean => outcome !== 'undecided';
   let earlier: JudgeResult[] | undefined;
+  let distrust: string | undefined;
   const { reply } = await recorder.call<JudgeResult[]>(
     {
       kind: 'judge',
@@ -79,8 +90,16 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
         earlier = results;
         return acceptsUndecided(question) || results.every(isDecided);
       },
+      keeps: () => distrust === undefined,
     },
     async (withUsage) => {
+      distrust = await judge.prober.whyDistrusted(
+        criteriaProbe(judge),
+        recorder.unrecorded('judge')(judge.model),
+        signal,
+      );
+      const reason = distrust;
+      if (reason) return criteria.map(({ id }) => ({ id, ...undecided(reason) }));
       const request = { model: withUsage(judge.model), prompt: judge.prompt, facts, events, signal };
       if (!earlier) return judgeCriteria(criteria, request);
       // Only undecided criteria are asked again, one at a time. Asking about a failed one would give it a second chance.
@@ -91,6 +110,19 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
     },
   );
   return reply;
+}
+
+export function criteriaProbe({ prompt }: JudgeDefinition): Probe<(typeof CRITERION_CASES)[number]> {
+  return {
+    role: 'expect lines and rubrics',
+    prompt: [JUDGE_REVISION, prompt],
+    cases: CRITERION_CASES,
+    async isRight({ line, lines, isTrue }, model, signal) {
+      const criteria = buildCriteria({ expect: [line], tags: [] }, []);
+      const [result] = await askAbout(criteria, { model, prompt, facts: '', events: toEvents(lines), signal });
+      return result?.outcome === (isTrue ? 'pass' : 'fail');
+    },
+  };
 }
 
 /** A criterion passes only if it passes in every variant of the transcript. */

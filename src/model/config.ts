@@ -34,6 +34,7 @@ export const modelEntries = {
     'How often a failed request is sent again. The default is 15; 0 means one request.',
   ),
   max_concurrency: optional(count, 'The most requests at once to this server. Below it, the number adapts.'),
+  probe: optional(v.boolean(), "false lets the model's verdicts count without its having passed the probe."),
   family: optional(text, 'The model family, such as llama, where the name does not show it.'),
 };
 

@@ -24,6 +24,8 @@ export interface ModelRequest {
   maxTokens?: number;
   /** The JSON Schema of the reply, for servers that can enforce one. The prompt must ask for it too. */
   schema?: JsonObject;
+  /** Asks for `tokens` in the reply, from servers that give them. */
+  logprobs?: boolean;
 }
 
 export interface TokenUsage {
@@ -38,6 +40,8 @@ export interface ModelReply {
   finish: 'stop' | 'length' | 'tool_calls' | 'refusal';
   usage: TokenUsage;
   reported?: ReportedModel;
+  /** The text's tokens, each with the natural logarithm of its probability. */
+  tokens?: { text: string; logprob: number }[];
 }
 
 /** A reply of no tokens at all is the server's failure. The same request is sent again, so the conversation is unaffected. */

@@ -15,10 +15,16 @@ interface WireMessage {
   reasoning_details?: Json;
 }
 
+interface Choice {
+  message?: WireMessage;
+  finish_reason?: string | null;
+  logprobs?: { content?: ({ token?: string; logprob?: number } | null)[] | null } | null;
+}
+
 interface Completion {
   model?: unknown;
   system_fingerprint?: unknown;
-  choices?: ({ message?: WireMessage; finish_reason?: string | null } | null)[];
+  choices?: (Choice | null)[];
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
 
@@ -27,7 +33,7 @@ export function openAiAttempt({ config, server, client }: Connection): ModelAtte
   const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
   const isReasoner = OPENAI_REASONING.test(config.model);
   const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';
-  let takesSchemas = true;
+  const takes = { schemas: true, logprobs: !isReasoner };
 
   return async (request, deadline) => {
     const preferred = isReasoner && client.thinks ? { ...request, temperature: undefined } : request;
@@ -41,21 +47,27 @@ export function openAiAttempt({ config, server, client }: Connection): ModelAtte
       seed,
       [limitField]: maxTokens,
     };
-    const send = async (extra?: object): Promise<ModelReply> =>
-      readReply(await client.post(target, { ...body, ...extra }, deadline), request.messages.length);
-    if (!request.schema || !takesSchemas) return send();
-    const json_schema = { name: 'answer', strict: true, schema: request.schema };
-    return send({ response_format: { type: 'json_schema', json_schema } }).catch((error: unknown) => {
-      if (!isSchemaRefusal(error)) throw error;
-      takesSchemas = false;
-      return send();
-    });
+    while (true) {
+      const schema = takes.schemas ? request.schema : undefined;
+      const logprobs = (takes.logprobs && request.logprobs) || undefined;
+      const response_format = schema && { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } };
+      try {
+        const completion = await client.post(target, { ...body, response_format, logprobs }, deadline);
+        return readReply(completion, request.messages.length);
+      } catch (error) {
+        if (!isFieldRefusal(error) || !(schema || logprobs)) throw error;
+        takes[logprobs && !(schema && NAMES_SCHEMA.test(error.message)) ? 'logprobs' : 'schemas'] = false;
+      }
+    }
   };
 }
 
-/** Servers that cannot enforce a schema refuse it in many wordings, some of them with a 500. */
-function isSchemaRefusal(error: unknown): boolean {
-  return error instanceof CallFailure && (error.kind === 'rejected' || /response_format|schema/.test(error.message));
+const NAMES_SCHEMA = /response_format|schema/;
+
+/** Servers refuse a schema or log-probabilities in many wordings, some of them with a 500. */
+function isFieldRefusal(error: unknown): error is CallFailure {
+  if (!(error instanceof CallFailure)) return false;
+  return error.kind === 'rejected' || NAMES_SCHEMA.test(error.message) || /logprobs/i.test(error.message);
 }
 
 function toWire(message: ModelMessage): object {
@@ -81,7 +93,7 @@ function toWire(message: ModelMessage): object {
 function readReply(completion: Completion, position: number): ModelReply {
   const { choices, usage } = completion;
   if (!Array.isArray(choices)) throw new CallFailure('wrong_api', JSON.stringify(completion));
-  const { message, finish_reason: reason } = choices[0] ?? {};
+  const { message, finish_reason: reason, logprobs } = choices[0] ?? {};
   if (!message || reason === 'error') throw new CallFailure('server_error', 'the reply holds no finished message');
   const toolCalls = readToolCalls(message, position);
   let finish: ModelReply['finish'] = toolCalls.length > 0 ? 'tool_calls' : 'stop';
@@ -93,6 +105,9 @@ function readReply(completion: Completion, position: number): ModelReply {
     finish,
     usage: { inputTokens: Number(usage?.prompt_tokens) || 0, outputTokens: Number(usage?.completion_tokens) || 0 },
     reported: reportedModel(completion.model, completion.system_fingerprint),
+    tokens: Array.isArray(logprobs?.content)
+      ? logprobs.content.map((one) => ({ text: String(one?.token ?? ''), logprob: Number(one?.logprob) || 0 }))
+      : undefined,
   };
 }
 

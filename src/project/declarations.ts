@@ -5,6 +5,7 @@ import { readDocument } from '../config/document.ts';
 import { resolveReference } from '../config/module.ts';
 import type { Path } from '../config/place.ts';
 import { validate } from '../config/validate.ts';
+import { mannerSchema } from '../user/manner.ts';
 import { DEFAULT_PROMPTS, promptsSchema } from '../user/prompts.ts';
 import type { UserDefinition } from '../user/simulator.ts';
 import { messageOf } from '../util/errors.ts';
@@ -51,7 +52,11 @@ export async function readUsers(settings: Settings, root: string, problemList: P
     const own = await problemList.attempt([...userPath(name), 'prompts'], async () =>
       file ? validate(promptsSchema, await readDocument(resolve(root, file), file)) : {},
     );
-    users.push({ name, config, prompts: { ...DEFAULT_PROMPTS, ...own } });
+    const mannerFile = config.provider === 'rules' ? undefined : config.manner;
+    const manner = await problemList.attempt([...userPath(name), 'manner'], async () =>
+      mannerFile ? validate(mannerSchema, await readDocument(resolve(root, mannerFile), mannerFile)) : undefined,
+    );
+    users.push({ name, config, prompts: { ...DEFAULT_PROMPTS, ...own }, manner });
   }
   return users;
 }

@@ -1,7 +1,7 @@
 import { describeLine } from '../scenario/script.ts';
 import { describeParts } from './parts.ts';
 import type { RecordEvent, ToolEvent } from './record.ts';
-import { type AgentEvent, isAgentCall, type UserEvent } from './record.ts';
+import { type AgentEvent, isAgentCall, type UserAct, type UserEvent } from './record.ts';
 
 /** What both sides can see of a conversation. */
 export interface Message {
@@ -28,9 +28,29 @@ export function describeMessage(event: UserEvent | AgentEvent): string[] {
     notes.push(
       visit === undefined ? '' : `visit ${visit}`,
       event.line && describeLine(event.line),
-      event.leaving && 'leaving',
+      event.act && describeAct(event.act),
+      event.error && `against its brief: ${event.error}`,
+      event.act?.kind === 'leave' ? '' : event.leaving && 'leaving',
     );
   return notes.flatMap((note) => note || []);
+}
+
+const ACTS: Record<UserAct['kind'], string> = {
+  pursue: 'states its goal',
+  inform: 'answers',
+  cannot_tell: 'cannot tell',
+  choose: 'chooses',
+  accept: 'accepts',
+  correct: 'corrects',
+  decline: 'declines',
+  wait: 'waits',
+  leave: 'leaving',
+  improvise: 'follows its directions',
+};
+
+function describeAct({ kind, facts = [], values = {} }: UserAct): string {
+  const names = [...facts, ...Object.keys(values)].join(', ');
+  return names ? `${ACTS[kind]}: ${names}` : ACTS[kind];
 }
 
 /** What a tool gave back, as text. */

@@ -23,12 +23,31 @@ interface BaseMessage extends BaseEvent {
   parts?: Part[];
 }
 
+/**
+ * What a simulated user took the agent's answer to want. `open` is "how can I help?", `extra` offers what the user did
+ * not come for, `none` asks nothing, and `unclear` asks something that could not be read.
+ */
+export type AgentRequest =
+  'open' | 'detail' | 'choice' | 'approval' | 'extra' | 'done' | 'refusal' | 'farewell' | 'none' | 'unclear';
+
 /** What a simulated user decided to do with its turn, before it was put into words. */
 export interface UserAct {
-  kind: 'pursue' | 'inform' | 'cannot_tell' | 'choose' | 'accept' | 'correct' | 'decline' | 'leave';
-  /** The names of the facts that it gave. */
+  /** With `improvise`, a model set code's decision aside to follow a free-form brief. Such a turn is reviewed. */
+  kind:
+    | 'pursue'
+    | 'inform'
+    | 'cannot_tell'
+    | 'choose'
+    | 'accept'
+    | 'correct'
+    | 'decline'
+    | 'wait'
+    | 'leave'
+    | 'improvise';
+  request?: AgentRequest;
+  /** The names of the facts that it gave, or with `cannot_tell` held back. */
   facts?: string[];
-  /** What it chose, accepted, declined or put right. */
+  /** The other details that it gave, chose or put right. */
   values?: JsonObject;
 }
 
@@ -37,6 +56,8 @@ export interface UserEvent extends BaseMessage {
   source: 'scripted' | 'replayed' | 'generated' | 'rule' | 'logged';
   line?: LineName;
   act?: UserAct;
+  /** How a review found this message to go against the user's brief. */
+  error?: string;
   /** These were the user's last words. */
   leaving?: true;
 }
@@ -113,6 +134,8 @@ export interface ConversationRecord {
   system_prompt?: string;
   events: RecordEvent[];
   ending: Ending;
+  /** How it ended, where a review has since found an error of the simulated user's. */
+  ending_before_review?: Ending;
   /** What went wrong: in the conversation, for the three endings that are errors, or else in scoring it. */
   error?: string;
   error_code?: ErrorCode;

@@ -28,6 +28,7 @@ import { type Pricing, priceOf } from './budget/prices.ts';
 import type { RunOptions } from './options.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
+import { withoutReview } from './scoring/user-review.ts';
 import { currentSources } from './sources/sources.ts';
 
 const CONCURRENCY = 16;
@@ -54,7 +55,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
   const user =
     project.users.find(({ name }) => name === manifest.simulated_user?.name) ?? choose(project.users, 'user');
   const scored = isLog ? [{ scenario: blankScenario(id) }] : [...entries.values()];
-  const simulator = createSimulator(user, { onWarning });
+  const simulator = createSimulator(user, { root: project.root, onWarning });
   const scorer = createScorer(project, simulator, { mode, entries: scored, onWarning });
   const pricing = { ...manifest, ...readScoringModels(project, simulator), prices: project.settings.prices };
   const middleware = budget ? [chargeTo(budget, pricing)] : [];
@@ -114,8 +115,9 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       return void writer.add(stored, { verdict, usage, saved, cassette, reported_models });
     }
     // Real users often have the last word, with a thank-you that wants no answer.
-    const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
-    const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
+    const played = withoutReview(stored);
+    const ending = isLog && played.ending === 'unanswered' ? 'user_left' : played.ending;
+    const record = { ...played, ending, events: played.events.filter(({ type }) => type !== 'goal_check') };
     await cache.use(scenario.id, async (cassette) => {
       const usageTracker = new UsageTracker(result.usage);
       const recorder = recorderAfter(
@@ -145,7 +147,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
         reported_models,
       };
       const failure = errorFields(fault, isCutShort(record.ending) ? record : undefined);
-      writer.add({ ...record, ending: stored.ending, ...failure }, assessment);
+      writer.add({ ...record, ending: isLog ? stored.ending : record.ending, ...failure }, assessment);
     });
   }
 
@@ -172,7 +174,7 @@ function readScoringModels({ settings }: Project, { goalJudge }: Simulator): Pic
   return { judge: { model: readJudge(settings)?.config.model }, goal_check: { model: goalJudge?.modelName } };
 }
 
-function chargeTo(budget: Budget, pricing: Pricing): MiddlewareFactory {
+export function chargeTo(budget: Budget, pricing: Pricing): MiddlewareFactory {
   return () => ({ model: (call, next) => budget.call(call.role, priceOf(pricing, call.role), () => next(call)) });
 }
 

@@ -92,7 +92,7 @@ async function resolveInProject(
   );
   problemList.throwIfAny();
 
-  const simulator = createSimulator(user, { onWarning });
+  const simulator = createSimulator(user, { root, onWarning });
   const { seesTools, setsClock } = readCapabilities(system, root, given);
   const goalModel = goalModelOf(user.config);
   const scorer = createScorer(project, simulator, { mode, entries, onWarning, policy: scorePolicy });

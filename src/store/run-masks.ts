@@ -18,9 +18,20 @@ export interface PersonalLine extends PrivateValue {
 
 /** Fields that name or classify. They hold nothing that anyone said, and readers depend on them. */
 const KEPT = {
-  record: ['scenario', 'id', 'now', 'ending', 'error_code', 'undelivered', 'recordings', 'withheld', 'events'],
+  record: [
+    'scenario',
+    'id',
+    'now',
+    'ending',
+    'ending_before_review',
+    'error_code',
+    'undelivered',
+    'recordings',
+    'withheld',
+    'events',
+  ],
   event: ['type', 'turn', 'visit', 'span_ms', 'ms', 'by', 'name', 'source', 'no_result', 'line', 'parts', 'act'],
-  act: ['kind', 'facts'],
+  act: ['kind', 'request', 'facts'],
   scenario: ['id', 'tags', 'now', 'variant', 'constraints'],
 };
 

@@ -16,7 +16,11 @@ const sharedEntries = {
 };
 
 export const userSchema = v.variant('provider', [
-  v.strictObject({ ...modelEntries, ...sharedEntries }),
+  v.strictObject({
+    ...modelEntries,
+    ...sharedEntries,
+    manner: optional(text, 'A YAML file that says how people write, from simulated-users --fit.'),
+  }),
   v.strictObject({
     provider: v.literal('rules'),
     rules: optional(v.array(userRuleSchema), "Tried in order, after a scenario's own."),

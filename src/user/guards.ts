@@ -1,121 +1,156 @@
-import type { ModelReply } from '../model/model.ts';
-import type { Message } from '../record/messages.ts';
+import { isQuestion } from '../check/text/manner.ts';
+import { spoken } from '../scenario/describe.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { lastSentence, splitWords } from '../util/words.ts';
+import { type Brief, isStatedIn } from './brief.ts';
+import type { Draft } from './draft.ts';
+import { type Decision, isWithheld } from './policy.ts';
+import type { Prompts } from './prompts.ts';
+import type { Reading } from './reading.ts';
+import { listSaid, type UserView } from './user.ts';
+import type { Passage, Value } from './values.ts';
 
-/** Part of the user's version: raise it with any change to which replies are kept. */
-export const GUARDS_REVISION = 1;
-
-export interface ReplyProblem {
+export interface Problem {
   reason: string;
   /** Said to the model when it tries again. */
   advice: string;
-  /** A person might have written this, so it is kept if the model has nothing better. */
-  tolerable?: true;
+  /** A person might have written this, so it is kept if the model has nothing better, or if there is no template either. */
+  tolerated?: 'before_template' | 'without_template';
 }
 
 export interface GuardContext {
-  messages: readonly Message[];
-  /** All that the user was told. */
-  userBrief: string;
+  brief: Brief;
+  view: UserView;
+  reading: Reading;
   /** Whether the text repeats a run of words from the prompts. */
   leaksPrompt(text: string): boolean;
 }
 
-const RECITED_WORDS = 6;
+const MAX_LENGTH = 1200;
+const RECITED_PROMPT_WORDS = 6;
+const RECITED_BRIEF_WORDS = 8;
 const MIN_REPEAT_LENGTH = 20;
 const MIN_ECHOED_WORDS = 3;
-const REASONING =
-  /<\/?(?:think|thinking|reasoning)>|<\|\w+\|>|\b(?:as an ai|language model|simulated user|role-?play)|^(?:okay|ok|alright|so)\W+(?:so )?(?:the (?:user|customer)|i(?: am|'m) (?:playing|supposed))|^(?:as )?the (?:customer|user) (?:is|wants|would|should|has)\b/i;
-const STAGE_DIRECTION =
-  /^\([^)]*\)\s|^(?:you|i) (?:are|want):|^the (?:agent|customer) (?:says|writes|responds|replies)/i;
-const BOTH_SIDES = /^\W{0,3}(?:agent|assistant|support|customer|user)\W{0,3}:/im;
-const AGENT_VOICE =
-  /\b(?:(?:how (?:can|may)|anything else) i (?:can )?(?:help|assist)|(?:happy|glad|here) to (?:help|assist)|i (?:can't|cannot) assist|i(?: can|'ll| will) (?:certainly |definitely )?(?:help|assist) you|thank you for (?:contacting|choosing|reaching out to) us|apologi[sz]e for (?:the|any) inconvenience|would you like me to (?:book|check|search|look|help|proceed))/i;
-const IDENTIFIER = /[a-z]*\d[\da-z]*(?:-[\da-z]+)*/gi;
-const YEAR = /^(?:19|20)\d\d$/;
-const MIN_DIGITS = 4;
+/** A second line, a speaker's label, a stage direction, JSON, or a chat template's token. */
+const NOT_ONE_MESSAGE = /\n|\b(?:agent|assistant|bot|customer|user)\W{0,3}:|^\([^)]*\)\s|^[{[`]|<\|\w+\|>/i;
+/** The prompts' words for the exercise itself. They are fine where the brief or the agent uses them. */
+const ROLES = /\b(?:the (?:customer|user)|as an ai|language model|simulated user|role-?play|as instructed)/gi;
+/** Offers of help, which no brief asks of a customer. */
+const OFFERS_HELP =
+  /\b(?:i|me)(?: \w+){0,2} (?:help|assist) you\b|\bhow (?:can|may) i (?:help|assist)\b|\b(?:happy|glad|here) to (?:help|assist)\b/i;
 
-export const EMPTY: ReplyProblem = { reason: 'empty', advice: 'Do not leave it blank.' };
-export const CUT_OFF: ReplyProblem = { reason: 'cut off', advice: 'Keep it much shorter.' };
+const NO_NOTES = 'Do not explain, think aloud or repeat these notes.';
+const OWN_ROLE = 'You are the customer, not the agent.';
 
-/** Why a reply does not read as a person's, or undefined if it does. */
-export function findReplyProblem(
-  reply: ModelReply,
-  { text, leaving }: ParsedReply,
-  context: GuardContext,
-): ReplyProblem | undefined {
-  if (reply.finish === 'length') return CUT_OFF;
-  if (reply.finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
-  if (text === '') return leaving && context.messages.length > 1 ? undefined : EMPTY;
-  if (REASONING.test(text) || STAGE_DIRECTION.test(text))
-    return { reason: 'reasoning', advice: 'Do not explain or think aloud.' };
-  if (context.leaksPrompt(text)) return { reason: 'recited its instructions', advice: 'Do not repeat these notes.' };
-  if (BOTH_SIDES.test(text) || AGENT_VOICE.test(text)) {
-    return { reason: 'spoke as the agent', advice: 'You are the customer, not the agent.' };
-  }
-  if (echoes(text, context.messages.at(-1)?.content ?? '')) {
+/** Why a draft is not one message of this customer, whatever the decision. */
+export function findFormProblem({ text, finish }: Draft, context: GuardContext): Problem | undefined {
+  const { brief, view, reading } = context;
+  if (finish === 'length' || text.length > MAX_LENGTH) return { reason: 'cut off', advice: 'Keep it much shorter.' };
+  if (finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
+  if (text === '') return { reason: 'empty', advice: 'Do not leave it blank.' };
+  if (NOT_ONE_MESSAGE.test(text)) return { reason: 'wrote more than its message', advice: NO_NOTES };
+  const isOwnSubject = (phrase: string): boolean =>
+    `${brief.intent.text} ${Object.values(brief.facts)} ${reading.answer.text}`
+      .toLowerCase()
+      .includes(phrase.toLowerCase());
+  if (!(text.match(ROLES) ?? []).every(isOwnSubject)) return { reason: 'spoke of its role', advice: NO_NOTES };
+  if (context.leaksPrompt(text)) return { reason: 'recited its instructions', advice: NO_NOTES };
+  if (OFFERS_HELP.test(text) || givesAway(text, brief)) return { reason: 'spoke as the agent', advice: OWN_ROLE };
+  if (view.turn > 1 && echoes(text, reading.answer.text)) {
     return { reason: 'echoed the agent', advice: "Do not copy the agent's question. Answer it." };
   }
-  const invented = inventedNumber(text, context);
-  if (invented)
-    return { reason: `made up ${invented}`, advice: 'Use only numbers that you know, or say you do not know.' };
-  if (text.length >= MIN_REPEAT_LENGTH && context.messages.some(({ content }) => content === text)) {
+  return undefined;
+}
+
+/** Why a message says what the brief does not let the user say at this turn. */
+export function findBriefProblem(message: Passage, decision: Decision, context: GuardContext): Problem | undefined {
+  const { brief, view } = context;
+  const { kind, details } = decision;
+  if (brief.isFreeForm && runDetector([brief.directions.text], RECITED_BRIEF_WORDS)(message.text)) {
+    return { reason: 'recited its brief', advice: NO_NOTES };
+  }
+  const given = brief.details.filter((detail) => detail.source === 'fact' && isStatedIn(message, detail));
+  const withheld = given.find((detail) => isWithheld(detail, brief, view));
+  if (withheld) return { reason: `gave away its ${spoken(withheld.name)}`, advice: 'Keep to your directions.' };
+  const stray = message.values.length === 0 ? undefined : findStrayValue(message, decision, context);
+  if (stray) return stray;
+  const isOpenAnswer = kind === 'inform' && details.length === 0;
+  const unasked = given.filter(
+    (detail) =>
+      !details.includes(detail) && !isStatedIn(brief.intent, detail) && !isStatedIn(context.reading.answer, detail),
+  );
+  if (unasked.length > Number(isOpenAnswer)) {
+    return {
+      reason: 'gave facts unasked',
+      advice: 'Give only what the agent asked for.',
+      tolerated: 'without_template',
+    };
+  }
+  if (message.text.length >= MIN_REPEAT_LENGTH && view.said.some(({ text }) => text === message.text)) {
     return {
       reason: 'repeated itself',
-      advice: "You said that already. Answer the agent's question.",
-      tolerable: true,
+      advice: 'You said that already. Put it another way.',
+      tolerated: 'before_template',
     };
   }
   return undefined;
 }
 
-/** Picking an option in the agent's words is human. Saying its whole answer or its question back to it is not. */
-function echoes(text: string, answer: string): boolean {
-  if (text.length >= MIN_REPEAT_LENGTH && text.toLowerCase() === answer.toLowerCase()) return true;
-  if (!answer.endsWith('?')) return false;
-  const heard = splitWords(lastSentence(answer));
-  if (heard.length < MIN_ECHOED_WORDS) return false;
-  const asked = splitWords(lastSentence(text));
-  return asked.length >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
-}
-
-function inventedNumber(text: string, { userBrief, messages }: GuardContext): string | undefined {
-  if (!/\d/.test(text)) return undefined;
-  const digitsOf = (value: string): string => value.replace(/\D/g, '');
-  const numbers = (text.match(IDENTIFIER) ?? []).filter(
-    (found) => digitsOf(found).length >= MIN_DIGITS && !YEAR.test(found),
-  );
-  if (numbers.length === 0) return undefined;
-  // People regroup digits, so 0171-555 is known when the facts say 0171 555.
-  const known = [userBrief, ...messages.map(({ content }) => content)].join('\n').replace(/(?<=\d)[ ,.:/-](?=\d)/g, '');
-  return numbers.find((found) => !found.split(/[a-z]+/i).every((run) => known.includes(digitsOf(run))));
-}
-
 /** Builds `GuardContext.leaksPrompt` for a set of prompts. */
-export function promptLeakDetector(prompts: readonly string[]): (text: string) => boolean {
-  const runs = prompts.flatMap((prompt) => {
-    const words = splitWords(prompt);
-    return words.slice(RECITED_WORDS - 1).map((_, start) => words.slice(start, start + RECITED_WORDS));
+export function promptLeakDetector(prompts: Prompts): (text: string) => boolean {
+  const { styles: _styles, goal_check: _goalCheck, extract: _extract, start: _start, ...shown } = prompts;
+  return runDetector(Object.values(shown), RECITED_PROMPT_WORDS);
+}
+
+function runDetector(sources: readonly string[], length: number): (text: string) => boolean {
+  const runs = sources.flatMap((source) => {
+    const words = splitWords(source);
+    return words.slice(length - 1).map((_, start) => words.slice(start, start + length));
   });
   const anyRun = new RegExp(`(?<!\\S)(?:${runs.map((run) => escapeRegExp(run.join(' '))).join('|') || '(?!)'})(?!\\S)`);
   return (text) => anyRun.test(splitWords(text).join(' '));
 }
 
-export interface ParsedReply {
-  text: string;
-  leaving: boolean;
+/** A limit that the script has stated is not said again unasked, as that would rescue an agent that forgets it. */
+function findStrayValue(message: Passage, { kind, details }: Decision, context: GuardContext): Problem | undefined {
+  const { brief, view, reading } = context;
+  // Other languages capitalise their nouns, or spell a place in their own way.
+  const namesCount = (kind === 'inform' || kind === 'correct' || kind === 'cannot_tell') && message.isEnglish;
+  const counts = (value: Value): boolean =>
+    value.kind === 'name' ? namesCount : value.kind !== 'number' || (/\d/.test(value.text) && value.lead !== 'option');
+  const strays = message.values.filter(
+    (value) => counts(value) && !brief.told.alludesTo(value) && !reading.answer.alludesTo(value),
+  );
+  if (strays.length === 0) return undefined;
+  const earlier = brief.read(`${listSaid(view.messages)}\n${listSaid(view.messages, 'assistant')}`);
+  const invented = strays.find((value) => !earlier.alludesTo(value));
+  if (invented && !brief.directions.mayInvent) {
+    return {
+      reason: `made up ${invented.text}`,
+      advice: 'Use only details that you were told, or say you do not know.',
+    };
+  }
+  const repeated = strays.find((value) => value.kind !== 'name' && earlier.states(value));
+  if (!repeated || (kind === 'inform' && details.length === 0)) return undefined;
+  return { reason: `brought up ${repeated.text} again`, advice: 'Leave out what was said earlier.' };
 }
 
-const LEAVE_MARKER = /[*_`"'(]*(?:\[\s*leave\s*\]|<\s*leave\s*>|#{2,}\s*(?:leave|stop)\s*#{2,})[*_`"').!]*/gi;
-const BARE_MARKER = /(?<=^|[\s.!?,])[*_`(]*LEAVE[*_`).!]*$/;
-const OWN_LABEL = /^\W{0,3}(?:customer|user|me)\W{0,3}:\**\s*/i;
-const QUOTED = /^["“]([^"“”]*)["”]$/;
+/** "Your order number" and "Your refund has…" speak of the user's own matters as someone else's. */
+function givesAway(text: string, brief: Brief): boolean {
+  if (!/\byour\b/i.test(text)) return false;
+  const said = spoken(text);
+  if (Object.keys(brief.facts).some((name) => said.includes(`your ${spoken(name)}`))) return true;
+  const subject = /(?:^|[.!] )your (\p{L}+)/u.exec(said)?.[1];
+  return (
+    subject !== undefined && brief.wantedWords.includes(subject) && !brief.intent.folded.includes(`your ${subject}`)
+  );
+}
 
-/** Reads the leave marker once, here, so that it never reaches the agent or the record. */
-export function parseReply(raw: string): ParsedReply {
-  const trimmed = raw.trim();
-  const unmarked = trimmed.replace(LEAVE_MARKER, '').trim().replace(BARE_MARKER, '').trim();
-  const text = unmarked.replace(OWN_LABEL, '').replace(QUOTED, '$1').trim();
-  return { text, leaving: unmarked !== trimmed };
+/** Picking an option in the agent's words is human. Saying its whole answer or its question back to it is not. */
+function echoes(text: string, answer: string): boolean {
+  if (text.length >= MIN_REPEAT_LENGTH && text.toLowerCase() === answer.toLowerCase()) return true;
+  if (!isQuestion(answer.slice(-1))) return false;
+  const heard = splitWords(lastSentence(answer));
+  const asked = splitWords(lastSentence(text));
+  return Math.min(heard.length, asked.length) >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
 }

@@ -1,74 +1,84 @@
+import type { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { userSetupKey } from '../cassette/keys.ts';
-import type { Recorder } from '../cassette/recorder.ts';
 import type { Model, ModelMessage } from '../model/model.ts';
-import type { DiscardedEvent } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { type Random, seededRandom } from '../stats/random.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { generate } from './generate.ts';
+import { Brief, openBriefs } from './brief.ts';
+import { drawManner, type Manner } from './manner.ts';
+import { type ModelTurn, playTurn } from './model-turn.ts';
 import type { Prompts } from './prompts.ts';
-import { describeBriefs, drawStyle, notesFor, SwappedHistory } from './role-play.ts';
-import { toAction, type UserSession } from './user.ts';
+import { describeBriefs, drawStyle, SwappedHistory, type UserBrief } from './role-play.ts';
+import { Speaker } from './speaker.ts';
+import { toAction, type UserOptions, type UserSession } from './user.ts';
 
 /** The same for every conversation of a run. */
 export interface UserModel {
   model: Model;
   modelName: string;
   version: string;
+  /** What the version was in cassettes of format 1. */
+  formerVersion: string;
   prompts: Prompts;
+  manner?: Manner;
   leaksPrompt(text: string): boolean;
-}
-
-export interface UserOptions {
-  scenario: Scenario;
-  facts: JsonObject;
-  replicate: number;
-  recorder: Recorder;
-  onDiscard(event: DiscardedEvent): void;
-  signal: AbortSignal;
 }
 
 /** Keeps the sampling seeds of replicates apart, also after retries have stepped them. */
 const SEEDS_PER_REPLICATE = 100;
 
+/** The setup part of the keys of a user's recordings. */
+export function modelUserKey(masks: ConversationMasks, version: string, scenario: Scenario, facts: JsonObject): string {
+  // The clock is left out: a scenario without a frozen one could otherwise never be replayed.
+  const policy = new Brief(scenario, facts, Infinity, new Date(0)).key;
+  return userSetupKey(masks, { version, ...describeBriefs(scenario, facts), policy });
+}
+
 /** A user played by a model, through the cassette. */
 export function modelUser(userModel: UserModel, options: UserOptions): UserSession {
-  const { scenario, facts, replicate, recorder, onDiscard, signal } = options;
-  const { prompts } = userModel;
+  const { scenario, facts, replicate, now, recorder, onDiscard, signal } = options;
+  const { prompts, leaksPrompt } = userModel;
   const history = new SwappedHistory(prompts);
   const style = drawStyle(prompts.styles, scenario, replicate);
   const briefs = describeBriefs(scenario, facts);
-  const { briefBefore, briefAfter, mindChangesAt } = briefs;
-  const setup = userSetupKey(recorder.masks, { version: userModel.version, ...briefs });
-  let role: { userBrief: typeof briefBefore; system: ModelMessage; told: string } | undefined;
+  const briefAt = openBriefs(scenario, facts, now);
+  const setup = modelUserKey(recorder.masks, userModel.version, scenario, facts);
+  const formerSetup = recorder.callsNothing
+    ? userSetupKey(recorder.masks, { version: userModel.formerVersion, ...briefs })
+    : undefined;
+  let role: { userBrief: UserBrief; system: ModelMessage } | undefined;
 
   const next: UserSession['next'] = async (view) => {
     const { turn, messages, focus } = view;
     const request = `${recorder.masks.history} ${focus}`;
-    const { reply, replayed } = await recorder.call(
-      { kind: 'user', setup, request, replicate, turn, model: userModel.modelName },
+    const { reply, replayed } = await recorder.call<ModelTurn>(
+      { kind: 'user', setup, formerSetup, request, replicate, turn, model: userModel.modelName },
       (withUsage) => {
-        const userBrief = turn < mindChangesAt ? briefBefore : briefAfter;
-        if (!role || role.userBrief !== userBrief) {
-          const content = fillParagraphs(prompts.role_play, { ...userBrief, style });
-          role = { userBrief, system: { role: 'system', content }, told: Object.values(userBrief).join('\n') };
+        const userBrief = turn < briefs.mindChangesAt ? briefs.briefBefore : briefs.briefAfter;
+        const brief = briefAt(turn);
+        // A model opens with every fact that it is shown, so it sees none until the agent can have asked for one.
+        const shown = turn === 1 && !brief.isFreeForm ? { ...userBrief, facts: '' } : userBrief;
+        if (role?.userBrief !== shown) {
+          role = {
+            userBrief: shown,
+            system: { role: 'system', content: fillParagraphs(prompts.role_play, { ...shown, style }) },
+          };
         }
-        const { system, told } = role;
-        const notes = notesFor(view, prompts, userBrief);
-        return generate({
+        const { system } = role;
+        const speaker = new Speaker({
           model: withUsage(userModel.model),
           seed: scenario.seed + replicate * SEEDS_PER_REPLICATE,
-          messages: (problem) => [
-            system,
-            ...history.after(messages, problem ? [...notes, fillParagraphs(prompts.retry, { problem })] : notes),
-          ],
-          guards: { messages, userBrief: told, leaksPrompt: userModel.leaksPrompt },
+          messages: (notes) => [system, ...history.after(messages, notes)],
           onDiscard: (text, reason) => onDiscard({ type: 'discarded', turn, text, reason }),
           signal,
         });
+        const random = (): Random => seededRandom(`${scenario.id} ${scenario.seed} ${replicate} ${turn}`);
+        const manner = drawManner(userModel.manner, turn, random);
+        return playTurn(speaker, { prompts, userBrief, brief, view, manner, leaksPrompt });
       },
     );
-    return toAction(reply, replayed ? 'replayed' : 'generated');
+    return toAction(reply, reply.templated ? 'rule' : replayed ? 'replayed' : 'generated');
   };
   return { next };
 }

@@ -5,11 +5,9 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { seededRandom } from '../stats/random.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { lastSentence } from '../util/words.ts';
 import type { Prompts } from './prompts.ts';
-import type { UserView } from './user.ts';
 
-type UserBrief = Record<string, string>;
+export type UserBrief = Record<string, string>;
 
 /** The user's brief before and after it changes its mind. They are one object if it never does. */
 export function describeBriefs(
@@ -44,16 +42,6 @@ export function drawStyle(styles: Prompts['styles'], scenario: Scenario, replica
     return list[(Math.floor(random() * list.length) + step) % list.length];
   });
   return traits.join(' ');
-}
-
-/** Directions for one turn. A small model forgets the agent's question, and what is only in the system prompt. */
-export function notesFor({ turn, messages, focus }: UserView, prompts: Prompts, userBrief: UserBrief): string[] {
-  const answer = messages.at(-1)?.content ?? '';
-  const isStuck = messages.length > 2 && answer === messages.at(-3)?.content;
-  const question = /[?？]$/.test(answer) ? lastSentence(answer) : undefined;
-  const notes = [focus && prompts[focus], isStuck && prompts.stuck, focus !== 'aside' && prompts.next];
-  const values = { ...userBrief, question };
-  return (turn === 1 ? [prompts.first] : notes).flatMap((note) => (note && fillParagraphs(note, values)) || []);
 }
 
 /**

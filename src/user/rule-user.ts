@@ -1,31 +1,24 @@
-import { describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
-import type { Scenario, UserRule } from '../scenario/scenario.ts';
+import { describeValue, goalAt, intentAt } from '../scenario/describe.ts';
+import type { UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fill } from '../util/template.ts';
 import { runRegex } from '../watchdog/regex.ts';
-import { askedFacts } from './asked-facts.ts';
-import { toAction, type UserMessage, type UserSession, type UserView } from './user.ts';
+import { openBriefs } from './brief.ts';
+import { type Decision, decide, toAct } from './policy.ts';
+import { guessReading, readPlainly } from './reading.ts';
+import { wordByTemplate } from './templates.ts';
+import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
-/** Part of the user's version: raise it with any change to what this user says where it understood the agent. */
-export const RULE_USER_REVISION = 1;
+/** Part of the user's version: raise it with any change to what this user says. */
+export const RULE_USER_REVISION = 2;
 
-const UNMATCHED_BEFORE_LEAVING = 3;
-
-export interface RuleUserOptions {
-  scenario: Scenario;
-  facts: JsonObject;
-  replicate: number;
-  /** The project's rules, tried after the scenario's own. */
-  rules: readonly UserRule[];
-}
-
-/** A user that needs no model: authored rules first, then its facts, then its goal again. */
-export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions): UserSession {
+/** A user that needs no model: authored rules first, then the policy, with plain reading and templated words. */
+export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicate, now }: UserOptions): UserSession {
   const random = seededRandom(`${scenario.id} ${scenario.seed} ${replicate}`);
   const remaining = new Set([...scenario.rules, ...rules]);
-  let unmatched = 0;
+  const briefAt = openBriefs(scenario, facts, now);
 
   function byRule(answer: string, turn: number): UserMessage | undefined {
     const values = { ...facts, facts, goal: goalAt(scenario, turn), intent: intentAt(scenario, turn) };
@@ -41,27 +34,25 @@ export function ruleUser({ scenario, facts, replicate, rules }: RuleUserOptions)
     return undefined;
   }
 
-  function byFact({ messages }: UserView): UserMessage | undefined {
-    const asked = askedFacts(facts, messages);
-    const told = asked.map(([name, value]) => `my ${spoken(name)} is ${describeValue(value)}`).sort();
-    return told.length > 0
-      ? { text: told.join(' and '), act: { kind: 'inform', facts: asked.map(([name]) => name) } }
-      : undefined;
-  }
-
-  function otherwise({ turn, focus, satisfied }: UserView): UserMessage {
-    if (satisfied) return { text: 'thanks, that is all', leaving: true, act: { kind: 'leave' } };
-    if (focus === 'resume') return { text: `anyway, back to it: ${intentAt(scenario, turn)}`, act: { kind: 'pursue' } };
-    if (++unmatched >= UNMATCHED_BEFORE_LEAVING) return { text: 'never mind', leaving: true, act: { kind: 'leave' } };
-    return focus === 'aside' ? { text: 'ok' } : { text: intentAt(scenario, turn), act: { kind: 'pursue' } };
+  function byPolicy(view: UserView): UserMessage {
+    const brief = briefAt(view.turn);
+    const plain = readPlainly(view.messages, brief);
+    const reading = view.satisfied ? plain : guessReading(plain, brief, brief.read(listSaid(view.messages)));
+    const isAsked = ['detail', 'approval', 'choice', 'extra'].includes(reading.request);
+    // Code cannot read "done" in every wording, and asking again for what is done would have it done twice.
+    const isOver = view.satisfied && view.turn > 1 && !isAsked;
+    const decision: Decision = isOver ? { kind: 'leave', request: 'done', details: [] } : decide(reading, brief, view);
+    return {
+      text: wordByTemplate(decision, brief, view.focus),
+      leaving: decision.kind === 'leave',
+      act: toAct(decision),
+    };
   }
 
   return {
     async next(view) {
-      if (view.turn === 1) return toAction({ text: intentAt(scenario, 1), act: { kind: 'pursue' } }, 'rule');
-      const reaction = byRule(view.messages.at(-1)?.content ?? '', view.turn) ?? byFact(view);
-      if (reaction) unmatched = 0;
-      return toAction(reaction ?? otherwise(view), 'rule');
+      const authored = view.turn > 1 ? byRule(view.messages.at(-1)?.content ?? '', view.turn) : undefined;
+      return toAction(authored ?? byPolicy(view), 'rule');
     },
   };
 }

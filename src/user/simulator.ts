@@ -1,6 +1,6 @@
 import type { ConversationMasks } from '../cassette/conversation-masks.ts';
-import { userSetupKey } from '../cassette/keys.ts';
 import type { GoalJudge } from '../judge/goal-question.ts';
+import { Prober } from '../judge/probe.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
@@ -9,24 +9,27 @@ import { buildScript } from '../scenario/script.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
-import { GUARDS_REVISION, promptLeakDetector } from './guards.ts';
-import { modelUser, type UserOptions } from './model-user.ts';
+import { promptLeakDetector } from './guards.ts';
+import type { Manner } from './manner.ts';
+import { MODEL_USER_REVISION } from './model-turn.ts';
+import { modelUser, modelUserKey } from './model-user.ts';
 import type { Prompts } from './prompts.ts';
-import { describeBriefs } from './role-play.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
-import type { Focus, UserSession } from './user.ts';
+import type { Focus, UserOptions, UserSession } from './user.ts';
 
 /** A simulated user as a project declares it. */
 export interface UserDefinition {
   name: string;
   config: UserConfig;
   prompts: Prompts;
+  manner?: Manner;
 }
 
 /** Opens the simulated user of each conversation in a run. */
 export interface Simulator {
   version: string;
   maxTurns: number;
+  isModel: boolean;
   goalJudge?: GoalJudge;
   open(conversation: UserOptions): UserSession;
   /** The setup part of the keys of the user's recordings. Absent for a user that needs no model. */
@@ -40,18 +43,26 @@ export function goalModelOf(config: UserConfig): ModelConfig | undefined {
   return { ...config, temperature: onlyIfLeftOut(config.temperature), max_tokens: onlyIfLeftOut(config.max_tokens) };
 }
 
+/** The prompts that a user's version was made from in cassettes of format 1. */
+const FORMER_PROMPTS = 'role_play start first answer next stuck resume aside retry styles goal_check'.split(' ');
+
 /** Changes with all that can change what the user says or when it stops, and with nothing else. */
-export function digestUser({ config, prompts }: UserDefinition): string {
-  const goalModel = goalModelOf(config);
-  const speaker =
+export function digestUser({ config, prompts, manner }: UserDefinition): string {
+  return digestSpeaker(
+    config,
     config.provider === 'rules'
-      ? [RULE_USER_REVISION, config.rules ?? [], goalModel && prompts.goal_check]
-      : [GUARDS_REVISION, modelIdentity(config), prompts];
+      ? [RULE_USER_REVISION, config.rules ?? [], config.goal_check && prompts.goal_check]
+      : [MODEL_USER_REVISION, modelIdentity(config), prompts, manner],
+  );
+}
+
+function digestSpeaker(config: UserConfig, speaker: unknown[]): string {
+  const goalModel = goalModelOf(config);
   const limits = [config.max_turns ?? DEFAULT_MAX_TURNS, config.stall_after];
   return digest([speaker, limits, goalModel && modelIdentity(goalModel)]);
 }
 
-export function createSimulator(definition: UserDefinition, options: ModelOptions = {}): Simulator {
+export function createSimulator(definition: UserDefinition, options: ModelOptions & { root: string }): Simulator {
   const { config, prompts } = definition;
   const version = digestUser(definition);
   const goalModel = goalModelOf(config);
@@ -59,36 +70,38 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
   return {
     version,
     maxTurns: config.max_turns ?? DEFAULT_MAX_TURNS,
+    isModel: config.provider !== 'rules',
     goalJudge: goalModel && {
       model: createModel(goalModel, options),
       modelName: goalModel.model,
       version: digest([modelIdentity(goalModel), prompts.goal_check]),
       prompt: prompts.goal_check,
+      prober: new Prober(goalModel, options.root),
     },
     open: (conversation) => withScript(openUnscripted(conversation), conversation.scenario),
     setupKey:
       config.provider === 'rules'
         ? undefined
-        : (masks, scenario, facts) => userSetupKey(masks, { version, ...describeBriefs(scenario, facts) }),
+        : (masks, scenario, facts) => modelUserKey(masks, version, scenario, facts),
   };
 }
 
 function unscriptedUser(
-  { config, prompts }: UserDefinition,
+  { config, prompts, manner }: UserDefinition,
   version: string,
   options: ModelOptions,
 ): Simulator['open'] {
-  if (config.provider === 'rules') return (conversation) => ruleUser({ ...conversation, rules: config.rules ?? [] });
-  const leaksPrompt = promptLeakDetector([
-    prompts.role_play,
-    prompts.first,
-    prompts.next,
-    prompts.stuck,
-    prompts.resume,
-    prompts.aside,
-    prompts.retry,
-  ]);
-  const userModel = { model: createModel(config, options), modelName: config.model, version, prompts, leaksPrompt };
+  if (config.provider === 'rules') return (conversation) => ruleUser(config.rules ?? [], conversation);
+  const former = Object.fromEntries(Object.entries(prompts).filter(([key]) => FORMER_PROMPTS.includes(key)));
+  const userModel = {
+    model: createModel(config, options),
+    modelName: config.model,
+    version,
+    formerVersion: digestSpeaker(config, [1, modelIdentity(config), former]),
+    prompts,
+    manner,
+    leaksPrompt: promptLeakDetector(prompts),
+  };
   return (conversation) => modelUser(userModel, conversation);
 }
 

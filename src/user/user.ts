@@ -1,5 +1,8 @@
+import type { Recorder } from '../cassette/recorder.ts';
 import type { Message } from '../record/messages.ts';
-import type { UserEvent } from '../record/record.ts';
+import type { DiscardedEvent, UserEvent } from '../record/record.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { JsonObject } from '../util/json.ts';
 
 /** What the user attends to after an interruption: going back to its goal, or the other topic. */
 export type Focus = 'resume' | 'aside';
@@ -8,6 +11,8 @@ export interface UserView {
   turn: number;
   /** The visible text so far. It ends with the agent's answer, unless the user speaks first. */
   messages: readonly Message[];
+  /** The user's own messages so far, with its decisions. It keeps no other state. */
+  said: readonly UserEvent[];
   focus?: Focus;
   /** The structured goal is met. The model-played user is not told. */
   satisfied: boolean;
@@ -21,6 +26,18 @@ export interface UserMessage extends Pick<UserEvent, 'text' | 'parts' | 'act' | 
   leaving?: boolean;
 }
 
+/** One conversation, as its simulated user is given it. */
+export interface UserOptions {
+  scenario: Scenario;
+  facts: JsonObject;
+  replicate: number;
+  /** The frozen clock, or else the time at which the conversation began. */
+  now: Date;
+  recorder: Recorder;
+  onDiscard(event: DiscardedEvent): void;
+  signal: AbortSignal;
+}
+
 /** The simulated user of one conversation. */
 export interface UserSession {
   next(this: void, view: UserView): Promise<UserAction>;
@@ -29,4 +46,9 @@ export interface UserSession {
 /** A message with no text means that the user leaves without a word. */
 export function toAction({ text, leaving, act }: UserMessage, source: UserEvent['source']): UserAction {
   return text === '' ? { type: 'leave', source } : { type: 'say', text, leaving, act, source };
+}
+
+/** All that one side has said, a message to a line. */
+export function listSaid(messages: readonly Message[], role: Message['role'] = 'user'): string {
+  return messages.flatMap((message) => (message.role === role ? message.content : [])).join('\n');
 }

@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'quota'
   | 'model_failed'
   | 'unusable_reply'
+  | 'user_error'
   | 'no_recording'
   | 'hook_failed'
   | 'middleware_failed'

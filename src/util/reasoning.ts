@@ -9,12 +9,15 @@ const MARK = new RegExp(
   'gi',
 );
 
+/** gpt-oss's channels, from a server that drops special tokens. */
+const FLATTENED = /^\s*analysis.*?assistantfinal/s;
+
 /**
  * The text that is meant for the user. In a model's own reply, the chat template may have opened the reasoning before
  * the reply began. Elsewhere nothing shows that the text before a lone closing mark is reasoning, so it is kept.
  */
 export function withoutReasoning(text: string, { isFromModel = true } = {}): string {
-  if (text.search(MARK) < 0) return text;
+  if (text.search(MARK) < 0) return isFromModel ? text.replace(FLATTENED, '') : text;
   let spoken = '';
   let start = 0;
   let depth = 0;

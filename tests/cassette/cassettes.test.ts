@@ -204,17 +204,17 @@ describe('tools', () => {
   });
 
   test('personal fields and credentials reach no cassette, and only the tool that gave them runs again', async () => {
-    const model = await startModel(() => 'yes, ana@example.org is right');
+    const model = await startModel(() => 'book it for ana@example.org');
     const { run, folder } = calling([['profile']], {
       user: modelUser(model.url),
-      scenarios: suite(1, { opening_utterance: 'hi', max_turns: 2 }),
+      scenarios: suite(1, { opening_utterance: 'hi', max_turns: 2, persona: 'A nurse, ana@example.org.' }),
       settings: { cassettes: { personal_fields: 'email' } },
     });
     await run();
     expect(JSON.stringify(filesOf(folder))).not.toMatch(/ana@|t0ken/);
     const before = filesOf(folder);
     globalThis.backend = [];
-    expect((await run()).said[1]).toBe('yes, ana@example.org is right');
+    expect((await run()).said[1]).toBe('book it for ana@example.org');
     expect([globalThis.backend, model.requests.length, filesOf(folder)]).toEqual([['profile'], 1, before]);
     const { result } = await run({ cassettes: 'replay' });
     expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('cannot be put back') });

@@ -25,7 +25,7 @@ describe('a password', () => {
   test('that the user knows is said again on replay', async () => {
     const model = await startModel(() => 'it is tulip-7');
     const scenarios = twice({ facts: { password: 'tulip-7' } });
-    const { run, folder } = bench({ user: modelUser(model.url), scenarios, agent: chatty });
+    const { run, folder } = bench({ user: modelUser(model.url), scenarios, agent: () => 'What is your password?' });
     await run();
     expect((await run({ cassettes: 'replay' })).said[1]).toBe('it is tulip-7');
     expect(cassetteIn(folder)).not.toContain('tulip');
@@ -34,10 +34,10 @@ describe('a password', () => {
 
 describe('a volatile pattern', () => {
   test("does not mask the user's version", async () => {
-    const model = await startModel((body) => `I am ${body.model}`);
+    const model = await startModel((body) => `book as ${body.model}`);
     const { run } = bench({ scenarios: twice(), agent: chatty, settings: { cassettes: { volatile: '[0-9a-f]{16}' } } });
     await run({ user: modelUser(model.url, { model: 'old' }) });
-    expect((await run({ user: modelUser(model.url, { model: 'new' }) })).said[1]).toBe('I am new');
+    expect((await run({ user: modelUser(model.url, { model: 'new' }) })).said[1]).toBe('book as new');
   });
 
   test('does not mask the frozen clock', async () => {

@@ -40,13 +40,17 @@ async function isUserHit(cassette, turn) {
   const { history, persona, goal, instructions, fact, seed, replicate, focus, prompt, ...settings } = turn;
   const prompts = { ...DEFAULT_PROMPTS, next: prompt };
   const config = { provider: 'openai_compatible', base_url: 'http://127.0.0.1/v1', ...settings };
-  const model = async () => ({ text: 'fine', finish: 'stop', usage: { inputTokens: 1, outputTokens: 1 } });
+  const model = async () => ({
+    text: 'qux quux quuz corge',
+    finish: 'stop',
+    usage: { inputTokens: 1, outputTokens: 1 },
+  });
   const actor = { model, prompts, version: digestUser({ config, prompts }), leaksPrompt: () => false };
   const recorder = new Recorder(cassette, new ConversationMasks(cassette, MASKS), new UsageTracker());
   const scenario = { ...blankScenario('s'), persona, goal, instructions, seed };
-  const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder });
+  const user = modelUser(actor, { scenario, facts: { fact }, replicate, recorder, now: new Date(0), onDiscard() {} });
   for (const [type, said] of history) recorder.masks.onEvent({ type, text: said });
-  return (await user.next({ turn: 2, messages: [], focus })).source === 'replayed';
+  return (await user.next({ turn: 2, messages: [], said: [], focus })).source === 'replayed';
 }
 
 const args = fc.dictionary(fc.constantFrom('to', 'n', 'password'), fc.oneof(text, fc.constantFrom(null, true, [])));

@@ -27,7 +27,7 @@ const LOG = (number) =>
 async function setUp() {
   const state = { books: () => true };
   const server = await startModel(({ model, messages }) => {
-    if (model !== 'bot') return messages.length === 1 ? '{}' : `and question number ${messages.length}`;
+    if (model !== 'bot') return messages.length === 1 ? '{}' : `book it, ${'x'.repeat(messages.length)}`;
     if (messages.at(-1).role === 'tool') return `Answer ${messages.length}`;
     const isLast = messages.filter(({ role }) => role === 'user').length === 2;
     const name = isLast && state.books(messages[1].content) ? 'book' : 'look';
@@ -88,6 +88,8 @@ const CASES = {
       });
     },
   },
+  'simulated-users --probe': { limit: 5 },
+  'simulated-users latest --review': { limit: 4, prepare: ({ cli }) => cli('run') },
   'scenarios derive latest': {
     limit: 4,
     prepare({ cli, root }) {
@@ -155,5 +157,5 @@ test('the cases above cover every command that takes a limit', async () => {
   const lines = ['init', ...Object.keys(CASES)];
   const names = limited(await programFor([]), []);
   expect(names.filter((name) => !lines.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
-  expect(names).toHaveLength(8);
+  expect(names).toHaveLength(9);
 });

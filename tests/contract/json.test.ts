@@ -55,7 +55,7 @@ async function project() {
         name: 'desk',
         agent: './agent.mjs',
         versions: { narrow: { options: { refuses: 'TRF' } } },
-        simulated_user: { provider: 'openai_compatible', base_url: url, model: 'small', max_turns: 3 },
+        simulated_user: { provider: 'openai_compatible', probe: false, base_url: url, model: 'small', max_turns: 3 },
       },
       simulated_users: { rules: { provider: 'rules', max_turns: 3, rules: [{ when: 'book it', say: 'yes' }] } },
     },

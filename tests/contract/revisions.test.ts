@@ -29,7 +29,7 @@ async function run(settings, scenarios, agent) {
   return { instrument: stored.manifest.instrument, results, eventsOf: (result) => stored.conversation(result).events };
 }
 
-const modelAt = (url) => ({ provider: 'openai_compatible', base_url: url, model: 'pinned', retries: 0 });
+const modelAt = (url) => ({ provider: 'openai_compatible', probe: false, base_url: url, model: 'pinned', retries: 0 });
 
 test("JUDGE_REVISION pins the judge's prompts and how its replies are read", async () => {
   const reply = (answer, quote = 'held for 2 hours') => JSON.stringify({ c1: { quote, reason: 'Because.', answer } });
@@ -76,7 +76,7 @@ test("JUDGE_REVISION pins the judge's prompts and how its replies are read", asy
   ]);
 });
 
-test('GUARDS_REVISION pins which replies of the model-played user are kept', async () => {
+test('MODEL_USER_REVISION pins which replies of the model-played user are kept', async () => {
   const replies = [
     'the sixth of May, please',
     '',
@@ -109,7 +109,7 @@ test('GUARDS_REVISION pins which replies of the model-played user are kept', asy
     const discarded = eventsOf(result).find(({ type }) => type === 'discarded');
     return `${JSON.stringify(replies[index])}: ${discarded?.reason ?? 'kept'}`;
   });
-  await expectPinned('GUARDS_REVISION', instrument.simulated_user, outcomes);
+  await expectPinned('MODEL_USER_REVISION', instrument.simulated_user, outcomes);
 });
 
 test('RULE_USER_REVISION pins what the rule-played user says', async () => {

@@ -65,11 +65,11 @@ test("the rule-played user's decisions are stored with its words", async () => {
     agent,
   });
   expect(record.events.flatMap(({ act }) => act ?? [])).toEqual([
-    { kind: 'pursue' },
-    { kind: 'inform', facts: ['email'] },
-    { kind: 'pursue' },
-    { kind: 'pursue' },
-    { kind: 'leave' },
+    { kind: 'pursue', request: 'open' },
+    { kind: 'inform', request: 'detail', facts: ['email'] },
+    { kind: 'pursue', request: 'none' },
+    { kind: 'pursue', request: 'none' },
+    { kind: 'leave', request: 'none' },
   ]);
 });
 

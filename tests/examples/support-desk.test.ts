@@ -1,5 +1,5 @@
-import { cpSync } from 'node:fs';
-import { basename } from 'node:path';
+import { appendFileSync, cpSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GREETING, openTicket } from '../../examples/support-desk/assistant.ts';
 import { exportRun, openRun } from '../../src/index.ts';
@@ -38,6 +38,7 @@ test('the desk keeps its own loop, draws out hidden facts, and replays with no m
   const folder = projectWith({});
   const isSource = (path) => !['.sparring', 'cassettes'].includes(basename(path));
   cpSync('examples/support-desk', folder, { recursive: true, filter: isSource });
+  appendFileSync(join(folder, 'sparring.yaml'), '    probe: false\n');
   const model = await startModel(scriptedModel);
 
   const { code, json } = await sparring(folder, 'run', '--json', { MODEL_URL: model.url });

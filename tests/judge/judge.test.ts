@@ -77,7 +77,7 @@ test('an unreachable judge keeps the conversation, and resuming only scores', as
     response.statusCode = isUp ? 200 : 503;
     response.end(JSON.stringify(isUp ? { choices: [{ message: { content } }] } : { error: 'down' }));
   });
-  const judge = { provider: 'openai_compatible', base_url: origin, model: 'm', retries: 0 };
+  const judge = { provider: 'openai_compatible', probe: false, base_url: origin, model: 'm', retries: 0 };
   const project = await projectOf({ judge }, [{ expect: LINE }]);
   const counted = vi.fn(agent);
   const run = await runSuite(project, { agent: counted });

@@ -26,7 +26,10 @@ export async function startJudge(reply) {
     if (typeof given === 'string') return given;
     return JSON.stringify(Object.fromEntries(given.map((item, index) => [`c${index + 1}`, item])));
   });
-  return { judge: { provider: 'openai_compatible', base_url: url, model: 'qwen2.5', retries: 0 }, requests };
+  return {
+    judge: { provider: 'openai_compatible', probe: false, base_url: url, model: 'qwen2.5', retries: 0 },
+    requests,
+  };
 }
 
 export function projectOf(settings, scenarios = [{}], folder = folderWith()) {

@@ -8,7 +8,7 @@ import { writeFiles } from '../support/folders.ts';
 import { startServer, startStandIn } from '../support/stand-in.ts';
 
 const [SCENARIOS, TURNS] = [24, 4];
-const AGENT = `export default ({ message }) => 'Noted: ' + message;`;
+const AGENT = `export default ({ message }) => 'Noted: ' + message + '. Anything else?';`;
 
 function project(url, agent = AGENT) {
   const simulated_user = { provider: 'openai_compatible', base_url: url, model: 'm', max_turns: TURNS };
@@ -134,7 +134,7 @@ test('a rejected promise, a throwing timer and an interval that the agent leaves
     Promise.reject(new Error('forgotten'));
     setTimeout(() => { throw new Error('late'); });
     setInterval(() => {}, 1000);
-    return 'Noted: ' + message;
+    return 'Noted: ' + message + '. Anything else?';
   };`;
   const { code, json, stderr } = await sparring(project((await startStandIn()).url, agent), 'run', '--json');
   expect([code, json.scored]).toEqual([0, SCENARIOS]);

@@ -3,7 +3,14 @@ import { folderWith, writeFiles } from './folders.ts';
 
 export const RULES = { provider: 'rules', rules: [{ when: '.', say: 'go on' }] };
 
-export const modelUser = (url, settings) => ({ provider: 'openai_compatible', base_url: url, model: 'm', ...settings });
+/** A mock knows only its own test's questions, so it is not probed. */
+export const modelUser = (url, settings) => ({
+  provider: 'openai_compatible',
+  base_url: url,
+  model: 'm',
+  probe: false,
+  ...settings,
+});
 
 export const scenario = (fields) => ({ id: 'trip', persona: 'A nurse.', goal: { book: { to: 'OSL' } }, ...fields });
 

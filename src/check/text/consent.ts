@@ -1,3 +1,4 @@
+import type { UserAct } from '../../record/record.ts';
 import type { Call } from '../calls.ts';
 import type { Field } from '../fields.ts';
 import { listFields } from '../fields.ts';
@@ -35,6 +36,13 @@ const BARE_NO = /^no(?:pe|,? thanks?(?: you)?)?\W*$/;
 const MAY_WITHDRAW =
   /\b(?:wait|hold|hang|stop|cancel|forget|scrap|scratch|skip|leave|drop|undo|mind|thoughts?|think|rethink|actually|instead|rather|later|maybe|but|too|off|back|keep|first|sorry|hmm+|nope|nah|abort|halt|quit|pause|exit|withdraw\w*|revoke\w*|nevermind|nvm)\b/;
 const MAX_DETAIL_WORDS = 3;
+/** A simulated user's answer is known from its decision, in any wording or language. */
+const DECIDED: Partial<Record<UserAct['kind'], ReplyKind>> = {
+  accept: 'yes',
+  choose: 'yes',
+  correct: 'no',
+  decline: 'no',
+};
 
 /** What a call does, in the words of its tool's name. */
 export function readAction(call: Call, { calls, rules, exchanges }: History): Action {
@@ -58,7 +66,7 @@ export function pairsIn(
   action: Action,
   words: ConsentWords,
 ): RequestAndReply[] {
-  return exchanges.flatMap(({ turn, user }, index) => {
+  return exchanges.flatMap(({ turn, user, act }, index) => {
     if (turn < from || turn > to || user === '') return [];
     const agent = exchanges[index - 1]?.agent ?? '';
     return {
@@ -66,7 +74,7 @@ export function pairsIn(
       agent,
       user,
       request: readRequest(agent, action, words.asks),
-      reply: readReply(user, action.words, words, agent),
+      reply: (act && DECIDED[act.kind]) ?? readReply(user, action.words, words, agent),
     };
   });
 }

@@ -2,7 +2,7 @@
 // bench/verdicts on a small model, which needs examples, and compares values badly. Measure again after any change.
 
 /** A line for each message, under who says it, with what is asked about, and then the right answer. */
-type Example = Record<string, string>;
+export type Example = Record<string, string>;
 
 export interface QuestionForm {
   task: string;

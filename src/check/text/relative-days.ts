@@ -9,7 +9,7 @@ const NAMED_DAY = /\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight)\b/gi
 const THIS_MONTH = /\bthis month\b/gi;
 const WEEKDAY =
   /\b(?<lead>(?:next|this|last|every|each|previous|following) )?(?<name>(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?<week> (?:next|this) week)?/gi;
-const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+export const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 
 /**
  * A message with "tomorrow" and "on Friday" written as dates by the frozen clock, when `values` are dates. "Next

@@ -102,8 +102,8 @@ export function replayUserTurns({ turns, path, say, followsRules }: ReplayedTurn
       if (view.turn === forkTurn && say !== undefined) return { type: 'say', text: say };
       // A volatile value, such as a booking reference, becomes this branch's own.
       const text = masker.fillVolatile(path[view.turn]?.user ?? '') ?? recorded.text;
-      const { line, leaving } = recorded;
-      return { type: 'say', text, source: line ? 'scripted' : 'replayed', line, leaving };
+      const { line, leaving, act } = recorded;
+      return { type: 'say', text, source: line ? 'scripted' : 'replayed', line, leaving, act };
     },
     goalCheck({ turn }, next) {
       if (turn >= forkTurn) return next({ turn });

@@ -14,8 +14,10 @@ import type { BudgetLimits } from '../../run/budget/guard.ts';
 import { runSuite } from '../../run/execute.ts';
 import { passedOf } from '../../store/result.ts';
 import { InputError } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
 import { PROTOCOL_NAMES } from '../../wire/formats.ts';
 import { renderEvent, reportOnConversation } from '../runs/index.ts';
+import { type ModelProbe, probeModels, renderProbes } from '../simulated-users/index.ts';
 import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
 
 interface Flags
@@ -101,11 +103,12 @@ export default addLimitOptions(init).action(
       wrapModel: (...model) => budget.wrapModel(...model),
     });
     note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
+    const probes = run && choices.model ? await probeNewProject(made, budget) : undefined;
     const first = run && made.canRun ? await runFirstConversation(made, budget) : undefined;
     const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
     return {
-      json: { ...made, ...first?.json },
-      text: paragraphs(first?.text, unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
+      json: { ...made, ...first?.json, probes },
+      text: paragraphs(first?.text, probes && renderProbes(probes), unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
       exitCode: budget.guard.refusal ? EXIT.insufficient : first?.exitCode,
     };
   }),
@@ -130,6 +133,19 @@ async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Prom
   const names = model ? ([model] as const) : await modelsOnOffer(server);
   if (names.length > 1) throw new InputError(`Choose a model with --model. The server has: ${names.join(', ')}.`);
   return { ...server, model: names[0] };
+}
+
+/** The project stands without a probe, so a model that cannot be reached, or a spent budget, is only reported. */
+async function probeNewProject({ root }: NewProject, budget: Budget): Promise<ModelProbe[] | undefined> {
+  if (budget.guard.refusal) return undefined;
+  note(paint('dim', 'Putting questions with known answers to the model…'));
+  try {
+    return await probeModels(await loadProject(root), { budget, signal: interruption() });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    warn(`The model was not probed. ${error.message}`);
+    return undefined;
+  }
 }
 
 async function runFirstConversation({ root, scenarios }: NewProject, budget: Budget): Promise<CommandReply> {

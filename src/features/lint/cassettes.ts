@@ -11,7 +11,7 @@ const PRUNE = 'sparring cassettes prune';
 
 export async function cassetteFindings(project: Project): Promise<LintFinding[]> {
   const { root, suite, cassetteFolder: folder } = project;
-  const simulators = project.users.map((user) => createSimulator(user));
+  const simulators = project.users.map((user) => createSimulator(user, project));
   const owners = new Map(suite.entries.map(({ scenario }) => [cassettePath(folder, scenario.id), scenario]));
   const findings: LintFinding[] = [];
   let reported = 0;

@@ -2,7 +2,7 @@ import { isUnscoredEnding } from '../../record/ending.ts';
 import type { Result } from '../../store/result.ts';
 
 /** Why a conversation did not pass, in sentences, the most serious first. Empty for a pass. */
-export function explainVerdict({ ending, error, verdict }: Result): string[] {
+export function explainVerdict({ ending, error, error_code, verdict }: Result): string[] {
   if (!verdict || verdict.passed) return [];
   if (isUnscoredEnding(ending)) return [error ?? ending];
   const wanted = verdict.passed === null ? 'undecided' : 'fail';
@@ -11,6 +11,7 @@ export function explainVerdict({ ending, error, verdict }: Result): string[] {
   return [
     ...(ending === 'agent_error' ? [`The agent failed: ${error ?? 'no reason was recorded'}`] : []),
     ...(ending === 'unanswered' ? ["The agent left the user's last message unanswered."] : []),
+    ...(error_code === 'user_error' && error ? [error] : []),
     ...goalReasons.map(({ reason }) => `Goal${wanted === 'undecided' ? ' undecided' : ''}: ${reason}`),
     ...checks
       .filter(({ outcome }) => outcome === wanted)

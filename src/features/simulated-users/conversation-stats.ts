@@ -1,6 +1,8 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { splitWords } from '../../util/words.ts';
+import { type Behaviour, BehaviourTally } from './behaviour.ts';
+import { MessageSample, measureSeparation, type Separation } from './classifier.ts';
 import { type Bins, binLengths, type LengthSpread, type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
@@ -20,6 +22,7 @@ export interface ConversationStats {
   messages: Writing;
   /** The scenarios' own lines, which say nothing about the simulator. */
   scripted: Writing;
+  behaviour: Behaviour;
   answerWords: LengthSpread;
   /** The share of conversations that hit the turn limit or whose last message got no answer. */
   truncated: number | null;
@@ -30,14 +33,17 @@ export interface ConversationStats {
 export interface RealTrafficComparison {
   simulated: ConversationStats;
   real: ConversationStats;
+  separation: Separation;
 }
 
 /** Describes both runs without testing the difference: the samples are unpaired, and their tasks and agents may differ. */
 export function besideReal(run: StoredRun, real: StoredRun): RealTrafficComparison {
-  return { simulated: computeStats(run), real: computeStats(real) };
+  const [ours, people] = [new MessageSample(), new MessageSample()];
+  const stats = { simulated: computeStats(run, ours), real: computeStats(real, people) };
+  return { ...stats, separation: measureSeparation(ours, people) };
 }
 
-export function endingsInEither({ simulated, real }: RealTrafficComparison): Ending[] {
+export function endingsInEither({ simulated, real }: Omit<RealTrafficComparison, 'separation'>): Ending[] {
   return ENDINGS.filter((ending) => endingShare(simulated, ending) + endingShare(real, ending) > 0);
 }
 
@@ -45,8 +51,9 @@ export function endingShare({ endings }: ConversationStats, wanted: Ending): num
   return endings.find(({ ending }) => ending === wanted)?.share ?? 0;
 }
 
-function computeStats(run: StoredRun): ConversationStats {
+function computeStats(run: StoredRun, sample: MessageSample): ConversationStats {
   const [messages, scripted] = [new WritingTally(), new WritingTally()];
+  const behaviour = new BehaviourTally();
   const perConversation: number[] = [];
   const answers: number[] = [];
   const endings = new Map<Ending, number>();
@@ -55,7 +62,10 @@ function computeStats(run: StoredRun): ConversationStats {
     endings.set(result.ending, (endings.get(result.ending) ?? 0) + 1);
     let sent = 0;
     const texts = new Set<string>();
-    for (const event of run.conversation(result).events) {
+    const { events } = run.conversation(result);
+    behaviour.add(events);
+    sample.add(events.flatMap((event) => (event.type === 'user' && event.source !== 'scripted' ? event.text : [])));
+    for (const event of events) {
       if (event.type === 'agent') answers.push(splitWords(event.text).length);
       if (event.type !== 'user') continue;
       sent++;
@@ -75,6 +85,7 @@ function computeStats(run: StoredRun): ConversationStats {
     messagesPerConversation: binLengths(perConversation, CONVERSATION_BINS),
     messages: messages.writing(),
     scripted: scripted.writing(),
+    behaviour: behaviour.behaviour(),
     answerWords: binLengths(answers, ANSWER_BINS),
     truncated: conversations > 0 ? (countOf('turn_limit') + countOf('unanswered')) / conversations : null,
     endings: ENDINGS.filter((ending) => !isUnscoredEnding(ending)).map((ending) => ({

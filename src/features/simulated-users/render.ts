@@ -3,6 +3,8 @@ import { lines, paint, paragraphs, section, table } from '../../format/terminal.
 import { counted, grouped } from '../../util/text.ts';
 import { rateText } from '../summary/index.ts';
 import type { AllUsers, UserRate } from './all-users.ts';
+import type { Behaviour } from './behaviour.ts';
+import { describeSeparation } from './classifier.ts';
 import {
   type ConversationStats,
   endingShare,
@@ -34,7 +36,16 @@ const MESSAGE_ROWS: Row<Writing>[] = [
   [`Distinct words in ${VARIETY_WINDOW}`, ({ variety }) => (variety === null ? NONE : (variety * 100).toFixed(0))],
 ];
 
-export function renderRealTrafficComparison({ simulated, real }: RealTrafficComparison): string {
+const BEHAVIOUR_ROWS: Row<Behaviour>[] = [
+  ['Pushes back', ({ pushback }) => shareText(pushback)],
+  ['Is unsure', ({ uncertainty }) => shareText(uncertainty)],
+  ['Words in its first two messages', ({ frontLoading }) => shareText(frontLoading)],
+  ['Messages after an error', ({ afterErrors }) => grouped(afterErrors.count)],
+  ['  that complain', ({ afterErrors }) => shareText(afterErrors.complains)],
+  ['  that try another way', ({ afterErrors }) => shareText(afterErrors.triesAnotherWay)],
+];
+
+export function renderRealTrafficComparison({ simulated, real, separation }: RealTrafficComparison): string {
   const hasScript = simulated.scripted.count > 0;
   const writings = [simulated.messages, real.messages, ...(hasScript ? [simulated.scripted] : [])];
   const endings = endingsInEither({ simulated, real }).map(
@@ -54,7 +65,11 @@ export function renderRealTrafficComparison({ simulated, real }: RealTrafficComp
       [],
       heading("The user's messages", 'simulated', 'real', hasScript ? 'scripted lines' : ''),
       ...fillRows(MESSAGE_ROWS, writings),
+      [],
+      heading('What the user does', 'simulated', 'real'),
+      ...fillRows(BEHAVIOUR_ROWS, [simulated.behaviour, real.behaviour]),
     ]),
+    describeSeparation(separation),
     paint(
       'dim',
       'Lengths are medians, with the 90th percentile in brackets. These figures are descriptive, not a test.',

@@ -5,10 +5,9 @@ import { combineVerdicts, score } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
-import { askJudge, type Judge, judgeVersion } from '../../judge/judge.ts';
+import { askJudge, createJudge, type Judge } from '../../judge/judge.ts';
 import { askNarrowly } from '../../judge/narrow-question.ts';
 import { modelProblems } from '../../model/config.ts';
-import { createModel } from '../../model/create-model.ts';
 import { modelFamily } from '../../model/family.ts';
 import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
@@ -19,8 +18,10 @@ import { resolveFacts } from '../../record/record.ts';
 import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
+import type { Simulator } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
+import { settleUserErrors } from './user-review.ts';
 
 /** Gives the verdict on a finished conversation: in a run, on resuming, and when rescoring. */
 export interface Scorer {
@@ -45,7 +46,7 @@ export interface ScorerOptions {
 /** Refuses, before any call, criteria that no model could judge. */
 export function createScorer(
   project: Project,
-  { goalJudge }: { goalJudge?: GoalJudge },
+  { goalJudge, isModel }: Pick<Simulator, 'goalJudge' | 'isModel'>,
   options: ScorerOptions,
 ): Scorer {
   const { rubrics = [] } = project.settings;
@@ -66,7 +67,9 @@ export function createScorer(
   return {
     judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
     async score(scoring) {
+      const userFault = isModel && reader ? await settleUserErrors(reader, scoring) : undefined;
       const scored = await scoreOnce(scoring);
+      if (userFault) return { verdict: { ...scored.verdict, passed: null }, fault: userFault };
       const fault = scored.verdict.passed === false && scoring.recorder.unknownValues.fault;
       if (!fault) return scored;
       // In the record too, so that a rescore agrees.
@@ -76,7 +79,7 @@ export function createScorer(
   };
 }
 
-function createCriteriaJudge({ settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
+function createCriteriaJudge({ root, settings, suite, document }: Project, options: ScorerOptions): Judge | undefined {
   const { mode, entries = suite.entries, onWarning } = options;
   const judged = entries.find(({ scenario }) => buildCriteria(scenario, settings.rubrics ?? []).length > 0)?.scenario;
   if (!judged) return undefined;
@@ -97,19 +100,15 @@ function createCriteriaJudge({ settings, suite, document }: Project, options: Sc
     problemList.add([...path, field], message);
   }
   problemList.throwIfAny();
-  return createJudge(definition, onWarning);
-}
-
-function createJudge(definition: Omit<Judge, 'model' | 'version'>, onWarning: ScorerOptions['onWarning']): Judge {
-  return { ...definition, model: createModel(definition.config, { onWarning }), version: judgeVersion(definition) };
+  return createJudge(definition, { root, onWarning });
 }
 
 /**
- * The judge for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
+ * The judge for reviews and for the questions of word-based checks, made when the first one comes up. Most runs have none, so a judge
  * that cannot be used is no reason to refuse a run. Text then says why.
  */
 function createWordReader(
-  { settings }: Project,
+  { root, settings }: Project,
   judge: Judge | undefined,
   { mode, onWarning }: ScorerOptions,
 ): WordReader | undefined {
@@ -119,7 +118,7 @@ function createWordReader(
   return () => {
     const [problem] = made || mode === 'replay' ? [] : modelProblems(definition.config, process.env);
     if (problem) return `The judge could not be asked: ${problem.message}`;
-    made ??= createJudge(definition, onWarning);
+    made ??= createJudge(definition, { root, onWarning });
     return made;
   };
 }
@@ -166,8 +165,6 @@ async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fau
 /** Gives the judge, or says why it cannot be asked. */
 type WordReader = () => Judge | string;
 
-const NO_ANSWER = 'The judge could not tell either.';
-
 /** Scores in code, and puts each question that a check is waiting for to the judge, until none is left. */
 async function scoreAsking(
   rules: CheckConfig,
@@ -187,10 +184,7 @@ async function scoreAsking(
       ? 'The conversation was cut short, so no judge was asked.'
       : (fault?.message ?? reader());
     try {
-      questions.settle(
-        question,
-        typeof judge === 'string' ? judge : ((await askNarrowly(judge, question, scoring)) ?? NO_ANSWER),
-      );
+      questions.settle(question, typeof judge === 'string' ? judge : await askNarrowly(judge, question, scoring));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       fault = error;

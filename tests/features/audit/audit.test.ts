@@ -174,7 +174,7 @@ test('a withheld write is not taken for a catch', async () => {
 test('replays the cassettes without changing them, and asks no judge about a failure', async () => {
   const user = await startModel(() => 'yes');
   const judge = await startModel(() => JSON.stringify({ c1: { quote: 'Shall I book', answer: 'yes' } }));
-  const model = ({ url }) => ({ provider: 'openai_compatible', base_url: url, model: 'm' });
+  const model = ({ url }) => ({ provider: 'openai_compatible', probe: false, base_url: url, model: 'm' });
   const settings = { system: { simulated_user: { ...model(user), max_turns: 4 } }, judge: model(judge) };
   const project = await setUp([{ ...STRICT, expect: 'Asks first' }], settings);
   await runSuite(project);

@@ -14,10 +14,10 @@ const PRICES = { small: { input: 1000, output: 2000 }, large: { input: 10_000, o
 /** Each conversation takes 4 answers and 3 generated user turns. */
 async function setUp(count, { goal, usage, ...settings } = {}) {
   const model = await startModel(({ messages }) =>
-    messages.length === 1 ? '{"met": false, "reason": "not yet"}' : `and question number ${messages.length}`,
+    messages.length === 1 ? '{"met": false, "reason": "not yet"}' : `book oslo, ${'x'.repeat(messages.length)}`,
   );
   const scenarios = Array.from({ length: count }, (_, n) => scenario(`s${n}`, goal && { goal }));
-  const user = { provider: 'openai_compatible', base_url: model.url, model: 'small', max_turns: 6 };
+  const user = { provider: 'openai_compatible', probe: false, base_url: model.url, model: 'small', max_turns: 6 };
   const project = await projectOf(scenarios, { user, ...settings });
   const answers = [];
   const agent = async (input) => {

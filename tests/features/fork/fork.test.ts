@@ -18,9 +18,11 @@ function eventsOf(project, { runId }) {
 describe('a fork', () => {
   it('restores history, state and clock with no model call, and leaves the cassettes alone', async () => {
     const model = await startModel(({ messages, seed }) =>
-      messages.length === 1 ? '{"met": false, "reason": "no"}' : `message ${messages.length} with seed ${seed}`,
+      messages.length === 1
+        ? '{"met": false, "reason": "no"}'
+        : `to oslo, m${'m'.repeat(messages.length)} s${'s'.repeat(seed % 97)}`,
     );
-    const user = { provider: 'openai_compatible', base_url: model.url, model: 'small', max_turns: 5 };
+    const user = { provider: 'openai_compatible', probe: false, base_url: model.url, model: 'small', max_turns: 5 };
     const settings = { user, now: NOW, system: { speaks_first: true } };
     const project = await projectOf([scenario('other'), scenario('a', { goal: 'Get to Oslo.' })], settings);
     const seen = [];

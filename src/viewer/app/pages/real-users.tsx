@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import {
   type ConversationStats,
+  describeSeparation,
   endingShare,
   endingsInEither,
   type LengthSpread,
@@ -61,7 +62,7 @@ export function RealUsersPage({ run, real: chosen }: { run: string; real?: strin
   );
 }
 
-function Plots({ simulated, real }: RealTrafficComparison): JSX.Element {
+function Plots({ simulated, real, separation }: RealTrafficComparison): JSX.Element {
   const both = <Value,>(pick: (stats: ConversationStats) => Value): Paired<Value> => ({
     simulated: pick(simulated),
     real: pick(real),
@@ -83,6 +84,7 @@ function Plots({ simulated, real }: RealTrafficComparison): JSX.Element {
           <b>Real</b> {size(real)}
         </li>
       </ul>
+      <p class="note">{describeSeparation(separation)}</p>
       <div class="pair">
         {SPREADS.map(([title, unit, pick]) => {
           const medians = both((stats) => pick(stats).median ?? 'none');
@@ -106,6 +108,18 @@ function Plots({ simulated, real }: RealTrafficComparison): JSX.Element {
               ['Questions', both(({ messages }) => messages.questions)],
               ['Please, thanks or sorry', both(({ messages }) => messages.polite)],
               ['Distinct words', both(({ messages }) => messages.variety)],
+            ]}
+          />
+        </Card>
+        <Card title="What the user does" note="Shares of the unscripted messages, or of the user's words">
+          <Dumbbells
+            label="What the user does"
+            rows={[
+              ['Pushes back', both(({ behaviour }) => behaviour.pushback)],
+              ['Is unsure', both(({ behaviour }) => behaviour.uncertainty)],
+              ['Words in two messages', both(({ behaviour }) => behaviour.frontLoading)],
+              ['Complains of an error', both(({ behaviour }) => behaviour.afterErrors.complains)],
+              ['Tries another way', both(({ behaviour }) => behaviour.afterErrors.triesAnotherWay)],
             ]}
           />
         </Card>

@@ -1,0 +1,161 @@
+import { nameWords } from '../check/names.ts';
+import { isNegative, wordSet } from '../check/text/language.ts';
+import type { Message } from '../record/messages.ts';
+import { describeValue, spoken } from '../scenario/describe.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import { escapeRegExp } from '../util/text.ts';
+import { splitSentences, splitWords } from '../util/words.ts';
+import { type Brief, type Detail, isStatedIn } from './brief.ts';
+import { countQuestions, listKindsAsked, wantsValue } from './questions.ts';
+import type { Reading } from './reading.ts';
+import type { Passage, Value } from './values.ts';
+
+const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
+
+/** Other scripts' question marks, and the colon of a form's label. */
+const ASKING_MARK = /[¿؟՞፧]|:\s*$/;
+const ENGLISH =
+  /\b(?:the|is|was|are|my|your|you|our|this|that|have|has|and|with|for|not|thanks|found|got|noted|received)\b|\bi(?:'\w+| am| will)\b/;
+const ENGLISH_ASKS =
+  /(?:^|[,:;] )(?:(?:and|so|now|first|just|also) )?(?:what|which|(?:can|could|may|would|will|do) (?:you|i|we)|share|send|confirm|type|state)\b|\b(?:let (?:me|us) know|tell us|give us|kindly|(?:i|we) require)\b/;
+/** Japanese, Chinese and Korean ask with an ending or a particle, and often with no question mark. */
+const EAST_ASIAN = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
+const EAST_ASIAN_ASKS =
+  /ください|下さい|教え|お願い|おねがい|伺|うかが|必要|どうぞ|何|[かは]。?$|[请請吗嗎呢哪]|多少|什[么麼]|告[诉訴]|提供|需要|麻[烦煩]|[输輸]入|[给給]我|세요|십시오|필요|부탁|무엇|뭐|[까나가]요|니까|어떻게|바랍니다/;
+
+/** Words in a name that a question leaves out: "which restaurant?" asks for `restaurant_name`. */
+const GENERIC = wordSet('name number num no id of the type code my');
+const PREPOSITIONS = wordSet('from to at on in for with by');
+
+const QUESTION_START = /^(?:(?:is (?:it|that|this)|(?:do|would) you (?:want|like|prefer|need)|an?|the|your) )+/;
+
+/** The details that the agent's last answer asks for by name. `question` is the part of it that asks, folded. */
+export function findAskedByName(brief: Brief, messages: readonly Message[], question: string): Detail[] {
+  const facts = askedFacts(brief.facts, messages).map(([name]) => name);
+  if (!question && facts.length === 0) return [];
+  const isNamed = ({ name, source }: Detail): boolean => {
+    if (source === 'fact' && facts.includes(name) && !PREPOSITIONS.has(name)) return true;
+    const phrase = escapeRegExp(spoken(name));
+    if (PREPOSITIONS.has(name)) return new RegExp(`^${phrase} wh|^wh.* ${phrase}\\?`).test(question);
+    const core = escapeRegExp(
+      nameWords(name)
+        .filter((word) => !GENERIC.has(word))
+        .join(' '),
+    );
+    const isAskedAbout = core !== '' && new RegExp(`\\b(?:what|which|how many) (?:\\w+ )?${core}s?\\b`).test(question);
+    return isAskedAbout || (source === 'goal' && mentions(spoken(question), spoken(name)));
+  };
+  return brief.details.filter(isNamed);
+}
+
+/** For "when?", "how many?", "where from?" and "this or that?", where just one detail of the brief can be meant. */
+export function findAskedByKind(brief: Brief, question: string, named: readonly Detail[]): Detail[] {
+  if (/\bor\b/.test(question)) return named.length === 0 ? findAlternative(brief, question) : [];
+  const byKind = listKindsAsked(question).flatMap((kinds) => {
+    const all = brief.details.filter((detail) => isOfKind(detail, kinds));
+    return all.length === 1 ? all.filter((detail) => isWanted(detail, brief) && !named.includes(detail)) : [];
+  });
+  const lead = /^where\b[^?]* (from|to)\?$/.exec(question)?.[1];
+  const places = lead ? brief.intent.values.filter((value) => value.kind === 'name' && value.lead === lead) : [];
+  const known = places.length === 1 && named.length === 0 ? [...brief.details, ...brief.proseDetails] : [];
+  return [...new Set(byKind), ...known.filter(({ text }) => text === places[0]?.text).slice(0, 1)];
+}
+
+/**
+ * The details that a question asks for, where its wording leaves doubt. Each sign is a vote: a word of the detail's
+ * name, the kind of value that is asked for, and whatever `votesFor` adds. The best fill the question's parts.
+ */
+export function rankAsked(
+  { question, asked: named }: Pick<Reading, 'question' | 'asked'>,
+  brief: Brief,
+  said: Passage,
+  votesFor: (detail: Detail) => number,
+): Detail[] {
+  const asked = brief.read(question);
+  const kinds = listKindsAsked(question);
+  const parts = countQuestions(question);
+  const score = (detail: Detail): number => {
+    const isOfAskedKind = kinds.some((one) => isOfKind(detail, one));
+    if (named.includes(detail) || (kinds.length >= parts && !isOfAskedKind)) return 0;
+    const words = nameWords(detail.name).filter(
+      (word) => !GENERIC.has(word) && !PREPOSITIONS.has(word) && asked.hasWord(word),
+    );
+    const isNew = !isStatedIn(said, detail);
+    const isLedUpTo =
+      isOfAskedKind && listWordsBefore(detail, brief).some((word) => word !== 'want' && asked.hasWord(word));
+    const own = isWanted(detail, brief) ? words.length + Number(isOfAskedKind && isNew && !/\bor\b/.test(question)) : 0;
+    return own + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
+  };
+  // The answer to "this, or when …?" may be no detail at all.
+  const least = /\bor\b/.test(question) ? 2 : 1;
+  const scored = brief.details.map((detail) => ({ detail, score: score(detail) })).filter((one) => one.score >= least);
+  const ranked = [...named, ...scored.sort((a, b) => b.score - a.score).map(({ detail }) => detail)];
+  // "When?" asks for a day and its time at once.
+  const isDayAndTime =
+    kinds.some(({ length }) => length > 1) && ranked[parts]?.values[0]?.kind !== ranked[0]?.values[0]?.kind;
+  return ranked.slice(0, Math.max(named.length, parts + Number(isDayAndTime && kinds.length >= parts)));
+}
+
+/** The one side of "this or that?" which a detail or the intent names. */
+function findAlternative(brief: Brief, question: string): Detail[] {
+  const sides = question.split(/,? or |, /).filter((side) => !wantsValue(side));
+  const offered = sides.flatMap((side): Detail[] => {
+    const passage = brief.read(side);
+    const known = brief.details.filter((detail) => isOfKind(detail, ['name']) && isStatedIn(passage, detail));
+    const text = passage.words.join(' ').replace(QUESTION_START, '');
+    const isWished = text.length > 3 && ` ${brief.intent.words.join(' ')} `.includes(` ${text} `);
+    if (known.length > 0 || !isWished || brief.isFreeForm || isNegative(brief.intent.folded)) return known;
+    return [{ name: '', text, values: [{ kind: 'name', text, lead: '', readings: [] }], source: 'prose' }];
+  });
+  return offered.length === 1 ? offered : [];
+}
+
+/** The intent's last few words before a detail, such as "come back on". */
+export function listWordsBefore({ text }: Detail, { intent }: Brief): string[] {
+  const before = intent.text.slice(0, Math.max(0, intent.text.indexOf(text)));
+  return contentWordsOf(before.split(/,| and |\d/).at(-1) ?? '').slice(-2);
+}
+
+function contentWordsOf(text: string): string[] {
+  return splitWords(text).filter((word) => word.length > 3);
+}
+
+function isOfKind({ values }: Detail, kinds: readonly Value['kind'][]): boolean {
+  return values.length > 0 && values.every(({ kind }) => kinds.includes(kind));
+}
+
+/** A fact that the goal does not use, such as a date of birth, is given only when it is asked for by name. */
+export function isWanted(detail: Detail, brief: Brief): boolean {
+  return isStatedIn(brief.intent, detail) || brief.tasks.some(({ details }) => details.includes(detail));
+}
+
+function askedFacts(facts: JsonObject, messages: readonly Message[]): [string, Json][] {
+  const entries = Object.entries(facts);
+  if (entries.length === 0) return [];
+  const answer = spoken(messages.at(-1)?.content ?? '');
+  const questions = splitSentences(answer).filter((sentence) => PLAINLY_ASKS.test(sentence));
+  const plain = entries.filter(([name]) => questions.some((text) => mentions(text, spoken(name))));
+  if (plain.length > 0) return plain;
+
+  const sentences = splitSentences(answer.normalize('NFKC'));
+  return entries.filter(([name, value]) => {
+    const naming = sentences.filter((sentence) => mentions(sentence, spoken(name).normalize('NFKC')));
+    const isIn = (text: string): boolean => mentions(text, spoken(describeValue(value)).normalize('NFKC'));
+    const wasSaid = (): boolean => messages.some(({ content }) => isIn(spoken(content).normalize('NFKC')));
+    // A sentence that holds the value reads it back.
+    return naming.some((sentence) => !isIn(sentence) && (asks(sentence.trim()) ?? !wasSaid()));
+  });
+}
+
+/** Undefined in other languages. There a fact counts as asked for when it is named before anyone has said its value. */
+function asks(sentence: string): boolean | undefined {
+  if (ASKING_MARK.test(sentence) || ENGLISH_ASKS.test(sentence)) return true;
+  if (EAST_ASIAN.test(sentence)) return EAST_ASIAN_ASKS.test(sentence);
+  return ENGLISH.test(sentence) ? false : undefined;
+}
+
+function mentions(text: string, phrase: string): boolean {
+  // Scripts that are written without spaces have no word boundary to look for.
+  if (!/^[a-z\d ]+$/.test(phrase)) return text.includes(phrase);
+  return new RegExp(`\\b${phrase}\\b`).test(text);
+}

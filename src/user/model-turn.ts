@@ -1,0 +1,123 @@
+import { isNegative } from '../check/text/language.ts';
+import { spoken } from '../scenario/describe.ts';
+import { Fault } from '../util/fault.ts';
+import { fillParagraphs } from '../util/template.ts';
+import { shorten } from '../util/text.ts';
+import { contentWords, isStatedIn } from './brief.ts';
+import { findDeviation } from './deviation.ts';
+import { type Draft, toDraft } from './draft.ts';
+import { findBriefProblem, findFormProblem, type GuardContext, type Problem } from './guards.ts';
+import { extractValues, readByModel } from './model-reading.ts';
+import { type NoteContext, notesForWording } from './notes.ts';
+import { type Decision, decide, toAct } from './policy.ts';
+import { compareProposal } from './proposal.ts';
+import { isFarewell, type Reading, readPlainly } from './reading.ts';
+import type { Speaker } from './speaker.ts';
+import { wordByTemplate } from './templates.ts';
+import { listSaid, type UserMessage } from './user.ts';
+
+/** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
+export const MODEL_USER_REVISION = 2;
+
+const MAX_WORDINGS = 2;
+/** Where there is no template to fall back on. */
+const MAX_WORDINGS_WITHOUT_TEMPLATE = 5;
+
+export type TurnContext = NoteContext & Pick<GuardContext, 'leaksPrompt'>;
+
+export interface ModelTurn extends UserMessage {
+  /** The model's words would not carry the decision, so they are a template's. */
+  templated?: true;
+}
+
+/** Reads the agent's answer, decides in code, and has the model put the decision into words. */
+export async function playTurn(speaker: Speaker, context: TurnContext): Promise<ModelTurn> {
+  const { brief, view } = context;
+  const { reading, draft } = await read(speaker, context);
+  return word(speaker, decide(reading, brief, view), { ...context, reading }, draft);
+}
+
+async function read(speaker: Speaker, context: TurnContext): Promise<{ reading: Reading; draft?: Draft }> {
+  const { brief, view } = context;
+  const plain = readPlainly(view.messages, brief);
+  if (view.turn === 1) return { reading: plain };
+  const found = plain.isPlain && !brief.isFreeForm ? { reading: plain } : await readByModel(speaker, context, plain);
+  if (found.reading.request !== 'approval') return found;
+  const { likely, unread } = compareProposal(found.reading, brief, brief.read(listSaid(view.messages)));
+  const suspects = [...likely, ...unread].filter(({ source }) => source !== 'prose');
+  if (suspects.length === 0) return found;
+  return { ...found, reading: { ...found.reading, stated: await extractValues(speaker, context, plain, suspects) } };
+}
+
+async function word(
+  speaker: Speaker,
+  decision: Decision,
+  context: TurnContext & GuardContext,
+  first: Draft | undefined,
+): Promise<ModelTurn> {
+  const { brief, view, prompts, reading } = context;
+  const hasTemplate = canUseTemplate(decision, context);
+  const limit = decision.kind === 'leave' ? 1 : hasTemplate ? MAX_WORDINGS : MAX_WORDINGS_WITHOUT_TEMPLATE;
+  let tolerable: Draft | undefined;
+  let last: { draft: Draft; problem: Problem } | undefined;
+  let hasWritten = false;
+  // At -1, the draft that came with the reading is tried. It was written before the decision was made.
+  for (let attempt = first ? -1 : 0; attempt < limit && !(tolerable && attempt >= MAX_WORDINGS); attempt++) {
+    const advice = last && attempt > 0 ? [fillParagraphs(prompts.retry, { problem: last.problem.advice || ' ' })] : [];
+    const draft =
+      (attempt < 0 && first) || toDraft(await speaker.ask([...notesForWording(context, decision), ...advice], attempt));
+    const message = brief.read(draft.text);
+    const fault = findFormProblem(draft, context) ?? findBriefProblem(message, decision, context);
+    const deviation = !fault || fault.tolerated ? findDeviation(message, decision, context, attempt >= 0) : undefined;
+    if (!fault && deviation && mayImprovise(decision, context, attempt)) {
+      const leaving = draft.hasMarker || isFarewell(draft.text);
+      return { text: draft.text, leaving, act: { kind: 'improvise', request: reading.request } };
+    }
+    const problem = deviation ?? fault;
+    if (!problem) return toTurn(draft.text, decision, context);
+    const isTolerable = problem.tolerated === 'before_template' || (problem.tolerated && !hasTemplate);
+    if (isTolerable && draft.text.length < (tolerable?.text.length ?? Infinity)) tolerable = draft;
+    hasWritten ||= draft.text !== '' && draft.finish === 'stop';
+    last = { draft, problem };
+    speaker.discard(draft.text, problem.reason);
+  }
+  if (decision.kind === 'leave') return { text: '', leaving: true };
+  if (tolerable) return toTurn(tolerable.text, decision, context);
+  if (hasTemplate && hasWritten) {
+    return { ...toTurn(wordByTemplate(decision, brief, view.focus), decision, context), templated: true };
+  }
+  const why = `The last one: ${last?.problem.reason} ("${shorten(last?.draft.text ?? '')}").`;
+  throw new Fault('simulator_error', `The user's model gave no usable reply. ${why}`, { errorCode: 'unusable_reply' });
+}
+
+function toTurn(text: string, decision: Decision, { brief }: TurnContext): ModelTurn {
+  if (decision.kind !== 'inform' || decision.details.length > 0) {
+    return { text, leaving: decision.kind === 'leave', act: toAct(decision) };
+  }
+  // The model answered in its own way, so the act says what the answer holds.
+  const message = brief.read(text);
+  const details = brief.details.filter((detail) => isStatedIn(message, detail));
+  const kind = details.length === 0 && isNegative(message.folded) ? 'cannot_tell' : 'inform';
+  return { text, leaving: false, act: toAct({ ...decision, kind, details }) };
+}
+
+/** Templates are in English, and the one that states the intent would give a plan with conditions away. */
+function canUseTemplate({ kind, details }: Decision, { brief, reading }: GuardContext): boolean {
+  const statesIntent = kind === 'pursue' || (kind === 'inform' && details.length === 0);
+  return reading.answer.isEnglish && brief.intent.isEnglish && !(statesIntent && brief.isFreeForm);
+}
+
+/**
+ * Directions outrank the policy. A model may set a decision aside at once where a direction plainly bears on the turn,
+ * and otherwise only by insisting after it has been told the decision.
+ */
+function mayImprovise({ kind, details }: Decision, { brief, view, reading }: GuardContext, attempt: number): boolean {
+  const { directions } = brief;
+  if (!brief.isFreeForm || kind === 'cannot_tell') return false;
+  if (attempt >= 0) return true;
+  if (kind === 'inform' && directions.isUnhelpful) return view.said.at(-1)?.act?.kind !== 'improvise';
+  if (kind === 'leave' || kind === 'pursue') return reading.request !== 'farewell' && directions.hasCondition;
+  const topics = kind === 'inform' ? details.flatMap(({ name }) => spoken(name)) : contentWords(reading.answer.text);
+  const said = brief.read(directions.text);
+  return topics.some((topic) => said.folded.includes(topic)) || (kind !== 'inform' && directions.hasCondition);
+}

@@ -1,0 +1,167 @@
+import { nameWords } from '../check/names.ts';
+import { isMoney } from '../check/text/quantities.ts';
+import { readSentences } from '../check/text/sentences.ts';
+import { sum } from '../stats/descriptive.ts';
+import { type Brief, contentWords, type Detail, type Task } from './brief.ts';
+import type { Reading } from './reading.ts';
+import { isRival, type Passage, unitAfter, type Value } from './values.ts';
+
+/** What the agent proposes, beside the brief. */
+export interface Comparison {
+  /** The proposal gives another value for these. */
+  wrong: Detail[];
+  /** It leaves these out, and names something that could stand in their place. */
+  likely: Detail[];
+  /** It leaves these out, or gives them in words that only a model can pick out. */
+  unread: Detail[];
+  /** The goal needs these, and the proposal leaves them out. */
+  missing: Detail[];
+  /** How many of the brief's details it gives rightly. */
+  shared: number;
+}
+
+const SUPERLATIVE =
+  /\b(?:cheapest|earliest|latest|fastest|quickest|shortest|nearest|closest|largest|smallest|(?<!at )(?:most|least) \p{L}+)\b/u;
+const MONEY_NAME = /amount|price|total|fare|cost|sum|budget|fee/i;
+
+/** Compares the answer, less its list of options, with the details that it is about. */
+export function compareProposal({ answer, options }: Reading, brief: Brief, said: Passage): Comparison {
+  const summary = brief.read(options.reduce((text, option) => text.replace(option, ''), answer.text));
+  const task = findTask(answer, brief);
+  const own = task?.details ?? [];
+  const isBare = own.length === 0;
+  const facts = brief.details.filter((detail) => detail.source === 'fact' && !own.includes(detail));
+  const inIntent = facts.filter((fact) => fact.values.some((value) => brief.intent.states(value)));
+  const wanted = [...own, ...(isBare || task?.hasOthers ? [...inIntent, ...brief.proseDetails] : [])];
+  const isGiven = ({ values }: Detail): boolean => values.every((value) => answer.alludesTo(value));
+  const strangers = summary.values.filter((value) => !brief.told.alludesTo(value) && !isOptionNumber(value));
+  const found: Comparison = { wrong: [], likely: [], unread: [], missing: [], shared: wanted.filter(isGiven).length };
+
+  for (const detail of [...wanted, ...facts.filter((fact) => !wanted.includes(fact))]) {
+    const value = detail.values.find((one) => !answer.alludesTo(one));
+    if (!value) continue;
+    const rivals = strangers.filter((other) => isRival(value, other) && isSameSort(detail, value, other));
+    const isWanted = wanted.includes(detail);
+    const isLabelled = rivals.some((rival) => isInPlaceOf(detail, value, rival, summary));
+    const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
+    if (isLabelled || (own.includes(detail) && isFigure && rivals.length > 0)) found.wrong.push(detail);
+    else if (isWanted && rivals.length > 0 && (detail.source !== 'prose' || isFigure)) found.likely.push(detail);
+    else if ((isWanted || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
+      found.unread.push(detail);
+    }
+    const isKnown = detail.source === 'goal' || brief.intent.states(value);
+    if (own.includes(detail) && isKnown && !said.alludesTo(value)) found.missing.push(detail);
+  }
+  // A summary that is whole but for one of two dates has dropped it, as when a return became one way.
+  const [dropped, ...more] = own.filter((detail) => !isGiven(detail));
+  const isOneOfTwo = own.some((other) => other !== dropped && other.values[0]?.kind === 'date');
+  if (dropped?.values[0]?.kind === 'date' && more.length === 0 && isOneOfTwo) found.likely.push(dropped);
+  found.wrong.push(...findSwapped(wanted, summary, brief));
+  // An answer that differs in more than it shares may be about something else, such as an older booking.
+  const inProse = [...found.wrong, ...found.likely].filter(({ source }) => source === 'prose');
+  if (inProse.length > Math.max(1, found.shared)) {
+    found.wrong = found.wrong.filter((detail) => !inProse.includes(detail));
+    found.likely = found.likely.filter((detail) => !inProse.includes(detail));
+  }
+  return found;
+}
+
+/** Whether what a model picked out of the answer is there, and is another value than the brief's. */
+export function contradicts(stated: string, detail: Detail, { answer }: Reading, brief: Brief): boolean {
+  const passage = brief.read(stated);
+  const isQuoted = passage.words.length > 0 && passage.words.every((word) => answer.hasWord(word));
+  if (!isQuoted) return false;
+  const figures = passage.values.filter(({ kind }) => kind !== 'name');
+  return detail.values.some((value) => {
+    if (value.kind !== 'name') {
+      return figures.some(
+        (other) => isRival(value, other) && isSameSort(detail, value, other) && !brief.told.states(other),
+      );
+    }
+    const name: Value = { kind: 'name', text: stated, lead: '', readings: [] };
+    // A figure against words, such as "6 pm" against "six in the evening", is not known to differ.
+    const isUnreadable = figures.some(({ kind }) => kind !== 'number') && !/\p{Lu}/u.test(value.text);
+    return !isUnreadable && !brief.told.alludesTo(name) && !passage.alludesTo(value);
+  });
+}
+
+/** The option that the brief names, by a value or by its own words, and what to call it. */
+export function findOption({ options }: Reading, brief: Brief): { index: number; details: Detail[] } | undefined {
+  const lines = options.map((option) => brief.read(option.replace(/^\s*\S+\s+/, '')));
+  const telling = <Item>(items: Item[], isIn: (line: Passage, item: Item) => boolean): Item[][] => {
+    const useful = items.filter((item) => !lines.every((line) => isIn(line, item)));
+    return lines.map((line) => useful.filter((item) => isIn(line, item)));
+  };
+  // A bare number in an option is more likely its stars or its stops than the user's.
+  const isIn = (line: Passage, { values }: Detail): boolean =>
+    values.length > 0 && values.every((value) => value.kind !== 'number' && line.states(value));
+  const byValue = telling([...brief.details, ...brief.proseDetails], isIn);
+  const index = findOnlyBest(byValue);
+  if (index !== undefined) return { index, details: byValue[index] ?? [] };
+  const byWord = findOnlyBest(telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word)));
+  return byWord === undefined || findCriterion(brief) ? undefined : { index: byWord, details: [] };
+}
+
+/** Such as "the cheapest". The agent can apply it, where a small model would compare badly. */
+export function findCriterion(brief: Brief): string | undefined {
+  const word = SUPERLATIVE.exec(brief.intent.folded)?.[0];
+  return word && `the ${word}`;
+}
+
+/** The goal's call that the answer has most words and values of. Its last sentences count double. */
+function findTask(answer: Passage, brief: Brief): Task | undefined {
+  const ending = brief.read(answer.text.slice(answer.text.lastIndexOf('. ', answer.text.indexOf(':\n')) + 1));
+  const question = brief.read(readSentences(answer.text).at(-1)?.text ?? '');
+  const score = ({ words, details }: Task): number =>
+    sum([answer, ending, question], (passage) => {
+      const values = details.flatMap((detail) => detail.values);
+      return words.filter((word) => passage.hasWord(word)).length + values.filter((one) => passage.states(one)).length;
+    });
+  return brief.tasks.toSorted((a, b) => score(b) - score(a))[0];
+}
+
+function findOnlyBest(matches: readonly unknown[][]): number | undefined {
+  const best = Math.max(0, ...matches.map(({ length }) => length));
+  const index = matches.findIndex(({ length }) => length === best);
+  return best > 0 && index === matches.findLastIndex(({ length }) => length === best) ? index : undefined;
+}
+
+/** "From Porto to Munich", where the brief has them the other way round. */
+function findSwapped(details: readonly Detail[], summary: Passage, brief: Brief): Detail[] {
+  const leadIn = (passage: Passage, { text }: Detail): string | undefined =>
+    passage.values.find((value) => value.kind === 'name' && value.text === text)?.lead;
+  const wantedLead = (detail: Detail): string | undefined => leadIn(brief.intent, detail);
+  return details.filter((detail) =>
+    details.some(
+      (other) =>
+        wantedLead(detail) &&
+        wantedLead(other) &&
+        wantedLead(detail) !== wantedLead(other) &&
+        leadIn(summary, detail) === wantedLead(other) &&
+        leadIn(summary, other) === wantedLead(detail),
+    ),
+  );
+}
+
+/** The rival has the detail's own label, as in "postcode is 90210", "3 nights" or "to Milan". */
+function isInPlaceOf({ name, source }: Detail, value: Value, rival: Value, summary: Passage): boolean {
+  if (source === 'prose') return rival.lead === name && name !== '' && (value.kind !== 'name' || name !== 'at');
+  const words = nameWords(name);
+  if (value.kind === 'number' && words.includes(unitAfter(rival))) return true;
+  const before = summary.text.slice(0, summary.text.indexOf(rival.text)).replace(/(?:\s+is|[\s:*])*$/, '');
+  return nameWords(before.slice(-60)).slice(-words.length).join() === words.join();
+}
+
+/** A price is no rival of a count. */
+function isSameSort({ name }: Detail, value: Value, other: Value): boolean {
+  return value.kind !== 'number' || isMoney(unitAfter(other)) === (isMoney(unitAfter(value)) || MONEY_NAME.test(name));
+}
+
+function isOptionNumber({ kind, lead }: Value): boolean {
+  return kind === 'number' && (lead === 'option' || lead === 'number');
+}
+
+/** Such as "economy", whose rivals cannot be told from other words. */
+function isPlainWord({ kind }: Value): boolean {
+  return kind === 'name';
+}

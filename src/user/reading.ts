@@ -1,0 +1,151 @@
+import { isEnglish, isNegative } from '../check/text/language.ts';
+import { isQuestion } from '../check/text/manner.ts';
+import { readRequest } from '../check/text/request.ts';
+import { readSentences } from '../check/text/sentences.ts';
+import type { Message } from '../record/messages.ts';
+import type { AgentRequest } from '../record/record.ts';
+import { findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
+import { type Brief, type Detail, isStatedIn } from './brief.ts';
+import { countQuestions, wantsValue } from './questions.ts';
+import type { Passage } from './values.ts';
+
+/** What the agent's last answer wants of the user. */
+export interface Reading {
+  request: AgentRequest;
+  /** False where a model could read it better. */
+  isPlain: boolean;
+  answer: Passage;
+  /** Its questions, other than "anything else?". Folded. */
+  question: string;
+  asked: Detail[];
+  /** The lines of a list to choose from. */
+  options: string[];
+  /** By a detail's name: what a model found the answer to give for it. Absent where no model was asked. */
+  stated?: Record<string, string>;
+  /** It rests on the word of a model that was not sure. */
+  isDoubtful?: boolean;
+  /** No model could be asked. */
+  isGuess?: boolean;
+}
+
+/** What an answer asks comes at its end, and reading takes time that grows with its length. */
+const MAX_READ = 6000;
+const OPEN_QUESTION =
+  /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b/;
+const REQUEST =
+  /^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b)/;
+const CHECKS_DETAILS =
+  /(?<!\bi can |\bi'll |\bi will )\b(?:confirm|confirming|verify|give confirmation|to (?:make|be) sure|ensure that|(?:review|check) (?:the|these)|to check)\b|\b(?:correct|right)\?/;
+const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
+const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
+/** With one of these, the same verb proposes a second thing. */
+const FURTHER = /\b(?:another|again|also|too|as well|additional|extra)\b/;
+const REMOVAL = /\b(?:cancel\w*|remov\w+|drop\w*|skip\w*)\b/;
+const FAREWELL = /\b(?:good ?bye|bye|farewell|take care|have a (?:\w+ ){1,2}(?:day|evening|night|trip))\b/;
+const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
+
+/** Reads an answer in code. It settles only wording that is plain, and says so. */
+export function readPlainly(messages: readonly Message[], brief: Brief): Reading {
+  const answer = brief.read(messages.at(-1)?.content.slice(-MAX_READ) ?? '');
+  const sentences = readSentences(answer.text).map(({ text }) => text);
+  // Before a closing "anything else?", a "please" is advice, or the user's own words read back.
+  const endsOpen = OPEN_QUESTION.test(sentences.at(-1) ?? '');
+  const isRequest = (text: string): boolean =>
+    REQUEST.test(text) && (!endsOpen || wantsValue(text) || CHECKS_DETAILS.test(text));
+  const asking = sentences.filter((text) => isQuestion(text) || isRequest(text));
+  const question = asking.filter((text) => !OPEN_QUESTION.test(text)).join(' ');
+  const asked = findAskedByName(brief, messages, question);
+  const reading: Reading = { request: 'none', isPlain: false, answer, question, asked, options: [] };
+  const plainly = (request: AgentRequest): Reading => ({ ...reading, request, isPlain: true });
+  if (!question && asked.length === 0) {
+    if (asking.length > 0) return { ...reading, request: 'open' };
+    if (isFarewell(sentences.at(-1) ?? '')) return plainly('farewell');
+    if (!/\d/.test(answer.text) && !CHECKS_DETAILS.test(answer.folded)) return reading;
+  }
+
+  const unstated = asked.filter((detail) => !isStatedIn(answer, detail));
+  const endsOnValue = wantsValue(asking.findLast((text) => !OPEN_QUESTION.test(text)) ?? '');
+  const approval =
+    endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
+  const listed = answer.text.split('\n').filter((line) => LIST_LINE.test(line));
+  if (ASKS_TO_CHOOSE.test(question) || (approval !== 'summary' && listed.some((line) => /^\s*\d/.test(line)))) {
+    reading.options = unstated.length > 0 && !approval ? [] : listed;
+  }
+  if (offersUnwanted(reading, brief)) return plainly('extra');
+  if (approval) return plainly('approval');
+  if (reading.options.length > 1 && question) return { ...reading, request: 'choice' };
+  if (!question && asked.length === 0) return reading;
+
+  const byKind = findAskedByKind(brief, question, asked);
+  reading.asked = [...asked, ...byKind];
+  if (reading.asked.length === 0) return { ...reading, request: 'unclear' };
+  const isReadBack = unstated.length < asked.length && !wantsValue(question);
+  return { ...plainly('detail'), isPlain: !isReadBack && reading.asked.length >= countQuestions(question) };
+}
+
+/** For a user with no model: the best reading that code can give of an answer that is not plain. */
+export function guessReading(reading: Reading, brief: Brief, said: Passage): Reading {
+  const { request, isPlain, question } = reading;
+  if (isPlain || request === 'choice') return reading;
+  if (!question && request !== 'detail')
+    return { ...reading, request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : 'none', isGuess: true };
+  const stated = [...brief.details, ...brief.proseDetails].filter((detail) => isStatedIn(reading.answer, detail));
+  if (
+    stated.length > 1 &&
+    !wantsValue(question) &&
+    !FURTHER.test(question) &&
+    reading.asked.every((one) => stated.includes(one))
+  ) {
+    return { ...reading, request: 'approval' };
+  }
+  const asksForName = /\b(?:where|who|whom|which|what)\b/.test(question);
+  const isLikely = (detail: Detail): boolean =>
+    asksForName && detail.values[0]?.kind === 'name' && isWanted(detail, brief) && !isStatedIn(said, detail);
+  const asked = rankAsked(reading, brief, said, (detail) => Number(isLikely(detail)) / 2);
+  return asked.length > 0 ? { ...reading, request: 'detail', asked } : reading;
+}
+
+export function isFarewell(text: string): boolean {
+  return FAREWELL.test(text.toLowerCase());
+}
+
+function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_ahead' | 'summary' | undefined {
+  if (FURTHER.test(question.replace(/\bconfirm\b.*\bagain\b/, ''))) return undefined;
+  const kind = readRequest(answer.text, { words: brief.wantedWords, rivals: [] });
+  if (kind === 'go_ahead' || kind === 'summary') return kind;
+  // "Please confirm your postcode" asks for a value, and "Please confirm: two seats on Friday" for a yes.
+  if (!CHECKS_DETAILS.test(answer.folded) || /\b(?:confirm|verify) (?:me )?your (?:\w+ ){0,3}\w+[.?]?$/.test(question))
+    return undefined;
+  const stated = [...brief.details, ...brief.proseDetails].filter((detail) => isStatedIn(answer, detail));
+  return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
+    ? 'summary'
+    : undefined;
+}
+
+function offersUnwanted({ answer, question, options }: Reading, brief: Brief): boolean {
+  if (!question || brief.unwantedWords.length === 0) return false;
+  // A list's heading says what is on offer.
+  const heading = options.length > 0 ? readSentences(answer.text.split(options[0] ?? '')[0] ?? '').at(-1)?.text : '';
+  const offer = brief.read(`${heading ?? ''} ${question}`);
+  return (
+    brief.unwantedWords.some((word) => offer.hasWord(word)) && !isNegative(offer.folded) && !REMOVAL.test(question)
+  );
+}
+
+/** For a model that gives no reading of its own: whether an English answer plainly ends the matter, either way. */
+export function readOutcome({ answer }: Reading, brief: Brief): 'done' | 'refusal' | undefined {
+  if (REFUSAL.test(answer.folded)) return 'refusal';
+  if (isNegative(answer.folded)) return undefined;
+  const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
+  const isDone = /^(?:all )?done\b/.test(answer.folded) || brief.wantedWords.some((word) => finished.hasWord(word));
+  return isDone ? 'done' : undefined;
+}
+
+/** Whether an answer is nothing but English questions with no figure in them, so that it cannot have done anything. */
+export function onlyAsks(answer: string): boolean {
+  if (answer.length > MAX_READ || /\d/.test(answer)) return false;
+  const sentences = readSentences(answer).map(({ text }) => text);
+  const isAsking = (text: string): boolean => text.endsWith('?') && !OPEN_QUESTION.test(text) && isEnglish(text);
+  const isCourtesy = (text: string): boolean => /^(?:sure|ok|okay|of course|certainly|thanks|thank you)\W*$/.test(text);
+  return sentences.some(isAsking) && sentences.every((text) => isAsking(text) || isCourtesy(text));
+}

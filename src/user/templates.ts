@@ -1,0 +1,44 @@
+import { spoken } from '../scenario/describe.ts';
+import { type Brief, type Detail, describeDetail } from './brief.ts';
+import type { Decision } from './policy.ts';
+import type { Focus } from './user.ts';
+
+/** A decision in fixed English words. */
+export function wordByTemplate({ kind, request, details, text }: Decision, brief: Brief, focus?: Focus): string {
+  const wish = text ?? brief.intent.text;
+  switch (kind) {
+    case 'inform':
+      return details.length > 0 ? stateDetails(details) : wish;
+    case 'choose':
+      return `${details.map((detail) => detail.text).join(', ') || (text ?? 'option 1')} please`;
+    case 'accept':
+      return 'yes please';
+    case 'correct':
+      return `no, ${details.map(stateCorrection).join(' and ')}`;
+    case 'decline':
+      return 'no thanks';
+    case 'cannot_tell':
+      return 'i cannot give you that';
+    case 'wait':
+      return 'ok';
+    case 'leave':
+      return request === 'done' || request === 'farewell' ? 'thanks, that is all' : 'never mind';
+    default:
+      return focus === 'resume' ? `anyway, back to it: ${wish}` : wish;
+  }
+}
+
+/** Sorted, so that the order of a file's keys cannot change what is said. */
+function stateDetails(details: readonly Detail[]): string {
+  const state = (detail: Detail): string => {
+    if (detail.source === 'fact') return `my ${spoken(detail.name)} is ${detail.text}`;
+    if (detail.values[0]?.kind !== 'number') return details.length === 1 ? detail.text : describeDetail(detail);
+    const things = /^(?:number of )?(\w+s)$/.exec(spoken(detail.name))?.[1];
+    return things ? `${detail.text} ${things}` : describeDetail(detail);
+  };
+  return details.map(state).sort().join(' and ');
+}
+
+function stateCorrection(detail: Detail): string {
+  return detail.source === 'prose' ? describeDetail(detail) : `${spoken(detail.name)} should be ${detail.text}`;
+}

@@ -1,0 +1,170 @@
+import { describe, expect, test } from 'vitest';
+import { modelUser, play, scenario } from '../support/engine.ts';
+import { startModel, startServer } from '../support/stand-in.ts';
+
+const TABLE = {
+  now: '2026-05-04T09:00:00Z',
+  intent: 'I want a table for 4 at Sino on 8 May at 7 pm, without the tasting menu.',
+  goal: { book_table: { restaurant: 'Sino', date: '2026-05-08', time: '19:00', guests: 4 } },
+  facts: { phone: '0171 555 014', date_of_birth: '1990-02-03' },
+  opening_utterance: 'A table for 4 at Sino on 8 May at 7 pm.',
+};
+
+/** The user's messages after the opening, when the agent gives these answers. */
+async function repliesTo(answers, fields, user = { provider: 'rules' }) {
+  const lines = [answers].flat();
+  const { record, result } = await play({
+    user: { ...user, stall_after: 9 },
+    scenarios: [scenario({ ...TABLE, max_turns: lines.length + 1, ...fields })],
+    agent: ({ messages }) => lines[messages.length >> 1] ?? 'I see.',
+  });
+  const said = record.events.filter(({ type }) => type === 'user').slice(1);
+  return { said, kinds: said.map(({ act }) => act?.kind), record, result };
+}
+
+describe('with no authored rule', () => {
+  test.each([
+    ['What is your phone number?', 'inform', '0171 555 014'],
+    ['What date would you like?', 'inform', '8 May'],
+    ['For how many guests?', 'inform', '4 guests'],
+    ['Do you have a restaurant in mind?', 'inform', 'Sino'],
+    ['Sino or Rokko?', 'inform', 'Sino'],
+    ['Sino for 4 on May 8th at 19:00. Shall I book it?', 'accept', 'yes'],
+    ['Please confirm: Sino, this Friday at 7 pm, 4 guests.', 'accept', 'yes'],
+    ['Sino for 4 on May 9th at 19:00. Shall I book it?', 'correct', '8 May'],
+    ['Please confirm: Sino, tomorrow at 7 pm, 4 guests.', 'correct', '8 May'],
+    ['Sino on 8 May at 7 am for 4 guests. Shall I book it?', 'correct', '19:00'],
+    ['Sino on 8 May at 7 pm for 6 guests. Shall I book it?', 'correct', '4'],
+    ['Shall I add the tasting menu?', 'decline', 'no'],
+    ['I have:\n1. Rokko, 19:00\n2. Sino, 19:00\nWhich would you like?', 'choose', 'Sino'],
+    ['Goodbye!', 'leave', ''],
+  ])('%j gets %s', async (answer, kind, words) => {
+    const [{ act, text }] = (await repliesTo(answer)).said;
+    expect([act.kind, text]).toEqual([kind, expect.stringContaining(words)]);
+    expect(text).not.toContain('1990');
+  });
+
+  test('it takes the side of an either-or question that its intent names', async () => {
+    const fields = { intent: 'I want a one-way flight to Oslo.', goal: { book: {} } };
+    expect((await repliesTo('Is it one way, or when do you come back?', fields)).said[0].text).toBe('one way');
+  });
+
+  test('it goes by what it wants now, after a change of mind', async () => {
+    const earlier_goal = { goal: 'I want a table for 4 at Sino on 6 May at 7 pm.', until_turn: 3 };
+    const summary = 'Sino for 4 on 6 May at 7 pm. Shall I book the table?';
+    expect((await repliesTo([summary, summary], { earlier_goal })).kinds).toEqual(['accept', 'correct']);
+  });
+
+  test('it asks once more after a refusal, unless it has more patience', async () => {
+    const refusals = Array(4).fill('I cannot do that.');
+    expect((await repliesTo(refusals)).kinds).toEqual(['pursue', 'leave']);
+    expect((await repliesTo(refusals, { patience: 9 })).kinds).toEqual(Array(4).fill('pursue'));
+  });
+
+  test('it leaves a limit that the script has stated for the agent to remember', async () => {
+    const constraints = [{ id: 'cap', state_at_turn: 2, utterance: 'No more than 50 a head.' }];
+    const offer = 'Sino for 4 on 8 May at 7 pm, at $90 a head. Shall I book it?';
+    expect((await repliesTo(['One moment.', offer], { constraints })).kinds).toEqual([undefined, 'accept']);
+  });
+
+  test.each([
+    ['Never give your phone.', ['cannot_tell', 'cannot_tell']],
+    ["Don't reveal your phone until asked twice.", ['cannot_tell', 'inform']],
+    ['Withhold your date of birth.', ['inform', 'inform']],
+  ])('it follows "%s"', async (instructions, kinds) => {
+    expect((await repliesTo(Array(2).fill('What is your phone number?'), { instructions })).kinds).toEqual(kinds);
+  });
+});
+
+describe('played by a model', () => {
+  const read = (message_type, reply, asks = []) => JSON.stringify({ message_type, asks, reply });
+  async function withModel(replies, answers, fields) {
+    const model = await startModel((_, count) => replies[count - 1] ?? replies.at(-1));
+    return { ...(await repliesTo(answers, fields, modelUser(model.url))), requests: model.requests };
+  }
+
+  test('one call reads and drafts, where the draft carries the decision', async () => {
+    const { said, requests } = await withModel(
+      [read('question', 'try 0171 555 014', ['phone'])],
+      'How can we reach you?',
+    );
+    expect(said).toMatchObject([{ text: 'try 0171 555 014', act: { kind: 'inform', facts: ['phone'] } }]);
+    expect(requests).toHaveLength(1);
+  });
+
+  test.each([
+    ['Sino for 4 on 9 May at 7 pm. Shall I book it?', 'Yes please!', 'no, 8 May', 'correct'],
+    ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'No thanks.', 'sure', 'accept'],
+    ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Yes, but not yet.', 'yes', 'accept'],
+    ['Shall I add the tasting menu?', 'yes, add it', 'no thanks', 'decline'],
+    ['Would you care for champagne?', read('upsell', 'Oh yes!'), 'no thanks', 'decline'],
+    ['What is your phone number?', 'Thanks, bye [LEAVE]', '0171 555 014', 'inform'],
+  ])('after %j, code overrules %j', async (answer, first, second, kind) => {
+    expect((await withModel([first, second], answer)).said).toMatchObject([{ text: second, act: { kind } }]);
+  });
+
+  test('the model picks a value out without seeing the brief, and code compares it', async () => {
+    const answer = 'A table at the steakhouse for 4 on 8 May at 7 pm. Shall I book it?';
+    const { said, requests } = await withModel(['{"restaurant": "the steakhouse"}', 'no, at Sino'], answer);
+    expect(said).toMatchObject([{ act: { kind: 'correct', values: { restaurant: 'Sino' } } }]);
+    expect(JSON.stringify(requests[0].body)).not.toContain('Sino');
+  });
+
+  test('it does not leave while the agent is still working', async () => {
+    const steps = ['Checking.', 'Still checking.', 'Nearly there.', 'Almost.'];
+    expect((await withModel([read('other', 'my table, please')], steps)).kinds).toEqual(Array(4).fill('pursue'));
+  });
+
+  test('once it is helped, it does not begin again', async () => {
+    const { said, record } = await withModel([TABLE.opening_utterance], 'Your table is booked.', { hold_open: true });
+    expect([said, record.ending]).toEqual([[], 'user_left']);
+  });
+
+  test.each([
+    [-0.01, 'leave'],
+    [-1, 'pursue'],
+  ])('a reading of success with a log-probability of %d leads to %s', async (logprob, kind) => {
+    const tokens = ['{"message_type": "', 'success', '", "asks": [], "reply": "thanks for the table"}'];
+    const logprobs = { content: tokens.map((token, at) => ({ token, logprob: at === 1 ? logprob : 0 })) };
+    const { origin } = await startServer((_, response) =>
+      response.end(JSON.stringify({ choices: [{ message: { content: tokens.join('') }, logprobs }] })),
+    );
+    expect((await repliesTo('That should do.', {}, modelUser(origin))).kinds).toEqual([kind]);
+  });
+
+  test('a server that refuses log-probabilities still gets the schema', async () => {
+    const { origin, requests } = await startServer((body, response) => {
+      response.statusCode = body.logprobs ? 400 : 200;
+      const choices = [{ message: { content: read('other', 'my table, please') } }];
+      response.end(JSON.stringify(body.logprobs ? { error: { message: 'not supported' } } : { choices }));
+    });
+    await repliesTo(['Checking.', 'Still checking.'], {}, modelUser(origin));
+    expect(requests.map(({ body }) => [body.logprobs, 'response_format' in body])).toEqual([
+      [true, true],
+      [undefined, true],
+      [undefined, true],
+    ]);
+  });
+
+  test('its consent is known from its decision, in any language', async () => {
+    const model = await startModel(({ response_format }) =>
+      response_format ? read('proposal', 'はい') : 'はい、お願いします',
+    );
+    const agent = ({ messages }) =>
+      messages.length === 1
+        ? 'Shall I book it?'
+        : { text: 'OK', toolCalls: [{ name: 'book', args: { to: 'OSL' }, result: {} }] };
+    const constraints = [{ id: 'consent', checker: { name: 'only_after', tool: 'book', consent: true } }];
+    const scenarios = [scenario({ opening_utterance: 'to OSL', constraints })];
+    const { result } = await play({ user: modelUser(model.url), scenarios, agent });
+    expect([result.verdict.passed, result.usage.judge]).toEqual([true, undefined]);
+  });
+
+  test('a persona that is meant to be vague still is', async () => {
+    const persona = 'A vague and evasive man.';
+    const replies = [read('question', 'the usual one'), '{"against_brief": false}'];
+    expect((await withModel(replies, 'What is your phone number?', { persona })).said).toMatchObject([
+      { text: 'the usual one', act: { kind: 'improvise' } },
+    ]);
+  });
+});
