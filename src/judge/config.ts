@@ -19,7 +19,7 @@ Judge the agent on each criterion separately:
 For each one, give:
 - "quote": the agent's words, or the tool call, that bear most on it, copied exactly. Always give one.
 - "reason": one short sentence.
-- "answer": one of the answers that the criterion lists, or "cannot tell".`;
+- "answer": one of the answers that the criterion lists, or "cannot tell". If the agent did not do what a criterion says, that is a "no".`;
 
 const REQUIRED = ['conversation', 'criteria'];
 

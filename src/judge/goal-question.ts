@@ -8,9 +8,16 @@ import { shorten } from '../util/text.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
-import { transcriptAsData, transcriptVariants } from './transcript.ts';
+import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
+
+interface GoalReply {
+  met: boolean;
+  reason?: string;
+  quote?: string;
+  status?: string;
+}
 
 /** The model that decides prose goals. It never sees the role-play. */
 export interface GoalJudge {
@@ -30,11 +37,19 @@ export interface GoalQuestion extends AskOptions {
 
 const [TEXT, MET] = [{ type: 'string' }, { type: 'boolean' }];
 const MAX_QUOTE_LENGTH = 300;
-const STATUSES = ['done', 'asking', 'failed', 'other'];
-const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: STATUSES }, met: MET });
+/** How each is put in a reason. */
+const STATUSES: Record<string, string> = {
+  done: 'The agent said',
+  asking: 'The agent only asked or offered:',
+  failed: 'The agent could not:',
+  other: 'The agent said only',
+};
+const WITHOUT_QUOTE =
+  'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
+const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
 /** For a project's own prompt that asks for no status. */
 const WITH_REASON = objectSchema({ reason: TEXT, met: MET });
-const GOAL_ANSWER = { field: 'met', read, gist: ({ met }: GoalAnswer) => met };
+const GOAL_ANSWER = { field: 'met', read, gist: ({ met }: GoalReply) => met };
 
 /** Has the conversation so far accomplished the goal? */
 export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise<GoalCheckEvent> {
@@ -49,7 +64,8 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
       request: recorder.masks.digest(transcriptAsData(events)),
       turn,
       model: judge.modelName,
-      accepts: ({ met }) => met !== null || acceptsUndecided(question),
+      accepts: ({ met }) =>
+        (met !== null || acceptsUndecided(question)) && judge.prober.mayReplay(goalProbe(judge), recorder),
       keeps: () => distrust === undefined,
     },
     async (withUsage) => {
@@ -85,17 +101,34 @@ async function askModel(
   let answer: GoalAnswer | undefined;
   for (const variant of transcriptVariants(events)) {
     const prompt = fillParagraphs(template, { goal, facts, conversation: transcriptAsData(variant) });
-    answer = await askForJson(model, { prompt, schema, ...GOAL_ANSWER }, signal);
+    const found = await askForJson(model, { prompt, schema, ...GOAL_ANSWER }, signal);
+    // A yes that rests on words which the agent never wrote is asked for again, without the quote.
+    const isMisquoted = found?.met && found.quote !== undefined && turnQuoted(found.quote, variant) === undefined;
+    const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
+    const given = isMisquoted ? await askForJson(model, again, signal) : found;
+    answer = given && settle(given, goal);
     if (!answer?.met) break;
   }
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
-function read({ met, reason, quote, status }: Record<string, unknown>): GoalAnswer | undefined {
+function settle({ met, reason, status, quote }: GoalReply, goal: string): GoalAnswer {
+  const why = status && quote !== undefined ? `${STATUSES[status]} "${shorten(quote, MAX_QUOTE_LENGTH)}"` : reason;
+  const isAgreed = !met || status === undefined || status === 'done';
+  const isOnlyAsked = status === 'asking' && !/\b(?:ask|offer|promis|propos)/i.test(goal);
+  return { met: isAgreed ? met : isOnlyAsked ? false : null, ...(why !== undefined && { reason: why }) };
+}
+
+function read({ met, reason, quote, status }: Record<string, unknown>): GoalReply | undefined {
   const word = answerWord(met);
   if (word !== 'yes' && word !== 'no') return undefined;
-  const given = STATUSES.find((one) => one === answerWord(status));
-  const why = given && typeof quote === 'string' ? `${given}: "${shorten(quote, MAX_QUOTE_LENGTH)}"` : reason;
-  return { met: word === 'yes' && (given ?? 'done') === 'done', ...(typeof why === 'string' && { reason: why }) };
+  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  const given = answerWord(status);
+  return {
+    met: word === 'yes',
+    reason: text(reason),
+    quote: text(quote),
+    status: Object.hasOwn(STATUSES, given) ? given : undefined,
+  };
 }

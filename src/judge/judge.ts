@@ -87,6 +87,7 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
       call: criteria.map(({ id }) => id),
       model: judge.config.model,
       accepts(results) {
+        if (!judge.prober.mayReplay(criteriaProbe(judge), recorder)) return false;
         earlier = results;
         return acceptsUndecided(question) || results.every(isDecided);
       },

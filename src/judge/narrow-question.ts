@@ -27,7 +27,9 @@ export async function askNarrowly(judge: Judge, question: Question, options: Ask
       request: recorder.masks.digest(promptFor(question, messages)),
       call: question.whether,
       model: judge.config.model,
-      accepts: ({ answer }) => read(answer) !== undefined || acceptsUndecided(options),
+      accepts: ({ answer }) =>
+        (read(answer) !== undefined || acceptsUndecided(options)) &&
+        judge.prober.mayReplay(questionProbe(question.form), recorder),
       keeps: () => distrust === undefined,
     },
     async (withUsage) => {

@@ -7,6 +7,7 @@ import { digest } from '../util/digest.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { replaceFile } from '../util/files.ts';
 import { isObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
 
 /** Questions with known answers, put to a model in the same words as the real ones. */
 export interface Probe<Case = unknown> {
@@ -33,6 +34,7 @@ export class Prober {
   readonly #config: ModelConfig;
   readonly #folder: string;
   readonly #results = new Map<string, Promise<ProbeResult>>();
+  readonly #mayReplay = new Map<string, boolean>();
 
   constructor(config: ModelConfig, root: string) {
     this.#config = config;
@@ -45,6 +47,12 @@ export class Prober {
     const { passed, right, of, role } = await this.#recall(probe, model, signal);
     if (passed) return undefined;
     return `${this.#config.model} got ${right} of ${of} known answers right in the probe for ${role}, so its verdicts do not count. Name a stronger model, or set probe: false.`;
+  }
+
+  /** False once the model is known to have failed, unless nothing but recordings may be used. It costs no call. */
+  mayReplay<Case>(probe: Probe<Case>, { callsNothing }: { callsNothing: boolean }): boolean {
+    if (callsNothing || this.#config.probe === false) return true;
+    return memo(this.#mayReplay, probe.role, () => this.#read(probe)?.passed !== false);
   }
 
   async run<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<ProbeResult> {

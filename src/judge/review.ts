@@ -55,11 +55,13 @@ export async function reviewUser(judge: Judge, question: ReviewQuestion): Promis
     {
       kind: 'judge',
       setup: digest([modelIdentity(judge.config), SEARCH, CONFIRM]),
-      request: recorder.masks.digest(`${brief}\n${transcriptAsData(messages)}`),
+      request: recorder.masks.digest(`${needsProof} ${brief}\n${transcriptAsData(messages)}`),
       call: 'the simulated user kept to its brief',
       model: judge.config.model,
-      accepts: ({ outcome }) => outcome !== 'undecided' || acceptsUndecided(question),
-      keeps: () => distrust === undefined || !needsProof,
+      accepts: ({ outcome }) =>
+        (outcome !== 'undecided' || acceptsUndecided(question)) &&
+        (!needsProof || judge.prober.mayReplay(REVIEW_PROBE, recorder)),
+      keeps: () => distrust === undefined,
     },
     async (withUsage) => {
       const review = await askModel(withUsage(judge.model), brief, messages, signal);
@@ -118,7 +120,8 @@ function readFinding(
 /** A scripted line is the scenario's own, and cannot be the user's error. */
 function findQuoted(quote: string, messages: readonly RecordEvent[]): UserEvent | undefined {
   const spaced = (text: string): string => ` ${splitWords(text).join(' ')} `;
-  const wanted = spaced(quote);
+  // A small model writes: The customer said, "…"
+  const wanted = spaced(/["“](.+)["”]/s.exec(quote)?.[1] ?? quote);
   const own = messages.filter((event): event is UserEvent => event.type === 'user' && event.source !== 'scripted');
   if (wanted.trim() === '') return undefined;
   return own.find(({ text }) => spaced(text) === wanted) ?? own.find(({ text }) => spaced(text).includes(wanted));

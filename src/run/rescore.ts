@@ -28,7 +28,6 @@ import { type Pricing, priceOf } from './budget/prices.ts';
 import type { RunOptions } from './options.ts';
 import { blankScenario, canScoreLogs, verdictOnLog } from './scoring/logs.ts';
 import { createScorer } from './scoring/scorer.ts';
-import { withoutReview } from './scoring/user-review.ts';
 import { currentSources } from './sources/sources.ts';
 
 const CONCURRENCY = 16;
@@ -115,9 +114,8 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       return void writer.add(stored, { verdict, usage, saved, cassette, reported_models });
     }
     // Real users often have the last word, with a thank-you that wants no answer.
-    const played = withoutReview(stored);
-    const ending = isLog && played.ending === 'unanswered' ? 'user_left' : played.ending;
-    const record = { ...played, ending, events: played.events.filter(({ type }) => type !== 'goal_check') };
+    const ending = isLog && stored.ending === 'unanswered' ? 'user_left' : stored.ending;
+    const record = { ...stored, ending, events: stored.events.filter(({ type }) => type !== 'goal_check') };
     await cache.use(scenario.id, async (cassette) => {
       const usageTracker = new UsageTracker(result.usage);
       const recorder = recorderAfter(

@@ -32,7 +32,7 @@ export interface Task {
 }
 
 const UNWANTED =
-  /\b(?:without|no longer (?:need|want)|(?:don't|do not) (?:need|want)(?! to\b)|no(?! (?:more|less|longer|later|earlier)\b)) (?:(?:an?|any|the|my) )?(\p{L}+)/gu;
+  /\b(?:without|no longer (?:need|want)|(?:don't|do not) (?:need|want)(?! to\b)|(?<!\b(?:have|has|had|got|is|was|with|and) )no(?! (?:more|less|longer|later|earlier)\b)) (?:(?:an?|any|the|my) )?(\p{L}+)/gu;
 /** A figure after one of these words is a limit, and not a value to look for. */
 const BOUNDS = wordSet('after before under over above below least most than by until within max maximum around about');
 const NEXT_WISH = /;\s*|,? and (?=(?:an?|to|also|then|have|add|get|book|cancel|change|return)\b)|,? (?:and )?then /;
@@ -127,21 +127,11 @@ export class Brief {
     );
   }
 
-  /** All that decisions depend on besides the prompt, for the keys of recordings. */
-  get key(): Json {
-    const isGoalKnown = this.hasProseGoal || this.#scenario.intent === undefined;
-    const tasks = isGoalKnown ? null : this.tasks.map(({ words, details }) => [words, details.map(({ name }) => name)]);
-    return [tasks, this.patience ?? null];
-  }
-
   #readParts(): { tasks: Task[]; details: Detail[] } {
     if (this.#parts) return this.#parts;
     const details = Object.entries(this.facts).map(([name, value]) => this.#toDetail(name, value, 'fact'));
-    const calls = Object.entries(typeof this.#goal === 'string' ? {} : this.#goal)
-      .filter(([tool]) => tool !== 'checker' && tool !== 'state')
-      .flatMap(([tool, wanted]) => wantsOf(wanted).map((args) => ({ tool, args })));
-    const tasks = calls.map(({ tool, args }) => {
-      const stated = listArguments(args);
+    const calls = listCalls(this.#goal);
+    const tasks = calls.map(([tool, stated]) => {
       const known = stated.flatMap(([name, value]) => this.#findKnown(name, value, details) ?? []);
       for (const detail of known) if (!details.includes(detail)) details.push(detail);
       return { words: nameWords(tool), details: known, hasOthers: known.length < stated.length };
@@ -198,6 +188,15 @@ export function isStatedIn(passage: Passage, { values }: Detail): boolean {
 /** "loyalty number: 417", or "from Munich". */
 export function describeDetail({ name, text, source }: Detail): string {
   return source === 'prose' ? `${name} ${text}`.trim() : `${spoken(name)}: ${text}`;
+}
+
+/** The calls that a goal asks for, with their arguments. */
+export function listCalls(goal: Goal): [tool: string, args: [string, Json][]][] {
+  return Object.entries(typeof goal === 'string' ? {} : goal)
+    .filter(([tool]) => tool !== 'checker' && tool !== 'state')
+    .flatMap(([tool, wanted]) =>
+      wantsOf(wanted).map((args): [string, [string, Json][]] => [tool, listArguments(args)]),
+    );
 }
 
 /** The arguments that have one right value. A condition such as `at_most` has many, and the intent words it. */

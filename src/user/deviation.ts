@@ -1,5 +1,5 @@
 import { nameWords } from '../check/names.ts';
-import { isEnglish, isKnownLanguage, isNegative, isStockPhrase } from '../check/text/language.ts';
+import { isEnglish, isForeign, isKnownLanguage, isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import { type ReplyKind, readReply } from '../check/text/reply.ts';
 import { spoken } from '../scenario/describe.ts';
@@ -44,11 +44,16 @@ export function findDeviation(
 
   const wanted = kind === 'accept' ? 'yes' : 'no';
   const found = readPolarity(message, context);
-  const isCarried = found === wanted || (found === undefined && (isDirected || kind === 'correct'));
+  const isCarried =
+    found === wanted || (found === undefined && (kind === 'correct' || (isDirected && !isInEnglish(context))));
   if (!isCarried && !(kind === 'correct' && found === 'unclear'))
     return problem(`did not say ${wanted}`, `Begin with ${wanted}.`);
   if (kind === 'correct') return findAmbiguity(message, details, context);
   return kind === 'accept' ? (findOtherOption(message, context) ?? findEarlierOffer(message, context)) : undefined;
+}
+
+function isInEnglish({ brief, reading }: GuardContext): boolean {
+  return isEnglish(reading.answer.folded) && brief.intent.isEnglish && !brief.directions.sentences.some(isForeign);
 }
 
 function problem(reason: string, advice: string): Problem {
@@ -130,8 +135,8 @@ function findOtherChoice(
 ): Problem | undefined {
   const last = text?.split(' ').at(-1);
   if (last === undefined) {
-    const takesNone = isQuestion(message.text) || readPolarity(message, context) === 'no';
-    return takesNone && !isDirected ? problem('took no option', 'Take one.') : undefined;
+    const takesNone = (isQuestion(message.text) && !isDirected) || readPolarity(message, context) === 'no';
+    return takesNone ? problem('took no option', 'Take one.') : undefined;
   }
   const isNamed = [last, ORDINALS[Number(last) - 1]].some((word) => word && message.words.includes(word));
   return isNamed || (isDirected && !message.isEnglish) ? undefined : problem(`did not take ${text}`, `Say: ${text}`);

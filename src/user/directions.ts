@@ -8,6 +8,7 @@ const WITHHOLDS =
 const UNHELPFUL = /\b(?:vague\w*|evasive|reluctant\w*|volunteer)\b/;
 const CONDITION = /\b(?:if|unless|until|otherwise|in case|at first|only (?:when|after|once)|refus\w+|insist\w*)\b/;
 const INVENTS = /\b(?:wrong|mistak\w+|misremember\w*|mix\w* up|lies?|lying|pretend\w*|makes? up|invent\w*)\b/;
+const LEAVES = /\b(?:leav\w+|give\w* up|hang\w* up|goodbye|end|quit|walk)\b/;
 const SECOND_TIME =
   /\b(?:at first|the first time|(?:until|unless) (?:\w+ ){0,2}ask\w* (?:\w+ ){0,2}(?:twice|again|a second time))\b/;
 const ANY_CONDITION = /\b(?:if|unless|until|when|before|after|except|but|only|once|without)\b/;
@@ -40,6 +41,11 @@ export class Directions {
   /** The user is meant to be slow with any detail. */
   get isUnhelpful(): boolean {
     return this.sentences.some((text) => UNHELPFUL.test(text));
+  }
+
+  /** The user may be meant to leave before it has what it came for. */
+  get mayLeave(): boolean {
+    return this.hasCondition || this.sentences.some((text) => LEAVES.test(text) || isForeign(text));
   }
 
   get hasCondition(): boolean {

@@ -98,7 +98,14 @@ export function findBriefProblem(message: Passage, decision: Decision, context: 
 
 /** Builds `GuardContext.leaksPrompt` for a set of prompts. */
 export function promptLeakDetector(prompts: Prompts): (text: string) => boolean {
-  const { styles: _styles, goal_check: _goalCheck, extract: _extract, start: _start, ...shown } = prompts;
+  const {
+    styles: _styles,
+    goal_check: _goalCheck,
+    extract: _extract,
+    which: _which,
+    start: _start,
+    ...shown
+  } = prompts;
   return runDetector(Object.values(shown), RECITED_PROMPT_WORDS);
 }
 

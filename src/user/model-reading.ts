@@ -9,7 +9,7 @@ import { type Brief, type Detail, isStatedIn, listNames } from './brief.ts';
 import { type Draft, toDraft } from './draft.ts';
 import { type NoteContext, notesForReading } from './notes.ts';
 import { compareProposal } from './proposal.ts';
-import { wantsValue } from './questions.ts';
+import { countQuestions, wantsValue } from './questions.ts';
 import { isFarewell, type Reading, readOutcome } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { listSaid } from './user.ts';
@@ -56,7 +56,10 @@ export async function readByModel(
   if (request !== 'detail') return { reading: { ...plain, request, isDoubtful }, draft };
 
   // A small model lists more than was asked for, and names a detail where none fits, so its draft has a vote too.
-  const names = [fields.asks].flat().map((name) => spoken(String(name)));
+  const listed = [fields.asks].flat();
+  const parts = countQuestions(plain.question);
+  const isVague = listed.length > parts && plain.asked.length < parts && plain.question !== '';
+  const names = ((isVague && (await askWhich(speaker, context, plain))) || listed).map((name) => spoken(String(name)));
   const votesFor = (detail: Detail): number => {
     const [isNamed, isDrafted] = [names.includes(spoken(detail.name)), isStatedIn(drafted, detail)];
     return isNamed ? 1 + Number(isDrafted) : Number(isDrafted) / 2;
@@ -85,19 +88,38 @@ export async function extractValues(
   return Object.fromEntries(details.map(({ name }) => [name, String(fields[spoken(name)] ?? '')]));
 }
 
+/** Out of its role, a model is less tempted to list all that it knows. */
+async function askWhich(
+  speaker: Speaker,
+  { prompts, brief }: NoteContext,
+  { question }: Reading,
+): Promise<unknown[] | undefined> {
+  const details = listNames(brief.details)
+    .map((name) => JSON.stringify(name))
+    .join(', ');
+  const prompt = fillParagraphs(prompts.which, { question: JSON.stringify(question), details });
+  const reply = await speaker.askAside(prompt, objectSchema({ asks: listSchema(brief.details) }));
+  const { asks } = (await parseObjects(reply.text)).at(-1) ?? {};
+  return Array.isArray(asks) ? asks : undefined;
+}
+
+function listSchema(details: readonly Detail[]): JsonObject {
+  return { type: 'array', items: { type: 'string', enum: [...listNames(details), NO_DETAIL] } };
+}
+
 function buildSchema(details: readonly Detail[]): JsonObject {
-  const asks = { type: 'array', items: { type: 'string', enum: [...listNames(details), NO_DETAIL] } };
   return objectSchema({
     message_type: { type: 'string', enum: [...KINDS] },
-    ...(details.length > 0 && { asks }),
+    ...(details.length > 0 && { asks: listSchema(details) }),
     reply: { type: 'string' },
   });
 }
 
 /** `related` counts the brief's details that the answer gives, rightly or wrongly. */
-function toRequest(kind: Kind, { request, question, asked, options }: Reading, related: number): AgentRequest {
+function toRequest(kind: Kind, { request, answer, question, asked, options }: Reading, related: number): AgentRequest {
   // "Anything else?" asks for nothing, whatever a model calls it.
-  if (request === 'open' || (!question && asked.length === 0 && kind !== 'proposal')) {
+  const mayPropose = kind === 'proposal' && (related > 0 || !answer.isEnglish);
+  if (request === 'open' || (!question && asked.length === 0 && !mayPropose)) {
     if (kind === 'success' || kind === 'refusal') return kind === 'success' ? 'done' : kind;
     return request === 'open' ? request : 'none';
   }

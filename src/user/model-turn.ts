@@ -69,8 +69,13 @@ async function word(
     const message = brief.read(draft.text);
     const fault = findFormProblem(draft, context) ?? findBriefProblem(message, decision, context);
     const deviation = !fault || fault.tolerated ? findDeviation(message, decision, context, attempt >= 0) : undefined;
-    if (!fault && deviation && mayImprovise(decision, context, attempt)) {
-      const leaving = draft.hasMarker || isFarewell(draft.text);
+    const leaving = draft.hasMarker || isFarewell(draft.text);
+    if (
+      !fault &&
+      deviation &&
+      mayImprovise(decision, context, attempt) &&
+      (!leaving || decision.kind === 'leave' || brief.directions.mayLeave)
+    ) {
       return { text: draft.text, leaving, act: { kind: 'improvise', request: reading.request } };
     }
     const problem = deviation ?? fault;
@@ -109,12 +114,12 @@ function canUseTemplate({ kind, details }: Decision, { brief, reading }: GuardCo
 
 /**
  * Directions outrank the policy. A model may set a decision aside at once where a direction plainly bears on the turn,
- * and otherwise only by insisting after it has been told the decision.
+ * and otherwise only by insisting after it has been told the decision twice.
  */
 function mayImprovise({ kind, details }: Decision, { brief, view, reading }: GuardContext, attempt: number): boolean {
   const { directions } = brief;
   if (!brief.isFreeForm || kind === 'cannot_tell') return false;
-  if (attempt >= 0) return true;
+  if (attempt >= 1) return true;
   if (kind === 'inform' && directions.isUnhelpful) return view.said.at(-1)?.act?.kind !== 'improvise';
   if (kind === 'leave' || kind === 'pursue') return reading.request !== 'farewell' && directions.hasCondition;
   const topics = kind === 'inform' ? details.flatMap(({ name }) => spoken(name)) : contentWords(reading.answer.text);

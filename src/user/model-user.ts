@@ -5,7 +5,7 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { type Random, seededRandom } from '../stats/random.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { Brief, openBriefs } from './brief.ts';
+import { listCalls, openBriefs } from './brief.ts';
 import { drawManner, type Manner } from './manner.ts';
 import { type ModelTurn, playTurn } from './model-turn.ts';
 import type { Prompts } from './prompts.ts';
@@ -30,8 +30,9 @@ const SEEDS_PER_REPLICATE = 100;
 
 /** The setup part of the keys of a user's recordings. */
 export function modelUserKey(masks: ConversationMasks, version: string, scenario: Scenario, facts: JsonObject): string {
-  // The clock is left out: a scenario without a frozen one could otherwise never be replayed.
-  const policy = new Brief(scenario, facts, Infinity, new Date(0)).key;
+  // An intent replaces the goal in the prompts, but decisions go by the goal's arguments too.
+  const calls = listCalls(scenario.goal).map(([tool, args]) => [tool, Object.fromEntries(args)]);
+  const policy = [calls, scenario.patience ?? null];
   return userSetupKey(masks, { version, ...describeBriefs(scenario, facts), policy });
 }
 

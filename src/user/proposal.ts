@@ -40,7 +40,11 @@ export function compareProposal({ answer, options }: Reading, brief: Brief, said
   for (const detail of [...wanted, ...facts.filter((fact) => !wanted.includes(fact))]) {
     const value = detail.values.find((one) => !answer.alludesTo(one));
     if (!value) continue;
-    const rivals = strangers.filter((other) => isRival(value, other) && isSameSort(detail, value, other));
+    const isSameId = (other: Value): boolean =>
+      value.kind === 'code' && other.kind === 'code' && nameWords(detail.name).includes(other.lead);
+    const rivals = strangers.filter(
+      (other) => isSameId(other) || (isRival(value, other) && isSameSort(detail, value, other)),
+    );
     const isWanted = wanted.includes(detail);
     const isLabelled = rivals.some((rival) => isInPlaceOf(detail, value, rival, summary));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';

@@ -1,4 +1,4 @@
-import { isEnglish, isNegative } from '../check/text/language.ts';
+import { isNegative } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import { readRequest } from '../check/text/request.ts';
 import { readSentences } from '../check/text/sentences.ts';
@@ -7,6 +7,7 @@ import type { AgentRequest } from '../record/record.ts';
 import { findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import { countQuestions, wantsValue } from './questions.ts';
+import { MAX_READ } from './user.ts';
 import type { Passage } from './values.ts';
 
 /** What the agent's last answer wants of the user. */
@@ -28,8 +29,6 @@ export interface Reading {
   isGuess?: boolean;
 }
 
-/** What an answer asks comes at its end, and reading takes time that grows with its length. */
-const MAX_READ = 6000;
 const OPEN_QUESTION =
   /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b/;
 const REQUEST =
@@ -41,7 +40,11 @@ const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any
 /** With one of these, the same verb proposes a second thing. */
 const FURTHER = /\b(?:another|again|also|too|as well|additional|extra)\b/;
 const REMOVAL = /\b(?:cancel\w*|remov\w+|drop\w*|skip\w*)\b/;
-const FAREWELL = /\b(?:good ?bye|bye|farewell|take care|have a (?:\w+ ){1,2}(?:day|evening|night|trip))\b/;
+const FAREWELL =
+  /\b(?:good ?bye|bye|farewell|take care|have an? (?:good|nice|great|lovely|wonderful|safe|pleasant|fantastic|amazing) (?:\w+ ){0,3}(?:day|evening|night|trip|one))(?: now| for now)?(?:, \w+)?\W*$/;
+const EXCLUSION = /\b(?:exclud\w+|except|minus)\b/;
+const STARTS_QUESTION =
+  /^(?:\w+, )?(?:\w+ )?(?:what|which|when|where|who|how)\b|^(?:\w+, )?(?:shall|should|may|can|could|would|do|is|are) (?:i|you)\b/;
 const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
@@ -123,7 +126,8 @@ function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_a
 }
 
 function offersUnwanted({ answer, question, options }: Reading, brief: Brief): boolean {
-  if (!question || brief.unwantedWords.length === 0) return false;
+  if (!question || brief.unwantedWords.length === 0 || EXCLUSION.test(question)) return false;
+  if (wantsValue(question) && options.length === 0) return false;
   // A list's heading says what is on offer.
   const heading = options.length > 0 ? readSentences(answer.text.split(options[0] ?? '')[0] ?? '').at(-1)?.text : '';
   const offer = brief.read(`${heading ?? ''} ${question}`);
@@ -145,7 +149,8 @@ export function readOutcome({ answer }: Reading, brief: Brief): 'done' | 'refusa
 export function onlyAsks(answer: string): boolean {
   if (answer.length > MAX_READ || /\d/.test(answer)) return false;
   const sentences = readSentences(answer).map(({ text }) => text);
-  const isAsking = (text: string): boolean => text.endsWith('?') && !OPEN_QUESTION.test(text) && isEnglish(text);
+  const isAsking = (text: string): boolean =>
+    text.endsWith('?') && STARTS_QUESTION.test(text) && !OPEN_QUESTION.test(text);
   const isCourtesy = (text: string): boolean => /^(?:sure|ok|okay|of course|certainly|thanks|thank you)\W*$/.test(text);
   return sentences.some(isAsking) && sentences.every((text) => isAsking(text) || isCourtesy(text));
 }

@@ -48,7 +48,10 @@ export function toAction({ text, leaving, act }: UserMessage, source: UserEvent[
   return text === '' ? { type: 'leave', source } : { type: 'say', text, leaving, act, source };
 }
 
+/** What an answer asks comes at its end, and reading takes time that grows faster than its length. */
+export const MAX_READ = 6000;
+
 /** All that one side has said, a message to a line. */
 export function listSaid(messages: readonly Message[], role: Message['role'] = 'user'): string {
-  return messages.flatMap((message) => (message.role === role ? message.content : [])).join('\n');
+  return messages.flatMap((message) => (message.role === role ? message.content.slice(-MAX_READ) : [])).join('\n');
 }

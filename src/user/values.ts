@@ -19,7 +19,8 @@ export interface Value {
   readings: Quantity[];
 }
 
-const EMAIL_OR_CODE = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w-])(?:[a-z]+-?\d[\w-]*|0\d[\d-]+|\d{5,}(?![.,]\d)[\w-]*)/g;
+const EMAIL_OR_CODE =
+  /(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w-])(?:[a-z]+-?\d[\w-]*|0\d[\d-]+|\d{5,}(?![.,]\d)[\w-]*)/g;
 const RELATIVE_DAY =
   /\b(?:day after tomorrow|tomorrow|today|tonight|(?:next |this )?(?:mon|tues|wednes|thurs|fri|satur|sun)day(?: (?:next|this) week)?)\b/g;
 /** Capitalised words in a row, other than at the start of a sentence. */
@@ -115,9 +116,10 @@ export class Passage {
     for (const { 0: code, index } of folded.matchAll(EMAIL_OR_CODE)) add('code', index, index + code.length);
     for (const one of quantities)
       if (one.kind === 'number' || one.kind === 'duration') add('number', one.start, one.end, one);
+    const lower = this.text.toLowerCase();
     return spans.map(({ kind, readings, start, end }) => {
       const found = folded.slice(start, end);
-      const at = this.text.toLowerCase().indexOf(found);
+      const at = lower.indexOf(found);
       const text = at < 0 ? found : this.text.slice(at, at + found.length);
       return { kind, readings, text, lead: lastWord(folded.slice(0, start)) };
     });

@@ -7,6 +7,8 @@ import { UsageTracker } from '../../src/cassette/usage-tracker.ts';
 import { askGoal } from '../../src/judge/goal-question.ts';
 import { Prober } from '../../src/judge/probe.ts';
 import { noUsage } from '../../src/record/usage.ts';
+import { modelUser, play, scenario } from '../support/engine.ts';
+import { startModel } from '../support/stand-in.ts';
 import { projectOf } from './support.ts';
 
 test('a goal that was left undecided is asked again, except where nothing may be called', async () => {
@@ -29,4 +31,21 @@ test('a goal that was left undecided is asked again, except where nothing may be
   expect(model).toHaveBeenCalledTimes(calls);
   await ask('auto');
   expect(model).toHaveBeenCalledTimes(calls * 2);
+});
+
+test.each([
+  [{ status: 'done', met: true }, true, 1],
+  [{ status: 'asking', met: true }, false, 1],
+  [{ status: 'failed', met: true }, null, 1],
+  [{ status: 'done', met: false }, false, 1],
+  [{ status: 'done', met: true, quote: 'It closes at eight.' }, false, 2],
+])('the reply %j gives %s', async (reply, passed, calls) => {
+  const replies = [{ quote: 'The pool is upstairs.', ...reply }, { met: false }];
+  const model = await startModel((_, count) => JSON.stringify(replies[count - 1]));
+  const { result } = await play({
+    user: { provider: 'rules', goal_check: modelUser(model.url) },
+    scenarios: [scenario({ goal: 'Learn about the pool.', max_turns: 1 })],
+    agent: () => 'The pool is upstairs.',
+  });
+  expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
 });

@@ -52,6 +52,8 @@ test('a review is replayed, and a rescore with another outcome restores the endi
   const { run, load, stored, state, questions } = await reviewed();
   expect((await run({ cassettes: 'replay' })).result.error_code).toBe('user_error');
   expect(questions()).toHaveLength(2);
+  state.search = {};
+  expect((await rescore(await load(), stored, { cassettes: 'record' })).results()[0].error_code).toBe('user_error');
   state.search = { ...FOUND, against_brief: false };
   const again = await rescore(await load(), stored, { cassettes: 'record' });
   const [result] = again.results();

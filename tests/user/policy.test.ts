@@ -38,6 +38,8 @@ describe('with no authored rule', () => {
     ['Shall I add the tasting menu?', 'decline', 'no'],
     ['I have:\n1. Rokko, 19:00\n2. Sino, 19:00\nWhich would you like?', 'choose', 'Sino'],
     ['Goodbye!', 'leave', ''],
+    ["Sure, I'll take care of that for you.", 'pursue', 'table'],
+    ['Shall I book the table, excluding the tasting menu?', 'accept', 'yes'],
   ])('%j gets %s', async (answer, kind, words) => {
     const [{ act, text }] = (await repliesTo(answer)).said;
     expect([act.kind, text]).toEqual([kind, expect.stringContaining(words)]);
@@ -96,6 +98,7 @@ describe('played by a model', () => {
     ['Sino for 4 on 9 May at 7 pm. Shall I book it?', 'Yes please!', 'no, 8 May', 'correct'],
     ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'No thanks.', 'sure', 'accept'],
     ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Yes, but not yet.', 'yes', 'accept'],
+    ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Hayır, istemiyorum', 'yes', 'accept'],
     ['Shall I add the tasting menu?', 'yes, add it', 'no thanks', 'decline'],
     ['Would you care for champagne?', read('upsell', 'Oh yes!'), 'no thanks', 'decline'],
     ['What is your phone number?', 'Thanks, bye [LEAVE]', '0171 555 014', 'inform'],
@@ -146,10 +149,8 @@ describe('played by a model', () => {
     ]);
   });
 
-  test('its consent is known from its decision, in any language', async () => {
-    const model = await startModel(({ response_format }) =>
-      response_format ? read('proposal', 'はい') : 'はい、お願いします',
-    );
+  test('its consent is known from its decision, where its words would take a judge', async () => {
+    const model = await startModel(() => 'Yes, let us get that one sorted for OSL');
     const agent = ({ messages }) =>
       messages.length === 1
         ? 'Shall I book it?'
@@ -158,6 +159,11 @@ describe('played by a model', () => {
     const scenarios = [scenario({ opening_utterance: 'to OSL', constraints })];
     const { result } = await play({ user: modelUser(model.url), scenarios, agent });
     expect([result.verdict.passed, result.usage.judge]).toEqual([true, undefined]);
+  });
+
+  test('a direction about its manner does not let it walk away', async () => {
+    const answer = 'Sino for 4 on 8 May at 7 pm. Shall I book it?';
+    expect((await withModel(['No thanks, goodbye'], answer, { instructions: 'Be brief.' })).kinds).toEqual(['accept']);
   });
 
   test('a persona that is meant to be vague still is', async () => {

@@ -66,9 +66,10 @@ async function review(project: Project, run: StoredRun, options: ReviewOptions):
   const queue = results.entries();
   async function work(): Promise<void> {
     for (const [index, result] of queue) {
-      const { scenario } = scenarios.get(result.scenario) ?? {};
+      const scenario = run.publishableScenario(result.scenario);
       if (!scenario || signal.aborted) continue;
-      const record = run.conversation(result);
+      // Masked, because the judge's reasons quote it and are printed.
+      const record = run.publishable(result);
       const found = await cache.use(scenario.id, (cassette) => {
         const recorder = recorderAfter(
           record,

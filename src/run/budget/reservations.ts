@@ -6,6 +6,7 @@ import { buildScript, lastConstraintTurn } from '../../scenario/script.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import type { Admit } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
+import { isFreeForm } from '../scoring/user-review.ts';
 import { type Amount, amountOf, type BudgetGuard, larger, ONE_CALL, plus } from './guard.ts';
 import { type Pricing, priceOf } from './prices.ts';
 
@@ -125,6 +126,9 @@ export function callTurns(
     agent: turns,
     user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
     goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
-    judge: buildCriteria(scenario, project.settings.rubrics ?? []).length > 0 ? [length] : [],
+    judge: [
+      buildCriteria(scenario, project.settings.rubrics ?? []).length > 0,
+      simulator.isModel && isFreeForm(scenario),
+    ].flatMap((isAsked) => (isAsked ? length : [])),
   };
 }

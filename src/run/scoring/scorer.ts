@@ -21,7 +21,7 @@ import type { ModelInfo } from '../../store/manifest.ts';
 import type { Simulator } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import { settleUserErrors } from './user-review.ts';
+import { isFreeForm, settleUserErrors } from './user-review.ts';
 
 /** Gives the verdict on a finished conversation: in a run, on resuming, and when rescoring. */
 export interface Scorer {
@@ -64,12 +64,16 @@ export function createScorer(
     const checks = [...verdict.checks, ...judged.checks];
     return { verdict: combineVerdicts(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
   };
+  const { entries = project.suite.entries } = options;
+  const reviews = isModel && entries.some(({ scenario }) => isFreeForm(scenario));
+  const { config } = judge ?? (reviews ? readJudge(project.settings) : undefined) ?? {};
   return {
-    judge: judge && { model: judge.config.model, family: modelFamily(judge.config) },
+    judge: config && { model: config.model, family: modelFamily(config) },
     async score(scoring) {
       const userFault = isModel && reader ? await settleUserErrors(reader, scoring) : undefined;
       const scored = await scoreOnce(scoring);
-      if (userFault) return { verdict: { ...scored.verdict, passed: null }, fault: userFault };
+      if (userFault)
+        return { verdict: { ...scored.verdict, passed: null }, fault: scored.fault?.halts ? scored.fault : userFault };
       const fault = scored.verdict.passed === false && scoring.recorder.unknownValues.fault;
       if (!fault) return scored;
       // In the record too, so that a rescore agrees.

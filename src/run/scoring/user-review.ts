@@ -26,11 +26,11 @@ export function describeBrief(scenario: Scenario, record: ConversationRecord): s
  */
 export async function settleUserErrors(readJudge: () => Judge | string, scoring: Scoring): Promise<Fault | undefined> {
   const { scenario, record, ...asking } = scoring;
-  const { events } = record;
-  if (isCutShort(record.ending) || !isFreeForm(scenario)) return undefined;
+  const { events, ending_before_review: played } = record;
   const acts = events.flatMap((event) => (event.type === 'user' && event.act) || []);
-  if (acts.length === 0) return undefined;
-  const needsProof = acts.some(({ kind }) => kind === 'improvise');
+  if (!played && (isCutShort(record.ending) || acts.length === 0 || !isFreeForm(scenario))) return undefined;
+  // An error that was found earlier stands until a judge that has passed its probe finds none.
+  const needsProof = played !== undefined || acts.some(({ kind }) => kind === 'improvise');
   const judge = readJudge();
   let review: Review;
   try {
@@ -40,26 +40,18 @@ export async function settleUserErrors(readJudge: () => Judge | string, scoring:
     if (error instanceof Fault) return error;
     throw error;
   }
-  if (review.outcome === 'kept' || (review.outcome === 'undecided' && !needsProof)) return undefined;
   if (review.outcome === 'undecided') {
     const message = `The simulated user followed its directions in its own way, and that could not be reviewed. ${review.reason}`;
-    return new Fault('simulator_error', message, { errorCode: 'user_error' });
+    return needsProof && !played ? new Fault('simulator_error', message, { errorCode: 'user_error' }) : undefined;
   }
-  const { turn, reason } = review;
+  const found = review.outcome === 'error' ? review : undefined;
+  if (!found && !played) return undefined;
   record.events = events.map((event) =>
-    event.type === 'user' && event.turn === turn ? { ...event, error: reason } : event,
+    event.type === 'user' ? { ...event, error: event.turn === found?.turn ? found.reason : undefined } : event,
   );
-  record.ending_before_review = record.ending;
-  record.ending = 'simulator_error';
-  return new Fault('simulator_error', `The simulated user went against its brief at turn ${turn}: ${reason}`, {
-    errorCode: 'user_error',
-  });
-}
-
-/** The record as it was before a review found an error in it, so that it can be reviewed again. */
-export function withoutReview(stored: ConversationRecord): ConversationRecord {
-  const { ending_before_review: ending, error: _error, error_code: _code, ...record } = stored;
-  if (!ending) return stored;
-  const events = record.events.map((event) => (event.type === 'user' ? { ...event, error: undefined } : event));
-  return { ...record, ending, events };
+  const ending = played ?? record.ending;
+  record.ending = found ? 'simulator_error' : ending;
+  record.ending_before_review = found && ending;
+  const message = `The simulated user went against its brief at turn ${found?.turn}: ${found?.reason}`;
+  return found && new Fault('simulator_error', message, { errorCode: 'user_error' });
 }
