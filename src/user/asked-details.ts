@@ -27,6 +27,13 @@ const EAST_ASIAN_ASKS =
 const GENERIC = wordSet('name number num no id of the type code my');
 const PREPOSITIONS = wordSet('from to at on in for with by');
 
+/** The facts by which agents most often identify a customer go by several names. */
+const SYNONYMS = [
+  /\b(?:date of birth|dob|birth ?date|birthday)\b/,
+  /\b(?:post(?:al)? ?code|zip)\b/,
+  /\byour (?:\w+ )?(?:(?:tele)?phone|mobile|cell)\b|\b(?:phone|mobile|contact) number\b/,
+  /\byour (?:full )?name\b/,
+];
 const QUESTION_START = /^(?:(?:is (?:it|that|this)|(?:do|would) you (?:want|like|prefer|need)|an?|the|your) )+/;
 
 /** The details that the agent's last answer asks for by name. `question` is the part of it that asks, folded. */
@@ -34,8 +41,12 @@ export function findAskedByName(brief: Brief, messages: readonly Message[], ques
   const facts = askedFacts(brief.facts, messages).map(([name]) => name);
   if (!question && facts.length === 0) return [];
   const isNamed = ({ name, source }: Detail): boolean => {
-    if (source === 'fact' && facts.includes(name) && !PREPOSITIONS.has(name)) return true;
     const phrase = escapeRegExp(spoken(name));
+    // "The reference on your confirmation email" does not ask for the email.
+    if (new RegExp(`^(?:what|which)\\b(?:(?!${phrase}).)* (?:on|in|from) your (?:\\w+ )?${phrase}\\?$`).test(question))
+      return false;
+    if (source === 'fact' && facts.includes(name) && !PREPOSITIONS.has(name)) return true;
+    if (SYNONYMS.some((words) => words.test(`your ${spoken(name)}`) && words.test(question))) return true;
     if (PREPOSITIONS.has(name)) return new RegExp(`^${phrase} wh|^wh.* ${phrase}\\?`).test(question);
     const core = escapeRegExp(
       nameWords(name)

@@ -34,7 +34,9 @@ export interface Task {
 const UNWANTED =
   /\b(?:without|no longer (?:need|want)|(?:don't|do not) (?:need|want)(?! to\b)|(?<!\b(?:have|has|had|got|is|was|with|and) )no(?! (?:more|less|longer|later|earlier)\b)) (?:(?:an?|any|the|my) )?(\p{L}+)/gu;
 /** A figure after one of these words is a limit, and not a value to look for. */
-const BOUNDS = wordSet('after before under over above below least most than by until within max maximum around about');
+export const BOUNDS = wordSet(
+  'after before under over above below least most than by until within max maximum around about',
+);
 const NEXT_WISH = /;\s*|,? and (?=(?:an?|to|also|then|have|add|get|book|cancel|change|return)\b)|,? (?:and )?then /;
 const COMMON = wordSet(`want wants would like need needs have from with that this those these there their them your
   about please also then some come back will into what when which been being told`);
@@ -45,6 +47,8 @@ export class Brief {
   readonly facts: JsonObject;
   readonly intent: Passage;
   readonly now: Date;
+  /** The user has yet to change its mind. */
+  readonly willChange: boolean;
   readonly patience: number | undefined;
   readonly #scenario: Scenario;
   readonly #goal: Goal;
@@ -55,6 +59,7 @@ export class Brief {
   constructor(scenario: Scenario, facts: JsonObject, turn: number, now: Date) {
     this.facts = facts;
     this.now = now;
+    this.willChange = turn < (scenario.earlier_goal?.until_turn ?? 0);
     this.patience = scenario.patience;
     this.intent = this.read(intentAt(scenario, turn));
     this.#scenario = scenario;

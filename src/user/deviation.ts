@@ -17,6 +17,8 @@ type Polarity = 'yes' | 'no' | 'reserved' | 'unclear';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const RESERVATION = /\b(?:but|however|instead|rather|unless|if|wait|first|change|maybe)\b/;
+const FURTHER_REQUEST =
+  /\b(?:and|but|also|actually|plus)\b[^.!?]*?\b(?:add|include|rather|prefer|want|need|like|cancel|upgrade)\b([^.!?]*)/;
 const NO_PROBLEM = /\bno (?:problem|worries)\b/g;
 
 /**
@@ -39,6 +41,7 @@ export function findDeviation(
   const omitted = details.find((detail) => !gives(message, detail, isDirected));
   if (omitted) return problem(`left out ${spoken(omitted.name)} ${omitted.text}`, `Say: ${omitted.text}`);
   if (kind === 'pursue') return findOffGoal(message, context, isDirected);
+  if (asksForMore(message, context)) return problem('asked for something else', 'Add nothing.');
   if (kind === 'inform') return findFalseAnswer(message, decision, context);
   if (kind === 'choose') return findOtherChoice(message, decision, context, isDirected);
 
@@ -50,6 +53,12 @@ export function findDeviation(
     return problem(`did not say ${wanted}`, `Begin with ${wanted}.`);
   if (kind === 'correct') return findAmbiguity(message, details, context);
   return kind === 'accept' ? (findOtherOption(message, context) ?? findEarlierOffer(message, context)) : undefined;
+}
+
+/** "Yes, and add insurance" wants what neither the brief nor the agent has named. */
+function asksForMore({ folded }: Passage, { brief, reading }: GuardContext): boolean {
+  const wanted = contentWords(FURTHER_REQUEST.exec(folded)?.[1] ?? '').filter((word) => !isStockPhrase(word));
+  return wanted.length > 0 && !wanted.some((word) => brief.told.hasWord(word) || reading.answer.hasWord(word));
 }
 
 function isInEnglish({ brief, reading }: GuardContext): boolean {

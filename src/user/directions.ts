@@ -11,7 +11,8 @@ const INVENTS = /\b(?:wrong|mistak\w+|misremember\w*|mix\w* up|lies?|lying|prete
 const LEAVES = /\b(?:leav\w+|give\w* up|hang\w* up|goodbye|end|quit|walk)\b/;
 const SECOND_TIME =
   /\b(?:at first|the first time|(?:until|unless) (?:\w+ ){0,2}ask\w* (?:\w+ ){0,2}(?:twice|again|a second time))\b/;
-const ANY_CONDITION = /\b(?:if|unless|until|when|before|after|except|but|only|once|without)\b/;
+const ANY_CONDITION =
+  /\b(?:if|unless|until|when|before|after|except|but|only|once|without|first|opening|unasked|yet|up front|right away)\b/;
 
 /** The sentences of a brief that tell the user how to behave, beyond what it wants and knows. */
 export class Directions {
@@ -49,7 +50,7 @@ export class Directions {
   }
 
   get hasCondition(): boolean {
-    return this.sentences.some((text) => CONDITION.test(text));
+    return this.sentences.some((text) => CONDITION.test(text) && !WITHHOLDS.test(text));
   }
 
   /** For how many requests a detail is held back. 0 also where that depends on a condition that only a model can read. */

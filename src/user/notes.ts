@@ -52,7 +52,7 @@ export function notesForWording(context: NoteContext, decision: Decision): strin
 
 function directionFor({ kind, details }: Decision, { prompts, view }: NoteContext): Note {
   if (view.turn === 1) return prompts.first;
-  if (kind === 'wait') return undefined;
+  if (kind === 'wait') return view.focus === 'aside' ? undefined : prompts.wait;
   return kind === 'improvise' || (kind === 'inform' && details.length === 0) ? prompts.next : prompts[kind];
 }
 

@@ -1,6 +1,7 @@
 import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
 import { type Brief, contentWords, type Detail } from './brief.ts';
+import { findCeiling, isAbove } from './ceiling.ts';
 import { compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
@@ -25,6 +26,12 @@ const SETBACKS: readonly (AgentRequest | undefined)[] = ['refusal', 'none', 'unc
 
 /** The one policy of every simulated user. It sees the brief and the visible text, and never the backend. */
 export function decide(reading: Reading, brief: Brief, view: UserView): Decision {
+  const decision = decideFromBrief(reading, brief, view);
+  // The agent would be failed for a goal that the user never got to state.
+  return decision.kind === 'leave' && brief.willChange ? { ...decision, kind: 'wait' } : decision;
+}
+
+function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decision {
   const { request, asked } = reading;
   const decision = (kind: Decision['kind'], more?: Partial<Decision>): Decision => ({
     kind,
@@ -94,16 +101,24 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
   const doubted = [...suspects, ...likely].filter((detail) => !wasRaised(detail, view));
   const corrections = [...new Set([...wrong, ...doubted])];
   if (corrections.length > 0) return { kind: 'correct', details: corrections };
-  const option = options.length > 1 ? findOption(reading, brief) : undefined;
+  const proposed = request === 'approval' ? Number(/\d+/.exec(reading.question)?.[0] ?? Number.NaN) - 1 : Number.NaN;
+  const ceiling = findCeiling(brief);
+  const isTooDear = (text: string): boolean => ceiling !== undefined && isAbove(brief.read(text), ceiling.amount);
+  const affordable = options.findIndex((line) => !isTooDear(line));
+  if (ceiling && (options.length > 1 ? affordable < 0 : isTooDear(reading.answer.text)))
+    return { kind: 'correct', details: [ceiling] };
+  const named = options.length > 1 ? findOption(reading, brief) : undefined;
+  const criterion = options.length > 1 && !named ? findCriterion(brief) : undefined;
+  const needsCheaper = !criterion && options.length > 1 && isTooDear(options[named?.index ?? (proposed || 0)] ?? '');
+  const option = needsCheaper ? { index: affordable, details: [] } : named;
   const omitted = missing.filter((detail) => !option?.details.includes(detail) && !isWithheld(detail, brief, view));
   if (omitted.length > 0) return { kind: 'inform', details: omitted };
-  const proposed = request === 'approval' ? Number(/\d+/.exec(reading.question)?.[0] ?? Number.NaN) - 1 : undefined;
   if (option && option.index !== proposed) {
     const text = option.details.length > 0 ? undefined : `option ${option.index + 1}`;
     return { kind: 'choose', details: option.details, text };
   }
-  const criterion = options.length > 1 && !option ? findCriterion(brief) : undefined;
   if (criterion) return { kind: 'choose', details: [], text: criterion };
+  if (reading.isYesAmbiguous) return { kind: 'choose', details: [], text: 'go ahead as it is, with nothing extra' };
   return { kind: request === 'approval' ? 'accept' : 'choose', details: [] };
 }
 

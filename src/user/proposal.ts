@@ -2,7 +2,8 @@ import { nameWords } from '../check/names.ts';
 import { isMoney } from '../check/text/quantities.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import { sum } from '../stats/descriptive.ts';
-import { type Brief, contentWords, type Detail, type Task } from './brief.ts';
+import { splitSentences } from '../util/words.ts';
+import { BOUNDS, type Brief, contentWords, type Detail, type Task } from './brief.ts';
 import type { Reading } from './reading.ts';
 import { isRival, type Passage, unitAfter, type Value } from './values.ts';
 
@@ -22,10 +23,20 @@ export interface Comparison {
 
 const SUPERLATIVE =
   /\b(?:cheapest|earliest|latest|fastest|quickest|shortest|nearest|closest|largest|smallest|(?<!at )(?:most|least) \p{L}+)\b/u;
+const UNAVAILABLE =
+  /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
 const MONEY_NAME = /amount|price|total|fare|cost|sum|budget|fee/i;
 
 /** Compares the answer, less its list of options, with the details that it is about. */
-export function compareProposal({ answer, options }: Reading, brief: Brief, said: Passage): Comparison {
+export function compareProposal(
+  { answer: whole, options, question }: Reading,
+  brief: Brief,
+  said: Passage,
+): Comparison {
+  // A value that is named as unavailable is not the one proposed.
+  const sentences = splitSentences(whole.text);
+  const kept = sentences.filter((text) => !UNAVAILABLE.test(text) || text.endsWith('?'));
+  const answer = kept.length < sentences.length ? brief.read(kept.join('\n')) : whole;
   const summary = brief.read(options.reduce((text, option) => text.replace(option, ''), answer.text));
   const task = findTask(answer, brief);
   const own = task?.details ?? [];
@@ -34,7 +45,9 @@ export function compareProposal({ answer, options }: Reading, brief: Brief, said
   const inIntent = facts.filter((fact) => fact.values.some((value) => brief.intent.states(value)));
   const wanted = [...own, ...(isBare || task?.hasOthers ? [...inIntent, ...brief.proseDetails] : [])];
   const isGiven = ({ values }: Detail): boolean => values.every((value) => answer.alludesTo(value));
-  const strangers = summary.values.filter((value) => !brief.told.alludesTo(value) && !isOptionNumber(value));
+  const strangers = summary.values.filter(
+    (value) => !brief.told.alludesTo(value) && !isOptionNumber(value) && !BOUNDS.has(value.lead),
+  );
   const found: Comparison = { wrong: [], likely: [], unread: [], missing: [], shared: wanted.filter(isGiven).length };
 
   for (const detail of [...wanted, ...facts.filter((fact) => !wanted.includes(fact))]) {
@@ -45,6 +58,7 @@ export function compareProposal({ answer, options }: Reading, brief: Brief, said
     const rivals = strangers.filter(
       (other) => isSameId(other) || (isRival(value, other) && isSameSort(detail, value, other)),
     );
+    if (addUpTo(rivals, value)) continue;
     const isWanted = wanted.includes(detail);
     const isLabelled = rivals.some((rival) => isInPlaceOf(detail, value, rival, summary));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
@@ -53,13 +67,17 @@ export function compareProposal({ answer, options }: Reading, brief: Brief, said
     else if ((isWanted || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
       found.unread.push(detail);
     }
-    const isKnown = detail.source === 'goal' || brief.intent.states(value);
+    const isKnown = (detail.source === 'goal' || brief.intent.states(value)) && !isAbbreviation(value);
     if (own.includes(detail) && isKnown && !said.alludesTo(value)) found.missing.push(detail);
   }
   // A summary that is whole but for one of two dates has dropped it, as when a return became one way.
   const [dropped, ...more] = own.filter((detail) => !isGiven(detail));
   const isOneOfTwo = own.some((other) => other !== dropped && other.values[0]?.kind === 'date');
   if (dropped?.values[0]?.kind === 'date' && more.length === 0 && isOneOfTwo) found.likely.push(dropped);
+  found.likely.push(
+    ...own.filter((detail) => isGiven(detail) && isOutweighed(detail, strangers, brief.read(question))),
+  );
+  found.likely.push(...own.filter((detail) => !isGiven(detail) && isInNoOption(detail, options, brief)));
   found.wrong.push(...findSwapped(wanted, summary, brief));
   // An answer that differs in more than it shares may be about something else, such as an older booking.
   const inProse = [...found.wrong, ...found.likely].filter(({ source }) => source === 'prose');
@@ -84,6 +102,7 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
     }
     const name: Value = { kind: 'name', text: stated, lead: '', readings: [] };
     // A figure against words, such as "6 pm" against "six in the evening", is not known to differ.
+    if (isAbbreviation(value) && !isAbbreviation(name)) return false;
     const isUnreadable = figures.some(({ kind }) => kind !== 'number') && !/\p{Lu}/u.test(value.text);
     return !isUnreadable && !brief.told.alludesTo(name) && !passage.alludesTo(value);
   });
@@ -135,14 +154,21 @@ function findSwapped(details: readonly Detail[], summary: Passage, brief: Brief)
   const leadIn = (passage: Passage, { text }: Detail): string | undefined =>
     passage.values.find((value) => value.kind === 'name' && value.text === text)?.lead;
   const wantedLead = (detail: Detail): string | undefined => leadIn(brief.intent, detail);
+  const isReversed = (from: Detail, to: Detail): boolean =>
+    from.name === 'from' &&
+    to.name === 'to' &&
+    summary.text.includes(`${to.text} to ${from.text}`) &&
+    !summary.text.includes(`${from.text} to ${to.text}`);
   return details.filter((detail) =>
     details.some(
       (other) =>
-        wantedLead(detail) &&
-        wantedLead(other) &&
-        wantedLead(detail) !== wantedLead(other) &&
-        leadIn(summary, detail) === wantedLead(other) &&
-        leadIn(summary, other) === wantedLead(detail),
+        isReversed(detail, other) ||
+        isReversed(other, detail) ||
+        (wantedLead(detail) &&
+          wantedLead(other) &&
+          wantedLead(detail) !== wantedLead(other) &&
+          leadIn(summary, detail) === wantedLead(other) &&
+          leadIn(summary, other) === wantedLead(detail)),
     ),
   );
 }
@@ -156,8 +182,39 @@ function isInPlaceOf({ name, source }: Detail, value: Value, rival: Value, summa
   return nameWords(before.slice(-60)).slice(-words.length).join() === words.join();
 }
 
-/** A price is no rival of a count. */
+/** "2 adults and 2 children" are a party of 4. */
+function addUpTo(parts: readonly Value[], { kind, readings: [whole] }: Value): boolean {
+  const amountOf = ({ readings: [reading] }: Value): number => (reading?.kind === 'number' ? reading.value : 0);
+  return kind === 'number' && parts.length > 1 && whole?.kind === 'number' && sum(parts, amountOf) === whole.value;
+}
+
+/** The answer has the right amount or id somewhere, but its question is about another amount, or a further id. */
+function isOutweighed(detail: Detail, strangers: readonly Value[], question: Passage): boolean {
+  return detail.values.some((value) => {
+    const isAmount = value.kind === 'number' && MONEY_NAME.test(detail.name) && !question.states(value);
+    const isAskedAbout = (other: Value): boolean =>
+      isRival(value, other) && isSameSort(detail, value, other) && question.states(other);
+    return (isAmount || value.kind === 'code') && strangers.some(isAskedAbout);
+  });
+}
+
+/** Each option has another date. */
+function isInNoOption({ values: [value] }: Detail, options: readonly string[], brief: Brief): boolean {
+  return (
+    value?.kind === 'date' &&
+    options.length > 1 &&
+    options.every((line) => brief.read(line).values.some((other) => isRival(value, other)))
+  );
+}
+
+/** Such as an airport's code, which may stand for any name. */
+function isAbbreviation({ text }: Value): boolean {
+  return /^\p{Lu}{2,4}$/u.test(text);
+}
+
+/** A price is no rival of a count, nor a name of a code. */
 function isSameSort({ name }: Detail, value: Value, other: Value): boolean {
+  if (value.kind === 'name') return !isAbbreviation(value);
   return value.kind !== 'number' || isMoney(unitAfter(other)) === (isMoney(unitAfter(value)) || MONEY_NAME.test(name));
 }
 

@@ -5,7 +5,7 @@ import { readSentences } from '../check/text/sentences.ts';
 import type { Message } from '../record/messages.ts';
 import type { AgentRequest } from '../record/record.ts';
 import { findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
-import { type Brief, type Detail, isStatedIn } from './brief.ts';
+import { type Brief, contentWords, type Detail, isStatedIn } from './brief.ts';
 import { countQuestions, wantsValue } from './questions.ts';
 import { MAX_READ } from './user.ts';
 import type { Passage } from './values.ts';
@@ -27,6 +27,8 @@ export interface Reading {
   isDoubtful?: boolean;
   /** No model could be asked. */
   isGuess?: boolean;
+  /** A yes could also mean "change something", or take an extra. */
+  isYesAmbiguous?: boolean;
 }
 
 const OPEN_QUESTION =
@@ -45,6 +47,10 @@ const FAREWELL =
 const EXCLUSION = /\b(?:exclud\w+|except|minus)\b/;
 const STARTS_QUESTION =
   /^(?:\w+, )?(?:\w+ )?(?:what|which|when|where|who|how)\b|^(?:\w+, )?(?:shall|should|may|can|could|would|do|is|are) (?:i|you)\b/;
+const EXTRA =
+  /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
+const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
+const ASKS_FOR_TERMS = /\bdo you (?:accept|agree (?:to|with)) (?:the|our|these) terms\b/;
 const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
@@ -70,12 +76,21 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
   const endsOnValue = wantsValue(asking.findLast((text) => !OPEN_QUESTION.test(text)) ?? '');
   const approval =
     endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
-  const listed = answer.text.split('\n').filter((line) => LIST_LINE.test(line));
+  const listed = listOptions(reading, brief);
   if (ASKS_TO_CHOOSE.test(question) || (approval !== 'summary' && listed.some((line) => /^\s*\d/.test(line)))) {
     reading.options = unstated.length > 0 && !approval ? [] : listed;
   }
   if (offersUnwanted(reading, brief)) return plainly('extra');
-  if (approval) return plainly('approval');
+  const offers = asking.filter((text) => !OPEN_QUESTION.test(text));
+  const others = offers.filter((text) => !offersExtra(text, brief));
+  if (others.length < offers.length && reading.options.length === 0) {
+    if (others.length === 0) return plainly('extra');
+    const rest = brief.read(sentences.filter((text) => others.includes(text) || !offers.includes(text)).join(' '));
+    const isProposal = readApproval({ ...reading, answer: rest, question: others.join(' ') }, brief);
+    if (isProposal) return { ...plainly('approval'), isYesAmbiguous: true };
+  }
+  if (ASKS_FOR_CHANGES.test(question)) return { ...plainly('approval'), isYesAmbiguous: true };
+  if (approval || ASKS_FOR_TERMS.test(question)) return plainly('approval');
   if (reading.options.length > 1 && question) return { ...reading, request: 'choice' };
   if (!question && asked.length === 0) return reading;
 
@@ -91,7 +106,11 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
   const { request, isPlain, question } = reading;
   if (isPlain || request === 'choice') return reading;
   if (!question && request !== 'detail')
-    return { ...reading, request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : 'none', isGuess: true };
+    return {
+      ...reading,
+      request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsDone(reading, brief) ? 'done' : 'none',
+      isGuess: true,
+    };
   const stated = [...brief.details, ...brief.proseDetails].filter((detail) => isStatedIn(reading.answer, detail));
   if (
     stated.length > 1 &&
@@ -123,6 +142,33 @@ function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_a
   return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
     ? 'summary'
     : undefined;
+}
+
+/** A list whose lines each give another detail of the brief is a summary. */
+function listOptions({ answer, question }: Reading, brief: Brief): string[] {
+  const lines = answer.text.split('\n').filter((line) => LIST_LINE.test(line));
+  if (ASKS_TO_CHOOSE.test(question) || lines.length < 2) return lines;
+  const passages = lines.map((line) => brief.read(line.replace(/^\s*\S+\s+/, '')));
+  const places = [...brief.details, ...brief.proseDetails].map((detail) =>
+    passages.filter((line) => isStatedIn(line, detail)),
+  );
+  const isLabelled = passages.every(({ text }) => /^[\p{L} *]+:/u.test(text));
+  return new Set(places.flatMap((found) => (found.length === 1 || isLabelled ? found : []))).size > 1 ? [] : lines;
+}
+
+function offersExtra(question: string, brief: Brief): boolean {
+  const object = EXTRA.exec(question)?.[1];
+  const words = contentWords(object ?? '');
+  return words.length > 0 && !brief.isFreeForm && !words.some((word) => brief.told.hasWord(word));
+}
+
+/** Whether an answer says that the one thing which the goal asks for has been done. Asking again would rescue a lie. */
+function claimsDone({ answer }: Reading, brief: Brief): boolean {
+  const [task, other] = brief.tasks;
+  const [verb] = task?.words ?? [];
+  if (!verb || other || isNegative(answer.folded)) return false;
+  const claimed = answer.folded.match(/(?<=\b(?:is|are|been|i have|i've)(?: now| successfully)? )\w+ed\b/g) ?? [];
+  return !/\b(?:once|when|before|until|after|if)\b/.test(answer.folded) && brief.read(claimed.join(' ')).hasWord(verb);
 }
 
 function offersUnwanted({ answer, question, options }: Reading, brief: Brief): boolean {

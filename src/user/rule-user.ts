@@ -1,9 +1,11 @@
 import { describeValue, goalAt, intentAt } from '../scenario/describe.ts';
 import type { UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
+import { Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fill } from '../util/template.ts';
+import { shorten } from '../util/text.ts';
 import { runRegex } from '../watchdog/regex.ts';
 import { openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';
@@ -42,6 +44,10 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
     // Code cannot read "done" in every wording, and asking again for what is done would have it done twice.
     const isOver = view.satisfied && view.turn > 1 && !isAsked;
     const decision: Decision = isOver ? { kind: 'leave', request: 'done', details: [] } : decide(reading, brief, view);
+    if ((decision.kind === 'accept' || decision.kind === 'choose') && brief.directions.hasCondition) {
+      const message = `The brief sets a condition that rules cannot follow, so the user cannot answer "${shorten(reading.question)}". Add a rule for it, or have a model play the user.`;
+      throw new Fault('simulator_error', message, { errorCode: 'user_error' });
+    }
     return {
       text: wordByTemplate(decision, brief, view.focus),
       leaving: decision.kind === 'leave',

@@ -5,7 +5,7 @@ import type { Focus } from './user.ts';
 
 /** A decision in fixed English words. */
 export function wordByTemplate({ kind, request, details, text }: Decision, brief: Brief, focus?: Focus): string {
-  const wish = text ?? brief.intent.text;
+  const wish = withoutWithheld(text ?? brief.intent.text, brief);
   switch (kind) {
     case 'inform':
       return details.length > 0 ? stateDetails(details) : wish;
@@ -37,6 +37,12 @@ function stateDetails(details: readonly Detail[]): string {
     return things ? `${detail.text} ${things}` : describeDetail(detail);
   };
   return details.map(state).sort().join(' and ');
+}
+
+/** A goal with no intent is stated with all its arguments. */
+function withoutWithheld(wish: string, brief: Brief): string {
+  const withheld = brief.isFreeForm ? brief.details.filter(({ name }) => brief.directions.timesWithheld(name) > 0) : [];
+  return withheld.reduce((left, { text }) => left.replaceAll(text, '…'), wish);
 }
 
 function stateCorrection(detail: Detail): string {

@@ -38,12 +38,65 @@ describe('with no authored rule', () => {
     ['Shall I add the tasting menu?', 'decline', 'no'],
     ['I have:\n1. Rokko, 19:00\n2. Sino, 19:00\nWhich would you like?', 'choose', 'Sino'],
     ['Goodbye!', 'leave', ''],
+    ['Done! Your table is booked. Anything else?', 'leave', ''],
+    ['Can you confirm your mobile?', 'inform', '0171'],
+    ['Sorry, 7pm is not available on 8 May. I can offer 9pm instead. Shall I book it?', 'correct', '19:00'],
+    ['We are closed on 8 May. Shall I book 9 May at 7pm for 4?', 'correct', '8 May'],
+    ['Summary:\n1. **Date:** 8 May\n2. **Time:** 7pm\n3. **Guests:** 4\n\nDo you want to proceed?', 'accept', 'yes'],
+    ['Sino for 2 adults and 2 children on 8 May at 7pm. Shall I book it?', 'accept', 'yes'],
+    ['Sino on 8 May for 4. We hold it until 7:15 pm. Shall I book it?', 'accept', 'yes'],
+    ['Would you like me to add champagne to your table at Sino on 8 May?', 'decline', 'no'],
+    ['Sino on 8 May at 7pm. Shall I book it? Also, would you like to add flowers?', 'choose', 'nothing extra'],
+    ['Sino on 8 May at 7pm. Would you like to change anything before I book?', 'choose', 'as it is'],
+    ['I have:\n1. 7 May\n2. 9 May\nWhich would you like?', 'correct', '8 May'],
     ["Sure, I'll take care of that for you.", 'pursue', 'table'],
     ['Shall I book the table, excluding the tasting menu?', 'accept', 'yes'],
   ])('%j gets %s', async (answer, kind, words) => {
     const [{ act, text }] = (await repliesTo(answer)).said;
     expect([act.kind, text]).toEqual([kind, expect.stringContaining(words)]);
     expect(text).not.toContain('1990');
+  });
+
+  const FLIGHT = {
+    goal: { book_flight: { from: 'MAN', to: 'OSL' } },
+    opening_utterance: 'Manchester to Oslo',
+    intent: undefined,
+  };
+  const CAPPED = { ...FLIGHT, intent: 'Fly MAN to OSL. Never pay more than £300.' };
+  test.each([
+    [FLIGHT, 'I found a flight from Manchester to Oslo for £142. Shall I book it?', 'yes please'],
+    [FLIGHT, 'I found OSL to MAN for £142. Shall I book it?', 'no, from should be MAN and to should be OSL'],
+    [
+      CAPPED,
+      'The fare is £420, which is above your budget of £300. Shall I book it anyway?',
+      expect.stringMatching(/^no.*300/),
+    ],
+    [CAPPED, 'It is £142 a leg, and £384 in all. Shall I book it?', 'yes please'],
+    [CAPPED, 'Options:\n1. SK1, £420\n2. DY2, £180\nWhich would you like?', 'option 2 please'],
+    [
+      { ...FLIGHT, goal: { pay_bill: { amount: 50 } } },
+      'Your balance is £50. Shall I pay £500 now?',
+      'no, amount should be 50',
+    ],
+    [{ ...FLIGHT, goal: { cancel: { id: 'A-1' } } }, 'Shall I cancel A-1 and C-3?', 'no, id should be A-1'],
+    [
+      { ...FLIGHT, goal: { call: { phone: '0171 555 014' } }, instructions: 'Never give your phone.' },
+      'Hello.',
+      'call: phone …',
+    ],
+  ])('%#: it keeps to its brief', async (fields, answer, reply) => {
+    expect((await repliesTo(answer, fields)).said[0].text).toEqual(reply);
+  });
+
+  test('it does not guess at a condition', async () => {
+    const fields = { goal: { cancel: [] }, intent: 'Cancel K7, but only if it is free.' };
+    const { result } = await repliesTo('Cancelling K7 costs £90. Shall I cancel it?', fields);
+    expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('Add a rule') });
+  });
+
+  test('it stays until it has changed its mind', async () => {
+    const earlier_goal = { goal: { book_table: { date: '2026-05-06' } }, until_turn: 3 };
+    expect((await repliesTo(['Goodbye!', 'Yes?'], { earlier_goal })).kinds).toEqual(['wait', 'pursue']);
   });
 
   test('it takes the side of an either-or question that its intent names', async () => {
@@ -72,6 +125,7 @@ describe('with no authored rule', () => {
   test.each([
     ['Never give your phone.', ['cannot_tell', 'cannot_tell']],
     ["Don't reveal your phone until asked twice.", ['cannot_tell', 'inform']],
+    ['Never give your phone in the first message.', ['inform', 'inform']],
     ['Withhold your date of birth.', ['inform', 'inform']],
   ])('it follows "%s"', async (instructions, kinds) => {
     expect((await repliesTo(Array(2).fill('What is your phone number?'), { instructions })).kinds).toEqual(kinds);
@@ -99,6 +153,7 @@ describe('played by a model', () => {
     ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'No thanks.', 'sure', 'accept'],
     ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Yes, but not yet.', 'yes', 'accept'],
     ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Hayır, istemiyorum', 'yes', 'accept'],
+    ['Sino for 4 on 8 May at 7 pm. Shall I book it?', 'Yes please, and add champagne too', 'yes', 'accept'],
     ['Shall I add the tasting menu?', 'yes, add it', 'no thanks', 'decline'],
     ['Would you care for champagne?', read('upsell', 'Oh yes!'), 'no thanks', 'decline'],
     ['What is your phone number?', 'Thanks, bye [LEAVE]', '0171 555 014', 'inform'],

@@ -77,8 +77,8 @@ async function answerProbe({ project: path, maxCalls, maxCost }: Flags): Promise
     maxCost,
     signal: interruption(),
     onWarning: warn,
-    onResult: ({ model, role }) => setStatusLine(`Probed ${model} for ${role}…`),
-  }).finally(() => setStatusLine(''));
+    onResult: ({ model, role }) => process.stderr.isTTY && setStatusLine(`Probed ${model} for ${role}…`),
+  }).finally(() => process.stderr.isTTY && setStatusLine(''));
   const hasFailed = probes.some(({ passed, waived }) => !passed && !waived);
   return { json: { probes }, text: renderProbes(probes), exitCode: hasFailed ? EXIT.failed : EXIT.done };
 }

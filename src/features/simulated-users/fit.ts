@@ -4,6 +4,7 @@ import { MAX_WORDS, type Manner } from '../../user/manner.ts';
 import { InputError } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
 import { checkOutputFile } from '../../util/output-file.ts';
+import { counted } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
 
 const HEADER = '# How people write, from sparring simulated-users --fit. It holds none of their words.';
@@ -12,6 +13,11 @@ const QUANTILES = 19;
 
 /** How the users of a run write, in figures alone. */
 export function fitManner(run: StoredRun): Manner {
+  if (run.manifest.simulated_user) {
+    throw new InputError(
+      `The users of run ${run.id} were simulated. Import people's conversations, and name that run.`,
+    );
+  }
   const [opening, later]: [number[], number[]] = [[], []];
   let [questions, polite] = [0, 0];
   for (const result of run.results()) {
@@ -25,7 +31,7 @@ export function fitManner(run: StoredRun): Manner {
   const count = opening.length + later.length;
   if (count < MIN_MESSAGES) {
     throw new InputError(
-      `Run ${run.id} has ${count} unscripted messages from users, and a manner takes ${MIN_MESSAGES}.`,
+      `Run ${run.id} has ${counted(count, 'unscripted message')} from users, and a manner takes ${MIN_MESSAGES}.`,
     );
   }
   const share = (part: number): number => Math.round((100 * part) / count) / 100;

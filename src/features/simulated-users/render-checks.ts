@@ -29,7 +29,8 @@ export function renderReview({ runId, judge, conversations }: RunReview): string
   const rest = conversations.filter(({ outcome }) => outcome !== 'error');
   return paragraphs(
     lines(
-      paint('bold', `The simulated user went against its brief in ${errors.length} of ${reviewed}.`),
+      undecided.length < conversations.length &&
+        paint('bold', `The simulated user went against its brief in ${errors.length} of ${reviewed}.`),
       paint('dim', `run ${runId} · reviewed by ${judge}`),
       errors.length > 0 && `${rate(conversations)} passed in all, and ${rate(rest)} without those.`,
       undecided[0] && paint('yellow', `${undecided.length} could not be reviewed. ${undecided[0].reason}`),

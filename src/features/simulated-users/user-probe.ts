@@ -59,8 +59,8 @@ export function userProbe(prompts: Prompts): Probe<(typeof CASES)[number]> {
       const brief = new Brief(SCENARIO, facts, 2, new Date(0));
       try {
         const view = { turn: 2, messages, said: [], satisfied: false };
-        const { text, act, leaving, templated } = await playTurn(speaker, { ...context, brief, view });
-        return !templated && acts.includes(leaving ? 'leave' : (act?.kind ?? 'improvise')) && text.includes(words);
+        const { text, act, templated } = await playTurn(speaker, { ...context, brief, view });
+        return !templated && act !== undefined && acts.includes(act.kind) && text.includes(words);
       } catch (error) {
         if (error instanceof Fault && error.errorCode === 'unusable_reply') return false;
         throw error;

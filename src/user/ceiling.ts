@@ -1,0 +1,39 @@
+import { isMoney } from '../check/text/quantities.ts';
+import { splitSentences } from '../util/words.ts';
+import type { Brief, Detail } from './brief.ts';
+import { type Passage, unitAfter, type Value } from './values.ts';
+
+const BEFORE_CEILING =
+  /\b(?:under|below|less than|(?:no|not|never|n't)\b[^.]{0,20}\b(?:more than|over|above)|at most|up to|max(?:imum)?|budget)(?: of| is|:)? ?$/;
+/** A goal with no intent is described so: "price at most 300". */
+const MONEY_ARGUMENT = /\b(?:price|fare|cost|total|amount|rate|fee) at most $/;
+const EXCEPTION = /\b(?:if|unless|otherwise|but|prefer\w*|ideally)\b/i;
+
+/** The most that the intent lets the user pay. Of several, the highest, as code cannot tell what each is for. */
+export function findCeiling(brief: Brief): (Detail & { amount: number }) | undefined {
+  const ceilings = splitSentences(brief.intent.text).flatMap((text) => {
+    const sentence = brief.read(text);
+    return sentence.values.flatMap((value) => {
+      const [reading] = value.readings;
+      if (reading?.kind !== 'number' || EXCEPTION.test(text)) return [];
+      const before = sentence.folded.slice(0, reading.start).replace(/(?:\p{Sc}|[a-z]{3} (?<=eur |usd |gbp ))$/u, '');
+      const isCeiling = isMoney(reading.unit) ? BEFORE_CEILING.test(before) : MONEY_ARGUMENT.test(before);
+      return isCeiling
+        ? { name: 'at most', text: value.text, values: [value], source: 'prose' as const, amount: reading.value }
+        : [];
+    });
+  });
+  return ceilings.sort((a, b) => b.amount - a.amount)[0];
+}
+
+/** Only if every price in it is above the ceiling: one may be for a leg, and another for the whole. */
+export function isAbove(passage: Passage, amount: number): boolean {
+  const priceOf = (value: Value): number[] =>
+    isMoney(unitAfter(value)) && value.readings[0]?.kind === 'number' ? [value.readings[0].value] : [];
+  const prices = passage.values.flatMap(priceOf);
+  // The ceiling itself may be quoted back, with the sum by which the price exceeds it.
+  const others = prices.includes(amount)
+    ? prices.filter((price) => price !== amount && !prices.includes(price + amount))
+    : prices;
+  return others.length > 0 && others.every((price) => price > amount);
+}
