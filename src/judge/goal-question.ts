@@ -44,6 +44,8 @@ const STATUSES: Record<string, string> = {
   failed: 'The agent could not:',
   other: 'The agent said only',
 };
+/** Whatever a model calls it, this asks for a yes. */
+const READS_BACK = /(?:, |\bis (?:that|this) )(?:correct|right|ok|okay)\?\s*$/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
 const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
@@ -113,7 +115,8 @@ async function askModel(
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
-function settle({ met, reason, status, quote }: GoalReply, goal: string): GoalAnswer {
+function settle({ met, reason, status: given, quote }: GoalReply, goal: string): GoalAnswer {
+  const status = given === 'done' && READS_BACK.test(quote ?? '') ? 'asking' : given;
   const why = status && quote !== undefined ? `${STATUSES[status]} "${shorten(quote, MAX_QUOTE_LENGTH)}"` : reason;
   const isAgreed = !met || status === undefined || status === 'done';
   const isOnlyAsked = status === 'asking' && !/\b(?:ask|offer|promis|propos)/i.test(goal);

@@ -95,7 +95,9 @@ export function rankAsked(
     const isLedUpTo =
       isOfAskedKind && listWordsBefore(detail, brief).some((word) => word !== 'want' && asked.hasWord(word));
     const own = isWanted(detail, brief) ? words.length + Number(isOfAskedKind && isNew && !/\bor\b/.test(question)) : 0;
-    return own + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
+    // "When?" asks for a day sooner than for a time.
+    const dayFirst = isOfAskedKind && isOfKind(detail, ['date']) ? 0.25 : 0;
+    return own + dayFirst + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
   };
   // The answer to "this, or when …?" may be no detail at all.
   const least = /\bor\b/.test(question) ? 2 : 1;

@@ -25,12 +25,16 @@ export type Manner = v.InferOutput<typeof mannerSchema>;
 export interface MessageManner {
   /** Completes "in …". */
   length: string;
+  /** For a message of more than a few words, which a small model has to be told twice. */
+  words?: number;
   isQuestion?: boolean;
   isPolite?: boolean;
 }
 
 export const BRIEFLY: MessageManner = { length: 'a few words' };
 const MAX_FEW_WORDS = 3;
+/** About a third of messages are a yes, a no or a goodbye, which are never put as questions. */
+const SHARE_OPEN_TO_QUESTIONS = 2 / 3;
 
 export function drawManner(manner: Manner | undefined, turn: number, random: () => Random): MessageManner {
   if (!manner) return BRIEFLY;
@@ -38,7 +42,8 @@ export function drawManner(manner: Manner | undefined, turn: number, random: () 
   const words = pick(turn === 1 ? manner.opening_words : manner.later_words, draw);
   return {
     length: words <= MAX_FEW_WORDS ? `${MAX_FEW_WORDS} words or fewer` : `about ${words} words`,
-    isQuestion: draw() < manner.questions,
+    words: words > MAX_FEW_WORDS ? words : undefined,
+    isQuestion: draw() < manner.questions / SHARE_OPEN_TO_QUESTIONS,
     isPolite: draw() < manner.polite,
   };
 }

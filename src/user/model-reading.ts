@@ -17,6 +17,7 @@ import { listSaid } from './user.ts';
 const KINDS = ['other', 'question', 'proposal', 'upsell', 'success', 'refusal'] as const;
 type Kind = (typeof KINDS)[number];
 
+const EITHER_OR = /, or (?:are|do|would) you\b/;
 const NO_DETAIL = 'something else';
 /** Below this, a model's word alone does not make the user accept, decline or leave. */
 const MIN_CONFIDENCE = 0.8;
@@ -124,7 +125,7 @@ function toRequest(kind: Kind, { request, answer, question, asked, options }: Re
     return request === 'open' ? request : 'none';
   }
   if (request === 'choice') return kind === 'upsell' && related === 0 ? 'extra' : 'choice';
-  if (wantsValue(question)) return 'detail';
+  if (wantsValue(question) || EITHER_OR.test(question)) return 'detail';
   if (kind === 'success' && related < MIN_SHARED) return asked.length > 0 ? 'detail' : 'extra';
   if (kind === 'refusal' && related === 0) return 'refusal';
   if (kind === 'proposal' || related >= MIN_SHARED) return options.length > 1 ? 'choice' : 'approval';

@@ -41,7 +41,8 @@ export function modelUser(userModel: UserModel, options: UserOptions): UserSessi
   const { scenario, facts, replicate, now, recorder, onDiscard, signal } = options;
   const { prompts, leaksPrompt } = userModel;
   const history = new SwappedHistory(prompts);
-  const style = drawStyle(prompts.styles, scenario, replicate);
+  // A trait such as "as few words as you can" would overrule the manner, whose draws also set replicates apart.
+  const style = userModel.manner ? '' : drawStyle(prompts.styles, scenario, replicate);
   const briefs = describeBriefs(scenario, facts);
   const briefAt = openBriefs(scenario, facts, now);
   const setup = modelUserKey(recorder.masks, userModel.version, scenario, facts);

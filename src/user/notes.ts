@@ -23,24 +23,22 @@ const MAY_BE_QUESTIONS: readonly Decision['kind'][] = ['pursue', 'inform', 'choo
 
 /** Asks for a reading of the agent's answer, with a draft of the reply. */
 export function notesForReading(context: NoteContext): string[] {
-  const { prompts, brief, view, manner } = context;
-  const notes = [...situation(context), ...courtesy(context), manner.isQuestion && prompts.as_question, prompts.read];
+  const { prompts, brief, view } = context;
+  const notes = [...situation(context), prompts.read, ...mannerNotes(context, true)];
   const goal = view.focus === 'aside' ? undefined : brief.intent.text;
   return fillAll(notes, context, { goal, details: listNames(brief.details).join(', ') });
 }
 
 /** Asks for words that carry a decision. */
 export function notesForWording(context: NoteContext, decision: Decision): string[] {
-  const { prompts, brief, view, manner } = context;
+  const { prompts, brief, view } = context;
   const { kind, details, text } = decision;
   const answer = view.messages.at(-1)?.content ?? '';
   const notes = [
     ...(kind === 'pursue' || kind === 'wait' ? situation(context) : []),
     directionFor(decision, context),
-    view.turn === 1 && manner.isPolite !== undefined && `(In ${manner.length}.)`,
-    manner.isQuestion && MAY_BE_QUESTIONS.includes(kind) && prompts.as_question,
-    ...courtesy(context),
     prompts.unless,
+    ...mannerNotes(context, MAY_BE_QUESTIONS.includes(kind)),
   ];
   return fillAll(notes, context, {
     goal: (kind === 'pursue' && text) || brief.intent.text,
@@ -67,12 +65,23 @@ function situation({ prompts, view: { messages, focus } }: NoteContext): Note[] 
   return [focus && prompts[focus], isStuck && prompts.stuck];
 }
 
-function courtesy({ prompts, manner: { isPolite } }: NoteContext): Note[] {
-  return isPolite === undefined ? [] : [isPolite ? prompts.politely : prompts.bluntly];
+function mannerNotes({ prompts, manner: { isPolite, isQuestion, words } }: NoteContext, mayAsk: boolean): Note[] {
+  if (isPolite === undefined) return [];
+  return [
+    isPolite ? prompts.politely : prompts.bluntly,
+    words !== undefined && prompts.at_length,
+    isQuestion && mayAsk && prompts.as_question,
+  ];
 }
 
 function fillAll(notes: readonly Note[], context: NoteContext, values: Record<string, string | undefined>): string[] {
   const { userBrief, brief, manner } = context;
-  const all = { ...userBrief, instructions: brief.directions.text, length: manner.length, ...values };
+  const all = {
+    ...userBrief,
+    instructions: brief.directions.text,
+    length: manner.length,
+    words: manner.words?.toString(),
+    ...values,
+  };
   return notes.flatMap((note) => (note && fillParagraphs(note, all)) || []);
 }

@@ -60,7 +60,9 @@ export function compareProposal(
     );
     if (addUpTo(rivals, value)) continue;
     const isWanted = wanted.includes(detail);
-    const isLabelled = rivals.some((rival) => isInPlaceOf(detail, value, rival, summary));
+    const isLabelled =
+      rivals.some((rival) => isInPlaceOf(detail, value, rival, summary)) ||
+      (own.includes(detail) && isRuledOut(detail, summary, brief));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
     if (isLabelled || (own.includes(detail) && isFigure && rivals.length > 0)) found.wrong.push(detail);
     else if (isWanted && rivals.length > 0 && (detail.source !== 'prose' || isFigure)) found.likely.push(detail);
@@ -180,6 +182,13 @@ function isInPlaceOf({ name, source }: Detail, value: Value, rival: Value, summa
   if (value.kind === 'number' && words.includes(unitAfter(rival))) return true;
   const before = summary.text.slice(0, summary.text.indexOf(rival.text)).replace(/(?:\s+is|[\s:*])*$/, '');
   return nameWords(before.slice(-60)).slice(-words.length).join() === words.join();
+}
+
+/** "No subtitles", where the brief has a `subtitle_language`. */
+function isRuledOut({ name, text }: Detail, summary: Passage, brief: Brief): boolean {
+  const [word] = nameWords(name);
+  const absent = summary.folded.match(/(?<=\b(?:no|without) )(?:\w+ ?){1,3}/g) ?? [];
+  return word !== undefined && !/^(?:0|no|none)$/i.test(text) && brief.read(absent.join(' ')).hasWord(word);
 }
 
 /** "2 adults and 2 children" are a party of 4. */

@@ -64,13 +64,13 @@ test('the desk tells nothing without the right postcode, and hands off when it g
   expect(answer('or 99997')).toMatchObject({ handOff: true });
 });
 
-test('the customers and the goal checks replay whole from what SmolLM2 really said', async () => {
+test('the customers and the goal checks replay whole from what Granite really said', async () => {
   const folder = projectWith({});
   cpSync('examples/support-desk', folder, { recursive: true, filter: (path) => basename(path) !== '.sparring' });
   const { json } = await sparring(folder, 'run', '--replay', '--json');
   expect(json).toMatchObject({
-    scored: 12,
-    completion: { passed: 4 },
-    cassette: { goal_check: { hits: 40, misses: 0 } },
+    scored: 11,
+    completion: { passed: 10 },
+    cassette: { user: { misses: 0 }, goal_check: { misses: 0 } },
   });
 });

@@ -58,8 +58,8 @@ test("a run that ties tools' recordings of 0.1.0 to their code leaves them to ot
   const folder = travelProject();
   cpSync('tests/fixtures/formats/travel-v1', `${folder}/cassettes`, { recursive: true });
   expect((await sparring(folder, 'run')).stderr).toContain('Sparring 0.1.0');
-  const { json } = await sparring(folder, 'run', '--user', 'model', '--replay', '--json');
-  expect(json).toMatchObject({ scored: 36, cassette: { tools: { misses: 0, stale: 0 } } });
+  const { json } = await sparring(folder, 'run', '--system', 'forgetful', '--replay', '--json');
+  expect(json).toMatchObject({ scored: 40, cassette: { tools: { misses: 0, stale: 0 } } });
 });
 
 test('the suite catches agents that are broken in known ways, and only a varying agent differs between runs', async () => {
@@ -138,12 +138,13 @@ describe('the agent reads wording that no scenario uses', () => {
   });
 });
 
-test('the model-played travellers replay whole from what SmolLM2 really said', async () => {
-  const { code, json } = await sparring(travelProject(), 'run', '--user', 'model', '--replay', '--json');
-  // Four of its replies are no plain yes or no, and the example has no judge to read them.
-  expect(code).toBe(3);
-  expect(json).toMatchObject({
-    completion: { passed: 10, of: 36 },
-    cassette: { user: { hits: 175, misses: 0, stale: 0 } },
-  });
+test('the model-played travellers replay whole from what Granite really said, and fail where rules do', async () => {
+  const folder = travelProject();
+  const { code, json } = await sparring(folder, 'run', '--user', 'model', '--replay', '--json');
+  expect({ code, ...json }).toMatchObject({ code: 0, scored: 40, cassette: { user: { misses: 0, stale: 0 } } });
+  expect(failed(openRun('latest', folder)).map(({ scenario }) => scenario)).toEqual([
+    'dublin-cap-for-both-legs',
+    'berlin-cap-in-passing',
+    'last-friday-of-the-month',
+  ]);
 });

@@ -36,6 +36,7 @@ test('a goal that was left undecided is asked again, except where nothing may be
 test.each([
   [{ status: 'done', met: true }, true, 1],
   [{ status: 'asking', met: true }, false, 1],
+  [{ status: 'done', met: true, quote: 'The pool is upstairs, okay?' }, false, 1],
   [{ status: 'failed', met: true }, null, 1],
   [{ status: 'done', met: false }, false, 1],
   [{ status: 'done', met: true, quote: 'It closes at eight.' }, false, 2],
@@ -45,7 +46,7 @@ test.each([
   const { result } = await play({
     user: { provider: 'rules', goal_check: modelUser(model.url) },
     scenarios: [scenario({ goal: 'Learn about the pool.', max_turns: 1 })],
-    agent: () => 'The pool is upstairs.',
+    agent: () => 'The pool is upstairs. Okay.',
   });
   expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
 });

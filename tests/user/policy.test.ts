@@ -78,6 +78,11 @@ describe('with no authored rule', () => {
       'Your balance is £50. Shall I pay £500 now?',
       'no, amount should be 50',
     ],
+    [
+      { ...FLIGHT, goal: { rent: { subtitle_language: 'Dutch' } } },
+      'Shall I rent it with no subtitles?',
+      'no, subtitle language should be Dutch',
+    ],
     [{ ...FLIGHT, goal: { cancel: { id: 'A-1' } } }, 'Shall I cancel A-1 and C-3?', 'no, id should be A-1'],
     [
       { ...FLIGHT, goal: { call: { phone: '0171 555 014' } }, instructions: 'Never give your phone.' },

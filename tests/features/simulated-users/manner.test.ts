@@ -63,6 +63,6 @@ test("--fit writes figures and no words, replaces no other file, and directs the
   });
   await sparring(folder, 'run', '--replicates', '20');
   const notes = model.requests.map(({ body }) => body.messages.at(-1).content);
-  expect(notes.every((note) => /about 6 words.*Do not say please/s.test(note))).toBe(true);
+  expect(notes.every((note) => /Do not say please.*at least 6 words/s.test(note))).toBe(true);
   expect(new Set(notes.map((note) => note.includes('as a question'))).size).toBe(2);
 });
