@@ -53,6 +53,7 @@ export class Brief {
   readonly #scenario: Scenario;
   readonly #goal: Goal;
   #told: Passage | undefined;
+  #wantedWords: string[] | undefined;
   #directions: Directions | undefined;
   #parts: { tasks: Task[]; details: Detail[] } | undefined;
 
@@ -125,11 +126,12 @@ export class Brief {
 
   /** The words for what the user came for, tools' names first. The opening counts, as it may ask for a forbidden tool. */
   get wantedWords(): string[] {
+    if (this.#wantedWords) return this.#wantedWords;
+    const tools = listCalls(this.#goal).flatMap(([tool]) => nameWords(tool));
     const said = contentWords(`${this.intent.text} ${this.#scenario.opening_utterance ?? ''}`);
     const unwanted = this.unwantedWords;
-    return [...new Set([...this.tasks.flatMap(({ words }) => words), ...said])].filter(
-      (word) => !unwanted.includes(word),
-    );
+    this.#wantedWords = [...new Set([...tools, ...said])].filter((word) => !unwanted.includes(word));
+    return this.#wantedWords;
   }
 
   #readParts(): { tasks: Task[]; details: Detail[] } {

@@ -169,11 +169,11 @@ function findFalseAnswer(
 function findOffGoal(message: Passage, context: GuardContext, isDirected: boolean): Problem | undefined {
   const { brief } = context;
   const advice = 'Say what you want.';
+  if (brief.wantedWords.some((word) => message.hasWord(word))) return undefined;
   if (!message.isEnglish || !brief.intent.isEnglish) {
     return isDirected || message.words.length > 3 ? undefined : problem('did not say what it wants', advice);
   }
-  const isOnGoal = brief.wantedWords.some((word) => message.hasWord(word));
-  if (isOnGoal || brief.intent.values.some((value) => message.states(value))) return undefined;
+  if (brief.intent.values.some((value) => message.states(value))) return undefined;
   // People open with "I need help", and say the rest when they are asked.
   const isEmpty = context.view.turn > 1 && (isStockPhrase(message.folded) || contentWords(message.text).length === 0);
   const isAnswer = /^(?:yes|no|thanks?|ok|okay)\b/.test(message.folded);

@@ -1,7 +1,7 @@
 import { isQuestion } from '../check/text/manner.ts';
 import { spoken } from '../scenario/describe.ts';
 import { escapeRegExp } from '../util/text.ts';
-import { lastSentence, splitWords } from '../util/words.ts';
+import { lastSentence, MONTHS, splitWords } from '../util/words.ts';
 import { type Brief, isStatedIn } from './brief.ts';
 import type { Draft } from './draft.ts';
 import { type Decision, isWithheld } from './policy.ts';
@@ -39,6 +39,12 @@ const ROLES = /\b(?:the (?:customer|user)|as an ai|language model|simulated user
 const OFFERS_HELP =
   /\b(?:i|me)(?: \w+){0,2} (?:help|assist) you\b|\bhow (?:can|may) i (?:help|assist)\b|\b(?:happy|glad|here) to (?:help|assist)\b/i;
 
+/** Finding a message's values is slow, and most have no sign of one. */
+const MAY_HAVE_FIGURE = new RegExp(
+  `[\\d@]|\\P{ASCII}|day|tomorrow|tonight|noon|midnight|clock|half|quarter|[ap]\\.?m\\b|\\b(?:${MONTHS.map((month) => month.slice(0, 3)).join('|')})`,
+  'u',
+);
+
 const NO_NOTES = 'Do not explain, think aloud or repeat these notes.';
 const OWN_ROLE = 'You are the customer, not the agent.';
 
@@ -69,10 +75,13 @@ export function findBriefProblem(message: Passage, decision: Decision, context: 
   if (brief.isFreeForm && runDetector([brief.directions.text], RECITED_BRIEF_WORDS)(message.text)) {
     return { reason: 'recited its brief', advice: NO_NOTES };
   }
-  const given = brief.details.filter((detail) => detail.source === 'fact' && isStatedIn(message, detail));
+  const hasFacts = Object.keys(brief.facts).length > 0;
+  const given = (hasFacts ? brief.details : []).filter(
+    (detail) => detail.source === 'fact' && isStatedIn(message, detail),
+  );
   const withheld = given.find((detail) => isWithheld(detail, brief, view));
   if (withheld) return { reason: `gave away its ${spoken(withheld.name)}`, advice: 'Keep to your directions.' };
-  const stray = message.values.length === 0 ? undefined : findStrayValue(message, decision, context);
+  const stray = findStrayValue(message, decision, context);
   if (stray) return stray;
   const isOpenAnswer = kind === 'inform' && details.length === 0;
   const unasked = given.filter(
@@ -123,6 +132,7 @@ function findStrayValue(message: Passage, { kind, details }: Decision, context: 
   const { brief, view, reading } = context;
   // Other languages capitalise their nouns, or spell a place in their own way.
   const namesCount = (kind === 'inform' || kind === 'correct' || kind === 'cannot_tell') && message.isEnglish;
+  if (!namesCount && !MAY_HAVE_FIGURE.test(message.folded)) return undefined;
   const counts = (value: Value): boolean =>
     value.kind === 'name' ? namesCount : value.kind !== 'number' || (/\d/.test(value.text) && value.lead !== 'option');
   const strays = message.values.filter(

@@ -31,24 +31,29 @@ export async function readByModel(
   plain: Reading,
 ): Promise<{ reading: Reading; draft: Draft }> {
   const { brief, view } = context;
-  const reply = await speaker.ask(notesForReading(context), 0, { schema: buildSchema(brief.details), logprobs: true });
+  const isOpen = plain.request === 'open';
+  const details = isOpen ? [] : brief.details;
+  const reply = await speaker.ask(notesForReading(context, details), 0, {
+    schema: buildSchema(details),
+    logprobs: true,
+  });
   const fields = (reply.finish === 'length' ? [] : await parseObjects(reply.text)).at(-1);
   const draft = toDraft(typeof fields?.reply === 'string' ? { ...reply, text: fields.reply } : reply);
   const kind = KINDS.find((one) => one === answerWord(fields?.message_type));
   if (plain.isPlain) return { reading: plain, draft };
   if (!fields || !kind) return { reading: guessFromDraft(plain, draft, brief), draft };
 
-  const isOpen = plain.request === 'open';
   const said = brief.read(isOpen ? '' : listSaid(view.messages));
   const { shared = 0, wrong = [], likely = [] } = isOpen ? {} : compareProposal(plain, brief, said);
   const related = shared + wrong.length + likely.length;
   const drafted = brief.read(draft.text);
   // "Do you have a city in mind?" proposes nothing, and the draft shows that by naming one.
   const isAnswered =
+    !isOpen &&
     related === 0 &&
     plain.question !== '' &&
     brief.details.some((one) => isStatedIn(drafted, one) && !isStatedIn(said, one));
-  const request = toRequest(isAnswered && !isOpen ? 'question' : kind, plain, related);
+  const request = toRequest(isAnswered ? 'question' : kind, plain, related);
   const isOnItsWord =
     request === 'done'
       ? readOutcome(plain, brief) !== 'done'

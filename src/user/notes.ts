@@ -1,6 +1,6 @@
 import { fillParagraphs } from '../util/template.ts';
 import { lastSentence } from '../util/words.ts';
-import { type Brief, describeDetail, listNames } from './brief.ts';
+import { type Brief, type Detail, describeDetail, listNames } from './brief.ts';
 import type { MessageManner } from './manner.ts';
 import type { Decision } from './policy.ts';
 import type { Prompts } from './prompts.ts';
@@ -22,11 +22,11 @@ type Note = string | false | undefined;
 const MAY_BE_QUESTIONS: readonly Decision['kind'][] = ['pursue', 'inform', 'choose', 'correct', 'wait'];
 
 /** Asks for a reading of the agent's answer, with a draft of the reply. */
-export function notesForReading(context: NoteContext): string[] {
+export function notesForReading(context: NoteContext, details: readonly Detail[]): string[] {
   const { prompts, brief, view } = context;
   const notes = [...situation(context), prompts.read, ...mannerNotes(context, true)];
   const goal = view.focus === 'aside' ? undefined : brief.intent.text;
-  return fillAll(notes, context, { goal, details: listNames(brief.details).join(', ') });
+  return fillAll(notes, context, { goal, details: listNames(details).join(', ') });
 }
 
 /** Asks for words that carry a decision. */

@@ -232,6 +232,6 @@ function isOptionNumber({ kind, lead }: Value): boolean {
 }
 
 /** Such as "economy", whose rivals cannot be told from other words. */
-function isPlainWord({ kind }: Value): boolean {
-  return kind === 'name';
+function isPlainWord(value: Value): boolean {
+  return value.kind === 'name' && !isAbbreviation(value);
 }

@@ -70,7 +70,7 @@ export function createScorer(
   return {
     judge: config && { model: config.model, family: modelFamily(config) },
     async score(scoring) {
-      const userFault = isModel && reader ? await settleUserErrors(reader, scoring) : undefined;
+      const userFault = isModel ? await settleUserErrors(reader ?? (() => NO_JUDGE), scoring) : undefined;
       const scored = await scoreOnce(scoring);
       if (userFault)
         return { verdict: { ...scored.verdict, passed: null }, fault: scored.fault?.halts ? scored.fault : userFault };
@@ -165,6 +165,8 @@ async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fau
     return error;
   }
 }
+
+const NO_JUDGE = 'Add judge: { provider, model } to the project file.';
 
 /** Gives the judge, or says why it cannot be asked. */
 type WordReader = () => Judge | string;
