@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:f
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { openRun } from '../../src/index.ts';
+import { serveUserOf } from '../store/frozen.ts';
 import { sparring } from '../support/cli.ts';
 import { scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
@@ -76,6 +77,7 @@ function storedByFirstRelease() {
 
 test('a recording of 0.1.0 is stale where its runs show that the tools were edited since', async () => {
   const folder = storedByFirstRelease();
+  await serveUserOf(folder);
   cpSync(join(folder, 'runs'), join(folder, '.sparring/runs'), { recursive: true });
   const run = (...flags) => sparring(folder, 'run', '--json', ...flags);
   const unchanged = await run('--replay');
@@ -96,6 +98,7 @@ test.each([
   ["once it is tied to today's code", true],
 ])('an agent that polls is not blamed for the one answer of a recording of 0.1.0, %s', async (_, isTied) => {
   const folder = storedByFirstRelease();
+  await serveUserOf(folder);
   const run = async (...flags) => (await sparring(folder, 'run', '--json', ...flags)).json;
   if (isTied) await run();
   const cassette = readFileSync(join(folder, 'cassettes/oslo.cassette.jsonl'), 'utf8');

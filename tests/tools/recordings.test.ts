@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'nod
 import { join, resolve } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { InfrastructureError, wrapTools } from '../../src/index.ts';
+import { serveUserOf } from '../store/frozen.ts';
 import { sparring } from '../support/cli.ts';
 import { bench, scenario } from '../support/engine.ts';
 import { folderWith, writeFiles } from '../support/folders.ts';
@@ -78,6 +79,7 @@ describe('a change to the code of a recorded tool', () => {
   test('is noticed in a cassette of 0.1.0 once a run has used it', async () => {
     const folder = folderWith();
     cpSync('tests/fixtures/formats/project-v1', folder, { recursive: true });
+    await serveUserOf(folder);
     const tools = async (...flags) => (await sparring(folder, 'run', '--json', ...flags)).json.cassette.tools;
     expect([await tools(), await tools('--replay')]).toMatchObject([{ misses: 0 }, { misses: 0 }]);
     writeFiles(folder, { 'tools.mjs': readFileSync(join(folder, 'tools.mjs'), 'utf8').replace('100 +', '900 +') });

@@ -45,7 +45,7 @@ test("a run shows the library's figures, and leads to the turn that broke a chec
 });
 
 test('user lines say where they came from, and the run says what they cost', async ({ page }) => {
-  const { url } = await startModel((_, count) => `Line ${count} from the traveller`);
+  const { url } = await startModel((_, count) => `Line ${'I'.repeat(count)} from the traveller`);
   const { folder, run } = bench({ scenarios: trips(1), user: modelUser(url) });
   await run({ agent: desk(0) });
   await run({ agent: desk(1) });
@@ -55,7 +55,7 @@ test('user lines say where they came from, and the run says what they cost', asy
   await page.goto(`${page.url()}/conversations/trip-0/0`);
   await expect
     .poll(() => page.locator('.origin').allInnerTexts())
-    .toEqual(['Scripted · opening', 'Replayed', 'Generated']);
+    .toEqual(['Scripted · opening', 'Replayed · answers', 'Generated · states its goal']);
 });
 
 test('search, filters and pages are in the URL, and J and K keep to them', async ({ page }) => {
