@@ -7,7 +7,7 @@ import { BENCH, folderWith } from '../harness.mjs';
 import { withEvents } from './play.mjs';
 
 /** A copy that has the tools' recordings, so that every user meets the same fares. */
-export function loadTravel(user) {
+function loadTravel(user) {
   const folder = folderWith();
   cpSync(join(BENCH, '../examples/travel'), folder, {
     recursive: true,
