@@ -68,7 +68,7 @@ export function findAskedByKind(brief: Brief, question: string, named: readonly 
   });
   const lead = /^where\b[^?]* (from|to)\?$/.exec(question)?.[1];
   const places = lead ? brief.intent.values.filter((value) => value.kind === 'name' && value.lead === lead) : [];
-  const known = places.length === 1 && named.length === 0 ? [...brief.details, ...brief.proseDetails] : [];
+  const known = places.length === 1 && named.length === 0 ? brief.allDetails : [];
   return [...new Set(byKind), ...known.filter(({ text }) => text === places[0]?.text).slice(0, 1)];
 }
 

@@ -111,6 +111,10 @@ export class Brief {
       .map((value) => ({ name: value.lead, text: value.text, values: [value], source: 'prose' }));
   }
 
+  get allDetails(): Detail[] {
+    return [...this.details, ...this.proseDetails];
+  }
+
   /** The things that the user came for, in the intent's words. */
   get wishes(): Passage[] {
     return splitSentences(this.intent.text)

@@ -69,7 +69,7 @@ function problem(reason: string, advice: string): Problem {
   return { reason, advice };
 }
 
-/** Words such as "economy" or "Munich" may be translated. Figures and ids may not. */
+/** Another language may have its own words for a name, a date or a number, but not for an id or a time. */
 function gives(message: Passage, { values }: Detail, isDirected: boolean): boolean {
   const mayBeTranslated = (value: Value): boolean =>
     isDirected && !message.isEnglish && value.kind !== 'code' && value.kind !== 'time';
@@ -128,10 +128,7 @@ function findAmbiguity(message: Passage, details: readonly Detail[], { brief }: 
   const unnamed = details.filter(isDate).find((detail) => {
     const others = dates.filter((other) => other !== detail && !isStatedIn(message, other));
     const own = nameWords(detail.name).filter((word) => others.every(({ name }) => !nameWords(name).includes(word)));
-    return (
-      others.length > 0 &&
-      ![...own, ...listWordsBefore(detail, brief)].some((word) => message.words.includes(word) || message.hasWord(word))
-    );
+    return others.length > 0 && ![...own, ...listWordsBefore(detail, brief)].some((word) => message.hasWord(word));
   });
   return unnamed && problem('did not say which date', `Say: ${describeDetail(unnamed)}`);
 }

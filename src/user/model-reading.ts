@@ -123,8 +123,8 @@ function buildSchema(details: readonly Detail[]): JsonObject {
 
 /** `related` counts the brief's details that the answer gives, rightly or wrongly. */
 function toRequest(kind: Kind, { request, answer, question, asked, options }: Reading, related: number): AgentRequest {
-  // "Anything else?" asks for nothing, whatever a model calls it.
   const mayPropose = kind === 'proposal' && (related > 0 || !answer.isEnglish);
+  // "Anything else?" asks for nothing, whatever a model calls it.
   if (request === 'open' || (!question && asked.length === 0 && !mayPropose)) {
     if (kind === 'success' || kind === 'refusal') return kind === 'success' ? 'done' : kind;
     return request === 'open' ? request : 'none';

@@ -40,15 +40,12 @@ function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decisi
     ...more,
   });
   if (view.turn === 1) return decision('pursue', { request: 'open' });
+  const last = view.said.at(-1)?.act;
   if (request === 'detail') {
     // An agent that asks the same again was not given what it wanted, so the guess at that is not made twice.
-    const isAskedAgain =
-      view.messages.at(-3)?.content.endsWith(lastSentence(reading.answer.text)) &&
-      view.said.at(-1)?.act?.kind === 'inform';
-    if (isAskedAgain && !reading.isPlain) {
-      const given = view.said.at(-1)?.act;
-      if (given && asked.every(({ name }) => isAbout(given, name))) return decision('pursue', { request: 'unclear' });
-    }
+    const isAskedAgain = view.messages.at(-3)?.content.endsWith(lastSentence(reading.answer.text));
+    const wasGiven = last?.kind === 'inform' && asked.every(({ name }) => isAbout(last, name));
+    if (isAskedAgain && wasGiven && !reading.isPlain) return decision('pursue', { request: 'unclear' });
     const details = asked.filter((detail) => !isWithheld(detail, brief, view));
     if (details.length > 0 || asked.length === 0) return decision('inform', { details });
     return isOutOfPatience({ ...reading, request: 'unclear' }, brief, view)
@@ -56,13 +53,11 @@ function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decisi
       : decision('cannot_tell', { details: asked });
   }
   // Saying what it wants neither takes an extra, nor turns down what it came for, nor leaves too soon.
-  const last = view.said.at(-1)?.act;
   if (reading.isDoubtful && !(last?.kind === 'pursue' && last.request === 'unclear')) {
     return decision('pursue', { request: 'unclear' });
   }
-  if (request === 'approval' || request === 'choice' || request === 'extra') {
-    return request === 'extra' ? decision('decline') : { request, ...answerProposal(reading, brief, view) };
-  }
+  if (request === 'extra') return decision('decline');
+  if (request === 'approval' || request === 'choice') return { request, ...answerProposal(reading, brief, view) };
   if (request === 'farewell') return decision('leave');
   if (request === 'done' && view.focus !== 'resume') {
     const wish = findOpenWish(brief, view);

@@ -76,9 +76,8 @@ export function compareProposal(
   const [dropped, ...more] = own.filter((detail) => !isGiven(detail));
   const isOneOfTwo = own.some((other) => other !== dropped && other.values[0]?.kind === 'date');
   if (dropped?.values[0]?.kind === 'date' && more.length === 0 && isOneOfTwo) found.likely.push(dropped);
-  found.likely.push(
-    ...own.filter((detail) => isGiven(detail) && isOutweighed(detail, strangers, brief.read(question))),
-  );
+  const asked = brief.read(question);
+  found.likely.push(...own.filter((detail) => isGiven(detail) && isOutweighed(detail, strangers, asked)));
   found.likely.push(...own.filter((detail) => !isGiven(detail) && isInNoOption(detail, options, brief)));
   found.wrong.push(...findSwapped(wanted, summary, brief));
   // An answer that differs in more than it shares may be about something else, such as an older booking.
@@ -103,8 +102,8 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
       );
     }
     const name: Value = { kind: 'name', text: stated, lead: '', readings: [] };
-    // A figure against words, such as "6 pm" against "six in the evening", is not known to differ.
     if (isAbbreviation(value) && !isAbbreviation(name)) return false;
+    // A figure against words, such as "6 pm" against "six in the evening", is not known to differ.
     const isUnreadable = figures.some(({ kind }) => kind !== 'number') && !/\p{Lu}/u.test(value.text);
     return !isUnreadable && !brief.told.alludesTo(name) && !passage.alludesTo(value);
   });
@@ -120,7 +119,7 @@ export function findOption({ options }: Reading, brief: Brief): { index: number;
   // A bare number in an option is more likely its stars or its stops than the user's.
   const isIn = (line: Passage, { values }: Detail): boolean =>
     values.length > 0 && values.every((value) => value.kind !== 'number' && line.states(value));
-  const byValue = telling([...brief.details, ...brief.proseDetails], isIn);
+  const byValue = telling(brief.allDetails, isIn);
   const index = findOnlyBest(byValue);
   if (index !== undefined) return { index, details: byValue[index] ?? [] };
   const byWord = findOnlyBest(telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word)));

@@ -62,7 +62,8 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
   const isRequest = (text: string): boolean =>
     REQUEST.test(text) && (!endsOpen || wantsValue(text) || CHECKS_DETAILS.test(text));
   const asking = sentences.filter((text) => isQuestion(text) || isRequest(text));
-  const question = asking.filter((text) => !OPEN_QUESTION.test(text)).join(' ');
+  const specific = asking.filter((text) => !OPEN_QUESTION.test(text));
+  const question = specific.join(' ');
   const asked = findAskedByName(brief, messages, question);
   const reading: Reading = { request: 'none', isPlain: false, answer, question, asked, options: [] };
   const plainly = (request: AgentRequest): Reading => ({ ...reading, request, isPlain: true });
@@ -73,7 +74,7 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
   }
 
   const unstated = asked.filter((detail) => !isStatedIn(answer, detail));
-  const endsOnValue = wantsValue(asking.findLast((text) => !OPEN_QUESTION.test(text)) ?? '');
+  const endsOnValue = wantsValue(specific.at(-1) ?? '');
   const approval =
     endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
   const listed = listOptions(reading, brief);
@@ -81,11 +82,10 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
     reading.options = unstated.length > 0 && !approval ? [] : listed;
   }
   if (offersUnwanted(reading, brief)) return plainly('extra');
-  const offers = asking.filter((text) => !OPEN_QUESTION.test(text));
-  const others = offers.filter((text) => !offersExtra(text, brief));
-  if (others.length < offers.length && reading.options.length === 0) {
+  const others = specific.filter((text) => !offersExtra(text, brief));
+  if (others.length < specific.length && reading.options.length === 0) {
     if (others.length === 0) return plainly('extra');
-    const rest = brief.read(sentences.filter((text) => others.includes(text) || !offers.includes(text)).join(' '));
+    const rest = brief.read(sentences.filter((text) => others.includes(text) || !specific.includes(text)).join(' '));
     const isProposal = readApproval({ ...reading, answer: rest, question: others.join(' ') }, brief);
     if (isProposal) return { ...plainly('approval'), isYesAmbiguous: true };
   }
@@ -111,7 +111,7 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
       request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsDone(reading, brief) ? 'done' : 'none',
       isGuess: true,
     };
-  const stated = [...brief.details, ...brief.proseDetails].filter((detail) => isStatedIn(reading.answer, detail));
+  const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
   if (
     stated.length > 1 &&
     !wantsValue(question) &&
@@ -138,7 +138,7 @@ function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_a
   // "Please confirm your postcode" asks for a value, and "Please confirm: two seats on Friday" for a yes.
   if (!CHECKS_DETAILS.test(answer.folded) || /\b(?:confirm|verify) (?:me )?your (?:\w+ ){0,3}\w+[.?]?$/.test(question))
     return undefined;
-  const stated = [...brief.details, ...brief.proseDetails].filter((detail) => isStatedIn(answer, detail));
+  const stated = brief.allDetails.filter((detail) => isStatedIn(answer, detail));
   return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
     ? 'summary'
     : undefined;
@@ -149,9 +149,7 @@ function listOptions({ answer, question }: Reading, brief: Brief): string[] {
   const lines = answer.text.split('\n').filter((line) => LIST_LINE.test(line));
   if (ASKS_TO_CHOOSE.test(question) || lines.length < 2) return lines;
   const passages = lines.map((line) => brief.read(line.replace(/^\s*\S+\s+/, '')));
-  const places = [...brief.details, ...brief.proseDetails].map((detail) =>
-    passages.filter((line) => isStatedIn(line, detail)),
-  );
+  const places = brief.allDetails.map((detail) => passages.filter((line) => isStatedIn(line, detail)));
   const isLabelled = passages.every(({ text }) => /^[\p{L} *]+:/u.test(text));
   return new Set(places.flatMap((found) => (found.length === 1 || isLabelled ? found : []))).size > 1 ? [] : lines;
 }

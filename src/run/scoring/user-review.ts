@@ -9,7 +9,8 @@ import { Directions } from '../../user/directions.ts';
 import { Fault } from '../../util/fault.ts';
 
 export function isFreeForm(scenario: Scenario): boolean {
-  return [1, Infinity].some((turn) => new Directions(scenario, intentAt(scenario, turn)).sentences.length > 0);
+  const turns = scenario.earlier_goal ? [1, Infinity] : [1];
+  return turns.some((turn) => new Directions(scenario, intentAt(scenario, turn)).sentences.length > 0);
 }
 
 /** All that the user was told, for a judge to read. */
