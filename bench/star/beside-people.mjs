@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { BENCH, folderWith, timeCli } from '../harness.mjs';
 
 const USAGE = `node bench/star/beside-people.mjs DIALOGUES --base-url URL --model NAME
-  [--sample 12] [--turns 5] [--concurrency 2] [--prompts FILE] [--examples with|without] [--fit] [--keep FOLDER]`;
+  [--sample 12] [--turns 5] [--concurrency 1] [--prompts FILE] [--examples with|without] [--fit] [--keep FOLDER]`;
 const text = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -15,9 +15,9 @@ const { values: flags, positionals } = parseArgs({
     model: text(),
     sample: text('12'),
     turns: text('5'),
-    concurrency: text('2'),
+    concurrency: text('1'),
     prompts: text(),
-    examples: text(),
+    examples: text('with'),
     keep: text(),
     fit: { type: 'boolean' },
   },
@@ -33,14 +33,12 @@ const folder = flags.keep ? resolve(flags.keep) : folderWith();
 mkdirSync(join(folder, '.sparring'), { recursive: true });
 const sparring = async (...args) => JSON.parse((await timeCli(folder, [...args, '--json'], { codes: [0, 3] })).stdout);
 
-/** Cut to the turn budget. A prose goal becomes one that costs no model call: only the user's words are measured. */
-function playable({ goal, constraints = [], interruptions = [], style_examples, ...rest }, withExamples) {
+/** With no scripted line, so that the model writes every message. A prose goal becomes one that costs no model call. */
+function playable({ goal, constraints: _c, interruptions: _i, opening_utterance: _o, style_examples, ...rest }) {
   return {
     ...rest,
     ...(typeof goal === 'string' ? { goal: { finish: {} }, intent: goal } : { goal }),
-    constraints: constraints.filter(({ state_at_turn }) => state_at_turn <= turns),
-    interruptions: interruptions.filter(({ at_turn }) => at_turn <= turns),
-    style_examples: withExamples ? style_examples : undefined,
+    style_examples: flags.examples === 'with' ? style_examples : undefined,
     max_turns: turns,
   };
 }
@@ -60,50 +58,50 @@ function row({ count, words, words_after_opening: later, very_short, questions, 
   };
 }
 
-// With --fit, half of the people give the manner, and the other half the scenarios and the figures to compare with.
+const importRun = async (...files) => (await sparring('runs', 'import', ...files)).run_id;
+
+/** Plays scenarios that are derived from `played`, in the manner of `fitted`, and exports the run. */
+async function play(played, fitted, name) {
+  if (flags.fit) await sparring('simulated-users', '--fit', await importRun(...fitted), '--out', `${name}.yaml`);
+  const derive = ['--sample', flags.sample, '--no-model', '--verbatim', '--out', name];
+  const { drafts } = await sparring('scenarios', 'derive', await importRun(...played), ...derive);
+  const scenarios = drafts.map(({ file }) => playable(parse(readFileSync(file, 'utf8'))));
+  const simulated_user = {
+    provider: 'openai_compatible',
+    base_url: flags['base-url'],
+    model: flags.model,
+    prompts: flags.prompts && resolve(flags.prompts),
+    manner: flags.fit && `${name}.yaml`,
+    probe: false,
+  };
+  const project = { scenarios: `${name}.json`, system: { agent: './assistant.mjs', simulated_user } };
+  writeFileSync(join(folder, `${name}.json`), JSON.stringify(scenarios));
+  writeFileSync(join(folder, 'sparring.yaml'), JSON.stringify(project));
+  const { run_id, endings } = await sparring('run', '--concurrency', flags.concurrency);
+  console.error(`Endings, ${name}: ${JSON.stringify(endings)}`);
+  const { stdout } = await timeCli(folder, ['runs', 'export', run_id]);
+  writeFileSync(join(folder, `${name}.jsonl`), stdout);
+  return `${name}.jsonl`;
+}
+
+// People differ, so any one half misjudges the rest. Each half is played in the manner of the other, and both are pooled.
+copyFileSync(join(BENCH, 'star/assistant.mjs'), join(folder, 'assistant.mjs'));
 const files = readdirSync(dialogues).map((name) => join(dialogues, name));
 const userOf = (file) => JSON.parse(readFileSync(file, 'utf8')).AnonymizedUserWorkerID;
 const users = [...new Set(files.map(userOf))].sort();
-const isForFitting = (file) => flags.fit && users.indexOf(userOf(file)) % 2 === 0;
-if (flags.fit)
-  await sparring('simulated-users', '--fit', (await sparring('runs', 'import', ...files.filter(isForFitting))).run_id);
-const people = await sparring('runs', 'import', ...files.filter((file) => !isForFitting(file)));
-const { drafts } = await sparring(
-  'scenarios',
-  'derive',
-  people.run_id,
-  '--sample',
-  flags.sample,
-  '--no-model',
-  '--verbatim',
-);
-const scenarios = drafts.map(({ file }) => parse(readFileSync(file, 'utf8')));
-const wanted = new Set(scenarios.map(({ origin }) => `${origin.conversation}.json`));
-const sources = readdirSync(dialogues).filter((name) => wanted.has(name));
-const sampled = await sparring('runs', 'import', ...sources.map((name) => join(dialogues, name)));
-
-copyFileSync(join(BENCH, 'star/assistant.mjs'), join(folder, 'assistant.mjs'));
-const simulated_user = {
-  provider: 'openai_compatible',
-  base_url: flags['base-url'],
-  model: flags.model,
-  prompts: flags.prompts && resolve(flags.prompts),
-  manner: flags.fit && 'manner.yaml',
-  probe: false,
-};
-const project = { scenarios: 'star.json', system: { agent: './assistant.mjs', simulated_user } };
-writeFileSync(join(folder, 'sparring.yaml'), JSON.stringify(project));
+const [first, second] = [0, 1].map((half) => files.filter((file) => users.indexOf(userOf(file)) % 2 === half));
+const exported = [await play(first, second, 'first'), await play(second, first, 'second')];
 
 const rows = {};
-for (const examples of flags.examples ? [flags.examples] : ['with', 'without']) {
-  writeFileSync(join(folder, 'star.json'), JSON.stringify(scenarios.map((one) => playable(one, examples === 'with'))));
-  const run = await sparring('run', '--concurrency', flags.concurrency);
-  const beside = async ({ run_id }) => (await sparring('simulated-users', run.run_id, '--real', run_id)).beside_real;
-  const { simulated, real, separation } = await beside(people);
-  console.error(JSON.stringify({ separation, simulated: simulated.behaviour, real: real.behaviour }));
-  rows['all people'] = row(real.messages);
-  rows['the sampled people'] = row((await beside(sampled)).real.messages);
-  rows[`model ${examples} examples`] = row(simulated.messages);
-  console.error(`Endings ${examples} examples: ${JSON.stringify(run.endings)}`);
+for (const [name, people, played] of [
+  ['first half', first, exported.slice(0, 1)],
+  ['second half', second, exported.slice(1)],
+  ['all', files, exported],
+]) {
+  const compared = await sparring('simulated-users', await importRun(...played), '--real', await importRun(...people));
+  const { simulated, real, separation } = compared.beside_real;
+  console.error(name, JSON.stringify({ separation, simulated: simulated.behaviour, real: real.behaviour }));
+  rows[`${name}: people`] = row(real.messages);
+  rows[`${name}: model`] = row(simulated.messages);
 }
 console.table(rows);

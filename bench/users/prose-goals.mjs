@@ -1,4 +1,5 @@
 // Whether a prose goal is decided rightly, on dialogues cut off after a success, a failure or a mere summary.
+import { readFileSync } from 'node:fs';
 import { play, sample } from './play.mjs';
 import { acts, inWords, NOW } from './sgd.mjs';
 
@@ -7,7 +8,7 @@ const SHARES = { NOTIFY_SUCCESS: 0.5, NOTIFY_FAILURE: 0.3, CONFIRM: 0.2 };
 /** The model reads the last few exchanges, as a whole search before them only costs time. */
 const EXCHANGES = 3;
 
-export async function playProseGoals(dialogues, model, { count, offset }) {
+export function playProseGoals(dialogues, model, { count, offset }) {
   const cases = Object.entries(KINDS).flatMap(([kind, isMet]) => {
     const all = dialogues.flatMap(({ dialogue_id, turns }) => {
       const end = turns.findIndex((turn) => acts(turn, kind).length > 0);
@@ -15,10 +16,25 @@ export async function playProseGoals(dialogues, model, { count, offset }) {
       const method = turns.slice(end).find(({ service_call }) => service_call)?.service_call.method;
       if (!isFirst || !method || /^(?:Find|Search)/.test(method)) return [];
       const texts = turns.slice(Math.max(0, end + 1 - 2 * EXCHANGES), end + 1).map(({ utterance }) => utterance);
-      return { id: `${kind}-${dialogue_id}`, kind, isMet, method, texts };
+      return { id: `${kind}-${dialogue_id}`, kind, isMet, goal: `I want to ${inWords(method)}.`, texts };
     });
     return sample(all, Math.round(count * SHARES[kind]), offset);
   });
+  return decide(cases, model);
+}
+
+/** Outcomes that SGD lacks: a no that answers the goal, and a hand-over. The cases are model-written and model-labelled. */
+export function playOutcomes(model) {
+  const lines = readFileSync(new URL('outcomes.jsonl', import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
+  return decide(
+    lines.map((line, at) => ({ id: `outcome-${at}`, ...JSON.parse(line) })),
+    model,
+  );
+}
+
+async function decide(cases, model) {
   const agent = ({ context, messages }) => context.texts[messages.length];
   const played = await play(cases.map(toScenario), agent, { provider: 'rules', goal_check: model, stall_after: 10 });
   return cases.map((one) => {
@@ -27,13 +43,13 @@ export async function playProseGoals(dialogues, model, { count, offset }) {
   });
 }
 
-function toScenario({ id, method, texts }) {
+function toScenario({ id, goal, texts }) {
   const [opening_utterance, ...later] = texts.filter((_, index) => index % 2 === 0);
   return {
     id,
     now: NOW,
     persona: 'A customer.',
-    goal: `I want to ${inWords(method)}.`,
+    goal,
     hold_open: true,
     max_turns: later.length + 1,
     context: { texts },

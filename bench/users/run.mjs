@@ -3,9 +3,9 @@ import { parseArgs } from 'node:util';
 import { playDomains } from './domains.mjs';
 import { playOneTurn } from './one-turn.mjs';
 import { summarise, transcript } from './play.mjs';
-import { playProseGoals } from './prose-goals.mjs';
+import { playOutcomes, playProseGoals } from './prose-goals.mjs';
 import { readDialogues } from './sgd.mjs';
-import { playTravel } from './travel.mjs';
+import { auditTravel, playTravel } from './travel.mjs';
 
 const text = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const { values: flags, positionals } = parseArgs({
@@ -27,11 +27,13 @@ const sampling = { count: Number(flags.count), offset: Number(flags.offset) };
 const dialogues = () => readDialogues(flags.sgd);
 
 const MEASURES = {
+  audit: () => auditTravel(user, sampling),
   travel: () => playTravel(user),
   forgetful: () => playTravel(user, 'forgetful'),
   'one-turn': () => playOneTurn(dialogues(), user, sampling),
   domains: () => playDomains(dialogues(), user, sampling),
   'prose-domains': () => playDomains(dialogues(), user, { ...sampling, isProse: true }),
+  outcomes: () => playOutcomes(user),
   'prose-goals': () => playProseGoals(dialogues(), user, sampling),
 };
 if (positionals.length === 0 || positionals.some((name) => !MEASURES[name])) {
@@ -42,6 +44,10 @@ if (positionals.length === 0 || positionals.some((name) => !MEASURES[name])) {
 
 for (const name of positionals) {
   const played = await MEASURES[name]();
+  if (name === 'audit') {
+    console.table(played);
+    continue;
+  }
   const isListed = (one) => flags.list === 'all' || (flags.list && !(one.isRight ?? one.verdict.passed));
   for (const one of played.filter(isListed)) console.log(`${transcript(one)}\n  ${JSON.stringify(one.facts) ?? ''}`);
   console.log(name, JSON.stringify(played[0].kind ? countRight(played) : summarise(played)));

@@ -5,9 +5,11 @@ import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
+import { isAnsweredByNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
+import { callProbed } from './probed-call.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -58,27 +60,20 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
   const { goal, events, recorder, signal } = question;
   const facts = describeFacts(question.facts);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
-  let distrust: string | undefined;
-  const { reply } = await recorder.call<GoalAnswer>(
+  const reply = await callProbed(
+    judge,
+    question,
     {
       kind: 'goal_check',
       setup: goalSetupKey(recorder.masks, { version: judge.version, goal, facts }),
       request: recorder.masks.digest(transcriptAsData(events)),
       turn,
       model: judge.modelName,
-      accepts: ({ met }) =>
-        (met !== null || acceptsUndecided(question)) && judge.prober.mayReplay(goalProbe(judge), recorder),
-      keeps: () => distrust === undefined,
+      probe: goalProbe(judge),
+      undecided: (reason): GoalAnswer => ({ met: null, reason }),
+      accepts: ({ met }: GoalAnswer) => met !== null || acceptsUndecided(question),
     },
-    async (withUsage) => {
-      distrust = await judge.prober.whyDistrusted(
-        goalProbe(judge),
-        recorder.unrecorded('goal_check')(judge.model),
-        signal,
-      );
-      if (distrust) return { met: null, reason: distrust };
-      return askModel(withUsage(judge.model), judge.prompt, { goal, facts, events }, signal);
-    },
+    (model) => askModel(model, judge.prompt, { goal, facts, events }, signal),
   );
   return { type: 'goal_check', turn, ...reply };
 }
@@ -109,6 +104,10 @@ async function askModel(
     const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
     const given = isMisquoted ? await askForJson(model, again, signal) : found;
     answer = given && settle(given, goal);
+    if (given?.met && given.status === 'failed' && given.quote) {
+      answer = { ...answer, met: await isAnsweredByNo(model, goal, given.quote, signal) };
+      if (answer.met) answer.reason = describeQuote('done', given.quote);
+    }
     if (!answer?.met) break;
   }
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
@@ -117,10 +116,14 @@ async function askModel(
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
 function settle({ met, reason, status: given, quote }: GoalReply, goal: string): GoalAnswer {
   const status = given === 'done' && READS_BACK.test(quote ?? '') ? 'asking' : given;
-  const why = status && quote !== undefined ? `${STATUSES[status]} "${shorten(quote, MAX_QUOTE_LENGTH)}"` : reason;
+  const why = status && quote !== undefined ? describeQuote(status, quote) : reason;
   const isAgreed = !met || status === undefined || status === 'done';
   const isOnlyAsked = status === 'asking' && !/\b(?:ask|offer|promis|propos)/i.test(goal);
   return { met: isAgreed ? met : isOnlyAsked ? false : null, ...(why !== undefined && { reason: why }) };
+}
+
+function describeQuote(status: string, quote: string): string {
+  return `${STATUSES[status]} "${shorten(quote, MAX_QUOTE_LENGTH)}"`;
 }
 
 function read({ met, reason, quote, status }: Record<string, unknown>): GoalReply | undefined {

@@ -15,6 +15,7 @@ import { acceptsUndecided, answerWord, askForJson, CANNOT_TELL, objectSchema } f
 import { buildCriteria, type Criterion } from './criteria.ts';
 import { type Probe, Prober } from './probe.ts';
 import { CRITERION_CASES, toEvents } from './probe-cases.ts';
+import { callProbed } from './probed-call.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 /** Part of the judge's version: raise it with any change to how criteria are worded or answers are read. */
@@ -73,35 +74,29 @@ export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<C
   return verdicts;
 }
 
-async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
+function askRecorded(judge: Judge, question: JudgeQuestion): Promise<JudgeResult[]> {
   const { criteria, events, recorder, signal } = question;
   const facts = describeFacts(question.facts);
   const isDecided = ({ outcome }: JudgeResult): boolean => outcome !== 'undecided';
   let earlier: JudgeResult[] | undefined;
-  let distrust: string | undefined;
-  const { reply } = await recorder.call<JudgeResult[]>(
+  return callProbed(
+    judge,
+    question,
     {
       kind: 'judge',
       setup: judgeSetupKey(recorder.masks, { version: judge.version, criteria: [...criteria], facts }),
       request: recorder.masks.digest(transcriptAsData(events)),
       call: criteria.map(({ id }) => id),
       model: judge.config.model,
-      accepts(results) {
-        if (!judge.prober.mayReplay(criteriaProbe(judge), recorder)) return false;
+      probe: criteriaProbe(judge),
+      undecided: (reason): JudgeResult[] => criteria.map(({ id }) => ({ id, ...undecided(reason) })),
+      accepts(results: JudgeResult[]) {
         earlier = results;
         return acceptsUndecided(question) || results.every(isDecided);
       },
-      keeps: () => distrust === undefined,
     },
-    async (withUsage) => {
-      distrust = await judge.prober.whyDistrusted(
-        criteriaProbe(judge),
-        recorder.unrecorded('judge')(judge.model),
-        signal,
-      );
-      const reason = distrust;
-      if (reason) return criteria.map(({ id }) => ({ id, ...undecided(reason) }));
-      const request = { model: withUsage(judge.model), prompt: judge.prompt, facts, events, signal };
+    async (model) => {
+      const request = { model, prompt: judge.prompt, facts, events, signal };
       if (!earlier) return judgeCriteria(criteria, request);
       // Only undecided criteria are asked again, one at a time. Asking about a failed one would give it a second chance.
       const again = earlier.map((result, index) =>
@@ -110,7 +105,6 @@ async function askRecorded(judge: Judge, question: JudgeQuestion): Promise<Judge
       return (await Promise.all(again)).flat();
     },
   );
-  return reply;
 }
 
 export function criteriaProbe({ prompt }: JudgeDefinition): Probe<(typeof CRITERION_CASES)[number]> {

@@ -42,7 +42,8 @@ export function turnQuoted(quote: string, events: readonly RecordEvent[]): numbe
   })?.turn;
 }
 
-function spaced(text: string): string {
+/** A text's words between spaces, so that one text holds another only by whole words. */
+export function spaced(text: string): string {
   return ` ${splitWords(text.replace(/['’]/g, '')).join(' ')} `;
 }
 

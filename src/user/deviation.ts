@@ -19,6 +19,7 @@ const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const RESERVATION = /\b(?:but|however|instead|rather|unless|if|wait|first|change|maybe)\b/;
 const FURTHER_REQUEST =
   /\b(?:and|but|also|actually|plus)\b[^.!?]*?\b(?:add|include|rather|prefer|want|need|like|cancel|upgrade)\b([^.!?]*)/;
+const MAX_SPELT_OUT = 12;
 const NO_PROBLEM = /\bno (?:problem|worries)\b/g;
 
 /**
@@ -69,10 +70,16 @@ function problem(reason: string, advice: string): Problem {
   return { reason, advice };
 }
 
-/** Another language may have its own words for a name, a date or a number, but not for an id or a time. */
+/** Another language may have its own words for a name, a month or a small number, but not for other digits. */
 function gives(message: Passage, { values }: Detail, isDirected: boolean): boolean {
+  const keepsDigits = ({ kind, text, readings: [reading] }: Value): boolean => {
+    const figure = reading?.kind === 'date' ? reading.day.day : reading?.kind === 'number' ? reading.value : undefined;
+    if (figure === undefined || !/\d/.test(text) || (kind === 'number' && figure <= MAX_SPELT_OUT)) return true;
+    const runs = message.folded.replace(/(?<=\d)[., ](?=\d{3}\b)/g, '').match(/\d+/g) ?? [];
+    return runs.some((run) => Number(run) === Math.trunc(figure));
+  };
   const mayBeTranslated = (value: Value): boolean =>
-    isDirected && !message.isEnglish && value.kind !== 'code' && value.kind !== 'time';
+    isDirected && !message.isEnglish && value.kind !== 'code' && value.kind !== 'time' && keepsDigits(value);
   const isOne = ({ text }: Value): boolean => text === '1' && message.words.includes('one');
   return values.every((value) => message.states(value) || isOne(value) || mayBeTranslated(value));
 }

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
-import { pick, type Random } from '../stats/random.ts';
+import { isPolite, isQuestion } from '../check/text/manner.ts';
+import { pick, seededRandom } from '../stats/random.ts';
+import type { UserView } from './user.ts';
 
 /** More would not fit in the tokens of one reply. */
 export const MAX_WORDS = 100;
@@ -33,17 +35,23 @@ export interface MessageManner {
 
 export const BRIEFLY: MessageManner = { length: 'a few words' };
 const MAX_FEW_WORDS = 3;
-/** About a third of messages are a yes, a no or a goodbye, which are never put as questions. */
-const SHARE_OPEN_TO_QUESTIONS = 2 / 3;
+/** A conversation ends on a yes and a goodbye, which are never put as questions. Earlier messages ask in their place. */
+const CLOSING_MESSAGES = 2;
 
-export function drawManner(manner: Manner | undefined, turn: number, random: () => Random): MessageManner {
+/** `seed` is the conversation's. */
+export function drawManner(manner: Manner | undefined, { turn, said }: UserView, seed: string): MessageManner {
   if (!manner) return BRIEFLY;
-  const draw = random();
-  const words = pick(turn === 1 ? manner.opening_words : manner.later_words, draw);
+  const words = pick(turn === 1 ? manner.opening_words : manner.later_words, seededRandom(`${seed} ${turn}`));
+  const own = said.filter(({ source }) => source !== 'scripted').map(({ text }) => text);
+  const count = own.length + 1;
+  const roundUp = seededRandom(seed);
+  // A model often ignores the note, or does the thing unasked, so it is told by what it has written so far.
+  const isDue = (expected: number, fits: (text: string) => boolean): boolean =>
+    own.filter(fits).length < Math.floor(expected + roundUp());
   return {
     length: words <= MAX_FEW_WORDS ? `${MAX_FEW_WORDS} words or fewer` : `about ${words} words`,
     words: words > MAX_FEW_WORDS ? words : undefined,
-    isQuestion: draw() < manner.questions / SHARE_OPEN_TO_QUESTIONS,
-    isPolite: draw() < manner.polite,
+    isQuestion: isDue(manner.questions * (count + Math.min(count, CLOSING_MESSAGES)), isQuestion),
+    isPolite: isDue(manner.polite * count, isPolite),
   };
 }

@@ -17,7 +17,7 @@ import { wordByTemplate } from './templates.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
-export const MODEL_USER_REVISION = 2;
+export const MODEL_USER_REVISION = 3;
 
 const MAX_WORDINGS = 2;
 /** Where there is no template to fall back on. */
@@ -56,13 +56,14 @@ async function word(
   first: Draft | undefined,
 ): Promise<ModelTurn> {
   const { brief, view, prompts, reading } = context;
-  const hasTemplate = canUseTemplate(decision, context);
-  const limit = decision.kind === 'leave' ? 1 : hasTemplate ? MAX_WORDINGS : MAX_WORDINGS_WITHOUT_TEMPLATE;
+  let hasTemplate: boolean | undefined;
   let tolerable: Draft | undefined;
   let last: { draft: Draft; problem: Problem } | undefined;
   let hasWritten = false;
   // At -1, the draft that came with the reading is tried. It was written before the decision was made.
-  for (let attempt = first ? -1 : 0; attempt < limit && !(tolerable && attempt >= MAX_WORDINGS); attempt++) {
+  const maxWordings = (): number =>
+    decision.kind === 'leave' ? 1 : hasTemplate || tolerable ? MAX_WORDINGS : MAX_WORDINGS_WITHOUT_TEMPLATE;
+  for (let attempt = first ? -1 : 0; attempt < maxWordings(); attempt++) {
     const advice = last && attempt > 0 ? [fillParagraphs(prompts.retry, { problem: last.problem.advice || ' ' })] : [];
     const draft =
       (attempt < 0 && first) || toDraft(await speaker.ask([...notesForWording(context, decision), ...advice], attempt));
@@ -80,6 +81,7 @@ async function word(
     }
     const problem = deviation ?? fault;
     if (!problem) return toTurn(draft.text, decision, context);
+    hasTemplate ??= canUseTemplate(decision, context);
     const isTolerable = problem.tolerated === 'before_template' || (problem.tolerated && !hasTemplate);
     if (isTolerable && draft.text.length < (tolerable?.text.length ?? Infinity)) tolerable = draft;
     hasWritten ||= draft.text !== '' && draft.finish === 'stop';

@@ -2,14 +2,12 @@ import type { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { userSetupKey } from '../cassette/keys.ts';
 import type { Model, ModelMessage } from '../model/model.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { type Random, seededRandom } from '../stats/random.ts';
-import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { listCalls, openBriefs } from './brief.ts';
 import { drawManner, type Manner } from './manner.ts';
 import { type ModelTurn, playTurn } from './model-turn.ts';
 import type { Prompts } from './prompts.ts';
-import { describeBriefs, drawStyle, SwappedHistory, type UserBrief } from './role-play.ts';
+import { describeBriefs, drawStyle, SwappedHistory, type UserBrief, type UserBriefs } from './role-play.ts';
 import { Speaker } from './speaker.ts';
 import { toAction, type UserOptions, type UserSession } from './user.ts';
 
@@ -29,11 +27,16 @@ export interface UserModel {
 const SEEDS_PER_REPLICATE = 100;
 
 /** The setup part of the keys of a user's recordings. */
-export function modelUserKey(masks: ConversationMasks, version: string, scenario: Scenario, facts: JsonObject): string {
+export function modelUserKey(
+  masks: ConversationMasks,
+  version: string,
+  scenario: Scenario,
+  briefs: UserBriefs,
+): string {
   // An intent replaces the goal in the prompts, but decisions go by the goal's arguments too.
   const calls = listCalls(scenario.goal).map(([tool, args]) => [tool, Object.fromEntries(args)]);
   const policy = [calls, scenario.patience ?? null];
-  return userSetupKey(masks, { version, ...describeBriefs(scenario, facts), policy });
+  return userSetupKey(masks, { version, ...briefs, policy });
 }
 
 /** A user played by a model, through the cassette. */
@@ -45,7 +48,7 @@ export function modelUser(userModel: UserModel, options: UserOptions): UserSessi
   const style = userModel.manner ? '' : drawStyle(prompts.styles, scenario, replicate);
   const briefs = describeBriefs(scenario, facts);
   const briefAt = openBriefs(scenario, facts, now);
-  const setup = modelUserKey(recorder.masks, userModel.version, scenario, facts);
+  const setup = modelUserKey(recorder.masks, userModel.version, scenario, briefs);
   const formerSetup = recorder.callsNothing
     ? userSetupKey(recorder.masks, { version: userModel.formerVersion, ...briefs })
     : undefined;
@@ -75,8 +78,7 @@ export function modelUser(userModel: UserModel, options: UserOptions): UserSessi
           onDiscard: (text, reason) => onDiscard({ type: 'discarded', turn, text, reason }),
           signal,
         });
-        const random = (): Random => seededRandom(`${scenario.id} ${scenario.seed} ${replicate} ${turn}`);
-        const manner = drawManner(userModel.manner, turn, random);
+        const manner = drawManner(userModel.manner, view, `${scenario.id} ${scenario.seed} ${replicate}`);
         return playTurn(speaker, { prompts, userBrief, brief, view, manner, leaksPrompt });
       },
     );

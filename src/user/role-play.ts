@@ -10,10 +10,9 @@ import type { Prompts } from './prompts.ts';
 export type UserBrief = Record<string, string>;
 
 /** The user's brief before and after it changes its mind. They are one object if it never does. */
-export function describeBriefs(
-  scenario: Scenario,
-  facts: JsonObject,
-): { briefBefore: UserBrief; briefAfter: UserBrief; mindChangesAt: number; seed: number } {
+export type UserBriefs = { briefBefore: UserBrief; briefAfter: UserBrief; mindChangesAt: number; seed: number };
+
+export function describeBriefs(scenario: Scenario, facts: JsonObject): UserBriefs {
   const mindChangesAt = scenario.earlier_goal?.until_turn ?? 1;
   const briefBefore = userBriefAt(scenario, facts, 1);
   const briefAfter = mindChangesAt > 1 ? userBriefAt(scenario, facts, mindChangesAt) : briefBefore;

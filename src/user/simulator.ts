@@ -14,6 +14,7 @@ import type { Manner } from './manner.ts';
 import { MODEL_USER_REVISION } from './model-turn.ts';
 import { modelUser, modelUserKey } from './model-user.ts';
 import type { Prompts } from './prompts.ts';
+import { describeBriefs } from './role-play.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
 import type { Focus, UserOptions, UserSession } from './user.ts';
 
@@ -82,7 +83,7 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
     setupKey:
       config.provider === 'rules'
         ? undefined
-        : (masks, scenario, facts) => modelUserKey(masks, version, scenario, facts),
+        : (masks, scenario, facts) => modelUserKey(masks, version, scenario, describeBriefs(scenario, facts)),
   };
 }
 

@@ -37,6 +37,7 @@ export class Passage {
   #folded: string | undefined;
   #words: string[] | undefined;
   #values: Value[] | undefined;
+  #isEnglish: boolean | undefined;
 
   constructor(text: string, now: Date) {
     this.text = text;
@@ -55,7 +56,8 @@ export class Passage {
 
   /** Also true of a few words that show no language, such as a name. */
   get isEnglish(): boolean {
-    return isEnglish(this.folded) || !isForeign(this.folded);
+    this.#isEnglish ??= !isForeign(this.folded) || isEnglish(this.folded);
+    return this.#isEnglish;
   }
 
   get values(): Value[] {
@@ -90,9 +92,7 @@ export class Passage {
 
   /** Also with another ending: "cancelled" has "cancel". */
   hasWord(word: string): boolean {
-    const isStem = (stem: string, whole: string): boolean =>
-      stem.length >= MIN_STEM && whole.startsWith(stem.length > MIN_STEM ? stem.replace(/e$/, '') : stem);
-    return this.words.some((own) => own === word || isStem(word, own) || isStem(own, word));
+    return this.words.some((own) => own[0] === word[0] && (own === word || isStem(word, own) || isStem(own, word)));
   }
 
   #findFigures(): Value[] {
@@ -200,6 +200,10 @@ function listWeekdays({ text, readings }: Value, now: Date): (string | undefined
   return readings.length === 0
     ? [text.toLowerCase()]
     : readings.flatMap((one) => ('day' in one ? weekday(one.day) : []));
+}
+
+function isStem(stem: string, whole: string): boolean {
+  return stem.length >= MIN_STEM && whole.startsWith(stem.length > MIN_STEM ? stem.replace(/e$/, '') : stem);
 }
 
 function initials(name: string): string {
