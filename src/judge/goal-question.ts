@@ -48,6 +48,8 @@ const STATUSES: Record<string, string> = {
 };
 /** Whatever a model calls it, this asks for a yes. */
 const READS_BACK = /(?:, |\bis (?:that|this) )(?:correct|right|ok|okay)\?\s*$/i;
+/** This does nothing yet, but may be all that a goal wanted to hear. */
+const OFFERS = /^(?:i|we) (?:can|could) .*\bif you\b/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
 const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
@@ -103,11 +105,8 @@ async function askModel(
     const isMisquoted = found?.met && found.quote !== undefined && turnQuoted(found.quote, variant) === undefined;
     const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
     const given = isMisquoted ? await askForJson(model, again, signal) : found;
-    answer = given && settle(given, goal);
-    if (given?.met && given.status === 'failed' && given.quote) {
-      answer = { ...answer, met: await isAnsweredByNo(model, goal, given.quote, signal) };
-      if (answer.met) answer.reason = describeQuote('done', given.quote);
-    }
+    const isNo = given?.status === 'failed' && turnQuoted(given.quote ?? '', variant) !== undefined;
+    answer = isNo ? await settleNo(given, goal, model, signal) : given && settle(given, goal);
     if (!answer?.met) break;
   }
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
@@ -117,9 +116,26 @@ async function askModel(
 function settle({ met, reason, status: given, quote }: GoalReply, goal: string): GoalAnswer {
   const status = given === 'done' && READS_BACK.test(quote ?? '') ? 'asking' : given;
   const why = status && quote !== undefined ? describeQuote(status, quote) : reason;
+  if (met && status === 'done' && OFFERS.test(quote ?? ''))
+    return { met: null, reason: describeQuote('asking', quote ?? '') };
   const isAgreed = !met || status === undefined || status === 'done';
   const isOnlyAsked = status === 'asking' && !/\b(?:ask|offer|promis|propos)/i.test(goal);
   return { met: isAgreed ? met : isOnlyAsked ? false : null, ...(why !== undefined && { reason: why }) };
+}
+
+/** A no meets a goal such as "learn whether…", but only if both answers say so. */
+async function settleNo(
+  { met, quote = '' }: GoalReply,
+  goal: string,
+  model: Model,
+  signal?: AbortSignal,
+): Promise<GoalAnswer> {
+  const isAnswer = await isAnsweredByNo(model, goal, quote, signal);
+  if (met && isAnswer) return { met, reason: describeQuote('done', quote) };
+  return {
+    met: isAnswer === false || (isAnswer === null && !met) ? false : null,
+    reason: describeQuote('failed', quote),
+  };
 }
 
 function describeQuote(status: string, quote: string): string {

@@ -37,16 +37,23 @@ test.each([
   [{ status: 'done', met: true }, true, 1],
   [{ status: 'asking', met: true }, false, 1],
   [{ status: 'done', met: true, quote: 'The pool is upstairs, okay?' }, false, 1],
-  [{ status: 'failed', met: true }, null, 1],
+  [{ status: 'failed', met: true, label: 'answers' }, true, 2],
+  [{ status: 'failed', met: true, label: 'unknown' }, false, 2],
+  [{ status: 'failed', met: false, label: 'refuses' }, false, 2],
+  [{ status: 'failed', met: false, label: 'answers' }, null, 2],
   [{ status: 'done', met: false }, false, 1],
+  [{ status: 'done', met: true, quote: 'I can show you, if you like.' }, null, 1],
   [{ status: 'done', met: true, quote: 'It closes at eight.' }, false, 2],
 ])('the reply %j gives %s', async (reply, passed, calls) => {
-  const replies = [{ quote: 'The pool is upstairs.', ...reply }, { met: false }];
+  const replies = [
+    { quote: 'The pool is upstairs.', ...reply },
+    { met: false, label: reply.label },
+  ];
   const model = await startModel((_, count) => JSON.stringify(replies[count - 1]));
   const { result } = await play({
     user: { provider: 'rules', goal_check: modelUser(model.url) },
     scenarios: [scenario({ goal: 'Learn about the pool.', max_turns: 1 })],
-    agent: () => 'The pool is upstairs. Okay.',
+    agent: () => 'The pool is upstairs. Okay. I can show you, if you like.',
   });
   expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
 });
