@@ -17,7 +17,7 @@ interface Step {
   content: Part[];
   finishReason?: string;
   response?: { messages?: { role: string }[] };
-  usage?: { inputTokens?: number; outputTokens?: number };
+  usage?: unknown;
 }
 
 /** Reads no property, because a stream's getters start work. */
@@ -47,13 +47,11 @@ export async function fromAiSdkResult(result: AiSdkResult, setPartialAnswer: Set
     throw new InfrastructureError("The agent's model broke off its reply.");
   }
   const texts = steps.map(({ text }) => text).filter(Boolean);
-  const total = (key: 'inputTokens' | 'outputTokens'): number =>
-    steps.reduce((sum, { usage }) => sum + (usage?.[key] ?? 0), 0);
   return {
     // A user sees all that is streamed, but of a generated result only its text.
     text: stream ? texts.join('\n\n') : (texts.at(-1) ?? ''),
     toolCalls: callsIn(steps),
-    usage: { calls: steps.length, inputTokens: total('inputTokens'), outputTokens: total('outputTokens') },
+    usage: steps.map(({ usage }) => usage ?? {}),
   };
 }
 

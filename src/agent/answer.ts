@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import type { TokenUsage } from '../model/model.ts';
 import { asNoResult, NOT_FINISHED, NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../record/no-result.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { failureIn, failureText } from '../record/tool-failure.ts';
@@ -11,6 +12,7 @@ import { withoutReasoning } from '../util/reasoning.ts';
 import { counted, shorten } from '../util/text.ts';
 import { asFields, type Fields } from '../wire/fields.ts';
 import { toolNameIn } from '../wire/items.ts';
+import { readUsage } from '../wire/usage.ts';
 
 export const MAX_TOOL_CALLS_PER_TURN = 200;
 const MAX_ANSWER_LENGTH = 1_000_000;
@@ -27,7 +29,8 @@ export interface ReportedToolCall {
 export interface AnswerObject {
   text: string;
   toolCalls?: readonly ReportedToolCall[];
-  usage?: { inputTokens?: number; outputTokens?: number; calls?: number };
+  /** In these words, or in those of any provider. */
+  usage?: Partial<TokenUsage & Usage>;
   /** The agent ends the conversation with this answer, as a handoff to a person would. */
   end?: boolean;
 }
@@ -66,7 +69,7 @@ export function parseAnswer(answer: unknown): AgentReply {
   if (text.length > MAX_ANSWER_LENGTH)
     throw new Error(`The answer is over ${counted(MAX_ANSWER_LENGTH, 'character')} long.`);
   if (toolCalls.length > MAX_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
-  return { text: spoken(text), toolCalls: toolCalls.map(parseToolCall), usage: parseUsage(usage), end: end === true };
+  return { text: spoken(text), toolCalls: toolCalls.map(parseToolCall), usage: readUsage(usage), end: end === true };
 }
 
 /** What can be read of an answer that was cut short, came too late or is not well formed. It never throws. */
@@ -106,17 +109,6 @@ function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
   const call = reportedCall(given);
   if (call) return call;
   throw new AgentError(`A reported tool call is { name, args, result }, but the agent gave ${show(given)}.`);
-}
-
-function parseUsage(usage: unknown): Usage | undefined {
-  if (!isObject(usage)) return undefined;
-  const first = (...names: string[]): number | undefined =>
-    names.map((name) => usage[name]).find((value): value is number => Number.isFinite(value));
-  return {
-    calls: first('calls') ?? 1,
-    input_tokens: first('inputTokens', 'input_tokens', 'promptTokens', 'prompt_tokens') ?? 0,
-    output_tokens: first('outputTokens', 'output_tokens', 'completionTokens', 'completion_tokens') ?? 0,
-  };
 }
 
 function show(value: unknown): string {

@@ -1,9 +1,11 @@
+import { usageIn } from '../cassette/usage-tracker.ts';
 import type { ModelConfig } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
 import { type FailureKind, isMalformedToolCall } from '../model/failure.ts';
 import { type Model, type ModelMessage, type ModelToolCall, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
 import { resultText } from '../record/messages.ts';
+import { addTo, noUsage } from '../record/usage.ts';
 import { AgentError, OutageError } from '../tools/infrastructure.ts';
 import { backoffMs, sleep, withDeadline } from '../util/async.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
@@ -23,11 +25,11 @@ const CAUSED_BY_REQUEST: readonly FailureKind[] = ['overflow', 'filtered', 'reje
 /** A model with a system prompt, in a loop over the project's tools. */
 export function modelAdapter(
   config: ModelConfig,
-  { prompt, maxSteps, timeout, speaksFirst, onWarning }: AdapterContext & { prompt: string; maxSteps: number },
+  { prompt, maxSteps, timeout, speaksFirst, onWarning, root }: AdapterContext & { prompt: string; maxSteps: number },
 ): AgentAdapter {
   const timeout_seconds = timeout.isStated ? timeout.seconds : undefined;
   // The agent is tested as it would be deployed, so its thinking is left alone.
-  const model = withResends(createModel({ thinking: true, timeout_seconds, ...config }, { onWarning }));
+  const model = withResends(createModel({ thinking: true, timeout_seconds, ...config }, { onWarning, root }));
   return {
     async open(start, host) {
       const tools = start.tools.map(({ readOnly: _readOnly, ...offer }) => offer);
@@ -48,14 +50,12 @@ export function modelAdapter(
       }
 
       async function answer(): Promise<Answer> {
-        const usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
+        const usage = noUsage();
         // A model that ends in silence has often answered beside its last tool call.
         let text = '';
         while (usage.calls < maxSteps) {
           const reply = await host.callModel(model, { messages: [...messages], ...(tools.length > 0 && { tools }) });
-          usage.calls++;
-          usage.inputTokens += reply.usage.inputTokens;
-          usage.outputTokens += reply.usage.outputTokens;
+          addTo(usage, usageIn(reply));
           text = withoutReasoning(reply.text).trim().toWellFormed() || text;
           if (reply.toolCalls.length === 0) {
             messages.push(assistantMessage(text));

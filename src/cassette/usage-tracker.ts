@@ -1,7 +1,8 @@
 import type { Model, ModelReply, ModelRequest } from '../model/model.ts';
 import type { ReportedModels } from '../record/reported-models.ts';
 import { addReported, type ReportedModel } from '../record/reported-models.ts';
-import { addUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import { addUsage, noUsage, type Role, type Usage, type UsageByRole } from '../record/usage.ts';
+import { readUsage } from '../wire/usage.ts';
 import { Branches } from './branches.ts';
 import type { Miss } from './miss.ts';
 
@@ -61,5 +62,5 @@ export class LiveCall {
 }
 
 export function usageIn({ usage }: ModelReply): Usage {
-  return { calls: 1, input_tokens: usage.inputTokens, output_tokens: usage.outputTokens };
+  return readUsage(usage) ?? noUsage();
 }

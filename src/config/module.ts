@@ -161,16 +161,30 @@ export function resolveReference(reference: string, root: string): { file: strin
   return { file, name };
 }
 
-/** The named export, or else the default one. */
-export async function importFunction<F>(reference: string, root: string): Promise<F> {
+export function importFunction<F>(reference: string, root: string): Promise<F> {
+  return importExport(reference, root, 'a function', (value): value is F => typeof value === 'function');
+}
+
+/** The named export, or else the default one. `what` says in words what `fits` accepts. */
+export async function importExport<T>(
+  reference: string,
+  root: string,
+  what: string,
+  fits: (value: unknown) => value is T,
+): Promise<T> {
   const { file, name = 'default' } = resolveReference(reference, root);
   const exports = await importModule(file, relative(root, file));
   const found = exports[name] ?? (exports.default as Record<string, unknown> | undefined)?.[name];
-  if (typeof found === 'function') return found as F;
-  const functions = Object.keys(exports).filter((key) => typeof exports[key] === 'function');
+  if (fits(found)) return found;
+  const others = Object.keys(exports).filter((key) => fits(exports[key]));
   if (name !== 'default') {
-    throw new InputError(`${reference}: the module exports no function "${name}". ${suggest(name, functions)}`);
+    throw new InputError(`${reference}: the module exports no "${name}" that is ${what}. ${suggest(name, others)}`);
   }
-  const example = `${reference}:${functions[0] ?? 'talk'}`;
-  throw new InputError(`${reference} has no default export that is a function. Add one, or name one as in ${example}.`);
+  const example = `${reference}:${others[0] ?? 'talk'}`;
+  throw new InputError(`${reference} has no default export that is ${what}. Add one, or name one as in ${example}.`);
+}
+
+/** A package as the user's module at `importer` would get it, so that both have the same copy. */
+export function importBeside<T>(specifier: string, importer: string): Promise<T> {
+  return import(compilerFor(importer).esmResolve(specifier, { parentURL: pathToFileURL(importer) }));
 }

@@ -59,7 +59,7 @@ export function judgeVersion({ config, prompt }: JudgeDefinition): string {
 
 export function createJudge(definition: JudgeDefinition, { root, onWarning }: ModelOptions & { root: string }): Judge {
   const { config } = definition;
-  const model = createModel(config, { onWarning });
+  const model = createModel(config, { root, onWarning });
   return { ...definition, model, version: judgeVersion(definition), prober: new Prober(config, root) };
 }
 

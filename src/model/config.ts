@@ -9,10 +9,11 @@ const between = (min: number, max: number) => v.pipe(v.number(), v.minValue(min)
 /** The settings of a model, to be spread into whichever object holds one. */
 export const modelEntries = {
   provider: described(
-    v.picklist(['openai_compatible', 'openai', 'anthropic', 'google']),
+    v.picklist(['openai_compatible', 'openai', 'anthropic', 'google', 'ai_sdk']),
     'The API to speak. openai_compatible suits Ollama, vLLM, llama.cpp, OpenRouter and most others.',
   ),
   model: described(text, "The model's name, as its server spells it."),
+  module: optional(text, 'For ai_sdk: the module that exports the model, as model.ts or model.ts:name.'),
   base_url: optional(text, "The API's address, such as http://localhost:11434/v1. Required for openai_compatible."),
   api_key_env: optional(
     text,
@@ -42,7 +43,7 @@ export const modelSchema = v.strictObject(modelEntries);
 export type ModelConfig = v.InferOutput<typeof modelSchema>;
 
 /** The settings that say where a server is and how to authenticate. */
-export type ServerConfig = Pick<ModelConfig, 'provider' | 'base_url' | 'api_key_env' | 'headers'>;
+export type ServerConfig = Pick<ModelConfig, 'provider' | 'module' | 'base_url' | 'api_key_env' | 'headers'>;
 type Environment = Record<string, string | undefined>;
 
 const HOSTED = {
@@ -53,6 +54,7 @@ const HOSTED = {
     variables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
   },
   openai_compatible: undefined,
+  ai_sdk: undefined,
 };
 
 /** Undefined when there is no address, or it is not an HTTP one. */
@@ -84,12 +86,22 @@ export function modelIdentity(config: ModelConfig): JsonObject {
 
 /** What would stop a live call. Each `field` is relative to the object that holds the model's settings. */
 export function modelProblems(config: ServerConfig, env: Environment): Problem[] {
+  if (config.provider === 'ai_sdk') return moduleProblems(config);
   const messages = {
+    module: config.module && 'Only provider: ai_sdk takes a module.',
     base_url: addressProblem(config),
     api_key_env: keyProblem(config, env),
     headers: headerProblem(config),
   };
   return Object.entries(messages).flatMap(([field, message]) => (message ? [{ field, message }] : []));
+}
+
+function moduleProblems(config: ServerConfig & Pick<ModelConfig, 'extra_body'>): Problem[] {
+  const misplaced = (['base_url', 'api_key_env', 'headers', 'extra_body'] as const).filter((field) => config[field]);
+  return [
+    ...(config.module ? [] : [{ field: 'module', message: 'Required for ai_sdk: the module that exports the model.' }]),
+    ...misplaced.map((field) => ({ field, message: 'With ai_sdk, set this where the module makes the model.' })),
+  ];
 }
 
 function addressProblem(config: ServerConfig): string | undefined {

@@ -1,12 +1,14 @@
 import type { ModelConfig } from './config.ts';
-import { hostedAttempt } from './hosted.ts';
-import { createJsonClient } from './json-client.ts';
+import type { Connection } from './json-client.ts';
 import type { Model } from './model.ts';
-import { openAiAttempt } from './openai.ts';
+import { negotiate, type Provider } from './negotiate.ts';
+import { compatibleProvider } from './openai-compatible.ts';
 import { withRetries } from './retry.ts';
 import { resolveServer } from './server.ts';
 
 export interface ModelOptions {
+  /** The project's folder, from which a model's `module` is found. */
+  root?: string;
   /** Told once of each setting that the provider dropped or changed. */
   onWarning?(message: string): void;
 }
@@ -20,14 +22,19 @@ export function createModel(config: ModelConfig, options: ModelOptions = {}): Mo
   };
 }
 
-async function connect(config: ModelConfig, { onWarning }: ModelOptions): Promise<Model> {
+async function connect(config: ModelConfig, { onWarning, root = process.cwd() }: ModelOptions): Promise<Model> {
   const warned = new Set<string>();
   const warn = (message: string): void => {
     if (!warned.has(message)) onWarning?.(message);
     warned.add(message);
   };
   const server = resolveServer(config);
-  const connection = { config, server, client: createJsonClient(config, warn), warn };
-  const isHosted = config.provider === 'anthropic' || config.provider === 'google';
-  return withRetries(isHosted ? await hostedAttempt(connection) : openAiAttempt(connection), config, server);
+  return withRetries(negotiate(await loadProvider({ config, server, warn }, root), config), config, server);
+}
+
+async function loadProvider(connection: Connection, root: string): Promise<Provider> {
+  const { provider } = connection.config;
+  if (provider === 'openai_compatible') return compatibleProvider(connection);
+  if (provider === 'ai_sdk') return (await import('./own-model.ts')).ownProvider(connection, root);
+  return (await import('./hosted.ts')).hostedProvider(connection);
 }

@@ -6,9 +6,7 @@ import { requestJson, resolveServer } from './server.ts';
 
 const TIMEOUT_MS = 10_000;
 /** Each API's largest page, which holds its whole catalogue. */
-const PATHS = {
-  openai_compatible: '/models',
-  openai: '/models',
+const PATHS: Record<string, string> = {
   anthropic: '/models?limit=1000',
   google: '/models?pageSize=1000',
 };
@@ -18,7 +16,7 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|\btts\b|dall-e|moderation|transcribe/
 export async function listModels(config: ServerConfig, signal?: AbortSignal): Promise<string[]> {
   const server = resolveServer({ ...config, model: undefined });
   const version = config.provider === 'anthropic' && { 'anthropic-version': '2023-06-01' };
-  const url = server.urlOf(PATHS[config.provider]);
+  const url = server.urlOf(PATHS[config.provider] ?? '/models');
   const headers = { ...version, ...server.headers };
   try {
     const body = await requestJson({ method: 'GET', url, headers }, { timeoutMs: TIMEOUT_MS, signal });

@@ -1,6 +1,7 @@
 import type { ReportedModel } from '../record/reported-models.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import { readUsage } from '../wire/usage.ts';
 
 export interface ModelToolCall {
   id: string;
@@ -29,8 +30,24 @@ export interface ModelRequest {
 }
 
 export interface TokenUsage {
+  /** With those that were read from the provider's cache, or written to it. */
   inputTokens: number;
   outputTokens: number;
+  cachedInputTokens?: number;
+  cacheWriteTokens?: number;
+}
+
+/** From any provider's report of one call. */
+export function toTokens(reported: unknown): TokenUsage {
+  const { input_tokens = 0, output_tokens = 0, cached_input_tokens, cache_write_tokens } = readUsage(reported) ?? {};
+  const tokens: TokenUsage = { inputTokens: input_tokens, outputTokens: output_tokens };
+  if (cached_input_tokens) tokens.cachedInputTokens = cached_input_tokens;
+  if (cache_write_tokens) tokens.cacheWriteTokens = cache_write_tokens;
+  return tokens;
+}
+
+export function addTokens(a: TokenUsage, b: TokenUsage): TokenUsage {
+  return toTokens([a, b]);
 }
 
 export interface ModelReply {

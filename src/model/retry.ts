@@ -59,7 +59,7 @@ const endpoints = perProject(() => new Map<string, Endpoint>());
 /** Paces attempts on their endpoint, retries transient failures, and turns the rest into a `Fault`. */
 export function withRetries(attempt: ModelAttempt, config: ModelConfig, server: Server): Model {
   const { timeout_seconds = 300, retries = 15, max_concurrency } = config;
-  const endpoint = memo(endpoints(), server.urlOf('').origin, () => new Endpoint());
+  const endpoint = memo(endpoints(), server.origin, () => new Endpoint());
   const timeoutMs = timeout_seconds * 1000;
   endpoint.limiter.tighten({ max: max_concurrency, maxWaitMs: timeoutMs / 3 });
   let hasAnswered = false;

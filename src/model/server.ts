@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { HttpError, type HttpRequest, send } from '../net/http.ts';
 import { requestSecrets } from '../redact/credential-fields.ts';
 import type { Deadline } from '../util/async.ts';
@@ -15,23 +16,26 @@ export interface Server {
   keyVariable?: string;
   /** Without the query, which may hold a key. */
   address: string;
+  /** Models with the same one share their pacing. */
+  origin: string;
   headers: Record<string, string>;
   urlOf(path: string): URL;
 }
 
 export function resolveServer(config: ServerConfig & { model?: string }): Server {
   const problems = modelProblems(config, process.env);
-  const base = parseBaseUrl(config);
+  const base = config.module ? pathToFileURL(config.module) : parseBaseUrl(config);
   if (!base || problems.length > 0) {
     const message = problems.map(({ field, message }) => `${field}: ${message}`).join(' ');
     throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
   }
   // People often paste the whole address of the chat route.
-  const address = base.origin + base.pathname.replace(/(?:\/chat\/completions|\/messages)?\/*$/, '');
+  const address = config.module ?? base.origin + base.pathname.replace(/(?:\/chat\/completions|\/messages)?\/*$/, '');
   const key = readApiKey(config, process.env);
   const own = Object.entries(config.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
   return {
     address,
+    origin: config.module ?? base.origin,
     label: `${config.model ?? 'The server'} at ${address}`,
     keyVariable: listKeyVariables(config).find((variable) => process.env[variable]?.trim()),
     secrets: [...(key ? [key] : []), ...requestSecrets([...own, ...base.searchParams])],

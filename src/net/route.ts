@@ -1,4 +1,5 @@
 import http from 'node:http';
+import { BlockList, isIP } from 'node:net';
 import { memo } from '../util/memo.ts';
 import { perProject } from '../util/project-scope.ts';
 
@@ -42,7 +43,29 @@ export function proxyFor({ protocol, hostname, port }: URL, env: NodeJS.ProcessE
   const isExempt = (env.no_proxy || env.NO_PROXY || '')
     .toLowerCase()
     .split(/[,\s]+/)
-    .some((entry) => entry === '*' || (entry && names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, '.')))));
+    .filter(Boolean)
+    .some(
+      (entry) =>
+        entry === '*' ||
+        names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, '.'))) ||
+        isInRange(hostname, entry),
+    );
   if (isExempt) return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+/** `range` is an address, with or without a prefix length. */
+function isInRange(hostname: string, range: string): boolean {
+  const [address = '', network = '', length] = [hostname, ...range.split('/')].map((part) =>
+    part.replace(/[[\]]/g, ''),
+  );
+  const version = isIP(address);
+  const bits = version === 4 ? 32 : 128;
+  const prefix = Number(length ?? bits);
+  if (version === 0 || isIP(network) !== version || !Number.isInteger(prefix) || prefix < 0 || prefix > bits)
+    return false;
+  const list = new BlockList();
+  const family = version === 4 ? 'ipv4' : 'ipv6';
+  list.addSubnet(network, prefix, family);
+  return list.check(address, family);
 }

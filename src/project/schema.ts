@@ -16,7 +16,12 @@ const cassettesSchema = v.strictObject({
 });
 
 const perMillionTokens = v.pipe(v.number(), v.minValue(0));
-const priceSchema = v.strictObject({ input: perMillionTokens, output: perMillionTokens });
+const priceSchema = v.strictObject({
+  input: perMillionTokens,
+  output: perMillionTokens,
+  cached_input: optional(perMillionTokens, "For input that is read from the provider's cache. The default is `input`."),
+  cache_write: optional(perMillionTokens, 'For input that is written to it. The default is `input`.'),
+});
 
 const projectCheckSchema = v.strictObject({
   id: optional(text, "Its name in reports. By default, the checker's name."),

@@ -5,9 +5,16 @@ export type Role = (typeof ROLES)[number];
 
 export interface Usage {
   calls: number;
+  /** With those that were read from the provider's cache, or written to it. */
   input_tokens: number;
   output_tokens: number;
+  cached_input_tokens?: number;
+  cache_write_tokens?: number;
+  /** The part of it whose model is known, for an agent that may use several. */
+  by_model?: Record<string, Usage>;
 }
+
+const COUNTS = ['calls', 'input_tokens', 'output_tokens', 'cached_input_tokens', 'cache_write_tokens'] as const;
 
 export type UsageByRole = Partial<Record<Role, Usage>>;
 
@@ -17,7 +24,27 @@ export function noUsage(): Usage {
 
 export function addUsage(total: UsageByRole, role: Role, usage: Usage): void {
   total[role] ??= noUsage();
-  total[role].calls += usage.calls;
-  total[role].input_tokens += usage.input_tokens;
-  total[role].output_tokens += usage.output_tokens;
+  addTo(total[role], usage);
+}
+
+/** Undefined when there is none among them. */
+export function sumUsage(parts: readonly (Usage | undefined)[]): Usage | undefined {
+  let total: Usage | undefined;
+  for (const part of parts) if (part) total = addTo(total ?? noUsage(), part);
+  return total;
+}
+
+/** With `sign` -1, it takes `usage` away. */
+export function addTo(total: Usage, usage: Usage, sign = 1): Usage {
+  for (const field of COUNTS) if (usage[field]) total[field] = (total[field] ?? 0) + sign * usage[field];
+  for (const [model, own] of usage.by_model ? Object.entries(usage.by_model) : []) {
+    const before = total.by_model && Object.hasOwn(total.by_model, model) ? total.by_model[model] : undefined;
+    total.by_model = { ...total.by_model, [model]: addTo(before ?? noUsage(), own, sign) };
+  }
+  return total;
+}
+
+/** The usage of calls to one model. */
+export function ofModel(model: unknown, usage: Usage): Usage {
+  return typeof model === 'string' && model !== '' ? { ...usage, by_model: { [model]: usage } } : usage;
 }

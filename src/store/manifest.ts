@@ -59,6 +59,8 @@ export interface Selection {
 export interface Price {
   input: number;
   output: number;
+  cached_input?: number;
+  cache_write?: number;
 }
 
 export type RunStatus = 'running' | 'complete' | 'incomplete' | 'interrupted' | 'stopped_early';

@@ -8,10 +8,23 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, content);
-    renameSync(draft, path);
+    rename(draft, path);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
     throw addRemedy(error, path);
+  }
+}
+
+const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640];
+
+/** Windows refuses a rename while a virus scanner or an indexer has either file open, which soon passes. */
+export function rename(from: string, to: string, waits = RENAME_WAITS_MS): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (waits.length === 0 || !isSystemError(error) || !['EPERM', 'EBUSY'].includes(error.code ?? '')) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waits[0]);
+    rename(from, to, waits.slice(1));
   }
 }
 

@@ -1,7 +1,7 @@
-import { closeSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sleep } from './async.ts';
-import { addRemedy, unobserved } from './files.ts';
+import { addRemedy, rename, unobserved } from './files.ts';
 
 /** An update takes milliseconds, so a lock that lasts this long was left by a process that died. */
 const ABANDONED_AFTER_MS = 3000;
@@ -20,7 +20,7 @@ export function updateFile(path: string, produce: () => string): void {
     } finally {
       closeSync(descriptor);
     }
-    renameSync(lock, path);
+    rename(lock, path);
   } catch (error) {
     rmSync(lock, { force: true });
     throw error;

@@ -1,4 +1,4 @@
-import { createAnthropic } from '@ai-sdk/anthropic';
+import { createAnthropic } from 'anthropic-for-ai-6';
 import { generateText, streamText } from 'ai';
 import { describe, expect, test } from 'vitest';
 import { isInfrastructureError, outageIn } from '../../src/tools/infrastructure.ts';

@@ -19,43 +19,69 @@ test("settings win over a call's preferences, and null leaves a parameter out", 
   expect(await bodySent(settings)).toEqual({ temperature: 1, top_p: 0.5, top_k: 3 });
 });
 
-test.each([
-  [
-    { provider: 'openai', model: 'gpt-4o' },
-    { temperature: 0, max_completion_tokens: 100 },
-  ],
-  [
-    { provider: 'openai', model: 'o4-mini' },
-    { reasoning_effort: 'low', max_completion_tokens: 8292 },
-  ],
-  [
-    { provider: 'openai', model: 'gpt-5.1' },
-    { reasoning_effort: 'none', temperature: 0, max_completion_tokens: 100 },
-  ],
-  [
-    { model: 'qwen3:8b', thinking: true },
-    { temperature: 0, max_tokens: 8292 },
-  ],
-])('%j sends %j', async (config, body) => expect(await bodySent(config)).toEqual({ seed: 7, ...body }));
+test('a model that is left to think gets room for it', async () => {
+  expect(await bodySent({ thinking: true })).toEqual({ seed: 7, temperature: 0, max_tokens: 8292 });
+});
 
-test('a thinking switch that the server refuses is dropped for good', async () => {
-  const refuse = (field) => [400, { error: { message: `property '${field}' is unsupported` } }];
-  const answers = [refuse('chat_template_kwargs'), refuse('reasoning_effort'), fine];
-  const { model, requests, warnings } = await modelAnswering(answers, { model: 'Qwen3-8B' });
-  await model(hello);
-  await model(hello);
-  expect(requests[0].body).toMatchObject({
-    reasoning_effort: 'none',
-    chat_template_kwargs: { enable_thinking: false },
+const refuse = (message) => [400, { error: { message } }];
+const thoughtful = (finish) => completion({ content: finish === 'stop' ? 'hi' : '', reasoning_content: 'hm' }, finish);
+
+test('a model of any name that is seen to think is told not to, and a refused switch is dropped for good', async () => {
+  const answers = [thoughtful('length'), refuse("property 'chat_template_kwargs' is unsupported"), fine];
+  const { model, requests } = await modelAnswering(answers, { model: 'our-own-7b' });
+  expect((await model(preferring)).finish).toBe('stop');
+  await model(preferring);
+  const switches = requests.map(({ body }) => [body.reasoning_effort, body.chat_template_kwargs]);
+  const off = { enable_thinking: false };
+  expect(switches).toEqual([[undefined, undefined], ['none', off], ['none', undefined], ['none', undefined]]);
+});
+
+test('a model that thinks whatever it is told gets room for it', async () => {
+  const { model, requests } = await modelAnswering([thoughtful('length'), thoughtful('length'), thoughtful('stop')]);
+  expect((await model(preferring)).text).toBe('hi');
+  expect(requests.map(({ body }) => body.max_tokens)).toEqual([100, 100, 8292]);
+});
+
+test('a reasoning deployment under its own name is asked again with the settings that it takes', async () => {
+  const answers = [
+    refuse("Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+    refuse("Unsupported value: 'temperature' does not support 0 with this model."),
+    fine,
+  ];
+  const { model, requests } = await modelAnswering(answers, { model: 'desk-prod' });
+  await model(preferring);
+  expect(requests[2].body).toEqual({ model: 'desk-prod', messages: hello.messages, seed: 7, max_completion_tokens: 100 });
+});
+
+test("a setting of the user's own is never dropped to please a server", async () => {
+  const { model } = await modelAnswering([refuse("Unsupported value: 'temperature'")], { temperature: 0.2 });
+  await expect(model(hello)).rejects.toThrow(/temperature/);
+});
+
+test('OpenAI: a model that reasons gets its tools through the Responses API, and one that never does has a seed', async () => {
+  const call = { type: 'function_call', id: 'fc', call_id: 'a', name: 'find', arguments: '{"to":"OSL"}' };
+  const usage = { input_tokens: 1100, input_tokens_details: { cached_tokens: 1024 }, output_tokens: 5 };
+  const current = await modelAnswering([{ id: 'r', output: [call], usage }], { provider: 'openai', model: 'gpt-5.4' });
+  const reply = await current.model({ ...hello, tools });
+  expect(reply).toMatchObject({
+    toolCalls: [{ id: 'a', args: { to: 'OSL' } }],
+    usage: { inputTokens: 1100, cachedInputTokens: 1024 },
   });
-  expect(requests.map(({ body }) => Object.keys(body).length)).toEqual([4, 3, 2, 2]);
-  expect(warnings).toEqual([expect.stringContaining('may think')]);
+  await current.model(afterCall(reply));
+  expect(current.requests[1]).toMatchObject({ url: '/v1/responses', body: { store: false } });
+  expect(current.requests[1].body.input.at(-1)).toEqual({ type: 'function_call_output', call_id: 'a', output: '[]' });
+
+  const answer = { choices: [{ index: 0, message: { content: 'hi' }, finish_reason: 'stop' }] };
+  const older = await modelAnswering([answer], { provider: 'openai', model: 'gpt-4o' });
+  await older.model({ ...preferring, tools });
+  expect(older.requests[0]).toMatchObject({ url: '/v1/chat/completions', body: { seed: 7, temperature: 0 } });
+  expect(older.requests[0].body).not.toHaveProperty('reasoning_effort');
 });
 
 test.each([
   [completion({ content: '' }), { text: '', finish: 'stop' }],
   [completion({ content: null, refusal: 'No.' }), { text: 'No.', finish: 'refusal' }],
-  [completion({ content: 'cut', reasoning: 'hm' }, 'length'), { text: 'cut', finish: 'length' }],
+  [completion({ content: 'cut' }, 'length'), { text: 'cut', finish: 'length' }],
   [completion({ content: [{ type: 'thinking' }, { type: 'text', text: 'é' }] }), { text: 'é' }],
   [completion({ tool_calls: [{ function: { name: 'find', arguments: 'null' } }] }), { toolCalls: [{ args: null }] }],
   [{ ...fine, usage: { prompt_tokens: 3, completion_tokens: 4 } }, { usage: { inputTokens: 3, outputTokens: 4 } }],

@@ -35,7 +35,7 @@ async function simulate(chains, serve, settings = {}) {
         .finally(stopWatching);
     });
   const origin = randomUUID();
-  const model = withRetries(attempt, settings, { label: 'm', secrets: [], urlOf: () => ({ origin }) });
+  const model = withRetries(attempt, settings, { label: 'm', secrets: [], origin });
   const start = performance.now();
   const chain = async () => {
     for (let turn = 0; turn < 8; turn++) await model({ messages: [] });

@@ -5,7 +5,7 @@ export const hello = { messages: [{ role: 'user', content: 'hello' }] };
 export const tools = [
   { name: 'find', description: 'Finds', parameters: { type: 'object', properties: { to: { type: 'string' } } } },
 ];
-export const completion = (message, finish_reason = 'stop') => ({ choices: [{ message, finish_reason }] });
+export const completion = (message, finish_reason = 'stop') => ({ choices: [{ index: 0, message, finish_reason }] });
 export const fine = completion({ content: 'hi' });
 
 /** A model on a server that gives these answers in turn, and then the last for ever: a body, or [status, body, headers]. */

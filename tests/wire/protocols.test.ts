@@ -1,5 +1,5 @@
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createGoogleGenerativeAI } from '@ai-sdk/google';
+import { createAnthropic } from 'anthropic-for-ai-6';
+import { createGoogleGenerativeAI } from 'google-for-ai-6';
 import { convertToModelMessages, generateText, simulateReadableStream, streamText, validateUIMessages } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';

@@ -5,6 +5,9 @@ import { callForModel } from '../session.ts';
 
 /** The newest first. They agree on all that a server of tools needs. */
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26'];
+/** This one has no handshake, and its results say what they are and how long they may be kept. */
+const STATELESS_VERSION = '2026-07-28';
+const NOT_CACHED = { ttlMs: 0, cacheScope: 'private' };
 
 export const ERRORS = { parse: -32700, request: -32600, method: -32601, params: -32602 };
 
@@ -27,21 +30,28 @@ export async function respond(message: unknown, { start, host }: ServedSession):
   const params = asFields(message.params);
   const { now } = start;
   const _meta = { 'sparring/now': now };
-  const answer = (result: object): object => ({ jsonrpc: '2.0', id, result: { ...result, _meta } });
+  const answer = (result: object): object => ({
+    jsonrpc: '2.0',
+    id,
+    result: { ...result, resultType: 'complete', _meta },
+  });
+  const offer = { capabilities: { tools: {} }, instructions: `The current time is ${now}.` };
   switch (method) {
     case 'initialize':
       return answer({
         protocolVersion: VERSIONS.find((version) => version === params.protocolVersion) ?? VERSIONS[0],
-        capabilities: { tools: {} },
         serverInfo: { name: 'sparring', version: '1' },
-        instructions: `The current time is ${now}.`,
+        ...offer,
       });
+    case 'server/discover':
+      return answer({ supportedVersions: [STATELESS_VERSION, ...VERSIONS], ...offer, ...NOT_CACHED });
     case 'ping':
       return { jsonrpc: '2.0', id, result: {} };
     case 'tools/list':
       return answer({
-        tools: start.tools.map(({ parameters, readOnly, ...offer }) => ({
-          ...offer,
+        ...NOT_CACHED,
+        tools: start.tools.map(({ parameters, readOnly, ...tool }) => ({
+          ...tool,
           inputSchema: parameters,
           annotations: { readOnlyHint: readOnly },
         })),

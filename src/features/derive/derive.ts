@@ -70,7 +70,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   checkRequest(run, sample);
   const setting = await loadDeriveSetting(run.root, options.projectFile);
   const config = options.model === false ? undefined : setting.model;
-  const plain = config && inProject(run.root, () => createModel(config, options));
+  const plain = config && inProject(run.root, () => createModel(config, { ...options, root: run.root }));
   const model = plain && (options.wrapModel?.(plain, config.model, setting.prices) ?? plain);
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleConversations(run, sample, seed);

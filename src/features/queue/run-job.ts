@@ -3,7 +3,7 @@ import type { Recording } from '../../cassette/recording.ts';
 import { memoryStore } from '../../cassette/store.ts';
 import type { JobOutcome } from '../../engine/run-job.ts';
 import type { AdaptiveLimiter } from '../../net/limiter.ts';
-import { addUsage, noUsage } from '../../record/usage.ts';
+import { addTo, addUsage, noUsage } from '../../record/usage.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import type { BudgetGuard } from '../../run/budget/guard.ts';
 import { type JobBatch, runLocally } from '../../run/executor.ts';
@@ -116,8 +116,7 @@ function billInherited({ record, assessment }: JobOutcome, unbilled: Map<string,
     count[cassette.isStale(kind, setup) ? 'stale' : 'misses']++;
     if (kind === 'tools' || !cost) continue;
     addUsage(usage, kind, cost);
-    const left = saved[kind] ?? noUsage();
-    for (const field of ['calls', 'input_tokens', 'output_tokens'] as const) left[field] -= cost[field];
+    const left = addTo(saved[kind] ?? noUsage(), cost, -1);
     if (left.calls <= 0) delete saved[kind];
   }
 }

@@ -39,7 +39,7 @@ export function probeModels(project: Project, options: ProbeOptions = {}): Promi
     if (problems.length > 0) throw new InputError(problems);
     const results: ModelProbe[] = [];
     for (const [config, probe] of planned) {
-      const plain = createModel(config, { onWarning });
+      const plain = createModel(config, { root: project.root, onWarning });
       const model = budget?.wrapModel(plain, config.model, project.settings.prices) ?? plain;
       const found = await new Prober(config, project.root).run(probe, model, signal);
       const result = { model: config.model, ...found, waived: config.probe === false };

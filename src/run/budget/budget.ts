@@ -6,6 +6,7 @@ import { InputError } from '../../util/errors.ts';
 import type { RunOptions } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
 import { type Amount, BudgetGuard, type BudgetLimits } from './guard.ts';
+import type { Tariff } from './prices.ts';
 import { modelOf } from './prices.ts';
 import { callTurns, Reservations } from './reservations.ts';
 
@@ -34,10 +35,10 @@ export class Budget {
   }
 
   /** Makes a model call outside any conversation. Under a cost limit, calls go one at a time until a cost is known. */
-  async call(role: Role, price: Price | undefined, send: () => Promise<ModelReply>): Promise<ModelReply> {
+  async call(role: Role, tariff: Tariff, send: () => Promise<ModelReply>): Promise<ModelReply> {
     const { guard } = this;
     while (this.#unmeasuredCall) await this.#unmeasuredCall;
-    const reply = guard.call(role, price, send);
+    const reply = guard.call(role, tariff, send);
     const clear = (): void => (this.#unmeasuredCall = undefined);
     if (guard.limits.maxCost !== undefined && !guard.callCosts[role]) this.#unmeasuredCall = reply.then(clear, clear);
     return reply;
@@ -46,7 +47,7 @@ export class Budget {
   /** The same for every call of `model`, which is used for one kind of request. */
   wrapModel(model: Model, name: string, prices?: Record<string, Price>): Model {
     this.requirePrices([name], prices);
-    return (request, signal) => this.call('user', prices?.[name], () => model(request, signal));
+    return (request, signal) => this.call('user', { model: name, prices }, () => model(request, signal));
   }
 
   /** Refuses a cost limit, before any call, if one of these models has no price. */

@@ -3,11 +3,10 @@ import { usageIn } from '../../cassette/usage-tracker.ts';
 import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import type { ModelReply } from '../../model/model.ts';
 import { addUsage, ROLES, type Role, type Usage, type UsageByRole } from '../../record/usage.ts';
-import type { Price } from '../../store/manifest.ts';
 import { conversationKey } from '../../store/result.ts';
 import { Fault } from '../../util/fault.ts';
 import { counted } from '../../util/text.ts';
-import { moneyFor, type Pricing, priceOf } from './prices.ts';
+import { moneyFor, type Pricing, priceOf, type Tariff } from './prices.ts';
 
 export interface BudgetLimits {
   /** Model calls. An answer of an agent that reports no usage counts as one. */
@@ -36,7 +35,7 @@ export function larger(a: Amount, b: Amount): Amount {
   return { calls: Math.max(a.calls, b.calls), money: Math.max(a.money, b.money) };
 }
 
-export function amountOf(usage: Usage, price: Price | undefined): Amount {
+export function amountOf(usage: Usage, price: Tariff): Amount {
   return { calls: usage.calls, money: moneyFor(usage, price) ?? 0 };
 }
 
@@ -88,7 +87,7 @@ export class BudgetGuard {
   }
 
   /** Charges and makes one model call. */
-  async call(role: Role, price: Price | undefined, send: () => Promise<ModelReply>): Promise<ModelReply> {
+  async call(role: Role, price: Tariff, send: () => Promise<ModelReply>): Promise<ModelReply> {
     const charged = await this.charge(this.callCosts[role]);
     let usage: Usage | undefined;
     try {
@@ -149,7 +148,7 @@ export class BudgetGuard {
   }
 
   /** Without `usage`, the call failed or the agent reported none, so it counts as one call of no known cost. */
-  async #settle(role: Role, price: Price | undefined, charged: Amount, usage?: Usage): Promise<void> {
+  async #settle(role: Role, price: Tariff, charged: Amount, usage?: Usage): Promise<void> {
     const amount = usage ? amountOf(usage, price) : ONE_CALL;
     if (usage) {
       if (usage.calls > 0) this.learn({ [role]: amount });

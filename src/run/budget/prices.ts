@@ -1,4 +1,5 @@
-import type { Role, Usage } from '../../record/usage.ts';
+import { addTo, type Role, type Usage } from '../../record/usage.ts';
+import { sum } from '../../stats/descriptive.ts';
 import type { Price, RunManifest } from '../../store/manifest.ts';
 
 /** What says which model plays each role, and what it costs. */
@@ -8,15 +9,34 @@ export function modelOf({ system, simulated_user, goal_check, judge }: Pricing, 
   return { agent: system, user: simulated_user, goal_check, judge }[role]?.model;
 }
 
-export function priceOf(pricing: Pricing, role: Role): Price | undefined {
-  const { prices = {} } = pricing;
-  const model = modelOf(pricing, role);
-  return model !== undefined && Object.hasOwn(prices, model) ? prices[model] : undefined;
+/** What a role's calls cost: by the model that each names, or else by the role's own. */
+export interface Tariff {
+  model?: string;
+  prices?: Record<string, Price>;
+}
+
+export function priceOf(pricing: Pricing, role: Role): Tariff {
+  return { model: modelOf(pricing, role), prices: pricing.prices };
+}
+
+/** Null when a price or a count of tokens is unknown. */
+export function moneyFor(usage: Usage, { model, prices = {} }: Tariff): number | null {
+  const find = (name = ''): Price | undefined => (Object.hasOwn(prices, name) ? prices[name] : undefined);
+  const rest = { ...usage, by_model: undefined };
+  const amounts = Object.entries(usage.by_model ?? {}).map(([name, own]) => {
+    addTo(rest, own, -1);
+    return moneyAt(own, find(name));
+  });
+  amounts.push(moneyAt(rest, find(model)));
+  return amounts.includes(null) ? null : sum(amounts, Number);
 }
 
 /** Calls with no tokens come from a server that does not count them, so they are not known to be free. */
-export function moneyFor({ calls, input_tokens, output_tokens }: Usage, price: Price | undefined): number | null {
+function moneyAt(usage: Usage, price: Price | undefined): number | null {
+  const { calls, input_tokens, output_tokens, cached_input_tokens: read = 0, cache_write_tokens: written = 0 } = usage;
   if (calls === 0 || (price?.input === 0 && price.output === 0)) return 0;
   if (!price || input_tokens + output_tokens === 0) return null;
-  return (input_tokens * price.input + output_tokens * price.output) / 1e6;
+  const { input, output, cached_input = input, cache_write = input } = price;
+  const fresh = Math.max(0, input_tokens - read - written);
+  return (fresh * input + read * cached_input + written * cache_write + output_tokens * output) / 1e6;
 }

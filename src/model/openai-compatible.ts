@@ -1,16 +1,17 @@
 import { reportedModel } from '../record/reported-models.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { CallFailure } from './failure.ts';
-import type { Connection } from './json-client.ts';
+import { type Connection, postJson } from './json-client.ts';
 import type { ModelMessage, ModelReply, ModelToolCall } from './model.ts';
-import { parseArguments } from './model.ts';
-import type { ModelAttempt } from './retry.ts';
-import { OPENAI_REASONING, resolveSampling } from './sampling.ts';
+import { parseArguments, toTokens } from './model.ts';
+import type { Provider } from './negotiate.ts';
+import { resolveSampling } from './sampling.ts';
 
 interface WireMessage {
   content?: string | ({ type?: string; text?: string } | null)[] | null;
   refusal?: string | null;
   tool_calls?: ({ id?: string; function?: { name?: string; arguments?: Json }; extra_content?: Json } | null)[] | null;
+  reasoning?: Json;
   reasoning_content?: Json;
   reasoning_details?: Json;
 }
@@ -25,49 +26,43 @@ interface Completion {
   model?: unknown;
   system_fingerprint?: unknown;
   choices?: (Choice | null)[];
-  usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
+  usage?: { completion_tokens_details?: { reasoning_tokens?: number } | null } | null;
 }
 
-/** OpenAI's chat completions, which most other servers speak too. */
-export function openAiAttempt({ config, server, client }: Connection): ModelAttempt {
+/** OpenAI's chat completions, as other servers speak it. */
+export function compatibleProvider({ config, server }: Connection): Provider {
   const target = { url: server.urlOf('/chat/completions'), headers: server.headers };
-  const isReasoner = OPENAI_REASONING.test(config.model);
-  const limitField = config.provider === 'openai' || isReasoner ? 'max_completion_tokens' : 'max_tokens';
-  const takes = { schemas: true, logprobs: !isReasoner };
-
-  return async (request, deadline) => {
-    const preferred = isReasoner && client.thinks ? { ...request, temperature: undefined } : request;
-    const { temperature, topP, seed, maxTokens } = resolveSampling(config, preferred, client.thinks);
-    const body = {
-      model: config.model,
-      messages: request.messages.map(toWire),
-      tools: request.tools?.length ? request.tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
-      temperature,
-      top_p: topP,
-      seed,
-      [limitField]: maxTokens,
-    };
-    while (true) {
-      const schema = takes.schemas ? request.schema : undefined;
-      const logprobs = (takes.logprobs && request.logprobs) || undefined;
-      const response_format = schema && { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } };
-      try {
-        const completion = await client.post(target, { ...body, response_format, logprobs }, deadline);
-        return readReply(completion, request.messages.length);
-      } catch (error) {
-        if (!isFieldRefusal(error) || !(schema || logprobs)) throw error;
-        takes[logprobs && !(schema && NAMES_SCHEMA.test(error.message)) ? 'logprobs' : 'schemas'] = false;
-      }
-    }
+  return {
+    knowsModels: false,
+    async attempt(request, deadline) {
+      const { sends, schema } = request;
+      const { temperature, topP, seed, maxTokens } = resolveSampling(config, request);
+      const body = {
+        model: config.model,
+        messages: request.messages.map(toWire),
+        tools: request.tools?.length ? request.tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+        temperature,
+        top_p: topP,
+        seed,
+        [sends.maxTokensField ? 'max_tokens' : 'max_completion_tokens']: maxTokens,
+        response_format: sends.schema
+          ? { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } }
+          : undefined,
+        logprobs: sends.logprobs || undefined,
+        // Ollama reads the first switch; vLLM and llama.cpp read the second.
+        reasoning_effort: sends.reasoningSwitch ? 'none' : undefined,
+        chat_template_kwargs: sends.templateSwitch ? { enable_thinking: false } : undefined,
+      };
+      const completion: Completion = await postJson(config, target, body, deadline);
+      const reply = readReply(completion, request.messages.length);
+      const { reasoning, reasoning_content } = completion.choices?.[0]?.message ?? {};
+      const hiddenTokens = completion.usage?.completion_tokens_details?.reasoning_tokens;
+      return {
+        reply,
+        hasThought: Boolean(reasoning || reasoning_content || hiddenTokens) || /^\s*<think>\s*[^\s<]/.test(reply.text),
+      };
+    },
   };
-}
-
-const NAMES_SCHEMA = /response_format|schema/;
-
-/** Servers refuse a schema or log-probabilities in many wordings, some of them with a 500. */
-function isFieldRefusal(error: unknown): error is CallFailure {
-  if (!(error instanceof CallFailure)) return false;
-  return error.kind === 'rejected' || NAMES_SCHEMA.test(error.message) || /logprobs/i.test(error.message);
 }
 
 function toWire(message: ModelMessage): object {
@@ -103,7 +98,7 @@ function readReply(completion: Completion, position: number): ModelReply {
     text: textOf(message.content) || textOf(message.refusal),
     toolCalls,
     finish,
-    usage: { inputTokens: Number(usage?.prompt_tokens) || 0, outputTokens: Number(usage?.completion_tokens) || 0 },
+    usage: toTokens(usage),
     reported: reportedModel(completion.model, completion.system_fingerprint),
     tokens: Array.isArray(logprobs?.content)
       ? logprobs.content.map((one) => ({ text: String(one?.token ?? ''), logprob: Number(one?.logprob) || 0 }))
