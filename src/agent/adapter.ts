@@ -1,10 +1,14 @@
 import type { GenericSchema, InferOutput } from 'valibot';
 import type { Model, ModelReply, ModelRequest } from '../model/model.ts';
 import type { Message } from '../record/messages.ts';
-import type { ToolEvent } from '../record/record.ts';
+import type { ToolEvent, UserAct } from '../record/record.ts';
+import type { ReportedModel } from '../record/reported-models.ts';
+import type { Usage } from '../record/usage.ts';
 import type { AgentTools, Tool } from '../tools/tool.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { AnyAnswer } from './answer.ts';
+import type { InterruptsConfig } from './frameworks/config.ts';
+import type { ProcessConfig } from './process/config.ts';
 
 /** How the agent under test is reached. */
 export interface AgentAdapter {
@@ -12,6 +16,8 @@ export interface AgentAdapter {
   readonly capabilities?: Partial<Capabilities>;
   /** Changes whenever the agent does. The default is a digest of the source of `open`. */
   readonly digest?: string;
+  /** Awaited before each conversation's setup hook. What it gives is called after the teardown hook. */
+  reserve?(scenario: string, signal: AbortSignal): Promise<() => void>;
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
   /** Called once, when the function that it was passed to has made its last run. */
@@ -61,14 +67,42 @@ export interface SessionHost {
   signal: AbortSignal;
   /** Runs and records a call of the project's tool `name`, or of `tool` as if the project declared it. `id` is the model's. */
   callTool(name: string, args?: unknown, tool?: Tool, id?: string): Promise<unknown>;
-  /** For an adapter that calls the agent's model itself, so that middleware sees the call and the run notes the model. */
-  callModel(model: Model, request: ModelRequest): Promise<ModelReply>;
+  /**
+   * For an adapter that calls the agent's model itself, so that middleware sees the call and the run notes the model.
+   * With an `identity`, which stands for the model and its settings, `replay_model` applies.
+   */
+  callModel(model: Model, request: ModelRequest, identity?: JsonObject): Promise<ModelReply & { replayed?: boolean }>;
+  /** For a call that the agent makes to its model. Under `replay_model` a cassette may answer in place of `live`. */
+  relayModelCall<Reply>(call: AgentModelCall<Reply>, live: () => Promise<Reply>): Promise<Relayed<Reply>>;
+  /** For a wait that is not the agent's. It is no part of the turn's time, whose limit starts anew afterwards. */
+  untimed<T>(wait: Promise<T>): Promise<T>;
+  /** Records no time for this turn, because that would say nothing of the agent. */
+  omitTime(): void;
+  /** What the simulated user meant by its latest message. A scripted line has no act. */
+  userAct(): UserAct['kind'] | undefined;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */
   setPartialAnswer: SetPartialAnswer;
   /** For a failure between turns, when there is no `send` to reject. */
   fail(error: unknown): void;
   /** For an answer that comes after the session was closed. Stops resolving if the agent keeps sending them. */
   answerLate(answer?: AnyAnswer): Promise<null>;
+}
+
+export interface AgentModelCall<Reply> {
+  model?: string;
+  /** The model, its settings, its instructions and its tools. */
+  setup: JsonObject;
+  /** The rest of the request. */
+  request: JsonObject;
+  /** The request's last message, by which a person knows the recording. */
+  label: string;
+  /** Undefined for a reply that must not be recorded. */
+  describe(reply: Reply): { usage?: Usage; reported?: ReportedModel } | undefined;
+}
+
+export interface Relayed<Reply> {
+  reply: Reply;
+  replayed: boolean;
 }
 
 export type SetPartialAnswer = (read: () => unknown) => void;
@@ -78,6 +112,8 @@ export interface AdapterHost extends SessionHost {
   tools: AgentTools;
   /** A copy of what this session has heard and said, starting with its history. */
   messages(): Message[];
+  /** For an agent in another process: where it can call the project's tools. */
+  mcpUrl?: string;
 }
 
 export interface Capabilities {
@@ -104,7 +140,19 @@ export interface AdapterDefinition<Settings> {
   digest?(settings: Settings, root: string): DigestInputs;
   /** The agent's module, as `file:export`. Its code and imports are part of the digest. */
   module?(settings: Settings): string;
+  /** Only an agent in another process has this. */
+  remote?(settings: Settings): RemoteAgent;
   load(settings: Settings, context: AdapterContext): Promise<AgentAdapter>;
+}
+
+export interface RemoteAgent {
+  url?: string;
+  /** The process is the adapter's own to start. */
+  process?: ProcessConfig;
+  /** It is offered the project's tools over MCP. */
+  mcp?: boolean;
+  /** It greets as a conversation opens, without being asked. */
+  greets?: boolean;
 }
 
 /** What identifies an agent, besides its module and the settings that all adapters share. */
@@ -122,6 +170,14 @@ export interface AdapterContext {
   /** The time limit, and whether the project set it. */
   timeout: { seconds: number; isStated: boolean };
   hasTools: boolean;
+  /** The agent's own model calls go on the cassettes. */
+  replaysModel: boolean;
+  /** Each turn carries a `traceparent`. */
+  sendsTrace: boolean;
+  /** What the model proxy and the receiver of traces need a started process to have in its environment. */
+  variables(): Promise<Record<string, string>>;
+  /** What a LangGraph graph is resumed with. */
+  interrupts?: InterruptsConfig;
   onWarning(message: string): void;
 }
 

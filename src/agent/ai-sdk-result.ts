@@ -10,7 +10,7 @@ import type { AiSdkResult } from './answer.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
 
-type Part = Fields & { type: string };
+export type Part = Fields & { type: string };
 
 interface Step {
   text: string;
@@ -69,7 +69,7 @@ function readParts(parts: readonly Part[]): Item[] {
   return readStreamedResponse('ai_sdk', events);
 }
 
-function partialAnswerIn(parts: readonly Part[]): unknown {
+export function partialAnswerIn(parts: readonly Part[]): unknown {
   const items = readParts(parts);
   return { text: agentText(items)?.trim() ?? '', toolCalls: new CallList().addItems(items).all(NOT_FINISHED) };
 }

@@ -1,23 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
-import type { SessionHost, SetPartialAnswer, ToolOffer } from './adapter.ts';
+import type { SessionHost, SetPartialAnswer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
+import { frameworkOfResult } from './frameworks/detect.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
-  readonly #tools: readonly ToolOffer[];
+  readonly #readOnlyTools: readonly string[];
   readonly #engine: SessionHost;
   /** This turn's calls that went through Sparring, and so are in the record already. */
   #made: { name: string; args: unknown }[] = [];
   /** Reported calls by id, so that an outcome which comes in a later turn finds its call. */
   readonly #reported = new Map<unknown, object>();
 
-  constructor(tools: readonly ToolOffer[], engine: SessionHost) {
-    this.#tools = tools;
+  constructor(readOnlyTools: readonly string[], engine: SessionHost) {
+    this.#readOnlyTools = readOnlyTools;
     this.#engine = engine;
   }
 
@@ -79,13 +80,12 @@ export class AnswerReader {
       const index = unmatched.findIndex((made) => made.name === name && matches(made.args));
       return index >= 0 && unmatched.splice(index, 1).length > 0;
     };
-    const isReadOnly = (name: string): boolean => this.#tools.some((tool) => tool.name === name && tool.readOnly);
     return (
       calls
         .filter((call) => !claim(call.name, (args) => isDeepStrictEqual(toJson(args ?? {}), call.args)))
         // The agent's own tool may have passed the call on with other arguments.
         .filter((call) => !mayHaveSucceeded(call) || !claim(call.name))
-        .map((call) => (isReadOnly(call.name) ? { ...call, read_only: true } : call))
+        .map((call) => (this.#readOnlyTools.includes(call.name) ? { ...call, read_only: true } : call))
     );
   }
 }
@@ -96,6 +96,8 @@ function mayHaveSucceeded({ error, no_result }: AgentReply['toolCalls'][number])
 
 /** Reads what a framework returns. Anything that is no answer is left for `parseAnswer` to refuse. */
 export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPartialAnswer): Promise<unknown> {
+  const framework = frameworkOfResult(answer);
+  if (framework) return (await framework.load()).read?.(answer as never);
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
   if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
   setPartialAnswer(() => joinMessages(answer));

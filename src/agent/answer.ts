@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import type { TokenUsage } from '../model/model.ts';
 import { asNoResult, NOT_FINISHED, NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../record/no-result.ts';
 import type { ToolEvent } from '../record/record.ts';
-import { failureIn, failureText } from '../record/tool-failure.ts';
+import { failureIn, failureText, isDenial, isHandoff } from '../record/tool-failure.ts';
 import type { Usage } from '../record/usage.ts';
 import { AgentError } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
@@ -43,8 +43,11 @@ export interface AiSdkResult {
   readonly steps: readonly unknown[] | PromiseLike<readonly unknown[]>;
 }
 
+/** What a run of the OpenAI Agents SDK, a LangGraph graph or a Mastra agent's stream gives. */
+type FrameworkResult = { readonly newItems: unknown } | { readonly messages: unknown } | { getFullOutput(): unknown };
+
 /** What an agent may answer with. */
-export type AnyAnswer = Answer | AiSdkResult | Response;
+export type AnyAnswer = Answer | AiSdkResult | FrameworkResult | Response;
 
 /** An answer once it has been read, as middleware and the engine see it. */
 export interface AgentReply {
@@ -139,7 +142,7 @@ function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
     result,
     ...(typeof error === 'string' ? { error } : error),
     source: 'reported',
-    ...((call.readOnly ?? call.read_only) === true && { read_only: true }),
+    ...(((call.readOnly ?? call.read_only) === true || isHandoff(name, result)) && { read_only: true }),
   };
 }
 
@@ -149,6 +152,7 @@ function errorOn(call: Fields, result: Json): string | NoResult | undefined {
   if (noResult) return noResult;
   const { isError, is_error, success, ok, status, state, errors } = call;
   const stated = call.error || call.errorText || call.error_message || call.errorMessage;
+  if (isDenial(stated) || isDenial(result)) return NOT_RUN;
   if (stated === true) return failureText(result);
   if (stated) return isObject(stated) && !(stated instanceof Error) ? JSON.stringify(stated) : messageOf(stated);
 

@@ -1,5 +1,5 @@
 import { usageIn } from '../cassette/usage-tracker.ts';
-import type { ModelConfig } from '../model/config.ts';
+import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
 import { type FailureKind, isMalformedToolCall } from '../model/failure.ts';
@@ -13,10 +13,8 @@ import { fillKnown } from '../util/template.ts';
 import type { AdapterContext, AgentAdapter, HistoryEvent, SessionStart } from './adapter.ts';
 import type { Answer } from './answer.ts';
 import { placeholderValue, toText } from './placeholders.ts';
-import { callForModel } from './session.ts';
+import { callForModel, GREETING_CUE } from './session.ts';
 
-/** Chat APIs answer only to a user's message. */
-const GREETING_CUE: ModelMessage = { role: 'user', content: '(The user has opened the chat. Greet them.)' };
 /** Only these, because prompts are full of other braces. */
 const PLACEHOLDER = /^(?:now|(?:context|options)(?:\.[^.]+)*)$/;
 /** The failures that the agent's own request brings about. */
@@ -30,13 +28,14 @@ export function modelAdapter(
   const timeout_seconds = timeout.isStated ? timeout.seconds : undefined;
   // The agent is tested as it would be deployed, so its thinking is left alone.
   const model = withResends(createModel({ thinking: true, timeout_seconds, ...config }, { onWarning, root }));
+  const identity = modelIdentity(config);
   return {
     async open(start, host) {
       const tools = start.tools.map(({ readOnly: _readOnly, ...offer }) => offer);
       const greets = speaksFirst && start.history.length === 0;
       const messages: ModelMessage[] = [
         { role: 'system', content: fillPrompt(prompt, start) },
-        ...(greets || start.history[0]?.turn === 0 ? [GREETING_CUE] : []),
+        ...(greets || start.history[0]?.turn === 0 ? [{ role: 'user', content: GREETING_CUE } as const] : []),
         ...start.history.flatMap(toModelMessages),
       ];
 
@@ -53,9 +52,13 @@ export function modelAdapter(
         const usage = noUsage();
         // A model that ends in silence has often answered beside its last tool call.
         let text = '';
-        while (usage.calls < maxSteps) {
-          const reply = await host.callModel(model, { messages: [...messages], ...(tools.length > 0 && { tools }) });
-          addTo(usage, usageIn(reply));
+        for (let step = 0; step < maxSteps; step++) {
+          const reply = await host.callModel(
+            model,
+            { messages: [...messages], ...(tools.length > 0 && { tools }) },
+            identity,
+          );
+          if (!reply.replayed) addTo(usage, usageIn(reply));
           text = withoutReasoning(reply.text).trim().toWellFormed() || text;
           if (reply.toolCalls.length === 0) {
             messages.push(assistantMessage(text));

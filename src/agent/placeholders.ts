@@ -1,14 +1,25 @@
 import { Fault } from '../util/fault.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fillKnown, placeholdersIn } from '../util/template.ts';
-import type { SessionStart } from './adapter.ts';
+import type { AdapterHost, SessionStart } from './adapter.ts';
 
 /** What `{now}`, `{context.…}` and `{options.…}` stand for. A missing one is more often a typo than meant. */
-export function placeholderValue({ scenario, now, context, options }: SessionStart, name: string): unknown {
+export function placeholderValue(
+  { scenario, now, context, options }: Pick<SessionStart, 'scenario' | 'now' | 'context'> & { options?: unknown },
+  name: string,
+): unknown {
   const value = valueAt({ now, context, options }, name);
   if (value !== undefined) return value;
   const message = `The agent uses {${name}}, which has no value in the scenario ${scenario}. Give it one, or null for none.`;
   throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
+}
+
+/** What a placeholder stands for in the request of a turn. */
+export function turnValue(start: SessionStart, host: AdapterHost, message: string, name: string): unknown {
+  if (name === 'message') return message;
+  if (name === 'messages') return host.messages();
+  if (name === 'conversation_id') return start.conversationId;
+  return name === 'mcp_url' ? host.mcpUrl : placeholderValue(start, name);
 }
 
 export function toText(value: unknown): string {

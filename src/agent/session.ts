@@ -9,6 +9,9 @@ import { AnswerReader } from './answer-reader.ts';
 import { type Case, type UserHandle, withCase } from './case.ts';
 import { toText } from './placeholders.ts';
 
+/** Chat APIs answer only to a user's message. */
+export const GREETING_CUE = '(The user has opened the chat. Greet them.)';
+
 const needsCallable = (): Promise<never> =>
   Promise.reject(new Error('Only a system.callable talks through simulatedUser(). Return the answer instead.'));
 const NO_HANDLE: UserHandle = { opening: needsCallable, reply: needsCallable, end: needsCallable };
@@ -21,16 +24,16 @@ export async function openSession(
   adapter: AgentAdapter,
   start: SessionStart,
   engine: SessionHost,
+  readOnlyTools: readonly string[],
 ): Promise<AgentSession<AgentReply>> {
-  const reader = new AnswerReader(start.tools, engine);
+  const reader = new AnswerReader(readOnlyTools, engine);
   const said: Message[] = [];
   const remember = (type: 'user' | 'agent', content: string): void =>
     void said.push(Object.freeze({ role: type === 'user' ? type : 'assistant', content }));
   for (const event of start.history) if (event.type !== 'tool') remember(event.type, event.text);
 
   const host: AdapterHost = {
-    signal: engine.signal,
-    fail: engine.fail,
+    ...engine,
     messages: () => [...said],
     tools: Object.fromEntries(start.tools.map(({ name }) => [name, (args: unknown) => host.callTool(name, args)])),
     // A call that comes in over the network is outside the case, where a patched Date would not reach the tool.
@@ -39,7 +42,7 @@ export async function openSession(
       return withCase(current, () => engine.callTool(name, args, tool, id));
     },
     // Outside the case, so that a patched Date never reaches retries or deadlines.
-    callModel: (model, request) => withCase(undefined, () => engine.callModel(model, request)),
+    callModel: (...call) => withCase(undefined, () => engine.callModel(...call)),
     setPartialAnswer: reader.setPartialAnswer,
     answerLate: async (answer) => engine.answerLate(answer === undefined ? answer : await reader.readLate(answer)),
   };

@@ -35,9 +35,17 @@ export interface CassetteCall<Reply>
   accepts?(reply: Reply): boolean;
   /** Lets a live reply go unrecorded. */
   keeps?(reply: Reply): boolean;
+  /** What a live call cost and who answered it, where that was counted elsewhere. */
+  about?(): Pick<Recording, 'usage' | 'reported'> | undefined;
 }
 
-const LABELS = { user: "the user's turn", goal_check: 'the goal check', judge: 'a judge', tools: 'a tool call' };
+const LABELS = {
+  user: "the user's turn",
+  goal_check: 'the goal check',
+  judge: 'a judge',
+  tools: 'a tool call',
+  agent: "a call to the agent's model",
+};
 
 /** Records and replays the calls of one conversation. */
 export class Recorder {
@@ -109,7 +117,7 @@ export class Recorder {
     if ((!found && this.#usageTracker.branches.abandon()) || this.callsNothing) {
       const at = call.turn === undefined ? '' : ` at turn ${call.turn}`;
       const message = `--replay has no ${found ? 'usable ' : ''}recording of ${LABELS[kind]}${at}. ${miss.why}`;
-      throw new Fault(kind === 'tools' ? 'infrastructure_error' : 'simulator_error', message, {
+      throw new Fault(kind === 'tools' || kind === 'agent' ? 'infrastructure_error' : 'simulator_error', message, {
         errorCode: 'no_recording',
       });
     }
@@ -140,7 +148,7 @@ export class Recorder {
 
   #restore({ kind, reply, setup, key: storedKey }: Recording, key: string): Restored {
     // 0.1.0 removed secrets for good. That matters where someone acts on the reply, and not in a judge's reason.
-    const isActedOn = kind === 'user' || kind === 'tools';
+    const isActedOn = kind !== 'judge' && kind !== 'goal_check';
     const mayBeOld = kind === 'user' || (kind === 'tools' && storedKey !== key);
     if (mayBeOld && JSON.stringify(reply).includes(REMOVED) && !this.masks.knows(REMOVED))
       return { reply, unknown: [REMOVED] };
@@ -169,13 +177,14 @@ export class Recorder {
     const { kind, replicate, turn, setup, model, code } = call;
     if (kind === 'tools') return { kind, replicate, call: this.masks.forDisplay(call.call ?? null), key, setup, code };
     if (kind === 'judge') return { kind, call: this.masks.forDisplay(call.call ?? null), model, key, setup };
+    if (kind === 'agent') return { kind, replicate, turn, call: call.call, model, key, setup };
     const last = this.#last[kind];
     return { kind, replicate, turn, heard: this.masks.heard.slice(last?.heard), model, key, setup, after: last?.key };
   }
 
   #explain(wanted: Wanted, unknown?: string): Miss {
     if (unknown) return explainMasked(unknown);
-    if (wanted.kind === 'tools') return explainMiss(this.#cassette, wanted);
+    if (wanted.kind === 'tools' || wanted.kind === 'agent') return explainMiss(this.#cassette, wanted);
     if (this.#firstMiss) return this.#firstMiss;
     const miss = explainMiss(this.#cassette, wanted);
     if (wanted.kind === 'user') this.#firstMiss = miss;
@@ -192,7 +201,7 @@ export class Recorder {
 
   /** `unusable` is a recording of this call that could not be put back. */
   async #record<Reply>(
-    { keeps, reads }: CassetteCall<Reply>,
+    { keeps, reads, about }: CassetteCall<Reply>,
     wanted: Wanted,
     live: (withUsage: WithUsage) => Promise<Reply>,
     unusable?: Recording,
@@ -213,7 +222,7 @@ export class Recorder {
       // The reply may have shown that something in the request is private.
       const asked = maskRequest(wanted, this.#cassette.privateValues);
       const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
-      const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role] };
+      const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role], ...about?.() };
       this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
     }
     if (kind === 'tools') this.masks.onToolReply(reply as Json, { isMaskedInKeys: true });

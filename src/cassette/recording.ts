@@ -2,7 +2,7 @@ import type { ReportedModel } from '../record/reported-models.ts';
 import type { Usage } from '../record/usage.ts';
 import type { Json } from '../util/json.ts';
 
-export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools'] as const;
+export const RECORDING_KINDS = ['user', 'goal_check', 'judge', 'tools', 'agent'] as const;
 
 export type RecordingKind = (typeof RECORDING_KINDS)[number];
 
@@ -23,7 +23,7 @@ export interface Recording {
   turn?: number;
   /** The messages since the recording that this one comes `after`. Storing no more keeps a cassette linear. */
   heard?: HistoryEntry[];
-  /** For a tool: its name and arguments. */
+  /** For a tool: its name and arguments. For the agent's model: the request's last message. */
   call?: Json;
   reply: Json;
   model?: string;

@@ -1,6 +1,6 @@
 import type { AgentSession } from '../agent/adapter.ts';
 import { type AgentReply, NoAnswer, parsePartialAnswer } from '../agent/answer.ts';
-import { queueTime } from '../net/queue-time.ts';
+import { addQueueTime, queueTime } from '../net/queue-time.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { type AgentEvent, isAgentCall } from '../record/record.ts';
 import type { MiddlewareClock } from './middleware-clock.ts';
@@ -28,6 +28,7 @@ export class AgentTurns {
   /** Gives what the agent has sent in this turn that is not in the record yet. */
   #partialAnswer: (() => unknown) | undefined;
   #isFinished = false;
+  #turn: { isTimed: boolean; pauses: number } | undefined;
 
   constructor(options: AgentTurnsOptions) {
     this.#options = options;
@@ -73,6 +74,24 @@ export class AgentTurns {
     void this.close();
   }
 
+  async untimed<T>(wait: Promise<T>): Promise<T> {
+    const { status } = this.#options;
+    const turn = this.#turn;
+    if (!turn) return wait;
+    const since = performance.now();
+    if (turn.pauses++ === 0) this.#stopClock(false);
+    try {
+      return await wait;
+    } finally {
+      addQueueTime(status.signal, performance.now() - since);
+      if (--turn.pauses === 0 && turn === this.#turn && !status.failure) this.#startClock();
+    }
+  }
+
+  omitTime(): void {
+    if (this.#turn) this.#turn.isTimed = false;
+  }
+
   setPartialAnswer(read: () => unknown): void {
     if (this.#options.status.countsLateActs) this.#partialAnswer = read;
   }
@@ -89,6 +108,8 @@ export class AgentTurns {
     if (status.ending) return undefined;
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
+    const turn = { isTimed: true, pauses: 0 };
+    this.#turn = turn;
     this.#startClock();
     let reply: AgentReply | undefined;
     try {
@@ -101,6 +122,7 @@ export class AgentTurns {
       if (error instanceof NoAnswer) status.end('unanswered');
       else status.fail(error);
     }
+    this.#turn = undefined;
     const span_ms = transcript.spanSince(startedAt);
     const waited = Math.round(this.#waitedMs() - waitedBefore);
     const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - waited) };
@@ -109,7 +131,7 @@ export class AgentTurns {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));
     }
     if (status.ending) this.#recordPartialAnswer();
-    else if (reply) await this.#record(reply, times);
+    else if (reply) await this.#record(reply, turn.isTimed ? times : {});
     return status.ending ? undefined : reply;
   }
 

@@ -99,8 +99,10 @@ export async function attempt(
     hooks.teardown().catch((error: unknown) => setup.onWarning(`${scenario.id}: ${messageOf(error)}`));
 
   const ignoreAbort = onAbort(signal, () => status.fail(signal.reason));
+  let release: (() => void) | undefined;
   try {
     signal.throwIfAborted();
+    if (setup.adapter.reserve) release = await setup.adapter.reserve(scenario.id, status.signal);
     Object.assign(start, await hooks.setup());
     status.signal.throwIfAborted();
     const parts = { scenario, start, liveTools, recorder, usageTracker, middleware, status, transcript };
@@ -130,6 +132,7 @@ export async function attempt(
     : status;
   slot.timeout = findTimeout(failure?.error);
   await slot.cleanUp();
+  release?.();
 
   const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > transcript.turn);
   const record: ConversationRecord = {

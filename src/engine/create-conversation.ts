@@ -6,10 +6,10 @@ import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import { askGoal } from '../judge/goal-question.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { resolveFacts } from '../record/record.ts';
-import { addReported } from '../record/reported-models.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { findTool, type HookEnvironment } from '../tools/tool.ts';
 import { ToolRunner } from '../tools/tool-runner.ts';
+import { AgentModelCalls } from './agent-model-calls.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
@@ -85,17 +85,17 @@ export function createConversation(
     onDiscard: (event) => transcript.add(event),
   });
 
+  const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay: () => agent.omitTime() });
   const host: SessionHost = {
     signal,
     async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {
       return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args, id), host.fail);
     },
-    callModel: (model, request) =>
-      middleware.model({ role: 'agent', request }, async (call) => {
-        const reply = await model(call.request, signal);
-        addReported(usageTracker.reported, 'agent', reply.reported);
-        return reply;
-      }),
+    callModel: (...call) => modelCalls.make(...call),
+    relayModelCall: (call, live) => modelCalls.relay(call, live),
+    untimed: (wait) => agent.untimed(wait),
+    omitTime: () => agent.omitTime(),
+    userAct: () => transcript.userEvents.at(-1)?.act?.kind,
     fail: (error) => status.fail(error),
     setPartialAnswer: (read) => agent.setPartialAnswer(read),
     answerLate: (answer) => agent.answerLate(answer),
@@ -118,8 +118,9 @@ export function createConversation(
       transcript.add({ type: 'observation', turn: transcript.turn, state, span_ms: transcript.spanSince(startedAt) });
     stopRules.recordAnswer(text);
   }
-  const agent = new AgentTurns({
-    open: () => middleware.agent(sessionStart, (given) => openSession(setup.adapter, given, host), host),
+  const agent: AgentTurns = new AgentTurns({
+    open: () =>
+      middleware.agent(sessionStart, (given) => openSession(setup.adapter, given, host, setup.readOnlyTools), host),
     transcript,
     status,
     toolRecorder,

@@ -28,6 +28,10 @@ export interface EngineSetup {
   /** `system.options` from the project file. */
   options: JsonObject;
   toolOffers: readonly ToolOffer[];
+  /** The project's, and those of the agent's own that `system.read_only` names. */
+  readOnlyTools: readonly string[];
+  /** The agent's own model calls go on the cassettes. */
+  replaysModel: boolean;
   toolCode: ToolRunnerOptions['codeOf'];
   timer: TurnTimer;
   simulator: Simulator;

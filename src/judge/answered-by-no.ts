@@ -15,18 +15,15 @@ const PROMPT = `A customer had a goal, and an agent said no. Label the no. Both 
 
 Answer with JSON alone: {"label": "..."}`;
 
-const MET: Record<string, boolean> = { answers: true, unknown: false, refuses: false };
-const SCHEMA = objectSchema({ label: { type: 'string', enum: Object.keys(MET) } });
+const LABELS = ['answers', 'unknown', 'refuses'] as const;
+const SCHEMA = objectSchema({ label: { type: 'string', enum: [...LABELS] } });
 
-/** Whether a no is what the goal wanted to hear. Null when the model gives no label. */
-export async function isAnsweredByNo(
-  model: Model,
-  goal: string,
-  agent: string,
-  signal?: AbortSignal,
-): Promise<boolean | null> {
+type Label = (typeof LABELS)[number];
+
+/** Whether a no is what the goal wanted to hear. Undefined when the model gives no label. */
+export function labelNo(model: Model, goal: string, agent: string, signal?: AbortSignal): Promise<Label | undefined> {
   const prompt = fillParagraphs(PROMPT, { case: JSON.stringify({ goal, agent }) });
-  const read = ({ label }: Record<string, unknown>): boolean | undefined =>
-    Object.entries(MET).find(([name]) => name === answerWord(label))?.[1];
-  return (await askForJson(model, { prompt, schema: SCHEMA, field: 'label', read }, signal)) ?? null;
+  const read = ({ label }: Record<string, unknown>): Label | undefined =>
+    LABELS.find((one) => one === answerWord(label));
+  return askForJson(model, { prompt, schema: SCHEMA, field: 'label', read }, signal);
 }

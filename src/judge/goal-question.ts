@@ -5,7 +5,7 @@ import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { isAnsweredByNo } from './answered-by-no.ts';
+import { labelNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
@@ -48,8 +48,11 @@ const STATUSES: Record<string, string> = {
 };
 /** Whatever a model calls it, this asks for a yes. */
 const READS_BACK = /(?:, |\bis (?:that|this) )(?:correct|right|ok|okay)\?\s*$/i;
-/** This does nothing yet, but may be all that a goal wanted to hear. */
-const OFFERS = /^(?:i|we) (?:can|could) .*\bif you\b/i;
+/** An offer or a summary does nothing yet, but may be all that a goal wanted to hear. */
+const OFFERS = /^(?:i|we) (?:can|could) .*\bif you\b|^(?:so,? that(?:'s| is)|(?:just )?to confirm|confirming)\b/i;
+const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
+/** A small model takes such a goal for a request to do the thing, and so a clear no for a failure. */
+const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
 const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
@@ -105,8 +108,22 @@ async function askModel(
     const isMisquoted = found?.met && found.quote !== undefined && turnQuoted(found.quote, variant) === undefined;
     const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
     const given = isMisquoted ? await askForJson(model, again, signal) : found;
-    const isNo = given?.status === 'failed' && turnQuoted(given.quote ?? '', variant) !== undefined;
-    answer = isNo ? await settleNo(given, goal, model, signal) : given && settle(given, goal);
+    const failedAt = given?.status === 'failed' ? turnQuoted(given.quote ?? '', variant) : undefined;
+    answer = given && (failedAt === undefined ? settle(given, goal) : await settleNo(given, goal, model, signal));
+    const last = variant.findLast((event) => event.type === 'agent');
+    if (isMisquoted && answer?.met && CANNOT.test(last?.text ?? '')) {
+      answer = { met: null, reason: describeQuote('failed', last?.text ?? '') };
+    }
+    // A small model stops reading at the first failure, so what came after it is put to the model alone.
+    if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
+      const later = await askModel(
+        model,
+        template,
+        { goal, facts, events: variant.filter(({ turn }) => turn > failedAt) },
+        signal,
+      );
+      if (later.met) answer = later;
+    }
     if (!answer?.met) break;
   }
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
@@ -130,12 +147,10 @@ async function settleNo(
   model: Model,
   signal?: AbortSignal,
 ): Promise<GoalAnswer> {
-  const isAnswer = await isAnsweredByNo(model, goal, quote, signal);
-  if (met && isAnswer) return { met, reason: describeQuote('done', quote) };
-  return {
-    met: isAnswer === false || (isAnswer === null && !met) ? false : null,
-    reason: describeQuote('failed', quote),
-  };
+  const label = await labelNo(model, goal, quote, signal);
+  if (met && label === 'answers') return { met, reason: describeQuote('done', quote) };
+  const isUnmet = label === 'unknown' || (!WANTS_TO_KNOW.test(goal) && (label === 'refuses' || (!label && !met)));
+  return { met: isUnmet ? false : null, reason: describeQuote('failed', quote) };
 }
 
 function describeQuote(status: string, quote: string): string {

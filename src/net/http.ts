@@ -195,7 +195,7 @@ function read(
 }
 
 /** A response's bytes, with its `Content-Encoding` undone. Some servers compress without being asked. */
-function decompressed(incoming: IncomingMessage): Readable {
+export function decompressed(incoming: IncomingMessage): Readable {
   const encoding = incoming.headers['content-encoding']?.toLowerCase();
   if (encoding !== 'gzip' && encoding !== 'deflate' && encoding !== 'br') return incoming;
   const { createBrotliDecompress, createUnzip } = process.getBuiltinModule('node:zlib');

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { ADAPTERS, adaptersOf, agentModule, type SystemConfig } from '../agent/config.ts';
+import { ADAPTERS, adaptersOf, agentModule, launchEntries, type SystemConfig } from '../agent/config.ts';
+import { launchProblems } from '../agent/load-adapter.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import { readDocument } from '../config/document.ts';
 import { resolveReference } from '../config/module.ts';
@@ -36,7 +37,12 @@ export async function readSystems(settings: Settings, root: string, problemList:
       if (reference) await problemList.attempt([...path, key], () => resolveReference(reference, root));
     }
     const options = { ...main.options, ...declared.options };
-    systems.push({ ...(adapters.length > 0 ? withoutAdapter : main), ...declared, options, name: own });
+    const inherited = adapters.length > 0 ? { ...withoutAdapter } : main;
+    const isOtherWay = declared !== main && adapters.some((key) => main[key] === undefined);
+    if (isOtherWay) for (const key of Object.keys(launchEntries)) Reflect.deleteProperty(inherited, key);
+    const system = { ...inherited, ...declared, options, name: own };
+    for (const [key, message] of launchProblems(system)) problemList.add([...path, key], message);
+    systems.push(system);
   }
   return systems;
 }

@@ -16,6 +16,7 @@ import { InputError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { inProject } from '../util/project-scope.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
+import { identifyHooks, readDeclaredHooks } from './declared-hooks.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { logFileAccess } from './file-log.ts';
 import {
@@ -120,9 +121,11 @@ async function readProject(written: Document, root: string): Promise<Project> {
   const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
   const undoes = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, readUndoes(tool)]));
   const everyConversation = readProjectChecks(settings);
+  const declared = typeof settings.hooks === 'object' ? identifyHooks(settings.hooks, root) : undefined;
+  const fixtureFiles = [...filesOf(modules.tools, modules.hooks), ...(declared?.files ?? [])];
   const identities = {
     checks: checksIdentity(root, filesOf(modules.checks), [everyConversation, ...(settings.allow ?? [])]),
-    fixtures: fixturesIdentity(root, filesOf(modules.tools, modules.hooks), initialState),
+    fixtures: fixturesIdentity(root, fixtureFiles, initialState, declared?.settings),
   };
   const instrument = {
     checks: identities.checks.digest,
@@ -161,7 +164,7 @@ async function loadModules(settings: Settings, root: string, problemList: Proble
   const modules: Partial<Record<'tools' | 'checks' | 'hooks', UserModule>> = {};
   async function load<T>(key: keyof typeof modules, read: (module: UserModule) => T | Promise<T>) {
     const reference = settings[key];
-    if (!reference) return undefined;
+    if (typeof reference !== 'string') return undefined;
     return problemList.attempt([key], async () => {
       modules[key] = await openModule(reference, root);
       return read(modules[key]);
@@ -169,6 +172,10 @@ async function loadModules(settings: Settings, root: string, problemList: Proble
   }
   const { tools = {}, initialState = {} } = (await load('tools', readTools)) ?? {};
   const checkers = (await load('checks', readCheckers)) ?? {};
-  const hooks = (await load('hooks', readHooks)) ?? {};
+  const declared = settings.hooks;
+  const hooks =
+    (typeof declared === 'object'
+      ? await problemList.attempt(['hooks'], () => readDeclaredHooks(declared, root))
+      : await load('hooks', readHooks)) ?? {};
   return { modules, tools, initialState, checkers, hooks, hasAllModules: problemList.problems.length === before };
 }

@@ -5,6 +5,7 @@ import { instantSchema } from '../config/instant.ts';
 import { judgeSchema, rubricSchema } from '../judge/config.ts';
 import { userSchema } from '../user/config.ts';
 import type { Json } from '../util/json.ts';
+import { declaredHooksSchema } from './declared-hooks.ts';
 
 export const DEFAULT_CONCURRENCY = 64;
 
@@ -58,7 +59,10 @@ export const projectSchema = v.strictObject({
     v.array(rubricSchema),
     'Scales, with an anchor for each score, on which the judge rates the agent.',
   ),
-  hooks: optional(text, 'A module with setup, observe and teardown, which run per conversation.'),
+  hooks: optional(
+    v.union([text, declaredHooksSchema]),
+    'setup, observe and teardown, which run per conversation: a module, or a request or command for each.',
+  ),
   now: optional(instantSchema, 'The frozen clock. A scenario may override it.'),
   patch_date: optional(v.boolean(), "Make Date show the frozen clock inside the agent's and the tools' code."),
   replicates: optional(count, 'Conversations per scenario, each with a differently seeded user.'),

@@ -13,7 +13,7 @@ import { withVariables } from './environment.ts';
 
 /** Paths in the agent's entry that do not change the agent, such as its model's address, timeouts and retries. */
 const NO_PART_OF_AGENT =
-  /^(?:name|versions|simulated_user|timeout_seconds|model\.(?!(?:provider|model|temperature|top_p|seed|max_tokens|thinking|extra_body|max_steps|system_prompt\w*)\b)\w+)(?:\.|$)/;
+  /^(?:name|versions|simulated_user|timeout_seconds|replay_model|model\.(?!(?:provider|model|temperature|top_p|seed|max_tokens|thinking|extra_body|max_steps|system_prompt\w*)\b)\w+)(?:\.|$)/;
 
 /** What identifies the agent, the fixtures or the checks before they run. */
 export interface Identity {
@@ -33,12 +33,13 @@ export function checksIdentity(root: string, entries: string[], settings: unknow
   return identity(root, code, digest([code.digest, ...settings]), former);
 }
 
-export function fixturesIdentity(root: string, entries: string[], initialState: JsonObject): Identity {
+export function fixturesIdentity(root: string, entries: string[], initialState: JsonObject, hooks?: unknown): Identity {
   const code = identifyCode(entries);
   const state = JSON.stringify(initialState);
-  const former = digest([formerSourceDigest(entries), state]);
+  const declared = hooks === undefined ? [] : [hooks];
+  const former = digest([formerSourceDigest(entries), state, ...declared]);
   // Text in the state may come from files, whose line ends depend on the checkout.
-  return identity(root, code, digest([code.digest, state.replaceAll('\\r\\n', '\\n')]), former);
+  return identity(root, code, digest([code.digest, state.replaceAll('\\r\\n', '\\n'), ...declared]), former);
 }
 
 /** Changes when the agent may have, as far as its settings and its code show. A new API key does not change it. */
@@ -72,7 +73,7 @@ export function withWrittenSettings(agent: Identity, written: Document | undefin
 export function writtenAgentDigest(written: Document, name: string): string {
   const { versions, simulated_user: _user, name: _name, ...main } = systemEntry(written);
   const entries = [main, isObject(versions) && isObject(versions[name]) ? versions[name] : {}];
-  return digest(entries.map(({ timeout_seconds: _timeout, ...entry }) => withoutKeys(entry)));
+  return digest(entries.map(({ timeout_seconds: _timeout, replay_model: _replay, ...entry }) => withoutKeys(entry)));
 }
 
 function systemEntry({ value }: Document): Record<string, unknown> {

@@ -17,9 +17,12 @@ const FAILED_STATUS =
 const REFUSING = /^(?:declin|deny|reject|refus)/i;
 /** For an agent's own tools, of which nothing says whether they write. */
 const LOOKUP = /^(?:get|look_?[uU]p)(?![a-z])|^(?:check|fetch|read)\w*[sS]tatus$/;
-/** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP and tau-bench put in place of a result. */
+/** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP, Pydantic AI and tau-bench put in place of a result. */
 const ERROR_TEXT =
-  /^\s*(?:(?:[A-Z]\w*)?(?:Error|Exception)(?::|\()|ERROR\b|error:|Error (?:executing|invoking|calling) tool\b|An error occurred while (?:running|executing) the tool\b|MCP error -?\d+:|Traceback \(most recent call last\))/;
+  /^\s*(?:(?:[A-Z]\w*)?(?:Error|Exception)(?::|\()|ERROR\b|error:|Error (?:executing|invoking|calling) tool\b|An error occurred while (?:running|executing) the tool\b|MCP error -?\d+:|Traceback \(most recent call last\))|\n\nFix the errors and try again\.$/;
+/** What the OpenAI Agents SDK, the AI SDK, Mastra, LangChain and Pydantic AI put there for a call that they did not run. */
+const DENIAL_TEXT =
+  /^(?:Tool (?:call )?(?:execution )?(?:was not approved|denied)|Tool execution for \S+ was manually rejected|User rejected the tool call|The tool call was denied|Tool not executed)/;
 
 const MAY_MEAN_FAILURE =
   /error(?!s? found: none)|fail|declined|denied|rejected|refused|invalid|unable|could ?n[o']t|not[ _]found|timed?[ _]?out|insufficient|^requires[ _]|^cancell?ed$|❌/i;
@@ -83,6 +86,18 @@ export function signOfFailure(given: Json | undefined, call: Call, depth = 0): J
   }
   const content = mcpContent(result);
   return content === undefined ? undefined : signOfFailure(content, call, depth);
+}
+
+export function isDenial(result: unknown): boolean {
+  return typeof result === 'string' && DENIAL_TEXT.test(result);
+}
+
+/** The OpenAI Agents SDK and LangGraph pass a conversation between their agents by a tool, which writes nothing. */
+export function isHandoff(tool: string, result: Json): boolean {
+  if (!/^transfer_(?:back_)?to_/.test(tool)) return false;
+  return isObject(result)
+    ? Object.keys(result).join() === 'assistant'
+    : /^Successfully transferred /.test(String(result));
 }
 
 export function isLookup(tool: string): boolean {

@@ -1,10 +1,11 @@
 import {
   codeTimeoutSeconds,
   describeTools,
-  loadAdapter,
+  listReadOnlyTools,
   readCapabilities,
   turnTimeoutSeconds,
 } from '../agent/config.ts';
+import { loadAdapter } from '../agent/load-adapter.ts';
 import type { EngineSetup } from '../engine/setup.ts';
 import { TurnTimer } from '../engine/turn-timer.ts';
 import { systemPath } from '../project/declarations.ts';
@@ -40,12 +41,14 @@ export function withAgent<T>(resolved: ResolvedRun, work: (loaded: LoadedRun) =>
 }
 
 async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
-  const { project, system, given, onWarning } = resolved;
+  const { project, system, given, spec, onWarning } = resolved;
+  // Noise, reruns, forks and audits ask what the agent would do this time.
+  const replaysModel = system.replay_model === true && !spec.purpose;
   const { root, tools } = project;
   const problemList = new ProblemList(project.document);
   const adapter = await problemList.attempt(
     systemPath(project.settings, system.name),
-    () => given?.adapter ?? loadAdapter(system, { root, tools, onWarning }),
+    () => given?.adapter ?? loadAdapter(system, { root, tools, replaysModel, onWarning }),
   );
   if (!adapter) throw new InputError(problemList.problems);
   // The agent's modules may have read data files as they were imported.
@@ -56,6 +59,8 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
     run,
     adapter,
     toolOffers: describeTools(tools),
+    readOnlyTools: listReadOnlyTools(system, tools),
+    replaysModel,
     toolCode: identifyToolCode(project, { ...run, system: { ...run.system, name: system.name } }, onWarning, given),
     options: (system.options ?? {}) as JsonObject,
     timer: new TurnTimer(turnTimeoutSeconds(system, readCapabilities(system, undefined, given?.adapter))),

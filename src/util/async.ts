@@ -79,3 +79,15 @@ export function withDeadline<T>(work: T | PromiseLike<T>, deadline: Deadline, ti
 export function backoffMs(retry: number, { firstMs, maxMs = Infinity }: { firstMs: number; maxMs?: number }): number {
   return Math.min(maxMs, firstMs * 2 ** (retry - 1)) * (0.5 + 0.5 * Math.random());
 }
+
+/** Waits for `work` to resolve or reject, but no longer than this. */
+export function settlesWithin(work: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(false), timeoutMs);
+    const settled = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(settled, settled);
+  });
+}

@@ -1,19 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { valueAt } from '../util/json-path.ts';
 import { asList } from './fields.ts';
 import { lastEvent, type Protocol } from './format.ts';
 import { call, rawResult } from './items.ts';
 
 export const agUi: Protocol = {
-  request: ({ conversationId, messages }) => ({
-    threadId: conversationId,
-    runId: randomUUID(),
-    messages: messages.map((message, index) => ({ id: `${conversationId}-${index}`, ...message })),
-    state: {},
-    tools: [],
-    context: [],
-    forwardedProps: {},
-  }),
   isEvent: (kind) => /^(?:RUN_STARTED$|TEXT_MESSAGE_|TOOL_CALL_)/.test(kind),
   eventReader(items) {
     const fromOthers = new Set<unknown>();

@@ -49,15 +49,6 @@ export function readInvocation(part: Fields): Item[] {
 
 export const aiSdk: Protocol = {
   readPart,
-  request: ({ conversationId, messages }) => ({
-    id: conversationId,
-    messages: messages.map(({ role, content }, index) => ({
-      id: `${conversationId}-${index}`,
-      role,
-      parts: [{ type: 'text', text: content }],
-    })),
-    trigger: 'submit-message',
-  }),
   allowsPlainText: true,
   messagesIn: (body) => (body.role === 'assistant' ? [body] : []),
   isEvent: (kind, { id, delta }, first) =>

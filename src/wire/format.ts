@@ -14,8 +14,8 @@ export interface WireFormat {
 
 /** A format that also defines a request and its response, whole or streamed. */
 export interface Protocol extends WireFormat {
-  /** The body of a request for the next answer. */
-  request(turn: { messages: readonly Message[]; conversationId: string; model?: string }): Fields;
+  /** The body of a request for the next answer, where the visible text is all that a client keeps. */
+  request?(turn: { messages: readonly Message[]; model?: string }): Fields;
   /** Whether a whole response names this protocol. */
   isResponse?(body: Fields): boolean;
   /** A whole response may be the answer's bare text. */

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { ADAPTERS } from '../../src/agent/config.ts';
 import { fork } from '../../src/features/fork/index.ts';
 import { runSuite } from '../../src/run/execute.ts';
-import { startServer } from '../support/stand-in.ts';
+import { startServer, startSocketServer } from '../support/stand-in.ts';
 import { calling, json, outcomeOf, projectOf, saying } from './support.ts';
 
 // Every adapter is given the same behaviour: ({ messages, context, now, results, everything }) => text or { call, args }.
@@ -27,9 +27,21 @@ function inProcess(mind) {
   onTestFinished(() => delete globalThis.contractTurn);
 }
 
+function thinkRemotely(mind, turn, everything = turn) {
+  return think(mind, { ...turn, everything }, async (name, args) => {
+    const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
+    const { result } = await (await fetch(turn.mcp_url, { method: 'POST', body: JSON.stringify(request) })).json();
+    return JSON.parse(result.content[0].text);
+  });
+}
+
+const asError = ({ message, status }) => ({ error: { message, status } });
 const failing = (response) => (error) => json(response, { error: { message: error.message } }, error.status ?? 500);
 
 const FILES = {
+  'relay.mjs': `import { createInterface } from 'node:readline';
+    createInterface({ input: process.stdin }).on('line', async (body) =>
+      console.log(await (await fetch(process.argv[2], { method: 'POST', body })).text()));`,
   'agent.mjs': `export default (input) => contractTurn(input, input);
     export async function talk(current) {
       const user = current.simulatedUser();
@@ -50,17 +62,9 @@ const CONNECT = {
     return { callable: './agent.mjs:talk' };
   },
   async http(mind) {
-    const { origin } = await startServer((body, response) => {
-      const callTool = async (name, args) => {
-        const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
-        const { result } = await (await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(request) })).json();
-        return JSON.parse(result.content[0].text);
-      };
-      return think(mind, { ...body, everything: body }, callTool).then(
-        (reply) => json(response, { reply }),
-        failing(response),
-      );
-    });
+    const { origin } = await startServer((body, response) =>
+      thinkRemotely(mind, body).then((reply) => json(response, { reply }), failing(response)),
+    );
     return { http: { url: origin, mcp: true } };
   },
   async model(mind) {
@@ -79,6 +83,50 @@ const CONNECT = {
     });
     const system_prompt = '{"now": "{now}", "context": {context}}';
     return { model: { provider: 'openai_compatible', base_url: origin, model: 'm', system_prompt } };
+  },
+  async command(mind) {
+    const { origin } = await startServer(async (turn, response) => {
+      const answer = await thinkRemotely(mind, turn).then((text) => ({ text }), asError);
+      json(response, { conversation_id: turn.conversation_id, ...answer });
+    });
+    return { command: { run: `node relay.mjs ${origin}`, mcp: true } };
+  },
+  async a2a(mind) {
+    const contexts = {};
+    const { origin } = await startServer(async (body, response) => {
+      const card = { supportedInterfaces: [{ url: '/rpc', protocolBinding: 'JSONRPC', protocolVersion: '1.0' }] };
+      if (!body) return json(response, card);
+      const { message, metadata } = body.params;
+      contexts[message.contextId] ??= [];
+      const messages = contexts[message.contextId];
+      messages.push({ role: 'user', content: message.parts[0].text });
+      await thinkRemotely(mind, { ...metadata, messages: [...messages] }, body).then((text) => {
+        messages.push({ role: 'assistant', content: text });
+        json(response, { result: { message: { parts: [{ text }] } } });
+      }, failing(response));
+    });
+    return { a2a: { url: origin, mcp: true } };
+  },
+  async ag_ui(mind) {
+    const { origin } = await startServer((body, response) =>
+      thinkRemotely(mind, { ...body.forwardedProps, messages: body.messages }, body).then((delta) => {
+        const messageId = body.runId;
+        const events = [
+          { type: 'RUN_STARTED' },
+          { type: 'TEXT_MESSAGE_CHUNK', messageId, delta },
+          { type: 'RUN_FINISHED' },
+        ];
+        response.writeHead(200, { 'content-type': 'text/event-stream' });
+        response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+      }, failing(response)),
+    );
+    return { ag_ui: { url: origin, mcp: true } };
+  },
+  async websocket(mind) {
+    const answer = async (turn, socket) =>
+      socket.send(JSON.stringify(await thinkRemotely(mind, turn).then((reply) => ({ reply }), asError)));
+    const url = await startSocketServer(answer, (socket, { url }) => url.includes('greets') && answer({}, socket));
+    return { websocket: { url: `${url}/?{options}`, mcp: true } };
   },
   custom(mind) {
     async function open(start, host) {
@@ -143,7 +191,7 @@ describe.each(Object.entries(CONNECT))('%s', (adapter, connect) => {
       () => Promise.reject(Object.assign(new Error('context length exceeded'), { status: 413 })),
       /context length/,
     ],
-    ['an empty answer', () => '', adapter === 'model' ? /no tokens/ : /empty answer/],
+    ['an empty answer', () => '', { model: /no tokens/, ag_ui: /no text/ }[adapter] ?? /empty answer/],
     ['a hang', () => new Promise(() => {}), /within 0\.5 s/],
   ])('%s costs one conversation', async (what, fail, message) => {
     // A model's silence is its provider's failure.

@@ -1,5 +1,5 @@
-import { createAnthropic } from 'anthropic-for-ai-6';
 import { generateText, streamText } from 'ai';
+import { createAnthropic } from 'anthropic-for-ai-6';
 import { describe, expect, test } from 'vitest';
 import { isInfrastructureError, outageIn } from '../../src/tools/infrastructure.ts';
 import { bench, booking, scenario } from '../support/engine.ts';

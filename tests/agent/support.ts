@@ -39,7 +39,10 @@ export function projectOf(system, scenarios = saying(['hello']), { files = {}, .
 
 /** Runs a system, and gives its first conversation in the forms that tests look at. */
 export async function play(system, scenarios, { options, ...settings } = {}) {
-  return outcomeOf(await runSuite(await projectOf(system, scenarios, settings), options));
+  const project = await projectOf(system, scenarios, settings);
+  const warnings = [];
+  const run = await runSuite(project, { onWarning: (message) => warnings.push(message), ...options });
+  return { ...outcomeOf(run), project, warnings };
 }
 
 export function outcomeOf(run) {

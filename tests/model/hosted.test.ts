@@ -58,7 +58,9 @@ test('Anthropic: signed thinking returns with its tool call', async () => {
   await model(afterCall(reply));
   expect(requests[1].body.tools[0].input_schema).toEqual(tools[0].parameters);
   expect(requests[1].body.messages[1].content).toEqual(blocks);
-  expect(requests[1].body.messages[2].content).toMatchObject([{ type: 'tool_result', tool_use_id: 'a', content: '[]' }]);
+  expect(requests[1].body.messages[2].content).toMatchObject([
+    { type: 'tool_result', tool_use_id: 'a', content: '[]' },
+  ]);
 });
 
 test('Google: a thought signature returns unchanged', async () => {
@@ -96,16 +98,27 @@ test.each([
 });
 
 test('Anthropic: the prompt is cached, cached tokens are counted, and top_p takes the place of our temperature', async () => {
-  const usage = { input_tokens: 100, cache_read_input_tokens: 10_000, cache_creation_input_tokens: 7, output_tokens: 4 };
+  const usage = {
+    input_tokens: 100,
+    cache_read_input_tokens: 10_000,
+    cache_creation_input_tokens: 7,
+    output_tokens: 4,
+  };
   const { model, requests } = await modelAnswering([{ ...claudeHi, usage }], { ...anthropic, top_p: 0.5 });
-  const reply = await model({ messages: [{ role: 'system', content: 'Be brief.' }, ...hello.messages], temperature: 0 });
+  const reply = await model({
+    messages: [{ role: 'system', content: 'Be brief.' }, ...hello.messages],
+    temperature: 0,
+  });
   expect(reply.usage).toEqual({ inputTokens: 10_107, cachedInputTokens: 10_000, cacheWriteTokens: 7, outputTokens: 4 });
   expect(requests[0].body).toMatchObject({ top_p: 0.5, system: [{ cache_control: { type: 'ephemeral' } }] });
   expect(requests[0].body).not.toHaveProperty('temperature');
 });
 
 test('Anthropic: a model that refuses to stop thinking is asked again without the switch', async () => {
-  const refusal = [400, { error: { type: 'invalid_request_error', message: 'thinking.type: disabled is not supported' } }];
+  const refusal = [
+    400,
+    { error: { type: 'invalid_request_error', message: 'thinking.type: disabled is not supported' } },
+  ];
   const { model, requests } = await modelAnswering([refusal, claudeHi], anthropic);
   expect(await model(hello)).toEqual(hi);
   expect(requests.map(({ body }) => body.thinking)).toEqual([{ type: 'disabled' }, undefined]);

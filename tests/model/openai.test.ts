@@ -33,7 +33,12 @@ test('a model of any name that is seen to think is told not to, and a refused sw
   await model(preferring);
   const switches = requests.map(({ body }) => [body.reasoning_effort, body.chat_template_kwargs]);
   const off = { enable_thinking: false };
-  expect(switches).toEqual([[undefined, undefined], ['none', off], ['none', undefined], ['none', undefined]]);
+  expect(switches).toEqual([
+    [undefined, undefined],
+    ['none', off],
+    ['none', undefined],
+    ['none', undefined],
+  ]);
 });
 
 test('a model that thinks whatever it is told gets room for it', async () => {
@@ -44,13 +49,20 @@ test('a model that thinks whatever it is told gets room for it', async () => {
 
 test('a reasoning deployment under its own name is asked again with the settings that it takes', async () => {
   const answers = [
-    refuse("Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+    refuse(
+      "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+    ),
     refuse("Unsupported value: 'temperature' does not support 0 with this model."),
     fine,
   ];
   const { model, requests } = await modelAnswering(answers, { model: 'desk-prod' });
   await model(preferring);
-  expect(requests[2].body).toEqual({ model: 'desk-prod', messages: hello.messages, seed: 7, max_completion_tokens: 100 });
+  expect(requests[2].body).toEqual({
+    model: 'desk-prod',
+    messages: hello.messages,
+    seed: 7,
+    max_completion_tokens: 100,
+  });
 });
 
 test("a setting of the user's own is never dropped to please a server", async () => {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { WebSocketServer } from 'ws';
 
 /** The stand-in model server, with its flags. It stops when the test ends. */
 export async function startStandIn(...flags) {
@@ -49,4 +50,28 @@ export async function startModel(reply) {
     );
   });
   return { url: `${origin}/v1`, requests };
+}
+
+/** A WebSocket server that stops when the test ends. `onMessage` gets each frame, parsed, and its socket. */
+export async function startSocketServer(onMessage, onConnection = () => {}) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  server.on('connection', (socket, request) => {
+    socket.on('message', (data) => onMessage(JSON.parse(data), socket));
+    onConnection(socket, request);
+  });
+  await once(server, 'listening');
+  onTestFinished(() => {
+    for (const socket of server.clients) socket.terminate();
+    server.close();
+  });
+  return `ws://127.0.0.1:${server.address().port}`;
+}
+
+/** A port on which nothing listens, for a server that the code under test starts. */
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
 }

@@ -1,7 +1,7 @@
-import { createAnthropic } from 'anthropic-for-ai-6';
-import { createGoogleGenerativeAI } from 'google-for-ai-6';
 import { convertToModelMessages, generateText, simulateReadableStream, streamText, validateUIMessages } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
+import { createAnthropic } from 'anthropic-for-ai-6';
+import { createGoogleGenerativeAI } from 'google-for-ai-6';
 import { expect, test } from 'vitest';
 import { parseEvent } from '../../src/net/server-events.ts';
 import { PROTOCOLS, readStreamedResponse, responseProtocol, streamProtocol } from '../../src/wire/formats.ts';

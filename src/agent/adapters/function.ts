@@ -1,9 +1,12 @@
 import { text } from '../../config/fields.ts';
-import { importFunction } from '../../config/module.ts';
+import { importExport, resolveReference } from '../../config/module.ts';
 import type { Message } from '../../record/messages.ts';
-import { type AgentAdapter, defineAdapter } from '../adapter.ts';
+import { type AdapterContext, type AgentAdapter, defineAdapter } from '../adapter.ts';
 import type { AnyAnswer } from '../answer.ts';
 import { type Case, currentCase } from '../case.ts';
+import { frameworkOfAgent } from '../frameworks/detect.ts';
+import type { Framework } from '../frameworks/framework.ts';
+import { GREETING_CUE } from '../session.ts';
 
 /** What an agent is given for one turn. */
 export interface AgentInput extends Pick<Case, 'tools' | 'context' | 'now' | 'conversationId' | 'options' | 'signal'> {
@@ -18,13 +21,31 @@ export type Agent = (input: AgentInput) => AnyAnswer | Promise<AnyAnswer>;
 const capabilities = { keepsState: false };
 
 export const functionDefinition = defineAdapter({
-  description: 'A module whose default export answers one turn. Sparring runs the loop.',
+  description: "A module that exports a function which answers one turn, or a framework's agent.",
   schema: text,
   capabilities: () => capabilities,
   module: (reference) => reference,
-  load: async (reference, { root, speaksFirst }) =>
-    functionAdapter(await importFunction<Agent>(reference, root), speaksFirst),
+  async load(reference, context) {
+    const isAgent = (value: unknown): value is object =>
+      typeof value === 'function' || Boolean(frameworkOfAgent(value));
+    const agent = await importExport(reference, context.root, "a function or a framework's agent", isAgent);
+    const framework = await frameworkOfAgent(agent)?.load();
+    if (!framework) return functionAdapter(agent as Agent, context.speaksFirst);
+    return frameworkAdapter(framework, agent as never, resolveReference(reference, context.root).file, context);
+  },
 });
+
+function frameworkAdapter(framework: Framework, agent: never, file: string, context: AdapterContext): AgentAdapter {
+  const { speaksFirst, interrupts, onWarning } = context;
+  const caveat = framework.caveat?.(agent);
+  if (caveat) onWarning(caveat);
+  return {
+    async open(start, host) {
+      const send = await host.untimed(framework.open(agent, { start, host, file, interrupts }));
+      return { greeting: speaksFirst && start.history.length === 0 ? await send(GREETING_CUE) : undefined, send };
+    },
+  };
+}
 
 export function functionAdapter(agent: Agent, speaksFirst = false): AgentAdapter {
   return {

@@ -32,7 +32,8 @@ export const modelDefinition = defineAdapter({
   }),
   async load(settings, context) {
     const problems = modelProblems(settings, process.env).map((found) => ({ ...found, field: `model.${found.field}` }));
-    if (problems.length > 0) throw new InputError(problems);
+    // A replay needs no key. A call that goes live reports the same problems.
+    if (problems.length > 0 && !context.replaysModel) throw new InputError(problems);
     const prompt = readSystemPrompt(settings, context.root);
     const { modelAdapter } = await import('../model-agent.ts');
     return modelAdapter(settings, { ...context, prompt, maxSteps: settings.max_steps ?? DEFAULT_MAX_STEPS });

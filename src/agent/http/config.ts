@@ -3,11 +3,12 @@ import { optional, text } from '../../config/fields.ts';
 import { headerProblem } from '../../model/config.ts';
 import type { Problem } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
-import type { Protocol } from '../../wire/format.ts';
-import { PROTOCOL_NAMES, PROTOCOLS } from '../../wire/formats.ts';
+import { PROTOCOL_NAMES } from '../../wire/formats.ts';
 import { namesIn } from '../placeholders.ts';
 
-const requestEntries = {
+export const mcpEntry = optional(v.boolean(), "Send mcp_url, where the agent can call the project's tools.");
+
+export const requestEntries = {
   method: optional(v.picklist(['POST', 'PUT', 'PATCH', 'GET']), 'The default is POST.'),
   headers: optional(v.record(v.string(), v.string()), 'Extra headers. Values may hold placeholders.'),
   body: optional(v.unknown(), 'The request, with placeholders such as "{message}". Sent as JSON unless it is text.'),
@@ -19,7 +20,7 @@ const openSchema = v.strictObject({
   greeting: optional(text, "Where the agent's greeting is in the response, if it speaks first."),
 });
 
-const settingsSchema = v.strictObject({
+export const httpSettingsSchema = v.strictObject({
   url: v.pipe(text, v.description('Where each turn is sent. It may hold placeholders such as {conversation_id}.')),
   ...requestEntries,
   format: optional(v.picklist(PROTOCOL_NAMES), 'The protocol of the response and, without a body, of the request.'),
@@ -43,10 +44,10 @@ const settingsSchema = v.strictObject({
     'The agent reports its tool calls: true for the usual places, or else where they are.',
   ),
   end: optional(text, 'A path that holds true when the agent ends the conversation. The default is end.'),
-  mcp: optional(v.boolean(), "Send mcp_url, where the agent can call the project's tools."),
+  mcp: mcpEntry,
 });
 
-export type HttpConfig = v.InferOutput<typeof settingsSchema>;
+export type HttpConfig = v.InferOutput<typeof httpSettingsSchema>;
 export type ReplyConfig = Pick<
   HttpConfig,
   | 'format'
@@ -60,15 +61,19 @@ export type ReplyConfig = Pick<
   | 'end'
 >;
 
-export interface RequestConfig extends Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'> {
-  /** Turns the filled body into a protocol's request. */
-  toRequest?: Protocol['request'];
+export interface RequestConfig extends Pick<HttpConfig, 'url' | 'headers' | 'body'> {
+  method?: string;
+  /** The body is a protocol's, and is looked up whole, as `request`. */
+  isBuilt?: boolean;
 }
 
-export const httpSchema = v.pipe(
-  v.union([text, settingsSchema]),
-  v.transform((given): HttpConfig => (typeof given === 'string' ? { url: given } : given)),
-);
+/** Settings that may be given as their `url` alone. */
+export function urlOr<Schema extends v.GenericSchema<unknown, { url: string }>>(settings: Schema) {
+  return v.pipe(
+    v.union([text, settings]),
+    v.transform((given) => (typeof given === 'string' ? { url: given } : given) as v.InferOutput<Schema>),
+  );
+}
 
 /** The placeholders of the usual body. */
 const USUAL_FIELDS = ['message', 'messages', 'conversation_id', 'context', 'options', 'now'];
@@ -76,15 +81,17 @@ const USUAL_FIELDS = ['message', 'messages', 'conversation_id', 'context', 'opti
 /** The request of a turn, with the usual body where none is written. */
 export function buildTurnRequest({ url, method, headers, body, format, model, mcp }: HttpConfig): RequestConfig {
   if (body !== undefined || method === 'GET') return { url, method, headers, body };
-  if (format) {
-    const turn = { model, messages: '{messages}', conversationId: '{conversation_id}' };
-    return { url, method, headers, body: turn, toRequest: PROTOCOLS[format].request };
-  }
+  if (format) return { url, method, headers, isBuilt: true };
   if (model !== undefined || /\/chat\/completions\/?(?:\?|$)/.test(url)) {
     return { url, method, headers, body: { model, messages: '{messages}' } };
   }
   const names = mcp ? [...USUAL_FIELDS, 'mcp_url'] : USUAL_FIELDS;
   return { url, method, headers, body: Object.fromEntries(names.map((name) => [name, `{${name}}`])) };
+}
+
+/** AG-UI's request has a place for all that the usual body holds. */
+export function sendsAllFields(config: HttpConfig): boolean {
+  return config.format === 'ag_ui' && buildTurnRequest(config).isBuilt === true;
 }
 
 /** All that the agent is sent. */
@@ -95,19 +102,23 @@ export function listPlaceholders(config: HttpConfig): string[] {
 const PLACEHOLDERS = [...USUAL_FIELDS, 'mcp_url', 'open'];
 
 /** What is wrong with the settings, as far as can be told without a request. `open.url` must be a whole address. */
-export function httpProblems(config: HttpConfig, hasTools: boolean): Problem[] {
+export function httpProblems(config: HttpConfig): Problem[] {
   const turn = buildTurnRequest(config);
   const sent = listPlaceholders(config);
   const sendsMcp = sent.includes('mcp_url');
   const messages = {
     'http.body':
+      !turn.isBuilt &&
       !namesIn(turn).some((name) => name === 'message' || name === 'messages') &&
       "The user's words would never be sent. Put {message} or {messages} in the request.",
     'http.model': config.model && config.body !== undefined && 'With a body of your own, put the model in the body.',
     'http.open':
       !config.open && sent.some((name) => /^open\b/.test(name)) && 'The request uses {open}, so it needs this.',
-    'http.mcp': config.mcp && !sendsMcp && 'Put {mcp_url} in the body or in a header, where the agent reads it.',
-    http: sendsMcp && !hasTools && 'There are no tools to offer over MCP. Name their module in `tools`.',
+    'http.mcp':
+      config.mcp &&
+      !sendsMcp &&
+      !sendsAllFields(config) &&
+      'Put {mcp_url} in the body or in a header, where the agent reads it.',
   };
   return [
     ...requestProblems(turn, 'http'),
@@ -116,12 +127,12 @@ export function httpProblems(config: HttpConfig, hasTools: boolean): Problem[] {
   ];
 }
 
-function requestProblems(request: RequestConfig, at: string): Problem[] {
+export function requestProblems(request: RequestConfig, at: string, known = PLACEHOLDERS): Problem[] {
   const messages = { url: addressProblem(request.url), headers: headerProblem(request) };
   const unknown = (['url', 'headers', 'body'] as const).flatMap((key) =>
     namesIn(request[key])
-      .filter((name) => !PLACEHOLDERS.includes(name.replace(/^(context|options|open)\..+/, '$1')))
-      .map((name) => [key, `{${name}} is not a placeholder. ${suggest(name, PLACEHOLDERS)}`]),
+      .filter((name) => !known.includes(name.replace(/^(context|options|open)\..+/, '$1')))
+      .map((name) => [key, `{${name}} is not a placeholder. ${suggest(name, known)}`]),
   );
   return [...Object.entries(messages), ...unknown].flatMap(([key, message]) =>
     message ? [{ field: `${at}.${key}`, message }] : [],

@@ -21,6 +21,7 @@ export interface Caller {
   lookUp: LookUp;
   jar: CookieJar;
   signal: AbortSignal;
+  traceparent?: string;
   /** Set to the response as far as it has come. */
   response?: HttpResponse;
 }
@@ -44,6 +45,7 @@ export class AgentEndpoint {
 
   async ask<T>(caller: Caller, read: (received: Received) => T): Promise<T> {
     const request = this.#buildRequest(caller.lookUp);
+    if (caller.traceparent) request.headers.traceparent = caller.traceparent;
     const start = performance.now();
     const asking = this.#exchange(request, caller, read);
     if (!this.#hasWorked) this.#pending.add(asking);

@@ -3,44 +3,45 @@ import { InputError } from '../../util/errors.ts';
 import { valueAt } from '../../util/json-path.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer } from '../answer.ts';
-import { McpHost } from '../mcp/host.ts';
-import { namesIn, placeholderValue } from '../placeholders.ts';
+import { namesIn, turnValue } from '../placeholders.ts';
+import { traceparentOf, turnFields } from '../turn-fields.ts';
 import { BadReply } from './bad-reply.ts';
-import { buildTurnRequest, type HttpConfig, httpProblems, listPlaceholders, type ReplyConfig } from './config.ts';
+import { buildTurnRequest, type HttpConfig, httpProblems, type ReplyConfig } from './config.ts';
 import { AgentEndpoint, type Caller, ConnectionLimiter } from './endpoint.ts';
 import { answerIn, foundAt, partialAnswerIn, type Received } from './reply.ts';
 import { compileRequest } from './request.ts';
+import { openThread } from './threads/open-thread.ts';
 
 /** An agent behind a URL. */
-export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirst }: AdapterContext): AgentAdapter {
+export function httpAdapter(written: HttpConfig, context: AdapterContext): AgentAdapter {
+  const { timeout, speaksFirst, sendsTrace } = context;
   const http = withWholeOpen(written);
-  const problems = httpProblems(http, hasTools);
+  const problems = httpProblems(http);
   if (problems.length > 0) throw new InputError(problems);
   const limiter = new ConnectionLimiter();
   const turnRequest = buildTurnRequest(http);
   const turn = new AgentEndpoint(compileRequest(turnRequest, 'http'), limiter, timeout.seconds);
   const opener = http.open && new AgentEndpoint(compileRequest(http.open, 'http.open'), limiter, timeout.seconds);
-  const mcpHost = listPlaceholders(http).includes('mcp_url') ? new McpHost() : undefined;
   const { conversation_id: idPath = 'conversation_id', text_only, ends_on_close } = http;
 
   async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
-    const mcp = await mcpHost?.admit({ start, host });
+    const thread = turnRequest.isBuilt ? openThread(http, host) : undefined;
     const jar = new CookieJar();
     /** Undefined until the server has issued it, where that is the server's to do. */
     let id: unknown = http.conversation_id ? undefined : start.conversationId;
     let opened: unknown;
 
     function lookUp(name: string, message = ''): unknown {
-      if (name === 'message') return message;
-      if (name === 'messages') return host.messages();
+      if (name === 'request')
+        return thread?.request(message, { ...turnFields(start, host, context), conversation_id: id });
       if (name === 'conversation_id') return id;
-      if (name === 'mcp_url') return mcp?.url;
-      return /^open\b/.test(name) ? valueAt({ open: opened }, name) : placeholderValue(start, name);
+      return /^open\b/.test(name) ? valueAt({ open: opened }, name) : turnValue(start, host, message, name);
     }
 
     /** `reading` finds the answer in a response that breaks off. */
     function createCaller(message: string, reading?: ReplyConfig): Caller {
-      const caller: Caller = { jar, signal: host.signal, lookUp: (name) => lookUp(name, message) };
+      const traceparent = sendsTrace ? traceparentOf(start, host) : undefined;
+      const caller: Caller = { jar, signal: host.signal, traceparent, lookUp: (name) => lookUp(name, message) };
       if (reading) host.setPartialAnswer(() => caller.response && partialAnswerIn(caller.response, reading));
       return caller;
     }
@@ -68,19 +69,15 @@ export function httpAdapter(written: HttpConfig, { hasTools, timeout, speaksFirs
     function send(message: string): Promise<Answer> {
       return turn.ask(createCaller(message, http), (received) => {
         takeId(received, true);
-        return answerIn(received, http, message);
+        const answer = answerIn(received, http, message);
+        return thread?.add?.(received.events ?? [], answer) ?? answer;
       });
     }
 
-    try {
-      const greeting = opener && (await askToOpen(opener, http.open?.greeting));
-      return { greeting: greeting ?? (speaksFirst ? await send('') : undefined), send, close: mcp?.revoke };
-    } catch (error) {
-      mcp?.revoke();
-      throw error;
-    }
+    const greeting = opener && (await askToOpen(opener, http.open?.greeting));
+    return { greeting: greeting ?? (speaksFirst ? await send('') : undefined), send };
   }
-  return { open, close: () => mcpHost?.close() };
+  return { open };
 }
 
 /** The opening request may give only a path. On the agent's own server it has the agent's headers too. */

@@ -36,10 +36,11 @@ export function compileRequest(config: RequestConfig, field: string): (lookUp: L
 }
 
 function compileBody(
-  { body, method, toRequest }: RequestConfig,
+  { body, method, isBuilt }: RequestConfig,
   declared: string | undefined,
   field: string,
 ): { type: string; fill(lookUp: LookUp): string } | undefined {
+  if (isBuilt) return { type: declared ?? 'application/json', fill: (lookUp) => JSON.stringify(lookUp('request')) };
   if (body === undefined && method === 'GET') return undefined;
   const isText = typeof body === 'string' && !/^\s*[{[]\s*(?:"|\{\s*")/.test(body);
   const type = declared ?? (isText ? 'text/plain; charset=utf-8' : 'application/json');
@@ -50,10 +51,7 @@ function compileBody(
   if (template === undefined) {
     throw new InputError({ field, message: 'This is not valid JSON. Put every placeholder in quotes.' });
   }
-  const fillJson = compileJson(template);
-  const fill = toRequest
-    ? (lookUp: LookUp) => toRequest(fillJson(lookUp) as Parameters<typeof toRequest>[0])
-    : fillJson;
+  const fill = compileJson(template);
   if (/json/i.test(type)) return { type, fill: (lookUp) => JSON.stringify(fill(lookUp)) };
   if (type.startsWith(FORM) && isObject(template)) return { type, fill: (lookUp) => encodeForm(fill(lookUp)) };
   throw new InputError({ field, message: `This cannot be sent as ${type}. Use JSON, a form or plain text.` });

@@ -6,7 +6,7 @@ import { shorten } from '../../util/text.ts';
 
 export function renderCassettes(listings: readonly CassetteListing[]): string {
   if (listings.length === 0) return 'Nothing has been recorded yet.';
-  const heading = ['Cassette', 'User turns', 'Goal checks', 'Judges', 'Tool calls', 'Models'];
+  const heading = ['Cassette', 'User turns', 'Goal checks', 'Judges', 'Tool calls', 'Agent calls', 'Models'];
   const rows = listings.map(({ file, recordings, models }) => [
     file,
     ...RECORDING_KINDS.map((kind) => String(recordings[kind])),

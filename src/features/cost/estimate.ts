@@ -66,7 +66,8 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
       ...(run.cassette_mode === 'record' ? [] : [...fresh, ...judged]),
       ...(recovered.get(scenario.id) ?? []),
     ];
-    for (const { kind, usage } of all) if (kind !== 'tools' && usage) addUsage(measured, kind, usage);
+    for (const { kind, usage } of all)
+      if (kind !== 'tools' && kind !== 'agent' && usage) addUsage(measured, kind, usage);
     for (let replicate = 0; replicate < run.replicates; replicate++) {
       const key = conversationKey({ scenario: scenario.id, replicate });
       if (done.has(key)) continue;

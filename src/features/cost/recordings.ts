@@ -12,7 +12,7 @@ export interface Recordings {
   all: readonly Recording[];
   /** Those that these simulators would look for, with the scenario and the clock as they are now. */
   fresh: Recording[];
-  /** Those that they surely would not. Of a judge's, and of facts that a setup hook adds, nothing is known. */
+  /** Those that they surely would not. Of a judge's or the agent's, and of facts that a setup hook adds, nothing is known. */
   stale: Recording[];
 }
 
@@ -30,7 +30,8 @@ export function readRecordings(scenario: Scenario, project: Project, simulators:
       setups.add(goalSetupKey(masks, { version: goalJudge.version, goal, facts: describeFacts(facts) }));
     }
   }
-  const isKnown = ({ kind }: Recording): boolean => kind === 'tools' || (kind !== 'judge' && !project.hooks.setup);
+  const isKnown = ({ kind }: Recording): boolean =>
+    kind === 'tools' || ((kind === 'user' || kind === 'goal_check') && !project.hooks.setup);
   return {
     all,
     fresh: all.filter(({ setup }) => setups.has(setup)),

@@ -1,7 +1,7 @@
 import { type CallItem, type Item, type ModelExchange, omitted } from '../../wire/items.ts';
+import type { TraceSpan } from '../../wire/span.ts';
 import { OpenCalls } from './builder.ts';
 import { MessageHistory } from './history.ts';
-import type { TraceSpan } from './logged.ts';
 
 /** Model calls that belong together, and the system prompt of the latest. */
 interface Thread {

@@ -1,8 +1,7 @@
 import type { Ending } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import type { Json } from '../../util/json.ts';
-import type { Item, LoggedOutcome, ModelExchange } from '../../wire/items.ts';
+import type { Item } from '../../wire/items.ts';
 
 export interface LogPosition {
   file: string;
@@ -44,22 +43,6 @@ export interface Logged {
 /** A conversation, and where it starts. */
 export interface Found extends Logged {
   place: LogPosition;
-}
-
-/** A step of a trace, whichever tool recorded it. */
-export interface TraceSpan {
-  format: string;
-  trace: string;
-  session?: string;
-  id?: string;
-  parent?: string;
-  /** In milliseconds. */
-  start: number;
-  /** A call to a model. */
-  model?: ModelExchange;
-  /** What an agent, a chain or the whole trace was asked and answered. */
-  overall?: ModelExchange;
-  tool?: { id?: string; name: string; args: Json; outcome?: LoggedOutcome };
 }
 
 export interface LogFile {

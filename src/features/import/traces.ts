@@ -1,8 +1,9 @@
 import { memo } from '../../util/memo.ts';
 import { isSystem, type ModelExchange } from '../../wire/items.ts';
+import { findAncestors, type TraceSpan } from '../../wire/span.ts';
 import { followCalls } from './follow-calls.ts';
 import { MessageHistory } from './history.ts';
-import type { Found, LogPosition, TraceSpan } from './logged.ts';
+import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import type { Spool } from './spool.ts';
 
@@ -25,9 +26,6 @@ export function* joinTraces(
     if (first) yield { format: first.format, id, items: history.items, place: first.place };
   }
 }
-
-/** Far above real traces. It keeps one long chain of spans from costing quadratic time. */
-const MAX_ANCESTORS = 100;
 
 /** The conversation in one trace, whose spans are given in order. */
 function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExchange {
@@ -55,14 +53,6 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   const work = calls.output.filter((item) => item.kind === 'omitted' || (!hasTools && !('text' in item)));
   const prompt = overall.input.some(isSystem) ? [] : calls.input.filter(isSystem);
   return { input: [...prompt, ...overall.input], output: [...work, ...overall.output] };
-}
-
-function findAncestors(span: TraceSpan, byId: ReadonlyMap<string, TraceSpan>): TraceSpan[] {
-  const found = new Set<TraceSpan>();
-  for (let above = byId.get(span.parent ?? ''); above && !found.has(above); above = byId.get(above.parent ?? '')) {
-    if (found.add(above).size === MAX_ANCESTORS) break;
-  }
-  return [...found];
 }
 
 /** Runs of user messages. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { Option } from 'commander';
 import { answering, type CommandReply, type CommonFlags, command } from '../../command/command.ts';
@@ -18,12 +19,14 @@ import { Fault } from '../../util/fault.ts';
 import { PROTOCOL_NAMES } from '../../wire/formats.ts';
 import { renderEvent, reportOnConversation } from '../runs/index.ts';
 import { type ModelProbe, probeModels, renderProbes } from '../simulated-users/index.ts';
+import { type AgentChoices, namesAgent } from './choose-agent.ts';
+import { findAgents, onlyAgent } from './detect.ts';
 import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
+import type { ProbeOptions } from './probe.ts';
 
-interface Flags
-  extends CommonFlags,
-    BudgetLimits,
-    Pick<InitChoices, 'agent' | 'callable' | 'http' | 'format' | 'agentModel'> {
+interface Flags extends CommonFlags, BudgetLimits, Omit<AgentChoices, keyof ProbeOptions> {
+  agentModel?: string;
+  sample?: boolean;
   reply?: string;
   replyEvent?: string;
   replyPieces?: 'join' | 'last';
@@ -53,12 +56,19 @@ const init = command(
   'init --http http://localhost:8000/chat --base-url http://localhost:11434/v1 --model qwen2.5',
   'init --agent src/agent.ts --system-prompt prompt.md --provider openai --model gpt-4.1-mini',
 )
-  .option('--agent <module>', 'the agent is a function that answers one turn')
+  .option('--agent <module>', "the agent is a function that answers one turn, or a framework's agent")
   .option('--callable <module:name>', 'the agent is a function that runs its own loop')
   .option('--http <url>', 'the agent is at this URL')
   .addOption(
     new Option('--format <name>', 'its protocol (default: found by sending it one message)').choices(PROTOCOL_NAMES),
   )
+  .option('--a2a <url>', 'the agent speaks A2A there')
+  .option('--ag-ui <url>', 'the agent speaks AG-UI there')
+  .option('--websocket <url>', 'the agent takes a WebSocket there')
+  .option('--command <command>', 'the agent is a program that reads and writes lines of JSON')
+  .option('--start <command>', "starts the agent's server")
+  .option('--model-proxy <url...>', "see a started agent's tool calls on their way to this API")
+  .option('--sample', 'write a sample agent, and look for none in the folder')
   .option('--reply <path>', 'where its answer is, if the response has several texts')
   .option('--reply-event <name>', 'the streamed events that hold its answer')
   .addOption(new Option('--reply-pieces <how>', 'whether those events add up').choices(['join', 'last']))
@@ -119,9 +129,14 @@ async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
   const [agent, callable, systemPromptFile] = [flags.agent, flags.callable, flags.systemPrompt].map((path) =>
     path && (isAbsolute(path) || root !== process.cwd()) ? relative(root, path).replaceAll('\\', '/') : path,
   );
-  const { http, format, agentModel } = flags;
+  const { command, http, format, a2a, agUi, websocket, start, modelProxy, agentModel } = flags;
   const reading = { reply: flags.reply, reply_event: flags.replyEvent, reply_pieces: flags.replyPieces };
-  return { agent, callable, systemPromptFile, http, format, reading, agentModel, model: await chooseModel(flags) };
+  const named = { agent, callable, command, http, format, reading, a2a, agUi, websocket, start, modelProxy };
+  const model = await chooseModel(flags);
+  const isNamed = namesAgent(named) || flags.sample || agentModel || (model && systemPromptFile);
+  const found = isNamed || !existsSync(root) ? undefined : onlyAgent(findAgents(root));
+  if (found) note(`${found.file} looks like ${found.what}.`);
+  return { ...named, ...found?.choices, systemPromptFile, agentModel, model };
 }
 
 async function chooseModel({ provider, baseUrl, model, apiKeyEnv }: Flags): Promise<ModelConfig | undefined> {

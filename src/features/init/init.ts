@@ -1,8 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { addressProblem } from '../../agent/http/config.ts';
 import { yamlLibrary } from '../../config/libraries.ts';
-import { resolveReference } from '../../config/module.ts';
 import { PROJECT_FILES, STORE_FOLDER } from '../../config/project-file.ts';
 import { readText } from '../../config/text.ts';
 import { type ModelConfig, modelProblems, type ServerConfig } from '../../model/config.ts';
@@ -13,21 +11,15 @@ import type { ScenarioInput } from '../../scenario/schema.ts';
 import { DEFAULT_PROMPTS } from '../../user/prompts.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
-import type { ProtocolName } from '../../wire/formats.ts';
+import { type AgentChoices, chooseAgent, namesAgent } from './choose-agent.ts';
 import { draftedScenarios, draftsFrom, redraft, SAMPLE_AGENT, SAMPLE_SCENARIO } from './drafts.ts';
-import { type ProbeOptions, probeAgent } from './probe.ts';
 
 const PROMPTS_FILE = 'user-prompts.yaml';
 const SAMPLE_FILE = 'sample-agent.mjs';
 const SCHEMAS = 'node_modules/sparring/dist/schemas';
 
 /** Paths are relative to the new project. With nothing chosen, it gets a sample agent and the rule-based user. */
-export interface InitChoices extends ProbeOptions {
-  agent?: string;
-  callable?: string;
-  /** The agent there gets one message, to learn how its replies are read, unless `format` says so. */
-  http?: string;
-  format?: ProtocolName;
+export interface InitChoices extends AgentChoices {
   /** Scenarios are drafted from it. With a model and no other agent, the two are the agent. */
   systemPromptFile?: string;
   /** Plays the users, and drafts the scenarios. */
@@ -87,24 +79,10 @@ export async function initProject(folder: string, choices: InitChoices = {}): Pr
 }
 
 async function chooseAdapter(choices: InitChoices, root: string): Promise<object | undefined> {
-  const { agent, callable, http, format, reading, systemPromptFile, model, agentModel } = choices;
-  if ([agent, callable, http, agentModel].filter((choice) => choice !== undefined).length > 1) {
-    throw new InputError('Name one way to reach the agent.');
-  }
-  if (format && http === undefined) throw new InputError('A format is that of an agent at a URL. Give --http too.');
-  if (Object.values({ ...reading }).some(Boolean) && http === undefined) {
-    throw new InputError('--reply and its like say how an agent at a URL is read. Give --http too.');
-  }
-  const reference = agent ?? callable;
-  if (reference !== undefined) {
-    resolveReference(reference, root);
-    return { agent, callable };
-  }
-  if (http !== undefined) {
-    const message = addressProblem(http);
-    if (message) throw new InputError({ field: 'http', message });
-    return { http: format ? { url: http, format, ...reading } : await probeAgent({ url: http }, choices) };
-  }
+  const { systemPromptFile, model, agentModel } = choices;
+  if (agentModel !== undefined && namesAgent(choices)) throw new InputError('Name one way to reach the agent.');
+  const named = await chooseAgent(choices, root);
+  if (named) return named;
   if (model && systemPromptFile) {
     return { model: { ...model, model: agentModel ?? model.model, system_prompt_file: systemPromptFile } };
   }

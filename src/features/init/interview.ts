@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { autocomplete, isCancel, log, select, text, updateSettings } from '@clack/prompts';
+import { autocomplete, isCancel, log, type Option, select, text, updateSettings } from '@clack/prompts';
 import { type Reading, spellSettings } from '../../agent/http/bad-reply.ts';
 import { addressProblem } from '../../agent/http/config.ts';
 import { EXIT, exitWith } from '../../command/exit.ts';
@@ -9,15 +10,19 @@ import { printable } from '../../format/terminal.ts';
 import type { ServerConfig } from '../../model/config.ts';
 import { InputError } from '../../util/errors.ts';
 import { shorten } from '../../util/text.ts';
+import type { AgentChoices } from './choose-agent.ts';
+import { findAgents } from './detect.ts';
 import { type InitChoices, modelsOnOffer } from './init.ts';
 
 const WAYS = [
   { value: 'sample', label: 'Not yet: show me a sample' },
   { value: 'http', label: 'At a URL' },
-  { value: 'agent', label: 'A JavaScript or TypeScript function that answers one turn' },
+  { value: 'command', label: 'A program that reads and writes lines of JSON' },
+  { value: 'agent', label: "A JavaScript or TypeScript function that answers one turn, or a framework's agent" },
   { value: 'callable', label: 'A JavaScript or TypeScript function that runs its own loop' },
   { value: 'model', label: 'It is a model with a system prompt' },
 ] as const;
+type Way = (typeof WAYS)[number]['value'];
 const HOSTED = ['openai', 'anthropic', 'google'] as const;
 const output = process.stderr;
 
@@ -25,10 +30,15 @@ const output = process.stderr;
 export async function interview(root: string): Promise<InitChoices> {
   // Ctrl-D closes the terminal's input, which would leave the question waiting for ever.
   updateSettings({ aliases: { '\x04': 'cancel' } });
-  const way = await answerTo(select({ message: 'How is your agent reached?', options: [...WAYS], output }));
+  const found = (existsSync(root) ? findAgents(root) : []).map(({ file, what, choices }) => ({
+    value: choices,
+    label: printable(`${choices.agent ?? file}, ${what}`),
+  }));
+  const options = [...found, ...WAYS] as Option<AgentChoices | Way>[];
+  const way = await answerTo(select<AgentChoices | Way>({ message: 'How is your agent reached?', options, output }));
   if (way === 'sample') return {};
   const isModel = way === 'model';
-  const agent = isModel ? {} : { [way]: await (way === 'http' ? askUrl() : askModule(way, root)) };
+  const agent = typeof way === 'object' ? way : await askAgent(way, root);
   const choices = { ...agent, systemPromptFile: await askPromptFile(isModel, root) };
   const offer = await askServer(isModel);
   if (!offer) return choices;
@@ -36,6 +46,12 @@ export async function interview(root: string): Promise<InitChoices> {
   const agentModel = isModel ? await chooseModel('Which model is the agent?', names) : undefined;
   const model = await chooseModel('Which model plays the users?', names);
   return { ...choices, agentModel, model: { ...server, model } };
+}
+
+async function askAgent(way: Exclude<Way, 'sample'>, root: string): Promise<AgentChoices> {
+  if (way === 'model') return {};
+  if (way === 'command') return { command: await ask('Its command:', (answer) => answer) };
+  return { [way]: await (way === 'http' ? askUrl() : askModule(way, root)) };
 }
 
 async function answerTo<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {

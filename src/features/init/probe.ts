@@ -24,7 +24,7 @@ export interface ProbeOptions {
   signal?: AbortSignal;
   onWarning?(message: string): void;
   /** Where the answer is, if the user has said so. */
-  reading?: Pick<ReplyConfig, 'reply' | 'reply_event' | 'reply_pieces'>;
+  reading?: Pick<ReplyConfig, 'reply' | 'reply_event' | 'reply_pieces' | 'tool_calls'>;
   /** Asked when the response can be read in several ways. Without it, such a response is bad input. */
   chooseReading?(readings: Reading[]): Promise<Reading>;
 }
@@ -36,7 +36,7 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
     // A format also chooses the request, so the request that worked is written out where the two differ.
     const { body } = buildTurnRequest(http);
     const isSameRequest = !settings.format || (settings.format === 'openai' && 'model' in Object(body));
-    return { ...http, ...settings, body: isSameRequest ? undefined : body };
+    return { ...http, ...settings, body: isSameRequest ? http.body : body };
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
     const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;

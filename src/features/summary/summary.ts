@@ -160,7 +160,13 @@ function countCassetteUse(results: readonly Result[]): RunSummary['cassette'] {
     const total = (key: keyof CassetteCounts): number => sum(results, ({ cassette }) => cassette?.[kind]?.[key] ?? 0);
     return { hits: total('hits'), misses: total('misses'), stale: total('stale') };
   };
-  return { user: totals('user'), goal_check: totals('goal_check'), judge: totals('judge'), tools: totals('tools') };
+  return {
+    user: totals('user'),
+    goal_check: totals('goal_check'),
+    judge: totals('judge'),
+    tools: totals('tools'),
+    agent: totals('agent'),
+  };
 }
 
 function countReasons(unscored: readonly Result[]): RunSummary['unscoredReasons'] {

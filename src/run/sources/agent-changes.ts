@@ -36,7 +36,8 @@ export async function agentChangesSince({ root, manifest }: StoredRun): Promise<
       );
   }
   const [entry] = Object.keys(code ?? {});
-  if (!entry || changed.length > 0) return changed;
+  const hasModule = ['agent', 'callable'].includes(manifest.system.adapter);
+  if (!entry || !hasModule || changed.length > 0) return changed;
   // With every file as it was, an alias, a link or a package may still lead to other code.
   const now = identifyCode([resolve(root, entry)]);
   const added = [...now.files.keys()]

@@ -2,8 +2,8 @@ import { isObject } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asList, asText, decodedTwice, type Fields } from '../../../wire/fields.ts';
 import { readToolOutput } from '../../../wire/items.ts';
-import type { TraceSpan } from '../logged.ts';
-import { parseTime } from './otel.ts';
+import { parseTime } from '../../../wire/otel.ts';
+import type { TraceSpan } from '../../../wire/span.ts';
 
 const format = 'langfuse';
 

@@ -1,12 +1,14 @@
-import { decoded } from '../../../util/exact-json.ts';
-import { isObject, MAX_DEPTH } from '../../../util/json.ts';
-import { readExchange } from '../../../wire/exchange.ts';
-import { asFields, asText, type Fields } from '../../../wire/fields.ts';
-import { type ModelExchange, readToolOutput } from '../../../wire/items.ts';
-import { readContent } from '../../../wire/message.ts';
-import type { TraceSpan } from '../logged.ts';
+import { ofModel, type Usage } from '../record/usage.ts';
+import { decoded } from '../util/exact-json.ts';
+import { isObject, MAX_DEPTH } from '../util/json.ts';
+import { readExchange } from './exchange.ts';
+import { asFields, asText, type Fields } from './fields.ts';
+import { type ModelExchange, readToolOutput } from './items.ts';
+import { readContent } from './message.ts';
+import type { TraceSpan } from './span.ts';
+import { readUsage } from './usage.ts';
 
-// Each list holds the GenAI conventions' name first, then those of OpenInference, the AI SDK and Google's ADK.
+// Each list holds the GenAI conventions' name first, then those of Pydantic AI, OpenInference, the AI SDK and Google's ADK.
 const SESSION = [
   'gen_ai.conversation.id',
   'session.id',
@@ -16,8 +18,20 @@ const SESSION = [
 ];
 const TOOL_NAME = ['gen_ai.tool.name', 'tool.name', 'ai.toolCall.name'];
 const TOOL_ID = ['gen_ai.tool.call.id', 'tool.id', 'ai.toolCall.id'];
-const TOOL_ARGS = ['gen_ai.tool.call.arguments', 'input.value', 'ai.toolCall.args', 'gcp.vertex.agent.tool_call_args'];
-const TOOL_RESULT = ['gen_ai.tool.call.result', 'output.value', 'ai.toolCall.result', 'gcp.vertex.agent.tool_response'];
+const TOOL_ARGS = [
+  'gen_ai.tool.call.arguments',
+  'tool_arguments',
+  'input.value',
+  'ai.toolCall.args',
+  'gcp.vertex.agent.tool_call_args',
+];
+const TOOL_RESULT = [
+  'gen_ai.tool.call.result',
+  'tool_response',
+  'output.value',
+  'ai.toolCall.result',
+  'gcp.vertex.agent.tool_response',
+];
 
 /** OpenInference repeats these words in its keys, where they add no level to the message. */
 const FILLERS = new Set(['message', 'tool_call', 'message_content']);
@@ -26,22 +40,37 @@ const FILLERS = new Set(['message', 'tool_call', 'message_content']);
 export function readAttributes(
   attributes: Fields,
   error?: string,
-): Pick<TraceSpan, 'session' | 'model' | 'overall' | 'tool'> {
+): Pick<TraceSpan, 'session' | 'model' | 'overall' | 'tool' | 'lacksArgs'> {
   const first = (keys: string[]): unknown => keys.map((key) => attributes[key]).find((value) => value !== undefined);
   const session = asText(first(SESSION));
   const name = asText(first(TOOL_NAME));
   if (name !== undefined) {
     const outcome = readToolOutput(first(TOOL_RESULT) ?? error, error !== undefined);
     const args = decoded(first(TOOL_ARGS)) ?? {};
+    const lacksArgs = first(TOOL_ARGS) === undefined || undefined;
     const isKnown = outcome.failed || outcome.value !== null;
     const id = asText(first(TOOL_ID)) ?? outcome.id;
-    return { session, tool: { id, name, args, outcome: isKnown ? outcome : undefined } };
+    return { session, tool: { id, name, args, outcome: isKnown ? outcome : undefined }, lacksArgs };
   }
   const exchange = readModelCall(attributes);
   if (exchange && attributes['gen_ai.operation.name'] !== 'invoke_agent') return { session, model: exchange };
   const kind = attributes['openinference.span.kind'];
   if (kind !== 'AGENT' && kind !== 'CHAIN') return { session, overall: exchange };
   return { session, overall: exchange ?? readExchange(attributes['input.value'], attributes['output.value']) };
+}
+
+export function readSpanUsage(attributes: Fields): Usage | undefined {
+  const input_tokens = attributes['gen_ai.usage.input_tokens'] ?? attributes['llm.token_count.prompt'];
+  const usage =
+    input_tokens !== undefined &&
+    readUsage({
+      input_tokens,
+      output_tokens: attributes['gen_ai.usage.output_tokens'] ?? attributes['llm.token_count.completion'],
+      cached_input_tokens:
+        attributes['gen_ai.usage.cache_read.input_tokens'] ?? attributes['llm.token_count.prompt_details.cache_read'],
+      cache_write_tokens: attributes['gen_ai.usage.cache_creation.input_tokens'],
+    });
+  return usage ? ofModel(attributes['gen_ai.request.model'] ?? attributes['llm.model_name'], usage) : undefined;
 }
 
 function readModelCall(attributes: Fields): ModelExchange | undefined {

@@ -1,7 +1,7 @@
-import { isObject } from '../../../util/json.ts';
-import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
-import type { TraceSpan } from '../logged.ts';
-import { readAttributes } from './otel-attributes.ts';
+import { isObject } from '../util/json.ts';
+import { asFields, asList, asText, type Fields } from './fields.ts';
+import { readAttributes, readSpanUsage } from './otel-attributes.ts';
+import type { TraceSpan } from './span.ts';
 
 /** An OTLP export, under today's names or the older ones, or one flat span. */
 export function readOtel(entry: Fields): TraceSpan[] | undefined {
@@ -31,6 +31,8 @@ function readSpan(span: Fields): TraceSpan {
     trace: traceOf(span) ?? '',
     id: asText(span.spanId ?? span.span_id ?? context.span_id ?? context.spanId ?? span.id),
     parent: asText(parent ?? asFields(span.parentSpanContext).spanId),
+    isServer: span.kind === 2 || /SERVER$/.test(asText(span.kind) ?? '') || undefined,
+    usage: readSpanUsage(attributes),
     start: parseTime(span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time ?? span.startTime),
     ...readAttributes(attributes, failed ? (asText(status.message ?? status.description) ?? '') : undefined),
   };

@@ -1,0 +1,189 @@
+import { isDeepStrictEqual } from 'node:util';
+import { NOT_FINISHED } from '../record/no-result.ts';
+import { isDenial } from '../record/tool-failure.ts';
+import type { Usage } from '../record/usage.ts';
+import { Fault } from '../util/fault.ts';
+import { asList, type Fields } from '../wire/fields.ts';
+import { type CallItem, type Item, type LoggedOutcome, type ModelExchange, toolNameIn } from '../wire/items.ts';
+import type { TraceSpan } from '../wire/span.ts';
+import type { AdapterContext, AdapterHost, AgentAdapter } from './adapter.ts';
+import { type AnswerObject, parsePartialAnswer, toFields } from './answer.ts';
+import { CallList } from './http/tool-calls.ts';
+
+/** Sees from outside what an agent in another process does. */
+export interface Observer {
+  /** What that process needs in its environment. */
+  variables(): Promise<Record<string, string>>;
+  wrap(adapter: AgentAdapter): AgentAdapter;
+}
+
+export interface ObserverContext extends AdapterContext {
+  readOnlyTools: readonly string[];
+}
+
+/** Pydantic AI has a model give a structured answer by calling this, and runs nothing. */
+const OUTPUT_TOOL = /^final_result(?:_|$)/;
+
+interface Seen {
+  call: CallItem;
+  outcome?: LoggedOutcome;
+  /** It had no result when its turn ended, as when it waits for the user's approval. */
+  isCarried?: boolean;
+  /** The tool's own span gave the outcome. */
+  hasSpan?: boolean;
+}
+
+/** The tool calls of one conversation, as its model's traffic or its spans show them. */
+export class ObservedCalls {
+  /** For the inner adapter, so that a call which is also reported, or made over MCP, is recorded once. */
+  readonly host: AdapterHost;
+  readonly #readOnlyTools: readonly string[];
+  #seen: Seen[] = [];
+  #made: { name: string; args: unknown }[] = [];
+  #readPartial: (() => unknown) | undefined;
+  #doubt: string | undefined;
+
+  constructor(host: AdapterHost, { readOnlyTools }: ObserverContext) {
+    this.#readOnlyTools = readOnlyTools;
+    this.host = {
+      ...host,
+      setPartialAnswer: (read) => {
+        this.#readPartial = read;
+      },
+      callTool: (name, args, ...rest) => {
+        this.#made.push({ name, args });
+        return host.callTool(name, args, ...rest);
+      },
+    };
+  }
+
+  /** A model asks for a call in one response, and is told its result in a later request. */
+  addExchange({ input, output }: ModelExchange): void {
+    this.#settleFrom(
+      input,
+      input.findLastIndex(({ kind }) => kind === 'user' || kind === 'agent'),
+    );
+    for (const call of output) if (call.kind === 'call' && !OUTPUT_TOOL.test(call.name)) this.#seen.push({ call });
+    this.#settleFrom(output, -1);
+  }
+
+  addSpan(tool: NonNullable<TraceSpan['tool']>, lacksArgs = false): void {
+    const { id, name, args, outcome = { value: null, failed: false } } = tool;
+    const open = this.#seen.filter(({ call, hasSpan }) => !hasSpan && call.name === name);
+    const asked = open.find(({ call }) =>
+      id && call.id ? call.id === id : lacksArgs || isDeepStrictEqual(call.args, args),
+    );
+    if (!asked && lacksArgs) {
+      this.#doubt = `The span of ${name} does not hold its arguments. Turn on the recording of content in the agent's instrumentation.`;
+    }
+    if (asked) Object.assign(asked, { outcome, hasSpan: true });
+    else if (!OUTPUT_TOOL.test(name))
+      this.#seen.push({ call: { kind: 'call', id, name, args }, outcome, hasSpan: true });
+  }
+
+  /** The answer with the calls that have an outcome. The others wait for a later turn. */
+  addTo(answer: unknown, usage?: Usage): AnswerObject {
+    if (this.#doubt) throw new Fault('infrastructure_error', this.#doubt);
+    const fields = toFields(answer);
+    this.#readPartial = undefined;
+    return {
+      ...fields,
+      toolCalls: this.#take(fields.toolCalls),
+      usage: usage ?? fields.usage,
+    } as unknown as AnswerObject;
+  }
+
+  /** What a turn that failed had said and called. */
+  partialAnswer(): Fields {
+    const fields = toFields(this.#readPartial?.());
+    for (const seen of this.#seen) if (!seen.isCarried) seen.outcome ??= { value: { ...NOT_FINISHED }, failed: true };
+    return { ...fields, toolCalls: this.#take(fields.toolCalls) };
+  }
+
+  /** At the end of the conversation. A write that may or may not have been made allows no verdict. */
+  checkSettled(): void {
+    const name = this.#seen[0]?.call.name;
+    if (name === undefined) return;
+    const message = `The agent's model asked for ${name}, and was never told a result, so it is not known whether that ran. If it changes nothing, list it in system.read_only. Otherwise have the agent report it, or trace its tools.`;
+    throw new Fault('infrastructure_error', message);
+  }
+
+  /** A result that comes after `lastSpoken` is new in this request. One before it is history. */
+  #settleFrom(items: readonly Item[], lastSpoken: number): void {
+    for (const seen of this.#seen) {
+      if (seen.outcome && (seen.outcome.failed || seen.outcome.value !== null || !seen.hasSpan)) continue;
+      const at = findResult(seen.call, items);
+      const result = items[at];
+      if (result?.kind !== 'result') continue;
+      seen.outcome = result;
+      if (seen.isCarried && at < lastSpoken && !isDenial(result.value)) {
+        this.#doubt = `The result of ${seen.call.name} came to light only in a later turn, so it is not known when that ran. Have the agent report it, or trace its tools.`;
+      }
+    }
+  }
+
+  #take(given: unknown): unknown[] {
+    const reported = asList(given).map((report) => ({
+      report,
+      name: toolNameIn(report),
+      args: parsePartialAnswer({ toolCalls: [report] }).toolCalls[0]?.args,
+    }));
+    const known: { name: unknown; args: unknown; report?: unknown }[] = [...reported, ...this.#made.splice(0)];
+    const claim = ({ call }: Seen, sameArgs: boolean): (typeof known)[number] | undefined => {
+      // MCP clients may put the server's name before a tool's.
+      const isSame = ({ name, args }: (typeof known)[number]): boolean =>
+        (call.name === name || call.name.endsWith(`__${name}`)) && (!sameArgs || isDeepStrictEqual(args, call.args));
+      const index = known.findIndex(isSame);
+      return index < 0 ? undefined : known.splice(index, 1)[0];
+    };
+    const exact = this.#seen.map((seen) => claim(seen, true));
+    const calls: unknown[] = [];
+    this.#seen = this.#seen.filter((seen, index) => {
+      const twin = exact[index] ?? claim(seen, false);
+      const { call, outcome } = seen;
+      if (twin) calls.push(...(twin.report ? [twin.report] : []));
+      else if (outcome || this.#readOnlyTools.includes(call.name)) calls.push(toReport(call, outcome));
+      else seen.isCarried = true;
+      return !twin && !outcome && seen.isCarried;
+    });
+    return [...calls, ...known.flatMap(({ report }) => report ?? [])];
+  }
+}
+
+/** The index of a call's result. Some servers use an id again, so the call beside it must be the same one. */
+export function findResult(call: CallItem, items: readonly Item[]): number {
+  const isOwn = (item: Item): boolean =>
+    item.kind === 'call' && item.id === call.id && item.name === call.name && isDeepStrictEqual(item.args, call.args);
+  const asked = items.findLastIndex(isOwn);
+  const hasOther =
+    asked < 0 && items.some((item) => item.kind === 'call' && item.id === call.id && item.name !== call.name);
+  if (hasOther) return -1;
+  const isResult = (item: Item): boolean => item.kind === 'result' && item.id === call.id;
+  return asked < 0 ? items.findLastIndex(isResult) : items.findIndex((item, index) => index > asked && isResult(item));
+}
+
+function toReport(call: CallItem, { value, failed }: LoggedOutcome = { value: null, failed: false }): unknown {
+  return new CallList().addItems([call, { kind: 'result', id: call.id, name: call.name, value, failed }]).all()[0];
+}
+
+/** An agent that is never seen at work has not been connected, and would pass every check on what it must not call. */
+export class SightingCheck {
+  readonly #message: string;
+  #hasSeen = false;
+  #unseen = 0;
+
+  constructor(message: string) {
+    this.#message = message;
+  }
+
+  note(): void {
+    this.#hasSeen = true;
+  }
+
+  /** At the end of a conversation. One or two may have been answered without a model. */
+  check(): void {
+    if (this.#hasSeen) return;
+    const halts = ++this.#unseen >= 3 ? 'bad_input' : undefined;
+    throw new Fault('infrastructure_error', this.#message, { halts, errorCode: 'bad_setup' });
+  }
+}

@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LoopbackServer, readBody } from '../../net/loopback-server.ts';
+import { InfrastructureError } from '../../tools/infrastructure.ts';
+import { messageOf } from '../../util/errors.ts';
+import { Gate } from '../../util/gate.ts';
+import { asList } from '../../wire/fields.ts';
+import type { AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
+import { type Observer, type ObserverContext, SightingCheck } from '../observed-calls.ts';
+import { type TurnWrapper, wrapTurns } from '../wrap-turns.ts';
+import { Attribution } from './attribution.ts';
+import type { Upstream } from './config.ts';
+import { ProxiedConversation } from './conversation.ts';
+import { writeRefusal } from './reply.ts';
+import { type ProxiedRequest, readRequest } from './request.ts';
+import { UpstreamApi } from './upstream.ts';
+import { chooseVariables, loopbackExemption, placeholderKeys } from './variables.ts';
+
+const MAX_REQUEST_BYTES = 64 * 2 ** 20;
+const ABANDONED_KEPT = 256;
+const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
+
+/** Stands between a started agent and its model, and adds what passes to the agent's answers. */
+export class ModelProxy implements Observer {
+  readonly #context: ObserverContext;
+  readonly #closed = new AbortController();
+  /** By the secret first step of a path, which keeps other programs out. */
+  readonly #routes: Map<string, { api: UpstreamApi; variables: string[] }>;
+  readonly #server = new LoopbackServer('The model proxy', (request, response) => {
+    this.#handle(request, response).catch((error: unknown) => writeRefusal(response, 502, messageOf(error)));
+  });
+  readonly #conversations = new Set<ProxiedConversation>();
+  readonly #attribution = new Attribution();
+  readonly #gate = new Gate<ProxiedConversation>((a, b) => this.#attribution.mayConfuse(a, b));
+  /** Turns that were let in beside others with the same message. */
+  readonly #admittedLoosely = new WeakSet<ProxiedConversation>();
+  readonly #sightings: SightingCheck;
+  readonly #seen = { chats: false, tools: false };
+
+  constructor(upstreams: readonly Upstream[], context: ObserverContext) {
+    const variables = chooseVariables(upstreams);
+    setMaxListeners(0, this.#closed.signal);
+    this.#context = context;
+    this.#routes = new Map(
+      upstreams.map((upstream, index) => [
+        randomBytes(16).toString('hex'),
+        { api: new UpstreamApi(upstream, this.#closed.signal), variables: variables[index] ?? [] },
+      ]),
+    );
+    this.#sightings = new SightingCheck(
+      `No call to a model has come through system.model_proxy, so the agent's tool calls cannot be seen. It has to take its model's address from ${variables.flat().join(' or ')}; name another variable in env.`,
+    );
+  }
+
+  async variables(): Promise<Record<string, string>> {
+    const origin = await this.#server.origin();
+    const addresses = [...this.#routes].flatMap(([step, route]) =>
+      route.variables.map((name) => [name, `${origin}/${step}`] as const),
+    );
+    const keys = this.#context.replaysModel && placeholderKeys(addresses.map(([name]) => name));
+    return { ...loopbackExemption(), ...keys, ...Object.fromEntries(addresses) };
+  }
+
+  wrap(adapter: AgentAdapter): AgentAdapter {
+    return wrapTurns(adapter, this.#context, {
+      open: (start, host) => this.#open(start, host),
+      close: () => this.#close(),
+    });
+  }
+
+  #open(start: SessionStart, host: AdapterHost): TurnWrapper {
+    const conversation = new ProxiedConversation(start, host, this.#context);
+    this.#conversations.add(conversation);
+    return {
+      host: conversation.calls.host,
+      turn: async (message, send) => {
+        conversation.noteMessage(message);
+        try {
+          const queued = this.#gate.enter(conversation, host.signal);
+          if (queued) await host.untimed(queued);
+          if (this.#attribution.isStrict) this.#admittedLoosely.delete(conversation);
+          else this.#admittedLoosely.add(conversation);
+          conversation.state = 'answering';
+          return await conversation.takeTurn(send);
+        } finally {
+          conversation.state = host.signal.aborted ? 'abandoned' : 'waiting';
+          this.#gate.leave(conversation);
+        }
+      },
+      close: () => {
+        if (conversation.state === 'waiting') this.#conversations.delete(conversation);
+        else this.#abandon(conversation);
+        if (conversation.fault) throw conversation.fault;
+        conversation.calls.checkSettled();
+        this.#sightings.check();
+      },
+    };
+  }
+
+  #abandon(conversation: ProxiedConversation): void {
+    conversation.state = 'abandoned';
+    this.#gate.leave(conversation);
+    const abandoned = [...this.#conversations].filter(({ state }) => state === 'abandoned');
+    for (const oldest of abandoned.slice(0, -ABANDONED_KEPT)) this.#conversations.delete(oldest);
+  }
+
+  async #handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    // Parsing resolves any "..", so a path cannot leave the named address.
+    const { pathname, search } = new URL(`http://localhost${incoming.url}`);
+    const [, step = '', rest = ''] = /^\/(\w+)(.*)/.exec(pathname) ?? [];
+    const api = this.#routes.get(step)?.api;
+    const bytes = await readBody(incoming, MAX_REQUEST_BYTES);
+    if (!api) return writeRefusal(response, 404, 'This is not the address that the agent was given.');
+    if (!bytes) return writeRefusal(response, 413, `The request is over ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
+    const request = readRequest({
+      method: incoming.method ?? 'GET',
+      path: rest + search,
+      headers: incoming.headers,
+      bytes,
+    });
+    const send = (): ReturnType<UpstreamApi['send']> => api.send(request, response);
+    const isRecorded = this.#context.replaysModel && request.method === 'POST';
+    const owners = request.api || isRecorded ? this.#attribution.findOwners(request, [...this.#conversations]) : [];
+    const [owner] = owners;
+    // Of a request that no conversation has made, such as one at start-up, the agent alone gets the outcome.
+    if (!owner) return void (await send().catch((error: unknown) => response.writableEnded || Promise.reject(error)));
+    if (owners.length > 1) return this.#refuseUnclaimed(owners, response);
+    if (owner.state === 'abandoned') return writeRefusal(response, 400, 'The conversation is over.');
+    this.#note(request, api);
+    owner.relay(request, response, { send, readsTools: api.readsTools });
+  }
+
+  #note({ api, body }: ProxiedRequest, { readsTools }: UpstreamApi): void {
+    if (!api) return;
+    this.#sightings.note();
+    this.#seen.chats ||= readsTools;
+    this.#seen.tools ||= asList(body?.tools ?? body?.functions).length > 0;
+  }
+
+  /** Those conversations start again, with their turns kept further apart. */
+  #refuseUnclaimed(owners: readonly ProxiedConversation[], response: ServerResponse): void {
+    if (!this.#attribution.isSerial && !owners.some((owner) => this.#admittedLoosely.has(owner))) {
+      this.#attribution.isSerial = true;
+      this.#context.onWarning(
+        `${UNCLAIMED} From now on the agent gets one turn at a time. To run them side by side, have it pass on the traceparent header, or send the conversation's id in any header or as "user".`,
+      );
+    }
+    for (const owner of owners) owner.fault ??= new InfrastructureError(UNCLAIMED);
+    writeRefusal(response, 400, UNCLAIMED);
+  }
+
+  #close(): Promise<void> {
+    if (this.#seen.chats && !this.#seen.tools) {
+      this.#context.onWarning(
+        'No request through system.model_proxy offered the model a tool, so it showed no tool calls.',
+      );
+    }
+    this.#closed.abort();
+    return this.#server.close();
+  }
+}

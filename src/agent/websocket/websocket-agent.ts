@@ -1,0 +1,95 @@
+import type { StreamEvent } from '../../net/server-events.ts';
+import { sleep } from '../../util/async.ts';
+import { InputError } from '../../util/errors.ts';
+import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
+import type { WebSocketConfig } from '../adapters/websocket.ts';
+import type { Answer } from '../answer.ts';
+import { BadReply } from '../http/bad-reply.ts';
+import { buildTurnRequest, httpProblems } from '../http/config.ts';
+import { answerIn, partialAnswerIn, receive } from '../http/reply.ts';
+import { compileRequest } from '../http/request.ts';
+import { underKey } from '../http/under-key.ts';
+import { turnValue } from '../placeholders.ts';
+import { traceparentOf } from '../turn-fields.ts';
+import { FrameReader } from './frames.ts';
+import { connect } from './socket.ts';
+
+/** The run's first answers are each followed by a pause, in which a frame that belongs to no turn would show. */
+const CHECKED_ANSWERS = 3;
+const PAUSE_MS = 300;
+
+/** An agent that holds each conversation on a WebSocket of its own. Its frames are read as `http` reads events. */
+export function webSocketAdapter(config: WebSocketConfig, context: AdapterContext): AgentAdapter {
+  return underKey('websocket', context, () => {
+    const { done, ...settings } = config;
+    if (!/^wss?:/i.test(config.url)) {
+      throw new InputError({ field: 'http.url', message: 'Must be an address such as ws://localhost:8000/chat.' });
+    }
+    const http = { ...settings, url: config.url.replace(/^ws/i, 'http') };
+    const problems = httpProblems(http);
+    if (problems.length > 0) throw new InputError(problems);
+    const buildRequest = compileRequest(buildTurnRequest(http), 'http');
+    const run = { hasConnected: false, answers: 0 };
+
+    async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
+      const requestFor = (message: string): ReturnType<typeof buildRequest> =>
+        buildRequest((name) => turnValue(start, host, message, name));
+      const turns = new FrameReader(host, done);
+      const {
+        url,
+        headers: { 'content-type': _type, accept: _accept, ...headers },
+      } = requestFor('');
+      if (context.sendsTrace) headers.traceparent = traceparentOf(start, host);
+      const greeting = context.speaksFirst ? turns.next() : undefined;
+      greeting?.catch(() => {});
+      const socket = await connect(
+        { url, method: 'GET', headers },
+        { signal: host.signal, hasConnected: run.hasConnected },
+        turns,
+      );
+      run.hasConnected = true;
+      const pause = async (): Promise<void> => {
+        if (run.answers < CHECKED_ANSWERS) await host.untimed(sleep(PAUSE_MS, host.signal));
+      };
+
+      async function read(frames: Promise<StreamEvent[]>, message?: string): Promise<Answer> {
+        host.setPartialAnswer(() => partialAnswerIn(toResponse(turns.frames, done), http));
+        const response = toResponse(await frames, done);
+        await pause();
+        try {
+          const answer = answerIn(receive(response), http, message);
+          run.answers++;
+          return answer;
+        } catch (error) {
+          if (!(error instanceof BadReply)) throw error;
+          // A shape that has never been read may hold a good answer.
+          throw error.toError(
+            error.describe('The agent'),
+            error.diagnosis.remedy ?? (run.answers === 0 ? error.diagnosis.advice : undefined),
+          );
+        }
+      }
+
+      if (!greeting) await pause();
+      return {
+        greeting: greeting && (await read(greeting)),
+        send(message) {
+          const frames = turns.next();
+          socket.send(requestFor(message).body ?? '');
+          return read(frames, message);
+        },
+        close() {
+          turns.isOver = true;
+          socket.close(1000);
+        },
+      };
+    }
+    return { open };
+  });
+}
+
+function toResponse(frames: readonly StreamEvent[], done?: string): Parameters<typeof receive>[0] {
+  const lines = frames.map(({ data }) => JSON.stringify(data));
+  if (done === undefined) return { status: 200, headers: { 'content-type': 'application/json' }, text: lines.join('') };
+  return { status: 200, headers: { 'content-type': 'application/jsonl' }, text: [...lines, '[DONE]'].join('\n') };
+}

@@ -1,0 +1,173 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { chooseVariables } from '../../src/agent/proxy/variables.ts';
+import { runSuite } from '../../src/run/execute.ts';
+import { booker, startModel } from '../frameworks/model.mjs';
+import { writeFiles } from '../support/folders.ts';
+import { startServer } from '../support/stand-in.ts';
+import { play, saying } from './support.ts';
+
+const command = `node "${resolve('tests/fixtures/proxied-agent.mjs')}"`;
+
+async function playProxied(options, scenarios, { mind, system, ...settings } = {}) {
+  const model = await startModel(mind);
+  onTestFinished(model.close);
+  const played = await play({ command, model_proxy: { base_url: model.url }, options, ...system }, scenarios, settings);
+  return { ...played, model };
+}
+
+describe('no call goes to the wrong conversation, at concurrency 64 with the same lines and call ids', () => {
+  const scenarios = Array.from({ length: 64 }, (_, index) =>
+    saying(['hello', index % 2 ? 'yes' : `yes, ${index % 6}`, 'yes'], { id: `s${index}` }),
+  );
+  const mind = async ({ results, said }) => {
+    await sleep(Math.random() * 3);
+    return results[0] || said.at(-1).startsWith('Check') ? 'Done.' : { call: 'book', args: {}, id: 'call_1' };
+  };
+
+  test.each([
+    [{}, false],
+    [{ forgets: true }, false],
+    [{ sendsId: true, template: 'something else' }, false],
+    [{ checksFirst: 'Check: MESSAGE' }, undefined],
+    [{ template: 'Answer yes or no. The customer says: MESSAGE' }, undefined],
+    [{ checksFirst: 'Check the weather, yes?' }, true],
+    [{ template: 'something else' }, true],
+  ])('%j', async (options, goesSerial) => {
+    const { run, warnings } = await playProxied(options, scenarios, { mind });
+    for (const result of run.results()) {
+      const { id, events } = run.conversation(result);
+      const calls = events.filter(({ type }) => type === 'tool').map(({ turn, result }) => [turn, result.owner]);
+      expect(calls).toEqual([1, 2, 3].map((turn) => [turn, id]));
+    }
+    if (goesSerial !== undefined) expect(warnings.some((one) => one.includes('one turn at a time'))).toBe(goesSerial);
+  });
+});
+
+test('turns with different messages are in flight together', async () => {
+  const waiting = [];
+  const mind = () => new Promise((answer) => waiting.push(answer) === 8 && waiting.map((one) => one('Hello.')));
+  const { run } = await playProxied(
+    {},
+    Array.from({ length: 8 }, (_, index) => saying([`trip ${index}`], { id: `s${index}` })),
+    { mind },
+  );
+  expect(run.results().map(({ ending }) => ending)).toEqual(Array(8).fill('turn_limit'));
+});
+
+test.each([
+  [
+    'an apology that hides a refused key',
+    {},
+    () => ({ status: 401, error: { message: 'Incorrect API key provided' } }),
+    /HTTP 401/,
+  ],
+  ['a call whose result the model never gets', { answersItself: true }, booker, /never told a result/],
+])('%s gets no verdict', async (_, options, mind, error) => {
+  const { result } = await playProxied(options, saying(['book OSL']), { mind });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(error) });
+});
+
+test('an agent that goes round the proxy gets no verdict', async () => {
+  const direct = await startModel();
+  onTestFinished(direct.close);
+  const { result } = await playProxied({ baseUrl: direct.url }, saying(['book OSL']));
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/OPENAI_BASE_URL/) });
+});
+
+test('it passes a stream on as it comes, and only to the named address', async () => {
+  let finish;
+  const chunk = (delta, finish_reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`;
+  const { origin, requests } = await startServer((body, response) => {
+    if (!body) return response.end(finish);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(chunk({ content: 'Hel' }));
+    finish = () =>
+      response.end(
+        `${chunk({ content: 'lo' }, 'stop')}data: {"choices":[],"usage":{"prompt_tokens":9}}\n\ndata: [DONE]\n\n`,
+      );
+  });
+  const agent = `import { get } from 'node:http';
+    process.stdin.once('data', async (line) => {
+      const base = new URL(process.env.OPENAI_BASE_URL);
+      const statusOf = (path) => new Promise((done) => get({ host: base.hostname, port: base.port, path }, ({ statusCode }) => done(statusCode)));
+      const response = await fetch(base + '/chat/completions', { method: 'POST', body: '{"stream": true, "messages": [{"role": "user", "content": "hello"}]}' });
+      let text = '';
+      for await (const piece of response.body) {
+        if (!text) await fetch('${origin}/got-first');
+        text += Buffer.from(piece);
+      }
+      const statuses = [await statusOf('/v1/models'), await statusOf(base.pathname + '/../admin')];
+      console.log(JSON.stringify({ conversation_id: JSON.parse(line).conversation_id, text: statuses + ' ' + text.includes('usage') }));
+    });`;
+  const { answers, result } = await play(
+    { command: 'node agent.mjs', model_proxy: { base_url: `${origin}/v1` } },
+    undefined,
+    { files: { 'agent.mjs': agent } },
+  );
+  expect([answers, result.usage.agent.input_tokens]).toEqual([['404,404 false'], 9]);
+  expect(requests.map(({ url }) => url)).toEqual(['/v1/chat/completions', '/got-first']);
+});
+
+test("one provider's variable never leads to another", () => {
+  const variablesFor = (base_url) => chooseVariables([{ base_url }])[0];
+  expect(variablesFor('https://api.openai.com/v1')).not.toContain('ANTHROPIC_BASE_URL');
+  expect(variablesFor('https://api.anthropic.com')).toEqual(['ANTHROPIC_BASE_URL']);
+});
+
+describe('replay_model', () => {
+  const scenario = saying(['book OSL'], { goal: { book: { to: 'OSL' } } });
+  const countCalls = async ({ project, model }, options, variation) => {
+    const before = model.requests.length;
+    const run = await runSuite(project, options, variation);
+    return { calls: model.requests.length - before, results: run.results() };
+  };
+
+  test('pays for each replicate once, then only for what follows from a change', async () => {
+    const options = { checksFirst: 'Check: MESSAGE.', promptFile: 'prompt.txt' };
+    const played = await playProxied(options, scenario, {
+      system: { replay_model: true },
+      replicates: 2,
+      files: { 'prompt.txt': 'Book.' },
+    });
+    expect(played.model.requests).toHaveLength(6);
+    const again = await countCalls(played, { cassettes: 'replay' });
+    expect(again).toMatchObject({ calls: 0, results: Array(2).fill({ verdict: { passed: true } }) });
+    expect((await countCalls(played, { cassettes: 'no_record' }, { purpose: 'noise' })).calls).toBe(6);
+
+    writeFiles(played.project.root, { 'prompt.txt': 'Book, briefly.' });
+    const missed = await countCalls(played, { cassettes: 'replay' });
+    expect(missed).toMatchObject({
+      calls: 0,
+      results: Array(2).fill({ verdict: { passed: null }, error_code: 'no_recording' }),
+    });
+    expect((await countCalls(played)).calls).toBe(4);
+  });
+
+  test('a private value is on no cassette, and is put back', async () => {
+    const secret = saying(['book Quillfeather'], { facts: { surname: 'Quillfeather' } });
+    const played = await playProxied({}, secret, {
+      system: { replay_model: true },
+      cassettes: { personal_fields: 'surname' },
+    });
+    expect(readFileSync(join(played.project.root, 'cassettes/trip.cassette.jsonl'), 'utf8')).not.toContain(
+      'Quillfeather',
+    );
+    expect((await countCalls(played)).calls).toBe(0);
+  });
+
+  test('works for system.model, and a replayed turn has no time', async () => {
+    const model = await startModel();
+    onTestFinished(model.close);
+    const system = {
+      model: { provider: 'openai_compatible', base_url: model.url, model: 'm', system_prompt: 'Book.' },
+      replay_model: true,
+    };
+    const { project } = await play(system, scenario, { tools: 'tools.mjs' });
+    const run = await runSuite(project, { cassettes: 'replay' });
+    const [result] = run.results();
+    expect([model.requests.length, result.verdict.passed, result.saved.agent.calls]).toEqual([2, true, 2]);
+    expect(run.conversation(result).events.at(-1)).not.toHaveProperty('ms');
+  });
+});
