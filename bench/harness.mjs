@@ -64,11 +64,14 @@ export async function median(times, measure) {
 }
 
 /** The peers' workload as a project: exactly `turns` generated turns against a trivial agent. */
-export function tripsProject(count, url, { turns = 8, system = {}, files = {} } = {}) {
+export function tripsProject(count, url, { turns = 8, system = {}, files = {}, goal } = {}) {
   const scenarios = Array.from({ length: count }, (_, index) => ({
     id: `trip-${index}`,
     persona: `Traveller ${index}, a terse Frankfurt sales engineer. Keep each leg under EUR 450.`,
-    goal: { book_flight: { from: 'FRA', to: 'LIS', depart: '14 April', back: '16 April' }, book_hotel: { nights: 2 } },
+    goal: goal ?? {
+      book_flight: { from: 'FRA', to: 'LIS', depart: '14 April', back: '16 April' },
+      book_hotel: { nights: 2 },
+    },
   }));
   const simulated_user = { provider: 'openai_compatible', base_url: url, model: 'gpt-4o-mini', max_turns: turns };
   return folderWith({

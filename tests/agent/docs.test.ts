@@ -7,6 +7,9 @@ import { startServer } from '../support/stand-in.ts';
 import { calling, json, saying, TOOLS } from './support.ts';
 
 const page = readFileSync('docs/agents.md', 'utf8');
+const [, command, script] = /```yaml\n(system:\n {2}command.*\n)```\s+```python\n([^`]+)/.exec(
+  readFileSync('docs/processes.md', 'utf8'),
+);
 const blocks = (language) =>
   Array.from(page.matchAll(new RegExp(`\`\`\`${language}\\n([^\`]|\`(?!\`))+`, 'g')), ([block]) =>
     block.replace(/.*\n/, ''),
@@ -34,13 +37,14 @@ async function serve(body, response, { url }) {
   json(response, { reply: 'Booked.' });
 }
 
-test.each(blocks('yaml'))('the example works: %j', async (example) => {
+test.each([...blocks('yaml'), command])('the example works: %j', async (example) => {
   const { origin } = await startServer(serve);
   const { system, ...settings } = parse(example.replace(/http:\/\/localhost:\d+/, origin));
   const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
   const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };
   const folder = projectWith({
     ...modules,
+    'agent.py': script,
     'tools.mjs': TOOLS,
     'scenarios.json': saying(['OSL'], { goal, context: { customer: 'c1' } }),
     'sparring.yaml': {

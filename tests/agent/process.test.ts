@@ -160,7 +160,7 @@ test('a started agent is known by its code and prompts, and not by its data or i
 
 describe('hooks in the project file', () => {
   const system = { agent: './agent.mjs' };
-  const files = { 'agent.mjs': 'export default ({ context }) => `Hello ${context.name}.`;' };
+  const files = { 'agent.mjs': 'export default ({ context }) => ["Hello " + context.name + "."];' };
   const scenario = saying(['hi'], { goal: { state: { paid: true } }, context: { tier: 'a/b $(x)' } });
 
   test('may be requests', async () => {

@@ -78,7 +78,7 @@ test('an agent that goes round the proxy gets no verdict', async () => {
 });
 
 test('it passes a stream on as it comes, and only to the named address', async () => {
-  let finish;
+  let finish = () => {};
   const chunk = (delta, finish_reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`;
   const { origin, requests } = await startServer((body, response) => {
     if (!body) return response.end(finish);
