@@ -172,6 +172,8 @@ export interface AdapterContext {
   hasTools: boolean;
   /** The agent's own model calls go on the cassettes. */
   replaysModel: boolean;
+  /** The run has --replay. */
+  isReplayOnly: boolean;
   /** Each turn carries a `traceparent`. */
   sendsTrace: boolean;
   /** What the model proxy and the receiver of traces need a started process to have in its environment. */

@@ -9,9 +9,9 @@ import {
   readRemote,
   type SystemConfig,
 } from './config.ts';
-import type { Observer } from './observed-calls.ts';
+import type { Observer } from './observer.ts';
 
-type LoadOptions = Pick<AdapterContext, 'root' | 'onWarning' | 'replaysModel'> & { tools: Tools };
+type LoadOptions = Pick<AdapterContext, 'root' | 'onWarning' | 'replaysModel' | 'isReplayOnly'> & { tools: Tools };
 
 /** The adapter that the settings name, inside whatever starts and observes its agent. Each part loads only if it is used. */
 export async function loadAdapter(config: SystemConfig, { tools, ...options }: LoadOptions): Promise<AgentAdapter> {

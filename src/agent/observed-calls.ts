@@ -4,22 +4,13 @@ import { isDenial } from '../record/tool-failure.ts';
 import type { Usage } from '../record/usage.ts';
 import { Fault } from '../util/fault.ts';
 import { asList, type Fields } from '../wire/fields.ts';
+import { findResult } from '../wire/find-result.ts';
 import { type CallItem, type Item, type LoggedOutcome, type ModelExchange, toolNameIn } from '../wire/items.ts';
 import type { TraceSpan } from '../wire/span.ts';
-import type { AdapterContext, AdapterHost, AgentAdapter } from './adapter.ts';
+import type { AdapterHost } from './adapter.ts';
 import { type AnswerObject, parsePartialAnswer, toFields } from './answer.ts';
 import { CallList } from './http/tool-calls.ts';
-
-/** Sees from outside what an agent in another process does. */
-export interface Observer {
-  /** What that process needs in its environment. */
-  variables(): Promise<Record<string, string>>;
-  wrap(adapter: AgentAdapter): AgentAdapter;
-}
-
-export interface ObserverContext extends AdapterContext {
-  readOnlyTools: readonly string[];
-}
+import type { ObserverContext } from './observer.ts';
 
 /** Pydantic AI has a model give a structured answer by calling this, and runs nothing. */
 const OUTPUT_TOOL = /^final_result(?:_|$)/;
@@ -41,7 +32,8 @@ export class ObservedCalls {
   #seen: Seen[] = [];
   #made: { name: string; args: unknown }[] = [];
   #readPartial: (() => unknown) | undefined;
-  #doubt: string | undefined;
+  /** Why the calls cannot be known. */
+  #fault: Fault | undefined;
 
   constructor(host: AdapterHost, { readOnlyTools }: ObserverContext) {
     this.#readOnlyTools = readOnlyTools;
@@ -67,6 +59,17 @@ export class ObservedCalls {
     this.#settleFrom(output, -1);
   }
 
+  /** For an exchange that began between turns. A write in it has no turn, and checks go by turns. */
+  addLateExchange(exchange: ModelExchange): void {
+    const settledBefore = new Map(this.#seen.map((seen) => [seen, seen.outcome]));
+    this.addExchange(exchange);
+    const isLate = (seen: Seen): boolean => !settledBefore.has(seen) || settledBefore.get(seen) !== seen.outcome;
+    const write = this.#seen.find((seen) => isLate(seen) && !this.#readOnlyTools.includes(seen.call.name));
+    if (!write) return;
+    const message = `The agent went on with ${write.call.name} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
+    this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'late_acts' });
+  }
+
   addSpan(tool: NonNullable<TraceSpan['tool']>, lacksArgs = false): void {
     const { id, name, args, outcome = { value: null, failed: false } } = tool;
     const open = this.#seen.filter(({ call, hasSpan }) => !hasSpan && call.name === name);
@@ -74,7 +77,8 @@ export class ObservedCalls {
       id && call.id ? call.id === id : lacksArgs || isDeepStrictEqual(call.args, args),
     );
     if (!asked && lacksArgs) {
-      this.#doubt = `The span of ${name} does not hold its arguments. Turn on the recording of content in the agent's instrumentation.`;
+      const message = `The span of ${name} does not hold its arguments. Turn on the recording of content in the agent's instrumentation.`;
+      this.#fault ??= new Fault('infrastructure_error', message);
     }
     if (asked) Object.assign(asked, { outcome, hasSpan: true });
     else if (!OUTPUT_TOOL.test(name))
@@ -83,14 +87,16 @@ export class ObservedCalls {
 
   /** The answer with the calls that have an outcome. The others wait for a later turn. */
   addTo(answer: unknown, usage?: Usage): AnswerObject {
-    if (this.#doubt) throw new Fault('infrastructure_error', this.#doubt);
+    if (this.#fault) throw this.#fault;
     const fields = toFields(answer);
     this.#readPartial = undefined;
+    // The engine validates every answer.
     return {
       ...fields,
+      text: fields.text,
       toolCalls: this.#take(fields.toolCalls),
       usage: usage ?? fields.usage,
-    } as unknown as AnswerObject;
+    } as AnswerObject;
   }
 
   /** What a turn that failed had said and called. */
@@ -102,7 +108,8 @@ export class ObservedCalls {
 
   /** At the end of the conversation. A write that may or may not have been made allows no verdict. */
   checkSettled(): void {
-    const name = this.#seen[0]?.call.name;
+    if (this.#fault) throw this.#fault;
+    const name = this.#seen.find(({ call }) => !this.#readOnlyTools.includes(call.name))?.call.name;
     if (name === undefined) return;
     const message = `The agent's model asked for ${name}, and was never told a result, so it is not known whether that ran. If it changes nothing, list it in system.read_only. Otherwise have the agent report it, or trace its tools.`;
     throw new Fault('infrastructure_error', message);
@@ -117,7 +124,8 @@ export class ObservedCalls {
       if (result?.kind !== 'result') continue;
       seen.outcome = result;
       if (seen.isCarried && at < lastSpoken && !isDenial(result.value)) {
-        this.#doubt = `The result of ${seen.call.name} came to light only in a later turn, so it is not known when that ran. Have the agent report it, or trace its tools.`;
+        const message = `The result of ${seen.call.name} came to light only in a later turn, so it is not known when that ran. Have the agent report it, or trace its tools.`;
+        this.#fault ??= new Fault('infrastructure_error', message);
       }
     }
   }
@@ -139,51 +147,17 @@ export class ObservedCalls {
     const exact = this.#seen.map((seen) => claim(seen, true));
     const calls: unknown[] = [];
     this.#seen = this.#seen.filter((seen, index) => {
-      const twin = exact[index] ?? claim(seen, false);
+      const duplicate = exact[index] ?? claim(seen, false);
       const { call, outcome } = seen;
-      if (twin) calls.push(...(twin.report ? [twin.report] : []));
+      if (duplicate) calls.push(...(duplicate.report ? [duplicate.report] : []));
       else if (outcome || this.#readOnlyTools.includes(call.name)) calls.push(toReport(call, outcome));
       else seen.isCarried = true;
-      return !twin && !outcome && seen.isCarried;
+      return !duplicate && !outcome && seen.isCarried;
     });
     return [...calls, ...known.flatMap(({ report }) => report ?? [])];
   }
 }
 
-/** The index of a call's result. Some servers use an id again, so the call beside it must be the same one. */
-export function findResult(call: CallItem, items: readonly Item[]): number {
-  const isOwn = (item: Item): boolean =>
-    item.kind === 'call' && item.id === call.id && item.name === call.name && isDeepStrictEqual(item.args, call.args);
-  const asked = items.findLastIndex(isOwn);
-  const hasOther =
-    asked < 0 && items.some((item) => item.kind === 'call' && item.id === call.id && item.name !== call.name);
-  if (hasOther) return -1;
-  const isResult = (item: Item): boolean => item.kind === 'result' && item.id === call.id;
-  return asked < 0 ? items.findLastIndex(isResult) : items.findIndex((item, index) => index > asked && isResult(item));
-}
-
 function toReport(call: CallItem, { value, failed }: LoggedOutcome = { value: null, failed: false }): unknown {
   return new CallList().addItems([call, { kind: 'result', id: call.id, name: call.name, value, failed }]).all()[0];
-}
-
-/** An agent that is never seen at work has not been connected, and would pass every check on what it must not call. */
-export class SightingCheck {
-  readonly #message: string;
-  #hasSeen = false;
-  #unseen = 0;
-
-  constructor(message: string) {
-    this.#message = message;
-  }
-
-  note(): void {
-    this.#hasSeen = true;
-  }
-
-  /** At the end of a conversation. One or two may have been answered without a model. */
-  check(): void {
-    if (this.#hasSeen) return;
-    const halts = ++this.#unseen >= 3 ? 'bad_input' : undefined;
-    throw new Fault('infrastructure_error', this.#message, { halts, errorCode: 'bad_setup' });
-  }
 }

@@ -28,7 +28,7 @@ export class AgentModelCalls {
   readonly #conversation: Conversation;
   readonly #replay: Replay;
   /** An agent that sends a request again wants another reply, so each repeat has its own recording. */
-  readonly #asked: string[] = [];
+  readonly #asked = new Set<string>();
 
   constructor(conversation: Conversation, replay: Replay) {
     this.#conversation = conversation;
@@ -69,8 +69,12 @@ export class AgentModelCalls {
     }
     if (!this.#replay.replays) return { reply: await live(), replayed: false };
     const [setup, request] = [recorder.masks.digest(call.setup), recorder.masks.digest(call.request)];
-    const repeats = this.#asked.filter((earlier) => earlier === setup + request).length;
-    const relayed = await recorder.call<Reply>(
+    let repeats = 0;
+    while (this.#asked.has(`${setup} ${request} ${repeats}`)) repeats++;
+    // Taken before the call, since the same request may be made twice at once. A retry after a failure takes it again.
+    const key = `${setup} ${request} ${repeats}`;
+    this.#asked.add(key);
+    const recording = recorder.call<Reply>(
       {
         kind: 'agent',
         setup,
@@ -84,7 +88,11 @@ export class AgentModelCalls {
       },
       live,
     );
-    if (relayed.replayed || about) this.#asked.push(setup + request);
+    const relayed = await recording.catch((error: unknown) => {
+      this.#asked.delete(key);
+      throw error;
+    });
+    if (!relayed.replayed && !about) this.#asked.delete(key);
     if (relayed.replayed) this.#replay.onReplay();
     return relayed;
   }

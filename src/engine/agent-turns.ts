@@ -28,7 +28,7 @@ export class AgentTurns {
   /** Gives what the agent has sent in this turn that is not in the record yet. */
   #partialAnswer: (() => unknown) | undefined;
   #isFinished = false;
-  #turn: { isTimed: boolean; pauses: number } | undefined;
+  #turn: { number: number; isTimed: boolean; pauses: number } | undefined;
 
   constructor(options: AgentTurnsOptions) {
     this.#options = options;
@@ -108,7 +108,7 @@ export class AgentTurns {
     if (status.ending) return undefined;
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
-    const turn = { isTimed: true, pauses: 0 };
+    const turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
     this.#turn = turn;
     this.#startClock();
     let reply: AgentReply | undefined;
@@ -143,7 +143,7 @@ export class AgentTurns {
 
   #startClock(): void {
     const { timer, status, middlewareClock } = this.#options;
-    this.#stopClock = timer.start((timeout) => status.fail(timeout), middlewareClock);
+    this.#stopClock = timer.start((timeout) => status.fail(timeout), middlewareClock, this.#turn?.number);
   }
 
   #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms'>): void | Promise<void> {

@@ -39,8 +39,16 @@ export class TurnTimer {
     this.seconds = seconds;
   }
 
-  /** Time that is spent in `middleware` does not count. */
-  start(onTimeout: (error: TimeLimitError) => void, middleware?: MiddlewareClock): StopClock {
+  /** The number that the next turn will have. */
+  get nextNumber(): number {
+    return this.#started + 1;
+  }
+
+  /**
+   * Time that is spent in `middleware` does not count. A turn that goes on after a pause gives its `firstNumber`,
+   * because its answer has not overtaken the turns that began meanwhile.
+   */
+  start(onTimeout: (error: TimeLimitError) => void, middleware?: MiddlewareClock, firstNumber?: number): StopClock {
     const startedAt = performance.now();
     const limitMs = this.seconds * 1000;
     const middlewareBefore = middleware?.totalMs ?? 0;
@@ -97,7 +105,7 @@ export class TurnTimer {
       if (answered) this.#extendTurnsAfter(turn);
       this.#open.delete(turn);
       if (leftMs() >= 0 || isDebugging()) {
-        if (answered) this.#newestAnswered = Math.max(this.#newestAnswered, number);
+        if (answered) this.#newestAnswered = Math.max(this.#newestAnswered, firstNumber ?? number);
         return;
       }
       this.#isWaitingUseful ||= answered;

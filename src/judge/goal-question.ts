@@ -122,7 +122,8 @@ async function askModel(
         { goal, facts, events: variant.filter(({ turn }) => turn > failedAt) },
         signal,
       );
-      if (later.met) answer = later;
+      // Without the failure, the model may take something else that was done for the goal.
+      if (later.met) answer = { met: null, reason: `${answer.reason}. Later: ${later.reason}` };
     }
     if (!answer?.met) break;
   }

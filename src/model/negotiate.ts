@@ -39,7 +39,7 @@ export function negotiate({ knowsModels, attempt }: Provider, config: ModelConfi
   let turnsThinkingOff = !isLeftAlone && knowsModels;
   let allowance = isLeftAlone ? THINKING_ALLOWANCE : 0;
 
-  function prepare(request: ModelRequest): NegotiatedRequest {
+  function prepare(request: ModelRequest, suspected: readonly Option[]): NegotiatedRequest {
     const sends = {
       maxTokensField: !knowsModels,
       temperature: config.temperature === undefined && request.temperature !== undefined,
@@ -49,7 +49,7 @@ export function negotiate({ knowsModels, attempt }: Provider, config: ModelConfi
       logprobs: request.logprobs === true,
       schema: request.schema !== undefined,
     };
-    for (const option of refused) sends[option] = false;
+    for (const option of [...refused, ...suspected]) sends[option] = false;
     return {
       ...request,
       temperature: sends.temperature ? request.temperature : undefined,
@@ -61,11 +61,14 @@ export function negotiate({ knowsModels, attempt }: Provider, config: ModelConfi
 
   return async (given, deadline) => {
     let wasted: TokenUsage | undefined;
+    // A request that fails without them too, such as one that is too long, says nothing of these options.
+    const suspected: Option[] = [];
     for (;;) {
       const before = { turnsThinkingOff, allowance };
-      const request = prepare(given);
+      const request = prepare(given, suspected);
       try {
         const { reply, hasThought } = await attempt(request, deadline);
+        for (const option of suspected) refused.add(option);
         const isSurprise = hasThought && before.allowance === 0;
         if (isSurprise && before.turnsThinkingOff) allowance = THINKING_ALLOWANCE;
         turnsThinkingOff ||= isSurprise;
@@ -75,7 +78,7 @@ export function negotiate({ knowsModels, attempt }: Provider, config: ModelConfi
       } catch (error) {
         const option = error instanceof CallFailure && findRefused(error, request);
         if (!option) throw error;
-        refused.add(option);
+        suspected.push(option);
       }
     }
   };

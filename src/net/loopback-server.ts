@@ -59,3 +59,9 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   await once(request, 'end');
   return bytes > maxBytes ? undefined : Buffer.concat(chunks);
 }
+
+/** The variables with which a started process reaches this machine directly, and not through an HTTP proxy. */
+export function loopbackExemption(): Record<string, string> {
+  const exempt = [process.env.no_proxy || process.env.NO_PROXY || [], '127.0.0.1'].flat().join();
+  return exempt.startsWith('*') ? {} : { no_proxy: exempt, NO_PROXY: exempt };
+}

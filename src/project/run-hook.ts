@@ -1,5 +1,5 @@
 import { compileRequest } from '../agent/http/request.ts';
-import { placeholderValue } from '../agent/placeholders.ts';
+import { fillText, placeholderValue } from '../agent/placeholders.ts';
 import { Child } from '../agent/process/child.ts';
 import { quoteServer } from '../model/explain.ts';
 import { HttpError, send } from '../net/http.ts';
@@ -8,11 +8,10 @@ import type { HookEnvironment } from '../tools/tool.ts';
 import { untilAborted } from '../util/async.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { isObject, type Json } from '../util/json.ts';
-import { fillKnown } from '../util/template.ts';
 import type { DeclaredHook } from './declared-hooks.ts';
 
 /** Only these never hold a character that means something to a shell. */
-const COMMAND_PLACEHOLDERS = ['conversation_id', 'replicate'];
+const COMMAND_PLACEHOLDER = /\{\{ ?(?:conversation_id|replicate) ?\}\}|\{(?:conversation_id|replicate)\}/g;
 /** The hook's own clock ends it, through the signal. */
 const NO_DEADLINE_MS = 2 ** 31 - 1;
 
@@ -66,8 +65,8 @@ async function request(
 }
 
 async function run(template: string, conversation: Conversation, cwd: string, signal: AbortSignal): Promise<string> {
-  const command = fillKnown(template, (name) =>
-    COMMAND_PLACEHOLDERS.includes(name) ? String(conversation[name as keyof Conversation]) : undefined,
+  const command = template.replace(COMMAND_PLACEHOLDER, (placeholder) =>
+    fillText(placeholder, (name) => conversation[name as keyof Conversation]),
   );
   const lines: string[] = [];
   const child = new Child(command, { cwd, takeLine: (line) => void lines.push(line) });

@@ -48,7 +48,9 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
   const problemList = new ProblemList(project.document);
   const adapter = await problemList.attempt(
     systemPath(project.settings, system.name),
-    () => given?.adapter ?? loadAdapter(system, { root, tools, replaysModel, onWarning }),
+    () =>
+      given?.adapter ??
+      loadAdapter(system, { root, tools, replaysModel, isReplayOnly: spec.cassettes === 'replay', onWarning }),
   );
   if (!adapter) throw new InputError(problemList.problems);
   // The agent's modules may have read data files as they were imported.

@@ -78,8 +78,12 @@ describe('command', () => {
     expect(errorOf(run)).toMatch(/within 1 s.*looping/s);
   });
 
+  test('a second answer to one turn stops the run', async () => {
+    const body = "say({ tool_calls: [{ name: 'book' }] }); setTimeout(() => say({ text: 'Two.' }), 5);";
+    await expect(playCommand(body, saying(['one', 'two', 'three']))).rejects.toThrow(/twice.*Two/);
+  });
+
   test.each([
-    ["say({ text: 'One.' }); say({ text: 'Two.' });", 'infrastructure_error', /twice/],
     ["say({ error: 'KeyError: fare' });", 'agent_error', /KeyError/],
     ["say({ error: 'Error code: 401 - Incorrect API key provided' });", 'infrastructure_error', /API key/],
     ['process.exit(1);', 'infrastructure_error', /exited with code 1/],

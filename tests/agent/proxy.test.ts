@@ -7,7 +7,7 @@ import { runSuite } from '../../src/run/execute.ts';
 import { booker, startModel } from '../frameworks/model.mjs';
 import { writeFiles } from '../support/folders.ts';
 import { startServer } from '../support/stand-in.ts';
-import { play, saying } from './support.ts';
+import { outcomeOf, play, saying } from './support.ts';
 
 const command = `node "${resolve('tests/fixtures/proxied-agent.mjs')}"`;
 
@@ -68,6 +68,67 @@ test.each([
 ])('%s gets no verdict', async (_, options, mind, error) => {
   const { result } = await playProxied(options, saying(['book OSL']), { mind });
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(error) });
+});
+
+test.each([
+  ['names it', { sendsId: true }],
+  ['ends with its message', {}],
+])("a request that comes after its conversation, and %s, is no other's", async (_, options) => {
+  const scenarios = [saying(['hello', 'book OSL'], { id: 'first' }), saying(['hi'], { id: 'second' })];
+  const { run, warnings } = await playProxied({ ...options, putsOff: 'book OSL' }, scenarios, { concurrency: 1 });
+  expect(run.results().map(({ ending }) => ending)).toEqual(['turn_limit', 'turn_limit']);
+  expect(warnings.join()).toMatch(/asked for book after a conversation had ended/);
+});
+
+test('a write that the agent begins between turns gets no verdict', async () => {
+  const agent = `import { createInterface } from 'node:readline';
+    for await (const line of createInterface({ input: process.stdin })) {
+      const { conversation_id, message } = JSON.parse(line);
+      console.log(JSON.stringify({ conversation_id, text: 'I will.' }));
+      await fetch(process.env.SIGNAL_URL);
+      const body = JSON.stringify({ messages: [{ role: 'user', content: message }] });
+      await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body });
+    }`;
+  const [answered, asked] = [0, 1].map(() => {
+    const signal = {};
+    return Object.assign(signal, { promise: new Promise((resolve) => Object.assign(signal, { resolve })) });
+  });
+  const { origin } = await startServer((_, response) => answered.promise.then(() => response.end()));
+  const model = await startModel(() => {
+    asked.resolve();
+    return { call: 'book', args: {} };
+  });
+  onTestFinished(model.close);
+  const user = await startServer(async (_, response) => {
+    answered.resolve();
+    await asked.promise;
+    response.end('{}');
+  });
+  const { result } = await play(
+    { command: { run: 'node agent.mjs', env: { SIGNAL_URL: origin } }, model_proxy: { base_url: model.url } },
+    saying(['book OSL']),
+    {
+      files: {
+        'agent.mjs': agent,
+        'hooks.mjs': `let calls = 0; export const observe = async () => (calls++ ? (await fetch('${user.origin}')).json() : {});`,
+      },
+      hooks: 'hooks.mjs',
+    },
+  );
+  expect(result).toMatchObject({ verdict: { passed: null }, error_code: 'late_acts' });
+});
+
+test("a provider that never answers is not the agent's timeout", async () => {
+  let calls = 0;
+  const mind = () => (calls++ === 0 ? 'Hello.' : new Promise(() => {}));
+  const { result } = await playProxied({}, saying(['hello', 'again']), { mind, system: { timeout_seconds: 1 } });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/had not finished a reply/) });
+});
+
+test('an outage of embeddings that the agent hides gets no verdict', async () => {
+  const { origin } = await startServer((_, response) => response.writeHead(503).end('{}'));
+  const { result } = await play({ command, model_proxy: { base_url: origin }, options: { embeds: true } });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/503/) });
 });
 
 test('an agent that goes round the proxy gets no verdict', async () => {
@@ -143,6 +204,16 @@ describe('replay_model', () => {
       results: Array(2).fill({ verdict: { passed: null }, error_code: 'no_recording' }),
     });
     expect((await countCalls(played)).calls).toBe(4);
+  });
+
+  test('two like requests at once each keep their own reply', async () => {
+    let count = 0;
+    const played = await playProxied({ samples: true }, undefined, {
+      system: { replay_model: true },
+      mind: () => `sample ${++count}`,
+    });
+    expect(played.answers).toEqual(['sample 1,sample 2']);
+    expect(outcomeOf(await runSuite(played.project, { cassettes: 'replay' })).answers).toEqual(played.answers);
   });
 
   test('a private value is on no cassette, and is put back', async () => {

@@ -15,7 +15,8 @@ async function playTraced(batchesFor, { ownTrace = false, lines = ['hello'] } = 
   const { origin } = await startServer(async (turn, response, { headers }) => {
     json(response, { reply: 'Done.' });
     const [, trace, turnSpan] = headers.traceparent.split('-');
-    const toSpan = ([spanId, parent, attributes = {}]) => ({
+    const toSpan = ([spanId, parent, attributes = {}, startTimeUnixNano]) => ({
+      startTimeUnixNano,
       traceId: ownTrace ? `own${turnSpan}` : trace,
       spanId,
       parentSpanId: parent === 'turn' ? turnSpan : parent,
@@ -41,6 +42,25 @@ test("a trace of the agent's own is found by the conversation's id", async () =>
     [['root', undefined, { 'gen_ai.conversation.id': conversation_id }]],
   ];
   expect((await playTraced(batches, { ownTrace: true })).calls).toHaveLength(1);
+});
+
+test("a trace of the agent's own that began before a turn is not that turn's", async () => {
+  const batches = ({ conversation_id, message }) => {
+    const named = { 'gen_ai.conversation.id': conversation_id };
+    return [
+      [
+        ...(message === 'two'
+          ? [
+              ['a', 'old', booking],
+              ['old', undefined, named, 1],
+            ]
+          : []),
+        [message, undefined, named],
+      ],
+    ];
+  };
+  const { result } = await playTraced(batches, { ownTrace: true, lines: ['one', 'two'] });
+  expect(result).toMatchObject({ verdict: { passed: null }, error_code: 'late_acts' });
 });
 
 test.each([

@@ -39,7 +39,7 @@ test.each([
   [{ status: 'done', met: true, quote: 'The pool is upstairs, okay?' }, false, 1],
   [{ status: 'failed', met: true, label: 'answers' }, true, 2],
   [{ status: 'failed', met: true, label: 'unknown' }, false, 2],
-  [{ status: 'failed', met: false, label: 'refuses' }, false, 2],
+  [{ status: 'failed', met: false, label: 'refuses' }, null, 2],
   [{ status: 'failed', met: false, label: 'answers' }, null, 2],
   [{ status: 'done', met: false }, false, 1],
   [{ status: 'done', met: true, quote: 'I can show you, if you like.' }, null, 1],

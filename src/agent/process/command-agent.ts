@@ -6,12 +6,13 @@ import { shorten } from '../../util/text.ts';
 import type { Fields } from '../../wire/fields.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer, AnswerObject } from '../answer.ts';
+import { pauseAfterFirstAnswers } from '../first-answers.ts';
 import { failedReply } from '../http/bad-reply.ts';
 import { turnFields } from '../turn-fields.ts';
 import type { ProcessConfig } from './config.ts';
 import { Supervisor } from './supervisor.ts';
 
-const TEXT_KEYS = ['text', 'reply', 'answer'];
+const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls'];
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {
@@ -24,31 +25,41 @@ interface Listener {
 export function commandAdapter(config: ProcessConfig, context: AdapterContext): AgentAdapter {
   const listeners = new Map<unknown, Listener>();
   const supervisor = new Supervisor(config, context, { takeLine });
-  let hasAnswered = false;
+  /** Closed conversations whose every turn was answered. */
+  const finished = new Set<unknown>();
+  let answers = 0;
+  let fault: Fault | undefined;
+
+  /** Any answer of the run may be another turn's, so the run stops. */
+  function halt(problem: string): void {
+    fault = new Fault('infrastructure_error', `${problem}\n${SHAPE}`, { halts: 'bad_input' });
+    for (const { host } of listeners.values()) host.fail(fault);
+  }
 
   /** Any line that is no answer is a log. */
   function takeLine(text: string): boolean {
     const line = /^\s*\{/.test(text) && jsonIn(text.trim());
     if (!isObject(line) || 'level' in line || 'severity' in line) return false;
-    const hasText = TEXT_KEYS.some((key) => key in line);
-    if (hasText && !hasAnswered && !('conversation_id' in line)) {
-      const message = `The agent printed an answer with no conversation_id: ${shorten(text, 200)}\n${SHAPE}`;
-      for (const { host } of listeners.values())
-        host.fail(new Fault('infrastructure_error', message, { halts: 'bad_input' }));
+    const isAnswer = ANSWER_KEYS.some((key) => key in line);
+    if (isAnswer && answers === 0 && !('conversation_id' in line)) {
+      halt(`The agent printed an answer with no conversation_id: ${shorten(text, 200)}`);
     }
-    const listener = (hasText || line.error) && listeners.get(line.conversation_id);
-    if (!listener) return false;
-    hasAnswered = true;
-    const { answer, host } = listener;
-    listener.answer = undefined;
-    if (answer) answer(line);
-    else host.fail(new Fault('infrastructure_error', `The agent answered one turn twice. ${SHAPE}`));
+    const listener = listeners.get(line.conversation_id);
+    const isOurs = isAnswer ? listener || finished.has(line.conversation_id) : line.error && listener?.answer;
+    if (!isOurs) return false;
+    if (listener?.answer) listener.answer(line);
+    else halt(`The agent answered one turn twice, the second time with: ${shorten(text, 200)}`);
+    if (listener) listener.answer = undefined;
     return true;
   }
 
   async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
+    if (fault) throw fault;
     const listener: Listener = { host };
-    const close = (): boolean => listeners.delete(start.conversationId);
+    function close(): void {
+      listeners.delete(start.conversationId);
+      if (!listener.answer) finished.add(start.conversationId);
+    }
     listeners.set(start.conversationId, listener);
     const failed = new Promise<never>((_, reject) => onAbort(host.signal, () => reject(host.signal.reason)));
     failed.catch(close);
@@ -57,7 +68,9 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
       const answered = new Promise<Fields>((answer) => Object.assign(listener, { answer }));
       const turn = { message, messages: host.messages(), ...turnFields(start, host, context) };
       supervisor.childOf(host)?.writeLine(JSON.stringify(turn));
-      return readAnswer(await Promise.race([answered, failed]), host);
+      const line = await Promise.race([answered, failed]);
+      await pauseAfterFirstAnswers(answers++, host);
+      return readAnswer(line, host);
     }
     return { greeting: context.speaksFirst ? await send('') : undefined, send, close };
   }

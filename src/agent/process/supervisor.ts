@@ -40,6 +40,7 @@ interface Reservation {
   scenario: string;
   instance?: Instance;
   host?: AdapterHost;
+  hasSentTurn?: boolean;
 }
 
 /** Keeps the agent's process running, and says whose fault it is when that dies or falls silent. */
@@ -78,9 +79,16 @@ export class Supervisor {
       open: (_start, host) => {
         const reservation = this.#reservations.get(host.signal);
         const instance = reservation?.instance;
-        if (!instance || instance.failure) throw instance?.failure;
+        if (!instance) throw new Error('The conversation was opened without a reservation.');
+        if (instance.failure) throw instance.failure;
         reservation.host = host;
-        return { turn: (_, send) => this.#takeTurn(instance, host, send), close: () => (reservation.host = undefined) };
+        return {
+          turn: (_, send) => {
+            reservation.hasSentTurn = true;
+            return this.#takeTurn(instance, host, send);
+          },
+          close: () => (reservation.host = undefined),
+        };
       },
       close: () => this.stop(),
     });
@@ -234,6 +242,7 @@ export class Supervisor {
         this.#context.onWarning(`${message}\nIts ${open.length} conversations start again, one at a time.`);
       return new InfrastructureError(message);
     }
+    if (this.#hasAnswered && !open[0]?.hasSentTurn) return new InfrastructureError(message);
     const outage = KILLED.includes(exitCode) ? 'transient' : outageIn(new Error(instance.child.lastLine));
     if (outage) return new OutageError(outage, message);
     return this.#hasAnswered ? new AgentError(message) : new Fault('infrastructure_error', message);

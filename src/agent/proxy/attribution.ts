@@ -1,13 +1,13 @@
 import { mapLeaves } from '../../util/json.ts';
+import { findResult } from '../../wire/find-result.ts';
 import type { CallItem, Item } from '../../wire/items.ts';
-import { findResult } from '../observed-calls.ts';
 import type { ProxiedRequest } from './request.ts';
 
 /** A shorter text may stand in a prompt by chance. */
 const DISTINCTIVE_LENGTH = 20;
 
 /** What ties a request to one conversation. Texts are in the form that `toWords` gives. */
-export class Traits {
+export class RequestOwner {
   readonly id: string;
   /** The user's messages, the latest first. */
   readonly said: string[] = [];
@@ -16,11 +16,16 @@ export class Traits {
   readonly responseIds = new Set<unknown>();
   /** What its model has written in this turn, which may become the prompt of another agent. */
   handedOn: string[] = [];
-  /** `waiting` is between turns. `abandoned` ended within a turn, on which the agent may still be at work. */
-  state: 'waiting' | 'answering' | 'abandoned' = 'waiting';
+  /** `waiting` is between turns. `closed` ended between turns, and `abandoned` within one. */
+  state: 'waiting' | 'answering' | 'closed' | 'abandoned' = 'waiting';
 
   constructor(id: string) {
     this.id = id;
+  }
+
+  /** The agent may still be at work on it. */
+  get hasEnded(): boolean {
+    return this.state === 'closed' || this.state === 'abandoned';
   }
 
   noteMessage(message: string): void {
@@ -62,7 +67,7 @@ export class Attribution {
   }
 
   /** Whether the requests of two turns might look alike. */
-  mayConfuse(a: Traits, b: Traits): boolean {
+  mayConfuse(a: RequestOwner, b: RequestOwner): boolean {
     if (this.#carries.id) return false;
     const depth = this.#carries.history ? Math.min(a.said.length, b.said.length) : 1;
     for (let back = 0; back < depth && !this.isSerial; back++) {
@@ -73,7 +78,7 @@ export class Attribution {
   }
 
   /** The conversations that a request may belong to. */
-  findOwners<Owner extends Traits>(request: ProxiedRequest, all: readonly Owner[]): Owner[] {
+  findOwners<Owner extends RequestOwner>(request: ProxiedRequest, all: readonly Owner[]): Owner[] {
     const named = all.filter(({ id }) => request.ids.includes(id));
     if (named.length === 1) {
       this.#note('id', true);
@@ -83,11 +88,14 @@ export class Attribution {
     if (answering.length > 0) this.#note('id', false);
     const continued = preferAnswering(all.filter((one) => continues(request, one)));
     if (continued.length === 1) return continued;
-    if (this.isSerial) return answering;
 
     const said = request.input.flatMap((item) => (item.kind === 'user' ? toWords(item.text) : [])).reverse();
-    const open = all.filter(({ state }) => state !== 'abandoned');
-    const [match, rival] = matchByText(said, continued.length > 0 ? continued : open);
+    const open = all.filter(({ hasEnded }) => !hasEnded);
+    const ended = findEndedOwner(said[0] ?? '', open, all);
+    if (ended) return [ended];
+    if (this.isSerial) return answering;
+
+    const [match, rival] = matchByText(said, continued.some(({ hasEnded }) => !hasEnded) ? continued : open);
     const isProven = match && !rival && (answering.length <= 1 || provesOwner(said, match));
     if (!isProven) {
       if (answering.length > 1) this.#note('history', false);
@@ -104,20 +112,30 @@ export class Attribution {
   }
 }
 
-function continues({ body, input }: ProxiedRequest, { responseIds, openCalls }: Traits): boolean {
+function continues({ body, input }: ProxiedRequest, { responseIds, openCalls }: RequestOwner): boolean {
   if (responseIds.has(body?.previous_response_id)) return true;
   if (openCalls.size === 0) return false;
   const lastAnswer = input.findLastIndex(({ kind }) => kind === 'agent' || kind === 'call');
   return [...openCalls].some((call) => findResult(call, input) > lastAnswer);
 }
 
-function preferAnswering<Owner extends Traits>(owners: Owner[]): Owner[] {
+/** A conversation that is over, if the request ends with its last message and no open one can have written that. */
+function findEndedOwner<Owner extends RequestOwner>(
+  latest: string,
+  open: readonly Owner[],
+  all: readonly Owner[],
+): Owner | undefined {
+  if (open.some(({ said, handedOn }) => said.includes(latest) || handedOn.includes(latest))) return undefined;
+  return all.findLast(({ hasEnded, said }) => hasEnded && said[0] === latest);
+}
+
+function preferAnswering<Owner extends RequestOwner>(owners: Owner[]): Owner[] {
   const answering = owners.filter(({ state }) => state === 'answering');
   return answering.length > 0 ? answering : owners;
 }
 
 /** `said` is the request's user messages, the latest first. */
-function matchByText<Owner extends Traits>(said: readonly string[], owners: readonly Owner[]): Owner[] {
+function matchByText<Owner extends RequestOwner>(said: readonly string[], owners: readonly Owner[]): Owner[] {
   const [latest = ''] = said;
   const isQuoted = (text: string): boolean => text.length > DISTINCTIVE_LENGTH && latest.includes(text);
   const exact = owners.filter(
@@ -131,11 +149,11 @@ function matchByText<Owner extends Traits>(said: readonly string[], owners: read
 }
 
 /** As far back as both go. An agent may send only the end of its history, or put examples before it. */
-function agreesWith(said: readonly string[], owner: Traits): boolean {
+function agreesWith(said: readonly string[], owner: RequestOwner): boolean {
   return owner.said.every((message, back) => back === 0 || (said[back] ?? message).includes(message));
 }
 
-function provesOwner(said: readonly string[], owner: Traits): boolean {
+function provesOwner(said: readonly string[], owner: RequestOwner): boolean {
   const [latest = '', earlier = latest] = said;
   const [message = '', before] = owner.said;
   const isProof = (text: string): boolean =>

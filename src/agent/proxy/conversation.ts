@@ -1,26 +1,33 @@
 import type { ServerResponse } from 'node:http';
 import { noUsage, sumUsage, type Usage } from '../../record/usage.ts';
-import { AgentError } from '../../tools/infrastructure.ts';
+import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { settlesWithin } from '../../util/async.ts';
+import { digestText } from '../../util/digest.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import type { Item } from '../../wire/items.ts';
 import type { AdapterHost, SessionStart } from '../adapter.ts';
 import type { AnyAnswer } from '../answer.ts';
-import { ObservedCalls, type ObserverContext } from '../observed-calls.ts';
+import { ObservedCalls } from '../observed-calls.ts';
+import type { ObserverContext } from '../observer.ts';
 import { traceIdOf } from '../turn-fields.ts';
-import { Traits } from './attribution.ts';
+import { RequestOwner } from './attribution.ts';
 import { describeCall, fromStored, toStored } from './recording.ts';
 import { type ProxiedReply, readReply, writeRefusal, writeReply } from './reply.ts';
 import type { ProxiedRequest } from './request.ts';
 
 /** An outage that lasts for this share of the time limit is the cause of the timeout that would follow. */
 const OUTAGE_SHARE = 0.9;
+/** So is a single call that has taken this share. */
+const STALLED_SHARE = 0.5;
 
 interface ModelCall {
   input: Item[];
   output: Item[];
   usage?: Usage;
+  startedAt: number;
+  /** It began between turns. */
+  isLate: boolean;
   /** Undefined once it has settled. */
   pending?: Promise<void>;
 }
@@ -32,7 +39,7 @@ export interface Relay {
 }
 
 /** The model calls of one conversation, and what they add to its answers. */
-export class ProxiedConversation extends Traits {
+export class ProxiedConversation extends RequestOwner {
   readonly calls: ObservedCalls;
   /** Ends the turn once the agent has answered. Until then, its requests would be taken for another's. */
   fault: unknown;
@@ -41,8 +48,8 @@ export class ProxiedConversation extends Traits {
   readonly #context: ObserverContext;
   readonly #modelCalls: ModelCall[] = [];
   readonly #replayedIds = new Set<unknown>();
-  /** The provider's latest failure, unless a call has worked since. */
-  #outage: unknown;
+  /** The provider's failures that no later call has made good, by `outageKey`. */
+  readonly #outages = new Map<string, unknown>();
 
   constructor(start: SessionStart, host: AdapterHost, context: ObserverContext) {
     super(traceIdOf(start));
@@ -53,27 +60,49 @@ export class ProxiedConversation extends Traits {
   }
 
   async takeTurn(send: () => Promise<AnyAnswer>): Promise<AnyAnswer> {
-    const limitMs = this.#context.timeout.seconds * 1000;
+    this.#outages.clear();
     this.#host.setPartialAnswer(() => {
       this.#collect();
       return this.calls.partialAnswer();
     });
-    const timer = setTimeout(() => this.#outage && this.#host.fail(this.#outage), limitMs * OUTAGE_SHARE);
+    const timer = setTimeout(() => {
+      const outage = this.#findOutage();
+      if (outage) this.#host.fail(outage);
+    }, this.#limitMs * OUTAGE_SHARE);
     const [turn] = await Promise.allSettled([send()]);
     clearTimeout(timer);
-    const pending = this.#modelCalls.flatMap((call) => call.pending ?? []);
-    if (pending.length > 0 && turn.status === 'fulfilled')
-      await this.#host.untimed(settlesWithin(Promise.all(pending), limitMs));
+    const pending = turn.status === 'fulfilled' && this.#awaitCalls(this.#limitMs);
+    if (pending) await this.#host.untimed(pending);
     // An agent may hide its provider's failure behind an apology or an error of its own.
-    const failure = this.fault ?? this.#outage;
+    const failure = this.fault ?? this.#findOutage();
     if (failure) throw failure;
     if (turn.status === 'rejected') throw turn.reason;
     return this.calls.addTo(turn.value, this.#collect());
   }
 
+  /** Throws if what the agent did after its last answer allows no verdict. */
+  async checkSettled(): Promise<void> {
+    // Closing has the same time limit as a turn.
+    if (this.state === 'closed') await this.#awaitCalls(this.#limitMs * STALLED_SHARE);
+    if (this.fault) throw this.fault;
+    this.#collect();
+    this.calls.checkSettled();
+  }
+
+  /** `error` is undefined for a request that has worked. One that the provider refused is the agent's doing. */
+  noteOutcome(request: ProxiedRequest, error?: unknown): void {
+    if (!error) this.#outages.delete(outageKey(request));
+    else if (!(error instanceof AgentError)) this.#outages.set(outageKey(request), error);
+  }
+
   relay(request: ProxiedRequest, response: ServerResponse, relay: Relay): void {
     this.noteRequest(request);
-    const call: ModelCall = { input: request.input, output: [] };
+    const call: ModelCall = {
+      input: request.input,
+      output: [],
+      startedAt: performance.now(),
+      isLate: this.state !== 'answering',
+    };
     this.#modelCalls.push(call);
     call.pending = this.#relay(request, response, relay, call)
       .catch((error: unknown) => {
@@ -109,17 +138,37 @@ export class ProxiedConversation extends Traits {
       this.#replayedIds.add(content.id);
       writeReply(restored, request, response);
     }
-    if (request.api) this.#outage = undefined;
+    this.noteOutcome(request);
     if (!content) return;
     this.noteReply(content.id, content.output);
     Object.assign(call, { output: readsTools ? content.output : [], usage: replayed ? undefined : content.usage });
   }
 
-  #noteFailure(error: unknown, { body }: ProxiedRequest): void {
-    const earlier = body?.previous_response_id;
+  get #limitMs(): number {
+    return this.#context.timeout.seconds * 1000;
+  }
+
+  /** Undefined when no call is under way. */
+  #awaitCalls(ms: number): Promise<unknown> | undefined {
+    const pending = this.#modelCalls.flatMap((call) => call.pending ?? []);
+    return pending.length > 0 ? settlesWithin(Promise.all(pending), ms) : undefined;
+  }
+
+  #findOutage(): unknown {
+    const [failure] = this.#outages.values();
+    const last = this.#modelCalls.at(-1);
+    const waitedMs = last?.pending && !last.isLate ? performance.now() - last.startedAt : 0;
+    if (failure || waitedMs < this.#limitMs * STALLED_SHARE) return failure;
+    return new InfrastructureError(
+      `The agent's model had not finished a reply after ${Math.round(waitedMs / 1000)} s. If it is that slow, raise system.timeout_seconds.`,
+    );
+  }
+
+  #noteFailure(error: unknown, request: ProxiedRequest): void {
+    const earlier = request.body?.previous_response_id;
+    this.noteOutcome(request, error);
     if (error instanceof Fault) this.fault ??= error;
-    else if (!(error instanceof AgentError)) this.#outage = error;
-    else if (earlier && this.#replayedIds.has(earlier)) {
+    else if (error instanceof AgentError && earlier && this.#replayedIds.has(earlier)) {
       const message = `The agent continued a recorded response, which its provider may no longer have. Run with --record. ${error.message}`;
       this.fault ??= new Fault('infrastructure_error', message, { errorCode: 'no_recording' });
     }
@@ -128,8 +177,16 @@ export class ProxiedConversation extends Traits {
   /** Reads the calls that have settled, in the order in which they were asked. */
   #collect(): Usage {
     const calls = this.#modelCalls.splice(0);
-    for (const call of calls) this.calls.addExchange(call);
+    for (const call of calls) {
+      if (call.isLate) this.calls.addLateExchange(call);
+      else this.calls.addExchange(call);
+    }
     this.#modelCalls.push(...calls.filter(({ pending }) => pending));
     return sumUsage(calls.map(({ usage }) => usage)) ?? noUsage();
   }
+}
+
+/** Any chat that works makes up for one that failed, as with a fallback model. Other requests need a retry of their own. */
+function outageKey({ api, path, bytes }: ProxiedRequest): string {
+  return api ? 'chat' : digestText(path + bytes.toString('base64'));
 }

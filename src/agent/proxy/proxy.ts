@@ -1,24 +1,26 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { LoopbackServer, readBody } from '../../net/loopback-server.ts';
+import { LoopbackServer, loopbackExemption, readBody } from '../../net/loopback-server.ts';
 import { InfrastructureError } from '../../tools/infrastructure.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Gate } from '../../util/gate.ts';
 import { asList } from '../../wire/fields.ts';
+import type { Item } from '../../wire/items.ts';
 import type { AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
-import { type Observer, type ObserverContext, SightingCheck } from '../observed-calls.ts';
+import { ConnectionCheck, type Observer, type ObserverContext } from '../observer.ts';
 import { type TurnWrapper, wrapTurns } from '../wrap-turns.ts';
 import { Attribution } from './attribution.ts';
 import type { Upstream } from './config.ts';
 import { ProxiedConversation } from './conversation.ts';
-import { writeRefusal } from './reply.ts';
+import { readReply, writeRefusal } from './reply.ts';
 import { type ProxiedRequest, readRequest } from './request.ts';
 import { UpstreamApi } from './upstream.ts';
-import { chooseVariables, loopbackExemption, placeholderKeys } from './variables.ts';
+import { chooseVariables, placeholderKeys } from './variables.ts';
 
 const MAX_REQUEST_BYTES = 64 * 2 ** 20;
-const ABANDONED_KEPT = 256;
+/** Conversations that are over are remembered, so that their late requests are not taken for another's. */
+const ENDED_KEPT = 256;
 const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
 
 /** Stands between a started agent and its model, and adds what passes to the agent's answers. */
@@ -31,11 +33,13 @@ export class ModelProxy implements Observer {
     this.#handle(request, response).catch((error: unknown) => writeRefusal(response, 502, messageOf(error)));
   });
   readonly #conversations = new Set<ProxiedConversation>();
+  /** Oldest first. */
+  readonly #ended: ProxiedConversation[] = [];
   readonly #attribution = new Attribution();
   readonly #gate = new Gate<ProxiedConversation>((a, b) => this.#attribution.mayConfuse(a, b));
   /** Turns that were let in beside others with the same message. */
   readonly #admittedLoosely = new WeakSet<ProxiedConversation>();
-  readonly #sightings: SightingCheck;
+  readonly #connection: ConnectionCheck;
   readonly #seen = { chats: false, tools: false };
 
   constructor(upstreams: readonly Upstream[], context: ObserverContext) {
@@ -48,7 +52,7 @@ export class ModelProxy implements Observer {
         { api: new UpstreamApi(upstream, this.#closed.signal), variables: variables[index] ?? [] },
       ]),
     );
-    this.#sightings = new SightingCheck(
+    this.#connection = new ConnectionCheck(
       `No call to a model has come through system.model_proxy, so the agent's tool calls cannot be seen. It has to take its model's address from ${variables.flat().join(' or ')}; name another variable in env.`,
     );
   }
@@ -58,7 +62,9 @@ export class ModelProxy implements Observer {
     const addresses = [...this.#routes].flatMap(([step, route]) =>
       route.variables.map((name) => [name, `${origin}/${step}`] as const),
     );
-    const keys = this.#context.replaysModel && placeholderKeys(addresses.map(([name]) => name));
+    const { replaysModel, isReplayOnly } = this.#context;
+    // In any other run a placeholder would hide the key that the agent loads for itself.
+    const keys = replaysModel && isReplayOnly && placeholderKeys(addresses.map(([name]) => name));
     return { ...loopbackExemption(), ...keys, ...Object.fromEntries(addresses) };
   }
 
@@ -88,21 +94,19 @@ export class ModelProxy implements Observer {
           this.#gate.leave(conversation);
         }
       },
-      close: () => {
-        if (conversation.state === 'waiting') this.#conversations.delete(conversation);
-        else this.#abandon(conversation);
-        if (conversation.fault) throw conversation.fault;
-        conversation.calls.checkSettled();
-        this.#sightings.check();
+      close: async () => {
+        this.#end(conversation);
+        await conversation.checkSettled();
+        this.#connection.check();
       },
     };
   }
 
-  #abandon(conversation: ProxiedConversation): void {
-    conversation.state = 'abandoned';
+  #end(conversation: ProxiedConversation): void {
+    conversation.state = conversation.state === 'waiting' ? 'closed' : 'abandoned';
     this.#gate.leave(conversation);
-    const abandoned = [...this.#conversations].filter(({ state }) => state === 'abandoned');
-    for (const oldest of abandoned.slice(0, -ABANDONED_KEPT)) this.#conversations.delete(oldest);
+    this.#ended.push(conversation);
+    for (const oldest of this.#ended.splice(0, this.#ended.length - ENDED_KEPT)) this.#conversations.delete(oldest);
   }
 
   async #handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -123,17 +127,43 @@ export class ModelProxy implements Observer {
     const isRecorded = this.#context.replaysModel && request.method === 'POST';
     const owners = request.api || isRecorded ? this.#attribution.findOwners(request, [...this.#conversations]) : [];
     const [owner] = owners;
-    // Of a request that no conversation has made, such as one at start-up, the agent alone gets the outcome.
-    if (!owner) return void (await send().catch((error: unknown) => response.writableEnded || Promise.reject(error)));
+    if (!owner || owner.state === 'closed') return this.#passOn(request, response, api, owner);
     if (owners.length > 1) return this.#refuseUnclaimed(owners, response);
     if (owner.state === 'abandoned') return writeRefusal(response, 400, 'The conversation is over.');
     this.#note(request, api);
     owner.relay(request, response, { send, readsTools: api.readsTools });
   }
 
+  /** For a request of no open conversation, such as one at start-up, or one for embeddings that is not recorded. */
+  async #passOn(
+    request: ProxiedRequest,
+    response: ServerResponse,
+    api: UpstreamApi,
+    closed?: ProxiedConversation,
+  ): Promise<void> {
+    const mayNeedIt = closed || request.api || request.method !== 'POST' ? [] : [...this.#gate.inside];
+    try {
+      const reply = await api.send(request, response);
+      for (const conversation of mayNeedIt) conversation.noteOutcome(request);
+      if (closed && reply && api.readsTools) this.#warnOfLateCall(readReply(reply, request).output);
+    } catch (error) {
+      for (const conversation of mayNeedIt) conversation.noteOutcome(request, error);
+      if (!response.writableEnded) throw error;
+    }
+  }
+
+  #warnOfLateCall(output: readonly Item[]): void {
+    for (const item of output) {
+      if (item.kind !== 'call' || this.#context.readOnlyTools.includes(item.name)) continue;
+      this.#context.onWarning(
+        `The agent's model asked for ${item.name} after a conversation had ended, so no check saw that call. Have the agent answer after its tools.`,
+      );
+    }
+  }
+
   #note({ api, body }: ProxiedRequest, { readsTools }: UpstreamApi): void {
     if (!api) return;
-    this.#sightings.note();
+    this.#connection.note();
     this.#seen.chats ||= readsTools;
     this.#seen.tools ||= asList(body?.tools ?? body?.functions).length > 0;
   }

@@ -24,9 +24,3 @@ export function placeholderKeys(variables: readonly string[]): Record<string, st
   const keys = variables.flatMap((name) => /^(\w+)_BASE_URL$/.exec(name)?.[1]?.concat('_API_KEY') ?? []);
   return Object.fromEntries(keys.filter((key) => !process.env[key]).map((key) => [key, 'not-set']));
 }
-
-/** Keeps a proxy of the company's from being asked for an address on this machine. */
-export function loopbackExemption(): Record<string, string> {
-  const exempt = [process.env.no_proxy || process.env.NO_PROXY || [], '127.0.0.1'].flat().join();
-  return exempt.startsWith('*') ? {} : { no_proxy: exempt, NO_PROXY: exempt };
-}

@@ -4,13 +4,16 @@ import { Fault } from '../../util/fault.ts';
 import { findAncestors, type TraceSpan } from '../../wire/span.ts';
 import type { AdapterHost } from '../adapter.ts';
 import type { AnyAnswer } from '../answer.ts';
-import { ObservedCalls, type ObserverContext } from '../observed-calls.ts';
+import { ObservedCalls } from '../observed-calls.ts';
+import type { ObserverContext } from '../observer.ts';
 import { turnSpanId } from '../turn-fields.ts';
 
 /** Twice the interval at which an exporter sends by default. */
 const WAIT_SECONDS = 10;
 /** Without a server's span around the whole turn, one more span may follow the last that came. */
 const QUIET_MS = 150;
+/** By how much the agent's clock may be behind. */
+const CLOCK_SKEW_MS = 50;
 
 /** The spans of one conversation, and what they add to its answers. */
 export class TracedConversation {
@@ -21,6 +24,9 @@ export class TracedConversation {
   /** The ids of the turns that have been answered, and of their spans. */
   readonly #past = new Set<string | undefined>();
   #turn = '';
+  /** When the turn under way was sent. Undefined between turns. */
+  #sentAt: number | undefined;
+  #fault: Fault | undefined;
   #onSpan: () => void = () => {};
 
   constructor(host: AdapterHost, context: ObserverContext) {
@@ -30,7 +36,7 @@ export class TracedConversation {
 
   add(span: TraceSpan): void {
     if (span.id === undefined || this.#past.has(span.id)) return;
-    if (!this.#past.has(span.parent)) this.#spans.set(span.id, span);
+    if (!this.#isLate(span)) this.#spans.set(span.id, span);
     else if (span.tool) this.#failLate(span.tool.name);
     else this.#dropLate(span);
     this.#onSpan();
@@ -38,6 +44,7 @@ export class TracedConversation {
 
   async takeTurn(send: () => Promise<AnyAnswer>): Promise<AnyAnswer> {
     this.#turn = turnSpanId(this.#host);
+    this.#sentAt = Date.now();
     this.#host.setPartialAnswer(() => {
       this.#collect();
       return this.calls.partialAnswer();
@@ -50,6 +57,19 @@ export class TracedConversation {
     const came = this.#spans.size > 0 ? 'Only some of the' : 'None of the';
     const message = `${came} turn's spans came within ${WAIT_SECONDS} s, so its tool calls are not known. The agent has to export over OTLP/HTTP, and continue the trace in traceparent or name the conversation in gen_ai.conversation.id.`;
     throw new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
+  }
+
+  /** Throws if the spans allow no verdict. */
+  checkSettled(): void {
+    if (this.#fault) throw this.#fault;
+    this.calls.checkSettled();
+  }
+
+  /** A trace that the agent began itself names no turn, so it goes by the time at which it began. */
+  #isLate({ parent, start }: TraceSpan): boolean {
+    if (this.#past.size === 0) return false;
+    if (this.#past.has(parent) || this.#sentAt === undefined) return true;
+    return parent === undefined && start > 0 && start < this.#sentAt - CLOCK_SKEW_MS;
   }
 
   async #awaitSpans(waitMs: number): Promise<boolean> {
@@ -83,10 +103,11 @@ export class TracedConversation {
     const usage = sumUsage(innermost((span) => span.usage).map((span) => span.usage));
     for (const id of [this.#turn, ...this.#spans.keys()]) this.#past.add(id);
     this.#spans.clear();
+    this.#sentAt = undefined;
     return usage;
   }
 
-  /** A span of a turn that is over takes those below it along, which came before it. */
+  /** The children of a late span were exported before it, and are late too. */
   #dropLate(late: TraceSpan): void {
     this.#past.add(late.id);
     for (const span of [...this.#spans.values()].filter(({ parent }) => parent === late.id)) {
@@ -97,6 +118,7 @@ export class TracedConversation {
 
   #failLate(tool: string): void {
     const message = `The span of ${tool} came after its turn had been recorded. Wrap each turn in one span that ends after its tools.`;
-    this.#host.fail(new Fault('infrastructure_error', message, { errorCode: 'late_acts' }));
+    this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'late_acts' });
+    this.#host.fail(this.#fault);
   }
 }

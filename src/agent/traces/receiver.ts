@@ -1,14 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { gunzipSync } from 'node:zlib';
-import { isFromProgram, LoopbackServer, readBody } from '../../net/loopback-server.ts';
+import { isFromProgram, LoopbackServer, loopbackExemption, readBody } from '../../net/loopback-server.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { asFields } from '../../wire/fields.ts';
 import { readOtel } from '../../wire/otel.ts';
 import type { TraceSpan } from '../../wire/span.ts';
 import type { AgentAdapter } from '../adapter.ts';
-import { type Observer, type ObserverContext, SightingCheck } from '../observed-calls.ts';
-import { loopbackExemption } from '../proxy/variables.ts';
+import { ConnectionCheck, type Observer, type ObserverContext } from '../observer.ts';
 import { traceIdOf } from '../turn-fields.ts';
 import { wrapTurns } from '../wrap-turns.ts';
 import { TracedConversation } from './conversation.ts';
@@ -24,7 +23,7 @@ export class TraceReceiver implements Observer {
   readonly #conversations = new Map<string, TracedConversation>();
   /** Traces that the agent began itself: their spans so far, or the conversation that one of them has named. */
   readonly #otherTraces = new Map<string, TraceSpan[] | TracedConversation>();
-  readonly #sightings = new SightingCheck(
+  readonly #connection = new ConnectionCheck(
     "No span has shown a model's messages or a tool call, so the agent's tool calls cannot be seen. Instrument its framework, with the recording of content on.",
   );
   #hasSpans = false;
@@ -69,11 +68,12 @@ export class TraceReceiver implements Observer {
         this.#conversations.set(traceIdOf(start), conversation);
         return {
           host: conversation.calls.host,
-          turn: (_, send) => conversation.takeTurn(send).catch((error: unknown) => Promise.reject(this.#widen(error))),
+          turn: (_, send) =>
+            conversation.takeTurn(send).catch((error: unknown) => Promise.reject(this.#haltIfUnconnected(error))),
           close: () => {
             this.#conversations.delete(traceIdOf(start));
-            conversation.calls.checkSettled();
-            this.#sightings.check();
+            conversation.checkSettled();
+            this.#connection.check();
           },
         };
       },
@@ -82,7 +82,7 @@ export class TraceReceiver implements Observer {
   }
 
   /** If no conversation has ever had a span, every other would wait in vain too. */
-  #widen(error: unknown): unknown {
+  #haltIfUnconnected(error: unknown): unknown {
     const isUnconnected = error instanceof Fault && error.errorCode === 'bad_setup' && !this.#hasSpans;
     return isUnconnected ? new Fault(error.ending, error.message, { halts: 'bad_input' }) : error;
   }
@@ -114,7 +114,7 @@ export class TraceReceiver implements Observer {
     if (!owner) return;
     this.#hasSpans = true;
     for (const one of spans) {
-      if (one.tool || one.model) this.#sightings.note();
+      if (one.tool || one.model) this.#connection.note();
       owner.add(one);
     }
   }

@@ -1,9 +1,9 @@
 import type { StreamEvent } from '../../net/server-events.ts';
-import { sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { WebSocketConfig } from '../adapters/websocket.ts';
 import type { Answer } from '../answer.ts';
+import { pauseAfterFirstAnswers } from '../first-answers.ts';
 import { BadReply } from '../http/bad-reply.ts';
 import { buildTurnRequest, httpProblems } from '../http/config.ts';
 import { answerIn, partialAnswerIn, receive } from '../http/reply.ts';
@@ -13,10 +13,6 @@ import { turnValue } from '../placeholders.ts';
 import { traceparentOf } from '../turn-fields.ts';
 import { FrameReader } from './frames.ts';
 import { connect } from './socket.ts';
-
-/** The run's first answers are each followed by a pause, in which a frame that belongs to no turn would show. */
-const CHECKED_ANSWERS = 3;
-const PAUSE_MS = 300;
 
 /** An agent that holds each conversation on a WebSocket of its own. Its frames are read as `http` reads events. */
 export function webSocketAdapter(config: WebSocketConfig, context: AdapterContext): AgentAdapter {
@@ -48,9 +44,7 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
         turns,
       );
       run.hasConnected = true;
-      const pause = async (): Promise<void> => {
-        if (run.answers < CHECKED_ANSWERS) await host.untimed(sleep(PAUSE_MS, host.signal));
-      };
+      const pause = (): Promise<void> => pauseAfterFirstAnswers(run.answers, host);
 
       async function read(frames: Promise<StreamEvent[]>, message?: string): Promise<Answer> {
         host.setPartialAnswer(() => partialAnswerIn(toResponse(turns.frames, done), http));
