@@ -187,7 +187,7 @@ describe('hooks in the project file', () => {
 
   test('may be commands, which may log first', async () => {
     const hooks = {
-      setup: { command: 'cat > {conversation_id}.json' },
+      setup: { command: 'cat > {conversation_id}.json; cp {{conversation_id}}.json {replicate}.json' },
       observe: { command: `echo reading; echo '{"paid": true}'` },
     };
     const { result, record, project } = await play(system, scenario, { files, hooks });

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -89,33 +90,23 @@ test('a write that the agent begins between turns gets no verdict', async () => 
       const body = JSON.stringify({ messages: [{ role: 'user', content: message }] });
       await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body });
     }`;
-  const [answered, asked] = [0, 1].map(() => {
-    const signal = {};
-    return Object.assign(signal, { promise: new Promise((resolve) => Object.assign(signal, { resolve })) });
-  });
-  const { origin } = await startServer((_, response) => answered.promise.then(() => response.end()));
-  const model = await startModel(() => {
-    asked.resolve();
-    return { call: 'book', args: {} };
-  });
+  const steps = new EventEmitter();
+  const [answered, asked] = [once(steps, 'answered'), once(steps, 'asked')];
+  const { origin } = await startServer((_, response) => answered.then(() => response.end()));
+  const model = await startModel(() => (steps.emit('asked') ? { call: 'book', args: {} } : 'Hello.'));
   onTestFinished(model.close);
-  const user = await startServer(async (_, response) => {
-    answered.resolve();
-    await asked.promise;
-    response.end('{}');
+  const slowUser = () => ({
+    async user(view, next) {
+      if (view.turn === 2 && steps.emit('answered')) await asked;
+      return next(view);
+    },
   });
   const { result } = await play(
     { command: { run: 'node agent.mjs', env: { SIGNAL_URL: origin } }, model_proxy: { base_url: model.url } },
-    saying(['book OSL']),
-    {
-      files: {
-        'agent.mjs': agent,
-        'hooks.mjs': `let calls = 0; export const observe = async () => (calls++ ? (await fetch('${user.origin}')).json() : {});`,
-      },
-      hooks: 'hooks.mjs',
-    },
+    saying(['book OSL', 'yes']),
+    { files: { 'agent.mjs': agent }, options: { middleware: [slowUser] } },
   );
-  expect(result).toMatchObject({ verdict: { passed: null }, error_code: 'late_acts' });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/belongs to no turn/) });
 });
 
 test("a provider that never answers is not the agent's timeout", async () => {

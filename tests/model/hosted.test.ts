@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { createModel } from '../../src/model/create-model.ts';
-import { afterCall, hello, modelAnswering, tools } from './support.ts';
+import { afterCall, fine, hello, modelAnswering, tools } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -122,4 +122,13 @@ test('Anthropic: a model that refuses to stop thinking is asked again without th
   const { model, requests } = await modelAnswering([refusal, claudeHi], anthropic);
   expect(await model(hello)).toEqual(hi);
   expect(requests.map(({ body }) => body.thinking)).toEqual([{ type: 'disabled' }, undefined]);
+});
+
+test('a request that is refused whatever it carries does not cost later ones their schema', async () => {
+  const refusal = [400, { error: { message: 'Flagged by the content filter.' } }];
+  const { model, requests } = await modelAnswering([refusal, refusal, fine]);
+  const request = { ...hello, schema: { type: 'object' } };
+  await expect(model(request)).rejects.toThrow(/Flagged/);
+  await model(request);
+  expect(requests.map(({ body }) => 'response_format' in body)).toEqual([true, false, true]);
 });

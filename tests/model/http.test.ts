@@ -57,7 +57,12 @@ test.each([
   ['https://lab.test', undefined],
   ['https://lab.test:8443', 'http://proxy:1'],
   ['https://[::1]', undefined],
+  ['https://10.1.2.3', undefined],
+  ['https://10.2.0.1', 'http://proxy:1'],
+  ['https://[fd00::5]', undefined],
   ['http://api.test', undefined],
 ])('%s is routed through %s', (url, proxy) => {
-  expect(proxyFor(new URL(url), { HTTPS_PROXY: 'proxy:1', NO_PROXY: 'Corp.test, .lab.test:443' })).toBe(proxy);
+  expect(
+    proxyFor(new URL(url), { HTTPS_PROXY: 'proxy:1', NO_PROXY: 'Corp.test, .lab.test:443,10.1.0.0/16,fd00::/8' }),
+  ).toBe(proxy);
 });
