@@ -22,6 +22,7 @@ const GROUPS: Record<string, Record<string, Loader>> = {
     audit: () => import('../features/audit/command.ts'),
   },
   'Other commands:': {
+    chat: () => import('../features/chat/command.ts'),
     fork: () => import('../features/fork/command.ts'),
     scenarios: withSubcommands(
       group('scenarios', 'Check scenarios, and make more of them', 'scenarios lint', 'scenarios vary'),
@@ -29,6 +30,9 @@ const GROUPS: Record<string, Record<string, Loader>> = {
         lint: () => import('../features/lint/command.ts'),
         vary: () => import('../features/vary/command.ts'),
         derive: () => import('../features/derive/command.ts'),
+        generate: () => import('../features/generate/command.ts'),
+        import: () => import('../features/scenario-import/command.ts'),
+        pin: () => import('../features/pin/command.ts'),
       },
     ),
     runs: withSubcommands(group('runs', 'Work with stored runs', 'runs list', 'runs export latest'), {

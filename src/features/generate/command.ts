@@ -1,0 +1,3 @@
+import { command } from '../../command/command.ts';
+
+export default command('generate', 'Not written yet');
