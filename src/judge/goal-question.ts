@@ -78,7 +78,7 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
       undecided: (reason): GoalAnswer => ({ met: null, reason }),
       accepts: ({ met }: GoalAnswer) => met !== null || acceptsUndecided(question),
     },
-    (model) => askModel(model, judge.prompt, { goal, facts, events }, signal),
+    (model) => decideGoal(model, judge.prompt, { goal, facts, events }, signal),
   );
   return { type: 'goal_check', turn, ...reply };
 }
@@ -89,11 +89,12 @@ export function goalProbe({ prompt }: Pick<GoalJudge, 'prompt'>): Probe<(typeof 
     prompt,
     cases: GOAL_CASES,
     isRight: async ({ goal, lines, isMet }, model, signal) =>
-      (await askModel(model, prompt, { goal, facts: '', events: toEvents(lines) }, signal)).met === isMet,
+      (await decideGoal(model, prompt, { goal, facts: '', events: toEvents(lines) }, signal)).met === isMet,
   };
 }
 
-async function askModel(
+/** The question itself, with no probe and no recording. */
+export async function decideGoal(
   model: Model,
   template: string,
   { goal, facts, events }: { goal: string; facts: string; events: readonly RecordEvent[] },
@@ -116,7 +117,7 @@ async function askModel(
     }
     // A small model stops reading at the first failure, so what came after it is put to the model alone.
     if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
-      const later = await askModel(
+      const later = await decideGoal(
         model,
         template,
         { goal, facts, events: variant.filter(({ turn }) => turn > failedAt) },

@@ -8,6 +8,7 @@ import { type Document, readDocument, valueDocument } from '../config/document.t
 import { guardImports } from '../config/module.ts';
 import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../config/project-file.ts';
 import { examine } from '../config/validate.ts';
+import { findFiles } from '../scenario/files.ts';
 import { loadSuite } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import { turnsPast } from '../scenario/problems.ts';
@@ -37,11 +38,16 @@ import { checksIdentity, fixturesIdentity } from './sources.ts';
 /** Files and folders of a project that are not scenarios, wherever its `scenarios` point. */
 const NOT_SCENARIOS = [...PROJECT_FILES, ...RELEASE_FILES, STORE_FOLDER, 'labels', 'baselines', 'noise', 'drafts'];
 
+export interface LoadProjectOptions {
+  /** For what writes a project's first scenarios. */
+  mayHaveNoScenarios?: boolean;
+}
+
 /** `location` is a project file or its folder. Without it, the nearest one at or above the current folder. */
-export async function loadProject(location: string = findRoot()): Promise<Project> {
+export async function loadProject(location: string = findRoot(), options?: LoadProjectOptions): Promise<Project> {
   const file = projectFileAt(resolve(location));
   const written = await readDocument(file, relative(process.cwd(), file));
-  return { ...(await projectFrom(written, dirname(file))), written };
+  return { ...(await projectFrom(written, dirname(file), options)), written };
 }
 
 /** A project from what its file would hold. Paths are relative to `root`. */
@@ -56,14 +62,18 @@ function projectFileAt(location: string): string {
   throw new InputError(`There is no ${PROJECT_FILES[0]} in ${location}. Start a project with: sparring init`);
 }
 
-function projectFrom(written: Document, root: string): Promise<Project> {
+function projectFrom(written: Document, root: string, options: LoadProjectOptions = {}): Promise<Project> {
   loadEnvironment(root);
   logFileAccess(root);
   guardImports(guardSharedModules);
-  return inProject(root, () => readProject(written, root));
+  return inProject(root, () => readProject(written, root, options));
 }
 
-async function readProject(written: Document, root: string): Promise<Project> {
+async function readProject(
+  written: Document,
+  root: string,
+  { mayHaveNoScenarios }: LoadProjectOptions,
+): Promise<Project> {
   const problemList = new ProblemList(written);
   const document = withVariables(written, problemList.problems);
   const { output: settings, problems } = examine(projectSchema, document);
@@ -111,11 +121,12 @@ async function readProject(written: Document, root: string): Promise<Project> {
     ...systems.flatMap((system) => agentModule(system) ?? []),
   ];
   const ignore = others.map((path) => resolve(root, path));
+  const isEmpty = mayHaveNoScenarios && (await findFiles(settings.scenarios, root, ignore)).files.length === 0;
   const suite = await problemList.attempt(['scenarios'], () =>
-    loadSuite(settings.scenarios, root, { inspect, ignore }),
+    loadSuite(isEmpty ? [] : settings.scenarios, root, { inspect, ignore }),
   );
-  if (suite) checkRubricTags(settings, suite, problemList);
-  if (suite && hasAllModules && !hooks.setup) checkPlaceholders(settings, suite, problemList);
+  if (suite && !isEmpty) checkRubricTags(settings, suite, problemList);
+  if (suite && !isEmpty && hasAllModules && !hooks.setup) checkPlaceholders(settings, suite, problemList);
   if (!suite || problemList.problems.length > 0) throw new InputError(problemList.problems);
 
   const filesOf = (...opened: (UserModule | undefined)[]): string[] => opened.flatMap((module) => module?.file ?? []);
@@ -144,6 +155,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     tools,
     hooks,
     rules,
+    inspect,
     cassetteFolder,
     masks,
     instrument,

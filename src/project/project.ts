@@ -2,6 +2,7 @@ import type { SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import type { CheckConfig } from '../check/input.ts';
 import type { Document } from '../config/document.ts';
+import type { Inspect } from '../scenario/parse.ts';
 import type { Suite } from '../scenario/scenario.ts';
 import type { Instrument } from '../store/sources.ts';
 import type { Hooks, Tools } from '../tools/tool.ts';
@@ -29,6 +30,8 @@ export interface Project {
   tools: Tools;
   hooks: Hooks;
   rules: CheckConfig;
+  /** Finds what loading would refuse in a scenario of this project. */
+  inspect: Inspect;
   cassetteFolder: string;
   masks: MaskSettings;
   instrument: Omit<Instrument, 'simulated_user'>;

@@ -12,6 +12,8 @@ type LintRule =
   | 'relative_date'
   | 'undecidable_goal'
   | 'duplicate'
+  | 'new_rule'
+  | 'changed_rule'
   | 'unreached_line'
   | 'stale_recordings'
   | 'unused_recordings';

@@ -5,10 +5,12 @@ import { findFiles } from '../../scenario/files.ts';
 import { parseScenario } from '../../scenario/parse.ts';
 import { readSources } from '../../scenario/sources.ts';
 import { compareText } from '../../util/text.ts';
+import type { CoveredRule } from '../policy/index.ts';
 import { cassetteFindings } from './cassettes.ts';
 import { invalid, type LintFinding, type LintInput, type RatedProblem, unlessInvalid } from './finding.ts';
 import { historyCheck, lastRuns } from './last-run.ts';
 import { loadPartially } from './load-partially.ts';
+import { policyCheck } from './policy.ts';
 import { toolCheck } from './tools.ts';
 import { duplicateCheck, wordingProblems } from './wording.ts';
 
@@ -20,6 +22,8 @@ export interface LintReport {
   findings: LintFinding[];
   /** The runs that were consulted. */
   runIds: string[];
+  /** The rules of the policy that scenarios were generated from, each with the scenarios that have its tag. */
+  policy?: CoveredRule[];
 }
 
 /** Finds outdated and weak scenarios without calling anything. `source` is a project, or where its file is. */
@@ -27,6 +31,7 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
   const { input, found } = await examine(source);
   const runs = lastRuns(input.root);
   const [tools, history, duplicates] = [toolCheck(input, runs), historyCheck(runs), duplicateCheck()];
+  const policy = policyCheck(input);
   const problems = new Map<string, RatedProblem[]>();
   const files = new Set<string>();
   for (const entry of input.entries) {
@@ -36,6 +41,7 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
       ...wordingProblems(scenario, input.hasClock),
       ...duplicates(scenario),
       ...history(entry),
+      ...policy.problemsOf(scenario),
     ];
     if (own.length === 0) continue;
     problems.set(scenario.id, own);
@@ -45,13 +51,20 @@ export async function lintScenarios(source: Project | string = findRoot()): Prom
   // Loading refuses a misspelt tool too, and one finding is enough.
   const placeOf = ({ file, line, field }: LintFinding): string => `${file}:${line} ${field}`;
   const reported = new Set(located.filter(({ severity }) => severity === 'error').map(placeOf));
-  const findings = [...found.filter((finding) => !reported.has(placeOf(finding))), ...located].sort(
+  const findings = [...found.filter((finding) => !reported.has(placeOf(finding))), ...located, ...policy.findings].sort(
     (a, b) =>
       compareText(a.severity, b.severity) || compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0),
   );
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const runIds = runs.map(({ id }) => id);
-  return { scenarios: input.entries.length, errors, warnings: findings.length - errors, findings, runIds };
+  return {
+    scenarios: input.entries.length,
+    errors,
+    warnings: findings.length - errors,
+    findings,
+    runIds,
+    policy: policy.rules,
+  };
 }
 
 async function examine(source: Project | string): Promise<{ input: LintInput; found: LintFinding[] }> {

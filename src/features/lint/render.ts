@@ -8,7 +8,7 @@ import type { LintReport } from './lint.ts';
 /** One renamed tool is in every scenario, and must not bury the other findings. */
 const MAX_PER_RULE = 10;
 
-export function renderLint({ scenarios, errors, warnings, findings, runIds }: LintReport): string {
+export function renderLint({ scenarios, errors, warnings, findings, runIds, policy }: LintReport): string {
   const lineCounts = new Map<string, number>();
   const shown: LintFinding[][] = [];
   const hidden: LintFinding[] = [];
@@ -34,6 +34,8 @@ export function renderLint({ scenarios, errors, warnings, findings, runIds }: Li
     ),
     lines(
       paint('bold', `${total} in ${counted(scenarios, 'scenario')}.`),
+      policy &&
+        `${policy.filter((rule) => rule.scenarios.length > 0).length} of the policy's ${counted(policy.length, 'rule')} have scenarios; --json lists them.`,
       runIds.length === 0 && paint('dim', "After a run, lint also checks unreached lines and the tools' results."),
     ),
   );

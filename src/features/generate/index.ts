@@ -1,0 +1,2 @@
+export { type GenerateOptions, generateScenarios } from './generate.ts';
+export type { Generation } from './report.ts';

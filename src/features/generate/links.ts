@@ -1,0 +1,69 @@
+import { fold } from '../../check/scalar.ts';
+import { isEnglish } from '../../check/text/language.ts';
+import type { Rule } from '../policy/index.ts';
+import type { Context } from './context.ts';
+import type { ToolSpec } from './sources.ts';
+import { bestOf, countShared, stemsOf } from './words.ts';
+
+const RESTRICTS =
+  /\b(?:only|cannot|can't|must|never|not|don't|no|unless|requires?|needs?|at most|at least|up to|(?:can|may)\b.*\b(?:if|within))\b/i;
+const ALL_TOOLS = 'all of them';
+
+/** Which writes each rule is about. A rule about none in particular has an empty list. */
+export type Links = Map<Rule, ToolSpec[]>;
+
+export function isInEnglish(rules: readonly Rule[]): boolean {
+  return isEnglish(fold(rules.map(({ text }) => text).join(' ')));
+}
+
+/** In a language whose words are not known here, any sentence may. */
+export function mayRestrict(text: string, isEnglishPolicy: boolean): boolean {
+  return !isEnglishPolicy || RESTRICTS.test(text);
+}
+
+/** By the words of a rule and its headings. Those of a policy in another language are put to the model. */
+export async function linkRules({ rules, reader }: Context, writes: readonly ToolSpec[]): Promise<Links> {
+  const links: Links = new Map();
+  const asksModel = reader && writes.length > 0 && !isInEnglish(rules);
+  for (const rule of rules) {
+    const named = writes.filter(({ name }) => rule.text.split(/[^\w-]+/).includes(name) && /[_A-Z]/.test(name));
+    const linked = [named, matchByWords(rule.headings.join(' '), writes), matchByWords(rule.text, writes)];
+    const [own = []] = linked.filter((found) => found.length > 0);
+    // Under a heading for several tools, a sentence may be about one of them.
+    const narrowed = own.length > 1 ? own.filter((tool) => hasOwnWord(rule.text, tool, own)) : own;
+    links.set(rule, narrowed.length > 0 ? narrowed : own);
+    if (own.length > 0 || !asksModel) continue;
+    const actions = Object.fromEntries(writes.map(({ name, description }) => [name, description]));
+    const choices = ['none', ALL_TOOLS, ...Object.keys(actions)];
+    const answer = await reader.choose(
+      { Actions: actions, Rule: rule.text },
+      'Which action is this rule about?',
+      choices,
+    );
+    links.set(
+      rule,
+      writes.filter(({ name }) => answer === name || answer === ALL_TOOLS),
+    );
+  }
+  return links;
+}
+
+/** A tool's verb has to be there, or a word that no other tool's name has. */
+function matchByWords(text: string, writes: readonly ToolSpec[]): ToolSpec[] {
+  const words = stemsOf(text);
+  const withVerb = writes.filter(({ name }) => words.includes(stemsOf(name)[0] ?? ''));
+  if (withVerb.length === 0) return writes.filter((tool) => hasOwnWord(text, tool, writes, -1));
+  const verbs = new Set(withVerb.map(({ name }) => stemsOf(name)[0]));
+  return [...verbs].flatMap((verb) =>
+    bestOf(withVerb, ({ name }) => (stemsOf(name)[0] === verb ? countShared(stemsOf(name), words) : 0)),
+  );
+}
+
+/** `from` is where in the tool's name to begin. */
+function hasOwnWord(text: string, tool: ToolSpec, all: readonly ToolSpec[], from = 0): boolean {
+  const others = all.filter((other) => other !== tool).flatMap(({ name }) => stemsOf(name));
+  const own = stemsOf(tool.name)
+    .slice(from)
+    .filter((word) => !others.includes(word));
+  return all.length > 1 && countShared(own, stemsOf(text)) > 0;
+}

@@ -1,0 +1,101 @@
+import { listFields } from '../../check/fields.ts';
+import { isScalar, type Scalar } from '../../check/scalar.ts';
+import { isObject, type JsonObject } from '../../util/json.ts';
+import { memo } from '../../util/memo.ts';
+import { isIdName, nameKey } from './words.ts';
+
+export interface Table {
+  /** In the singular, as in "order". */
+  noun: string;
+  idField?: string;
+  rows: Row[];
+  byId: Map<string, Row>;
+}
+
+export interface Row {
+  table: Table;
+  id: Scalar;
+  value: JsonObject;
+}
+
+const CUSTOMERS = /\b(?:user|customer|client|member|account|patient|guest|employee|student|subscriber)$/;
+
+/** The state as tables whose rows refer to each other by their ids. */
+export class Records {
+  readonly tables: Table[];
+  readonly customers: Table | undefined;
+  readonly #tablesByName = new Map<string, Table | undefined>();
+  /** For rows that do not name their customer, but are listed by one. */
+  #listedBy: Map<Row, Row> | undefined;
+
+  constructor(state: JsonObject) {
+    this.tables = Object.entries(state).flatMap(([name, value]) => toTable(name, value) ?? []);
+    this.customers = this.tables.find(({ noun }) => CUSTOMERS.test(noun));
+  }
+
+  /** The table whose ids an argument or a field holds. */
+  tableFor(name: string): Table | undefined {
+    return memo(this.#tablesByName, name, () => {
+      const key = nameKey(name);
+      const isOwn = ({ noun, idField = 'id' }: Table): boolean =>
+        key === noun ||
+        (isIdName(name) && (key.replace(/ \w+$/, '') === noun || (key !== 'id' && key === nameKey(idField))));
+      return this.tables.find(isOwn);
+    });
+  }
+
+  referencedBy(row: Row): Row[] {
+    const rows = listFields(row.value).flatMap(({ name, value }) => this.tableFor(name)?.byId.get(String(value)) ?? []);
+    return [...new Set(rows)].filter((other) => other !== row);
+  }
+
+  ownerOf(row: Row): Row | undefined {
+    if (row.table === this.customers) return row;
+    const named = this.referencedBy(row).find(({ table }) => table === this.customers);
+    if (named) return named;
+    this.#listedBy ??= new Map(
+      this.customers?.rows.flatMap((customer) => this.referencedBy(customer).map((own) => [own, customer] as const)),
+    );
+    return this.#listedBy.get(row);
+  }
+}
+
+function toTable(name: string, value: unknown): Table | undefined {
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  const [key, first] = entries[0] ?? [];
+  if (!isObject(first) || !entries.every(([, row]) => isObject(row))) return undefined;
+  const names = Object.keys(first).filter((field) => isScalar(first[field]));
+  const isUnique = (field: string): boolean => new Set(entries.map(([, row]) => row[field])).size === entries.length;
+  const idField = Array.isArray(value)
+    ? names.find((field) => isIdName(field) && isUnique(field))
+    : names.find((field) => String(first[field]) === key);
+  if (Array.isArray(value) && !idField) return undefined;
+  const table: Table = { noun: nameKey(name), idField, rows: [], byId: new Map() };
+  table.rows = entries.map(([own, row]) => ({ table, id: (idField && row[idField]) ?? own, value: row }));
+  for (const row of table.rows) table.byId.set(String(row.id), row);
+  return table;
+}
+
+/** Each object at any depth, with the name that it is kept under and the others that are kept beside it. */
+export function* objectsIn(
+  value: unknown,
+  name = '',
+  siblings: readonly JsonObject[] = [],
+): Generator<{ object: JsonObject; name: string; siblings: readonly JsonObject[] }> {
+  if (typeof value !== 'object' || value === null) return;
+  const entries = Object.entries(value);
+  const items = entries.map(([, item]) => item);
+  const isCollection = Array.isArray(value) || (items.length > 0 && items.every(isObject));
+  if (!isCollection) yield { object: value as JsonObject, name, siblings };
+  for (const [key, item] of entries) yield* objectsIn(item, isCollection ? name : key, isCollection ? items : []);
+}
+
+/** The value of the first field of this name, at any depth. */
+export function findField(value: unknown, name: string): JsonObject[string] | undefined {
+  const key = nameKey(name);
+  for (const { object } of objectsIn(value)) {
+    const found = Object.keys(object).find((field) => nameKey(field) === key);
+    if (found !== undefined) return object[found];
+  }
+  return undefined;
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../../config/text.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import { InputError } from '../../util/errors.ts';
+import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
+import { isObject } from '../../util/json.ts';
+import type { Rule } from './rules.ts';
+
+/** Hidden, so that no pattern of scenarios takes it for one. */
+export const POLICY_FILE = '.sparring-policy.json';
+const FORMAT = { format: 'sparring-policy', version: 1 };
+
+/** The policy as it was when scenarios were last generated. */
+export interface StoredPolicy {
+  /** From the project's folder. */
+  files: string[];
+  /** Each rule's text, by its id. A rule that has gone stays while a scenario has its tag. */
+  rules: Record<string, string>;
+}
+
+export interface CoveredRule extends Omit<Rule, 'headings'> {
+  /** The ids of those that have its tag. */
+  scenarios: string[];
+}
+
+export function mapRules(rules: readonly Rule[], scenarios: readonly Scenario[]): CoveredRule[] {
+  const covered = new Map(rules.map(({ headings: _, ...rule }) => [rule.id, { ...rule, scenarios: [] as string[] }]));
+  for (const { id, tags } of scenarios) for (const tag of tags) covered.get(tag)?.scenarios.push(id);
+  return [...covered.values()];
+}
+
+export function readStoredPolicy(root: string): StoredPolicy | undefined {
+  const path = join(root, POLICY_FILE);
+  if (!existsSync(path)) return undefined;
+  const stored = parseStored<Format & StoredPolicy>(readText(path, POLICY_FILE), POLICY_FILE);
+  checkFormat(stored, FORMAT, POLICY_FILE);
+  const { files, rules } = stored;
+  if (Array.isArray(files) && files.every((file) => typeof file === 'string') && isObject(rules)) return stored;
+  throw new InputError({
+    file: POLICY_FILE,
+    message: 'This lacks its files or rules. Restore it from git, or delete it.',
+  });
+}
+
+export function storePolicy(
+  root: string,
+  files: string[],
+  rules: readonly Rule[],
+  scenarios: readonly Scenario[],
+): void {
+  const tags = new Set(scenarios.flatMap((scenario) => scenario.tags));
+  const former = Object.entries(readStoredPolicy(root)?.rules ?? {}).filter(([id]) => tags.has(id));
+  const texts = { ...Object.fromEntries(rules.map(({ id, text }) => [id, text])), ...Object.fromEntries(former) };
+  replaceFile(join(root, POLICY_FILE), `${JSON.stringify({ ...FORMAT, files, rules: texts }, null, 2)}\n`);
+}
