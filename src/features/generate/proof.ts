@@ -1,4 +1,4 @@
-import { findBuiltIn } from '../../check/checkers/catalogue.ts';
+import { splitSpec } from '../../check/checkers/catalogue.ts';
 import { score } from '../../check/score.ts';
 import { valueDocument } from '../../config/document.ts';
 import type { Project } from '../../project/project.ts';
@@ -75,7 +75,7 @@ export class Prover {
     }
     // The project's other checks are about words and lookups that these conversations leave out.
     const everyConversation = rules.everyConversation?.filter(({ checker }) =>
-      /^(?:never_call|argument_bound)$/.test(findBuiltIn(checker, rules.checkers)?.name ?? ''),
+      /^(?:never_call|argument_bound)$/.test(splitSpec(checker).name),
     );
     return score(
       { scenario, events, now: scenario.now ?? settings.now, ending: 'user_left' },

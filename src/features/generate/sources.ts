@@ -1,7 +1,7 @@
 import { extname, relative, resolve } from 'node:path';
 import { listReadOnlyTools } from '../../agent/config.ts';
 import { readDocument } from '../../config/document.ts';
-import type { Project } from '../../project/project.ts';
+import { choose, type Project } from '../../project/project.ts';
 import { isLookup } from '../../record/tool-failure.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { InputError } from '../../util/errors.ts';
@@ -40,7 +40,7 @@ export async function readSources(project: Project, from: readonly string[]): Pr
   const rules = readRules(policyFiles, root);
   if (named.length > 0 && rules.length === 0) throw new InputError(`There is no rule in ${named.join(' or ')}.`);
 
-  const readOnly = listReadOnlyTools(settings.system, project.tools);
+  const readOnly = listReadOnlyTools(choose(project.systems, 'version'), project.tools);
   const tools = new Map(
     Object.entries(project.tools).map(([name, tool]) => [
       name,
