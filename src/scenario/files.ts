@@ -12,6 +12,7 @@ const FORMATS: [RegExp, ScenarioFormat][] = [
   [/^\.[cm]?[jt]s$/i, 'module'],
 ];
 const KNOWN_FORMATS = 'Scenarios are read from .yaml, .json, .jsonl, .csv, .tsv, .ts and .js files.';
+const PYTHON_TASKS = "Convert tau-bench's tasks with: sparring scenarios import FILE";
 
 /** Folders and globs pass over hidden files, Excel's locks, packages, declarations, tests, `_helper` modules and cassettes. */
 const SKIPPED = /^(?:\.|~\$|node_modules$|_.*\.[cm]?[jt]s$)|\.(?:d|test|spec)\.[cm]?[jt]s$|\.cassette\.jsonl$/;
@@ -42,8 +43,8 @@ export async function findFiles(
       const format = FORMATS.find(([extension]) => extension.test(extname(path)))?.[1];
       return format ? [{ path, name: relative(root, path).replaceAll(sep, '/'), format }] : [];
     });
-    if (files.length === 0)
-      problems.push({ message: `No scenario file matches "${pattern}" in ${root}. ${KNOWN_FORMATS}` });
+    const advice = pattern.endsWith('.py') ? `${KNOWN_FORMATS} ${PYTHON_TASKS}` : KNOWN_FORMATS;
+    if (files.length === 0) problems.push({ message: `No scenario file matches "${pattern}" in ${root}. ${advice}` });
     for (const file of files) found.set(file.path, file);
   }
   return { files: [...found.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems };

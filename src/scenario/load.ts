@@ -1,11 +1,12 @@
-import { problemAt } from '../config/document.ts';
+import { type Document, problemAt } from '../config/document.ts';
 import { digestText } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
 import { scenarioDigest } from './canonical.ts';
 import { findFiles, type ScenarioFile } from './files.ts';
 import { type Inspect, parseScenario } from './parse.ts';
+import { importAdvice, peerFormatOf } from './peer-format.ts';
 import type { Suite, SuiteEntry } from './scenario.ts';
-import { readSources, type ScenarioSource } from './sources.ts';
+import { readSources } from './sources.ts';
 
 /** Past this, one mistake is being repeated, and listing more would only delay the message. */
 const MAX_PROBLEMS = 200;
@@ -28,8 +29,7 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
     problems.push(...error.problems.slice(0, MAX_PROBLEMS + 1));
   }
 
-  function add({ read, line }: ScenarioSource, file: string): void {
-    const document = read();
+  function add(document: Document, file: string, line?: number): void {
     const { scenario, problems: found } = parseScenario(document, options.inspect);
     const first = scenario && entries.get(scenario.id);
     if (first) {
@@ -43,11 +43,18 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
 
   async function addAll(file: ScenarioFile): Promise<void> {
     let isEmpty = true;
-    for (const source of await readSources(file)) {
+    const before = { problems: problems.length, entries: entries.size };
+    for (const { read, line } of await readSources(file)) {
       if (isFull()) return;
       isEmpty = false;
       try {
-        add(source, file.name);
+        const document = read();
+        const peer = entries.size === before.entries ? peerFormatOf(document.value) : undefined;
+        if (peer) {
+          problems.splice(before.problems, Infinity, importAdvice(peer, file));
+          return;
+        }
+        add(document, file.name, line);
       } catch (error) {
         note(error);
       }

@@ -6,6 +6,7 @@ import { readText } from '../config/text.ts';
 import { InputError, messageOf } from '../util/errors.ts';
 import { rowReader } from './columns.ts';
 import type { ScenarioFile } from './files.ts';
+import { GOLDEN_COLUMNS, importAdvice } from './peer-format.ts';
 
 /** One written scenario. It is read on demand, so that a bad row hides no other and a big file is not held twice. */
 export interface ScenarioSource {
@@ -27,7 +28,10 @@ export async function readSources({ path, name, format }: ScenarioFile): Promise
     case 'lines':
       return jsonLines(readText(path, name), name);
     case 'table': {
-      const table = await readTable(path, ['id'], name);
+      const table = await readTable(path, ['id'], name).catch(async (error: unknown) => {
+        const goldens = await readTable(path, GOLDEN_COLUMNS, name).catch(() => undefined);
+        throw goldens ? new InputError(importAdvice('deepeval', { path, name })) : error;
+      });
       const readRow = rowReader(table);
       return table.rows.map((row) => ({ read: () => readRow(row), line: row.line }));
     }
@@ -46,7 +50,7 @@ function itemsOf(document: Document): Document[] {
   return Array.isArray(value) ? value.map((item, index) => itemOf(document, index, item)) : [document];
 }
 
-function* jsonLines(text: string, file: string): Generator<ScenarioSource> {
+export function* jsonLines(text: string, file: string): Generator<ScenarioSource> {
   for (const [index, json] of text.split('\n').entries()) {
     const line = index + 1;
     if (json.trim()) yield { read: () => ({ file, value: parseJson(json, file, line), lineOf: () => line }), line };

@@ -1,15 +1,14 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { readCapabilities } from '../../agent/config.ts';
-import { readDocument } from '../../config/document.ts';
 import { projectFileIn } from '../../config/project-file.ts';
-import { validate } from '../../config/validate.ts';
 import type { ModelConfig } from '../../model/config.ts';
-import { loadEnvironment, withVariables } from '../../project/environment.ts';
+import { loadEnvironment } from '../../project/environment.ts';
 import { openModule, readTools, readUndoes } from '../../project/modules.ts';
-import { projectSchema, type Settings } from '../../project/schema.ts';
+import type { Settings } from '../../project/schema.ts';
+import { readSettings } from '../../project/settings.ts';
 import { loadSuite } from '../../scenario/load.ts';
 import { goalModelOf } from '../../user/simulator.ts';
-import { InputError, type Problem } from '../../util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import { inProject } from '../../util/project-scope.ts';
 import type { KnownTools } from './draft.ts';
 
@@ -38,10 +37,7 @@ export async function loadDeriveSetting(root: string, projectFile?: string): Pro
 }
 
 async function readSetting(file: string, root: string): Promise<DeriveSetting> {
-  const problems: Problem[] = [];
-  const document = withVariables(await readDocument(file, relative(process.cwd(), file)), problems);
-  if (problems.length > 0) throw new InputError(problems);
-  const settings = validate(projectSchema, document);
+  const settings = await readSettings(file);
   const tools = Object.entries(settings.tools ? (await readTools(await openModule(settings.tools, root))).tools : {});
   return {
     model: goalModelOf(settings.system.simulated_user),

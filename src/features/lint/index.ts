@@ -1,1 +1,2 @@
 export { lintScenarios } from './lint.ts';
+export { loadPartially } from './load-partially.ts';

@@ -1,14 +1,15 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { select } from '../../run/select.ts';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
+import { folderFor, scenarioFileName } from '../../scenario/file-names.ts';
 import { findFiles } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Selection } from '../../store/manifest.ts';
-import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
+import { readStamped, stamp } from '../../util/stamped-file.ts';
 import { suggest } from '../../util/suggest.ts';
 import { createVariant, type KindName, VARIANT_KINDS, variantId } from './variant.ts';
 
@@ -44,7 +45,7 @@ export interface Varied {
 export async function varyScenarios(project: Project, options: VaryOptions = {}): Promise<Varied> {
   const { root, suite, settings } = project;
   const kinds = parseKinds(options.kinds);
-  const folder = options.out === undefined ? defaultFolder(project) : resolve(options.out);
+  const folder = options.out === undefined ? folderFor('variants', settings.scenarios, root) : resolve(options.out);
   if (statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`${folder} is a file. Give a folder.`);
   const bases = select(suite.entries, options.selection).filter(({ scenario }) => !scenario.variant);
@@ -54,18 +55,18 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
 
   function write(base: Scenario, kind: KindName): VariantOutcome {
     const id = variantId(base.id, kind);
-    const path = pathsById.get(id) ?? join(folder, variantFileName(id));
+    const path = pathsById.get(id) ?? join(folder, scenarioFileName(id));
     const about = { id, of: base.id, kind };
     const file = relative(root, path);
-    const existing = readVariantFile(path);
+    const existing = readStamped(path);
     if (existing?.isEdited) return { ...about, status: 'kept', file };
-    const seed = options.seed ?? existing?.seed ?? 0;
+    const seed = options.seed ?? Number(/^seed (\d+)$/.exec(existing?.detail ?? '')?.[1] ?? 0);
     const variant = createVariant(base, kind, seed, project);
     if (typeof variant === 'string') {
       const leftOver = existing ? `; ${file} is out of date, so edit or delete it` : '';
       return { ...about, status: 'skipped', reason: variant + leftOver };
     }
-    const text = renderVariantFile(variant, seed);
+    const text = stamp('scenarios vary', scenarioToYaml(variant), `seed ${seed}`);
     if (text === existing?.text) return { ...about, status: 'unchanged', file };
     replaceFile(path, text);
     return { ...about, status: existing ? 'updated' : 'written', file };
@@ -88,34 +89,4 @@ function parseKinds(written: readonly string[] = []): KindName[] {
   const unknown = wanted.find((kind) => !Object.hasOwn(VARIANT_KINDS, kind));
   if (unknown !== undefined) throw new InputError(`There is no kind of variant "${unknown}". ${suggest(unknown, all)}`);
   return all.filter((kind) => wanted.length === 0 || wanted.includes(kind));
-}
-
-function defaultFolder({ root, settings }: Project): string {
-  const folders = settings.scenarios
-    .map((pattern) => resolve(root, pattern))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
-  return folders.find((path) => /[\\/]variants$/.test(path)) ?? join(folders[0] ?? root, 'variants');
-}
-
-const HEADER =
-  /^# Written by `sparring scenarios vary` \(seed (\d+), (\w+)\)\. Once edited, it is never overwritten\.\n/;
-const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
-
-/** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
-function variantFileName(id: string): string {
-  if (PLAIN_NAME.test(id)) return `${id}.yaml`;
-  return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
-}
-
-function renderVariantFile(variant: Scenario, seed: number): string {
-  const body = scenarioToYaml(variant);
-  return `# Written by \`sparring scenarios vary\` (seed ${seed}, ${digestText(body)}). Once edited, it is never overwritten.\n${body}`;
-}
-
-/** Undefined when there is no such file. Changed line ends do not count as an edit, as git converts them. */
-function readVariantFile(path: string): { text: string; seed: number; isEdited: boolean } | undefined {
-  if (!existsSync(path)) return undefined;
-  const text = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
-  const [header = '', seed = '0', digest] = HEADER.exec(text) ?? [];
-  return { text, seed: Number(seed), isEdited: digest !== digestText(text.slice(header.length)) };
 }

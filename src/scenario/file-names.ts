@@ -1,0 +1,19 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { digestText } from '../util/digest.ts';
+
+const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
+
+/** Any other id gets a digest, so that none can leave the folder or collide where letter case is ignored. */
+export function scenarioFileName(id: string): string {
+  if (PLAIN_NAME.test(id)) return `${id}.yaml`;
+  return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
+}
+
+/** The folder called `name` among the project's folders of scenarios, or else inside the first of them. */
+export function folderFor(name: string, patterns: readonly string[], root: string): string {
+  const folders = patterns
+    .map((pattern) => resolve(root, pattern))
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  return folders.find((path) => path === resolve(path, '..', name)) ?? resolve(folders[0] ?? root, name);
+}
