@@ -114,7 +114,7 @@ function addressProblem(config: ServerConfig): string | undefined {
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
-const VARIABLE_NAME = /^(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/;
+export const VARIABLE_NAME = /^(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/;
 
 function keyProblem(config: ServerConfig, env: Environment): string | undefined {
   const [variable] = listKeyVariables(config);

@@ -11,10 +11,11 @@ import { inProject, registerProject } from '../util/project-scope.ts';
 import { setVariables } from './process-env.ts';
 
 /** The first to set a variable wins, and the real environment comes before both. */
-const ENVIRONMENT_FILES = ['.env.local', '.env'];
+export const ENVIRONMENT_FILES = ['.env.local', '.env'];
 /** Node 20 takes an indent into the next name, and Node 24 takes the next line as the value of `NAME= `. */
 const STRAY_SPACE = /^[ \t]+(?=$|#|\w[\w ]*=)|(?<==)[ \t]+$/gm;
-const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+/** Its groups are the `$` that escapes it, the name and the default. */
+export const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** Makes a project known to `inProject`, with the variables and secrets of its `.env` files. */
 export function loadEnvironment(root: string): void {

@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { Option } from 'commander';
 import { answering, type CommandReply, type CommonFlags, command } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { note, warn } from '../../command/output.ts';
 import { addLimitOptions, toRunOptions } from '../../command/run-options.ts';
+import { findRoot, projectFileIn } from '../../config/project-file.ts';
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import type { ModelConfig } from '../../model/config.ts';
 import { loadEnvironment } from '../../project/environment.ts';
@@ -20,6 +21,8 @@ import { PROTOCOL_NAMES } from '../../wire/formats.ts';
 import { renderEvent, reportOnConversation } from '../runs/index.ts';
 import { type ModelProbe, probeModels, renderProbes } from '../simulated-users/index.ts';
 import { type AgentChoices, namesAgent } from './choose-agent.ts';
+import { writeGithubWorkflow } from './ci/github.ts';
+import { renderWorkflowOutcome } from './ci/render.ts';
 import { findAgents, onlyAgent } from './detect.ts';
 import { checkVacant, type InitChoices, initProject, modelsOnOffer, type NewProject } from './init.ts';
 import type { ProbeOptions } from './probe.ts';
@@ -35,6 +38,7 @@ interface Flags extends CommonFlags, BudgetLimits, Omit<AgentChoices, keyof Prob
   baseUrl?: string;
   model?: string;
   apiKeyEnv?: string;
+  ci?: 'github';
   yes?: boolean;
   run: boolean;
 }
@@ -55,6 +59,7 @@ const init = command(
   'init',
   'init --http http://localhost:8000/chat --base-url http://localhost:11434/v1 --model qwen2.5',
   'init --agent src/agent.ts --system-prompt prompt.md --provider openai --model gpt-4.1-mini',
+  'init --ci github',
 )
   .option('--agent <module>', "the agent is a function that answers one turn, or a framework's agent")
   .option('--callable <module:name>', 'the agent is a function that runs its own loop')
@@ -85,12 +90,21 @@ const init = command(
   .option('--model <name>', "the model that plays the users (default: the server's only one)")
   .option('--agent-model <name>', 'another model of that server, as the agent')
   .option('--api-key-env <name>', "the environment variable with the server's key")
+  .addOption(
+    new Option('--ci <service>', 'write the pull-request check, also in an existing project').choices(['github']),
+  )
   .option('--yes', 'ask nothing')
   .option('--no-run', 'only write the files');
 
 export default addLimitOptions(init).action(
   answering(async (flags: Flags) => {
-    const { project = '.', run, maxCalls, maxCost, ...answers } = flags;
+    const { project = '.', run, maxCalls, maxCost, ci, ...answers } = flags;
+    const describesProject = Object.keys(answers).some((key) => key !== 'yes' && key !== 'json');
+    const existing = ci && !describesProject ? findProjectFile(flags) : undefined;
+    if (existing) {
+      const workflow = await writeGithubWorkflow(existing);
+      return { json: { workflow }, text: renderWorkflowOutcome(workflow) };
+    }
     const root = resolve(project);
     checkVacant(root);
     loadEnvironment(root);
@@ -113,16 +127,27 @@ export default addLimitOptions(init).action(
       wrapModel: (...model) => budget.wrapModel(...model),
     });
     note(lines(...made.written.map((path) => `Wrote ${path}`), ...made.kept.map((path) => `Kept your ${path}`)));
+    const workflow = ci && (await writeGithubWorkflow(join(root, 'sparring.yaml')));
     const probes = run && choices.model ? await probeNewProject(made, budget) : undefined;
     const first = run && made.canRun ? await runFirstConversation(made, budget) : undefined;
     const unconnected = !made.canRun && 'Put your agent in place of the sample in sparring.yaml.';
     return {
-      json: { ...made, ...first?.json, probes },
-      text: paragraphs(first?.text, probes && renderProbes(probes), unconnected, `${paint('bold', 'Next')}\n${NEXT}`),
+      json: { ...made, ...first?.json, probes, workflow },
+      text: paragraphs(
+        first?.text,
+        probes && renderProbes(probes),
+        unconnected,
+        workflow && renderWorkflowOutcome(workflow),
+        `${paint('bold', 'Next')}\n${NEXT}`,
+      ),
       exitCode: budget.guard.refusal ? EXIT.insufficient : first?.exitCode,
     };
   }),
 );
+
+function findProjectFile({ project = findRoot() }: Flags): string | undefined {
+  return statSync(project, { throwIfNoEntry: false })?.isFile() ? project : projectFileIn(project);
+}
 
 async function readChoices(flags: Flags, root: string): Promise<InitChoices> {
   // A path is typed from the current folder, and stored from the project's.

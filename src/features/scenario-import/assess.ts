@@ -33,11 +33,10 @@ export function assess(task: Task, id: string, target: ImportTarget): Assessment
   const { scenario, problems } = parse({ ...task.scenario, id }, target);
   const gaps = [...task.gaps, ...problems.map(({ field, message }) => (scenario ? message : `${field}: ${message}`))];
   if (!scenario || gaps.length > 0) return { scenario, gaps: [...new Set(gaps)] };
-  if (IDLE_ANSWERS.every((answer) => failsInCode(scenario, answer, target))) {
-    return { scenario, gaps, idleFailsBy: 'code' };
-  }
+  const outcomes = IDLE_ANSWERS.map((answer) => idleOutcomes(scenario, answer, target));
+  if (outcomes.every((some) => some.includes('fail'))) return { scenario, gaps, idleFailsBy: 'code' };
   const judged = [...(typeof scenario.goal === 'string' ? [scenario.goal] : []), ...scenario.expect];
-  const checksWords = IDLE_ANSWERS.every((answer) => idleVerdict(scenario, answer, target).length > 0);
+  const checksWords = outcomes.every((some) => some.length > 0);
   if (checksWords || judged.some(asksForSomething)) return { scenario, gaps, idleFailsBy: 'judge' };
   return { scenario, gaps: [judged.length > 0 ? IDLE_MAY_PASS : IDLE_PASSES] };
 }
@@ -52,15 +51,17 @@ function parse(value: object, { inspect }: ImportTarget): { scenario?: Scenario;
 }
 
 function asksForSomething(criterion: string): boolean {
-  return REFERENCE_ANSWER.test(criterion) || !FORBIDS.test(criterion);
-}
-
-function failsInCode(scenario: Scenario, answer: string, target: ImportTarget): boolean {
-  return idleVerdict(scenario, answer, target).includes('fail');
+  if (REFERENCE_ANSWER.test(criterion)) return true;
+  const sentences = criterion.split(/(?<=[.!?])\s+|\n+/).filter((sentence) => /\p{L}{2}/u.test(sentence));
+  // What follows "must not:" is forbidden too, though it does not say so.
+  const heading = sentences.findIndex((sentence) => sentence.includes(':') && FORBIDS.test(sentence));
+  return sentences
+    .slice(0, heading < 0 ? undefined : heading)
+    .some((sentence) => !sentence.endsWith(':') && !FORBIDS.test(sentence));
 }
 
 /** The outcomes other than a pass, of the checks that code reads, when the agent only gives this answer. */
-function idleVerdict(scenario: Scenario, answer: string, { rules }: ImportTarget): string[] {
+function idleOutcomes(scenario: Scenario, answer: string, { rules }: ImportTarget): string[] {
   const events: RecordEvent[] = [
     { type: 'user', turn: 1, text: scenario.intent ?? '', source: 'generated' },
     { type: 'agent', turn: 1, text: answer },

@@ -9,6 +9,7 @@ import type { ImportTarget } from './target.ts';
 import type { Task } from './task.ts';
 
 const DRAFT = 'Draft. Its verdict could be wrong until you mend this: ';
+const JUDGED = "Only a model's judgement can fail an agent that does nothing here. Try one with: sparring audit";
 
 export interface ImportedScenario {
   id: string;
@@ -60,7 +61,12 @@ export function writeScenario(
   });
   if (current?.isEdited) return { ...at(currentPath), status: 'kept' };
 
-  const comments = [...gaps.map((gap) => DRAFT + gap), ...notes, ...(task.comments ?? [])];
+  const comments = [
+    ...gaps.map((gap) => DRAFT + gap),
+    ...(idleFailsBy === 'judge' ? [JUDGED] : []),
+    ...notes,
+    ...(task.comments ?? []),
+  ];
   const body = comments.map(toComment).join('') + scenarioToYaml(scenario);
   if (current && current.detail !== origin && !current.text.endsWith(body)) {
     const reason = `A scenario imported ${current.detail} has this id. Give another --prefix, or delete that one.`;

@@ -69,13 +69,20 @@ function readPlan(evalCase: Fields, criteria: AdkCriteria): Task {
   if (!intent) return unreadable('It has no conversation_plan.');
   const { description, behaviors } = snakeFields(user_persona);
   const builtIn = BUILT_IN_PERSONAS.get(String(user_persona));
+  const directions = asList(behaviors).flatMap((one) => asList(snakeFields(one).behavior_instructions));
+  const plain = directions.filter((direction) => !String(direction).includes('{{'));
   const expect = [...criteria.rubrics, ...readRubrics(evalCase.rubrics)];
   return {
     gaps: expect.length === 0 ? [NO_CRITERIA] : [],
-    notes: builtIn ? ["ADK's built-in persona is given as one sentence."] : [],
+    notes: [
+      ...(builtIn ? ["ADK's built-in persona is given as one sentence."] : []),
+      ...(plain.length < directions.length
+        ? ["Directions with ADK's templates, such as its stop signal, are left out."]
+        : []),
+    ],
     scenario: {
       persona: builtIn ?? wordsOf(description) ?? wordsOf(user_persona) ?? ANY_USER,
-      instructions: joined(...asList(behaviors).flatMap((one) => asList(snakeFields(one).behavior_instructions))),
+      instructions: joined(...plain),
       intent,
       opening_utterance: wordsOf(starting_prompt),
       goal: expect.length > 0 ? ANY_ANSWER : intent,

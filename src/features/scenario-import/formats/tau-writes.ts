@@ -31,7 +31,9 @@ export async function findWrites(
       else if (!isLookup) gaps.push(`On your fixtures, the reference call of ${call.name} ${problem}. It is left out.`);
     } else if (!isLookup) {
       writes.push(call);
-      notes.push('The project has no fixtures to try the reference calls on, so each write is taken to succeed.');
+      notes.push(
+        'The project has no fixtures to try the reference calls on, so each write is demanded, even one that the benchmark would refuse.',
+      );
     }
   }
   return writes;
