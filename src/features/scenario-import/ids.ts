@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { digest } from '../../util/digest.ts';
+import { digestText } from '../../util/digest.ts';
 import type { Task } from './task.ts';
 
 const MAX_SLUG_LENGTH = 60;
@@ -14,18 +14,18 @@ export function defaultPrefix(path: string, tasks: readonly Task[]): string {
   return slug(tasks.find(({ set }) => set)?.set ?? own) || 'imported';
 }
 
-/** An id depends on a task's name or content, and not on its place, so that adding a task renames no other. */
+/** An id comes from a task's name, not its place, so that it survives reordering. Tasks that share a name get a digest. */
 export function assignIds(tasks: readonly Task[], prefix: string): string[] {
   const names = tasks.map(({ name, scenario }) =>
     slug(name ?? scenario?.intent?.split(/\s+/, WORDS_FOR_A_NAME).join(' ') ?? ''),
   );
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return tasks.map(({ name: given, scenario = null }, index) => {
+  return tasks.map(({ name: given, scenario, gaps, comments }, index) => {
     const name = names[index] ?? '';
     if (!scenario && !given) return `entry ${index + 1}`;
     const isOwn = name !== '' && counts.get(name) === 1;
-    const mark = isOwn ? '' : digest(JSON.stringify([given, scenario])).slice(0, 6);
+    const mark = isOwn ? '' : digestText(JSON.stringify([given, scenario, gaps, comments])).slice(0, 6);
     return [prefix, name, mark].filter(Boolean).join('-');
   });
 }

@@ -11,7 +11,7 @@ const PACKAGE = { devDependencies: { sparring: 'github:acme/sparring' } };
 const rules = { provider: 'rules' };
 const project = (system, more = {}) => ({ scenarios: 's/', system: { simulated_user: rules, ...system }, ...more });
 const inProcess = project({ agent: 'agent.ts' });
-const like = expect.stringMatching;
+const like = (pattern) => expect.stringMatching(pattern);
 
 const REPOSITORIES = {
   npm: {
@@ -152,8 +152,9 @@ test('it names what would keep the check from passing on a runner', async () => 
 });
 
 test('a path that GitHub would evaluate is refused', async () => {
-  const top = folderWith({ '.git/HEAD': '', [`\${{ secrets.A }}/sparring.yaml`]: inProcess });
-  await expect(writeGithubWorkflow(join(top, `\${{ secrets.A }}/sparring.yaml`))).rejects.toThrow(/would evaluate/);
+  const file = `\${{ secrets.A }}/sparring.yaml`;
+  const top = folderWith({ '.git/HEAD': '', [file]: inProcess });
+  await expect(writeGithubWorkflow(join(top, file))).rejects.toThrow(/would evaluate/);
 });
 
 test('in an existing project it writes only the workflow, and updates it until it is edited', async () => {

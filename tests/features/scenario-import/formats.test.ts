@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { action, imported, SHOP, tau2Task } from './support.ts';
 
-const like = expect.stringMatching;
+const like = (pattern) => expect.stringMatching(pattern);
 
 describe('tau2-bench', () => {
   test('the goal is the writes, and only the criteria that the benchmark scores are checked', async () => {

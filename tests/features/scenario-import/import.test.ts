@@ -114,5 +114,5 @@ test.each([
 
 test("a scenario with a stray field of a peer's is told of that field", async () => {
   const root = folderWith({ 'a.yaml': { id: 'a', persona: 'p', goal: 'g', vars: {} } });
-  await expect(loadSuite(['a.yaml'], root)).rejects.toThrow(/vars: Unknown/);
+  await expect(loadSuite(['a.yaml'], root)).rejects.toThrow(/vars: This key is unknown/);
 });
