@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isObject } from '../../../util/json.ts';
 import { asFields, asText } from '../../../wire/fields.ts';
 import { type Repository, runIn, type Step } from './repository.ts';
 
@@ -36,7 +37,7 @@ export function nodeSetup(repository: Repository, folder: string, needsBuild: bo
   const isBerry = manager === 'yarn' && (/^__metadata:/m.test(lockText) || /^yarn@(?!1\.)/.test(declared ?? ''));
   const install = !lock ? `${manager} install` : isBerry ? 'yarn install --immutable' : MANAGERS[manager].frozen;
   const home = posix.dirname(lock ?? packages[0]?.path ?? posix.join(folder, 'package.json'));
-  const built = needsBuild ? packages.find(({ fields }) => asFields(fields.scripts).build) : undefined;
+  const built = needsBuild ? packages.find(({ fields }) => 'build' in asFields(fields.scripts)) : undefined;
   // Yarn's cache is looked up with the runner's Yarn 1, which refuses a later Yarn's project.
   const isCached = lock !== undefined && manager !== 'bun' && !isBerry;
   const pnpm = named
@@ -61,7 +62,7 @@ export function nodeSetup(repository: Repository, folder: string, needsBuild: bo
     return spec ? { spec, from: posix.dirname(path) } : [];
   });
   return {
-    steps: steps.flatMap((step) => step || []),
+    steps: steps.filter(isObject),
     sparring: MANAGERS[manager].exec,
     toDo: dependencyProblems(dependency),
   };
