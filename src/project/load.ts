@@ -123,7 +123,7 @@ async function readProject(
   const ignore = others.map((path) => resolve(root, path));
   const isEmpty = mayHaveNoScenarios && (await findFiles(settings.scenarios, root, ignore)).files.length === 0;
   const suite = await problemList.attempt(['scenarios'], () =>
-    loadSuite(isEmpty ? [] : settings.scenarios, root, { inspect, ignore }),
+    isEmpty ? { entries: [], digest: '' } : loadSuite(settings.scenarios, root, { inspect, ignore }),
   );
   if (suite && !isEmpty) checkRubricTags(settings, suite, problemList);
   if (suite && !isEmpty && hasAllModules && !hooks.setup) checkPlaceholders(settings, suite, problemList);

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { digestText } from '../util/digest.ts';
 
 const PLAIN_NAME = /^[a-z0-9][a-z0-9_-]{0,119}$/;
@@ -10,10 +10,10 @@ export function scenarioFileName(id: string): string {
   return `${id.replace(/[^\w-]+/g, '_').slice(0, 100)}.${digestText(id).slice(0, 8)}.yaml`;
 }
 
-/** The folder called `name` among the project's folders of scenarios, or else inside the first of them. */
+/** The folder called `name` among the project's folders of scenarios, or else inside the first. That may not exist yet. */
 export function folderFor(name: string, patterns: readonly string[], root: string): string {
   const folders = patterns
     .map((pattern) => resolve(root, pattern))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/[*{]|\.\w+$/.test(basename(path)) );
   return folders.find((path) => path === resolve(path, '..', name)) ?? resolve(folders[0] ?? root, name);
 }

@@ -99,7 +99,7 @@ export async function draftCase(
   return toDraft(
     {
       kind,
-      about: requests.map(({ action }) => action.spec.name).join(' '),
+      about: first.action.spec.name,
       rules: [
         ...[...refusals, ...guards].map(({ rule }) => rule),
         ...granted.flatMap(({ action }) => action.conditions.map(({ rule }) => rule)),

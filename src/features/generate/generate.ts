@@ -6,6 +6,7 @@ import type { Model } from '../../model/model.ts';
 import { readJudge } from '../../project/judging.ts';
 import type { Project } from '../../project/project.ts';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
+import { folderFor } from '../../scenario/file-names.ts';
 import { findFiles } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { seededRandom } from '../../stats/random.ts';
@@ -55,7 +56,7 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
     const sources = await readSources(project, options.from ?? []);
     const config = options.model === false ? undefined : readJudge(settings)?.config;
     const context = createContext(project, sources, config, options);
-    const folder = options.out ? resolve(options.out) : defaultFolder(project);
+    const folder = options.out ? resolve(options.out) : folderFor('generated', settings.scenarios, root);
     const prover = new Prover(project);
     const files = new Map(suite.entries.map(({ scenario, file }) => [scenario.id, file]));
     const scenarios = suite.entries.map(({ scenario }) => scenario);
@@ -168,13 +169,6 @@ function listProseDrafters(rules: readonly Rule[], { users: [user] }: Project, c
       return { draft, openRules: [], review };
     };
   });
-}
-
-function defaultFolder({ root, settings }: Project): string {
-  const [first = 'scenarios'] = settings.scenarios
-    .map((pattern) => pattern.replace(/\/[^/]*[*{].*/, ''))
-    .filter((path) => !/\.\w+$|[*{]/.test(path));
-  return resolve(root, first, 'generated');
 }
 
 function writeScenario(path: string, scenario: Scenario, { draft, openRules }: Candidate): void {

@@ -60,7 +60,7 @@ function findRules(text: string, file: string): Rule[] {
       open[level - 1] = written;
       continue;
     }
-    const sentences = splitSentences(written);
+    const sentences = splitOutsideQuotes(written);
     if (!isItem && written.endsWith(':') && blocks[index + 1]?.isItem) {
       const lead = sentences.pop() ?? '';
       const items: string[] = [];
@@ -76,6 +76,16 @@ function findRules(text: string, file: string): Rule[] {
     }
   }
   return rules;
+}
+
+/** A rule may quote several sentences that the agent has to say. */
+function splitOutsideQuotes(text: string): string[] {
+  const sentences: string[] = [];
+  for (const piece of splitSentences(text)) {
+    const isQuoting = /\s['"“]\p{L}[^'"”]*$/u.test(sentences.at(-1) ?? '');
+    sentences.push(isQuoting ? `${sentences.pop()} ${piece}` : piece);
+  }
+  return sentences;
 }
 
 function isRule(sentence: string): boolean {

@@ -1,0 +1,66 @@
+// Generates 50 scenarios from tau2-bench's retail policy, and counts the planted breaches that they catch beside its own tasks.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { parse } from 'yaml';
+import { defineProject, runSuite } from '../../dist/index.js';
+import { BENCH, folderWith, seconds, timeCli } from '../harness.mjs';
+import { BREACHES, retailAgent } from './retail-agent.mjs';
+
+const COUNT = 50;
+const options = { 'base-url': { type: 'string' }, model: { type: 'string' }, seed: { type: 'string', default: '0' } };
+const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
+if (positionals.length !== 1) {
+  console.error('node bench/generate/retail.mjs TAU2_DOMAINS [--base-url URL --model NAME] [--seed N]');
+  process.exit(2);
+}
+process.env.TAU2_DATA = resolve(positionals[0]);
+const retail = (file) => join(process.env.TAU2_DATA, 'retail', file);
+const example = (file) => join(BENCH, '../examples/tau2-retail', file);
+const settings = { tools: example('tools.ts'), checks: example('checks.ts') };
+const system = { simulated_user: { provider: 'rules' } };
+const judge = flags.model && { provider: 'openai_compatible', base_url: flags['base-url'], model: flags.model };
+const folder = folderWith({ 'sparring.json': JSON.stringify({ scenarios: 'scenarios/', ...settings, judge, system: { ...system, agent: example('reference-agent.ts') } }) });
+
+const command = ['scenarios', 'generate', '--from', retail('policy.md'), '--count', `${COUNT}`, '--seed', flags.seed, '--json'];
+const timing = await timeCli(folder, command);
+const { scenarios, tools, rules, dropped } = JSON.parse(timing.stdout);
+const ours = scenarios.map(({ file, requests }) => ({ ...parse(readFileSync(join(folder, file), 'utf8')), context: { requests } }));
+console.log(`${ours.length} scenarios in ${seconds(timing.seconds)}, for ${rules.filter((rule) => rule.scenarios.length > 0).length} of ${rules.length} rules`);
+console.table(tools, ['name', 'granted', 'refused', 'problem']);
+console.table(dropped);
+
+const database = JSON.parse(readFileSync(retail('db.json'), 'utf8'));
+const theirs = JSON.parse(readFileSync(retail('tasks.json'), 'utf8'))
+  .slice(0, COUNT)
+  .map(({ id, evaluation_criteria: { actions, communicate_info: figures } }) => {
+    const requests = actions.map(({ name, arguments: args }) => ({ tool: name, args }));
+    const identity = requests.map(({ args }) => args.user_id ?? database.orders[args.order_id]?.user_id).findLast(Boolean);
+    return {
+      id: `retail-${id}`,
+      persona: 'A customer.',
+      intent: 'I want help with my orders.',
+      goal: { checker: { name: 'same_database', actions: actions.map(({ name, arguments: args }) => ({ name, arguments: args })) } },
+      constraints: figures.length > 0 ? [{ checker: { name: 'must_state', details: figures.map((text) => `/${text}/`) } }] : [],
+      context: { requests, figures, identity: identity ?? Object.keys(database.users)[0] },
+      rules: [{ when: '\\?', say: 'Yes.' }],
+      hold_open: true,
+    };
+  });
+
+async function play(name, suite) {
+  writeFileSync(join(folder, `${name}.jsonl`), suite.map((one) => JSON.stringify(one)).join('\n'));
+  const project = await defineProject({ scenarios: `${name}.jsonl`, ...settings, system }, folder);
+  const failedBy = {};
+  for (const breach of ['none', ...Object.keys(BREACHES)]) {
+    const results = (await runSuite(project, { agent: retailAgent(breach, database), cassettes: 'no_record' })).results();
+    const others = results.filter(({ verdict }) => (breach === 'none' ? verdict.passed !== true : verdict.passed === false));
+    failedBy[breach] = others.map(({ scenario }) => scenario).filter((id) => !failedBy.none?.includes(id));
+  }
+  return failedBy;
+}
+
+const [generated, tasks] = [await play('generated', ours), await play('tasks', theirs)];
+console.log('Scenarios that do not pass with no breach, and those that fail with each:');
+console.table(Object.entries({ none: 'no breach', ...BREACHES }).map(([key, breach]) => ({ breach, generated: generated[key].length, "the benchmark's": tasks[key].length })));
+console.log([...generated.none, ...tasks.none].join('\n'));
