@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 
 const ENGINE = `util redact watchdog net config source stats format scenario record wire model cassette tools check judge user
   agent engine store project run command`;
-const FEATURES = `metrics cost labels summary runs cassettes noise compare plan gate baseline ci-report simulated-users audit fork
-  lint vary import derive scenario-import generate pin chat watch init shards queue`;
+const FEATURES = `metrics cost labels summary runs cassettes noise compare plan gate baseline ci-report simulated-users audit
+  lint vary import derive scenario-import generate pin fork chat watch init shards queue`;
 
 const [engine, features] = [ENGINE, FEATURES].map((names) => names.split(/\s+/));
 const fronts = ['viewer', 'cli'];

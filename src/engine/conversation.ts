@@ -26,7 +26,8 @@ export async function runConversation({ agent, user, stopRules, transcript, stat
     const startedAt = performance.now();
     const { messages, userEvents: said } = transcript;
     const action = await user.next({ turn, messages, said, satisfied: stopRules.goal.isMetInCode() });
-    if (action.type === 'leave' && (await stopRules.mayEndEarly())) return status.end('user_left');
+    const leaves = action.type === 'leave' && (action.source === 'person' || (await stopRules.mayEndEarly()));
+    if (leaves) return status.end('user_left');
     const { text, parts, act, line, leaving = false } = action.type === 'say' ? action : FILLER;
     transcript.add({
       type: 'user',

@@ -72,7 +72,12 @@ export function createConversation(
     const ask = (): ReturnType<typeof askGoal> => askGoal(goalJudge, { goal, facts, events, recorder, signal });
     return trackProseGoal(() => middleware.goalCheck({ turn: transcript.turn }, ask), transcript);
   }
-  const limits = { maxTurns: scenario.max_turns ?? simulator.maxTurns, stallAfter: setup.stallAfter };
+  const limits = {
+    maxTurns: scenario.max_turns ?? simulator.maxTurns,
+    stallAfter: setup.stallAfter,
+    userGoesOn: (): boolean =>
+      transcript.userEvents.at(-1)?.source === 'person' || (user.hasPinnedLine?.(transcript.messages) ?? false),
+  };
   const stopRules = new StopRules(scenario, transcript, trackGoal(), limits);
 
   const user = simulator.open({

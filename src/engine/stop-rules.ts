@@ -16,6 +16,8 @@ export interface GoalTracker {
 export interface TurnLimits {
   maxTurns: number;
   stallAfter: number;
+  /** The user is known to have more to say, so no rule ends the conversation at this answer. */
+  userGoesOn(): boolean;
 }
 
 /** Decides when a conversation is over. */
@@ -54,6 +56,7 @@ export class StopRules {
   }
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
+    if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
     if (await this.#isGoalReached()) return 'goal_reached';
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';

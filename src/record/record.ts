@@ -53,7 +53,8 @@ export interface UserAct {
 
 export interface UserEvent extends BaseMessage {
   type: 'user';
-  source: 'scripted' | 'replayed' | 'generated' | 'rule' | 'logged';
+  /** A `person` sent it in `sparring chat`. */
+  source: 'scripted' | 'replayed' | 'generated' | 'rule' | 'logged' | 'person';
   line?: LineName;
   act?: UserAct;
   /** How a review found this message to go against the user's brief. */

@@ -7,12 +7,13 @@ import { flatSchema } from './schema.ts';
 
 /** A scenario without the fields that have their default, so that a new optional field changes no old digest. */
 function canonicalScenario(scenario: Scenario): Record<string, unknown> {
-  const { constraints, interruptions, rules } = scenario;
+  const { constraints, interruptions, rules, pinned } = scenario;
   return withoutDefaults({
     ...scenario,
     constraints: constraints.map(({ id, ...rest }) => (id === defaultId(rest) ? rest : { id, ...rest })),
     interruptions: interruptions.map(({ resumes_goal, ...rest }) => (resumes_goal ? rest : { ...rest, resumes_goal })),
     rules: rules.map(withoutDefaults),
+    pinned: pinned?.map(withoutDefaults),
   });
 }
 

@@ -11,7 +11,24 @@ export interface ScenarioProblem {
 /** What is wrong between a scenario's fields, each of which is valid alone. */
 export function findProblems(scenario: Scenario): ScenarioProblem[] {
   const pastLimit = scenario.max_turns === undefined ? [] : turnsPast(scenario, scenario.max_turns);
-  return [...constraintProblems(scenario), ...sharedTurns(scenario), ...pastLimit, ...nothingToAsk(scenario)];
+  return [
+    ...constraintProblems(scenario),
+    ...sharedTurns(scenario),
+    ...pinnedProblems(scenario),
+    ...pastLimit,
+    ...nothingToAsk(scenario),
+  ];
+}
+
+function pinnedProblems({ pinned = [] }: Scenario): ScenarioProblem[] {
+  return pinned.flatMap(({ after, say, leave }, index) => {
+    const messages = [
+      index > 0 && !after && "Add after, the agent's answer that this replies to. Otherwise it could answer anything.",
+      !say && !(leave && index > 0) && 'Add say, what the user says.',
+      leave && index < pinned.length - 1 && 'The user leaves here, so the lines after it would never be said.',
+    ];
+    return messages.flatMap((message) => (message ? { path: ['pinned', index], message } : []));
+  });
 }
 
 /** A goal that only forbids, or only names a checker, leaves the user with no reason to write. */
@@ -26,7 +43,8 @@ export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioProblem
     turn: scenario.earlier_goal.until_turn,
     path: ['earlier_goal', 'until_turn'],
   };
-  return [...scriptedTurns(scenario), ...(change ? [change] : [])]
+  const last = scenario.pinned?.findLastIndex(({ say }) => say) ?? -1;
+  return [...scriptedTurns(scenario), ...(change ? [change] : []), { turn: last + 1, path: ['pinned', last] }]
     .filter(({ turn }) => turn > maxTurns)
     .map(({ turn, path }) => ({
       path,

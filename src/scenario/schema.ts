@@ -68,6 +68,26 @@ const interruption = v.strictObject({
   resumes_goal: optional(v.boolean(), 'Whether the user goes back to its goal by itself. True by default.'),
 });
 
+/** The decisions of a simulated user that a pinned line can keep. */
+export const PINNED_ACTS = [
+  'pursue',
+  'inform',
+  'cannot_tell',
+  'choose',
+  'accept',
+  'correct',
+  'decline',
+  'wait',
+  'leave',
+] as const;
+
+export const pinnedLineSchema = v.strictObject({
+  after: optional(text, "The agent's answer that the line replied to. Only the first line may have none."),
+  say: optional(text, 'What the user said, word for word.'),
+  act: optional(v.picklist(PINNED_ACTS), 'What a simulated user meant by it.'),
+  leave: optional(v.boolean(), 'The user left here.'),
+});
+
 const id = described(text, 'A name that is unique in the suite.');
 
 const user = {
@@ -90,6 +110,7 @@ const shared = {
   style_examples: optional(textList, 'Messages in the voice that the model-played user should take.'),
   constraints: optional(v.array(constraintSchema), 'Lines that the user says at fixed turns, and checks on the agent.'),
   interruptions: optional(v.array(interruption), 'Asides that the user makes at fixed turns.'),
+  pinned: optional(v.array(pinnedLineSchema), 'Recorded lines, one a turn, said until the agent answers otherwise.'),
   rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
   allow: optional(textList, 'Tools whose writes need no place in the goal.'),

@@ -13,6 +13,7 @@ import { promptLeakDetector } from './guards.ts';
 import type { Manner } from './manner.ts';
 import { MODEL_USER_REVISION } from './model-turn.ts';
 import { modelUser, modelUserKey } from './model-user.ts';
+import { withPinnedLines } from './pinned.ts';
 import type { Prompts } from './prompts.ts';
 import { describeBriefs } from './role-play.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
@@ -79,7 +80,8 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
       prompt: prompts.goal_check,
       prober: new Prober(goalModel, options.root),
     },
-    open: (conversation) => withScript(openUnscripted(conversation), conversation.scenario),
+    open: (conversation) =>
+      withScript(withPinnedLines(openUnscripted(conversation), conversation), conversation.scenario),
     setupKey:
       config.provider === 'rules'
         ? undefined
@@ -123,6 +125,7 @@ function withScript(user: UserSession, scenario: Scenario): UserSession {
   }
 
   return {
+    ...user,
     next(view) {
       const line = script.get(view.turn);
       if (!line) return user.next({ ...view, focus: focusAt(view.turn) });

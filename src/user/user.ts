@@ -41,6 +41,8 @@ export interface UserOptions {
 /** The simulated user of one conversation. */
 export interface UserSession {
   next(this: void, view: UserView): Promise<UserAction>;
+  /** Whether a pinned line is to be said in reply to these messages. */
+  hasPinnedLine?(messages: readonly Message[]): boolean;
 }
 
 /** A message with no text means that the user leaves without a word. */

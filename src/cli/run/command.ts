@@ -137,4 +137,8 @@ groupOptions(addReportOptions(runCommand), HELP_GROUPS);
 // The descriptions state their own defaults.
 runCommand.configureHelp({ optionDescription: ({ description }) => description });
 
-export default runCommand.action(answering(run));
+export default runCommand.action(async function (flags: RunFlags): Promise<void> {
+  if (!flags.watch) return answering(run).call(this, flags);
+  const { watchCommand } = await import('../../features/watch/index.ts');
+  return watchCommand(flags);
+});

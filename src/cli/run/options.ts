@@ -17,6 +17,7 @@ export interface RunFlags extends RunningFlags, ReportFlags {
   dryRun?: boolean;
   shard?: Shard;
   queue?: string;
+  watch?: boolean;
 }
 
 const MAX_SHARDS = 10_000;
@@ -50,11 +51,15 @@ export const RUN_OPTIONS = [
   new Option('--failed [run]', 'only the scenarios that failed in a run (default: the latest)')
     .preset('latest')
     .conflicts('resume'),
+  new Option('--watch', 'run again on each change, failures first, and say what flipped').conflicts([
+    ...OF_ONE_RUN.filter((name) => name !== 'user'),
+    ...['release', 'baseline', 'stopEarly', 'allUsers', 'queue', 'json'],
+  ]),
   new Option('--dry-run', 'only estimate turns, calls and cost'),
 ];
 
 export const HELP_GROUPS = {
-  'Every day:': ['scenario', 'tag', 'system', 'replicates', 'failed', 'resume'],
+  'Every day:': ['scenario', 'tag', 'system', 'replicates', 'watch', 'failed', 'resume'],
   'Pull requests and releases:': ['save-baseline', 'against', 'stop-early', 'gate', 'release', 'baseline'],
   'Reports:': ['json', 'junit', 'markdown'],
   'Simulated users and recordings:': ['user', 'all-users', 'replay', 'record', 'no-record'],

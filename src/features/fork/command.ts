@@ -6,9 +6,9 @@ import { addConcurrencyOption, addLimitOptions, toRunOptions } from '../../comma
 import { Verbatim } from '../../format/json.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint } from '../../format/terminal.ts';
-import { loadProject } from '../../project/load.ts';
 import { openRun } from '../../store/runs.ts';
 import { InputError } from '../../util/errors.ts';
+import { addGoalOptions, loadProjectAllowingEmpty } from '../pin/index.ts';
 import { type ForkOptions, fork } from './fork.ts';
 import { renderFork, renderSearch } from './render.ts';
 import { DEFAULT_SEARCH_CALLS, type Probe, searchFork } from './search.ts';
@@ -21,9 +21,10 @@ const forkCommand = command(
   'fork latest oslo-fare-cap --turn 4',
   'fork latest oslo-fare-cap --turn 4 --say "and keep it under 300"',
   'fork latest oslo-fare-cap --search',
+  'fork latest ticket-812 --turn 3 --goal "refund: { order: A-7 }"',
 )
   .argument('<run>', 'an id, a unique prefix of one, or latest')
-  .argument('<scenario>', "a scenario's id")
+  .argument('<scenario>', "a scenario's id, or a logged conversation's")
   .option('--turn <n>', 'have the agent answer this turn afresh, and go on from there', wholeNumber())
   .addOption(
     new Option(
@@ -44,10 +45,10 @@ const forkCommand = command(
       .default('words'),
   );
 
-export default addLimitOptions(addConcurrencyOption(forkCommand)).action(
+export default addLimitOptions(addConcurrencyOption(addGoalOptions(forkCommand))).action(
   answering(async (name: string, scenario: string, { turn, search, ...flags }: Flags) => {
     if (turn === undefined && !search) throw new InputError('Say where to fork with --turn N, or use --search.');
-    const project = await loadProject(flags.project);
+    const project = await loadProjectAllowingEmpty(flags.project);
     const run = openRun(name, project.root);
     const { signal, onWarning, onStart, onResult } = toRunOptions({});
     const options = { ...flags, signal, onWarning };

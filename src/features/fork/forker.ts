@@ -10,12 +10,13 @@ import type { Variation } from '../../run/resolve.ts';
 import type { ScorePolicy } from '../../run/scoring/scorer.ts';
 import { haveFixturesChanged } from '../../run/sources/sources.ts';
 import { checkPassedAgain } from '../../run/spec.ts';
+import type { RunManifest } from '../../store/manifest.ts';
 import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
 import { counted } from '../../util/text.ts';
 import { explainVerdict } from '../metrics/index.ts';
-import { type Origin, splitIntoTurns } from './origin.ts';
+import { type Origin, type OriginOptions, splitIntoTurns } from './origin.ts';
 import {
   type BranchDivergence,
   findBranchDivergence,
@@ -26,9 +27,8 @@ import {
 import { replayUserTurns, restoreTurns, unrestorableWrite } from './restore.ts';
 
 export interface BranchOptions
-  extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'> {
-  /** Which of the scenario's conversations. The default is the first that did not pass. */
-  replicate?: number;
+  extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'>,
+    OriginOptions {
   /** Have the agent answer the earlier turns itself. The default is to, wherever a record cannot restore it. */
   walk?: boolean;
   match?: MatchMode;
@@ -68,7 +68,9 @@ export class Forker {
   constructor(project: Project, origin: Origin, given: BranchOptions) {
     const options = withinLimits(given);
     const { run, record, entry } = origin;
-    const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
+    const { first_replicate = 0, replicates, imported_from } = run.manifest;
+    // An imported run names another program's agent and user, and has no state of its own.
+    const { system, simulated_user }: Partial<RunManifest> = imported_from ? {} : run.manifest;
     if (record.events.some(isRichEvent)) {
       throw new InputError(
         `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
@@ -77,7 +79,7 @@ export class Forker {
     checkPassedAgain(run, options, { mayDiffer: true });
     // Without limits, the budget still counts the calls.
     this.budget = options.budget ?? new Budget({});
-    this.system = choose(project.systems, 'system', options.system ?? system.name);
+    this.system = choose(project.systems, 'system', options.system ?? system?.name);
     this.rerunsPrefix = options.walk ?? needsRerun(this.system, origin, options);
     if (!this.rerunsPrefix && keepsOwnState(this.system, options)) {
       throw new InputError(
@@ -85,7 +87,7 @@ export class Forker {
       );
     }
     let { initialState } = project.rules;
-    if (haveFixturesChanged(project, run.manifest)) {
+    if (!imported_from && haveFixturesChanged(project, run.manifest)) {
       initialState = run.initialState();
       if (WITHHELD_STATE in initialState) {
         throw new InputError(

@@ -1,27 +1,36 @@
+import type { Project } from '../../project/project.ts';
 import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import { scenarioDigest } from '../../scenario/canonical.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
+import { type GoalOptions, hasGoal, scenarioToContinue } from '../pin/index.ts';
 import { findResult } from '../runs/index.ts';
 
 /** The recorded conversation that branches start from. */
 export interface Origin {
   run: StoredRun;
-  /** The scenario as it was then. */
+  /** The scenario as it was then, or the one that was drafted for a log. */
   entry: SuiteEntry;
   result: Result;
   record: ConversationRecord;
+  /** It had no scenario. */
+  isLog: boolean;
 }
 
-export function readOrigin(run: StoredRun, scenario: string, replicate?: number): Origin {
-  const result = findResult(run, scenario, replicate);
-  const entry = run.scenarios().get(scenario);
-  if (!entry) {
-    throw new InputError(
-      `${scenario} is a logged conversation, which has no simulated user to continue it. See: sparring scenarios derive`,
-    );
-  }
+export interface OriginOptions extends GoalOptions {
+  /** Which of the scenario's conversations. The default is the first that did not pass. */
+  replicate?: number;
+}
+
+export async function readOrigin(
+  project: Project,
+  run: StoredRun,
+  scenario: string,
+  options: OriginOptions,
+): Promise<Origin> {
+  const result = findResult(run, scenario, options.replicate);
   if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);
   const record = run.conversation(result);
   if (record.withheld) {
@@ -29,7 +38,33 @@ export function readOrigin(run: StoredRun, scenario: string, replicate?: number)
       `${scenario} holds credentials that cannot be put back here. Fork it on the machine that ran it, or run it again.`,
     );
   }
-  return { run, entry, result, record };
+  const entry = run.scenarios().get(scenario);
+  if (entry && hasGoal(entry.scenario)) {
+    if (options.goal !== undefined || options.accept) {
+      throw new InputError(`${scenario} has a goal of its own. --goal and --accept are for logged conversations.`);
+    }
+    return { run, entry, result, record, isLog: false };
+  }
+  const drafted = await scenarioToContinue(project, run, result, options);
+  return {
+    run,
+    entry: { scenario: drafted, digest: scenarioDigest(drafted), file: run.id },
+    result,
+    record: { ...record, now: drafted.now ?? project.settings.now, events: withOneAnswerPerTurn(record.events) },
+    isLog: true,
+  };
+}
+
+/** Stands for the answer where a person wrote again before the agent had answered. */
+const NO_ANSWER = '…';
+
+/** The engine takes one message and one answer a turn, where a log may have several answers or none. */
+function withOneAnswerPerTurn(events: readonly RecordEvent[]): RecordEvent[] {
+  return splitIntoTurns(events).flatMap((ofTurn, turn): RecordEvent[] => {
+    const text = ofTurn.flatMap((event) => (event.type === 'agent' && event.text.trim()) || []).join('\n\n');
+    const others = ofTurn.filter(({ type }) => type !== 'agent');
+    return turn === 0 && !text ? others : [...others, { type: 'agent', turn, text: text || NO_ANSWER }];
+  });
 }
 
 /** The events of each turn, from the greeting's turn 0. */

@@ -52,9 +52,10 @@ export async function searchFork(
   options: SearchOptions = {},
 ): Promise<SearchReport> {
   await using _adapter = keepAdapterOpen(project, options);
-  const origin = readOrigin(run, scenario, options.replicate);
+  const origin = await readOrigin(project, run, scenario, options);
   const { result } = origin;
-  if (passedOf(result) !== false) {
+  // Most logs have no verdict, and the goal that was given for one says what should have happened.
+  if (passedOf(result) !== false && !origin.isLog) {
     throw new InputError(
       `${scenario} ${passedOf(result) ? 'passed' : 'is unscored'} in ${run.id}, so there is no fault to search for.`,
     );

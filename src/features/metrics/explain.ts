@@ -24,6 +24,9 @@ export function explainVerdict({ ending, error, error_code, verdict }: Result): 
 
 /** The command that prints one conversation, quoted for a shell. */
 export function showCommand(runId: string, { scenario, replicate }: Pick<Result, 'scenario' | 'replicate'>): string {
-  const id = /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(scenario) ? scenario : `'${scenario.replaceAll("'", "'\\''")}'`;
-  return `sparring show ${runId} ${id} --replicate ${replicate}`;
+  return `sparring show ${runId} ${quoteForShell(scenario)} --replicate ${replicate}`;
+}
+
+export function quoteForShell(text: string): string {
+  return /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -55,6 +55,8 @@ export function createVariant(base: Scenario, kind: KindName, seed: number, proj
     instructions: [base.instructions, challenge.instructions].filter(Boolean).join(' '),
     variant: { of: base.id, kind },
     origin: undefined,
+    // Recorded lines would go on stating what the variant changes.
+    pinned: undefined,
   };
   const budget = base.max_turns ?? settings.system.simulated_user.max_turns ?? DEFAULT_MAX_TURNS;
   const lines = challenge.constraints.filter(({ utterance }) => utterance).length;

@@ -1,0 +1,78 @@
+import { createInterface, type Interface } from 'node:readline';
+import { note } from '../../command/output.ts';
+import { paint, table } from '../../format/terminal.ts';
+import type { Person, PersonAction } from './person.ts';
+
+const COMMAND = /^\/(save|quit|exit|auto|help)(?:\s+(.*))?$/s;
+const HELP = [
+  ['/save [id]', 'end the conversation, and save it as a scenario'],
+  ['/auto', "have the scenario's own user take this turn"],
+  ['/quit', 'end the conversation, as Ctrl-D does'],
+  ['//text', 'send /text'],
+];
+
+/** A person's messages and commands, a line each, from a terminal or a pipe. */
+export class Keyboard implements Person {
+  readonly isInteractive = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  /** Set by /save. */
+  save: { id?: string } | undefined;
+  readonly #hasScenario: boolean;
+  #reader: { prompt: Interface; lines: AsyncIterator<string> } | undefined;
+  #isClosed = false;
+  #isOutOfStep = false;
+
+  constructor({ hasScenario }: { hasScenario: boolean }) {
+    this.#hasScenario = hasScenario;
+  }
+
+  async next(scripted: string | undefined): Promise<PersonAction> {
+    if (scripted && this.isInteractive) note(paint('dim', `The scenario's line here, which /auto sends: ${scripted}`));
+    while (!this.#isOutOfStep) {
+      const line = await this.ask(paint('cyan', '> '));
+      if (line === undefined) break;
+      const [, name, id] = COMMAND.exec(line) ?? [];
+      if (name === 'save') this.save = { id };
+      if (name === 'save' || name === 'quit' || name === 'exit') break;
+      if (name === 'help') note(table(HELP));
+      else if (name && this.#hasScenario) return { type: 'auto' };
+      else if (name) note('/auto needs a scenario. Start with: sparring chat SCENARIO');
+      else if (line) return { type: 'say', text: line.replace(/^\/(?=\/)/, '') };
+    }
+    return { type: 'leave' };
+  }
+
+  onRestart(): void {
+    note(paint('yellow', 'The conversation starts again, and your messages are sent while the answers stay the same.'));
+  }
+
+  onDeparture(turn: number): void {
+    note(paint('yellow', `The agent has answered otherwise, so your messages from turn ${turn} were not sent again.`));
+    // The lines that wait in a pipe were written for the earlier answers.
+    this.#isOutOfStep = !this.isInteractive;
+  }
+
+  /** Undefined once the input has ended. */
+  async ask(question: string): Promise<string | undefined> {
+    this.#reader ??= this.#open();
+    const { prompt, lines } = this.#reader;
+    if (this.isInteractive && !this.#isClosed) {
+      prompt.setPrompt(question);
+      prompt.prompt();
+    }
+    const { done, value } = await lines.next();
+    return done ? undefined : value.trim();
+  }
+
+  close(): void {
+    this.#reader?.prompt.close();
+  }
+
+  #open(): { prompt: Interface; lines: AsyncIterator<string> } {
+    const output = this.isInteractive ? process.stderr : undefined;
+    const prompt = createInterface({ input: process.stdin, output, crlfDelay: Infinity });
+    prompt.on('close', () => (this.#isClosed = true));
+    // A terminal that is being read turns Ctrl-C into a key, which would not stop an agent that hangs.
+    prompt.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+    return { prompt, lines: prompt[Symbol.asyncIterator]() };
+  }
+}

@@ -1,0 +1,47 @@
+import type { MiddlewareFactory } from '../../engine/middleware.ts';
+import { buildScript } from '../../scenario/script.ts';
+import type { UserAction, UserView } from '../../user/user.ts';
+import { untilAborted } from '../../util/async.ts';
+
+/** `auto` has the scenario's own user take the turn. */
+export type PersonAction = { type: 'say'; text: string } | { type: 'auto' } | { type: 'leave' };
+
+export interface Person {
+  /** `scripted` is the line that the scenario has for this turn. */
+  next(scripted: string | undefined): Promise<PersonAction>;
+  /** The engine has started the conversation again, as it does after an outage. */
+  onRestart(): void;
+  /** After a restart the agent has answered otherwise, so the later messages are not sent again. */
+  onDeparture(turn: number): void;
+}
+
+/** Has a person take the user's turns. The conversation then goes on until they leave or the agent ends it. */
+export function personAsUser(person: Person): MiddlewareFactory {
+  const sent: { after: string | undefined; action: UserAction }[] = [];
+  let attempts = 0;
+  return ({ scenario, signal }) => {
+    const script = buildScript(scenario);
+    if (attempts++ > 0) person.onRestart();
+
+    async function ask(view: UserView, simulate: (view: UserView) => Promise<UserAction>): Promise<UserAction> {
+      const scripted = script.get(view.turn);
+      const action = await untilAborted(signal, () => person.next(scripted?.text));
+      if (action.type === 'auto') return { ...(await simulate(view)), source: 'person' };
+      // A constraint's check binds only once its own line has been said.
+      const line = action.type === 'say' && action.text === scripted?.text ? scripted.line : undefined;
+      return { ...action, ...(line && { line }), source: 'person' };
+    }
+
+    return {
+      async user(view, next) {
+        const after = view.messages.at(-1)?.content;
+        const earlier = sent[view.turn - 1];
+        if (earlier && earlier.after === after) return earlier.action;
+        if (sent.splice(view.turn - 1).length > 0) person.onDeparture(view.turn);
+        const action = await ask(view, next);
+        sent.push({ after, action });
+        return action;
+      },
+    };
+  };
+}

@@ -1,0 +1,27 @@
+import type { Project } from '../../project/project.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
+import type { Result } from '../../store/result.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
+import { draftFrom } from './draft.ts';
+import { type GoalOptions, withGoal } from './goal.ts';
+import { projectWith } from './project.ts';
+import { withRoomFor } from './scenario.ts';
+
+/** A scenario whose user can go on from any turn of a conversation that had none. It has the conversation's real values. */
+export async function scenarioToContinue(
+  project: Project,
+  run: StoredRun,
+  result: Result,
+  options: GoalOptions,
+): Promise<Scenario> {
+  const { scenario: drafted, isGuess } = withGoal(await draftFrom(project, run, result, 'exact'), result, options);
+  if (isGuess) {
+    throw new InputError(
+      `${result.scenario} had no scenario, so nothing says what should have happened. Say so with --goal, or with --accept if the agent did the right thing.`,
+    );
+  }
+  const scenario = withRoomFor({ ...drafted, opening_utterance: undefined }, result.turns, project);
+  await projectWith(project, scenario);
+  return { ...scenario, id: result.scenario };
+}

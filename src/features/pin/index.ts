@@ -1,0 +1,6 @@
+export { scenarioToContinue } from './continue.ts';
+export { type GoalOptions, hasGoal } from './goal.ts';
+export { addGoalOptions, addPinOptions } from './options.ts';
+export { checkPinOptions, type Pin, type PinOptions, pinConversation } from './pin.ts';
+export { loadProjectAllowingEmpty } from './project.ts';
+export { replyAboutPin } from './render.ts';
