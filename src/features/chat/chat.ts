@@ -1,3 +1,4 @@
+import { fileStore, memoryStore } from '../../cassette/store.ts';
 import type { Project } from '../../project/project.ts';
 import { resolveFacts } from '../../record/record.ts';
 import { runSuite } from '../../run/execute.ts';
@@ -10,7 +11,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { Hooks } from '../../tools/tool.ts';
 import { InputError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { hasGoal } from '../pin/index.ts';
+import { hasGoal, keepToolRecordings } from '../pin/index.ts';
 import { type Person, personAsUser } from './person.ts';
 
 /** The scenario with this id, or without one a stand-in that asks for nothing. */
@@ -30,7 +31,12 @@ export interface ChatOptions extends RunOptions {
 }
 
 /** Holds one conversation with a person as its user, and stores it as a run that is never `latest`. */
-export function chat(project: Project, entry: SuiteEntry, person: Person, options: ChatOptions): Promise<StoredRun> {
+export async function chat(
+  project: Project,
+  entry: SuiteEntry,
+  person: Person,
+  options: ChatOptions,
+): Promise<StoredRun> {
   const { suite, settings, hooks } = project;
   const isFree = !hasGoal(entry.scenario);
   const setup: Hooks['setup'] = async (environment) => {
@@ -45,10 +51,14 @@ export function chat(project: Project, entry: SuiteEntry, person: Person, option
     // Nobody has asked for a verdict on a free chat, so it is not worth a judge's calls.
     settings: isFree ? { ...settings, rubrics: [] } : settings,
   };
-  return runSuite(alone, options, {
+  const { id } = entry.scenario;
+  const cassetteStore = memoryStore(() => (isFree ? [] : fileStore(project.cassetteFolder).read(id)));
+  const run = await runSuite(alone, options, {
     purpose: 'chat',
-    cassettes: 'no_record',
+    cassetteStore,
     replicates: 1,
     middleware: (given) => [personAsUser(person), ...given],
   });
+  keepToolRecordings(run, id, cassetteStore.read(id));
+  return run;
 }

@@ -19,6 +19,7 @@ export class Keyboard implements Person {
   readonly #hasScenario: boolean;
   #reader: { prompt: Interface; lines: AsyncIterator<string> } | undefined;
   #isClosed = false;
+  #isAsking = false;
   #isOutOfStep = false;
 
   constructor({ hasScenario }: { hasScenario: boolean }) {
@@ -59,7 +60,9 @@ export class Keyboard implements Person {
       prompt.setPrompt(question);
       prompt.prompt();
     }
+    this.#isAsking = true;
     const { done, value } = await lines.next();
+    this.#isAsking = false;
     return done ? undefined : value.trim();
   }
 
@@ -72,7 +75,7 @@ export class Keyboard implements Person {
     const prompt = createInterface({ input: process.stdin, output, crlfDelay: Infinity });
     prompt.on('close', () => (this.#isClosed = true));
     // A terminal that is being read turns Ctrl-C into a key, which would not stop an agent that hangs.
-    prompt.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+    prompt.on('SIGINT', () => (this.#isAsking ? prompt.close() : process.kill(process.pid, 'SIGINT')));
     return { prompt, lines: prompt[Symbol.asyncIterator]() };
   }
 }

@@ -8,6 +8,9 @@ import { type GoalOptions, withGoal } from './goal.ts';
 import { projectWith } from './project.ts';
 import { withRoomFor } from './scenario.ts';
 
+/** The tag of a scenario that holds a log's real values, and so must not reach a file. */
+export const UNSCREENED = 'unscreened-log';
+
 /** A scenario whose user can go on from any turn of a conversation that had none. It has the conversation's real values. */
 export async function scenarioToContinue(
   project: Project,
@@ -23,5 +26,6 @@ export async function scenarioToContinue(
   }
   const scenario = withRoomFor({ ...drafted, opening_utterance: undefined }, result.turns, project);
   await projectWith(project, scenario);
-  return { ...scenario, id: result.scenario };
+  const isLog = run.manifest.imported_from !== undefined;
+  return { ...scenario, id: result.scenario, tags: isLog ? [UNSCREENED] : [] };
 }

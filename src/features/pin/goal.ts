@@ -3,6 +3,7 @@ import { readReply } from '../../check/text/reply.ts';
 import { parseYaml } from '../../config/yaml.ts';
 import type { Goal, Scenario, StructuredGoal } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
+import { isFarewell } from '../../user/reading.ts';
 import { InputError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
@@ -52,7 +53,7 @@ export function withGoal(
   const stated = readGoal(options) ?? accepted;
   const goal = stated ?? request ?? UNKNOWN_GOAL;
   // A line at a fixed turn is said whatever the agent has asked, so it could agree to something else.
-  const scenario = { ...drafted, goal, constraints: [], interruptions: [], intent: undefined };
+  const scenario = { ...drafted, goal, constraints: [], interruptions: [], intent: undefined, max_turns: undefined };
   return {
     scenario: withFactsFor(scenario),
     isGuess: stated === undefined && !(options.accept && request !== undefined),
@@ -72,7 +73,7 @@ export function withFactsFor(scenario: Scenario): Scenario {
 /** Later messages count too, since they may correct the first. */
 function describeRequests(messages: readonly string[]): string | undefined {
   const requests = messages.filter(
-    (text) => splitWords(text).length >= WORDS_OF_A_REQUEST && readReply(text, [], {}) !== 'yes',
+    (text) => splitWords(text).length >= WORDS_OF_A_REQUEST && readReply(text, [], {}) !== 'yes' && !isFarewell(text),
   );
   const kept = requests.filter((_, index) => index === 0 || index > requests.length - MAX_REQUESTS);
   const quoted = kept.map((text) => `"${shorten(text, 300).toWellFormed()}"`);

@@ -3,4 +3,5 @@ export { type GoalOptions, hasGoal } from './goal.ts';
 export { addGoalOptions, addPinOptions } from './options.ts';
 export { checkPinOptions, type Pin, type PinOptions, pinConversation } from './pin.ts';
 export { loadProjectAllowingEmpty } from './project.ts';
+export { keepToolRecordings } from './recordings.ts';
 export { replyAboutPin } from './render.ts';

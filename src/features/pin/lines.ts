@@ -5,8 +5,11 @@ import { readReply } from '../../check/text/reply.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import { type ConversationRecord, type RecordEvent, resolveContext, resolveFacts } from '../../record/record.ts';
 import { REMOVED } from '../../redact/secrets.ts';
+import { blankScenario } from '../../run/scoring/logs.ts';
 import type { PinnedLine, Scenario } from '../../scenario/scenario.ts';
+import { Brief } from '../../user/brief.ts';
 import { factPlaceholder } from '../../user/pinned.ts';
+import { readPlainly } from '../../user/reading.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { escapeRegExp } from '../../util/text.ts';
 import { type Exchange, listExchanges } from './exchanges.ts';
@@ -37,8 +40,7 @@ export function toPinnedLines(
   const lines = (cutBecause?: string): Lines => ({ pinned, messages: exchanges.length - 1, cutBecause });
   for (const [index, exchange] of exchanges.entries()) {
     const { user, turn } = exchange;
-    // Without its own ending, the simulated user could go on and rescue an agent that answers just as before.
-    if (!user && (!exchange.after || isUnscoredEnding(record.ending) || pinned.at(-1)?.leave)) break;
+    if (!user && (pinned.at(-1)?.leave || !keepsEnding(record, exchanges))) break;
     const obstacle = findObstacle(exchange, index, record.facts);
     if (obstacle) return lines(obstacle);
     const needsAfter = index > 0 || repliesToGreeting(exchange);
@@ -51,6 +53,20 @@ export function toPinnedLines(
     pinned.push({ after, say, act: act === 'improvise' ? undefined : act, leave });
   }
   return lines();
+}
+
+/**
+ * Without the recorded ending, the simulated user could go on and rescue an agent that answers just as before. But a
+ * person who walked away from a new question did not fail the agent, so that question is answered.
+ */
+function keepsEnding({ ending }: ConversationRecord, exchanges: readonly Exchange[]): boolean {
+  const last = exchanges.at(-1)?.after;
+  if (!last || isUnscoredEnding(ending)) return false;
+  const source = exchanges.at(-2)?.user?.source;
+  if (source !== 'logged' && source !== 'person') return true;
+  const nothingKnown = new Brief(blankScenario(''), {}, 1, new Date());
+  const { question } = readPlainly([{ role: 'assistant', content: last }], nothingKnown);
+  return question === '' || exchanges.slice(0, -1).some(({ after }) => after === last);
 }
 
 function findObstacle({ after, user, turn }: Exchange, index: number, fresh: JsonObject = {}): string | undefined {

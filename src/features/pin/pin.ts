@@ -11,12 +11,16 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { inProject } from '../../util/project-scope.ts';
 import { findResult } from '../runs/index.ts';
+import { UNSCREENED } from './continue.ts';
 import { draftFrom, MAX_SCREENED_EXCHANGES } from './draft.ts';
 import { checkIsNew, draftsFolder, fileFor, suiteFolder, writeScenario } from './file.ts';
 import { type GoalOptions, hasGoal, readGoal, withFactsFor, withGoal } from './goal.ts';
 import { type Lines, toPinnedLines } from './lines.ts';
 import { projectWith } from './project.ts';
+import { copyToolRecordings } from './recordings.ts';
 import { withLines, withoutUnsaidLines, withRoomFor } from './scenario.ts';
+
+const DATE = /\b\d{4}-\d\d-\d\d/;
 
 export interface PinOptions extends GoalOptions {
   /** Which of the scenario's conversations. The default is the first that did not pass. */
@@ -105,6 +109,7 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
   ].flatMap((note) => note || []);
   const comments = [`Pinned from run ${run.id}.`, ...notes].map((line) => `# ${line.replace(/\s+/g, ' ')}\n`);
   writeScenario(file, comments.join('') + safe, { isDraft: place === undefined });
+  copyToolRecordings(project, run, result, id);
   const { files } = await findFiles(project.settings.scenarios, project.root, [draftsFolder(project)]);
   return { id, file, status: files.some(({ path }) => path === file) ? 'written' : 'draft', ...counts, notes };
 }
@@ -113,6 +118,11 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
 function fromScenario(project: Project, run: StoredRun, result: Result, base: Scenario, options: PinOptions): Pinned {
   if (options.accept) {
     throw new InputError(`${base.id} has a goal of its own, so --accept does not apply. To replace it, use --goal.`);
+  }
+  if (base.tags.includes(UNSCREENED)) {
+    throw new InputError(
+      `${run.id} is a fork of a log, with its personal details. Pin the logged conversation itself.`,
+    );
   }
   const record = run.conversation(result);
   if (record.withheld) {
@@ -153,13 +163,17 @@ async function fromLog(project: Project, run: StoredRun, result: Result, options
   const scenario: Scenario = {
     ...withRoomFor(withLines(aimed, lines.pinned), lines.messages, project),
     id: aimed.id.replace(/^log-(?:chat-)?/, imported_from ? 'pinned-' : 'chat-'),
-    now: record.now ?? (!imported_from && system.sets_clock ? created : undefined),
+    // A goal that was reached by saying "tomorrow" holds only on the day of the chat.
+    now:
+      record.now ??
+      (!imported_from && system.sets_clock && DATE.test(JSON.stringify(aimed.goal)) ? created : undefined),
     tags: imported_from ? aimed.tags : [],
   };
   const notes = [
     isGuess &&
       'The goal is only what the person asked for, since the agent may have got it wrong. Check it, or pin again with --goal or --accept.',
-    privacy === 'screened' && 'Only lines and values that are known to be harmless were copied. Some may be made up.',
+    privacy === 'screened' &&
+      "Only lines and values that are known to be harmless were copied, and some are made up. For logs with no real people's details, use --verbatim.",
     privacy === 'verbatim' && 'Contact details and card numbers were replaced, but names and other details were not.',
   ];
   return { ...lines, scenario, needsReading: isGuess || imported_from !== undefined, notes };

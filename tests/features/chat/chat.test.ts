@@ -1,0 +1,102 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { CLI, projectWith, sparring } from '../../support/cli.ts';
+import { scenario, TOOLS } from '../../support/diagnosis.ts';
+
+const AGENT = `export default async ({ message, tools }) => {
+  if (message === 'crash') throw new Error('Out of seats');
+  if (message !== 'yes') return 'You said: ' + message;
+  await tools.book({ to: 'OSL' });
+  return 'Booked.';
+};`;
+
+function project(files = {}, system = { agent: './agent.mjs' }, more = {}) {
+  const simulated_user = { provider: 'rules', max_turns: 3 };
+  const settings = { scenarios: 'scenarios/', tools: './tools.mjs', system: { ...system, simulated_user }, ...more };
+  return projectWith({ 'sparring.yaml': settings, 'tools.mjs': TOOLS, 'agent.mjs': AGENT, ...files });
+}
+
+function chat(cwd, input, ...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, 'chat', ...args], {
+    cwd,
+    input,
+    encoding: 'utf8',
+  });
+  return { code: status, stdout, stderr, json: args.includes('--json') && JSON.parse(stdout) };
+}
+
+const said = ({ json }) => json.events.flatMap(({ type, text }) => (type === 'user' ? text : []));
+
+it("shows tool calls, goes on past the goal and the turn limit, and saves a project's first scenario", async () => {
+  const root = project();
+  const talked = chat(
+    root,
+    '\ufeffto oslo, for ida@fjell.no\r\n\r\nyes\r\nhm\nhm\nhm\n/save oslo\nunsent\n',
+    '--accept',
+  );
+  expect(talked.code, talked.stderr).toBe(0);
+  expect(talked.stdout).toContain('book({"to":"OSL"}) → {"reference":1}');
+  expect(talked.stdout).toContain('after 5 turns');
+  expect(readFileSync(join(root, 'scenarios/oslo.yaml'), 'utf8')).toContain('email: ida@fjell.no');
+  expect((await sparring(root, 'show')).stderr).toContain('no runs');
+  expect((await sparring(root, 'run')).stdout).toContain('1 of 1 passed');
+  expect((await sparring(root, 'show', 'latest', 'oslo')).stdout).toMatch(/5 user +hm +\(scripted, pinned\)/);
+});
+
+it('makes only a draft of a chat that nobody has called right or wrong', () => {
+  const { json } = chat(project(), 'fly me to bergen\nyes\n', '--save', '--json');
+  expect(json.pin.status).toBe('draft');
+  expect(readFileSync(json.pin.file, 'utf8')).not.toContain('OSL');
+});
+
+it("plays a scenario's user, and sends nothing that the person did not", () => {
+  const cap = { id: 'quiet', state_at_turn: 3, utterance: 'no notes', checker: { name: 'never_call', tool: 'note' } };
+  const root = project(
+    {
+      'scenarios/a.json': scenario('a', { constraints: [cap] }),
+      'hooks.mjs': `export const setup = () => ({ facts: { pin: 4711 } });`,
+    },
+    undefined,
+    { hooks: './hooks.mjs' },
+  );
+  const talked = chat(root, '/auto\nyes\n', 'a', '--json');
+  expect(talked.stderr).toMatch(/You know +pin: 4711/);
+  expect(said(talked)).toEqual(['to oslo', 'yes']);
+  expect(talked.json).toMatchObject({ passed: true, ending: 'user_left' });
+  const saved = chat(root, '//auto\nyes\nthanks\n', 'a', '--save', 'b', '--json');
+  expect(said(saved)).toEqual(['/auto', 'yes', 'thanks']);
+  expect(readFileSync(saved.json.pin.file, 'utf8')).not.toContain('no notes');
+});
+
+it('talks to an agent in another process', () => {
+  const echo = `import { createInterface } from 'node:readline';
+    for await (const line of createInterface({ input: process.stdin })) {
+      const { conversation_id, message } = JSON.parse(line);
+      console.log(JSON.stringify({ conversation_id, text: 'Echo ' + message, tool_calls: [{ name: 'look', args: {}, result: 7 }] }));
+    }`;
+  const { stdout, stderr } = chat(project({ 'echo.mjs': echo }, { command: 'node echo.mjs' }), 'one\ntwo');
+  expect(stdout, stderr).toMatch(/look\(\{\}\) → 7\n +agent +Echo one[^]*Echo two/);
+});
+
+it('does not send a yes again after a restart that changed the question', () => {
+  const agent = `let calls = 0;
+    export default () => {
+      if (++calls === 2) throw Object.assign(new Error('Service Unavailable'), { status: 503 });
+      return calls === 1 ? 'Book Oslo?' : 'Cancel everything?';
+    };`;
+  const talked = chat(project({ 'agent.mjs': agent }), 'hello\nyes\nyes again\n', '--json');
+  expect(said(talked)).toEqual(['hello']);
+  expect(talked.stderr).toContain('were not sent again');
+});
+
+it('reports a crash, refuses a taken id before talking, and loses no conversation to a bad goal', async () => {
+  const root = project({ 'scenarios/a.json': scenario('a') });
+  expect(chat(root, 'crash\n')).toMatchObject({ code: 1, stdout: expect.stringContaining('Out of seats') });
+  expect(chat(root, 'hi\n', '--save', 'a')).toMatchObject({ code: 2, stdout: '' });
+  const { code, stderr } = chat(root, 'hi\nyes\n', '--save', 'b', '--goal', 'boook: {}');
+  expect([code, existsSync(join(root, 'scenarios/b.yaml'))]).toEqual([2, false]);
+  const args = /Save it with: sparring (.*)/.exec(stderr)[1].split(' ');
+  expect((await sparring(root, ...args, '--accept', '--json')).json).toMatchObject({ status: 'written', lines: 2 });
+});
