@@ -69,7 +69,7 @@ const interruption = v.strictObject({
 });
 
 /** The decisions of a simulated user that a pinned line can keep. */
-export const PINNED_ACTS = [
+const PINNED_ACTS = [
   'pursue',
   'inform',
   'cannot_tell',

@@ -1,13 +1,16 @@
-import { mayAgree, readReply } from '../check/text/reply.ts';
+import { wordSet } from '../check/text/language.ts';
 import type { Message } from '../record/messages.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
 import { describeValue } from '../scenario/describe.ts';
 import type { PinnedLine } from '../scenario/scenario.ts';
-import { type Brief, isStatedIn, listNames, openBriefs } from './brief.ts';
-import { readPlainly } from './reading.ts';
+import { splitWords } from '../util/words.ts';
+import { type Brief, describeDetail, isStatedIn, listNames, openBriefs } from './brief.ts';
+import { type Reading, readPlainly } from './reading.ts';
 import type { UserOptions, UserSession } from './user.ts';
 
 const PLACEHOLDER = /⟦[^⟦⟧]+⟧/g;
+/** Words that may stand around a detail. None of them can agree to anything or choose it. */
+const LEAD_IN = wordSet("it it's its is i i'm am my the and from to on at in");
 
 /** Stands in a pinned line for a fact that differs between conversations, or that is private. */
 export function factPlaceholder(name: string): string {
@@ -74,14 +77,14 @@ export function withPinnedLines(user: UserSession, { scenario, facts, now, recor
   };
 }
 
-/** Whether both conversations plainly ask for the same details of the brief, and the line gives those with no yes or no. */
+/** Whether both conversations plainly ask for the same details of the brief, and the line says those and nothing else. */
 function givesAskedDetails(text: string, conversations: readonly (readonly Message[])[], brief: Brief): boolean {
   const line = brief.read(text);
-  if (readReply(text, [], {}) !== 'unclear' || mayAgree(line.folded, brief.wantedWords)) return false;
   const readings = conversations.map((messages) => readPlainly(messages, brief));
-  const isGiven = readings.every(
-    ({ request, isPlain, asked }) =>
-      request === 'detail' && isPlain && asked.every((detail) => isStatedIn(line, detail)),
-  );
-  return isGiven && new Set(readings.map(({ asked }) => listNames(asked).join())).size === 1;
+  const isGiven = ({ request, isPlain, asked }: Reading): boolean => {
+    if (request !== 'detail' || !isPlain || !asked.every((detail) => isStatedIn(line, detail))) return false;
+    const known = new Set(splitWords(asked.map(describeDetail).join(' ')));
+    return splitWords(text).every((word) => known.has(word) || LEAD_IN.has(word));
+  };
+  return readings.every(isGiven) && new Set(readings.map(({ asked }) => listNames(asked).join())).size === 1;
 }

@@ -77,7 +77,18 @@ it('talks to an agent in another process', () => {
       console.log(JSON.stringify({ conversation_id, text: 'Echo ' + message, tool_calls: [{ name: 'look', args: {}, result: 7 }] }));
     }`;
   const { stdout, stderr } = chat(project({ 'echo.mjs': echo }, { command: 'node echo.mjs' }), 'one\ntwo');
-  expect(stdout, stderr).toMatch(/look\(\{\}\) → 7\n +agent +Echo one[^]*Echo two/);
+  expect(stdout, stderr).toMatch(/look\(\{\}\) → 7\n +agent +Echo one.*Echo two/s);
+});
+
+it('talks to an agent that runs its own loop', () => {
+  const loop = `import { currentCase } from 'sparring';
+    export default async () => {
+      const user = currentCase().simulatedUser();
+      for (let message = await user.reply('Hello.'); message !== null; ) message = await user.reply('Echo ' + message);
+    };`;
+  const system = { callable: './loop.mjs', speaks_first: true };
+  const { stdout, stderr } = chat(project({ 'loop.mjs': loop }, system), 'one\ntwo');
+  expect(stdout, stderr).toMatch(/Hello.*Echo one.*Echo two.*ended user_left/s);
 });
 
 it('does not send a yes again after a restart that changed the question', () => {

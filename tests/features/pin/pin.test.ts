@@ -77,8 +77,10 @@ describe('pinned lines', () => {
       'cancel my trip',
       'SIMULATED',
     ]);
-    pinned[1].say = 'yes please, 01234';
-    expect(await saidTo(reworded, pinned, { facts })).toEqual(['cancel my trip', 'SIMULATED']);
+    for (const say of ['yes please, 01234', '01234, the second one']) {
+      const more = pinned.with(1, { ...pinned[1], say });
+      expect(await saidTo(reworded, more, { facts })).toEqual(['cancel my trip', 'SIMULATED']);
+    }
   });
 
   it('end where a scripted line takes the place of one', async () => {
