@@ -84,7 +84,7 @@ it('talks to an agent that runs its own loop', () => {
   const loop = `import { currentCase } from 'sparring';
     export default async () => {
       const user = currentCase().simulatedUser();
-      for (let message = await user.reply('Hello.'); message !== null; ) message = await user.reply('Echo ' + message);
+      for (let message = await user.opening('Hello.'); message !== null; ) message = await user.reply('Echo ' + message);
     };`;
   const system = { callable: './loop.mjs', speaks_first: true };
   const { stdout, stderr } = chat(project({ 'loop.mjs': loop }, system), 'one\ntwo');

@@ -15,6 +15,7 @@ const SOURCES: Record<UserEvent['source'], string> = {
   generated: 'Generated',
   rule: 'By rule',
   logged: 'Logged',
+  person: 'In a chat',
 };
 
 /** The turns in order, including any in which a check broke but nothing was said. */
