@@ -70,7 +70,7 @@ test('the customers and the goal checks replay whole from what Granite really sa
   const { json } = await sparring(folder, 'run', '--replay', '--json');
   expect(json).toMatchObject({
     scored: 11,
-    completion: { passed: 10 },
+    completion: { passed: 11 },
     cassette: { user: { misses: 0 }, goal_check: { misses: 0 } },
   });
 });
