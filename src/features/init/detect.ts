@@ -16,8 +16,8 @@ export interface Sighting {
 const MAX_FILES = 2000;
 /** Not a framework's usual port, on which the team's own server may be running. */
 const PORT = 8731;
-const EXPORTED_AGENT =
-  /^export\s+(?:default|const\s+(\w+)[^=\n]*=)\s*(?:await\s+)?(?:new\s+(?:ToolLoop)?Agent\b|Agent\.create\b|create(?:React)?Agent\b|[^;=]*?\.compile\(|new\s+StateGraph\b[\s\S]*?\.compile\()/gm;
+const DECLARED_AGENT =
+  /^(?:export\s+default|(export\s+)?const\s+(\w+)[^=\n]*=)\s*(?:await\s+)?(?:new\s+(?:ToolLoop)?Agent\b|Agent\.create\b|create(?:React)?Agent\b|(?:(?!\n(?:export|const)\b)[^;=])*?\.compile\(|new\s+StateGraph\b(?:(?!\n(?:export|const)\b)[\s\S])*?\.compile\()/gm;
 const FRAMEWORK = /from\s+['"](?:@openai\/agents|@mastra\/core|@langchain\/langgraph|langchain|ai)['"/]/;
 const PYTHON_APP =
   /^(\w+)(?:\s*:\s*\w+)?\s*=\s*(?:fastapi\.)?(?:FastAPI\(|\w+\.to_(a2a|ag_ui)\(|to_(a2a)\(|(A2A)\w*Application\()/m;
@@ -77,12 +77,24 @@ export function findAgents(root: string): Sighting[] {
   return files
     .filter(({ file, text }) => !file.endsWith('.py') && FRAMEWORK.test(text))
     .flatMap(({ file, text }) =>
-      [...text.matchAll(EXPORTED_AGENT)].map(([, name]) => ({
+      exportedAgents(text).map((name) => ({
         file,
         what: "a framework's agent",
-        choices: { agent: name ? `${file}:${name}` : file },
+        choices: { agent: name === 'default' ? file : `${file}:${name}` },
       })),
     );
+}
+
+/** The name under which each agent is exported, in its declaration or later. */
+function exportedAgents(text: string): string[] {
+  const listed = [...text.matchAll(/^export\s*\{([^}]*)\}(?!\s*from\b)/gm)].flatMap(([, list = '']) =>
+    list.split(',').map((entry) => entry.trim().split(/\s+as\s+/)),
+  );
+  const [, byDefault] = /^export\s+default\s+(\w+)\s*(?:;|$)/m.exec(text) ?? [];
+  return [...text.matchAll(DECLARED_AGENT)].flatMap(([, isExported, name]) => {
+    if (!name || name === byDefault) return 'default';
+    return isExported ? name : (listed.find(([local]) => local === name)?.at(-1) ?? []);
+  });
 }
 
 /** The only one. To choose among several would be a guess. */
