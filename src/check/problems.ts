@@ -31,7 +31,7 @@ export interface ProjectFeatures {
 }
 
 const TOOLS_UNSEEN =
-  "this agent's tool calls cannot be seen. If its responses list them, set system.http.tool_calls: true. Otherwise serve it tools over MCP, or check a state that an observe hook saves.";
+  "this agent's tool calls cannot be seen. If the responses of an http or websocket agent list them, set tool_calls: true there. Otherwise use model_proxy or traces, serve it tools over MCP, or check a state that an observe hook saves.";
 
 /** What would keep a scenario's goal or checks from being decided. */
 export function scenarioProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {

@@ -88,7 +88,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     tools: settings.tools ? Object.keys(tools) : undefined,
     known: knownTools(tools, settings.agent_tools),
     knowsAllTools: settings.agent_tools !== undefined,
-    seesTools: capabilities.every(({ seesTools }) => seesTools),
+    seesTools: capabilities.length === 0 || capabilities.some(({ seesTools }) => seesTools),
     now: settings.now,
     observes: hooks.observe !== undefined,
     setsUp: hooks.setup !== undefined,
@@ -96,12 +96,17 @@ async function readProject(written: Document, root: string): Promise<Project> {
   checkSharedChecks(settings, hasAllModules ? features : undefined, problemList);
   const clashes = idClashes(settings);
   const maxTurns = Math.min(...users.map(({ config }) => config.max_turns ?? DEFAULT_MAX_TURNS));
+  // What only some versions cannot do is refused when one of those is run.
+  const reachProblemsOfAll: Inspect = (scenario) => {
+    const each = capabilities.map((one) => reachProblems(scenario, one, features));
+    return each.every((found) => found.length > 0) ? (each[0] ?? []) : [];
+  };
   const inspect: Inspect = (scenario) => [
     ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
     ...clashes(scenario),
     // A module that did not load would make every checker look unknown.
     ...(hasAllModules ? scenarioProblems(scenario, features) : []),
-    ...(hasAllModules ? capabilities.flatMap((one) => reachProblems(scenario, one, features)) : []),
+    ...(hasAllModules ? reachProblemsOfAll(scenario) : []),
   ];
   const others = [
     ...NOT_SCENARIOS,
@@ -144,6 +149,7 @@ async function readProject(written: Document, root: string): Promise<Project> {
     tools,
     hooks,
     rules,
+    features,
     cassetteFolder,
     masks,
     instrument,

@@ -1,6 +1,7 @@
 import type { SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import type { CheckConfig } from '../check/input.ts';
+import type { ProjectFeatures } from '../check/problems.ts';
 import type { Document } from '../config/document.ts';
 import type { Suite } from '../scenario/scenario.ts';
 import type { Instrument } from '../store/sources.ts';
@@ -29,6 +30,8 @@ export interface Project {
   tools: Tools;
   hooks: Hooks;
   rules: CheckConfig;
+  /** What the scenarios were checked against. `seesTools` holds if it does for any version. */
+  features: ProjectFeatures & { now?: string };
   cassetteFolder: string;
   masks: MaskSettings;
   instrument: Omit<Instrument, 'simulated_user'>;

@@ -8,6 +8,7 @@ import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { EngineSetup } from '../engine/setup.ts';
 import { type ModelConfig, modelProblems } from '../model/config.ts';
 import { modelFamily } from '../model/family.ts';
+import { checkVersion } from '../project/check-version.ts';
 import { systemPath, userPath } from '../project/declarations.ts';
 import { ProblemList } from '../project/problem-list.ts';
 import { choose, type Project } from '../project/project.ts';
@@ -90,6 +91,8 @@ async function resolveInProject(
   const identity = await problemList.attempt(systemPath(settings, system.name), () =>
     given ? undefined : withWrittenSettings(agentIdentity(system, root), written, system.name),
   );
+  const scenarios = entries.map(({ scenario }) => scenario);
+  if (!given) checkVersion(project, system, scenarios, problemList);
   problemList.throwIfAny();
 
   const simulator = createSimulator(user, { root, onWarning });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runSuite } from '../../src/run/execute.ts';
 import { projectOf, saying } from './support.ts';
 
 const url = 'http://127.0.0.1:1/chat';
@@ -8,7 +9,7 @@ const dated = { book: { day: '2026-05-06' } };
 const now = '2026-04-01T09:00:00Z';
 
 function load(system, goal, settings) {
-  const files = { 'told.md': 'It is {now}.', 'untold.md': 'Help.' };
+  const files = { 'agent.mjs': "export default () => 'Hi.';", 'told.md': 'It is {now}.', 'untold.md': 'Help.' };
   return projectOf(system, saying(['hi'], { goal }), { tools: 'tools.mjs', files, ...settings });
 }
 
@@ -35,4 +36,13 @@ test.each([
   ['the time in the prompt', { model: { ...model, system_prompt_file: 'told.md' } }, dated, { now }],
 ])('accepts %s', async (_, system, goal, settings) => {
   await expect(load(system, goal, settings)).resolves.toBeDefined();
+});
+
+test.each([
+  [{ a2a: url }, { book: {} }, /other cannot be tested on trip\. .*tool calls cannot be seen/],
+  [{ http: own }, dated, /other cannot be tested on trip\. .*not told the time/],
+])('the version %j is refused only when it is chosen', async (other, goal, message) => {
+  const project = await load({ agent: './agent.mjs', versions: { other } }, goal, { now });
+  expect((await runSuite(project)).results()).toHaveLength(1);
+  await expect(runSuite(project, { system: 'other' })).rejects.toThrow(message);
 });
