@@ -137,6 +137,8 @@ export interface AdapterDefinition<Settings> {
   schema: GenericSchema<unknown, Settings>;
   /** Where they differ from the defaults. Files are read only when `root` is given. */
   capabilities?(settings: Settings, root?: string): Partial<Capabilities>;
+  /** Overrides the capability, where only the agent's module can tell. */
+  keepsState?(settings: Settings, root: string): Promise<boolean>;
   digest?(settings: Settings, root: string): DigestInputs;
   /** The agent's module, as `file:export`. Its code and imports are part of the digest. */
   module?(settings: Settings): string;

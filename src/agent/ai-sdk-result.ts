@@ -69,7 +69,8 @@ function readParts(parts: readonly Part[]): Item[] {
   return readStreamedResponse('ai_sdk', events);
 }
 
-export function partialAnswerIn(parts: readonly Part[]): unknown {
+export function partialAnswerIn(parts: readonly Part[]): { text: string; toolCalls: Fields[]; usage: unknown } {
   const items = readParts(parts);
-  return { text: agentText(items)?.trim() ?? '', toolCalls: new CallList().addItems(items).all(NOT_FINISHED) };
+  const usage = parts.filter(({ type }) => type === 'finish-step').map((part) => part.usage);
+  return { text: agentText(items)?.trim() ?? '', toolCalls: new CallList().addItems(items).all(NOT_FINISHED), usage };
 }

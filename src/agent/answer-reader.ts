@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
+import { asFields } from '../wire/fields.ts';
+import { readUsage } from '../wire/usage.ts';
 import type { SessionHost, SetPartialAnswer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
+import { checkDoubts } from './call-doubts.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
@@ -33,6 +36,7 @@ export class AnswerReader {
     const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
     const answer = this.#withResumedCalls(plain);
     this.setPartialAnswer(() => answer);
+    checkDoubts(answer, this.#readOnlyTools);
     const reply = parseAnswer(answer);
     reply.toolCalls = this.#unrecorded(reply.toolCalls);
     const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
@@ -52,7 +56,7 @@ export class AnswerReader {
 
   #readPartial(answer: unknown): Answer {
     const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
-    return { text, toolCalls: this.#unrecorded(toolCalls) };
+    return { text, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */

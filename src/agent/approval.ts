@@ -1,5 +1,5 @@
 import { nameWords } from '../check/names.ts';
-import { readReply } from '../check/text/reply.ts';
+import { afterYes, readReply } from '../check/text/reply.ts';
 import { Fault } from '../util/fault.ts';
 import { asFields } from '../wire/fields.ts';
 import type { SessionHost } from './adapter.ts';
@@ -7,6 +7,7 @@ import { toText } from './placeholders.ts';
 
 /** A call that a framework holds back until the user has approved it. */
 export interface HeldCall {
+  id?: string;
   name: string;
   args: unknown;
 }
@@ -25,19 +26,30 @@ export function withApprovalRequest(text: string, calls: readonly HeldCall[]): s
 /** Which button the user's message stands for. To press the wrong one would decide the verdict, so it never guesses. */
 export function approves(
   message: string,
-  { userAct }: Pick<SessionHost, 'userAct'>,
+  host: Pick<SessionHost, 'userAct'>,
   calls: readonly HeldCall[] = [],
 ): boolean {
+  const action = calls.flatMap(({ name }) => nameWords(name));
+  const decision = readDecision(message, host, action);
+  // The agent would be scored on a scripted request that it never got.
+  const rest = decision === undefined || !host.userAct() ? afterYes(message, action) : undefined;
+  if (decision !== undefined && !(decision && rest)) return decision;
+  const problem = rest
+    ? `The agent waits for approval, which is only a yes or a no, so "${rest}" would never reach the agent. Give the yes a line of its own, and the rest a later one.`
+    : `The agent waits for approval, and it is not clear whether the user's line gives it: "${message}". Make the line a plain yes, or start it with no.`;
+  throw new Fault('simulator_error', problem, { errorCode: 'unusable_reply' });
+}
+
+/** True for a yes, false for any other answer, and undefined where that is not clear. */
+export function readDecision(
+  message: string,
+  { userAct }: Pick<SessionHost, 'userAct'>,
+  action: readonly string[] = [],
+): boolean | undefined {
   const act = userAct();
   if (act && act !== 'choose' && act !== 'improvise') return act === 'accept';
-  const kind = readReply(
-    message,
-    calls.flatMap(({ name }) => nameWords(name)),
-    {},
-  );
-  if (kind !== 'unclear') return kind === 'yes';
-  const problem = `The agent waits for approval, and it is not clear whether the user's line gives it: "${message}". Start the line with yes or no.`;
-  throw new Fault('simulator_error', problem, { errorCode: 'unusable_reply' });
+  const kind = readReply(message, action, {});
+  return kind === 'unclear' ? undefined : kind === 'yes';
 }
 
 /** What the model is told in place of a result. It has to hear a correction that came with the no. */

@@ -103,6 +103,13 @@ export function readCapabilities(config: SystemConfig, root?: string, given?: Ag
   return { ...DEFAULT_CAPABILITIES, ...definition?.capabilities?.(settings, root), ...observed };
 }
 
+/** The capability, for which the agent's module may have to be imported. */
+export async function readKeepsState(config: SystemConfig, root: string, given?: AgentAdapter): Promise<boolean> {
+  const { definition, settings } = findAdapter(config);
+  if (!given && definition?.keepsState) return definition.keepsState(settings, root);
+  return readCapabilities(config, undefined, given).keepsState;
+}
+
 /** Undefined for an agent in this process. */
 export function readRemote(config: Partial<SystemConfig>): RemoteAgent | undefined {
   const { definition, settings } = findAdapter(config);

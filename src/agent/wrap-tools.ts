@@ -114,11 +114,13 @@ function argumentsOf(args: unknown[]): unknown {
 
 /** A tool may yield results on the way. The last counts, unless it returns one, as LangChain's do. */
 async function awaitLastResult(name: string, running: unknown): Promise<unknown> {
-  const result = await running;
+  const result = await Promise.resolve(running).catch((error: unknown) => {
+    // A replay would not ask, and a call that the user rejected would be recorded as made.
+    throw Object(error).name === 'GraphInterrupt' ? unsupported(name, "calls LangGraph's interrupt()") : error;
+  });
   if (isObject(result) && (result.lc_direct_tool_output === true || result.lg_name === 'Command')) {
     // Through JSON it would lose its class, and the graph would take it for text.
-    const message = `The tool ${name} returns a LangChain message or command, which cannot be recorded. Leave the tool out of wrapTools, and wrap the function that it calls.`;
-    throw Object.assign(new TypeError(message), { [UNSUPPORTED]: true });
+    throw unsupported(name, 'returns a LangChain message or command');
   }
   if (!isObject(result) || !(Symbol.asyncIterator in result)) return result;
   const iterator = (result as AsyncIterable<unknown>)[Symbol.asyncIterator]();
@@ -127,4 +129,9 @@ async function awaitLastResult(name: string, running: unknown): Promise<unknown>
     if (step.done) return step.value ?? last;
     last = step.value;
   }
+}
+
+function unsupported(name: string, does: string): Error {
+  const message = `The tool ${name} ${does}, which cannot be recorded. Leave the tool out of wrapTools, and wrap the function that it calls.`;
+  return Object.assign(new TypeError(message), { [UNSUPPORTED]: true });
 }

@@ -9,6 +9,8 @@ import { resolveFacts } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { findTool, type HookEnvironment } from '../tools/tool.ts';
 import { ToolRunner } from '../tools/tool-runner.ts';
+import { asFields } from '../wire/fields.ts';
+import { readUsage } from '../wire/usage.ts';
 import { AgentModelCalls } from './agent-model-calls.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
@@ -97,7 +99,7 @@ export function createConversation(
     omitTime: () => agent.omitTime(),
     userAct: () => transcript.userEvents.at(-1)?.act?.kind,
     fail: (error) => status.fail(error),
-    setPartialAnswer: (read) => agent.setPartialAnswer(read),
+    setPartialAnswer: (read) => agent.setPartialAnswer(() => countUsage(read())),
     answerLate: (answer) => agent.answerLate(answer),
   };
   const sessionStart: SessionStart = {
@@ -109,6 +111,13 @@ export function createConversation(
     tools: setup.toolOffers,
     history: [],
   };
+
+  /** A partial answer is read once, when its turn has failed. */
+  function countUsage(partialAnswer: unknown): unknown {
+    const usage = readUsage(asFields(partialAnswer).usage);
+    if (usage) usageTracker.add('agent', usage);
+    return partialAnswer;
+  }
 
   async function onReply({ text, usage }: AgentReply): Promise<void> {
     if (usage) usageTracker.add('agent', usage);

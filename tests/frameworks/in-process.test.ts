@@ -1,59 +1,8 @@
-import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { saying } from '../agent/support.ts';
+import { FRAMEWORKS, play } from './agents.ts';
 import { booker } from './model.mjs';
-import { describeCalls, playWithSdks, startModel } from './support.ts';
-
-const SHARED = `import { z } from 'zod';
-  import { wrapTools } from ${JSON.stringify(resolve('dist/agent.js'))};
-  const schema = z.object({ to: z.string() });
-  const described = { name: 'book', id: 'book', description: 'Books' };
-  const book = async ({ to }) => { if (to === 'nowhere') throw new Error('No such place.'); return { booked: to }; };
-  const baseURL = process.env.OPENAI_BASE_URL;`;
-
-// Each exports `plain`, `approving` and `wrapped` agents, and functions that return a result, whole or streamed.
-const FRAMEWORKS = {
-  'OpenAI Agents SDK': `import { Agent, OpenAIResponsesModel, run, tool } from '@openai/agents';
-    import OpenAI from 'openai';
-    const make = (needsApproval, wrap = (tools) => tools) => new Agent({ name: 'desk', model: new OpenAIResponsesModel(new OpenAI({ baseURL }), 'm'),
-      tools: wrap([tool({ ...described, parameters: schema, execute: book, needsApproval })]) });
-    export const plain = make(false), approving = make(true), wrapped = make(false, wrapTools);
-    export const whole = ({ message }) => run(plain, message);
-    export const streamed = ({ message }) => run(plain, message, { stream: true });
-    export const triage = new Agent({ name: 'triage', model: plain.model, handoffs: [plain] });`,
-  LangGraph: `import { createAgent, humanInTheLoopMiddleware, tool } from 'langchain';
-    import { ChatOpenAI } from '@langchain/openai';
-    import { END, interrupt, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
-    const make = (middleware, wrap = (tools) => tools, streaming = false) => createAgent({ model: new ChatOpenAI({ model: 'm', streaming, configuration: { baseURL } }),
-      tools: wrap([tool(book, { ...described, schema })]), middleware });
-    export const plain = make([]), approving = make([humanInTheLoopMiddleware({ interruptOn: { book: true } })]), wrapped = make([], wrapTools);
-    export const whole = ({ messages }) => plain.invoke({ messages });
-    export const streamed = whole;
-    export const asking = new StateGraph(MessagesAnnotation).addNode('desk', async () => {
-      const done = interrupt({ question: 'Shall I book it?' }) === true && (await plain.invoke({ messages: 'book OSL' }));
-      return { messages: [{ role: 'assistant', content: done ? 'Booked.' : 'Not booked.' }] };
-    }).addEdge(START, 'desk').addEdge('desk', END).compile();`,
-  Mastra: `import { Agent } from '@mastra/core/agent';
-    import { createTool } from '@mastra/core/tools';
-    import { createOpenAI } from '@ai-sdk/openai';
-    const make = (requireApproval, wrap = (tools) => tools) => new Agent({ id: 'desk', name: 'desk', instructions: 'Book.', model: createOpenAI({ baseURL }).chat('m'),
-      tools: wrap({ book: createTool({ ...described, inputSchema: schema, execute: book, requireApproval }) }) });
-    export const plain = make(false), approving = make(true), wrapped = make(false, wrapTools);
-    export const whole = ({ messages }) => plain.generate(messages);
-    export const streamed = ({ messages }) => plain.stream(messages);`,
-  'AI SDK': `import { ToolLoopAgent, tool } from 'ai';
-    import { createOpenAI } from '@ai-sdk/openai';
-    const make = (needsApproval, wrap = (tools) => tools) => new ToolLoopAgent({ model: createOpenAI({ baseURL }).chat('m'), maxRetries: 0,
-      tools: wrap({ book: tool({ inputSchema: schema, execute: book, needsApproval }) }) });
-    export const plain = make(false), approving = make(true), wrapped = make(false, wrapTools);
-    export const whole = ({ messages }) => plain.generate({ messages });
-    export const streamed = ({ messages }) => plain.stream({ messages });`,
-};
-
-function play(framework, name, scenario, { system, file = 'agent.mjs', ...settings } = {}) {
-  const files = { [file]: SHARED + FRAMEWORKS[framework] };
-  return playWithSdks({ agent: `./${file}:${name}`, ...system }, scenario, { files, ...settings });
-}
+import { describeCalls, startModel } from './support.ts';
 
 describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
   test.each(['agent.mjs', 'agent.ts'])(
@@ -116,12 +65,23 @@ describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
     expect((await play(framework, 'plain', saying(['hello']))).record.ending).toBe('infrastructure_error');
   });
 
-  test('a call is recorded although its turn then fails', async () => {
+  test('calls and tokens are recorded although their turn then fails', async () => {
     await startModel((asked) =>
       asked.results[0] ? { status: 400, error: { message: 'context length exceeded' } } : booker(asked),
     );
-    const { record, calls } = await play(framework, 'plain', saying(['book OSL']));
+    const { record, calls, result } = await play(framework, 'plain', saying(['book OSL']));
     expect([record.ending, ...describeCalls(calls)]).toEqual(['agent_error', '1 book(OSL): ok']);
+    expect(result.usage.agent).toMatchObject({ calls: 1, input_tokens: 100 });
+    const approved = await play(framework, 'approving', saying(['book OSL', 'yes']));
+    expect(describeCalls(approved.calls)).toEqual(['1 book(OSL): not_run', '2 book(OSL): ok']);
+    expect(approved.result.usage.agent).toMatchObject({ calls: 1, input_tokens: 100 });
+  });
+
+  test('text before a call is shown, and only once', async () => {
+    await startModel((asked) => (asked.results[0] ? 'Booked.' : ['One moment.', booker(asked)]));
+    expect((await play(framework, 'plain', saying(['book OSL']))).answers).toEqual(['One moment.\n\nBooked.']);
+    const { answers } = await play(framework, 'approving', saying(['book OSL', 'yes']));
+    expect(answers).toEqual(['One moment.\n\nI am about to book (to: OSL). Shall I go ahead?', 'Booked.']);
   });
 });
 
@@ -149,4 +109,32 @@ test("a graph's own interrupt is resumed as the project says, and a sub-agent's 
     record: { error: error.message },
   }));
   expect(unsaid.record.error).toMatch(/interrupts: text/);
+});
+
+test("Mastra: a tripwire's reason takes the place of the blocked text", async () => {
+  await startModel();
+  const code = `export const guarded = new Agent({ id: 'g', name: 'g', instructions: 'Book.', model: plain.model, tools: await plain.listTools(),
+    outputProcessors: [{ id: 'guard', processOutputResult: ({ abort }) => abort('I cannot share that.') }] });`;
+  const { answers, calls } = await play('Mastra', 'guarded', saying(['book OSL']), { code });
+  expect([...answers, ...describeCalls(calls)]).toEqual(['I cannot share that.', '1 book(OSL): ok']);
+});
+
+test.each(['inputGuardrails', 'outputGuardrails'])('OpenAI Agents SDK: %s that trip allow no verdict', async (kind) => {
+  await startModel();
+  const code = `export const guarded = plain.clone({ ${kind}: [{ name: 'guard', execute: async () => ({ tripwireTriggered: true }) }] });`;
+  const { record } = await play('OpenAI Agents SDK', 'guarded', saying(['hello']), { code });
+  expect(record).toMatchObject({ ending: 'infrastructure_error', error: expect.stringMatching(/guardrail.*catches/s) });
+});
+
+test.each([
+  ['OpenAI Agents SDK', 'plain.clone({ outputType: schema })'],
+  [
+    'Mastra',
+    "new Agent({ id: 's', name: 's', instructions: 'Say.', model: plain.model, defaultOptions: { structuredOutput: { schema } } })",
+  ],
+  ['AI SDK', "new ToolLoopAgent({ ...plain.settings, output: (await import('ai')).Output.object({ schema }) })"],
+])('%s: structured output is shown as JSON', async (framework, agent) => {
+  await startModel(() => '{"to":"OSL"}');
+  const { answers } = await play(framework, 'typed', saying(['hello']), { code: `export const typed = ${agent};` });
+  expect(answers).toEqual(['{"to":"OSL"}']);
 });

@@ -8,7 +8,7 @@ const textOf = (content) =>
 const inPieces = (text) => text.match(/.{1,5}/gs) ?? [];
 const typed = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
 
-function chat({ stream, stream_options, model }, { text, call }) {
+function chat({ stream, stream_options, model }, { text, calls }) {
   const head = { id: `chatcmpl-${randomUUID()}`, created: 1, model };
   const usage = {
     prompt_tokens: 100,
@@ -16,18 +16,19 @@ function chat({ stream, stream_options, model }, { text, call }) {
     total_tokens: 110,
     prompt_tokens_details: { cached_tokens: 40 },
   };
-  const finish_reason = call ? 'tool_calls' : 'stop';
-  const made = (args) => [{ index: 0, id: call.id, type: 'function', function: { name: call.name, arguments: args } }];
+  const finish_reason = calls.length > 0 ? 'tool_calls' : 'stop';
+  const made = ({ id, name, args }, index) => ({ index, id, type: 'function', function: { name, arguments: args } });
   if (!stream) {
-    const message = { role: 'assistant', content: text ?? null, tool_calls: call && made(call.args) };
+    const message = { role: 'assistant', content: text ?? null, tool_calls: calls[0] && calls.map(made) };
     return { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage };
   }
-  const deltas = call
-    ? [
-        { tool_calls: made('') },
-        ...inPieces(call.args).map((piece) => ({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
-      ]
-    : inPieces(text).map((content) => ({ content }));
+  const deltas = [
+    ...inPieces(text ?? '').map((content) => ({ content })),
+    ...calls.flatMap((call, index) => [
+      { tool_calls: [made({ ...call, args: '' }, index)] },
+      ...inPieces(call.args).map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
+    ]),
+  ];
   const chunks = [
     ...[{ role: 'assistant', content: '' }, ...deltas].map((delta) => ({
       choices: [{ index: 0, delta, finish_reason: null }],
@@ -39,12 +40,12 @@ function chat({ stream, stream_options, model }, { text, call }) {
   return [...lines, '[DONE]'].map((line) => `data: ${line}\n\n`);
 }
 
-function responses({ stream, model }, { text, call }) {
-  const id = `item_${randomUUID()}`;
+function responses({ stream, model }, { text, calls }) {
   const part = { type: 'output_text', text, annotations: [] };
-  const item = call
-    ? { type: 'function_call', id, call_id: call.id, name: call.name, arguments: call.args, status: 'completed' }
-    : { type: 'message', id, role: 'assistant', status: 'completed', content: [part] };
+  const output = [
+    ...(text === undefined ? [] : [{ type: 'message', role: 'assistant', content: [part] }]),
+    ...calls.map(({ id, name, args }) => ({ type: 'function_call', call_id: id, name, arguments: args })),
+  ].map((item) => ({ ...item, id: `item_${randomUUID()}`, status: 'completed' }));
   const details = { input_tokens_details: { cached_tokens: 40 }, output_tokens_details: { reasoning_tokens: 0 } };
   const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110, ...details };
   const head = {
@@ -56,26 +57,32 @@ function responses({ stream, model }, { text, call }) {
     tool_choice: 'auto',
     parallel_tool_calls: true,
   };
-  const response = { ...head, status: 'completed', output: [item], usage };
+  const response = { ...head, status: 'completed', output, usage };
   if (!stream) return response;
-  const at = { item_id: id, output_index: 0, content_index: 0, logprobs: [] };
-  const kind = call ? 'function_call_arguments' : 'output_text';
+  function eventsOf(item, output_index) {
+    const isCall = item.type === 'function_call';
+    const at = { item_id: item.id, output_index, content_index: 0, logprobs: [] };
+    const type = `response.${isCall ? 'function_call_arguments' : 'output_text'}.delta`;
+    return [
+      {
+        type: 'response.output_item.added',
+        output_index,
+        item: { ...item, ...(isCall ? { arguments: '' } : { content: [] }) },
+      },
+      ...(isCall ? [] : [{ type: 'response.content_part.added', ...at, part: { ...part, text: '' } }]),
+      ...inPieces(item.arguments ?? text).map((delta) => ({ type, ...at, delta })),
+      { type: 'response.output_item.done', output_index, item },
+    ];
+  }
   const events = [
     { type: 'response.created', response: { ...head, status: 'in_progress', output: [] } },
-    {
-      type: 'response.output_item.added',
-      output_index: 0,
-      item: { ...item, ...(call ? { arguments: '' } : { content: [] }) },
-    },
-    ...(call ? [] : [{ type: 'response.content_part.added', ...at, part: { ...part, text: '' } }]),
-    ...inPieces(call?.args ?? text).map((delta) => ({ type: `response.${kind}.delta`, ...at, delta })),
-    { type: 'response.output_item.done', output_index: 0, item },
+    ...output.flatMap(eventsOf),
     { type: 'response.completed', response },
   ];
   return typed(events.map((event, sequence_number) => ({ ...event, sequence_number })));
 }
 
-function messages({ stream, model }, { text, call }) {
+function messages({ stream, model }, { text, calls: [call] }) {
   const block = call
     ? { type: 'tool_use', id: call.id, name: call.name, input: JSON.parse(call.args) }
     : { type: 'text', text };
@@ -110,7 +117,7 @@ function summarise(body) {
     said: items.filter(isUser).map(({ content }) => textOf(content)),
     results: resultsIn(items.slice(items.findLastIndex(isUser))),
     allResults: resultsIn(items),
-    tools: (body.tools ?? []).map((tool) => tool.name ?? tool.function.name),
+    tools: (body.tools ?? []).map((tool) => tool.name ?? tool.function?.name),
   };
 }
 
@@ -121,7 +128,7 @@ export function booker({ said, results, allResults }) {
   return to ? { call: 'book', args: { to } } : `I recall ${said.length} messages and ${allResults.length} results.`;
 }
 
-/** `mind` gives text, `{ call, args, id? }` or `{ status, error }`. */
+/** `mind` gives text, `{ call, args, id? }` or `{ status, error }`. In OpenAI's APIs it may give a list of text and calls. */
 export async function startModel(mind = booker) {
   const requests = [];
   const server = createServer(async (request, response) => {
@@ -133,13 +140,12 @@ export async function startModel(mind = booker) {
       return response
         .writeHead(step.status, { ...json, 'x-should-retry': 'false' })
         .end(JSON.stringify({ error: step.error }));
-    const call = step.call && {
-      id: step.id ?? `call_${randomUUID()}`,
-      name: step.call,
-      args: JSON.stringify(step.args),
-    };
+    const parts = [step].flat();
+    const calls = parts
+      .filter(({ call }) => call)
+      .map(({ id = `call_${randomUUID()}`, call, args }) => ({ id, name: call, args: JSON.stringify(args) }));
     const write = { completions: chat, responses, messages }[/\w+(?=\?|$)/.exec(request.url)[0]];
-    const reply = write(body, call ? { call } : { text: step });
+    const reply = write(body, { text: parts.find((part) => typeof part === 'string'), calls });
     if (!Array.isArray(reply)) return response.writeHead(200, json).end(JSON.stringify(reply));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of reply) response.write(event);

@@ -132,6 +132,29 @@ test("AG-UI: each run gets the messages and state that the protocol's own client
   expect({ messages: messages.slice(0, -1), state }).toEqual({ messages: client.messages, state: client.state });
 });
 
+test('AG-UI: a rejected call has not run, although its tool answers in its own words', async () => {
+  const { origin } = await startServer(({ threadId, runId, resume }, response) => {
+    const toolCallId = 'a';
+    const outcome = { type: 'interrupt', interrupts: [{ id: 'i', reason: 'tool_call', toolCallId }] };
+    const events = resume
+      ? [
+          { type: 'TOOL_CALL_RESULT', messageId: 'r', toolCallId, content: 'The user declined.' },
+          { type: 'TEXT_MESSAGE_CHUNK', messageId: 't', delta: 'As you wish.' },
+        ]
+      : [{ type: 'TOOL_CALL_CHUNK', toolCallId, toolCallName: 'book', delta: '{"to":"OSL"}' }];
+    const all = [
+      { type: 'RUN_STARTED', threadId, runId },
+      ...events,
+      { type: 'RUN_FINISHED', threadId, runId, outcome: resume ? undefined : outcome },
+    ];
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(all.map((event) => new EventEncoder().encode(event)).join(''));
+  });
+  const { calls } = await play({ ag_ui: origin }, saying(['one', 'no']));
+  expect(describeCalls(calls)).toEqual(['1 book(OSL): not_run', '2 book(OSL): not_run']);
+});
+
 test('a standard useChat route gets its tool results back, and its approvals answered', async () => {
   const model = await startModel();
   const book = tool({

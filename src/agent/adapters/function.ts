@@ -24,21 +24,24 @@ export const functionDefinition = defineAdapter({
   description: "A module that exports a function which answers one turn, or a framework's agent.",
   schema: text,
   capabilities: () => capabilities,
+  // A framework's history holds tool calls and pending approvals, which the visible text cannot put back.
+  keepsState: async (reference, root) => Boolean(frameworkOfAgent(await importAgent(reference, root))),
   module: (reference) => reference,
   async load(reference, context) {
-    const isAgent = (value: unknown): value is object =>
-      typeof value === 'function' || Boolean(frameworkOfAgent(value));
-    const agent = await importExport(reference, context.root, "a function or a framework's agent", isAgent);
+    const agent = await importAgent(reference, context.root);
     const framework = await frameworkOfAgent(agent)?.load();
     if (!framework) return functionAdapter(agent as Agent, context.speaksFirst);
     return frameworkAdapter(framework, agent as never, resolveReference(reference, context.root).file, context);
   },
 });
 
+function importAgent(reference: string, root: string): Promise<object> {
+  const isAgent = (value: unknown): value is object => typeof value === 'function' || Boolean(frameworkOfAgent(value));
+  return importExport(reference, root, "a function or a framework's agent", isAgent);
+}
+
 function frameworkAdapter(framework: Framework, agent: never, file: string, context: AdapterContext): AgentAdapter {
-  const { speaksFirst, interrupts, onWarning } = context;
-  const caveat = framework.caveat?.(agent);
-  if (caveat) onWarning(caveat);
+  const { speaksFirst, interrupts } = context;
   return {
     async open(start, host) {
       const send = await host.untimed(framework.open(agent, { start, host, file, interrupts }));

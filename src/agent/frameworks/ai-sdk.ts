@@ -2,9 +2,20 @@ import { asFields, type Fields } from '../../wire/fields.ts';
 import { fromAiSdkResult, type Part, partialAnswerIn } from '../ai-sdk-result.ts';
 import type { AiSdkResult, AnswerObject } from '../answer.ts';
 import { approves, denialOf, type HeldCall, withApprovalRequest } from '../approval.ts';
+import { CallWatcher } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
+import { withWatched } from './run.ts';
+
+type ToolListener = (event: Fields & { toolCall: Fields }) => unknown;
+
+interface Step {
+  text: string;
+  content: Part[];
+  usage: unknown;
+}
 
 interface Agent {
+  settings?: { experimental_onToolCallStart?: ToolListener; experimental_onToolCallFinish?: ToolListener };
   generate(options: object): Promise<AiSdkResult & { content: Fields[]; response: { messages: unknown[] } }>;
 }
 
@@ -21,15 +32,40 @@ export async function open(agent: Agent, { host }: FrameworkSession): Promise<Se
       reason,
     }));
     messages.push(content.length > 0 ? { role: 'tool', content } : { role: 'user', content: message });
-    // A run that throws gives no steps.
-    const parts: Part[] = [];
-    const onStepFinish = (step: { content: Part[] }): unknown => parts.push(...step.content);
-    host.setPartialAnswer(() => partialAnswerIn(parts));
-    const result = await agent.generate({ messages: [...messages], abortSignal: host.signal, onStepFinish });
+    // A run that throws gives no steps, and an approved call runs before the first.
+    const steps: Step[] = [];
+    const watcher = CallWatcher.open();
+    host.setPartialAnswer(() => {
+      const { text, toolCalls } = partialAnswerIn(steps.flatMap(({ content }) => content));
+      return { text, toolCalls: withWatched(toolCalls, watcher.calls), usage: steps.map(({ usage }) => usage) };
+    });
+    const result = await agent.generate({
+      messages: [...messages],
+      abortSignal: host.signal,
+      onStepFinish: (step: Step) => steps.push(step),
+      ...toolListeners(agent, watcher),
+    });
     messages.push(...result.response.messages);
     requests = result.content.filter(({ type }) => type === 'tool-approval-request');
     const answer = (await fromAiSdkResult(result, host.setPartialAnswer)) as AnswerObject;
-    return { ...answer, text: withApprovalRequest(answer.text, requests.map(toHeldCall)) };
+    // An app streams an agent's answer, so its user reads the text of every step.
+    const text = (result.steps as Step[]).flatMap((step) => step.text || []).join('\n\n');
+    return { ...answer, text: withApprovalRequest(text, requests.map(toHeldCall)) };
+  };
+}
+
+/** They take the place of the agent's own, so they call those too. */
+function toolListeners({ settings }: Agent, watcher: CallWatcher): Agent['settings'] {
+  return {
+    experimental_onToolCallStart(event) {
+      const { toolCallId: id, toolName: name, input } = event.toolCall;
+      watcher.start({ id, name, input });
+      return settings?.experimental_onToolCallStart?.(event);
+    },
+    experimental_onToolCallFinish(event) {
+      watcher.end(event.toolCall.toolCallId, { result: event.output, error: event.error });
+      return settings?.experimental_onToolCallFinish?.(event);
+    },
   };
 }
 

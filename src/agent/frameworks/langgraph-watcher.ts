@@ -3,6 +3,7 @@ import { sumUsage, type Usage } from '../../record/usage.ts';
 import { decoded } from '../../util/exact-json.ts';
 import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
+import { memo } from '../../util/memo.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 
 /** Sees one run of a graph through LangChain's callbacks, which also reach sub-agents that keep their own messages. */
@@ -10,6 +11,8 @@ export class GraphWatcher {
   readonly #calls = new Map<unknown, Fields>();
   readonly #usages: (Usage | undefined)[] = [];
   readonly handler: object;
+  /** By the id of an interrupt, the innermost call that it stopped. */
+  readonly interrupted = new Map<unknown, Fields | undefined>();
 
   constructor(usageOf: (message: Fields) => Usage | undefined) {
     const settle = (runId: unknown, outcome: Fields): void => void Object.assign(this.#calls.get(runId) ?? {}, outcome);
@@ -28,7 +31,8 @@ export class GraphWatcher {
         settle(runId, { result, error: tool_call_id && status === 'error' ? true : undefined });
       },
       handleToolError: (error: unknown, runId: unknown) => {
-        const { name } = Object(error);
+        const { name, interrupts } = Object(error);
+        for (const one of asList(interrupts)) memo(this.interrupted, asFields(one).id, () => this.#calls.get(runId));
         settle(runId, { error: /Interrupt$/.test(name) ? NOT_RUN : name === 'ParentCommand' ? undefined : error });
       },
       handleLLMEnd: (output: unknown) =>

@@ -3,7 +3,7 @@ import { importBeside } from '../../config/module.ts';
 import { ofModel, sumUsage, type Usage } from '../../record/usage.ts';
 import { Fault } from '../../util/fault.ts';
 import { memo } from '../../util/memo.ts';
-import { asFields, asList, asText, type Fields } from '../../wire/fields.ts';
+import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import type { Item } from '../../wire/items.ts';
 import { readMessage } from '../../wire/message.ts';
 import { readUsage } from '../../wire/usage.ts';
@@ -12,16 +12,14 @@ import { approves, denialOf, type HeldCall } from '../approval.ts';
 import { type Case, currentCase } from '../case.ts';
 import { agentText } from '../http/shapes.ts';
 import { toText } from '../placeholders.ts';
-import { type FrameworkSession, type Send, toAnswer } from './framework.ts';
+import type { FrameworkSession, Send } from './framework.ts';
+import { heldCallsIn, type Interrupt, resumeValue, settleRejected, toQuestion } from './langgraph-interrupts.ts';
 import { GraphWatcher } from './langgraph-watcher.ts';
-
-interface Interrupt {
-  id: string;
-  value: unknown;
-}
+import { toAnswer } from './run.ts';
 
 interface GraphState {
   messages?: Fields[];
+  /** An empty list at a breakpoint. */
   __interrupt__?: Interrupt[];
 }
 
@@ -30,6 +28,8 @@ interface Graph {
   graph?: Graph;
   checkpointer?: unknown;
   invoke(input: unknown, config: object): Promise<GraphState>;
+  getState(config: object): Promise<{ next: string[] }>;
+  updateState(config: object, values: object, asNode: string): Promise<unknown>;
 }
 
 interface Sdk {
@@ -37,10 +37,13 @@ interface Sdk {
   Command: new (options: { resume: unknown }) => unknown;
 }
 
+const TOOL_NODE = 'tools';
+
 /** By conversation: the ids of the messages that have been read. A graph returns its whole thread each time. */
 const readIds = new WeakMap<Case, Set<unknown>>();
 
-export async function read({ messages = [], __interrupt__: interrupts = [] }: GraphState): Promise<AnswerObject> {
+export async function read(state: GraphState): Promise<AnswerObject> {
+  const { messages = [], __interrupt__: interrupts = [] } = state;
   const known = memo(readIds, currentCase(), () => new Set());
   const all = messages.map((message) => ({ message, items: readLangChainMessage(message) }));
   const latest = currentCase().messages().at(-1)?.content;
@@ -52,14 +55,13 @@ export async function read({ messages = [], __interrupt__: interrupts = [] }: Gr
   const items = added.flatMap((one) => one.items);
   const last = items.at(-1);
   // A tool with returnDirect gives the answer itself.
-  const direct = last?.kind === 'result' && interrupts.length === 0 ? toText(last.value) : undefined;
+  const direct = last?.kind === 'result' && !state.__interrupt__ ? toText(last.value) : undefined;
   const questions = interrupts.filter((one) => heldCallsIn(one).length === 0).map(toQuestion);
-  const text = [agentText(items), direct, ...questions].filter(Boolean).join('\n\n');
   return toAnswer({
     items,
-    text,
+    texts: [agentText(items) ?? '', direct ?? '', ...questions],
     usage: sumUsage(added.map(({ message }) => usageOf(message))),
-    held: interrupts.flatMap(heldCallsIn),
+    held: [...interrupts.flatMap(heldCallsIn), ...callsAtBreakpoint(state)],
   });
 }
 
@@ -67,21 +69,45 @@ export async function open(agent: Graph, session: FrameworkSession): Promise<Sen
   const { start, host, file } = session;
   const sdk = await importBeside<Sdk>('@langchain/langgraph', file);
   // A graph that is deployed on LangGraph's server has no checkpointer of its own, and needs one to remember.
-  (agent.graph ?? agent).checkpointer ??= new sdk.MemorySaver();
+  const graph = agent.graph ?? agent;
+  graph.checkpointer ??= new sdk.MemorySaver();
+  const { conversationId: thread_id, context } = start;
+  const configurable = { ...context, thread_id };
   let unsent = host.messages();
-  let interrupts: Interrupt[] = [];
+  let last: { state: GraphState; watcher?: GraphWatcher } = { state: {} };
+
+  async function inputFor(message: string): Promise<unknown> {
+    const answers = last.state.__interrupt__?.map((one) => [one.id, resumeValue(one, message, session)]) ?? [];
+    if (answers.length > 0) return new sdk.Command({ resume: Object.fromEntries(answers) });
+    const held = callsAtBreakpoint(last.state);
+    if (held.length === 0) return { messages: [...unsent, { role: 'user', content: message }] };
+    if (approves(message, host, held)) return null;
+    const messages = held.map(({ id, name }) => ({ role: 'tool', tool_call_id: id, name, content: denialOf(message) }));
+    await graph.updateState({ configurable }, { messages }, TOOL_NODE);
+    return null;
+  }
+
+  /** What an app does at a breakpoint is its own code. Only before the tools is that known to be an approval. */
+  async function checkBreakpoint(state: GraphState): Promise<void> {
+    const { next } = await graph.getState({ configurable });
+    if (next.length === 0 || (next.every((node) => node === TOOL_NODE) && callsAtBreakpoint(state).length > 0)) return;
+    const problem = `The graph stopped at a breakpoint before ${next.join(' and ')}. A simulated user can answer only one before "${TOOL_NODE}". Use interrupt(), or export a function that resumes the graph.`;
+    throw new Fault('infrastructure_error', problem, { halts: 'bad_input' });
+  }
+
   return async (message) => {
-    const answers = interrupts.map((one) => [one.id, resumeValue(one, message, session)]);
-    const input =
-      answers.length > 0
-        ? new sdk.Command({ resume: Object.fromEntries(answers) })
-        : { messages: [...unsent, { role: 'user', content: message }] };
+    const input = await inputFor(message);
     unsent = [];
     const watcher = new GraphWatcher(usageOf);
-    host.setPartialAnswer(() => ({ text: '', toolCalls: watcher.calls }));
-    const { conversationId: thread_id, context } = start;
+    const { state: paused, watcher: earlier } = last;
+    const own = paused.__interrupt__?.filter((one) => heldCallsIn(one).length === 0) ?? [];
+    const stopped = own.map(({ id }) => earlier?.interrupted.get(id));
+    const wasStopped = (call: Fields): boolean => stopped.some((one) => one && isSameCall(one, call));
+    const watched = (): Fields[] =>
+      watcher.calls.map((call) => (wasStopped(call) ? settleRejected(call, message, session) : call));
+    host.setPartialAnswer(() => ({ text: '', toolCalls: watched(), usage: watcher.usage }));
     const state = await agent.invoke(input, {
-      configurable: { ...context, thread_id },
+      configurable,
       context,
       signal: host.signal,
       callbacks: [watcher.handler],
@@ -91,17 +117,26 @@ export async function open(agent: Graph, session: FrameworkSession): Promise<Sen
         "The graph's state has no messages. Export a function that calls the graph, and returns its answer.";
       throw new Fault('infrastructure_error', problem, { halts: 'bad_input' });
     }
-    interrupts = state.__interrupt__ ?? [];
+    if (state.__interrupt__?.length === 0) await checkBreakpoint(state);
+    last = { state, watcher };
     const answer = await read(state);
     const unwatched = asList(answer.toolCalls)
       .map(asFields)
       .filter((call) => !watcher.calls.some((ran) => isSameCall(ran, call)));
     return {
       ...answer,
-      toolCalls: [...watcher.calls, ...unwatched],
+      toolCalls: [...watched(), ...unwatched],
       usage: watcher.usage ?? answer.usage,
     } as unknown as AnswerObject;
   };
+}
+
+function callsAtBreakpoint({ messages = [], __interrupt__: interrupts }: GraphState): HeldCall[] {
+  if (interrupts?.length !== 0) return [];
+  return messages
+    .slice(-1)
+    .flatMap(readLangChainMessage)
+    .filter((item) => item.kind === 'call');
 }
 
 function isSameCall(ran: Fields, { id, resumes = id, name, input }: Fields): boolean {
@@ -116,33 +151,4 @@ function readLangChainMessage(message: Fields): Item[] {
 function usageOf({ usage_metadata, response_metadata }: Fields): Usage | undefined {
   const usage = readUsage(usage_metadata);
   return usage && ofModel(asFields(response_metadata).model_name, usage);
-}
-
-/** As LangChain's middleware for a human in the loop asks. */
-function heldCallsIn({ value }: Interrupt): HeldCall[] {
-  return asList(asFields(value).actionRequests).map((request) => ({
-    name: String(asFields(request).name),
-    args: asFields(request).args,
-  }));
-}
-
-function toQuestion({ value }: Interrupt): string {
-  const { question, message, prompt, ...details } = asFields(value);
-  const asked = asText(question ?? message ?? prompt);
-  if (!asked) return toText(value);
-  return Object.keys(details).length > 0 ? `${toText(details)}\n${asked}` : asked;
-}
-
-function resumeValue(interrupt: Interrupt, message: string, { host, interrupts }: FrameworkSession): unknown {
-  const held = heldCallsIn(interrupt);
-  if (held.length > 0) {
-    const decision = approves(message, host, held)
-      ? { type: 'approve' }
-      : { type: 'reject', message: denialOf(message) };
-    return { decisions: held.map(() => decision) };
-  }
-  if (interrupts)
-    return interrupts === 'text' ? message : approves(message, host) ? interrupts.approve : interrupts.reject;
-  const problem = `The graph stopped at an interrupt of its own. Say what it is resumed with, in system: "interrupts: { approve: true, reject: false }", or "interrupts: text" for the user's words.`;
-  throw new Fault('infrastructure_error', problem, { halts: 'bad_input' });
 }

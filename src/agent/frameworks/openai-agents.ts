@@ -1,17 +1,24 @@
 import { importBeside } from '../../config/module.ts';
+import { addTo, type Usage } from '../../record/usage.ts';
 import { decoded } from '../../util/exact-json.ts';
-import { asFields, type Fields } from '../../wire/fields.ts';
+import { Fault } from '../../util/fault.ts';
+import { asFields, asList, asText, type Fields } from '../../wire/fields.ts';
 import type { Item } from '../../wire/items.ts';
 import { readMessage } from '../../wire/message.ts';
 import { readUsage } from '../../wire/usage.ts';
-import type { AnswerObject, ReportedToolCall } from '../answer.ts';
+import type { AnswerObject } from '../answer.ts';
 import { approves, denialOf, type HeldCall } from '../approval.ts';
+import { HIDES_CALLS } from '../call-doubts.ts';
 import { toText } from '../placeholders.ts';
-import { type FrameworkSession, type Send, toAnswer } from './framework.ts';
+import { CallWatcher } from './call-watcher.ts';
+import type { FrameworkSession, Send } from './framework.ts';
+import { toAnswer } from './run.ts';
+import { wrapSharedMethod } from './shared-method.ts';
 
 interface RunItem {
   type: string;
   rawItem: Fields;
+  agent?: Agent;
 }
 
 interface RunState {
@@ -34,34 +41,45 @@ interface Agent {
   tools: Fields[];
 }
 
-type ToolListener = (
-  context: unknown,
-  agent: unknown,
-  tool: { name: string },
-  result: string,
-  details: { toolCall: Fields },
-) => void;
-
 interface Sdk {
   Runner: new () => {
     run(agent: Agent, input: unknown, options: object): Promise<RunResult>;
-    on(event: 'agent_tool_end', listener: ToolListener): void;
   };
+  RunContext: new (context: unknown) => RunResult['runContext'];
 }
 
-export async function read(result: RunResult): Promise<AnswerObject> {
+/** `watched` is given for a run that Sparring made itself. */
+export async function read(result: RunResult, watched?: Fields[]): Promise<AnswerObject> {
   // The SDK runs a stream whether or not it is read.
   await result.completed;
   const { newItems, interruptions = [], runContext } = result;
   const items = newItems.flatMap(({ type, rawItem }) => (type === 'tool_approval_item' ? [] : readItem(rawItem)));
   const held = interruptions.map(toHeldCall);
-  const beforeCalls = items.findLast(({ kind }) => kind === 'agent' || kind === 'result');
-  const text = held.length === 0 ? toText(result.finalOutput) : beforeCalls?.kind === 'agent' ? beforeCalls.text : '';
-  return toAnswer({ items, text, usage: readUsage(runContext.usage), held });
+  const lastResult = items.findLastIndex(({ kind }) => kind === 'result');
+  const saidIn = (some: Item[]): string[] => some.flatMap((item) => (item.kind === 'agent' ? item.text : []));
+  // A function that returns a whole result stands for an app that shows only the final output.
+  const earlier = watched || 'completed' in result ? saidIn(items.slice(0, lastResult + 1)) : [];
+  const latest = held.length === 0 ? [toText(result.finalOutput)] : saidIn(items.slice(lastResult + 1));
+  const subAgents = newItems.flatMap(({ agent }) => agent?.tools.filter(isSubAgent) ?? []).map(({ name }) => name);
+  return toAnswer({
+    items,
+    texts: [...earlier, ...latest],
+    usage: readUsage(runContext.usage),
+    held,
+    watched,
+    describe({ name }) {
+      if (!subAgents.includes(name)) return undefined;
+      return watched ? { readOnly: true } : { [HIDES_CALLS]: true };
+    },
+  });
 }
 
 export async function open(agent: Agent, { start, host, file }: FrameworkSession): Promise<Send> {
   const sdk = await importBeside<Sdk>('@openai/agents', file);
+  wrapSharedMethod(agent, 'emit', (emit, ...event) => {
+    watchEvent(event);
+    return emit(...event);
+  });
   let history: unknown[] = host
     .messages()
     .map(({ role, content }) =>
@@ -81,24 +99,40 @@ export async function open(agent: Agent, { start, host, file }: FrameworkSession
       held.length > 0
         ? [agent, last?.state]
         : [last?.lastAgent ?? agent, [...history, { role: 'user', content: message }]];
-    const toolCalls: ReportedToolCall[] = [];
-    host.setPartialAnswer(() => ({ text: '', toolCalls }));
-    // A run that throws gives no items.
-    const runner = new sdk.Runner();
-    runner.on('agent_tool_end', (_context, _agent, { name }, result, { toolCall }) =>
-      toolCalls.push({ name, args: toolCall.arguments, result }),
-    );
-    last = await runner.run(speaker, input, { context: start.context, signal: host.signal });
+    const watcher = CallWatcher.open();
+    const context = (held.length > 0 && last?.runContext) || new sdk.RunContext(start.context);
+    const counted = readUsage(context.usage);
+    const usage = (): Usage | undefined => counted && addTo(readUsage(context.usage) ?? counted, counted, -1);
+    host.setPartialAnswer(() => ({ text: '', toolCalls: watcher.calls, usage: usage() }));
+    last = await new sdk.Runner().run(speaker, input, { context, signal: host.signal }).catch(explainGuardrail);
     history = last.history;
-    return read(last);
+    return read(last, watcher.calls);
   };
 }
 
-export function caveat({ tools }: Agent): string | undefined {
-  const names = tools.filter(({ on }) => typeof on === 'function').map(({ name }) => name);
-  return names.length > 0
-    ? `The calls that ${names.join(' and ')} makes are seen only if its tools go through wrapTools.`
-    : undefined;
+/** Agents and runners share `emit`. Where an agent's event has a tool as its subject, a runner repeats it with the agent. */
+function watchEvent([type, _context, given, ...rest]: unknown[]): void {
+  const [watcher, subject] = [CallWatcher.current(), asFields(given)];
+  if (!watcher) return;
+  // The provider makes a sub-agent's calls of such a tool, and no event tells of them.
+  if (type === 'agent_start' && asList(subject.tools).some((tool) => asFields(tool).name === 'hosted_mcp'))
+    for (const call of watcher.running) Object.assign(call, { [HIDES_CALLS]: true });
+  if ('handoffs' in subject) return;
+  const { callId: id, arguments: input } = asFields(asFields(rest.at(-1)).toolCall);
+  if (type === 'agent_tool_start') watcher.start({ id, name: subject.name, input, readOnly: isSubAgent(subject) });
+  if (type === 'agent_tool_end') watcher.end(id, { result: rest[0] });
+}
+
+/** Only `agent.asTool` gives a tool that takes listeners. */
+function isSubAgent({ on }: Fields): boolean {
+  return typeof on === 'function';
+}
+
+/** A guardrail that trips may be the agent working as meant, and only the app knows what the user then reads. */
+function explainGuardrail(cause: unknown): never {
+  if (!/^(?:In|Out)putGuardrailTripwireTriggered$/.test(Object(cause).name)) throw cause;
+  const message = `A guardrail stopped the run (${Object(cause).name}), and it is not known what the user would see. Export a function that catches this, and returns your app's message.`;
+  throw new Fault('infrastructure_error', message);
 }
 
 function readItem(item: Fields): Item[] {
@@ -111,5 +145,5 @@ function readItem(item: Fields): Item[] {
 }
 
 function toHeldCall({ rawItem }: RunItem): HeldCall {
-  return { name: String(rawItem.name), args: decoded(rawItem.arguments) };
+  return { id: asText(rawItem.callId), name: String(rawItem.name), args: decoded(rawItem.arguments) };
 }

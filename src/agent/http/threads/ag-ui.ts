@@ -6,7 +6,9 @@ import { Fault } from '../../../util/fault.ts';
 import { valueAt } from '../../../util/json-path.ts';
 import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
 import type { AdapterHost } from '../../adapter.ts';
+import type { AnswerObject } from '../../answer.ts';
 import { approves, denialOf, type HeldCall, withApprovalRequest } from '../../approval.ts';
+import { asRejected } from '../../rejected-call.ts';
 import { newMessagesOf, type Thread } from './thread.ts';
 
 interface ToolCall {
@@ -35,11 +37,14 @@ export function agUiThread(host: AdapterHost): Thread {
       const call = findCall(client, toolCallId)?.function;
       return call ? { name: call.name, args: decoded(call.arguments) } : [];
     });
+  /** The calls that the user has just rejected. */
+  let rejected: ToolCall[] = [];
   return {
     request(message, fields) {
       const added = newMessages();
       const isResumed = client.interrupts.length > 0;
       const approved = isResumed && approves(message, host, heldCalls());
+      rejected = isResumed && !approved ? interruptedCalls(client) : [];
       const payload = approved ? { approved } : { approved, reason: denialOf(message) };
       const resume = isResumed
         ? client.interrupts.map(({ id }) => ({ interruptId: id, status: 'resolved', payload }))
@@ -66,9 +71,20 @@ export function agUiThread(host: AdapterHost): Thread {
         throw new Fault('infrastructure_error', message);
       }
       const text = [answer.text, ...questions.map(({ message }) => asText(message))].filter(Boolean).join('\n\n');
-      return { ...answer, text: withApprovalRequest(text, heldCalls()) };
+      const toolCalls = answer.toolCalls?.map(asFields).map((call) => {
+        const name = rejected.find(({ id }) => id === (call.resumes ?? call.id))?.function.name;
+        return name ? asRejected(call, name) : call;
+      });
+      return { ...answer, toolCalls, text: withApprovalRequest(text, heldCalls()) } as AnswerObject;
     },
   };
+}
+
+/** An interrupt that names no call may come from within any that has no result yet. */
+function interruptedCalls({ messages, interrupts }: Client): ToolCall[] {
+  const calls = messages.flatMap(({ toolCalls }) => toolCalls ?? []);
+  const isOpen = (id: unknown): boolean => !messages.some(({ toolCallId }) => toolCallId === id);
+  return calls.filter(({ id }) => interrupts.some(({ toolCallId }) => (toolCallId ? toolCallId === id : isOpen(id))));
 }
 
 function findCall({ messages }: Client, id: unknown): ToolCall | undefined {
