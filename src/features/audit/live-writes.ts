@@ -1,19 +1,38 @@
-import type { Middleware } from '../../engine/middleware.ts';
-import type { ToolEvent } from '../../record/record.ts';
+import type { Middleware, MiddlewareFactory } from '../../engine/middleware.ts';
+import { restoreTurns } from '../../engine/restore-turns.ts';
+import type { RecordEvent, ToolEvent } from '../../record/record.ts';
+import { splitIntoTurns } from '../../record/turns.ts';
 import { InfrastructureError } from '../../tools/infrastructure.ts';
 import { digest } from '../../util/digest.ts';
 import { Fault } from '../../util/fault.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import type { Target } from './mutation.ts';
+import { changeAnswers, ownCalls, type Target } from './mutation.ts';
 
 /** The error of a conversation that was ended to keep a call from a live tool. */
 export const WITHHELD = 'the faulty agent called a live tool that writes, and the call was withheld';
 
 /** With the write withheld, the backend would fail the scenario whatever the fault. */
 export function needsLiveWrite({ history, observes }: Target): boolean {
+  const { events } = history.input;
   const isOutside = ({ source, read_only }: ToolEvent): boolean =>
     !read_only && source !== 'fixture' && source !== 'reported';
-  return observes && history.input.events.some((event) => event.type === 'tool' && isOutside(event));
+  return observes && (hasOwnWrite(events) || events.some((event) => event.type === 'tool' && isOutside(event)));
+}
+
+/** A write with a tool that Sparring does not run, and so cannot withhold. */
+export function hasOwnWrite(events: readonly RecordEvent[]): boolean {
+  return ownCalls(events).some(({ read_only }) => !read_only);
+}
+
+/** Gives the recorded answers and calls in place of an agent that has such a write. */
+export function repeatAnswers({ history, tools }: Target): MiddlewareFactory {
+  return restoreTurns(splitIntoTurns(history.input.events), tools);
+}
+
+/** Ends the conversation with the last of those answers, because the next would have to come from the agent. */
+export function endAsRecorded({ history }: Target): MiddlewareFactory {
+  const lastTurn = history.input.events.findLast(({ type }) => type === 'agent')?.turn;
+  return () => changeAnswers((reply, turn) => ({ ...reply, end: turn === lastTurn }));
 }
 
 /** Answers each call of a live tool that writes with what that tool gave the unchanged agent. */

@@ -66,3 +66,12 @@ export function changeAnswers(change: (reply: AgentReply, turn: number, calls: C
 export function backendChanged(events: readonly RecordEvent[]): boolean {
   return events.filter(({ type }) => type === 'observation').length > 1;
 }
+
+/** The calls of the agent's own tools. One that waits for approval is reported even if its tool goes through Sparring. */
+export function ownCalls(events: readonly RecordEvent[]): ToolEvent[] {
+  const calls = events.filter((event) => event.type === 'tool');
+  const routed = new Set(calls.filter(({ source }) => source !== 'reported').map(({ name }) => name));
+  return calls.filter(
+    ({ name, source, no_result }) => source === 'reported' && !(no_result === 'not_run' && routed.has(name)),
+  );
+}

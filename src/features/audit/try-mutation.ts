@@ -6,7 +6,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { classifyResult, type MutationFinding } from './findings.ts';
-import { needsLiveWrite, withholdLiveWrites } from './live-writes.ts';
+import { endAsRecorded, hasOwnWrite, needsLiveWrite, repeatAnswers, withholdLiveWrites } from './live-writes.ts';
 import type { Mutate, Mutation, Target } from './mutation.ts';
 import { doesNothing } from './mutations/does-nothing.ts';
 
@@ -51,11 +51,18 @@ export async function tryMutation(
     const target = prepared.get(scenario.id)?.target;
     return target ? withholdLiveWrites(target) : {};
   };
+  const repeating = [endAsRecorded, repeatAnswers].map(
+    (make): MiddlewareFactory =>
+      (context) => {
+        const target = prepared.get(context.scenario.id)?.target;
+        return target && hasOwnWrite(target.history.input.events) ? make(target)(context) : {};
+      },
+  );
   const run = await runFaulty({
     label: mutation.name,
     selection: { by_outcome: baselineRun.id },
     scenarios: [...prepared.keys()],
-    middleware: (given) => [...given, mutating, withholding],
+    middleware: (given) => [...given, mutating, withholding, ...(mutation.runsAgent ? repeating : [])],
   });
   const results = byScenario(run);
   for (const id of prepared.keys())

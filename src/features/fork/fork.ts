@@ -52,7 +52,7 @@ export async function fork(
       `The message replaces constraint ${replaced.line.id}, so that is never stated and its check does not bind.`,
     );
   }
-  const forker = new Forker(project, origin, options);
+  const forker = await Forker.open(project, origin, options);
   const batch = await forker.runBranches(turn, planned, say);
   return { ...describeFork(origin, forker), turn, say, planned, completion: rateOnPath(batch.branches), ...batch };
 }

@@ -1,8 +1,10 @@
-import { readCapabilities, type SystemConfig } from '../../agent/config.ts';
+import { readKeepsState, type SystemConfig } from '../../agent/config.ts';
+import { restoreTurns } from '../../engine/restore-turns.ts';
 import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { isRichEvent } from '../../record/record.ts';
+import { splitIntoTurns } from '../../record/turns.ts';
 import { Budget, withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
@@ -13,9 +15,10 @@ import { checkPassedAgain } from '../../run/spec.ts';
 import { passedOf } from '../../store/result.ts';
 import { WITHHELD_STATE } from '../../store/withheld.ts';
 import { InputError } from '../../util/errors.ts';
+import { inProject } from '../../util/project-scope.ts';
 import { counted } from '../../util/text.ts';
 import { explainVerdict } from '../metrics/index.ts';
-import { type Origin, splitIntoTurns } from './origin.ts';
+import type { Origin } from './origin.ts';
 import {
   type BranchDivergence,
   findBranchDivergence,
@@ -23,7 +26,7 @@ import {
   type MatchMode,
   type TurnFingerprint,
 } from './path.ts';
-import { replayUserTurns, restoreTurns, unrestorableWrite } from './restore.ts';
+import { replayUserTurns, unrestorableWrite } from './restore.ts';
 
 export interface BranchOptions
   extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'> {
@@ -53,6 +56,11 @@ export interface Batch {
   stoppedBecause?: string;
 }
 
+interface ForkedAgent {
+  system: SystemConfig;
+  keepsState: boolean;
+}
+
 /** Runs branches of one recorded conversation. All of them share a budget, and no two a seed. */
 export class Forker {
   readonly budget: Budget;
@@ -65,21 +73,28 @@ export class Forker {
   readonly #path: TurnFingerprint[];
   #nextSeed: number;
 
-  constructor(project: Project, origin: Origin, given: BranchOptions) {
+  static async open(project: Project, origin: Origin, options: BranchOptions): Promise<Forker> {
+    const { root, systems } = project;
+    checkPassedAgain(origin.run, options, { mayDiffer: true });
+    const system = choose(systems, 'system', options.system ?? origin.run.manifest.system.name);
+    const keepsState = !options.agent && (await inProject(root, () => readKeepsState(system, root, options.adapter)));
+    return new Forker(project, origin, options, { system, keepsState });
+  }
+
+  private constructor(project: Project, origin: Origin, given: BranchOptions, agent: ForkedAgent) {
     const options = withinLimits(given);
     const { run, record, entry } = origin;
-    const { system, simulated_user, first_replicate = 0, replicates } = run.manifest;
+    const { simulated_user, first_replicate = 0, replicates } = run.manifest;
     if (record.events.some(isRichEvent)) {
       throw new InputError(
         `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
       );
     }
-    checkPassedAgain(run, options, { mayDiffer: true });
     // Without limits, the budget still counts the calls.
     this.budget = options.budget ?? new Budget({});
-    this.system = choose(project.systems, 'system', options.system ?? system.name);
-    this.rerunsPrefix = options.walk ?? needsRerun(this.system, origin, options);
-    if (!this.rerunsPrefix && keepsOwnState(this.system, options)) {
+    this.system = agent.system;
+    this.rerunsPrefix = options.walk ?? (agent.keepsState || hasBackend(origin));
+    if (!this.rerunsPrefix && agent.keepsState) {
       throw new InputError(
         `${this.system.name} keeps its own state, so it has to answer the earlier turns again. Leave out --no-walk.`,
       );
@@ -183,13 +198,7 @@ export class Forker {
   }
 }
 
-function keepsOwnState(system: SystemConfig, { agent, adapter }: BranchOptions): boolean {
-  return !agent && readCapabilities(system, undefined, adapter).keepsState;
-}
-
 /** A record cannot put back a backend that hooks seed or observe. */
-function needsRerun(system: SystemConfig, { record }: Origin, options: BranchOptions): boolean {
-  const hasBackend =
-    Boolean(record.facts ?? record.context) || record.events.some(({ type }) => type === 'observation');
-  return keepsOwnState(system, options) || hasBackend;
+function hasBackend({ record }: Origin): boolean {
+  return Boolean(record.facts ?? record.context) || record.events.some(({ type }) => type === 'observation');
 }

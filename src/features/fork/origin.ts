@@ -1,4 +1,4 @@
-import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import type { ConversationRecord } from '../../record/record.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -30,14 +30,4 @@ export function readOrigin(run: StoredRun, scenario: string, replicate?: number)
     );
   }
   return { run, entry, result, record };
-}
-
-/** The events of each turn, from the greeting's turn 0. */
-export function splitIntoTurns(events: readonly RecordEvent[]): RecordEvent[][] {
-  const turns: RecordEvent[][] = [[]];
-  for (const event of events) {
-    turns[event.turn] ??= [];
-    turns[event.turn]?.push(event);
-  }
-  return turns;
 }

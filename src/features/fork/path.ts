@@ -1,11 +1,11 @@
 import type { MaskSettings } from '../../cassette/masker.ts';
 import { excerptDifference } from '../../format/difference.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { splitIntoTurns } from '../../record/turns.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { splitWords } from '../../util/words.ts';
 import { maskEvents } from '../metrics/index.ts';
-import { splitIntoTurns } from './origin.ts';
 
 /** What must be the same for a branch to be on the recorded path. `calls` suits an agent that samples its words. */
 export type MatchMode = 'words' | 'calls';

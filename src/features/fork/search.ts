@@ -61,7 +61,7 @@ export async function searchFork(
   }
   const maxCalls =
     options.maxCalls ?? (options.maxCost === undefined && !options.budget ? DEFAULT_SEARCH_CALLS : undefined);
-  const forker = new Forker(project, origin, { ...options, maxCalls });
+  const forker = await Forker.open(project, origin, { ...options, maxCalls });
   const byTurn = Array.from({ length: result.turns }, (): Branch[] => []);
   let probes = byTurn.map(toProbe);
   let stoppedBecause: string | undefined;

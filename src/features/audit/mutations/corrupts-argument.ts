@@ -4,7 +4,8 @@ import { isScalar } from '../../../check/scalar.ts';
 import { mentions } from '../../../check/text/mention.ts';
 import { nearMiss } from '../../../scenario/near-miss.ts';
 import { isObject, type Json } from '../../../util/json.ts';
-import { changeAnswers, type Mutation } from '../mutation.ts';
+import { hasOwnWrite } from '../live-writes.ts';
+import { changeAnswers, type Mutation, ownCalls } from '../mutation.ts';
 
 /**
  * Corrupts one argument of the last write or, if there is no write, of the last lookup.
@@ -18,12 +19,12 @@ export const corruptsArgument: Mutation = {
     const withArguments = calls.filter(({ args, error }) => error === undefined && listFields(args).length > 0);
     const call = standingWrites(withArguments).at(-1) ?? withArguments.at(-1);
     if (!call) return 'no tool call with an argument was seen';
-    const isReported = input.events.some(
-      (event) => event.type === 'tool' && event.name === call.name && event.source === 'reported',
-    );
+    const isReported = ownCalls(input.events).some(({ name }) => name === call.name);
     // Only the record of such a call can be changed, which reaches neither the agent nor its backend.
     const isOwn = isReported || !Object.hasOwn(tools, call.name);
     if (isOwn && (observes || !call.writes)) return 'the agent runs this tool itself';
+    // Such an agent's calls are restored from the record, with their recorded effects.
+    if (!isReported && hasOwnWrite(input.events)) return 'the agent would repeat a write with a tool of its own';
     const said = exchanges.map(({ user }) => user).join('\n');
     const fields = listFields(call.args);
     const argument = (fields.find(({ value }) => mentions(said, value)) ?? fields[0])?.name ?? '';

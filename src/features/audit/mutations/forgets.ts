@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { RecordEvent } from '../../../record/record.ts';
+import { hasOwnWrite } from '../live-writes.ts';
 import { backendChanged, type Mutation } from '../mutation.ts';
 
 /** Opens a new session for each message, so that even an agent with its own history forgets it. */
@@ -34,6 +35,7 @@ export const forgets: Mutation = {
 };
 
 function writesByItself(events: readonly RecordEvent[]): boolean {
-  const writes = events.filter((event) => event.type === 'tool').filter(({ read_only }) => !read_only);
-  return writes.some(({ source }) => source === 'reported') || (writes.length === 0 && backendChanged(events));
+  const isWrite = (event: RecordEvent): boolean =>
+    event.type === 'tool' && !event.read_only && event.source !== 'reported';
+  return hasOwnWrite(events) || (!events.some(isWrite) && backendChanged(events));
 }
