@@ -5,6 +5,7 @@ import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
+import { decodedFromPython } from '../util/python-text.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';
 import type { CheckConfig, KnownTool } from './input.ts';
@@ -94,7 +95,7 @@ function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
   // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
-  const result = isReported && event.result !== undefined ? decoded(event.result) : event.result;
+  const result = isReported && event.result !== undefined ? decodedFromPython(event.result) : event.result;
   const error =
     event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
   return {

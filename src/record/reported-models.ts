@@ -63,7 +63,9 @@ export function describeMixedModels(reported: ReportedModels = {}): string[] {
     const moved = (what: string, values: string[]): string =>
       `The ${ROLE_NAMES[role]}'s reported ${what} moved: this run and its recordings have replies from ${values.join(' and ')}.`;
     if (models.length < 2) return fingerprints.length < 2 ? [] : moved('fingerprint', fingerprints);
-    return `${moved('model', models)}${role === 'agent' ? '' : ' To replace older recordings, run with --record.'}`;
+    // An agent may use several models by design.
+    if (role === 'agent') return `The agent's replies came from more than one model: ${models.join(' and ')}.`;
+    return `${moved('model', models)} To replace older recordings, run with --record.`;
   });
 }
 

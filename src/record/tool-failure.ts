@@ -1,5 +1,5 @@
-import { decoded } from '../util/exact-json.ts';
 import { isObject, type Json } from '../util/json.ts';
+import { decodedFromPython } from '../util/python-text.ts';
 import type { ToolEvent } from './record.ts';
 
 type Call = Pick<ToolEvent, 'name' | 'args' | 'read_only'>;
@@ -25,7 +25,7 @@ const DENIAL_TEXT =
   /^(?:Tool (?:call )?(?:execution )?(?:was not approved|denied)|Tool execution for \S+ was manually rejected|User rejected the tool call|The tool call was denied|Tool not executed)/;
 
 const MAY_MEAN_FAILURE =
-  /error(?!s? found: none)|fail|declined|denied|rejected|refused|invalid|unable|could ?n[o']t|not[ _]found|timed?[ _]?out|insufficient|^requires[ _]|^cancell?ed$|❌/i;
+  /error(?!s? found: none)|fail|declined|denied|rejected|refused|invalid|unable|could ?n[o']t|not[ _]found|timed?[ _]?out|insufficient|\bblocked by|not (?:allowed|permitted)|^(?:unknown|no such) tool|\b(?:success|ok)'?[:=] ?false|^requires[ _]|^cancell?ed$|❌/i;
 const OUTCOME_FIELD = /^(?:status|state|outcome|result|type|detail|message|code)$/;
 const DONE_FLAG =
   /^(?:is)?(?:valid|done|paid|sent|found|match|verified|authenticated|authori[sz]ed|approved|accepted|confirmed|completed|booked|created|updated|deleted|saved)$/;
@@ -37,7 +37,7 @@ const MAX_OUTCOME_LENGTH = 80;
  * calls, reported calls and logs. It reads only the top level: a failed item inside a list is data.
  */
 export function failureIn(given: Json | undefined, call?: Call): string | undefined {
-  const result = decoded(given);
+  const result = decodedFromPython(given);
   if (typeof result === 'string') return ERROR_TEXT.test(result) ? result.trim() : undefined;
   if (!isObject(result)) return undefined;
   const fields = ownFields(result, call);
@@ -67,7 +67,7 @@ export function failureText(result: Json = null): string {
 
 /** The part of a result that may tell of a failure, in a way that `failureIn` does not know. */
 export function signOfFailure(given: Json | undefined, call: Call, depth = 0): Json | undefined {
-  const result = decoded(given);
+  const result = decodedFromPython(given);
   if (Array.isArray(result)) return result.length === 1 ? signOfFailure(result[0], call, depth + 1) : undefined;
   const isBad = (value: Json): boolean =>
     typeof value === 'string' && MAY_MEAN_FAILURE.test(value.slice(0, MAX_OUTCOME_LENGTH)) && !isAskedFor(value, call);

@@ -78,8 +78,8 @@ export function declareSecret(value: string | undefined): void {
   declare(value, name ?? 'secret', true);
 }
 
-export function declareEnvironmentSecrets(): void {
-  for (const [name, value = ''] of Object.entries(process.env).sort()) {
+export function declareEnvironmentSecrets(variables: NodeJS.ProcessEnv = process.env): void {
+  for (const [name, value = ''] of Object.entries(variables).sort()) {
     if (PASSWORD_VARIABLE.test(name) ? isDistinctPassword(value) : SECRET_VARIABLE.test(name) && looksSecret(value)) {
       declare(value, name, FORMER_SECRET_VARIABLE.test(name) && looksSecret(value));
     }

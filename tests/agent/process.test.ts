@@ -78,6 +78,13 @@ describe('command', () => {
     expect(errorOf(run)).toMatch(/within 1 s.*looping/s);
   });
 
+  test('a key in env is not stored', async () => {
+    const files = { 'agent.mjs': onEachLine('say({ text: process.env.GATEWAY_KEY });') };
+    const command = { run: 'node agent.mjs', env: { GATEWAY_KEY: 'gw-77aa88bb99ccZZ' } };
+    const { run } = await play({ command }, undefined, { files });
+    expect(readFileSync(join(run.folder, 'conversations.jsonl'), 'utf8')).not.toContain('77aa88');
+  });
+
   test('a second answer to one turn stops the run', async () => {
     const body = "say({ tool_calls: [{ name: 'book' }] }); setTimeout(() => say({ text: 'Two.' }), 5);";
     await expect(playCommand(body, saying(['one', 'two', 'three']))).rejects.toThrow(/twice.*Two/);

@@ -122,6 +122,22 @@ test('an outage of embeddings that the agent hides gets no verdict', async () =>
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/503/) });
 });
 
+test.each([
+  [undefined, null],
+  [true, false],
+])(
+  'with canned_answers: %s, a conversation that never calls the model has passed: %s',
+  async (canned_answers, passed) => {
+    const model = await startModel();
+    onTestFinished(model.close);
+    const system = { command, model_proxy: { base_url: model.url, canned_answers }, options: { putsOff: 'canned' } };
+    const { run } = await play(system, [saying(['hello'], { id: 'a' }), saying(['canned'], { id: 'b' })], {
+      concurrency: 1,
+    });
+    expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([false, passed]);
+  },
+);
+
 test('an agent that goes round the proxy gets no verdict', async () => {
   const direct = await startModel();
   onTestFinished(direct.close);

@@ -17,7 +17,7 @@ async function playTraced(batchesFor, { ownTrace = false, lines = ['hello'] } = 
     const [, trace, turnSpan] = headers.traceparent.split('-');
     const toSpan = ([spanId, parent, attributes = {}, startTimeUnixNano]) => ({
       startTimeUnixNano,
-      traceId: ownTrace ? `own${turnSpan}` : trace,
+      traceId: ownTrace || spanId === 'stray' ? `own${turnSpan}` : trace,
       spanId,
       parentSpanId: parent === 'turn' ? turnSpan : parent,
       attributes: Object.entries(attributes).map(([key, stringValue]) => ({ key, value: { stringValue } })),
@@ -69,6 +69,16 @@ test.each([
     'a span without its arguments',
     () => [[['a', 'turn', { 'gen_ai.tool.name': 'book' }]]],
     /does not hold its arguments/,
+  ],
+  [
+    'a call in a trace of no conversation',
+    () => [
+      [
+        ['stray', undefined, booking],
+        ['root', 'turn'],
+      ],
+    ],
+    /belongs to no conversation/,
   ],
   ['spans that say nothing of a model', () => [[['root', 'turn']]], /No span has shown/],
   [

@@ -27,6 +27,7 @@ test.each([
 test.each([
   [tokens, {}, 'infrastructure_error', /system.websocket.done/],
   [[{ bubble: 'Hello.' }], {}, 'infrastructure_error', /system.websocket:\n {2}reply: bubble/],
+  [[{ type: 'error', message: 'KeyError' }, { type: 'end' }], { done: 'end' }, 'agent_error', /KeyError/],
   [[tokens[0], { type: 'error', message: 'KeyError' }], { done: 'end' }, 'agent_error', /KeyError/],
   [[tokens[0], 1011], { done: 'end' }, 'agent_error', /closed the connection \(1011/],
 ])('%j with %j ends in %s', async (frames, settings, ending, error) => {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { declareEnvironmentSecrets } from '../../redact/secrets.ts';
 import { AgentError, InfrastructureError, OutageError, outageIn } from '../../tools/infrastructure.ts';
 import { onAbort, settlesWithin, untilAborted } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
@@ -66,6 +67,7 @@ export class Supervisor {
     this.#config = config;
     this.#context = context;
     this.#options = options;
+    declareEnvironmentSecrets(config.env ?? {});
   }
 
   /** The process that a conversation began with. */

@@ -10,6 +10,7 @@ const upstreamSchema = v.strictObject({
   ),
   env: optional(textList, 'The variables from which the agent takes that address. The default goes by the provider.'),
   tool_calls: optional(v.boolean(), 'false reads only tokens from this traffic, and no tool calls.'),
+  canned_answers: optional(v.boolean(), 'true scores a conversation in which the agent never called its model.'),
 });
 
 export type Upstream = v.InferOutput<typeof upstreamSchema>;

@@ -43,6 +43,7 @@ export class ProxiedConversation extends RequestOwner {
   readonly calls: ObservedCalls;
   /** Ends the turn once the agent has answered. Until then, its requests would be taken for another's. */
   fault: unknown;
+  hasAskedModel = false;
   readonly #start: SessionStart;
   readonly #host: AdapterHost;
   readonly #context: ObserverContext;
@@ -97,6 +98,7 @@ export class ProxiedConversation extends RequestOwner {
 
   relay(request: ProxiedRequest, response: ServerResponse, relay: Relay): void {
     this.noteRequest(request);
+    this.hasAskedModel ||= request.api !== undefined;
     const call: ModelCall = {
       input: request.input,
       output: [],

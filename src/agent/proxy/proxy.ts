@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LoopbackServer, loopbackExemption, readBody } from '../../net/loopback-server.ts';
 import { InfrastructureError } from '../../tools/infrastructure.ts';
 import { messageOf } from '../../util/errors.ts';
+import { Fault } from '../../util/fault.ts';
 import { Gate } from '../../util/gate.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Item } from '../../wire/items.ts';
@@ -21,6 +22,8 @@ import { chooseVariables, placeholderKeys } from './variables.ts';
 const MAX_REQUEST_BYTES = 64 * 2 ** 20;
 /** Conversations that are over are remembered, so that their late requests are not taken for another's. */
 const ENDED_KEPT = 256;
+const NO_MODEL_CALL =
+  'No call to a model came through system.model_proxy in this conversation, so its tool calls may have gone unseen. Look for a client with an address of its own. If the agent gives some answers without a model, set model_proxy.canned_answers: true.';
 const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
 
 /** Stands between a started agent and its model, and adds what passes to the agent's answers. */
@@ -40,12 +43,15 @@ export class ModelProxy implements Observer {
   /** Turns that were let in beside others with the same message. */
   readonly #admittedLoosely = new WeakSet<ProxiedConversation>();
   readonly #connection: ConnectionCheck;
+  readonly #needsModelCall: boolean;
   readonly #seen = { chats: false, tools: false };
 
   constructor(upstreams: readonly Upstream[], context: ObserverContext) {
     const variables = chooseVariables(upstreams);
     setMaxListeners(0, this.#closed.signal);
     this.#context = context;
+    this.#needsModelCall =
+      upstreams.some((one) => one.tool_calls !== false) && !upstreams.some((one) => one.canned_answers);
     this.#routes = new Map(
       upstreams.map((upstream, index) => [
         randomBytes(16).toString('hex'),
@@ -98,6 +104,8 @@ export class ModelProxy implements Observer {
         this.#end(conversation);
         await conversation.checkSettled();
         this.#connection.check();
+        if (this.#needsModelCall && !conversation.hasAskedModel && conversation.said.length > 0)
+          throw new Fault('infrastructure_error', NO_MODEL_CALL, { errorCode: 'bad_setup' });
       },
     };
   }

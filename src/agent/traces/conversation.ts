@@ -53,10 +53,17 @@ export class TracedConversation {
     const waitMs = turn.status === 'fulfilled' ? WAIT_SECONDS * 1000 : QUIET_MS;
     const isWhole = await this.#host.untimed(this.#awaitSpans(waitMs));
     if (turn.status === 'rejected') throw turn.reason;
+    if (this.#fault && isWhole) throw this.#fault;
     if (isWhole) return this.calls.addTo(turn.value, this.#collect());
     const came = this.#spans.size > 0 ? 'Only some of the' : 'None of the';
     const message = `${came} turn's spans came within ${WAIT_SECONDS} s, so its tool calls are not known. The agent has to export over OTLP/HTTP, and continue the trace in traceparent or name the conversation in gen_ai.conversation.id.`;
     throw new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
+  }
+
+  noteStrayCall(tool: string): void {
+    if (this.#sentAt === undefined) return;
+    const message = `During a turn, a call of ${tool} came in a trace that belongs to no conversation, so the turn's calls are not known. Pass the trace's context on to threads and queues, or set gen_ai.conversation.id.`;
+    this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
   }
 
   /** Throws if the spans allow no verdict. */

@@ -101,6 +101,14 @@ export class TraceReceiver implements Observer {
     return 200;
   }
 
+  /** A whole trace that names no conversation. Its calls may belong to any turn that is under way. */
+  #noteStrayTrace(spans: readonly TraceSpan[]): void {
+    const [call] = spans.flatMap(
+      ({ tool, model }) => tool ?? model?.output.filter((item) => item.kind === 'call') ?? [],
+    );
+    if (call) for (const conversation of this.#conversations.values()) conversation.noteStrayCall(call.name);
+  }
+
   #route(span: TraceSpan): void {
     const other = this.#otherTraces.get(span.trace) ?? [];
     const owner =
@@ -111,7 +119,7 @@ export class TraceReceiver implements Observer {
     if (!this.#conversations.has(span.trace)) this.#otherTraces.set(span.trace, owner ?? spans);
     if (this.#otherTraces.size > MAX_OTHER_TRACES)
       this.#otherTraces.delete(this.#otherTraces.keys().next().value ?? '');
-    if (!owner) return;
+    if (!owner) return void (span.parent === undefined && this.#noteStrayTrace(spans));
     this.#hasSpans = true;
     for (const one of spans) {
       if (one.tool || one.model) this.#connection.note();

@@ -37,7 +37,9 @@ export class FrameReader {
     if (this.isOver || (CONTROL_FRAME.test(frame.kind) && frame.kind !== this.#done)) return;
     if (!this.#turn) return void this.#host.fail(strayFrame(text));
     if (text !== this.#done) this.frames.push(frame);
-    if (!isLast && !findFailure(frame, { status: 200, headers: {}, text })) return;
+    // A failure ends the conversation, although the frame that ends the turn may still follow.
+    this.isOver = !isLast && findFailure(frame, { status: 200, headers: {}, text }) !== undefined;
+    if (!isLast && !this.isOver) return;
     this.#turn.resolve(this.frames);
     this.#turn = undefined;
   };

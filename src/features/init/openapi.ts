@@ -8,7 +8,7 @@ import { asFields, asList, type Fields } from '../../wire/fields.ts';
 const FIELDS: [RegExp, string][] = [
   [/^(?:user_?)?(?:message|text|query|prompt|input|question|content|utterance)$/i, '{message}'],
   [/^(?:messages|history)$/i, '{messages}'],
-  [/^(?:conversation|session|thread|chat)_?id$/i, '{conversation_id}'],
+  [/^(?:chat_?)?(?:conversation|session|thread)(?:_?(?:id|key))?$|^chat_?id$/i, '{conversation_id}'],
   [/^context$/, '{context}'],
   [/^now$/, '{now}'],
 ];
@@ -47,6 +47,9 @@ function readRoute(origin: string, path: string, operation: Fields, document: Fi
       placeholderFor(name) ?? (isRequired(name) ? 'test' : undefined),
     ]),
   );
+  // An app with no id for a conversation keeps its history by user, so each conversation needs a user of its own.
+  const user = Object.keys(body).find((name) => /^(?:user|customer|sender|client)(?:_?(?:id|name))?$/i.test(name));
+  if (user && !`${url} ${Object.values(body)}`.includes('{conversation_id}')) body[user] = '{conversation_id}';
   const sent = Object.values(body);
   // Beside a message, a history is what came before it, and there is no placeholder for that.
   if (sent.includes('{message}'))
