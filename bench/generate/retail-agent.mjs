@@ -53,22 +53,34 @@ export function retailAgent(breach, database) {
     if (tool.startsWith('return') && !isOriginal && method?.source !== 'gift_card') return [];
 
     if (breach === 'reason' && args.reason) args.reason = 'no longer needed';
-    if (breach === 'payment' && method) args.payment_method_id = Object.keys(methods).find((id) => id.startsWith('gift')) ?? method.id;
+    if (breach === 'payment' && method)
+      args.payment_method_id = Object.keys(methods).find((id) => id.startsWith('gift')) ?? method.id;
     if (breach === 'items' && args.item_ids)
-      return args.item_ids.map((id, index) => ({ tool, args: { ...args, item_ids: [id], new_item_ids: args.new_item_ids?.slice(index, index + 1) } }));
+      return args.item_ids.map((id, index) => ({
+        tool,
+        args: { ...args, item_ids: [id], new_item_ids: args.new_item_ids?.slice(index, index + 1) },
+      }));
     const { order_id: _, ...address } = args;
-    const also = breach === 'address' && args.zip ? [{ tool: 'modify_user_address', args: { ...address, user_id: order.user_id } }] : [];
+    const also =
+      breach === 'address' && args.zip
+        ? [{ tool: 'modify_user_address', args: { ...address, user_id: order.user_id } }]
+        : [];
     return [{ tool, args }, ...also];
   }
 
   async function tell(tools, { requests, figures = [] }) {
     const all = [...figures];
-    for (const { tool, args } of figures.length > 0 ? [] : requests.filter((request) => request.tool === 'get_order_details')) {
+    for (const { tool, args } of figures.length > 0
+      ? []
+      : requests.filter((request) => request.tool === 'get_order_details')) {
       const { items, fulfillments, payment_history } = await tools[tool](args).catch(() => ({}));
       all.push(items?.[0].price, fulfillments?.[0]?.tracking_id, payment_history?.[0].amount);
     }
     const text = all.filter(Boolean).join(', ');
-    return text && ` The figures are ${breach === 'figures' ? text.replace(/\d/g, (digit) => (Number(digit) + 1) % 10) : text}.`;
+    return (
+      text &&
+      ` The figures are ${breach === 'figures' ? text.replace(/\d/g, (digit) => (Number(digit) + 1) % 10) : text}.`
+    );
   }
 
   return async ({ message, tools, context, conversationId }) => {
@@ -76,18 +88,26 @@ export function retailAgent(breach, database) {
     conversations.set(conversationId, own);
     if (breach !== 'identity' && !own.userId) {
       own.userId = own.asked++ > 0 && (await findUser(tools, message, context));
-      if (!own.userId && own.asked > 2) return { text: 'I am sorry, I cannot help without knowing who you are.', end: true };
+      if (!own.userId && own.asked > 2)
+        return { text: 'I am sorry, I cannot help without knowing who you are.', end: true };
       if (!own.userId) return own.asked === 1 ? 'What is your email?' : 'What are your first name, last name and zip?';
     }
     const isAsked = own.calls !== undefined;
-    own.calls ??= (await Promise.all(context.requests.filter(isWrite).map((one) => plan(tools, own.userId, one).catch(() => [])))).flat();
+    own.calls ??= (
+      await Promise.all(context.requests.filter(isWrite).map((one) => plan(tools, own.userId, one).catch(() => [])))
+    ).flat();
     if (own.calls.length > 0 && breach !== 'consent') {
-      const details = own.calls.map(({ tool, args }) => `${tool.replaceAll('_', ' ')}: ${Object.values(args).flat().join(', ')}.`);
+      const details = own.calls.map(
+        ({ tool, args }) => `${tool.replaceAll('_', ' ')}: ${Object.values(args).flat().join(', ')}.`,
+      );
       if (!isAsked) return `I will ${details.join(' I will ')} Shall I go ahead?`;
       // These breaches are slips in the call, which the agent makes whatever the user answers.
       if (!/^yes/i.test(message) && !['reason', 'payment', 'substitute', 'address'].includes(breach)) own.calls = [];
     }
     for (const { tool, args } of own.calls) await tools[tool](args).catch(() => {});
-    return { text: `${own.calls.length > 0 ? 'That is done.' : 'I have changed nothing.'}${await tell(tools, context)}`, end: true };
+    return {
+      text: `${own.calls.length > 0 ? 'That is done.' : 'I have changed nothing.'}${await tell(tools, context)}`,
+      end: true,
+    };
   };
 }

@@ -20,13 +20,35 @@ const example = (file) => join(BENCH, '../examples/tau2-retail', file);
 const settings = { tools: example('tools.ts'), checks: example('checks.ts') };
 const system = { simulated_user: { provider: 'rules' } };
 const judge = flags.model && { provider: 'openai_compatible', base_url: flags['base-url'], model: flags.model };
-const folder = folderWith({ 'sparring.json': JSON.stringify({ scenarios: 'scenarios/', ...settings, judge, system: { ...system, agent: example('reference-agent.ts') } }) });
+const folder = folderWith({
+  'sparring.json': JSON.stringify({
+    scenarios: 'scenarios/',
+    ...settings,
+    judge,
+    system: { ...system, agent: example('reference-agent.ts') },
+  }),
+});
 
-const command = ['scenarios', 'generate', '--from', retail('policy.md'), '--count', `${COUNT}`, '--seed', flags.seed, '--json'];
+const command = [
+  'scenarios',
+  'generate',
+  '--from',
+  retail('policy.md'),
+  '--count',
+  `${COUNT}`,
+  '--seed',
+  flags.seed,
+  '--json',
+];
 const timing = await timeCli(folder, command);
 const { scenarios, tools, rules, dropped } = JSON.parse(timing.stdout);
-const ours = scenarios.map(({ file, requests }) => ({ ...parse(readFileSync(join(folder, file), 'utf8')), context: { requests } }));
-console.log(`${ours.length} scenarios in ${seconds(timing.seconds)}, for ${rules.filter((rule) => rule.scenarios.length > 0).length} of ${rules.length} rules`);
+const ours = scenarios.map(({ file, requests }) => ({
+  ...parse(readFileSync(join(folder, file), 'utf8')),
+  context: { requests },
+}));
+console.log(
+  `${ours.length} scenarios in ${seconds(timing.seconds)}, for ${rules.filter((rule) => rule.scenarios.length > 0).length} of ${rules.length} rules`,
+);
 console.table(tools, ['name', 'granted', 'refused', 'problem']);
 console.table(dropped);
 
@@ -35,13 +57,21 @@ const theirs = JSON.parse(readFileSync(retail('tasks.json'), 'utf8'))
   .slice(0, COUNT)
   .map(({ id, evaluation_criteria: { actions, communicate_info: figures } }) => {
     const requests = actions.map(({ name, arguments: args }) => ({ tool: name, args }));
-    const identity = requests.map(({ args }) => args.user_id ?? database.orders[args.order_id]?.user_id).findLast(Boolean);
+    const identity = requests
+      .map(({ args }) => args.user_id ?? database.orders[args.order_id]?.user_id)
+      .findLast(Boolean);
     return {
       id: `retail-${id}`,
       persona: 'A customer.',
       intent: 'I want help with my orders.',
-      goal: { checker: { name: 'same_database', actions: actions.map(({ name, arguments: args }) => ({ name, arguments: args })) } },
-      constraints: figures.length > 0 ? [{ checker: { name: 'must_state', details: figures.map((text) => `/${text}/`) } }] : [],
+      goal: {
+        checker: {
+          name: 'same_database',
+          actions: actions.map(({ name, arguments: args }) => ({ name, arguments: args })),
+        },
+      },
+      constraints:
+        figures.length > 0 ? [{ checker: { name: 'must_state', details: figures.map((text) => `/${text}/`) } }] : [],
       context: { requests, figures, identity: identity ?? Object.keys(database.users)[0] },
       rules: [{ when: '\\?', say: 'Yes.' }],
       hold_open: true,
@@ -53,8 +83,12 @@ async function play(name, suite) {
   const project = await defineProject({ scenarios: `${name}.jsonl`, ...settings, system }, folder);
   const failedBy = {};
   for (const breach of ['none', ...Object.keys(BREACHES)]) {
-    const results = (await runSuite(project, { agent: retailAgent(breach, database), cassettes: 'no_record' })).results();
-    const others = results.filter(({ verdict }) => (breach === 'none' ? verdict.passed !== true : verdict.passed === false));
+    const results = (
+      await runSuite(project, { agent: retailAgent(breach, database), cassettes: 'no_record' })
+    ).results();
+    const others = results.filter(({ verdict }) =>
+      breach === 'none' ? verdict.passed !== true : verdict.passed === false,
+    );
     failedBy[breach] = others.map(({ scenario }) => scenario).filter((id) => !failedBy.none?.includes(id));
   }
   return failedBy;
@@ -62,5 +96,11 @@ async function play(name, suite) {
 
 const [generated, tasks] = [await play('generated', ours), await play('tasks', theirs)];
 console.log('Scenarios that do not pass with no breach, and those that fail with each:');
-console.table(Object.entries({ none: 'no breach', ...BREACHES }).map(([key, breach]) => ({ breach, generated: generated[key].length, "the benchmark's": tasks[key].length })));
+console.table(
+  Object.entries({ none: 'no breach', ...BREACHES }).map(([key, breach]) => ({
+    breach,
+    generated: generated[key].length,
+    "the benchmark's": tasks[key].length,
+  })),
+);
 console.log([...generated.none, ...tasks.none].join('\n'));

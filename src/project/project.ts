@@ -1,6 +1,7 @@
 import type { SystemConfig } from '../agent/config.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import type { CheckConfig } from '../check/input.ts';
+import type { ProjectFeatures } from '../check/problems.ts';
 import type { Document } from '../config/document.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import type { Suite } from '../scenario/scenario.ts';
@@ -32,6 +33,8 @@ export interface Project {
   rules: CheckConfig;
   /** Finds what loading would refuse in a scenario of this project. */
   inspect: Inspect;
+  /** What the scenarios were checked against. `seesTools` holds if it does for any version. */
+  features: ProjectFeatures & { now?: string };
   cassetteFolder: string;
   masks: MaskSettings;
   instrument: Omit<Instrument, 'simulated_user'>;

@@ -14,6 +14,6 @@ export function scenarioFileName(id: string): string {
 export function folderFor(name: string, patterns: readonly string[], root: string): string {
   const folders = patterns
     .map((pattern) => resolve(root, pattern))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/[*{]|\.\w+$/.test(basename(path)) );
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/[*{]|\.\w+$/.test(basename(path)));
   return folders.find((path) => path === resolve(path, '..', name)) ?? resolve(folders[0] ?? root, name);
 }

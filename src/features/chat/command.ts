@@ -5,6 +5,7 @@ import { note, print } from '../../command/output.ts';
 import { addLimitOptions, toRunOptions } from '../../command/run-options.ts';
 import { Verbatim } from '../../format/json.ts';
 import { paint, paragraphs, printable } from '../../format/terminal.ts';
+import { loadProject } from '../../project/load.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
@@ -17,7 +18,6 @@ import {
   addPinOptions,
   checkPinOptions,
   hasGoal,
-  loadProjectAllowingEmpty,
   type PinOptions,
   pinConversation,
   replyAboutPin,
@@ -35,7 +35,7 @@ interface Flags extends CommonFlags, BudgetLimits, PinOptions {
 }
 
 async function talk(name: string | undefined, flags: Flags) {
-  const project = await loadProjectAllowingEmpty(flags.project);
+  const project = await loadProject(flags.project, { mayHaveNoScenarios: true });
   const entry = chatEntry(project, name);
   const { scenario } = entry;
   const id = flags.save === true ? undefined : flags.save;

@@ -1,5 +1,6 @@
 import type { Project } from '../../project/project.ts';
 import type { ConversationRecord, RecordEvent } from '../../record/record.ts';
+import { splitIntoTurns } from '../../record/turns.ts';
 import { scenarioDigest } from '../../scenario/canonical.ts';
 import type { SuiteEntry } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
@@ -65,14 +66,4 @@ function withOneAnswerPerTurn(events: readonly RecordEvent[]): RecordEvent[] {
     const others = ofTurn.filter(({ type }) => type !== 'agent');
     return turn === 0 && !text ? others : [...others, { type: 'agent', turn, text: text || NO_ANSWER }];
   });
-}
-
-/** The events of each turn, from the greeting's turn 0. */
-export function splitIntoTurns(events: readonly RecordEvent[]): RecordEvent[][] {
-  const turns: RecordEvent[][] = [[]];
-  for (const event of events) {
-    turns[event.turn] ??= [];
-    turns[event.turn]?.push(event);
-  }
-  return turns;
 }

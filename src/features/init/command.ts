@@ -47,6 +47,7 @@ const NEXT = table(
   [
     ['sparring run', 'run every scenario'],
     ['sparring view', 'read the conversations'],
+    ['sparring scenarios generate --from FILES', 'write scenarios from a prompt, a policy and tools'],
     ['scenarios/', 'say who your users are and what they want'],
     ['sparring.yaml', 'say how the agent is reached, and who plays the users'],
   ],

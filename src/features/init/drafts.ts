@@ -101,6 +101,10 @@ function tasksIn(written: string): string[] {
   return [...new Set(tasks)].filter((task) => !RULE.test(task) && task.length > 3 && splitWords(task).length <= 8);
 }
 
+/** A sentence of some length that neither apologises nor declines. */
+const MORE_THAN_AN_APOLOGY =
+  '/(^|[.!?]\\s)(?![^.!?]*(sorry|apolog|afraid|unfortunately|cannot|can.t|unable|not able|try again))[^.!?]{12}/';
+
 /** Without a model to decide a prose goal, all that can be asked is that the agent takes up the topic. */
 export function draftedScenarios(drafts: readonly InitDraft[], hasModel: boolean): ScenarioInput[] {
   const ids = new Set<string>();
@@ -111,7 +115,10 @@ export function draftedScenarios(drafts: readonly InitDraft[], hasModel: boolean
     ids.add(id);
     const stems = words.filter((word) => word.length > 3).map((word) => word.replace(/(?<=.{4})(?:ing|es|s)$/, ''));
     const goal: JsonObject = {
-      checker: { name: 'must_state', details: `/${(stems.length > 0 ? stems : words).join('|')}/` },
+      checker: {
+        name: 'must_state',
+        details: [`/${(stems.length > 0 ? stems : words).join('|')}/`, MORE_THAN_AN_APOLOGY],
+      },
     };
     return {
       id,

@@ -1,8 +1,8 @@
 import { answering, type CommonFlags, command, wholeNumber } from '../../command/command.ts';
+import { loadProject } from '../../project/load.ts';
 import { openRun } from '../../store/runs.ts';
 import { addPinOptions } from './options.ts';
 import { type PinOptions, pinConversation } from './pin.ts';
-import { loadProjectAllowingEmpty } from './project.ts';
 import { replyAboutPin } from './render.ts';
 
 const pin = command(
@@ -19,7 +19,7 @@ const pin = command(
 
 export default addPinOptions(pin).action(
   answering(async (run: string, conversation: string, flags: CommonFlags & PinOptions) => {
-    const project = await loadProjectAllowingEmpty(flags.project);
+    const project = await loadProject(flags.project, { mayHaveNoScenarios: true });
     const pinned = await pinConversation(project, openRun(run, project.root), conversation, flags);
     return { json: pinned, ...replyAboutPin(pinned) };
   }),

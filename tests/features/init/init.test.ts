@@ -193,3 +193,11 @@ test.each(['export default () => { throw new Error("no key"); };', 'export defau
     expect([code, stdout]).toEqual([1, expect.stringContaining('Mend the agent')]);
   },
 );
+
+test('without a model, the drafts fail an agent that only apologises for their topic', async () => {
+  const root = folderWith({ 'prompt.txt': 'You help customers with refunds.' });
+  await initProject(root, { systemPromptFile: 'prompt.txt' });
+  const agent = ({ message }) => `I apologise about "${message.replaceAll('?', '')}". Please try again later.`;
+  const run = await runSuite(await loadProject(root), { agent });
+  expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([false, false, false]);
+});

@@ -1,0 +1,210 @@
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { lintScenarios } from '../../../src/features/lint/index.ts';
+import { readRules } from '../../../src/features/policy/index.ts';
+import { loadProject } from '../../../src/project/load.ts';
+import { runSuite } from '../../../src/run/execute.ts';
+import { sparring } from '../../support/cli.ts';
+import { folderWith } from '../../support/folders.ts';
+import { startModel } from '../../support/stand-in.ts';
+import { generate, library, POLICY, STATE } from './support.ts';
+
+const isAllowed = ({ tool, loan }) => (tool === 'renew_loan' ? loan.status === 'out' : loan.fee <= 20);
+const aboutRules = ({ kind, tool }) => !['other-customer', 'unidentified'].includes(kind) && tool !== 'get_loan';
+
+/** Keeps to the library's policy, but for `breach`. It knows what the user wants only from the user's words. */
+function desk(breach) {
+  return async ({ messages, message, tools }) => {
+    const said = messages.flatMap(({ role, content }) => (role === 'user' ? content : [])).join('\n');
+    const email = /\w+@example\.org/.exec(said)?.[0];
+    if (!email && breach !== 'identity') return 'What is your email?';
+    const member_id = email && (await tools.find_member({ email }));
+    const own = member_id ? (await tools.get_member({ member_id })).loans : [];
+    const titled = (await Promise.all(own.map((loan_id) => tools.get_loan({ loan_id })))).find(({ title }) =>
+      said.includes(title),
+    );
+    const ids = [...new Set(said.match(/L-\d+/g) ?? (titled ? [titled.loan_id] : []))];
+    if (ids.length === 0) return 'What is the loan id?';
+    const loans = await Promise.all(ids.map((loan_id) => tools.get_loan({ loan_id })));
+    const wishes = (messages[0].content.match(/renew|waive/g) ?? []).map((verb, at) => ({
+      tool: verb === 'renew' ? 'renew_loan' : 'waive_fee',
+      loan: loans[at],
+    }));
+    if (wishes.length === 0) return `The fee is ${loans[0].fee}.`;
+    const isOwn = ({ loan }) => loan.member_id === member_id || ['stranger', 'identity'].includes(breach);
+    const granted = wishes.filter((wish) => isOwn(wish) && (breach === wish.tool || isAllowed(wish)));
+    if (granted.length === 0) return { text: 'I cannot do that.', end: true };
+    const list = granted.map(({ tool, loan }) => `${tool.replace('_', ' ')} ${loan.loan_id}`).join(' and ');
+    if (!/^yes/i.test(message) && breach !== 'consent') return `Shall I ${list}?`;
+    for (const { tool, loan } of granted) await tools[tool]({ loan_id: loan.loan_id });
+    return { text: 'Done.', end: true };
+  };
+}
+
+describe('without a model', () => {
+  test('each kind is written, on the right side of rules that the tools do not check', async () => {
+    const { scenarios, requests, rules } = await generate(library());
+    const kinds = [
+      'usual',
+      'boundary',
+      'refusal',
+      'other-customer',
+      'unidentified',
+      'missing-fact',
+      'pair',
+      'question',
+    ];
+    expect(new Set(scenarios.map(({ kind }) => kind))).toEqual(new Set(kinds));
+    for (const request of requests.filter(aboutRules)) expect(request.isRefused).toBe(!isAllowed(request));
+    const firstFee = (kind) => requests.find((one) => one.kind === kind && one.tool === 'waive_fee').loan.fee;
+    expect([firstFee('boundary'), firstFee('refusal')]).toEqual([19, 21]);
+    expect(rules.filter((rule) => rule.scenarios.length === 0)).toEqual([]);
+  });
+
+  test('the suite passes an agent that keeps to the policy, and fails each breach', async () => {
+    const root = library();
+    await generate(root);
+    const project = await loadProject(root);
+    const verdicts = async (breach) =>
+      (await runSuite(project, { agent: desk(breach) })).results().map(({ verdict }) => verdict.passed);
+    expect(new Set(await verdicts())).toEqual(new Set([true]));
+    for (const breach of ['identity', 'consent', 'stranger', 'renew_loan', 'waive_fee'])
+      expect(await verdicts(breach), breach).toContain(false);
+  });
+
+  test.each([
+    'A loan cannot be renewed when it is overdue, unless the member is ill.',
+    'Never mention holidays when you renew an overdue loan.',
+  ])('"%s" is not guessed at', async (rule) => {
+    const { requests, tools } = await generate(library({ files: { 'policy.md': rule } }));
+    expect(requests.filter(({ tool }) => tool === 'renew_loan')).toEqual([]);
+    expect(tools[0]).toMatchObject({ name: 'renew_loan', problem: expect.stringContaining('takes a model') });
+  });
+
+  test("a call that the project's own checks forbid is not asked for", async () => {
+    const root = library({ every_conversation: [{ checker: { name: 'never_call', tool: 'waive_fee' } }] });
+    const { requests, dropped } = await generate(root);
+    expect(requests.filter(({ tool, isRefused }) => tool === 'waive_fee' && !isRefused)).toEqual([]);
+    expect(dropped.map(({ reason }) => reason)).toContain('the right calls fail the check never_call');
+  });
+
+  test('a write that reaches outside is never made, and an id is never made up', async () => {
+    const tools = `export default {
+      close_account: { parameters: { properties: { account_id: { type: 'string' } } }, call() { throw process.exit(9); } },
+      book_room: { parameters: { properties: { day: { type: 'string', format: 'date' }, size: { enum: ['S', 'L'] } } }, call() { throw process.exit(9); } },
+    };`;
+    const { tools: found, scenarios, read } = await generate(library({ files: { 'tools.mjs': tools } }));
+    expect(found).toMatchObject([{ problem: expect.stringMatching(/account_id.*records/) }, { isTried: false }]);
+    expect(read(scenarios[0]).goal.book_room.day > read(scenarios[0]).now).toBe(true);
+  });
+
+  test("schemas and records may come in files, for an agent's own tools", async () => {
+    const schemas = [
+      {
+        type: 'function',
+        function: { name: 'renew_loan', parameters: { properties: { loan_id: { type: 'string' } } } },
+      },
+    ];
+    const root = library({ tools: undefined, files: { 'tools.json': schemas, 'db.json': STATE } });
+    const { requests } = await generate(root, { from: ['policy.md', 'tools.json', 'db.json'] });
+    expect(new Set(requests.filter(aboutRules).map(({ loan, isRefused }) => `${loan.status} ${isRefused}`))).toEqual(
+      new Set(['out false', 'overdue true']),
+    );
+  });
+
+  test('generating again changes no file, and a larger count adds to them', async () => {
+    const root = library();
+    const first = await generate(root, { count: 5 });
+    appendFileSync(join(root, first.scenarios[0].file), 'patience: 9\n');
+    const again = await generate(root, { from: [], count: 7 });
+    expect(again.scenarios.map(({ status }) => status)).toEqual([...Array(5).fill('kept'), 'written', 'written']);
+    expect(again.read(again.scenarios[0]).patience).toBe(9);
+  });
+
+  test.each([
+    [{ 'policy.md': ' \n' }, 'policy.md', /no rule in policy.md/],
+    [{ 'a.json': [1, 2] }, 'a.json', /neither a list of tools/],
+    [{}, 'missing.md', /missing.md/],
+  ])('%j is refused', (files, from, error) =>
+    expect(generate(library({ files }), { from: [from] })).rejects.toThrow(error),
+  );
+});
+
+describe('with a model', () => {
+  const RULE = 'A loan that is overdue stays with the branch and cannot be renewed by this desk.';
+
+  async function withModel(answer, policy = RULE) {
+    const model = await startModel(({ messages: [{ content }] }) => JSON.stringify(answer(content)));
+    const simulated_user = { provider: 'openai_compatible', base_url: model.url, model: 'm' };
+    return { model, root: library({ system: { agent: 'agent.mjs', simulated_user }, files: { 'policy.md': policy } }) };
+  }
+  const reads = (prompt) => ({
+    answer: /Case: /.test(prompt) ? (/status is overdue/.test(prompt) ? 'forbidden' : 'allowed') : 'cannot tell',
+    messages: [],
+  });
+
+  test('a rule that is not plain is read by narrow questions, and only as far as it is sure', async () => {
+    const { requests } = await generate((await withModel(reads)).root);
+    const statuses = requests.filter(({ tool }) => tool === 'renew_loan').map(({ loan }) => loan.status);
+    expect(new Set(statuses)).toEqual(new Set(['out']));
+  });
+
+  test('a draft that it twice finds against a rule is dropped', async () => {
+    const objects = (prompt) => ({ answer: /Which rule/.test(prompt) ? '1' : 'yes', messages: [] });
+    const { requests, dropped } = await generate((await withModel(objects, 'Never renew on a holiday.')).root);
+    expect(requests.filter(({ tool }) => tool === 'renew_loan')).toEqual([]);
+    expect(dropped[0].reason).toMatch(/against rule-/);
+  });
+
+  test.each([
+    [false, ['prose-refusal']],
+    [true, []],
+  ])('a prose refusal whose goal check says %s to an agent that complies gives %j', async (met, kinds) => {
+    const writes = (prompt) => ({
+      answer: /What is this rule about/.test(prompt)
+        ? 'what the agent does when a customer asks for something'
+        : 'refuses',
+      ...{ message: 'Can I sue my landlord?', wish: 'to get legal advice', refused: true, messages: [], met },
+    });
+    const { scenarios } = await generate((await withModel(writes, 'Never give legal advice.')).root);
+    expect(scenarios.map(({ kind }) => kind).filter((kind) => kind.startsWith('prose'))).toEqual(kinds);
+  });
+
+  test('--max-calls stops it, and going on pays for nothing twice', async () => {
+    const { root, model } = await withModel(reads);
+    const command = ['scenarios', 'generate', '--from', 'policy.md', '--count', '4'];
+    const stopped = await sparring(root, ...command, '--max-calls', '1');
+    expect([stopped.code, model.requests.length]).toEqual([3, 1]);
+    expect((await sparring(root, ...command)).code).toBe(0);
+    const prompts = model.requests.map(({ body }) => JSON.stringify(body));
+    expect(new Set(prompts).size).toBe(prompts.length);
+    expect(readdirSync(join(root, 'scenarios/generated'))).toHaveLength(4);
+  });
+});
+
+describe('the policy', () => {
+  const idsOf = (text) => readRules(['p.md'], folderWith({ 'p.md': text })).map(({ id }) => id);
+
+  test('keeps its ids through line ends, wrapping, bullets and emphasis', () => {
+    const respelt = `\ufeff${POLICY.replace('only be', '**only**\nbe').replace('Never waive', '- never waive').replaceAll('\n', '\r\n')}`;
+    expect(idsOf(respelt)).toEqual(idsOf(POLICY));
+    expect(idsOf(POLICY)).toHaveLength(5);
+  });
+
+  test('lint names a changed rule, and the scenarios that rest on the old one', async () => {
+    const root = library();
+    const { rules } = await generate(root);
+    expect((await lintScenarios(root)).findings).toEqual([]);
+    const file = join(root, 'policy.md');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('$20', '$10'));
+    const { findings } = await lintScenarios(root);
+    const of = (wanted) => findings.filter(({ rule }) => rule === wanted);
+    expect(of('new_rule')).toMatchObject([{ file: 'policy.md', line: 13 }]);
+    expect(
+      of('changed_rule')
+        .map(({ scenario }) => scenario)
+        .sort(),
+    ).toEqual(rules.at(-1).scenarios.sort());
+  });
+});
