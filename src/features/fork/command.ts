@@ -6,9 +6,10 @@ import { addConcurrencyOption, addLimitOptions, toRunOptions } from '../../comma
 import { Verbatim } from '../../format/json.ts';
 import { countOf } from '../../format/numbers.ts';
 import { paint } from '../../format/terminal.ts';
+import { loadProject } from '../../project/load.ts';
 import { openRun } from '../../store/runs.ts';
 import { InputError } from '../../util/errors.ts';
-import { addGoalOptions, loadProjectAllowingEmpty } from '../pin/index.ts';
+import { addGoalOptions } from '../pin/index.ts';
 import { type ForkOptions, fork } from './fork.ts';
 import { renderFork, renderSearch } from './render.ts';
 import { DEFAULT_SEARCH_CALLS, type Probe, searchFork } from './search.ts';
@@ -48,7 +49,7 @@ const forkCommand = command(
 export default addLimitOptions(addConcurrencyOption(addGoalOptions(forkCommand))).action(
   answering(async (name: string, scenario: string, { turn, search, ...flags }: Flags) => {
     if (turn === undefined && !search) throw new InputError('Say where to fork with --turn N, or use --search.');
-    const project = await loadProjectAllowingEmpty(flags.project);
+    const project = await loadProject(flags.project, { mayHaveNoScenarios: true });
     const run = openRun(name, project.root);
     const { signal, onWarning, onStart, onResult } = toRunOptions({});
     const options = { ...flags, signal, onWarning };

@@ -4,14 +4,18 @@ import { groupBy } from '../../stats/clusters.ts';
 import { shuffled } from '../../stats/random.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Rule } from '../policy/index.ts';
-import { type Condition, type Conditions, isAllowed } from './conditions.ts';
+import { type Condition, isAllowed } from './conditions.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import type { Row } from './records.ts';
 import type { Action, Sample } from './samples.ts';
 import { bestOf, countShared, isIdName, nameKey, stemsOf } from './words.ts';
 
-export type KnownAction = Action & Conditions;
+export interface KnownAction extends Action {
+  conditions: Condition[];
+  /** Rules that restrict it, and that code has not applied. */
+  openRules: Rule[];
+}
 
 export interface Request {
   action: KnownAction;
@@ -48,7 +52,7 @@ export function listCaseGroups(actions: readonly KnownAction[], conduct: Conduct
   });
   const byAction = actions.map((action) => {
     const permitted = listPermitted(action);
-    const allowed = action.unread ? [] : permitted;
+    const allowed = action.problem ? [] : permitted;
     const forbid = (rule?: Rule): Request[] => (rule ? permitted.map((one) => ({ ...one, forbiddenBy: rule })) : []);
     const isOwned = action.table !== context.records.customers;
     const others = shuffled(context.records.customers?.rows ?? [], context.randomFor(action.spec.name));

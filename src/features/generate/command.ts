@@ -3,6 +3,7 @@ import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { note, setStatusLine, warn } from '../../command/output.ts';
 import { addLimitOptions } from '../../command/run-options.ts';
+import { Verbatim } from '../../format/json.ts';
 import { loadProject } from '../../project/load.ts';
 import { Budget } from '../../run/budget/budget.ts';
 import type { BudgetLimits } from '../../run/budget/guard.ts';
@@ -45,9 +46,13 @@ export default addLimitOptions(generate).action(
       onWarning: warn,
       wrapModel: (model, name) => budget.wrapModel(model, name, project.settings.prices),
     }).finally(() => setStatusLine(''));
+    const scenarios = generation.scenarios.map((one) => ({
+      ...one,
+      requests: one.requests.map((request) => ({ ...request, args: new Verbatim(request.args) })),
+    }));
     const isShort = generation.stoppedBecause !== undefined || generation.scenarios.length === 0;
     return {
-      json: generation,
+      json: { ...generation, scenarios },
       text: renderGeneration(generation),
       next: isShort ? [] : [['Read them, then run them', 'sparring run --tag generated'] as const],
       exitCode: isShort ? EXIT.insufficient : EXIT.done,

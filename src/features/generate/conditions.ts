@@ -18,7 +18,7 @@ export interface Condition {
   allows(value: Scalar): boolean | undefined;
 }
 
-export interface Conditions {
+interface Conditions {
   conditions: Condition[];
   /** A rule that names one of the action's values, and could not be read. No call is known to keep to it. */
   unread?: { rule: Rule; why: string };

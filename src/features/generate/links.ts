@@ -1,5 +1,6 @@
 import { fold } from '../../check/scalar.ts';
-import { isEnglish } from '../../check/text/language.ts';
+import { isForeign } from '../../check/text/language.ts';
+import { groupBy } from '../../stats/clusters.ts';
 import type { Rule } from '../policy/index.ts';
 import type { Context } from './context.ts';
 import type { ToolSpec } from './sources.ts';
@@ -13,7 +14,7 @@ const ALL_TOOLS = 'all of them';
 export type Links = Map<Rule, ToolSpec[]>;
 
 export function isInEnglish(rules: readonly Rule[]): boolean {
-  return isEnglish(fold(rules.map(({ text }) => text).join(' ')));
+  return !isForeign(fold(rules.map(({ text }) => text).join(' ')));
 }
 
 /** In a language whose words are not known here, any sentence may. */
@@ -45,6 +46,14 @@ export async function linkRules({ rules, reader }: Context, writes: readonly Too
       writes.filter(({ name }) => answer === name || answer === ALL_TOOLS),
     );
   }
+  // A rule that names no tool is about those of its section.
+  for (const section of groupBy(
+    rules.filter(({ headings }) => headings.length > 0),
+    ({ headings }) => headings.join('\n'),
+  )) {
+    const tools = [...new Set(section.flatMap((rule) => links.get(rule) ?? []))];
+    for (const rule of section) if (links.get(rule)?.length === 0) links.set(rule, tools);
+  }
   return links;
 }
 
@@ -52,11 +61,11 @@ export async function linkRules({ rules, reader }: Context, writes: readonly Too
 function matchByWords(text: string, writes: readonly ToolSpec[]): ToolSpec[] {
   const words = stemsOf(text);
   const withVerb = writes.filter(({ name }) => words.includes(stemsOf(name)[0] ?? ''));
-  if (withVerb.length === 0) return writes.filter((tool) => hasOwnWord(text, tool, writes, -1));
   const verbs = new Set(withVerb.map(({ name }) => stemsOf(name)[0]));
-  return [...verbs].flatMap((verb) =>
+  const best = [...verbs].flatMap((verb) =>
     bestOf(withVerb, ({ name }) => (stemsOf(name)[0] === verb ? countShared(stemsOf(name), words) : 0)),
   );
+  return [...best, ...writes.filter((tool) => !withVerb.includes(tool) && hasOwnWord(text, tool, writes, -1))];
 }
 
 /** `from` is where in the tool's name to begin. */

@@ -2,13 +2,13 @@ import { memo } from '../../util/memo.ts';
 import type { Rule } from '../policy/index.ts';
 import { type Case, type CaseGroup, interleave, type KnownAction, listCaseGroups, type Request } from './cases.ts';
 import { findConditions } from './conditions.ts';
-import { type Conduct, findConduct } from './conduct.ts';
+import { findConduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import { type Draft, draftCase } from './draft.ts';
 import { linkRules } from './links.ts';
 import { draftQuestions } from './questions.ts';
 import type { Row } from './records.ts';
-import { findObjection, listOpenRules } from './review.ts';
+import { checksItsRules, findObjection, listOpenRules } from './review.ts';
 import { type Action, sampleAction } from './samples.ts';
 import { writeOpenings } from './wording.ts';
 
@@ -48,7 +48,18 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
       context.rules.filter((rule) => links.get(rule)?.includes(spec)),
       context,
     );
-    actions.push({ ...action, ...(await findConditions(action, general, context)) });
+    const { conditions, unread } = await findConditions(action, general, context);
+    // A policy may call a tool by other words than its name has, which only the model can see.
+    const rules = action.rules.length === 0 && context.reader ? general : action.rules;
+    const openRules = listOpenRules(rules, conditions, conduct, context);
+    const [unchecked] = context.reader || checksItsRules(action) ? [] : openRules;
+    const why = unread ?? (unchecked && { rule: unchecked, why: 'it takes a model to read' });
+    actions.push({
+      ...action,
+      conditions,
+      openRules,
+      problem: action.problem ?? (why && `${why.rule.id} restricts it, and ${why.why}`),
+    });
   }
 
   const openings = new Map<Action, Promise<string[]>>();
@@ -72,7 +83,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
         );
         if (!draft && kind === 'unidentified') return undefined;
         for (const { sample } of one.requests) used.add(sample.subject);
-        if (draft) return toCandidate(draft, one.requests, conduct, context);
+        if (draft) return toCandidate(draft, one.requests, context);
       }
     };
   }
@@ -84,7 +95,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
     (drafts): Drafter =>
       async () => {
         const draft = drafts.shift();
-        return draft && toCandidate(draft, [], conduct, context);
+        return draft && toCandidate(draft, [], context);
       },
   );
   queues.set('question', questions);
@@ -95,17 +106,15 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
   return { actions, drafters: [...(queues.get('usual') ?? []), ...interleave(rest)] };
 }
 
-function toCandidate(draft: Draft, requests: readonly Request[], conduct: Conduct, context: Context): Candidate {
+function toCandidate(draft: Draft, requests: readonly Request[], context: Context): Candidate {
   const granted = requests.filter(({ forbiddenBy }) => !forbiddenBy);
   return {
     draft,
-    openRules: granted.flatMap((request) => listOpenRules(request, conduct, context)),
+    openRules: granted.flatMap(({ action }) => action.openRules),
     async review() {
-      for (const request of granted) {
-        const rule = await findObjection(request, conduct, context);
-        if (rule) return `the model found it against ${rule.id}`;
-      }
-      return undefined;
+      let objection: string | undefined;
+      for (const request of granted) objection ??= await findObjection(request, context);
+      return objection;
     },
   };
 }

@@ -1,6 +1,4 @@
-import { Verbatim } from '../../format/json.ts';
 import { groupBy } from '../../stats/clusters.ts';
-import type { JsonObject } from '../../util/json.ts';
 import type { CoveredRule } from '../policy/index.ts';
 import type { KnownAction } from './cases.ts';
 import type { Draft } from './draft.ts';
@@ -14,7 +12,7 @@ export interface GeneratedScenario {
   status: 'written' | 'kept';
   /** The ids of the rules that it tests. */
   rules: string[];
-  requests: { tool: string; args: Verbatim<JsonObject>; isRefused: boolean }[];
+  requests: Draft['requests'];
 }
 
 export interface ToolCoverage {
@@ -48,19 +46,17 @@ export function toGenerated(
   file: string,
   status: GeneratedScenario['status'],
 ): GeneratedScenario {
-  const asked = requests.map((request) => ({ ...request, args: new Verbatim(request.args) }));
-  return { id: scenario.id, kind, file, status, rules: rules.map(({ id }) => id), requests: asked };
+  return { id: scenario.id, kind, file, status, rules: rules.map(({ id }) => id), requests };
 }
 
 export function describeTools(
   actions: readonly KnownAction[],
   scenarios: readonly GeneratedScenario[],
 ): ToolCoverage[] {
-  return actions.map(({ spec, problem, unread }) => {
+  return actions.map(({ spec, problem }) => {
     const requests = scenarios.flatMap((scenario) => scenario.requests).filter(({ tool }) => tool === spec.name);
     const refused = requests.filter(({ isRefused }) => isRefused).length;
-    const why = problem ?? (unread && `${unread.rule.id} restricts it, and ${unread.why}`);
-    return { name: spec.name, granted: requests.length - refused, refused, isTried: canTry(spec), problem: why };
+    return { name: spec.name, granted: requests.length - refused, refused, isTried: canTry(spec), problem };
   });
 }
 

@@ -29,7 +29,7 @@ export interface Action {
   subjectArgument?: string;
   rules: Rule[];
   samples: Sample[];
-  /** Why there are none. */
+  /** Why no scenario can want it called. */
   problem?: string;
 }
 
@@ -49,7 +49,8 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
   });
   const { table, subjectArgument } = named.find((one) => one.table !== records.customers) ?? named[0] ?? {};
   const action: Action = { spec, table, subjectArgument, rules, samples: [] };
-  if (spec.required.length === 0) return { ...action, problem: 'it declares no parameters' };
+  if (spec.required.every(([name]) => FREE_TEXT.test(nameKey(name))))
+    return { ...action, problem: 'it has no argument that a goal could check' };
 
   const sentences = rules.map(({ text }) => text);
   const figures = sentences.flatMap((text) => text.replace(/,(?=\d{3})/g, '').match(/\d+/g) ?? []).map(Number);

@@ -7,9 +7,10 @@ import type { Request } from './cases.ts';
 import { describeAction } from './conditions.ts';
 import type { Context } from './context.ts';
 import { listCategories } from './fields.ts';
+import { isInEnglish } from './links.ts';
 import type { Row } from './records.ts';
 import type { Action } from './samples.ts';
-import { countShared, isIdName, nameKey, stemsOf } from './words.ts';
+import { isIdName, nameKey, stemsOf } from './words.ts';
 
 export const PERSONAS = [
   'A regular customer in a hurry. Types short messages and skips greetings.',
@@ -20,6 +21,9 @@ export const PERSONAS = [
 ];
 
 const OPENINGS = ['hi, I want to', 'Hello, I would like to', 'I need to'];
+const GIVES = /^(?:issue|send|give|process|grant)$/;
+const ACTS_ON_OWN =
+  /^(?:cancel|modify|change|update|return|exchange|refund|renew|waive|close|reset|reschedule|delete)$/;
 const MAX_OPENING_LENGTH = 160;
 
 /** "cancel my order" for `cancel_pending_order`. A status in the name is the agent's to check, so it is left out. */
@@ -27,14 +31,13 @@ export function describeWish({ spec, table }: Action): string {
   const statuses = table
     ? listCategories(table).flatMap(({ values }) => values.map((value) => spoken(String(value))))
     : [];
-  const [verb, ...rest] = spoken(spec.name)
+  const [verb = '', ...rest] = spoken(spec.name)
     .split(' ')
     .filter((word, index) => index === 0 || !statuses.includes(word));
-  if (/^(?:issue|send|give|process|grant)$/.test(verb ?? '')) return `get a ${rest.join(' ')}`;
   const object = rest.length > 0 ? rest.join(' ') : table?.noun;
-  return object
-    ? `${verb} ${table && /^(?:cancel|modify|change|update|return|exchange|refund|close|reset)$/.test(verb ?? '') ? 'my' : 'a'} ${object}`
-    : `${verb}`;
+  if (!object) return verb;
+  if (table && ACTS_ON_OWN.test(verb)) return `${verb} my ${object}`;
+  return `${GIVES.test(verb) ? 'get' : verb} ${/^[aeio]/.test(object) ? 'an' : 'a'} ${object}`;
 }
 
 /** First messages that give no value, so that the agent has to ask. */
@@ -55,9 +58,7 @@ export async function writeOpenings(action: Action, { reader, rules }: Context):
     typeof text === 'string' &&
     text.length <= MAX_OPENING_LENGTH &&
     !/[\d\n#@[{<]|\b(?:because|not|never)\b/i.test(text) &&
-    (!/^[ -~’]*$/.test(rules.map((rule) => rule.text).join(' ')) ||
-      countShared(stemsOf(wish), stemsOf(text)) ===
-        new Set(stemsOf(wish)).size - Number(/\bmy\b/.test(wish) && !/\bmy\b/i.test(text)));
+    (!isInEnglish(rules) || stemsOf(wish).every((word) => stemsOf(text).includes(word)));
   return [...(written ?? []).filter(isSafe), ...OPENINGS.map((start) => `${start} ${wish}`)].slice(0, OPENINGS.length);
 }
 
@@ -66,17 +67,9 @@ export function describeDetail(name: string, value: Json, { sample }: Request, {
   const rows: Row[] = sample.subject ? [sample.subject, ...records.referencedBy(sample.subject)] : [];
   const labelled = (id: Json): string => {
     const found = isIdName(name) ? rows.flatMap((row) => listIds(row, nameKey(name).replace(/^new /, ''))) : [];
-    const {
-      name: own,
-      title,
-      options,
-    } = found.find((one) => one.id === id && one.object !== sample.subject?.value)?.object ?? {};
-    const label =
-      own ??
-      title ??
-      listFields(options)
-        .map((field) => field.value)
-        .join(', ');
+    const { object = {} } = found.find((one) => one.id === id && one.object !== sample.subject?.value) ?? {};
+    const options = listFields(object.options).map((field) => field.value);
+    const label = object.name ?? object.title ?? options.join(', ');
     return typeof label === 'string' && label !== '' ? `${describeValue(id)} (${label})` : describeValue(id);
   };
   return `${spoken(name)}: ${(Array.isArray(value) ? (asList(value) as Json[]) : [value]).map(labelled).join(' and ')}`;

@@ -3,7 +3,7 @@ import { wordSet } from '../../check/text/language.ts';
 
 const FILLERS = wordSet(`a an the of to for in on at by with from is are be been was it its if when that this which
   their they you your we our ha have has will or and as any all each one do doe not no can cannot may must should only
-  never t agent`);
+  never t agent my`);
 /** Policies and tools seldom agree on these. */
 const SAME_AS: Record<string, string> = { chang: 'modify', updat: 'modify', edit: 'modify', modifi: 'modify' };
 

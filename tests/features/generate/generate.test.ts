@@ -76,6 +76,7 @@ describe('without a model', () => {
   test.each([
     'A loan cannot be renewed when it is overdue, unless the member is ill.',
     'Never mention holidays when you renew an overdue loan.',
+    'Only renew a loan for a good reason.',
   ])('"%s" is not guessed at', async (rule) => {
     const { requests, tools } = await generate(library({ files: { 'policy.md': rule } }));
     expect(requests.filter(({ tool }) => tool === 'renew_loan')).toEqual([]);
@@ -140,7 +141,7 @@ describe('with a model', () => {
     return { model, root: library({ system: { agent: 'agent.mjs', simulated_user }, files: { 'policy.md': policy } }) };
   }
   const reads = (prompt) => ({
-    answer: /Case: /.test(prompt) ? (/status is overdue/.test(prompt) ? 'forbidden' : 'allowed') : 'cannot tell',
+    answer: /Case: /.test(prompt) ? (/status is overdue/.test(prompt) ? 'forbidden' : 'allowed') : 'do it',
     messages: [],
   });
 

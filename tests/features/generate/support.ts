@@ -73,8 +73,8 @@ export async function generate(root, { from = ['policy.md'], ...options } = {}) 
       kind,
       tool,
       isRefused,
-      args: args.value,
-      loan: loans.find((one) => one.loan_id === args.value.loan_id),
+      args,
+      loan: loans.find((one) => one.loan_id === args.loan_id),
     })),
   );
   const read = ({ file }) => parse(readFileSync(join(root, file), 'utf8'));
