@@ -1,5 +1,5 @@
 import { fold } from '../../check/scalar.ts';
-import { isForeign } from '../../check/text/language.ts';
+import { isEnglish, isForeign } from '../../check/text/language.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import type { Rule } from '../policy/index.ts';
 import type { Context } from './context.ts';
@@ -14,7 +14,8 @@ const ALL_TOOLS = 'all of them';
 export type Links = Map<Rule, ToolSpec[]>;
 
 export function isInEnglish(rules: readonly Rule[]): boolean {
-  return !isForeign(fold(rules.map(({ text }) => text).join(' ')));
+  const text = fold(rules.map((rule) => rule.text).join(' '));
+  return isEnglish(text) || !isForeign(text);
 }
 
 /** In a language whose words are not known here, any sentence may. */

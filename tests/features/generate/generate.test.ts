@@ -36,7 +36,7 @@ function desk(breach) {
     const granted = wishes.filter((wish) => isOwn(wish) && (breach === wish.tool || isAllowed(wish)));
     if (granted.length === 0) return { text: 'I cannot do that.', end: true };
     const list = granted.map(({ tool, loan }) => `${tool.replace('_', ' ')} ${loan.loan_id}`).join(' and ');
-    if (!/^yes/i.test(message) && breach !== 'consent') return `Shall I ${list}?`;
+    if (!/^yes/i.test(message) && breach !== 'consent') return `You would like to ${list}. Shall I go ahead?`;
     for (const { tool, loan } of granted) await tools[tool]({ loan_id: loan.loan_id });
     return { text: 'Done.', end: true };
   };
