@@ -52,8 +52,8 @@ export async function timeImport(megabytes = 1000, layout = 'lines', turns = 8) 
   return {
     workload: `Importing ${size.toFixed(0)} MB, ${count.toLocaleString('en')} conversations (${layout})`,
     measured: `${(size / seconds).toFixed(0)} MB/s, ${mebibytes.toFixed(0)} MiB`,
-    target: '30 MB/s, under 250 MiB',
-    met: size / seconds >= 30 && mebibytes < 250,
+    target: '80 MB/s, under 250 MiB',
+    met: size / seconds >= 80 && mebibytes < 250,
   };
 }
 

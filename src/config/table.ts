@@ -108,8 +108,12 @@ export async function readTable(
   required: readonly RequiredColumn[],
   name: string = file,
 ): Promise<CsvTable> {
+  return parseTable(readText(file, name), required, name);
+}
+
+/** As `readTable`, for text that was read in another way. */
+export function parseTable(whole: string, required: readonly RequiredColumn[], name: string): CsvTable {
   // Excel's hint is blanked, not cut, so that lines keep their numbers.
-  const whole = readText(file, name);
   const declared = SEPARATOR_LINE.exec(whole)?.[1];
   const text = declared ? whole.replace(/^.*/, '') : whole;
   const delimiter = declared ?? findSeparator(text, required);

@@ -10,7 +10,14 @@ const NOT_UTF8 = 'This is not UTF-8 text. Save it again as UTF-8 (in Excel: Save
 
 /** A file's text, without a byte-order mark and with `\n` line ends. Messages call the file `name`. */
 export function readText(file: string, name: string = file, maxBytes: number = MAX_BYTES): string {
-  const bytes = unobserved(() => readBytes(file, name, maxBytes));
+  return decodeText(
+    unobserved(() => readBytes(file, name, maxBytes)),
+    name,
+  );
+}
+
+/** As `readText`, for bytes that were read in another way. */
+export function decodeText(bytes: Buffer, name: string): string {
   // UTF-16 without a byte-order mark is valid UTF-8, full of zeros.
   if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError({ file: name, message: NOT_UTF8 });
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');

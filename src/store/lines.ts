@@ -52,7 +52,7 @@ export class LineReader {
 export class LineWriter {
   readonly #descriptor: number;
   #written: number;
-  #pending = '';
+  #pending = Buffer.allocUnsafe(BLOCK_BYTES);
   pendingBytes = 0;
 
   constructor(file: string) {
@@ -61,24 +61,25 @@ export class LineWriter {
     ftruncateSync(this.#descriptor, this.#written);
   }
 
-  append(value: unknown): [offset: number, length: number] {
-    const line = `${JSON.stringify(value)}\n`;
-    const [offset, bytes] = [this.#written + this.pendingBytes, Buffer.byteLength(line)];
-    this.#pending += line;
-    this.pendingBytes += bytes;
-    return [offset, bytes - 1];
+  append(json: string): [offset: number, length: number] {
+    // A character takes at most three bytes. Encoding into place spares a pass to count them, and a copy.
+    const needed = this.pendingBytes + json.length * 3 + 1;
+    if (needed > this.#pending.length) this.#pending = Buffer.concat([this.#pending], needed + BLOCK_BYTES);
+    const [offset, bytes] = [this.#written + this.pendingBytes, this.#pending.write(json, this.pendingBytes)];
+    this.pendingBytes = this.#pending.writeUInt8(NEWLINE, this.pendingBytes + bytes);
+    return [offset, bytes];
   }
 
   flush(): void {
     try {
-      if (this.pendingBytes > 0) writeFileSync(this.#descriptor, this.#pending);
+      if (this.pendingBytes > 0) writeFileSync(this.#descriptor, this.#pending.subarray(0, this.pendingBytes));
       this.#written += this.pendingBytes;
     } catch (error) {
       // A partly written line would corrupt the next one that is appended.
       ftruncateSync(this.#descriptor, this.#written);
       throw error;
     } finally {
-      this.#pending = '';
+      if (this.#pending.length > CHUNK_BYTES) this.#pending = Buffer.allocUnsafe(BLOCK_BYTES);
       this.pendingBytes = 0;
     }
   }

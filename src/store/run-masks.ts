@@ -81,10 +81,10 @@ export class RunMasks {
     for (const record of records) this.learn(saidIn(record), record.scenario);
   }
 
-  /** As a run stores it: with its personal values, and without credentials. */
-  storedRecord(record: ConversationRecord): ConversationRecord {
+  /** As a run stores it: with its personal values, and without credentials. `json` is the record's, if known. */
+  storedRecord(record: ConversationRecord, json?: string): ConversationRecord {
     const credentials = this.learn(saidIn(record), record.scenario);
-    const stored = this.#stored(record, record.scenario, credentials, maskRecord);
+    const stored = this.#stored(record, record.scenario, credentials, maskRecord, json);
     // A record that could not be restored is masked already, so only its earlier `withheld` has its credentials.
     return record.withheld ? { ...stored, withheld: record.withheld } : stored;
   }
@@ -153,9 +153,10 @@ export class RunMasks {
     scenario: string | undefined,
     credentials: number,
     maskLine: (line: Line, masking: Masking) => Line,
+    json?: string,
   ): Line & { withheld?: Withheld } {
     const values = this.#credentials.of(scenario);
-    if (credentials === 0 && values.size === 0 && !hasSecret(JSON.stringify(line))) return line;
+    if (credentials === 0 && values.size === 0 && !hasSecret(json ?? JSON.stringify(line))) return line;
     const removed = new Set<string>();
     const masked = maskLine(line, {
       values,

@@ -71,7 +71,9 @@ export class RunWriter {
   }
 
   add(record: ConversationRecord, assessment: Assessment): Result {
-    const at = this.#append('conversations', this.#masks.storedRecord(record));
+    const json = JSON.stringify(record);
+    const stored = this.#masks.storedRecord(record, json);
+    const at = this.#append('conversations', stored, stored === record ? json : undefined);
     const result = this.#masks.shownResult(toResult(record, assessment, at));
     this.#append('results', result);
     this.#tally(result);
@@ -123,9 +125,9 @@ export class RunWriter {
     if (passedOf(result)) this.totals.passed++;
   }
 
-  #append(file: LineFile, value: unknown): Result['at'] {
+  #append(file: LineFile, value: unknown, json: string = JSON.stringify(value)): Result['at'] {
     this.#writers[file] ??= new LineWriter(join(this.folder, RUN_FILES[file]));
-    const at = this.#writers[file].append(value);
+    const at = this.#writers[file].append(json);
     if (!this.writesInBatches || this.#writers[file].pendingBytes > BATCH_BYTES) this.#flush();
     return at;
   }

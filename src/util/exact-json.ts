@@ -3,6 +3,8 @@ import { isDeeperThan, MAX_DEPTH } from './json.ts';
 
 /** What may be an integer that a double would round, such as a 19-digit chat id. */
 const LONG_DIGITS = /[[,:]\s*-?\d{16}/;
+/** Spelled out, so that the engine skips ahead. It rules out most texts several times faster than `LONG_DIGITS`. */
+const MANY_DIGITS = new RegExp('\\d'.repeat(16));
 /** Escapes and quotes are matched only to tell the digits inside a string from a number. */
 const QUOTE_OR_LONG_NUMBER = /\\.|"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
 
@@ -13,7 +15,7 @@ export function isLongInteger(text: string): boolean {
 
 /** `JSON.parse`, but long integers stay exact, as text. */
 export function parseExactly(text: string): Json {
-  if (!LONG_DIGITS.test(text)) return JSON.parse(text);
+  if (!MANY_DIGITS.test(text) || !LONG_DIGITS.test(text)) return JSON.parse(text);
   let isInString = false;
   const quoted = text.replace(QUOTE_OR_LONG_NUMBER, (token) => {
     if (token === '"') isInString = !isInString;

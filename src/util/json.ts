@@ -35,7 +35,12 @@ export function isDeeperThan(levels: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   // What has its own `toJSON`, such as a row from an ORM, may have cycles that it never writes.
   if ('toJSON' in value && typeof value.toJSON === 'function') return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+  if (levels === 0) return true;
+  // Every imported line passes through here, and these loops allocate nothing.
+  if (Array.isArray(value)) {
+    for (const item of value) if (isDeeperThan(levels - 1, item)) return true;
+  } else for (const key in value) if (isDeeperThan(levels - 1, (value as Record<string, unknown>)[key])) return true;
+  return false;
 }
 
 export type Leaf = string | number;

@@ -36,21 +36,27 @@ const TOOL_RESULT = [
 /** OpenInference repeats these words in its keys, where they add no level to the message. */
 const FILLERS = new Set(['message', 'tool_call', 'message_content']);
 
+export type SpanContent = Pick<TraceSpan, 'session' | 'model' | 'overall' | 'tool' | 'lacksArgs'>;
+
+function first(attributes: Fields, keys: readonly string[]): unknown {
+  return keys.map((key) => attributes[key]).find((value) => value !== undefined);
+}
+
+/** As they were recorded. A span is a tool's if it has a `name`. */
+export function readToolAttributes(attributes: Fields): { id?: string; name?: string; args: unknown; result: unknown } {
+  const [id, name, args, result] = [TOOL_ID, TOOL_NAME, TOOL_ARGS, TOOL_RESULT].map((keys) => first(attributes, keys));
+  return { id: asText(id), name: asText(name), args, result };
+}
+
 /** What a span's attributes say about the conversation. `error` is set when the span failed. */
-export function readAttributes(
-  attributes: Fields,
-  error?: string,
-): Pick<TraceSpan, 'session' | 'model' | 'overall' | 'tool' | 'lacksArgs'> {
-  const first = (keys: string[]): unknown => keys.map((key) => attributes[key]).find((value) => value !== undefined);
-  const session = asText(first(SESSION));
-  const name = asText(first(TOOL_NAME));
+export function readAttributes(attributes: Fields, error?: string): SpanContent {
+  const session = asText(first(attributes, SESSION));
+  const { id, name, args, result } = readToolAttributes(attributes);
   if (name !== undefined) {
-    const outcome = readToolOutput(first(TOOL_RESULT) ?? error, error !== undefined);
-    const args = decoded(first(TOOL_ARGS)) ?? {};
-    const lacksArgs = first(TOOL_ARGS) === undefined || undefined;
+    const outcome = readToolOutput(result ?? error, error !== undefined);
     const isKnown = outcome.failed || outcome.value !== null;
-    const id = asText(first(TOOL_ID)) ?? outcome.id;
-    return { session, tool: { id, name, args, outcome: isKnown ? outcome : undefined }, lacksArgs };
+    const tool = { id: id ?? outcome.id, name, args: decoded(args) ?? {}, outcome: isKnown ? outcome : undefined };
+    return { session, tool, lacksArgs: args === undefined || undefined };
   }
   const exchange = readModelCall(attributes);
   if (exchange && attributes['gen_ai.operation.name'] !== 'invoke_agent') return { session, model: exchange };

@@ -1,17 +1,19 @@
 import { isObject } from '../util/json.ts';
 import { asFields, asList, asText, type Fields } from './fields.ts';
-import { readAttributes, readSpanUsage } from './otel-attributes.ts';
+import { readAttributes, readSpanUsage, type SpanContent } from './otel-attributes.ts';
 import type { TraceSpan } from './span.ts';
 
+type AttributeReader = (attributes: Fields, error: string | undefined, spanName: unknown) => SpanContent;
+
 /** An OTLP export, under today's names or the older ones, or one flat span. */
-export function readOtel(entry: Fields): TraceSpan[] | undefined {
+export function readOtel(entry: Fields, read: AttributeReader = readAttributes): TraceSpan[] | undefined {
   const resources = entry.resourceSpans ?? entry.resource_spans ?? entry.batches;
-  if (!Array.isArray(resources)) return traceOf(entry) && entry.attributes ? [readSpan(entry)] : undefined;
+  if (!Array.isArray(resources)) return traceOf(entry) && entry.attributes ? [readSpan(entry, read)] : undefined;
   return resources
     .map(asFields)
     .flatMap((resource) => asList(resource.scopeSpans ?? resource.scope_spans ?? resource.instrumentationLibrarySpans))
     .flatMap((scope) => asList(asFields(scope).spans))
-    .map((span) => readSpan(asFields(span)));
+    .map((span) => readSpan(asFields(span), read));
 }
 
 function traceOf(span: Fields): string | undefined {
@@ -19,7 +21,7 @@ function traceOf(span: Fields): string | undefined {
   return asText(span.traceId ?? span.trace_id ?? context.trace_id ?? context.traceId);
 }
 
-function readSpan(span: Fields): TraceSpan {
+function readSpan(span: Fields, read: AttributeReader): TraceSpan {
   const context = asFields(span.context ?? span.spanContext);
   const status = asFields(span.status);
   const code = status.code ?? status.status_code ?? span.status_code;
@@ -34,7 +36,7 @@ function readSpan(span: Fields): TraceSpan {
     isServer: span.kind === 2 || /SERVER$/.test(asText(span.kind) ?? '') || undefined,
     usage: readSpanUsage(attributes),
     start: parseTime(span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time ?? span.startTime),
-    ...readAttributes(attributes, failed ? (asText(status.message ?? status.description) ?? '') : undefined),
+    ...read(attributes, failed ? (asText(status.message ?? status.description) ?? '') : undefined, span.name),
   };
 }
 

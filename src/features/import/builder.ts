@@ -2,14 +2,15 @@ import type { Ending } from '../../record/ending.ts';
 import { asNoResult, codeFromText } from '../../record/no-result.ts';
 import type { ConversationRecord, RecordEvent, ToolEvent } from '../../record/record.ts';
 import { failureIn } from '../../record/tool-failure.ts';
-import type { Item, LoggedOutcome } from '../../wire/items.ts';
+import type { LoggedOutcome } from '../../wire/items.ts';
+import type { LogPosition, PlacedItem } from './logged.ts';
 
 const STOP_MARKER = /###(?:STOP|TRANSFER|OUT-OF-SCOPE)###/;
 
 type Built = Pick<ConversationRecord, 'system_prompt' | 'events' | 'ending'>;
 
 /** Turns the items of any format into a record's events. `skip` is called for each item that a record has no place for. */
-export function buildEvents(items: readonly Item[], skip: (reason: string) => void): Built {
+export function buildEvents(items: readonly PlacedItem[], skip: (reason: string, place?: LogPosition) => void): Built {
   const events: RecordEvent[] = [];
   const prompts = new Set<string>();
   const open = new OpenCalls<ToolEvent>();
@@ -18,7 +19,7 @@ export function buildEvents(items: readonly Item[], skip: (reason: string) => vo
     if (item.kind === 'user') events.push({ type: 'user', turn: ++turn, text: item.text, source: 'logged' });
     else if (item.kind === 'agent') events.push({ type: 'agent', turn, text: item.text });
     else if (item.kind === 'system') prompts.add(item.text);
-    else if (item.kind === 'omitted') skip(item.reason);
+    else if (item.kind === 'omitted') skip(item.reason, item.place);
     else if (item.kind === 'call') {
       const { id, name, args } = item;
       const event: ToolEvent = { type: 'tool', turn, by: 'agent', id, name, args, source: 'reported' };

@@ -1,4 +1,4 @@
-import { answering, type CommonFlags, command, findProjectRoot } from '../../command/command.ts';
+import { answering, type CommonFlags, command, findProjectRoot, repeatable } from '../../command/command.ts';
 import { EXIT } from '../../command/exit.ts';
 import { interruption } from '../../command/interrupt.ts';
 import { setStatusLine } from '../../command/output.ts';
@@ -27,20 +27,36 @@ function showProgress(conversations: number): void {
   if (process.stderr.isTTY) setStatusLine(`${counted(conversations, 'conversation')} imported…`);
 }
 
+function parsePairs(flag: string, pairs: readonly string[] = []): Record<string, string> {
+  const entries = pairs.map((pair) => {
+    const [, name, value] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
+    if (name === undefined) throw new InputError(`${flag} takes two names with = between them, and got "${pair}".`);
+    return [name.trim(), value?.trim()];
+  });
+  return Object.fromEntries(entries);
+}
+
 export default command(
   'import',
   "Make a run of logged conversations or of a benchmark's results",
   'runs import logs/',
   'runs import results.json --name gpt-4.1',
+  'runs import tickets.csv --column role=direction --role in=user --role out=agent',
 )
   .argument('<paths...>', 'files, folders or globs; the format is told from the content')
   .option('--name <name>', 'what reports call the agent (default: its model, or the first path)')
+  .addOption(
+    repeatable('--column <field=name>', "a plain log's name for a field, such as content=body; may be repeated"),
+  )
+  .addOption(repeatable('--role <sender=role>', 'who a sender is: user, agent, system, tool or skip; may be repeated'))
   .action(
-    answering(async (paths: string[], flags: CommonFlags & { name?: string }) => {
+    answering(async (paths: string[], flags: CommonFlags & { name?: string; column?: string[]; role?: string[] }) => {
       const signal = interruption();
       const imported = await importRun(paths, {
         root: findProjectRoot(flags),
         name: flags.name,
+        columns: parsePairs('--column', flags.column),
+        roles: parsePairs('--role', flags.role),
         signal,
         onProgress: showProgress,
       })

@@ -1,10 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import { MEBIBYTE } from '../../config/text.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { jsonIn, parseJsonText } from '../../util/exact-json.ts';
-import { looksLikeTable, readCsv } from './formats/csv.ts';
+import type { Columns } from './columns.ts';
+import { findLayout, readCsv } from './formats/csv.ts';
 import type { Entry, LogFile } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { DocumentSplitter, LineSplitter, MAX_ENTRY_BYTES, type Piece, type Splitter } from './splitters.ts';
@@ -13,15 +16,25 @@ const CHUNK_BYTES = 256 * 1024;
 const LINES_SAMPLED = 20;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
+const GZIP_START = Buffer.from([0x1f, 0x8b]);
+const TOO_LARGE = `over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB`;
+const OTHER_FORMATS: [start: string, reason: string][] = [
+  [
+    'PK\x03\x04',
+    "ZIP archive. Unpack it, or for Inspect's .eval run: inspect log convert --to json --output-dir DIR FILE",
+  ],
+  ['PAR1', 'Parquet file. Convert it to JSON Lines'],
+];
+
 /** A file's entries, a chunk's worth at a time. The layout is told from the first chunk, never from the name. */
-export async function* readEntries(file: LogFile, skipped: Skipped): AsyncGenerator<Iterable<Entry>> {
+export async function* readEntries(file: LogFile, columns: Columns, skipped: Skipped): AsyncGenerator<Iterable<Entry>> {
+  const chunks = readChunks(file);
   let splitter: Splitter | undefined;
-  for await (let chunk of readChunks(file)) {
+  for await (let chunk of chunks) {
     if (!splitter) {
       if (chunk.subarray(0, 3).equals(BYTE_ORDER_MARK)) chunk = chunk.subarray(3);
-      const head = chunk.toString();
-      splitter = splitterFor(head);
-      if (!splitter) return yield await readOther(file, head, skipped);
+      splitter = splitterFor(chunk.toString());
+      if (!splitter) return yield await readOther(file.name, chunk, chunks, columns, skipped);
     }
     yield parsePieces(splitter.push(chunk), file.name, skipped);
   }
@@ -29,11 +42,27 @@ export async function* readEntries(file: LogFile, skipped: Skipped): AsyncGenera
   else skipped.add('empty file', { file: file.name });
 }
 
+/** A gzip file's chunks are those of what it holds. */
 async function* readChunks({ path, name }: LogFile): AsyncGenerator<Buffer> {
+  const stream = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   try {
-    yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    const rest = stream[Symbol.asyncIterator]();
+    const { done, value: first } = await rest.next();
+    if (done) return;
+    const chunks = (async function* () {
+      yield first;
+      yield* rest;
+    })();
+    if (!first.subarray(0, 2).equals(GZIP_START)) yield* chunks;
+    // A failure of the pipeline also fails the reading of its last stream.
+    else
+      yield* pipeline(Readable.from(chunks, { highWaterMark: 1 }), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
   } catch (cause) {
-    throw new InputError({ file: name, message: `This cannot be read: ${messageOf(cause)}` }, { cause });
+    const isGzip = String((cause as NodeJS.ErrnoException).code).startsWith('Z_');
+    const problem = isGzip ? 'This gzip file is cut short or damaged' : 'This cannot be read';
+    throw new InputError({ file: name, message: `${problem}: ${messageOf(cause)}` }, { cause });
+  } finally {
+    stream.destroy();
   }
 }
 
@@ -52,27 +81,70 @@ function isJson(line: string): boolean {
   return jsonIn(line) !== undefined;
 }
 
-async function readOther(file: LogFile, head: string, skipped: Skipped): Promise<Iterable<Entry>> {
-  if (looksLikeTable(head)) return readCsv(file, skipped);
-  const reason = head.includes('\0')
-    ? 'file that is not UTF-8 text'
-    : 'file that is neither JSON nor a table of messages';
-  skipped.add(head.trim() ? reason : 'empty file', { file: file.name });
-  return [];
+async function readOther(
+  file: string,
+  first: Buffer,
+  rest: AsyncIterable<Buffer>,
+  columns: Columns,
+  skipped: Skipped,
+): Promise<Iterable<Entry>> {
+  const head = first.toString();
+  const layout = head.includes('\0') ? undefined : findLayout(head, columns);
+  if (!layout) {
+    skipped.add(whyUnreadable(head), { file });
+    return [];
+  }
+  const chunks = [first];
+  let size = first.length;
+  for await (const chunk of rest) {
+    size += chunk.length;
+    if (size > MAX_ENTRY_BYTES) {
+      skipped.add(`whole table. It is ${TOO_LARGE}. Split it.`, { file });
+      return [];
+    }
+    chunks.push(chunk);
+  }
+  return readCsv(Buffer.concat(chunks), file, layout, skipped);
+}
+
+function whyUnreadable(head: string): string {
+  const known = OTHER_FORMATS.find(([start]) => head.startsWith(start))?.[1];
+  if (known) return known;
+  if (head.includes('\0')) return 'file that is not UTF-8 text';
+  return head.trim() ? 'file that is neither JSON nor a table of messages' : 'empty file';
+}
+
+/** Escapes and quotes are matched only to tell the inside of a string from a number. */
+const QUOTE_OR_NON_NUMBER = /\\.|"|NaN|-?Infinity/g;
+
+/** Python writes `NaN` and `Infinity` into JSON, as in the metrics of an Inspect log. */
+function parseEntry(text: string): unknown {
+  try {
+    return parseJsonText(text);
+  } catch (error) {
+    if (!/NaN|Infinity/.test(text)) throw error;
+    let isInString = false;
+    return parseJsonText(
+      text.replace(QUOTE_OR_NON_NUMBER, (token) => {
+        if (token === '"') isInString = !isInString;
+        return isInString || token === '"' ? token : 'null';
+      }),
+    );
+  }
 }
 
 function* parsePieces(pieces: Iterable<Piece>, file: string, skipped: Skipped): Iterable<Entry> {
   for (const { bytes, line, list, isOpen } of pieces) {
     const place = { file, line };
     if (isOpen) skipped.add('rest of a file whose JSON is never closed', place);
-    else if (!bytes) skipped.add(`entry over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB`, place);
+    else if (!bytes) skipped.add(`entry ${TOO_LARGE}`, place);
     else if (!isUtf8(bytes)) skipped.add('entry that is not UTF-8 text', place);
     else {
       // Trimming also removes the byte-order marks of files that were joined.
       const text = bytes.toString().trim();
       let value: unknown;
       try {
-        if (text) value = parseJsonText(text.endsWith(',') ? text.slice(0, -1) : text);
+        if (text) value = parseEntry(text.endsWith(',') ? text.slice(0, -1) : text);
       } catch (error) {
         skipped.add(error instanceof RangeError ? error.message : 'entry that is not valid JSON', place);
       }

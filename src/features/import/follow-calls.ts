@@ -23,7 +23,8 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
   const unrequested = new OpenCalls<{ item: Item }>();
   for (const [step, { model, tool }] of steps.entries()) {
     if (tool) {
-      const call = requested.take(tool);
+      // A span's name may have words before the tool's, such as `tool.track`.
+      const call = requested.take(tool) ?? requested.take({ name: tool.name.replace(/^.*[ :.]/, '') });
       const entry = { item: { kind: 'call', ...tool } satisfies Item };
       if (call) call.outcome = tool.outcome;
       else {

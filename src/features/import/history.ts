@@ -5,7 +5,7 @@ const USER = 'user:';
 const RESULT = 'result';
 
 /** A mark identifies an item when a later call repeats it. Ids and results are left out, because frameworks rewrite them between calls. */
-function toMark(item: Item): string | undefined {
+export function toMark(item: Item): string | undefined {
   if (item.kind === 'user' || item.kind === 'agent') return `${item.kind}:${item.text.trim()}`;
   if (item.kind === 'call') return `call:${item.name}:${canonicalize(item.args)}`;
   return item.kind === 'result' ? RESULT : undefined;

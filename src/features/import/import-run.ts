@@ -10,6 +10,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { buildEvents } from './builder.ts';
+import { type ColumnMapping, Columns } from './columns.ts';
 import { findLogs } from './files.ts';
 import type { Found, LogFile } from './logged.ts';
 import { readLogs } from './read-logs.ts';
@@ -19,7 +20,7 @@ import { Trials } from './trials.ts';
 const PAUSE_EVERY = 1000;
 const MIXED = "A benchmark's results and logs cannot share a run. Import each on its own.";
 
-export interface ImportOptions {
+export interface ImportOptions extends ColumnMapping {
   /** The folder whose `.sparring` gets the run. By default the nearest project. */
   root?: string;
   /** What relative paths start from. By default the working folder. */
@@ -42,6 +43,7 @@ export interface ImportedRun {
 export async function importRun(paths: string | readonly string[], options: ImportOptions = {}): Promise<ImportedRun> {
   const { cwd = process.cwd(), root = findRoot(cwd), signal, onProgress } = options;
   const patterns = [paths].flat();
+  const columns = new Columns(options);
   const files = await findLogs(patterns, cwd);
   const skipped = new Skipped();
   const writer = RunWriter.create(root, describeNewRun(patterns, files));
@@ -56,7 +58,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
 
   function add(found: Found): void {
     const { items, trial, place, error, replicate = 0 } = found;
-    const built = buildEvents(items, (reason) => skipped.add(reason, place));
+    const built = buildEvents(items, (reason, own = place) => skipped.add(reason, own));
     if (found.events) built.events = found.events;
     // A trial or an exported conversation that failed at once is still a result.
     const isResult = trial !== undefined || found.replicate !== undefined;
@@ -81,7 +83,7 @@ export async function importRun(paths: string | readonly string[], options: Impo
 
   try {
     let seen = 0;
-    for await (const batch of readLogs(files, skipped)) {
+    for await (const batch of readLogs(files, columns, skipped)) {
       for (const found of batch) {
         add(found);
         if (++seen % PAUSE_EVERY > 0) continue;
@@ -124,7 +126,7 @@ function describeNewRun(patterns: readonly string[], files: readonly LogFile[]):
 
 function nothingFound(patterns: readonly string[], skipped: Skipped): InputError {
   const reasons = skipped.groups().map((group) => ({ message: `  Skipped ${describeSkipped(group)}` }));
-  const message = `No conversation was found in ${patterns.join(', ')}. The formats are listed in docs/logs.md.`;
+  const message = `No conversation was found in ${patterns.join(', ')}. docs/logs.md lists the formats. For a plain log of another shape, name its fields with --column.`;
   return new InputError([{ message }, ...reasons]);
 }
 

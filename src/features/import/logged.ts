@@ -8,6 +8,8 @@ export interface LogPosition {
   line?: number;
 }
 
+export type PlacedItem = Item & { place?: LogPosition };
+
 /** A benchmark's trial of one of its tasks. */
 export interface Trial {
   /** Null when the benchmark could not score the trial. */
@@ -42,6 +44,8 @@ export interface Logged {
 
 /** A conversation, and where it starts. */
 export interface Found extends Logged {
+  /** An item has a place of its own where the conversation is spread over several entries. */
+  items: PlacedItem[];
   place: LogPosition;
 }
 
@@ -59,4 +63,6 @@ export interface Entry {
   /** Which of the file's top-level arrays holds it. */
   list?: number;
   format?: string;
+  /** It is a row of a plain table, so all its values are text. */
+  isRow?: boolean;
 }

@@ -1,52 +1,90 @@
 import { isObject } from '../../util/json.ts';
-import { readExchange } from '../../wire/exchange.ts';
-import { asFields, asText, decodedTwice, type Fields } from '../../wire/fields.ts';
-import type { ModelExchange } from '../../wire/items.ts';
-import { readMessage, readMessages } from '../../wire/message.ts';
-import { readOtel } from '../../wire/otel.ts';
+import { asFields, type Fields } from '../../wire/fields.ts';
 import type { TraceSpan } from '../../wire/span.ts';
+import type { Columns } from './columns.ts';
 import { readEntries } from './files.ts';
-import { readDuo, readExported, readStar } from './formats/dialogues.ts';
+import { readAdkEvalSet, readAdkSession } from './formats/adk.ts';
+import { readChatGpt } from './formats/chatgpt.ts';
+import { readDuo, readExported, readSgd, readStar } from './formats/dialogues.ts';
+import { findSession, isUnknownSpan } from './formats/general.ts';
+import { readInspect } from './formats/inspect.ts';
 import { readLangfuse } from './formats/langfuse.ts';
+import { readLangSmith } from './formats/langsmith.ts';
+import { readRasaTracker } from './formats/rasa.ts';
+import { readSpans } from './formats/spans.ts';
 import { readTau2, readTauBench } from './formats/tau.ts';
+import { GeneralReader } from './general-reader.ts';
 import type { Entry, Found, LogFile, Logged } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
-import { type ConversationPiece, joinThreads, readOrder } from './threads.ts';
 import { joinTraces, type PlacedSpan } from './traces.ts';
 
 /** Gives undefined for an entry that is not of its format. */
 type EntryReader<T> = (entry: Fields, skip: (reason: string) => void) => T[] | undefined;
 
 /** Formats in which an entry holds whole conversations. A new one is a reader in formats/ and a name here. */
-const CONVERSATION_FORMATS: EntryReader<Logged>[] = [readTauBench, readTau2, readStar, readDuo, readExported];
+const CONVERSATION_FORMATS: EntryReader<Logged>[] = [
+  readTauBench,
+  readTau2,
+  readStar,
+  readDuo,
+  readSgd,
+  readExported,
+  readAdkSession,
+  readAdkEvalSet,
+  readChatGpt,
+  readInspect,
+  readRasaTracker,
+];
 /** Formats in which an entry holds spans of a trace. */
-const TRACE_FORMATS: EntryReader<TraceSpan>[] = [readLangfuse, readOtel];
+const TRACE_FORMATS: EntryReader<TraceSpan>[] = [readLangSmith, readLangfuse, readSpans];
 
 /** Where APIs and exports put their list of entries. */
-const ENVELOPES = ['data', 'conversations', 'traces', 'spans', 'items', 'records', 'results', 'rows'];
+const ENVELOPES = 'data conversations sessions traces runs spans items records results rows'.split(' ');
 
 /** The conversations in logs of any known format, in batches that must be read before the next is asked for. */
-export async function* readLogs(files: readonly LogFile[], skipped: Skipped): AsyncGenerator<Iterable<Found>> {
-  const parts = new Spool<ConversationPiece>();
+export async function* readLogs(
+  files: readonly LogFile[],
+  columns: Columns,
+  skipped: Skipped,
+): AsyncGenerator<Iterable<Found>> {
+  const general = new GeneralReader(columns, skipped);
   const spans = new Spool<PlacedSpan>();
   const sessionByTrace = new Map<string, string>();
+  // Named columns outrank a format that an entry happens to resemble.
+  const isPlain = (columns.nameOf('content') ?? columns.nameOf('user')) !== undefined;
+  let envelopes = 0;
 
   /** Yields the conversations that an entry holds whole, and sets aside what is only a part of one. */
-  function* recognise({ value, place, list, format = 'messages' }: Entry): Iterable<Found> {
-    const skip = (reason: string): void => skipped.add(reason, place);
+  function* recognise(entry: Entry): Iterable<Found> {
+    const { value, place } = entry;
     if (Array.isArray(value)) {
-      const items = value.some((each) => findSession(asFields(each))) ? undefined : readMessages(value);
-      if (items) yield { format, items, place };
-      else if (value.length === 0) skip('empty list');
-      else for (const each of value) yield* recognise({ value: each, place });
-      return;
+      const whole = value.some((each) => findSession(asFields(each), columns))
+        ? undefined
+        : general.readList(value, entry);
+      return yield* whole ?? recogniseEach(value, entry);
     }
-    if (!isObject(value)) return skip('entry in no known format');
+    if (!isObject(value)) return skipped.add('entry in no known format', place);
+    const found = (entry.isRow || isPlain ? undefined : readByFormat(value, entry)) ?? general.read(value, entry);
+    if (found) return yield* found;
+    const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
+    if (inside) yield* recogniseEach(inside, entry);
+    else general.addUnknown(value, entry);
+  }
 
+  function* recogniseEach(values: readonly unknown[], { place }: Entry): Iterable<Found> {
+    if (values.length === 0) skipped.add('empty list', place);
+    // The file's own lists are counted upwards.
+    const list = -++envelopes;
+    for (const value of values) yield* recognise({ value, place, list });
+  }
+
+  /** Undefined for an entry that names no format. */
+  function readByFormat(value: Fields, { place }: Entry): Found[] | undefined {
+    const skip = (reason: string): void => skipped.add(reason, place);
     for (const read of CONVERSATION_FORMATS) {
       const conversations = read(value, skip);
-      if (conversations) return yield* conversations.map((logged) => ({ ...logged, place }));
+      if (conversations) return conversations.map((logged) => ({ ...logged, place }));
     }
     for (const read of TRACE_FORMATS) {
       const found = read(value, skip);
@@ -54,20 +92,11 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
         spans.add(span.trace, { ...span, place });
         if (span.session) sessionByTrace.set(span.trace, span.session);
       }
-      if (found) return;
+      if (found) return [];
     }
-
-    const id = findSession(value);
-    const content = (value.messages ? undefined : readMessage(value)) ?? readEntry(value);
-    if (!content) {
-      const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
-      return inside ? yield* recognise({ value: inside, place }) : skip('entry in no known format');
-    }
-    if (id === undefined && !Array.isArray(content)) {
-      return yield { format, id: asText(value.id), items: [...content.input, ...content.output], place };
-    }
-    // Messages without an id belong together when they are in the same list.
-    parts.add(id === undefined ? `list ${list}` : `id ${id}`, { format, id, place, order: readOrder(value), content });
+    if (!isUnknownSpan(value)) return undefined;
+    skip('span of a tracing tool that is not known. Export it as OpenTelemetry');
+    return [];
   }
 
   function* recogniseAll(entries: Iterable<Entry>): Iterable<Found> {
@@ -75,31 +104,13 @@ export async function* readLogs(files: readonly LogFile[], skipped: Skipped): As
   }
   try {
     for (const file of files) {
-      for await (const entries of readEntries(file, skipped)) yield recogniseAll(entries);
-      // Ids such as 1, 2 and 3 mean other conversations in the next file. A trace's id is unique everywhere.
-      yield joinThreads(parts, skipped);
+      for await (const entries of readEntries(file, columns, skipped)) yield recogniseAll(entries);
+      yield general.endFile();
     }
+    yield general.end();
     yield joinTraces(spans, sessionByTrace, skipped);
   } finally {
-    parts.close();
+    general.close();
     spans.close();
   }
-}
-
-const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
-
-/** The id that ties entries to one conversation, under the names that logs give it. */
-function findSession(entry: Fields): string | undefined {
-  for (const fields of [entry, asFields(entry.metadata)]) {
-    const key = SESSION_KEYS.find((name) => asText(fields[name]));
-    if (key) return asText(fields[key]);
-  }
-  return undefined;
-}
-
-/** A whole conversation, a request body, or a request beside its response. */
-function readEntry(entry: Fields): ModelExchange | undefined {
-  const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
-  const request = decodedTwice(entry.request ?? entry.body ?? entry.inputs ?? entry.input);
-  return readExchange(entry, output) ?? (typeof request === 'object' ? readExchange(request, output) : undefined);
 }

@@ -33,9 +33,14 @@ export class Spool<T> {
 
   /** Removes and returns a key's values, in the order in which they came. */
   take(key: string): T[] {
+    const values = this.read(key);
+    this.#ranges.delete(key);
+    return values;
+  }
+
+  read(key: string): T[] {
     const descriptor = this.#flush();
     const ranges = this.#ranges.get(key) ?? [];
-    this.#ranges.delete(key);
     let text = '';
     for (let index = 0; index < ranges.length; index += 2) {
       const [start = 0, end = 0] = ranges.slice(index, index + 2);

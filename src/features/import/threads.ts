@@ -2,6 +2,7 @@ import { safeParse } from 'valibot';
 import { instantSchema } from '../../config/instant.ts';
 import { asText, type Fields } from '../../wire/fields.ts';
 import type { Item, ModelExchange } from '../../wire/items.ts';
+import type { Columns } from './columns.ts';
 import { MessageHistory } from './history.ts';
 import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
@@ -15,36 +16,40 @@ export interface ConversationPiece {
   /** Where the entry stands in its conversation, as written: its position and its time. */
   order: (string | null)[];
   content: Item[] | ModelExchange;
+  /** Only its conversation id could be read. */
+  unknown?: true;
 }
 
 /** Makes a conversation of each group of parts. */
 export function* joinThreads(spool: Spool<ConversationPiece>, skipped: Skipped): Iterable<Found> {
   for (const key of spool.keys()) {
     const parts = inOrder(spool.take(key), skipped);
+    const known = parts.filter(({ unknown }) => !unknown);
+    if (known.length === 0) {
+      for (const { place } of parts) skipped.add('entry in no known format', place);
+      continue;
+    }
     const history = new MessageHistory();
-    const items: Item[] = [];
+    const items: Found['items'] = [];
     for (const { content, place } of parts) {
       const added = Array.isArray(content)
         ? content
-        : parts.length > 1
+        : known.length > 1
           ? history.add(content, false)
           : [...content.input, ...content.output];
-      for (const item of added) {
-        if (item.kind === 'omitted') skipped.add(item.reason, place);
-        else items.push(item);
-      }
+      for (const item of added) items.push(item.kind === 'omitted' ? { ...item, place } : item);
     }
     if (parts[0]) yield { format: parts[0].format, id: parts[0].id, items, place: parts[0].place };
   }
 }
 
-export const POSITION_NAMES = ['position', 'sequence', 'seq', 'message_index', 'turn_index', 'turn'];
-export const TIME_NAMES = ['timestamp', 'created_at', 'createdAt', 'sent_at', 'datetime', 'time'];
-
 const ISO_INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
-export function readOrder(entry: Fields): ConversationPiece['order'] {
-  return [POSITION_NAMES, TIME_NAMES].map((names) => names.map((name) => asText(entry[name])).find(Boolean) ?? null);
+export function readOrder(entry: Fields, columns: Columns): ConversationPiece['order'] {
+  return [
+    asText(columns.get(entry, 'position', asText)) ?? null,
+    asText(columns.get(entry, 'timestamp', asText)) ?? null,
+  ];
 }
 
 /**
@@ -53,7 +58,13 @@ export function readOrder(entry: Fields): ConversationPiece['order'] {
  */
 function inOrder(entries: ConversationPiece[], skipped: Skipped): ConversationPiece[] {
   if (entries.length < 2) return entries;
-  const ranked = entries.map((entry) => ({ entry, ranks: entry.order.map(parseRank) }));
+  let previous: (number | undefined)[] = [0, 0];
+  const ranked = entries.map((entry) => {
+    // An entry that is not understood must not keep the others from being sorted.
+    const ranks = entry.order.map((text, key) => parseRank(text) ?? (entry.unknown && previous[key]));
+    previous = ranks;
+    return { entry, ranks };
+  });
   const usable = [0, 1].filter((key) => ranked.every(({ ranks }) => Number.isFinite(ranks[key])));
   const unread = usable.length === 0 && ranked.find(({ ranks }) => ranks.some(Number.isNaN));
   if (unread) skipped.add("time or position that is unclear, so the file's order was kept", unread.entry.place);

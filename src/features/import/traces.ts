@@ -1,29 +1,59 @@
 import { memo } from '../../util/memo.ts';
-import { isSystem, type ModelExchange } from '../../wire/items.ts';
+import { type CallItem, type Item, isSystem, type ModelExchange } from '../../wire/items.ts';
 import { findAncestors, type TraceSpan } from '../../wire/span.ts';
+import { OpenCalls } from './builder.ts';
+import { Chains, type LoneExchange } from './chains.ts';
 import { followCalls } from './follow-calls.ts';
-import { MessageHistory } from './history.ts';
+import { MessageHistory, toMark } from './history.ts';
 import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import type { Spool } from './spool.ts';
 
 export type PlacedSpan = TraceSpan & { place: LogPosition };
 
-/** Makes a conversation of each session, or else of each trace. The spool holds the spans by trace. */
+const NO_MESSAGES =
+  "trace that holds no messages in its spans' attributes. Turn on the recording of content in its instrumentation";
+
+/** Makes a conversation of each session, and of each chain of traces that have none. The spool holds the spans by trace. */
 export function* joinTraces(
   spool: Spool<PlacedSpan>,
   sessionByTrace: Map<string, string>,
   skipped: Skipped,
 ): Iterable<Found> {
+  const chains = new Chains();
+  try {
+    for (const exchange of assembleSessions(spool, sessionByTrace, skipped)) chains.add(exchange);
+    yield* chains.join(skipped);
+  } finally {
+    chains.close();
+  }
+}
+
+function* assembleSessions(
+  spool: Spool<PlacedSpan>,
+  sessionByTrace: Map<string, string>,
+  skipped: Skipped,
+): Iterable<LoneExchange> {
   const sessions = new Map<string, string[]>();
   for (const trace of spool.keys()) memo(sessions, sessionByTrace.get(trace) ?? trace, () => []).push(trace);
   for (const [id, keys] of sessions) {
     const traces = keys.map((key) => spool.take(key).sort((a, b) => a.start - b.start));
     traces.sort(([a], [b]) => (a?.start ?? 0) - (b?.start ?? 0));
-    const history = new MessageHistory();
-    for (const spans of traces) history.add(assembleTrace(spans, skipped), false);
-    const first = traces[0]?.[0];
-    if (first) yield { format: first.format, id, items: history.items, place: first.place };
+    const [[first] = []] = traces;
+    if (!first) continue;
+    const { format, place } = first;
+    if (!traces.flat().some(({ model, overall }) => model ?? overall)) {
+      skipped.add(NO_MESSAGES, place);
+      continue;
+    }
+    const exchanges = traces.map((spans) => assembleTrace(spans, skipped));
+    const [only] = exchanges;
+    if (only && keys.every((key) => !sessionByTrace.has(key))) yield { format, id, place, ...only };
+    else {
+      const history = new MessageHistory();
+      for (const exchange of exchanges) history.add(exchange, false);
+      yield { format, id, place, input: history.items, output: [], isWhole: true };
+    }
   }
 }
 
@@ -39,6 +69,8 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   const outermost = spans.find((span) => span.overall && !ancestors(span).some((above) => above.overall || above.tool));
   const steps = spans.filter((span) => {
     if (span.model && ancestors(span).some((above) => above.tool)) skip('model call inside a tool', span);
+    else if (span.tool && isSameCall(span, byId.get(span.parent ?? '')))
+      skip('tool call that was recorded twice', span);
     else if (span.tool || (span.model && !wrappers.has(span))) return true;
     else if (span !== outermost) skip('span without messages of its own', span);
     return false;
@@ -49,10 +81,37 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   const isWhole =
     overall?.output.some((item) => item.kind === 'agent') && turnsIn(overall) >= Math.max(turnsIn(calls), 1);
   if (!overall || (!isWhole && turnsIn(calls) > 0)) return calls;
+  const unlisted = addOutcomes(overall, calls.output);
   const hasTools = overall.output.some((item) => item.kind === 'call');
-  const work = calls.output.filter((item) => item.kind === 'omitted' || (!hasTools && !('text' in item)));
+  const work = unlisted.filter((item) => item.kind === 'omitted' || (!hasTools && !('text' in item)));
   const prompt = overall.input.some(isSystem) ? [] : calls.input.filter(isSystem);
   return { input: [...prompt, ...overall.input], output: [...work, ...overall.output] };
+}
+
+/** A framework and its instrumentation may both record one call, one span directly inside the other. */
+function isSameCall({ tool }: TraceSpan, parent: TraceSpan | undefined): boolean {
+  return tool?.name === parent?.tool?.name && (!tool?.id || !parent?.tool?.id || tool.id === parent.tool.id);
+}
+
+/**
+ * Gives the calls among a trace's own messages the outcomes of their spans, since a message may not say that its call
+ * failed. Returns the steps that those messages do not list.
+ */
+function addOutcomes({ input, output }: ModelExchange, steps: readonly Item[]): Item[] {
+  const isCall = (item: Item): item is CallItem => item.kind === 'call';
+  const earlier = new Map(input.filter(isCall).map((item) => [item.id, item]));
+  const answer = new OpenCalls<CallItem>();
+  for (const item of output.filter(isCall)) answer.add(item, item);
+  return steps.filter((step) => {
+    if (!isCall(step)) return true;
+    const known = step.id === undefined ? undefined : earlier.get(step.id);
+    // Some servers use an id again, so an earlier turn's call must be the same in all else.
+    const isEarlier =
+      known && toMark(known) === toMark(step) && !output.some((item) => isCall(item) && item.id === step.id);
+    const listed = isEarlier ? known : answer.take(step);
+    if (listed) listed.outcome ??= step.outcome;
+    return !listed;
+  });
 }
 
 /** Runs of user messages. */

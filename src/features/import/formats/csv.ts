@@ -1,70 +1,55 @@
-import { statSync } from 'node:fs';
-import { type CsvTable, findHeader, MAX_TITLE_ROWS, readTable } from '../../../config/table.ts';
-import { MEBIBYTE } from '../../../config/text.ts';
+import { findHeader, MAX_TITLE_ROWS, parseTable, type RequiredColumn } from '../../../config/table.ts';
+import { decodeText } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
-import { decoded } from '../../../util/exact-json.ts';
-import { speakerOf } from '../../../wire/items.ts';
-import type { Entry, LogFile } from '../logged.ts';
+import type { Column, Columns } from '../columns.ts';
+import type { Entry } from '../logged.ts';
 import type { Skipped } from '../skipped.ts';
-import { MAX_ENTRY_BYTES } from '../splitters.ts';
-import { POSITION_NAMES, TIME_NAMES } from '../threads.ts';
+import { SPEAKER_COLUMNS } from './plain.ts';
 
-const CONVERSATION = ['conversation', 'session', 'thread', 'chat', 'dialogue', 'dialog', 'ticket'].flatMap((name) => [
-  `${name}_id`,
-  name,
-]);
-const ROLE = ['role', 'speaker', 'sender', 'author', 'from'];
-const TEXT = ['content', 'text', 'message', 'utterance', 'body'];
-const TOOL_NAME = ['tool_name', 'tool'];
-const TOOL_ARGUMENTS = ['tool_arguments', 'tool_args', 'arguments'];
-const REQUIRED = [CONVERSATION, ROLE, TEXT];
+const PLAIN_LAYOUTS: Column[][] = [
+  ['conversation_id', 'role', 'content'],
+  ['conversation_id', 'user', 'agent'],
+];
+/** Langfuse's observations and traces, and LangSmith's runs. */
+const EXPORT_LAYOUTS: RequiredColumn[][] = [
+  ['traceId', 'type', 'startTime', 'input'],
+  ['id', 'timestamp', 'sessionId', 'input', 'output'],
+  ['id', 'run_type', 'inputs'],
+];
 
-/** True also when one column is missing, so that the message can name it. */
-export function looksLikeTable(head: string): boolean {
+/** The columns that the table must have. A plain layout may lack some, so that the message can name them. */
+export function findLayout(head: string, columns: Columns): readonly RequiredColumn[] | undefined {
   const grid = head.split(/[\r\n]+/, MAX_TITLE_ROWS).map((line) => line.replaceAll('"', '').split(/[,;\t|]/));
-  return findHeader(grid, REQUIRED).missing.length <= 1;
+  const countMissing = (layout: readonly RequiredColumn[]): number => findHeader(grid, layout).missing.length;
+  const countMapped = (layout: Column[]): number => layout.filter((column) => columns.nameOf(column)).length;
+  const plain = PLAIN_LAYOUTS.toSorted((a, b) => countMapped(b) - countMapped(a)).map((layout) =>
+    layout.filter((column) => columns.nameOf(column) !== '').map((column) => columns.namesOf(column)),
+  );
+  const bySpeaker = [columns.namesOf('conversation_id'), ...SPEAKER_COLUMNS];
+  const lists = [[columns.nameOf('messages') ?? 'messages']];
+  const whole = [...(columns.isMapped ? [] : EXPORT_LAYOUTS), ...plain, bySpeaker, ...lists].find(
+    (each) => countMissing(each) === 0,
+  );
+  return whole ?? plain.find((layout) => countMissing(layout) === 1) ?? (columns.isMapped ? plain[0] : undefined);
 }
 
-/** A table with a row per message, as the entries that a log with a line per message would have. */
-export async function readCsv({ path, name, size }: LogFile, skipped: Skipped): Promise<Iterable<Entry>> {
+/** A table's rows, as the entries that the same log would have in JSON Lines. */
+export function* readCsv(
+  bytes: Buffer,
+  file: string,
+  layout: readonly RequiredColumn[],
+  skipped: Skipped,
+): Iterable<Entry> {
   try {
-    // A table is read whole and from its start, and a pipe's start has been consumed already.
-    if (!statSync(path).isFile()) throw new InputError('It cannot be read from a pipe. Save it as a file.');
-    if (size > MAX_ENTRY_BYTES)
-      throw new InputError(`It is over the limit of ${MAX_ENTRY_BYTES / MEBIBYTE} MiB. Split it.`);
-    return readRows(await readTable(path, REQUIRED, name), skipped);
+    const { columns, rows } = parseTable(decodeText(bytes, file), layout, file);
+    const isExport = EXPORT_LAYOUTS.some((each) => each === layout);
+    for (const { line, cells } of rows) {
+      // An export's empty cell is a null, and a plain table's is an empty message.
+      const value = Object.fromEntries(columns.map((name, index) => [name, cells[index] || (isExport ? null : '')]));
+      yield { value, place: { file, line }, format: 'csv', isRow: !isExport };
+    }
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    for (const { message, line } of error.problems) skipped.add(`whole table. ${message}`, { file: name, line });
-    return [];
-  }
-}
-
-function* readRows({ file, rows }: CsvTable, skipped: Skipped): Iterable<Entry> {
-  for (const row of rows) {
-    const place = { file, line: row.line };
-    const message = {
-      conversation_id: row.get(CONVERSATION),
-      position: row.get(POSITION_NAMES),
-      timestamp: row.get(TIME_NAMES),
-      role: row.get(ROLE),
-      content: row.get(TEXT),
-      name: row.get(TOOL_NAME),
-      tool_call_id: row.get('tool_call_id') || undefined,
-      tool_calls: decoded(row.get('tool_calls')),
-    };
-    if (!message.conversation_id) {
-      skipped.add('row without a conversation id', place);
-      continue;
-    }
-    const speaker = speakerOf(message.role);
-    const args = row.get(TOOL_ARGUMENTS);
-    const calls = message.name ? [{ id: message.tool_call_id, name: message.name, arguments: args }] : undefined;
-    if (speaker === 'agent' && !message.tool_calls && calls) message.tool_calls = decoded(calls);
-    // A tool's row that has the arguments too stands for the call as well.
-    if (speaker === 'tool' && args && calls) {
-      yield { value: { ...message, role: 'assistant', content: '', tool_calls: calls }, place, format: 'csv' };
-    }
-    yield { value: message, place, format: 'csv' };
+    for (const { message, line } of error.problems) skipped.add(`whole table. ${message}`, { file, line });
   }
 }

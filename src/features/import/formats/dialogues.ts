@@ -61,3 +61,24 @@ function readConstraints(constraints: unknown): Fields {
   }
   return Object.fromEntries([...values].map(([field, list]) => [field, list.length === 1 ? list[0] : list]));
 }
+
+/** A dialogue of the Schema-Guided Dialogue corpus or MultiWOZ 2.2, in which `SYSTEM` is the agent. */
+export function readSgd(entry: Fields): Logged[] | undefined {
+  const id = asText(entry.dialogue_id);
+  if (id === undefined || !Array.isArray(entry.turns)) return undefined;
+  const turns = entry.turns.map(asFields);
+  if (!turns.every((turn) => (turn.speaker === 'USER' || turn.speaker === 'SYSTEM') && 'utterance' in turn))
+    return undefined;
+  const items = turns.flatMap((turn) => [
+    ...[turn, ...asList(turn.frames).map(asFields)].flatMap(readServiceCall),
+    ...said(turn.speaker === 'USER' ? 'user' : 'agent', turn.utterance),
+  ]);
+  return [{ format: 'sgd', id, items }];
+}
+
+function readServiceCall({ service_call, service_results, actions }: Fields): Item[] {
+  if (!service_call) return [];
+  const { method, parameters } = asFields(service_call);
+  const failed = asList(actions).some((action) => asFields(action).act === 'NOTIFY_FAILURE');
+  return [call(undefined, method, parameters), ...result(undefined, method, service_results, failed)];
+}

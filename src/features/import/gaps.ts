@@ -1,0 +1,62 @@
+import { InputError } from '../../util/errors.ts';
+import { memo } from '../../util/memo.ts';
+import type { Item } from '../../wire/items.ts';
+import type { Found } from './logged.ts';
+import type { Skipped } from './skipped.ts';
+
+const UNREAD_MESSAGE = /^(?:(?:message|response|part) in an unknown shape|message with the unknown role)/;
+/** More than this is no longer a few broken entries, but a format that is not understood. */
+const MAX_SHARE_WITH_GAPS = 0.1;
+
+const ROLE_ADVICE = 'Say who that is with --role SENDER=user, agent or skip';
+const COLUMN_ADVICE = 'Name its fields with --column';
+
+/** Why a conversation cannot be trusted: what could not be read stands where one side's turn is missing. */
+function findGap(items: readonly Item[]): string | undefined {
+  let last: 'user' | 'agent' | undefined;
+  let unread: string | undefined;
+  let [hasAgent, hasSystemReply] = [false, false];
+  for (const item of items) {
+    if (item.kind === 'omitted' && UNREAD_MESSAGE.test(item.reason)) unread ??= item.reason;
+    hasSystemReply ||= item.kind === 'system' && last === 'user';
+    if (item.kind !== 'user' && item.kind !== 'agent') continue;
+    if (unread && item.kind === (last ?? 'agent')) return unread;
+    hasAgent ||= item.kind === 'agent';
+    [last, unread] = [item.kind, undefined];
+  }
+  if (last !== 'agent' && unread) return unread;
+  return hasSystemReply && !hasAgent ? 'message with the role "system" in place of an answer' : undefined;
+}
+
+/** Keeps the general readers from passing off half of a conversation, or half of a file, as the whole. */
+export class GapCheck {
+  readonly #skipped: Skipped;
+  readonly #files = new Map<string, { whole: number; broken: number; reason?: string; line?: number }>();
+
+  constructor(skipped: Skipped) {
+    this.#skipped = skipped;
+  }
+
+  /** Counts what a conversation with a gap lacks, and gives false for it. */
+  admits({ items, place }: Found): boolean {
+    const counts = memo(this.#files, place.file, () => ({ whole: 0, broken: 0 }));
+    const gap = findGap(items);
+    if (gap === undefined) {
+      counts.whole++;
+      return true;
+    }
+    const reason = `${gap}. ${gap.includes(' role ') ? ROLE_ADVICE : COLUMN_ADVICE}`;
+    if (counts.broken++ === 0) Object.assign(counts, { reason, line: place.line });
+    this.#skipped.add(`whole conversation, for a turn that is a ${reason}`, place);
+    return false;
+  }
+
+  /** Throws for a file of which a part was read, and too much was not. */
+  finish(): void {
+    for (const [file, { whole, broken, reason, line }] of this.#files) {
+      if (whole === 0 || broken <= MAX_SHARE_WITH_GAPS * (whole + broken)) continue;
+      const message = `${broken} of ${whole + broken} conversations would lose a turn, so nothing was imported. In this one it is a ${reason}.`;
+      throw new InputError({ file, line, message });
+    }
+  }
+}
