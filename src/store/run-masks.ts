@@ -187,16 +187,17 @@ class ValuesByScenario {
 
 /** The parts of a record whose field names come from the project, and so may name a personal field. */
 function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
-  const parts = events.flatMap((event): unknown[] => {
-    if (event.type === 'observation') return [event.state];
-    if (event.type === 'user' || event.type === 'agent') {
-      const data = event.parts?.flatMap((part) => (part.type === 'data' ? [part.data] : [])) ?? [];
-      return event.type === 'user' && event.act?.values ? [...data, event.act.values] : data;
+  const parts: unknown[] = [];
+  for (const event of events) {
+    if (event.type === 'observation') parts.push(event.state);
+    else if (event.type === 'user' || event.type === 'agent') {
+      for (const part of event.parts ?? []) if (part.type === 'data') parts.push(part.data);
+      if (event.type === 'user' && event.act?.values) parts.push(event.act.values);
+    } else if (event.type === 'tool') {
+      const changes = event.changes?.map(({ path, value }) => ({ [String(path.at(-1))]: value }));
+      parts.push(event.args, event.result, event.error_fields, changes);
     }
-    if (event.type !== 'tool') return [];
-    const changes = (event.changes ?? []).map(({ path, value }) => ({ [String(path.at(-1))]: value }));
-    return [event.args, event.result, event.error_fields, changes];
-  });
+  }
   return [facts, context, parts];
 }
 

@@ -27,7 +27,8 @@ export function readExchange(input: unknown, output: unknown): ModelExchange | u
 function readRequest(request: unknown): Item[] | undefined {
   if (typeof request === 'string') return said('user', request);
   // LangChain's callbacks get a batch of message lists.
-  if (Array.isArray(request)) return request.length === 0 ? [] : readMessages(request.flat());
+  if (Array.isArray(request))
+    return request.length === 0 ? [] : readMessages(request.some(Array.isArray) ? request.flat() : request);
   if (!isObject(request)) return undefined;
   for (const key of MESSAGE_LISTS) {
     const value = decodedTwice(request[key]);

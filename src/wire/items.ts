@@ -92,12 +92,16 @@ export function statesOutcome(report: Fields): boolean {
 
 /** A result, followed by the images that were taken out of it. */
 export function result(id: unknown, name: unknown, content: unknown, failed = false): [ResultItem, ...Item[]] {
-  const label = { kind: 'result', id: asText(id), name: asText(name), failed } as const;
-  if (!Array.isArray(content) || content.length === 0 || !content.every(isContentBlock)) {
-    return [{ ...label, value: decoded(content) }];
-  }
+  const withValue = (value: unknown): ResultItem => ({
+    kind: 'result',
+    id: asText(id),
+    name: asText(name),
+    failed,
+    value: decoded(value),
+  });
+  if (!Array.isArray(content) || content.length === 0 || !content.every(isContentBlock)) return [withValue(content)];
   const texts = content.map((block) => asFields(block).text).filter((text) => typeof text === 'string');
-  return [{ ...label, value: decoded(texts.join('\n')) }, ...Array(content.length - texts.length).fill(IMAGE)];
+  return [withValue(texts.join('\n')), ...Array(content.length - texts.length).fill(IMAGE)];
 }
 
 /** A result as the tool returned it, with no provider's content blocks around it. */

@@ -1,4 +1,6 @@
 import { type Call, readCalls } from '../../check/calls.ts';
+import { fold } from '../../check/scalar.ts';
+import { mentions } from '../../check/text/mention.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { toStableEvent } from '../../record/record.ts';
 import { blankScenario } from '../../run/scoring/logs.ts';
@@ -8,8 +10,10 @@ import type { Undoes } from '../../tools/tool.ts';
 import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
-import { namedFacts, statedFacts } from './facts.ts';
+import { namedFacts, referencesPassed, statedFacts, valuesGivenUp } from './facts.ts';
+import { findFailures } from './failures.ts';
 import { asksForAction, callsThatCount, deriveGoal, listLeaves, seemsToWrite } from './goal.ts';
+import { findMistakes, type Mistakes } from './mistakes.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
@@ -71,25 +75,26 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   const [persona, wants] = [reading?.persona, reading?.wants].map((text) =>
     text && (screen?.allowsProse(text) ?? true) ? text : undefined,
   );
-  // Which calls wrote or were undone is told from the real arguments.
-  const calls = readCalls(source.record.events, tools.undoes);
-  const screened = readCalls(record.events, {});
-  for (const [index, call] of calls.entries()) {
-    const declared = tools.readOnly.get(call.name);
-    call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
-    call.args = screened[index]?.args ?? {};
-  }
+  const { calls, failed, mistakes } = reviewCalls(source, tools, reading);
+  const sound = calls.filter((call) => !failed.has(call) && !mistakes.calls.has(call));
   // Someone who gave up, or who asked for a change, was not served by a look-up.
-  const lookUpsCount = stratum !== 'abandoned' && !said.some(({ text }) => asksForAction(text));
-  const wanted = callsThatCount(calls, lookUpsCount);
+  const triedToWrite = calls.some((call) => call.writes && !sound.includes(call));
+  const lookUpsCount = stratum !== 'abandoned' && !triedToWrite && !said.some(({ text }) => asksForAction(text));
+  const wanted = mistakes.hideGoal ? [] : callsThatCount(sound, lookUpsCount);
   const isStructured = wanted.length > 0 && tools.areSeen;
   const values = deriveGoal(wanted, calls);
   // What was tried with the goal's own tools and then given up would contradict the goal.
-  const others = calls.filter(({ name }) => !Object.hasOwn(values, name));
-  const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []).filter(
-    (fact) => screen?.allowsFact(fact, copied) ?? true,
+  const others = sound.filter(({ name }) => !Object.hasOwn(values, name));
+  const givenUp = new Set([...mistakes.values, ...valuesGivenUp(calls, failed)]);
+  const found = [...(reading?.facts ?? []), ...referencesPassed(calls)];
+  const stated = statedFacts(said, [...others, ...wanted], found).filter(
+    (fact) => !givenUp.has(fold(String(fact[1]))) && (screen?.allowsFact(fact, copied) ?? true),
   );
-  const lines = scriptedLines(copied, reading ?? guessLineTurns(copied, stated), isStructured ? wanted : []);
+  // An objection answers the logged agent's mistake, which the agent under test may not make.
+  const usable = copied.filter(
+    ({ turn, text }) => !mistakes.turns.has(turn) && ![...mistakes.values].some((value) => mentions(text, value)),
+  );
+  const lines = scriptedLines(usable, reading ?? guessLineTurns(usable, stated), isStructured ? wanted : []);
   const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
   const scenario: Scenario = {
     ...blankScenario(draftId(source)),
@@ -99,10 +104,10 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
     // A user who is told the goal in words still has to know its values.
     facts: namedFacts([...stated, ...(isStructured && !wants ? [] : listLeaves(values)), ...(screen?.answers ?? [])]),
     style_examples: styleExamples(
-      copied.filter(({ turn }) => !scripted.includes(turn)),
+      usable.filter(({ turn }) => !scripted.includes(turn)),
       stated,
     ),
-    opening_utterance: copied[0] === said[0] ? said[0]?.text : undefined,
+    opening_utterance: usable[0] === said[0] ? said[0]?.text : undefined,
     ...lines,
     max_turns: Math.max(MIN_TURNS, (said.at(-1)?.turn ?? 0) + SPARE_TURNS),
     now: record.now,
@@ -118,13 +123,46 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   );
   const uncopied = said.length - copied.length;
   const notes = [
-    ...notesOnGoal(isStructured ? wanted : [], calls, tools),
+    ...notesOnGoal(
+      isStructured ? wanted : [],
+      calls.filter((call) => !mistakes.calls.has(call)),
+      tools,
+    ),
+    noteOn('the person objected to it', [...mistakes.calls]),
+    noteOn(
+      'it failed or may have',
+      [...failed].filter(({ name, writes }) => writes && !Object.hasOwn(values, name)),
+    ),
     lines.constraints.some(({ checker }) => !checker) && 'A constraint without a checker is said but not checked.',
     changed.length > 0 && `Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`,
     uncopied > 0 && `Not copied, because they may be personal: ${uncopied} of the person's ${said.length} messages.`,
     !screen && 'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
   ];
   return { scenario, notes: notes.filter((note) => note !== false) };
+}
+
+/** The agent's calls with their screened arguments. What wrote, failed or was a mistake is told from the real ones. */
+function reviewCalls(
+  { record, screen }: DraftSource,
+  tools: KnownTools,
+  reading: ModelSummary | undefined,
+): { calls: Call[]; failed: Set<Call>; mistakes: Mistakes } {
+  const calls = readCalls(record.events, tools.undoes);
+  for (const call of calls) {
+    const declared = tools.readOnly.get(call.name);
+    call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
+  }
+  const failed = findFailures(calls, record.events);
+  const writes = calls.filter((call) => call.writes && !failed.has(call));
+  const mistakes = findMistakes(saidIn(record), writes, reading?.objections ?? []);
+  const screened = readCalls((screen?.record ?? record).events, {});
+  for (const [index, call] of calls.entries()) call.args = screened[index]?.args ?? {};
+  return { calls, failed, mistakes };
+}
+
+function noteOn(reason: string, leftOut: readonly Call[]): string | false {
+  const names = [...new Set(leftOut.map(({ name }) => name))];
+  return names.length > 0 && `A call is left out of the goal, because ${reason}: ${shorten(names.join(', '), 200)}.`;
 }
 
 /** The first message that is long enough to ask for something, or as much of it as may be copied. */

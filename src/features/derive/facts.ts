@@ -5,6 +5,8 @@ import { findPositions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { isShort, isValueField, listLeaves, MODE_FIELD } from './goal.ts';
+import { REFERENCE_FIELD } from './privacy/fields.ts';
+import { referencesIn } from './references.ts';
 import { FAKE_CONTACTS } from './scrub.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
 
@@ -18,22 +20,45 @@ const LEAD_IN =
   /^(?:(?:sure|ok|okay|yes|yeah|of course)\W+)?(?:(?:it'?s|it is|i'?m|i am|this is|my [a-z ]{2,30}? is) )?/i;
 const NO_ANSWER = /\b(?:no|not|nope|forg[eo]t|unsure|sorry|why|yes|ok|sure)\b|n't\b/i;
 
-/** The values that the person gave: those that reached a tool, those that a model found, and short replies. */
+/** The values that the person gave: those that reached a tool, order numbers, those that a model found, and short replies. */
 export function statedFacts(said: readonly Said[], calls: readonly Call[], found: readonly Fact[]): Fact[] {
   const written = said.map(({ text }) => text).join('\n');
   const folded = fold(written);
   // Later calls come first, so that a corrected value has the plain name.
-  const passed = calls.toReversed().flatMap(({ args, error }) => (error === undefined ? listLeaves(args) : []));
+  const passed = calls.toReversed().flatMap(({ args }) => listLeaves(args));
   const contacts = Object.entries(FAKE_CONTACTS).flatMap(([kind, pattern]): Fact[] =>
     [...written.matchAll(new RegExp(pattern, 'g'))].map(([value]) => [
       kind === 'email' ? kind : `${kind} number`,
       value,
     ]),
   );
-  const candidates = [...passed.slice(0, MAX_CANDIDATES), ...contacts, ...found, ...said.flatMap(replyAsFact)];
+  const candidates = [
+    ...passed.slice(0, MAX_CANDIDATES),
+    ...referencesIn(said),
+    ...contacts,
+    ...found,
+    ...said.flatMap(replyAsFact),
+  ];
   return candidates.filter(
     ([, value]) => isShort(value) && !NO_ANSWER.test(String(value)) && findPositions(value, folded, true).length > 0,
   );
+}
+
+/** An order number is still the person's when the call that was given it failed. */
+export function referencesPassed(calls: readonly Call[]): Fact[] {
+  const leaves = calls.toReversed().flatMap(({ args }) => listLeaves(args));
+  return leaves.filter(([key]) => REFERENCE_FIELD.test(spoken(key))).slice(0, MAX_CANDIDATES);
+}
+
+/** Folded values that only ever failed, and in whose place the same tool then took another, such as a mistyped number. */
+export function valuesGivenUp(calls: readonly Call[], failed: ReadonlySet<Call>): string[] {
+  const leavesOf = ({ name, args }: Call): [field: string, value: string][] =>
+    listLeaves(args).map(([key, value]) => [`${name}.${key}`, fold(String(value))]);
+  const taken = calls.filter((call) => !failed.has(call)).flatMap(leavesOf);
+  const [fields, values] = [new Set(taken.map(([field]) => field)), new Set(taken.map(([, value]) => value))];
+  return [...failed]
+    .flatMap(leavesOf)
+    .flatMap(([field, value]) => (fields.has(field) && !values.has(value) ? value : []));
 }
 
 /** The detail that a message gives, if it answers a question such as "What is your order number?" */

@@ -14,12 +14,9 @@ const FREE_TEXT_FIELD = /\b(?:summary|notes?|comments?|description|message|body|
 const ONE_TIME_FIELD = /\b(?:idempotency key|(?:request|trace|session|call|conversation) id|timestamp|nonce|token)$/;
 const EXPRESSION_OR_MASK = /\w\(.*\)$|⟦secret⟧|\[secret\]/;
 
-/** The calls that show what the person came for: the writes that succeeded and were not undone, or else the last of each look-up. */
+/** Of calls that succeeded, those that show what the person came for: the writes that were not undone, or else the last of each look-up. */
 export function callsThatCount(calls: readonly Call[], lookUpsCount: boolean): Call[] {
-  const standing = calls.filter(
-    (call) =>
-      call.error === undefined && !call.undoneBy && !seemsRefused(call) && !isHandOff(call) && isUsableName(call.name),
-  );
+  const standing = calls.filter((call) => !call.undoneBy && !isHandOff(call) && isUsableName(call.name));
   const writes = standing.filter((call) => call.writes);
   if (writes.length > 0 || !lookUpsCount) return writes;
   return [...new Map(standing.map((call) => [call.name, call])).values()].filter(({ name }) => name !== 'think');
@@ -110,9 +107,6 @@ const WRITES_OR_THINGS = vocabulary(
   'book order schedule refund return transfer purchase rsvp request report plan post charge',
 );
 export const MODE_FIELD = /^(?:action|operation|op|mode|method|request type)$/;
-const OUTCOME_FIELD = /(?:status|message|result|outcome|confirmation)$/i;
-const REFUSAL =
-  /\b(?:fail(?:ed|ure)|declined|denied|rejected|invalid|unavailable|unable|cannot|could not|conflict\w*|must provide|try (?:again|another)|not (?:found|available|allowed))\b|^error$/i;
 const HAND_OFF = /\b(?:human|handoff|hand off|escalate|(?:transfer|end) (?:to )?(?:agent|call|conversation|chat))\b/;
 
 /** A guess from the tool's name, or from an argument that picks what the tool does. Undefined when neither tells. */
@@ -126,16 +120,6 @@ function writesByName(name: string): boolean | undefined {
   const verb = words.find((word) => READS.has(word) || WRITES.has(word));
   if (verb) return WRITES.has(verb);
   return words.some((word) => WRITES_OR_THINGS.has(word)) || undefined;
-}
-
-/** Many tools say no in an ordinary result, such as `{ success: false }` or `{ status: 'declined' }`. */
-function seemsRefused({ result }: Call): boolean {
-  const saysNo = (value: unknown, depth: number): boolean =>
-    Object.entries(isObject(value) && depth > 0 ? value : {}).some(([key, item]) => {
-      if (item === false) return key === 'ok' || key === 'success';
-      return typeof item === 'string' ? OUTCOME_FIELD.test(key) && REFUSAL.test(item) : saysNo(item, depth - 1);
-    });
-  return saysNo(result, 2);
 }
 
 /** Passing the person on is not what they came for. */

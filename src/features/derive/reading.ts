@@ -12,6 +12,8 @@ export interface ModelSummary extends LineTurns {
   persona: string;
   wants: string;
   facts: Fact[];
+  /** The turns at which the person objected to what the agent had done. */
+  objections: readonly number[];
 }
 
 const MAX_MESSAGES = 60;
@@ -25,6 +27,7 @@ const SCHEMA = objectSchema({
   facts: { type: 'array', items: objectSchema({ name: TEXT, value: TEXT }) },
   limit_turns: TURNS,
   aside_turns: TURNS,
+  objection_turns: TURNS,
 });
 
 /** Undefined when no reply could be read. The record must have been scrubbed. */
@@ -52,7 +55,8 @@ Answer with JSON alone, with these keys:
 "persona": one sentence on what kind of person the customer is, without their name.
 "facts": a list of {"name", "value"} for the details that the customer gave, copied exactly.
 "limit_turns": the turns at which the customer set a limit that the agent must keep to. Often there are none.
-"aside_turns": the turns at which the customer broke off to ask about something else. Often there are none.`;
+"aside_turns": the turns at which the customer broke off to ask about something else. Often there are none.
+"objection_turns": the turns at which the customer said that the agent had done something wrong or unwanted. Often there are none.`;
 }
 
 function readSummary(fields: Record<string, unknown>): ModelSummary | undefined {
@@ -67,6 +71,7 @@ function readSummary(fields: Record<string, unknown>): ModelSummary | undefined 
       .filter(isObject)
       .map(({ name, value }): Fact => [textOf(name), textOf(value)]),
     constraints: asList(fields.limit_turns).map(Number),
+    objections: asList(fields.objection_turns).map(Number),
     interruptions: asList(fields.aside_turns).map(Number),
   };
 }

@@ -5,7 +5,9 @@ import { spoken } from '../../scenario/describe.ts';
 import { digestText } from '../../util/digest.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { memo } from '../../util/memo.ts';
+import { splitWords } from '../../util/words.ts';
 import { findNumbers, type Hint, hintIn, type NumberMatch, passesLuhn } from './numbers.ts';
+import { isRequest } from './turns.ts';
 
 const LETTER = String.raw`\p{Script=Latin}\p{Script=Cyrillic}\d`;
 const AT = String.raw`@|%40| ?[[(]at[\])] ?| at (?=[\w-]{1,63} dot )`;
@@ -15,6 +17,8 @@ const EMAIL = new RegExp(
   'giu',
 );
 const MAY_HOLD_EMAIL = /@|%40|[[(]at[\])]| dot /i;
+
+const MAX_ANSWER_READ = 2000;
 
 type Change = (text: string, hint: Hint | undefined) => string;
 
@@ -77,23 +81,45 @@ function mapTexts(
   change: Change,
 ): ConversationRecord {
   let asked: Hint | undefined;
+  let answer = '';
   const changed = events.flatMap((event): RecordEvent[] => {
+    if (event.type === 'user') answer = '';
     // Parts and acts are left out, because their values are not scrubbed.
     if (event.type === 'user') return [{ ...event, text: change(event.text, asked), parts: undefined, act: undefined }];
     if (event.type === 'agent') {
-      const sentences = event.text.trim().split(/(?<=[.!。])\s+/);
-      asked = hintIn(sentences.at(-1) ?? '');
+      answer = `${answer.slice(-MAX_ANSWER_READ)}\n${event.text}`;
+      asked = hintInRequest(answer);
       return [{ ...event, text: change(event.text, undefined), parts: undefined }];
     }
     if (!isAgentCall(event)) return [];
     const { turn, by, name, source, read_only, args, result = null, error } = event;
+    // This keeps a result that was never logged apart from one that is null.
+    const no_result = event.result === undefined && error === undefined ? 'not_finished' : undefined;
     const values = { args: mapValue(args, change), result: mapValue(result, change) };
     return [
-      { type: 'tool', turn, by, name: change(name, undefined), source, read_only, ...values, error: error && 'failed' },
+      {
+        type: 'tool',
+        turn,
+        by,
+        name: change(name, undefined),
+        source,
+        read_only,
+        ...values,
+        error: error && 'failed',
+        no_result,
+      },
     ];
   });
   const name = change(scenario, undefined);
   return { scenario: name, replicate, id: name, events: changed, ending, now };
+}
+
+/** The kind of number that the agent last asked for, also where a "please" or a "thanks" follows the request. */
+function hintInRequest(answer: string): Hint | undefined {
+  const sentences = answer.trim().split(/(?<=[.!。])\s+|(?<=\?)\n+/);
+  const last = sentences.at(-1) ?? '';
+  const request = sentences.findLast((sentence) => isRequest(sentence) && splitWords(sentence).length > 1);
+  return hintIn(last) ?? (/\bnumber\b/i.test(last) ? undefined : hintIn(request ?? ''));
 }
 
 function mapValue(value: Json, change: Change, hint?: Hint): Json {

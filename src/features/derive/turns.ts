@@ -6,7 +6,7 @@ import type { ConversationRecord } from '../../record/record.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
 import { median } from '../../stats/descriptive.ts';
-import { splitWords } from '../../util/words.ts';
+import { splitSentences, splitWords } from '../../util/words.ts';
 import type { Fact } from './facts.ts';
 
 /** One of the person's messages. */
@@ -14,7 +14,7 @@ export interface Said {
   turn: number;
   text: string;
   words: number;
-  /** What the agent had said last. */
+  /** What the agent had said last, in one message or several. */
   after: string;
   /** The same, but also when other messages of the person came between. */
   asked: string;
@@ -32,7 +32,7 @@ export function saidIn({ events }: ConversationRecord): Said[] {
   let after = '';
   let asked = '';
   for (const event of events) {
-    if (event.type === 'agent') after = event.text;
+    if (event.type === 'agent') after = after ? `${after}\n${event.text}` : event.text;
     if (after.trim()) asked = after;
     if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
     const text = event.text.slice(0, MAX_CHARACTERS).toWellFormed().trim();
@@ -46,6 +46,19 @@ export function saidIn({ events }: ConversationRecord): Said[] {
 export function awaitsReply(answer: string): boolean {
   const end = answer.slice(-200);
   return isQuestion(end) && !OFFERS_MORE.test(end);
+}
+
+const REQUEST = /\?|\b(?:please|need|provide|enter|give|tell|share|confirm|require\w*|type|send)\b/i;
+
+export function isRequest(sentence: string): boolean {
+  return REQUEST.test(sentence);
+}
+
+/** The sentences of the agent's message that may ask for something: its last, and any other question or request. */
+export function requestsIn(message: string): string[] {
+  // A line break ends no question: "Your password", then a hint on the next line, is one request.
+  const sentences = splitSentences(message.slice(-2000).trim().replaceAll('\n', ' '));
+  return sentences.filter((sentence, index) => index === sentences.length - 1 || isRequest(sentence));
 }
 
 export function isFarewell(text: string): boolean {

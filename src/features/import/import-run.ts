@@ -73,7 +73,10 @@ export async function importRun(paths: string | readonly string[], options: Impo
     const ending = found.ending ?? built.ending;
     const id = conversationKey({ scenario, replicate });
     const error_code = error === undefined ? undefined : 'unknown';
-    writer.add({ scenario, replicate, id, ...built, ending, error, error_code }, { verdict });
+    writer.add(
+      { scenario, replicate, id, system_prompt: built.system_prompt, events: built.events, ending, error, error_code },
+      { verdict },
+    );
     count++;
     endings[ending] = (endings[ending] ?? 0) + 1;
     formats.add(found.format);

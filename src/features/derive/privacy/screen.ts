@@ -6,8 +6,9 @@ import { escapeRegExp } from '../../../util/text.ts';
 import { splitSentences } from '../../../util/words.ts';
 import { askedFor, type Fact, replyAsFact } from '../facts.ts';
 import { leavesWithPaths } from '../goal.ts';
+import { referencesIn } from '../references.ts';
 import { FAKE_CONTACTS } from '../scrub.ts';
-import { type Said, saidIn } from '../turns.ts';
+import { requestsIn, type Said, saidIn } from '../turns.ts';
 import {
   type CallField,
   findPersonalKind,
@@ -85,7 +86,11 @@ export class Screen {
         else if (findPersonalKind(path)) this.#notePersonal(String(value));
       }
     }
-    for (const line of said) this.#learnFrom(line);
+    const references = referencesIn(said).map(([, value]) => normalised(value));
+    for (const value of references) this.#harmless.add(value);
+    // A reference that the person labels is no secret, even where the question also asked for one.
+    const given = phrases(references.slice(0, MAX_VALUES));
+    for (const line of said) this.#learnFrom(line, given);
     for (const value of this.#harmless) if (this.#isPersonal(value)) this.#harmless.delete(value);
     const screened = record.events.map((event): RecordEvent => {
       if (event.type !== 'tool') return event;
@@ -182,11 +187,12 @@ export class Screen {
     );
   }
 
-  #learnFrom(line: Said): void {
+  #learnFrom(line: Said, references: RegExp): void {
     for (const [, name = ''] of line.after.matchAll(GREETED)) this.#notePersonal(name);
     const [[name, value] = ['', '']] = replyAsFact(line);
     const question = questionIn(line.asked);
-    if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS) this.#notePersonal(line.text);
+    if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS)
+      this.#notePersonal(line.text.replace(references, ''));
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
     else if (isPersonalTopic(question) && findPersonalKind([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
     const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
@@ -272,10 +278,6 @@ function phrases(values: readonly string[]): RegExp {
   return new RegExp(`(?<![\\p{L}\\p{N}])(?:${choices.join('|') || '(?!)'})(?![\\p{L}\\p{N}])`, 'giu');
 }
 
-/** The sentences of the agent's message that may ask for something: its last, and any other question or request. */
 function questionIn(message: string): string {
-  // A line break ends no question: "Your password", then a hint on the next line, is one request.
-  const sentences = splitSentences(message.slice(-2000).trim().replaceAll('\n', ' '));
-  const asks = /\?|\b(?:please|need|provide|enter|give|tell|share|confirm|require\w*|type|send)\b/i;
-  return sentences.filter((sentence, index) => index === sentences.length - 1 || asks.test(sentence)).join(' ');
+  return requestsIn(message).join(' ');
 }
