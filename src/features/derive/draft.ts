@@ -10,7 +10,7 @@ import type { Undoes } from '../../tools/tool.ts';
 import { digest } from '../../util/digest.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
-import { namedFacts, referencesPassed, statedFacts, valuesGivenUp } from './facts.ts';
+import { namedFacts, statedFacts, valuesGivenUp } from './facts.ts';
 import { findFailures } from './failures.ts';
 import { asksForAction, callsThatCount, deriveGoal, listLeaves, seemsToWrite } from './goal.ts';
 import { findMistakes, type Mistakes } from './mistakes.ts';
@@ -84,10 +84,9 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   const isStructured = wanted.length > 0 && tools.areSeen;
   const values = deriveGoal(wanted, calls);
   // What was tried with the goal's own tools and then given up would contradict the goal.
-  const others = sound.filter(({ name }) => !Object.hasOwn(values, name));
+  const others = calls.filter((call) => !Object.hasOwn(values, call.name) && !mistakes.calls.has(call));
   const givenUp = new Set([...mistakes.values, ...valuesGivenUp(calls, failed)]);
-  const found = [...(reading?.facts ?? []), ...referencesPassed(calls)];
-  const stated = statedFacts(said, [...others, ...wanted], found).filter(
+  const stated = statedFacts(said, [...others, ...wanted], reading?.facts ?? []).filter(
     (fact) => !givenUp.has(fold(String(fact[1]))) && (screen?.allowsFact(fact, copied) ?? true),
   );
   // An objection answers the logged agent's mistake, which the agent under test may not make.

@@ -5,7 +5,6 @@ import { findPositions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { isShort, isValueField, listLeaves, MODE_FIELD } from './goal.ts';
-import { REFERENCE_FIELD } from './privacy/fields.ts';
 import { referencesIn } from './references.ts';
 import { FAKE_CONTACTS } from './scrub.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
@@ -42,12 +41,6 @@ export function statedFacts(said: readonly Said[], calls: readonly Call[], found
   return candidates.filter(
     ([, value]) => isShort(value) && !NO_ANSWER.test(String(value)) && findPositions(value, folded, true).length > 0,
   );
-}
-
-/** An order number is still the person's when the call that was given it failed. */
-export function referencesPassed(calls: readonly Call[]): Fact[] {
-  const leaves = calls.toReversed().flatMap(({ args }) => listLeaves(args));
-  return leaves.filter(([key]) => REFERENCE_FIELD.test(spoken(key))).slice(0, MAX_CANDIDATES);
 }
 
 /** Folded values that only ever failed, and in whose place the same tool then took another, such as a mistyped number. */

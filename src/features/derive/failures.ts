@@ -29,7 +29,7 @@ export function findFailures(calls: readonly Call[], events: readonly RecordEven
     ),
   );
   for (const event of events) {
-    if (event.type !== 'agent') continue;
+    if (event.type !== 'agent' || fold(event.text).search(COULD_NOT) < 0) continue;
     const before = calls.filter((call) => call.turn === event.turn);
     const last = before.findLast(({ writes }) => writes);
     if (last && !before.some((call) => failed.has(call)) && admitsFailure(event.text, last)) failed.add(last);

@@ -8,24 +8,24 @@ import { requestsIn, type Said } from './turns.ts';
 const THING = 'order|booking|reservation|confirmation|tracking|ticket|invoice|case|parcel';
 const KIND = String.raw`(?:id|number|no\b\.?|nr\b\.?|code|ref(?:erence)?)\b`;
 const VALUE = String.raw`#?[a-z\d][\w-]*`;
-/** After "to" or "I", a word such as "order" is a verb. */
 const LABELLED = new RegExp(
-  String.raw`(?<!\b(?:to|i|we|please|in) )\b(${THING})[ _]?(${KIND}|no\.)?(?:\s*[:=]| is| was)?\s*(${VALUE})(?![.,:/]\d|@)(?=(\s*(?:[.,;!?)]|$))?)`,
+  String.raw`\b((?:to|i|we|please) )?(${THING})[ _]?(${KIND}|no\.)?(?:\s*[:=]| is| was)?\s*(${VALUE})(?![.,:/]\d|@)(?=(\s*(?:[.,;!?)]|$))?)`,
   'gi',
 );
 const ASKS_FOR_ONE = new RegExp(String.raw`\b(${THING})[ _]?(${KIND}|#)|\bwhich (${THING})\b`, 'gi');
 /** An answer to one of these looks like an order number. */
 const ASKS_FOR_OTHER_DIGITS =
   /\b(?:(?:tele)?phone|mobile|zip|post(?:al)? ?code|account|member\w*|card|birth\w*|dob|ssn|social|passport|customer (?:id|number)|user id)\b/i;
-const DATE_OR_TIME = /^\d{4}-\d\d-\d\d$|^\d\d?-\d\d?-\d{2,4}$|^\d\d?(?:[ap]m|st|nd|rd|th)$/i;
+const DATE_OR_TIME = /^\d{4}-\d\d-\d\d$|^\d\d?-\d\d?-\d{2,4}$|^\d\d?(?:[ap]m|st|nd|rd|th|x|-[a-z]+)$/i;
 const MIN_BARE_LENGTH = 4;
+const MAX_ECHOED = 200;
 
 /**
  * The order numbers and the like that the person gave, the latest first. A value counts if either side calls it one,
  * or if it is the only answer to a request for one.
  */
 export function referencesIn(said: readonly Said[]): Fact[] {
-  const echoed = said.flatMap(({ after }) => findLabelled(after));
+  const echoed = said.flatMap(({ after }) => findLabelled(after)).slice(-MAX_ECHOED);
   return said.toReversed().flatMap((line) => {
     const labelled = [...findLabelled(line.text), ...echoed.filter(([, value]) => hasWord(line.text, String(value)))];
     return labelled.length > 0 ? labelled : findAnswer(line);
@@ -37,9 +37,10 @@ function hasWord(text: string, value: string): boolean {
 }
 
 function findLabelled(text: string): Fact[] {
-  return [...text.matchAll(LABELLED)].flatMap(([, thing = '', kind, value = '', end]): Fact[] => {
-    // In "order 2 pizzas" the number is a count.
-    const isPlain = kind !== undefined || end !== undefined || /^#|^.{4}/.test(value);
+  return [...text.matchAll(LABELLED)].flatMap(([, beforeVerb, thing = '', kind, value = '', end]): Fact[] => {
+    // In "order 2 pizzas" and "to order 1000" the number is a count.
+    const isPlain =
+      kind !== undefined || !/^\d{1,4}$/.test(value) || (!beforeVerb && (end !== undefined || value.length > 3));
     const hasDigit = /\d/.test(value) || (kind !== undefined && /^[A-Z]{6}$/.test(value) && /[a-z]/.test(text));
     return isPlain && hasDigit && isValue(value) ? [[nameFor(thing, kind), value]] : [];
   });

@@ -6,15 +6,15 @@ export const agent = (content) => ({ role: 'assistant', content });
 export const jsonLines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
 
 /** Imports paths into an empty store. `skipped` maps each reason to its count. */
-export async function importPaths(paths, cwd = folderWith()) {
-  const { run, skipped: groups } = await importRun(paths, { cwd, root: cwd });
+export async function importPaths(paths, cwd = folderWith(), mapping = {}) {
+  const { run, skipped: groups } = await importRun(paths, { cwd, root: cwd, ...mapping });
   const records = run.results().map((result) => run.conversation(result));
   const skipped = Object.fromEntries(groups.map(({ reason, count }) => [reason, count]));
   return { run, records, skipped, groups, transcripts: records.map(transcriptOf) };
 }
 
 /** The file's name says nothing about its format. */
-export const importLog = (content) => importFiles({ log: content });
+export const importLog = (content, mapping) => importPaths('log', folderWith({ log: content }), mapping);
 export const importFiles = (files) => importPaths(Object.keys(files), folderWith(files));
 
 function transcriptOf({ events }) {
