@@ -20,7 +20,7 @@ function findGap(items: readonly Item[]): string | undefined {
     if (item.kind === 'omitted' && UNREAD_MESSAGE.test(item.reason)) unread ??= item.reason;
     hasSystemReply ||= item.kind === 'system' && last === 'user';
     if (item.kind !== 'user' && item.kind !== 'agent') continue;
-    if (unread && item.kind === (last ?? 'agent')) return unread;
+    if (unread && item.kind === last) return unread;
     hasAgent ||= item.kind === 'agent';
     [last, unread] = [item.kind, undefined];
   }

@@ -17,6 +17,9 @@ import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
 import { type ConversationPiece, joinThreads, readOrder } from './threads.ts';
 
+/** In JSON text. An entry without any, such as a typing notice, is not a turn. */
+const PROSE = /\p{L}(?:,? \p{L}|[.!?]")|[^\p{ASCII}]/u;
+
 /**
  * Makes conversations of the entries that name no format. Its methods give those that are whole by then, and none in
  * which a turn could not be read.
@@ -67,7 +70,7 @@ export class GeneralReader {
   addUnknown(value: Fields, { place, format = 'messages' }: Entry): void {
     const id = findSession(value, this.#columns);
     const piece = { format, id, place, order: readOrder(value, this.#columns), unknown: true } as const;
-    if (id === undefined) this.#skipped.add('entry in no known format', place);
+    if (id === undefined || !PROSE.test(JSON.stringify(value))) this.#skipped.add('entry in no known format', place);
     else this.#parts.add(`id ${id}`, { ...piece, content: [omitted('message in an unknown shape')] });
   }
 

@@ -9,21 +9,15 @@ const MAX_BUFFERED_BYTES = 1 << 20;
 export class Spool<T> {
   /** For each key, the start and the end of each stretch of the file that holds its values. */
   readonly #ranges = new Map<string, number[]>();
-  #descriptor: number | undefined;
-  #buffered: string[] = [];
-  #size = 0;
-  #written = 0;
+  readonly #file = new SpoolFile<T>();
 
   add(key: string, value: T): void {
-    const text = `${JSON.stringify(value)},`;
-    const start = this.#size;
-    this.#size += Buffer.byteLength(text);
-    this.#buffered.push(text);
+    const start = this.#file.size;
+    this.#file.append(value);
     const ranges = this.#ranges.get(key);
-    if (!ranges) this.#ranges.set(key, [start, this.#size]);
-    else if (ranges.at(-1) === start) ranges[ranges.length - 1] = this.#size;
-    else ranges.push(start, this.#size);
-    if (this.#size - this.#written > MAX_BUFFERED_BYTES) this.#flush();
+    if (!ranges) this.#ranges.set(key, [start, this.#file.size]);
+    else if (ranges.at(-1) === start) ranges[ranges.length - 1] = this.#file.size;
+    else ranges.push(start, this.#file.size);
   }
 
   /** In the order of their first values. */
@@ -33,14 +27,34 @@ export class Spool<T> {
 
   /** Removes and returns a key's values, in the order in which they came. */
   take(key: string): T[] {
-    const values = this.read(key);
+    const ranges = this.#ranges.get(key) ?? [];
     this.#ranges.delete(key);
-    return values;
+    return this.#file.read(ranges);
   }
 
-  read(key: string): T[] {
+  close(): void {
+    this.#file.close();
+  }
+}
+
+/** A temporary file of values, which is made when it is first needed. */
+export class SpoolFile<T> {
+  /** In bytes. */
+  size = 0;
+  #descriptor: number | undefined;
+  #buffered: string[] = [];
+  #written = 0;
+
+  append(value: T): void {
+    const text = `${JSON.stringify(value)},`;
+    this.size += Buffer.byteLength(text);
+    this.#buffered.push(text);
+    if (this.size - this.#written > MAX_BUFFERED_BYTES) this.#flush();
+  }
+
+  /** `ranges` has the start and the end of each stretch to read. */
+  read(ranges: readonly number[]): T[] {
     const descriptor = this.#flush();
-    const ranges = this.#ranges.get(key) ?? [];
     let text = '';
     for (let index = 0; index < ranges.length; index += 2) {
       const [start = 0, end = 0] = ranges.slice(index, index + 2);
@@ -64,7 +78,7 @@ export class Spool<T> {
     }
     if (this.#buffered.length > 0) appendFileSync(this.#descriptor, this.#buffered.join(''));
     this.#buffered = [];
-    this.#written = this.#size;
+    this.#written = this.size;
     return this.#descriptor;
   }
 }

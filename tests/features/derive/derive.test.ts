@@ -154,6 +154,19 @@ test('a model sees only scrubbed text, and what it claims is checked against the
   expect(draft.facts).not.toHaveProperty('passport');
 });
 
+test('an objection that only the model can read keeps the write out of the goal', async () => {
+  const { url } = await startModel(() => JSON.stringify({ wants: 'Ask about a flight.', objection_turns: [2] }));
+  const messages = [
+    user('Oslo?'),
+    ...call('book_flight', { to: 'Oslo' }),
+    agent('Gebucht.'),
+    user('Das wollte ich nicht'),
+  ];
+  const { run, drafts } = await imported([{ messages }], projectOf(modelUser(url)));
+  await deriveScenarios(run);
+  expect((await drafts())[0].goal).toBe('Ask about a flight.');
+});
+
 test('an unreadable reply gives a draft that says so, and a refusing server an error with a way on', async () => {
   const babbling = await imported([TRIP], projectOf(modelUser((await startModel(() => 'Sure!')).url)));
   expect((await deriveScenarios(babbling.run)).drafts[0].notes.join()).toContain('could not be read');

@@ -13,6 +13,8 @@ test.for([
   [rows.map((row) => ({ conversationId: 'c', ...row }))],
   [jsonLines(rows.map((row, index) => ({ ticket: 'c', seq: index, ...row })).reverse())],
   [{ data: rows }],
+  [{ messages: [user('hi'), agent('Hello.')], answer: 'greeting' }],
+  [[{ event: 'open' }, user('hi'), { event: 'typing' }, agent('Hello.')].map((row) => ({ chat_id: 1, ...row }))],
   [jsonLines([rows, []])],
   [{ id: 'c', transcript: rows }],
   [{ session_id: 'c', messages: [{ role: 'user', body: 'hi' }, agent('Hello.')] }],

@@ -1,7 +1,7 @@
 import { decoded } from '../../../util/exact-json.ts';
 import { isObject } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
-import { asFields, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
+import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
 import { type Item, type ModelExchange, omitted, speakerOf } from '../../../wire/items.ts';
 import { readMessage } from '../../../wire/message.ts';
 import { Columns } from '../columns.ts';
@@ -14,7 +14,7 @@ import { readRasaEvent } from './rasa.ts';
 
 const CONTENT_KEYS = ['content', 'parts', 'tool_calls', 'function_call'];
 const SESSION_KEYS = ['conversation', 'session', 'thread', 'chat'].flatMap((name) => [`${name}_id`, `${name}Id`]);
-const SPAN_KEYS = ['span_id', 'spanId', 'span_parents', 'parent_span_id', 'parentSpanId', 'parent_id', 'parentId'];
+const PARENT_KEYS = ['root_span_id', 'span_parents', 'parent_span_id', 'parentSpanId', 'parent_id', 'parentId'];
 const MESSAGE_ID = /^(?:(?:message|msg)_?)?(?:id|uuid)$/i;
 
 function isChatMessage(value: unknown): boolean {
@@ -23,7 +23,8 @@ function isChatMessage(value: unknown): boolean {
 
 /** A message or an event of any framework, or else a plain row. */
 export function readOneMessage(entry: Fields, columns: Columns): Item[] | undefined {
-  if (columns.isMapped && isPlainByMapping(entry, columns)) return readPlainMessage(entry, columns);
+  const mapped = columns.isMapped && isPlainByMapping(entry, columns) && readPlainMessage(entry, columns);
+  if (mapped) return mapped;
   if (isChatMessage(entry)) return readMessage(entry);
   const own = readPydanticMessage(entry) ?? readAdkEvent(entry) ?? readRasaEvent(entry);
   if (own) return own;
@@ -64,7 +65,9 @@ export function readRequest(entry: Fields, columns: Columns): ModelExchange | un
     if (mapped) return mapped;
   }
   const output = entry.response ?? entry.output ?? entry.outputs ?? entry.completion ?? (entry.choices && entry);
-  const answer = output ?? columns.get(entry, 'agent');
+  // Beside a finished conversation, a field such as `answer` is a label and not a further message.
+  const isFinished = speakerOf(asFields(asList(entry.messages).at(-1)).role) === 'agent';
+  const answer = output ?? (isFinished ? undefined : columns.get(entry, 'agent', asText));
   const list = decoded(columns.get(entry, 'messages', (value) => Array.isArray(decoded(value))));
   if (Array.isArray(list) && (columns.isMapped || list !== entry.messages || !list.every(isChatMessage))) {
     const items = readList(list, columns);
@@ -95,7 +98,7 @@ function isBareText(entry: Fields, answer: unknown): boolean {
 
 /** The steps of a trace repeat each other's messages, so they cannot be read as requests that stand alone. */
 export function isUnknownSpan(entry: Fields): boolean {
-  return ('input' in entry || 'inputs' in entry) && SPAN_KEYS.some((key) => key in entry);
+  return ('input' in entry || 'inputs' in entry) && PARENT_KEYS.some((key) => key in entry);
 }
 
 /** The id that ties entries to one conversation. */

@@ -2,7 +2,7 @@ import { foldName } from '../../../config/place.ts';
 import { decoded } from '../../../util/exact-json.ts';
 import { isObject } from '../../../util/json.ts';
 import { asText, type Fields } from '../../../wire/fields.ts';
-import { type Item, type ModelExchange, said } from '../../../wire/items.ts';
+import { type Item, type ModelExchange, omitted, said, speakerOf } from '../../../wire/items.ts';
 import { readMessage } from '../../../wire/message.ts';
 import type { Columns } from '../columns.ts';
 
@@ -31,6 +31,7 @@ export function readPlainMessage(row: Fields, columns: Columns): Item[] | undefi
   if (content === undefined && !calls && !listed) return undefined;
   const role = columns.roleOf(sender) ?? columns.roleOfOthers ?? String(sender);
   if (role === 'skip') return [];
+  if (content === '' && !speakerOf(role)) return [omitted('empty message')];
   const message = { role, content, name, tool_call_id: id || undefined, tool_calls: listed || calls };
   // A tool's row that has the arguments too stands for the call as well.
   const made = role === 'tool' && args && calls ? readMessage({ role: 'assistant', tool_calls: calls }) : undefined;

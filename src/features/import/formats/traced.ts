@@ -33,7 +33,8 @@ export function readTracedExchange(input: unknown, output: unknown): ModelExchan
   const [asked, returned] = [decodedFromPython(input), decodedFromPython(output)];
   // A whole prompt as one text cannot be split again, since a message may itself hold a line such as "user: ".
   if (typeof asked === 'string' && FLATTENED_PROMPT.test(asked)) return undefined;
-  const answer = isObject(returned) && !returned.messages ? (findField(returned, 'agent') ?? returned) : returned;
+  const answer =
+    isObject(returned) && !returned.messages ? (findField(returned, 'agent', asText) ?? returned) : returned;
   const exchange = readExchange(asked, answer) ?? readExchange(requestIn(asked), answer);
   return exchange && withCallsFromText(exchange);
 }
