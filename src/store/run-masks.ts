@@ -81,10 +81,10 @@ export class RunMasks {
     for (const record of records) this.learn(saidIn(record), record.scenario);
   }
 
-  /** As a run stores it: with its personal values, and without credentials. */
-  storedRecord(record: ConversationRecord): ConversationRecord {
+  /** As a run stores it: with its personal values, and without credentials. `json` is the record's, if known. */
+  storedRecord(record: ConversationRecord, json?: string): ConversationRecord {
     const credentials = this.learn(saidIn(record), record.scenario);
-    const stored = this.#stored(record, record.scenario, credentials, maskRecord);
+    const stored = this.#stored(record, record.scenario, credentials, maskRecord, json);
     // A record that could not be restored is masked already, so only its earlier `withheld` has its credentials.
     return record.withheld ? { ...stored, withheld: record.withheld } : stored;
   }
@@ -153,9 +153,10 @@ export class RunMasks {
     scenario: string | undefined,
     credentials: number,
     maskLine: (line: Line, masking: Masking) => Line,
+    json?: string,
   ): Line & { withheld?: Withheld } {
     const values = this.#credentials.of(scenario);
-    if (credentials === 0 && values.size === 0 && !hasSecret(JSON.stringify(line))) return line;
+    if (credentials === 0 && values.size === 0 && !hasSecret(json ?? JSON.stringify(line))) return line;
     const removed = new Set<string>();
     const masked = maskLine(line, {
       values,
@@ -186,16 +187,17 @@ class ValuesByScenario {
 
 /** The parts of a record whose field names come from the project, and so may name a personal field. */
 function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
-  const parts = events.flatMap((event): unknown[] => {
-    if (event.type === 'observation') return [event.state];
-    if (event.type === 'user' || event.type === 'agent') {
-      const data = event.parts?.flatMap((part) => (part.type === 'data' ? [part.data] : [])) ?? [];
-      return event.type === 'user' && event.act?.values ? [...data, event.act.values] : data;
+  const parts: unknown[] = [];
+  for (const event of events) {
+    if (event.type === 'observation') parts.push(event.state);
+    else if (event.type === 'user' || event.type === 'agent') {
+      for (const part of event.parts ?? []) if (part.type === 'data') parts.push(part.data);
+      if (event.type === 'user' && event.act?.values) parts.push(event.act.values);
+    } else if (event.type === 'tool') {
+      const changes = event.changes?.map(({ path, value }) => ({ [String(path.at(-1))]: value }));
+      parts.push(event.args, event.result, event.error_fields, changes);
     }
-    if (event.type !== 'tool') return [];
-    const changes = (event.changes ?? []).map(({ path, value }) => ({ [String(path.at(-1))]: value }));
-    return [event.args, event.result, event.error_fields, changes];
-  });
+  }
   return [facts, context, parts];
 }
 
