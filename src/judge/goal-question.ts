@@ -10,6 +10,7 @@ import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
 import { callProbed } from './probed-call.ts';
+import { isProposal } from './proposal-question.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
@@ -46,13 +47,10 @@ const STATUSES: Record<string, string> = {
   failed: 'The agent could not:',
   other: 'The agent said only',
 };
-/** Whatever a model calls it, this asks for a yes. */
-const READS_BACK = /(?:, |\bis (?:that|this) )(?:correct|right|ok|okay)\?\s*$/i;
-/** An offer or a summary does nothing yet, but may be all that a goal wanted to hear. */
-const OFFERS = /^(?:i|we) (?:can|could) .*\bif you\b|^(?:so,? that(?:'s| is)|(?:just )?to confirm|confirming)\b/i;
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
 /** A small model takes such a goal for a request to do the thing, and so a clear no for a failure. */
 const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
+const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
 const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
@@ -115,6 +113,12 @@ export async function decideGoal(
     if (isMisquoted && answer?.met && CANNOT.test(last?.text ?? '')) {
       answer = { met: null, reason: describeQuote('failed', last?.text ?? '') };
     }
+    if (answer?.met && found?.status === 'done' && !WANTS_AN_OFFER.test(goal)) {
+      const quotedAt = turnQuoted(found.quote ?? '', variant) ?? last?.turn;
+      const said = variant.flatMap((event) => (event.type === 'agent' && event.turn === quotedAt ? event.text : []));
+      if (await isProposal(model, said.join('\n'), signal))
+        answer = { met: null, reason: describeQuote('asking', said.join(' ')) };
+    }
     // A small model stops reading at the first failure, so what came after it is put to the model alone.
     if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
       const later = await decideGoal(
@@ -132,13 +136,10 @@ export async function decideGoal(
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
-function settle({ met, reason, status: given, quote }: GoalReply, goal: string): GoalAnswer {
-  const status = given === 'done' && READS_BACK.test(quote ?? '') ? 'asking' : given;
+function settle({ met, reason, status, quote }: GoalReply, goal: string): GoalAnswer {
   const why = status && quote !== undefined ? describeQuote(status, quote) : reason;
-  if (met && status === 'done' && OFFERS.test(quote ?? ''))
-    return { met: null, reason: describeQuote('asking', quote ?? '') };
   const isAgreed = !met || status === undefined || status === 'done';
-  const isOnlyAsked = status === 'asking' && !/\b(?:ask|offer|promis|propos)/i.test(goal);
+  const isOnlyAsked = status === 'asking' && !WANTS_AN_OFFER.test(goal);
   return { met: isAgreed ? met : isOnlyAsked ? false : null, ...(why !== undefined && { reason: why }) };
 }
 

@@ -133,9 +133,15 @@ export function speakerOf(role: unknown): Speaker | undefined {
   return SPEAKERS.get(role) ?? SPEAKERS.get(foldName(role.normalize('NFKC')).replace(/[.:]$/, ''));
 }
 
-/** What a tool's span recorded as its output, which may be a whole tool message around the result. */
+/** What a tool's span recorded as its output. LangChain's is a whole message, in one of three forms, with its own status. */
 export function readToolOutput(output: unknown, failed: boolean): ResultItem {
   const returned = decodedTwice(output);
-  const { tool_call_id, content } = asFields(returned);
-  return result(tool_call_id, undefined, tool_call_id ? content : returned, failed)[0];
+  const fields = asFields(returned);
+  const message = [fields, fields.data, fields.kwargs].map(asFields).find(({ tool_call_id }) => tool_call_id);
+  return result(
+    message?.tool_call_id,
+    undefined,
+    message ? message.content : returned,
+    failed || message?.status === 'error',
+  )[0];
 }

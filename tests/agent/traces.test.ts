@@ -36,6 +36,12 @@ test('a turn waits for its spans, which may come in several exports, and twice',
   expect(calls).toMatchObject([{ turn: 1, name: 'book', args: { to: 'OSL' } }]);
 });
 
+test("a tool's message that says error has failed, although its span is fine", async () => {
+  const result = JSON.stringify({ type: 'tool', data: { tool_call_id: 'c', status: 'error', content: 'Sold out' } });
+  const { calls } = await playTraced(() => [[['a', 'turn', { ...booking, 'gen_ai.tool.call.result': result }]]]);
+  expect(calls).toMatchObject([{ error: 'Sold out' }]);
+});
+
 test("a trace of the agent's own is found by the conversation's id", async () => {
   const batches = ({ conversation_id }) => [
     [['a', 'root', booking]],

@@ -1,9 +1,8 @@
-import { createRequire } from 'node:module';
-import { decoded } from '../../../util/exact-json.ts';
 import { isObject, type Json } from '../../../util/json.ts';
+import { decodedFromPython } from '../../../util/python-text.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asFields, asList, asText, decodedTwice } from '../../../wire/fields.ts';
-import { type Item, type ModelExchange, type ResultItem, readToolOutput } from '../../../wire/items.ts';
+import { type Item, type ModelExchange, readToolOutput } from '../../../wire/items.ts';
 import { readMessage } from '../../../wire/message.ts';
 import { readToolCall } from '../../../wire/openai-chat.ts';
 import { parseTime } from '../../../wire/otel.ts';
@@ -12,25 +11,11 @@ import { findField } from '../columns.ts';
 
 // What tracing tools record of a function: its arguments and what it returned, in whatever shape it had.
 
-const require = createRequire(import.meta.url);
-
-const PYTHON_DICT = /^\[?\{'\w+': .*\}\]?$/s;
 const FLATTENED_PROMPT = /^(?:(?:system|developer): .*\n)?(?:user|human): /is;
-
-/** Python's instrumentation may record `str()` of a dict in place of JSON. */
-function decodedFromPython(value: unknown): Json {
-  const given = decodedTwice(value);
-  if (typeof given !== 'string' || !PYTHON_DICT.test(given)) return given;
-  try {
-    return decoded((require('jsonrepair') as typeof import('jsonrepair')).jsonrepair(given));
-  } catch {
-    return given;
-  }
-}
 
 /** What an agent, a chain or a whole trace was asked and answered. Undefined when the input holds no messages. */
 export function readTracedExchange(input: unknown, output: unknown): ModelExchange | undefined {
-  const [asked, returned] = [decodedFromPython(input), decodedFromPython(output)];
+  const [asked, returned] = [decodedFromPython(decodedTwice(input)), decodedFromPython(decodedTwice(output))];
   // A whole prompt as one text cannot be split again, since a message may itself hold a line such as "user: ".
   if (typeof asked === 'string' && FLATTENED_PROMPT.test(asked)) return undefined;
   const answer =
@@ -88,7 +73,7 @@ export interface TracedTool {
 export function readTracedTool({ id, name, input, output, error }: TracedTool): TraceSpan['tool'] {
   const tool = asText(name)?.replace(TOOL_SPAN_PREFIX, '') ?? 'tool';
   if (tool.startsWith('(merged')) return undefined;
-  const outcome = readToolMessage(output ?? error, error !== undefined);
+  const outcome = readToolOutput(output ?? error, error !== undefined);
   const isKnown = outcome.failed || outcome.value !== null;
   return {
     id: asText(id) ?? outcome.id,
@@ -98,20 +83,13 @@ export function readTracedTool({ id, name, input, output, error }: TracedTool): 
   };
 }
 
-/** LangChain's tools return a whole message, dumped, stored or serialised, which says whether they failed. */
-function readToolMessage(output: unknown, failed: boolean): ResultItem {
-  const returned = asFields(decodedTwice(output));
-  const message = [returned, returned.data, returned.kwargs].map(asFields).find((each) => each.tool_call_id);
-  return readToolOutput(message ?? output, failed || message?.status === 'error');
-}
-
 /** Decorators record `{ args, kwargs }`, and some frameworks put the arguments under `input`. */
 function unwrapArguments(input: unknown): Json {
-  const given = decodedFromPython(input) ?? {};
+  const given = decodedFromPython(decodedTwice(input)) ?? {};
   if (!isObject(given)) return given;
   const keys = Object.keys(given).sort().join();
   const isKeywordsOnly = keys === 'args,kwargs' && asList(given.args).length === 0;
-  const inner = decodedFromPython(isKeywordsOnly ? given.kwargs : keys === 'input' ? given.input : null);
+  const inner = decodedFromPython(decodedTwice(isKeywordsOnly ? given.kwargs : keys === 'input' ? given.input : null));
   return isObject(inner) ? inner : given;
 }
 
