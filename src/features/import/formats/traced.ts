@@ -1,3 +1,4 @@
+import { decoded } from '../../../util/exact-json.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import { decodedFromPython } from '../../../util/python-text.ts';
 import { readExchange } from '../../../wire/exchange.ts';
