@@ -60,7 +60,7 @@ function row({ count, words, words_after_opening: later, very_short, questions, 
 
 const importRun = async (...files) => (await sparring('runs', 'import', ...files)).run_id;
 
-/** Plays scenarios that are derived from `played`, in the manner of `fitted`, and exports the run. */
+/** Plays scenarios that are derived from `played`, in the manner of `fitted`, and gives the run's id. */
 async function play(played, fitted, name) {
   if (flags.fit) await sparring('simulated-users', '--fit', await importRun(...fitted), '--out', `${name}.yaml`);
   const derive = ['--sample', flags.sample, '--no-model', '--verbatim', '--out', name];
@@ -79,26 +79,23 @@ async function play(played, fitted, name) {
   writeFileSync(join(folder, 'sparring.yaml'), JSON.stringify(project));
   const { run_id, endings } = await sparring('run', '--concurrency', flags.concurrency);
   console.error(`Endings, ${name}: ${JSON.stringify(endings)}`);
-  const { stdout } = await timeCli(folder, ['runs', 'export', run_id]);
-  writeFileSync(join(folder, `${name}.jsonl`), stdout);
-  return `${name}.jsonl`;
+  return run_id;
 }
 
-// People differ, so any one half misjudges the rest. Each half is played in the manner of the other, and both are pooled.
+// People differ, so any one half misjudges the rest. Each half is played in the manner of the other.
 copyFileSync(join(BENCH, 'star/assistant.mjs'), join(folder, 'assistant.mjs'));
 const files = readdirSync(dialogues).map((name) => join(dialogues, name));
 const userOf = (file) => JSON.parse(readFileSync(file, 'utf8')).AnonymizedUserWorkerID;
 const users = [...new Set(files.map(userOf))].sort();
 const [first, second] = [0, 1].map((half) => files.filter((file) => users.indexOf(userOf(file)) % 2 === half));
-const exported = [await play(first, second, 'first'), await play(second, first, 'second')];
+const runs = [await play(first, second, 'first'), await play(second, first, 'second')];
 
 const rows = {};
 for (const [name, people, played] of [
-  ['first half', first, exported.slice(0, 1)],
-  ['second half', second, exported.slice(1)],
-  ['all', files, exported],
+  ['first half', first, runs[0]],
+  ['second half', second, runs[1]],
 ]) {
-  const compared = await sparring('simulated-users', await importRun(...played), '--real', await importRun(...people));
+  const compared = await sparring('simulated-users', played, '--real', await importRun(...people));
   const { simulated, real, separation } = compared.beside_real;
   console.error(name, JSON.stringify({ separation, simulated: simulated.behaviour, real: real.behaviour }));
   rows[`${name}: people`] = row(real.messages);
