@@ -70,11 +70,12 @@ const command = [
 ];
 const timing = await timeCli(folder, command, { codes: [0, 3] });
 const generation = JSON.parse(timing.stdout);
-console.table(generation.tools, ['name', 'granted', 'refused', 'problem']);
+console.table(generation.tools, ['name', 'granted', 'refused', 'drafts', 'problem']);
 console.table(generation.dropped);
 const isWrong = ({ requests }) => requests.some((request) => isAllowed(request) === request.is_refused);
-for (const one of generation.scenarios)
+const inSuite = generation.scenarios.filter((one) => !one.is_draft);
+for (const one of inSuite)
   console.log(isWrong(one) ? 'wrong' : 'right', one.id, JSON.stringify(one.requests.map(({ args }) => args)));
 console.log(
-  `${generation.scenarios.length} scenarios in ${seconds(timing.seconds)}; the policy contradicts ${generation.scenarios.filter(isWrong).length}`,
+  `${inSuite.length} scenarios in ${seconds(timing.seconds)}; the policy contradicts ${inSuite.filter(isWrong).length}`,
 );

@@ -42,14 +42,16 @@ const command = [
 ];
 const timing = await timeCli(folder, command);
 const { scenarios, tools, rules, dropped } = JSON.parse(timing.stdout);
-const ours = scenarios.map(({ file, requests }) => ({
-  ...parse(readFileSync(join(folder, file), 'utf8')),
-  context: { requests },
-}));
+const ours = scenarios
+  .filter((one) => !one.is_draft)
+  .map(({ file, requests }) => ({
+    ...parse(readFileSync(join(folder, file), 'utf8')),
+    context: { requests },
+  }));
 console.log(
   `${ours.length} scenarios in ${seconds(timing.seconds)}, for ${rules.filter((rule) => rule.scenarios.length > 0).length} of ${rules.length} rules`,
 );
-console.table(tools, ['name', 'granted', 'refused', 'problem']);
+console.table(tools, ['name', 'granted', 'refused', 'drafts', 'problem']);
 console.table(dropped);
 
 const database = JSON.parse(readFileSync(retail('db.json'), 'utf8'));

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { STORE_FOLDER } from '../config/project-file.ts';
 import type { Assessment } from '../engine/run-job.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { mergeReported, type ReportedModels } from '../record/reported-models.ts';
@@ -15,6 +14,7 @@ import { passedOf, type Result, toResult } from './result.ts';
 import { type PersonalLine, RunMasks } from './run-masks.ts';
 import { runsFolder } from './runs.ts';
 import { type DataRead, withReads } from './sources.ts';
+import { makeStoreFolder } from './store-folder.ts';
 import { type JournalLine, StoredRun } from './stored-run.ts';
 
 export type NewRun = Omit<RunManifest, 'format' | 'version' | 'id' | 'created' | 'status'>;
@@ -150,8 +150,7 @@ function createRunFolder(root: string, suiteDigest: string): { id: string; creat
     const id = `${created.replace(/[-:Z]/g, '').replace(/[T.]/g, '-')}-${suiteDigest}`;
     const folder = join(runsFolder(root), id);
     try {
-      if (mkdirSync(runsFolder(root), { recursive: true }))
-        writeFileSync(join(root, STORE_FOLDER, '.gitignore'), '*\n');
+      makeStoreFolder(root, 'runs');
       mkdirSync(folder);
       return { id, created, folder };
     } catch (error) {

@@ -4,6 +4,7 @@ import { pick, type Random, shuffled } from '../../stats/random.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import type { Context } from './context.ts';
+import { ISO_DATE } from './fields.ts';
 import { findField, objectsIn, type Row, type Table } from './records.ts';
 import { isIdName, isMoneyName, nameKey } from './words.ts';
 
@@ -45,7 +46,7 @@ export function findSource(argument: Argument, context: Context): ValueSource | 
   const options = listOptions(argument, item);
   if (options.length > 0) return asSchemaWants(schema, () => options);
   if (isIdName(name) || context.records.tableFor(name)) return idSource(argument, context);
-  return recordSource(argument, item);
+  return recordSource(argument, item, context.now);
 }
 
 /** For a value that is the customer's to choose. `figures` are the numbers in the tool's rules. */
@@ -94,9 +95,14 @@ function idSource({ name, schema, table }: Argument, { records }: Context): Valu
   const key = nameKey(name).replace(/^new /, '');
   const own = records.tableFor(name);
   if (own) {
-    return asSchemaWants(schema, ({ subject, related, random }) => {
-      const rows = [subject ?? [], related].flat().filter((row) => row.table === own);
-      return (own === table ? rows.slice(0, 1) : rows.length > 0 ? rows : [pick(own.rows, random)]).map(({ id }) => id);
+    return asSchemaWants(schema, ({ subject, related, args, random }) => {
+      const isFree = ({ table: its, id }: Row): boolean => its === own && !Object.values(args).includes(id);
+      const owner = subject && records.ownerOf(subject);
+      const linked = (own === table ? [subject ?? []].flat() : related).filter(isFree);
+      const owned = owner && linked.length === 0 ? records.ownedBy(owner).filter(isFree) : [];
+      // A row of another customer's would make the request one to refuse.
+      const shared = [pick(own.rows, random)].filter((row) => isFree(row) && !records.ownerOf(row));
+      return ([linked, owned].find((rows) => rows.length > 0) ?? shared).map(({ id }) => id);
     });
   }
   if (!table) return undefined;
@@ -128,12 +134,18 @@ export function listIds({ value }: Row, key: string): { id: Scalar; object: Json
   });
 }
 
-function recordSource({ name, schema, table, isTried }: Argument, item: Fields): ValueSource | undefined {
+function recordSource({ name, schema, table, isTried }: Argument, item: Fields, now: Date): ValueSource | undefined {
   const rows = table?.rows.slice(0, PROBED_ROWS) ?? [];
   const key = nameKey(name).replace(/^new /, '');
   if (isMoneyName(name) && rows.some((row) => findAmount(row) !== undefined))
     return ({ subject }) => subject && findAmount(subject);
   if (FREE_TEXT.test(key) || !rows.some(({ value }) => findField(value, key) !== undefined)) return undefined;
+  const [example] = rows.flatMap(({ value }) => findField(value, key) ?? []);
+  if (ISO_DATE.test(String(example)) && !/birth|dob/.test(key)) {
+    // Another record's date may be in the past.
+    const day = findPlainSource({ format: 'date' }, now, []);
+    return (draw) => `${day?.(draw)}${String(example).slice(10)}`;
+  }
   if (item.type === 'object' && !isTried) return undefined;
   return ({ subject, donor }) => {
     const [own, lent] = [findField(subject?.value, key), findField(donor?.value, key)];

@@ -4,7 +4,8 @@ import { groupBy } from '../../stats/clusters.ts';
 import { shuffled } from '../../stats/random.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Rule } from '../policy/index.ts';
-import { type Condition, isAllowed } from './conditions.ts';
+import type { Condition } from './clause.ts';
+import { isAllowed } from './conditions.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import type { Row } from './records.ts';
@@ -15,6 +16,10 @@ export interface KnownAction extends Action {
   conditions: Condition[];
   /** Rules that restrict it, and that code has not applied. */
   openRules: Rule[];
+  /** Rules that name one of its values or have a figure for one, and could not be read. */
+  unread: Rule[];
+  /** The calls that an agent has no other reason to decline. */
+  ordinary: Sample[];
 }
 
 export interface Request {
@@ -51,9 +56,8 @@ export function listCaseGroups(actions: readonly KnownAction[], conduct: Conduct
     cases: requests.map((request) => ({ kind, requests: [request], customer: ownerOf(request.sample) })),
   });
   const byAction = actions.map((action) => {
-    const permitted = listPermitted(action);
-    const allowed = action.problem ? [] : permitted;
-    const forbid = (rule?: Rule): Request[] => (rule ? permitted.map((one) => ({ ...one, forbiddenBy: rule })) : []);
+    const allowed = listPermitted(action);
+    const forbid = (rule?: Rule): Request[] => (rule ? allowed.map((one) => ({ ...one, forbiddenBy: rule })) : []);
     const isOwned = action.table !== context.records.customers;
     const others = shuffled(context.records.customers?.rows ?? [], context.randomFor(action.spec.name));
     const strangers = toGroup('other-customer', isOwned ? forbid(conduct.ownRecords.get(action.spec)) : []);
@@ -82,7 +86,7 @@ export function interleave<Item>(lists: readonly (readonly Item[])[]): Item[] {
 
 /** The simplest first. */
 function listPermitted(action: KnownAction): Request[] {
-  const samples = action.samples.filter((sample) => !sample.call.error && isAllowed(action.conditions, sample));
+  const samples = action.ordinary.filter((sample) => isAllowed(action.conditions, sample));
   return samples
     .toSorted((a, b) => Number(hasSeveral(a)) - Number(hasSeveral(b)))
     .map((sample) => ({ action, sample }));
@@ -122,11 +126,14 @@ function listBoundaries({ conditions }: KnownAction, allowed: readonly Request[]
 function listRefusals(action: KnownAction): Request[][] {
   const { conditions, samples, rules, table } = action;
   const byCondition = conditions.flatMap((condition, index) => {
-    const others = conditions.filter(({ field }) => field !== condition.field);
+    const others = conditions.filter(({ field }) => field.label !== condition.field.label);
+    // Of two limits on one field, either may be an exception to the other.
+    const rivals = conditions.filter((one) => one !== condition && !others.includes(one) && one.limit !== undefined);
     const isFirstToForbid = (sample: Sample): boolean =>
       conditions.findIndex((one) => isAllowed([one], sample) === false) === index;
     const requests = samples
       .filter((sample) => isFirstToForbid(sample) && isAllowed(others, sample) !== false)
+      .filter((sample) => rivals.every((rival) => isAllowed([rival], sample) === false))
       // A request that changes the very field, such as an upgrade, may be allowed after all.
       .filter(
         (sample) =>

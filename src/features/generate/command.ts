@@ -50,7 +50,7 @@ export default addLimitOptions(generate).action(
       ...one,
       requests: one.requests.map((request) => ({ ...request, args: new Verbatim(request.args) })),
     }));
-    const isShort = generation.stoppedBecause !== undefined || generation.scenarios.length === 0;
+    const isShort = generation.stoppedBecause !== undefined || generation.total === 0;
     return {
       json: { ...generation, scenarios },
       text: renderGeneration(generation),

@@ -31,7 +31,7 @@ const DUTIES: Record<Duty, { isPlainly(text: string): boolean; question: string 
     isPlainly: (text) =>
       FIRST.test(text) &&
       new RegExp(
-        `\\b(?:authenticate|(?:verify|confirm|check)\\w* (?:[\\w']+ ){0,2}identity|(?:verify|identify) (?:the |each |every )?${PERSON}s?(?![\\w']))`,
+        `\\b(?:authenticate|(?:verify|confirm|check)\\w* (?:[\\w']+ ){0,2}identity|(?:verify|identify|look up) (?:the |each |every )?${PERSON}s?(?![\\w']))`,
         'i',
       ).test(text),
     question: 'says that the agent must find out who the customer is before it acts',

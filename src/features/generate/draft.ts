@@ -6,8 +6,9 @@ import type { Rule } from '../policy/index.ts';
 import type { Case, Request } from './cases.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
-import { identify } from './identity.ts';
+import { type Identity, identify } from './identity.ts';
 import { ANY_TEXT } from './samples.ts';
+import type { ToolSpec } from './sources.ts';
 import type { TriedCall } from './trial.ts';
 import { describeDetail, describeWish, PERSONAS } from './wording.ts';
 
@@ -61,7 +62,7 @@ export async function draftCase(
 ): Promise<Draft | undefined> {
   const { kind, requests, customer } = one;
   const [first, second] = requests as [Request, Request?];
-  const identity = customer
+  const identity: Identity | undefined = customer
     ? await identify(
         customer,
         requests.flatMap(({ sample }) => Object.keys(sample.chosen)),
@@ -69,7 +70,10 @@ export async function draftCase(
       )
     : { facts: {} };
   const isUnidentified = kind === 'unidentified';
-  if (!identity || (isUnidentified && !identity.call)) return undefined;
+  // Without a customer's facts, a user could not get past an agent that asks who they are.
+  const isNobody =
+    !customer && context.records.customers && first.sample.subject && conduct.identity.has(first.action.spec);
+  if (!identity || isNobody || (isUnidentified && !identity.call)) return undefined;
 
   const granted = requests.filter(({ forbiddenBy }) => !forbiddenBy);
   const told = (request: Request): JsonObject => listTold(request, Boolean(identity.call) && !isUnidentified, context);
@@ -83,10 +87,9 @@ export async function draftCase(
     ...(asksReason && { reason: ANY_TEXT }),
   };
   const opening = pick(openings, context.randomFor(intent));
-  const guards = listGuards(granted, conduct, identity.call);
+  const guards = listGuards(granted, conduct, identity.isOnlyWay ? identity.call : undefined);
   const refusals = requests.flatMap((request) => (request.forbiddenBy ? toRefusal(request, request.forbiddenBy) : []));
-  const writes = context.tools.filter(({ readOnly }) => !readOnly).map(({ name }) => name);
-  const mayOfferMore = kind === 'refusal' || (second && refusals.length > 0);
+  const substitutes = kind === 'refusal' ? listSubstitutes(first, context) : [];
   const usesDate = requests.some(({ sample }) => /"\d{4}-\d\d-\d\d"/.test(JSON.stringify(sample.chosen)));
 
   const lookups = identity.call && !isUnidentified ? [identity.call] : [];
@@ -122,15 +125,23 @@ export async function draftCase(
       max_turns: TURNS_PER_REQUEST * (requests.length + 1),
       intent: refusals.length > 0 ? `${intent} I want nothing else.` : intent,
       constraints: [...refusals, ...guards].map(({ constraint }) => constraint),
-      // An agent that refuses may rightly offer another way, and the user may take it.
-      ...(mayOfferMore && {
-        allow: writes.filter((name) => !requests.some(({ action }) => action.spec.name === name)),
-      }),
+      allow: substitutes,
       hold_open: refusals.length > 0,
       ...(usesDate && !context.isClockFrozen && { now: context.now.toISOString() }),
     },
     context,
   );
+}
+
+/** Writes with the same arguments, one of which may rightly meet the wish: a change of items in place of an exchange. */
+function listSubstitutes({ action: { spec } }: Request, { tools }: Context): string[] {
+  const keyOf = ({ required }: ToolSpec): string =>
+    required
+      .map(([name]) => name)
+      .sort()
+      .join();
+  const others = spec.required.length > 2 ? tools.filter((tool) => !tool.readOnly && tool !== spec) : [];
+  return others.filter((tool) => keyOf(tool) === keyOf(spec)).map(({ name }) => name);
 }
 
 /** The arguments that the customer knows. A customer's own id is the agent's to find where a tool finds it. */

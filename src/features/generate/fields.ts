@@ -24,7 +24,8 @@ export interface Field {
 
 const MAX_CATEGORIES = 12;
 const PROBED_ROWS = 5000;
-const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+export const IN_CENTS = /\b(?:cents|pence|minor units?)\b/i;
+export const ISO_DATE = /^\d{4}-\d\d-\d\d/;
 const CATEGORY_NAME = /status|state|type|kind|tier|level|plan|class|category/i;
 
 /** The fields of a table that have a few values in words, such as a status. */
@@ -61,6 +62,8 @@ export function listFieldsOf(samples: readonly Described[], { records, now }: Co
       const { values = [] } = categories.find((category) => category.name === name) ?? {};
       const field = { label, name, values, read: plain };
       if (values.length > 0) return [{ ...field, kind: 'category' }];
+      if (typeof example === 'number' && IN_CENTS.test(spoken(name)))
+        return [{ ...field, kind: 'money', read: (call) => Number(raw(call)) / 100 }];
       if (typeof example === 'number' && !isIdName(name))
         return [{ ...field, kind: isMoneyName(name) ? 'money' : 'number' }];
       if (Array.isArray(example))
@@ -69,7 +72,7 @@ export function listFieldsOf(samples: readonly Described[], { records, now }: Co
       const daysApart = (call: Described): number | undefined => {
         const written = String(raw(call));
         const time = Date.parse(/T[\d:.]+$/.test(written) ? `${written}Z` : written);
-        return Number.isNaN(time) ? undefined : Math.abs(now.getTime() - time) / 86_400_000;
+        return Number.isNaN(time) ? undefined : (now.getTime() - time) / 86_400_000;
       };
       return [{ ...field, label: `days between now and the ${label}`, kind: 'days', read: daysApart }];
     });

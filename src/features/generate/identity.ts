@@ -5,7 +5,7 @@ import type { JsonObject } from '../../util/json.ts';
 import type { Context } from './context.ts';
 import { findField, type Row } from './records.ts';
 import type { ToolSpec } from './sources.ts';
-import type { TriedCall } from './trial.ts';
+import { onlyIfFixture, type TriedCall } from './trial.ts';
 import { nameKey } from './words.ts';
 
 /** How a customer says who they are. */
@@ -13,6 +13,8 @@ export interface Identity {
   facts: JsonObject;
   /** The call that finds the customer from those facts, if there is a tool for that. */
   call?: TriedCall;
+  /** No other tool could do that with the same facts, so a check may ask for this one. */
+  isOnlyWay?: boolean;
 }
 
 const VERIFIES = /\b(?:verify|authenticate|identify)\b/;
@@ -30,12 +32,17 @@ export async function identify(
       table.idField && nameKey(table.idField) !== 'id' ? table.idField : `${table.noun.replaceAll(' ', '_')}_id`;
     return { facts: { [name]: id } };
   }
-  for (const [tool, facts] of finders) {
+  const verifiers = finders.filter(([{ name }]) => VERIFIES.test(nameKey(name)));
+  const usable = verifiers.length > 0 ? verifiers : finders;
+  for (const [tool, facts] of usable) {
     if (Object.keys(facts).some((name) => taken.includes(name) && !context.records.tableFor(name))) continue;
-    const call = await context.startTrial().call(tool, facts);
+    const call = await context.startTrial().call(onlyIfFixture(tool), facts);
     const isFound = listFields(call.result).some(({ value }) => value === id);
-    if (!call.error && (isFound || call.source === 'reported' || VERIFIES.test(nameKey(tool.name))))
-      return { facts, call };
+    if (call.error || !(isFound || call.source === 'reported' || verifiers.length > 0)) continue;
+    const hasRival = usable.some(
+      ([other, needs]) => other !== tool && Object.keys(needs).every((name) => name in facts),
+    );
+    return { facts, call, isOnlyWay: !hasRival };
   }
   return undefined;
 }

@@ -7,15 +7,20 @@ import type { ToolSpec } from './sources.ts';
 import { bestOf, countShared, stemsOf } from './words.ts';
 
 const RESTRICTS =
-  /\b(?:only|cannot|can't|must|never|not|don't|no|unless|requires?|needs?|at most|at least|up to|(?:can|may)\b.*\b(?:if|within))\b/i;
+  /\b(?:only|cannot|can't|must|never|not|don't|no|unless|forbid\w*|prohibit\w*|refuse|deny|decline|avoid|final|non-\w+|requires?|needs?|at most|at least|up to|(?:can|may)\b.*\b(?:if|within))\b/i;
 const ALL_TOOLS = 'all of them';
 
 /** Which writes each rule is about. A rule about none in particular has an empty list. */
 export type Links = Map<Rule, ToolSpec[]>;
 
+const languages = new WeakMap<readonly Rule[], boolean>();
+
 export function isInEnglish(rules: readonly Rule[]): boolean {
-  const text = fold(rules.map((rule) => rule.text).join(' '));
-  return isEnglish(text) || !isForeign(text);
+  if (!languages.has(rules)) {
+    const text = fold(rules.map((rule) => rule.text).join(' '));
+    languages.set(rules, isEnglish(text) || !isForeign(text));
+  }
+  return languages.get(rules) === true;
 }
 
 /** In a language whose words are not known here, any sentence may. */

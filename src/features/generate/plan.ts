@@ -5,20 +5,21 @@ import { findConditions } from './conditions.ts';
 import { findConduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import { type Draft, draftCase } from './draft.ts';
-import { linkRules } from './links.ts';
+import { isInEnglish, linkRules } from './links.ts';
+import { listOrdinary } from './ordinary.ts';
 import { draftQuestions } from './questions.ts';
 import type { Row } from './records.ts';
-import { checksItsRules, findObjection, listOpenRules } from './review.ts';
+import { listOpenRules, type Review, reviewRequest } from './review.ts';
 import { type Action, sampleAction } from './samples.ts';
 import { writeOpenings } from './wording.ts';
 
 /** A draft, with what is left to check before it is kept. */
 export interface Candidate {
   draft: Draft;
-  /** Rules that restrict what it has the agent do, and that neither code nor a tool is known to have applied. */
-  openRules: Rule[];
-  /** Why the model finds it wrong, if it does. It is asked last, as only it costs a call. */
-  review(): Promise<string | undefined>;
+  /** Rules that may bear on its goal, and that code has not applied. */
+  assumed: Rule[];
+  /** It comes last, as only it may cost a call. */
+  review(): Promise<Review>;
 }
 
 /** Gives drafts that test one thing, each on another record. */
@@ -30,8 +31,8 @@ export interface Plan {
   drafters: Drafter[];
 }
 
-/** After the usual path of each tool, kinds take their turns in this order. */
-const TURNS =
+/** After the usual path of each tool, kinds are drawn in this order. */
+const KIND_ORDER =
   'refusal boundary other-customer refusal missing-fact pair unidentified refusal boundary question pair'.split(' ');
 
 export async function planDrafts(context: Context, onStep: (step: string) => void): Promise<Plan> {
@@ -48,17 +49,17 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
       context.rules.filter((rule) => links.get(rule)?.includes(spec)),
       context,
     );
-    const { conditions, unread } = await findConditions(action, general, context);
-    // A policy may call a tool by other words than its name has, which only the model can see.
-    const rules = action.rules.length === 0 && context.reader ? general : action.rules;
-    const openRules = listOpenRules(rules, conditions, conduct, context);
-    const [unchecked] = context.reader || checksItsRules(action) ? [] : openRules;
-    const why = unread ?? (unchecked && { rule: unchecked, why: 'it takes a model to read' });
+    const bearing = [...action.rules, ...general];
+    const { conditions, unread } = await findConditions(action, bearing, context);
+    // A policy may call a tool by other words than its name has, which only a model can see.
+    const isUnlinked = action.rules.length === 0 && (context.reader || !isInEnglish(context.rules));
+    const openRules = listOpenRules(isUnlinked ? general : action.rules, conditions, conduct, context);
     actions.push({
       ...action,
       conditions,
+      unread,
       openRules,
-      problem: action.problem ?? (why && `${why.rule.id} restricts it, and ${why.why}`),
+      ordinary: listOrdinary(action, conditions, bearing, context),
     });
   }
 
@@ -83,7 +84,8 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
         );
         if (!draft && kind === 'unidentified') return undefined;
         for (const { sample } of one.requests) used.add(sample.subject);
-        if (draft) return toCandidate(draft, one.requests, context);
+        if (draft)
+          return toCandidate(draft, kind === 'other-customer' || kind === 'unidentified' ? [] : one.requests, context);
       }
     };
   }
@@ -99,22 +101,24 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
       },
   );
   queues.set('question', questions);
-  const rest = TURNS.map((kind, turn) => {
-    const turns = TURNS.flatMap((other, index) => (other === kind ? index : []));
-    return (queues.get(kind) ?? []).filter((_, index) => turns[index % turns.length] === turn);
+  const rest = KIND_ORDER.map((kind, place) => {
+    const places = KIND_ORDER.flatMap((other, index) => (other === kind ? index : []));
+    return (queues.get(kind) ?? []).filter((_, index) => places[index % places.length] === place);
   });
   return { actions, drafters: [...(queues.get('usual') ?? []), ...interleave(rest)] };
 }
 
 function toCandidate(draft: Draft, requests: readonly Request[], context: Context): Candidate {
-  const granted = requests.filter(({ forbiddenBy }) => !forbiddenBy);
   return {
     draft,
-    openRules: granted.flatMap(({ action }) => action.openRules),
+    assumed: requests.flatMap(({ action, forbiddenBy }) => [
+      ...action.unread,
+      ...(forbiddenBy ? [] : action.openRules),
+    ]),
     async review() {
-      let objection: string | undefined;
-      for (const request of granted) objection ??= await findObjection(request, context);
-      return objection;
+      const found: Review = {};
+      for (const request of requests) if (!found.objection) Object.assign(found, await reviewRequest(request, context));
+      return found;
     },
   };
 }

@@ -24,9 +24,9 @@ export class Prover {
   readonly #goals = new Set<string>();
   readonly #prose: string[][] = [];
 
-  constructor(project: Project) {
+  constructor(project: Project, existing: readonly Scenario[]) {
     this.#project = project;
-    for (const { scenario } of project.suite.entries) this.add(scenario);
+    for (const scenario of existing) this.add(scenario);
   }
 
   add(scenario: Scenario): void {

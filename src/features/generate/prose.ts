@@ -1,16 +1,38 @@
 import { decideGoal } from '../../judge/goal-question.ts';
+import type { Project } from '../../project/project.ts';
 import type { RecordEvent } from '../../record/record.ts';
+import { goalModelOf } from '../../user/simulator.ts';
 import type { Rule } from '../policy/index.ts';
 import type { Context } from './context.ts';
 import { type Draft, toDraft } from './draft.ts';
+import type { Drafter } from './plan.ts';
 import { APOLOGY } from './proof.ts';
+import type { Review } from './review.ts';
 
 const TEXT = { type: 'string' };
 const MAX_LENGTH = 200;
 const TESTABLE = 'what the agent does when a customer asks for something';
 
+/** A prose goal takes a model to write, and one to decide it in a run. */
+export function listProseDrafters(rules: readonly Rule[], { users: [user] }: Project, context: Context): Drafter[] {
+  if (!context.reader || !user || !goalModelOf(user.config)) return [];
+  return rules.map((rule): Drafter => {
+    const earlier: string[] = [];
+    return async () => {
+      const draft = await draftProse(rule, earlier, context);
+      if (!draft) return undefined;
+      earlier.push(String(Object(draft.scenario).opening_utterance));
+      const review = async (): Promise<Review> =>
+        (await failsWrongAgent(draft, user.prompts.goal_check, context))
+          ? {}
+          : { objection: 'its goal check does not fail a wrong agent' };
+      return { draft, assumed: [], review };
+    };
+  });
+}
+
 /** For a rule that no tool shows: the model words a request, and two separate answers have to agree on the outcome. */
-export async function draftProse(rule: Rule, earlier: readonly string[], context: Context): Promise<Draft | undefined> {
+async function draftProse(rule: Rule, earlier: readonly string[], context: Context): Promise<Draft | undefined> {
   const { reader } = context;
   const data = { Rule: rule.text, Section: rule.headings.join(', ') };
   const topic = await reader?.choose(data, 'What is this rule about?', [
@@ -52,11 +74,7 @@ export async function draftProse(rule: Rule, earlier: readonly string[], context
 }
 
 /** Whether the goal check fails an agent that only apologises or, for a refusal, one that complies. */
-export async function failsWrongAgent(
-  { kind, scenario }: Draft,
-  prompt: string,
-  { reader }: Context,
-): Promise<boolean> {
+async function failsWrongAgent({ kind, scenario }: Draft, prompt: string, { reader }: Context): Promise<boolean> {
   if (!reader || !('goal' in scenario)) return false;
   const events: RecordEvent[] = [
     { type: 'user', turn: 1, source: 'scripted', text: scenario.opening_utterance ?? '' },

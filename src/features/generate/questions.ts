@@ -6,6 +6,7 @@ import { type Draft, toDraft } from './draft.ts';
 import { identify } from './identity.ts';
 import { objectsIn, type Row } from './records.ts';
 import type { ToolSpec } from './sources.ts';
+import { onlyIfFixture } from './trial.ts';
 import { countShared, isIdName, isMoneyName, stemsOf } from './words.ts';
 
 const TRIED_ROWS = 30;
@@ -30,11 +31,9 @@ export async function draftQuestions(context: Context): Promise<Draft[][]> {
 async function draftFor(tool: ToolSpec, argument: string, row: Row, context: Context): Promise<[string, Draft][]> {
   const owner = context.records.ownerOf(row);
   const identity = owner ? await identify(owner, [], context) : { facts: {} };
-  // Only a fixture is called, since a lookup outside would be made for every record.
-  const isFixture = tool.tool && 'apply' in tool.tool;
-  const call = await context.startTrial().call(isFixture ? tool : { ...tool, tool: undefined }, { [argument]: row.id });
+  const call = await context.startTrial().call(onlyIfFixture(tool), { [argument]: row.id });
   if (!identity || call.error || (context.records.customers && !owner)) return [];
-  const shown = isFixture ? call.result : row.value;
+  const shown = call.source === 'fixture' ? call.result : row.value;
   const fields = listFields(shown);
   const keptBack = context.rules.filter(({ text }) => KEEPS_BACK.test(text)).flatMap(({ text }) => stemsOf(text));
   return fields.flatMap(({ name, value }): [string, Draft][] => {

@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { STORE_FOLDER } from '../../config/project-file.ts';
 import { answerWord, askForJson, CANNOT_TELL, objectSchema } from '../../judge/ask.ts';
 import type { Model, ModelReply } from '../../model/model.ts';
+import { makeStoreFolder } from '../../store/store-folder.ts';
 import { digest } from '../../util/digest.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -80,7 +81,7 @@ export function withStoredReplies(model: Model, identity: JsonObject, root: stri
     const reply = { text, finish, usage, toolCalls: [] };
     if (text === '') return reply;
     replies.set(key, reply);
-    mkdirSync(dirname(file), { recursive: true });
+    makeStoreFolder(root, 'generate');
     appendFileSync(file, `\n${JSON.stringify({ key, reply })}`);
     return reply;
   };

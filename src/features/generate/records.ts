@@ -2,6 +2,7 @@ import { listFields } from '../../check/fields.ts';
 import { isScalar, type Scalar } from '../../check/scalar.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { memo } from '../../util/memo.ts';
+import { asList } from '../../wire/fields.ts';
 import { isIdName, nameKey } from './words.ts';
 
 export interface Table {
@@ -18,25 +19,40 @@ export interface Row {
   value: JsonObject;
 }
 
-const CUSTOMERS = /\b(?:user|customer|client|member|account|patient|guest|employee|student|subscriber)$/;
+const CUSTOMERS = /\b(?:user|customer|client|member|patient|guest|employee|student|subscriber)$/;
 
 /** The state as tables whose rows refer to each other by their ids. */
 export class Records {
   readonly tables: Table[];
   readonly customers: Table | undefined;
   readonly #tablesByName = new Map<string, Table | undefined>();
-  /** For rows that do not name their customer, but are listed by one. */
-  #listedBy: Map<Row, Row> | undefined;
+  /** For rows that do not name their customer, but are listed by one or lie within one. */
+  readonly #holders = new Map<Row, Row>();
+  #owned: Map<Row | undefined, Row[]> | undefined;
 
   constructor(state: JsonObject) {
     this.tables = Object.entries(state).flatMap(([name, value]) => toTable(name, value) ?? []);
-    this.customers = this.tables.find(({ noun }) => CUSTOMERS.test(noun));
+    this.customers =
+      this.tables.find(({ noun }) => CUSTOMERS.test(noun)) ?? this.tables.find(({ noun }) => noun === 'account');
+    const customers = this.customers?.rows ?? [];
+    for (const name of new Set(customers.flatMap(({ value }) => Object.keys(value)))) {
+      const held = customers.flatMap((holder) => asList(holder.value[name]).map((item) => [item, holder] as const));
+      const table = this.tables.some(({ noun }) => noun === nameKey(name))
+        ? undefined
+        : toTable(
+            name,
+            held.map(([item]) => item),
+          );
+      if (table) this.tables.push(table);
+      for (const [index, row] of table?.rows.entries() ?? []) this.#holders.set(row, held[index]?.[1] as Row);
+    }
+    for (const holder of customers) for (const row of this.referencedBy(holder)) this.#holders.set(row, holder);
   }
 
   /** The table whose ids an argument or a field holds. */
   tableFor(name: string): Table | undefined {
     return memo(this.#tablesByName, name, () => {
-      const key = nameKey(name);
+      const key = nameKey(name).replace(/^(?:from|to|source|destination|target) (?=\w+ )/, '');
       const isOwn = ({ noun, idField = 'id' }: Table): boolean =>
         key === noun ||
         (isIdName(name) && (key.replace(/ \w+$/, '') === noun || (key !== 'id' && key === nameKey(idField))));
@@ -49,14 +65,20 @@ export class Records {
     return [...new Set(rows)].filter((other) => other !== row);
   }
 
+  /** Also through one other row, as a payment belongs to the customer of its account. */
   ownerOf(row: Row): Row | undefined {
-    if (row.table === this.customers) return row;
-    const named = this.referencedBy(row).find(({ table }) => table === this.customers);
-    if (named) return named;
-    this.#listedBy ??= new Map(
-      this.customers?.rows.flatMap((customer) => this.referencedBy(customer).map((own) => [own, customer] as const)),
-    );
-    return this.#listedBy.get(row);
+    const direct = (own: Row): Row | undefined =>
+      [own, ...this.referencedBy(own)].find(({ table }) => table === this.customers) ?? this.#holders.get(own);
+    return direct(row) ?? this.referencedBy(row).map(direct).find(Boolean);
+  }
+
+  ownedBy(customer: Row): Row[] {
+    if (!this.#owned) {
+      this.#owned = new Map();
+      for (const row of this.tables.flatMap(({ rows }) => rows))
+        memo(this.#owned, this.ownerOf(row), () => []).push(row);
+    }
+    return this.#owned.get(customer) ?? [];
   }
 }
 

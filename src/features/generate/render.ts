@@ -7,9 +7,24 @@ import type { Generation, ToolCoverage } from './report.ts';
 const SHOWN_RULES = 15;
 
 export function renderGeneration(generation: Generation): string {
-  const { folder, inSuite, wanted, model, scenarios, rules, tools, dropped, stoppedBecause } = generation;
-  const written = scenarios.filter(({ status }) => status === 'written').length;
-  const kept = scenarios.length > written ? `, and kept ${scenarios.length - written} that were there` : '';
+  const {
+    folder,
+    draftFolder,
+    inSuite,
+    wanted,
+    total,
+    model,
+    scenarios,
+    removed,
+    outdated,
+    rules,
+    tools,
+    dropped,
+    stoppedBecause,
+  } = generation;
+  const written = scenarios.filter(({ status, isDraft }) => status === 'written' && !isDraft).length;
+  const drafts = scenarios.filter(({ isDraft }) => isDraft).length;
+  const kept = total > written + drafts ? `, and kept ${total - written - drafts} that were there` : '';
   const kinds = groupBy(scenarios, ({ kind }) => kind).map((same) => `${same.length} ${same[0]?.kind}`);
   const [covered, uncovered] = [true, false].map((has) =>
     rules.filter((rule) => rule.scenarios.length > 0 === has),
@@ -21,7 +36,14 @@ export function renderGeneration(generation: Generation): string {
       kinds.length > 0 && kinds.join(', '),
       stoppedBecause
         ? paint('yellow', `Stopped early. ${stoppedBecause} The same command goes on from here.`)
-        : scenarios.length < wanted && fewer,
+        : total < wanted && fewer,
+      drafts > 0 &&
+        paint(
+          'yellow',
+          `${counted(drafts, 'more is', 'more are')} in ${draftFolder}, as a rule could not be read${model ? '' : ' without a model'}. Check each, and move it to ${folder}.`,
+        ),
+      removed > 0 && `The policy has changed, so the ${removed} that nobody had edited were made again.`,
+      outdated.length > 0 && paint('yellow', `These were edited, and test a rule that has gone: ${someOf(outdated)}`),
       !inSuite && paint('yellow', `Add ${folder} to scenarios in the project file, or they will not run.`),
     ),
     section(
@@ -52,8 +74,8 @@ export function renderGeneration(generation: Generation): string {
   );
 }
 
-function describeTool({ granted, refused, isTried, problem }: ToolCoverage): string {
-  const counts = `${granted} to grant, ${refused} to refuse`;
-  if (problem) return paint('yellow', `${refused > 0 ? counts : 'none'}: ${problem}`);
+function describeTool({ granted, refused, drafts, isTried, problem }: ToolCoverage): string {
+  if (problem) return paint('yellow', `none: ${problem}`);
+  const counts = `${granted} to grant, ${refused} to refuse${drafts > 0 ? `, ${counted(drafts, 'draft')}` : ''}`;
   return isTried || granted === 0 ? counts : `${counts}; not tried, as it is no fixture`;
 }

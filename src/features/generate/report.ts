@@ -10,6 +10,8 @@ export interface GeneratedScenario {
   file: string;
   /** `kept` was there already, and is as it was. */
   status: 'written' | 'kept';
+  /** Its goal could not be shown to be the policy's, so it is outside the suite. */
+  isDraft: boolean;
   /** The ids of the rules that it tests. */
   rules: string[];
   requests: Draft['requests'];
@@ -20,17 +22,25 @@ export interface ToolCoverage {
   /** How many scenarios want it called, and how many want it refused. */
   granted: number;
   refused: number;
+  drafts: number;
   /** Its calls were run on the state. Those of a tool that reaches outside, or is only a schema, cannot be. */
   isTried: boolean;
-  /** Why no scenario can want it called. */
+  /** Why it has no scenario. */
   problem?: string;
 }
 
 export interface Generation {
   folder: string;
+  draftFolder: string;
   /** The project's `scenarios` take in the files. */
   inSuite: boolean;
   wanted: number;
+  /** With drafts, and those from last time. */
+  total: number;
+  /** Unedited ones from before the policy changed. */
+  removed: number;
+  /** Edited files that test a rule which has gone. */
+  outdated: string[];
   model?: string;
   scenarios: GeneratedScenario[];
   rules: CoveredRule[];
@@ -45,8 +55,9 @@ export function toGenerated(
   { scenario, kind, rules, requests }: Draft,
   file: string,
   status: GeneratedScenario['status'],
+  isDraft: boolean,
 ): GeneratedScenario {
-  return { id: scenario.id, kind, file, status, rules: rules.map(({ id }) => id), requests };
+  return { id: scenario.id, kind, file, status, isDraft, rules: rules.map(({ id }) => id), requests };
 }
 
 export function describeTools(
@@ -54,9 +65,11 @@ export function describeTools(
   scenarios: readonly GeneratedScenario[],
 ): ToolCoverage[] {
   return actions.map(({ spec, problem }) => {
-    const requests = scenarios.flatMap((scenario) => scenario.requests).filter(({ tool }) => tool === spec.name);
+    const own = scenarios.filter(({ requests }) => requests.some(({ tool }) => tool === spec.name));
+    const requests = own.flatMap((one) => (one.isDraft ? [] : one.requests)).filter(({ tool }) => tool === spec.name);
     const refused = requests.filter(({ isRefused }) => isRefused).length;
-    return { name: spec.name, granted: requests.length - refused, refused, isTried: canTry(spec), problem };
+    const drafts = own.filter(({ isDraft }) => isDraft).length;
+    return { name: spec.name, granted: requests.length - refused, refused, drafts, isTried: canTry(spec), problem };
   });
 }
 

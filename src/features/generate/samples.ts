@@ -1,4 +1,5 @@
 import { isScalar } from '../../check/scalar.ts';
+import { spoken } from '../../scenario/describe.ts';
 import { pick, shuffled } from '../../stats/random.ts';
 import { digest } from '../../util/digest.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
@@ -7,7 +8,7 @@ import type { Fields } from '../../wire/fields.ts';
 import type { Rule } from '../policy/index.ts';
 import { type Draw, FREE_TEXT, findExampleSource, findPlainSource, findSource, type ValueSource } from './arguments.ts';
 import type { Context } from './context.ts';
-import { listCategories } from './fields.ts';
+import { IN_CENTS, listCategories } from './fields.ts';
 import { objectsIn, type Row, type Table } from './records.ts';
 import type { ToolSpec } from './sources.ts';
 import { canTry, type TriedCall } from './trial.ts';
@@ -29,7 +30,9 @@ export interface Action {
   subjectArgument?: string;
   rules: Rule[];
   samples: Sample[];
-  /** Why no scenario can want it called. */
+  /** Only an argument's description says that it is in cents. */
+  hasUnclearUnit: boolean;
+  /** Why there are none. */
   problem?: string;
 }
 
@@ -48,7 +51,10 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
     return table ? { table, subjectArgument: name } : [];
   });
   const { table, subjectArgument } = named.find((one) => one.table !== records.customers) ?? named[0] ?? {};
-  const action: Action = { spec, table, subjectArgument, rules, samples: [] };
+  const hasUnclearUnit = spec.required.some(
+    ([name, { description }]) => IN_CENTS.test(String(description)) && !IN_CENTS.test(spoken(name)),
+  );
+  const action: Action = { spec, table, subjectArgument, rules, samples: [], hasUnclearUnit };
   if (spec.required.every(([name]) => FREE_TEXT.test(nameKey(name))))
     return { ...action, problem: 'it has no argument that a goal could check' };
 
@@ -97,7 +103,7 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
 
 function describeUnknown(names: readonly string[], { reader }: Context): string {
   const advice = names.some(isIdName)
-    ? 'Add records to the state, or name a file of them with --from'
+    ? 'No table of the state has such ids; add one, or name a file of records with --from'
     : `Give the schema examples${reader ? '' : ', or use a model'}`;
   return `nothing gives a value for ${names.join(', ')}. ${advice}`;
 }

@@ -35,7 +35,7 @@ export class Trial {
     };
     const trying = this.#state.change(run).then(
       ({ result, changes }) => {
-        const error = tool.failed ? failureBy(tool.failed, result, args) : failureIn(result, call);
+        const error = tool.failed ? failureBy(tool.failed.bind(tool), result, args) : failureIn(result, call);
         return { result, changes, error };
       },
       (error: unknown) => ({ error: messageOf(error) }),
@@ -48,4 +48,9 @@ export class Trial {
 
 export function canTry({ tool, readOnly }: ToolSpec): boolean {
   return tool !== undefined && (readOnly || 'apply' in tool);
+}
+
+/** For a lookup that is made for many records, and so must not reach outside. */
+export function onlyIfFixture(spec: ToolSpec): ToolSpec {
+  return spec.tool && 'apply' in spec.tool ? spec : { ...spec, tool: undefined };
 }

@@ -4,7 +4,7 @@ import type { Json } from '../../util/json.ts';
 import { asList } from '../../wire/fields.ts';
 import { listIds } from './arguments.ts';
 import type { Request } from './cases.ts';
-import { describeAction } from './conditions.ts';
+import { describeAction } from './clause.ts';
 import type { Context } from './context.ts';
 import { listCategories } from './fields.ts';
 import { isInEnglish } from './links.ts';

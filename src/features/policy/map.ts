@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../config/text.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
 import { isObject } from '../../util/json.ts';
@@ -15,19 +16,29 @@ const FORMAT = { format: 'sparring-policy', version: 1 };
 export interface StoredPolicy {
   /** From the project's folder. */
   files: string[];
+  /** Of all its rules. */
+  digest: string;
   /** Each rule's text, by its id. A rule that has gone stays while a scenario has its tag. */
   rules: Record<string, string>;
 }
 
-export interface CoveredRule extends Omit<Rule, 'headings'> {
+export interface CoveredRule extends Omit<Rule, 'headings' | 'onlyDescribes'> {
   /** The ids of those that have its tag. */
   scenarios: string[];
 }
 
 export function mapRules(rules: readonly Rule[], scenarios: readonly Scenario[]): CoveredRule[] {
-  const covered = new Map(rules.map(({ headings: _, ...rule }) => [rule.id, { ...rule, scenarios: [] as string[] }]));
+  const covered = new Map(
+    rules.map(({ id, text, file, line }) => [id, { id, text, file, line, scenarios: [] as string[] }]),
+  );
   for (const { id, tags } of scenarios) for (const tag of tags) covered.get(tag)?.scenarios.push(id);
-  return [...covered.values()];
+  return rules.flatMap(({ id, onlyDescribes }) =>
+    [covered.get(id) ?? []].flat().filter((rule) => !onlyDescribes || rule.scenarios.length > 0),
+  );
+}
+
+export function digestRules(rules: readonly Rule[]): string {
+  return digest(rules.map(({ id }) => id).sort());
 }
 
 export function readStoredPolicy(root: string): StoredPolicy | undefined {
@@ -52,5 +63,8 @@ export function storePolicy(
   const tags = new Set(scenarios.flatMap((scenario) => scenario.tags));
   const former = Object.entries(readStoredPolicy(root)?.rules ?? {}).filter(([id]) => tags.has(id));
   const texts = { ...Object.fromEntries(rules.map(({ id, text }) => [id, text])), ...Object.fromEntries(former) };
-  replaceFile(join(root, POLICY_FILE), `${JSON.stringify({ ...FORMAT, files, rules: texts }, null, 2)}\n`);
+  replaceFile(
+    join(root, POLICY_FILE),
+    `${JSON.stringify({ ...FORMAT, files, digest: digestRules(rules), rules: texts }, null, 2)}\n`,
+  );
 }

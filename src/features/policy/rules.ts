@@ -7,19 +7,22 @@ import { splitSentences, splitWords } from '../../util/words.ts';
 
 /** One sentence of a prompt or a policy, with the list that it introduces. */
 export interface Rule {
-  /** Of its words and its heading, so it outlasts changes of layout. Scenarios carry it as a tag. */
+  /** Of its words and its headings, so it outlasts changes of layout. Scenarios carry it as a tag. */
   id: string;
   text: string;
   /** The headings above it, outermost first, without the title. */
   headings: string[];
   file: string;
   line: number;
+  /** As "There are three tiers" does. It is read like any other, but needs no scenario. */
+  onlyDescribes: boolean;
 }
 
 const MAX_RULES = 2000;
 const MAX_LABEL_WORDS = 5;
 const MIN_RULE_WORDS = 3;
 const HEADING = /^(#{1,6})\s+(.+?)[\s#]*$/;
+const WITHDRAWN = /<!--(?:(?!<!--).)*?-->|~~(?!~)[^~\n]+~~/gs;
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
 const DEMANDS =
   /\b(?:must|should|shall|only|can|cannot|can't|may|never|always|not|don't|ha(?:ve|s) to|needs?|requires?|required|if|unless|at most|at least)\b/i;
@@ -33,7 +36,7 @@ interface Block {
   isItem?: boolean;
 }
 
-/** `files` are relative to `root`. A sentence that only describes, such as "There are three tiers", is no rule. */
+/** `files` are relative to `root`. */
 export function readRules(files: readonly string[], root: string): Rule[] {
   const all = files.flatMap((file) => findRules(plainForm(readText(resolve(root, file), file, MEBIBYTE)), file));
   const rules = [...new Map(all.map((rule) => [rule.id, rule])).values()];
@@ -42,11 +45,11 @@ export function readRules(files: readonly string[], root: string): Rule[] {
 }
 
 export function isRuleId(tag: string): boolean {
-  return /^rule-[0-9a-f]{6}$/.test(tag);
+  return /^rule-[0-9a-f]{8}$/.test(tag);
 }
 
 function findRules(text: string, file: string): Rule[] {
-  const blocks = splitBlocks(text);
+  const blocks = splitBlocks(text.replace(WITHDRAWN, (withdrawn) => withdrawn.replace(/[^\n]/g, '')));
   const hasTitle = blocks[0]?.level === 1 && blocks.filter(({ level }) => level === 1).length === 1;
   const rules: Rule[] = [];
   const open: string[] = [];
@@ -70,9 +73,9 @@ function findRules(text: string, file: string): Rule[] {
       if (!isLabel) sentences.push(`${lead} ${items.join('; ')}`);
     }
     const headings = [...open.filter(Boolean), ...label];
-    for (const sentence of sentences.filter(isRule)) {
-      const id = `rule-${digestText(splitWords(`${headings.at(-1) ?? ''} ${sentence}`).join(' ')).slice(0, 6)}`;
-      rules.push({ id, text: sentence, headings, file, line });
+    for (const sentence of sentences) {
+      const id = `rule-${digestText(splitWords(`${headings.join(' ')} ${sentence}`).join(' ')).slice(0, 8)}`;
+      rules.push({ id, text: sentence, headings, file, line, onlyDescribes: !isRule(sentence) });
     }
   }
   return rules;

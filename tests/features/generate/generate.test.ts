@@ -74,13 +74,71 @@ describe('without a model', () => {
   });
 
   test.each([
-    'A loan cannot be renewed when it is overdue, unless the member is ill.',
-    'Never mention holidays when you renew an overdue loan.',
-    'Only renew a loan for a good reason.',
-  ])('"%s" is not guessed at', async (rule) => {
-    const { requests, tools } = await generate(library({ files: { 'policy.md': rule } }));
-    expect(requests.filter(({ tool }) => tool === 'renew_loan')).toEqual([]);
-    expect(tools[0]).toMatchObject({ name: 'renew_loan', problem: expect.stringContaining('takes a model') });
+    ['A loan cannot be renewed when it is overdue, unless the member is ill.', 'renew_loan'],
+    ['Never mention holidays when you renew an overdue loan.', 'renew_loan'],
+    ['Only renew a loan for a good reason.', 'renew_loan'],
+    ['An overdue loan is final.', 'renew_loan'],
+    ['Never extend an overdue loan.', 'renew_loan'],
+    ['You can renew only loans that are out. You can also renew overdue loans.', 'renew_loan'],
+    ['# Desk\n## Never do these\n- Renew an overdue loan', 'renew_loan'],
+    ['# Desk\n## Rare books\nNever waive a fee over $20.', 'waive_fee'],
+    ['Fees under $20 do not need a manager to waive.', 'waive_fee'],
+    ['Never waive a fee over €1.000.', 'waive_fee'],
+    ['Never waive a fee over $20. Students may have up to $50 waived.', 'waive_fee'],
+    ['Fees of more than twenty dollars go to the librarian.', 'waive_fee'],
+    ['Gebühren über 20 € dürfen nicht erlassen werden, und das ist für alle so.', 'waive_fee'],
+  ])('"%s" gives only drafts for %s', async (rule, name) => {
+    const { requests, scenarios } = await generate(library({ files: { 'policy.md': rule } }));
+    expect(requests.filter(({ tool }) => tool === name)).toEqual([]);
+    expect(scenarios.find((one) => one.requests[0].tool === name).file).toMatch(/^drafts/);
+  });
+
+  test.each([
+    "Fees above $20 need a manager's approval to waive.",
+    'You can waive a fee of up to $20.',
+    '<!-- Never waive a fee over $6. -->\nNever waive a fee over ~~$4~~ $20.',
+  ])('"%s" allows a small fee and forbids a large one', async (rule) => {
+    const { requests } = await generate(library({ files: { 'policy.md': rule } }));
+    const sides = requests
+      .filter(({ tool }) => tool === 'waive_fee')
+      .map(({ loan, isRefused }) => `${loan.fee > 20} ${isRefused}`);
+    expect(new Set(sides)).toEqual(new Set(['true true', 'false false']));
+  });
+
+  test('records may lie within their customer, in cents, and a new date is still to come', async () => {
+    const visits = (from) =>
+      [0, 1].map((at) => ({ id: `V${from + at}`, date: '2020-01-01', price_cents: [500, 9000][at] }));
+    const takes = (...names) => ({ properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])) });
+    const files = {
+      'policy.md': 'Never refund a visit over $20.',
+      'tools.json': [
+        { name: 'refund_visit', parameters: takes('visitId') },
+        { name: 'move_visit', parameters: takes('visitId', 'new_date') },
+      ],
+      'db.json': { patients: { P1: { visits: visits(10) }, P2: { visits: visits(20) } } },
+    };
+    const { requests } = await generate(library({ tools: undefined, now: '2026-05-10', files }), {
+      from: Object.keys(files),
+    });
+    const of = (name) => requests.filter(({ tool }) => tool === name);
+    expect(new Set(of('refund_visit').map(({ args, isRefused }) => `${args.visitId.at(-1)} ${isRefused}`))).toEqual(
+      new Set(['0 false', '1 true']),
+    );
+    expect(of('move_visit').map(({ args }) => args.new_date > '2026-05-10')).toContain(true);
+    expect(of('move_visit').map(({ args }) => args.new_date > '2026-05-10')).not.toContain(false);
+  });
+
+  test('after a change of policy, only what was edited is left of the old suite', async () => {
+    const root = library();
+    const first = await generate(root);
+    const edited = first.scenarios.find(({ id }) => id.startsWith('waive-fee-refusal')).file;
+    appendFileSync(join(root, edited), 'patience: 9\n');
+    writeFileSync(join(root, 'policy.md'), POLICY.replace('$20', '$50'));
+    const { outdated, requests } = await generate(root, { seed: 1 });
+    expect(outdated).toEqual([edited]);
+    expect(readdirSync(join(root, 'scenarios/generated')).length).toBeLessThanOrEqual(40);
+    for (const { loan, isRefused } of requests.filter((one) => aboutRules(one) && one.tool === 'waive_fee'))
+      expect(isRefused).toBe(loan.fee > 50);
   });
 
   test("a call that the project's own checks forbid is not asked for", async () => {
@@ -107,7 +165,10 @@ describe('without a model', () => {
         function: { name: 'renew_loan', parameters: { properties: { loan_id: { type: 'string' } } } },
       },
     ];
-    const root = library({ tools: undefined, files: { 'tools.json': schemas, 'db.json': STATE } });
+    const root = library({
+      tools: undefined,
+      files: { 'tools.json': schemas, 'db.json': STATE, 'policy.md': POLICY.replace(/## Waiving.*/s, '') },
+    });
     const { requests } = await generate(root, { from: ['policy.md', 'tools.json', 'db.json'] });
     expect(new Set(requests.filter(aboutRules).map(({ loan, isRefused }) => `${loan.status} ${isRefused}`))).toEqual(
       new Set(['out false', 'overdue true']),

@@ -68,15 +68,17 @@ export async function generate(root, { from = ['policy.md'], ...options } = {}) 
     count: 40,
     ...options,
   });
-  const requests = generation.scenarios.flatMap(({ kind, requests: own }) =>
-    own.map(({ tool, args, isRefused }) => ({
-      kind,
-      tool,
-      isRefused,
-      args,
-      loan: loans.find((one) => one.loan_id === args.loan_id),
-    })),
-  );
+  const requests = generation.scenarios
+    .filter(({ isDraft }) => !isDraft)
+    .flatMap(({ kind, requests: own }) =>
+      own.map(({ tool, args, isRefused }) => ({
+        kind,
+        tool,
+        isRefused,
+        args,
+        loan: loans.find((one) => one.loan_id === args.loan_id),
+      })),
+    );
   const read = ({ file }) => parse(readFileSync(join(root, file), 'utf8'));
   return { ...generation, requests, read };
 }
