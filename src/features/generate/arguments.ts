@@ -63,7 +63,9 @@ export function findPlainSource(schema: Fields, now: Date, figures: readonly num
     // A later argument, such as a return, gets a later day.
     const earlier = Object.values(args).filter((value) => /^\d{4}-\d\d-\d\d$/.test(String(value)));
     const from = earlier.length > 0 ? Date.parse(String(earlier.at(-1))) : now.getTime() + 7 * DAY_MS;
-    return new Date(from + Math.ceil(random() * 14) * DAY_MS).toISOString().slice(0, 10);
+    const days = Array.from({ length: 14 }, (_, index) => new Date(from + (index + 1) * DAY_MS));
+    const weekdays = days.filter((day) => day.getUTCDay() % 6 !== 0);
+    return pick(weekdays, random).toISOString().slice(0, 10);
   };
 }
 
