@@ -7,7 +7,7 @@ const FILLERS = wordSet(`a an the of to for in on at by with from is are be been
 /** Policies and tools seldom agree on these. */
 const SAME_AS: Record<string, string> = { chang: 'modify', updat: 'modify', edit: 'modify', modifi: 'modify' };
 
-export function stem(word: string): string {
+function stem(word: string): string {
   const root = word.length > 4 ? word.replace(/(?:l?ation|ing|ed|e)$/, '').replace(/(.)\1$/, '$1') : word;
   return Object.hasOwn(SAME_AS, root) ? (SAME_AS[root] as string) : root;
 }

@@ -9,7 +9,7 @@ import { isObject } from '../../util/json.ts';
 import type { Rule } from './rules.ts';
 
 /** Hidden, so that no pattern of scenarios takes it for one. */
-export const POLICY_FILE = '.sparring-policy.json';
+const POLICY_FILE = '.sparring-policy.json';
 const FORMAT = { format: 'sparring-policy', version: 1 };
 
 /** The policy as it was when scenarios were last generated. */
