@@ -74,10 +74,11 @@ export class StopRules {
     return !this.#isHeldOpen && !this.#hasConstraintToCome() && this.goal.isMet();
   }
 
-  /** False while a scripted constraint is still to be said, if the goal is already met or the scenario is a variant. */
+  /** False while a scripted constraint is still to be said, if the goal is met, in a variant, or with `finish_script`. */
   async mayEndEarly(): Promise<boolean> {
     if (!this.#hasConstraintToCome()) return true;
-    return !this.#scenario.variant && !(await this.goal.isMet());
+    const { variant, finish_script } = this.#scenario;
+    return !variant && !finish_script && !(await this.goal.isMet());
   }
 
   #hasConstraintToCome(): boolean {

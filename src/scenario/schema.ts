@@ -115,6 +115,7 @@ const shared = {
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
   allow: optional(textList, 'Tools whose writes need no place in the goal.'),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
+  finish_script: optional(v.boolean(), 'Neither a stall nor the user ends it before the last constraint is said.'),
   patience: optional(count, 'The user leaves after this many answers in a row with no tool call or observation.'),
   seed: optional(v.pipe(v.number(), v.safeInteger()), "Picks the user's style and wordings. 0 by default."),
   now: optional(instantSchema, "The frozen clock, such as 2026-04-01T09:00:00Z. It overrides the project's."),

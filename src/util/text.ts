@@ -25,5 +25,5 @@ export function escapeRegExp(text: string): string {
 
 /** As one word of a POSIX shell's command. */
 export function shellWord(text: string): string {
-  return /^[\w./@:+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -13,7 +13,7 @@ import type { BudgetLimits } from '../../run/budget/guard.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
-import { quoteForShell } from '../metrics/index.ts';
+import { shellWord } from '../../util/text.ts';
 import {
   addPinOptions,
   checkPinOptions,
@@ -59,7 +59,7 @@ async function talk(name: string | undefined, flags: Flags) {
   const [result] = run.results();
   if (!result) throw new InputError(run.manifest.stopped_because ?? 'The conversation did not start.');
 
-  const pinLater = `sparring scenarios pin ${run.id} ${quoteForShell(scenario.id)}`;
+  const pinLater = `sparring scenarios pin ${run.id} ${shellWord(scenario.id)}`;
   const wantsSaving = (keyboard.save ?? flags.save) !== undefined && !wasInterrupted();
   const options = {
     ...flags,

@@ -1,21 +1,18 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { createModel, type ModelOptions } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
-import { toStableEvent } from '../../record/record.ts';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { digestText } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
-import { SIMULATED_ORIGIN } from '../summary/index.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
-import { Screen } from './privacy/screen.ts';
+import { hideFromGit } from './hide.ts';
 import { readWithModel } from './reading.ts';
 import { type ConversationSample, MAX_DRAFTS, type Stratum, sampleConversations } from './sample.ts';
-import { scrubRecords } from './scrub.ts';
 import { type DeriveSetting, loadDeriveSetting } from './setting.ts';
+import { prepareSources } from './sources.ts';
 
 const HEADER = 'Drafted from a logged conversation. Read it before you move it to your scenarios.';
 const UNREADABLE_REPLY = "The model's reply could not be read, so this was drafted without it.";
@@ -74,7 +71,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
   const model = plain && (options.wrapModel?.(plain, config.model, setting.prices) ?? plain);
   const folder = resolve(options.out ?? join(run.root, 'drafts'));
   const { chosen, strata } = sampleConversations(run, sample, seed);
-  const jobs = prepareSources(run, chosen, setting, verbatim).map((source) => ({
+  const jobs = prepareSources(run, chosen, setting.personalFields, verbatim).map((source) => ({
     source,
     entry: entryFor(source, folder, setting),
   }));
@@ -123,29 +120,6 @@ function checkRequest({ id, manifest }: StoredRun, sample: number): void {
   }
 }
 
-function prepareSources(
-  run: StoredRun,
-  chosen: ConversationSample['chosen'],
-  { personalFields }: DeriveSetting,
-  verbatim: boolean,
-): DraftSource[] {
-  const [first] = run.results();
-  if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
-  // The first conversation serves as the salt: it is private, and the same when the log is imported again.
-  const salt = digestText(JSON.stringify(run.conversation(first).events.map(toStableEvent)));
-  const records = chosen.map(({ result }) => run.conversation(result));
-  const positions = new Map(run.results().map((result, index) => [result, index + 1]));
-  const tags = run.manifest.simulated_user ? [SIMULATED_ORIGIN] : [];
-  return scrubRecords(records, salt, personalFields).map((record, index) => ({
-    runId: run.id,
-    record,
-    position: positions.get(chosen[index]?.result ?? first) ?? 0,
-    screen: verbatim ? undefined : new Screen(record),
-    stratum: chosen[index]?.stratum ?? 'ordinary',
-    tags,
-  }));
-}
-
 function entryFor(source: DraftSource, folder: string, { inSuite }: DeriveSetting): DraftEntry {
   const { record, stratum } = source;
   const fresh = draftId(source);
@@ -164,18 +138,4 @@ function adviseResuming(cause: unknown): never {
   if (!(cause instanceof Fault)) throw cause;
   const advice = 'Run this again to go on from the drafts so far, or add --no-model to draft without the model.';
   throw new InputError(`${cause.message}\n${advice}`, { cause });
-}
-
-/** In a folder that already holds other files, only the drafts are hidden from git. */
-function hideFromGit(folder: string, files: readonly string[]): void {
-  if (statSync(folder, { throwIfNoEntry: false })?.isFile()) {
-    throw new InputError(`${folder} is a file. Name a folder for the drafts.`);
-  }
-  mkdirSync(folder, { recursive: true });
-  const path = join(folder, '.gitignore');
-  const existing = existsSync(path) ? readFileSync(path, 'utf8') : '';
-  const rules = new Set(existing.split(/\r?\n/));
-  const wanted = readdirSync(folder).length === 0 ? ['*'] : files.map((file) => `/${basename(file)}`);
-  const missing = rules.has('*') ? [] : wanted.filter((rule) => !rules.has(rule));
-  if (missing.length > 0) appendFileSync(path, `${/[^\n]$/.test(existing) ? '\n' : ''}${missing.join('\n')}\n`);
 }

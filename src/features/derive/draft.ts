@@ -12,8 +12,8 @@ import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
 import { namedFacts, statedFacts, valuesGivenUp } from './facts.ts';
 import { findFailures } from './failures.ts';
-import { asksForAction, callsThatCount, deriveGoal, listLeaves, seemsToWrite } from './goal.ts';
-import { findMistakes, type Mistakes } from './mistakes.ts';
+import { asksForAction, callsThatCount, deriveGoal, listLeaves, onlyAcknowledges, seemsToWrite } from './goal.ts';
+import { findDoubts, findMistakes, type Mistakes } from './mistakes.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
@@ -38,6 +38,8 @@ export interface DraftSource {
   screen?: Screen;
   stratum: Stratum;
   tags: string[];
+  /** Someone has said that the agent did right, so an unclear reply puts no write in doubt. */
+  isAccepted?: boolean;
 }
 
 interface DerivedDraft {
@@ -80,7 +82,15 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   // Someone who gave up, or who asked for a change, was not served by a look-up.
   const triedToWrite = calls.some((call) => call.writes && !sound.includes(call));
   const lookUpsCount = stratum !== 'abandoned' && !triedToWrite && !said.some(({ text }) => asksForAction(text));
-  const wanted = mistakes.hideGoal ? [] : callsThatCount(sound, lookUpsCount);
+  const standing = mistakes.hideGoal ? [] : callsThatCount(sound, lookUpsCount);
+  const mayWrite = standing.filter((call) => call.writes || !isKnownLookUp(call, tools));
+  const doubts = findDoubts(saidIn(source.record), source.isAccepted ? [] : mayWrite, mistakes);
+  const objections = new Set([...mistakes.turns, ...doubts.values()]);
+  // A goal without one of its writes would fail the agent that makes it.
+  const wanted = doubts.size > 0 ? [] : standing;
+  // What follows an unwanted write is about the logged agent's mistake, and not what the person came for.
+  const unwanted = Math.min(...[...mistakes.calls, ...doubts.keys()].map(({ turn }) => turn));
+  const requests = said.filter(({ turn }) => turn <= unwanted && !objections.has(turn));
   const isStructured = wanted.length > 0 && tools.areSeen;
   const values = deriveGoal(wanted, calls);
   // What was tried with the goal's own tools and then given up would contradict the goal.
@@ -91,14 +101,14 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
   );
   // An objection answers the logged agent's mistake, which the agent under test may not make.
   const usable = copied.filter(
-    ({ turn, text }) => !mistakes.turns.has(turn) && ![...mistakes.values].some((value) => mentions(text, value)),
+    ({ turn, text }) => !objections.has(turn) && ![...mistakes.values].some((value) => mentions(text, value)),
   );
   const lines = scriptedLines(usable, reading ?? guessLineTurns(usable, stated), isStructured ? wanted : []);
   const scripted = [1, ...lines.constraints.map((c) => c.state_at_turn), ...lines.interruptions.map((i) => i.at_turn)];
   const scenario: Scenario = {
     ...blankScenario(draftId(source)),
     persona: `${persona ?? 'A customer.'} ${describeManner(said)}`,
-    goal: isStructured ? values : (wants ?? proseGoal(requestIn(said, screen), wanted)),
+    goal: isStructured ? values : (wants ?? proseGoal(requestIn(requests, screen), wanted)),
     intent: isStructured ? wants : undefined,
     // A user who is told the goal in words still has to know its values.
     facts: namedFacts([...stated, ...(isStructured && !wants ? [] : listLeaves(values)), ...(screen?.answers ?? [])]),
@@ -128,12 +138,14 @@ export function draftScenario(source: DraftSource, tools: KnownTools, reading?: 
       tools,
     ),
     noteOn('the person objected to it', [...mistakes.calls]),
+    noteOn('the person did not plainly accept it', [...doubts.keys()]),
     noteOn(
       'it failed or may have',
       [...failed].filter(({ name, writes }) => writes && !Object.hasOwn(values, name)),
     ),
     lines.constraints.some(({ checker }) => !checker) && 'A constraint without a checker is said but not checked.',
-    changed.length > 0 && `Made up or left out of the goal, because they may be personal: ${changed.join(', ')}.`,
+    changed.length > 0 &&
+      `Made up or left out of the goal, because they may be personal: ${changed.map((name) => (name.includes('.') ? name : `other arguments of ${name}`)).join(', ')}.`,
     uncopied > 0 && `Not copied, because they may be personal: ${uncopied} of the person's ${said.length} messages.`,
     !screen && 'Copied verbatim: contact details and card numbers were replaced, but names and other details were not.',
   ];
@@ -149,7 +161,7 @@ function reviewCalls(
   const calls = readCalls(record.events, tools.undoes);
   for (const call of calls) {
     const declared = tools.readOnly.get(call.name);
-    call.writes = declared !== true && (seemsToWrite(call) ?? declared === false);
+    call.writes = declared !== true && (seemsToWrite(call) ?? (declared === false || onlyAcknowledges(call)));
   }
   const failed = findFailures(calls, record.events);
   const writes = calls.filter((call) => call.writes && !failed.has(call));
@@ -159,13 +171,20 @@ function reviewCalls(
   return { calls, failed, mistakes };
 }
 
+function isKnownLookUp(call: Call, tools: KnownTools): boolean {
+  return tools.readOnly.get(call.name) === true || seemsToWrite(call) === false;
+}
+
 function noteOn(reason: string, leftOut: readonly Call[]): string | false {
   const names = [...new Set(leftOut.map(({ name }) => name))];
   return names.length > 0 && `A call is left out of the goal, because ${reason}: ${shorten(names.join(', '), 200)}.`;
 }
 
 /** The first message that is long enough to ask for something, or as much of it as may be copied. */
-function requestIn(said: readonly Said[], screen: Screen | undefined): string | undefined {
+function requestIn(
+  said: readonly Said[],
+  screen: Screen | undefined,
+): string | undefined {
   const isRequest = (text: string): boolean => splitWords(text).length >= WORDS_OF_A_REQUEST;
   const texts = said.map((line) => screen?.harmlessPartOf(line) ?? line.text);
   return texts.find(isRequest) ?? (texts[0] || undefined);
@@ -185,7 +204,10 @@ function notesOnGoal(wanted: readonly Call[], calls: readonly Call[], tools: Kno
   const repeated = [...new Set(spare.map(({ name }) => name))].filter((name) => !tools.readOnly.get(name));
   return [
     wanted.length === 0 && 'The goal is prose, which a model decides. Make it one that a reader could check.',
-    wanted.some(({ writes }) => !writes) && 'Nothing was changed in this conversation, so the goal is its look-ups.',
+    wanted.some(({ writes }) => !writes) &&
+      (wanted.every((call) => isKnownLookUp(call, tools))
+        ? 'Nothing was changed in this conversation, so the goal is its look-ups.'
+        : 'The log does not show which of these tools change anything, so the goal is the last call of each.'),
     ...repeated.map(
       (name) =>
         `${name} had other calls, which were look-ups or were refused. An extra call fails this goal unless it is read-only or gives an error.`,

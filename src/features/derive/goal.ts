@@ -115,6 +115,14 @@ export function seemsToWrite({ name, args }: Call): boolean | undefined {
   return (typeof mode === 'string' ? writesByName(mode) : undefined) ?? writesByName(name);
 }
 
+/** A result such as `{ ok: true }` tells nothing, so the call was made for its effect. */
+export function onlyAcknowledges({ result }: Call): boolean {
+  const entries = Object.entries(isObject(result) ? result : { result });
+  const acknowledges = ([key, value]: [string, unknown]): boolean =>
+    /^(?:ok|success|done|status|result)$/.test(key) && /^(?:true|ok|success|done)$/i.test(String(value));
+  return entries.length > 0 && entries.every(acknowledges);
+}
+
 function writesByName(name: string): boolean | undefined {
   const words = spoken(name).split(/[^a-z]+/);
   const verb = words.find((word) => READS.has(word) || WRITES.has(word));

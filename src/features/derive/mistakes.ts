@@ -1,16 +1,13 @@
 import type { Call } from '../../check/calls.ts';
 import { fold } from '../../check/scalar.ts';
-import { isQuestion } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
+import { beyondAcceptance, disputes, letsStand, reverses } from './acceptance.ts';
 import { listLeaves } from './goal.ts';
 import type { Said } from './turns.ts';
 
 const OBJECTS =
   /\b(?:i (?:meant|said|told you|asked for)|not (?:what|the one|that one)|i (?:did ?n[o']?t|never) (?:say|said|ask|want|mean|tell|told|approve|agree|authori[sz]e)\w*|(?:that|this|it)(?:'?s| is| was) (?:the |a )?(?:wrong|mistake|incorrect|not (?:right|correct|it|my))|you(?:'ve)? (?:\w+ ){1,3}wrong|why (?:did|would|have) you|should ?n[o']?t have|who (?:told|asked) you|undo (?:it|that|this))\b|^wrong\b|違います|間違/;
-const SAYS_NO = /^(?:(?:oh|hey|what)\W+)?(?:no+|nope|wait|stop|hold on)\b/;
-const CLOSES =
-  /^\W*(?:$|thanks?|thx|ty\b|that(?:'?s| is|'ll| will)|nothing|problem|worries|need|more|further|other|i(?:'?m| am) (?:good|fine|all|ok)|i think|all good|bye)/;
 const MIN_VALUE_LENGTH = 2;
 
 /** What the logged agent did against the person's wishes. */
@@ -25,16 +22,30 @@ export interface Mistakes {
   hideGoal: boolean;
 }
 
-/** Whether a message says that the agent got something wrong. A "no" that answers a question does not. */
-function isObjection({ text, after }: Said): boolean {
-  const words = fold(text);
-  if (OBJECTS.test(words)) return true;
-  const [no] = SAYS_NO.exec(words) ?? [];
-  if (no === undefined) return false;
-  const rest = words.slice(no.length);
-  return isQuestion(after.slice(-200))
-    ? /^!|^\W*not\b/.test(rest) && !CLOSES.test(rest)
-    : !/\w/.test(rest) || !CLOSES.test(rest);
+/** Whether a message says outright that the agent got something wrong. */
+function isObjection(line: Said): boolean {
+  return beyondAcceptance(line).some((clause) => OBJECTS.test(clause));
+}
+
+/** Each of these writes that the person may not have wanted, with the turn that raises the doubt. */
+export function findDoubts(said: readonly Said[], writes: readonly Call[], mistakes: Mistakes): Map<Call, number> {
+  const disputed = said.filter((line) => !mistakes.turns.has(line.turn) && beyondAcceptance(line).some(disputes));
+  const doubts = new Map<Call, number>();
+  for (const write of writes) {
+    const following = said.filter(({ turn }) => turn > write.turn);
+    // Several messages in a row all answer the agent's last turn.
+    const end = following.findIndex(({ after }, index) => index > 0 && after !== '');
+    const replies = following.slice(0, end < 0 ? undefined : end);
+    const next = writes.find(({ turn }) => turn > write.turn)?.turn ?? Number.POSITIVE_INFINITY;
+    const doubt =
+      replies.find((line) => !letsStand(line, write)) ??
+      disputed.find(
+        (line) =>
+          line.turn > write.turn && (isNamedIn(line, write, []) || (line.turn <= next && reverses(fold(line.text)))),
+      );
+    if (doubt) doubts.set(write, doubt.turn);
+  }
+  return doubts;
 }
 
 /** `writes` are those that succeeded. `modelTurns` are the turns in which a model found an objection. */

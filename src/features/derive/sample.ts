@@ -50,7 +50,7 @@ export function sampleConversations(run: StoredRun, size: number, seed: number):
 }
 
 /** The conversation broke off, or the person left a question unanswered and did not say goodbye. */
-function isAbandoned({ ending, events }: ConversationRecord): boolean {
+export function isAbandoned({ ending, events }: ConversationRecord): boolean {
   if (ending === 'goal_reached' || ending === 'agent_ended') return false;
   if (ending !== 'user_left' && ending !== 'unanswered') return true;
   const lastWords = events.findLast((event) => event.type === 'user');

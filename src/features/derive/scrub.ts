@@ -1,12 +1,12 @@
 import { type ConversationRecord, isAgentCall, type RecordEvent } from '../../record/record.ts';
 import { mask, pseudonym } from '../../redact/masking.ts';
+import { findNumbers, type Hint, hintIn, type NumberMatch, passesLuhn } from '../../redact/numbers.ts';
 import { PrivateValues, privateValuesIn } from '../../redact/private-values.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { digestText } from '../../util/digest.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { memo } from '../../util/memo.ts';
 import { splitWords } from '../../util/words.ts';
-import { findNumbers, type Hint, hintIn, type NumberMatch, passesLuhn } from './numbers.ts';
 import { isRequest } from './turns.ts';
 
 const LETTER = String.raw`\p{Script=Latin}\p{Script=Cyrillic}\d`;

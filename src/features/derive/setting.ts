@@ -7,6 +7,7 @@ import { openModule, readTools, readUndoes } from '../../project/modules.ts';
 import type { Settings } from '../../project/schema.ts';
 import { readSettings } from '../../project/settings.ts';
 import { loadSuite } from '../../scenario/load.ts';
+import type { Tools } from '../../tools/tool.ts';
 import { goalModelOf } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
 import { inProject } from '../../util/project-scope.ts';
@@ -38,18 +39,22 @@ export async function loadDeriveSetting(root: string, projectFile?: string): Pro
 
 async function readSetting(file: string, root: string): Promise<DeriveSetting> {
   const settings = await readSettings(file);
-  const tools = Object.entries(settings.tools ? (await readTools(await openModule(settings.tools, root))).tools : {});
+  const tools = settings.tools ? (await readTools(await openModule(settings.tools, root))).tools : {};
   return {
     model: goalModelOf(settings.system.simulated_user),
     prices: settings.prices,
     tools: {
-      readOnly: new Map(tools.map(([name, tool]) => [name, tool.readOnly === true])),
-      undoes: Object.fromEntries(tools.map(([name, tool]) => [name, readUndoes(tool)])),
+      readOnly: readOnlyByName(tools),
+      undoes: Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, readUndoes(tool)])),
       areSeen: readCapabilities({ ...settings.system, name: '' }).seesTools,
     },
     personalFields: new Set(settings.cassettes?.personal_fields?.map((field) => field.toLowerCase())),
     inSuite: await loadSuiteFiles(settings, root),
   };
+}
+
+export function readOnlyByName(tools: Tools): KnownTools['readOnly'] {
+  return new Map(Object.entries(tools).map(([name, tool]) => [name, tool.readOnly === true]));
 }
 
 async function loadSuiteFiles({ scenarios }: Settings, root: string): Promise<Map<string, string>> {

@@ -20,11 +20,11 @@ export interface Said {
   asked: string;
 }
 
-const OFFERS_MORE =
+export const OFFERS_MORE =
   /\b(?:(?:anything|something|what) else|(?:any )?(?:other|more|further) (?:questions?|help|assistance)|(?:can|may) i (?:help|assist|do))\b|他に|ほかに/i;
 const FAREWELL =
   /\b(?:(?:good)?bye|thanks?|thx|cheers|that(?:'?s| is| will be) (?:all|it|everything))\b|ありがと|さようなら/i;
-const MAX_CHARACTERS = 10_000;
+export const MAX_CHARACTERS = 10_000;
 
 /** Blank messages, such as an image alone, are left out. A pasted document is cut short. */
 export function saidIn({ events }: ConversationRecord): Said[] {

@@ -45,7 +45,7 @@ export async function fork(
   await using _adapter = keepAdapterOpen(project, options);
   const { turn, say, branches: planned = DEFAULT_BRANCHES } = options;
   if (say?.trim() === '') throw new InputError('The message to say is empty.');
-  const origin = await readOrigin(project, run, scenario, options);
+  const origin = readOrigin(project, run, scenario, options);
   const replaced = origin.record.events.find((event) => event.type === 'user' && event.turn === turn);
   if (say !== undefined && replaced?.type === 'user' && replaced.line?.kind === 'constraint') {
     options.onWarning?.(

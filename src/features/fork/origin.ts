@@ -25,12 +25,12 @@ export interface OriginOptions extends GoalOptions {
   replicate?: number;
 }
 
-export async function readOrigin(
+export function readOrigin(
   project: Project,
   run: StoredRun,
   scenario: string,
   options: OriginOptions,
-): Promise<Origin> {
+): Origin {
   const result = findResult(run, scenario, options.replicate);
   if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);
   const record = run.conversation(result);
@@ -46,7 +46,7 @@ export async function readOrigin(
     }
     return { run, entry, result, record, isLog: false };
   }
-  const drafted = await scenarioToContinue(project, run, result, options);
+  const drafted = scenarioToContinue(project, run, result, options);
   return {
     run,
     entry: { scenario: drafted, digest: scenarioDigest(drafted), file: run.id },

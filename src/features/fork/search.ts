@@ -52,7 +52,7 @@ export async function searchFork(
   options: SearchOptions = {},
 ): Promise<SearchReport> {
   await using _adapter = keepAdapterOpen(project, options);
-  const origin = await readOrigin(project, run, scenario, options);
+  const origin = readOrigin(project, run, scenario, options);
   const { result } = origin;
   // Most logs have no verdict, and the goal that was given for one says what should have happened.
   if (passedOf(result) !== false && !origin.isLog) {

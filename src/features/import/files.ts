@@ -8,7 +8,7 @@ import { InputError, messageOf } from '../../util/errors.ts';
 import { jsonIn, parseJsonText } from '../../util/exact-json.ts';
 import type { Columns } from './columns.ts';
 import { findLayout, readCsv } from './formats/csv.ts';
-import type { Entry, LogFile } from './logged.ts';
+import type { Entry, LogFile, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { DocumentSplitter, LineSplitter, MAX_ENTRY_BYTES, type Piece, type Splitter } from './splitters.ts';
 
@@ -138,8 +138,10 @@ function* parsePieces(pieces: Iterable<Piece>, file: string, skipped: Skipped): 
     const place = { file, line };
     if (isOpen) skipped.add('rest of a file whose JSON is never closed', place);
     else if (!bytes) skipped.add(`entry ${TOO_LARGE}`, place);
-    else if (!isUtf8(bytes)) skipped.add('entry that is not UTF-8 text', place);
-    else {
+    else if (!isUtf8(bytes)) {
+      skipped.add('entry that is not UTF-8 text', place);
+      yield brokenEntry(bytes.toString(), place);
+    } else {
       // Trimming also removes the byte-order marks of files that were joined.
       const text = bytes.toString().trim();
       let value: unknown;
@@ -147,10 +149,20 @@ function* parsePieces(pieces: Iterable<Piece>, file: string, skipped: Skipped): 
         if (text) value = parseEntry(text.endsWith(',') ? text.slice(0, -1) : text);
       } catch (error) {
         skipped.add(error instanceof RangeError ? error.message : 'entry that is not valid JSON', place);
+        yield brokenEntry(text, place);
       }
       if (value !== undefined) yield { value, place, list };
     }
   }
+}
+
+/** A short text or a number, with its key. One that was cut short has no end, and does not match. */
+const WHOLE_FIELD = /"([\w .-]{1,64})"\s{0,8}:\s{0,8}("(?:[^"\\]|\\.){0,256}"|-?\d{1,40}(?=\s*[,}]))/g;
+
+/** Its fields may still say which conversation has lost it. Of two with one name, the first counts. */
+function brokenEntry(text: string, place: LogPosition): Entry {
+  const fields = Array.from(text.matchAll(WHOLE_FIELD), ([, key, value = '']) => [key, jsonIn(value)]);
+  return { value: Object.fromEntries(fields.reverse()), place, isBroken: true };
 }
 
 const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });

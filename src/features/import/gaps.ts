@@ -4,20 +4,24 @@ import type { Item } from '../../wire/items.ts';
 import type { Found } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 
-const UNREAD_MESSAGE = /^(?:(?:message|response|part) in an unknown shape|message with the unknown role)/;
+export const BROKEN_ENTRY = 'broken entry';
+export const WITH_BROKEN_ENTRY = 'whole conversation, for an entry of it that is broken';
+const UNKNOWN_SENDER = 'message with the unknown role';
+const UNKNOWN_SHAPE = /^(?:message|response|part) in an unknown shape/;
 /** More than this is no longer a few broken entries, but a format that is not understood. */
 const MAX_SHARE_WITH_GAPS = 0.1;
 
 const ROLE_ADVICE = 'Say who that is with --role SENDER=user, agent or skip';
 const COLUMN_ADVICE = 'Name its fields with --column';
 
-/** Why a conversation cannot be trusted: what could not be read stands where one side's turn is missing. */
+/** Why a conversation cannot be trusted: a sender is unknown, or an unknown shape stands where a turn is missing. */
 function findGap(items: readonly Item[]): string | undefined {
   let last: 'user' | 'agent' | undefined;
   let unread: string | undefined;
   let [hasAgent, hasSystemReply] = [false, false];
   for (const item of items) {
-    if (item.kind === 'omitted' && UNREAD_MESSAGE.test(item.reason)) unread ??= item.reason;
+    if (item.kind === 'omitted' && item.reason.startsWith(UNKNOWN_SENDER)) return item.reason;
+    if (item.kind === 'omitted' && UNKNOWN_SHAPE.test(item.reason)) unread ??= item.reason;
     hasSystemReply ||= item.kind === 'system' && last === 'user';
     if (item.kind !== 'user' && item.kind !== 'agent') continue;
     if (unread && item.kind === last) return unread;
@@ -39,6 +43,11 @@ export class GapCheck {
 
   /** Counts what a conversation with a gap lacks, and gives false for it. */
   admits({ items, place }: Found): boolean {
+    // No option mends a broken entry, so it does not count toward stopping the import.
+    if (items.some((item) => item.kind === 'omitted' && item.reason === BROKEN_ENTRY)) {
+      this.#skipped.add(WITH_BROKEN_ENTRY, place);
+      return false;
+    }
     const counts = memo(this.#files, place.file, () => ({ whole: 0, broken: 0 }));
     const gap = findGap(items);
     if (gap === undefined) {

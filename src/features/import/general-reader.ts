@@ -11,7 +11,7 @@ import {
   readResponseIds,
 } from './formats/general.ts';
 import { readPlainExchange, readPlainMessage } from './formats/plain.ts';
-import { GapCheck } from './gaps.ts';
+import { BROKEN_ENTRY, GapCheck } from './gaps.ts';
 import type { Entry, Found } from './logged.ts';
 import type { Skipped } from './skipped.ts';
 import { Spool } from './spool.ts';
@@ -72,6 +72,19 @@ export class GeneralReader {
     const piece = { format, id, place, order: readOrder(value, this.#columns), unknown: true } as const;
     if (id === undefined || !PROSE.test(JSON.stringify(value))) this.#skipped.add('entry in no known format', place);
     else this.#parts.add(`id ${id}`, { ...piece, content: [omitted('message in an unknown shape')] });
+  }
+
+  /** The entry may have been any turn, so its conversation is left out. */
+  addBroken(id: string, { place, format = 'messages' }: Entry): void {
+    this.#parts.add(`id ${id}`, {
+      format,
+      id,
+      place,
+      order: [null, null],
+      unknown: true,
+      isBroken: true,
+      content: [omitted(BROKEN_ENTRY)],
+    });
   }
 
   /** Ids such as 1, 2 and 3 mean other conversations in the next file. */

@@ -65,4 +65,6 @@ export interface Entry {
   format?: string;
   /** It is a row of a plain table, so all its values are text. */
   isRow?: boolean;
+  /** It could not be parsed, and `value` has only the fields that could still be read. */
+  isBroken?: boolean;
 }

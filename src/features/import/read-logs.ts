@@ -1,5 +1,5 @@
 import { isObject } from '../../util/json.ts';
-import { asFields, type Fields } from '../../wire/fields.ts';
+import { asFields, asText, type Fields } from '../../wire/fields.ts';
 import type { TraceSpan } from '../../wire/span.ts';
 import type { Columns } from './columns.ts';
 import { readEntries } from './files.ts';
@@ -13,6 +13,7 @@ import { readLangSmith } from './formats/langsmith.ts';
 import { readRasaTracker } from './formats/rasa.ts';
 import { readSpans } from './formats/spans.ts';
 import { readTau2, readTauBench } from './formats/tau.ts';
+import { WITH_BROKEN_ENTRY } from './gaps.ts';
 import { GeneralReader } from './general-reader.ts';
 import type { Entry, Found, LogFile, Logged } from './logged.ts';
 import type { Skipped } from './skipped.ts';
@@ -51,6 +52,8 @@ export async function* readLogs(
   const general = new GeneralReader(columns, skipped);
   const spans = new Spool<PlacedSpan>();
   const sessionByTrace = new Map<string, string>();
+  /** The sessions and traces that have lost an entry. */
+  const broken = new Set<string>();
   // Named columns outrank a format that an entry happens to resemble.
   const isPlain = (columns.nameOf('content') ?? columns.nameOf('user')) !== undefined;
   let envelopes = 0;
@@ -58,6 +61,7 @@ export async function* readLogs(
   /** Yields the conversations that an entry holds whole, and sets aside what is only a part of one. */
   function* recognise(entry: Entry): Iterable<Found> {
     const { value, place } = entry;
+    if (entry.isBroken) return noteBroken(asFields(value), entry);
     if (Array.isArray(value)) {
       const whole = value.some((each) => findSession(asFields(each), columns))
         ? undefined
@@ -70,6 +74,20 @@ export async function* readLogs(
     const inside = ENVELOPES.map((key) => value[key]).find(Array.isArray);
     if (inside) yield* recogniseEach(inside, entry);
     else general.addUnknown(value, entry);
+  }
+
+  function noteBroken(fields: Fields, entry: Entry): void {
+    const session = findSession(fields, columns);
+    if (session !== undefined) general.addBroken(session, entry);
+    for (const id of [session, asText(fields.trace_id ?? fields.traceId)]) if (id !== undefined) broken.add(id);
+  }
+
+  function* wholeTraces(): Iterable<Found> {
+    const lost = new Set([...broken].map((id) => sessionByTrace.get(id) ?? id));
+    for (const found of joinTraces(spans, sessionByTrace, skipped)) {
+      if (found.id !== undefined && lost.has(found.id)) skipped.add(WITH_BROKEN_ENTRY, found.place);
+      else yield found;
+    }
   }
 
   function* recogniseEach(values: readonly unknown[], { place }: Entry): Iterable<Found> {
@@ -108,7 +126,7 @@ export async function* readLogs(
       yield general.endFile();
     }
     yield general.end();
-    yield joinTraces(spans, sessionByTrace, skipped);
+    yield wholeTraces();
   } finally {
     general.close();
     spans.close();

@@ -18,6 +18,8 @@ export interface ConversationPiece {
   content: Item[] | ModelExchange;
   /** Only its conversation id could be read. */
   unknown?: true;
+  /** It could not be parsed, and has been counted for that. */
+  isBroken?: true;
 }
 
 /** Makes a conversation of each group of parts. */
@@ -26,7 +28,7 @@ export function* joinThreads(spool: Spool<ConversationPiece>, skipped: Skipped):
     const parts = inOrder(spool.take(key), skipped);
     const known = parts.filter(({ unknown }) => !unknown);
     if (known.length === 0) {
-      for (const { place } of parts) skipped.add('entry in no known format', place);
+      for (const { place, isBroken } of parts) if (!isBroken) skipped.add('entry in no known format', place);
       continue;
     }
     const history = new MessageHistory();

@@ -14,7 +14,7 @@ import { compileRequest } from '../../agent/http/request.ts';
 import { HttpError, send } from '../../net/http.ts';
 import { EventStream } from '../../net/server-events.ts';
 import { InputError } from '../../util/errors.ts';
-import { shorten } from '../../util/text.ts';
+import { shellWord, shorten } from '../../util/text.ts';
 
 const TIMEOUT_MS = 120_000;
 /** No agent answers this in the same words, so the same words are an echo. */
@@ -43,10 +43,6 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
     options.onWarning?.(`The agent ${problem}, so Sparring could not learn how its replies are read.`);
     return { ...http, ...options.reading };
   }
-}
-
-function shellWord(text: string): string {
-  return /^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 async function greet(http: HttpConfig, signal?: AbortSignal): Promise<Received> {

@@ -1,5 +1,5 @@
 import type { RunManifest } from '../../store/manifest.ts';
-import { counted } from '../../util/text.ts';
+import { counted, shellWord } from '../../util/text.ts';
 import { REALISM, USUAL_SAMPLE } from '../metrics/index.ts';
 import type { Calibration } from './calibration.ts';
 import type { Realism } from './realism.ts';
@@ -38,6 +38,5 @@ export function calibrationNextStep(criterion: string, calibration: Calibration 
 }
 
 function exportCommand(runId: string, criterion: string, size: number, out: string): string {
-  const name = /^[\w:.-]+$/.test(criterion) ? criterion : `'${criterion.replaceAll("'", "'\\''")}'`;
-  return `sparring labels export ${runId} --criterion ${name} --sample ${size} --out ${out}`;
+  return `sparring labels export ${runId} --criterion ${shellWord(criterion)} --sample ${size} --out ${out}`;
 }

@@ -1,5 +1,6 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
 import type { Result } from '../../store/result.ts';
+import { shellWord } from '../../util/text.ts';
 
 /** Why a conversation did not pass, in sentences, the most serious first. Empty for a pass. */
 export function explainVerdict({ ending, error, error_code, verdict }: Result): string[] {
@@ -24,9 +25,5 @@ export function explainVerdict({ ending, error, error_code, verdict }: Result): 
 
 /** The command that prints one conversation, quoted for a shell. */
 export function showCommand(runId: string, { scenario, replicate }: Pick<Result, 'scenario' | 'replicate'>): string {
-  return `sparring show ${runId} ${quoteForShell(scenario)} --replicate ${replicate}`;
-}
-
-export function quoteForShell(text: string): string {
-  return /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return `sparring show ${runId} ${shellWord(scenario)} --replicate ${replicate}`;
 }

@@ -15,7 +15,7 @@ export {
   verdictOn,
 } from './criterion.ts';
 export { type Divergence, findDivergence, maskEvents } from './divergence.ts';
-export { explainVerdict, quoteForShell, showCommand } from './explain.ts';
+export { explainVerdict, showCommand } from './explain.ts';
 export { type Endings, ratesByTurn, type TurnRate, type TurnSpan } from './rates-by-turn.ts';
 export { indexBy, scoredChecks } from './results.ts';
 export {

@@ -12,20 +12,15 @@ import { withRoomFor } from './scenario.ts';
 export const UNSCREENED = 'unscreened-log';
 
 /** A scenario whose user can go on from any turn of a conversation that had none. It has the conversation's real values. */
-export async function scenarioToContinue(
-  project: Project,
-  run: StoredRun,
-  result: Result,
-  options: GoalOptions,
-): Promise<Scenario> {
-  const { scenario: drafted, isGuess } = withGoal(await draftFrom(project, run, result, 'exact'), result, options);
+export function scenarioToContinue(project: Project, run: StoredRun, result: Result, options: GoalOptions): Scenario {
+  const { scenario: drafted, isGuess } = withGoal(draftFrom(project, run, result, 'exact'), result, options);
   if (isGuess) {
     throw new InputError(
       `${result.scenario} had no scenario, so nothing says what should have happened. Say so with --goal, or with --accept if the agent did the right thing.`,
     );
   }
   const scenario = withRoomFor({ ...drafted, opening_utterance: undefined }, result.turns, project);
-  await projectWith(project, scenario);
+  projectWith(project, scenario);
   const isLog = run.manifest.imported_from !== undefined;
   return { ...scenario, id: result.scenario, tags: isLog ? [UNSCREENED] : [] };
 }

@@ -1,17 +1,16 @@
-import { appendFileSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import { scenarioFileName, suiteFolders } from '../../scenario/file-names.ts';
 import { InputError } from '../../util/errors.ts';
+import { hideFromGit } from '../derive/index.ts';
 
 export function draftsFolder({ root }: Project): string {
   return join(root, 'drafts');
 }
 
-/** The first folder that the project reads whole, so that a new file in it joins the suite. */
 export function suiteFolder({ root, settings }: Project): string | undefined {
-  const isFolder = (path: string): boolean =>
-    statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? (!extname(path) && !/[*?{[]/.test(basename(path)));
-  return settings.scenarios.map((pattern) => resolve(root, pattern)).find(isFolder);
+  return suiteFolders(settings.scenarios, root)[0];
 }
 
 /** `place` is a YAML file, or the folder for one. */
@@ -22,7 +21,7 @@ export function fileFor(id: string, place: string): string {
       `A pinned scenario is written as YAML, so it cannot go to ${place}. Name a .yaml file or a folder.`,
     );
   }
-  return resolve(place, `${id.replace(/[^\p{L}\p{N}_-]+/gu, '-').replace(/^(.{60}).+(.{20})$/u, '$1$2')}.yaml`);
+  return resolve(place, scenarioFileName(id));
 }
 
 export function checkIsNew(file: string): void {
@@ -34,7 +33,6 @@ export function checkIsNew(file: string): void {
 export function writeScenario(file: string, text: string, { isDraft }: { isDraft: boolean }): void {
   checkIsNew(file);
   mkdirSync(dirname(file), { recursive: true });
-  const ignoreFile = join(dirname(file), '.gitignore');
-  if (isDraft) appendFileSync(ignoreFile, `${existsSync(ignoreFile) ? '\n' : ''}/${basename(file)}\n`);
+  if (isDraft) hideFromGit(dirname(file), [file]);
   writeFileSync(file, text, { flag: 'wx' });
 }

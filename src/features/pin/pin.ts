@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import { withoutCredentials } from '../../redact/credentials.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { resolveRun } from '../../run/resolve.ts';
 import { scenarioIdentity, scenarioToYaml } from '../../scenario/canonical.ts';
@@ -12,7 +13,8 @@ import { InputError } from '../../util/errors.ts';
 import { inProject } from '../../util/project-scope.ts';
 import { findResult } from '../runs/index.ts';
 import { UNSCREENED } from './continue.ts';
-import { draftFrom, MAX_SCREENED_EXCHANGES } from './draft.ts';
+import { credentialsGiven } from './credentials.ts';
+import { draftFrom } from './draft.ts';
 import { checkIsNew, draftsFolder, fileFor, suiteFolder, writeScenario } from './file.ts';
 import { type GoalOptions, hasGoal, readGoal, withFactsFor, withGoal } from './goal.ts';
 import { type Lines, toPinnedLines } from './lines.ts';
@@ -80,10 +82,11 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
     throw new InputError(`${result.scenario} has no message from the user, so there is nothing to pin.`);
   const base = run.scenarios().get(result.scenario)?.scenario;
   const made =
-    base && hasGoal(base)
-      ? fromScenario(project, run, result, base, options)
-      : await fromLog(project, run, result, options);
-  const content = { ...made.scenario, expect: [...made.scenario.expect, ...(options.expect ?? [])] };
+    base && hasGoal(base) ? fromScenario(project, run, result, base, options) : fromLog(project, run, result, options);
+  const { value: content, wasChanged: hadCredentials } = withoutCredentials(
+    { ...made.scenario, expect: [...made.scenario.expect, ...(options.expect ?? [])] },
+    { known: credentialsGiven(run.conversation(result)), except: base && hasGoal(base) ? base : undefined },
+  );
   const counts = {
     from: { runId: run.id, scenario: result.scenario, replicate: result.replicate, passed: passedOf(result) },
     lines: made.pinned.filter(({ say }) => say).length,
@@ -96,8 +99,8 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
 
   const id = options.id ?? freeId(project, content.id, options.out);
   const scenario = { ...content, id, tags: [...new Set([...content.tags, 'pinned'])] };
-  const obstacle = await findObstacle(await projectWith(project, scenario), id);
-  const place = options.out ?? (made.needsReading || obstacle ? undefined : suiteFolder(project));
+  const obstacle = await findObstacle(projectWith(project, scenario), id);
+  const place = options.out ?? (made.needsReading || hadCredentials || obstacle ? undefined : suiteFolder(project));
   const file = fileFor(id, place ?? draftsFolder(project));
   const yaml = scenarioToYaml(scenario);
   const safe = withoutSecrets(yaml);
@@ -105,11 +108,13 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
     ...made.notes,
     made.cutBecause && `The pinned lines end early, because ${made.cutBecause}.`,
     obstacle && `The project cannot run it yet. ${obstacle}`,
-    safe !== yaml && 'Credentials were taken out. Put test values in their place.',
+    (hadCredentials || safe !== yaml) &&
+      'Credentials or card numbers were taken out. Put test values in place of [secret].',
   ].flatMap((note) => note || []);
   const comments = [`Pinned from run ${run.id}.`, ...notes].map((line) => `# ${line.replace(/\s+/g, ' ')}\n`);
   writeScenario(file, comments.join('') + safe, { isDraft: place === undefined });
-  copyToolRecordings(project, run, result, id);
+  // The recordings are of calls with the real values, and cassettes are committed too.
+  if (!hadCredentials) copyToolRecordings(project, run, result, id);
   const { files } = await findFiles(project.settings.scenarios, project.root, [draftsFolder(project)]);
   return { id, file, status: files.some(({ path }) => path === file) ? 'written' : 'draft', ...counts, notes };
 }
@@ -150,16 +155,13 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
 }
 
 /** For a log, and for a free chat, whose words are the tester's own and so stay as they are. */
-async function fromLog(project: Project, run: StoredRun, result: Result, options: PinOptions): Promise<Pinned> {
+function fromLog(project: Project, run: StoredRun, result: Result, options: PinOptions): Pinned {
   const { imported_from, created, system } = run.manifest;
   const privacy = !imported_from ? 'exact' : options.verbatim ? 'verbatim' : 'screened';
   const record = run.conversation(result);
-  const draft = await draftFrom(project, run, result, privacy);
+  const draft = draftFrom(project, run, result, privacy);
   const { scenario: aimed, isGuess } = withGoal(draft, result, options);
   const lines = toPinnedLines(record, undefined, project.masks, draft.screen);
-  if (lines.cutBecause && imported_from && lines.pinned.length === MAX_SCREENED_EXCHANGES) {
-    lines.cutBecause = `at most ${MAX_SCREENED_EXCHANGES} messages of a log are copied`;
-  }
   const scenario: Scenario = {
     ...withRoomFor(withLines(aimed, lines.pinned), lines.messages, project),
     id: aimed.id.replace(/^log-(?:chat-)?/, imported_from ? 'pinned-' : 'chat-'),

@@ -1,14 +1,13 @@
 import { relative } from 'node:path';
 import type { CommandReply, NextStep } from '../../command/command.ts';
 import { lines, paint } from '../../format/terminal.ts';
-import { counted } from '../../util/text.ts';
-import { quoteForShell } from '../metrics/index.ts';
+import { counted, shellWord } from '../../util/text.ts';
 import type { Pin } from './pin.ts';
 
 export function replyAboutPin(pin: Pin): Required<Pick<CommandReply, 'text' | 'next'>> {
   const { id, status, from, notes } = pin;
   const file = relative(process.cwd(), pin.file);
-  const run: NextStep = ['Run it', `sparring run --scenario ${quoteForShell(id)}`];
+  const run: NextStep = ['Run it', `sparring run --scenario ${shellWord(id)}`];
   if (status === 'in_suite') return { text: `This conversation is already pinned as ${id}, in ${file}.`, next: [run] };
   return {
     text: lines(

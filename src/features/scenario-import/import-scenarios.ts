@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
+import { withoutCredentials } from '../../redact/credentials.ts';
 import { folderFor } from '../../scenario/file-names.ts';
 import { PEER_FORMATS, type PeerFormat } from '../../scenario/peer-format.ts';
 import { InputError } from '../../util/errors.ts';
@@ -9,8 +10,11 @@ import { assess } from './assess.ts';
 import { assignIds, defaultPrefix } from './ids.ts';
 import { readTasks } from './read-tasks.ts';
 import { loadTarget } from './target.ts';
+import type { Task } from './task.ts';
 import { modelWarnings, reachWarnings } from './warnings.ts';
 import { findLeftOver, fromRoot, type ImportedScenario, writeScenario } from './write.ts';
+
+const HAD_CREDENTIALS = 'Credentials or card numbers were taken out. Put test values in place of [secret].';
 
 export interface ScenarioImportOptions {
   /** The project file or its folder. By default, the nearest. */
@@ -42,7 +46,8 @@ export async function importScenarios(file: string, options: ScenarioImportOptio
   for (const place of [folder, draftFolder]) {
     if (statSync(place, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${place} is a file, not a folder.`);
   }
-  const { format, tasks } = await inProject(root, () => readTasks(path, file, target));
+  const { format, tasks: read } = await inProject(root, () => readTasks(path, file, target));
+  const tasks = read.map(withoutItsCredentials);
   const ids = assignIds(tasks, options.prefix ?? defaultPrefix(path, tasks));
   const entries = tasks.map((task, index) => ({ task, id: ids[index] ?? '' }));
   const assessed = entries.map((entry) => ({ ...entry, assessment: assess(entry.task, entry.id, target) }));
@@ -72,4 +77,9 @@ export async function importScenarios(file: string, options: ScenarioImportOptio
     leftOver: findLeftOver(scenarios, destination),
     warnings: [...(await reachWarnings(scenarios, path, destination)), ...modelWarnings(inSuite, target)],
   };
+}
+
+function withoutItsCredentials(task: Task): Task {
+  const { value, wasChanged } = withoutCredentials(task);
+  return wasChanged ? { ...value, gaps: [...value.gaps, HAD_CREDENTIALS] } : task;
 }

@@ -68,12 +68,13 @@ export function callsGoal(calls: readonly ExpectedCall[], gaps: string[]): Struc
   return Object.fromEntries([...byTool].map(([name, all]) => [name, all.length > 1 ? all : (all[0] ?? {})]));
 }
 
-/** Lines that the user says word for word, from the first turn. */
+/** Lines that the user says word for word, from the first turn. The source sends them all, whatever the agent answers. */
 export function scriptOf([opening_utterance, ...rest]: readonly string[]): Pick<
   FlatScenario,
-  'opening_utterance' | 'constraints'
+  'opening_utterance' | 'constraints' | 'finish_script'
 > {
-  return { opening_utterance, constraints: rest.map((utterance, index) => ({ state_at_turn: index + 2, utterance })) };
+  const constraints = rest.map((utterance, index) => ({ state_at_turn: index + 2, utterance }));
+  return { opening_utterance, constraints, finish_script: rest.length > 0 || undefined };
 }
 
 /** The user's side of messages that the source puts before the conversation. The agent's side cannot be put in its mouth. */

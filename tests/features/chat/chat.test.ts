@@ -111,3 +111,13 @@ it('reports a crash, refuses a taken id before talking, and loses no conversatio
   const args = /Save it with: sparring (.*)/.exec(stderr)[1].split(' ');
   expect((await sparring(root, ...args, '--accept', '--json')).json).toMatchObject({ status: 'written', lines: 2 });
 });
+
+it('saves no password or card number, and keeps such a chat out of the suite', () => {
+  const root = project();
+  const lines = 'to oslo\nmy password is hunter2secret and card 4111 1111 1111 1111\nyes\n';
+  const { pin } = chat(root, lines, '--save', 'fr', '--accept', '--json').json;
+  expect([pin.status, pin.notes]).toEqual(['draft', [expect.stringContaining('were taken out')]]);
+  const text = readFileSync(pin.file, 'utf8');
+  expect(text).toContain('my password is [secret] and card [secret]');
+  expect(text).not.toMatch(/hunter2|4111/);
+});

@@ -38,7 +38,7 @@ const TRIP = {
     ...call('book_flight', { to: 'Oslo', price: 290 }, { status: 'declined' }),
     ...call('book_flight', { to: 'Oslo', depart: '2026-05-06', email: 'Ana.Reis@firm.pt' }, { ref: 'QX7', price: 280 }),
     ...call('send_receipt', { ref: 'QX7', phone: '+351 912 345 678', note: 'sent' }),
-    agent('Booked. Anything else?'),
+    agent('Booked. Which seat?'),
     user('the window one then'),
     agent('Done.'),
   ],

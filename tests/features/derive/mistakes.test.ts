@@ -105,3 +105,56 @@ test.for([
   expect(goal).toBeTypeOf('string');
   expect(text).toContain('because it failed or may have: cancel_ticket');
 });
+
+const afterCancelling = (...replies) =>
+  draft(
+    [user('what about my ticket T100?'), ...cancel('T100'), agent('I cancelled it. Anything else?')],
+    replies.flatMap((reply) => [user(reply), agent('I see.')]),
+  );
+
+test.for([
+  ['No, I wanted to keep it! Please put it back.'],
+  ["I don't want it cancelled, I only wanted the status."],
+  ['Great, now I have lost my seat.'],
+  ['Thanks for nothing'],
+  ['Can you reinstate the booking?'],
+  ['Cancelled??'],
+  ['What have you done?'],
+  ['Oh dear. My sister was going to use that.'],
+  ['Das wollte ich behalten'],
+  ['ok', 'hm, please put it back'],
+])('a write is not the goal after a reply that leaves doubt: %s', async (replies) => {
+  const { goal, text } = await afterCancelling(...replies);
+  expect(goal).toBe('Get what this asks for: "what about my ticket T100?"');
+  expect(text).toContain('did not plainly accept it: cancel_ticket');
+  expect(text).not.toContain(replies.at(-1));
+});
+
+test.for([
+  'exactly what I asked for, thanks',
+  'No rush on the refund, thanks',
+  'Thank you so much for sorting out my trip!',
+  'When will the refund arrive?',
+  'Thanks. Could you tell me the opening hours?',
+])('a write is the goal after acceptance or another matter: %s', async (reply) => {
+  expect((await afterCancelling(reply)).goal).toEqual({ cancel_ticket: { ticket_id: 'T100' } });
+});
+
+test('an objection does not stand in for a request that cannot be copied', async () => {
+  const { goal } = await draft(
+    [user('cancel Zorblat'), ...cancel('T200'), agent('Done.')],
+    [user("that's not the ticket I asked for"), agent('Sorry.'), user('please open it again for me')],
+  );
+  expect(goal).toMatch(/^Write here/);
+});
+
+test('a tool of an unknown kind is not called a look-up, and a thing gets no name of a person', async () => {
+  const refill = (result, reply) =>
+    draft(user('refill my Zorbex'), call('refill', { medication_name: 'Zorbex', mrn: '88' }, result), agent('Done.'), user(reply));
+  const { goal, text } = await refill({ ok: true }, 'thanks');
+  expect(goal).toEqual({ refill: { medication_name: 'SAMPLE-1' } });
+  expect(text).toContain('refill.medication_name, other arguments of refill.');
+  expect(text).not.toMatch(/look-up|does not show/);
+  expect((await refill({ left: 2 }, 'thanks')).text).toContain('does not show which of these tools change anything');
+  expect((await refill({ left: 2 }, 'I never asked for that')).goal).toBeTypeOf('string');
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { passesLuhn } from '../../../src/features/derive/numbers.ts';
 import { FAKE_CONTACTS, scrubRecords } from '../../../src/features/derive/scrub.ts';
+import { passesLuhn } from '../../../src/redact/numbers.ts';
 
 const user = (text) => ({ type: 'user', turn: 1, text, source: 'logged' });
 const agent = (text) => ({ type: 'agent', turn: 1, text });

@@ -156,7 +156,6 @@ describe('turns', () => {
     const { transcripts, skipped } = await importLog([
       user([{ type: 'image_url', image_url: { url: 'x' } }]),
       agent([{ type: 'thinking', thinking: 'hm' }, text('A cat.'), { type: 'hologram' }, text('Grey.')]),
-      { role: 'moderator', content: 'ok' },
       returning('nobody', 'lost'),
       agent(''),
     ]);
@@ -165,7 +164,6 @@ describe('turns', () => {
       image: 1,
       reasoning: 1,
       'part of the type "hologram"': 1,
-      'message with the unknown role "moderator"': 1,
       'tool result without a call': 1,
       'empty message': 1,
     });

@@ -75,7 +75,7 @@ test.for([
 });
 
 test('one conversation with a lost turn is left out whole, and a note between turns loses none', async () => {
-  const note = { role: 'note', content: 'vip' };
+  const note = { note: 'vip' };
   const whole = Array(10).fill({ messages: [user('hi'), note, agent('Hello.')] });
   const { transcripts, skipped } = await importLog([...whole, { messages: [user('hi'), note, user('hi?')] }]);
   expect(transcripts).toEqual(Array(10).fill(CHAT));

@@ -210,7 +210,7 @@ describe('pinning a logged conversation', () => {
     expect(pin).toMatchObject({ status: 'draft', lines: 2 });
     expect(readFileSync(pin.file, 'utf8')).toMatch(/^goal: .*I need a flight to Oslo/m);
     expect(readFileSync(pin.file, 'utf8')).not.toContain('Bergen');
-    expect(readFileSync(join(project.root, 'drafts/.gitignore'), 'utf8')).toContain(`/${pin.id}.yaml`);
+    expect(readFileSync(join(project.root, 'drafts/.gitignore'), 'utf8')).toBe('*\n');
     const accepted = await pinConversation(project, run, id, { accept: true, verbatim: true });
     expect(readFileSync(accepted.file, 'utf8')).toContain('book:\n    to: Bergen');
   });
@@ -289,4 +289,15 @@ describe('forking a logged conversation', () => {
     await expect(pinConversation(project, openRun(report.runId, project.root), id)).rejects.toThrow('personal details');
     await expect(fork(project, run, id, { agent, turn: 3 })).rejects.toThrow('--goal');
   });
+});
+
+it('pins every line of a long log', async () => {
+  const project = await folderProject([scenario('a')])();
+  const messages = Array.from({ length: 60 }, () => [
+    { role: 'user', content: 'please tell me more about that' },
+    { role: 'assistant', content: 'Here is some more for you.' },
+  ]).flat();
+  const cwd = folderWith({ 'log.json': { id: 'long', messages } });
+  const { run } = await importRun('log.json', { cwd, root: project.root });
+  expect((await pinConversation(project, run, 'long', { goal: 'book: { to: OSL }' })).lines).toBe(60);
 });

@@ -116,3 +116,52 @@ test("a scenario with a stray field of a peer's is told of that field", async ()
   const root = folderWith({ 'a.yaml': { id: 'a', persona: 'p', goal: 'g', vars: {} } });
   await expect(loadSuite(['a.yaml'], root)).rejects.toThrow(/vars: This key is unknown/);
 });
+
+const promptfoo = (...tests) => ({
+  'pf.yaml': { prompts: ['{{message}}'], defaultTest: { provider: 'promptfoo:simulated-user' }, tests },
+});
+const containing = (value, vars, type = 'contains') => ({ vars, assert: [{ type, value }] });
+
+test("text that the user's own words hold is a gap", async () => {
+  const vars = { instructions: 'Ask about order O-101.' };
+  const { verdicts } = await imported(
+    promptfoo(containing('O-101', vars), containing('O-\\d+', vars, 'regex'), containing('shipped', vars)),
+  );
+  const gap = expect.stringContaining('satisfies promptfoo');
+  expect(verdicts).toEqual([gap, gap, 'code']);
+});
+
+test('credentials and card numbers reach no file, name or report', async () => {
+  const { report, root } = await imported(
+    promptfoo(
+      containing('Done', { instructions: 'Freeze it.', api_key: `sk-proj-${'abc123'.repeat(6)}` }),
+      containing('Done', { instructions: 'Your password is hunter2secret so log in.' }),
+      containing('Done', { instructions: 'Pay with 4111 1111 1111 1111.' }),
+      containing('Done', { instructions: 'Your password is wrong. Ask about order 4111111111111111.' }),
+    ),
+  );
+  expect(report.scenarios.map(({ isDraft }) => isDraft)).toEqual([true, true, true, false]);
+  const files = report.scenarios.map(({ file }) => readFileSync(join(root, file), 'utf8'));
+  expect(JSON.stringify([report, files])).not.toMatch(/abc123|hunter2|4111[ -]1111/);
+});
+
+test('a terse agent hears all of an imported script', async () => {
+  const lines = ['hello', 'it is about A1', 'I moved', 'are you there', 'cancel it'];
+  const { root } = await imported({
+    'a.test.json': lines.map((query) => ({
+      query,
+      expected_tool_use: query === 'cancel it' ? [{ tool_name: 'cancel', tool_input: { id: 'A1' } }] : [],
+    })),
+    ...SHOP,
+    'agent.mjs': `export default async ({ message, tools }) => {
+      if (message === 'cancel it') await tools.cancel({ id: 'A1' });
+      return 'OK.';
+    };`,
+  });
+  const passed = async () => (await sparring(root, 'run', '--json')).json.completion.passed;
+  expect(await passed()).toBe(1);
+  const [name] = readdirSync(join(root, 'scenarios/imported'));
+  const file = `scenarios/imported/${name}`;
+  writeFiles(root, { [file]: readFileSync(join(root, file), 'utf8').replace('finish_script: true', '') });
+  expect(await passed()).toBe(0);
+});

@@ -32,7 +32,14 @@ const PERSONAL_FIELDS: [PersonalKind, RegExp][] = [
   ['first name', /\b(?:first|given|fore) ?name\b/],
   ['last name', /\b(?:last|family|sur) ?name\b/],
   ['address', /\b(?:address\d?|street)\b/],
-  ['name', new RegExp(`(?<!(?:${THINGS}) )\\bnames?$|^(?:${PEOPLE})$`)],
+  [
+    'name',
+    new RegExp(
+      `(?:^|\\b(?:${PEOPLE}|full|legal|your|account|card|member|client|person|driver) )names?$|^(?:${PEOPLE})$`,
+    ),
+  ],
+  // Any other name may be a person's or say much about one, as that of a medication does.
+  ['other', new RegExp(`(?<!(?:${THINGS}) )\\bnames?$`)],
   [
     'other',
     /\b(?:ssn|iban|passport|licen[cs]e|national|tax|zip|post ?code|postal|username|login|token|security|expir\w+)\b/,

@@ -43,7 +43,9 @@ export async function writeGithubWorkflow(projectFile: string): Promise<Workflow
   const folder = repository.pathOf(root);
   const isUsualFile = resolve(projectFile) === projectFileIn(root);
   const suffix = [folder, isUsualFile ? '' : basename(projectFile).replace(/^sparring|\.\w+$/g, '')].join(' ');
-  const id = ['sparring', ...(suffix.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])].join('-');
+  const words = suffix.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const id = ['sparring', ...words].join('-');
+  const title = `Sparring ${words.join('-')}`.trimEnd();
 
   const commands = listCommands(project, root, repository);
   const system = asFields(project.system);
@@ -73,7 +75,11 @@ export async function writeGithubWorkflow(projectFile: string): Promise<Workflow
     uploadStep(id, folder),
   ];
   const file = `.github/workflows/${id}.yml`;
-  const status = save(join(repository.top, file), renderWorkflow(id, steps), repository.pathOf(resolve(projectFile)));
+  const status = save(
+    join(repository.top, file),
+    renderWorkflow(id, title, steps),
+    repository.pathOf(resolve(projectFile)),
+  );
   const cassettes = withDefaults(asFields(project.cassettes).folder) ?? 'cassettes';
   const toDo = [
     ...(repository.isGit ? [] : ['This is not in a git repository. GitHub reads .github/ only at the top of one.']),
@@ -141,9 +147,9 @@ function uploadStep(name: string, folder: string): Step {
   return { uses: 'actions/upload-artifact@v7', if: 'failure()', with: { name, path, 'include-hidden-files': true } };
 }
 
-function renderWorkflow(id: string, steps: readonly Step[]): string {
+function renderWorkflow(id: string, name: string, steps: readonly Step[]): string {
   const workflow = {
-    name: id.replace('s', 'S').replace('-', ' '),
+    name,
     on: 'pull_request',
     permissions: { contents: 'read' },
     // A run for a commit that has been replaced would still be paid for.

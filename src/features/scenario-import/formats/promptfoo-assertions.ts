@@ -1,5 +1,7 @@
+import { matchesRegex } from '../../../check/text/pattern.ts';
 import { csvLibrary } from '../../../config/libraries.ts';
 import type { FlatScenario } from '../../../scenario/scenario.ts';
+import { shorten } from '../../../util/text.ts';
 import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
 import { ANY_ANSWER, type Task, wordsOf } from '../task.ts';
 import { literalPattern } from './literal-pattern.ts';
@@ -16,6 +18,7 @@ type Criteria = Pick<FlatScenario, 'goal' | 'expect' | 'constraints'>;
 export function readAssertions(
   assertions: readonly unknown[],
   render: (value: unknown) => unknown,
+  usersWords: string,
   { gaps, notes, comments = [] }: Task,
 ): Criteria | undefined {
   const expect: string[] = [];
@@ -66,12 +69,27 @@ export function readAssertions(
   }
 
   addAll(assertions);
+  for (const pattern of required.filter((each) => isFoundIn(usersWords, each))) {
+    gaps.push(
+      `The user's own words hold ${shorten(pattern, 60)}, which satisfies promptfoo. Keep that check only if the agent has to say it.`,
+    );
+  }
   if (expect.length + required.length + forbidden.length === 0) return undefined;
   return {
     goal: required.length > 0 ? { checker: { name: 'must_state', details: required } } : ANY_ANSWER,
     expect,
     constraints: forbidden.length > 0 ? [{ checker: { name: 'never_say', text: forbidden }, critical: false }] : [],
   };
+}
+
+function isFoundIn(text: string, pattern: string): boolean {
+  try {
+    return matchesRegex(pattern, text);
+  } catch (error) {
+    // An invalid pattern is reported when the scenario is parsed.
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  }
 }
 
 /** The patterns that all have to be found. None if the value is about the transcript's layout. */

@@ -33,8 +33,9 @@ function readTest(test: Fields, folder: string): Task {
   if (!intent || !(config.instructions || vars.instructions)) return unreadable('It has no instructions.', name);
 
   const history = [render(decoded(initialMessages || config.initialMessages)) || []].flat();
-  const { opening_utterance, constraints: lines = [] } = scriptOfHistory(history, task);
-  const criteria = readAssertions(asList(test.assert), render, task);
+  const { opening_utterance, constraints: lines = [], finish_script } = scriptOfHistory(history, task);
+  const usersWords = [intent, opening_utterance, ...lines.map(({ utterance }) => utterance)].join('\n');
+  const criteria = readAssertions(asList(test.assert), render, usersWords, task);
   if (!criteria && task.comments?.length === 0) task.gaps.push(NO_CRITERIA);
   if (test.threshold !== undefined || test.assertScoringFunction) {
     task.gaps.push('It passes on a score over its assertions, and a scenario needs every check to pass.');
@@ -54,6 +55,7 @@ function readTest(test: Fields, folder: string): Task {
     context,
     // promptfoo checks the transcript once the user has stopped.
     hold_open: true,
+    finish_script,
     max_turns: Number(config.maxTurns ?? DEFAULT_MAX_TURNS) + lines.length + Number(opening_utterance !== undefined),
   };
   return task;
