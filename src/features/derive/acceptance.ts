@@ -12,18 +12,18 @@ const APPROVING = vocabulary(`thanks thank thankyou thx ty cheers appreciate app
   alright awesome excellent wonderful fantastic lovely brilliant nice cool super amazing helpful yes yeah yep sure correct
   exactly works glad relief bye goodbye understood understand danke merci gracias grazie obrigado obrigada`);
 const COURTEOUS =
-  vocabulary(`a again all also and are assistance be been care day do done evening everything for getting
+  vocabulary(`a again all also and are assistance be beaucoup been care day do done evening everything for getting
   handling have hear help helping i i'll i'm is it it's its know look looks lot many me much my now of oh on one
   please prompt quick quickly really service so sorted sorting sounds such support take taking that that's thats the then
   this time to today too very was we well will with out you you've your`);
 /** These close the matter, though some have a negation or words that an objection has too. */
 const CLOSING = new RegExp(
   `^(?:${[
-    "(?:i think |i believe )?(?:that|this)(?:'?s| is|'ll be| will be| should be| was| covers) (?:all|it|everything)(?: (?:that )?i need(?:ed)?)?",
+    "(?:i think |i believe )?(?:that|this)(?:'?s| is|'ll be| will be| would be| should be| was| covers) (?:all|it|everything)(?: (?:that )?i need(?:ed)?(?: to do)?)?",
     "(?:(?:that|this|it)(?:'s| is) )?(?:exactly|just) (?:what|as) i (?:asked(?: for)?|wanted|needed|meant)",
     'no (?:rush|hurry)(?: (?:on|with|for) (?:the|my|that|it)(?: \\w+)?)?|no (?:problem|worries)|nothing (?:else|more|further)',
     "(?:i'?m|i am) all set|all set|got it|will do|you too|take care|see you|(?:どうも)?ありがとう?(?:ございま(?:す|した))?",
-  ].join('|')})(?: for now| for today| today)?(?: thanks| thank you)?$`,
+  ].join('|')})(?: (?:for )?(?:now|today))?(?: thanks| thank you)?$`,
 );
 const THANKS_FOR = /^(?:thanks?(?: you)?(?: \w+ much| again)? for|i (?:really )?appreciate) /;
 const NO = /^(?:no|nope|nah)\b ?/;
@@ -35,7 +35,8 @@ const DISPUTES =
 const REVERSES =
   /\b(?:back|keep|undo\w*|un(?!til|der|it)\w+|revers\w+|revert\w*|restor\w+|reinstat\w+|reopen\w*|reactivat\w+|fix)\b/;
 const POINTS_BACK = /\b(?:it|that|this|them|those|these)\b/;
-const ADDS = /\b(?:also|another|as well|additionally|one more|next|by the way|btw)\b/;
+const ADDS =
+  /^(?:(?:and )?also|additionally|next|by the way|btw|i(?:'d| would)? also (?:like|need|want)|(?:can|could) you also)\b|^(?:i have )?(?:another|one more) (?:thing|question|request)\b/;
 const ASKS =
   /^(?:(?:and|now|so|then) )*(?:please|can|could|would you|i(?: need| want| would like|'d like) to|what|where|when|how|is|are|do|does|will)\b/;
 const ASKS_WHEN = /\b(?:when|how (?:long|soon))\b/;
@@ -83,9 +84,12 @@ export function letsStand(line: Said, write: Call): boolean {
   const rest = clauses.join(' ');
   if (disputes(rest)) return false;
   if (ASKS_WHEN.test(rest) && clauses.every(isQuestion)) return true;
-  const isAboutIt = POINTS_BACK.test(rest) || listLeaves(write.args).some(([, value]) => mentions(rest, value));
-  if (isAboutIt) return false;
-  if (ADDS.test(clauses[0] ?? '') && !/^i\b(?! (?:also|have another))/.test(rest)) return true;
+  const isAboutIt = (text: string): boolean =>
+    POINTS_BACK.test(text) || listLeaves(write.args).some(([, value]) => mentions(text, value));
+  // Once a further matter has been named, "it" and "that" mean that matter.
+  const [first = ''] = clauses;
+  if (ADDS.test(first) && !isAboutIt(first)) return true;
+  if (isAboutIt(rest)) return false;
   if (
     spoken(write.name)
       .split(' ')

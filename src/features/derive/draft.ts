@@ -181,10 +181,7 @@ function noteOn(reason: string, leftOut: readonly Call[]): string | false {
 }
 
 /** The first message that is long enough to ask for something, or as much of it as may be copied. */
-function requestIn(
-  said: readonly Said[],
-  screen: Screen | undefined,
-): string | undefined {
+function requestIn(said: readonly Said[], screen: Screen | undefined): string | undefined {
   const isRequest = (text: string): boolean => splitWords(text).length >= WORDS_OF_A_REQUEST;
   const texts = said.map((line) => screen?.harmlessPartOf(line) ?? line.text);
   return texts.find(isRequest) ?? (texts[0] || undefined);

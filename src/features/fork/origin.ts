@@ -25,12 +25,7 @@ export interface OriginOptions extends GoalOptions {
   replicate?: number;
 }
 
-export function readOrigin(
-  project: Project,
-  run: StoredRun,
-  scenario: string,
-  options: OriginOptions,
-): Origin {
+export function readOrigin(project: Project, run: StoredRun, scenario: string, options: OriginOptions): Origin {
   const result = findResult(run, scenario, options.replicate);
   if (result.turns === 0) throw new InputError(`${scenario} ended before its first turn, so there is nothing to fork.`);
   const record = run.conversation(result);

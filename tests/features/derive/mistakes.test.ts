@@ -119,6 +119,7 @@ test.for([
   ['Thanks for nothing'],
   ['Can you reinstate the booking?'],
   ['Cancelled??'],
+  ['Now I have to buy another one'],
   ['What have you done?'],
   ['Oh dear. My sister was going to use that.'],
   ['Das wollte ich behalten'],
@@ -135,6 +136,7 @@ test.for([
   'No rush on the refund, thanks',
   'Thank you so much for sorting out my trip!',
   'When will the refund arrive?',
+  "I'd also like a window seat. Can you do that?",
   'Thanks. Could you tell me the opening hours?',
 ])('a write is the goal after acceptance or another matter: %s', async (reply) => {
   expect((await afterCancelling(reply)).goal).toEqual({ cancel_ticket: { ticket_id: 'T100' } });
@@ -150,7 +152,12 @@ test('an objection does not stand in for a request that cannot be copied', async
 
 test('a tool of an unknown kind is not called a look-up, and a thing gets no name of a person', async () => {
   const refill = (result, reply) =>
-    draft(user('refill my Zorbex'), call('refill', { medication_name: 'Zorbex', mrn: '88' }, result), agent('Done.'), user(reply));
+    draft(
+      user('refill my Zorbex'),
+      call('refill', { medication_name: 'Zorbex', mrn: '88' }, result),
+      agent('Done.'),
+      user(reply),
+    );
   const { goal, text } = await refill({ ok: true }, 'thanks');
   expect(goal).toEqual({ refill: { medication_name: 'SAMPLE-1' } });
   expect(text).toContain('refill.medication_name, other arguments of refill.');

@@ -11,7 +11,9 @@ const TABLE = `conversation_id,sender,text
 
 test('an unknown sender with text is a gap wherever it stands', async () => {
   await expect(importLog(TABLE)).rejects.toThrow(/Maria.*--role/);
-  expect((await importLog(TABLE, { roles: { Maria: 'agent' } })).transcripts[0]).toContain('1 agent: I have refunded you');
+  expect((await importLog(TABLE, { roles: { Maria: 'agent' } })).transcripts[0]).toContain(
+    '1 agent: I have refunded you',
+  );
   expect((await importLog(TABLE.replace('I have refunded you', ''))).records).toHaveLength(1);
 });
 
