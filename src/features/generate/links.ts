@@ -17,8 +17,9 @@ const languages = new WeakMap<readonly Rule[], boolean>();
 
 export function isInEnglish(rules: readonly Rule[]): boolean {
   if (!languages.has(rules)) {
-    const text = fold(rules.map((rule) => rule.text).join(' '));
-    languages.set(rules, isEnglish(text) || !isForeign(text));
+    // By most of its sentences, as one name in another script makes a sentence foreign.
+    const foreign = rules.map(({ text }) => fold(text)).filter((text) => !isEnglish(text) && isForeign(text));
+    languages.set(rules, foreign.length * 2 < rules.length || rules.length === 0);
   }
   return languages.get(rules) === true;
 }

@@ -128,6 +128,13 @@ describe('without a model', () => {
     expect(of('move_visit').map(({ args }) => args.new_date > '2026-05-10')).not.toContain(false);
   });
 
+  test('a name in another script leaves an English policy English', async () => {
+    const { scenarios } = await generate(
+      library({ files: { 'policy.md': POLICY.replace('Always', 'You work at 図書館.\nAlways') } }),
+    );
+    expect(scenarios.map(({ kind }) => kind)).toContain('unidentified');
+  });
+
   test('after a change of policy, only what was edited is left of the old suite', async () => {
     const root = library();
     const first = await generate(root);
