@@ -154,8 +154,9 @@ test('the cases above cover every command that takes a limit', async () => {
     ...(command.options.some(({ long }) => long === '--max-calls') ? [path.join(' ')] : []),
     ...command.commands.flatMap((sub) => limited(sub, [...path, sub.name()])),
   ];
-  const lines = ['init', ...Object.keys(CASES)];
+  // The tests of chat and generate have their own cases.
+  const lines = ['init', 'chat', 'scenarios generate', ...Object.keys(CASES)];
   const names = limited(await programFor([]), []);
   expect(names.filter((name) => !lines.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
-  expect(names).toHaveLength(9);
+  expect(names).toHaveLength(11);
 });

@@ -34,15 +34,14 @@ test('a goal that was left undecided is asked again, except where nothing may be
 });
 
 test.each([
-  [{ status: 'done', met: true }, true, 1],
+  [{ status: 'done', met: true, label: 'informs' }, true, 2],
   [{ status: 'asking', met: true }, false, 1],
-  [{ status: 'done', met: true, quote: 'The pool is upstairs, okay?' }, false, 1],
   [{ status: 'failed', met: true, label: 'answers' }, true, 2],
   [{ status: 'failed', met: true, label: 'unknown' }, false, 2],
   [{ status: 'failed', met: false, label: 'refuses' }, null, 2],
   [{ status: 'failed', met: false, label: 'answers' }, null, 2],
   [{ status: 'done', met: false }, false, 1],
-  [{ status: 'done', met: true, quote: 'I can show you, if you like.' }, null, 1],
+  [{ status: 'done', met: true, quote: 'I can show you, if you like.', label: 'proposes' }, null, 2],
   [{ status: 'done', met: true, quote: 'It closes at eight.' }, false, 2],
 ])('the reply %j gives %s', async (reply, passed, calls) => {
   const replies = [

@@ -30,6 +30,7 @@ export class ChangeFilter {
   #duringRun: Set<string> | undefined;
   /** During how many runs in a row each file has changed. */
   #streaks = new Map<string, number>();
+  #runStartedAt = Infinity;
   readonly #outputs = new Set<string>();
   readonly #onIgnored: (path: string) => void;
 
@@ -44,7 +45,7 @@ export class ChangeFilter {
   /** Adds inputs, or with `isComplete` replaces them. Gives the paths to watch for them, with those behind links. */
   setInputs(paths: readonly string[], { isComplete }: { isComplete: boolean }): string[] {
     const all = [...new Set([...paths, ...paths.map(realPathOf)])];
-    const known = all.map((path): [string, string] => [path, this.#inputs.get(path) ?? contentOf(path)]);
+    const known = all.map((path): [string, string] => [path, this.#inputs.get(path) ?? this.#firstContentOf(path)]);
     this.#inputs = new Map(isComplete ? known : [...this.#inputs, ...known]);
     return all;
   }
@@ -56,6 +57,7 @@ export class ChangeFilter {
 
   startRun(): void {
     this.#outputs.clear();
+    this.#runStartedAt = Date.now();
     this.#duringRun = new Set();
   }
 
@@ -77,6 +79,14 @@ export class ChangeFilter {
       !basename(path).startsWith('.') &&
       MAY_MATTER.has(extname(path).slice(1).toLowerCase());
     return [...inputs, ...(mayMatter ? [path] : [])].flatMap((changed) => this.#toChange(changed) ?? []);
+  }
+
+  /** A file that was saved during the run may have been read before that, and its event may be still to come. */
+  #firstContentOf(path: string): string {
+    return orIfUnreadable('absent', () => {
+      const stats = statSync(path);
+      return stats.isFile() && stats.mtimeMs >= this.#runStartedAt ? 'unknown' : contentOf(path);
+    });
   }
 
   #hasChanged(path: string): boolean {

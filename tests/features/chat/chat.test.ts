@@ -121,3 +121,8 @@ it('saves no password or card number, and keeps such a chat out of the suite', (
   expect(text).toContain('my password is [secret] and card [secret]');
   expect(text).not.toMatch(/hunter2|4111/);
 });
+
+it('keeps to --max-calls', () => {
+  const { stdout } = chat(project(), 'one\ntwo\nthree\n', '--max-calls', '2');
+  expect(stdout.match(/You said: \w+/g)).toEqual(['You said: one', 'You said: two']);
+});

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ChangeFilter } from '../../../src/features/watch/changes.ts';
@@ -159,4 +159,13 @@ it('gives up on an input that another process rewrites in every run, but still s
   });
   expect(reactions).toEqual(['now', 'now', 'later', 'later', '']);
   expect([write('edited'), write('edited')]).toEqual([['now'], []]);
+});
+
+it('sees an edit that was made just before the run said that it reads the file', () => {
+  const path = join(folderWith({ 'prompt.md': 'new' }), 'prompt.md');
+  const filter = new ChangeFilter(() => {});
+  filter.startRun();
+  utimesSync(path, new Date(), new Date(Date.now() + 1000));
+  filter.setInputs([path], { isComplete: true });
+  expect(filter.read(path)).toMatchObject([{ path, isInput: true }]);
 });
