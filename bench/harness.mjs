@@ -68,6 +68,7 @@ export function tripsProject(count, url, { turns = 8, system = {}, files = {}, g
   const scenarios = Array.from({ length: count }, (_, index) => ({
     id: `trip-${index}`,
     persona: `Traveller ${index}, a terse Frankfurt sales engineer. Keep each leg under EUR 450.`,
+    intent: goal && 'I want to book a flight.',
     goal: goal ?? {
       book_flight: { from: 'FRA', to: 'LIS', depart: '14 April', back: '16 April' },
       book_hotel: { nights: 2 },

@@ -10,6 +10,9 @@ const ROUTES = {
   '/.well-known/agent-card.json': () => ({
     supportedInterfaces: [{ url: '/a2a', protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
   }),
+  '/chat/completions': ({ messages }) => ({
+    choices: [{ message: { role: 'assistant', content: answerTo(messages.at(-1).content) }, finish_reason: 'stop' }],
+  }),
   '/a2a': ({ id, params }) => ({
     jsonrpc: '2.0',
     id,

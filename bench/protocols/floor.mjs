@@ -19,7 +19,7 @@ if (child) {
 
 /** Each opens a conversation, and gives the function that holds a turn. */
 const OPEN = {
-  http: () => (messages) => chat(url, messages),
+  http: () => (messages) => chat(`${url}/chat/completions`, messages),
   command: (conversation_id) => (messages) =>
     new Promise((resolve) => {
       waiting.set(conversation_id, resolve);

@@ -9,16 +9,14 @@ const AGENT = join(BENCH, 'protocols/agent.mjs');
 
 /** Each gives the settings of `system`, for an agent at this address. */
 const SYSTEMS = {
-  http: (url) => ({ http: { url, tool_calls: true } }),
+  http: (url) => ({ http: { url: `${url}/chat/completions`, tool_calls: true } }),
   command: () => ({ command: `"${process.execPath}" "${AGENT}" command` }),
   a2a: (url) => ({ a2a: url }),
   ag_ui: (url) => ({ ag_ui: `${url}/ag_ui` }),
   websocket: (url) => ({ websocket: { url: url.replace('http', 'ws'), tool_calls: true } }),
 };
 
-/** Over `http`, a second stand-in server plays the agent. */
-async function withAgent(protocol, work) {
-  if (protocol === 'http') return withServer([], ({ url }) => work(`${url}/chat/completions`));
+async function withAgent(work) {
   const server = spawn(process.execPath, [AGENT, 'server'], { stdio: ['ignore', 'pipe', 2] });
   try {
     return await work(`http://127.0.0.1:${Number(await once(server.stdout, 'data'))}`);
@@ -28,10 +26,10 @@ async function withAgent(protocol, work) {
 }
 
 /** Each turn is one call for the user and one for the agent. */
-function timed(protocol, run) {
+function timed(run) {
   return median(3, () =>
     withServer([], (user) =>
-      withAgent(protocol, async (agentUrl) => {
+      withAgent(async (agentUrl) => {
         const timing = await run(user.url, agentUrl);
         const { requests } = await user.stats();
         if (requests !== COUNT * 8) throw new Error(`Expected ${COUNT * 8} turns, but there were ${requests}.`);
@@ -46,18 +44,18 @@ function projectFor(protocol, userUrl, agentUrl) {
   const system = { agent: undefined, ...SYSTEMS[protocol](agentUrl) };
   return tripsProject(COUNT, userUrl, {
     system,
-    goal: protocol === 'a2a' ? { checker: { name: 'must_state', details: 'booked' } } : undefined,
+    goal: protocol === 'a2a' ? { checker: { name: 'must_state', details: '/booked/' } } : undefined,
   });
 }
 
 export default async function* protocols() {
   for (const protocol of Object.keys(SYSTEMS)) {
-    const floor = await timed(protocol, (OPENAI_BASE_URL, AGENT_URL) =>
+    const floor = await timed((OPENAI_BASE_URL, AGENT_URL) =>
       timeNode([join(BENCH, 'protocols/floor.mjs'), protocol], {
         env: { N: COUNT, CONCURRENCY, OPENAI_BASE_URL, AGENT_URL },
       }),
     );
-    const ours = await timed(protocol, (...urls) =>
+    const ours = await timed((...urls) =>
       timeCli(projectFor(protocol, ...urls), ['run', '--concurrency', String(CONCURRENCY)]),
     );
     const ratio = ours.seconds / floor.seconds;
