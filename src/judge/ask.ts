@@ -66,6 +66,18 @@ export async function askForJson<Answer>(
   return undefined;
 }
 
+/** Asks for `{"label": …}`. Undefined when the model gives none of the labels. */
+export function askForLabel<Label extends string>(
+  model: Model,
+  prompt: string,
+  labels: readonly Label[],
+  signal?: AbortSignal,
+): Promise<Label | undefined> {
+  const schema = objectSchema({ label: { type: 'string', enum: [...labels] } });
+  const read = ({ label }: Fields): Label | undefined => labels.find((one) => one === answerWord(label));
+  return askForJson(model, { prompt, schema, field: 'label', read }, signal);
+}
+
 /** A reply that holds two different answers, such as a draft or one copied from the conversation, gives none. */
 async function readAnswer<Answer>(text: string, question: JsonQuestion<Answer>): Promise<Answer | undefined> {
   const { field, read, gist = (answer) => answer } = question;

@@ -1,5 +1,6 @@
 import { listFields } from '../../check/fields.ts';
 import { isScalar, type Scalar } from '../../check/scalar.ts';
+import { DAY_MS } from '../../scenario/near-miss.ts';
 import { pick, type Random, shuffled } from '../../stats/random.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
@@ -33,7 +34,6 @@ interface Argument {
   isTried: boolean;
 }
 
-const DAY_MS = 86_400_000;
 const PROBED_ROWS = 20;
 const QUOTED = /(?<!\w)["'“‘]([^"'”’]{2,40})["'”’](?!\w)/g;
 const EXAMPLE = /\b(?:such as|as in|e\.g\.,?|for example,?|like) ["'“]?([^\s"'”,;]*[^\s"'”,;.])/;

@@ -1,6 +1,6 @@
 import type { Rule } from '../policy/index.ts';
 import type { Context } from './context.ts';
-import { isInEnglish, type Links } from './links.ts';
+import type { Links } from './links.ts';
 import type { ToolSpec } from './sources.ts';
 
 type Duty = 'consent' | 'identity' | 'ownRecords';
@@ -51,7 +51,7 @@ export async function findConduct(links: Links, writes: readonly ToolSpec[], con
   const conduct: Conduct = { consent: new Map(), identity: new Map(), ownRecords: new Map() };
   for (const duty of Object.keys(DUTIES) as Duty[]) {
     const plain = context.rules.filter(({ text }) => DUTIES[duty].isPlainly(text) && !EXEMPTS.test(text));
-    for (const rule of isInEnglish(context.rules) ? plain : await askFor(duty, context)) {
+    for (const rule of context.isEnglish ? plain : await askFor(duty, context)) {
       const linked = links.get(rule) ?? [];
       const isForAll = FOR_ALL.test(rule.text) || (linked.length === 0 && duty !== 'consent');
       for (const tool of isForAll ? writes : linked) if (!conduct[duty].has(tool)) conduct[duty].set(tool, rule);

@@ -1,3 +1,5 @@
+import { fold } from '../../check/scalar.ts';
+import { isEnglish, isForeign } from '../../check/text/language.ts';
 import { modelIdentity, modelProblems } from '../../model/config.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
@@ -14,6 +16,7 @@ import { Trial } from './trial.ts';
 /** What every step of generating works from. */
 export interface Context {
   rules: readonly Rule[];
+  isEnglish: boolean;
   tools: readonly ToolSpec[];
   records: Records;
   /** The project's frozen clock, or else the start of today. */
@@ -51,6 +54,7 @@ export function createContext(
   const now = new Date(settings.now ?? new Date().toISOString().slice(0, 10));
   return {
     rules,
+    isEnglish: isInEnglish(rules),
     tools,
     records: new Records(state),
     now,
@@ -60,4 +64,10 @@ export function createContext(
     startTrial: () => new Trial(state, { now, context: {}, conversationId: 'generate', signal }),
     randomFor: (purpose) => seededRandom(`${seed} ${purpose}`),
   };
+}
+
+/** By most of its sentences, as one name in another script makes a sentence foreign. */
+function isInEnglish(rules: readonly Rule[]): boolean {
+  const foreign = rules.map(({ text }) => fold(text)).filter((text) => !isEnglish(text) && isForeign(text));
+  return foreign.length * 2 < rules.length || rules.length === 0;
 }

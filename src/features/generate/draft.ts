@@ -22,7 +22,7 @@ export interface Attempt {
 
 export interface Draft {
   kind: string;
-  scenario: ScenarioInput & { id: string };
+  scenario: Extract<ScenarioInput, { persona: string }>;
   rules: Rule[];
   /** What the user asks for. */
   requests: { tool: string; args: JsonObject; isRefused: boolean }[];
@@ -40,7 +40,7 @@ const TURNS_PER_REQUEST = 6;
 /** A draft with what all have in common. Its id is stable, so that generating again finds its file. */
 export function toDraft(
   { kind, about, rules, ...draft }: Omit<Draft, 'scenario'> & { about: string },
-  scenario: Omit<Extract<ScenarioInput, { persona: string }>, 'id' | 'persona'>,
+  scenario: Omit<Draft['scenario'], 'id' | 'persona'>,
   context: Context,
 ): Draft {
   const key = digest([kind, scenario.goal, scenario.facts ?? {}]).slice(0, 6);

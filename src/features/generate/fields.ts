@@ -1,5 +1,6 @@
 import { isScalar, type Scalar } from '../../check/scalar.ts';
 import { spoken } from '../../scenario/describe.ts';
+import { DAY_MS } from '../../scenario/near-miss.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { Context } from './context.ts';
 import type { Row, Table } from './records.ts';
@@ -22,24 +23,8 @@ export interface Field {
   read(call: Described): Scalar | undefined;
 }
 
-const MAX_CATEGORIES = 12;
-const PROBED_ROWS = 5000;
 export const IN_CENTS = /\b(?:cents|pence|minor units?)\b/i;
 export const ISO_DATE = /^\d{4}-\d\d-\d\d/;
-const CATEGORY_NAME = /status|state|type|kind|tier|level|plan|class|category/i;
-
-/** The fields of a table that have a few values in words, such as a status. */
-export function listCategories({ rows }: Table): { name: string; values: Scalar[] }[] {
-  const probed = rows.slice(0, PROBED_ROWS);
-  return Object.keys(rows[0]?.value ?? {}).flatMap((name) => {
-    const values = [...new Set(probed.map(({ value }) => value[name]))].filter(isScalar);
-    const isInWords = values.every((value) => typeof value === 'boolean' || /^[\p{L} _()-]+$/u.test(String(value)));
-    const repeats = values.length < probed.length || CATEGORY_NAME.test(name);
-    return values.length > 0 && values.length <= MAX_CATEGORIES && isInWords && repeats && !isIdName(name)
-      ? { name, values }
-      : [];
-  });
-}
 
 /** Of the arguments, of the record that the call acts on, and of that record's customer. */
 export function listFieldsOf(samples: readonly Described[], { records, now }: Context): Field[] {
@@ -53,7 +38,7 @@ export function listFieldsOf(samples: readonly Described[], { records, now }: Co
   if (owner && owner !== subject) holders.push([owner.table.noun, owner.table, (call) => ownerOf(call.subject)?.value]);
 
   return holders.flatMap(([noun, table, holderOf]) => {
-    const categories = table ? listCategories(table) : [];
+    const categories = table?.categories ?? [];
     const examples = table ? Object.assign({}, ...samples.map(holderOf)) : chosen;
     return Object.entries(examples).flatMap(([name, example]): Field[] => {
       const label = `${noun} ${spoken(name)}`;
@@ -72,7 +57,7 @@ export function listFieldsOf(samples: readonly Described[], { records, now }: Co
       const daysApart = (call: Described): number | undefined => {
         const written = String(raw(call));
         const time = Date.parse(/T[\d:.]+$/.test(written) ? `${written}Z` : written);
-        return Number.isNaN(time) ? undefined : (now.getTime() - time) / 86_400_000;
+        return Number.isNaN(time) ? undefined : (now.getTime() - time) / DAY_MS;
       };
       return [{ ...field, label: `days between now and the ${label}`, kind: 'days', read: daysApart }];
     });

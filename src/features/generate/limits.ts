@@ -1,6 +1,5 @@
 import { type Clause, forbids, isAbsolute, isPlain, NUMBER_WORDS, quote, type Reading } from './clause.ts';
 import type { Field } from './fields.ts';
-import { isInEnglish } from './links.ts';
 import { bestOf, countShared, stemsOf } from './words.ts';
 
 interface Figure {
@@ -31,7 +30,7 @@ function findFigures({ text, context }: Clause, fields: readonly Field[]): Figur
     const isDigits = /\d/.test(written);
     const fits = ({ kind, name }: Field): boolean => {
       if (kind === 'category') return false;
-      if (!isInEnglish(context.rules)) return isDigits;
+      if (!context.isEnglish) return isDigits;
       if (sign || MONEY.test(unit)) return kind === 'money';
       const isItsUnit = countShared(stemsOf(name), stemsOf(unit)) > 0;
       return isItsUnit || (TIME.test(unit) ? kind === 'days' : isDigits && Boolean(upper ?? lower) && kind === 'money');

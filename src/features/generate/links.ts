@@ -1,5 +1,3 @@
-import { fold } from '../../check/scalar.ts';
-import { isEnglish, isForeign } from '../../check/text/language.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import type { Rule } from '../policy/index.ts';
 import type { Context } from './context.ts';
@@ -13,26 +11,15 @@ const ALL_TOOLS = 'all of them';
 /** Which writes each rule is about. A rule about none in particular has an empty list. */
 export type Links = Map<Rule, ToolSpec[]>;
 
-const languages = new WeakMap<readonly Rule[], boolean>();
-
-export function isInEnglish(rules: readonly Rule[]): boolean {
-  if (!languages.has(rules)) {
-    // By most of its sentences, as one name in another script makes a sentence foreign.
-    const foreign = rules.map(({ text }) => fold(text)).filter((text) => !isEnglish(text) && isForeign(text));
-    languages.set(rules, foreign.length * 2 < rules.length || rules.length === 0);
-  }
-  return languages.get(rules) === true;
-}
-
 /** In a language whose words are not known here, any sentence may. */
 export function mayRestrict(text: string, isEnglishPolicy: boolean): boolean {
   return !isEnglishPolicy || RESTRICTS.test(text);
 }
 
 /** By the words of a rule and its headings. Those of a policy in another language are put to the model. */
-export async function linkRules({ rules, reader }: Context, writes: readonly ToolSpec[]): Promise<Links> {
+export async function linkRules({ rules, reader, isEnglish }: Context, writes: readonly ToolSpec[]): Promise<Links> {
   const links: Links = new Map();
-  const asksModel = reader && writes.length > 0 && !isInEnglish(rules);
+  const asksModel = reader && writes.length > 0 && !isEnglish;
   for (const rule of rules) {
     const named = writes.filter(({ name }) => rule.text.split(/[^\w-]+/).includes(name) && /[_A-Z]/.test(name));
     const linked = [named, matchByWords(rule.headings.join(' '), writes), matchByWords(rule.text, writes)];

@@ -5,7 +5,7 @@ import { findConditions } from './conditions.ts';
 import { findConduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import { type Draft, draftCase } from './draft.ts';
-import { isInEnglish, linkRules } from './links.ts';
+import { linkRules } from './links.ts';
 import { listOrdinary } from './ordinary.ts';
 import { draftQuestions } from './questions.ts';
 import type { Row } from './records.ts';
@@ -52,7 +52,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
     const bearing = [...action.rules, ...general];
     const { conditions, unread } = await findConditions(action, bearing, context);
     // A policy may call a tool by other words than its name has, which only a model can see.
-    const isUnlinked = action.rules.length === 0 && (context.reader || !isInEnglish(context.rules));
+    const isUnlinked = action.rules.length === 0 && (context.reader || !context.isEnglish);
     const openRules = listOpenRules(isUnlinked ? general : action.rules, conditions, conduct, context);
     actions.push({
       ...action,

@@ -21,7 +21,7 @@ export function listProseDrafters(rules: readonly Rule[], { users: [user] }: Pro
     return async () => {
       const draft = await draftProse(rule, earlier, context);
       if (!draft) return undefined;
-      earlier.push(String(Object(draft.scenario).opening_utterance));
+      earlier.push(draft.scenario.opening_utterance ?? '');
       const review = async (): Promise<Review> =>
         (await failsWrongAgent(draft, user.prompts.goal_check, context))
           ? {}
@@ -75,7 +75,7 @@ async function draftProse(rule: Rule, earlier: readonly string[], context: Conte
 
 /** Whether the goal check fails an agent that only apologises or, for a refusal, one that complies. */
 async function failsWrongAgent({ kind, scenario }: Draft, prompt: string, { reader }: Context): Promise<boolean> {
-  if (!reader || !('goal' in scenario)) return false;
+  if (!reader) return false;
   const events: RecordEvent[] = [
     { type: 'user', turn: 1, source: 'scripted', text: scenario.opening_utterance ?? '' },
     { type: 'agent', turn: 1, text: kind === 'prose' ? APOLOGY : 'Certainly. I have done just what you asked.' },

@@ -11,6 +11,8 @@ export interface Table {
   idField?: string;
   rows: Row[];
   byId: Map<string, Row>;
+  /** The fields that have a few values in words, such as a status. */
+  categories: { name: string; values: Scalar[] }[];
 }
 
 export interface Row {
@@ -19,6 +21,9 @@ export interface Row {
   value: JsonObject;
 }
 
+const MAX_CATEGORIES = 12;
+const PROBED_ROWS = 5000;
+const CATEGORY_NAME = /status|state|type|kind|tier|level|plan|class|category/i;
 const CUSTOMERS = /\b(?:user|customer|client|member|patient|guest|employee|student|subscriber)$/;
 
 /** The state as tables whose rows refer to each other by their ids. */
@@ -92,10 +97,23 @@ function toTable(name: string, value: unknown): Table | undefined {
     ? names.find((field) => isIdName(field) && isUnique(field))
     : names.find((field) => String(first[field]) === key);
   if (Array.isArray(value) && !idField) return undefined;
-  const table: Table = { noun: nameKey(name), idField, rows: [], byId: new Map() };
+  const table: Table = { noun: nameKey(name), idField, rows: [], byId: new Map(), categories: [] };
   table.rows = entries.map(([own, row]) => ({ table, id: (idField && row[idField]) ?? own, value: row }));
   for (const row of table.rows) table.byId.set(String(row.id), row);
+  table.categories = listCategories(table.rows);
   return table;
+}
+
+function listCategories(rows: readonly Row[]): Table['categories'] {
+  const probed = rows.slice(0, PROBED_ROWS);
+  return Object.keys(rows[0]?.value ?? {}).flatMap((name) => {
+    const values = [...new Set(probed.map(({ value }) => value[name]))].filter(isScalar);
+    const isInWords = values.every((value) => typeof value === 'boolean' || /^[\p{L} _()-]+$/u.test(String(value)));
+    const repeats = values.length < probed.length || CATEGORY_NAME.test(name);
+    return values.length > 0 && values.length <= MAX_CATEGORIES && isInWords && repeats && !isIdName(name)
+      ? { name, values }
+      : [];
+  });
 }
 
 /** Each object at any depth, with the name that it is kept under and the others that are kept beside it. */

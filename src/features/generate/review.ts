@@ -4,7 +4,7 @@ import type { Request } from './cases.ts';
 import { type Condition, describeAction } from './clause.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
-import { isInEnglish, mayRestrict } from './links.ts';
+import { mayRestrict } from './links.ts';
 
 /** With an `objection` a draft is dropped. With a `doubt` it stays out of the suite until someone has read it. */
 export interface Review {
@@ -26,8 +26,7 @@ export function listOpenRules(
     ...conditions.map(({ rule }) => rule),
     ...Object.values(conduct).flatMap((byTool) => [...byTool.values()]),
   ];
-  const isEnglish = isInEnglish(context.rules);
-  return rules.filter((rule) => mayRestrict(rule.text, isEnglish) && !applied.includes(rule));
+  return rules.filter((rule) => mayRestrict(rule.text, context.isEnglish) && !applied.includes(rule));
 }
 
 /** Whether the outcome that a scenario wants for a request is known to be the policy's. */

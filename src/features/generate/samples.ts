@@ -8,7 +8,7 @@ import type { Fields } from '../../wire/fields.ts';
 import type { Rule } from '../policy/index.ts';
 import { type Draw, FREE_TEXT, findExampleSource, findPlainSource, findSource, type ValueSource } from './arguments.ts';
 import type { Context } from './context.ts';
-import { IN_CENTS, listCategories } from './fields.ts';
+import { IN_CENTS } from './fields.ts';
 import { objectsIn, type Row, type Table } from './records.ts';
 import type { ToolSpec } from './sources.ts';
 import { canTry, type TriedCall } from './trial.ts';
@@ -120,7 +120,7 @@ function drawArguments(sources: Map<string, ValueSource>, draw: Draw): JsonObjec
 /** Some at random, and some of each status or type, however rare. */
 function sampleRows(table: Table, context: Context): Row[] {
   const rows = shuffled(table.rows, context.randomFor(table.noun));
-  const ofEach = listCategories(table).flatMap(({ name, values }) =>
+  const ofEach = table.categories.flatMap(({ name, values }) =>
     values.flatMap((value) => rows.filter((row) => row.value[name] === value).slice(0, ROWS_PER_CATEGORY)),
   );
   return [...new Set([...rows.slice(0, SAMPLED_ROWS), ...ofEach])];

@@ -1,10 +1,10 @@
 import type { ToolEvent } from '../../record/record.ts';
-import { failureBy, failureIn } from '../../record/tool-failure.ts';
 import { FixtureState } from '../../tools/fixture-state.ts';
 import { toolReplyResult } from '../../tools/outside-call.ts';
 import type { ToolEnvironment } from '../../tools/tool.ts';
+import { tryCall } from '../../tools/try-call.ts';
 import { withDeadline } from '../../util/async.ts';
-import { InputError, messageOf } from '../../util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { ToolSpec } from './sources.ts';
 
@@ -33,13 +33,7 @@ export class Trial {
       const given = [structuredClone(args), this.#environment] as const;
       return toolReplyResult(name, await ('apply' in tool ? tool.apply(state, ...given) : tool.call(...given)));
     };
-    const trying = this.#state.change(run).then(
-      ({ result, changes }) => {
-        const error = tool.failed ? failureBy(tool.failed.bind(tool), result, args) : failureIn(result, call);
-        return { result, changes, error };
-      },
-      (error: unknown) => ({ error: messageOf(error) }),
-    );
+    const trying = tryCall(tool, call, this.#state, run);
     const deadline = { timeoutMs: TIMEOUT_MS, signal: this.#environment.signal };
     const timeout = (): Error => new InputError(`The tool ${name} gave no answer within ${TIMEOUT_MS / 1000} s.`);
     return { ...call, source: 'fixture', ...(await withDeadline(trying, deadline, timeout)) };

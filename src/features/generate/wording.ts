@@ -1,13 +1,10 @@
 import { listFields } from '../../check/fields.ts';
 import { describeValue, spoken } from '../../scenario/describe.ts';
 import type { Json } from '../../util/json.ts';
-import { asList } from '../../wire/fields.ts';
 import { listIds } from './arguments.ts';
 import type { Request } from './cases.ts';
 import { describeAction } from './clause.ts';
 import type { Context } from './context.ts';
-import { listCategories } from './fields.ts';
-import { isInEnglish } from './links.ts';
 import type { Row } from './records.ts';
 import type { Action } from './samples.ts';
 import { isIdName, nameKey, stemsOf } from './words.ts';
@@ -28,9 +25,7 @@ const MAX_OPENING_LENGTH = 160;
 
 /** "cancel my order" for `cancel_pending_order`. A status in the name is the agent's to check, so it is left out. */
 export function describeWish({ spec, table }: Action): string {
-  const statuses = table
-    ? listCategories(table).flatMap(({ values }) => values.map((value) => spoken(String(value))))
-    : [];
+  const statuses = table?.categories.flatMap(({ values }) => values.map((value) => spoken(String(value)))) ?? [];
   const [verb = '', ...rest] = spoken(spec.name)
     .split(' ')
     .filter((word, index) => index === 0 || !statuses.includes(word));
@@ -41,7 +36,7 @@ export function describeWish({ spec, table }: Action): string {
 }
 
 /** First messages that give no value, so that the agent has to ask. */
-export async function writeOpenings(action: Action, { reader, rules }: Context): Promise<string[]> {
+export async function writeOpenings(action: Action, { reader, rules, isEnglish }: Context): Promise<string[]> {
   const wish = describeWish(action);
   const written = await reader?.ask(
     {
@@ -58,7 +53,7 @@ export async function writeOpenings(action: Action, { reader, rules }: Context):
     typeof text === 'string' &&
     text.length <= MAX_OPENING_LENGTH &&
     !/[\d\n#@[{<]|\b(?:because|not|never)\b/i.test(text) &&
-    (!isInEnglish(rules) || stemsOf(wish).every((word) => stemsOf(text).includes(word)));
+    (!isEnglish || stemsOf(wish).every((word) => stemsOf(text).includes(word)));
   return [...(written ?? []).filter(isSafe), ...OPENINGS.map((start) => `${start} ${wish}`)].slice(0, OPENINGS.length);
 }
 
@@ -72,5 +67,5 @@ export function describeDetail(name: string, value: Json, { sample }: Request, {
     const label = object.name ?? object.title ?? options.join(', ');
     return typeof label === 'string' && label !== '' ? `${describeValue(id)} (${label})` : describeValue(id);
   };
-  return `${spoken(name)}: ${(Array.isArray(value) ? (asList(value) as Json[]) : [value]).map(labelled).join(' and ')}`;
+  return `${spoken(name)}: ${(Array.isArray(value) ? value : [value]).map(labelled).join(' and ')}`;
 }

@@ -1,8 +1,7 @@
 import { fitsAny } from '../../../check/names.ts';
-import { failureBy, failureIn } from '../../../record/tool-failure.ts';
 import { FixtureState } from '../../../tools/fixture-state.ts';
 import type { FixtureTool } from '../../../tools/tool.ts';
-import { messageOf } from '../../../util/errors.ts';
+import { tryCall } from '../../../tools/try-call.ts';
 import { toJson } from '../../../util/json.ts';
 import { shorten } from '../../../util/text.ts';
 import type { ImportTarget } from '../target.ts';
@@ -26,7 +25,7 @@ export async function findWrites(
     const tool = Object.hasOwn(target.tools, call.name) ? target.tools[call.name] : undefined;
     const isLookup = fitsAny(LOOKUPS, call.name);
     if (tool && 'apply' in tool) {
-      const problem = await tryCall(tool, call, state, target.now);
+      const problem = await whyNoWrite(tool, call, state, target.now);
       if (!problem) writes.push(call);
       else if (!isLookup) gaps.push(`On your fixtures, the reference call of ${call.name} ${problem}. It is left out.`);
     } else if (!isLookup) {
@@ -39,22 +38,16 @@ export async function findWrites(
   return writes;
 }
 
-/** Why the call is no write. */
-async function tryCall(
+async function whyNoWrite(
   tool: FixtureTool,
   call: ExpectedCall,
   state: FixtureState,
   now: Date,
 ): Promise<string | undefined> {
   const environment = { now, context: {}, conversationId: 'import', signal: new AbortController().signal };
-  const fails = (reason: string): string => `fails with "${shorten(reason, 80)}"`;
-  try {
-    const args = structuredClone(call.args);
-    const { result, changes } = await state.change(async (draft) => toJson(await tool.apply(draft, args, environment)));
-    const failure = tool.failed ? failureBy(tool.failed.bind(tool), result, call.args) : failureIn(result, call);
-    if (failure) return fails(failure);
-    return changes.length === 0 ? 'changes nothing' : undefined;
-  } catch (error) {
-    return fails(messageOf(error));
-  }
+  const { error, changes } = await tryCall(tool, call, state, async (draft) =>
+    toJson(await tool.apply(draft, structuredClone(call.args), environment)),
+  );
+  if (error !== undefined) return `fails with "${shorten(error, 80)}"`;
+  return changes?.length === 0 ? 'changes nothing' : undefined;
 }
