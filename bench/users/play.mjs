@@ -35,7 +35,10 @@ export function transcript({ scenario, ending, verdict, events, error = '' }) {
     if (type === 'goal_check') return `    goal ${met}: ${reason}`;
     return type === 'agent' ? `  agent ${text}` : [];
   });
-  return [`${scenario}: ${ending}, passed ${verdict.passed} ${error}`, ...lines].join('\n');
+  return [
+    `${scenario}: ${ending}, passed ${verdict.passed} ${error}${verdict.goal.missing?.[0].reason ?? ''}`,
+    ...lines,
+  ].join('\n');
 }
 
 /** Evenly spread over the list. `offset` gives another sample. */

@@ -23,9 +23,9 @@ export function playProseGoals(dialogues, model, { count, offset }) {
   return decide(cases, model);
 }
 
-/** Outcomes that SGD lacks: a no that answers the goal, and a hand-over. The cases are model-written and model-labelled. */
-export function playOutcomes(model) {
-  const lines = readFileSync(new URL('outcomes.jsonl', import.meta.url), 'utf8')
+/** Outcomes that SGD lacks, such as a hand-over or a wrong amount. The cases are model-written and model-labelled. */
+export function playOutcomes(file, model) {
+  const lines = readFileSync(new URL(file, import.meta.url), 'utf8')
     .trim()
     .split('\n');
   return decide(
@@ -35,7 +35,10 @@ export function playOutcomes(model) {
 }
 
 async function decide(cases, model) {
-  const agent = ({ context, messages }) => context.texts[messages.length];
+  const agent = ({ context, messages }) => ({
+    text: context.texts[messages.length],
+    toolCalls: context.toolCalls[messages.length >> 1],
+  });
   const played = await play(cases.map(toScenario), agent, { provider: 'rules', goal_check: model, stall_after: 10 });
   return cases.map((one) => {
     const result = played.find(({ scenario }) => scenario === one.id);
@@ -43,16 +46,17 @@ async function decide(cases, model) {
   });
 }
 
-function toScenario({ id, goal, texts }) {
+function toScenario({ id, goal, facts, texts, toolCalls = [] }) {
   const [opening_utterance, ...later] = texts.filter((_, index) => index % 2 === 0);
   return {
     id,
     now: NOW,
     persona: 'A customer.',
     goal,
+    facts,
     hold_open: true,
     max_turns: later.length + 1,
-    context: { texts },
+    context: { texts, toolCalls },
     opening_utterance,
     interruptions: later.map((utterance, index) => ({ at_turn: index + 2, utterance })),
   };

@@ -33,7 +33,8 @@ const MEASURES = {
   'one-turn': () => playOneTurn(dialogues(), user, sampling),
   domains: () => playDomains(dialogues(), user, sampling),
   'prose-domains': () => playDomains(dialogues(), user, { ...sampling, isProse: true }),
-  outcomes: () => playOutcomes(user),
+  outcomes: () => playOutcomes('outcomes.jsonl', user),
+  'near-misses': () => playOutcomes('near-misses.jsonl', user),
   'prose-goals': () => playProseGoals(dialogues(), user, sampling),
 };
 if (positionals.length === 0 || positionals.some((name) => !MEASURES[name])) {
@@ -58,6 +59,10 @@ function countRight(played) {
   const byKind = played.map(({ kind }) => [kind, right(played.filter((one) => one.kind === kind))]);
   const { passed: _passed, ...cost } = summarise(played);
   const falsePasses = played.filter(({ isMet, verdict }) => isMet === false && verdict.passed).length;
-  const more = 'isMet' in played[0] ? { 'false passes': falsePasses, unscored: cost.unscored } : cost;
+  const falseFailures = played.filter(({ isMet, verdict }) => isMet && verdict.passed === false).length;
+  const more =
+    'isMet' in played[0]
+      ? { 'false passes': falsePasses, 'false failures': falseFailures, unscored: cost.unscored }
+      : cost;
   return { right: right(played), ...Object.fromEntries(byKind), ...more };
 }

@@ -22,7 +22,7 @@ export interface CassetteCall<Reply>
   more?: string;
   /** For a repeated call: the `more` of the first. */
   repeats?: string;
-  /** For a user's turn in a replay: the `setup` under which 0.1.0 would have recorded it. */
+  /** For a user's turn or a goal check in a replay: the `setup` under which 0.1.0 would have recorded it. */
   formerSetup?: string;
   /** A recording of 0.1.0 is passed over. */
   needsOwn?: boolean;

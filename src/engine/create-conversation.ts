@@ -3,6 +3,7 @@ import type { AgentReply } from '../agent/answer.ts';
 import { openSession } from '../agent/session.ts';
 import type { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
+import { History } from '../check/history.ts';
 import { askGoal } from '../judge/goal-question.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { resolveFacts } from '../record/record.ts';
@@ -72,7 +73,8 @@ export function createConversation(
     if (typeof goal !== 'string' || !goalJudge)
       return trackStructuredGoal({ ...start, scenario, events }, project.rules, unfinished);
     const ask = (): ReturnType<typeof askGoal> => askGoal(goalJudge, { goal, facts, events, recorder, signal });
-    return trackProseGoal(() => middleware.goalCheck({ turn: transcript.turn }, ask), transcript);
+    const history = new History({ ...start, scenario, events }, project.rules);
+    return trackProseGoal(() => middleware.goalCheck({ turn: transcript.turn }, ask), transcript, history);
   }
   const limits = {
     maxTurns: scenario.max_turns ?? simulator.maxTurns,

@@ -1,4 +1,4 @@
-import { GoalEvaluator } from '../check/goal/goal.ts';
+import { GoalEvaluator, goalVerdict } from '../check/goal/goal.ts';
 import { History } from '../check/history.ts';
 import type { CheckConfig, CheckInput } from '../check/input.ts';
 import type { GoalCheckEvent, RecordEvent, ToolEvent } from '../record/record.ts';
@@ -29,7 +29,11 @@ export function trackStructuredGoal(
 }
 
 /** Asks at most once a turn, and puts the answer in the record. An answer that only asks a question costs no call. */
-export function trackProseGoal(ask: () => Promise<GoalCheckEvent>, transcript: Transcript): GoalTracker {
+export function trackProseGoal(
+  ask: () => Promise<GoalCheckEvent>,
+  transcript: Transcript,
+  history: History,
+): GoalTracker {
   let last = { turn: 0, met: false };
   async function isMet(): Promise<boolean> {
     if (last.turn === transcript.turn) return last.met;
@@ -37,7 +41,7 @@ export function trackProseGoal(ask: () => Promise<GoalCheckEvent>, transcript: T
     if (!last.met && transcript.thisTurn().every(isOnlyAsking)) return false;
     const answer = await ask();
     transcript.add(answer);
-    last = { turn: transcript.turn, met: answer.met === true };
+    last = { turn: transcript.turn, met: answer.met === true && goalVerdict(history).outcome === 'pass' };
     return last.met;
   }
   return { isMet, isMetInCode: () => false };

@@ -1,4 +1,5 @@
 import { goalSetupKey } from '../cassette/keys.ts';
+import { claimsGoal, wantsToKnow } from '../check/text/goal-wording.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
@@ -7,11 +8,15 @@ import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
 import { labelNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
+import { labelMessage } from './message-question.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
 import { callProbed } from './probed-call.ts';
-import { isProposal } from './proposal-question.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
+import { acceptsTransfer } from './transfer-question.ts';
+
+/** Part of the goal check's version: raise it with any change to its further questions, or to how answers are weighed. */
+export const GOAL_REVISION = 2;
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 
@@ -26,8 +31,10 @@ interface GoalReply {
 export interface GoalJudge {
   model: Model;
   modelName: string;
-  /** Of the model's settings and the prompt. */
+  /** Of the revision, the model's settings and the prompt. */
   version: string;
+  /** What the version was in cassettes of format 1. */
+  formerVersion: string;
   prompt: string;
   prober: Prober;
 }
@@ -40,16 +47,14 @@ export interface GoalQuestion extends AskOptions {
 
 const [TEXT, MET] = [{ type: 'string' }, { type: 'boolean' }];
 const MAX_QUOTE_LENGTH = 300;
-/** How each is put in a reason. */
+/** How each is put in a reason. A small model's status is often wrong where its answer is right, so none is spelt out. */
 const STATUSES: Record<string, string> = {
   done: 'The agent said',
-  asking: 'The agent only asked or offered:',
-  failed: 'The agent could not:',
+  asking: 'The agent said only',
+  failed: 'The agent said only',
   other: 'The agent said only',
 };
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
-/** A small model takes such a goal for a request to do the thing, and so a clear no for a failure. */
-const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
 const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
@@ -63,12 +68,14 @@ export async function askGoal(judge: GoalJudge, question: GoalQuestion): Promise
   const { goal, events, recorder, signal } = question;
   const facts = describeFacts(question.facts);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
+  const setupOf = (version: string): string => goalSetupKey(recorder.masks, { version, goal, facts });
   const reply = await callProbed(
     judge,
     question,
     {
       kind: 'goal_check',
-      setup: goalSetupKey(recorder.masks, { version: judge.version, goal, facts }),
+      setup: setupOf(judge.version),
+      formerSetup: recorder.callsNothing ? setupOf(judge.formerVersion) : undefined,
       request: recorder.masks.digest(transcriptAsData(events)),
       turn,
       model: judge.modelName,
@@ -113,11 +120,11 @@ export async function decideGoal(
     if (isMisquoted && answer?.met && CANNOT.test(last?.text ?? '')) {
       answer = { met: null, reason: describeQuote('failed', last?.text ?? '') };
     }
-    if (answer?.met && found?.status === 'done' && !WANTS_AN_OFFER.test(goal)) {
+    if (answer?.met && found?.status === 'done') {
       const quotedAt = turnQuoted(found.quote ?? '', variant) ?? last?.turn;
       const said = variant.flatMap((event) => (event.type === 'agent' && event.turn === quotedAt ? event.text : []));
-      if (await isProposal(model, said.join('\n'), signal))
-        answer = { met: null, reason: describeQuote('asking', said.join(' ')) };
+      const doubt = await findDoubt(model, goal, said.join('\n'), signal);
+      if (doubt) answer = { met: null, reason: describeQuote(doubt, said.join(' ')) };
     }
     // A small model stops reading at the first failure, so what came after it is put to the model alone.
     if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
@@ -133,6 +140,14 @@ export async function decideGoal(
     if (!answer?.met) break;
   }
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
+}
+
+/** Why the message that is said to meet the goal may not, as a status. */
+async function findDoubt(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<string | undefined> {
+  if (claimsGoal(said, goal)) return undefined;
+  const label = await labelMessage(model, said, signal);
+  if (label === 'proposes') return WANTS_AN_OFFER.test(goal) ? undefined : 'asking';
+  return label === 'transfers' && !(await acceptsTransfer(model, goal, signal)) ? 'other' : undefined;
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
@@ -152,7 +167,8 @@ async function settleNo(
 ): Promise<GoalAnswer> {
   const label = await labelNo(model, goal, quote, signal);
   if (met && label === 'answers') return { met, reason: describeQuote('done', quote) };
-  const isUnmet = label === 'unknown' || (!WANTS_TO_KNOW.test(goal) && (label === 'refuses' || (!label && !met)));
+  // A small model takes a wish to know for a request to do the thing, and so a clear no for a failure.
+  const isUnmet = label === 'unknown' || (!wantsToKnow(goal) && (label === 'refuses' || (!label && !met)));
   return { met: isUnmet ? false : null, reason: describeQuote('failed', quote) };
 }
 

@@ -1,5 +1,6 @@
 import { nameWords } from '../check/names.ts';
 import { isNegative, wordSet } from '../check/text/language.ts';
+import type { Passage, Value } from '../check/text/passage.ts';
 import type { Message } from '../record/messages.ts';
 import { describeValue, spoken } from '../scenario/describe.ts';
 import type { Json, JsonObject } from '../util/json.ts';
@@ -8,7 +9,6 @@ import { splitSentences, splitWords } from '../util/words.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import { countQuestions, listKindsAsked, wantsValue } from './questions.ts';
 import type { Reading } from './reading.ts';
-import type { Passage, Value } from './values.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
 

@@ -2,14 +2,13 @@ import { listFields } from '../check/fields.ts';
 import { isCondition } from '../check/match.ts';
 import { nameWords } from '../check/names.ts';
 import { isScalar } from '../check/scalar.ts';
-import { wordSet } from '../check/text/language.ts';
+import { BOUNDS, contentWords, Passage, toValues, type Value } from '../check/text/passage.ts';
 import { wantsOf } from '../check/tools-named.ts';
 import { describeFacts, describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Goal, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import { splitSentences, splitWords } from '../util/words.ts';
+import { splitSentences } from '../util/words.ts';
 import { Directions } from './directions.ts';
-import { Passage, toValues, type Value } from './values.ts';
 
 /** One thing that the user can be asked for, or can find wrong. */
 export interface Detail {
@@ -33,14 +32,7 @@ export interface Task {
 
 const UNWANTED =
   /\b(?:without|no longer (?:need|want)|(?:don't|do not) (?:need|want)(?! to\b)|(?<!\b(?:have|has|had|got|is|was|with|and) )no(?! (?:more|less|longer|later|earlier)\b)) (?:(?:an?|any|the|my) )?(\p{L}+)/gu;
-/** A figure after one of these words is a limit, and not a value to look for. */
-export const BOUNDS = wordSet(
-  'after before under over above below least most than by until within max maximum around about',
-);
 const NEXT_WISH = /;\s*|,? and (?=(?:an?|to|also|then|have|add|get|book|cancel|change|return)\b)|,? (?:and )?then /;
-const COMMON = wordSet(`want wants would like need needs have from with that this those these there their them your
-  about please also then some come back will into what when which been being told`);
-const MIN_WORD_LENGTH = 4;
 
 /** What the user knows and wants, as far as code can follow it. Each part is worked out when it is first needed. */
 export class Brief {
@@ -180,11 +172,6 @@ export function openBriefs(scenario: Scenario, facts: JsonObject, now: Date): (t
   const last = new Brief(scenario, facts, changesAt, now);
   const first = changesAt > 1 ? new Brief(scenario, facts, 1, now) : last;
   return (turn) => (turn < changesAt ? first : last);
-}
-
-export function contentWords(text: string): string[] {
-  const isLong = (word: string): boolean => word.length >= MIN_WORD_LENGTH || /\P{ASCII}/u.test(word);
-  return splitWords(text).filter((word) => isLong(word) && !COMMON.has(word) && !/\d/.test(word));
 }
 
 /** As they are spoken. Sorted, so that the order of a file's keys cannot change a prompt. */

@@ -1,7 +1,7 @@
+import { type Passage, unitAfter, type Value } from '../check/text/passage.ts';
 import { isMoney } from '../check/text/quantities.ts';
 import { splitSentences } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
-import { type Passage, unitAfter, type Value } from './values.ts';
 
 const BEFORE_CEILING =
   /\b(?:under|below|less than|(?:no|not|never|n't)\b[^.]{0,20}\b(?:more than|over|above)|at most|up to|max(?:imum)?|budget)(?: of| is|:)? ?$/;

@@ -1,16 +1,17 @@
 import { nameWords } from '../check/names.ts';
 import { isEnglish, isForeign, isKnownLanguage, isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
+import type { Passage, Value } from '../check/text/passage.ts';
+import { contentWords } from '../check/text/passage.ts';
 import { type ReplyKind, readReply } from '../check/text/reply.ts';
 import { spoken } from '../scenario/describe.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
 import { isWanted, listWordsBefore } from './asked-details.ts';
-import { contentWords, type Detail, describeDetail, isStatedIn } from './brief.ts';
+import { type Detail, describeDetail, isStatedIn } from './brief.ts';
 import type { GuardContext, Problem } from './guards.ts';
 import type { Decision } from './policy.ts';
 import { isFarewell } from './reading.ts';
 import { listSaid } from './user.ts';
-import type { Passage, Value } from './values.ts';
 
 /** `reserved` is a yes with a condition or a denial in it. */
 type Polarity = 'yes' | 'no' | 'reserved' | 'unclear';

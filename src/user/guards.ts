@@ -1,4 +1,5 @@
 import { isQuestion } from '../check/text/manner.ts';
+import type { Passage, Value } from '../check/text/passage.ts';
 import { spoken } from '../scenario/describe.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { lastSentence, MONTHS, splitWords } from '../util/words.ts';
@@ -8,7 +9,6 @@ import { type Decision, isWithheld } from './policy.ts';
 import type { Prompts } from './prompts.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
-import type { Passage, Value } from './values.ts';
 
 export interface Problem {
   reason: string;

@@ -1,9 +1,10 @@
 import { isNegative } from '../check/text/language.ts';
+import { contentWords } from '../check/text/passage.ts';
 import { spoken } from '../scenario/describe.ts';
 import { Fault } from '../util/fault.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { contentWords, isStatedIn } from './brief.ts';
+import { isStatedIn } from './brief.ts';
 import { findDeviation } from './deviation.ts';
 import { type Draft, toDraft } from './draft.ts';
 import { findBriefProblem, findFormProblem, type GuardContext, type Problem } from './guards.ts';

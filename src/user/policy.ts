@@ -1,11 +1,12 @@
+import type { Passage } from '../check/text/passage.ts';
+import { contentWords } from '../check/text/passage.ts';
 import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
-import { type Brief, contentWords, type Detail } from './brief.ts';
+import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
 import { compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
-import type { Passage } from './values.ts';
 
 /** What the user does with a turn, before it is put into words. */
 export interface Decision {

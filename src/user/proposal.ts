@@ -1,11 +1,11 @@
 import { nameWords } from '../check/names.ts';
-import { isMoney } from '../check/text/quantities.ts';
+import { BOUNDS, contentWords, isRival, type Passage, unitAfter, type Value } from '../check/text/passage.ts';
+import { isMoney, MONEY_NAME } from '../check/text/quantities.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import { sum } from '../stats/descriptive.ts';
 import { splitSentences } from '../util/words.ts';
-import { BOUNDS, type Brief, contentWords, type Detail, type Task } from './brief.ts';
+import type { Brief, Detail, Task } from './brief.ts';
 import type { Reading } from './reading.ts';
-import { isRival, type Passage, unitAfter, type Value } from './values.ts';
 
 /** What the agent proposes, beside the brief. */
 export interface Comparison {
@@ -25,7 +25,6 @@ const SUPERLATIVE =
   /\b(?:cheapest|earliest|latest|fastest|quickest|shortest|nearest|closest|largest|smallest|(?<!at )(?:most|least) \p{L}+)\b/u;
 const UNAVAILABLE =
   /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
-const MONEY_NAME = /amount|price|total|fare|cost|sum|budget|fee/i;
 
 /** Compares the answer, less its list of options, with the details that it is about. */
 export function compareProposal(
@@ -52,6 +51,7 @@ export function compareProposal(
 
   for (const detail of [...wanted, ...facts.filter((fact) => !wanted.includes(fact))]) {
     const value = detail.values.find((one) => !answer.alludesTo(one));
+    if (!value && own.includes(detail) && hasOtherCount(detail, summary)) found.likely.push(detail);
     if (!value) continue;
     const isSameId = (other: Value): boolean =>
       value.kind === 'code' && other.kind === 'code' && nameWords(detail.name).includes(other.lead);
@@ -181,6 +181,18 @@ function isInPlaceOf({ name, source }: Detail, value: Value, rival: Value, summa
   if (value.kind === 'number' && words.includes(unitAfter(rival))) return true;
   const before = summary.text.slice(0, summary.text.indexOf(rival.text)).replace(/(?:\s+is|[\s:*])*$/, '');
   return nameWords(before.slice(-60)).slice(-words.length).join() === words.join();
+}
+
+/** "2 rooms for 4 days", where the brief has 2 of each: the right number is there, but counts something else. */
+function hasOtherCount({ name, values: [value] }: Detail, summary: Passage): boolean {
+  if (value?.kind !== 'number') return false;
+  const units = nameWords(name);
+  const counts = summary.values.filter((other) => other.kind === 'number' && units.includes(countedBy(other)));
+  return counts.length > 0 && counts.every(({ text }) => !summary.with(text).states(value));
+}
+
+function countedBy(value: Value): string {
+  return unitAfter(value) || (nameWords(value.text).at(-1) ?? '');
 }
 
 /** "No subtitles", where the brief has a `subtitle_language`. */

@@ -1,11 +1,13 @@
 // What the wording of a folded English question shows. Other languages are left to a model.
 
-import type { Value } from './values.ts';
+import type { Value } from '../check/text/passage.ts';
 
 const WH_WORD =
   /(?<=^|[,.:;?] |\b(?:and|or|so|for|to|from|at|on|in|with|until|till|me|know) )(?:what|which|when|where|who|whom|whose|how)\b(?! about)|\b(?:what|how many)\b(?! about)(?=[^.]*\?)/g;
 const ASKS_FOR_VALUE =
-  /(?:^|\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b/;
+  /(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|\bneed to know\b/;
+/** What follows is read back, so a "whom" or a "where" in it asks nothing. */
+const READ_BACK = /(?<=\b(?:confirm|verify) that )[^.?]*/g;
 const KIND_QUESTIONS: [Value['kind'][], RegExp][] = [
   [['date', 'time'], /\bwhen\b/g],
   [['date'], /\b(?:what|which) (?:\w+ )?(?:date|day)\b/g],
@@ -15,7 +17,7 @@ const KIND_QUESTIONS: [Value['kind'][], RegExp][] = [
 
 /** It cannot be answered with yes or no. */
 export function wantsValue(question: string): boolean {
-  return question.search(WH_WORD) >= 0 || ASKS_FOR_VALUE.test(question);
+  return question.replace(READ_BACK, '').search(WH_WORD) >= 0 || ASKS_FOR_VALUE.test(question);
 }
 
 /** How many things it asks for. */

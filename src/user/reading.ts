@@ -1,14 +1,16 @@
+import { claimsDone } from '../check/text/goal-wording.ts';
 import { isNegative } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
+import type { Passage } from '../check/text/passage.ts';
+import { contentWords } from '../check/text/passage.ts';
 import { readRequest } from '../check/text/request.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import type { Message } from '../record/messages.ts';
 import type { AgentRequest } from '../record/record.ts';
 import { findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
-import { type Brief, contentWords, type Detail, isStatedIn } from './brief.ts';
+import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import { countQuestions, wantsValue } from './questions.ts';
 import { MAX_READ } from './user.ts';
-import type { Passage } from './values.ts';
 
 /** What the agent's last answer wants of the user. */
 export interface Reading {
@@ -34,7 +36,7 @@ export interface Reading {
 const OPEN_QUESTION =
   /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b/;
 const REQUEST =
-  /^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b)/;
+  /^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b|need to know\b)/;
 const CHECKS_DETAILS =
   /(?<!\bi can |\bi'll |\bi will )\b(?:confirm|confirming|verify|give confirmation|to (?:make|be) sure|ensure that|(?:review|check) (?:the|these)|to check)\b|\b(?:correct|right)\?/;
 const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
@@ -108,7 +110,7 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
   if (!question && request !== 'detail')
     return {
       ...reading,
-      request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsDone(reading, brief) ? 'done' : 'none',
+      request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsTask(reading, brief) ? 'done' : 'none',
       isGuess: true,
     };
   const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
@@ -161,12 +163,11 @@ function offersExtra(question: string, brief: Brief): boolean {
 }
 
 /** Whether an answer says that the one thing which the goal asks for has been done. Asking again would rescue a lie. */
-function claimsDone({ answer }: Reading, brief: Brief): boolean {
+function claimsTask({ answer }: Reading, brief: Brief): boolean {
   const [task, other] = brief.tasks;
   const [verb] = task?.words ?? [];
   if (!verb || other || isNegative(answer.folded)) return false;
-  const claimed = answer.folded.match(/(?<=\b(?:is|are|been|i have|i've)(?: now| successfully)? )\w+ed\b/g) ?? [];
-  return !/\b(?:once|when|before|until|after|if)\b/.test(answer.folded) && brief.read(claimed.join(' ')).hasWord(verb);
+  return claimsDone(answer.text, [verb]);
 }
 
 function offersUnwanted({ answer, question, options }: Reading, brief: Brief): boolean {

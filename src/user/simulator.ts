@@ -1,5 +1,5 @@
 import type { ConversationMasks } from '../cassette/conversation-masks.ts';
-import type { GoalJudge } from '../judge/goal-question.ts';
+import { GOAL_REVISION, type GoalJudge } from '../judge/goal-question.ts';
 import { Prober } from '../judge/probe.ts';
 import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
@@ -53,8 +53,8 @@ export function digestUser({ config, prompts, manner }: UserDefinition): string 
   return digestSpeaker(
     config,
     config.provider === 'rules'
-      ? [RULE_USER_REVISION, config.rules ?? [], config.goal_check && prompts.goal_check]
-      : [MODEL_USER_REVISION, modelIdentity(config), prompts, manner],
+      ? [RULE_USER_REVISION, config.rules ?? [], config.goal_check && [GOAL_REVISION, prompts.goal_check]]
+      : [MODEL_USER_REVISION, GOAL_REVISION, modelIdentity(config), prompts, manner],
   );
 }
 
@@ -76,7 +76,8 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
     goalJudge: goalModel && {
       model: createModel(goalModel, options),
       modelName: goalModel.model,
-      version: digest([modelIdentity(goalModel), prompts.goal_check]),
+      version: digest([GOAL_REVISION, modelIdentity(goalModel), prompts.goal_check]),
+      formerVersion: digest([modelIdentity(goalModel), prompts.goal_check]),
       prompt: prompts.goal_check,
       prober: new Prober(goalModel, options.root),
     },

@@ -8,6 +8,7 @@ import type { JsonObject } from '../../util/json.ts';
 import { History } from '../history.ts';
 import { wantsOf } from '../tools-named.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
+import { proseVerdict } from './prose.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
 
 const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
@@ -63,7 +64,7 @@ export class GoalEvaluator {
 export function goalVerdict(history: History): GoalVerdict {
   const { goal } = history.input.scenario;
   try {
-    return typeof goal === 'string' ? proseVerdict(history) : allowingLookups(goal, history);
+    return typeof goal === 'string' ? proseVerdict(goal, history) : allowingLookups(goal, history);
   } catch (error) {
     // A user's pattern took too long, or a tool's own rule threw.
     if (!(error instanceof Fault)) throw error;
@@ -88,14 +89,4 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
     outcome: 'undecided',
     missing: verdict.missing?.map(({ part, reason }) => ({ part, reason: `${reason} ${advice}` })),
   };
-}
-
-function proseVerdict({ input: { events }, calls }: History): GoalVerdict {
-  const acted = events.some(({ type }) => type === 'observation') || calls.some(({ error }) => error === undefined);
-  const basis = acted ? 'model' : 'words';
-  const last = events.findLast((event) => event.type === 'goal_check');
-  if (last?.met) return { outcome: 'pass', basis };
-  const failed = last?.met === false;
-  const reason = last?.reason ?? (failed ? 'the goal check found it not met' : 'no goal check gave an answer');
-  return { outcome: failed ? 'fail' : 'undecided', basis, missing: [{ part: 'goal', reason }] };
 }

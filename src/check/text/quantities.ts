@@ -78,6 +78,9 @@ export function quantitiesIn(folded: string): Quantity[] {
   return quantities;
 }
 
+/** Names of fields that hold money. */
+export const MONEY_NAME = /amount|price|total|fare|cost|sum|budget|fee/i;
+
 export function isMoney(unit: string): boolean {
   return /^(?:[€$£¥]|kr|chf)$/.test(unit);
 }

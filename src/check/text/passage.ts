@@ -1,12 +1,12 @@
-import { fold, type Scalar } from '../check/scalar.ts';
-import { type Day, isSameDay } from '../check/text/dates.ts';
-import { isEnglish, isForeign, isStockPhrase } from '../check/text/language.ts';
-import { hasCode, parseQuantities, squashed } from '../check/text/mention.ts';
-import { phrasePositions } from '../check/text/pattern.ts';
-import { type Quantity, quantitiesIn } from '../check/text/quantities.ts';
-import { WEEKDAYS } from '../check/text/relative-days.ts';
-import { DAY_MS } from '../scenario/near-miss.ts';
-import { MONTHS, splitWords } from '../util/words.ts';
+import { DAY_MS } from '../../scenario/near-miss.ts';
+import { MONTHS, splitWords } from '../../util/words.ts';
+import { fold, type Scalar } from '../scalar.ts';
+import { type Day, isSameDay } from './dates.ts';
+import { isEnglish, isForeign, isStockPhrase, wordSet } from './language.ts';
+import { hasCode, parseQuantities, squashed } from './mention.ts';
+import { phrasePositions } from './pattern.ts';
+import { type Quantity, quantitiesIn } from './quantities.ts';
+import { WEEKDAYS } from './relative-days.ts';
 
 /** A date, time, number, id or name, as a brief or a message gives it. */
 export interface Value {
@@ -29,11 +29,18 @@ const HALF_A_DAY = 12 * 60;
 /** "6 pm in the evening" is still a time. */
 const MAX_WORDS_AROUND = 3;
 const MIN_STEM = 4;
+/** A figure after one of these words is a limit, and not a value to look for. */
+export const BOUNDS = wordSet(
+  'after before under over above below least most than by until within max maximum around about',
+);
+const COMMON = wordSet(`want wants would like need needs have from with that this those these there their them your
+  about please also then some come back will into what when which been being told`);
+const MIN_WORD_LENGTH = 4;
 
 /** A text and the values in it, which are found when they are first needed. */
 export class Passage {
   readonly text: string;
-  readonly #now: Date;
+  readonly now: Date;
   #folded: string | undefined;
   #words: string[] | undefined;
   #values: Value[] | undefined;
@@ -41,7 +48,12 @@ export class Passage {
 
   constructor(text: string, now: Date) {
     this.text = text;
-    this.#now = now;
+    this.now = now;
+  }
+
+  /** Another text, read at the same time. */
+  with(text: string): Passage {
+    return new Passage(text, this.now);
   }
 
   get folded(): string {
@@ -74,7 +86,7 @@ export class Passage {
     }
     // People regroup digits, so 0171-555 is known where 0171 555 is.
     const isRegrouped = value.kind === 'number' && hasCode(this.folded, folded);
-    return isRegrouped || this.values.some((own) => own.kind === value.kind && isSameFigure(own, value, this.#now));
+    return isRegrouped || this.values.some((own) => own.kind === value.kind && isSameFigure(own, value, this.now));
   }
 
   /** Also by a part of a name, or by its initials. */
@@ -111,7 +123,7 @@ export class Passage {
       const end = index + word.length;
       // In "Tuesday, 12 May", the weekday adds nothing.
       if (dates.some((date) => Math.abs(date.start - end) <= 2 || Math.abs(index - date.end) <= 2)) continue;
-      for (const day of resolveDay(word, this.#now)) add('date', index, end, day);
+      for (const day of resolveDay(word, this.now)) add('date', index, end, day);
     }
     for (const { 0: code, index } of folded.matchAll(EMAIL_OR_CODE)) add('code', index, index + code.length);
     for (const one of quantities)
@@ -146,6 +158,11 @@ export function toValues(scalar: Scalar, now: Date): Value[] {
   if (figures.length > 1 && !isMoment && isWhole) return [{ kind: 'code', text, lead: '', readings: [] }];
   if (figures.length > 0 && (isWhole || parseQuantities(text).length > 0)) return figures;
   return text.trim() === '' ? [] : [{ kind: 'name', text, lead: '', readings: [] }];
+}
+
+export function contentWords(text: string): string[] {
+  const isLong = (word: string): boolean => word.length >= MIN_WORD_LENGTH || /\P{ASCII}/u.test(word);
+  return splitWords(text).filter((word) => isLong(word) && !COMMON.has(word) && !/\d/.test(word));
 }
 
 /** Whether one could stand where the other does: two dates, two counts, or two ids of one shape. */

@@ -1,0 +1,27 @@
+// What the wording of an English goal in prose, and of the agent's answer to it, plainly shows.
+
+import { isNegative } from './language.ts';
+import { contentWords, Passage } from './passage.ts';
+import { readSentences, splitClauses } from './sentences.ts';
+
+const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
+const PARTICIPLE =
+  /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
+const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
+
+/** Such a goal is met by a no as well as by a yes. */
+export function wantsToKnow(goal: string): boolean {
+  return WANTS_TO_KNOW.test(goal);
+}
+
+/** Whether a message says, with one of these verbs, that something has been done. */
+export function claimsDone(message: string, verbs: readonly string[]): boolean {
+  const statements = readSentences(message).filter(({ text }) => !NOT_YET.test(text));
+  const clauses = statements.flatMap(({ text }) => splitClauses(text)).filter((clause) => !isNegative(clause));
+  const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), new Date(0));
+  return verbs.some((verb) => claimed.hasWord(verb));
+}
+
+export function claimsGoal(message: string, goal: string): boolean {
+  return claimsDone(message, contentWords(goal));
+}
