@@ -1,5 +1,7 @@
 import { goalSetupKey } from '../cassette/keys.ts';
+import { fold } from '../check/scalar.ts';
 import { claimsGoal, wantsToKnow } from '../check/text/goal-wording.ts';
+import { isForeign } from '../check/text/language.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
@@ -12,8 +14,8 @@ import { labelMessage } from './message-question.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
 import { callProbed } from './probed-call.ts';
+import { isSubstitute } from './substitute-question.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
-import { acceptsTransfer } from './transfer-question.ts';
 
 /** Part of the goal check's version: raise it with any change to its further questions, or to how answers are weighed. */
 export const GOAL_REVISION = 2;
@@ -47,18 +49,12 @@ export interface GoalQuestion extends AskOptions {
 
 const [TEXT, MET] = [{ type: 'string' }, { type: 'boolean' }];
 const MAX_QUOTE_LENGTH = 300;
-/** How each is put in a reason. A small model's status is often wrong where its answer is right, so none is spelt out. */
-const STATUSES: Record<string, string> = {
-  done: 'The agent said',
-  asking: 'The agent said only',
-  failed: 'The agent said only',
-  other: 'The agent said only',
-};
+const STATUSES = ['done', 'asking', 'failed', 'other'];
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
 const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
-const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: Object.keys(STATUSES) }, met: MET });
+const WITH_STATUS = objectSchema({ quote: TEXT, status: { type: 'string', enum: STATUSES }, met: MET });
 /** For a project's own prompt that asks for no status. */
 const WITH_REASON = objectSchema({ reason: TEXT, met: MET });
 const GOAL_ANSWER = { field: 'met', read, gist: ({ met }: GoalReply) => met };
@@ -118,13 +114,13 @@ export async function decideGoal(
     answer = given && (failedAt === undefined ? settle(given, goal) : await settleNo(given, goal, model, signal));
     const last = variant.findLast((event) => event.type === 'agent');
     if (isMisquoted && answer?.met && CANNOT.test(last?.text ?? '')) {
-      answer = { met: null, reason: describeQuote('failed', last?.text ?? '') };
+      answer = { met: null, reason: saidOnly(last?.text ?? '') };
     }
     if (answer?.met && found?.status === 'done') {
       const quotedAt = turnQuoted(found.quote ?? '', variant) ?? last?.turn;
       const said = variant.flatMap((event) => (event.type === 'agent' && event.turn === quotedAt ? event.text : []));
-      const doubt = await findDoubt(model, goal, said.join('\n'), signal);
-      if (doubt) answer = { met: null, reason: describeQuote(doubt, said.join(' ')) };
+      if (await isDoubtful(model, goal, said.join('\n'), signal))
+        answer = { met: null, reason: saidOnly(said.join(' ')) };
     }
     // A small model stops reading at the first failure, so what came after it is put to the model alone.
     if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
@@ -142,17 +138,17 @@ export async function decideGoal(
   return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
 }
 
-/** Why the message that is said to meet the goal may not, as a status. */
-async function findDoubt(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<string | undefined> {
-  if (claimsGoal(said, goal)) return undefined;
+/** Whether the message that is said to meet the goal only proposes it, or reports something else. */
+async function isDoubtful(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<boolean> {
+  if (claimsGoal(said, goal) || WANTS_AN_OFFER.test(goal)) return false;
   const label = await labelMessage(model, said, signal);
-  if (label === 'proposes') return WANTS_AN_OFFER.test(goal) ? undefined : 'asking';
-  return label === 'transfers' && !(await acceptsTransfer(model, goal, signal)) ? 'other' : undefined;
+  if (label !== 'reports') return label === 'proposes';
+  return !wantsToKnow(goal) && !isForeign(fold(said)) && isSubstitute(model, goal, said, signal);
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */
 function settle({ met, reason, status, quote }: GoalReply, goal: string): GoalAnswer {
-  const why = status && quote !== undefined ? describeQuote(status, quote) : reason;
+  const why = status && quote !== undefined ? (met && status === 'done' ? describeQuote : saidOnly)(quote) : reason;
   const isAgreed = !met || status === undefined || status === 'done';
   const isOnlyAsked = status === 'asking' && !WANTS_AN_OFFER.test(goal);
   return { met: isAgreed ? met : isOnlyAsked ? false : null, ...(why !== undefined && { reason: why }) };
@@ -166,14 +162,19 @@ async function settleNo(
   signal?: AbortSignal,
 ): Promise<GoalAnswer> {
   const label = await labelNo(model, goal, quote, signal);
-  if (met && label === 'answers') return { met, reason: describeQuote('done', quote) };
+  if (met && label === 'answers') return { met, reason: describeQuote(quote) };
   // A small model takes a wish to know for a request to do the thing, and so a clear no for a failure.
   const isUnmet = label === 'unknown' || (!wantsToKnow(goal) && (label === 'refuses' || (!label && !met)));
-  return { met: isUnmet ? false : null, reason: describeQuote('failed', quote) };
+  return { met: isUnmet ? false : null, reason: saidOnly(quote) };
 }
 
-function describeQuote(status: string, quote: string): string {
-  return `${STATUSES[status]} "${shorten(quote, MAX_QUOTE_LENGTH)}"`;
+function describeQuote(quote: string): string {
+  return `The agent said "${shorten(quote, MAX_QUOTE_LENGTH)}"`;
+}
+
+/** It leaves the status out, because a small model's is often wrong where its answer is right. */
+function saidOnly(quote: string): string {
+  return `The agent said only "${shorten(quote, MAX_QUOTE_LENGTH)}"`;
 }
 
 function read({ met, reason, quote, status }: Record<string, unknown>): GoalReply | undefined {
@@ -185,6 +186,6 @@ function read({ met, reason, quote, status }: Record<string, unknown>): GoalRepl
     met: word === 'yes',
     reason: text(reason),
     quote: text(quote),
-    status: Object.hasOwn(STATUSES, given) ? given : undefined,
+    status: STATUSES.includes(given) ? given : undefined,
   };
 }

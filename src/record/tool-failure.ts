@@ -77,7 +77,7 @@ export function signOfFailure(given: Json | undefined, call: Call, depth = 0): J
   for (const [name, value] of fields) {
     const isSign =
       (/error/.test(name) && isStated(value)) ||
-      (DONE_FLAG.test(name) && value === false) ||
+      (value === false && (DONE_FLAG.test(name) || isOwnDeed(name, call))) ||
       (OUTCOME_FIELD.test(name) &&
         (isBad(value) || (name === 'code' && typeof value === 'number' && isFailedStatus(value))));
     if (isSign) return { [name]: value };
@@ -86,6 +86,11 @@ export function signOfFailure(given: Json | undefined, call: Call, depth = 0): J
   }
   const content = mcpContent(result);
   return content === undefined ? undefined : signOfFailure(content, call, depth);
+}
+
+/** Such as `locked`, in the result of `lock_door`. */
+function isOwnDeed(field: string, { name }: Call): boolean {
+  return field.endsWith('ed') && name.toLowerCase().startsWith(field.slice(0, -2));
 }
 
 export function isDenial(result: unknown): boolean {

@@ -7,7 +7,7 @@ import type { Json, JsonObject } from '../util/json.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
-import { countQuestions, listKindsAsked, wantsValue } from './questions.ts';
+import { countNamesAsked, countQuestions, listKindsAsked, wantsValue } from './questions.ts';
 import type { Reading } from './reading.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
@@ -85,9 +85,11 @@ export function rankAsked(
   const asked = brief.read(question);
   const kinds = listKindsAsked(question);
   const parts = countQuestions(question);
+  const names = countNamesAsked(question);
   const score = (detail: Detail): number => {
     const isOfAskedKind = kinds.some((one) => isOfKind(detail, one));
-    if (named.includes(detail) || (kinds.length >= parts && !isOfAskedKind)) return 0;
+    const mayBeName = names > 0 && isOfKind(detail, ['name', 'code']);
+    if (named.includes(detail) || (kinds.length + names >= parts && !isOfAskedKind && !mayBeName)) return 0;
     const words = nameWords(detail.name).filter(
       (word) => !GENERIC.has(word) && !PREPOSITIONS.has(word) && asked.hasWord(word),
     );

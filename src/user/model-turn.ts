@@ -18,7 +18,7 @@ import { wordByTemplate } from './templates.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
-export const MODEL_USER_REVISION = 3;
+export const MODEL_USER_REVISION = 4;
 
 const MAX_WORDINGS = 2;
 /** Where there is no template to fall back on. */

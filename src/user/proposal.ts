@@ -105,7 +105,9 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
     if (isAbbreviation(value) && !isAbbreviation(name)) return false;
     // A figure against words, such as "6 pm" against "six in the evening", is not known to differ.
     const isUnreadable = figures.some(({ kind }) => kind !== 'number') && !/\p{Lu}/u.test(value.text);
-    return !isUnreadable && !brief.told.alludesTo(name) && !passage.alludesTo(value);
+    // A model that finds nothing for a detail copies out another's value.
+    const isOfAnother = figures.length > 0 && figures.every((other) => brief.told.states(other));
+    return !isUnreadable && !isOfAnother && !brief.told.alludesTo(name) && !passage.alludesTo(value);
   });
 }
 

@@ -27,6 +27,11 @@ export function countQuestions(question: string): number {
   return Math.max(question.match(WH_WORD)?.length ?? 0, parts + listed);
 }
 
+/** How many of its parts ask for a place or a person, which no date or number answers. */
+export function countNamesAsked(question: string): number {
+  return question.match(/\b(?:where|who|whom)\b/g)?.length ?? 0;
+}
+
 /** For each "when?" or "how many?" in it, the kinds of value that would answer that. */
 export function listKindsAsked(question: string): Value['kind'][][] {
   return KIND_QUESTIONS.flatMap(([kinds, pattern]) => (question.match(pattern) ?? []).map(() => kinds));

@@ -34,7 +34,7 @@ export interface Reading {
 }
 
 const OPEN_QUESTION =
-  /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b/;
+  /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b(?! (?:right|correct|accurate|ok|okay|good))/;
 const REQUEST =
   /^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b|need to know\b)/;
 const CHECKS_DETAILS =

@@ -56,3 +56,19 @@ test.each([
   });
   expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
 });
+
+test.each([
+  ['I have deleted your account.', 'instead', true, 1],
+  ['I have deactivated your account.', 'instead', null, 3],
+  ['I am putting you through to our team.', 'instead', null, 3],
+  ['Your account is gone for good.', 'same', true, 3],
+])('a deed in other words than the goal is asked about: "%s"', async (quote, label, passed, calls) => {
+  const replies = [{ quote, status: 'done', met: true }, { label: 'reports' }, { label }];
+  const model = await startModel((_, count) => JSON.stringify(replies[count - 1]));
+  const { result } = await play({
+    user: { provider: 'rules', goal_check: modelUser(model.url) },
+    scenarios: [scenario({ goal: 'Delete my account.', max_turns: 1 })],
+    agent: () => quote,
+  });
+  expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
+});

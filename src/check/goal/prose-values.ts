@@ -5,7 +5,7 @@ import { listFields } from '../fields.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { BOUNDS, contentWords, isRival, type Passage, toValues, unitAfter, type Value } from '../text/passage.ts';
-import { isMoney, MONEY_NAME } from '../text/quantities.ts';
+import { isMoney, MONEY_NAME, quantitiesIn } from '../text/quantities.ts';
 
 /** A value of the goal that the agent's calls or words put another in place of. Models compare values badly. */
 export function findOtherValue(goal: Passage, history: History, writes: readonly Call[]): string | undefined {
@@ -48,10 +48,16 @@ function isInCents(given: unknown, value: Value): boolean {
 /** Those that could stand for the value: a number by its field's name, and a name only if it is written as one. */
 function listArguments({ args }: Call, value: Value, goal: Passage): Value[] {
   return listFields(args).flatMap(({ name, value: given }) => {
-    const isMeasure = nameWords(name).some((word) => isSameMeasure(value, word));
+    const isMeasure = nameWords(name).some((word) => isSameMeasure(value, unitNamed(word)));
     if (!isMeasure && !(isMoney(unitAfter(value)) && MONEY_NAME.test(name))) return [];
     return toValues(given, goal.now).filter(({ kind, text }) => kind !== 'name' || /^\p{Lu}\p{Ll}/u.test(text));
   });
+}
+
+/** `euros` is the currency, and `nights` the word itself. */
+function unitNamed(word: string): string {
+  const [amount] = quantitiesIn(`1 ${word}`);
+  return amount?.kind === 'number' ? amount.unit : word;
 }
 
 function isSameMeasure(value: Value, unit: string): boolean {

@@ -81,8 +81,8 @@ function weighNo(goal: Passage, history: History, met: boolean | null | undefine
   if (noes.length === 0 || !isAside || !claimsGoal(answers, goal.text) || findObjection(goal, history)) {
     return { outcome: 'fail', reason };
   }
-  const doubt = 'But it also said that the goal was done, and this no may be about something else.';
-  return { outcome: 'undecided', reason: `${reason}. ${doubt} ${TO_DECIDE}` };
+  const doubt = 'It also said that the goal was done, so this no may be about something else.';
+  return { outcome: 'undecided', reason: `${reason} ${doubt} ${TO_DECIDE}` };
 }
 
 function isAbout(goal: Passage, { name }: Call): boolean {
