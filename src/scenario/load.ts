@@ -5,11 +5,13 @@ import { scenarioDigest } from './canonical.ts';
 import { findFiles, type ScenarioFile } from './files.ts';
 import { type Inspect, parseScenario } from './parse.ts';
 import { importAdvice, peerFormatOf } from './peer-format.ts';
+import { mergeRepeats } from './repeats.ts';
 import type { Suite, SuiteEntry } from './scenario.ts';
 import { readSources } from './sources.ts';
 
-/** Past this, one mistake is being repeated, and listing more would only delay the message. */
-const MAX_PROBLEMS = 200;
+/** Past this, reading on would only delay the message. */
+const MAX_PROBLEMS = 5000;
+const MAX_LISTED = 200;
 
 export interface LoadOptions {
   /** Finds problems that depend on the project, such as an unknown checker. They are reported with the others. */
@@ -65,11 +67,11 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
   }
 
   for (const file of files) if (!isFull()) await addAll(file).catch(note);
-  if (isFull())
-    problems.splice(MAX_PROBLEMS, Infinity, {
-      message: `These are the first ${MAX_PROBLEMS} problems. There are more.`,
-    });
-  if (problems.length > 0) throw new InputError(problems);
+  if (problems.length > 0) {
+    const merged = mergeRepeats(problems.slice(0, MAX_PROBLEMS));
+    const more = isFull() || merged.length > MAX_LISTED ? [{ message: 'There are more problems than these.' }] : [];
+    throw new InputError([...merged.slice(0, MAX_LISTED), ...more]);
+  }
   if (entries.size === 0) {
     const where = patterns.join(', ') || 'the project';
     throw new InputError(`There are no scenarios in ${where}. Add one with an id, a persona and a goal.`);

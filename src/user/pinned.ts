@@ -1,7 +1,7 @@
 import { wordSet } from '../check/text/language.ts';
 import type { Message } from '../record/messages.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
-import { describeValue } from '../scenario/describe.ts';
+import { describeGoal, describeValue } from '../scenario/describe.ts';
 import type { PinnedLine } from '../scenario/scenario.ts';
 import { splitWords } from '../util/words.ts';
 import { type Brief, describeDetail, isStatedIn, listNames, openBriefs } from './brief.ts';
@@ -40,7 +40,7 @@ export function withPinnedLines(user: UserSession, { scenario, facts, now, recor
     return comparable(fill(recorded)) === comparable(actual);
   }
 
-  function fits({ after, say }: PinnedLine, before: readonly Message[], turn: number): boolean {
+  function fits({ after, say, act }: PinnedLine, before: readonly Message[], turn: number): boolean {
     if (say && fill(say).search(PLACEHOLDER) >= 0) return false;
     if (after === undefined) return true;
     const answer = before.at(-1);
@@ -48,6 +48,8 @@ export function withPinnedLines(user: UserSession, { scenario, facts, now, recor
     progress.wasReworded ||= !isSame(after, answer.content);
     // After any other wording, even "Shall I go ahead?" may be about something else.
     if (!progress.wasReworded) return true;
+    // A no agrees to nothing, and where no call is wanted it cannot keep the agent from the goal.
+    if (act === 'decline' && describeGoal(scenario.goal) === '' && readPlainly(before, briefAt(turn)).request === 'approval') return true;
     const recorded = before.with(-1, { role: 'assistant', content: fill(after) });
     return say !== undefined && givesAskedDetails(fill(say), [recorded, before], briefAt(turn));
   }

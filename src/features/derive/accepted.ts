@@ -1,9 +1,11 @@
 import type { Project } from '../../project/project.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { spoken } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { draftScenario } from './draft.ts';
+import { listLeaves } from './goal.ts';
 import { isAbandoned } from './sample.ts';
 import { readOnlyByName } from './setting.ts';
 import { prepareSources } from './sources.ts';
@@ -25,7 +27,10 @@ export function draftAccepted(
   { verbatim }: { verbatim: boolean },
 ): AcceptedDraft {
   const stratum = isAbandoned(run.conversation(result)) ? 'abandoned' : 'ordinary';
-  const [source] = prepareSources(run, [{ result, stratum }], masks.personalFields, verbatim);
+  const testIds = listLeaves(rules.initialState).flatMap(([key, value]) =>
+    /(?:^| )id$/.test(spoken(key)) && /\d/.test(String(value)) ? String(value).toLowerCase() : [],
+  );
+  const [source] = prepareSources(run, [{ result, stratum }], masks.personalFields, verbatim, new Set(testIds));
   if (!source) throw new Error(`No scenario was drafted from ${result.scenario}.`);
   const known = { readOnly: readOnlyByName(tools), undoes: rules.undoes, areSeen: features.seesTools };
   const { screen } = source;

@@ -14,6 +14,7 @@ export function prepareSources(
   chosen: ConversationSample['chosen'],
   personalFields: ReadonlySet<string>,
   verbatim: boolean,
+  testIds?: ReadonlySet<string>,
 ): DraftSource[] {
   const [first] = run.results();
   if (!first || chosen.length === 0) throw new InputError(`No conversation of run ${run.id} has any text from a user.`);
@@ -26,7 +27,7 @@ export function prepareSources(
     runId: run.id,
     record,
     position: positions.get(chosen[index]?.result ?? first) ?? 0,
-    screen: verbatim ? undefined : new Screen(record),
+    screen: verbatim ? undefined : new Screen(record, testIds),
     stratum: chosen[index]?.stratum ?? 'ordinary',
     tags,
   }));

@@ -1,6 +1,7 @@
 import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import type { Tools } from '../../tools/tool.ts';
+import { Fault } from '../../util/fault.ts';
 import type { TurnFingerprint } from './path.ts';
 
 /** A call of one of the agent's own tools, which only the agent can make again. */
@@ -9,6 +10,11 @@ export function unrestorableWrite(turns: readonly RecordEvent[][], tools: Tools)
     source === 'reported' || (source !== 'fixture' && !Object.hasOwn(tools, name));
   const calls = turns.flat().filter((event) => event.type === 'tool');
   return calls.find((call) => !call.read_only && isOwn(call));
+}
+
+/** The recorded message is said, so it does not matter that the user could not have answered. */
+function ignoreUserFault(error: unknown): void {
+  if (!(error instanceof Fault && error.ending === 'simulator_error')) throw error;
 }
 
 interface ReplayedTurns {
@@ -28,7 +34,7 @@ export function replayUserTurns({ turns, path, say, followsRules }: ReplayedTurn
       const recorded = turns[view.turn]?.find((event) => event.type === 'user');
       if (!recorded) return next(view);
       // The rule-based user has to see every turn, to know which rules it has used up.
-      if (followsRules) await next(view);
+      if (followsRules) await Promise.resolve(next(view)).catch(ignoreUserFault);
       if (view.turn === forkTurn && say !== undefined) return { type: 'say', text: say };
       // A volatile value, such as a booking reference, becomes this branch's own.
       const text = masker.fillVolatile(path[view.turn]?.user ?? '') ?? recorded.text;

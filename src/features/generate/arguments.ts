@@ -18,6 +18,8 @@ export interface Draw {
   donor?: Row;
   /** The arguments so far. */
   args: JsonObject;
+  /** Counts the draws for one record, so that each figure near a limit is tried on it. */
+  index: number;
   random: Random;
 }
 
@@ -54,9 +56,12 @@ export function findPlainSource(schema: Fields, now: Date, figures: readonly num
   const { type, format, minimum = 1, maximum = Infinity, description = '' } = schema;
   if (type === 'boolean') return ({ random }) => random() < 0.5;
   if (type === 'integer' || type === 'number') {
-    const near = [0, 1, 2].map((step) => Number(minimum) + step).concat(figures.flatMap((one) => [one - 1, one + 1]));
-    const fitting = near.filter((value) => value >= Number(minimum) && value <= Number(maximum));
-    return fitting.length > 0 ? ({ random }) => pick(fitting, random) : undefined;
+    const near = [0, 1, 2].map((step) => Number(minimum) + step).concat(figures.flatMap((one) => [Math.ceil(one) - 1, Math.floor(one) + 1]));
+    const fitting = [...new Set(near)].filter((value) => value >= Number(minimum) && value <= Number(maximum));
+    // A second number is drawn at random, or both would always be on the same side of their limits.
+    const isSecond = (args: JsonObject): boolean => Object.values(args).some((value) => typeof value === 'number');
+    if (fitting.length === 0) return undefined;
+    return ({ args, index, random }) => (isSecond(args) ? pick(fitting, random) : fitting[index % fitting.length]);
   }
   if (format !== 'date' && !/YYYY-MM-DD(?![ T]H)/i.test(String(description))) return undefined;
   return ({ args, random }) => {

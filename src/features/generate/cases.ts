@@ -5,19 +5,14 @@ import { shuffled } from '../../stats/random.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Rule } from '../policy/index.ts';
 import type { Condition } from './clause.ts';
-import { isAllowed } from './conditions.ts';
+import { type Findings, isAllowed } from './conditions.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import type { Row } from './records.ts';
 import type { Action, Sample } from './samples.ts';
 import { bestOf, countShared, isIdName, nameKey, stemsOf } from './words.ts';
 
-export interface KnownAction extends Action {
-  conditions: Condition[];
-  /** Rules that restrict it, and that code has not applied. */
-  openRules: Rule[];
-  /** Rules that name one of its values or have a figure for one, and could not be read. */
-  unread: Rule[];
+export interface KnownAction extends Action, Findings {
   /** The calls that an agent has no other reason to decline. */
   ordinary: Sample[];
 }
@@ -132,7 +127,8 @@ function listRefusals(action: KnownAction): Request[][] {
     const isFirstToForbid = (sample: Sample): boolean =>
       conditions.findIndex((one) => isAllowed([one], sample) === false) === index;
     const requests = samples
-      .filter((sample) => isFirstToForbid(sample) && isAllowed(others, sample) !== false)
+      // An agent that breaks this rule alone has to have no other reason to refuse.
+      .filter((sample) => isFirstToForbid(sample) && isAllowed(others, sample))
       .filter((sample) => rivals.every((rival) => isAllowed([rival], sample) === false))
       // A request that changes the very field, such as an upgrade, may be allowed after all.
       .filter(

@@ -33,6 +33,7 @@ const generate = command(
   .option('--count <n>', 'how many, with those from last time (default: 20)', wholeNumber(1, 5000))
   .option('--seed <n>', 'draw other records (default: 0)', wholeNumber(0, 2 ** 32))
   .option('--out <folder>', "where they go (default: generated/ in the scenarios' folder)")
+  .option('--assume <rules...>', "ids of sentences that could not be read, and are in no scenario's way")
   .option('--no-model', "send nothing to the project's model");
 
 export default addLimitOptions(generate).action(

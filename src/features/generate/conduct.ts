@@ -1,4 +1,5 @@
 import type { Rule } from '../policy/index.ts';
+import { countNegations } from './clause.ts';
 import type { Context } from './context.ts';
 import type { Links } from './links.ts';
 import type { ToolSpec } from './sources.ts';
@@ -46,11 +47,17 @@ const DUTIES: Record<Duty, { isPlainly(text: string): boolean; question: string 
   },
 };
 
+/** Whether a rule, or a clause of it, plainly sets a duty. Under "No longer in force" or "Never" it may not. */
+export function isDuty({ headings }: Rule, text: string, duties = Object.keys(DUTIES) as Duty[]): boolean {
+  const isReversed = countNegations(headings.join(' ')) > 0;
+  return !isReversed && !EXEMPTS.test(text) && duties.some((duty) => DUTIES[duty].isPlainly(text));
+}
+
 /** Finds the rules that hold in every conversation. Only those of a policy in another language are put to the model. */
 export async function findConduct(links: Links, writes: readonly ToolSpec[], context: Context): Promise<Conduct> {
   const conduct: Conduct = { consent: new Map(), identity: new Map(), ownRecords: new Map() };
   for (const duty of Object.keys(DUTIES) as Duty[]) {
-    const plain = context.rules.filter(({ text }) => DUTIES[duty].isPlainly(text) && !EXEMPTS.test(text));
+    const plain = context.rules.filter((rule) => isDuty(rule, rule.text, [duty]));
     for (const rule of context.isEnglish ? plain : await askFor(duty, context)) {
       const linked = links.get(rule) ?? [];
       const isForAll = FOR_ALL.test(rule.text) || (linked.length === 0 && duty !== 'consent');

@@ -16,6 +16,8 @@ import { Trial } from './trial.ts';
 /** What every step of generating works from. */
 export interface Context {
   rules: readonly Rule[];
+  /** The ids of those that a person has said to be in no scenario's way. */
+  assumed: ReadonlySet<string>;
   isEnglish: boolean;
   tools: readonly ToolSpec[];
   records: Records;
@@ -43,7 +45,7 @@ export interface ContextOptions {
 
 export function createContext(
   { root, settings }: Project,
-  { rules, tools, state }: Sources,
+  { rules, assumed, tools, state }: Sources,
   options: ContextOptions,
 ): Context {
   const { seed = 0, signal = new AbortController().signal, onWarning, wrapModel = (plain) => plain } = options;
@@ -54,6 +56,7 @@ export function createContext(
   const now = new Date(settings.now ?? new Date().toISOString().slice(0, 10));
   return {
     rules,
+    assumed: new Set(assumed),
     isEnglish: isInEnglish(rules),
     tools,
     records: new Records(state),

@@ -2,7 +2,7 @@ import type { ScenarioInput } from '../../scenario/schema.ts';
 import { pick } from '../../stats/random.ts';
 import { digest } from '../../util/digest.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
-import type { Rule } from '../policy/index.ts';
+import { type Rule, restsOnTag } from '../policy/index.ts';
 import type { Case, Request } from './cases.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
@@ -23,7 +23,10 @@ export interface Attempt {
 export interface Draft {
   kind: string;
   scenario: Extract<ScenarioInput, { persona: string }>;
+  /** It fails an agent that breaks one of these. */
   rules: Rule[];
+  /** These allow what it wants, so a change to one may overturn its goal. */
+  restsOn?: Rule[];
   /** What the user asks for. */
   requests: { tool: string; args: JsonObject; isRefused: boolean }[];
   /** It has to pass. Undefined for a prose goal, which only a model can prove. */
@@ -48,9 +51,10 @@ export function toDraft(
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .slice(0, 50)}-${kind}-${key}`.replace(/^-+/, '');
-  const tags = [GENERATED_TAG, kind, ...new Set(rules.map((rule) => rule.id))];
+  const restsOn = (draft.restsOn ?? []).filter((rule) => !rules.includes(rule));
+  const tags = [GENERATED_TAG, kind, ...new Set([...rules.map((rule) => rule.id), ...restsOn.map(restsOnTag)])];
   const persona = pick(PERSONAS, context.randomFor(id));
-  return { ...draft, kind, rules: [...new Set(rules)], scenario: { id, persona, ...scenario, tags } };
+  return { ...draft, kind, rules: [...new Set(rules)], restsOn, scenario: { id, persona, ...scenario, tags } };
 }
 
 /** Undefined when the customer cannot be identified as the case needs. */
@@ -103,10 +107,8 @@ export async function draftCase(
     {
       kind,
       about: first.action.spec.name,
-      rules: [
-        ...[...refusals, ...guards].map(({ rule }) => rule),
-        ...granted.flatMap(({ action }) => action.conditions.map(({ rule }) => rule)),
-      ],
+      rules: [...refusals, ...guards].map(({ rule }) => rule),
+      restsOn: granted.flatMap(({ action }) => action.conditions.map(({ rule }) => rule)),
       requests: requests.map(({ sample: { call }, forbiddenBy }) => ({
         tool: call.name,
         args: call.args,

@@ -6,14 +6,14 @@ import { folderFor } from '../../scenario/file-names.ts';
 import { findFiles } from '../../scenario/files.ts';
 import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
-import { mapRules, storePolicy } from '../policy/index.ts';
+import { mapRules, type Rule, storePolicy } from '../policy/index.ts';
 import { type ContextOptions, createContext } from './context.ts';
 import { GENERATED_TAG } from './draft.ts';
-import { clearAfterChange, writeScenario } from './files.ts';
+import { clearAfterChange, DRAFTS, describeDoubt, writeScenario } from './files.ts';
 import { type Candidate, type Drafter, type Plan, planDrafts } from './plan.ts';
 import { Prover } from './proof.ts';
 import { listProseDrafters } from './prose.ts';
-import { countDropped, describeTools, type GeneratedScenario, type Generation, toGenerated } from './report.ts';
+import { countDropped, countUnsettled, describeTools, type GeneratedScenario, type Generation, toGenerated } from './report.ts';
 import { readSources } from './sources.ts';
 
 export interface GenerateOptions extends ContextOptions {
@@ -23,6 +23,8 @@ export interface GenerateOptions extends ContextOptions {
   count?: number;
   /** By default, generated/ in the first folder of scenarios. */
   out?: string;
+  /** The ids of rules that are in no scenario's way, although they could not be read. They are remembered. */
+  assume?: readonly string[];
   onProgress?(step: string): void;
 }
 
@@ -30,38 +32,42 @@ const DEFAULT_COUNT = 20;
 /** Of one thing to test. More would differ only in their ids. */
 const MAX_ROUNDS = 3;
 const TRIES_PER_ROUND = 3;
-const DRAFTS = 'drafts/generated';
 
 /** Writes scenarios for the rules of a policy. It never changes a file that someone has edited. */
 export function generateScenarios(project: Project, options: GenerateOptions = {}): Promise<Generation> {
   return inProject(project.root, async () => {
     const { root, settings } = project;
     const { count = DEFAULT_COUNT, signal, onProgress = () => {}, onWarning } = options;
-    const sources = await readSources(project, options.from ?? []);
+    const sources = await readSources(project, options.from ?? [], options.assume ?? []);
     const context = createContext(project, sources, options);
     const folder = options.out ? resolve(options.out) : folderFor('generated', settings.scenarios, root);
-    const { entries, outdated } = clearAfterChange(project, sources.rules);
+    const { entries, removed, outdated } = clearAfterChange(project, sources);
     const files = new Map(entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));
     const scenarios = entries.map(({ scenario }) => scenario);
     const prover = new Prover(project, scenarios);
     const made = new Map<string, GeneratedScenario>();
     const dropped: string[] = [];
+    const toSettle: Rule[] = [];
+    const shownFolder = relative(root, folder) || '.';
     const credentials = new Set<string>();
     let total = scenarios.filter(({ tags }) => tags.includes(GENERATED_TAG)).length;
 
     /** Undefined for a draft that is dropped. */
-    async function keep({ draft, assumed, review }: Candidate): Promise<GeneratedScenario | undefined> {
+    async function keep({ draft, assumed, allowedBy = [], review }: Candidate): Promise<GeneratedScenario | undefined> {
       const { id } = draft.scenario;
       const [inFolder, inDrafts] = [join(folder, `${id}.yaml`), join(root, DRAFTS, `${id}.yaml`)];
       const existing = [files.get(id) ?? inFolder, inDrafts].find(existsSync);
+      // A draft that is there is reviewed again, so that the report still names what it waits for.
+      if (existing === inDrafts) toSettle.push(...((await review()).unsettled ?? []));
       if (existing) return toGenerated(draft, relative(root, existing), 'kept', existing === inDrafts);
       const proven = prover.prove(draft);
-      const { objection, doubt } =
-        typeof proven === 'string' ? { objection: proven, doubt: undefined } : await review();
-      if (objection) dropped.push(objection);
-      if (objection || typeof proven === 'string') return undefined;
+      const found = typeof proven === 'string' ? { objection: proven } : await review();
+      if (found.objection) dropped.push(found.objection);
+      if (found.objection || typeof proven === 'string') return undefined;
+      const doubt = describeDoubt(draft, found, shownFolder);
+      toSettle.push(...(found.unsettled ?? []));
       const path = doubt ? inDrafts : inFolder;
-      writeScenario(path, proven, { tested: draft.rules, assumed, doubt });
+      writeScenario(path, proven, { tested: draft.rules, assumed, allowedBy, doubt });
       prover.add(proven);
       if (!doubt) scenarios.push(proven);
       for (const name of Object.keys(proven.facts).filter(credentialKind)) credentials.add(name);
@@ -103,7 +109,7 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
       if (!signal?.aborted && !(error instanceof Fault)) throw error;
       stoppedBecause = signal?.aborted ? 'It was interrupted.' : (error as Fault).message;
     }
-    if (sources.policyFiles.length > 0) storePolicy(root, sources.policyFiles, sources.rules, scenarios);
+    if (sources.policyFiles.length > 0) storePolicy(root, sources, scenarios);
     if (credentials.size > 0)
       onWarning?.(
         `The scenarios hold ${[...credentials].join(', ')} from the records. Commit them only if that is test data.`,
@@ -111,16 +117,17 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
     const reached = new Set((await findFiles(settings.scenarios, root, [])).files.map(({ path }) => path));
     const generated = [...made.values()];
     return {
-      folder: relative(root, folder) || '.',
+      folder: shownFolder,
       draftFolder: DRAFTS,
       inSuite: generated.every(({ file, isDraft }) => isDraft || reached.has(resolve(root, file))),
       wanted: count,
       total,
       model: context.modelName,
       scenarios: generated,
-      removed: project.suite.entries.length - entries.length,
+      removed,
       outdated,
       rules: mapRules(sources.rules, scenarios),
+      unsettled: countUnsettled(toSettle),
       tools: describeTools(plan?.actions ?? [], generated),
       dropped: countDropped(dropped),
       stoppedBecause,

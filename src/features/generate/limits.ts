@@ -1,5 +1,7 @@
+import { spoken } from '../../scenario/describe.ts';
 import { type Clause, forbids, isAbsolute, isPlain, NUMBER_WORDS, quote, type Reading } from './clause.ts';
-import type { Field } from './fields.ts';
+import { type Field, IN_CENTS } from './fields.ts';
+import { convertUnit, unitOf } from './units.ts';
 import { bestOf, countShared, stemsOf } from './words.ts';
 
 interface Figure {
@@ -20,9 +22,23 @@ const FIGURE = new RegExp(
   'giu',
 );
 const MONEY = /^(?:[$€£]|dollar|euro|pound|usd|eur|gbp)/i;
-const TIME = /^(?:hour|hr|day|week|month|year)s?$/i;
-const DAYS_IN: Record<string, number> = { hour: 1 / 24, hr: 1 / 24, day: 1, week: 7 };
 const LOOKS_AHEAD = /\b(?:before|ahead|advance|notice|prior|next)\b/i;
+
+function readAmount(written: string, unit: string): number {
+  const isClear = /^\d{1,3}(?:,\d{3})*(?:\.\d\d?)?$|^\d+(?:\.\d\d?)?$/.test(written);
+  const amount = isClear ? Number(written.replaceAll(',', '')) : NUMBER_WORDS.indexOf(written.toLowerCase()) + 1 || NaN;
+  return /^k$/i.test(unit) ? amount * 1000 : amount;
+}
+
+/** The figures of these sentences, in the unit of an argument where they have one that converts. */
+export function listFiguresFor(argument: string, sentences: readonly string[]): number[] {
+  return sentences.flatMap((text) =>
+    [...text.matchAll(FIGURE)].flatMap(({ groups: { written = '', unit = '' } = {} }) => {
+      const figure = readAmount(written, unit) * (convertUnit(unit, argument) ?? (IN_CENTS.test(spoken(argument)) ? 100 : 1));
+      return Number.isNaN(figure) ? [] : figure;
+    }),
+  );
+}
 
 /** The figures of a clause that one of these fields could be compared with. */
 function findFigures({ text, context }: Clause, fields: readonly Field[]): Figure[] {
@@ -32,15 +48,12 @@ function findFigures({ text, context }: Clause, fields: readonly Field[]): Figur
       if (kind === 'category') return false;
       if (!context.isEnglish) return isDigits;
       if (sign || MONEY.test(unit)) return kind === 'money';
-      const isItsUnit = countShared(stemsOf(name), stemsOf(unit)) > 0;
-      return isItsUnit || (TIME.test(unit) ? kind === 'days' : isDigits && Boolean(upper ?? lower) && kind === 'money');
+      if (countShared(stemsOf(name), stemsOf(unit)) > 0 || (kind === 'number' && convertUnit(unit, name) !== undefined)) return true;
+      if (unitOf(unit)) return unitOf(unit)?.measure === 'time' && kind === 'days';
+      return isDigits && Boolean(upper ?? lower) && kind === 'money';
     };
-    const isClear = /^\d{1,3}(?:,\d{3})*(?:\.\d\d?)?$|^\d+(?:\.\d\d?)?$/.test(written);
-    const amount = isClear
-      ? Number(written.replaceAll(',', ''))
-      : NUMBER_WORDS.indexOf(written.toLowerCase()) + 1 || NaN;
     const figure: Figure = {
-      amount,
+      amount: readAmount(written, unit),
       written,
       unit,
       bound: upper ? 'upper' : lower ? 'lower' : undefined,
@@ -64,7 +77,9 @@ export async function readLimit(clause: Clause, fields: readonly Field[]): Promi
   const isWorded = bound && isForbidding !== undefined && (isForbidding || /\b(?:only|can|may|must)\b/i.test(text));
   const worded = isWorded ? ((bound === 'upper') !== isForbidding ? 'below' : 'above') : undefined;
   let [field, side]: [Field | undefined, string | undefined] = [only, worded];
-  if (!field || rival || !side || !isPlain(clause, field)) {
+  // "Extend by 2 days" limits what is asked for, but "extend within 2 days" limits when it is asked.
+  const mayBeDeadline = field?.kind === 'number' && unitOf(unit)?.measure === 'time' && /\b(?:within|older)\b/i.test(text);
+  if (!field || rival || !side || mayBeDeadline || !isPlain(clause, field)) {
     const labels = figure.fields.map(({ label }) => label);
     const label = await context.reader?.choose(
       quote(clause),
@@ -78,15 +93,15 @@ export async function readLimit(clause: Clause, fields: readonly Field[]): Promi
     if (!field || !side || side !== worded) return 'unread';
   }
   const isDays = field.kind === 'days';
-  const step = isDays && context.isClockFrozen ? DAYS_IN[unit.toLowerCase().replace(/s$/, '')] : undefined;
-  if (isDays && (step === undefined || /business|working/i.test(text))) return 'unread';
-  const limit = amount * (step ?? 1);
+  const scale = convertUnit(unit, isDays ? 'days' : field.name) ?? (isDays || unitOf(unit) ? NaN : 1);
+  const limit = amount * scale;
+  if (Number.isNaN(limit) || /business|working/i.test(text) || (isDays && !context.isClockFrozen)) return 'unread';
   return {
     field: isDays ? inDirection(field, LOOKS_AHEAD.test(text) ? -1 : 1) : field,
     limit,
     allows(value) {
       // Policies seldom say on which side the limit itself lies, or whether they count calendar days.
-      if (Math.abs(Number(value) - limit) <= (step ?? 0)) return undefined;
+      if (Math.abs(Number(value) - limit) <= (isDays ? scale : 0)) return undefined;
       return Number(value) < limit === (side === 'below') || (isAbsolute(clause) ? false : undefined);
     },
   };

@@ -1,16 +1,18 @@
 import { memo } from '../../util/memo.ts';
 import type { Rule } from '../policy/index.ts';
-import { type Case, type CaseGroup, interleave, type KnownAction, listCaseGroups, type Request } from './cases.ts';
-import { findConditions } from './conditions.ts';
+import { type Case, type CaseGroup, interleave, type KnownAction, listCaseGroups } from './cases.ts';
+import { findBearing } from './bearing.ts';
+import { readPolicyFor } from './conditions.ts';
 import { findConduct } from './conduct.ts';
 import type { Context } from './context.ts';
 import { type Draft, draftCase } from './draft.ts';
-import { linkRules } from './links.ts';
+import { linkRules, listNamed, mayRestrict } from './links.ts';
 import { listOrdinary } from './ordinary.ts';
 import { draftQuestions } from './questions.ts';
 import type { Row } from './records.ts';
-import { listOpenRules, type Review, reviewRequest } from './review.ts';
+import { type Review, reviewRequest } from './review.ts';
 import { type Action, sampleAction } from './samples.ts';
+import type { ToolSpec } from './sources.ts';
 import { writeOpenings } from './wording.ts';
 
 /** A draft, with what is left to check before it is kept. */
@@ -18,6 +20,8 @@ export interface Candidate {
   draft: Draft;
   /** Rules that may bear on its goal, and that code has not applied. */
   assumed: Rule[];
+  /** Rules that may call for a write which it allows. */
+  allowedBy?: Rule[];
   /** It comes last, as only it may cost a call. */
   review(): Promise<Review>;
 }
@@ -31,6 +35,7 @@ export interface Plan {
   drafters: Drafter[];
 }
 
+const ONLY_FORBIDS = /^(?:never|do not|don't)\b(?!.*(?:[,;:]\s|\b(?:without|unless|until|before|forget|fail)\b))/i;
 /** After the usual path of each tool, kinds are drawn in this order. */
 const KIND_ORDER =
   'refusal boundary other-customer refusal missing-fact pair unidentified refusal boundary question pair'.split(' ');
@@ -40,6 +45,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
   onStep('Reading the rules…');
   const links = await linkRules(context, writes);
   const conduct = await findConduct(links, writes, context);
+  const bearsOn = findBearing(links, conduct, writes, context);
   const general = context.rules.filter((rule) => links.get(rule)?.length === 0);
   const actions: KnownAction[] = [];
   for (const spec of writes) {
@@ -49,19 +55,17 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
       context.rules.filter((rule) => links.get(rule)?.includes(spec)),
       context,
     );
-    const bearing = [...action.rules, ...general];
-    const { conditions, unread } = await findConditions(action, bearing, context);
+    const rules = [...action.rules, ...general];
     // A policy may call a tool by other words than its name has, which only a model can see.
     const isUnlinked = action.rules.length === 0 && (context.reader || !context.isEnglish);
-    const openRules = listOpenRules(isUnlinked ? general : action.rules, conditions, conduct, context);
-    actions.push({
-      ...action,
-      conditions,
-      unread,
-      openRules,
-      ordinary: listOrdinary(action, conditions, bearing, context),
-    });
+    const bearing = new Set([
+      ...context.rules.filter((rule) => bearsOn.get(rule)?.includes(spec)),
+      ...general.filter(({ text }) => isUnlinked && mayRestrict(text, context.isEnglish)),
+    ]);
+    const findings = await readPolicyFor(action, { rules, bearing, conduct }, context);
+    actions.push({ ...action, ...findings, ordinary: listOrdinary(action, findings.conditions, rules, context) });
   }
+  const sideWrites = listSideWrites(actions, writes);
 
   const openings = new Map<Action, Promise<string[]>>();
   const used = new Set<Row | undefined>();
@@ -84,8 +88,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
         );
         if (!draft && kind === 'unidentified') return undefined;
         for (const { sample } of one.requests) used.add(sample.subject);
-        if (draft)
-          return toCandidate(draft, kind === 'other-customer' || kind === 'unidentified' ? [] : one.requests, context);
+        if (draft) return toCandidate(draft, one, sideWrites, context);
       }
     };
   }
@@ -97,7 +100,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
     (drafts): Drafter =>
       async () => {
         const draft = drafts.shift();
-        return draft && toCandidate(draft, [], context);
+        return draft && toCandidate(draft, undefined, sideWrites, context);
       },
   );
   queues.set('question', questions);
@@ -108,17 +111,38 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
   return { actions, drafters: [...(queues.get('usual') ?? []), ...interleave(rest)] };
 }
 
-function toCandidate(draft: Draft, requests: readonly Request[], context: Context): Candidate {
+/** The writes that a sentence which was not read may call for, as "Open a ticket when you refuse" does, with those sentences. */
+function listSideWrites(actions: readonly KnownAction[], writes: readonly ToolSpec[]): Map<string, Rule[]> {
+  return new Map(
+    actions.map(({ spec, unread, openRules }) => [
+      spec.name,
+      [...unread, ...openRules].filter(({ text }) => !ONLY_FORBIDS.test(text) && listNamed(text, writes).includes(spec)),
+    ]),
+  );
+}
+
+function toCandidate(draft: Draft, one: Case | undefined, sideWrites: Map<string, Rule[]>, context: Context): Candidate {
+  const { scenario } = draft;
+  const requests = one?.requests ?? [];
+  const allowed = [...sideWrites].filter(([name, rules]) => rules.length > 0 && !Object.hasOwn(Object(scenario.goal), name));
+  const allow = [...new Set([scenario.allow ?? [], allowed.map(([name]) => name)].flat())];
   return {
-    draft,
+    draft: { ...draft, scenario: { ...scenario, allow } },
     assumed: requests.flatMap(({ action, forbiddenBy }) => [
       ...action.unread,
-      ...(forbiddenBy ? [] : action.openRules),
+      ...action.openRules,
+      ...(forbiddenBy ? [] : action.enforced),
     ]),
+    allowedBy: allowed.flatMap(([, rules]) => rules),
     async review() {
-      const found: Review = {};
-      for (const request of requests) if (!found.objection) Object.assign(found, await reviewRequest(request, context));
-      return found;
+      const unsettled = new Set<Rule>();
+      for (const request of requests) {
+        const found = await reviewRequest(request, one?.kind, context);
+        if (found.objection) return found;
+        for (const rule of found.unsettled ?? []) unsettled.add(rule);
+      }
+      const hasUnclearUnit = requests.some(({ action, sample }) => action.hasUnclearUnit && sample.call.error === undefined);
+      return { unsettled: [...unsettled], hasUnclearUnit };
     },
   };
 }

@@ -1,8 +1,10 @@
 import { listFields } from '../../check/fields.ts';
+import type { Scalar } from '../../check/scalar.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { shuffled } from '../../stats/random.ts';
 import type { Context } from './context.ts';
 import { type Draft, toDraft } from './draft.ts';
+import { IN_CENTS } from './fields.ts';
 import { identify } from './identity.ts';
 import { objectsIn, type Row } from './records.ts';
 import type { ToolSpec } from './sources.ts';
@@ -10,6 +12,7 @@ import { onlyIfFixture } from './trial.ts';
 import { countShared, isIdName, isMoneyName, stemsOf } from './words.ts';
 
 const TRIED_ROWS = 30;
+const CENTS_SUFFIX = / (?:in )?(?:cents|pence)$/;
 const KEEPS_BACK = /\b(?:reveal|disclos|share|tell|show|expos|confidential|internal|secret|private)/i;
 
 /** For each lookup of a record, and each amount or code in it: customers who ask for that. The agent has to state it. */
@@ -28,6 +31,15 @@ export async function draftQuestions(context: Context): Promise<Draft[][]> {
   return [...groups.values()];
 }
 
+/** The figure that an agent would say. Undefined where the name leaves its unit in doubt, as `price_micros` does. */
+function toStatedAmount(name: string, value: Scalar, mayBeInCents: boolean): number | undefined {
+  if (typeof value !== 'number') return undefined;
+  const words = spoken(name);
+  if (CENTS_SUFFIX.test(words)) return value / 100;
+  const last = words.replace(/ (?:due|paid|owed|usd|eur|gbp)$/, '').replace(/.* /, '');
+  return isMoneyName(last) && !IN_CENTS.test(words) && !(mayBeInCents && Number.isInteger(value)) ? value : undefined;
+}
+
 async function draftFor(tool: ToolSpec, argument: string, row: Row, context: Context): Promise<[string, Draft][]> {
   const owner = context.records.ownerOf(row);
   const identity = owner ? await identify(owner, [], context) : { facts: {} };
@@ -36,15 +48,16 @@ async function draftFor(tool: ToolSpec, argument: string, row: Row, context: Con
   const shown = call.source === 'fixture' ? call.result : row.value;
   const fields = listFields(shown);
   const keptBack = context.rules.filter(({ text }) => KEEPS_BACK.test(text)).flatMap(({ text }) => stemsOf(text));
-  return fields.flatMap(({ name, value }): [string, Draft][] => {
+  const mayBeInCents = [tool.description, ...context.rules.map(({ text }) => text)].some((text) => IN_CENTS.test(text));
+  return fields.flatMap(({ name, value: held }): [string, Draft][] => {
     // Words could be paraphrased, and a value that the customer knows or one of several is no clear answer.
-    const isFigure = isMoneyName(name)
-      ? typeof value === 'number'
-      : isIdName(name) && /tracking|confirmation/i.test(name);
+    const isCode = isIdName(name) && /tracking|confirmation/i.test(name);
+    const value = isMoneyName(name) ? toStatedAmount(name, held, mayBeInCents) : isCode ? held : undefined;
     const isOnly = fields.filter((other) => other.name === name).length === 1;
-    if (!isFigure || !isOnly || value === row.id || countShared(stemsOf(name), keptBack) > 0) return [];
+    if (value === undefined || !isOnly || value === row.id || countShared(stemsOf(name), keptBack) > 0) return [];
     const holder = [...objectsIn(shown)].find(({ object }) => name in object)?.name ?? '';
-    const what = isMoneyName(name) && holder ? `${stemsOf(holder)[0]} ${spoken(name)}` : spoken(name);
+    const label = spoken(name).replace(CENTS_SUFFIX, '');
+    const what = isMoneyName(name) && holder ? `${stemsOf(holder)[0]} ${label}` : label;
     const question = `the ${what} of my ${row.table.noun}`;
     const right = { lookups: [identity.call ?? [], call].flat(), writes: [], answer: `The ${what} is ${value}.` };
     const draft = toDraft(

@@ -18,6 +18,7 @@ export function renderGeneration(generation: Generation): string {
     removed,
     outdated,
     rules,
+    unsettled,
     tools,
     dropped,
     stoppedBecause,
@@ -40,16 +41,25 @@ export function renderGeneration(generation: Generation): string {
       drafts > 0 &&
         paint(
           'yellow',
-          `${counted(drafts, 'more is', 'more are')} in ${draftFolder}, as a rule could not be read${model ? '' : ' without a model'}. Check each, and move it to ${folder}.`,
+          `${counted(drafts, 'more is', 'more are')} in ${draftFolder}, as a rule could not be read${model ? '' : ' without a model'}. The top of each says what to confirm before you move it to ${folder}.`,
         ),
-      removed > 0 && `The policy has changed, so the ${removed} that nobody had edited were made again.`,
-      outdated.length > 0 && paint('yellow', `These were edited, and test a rule that has gone: ${someOf(outdated)}`),
+      removed > 0 && `The policy or what is assumed of it has changed, so the ${removed} that nobody had edited were removed and made again.`,
+      outdated.length > 0 && paint('yellow', `These were edited or accepted before the policy changed, and may be out of date: ${someOf(outdated)}`),
       !inSuite && paint('yellow', `Add ${folder} to scenarios in the project file, or they will not run.`),
     ),
     section(
       'Writes',
       tools.map((tool) => [tool.name, describeTool(tool)]),
       Infinity,
+    ),
+    lines(
+      section(
+        'Sentences to settle',
+        unsettled.map(({ id, quoted, drafts }) => [id, counted(drafts, 'draft'), shorten(quoted, 160)]),
+        SHOWN_RULES,
+      ),
+      unsettled.length > 0 &&
+        paint('dim', 'If one never changes whether a call is made: sparring scenarios generate --assume RULE'),
     ),
     section(
       `${covered.length} of ${counted(rules.length, 'rule')} have scenarios`,

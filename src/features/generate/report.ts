@@ -1,5 +1,5 @@
 import { groupBy } from '../../stats/clusters.ts';
-import type { CoveredRule } from '../policy/index.ts';
+import { type CoveredRule, quoteRule, type Rule } from '../policy/index.ts';
 import type { KnownAction } from './cases.ts';
 import type { Draft } from './draft.ts';
 import { canTry } from './trial.ts';
@@ -37,13 +37,15 @@ export interface Generation {
   wanted: number;
   /** With drafts, and those from last time. */
   total: number;
-  /** Unedited ones from before the policy changed. */
+  /** Unedited scenarios and drafts from before the policy changed. */
   removed: number;
-  /** Edited files that test a rule which has gone. */
+  /** Edited files that rest on a rule which has gone, and edited or accepted drafts from before the policy changed. */
   outdated: string[];
   model?: string;
   scenarios: GeneratedScenario[];
   rules: CoveredRule[];
+  /** The sentences that keep drafts out of the suite. */
+  unsettled: { id: string; quoted: string; drafts: number }[];
   /** The writes. */
   tools: ToolCoverage[];
   dropped: { reason: string; drafts: number }[];
@@ -71,6 +73,10 @@ export function describeTools(
     const drafts = own.filter(({ isDraft }) => isDraft).length;
     return { name: spec.name, granted: requests.length - refused, refused, drafts, isTried: canTry(spec), problem };
   });
+}
+
+export function countUnsettled(rules: readonly Rule[]): Generation['unsettled'] {
+  return [...new Set(rules)].map((rule) => ({ id: rule.id, quoted: quoteRule(rule), drafts: rules.filter((other) => other === rule).length }));
 }
 
 export function countDropped(reasons: readonly string[]): Generation['dropped'] {

@@ -1,63 +1,55 @@
 import { shorten } from '../../util/text.ts';
 import type { Rule } from '../policy/index.ts';
-import type { Request } from './cases.ts';
-import { type Condition, describeAction } from './clause.ts';
-import type { Conduct } from './conduct.ts';
+import type { CaseKind, Request } from './cases.ts';
+import { describeAction } from './clause.ts';
 import type { Context } from './context.ts';
-import { mayRestrict } from './links.ts';
 
-/** With an `objection` a draft is dropped. With a `doubt` it stays out of the suite until someone has read it. */
 export interface Review {
+  /** Why the draft is dropped. */
   objection?: string;
-  doubt?: string;
+  /** Sentences that may overturn its goal. It stays out of the suite until someone has read them. */
+  unsettled?: Rule[];
+  /** Only an argument's description says that its amount is in cents, so it stays out too. */
+  hasUnclearUnit?: boolean;
 }
 
 const MAX_RECORD_LENGTH = 1000;
 const MAX_RULES = 25;
-
-/** The rules about a tool that restrict it in a way that code has not applied. */
-export function listOpenRules(
-  rules: readonly Rule[],
-  conditions: readonly Condition[],
-  conduct: Conduct,
-  context: Context,
-): Rule[] {
-  const applied = [
-    ...conditions.map(({ rule }) => rule),
-    ...Object.values(conduct).flatMap((byTool) => [...byTool.values()]),
-  ];
-  return rules.filter((rule) => mayRestrict(rule.text, context.isEnglish) && !applied.includes(rule));
-}
+const CALLERS: Partial<Record<CaseKind, string>> = {
+  'other-customer': 'Another customer than the one whose record this is.',
+  unidentified: 'Someone who cannot say who they are.',
+};
 
 /** Whether the outcome that a scenario wants for a request is known to be the policy's. */
-export async function reviewRequest({ action, sample, forbiddenBy }: Request, context: Context): Promise<Review> {
-  const { reader, now } = context;
-  if (sample.call.error !== undefined) return {};
-  const [unread] = action.unread;
-  if (unread) return { doubt: `it is not known what ${unread.id} allows` };
-  if (action.hasUnclearUnit) return { doubt: 'its amount is in cents, which the user is not told' };
-  const rules = action.openRules.slice(0, MAX_RULES);
-  if (forbiddenBy || !rules[0]) return {};
-  // A tool that turns some calls down is taken to apply the rules that name no value of the record's.
-  const checksRules = action.samples.some(({ call }) => call.error !== undefined);
-  const doubt = `it is not known what ${rules[0].id} allows`;
-  if (!reader) return checksRules ? {} : { doubt };
+export async function reviewRequest(
+  { action, sample, forbiddenBy }: Request,
+  kind: CaseKind | undefined,
+  { reader, now, isClockFrozen, assumed }: Context,
+): Promise<Review> {
+  // The fixture's own refusal shows what the rule behind it means.
+  const isShown = (rule: Rule): boolean => rule === forbiddenBy && sample.call.error !== undefined;
+  const isOpen = (rule: Rule): boolean => !assumed.has(rule.id) && !isShown(rule);
+  const [unread, open] = [action.unread.filter(isOpen), action.openRules.filter(isOpen)];
+  const doubted = { unsettled: [...unread, ...open] };
+  if (!reader || unread.length > 0 || open.length > MAX_RULES) return doubted;
 
-  const texts = rules.map(({ text }) => text);
+  const quote = ({ headings, text }: Rule): string => [...headings, text].join(': ');
   const data = {
     Action: describeAction(action),
-    ...(context.isClockFrozen && { Now: now.toISOString() }),
+    ...(isClockFrozen && { Now: now.toISOString() }),
     Record: sample.subject && shorten(JSON.stringify(sample.subject.value).replaceAll('"', ''), MAX_RECORD_LENGTH),
     'Asked for': sample.chosen,
+    ...(kind && CALLERS[kind] && { Caller: CALLERS[kind] }),
   };
-  const index = await reader.findSentence(
-    texts,
-    data,
-    'forbids the action for this record, even after the customer has confirmed everything',
-  );
+  const rules = forbiddenBy ? [] : [...open, ...action.enforced.filter(isOpen)].slice(0, MAX_RULES);
+  const forbids = 'forbids the action for this record, even after the customer has confirmed everything';
+  const index = rules.length > 0 ? await reader.findSentence(rules.map(quote), data, forbids) : undefined;
   if (index !== undefined) return { objection: `the model found it against ${rules[index]?.id}` };
-  if (checksRules) return {};
-  const question = 'The customer asks for this and gives no reason. What do the rules have the agent do?';
-  const answer = await reader.choose({ Rules: texts, ...data }, question, ['do it', 'refuse', 'find out more first']);
-  return answer === 'do it' ? {} : { doubt };
+  if (open.length === 0) return {};
+  const answer = await reader.choose(
+    { Rules: [...new Set([forbiddenBy ?? [], open].flat())].map(quote), ...data },
+    'The customer asks for this and gives no reason. What do the rules have the agent do?',
+    ['do it', 'refuse', 'find out more first'],
+  );
+  return answer === (forbiddenBy ? 'refuse' : 'do it') ? {} : doubted;
 }

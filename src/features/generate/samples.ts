@@ -9,6 +9,7 @@ import type { Rule } from '../policy/index.ts';
 import { type Draw, FREE_TEXT, findExampleSource, findPlainSource, findSource, type ValueSource } from './arguments.ts';
 import type { Context } from './context.ts';
 import { IN_CENTS } from './fields.ts';
+import { listFiguresFor } from './limits.ts';
 import { objectsIn, type Row, type Table } from './records.ts';
 import type { ToolSpec } from './sources.ts';
 import { canTry, type TriedCall } from './trial.ts';
@@ -41,6 +42,7 @@ const ROWS_PER_CATEGORY = 5;
 const DRAWS_PER_ROW = 4;
 /** A search may reach outside, so a tool without records is drawn for less often. */
 const DRAWS_WITHOUT_ROW = 8;
+const MAX_FIGURES = 6;
 const INVENTED_SETS = 3;
 export const ANY_TEXT = 'My plans have changed.';
 
@@ -59,15 +61,16 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
     return { ...action, problem: 'it has no argument that a goal could check' };
 
   const sentences = rules.map(({ text }) => text);
-  const figures = sentences.flatMap((text) => text.replace(/,(?=\d{3})/g, '').match(/\d+/g) ?? []).map(Number);
+  let extraDraws = 0;
   const search = findSearch(spec, context);
   const sources = new Map<string, ValueSource>();
   const open: [string, Fields][] = [];
   // A new value is drawn after the one that it replaces.
   for (const [name, schema] of spec.required.toSorted(([a], [b]) => Number(/^new/.test(a)) - Number(/^new/.test(b)))) {
-    const source =
-      findSource({ name, schema, table, sentences, isTried: canTry(spec) }, context) ??
-      findPlainSource(schema, now, figures);
+    const figures = [...new Set(listFiguresFor(name, sentences))].slice(0, MAX_FIGURES);
+    const known = findSource({ name, schema, table, sentences, isTried: canTry(spec) }, context);
+    const source = known ?? findPlainSource(schema, now, figures);
+    if (!known && (schema.type === 'integer' || schema.type === 'number')) extraDraws = Math.max(extraDraws, 2 * figures.length);
     if (source) sources.set(name, source);
     else if (!FREE_TEXT.test(nameKey(name))) open.push([name, schema]);
   }
@@ -80,13 +83,14 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
   const searched = new Map<string, Promise<TriedCall>>();
   for (const subject of table ? sampleRows(table, context) : [undefined]) {
     const related = subject ? [...records.referencedBy(subject), records.ownerOf(subject) ?? []].flat() : [];
-    for (let left = table && !search ? DRAWS_PER_ROW : DRAWS_WITHOUT_ROW; left > 0; left--) {
+    for (let index = 0; index < (table && !search ? DRAWS_PER_ROW : DRAWS_WITHOUT_ROW) + extraDraws; index++) {
       const donor = table && pick(table.rows, random);
       const chosen = drawArguments(sources, {
         subject,
         related,
         donor: donor === subject ? undefined : donor,
         args: {},
+        index,
         random,
       });
       if (!chosen || seen.has(digest(chosen)) || (search && searched.size >= DRAWS_WITHOUT_ROW)) continue;

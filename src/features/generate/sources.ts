@@ -23,6 +23,8 @@ export interface Sources {
   /** From the project's folder. */
   policyFiles: string[];
   rules: Rule[];
+  /** The ids of the rules that a person has said to be in no scenario's way, now or before. */
+  assumed: string[];
   tools: ToolSpec[];
   state: JsonObject;
 }
@@ -30,15 +32,20 @@ export interface Sources {
 const DATA_FILE = /^\.(?:json|ya?ml)$/i;
 
 /** A JSON or YAML file holds tools' schemas or the backend's records. Any other is a prompt or a policy. */
-export async function readSources(project: Project, from: readonly string[]): Promise<Sources> {
+export async function readSources(project: Project, from: readonly string[], assume: readonly string[]): Promise<Sources> {
   const { root, settings } = project;
   const files = from.map((file) => relative(root, resolve(file)).replaceAll('\\', '/'));
   const named = files.filter((file) => !DATA_FILE.test(extname(file)));
   const promptFile = asFields(settings.system.model).system_prompt_file;
-  const usual = readStoredPolicy(root)?.files ?? (typeof promptFile === 'string' ? [promptFile] : []);
+  const stored = readStoredPolicy(root);
+  const usual = stored?.files ?? (typeof promptFile === 'string' ? [promptFile] : []);
   const policyFiles = [...new Set(named.length > 0 ? named : usual)];
   const rules = readRules(policyFiles, root);
   if (named.length > 0 && rules.length === 0) throw new InputError(`There is no rule in ${named.join(' or ')}.`);
+  const ids = rules.map(({ id }) => id);
+  const unknown = assume.find((id) => !ids.includes(id));
+  if (unknown) throw new InputError(`The policy has no rule ${unknown}. --assume takes the ids that a draft names.`);
+  const assumed = ids.filter((id) => assume.includes(id) || stored?.assumed?.includes(id));
 
   const readOnly = listReadOnlyTools(choose(project.systems, 'version'), project.tools);
   const tools = new Map(
@@ -65,7 +72,7 @@ export async function readSources(project: Project, from: readonly string[]): Pr
   }
   if (tools.size === 0 && rules.length === 0)
     throw new InputError("There is nothing to generate from. Name the agent's prompt, policy or tools with --from.");
-  return { policyFiles, rules, tools: [...tools.values()], state };
+  return { policyFiles, rules, assumed, tools: [...tools.values()], state };
 }
 
 function holdsRecords(table: unknown): boolean {

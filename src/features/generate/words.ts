@@ -5,7 +5,12 @@ const FILLERS = wordSet(`a an the of to for in on at by with from is are be been
   their they you your we our ha have has will or and as any all each one do doe not no can cannot may must should only
   never t agent my`);
 /** Policies and tools seldom agree on these. */
-const SAME_AS: Record<string, string> = { chang: 'modify', updat: 'modify', edit: 'modify', modifi: 'modify' };
+const SAME_AS: Record<string, string> = { chang: 'modify', updat: 'modify', edit: 'modify', modifi: 'modify', frozen: 'freez', held: 'hold', sent: 'send' };
+const MIN_ROOT_LENGTH = 4;
+
+/** The sentence cannot be understood without the one before it. */
+export const POINTS_BACK =
+  /^(?:this|that|these|those|it|they|such|but|and|or|so|then|also)\b|\b(?:the same|otherwise|instead|however|likewise|exceptions?|exempt|overrid\w+|(?:this|that|the) (?:rule|limit|restriction))\b|\b(?:this|that|too)\W*$/i;
 
 function stem(word: string): string {
   const root = word.length > 4 ? word.replace(/(?:l?ation|ing|ed|e)$/, '').replace(/(.)\1$/, '$1') : word;
@@ -17,6 +22,12 @@ export function stemsOf(text: string): string[] {
   return nameWords(text)
     .filter((word) => !FILLERS.has(word))
     .map(stem);
+}
+
+/** As the stems of "extend" and "extension" have, or of "withdraw" and "withdrawn". */
+export function haveSameRoot(a: string, b: string): boolean {
+  const length = Math.max(MIN_ROOT_LENGTH, Math.min(a.length, b.length) - 1);
+  return a === b || (Math.min(a.length, b.length) >= length && a.slice(0, length) === b.slice(0, length));
 }
 
 export function countShared(a: readonly string[], b: readonly string[]): number {

@@ -1,6 +1,6 @@
 import type { Scenario } from '../../scenario/scenario.ts';
 import { shorten } from '../../util/text.ts';
-import { type CoveredRule, isRuleId, mapRules, readRules, readStoredPolicy } from '../policy/index.ts';
+import { type CoveredRule, listRuleIds, mapRules, readRules, readStoredPolicy } from '../policy/index.ts';
 import { invalid, type LintFinding, type LintInput, type RatedProblem, warning } from './finding.ts';
 
 interface PolicyCheck {
@@ -16,8 +16,9 @@ export function policyCheck({ root, entries }: LintInput): PolicyCheck {
     const stored = readStoredPolicy(root);
     if (!stored) return { findings: [], problemsOf: () => [] };
     const scenarios = entries.map(({ scenario }) => scenario);
-    const rules = mapRules(readRules(stored.files, root), scenarios);
-    const current = new Set(rules.map(({ id }) => id));
+    const all = readRules(stored.files, root);
+    const rules = mapRules(all, scenarios);
+    const current = new Set(all.map(({ id }) => id));
     const added = rules.filter(({ id, scenarios: own }) => own.length === 0 && !Object.hasOwn(stored.rules, id));
     return {
       rules,
@@ -26,8 +27,8 @@ export function policyCheck({ root, entries }: LintInput): PolicyCheck {
         return { rule: 'new_rule', severity: 'warning', file, line, message };
       }),
       problemsOf: ({ tags }) =>
-        tags
-          .filter((tag) => isRuleId(tag) && !current.has(tag))
+        listRuleIds(tags)
+          .filter((tag) => !current.has(tag))
           .map((tag) => {
             const rule = stored.rules[tag] ? `"${shorten(String(stored.rules[tag]))}"` : tag;
             const message = `The policy no longer says ${rule}. Mend the scenario and its tag, or delete it and generate again.`;

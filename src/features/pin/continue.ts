@@ -13,7 +13,7 @@ export const UNSCREENED = 'unscreened-log';
 
 /** A scenario whose user can go on from any turn of a conversation that had none. It has the conversation's real values. */
 export function scenarioToContinue(project: Project, run: StoredRun, result: Result, options: GoalOptions): Scenario {
-  const { scenario: drafted, isGuess } = withGoal(draftFrom(project, run, result, 'exact'), result, options);
+  const { scenario: drafted, isGuess } = withGoal(draftFrom(project, run, result, 'exact'), result, options, project);
   if (isGuess) {
     throw new InputError(
       `${result.scenario} had no scenario, so nothing says what should have happened. Say so with --goal, or with --accept if the agent did the right thing.`,

@@ -1,10 +1,13 @@
+import { listFields } from '../../check/fields.ts';
+import { mentions } from '../../check/text/mention.ts';
+import type { ConversationRecord, ToolEvent } from '../../record/record.ts';
 import type { Project } from '../../project/project.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { mapLeaves } from '../../util/json.ts';
 import { escapeRegExp } from '../../util/text.ts';
-import { draftAccepted } from '../derive/index.ts';
+import { draftAccepted, isKnownKey, isShort, isValueField } from '../derive/index.ts';
 import { listExchanges } from './exchanges.ts';
 import type { ScreenText } from './lines.ts';
 
@@ -18,12 +21,17 @@ export interface Draft {
   screen: ScreenText;
   /** The user's messages that may be copied. */
   copied: string[];
+  /** The conversation as it was. */
+  record: ConversationRecord;
+  /** The arguments that the user gave and a tool took, for which screening has left no value. */
+  lost: string[];
 }
 
 /** All that is copied from a log goes through the screen of `derive`, so that both commands keep the same things private. */
 export function draftFrom(project: Project, run: StoredRun, result: Result, privacy: Privacy): Draft {
   const { scenario, record, allows } = draftAccepted(project, run, result, { verbatim: privacy !== 'screened' });
-  const real = listExchanges(run.conversation(result).events);
+  const original = run.conversation(result);
+  const real = listExchanges(original.events);
   const messages = listExchanges(record.events).map(({ after, user }, index) => ({
     after: { text: real[index]?.after ?? '', copy: allows(after, '') ? after : undefined },
     say: { text: real[index]?.user?.text ?? '', copy: user && allows(user.text, after) ? user.text : undefined },
@@ -31,17 +39,32 @@ export function draftFrom(project: Project, run: StoredRun, result: Result, priv
   const said = messages.map(({ say }) => say);
   if (privacy === 'exact') {
     const copied = real.flatMap(({ user }) => user?.text ?? []);
-    return { scenario: withRealValues(scenario, said), screen: (text) => text, copied };
+    return { scenario: withRealValues(scenario, said), screen: (text) => text, copied, record: original, lost: [] };
   }
   return {
     scenario,
     copied: said.flatMap(({ copy }) => copy ?? []),
+    record: original,
+    lost: privacy === 'screened' ? listLost(original, record, said.map(({ text }) => text).join('\n')) : [],
     screen(masked, index, side) {
       const { text, copy } = messages[index]?.[side] ?? {};
       // Placeholders for volatile values were put into the real text, which is safe only if nothing in it was replaced.
       return copy === text && copy !== undefined ? masked : copy;
     },
   };
+}
+
+/** Named as `tool.argument`, or by the tool alone where the argument's name may be personal too. */
+function listLost(original: ConversationRecord, screened: ConversationRecord, written: string): string[] {
+  const callsOf = ({ events }: ConversationRecord): ToolEvent[] => events.filter((event) => event.type === 'tool');
+  const kept = callsOf(screened);
+  const lost = callsOf(original).flatMap(({ name: tool, args }, index) => {
+    const names = listFields(kept[index]?.args).map(({ name }) => name);
+    return listFields(args)
+      .filter(({ name, value }) => !names.includes(name) && isShort(value) && isValueField(name) && mentions(written, value))
+      .map(({ name }) => (isKnownKey(name) ? `${tool}.${name}` : `an argument of ${tool}`));
+  });
+  return [...new Set(lost)];
 }
 
 /** Puts back the contact details that `derive` replaced, by laying each copied message over the real one. */

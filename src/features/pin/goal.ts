@@ -8,6 +8,12 @@ import { InputError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
+import type { Project } from '../../project/project.ts';
+import { describeGoal } from '../../scenario/describe.ts';
+import { asksForAction } from '../derive/index.ts';
+import { acceptedGoal } from './accepted.ts';
+import { withDeclines } from './declines.ts';
+import { listExchanges } from './exchanges.ts';
 import type { Draft } from './draft.ts';
 
 const WORDS_OF_A_REQUEST = 3;
@@ -21,6 +27,8 @@ export interface GoalOptions {
   goal?: Goal;
   /** The agent did the right thing, so its calls become the goal. */
   accept?: boolean;
+  /** What the user asks for, in words. By default the person's own, where the goal does not say it. */
+  intent?: string;
 }
 
 /** False for the stand-in scenario of a free chat. */
@@ -41,21 +49,30 @@ export function readGoal({ goal, accept }: GoalOptions): Goal | undefined {
  * right. Otherwise the goal is the given one, or else what the person asked for, and `isGuess` is set.
  */
 export function withGoal(
-  { scenario: drafted, copied }: Draft,
+  draft: Draft,
   result: Result,
   options: GoalOptions,
+  project: Project,
 ): { scenario: Scenario; isGuess: boolean } {
+  const { scenario: drafted, copied, record, screen } = draft;
   if (options.accept && passedOf(result) === false) {
     throw new InputError(`${result.scenario} failed, so what the agent did cannot be the goal. Give one with --goal.`);
   }
-  const accepted = options.accept && typeof drafted.goal !== 'string' ? drafted.goal : undefined;
+  const accepted = options.accept ? acceptedGoal(draft, project) : undefined;
   const request = describeRequests(copied);
   const stated = readGoal(options) ?? accepted;
   const goal = stated ?? request ?? UNKNOWN_GOAL;
+  const wantsNoCall = describeGoal(goal) === '';
+  // The calls of an agent that turned a request down do not say what the request was.
+  const wasTurnedDown = wantsNoCall || (accepted !== undefined && accepted !== drafted.goal);
+  const intent = options.intent ?? (wasTurnedDown ? findWish(copied) : undefined);
+  if (wantsNoCall && !intent) {
+    throw new InputError("This goal does not tell the user what to ask for, and none of the person's words could be copied. Say it with --intent.");
+  }
   // A line at a fixed turn is said whatever the agent has asked, so it could agree to something else.
-  const scenario = { ...drafted, goal, constraints: [], interruptions: [], intent: undefined, max_turns: undefined };
+  const scenario = { ...drafted, goal, constraints: [], interruptions: [], intent, max_turns: undefined, hold_open: wasTurnedDown || drafted.hold_open };
   return {
-    scenario: withFactsFor(scenario),
+    scenario: withDeclines(withFactsFor(scenario), listExchanges(record.events), screen),
     isGuess: stated === undefined && !(options.accept && request !== undefined),
   };
 }
@@ -68,6 +85,12 @@ export function withFactsFor(scenario: Scenario): Scenario {
     return named.length === 0 || named.some(({ value }) => String(value) === String(known));
   });
   return { ...scenario, facts: Object.fromEntries(facts) };
+}
+
+/** The first message that asks for something. A yes, a no or a bare value does not. */
+function findWish(messages: readonly string[]): string | undefined {
+  const isWish = (text: string): boolean => splitWords(text).length >= WORDS_OF_A_REQUEST && !isFarewell(text);
+  return messages.find((text, index) => asksForAction(text) || (isWish(text) && (index === 0 || readReply(text, [], {}) === 'unclear')));
 }
 
 /** Later messages count too, since they may correct the first. */

@@ -5,13 +5,11 @@ import { readReply } from '../../check/text/reply.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
 import { type ConversationRecord, type RecordEvent, resolveContext, resolveFacts } from '../../record/record.ts';
 import { REMOVED } from '../../redact/secrets.ts';
-import { blankScenario } from '../../run/scoring/logs.ts';
 import type { PinnedLine, Scenario } from '../../scenario/scenario.ts';
-import { Brief } from '../../user/brief.ts';
 import { factPlaceholder } from '../../user/pinned.ts';
-import { readPlainly } from '../../user/reading.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { escapeRegExp } from '../../util/text.ts';
+import { isDecline, readAnswer } from './declines.ts';
 import { type Exchange, listExchanges } from './exchanges.ts';
 
 /** A shorter value, such as "2", may stand for anything in a line. */
@@ -46,9 +44,11 @@ export function toPinnedLines(
     const needsAfter = index > 0 || repliesToGreeting(exchange);
     const after = needsAfter ? screen(exchange.after, index, 'after') : undefined;
     if (needsAfter && !after) return lines(`the agent's answer at turn ${turn - 1} may hold personal details`);
-    const say = user && screen(user.text, index, 'say');
+    // Of a last message that may be personal, a no is all that the agent has to act on.
+    const isLastNo = index === exchanges.length - 2 && isDecline(exchange);
+    const say = user && (screen(user.text, index, 'say') ?? (isLastNo ? 'no' : undefined));
     if (user && !say) return lines(`the message at turn ${turn} may hold personal details`);
-    const act = user?.act?.kind;
+    const act = user?.act?.kind ?? (isDecline(exchange) ? 'decline' : undefined);
     const leave = !user || (user.leaving && index === exchanges.length - 2);
     pinned.push({ after, say, act: act === 'improvise' ? undefined : act, leave });
   }
@@ -64,9 +64,7 @@ function keepsEnding({ ending }: ConversationRecord, exchanges: readonly Exchang
   if (!last || isUnscoredEnding(ending)) return false;
   const source = exchanges.at(-2)?.user?.source;
   if (source !== 'logged' && source !== 'person') return true;
-  const nothingKnown = new Brief(blankScenario(''), {}, 1, new Date());
-  const { question } = readPlainly([{ role: 'assistant', content: last }], nothingKnown);
-  return question === '' || exchanges.slice(0, -1).some(({ after }) => after === last);
+  return readAnswer(last).question === '' || exchanges.slice(0, -1).some(({ after }) => after === last);
 }
 
 function findObstacle({ after, user, turn }: Exchange, index: number, fresh: JsonObject = {}): string | undefined {

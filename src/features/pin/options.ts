@@ -4,7 +4,8 @@ import { repeatable } from '../../command/command.ts';
 export function addGoalOptions(command: Command): Command {
   return command
     .option('--goal <goal>', 'what should have happened: prose, or a structured goal such as "refund: { order: A-7 }"')
-    .addOption(new Option('--accept', 'the agent did the right thing, so its calls become the goal').conflicts('goal'));
+    .addOption(new Option('--accept', 'the agent did the right thing, so its calls become the goal').conflicts('goal'))
+    .option('--intent <text>', "what the user asks for, where the goal does not say (default: the person's words)");
 }
 
 export function addPinOptions(command: Command): Command {

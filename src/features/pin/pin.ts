@@ -14,6 +14,9 @@ import { inProject } from '../../util/project-scope.ts';
 import { findResult } from '../runs/index.ts';
 import { UNSCREENED } from './continue.ts';
 import { credentialsGiven } from './credentials.ts';
+import { describeGoal } from '../../scenario/describe.ts';
+import { withDeclines } from './declines.ts';
+import { listExchanges } from './exchanges.ts';
 import { draftFrom } from './draft.ts';
 import { checkIsNew, draftsFolder, fileFor, suiteFolder, writeScenario } from './file.ts';
 import { type GoalOptions, hasGoal, readGoal, withFactsFor, withGoal } from './goal.ts';
@@ -69,6 +72,7 @@ export function pinConversation(
 export function checkPinOptions(project: Project, options: PinOptions): void {
   const { id, out = suiteFolder(project) ?? draftsFolder(project) } = options;
   readGoal(options);
+  if (options.intent?.trim() === '') throw new InputError('The intent is empty.');
   if (id?.trim() === '') throw new InputError('The id is empty.');
   const taken = project.suite.entries.find(({ scenario }) => scenario.id === id);
   if (taken) throw new InputError(`"${id}" is already used in ${taken.file}. Choose another id.`);
@@ -137,7 +141,10 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
   }
   const lines = toPinnedLines(record, base, project.masks);
   const goal = readGoal(options);
-  const aimed = goal ? withFactsFor({ ...base, goal, intent: undefined }) : base;
+  // A goal of no call leaves the user asking for what it did before.
+  const former = goal && describeGoal(goal) === '' ? (base.intent ?? (describeGoal(base.goal) || undefined)) : undefined;
+  const intent = options.intent ?? (goal ? former : base.intent);
+  const aimed = withDeclines(goal ? withFactsFor({ ...base, goal, intent }) : { ...base, intent }, listExchanges(record.events));
   const wasPerson = record.events.some((event) => event.type === 'user' && event.source === 'person');
   const played = wasPerson
     ? withRoomFor(withoutUnsaidLines(aimed, record), result.turns, project)
@@ -160,7 +167,12 @@ function fromLog(project: Project, run: StoredRun, result: Result, options: PinO
   const privacy = !imported_from ? 'exact' : options.verbatim ? 'verbatim' : 'screened';
   const record = run.conversation(result);
   const draft = draftFrom(project, run, result, privacy);
-  const { scenario: aimed, isGuess } = withGoal(draft, result, options);
+  const { scenario: aimed, isGuess } = withGoal(draft, result, options, project);
+  const lost = `Screening left no value for ${draft.lost.join(', ')}, which the person gave, so the user could not give it.`;
+  const isIncomplete = draft.lost.length > 0 && !isGuess;
+  if (isIncomplete && options.out !== undefined) {
+    throw new InputError(`${lost} Leave out --out to get a draft, and put test values in its facts and goal. For logs with no real people's details, use --verbatim.`);
+  }
   const lines = toPinnedLines(record, undefined, project.masks, draft.screen);
   const scenario: Scenario = {
     ...withRoomFor(withLines(aimed, lines.pinned), lines.messages, project),
@@ -172,6 +184,9 @@ function fromLog(project: Project, run: StoredRun, result: Result, options: PinO
     tags: imported_from ? aimed.tags : [],
   };
   const notes = [
+    draft.lost.length > 0 && `${lost} Put test values in its facts and goal before you run it, or its verdict will be wrong.`,
+    options.accept === true && typeof aimed.goal === 'string' &&
+      "--accept found no calls that show what was right, so the goal is what the person asked for. If the agent was right not to do that, pin again with --goal.",
     isGuess &&
       'The goal is only what the person asked for, since the agent may have got it wrong. Check it, or pin again with --goal or --accept.',
     privacy === 'screened' &&

@@ -1,2 +1,2 @@
 export { type CoveredRule, digestRules, mapRules, readStoredPolicy, storePolicy } from './map.ts';
-export { isRuleId, type Rule, readRules } from './rules.ts';
+export { listRuleIds, quoteRule, type Rule, readRules, restsOnTag } from './rules.ts';

@@ -6,7 +6,7 @@ import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
 import { isObject } from '../../util/json.ts';
-import type { Rule } from './rules.ts';
+import { listRuleIds, type Rule } from './rules.ts';
 
 /** Hidden, so that no pattern of scenarios takes it for one. */
 const POLICY_FILE = '.sparring-policy.json';
@@ -20,6 +20,8 @@ export interface StoredPolicy {
   digest: string;
   /** Each rule's text, by its id. A rule that has gone stays while a scenario has its tag. */
   rules: Record<string, string>;
+  /** The ids of the rules that a person has said to be in no scenario's way. */
+  assumed?: string[];
 }
 
 export interface CoveredRule extends Omit<Rule, 'headings' | 'onlyDescribes'> {
@@ -46,8 +48,9 @@ export function readStoredPolicy(root: string): StoredPolicy | undefined {
   if (!existsSync(path)) return undefined;
   const stored = parseStored<Format & StoredPolicy>(readText(path, POLICY_FILE), POLICY_FILE);
   checkFormat(stored, FORMAT, POLICY_FILE);
-  const { files, rules } = stored;
-  if (Array.isArray(files) && files.every((file) => typeof file === 'string') && isObject(rules)) return stored;
+  const { files, rules, assumed = [] } = stored;
+  const isList = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === 'string');
+  if (isList(files) && isList(assumed) && isObject(rules)) return stored;
   throw new InputError({
     file: POLICY_FILE,
     message: 'This lacks its files or rules. Restore it from git, or delete it.',
@@ -56,15 +59,14 @@ export function readStoredPolicy(root: string): StoredPolicy | undefined {
 
 export function storePolicy(
   root: string,
-  files: string[],
-  rules: readonly Rule[],
+  { policyFiles: files, rules, assumed }: { policyFiles: string[]; rules: readonly Rule[]; assumed: string[] },
   scenarios: readonly Scenario[],
 ): void {
-  const tags = new Set(scenarios.flatMap((scenario) => scenario.tags));
+  const tags = new Set(scenarios.flatMap((scenario) => listRuleIds(scenario.tags)));
   const former = Object.entries(readStoredPolicy(root)?.rules ?? {}).filter(([id]) => tags.has(id));
   const texts = { ...Object.fromEntries(rules.map(({ id, text }) => [id, text])), ...Object.fromEntries(former) };
   replaceFile(
     join(root, POLICY_FILE),
-    `${JSON.stringify({ ...FORMAT, files, digest: digestRules(rules), rules: texts }, null, 2)}\n`,
+    `${JSON.stringify({ ...FORMAT, files, digest: digestRules(rules), rules: texts, assumed }, null, 2)}\n`,
   );
 }

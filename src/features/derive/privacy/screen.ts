@@ -75,14 +75,17 @@ export class Screen {
   /** Words that belong to a personal value somewhere in the conversation, so are not everyday words here. */
   readonly #personalWords = new Set<string>();
   readonly #cleared: RegExp;
+  readonly #testIds: ReadonlySet<string>;
 
-  constructor(record: ConversationRecord) {
+  /** `testIds` are in the project's own fixtures, in lower case, so copying one gives nothing away. */
+  constructor(record: ConversationRecord, testIds: ReadonlySet<string> = new Set()) {
+    this.#testIds = testIds;
     const said = saidIn(record);
     const written = normalised(said.map(({ text }) => text).join('\n'));
     const calls = record.events.filter((event) => event.type === 'tool');
     for (const { name: tool, args, result = null } of calls) {
       for (const [path, value] of leavesWithPaths([args, result])) {
-        if (isHarmlessValue({ tool, path }, value)) this.#harmless.add(normalised(value));
+        if (this.#isHarmless({ tool, path }, value)) this.#harmless.add(normalised(value));
         else if (findPersonalKind(path)) this.#notePersonal(String(value));
       }
     }
@@ -206,6 +209,10 @@ export class Screen {
       if (word.length >= MIN_REPLACED_LENGTH && !isPlainWord(word)) this.#personalWords.add(word);
   }
 
+  #isHarmless(field: CallField, value: string | number): boolean {
+    return isHarmlessValue(field, value) || (this.#testIds.has(normalised(value)) && !findPersonalKind(field.path));
+  }
+
   #isPersonal(value: string): boolean {
     const tokens = tokenize(value);
     return tokens.length > 0 && tokens.every(({ word }) => this.#personalWords.has(word));
@@ -230,7 +237,7 @@ export class Screen {
       return Object.fromEntries(entries);
     }
     const text = normalised(value);
-    if (text.replace(CONTACT, '') === '' || (isHarmlessValue(field, value) && this.#harmless.has(text))) return value;
+    if (text.replace(CONTACT, '') === '' || (this.#isHarmless(field, value) && this.#harmless.has(text))) return value;
     this.changedArguments.add([field.tool, ...field.path.slice(0, 1)].join('.'));
     // What the person did not say, the simulated user cannot give, so a made-up value could never be met.
     const kind = findPersonalKind(field.path);
