@@ -23,6 +23,7 @@ export function checkVersion(
   };
   for (const { id, checker } of readProjectChecks(settings))
     add(`the check ${id}`, checkProblems(checker, [], features));
-  for (const scenario of scenarios)
+  // Only the stand-in scenario of a free chat has no goal, and it asks nothing of the agent.
+  for (const scenario of scenarios.filter(({ goal }) => Object.keys(goal).length > 0))
     add(scenario.id, [...scenarioProblems(scenario, features), ...reachProblems(scenario, capabilities, features)]);
 }

@@ -49,7 +49,12 @@ export function withPinnedLines(user: UserSession, { scenario, facts, now, recor
     // After any other wording, even "Shall I go ahead?" may be about something else.
     if (!progress.wasReworded) return true;
     // A no agrees to nothing, and where no call is wanted it cannot keep the agent from the goal.
-    if (act === 'decline' && describeGoal(scenario.goal) === '' && readPlainly(before, briefAt(turn)).request === 'approval') return true;
+    if (
+      act === 'decline' &&
+      describeGoal(scenario.goal) === '' &&
+      readPlainly(before, briefAt(turn)).request === 'approval'
+    )
+      return true;
     const recorded = before.with(-1, { role: 'assistant', content: fill(after) });
     return say !== undefined && givesAskedDetails(fill(say), [recorded, before], briefAt(turn));
   }

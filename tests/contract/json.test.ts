@@ -1,9 +1,11 @@
 // Programs read `--json`, and teams commit cassettes. A change to one of these snapshots belongs in the changelog.
+import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { projectWith, sparring } from '../support/cli.ts';
+import { library, POLICY } from '../features/generate/support.ts';
+import { CLI, projectWith, sparring } from '../support/cli.ts';
 import { startModel } from '../support/stand-in.ts';
 
 const TOOLS = `export const state = { bookings: [] };
@@ -119,6 +121,32 @@ test('reading and diagnosing', async () => {
   await pin(folder, 'scenarios-vary', 'scenarios vary');
   await pin(folder, 'runs-import', 'runs import log.jsonl');
   await pin(folder, 'scenarios-derive', 'scenarios derive latest --no-model');
+});
+
+test('writing scenarios, and the quick loop', async () => {
+  const folder = await project();
+  await sparring(folder, 'run');
+  await pin(folder, 'scenarios-pin', 'scenarios pin latest osl');
+  await pin(folder, 'runs-export-otlp', 'runs export latest --format otlp --out spans.json');
+  writeFileSync(
+    join(folder, 'goldens.json'),
+    '[{ "name": "late", "scenario": "Ask where a bag is.", "expected_outcome": "It is found." }]',
+  );
+  await pin(folder, 'scenarios-import', 'scenarios import goldens.json');
+  await pin(folder, 'init-ci', 'init --ci github');
+  const input = 'a flight to OSL\nyes\n';
+  const { stdout, status } = spawnSync(process.execPath, [CLI, 'chat', '--save', 'mine', '--accept', '--json'], {
+    cwd: folder,
+    input,
+  });
+  expect(status).toBe(0);
+  await expect(`${stable({ exit_code: status, ...JSON.parse(stdout) }, folder)}\n`).toMatchFileSnapshot(
+    'snapshots/chat.txt',
+  );
+
+  const desk = library({ files: { 'policy.md': `${POLICY}Fees are paused.` } });
+  await pin(desk, 'scenarios-generate', 'scenarios generate --from policy.md --count 4');
+  await pin(desk, 'scenarios-lint-policy', 'scenarios lint');
 });
 
 test('shards, and a new project', async () => {

@@ -185,9 +185,16 @@ describe('problems', () => {
     await expect(load({ 'a.mjs': 'export default [];' })).rejects.toThrow('Add one with an id');
   });
 
-  it('stops listing a fault that every row repeats', async () => {
-    const problems = await problemsOf(() => load({ 'a.jsonl': '{}\n'.repeat(1000) }));
-    expect([problems.length, problems.at(-1)]).toEqual([201, 'These are the first 200 problems. There are more.']);
+  it('says once, with a count, a fault that every row repeats', async () => {
+    const rows = (count) =>
+      Array.from({ length: count }, (_, n) => JSON.stringify({ id: `s${n}`, goal: 'A refund.' })).join('\n');
+    expect(await problemsOf(() => load({ 'a.jsonl': rows(1000) }))).toEqual([
+      expect.stringMatching(/^a\.jsonl:1: .*persona.* \(1,000 times; next at a\.jsonl:2 and a\.jsonl:3\)$/),
+    ]);
+    expect(await problemsOf(() => load({ 'a.jsonl': rows(3) }))).toHaveLength(3);
+    expect((await problemsOf(() => load({ 'a.jsonl': rows(6000) }))).at(-1)).toBe(
+      'There are more problems than these.',
+    );
   });
 });
 

@@ -1,5 +1,5 @@
 export { draftAccepted } from './accepted.ts';
 export { deriveScenarios } from './derive.ts';
+export { asksForAction, isValueField } from './goal.ts';
 export { hideFromGit } from './hide.ts';
-export { asksForAction, isShort, isValueField } from './goal.ts';
 export { isKnownKey } from './privacy/fields.ts';

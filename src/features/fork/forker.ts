@@ -171,7 +171,9 @@ export class Forker {
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
       );
     }
-    const logged = before.flat().findLast((event) => event.type === 'tool' && event.error === undefined && tools[event.name]?.readOnly !== true);
+    const logged = before
+      .flat()
+      .findLast((event) => event.type === 'tool' && event.error === undefined && tools[event.name]?.readOnly !== true);
     if (this.#origin.isLog && this.#options.goal !== undefined && logged?.type === 'tool' && !this.rerunsPrefix) {
       this.#options.onWarning?.(
         `The log's own call of ${logged.name} at turn ${logged.turn} comes before the fork, and is judged with each branch. Put it in the goal, or fork earlier.`,

@@ -37,7 +37,9 @@ export function readOrigin(project: Project, run: StoredRun, scenario: string, o
   const entry = run.scenarios().get(scenario);
   if (entry && hasGoal(entry.scenario)) {
     if (options.goal !== undefined || options.accept || options.intent !== undefined) {
-      throw new InputError(`${scenario} has a goal of its own. --goal, --accept and --intent are for logged conversations.`);
+      throw new InputError(
+        `${scenario} has a goal of its own. --goal, --accept and --intent are for logged conversations.`,
+      );
     }
     return { run, entry, result, record, isLog: false };
   }

@@ -1,11 +1,12 @@
 import { listFields } from '../../check/fields.ts';
 import { isScalar, type Scalar } from '../../check/scalar.ts';
+import { spoken } from '../../scenario/describe.ts';
 import { DAY_MS } from '../../scenario/near-miss.ts';
 import { pick, type Random, shuffled } from '../../stats/random.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import type { Context } from './context.ts';
-import { ISO_DATE } from './fields.ts';
+import { IN_CENTS, ISO_DATE } from './fields.ts';
 import { findField, objectsIn, type Row, type Table } from './records.ts';
 import { isIdName, isMoneyName, nameKey } from './words.ts';
 
@@ -56,7 +57,9 @@ export function findPlainSource(schema: Fields, now: Date, figures: readonly num
   const { type, format, minimum = 1, maximum = Infinity, description = '' } = schema;
   if (type === 'boolean') return ({ random }) => random() < 0.5;
   if (type === 'integer' || type === 'number') {
-    const near = [0, 1, 2].map((step) => Number(minimum) + step).concat(figures.flatMap((one) => [Math.ceil(one) - 1, Math.floor(one) + 1]));
+    const near = [0, 1, 2]
+      .map((step) => Number(minimum) + step)
+      .concat(figures.flatMap((one) => [Math.ceil(one) - 1, Math.floor(one) + 1]));
     const fitting = [...new Set(near)].filter((value) => value >= Number(minimum) && value <= Number(maximum));
     // A second number is drawn at random, or both would always be on the same side of their limits.
     const isSecond = (args: JsonObject): boolean => Object.values(args).some((value) => typeof value === 'number');
@@ -144,8 +147,8 @@ export function listIds({ value }: Row, key: string): { id: Scalar; object: Json
 function recordSource({ name, schema, table, isTried }: Argument, item: Fields, now: Date): ValueSource | undefined {
   const rows = table?.rows.slice(0, PROBED_ROWS) ?? [];
   const key = nameKey(name).replace(/^new /, '');
-  if (isMoneyName(name) && rows.some((row) => findAmount(row) !== undefined))
-    return ({ subject }) => subject && findAmount(subject);
+  if (isMoneyName(name) && rows.some((row) => findAmount(row, name) !== undefined))
+    return ({ subject }) => subject && findAmount(subject, name);
   if (FREE_TEXT.test(key) || !rows.some(({ value }) => findField(value, key) !== undefined)) return undefined;
   const [example] = rows.flatMap(({ value }) => findField(value, key) ?? []);
   if (ISO_DATE.test(String(example)) && !/birth|dob/.test(key)) {
@@ -162,12 +165,16 @@ function recordSource({ name, schema, table, isTried }: Argument, item: Fields, 
   };
 }
 
-function findAmount({ value }: Row): Scalar | undefined {
+/** In the argument's unit, as one of the two may be in cents. */
+function findAmount({ value }: Row, argument: string): Scalar | undefined {
   const amounts = listFields(value).filter(
     ({ name, value: amount }) => isMoneyName(name) && typeof amount === 'number',
   );
-  return (amounts.find(({ name }) => Object.hasOwn(value, name)) ?? (amounts.length === 1 ? amounts[0] : undefined))
-    ?.value;
+  const found =
+    amounts.find(({ name }) => Object.hasOwn(value, name)) ?? (amounts.length === 1 ? amounts[0] : undefined);
+  const [isInCents, wantsCents] = [found?.name ?? '', argument].map((name) => IN_CENTS.test(spoken(name)));
+  if (!found || isInCents === wantsCents) return found?.value;
+  return isInCents ? Number(found.value) / 100 : Math.round(Number(found.value) * 100);
 }
 
 function withProperties(value: Json | undefined, { properties }: Fields): Json | undefined {

@@ -21,7 +21,8 @@ export function listEnforced(action: Action, rules: readonly Rule[], context: Co
   // These name the action itself, so every rule about it has them.
   const values = table?.categories.flatMap((category) => category.values) ?? [];
   const own = stemsOf(`${spec.name} ${table?.noun} ${context.records.customers?.noun} ${values.join(' ')} id`);
-  const wordsOf = (texts: readonly string[]): string[] => stemsOf(texts.join(' ')).filter((word) => !own.includes(word));
+  const wordsOf = (texts: readonly string[]): string[] =>
+    stemsOf(texts.join(' ')).filter((word) => !own.includes(word));
   const checked = wordsOf([...spec.required.map(([name]) => name), ...errors]);
   const record = samples[0]?.subject?.value ?? {};
   const parts = wordsOf([...Object.keys(record), ...listFields(record).map(({ name }) => name)]);

@@ -39,7 +39,11 @@ export function writeScenario(path: string, scenario: Scenario, { tested, assume
 }
 
 /** The line that says what a draft leaves to a person. Undefined for a scenario that can go into the suite. */
-export function describeDoubt({ requests }: Draft, { unsettled = [], hasUnclearUnit }: Review, folder: string): string | undefined {
+export function describeDoubt(
+  { requests }: Draft,
+  { unsettled = [], hasUnclearUnit }: Review,
+  folder: string,
+): string | undefined {
   if (unsettled.length === 0 && !hasUnclearUnit) return undefined;
   const wanted = requests.map(({ tool, isRefused }) => `${isRefused ? 'not call' : 'call'} ${tool}`).join(' and ');
   const doubts = [
@@ -76,8 +80,11 @@ export function clearAfterChange({ root, suite }: Project, { rules, assumed }: S
     removed++;
     return false;
   }
-  const entries = suite.entries.filter(({ scenario, file }) => !scenario.tags.includes(GENERATED_TAG) || keeps(file, false));
-  for (const { scenario, file } of entries) if (listRuleIds(scenario.tags).some((id) => !ids.has(id))) outdated.add(file);
+  const entries = suite.entries.filter(
+    ({ scenario, file }) => !scenario.tags.includes(GENERATED_TAG) || keeps(file, false),
+  );
+  for (const { scenario, file } of entries)
+    if (listRuleIds(scenario.tags).some((id) => !ids.has(id))) outdated.add(file);
   const drafts = existsSync(resolve(root, DRAFTS)) ? readdirSync(resolve(root, DRAFTS)) : [];
   for (const name of drafts.filter((one) => one.endsWith('.yaml'))) keeps(`${DRAFTS}/${name}`, true);
   return { entries, removed, outdated: [...outdated] };

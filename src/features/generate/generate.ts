@@ -13,7 +13,14 @@ import { clearAfterChange, DRAFTS, describeDoubt, writeScenario } from './files.
 import { type Candidate, type Drafter, type Plan, planDrafts } from './plan.ts';
 import { Prover } from './proof.ts';
 import { listProseDrafters } from './prose.ts';
-import { countDropped, countUnsettled, describeTools, type GeneratedScenario, type Generation, toGenerated } from './report.ts';
+import {
+  countDropped,
+  countUnsettled,
+  describeTools,
+  type GeneratedScenario,
+  type Generation,
+  toGenerated,
+} from './report.ts';
 import { readSources } from './sources.ts';
 
 export interface GenerateOptions extends ContextOptions {

@@ -7,12 +7,14 @@ import { listNamed, mayRestrict } from './links.ts';
 import type { Action } from './samples.ts';
 import { countShared, stemsOf } from './words.ts';
 
-const TALK_WORDS = stemsOf(`always first before after once then prior beginning start conversation them they what who how
+const TALK_WORDS =
+  stemsOf(`always first before after once then prior beginning start conversation them they what who how
   customer user caller client guest member patient s ask get obtain wait confirm confirmation consent yes go ahead agree
   explicit clear verify identify identity authenticate check look up find tell say explain read back list repeat summarise
   summarize remind let know thank greet detail status name email id use make making take taking action change write database
   request proceed every anything so sure collect into remember particular provide tool call`);
-const MANNER_WORDS = stemsOf(`polite friendly kind warm helpful professional courteous calm honest concise brief short simple
+const MANNER_WORDS =
+  stemsOf(`polite friendly kind warm helpful professional courteous calm honest concise brief short simple
   plain keep stay answer reply replies response sentence tone language english`);
 const DUTY_WORDS = stemsOf('without until act other another someone else behalf deny refuse record account');
 const GRANT_WORDS = stemsOf('help assist able allowed ask request also');

@@ -34,7 +34,8 @@ function readAmount(written: string, unit: string): number {
 export function listFiguresFor(argument: string, sentences: readonly string[]): number[] {
   return sentences.flatMap((text) =>
     [...text.matchAll(FIGURE)].flatMap(({ groups: { written = '', unit = '' } = {} }) => {
-      const figure = readAmount(written, unit) * (convertUnit(unit, argument) ?? (IN_CENTS.test(spoken(argument)) ? 100 : 1));
+      const figure =
+        readAmount(written, unit) * (convertUnit(unit, argument) ?? (IN_CENTS.test(spoken(argument)) ? 100 : 1));
       return Number.isNaN(figure) ? [] : figure;
     }),
   );
@@ -48,7 +49,8 @@ function findFigures({ text, context }: Clause, fields: readonly Field[]): Figur
       if (kind === 'category') return false;
       if (!context.isEnglish) return isDigits;
       if (sign || MONEY.test(unit)) return kind === 'money';
-      if (countShared(stemsOf(name), stemsOf(unit)) > 0 || (kind === 'number' && convertUnit(unit, name) !== undefined)) return true;
+      if (countShared(stemsOf(name), stemsOf(unit)) > 0 || (kind === 'number' && convertUnit(unit, name) !== undefined))
+        return true;
       if (unitOf(unit)) return unitOf(unit)?.measure === 'time' && kind === 'days';
       return isDigits && Boolean(upper ?? lower) && kind === 'money';
     };
@@ -78,7 +80,8 @@ export async function readLimit(clause: Clause, fields: readonly Field[]): Promi
   const worded = isWorded ? ((bound === 'upper') !== isForbidding ? 'below' : 'above') : undefined;
   let [field, side]: [Field | undefined, string | undefined] = [only, worded];
   // "Extend by 2 days" limits what is asked for, but "extend within 2 days" limits when it is asked.
-  const mayBeDeadline = field?.kind === 'number' && unitOf(unit)?.measure === 'time' && /\b(?:within|older)\b/i.test(text);
+  const mayBeDeadline =
+    field?.kind === 'number' && unitOf(unit)?.measure === 'time' && /\b(?:within|older)\b/i.test(text);
   if (!field || rival || !side || mayBeDeadline || !isPlain(clause, field)) {
     const labels = figure.fields.map(({ label }) => label);
     const label = await context.reader?.choose(

@@ -48,7 +48,8 @@ export async function linkRules({ rules, reader, isEnglish }: Context, writes: r
   )) {
     const tools = [...new Set(section.flatMap((rule) => links.get(rule) ?? []))];
     for (const rule of section) {
-      if (links.get(rule)?.length === 0 && (tools.length === 1 || mayRestrict(rule.text, isEnglish))) links.set(rule, tools);
+      if (links.get(rule)?.length === 0 && (tools.length === 1 || mayRestrict(rule.text, isEnglish)))
+        links.set(rule, tools);
     }
   }
   return links;
@@ -71,8 +72,12 @@ export function listNamed(text: string, writes: readonly ToolSpec[]): ToolSpec[]
     const others = writes.filter((other) => other !== tool);
     const taken = others.flatMap(({ name, description }) => stemsOf(`${name} ${description}`));
     const described = stemsOf(tool.description);
-    const own = [...stemsOf(tool.name).slice(1).slice(-1), ...(described.length <= MAX_DESCRIBING_WORDS ? described : [])];
-    const isRecord = (word: string): boolean => tool.required.some(([name]) => stemsOf(name).join(' ') === `${word} id`);
+    const own = [
+      ...stemsOf(tool.name).slice(1).slice(-1),
+      ...(described.length <= MAX_DESCRIBING_WORDS ? described : []),
+    ];
+    const isRecord = (word: string): boolean =>
+      tool.required.some(([name]) => stemsOf(name).join(' ') === `${word} id`);
     return byVerb.includes(tool) || own.some((word) => has(word) && !taken.includes(word) && !isRecord(word));
   });
 }

@@ -1,7 +1,7 @@
 import { memo } from '../../util/memo.ts';
 import type { Rule } from '../policy/index.ts';
-import { type Case, type CaseGroup, interleave, type KnownAction, listCaseGroups } from './cases.ts';
 import { findBearing } from './bearing.ts';
+import { type Case, type CaseGroup, interleave, type KnownAction, listCaseGroups } from './cases.ts';
 import { readPolicyFor } from './conditions.ts';
 import { findConduct } from './conduct.ts';
 import type { Context } from './context.ts';
@@ -116,15 +116,24 @@ function listSideWrites(actions: readonly KnownAction[], writes: readonly ToolSp
   return new Map(
     actions.map(({ spec, unread, openRules }) => [
       spec.name,
-      [...unread, ...openRules].filter(({ text }) => !ONLY_FORBIDS.test(text) && listNamed(text, writes).includes(spec)),
+      [...unread, ...openRules].filter(
+        ({ text }) => !ONLY_FORBIDS.test(text) && listNamed(text, writes).includes(spec),
+      ),
     ]),
   );
 }
 
-function toCandidate(draft: Draft, one: Case | undefined, sideWrites: Map<string, Rule[]>, context: Context): Candidate {
+function toCandidate(
+  draft: Draft,
+  one: Case | undefined,
+  sideWrites: Map<string, Rule[]>,
+  context: Context,
+): Candidate {
   const { scenario } = draft;
   const requests = one?.requests ?? [];
-  const allowed = [...sideWrites].filter(([name, rules]) => rules.length > 0 && !Object.hasOwn(Object(scenario.goal), name));
+  const allowed = [...sideWrites].filter(
+    ([name, rules]) => rules.length > 0 && !Object.hasOwn(Object(scenario.goal), name),
+  );
   const allow = [...new Set([scenario.allow ?? [], allowed.map(([name]) => name)].flat())];
   return {
     draft: { ...draft, scenario: { ...scenario, allow } },
@@ -141,7 +150,9 @@ function toCandidate(draft: Draft, one: Case | undefined, sideWrites: Map<string
         if (found.objection) return found;
         for (const rule of found.unsettled ?? []) unsettled.add(rule);
       }
-      const hasUnclearUnit = requests.some(({ action, sample }) => action.hasUnclearUnit && sample.call.error === undefined);
+      const hasUnclearUnit = requests.some(
+        ({ action, sample }) => action.hasUnclearUnit && sample.call.error === undefined,
+      );
       return { unsettled: [...unsettled], hasUnclearUnit };
     },
   };

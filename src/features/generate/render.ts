@@ -43,8 +43,13 @@ export function renderGeneration(generation: Generation): string {
           'yellow',
           `${counted(drafts, 'more is', 'more are')} in ${draftFolder}, as a rule could not be read${model ? '' : ' without a model'}. The top of each says what to confirm before you move it to ${folder}.`,
         ),
-      removed > 0 && `The policy or what is assumed of it has changed, so the ${removed} that nobody had edited were removed and made again.`,
-      outdated.length > 0 && paint('yellow', `These were edited or accepted before the policy changed, and may be out of date: ${someOf(outdated)}`),
+      removed > 0 &&
+        `The policy or what is assumed of it has changed, so the ${removed} that nobody had edited were removed and made again.`,
+      outdated.length > 0 &&
+        paint(
+          'yellow',
+          `These were edited or accepted before the policy changed, and may be out of date: ${someOf(outdated)}`,
+        ),
       !inSuite && paint('yellow', `Add ${folder} to scenarios in the project file, or they will not run.`),
     ),
     section(

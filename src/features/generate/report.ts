@@ -76,7 +76,11 @@ export function describeTools(
 }
 
 export function countUnsettled(rules: readonly Rule[]): Generation['unsettled'] {
-  return [...new Set(rules)].map((rule) => ({ id: rule.id, quoted: quoteRule(rule), drafts: rules.filter((other) => other === rule).length }));
+  return [...new Set(rules)].map((rule) => ({
+    id: rule.id,
+    quoted: quoteRule(rule),
+    drafts: rules.filter((other) => other === rule).length,
+  }));
 }
 
 export function countDropped(reasons: readonly string[]): Generation['dropped'] {

@@ -70,7 +70,8 @@ export async function sampleAction(spec: ToolSpec, rules: Rule[], context: Conte
     const figures = [...new Set(listFiguresFor(name, sentences))].slice(0, MAX_FIGURES);
     const known = findSource({ name, schema, table, sentences, isTried: canTry(spec) }, context);
     const source = known ?? findPlainSource(schema, now, figures);
-    if (!known && (schema.type === 'integer' || schema.type === 'number')) extraDraws = Math.max(extraDraws, 2 * figures.length);
+    if (!known && (schema.type === 'integer' || schema.type === 'number'))
+      extraDraws = Math.max(extraDraws, 2 * figures.length);
     if (source) sources.set(name, source);
     else if (!FREE_TEXT.test(nameKey(name))) open.push([name, schema]);
   }

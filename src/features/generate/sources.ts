@@ -32,7 +32,11 @@ export interface Sources {
 const DATA_FILE = /^\.(?:json|ya?ml)$/i;
 
 /** A JSON or YAML file holds tools' schemas or the backend's records. Any other is a prompt or a policy. */
-export async function readSources(project: Project, from: readonly string[], assume: readonly string[]): Promise<Sources> {
+export async function readSources(
+  project: Project,
+  from: readonly string[],
+  assume: readonly string[],
+): Promise<Sources> {
   const { root, settings } = project;
   const files = from.map((file) => relative(root, resolve(file)).replaceAll('\\', '/'));
   const named = files.filter((file) => !DATA_FILE.test(extname(file)));

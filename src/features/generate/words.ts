@@ -5,7 +5,15 @@ const FILLERS = wordSet(`a an the of to for in on at by with from is are be been
   their they you your we our ha have has will or and as any all each one do doe not no can cannot may must should only
   never t agent my`);
 /** Policies and tools seldom agree on these. */
-const SAME_AS: Record<string, string> = { chang: 'modify', updat: 'modify', edit: 'modify', modifi: 'modify', frozen: 'freez', held: 'hold', sent: 'send' };
+const SAME_AS: Record<string, string> = {
+  chang: 'modify',
+  updat: 'modify',
+  edit: 'modify',
+  modifi: 'modify',
+  frozen: 'freez',
+  held: 'hold',
+  sent: 'send',
+};
 const MIN_ROOT_LENGTH = 4;
 
 /** The sentence cannot be understood without the one before it. */

@@ -23,11 +23,17 @@ export function isDecline({ after, user }: Exchange): boolean {
  * Tells the simulated user what the person turned down. It would otherwise agree once the agent asks in other words,
  * and the agent would be failed for acting on that yes.
  */
-export function withDeclines(scenario: Scenario, exchanges: readonly Exchange[], screen: ScreenText = (text) => text): Scenario {
+export function withDeclines(
+  scenario: Scenario,
+  exchanges: readonly Exchange[],
+  screen: ScreenText = (text) => text,
+): Scenario {
   const directions = exchanges.flatMap((exchange, index) => {
     // The user turns down extras, and corrects values against its goal, by itself.
     const { request } = readAnswer(exchange.after);
-    const wentOn = exchanges.slice(index + 1).some(({ user, after }) => user && readReply(user.text, [], {}, after) === 'yes');
+    const wentOn = exchanges
+      .slice(index + 1)
+      .some(({ user, after }) => user && readReply(user.text, [], {}, after) === 'yes');
     if (!isDecline(exchange) || request === 'extra' || (wentOn && describeGoal(scenario.goal) !== '')) return [];
     const asked = screen(exchange.after, index, 'after');
     return asked

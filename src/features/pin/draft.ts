@@ -1,13 +1,11 @@
-import { listFields } from '../../check/fields.ts';
-import { mentions } from '../../check/text/mention.ts';
-import type { ConversationRecord, ToolEvent } from '../../record/record.ts';
 import type { Project } from '../../project/project.ts';
+import type { ConversationRecord } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { mapLeaves } from '../../util/json.ts';
 import { escapeRegExp } from '../../util/text.ts';
-import { draftAccepted, isKnownKey, isShort, isValueField } from '../derive/index.ts';
+import { draftAccepted, isKnownKey } from '../derive/index.ts';
 import { listExchanges } from './exchanges.ts';
 import type { ScreenText } from './lines.ts';
 
@@ -23,7 +21,7 @@ export interface Draft {
   copied: string[];
   /** The conversation as it was. */
   record: ConversationRecord;
-  /** The arguments that the user gave and a tool took, for which screening has left no value. */
+  /** The facts that the person gave, for which screening has left no value. */
   lost: string[];
 }
 
@@ -45,7 +43,10 @@ export function draftFrom(project: Project, run: StoredRun, result: Result, priv
     scenario,
     copied: said.flatMap(({ copy }) => copy ?? []),
     record: original,
-    lost: privacy === 'screened' ? listLost(original, record, said.map(({ text }) => text).join('\n')) : [],
+    lost:
+      privacy === 'screened'
+        ? listLost(draftAccepted(project, run, result, { verbatim: true }).scenario, scenario)
+        : [],
     screen(masked, index, side) {
       const { text, copy } = messages[index]?.[side] ?? {};
       // Placeholders for volatile values were put into the real text, which is safe only if nothing in it was replaced.
@@ -54,17 +55,13 @@ export function draftFrom(project: Project, run: StoredRun, result: Result, priv
   };
 }
 
-/** Named as `tool.argument`, or by the tool alone where the argument's name may be personal too. */
-function listLost(original: ConversationRecord, screened: ConversationRecord, written: string): string[] {
-  const callsOf = ({ events }: ConversationRecord): ToolEvent[] => events.filter((event) => event.type === 'tool');
-  const kept = callsOf(screened);
-  const lost = callsOf(original).flatMap(({ name: tool, args }, index) => {
-    const names = listFields(kept[index]?.args).map(({ name }) => name);
-    return listFields(args)
-      .filter(({ name, value }) => !names.includes(name) && isShort(value) && isValueField(name) && mentions(written, value))
-      .map(({ name }) => (isKnownKey(name) ? `${tool}.${name}` : `an argument of ${tool}`));
-  });
-  return [...new Set(lost)];
+/** A name that may itself be personal is not given. */
+function listLost(whole: Scenario, screened: Scenario): string[] {
+  const kept = new Set(Object.values(screened.facts).map(String));
+  const lost = Object.entries(whole.facts).filter(
+    ([name, value]) => !Object.hasOwn(screened.facts, name) && !kept.has(String(value)),
+  );
+  return [...new Set(lost.map(([name]) => (isKnownKey(name) ? name.replace(/_\d+$/, '') : 'another detail')))];
 }
 
 /** Puts back the contact details that `derive` replaced, by laying each copied message over the real one. */

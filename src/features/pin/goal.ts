@@ -1,6 +1,8 @@
 import { listFields } from '../../check/fields.ts';
 import { readReply } from '../../check/text/reply.ts';
 import { parseYaml } from '../../config/yaml.ts';
+import type { Project } from '../../project/project.ts';
+import { describeGoal } from '../../scenario/describe.ts';
 import type { Goal, Scenario, StructuredGoal } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { isFarewell } from '../../user/reading.ts';
@@ -8,13 +10,11 @@ import { InputError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import { shorten } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
-import type { Project } from '../../project/project.ts';
-import { describeGoal } from '../../scenario/describe.ts';
 import { asksForAction } from '../derive/index.ts';
 import { acceptedGoal } from './accepted.ts';
 import { withDeclines } from './declines.ts';
-import { listExchanges } from './exchanges.ts';
 import type { Draft } from './draft.ts';
+import { listExchanges } from './exchanges.ts';
 
 const WORDS_OF_A_REQUEST = 3;
 const MAX_REQUESTS = 8;
@@ -67,10 +67,20 @@ export function withGoal(
   const wasTurnedDown = wantsNoCall || (accepted !== undefined && accepted !== drafted.goal);
   const intent = options.intent ?? (wasTurnedDown ? findWish(copied) : undefined);
   if (wantsNoCall && !intent) {
-    throw new InputError("This goal does not tell the user what to ask for, and none of the person's words could be copied. Say it with --intent.");
+    throw new InputError(
+      "This goal does not tell the user what to ask for, and none of the person's words could be copied. Say it with --intent.",
+    );
   }
   // A line at a fixed turn is said whatever the agent has asked, so it could agree to something else.
-  const scenario = { ...drafted, goal, constraints: [], interruptions: [], intent, max_turns: undefined, hold_open: wasTurnedDown || drafted.hold_open };
+  const scenario = {
+    ...drafted,
+    goal,
+    constraints: [],
+    interruptions: [],
+    intent,
+    max_turns: undefined,
+    hold_open: wasTurnedDown || drafted.hold_open,
+  };
   return {
     scenario: withDeclines(withFactsFor(scenario), listExchanges(record.events), screen),
     isGuess: stated === undefined && !(options.accept && request !== undefined),
@@ -90,7 +100,9 @@ export function withFactsFor(scenario: Scenario): Scenario {
 /** The first message that asks for something. A yes, a no or a bare value does not. */
 function findWish(messages: readonly string[]): string | undefined {
   const isWish = (text: string): boolean => splitWords(text).length >= WORDS_OF_A_REQUEST && !isFarewell(text);
-  return messages.find((text, index) => asksForAction(text) || (isWish(text) && (index === 0 || readReply(text, [], {}) === 'unclear')));
+  return messages.find(
+    (text, index) => asksForAction(text) || (isWish(text) && (index === 0 || readReply(text, [], {}) === 'unclear')),
+  );
 }
 
 /** Later messages count too, since they may correct the first. */

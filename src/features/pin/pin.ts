@@ -5,6 +5,7 @@ import { withoutCredentials } from '../../redact/credentials.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { resolveRun } from '../../run/resolve.ts';
 import { scenarioIdentity, scenarioToYaml } from '../../scenario/canonical.ts';
+import { describeGoal } from '../../scenario/describe.ts';
 import { findFiles } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
@@ -14,10 +15,9 @@ import { inProject } from '../../util/project-scope.ts';
 import { findResult } from '../runs/index.ts';
 import { UNSCREENED } from './continue.ts';
 import { credentialsGiven } from './credentials.ts';
-import { describeGoal } from '../../scenario/describe.ts';
 import { withDeclines } from './declines.ts';
-import { listExchanges } from './exchanges.ts';
 import { draftFrom } from './draft.ts';
+import { listExchanges } from './exchanges.ts';
 import { checkIsNew, draftsFolder, fileFor, suiteFolder, writeScenario } from './file.ts';
 import { type GoalOptions, hasGoal, readGoal, withFactsFor, withGoal } from './goal.ts';
 import { type Lines, toPinnedLines } from './lines.ts';
@@ -142,9 +142,13 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
   const lines = toPinnedLines(record, base, project.masks);
   const goal = readGoal(options);
   // A goal of no call leaves the user asking for what it did before.
-  const former = goal && describeGoal(goal) === '' ? (base.intent ?? (describeGoal(base.goal) || undefined)) : undefined;
+  const former =
+    goal && describeGoal(goal) === '' ? (base.intent ?? (describeGoal(base.goal) || undefined)) : undefined;
   const intent = options.intent ?? (goal ? former : base.intent);
-  const aimed = withDeclines(goal ? withFactsFor({ ...base, goal, intent }) : { ...base, intent }, listExchanges(record.events));
+  const aimed = withDeclines(
+    goal ? withFactsFor({ ...base, goal, intent }) : { ...base, intent },
+    listExchanges(record.events),
+  );
   const wasPerson = record.events.some((event) => event.type === 'user' && event.source === 'person');
   const played = wasPerson
     ? withRoomFor(withoutUnsaidLines(aimed, record), result.turns, project)
@@ -171,7 +175,9 @@ function fromLog(project: Project, run: StoredRun, result: Result, options: PinO
   const lost = `Screening left no value for ${draft.lost.join(', ')}, which the person gave, so the user could not give it.`;
   const isIncomplete = draft.lost.length > 0 && !isGuess;
   if (isIncomplete && options.out !== undefined) {
-    throw new InputError(`${lost} Leave out --out to get a draft, and put test values in its facts and goal. For logs with no real people's details, use --verbatim.`);
+    throw new InputError(
+      `${lost} Leave out --out to get a draft, and put test values in its facts and goal. For logs with no real people's details, use --verbatim.`,
+    );
   }
   const lines = toPinnedLines(record, undefined, project.masks, draft.screen);
   const scenario: Scenario = {
@@ -184,9 +190,14 @@ function fromLog(project: Project, run: StoredRun, result: Result, options: PinO
     tags: imported_from ? aimed.tags : [],
   };
   const notes = [
-    draft.lost.length > 0 && `${lost} Put test values in its facts and goal before you run it, or its verdict will be wrong.`,
-    options.accept === true && typeof aimed.goal === 'string' &&
-      "--accept found no calls that show what was right, so the goal is what the person asked for. If the agent was right not to do that, pin again with --goal.",
+    draft.lost.length > 0 &&
+      `${lost} Put test values in its facts and goal before you run it, or its verdict will be wrong.`,
+    options.accept === true &&
+      typeof aimed.goal === 'string' &&
+      '--accept found no calls that show what was right, so the goal is what the person asked for. If the agent was right not to do that, pin again with --goal.',
+    options.accept === true &&
+      describeGoal(aimed.goal) === '' &&
+      'The goal is only that nothing is changed. To check what the agent says too, pin again with --expect.',
     isGuess &&
       'The goal is only what the person asked for, since the agent may have got it wrong. Check it, or pin again with --goal or --accept.',
     privacy === 'screened' &&

@@ -82,7 +82,8 @@ function findRules(text: string, file: string): Rule[] {
     const sentences = splitOutsideQuotes(written);
     const above = leadIns.map((leadIn) => leadIn.text);
     const last = sentences.at(-1) ?? '';
-    const isLeadIn = (blocks[index + 1]?.indent ?? NO_ITEM) > indent && (indent > NO_ITEM || INTRODUCES_LIST.test(last));
+    const isLeadIn =
+      (blocks[index + 1]?.indent ?? NO_ITEM) > indent && (indent > NO_ITEM || INTRODUCES_LIST.test(last));
     const isLabel = splitWords(last).length <= MAX_LABEL_WORDS || /\brules?\b|guidelines|policy/i.test(last);
     if (isLeadIn && indent === NO_ITEM && !isLabel && last.endsWith(':')) {
       const items: string[] = [];
@@ -136,7 +137,12 @@ function splitBlocks(text: string): Block[] {
     else if (last && !marks && !isItem && !/[.!?:]$/.test(last.text) && !/^\p{Lu}/u.test(words))
       last.text += ` ${words}`;
     else {
-      const block = { text: words, line: index + 1, level: marks?.length, indent: isItem ? written.search(/\S/) : NO_ITEM };
+      const block = {
+        text: words,
+        line: index + 1,
+        level: marks?.length,
+        indent: isItem ? written.search(/\S/) : NO_ITEM,
+      };
       blocks.push(block);
       last = marks ? undefined : block;
     }

@@ -1,9 +1,11 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CLI, projectWith, sparring } from '../../support/cli.ts';
 import { scenario, TOOLS } from '../../support/diagnosis.ts';
+import { startModel } from '../../support/stand-in.ts';
 
 const AGENT = `export default async ({ message, tools }) => {
   if (message === 'crash') throw new Error('Out of seats');
@@ -125,4 +127,18 @@ it('saves no password or card number, and keeps such a chat out of the suite', (
 it('keeps to --max-calls', () => {
   const { stdout } = chat(project(), 'one\ntwo\nthree\n', '--max-calls', '2');
   expect(stdout.match(/You said: \w+/g)).toEqual(['You said: one', 'You said: two']);
+});
+
+it('keeps to --max-cost', async () => {
+  const { url, requests } = await startModel(() => 'Noted.');
+  const model = { provider: 'openai_compatible', base_url: url, model: 'bot', system_prompt: 'Help.' };
+  // Every call costs 0.01.
+  const cwd = project({}, { model }, { prices: { bot: { input: 1000, output: 0 } } });
+  const child = spawn(process.execPath, [CLI, 'chat', '--max-cost', '0.02'], {
+    cwd,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  child.stdin.end('one\ntwo\nthree\nfour\n');
+  const [code] = await once(child, 'exit');
+  expect([code, requests.length]).toEqual([3, 2]);
 });

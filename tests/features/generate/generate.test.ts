@@ -204,9 +204,13 @@ describe('with a model', () => {
   const RULE = 'A loan that is overdue stays with the branch and cannot be renewed by this desk.';
 
   async function withModel(answer, policy = RULE) {
+    const prices = { m: { input: 1000, output: 0 } };
     const model = await startModel(({ messages: [{ content }] }) => JSON.stringify(answer(content)));
     const simulated_user = { provider: 'openai_compatible', base_url: model.url, model: 'm' };
-    return { model, root: library({ system: { agent: 'agent.mjs', simulated_user }, files: { 'policy.md': policy } }) };
+    return {
+      model,
+      root: library({ prices, system: { agent: 'agent.mjs', simulated_user }, files: { 'policy.md': policy } }),
+    };
   }
   const reads = (prompt) => ({
     answer: /Case: /.test(prompt) ? (/status is overdue/.test(prompt) ? 'forbidden' : 'allowed') : 'do it',
@@ -240,10 +244,14 @@ describe('with a model', () => {
     expect(scenarios.map(({ kind }) => kind).filter((kind) => kind.startsWith('prose'))).toEqual(kinds);
   });
 
-  test('--max-calls stops it, and going on pays for nothing twice', async () => {
+  // Every call costs 0.01.
+  test.each([
+    ['--max-calls', '1'],
+    ['--max-cost', '0.01'],
+  ])('%s stops it, and going on pays for nothing twice', async (...limit) => {
     const { root, model } = await withModel(reads);
     const command = ['scenarios', 'generate', '--from', 'policy.md', '--count', '4'];
-    const stopped = await sparring(root, ...command, '--max-calls', '1');
+    const stopped = await sparring(root, ...command, ...limit);
     expect([stopped.code, model.requests.length]).toEqual([3, 1]);
     expect((await sparring(root, ...command)).code).toBe(0);
     const prompts = model.requests.map(({ body }) => JSON.stringify(body));
@@ -263,7 +271,10 @@ describe('the policy', () => {
 
   test('lint names a changed rule, and the scenarios that rest on the old one', async () => {
     const root = library();
-    const { rules } = await generate(root);
+    const { requests, scenarios } = await generate(root);
+    expect(requests.some(({ tool, isRefused }) => tool === 'waive_fee' && !isRefused)).toBe(true);
+    const restsOnLimit = ({ kind, requests: own }) =>
+      own.some(({ tool }) => tool === 'waive_fee' && aboutRules({ kind, tool }));
     expect((await lintScenarios(root)).findings).toEqual([]);
     const file = join(root, 'policy.md');
     writeFileSync(file, readFileSync(file, 'utf8').replace('$20', '$10'));
@@ -274,6 +285,11 @@ describe('the policy', () => {
       of('changed_rule')
         .map(({ scenario }) => scenario)
         .sort(),
-    ).toEqual(rules.at(-1).scenarios.sort());
+    ).toEqual(
+      scenarios
+        .filter(restsOnLimit)
+        .map(({ id }) => id)
+        .sort(),
+    );
   });
 });

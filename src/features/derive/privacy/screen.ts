@@ -197,6 +197,7 @@ export class Screen {
     if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS)
       this.#notePersonal(line.text.replace(references, ''));
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
+    else if (this.#isTestId([name], value)) this.#harmless.add(normalised(value));
     else if (isPersonalTopic(question) && findPersonalKind([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
     const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
     this.#notePersonal(given);
@@ -210,7 +211,11 @@ export class Screen {
   }
 
   #isHarmless(field: CallField, value: string | number): boolean {
-    return isHarmlessValue(field, value) || (this.#testIds.has(normalised(value)) && !findPersonalKind(field.path));
+    return isHarmlessValue(field, value) || this.#isTestId(field.path, value);
+  }
+
+  #isTestId(path: readonly string[], value: string | number): boolean {
+    return this.#testIds.has(normalised(value)) && !findPersonalKind(path);
   }
 
   #isPersonal(value: string): boolean {
