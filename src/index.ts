@@ -14,7 +14,14 @@ export { audit } from './features/audit/index.ts';
 export { onlyFailed, runAgainst, saveBaseline } from './features/baseline/index.ts';
 export { pruneCassettes } from './features/cassettes/index.ts';
 export { renderJunit, renderMarkdown } from './features/ci-report/index.ts';
-export { type Comparison, compareRuns, openBase, runSystems } from './features/compare/index.ts';
+export {
+  type Comparison,
+  compareRuns,
+  compareVersions,
+  openBase,
+  runSystems,
+  type VersionsComparison,
+} from './features/compare/index.ts';
 export { estimateRun } from './features/cost/index.ts';
 export { deriveScenarios } from './features/derive/index.ts';
 export { fork, searchFork } from './features/fork/index.ts';

@@ -58,6 +58,8 @@ export interface AgentReply {
   end: boolean;
   /** It comes from a record, so it took none of the agent's time. */
   replayed?: boolean;
+  /** For such an answer: what its conversation knew of its time, so that checks on timings still see it. */
+  restoredTime?: { restored_ms?: number; replayed?: true };
 }
 
 /** Thrown by a session whose agent has left without answering. */

@@ -77,11 +77,9 @@ export const systemEntries = {
   family: optional(text, "The family of the agent's model, where its name does not show it."),
 };
 
-export const versionSchema = v.strictObject(systemEntries);
+export type SystemConfig = v.InferOutput<v.StrictObjectSchema<typeof systemEntries, undefined>> & { name: string };
 
-export type SystemConfig = v.InferOutput<typeof versionSchema> & { name: string };
-
-export function adaptersOf(config: Partial<SystemConfig>): AdapterName[] {
+export function adaptersOf(config: Partial<Record<AdapterName, unknown>>): AdapterName[] {
   return ADAPTERS.filter((adapter) => config[adapter] !== undefined);
 }
 

@@ -4,6 +4,7 @@ import { createModel } from '../model/create-model.ts';
 import { ModelFault } from '../model/explain.ts';
 import { type FailureKind, isMalformedToolCall } from '../model/failure.ts';
 import { type Model, type ModelMessage, type ModelToolCall, RESENDS_AFTER_NO_TOKENS } from '../model/model.ts';
+import { addQueueTime, queueTime } from '../net/queue-time.ts';
 import { resultText } from '../record/messages.ts';
 import { addTo, noUsage } from '../record/usage.ts';
 import { AgentError, OutageError } from '../tools/infrastructure.ts';
@@ -114,6 +115,7 @@ function attribute(error: unknown): never {
 function withResends(model: Model): Model {
   return async (request, signal) => {
     for (let attempts = 1; ; attempts++) {
+      const [sentAt, queuedBefore] = [performance.now(), signal ? queueTime(signal) : 0];
       const reply = await model(request, signal).catch(attribute);
       const { text, toolCalls, finish, usage } = reply;
       if (text !== '' || toolCalls.length > 0 || finish !== 'stop' || usage.outputTokens !== 0) return reply;
@@ -121,6 +123,7 @@ function withResends(model: Model): Model {
         throw new OutageError('refused', `The agent's model sent a reply of no tokens ${attempts} times in a row.`);
       }
       await sleep(backoffMs(attempts, { firstMs: 5 }), signal);
+      if (signal) addQueueTime(signal, performance.now() - sentAt - (queueTime(signal) - queuedBefore));
     }
   };
 }

@@ -54,6 +54,8 @@ export class Recorder {
   readonly counts: CountsByKind = {};
   /** What the hits would have cost. */
   readonly saved: UsageByRole = {};
+  /** What the replays cost when an earlier attempt at this conversation recorded them. */
+  readonly paidEarlier: UsageByRole = {};
   /** The keys of the recordings that the conversation used, for pruning. */
   readonly keys = new Set<string>();
   readonly #cassette: Cassette;
@@ -160,7 +162,7 @@ export class Recorder {
   #hit(found: Recording, reply: Json, { key, code }: Pick<Recording, 'key' | 'code'>): void {
     const { kind, usage, reported } = found;
     const counts = this.#usageTracker.paidFor.get(key) ?? 'hits';
-    if (usage && counts === 'hits') addUsage(this.saved, kind as Role, usage);
+    if (usage) addUsage(counts === 'hits' ? this.saved : this.paidEarlier, kind as Role, usage);
     if (kind === 'tools') this.masks.onToolReply(reply, { isMaskedInKeys: found.key === key });
     else addReported(this.#usageTracker.reported, kind, reported);
     if (kind === 'tools' && this.callsNothing && (found.former_key || found.key !== key)) {

@@ -5,6 +5,7 @@ import type { UserValue } from '../tools/tool.ts';
 import { type JsonObject, toJson } from '../util/json.ts';
 import type { History } from './history.ts';
 import { scratchCopy } from './state.ts';
+import { readTimings, type Timings } from './timings.ts';
 
 export interface CheckedMessage {
   readonly role: 'user' | 'assistant';
@@ -28,6 +29,8 @@ export interface CheckedCall {
 export interface CheckedConversation {
   readonly messages: readonly CheckedMessage[];
   readonly toolCalls: readonly CheckedCall[];
+  /** A checker that reads these cannot pass a conversation with a replayed answer: it is undecided. */
+  readonly timings: Timings;
   readonly state: UserValue;
   readonly initialState: UserValue;
   readonly facts: Readonly<Record<string, UserValue>>;
@@ -51,12 +54,21 @@ export interface Finding {
 export type Checker = (conversation: CheckedConversation) => boolean | Outcome | Finding;
 
 /** Every part is a copy, made when it is first read: a checker may sort or edit what it gets. */
-export function createView(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
+export function createView(
+  history: History,
+  statedAt: number,
+  settings: JsonObject,
+  onTimings: (timings: Timings) => void,
+): CheckedConversation {
   const { input, now } = history;
   const { scenario } = input;
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),
+    timings: () => {
+      onTimings(readTimings(input.events));
+      return readTimings(input.events);
+    },
     state: () => scratchCopy(history.state),
     initialState: () => scratchCopy(history.initialState),
     facts: () => structuredClone(resolveFacts(scenario, input)),
@@ -72,7 +84,8 @@ export function createView(history: History, statedAt: number, settings: JsonObj
   const view = {};
   for (const [part, build] of Object.entries(builders)) {
     let value: unknown;
-    const enumerable = part !== 'now' || now !== undefined;
+    // Copying the whole view must not count as reading a part that can leave the check undecided.
+    const enumerable = part !== 'timings' && (part !== 'now' || now !== undefined);
     Object.defineProperty(view, part, { enumerable, get: () => (value ??= build()) });
   }
   return view as CheckedConversation;

@@ -12,6 +12,7 @@ import { quote, show } from './describe.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
+import { unjudgedReplay } from './timings.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
@@ -42,9 +43,13 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
   const checker = own(history.rules.checkers, name);
   try {
     if (checker) {
-      const view = createView(history, statedAt, settings);
+      let doubt: Finding | undefined;
+      const view = createView(history, statedAt, settings, (timings) => {
+        doubt = unjudgedReplay(timings, statedAt);
+      });
       const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
-      if (finished) return readFinding(name, finished.value);
+      const finding = finished && readFinding(name, finished.value);
+      if (finding) return (finding.outcome === 'pass' && doubt) || finding;
       return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
     }
     const builtIn = own(BUILT_IN_CHECKERS, name);

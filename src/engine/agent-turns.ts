@@ -20,15 +20,25 @@ interface AgentTurnsOptions {
   onReply(reply: AgentReply): void | Promise<void>;
 }
 
+interface Turn {
+  number: number;
+  isTimed: boolean;
+  isReplayed?: true;
+  pauses: number;
+  pausedAt?: number;
+}
+
 /** Times and records the agent's side of one conversation, including what it says in a failed turn or after the end. */
 export class AgentTurns {
+  /** The time limit, once an answer has missed it. */
+  timedOutMs: number | undefined;
   readonly #options: AgentTurnsOptions;
   #session: AgentSession<AgentReply> | undefined;
   #stopClock: StopClock = () => {};
   /** Gives what the agent has sent in this turn that is not in the record yet. */
   #partialAnswer: (() => unknown) | undefined;
   #isFinished = false;
-  #turn: { number: number; isTimed: boolean; pauses: number } | undefined;
+  #turn: Turn | undefined;
 
   constructor(options: AgentTurnsOptions) {
     this.#options = options;
@@ -78,18 +88,26 @@ export class AgentTurns {
     const { status } = this.#options;
     const turn = this.#turn;
     if (!turn) return wait;
-    const since = performance.now();
-    if (turn.pauses++ === 0) this.#stopClock(false);
+    if (turn.pauses++ === 0) {
+      turn.pausedAt = performance.now();
+      this.#stopClock(false);
+    }
     try {
       return await wait;
     } finally {
-      addQueueTime(status.signal, performance.now() - since);
+      // Waits that overlap count once.
+      if (turn.pauses === 1) addQueueTime(status.signal, performance.now() - (turn.pausedAt ?? 0));
       if (--turn.pauses === 0 && turn === this.#turn && !status.failure) this.#startClock();
     }
   }
 
   omitTime(): void {
     if (this.#turn) this.#turn.isTimed = false;
+  }
+
+  /** A cassette answers at once, so the turn says nothing of how long the agent takes. */
+  noteReplay(): void {
+    if (this.#turn) this.#turn.isReplayed = true;
   }
 
   setPartialAnswer(read: () => unknown): void {
@@ -108,7 +126,7 @@ export class AgentTurns {
     if (status.ending) return undefined;
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
-    const turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
+    const turn: Turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
     this.#turn = turn;
     this.#startClock();
     let reply: AgentReply | undefined;
@@ -131,7 +149,7 @@ export class AgentTurns {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));
     }
     if (status.ending) this.#recordPartialAnswer();
-    else if (reply) await this.#record(reply, turn.isTimed ? times : {});
+    else if (reply) await this.#record(reply, turn.isReplayed ? { replayed: true } : turn.isTimed ? times : {});
     return status.ending ? undefined : reply;
   }
 
@@ -143,15 +161,19 @@ export class AgentTurns {
 
   #startClock(): void {
     const { timer, status, middlewareClock } = this.#options;
-    this.#stopClock = timer.start((timeout) => status.fail(timeout), middlewareClock, this.#turn?.number);
+    const onTimeout = (timeout: Error): void => {
+      if (this.#turn && !status.failure) this.timedOutMs = timer.seconds * 1000;
+      status.fail(timeout);
+    };
+    this.#stopClock = timer.start(onTimeout, middlewareClock, this.#turn?.number);
   }
 
-  #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms'>): void | Promise<void> {
+  #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms' | 'replayed'>): void | Promise<void> {
     const { transcript, onReply } = this.#options;
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    transcript.add({ type: 'agent', turn, text: reply.text, ...(!reply.replayed && times) });
+    transcript.add({ type: 'agent', turn, text: reply.text, ...(reply.replayed ? reply.restoredTime : times) });
     return onReply(reply);
   }
 

@@ -6,6 +6,7 @@ import { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import { resolveContext } from '../record/record.ts';
+import { addTo, sumUsage, type Usage } from '../record/usage.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { buildScript } from '../scenario/script.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
@@ -81,6 +82,8 @@ export async function attempt(
     signal: status.signal,
   });
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
+  const usedEarlier = sumUsage([usageTracker.usage.agent]);
+  let timedOutMs: number | undefined;
   let isOver = false;
   let slowCall: Fault | undefined;
   const late: RecordEvent[] = [];
@@ -117,6 +120,7 @@ export async function attempt(
       })
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();
+    timedOutMs = conversation.agent.timedOutMs;
     const { failure } = status;
     slowCall =
       failure &&
@@ -142,8 +146,16 @@ export async function attempt(
     error: failure && masker.withoutCredentials(messageOf(failure.error)),
     error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
+    timed_out_ms: timedOutMs,
+    agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };
+}
+
+/** Starting again is our doing, so what the agent used before that is no part of the cost that is compared. */
+function usedSince(earlier: Usage, { usage }: UsageTracker, { saved, paidEarlier }: Recorder): Usage | undefined {
+  const total = sumUsage([usage.agent, saved.agent, paidEarlier.agent]);
+  return total && addTo(total, earlier, -1);
 }
 
 /** A turn that timed out waiting for a backend says nothing of the agent. */

@@ -52,7 +52,9 @@ export function createConversation(
   const { now, context } = environment();
   recorder.masks.begin(scenario, facts, context);
 
+  const onReplay = (): void => agent.noteReplay();
   const toolRunner = new ToolRunner({
+    onReplay,
     initialState: { ...project.rules.initialState, ...scenario.state },
     recorder,
     setup: { now: start.now, context: scenario.context },
@@ -92,7 +94,7 @@ export function createConversation(
     onDiscard: (event) => transcript.add(event),
   });
 
-  const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay: () => agent.omitTime() });
+  const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay });
   const host: SessionHost = {
     signal,
     async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {

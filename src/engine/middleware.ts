@@ -154,7 +154,7 @@ function guardSession<Reply>(
 }
 
 function toReply(answer: Answer | AgentReply): AgentReply {
-  return { ...parseAnswer(answer), replayed: Object(answer).replayed };
+  return { ...parseAnswer(answer), replayed: Object(answer).replayed, restoredTime: Object(answer).restoredTime };
 }
 
 function checked<Output>(output: Output, { name, fits }: OutputForm): Output {

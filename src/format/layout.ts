@@ -7,6 +7,7 @@ export type Row = readonly (string | readonly string[])[];
 export interface Layout {
   sentences(...parts: readonly (readonly [Style, string])[]): string;
   facts(rows: readonly (readonly [label: string, value: string])[]): string;
+  table(headings: readonly string[], rows: readonly (readonly string[])[]): string;
   /** Nothing when there are no rows. Rows past `max` are only counted. */
   section(heading: string, rows: readonly Row[], max?: number): string;
 }

@@ -13,6 +13,10 @@ export const MARKDOWN: Layout = {
   sentences: (...parts) =>
     parts.map(([style, text]) => (style === 'yellow' ? `**${prose(text)}**` : prose(text))).join('\n\n'),
   facts: (rows) => bullets(rows.map(([label, value]) => `**${label}:** ${prose(value)}`)),
+  table: (headings, rows) =>
+    [headings.map(prose), headings.map(() => '---'), ...rows.map((row) => row.map(prose))]
+      .map((cells) => `| ${cells.join(' | ')} |`)
+      .join('\n'),
   section: (heading, rows) => list(heading, rows, itemText),
 };
 

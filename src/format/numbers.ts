@@ -50,3 +50,13 @@ export function passedText({ passed, of }: Tally, unscored: number): string {
   const text = `${countOf({ passed, of: of + unscored })} passed`;
   return unscored > 0 ? `${text}, ${grouped(unscored)} unscored` : text;
 }
+
+/** "800 ms" or "4.2 s". */
+export function duration(ms: number): string {
+  return Math.round(ms) < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+/** "0.21×", "1.05×", "4.7×" or "12×". */
+export function ratioText(ratio: number): string {
+  return `${ratio < 0.1 ? Number(ratio.toPrecision(2)) : ratio.toFixed(ratio < 2 ? 2 : ratio < 9.95 ? 1 : 0)}×`;
+}

@@ -18,6 +18,7 @@ let stringWidth: typeof import('string-width') | undefined;
 export const TERMINAL: Layout = {
   sentences: (...parts) => lines(...parts.map(([style, text]) => paint(style, text))),
   facts: table,
+  table: (headings, rows) => table([headings.map((heading) => paint('bold', heading)), ...rows]),
   section,
 };
 

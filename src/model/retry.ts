@@ -80,6 +80,8 @@ export function withRetries(attempt: ModelAttempt, config: ModelConfig, server: 
           permit.release();
           throw signal?.aborted ? signal.reason : failure;
         }
+        // A request that the provider failed is no more the agent's time than the wait after it.
+        addQueueTime(signal, performance.now() - start);
         failures.push(failure.kind);
         const delayMs = delayAfter(failure, failures);
         if (delayMs !== undefined) endpoint.failuresInARow++;

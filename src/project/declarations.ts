@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { ADAPTERS, adaptersOf, agentModule, launchEntries, type SystemConfig } from '../agent/config.ts';
+import { adaptersOf, agentModule, type SystemConfig } from '../agent/config.ts';
 import { launchProblems } from '../agent/load-adapter.ts';
+import { resolveVersion } from '../agent/versions.ts';
 import type { MaskSettings } from '../cassette/masker.ts';
 import { readDocument } from '../config/document.ts';
 import { resolveReference } from '../config/module.ts';
@@ -26,21 +27,18 @@ export async function readSystems(settings: Settings, root: string, problemList:
   // Not the folder's name: baselines, noise floors and labels are filed under it, and CI checks out elsewhere.
   const { name = 'agent', versions = {}, simulated_user: _user, ...main } = settings.system;
   if (Object.hasOwn(versions, name)) problemList.add(['system', 'versions', name], 'The main system has this name.');
-  const withoutAdapter = { ...main, ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, undefined])) };
   const systems: SystemConfig[] = [];
-  for (const [own, declared] of [[name, main] as const, ...Object.entries(versions)]) {
+  for (const [own, version] of [[name, undefined] as const, ...Object.entries(versions)]) {
     const path = systemPath(settings, own);
-    const adapters = adaptersOf(declared);
+    const adapters = adaptersOf(version ?? main);
     if (adapters.length > 1) problemList.add(path, `Keep only one of ${adapters.join(' and ')}.`);
+    const whole = await problemList.attempt(path, () => resolveVersion(main, version ?? {}));
+    if (!whole) continue;
     for (const key of adapters) {
-      const reference = agentModule({ [key]: declared[key] });
+      const reference = agentModule({ [key]: whole[key] });
       if (reference) await problemList.attempt([...path, key], () => resolveReference(reference, root));
     }
-    const options = { ...main.options, ...declared.options };
-    const inherited = adapters.length > 0 ? { ...withoutAdapter } : main;
-    const isOtherWay = declared !== main && adapters.some((key) => main[key] === undefined);
-    if (isOtherWay) for (const key of Object.keys(launchEntries)) Reflect.deleteProperty(inherited, key);
-    const system = { ...inherited, ...declared, options, name: own };
+    const system = { ...whole, name: own };
     for (const [key, message] of launchProblems(system)) problemList.add([...path, key], message);
     systems.push(system);
   }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { systemEntries, versionSchema } from '../agent/config.ts';
+import { systemEntries } from '../agent/config.ts';
+import { versionSchema } from '../agent/versions.ts';
 import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import { judgeSchema, rubricSchema } from '../judge/config.ts';
@@ -38,7 +39,7 @@ const systemSchema = v.strictObject({
   ...systemEntries,
   versions: optional(
     v.record(text, versionSchema),
-    'Other versions of the agent, by name. Each overrides these settings.',
+    'Other versions of the agent, by name. Each gives only what differs from these settings.',
   ),
   simulated_user: described(userSchema, 'The simulated user that talks to the agent.'),
 });

@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
 import type { NoResult } from './no-result.ts';
 import type { Part } from './parts.ts';
+import type { Usage } from './usage.ts';
 
 interface BaseEvent {
   /** From 1, and counted on through later visits. A greeting is turn 0. */
@@ -67,6 +68,10 @@ export interface AgentEvent extends BaseMessage {
   type: 'agent';
   /** The agent's own time for the answer: its span, less the time that it waited in our queues. */
   ms?: number;
+  /** A cassette answered a call of this turn, to the agent's model or to a tool, so the answer has no `ms`. */
+  replayed?: true;
+  /** In a fork or an audit, for an answer that was taken from an earlier conversation: its `ms` there. */
+  restored_ms?: number;
 }
 
 /** One change to the fixture state, in the shape of a JSON Patch with the path as a list. */
@@ -142,6 +147,10 @@ export interface ConversationRecord {
   error_code?: ErrorCode;
   /** Scripted lines that were never reached. */
   undelivered?: { turn: number; line: LineName }[];
+  /** The time limit, if the conversation ended because an answer did not come within it. */
+  timed_out_ms?: number;
+  /** Only where it was started again: what the agent used in this attempt, with its replayed calls. */
+  agent_usage?: Usage;
   /** The keys of the cassette's recordings that it used. */
   recordings?: string[];
   /** In a stored run. On a record that was read, it says that the credentials in it could not be put back. */
@@ -159,9 +168,11 @@ export function isRichEvent(event: RecordEvent): boolean {
   return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
 }
 
+const NO_TIMES = { span_ms: undefined, ms: undefined, replayed: undefined, restored_ms: undefined };
+
 /** For digests. It drops times and what format version 2 added to a logged event, so that digests stay the same. */
 export function toStableEvent(event: RecordEvent): object {
-  return { ...event, by: undefined, id: undefined, no_result: undefined, span_ms: undefined, ms: undefined };
+  return { ...event, by: undefined, id: undefined, no_result: undefined, ...NO_TIMES };
 }
 
 export function resolveFacts(scenario: { facts: JsonObject } | undefined, added: { facts?: JsonObject }): JsonObject {

@@ -85,6 +85,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       instrument: { ...manifest.instrument, checks, judges },
       sources: sources(),
       judge: scorer.judge,
+      prices: pricing.prices ? { ...manifest.prices, ...pricing.prices } : manifest.prices,
       personal_fields: [...new Set([...(manifest.personal_fields ?? []), ...project.masks.personalFields])],
       rescored_from: id,
     },

@@ -101,6 +101,7 @@ async function resolveInProject(
   const scorer = createScorer(project, simulator, { mode, entries, onWarning, policy: scorePolicy });
   const agentCode = identity && withAgentVariables(identity, written, system.name);
   const isPartial = entries.length < suite.entries.length || selection?.by_outcome || selection?.shard;
+  const concurrency = options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY;
   const run: ResolvedRun['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
@@ -135,6 +136,7 @@ async function resolveInProject(
     cassette_mode: spec.cassettes,
     personal_fields: project.masks.personalFields.size > 0 ? [...project.masks.personalFields] : undefined,
     prices: settings.prices,
+    concurrency,
   };
   const isolated = middleware.map(isolate);
   return {
@@ -150,7 +152,7 @@ async function resolveInProject(
     simulator,
     score: scorer.score,
     cassetteStore: cassetteStore ?? fileStore(project.cassetteFolder),
-    concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
+    concurrency,
     onWarning,
   };
 }

@@ -7,6 +7,7 @@ interface JStat {
   ibetainv(p: number, a: number, b: number): number;
   gammapinv(p: number, shape: number): number;
   combinationln(n: number, k: number): number;
+  studentt: Record<'cdf' | 'inv', (value: number, degrees: number) => number>;
   normal: Record<'cdf' | 'inv', (value: number, mean: number, deviation: number) => number>;
 }
 
@@ -24,6 +25,14 @@ export function normalBelow(z: number): number {
 
 export function normalQuantile(share: number): number {
   return jStat().normal.inv(share, 0, 1);
+}
+
+export function studentBelow(t: number, degrees: number): number {
+  return jStat().studentt.cdf(t, degrees);
+}
+
+export function studentQuantile(share: number, degrees: number): number {
+  return jStat().studentt.inv(share, degrees);
 }
 
 export function betaQuantile(share: number, a: number, b: number): number {

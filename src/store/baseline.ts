@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { ENDINGS } from '../record/ending.ts';
+import { digest } from '../util/digest.ts';
 import type { Format } from '../util/files.ts';
 import { checkCommittedFile, measuredEntries, readCommitted, wholeCount, writeCommitted } from './committed.ts';
+import { checkMeasurementsFile, type Measurements, readMeasurements, writeMeasurements } from './measurements.ts';
 
 const BASELINE_FORMAT: Format = { format: 'sparring-baseline', version: 1 };
 
@@ -58,16 +60,26 @@ type BaselineContent = v.InferOutput<typeof baselineSchema>;
 /** The outcomes of a complete run, without its conversations. */
 export interface Baseline extends BaselineContent {
   file: string;
+  /** The agent's tokens and times, from the file beside it, or else why there are none. */
+  measurements?: Measurements | string;
 }
 
 export function readBaseline(file: string): Baseline {
-  return { ...readCommitted(file, BASELINE_FORMAT, baselineSchema), file };
+  const content = readCommitted(file, BASELINE_FORMAT, baselineSchema);
+  return { ...content, file, measurements: readMeasurements(file, identify(content)) };
 }
 
-export function writeBaseline({ file, ...content }: Baseline): void {
+export function writeBaseline({ file, measurements, ...content }: Baseline): void {
   writeCommitted(file, BASELINE_FORMAT, content);
+  if (typeof measurements === 'object') writeMeasurements(file, identify(content), measurements);
+}
+
+/** Ties the measurements to one agent and its outcomes, so that those of an earlier baseline are never taken for them. */
+function identify({ system, scenarios }: BaselineContent): string {
+  return digest([system.digest, scenarios.map((scenario) => [scenario.id, scenario.digest, scenario.outcomes])]);
 }
 
 export function checkReplaceable(file: string): void {
   checkCommittedFile(file, BASELINE_FORMAT);
+  checkMeasurementsFile(file);
 }

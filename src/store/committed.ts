@@ -59,7 +59,7 @@ function formatJson(value: unknown, indent: string): string {
   if (Array.isArray(value) && value.some(isObject)) return `[${block(value.map((item) => stringifySafely(item)))}]`;
   if (!isObject(value)) return stringifySafely(value);
   const fields = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${block(fields.map(([key, item]) => `"${key}": ${formatJson(item, inner)}`))}}`;
+  return `{${block(fields.map(([key, item]) => `${JSON.stringify(key)}: ${formatJson(item, inner)}`))}}`;
 }
 
 /** Names that users chose, made safe as the name of a file. */

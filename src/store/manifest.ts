@@ -81,6 +81,8 @@ export interface RunManifest extends Format {
   replicates: number;
   /** The number of the first replicate. Reruns start higher, so that they meet other users. */
   first_replicate?: number;
+  /** The most conversations at once. A run without it is of an older version, whose times included our queues. */
+  concurrency?: number;
   system: SystemInfo;
   /** Absent when the users were real people. */
   simulated_user?: UserInfo;

@@ -4,24 +4,39 @@ import type { ConversationRecord, ErrorFields } from '../record/record.ts';
 import { memo } from '../util/memo.ts';
 
 /** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
-export interface Result extends Assessment, ErrorFields {
+export interface Result extends Assessment, ErrorFields, Pick<ConversationRecord, 'timed_out_ms' | 'agent_usage'> {
   scenario: string;
   replicate: number;
   ending: Ending;
   turns: number;
   /** How long each of the agent's answers took. */
   agent_ms?: number[];
+  /** The answers that `agent_ms` leaves out, by their place among all answers, from 0. */
+  untimed?: number[];
+  /** How many of those have no time because a call was replayed. */
+  replayed_answers?: number;
   undelivered?: ConversationRecord['undelivered'];
   /** Where the record is in conversations.jsonl, in bytes. */
   at: [offset: number, length: number];
 }
 
 export function toResult(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
-  const { scenario, replicate, ending, error, error_code, events, undelivered } = record;
-  const times = events.flatMap((event) => (event.type === 'agent' && event.ms !== undefined ? [event.ms] : []));
+  const { scenario, replicate, ending, error, error_code, events, undelivered, timed_out_ms, agent_usage } = record;
   const turns = events.findLast((event) => event.type === 'user')?.turn ?? 0;
-  const agent_ms = times.length > 0 ? times : undefined;
-  return { scenario, replicate, ending, error, error_code, turns, ...assessment, agent_ms, undelivered, at };
+  const measured = { ...readTimes(record), timed_out_ms, agent_usage };
+  return { scenario, replicate, ending, error, error_code, turns, ...assessment, ...measured, undelivered, at };
+}
+
+function readTimes({ events }: ConversationRecord): Pick<Result, 'agent_ms' | 'untimed' | 'replayed_answers'> {
+  const answers = events.filter((event) => event.type === 'agent');
+  const times = answers.flatMap(({ ms }) => ms ?? []);
+  const replayed = answers.filter((answer) => answer.replayed).length;
+  if (times.length + replayed === 0) return {};
+  return {
+    agent_ms: times.length > 0 ? times : undefined,
+    untimed: times.length < answers.length ? answers.flatMap(({ ms }, at) => (ms === undefined ? at : [])) : undefined,
+    replayed_answers: replayed || undefined,
+  };
 }
 
 /** True or false, or null when the conversation is unscored. */

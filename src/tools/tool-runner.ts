@@ -50,6 +50,8 @@ export interface ToolRunnerOptions {
   /** A hook reads the backend, so every write has to reach it. */
   isObserved: boolean;
   replicate: number;
+  /** Called when a cassette answers a call. */
+  onReplay?(): void;
 }
 
 /** What the OpenAI Agents SDK gives in place of whatever a tool threw, which may have been an outage. */
@@ -196,6 +198,7 @@ export class ToolRunner {
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
+    if (replayed) this.#options.onReplay?.();
     const { outlasted = 0, ...reply } = recorded;
     await place.finish(outlasted);
     return { source: replayed ? 'replayed' : 'recorded', ...reply };

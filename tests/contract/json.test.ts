@@ -24,6 +24,8 @@ const VOLATILE = /^(?:started|finished|created|saved_at|measured_at|(?:\w+_)?ms|
 function stable(json, folder) {
   const text = JSON.stringify(json, (key, value) => {
     if (VOLATILE.test(key) && value !== null) return `<${typeof value}>`;
+    // Whether two times have a ratio depends on the clock. tests/features/compare/cost.test.ts pins this shape.
+    if (key === 'latency' && value?.verdict) return '<object>';
     return Array.isArray(value) ? value.slice(0, 2) : value;
   });
   return JSON.stringify(JSON.parse(text), null, 1)

@@ -1,6 +1,7 @@
 import type { CookieJar } from '../../net/cookies.ts';
 import { HttpError, type HttpRequest, type HttpResponse, send } from '../../net/http.ts';
 import { AdaptiveLimiter, type Permit } from '../../net/limiter.ts';
+import { addQueueTime } from '../../net/queue-time.ts';
 import { retryAfterMs } from '../../net/retry-after.ts';
 import { LOOPBACK } from '../../net/route.ts';
 import { EventStream } from '../../net/server-events.ts';
@@ -135,6 +136,7 @@ export class ConnectionLimiter {
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
     let permit: Permit | undefined = await this.#limiter.acquire(signal);
     for (;;) {
+      const triedAt = performance.now();
       const wasPaced = this.#limiter.limit !== Infinity;
       const hasOtherRequests = this.#limiter.active > (permit ? 1 : 0);
       request.connectMs = hasOtherRequests && LOOPBACK.test(request.url.hostname) ? LOCAL_CONNECT_MS : undefined;
@@ -148,6 +150,7 @@ export class ConnectionLimiter {
         else permit?.release();
         if (backlogFull === 'reset') throw new InfrastructureError("The agent's server had no room for a connection.");
         if (!backlogFull || request.connectMs === undefined) throw error;
+        addQueueTime(signal, performance.now() - triedAt);
         // Nothing was sent. One that has queued already does not go to the back, where its turn could time out.
         permit = wasPaced ? undefined : await this.#limiter.acquire(signal);
       }

@@ -93,7 +93,11 @@ export class ProxiedConversation extends RequestOwner {
   /** `error` is undefined for a request that has worked. One that the provider refused is the agent's doing. */
   noteOutcome(request: ProxiedRequest, error?: unknown): void {
     if (!error) this.#outages.delete(outageKey(request));
-    else if (!(error instanceof AgentError)) this.#outages.set(outageKey(request), error);
+    else if (!(error instanceof AgentError)) {
+      this.#outages.set(outageKey(request), error);
+      // The agent's wait before it tries again cannot be told from its work.
+      this.#host.omitTime();
+    }
   }
 
   relay(request: ProxiedRequest, response: ServerResponse, relay: Relay): void {

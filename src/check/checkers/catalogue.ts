@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../../util/json.ts';
 import { suggest } from '../../util/suggest.ts';
 import type { Checker } from '../checker.ts';
 import { own } from '../match.ts';
+import { answersWithin } from './answers-within.ts';
 import { argumentBound } from './argument-bound.ts';
 import { closesSubtask } from './closes-subtask.ts';
 import { correctsError } from './corrects-error.ts';
@@ -23,6 +24,7 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   known_fact: knownFact,
   corrects_error: correctsError,
   closes_subtask: closesSubtask,
+  answers_within: answersWithin,
 };
 
 /** A built-in checker with the settings that one check gives it. */

@@ -6,6 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { runSuite } from '../../run/execute.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { resolveRun } from '../../run/resolve.ts';
+import { measurementsFile } from '../../store/measurements.ts';
 import { openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
@@ -76,6 +77,7 @@ export function runAndSave(project: Project, given: SaveOptions): Promise<Reply>
     const text = paragraphs(
       reply.text,
       `Saved the baseline to ${file}. Commit it, and check changes with: sparring run --against ${file}`,
+      `Its cost and latency are in ${measurementsFile(file)}. Commit that too.`,
       breached > 0 && paint('yellow', `It accepts a broken critical check in ${counted(breached, 'scenario')}.`),
     );
     return { ...reply, json: { ...reply.json, baseline: file }, text };

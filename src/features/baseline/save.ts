@@ -13,6 +13,7 @@ import {
   readBaseline,
   writeBaseline,
 } from '../../store/baseline.ts';
+import { measurementsOf } from '../../store/measurements.ts';
 import type { Result } from '../../store/result.ts';
 import { committedSources } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -81,6 +82,7 @@ export async function saveBaseline(
     breaches.set(scenario, [...(breaches.get(scenario) ?? []), check]);
   const baseline: Baseline = {
     file,
+    measurements: measurementsOf(run),
     suite_digest,
     replicates,
     system: { name: system.name, digest: system.digest },

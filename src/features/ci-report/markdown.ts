@@ -6,7 +6,7 @@ import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { type BaselineCheck, renderBaselineEvidence } from '../baseline/index.ts';
-import { type Comparison, changeRows, renderComparison } from '../compare/index.ts';
+import { amountWords, type Comparison, changeRows, renderComparison, renderVersions } from '../compare/index.ts';
 import { describeRule, type GateReport, type RuleResult } from '../gate/index.ts';
 import { explainVerdict } from '../metrics/index.ts';
 import { breachRows, renderHeadline, renderTrustWarnings, reportOn, sliceRow } from '../summary/index.ts';
@@ -22,11 +22,12 @@ const MIXED_TITLE = '⚠️ No drop in passes found, but a check is broken';
 const { section } = MARKDOWN;
 
 /** A summary for a pull request, with the decision first. */
-export function renderMarkdown({ run, comparison, against, gate }: ReportSubject): string {
+export function renderMarkdown({ run, comparison, versions, against, gate }: ReportSubject): string {
   return `${paragraphs(
     gate && gateSection(gate),
     against && checkSection(against),
     comparison && comparisonSection(comparison),
+    versions && paragraphs('## Comparison: several versions', renderVersions(versions, MARKDOWN)),
     run && runSection(run, !against),
   )}\n`;
 }
@@ -37,7 +38,9 @@ function comparisonSection(comparison: Comparison): string {
     (breaches.length > 0 && 'a critical check is broken') ||
     (crashes && `the ${crashes.side} crashed`) ||
     (brokenChecks.length > 0 && 'a check is broken');
-  return paragraphs(`## Comparison: ${broken || verdict}`, renderComparison(comparison, MARKDOWN));
+  const rise = amountWords(comparison, 'worse');
+  const title = rise ? `${verdict} ${verdict === 'worse' ? 'and' : 'but'} ${rise}` : verdict;
+  return paragraphs(`## Comparison: ${broken || title}`, renderComparison(comparison, MARKDOWN));
 }
 
 function gateSection(gate: GateReport): string {

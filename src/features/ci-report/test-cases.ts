@@ -8,11 +8,14 @@ import {
   type Comparison,
   changeText,
   describeMismatches,
+  describeVersion,
   flipText,
   isWhole,
   listCaveats,
   listFacts,
+  listTests,
   notCompared,
+  type VersionsComparison,
 } from '../compare/index.ts';
 import { describeRule, type GateReport, type RuleResult } from '../gate/index.ts';
 import { type Breach, breachesIn, explainVerdict, showCommand } from '../metrics/index.ts';
@@ -38,11 +41,12 @@ const CHECK_KINDS = { no_regression: undefined, regression: 'failure', insuffici
 const FINDING_KINDS = { confirmed: 'failure', unscored: 'error', suspected: 'skipped', cleared: 'skipped' } as const;
 
 /** Tools that read JUnit fail a build on any failure, so where a check or a gate decides, only it may fail. */
-export function buildTestCases({ run, comparison, against, gate }: ReportSubject): TestSuite[] {
+export function buildTestCases({ run, comparison, versions, against, gate }: ReportSubject): TestSuite[] {
   return [
     gate && { name: 'gate', cases: gateCases(gate) },
     against && { name: 'baseline', cases: checkCases(against) },
     comparison && { name: 'comparison', cases: comparisonCases(comparison) },
+    versions && { name: 'versions', cases: versionCases(versions) },
     run && { name: run.manifest.system.name, cases: runCases(run, gate || against ? 'skipped' : 'failure') },
   ].filter((suite) => suite !== undefined);
 }
@@ -88,6 +92,24 @@ function comparisonCases(comparison: Comparison): TestCase[] {
     ...changeCases(comparison, 'skipped'),
     ...unpairedCases(comparison),
   ];
+}
+
+/** Each version against the first, which fails as the candidate of a comparison does. */
+function versionCases({ versions, comparisons, notRun = [], whole }: VersionsComparison): TestCase[] {
+  const cases = versions.slice(1).flatMap((version) => {
+    const { name, alerts, caveats, breaches } = version;
+    const tested = comparisons.find(({ candidate }) => candidate === name);
+    const kind =
+      tested?.success.verdict === 'worse'
+        ? 'failure'
+        : !whole && alerts.length + caveats.length > 0
+          ? 'error'
+          : undefined;
+    const lines = [...alerts, ...(tested ? listTests(tested) : []), ...describeVersion(version), ...caveats];
+    const broken = breachCases(breaches).map((one) => ({ ...one, name: `${name}: ${one.name}` }));
+    return [...broken, testCase(name, kind, ...lines)];
+  });
+  return [...cases, ...notRun.map((name) => testCase(name, 'error', 'Not run.'))];
 }
 
 function checkCases(check: BaselineCheck): TestCase[] {
@@ -158,6 +180,7 @@ function gateCases(gate: GateReport): TestCase[] {
 export interface ReportSubject {
   run?: StoredRun;
   comparison?: Comparison;
+  versions?: VersionsComparison;
   against?: BaselineCheck;
   gate?: GateReport;
 }

@@ -6,9 +6,11 @@ import type { RunStatus } from '../../store/manifest.ts';
 import type { Breach } from '../metrics/index.ts';
 import { type BrokenCheck, findBrokenChecks, newBreaches } from './broken-checks.ts';
 import { findChanges, type ScenarioChange } from './changes.ts';
+import { type CostComparison, compareCost, compareLatency, type LatencyComparison } from './cost-and-latency.ts';
 import { type Crashes, findCrashes } from './crashes.ts';
 import { type Flip, findFlips } from './flips.ts';
-import { type Pair, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
+import { type Counts, type Pairing, type PairOptions, pair, type Unpaired } from './pair.ts';
+import { describeAmounts } from './render-amounts.ts';
 import { describeAlerts, explainDecision, verdictText } from './sentence.ts';
 import type { Comparable, Side } from './side.ts';
 import { compareTurns, type TurnComparison } from './turns.ts';
@@ -29,7 +31,7 @@ export interface SideSummary extends Tally {
 export interface Comparison extends Decision {
   /** Why the verdict is what it is, as a clause that follows it. */
   reason: string;
-  /** Any alerts, then the verdict and its reason. */
+  /** Any alerts, the verdict and its reason, and any change in cost or latency. */
   sentence: string;
   /** Of critical checks, where the base has none. They are no part of the verdict, and outrank it. */
   breaches: Breach[];
@@ -39,6 +41,9 @@ export interface Comparison extends Decision {
   crashes?: Crashes;
   base: SideSummary;
   candidate: SideSummary;
+  /** These two are no part of the verdict. */
+  cost: CostComparison;
+  latency: LatencyComparison;
   /** False when most scenarios did not pair. */
   comparable: boolean;
   stoppedEarly: boolean;
@@ -80,8 +85,16 @@ export function compareSides(pairing: Pairing): Comparison {
   const crashes = findCrashes(pairing);
   const reason = explainDecision(pairing, decision, furtherScenarios);
   const conclusion = `${verdictText({ ...decision, comparable })}: ${reason}`;
+  const amounts = { cost: compareCost(pairing), latency: compareLatency(pairing) };
+  const alerts = describeAlerts({ crashes, breaches, brokenChecks, changes });
+  const summarize = (which: 'base' | 'candidate'): SideSummary =>
+    summarizeSide(
+      pairing[which],
+      scored.map((both) => both[which]),
+      pairing.pairs.map((both) => both[which]),
+    );
   return {
-    sentence: [...describeAlerts({ crashes, breaches, brokenChecks, changes }), conclusion].join(' '),
+    sentence: [...alerts, conclusion, describeAmounts(amounts) ?? []].flat().join(' '),
     breaches,
     brokenChecks,
     crashes,
@@ -90,8 +103,9 @@ export function compareSides(pairing: Pairing): Comparison {
     furtherScenarios,
     comparable,
     stoppedEarly,
-    base: summarizeSide(pairing, 'base', scored),
-    candidate: summarizeSide(pairing, 'candidate', scored),
+    base: summarize('base'),
+    candidate: summarize('candidate'),
+    ...amounts,
     missRate: computeMissRate(pairing.candidate),
     flipped: findFlips(pairing, scored),
     slices: isFixedSize ? compareSlices(pairing, decision) : [],
@@ -114,17 +128,17 @@ export function isWhole({ comparable, base, candidate, changes }: Comparison): b
   return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
 }
 
-function summarizeSide(pairing: Pairing, which: 'base' | 'candidate', pairs: readonly Pair[]): SideSummary {
-  const { name, run, system, status, scenarios, replicates } = pairing[which];
+export function summarizeSide(side: Side, compared: readonly Counts[], paired: readonly Counts[]): SideSummary {
+  const { name, run, system, status, scenarios, replicates } = side;
   return {
     ...(run ? { runId: name } : { baseline: name }),
     system: system.name,
     status,
     scenarios: scenarios.size,
     replicates,
-    passed: sum(pairs, (both) => both[which].passed),
-    of: sum(pairs, (both) => both[which].of),
-    unscored: sum(pairing.pairs, (both) => both[which].unscored),
+    passed: sum(compared, ({ passed }) => passed),
+    of: sum(compared, ({ of }) => of),
+    unscored: sum(paired, ({ unscored }) => unscored),
   };
 }
 

@@ -1,7 +1,15 @@
+export { costAmount, type Gap, type Reading, readCosts, readTimes, type Times, timeAmount } from './amounts.ts';
 export { newBreaches, possibleBreaches } from './broken-checks.ts';
 export { describeConcerns, findChanges, type ScenarioChange } from './changes.ts';
 export { comparableRuns, openBase } from './choose.ts';
 export { type Comparison, compareRuns, compareSides, computeMissRate, isWhole } from './compare.ts';
+export {
+  differInConcurrency,
+  MIN_DIFFERENCE_MS,
+  mapPairs,
+  type PairedReadings,
+  pairReadings,
+} from './cost-and-latency.ts';
 export type { Flip } from './flips.ts';
 export { type Floor, floorOn, storedFloors } from './floor.ts';
 export { listRequirements, resolveIdentity } from './identity.ts';
@@ -33,6 +41,8 @@ export {
   turnRows,
   unpairedRows,
 } from './render.ts';
+export { amountWords, costText, describeAmounts, ratioRange } from './render-amounts.ts';
+export { describeVersion, listTests, renderVersions } from './render-versions.ts';
 export { runSystems } from './run-systems.ts';
 export { describeAlerts, describeMismatches, describeUnpaired, verdictText } from './sentence.ts';
 export {
@@ -55,3 +65,4 @@ export {
   shows,
   testWithUnscored,
 } from './verdict.ts';
+export { compareVersions, type VersionsComparison } from './versions.ts';

@@ -12,6 +12,7 @@ import type { ScenarioChange } from './changes.ts';
 import type { Comparison, SideSummary } from './compare.ts';
 import type { Flip } from './flips.ts';
 import type { Unpaired } from './pair.ts';
+import { amountWords, describeAmounts, listAmountFacts } from './render-amounts.ts';
 import { brokenCheckText, describeAlerts, describeMismatches, verdictText } from './sentence.ts';
 import type { TurnDifference } from './turns.ts';
 
@@ -34,10 +35,12 @@ export function renderComparison(comparison: Comparison, layout: Layout = TERMIN
   const style = alerts.length > 0 && verdict === 'better' ? 'bold' : STYLES[verdict];
   const notPaired = unpairedRows(notCompared(comparison)).map((cells) => [cells.join(': ')]);
   const tests = counted(perTurn?.tests.length ?? 0, 'test');
+  const amounts = describeAmounts(comparison);
   return paragraphs(
     layout.sentences(
       ...alerts.map((alert) => ['red', alert] as const),
       ...(statesVerdict ? [[style, `${verdictText(comparison)}: ${reason}`] as const] : []),
+      ...(amounts ? [[amountWords(comparison, 'worse') ? 'yellow' : 'green', amounts] as const] : []),
       ...listCaveats(comparison).map((caveat) => ['yellow', caveat] as const),
     ),
     layout.section('Critical checks broken', breachRows(breaches)),
@@ -93,7 +96,7 @@ export function listFacts(comparison: Comparison): [label: string, value: string
     ['Noise floor', floorText(comparison)],
   ];
   if (missRate !== null) facts.push(['Miss rate', `${percent(missRate, 100)} of the user's turns had no recording`]);
-  return facts;
+  return comparison.comparable ? [...facts, ...listAmountFacts(comparison)] : facts;
 }
 
 /** Only the tags in which something moved. One that every scenario has would repeat the verdict. */

@@ -26,7 +26,10 @@ export interface SideScenario
 
 /** The base or the candidate of a comparison: a run or a baseline. */
 export interface Side
-  extends Pick<Baseline, 'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models'> {
+  extends Pick<
+    Baseline,
+    'system' | 'instrument' | 'replicates' | 'suite_digest' | 'sources' | 'reported_models' | 'measurements'
+  > {
   /** The run's id, or the baseline's file. */
   name: string;
   status: RunStatus;

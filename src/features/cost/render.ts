@@ -1,3 +1,4 @@
+import { duration } from '../../format/numbers.ts';
 import { lines, paint, table } from '../../format/terminal.ts';
 import { counted, grouped } from '../../util/text.ts';
 import type { Cost, RoleCost, Spending } from './cost.ts';
@@ -6,10 +7,12 @@ import type { Cost, RoleCost, Spending } from './cost.ts';
 const NOTICEABLE_MS = 250;
 
 /** With no symbol, because prices are in whatever currency the project uses. */
-export function moneyText(money: number | null): string {
+export function moneyText(money: number | null, significant = 2): string {
   if (money === null) return 'unknown';
   const digits =
-    money > 0 && money < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+    money > 0 && money < 1
+      ? { maximumSignificantDigits: significant }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   return money.toLocaleString('en', digits);
 }
 
@@ -36,8 +39,4 @@ export function renderCost({ roles, total, saved, latency }: Cost, heading = 'Co
       : '';
   const body = lines(table(rows, '  '), isAgentSilent && paint('dim', '  The agent reports no usage.'), answered);
   return body && lines(paint('bold', heading), body);
-}
-
-function duration(ms: number): string {
-  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -35,10 +35,12 @@ const NAME_BASELINE =
 export const SAVE_BASELINE =
   'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
-/** Compares the change from the baseline with the largest drop allowed. In its figures, above zero is better. */
-export function findChange(run: StoredRun, metric: Metric, margin: number, baseline?: Comparable): RuleFinding {
-  const incomparable = (detail: string, nextStep = SAVE_BASELINE): RuleFinding =>
-    insufficient('baseline_not_comparable', detail, nextStep);
+function incomparable(detail: string, nextStep = SAVE_BASELINE): RuleFinding {
+  return insufficient('baseline_not_comparable', detail, nextStep);
+}
+
+/** Gives a finding where the baseline cannot serve for this metric. */
+export function pairWithBaseline(run: StoredRun, metric: Metric, baseline?: Comparable): Pairing | RuleFinding {
   if (!baseline) return insufficient('no_baseline', 'No baseline was given.', NAME_BASELINE);
   if (isSameRun(baseline, run)) return incomparable("The baseline has this run's own conversations.", NAME_BASELINE);
   if (metric.needsTurns && !(baseline instanceof StoredRun)) {
@@ -49,7 +51,13 @@ export function findChange(run: StoredRun, metric: Metric, margin: number, basel
     return incomparable(`Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`);
   }
   const unusable = whyUnusableAsBase(pairing.base);
-  if (unusable) return incomparable(`The baseline can show no regression: ${unusable}.`);
+  return unusable ? incomparable(`The baseline can show no regression: ${unusable}.`) : pairing;
+}
+
+/** Compares the change from the baseline with the largest drop allowed. In its figures, above zero is better. */
+export function findChange(run: StoredRun, metric: Metric, margin: number, baseline?: Comparable): RuleFinding {
+  const pairing = pairWithBaseline(run, metric, baseline);
+  if ('decision' in pairing) return pairing;
   if (pairing.base.replicates < metric.k) return tooFewReplicates(metric.k, pairing.base.replicates);
   const decision = metric.k === 1 ? decideDirection(pairing) : decideOnPassK(pairing, metric.k);
   if (decision.pairs > 0) return decideChange(decision, margin, pairing, run);

@@ -4,7 +4,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/index.ts';
 import { mayResumeHelp } from '../summary/index.ts';
-import type { Limit } from './metric.ts';
+import type { Limit, Unit } from './metric.ts';
 import type { Rule } from './release.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
@@ -28,6 +28,7 @@ export type ReasonCode =
   | 'within_noise_floor'
   | 'unscored_conversations'
   | 'nothing_to_measure'
+  | 'not_measured'
   | 'too_few_replicates'
   | 'no_baseline'
   | 'baseline_not_comparable'
@@ -56,6 +57,9 @@ export interface Figures {
   /** For `max_failures`: the conversations that broke the check. */
   failures?: number;
   noiseFloor?: Floor;
+  /** For cost and latency. The value is then an amount, or against a baseline the ratio of `amounts`. */
+  unit?: Unit;
+  amounts?: { base: number; candidate: number };
 }
 
 /** What the figures alone say of one limit. */

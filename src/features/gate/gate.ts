@@ -6,6 +6,7 @@ import { InputError } from '../../util/errors.ts';
 import { type Comparable, openBase, type ScenarioChange } from '../compare/index.ts';
 import { readTrust, realismOf, type Trust } from '../labels/index.ts';
 import { findEvaluators } from '../metrics/index.ts';
+import { findAmount, findAmountChange } from './amount.ts';
 import { findChange } from './change.ts';
 import {
   calibrationReasons,
@@ -140,6 +141,8 @@ function findByFigures(run: StoredRun, rule: Rule, metric: Metric, limit: Limit,
   if (unmeasurable) return unmeasurable;
   if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
   if (limit.kind === 'max_failures') return findFailures(run, metric, limit.count);
+  if ('amount' in limit) return findAmount(run, metric, limit.amount);
+  if (metric.unit) return findAmountChange(run, metric, limit.share, baseline);
   if (limit.kind === 'no_worse_than_baseline_by') return findChange(run, metric, limit.share, baseline);
   return findLevel(run, metric, limit);
 }

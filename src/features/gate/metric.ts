@@ -1,3 +1,4 @@
+import { parseDuration } from '../../config/duration.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -20,6 +21,10 @@ const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   not_exercised: undefined,
 };
 
+export type Unit = 'money' | 'ms';
+
+const UNITS: Partial<Record<Rule['metric'], Unit>> = { cost: 'money', latency: 'ms' };
+
 /** What a rule counts. */
 export interface Metric {
   name: string;
@@ -36,6 +41,10 @@ export interface Metric {
   isLowerBetter?: boolean;
   /** A baseline file keeps no turns. */
   needsTurns?: boolean;
+  /** Set for cost and latency, which are amounts and not shares. */
+  unit?: Unit;
+  /** Without it, an amount is the mean. */
+  quantile?: number;
 }
 
 export function resolveMetric(run: StoredRun, rule: Rule): Metric {
@@ -67,6 +76,13 @@ function resolveOutcome(run: StoredRun, rule: Rule): Omit<Metric, 'k' | 'concern
         criteria: rule.ending === 'agent_error' || rule.ending === 'unanswered' ? [] : ['goal'],
         isLowerBetter: rule.ending !== 'goal_reached',
       };
+    case 'cost':
+      return { name: 'cost', outcomeOf: passedOf, criteria: [], unit: UNITS.cost };
+    case 'latency': {
+      const { quantile } = rule;
+      const name = quantile === undefined ? 'mean latency' : `p${Number((quantile * 100).toPrecision(10))} latency`;
+      return { name, outcomeOf: passedOf, criteria: [], unit: UNITS.latency, quantile };
+    }
     default: {
       const outcomeOf = turnMetric(run, rule);
       const checks =
@@ -97,20 +113,28 @@ function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
 }
 
 export type Limit =
-  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
+  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number; unit?: Unit }
+  | { kind: 'at_most'; amount: number; unit: Unit }
   | { kind: 'max_failures'; count: number };
 
-export function listLimits(rule: RuleLimits): Limit[] {
+export function listLimits(rule: Rule): Limit[] {
+  const unit = UNITS[rule.metric];
   return LIMITS.flatMap((kind): Limit[] => {
-    const value = rule[kind];
+    const value = (rule as RuleLimits)[kind];
     if (value === undefined) return [];
-    return [kind === 'max_failures' ? { kind, count: value } : { kind, share: value }];
+    if (kind === 'max_failures') return [{ kind, count: Number(value) }];
+    if (kind === 'at_most' && unit)
+      return [{ kind, amount: typeof value === 'string' ? parseDuration(value) : value, unit }];
+    return [{ kind, share: typeof value === 'string' ? Number.parseFloat(value) / 100 : value, ...(unit && { unit }) }];
   });
 }
 
 export function limitText(limit: Limit): string {
   if (limit.kind === 'max_failures') return `with at most ${counted(limit.count, 'failure')}`;
+  if ('amount' in limit)
+    return `at most ${limit.unit === 'money' ? limit.amount : limit.amount < 1000 ? `${limit.amount} ms` : `${limit.amount / 1000} s`}`;
   const amount = Number((limit.share * 100).toPrecision(10));
+  if (limit.unit) return `no worse than the baseline by ${amount}%`;
   if (limit.kind === 'no_worse_than_baseline_by') return `no worse than the baseline by ${counted(amount, 'point')}`;
   return `${limit.kind.replace('_', ' ')} ${amount}%`;
 }

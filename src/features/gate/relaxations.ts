@@ -42,5 +42,6 @@ function digestSubject(rule: Rule): string {
 
 function strictness(limit: Limit): number {
   if (limit.kind === 'max_failures') return -limit.count;
+  if ('amount' in limit) return -limit.amount;
   return limit.kind === 'at_least' ? limit.share : -limit.share;
 }

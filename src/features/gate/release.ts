@@ -1,10 +1,11 @@
 import * as v from 'valibot';
+import { durationText } from '../../config/duration.ts';
 import { count, described, optional, text } from '../../config/fields.ts';
 import { ENDINGS, isUnscoredEnding } from '../../record/ending.ts';
 import { DEFAULT_STANDARDS } from '../metrics/index.ts';
 
 export const LIMITS = ['at_least', 'at_most', 'no_worse_than_baseline_by', 'max_failures'] as const;
-export type RuleLimits = Partial<Record<(typeof LIMITS)[number], number>>;
+export type RuleLimits = Partial<Record<(typeof LIMITS)[number], number | string>>;
 
 const SHARE = 'Give a share from 0 to 1, such as 0.7 for 70%.';
 const share = v.pipe(v.number(), v.minValue(0, SHARE), v.maxValue(1, SHARE));
@@ -25,6 +26,21 @@ function ruleOn<const Metric extends string, Entries extends v.ObjectEntries>(
     no_worse_than_baseline_by: optional(share, 'The largest drop from the baseline that the interval may allow.'),
   });
 }
+
+const RISE = 'Give a percentage, such as 20%, or a share up to 1, such as 0.2.';
+const rise = v.union([
+  v.pipe(v.number(), v.minValue(0, RISE), v.maxValue(1, RISE)),
+  v.pipe(v.string(), v.regex(/^\d+(?:\.\d+)? ?%$/, RISE)),
+]);
+const QUANTILE = 'Give a share between 0 and 1, such as 0.95.';
+
+const amountEntries = {
+  tag: optional(text, 'Only the scenarios with this tag.'),
+  no_worse_than_baseline_by: optional(
+    rise,
+    'The largest rise from the baseline that the interval may allow, such as 20%.',
+  ),
+};
 
 const byTurn = described(count, 'The last turn that counts.');
 
@@ -54,6 +70,20 @@ const ruleSchema = v.pipe(
     }),
     ruleOn('recovery', 'The goal advanced after each interruption.', {
       within: optional(zeroOrMore, 'Within this many turns.'),
+    }),
+    v.strictObject({
+      metric: described(v.literal('latency'), "The agent's own time for an answer."),
+      quantile: optional(
+        v.pipe(v.number(), v.gtValue(0, QUANTILE), v.ltValue(1, QUANTILE)),
+        'The share of answers that the limit is for. Without it, the limit is for the mean.',
+      ),
+      at_most: optional(durationText, 'The whole 95% interval must be at or below this time, such as 4s.'),
+      ...amountEntries,
+    }),
+    v.strictObject({
+      metric: described(v.literal('cost'), "The mean cost of the agent's model calls in a conversation."),
+      at_most: optional(v.pipe(v.number(), v.minValue(0)), 'The whole 95% interval must be at or below this amount.'),
+      ...amountEntries,
     }),
   ]),
   v.check(

@@ -1,8 +1,8 @@
-import { countOf, percent, range, signedPoints, signedRange } from '../../format/numbers.ts';
+import { countOf, duration, percent, range, ratioText, signedPoints, signedRange } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
 import { counted, grouped } from '../../util/text.ts';
-import { changeRows } from '../compare/index.ts';
+import { changeRows, costText, ratioRange } from '../compare/index.ts';
 import { renderTrust } from '../labels/index.ts';
 import { renderTrustWarnings } from '../summary/index.ts';
 import type { Figures, GateDecision, RuleResult } from './finding.ts';
@@ -52,6 +52,7 @@ export function describeRule({ figures, explanations }: RuleResult, report: Gate
 export function figuresText(figures: Figures): string {
   const { value, interval, bounds, scenarios, count, flips, unscored, failures } = figures;
   if (failures !== undefined) return failuresText(figures);
+  if (figures.unit) return amountText(figures);
   if (flips && scenarios === 0) return 'no scenario is scored in both runs';
   const size = count?.of ?? scenarios;
   const spanOf = (span: Figures['interval']): string => (flips ? signedRange : range)(span, size);
@@ -63,6 +64,20 @@ export function figuresText(figures: Figures): string {
     flips && flips.unpaired > 0 && `${counted(flips.unpaired, 'scenario')} not paired`,
   ];
   return [`${estimate}, 95% interval ${spanOf(interval)}`, ...caveats].filter(Boolean).join('; ');
+}
+
+/** In JSON, and so in the viewer, a bound that is infinite is null. */
+function amountText({ value, interval, scenarios, unit, amounts }: Figures): string {
+  const format = unit === 'ms' ? duration : costText;
+  const [low, high] = interval;
+  const over = `over ${counted(scenarios, 'scenario')}`;
+  const hasInterval = low > 0 || Number.isFinite(high);
+  if (amounts) {
+    const ratio = amounts.base > 0 ? `, ${ratioText(value)}` : '';
+    return `${over}: ${format(amounts.base)} → ${format(amounts.candidate)}${ratio}${hasInterval ? `, 95% interval ${ratioRange(interval)}` : ''}`;
+  }
+  const span = `${format(low)} ${Number.isFinite(high) ? `to ${format(high)}` : 'or more'}`;
+  return `${over}: ${format(value)}${hasInterval ? `, 95% interval ${span}` : ''}`;
 }
 
 function renderRule({ rule, decision, onFigures, reasons, figures }: RuleResult): string {

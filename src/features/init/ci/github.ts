@@ -92,7 +92,7 @@ export async function writeGithubWorkflow(projectFile: string): Promise<Workflow
     ...listIgnored(root, [baseline, posix.join(cassettes, 'any.cassette.jsonl')]).map(
       (path) => `Git ignores ${posix.dirname(path)}/, which the check needs. Take it out of .gitignore.`,
     ),
-    `Commit the workflow, ${baseline} and any cassettes.`,
+    `Commit the workflow, ${baseline}, the measurements beside it and any cassettes.`,
   ];
   return {
     file,

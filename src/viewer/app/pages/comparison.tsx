@@ -4,6 +4,7 @@ import {
   type Comparison,
   changeRows,
   describeAlerts,
+  describeAmounts,
   listCaveats,
   listFacts,
   notCompared,
@@ -109,6 +110,7 @@ function Sections(props: ComponentProps<typeof Flips>): JSX.Element {
 function Verdict(comparison: Comparison): JSX.Element {
   const { verdict, reason, pairs, base, candidate } = comparison;
   const alerts = describeAlerts(comparison);
+  const amounts = describeAmounts(comparison);
   const startsWithName = [base, candidate].some(({ system }) => reason.startsWith(system));
   return (
     <section class="card verdict" aria-label="Verdict">
@@ -118,6 +120,7 @@ function Verdict(comparison: Comparison): JSX.Element {
           <b class={alerts.length > 0 ? 'bad' : TONES[verdict]}>{verdictText(comparison)}</b>{' '}
           <span>{startsWithName ? reason : capitalize(reason)}</span>
         </h2>
+        {amounts && <p>{amounts}</p>}
         {pairs > 0 && <DifferencePlot {...comparison} />}
       </div>
       <Facts rows={listFacts(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />

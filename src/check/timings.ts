@@ -1,0 +1,31 @@
+import { isAgentCall, type RecordEvent } from '../record/record.ts';
+import type { Finding } from './checker.ts';
+
+/** Only what was timed is listed, so no `ms` is ever missing. */
+export interface Timings {
+  /** The agent's own time for each answer, with its tools and without Sparring's waits. */
+  readonly answers: readonly { readonly turn: number; readonly ms: number }[];
+  /** The calls that Sparring ran. */
+  readonly toolCalls: readonly { readonly name: string; readonly turn: number; readonly ms: number }[];
+  /** The turns whose answers have no time, because a cassette answered a call to a tool or to the agent's model. */
+  readonly replayed: readonly number[];
+}
+
+export function readTimings(events: readonly RecordEvent[]): Timings {
+  const answers = events.filter((event) => event.type === 'agent');
+  return {
+    answers: answers.flatMap(({ turn, restored_ms, ms = restored_ms }) => (ms === undefined ? [] : { turn, ms })),
+    toolCalls: events
+      .filter(isAgentCall)
+      .flatMap(({ name, turn, span_ms }) => (span_ms ? { name, turn, ms: span_ms[1] - span_ms[0] } : [])),
+    replayed: answers.flatMap(({ turn, replayed }) => (replayed ? turn : [])),
+  };
+}
+
+/** A replayed answer may have been the slow one, so a check on timings cannot pass beside it. */
+export function unjudgedReplay({ replayed }: Timings, statedAt: number): Finding | undefined {
+  const turn = replayed.find((one) => one >= statedAt);
+  if (turn === undefined) return undefined;
+  const reason = `the answer at turn ${turn} has no time, because one of its calls was replayed. Time it with: sparring run --record`;
+  return { outcome: 'undecided', reason };
+}
