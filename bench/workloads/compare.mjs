@@ -3,7 +3,7 @@ import { folderWith, median, seconds, timeCli, withServer } from '../harness.mjs
 const STOP_EARLY_TRIALS = 20;
 
 /** Each scenario takes three turns, and passes when the agent books. The agent's `FAILS` says which ones it does not. */
-function deskProject(count, simulated_user) {
+function deskProject(count, simulated_user, system) {
   const scenarios = Array.from({ length: count }, (_, n) => ({
     id: `trip-${n}`,
     persona: `Traveller ${n}, a terse sales engineer.`,
@@ -16,7 +16,14 @@ function deskProject(count, simulated_user) {
     'sparring.yaml': {
       scenarios: 'trips.jsonl',
       tools: './tools.mjs',
-      system: { name: 'desk', agent: './agent.mjs', options, simulated_user: { max_turns: 3, ...simulated_user } },
+      system: {
+        name: 'desk',
+        agent: './agent.mjs',
+        options,
+        simulated_user: { max_turns: 3, ...simulated_user },
+        ...system,
+      },
+      prices: { small: { input: 1, output: 4 } },
     },
     'trips.jsonl': scenarios.map((scenario) => JSON.stringify(scenario)).join('\n'),
     'tools.mjs': 'export default { book: { apply: () => ({ booked: true }) } };',
@@ -24,7 +31,8 @@ function deskProject(count, simulated_user) {
       const [from, to] = options.fails.split('-').map(Number);
       const percentile = context.n % 100;
       if (messages.length === 5 && (percentile < from || percentile >= to)) await tools.book({ to: 'LIS' });
-      return ['Where to?', 'Which day?', 'All set.'][messages.length >> 1];
+      const text = ['Where to?', 'Which day?', 'All set.'][messages.length >> 1];
+      return options.tokens ? { text, usage: { inputTokens: options.tokens + percentile, outputTokens: 20 } } : text;
     };`,
   });
 }
@@ -45,6 +53,27 @@ async function twoLargeRuns() {
     measured: seconds(timing.seconds),
     target: 'under 1 s',
     met: timing.seconds < 1,
+  };
+}
+
+/** Each version fails more scenarios than the one before, and uses more tokens. */
+async function severalVersions() {
+  const names = ['a', 'b', 'c', 'd', 'e'];
+  const versions = Object.fromEntries(
+    names.map((name, index) => [name, { options: { fails: `0-${5 * index}`, tokens: 100 * (index + 1) } }]),
+  );
+  const project = deskProject(2000, { provider: 'rules' }, { model_name: 'small', versions });
+  const ran = await timeCli(project, ['compare', '--systems', ...names, '--json'], BEFORE);
+  const runs = JSON.parse(ran.stdout).versions.map(({ run_id }) => run_id);
+  const timing = await median(5, () => timeCli(project, ['compare', ...runs, '--json']));
+  const { comparisons } = JSON.parse(timing.stdout);
+  const decided = comparisons.filter(({ success, cost }) => success.verdict === 'worse' && cost.verdict === 'worse');
+  if (decided.length !== 10) throw new Error(`Only ${decided.length} of 10 pairs of versions were decided.`);
+  return {
+    workload: '`compare`, five versions of 2,000 conversations',
+    measured: `${seconds(timing.seconds)}, or ${seconds(ran.seconds)} with the runs`,
+    target: 'under 2 s without the runs',
+    met: timing.seconds < 2,
   };
 }
 
@@ -72,5 +101,5 @@ function stoppingEarly() {
 }
 
 export default async function compare() {
-  return [await twoLargeRuns(), await stoppingEarly()];
+  return [await twoLargeRuns(), await severalVersions(), await stoppingEarly()];
 }

@@ -59,7 +59,7 @@ export interface AgentReply {
   /** It comes from a record, so it took none of the agent's time. */
   replayed?: boolean;
   /** For such an answer: what its conversation knew of its time, so that checks on timings still see it. */
-  restoredTime?: { restored_ms?: number; replayed?: true };
+  restoredTime?: { restored_ms?: number; crowded_ms?: number; replayed?: true };
 }
 
 /** Thrown by a session whose agent has left without answering. */

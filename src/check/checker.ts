@@ -58,7 +58,7 @@ export function createView(
   history: History,
   statedAt: number,
   settings: JsonObject,
-  onTimings: (timings: Timings) => void,
+  onTimings: () => void,
 ): CheckedConversation {
   const { input, now } = history;
   const { scenario } = input;
@@ -66,7 +66,7 @@ export function createView(
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),
     timings: () => {
-      onTimings(readTimings(input.events));
+      onTimings();
       return readTimings(input.events);
     },
     state: () => scratchCopy(history.state),

@@ -4,15 +4,15 @@ import type { CheckerSpec } from '../scenario/scenario.ts';
 import { messageOf } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { runWithin } from '../watchdog/time-limit.ts';
-import type { Finding } from './checker.ts';
+import type { Checker, Finding } from './checker.ts';
 import { createView } from './checker.ts';
 import { BUILT_IN_CHECKERS, splitSpec, unknownChecker } from './checkers/catalogue.ts';
 import type { BuiltInChecker, OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
-import type { History } from './history.ts';
+import { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import { unjudgedReplay } from './timings.ts';
+import { CROWDED, readTimings, unjudgedReplay, withLeastTimes } from './timings.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
@@ -42,22 +42,32 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
   const { name, settings } = splitSpec(spec);
   const checker = own(history.rules.checkers, name);
   try {
-    if (checker) {
-      let doubt: Finding | undefined;
-      const view = createView(history, statedAt, settings, (timings) => {
-        doubt = unjudgedReplay(timings, statedAt);
-      });
-      const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
-      const finding = finished && readFinding(name, finished.value);
-      if (finding) return (finding.outcome === 'pass' && doubt) || finding;
-      return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
-    }
+    if (checker) return runOwn(checker, spec, history, statedAt);
     const builtIn = own(BUILT_IN_CHECKERS, name);
     if (builtIn) return runBuiltIn(builtIn, v.parse(builtIn.settings, settings), history, statedAt);
     return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
   } catch (error) {
     return { outcome: 'undecided', reason: `The checker ${name} threw: ${messageOf(error)}` };
   }
+}
+
+function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt: number): Finding {
+  const { name, settings } = splitSpec(spec);
+  const { input, rules } = history;
+  let readsTimings = false;
+  const view = createView(history, statedAt, settings, () => {
+    readsTimings = true;
+  });
+  const finished = runWithin(MAX_CHECKER_SECONDS * 1000, checker, () => checker(view));
+  if (!finished)
+    return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
+  const finding = readFinding(name, finished.value);
+  if (!readsTimings) return finding;
+  if (finding.outcome === 'pass') return unjudgedReplay(readTimings(input.events), statedAt) ?? finding;
+  const events = finding.outcome === 'fail' && withLeastTimes(input.events);
+  const failsAnyway =
+    !events || runOwn(checker, spec, new History({ ...input, events }, rules), statedAt).outcome === 'fail';
+  return failsAnyway ? finding : CROWDED;
 }
 
 function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History, statedAt: number): CheckResult {

@@ -22,6 +22,22 @@ export function readTimings(events: readonly RecordEvent[]): Timings {
   };
 }
 
+/** The events with each answer's least time. Undefined if no answer was timed in a crowded process. */
+export function withLeastTimes(events: readonly RecordEvent[]): RecordEvent[] | undefined {
+  if (!events.some((event) => event.type === 'agent' && event.crowded_ms)) return undefined;
+  return events.map((event) => {
+    if (event.type !== 'agent' || !event.crowded_ms) return event;
+    return { ...event, ms: (event.ms ?? event.restored_ms ?? 0) - event.crowded_ms, crowded_ms: undefined };
+  });
+}
+
+/** For a failure that the least times would not give. */
+export const CROWDED: Finding = {
+  outcome: 'undecided',
+  reason:
+    'other conversations kept this process busy, and may have made the answer late. Time it with: sparring run --concurrency 1',
+};
+
 /** A replayed answer may have been the slow one, so a check on timings cannot pass beside it. */
 export function unjudgedReplay({ replayed }: Timings, statedAt: number): Finding | undefined {
   const turn = replayed.find((one) => one >= statedAt);

@@ -127,6 +127,7 @@ export class AgentTurns {
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
     const turn: Turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
+    const readCrowding = this.#options.timer.watchCrowding();
     this.#turn = turn;
     this.#startClock();
     let reply: AgentReply | undefined;
@@ -143,7 +144,8 @@ export class AgentTurns {
     this.#turn = undefined;
     const span_ms = transcript.spanSince(startedAt);
     const waited = Math.round(this.#waitedMs() - waitedBefore);
-    const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - waited) };
+    const [ms, crowded] = [Math.max(0, span_ms[1] - span_ms[0] - waited), readCrowding()];
+    const times = { span_ms, ms, ...(crowded && { crowded_ms: Math.min(ms, crowded) }) };
     if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
     if (reply && !status.ending && isSilent(reply, transcript)) {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));

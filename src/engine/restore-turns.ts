@@ -24,11 +24,24 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
         await host.callTool(name, args, toolFor(call, tools)).catch(() => undefined);
         restoring = undefined;
       }
-      const { text, ms, restored_ms = ms, replayed } = turns[turn]?.find((event) => event.type === 'agent') ?? {};
+      const {
+        text,
+        ms,
+        crowded_ms,
+        restored_ms = ms,
+        replayed,
+      } = turns[turn]?.find((event) => event.type === 'agent') ?? {};
       if (text === undefined) return undefined;
       history.push({ type: 'agent', turn, text });
       const toolCalls = calls.filter(({ source }) => source === 'reported');
-      return { text, toolCalls, usage: noUsage(), end: false, replayed: true, restoredTime: { restored_ms, replayed } };
+      return {
+        text,
+        toolCalls,
+        usage: noUsage(),
+        end: false,
+        replayed: true,
+        restoredTime: { restored_ms, crowded_ms, replayed },
+      };
     }
 
     return {

@@ -9,6 +9,8 @@ const MIN_GRACE_MS = 2000;
 const MIDDLEWARE_LIMIT_MS = 30_000;
 /** Above this share of busy time, an agent in this process is taken to be computing and not waiting. */
 const BUSY_LOOP = 0.5;
+/** Sparring's own work on a full set of conversations takes less than this. */
+const MIN_CROWDED_MS = 50;
 
 interface Turn {
   timeout: NodeJS.Timeout;
@@ -42,6 +44,20 @@ export class TurnTimer {
   /** The number that the next turn will have. */
   get nextNumber(): number {
     return this.#started + 1;
+  }
+
+  /**
+   * Call this before a turn starts, and its result when the turn is over. That gives the time for which the process was
+   * busy meanwhile, if other turns were open and it was busy enough to have kept this one waiting.
+   */
+  watchCrowding(): () => number | undefined {
+    const since = performance.eventLoopUtilization();
+    const [hadOthers, number] = [this.#open.size > 0, this.nextNumber];
+    return () => {
+      if (!hadOthers && this.#open.size === 0 && this.#newestAnswered <= number) return undefined;
+      const { active, utilization } = performance.eventLoopUtilization(since);
+      return active >= MIN_CROWDED_MS && utilization > BUSY_LOOP ? Math.round(active) : undefined;
+    };
   }
 
   /**

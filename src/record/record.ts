@@ -68,6 +68,8 @@ export interface AgentEvent extends BaseMessage {
   type: 'agent';
   /** The agent's own time for the answer: its span, less the time that it waited in our queues. */
   ms?: number;
+  /** The part of `ms` for which this process was busy, maybe with other conversations. Set only where that was most of it. */
+  crowded_ms?: number;
   /** A cassette answered a call of this turn, to the agent's model or to a tool, so the answer has no `ms`. */
   replayed?: true;
   /** In a fork or an audit, for an answer that was taken from an earlier conversation: its `ms` there. */
@@ -168,7 +170,13 @@ export function isRichEvent(event: RecordEvent): boolean {
   return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
 }
 
-const NO_TIMES = { span_ms: undefined, ms: undefined, replayed: undefined, restored_ms: undefined };
+const NO_TIMES = {
+  span_ms: undefined,
+  ms: undefined,
+  crowded_ms: undefined,
+  replayed: undefined,
+  restored_ms: undefined,
+};
 
 /** For digests. It drops times and what format version 2 added to a logged event, so that digests stay the same. */
 export function toStableEvent(event: RecordEvent): object {

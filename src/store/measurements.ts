@@ -36,6 +36,7 @@ const conversationSchema = v.object({
   /** The agent failed before its first answer, so it had no chance to report any usage. */
   unanswered: v.optional(v.literal(true)),
   agent_ms: v.optional(v.array(amount)),
+  crowded_ms: v.optional(v.array(amount)),
   untimed: v.optional(v.array(wholeCount)),
   replayed_answers: v.optional(wholeCount),
   timed_out_ms: v.optional(amount),
@@ -78,12 +79,21 @@ export function measurementsOf(run: StoredRun): Measurements {
 }
 
 function toMeasurement(result: Result): Measurement {
-  const { ending, turns, agent_ms, untimed, replayed_answers, timed_out_ms } = result;
+  const { ending, turns, agent_ms, crowded_ms, untimed, replayed_answers, timed_out_ms } = result;
   const used = result.agent_usage ?? sumUsage([result.usage?.agent, result.saved?.agent]);
   const usage = used?.calls ? used : undefined;
   const hasFailedAtOnce = (ending === 'agent_error' || ending === 'unanswered') && turns <= 1;
   const unanswered = (!usage && hasFailedAtOnce) || undefined;
-  return { passed: passedOf(result) === true, usage, unanswered, agent_ms, untimed, replayed_answers, timed_out_ms };
+  return {
+    passed: passedOf(result) === true,
+    usage,
+    unanswered,
+    agent_ms,
+    crowded_ms,
+    untimed,
+    replayed_answers,
+    timed_out_ms,
+  };
 }
 
 /** Times differ on every run, so they are kept out of the baseline, whose bytes follow from its outcomes. */

@@ -11,6 +11,8 @@ export interface Result extends Assessment, ErrorFields, Pick<ConversationRecord
   turns: number;
   /** How long each of the agent's answers took. */
   agent_ms?: number[];
+  /** The `crowded_ms` of each of those answers, if any has one. */
+  crowded_ms?: number[];
   /** The answers that `agent_ms` leaves out, by their place among all answers, from 0. */
   untimed?: number[];
   /** How many of those have no time because a call was replayed. */
@@ -27,13 +29,17 @@ export function toResult(record: ConversationRecord, assessment: Assessment, at:
   return { scenario, replicate, ending, error, error_code, turns, ...assessment, ...measured, undelivered, at };
 }
 
-function readTimes({ events }: ConversationRecord): Pick<Result, 'agent_ms' | 'untimed' | 'replayed_answers'> {
+function readTimes({
+  events,
+}: ConversationRecord): Pick<Result, 'agent_ms' | 'crowded_ms' | 'untimed' | 'replayed_answers'> {
   const answers = events.filter((event) => event.type === 'agent');
   const times = answers.flatMap(({ ms }) => ms ?? []);
   const replayed = answers.filter((answer) => answer.replayed).length;
   if (times.length + replayed === 0) return {};
+  const crowded = answers.flatMap(({ ms, crowded_ms = 0 }) => (ms === undefined ? [] : crowded_ms));
   return {
     agent_ms: times.length > 0 ? times : undefined,
+    crowded_ms: crowded.some(Boolean) ? crowded : undefined,
     untimed: times.length < answers.length ? answers.flatMap(({ ms }, at) => (ms === undefined ? at : [])) : undefined,
     replayed_answers: replayed || undefined,
   };

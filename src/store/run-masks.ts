@@ -38,6 +38,7 @@ const KEPT = {
     'visit',
     'span_ms',
     'ms',
+    'crowded_ms',
     'restored_ms',
     'by',
     'name',

@@ -54,7 +54,7 @@ export function cassettesOf(root) {
 /** All of a run that does not depend on when or where it was made. */
 export function essenceOf(run) {
   const { id: _id, created: _created, finished: _finished, merged_from: _shards, ...manifest } = run.manifest;
-  const results = run.results().map(({ at: _at, agent_ms: _times, cassette, ...result }) => ({
+  const results = run.results().map(({ at: _at, agent_ms: _times, crowded_ms: _crowded, cassette, ...result }) => ({
     ...result,
     cassette: cassette.user,
   }));

@@ -93,6 +93,7 @@ test('a comparison is drawn against the noise floor, with flips aligned where th
   await page.goto(`${(await serve(folder, { run: after.id })).url}/compare`);
   const { reason } = compareRuns(before, after);
   await shows(region(page, 'Verdict'), new RegExp(`^Broken check: no-upsell fails in 8 .*\\s+Worse\\s+${reason}`, 'i'));
+  await shows(region(page, 'Verdict'), /Cost\s*not recorded: the agent reports no tokens\s*Latency\s*[\d.]+ m?s → /i);
   const [floor, interval] = await Promise.all(['.floor', '.span'].map((part) => page.locator(part).boundingBox()));
   expect(interval.x + interval.width).toBeLessThan(floor.x);
 

@@ -25,6 +25,8 @@ export interface Reading<Value> {
 /** The times of one scenario's answers, over all of its replicates. */
 export interface Times {
   ms: number[];
+  /** The same, less any time for which other conversations may have kept the process busy. */
+  leastMs: number[];
   conversations: number;
   /** These are the last of `ms`, where they stand at the time limit. */
   timedOut: number;
@@ -109,8 +111,15 @@ export function readTimes(sides: readonly Source[], ids: readonly string[]): Rea
     for (const { conversationsOf, reading } of timed) {
       const own: Measurement[] = conversationsOf(id);
       const timedOut = own.flatMap(({ timed_out_ms }) => timed_out_ms ?? []);
-      const ms = [...own.flatMap((one) => timesWithout(leftOut, one)), ...timedOut];
-      if (ms.length > 0) reading.values.set(id, { ms, conversations: own.length, timedOut: timedOut.length });
+      const listed = (timesOf: (one: Measurement) => number[] | undefined): number[] => [
+        ...own.flatMap((one) => timesWithout(leftOut, timesOf(one), one.untimed)),
+        ...timedOut,
+      ];
+      const ms = listed(({ agent_ms }) => agent_ms);
+      const leastMs = own.some(({ crowded_ms }) => crowded_ms)
+        ? listed(({ agent_ms, crowded_ms = [] }) => agent_ms?.map((time, index) => time - (crowded_ms[index] ?? 0)))
+        : ms;
+      if (ms.length > 0) reading.values.set(id, { ms, leastMs, conversations: own.length, timedOut: timedOut.length });
     }
   }
   return read.map(({ reading }) => reading);
@@ -135,10 +144,10 @@ function explainUntimed({ name, run }: Source, replayed: number, hasTimes: boole
   return { because: 'not_timed', reason: 'no answer was timed', nextStep };
 }
 
-function timesWithout(leftOut: ReadonlySet<number>, { agent_ms = [], untimed = [] }: Measurement): number[] {
-  if (leftOut.size === 0) return agent_ms;
+function timesWithout(leftOut: ReadonlySet<number>, times: number[] = [], untimed: number[] = []): number[] {
+  if (leftOut.size === 0) return times;
   let place = -1;
-  return agent_ms.filter(() => {
+  return times.filter(() => {
     do place++;
     while (untimed.includes(place));
     return !leftOut.has(place);
@@ -148,6 +157,15 @@ function timesWithout(leftOut: ReadonlySet<number>, { agent_ms = [], untimed = [
 function indexConversations({ scenarios }: Source, stored: Measurements): (id: string) => Measurement[] {
   const byId = new Map(stored.scenarios.map(({ id, conversations }) => [id, conversations]));
   return (id) => byId.get(scenarios.get(id)?.formerId ?? id) ?? [];
+}
+
+export function isCrowded({ ms, leastMs }: Times): boolean {
+  return ms !== leastMs;
+}
+
+/** The times as they would be if the process had been busy only with other conversations. */
+export function atLeast(times: Times): Times {
+  return { ...times, ms: times.leastMs };
 }
 
 /** A scenario weighs the same however many replicates it has. */

@@ -11,8 +11,10 @@ import {
 import { comparePairs } from '../../stats/paired.ts';
 import { observedQuantile } from '../../stats/quantile.ts';
 import {
+  atLeast,
   costAmount,
   type Gap,
+  isCrowded,
   type Reading,
   readCosts,
   readTimes,
@@ -29,7 +31,7 @@ export const MIN_DIFFERENCE_MS = 50;
 /** An amount of which less is better. A side is null where its figure is unknown. */
 export interface AmountComparison {
   verdict: Direction | 'undecided' | 'unknown';
-  undecidedBecause?: 'chance' | 'too_few' | 'too_small' | 'stopped_early' | 'concurrency';
+  undecidedBecause?: 'chance' | 'too_few' | 'too_small' | 'stopped_early' | 'concurrency' | 'crowded';
   base: number | null;
   candidate: number | null;
   /** Candidate over base. Absent when the base is zero. */
@@ -95,7 +97,16 @@ export function compareCost(pairing: Pairing): CostComparison {
 export function compareLatency(pairing: Pairing): LatencyComparison {
   const read = pairReadings(pairing, readTimes);
   const obstacle = pairing.stoppedEarly ? 'stopped_early' : differInConcurrency(pairing) ? 'concurrency' : undefined;
-  const comparison = decide(read, timeAmount, obstacle, MIN_DIFFERENCE_MS);
+  const measured = decide(read, timeAmount, obstacle, MIN_DIFFERENCE_MS);
+  const slower = measured.verdict === 'worse' ? 'candidate' : 'base';
+  const isInDoubt = measured.verdict !== 'undecided' && read.pairs.some((both) => isCrowded(both[slower]));
+  const isExplained =
+    isInDoubt &&
+    decide({ ...read, pairs: uncrowd(read.pairs, slower) }, timeAmount, obstacle, MIN_DIFFERENCE_MS).verdict !==
+      measured.verdict;
+  const comparison: AmountComparison = isExplained
+    ? { ...measured, verdict: 'undecided', undecidedBecause: 'crowded' }
+    : measured;
   if (read.pairs.length === 0) return comparison;
   const spreadOf = (times: Times[]): NonNullable<LatencyComparison['spread']>['base'] => {
     const all = times.flatMap(({ ms }) => ms);
@@ -104,6 +115,11 @@ export function compareLatency(pairing: Pairing): LatencyComparison {
   };
   const base = spreadOf(read.pairs.map((both) => both.base));
   return { ...comparison, spread: { base, candidate: spreadOf(read.pairs.map((both) => both.candidate)) } };
+}
+
+/** Gives one side its least times. A verdict that it is the slower one has to hold on those too. */
+export function uncrowd<Both extends Paired<Times>>(pairs: readonly Both[], side: 'base' | 'candidate'): Both[] {
+  return pairs.map((both) => ({ ...both, [side]: atLeast(both[side]) }));
 }
 
 /** An agent may answer more slowly among more conversations, which would be our doing. */

@@ -18,8 +18,12 @@ const UNDECIDED: Record<NonNullable<AmountComparison['undecidedBecause']>, strin
   too_few: 'too few scenarios to judge',
   too_small: 'too small a difference to judge',
   stopped_early: 'not judged after an early stop',
+  crowded: 'not judged, since conversations held each other up in this process; use --concurrency 1',
   concurrency: 'not judged, since the runs differ in concurrency',
 };
+
+/** Times are whole milliseconds, so the ratio of two below this is mostly rounding. */
+const INSTANT_MS = 10;
 
 export const costText = (money: number): string => moneyText(money, 3);
 
@@ -76,7 +80,9 @@ function amountText(name: keyof Amounts, amount: AmountComparison, scenarios: nu
   const conclusion = verdict === 'undecided' ? UNDECIDED[undecidedBecause ?? 'chance'] : AMOUNT_WORDS[name][verdict];
   const part = pairs < scenarios && `on ${grouped(pairs)} of ${counted(scenarios, 'scenario')}`;
   const leftOut = gap && `left out where ${gap.because === 'replayed' ? 'a call was replayed' : gap.reason}`;
-  return [`${changeText(amount, format, '', unit)}: ${conclusion}`, part, leftOut].filter(Boolean).join('; ');
+  const isInstant = name === 'latency' && Math.max(base ?? 0, candidate ?? 0) < INSTANT_MS;
+  const shown = isInstant ? { base, candidate } : amount;
+  return [`${changeText(shown, format, '', unit)}: ${conclusion}`, part, leftOut].filter(Boolean).join('; ');
 }
 
 function changeText(

@@ -53,6 +53,8 @@ export interface Version extends SideSummary {
   /** What a comparison with the first version would say before its verdict. */
   alerts: string[];
   caveats: string[];
+  /** False when its run or the first is incomplete, or they do not pair. */
+  whole: boolean;
 }
 
 export interface VersionsComparison {
@@ -61,7 +63,7 @@ export interface VersionsComparison {
   comparisons: VersionPair[];
   /** The systems that were not run, because the run before them could not finish. */
   notRun?: string[];
-  /** False when a run is incomplete, or does not pair with the first. */
+  /** Whether every version is. */
   whole: boolean;
 }
 
@@ -105,9 +107,10 @@ export function compareVersions(sources: readonly Comparable[]): VersionsCompari
       breaches: comparison?.breaches ?? [],
       alerts: comparison ? describeAlerts(comparison) : [],
       caveats: comparison ? [...listCaveats(comparison), ...unpaired] : [],
+      whole: !comparison || isWhole(comparison),
     };
   });
-  return { versions, comparisons, whole: details.every(({ comparison }) => isWhole(comparison)) };
+  return { versions, comparisons, whole: versions.every(({ whole }) => whole) };
 }
 
 function nameSides(sides: readonly Side[]): string[] {

@@ -6,7 +6,8 @@ import { InputError } from '../../util/errors.ts';
 import { type Comparable, openBase, type ScenarioChange } from '../compare/index.ts';
 import { readTrust, realismOf, type Trust } from '../labels/index.ts';
 import { findEvaluators } from '../metrics/index.ts';
-import { findAmount, findAmountChange } from './amount.ts';
+import { findAmountChange } from './amount-change.ts';
+import { findAmount } from './amount-level.ts';
 import { findChange } from './change.ts';
 import {
   calibrationReasons,
