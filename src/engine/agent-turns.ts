@@ -20,6 +20,8 @@ interface AgentTurnsOptions {
   onReply(reply: AgentReply): void | Promise<void>;
 }
 
+type AnswerTimes = Pick<AgentEvent, 'span_ms' | 'ms' | 'crowded_ms' | 'replayed'>;
+
 interface Turn {
   number: number;
   isTimed: boolean;
@@ -151,7 +153,7 @@ export class AgentTurns {
       status.fail(new Error('The agent gave an empty answer and called no tool.'));
     }
     if (status.ending) this.#recordPartialAnswer();
-    else if (reply) await this.#record(reply, turn.isReplayed ? { replayed: true } : turn.isTimed ? times : {});
+    else if (reply) await this.#record(reply, keptTimes(turn, times));
     return status.ending ? undefined : reply;
   }
 
@@ -170,7 +172,7 @@ export class AgentTurns {
     this.#stopClock = timer.start(onTimeout, middlewareClock, this.#turn?.number);
   }
 
-  #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms' | 'replayed'>): void | Promise<void> {
+  #record(reply: AgentReply, times: AnswerTimes): void | Promise<void> {
     const { transcript, onReply } = this.#options;
     const { turn } = transcript;
     this.#partialAnswer = undefined;
@@ -194,6 +196,11 @@ export class AgentTurns {
     if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
     transcript.addLate(events);
   }
+}
+
+function keptTimes({ isTimed, isReplayed }: Turn, times: AnswerTimes): AnswerTimes {
+  if (isReplayed) return { span_ms: isTimed ? times.span_ms : undefined, replayed: true };
+  return isTimed ? times : {};
 }
 
 function isSilent({ text, toolCalls }: AgentReply, transcript: Transcript): boolean {

@@ -52,9 +52,8 @@ export function createConversation(
   const { now, context } = environment();
   recorder.masks.begin(scenario, facts, context);
 
-  const onReplay = (): void => agent.noteReplay();
   const toolRunner = new ToolRunner({
-    onReplay,
+    onReplay: () => agent.noteReplay(),
     initialState: { ...project.rules.initialState, ...scenario.state },
     recorder,
     setup: { now: start.now, context: scenario.context },
@@ -94,7 +93,13 @@ export function createConversation(
     onDiscard: (event) => transcript.add(event),
   });
 
-  const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay });
+  const modelCalls = new AgentModelCalls(deps, {
+    replays: setup.replaysModel,
+    onReplay() {
+      agent.omitTime();
+      agent.noteReplay();
+    },
+  });
   const host: SessionHost = {
     signal,
     async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {

@@ -60,7 +60,7 @@ type BaselineContent = v.InferOutput<typeof baselineSchema>;
 /** The outcomes of a complete run, without its conversations. */
 export interface Baseline extends BaselineContent {
   file: string;
-  /** The agent's tokens and times, from the file beside it, or else why there are none. */
+  /** The agent's tokens and times, from the file beside it, or why that file cannot be used. */
   measurements?: Measurements | string;
 }
 

@@ -101,10 +101,10 @@ export function measurementsFile(baselineFile: string): string {
   return `${baselineFile.replace(/\.json$/, '')}.measurements`;
 }
 
-/** Text says why there are none. A baseline can show a regression without them, so that is no error. */
-export function readMeasurements(baselineFile: string, baseline: string): Measurements | string {
+/** Text says why the file cannot be used. A baseline can show a regression without them, so that is no error. */
+export function readMeasurements(baselineFile: string, baseline: string): Measurements | string | undefined {
   const file = measurementsFile(baselineFile);
-  if (!existsSync(file)) return `there is no ${file}`;
+  if (!existsSync(file)) return undefined;
   try {
     const stored = readCommitted(file, MEASUREMENTS_FORMAT, measurementsSchema);
     return stored.baseline === baseline ? stored : `${file} was saved with another baseline`;

@@ -95,16 +95,11 @@ function comparisonCases(comparison: Comparison): TestCase[] {
 }
 
 /** Each version against the first, which fails as the candidate of a comparison does. */
-function versionCases({ versions, comparisons, notRun = [], whole }: VersionsComparison): TestCase[] {
+function versionCases({ versions, comparisons, notRun = [] }: VersionsComparison): TestCase[] {
   const cases = versions.slice(1).flatMap((version) => {
-    const { name, alerts, caveats, breaches } = version;
+    const { name, alerts, caveats, breaches, whole } = version;
     const tested = comparisons.find(({ candidate }) => candidate === name);
-    const kind =
-      tested?.success.verdict === 'worse'
-        ? 'failure'
-        : !whole && alerts.length + caveats.length > 0
-          ? 'error'
-          : undefined;
+    const kind = tested?.success.verdict === 'worse' ? 'failure' : whole ? undefined : 'error';
     const lines = [...alerts, ...(tested ? listTests(tested) : []), ...describeVersion(version), ...caveats];
     const broken = breachCases(breaches).map((one) => ({ ...one, name: `${name}: ${one.name}` }));
     return [...broken, testCase(name, kind, ...lines)];

@@ -35,7 +35,7 @@ export interface Times {
 type Source = Pick<Side, 'name' | 'run' | 'measurements' | 'scenarios'>;
 
 export function storedMeasurements({ name, run, measurements }: Source): Measurements | Gap {
-  const stored = run ? measurementsOf(run) : (measurements ?? `${name} has no measurements`);
+  const stored = run ? measurementsOf(run) : (measurements ?? `${name} has no measurements beside it`);
   if (typeof stored !== 'string') return stored;
   return {
     because: 'not_recorded',

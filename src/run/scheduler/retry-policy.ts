@@ -94,7 +94,9 @@ export class RetryPolicy {
   /** The attempt alone shows how much work an answer takes, and so how long the open turns together could have needed. */
   #crowdCannotExplain({ timedOut }: Task, { record }: JobOutcome): boolean {
     const wait = timedOut?.error.unqueued;
-    const times = record.events.flatMap((event) => (event.type === 'agent' ? (event.ms ?? []) : []));
+    const times = record.events.flatMap((event) =>
+      event.type === 'agent' && event.span_ms ? (event.ms ?? event.span_ms[1] - event.span_ms[0]) : [],
+    );
     if (!wait || times.length === 0) return false;
     const explainedMs = SHARING_OVERHEAD * wait.openTurns * Math.max(...times);
     return wait.ms > explainedMs + MIN_WAIT_SHARE * this.#plan.timer.seconds * 1000;

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderComparison } from '../../../src/features/compare/index.ts';
@@ -15,6 +15,7 @@ import {
 } from '../../../src/index.ts';
 import { sleep, virtualClock } from '../../support/clock.ts';
 import { bench } from '../../support/engine.ts';
+import { folderWith } from '../../support/folders.ts';
 import { startModel } from '../../support/stand-in.ts';
 import { agent, desk } from './timed.ts';
 
@@ -99,6 +100,7 @@ test("a replay of the agent's model has the cost of its recording, and no latenc
   const { url } = await startModel(() => 'Hello.');
   const model = { provider: 'openai_compatible', base_url: url, model: 'small', system_prompt: 'Help.' };
   const { load } = bench({
+    files: { 'tools.mjs': 'export default { book: { apply: () => ({}) } };' },
     system: { model, replay_model: true },
     settings: { prices: { small: { input: 1, output: 2 } } },
   });
@@ -167,7 +169,7 @@ test('a baseline keeps its bytes, and its cost and latency beside it', async () 
   for (const [damage, reason] of [
     [() => writeFileSync(beside, ofAnother), 'was saved with another baseline'],
     [() => writeFileSync(beside, `<<<<<<< HEAD\n${ofAnother}`), 'is damaged'],
-    [() => rmSync(beside), 'there is no'],
+    [() => rmSync(beside), 'has no measurements beside it'],
   ]) {
     damage();
     const text = renderComparison(compareRuns(openBase(file, folder), candidate));
@@ -178,6 +180,8 @@ test('a baseline keeps its bytes, and its cost and latency beside it', async () 
 });
 
 test("a run of 0.1.0 opens, and its times are not taken for the agent's own", () => {
-  const [run] = listRuns('tests/fixtures/formats/project-v1');
+  const root = folderWith();
+  cpSync('tests/fixtures/formats/project-v1/runs', join(root, '.sparring/runs'), { recursive: true });
+  const [run] = listRuns(root);
   expect(renderComparison(compareRuns(run, run))).toMatch(/Latency +not recorded: .* is of an older version/);
 });

@@ -107,7 +107,7 @@ test('a baseline file serves, and shows a limit that was raised since', async ()
   virtualClock();
   const { run, project, folder } = desk();
   const file = join(folder, 'main.json');
-  const release = { rules: [{ ...MEAN, at_most: '900ms' }, rise('cost')] };
+  const release = { require_validated_evaluators: false, rules: [{ ...MEAN, at_most: '900ms' }, rise('cost')] };
   await saveBaseline(await project(), await run(), { file, release, replicates: 1 });
   const report = await gate(
     await run({ tokens: 1300 }),
