@@ -110,7 +110,6 @@ function Sections(props: ComponentProps<typeof Flips>): JSX.Element {
 function Verdict(comparison: Comparison): JSX.Element {
   const { verdict, reason, pairs, base, candidate } = comparison;
   const alerts = describeAlerts(comparison);
-  const amounts = describeAmounts(comparison);
   const startsWithName = [base, candidate].some(({ system }) => reason.startsWith(system));
   return (
     <section class="card verdict" aria-label="Verdict">
@@ -118,9 +117,10 @@ function Verdict(comparison: Comparison): JSX.Element {
         {alerts.length > 0 && <Notice tone="bad">{alerts.join('\n')}</Notice>}
         <h2>
           <b class={alerts.length > 0 ? 'bad' : TONES[verdict]}>{verdictText(comparison)}</b>{' '}
-          <span>{startsWithName ? reason : capitalize(reason)}</span>
+          <span>
+            {startsWithName ? reason : capitalize(reason)} {describeAmounts(comparison)}
+          </span>
         </h2>
-        {amounts && <p>{amounts}</p>}
         {pairs > 0 && <DifferencePlot {...comparison} />}
       </div>
       <Facts rows={listFacts(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />
