@@ -53,6 +53,7 @@ export function createConversation(
   recorder.masks.begin(scenario, facts, context);
 
   const toolRunner = new ToolRunner({
+    onReplay: () => agent.noteReplay(),
     initialState: { ...project.rules.initialState, ...scenario.state },
     recorder,
     setup: { now: start.now, context: scenario.context },
@@ -92,7 +93,13 @@ export function createConversation(
     onDiscard: (event) => transcript.add(event),
   });
 
-  const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay: () => agent.omitTime() });
+  const modelCalls = new AgentModelCalls(deps, {
+    replays: setup.replaysModel,
+    onReplay() {
+      agent.omitTime();
+      agent.noteReplay();
+    },
+  });
   const host: SessionHost = {
     signal,
     async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {
