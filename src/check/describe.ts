@@ -1,4 +1,5 @@
 import type { Json } from '../util/json.ts';
+import { truncate } from '../util/text.ts';
 import { type FieldDifference, isCondition } from './match.ts';
 
 const LONGEST = 120;
@@ -7,7 +8,7 @@ const MAX_DIFFERENCES = 3;
 /** A value as a reason shows it: on one line, and short. */
 export function show(value: unknown): string {
   const text = typeof value === 'string' && value.trim() ? value.replace(/\s+/g, ' ') : String(JSON.stringify(value));
-  return text.length > LONGEST ? `${text.slice(0, LONGEST).toWellFormed()}…` : text;
+  return truncate(text, LONGEST).toWellFormed();
 }
 
 export function quote(text: string): string {

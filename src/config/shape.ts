@@ -1,6 +1,7 @@
 import type { GenericSchema } from 'valibot';
 import { isObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
+import { truncate } from '../util/text.ts';
 import { foldName } from './place.ts';
 
 /** The parts of valibot's schemas that say what they hold. A pipe has those of its first schema. */
@@ -133,5 +134,5 @@ export function mismatch(shape: SchemaShape, value: unknown): string {
 export function shown(value: unknown): string {
   if (typeof value === 'object' || typeof value === 'function') return KINDS[kindOf(value)] ?? 'a function';
   const text = typeof value === 'string' ? JSON.stringify(value) : String(value);
-  return text.length > 60 ? `${text.slice(0, 60)}…` : text;
+  return truncate(text, 60);
 }

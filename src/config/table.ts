@@ -1,5 +1,6 @@
 import { InputError, type Problem } from '../util/errors.ts';
 import { nearest } from '../util/suggest.ts';
+import { sliceText } from '../util/text.ts';
 import { csvLibrary } from './libraries.ts';
 import { foldName } from './place.ts';
 import { lineAt, plainForm, readText } from './text.ts';
@@ -68,7 +69,7 @@ export function buildTable(
     const row = grid[index] ?? [];
     const stray = row.find((cell, position) => position > margin && !header[position] && cell.trim());
     if (stray) {
-      const message = `"${stray.trim().slice(0, 40)}" is in a column with no name. Name the column, or quote the cell that holds a separator.`;
+      const message = `"${sliceText(stray.trim(), 0, 40)}" is in a column with no name. Name the column, or quote the cell that holds a separator.`;
       problems.push({ file, line: lineOf(index), message });
     }
     const cells = header.flatMap((name, position) => (name ? plainForm(row[position] ?? '').trim() : []));

@@ -1,4 +1,4 @@
-import { shorten } from '../util/text.ts';
+import { shorten, sliceText } from '../util/text.ts';
 
 /** How much of two texts' common start is shown before their first difference. */
 const LEAD_IN = 30;
@@ -19,6 +19,7 @@ export function excerptDifference(a: string, b: string, limit = 110): [string, s
   const common = firstDifference(a, b) ?? a.length;
   const cut = common > LEAD_IN * 1.5 ? common - LEAD_IN : 0;
   const start = cut > 0 ? cut + a.slice(cut, common).indexOf(' ') + 1 : 0;
-  const excerpt = (text: string): string => shorten((start > 0 ? '…' : '') + text.slice(start), limit).toWellFormed();
+  const excerpt = (text: string): string =>
+    shorten((start > 0 ? '…' : '') + sliceText(text, start), limit).toWellFormed();
   return [excerpt(a), excerpt(b)];
 }

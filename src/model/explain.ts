@@ -1,4 +1,5 @@
 import { Fault, type FaultOptions } from '../util/fault.ts';
+import { sliceText, truncate } from '../util/text.ts';
 import type { CallFailure, FailureKind } from './failure.ts';
 import type { Server } from './server.ts';
 
@@ -85,12 +86,11 @@ function refusedParameter(message: string): string | undefined {
 
 /** One short line of what a server said. Secrets go before the cut, which could leave half of one. */
 export function quoteServer(text: string, secrets: string[]): string {
-  const redacted = secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
-    .slice(0, 10 * MAX_QUOTE_LENGTH)
+  const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+  const redacted = sliceText(whole, 0, 10 * MAX_QUOTE_LENGTH)
     // Providers echo a wrong key with its middle starred out.
     .replace(/\bsk-[\w*-]{8,}|\bAIza[\w-]{20,}|[\w-]+\*{4,}[\w-]*/g, '[redacted]')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
-  return redacted.length > MAX_QUOTE_LENGTH ? `${redacted.slice(0, MAX_QUOTE_LENGTH)}…` : redacted;
+  return truncate(redacted, MAX_QUOTE_LENGTH);
 }

@@ -3,10 +3,11 @@ import type { Leaf } from '../util/json.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { currentProject } from '../util/project-scope.ts';
-import { escapeRegExp } from '../util/text.ts';
+import { escapeRegExp, findSecretsWith, REMOVED } from '../util/text.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 
-export const REMOVED = '[secret]';
+export { REMOVED };
+
 /** The label of a credential that is not a password. */
 export const SECRET = 'secret';
 
@@ -34,6 +35,9 @@ const AFTER_PREFIX = [
   String.raw`=(?<=[?&;](?:\w{0,16}[Pp]assword|Pwd|api_?[Kk]ey|(?:access_|auth_|id_|session_)?token|(?:client_)?secret|sig|X-Amz-Signature)=)([\w.~+/%-]{8,}=*)`,
   String.raw`Basic (?<=[Aa]uthorization\W{1,6}Basic )([A-Za-z\d+/]{8,}=*)`,
 ];
+/** Without a header's name, "Basic" is also a word. What follows it has to decode to a name and a password. */
+const BARE_BASIC = /Basic ([A-Za-z\d+/]{8,}=*)/g;
+const NAME_AND_PASSWORD = /^[ -~]*:[ -~]*$/;
 
 /** Where a private value is in a text, from `start` up to but not including `end`. */
 export interface LabelledSpan {
@@ -145,16 +149,30 @@ export function formerSecrets(pattern: string): RegExp {
 }
 
 export function hasSecret(text: string): boolean {
-  return text.search(known('process').all) >= 0;
+  return text.search(known('process').all) >= 0 || findBareBasic(text).length > 0;
 }
 
 /** The declared secrets in a text, and whatever has the form of a credential. */
 export function findSecrets(text: string, scope: SecretScope = 'process'): LabelledSpan[] {
   const { all } = known(scope);
-  if (text.search(all) < 0) return [];
-  return [...text.matchAll(all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
+  const basic = findBareBasic(text);
+  if (text.search(all) < 0) return basic;
+  const spans = [...text.matchAll(all)].map(({ index, 0: whole, 1: inUrl, 2: inQuery, 3: inHeader }) => {
     const end = index + whole.length;
     return { start: end - (inUrl ?? inQuery ?? inHeader ?? whole).length, end, label: SECRET };
+  });
+  const more = basic.filter((one) => !spans.some(({ start, end }) => start < one.end && one.start < end));
+  return [...spans, ...more].sort((a, b) => a.start - b.start);
+}
+
+findSecretsWith(findSecrets);
+
+function findBareBasic(text: string): LabelledSpan[] {
+  if (!text.includes('Basic ')) return [];
+  return [...text.matchAll(BARE_BASIC)].flatMap(({ index, 0: whole, 1: encoded = '' }) => {
+    const end = index + whole.length;
+    const isCredentials = NAME_AND_PASSWORD.test(Buffer.from(encoded, 'base64').toString('latin1'));
+    return isCredentials ? { start: end - encoded.length, end, label: SECRET } : [];
   });
 }
 

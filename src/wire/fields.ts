@@ -1,5 +1,6 @@
 import { decoded } from '../util/exact-json.ts';
 import { isObject, type Json } from '../util/json.ts';
+import { sliceText } from '../util/text.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -34,5 +35,5 @@ export function asIndex(value: unknown): number | undefined {
 
 /** A name from the log, short and printable enough for a message. */
 export function quoted(name: unknown): string {
-  return JSON.stringify((asText(name) ?? '').slice(0, 40));
+  return JSON.stringify(sliceText(asText(name) ?? '', 0, 40));
 }

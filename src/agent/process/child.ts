@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { settlesWithin } from '../../util/async.ts';
-import { shorten } from '../../util/text.ts';
+import { shorten, sliceText } from '../../util/text.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 const STOP_SECONDS = 3;
@@ -83,7 +83,7 @@ export class Child {
   lastOutput(): string {
     const lines = [...this.#lines, ...[...this.#unended.values()].filter((text) => text.trim())].slice(-KEPT_LINES);
     const shown = lines.map(
-      (line) => `  ${shorten(stripVTControlCharacters(withoutSecrets(line.slice(0, 4000))), 300)}`,
+      (line) => `  ${shorten(stripVTControlCharacters(withoutSecrets(sliceText(line, 0, 4000))), 300)}`,
     );
     return lines.length === 0 ? 'It printed nothing.' : `Its last output:\n${shown.join('\n')}`;
   }
@@ -117,7 +117,7 @@ export class Child {
   #readLines(stream: Readable | null, takeLine?: ChildOptions['takeLine']): Promise<void> | undefined {
     const onLine = (line: string): void => {
       if (line.trim() === '' || takeLine?.(line)) return;
-      if (this.#lines.push(line.slice(0, 4000).trimEnd()) > KEPT_LINES) this.#lines.shift();
+      if (this.#lines.push(sliceText(line, 0, 4000).trimEnd()) > KEPT_LINES) this.#lines.shift();
     };
     stream?.setEncoding('utf8').on('data', (text: string) => {
       const lines = text.split('\n');

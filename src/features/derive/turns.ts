@@ -6,6 +6,7 @@ import type { ConversationRecord } from '../../record/record.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
 import { median } from '../../stats/descriptive.ts';
+import { sliceText } from '../../util/text.ts';
 import { splitSentences, splitWords } from '../../util/words.ts';
 import type { Fact } from './facts.ts';
 
@@ -35,7 +36,7 @@ export function saidIn({ events }: ConversationRecord): Said[] {
     if (event.type === 'agent') after = after ? `${after}\n${event.text}` : event.text;
     if (after.trim()) asked = after;
     if (event.type !== 'user' || event.turn === said.at(-1)?.turn) continue;
-    const text = event.text.slice(0, MAX_CHARACTERS).toWellFormed().trim();
+    const text = sliceText(event.text, 0, MAX_CHARACTERS).toWellFormed().trim();
     if (text) said.push({ turn: event.turn, text, words: splitWords(text).length, after, asked });
     after = '';
   }

@@ -4,7 +4,7 @@ import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import type { Result } from '../../store/result.ts';
-import { shorten } from '../../util/text.ts';
+import { shorten, sliceText } from '../../util/text.ts';
 
 const PAGE_SIZE = 50;
 const LEAD_IN = 40;
@@ -151,7 +151,7 @@ function findExcerpt(record: ConversationRecord, terms: readonly string[]): stri
   for (const term of terms) {
     for (const passage of listPassages(record)) {
       const at = passage.toLowerCase().indexOf(term);
-      if (at >= 0) return shorten(at > LEAD_IN ? `…${passage.slice(at - LEAD_IN)}` : passage, EXCERPT);
+      if (at >= 0) return shorten(at > LEAD_IN ? `…${sliceText(passage, at - LEAD_IN)}` : passage, EXCERPT);
     }
   }
   return shorten(record.events.find((event) => event.type === 'user')?.text ?? '', EXCERPT);
