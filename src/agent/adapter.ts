@@ -20,6 +20,11 @@ export interface AgentAdapter {
   reserve?(scenario: string, signal: AbortSignal): Promise<() => void>;
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
+  /**
+   * Awaited after a run's last conversation, while `withdraw` still counts. It gives a reason if it has turned out that
+   * the agent's tool calls may all have gone unseen.
+   */
+  settle?(signal: AbortSignal): Promise<string | undefined>;
   /** Called once, when the function that it was passed to has made its last run. */
   close?(): unknown;
 }
@@ -84,6 +89,8 @@ export interface SessionHost {
   setPartialAnswer: SetPartialAnswer;
   /** For a failure between turns, when there is no `send` to reject. */
   fail(error: unknown): void;
+  /** Leaves the conversation unscored, even if it has a verdict by now. Checks see the `toolCalls` that came late. */
+  withdraw(reason: string, toolCalls?: readonly unknown[]): void;
   /** For an answer that comes after the session was closed. Stops resolving if the agent keeps sending them. */
   answerLate(answer?: AnyAnswer): Promise<null>;
 }

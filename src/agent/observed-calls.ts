@@ -13,7 +13,9 @@ import { CallList } from './http/tool-calls.ts';
 import type { ObserverContext } from './observer.ts';
 
 /** Pydantic AI has a model give a structured answer by calling this, and runs nothing. */
-const OUTPUT_TOOL = /^final_result(?:_|$)/;
+export const OUTPUT_TOOL = /^final_result(?:_|$)/;
+
+const UNFINISHED: LoggedOutcome = { value: { ...NOT_FINISHED }, failed: true };
 
 interface Seen {
   call: CallItem;
@@ -66,8 +68,16 @@ export class ObservedCalls {
     const isLate = (seen: Seen): boolean => !settledBefore.has(seen) || settledBefore.get(seen) !== seen.outcome;
     const write = this.#seen.find((seen) => isLate(seen) && !this.#readOnlyTools.includes(seen.call.name));
     if (!write) return;
-    const message = `The agent went on with ${write.call.name} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
-    this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'late_acts' });
+    this.#fault ??= new Fault('infrastructure_error', lateWrite(write.call.name), { errorCode: 'late_acts' });
+  }
+
+  /** Once the conversation is over, a write takes its verdict. The call is recorded when it has an outcome, or `isLast`. */
+  reportLateWrites(isLast = false): void {
+    this.#seen = this.#seen.filter(({ call, outcome = isLast ? UNFINISHED : undefined }) => {
+      if (this.#readOnlyTools.includes(call.name)) return false;
+      this.host.withdraw(lateWrite(call.name), outcome && [toReport(call, outcome)]);
+      return !outcome;
+    });
   }
 
   addSpan(tool: NonNullable<TraceSpan['tool']>, lacksArgs = false): void {
@@ -102,7 +112,7 @@ export class ObservedCalls {
   /** What a turn that failed had said and called. */
   partialAnswer(): Fields {
     const fields = toFields(this.#readPartial?.());
-    for (const seen of this.#seen) if (!seen.isCarried) seen.outcome ??= { value: { ...NOT_FINISHED }, failed: true };
+    for (const seen of this.#seen) if (!seen.isCarried) seen.outcome ??= UNFINISHED;
     return { ...fields, toolCalls: this.#take(fields.toolCalls) };
   }
 
@@ -156,6 +166,10 @@ export class ObservedCalls {
     });
     return [...calls, ...known.flatMap(({ report }) => report ?? [])];
   }
+}
+
+function lateWrite(tool: string): string {
+  return `The agent went on with ${tool} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
 }
 
 function toReport(call: CallItem, { value, failed }: LoggedOutcome = { value: null, failed: false }): unknown {

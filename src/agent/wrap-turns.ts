@@ -15,7 +15,7 @@ export interface TurnWrapper {
 export function wrapTurns(
   adapter: AgentAdapter,
   { speaksFirst }: { speaksFirst: boolean },
-  wrapper: Pick<AgentAdapter, 'reserve' | 'close'> & {
+  wrapper: Pick<AgentAdapter, 'reserve' | 'settle' | 'close'> & {
     open(start: SessionStart, host: AdapterHost): TurnWrapper | Promise<TurnWrapper>;
   },
 ): AgentAdapter {
@@ -62,6 +62,7 @@ export function wrapTurns(
         throw error;
       }
     },
+    settle: async (signal) => (await Promise.all([adapter.settle?.(signal), wrapper.settle?.(signal)])).find(Boolean),
     async close() {
       try {
         await adapter.close?.();

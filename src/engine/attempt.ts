@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import { parsePartialAnswer } from '../agent/answer.ts';
 import type { Cassette } from '../cassette/cassette.ts';
 import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
@@ -89,6 +90,12 @@ export async function attempt(
     setup.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
+  function withdraw(reason: string, toolCalls: readonly unknown[] = []): void {
+    const events = parsePartialAnswer({ toolCalls }).toolCalls.map((call) => ({ ...call, turn: transcript.turn }));
+    if (isOver) return void setup.onWithdrawn?.(start.id, reason, events);
+    transcript.addLate(events);
+    status.fail(new Fault('infrastructure_error', reason, { errorCode: 'late_acts' }));
+  }
   slot.own(status.signal);
   slot.fail = (error) => {
     if (!isOver) status.fail(error);
@@ -106,7 +113,7 @@ export async function attempt(
     Object.assign(start, await hooks.setup());
     status.signal.throwIfAborted();
     const parts = { scenario, start, liveTools, recorder, usageTracker, middleware, status, transcript };
-    const conversation = createConversation(setup, { ...parts, hooks, environment });
+    const conversation = createConversation(setup, { ...parts, hooks, environment, withdraw });
     await slot
       .waitFor(async (reject) => {
         void status.failed.then(reject);

@@ -37,6 +37,7 @@ interface ConversationDeps {
   transcript: Transcript;
   hooks: HookRunner;
   environment(): HookEnvironment;
+  withdraw: SessionHost['withdraw'];
 }
 
 /** Joins one conversation's agent, user, tools and stop rules, each behind its middleware. */
@@ -104,6 +105,7 @@ export function createConversation(
     omitTime: () => agent.omitTime(),
     userAct: () => transcript.userEvents.at(-1)?.act?.kind,
     fail: (error) => status.fail(error),
+    withdraw: deps.withdraw,
     setPartialAnswer: (read) => agent.setPartialAnswer(() => countUsage(read())),
     answerLate: (answer) => agent.answerLate(answer),
   };

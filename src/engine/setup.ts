@@ -40,6 +40,8 @@ export interface EngineSetup {
   score(scoring: Scoring): Promise<{ verdict: Verdict; fault?: Fault }>;
   /** Gets a record that was closed, and what its agent has said or called since. */
   onLateActs?(scenario: Scenario, record: Omit<ConversationRecord, 'ending'>, late: RecordEvent[]): void;
+  /** Something has shown that a conversation which is over allows no verdict. `id` is its record's. */
+  onWithdrawn?(id: string, reason: string, late: RecordEvent[]): void;
   onWarning(message: string): void;
 }
 

@@ -18,6 +18,7 @@ import type { Admit, Progress, RunOptions } from './options.ts';
 import { type ResolvedRun, resolveRun, type Variation } from './resolve.ts';
 import { addRecovered, checkResumable, recoveredRecordings, unfinished } from './resume.ts';
 import { storeLateBreaches } from './scoring/late-acts.ts';
+import { Withdrawals } from './scoring/withdrawals.ts';
 import { type OutcomeWithReads, watchReads } from './sources/sources.ts';
 import { RunStopper } from './stopper.ts';
 
@@ -97,6 +98,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
   const onLateActs = storeLateBreaches(resolved, ({ record, verdict }) => {
     if (!writer.manifest.finished) guarded(() => writer.add(record, { verdict }));
   });
+  const withdrawals = new Withdrawals(resolved);
   const context: RunContext = {
     id: writer.manifest.id,
     jobs,
@@ -108,6 +110,8 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
     onSetAside: reservations?.release,
     onEvent: options.onEvent,
     onLateActs,
+    onWithdrawn: withdrawals.add,
+    onCallsUnseen: withdrawals.addUnseenCalls,
     recovered,
     recover,
     store,
@@ -116,6 +120,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
   options.onStart?.(writer.manifest, progress());
   const stopWatching = watchReads(project, resolved.agent, addRead);
   await executor(resolved, context).catch(abort);
+  guarded(() => withdrawals.store(writer));
   stopWatching();
   stopper.release();
   reservations?.releaseAll();

@@ -28,7 +28,7 @@ export interface JobBatch extends Pick<RunControls, 'admit' | 'onEvent'> {
 }
 
 /** A run, from its start or its resumption until it stops. */
-export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs'> {
+export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs' | 'onWithdrawn'> {
   id: string;
   /** The budget's, which every call has to go through. */
   guard?: BudgetGuard;
@@ -37,16 +37,20 @@ export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs'> {
   recovered: ReadonlyMap<string, readonly Recording[]>;
   /** Adds to those, before the scenario's cassette is used. */
   recover(line: JournalLine): void;
+  /** The agent's tool calls may all have gone unseen. */
+  onCallsUnseen?(reason: string): void;
 }
 
 /** Runs the conversations until all are stored or the stopper ends the run. */
 export type Executor = (resolved: ResolvedRun, context: RunContext) => Promise<void>;
 
 export function localExecutor(loaded: LoadedRun): Executor {
-  return (_resolved, context) => {
-    const { guard, onTurn, onLateActs } = context;
+  return async (_resolved, context) => {
+    const { guard, onTurn, onLateActs, onWithdrawn } = context;
     const middleware = guard ? [...loaded.middleware, guard.middleware(loaded.run, onTurn)] : loaded.middleware;
-    return runLocally({ ...loaded, middleware, onLateActs }, context);
+    await runLocally({ ...loaded, middleware, onLateActs, onWithdrawn }, context);
+    const unseen = await loaded.adapter.settle?.(context.stopper.signal);
+    if (unseen) context.onCallsUnseen?.(unseen);
   };
 }
 

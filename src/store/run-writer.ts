@@ -80,6 +80,20 @@ export class RunWriter {
     return result;
   }
 
+  /** Puts an unscored record, whose `error_code` is `withdrawn`, in the place of an earlier result. */
+  withdraw(earlier: Result, record: ConversationRecord, verdict: Assessment['verdict']): void {
+    const { usage, saved, cassette, reported_models } = earlier;
+    this.add(record, { verdict, usage, saved, cassette, reported_models });
+    if (passedOf(earlier) !== null) this.totals.scored--;
+    if (passedOf(earlier)) this.totals.passed--;
+  }
+
+  /** The run as far as it has been written. */
+  read(): StoredRun {
+    this.#flush();
+    return new StoredRun(this.folder);
+  }
+
   journal(line: JournalLine): void {
     // A call that nobody waited for can outlast the run, whose descriptors may belong to other files by then.
     if (!this.manifest.finished) this.#append('recordings', line);

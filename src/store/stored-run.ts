@@ -79,7 +79,8 @@ export class StoredRun {
       const stored = migrateResult(line);
       const result = masks ? this.#inProject(() => masks.shownResult(stored)) : stored;
       const key = conversationKey(result);
-      const earlier = latest.get(key);
+      // A withdrawn result repeats the record whose place it takes, which must not count as a further try.
+      const earlier = result.error_code === 'withdrawn' ? undefined : latest.get(key);
       // What an agent did after its conversation was over is stored later, and does not replace its verdict.
       if (earlier && passedOf(earlier) !== null && passedOf(result) === null) {
         this.#replaced.push(result);

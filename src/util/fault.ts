@@ -17,6 +17,7 @@ export type ErrorCode =
   | 'stopped'
   | 'restarted'
   | 'late_acts'
+  | 'withdrawn'
   | 'write_withheld'
   | 'unknown';
 

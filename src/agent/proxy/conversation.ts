@@ -13,7 +13,7 @@ import type { ObserverContext } from '../observer.ts';
 import { traceIdOf } from '../turn-fields.ts';
 import { RequestOwner } from './attribution.ts';
 import { describeCall, fromStored, toStored } from './recording.ts';
-import { type ProxiedReply, readReply, writeRefusal, writeReply } from './reply.ts';
+import { type ProxiedReply, type ReplyContent, readReply, writeRefusal, writeReply } from './reply.ts';
 import type { ProxiedRequest } from './request.ts';
 
 /** An outage that lasts for this share of the time limit is the cause of the timeout that would follow. */
@@ -36,6 +36,8 @@ interface ModelCall {
 export interface Relay {
   send(): Promise<ProxiedReply | undefined>;
   readsTools: boolean;
+  /** Gets whether the reply asks for a call, or nothing if there was no reply. */
+  onSettled?(hasCalls?: boolean): void;
 }
 
 /** The model calls of one conversation, and what they add to its answers. */
@@ -43,7 +45,12 @@ export class ProxiedConversation extends RequestOwner {
   readonly calls: ObservedCalls;
   /** Ends the turn once the agent has answered. Until then, its requests would be taken for another's. */
   fault: unknown;
-  hasAskedModel = false;
+  /** It has answered a message with no call through the proxy. */
+  hasSkippedModel = false;
+  #hasAskedModel = false;
+  /** What this turn's requests show may be another conversation's, so it is not recorded. */
+  #isDisputed = false;
+  readonly #askedTools = new Set<string>();
   readonly #start: SessionStart;
   readonly #host: AdapterHost;
   readonly #context: ObserverContext;
@@ -53,16 +60,19 @@ export class ProxiedConversation extends RequestOwner {
   readonly #outages = new Map<string, unknown>();
 
   constructor(start: SessionStart, host: AdapterHost, context: ObserverContext) {
-    super(traceIdOf(start));
+    super(traceIdOf(start), start.scenario);
     this.#start = start;
     this.#host = host;
     this.#context = context;
     this.calls = new ObservedCalls(host, context);
   }
 
-  async takeTurn(send: () => Promise<AnyAnswer>): Promise<AnyAnswer> {
+  /** `onAnswered` comes once the turn's model calls are in, and may have to wait to learn whose they were. */
+  async takeTurn(send: () => Promise<AnyAnswer>, onAnswered: () => Promise<void> | undefined): Promise<AnyAnswer> {
     this.#outages.clear();
+    this.#hasAskedModel = false;
     this.#host.setPartialAnswer(() => {
+      if (this.#isDisputed || this.turn?.findDoubts().length) this.#modelCalls.length = 0;
       this.#collect();
       return this.calls.partialAnswer();
     });
@@ -74,11 +84,29 @@ export class ProxiedConversation extends RequestOwner {
     clearTimeout(timer);
     const pending = turn.status === 'fulfilled' && this.#awaitCalls(this.#limitMs);
     if (pending) await this.#host.untimed(pending);
+    const doubts = onAnswered();
+    if (doubts) await this.#host.untimed(settlesWithin(doubts, this.#limitMs));
     // An agent may hide its provider's failure behind an apology or an error of its own.
     const failure = this.fault ?? this.#findOutage();
     if (failure) throw failure;
     if (turn.status === 'rejected') throw turn.reason;
+    this.hasSkippedModel ||= !this.#hasAskedModel && this.said[0]?.trim() !== '';
     return this.calls.addTo(turn.value, this.#collect());
+  }
+
+  /** Its calls may have been credited to another conversation, or another's to it. It starts again if it still can. */
+  dispute(reason: string, advice: string): void {
+    this.#isDisputed = true;
+    if (this.hasEnded) this.#host.withdraw(`${reason} ${advice}`);
+    else this.fault ??= new InfrastructureError(reason);
+  }
+
+  /** For a model call that began after the conversation had closed. */
+  addAfterEnd(request: ProxiedRequest, content?: ReplyContent): void {
+    this.noteRequest(request);
+    if (content) this.noteReply(content.id, content.output);
+    this.calls.addExchange({ input: request.input, output: content?.output ?? [] });
+    this.calls.reportLateWrites();
   }
 
   /** Throws if what the agent did after its last answer allows no verdict. */
@@ -98,7 +126,9 @@ export class ProxiedConversation extends RequestOwner {
 
   relay(request: ProxiedRequest, response: ServerResponse, relay: Relay): void {
     this.noteRequest(request);
-    this.hasAskedModel ||= request.api !== undefined;
+    this.#hasAskedModel ||= request.api !== undefined;
+    if (relay.readsTools) this.#checkHistory(request.input);
+    let hasCalls: boolean | undefined;
     const call: ModelCall = {
       input: request.input,
       output: [],
@@ -107,13 +137,29 @@ export class ProxiedConversation extends RequestOwner {
     };
     this.#modelCalls.push(call);
     call.pending = this.#relay(request, response, relay, call)
+      .then(() => {
+        hasCalls = call.output.some(({ kind }) => kind === 'call');
+      })
       .catch((error: unknown) => {
         if (!response.writableEnded) writeRefusal(response, error instanceof Fault ? 400 : 502, messageOf(error));
         this.#noteFailure(error, request);
       })
       .finally(() => {
         call.pending = undefined;
+        relay.onSettled?.(hasCalls);
       });
+  }
+
+  /** A call in this turn's history that no reply asked for came from a model that the proxy did not see. */
+  #checkHistory(input: readonly Item[]): void {
+    const known = (name: string): boolean =>
+      this.#askedTools.has(name) || this.#context.readOnlyTools.includes(name) || name.startsWith('transfer_');
+    const unseen = input
+      .slice(input.findLastIndex(({ kind }) => kind === 'user') + 1)
+      .find((item) => item.kind === 'call' && !known(item.name));
+    if (unseen?.kind !== 'call') return;
+    const message = `The agent told its model of a call of ${unseen.name} that no reply through system.model_proxy had asked for, so other calls may have gone unseen. Look for a client with an address of its own. If the agent's code adds that call and it changes nothing, list it in system.read_only.`;
+    this.fault ??= new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
   }
 
   async #relay(
@@ -143,6 +189,7 @@ export class ProxiedConversation extends RequestOwner {
     this.noteOutcome(request);
     if (!content) return;
     this.noteReply(content.id, content.output);
+    for (const item of content.output) if (item.kind === 'call') this.#askedTools.add(item.name);
     Object.assign(call, { output: readsTools ? content.output : [], usage: replayed ? undefined : content.usage });
   }
 

@@ -3,19 +3,21 @@ import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LoopbackServer, loopbackExemption, readBody } from '../../net/loopback-server.ts';
 import { InfrastructureError } from '../../tools/infrastructure.ts';
+import { sleep } from '../../util/async.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { Gate } from '../../util/gate.ts';
-import { asList } from '../../wire/fields.ts';
-import type { Item } from '../../wire/items.ts';
+import { memo } from '../../util/memo.ts';
 import type { AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
+import { LateWait } from '../late-wait.ts';
 import { ConnectionCheck, type Observer, type ObserverContext } from '../observer.ts';
 import { type TurnWrapper, wrapTurns } from '../wrap-turns.ts';
-import { Attribution } from './attribution.ts';
+import { Attribution, type Claim } from './attribution.ts';
 import type { Upstream } from './config.ts';
 import { ProxiedConversation } from './conversation.ts';
 import { readReply, writeRefusal } from './reply.ts';
 import { type ProxiedRequest, readRequest } from './request.ts';
+import type { Turn } from './turn.ts';
 import { UpstreamApi } from './upstream.ts';
 import { chooseVariables, placeholderKeys } from './variables.ts';
 
@@ -23,8 +25,14 @@ const MAX_REQUEST_BYTES = 64 * 2 ** 20;
 /** Conversations that are over are remembered, so that their late requests are not taken for another's. */
 const ENDED_KEPT = 256;
 const NO_MODEL_CALL =
-  'No call to a model came through system.model_proxy in this conversation, so its tool calls may have gone unseen. Look for a client with an address of its own. If the agent gives some answers without a model, set model_proxy.canned_answers: true.';
+  'No call to a model came through system.model_proxy in a turn of this conversation, so its tool calls may have gone unseen. Look for a client with an address of its own. If the agent gives some answers without a model, set model_proxy.canned_answers: true.';
 const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
+const NAME_IT = `have the agent pass on the traceparent header, or send the conversation's id in any header or as "user".`;
+const TO_TELL = `To tell them apart, ${NAME_IT}`;
+const NO_TOOLS =
+  'No request through system.model_proxy offered the model a tool, so the tools may be behind a client with an address of its own. Look for one, or add a scenario in which the agent reaches its tools.';
+/** Before a suspect's turn, so that what is only late comes while no turn is under way. */
+const QUIET_MS = 1000;
 
 /** Stands between a started agent and its model, and adds what passes to the agent's answers. */
 export class ModelProxy implements Observer {
@@ -45,6 +53,9 @@ export class ModelProxy implements Observer {
   readonly #connection: ConnectionCheck;
   readonly #needsModelCall: boolean;
   readonly #seen = { chats: false, tools: false };
+  readonly #late = new LateWait();
+  /** By their last message: conversations for which a request with tools may have come after their end. */
+  readonly #mayHaveGoneOn = new Map<string, Set<ProxiedConversation>>();
 
   constructor(upstreams: readonly Upstream[], context: ObserverContext) {
     const variables = chooseVariables(upstreams);
@@ -77,6 +88,7 @@ export class ModelProxy implements Observer {
   wrap(adapter: AgentAdapter): AgentAdapter {
     return wrapTurns(adapter, this.#context, {
       open: (start, host) => this.#open(start, host),
+      settle: (signal) => this.#settle(signal),
       close: () => this.#close(),
     });
   }
@@ -91,11 +103,13 @@ export class ModelProxy implements Observer {
         try {
           const queued = this.#gate.enter(conversation, host.signal);
           if (queued) await host.untimed(queued);
+          if (this.#attribution.isSuspect(conversation)) await host.untimed(sleep(QUIET_MS, host.signal));
           if (this.#attribution.isStrict) this.#admittedLoosely.delete(conversation);
           else this.#admittedLoosely.add(conversation);
-          conversation.state = 'answering';
-          return await conversation.takeTurn(send);
+          const turn = conversation.beginTurn();
+          return this.#late.noteAnswer(await conversation.takeTurn(send, () => this.#endTurn(turn)));
         } finally {
+          conversation.turn?.end();
           conversation.state = host.signal.aborted ? 'abandoned' : 'waiting';
           this.#gate.leave(conversation);
         }
@@ -104,10 +118,25 @@ export class ModelProxy implements Observer {
         this.#end(conversation);
         await conversation.checkSettled();
         this.#connection.check();
-        if (this.#needsModelCall && !conversation.hasAskedModel && conversation.said.length > 0)
+        if (this.#needsModelCall && conversation.hasSkippedModel)
           throw new Fault('infrastructure_error', NO_MODEL_CALL, { errorCode: 'bad_setup' });
       },
     };
+  }
+
+  /** Undefined unless it is in doubt whose a thread was, which only the other turn's end can settle. */
+  #endTurn(turn: Turn<ProxiedConversation>): Promise<void> | undefined {
+    turn.end();
+    const others = turn.findDoubts().flatMap(({ thread, rival }) => [thread.turn.over, rival.over]);
+    if (others.length === 0) return undefined;
+    turn.owner.state = 'waiting';
+    return Promise.all(others).then(() => {
+      for (const { thread, rival } of turn.findDoubts()) {
+        this.#goSerial();
+        this.#attribution.suspect(thread.turn.message, rival.owner);
+        for (const { owner } of [thread.turn, rival]) owner.dispute(UNCLAIMED, TO_TELL);
+      }
+    });
   }
 
   #end(conversation: ProxiedConversation): void {
@@ -133,13 +162,28 @@ export class ModelProxy implements Observer {
     });
     const send = (): ReturnType<UpstreamApi['send']> => api.send(request, response);
     const isRecorded = this.#context.replaysModel && request.method === 'POST';
-    const owners = request.api || isRecorded ? this.#attribution.findOwners(request, [...this.#conversations]) : [];
+    const all = [...this.#conversations];
+    const claim: Claim<ProxiedConversation> =
+      request.api || isRecorded ? this.#attribution.findOwners(request, all) : { owners: [] };
+    const { owners, text } = claim;
     const [owner] = owners;
-    if (!owner || owner.state === 'closed') return this.#passOn(request, response, api, owner);
+    this.#noteLateText(claim);
     if (owners.length > 1) return this.#refuseUnclaimed(owners, response);
+    if (!owner) return this.#passOn(request, response, api);
+    if (owner.state === 'closed') return this.#late.during(this.#passOn(request, response, api, owner));
     if (owner.state === 'abandoned') return writeRefusal(response, 400, 'The conversation is over.');
     this.#note(request, api);
-    owner.relay(request, response, { send, readsTools: api.readsTools });
+    const turns = all.flatMap(({ state, turn }) => (state === 'answering' && turn) || []);
+    const onSettled = owner.state === 'answering' ? owner.turn?.noteRequest(request.tools, text, turns) : undefined;
+    owner.relay(request, response, { send, readsTools: api.readsTools, onSettled });
+  }
+
+  /** Conversations that ended on the same words are alike to the proxy, so what is late for one may be late for any. */
+  #noteLateText({ owners, lateText }: Claim<ProxiedConversation>): void {
+    if (lateText === undefined) return;
+    const alike = this.#ended.filter(({ turn, state }) => state === 'closed' && turn?.message === lateText);
+    if (new Set([...owners, ...alike]).size === 1) return;
+    for (const one of alike) memo(this.#mayHaveGoneOn, lateText, () => new Set()).add(one);
   }
 
   /** For a request of no open conversation, such as one at start-up, or one for embeddings that is not recorded. */
@@ -153,47 +197,47 @@ export class ModelProxy implements Observer {
     try {
       const reply = await api.send(request, response);
       for (const conversation of mayNeedIt) conversation.noteOutcome(request);
-      if (closed && reply && api.readsTools) this.#warnOfLateCall(readReply(reply, request).output);
+      if (api.readsTools) closed?.addAfterEnd(request, reply && readReply(reply, request));
     } catch (error) {
       for (const conversation of mayNeedIt) conversation.noteOutcome(request, error);
       if (!response.writableEnded) throw error;
     }
   }
 
-  #warnOfLateCall(output: readonly Item[]): void {
-    for (const item of output) {
-      if (item.kind !== 'call' || this.#context.readOnlyTools.includes(item.name)) continue;
-      this.#context.onWarning(
-        `The agent's model asked for ${item.name} after a conversation had ended, so no check saw that call. Have the agent answer after its tools.`,
-      );
-    }
-  }
-
-  #note({ api, body }: ProxiedRequest, { readsTools }: UpstreamApi): void {
+  #note({ api, tools }: ProxiedRequest, { readsTools }: UpstreamApi): void {
     if (!api) return;
     this.#connection.note();
     this.#seen.chats ||= readsTools;
-    this.#seen.tools ||= asList(body?.tools ?? body?.functions).length > 0;
+    this.#seen.tools ||= tools !== '';
   }
 
   /** Those conversations start again, with their turns kept further apart. */
   #refuseUnclaimed(owners: readonly ProxiedConversation[], response: ServerResponse): void {
-    if (!this.#attribution.isSerial && !owners.some((owner) => this.#admittedLoosely.has(owner))) {
-      this.#attribution.isSerial = true;
-      this.#context.onWarning(
-        `${UNCLAIMED} From now on the agent gets one turn at a time. To run them side by side, have it pass on the traceparent header, or send the conversation's id in any header or as "user".`,
-      );
-    }
-    for (const owner of owners) owner.fault ??= new InfrastructureError(UNCLAIMED);
+    const isLate = owners.some(({ state }) => state !== 'answering');
+    if (isLate || !owners.some((owner) => this.#admittedLoosely.has(owner))) this.#goSerial();
+    for (const owner of owners) if (!owner.hasEnded) owner.fault ??= new InfrastructureError(UNCLAIMED);
     writeRefusal(response, 400, UNCLAIMED);
   }
 
-  #close(): Promise<void> {
-    if (this.#seen.chats && !this.#seen.tools) {
-      this.#context.onWarning(
-        'No request through system.model_proxy offered the model a tool, so it showed no tool calls.',
-      );
+  #goSerial(): void {
+    if (this.#attribution.isSerial) return;
+    this.#attribution.isSerial = true;
+    this.#context.onWarning(
+      `${UNCLAIMED} From now on the agent gets one turn at a time. To run them side by side, ${NAME_IT}`,
+    );
+  }
+
+  async #settle(signal: AbortSignal): Promise<string | undefined> {
+    await this.#late.wait(signal);
+    for (const one of this.#ended) if (one.state === 'closed') one.calls.reportLateWrites(true);
+    for (const [message, alike] of this.#mayHaveGoneOn) {
+      if (this.#attribution.isOwnPrompt(message)) continue;
+      for (const one of alike) one.dispute(`${UNCLAIMED} It may have been late work for this one.`, TO_TELL);
     }
+    return this.#seen.chats && !this.#seen.tools ? NO_TOOLS : undefined;
+  }
+
+  #close(): Promise<void> {
     this.#closed.abort();
     return this.#server.close();
   }

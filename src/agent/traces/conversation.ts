@@ -26,7 +26,9 @@ export class TracedConversation {
   #turn = '';
   /** When the turn under way was sent. Undefined between turns. */
   #sentAt: number | undefined;
+  #answeredAt = 0;
   #fault: Fault | undefined;
+  #isClosed = false;
   #onSpan: () => void = () => {};
 
   constructor(host: AdapterHost, context: ObserverContext) {
@@ -36,7 +38,8 @@ export class TracedConversation {
 
   add(span: TraceSpan): void {
     if (span.id === undefined || this.#past.has(span.id)) return;
-    if (!this.#isLate(span)) this.#spans.set(span.id, span);
+    if (this.#isClosed) this.#addAfterEnd(span);
+    else if (!this.#isLate(span)) this.#spans.set(span.id, span);
     else if (span.tool) this.#failLate(span.tool.name);
     else this.#dropLate(span);
     this.#onSpan();
@@ -60,16 +63,26 @@ export class TracedConversation {
     throw new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
   }
 
-  noteStrayCall(tool: string): void {
-    if (this.#sentAt === undefined) return;
-    const message = `During a turn, a call of ${tool} came in a trace that belongs to no conversation, so the turn's calls are not known. Pass the trace's context on to threads and queues, or set gen_ai.conversation.id.`;
+  noteStrayCall(tool: string, isWrite: boolean): void {
+    const mayBeLate = isWrite && Date.now() - this.#answeredAt < WAIT_SECONDS * 1000;
+    if (this.#sentAt === undefined && !mayBeLate) return;
+    const message = `During a turn or soon after it, a call of ${tool} came in a trace that belongs to no conversation, so the turn's calls are not known. Pass the trace's context on to threads and queues, or set gen_ai.conversation.id.`;
+    if (this.#isClosed) this.#host.withdraw(message);
     this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'bad_setup' });
   }
 
   /** Throws if the spans allow no verdict. */
-  checkSettled(): void {
+  close(): void {
+    this.#isClosed = true;
     if (this.#fault) throw this.#fault;
     this.calls.checkSettled();
+  }
+
+  #addAfterEnd({ id, tool, model, lacksArgs }: TraceSpan): void {
+    this.#past.add(id);
+    if (tool) this.calls.addSpan(tool, lacksArgs);
+    else if (model) this.calls.addExchange(model);
+    this.calls.reportLateWrites();
   }
 
   /** A trace that the agent began itself names no turn, so it goes by the time at which it began. */
@@ -111,6 +124,7 @@ export class TracedConversation {
     for (const id of [this.#turn, ...this.#spans.keys()]) this.#past.add(id);
     this.#spans.clear();
     this.#sentAt = undefined;
+    this.#answeredAt = Date.now();
     return usage;
   }
 

@@ -7,6 +7,7 @@ import { asFields } from '../../wire/fields.ts';
 import { readOtel } from '../../wire/otel.ts';
 import type { TraceSpan } from '../../wire/span.ts';
 import type { AgentAdapter } from '../adapter.ts';
+import { LateWait } from '../late-wait.ts';
 import { ConnectionCheck, type Observer, type ObserverContext } from '../observer.ts';
 import { traceIdOf } from '../turn-fields.ts';
 import { wrapTurns } from '../wrap-turns.ts';
@@ -15,6 +16,8 @@ import { decodeSpans } from './otlp.ts';
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_OTHER_TRACES = 1000;
+/** Conversations that are over are remembered, for their late spans. */
+const ENDED_KEPT = 1000;
 
 /** Receives the agent's spans over OTLP/HTTP, and adds the tool calls in them to its answers. */
 export class TraceReceiver implements Observer {
@@ -26,6 +29,9 @@ export class TraceReceiver implements Observer {
   readonly #connection = new ConnectionCheck(
     "No span has shown a model's messages or a tool call, so the agent's tool calls cannot be seen. Instrument its framework, with the recording of content on.",
   );
+  /** Their ids, oldest first. */
+  readonly #ended: string[] = [];
+  readonly #late = new LateWait();
   #hasSpans = false;
 
   constructor(port: number, context: ObserverContext) {
@@ -69,13 +75,21 @@ export class TraceReceiver implements Observer {
         return {
           host: conversation.calls.host,
           turn: (_, send) =>
-            conversation.takeTurn(send).catch((error: unknown) => Promise.reject(this.#haltIfUnconnected(error))),
+            conversation
+              .takeTurn(send)
+              .then(this.#late.noteAnswer, (error: unknown) => Promise.reject(this.#haltIfUnconnected(error))),
           close: () => {
-            this.#conversations.delete(traceIdOf(start));
-            conversation.checkSettled();
+            this.#ended.push(traceIdOf(start));
+            for (const id of this.#ended.splice(0, this.#ended.length - ENDED_KEPT)) this.#conversations.delete(id);
+            conversation.close();
             this.#connection.check();
           },
         };
+      },
+      settle: async (signal) => {
+        await this.#late.wait(signal);
+        for (const { calls } of this.#conversations.values()) calls.reportLateWrites(true);
+        return undefined;
       },
       close: () => this.#server.close(),
     });
@@ -106,7 +120,9 @@ export class TraceReceiver implements Observer {
     const [call] = spans.flatMap(
       ({ tool, model }) => tool ?? model?.output.filter((item) => item.kind === 'call') ?? [],
     );
-    if (call) for (const conversation of this.#conversations.values()) conversation.noteStrayCall(call.name);
+    if (!call) return;
+    const isWrite = !this.#context.readOnlyTools.includes(call.name);
+    for (const conversation of this.#conversations.values()) conversation.noteStrayCall(call.name, isWrite);
   }
 
   #route(span: TraceSpan): void {
@@ -122,7 +138,10 @@ export class TraceReceiver implements Observer {
     if (!owner) return void (span.parent === undefined && this.#noteStrayTrace(spans));
     this.#hasSpans = true;
     for (const one of spans) {
-      if (one.tool || one.model) this.#connection.note();
+      if (one.tool || one.model) {
+        this.#connection.note();
+        this.#late.noteAnswer(undefined);
+      }
       owner.add(one);
     }
   }

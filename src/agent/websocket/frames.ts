@@ -13,13 +13,14 @@ export class FrameReader {
   /** Those of the latest turn. */
   frames: StreamEvent[] = [];
   isOver = false;
-  readonly #host: AdapterHost;
+  /** Gets a frame that came when no answer was due. */
+  onStray: (fault: Fault) => void;
   readonly #done: string | undefined;
   #turn: { resolve(frames: StreamEvent[]): void; reject(error: Error): void } | undefined;
   #closedBy: Error | undefined;
 
   constructor(host: AdapterHost, done?: string) {
-    this.#host = host;
+    this.onStray = host.fail;
     this.#done = done;
   }
 
@@ -35,7 +36,7 @@ export class FrameReader {
     const frame = parseEvent(text);
     const isLast = this.#done === undefined || frame.kind === this.#done || text === this.#done;
     if (this.isOver || (CONTROL_FRAME.test(frame.kind) && frame.kind !== this.#done)) return;
-    if (!this.#turn) return void this.#host.fail(strayFrame(text));
+    if (!this.#turn) return void this.onStray(strayFrame(text));
     if (text !== this.#done) this.frames.push(frame);
     // A failure ends the conversation, although the frame that ends the turn may still follow.
     this.isOver = !isLast && findFailure(frame, { status: 200, headers: {}, text }) !== undefined;

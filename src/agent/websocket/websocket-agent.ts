@@ -12,6 +12,7 @@ import { underKey } from '../http/under-key.ts';
 import { turnValue } from '../placeholders.ts';
 import { traceparentOf } from '../turn-fields.ts';
 import { FrameReader } from './frames.ts';
+import { LingeringSockets } from './lingering.ts';
 import { connect } from './socket.ts';
 
 /** An agent that holds each conversation on a WebSocket of its own. Its frames are read as `http` reads events. */
@@ -26,6 +27,7 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
     if (problems.length > 0) throw new InputError(problems);
     const buildRequest = compileRequest(buildTurnRequest(http), 'http');
     const run = { hasConnected: false, answers: 0 };
+    const lingering = new LingeringSockets();
 
     async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
       const requestFor = (message: string): ReturnType<typeof buildRequest> =>
@@ -53,7 +55,7 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
         try {
           const answer = answerIn(receive(response), http, message);
           run.answers++;
-          return answer;
+          return lingering.late.noteAnswer(answer);
         } catch (error) {
           if (!(error instanceof BadReply)) throw error;
           // A shape that has never been read may hold a good answer.
@@ -73,12 +75,18 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
           return read(frames, message);
         },
         close() {
-          turns.isOver = true;
-          socket.close(1000);
+          turns.isOver ||= done !== undefined || host.signal.aborted;
+          if (turns.isOver) return socket.close(1000);
+          turns.onStray = ({ message }) => {
+            lingering.hasSeenStray = true;
+            lingering.close(socket);
+            host.withdraw(message);
+          };
+          lingering.add(socket);
         },
       };
     }
-    return { open };
+    return { open, settle: (signal) => lingering.settle(signal), close: () => lingering.closeAll() };
   });
 }
 
