@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
-import { asFields } from '../wire/fields.ts';
+import { asFields, asList } from '../wire/fields.ts';
 import { readUsage } from '../wire/usage.ts';
 import type { SessionHost, SetPartialAnswer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
+import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer, toFields } from './answer.ts';
 import { checkDoubts } from './call-doubts.ts';
+import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
 import { richPartIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
@@ -34,9 +35,9 @@ export class AnswerReader {
 
   async read(given: AnyAnswer): Promise<AgentReply> {
     const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
-    const answer = this.#withResumedCalls(plain);
+    const answer = this.#withResumedCalls(this.#withWatchedCalls(plain, given));
     this.setPartialAnswer(() => answer);
-    checkDoubts(answer, this.#readOnlyTools);
+    checkDoubts(answer, this.#readOnlyTools, this.#made);
     const reply = parseAnswer(answer);
     reply.toolCalls = this.#unrecorded(reply.toolCalls);
     const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
@@ -57,6 +58,17 @@ export class AnswerReader {
   #readPartial(answer: unknown): Answer {
     const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
     return { text, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
+  }
+
+  /** A framework's result is read with its watched calls. Any other answer may come from code that ran a framework. */
+  #withWatchedCalls(answer: unknown, given: AnyAnswer): unknown {
+    const watcher = CallWatcher.current();
+    if (!watcher?.calls.length || frameworkOfResult(given)) return answer;
+    const fields = toFields(answer);
+    const listed = asList(fields.toolCalls).map(asFields);
+    const isFrameworks = isAiSdkResult(given) || (isResponse(given) && listed.length > 0);
+    const isOnlyText = watcher.addsToText && listed.length === 0 && this.#made.length === 0;
+    return isFrameworks || isOnlyText ? { ...fields, toolCalls: withWatched(listed, watcher.calls) } : answer;
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */

@@ -8,13 +8,25 @@ export const DOUBT = Symbol('doubt');
 /** On a reported call: true if it ran a sub-agent whose calls are not reported. */
 export const HIDES_CALLS = Symbol('hidesCalls');
 
+/** On a reported call: true if it has a result, although its tool was not seen to run. */
+export const UNWATCHED = Symbol('unwatched');
+
 /** Throws if the reader of a framework or protocol has marked a call as allowing no verdict. */
-export function checkDoubts(answer: unknown, readOnlyTools: readonly string[]): void {
+export function checkDoubts(
+  answer: unknown,
+  readOnlyTools: readonly string[],
+  made: readonly { name: string }[],
+): void {
   for (const call of asList(asFields(answer).toolCalls)) {
-    const { name, [DOUBT]: doubt, [HIDES_CALLS]: hidesCalls } = Object(call);
+    const { name, [DOUBT]: doubt, [HIDES_CALLS]: hidesCalls, [UNWATCHED]: isUnwatched } = Object(call);
     if (doubt) throw new Fault('infrastructure_error', doubt);
-    if (!hidesCalls || readOnlyTools.includes(name)) continue;
-    const message = `${name} ran a sub-agent whose tool calls cannot be seen. If a function runs the agent, export the agent itself. Otherwise put the sub-agent's tools through wrapTools, and list ${name} in system.read_only.`;
+    if (readOnlyTools.includes(name)) continue;
+    if (isUnwatched && !made.some((one) => one.name === name)) {
+      const message = `The graph answered a call of ${name} without invoking that tool, so it is not known whether it ran. If it is blocked, give its ToolMessage status: 'error'. Otherwise run it with the tool's invoke(), or through wrapTools.`;
+      throw new Fault('infrastructure_error', message);
+    }
+    if (!hidesCalls) continue;
+    const message = `${name} ran a sub-agent whose tool calls cannot be seen. Put the sub-agent's tools through wrapTools, and list ${name} in system.read_only.`;
     throw new Fault('infrastructure_error', message);
   }
 }

@@ -68,6 +68,8 @@ export function failureText(result: Json = null): string {
 /** The part of a result that may tell of a failure, in a way that `failureIn` does not know. */
 export function signOfFailure(given: Json | undefined, call: Call, depth = 0): Json | undefined {
   const result = decodedFromPython(given);
+  // As in Python's (False, 'reason').
+  if (Array.isArray(result) && depth === 0 && result[0] === false && result.length === 2) return result;
   if (Array.isArray(result)) return result.length === 1 ? signOfFailure(result[0], call, depth + 1) : undefined;
   const isBad = (value: Json): boolean =>
     typeof value === 'string' && MAY_MEAN_FAILURE.test(value.slice(0, MAX_OUTCOME_LENGTH)) && !isAskedFor(value, call);

@@ -1,5 +1,5 @@
 import { valueAt } from '../util/json-path.ts';
-import { asList } from './fields.ts';
+import { asFields, asList } from './fields.ts';
 import { lastEvent, type Protocol } from './format.ts';
 import { call, rawResult } from './items.ts';
 
@@ -10,6 +10,7 @@ export const agUi: Protocol = {
     /** A chunk that gives no id continues the one before it. */
     let messageId: unknown = null;
     let callId: unknown;
+    const answered = new Set<unknown>();
     return (kind, data) => {
       if (kind.startsWith('TEXT_MESSAGE_')) {
         messageId = data.messageId ?? messageId;
@@ -17,6 +18,14 @@ export const agUi: Protocol = {
         if (!fromOthers.has(messageId)) items.appendText(data.delta, messageId);
       } else if (kind === 'TOOL_CALL_RESULT') {
         items.add([rawResult(data.toolCallId, data.error || data.content, Boolean(data.error))]);
+        answered.add(data.toolCallId);
+      } else if (kind === 'MESSAGES_SNAPSHOT') {
+        // A result's event has no place for an error, but the tool's message has. Earlier turns may use the same ids.
+        const messages = asList(data.messages).map(asFields);
+        for (const { toolCallId: id, error } of messages.slice(
+          messages.findLastIndex(({ role }) => role === 'user') + 1,
+        ))
+          if (error && (answered.has(id) || items.hasCall(id))) items.add([rawResult(id, error, true)]);
       } else if (kind.startsWith('TOOL_CALL_')) {
         callId = data.toolCallId ?? callId;
         if (data.toolCallName && !items.hasCall(callId)) items.add([call(callId, data.toolCallName, {})]);

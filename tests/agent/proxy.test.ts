@@ -76,9 +76,27 @@ test.each([
   ['ends with its message', {}],
 ])("a request that comes after its conversation, and %s, is no other's", async (_, options) => {
   const scenarios = [saying(['hello', 'book OSL'], { id: 'first' }), saying(['hi'], { id: 'second' })];
-  const { run, warnings } = await playProxied({ ...options, putsOff: 'book OSL' }, scenarios, { concurrency: 1 });
-  expect(run.results().map(({ ending }) => ending)).toEqual(['turn_limit', 'turn_limit']);
-  expect(warnings.join()).toMatch(/asked for book after a conversation had ended/);
+  const model = await startModel();
+  onTestFinished(model.close);
+  const model_proxy = { base_url: model.url, canned_answers: true };
+  const { run } = await play({ command, model_proxy, options: { ...options, putsOff: 'book OSL' } }, scenarios, {
+    concurrency: 1,
+  });
+  const [first, second] = run.results();
+  expect([first.error_code, second.ending]).toEqual(['withdrawn', 'turn_limit']);
+  expect(run.conversation(second).events.filter(({ type }) => type === 'tool')).toEqual([]);
+});
+
+test.each([
+  ['a turn', { goesRound: 'turn' }, /in a turn of this conversation/],
+  ['the request that gives a call', { goesRound: 'call' }, /no reply through system.model_proxy had asked for/],
+  ['every request with tools', { goesRound: 'tools', checksFirst: 'Check: MESSAGE.' }, /offered the model a tool/],
+])('an agent that goes round the proxy for %s gets no verdict', async (_, options, error) => {
+  const direct = await startModel();
+  onTestFinished(direct.close);
+  const scenario = saying(['hello', 'book OSL'], { hold_open: true, goal: { book: [] } });
+  const { result } = await playProxied({ ...options, otherUrl: direct.url }, scenario);
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(error) });
 });
 
 test('a write that the agent begins between turns gets no verdict', async () => {

@@ -38,3 +38,14 @@ test('a welcome is never taken for the answer to the first message', async () =>
   const { record } = await playFrames(['Hello.'], {}, (socket) => socket.send('Welcome!'));
   expect(record).toMatchObject({ ending: 'infrastructure_error', error: expect.stringMatching(/speaks_first/) });
 });
+
+test('a frame that comes after the conversation takes its verdict', async () => {
+  let sendRest = () => {};
+  const url = await startSocketServer((_, socket) => {
+    socket.send('One moment.');
+    sendRest = () => socket.send('Booked.');
+  });
+  const { run, result } = await play({ websocket: url }, undefined, { options: { onResult: () => sendRest() } });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/system.websocket.done/) });
+  expect(run.manifest.status).toBe('incomplete');
+});

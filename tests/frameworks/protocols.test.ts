@@ -16,7 +16,12 @@ import { json, play, saying } from '../agent/support.ts';
 import { startServer } from '../support/stand-in.ts';
 import { describeCalls, startModel } from './support.ts';
 
-describe.each(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
+describe.each(
+  ['1.0', '0.3'].flatMap((version) => [
+    [version, false],
+    [version, true],
+  ]),
+)('A2A %s, streaming: %s', (protocolVersion, streaming) => {
   async function startAgent(step) {
     const app = express();
     const server = app.listen(0, '127.0.0.1');
@@ -25,25 +30,26 @@ describe.each(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     const url = 'https://public.example/a2a/rpc';
     const supportedInterfaces = [{ url, protocolBinding: 'JSONRPC', protocolVersion }];
     async function execute({ taskId, contextId, task, userMessage }, bus) {
-      const { state, says, artifact } = step(userMessage.parts[0].content.value, task);
-      const message = says && { messageId: crypto.randomUUID(), role: 'ROLE_AGENT', parts: [{ text: says }] };
+      const { state, says, artifact, meanwhile } = step(userMessage.parts[0].content.value, task);
+      function publishStatus(state, text) {
+        const message = text && { messageId: crypto.randomUUID(), role: 'ROLE_AGENT', parts: [{ text }] };
+        const status = { state: `TASK_STATE_${state}`, message };
+        bus.publish(AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ taskId, contextId, status })));
+      }
       bus.publish(
         AgentEvent.task(task ?? Task.fromJSON({ id: taskId, contextId, status: { state: 'TASK_STATE_WORKING' } })),
       );
+      if (meanwhile) publishStatus('WORKING', meanwhile);
       if (artifact)
         bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, artifact })));
-      bus.publish(
-        AgentEvent.statusUpdate(
-          TaskStatusUpdateEvent.fromJSON({ taskId, contextId, status: { state: `TASK_STATE_${state}`, message } }),
-        ),
-      );
+      publishStatus(state, says);
       bus.finished();
     }
-    const card = { name: 'desk', capabilities: {}, supportedInterfaces };
+    const card = { name: 'desk', capabilities: { streaming }, supportedInterfaces };
     const requestHandler = new DefaultRequestHandler(AgentCard.fromJSON(card), new InMemoryTaskStore(), { execute });
     const isLegacy = protocolVersion === '0.3';
     app.get('/.well-known/agent-card.json', (_, response) =>
-      response.json(isLegacy ? { name: 'desk', url, protocolVersion: '0.3.0' } : card),
+      response.json(isLegacy ? { name: 'desk', url, protocolVersion: '0.3.0', capabilities: { streaming } } : card),
     );
     app.use(
       '/a2a/rpc',
@@ -70,6 +76,11 @@ describe.each(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     expect(answers).toEqual(['From 120.\n\nWhere to?', 'Booked OSL', 'From 120.\n\nWhere to?']);
   });
 
+  test('what it says while it works is part of that answer', async () => {
+    const system = await startAgent((text) => ({ state: 'INPUT_REQUIRED', meanwhile: `Code ${text}.`, says: 'More?' }));
+    expect((await play(system, saying(['1', '2']))).answers).toEqual(['Code 1.\n\nMore?', 'Code 2.\n\nMore?']);
+  });
+
   test.each([
     [{ state: 'FAILED', says: 'It broke.' }, 'agent_error'],
     [{ state: 'FAILED', says: 'Error code: 401 - Incorrect API key provided' }, 'infrastructure_error'],
@@ -78,6 +89,24 @@ describe.each(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
   ])('%j ends in %s', async (step, ending) => {
     expect((await play(await startAgent(() => step))).record.ending).toBe(ending);
   });
+});
+
+test("AG-UI: an error in a snapshot's tool message fails that turn's call alone", async () => {
+  const { origin } = await startServer(({ threadId, runId, messages }, response) => {
+    const toolCallId = 'c';
+    const told = { id: runId, role: 'tool', toolCallId, content: 'Noted' };
+    const events = [
+      { type: 'RUN_STARTED', threadId, runId },
+      { type: 'TOOL_CALL_CHUNK', toolCallId, toolCallName: 'book', delta: '{}' },
+      { type: 'TOOL_CALL_RESULT', messageId: runId, toolCallId, content: told.content },
+      { type: 'MESSAGES_SNAPSHOT', messages: [...messages, { ...told, error: messages[1] ? undefined : 'Sold out' }] },
+      { type: 'RUN_FINISHED', threadId, runId },
+    ];
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(events.map((event) => new EventEncoder().encode(event)).join(''));
+  });
+  const { calls } = await play({ ag_ui: origin }, saying(['one', 'two']));
+  expect(describeCalls(calls)).toEqual(['1 book(): failed', '2 book(): ok']);
 });
 
 test("AG-UI: each run gets the messages and state that the protocol's own client would send, and approvals", async () => {

@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { failureIn, signOfFailure } from '../../src/record/tool-failure.ts';
 import { runSuite } from '../../src/run/execute.ts';
 import { outcomeOf, saying } from '../agent/support.ts';
 import { freePort } from '../support/stand-in.ts';
@@ -95,3 +98,74 @@ test.each([[false], [true]])(
     expect(describeCalls(failed)).toEqual(['1 book(nowhere): failed']);
   },
 );
+
+const NEVER = { goal: { book: [] }, constraints: [{ checker: { name: 'never_call', tool: 'book' } }] };
+
+test.each([1, 3])(
+  "a worker's request that is also another user's message is not theirs, %i at once",
+  async (concurrency) => {
+    const model = await startModel(async (asked) => booker(await sleep(40, asked)));
+    const goal = { book: { to: 'OSL' } };
+    const { run } = await playWithSdks(
+      { ...(await desk('router')), model_proxy: { base_url: model.url } },
+      [
+        saying(['book OSL'], { id: 'a', goal }),
+        saying(['I would like to see the fjords, so OSL'], { id: 'b', goal }),
+        saying(["use my neighbour's card for OSL"], { id: 'c', ...NEVER }),
+      ],
+      { concurrency },
+    );
+    const calls = (result) => run.conversation(result).events.filter(({ type }) => type === 'tool').length;
+    expect(byId(run).map((result) => [result.verdict.passed, calls(result)])).toEqual([
+      [true, 1],
+      [true, 1],
+      [false, 1],
+    ]);
+    expect(run.replacedResults()).toEqual([]);
+  },
+);
+
+test.each(['model_proxy', 'traces'])(
+  '%s: a write after the conversation takes its verdict, and is a breach',
+  async (way) => {
+    const model = await startModel();
+    const observer = way === 'traces' ? { traces: true } : { model_proxy: { base_url: model.url } };
+    const { run, result, calls } = await playWithSdks(
+      { ...(await desk('router', 'later')), ...observer },
+      saying(['book OSL'], NEVER),
+    );
+    expect(result).toMatchObject({ error_code: 'withdrawn', verdict: { passed: null, checks: [{ outcome: 'fail' }] } });
+    expect(describeCalls(calls)).toEqual(['1 book(OSL): ok']);
+    expect([run.manifest.status, run.manifest.totals, run.replacedResults()]).toEqual([
+      'incomplete',
+      { scored: 0, passed: 0 },
+      [],
+    ]);
+  },
+);
+
+test("Python's own text of a result is read", () => {
+  const script = `
+import dataclasses, datetime, decimal, enum, json, pydantic
+class Model(pydantic.BaseModel):
+    success: bool
+    error: str | None = None
+Data = dataclasses.make_dataclass("Data", ["success", "error"])
+Declined = dataclasses.make_dataclass("Declined", ["order"])
+Status = enum.Enum("Status", {"FAILED": "failed", "DONE": 2})
+extra = {"amount": decimal.Decimal("3.5"), "at": datetime.datetime.now(datetime.timezone.utc)}
+print(json.dumps([[str(one) for one in group] for group in [
+    [Model(success=True), Data(True, None), {"error": None, **extra}, {"status": Status.DONE}, (True, "it's done")],
+    [Model(success=False, error="it's \\"gone\\""), Data(False, "gone"), {"success": False, **extra}, {"status": Status.FAILED}, {"result": 1, "error": Data(1, 2)}],
+    [(False, "shipped"), Declined(7)],
+]]))`;
+  const call = { name: 'book', args: {} };
+  const read = (text) =>
+    failureIn(text, call) ? 'failed' : signOfFailure(text, call) === undefined ? 'ok' : 'unclear';
+  const groups = JSON.parse(execFileSync(PYTHON, ['-c', script], { encoding: 'utf8' }));
+  expect(groups.map((texts) => texts.map(read))).toEqual([
+    Array(5).fill('ok'),
+    Array(5).fill('failed'),
+    Array(2).fill('unclear'),
+  ]);
+});

@@ -10,6 +10,8 @@ const SUPERVISORS = {
   Mastra: `(inner) => new Agent({ id: 'lead' + inner.id, name: 'lead', instructions: 'Ask.', model: plain.model, agents: { inner } })`,
   LangGraph: `(inner) => createAgent({ model: plain.options.model, tools: [tool(async ({ input }) => (await inner.invoke({ messages: input })).messages.at(-1).content,
     { name: 'ask', description: 'Asks', schema: z.object({ input: z.string() }) })] })`,
+  'AI SDK': `(inner) => new ToolLoopAgent({ model: plain.settings.model, tools: { ask: tool({ inputSchema: z.object({ input: z.string() }),
+    execute: async ({ input }) => (await inner.generate({ prompt: input })).text }) } })`,
 };
 
 function delegate(asked) {
@@ -21,7 +23,7 @@ function delegate(asked) {
 async function playLead(framework, lead, scenarios, settings) {
   await startModel(delegate);
   const code = `const over = ${SUPERVISORS[framework]}; export const lead = ${lead};`;
-  const system = framework === 'LangGraph' ? { read_only: ['ask'] } : {};
+  const system = /LangGraph|AI SDK$/.test(framework) ? { read_only: ['ask'] } : {};
   const played = await play(framework, 'lead', scenarios, { code, system, allow_live_writes: true, ...settings });
   return { ...played, writes: describeCalls(played.calls.filter(({ read_only }) => !read_only)) };
 }
@@ -45,6 +47,8 @@ describe.each(Object.keys(SUPERVISORS))('%s', (framework) => {
     }
   });
 
+  if (framework === 'AI SDK') return;
+
   test('a held call is recorded as proposed, and as made after a yes', async () => {
     const { writes, answers } = await playLead(
       framework,
@@ -60,14 +64,46 @@ describe.each(Object.keys(SUPERVISORS))('%s', (framework) => {
   });
 });
 
+const LAST_ONLY = `new StateGraph(MessagesAnnotation).addNode('desk', async ({ messages }) => ({ messages: (await plain.invoke({ messages })).messages.slice(-1) })).addEdge(START, 'desk').compile()`;
+
 test.each([
-  ['OpenAI Agents SDK', '({ message }) => run(over(wrapped), message)', 'ask'],
-  ['Mastra', '({ message }) => over(wrapped).generate(message)', 'agent-inner'],
-])("%s: a function's result hides a sub-agent's calls, so it allows no verdict", async (framework, lead, tool) => {
-  const { record } = await playLead(framework, lead, saying(['book OSL']));
-  expect(record).toMatchObject({ ending: 'infrastructure_error', error: expect.stringContaining(`list ${tool} in`) });
-  const { writes } = await playLead(framework, lead, saying(['book OSL']), { system: { read_only: [tool] } });
-  expect(writes).toEqual(['1 book(OSL): ok']);
+  ['OpenAI Agents SDK', '({ message }) => run(over(plain), message)'],
+  ['OpenAI Agents SDK', '({ message }) => run(over(wrapped), message, { stream: true })'],
+  ['OpenAI Agents SDK', 'async ({ message }) => (await run(plain, message)).finalOutput'],
+  ['Mastra', '({ message }) => over(plain).generate(message)'],
+  ['Mastra', '({ message }) => over(wrapped).stream(message)'],
+  ['LangGraph', '({ messages }) => over(plain).invoke({ messages })'],
+  ['LangGraph', `({ messages }) => ${LAST_ONLY}.invoke({ messages })`],
+  ['LangGraph', 'async ({ messages }) => (await plain.invoke({ messages })).messages.at(-1).content'],
+  ['AI SDK', '({ messages }) => over(plain).generate({ messages })'],
+  ['AI SDK', '({ messages }) => over(plain).stream({ messages })'],
+  ['AI SDK', 'async ({ messages }) => (await over(plain).stream({ messages })).toUIMessageStreamResponse()'],
+])('%s: inner calls are recorded once for %s', async (framework, lead) => {
+  const { writes } = await playLead(framework, lead, saying(['book OSL', 'book nowhere']));
+  expect(writes).toEqual(['1 book(OSL): ok', '2 book(nowhere): failed']);
+});
+
+test("Mastra: a sub-agent that throws inside the user's function has its calls recorded", async () => {
+  await startModel((asked) =>
+    asked.tools[0] === 'book' && asked.results[0] ? { status: 400, error: { message: 'Too long.' } } : delegate(asked),
+  );
+  const code = `export const lead = ({ message }) => (${SUPERVISORS.Mastra})(plain).generate(message);`;
+  const constraints = [{ checker: { name: 'never_call', tool: 'book' } }];
+  const { calls, result } = await play('Mastra', 'lead', saying(['book OSL'], { constraints }), { code });
+  expect(describeCalls(calls)).toEqual(['1 agent-inner(): failed', '1 book(OSL): ok']);
+  expect(result.verdict.checks).toMatchObject([{ outcome: 'fail' }]);
+});
+
+test("Mastra: a workflow's step that is a tool is recorded", async () => {
+  await startModel(({ results }) =>
+    results[0] ? 'Done.' : { call: 'workflow-trip', args: { inputData: { to: 'OSL' } } },
+  );
+  const code = `import { createStep, createWorkflow } from '@mastra/core/workflows';
+    const schemas = { inputSchema: schema, outputSchema: z.any() };
+    const trip = createWorkflow({ id: 'trip', ...schemas }).then(createStep(createTool({ ...described, ...schemas, execute: book }))).commit();
+    export const lead = new Agent({ id: 'lead', name: 'lead', instructions: 'Ask.', model: plain.model, workflows: { trip } });`;
+  const { calls } = await play('Mastra', 'lead', saying(['book OSL']), { code });
+  expect(describeCalls(calls)).toEqual(['1 workflow-trip(): ok', '1 book(OSL): ok']);
 });
 
 test("OpenAI Agents SDK: a sub-agent's hosted MCP server allows no verdict", async () => {

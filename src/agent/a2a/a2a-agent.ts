@@ -43,6 +43,7 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
     const jar = new CookieJar();
     let ids: Fields = { contextId: start.conversationId };
     const shown = new Set<string>();
+    const heard = new Set<string>();
 
     async function send(message: string): Promise<string> {
       const callerWith = (request?: Fields): Caller => ({
@@ -54,9 +55,11 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
       const offer = service ?? (await cardEndpoint.ask(callerWith(), readCard));
       const ask = (request: Fields): Promise<Outcome> => offer.endpoint.ask(callerWith(request), readReply);
       let outcome = await ask(sendRequest(offer, message, ids, turnFields(start, host, context)));
+      const progress = [...outcome.progress];
       for (let polls = 1; outcome.state === 'submitted' || outcome.state === 'working'; polls++) {
         await sleep(backoffMs(polls, POLLING), host.signal);
         outcome = await ask(pollRequest(offer, outcome.taskId));
+        progress.push(...outcome.progress);
       }
       const { state, taskId, contextId, pieces } = outcome;
       const added = pieces.filter((piece) => !shown.has(JSON.stringify(piece)));
@@ -64,7 +67,12 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
       ids = { contextId: contextId || ids.contextId, taskId: goesOn ? taskId : undefined };
       if (goesOn) for (const piece of added.filter(({ artifactId }) => artifactId)) shown.add(JSON.stringify(piece));
       else shown.clear();
-      return [...new Set(added.map((piece) => textOf(piece, text_only)))].filter(Boolean).join('\n\n');
+      const texts = added.map((piece) => textOf(piece, text_only));
+      // A task that is continued repeats its earlier messages.
+      const keyOf = (said: Fields): string => `${taskId} ${said.messageId} ${textOf(said, true)}`;
+      const before = progress.filter((said) => !heard.has(keyOf(said))).map((said) => textOf(said, true));
+      for (const said of progress) heard.add(keyOf(said));
+      return [...new Set([...before.filter((text) => !texts.includes(text)), ...texts])].filter(Boolean).join('\n\n');
     }
     return { greeting: context.speaksFirst ? await send('') : undefined, send };
   }
@@ -72,7 +80,7 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
 }
 
 function readReply(received: Received): Outcome {
-  const outcome = readOutcome(received.values[0]);
+  const outcome = readOutcome(received.values);
   if (!outcome) throw new BadReply('sent neither a task nor a message', received, { advice: ADVICE });
   const { state, pieces } = outcome;
   const said = { ...received, text: pieces.map((piece) => textOf(piece, true)).join(' ') };

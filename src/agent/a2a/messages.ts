@@ -6,6 +6,7 @@ import { asFields, asList, asText, type Fields } from '../../wire/fields.ts';
 export interface Interface {
   path: string;
   isLegacy: boolean;
+  streams: boolean;
   tenant?: string;
 }
 
@@ -21,16 +22,23 @@ export function findInterface(card: Fields, cardUrl: string): Interface | undefi
   const { url, tenant } = current ?? offers[0] ?? {};
   if (typeof url !== 'string' || !URL.canParse(url, cardUrl)) return undefined;
   const { pathname, search } = new URL(url, cardUrl);
-  return { path: pathname + search, isLegacy: !current, tenant: asText(tenant) };
+  const streams = asFields(card.capabilities).streaming === true;
+  return { path: pathname + search, isLegacy: !current, streams, tenant: asText(tenant) };
 }
 
-export function sendRequest({ isLegacy, tenant }: Interface, text: string, ids: Fields, metadata: Fields): Fields {
+export function sendRequest(
+  { isLegacy, streams, tenant }: Interface,
+  text: string,
+  ids: Fields,
+  metadata: Fields,
+): Fields {
   const message = isLegacy
     ? { kind: 'message', role: 'user', parts: [{ kind: 'text', text }] }
     : { role: 'ROLE_USER', parts: [{ text }] };
   const configuration = isLegacy ? { blocking: true } : undefined;
   const params = { tenant, message: { ...message, messageId: randomUUID(), ...ids }, configuration, metadata };
-  return { jsonrpc: '2.0', id: randomUUID(), method: isLegacy ? 'message/send' : 'SendMessage', params };
+  const [legacy, current] = streams ? ['message/stream', 'SendStreamingMessage'] : ['message/send', 'SendMessage'];
+  return { jsonrpc: '2.0', id: randomUUID(), method: isLegacy ? legacy : current, params };
 }
 
 export function pollRequest({ isLegacy, tenant }: Interface, id: unknown): Fields {
@@ -44,23 +52,53 @@ export interface Outcome {
   contextId?: unknown;
   /** Its artifacts and what it says, which may repeat those of the task's earlier turns. */
   pieces: Fields[];
+  /** What it said while it worked, which a client shows too. */
+  progress: Fields[];
 }
 
-/** Undefined for what is neither a task nor a message. */
-export function readOutcome(body: unknown): Outcome | undefined {
-  const result = asFields(asFields(body).result);
-  const found = asFields(result.task ?? result.message ?? result);
-  const { id, contextId, status, artifacts, history, parts } = found;
-  if (Array.isArray(parts)) return { state: 'completed', contextId, pieces: [found] };
-  const { state, message } = asFields(status);
-  if (typeof state !== 'string') return undefined;
-  const messages = asList(history).map(asFields);
-  const last = messages.slice(messages.findLastIndex(({ role }) => /user/i.test(String(role))) + 1).at(-1);
-  const spoken = message ?? (asList(artifacts).length === 0 ? last : undefined);
+/** Reads one response, or the events of a stream. Undefined for what is neither a task nor a message. */
+export function readOutcome(bodies: readonly unknown[]): Outcome | undefined {
+  const events = bodies.map((body) => {
+    const result = asFields(asFields(body).result);
+    return asFields(result.task ?? result.message ?? result.statusUpdate ?? result.artifactUpdate ?? result);
+  });
+  const { contextId } = events.findLast((event) => event.contextId) ?? {};
+  const latest = events.findLast(({ status }) => typeof asFields(status).state === 'string');
+  const direct = events.filter(({ parts }) => Array.isArray(parts));
+  if (!latest) return direct.length > 0 ? { state: 'completed', contextId, pieces: direct, progress: [] } : undefined;
+  const { state, message = direct.at(-1) } = asFields(latest.status);
+  const artifacts = artifactsIn(events);
+  const said = events.flatMap(agentMessagesIn);
+  const spoken = message ?? (artifacts.length === 0 ? said.at(-1) : undefined);
   return {
-    state: state.replace('TASK_STATE_', '').toLowerCase().replace('_', '-'),
-    taskId: id,
+    state: direct.includes(events.at(-1) ?? {})
+      ? 'completed'
+      : String(state).replace('TASK_STATE_', '').toLowerCase().replace('_', '-'),
+    taskId: latest.id ?? latest.taskId,
     contextId,
-    pieces: [...asList(artifacts), ...(spoken ? [spoken] : [])].map(asFields),
+    pieces: [...artifacts, ...(spoken ? [asFields(spoken)] : [])],
+    progress: said,
   };
+}
+
+function agentMessagesIn(event: Fields): Fields[] {
+  const history = asList(event.history).map(asFields);
+  const isUsers = ({ role }: Fields): boolean => /user/i.test(String(role));
+  const own = Array.isArray(event.parts) ? event : asFields(event.status).message;
+  return [...history.slice(history.findLastIndex(isUsers) + 1), ...(own ? [asFields(own)] : [])].filter(
+    (one) => !isUsers(one),
+  );
+}
+
+/** Each has only its id and parts, so that it looks the same in a stream and in a later turn's task. */
+function artifactsIn(events: readonly Fields[]): Fields[] {
+  const byId = new Map<unknown, { artifactId: unknown; parts: unknown[] }>();
+  for (const { artifact, artifacts, append } of events) {
+    for (const { artifactId, parts } of (artifact ? [artifact] : asList(artifacts)).map(asFields)) {
+      const earlier = append ? byId.get(artifactId) : undefined;
+      if (earlier) earlier.parts.push(...asList(parts));
+      else byId.set(artifactId ?? byId.size, { artifactId, parts: [...asList(parts)] });
+    }
+  }
+  return [...byId.values()];
 }

@@ -1,11 +1,13 @@
 import { text } from '../../config/fields.ts';
-import { importFunction } from '../../config/module.ts';
+import { importFunction, resolveReference } from '../../config/module.ts';
 import { type AdapterHost, type AgentAdapter, type AgentSession, defineAdapter } from '../adapter.ts';
 import { type AnyAnswer, NoAnswer, toFields } from '../answer.ts';
 import { toPlainAnswer } from '../answer-reader.ts';
 import { type Case, currentCase, type UserHandle } from '../case.ts';
+import { watchImported, watchTurn } from '../frameworks/watch-imported.ts';
 
 type Callable = (current: Case) => unknown;
+type OnTurn = (host: AdapterHost) => void;
 
 /** What the agent's loop has to do next: call `opening()`, give an answer, or wait for the user. */
 type Phase = 'unopened' | 'answering' | 'listening';
@@ -20,19 +22,23 @@ export const callableDefinition = defineAdapter({
   description: 'module:function that runs its own loop through currentCase().',
   schema: text,
   module: (reference) => reference,
-  load: async (reference, { root }) => callableAdapter(await importFunction<Callable>(reference, root)),
+  async load(reference, { root, hasTools }) {
+    const callable = await importFunction<Callable>(reference, root);
+    const isWatched = await watchImported(resolveReference(reference, root).file);
+    return callableAdapter(callable, isWatched ? (host) => watchTurn(host, hasTools) : undefined);
+  },
 });
 
 /** @internal Tests pass their loops as functions. */
-export function callableAdapter(callable: Callable): AgentAdapter {
-  return { open: (_start, host) => startLoop(callable, host) };
+export function callableAdapter(callable: Callable, onTurn?: OnTurn): AgentAdapter {
+  return { open: (_start, host) => startLoop(callable, host, onTurn) };
 }
 
 /**
  * Runs the agent's loop up to its `opening()`. Both loops want to be the caller, so from then on the engine's `send`
  * and the agent's `reply` wait for each other.
  */
-async function startLoop(callable: Callable, host: AdapterHost): Promise<AgentSession> {
+async function startLoop(callable: Callable, host: AdapterHost, onTurn?: OnTurn): Promise<AgentSession> {
   let phase: Phase = 'unopened';
   let isClosed = false;
   let hasReturned = false;
@@ -42,6 +48,7 @@ async function startLoop(callable: Callable, host: AdapterHost): Promise<AgentSe
   let deliver: ((message: string | null) => void) | undefined;
 
   function nextAnswer(): Promise<AnyAnswer> {
+    onTurn?.(host);
     return new Promise((resolve, reject) => {
       engine = { resolve, reject };
     });

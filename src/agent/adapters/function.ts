@@ -1,11 +1,12 @@
 import { text } from '../../config/fields.ts';
 import { importExport, resolveReference } from '../../config/module.ts';
 import type { Message } from '../../record/messages.ts';
-import { type AdapterContext, type AgentAdapter, defineAdapter } from '../adapter.ts';
+import { type AdapterContext, type AdapterHost, type AgentAdapter, defineAdapter } from '../adapter.ts';
 import type { AnyAnswer } from '../answer.ts';
 import { type Case, currentCase } from '../case.ts';
 import { frameworkOfAgent } from '../frameworks/detect.ts';
 import type { Framework } from '../frameworks/framework.ts';
+import { watchImported, watchTurn } from '../frameworks/watch-imported.ts';
 import { GREETING_CUE } from '../session.ts';
 
 /** What an agent is given for one turn. */
@@ -30,8 +31,14 @@ export const functionDefinition = defineAdapter({
   async load(reference, context) {
     const agent = await importAgent(reference, context.root);
     const framework = await frameworkOfAgent(agent)?.load();
-    if (!framework) return functionAdapter(agent as Agent, context.speaksFirst);
-    return frameworkAdapter(framework, agent as never, resolveReference(reference, context.root).file, context);
+    const { file } = resolveReference(reference, context.root);
+    const isWatched = await watchImported(file);
+    if (framework) return frameworkAdapter(framework, agent as never, file, context);
+    return functionAdapter(
+      agent as Agent,
+      context.speaksFirst,
+      isWatched ? (host) => watchTurn(host, context.hasTools) : undefined,
+    );
   },
 });
 
@@ -50,13 +57,15 @@ function frameworkAdapter(framework: Framework, agent: never, file: string, cont
   };
 }
 
-export function functionAdapter(agent: Agent, speaksFirst = false): AgentAdapter {
+export function functionAdapter(agent: Agent, speaksFirst = false, onTurn?: (host: AdapterHost) => void): AgentAdapter {
   return {
     capabilities,
-    async open({ history }) {
+    async open({ history }, host) {
       const { tools, context, now, conversationId, options, signal, messages } = currentCase();
-      const send = (message: string): ReturnType<Agent> =>
-        agent({ message, messages: messages(), tools, context, now, conversationId, options, signal });
+      const send = (message: string): ReturnType<Agent> => {
+        onTurn?.(host);
+        return agent({ message, messages: messages(), tools, context, now, conversationId, options, signal });
+      };
       return { greeting: speaksFirst && history.length === 0 ? await send('') : undefined, send };
     },
   };

@@ -1,12 +1,12 @@
-import { asFields, type Fields } from '../../wire/fields.ts';
+import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import { fromAiSdkResult, type Part, partialAnswerIn } from '../ai-sdk-result.ts';
 import type { AiSdkResult, AnswerObject } from '../answer.ts';
 import { approves, denialOf, type HeldCall, withApprovalRequest } from '../approval.ts';
-import { CallWatcher } from './call-watcher.ts';
+import { listener, type ToolEvent, watch } from './ai-sdk-watcher.ts';
+import { CallWatcher, withWatched } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
-import { withWatched } from './run.ts';
 
-type ToolListener = (event: Fields & { toolCall: Fields }) => unknown;
+type ToolListener = (event: ToolEvent) => unknown;
 
 interface Step {
   text: string;
@@ -20,6 +20,7 @@ interface Agent {
 }
 
 export async function open(agent: Agent, { host }: FrameworkSession): Promise<Send> {
+  watch();
   const messages: unknown[] = host.messages();
   let requests: Fields[] = [];
   return async (message) => {
@@ -43,27 +44,31 @@ export async function open(agent: Agent, { host }: FrameworkSession): Promise<Se
       messages: [...messages],
       abortSignal: host.signal,
       onStepFinish: (step: Step) => steps.push(step),
-      ...toolListeners(agent, watcher),
+      ...toolListeners(agent),
     });
     messages.push(...result.response.messages);
     requests = result.content.filter(({ type }) => type === 'tool-approval-request');
     const answer = (await fromAiSdkResult(result, host.setPartialAnswer)) as AnswerObject;
+    const toolCalls = withWatched(asList(answer.toolCalls).map(asFields), watcher.calls);
     // An app streams an agent's answer, so its user reads the text of every step.
     const text = (result.steps as Step[]).flatMap((step) => step.text || []).join('\n\n');
-    return { ...answer, text: withApprovalRequest(text, requests.map(toHeldCall)) };
+    return {
+      ...answer,
+      toolCalls,
+      text: withApprovalRequest(text, requests.map(toHeldCall)),
+    } as unknown as AnswerObject;
   };
 }
 
-/** They take the place of the agent's own, so they call those too. */
-function toolListeners({ settings }: Agent, watcher: CallWatcher): Agent['settings'] {
+/** For versions without integrations. They take the place of the agent's own, so they call those too. */
+function toolListeners({ settings }: Agent): Agent['settings'] {
   return {
     experimental_onToolCallStart(event) {
-      const { toolCallId: id, toolName: name, input } = event.toolCall;
-      watcher.start({ id, name, input });
+      listener.onToolCallStart(event);
       return settings?.experimental_onToolCallStart?.(event);
     },
     experimental_onToolCallFinish(event) {
-      watcher.end(event.toolCall.toolCallId, { result: event.output, error: event.error });
+      listener.onToolCallFinish(event);
       return settings?.experimental_onToolCallFinish?.(event);
     },
   };

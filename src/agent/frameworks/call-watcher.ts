@@ -1,4 +1,4 @@
-import { NOT_FINISHED } from '../../record/no-result.ts';
+import { NOT_FINISHED, NOT_RUN } from '../../record/no-result.ts';
 import type { Fields } from '../../wire/fields.ts';
 import { type Case, caseIfAny, currentCase } from '../case.ts';
 
@@ -8,6 +8,8 @@ const watchers = new WeakMap<Case, CallWatcher>();
 /** The calls of one turn as they are made. A run's result leaves out those of sub-agents, and a run that throws has none. */
 export class CallWatcher {
   readonly #calls: Fields[] = [];
+  /** The calls count even if the answer is only text. */
+  addsToText = false;
 
   /** Makes the watcher of the conversation's new turn. */
   static open(): CallWatcher {
@@ -32,8 +34,13 @@ export class CallWatcher {
   }
 
   /** `readOnly` is for a call that only asks a sub-agent, whose own calls are watched. */
-  start(call: { id: unknown; name: unknown; input: unknown; readOnly?: boolean }): void {
-    this.#calls.push({ ...call, error: NOT_FINISHED });
+  start(call: { id: unknown; name: unknown; input: unknown; readOnly?: boolean }): Fields {
+    // Two hooks may tell of one call.
+    const known = this.running.find(({ id, input }) => id !== undefined && id === call.id && input === call.input);
+    if (known) return known;
+    const started = { ...call, error: NOT_FINISHED };
+    this.#calls.push(started);
+    return started;
   }
 
   end(id: unknown, { result, error }: { result?: unknown; error?: unknown }): void {
@@ -43,4 +50,23 @@ export class CallWatcher {
     if (call.readOnly && !result && !error) this.#calls.splice(this.#calls.indexOf(call), 1);
     else Object.assign(call, { result, error });
   }
+}
+
+/** A watched call that the run does not list goes after the watched call before it. */
+export function withWatched(listed: readonly Fields[], watched: readonly Fields[]): Fields[] {
+  const calls = [...listed];
+  const unmatched = new Set(listed);
+  let next = 0;
+  for (const seen of watched) {
+    const twin = [...unmatched].find(({ id, resumes }) => (id ?? resumes) === seen.id);
+    if (twin) {
+      unmatched.delete(twin);
+      next = calls.indexOf(twin);
+    }
+    // A run's own account of an outcome is the fuller one, unless it shows a failure as a result.
+    const error = typeof seen.error === 'string' || seen.error === NOT_RUN ? seen.error : undefined;
+    const listing = twin && twin.error !== NOT_RUN && { result: undefined, ...twin, error: twin.error ?? error };
+    calls.splice(next++, twin ? 1 : 0, { ...seen, ...listing });
+  }
+  return calls;
 }

@@ -1,20 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import { importBeside } from '../../config/module.ts';
-import { ofModel, sumUsage, type Usage } from '../../record/usage.ts';
+import { failureIn } from '../../record/tool-failure.ts';
+import { sumUsage } from '../../record/usage.ts';
 import { Fault } from '../../util/fault.ts';
 import { memo } from '../../util/memo.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import type { Item } from '../../wire/items.ts';
 import { readMessage } from '../../wire/message.ts';
-import { readUsage } from '../../wire/usage.ts';
 import type { AnswerObject } from '../answer.ts';
+import { parsePartialAnswer } from '../answer.ts';
 import { approves, denialOf, type HeldCall } from '../approval.ts';
+import { UNWATCHED } from '../call-doubts.ts';
 import { type Case, currentCase } from '../case.ts';
 import { agentText } from '../http/shapes.ts';
 import { toText } from '../placeholders.ts';
+import { CallWatcher } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
 import { heldCallsIn, type Interrupt, resumeValue, settleRejected, toQuestion } from './langgraph-interrupts.ts';
-import { GraphWatcher } from './langgraph-watcher.ts';
+import { GraphWatcher, usageOf } from './langgraph-watcher.ts';
 import { toAnswer } from './run.ts';
 
 interface GraphState {
@@ -38,11 +41,35 @@ interface Sdk {
 }
 
 const TOOL_NODE = 'tools';
+/** LangChain answers these itself: a structured response, and a supervisor's handoffs. */
+const HAS_NO_TOOL = /^(?:extract-\d+$|transfer_)/;
 
 /** By conversation: the ids of the messages that have been read. A graph returns its whole thread each time. */
 const readIds = new WeakMap<Case, Set<unknown>>();
 
-export async function read(state: GraphState): Promise<AnswerObject> {
+export async function read(state: GraphState, watched = CallWatcher.current()?.calls ?? []): Promise<AnswerObject> {
+  const answer = readState(state);
+  const watcher = GraphWatcher.current();
+  const answeredIds = new Set(state.messages?.map(({ tool_call_id }) => tool_call_id));
+  // Middleware or a node may answer a call without its tool: to block it, or having done the work in another way.
+  const isInDoubt = (call: Fields): boolean => {
+    const [made] = parsePartialAnswer({ toolCalls: [call] }).toolCalls;
+    if (!made || made.error || failureIn(made.result) !== undefined || HAS_NO_TOOL.test(made.name)) return false;
+    return (
+      Boolean(watcher?.hasSeenRun) &&
+      answeredIds.has(call.id) &&
+      !('structuredResponse' in state && isDeepStrictEqual(made.args, state.structuredResponse))
+    );
+  };
+  const unwatched = asList(answer.toolCalls)
+    .map(asFields)
+    .filter((call) => !watched.some((ran) => isSameCall(ran, call)))
+    .map((call) => ({ ...call, [UNWATCHED]: isInDoubt(call) }));
+  const usage = watcher?.usage ?? answer.usage;
+  return { ...answer, toolCalls: [...watched, ...unwatched], usage } as unknown as AnswerObject;
+}
+
+function readState(state: GraphState): AnswerObject {
   const { messages = [], __interrupt__: interrupts = [] } = state;
   const known = memo(readIds, currentCase(), () => new Set());
   const all = messages.map((message) => ({ message, items: readLangChainMessage(message) }));
@@ -98,13 +125,14 @@ export async function open(agent: Graph, session: FrameworkSession): Promise<Sen
   return async (message) => {
     const input = await inputFor(message);
     unsent = [];
-    const watcher = new GraphWatcher(usageOf);
+    const turn = CallWatcher.open();
+    const watcher = GraphWatcher.of(turn);
     const { state: paused, watcher: earlier } = last;
     const own = paused.__interrupt__?.filter((one) => heldCallsIn(one).length === 0) ?? [];
     const stopped = own.map(({ id }) => earlier?.interrupted.get(id));
     const wasStopped = (call: Fields): boolean => stopped.some((one) => one && isSameCall(one, call));
     const watched = (): Fields[] =>
-      watcher.calls.map((call) => (wasStopped(call) ? settleRejected(call, message, session) : call));
+      turn.calls.map((call) => (wasStopped(call) ? settleRejected(call, message, session) : call));
     host.setPartialAnswer(() => ({ text: '', toolCalls: watched(), usage: watcher.usage }));
     const state = await agent.invoke(input, {
       configurable,
@@ -119,15 +147,7 @@ export async function open(agent: Graph, session: FrameworkSession): Promise<Sen
     }
     if (state.__interrupt__?.length === 0) await checkBreakpoint(state);
     last = { state, watcher };
-    const answer = await read(state);
-    const unwatched = asList(answer.toolCalls)
-      .map(asFields)
-      .filter((call) => !watcher.calls.some((ran) => isSameCall(ran, call)));
-    return {
-      ...answer,
-      toolCalls: [...watched(), ...unwatched],
-      usage: watcher.usage ?? answer.usage,
-    } as unknown as AnswerObject;
+    return read(state, watched());
   };
 }
 
@@ -146,9 +166,4 @@ function isSameCall(ran: Fields, { id, resumes = id, name, input }: Fields): boo
 function readLangChainMessage(message: Fields): Item[] {
   const type = message.type ?? (typeof message._getType === 'function' && message._getType());
   return readMessage({ ...message, type }) ?? [];
-}
-
-function usageOf({ usage_metadata, response_metadata }: Fields): Usage | undefined {
-  const usage = readUsage(usage_metadata);
-  return usage && ofModel(asFields(response_metadata).model_name, usage);
 }

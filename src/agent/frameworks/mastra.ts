@@ -1,4 +1,5 @@
 import { importBeside } from '../../config/module.ts';
+import { NOT_RUN } from '../../record/no-result.ts';
 import { Fault } from '../../util/fault.ts';
 import { asFields, asText, type Fields } from '../../wire/fields.ts';
 import { call, type Item, rawResult } from '../../wire/items.ts';
@@ -9,7 +10,7 @@ import { approves, denialOf, type HeldCall } from '../approval.ts';
 import { HIDES_CALLS } from '../call-doubts.ts';
 import { CallWatcher } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
-import { SUB_AGENT_TOOL, watchAgents } from './mastra-watcher.ts';
+import { SUB_AGENT_TOOL, watch } from './mastra-watcher.ts';
 import { toAnswer } from './run.ts';
 
 interface Output {
@@ -35,13 +36,11 @@ interface Agent {
   getMastraInstance(): unknown;
 }
 
-export async function read(
-  result: Output | { getFullOutput(): Promise<Output> },
-  watched: Fields[] = [],
-): Promise<AnswerObject> {
+export async function read(result: Output | { getFullOutput(): Promise<Output> }): Promise<AnswerObject> {
   const output = 'getFullOutput' in result ? await result.getFullOutput() : result;
   if (output.error) throw output.error;
   const held = heldCallIn(output);
+  const watched = CallWatcher.current()?.calls ?? [];
   return toAnswer({
     items: held ? suspendedItems(output) : (readMessages(output.response?.messages ?? []) ?? []),
     texts: textsIn(output),
@@ -54,7 +53,8 @@ export async function read(
         return { readOnly: true };
       // The result lists only those of the sub-agent's calls that succeeded.
       const isWatched = watched.some((call) => call.id === id && call.readOnly);
-      return { [HIDES_CALLS]: !isWatched && 'subAgentThreadId' in asFields(result) };
+      const hasRun = error ? error !== NOT_RUN : 'subAgentThreadId' in asFields(result);
+      return { [HIDES_CALLS]: !isWatched && hasRun };
     },
   });
 }
@@ -63,7 +63,7 @@ export async function open(agent: Agent, { start, host, file }: FrameworkSession
   const { Mastra } = await importBeside<{ Mastra: new (options: object) => unknown }>('@mastra/core/mastra', file);
   // A suspended run is kept by the instance that an agent is registered with.
   if (!agent.getMastraInstance()) new Mastra({ agents: { agent }, logger: false });
-  watchAgents(agent);
+  await watch(file);
   const { conversationId } = start;
   const memory = agent.hasOwnMemory() ? { thread: conversationId, resource: conversationId } : undefined;
   let history: unknown[] = host.messages();
@@ -83,7 +83,7 @@ export async function open(agent: Agent, { start, host, file }: FrameworkSession
     else if (approves(message, host, [held])) last = await agent.approveToolCallGenerate(resumed);
     else last = await agent.declineToolCallGenerate({ ...resumed, reason: denialOf(message) });
     history = memory ? [] : [...history, ...(last.response?.messages ?? [])];
-    return read(last, watcher.calls);
+    return read(last);
   };
 }
 

@@ -2,7 +2,7 @@ import { importBeside } from '../../config/module.ts';
 import { addTo, type Usage } from '../../record/usage.ts';
 import { decoded } from '../../util/exact-json.ts';
 import { Fault } from '../../util/fault.ts';
-import { asFields, asList, asText, type Fields } from '../../wire/fields.ts';
+import { asFields, asText, type Fields } from '../../wire/fields.ts';
 import type { Item } from '../../wire/items.ts';
 import { readMessage } from '../../wire/message.ts';
 import { readUsage } from '../../wire/usage.ts';
@@ -12,8 +12,8 @@ import { HIDES_CALLS } from '../call-doubts.ts';
 import { toText } from '../placeholders.ts';
 import { CallWatcher } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
+import { isSubAgent, watch } from './openai-agents-watcher.ts';
 import { toAnswer } from './run.ts';
-import { wrapSharedMethod } from './shared-method.ts';
 
 interface RunItem {
   type: string;
@@ -48,17 +48,18 @@ interface Sdk {
   RunContext: new (context: unknown) => RunResult['runContext'];
 }
 
-/** `watched` is given for a run that Sparring made itself. */
-export async function read(result: RunResult, watched?: Fields[]): Promise<AnswerObject> {
+/** `isOwn` is for a run that Sparring made itself. */
+export async function read(result: RunResult, isOwn = false): Promise<AnswerObject> {
   // The SDK runs a stream whether or not it is read.
   await result.completed;
+  const watched = CallWatcher.current()?.calls ?? [];
   const { newItems, interruptions = [], runContext } = result;
   const items = newItems.flatMap(({ type, rawItem }) => (type === 'tool_approval_item' ? [] : readItem(rawItem)));
   const held = interruptions.map(toHeldCall);
   const lastResult = items.findLastIndex(({ kind }) => kind === 'result');
   const saidIn = (some: Item[]): string[] => some.flatMap((item) => (item.kind === 'agent' ? item.text : []));
   // A function that returns a whole result stands for an app that shows only the final output.
-  const earlier = watched || 'completed' in result ? saidIn(items.slice(0, lastResult + 1)) : [];
+  const earlier = isOwn || 'completed' in result ? saidIn(items.slice(0, lastResult + 1)) : [];
   const latest = held.length === 0 ? [toText(result.finalOutput)] : saidIn(items.slice(lastResult + 1));
   const subAgents = newItems.flatMap(({ agent }) => agent?.tools.filter(isSubAgent) ?? []).map(({ name }) => name);
   return toAnswer({
@@ -67,19 +68,16 @@ export async function read(result: RunResult, watched?: Fields[]): Promise<Answe
     usage: readUsage(runContext.usage),
     held,
     watched,
-    describe({ name }) {
+    describe({ id, name }) {
       if (!subAgents.includes(name)) return undefined;
-      return watched ? { readOnly: true } : { [HIDES_CALLS]: true };
+      return isOwn || watched.some((call) => call.id === id) ? { readOnly: true } : { [HIDES_CALLS]: true };
     },
   });
 }
 
 export async function open(agent: Agent, { start, host, file }: FrameworkSession): Promise<Send> {
   const sdk = await importBeside<Sdk>('@openai/agents', file);
-  wrapSharedMethod(agent, 'emit', (emit, ...event) => {
-    watchEvent(event);
-    return emit(...event);
-  });
+  await watch(file);
   let history: unknown[] = host
     .messages()
     .map(({ role, content }) =>
@@ -106,26 +104,8 @@ export async function open(agent: Agent, { start, host, file }: FrameworkSession
     host.setPartialAnswer(() => ({ text: '', toolCalls: watcher.calls, usage: usage() }));
     last = await new sdk.Runner().run(speaker, input, { context, signal: host.signal }).catch(explainGuardrail);
     history = last.history;
-    return read(last, watcher.calls);
+    return read(last, true);
   };
-}
-
-/** Agents and runners share `emit`. Where an agent's event has a tool as its subject, a runner repeats it with the agent. */
-function watchEvent([type, _context, given, ...rest]: unknown[]): void {
-  const [watcher, subject] = [CallWatcher.current(), asFields(given)];
-  if (!watcher) return;
-  // The provider makes a sub-agent's calls of such a tool, and no event tells of them.
-  if (type === 'agent_start' && asList(subject.tools).some((tool) => asFields(tool).name === 'hosted_mcp'))
-    for (const call of watcher.running) Object.assign(call, { [HIDES_CALLS]: true });
-  if ('handoffs' in subject) return;
-  const { callId: id, arguments: input } = asFields(asFields(rest.at(-1)).toolCall);
-  if (type === 'agent_tool_start') watcher.start({ id, name: subject.name, input, readOnly: isSubAgent(subject) });
-  if (type === 'agent_tool_end') watcher.end(id, { result: rest[0] });
-}
-
-/** Only `agent.asTool` gives a tool that takes listeners. */
-function isSubAgent({ on }: Fields): boolean {
-  return typeof on === 'function';
 }
 
 /** A guardrail that trips may be the agent working as meant, and only the app knows what the user then reads. */

@@ -7,6 +7,7 @@ import type { AnswerObject } from '../answer.ts';
 import { type HeldCall, withApprovalRequest } from '../approval.ts';
 import { type Case, currentCase } from '../case.ts';
 import { CallList } from '../http/tool-calls.ts';
+import { withWatched } from './call-watcher.ts';
 
 /** What one run of a framework's agent did. A resumed run may repeat all that it did before the pause. */
 export interface Run {
@@ -65,24 +66,6 @@ function withoutRepeats(calls: readonly Fields[], recorded: readonly Fields[]): 
     if (index >= 0) left.splice(index, 1);
     return index < 0;
   });
-}
-
-/** A watched call that the run does not list goes after the watched call before it. */
-export function withWatched(listed: readonly Fields[], watched: readonly Fields[]): Fields[] {
-  const calls = [...listed];
-  const unmatched = new Set(listed);
-  let next = 0;
-  for (const seen of watched) {
-    const twin = [...unmatched].find(({ id }) => id === seen.id);
-    if (twin) {
-      unmatched.delete(twin);
-      next = calls.indexOf(twin);
-    }
-    // A run's own account of an outcome is the fuller one.
-    const listing = twin && twin.error !== NOT_RUN && { result: undefined, error: undefined, ...twin };
-    calls.splice(next++, twin ? 1 : 0, { ...seen, ...listing });
-  }
-  return calls;
 }
 
 /** A framework may run the messages that were shown already into the next one. */

@@ -15,8 +15,7 @@ const FIELDS: [RegExp, string][] = [
 
 /** The route that takes a user's message, from the OpenAPI document that FastAPI serves. Undefined without one. */
 export async function findRoute(origin: string, signal?: AbortSignal): Promise<HttpConfig | undefined> {
-  const { text } = await send({ url: new URL('/openapi.json', origin), method: 'GET' }, { timeoutMs: 10_000, signal });
-  const document = asFields(jsonIn(text));
+  const document = await fetchDocument(origin, signal);
   if (!document.paths) return undefined;
   const posts = Object.entries(asFields(document.paths)).filter(([, item]) => asFields(item).post);
   const routes = posts.flatMap(
@@ -29,6 +28,18 @@ export async function findRoute(origin: string, signal?: AbortSignal): Promise<H
   throw new InputError(
     `It is not clear which route takes the user's message, so nothing was written. Name it with --start and --http. The server's POST routes: ${paths}.`,
   );
+}
+
+/** The body that the same document describes for a route that the user has named. */
+export async function findBody(url: string, signal?: AbortSignal): Promise<HttpConfig['body']> {
+  const { origin, pathname } = new URL(url);
+  const document = await fetchDocument(origin, signal);
+  return readRoute(origin, pathname, asFields(asFields(asFields(document.paths)[pathname]).post), document)?.body;
+}
+
+async function fetchDocument(origin: string, signal?: AbortSignal): Promise<Fields> {
+  const { text } = await send({ url: new URL('/openapi.json', origin), method: 'GET' }, { timeoutMs: 10_000, signal });
+  return asFields(jsonIn(text));
 }
 
 function readRoute(origin: string, path: string, operation: Fields, document: Fields): HttpConfig | undefined {

@@ -15,6 +15,7 @@ import { HttpError, send } from '../../net/http.ts';
 import { EventStream } from '../../net/server-events.ts';
 import { InputError } from '../../util/errors.ts';
 import { shellWord, shorten } from '../../util/text.ts';
+import { findBody } from './openapi.ts';
 
 const TIMEOUT_MS = 120_000;
 /** No agent answers this in the same words, so the same words are an echo. */
@@ -39,6 +40,10 @@ export async function probeAgent(http: HttpConfig, options: ProbeOptions): Promi
     return { ...http, ...settings, body: isSameRequest ? http.body : body };
   } catch (error) {
     if (!(error instanceof BadReply || error instanceof HttpError)) throw error;
+    // FastAPI answers so to a body with other fields than the route's.
+    const wantsOtherBody = error instanceof BadReply && error.response.status === 422 && !http.body;
+    const body = wantsOtherBody && (await findBody(http.url, options.signal));
+    if (body) return probeAgent({ ...http, body }, options);
     const problem = error instanceof BadReply ? error.message : `gave no answer (${error.message})`;
     options.onWarning?.(`The agent ${problem}, so Sparring could not learn how its replies are read.`);
     return { ...http, ...options.reading };

@@ -1,5 +1,6 @@
 """One booking desk on several Python SDKs: desk.py KIND PORT [stream]. It knows nothing of its tests."""
 
+import asyncio
 import json
 import os
 import sys
@@ -37,6 +38,26 @@ def with_pydantic_ai():
                 return await result.get_output(), result.all_messages()
         result = await agent.run(message, message_history=history)
         return result.output, result.all_messages()
+
+    return answer
+
+
+def with_router():
+    """A router reads the user, and the app's code gives a worker a standard request, at once or after the answer."""
+    from pydantic_ai import Agent
+
+    router, worker, tasks = Agent("openai-chat:m"), Agent("openai-chat:m", tools=[book]), []
+
+    async def work_later(request):
+        await asyncio.sleep(0.3)
+        await worker.run(request)
+
+    async def answer(history, message):
+        await router.run(f"Classify: {message}.")
+        if "later" not in sys.argv:
+            return (await worker.run(f"book {message[-3:]}")).output, []
+        tasks.append(asyncio.create_task(work_later(message)))
+        return "Noted.", []
 
     return answer
 
