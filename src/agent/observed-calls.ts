@@ -36,6 +36,8 @@ export class ObservedCalls {
   #readPartial: (() => unknown) | undefined;
   /** Why the calls cannot be known. */
   #fault: Fault | undefined;
+  /** Something came after the conversation was over. */
+  #hasGoneOn = false;
 
   constructor(host: AdapterHost, { readOnlyTools }: ObserverContext) {
     this.#readOnlyTools = readOnlyTools;
@@ -73,6 +75,8 @@ export class ObservedCalls {
 
   /** Once the conversation is over, a write takes its verdict. The call is recorded when it has an outcome, or `isLast`. */
   reportLateWrites(isLast = false): void {
+    this.#hasGoneOn ||= !isLast;
+    if (!this.#hasGoneOn) return;
     this.#seen = this.#seen.filter(({ call, outcome = isLast ? UNFINISHED : undefined }) => {
       if (this.#readOnlyTools.includes(call.name)) return false;
       this.host.withdraw(lateWrite(call.name), outcome && [toReport(call, outcome)]);

@@ -68,7 +68,7 @@ const LAST_ONLY = `new StateGraph(MessagesAnnotation).addNode('desk', async ({ m
 
 test.each([
   ['OpenAI Agents SDK', '({ message }) => run(over(plain), message)'],
-  ['OpenAI Agents SDK', '({ message }) => run(over(wrapped), message, { stream: true })'],
+  ['OpenAI Agents SDK', '({ message }) => run(over(plain), message, { stream: true })'],
   ['OpenAI Agents SDK', 'async ({ message }) => (await run(plain, message)).finalOutput'],
   ['Mastra', '({ message }) => over(plain).generate(message)'],
   ['Mastra', '({ message }) => over(wrapped).stream(message)'],

@@ -45,7 +45,10 @@ export class Withdrawals {
         scenario,
         rules,
       );
-      writer.withdraw(result, unscored.record, unscored.verdict);
+      // A breach that a judge has found stays one.
+      const judged = result.verdict?.checks.filter(({ judged, outcome }) => judged && outcome === 'fail') ?? [];
+      const others = unscored.verdict.checks.filter(({ id }) => !judged.some((check) => check.id === id));
+      writer.withdraw(result, unscored.record, { ...unscored.verdict, checks: [...others, ...judged] });
     }
   }
 }
