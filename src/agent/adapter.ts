@@ -21,10 +21,10 @@ export interface AgentAdapter {
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
   /**
-   * Awaited after a run's last conversation, while `withdraw` still counts. It gives a reason if it has turned out that
-   * the agent's tool calls may all have gone unseen.
+   * Awaited after a run's last conversation, while `withdraw` still counts. An adapter that learns of tools only
+   * from the model's requests gives the names that it has met.
    */
-  settle?(signal: AbortSignal): Promise<string | undefined>;
+  settle?(signal: AbortSignal): Promise<readonly string[] | undefined>;
   /** Called once, when the function that it was passed to has made its last run. */
   close?(): unknown;
 }

@@ -142,6 +142,7 @@ function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
     result,
     ...(typeof error === 'string' ? { error } : error),
     source: 'reported',
+    ...(call.as_told === true && { as_told: true }),
     ...(((call.readOnly ?? call.read_only) === true || isHandoff(name, result)) && { read_only: true }),
   };
 }

@@ -30,7 +30,7 @@ export async function loadAdapter(config: SystemConfig, { tools, ...options }: L
     sendsTrace: Boolean(model_proxy || traces),
     variables: async () => Object.assign({}, ...(await Promise.all(observers.map((one) => one.variables())))),
   };
-  const observing = { ...context, readOnlyTools: listReadOnlyTools(config, tools) };
+  const observing = { ...context, readOnlyTools: listReadOnlyTools(config, tools), hasTraces: Boolean(traces) };
   if (traces) {
     const { TraceReceiver } = await import('./traces/receiver.ts');
     const port = traces === true ? (start || remote?.process ? 0 : USUAL_OTLP_PORT) : traces.port;

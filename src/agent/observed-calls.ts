@@ -164,7 +164,8 @@ export class ObservedCalls {
       const duplicate = exact[index] ?? claim(seen, false);
       const { call, outcome } = seen;
       if (duplicate) calls.push(...(duplicate.report ? [duplicate.report] : []));
-      else if (outcome || this.#readOnlyTools.includes(call.name)) calls.push(toReport(call, outcome));
+      else if (outcome || this.#readOnlyTools.includes(call.name))
+        calls.push({ ...toReport(call, outcome), as_told: !seen.hasSpan && typeof outcome?.value === 'string' });
       else seen.isCarried = true;
       return !duplicate && !outcome && seen.isCarried;
     });
@@ -176,6 +177,9 @@ function lateWrite(tool: string): string {
   return `The agent went on with ${tool} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
 }
 
-function toReport(call: CallItem, { value, failed }: LoggedOutcome = { value: null, failed: false }): unknown {
+function toReport(
+  call: CallItem,
+  { value, failed }: LoggedOutcome = { value: null, failed: false },
+): Fields | undefined {
   return new CallList().addItems([call, { kind: 'result', id: call.id, name: call.name, value, failed }]).all()[0];
 }

@@ -10,6 +10,7 @@ export interface Observer {
 
 export interface ObserverContext extends AdapterContext {
   readOnlyTools: readonly string[];
+  hasTraces: boolean;
 }
 
 /** An agent that is never seen at work has not been connected, and would pass every check on what it must not call. */

@@ -1,6 +1,6 @@
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
-import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
+import { failureBy, failureIn, isBareMessage, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
@@ -23,6 +23,8 @@ export interface Call {
   error: string | undefined;
   /** It never ran, as when it waits for the user's approval. */
   wasOnlyProposed?: true;
+  /** Its result is only what the agent's model was told. */
+  isAsTold?: true;
   turn: number;
   /** A call that is not known to be read-only counts as a write, so that a wrong write is never overlooked. */
   writes: boolean;
@@ -81,7 +83,10 @@ export function valuesOf({ args, result }: Call): Record<string, unknown> {
 
 /** Why a call that did not fail in a known way may have failed all the same. `asked` names fields that a goal checks. */
 export function doubtAbout(call: Call, { tools = {} }: CheckConfig, asked: readonly string[] = []): string | undefined {
-  const sign = own(tools, call.name)?.failed ? undefined : signOfFailure(call.result, call);
+  if (own(tools, call.name)?.failed) return undefined;
+  const sign = signOfFailure(call.result, call);
+  if (sign === undefined && call.isAsTold && call.writes && isBareMessage(call.result, call.name))
+    return `cannot tell whether ${call.name} succeeded, as its model was told only "${show(call.result)}", which a guardrail or an error handler may have written. Have the tool return JSON or say that it succeeded, or add traces.`;
   if (sign === undefined || (isObject(sign) && asked.some((name) => nameWords(name).join('') in sign)))
     return undefined;
   return `cannot tell whether ${call.name} succeeded, as it returned ${show(sign)}. Say so with "failed" on the tool, or with "ok" or "error" in its result.`;
@@ -106,6 +111,7 @@ function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
     turn: event.turn,
     writes: !event.read_only,
     changes: event.changes,
+    isAsTold: event.as_told,
     wasOnlyProposed: event.no_result === 'not_run' || undefined,
   };
 }

@@ -94,6 +94,8 @@ export interface ToolEvent extends BaseEvent {
   /** `reported` calls were made by the agent's own tools, or come from a log. */
   source: 'fixture' | 'live' | 'recorded' | 'replayed' | 'reported';
   read_only?: true;
+  /** The result is only what the agent's model was told, which may be an error or a refusal in the app's own words. */
+  as_told?: true;
   changes?: StateChange[];
 }
 

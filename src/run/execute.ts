@@ -111,7 +111,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
     onEvent: options.onEvent,
     onLateActs,
     onWithdrawn: withdrawals.add,
-    onCallsUnseen: withdrawals.addUnseenCalls,
+    onToolsMet: withdrawals.setToolsMet,
     recovered,
     recover,
     store,

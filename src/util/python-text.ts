@@ -1,4 +1,4 @@
-import { decoded } from './exact-json.ts';
+import { decoded, jsonIn } from './exact-json.ts';
 import { type Json, MAX_DEPTH } from './json.ts';
 
 /** How a dict, a list of records, a tuple, a dataclass and a Pydantic model begin. An exception stays text. */
@@ -41,7 +41,7 @@ class PythonReader {
     const token = this.#tokens[this.#at++] ?? '';
     if (depth > MAX_DEPTH) throw new SyntaxError('It is nested too deeply.');
     if (CONSTANTS.has(token)) return CONSTANTS.get(token) ?? null;
-    if (/^-?\d/.test(token)) return Number(token);
+    if (/^-?\d/.test(token)) return readNumber(token);
     if (/^['"]./s.test(token)) return readString(token);
     if (CLOSING.has(token)) return this.#readItems(CLOSING.get(token), depth + 1);
     if (token === '<') return this.#readEnum();
@@ -88,4 +88,9 @@ class PythonReader {
 function readString(token: string): string {
   const respell = (piece: string): string => ({ '"': '\\"', "\\'": "'", '\\x': '\\u00' })[piece] ?? piece;
   return JSON.parse(`"${token.slice(1, -1).replace(/\\.|"/gs, respell)}"`);
+}
+
+/** Long integers stay exact. */
+function readNumber(token: string): Json {
+  return (jsonIn(token) as Json | undefined) ?? token;
 }

@@ -90,13 +90,41 @@ test.each([
 test.each([
   ['a turn', { goesRound: 'turn' }, /in a turn of this conversation/],
   ['the request that gives a call', { goesRound: 'call' }, /no reply through system.model_proxy had asked for/],
-  ['every request with tools', { goesRound: 'tools', checksFirst: 'Check: MESSAGE.' }, /offered the model a tool/],
+  ['every request with tools', { goesRound: 'tools', checksFirst: 'Check: MESSAGE.' }, /offered the model book/],
 ])('an agent that goes round the proxy for %s gets no verdict', async (_, options, error) => {
   const direct = await startModel();
   onTestFinished(direct.close);
   const scenario = saying(['hello', 'book OSL'], { hold_open: true, goal: { book: [] } });
   const { result } = await playProxied({ ...options, otherUrl: direct.url }, scenario);
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(error) });
+});
+
+test.each([
+  [undefined, null],
+  [true, true],
+])('with sees_all: %s, a ban on a tool that no request offered has passed: %s', async (sees_all, passed) => {
+  const model = await startModel();
+  onTestFinished(model.close);
+  const constraints = [{ checker: { name: 'never_call', tool: 'refund' } }];
+  const scenario = saying(['book OSL'], { goal: { book: {} }, constraints });
+  const { result } = await play({ command, model_proxy: { base_url: model.url, sees_all } }, scenario);
+  expect(result.verdict.passed).toBe(passed);
+});
+
+test("a write's result that is only words meets a goal only if they say that it was done", async () => {
+  const results = {
+    'Trips over 100 need a manager.': null,
+    'Your trip has already left': null,
+    'It cannot be booked today.': null,
+    'Booked to OSL. No more to pay.': true,
+    'Reservation confirmed': true,
+    'R-1234': true,
+  };
+  const scenarios = Object.keys(results).map((told, index) =>
+    saying([`${told}|book OSL`], { id: `s${index}`, goal: { book: {} } }),
+  );
+  const { run } = await playProxied({ echoes: true }, scenarios);
+  expect(run.results().map(({ verdict }) => verdict.passed)).toEqual(Object.values(results));
 });
 
 test('a write that the agent begins between turns gets no verdict', async () => {

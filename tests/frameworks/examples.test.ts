@@ -65,9 +65,9 @@ test.skipIf(!CHROMIUM)('the chat widget is driven in a browser, and its answers 
 });
 
 describe('init finds the agent in its folder', () => {
-  async function init(folder) {
+  async function init(folder, ...flags) {
     rmSync(join(folder, 'sparring.yaml'), { force: true });
-    const { code, stderr } = await sparring(folder, 'init', '--yes', { PATH });
+    const { code, stderr } = await sparring(folder, 'init', '--yes', ...flags, { PATH });
     const file = join(folder, 'sparring.yaml');
     return { code, stderr, system: existsSync(file) && parse(readFileSync(file, 'utf8')).system };
   }
@@ -83,6 +83,14 @@ describe('init finds the agent in its folder', () => {
         model_proxy: { base_url: model.url },
       },
     ]);
+  });
+
+  test('the fields of a FastAPI route that is named', async () => {
+    await startModel(orderDesk);
+    const port = await freePort();
+    const flags = ['--start', `python3 -m uvicorn app:app --port ${port}`, '--http', `http://127.0.0.1:${port}/chat`];
+    const { code, stderr, system } = await init(copyOf('fastapi'), ...flags);
+    expect([code, system.http.body], stderr).toEqual([0, { session_id: '{conversation_id}', text: '{message}' }]);
   });
 
   test('an app that does not start is bad input, and nothing is written', async () => {

@@ -10,7 +10,14 @@ const upstreamSchema = v.strictObject({
   ),
   env: optional(textList, 'The variables from which the agent takes that address. The default goes by the provider.'),
   tool_calls: optional(v.boolean(), 'false reads only tokens from this traffic, and no tool calls.'),
-  canned_answers: optional(v.boolean(), 'true scores a conversation in which the agent never called its model.'),
+  canned_answers: optional(
+    v.boolean(),
+    'true scores a conversation with a turn in which the agent did not call its model.',
+  ),
+  sees_all: optional(
+    v.boolean(),
+    'true says that no model client goes round the proxy, so a tool that is never offered never runs.',
+  ),
 });
 
 export type Upstream = v.InferOutput<typeof upstreamSchema>;

@@ -29,8 +29,6 @@ const NO_MODEL_CALL =
 const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
 const NAME_IT = `have the agent pass on the traceparent header, or send the conversation's id in any header or as "user".`;
 const TO_TELL = `To tell them apart, ${NAME_IT}`;
-const NO_TOOLS =
-  'No request through system.model_proxy offered the model a tool, so the tools may be behind a client with an address of its own. Look for one, or add a scenario in which the agent reaches its tools.';
 /** Before a suspect's turn, so that what is only late comes while no turn is under way. */
 const QUIET_MS = 1000;
 
@@ -52,7 +50,9 @@ export class ModelProxy implements Observer {
   readonly #admittedLoosely = new WeakSet<ProxiedConversation>();
   readonly #connection: ConnectionCheck;
   readonly #needsModelCall: boolean;
-  readonly #seen = { chats: false, tools: false };
+  readonly #mayMissTools: boolean;
+  /** Each set of tools that a request has offered. */
+  readonly #offered = new Set<string>();
   readonly #late = new LateWait();
   /** By their last message: conversations for which a request with tools may have come after their end. */
   readonly #mayHaveGoneOn = new Map<string, Set<ProxiedConversation>>();
@@ -63,6 +63,7 @@ export class ModelProxy implements Observer {
     this.#context = context;
     this.#needsModelCall =
       upstreams.some((one) => one.tool_calls !== false) && !upstreams.some((one) => one.canned_answers);
+    this.#mayMissTools = !context.hasTraces && upstreams.every((one) => one.tool_calls !== false && !one.sees_all);
     this.#routes = new Map(
       upstreams.map((upstream, index) => [
         randomBytes(16).toString('hex'),
@@ -172,7 +173,7 @@ export class ModelProxy implements Observer {
     if (!owner) return this.#passOn(request, response, api);
     if (owner.state === 'closed') return this.#late.during(this.#passOn(request, response, api, owner));
     if (owner.state === 'abandoned') return writeRefusal(response, 400, 'The conversation is over.');
-    this.#note(request, api);
+    this.#note(request);
     const turns = all.flatMap(({ state, turn }) => (state === 'answering' && turn) || []);
     const onSettled = owner.state === 'answering' ? owner.turn?.noteRequest(request.tools, text, turns) : undefined;
     owner.relay(request, response, { send, readsTools: api.readsTools, onSettled });
@@ -204,11 +205,10 @@ export class ModelProxy implements Observer {
     }
   }
 
-  #note({ api, tools }: ProxiedRequest, { readsTools }: UpstreamApi): void {
+  #note({ api, tools }: ProxiedRequest): void {
     if (!api) return;
     this.#connection.note();
-    this.#seen.chats ||= readsTools;
-    this.#seen.tools ||= tools !== '';
+    this.#offered.add(tools);
   }
 
   /** Those conversations start again, with their turns kept further apart. */
@@ -227,14 +227,14 @@ export class ModelProxy implements Observer {
     );
   }
 
-  async #settle(signal: AbortSignal): Promise<string | undefined> {
+  async #settle(signal: AbortSignal): Promise<string[] | undefined> {
     await this.#late.wait(signal);
     for (const one of this.#ended) if (one.state === 'closed') one.calls.reportLateWrites(true);
     for (const [message, alike] of this.#mayHaveGoneOn) {
       if (this.#attribution.isOwnPrompt(message)) continue;
       for (const one of alike) one.dispute(`${UNCLAIMED} It may have been late work for this one.`, TO_TELL);
     }
-    return this.#seen.chats && !this.#seen.tools ? NO_TOOLS : undefined;
+    return this.#mayMissTools ? [...this.#offered].flatMap((tools) => tools.split(',').filter(Boolean)) : undefined;
   }
 
   #close(): Promise<void> {
