@@ -92,5 +92,5 @@ function readString(token: string): string {
 
 /** Long integers stay exact. */
 function readNumber(token: string): Json {
-  return (jsonIn(token) as Json | undefined) ?? token;
+  return jsonIn(token) ?? token;
 }

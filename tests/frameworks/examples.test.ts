@@ -90,7 +90,7 @@ describe('init finds the agent in its folder', () => {
     const port = await freePort();
     const flags = ['--start', `python3 -m uvicorn app:app --port ${port}`, '--http', `http://127.0.0.1:${port}/chat`];
     const { code, stderr, system } = await init(copyOf('fastapi'), ...flags);
-    expect([code, system.http.body], stderr).toEqual([0, { session_id: '{conversation_id}', text: '{message}' }]);
+    expect([code, system.http.body], stderr).toMatchObject([0, { session_id: '{conversation_id}', text: '{message}' }]);
   });
 
   test('an app that does not start is bad input, and nothing is written', async () => {

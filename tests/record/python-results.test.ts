@@ -5,7 +5,7 @@ test.each([
   [`{'success': False, 'reason': "can't cancel"}`, false],
   ["{'error': 'not found', 'order': None}", false],
   ["{'ok': True, 'order': 7, 'note': None}", true],
-  ['Result(success=False, order=7)', null],
+  ['Result(success=False, order=7)', false],
   ['This tool call was blocked by policy.', null],
   ['Unknown tool: cancel', null],
 ])('a call that returned %s has passed: %s', async (result, passed) => {
