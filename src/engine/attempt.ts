@@ -92,11 +92,12 @@ export async function attempt(
   };
   function withdraw(reason: string, toolCalls: readonly unknown[] = []): void {
     const events = parsePartialAnswer({ toolCalls }).toolCalls.map((call) => ({ ...call, turn: transcript.turn }));
+    if (!isOver) {
+      transcript.addLate(events);
+      status.fail(new Fault('infrastructure_error', reason, { errorCode: 'late_acts' }));
+    } else if (setup.onWithdrawn) setup.onWithdrawn(start.id, reason, events);
     // A queue's worker has sent its verdict on already.
-    if (isOver && !setup.onWithdrawn) return setup.onWarning(`${scenario.id}: ${reason}`);
-    if (isOver) return setup.onWithdrawn?.(start.id, reason, events);
-    transcript.addLate(events);
-    status.fail(new Fault('infrastructure_error', reason, { errorCode: 'late_acts' }));
+    else setup.onWarning(`${scenario.id}: ${reason}`);
   }
   slot.own(status.signal);
   slot.fail = (error) => {
