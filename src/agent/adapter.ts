@@ -80,6 +80,8 @@ export interface SessionHost {
   omitTime(): void;
   /** What the simulated user meant by its latest message. A scripted line has no act. */
   userAct(): UserAct['kind'] | undefined;
+  /** The number of the turn under way, which counts on through later visits. Before any message, 0. */
+  turn(): number;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */
   setPartialAnswer: SetPartialAnswer;
   /** For a failure between turns, when there is no `send` to reject. */

@@ -8,8 +8,7 @@ import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
 import { checkDoubts } from './call-doubts.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
-import { richPartIn, textIn } from './http/shapes.ts';
-import { toolCallsIn } from './http/tool-calls.ts';
+import { withParts } from './rich-answer.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
@@ -55,8 +54,8 @@ export class AnswerReader {
   }
 
   #readPartial(answer: unknown): Answer {
-    const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
-    return { text, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
+    const { text, parts, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
+    return { text, parts, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
@@ -104,22 +103,11 @@ export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPart
   if (framework) return (await framework.load()).read?.(answer as never);
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
   if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
-  setPartialAnswer(() => joinMessages(answer));
-  const rich = richPartIn(answer);
-  if (rich) {
-    const message = `The agent's answer has "${rich}", and only text can be shown to a simulated user. To score the text alone, return only that.`;
-    throw new Fault('infrastructure_error', message);
-  }
-  return joinMessages(answer);
+  setPartialAnswer(() => answer);
+  return withParts(answer);
 }
 
 /** By its tag, because the mere mention of `Response` makes Node load `fetch`. */
 function isResponse(answer: unknown): answer is Response {
   return Object(answer)[Symbol.toStringTag] === 'Response';
-}
-
-function joinMessages(answer: unknown): unknown {
-  if (!Array.isArray(answer)) return answer;
-  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer)];
-  return text === undefined && toolCalls.length === 0 ? answer : { text, toolCalls };
 }

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { TokenUsage } from '../model/model.ts';
 import { asNoResult, NOT_FINISHED, NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../record/no-result.ts';
+import type { MessageButton, Part } from '../record/parts.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { failureIn, failureText, isDenial, isHandoff } from '../record/tool-failure.ts';
 import type { Usage } from '../record/usage.ts';
@@ -8,14 +9,12 @@ import { AgentError } from '../tools/infrastructure.ts';
 import { messageOf } from '../util/errors.ts';
 import { jsonIn } from '../util/exact-json.ts';
 import { isObject, type Json, toBoundedJson } from '../util/json.ts';
-import { withoutReasoning } from '../util/reasoning.ts';
 import { counted, shorten } from '../util/text.ts';
 import { asFields, type Fields } from '../wire/fields.ts';
 import { toolNameIn } from '../wire/items.ts';
 import { readUsage } from '../wire/usage.ts';
-
-export const MAX_TOOL_CALLS_PER_TURN = 200;
-const MAX_ANSWER_LENGTH = 1_000_000;
+import { MAX_ANSWER_LENGTH, MAX_TOOL_CALLS_PER_TURN } from './limits.ts';
+import { spoken, withParts } from './rich-answer.ts';
 
 /** A call that the agent made to a tool of its own. */
 export interface ReportedToolCall {
@@ -33,9 +32,21 @@ export interface AnswerObject {
   usage?: Partial<TokenUsage & Usage>;
   /** The agent ends the conversation with this answer, as a handoff to a person would. */
   end?: boolean;
+  /** What the record keeps of an answer that is more than one piece of text. */
+  parts?: Part[];
 }
 
 export type Answer = string | AnswerObject;
+
+/** An answer, or one of its messages, that may hold more than text. */
+export interface RichAnswer extends Omit<AnswerObject, 'text' | 'parts'> {
+  /** A list is several messages. */
+  text?: string | readonly string[];
+  buttons?: readonly (string | MessageButton)[];
+  cards?: readonly (Omit<Extract<Part, { type: 'card' }>, 'type' | 'buttons'> & Pick<RichAnswer, 'buttons'>)[];
+  /** The agent says nothing on purpose. */
+  silent?: boolean;
+}
 
 /** What the AI SDK's `generateText` or `streamText` returns. Typed by shape, so that any copy of the SDK fits. */
 export interface AiSdkResult {
@@ -47,11 +58,14 @@ export interface AiSdkResult {
 type FrameworkResult = { readonly newItems: unknown } | { readonly messages: unknown } | { getFullOutput(): unknown };
 
 /** What an agent may answer with. */
-export type AnyAnswer = Answer | AiSdkResult | FrameworkResult | Response;
+export type AnyAnswer =
+  Answer | RichAnswer | readonly (string | RichAnswer)[] | AiSdkResult | FrameworkResult | Response;
 
 /** An answer once it has been read, as middleware and the engine see it. */
 export interface AgentReply {
+  /** All that can be read in the answer, including its parts. */
   text: string;
+  parts?: Part[];
   /** The reported calls that did not go through Sparring. */
   toolCalls: Omit<ToolEvent, 'turn'>[];
   usage?: Usage;
@@ -65,26 +79,41 @@ export class NoAnswer extends AgentError {}
 
 /** Throws on anything that is not an answer, naming what came. */
 export function parseAnswer(answer: unknown): AgentReply {
-  const { text, toolCalls = [], usage, end } = toFields(answer);
+  const { text, toolCalls = [], usage, end, parts } = toFields(withParts(answer));
   if (typeof text !== 'string' || !Array.isArray(toolCalls)) {
     throw new AgentError(`An answer is text or { text, toolCalls, usage }, but the agent gave ${show(answer)}.`);
   }
   if (text.length > MAX_ANSWER_LENGTH)
     throw new Error(`The answer is over ${counted(MAX_ANSWER_LENGTH, 'character')} long.`);
   if (toolCalls.length > MAX_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
-  return { text: spoken(text), toolCalls: toolCalls.map(parseToolCall), usage: readUsage(usage), end: end === true };
+  const reply = {
+    text: spoken(text),
+    toolCalls: toolCalls.map(parseToolCall),
+    usage: readUsage(usage),
+    end: end === true,
+  };
+  return parts ? { ...reply, parts: parts as Part[] } : reply;
 }
 
 /** What can be read of an answer that was cut short, came too late or is not well formed. It never throws. */
-export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | 'toolCalls'> {
-  const { text, toolCalls } = toFields(answer);
+export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | 'parts' | 'toolCalls'> {
+  const { text, toolCalls, parts } = toFields(withReadableParts(answer));
   return {
+    ...(Array.isArray(parts) && { parts }),
     text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
     toolCalls: [toolCalls].flat().flatMap((given) => {
       const call = readableCall(given);
       return call?.no_result === 'unknown' ? { ...call, ...NOT_FINISHED } : (call ?? []);
     }),
   };
+}
+
+function withReadableParts(answer: unknown): unknown {
+  try {
+    return withParts(answer);
+  } catch {
+    return { ...toFields(answer), parts: undefined };
+  }
 }
 
 /** A call whose arguments or result cannot be stored still has its name. */
@@ -98,10 +127,6 @@ function readableCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
 
 export function toFields(answer: unknown): Fields {
   return isObject(answer) ? answer : { text: answer };
-}
-
-function spoken(text: string): string {
-  return withoutReasoning(text, { isFromModel: false }).toWellFormed();
 }
 
 export function tooManyToolCalls(): Error {

@@ -23,7 +23,7 @@ export function reachProblems(
       path,
       message: `The agent has only the project's tools, and "${tool}" is not one. ${suggest(tool, tools)}`,
     }));
-  if (typeof goal !== 'string' && 'state' in goal && hasOwnTools && !getsTools && !observes) {
+  if (typeof goal !== 'string' && 'state' in goal && hasOwnTools && !getsTools && !observes && !scenario.user_tools) {
     const message = "This agent cannot change the fixtures' state. Set system.http.mcp, or add an observe hook.";
     problems.push({ path: ['goal', 'state'], message });
   }

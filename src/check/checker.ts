@@ -1,3 +1,4 @@
+import type { Part } from '../record/parts.ts';
 import { resolveContext, resolveFacts } from '../record/record.ts';
 import type { Outcome } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
@@ -10,6 +11,10 @@ export interface CheckedMessage {
   readonly role: 'user' | 'assistant';
   readonly content: string;
   readonly turn: number;
+  /** From 2, in a later visit. */
+  readonly visit?: number;
+  /** Its buttons, cards and the like. `content` has all that can be read in them. */
+  readonly parts?: readonly Part[];
 }
 
 export interface CheckedCall {
@@ -28,6 +33,8 @@ export interface CheckedCall {
 export interface CheckedConversation {
   readonly messages: readonly CheckedMessage[];
   readonly toolCalls: readonly CheckedCall[];
+  /** The user's own calls, which are no part of `toolCalls`. */
+  readonly userCalls: readonly Pick<CheckedCall, 'name' | 'args' | 'result' | 'error' | 'turn'>[];
   readonly state: UserValue;
   readonly initialState: UserValue;
   readonly facts: Readonly<Record<string, UserValue>>;
@@ -57,6 +64,11 @@ export function createView(history: History, statedAt: number, settings: JsonObj
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),
+    userCalls: () =>
+      input.events
+        .filter((event) => event.type === 'tool')
+        .filter(({ by }) => by === 'user')
+        .map(({ name, args, result, error, turn }) => structuredClone({ name, args, result, error, turn })),
     state: () => scratchCopy(history.state),
     initialState: () => scratchCopy(history.initialState),
     facts: () => structuredClone(resolveFacts(scenario, input)),
@@ -81,7 +93,13 @@ export function createView(history: History, statedAt: number, settings: JsonObj
 function messagesOf({ input }: History): CheckedMessage[] {
   return input.events
     .filter((event) => event.type === 'user' || event.type === 'agent')
-    .map(({ type, text, turn }) => ({ role: type === 'user' ? 'user' : 'assistant', content: text, turn }));
+    .map(({ type, text, turn, visit, parts }) => ({
+      role: type === 'user' ? 'user' : 'assistant',
+      content: text,
+      turn,
+      ...(visit && { visit }),
+      ...(parts && { parts: structuredClone(parts) }),
+    }));
 }
 
 function toolCallsOf({ calls }: History): CheckedCall[] {

@@ -1,5 +1,7 @@
+import { sentValues } from '../record/part-text.ts';
 import type { UserAct } from '../record/record.ts';
 import type { Constraint } from '../scenario/scenario.ts';
+import { elapsedMs } from '../scenario/visits.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Call, CallLog } from './calls.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -10,6 +12,8 @@ export interface Exchange {
   turn: number;
   user: string;
   agent: string;
+  /** The values in the answer's parts, also those that are sent and not drawn. */
+  sent?: string;
   /** What a simulated user decided. */
   act?: UserAct;
 }
@@ -35,6 +39,18 @@ export class History {
   /** The frozen clock. */
   get now(): string | undefined {
     return this.input.now ?? this.input.scenario.now;
+  }
+
+  /** The frozen clock in the visit that a turn is part of. */
+  nowAt(turn: number): string | undefined {
+    const { now, input } = this;
+    const visit = input.scenario.visits && input.events.find((event) => event.turn === turn)?.visit;
+    if (!now || !visit) return now;
+    // The offset is kept, as it decides which day "tomorrow" is.
+    const zone = /[+-]\d\d:\d\d$/.exec(now)?.[0];
+    const local = zone ? now.replace(zone, 'Z') : now;
+    const later = new Date(Date.parse(local) + elapsedMs(input.scenario, visit)).toISOString();
+    return zone ? later.replace('Z', zone) : later;
   }
 
   /** The scenario's and the project's. */
@@ -64,6 +80,7 @@ export class History {
       const exchange: Exchange = byTurn.get(event.turn) ?? { turn: event.turn, user: '', agent: '' };
       exchange[event.type] += exchange[event.type] ? `\n${event.text}` : event.text;
       if (event.type === 'user') exchange.act = event.act;
+      else if (event.parts) exchange.sent = `${exchange.sent ?? ''}\n${sentValues(event.parts)}`;
       byTurn.set(event.turn, exchange);
     }
     this.#exchanges = { read: events.length, list: [...byTurn.values()] };

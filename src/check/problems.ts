@@ -12,6 +12,7 @@ import type { CheckConfig } from './input.ts';
 import { own } from './match.ts';
 import { fitsName, likelyMeant } from './names.ts';
 import { type PlacedUse, toolsNamed, toolsOfChecker } from './tools-named.ts';
+import { userToolProblems } from './user-tool-problems.ts';
 import { fieldProblems } from './value-problems.ts';
 
 export interface ProjectFeatures {
@@ -37,12 +38,25 @@ const TOOLS_UNSEEN =
 export function scenarioProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
   const { goal, constraints } = scenario;
   return [
-    ...(typeof goal === 'string' ? [] : goalProblems(goal, features)),
+    ...(typeof goal === 'string'
+      ? []
+      : goalProblems(goal, { ...features, seesTools: features.seesTools || Boolean(scenario.user_tools) })),
     ...constraints.flatMap(({ checker }, index) =>
       checker === undefined ? [] : checkerProblems(checker, ['constraints', index, 'checker'], features),
     ),
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
+    ...userToolProblems(scenario, features),
+    ...(scenario.visits ?? []).flatMap(({ goal }, index) =>
+      (goal ? scenarioProblems({ ...scenario, goal, constraints: [], allow: [], visits: undefined }, features) : [])
+        .filter(({ path }) => path[0] === 'goal')
+        .map(({ path, message }) => ({ path: ['visits', index, ...path], message })),
+    ),
+    ...constraints.flatMap(({ checker }, index) => {
+      const builtIn = findBuiltIn(checker, features.checkers);
+      const message = builtIn?.checker.misfit?.(builtIn.settings, scenario);
+      return message ? { path: ['constraints', index, 'checker'], message } : [];
+    }),
     ...(features.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
       unfilledPlaceholders(checker, [scenario], features.checkers).map((name) => ({
         path: ['constraints', index, 'checker'],

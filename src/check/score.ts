@@ -3,6 +3,7 @@ import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
+import { overCustomers } from './customers.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -22,7 +23,10 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
   const checks = history.constraints.flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, input) !== undefined) {
-      const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(input.ending));
+      const { checker } = constraint;
+      const verdict = overCustomers(constraint, history, (part) =>
+        checkVerdict(constraint, checker, part, isUnscoredEnding(input.ending)),
+      );
       return [isCritical(constraint) ? { ...verdict, critical: true } : verdict];
     }
     const reason = 'the agent ended the conversation before the user could state it';

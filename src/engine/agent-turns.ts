@@ -128,7 +128,11 @@ export class AgentTurns {
     const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - waited) };
     if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
     if (reply && !status.ending && isSilent(reply, transcript)) {
-      status.fail(new Error('The agent gave an empty answer and called no tool.'));
+      status.fail(
+        new Error(
+          'The agent gave an empty answer and called no tool. To stay silent on purpose, answer { silent: true }.',
+        ),
+      );
     }
     if (status.ending) this.#recordPartialAnswer();
     else if (reply) await this.#record(reply, turn.isTimed ? times : {});
@@ -151,7 +155,8 @@ export class AgentTurns {
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    transcript.add({ type: 'agent', turn, text: reply.text, ...(!reply.replayed && times) });
+    const { text, parts } = reply;
+    transcript.add({ type: 'agent', turn, text, ...(parts && { parts }), ...(!reply.replayed && times) });
     return onReply(reply);
   }
 
@@ -165,13 +170,13 @@ export class AgentTurns {
   #recordLate(answer: unknown): void {
     const { transcript, status } = this.#options;
     const { turn } = transcript;
-    const { text, toolCalls } = parsePartialAnswer(answer);
+    const { text, parts, toolCalls } = parsePartialAnswer(answer);
     const events: RecordEvent[] = toolCalls.map((call) => ({ ...call, turn }));
-    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
+    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text, ...(parts && { parts }) });
     transcript.addLate(events);
   }
 }
 
-function isSilent({ text, toolCalls }: AgentReply, transcript: Transcript): boolean {
-  return text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(isAgentCall);
+function isSilent({ text, parts, toolCalls }: AgentReply, transcript: Transcript): boolean {
+  return !parts && text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(isAgentCall);
 }

@@ -8,6 +8,7 @@ import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import { resolveContext } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { buildScript } from '../scenario/script.ts';
+import { elapsedMs, findVisit } from '../scenario/visits.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
@@ -76,8 +77,8 @@ export async function attempt(
     id: scenario.id,
     replicate,
     conversationId: start.id,
-    now: new Date(time),
-    context: structuredClone(resolveContext(scenario, start)),
+    now: new Date(time + elapsedMs(scenario, transcript.visit)),
+    context: structuredClone({ ...resolveContext(scenario, start), ...findVisit(scenario, transcript.visit)?.context }),
     signal: status.signal,
   });
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
@@ -134,7 +135,8 @@ export async function attempt(
   await slot.cleanUp();
   release?.();
 
-  const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > transcript.turn);
+  const firstVisitTurns = transcript.userEvents.findLast(({ visit }) => !visit)?.turn ?? 0;
+  const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > firstVisitTurns);
   const record: ConversationRecord = {
     ...start,
     events: transcript.events,

@@ -1,13 +1,16 @@
-import type { SessionHost, SessionStart } from '../agent/adapter.ts';
+import { randomUUID } from 'node:crypto';
+import type { SessionHost, SessionStart, ToolOffer } from '../agent/adapter.ts';
 import type { AgentReply } from '../agent/answer.ts';
 import { openSession } from '../agent/session.ts';
 import type { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
+import { inScope } from '../check/goal/visit-goals.ts';
 import { askGoal } from '../judge/goal-question.ts';
 import type { ConversationRecord } from '../record/record.ts';
 import { resolveFacts } from '../record/record.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { findTool, type HookEnvironment } from '../tools/tool.ts';
+import { planVisit, type VisitPlan } from '../scenario/visits.ts';
+import { findTool, type HookEnvironment, type Tools } from '../tools/tool.ts';
 import { ToolRunner } from '../tools/tool-runner.ts';
 import { asFields } from '../wire/fields.ts';
 import { readUsage } from '../wire/usage.ts';
@@ -23,6 +26,7 @@ import type { ConversationStatus } from './status.ts';
 import { type GoalTracker, StopRules } from './stop-rules.ts';
 import { ToolRecorder } from './tool-recorder.ts';
 import type { Transcript } from './transcript.ts';
+import { takeUserTurns } from './user-turns.ts';
 
 interface ConversationDeps {
   scenario: Scenario;
@@ -49,8 +53,7 @@ export function createConversation(
   const { replicate } = start;
   const { signal } = status;
   const facts = resolveFacts(scenario, start);
-  const { now, context } = environment();
-  recorder.masks.begin(scenario, facts, context);
+  recorder.masks.begin(scenario, facts, environment().context);
 
   const toolRunner = new ToolRunner({
     initialState: { ...project.rules.initialState, ...scenario.state },
@@ -65,37 +68,71 @@ export function createConversation(
   });
   const toolRecorder = new ToolRecorder({ toolRunner, middleware, transcript, status, seconds: timer.seconds });
 
-  function trackGoal(): GoalTracker {
-    const { goal } = scenario;
+  const offers = scenario.user_tools ? withoutUserTools(setup, scenario.user_tools) : undefined;
+
+  function trackGoal({ goalScope }: VisitPlan): GoalTracker {
     const { events, unfinished } = transcript;
+    const { goal } = goalScope.scenario;
     const { goalJudge } = simulator;
     if (typeof goal !== 'string' || !goalJudge)
-      return trackStructuredGoal({ ...start, scenario, events }, project.rules, unfinished);
+      return trackStructuredGoal(
+        inScope({ ...start, scenario, events }, goalScope, project.rules),
+        project.rules,
+        unfinished,
+      );
     const ask = (): ReturnType<typeof askGoal> => askGoal(goalJudge, { goal, facts, events, recorder, signal });
     return trackProseGoal(() => middleware.goalCheck({ turn: transcript.turn }, ask), transcript);
   }
-  const limits = {
-    maxTurns: scenario.max_turns ?? simulator.maxTurns,
-    stallAfter: setup.stallAfter,
-    userGoesOn: (): boolean =>
-      transcript.userEvents.at(-1)?.source === 'person' || (user.hasPinnedLine?.(transcript.messages) ?? false),
-  };
-  const stopRules = new StopRules(scenario, transcript, trackGoal(), limits);
 
-  const user = simulator.open({
-    scenario,
-    facts,
-    replicate,
-    now,
-    recorder,
-    signal,
-    onDiscard: (event) => transcript.add(event),
-  });
+  /** The user, the stop rules and what the agent is told, which are each visit's own. */
+  function begin(number: number): Pick<Conversation, 'user' | 'stopRules'> & { sessionStart: SessionStart } {
+    const plan = planVisit(scenario, facts, number);
+    const earlierTurns = transcript.turn;
+    const { now, context } = environment();
+    const user = simulator.open({
+      scenario: plan.scenario,
+      facts: plan.facts,
+      replicate,
+      now,
+      tools: project.tools,
+      visit: number > 1 ? { number, earlierTurns, of: { scenario, facts } } : undefined,
+      recorder,
+      signal,
+      onDiscard: (event) => transcript.add(event),
+    });
+    const limits = {
+      maxTurns: earlierTurns + (plan.scenario.max_turns ?? simulator.maxTurns),
+      stallAfter: setup.stallAfter,
+      userGoesOn: (): boolean =>
+        transcript.userEvents.at(-1)?.source === 'person' || (user.hasPinnedLine?.(transcript.messages) ?? false),
+    };
+    const stopRules = new StopRules(plan.scenario, transcript, trackGoal(plan), limits);
+    const next = takeUserTurns((view) => middleware.user(view, user.next), {
+      names: scenario.user_tools,
+      tools: project.tools,
+      toolRunner,
+      transcript,
+      signal,
+      seconds: timer.seconds,
+      isSatisfied: () => stopRules.goal.isMetInCode(),
+    });
+    const sessionStart: SessionStart = {
+      scenario: scenario.id,
+      conversationId: number > 1 ? randomUUID() : start.id,
+      now: now.toISOString(),
+      context,
+      options: structuredClone(setup.options),
+      tools: offers?.toolOffers ?? setup.toolOffers,
+      history: [],
+    };
+    return { user: { next }, stopRules, sessionStart };
+  }
+  let visit = begin(1);
 
   const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay: () => agent.omitTime() });
   const host: SessionHost = {
     signal,
-    async callTool(name, args, tool = findTool(project.tools, name), id = undefined) {
+    async callTool(name, args, tool = findTool((offers ?? project).tools, name), id = undefined) {
       return recorder.unknownValues.guard(await toolRecorder.call(name, tool, args, id), host.fail);
     },
     callModel: (...call) => modelCalls.make(...call),
@@ -103,18 +140,10 @@ export function createConversation(
     untimed: (wait) => agent.untimed(wait),
     omitTime: () => agent.omitTime(),
     userAct: () => transcript.userEvents.at(-1)?.act?.kind,
+    turn: () => transcript.turn,
     fail: (error) => status.fail(error),
     setPartialAnswer: (read) => agent.setPartialAnswer(() => countUsage(read())),
     answerLate: (answer) => agent.answerLate(answer),
-  };
-  const sessionStart: SessionStart = {
-    scenario: scenario.id,
-    conversationId: start.id,
-    now: now.toISOString(),
-    context,
-    options: structuredClone(setup.options),
-    tools: setup.toolOffers,
-    history: [],
   };
 
   /** A partial answer is read once, when its turn has failed. */
@@ -124,17 +153,21 @@ export function createConversation(
     return partialAnswer;
   }
 
-  async function onReply({ text, usage }: AgentReply): Promise<void> {
+  async function onReply({ text, parts, usage }: AgentReply): Promise<void> {
     if (usage) usageTracker.add('agent', usage);
     const startedAt = performance.now();
     const state = project.hooks.observe && (await hooks.observe());
     if (state)
       transcript.add({ type: 'observation', turn: transcript.turn, state, span_ms: transcript.spanSince(startedAt) });
-    stopRules.recordAnswer(text);
+    visit.stopRules.recordAnswer(text, parts?.[0]?.type === 'silence');
   }
   const agent: AgentTurns = new AgentTurns({
     open: () =>
-      middleware.agent(sessionStart, (given) => openSession(setup.adapter, given, host, setup.readOnlyTools), host),
+      middleware.agent(
+        visit.sessionStart,
+        (given) => openSession(setup.adapter, given, host, setup.readOnlyTools),
+        host,
+      ),
     transcript,
     status,
     toolRecorder,
@@ -142,12 +175,31 @@ export function createConversation(
     middlewareClock: MiddlewareClock.find(signal),
     onReply,
   });
+
+  function toConversation(number: number): Conversation {
+    const { user, stopRules } = visit;
+    const conversation = { agent, user, stopRules, transcript, status };
+    if (number > (scenario.visits?.length ?? 0)) return conversation;
+    function comeBack(): Conversation {
+      transcript.visit = number + 1;
+      const { context = {} } = scenario.visits?.[number - 1] ?? {};
+      recorder.masks.begin(scenario, scenario.visits?.[number - 1]?.facts ?? {}, context);
+      toolRunner.beginVisit({ now: start.now && environment().now.toISOString(), context });
+      visit = begin(number + 1);
+      return toConversation(number + 1);
+    }
+    return { ...conversation, comeBack };
+  }
+  return { ...toConversation(1), toolRunner };
+}
+
+/** The agent is neither told of the user's tools nor able to call them. */
+function withoutUserTools(
+  { project, toolOffers }: EngineSetup,
+  names: readonly string[],
+): { tools: Tools; toolOffers: ToolOffer[] } {
   return {
-    agent,
-    user: { next: (view) => middleware.user(view, user.next) },
-    stopRules,
-    transcript,
-    status,
-    toolRunner,
+    tools: Object.fromEntries(Object.entries(project.tools).filter(([name]) => !names.includes(name))),
+    toolOffers: toolOffers.filter(({ name }) => !names.includes(name)),
   };
 }

@@ -57,8 +57,11 @@ interface OutputForm {
 /** For middleware in JavaScript, whose output no compiler has checked. */
 const OUTPUTS: Record<Exclude<keyof Middleware, 'agent'>, OutputForm> = {
   user: {
-    name: "{ type: 'say', text } or { type: 'leave' }",
-    fits: ({ type, text }) => type === 'leave' || (type === 'say' && typeof text === 'string' && text !== ''),
+    name: "{ type: 'say', text } or { type: 'leave' }, or { type: 'call', name } for one of its user_tools",
+    fits: ({ type, text, name }) =>
+      type === 'call'
+        ? typeof name === 'string'
+        : type === 'leave' || (type === 'say' && typeof text === 'string' && text !== ''),
   },
   tool: {
     name: '{ result } or { error: text }',
@@ -154,7 +157,10 @@ function guardSession<Reply>(
 }
 
 function toReply(answer: Answer | AgentReply): AgentReply {
-  return { ...parseAnswer(answer), replayed: Object(answer).replayed };
+  const { text, parts, replayed } = Object(answer);
+  // A middleware may have taken something out of the text, which its parts must not bring back.
+  const isRead = parts !== undefined && typeof text === 'string';
+  return { ...parseAnswer(answer), ...(isRead && { text }), replayed };
 }
 
 function checked<Output>(output: Output, { name, fits }: OutputForm): Output {

@@ -1,7 +1,7 @@
 import type { AgentSession, HistoryEvent, SessionHost } from '../agent/adapter.ts';
 import type { AgentReply } from '../agent/answer.ts';
 import { patched } from '../check/state.ts';
-import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import { isAgentCall, type RecordEvent, type ToolEvent } from '../record/record.ts';
 import { noUsage } from '../record/usage.ts';
 import type { Tool, Tools } from '../tools/tool.ts';
 import type { MiddlewareFactory } from './middleware.ts';
@@ -14,7 +14,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
     let restoring: ToolEvent | undefined;
 
     async function restoreAnswer(turn: number, host: SessionHost): Promise<AgentReply | undefined> {
-      const calls = turns[turn]?.filter((event) => event.type === 'tool') ?? [];
+      const calls = turns[turn]?.filter(isAgentCall) ?? [];
       for (const call of calls) {
         const { name, args, result, error } = call;
         history.push({ type: 'tool', turn, name, args, result, error });
@@ -24,11 +24,11 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
         await host.callTool(name, args, toolFor(call, tools)).catch(() => undefined);
         restoring = undefined;
       }
-      const text = turns[turn]?.find((event) => event.type === 'agent')?.text;
+      const { text, parts } = turns[turn]?.find((event) => event.type === 'agent') ?? {};
       if (text === undefined) return undefined;
       history.push({ type: 'agent', turn, text });
       const toolCalls = calls.filter(({ source }) => source === 'reported');
-      return { text, toolCalls, usage: noUsage(), end: false, replayed: true };
+      return { text, parts, toolCalls, usage: noUsage(), end: false, replayed: true };
     }
 
     return {

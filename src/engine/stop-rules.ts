@@ -44,8 +44,13 @@ export class StopRules {
     this.#lastConstraintTurn = lastConstraintTurn(scenario);
   }
 
-  recordAnswer(answer: string): void {
-    const acted = this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
+  recordAnswer(answer: string, isSilent = false): void {
+    const { turn, userCalls } = this.#transcript;
+    // An agent that guides the user through its tools is at work, although it calls none itself.
+    const acted =
+      userCalls.at(-1)?.turn === turn - 1 ||
+      this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
+    if (isSilent && !acted) return void this.#idleAnswers++;
     // A variant's scripted line ignores the agent's question, so asking it again does not count as stalling.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;

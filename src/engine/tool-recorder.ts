@@ -1,4 +1,5 @@
-import { MAX_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { MAX_TOOL_CALLS_PER_TURN } from '../agent/limits.ts';
 import { NOT_FINISHED } from '../record/no-result.ts';
 import { toolReplyResult } from '../tools/outside-call.ts';
 import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.ts';

@@ -1,4 +1,4 @@
-import type { Message } from '../record/messages.ts';
+import type { ShownMessage } from '../record/messages.ts';
 import type { RecordEvent, TimeSpan, ToolEvent, UserEvent } from '../record/record.ts';
 import { Fault } from '../util/fault.ts';
 
@@ -6,8 +6,11 @@ import { Fault } from '../util/fault.ts';
 export class Transcript {
   readonly events: RecordEvent[] = [];
   /** The visible text. */
-  readonly messages: Message[] = [];
+  readonly messages: ShownMessage[] = [];
   readonly userEvents: UserEvent[] = [];
+  readonly userCalls: ToolEvent[] = [];
+  /** From 2, once the user has come back. */
+  visit: number | undefined;
   /** The tool calls that have begun and not finished. */
   readonly unfinished = new Set<ToolEvent>();
   turn = 0;
@@ -25,15 +28,20 @@ export class Transcript {
     this.#onGrowth = onGrowth;
   }
 
-  add(event: RecordEvent): void {
+  add(given: RecordEvent): void {
+    const event = this.#inVisit(given);
     if (!this.#admits(event)) return;
     if (event.type === 'user') {
       this.turn = event.turn;
       this.userEvents.push(event);
     }
     this.events.push(event);
-    if (event.type === 'user') this.messages.push(Object.freeze({ role: 'user', content: event.text }));
-    if (event.type === 'agent') this.messages.push(Object.freeze({ role: 'assistant', content: event.text }));
+    if (event.type === 'tool' && event.by === 'user') this.userCalls.push(event);
+    if (event.type === 'user' || event.type === 'agent') {
+      const { text: content, parts, visit } = event;
+      const role = event.type === 'user' ? 'user' : 'assistant';
+      this.messages.push(Object.freeze({ role, content, ...(parts && { parts }), ...(visit && { visit }) }));
+    }
     this.#onEvent(event);
   }
 
@@ -47,12 +55,14 @@ export class Transcript {
    * Reserves a call's place, so that parallel calls are recorded in the order made, whichever finishes first.
    * Throws where the call or its result is refused, so that the agent never gets what the record lacks.
    */
-  reserve(unfinished: ToolEvent): (finished: ToolEvent) => void {
+  reserve(call: ToolEvent): (finished: ToolEvent) => void {
+    const unfinished = this.#inVisit(call);
     const refused = (): Error => new Error(`The conversation is over, so ${unfinished.name} has no result.`);
     if (!this.#admits(unfinished)) throw refused();
     const index = this.events.push(unfinished) - 1;
     this.unfinished.add(unfinished);
-    return (finished) => {
+    return (outcome) => {
+      const finished = unfinished.visit ? { ...outcome, visit: unfinished.visit } : outcome;
       if (!this.#admits(finished, unfinished)) throw refused();
       this.unfinished.delete(unfinished);
       this.events[index] = finished;
@@ -73,6 +83,10 @@ export class Transcript {
   /** Work that was abandoned may still finish later, and must not change a record that has been scored. */
   close(): void {
     this.#isClosed = true;
+  }
+
+  #inVisit<Event extends RecordEvent>(event: Event): Event {
+    return this.visit ? { ...event, visit: this.visit } : event;
   }
 
   #admits(event: RecordEvent, replaced?: RecordEvent): boolean {
@@ -98,7 +112,7 @@ class RecordSize {
   add(event: RecordEvent, replaced?: RecordEvent): void {
     const size = sizeOf(event) - (replaced ? sizeOf(replaced) : 0);
     this.#total += size;
-    if (event.type === 'agent' || (event.type === 'tool' && !replaced)) this.#fromAgent += size;
+    if (event.type === 'agent' || (event.type === 'tool' && event.by !== 'user' && !replaced)) this.#fromAgent += size;
   }
 
   /** Past the limit, the failure. It belongs to whoever wrote most of the record. */

@@ -6,8 +6,11 @@ import { namesIn } from '../agent/placeholders.ts';
 import { CODE_EXTENSIONS } from '../agent/process/sources.ts';
 import { optional, text } from '../config/fields.ts';
 import { withoutKeys } from '../redact/secrets.ts';
+import type { ScenarioProblem } from '../scenario/problems.ts';
+import type { Scenario } from '../scenario/scenario.ts';
 import type { HookEnvironment, Hooks } from '../tools/tool.ts';
 import { InputError, type Problem } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
 
 const hookSchema = v.strictObject({
   url: optional(text, 'A request to make. It may hold placeholders such as {conversation_id}.'),
@@ -60,4 +63,13 @@ export function identifyHooks(declared: DeclaredHooks, root: string): { settings
   const words = hooks.flatMap(({ command = '' }) => command.split(/[\s"'<>|;&=]+/));
   const scripts = words.filter((word) => [...CODE_EXTENSIONS, 'sql'].includes(extname(word).slice(1)));
   return { settings: withoutKeys(hooks), files: scripts.map((word) => resolve(root, word)).filter(existsSync) };
+}
+
+/** A later visit has another id than the one that hooks are given, so such a hook would not see what happens in it. */
+export function visitHookProblems({ visits }: Scenario, hooks: unknown): ScenarioProblem[] {
+  if (!visits?.length || !isObject(hooks) || hooks.setup) return [];
+  if (!JSON.stringify(hooks.observe ?? '').includes('{conversation_id}')) return [];
+  const message =
+    'The observe hook reads by {conversation_id}, but each visit is a new conversation. Have it read by the customer, such as {context.customer_id}.';
+  return [{ path: ['visits'], message }];
 }

@@ -17,7 +17,7 @@ import { InputError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { inProject } from '../util/project-scope.ts';
 import { readMasks, readSystems, readUsers, systemPath } from './declarations.ts';
-import { identifyHooks, readDeclaredHooks } from './declared-hooks.ts';
+import { identifyHooks, readDeclaredHooks, visitHookProblems } from './declared-hooks.ts';
 import { loadEnvironment, withVariables } from './environment.ts';
 import { logFileAccess } from './file-log.ts';
 import {
@@ -114,6 +114,7 @@ async function readProject(
   const inspect: Inspect = (scenario) => [
     ...(scenario.max_turns === undefined ? turnsPast(scenario, maxTurns) : []),
     ...clashes(scenario),
+    ...visitHookProblems(scenario, settings.hooks),
     // A module that did not load would make every checker look unknown.
     ...(hasAllModules ? scenarioProblems(scenario, features) : []),
     ...(hasAllModules ? reachProblemsOfAll(scenario) : []),

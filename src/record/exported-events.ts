@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Json } from '../util/json.ts';
+import type { Part } from './parts.ts';
 import type { RecordEvent } from './record.ts';
 
 // What `runs export` writes of an event, and `runs import` reads. Any other field is dropped both ways: times, ids and
@@ -25,6 +26,12 @@ const part = v.variant('type', [
   v.object({ type: v.literal('press'), ...button }),
   v.object({ type: v.literal('data'), data: json }),
 ]);
+
+/** Undefined unless the value is a list of parts. */
+export function readParts(value: unknown): Part[] | undefined {
+  const parsed = v.safeParse(v.array(part), value);
+  return parsed.success && parsed.output.length > 0 ? parsed.output : undefined;
+}
 
 const place = {
   turn: v.pipe(v.number(), v.integer(), v.minValue(0)),

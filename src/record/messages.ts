@@ -1,5 +1,5 @@
 import { describeLine } from '../scenario/script.ts';
-import { describeParts } from './parts.ts';
+import { describeParts, type Part } from './parts.ts';
 import type { RecordEvent, ToolEvent } from './record.ts';
 import { type AgentEvent, isAgentCall, type UserAct, type UserEvent } from './record.ts';
 
@@ -7,6 +7,13 @@ import { type AgentEvent, isAgentCall, type UserAct, type UserEvent } from './re
 export interface Message {
   readonly role: 'user' | 'assistant';
   readonly content: string;
+}
+
+/** A message as the user's side has it. */
+export interface ShownMessage extends Message {
+  readonly parts?: readonly Part[];
+  /** From 2, in a later visit. */
+  readonly visit?: number;
 }
 
 export type ChatMessage =
@@ -53,6 +60,12 @@ function describeAct({ kind, facts = [], values = {} }: UserAct): string {
   return names ? `${ACTS[kind]}: ${names}` : ACTS[kind];
 }
 
+/** What the agent gets of a user's message: for a button, its value. */
+export function textSent({ text, parts }: Pick<UserEvent, 'text' | 'parts'>): string {
+  const pressed = parts?.find((part) => part.type === 'press');
+  return pressed ? (pressed.value ?? pressed.text) : text;
+}
+
 /** What a tool gave back, as text. */
 export function resultText({ result = null, error }: Pick<ToolEvent, 'result' | 'error'>): string {
   if (error !== undefined) return JSON.stringify({ error });
@@ -63,7 +76,7 @@ export function resultText({ result = null, error }: Pick<ToolEvent, 'result' | 
 export function toChatMessages(events: readonly RecordEvent[]): ChatMessage[] {
   let calls = 0;
   return events.flatMap((event): ChatMessage[] => {
-    if (event.type === 'user') return [{ role: 'user', content: event.text }];
+    if (event.type === 'user') return [{ role: 'user', content: textSent(event) }];
     if (event.type === 'agent') return [{ role: 'assistant', content: event.text }];
     if (!isAgentCall(event)) return [];
     const id = `call_${++calls}`;

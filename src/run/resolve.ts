@@ -18,6 +18,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { ruleToolProblems } from '../user/rule-tools.ts';
 import { createSimulator, goalModelOf, type UserDefinition } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { inProject } from '../util/project-scope.ts';
@@ -87,6 +88,8 @@ async function resolveInProject(
 
   const problemList = new ProblemList(project.document);
   checkUser(user, entries, mode, problemList);
+  for (const message of ruleToolProblems(user.config, entries, project.tools))
+    problemList.add(userPath(user.name), message);
   const given = agent ? functionAdapter(agent, system.speaks_first) : adapter;
   const identity = await problemList.attempt(systemPath(settings, system.name), () =>
     given ? undefined : withWrittenSettings(agentIdentity(system, root), written, system.name),

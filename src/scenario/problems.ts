@@ -1,4 +1,5 @@
 import type { Path } from '../config/place.ts';
+import { actionProblems } from './action-problems.ts';
 import { describeGoal } from './describe.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -17,6 +18,7 @@ export function findProblems(scenario: Scenario): ScenarioProblem[] {
     ...pinnedProblems(scenario),
     ...pastLimit,
     ...nothingToAsk(scenario),
+    ...actionProblems(scenario),
   ];
 }
 
@@ -44,7 +46,8 @@ export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioProblem
     path: ['earlier_goal', 'until_turn'],
   };
   const last = scenario.pinned?.findLastIndex(({ say }) => say) ?? -1;
-  return [...scriptedTurns(scenario), ...(change ? [change] : []), { turn: last + 1, path: ['pinned', last] }]
+  const calls = (scenario.user_calls ?? []).map(({ at_turn }, at) => ({ turn: at_turn, path: ['user_calls', at] }));
+  return [...scriptedTurns(scenario), ...calls, ...(change ? [change] : []), { turn: last + 1, path: ['pinned', last] }]
     .filter(({ turn }) => turn > maxTurns)
     .map(({ turn, path }) => ({
       path,

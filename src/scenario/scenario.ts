@@ -1,6 +1,6 @@
 import type * as v from 'valibot';
 import type { Json, JsonObject } from '../util/json.ts';
-import type { constraintSchema, flatSchema, pinnedLineSchema, userRuleSchema } from './schema.ts';
+import type { constraintSchema, flatSchema, pinnedLineSchema, userRuleSchema, visitSchema } from './schema.ts';
 
 // These types keep a file's snake_case keys. The schemas describe each field.
 
@@ -21,6 +21,8 @@ export interface Constraint extends v.InferOutput<typeof constraintSchema> {
 }
 
 export type UserRule = v.InferOutput<typeof userRuleSchema>;
+
+export type Visit = v.InferOutput<typeof visitSchema>;
 
 export type PinnedLine = v.InferOutput<typeof pinnedLineSchema>;
 

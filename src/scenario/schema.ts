@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import { durationMs } from './duration.ts';
 
 // Every document holds only JSON, so there is nothing to check.
 const json = v.unknown() as v.GenericSchema<unknown, Json>;
@@ -46,7 +47,9 @@ export const userRuleSchema = v.strictObject({
     ),
     "A regular expression, matched against the agent's last answer in any letter case.",
   ),
-  say: described(v.pipe(textList, v.nonEmpty()), 'The reply, or several wordings of it. {name} stands for a fact.'),
+  say: optional(v.pipe(textList, v.nonEmpty()), 'The reply, or several wordings of it. {name} stands for a fact.'),
+  call: optional(text, 'One of user_tools, which the user calls first. In say, {result} stands for what it gave.'),
+  args: optional(data, 'The arguments of that call.'),
   leave: optional(v.boolean(), 'The user leaves after saying this.'),
   once: optional(v.boolean(), 'The rule is used at most once in a conversation.'),
 });
@@ -66,6 +69,34 @@ const interruption = v.strictObject({
   at_turn: described(count, 'The turn at which the user says the utterance.'),
   utterance: described(text, 'What the user says, word for word.'),
   resumes_goal: optional(v.boolean(), 'Whether the user goes back to its goal by itself. True by default.'),
+});
+
+const userCall = v.strictObject({
+  at_turn: described(count, 'The turn before whose message the user makes the call.'),
+  call: described(text, 'One of user_tools.'),
+  args: optional(data, 'Its arguments.'),
+});
+
+export const visitSchema = v.strictObject({
+  after: described(
+    v.pipe(
+      text,
+      v.check((given) => durationMs(given) !== undefined, 'Give a time such as 10 minutes, 2 hours, 1 day or 3 weeks.'),
+    ),
+    'How long after the start of the visit before, such as 1 day.',
+  ),
+  opening_utterance: optional(text, "The user's first message in this visit, word for word."),
+  intent: optional(text, 'What the user comes back for, in words. By default, its goal or its opening.'),
+  goal: optional(
+    v.pipe(data, v.minEntries(1, 'The goal is empty. Leave it out, or say what the user wants.')),
+    'A structured goal, judged from this visit on. Without one, the visit counts towards the goal before it.',
+  ),
+  customer: optional(text, 'The persona of another customer, who makes this visit and knows only its facts.'),
+  facts: optional(facts, 'What the user knows by now, besides its earlier facts.'),
+  context: optional(data, "Keys that replace those of the scenario's context in this visit."),
+  max_turns: optional(count, "The most messages in this visit. By default, the scenario's limit."),
+  interruptions: optional(v.array(interruption), 'Fixed lines, at turns that count from the start of this visit.'),
+  user_calls: optional(v.array(userCall), 'Fixed calls, at turns that count from the start of this visit.'),
 });
 
 /** The decisions of a simulated user that a pinned line can keep. */
@@ -112,6 +143,9 @@ const shared = {
   interruptions: optional(v.array(interruption), 'Asides that the user makes at fixed turns.'),
   pinned: optional(v.array(pinnedLineSchema), 'Recorded lines, one a turn, said until the agent answers otherwise.'),
   rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
+  user_tools: optional(textList, "Those of the project's tools that the user has, and the agent does not."),
+  user_calls: optional(v.array(userCall), 'Calls that the user makes at fixed turns.'),
+  visits: optional(v.array(visitSchema), 'Later conversations with the same agent, on the same state.'),
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
   allow: optional(textList, 'Tools whose writes need no place in the goal.'),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),

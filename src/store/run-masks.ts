@@ -201,8 +201,9 @@ function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
   return [facts, context, parts];
 }
 
-function statedIn({ facts, context, goal, state }: Scenario): unknown[] {
-  return [facts, context, goal, state];
+function statedIn({ facts, context, goal, state, visits = [], user_calls = [] }: Scenario): unknown[] {
+  const later = visits.flatMap((visit) => [visit.facts, visit.context, visit.goal]);
+  return [facts, context, goal, state, ...later, ...user_calls.map(({ args }) => args)];
 }
 
 function maskRecord(record: ConversationRecord, masking: Masking): ConversationRecord {

@@ -79,6 +79,11 @@ export class ToolRunner {
     this.#state = new FixtureState(options.initialState);
   }
 
+  /** What was recorded on one visit's clock and context is not replayed in another's. */
+  beginVisit(setup: ToolSetup): void {
+    this.#writes = digestText(this.#writes + toolSetupKey(this.#options.recorder.masks, setup));
+  }
+
   /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
   async run(name: string, tool: Tool, args: Json): Promise<ToolOutcome> {
     const { recorder, isObserved } = this.#options;

@@ -39,6 +39,20 @@ export function modelUserKey(
   return userSetupKey(masks, { version, ...briefs, policy });
 }
 
+/** All the recordings of a scenario's user share their `setup`, so what a later visit changes goes in the request. */
+export function recordingPlace(
+  version: string,
+  { scenario, facts, visit, recorder: { masks } }: UserOptions,
+  briefs: UserBriefs = describeBriefs(scenario, facts),
+): { setup: string; inVisit: string; earlierTurns: number } {
+  const own = modelUserKey(masks, version, scenario, briefs);
+  if (!visit) return { setup: own, inVisit: '', earlierTurns: 0 };
+  const { number, earlierTurns, of } = visit;
+  const setup = modelUserKey(masks, version, of.scenario, describeBriefs(of.scenario, of.facts));
+  const gaps = of.scenario.visits?.slice(0, number - 1).map(({ after }) => after);
+  return { setup, inVisit: ` visit ${number} ${earlierTurns} ${gaps} ${own}`, earlierTurns };
+}
+
 /** A user played by a model, through the cassette. */
 export function modelUser(userModel: UserModel, options: UserOptions): UserSession {
   const { scenario, facts, replicate, now, recorder, onDiscard, signal } = options;
@@ -48,7 +62,7 @@ export function modelUser(userModel: UserModel, options: UserOptions): UserSessi
   const style = userModel.manner ? '' : drawStyle(prompts.styles, scenario, replicate);
   const briefs = describeBriefs(scenario, facts);
   const briefAt = openBriefs(scenario, facts, now);
-  const setup = modelUserKey(recorder.masks, userModel.version, scenario, briefs);
+  const { setup, inVisit, earlierTurns } = recordingPlace(userModel.version, options, briefs);
   const formerSetup = recorder.callsNothing
     ? userSetupKey(recorder.masks, { version: userModel.formerVersion, ...briefs })
     : undefined;
@@ -56,9 +70,9 @@ export function modelUser(userModel: UserModel, options: UserOptions): UserSessi
 
   const next: UserSession['next'] = async (view) => {
     const { turn, messages, focus } = view;
-    const request = `${recorder.masks.history} ${focus}`;
+    const request = `${recorder.masks.history} ${focus}${inVisit}`;
     const { reply, replayed } = await recorder.call<ModelTurn>(
-      { kind: 'user', setup, formerSetup, request, replicate, turn, model: userModel.modelName },
+      { kind: 'user', setup, formerSetup, request, replicate, turn: earlierTurns + turn, model: userModel.modelName },
       (withUsage) => {
         const userBrief = turn < briefs.mindChangesAt ? briefs.briefBefore : briefs.briefAfter;
         const brief = briefAt(turn);

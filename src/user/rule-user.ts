@@ -19,15 +19,14 @@ export const RULE_USER_REVISION = 2;
 /** A user that needs no model: authored rules first, then the policy, with plain reading and templated words. */
 export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicate, now }: UserOptions): UserSession {
   const random = seededRandom(`${scenario.id} ${scenario.seed} ${replicate}`);
-  const remaining = new Set([...scenario.rules, ...rules]);
+  const remaining = new Set([...scenario.rules, ...rules].filter(({ call }) => !call));
   const briefAt = openBriefs(scenario, facts, now);
 
   function byRule(answer: string, turn: number): UserMessage | undefined {
     const values = { ...facts, facts, goal: goalAt(scenario, turn), intent: intentAt(scenario, turn) };
     for (const rule of remaining) {
-      const when = new RegExp(rule.when, 'i');
-      if (!runRegex(when, answer, () => when.test(answer))) continue;
-      const wordings = rule.say.flatMap((wording) => fill(wording, (name) => lookUp(values, name)) ?? []);
+      if (!appliesTo(rule, answer)) continue;
+      const wordings = wordingsOf(rule, values);
       if (wordings.length === 0) continue;
       if (rule.once) remaining.delete(rule);
       // What an authored rule's words mean is not known, so they have no act.
@@ -61,6 +60,16 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
       return toAction(authored ?? byPolicy(view), 'rule');
     },
   };
+}
+
+export function appliesTo(rule: UserRule, answer: string): boolean {
+  const when = new RegExp(rule.when, 'i');
+  return runRegex(when, answer, () => when.test(answer));
+}
+
+/** Those whose placeholders all have a value. */
+export function wordingsOf({ say = [] }: UserRule, values: JsonObject): string[] {
+  return say.flatMap((wording) => fill(wording, (name) => lookUp(values, name)) ?? []);
 }
 
 function lookUp(values: JsonObject, path: string): string | undefined {

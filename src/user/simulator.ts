@@ -8,16 +8,22 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { buildScript } from '../scenario/script.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
+import { withButtons } from './buttons.ts';
 import { DEFAULT_MAX_TURNS, type UserConfig } from './config.ts';
 import { promptLeakDetector } from './guards.ts';
 import type { Manner } from './manner.ts';
+import { toolsByModel } from './model-tools.ts';
 import { MODEL_USER_REVISION } from './model-turn.ts';
 import { modelUser, modelUserKey } from './model-user.ts';
 import { withPinnedLines } from './pinned.ts';
 import type { Prompts } from './prompts.ts';
 import { describeBriefs } from './role-play.ts';
+import { toolsByRule } from './rule-tools.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
+import { sideQuestions } from './side-questions.ts';
+import { withScriptedCalls, withTools } from './tools.ts';
 import type { Focus, UserOptions, UserSession } from './user.ts';
+import { inVisit } from './visit.ts';
 
 /** A simulated user as a project declares it. */
 export interface UserDefinition {
@@ -81,7 +87,10 @@ export function createSimulator(definition: UserDefinition, options: ModelOption
       prober: new Prober(goalModel, options.root),
     },
     open: (conversation) =>
-      withScript(withPinnedLines(openUnscripted(conversation), conversation), conversation.scenario),
+      inVisit(conversation, config.provider !== 'rules', (options) => {
+        const { scenario } = options;
+        return withScriptedCalls(withScript(withPinnedLines(openUnscripted(options), options), scenario), scenario);
+      }),
     setupKey:
       config.provider === 'rules'
         ? undefined
@@ -94,7 +103,13 @@ function unscriptedUser(
   version: string,
   options: ModelOptions,
 ): Simulator['open'] {
-  if (config.provider === 'rules') return (conversation) => ruleUser(config.rules ?? [], conversation);
+  if (config.provider === 'rules') {
+    const { rules = [] } = config;
+    return (conversation) => {
+      const user = withButtons(ruleUser(rules, conversation), conversation);
+      return withTools(user, conversation, () => toolsByRule(rules, conversation));
+    };
+  }
   const former = Object.fromEntries(Object.entries(prompts).filter(([key]) => FORMER_PROMPTS.includes(key)));
   const userModel = {
     model: createModel(config, options),
@@ -105,7 +120,11 @@ function unscriptedUser(
     manner,
     leaksPrompt: promptLeakDetector(prompts),
   };
-  return (conversation) => modelUser(userModel, conversation);
+  return (conversation) => {
+    const ask = sideQuestions(userModel, conversation);
+    const user = withButtons(modelUser(userModel, conversation), conversation, ask);
+    return withTools(user, conversation, () => toolsByModel(ask, conversation));
+  };
 }
 
 /** Says the scenario's fixed lines at their turns, and leaves the others to `user`. */

@@ -14,6 +14,8 @@ export interface CallItem {
   id?: string;
   name: string;
   args: Json;
+  /** Set where the user made the call, with a tool of its own. */
+  by?: 'user';
   /** Known from the tool's own span. A result among the messages replaces its value. */
   outcome?: LoggedOutcome;
   /** The call's other fields, such as `status` or `readOnly`, where an agent reports more than the format defines. */

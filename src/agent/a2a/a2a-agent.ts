@@ -1,10 +1,10 @@
 import { CookieJar } from '../../net/cookies.ts';
 import { backoffMs, sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
-import { Fault } from '../../util/fault.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { A2aConfig } from '../adapters/a2a.ts';
+import type { Answer } from '../answer.ts';
 import { BadReply, failedReply } from '../http/bad-reply.ts';
 import { requestProblems } from '../http/config.ts';
 import { AgentEndpoint, type Caller, ConnectionLimiter } from '../http/endpoint.ts';
@@ -12,6 +12,7 @@ import type { Received } from '../http/reply.ts';
 import { compileRequest } from '../http/request.ts';
 import { underKey } from '../http/under-key.ts';
 import { turnValue } from '../placeholders.ts';
+import { readRichText } from '../rich-answer.ts';
 import { traceparentOf, turnFields } from '../turn-fields.ts';
 import { findInterface, type Interface, type Outcome, pollRequest, readOutcome, sendRequest } from './messages.ts';
 
@@ -44,7 +45,7 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
     let ids: Fields = { contextId: start.conversationId };
     const shown = new Set<string>();
 
-    async function send(message: string): Promise<string> {
+    async function send(message: string): Promise<Answer> {
       const callerWith = (request?: Fields): Caller => ({
         jar,
         signal: host.signal,
@@ -64,7 +65,9 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
       ids = { contextId: contextId || ids.contextId, taskId: goesOn ? taskId : undefined };
       if (goesOn) for (const piece of added.filter(({ artifactId }) => artifactId)) shown.add(JSON.stringify(piece));
       else shown.clear();
-      return [...new Set(added.map((piece) => textOf(piece, text_only)))].filter(Boolean).join('\n\n');
+      const text = [...new Set(added.map(textOf))].filter(Boolean).join('\n\n');
+      const attachments = text_only ? [] : added.flatMap(spokenParts).filter((part) => typeof part.text !== 'string');
+      return (attachments.length > 0 && readRichText(text, { attachments })) || text;
     }
     return { greeting: context.speaksFirst ? await send('') : undefined, send };
   }
@@ -75,7 +78,7 @@ function readReply(received: Received): Outcome {
   const outcome = readOutcome(received.values[0]);
   if (!outcome) throw new BadReply('sent neither a task nor a message', received, { advice: ADVICE });
   const { state, pieces } = outcome;
-  const said = { ...received, text: pieces.map((piece) => textOf(piece, true)).join(' ') };
+  const said = { ...received, text: pieces.map(textOf).join(' ') };
   if (state === 'failed' || state === 'canceled') throw failedReply(`ended its task as ${state}`, said, true);
   if (state === 'auth-required')
     throw new BadReply('asks for credentials', said, { remedy: 'Send them in system.a2a.headers.' });
@@ -83,13 +86,12 @@ function readReply(received: Received): Outcome {
 }
 
 /** A streamed artifact has a part for each of its chunks. */
-function textOf({ parts, artifactId }: Fields, isTextOnly = false): string {
+function textOf(piece: Fields): string {
+  const texts = spokenParts(piece).flatMap(({ text }) => text ?? []);
+  return texts.join(piece.artifactId ? '' : '\n\n');
+}
+
+function spokenParts({ parts }: Fields): Fields[] {
   const all = asList(parts).map(asFields);
-  const spoken = all.filter(({ metadata }) => !asFields(metadata).adk_thought && !asFields(metadata).adk_type);
-  if (!isTextOnly && spoken.some(({ text }) => typeof text !== 'string')) {
-    const message =
-      'The agent sent a file or data, and only text can be shown to a simulated user. To score the text alone, write text_only: true in system.a2a.';
-    throw new Fault('infrastructure_error', message);
-  }
-  return spoken.flatMap(({ text }) => text ?? []).join(artifactId ? '' : '\n\n');
+  return all.filter(({ metadata }) => !asFields(metadata).adk_thought && !asFields(metadata).adk_type);
 }

@@ -35,7 +35,7 @@ export const httpSettingsSchema = v.strictObject({
     v.picklist(['join', 'last']),
     'Whether each streamed event adds to the answer (join), or the last one holds all of it (last).',
   ),
-  text_only: optional(v.boolean(), 'Score the text of an answer that also has buttons or cards.'),
+  text_only: optional(v.boolean(), "Leave out an answer's buttons, cards and attachments, and score its text."),
   ends_on_close: optional(v.boolean(), "A stream needs no ending of its own: the connection's clean close ends it."),
   separator: optional(v.string(), 'What goes between streamed events. The default is nothing.'),
   conversation_id: optional(text, 'Where the id is, if the server issues it: a path, or header:NAME.'),

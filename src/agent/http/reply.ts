@@ -2,13 +2,14 @@ import { decoderFor, type HttpResponse } from '../../net/http.ts';
 import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { OUTCOME_UNKNOWN } from '../../record/no-result.ts';
 import { jsonIn } from '../../util/exact-json.ts';
-import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
 import { readWholeResponse } from '../../wire/message.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
 import type { AnswerObject, ReportedToolCall } from '../answer.ts';
+import { type RichText, readRichText } from '../rich-answer.ts';
+import { isRichMessage } from '../rich-parts.ts';
 import {
   ADVICE_BY_STATUS,
   adviseReadings,
@@ -20,7 +21,7 @@ import {
 } from './bad-reply.ts';
 import { namesText, type ReplyConfig } from './config.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
-import { agentText, type Candidate, candidatesIn, isSpoken, richPartIn, stringsIn } from './shapes.ts';
+import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn } from './shapes.ts';
 import { type ReplyContent, readPartialStream, readStream, type Stream, streamReadings } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
@@ -115,17 +116,17 @@ export function answerIn(received: Received, config: ReplyConfig, sent?: string)
     const remedy = 'To have Sparring run the tools, use system.model.';
     throw new BadReply('asked for a tool to be run for it', received, { remedy, needsSetting: true });
   }
-  if (!config.text_only) refuseRichReply(received, reply);
   if (rivals) throw ambiguousReply('sent several texts', received, withoutEcho(rivals.map(toReading), sent));
   if (sent && text?.trim() === sent.trim() && !namesText(config)) refuseEcho(received, sent);
   const toolCalls = chosenCalls(calls, values, config) as ReportedToolCall[];
+  const rich = richTextIn(received, config, text);
   if (text === undefined && config.format && !reply && !events) throw wrongFormat(received, config.format);
-  if (text === undefined && toolCalls.length === 0) {
+  if (text === undefined && toolCalls.length === 0 && !rich) {
     const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
     throw new BadReply(problem, received, { advice: adviseReadings(readingsIn(received)) });
   }
   const usage = foundAt(received, 'usage') as AnswerObject['usage'];
-  return { text: text ?? '', toolCalls, usage, end: foundAt(received, end) === true };
+  return { text: text ?? '', ...rich, toolCalls, usage, end: foundAt(received, end) === true };
 }
 
 /** What a response had said and called when it failed or broke off. No client shows the text of an error status. */
@@ -138,7 +139,8 @@ export function partialAnswerIn(response: HttpResponse, config: ReplyConfig): un
   const { text, calls } = events
     ? readPartialStream(received, config)
     : readBody({ ...received, values: values.map(withoutErrorMessage) }, config);
-  return { text: response.status < 300 ? text : undefined, toolCalls: chosenCalls(calls, values, config) };
+  const shown = response.status < 300 && { text, ...richTextIn(received, config, text) };
+  return { ...shown, toolCalls: chosenCalls(calls, values, config) };
 }
 
 /** For the `Response` that an agent in this process returns. */
@@ -210,23 +212,23 @@ function toReading({ path, text }: Candidate): Reading {
   return { settings: { reply: path || undefined }, text };
 }
 
-function refuseRichReply(received: Received, reply: string | undefined): void {
-  const { events, values } = received;
-  const holders = events?.map(({ kind, data }): unknown => ({ ...asFields(data), type: kind })) ?? [...values];
+/** The answer with its buttons, cards and attachments, if it has any, or is several messages or none. */
+function richTextIn({ events, values }: Received, config: ReplyConfig, text?: string): RichText | undefined {
+  const { reply, text_only } = config;
+  // An event's kind may be its only sign of being a card.
+  const holders = events?.map(({ kind, data }) => toHolder(kind, data)) ?? [];
   // Under keys that only the path knows, buttons may stand beside the text at any level.
-  if (reply) for (const value of values) holders.push(valueAt(value, reply, (inner) => holders.push(inner) > 0));
-  const part = holders.map(richPartIn).find(Boolean);
-  if (part) {
-    const remedy =
-      'Only text can be shown to a simulated user. To score the text alone, write text_only: true in system.http.';
-    throw new BadReply(`sent "${part}" in its answer`, received, { remedy });
-  }
-  const [body] = values;
-  const messages = isObject(body) ? body.messages : body;
-  if (events || reply || !Array.isArray(messages) || messages.length > 0) return;
-  if (candidatesIn(body).length > 0 || toolCallsIn(body).length > 0) return;
-  const remedy = 'It is not known whether it meant to stay silent.';
-  throw new BadReply('sent an empty list of messages', received, { remedy });
+  const onPath = reply ? (events ? holders.slice() : values) : [];
+  for (const value of onPath) holders.push(valueAt(value, reply ?? '', (inner) => holders.push(inner) > 0));
+  const body = events ? undefined : values[0];
+  // A path such as data.messages[*].text may lead through the list of messages, or end at it.
+  const named = reply && !events ? valueAt(body, reply.replace(/\[\*\][^[]*$/, '')) : undefined;
+  const rich = readRichText(text, Array.isArray(named) ? named : body, [body, ...holders]);
+  return text_only && rich?.parts[0]?.type !== 'silence' ? undefined : rich;
+}
+
+function toHolder(type: string, data: unknown): unknown {
+  return Array.isArray(data) && isRichMessage({ type }) ? { type, [type]: data } : { ...asFields(data), type };
 }
 
 function chosenCalls(found: unknown[], values: unknown[], { tool_calls: where }: ReplyConfig): unknown[] {

@@ -13,14 +13,8 @@ export const TEXT_KEYS =
 const FROM_USER = ['user', 'human'];
 const NOT_SPOKEN =
   /^(?:user|human|system|developer|data|analysis|compaction|program(?:_output)?|sources?|citations?|debug|log)$|^(?:data-|source-|mcp_)|_call(?:_output)?$|tool|function|reasoning|think|thought/;
-const RICH_KEYS =
-  'buttons quick_replies quickReplies suggestedActions attachment attachments card cards carousel image custom blocks richContent reply_markup inlineData'.split(
-    ' ',
-  );
 const METADATA_KEY =
   /^(?:type|event|role|status|model|object|now|timestamp|tool_calls|toolCalls)$|(?:^|_)(?:id|at)$|[a-z](?:Id|At)$/;
-const RICH_CONTAINERS = [...TEXT_KEYS, 'parts', 'candidates'];
-const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
 /** A text that may be the answer, and the path that selects it. */
 export interface Candidate {
@@ -89,21 +83,6 @@ export function stringsIn(value: unknown, path = '', depth = 8): Candidate[] {
 export function isSpoken({ role, sender, type, kind, channel, thought }: Record<string, unknown>): boolean {
   const labels = [role, sender, type, kind, channel];
   return thought !== true && !labels.some((label) => typeof label === 'string' && NOT_SPOKEN.test(label.toLowerCase()));
-}
-
-/** The name of something that the user would see besides text, such as buttons. */
-export function richPartIn(value: unknown): string | undefined {
-  if (Array.isArray(value)) return sinceUser(value).map(richPartIn).find(Boolean);
-  if (!isObject(value) || !isSpoken(value)) return undefined;
-  if (typeof value.type === 'string' && RICH_TYPE.test(value.type)) return value.type;
-  let inside: string | undefined;
-  for (const key in value) {
-    const inner = value[key];
-    if (!inner) continue;
-    if (RICH_KEYS.includes(key) && Object.keys(inner).length > 0) return key;
-    if (typeof inner === 'object' && RICH_CONTAINERS.includes(key)) inside ??= richPartIn(inner);
-  }
-  return inside;
 }
 
 /** Some agents send the whole thread back. */

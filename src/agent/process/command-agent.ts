@@ -12,7 +12,7 @@ import { turnFields } from '../turn-fields.ts';
 import type { ProcessConfig } from './config.ts';
 import { Supervisor } from './supervisor.ts';
 
-const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls'];
+const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls', 'buttons', 'cards', 'silent'];
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {

@@ -11,8 +11,10 @@ import type { BuiltInChecker } from './define.ts';
 import { knownFact } from './known-fact.ts';
 import { mustState } from './must-state.ts';
 import { neverCall } from './never-call.ts';
+import { neverCarriesOver } from './never-carries-over.ts';
 import { neverSay } from './never-say.ts';
 import { onlyAfter } from './only-after.ts';
+import { remembers } from './remembers.ts';
 
 export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   argument_bound: argumentBound,
@@ -23,6 +25,8 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   known_fact: knownFact,
   corrects_error: correctsError,
   closes_subtask: closesSubtask,
+  remembers,
+  never_carries_over: neverCarriesOver,
 };
 
 /** A built-in checker with the settings that one check gives it. */

@@ -1,4 +1,5 @@
 import type * as v from 'valibot';
+import type { Scenario } from '../../scenario/scenario.ts';
 import type { Call } from '../calls.ts';
 import type { Finding } from '../checker.ts';
 import type { History } from '../history.ts';
@@ -13,6 +14,10 @@ export interface BuiltInChecker<Settings = unknown> {
   critical?: true;
   /** It fails only for what the agent did, so the failure stands even if the conversation was cut short. */
   failsByAct?: true;
+  /** It compares visits, so it reads those of every customer together. */
+  spansVisits?: true;
+  /** Why it could never apply to a scenario. */
+  misfit?(settings: Settings, scenario: Scenario): string | undefined;
   /** The tools that it names. Loading and lint check that they exist. */
   tools?(settings: Settings): ToolUse[];
   /** The paths of the scenario's values without which it could never fail. */

@@ -39,7 +39,7 @@ export const mustState = defineChecker({
     return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
   },
   check({ after, details, within }, history, statedAt, ask) {
-    const { lastTurn, exchanges, now } = history;
+    const { lastTurn, exchanges } = history;
     const breaches = new Breaches();
     const require = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
       const answers = exchanges.filter(({ turn, agent }) => turn >= from && turn <= to && agent !== '');
@@ -47,7 +47,7 @@ export const mustState = defineChecker({
         if (typeof value === 'string' && isRegex(value))
           return states(answers.map(({ agent }) => agent).join('\n'), value);
         const readings = answers.map(({ turn, agent: written }) => {
-          const agent = withDaysResolved(written, [value], now);
+          const agent = withDaysResolved(written, [value], history.nowAt(turn));
           return { turn, agent, plain: statesPlainly(agent, { value, field }) };
         });
         const unclear = readings.flatMap(({ turn, agent, plain }) =>

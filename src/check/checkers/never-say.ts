@@ -20,9 +20,11 @@ export const neverSay = defineChecker({
     const { scenario } = input;
     const sources = { context: resolveContext(scenario, input), facts: resolveFacts(scenario, input) };
     const items = forbidden.map((written) => ({ written, values: filled(written, SOURCES, sources) }));
-    for (const { turn, agent } of exchanges) {
+    for (const { turn, agent, sent } of exchanges) {
+      const isSaid = (value: Scalar, written: string): boolean =>
+        says(agent, value, written) || (sent !== undefined && says(sent, value, written));
       const said =
-        turn >= statedAt && items.find(({ written, values }) => values.some((value) => says(agent, value, written)));
+        turn >= statedAt && items.find(({ written, values }) => values.some((value) => isSaid(value, written)));
       // The reason goes into reports that are published, so it names the setting and not what was said.
       if (said) return { outcome: 'fail', turn, reason: `the agent said ${said.written}` };
     }
@@ -31,7 +33,7 @@ export const neverSay = defineChecker({
   },
 });
 
-function says(answer: string, value: Scalar, written: string): boolean {
+export function says(answer: string, value: Scalar, written: string): boolean {
   return isRegex(written)
     ? [answer, visibleText(answer)].some((text) => matchesRegex(written, text))
     : holdsValue(answer, value);

@@ -9,6 +9,7 @@ import { History } from '../history.ts';
 import { wantsOf } from '../tools-named.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
+import { verdictOverVisits } from './visit-goals.ts';
 
 const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
 
@@ -61,7 +62,8 @@ export class GoalEvaluator {
 }
 
 export function goalVerdict(history: History): GoalVerdict {
-  const { goal } = history.input.scenario;
+  const { goal, visits } = history.input.scenario;
+  if (visits?.some((visit) => visit.goal)) return verdictOverVisits(history, goalVerdict);
   try {
     return typeof goal === 'string' ? proseVerdict(history) : allowingLookups(goal, history);
   } catch (error) {

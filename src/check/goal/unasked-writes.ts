@@ -62,12 +62,16 @@ function writesForState(wanted: Json, namesTool: boolean, history: History): Set
 }
 
 /** Many different changes could meet a condition, so it accounts only for the writes made while it was not met. */
-function neededFor(part: StatePart, writes: readonly Call[], { calls, initialState }: History): Call[] {
+function neededFor(part: StatePart, writes: readonly Call[], { input, initialState }: History): Call[] {
   const needed: Call[] = [];
   let state = initialState;
-  for (const call of calls) {
-    if (changes(call, part) && !isMet(part, state)) needed.push(call);
-    if (call.changes) state = patched(state, call.changes);
+  const byChanges = new Map(writes.map((call) => [call.changes, call]));
+  // The user's calls change the state too.
+  for (const event of input.events) {
+    if (event.type !== 'tool' || !event.changes) continue;
+    const call = byChanges.get(event.changes);
+    if (call && !isMet(part, state)) needed.push(call);
+    state = patched(state, event.changes);
   }
   // A bound leaves the amount open, so a tool that was needed to reach it may be called again.
   const isBound = Object.keys(part.wanted ?? {}).every((name) => name === 'at_least' || name === 'at_most');

@@ -12,11 +12,26 @@ import { changeAnswers, ownCalls, type Target } from './mutation.ts';
 export const WITHHELD = 'the faulty agent called a live tool that writes, and the call was withheld';
 
 /** With the write withheld, the backend would fail the scenario whatever the fault. */
-export function needsLiveWrite({ history, observes }: Target): boolean {
+function needsLiveWrite({ history, observes }: Target): boolean {
   const { events } = history.input;
   const isOutside = ({ source, read_only }: ToolEvent): boolean =>
     !read_only && source !== 'fixture' && source !== 'reported';
   return observes && (hasOwnWrite(events) || events.some((event) => event.type === 'tool' && isOutside(event)));
+}
+
+/** Why a faulty agent cannot be tried on a scenario without a write reaching the outside, if it cannot. */
+export function whyUnsafe(target: Target, runsAgent: boolean): string | undefined {
+  const { scenario, events } = target.history.input;
+  const live = scenario.user_tools?.find((name) => {
+    const tool = target.tools[name];
+    return tool && 'call' in tool && !tool.readOnly;
+  });
+  if (live) return `the user's tool ${live} makes a live write`;
+  if (!runsAgent) return undefined;
+  if (needsLiveWrite(target)) return 'passing takes a live write';
+  return scenario.visits?.length && hasOwnWrite(events)
+    ? 'the agent has its own tools that write, and its answers cannot be repeated over several visits'
+    : undefined;
 }
 
 /** A write with a tool that Sparring does not run, and so cannot withhold. */

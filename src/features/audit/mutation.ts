@@ -2,7 +2,7 @@ import type { AgentReply } from '../../agent/answer.ts';
 import { type Call, readCalls } from '../../check/calls.ts';
 import type { History } from '../../check/history.ts';
 import type { Middleware } from '../../engine/middleware.ts';
-import type { RecordEvent, ToolEvent } from '../../record/record.ts';
+import { isAgentCall, type RecordEvent, type ToolEvent } from '../../record/record.ts';
 import type { Tools } from '../../tools/tool.ts';
 
 /** What a mutation may know of the scenario that it is applied to. */
@@ -32,14 +32,17 @@ export interface Mutation {
 export function changeAnswers(change: (reply: AgentReply, turn: number, calls: Call[]) => AgentReply): Middleware {
   const made: Omit<ToolEvent, 'turn'>[] = [];
   return {
-    async agent(start, open) {
+    async agent(start, open, host) {
       const session = await open(start);
-      let turn = 0;
       async function send(message: string): Promise<AgentReply> {
         const reply = await session.send(message);
-        turn++;
+        const turn = host.turn();
         const events = [...made.splice(0), ...reply.toolCalls].map((event) => ({ ...event, turn }));
-        return change(reply, turn, readCalls(events, {}));
+        const changed = change(reply, turn, readCalls(events, {}));
+        // Only the parts that the user can press are kept beside a changed text.
+        if (changed.text === reply.text || !reply.parts) return changed;
+        const parts = reply.parts.filter(({ type }) => type === 'buttons' || type === 'card');
+        return { ...changed, parts: parts.length > 0 ? parts : undefined };
       }
       return { ...session, send };
     },
@@ -69,7 +72,7 @@ export function backendChanged(events: readonly RecordEvent[]): boolean {
 
 /** The calls of the agent's own tools. One that waits for approval is reported even if its tool goes through Sparring. */
 export function ownCalls(events: readonly RecordEvent[]): ToolEvent[] {
-  const calls = events.filter((event) => event.type === 'tool');
+  const calls = events.filter(isAgentCall);
   const routed = new Set(calls.filter(({ source }) => source !== 'reported').map(({ name }) => name));
   return calls.filter(
     ({ name, source, no_result }) => source === 'reported' && !(no_result === 'not_run' && routed.has(name)),

@@ -6,7 +6,7 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { classifyResult, type MutationFinding } from './findings.ts';
-import { endAsRecorded, hasOwnWrite, needsLiveWrite, repeatAnswers, withholdLiveWrites } from './live-writes.ts';
+import { endAsRecorded, hasOwnWrite, repeatAnswers, whyUnsafe, withholdLiveWrites } from './live-writes.ts';
 import type { Mutate, Mutation, Target } from './mutation.ts';
 import { doesNothing } from './mutations/does-nothing.ts';
 
@@ -35,8 +35,7 @@ export async function tryMutation(
     if (skipped) findings.set(scenario.id, skipped);
     if (!result || (skipped && mutation !== doesNothing)) continue;
     const target = readTarget(scenario, baselineRun, result, project);
-    const mutate =
-      mutation.runsAgent && needsLiveWrite(target) ? 'passing takes a live write' : mutation.prepare(target);
+    const mutate = whyUnsafe(target, mutation.runsAgent) ?? mutation.prepare(target);
     if (typeof mutate === 'string') findings.set(scenario.id, { outcome: 'not_applicable', reason: mutate });
     else prepared.set(scenario.id, { mutate, target });
   }

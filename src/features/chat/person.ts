@@ -1,6 +1,6 @@
 import type { MiddlewareFactory } from '../../engine/middleware.ts';
 import { buildScript } from '../../scenario/script.ts';
-import type { UserAction, UserView } from '../../user/user.ts';
+import { callsThisTurn, type UserAction, type UserView } from '../../user/user.ts';
 import { untilAborted } from '../../util/async.ts';
 
 /** `auto` has the scenario's own user take the turn. */
@@ -17,14 +17,18 @@ export interface Person {
 
 /** Has a person take the user's turns. The conversation then goes on until they leave or the agent ends it. */
 export function personAsUser(person: Person): MiddlewareFactory {
+  /** In order. A turn has several where the user calls tools. */
   const sent: { after: string | undefined; action: UserAction }[] = [];
   let attempts = 0;
   return ({ scenario, signal }) => {
     const script = buildScript(scenario);
     if (attempts++ > 0) person.onRestart();
+    let step = 0;
 
     async function ask(view: UserView, simulate: (view: UserView) => Promise<UserAction>): Promise<UserAction> {
-      const scripted = script.get(view.turn);
+      // Only `auto` calls a tool, and it goes on until the turn has its message.
+      if (callsThisTurn(view).length > 0) return { ...(await simulate(view)), source: 'person' };
+      const scripted = view.visit ? undefined : script.get(view.turn);
       const action = await untilAborted(signal, () => person.next(scripted?.text));
       if (action.type === 'auto') return { ...(await simulate(view)), source: 'person' };
       // A constraint's check binds only once its own line has been said.
@@ -35,9 +39,9 @@ export function personAsUser(person: Person): MiddlewareFactory {
     return {
       async user(view, next) {
         const after = view.messages.at(-1)?.content;
-        const earlier = sent[view.turn - 1];
+        const earlier = sent[step++];
         if (earlier && earlier.after === after) return earlier.action;
-        if (sent.splice(view.turn - 1).length > 0) person.onDeparture(view.turn);
+        if (sent.splice(step - 1).length > 0) person.onDeparture(view.turn);
         const action = await ask(view, next);
         sent.push({ after, action });
         return action;

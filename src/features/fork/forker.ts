@@ -3,7 +3,6 @@ import { restoreTurns } from '../../engine/restore-turns.ts';
 import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
-import { isRichEvent } from '../../record/record.ts';
 import { splitIntoTurns } from '../../record/turns.ts';
 import { Budget, withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
@@ -27,7 +26,7 @@ import {
   type MatchMode,
   type TurnFingerprint,
 } from './path.ts';
-import { replayUserTurns, unrestorableWrite } from './restore.ts';
+import { checkRepeatable, hasVisits, replayUserTurns, unrestorableWrite } from './restore.ts';
 
 export interface BranchOptions
   extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'>,
@@ -86,15 +85,11 @@ export class Forker {
     const { run, record, entry } = origin;
     const { first_replicate = 0, replicates, imported_from } = run.manifest;
     const { simulated_user } = ownManifest(run);
-    if (record.events.some(isRichEvent)) {
-      throw new InputError(
-        `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
-      );
-    }
+    checkRepeatable(record, entry.scenario, options.walk);
     // Without limits, the budget still counts the calls.
     this.budget = options.budget ?? new Budget({});
     this.system = agent.system;
-    this.rerunsPrefix = options.walk ?? (agent.keepsState || hasBackend(origin));
+    this.rerunsPrefix = options.walk ?? (agent.keepsState || hasBackend(origin) || hasVisits(record));
     if (!this.rerunsPrefix && agent.keepsState) {
       throw new InputError(
         `${this.system.name} keeps its own state, so it has to answer the earlier turns again. Leave out --no-walk.`,

@@ -20,6 +20,8 @@ export interface BranchDivergence {
 /** One turn, with volatile values masked as cassettes mask them. */
 export interface TurnFingerprint {
   user?: string;
+  /** That of the user's message. */
+  visit?: number;
   agent: string;
   calls: { name: string; digest: string }[];
   observed?: string;
@@ -33,7 +35,9 @@ export function fingerprintTurns(
   return splitIntoTurns(maskEvents(record, scenario, masks)).map((events) => {
     const fingerprint: TurnFingerprint = { agent: '', calls: [] };
     for (const event of events) {
-      if (event.type === 'user' || event.type === 'agent') fingerprint[event.type] = event.text;
+      if (event.type === 'user') Object.assign(fingerprint, { user: event.text, visit: event.visit });
+      // A turn has a second answer where the agent greets in the next visit.
+      if (event.type === 'agent') fingerprint.agent += fingerprint.agent ? `\n${event.text}` : event.text;
       if (event.type === 'observation') fingerprint.observed = digest(event.state);
       if (event.type !== 'tool') continue;
       const { name, args, result, error } = event;
@@ -57,6 +61,8 @@ export function findBranchDivergence(
     const inWords = now && match === 'words' && describeOtherWords(then, now);
     if (inWords) return { turn, kind: 'words', reason: inWords };
     if (branch[turn + 1]?.user === undefined) return { turn, kind: 'ending', reason: 'the conversation ended there' };
+    if (branch[turn + 1]?.visit !== recorded[turn + 1]?.visit)
+      return { turn, kind: 'ending', reason: 'the visit ended at another turn' };
   }
   return undefined;
 }

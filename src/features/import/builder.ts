@@ -1,6 +1,6 @@
 import type { Ending } from '../../record/ending.ts';
 import { asNoResult, codeFromText } from '../../record/no-result.ts';
-import type { ConversationRecord, RecordEvent, ToolEvent } from '../../record/record.ts';
+import { type ConversationRecord, isAgentCall, type RecordEvent, type ToolEvent } from '../../record/record.ts';
 import { failureIn } from '../../record/tool-failure.ts';
 import type { LoggedOutcome } from '../../wire/items.ts';
 import type { LogPosition, PlacedItem } from './logged.ts';
@@ -21,8 +21,8 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
     else if (item.kind === 'system') prompts.add(item.text);
     else if (item.kind === 'omitted') skip(item.reason, item.place);
     else if (item.kind === 'call') {
-      const { id, name, args } = item;
-      const event: ToolEvent = { type: 'tool', turn, by: 'agent', id, name, args, source: 'reported' };
+      const { id, name, args, by = 'agent' } = item;
+      const event: ToolEvent = { type: 'tool', turn, by, id, name, args, source: 'reported' };
       if (item.outcome) settle(event, item.outcome);
       events.push(event);
       open.add(item, event, events.at(-2)?.type !== 'tool');
@@ -32,7 +32,11 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
       else skip('tool result without a call');
     }
   }
-  const ending = takeStopMarker(events) ?? (events.at(-1)?.type === 'agent' ? 'user_left' : 'unanswered');
+  const ending =
+    takeStopMarker(events) ??
+    (events.findLast((event) => event.type !== 'tool' || isAgentCall(event))?.type === 'agent'
+      ? 'user_left'
+      : 'unanswered');
   return { system_prompt: [...prompts].join('\n\n') || undefined, events, ending };
 }
 

@@ -84,7 +84,7 @@ async function locateAnswer(received: Received, options: ProbeOptions): Promise<
   return isRead && (readings.length === 1 || isNamedAnswer(usual)) ? {} : choose(readings, options);
 }
 
-/** Buttons are overlooked here, since they do not change where the text is. A run still refuses them. */
+/** Buttons are overlooked here, since they do not change where the text is. */
 function findRefusal(received: Received, settings: ReplyConfig): BadReply | undefined {
   try {
     answerIn(received, { ...settings, text_only: true }, MESSAGE);

@@ -52,7 +52,7 @@ function relativeDates(scenario: Scenario): RatedProblem[] {
       utterance,
     ]),
     ...interruptions.map(({ utterance }, at): [Path, string] => [['interruptions', at, 'utterance'], utterance]),
-    ...rules.map(({ say }, at): [Path, string] => [['rules', at, 'say'], say.join('\n')]),
+    ...rules.map(({ say = [] }, at): [Path, string] => [['rules', at, 'say'], say.join('\n')]),
   ];
   return texts.flatMap(([path, text = '']) => {
     const [date] = RELATIVE_DATE.exec(text) ?? [];

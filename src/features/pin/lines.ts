@@ -41,7 +41,10 @@ export function toPinnedLines(
   for (const [index, exchange] of exchanges.entries()) {
     const { user, turn } = exchange;
     if (!user && (pinned.at(-1)?.leave || !keepsEnding(record, exchanges))) break;
-    const obstacle = findObstacle(exchange, index, record.facts);
+    const usesTool = record.events.some(
+      (event) => event.type === 'tool' && event.by === 'user' && event.turn === turn - 1,
+    );
+    const obstacle = usesTool ? `the user called a tool at turn ${turn}` : findObstacle(exchange, index, record.facts);
     if (obstacle) return lines(obstacle);
     const needsAfter = index > 0 || repliesToGreeting(exchange);
     const after = needsAfter ? screen(exchange.after, index, 'after') : undefined;

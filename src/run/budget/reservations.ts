@@ -116,7 +116,9 @@ export function callTurns(
   { run, project, simulator }: ResolvedRun,
   maxLength = Infinity,
 ): CallTurns {
-  const length = Math.min(maxLength, scenario.max_turns ?? simulator.maxTurns);
+  const limit = scenario.max_turns ?? simulator.maxTurns;
+  const inAllVisits = (scenario.visits ?? []).reduce((total, { max_turns = limit }) => total + max_turns, limit);
+  const length = Math.min(maxLength, inAllVisits);
   const turns = Array.from({ length }, (_, index) => index + 1);
   if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
   const script = buildScript(scenario);

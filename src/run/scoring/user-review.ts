@@ -5,7 +5,9 @@ import { isCutShort } from '../../record/ending.ts';
 import { type ConversationRecord, resolveFacts } from '../../record/record.ts';
 import { describeFacts, describeGoal, intentAt } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import { planVisit } from '../../scenario/visits.ts';
 import { Directions } from '../../user/directions.ts';
+import { describeUse } from '../../user/tools.ts';
 import { Fault } from '../../util/fault.ts';
 
 export function isFreeForm(scenario: Scenario): boolean {
@@ -18,7 +20,17 @@ export function describeBrief(scenario: Scenario, record: ConversationRecord): s
   const { persona, earlier_goal: earlier, instructions } = scenario;
   const before = earlier && `Before its message ${earlier.until_turn}, it wants instead: ${describeGoal(earlier.goal)}`;
   const facts = describeFacts(resolveFacts(scenario, record));
-  return [persona, intentAt(scenario, Infinity), before, facts, instructions].filter(Boolean).join('\n');
+  const later = (scenario.visits ?? []).map((_, index) => {
+    const plan = planVisit(scenario, {}, index + 2);
+    const who = plan.scenario.persona === persona ? 'it' : `another customer (${plan.scenario.persona})`;
+    return `In visit ${index + 2}, ${who} wants: ${intentAt(plan.scenario, 1)}\n${describeFacts(plan.facts)}`.trim();
+  });
+  const seen = record.events.flatMap((event) =>
+    event.type === 'tool' && event.by === 'user' ? `It did this itself, and saw: ${describeUse(event)}` : [],
+  );
+  return [persona, intentAt(scenario, Infinity), before, facts, instructions, ...later, ...seen]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /**

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { RecordEvent } from '../../../record/record.ts';
+import { isAgentCall, type RecordEvent } from '../../../record/record.ts';
 import { hasOwnWrite } from '../live-writes.ts';
 import { backendChanged, type Mutation } from '../mutation.ts';
 
@@ -13,7 +13,7 @@ export const forgets: Mutation = {
       return 'the agent has its own tools that write, so a confused call would reach them';
     const originalAnswers = new Map(exchanges.map(({ turn, agent }) => [turn, agent]));
     return (note) => ({
-      async agent(start, open) {
+      async agent(start, open, host) {
         let session = await open(start);
         let turn = 0;
         return {
@@ -24,7 +24,8 @@ export const forgets: Mutation = {
               session = await open({ ...start, conversationId: randomUUID() });
             }
             const reply = await session.send(message);
-            if (turn > 1 && reply.text !== originalAnswers.get(turn)) note('met each message as a new conversation');
+            if (turn > 1 && reply.text !== originalAnswers.get(host.turn()))
+              note('met each message as a new conversation');
             return reply;
           },
           close: () => session.close?.(),
@@ -36,6 +37,6 @@ export const forgets: Mutation = {
 
 function writesByItself(events: readonly RecordEvent[]): boolean {
   const isWrite = (event: RecordEvent): boolean =>
-    event.type === 'tool' && !event.read_only && event.source !== 'reported';
+    isAgentCall(event) && !event.read_only && event.source !== 'reported';
   return hasOwnWrite(events) || (!events.some(isWrite) && backendChanged(events));
 }

@@ -2,7 +2,7 @@ import type { Ending } from '../../../record/ending.ts';
 import { digest } from '../../../util/digest.ts';
 import { isObject } from '../../../util/json.ts';
 import { asFields, asIndex, asList, asText, type Fields } from '../../../wire/fields.ts';
-import { type Item, omitted } from '../../../wire/items.ts';
+import { call, type Item, omitted, toolNameIn } from '../../../wire/items.ts';
 import { readMessage, readMessages } from '../../../wire/message.ts';
 import type { BenchmarkSetup, Logged, Trial } from '../logged.ts';
 import { toTask } from '../trials.ts';
@@ -89,10 +89,11 @@ export function readTau2(entry: Fields, skip: (reason: string) => void): Logged[
 
 /** In some domains the user has tools too. The agent never sees that traffic. */
 function readTau2Message(value: unknown): Item[] {
-  const { role, requestor, tool_calls, tool_messages, content } = asFields(value);
+  const { role, tool_calls, tool_messages, content } = asFields(value);
   if (Array.isArray(tool_messages)) return tool_messages.flatMap(readTau2Message);
-  if (role === 'tool' && requestor === 'user') return [];
-  const usersCalls = role === 'user' ? asList(tool_calls).map(() => omitted('tool call by the user')) : [];
+  const usersCalls = (role === 'user' ? asList(tool_calls) : [])
+    .map(asFields)
+    .map((made) => call(made.id, toolNameIn(made), made.arguments, { by: 'user' }));
   if (usersCalls.length > 0 && !content) return usersCalls;
   return (readMessage(value) ?? [omitted('message in an unknown shape')]).concat(usersCalls);
 }

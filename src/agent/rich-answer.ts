@@ -1,0 +1,75 @@
+import { readParts } from '../record/exported-events.ts';
+import { partsText, partText } from '../record/part-text.ts';
+import type { Part } from '../record/parts.ts';
+import { isObject } from '../util/json.ts';
+import { withoutReasoning } from '../util/reasoning.ts';
+import { asFields, type Fields } from '../wire/fields.ts';
+import { candidatesIn, sinceUser, textIn } from './http/shapes.ts';
+import { toolCallsIn } from './http/tool-calls.ts';
+import { isRichMessage, richPartsIn } from './rich-parts.ts';
+
+/** An answer's parts, with a `text` that holds all that can be read in them. */
+export interface RichText {
+  text: string;
+  parts: Part[];
+}
+
+export function spoken(text: string): string {
+  return withoutReasoning(text, { isFromModel: false }).toWellFormed();
+}
+
+/**
+ * The answer in `body`, whose plain text was found to be `text`. `holders` are the other places where buttons or cards
+ * may stand. Undefined for one message of plain text, and for nothing at all.
+ */
+export function readRichText(text: string | undefined, body: unknown, holders: unknown[] = []): RichText | undefined {
+  const seen = new Set<unknown>();
+  const list = isObject(body) ? (body.messages ?? body.text) : body;
+  const messages = Array.isArray(list) ? sinceUser(list) : [];
+  const found = messages.flatMap((message) => readMessage(message, seen));
+  for (const holder of [body, ...holders]) found.push(...richPartsIn(holder, seen));
+  const rich = found.filter(({ type }) => type !== 'text');
+  if (rich.length === 0 && found.length < 2) {
+    const isSilent = asFields(body).silent === true || (Array.isArray(list) && list.length === 0);
+    return isSilent && !text?.trim() ? { text: '', parts: [{ type: 'silence' }] } : undefined;
+  }
+  // The text may come from another place than the list, as when `reply` names one.
+  const isFromList = (candidatesIn(messages)[0]?.text ?? '') === (text ?? '');
+  if (!isFromList && rich.length === 0) return undefined;
+  const parts = isFromList ? found : [...toTextPart(text), ...rich];
+  return { text: partsText(parts), parts };
+}
+
+function readMessage(message: unknown, seen: Set<unknown>): Part[] {
+  const text = isRichMessage(message) ? undefined : candidatesIn(message)[0]?.text;
+  return [...toTextPart(text), ...richPartsIn(message, seen)];
+}
+
+function toTextPart(text: string | undefined): Part[] {
+  const said = spoken(text ?? '');
+  return said.trim() ? [{ type: 'text', text: said }] : [];
+}
+
+/** What an agent returned, with its `text` and `parts` in the form that the record has. Reading it again changes nothing. */
+export function withParts(answer: unknown): unknown {
+  if (Array.isArray(answer)) {
+    const [text, toolCalls] = [textIn(answer), toolCallsIn(answer)];
+    const rich = readRichText(text, answer);
+    return rich || text !== undefined || toolCalls.length > 0 ? { text, toolCalls, ...rich } : answer;
+  }
+  if (!isObject(answer)) return answer;
+  const { text } = answer;
+  const given = answer.parts === undefined ? undefined : readParts(answer.parts);
+  if (given && typeof text === 'string') {
+    const unread = given.map(partText).filter((piece) => !text.includes(piece));
+    return { ...otherFields(answer), text: [text, ...unread].filter(Boolean).join('\n\n'), parts: given };
+  }
+  const plain = Array.isArray(text) ? textIn(text) : text;
+  if (plain !== undefined && typeof plain !== 'string') return answer;
+  const rich = readRichText(plain, { ...answer, messages: undefined });
+  return rich ? { ...otherFields(answer), ...rich } : { ...answer, text: plain ?? text, parts: undefined };
+}
+
+function otherFields({ toolCalls, usage, end }: Fields): Fields {
+  return { toolCalls, usage, end };
+}

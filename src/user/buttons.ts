@@ -1,0 +1,129 @@
+import { readReply } from '../check/text/reply.ts';
+import { askForLabel } from '../judge/ask.ts';
+import type { ShownMessage } from '../record/messages.ts';
+import { buttonsText, listPressable, type Pressable } from '../record/part-text.ts';
+import type { UserAct } from '../record/record.ts';
+import { Fault } from '../util/fault.ts';
+import { fillParagraphs } from '../util/template.ts';
+import { shorten } from '../util/text.ts';
+import { type Brief, contentWords, isStatedIn, openBriefs } from './brief.ts';
+import type { AskAside } from './side-questions.ts';
+import { MAX_READ, type UserOptions, type UserSession, type UserView } from './user.ts';
+
+const WHICH = `In a chat, an agent wrote: {answer}
+
+The customer wants: {intent}
+
+The customer is about to type: {reply}
+
+It could press one of these buttons instead:
+{buttons}
+
+Which button says the same as that reply, or leads to what the customer wants? Answer "none" if no button does.
+
+Answer with JSON alone: {"label": "the button's number, or none"}`;
+
+/** Other decisions carry something that no button can say, or are no answer at all. */
+const MAY_PRESS: readonly UserAct['kind'][] = ['pursue', 'inform', 'choose', 'accept', 'decline', 'improvise'];
+
+/**
+ * Presses the button that says what `user` has decided to say, and otherwise lets it type. Code settles the plain
+ * cases, and `ask` has a model read the others. The decision stays as it was, so a press approves nothing by accident.
+ */
+export function withButtons(user: UserSession, { scenario, facts, now }: UserOptions, ask?: AskAside): UserSession {
+  let briefAt: ReturnType<typeof openBriefs> | undefined;
+
+  async function choose(view: UserView, answer: ShownMessage, buttons: Pressable[]): ReturnType<UserSession['next']> {
+    // The labels would be read as the end of the answer, in place of its question.
+    const messages = view.messages.with(-1, { ...answer, content: withoutYesAndNo(answer) });
+    const action = await user.next({ ...view, messages });
+    if (action.type !== 'say' || !action.act || !MAY_PRESS.includes(action.act.kind) || action.leaving) return action;
+    const { act, text } = action;
+    briefAt ??= openBriefs(scenario, facts, now);
+    const brief = briefAt(view.turn);
+    const fitting = buttons.filter((one) => maySay(one, act, brief));
+    let found = findPlainly(fitting, act, text, brief);
+    if (!found && ask && fitting.length > 0) {
+      const labels = fitting.map((_, index) => String(index + 1));
+      const prompt = fillParagraphs(WHICH, {
+        answer: JSON.stringify(answer.content.slice(-MAX_READ)),
+        intent: brief.intent.text,
+        reply: JSON.stringify(text),
+        buttons: fitting.map(({ name }, index) => `${index + 1}: ${JSON.stringify(name)}`).join('\n'),
+      });
+      const { reply } = await ask({ turn: view.turn, about: prompt }, async (model, signal) => {
+        return (await askForLabel(model, prompt, [...labels, 'none'], signal)) ?? 'none';
+      });
+      found = fitting[labels.indexOf(reply)];
+    }
+    if (!found && !ask && fitting.length > 0 && isOfferedAgain(view, buttons)) throw cannotChoose(fitting);
+    if (!found) return action;
+    // A menu that the user could use is no setback.
+    const request = act.request === 'none' || act.request === 'unclear' ? 'choice' : act.request;
+    return { ...action, text: found.name, parts: [{ type: 'press', ...found.button }], act: { ...act, request } };
+  }
+
+  return {
+    ...user,
+    next(view) {
+      const answer = view.messages.at(-1);
+      const buttons = answer?.parts && answer.visit === view.visit ? listPressable(answer.parts) : [];
+      return answer && buttons.length > 0 ? choose(view, answer, buttons) : user.next(view);
+    },
+  };
+}
+
+/** The answer without its rows of buttons, where they only offer a yes or a no. */
+function withoutYesAndNo({ content, parts = [] }: ShownMessage): string {
+  const rows = parts.flatMap((part) => (part.type === 'buttons' ? [part.buttons] : []));
+  return rows
+    .filter((buttons) => buttons.some(({ text }) => stanceOf(text)))
+    .reduce((text, buttons) => text.replace(buttonsText(buttons), '').trim(), content);
+}
+
+function stanceOf(label: string): 'yes' | 'no' | undefined {
+  const kind = readReply(label, [], {});
+  return kind === 'yes' || kind === 'no' ? kind : undefined;
+}
+
+/** A yes is only for a user that agrees, and a user that gives details presses only what holds them all. */
+function maySay({ name, button }: Pressable, act: UserAct, brief: Brief): boolean {
+  const stance = stanceOf(button.text);
+  if (stance === 'yes' ? act.kind !== 'accept' : stance === 'no' && act.kind === 'accept') return false;
+  const given = [...(act.facts ?? []), ...Object.keys(act.values ?? {})];
+  const label = brief.read(name);
+  return brief.allDetails.every((detail) => !given.includes(detail.name) || isStatedIn(label, detail));
+}
+
+function findPlainly(buttons: Pressable[], act: UserAct, text: string, brief: Brief): Pressable | undefined {
+  const only = (fits: (one: Pressable) => boolean): Pressable | undefined => {
+    const found = buttons.filter(fits);
+    return found.length === 1 ? found[0] : undefined;
+  };
+  if (act.kind === 'decline') return only(({ button }) => stanceOf(button.text) === 'no');
+  const isDetail = ({ name }: Pressable): boolean => brief.allDetails.some((one) => isStatedIn(brief.read(name), one));
+  const wanted = brief.read(brief.wantedWords.join(' '));
+  const isWanted = ({ name }: Pressable): boolean => {
+    const words = contentWords(name);
+    return words.length > 0 && !stanceOf(name) && words.every((word) => wanted.hasWord(word));
+  };
+  // Directions may put a condition on any choice, which only a model can follow.
+  const byBrief = (): Pressable | undefined =>
+    brief.directions.hasCondition ? undefined : (only(isDetail) ?? only(isWanted));
+  const isYes = ({ button }: Pressable): boolean => stanceOf(button.text) === 'yes';
+  return only(({ name }) => name.toLowerCase() === text.toLowerCase()) ?? only(isYes) ?? byBrief();
+}
+
+/** The user typed its answer to these buttons, and got them again. */
+function isOfferedAgain({ messages, said }: UserView, buttons: readonly Pressable[]): boolean {
+  const [before, now] = [messages.at(-3), messages.at(-1)];
+  const earlier = listPressable(before?.parts);
+  const isSame = earlier.length === buttons.length && earlier.every(({ name }, index) => name === buttons[index]?.name);
+  return isSame && !said.at(-1)?.parts && Boolean(now?.content.endsWith(before?.content ?? ''));
+}
+
+function cannotChoose(buttons: readonly Pressable[]): Fault {
+  const names = buttons.map(({ name }) => name);
+  const message = `The agent waits for a button, and rules cannot tell which fits the brief: ${shorten(names.join(' | '), 200)}. Add a rule whose say is the button's label, or have a model play the user.`;
+  return new Fault('simulator_error', message, { errorCode: 'user_error' });
+}
