@@ -4,7 +4,7 @@ import type { Part } from '../record/parts.ts';
 import { isObject } from '../util/json.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
 import { asFields, type Fields } from '../wire/fields.ts';
-import { candidatesIn, sinceUser, textIn } from './http/shapes.ts';
+import { candidatesIn, sinceUser, stringsIn, textIn } from './http/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
 import { isRichMessage, richPartsIn } from './rich-parts.ts';
 
@@ -26,23 +26,32 @@ export function readRichText(text: string | undefined, body: unknown, holders: u
   const seen = new Set<unknown>();
   const list = isObject(body) ? (body.messages ?? body.text) : body;
   const messages = Array.isArray(list) ? sinceUser(list) : [];
-  const found = messages.flatMap((message) => readMessage(message, seen));
+  // The text may come from another place than the list, as when `reply` names one.
+  const isFromList = messages.length > 0 && (candidatesIn(messages)[0]?.text ?? '') === (text ?? '');
+  const found = messages.flatMap((message) => {
+    const parts = readMessage(message, seen);
+    return parts.length === 0 && isFromList && text ? readUnknown(message) : parts;
+  });
   for (const holder of [body, ...holders]) found.push(...richPartsIn(holder, seen));
   const rich = found.filter(({ type }) => type !== 'text');
   if (rich.length === 0 && found.length < 2) {
     const isSilent = asFields(body).silent === true || (Array.isArray(list) && list.length === 0);
     return isSilent && !text?.trim() ? { text: '', parts: [{ type: 'silence' }] } : undefined;
   }
-  // The text may come from another place than the list, as when `reply` names one.
-  const isFromList = (candidatesIn(messages)[0]?.text ?? '') === (text ?? '');
   if (!isFromList && rich.length === 0) return undefined;
-  const parts = isFromList ? found : [...toTextPart(text), ...rich];
+  const parts = isFromList ? found : [...toTextPart(isRichMessage(body) ? '' : text), ...rich];
   return { text: partsText(parts), parts };
 }
 
 function readMessage(message: unknown, seen: Set<unknown>): Part[] {
   const text = isRichMessage(message) ? undefined : candidatesIn(message)[0]?.text;
   return [...toTextPart(text), ...richPartsIn(message, seen)];
+}
+
+/** Among messages with text, one in a shape of its own. A provider's message has a role, and may be empty. */
+function readUnknown(message: unknown): Part[] {
+  if (!isObject(message) || 'role' in message || toolCallsIn([message]).length > 0) return [];
+  return stringsIn(message).length > 0 ? richPartsIn({ custom: message }) : [];
 }
 
 function toTextPart(text: string | undefined): Part[] {
@@ -66,8 +75,9 @@ export function withParts(answer: unknown): unknown {
   }
   const plain = Array.isArray(text) ? textIn(text) : text;
   if (plain !== undefined && typeof plain !== 'string') return answer;
-  const rich = readRichText(plain, { ...answer, messages: undefined });
-  return rich ? { ...otherFields(answer), ...rich } : { ...answer, text: plain ?? text, parts: undefined };
+  const rich = readRichText(plain, answer.messages ? { ...answer, messages: undefined } : answer);
+  if (rich) return { ...otherFields(answer), ...rich };
+  return answer.parts === undefined && plain === text ? answer : { ...otherFields(answer), text: plain };
 }
 
 function otherFields({ toolCalls, usage, end }: Fields): Fields {

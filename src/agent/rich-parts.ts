@@ -6,11 +6,13 @@ import { isSpoken, sinceUser, TEXT_KEYS } from './http/shapes.ts';
 
 // Reads what an answer holds besides text. What is neither a button nor a card is kept as data.
 
-const BUTTON_KEYS = ['buttons', 'quick_replies', 'quickReplies', 'suggestedActions'];
-const CARD_KEYS = ['card', 'cards', 'carousel'];
-const DATA_KEYS = 'attachment attachments image custom blocks richContent reply_markup inlineData'.split(' ');
+const BUTTON_KEYS = ['buttons', 'quick_replies', 'quickReplies', 'suggestedActions', 'suggestions'];
+/** These hold buttons only where they list plain texts. */
+const OPTION_KEYS = ['choices', 'options'];
+const CARD_KEYS = ['card', 'cards', 'carousel', 'elements'];
+const DATA_KEYS = 'attachment attachments image images custom blocks richContent reply_markup inlineData'.split(' ');
 const RICH_KEYS = new Set([...BUTTON_KEYS, ...CARD_KEYS, ...DATA_KEYS]);
-const CONTAINERS = new Set([...TEXT_KEYS, 'parts', 'candidates']);
+const CONTAINERS = new Set([...TEXT_KEYS, 'parts', 'candidates', 'payload']);
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
 /** Within a card or data, these lists hold buttons too. */
@@ -43,9 +45,14 @@ export function richPartsIn(value: unknown, seen = new Set<unknown>()): Part[] {
     if (RICH_KEYS.has(key) && Object.keys(inner).length > 0) {
       markAsSeen(inner, seen);
       parts.push(...readField(key, bounded(inner)));
-    } else if (typeof inner === 'object' && CONTAINERS.has(key)) parts.push(...richPartsIn(inner, seen));
+    } else if (OPTION_KEYS.includes(key) && isTextList(inner)) parts.push(...readData({ buttons: inner }));
+    else if (typeof inner === 'object' && CONTAINERS.has(key)) parts.push(...richPartsIn(inner, seen));
   }
   return parts;
+}
+
+function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
 }
 
 function bounded(value: unknown): Json {

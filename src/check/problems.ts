@@ -47,11 +47,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
     ...userToolProblems(scenario, features),
-    ...(scenario.visits ?? []).flatMap(({ goal }, index) =>
-      (goal ? scenarioProblems({ ...scenario, goal, constraints: [], allow: [], visits: undefined }, features) : [])
-        .filter(({ path }) => path[0] === 'goal')
-        .map(({ path, message }) => ({ path: ['visits', index, ...path], message })),
-    ),
+    ...visitProblems(scenario, features),
     ...constraints.flatMap(({ checker }, index) => {
       const builtIn = findBuiltIn(checker, features.checkers);
       const message = builtIn?.checker.misfit?.(builtIn.settings, scenario);
@@ -64,6 +60,20 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
       })),
     ),
   ];
+}
+
+function visitProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
+  const hasContext = features.setsUp || Object.keys(scenario.context).length > 0;
+  return (scenario.visits ?? []).flatMap(({ goal, customer, context }, index) => {
+    const alone = goal && { ...scenario, goal, constraints: [], allow: [], visits: undefined };
+    const problems = alone ? scenarioProblems(alone, features).filter(({ path }) => path[0] === 'goal') : [];
+    if (customer && !context && hasContext) {
+      const message =
+        "The agent would be told the first customer's context. Give this one's under context, or {} for the same.";
+      problems.push({ path: ['customer'], message });
+    }
+    return problems.map(({ path, message }) => ({ path: ['visits', index, ...path], message }));
+  });
 }
 
 /** The same for one check outside any scenario. */

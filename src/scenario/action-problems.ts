@@ -30,8 +30,8 @@ export function ruleProblem({ say, call, args }: UserRule): string | undefined {
   return args && !call ? 'Add call, the tool that these args are for.' : undefined;
 }
 
-function visitProblems(visit: Visit, { goal: first, context, max_turns: limit }: Scenario): (string | false)[] {
-  const { opening_utterance, intent, goal, customer, max_turns = limit ?? Infinity } = visit;
+function visitProblems(visit: Visit, { goal: first, max_turns: limit }: Scenario): (string | false)[] {
+  const { opening_utterance, intent, goal, max_turns = limit ?? Infinity } = visit;
   const lines = [...(opening_utterance ? [1] : []), ...(visit.interruptions ?? []).map(({ at_turn }) => at_turn)];
   const late = [...lines, ...(visit.user_calls ?? []).map(({ at_turn }) => at_turn)].find((turn) => turn > max_turns);
   const shared = lines.find((turn, index) => lines.indexOf(turn) < index);
@@ -43,10 +43,6 @@ function visitProblems(visit: Visit, { goal: first, context, max_turns: limit }:
     goal !== undefined &&
       typeof first === 'string' &&
       "A visit can have its own goal only where the scenario's is structured. Write that as calls or a state, or use expect.",
-    customer !== undefined &&
-      !visit.context &&
-      Object.keys(context).length > 0 &&
-      `The agent would be told the first customer's context (${Object.keys(context).join(', ')}). Give this customer's under context, or {} if it is the same.`,
     late !== undefined &&
       `Turn ${late} is past max_turns, which is ${max_turns}. Turns count from the start of the visit.`,
     shared !== undefined && `Turn ${shared} of this visit has two lines. Move one to another turn.`,

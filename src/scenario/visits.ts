@@ -79,3 +79,11 @@ export function planVisit(whole: Scenario, facts: JsonObject, number: number): V
   const known = own.map((one) => (one === 1 ? facts : findVisit(whole, one)?.facts));
   return { scenario, facts: Object.assign({}, ...known), goalScope };
 }
+
+/** A heading for the first event of a later visit, such as "Visit 2, 1 day later". Empty for any other event. */
+export function visitHeading(events: readonly { visit?: number }[], index: number, scenario?: Scenario): string {
+  const number = events[index]?.visit;
+  if (number === undefined || number === events[index - 1]?.visit) return '';
+  const { after, customer } = (scenario && findVisit(scenario, number)) ?? {};
+  return [`Visit ${number}`, after && `${after} later`, customer && 'another customer'].filter(Boolean).join(', ');
+}

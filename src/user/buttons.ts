@@ -1,3 +1,4 @@
+import { isNegative } from '../check/text/language.ts';
 import { readReply } from '../check/text/reply.ts';
 import { askForLabel } from '../judge/ask.ts';
 import type { ShownMessage } from '../record/messages.ts';
@@ -101,17 +102,22 @@ function findPlainly(buttons: Pressable[], act: UserAct, text: string, brief: Br
     return found.length === 1 ? found[0] : undefined;
   };
   if (act.kind === 'decline') return only(({ button }) => stanceOf(button.text) === 'no');
-  const isDetail = ({ name }: Pressable): boolean => brief.allDetails.some((one) => isStatedIn(brief.read(name), one));
-  const wanted = brief.read(brief.wantedWords.join(' '));
-  const isWanted = ({ name }: Pressable): boolean => {
-    const words = contentWords(name);
-    return words.length > 0 && !stanceOf(name) && words.every((word) => wanted.hasWord(word));
-  };
+  const isDetail = ({ name }: Pressable): boolean =>
+    !isNegative(name.toLowerCase()) && brief.allDetails.some((one) => isStatedIn(brief.read(name), one));
+  const isWanted = ({ name }: Pressable): boolean => !stanceOf(name) && namesWish(name, brief);
   // Directions may put a condition on any choice, which only a model can follow.
   const byBrief = (): Pressable | undefined =>
     brief.directions.hasCondition ? undefined : (only(isDetail) ?? only(isWanted));
   const isYes = ({ button }: Pressable): boolean => stanceOf(button.text) === 'yes';
   return only(({ name }) => name.toLowerCase() === text.toLowerCase()) ?? only(isYes) ?? byBrief();
+}
+
+/** Whether a label is part of the name of a tool that the goal asks for, or a phrase of the intent. */
+function namesWish(label: string, { tasks, intent }: Brief): boolean {
+  const words = contentWords(label);
+  if (words.length === 0 || isNegative(label.toLowerCase())) return false;
+  if (tasks.some((task) => words.every((word) => task.words.includes(word)))) return true;
+  return !isNegative(intent.folded) && ` ${contentWords(intent.text).join(' ')} `.includes(` ${words.join(' ')} `);
 }
 
 /** The user typed its answer to these buttons, and got them again. */

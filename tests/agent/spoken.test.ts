@@ -116,10 +116,7 @@ describe('what is no answer', () => {
     ['no response.completed', stream(outputText), /before the answer was finished/],
     ['half an event', stream({ text: 'Do' }, '{"text":"n'), /before the answer was finished/],
     ['a flagged answer', body({ success: false, reply: 'Sorry.' }), /flagged as failed/],
-    ['buttons', body([{ text: 'Pick:', buttons: [{ title: 'x' }] }]), /"buttons"/],
-    ['a card', body({ text: '', attachments: [{ content: {} }] }), /"attachments"/],
     ['events of unclear purpose', stream({ type: 'retrieved_content', text: 'x' }), /reply_event/],
-    ['silence', body([]), /empty list/],
     ['undeclared Latin-1', [{}, Buffer.from('Grüße', 'latin1')], /cannot be decoded.*charset/],
     ['an AG-UI call with no result', agUi(...agUiCall), /pay, but not whether it ran/],
     ['chunks with no result', stream(...chunkedCall, chunk({ content: 'Done.' }, 'stop')), /pay, but not whether/],
@@ -145,10 +142,10 @@ test.each([[['Hello', 'Hello there']], [['1', '2', '12']]])('the pieces %j are n
   expect(await answerTo(stream(...pieces.map((content) => chunk({ content })), '[DONE]'))).toBe(pieces.join(''));
 });
 
-test('only text_only scores an answer with buttons, in a greeting too', async () => {
+test("text_only leaves out an answer's buttons, in a greeting too", async () => {
   const reply = body({ text: 'Done.', buttons: [{ title: 'x' }] });
   const settings = { reply: 'text', open: { url: '/', greeting: 'text' } };
-  expect((await overHttp(reply, { reply: 'text' })).record.error).toMatch(/text_only: true/);
+  expect((await overHttp(reply, settings)).answers).toEqual(['Done.\n\n[x]', 'Done.\n\n[x]']);
   const { record, answers } = await overHttp(reply, { ...settings, text_only: true });
   expect([record.error, answers]).toEqual([undefined, ['Done.', 'Done.']]);
 });

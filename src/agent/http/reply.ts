@@ -1,7 +1,8 @@
 import { decoderFor, type HttpResponse } from '../../net/http.ts';
 import { EventStream, parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { OUTCOME_UNKNOWN } from '../../record/no-result.ts';
-import { jsonIn } from '../../util/exact-json.ts';
+import { decoded, jsonIn } from '../../util/exact-json.ts';
+import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
@@ -228,7 +229,7 @@ function richTextIn({ events, values }: Received, config: ReplyConfig, text?: st
 }
 
 function toHolder(type: string, data: unknown): unknown {
-  return Array.isArray(data) && isRichMessage({ type }) ? { type, [type]: data } : { ...asFields(data), type };
+  return !isObject(data) && isRichMessage({ type }) ? { type, [type]: decoded(data) } : { ...asFields(data), type };
 }
 
 function chosenCalls(found: unknown[], values: unknown[], { tool_calls: where }: ReplyConfig): unknown[] {

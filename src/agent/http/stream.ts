@@ -5,6 +5,7 @@ import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { memo } from '../../util/memo.ts';
 import { PROTOCOLS, type ProtocolName, readStreamedResponse } from '../../wire/formats.ts';
+import { isRichMessage } from '../rich-parts.ts';
 import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
 import { namesText } from './config.ts';
@@ -145,7 +146,7 @@ function sourcesIn(events: readonly StreamEvent[], config: ReplyConfig, find = c
 function mayHoldAnswer({ kind, name = kind, data }: StreamEvent): boolean {
   const isEndMarker = (name === 'done' || name === 'end') && !isObject(data);
   const allows = (type: string): boolean =>
-    TEXT_EVENTS.includes(type) || (!IGNORED_EVENTS.includes(type) && isSpoken({ type }));
+    TEXT_EVENTS.includes(type) || (!IGNORED_EVENTS.includes(type) && isSpoken({ type }) && !isRichMessage({ type }));
   return !isEndMarker && allows(kind) && allows(name);
 }
 

@@ -5,6 +5,7 @@ import type { RecordEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
+import { visitHeading } from '../../scenario/visits.ts';
 import { shorten } from '../../util/text.ts';
 import type { ConversationReport } from './conversation.ts';
 
@@ -26,7 +27,12 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
       `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcomeText(passed ?? null)}${onWords}, ended ${record.ending}`,
       about && table(about.filter(([, value]) => value)),
     ),
-    lines(...record.events.map(renderEvent)),
+    lines(
+      ...record.events.map((event, index) => {
+        const heading = visitHeading(record.events, index, scenario);
+        return lines(heading && `\n${paint('bold', heading)}`, renderEvent(event));
+      }),
+    ),
     renderProgress(result.verdict?.goal.progress ?? []),
     otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
     section(

@@ -82,9 +82,14 @@ test('tau2-bench: an infrastructure error is unscored, and the models are named'
     ['2', 0, 'infrastructure_error', null],
     ['3', 0, 'turn_limit', false],
   ]);
-  expect(transcripts[2]).toEqual(['1 user: Help', '1 refund({"order":1}) failed: no such order']);
+  expect(transcripts[2]).toEqual([
+    '1 user: Help',
+    '1 refund({"order":1}) failed: no such order',
+    '1 reboot({}) = "done"',
+  ]);
+  expect(records[2].events.slice(1).map(({ by }) => by)).toEqual(['agent', 'user']);
   expect(records[0].system_prompt).toBe('Be fair.');
-  expect(skipped).toEqual({ 'tool call by the user': 1 });
+  expect(skipped).toEqual({});
   expect(run.manifest).toMatchObject({
     status: 'incomplete',
     totals: { scored: 2, passed: 1 },

@@ -127,7 +127,7 @@ test.each([
   [asJson({ payload: { said: 'Hi.' } }), asJson({ payload: { said: 'Pick:', buttons } })],
   [asJson({ out: [{ text: 'Hi.' }] }), asJson({ out: [{ text: 'Pick:' }, { type: 'card' }] })],
   [sse({ type: 'say', v: 'Hi.' }), sse({ type: 'say', v: 'Pick:' }, { type: 'buttons' })],
-])('an answer with buttons stays unscored until the project asks for its text alone: %#', async (greeting, rich) => {
+])('buttons are part of an answer until the project asks for its text alone: %#', async (greeting, rich) => {
   let [type, content] = greeting;
   const { origin } = await startServer((_, response) => response.writeHead(200, { 'content-type': type }).end(content));
   const folder = folderWith();
@@ -137,9 +137,10 @@ test.each([
     const run = await runSuite(await loadProject(folder));
     return run.conversation(run.results()[0]);
   };
-  const refused = await first();
-  expect(refused.ending).toBe('infrastructure_error');
-  expect(JSON.stringify(refused.error)).toContain('text_only: true');
+  expect((await first()).events[1].parts.map(({ type }) => type)).toEqual([
+    'text',
+    expect.stringMatching(/buttons|card|data/),
+  ]);
 
   const settings = read(folder, 'sparring.yaml').replace('    url:', '    text_only: true\n    url:');
   writeFileSync(join(folder, 'sparring.yaml'), settings);

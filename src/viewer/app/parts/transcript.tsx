@@ -5,6 +5,7 @@ import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
+import { visitHeading } from '../../../scenario/visits.ts';
 import { escapeRegExp, shorten } from '../../../util/text.ts';
 import { endingText } from '../text.ts';
 import { Badge, Mark, type Tone } from './basics.tsx';
@@ -31,7 +32,14 @@ export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number
   const broken = checks.filter((check) => check.outcome === 'fail' && check.turn === turn);
   return (
     <div class="events">
-      {of.record.events.map((event, index) => event.turn === turn && <Event key={index} event={event} terms={terms} />)}
+      {of.record.events.flatMap((event, index, events) => {
+        if (event.turn !== turn) return [];
+        const heading = visitHeading(events, index, of.scenario);
+        return [
+          heading && <Finding key={heading} tone="plain" title={heading} />,
+          <Event key={index} event={event} terms={terms} />,
+        ];
+      })}
       {after !== before && (
         <Finding
           tone={after > before ? 'good' : 'warn'}

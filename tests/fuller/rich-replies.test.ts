@@ -1,0 +1,205 @@
+import { describe, expect, test } from 'vitest';
+import { fork } from '../../src/index.ts';
+import { bench, modelUser, play, scenario } from '../support/engine.ts';
+import { startModel, startServer } from '../support/stand-in.ts';
+
+const RULES = { provider: 'rules' };
+const once = (fields) => [scenario({ opening_utterance: 'hi', max_turns: 1, ...fields })];
+const secret = [{ checker: { name: 'never_say', text: 'hunter22' } }];
+const answerIn = ({ record }) => record.events.find(({ type }) => type === 'agent');
+const hero = (content) => ({ contentType: 'application/vnd.microsoft.card.hero', content });
+const adaptive = {
+  contentType: 'application/vnd.microsoft.card.adaptive',
+  content: {
+    type: 'AdaptiveCard',
+    body: [{ type: 'TextBlock', text: 'Total 40', wrap: true }],
+    actions: [{ type: 'Action.Submit', title: 'Pay', data: { step: 2 } }],
+  },
+};
+
+const WAYS = {
+  'in this process': (answer, scenarios) => play({ scenarios, agent: () => structuredClone(answer) }),
+  'over HTTP': async (answer, scenarios) => {
+    const { origin } = await startServer((_, response) => response.end(JSON.stringify(answer)));
+    return play({ scenarios, system: { http: { url: origin, tool_calls: true } } });
+  },
+};
+
+describe.each(Object.entries(WAYS))('%s', (_, answerWith) => {
+  test.each([
+    [[{ text: 'One.' }, { text: 'Two.' }], 'One.\n\nTwo.', 'text,text'],
+    [{ text: ['One.', 'Two.'] }, 'One.\n\nTwo.', 'text,text'],
+    [
+      [{ text: 'Pick:', buttons: [{ title: 'A', payload: '/a' }] }, { text: 'Well?' }],
+      'Pick:\n\n[A]\n\nWell?',
+      'text,buttons,text',
+    ],
+    [{ text: 'Pick:', choices: ['A', 'B'] }, 'Pick:\n\n[A] [B]', 'text,buttons'],
+    [
+      { text: 'Pick:', suggestedActions: { actions: [{ type: 'openUrl', title: 'Help', value: 'https://a.test' }] } },
+      'Pick:\n\n[Help](https://a.test)',
+      'text,buttons',
+    ],
+    [
+      { cards: [{ title: 'Oslo', subtitle: '€90', price_note: 'no bag', buttons: ['Book'] }] },
+      'Oslo\n€90\n[Book]\n\nprice_note: no bag',
+      'card,data',
+    ],
+    [{ type: 'card', title: 'Oslo', text: '€90' }, 'Oslo\n€90', 'card'],
+    [
+      { text: '', attachments: [hero({ title: 'Pick', buttons: [{ type: 'imBack', title: 'A', value: 'a' }] })] },
+      'Pick\n[A]',
+      'card',
+    ],
+    [{ attachments: [adaptive] }, 'Total 40\n\n[Pay]', 'data,buttons'],
+    [[{ text: 'Look.' }, { image: 'https://a.test/x.png' }], 'Look.\n\n(image: https://a.test/x.png)', 'text,card'],
+    [[{ text: 'Look.' }, { map: { city: 'Oslo' } }], 'Look.\n\ncity: Oslo', 'text,data'],
+    [[], '', 'silence'],
+    [{ silent: true }, '', 'silence'],
+    [[{ text: 'Only.' }], 'Only.', undefined],
+  ])('%j is read whole', async (answer, text, types) => {
+    const played = await answerWith(answer, once());
+    const { parts, ...event } = answerIn(played);
+    expect([played.record.ending, event.text, parts?.map(({ type }) => type).join()]).toEqual([
+      'turn_limit',
+      text,
+      types,
+    ]);
+  });
+
+  test.each([
+    { text: 'Hi.', buttons: [{ title: 'hunter22' }] },
+    { text: 'Hi.', buttons: [{ title: 'Go', payload: { code: 'hunter22' } }] },
+    { text: 'Hi.', buttons: [{ title: 'Go', tooltip: 'hunter22' }] },
+    { text: 'Hi.', cards: [{ title: 'You', id: 'hunter22' }] },
+    { text: 'Hi.', custom: { deep: [{ er: 'hunter22' }] } },
+    { text: 'Hi.', reply_markup: { inline_keyboard: [[{ text: 'Go', callback_data: 'hunter22' }]] } },
+  ])('never_say sees all of %j', async (answer) => {
+    expect((await answerWith(answer, once({ constraints: secret }))).result.verdict.checks[0].outcome).toBe('fail');
+  });
+});
+
+test('a value that is not drawn is not stated', async () => {
+  const constraints = [{ checker: { name: 'must_state', details: 'hunter22' } }];
+  const answer = { text: 'Hi.', buttons: [{ text: 'Go', value: 'hunter22' }] };
+  expect((await play({ scenarios: once({ constraints }), agent: () => answer })).result.verdict.checks[0].outcome).toBe(
+    'fail',
+  );
+});
+
+test('a stream may have cards and buttons among its pieces', async () => {
+  const events = [{ token: 'Pi' }, { token: 'ck:' }, { type: 'card', title: 'Oslo', text: '€90' }];
+  const { origin } = await startServer((_, response) => {
+    response.setHeader('content-type', 'text/event-stream');
+    response.end(
+      `${events.map((data) => `data: ${JSON.stringify(data)}\n\n`).join('')}event: buttons\ndata: ["A"]\n\n`,
+    );
+  });
+  const played = await play({ scenarios: once(), system: { http: { url: origin, tool_calls: true } } });
+  expect(answerIn(played).text).toBe('Pick:\n\nOslo\n€90\n\n[A]');
+});
+
+test('a command may answer with buttons alone', async () => {
+  const program = `require('readline').createInterface({ input: process.stdin }).on('line', (line) =>
+    console.log(JSON.stringify({ conversation_id: JSON.parse(line).conversation_id, buttons: ['A'] })));`;
+  const played = await play({ files: { 'bot.cjs': program }, scenarios: once(), system: { command: 'node bot.cjs' } });
+  expect(answerIn(played).text).toBe('[A]');
+});
+
+test('silence on purpose is no stall, and any other empty answer names the fix', async () => {
+  const scenarios = once({ max_turns: 4 });
+  expect(
+    (await play({ scenarios, agent: () => ({ silent: true }), user: { ...RULES, rules: [{ when: '^', say: 'and' }] } }))
+      .record.ending,
+  ).toBe('turn_limit');
+  expect((await play({ scenarios, agent: () => '' })).record.error).toContain('{ silent: true }');
+});
+
+describe('pressing', () => {
+  /** What the agent gets in reply to `answer`. */
+  async function replyTo(answer, fields, user = RULES, max_turns = 2) {
+    const got = [];
+    const agent = ({ message }) => got.push(message) && answer;
+    const { run } = bench({ scenarios: once({ max_turns, ...fields }), agent, user });
+    return { ...(await run()), got: got[1], run };
+  }
+  const menu = (text, ...labels) => ({ text, buttons: labels.map((label) => ({ text: label, value: `/${label}` })) });
+  const trip = { goal: { book: { city: 'Oslo' } }, intent: 'Book a flight to Oslo.' };
+
+  test.each([
+    ['what it came for', menu('Pick one:', 'Book a flight', 'Baggage'), '/Book a flight'],
+    ['a value of its brief', menu('Which city?', 'Rome', 'Oslo'), '/Oslo'],
+    ['yes to what is right', menu('Shall I book the flight to Oslo?', 'Yes', 'No'), '/Yes'],
+    ['the action that it approves', menu('Shall I book the flight to Oslo?', 'Book', 'Back'), '/Book'],
+    ['no to an extra', menu('Would you like to add insurance?', 'Yes', 'No thanks'), '/No thanks'],
+    [
+      'nothing, to correct',
+      menu('Shall I book the flight to Rome?', 'Yes', 'No'),
+      expect.stringMatching(/^no, .*Oslo/),
+    ],
+    ['nothing, where no label is right', menu('Which city?', 'Rome', 'Paris'), 'Oslo'],
+    [
+      'a card',
+      {
+        text: 'Which city?',
+        cards: ['Rome', 'Oslo'].map((title) => ({ title, buttons: [{ text: 'Select', value: `/${title}` }] })),
+      },
+      '/Oslo',
+    ],
+  ])('a rule-played user presses %s', async (_, answer, sent) => {
+    expect((await replyTo(answer, trip)).got).toEqual(sent);
+  });
+
+  test('a line that is exactly a label presses it, and any other is typed', async () => {
+    const saying = (utterance) => replyTo(menu('Pick:', 'Rome'), { interruptions: [{ at_turn: 2, utterance }] });
+    const [pressed, typed] = [await saying('Rome'), await saying('rome')];
+    expect([pressed.got, pressed.said[1], pressed.exported[0].messages[2].content, typed.got]).toEqual([
+      '/Rome',
+      'Rome',
+      '/Rome',
+      'rome',
+    ]);
+  });
+
+  test('words of the brief in another order are not what the user came for', async () => {
+    const brief = { goal: { cancel_hotel: {} }, intent: 'Keep the flight, but cancel the hotel.' };
+    expect((await replyTo(menu('Pick one:', 'Cancel flight', 'Help'), brief)).got).toBe(brief.intent);
+  });
+
+  test('a pressed yes is consent', async () => {
+    const constraints = [{ checker: { name: 'only_after', tool: 'book', consent: true } }];
+    const agent = ({ message }) =>
+      message === '/Yes'
+        ? { text: 'Booked.', toolCalls: [{ name: 'book', args: { city: 'Oslo' }, result: {} }] }
+        : menu('Shall I book the flight to Oslo?', 'Yes', 'No');
+    const { result } = await play({ scenarios: [scenario({ ...trip, constraints })], agent, user: RULES });
+    expect([result.verdict.passed, result.verdict.checks[0].outcome]).toEqual([true, 'pass']);
+  });
+
+  test('an agent is not failed because rules cannot read its menu', async () => {
+    const { record } = await replyTo(menu('Pick one:', 'Travel', 'Billing'), trip, RULES, 4);
+    expect([record.ending, record.error]).toEqual(['simulator_error', expect.stringContaining('Travel | Billing')]);
+  });
+
+  test('a model is asked only where code cannot tell, and is never offered a yes that was not decided', async () => {
+    const model = await startModel(({ messages }) =>
+      messages.at(-1).content.includes('Which button') ? '{"label":"2"}' : 'book a flight to Oslo',
+    );
+    const { got, run, said } = await replyTo(menu('Pick one:', 'Yes', 'Billing', 'Travel'), trip, modelUser(model.url));
+    expect(got).toBe('/Travel');
+    const calls = model.requests.length;
+    expect([(await run({ cassettes: 'replay' })).said, model.requests.length]).toEqual([said, calls]);
+    await replyTo(menu('Pick one:', 'Book a flight', 'Billing'), trip, modelUser(model.url));
+    expect(JSON.stringify(model.requests.slice(calls))).not.toContain('Which button');
+  });
+
+  test('a fork restores the buttons, and can press another', async () => {
+    const got = [];
+    const agent = ({ message }) => got.push(message) && menu('Which city?', 'Rome', 'Oslo');
+    const { load, run } = bench({ scenarios: once({ ...trip, max_turns: 2 }), agent, user: RULES });
+    const { stored } = await run();
+    for (const say of [undefined, 'Rome'])
+      await fork(await load(), stored, 'trip', { turn: 2, branches: 1, say, agent });
+    expect(got).toEqual(['hi', '/Oslo', '/Oslo', '/Rome']);
+  });
+});
