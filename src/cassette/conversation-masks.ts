@@ -37,11 +37,16 @@ export class ConversationMasks {
   }
 
   /** Call before any event, with the facts and context that include what the setup hook added. */
-  begin(scenario: { goal: unknown; state?: unknown }, facts: JsonObject, context: JsonObject): void {
+  begin(
+    scenario: { goal: unknown; state?: unknown; visits?: { facts?: JsonObject; context?: JsonObject }[] },
+    facts: JsonObject,
+    context: JsonObject,
+  ): void {
     this.#cassette.stated = scenario;
     this.#know(scenario, [scenario.goal, scenario.state]);
-    this.#learnIssued([facts, context], { inKeys: false });
-    this.#learn([facts, context]);
+    const later = (scenario.visits ?? []).flatMap((visit) => [visit.facts ?? {}, visit.context ?? {}]);
+    this.#learnIssued([facts, context, ...later], { inKeys: false });
+    this.#learn([facts, context, ...later]);
   }
 
   /** Values may be put back from this, and its private fields are masked. It has no part in any key. */

@@ -63,8 +63,9 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
 }
 
 function visitProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
+  if (!scenario.visits) return [];
   const hasContext = features.setsUp || Object.keys(scenario.context).length > 0;
-  return (scenario.visits ?? []).flatMap(({ goal, customer, context }, index) => {
+  return scenario.visits.flatMap(({ goal, customer, context }, index) => {
     const alone = goal && { ...scenario, goal, constraints: [], allow: [], visits: undefined };
     const problems = alone ? scenarioProblems(alone, features).filter(({ path }) => path[0] === 'goal') : [];
     if (customer && !context && hasContext) {

@@ -183,7 +183,6 @@ export function createConversation(
     function comeBack(): Conversation {
       transcript.visit = number + 1;
       const { context = {} } = scenario.visits?.[number - 1] ?? {};
-      recorder.masks.begin(scenario, scenario.visits?.[number - 1]?.facts ?? {}, context);
       toolRunner.beginVisit({ now: start.now && environment().now.toISOString(), context });
       visit = begin(number + 1);
       return toConversation(number + 1);

@@ -68,7 +68,7 @@ export function planVisit(whole: Scenario, facts: JsonObject, number: number): V
     max_turns,
     interruptions: interruptions.map(({ resumes_goal = true, ...line }) => ({ ...line, resumes_goal })),
     user_calls: visit.user_calls,
-    // The goal before it may have been met already, which must not end a visit that has another purpose.
+    // A prose goal is the first visit's, so no model is asked about it here.
     hold_open: whole.hold_open || (!goal && typeof goalScope.scenario.goal === 'string'),
     constraints: [],
     earlier_goal: undefined,

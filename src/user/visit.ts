@@ -22,7 +22,7 @@ export function inVisit(
     visit === number || (recalls && customerOf(of.scenario, visit) === customerOf(of.scenario, number));
   const renumber = <Event extends { turn: number; visit?: number }>(events: readonly Event[]): Event[] =>
     events.flatMap((event) => (event.visit === number ? { ...event, turn: event.turn - earlierTurns } : []));
-  // Code cannot tell when a prose goal is met, and this visit has nothing else to wait for.
+  // A prose goal is the first visit's, so this one has no goal to wait for.
   const hasNothingOpen =
     typeof goalScopes(of.scenario).findLast(({ from }) => from <= number)?.scenario.goal === 'string';
   return {

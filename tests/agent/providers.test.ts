@@ -51,7 +51,6 @@ describe('the answer', () => {
     ],
     ["an app's candidates", body({ candidates: [{ text: 'Ann' }], message: 'Done.' })],
     ["an app's streamed candidates", sse({ candidates: [{ name: 'Ann' }] }, { text: 'Done.' })],
-    ['options beside the text', body({ choices: ['Yes', 'No'], text: 'Done.' })],
     ['chunks with null fields', sse(chunk({ content: 'Done.', tool_call_id: null, tool_calls: null }, 'stop'))],
     [
       'chunks that go on after a call',
@@ -80,7 +79,6 @@ describe('no answer', () => {
     ['Gemini gives no cause', sse(says('Do', 'OTHER')), unfinished],
     ['Gemini streams an error', sse(says('Do'), refused), /UNAUTHENTICATED/],
     ["Gemini's list ends in an error", body([says('Do'), refused]), /UNAUTHENTICATED/],
-    ['Gemini sends an image', sse(gemini([{ text: 'x' }, { inlineData: { data: 'AA==' } }], 'STOP')), /inlineData/],
     ['Ollama breaks off', lines(ollama({ content: 'Do' })), unfinished],
     ["Ollama's model fails", lines(ollama({ content: 'Do' }), { error: 'the runner stopped' }), /the runner stopped/],
   ])('unscored: %s', async (_, reply, reason) => {

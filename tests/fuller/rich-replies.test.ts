@@ -99,6 +99,15 @@ test('a stream may have cards and buttons among its pieces', async () => {
   expect(answerIn(played).text).toBe('Pick:\n\nOslo\n€90\n\n[A]');
 });
 
+test("a provider's image is kept, and its bytes are not read out", async () => {
+  const inlineData = { mimeType: 'image/png', data: 'A'.repeat(400) };
+  const body = {
+    candidates: [{ content: { role: 'model', parts: [{ text: 'Look.' }, { inlineData }] }, finishReason: 'STOP' }],
+  };
+  const { text, parts } = answerIn(await WAYS['over HTTP'](body, once()));
+  expect([text, parts[1].data]).toEqual(['Look.\n\nmimeType: image/png\ndata: …', inlineData]);
+});
+
 test('a command may answer with buttons alone', async () => {
   const program = `require('readline').createInterface({ input: process.stdin }).on('line', (line) =>
     console.log(JSON.stringify({ conversation_id: JSON.parse(line).conversation_id, buttons: ['A'] })));`;

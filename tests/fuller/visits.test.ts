@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { currentCase, fork, rescore } from '../../src/index.ts';
+import { currentCase, fork, InfrastructureError, rescore } from '../../src/index.ts';
 import { bench, modelUser, play, scenario } from '../support/engine.ts';
 import { startModel, startServer } from '../support/stand-in.ts';
 
@@ -110,6 +110,26 @@ describe('goals', () => {
     ]);
     const { goal } = (await run({ agent: calling('find') })).result.verdict;
     expect([goal.outcome, goal.missing[0].reason]).toEqual(['fail', 'in visit 2, close was never called']);
+  });
+
+  test('a prose goal is judged on the first visit alone, also in a rescore', async () => {
+    const model = await startModel(({ messages }) => {
+      const met = !messages.at(-1).content.includes('You have no claim');
+      return JSON.stringify({ quote: 'Filed as CL-4471.', status: met ? 'done' : 'failed', met });
+    });
+    const user = { provider: 'rules', goal_check: modelUser(model.url) };
+    const scenarios = claim({ goal: 'Have a claim filed.', visits: [{ ...stranger, max_turns: 3 }] });
+    const { load, run } = bench({ files, scenarios, user, agent: desk(() => 'You have no claim.') });
+    const { stored, result } = await run();
+    const asked = model.requests.length;
+    const again = await rescore(await load(), stored);
+    const { events } = again.conversation(again.results()[0]);
+    expect([result.verdict.passed, again.results()[0].verdict.passed, model.requests.length]).toEqual([
+      true,
+      true,
+      asked,
+    ]);
+    expect(events.findIndex(({ type }) => type === 'goal_check')).toBe(events.findIndex(({ visit }) => visit) - 1);
   });
 
   test('a crash in a later visit fails, and no visit follows it', async () => {
@@ -229,6 +249,17 @@ test('a fork walks through the earlier visits, and a rescore takes up a new chec
   const constraints = [{ checker: { name: 'remembers', details: '{facts.address}' } }];
   const again = await rescore(await load({ scenarios: [{ ...scenarios[0], constraints }] }), stored);
   expect(again.results()[0].verdict.checks[0].outcome).toBe('fail');
+});
+
+test('a run that an outage stopped in a later visit is resumed from the first', async () => {
+  let isDown = true;
+  const agent = desk(() => (isDown ? Promise.reject(new InfrastructureError('down')) : 'CL-4471 is open.'));
+  const constraints = [{ checker: { name: 'remembers', from: 'file', details: '{result.reference}' } }];
+  const { run } = bench({ files, scenarios: claim({ constraints }), agent });
+  const first = await run();
+  isDown = false;
+  const { result, said } = await run({ resume: first.stored });
+  expect([first.result.verdict.passed, result.verdict.passed, said.length]).toEqual([null, true, 2]);
 });
 
 test.each([

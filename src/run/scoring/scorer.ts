@@ -13,7 +13,7 @@ import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
-import type { ConversationRecord } from '../../record/record.ts';
+import type { ConversationRecord, GoalCheckEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
 import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -150,18 +150,20 @@ async function judgeAll(
 
 async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fault | undefined> {
   const { scenario, record, ...asking } = scoring;
-  const { events } = record;
   if (typeof scenario.goal !== 'string' || isCutShort(record.ending)) return undefined;
+  // A prose goal is the first visit's. The model goes by the latest outcome, which in a later one is about something else.
+  const events = record.events.filter(({ visit }) => !visit);
+  const add = (answer: GoalCheckEvent): void => void record.events.splice(events.length, 0, answer);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const last = events.findLast((event) => event.type === 'goal_check');
   if (last?.turn === turn && (last.met !== null || !asking.retryUndecided)) return undefined;
   try {
     const facts = resolveFacts(scenario, record);
-    events.push(await askGoal(reader, { ...asking, goal: scenario.goal, facts, events }));
+    add(await askGoal(reader, { ...asking, goal: scenario.goal, facts, events }));
     return undefined;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    events.push({ type: 'goal_check', turn, met: null, reason: error.message });
+    add({ type: 'goal_check', turn, met: null, reason: error.message });
     return error;
   }
 }
