@@ -66,7 +66,7 @@ export function withParts(answer: unknown): unknown {
     const rich = readRichText(text, answer);
     return rich || text !== undefined || toolCalls.length > 0 ? { text, toolCalls, ...rich } : answer;
   }
-  if (!isObject(answer)) return answer;
+  if (!isObject(answer) || isPlain(answer)) return answer;
   const { text } = answer;
   const given = answer.parts === undefined ? undefined : readParts(answer.parts);
   if (given && typeof text === 'string') {
@@ -78,6 +78,12 @@ export function withParts(answer: unknown): unknown {
   const rich = readRichText(plain, answer.messages ? { ...answer, messages: undefined } : answer);
   if (rich) return { ...otherFields(answer), ...rich };
   return answer.parts === undefined && plain === text ? answer : { ...otherFields(answer), text: plain };
+}
+
+/** Most answers are, and they need no closer look. */
+function isPlain(answer: Fields): boolean {
+  for (const key in answer) if (key !== 'text' && key !== 'toolCalls' && key !== 'usage' && key !== 'end') return false;
+  return !Array.isArray(answer.text);
 }
 
 function otherFields({ toolCalls, usage, end }: Fields): Fields {

@@ -40,7 +40,7 @@ export class Transcript {
     if (event.type === 'user' || event.type === 'agent') {
       const { text: content, parts, visit } = event;
       const role = event.type === 'user' ? 'user' : 'assistant';
-      this.messages.push(Object.freeze({ role, content, ...(parts && { parts }), ...(visit && { visit }) }));
+      this.messages.push(Object.freeze(parts || visit ? { role, content, parts, visit } : { role, content }));
     }
     this.#onEvent(event);
   }

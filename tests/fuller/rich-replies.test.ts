@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fork } from '../../src/index.ts';
 import { bench, modelUser, play, scenario } from '../support/engine.ts';
-import { startModel, startServer } from '../support/stand-in.ts';
+import { startModel, startServer, startSocketServer } from '../support/stand-in.ts';
 
 const RULES = { provider: 'rules' };
 const once = (fields) => [scenario({ opening_utterance: 'hi', max_turns: 1, ...fields })];
@@ -106,6 +106,32 @@ test("a provider's image is kept, and its bytes are not read out", async () => {
   };
   const { text, parts } = answerIn(await WAYS['over HTTP'](body, once()));
   expect([text, parts[1].data]).toEqual(['Look.\n\nmimeType: image/png\ndata: …', inlineData]);
+});
+
+test('an A2A agent may send data beside its text', async () => {
+  const parts = [
+    { kind: 'text', text: 'Here.' },
+    { kind: 'data', data: { code: 'hunter22' } },
+  ];
+  const { origin } = await startServer((body, response) =>
+    response.end(
+      JSON.stringify(body ? { jsonrpc: '2.0', id: body.id, result: { kind: 'message', parts } } : { url: '/rpc' }),
+    ),
+  );
+  const scenarios = once({ goal: { checker: secret[0].checker } });
+  const played = await play({ scenarios, system: { a2a: origin } });
+  expect([answerIn(played).text, played.result.verdict.passed]).toEqual(['Here.\n\ncode: hunter22', false]);
+});
+
+test('a press reaches an agent on a WebSocket as its value', async () => {
+  const got = [];
+  const url = await startSocketServer(({ message }, socket) => {
+    got.push(message);
+    socket.send(JSON.stringify({ text: 'Pick:', quick_replies: [{ title: 'A', payload: '/a' }] }));
+  });
+  const scenarios = once({ max_turns: 2, interruptions: [{ at_turn: 2, utterance: 'A' }] });
+  await play({ scenarios, system: { websocket: { url, tool_calls: true } } });
+  expect(got).toEqual(['hi', '/a']);
 });
 
 test('a command may answer with buttons alone', async () => {
