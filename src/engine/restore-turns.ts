@@ -1,7 +1,7 @@
 import type { AgentSession, HistoryEvent, SessionHost } from '../agent/adapter.ts';
 import type { AgentReply } from '../agent/answer.ts';
 import { patched } from '../check/state.ts';
-import type { RecordEvent, ToolEvent } from '../record/record.ts';
+import { isAgentCall, type RecordEvent, type ToolEvent } from '../record/record.ts';
 import { noUsage } from '../record/usage.ts';
 import type { Tool, Tools } from '../tools/tool.ts';
 import type { MiddlewareFactory } from './middleware.ts';
@@ -14,7 +14,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
     let restoring: ToolEvent | undefined;
 
     async function restoreAnswer(turn: number, host: SessionHost): Promise<AgentReply | undefined> {
-      const calls = turns[turn]?.filter((event) => event.type === 'tool') ?? [];
+      const calls = turns[turn]?.filter(isAgentCall) ?? [];
       for (const call of calls) {
         const { name, args, result, error } = call;
         history.push({ type: 'tool', turn, name, args, result, error });
@@ -26,6 +26,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
       }
       const {
         text,
+        parts,
         ms,
         crowded_ms,
         restored_ms = ms,
@@ -36,6 +37,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
       const toolCalls = calls.filter(({ source }) => source === 'reported');
       return {
         text,
+        parts,
         toolCalls,
         usage: noUsage(),
         end: false,
