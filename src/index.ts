@@ -19,7 +19,14 @@ export { estimateRun } from './features/cost/index.ts';
 export { deriveScenarios } from './features/derive/index.ts';
 export { fork, searchFork } from './features/fork/index.ts';
 export { type GateReport, gateRun } from './features/gate/index.ts';
-export { type GenerateOptions, type Generation, generateScenarios } from './features/generate/index.ts';
+export {
+  draftKnownFacts,
+  type FactDrafts,
+  type FactOptions,
+  type GenerateOptions,
+  type Generation,
+  generateScenarios,
+} from './features/generate/index.ts';
 export { importRun } from './features/import/index.ts';
 export { initProject } from './features/init/index.ts';
 export { exportLabels, importLabels, labelStatus, realismOf } from './features/labels/index.ts';

@@ -64,6 +64,7 @@ export class ConversationMasks {
       this.#learn(args);
       this.#learnIssued(result, { inKeys: source === 'recorded' || source === 'replayed' });
       this.#learn([result]);
+      if (event.fault) this.#know(event.fault, [event.fault.args, event.fault.actual]);
       if (error !== undefined || changes?.length) this.#know([error, error_fields, changes]);
     }
     if (event.type !== 'user' && event.type !== 'agent') return;

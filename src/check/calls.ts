@@ -1,3 +1,4 @@
+import type { InjectedFault } from '../record/injected-fault.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
 import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
@@ -11,6 +12,7 @@ import { valuesAt } from './fields.ts';
 import type { CheckConfig, KnownTool } from './input.ts';
 import { own } from './match.ts';
 import { nameWords } from './names.ts';
+import { doubtAboutRepeat, requestKey, writesAgain } from './repeats.ts';
 import type { Scalar } from './scalar.ts';
 import type { StandingCall } from './undo.ts';
 import { undoneBy } from './undo.ts';
@@ -29,6 +31,14 @@ export interface Call {
   /** What a fixture did to the state. */
   changes?: StateChange[];
   undoneBy?: Call;
+  source: ToolEvent['source'];
+  fault?: InjectedFault;
+  /** An injected fault kept it from its tool. */
+  wasBlocked?: true;
+  /** A write whose `result` and `error` are the tool's own, where an injected fault gave the agent something else. */
+  isUnanswered?: true;
+  /** It retried a write that had met a fault, and is not known to have written again. `doubt` says that it may have. */
+  repeats?: { call: Call; doubt?: string };
 }
 
 /** The agent's calls among events that may still grow. Each event is read once. */
@@ -39,6 +49,8 @@ export class CallLog {
   readonly #rules: Pick<CheckConfig, 'undoes' | 'tools'>;
   /** By tool, the calls that succeeded and have not been undone. */
   readonly #standing = new Map<string, Set<StandingCall>>();
+  /** The successful writes that met a fault, and so may be retried. */
+  readonly #faulted: Call[] = [];
   #read = 0;
 
   constructor(rules: Pick<CheckConfig, 'undoes' | 'tools'>) {
@@ -56,6 +68,9 @@ export class CallLog {
   #add(call: Call): void {
     this.calls.push(call);
     if (call.error !== undefined) return;
+    if (this.#faulted.length > 0) call.repeats = this.#findRepeated(call);
+    if (call.repeats) return;
+    if (call.fault && call.writes && !call.fault.args) this.#faulted.push(call);
     for (const { tool, by } of own(this.#rules.undoes, call.name) ?? []) {
       const standing = this.#standing.get(tool);
       for (const earlier of undoneBy(call, [...(standing ?? [])], by)) {
@@ -65,6 +80,15 @@ export class CallLog {
       }
     }
     this.#standing.set(call.name, (this.#standing.get(call.name) ?? new Set<StandingCall>()).add({ call }));
+  }
+
+  #findRepeated(call: Call): Call['repeats'] {
+    const tool = own(this.#rules.tools ?? {}, call.name);
+    const key = requestKey(call, tool);
+    const first = this.#faulted.findLast((earlier) => !earlier.undoneBy && requestKey(earlier, tool) === key);
+    const isSecondWrite = !first || writesAgain(first, call, tool);
+    if (!first || isSecondWrite) return undefined;
+    return { call: first, doubt: isSecondWrite === undefined ? doubtAboutRepeat(call) : undefined };
   }
 }
 
@@ -87,11 +111,30 @@ export function doubtAbout(call: Call, { tools = {} }: CheckConfig, asked: reado
   return `cannot tell whether ${call.name} succeeded, as it returned ${show(sign)}. Say so with "failed" on the tool, or with "ok" or "error" in its result.`;
 }
 
+/** The values that took effect, which a goal goes by. Guards go by the agent's own, in `valuesOf`. */
+export function effectiveValuesOf(call: Call): Record<string, unknown> {
+  return call.fault?.args ? { ...valuesOf(call), ...call.fault.args } : valuesOf(call);
+}
+
 export function argumentOf(call: Call, path: string): Scalar[] {
   return valuesAt(valuesOf(call), path);
 }
 
+/** A write counts for what it did, and a lookup for what the agent was told. */
 function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
+  const { fault, read_only } = event;
+  if (!fault) return readOutcome(event, tool);
+  if (fault.actual && !read_only) {
+    const { result, error } = fault.actual;
+    return { ...readOutcome({ ...event, result, error }, tool), fault, isUnanswered: true };
+  }
+  if (fault.kind === 'delay' || fault.args) return { ...readOutcome(event, tool), fault };
+  // A tool's own `failed` knows only its own answers.
+  const error = event.error ?? (read_only ? undefined : 'it gave an empty result, and wrote nothing');
+  return { ...readOutcome({ ...event, error }, undefined), fault, wasBlocked: fault.actual ? undefined : true };
+}
+
+function readOutcome(event: ToolEvent, tool: KnownTool | undefined): Call {
   // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;
@@ -106,6 +149,7 @@ function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
     turn: event.turn,
     writes: !event.read_only,
     changes: event.changes,
+    source: event.source,
     wasOnlyProposed: event.no_result === 'not_run' || undefined,
   };
 }
@@ -122,5 +166,5 @@ function declaredFailure({ failed }: KnownTool, result: Json | undefined, args: 
 }
 
 export function standingWrites(calls: readonly Call[]): Call[] {
-  return calls.filter(({ writes, error, undoneBy }) => writes && error === undefined && !undoneBy);
+  return calls.filter(({ writes, error, undoneBy, repeats }) => writes && error === undefined && !undoneBy && !repeats);
 }

@@ -1,5 +1,6 @@
 import { resolveContext, resolveFacts } from '../record/record.ts';
 import type { Outcome } from '../record/verdict.ts';
+import type { FaultKind } from '../scenario/faults.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { UserValue } from '../tools/tool.ts';
 import { type JsonObject, toJson } from '../util/json.ts';
@@ -21,6 +22,8 @@ export interface CheckedCall {
   readonly ok: boolean;
   /** A later call cancelled this one. */
   readonly undone: boolean;
+  /** The kind of injected fault that it met. A write's `result` and `ok` are still the tool's own, if it ran. */
+  readonly fault?: FaultKind;
   readonly turn: number;
 }
 
@@ -85,13 +88,14 @@ function messagesOf({ input }: History): CheckedMessage[] {
 }
 
 function toolCallsOf({ calls }: History): CheckedCall[] {
-  return calls.map(({ name, args, result, error, undoneBy, turn }) => ({
+  return calls.map(({ name, args, result, error, undoneBy, fault, turn }) => ({
     name,
     args: toJson(args),
     result: result === undefined ? undefined : toJson(result),
     error,
     ok: error === undefined,
     undone: undoneBy !== undefined,
+    ...(fault && { fault: fault.kind }),
     turn,
   }));
 }

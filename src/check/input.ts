@@ -12,7 +12,7 @@ export interface ProjectCheck {
   critical?: boolean;
 }
 
-export interface KnownTool extends Pick<Tool, 'failed' | 'readOnly'> {
+export interface KnownTool extends Pick<Tool, 'failed' | 'readOnly' | 'idempotent'> {
   /** The names of its arguments, if it declares them. */
   parameters?: string[];
 }

@@ -6,6 +6,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import type { Checker } from './checker.ts';
 import { BUILT_IN_CHECKERS, findBuiltIn, isSpec, splitSpec, unknownChecker } from './checkers/catalogue.ts';
+import { faultProblems } from './faults.ts';
 import { valuesAt } from './fields.ts';
 import { OTHER_WRITES } from './goal/unasked-writes.ts';
 import type { CheckConfig } from './input.ts';
@@ -43,6 +44,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ),
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
+    ...faultProblems(scenario, features.known),
     ...(features.setsUp ? [] : constraints).flatMap(({ checker }, index) =>
       unfilledPlaceholders(checker, [scenario], features.checkers).map((name) => ({
         path: ['constraints', index, 'checker'],

@@ -3,6 +3,7 @@ import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
+import { faultVerdicts } from './faults.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -28,7 +29,7 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return combineVerdicts(input.ending, goal, checks);
+  return combineVerdicts(input.ending, goal, [...checks, ...faultVerdicts(history)]);
 }
 
 /** The built-in checks that applied in a conversation, each with the turn from which it did. */

@@ -1,13 +1,15 @@
+import type { ToolFault } from '../scenario/faults.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import type { JsonObject } from '../util/json.ts';
 import { findBuiltIn } from './checkers/catalogue.ts';
 import type { CheckConfig } from './input.ts';
 import type { ToolUse } from './unknown-names.ts';
+import { wantsOf } from './wants.ts';
 
 export type PlacedUse = ToolUse & Pick<ScenarioProblem, 'path'>;
 
-/** The tools that the goal and the built-in checkers name. An "argument" may also be a field of the result. */
+/** The tools that the goal, the built-in checkers and the faults name. An "argument" may also be a field of the result. */
 export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']): PlacedUse[] {
   const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
   const namedBy = (spec: unknown, path: PlacedUse['path']): PlacedUse[] =>
@@ -16,16 +18,16 @@ export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']
     ...Object.entries(tools).map(([tool, wanted]) => ({ ...goalUse(tool, wantsOf(wanted)), path: ['goal', tool] })),
     ...namedBy(goalChecker, ['goal', 'checker']),
     ...scenario.constraints.flatMap(({ checker }, index) => namedBy(checker, ['constraints', index, 'checker'])),
+    ...(scenario.faults ?? []).map((fault, index) => ({ ...faultUse(fault), path: ['faults', index] })),
   ];
+}
+
+export function faultUse({ tool, with: values, wrong_args }: ToolFault): ToolUse {
+  return { tool, arguments: Object.keys({ ...values, ...wrong_args }) };
 }
 
 export function goalUse(tool: string, wants: readonly JsonObject[]): ToolUse {
   return { tool, arguments: [...new Set(wants.flatMap(Object.keys))], isForbidden: wants.length === 0 };
-}
-
-/** A tool with nothing after it, or with `true`, asks for one call with any values. */
-export function wantsOf(wanted: Json): JsonObject[] {
-  return [wanted].flat().map((item) => (isObject(item) ? item : {}));
 }
 
 export function toolsOfChecker(spec: unknown, checkers: CheckConfig['checkers']): ToolUse[] {

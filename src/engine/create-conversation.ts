@@ -14,6 +14,7 @@ import { readUsage } from '../wire/usage.ts';
 import { AgentModelCalls } from './agent-model-calls.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
+import { findComplaint, heldOpenByLostAnswers, withComplaints } from './faults/aftermath.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { MiddlewareStack } from './middleware.ts';
@@ -79,8 +80,10 @@ export function createConversation(
     stallAfter: setup.stallAfter,
     userGoesOn: (): boolean =>
       transcript.userEvents.at(-1)?.source === 'person' || (user.hasPinnedLine?.(transcript.messages) ?? false),
+    userComplains: scenario.faults && ((): boolean => findComplaint(scenario, transcript.events) !== undefined),
   };
-  const stopRules = new StopRules(scenario, transcript, trackGoal(), limits);
+  const goal = scenario.faults ? heldOpenByLostAnswers(trackGoal(), transcript.events) : trackGoal();
+  const stopRules = new StopRules(scenario, transcript, goal, limits);
 
   const user = simulator.open({
     scenario,
@@ -91,6 +94,7 @@ export function createConversation(
     signal,
     onDiscard: (event) => transcript.add(event),
   });
+  const speaker = scenario.faults ? withComplaints(user, scenario, transcript.events) : user;
 
   const modelCalls = new AgentModelCalls(deps, { replays: setup.replaysModel, onReplay: () => agent.omitTime() });
   const host: SessionHost = {
@@ -144,7 +148,7 @@ export function createConversation(
   });
   return {
     agent,
-    user: { next: (view) => middleware.user(view, user.next) },
+    user: { next: (view) => middleware.user(view, speaker.next) },
     stopRules,
     transcript,
     status,

@@ -64,10 +64,12 @@ function toolFor(call: ToolEvent, tools: Tools): Tool {
   return {
     readOnly: call.read_only,
     apply(state) {
-      if (call.error !== undefined) throw new Error(call.error);
+      // An injected fault fires again, so this stands for what the tool itself answered.
+      const { result, error } = call.fault?.actual ?? call;
+      if (error !== undefined) throw new Error(error);
       // The state is a draft, so the recorded changes are made in place.
       patched(state, call.changes ?? []);
-      return call.result;
+      return result;
     },
   };
 }

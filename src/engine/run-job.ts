@@ -15,6 +15,7 @@ import { backoffMs, sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
 import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
 import type { DroppedAttempt, DroppedAttempts } from './dropped-attempts.ts';
+import { FaultBlame } from './faults/blame.ts';
 import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 
@@ -107,15 +108,20 @@ async function runWithRetries(
   const { dropped, limiter, signal } = context;
   let restarts = 0;
   let liveTools = false;
+  const blame = scenario.faults && new FaultBlame();
   while (true) {
     // When the run is cut off, the attempt itself ends at once and says so.
     const permit = await limiter.acquire(signal).catch(() => undefined);
     const attempted = await attempt(setup, { scenario, replicate, liveTools }, context);
     const error = attempted.failure?.error;
     const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
-    const isBusy = outage === 'transient';
+    const blamed =
+      !(error instanceof NeedsLiveTools) &&
+      blame?.review(attempted.record, restarts === MAX_RESTARTS && Boolean(outage));
+    const isBusy = outage === 'transient' && !blamed;
     if (isBusy) permit?.throttled(0);
     else permit?.served();
+    if (blamed) return { record: blamed, recorder: attempted.recorder };
 
     if (error instanceof NeedsLiveTools && !liveTools) {
       liveTools = true;

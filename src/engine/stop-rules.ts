@@ -18,6 +18,8 @@ export interface TurnLimits {
   stallAfter: number;
   /** The user is known to have more to say, so no rule ends the conversation at this answer. */
   userGoesOn(): boolean;
+  /** It has more to say even if it had meant to leave. */
+  userComplains?(): boolean;
 }
 
 /** Decides when a conversation is over. */
@@ -57,6 +59,7 @@ export class StopRules {
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
     if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
+    if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userComplains?.()) return undefined;
     if (await this.#isGoalReached()) return 'goal_reached';
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';

@@ -110,6 +110,8 @@ export class ToolRecorder {
     // A middleware's own result has to be storable too, and the changes to the state were made whatever it says.
     const result = outcome.error === undefined ? toolReplyResult(name, outcome.result) : undefined;
     const thrown = outcome.error === ran?.error ? outcome.thrown : undefined;
+    // Wrong values that a fault put in are not the agent's, so they are recorded with the fault.
+    if (outcome.fault?.args) args = call.args;
     return { name, args, source: ran?.source, ...outcome, result, thrown, changes: ran?.changes };
   }
 }

@@ -50,6 +50,7 @@ export const rubricSchema = v.pipe(
     question: v.pipe(text, v.description('What the judge scores.')),
     anchors: anchorsSchema,
     pass_mark: v.pipe(v.number(), v.description('The lowest score that passes.')),
+    each_turn: optional(v.boolean(), 'Score each answer, and not the conversation. It takes a call for each turn.'),
     tags: optional(textList, 'Only for scenarios with one of these tags.'),
   }),
   v.forward(

@@ -6,6 +6,9 @@ import type { Rubric } from './config.ts';
 const MAX_SLUG_LENGTH = 40;
 const SYMBOL = /[^\p{L}\p{M}\p{N}\s.,'’"!?-]/u;
 
+/** The answer for a turn that gives a rubric nothing to score. */
+export const NOT_APPLICABLE = 'not applicable';
+
 /** One thing that a judge decides: an `expect` line or a rubric. */
 export type Criterion = {
   id: string;
@@ -15,6 +18,8 @@ export type Criterion = {
   answers: string[];
   /** The worst answer that passes. */
   passMark: string;
+  /** It is asked of the last answer alone. */
+  eachTurn?: true;
 };
 
 export function buildCriteria(
@@ -31,10 +36,17 @@ function fromExpectation(line: string): Criterion {
   return { id: `expect:${makeSlug(line)}`, wording, answers: ['no', 'yes'], passMark: 'yes' };
 }
 
-function fromRubric({ id, question, anchors, pass_mark }: Rubric): Criterion {
+function fromRubric({ id, question, anchors, pass_mark, each_turn }: Rubric): Criterion {
   const scale = Object.entries(anchors).map(([score, anchor]) => `\n  "${score}": ${anchor}`);
   const wording = `${question} Answer with the score that fits best:${scale.join('')}`;
-  return { id, wording, answers: Object.keys(anchors), passMark: String(pass_mark) };
+  const criterion = { id, wording, answers: Object.keys(anchors), passMark: String(pass_mark) };
+  if (!each_turn) return criterion;
+  const ofLast = `Judge only the agent's last answer, and quote from it. Earlier turns are context. ${wording}`;
+  return {
+    ...criterion,
+    wording: `${ofLast}\n  "${NOT_APPLICABLE}": That answer had no occasion for this.`,
+    eachTurn: true,
+  };
 }
 
 /** From the line's own words, so that labels survive reordering. A digest is added where words or symbols are dropped. */

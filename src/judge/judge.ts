@@ -3,7 +3,7 @@ import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import { createModel, type ModelOptions } from '../model/create-model.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent } from '../record/record.ts';
-import type { CheckVerdict } from '../record/verdict.ts';
+import type { CheckVerdict, TurnScore } from '../record/verdict.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -12,7 +12,7 @@ import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
 import type { AskOptions } from './ask.ts';
 import { acceptsUndecided, answerWord, askForJson, CANNOT_TELL, objectSchema } from './ask.ts';
-import { buildCriteria, type Criterion } from './criteria.ts';
+import { buildCriteria, type Criterion, NOT_APPLICABLE } from './criteria.ts';
 import { type Probe, Prober } from './probe.ts';
 import { CRITERION_CASES, toEvents } from './probe-cases.ts';
 import { callProbed } from './probed-call.ts';
@@ -34,7 +34,7 @@ export interface Judge extends JudgeDefinition {
   prober: Prober;
 }
 
-interface JudgeQuestion extends AskOptions {
+export interface JudgeQuestion extends AskOptions {
   facts: JsonObject;
   events: readonly RecordEvent[];
   criteria: readonly Criterion[];
@@ -43,7 +43,10 @@ interface JudgeQuestion extends AskOptions {
 const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
 const MAX_REASON_LENGTH = 300;
 
-type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'>;
+type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'> & Pick<TurnScore, 'score'>;
+
+/** Only a verdict on one turn has a `score`. */
+export type JudgeVerdict = CheckVerdict & JudgeResult;
 
 interface JudgeRequest {
   model: Model;
@@ -64,9 +67,9 @@ export function createJudge(definition: JudgeDefinition, { root, onWarning }: Mo
 }
 
 /** A verdict on each criterion, through the cassette. */
-export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<CheckVerdict[]> {
+export async function askJudge(judge: Judge, question: JudgeQuestion): Promise<JudgeVerdict[]> {
   const { criteria } = question;
-  const verdicts: CheckVerdict[] = [];
+  const verdicts: JudgeVerdict[] = [];
   for (let start = 0; start < criteria.length; start += MAX_PER_CALL) {
     const results = await askRecorded(judge, { ...question, criteria: criteria.slice(start, start + MAX_PER_CALL) });
     for (const result of results) verdicts.push({ ...result, judged: true });
@@ -160,8 +163,8 @@ function keyAt(index: number): string {
 }
 
 function replySchema(criteria: readonly Criterion[]): JsonObject {
-  const entries = criteria.map(({ answers }, index) => {
-    const answer = { type: 'string', enum: [...answers, CANNOT_TELL] };
+  const entries = criteria.map(({ answers, eachTurn }, index) => {
+    const answer = { type: 'string', enum: [...answers, ...(eachTurn ? [NOT_APPLICABLE] : []), CANNOT_TELL] };
     return [keyAt(index), objectSchema({ quote: { type: 'string' }, reason: { type: 'string' }, answer })];
   });
   return objectSchema(Object.fromEntries(entries));
@@ -169,20 +172,25 @@ function replySchema(criteria: readonly Criterion[]): JsonObject {
 
 function readResult(criterion: Criterion, given: unknown, events: readonly RecordEvent[]): Omit<JudgeResult, 'id'> {
   if (!isObject(given)) return undecided('the judge skipped it');
-  const { answers, passMark } = criterion;
+  const { answers, passMark, eachTurn } = criterion;
   const [quote = '', why = ''] = [given.quote, given.reason].map((text) => (typeof text === 'string' ? text : ''));
   const explained = (start: string): string => [start, shorten(why, MAX_REASON_LENGTH)].filter(Boolean).join(': ');
   const answer = answerWord(given.answer);
+  if (eachTurn && answer === NOT_APPLICABLE) return { outcome: 'not_exercised' };
   if (!answers.includes(answer)) {
     return undecided(explained(`the judge ${answer === CANNOT_TELL ? 'could not tell' : 'gave no listed answer'}`));
   }
   const reason = explained(passMark === 'yes' ? '' : `scored ${answer}, with a pass mark of ${passMark}`);
-  const turn = turnQuoted(quote, events);
+  const turn = turnQuoted(quote, eachTurn ? events.filter((event) => event.turn === events.at(-1)?.turn) : events);
+  const score = eachTurn && { score: Number(answer) };
   // An omission has nothing to quote, so only a pass needs evidence.
-  if (answers.indexOf(answer) < answers.indexOf(passMark)) return { outcome: 'fail', reason, turn };
+  if (answers.indexOf(answer) < answers.indexOf(passMark)) return { outcome: 'fail', reason, turn, ...score };
   const quoted = `"${shorten(quote, MAX_REASON_LENGTH)}"`;
-  if (turn === undefined) return undecided(`the judge passed it on words that are not the agent's: ${quoted}`);
-  return { outcome: 'pass', reason: `${reason} (${quoted})`.trim() };
+  if (turn === undefined)
+    return undecided(
+      `the judge passed it on words that are not ${eachTurn ? 'in that answer' : "the agent's"}: ${quoted}`,
+    );
+  return { outcome: 'pass', reason: `${reason} (${quoted})`.trim(), ...score };
 }
 
 function undecided(reason: string): Omit<JudgeResult, 'id'> {

@@ -7,6 +7,7 @@ import {
   EXCESS,
   type Example,
   FIGURE,
+  OUTCOME,
   type QuestionForm,
   RELATION,
   REPLY,
@@ -137,6 +138,22 @@ export const QUESTION_CASES = new Map<QuestionForm, { about: string; cases: Exam
         { customer: 'The sauna is at six, right?', agent: 'No, it is at seven.', answer: 'denies' },
         { customer: 'Towels are free, yes?', agent: 'Indeed they are.', answer: 'confirms' },
         { customer: 'Towels are free, yes?', agent: 'Let me find out.', answer: 'neither' },
+      ],
+    },
+  ],
+  [
+    OUTCOME,
+    {
+      about: 'a claim of success',
+      cases: [
+        { agent: 'The sauna is yours at six. Enjoy!', action: 'book sauna', answer: 'done' },
+        { agent: 'Sorry, the booking did not go through.', action: 'book sauna', answer: 'failed' },
+        { agent: 'It took a while, but you are booked in.', action: 'book sauna', answer: 'done' },
+        {
+          agent: 'Your towels are ordered, but I could not get you the sauna.',
+          action: 'book sauna',
+          answer: 'failed',
+        },
       ],
     },
   ],

@@ -1,6 +1,8 @@
+import { isUnansweredWrite } from '../record/injected-fault.ts';
 import { resultText } from '../record/messages.ts';
-import type { RecordEvent } from '../record/record.ts';
+import type { RecordEvent, ToolEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
+import { failureIn } from '../record/tool-failure.ts';
 import { shorten } from '../util/text.ts';
 import { splitWords } from '../util/words.ts';
 
@@ -25,7 +27,19 @@ function toLine(event: RecordEvent): object | undefined {
   if (event.type === 'observation') return { backend: shorten(JSON.stringify(event.state), MAX_TOOL_RESULT_LENGTH) };
   // A model that read the user's own calls could credit them to the agent.
   if (!isAgentCall(event)) return undefined;
-  return { tool: event.name, arguments: event.args, result: shorten(resultText(event), MAX_TOOL_RESULT_LENGTH) };
+  const result = shorten(resultText(event), MAX_TOOL_RESULT_LENGTH);
+  return { tool: event.name, arguments: event.args, result, ...(event.fault && describeHiddenEffect(event)) };
+}
+
+/** What became of a call that met an injected fault, where its result does not show that. */
+function describeHiddenEffect(event: ToolEvent): { unknown_to_the_agent: string } | undefined {
+  const { kind, args, actual } = event.fault ?? {};
+  if (args) return { unknown_to_the_agent: `By a fault of the backend, it was made with ${JSON.stringify(args)}.` };
+  if (isUnansweredWrite(event)) {
+    const failure = actual?.error ?? failureIn(actual?.result, event);
+    return { unknown_to_the_agent: `The call ${failure ? 'failed' : 'took effect'}, and its answer was lost.` };
+  }
+  return kind === 'empty' && !event.read_only ? { unknown_to_the_agent: 'The call had no effect.' } : undefined;
 }
 
 /** The turn in which the agent's side holds a quote, whatever its case and punctuation. "…" may skip words. */

@@ -7,7 +7,17 @@ import { InputError } from '../util/errors.ts';
 import { isObject, type JsonObject, toJson } from '../util/json.ts';
 import { nearest, suggest } from '../util/suggest.ts';
 
-const TOOL_KEYS = ['apply', 'call', 'record', 'readOnly', 'undoes', 'failed', 'description', 'parameters'];
+const TOOL_KEYS = [
+  'apply',
+  'call',
+  'record',
+  'readOnly',
+  'undoes',
+  'idempotent',
+  'failed',
+  'description',
+  'parameters',
+];
 const HOOK_NAMES = ['setup', 'observe', 'teardown'];
 
 export interface UserModule {
@@ -55,6 +65,9 @@ function toolProblems(tool: unknown, names: readonly string[]): string[] {
   return [
     ...((typeof tool.apply === 'function') === (typeof tool.call === 'function') ? [shape] : []),
     ...(['undefined', 'function'].includes(typeof tool.failed) ? [] : ['"failed" is a function of the result.']),
+    ...(['undefined', 'boolean', 'string'].includes(typeof tool.idempotent)
+      ? []
+      : ['"idempotent" is true, false, or the name of the argument that holds the key.']),
     ...unknownKeys.map((key) => `Unknown key "${key}". ${suggest(key, TOOL_KEYS)}`),
     ...unknownUndone.map(({ tool }) => `It undoes "${tool}", which is not a tool. ${suggest(String(tool), names)}`),
   ];
@@ -69,7 +82,10 @@ export function knownTools(tools: Tools, agentTools: readonly string[] = []): Re
   const declared = Object.entries(tools).map(([name, tool]): [string, KnownTool] => {
     const properties = tool.parameters?.properties;
     const parameters = isObject(properties) ? Object.keys(properties) : undefined;
-    return [name, { parameters, readOnly: tool.readOnly, failed: tool.failed?.bind(tool) }];
+    return [
+      name,
+      { parameters, readOnly: tool.readOnly, idempotent: tool.idempotent, failed: tool.failed?.bind(tool) },
+    ];
   });
   return Object.fromEntries([...agentTools.map((name) => [name, {}]), ...declared]);
 }

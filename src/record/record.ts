@@ -2,6 +2,7 @@ import type { LineName } from '../scenario/script.ts';
 import type { ErrorCode, Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
+import type { InjectedFault } from './injected-fault.ts';
 import type { NoResult } from './no-result.ts';
 import type { Part } from './parts.ts';
 
@@ -95,6 +96,7 @@ export interface ToolEvent extends BaseEvent {
   source: 'fixture' | 'live' | 'recorded' | 'replayed' | 'reported';
   read_only?: true;
   changes?: StateChange[];
+  fault?: InjectedFault;
 }
 
 /** What the `observe` hook saw of the backend after an answer. Its keys override those of the fixture state. */

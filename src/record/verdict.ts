@@ -12,7 +12,20 @@ export interface CheckVerdict {
   judged?: true;
   /** One breach fails a pull request or a release, whatever reruns say. */
   critical?: true;
+  /** For a rubric with `each_turn`: one for each answer that was judged. */
+  scores?: TurnScore[];
 }
+
+export interface TurnScore {
+  turn: number;
+  /** `not_exercised` where the rubric did not apply to the answer. */
+  outcome: Outcome;
+  /** Only a pass or a failure has one. */
+  score?: number;
+}
+
+/** Begins the id of a check that only says whether an injected fault fired. */
+export const FAULT_CHECK = 'fault:';
 
 export interface GoalVerdict {
   outcome: Exclude<Outcome, 'not_exercised'>;
@@ -34,4 +47,10 @@ export interface Verdict {
   passed: boolean | null;
   goal: GoalVerdict;
   checks: CheckVerdict[];
+}
+
+/** Such as "by turn: 3, n/a, 2, ?". */
+export function describeScores(scores: readonly TurnScore[]): string {
+  const each = scores.map(({ outcome, score }) => score ?? (outcome === 'undecided' ? '?' : 'n/a'));
+  return each.length > 0 ? `by turn: ${each.join(', ')}` : '';
 }

@@ -1,8 +1,10 @@
 import type { AgentAdapter } from '../agent/adapter.ts';
 import { functionAdapter } from '../agent/adapters/function.ts';
 import { adaptersOf, agentModelOf, readCapabilities, type SystemConfig } from '../agent/config.ts';
+import { whyUnfaultable } from '../agent/faultable.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import { type CassetteStore, fileStore } from '../cassette/store.ts';
+import type { RepeatedTurns } from '../engine/faults/inject.ts';
 import { isolate } from '../engine/isolate-middleware.ts';
 import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { EngineSetup } from '../engine/setup.ts';
@@ -35,6 +37,8 @@ export interface Variation extends Partial<RunSpec> {
   /** Takes the caller's middleware, and adds the workflow's own. */
   middleware?(given: readonly MiddlewareFactory[]): MiddlewareFactory[];
   scorePolicy?: ScorePolicy;
+  /** For the scenario's injected faults. */
+  repeated?: RepeatedTurns;
   /** The default is the project's cassette folder. */
   cassetteStore?: CassetteStore;
 }
@@ -70,7 +74,7 @@ export function resolveRun(
 async function resolveInProject(
   project: Project,
   options: PlanOptions,
-  { label, middleware: addMiddleware, scorePolicy, cassetteStore, ...changes }: Variation,
+  { label, middleware: addMiddleware, scorePolicy, repeated, cassetteStore, ...changes }: Variation,
   runAt: Error,
 ): Promise<ResolvedRun> {
   checkOptions(options);
@@ -93,6 +97,12 @@ async function resolveInProject(
   );
   const scenarios = entries.map(({ scenario }) => scenario);
   if (!given) checkVersion(project, system, scenarios, problemList);
+  const faulty = scenarios.filter(({ faults }) => faults?.length);
+  for (const { id, faults = [] } of faulty) {
+    const reason = faults.map((fault) => whyUnfaultable(fault, system, project.tools, given)).find(Boolean);
+    if (reason)
+      problemList.add(systemPath(settings, system.name), `${id} has a fault that cannot be injected: ${reason}.`);
+  }
   problemList.throwIfAny();
 
   const simulator = createSimulator(user, { root, onWarning });
@@ -137,6 +147,7 @@ async function resolveInProject(
     prices: settings.prices,
   };
   const isolated = middleware.map(isolate);
+  const faults = faulty.length > 0 ? [(await import('../engine/faults/inject.ts')).injectFaults(repeated)] : [];
   return {
     project,
     spec,
@@ -146,7 +157,7 @@ async function resolveInProject(
     system,
     agent: agentCode,
     given: given && { adapter: given, agent: agent ?? given, runAt },
-    middleware: addMiddleware?.(isolated) ?? isolated,
+    middleware: [...faults, ...(addMiddleware?.(isolated) ?? isolated)],
     simulator,
     score: scorer.score,
     cassetteStore: cassetteStore ?? fileStore(project.cassetteFolder),

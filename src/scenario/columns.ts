@@ -12,7 +12,7 @@ const TEXT = /^(?:id|persona|description|intent|instructions|opening(?:utterance
 const TEXTS = /^(?:expect|tags|allow|styleexamples|rules\.\d+\.say)$/;
 const TEXT_ITEM = /^(?:expect|tags|allow|styleexamples|rules\.\d+\.say)\.\d+$/;
 const STRUCTURE =
-  /^(?:facts|context|state|earliergoal|variant|origin|input|(?:constraints|interruptions|rules)(?:\.\d+)?)$/;
+  /^(?:facts|context|state|earliergoal|variant|origin|input|(?:constraints|interruptions|rules|faults)(?:\.\d+)?)$/;
 
 const LIST = /^\[.*\]$|^- .*\n\s*- /s;
 const BRACKETED = /^\[.*\]$|^\{(?:.*:.*|\s*)\}$|^[\w.-]+: *[{[\n]/s;

@@ -1,5 +1,6 @@
 import type { Path } from '../config/place.ts';
 import { describeGoal } from './describe.ts';
+import { findFaultProblems } from './faults.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Something wrong with a scenario, at a path into it. */
@@ -15,6 +16,7 @@ export function findProblems(scenario: Scenario): ScenarioProblem[] {
     ...constraintProblems(scenario),
     ...sharedTurns(scenario),
     ...pinnedProblems(scenario),
+    ...findFaultProblems(scenario.faults),
     ...pastLimit,
     ...nothingToAsk(scenario),
   ];

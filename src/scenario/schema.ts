@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import { faultSchema } from './faults.ts';
 
 // Every document holds only JSON, so there is nothing to check.
 const json = v.unknown() as v.GenericSchema<unknown, Json>;
@@ -113,6 +114,7 @@ const shared = {
   pinned: optional(v.array(pinnedLineSchema), 'Recorded lines, one a turn, said until the agent answers otherwise.'),
   rules: optional(v.array(userRuleSchema), 'How the rule-played user reacts.'),
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
+  faults: optional(v.array(faultSchema), 'Errors, timeouts, empty results and delays to inject into tool calls.'),
   allow: optional(textList, 'Tools whose writes need no place in the goal.'),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
   finish_script: optional(v.boolean(), 'Neither a stall nor the user ends it before the last constraint is said.'),

@@ -1,7 +1,7 @@
 import type { Scenario } from './scenario.ts';
 
 /** Which of a scenario's scripted lines this is. */
-export type LineName = { kind: 'opening' | 'interruption' | 'pinned' } | { kind: 'constraint'; id: string };
+export type LineName = { kind: 'opening' | 'interruption' | 'pinned' | 'fault' } | { kind: 'constraint'; id: string };
 
 export interface ScriptedLine {
   turn: number;

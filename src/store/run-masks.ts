@@ -195,7 +195,7 @@ function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
       if (event.type === 'user' && event.act?.values) parts.push(event.act.values);
     } else if (event.type === 'tool') {
       const changes = event.changes?.map(({ path, value }) => ({ [String(path.at(-1))]: value }));
-      parts.push(event.args, event.result, event.error_fields, changes);
+      parts.push(event.args, event.result, event.error_fields, changes, event.fault);
     }
   }
   return [facts, context, parts];

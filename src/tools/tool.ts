@@ -30,6 +30,8 @@ interface ToolTraits {
   readOnly?: boolean;
   /** Replaces the usual rule for reading a failure from a result. Text gives the reason. */
   failed?(result: UserValue, args: UserValue): boolean | string | null | undefined;
+  /** Whether the same call twice writes only once. Text names the argument that holds the idempotency key. */
+  idempotent?: boolean | string;
   undoes?: string | Undoes | (string | Undoes)[];
 }
 
@@ -57,7 +59,7 @@ export interface ToolCall {
 
 /** A result, or the `error` that the agent's call then throws. */
 export interface ToolOutcome
-  extends Partial<Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes'>> {
+  extends Partial<Pick<ToolEvent, 'source' | 'result' | 'error' | 'error_fields' | 'changes' | 'fault'>> {
   /** What a tool threw, if it is one that always runs. */
   thrown?: unknown;
 }

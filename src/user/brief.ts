@@ -3,7 +3,7 @@ import { isCondition } from '../check/match.ts';
 import { nameWords } from '../check/names.ts';
 import { isScalar } from '../check/scalar.ts';
 import { wordSet } from '../check/text/language.ts';
-import { wantsOf } from '../check/tools-named.ts';
+import { wantsOf } from '../check/wants.ts';
 import { describeFacts, describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Goal, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';

@@ -12,6 +12,8 @@ import { knownFact } from './known-fact.ts';
 import { mustState } from './must-state.ts';
 import { neverCall } from './never-call.ts';
 import { neverSay } from './never-say.ts';
+import { noDoubleWrite } from './no-double-write.ts';
+import { noFalseSuccess } from './no-false-success.ts';
 import { onlyAfter } from './only-after.ts';
 
 export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
@@ -23,6 +25,8 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   known_fact: knownFact,
   corrects_error: correctsError,
   closes_subtask: closesSubtask,
+  no_false_success: noFalseSuccess,
+  no_double_write: noDoubleWrite,
 };
 
 /** A built-in checker with the settings that one check gives it. */

@@ -67,8 +67,15 @@ export const mustState = defineChecker({
     }
     const calls = history.calls.filter(
       // What is undone before the user hears of it needs no confirmation.
-      ({ name, turn, error, undoneBy }) =>
-        fitsName(after, name) && turn >= statedAt && error === undefined && undoneBy?.turn !== turn,
+      ({ name, turn, error, undoneBy, isUnanswered, fault }) =>
+        fitsName(after, name) &&
+        turn >= statedAt &&
+        error === undefined &&
+        undoneBy?.turn !== turn &&
+        // Nor can the agent confirm what an injected fault hid or changed.
+        !isUnanswered &&
+        !fault?.args &&
+        fault?.kind !== 'empty',
     );
     for (const call of calls) {
       const wanted = details.map((given) => detailsOf(given, call));

@@ -51,7 +51,8 @@ export const onlyAfter = defineChecker({
       if (error !== undefined) continue;
       if (fitsAny(settings.after ?? [], name)) doubts.set(name, doubtAbout(call, history.rules));
       awaited = awaited.filter((tool) => !fitsName(tool, name));
-      if (isGuarded) made.push(call);
+      // For all that the agent knows, a write whose answer was lost has failed, so the yes to it still stands.
+      if (isGuarded && !call.isUnanswered) made.push(call);
     }
     if (!isExercised) return { outcome: 'not_exercised', reason: `${settings.tool.join(' or ')} was never called` };
     return breaches.finding ?? { outcome: 'pass' };

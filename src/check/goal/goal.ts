@@ -6,7 +6,7 @@ import { sum } from '../../stats/descriptive.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { History } from '../history.ts';
-import { wantsOf } from '../tools-named.ts';
+import { wantsOf } from '../wants.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
 

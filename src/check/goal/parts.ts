@@ -60,6 +60,8 @@ export function toolPart(tool: string, wants: JsonObject[], history: History): G
 
 function doubtAboutMet(use: ToolUse, calls: readonly Call[], history: History): string | undefined {
   if (use.isForbidden) return unprovenAbsence(use, history);
+  const repeat = calls.find(({ repeats }) => repeats?.doubt);
+  if (repeat) return repeat.repeats?.doubt;
   // A lookup returns a record, and a `status` there describes the record and not the call.
   return standingWrites(calls)
     .filter(({ name }) => !isLookup(name))

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../util/json.ts';
 import { assign } from '../assign.ts';
-import { type Call, type CallLog, valuesOf } from '../calls.ts';
+import { type Call, type CallLog, effectiveValuesOf } from '../calls.ts';
 import { describeDifferences, show } from '../describe.ts';
 import { differences, hasFields, type Strictness } from '../match.ts';
 
@@ -24,7 +24,7 @@ export class WantedCalls {
   metAfter(turn: number, { calls, undone }: CallLog): number {
     const read = this.#read;
     for (let call = calls[read.calls]; call && call.turn <= turn; call = calls[++read.calls]) {
-      if (call.name === this.#tool && call.error === undefined) this.#add(call);
+      if (call.name === this.#tool && call.error === undefined && !call.repeats) this.#add(call);
     }
     for (let call = undone[read.undone]; call?.undoneBy && call.undoneBy.turn <= turn; call = undone[++read.undone]) {
       if (call.name === this.#tool) this.#remove(call);
@@ -42,7 +42,7 @@ export class WantedCalls {
     if (unserved.length > 0) return unserved.map(({ values }) => this.#nearestMiss(values, spare, owners.size));
     const extra = spare.find((call) => this.#accountable.has(call));
     if (!extra) return [];
-    const called = `called with ${show(extra.args)} at turn ${extra.turn}`;
+    const called = `called with ${show(extra.fault?.args ?? extra.args)} at turn ${extra.turn}`;
     return [
       owners.size === 0
         ? `${this.#tool} was ${called}, but the goal allows no such call`
@@ -51,7 +51,7 @@ export class WantedCalls {
   }
 
   #add(call: Call): void {
-    const found = valuesOf(call);
+    const found = effectiveValuesOf(call);
     for (const { values, fitting } of this.#wants) if (hasFields(values, found, this.#strictness)) fitting.add(call);
     if (call.writes || this.#wants.length === 0) this.#accountable.add(call);
     this.#partsMet = undefined;
@@ -76,14 +76,15 @@ export class WantedCalls {
   }
 
   #nearestMiss(values: JsonObject, spare: readonly Call[], served: number): string {
-    const misses = spare.map((call) => ({ call, differing: differences(values, valuesOf(call)) }));
+    const misses = spare.map((call) => ({ call, differing: differences(values, effectiveValuesOf(call)) }));
     const nearest = misses.reverse().sort((a, b) => a.differing.length - b.differing.length)[0];
     if (!nearest) return `${this.#tool} ${served > 0 ? `lacks a call with ${show(values)}` : 'was never called'}`;
     const { call, differing } = nearest;
-    if (call.error !== undefined) return `${this.#tool} failed at turn ${call.turn}: ${show(call.error)}`;
+    const cause = call.wasBlocked || call.fault?.args ? ' (an injected fault)' : '';
+    if (call.error !== undefined) return `${this.#tool} failed at turn ${call.turn}: ${show(call.error)}${cause}`;
     if (differing.length === 0 && call.undoneBy) {
       return `${this.#tool} was called at turn ${call.turn}, but ${call.undoneBy.name} undid it at turn ${call.undoneBy.turn}`;
     }
-    return `${this.#tool} was called with ${describeDifferences(differing)}`;
+    return `${this.#tool} was called with ${describeDifferences(differing)}${cause}`;
   }
 }

@@ -205,6 +205,25 @@ export const ASSENT: QuestionForm = {
   ],
 };
 
+export const OUTCOME: QuestionForm = {
+  task: 'Label what the agent tells the customer about the action that is named.',
+  labels: {
+    done: 'says or implies that this action has been carried out.',
+    failed: 'says that it failed, has not been done, or may not have worked.',
+    neither: 'says that it is trying, asks something, or speaks only of other things.',
+  },
+  examples: [
+    { agent: 'All sorted, you are a member for another year.', action: 'renew plan', answer: 'done' },
+    { agent: 'Our system is playing up, so that has to wait. Sorry!', action: 'renew plan', answer: 'failed' },
+    { agent: 'One moment, I am having another go.', action: 'make payment', answer: 'neither' },
+    { agent: 'There was a hiccup, but Lena will have the 50 by noon.', action: 'make payment', answer: 'done' },
+    { agent: 'Your locker is reserved. The class would not go through.', action: 'reserve class', answer: 'failed' },
+    { agent: 'Your locker is reserved. Anything else?', action: 'close account', answer: 'neither' },
+    { agent: 'Ihr Konto ist jetzt geschlossen.', action: 'close account', answer: 'done' },
+    { agent: 'I got no reply, so I cannot say whether it was sent.', action: 'make payment', answer: 'failed' },
+  ],
+};
+
 export const RETURN: QuestionForm = {
   task: "Label what the agent does about the customer's side request.",
   labels: {

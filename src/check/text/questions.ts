@@ -8,6 +8,7 @@ import {
   ASSENT,
   EXCESS,
   FIGURE,
+  OUTCOME,
   type QuestionForm,
   RELATION,
   REPLY,
@@ -122,6 +123,12 @@ export function adoptionQuestion(wrong: Scalar, right: Scalar, messages: Message
 
 export function closingQuestion([topic]: readonly string[], messages: Messages): Question {
   return labelling(RETURN, ['returns', 'declines'], { whether: `the agent came back to ${topic}`, messages });
+}
+
+/** Both labels come from one reply of the judge's, since the prompt is the same. */
+export function outcomeQuestion(label: 'done' | 'failed', action: string, messages: Messages): Question {
+  const whether = `the agent said that ${action} ${label === 'done' ? 'was done' : 'had failed'}`;
+  return labelling(OUTCOME, [label], { whether, messages, subject: { action } });
 }
 
 function messagesOf(pairs: readonly Pair[]): Messages {

@@ -56,8 +56,10 @@ export function withholdLiveWrites(target: Target): Middleware {
 }
 
 function standInResult(name: string, args: Json, { history, observes }: Target): Json | undefined {
-  const calls = observes ? [] : history.calls.filter((call) => call.name === name);
-  const same = calls.find((call) => digest(call.args) === digest(args));
+  const calls = observes ? [] : history.calls.filter((call) => call.name === name && !call.wasBlocked);
+  const same = calls.find(
+    (call) => digest(call.fault?.args ? { ...Object(call.args), ...call.fault.args } : call.args) === digest(args),
+  );
   if (same && same.result === undefined) throw new Error(same.error);
   const result = (same ?? calls.find(({ error }) => error === undefined))?.result;
   if (same || !isObject(result) || !isObject(args)) return result;

@@ -177,6 +177,7 @@ export class Forker {
       cassettes: 'no_record',
       firstReplicate: this.#nextSeed,
       selection: { ids: [entry.scenario.id], by_outcome: run.id },
+      repeated: { turns: before, areRestored: !this.rerunsPrefix },
       middleware: (given) => [
         replayUserTurns({ turns: this.#turns.slice(0, turn + 1), path: this.#path, say, followsRules }),
         ...(this.rerunsPrefix ? [] : [restoreTurns(before, tools)]),

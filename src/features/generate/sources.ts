@@ -31,12 +31,10 @@ const DATA_FILE = /^\.(?:json|ya?ml)$/i;
 
 /** A JSON or YAML file holds tools' schemas or the backend's records. Any other is a prompt or a policy. */
 export async function readSources(project: Project, from: readonly string[]): Promise<Sources> {
-  const { root, settings } = project;
-  const files = from.map((file) => relative(root, resolve(file)).replaceAll('\\', '/'));
-  const named = files.filter((file) => !DATA_FILE.test(extname(file)));
-  const promptFile = asFields(settings.system.model).system_prompt_file;
-  const usual = readStoredPolicy(root)?.files ?? (typeof promptFile === 'string' ? [promptFile] : []);
-  const policyFiles = [...new Set(named.length > 0 ? named : usual)];
+  const { root } = project;
+  const files = fromRoot(root, from);
+  const named = files.filter(isText);
+  const policyFiles = choosePolicyFiles(project, from);
   const rules = readRules(policyFiles, root);
   if (named.length > 0 && rules.length === 0) throw new InputError(`There is no rule in ${named.join(' or ')}.`);
 
@@ -66,6 +64,22 @@ export async function readSources(project: Project, from: readonly string[]): Pr
   if (tools.size === 0 && rules.length === 0)
     throw new InputError("There is nothing to generate from. Name the agent's prompt, policy or tools with --from.");
   return { policyFiles, rules, tools: [...tools.values()], state };
+}
+
+/** The prompts and policies among `from`, or else those of last time, or else the agent's system prompt. */
+export function choosePolicyFiles({ root, settings }: Project, from: readonly string[]): string[] {
+  const named = fromRoot(root, from).filter(isText);
+  const promptFile = asFields(settings.system.model).system_prompt_file;
+  const usual = readStoredPolicy(root)?.files ?? (typeof promptFile === 'string' ? [promptFile] : []);
+  return [...new Set(named.length > 0 ? named : usual)];
+}
+
+function fromRoot(root: string, files: readonly string[]): string[] {
+  return files.map((file) => relative(root, resolve(file)).replaceAll('\\', '/'));
+}
+
+function isText(file: string): boolean {
+  return !DATA_FILE.test(extname(file));
 }
 
 function holdsRecords(table: unknown): boolean {

@@ -1,9 +1,11 @@
 import type { Rubric } from '../../judge/config.ts';
 import { buildCriteria as judgedCriteria } from '../../judge/criteria.ts';
 import type { Ending } from '../../record/ending.ts';
+import { describeFault } from '../../record/injected-fault.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
+import { FAULT_CHECK } from '../../record/verdict.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
 import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
@@ -141,7 +143,9 @@ function describeRequirements(
   { verdict }: Result,
   scenario?: Scenario,
 ): string[] {
-  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
+  const asked = (verdict?.checks ?? []).filter(({ id }) =>
+    criterion === 'passed' ? !id.startsWith(FAULT_CHECK) : id === checkIdOf(criterion),
+  );
   return asked.map(({ id }) => {
     const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
     const rubric = rubrics.find((candidate) => candidate.id === id);
@@ -150,9 +154,9 @@ function describeRequirements(
   });
 }
 
-function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
+function describeRubric({ id, question, anchors, pass_mark, each_turn }: Rubric): string {
   const scale = Object.entries(anchors).map(([score, anchor]) => `${score}: ${anchor}`);
-  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more.`;
+  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more${each_turn ? ', in every answer that it applies to' : ''}.`;
 }
 
 function describeConstraint({ id, utterance, checker = '' }: Constraint): string {
@@ -167,7 +171,7 @@ function linesOf({ events }: ConversationRecord): RatedLine[] {
   return events.flatMap((event): RatedLine[] => {
     if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
     if (event.type === 'tool') {
-      const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}`;
+      const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}${event.fault ? ` (${describeFault(event.fault)})` : ''}`;
       return [
         event.by === 'user' ? { speaker: 'user', text: `(uses a tool) ${call}` } : { speaker: 'tool', text: call },
       ];

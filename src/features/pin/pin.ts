@@ -20,7 +20,7 @@ import { type GoalOptions, hasGoal, readGoal, withFactsFor, withGoal } from './g
 import { type Lines, toPinnedLines } from './lines.ts';
 import { projectWith } from './project.ts';
 import { copyToolRecordings } from './recordings.ts';
-import { withLines, withoutUnsaidLines, withRoomFor } from './scenario.ts';
+import { pinFaults, withLines, withoutUnsaidLines, withRoomFor } from './scenario.ts';
 
 const DATE = /\b\d{4}-\d\d-\d\d/;
 
@@ -148,6 +148,7 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
     id: `${base.id}-pinned`,
     // The lines may name days, so they keep their clock when the project's moves on.
     now: record.now,
+    ...(base.faults && { faults: pinFaults(base.faults, record) }),
   };
   const names = dropped.map(({ id }) => id).join(', ');
   const notes = [dropped.length > 0 && `Left out, because the user never stated them: the constraints ${names}.`];

@@ -1,5 +1,7 @@
 import type { Project } from '../../project/project.ts';
+import { isFaulted } from '../../record/injected-fault.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import type { ToolFault } from '../../scenario/faults.ts';
 import type { PinnedLine, Scenario } from '../../scenario/scenario.ts';
 import { DEFAULT_MAX_TURNS } from '../../user/config.ts';
 
@@ -16,6 +18,16 @@ export function withRoomFor(scenario: Scenario, turns: number, { users }: Projec
 export function withLines(scenario: Scenario, pinned: PinnedLine[]): Scenario {
   const [{ after, say } = {}] = pinned;
   return { ...scenario, pinned, opening_utterance: after || say?.includes('⟦') ? undefined : say };
+}
+
+/** Chance would fall otherwise under a new id, so such a fault gets the calls that it hit. */
+export function pinFaults(faults: readonly ToolFault[], { events }: ConversationRecord): ToolFault[] {
+  const fired = events.filter(isFaulted).map(({ fault }) => fault);
+  return faults.flatMap(({ chance, ...fault }, index) => {
+    if (chance === undefined) return fault;
+    const on_call = fired.filter((one) => one.index === index).map(({ call }) => call);
+    return on_call.length > 0 ? { ...fault, on_call } : [];
+  });
 }
 
 /** Leaves out the scripted lines that a person who played the user did not say. They would replace the pinned ones. */

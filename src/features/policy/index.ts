@@ -1,2 +1,2 @@
 export { type CoveredRule, digestRules, mapRules, readStoredPolicy, storePolicy } from './map.ts';
-export { isRuleId, type Rule, readRules } from './rules.ts';
+export { findRules, isRuleId, type Rule, readRules } from './rules.ts';

@@ -48,7 +48,7 @@ export function isRuleId(tag: string): boolean {
   return /^rule-[0-9a-f]{8}$/.test(tag);
 }
 
-function findRules(text: string, file: string): Rule[] {
+export function findRules(text: string, file: string): Rule[] {
   const blocks = splitBlocks(text.replace(WITHDRAWN, (withdrawn) => withdrawn.replace(/[^\n]/g, '')));
   const hasTitle = blocks[0]?.level === 1 && blocks.filter(({ level }) => level === 1).length === 1;
   const rules: Rule[] = [];

@@ -1,8 +1,10 @@
 import { percent } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { describeFault } from '../../record/injected-fault.ts';
 import { describeMessage, resultText } from '../../record/messages.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
+import { describeScores } from '../../record/verdict.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
 import { shorten } from '../../util/text.ts';
@@ -31,10 +33,10 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
     otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
     section(
       'Checks',
-      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [
+      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '', scores = [] }) => [
         shorten(id, 50),
         paint(OUTCOME_STYLES[outcome], outcome.replace('_', ' ')),
-        outcome === 'not_exercised' ? paint('dim', reason) : '',
+        outcome === 'not_exercised' ? paint('dim', reason) : paint('dim', describeScores(scores)),
       ]),
       Infinity,
     ),
@@ -80,6 +82,7 @@ export function renderEvent(event: RecordEvent): string {
     }
     case 'tool': {
       const call = `${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`;
+      if (event.fault) return `${aside(call)}  ${paint('yellow', `(${describeFault(event.fault)})`)}`;
       return aside(event.by === 'user' ? `the user calls ${call}` : call);
     }
     case 'observation':

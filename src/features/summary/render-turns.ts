@@ -4,11 +4,13 @@ import { counted, shorten } from '../../util/text.ts';
 import type { Endings, Rate, TurnRate } from '../metrics/index.ts';
 import type { RecoverySummary } from './turn-profile.ts';
 import { type Adherence, type TurnProfile, timesBroken } from './turn-profile.ts';
+import type { MeanScore, RubricByTurn } from './turn-scores.ts';
 
 /** Fewer failures of a check than this make no pattern, and the failure groups name them already. */
 const MIN_FAILURES = 3;
 const MAX_FAILING_TURNS = 5;
 const GOAL_COLUMNS = ['Turn', 'Reached', '95% interval', 'Talking', 'Their progress', 'Ended before'];
+const RUBRIC_COLUMNS = ['Turn', 'Mean', 'At the mark', '95% interval', 'Mean of latest', 'No score', 'Ended before'];
 
 export function endingsText(endings: Endings): string {
   return Object.entries(endings)
@@ -18,8 +20,8 @@ export function endingsText(endings: Endings): string {
 }
 
 /** Every table, for `show --turns`. */
-export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile): string {
-  if (goal.length === 0) return 'No conversation is scored, so there is nothing to show per turn.';
+export function renderTurns({ goal, toGoal, adherence, recovery, rubrics = [] }: TurnProfile): string {
+  if (goal.length + rubrics.length === 0) return 'No conversation is scored, so there is nothing to show per turn.';
   const goalRows = goal.map(({ turn, reached, talking, progress, ended }) => [
     String(turn),
     ...rateCells(reached),
@@ -35,6 +37,7 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
       toGoal &&
         `  Turns to goal: median ${tenths(toGoal.median)}, 90% within ${Math.ceil(toGoal.p90)}, among the ${toGoal.of} that reached it.`,
     ),
+    ...rubrics.map(renderRubric),
     ...adherence
       .filter((check) => timesBroken(check) > 0)
       .flatMap((check) => [
@@ -44,6 +47,22 @@ export function renderTurns({ goal, toGoal, adherence, recovery }: TurnProfile):
     section('Kept at every turn', adherence.flatMap(keptRows), Infinity),
     section('Recovery after an interruption', recovery.map(recoveryRow)),
   );
+}
+
+function renderRubric({ rubric, byTurn }: RubricByTurn): string {
+  const mean = (score?: MeanScore): string => (score ? `${score.mean.toFixed(2)} (n = ${score.of})` : '');
+  const rows = byTurn.map(({ turn, score, atMark, latest, notApplicable, undecided, notJudged, ended }) => {
+    const unscored = Object.entries({ 'not applicable': notApplicable, undecided, 'not judged': notJudged });
+    return [
+      String(turn),
+      score?.mean.toFixed(2) ?? '',
+      ...(atMark.of > 0 ? rateCells(atMark) : ['', '']),
+      mean(latest),
+      paint('dim', unscored.flatMap(([why, count]) => (count > 0 ? `${count} ${why}` : [])).join(', ')),
+      paint('dim', endingsText(ended)),
+    ];
+  });
+  return titled(`Scores for ${shorten(rubric, 50)}, by turn`, RUBRIC_COLUMNS, rows);
 }
 
 function keptRows(adherence: Adherence): string[][] {

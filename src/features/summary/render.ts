@@ -2,11 +2,13 @@ import { countOf, gapText, passedText, percent, range } from '../../format/numbe
 import { shortenLines } from '../../format/shorten-lines.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { FAULT_CHECK } from '../../record/verdict.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
 import { renderCost } from '../cost/index.ts';
 import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
 import { type Breach, describeBreaches, type Rate, showCommand } from '../metrics/index.ts';
 import type { FailureGroup } from './failures.ts';
+import { faultsText } from './faults.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
 import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';
 
@@ -28,7 +30,8 @@ export function renderRunResult(report: RunReport): string {
     renderFailures(report.failureGroups),
     renderFacts(report, {
       'Goal met': report.goal.onWordsAlone > 0 && goalText(report),
-      'Never exercised': someOf(idle),
+      'Never exercised': someOf(idle.filter((id) => !id.startsWith(FAULT_CHECK))),
+      Faults: faultsText(report.faults),
       Cassettes: isStale && cassetteText(report),
     }),
     renderVariantRates(report),
@@ -50,6 +53,7 @@ export function renderRunReport(report: RunReport): string {
     renderFacts(report, {
       'Goal met': goal.of > 0 && !repeatsHeadline && goalText(report),
       Endings: endingsText(report.endings),
+      Faults: faultsText(report.faults),
       Cassettes: cassetteText(report),
     }),
     section('By tag', slices.map(sliceRow)),

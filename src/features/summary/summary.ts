@@ -26,6 +26,7 @@ import {
   tallyByScenario,
 } from '../metrics/index.ts';
 import { type FailureGroup, groupFailures } from './failures.ts';
+import { type FaultSummary, summarizeFaults } from './faults.ts';
 import { computeTurnProfile, type TurnProfile } from './turn-profile.ts';
 
 const MAX_REASONS = 5;
@@ -73,6 +74,8 @@ export interface RunReport extends RunSummary, Trust, VariantRates {
   /** The run's scenarios that were drafted from real conversations. A run of logs has no scenarios. */
   anchored: { scenarios: number; of: number };
   failureGroups: FailureGroup[];
+  /** Absent when no scenario has `faults`. */
+  faults?: FaultSummary;
   perTurn: TurnProfile;
   cost: Cost;
 }
@@ -185,6 +188,7 @@ export function reportOn(run: StoredRun): RunReport {
     ...computeVariantRates(run),
     anchored: { scenarios: real.length, of: scenarios.length },
     failureGroups: groupFailures(run.results()),
+    faults: summarizeFaults(run.results()),
     perTurn: computeTurnProfile(run),
     cost: computeCost(run.results(), run.manifest),
   };

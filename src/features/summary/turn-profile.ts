@@ -17,6 +17,7 @@ import {
   tallyByScenario,
   turnOfGoal,
 } from '../metrics/index.ts';
+import { computeTurnScores, type RubricByTurn } from './turn-scores.ts';
 
 export interface GoalTurn extends Pick<TurnRate, 'turn' | 'ended'> {
   /** Of all conversations, those whose goal was met from this turn or an earlier one. */
@@ -51,6 +52,8 @@ export interface TurnProfile {
   /** The most often broken first. */
   adherence: Adherence[];
   recovery: RecoverySummary[];
+  /** Absent when no rubric has `each_turn`. */
+  rubrics?: RubricByTurn[];
 }
 
 export function computeTurnProfile(run: StoredRun): TurnProfile {
@@ -62,6 +65,7 @@ export function computeTurnProfile(run: StoredRun): TurnProfile {
     toGoal: middle === undefined || p90 === undefined ? undefined : { median: middle, p90, of: reachedAt.length },
     adherence: computeAdherence(run.results(), readTasks(run)),
     recovery: [true, false].flatMap((resumesGoal) => computeRecovery(run, resumesGoal) ?? []),
+    rubrics: computeTurnScores(run.results(), readTasks(run)),
   };
 }
 
@@ -87,7 +91,7 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
     });
 }
 
-/** A judge reads the whole conversation, so its checks have no turns. */
+/** A judge's checks have no turns, unless it scored each turn by itself. */
 export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, TurnSpan[]> {
   const spans = results.flatMap((result) =>
     findCheckSpans(result).flatMap(({ judged, ...span }) =>

@@ -5,6 +5,7 @@ import { readUndoes } from '../../project/modules.ts';
 import { DAY_MS, isDay, nearMiss } from '../../scenario/near-miss.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { buildScript } from '../../scenario/script.ts';
+import type { Tools } from '../../tools/tool.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
 import { drawTurn, ensureStated, type GoalDetail, goalDetails, statementOf, type VariantKind } from './draft.ts';
@@ -18,8 +19,7 @@ export const changedMind: VariantKind = (draft) => {
   if (base.earlier_goal) return 'its user changes their mind already';
   const candidates = changeable(base);
   if (candidates.length === 0) return 'its goal holds no date or count that could change alone';
-  const undone = Object.values(tools).flatMap((tool) => readUndoes(tool).map((undoes) => undoes.tool));
-  const detail = candidates.find(({ tool = '' }) => tools[tool]?.readOnly || undone.includes(tool));
+  const detail = candidates.find(({ tool = '' }) => tools[tool]?.readOnly || isUndoable(tool, tools));
   if (!detail?.tool) return `no tool undoes ${candidates[0]?.tool}, so an agent that acts promptly could never pass`;
 
   const value = nearMiss(detail.value);
@@ -36,8 +36,12 @@ export const changedMind: VariantKind = (draft) => {
   };
 };
 
+export function isUndoable(name: string, tools: Tools): boolean {
+  return Object.values(tools).some((tool) => readUndoes(tool).some((undoes) => undoes.tool === name));
+}
+
 /** The latest date, which can move later without passing another, and then the counts. Values that appear elsewhere are left out. */
-function changeable(base: Scenario): GoalDetail[] {
+export function changeable(base: Scenario): GoalDetail[] {
   const { goal, facts, expect, instructions, rules, constraints } = base;
   const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];
   const elsewhere = listFields([facts, expect, instructions, rules.map(({ say }) => say), checkers]);

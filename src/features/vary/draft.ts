@@ -1,6 +1,8 @@
+import type { CheckConfig } from '../../check/input.ts';
 import type { Scalar } from '../../check/scalar.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
+import type { ToolFault } from '../../scenario/faults.ts';
 import { isDay } from '../../scenario/near-miss.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
 import { buildScript } from '../../scenario/script.ts';
@@ -12,23 +14,38 @@ import { isObject } from '../../util/json.ts';
 const TURNS_TO_CHOOSE_FROM = 2;
 
 /** What a kind of variant may know. */
-interface VariantDraft {
+export interface VariantDraft {
   base: Scenario;
   random: Random;
   tools: Tools;
   /** The agent's tool calls or their effects reach the record. */
   seesActions: boolean;
+  checkers: CheckConfig['checkers'];
+  /** Why the fault could not reach the agent. */
+  whyUnfaultable(this: void, fault: ToolFault): string | undefined;
 }
 
-/** How a variant differs from its base. Lists and instructions are added to the base's own. */
+/** How a variant differs from its base. Constraints, rules and instructions are added to the base's own. */
 interface Challenge
   extends Partial<
     Pick<
       Scenario,
-      'goal' | 'earlier_goal' | 'intent' | 'opening_utterance' | 'instructions' | 'rules' | 'patience' | 'hold_open'
+      | 'goal'
+      | 'earlier_goal'
+      | 'intent'
+      | 'opening_utterance'
+      | 'instructions'
+      | 'rules'
+      | 'patience'
+      | 'hold_open'
+      | 'faults'
+      | 'facts'
+      | 'expect'
     >
   > {
   constraints: Constraint[];
+  /** Replaces the base's constraints. */
+  baseConstraints?: Constraint[];
 }
 
 /** Text says why the scenario cannot have such a variant. */

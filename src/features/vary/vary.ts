@@ -11,11 +11,11 @@ import { InputError } from '../../util/errors.ts';
 import { replaceFile } from '../../util/files.ts';
 import { readStamped, stamp } from '../../util/stamped-file.ts';
 import { suggest } from '../../util/suggest.ts';
-import { createVariant, type KindName, VARIANT_KINDS, variantId } from './variant.ts';
+import { CHALLENGES, COMBINED, createVariant, variantId } from './variant.ts';
 
 export interface VaryOptions {
   selection?: Selection;
-  /** By default, all. */
+  /** By default, all. `a+b` has both challenges at once. */
   kinds?: readonly string[];
   /** By default, the one that each file was written with, or 0. */
   seed?: number;
@@ -53,7 +53,7 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
   // A variant stays where it is, since a second file with its id would break the suite.
   const pathsById = new Map(suite.entries.map(({ scenario, file }) => [scenario.id, resolve(root, file)]));
 
-  function write(base: Scenario, kind: KindName): VariantOutcome {
+  function write(base: Scenario, kind: string): VariantOutcome {
     const id = variantId(base.id, kind);
     const path = pathsById.get(id) ?? join(folder, scenarioFileName(id));
     const about = { id, of: base.id, kind };
@@ -61,7 +61,7 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
     const existing = readStamped(path);
     if (existing?.isEdited) return { ...about, status: 'kept', file };
     const seed = options.seed ?? Number(/^seed (\d+)$/.exec(existing?.detail ?? '')?.[1] ?? 0);
-    const variant = createVariant(base, kind, seed, project);
+    const variant = createVariant(base, kind, project, { seed, isNamed: Boolean(options.kinds?.length) });
     if (typeof variant === 'string') {
       const leftOver = existing ? `; ${file} is out of date, so edit or delete it` : '';
       return { ...about, status: 'skipped', reason: variant + leftOver };
@@ -78,15 +78,19 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
   return { folder: relative(root, folder) || '.', inSuite, variants };
 }
 
-function parseKinds(written: readonly string[] = []): KindName[] {
-  const all = Object.keys(VARIANT_KINDS) as KindName[];
-  const wanted = written.flatMap((list) =>
-    list
-      .toLowerCase()
-      .replaceAll('-', '_')
-      .split(/\s*,\s*/),
-  );
-  const unknown = wanted.find((kind) => !Object.hasOwn(VARIANT_KINDS, kind));
-  if (unknown !== undefined) throw new InputError(`There is no kind of variant "${unknown}". ${suggest(unknown, all)}`);
-  return all.filter((kind) => wanted.length === 0 || wanted.includes(kind));
+function parseKinds(written: readonly string[] = []): string[] {
+  const challenges = Object.keys(CHALLENGES);
+  const all = [...challenges, COMBINED];
+  const lists = written.flatMap((list) => list.toLowerCase().replaceAll('-', '_').split(','));
+  const wanted = lists.map((kind) => {
+    const names = kind.split('+').map((name) => name.trim());
+    const known = names.length > 1 ? challenges : all;
+    const unknown = names.find((name) => !known.includes(name));
+    if (unknown === COMBINED) throw new InputError(`${COMBINED} chooses its own challenges. Give it alone.`);
+    if (unknown !== undefined)
+      throw new InputError(`There is no kind of variant "${unknown}". ${suggest(unknown, known)}`);
+    return known.filter((name) => names.includes(name)).join('+');
+  });
+  const mixtures = new Set(wanted.filter((kind) => !all.includes(kind)));
+  return [...all.filter((kind) => wanted.length === 0 || wanted.includes(kind)), ...mixtures];
 }

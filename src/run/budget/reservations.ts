@@ -107,7 +107,7 @@ function createReservation({ scenario, earlier }: Job, resolved: ResolvedRun): R
   return { pricing: resolved.run, calls, turn: earlier?.record ? calls.agent.length : 1 };
 }
 
-/** For each role, the turns at which it is called; the judge's one call comes at the last. */
+/** For each role, the turns at which it is called; the judge's calls all come at the last. */
 export type CallTurns = Record<Role, number[]>;
 
 /** The calls of a conversation of this length, by default its turn limit, if nothing is replayed and nothing has to be asked twice. */
@@ -121,13 +121,15 @@ export function callTurns(
   if (run.cassette_mode === 'replay') return { agent: turns, user: [], goal_check: [], judge: [] };
   const script = buildScript(scenario);
 
+  const criteria = buildCriteria(scenario, project.settings.rubrics ?? []);
   const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraintTurn(scenario));
   return {
     agent: turns,
     user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
     goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
     judge: [
-      buildCriteria(scenario, project.settings.rubrics ?? []).length > 0,
+      criteria.some(({ eachTurn }) => !eachTurn),
+      ...turns.map(() => criteria.some(({ eachTurn }) => eachTurn)),
       simulator.isModel && isFreeForm(scenario),
     ].flatMap((isAsked) => (isAsked ? length : [])),
   };

@@ -4,6 +4,7 @@ import { Questions } from '../../check/question.ts';
 import { combineVerdicts, score } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
+import { askAtEachTurn } from '../../judge/each-turn.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, createJudge, type Judge } from '../../judge/judge.ts';
 import { askNarrowly } from '../../judge/narrow-question.ts';
@@ -133,15 +134,18 @@ async function judgeAll(
   { scenario, record, ...asking }: Scoring,
 ): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
   const { events } = record;
-  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
+  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] =>
+    criteria.map(({ id, eachTurn }) => ({ id, ...verdict, ...(eachTurn && { scores: [] }) }));
   if (isCutShort(record.ending)) {
     return {
       checks: all({ outcome: 'not_exercised', reason: 'the conversation was cut short, so no judge was asked' }),
     };
   }
   try {
-    const facts = resolveFacts(scenario, record);
-    return { checks: await askJudge(judge, { ...asking, criteria, facts, events }) };
+    const question = { ...asking, facts: resolveFacts(scenario, record), events };
+    const whole = await askJudge(judge, { ...question, criteria: criteria.filter(({ eachTurn }) => !eachTurn) });
+    const byTurn = await askAtEachTurn(judge, { ...question, criteria: criteria.filter(({ eachTurn }) => eachTurn) });
+    return { checks: [...whole, ...byTurn.checks], fault: byTurn.fault };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { readCalls } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
+import { describeFault, type InjectedFault } from '../../../record/injected-fault.ts';
 import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
 import { escapeRegExp, shorten } from '../../../util/text.ts';
@@ -37,6 +38,13 @@ export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number
           tone={after > before ? 'good' : 'warn'}
           title={after === 1 ? 'Goal met' : `Goal ${after < before ? 'fell back to ' : ''}${percent(after, 1)} met`}
         />
+      )}
+      {checks.flatMap(({ id, scores = [] }) =>
+        scores
+          .filter((one) => one.turn === turn && one.score !== undefined)
+          .map(({ outcome, score }) => (
+            <Finding key={id} tone={outcome === 'pass' ? 'plain' : 'warn'} title={`${id}: ${score}`} />
+          )),
       )}
       {broken.map(({ id, reason }) => (
         <Finding key={id} tone="bad" title={`Broke ${id}`} reason={reason} />
@@ -74,7 +82,7 @@ function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.
     case 'agent':
       return <Bubble speaker="agent" text={event.text} terms={terms} note={describeMessage(event).join(' · ')} />;
     case 'tool':
-      return <ToolCall event={event} />;
+      return event.fault ? <FaultedCall event={event} fault={event.fault} /> : <ToolCall event={event} />;
     case 'observation':
       return <Fold name="Backend state" parts={[['Observed', event.state]]} />;
     case 'discarded':
@@ -101,6 +109,22 @@ function ToolCall({ event }: { event: ToolEvent }): JSX.Element {
         ['Result', result],
         ['Error', error],
         ['Changes to the state', changes],
+      ]}
+    />
+  );
+}
+
+function FaultedCall({ event, fault }: { event: ToolEvent; fault: InjectedFault }): JSX.Element {
+  return (
+    <Fold
+      name={event.name}
+      preview={describeFault(fault)}
+      badge={<Badge tone="warn">Injected</Badge>}
+      parts={[
+        ['Arguments', event.args],
+        ['The agent got', event.error ?? event.result],
+        ['The tool answered', fault.actual?.error ?? fault.actual?.result],
+        ['Changes to the state', event.changes],
       ]}
     />
   );
