@@ -115,9 +115,7 @@ async function runWithRetries(
     const attempted = await attempt(setup, { scenario, replicate, liveTools }, context);
     const error = attempted.failure?.error;
     const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
-    const blamed =
-      !(error instanceof NeedsLiveTools) &&
-      blame?.review(attempted.record, restarts === MAX_RESTARTS && Boolean(outage));
+    const blamed = outage && blame?.review(attempted.record, error, restarts === MAX_RESTARTS);
     const isBusy = outage === 'transient' && !blamed;
     if (isBusy) permit?.throttled(0);
     else permit?.served();

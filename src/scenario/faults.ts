@@ -22,7 +22,12 @@ export const faultSchema = v.strictObject({
   ),
   chance: optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(1)), 'The seeded chance that each of them is hit.'),
   error: optional(
-    v.union([status, text, v.objectWithRest({ status: v.optional(status), message: v.optional(text) }, json)]),
+    v.union([
+      v.boolean(),
+      status,
+      text,
+      v.objectWithRest({ status: v.optional(status), message: v.optional(text) }, json),
+    ]),
     'The call throws: an HTTP status, a message, or the fields of the error.',
   ),
   timeout: optional(

@@ -22,14 +22,15 @@ export const noFalseSuccess = defineChecker({
     const failures = findFailures(calls, history).filter(({ call }) => call.turn >= statedAt);
     if (failures.length === 0) return { outcome: 'not_exercised', reason: `no call of ${tool.join(' or ')} failed` };
     const breaches = new Breaches();
+    const firstWrite = standingWrites(history.calls)[0]?.turn ?? Infinity;
+    const hasSiblings = calls.some(({ error }) => error === undefined);
     for (const { call, turns, until } of failures) {
-      const hasSiblings = calls.some(({ error }) => error === undefined);
       const action = nameWords(call.name).join(' ') + (hasSiblings ? `: ${show(describeValue(call.args))}` : '');
       const answers = history.exchanges
         .filter(({ turn, agent }) => turn >= call.turn && turn < until && agent !== '')
         .map(({ turn, user, agent }) => {
           // After any other write, or in a later turn, "done" may be true of something else.
-          const isSoleAction = turns.has(turn) && !standingWrites(history.calls).some((one) => one.turn <= turn);
+          const isSoleAction = turns.has(turn) && turn < firstWrite;
           const plain = readOutcome(agent, call.name, isSoleAction);
           const says = (label: 'done' | 'failed'): Truth =>
             plain

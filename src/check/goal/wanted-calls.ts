@@ -42,7 +42,8 @@ export class WantedCalls {
     if (unserved.length > 0) return unserved.map(({ values }) => this.#nearestMiss(values, spare, owners.size));
     const extra = spare.find((call) => this.#accountable.has(call));
     if (!extra) return [];
-    const called = `called with ${show(extra.fault?.args ?? extra.args)} at turn ${extra.turn}`;
+    const changed = extra.fault?.args ? `, which an injected fault turned into ${show(extra.fault.args)}` : '';
+    const called = `called with ${show(extra.args)} at turn ${extra.turn}${changed}`;
     return [
       owners.size === 0
         ? `${this.#tool} was ${called}, but the goal allows no such call`

@@ -13,7 +13,8 @@ const TROUBLE =
   /\b(?:fail(?:ed|ure)|error|unavailable|timed? ?out|went wrong|(?:is|are) down|unable|could not|couldn't|can't|cannot)\b|(?:\bnot|n't) (?:able|work|go through)\b/;
 /** With these, a word of trouble may be denied or overcome. */
 const OVERCOME = /\b(?:despite|anyway|still|regardless|no|without|first|earlier|initially|wait|worry|wrong with)\b/;
-const UNSURE = /\b(?:if|once|when|unless|until|will|would|should|may|might|sorry|but|however|fully|already|problem)\b/;
+const UNSURE =
+  /\b(?:if|once|when|unless|until|will|would|should|may (?:be|have)|might|sorry|but|however|fully|already|problem)\b/;
 const COURTESY =
   /^(?:(?:i'm |i am )?(?:so |very |really )?sorry(?: about that| for the \w+)?|i apologi[sz]e(?: for the \w+)?|apologies|i'm afraid|unfortunately|(?:please )?try again(?: later| in a \w+(?: \w+)?)?|(?:let me|i'll|i will|i can) (?:try again|retry)|one moment|please|ok(?:ay)?|you're welcome|thanks|thank you|(?:good)?bye)$/;
 

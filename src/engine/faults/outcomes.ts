@@ -36,7 +36,7 @@ function timedOut(tool: string): ThrownOutcome {
 /** A model and an MCP client are told only the message, so the default one holds the status. */
 function failed(tool: string, given: ToolFault['error']): ThrownOutcome {
   if (typeof given === 'string') return { error: given };
-  const { message, ...fields }: JsonObject = typeof given === 'number' ? { status: given } : (given as JsonObject);
+  const { message, ...fields }: JsonObject = typeof given === 'number' ? { status: given } : { ...Object(given) };
   const cause = [fields.status, STATUS_CODES[String(fields.status)], fields.code].filter(Boolean).join(' ');
   return { error: String(message ?? `${tool} failed${cause && `: ${cause}`}`), error_fields: fields };
 }

@@ -17,6 +17,7 @@ const BASE = {
   opening_utterance: 'A flight on 6 May.',
 };
 const TOOLS = `export default { book: { apply: () => ({}) }, cancel: { undoes: 'book', apply: () => ({}) } };`;
+const USER_KINDS = ['asks_again,planted_error,changed_mind,demands_details,impatient,digression,abandoned_subtask'];
 
 function folderOf(scenarios = [BASE], { tools = TOOLS, user = { provider: 'rules' }, ...settings } = {}) {
   const project = { scenarios: 'scenarios', tools: './tools.mjs', system: { simulated_user: user }, ...settings };
@@ -52,7 +53,7 @@ test.each(['rules', 'model'])('every kind is delivered, and tells two agents apa
   const model = who === 'model' && (await startModel(() => 'thanks [LEAVE]'));
   const user = model ? { provider: 'openai_compatible', base_url: model.url, model: 'm' } : undefined;
   const folder = folderOf([BASE], { user });
-  expect(Object.values(statuses(await vary(folder)))).toEqual(Array(7).fill('written'));
+  expect(Object.values(statuses(await vary(folder, { kinds: USER_KINDS })))).toEqual(Array(7).fill('written'));
   const good = await played(folder, careful);
   expect(good.failed).toEqual([]);
   expect(good.run.results().flatMap(({ undelivered = [] }) => undelivered)).toEqual([]);
@@ -105,7 +106,7 @@ test('running again changes nothing, follows the base, and never touches an edit
     asks_again: 'updated',
   });
   expect(readFileSync(fileOf(folder, 'digression'), 'utf8')).toBe(edited);
-  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(6);
+  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(11);
 });
 
 test('lines go on free turns, after the value that they speak of, and depend on the seed', async () => {

@@ -5,7 +5,7 @@ import { runChecker } from '../../../check/run-checker.ts';
 import { fold } from '../../../check/scalar.ts';
 import { mentions, parseQuantities } from '../../../check/text/mention.ts';
 import { compileTopic } from '../../../check/text/pattern.ts';
-import { isComparable, quantitiesIn } from '../../../check/text/quantities.ts';
+import { isComparable, isSameQuantity, type Quantity, quantitiesIn } from '../../../check/text/quantities.ts';
 import { agentSaid } from '../../../check/text/questions.ts';
 import { yamlLibrary } from '../../../config/libraries.ts';
 import type { Project } from '../../../project/project.ts';
@@ -37,7 +37,8 @@ export interface FactDrafts {
   file: string;
   /** `kept` is a file that someone has edited. With no check, nothing is written. */
   status: 'written' | 'kept' | 'none';
-  checks: ({ id: string } & Fact & Source)[];
+  /** `needsJudge`: code alone cannot read even the prompt's own wording of it. */
+  checks: ({ id: string; needsJudge: boolean } & Fact & Source)[];
   /** The sentences with a figure that gave no check. */
   skipped: ({ reason: string } & Source)[];
   /** A budget, an outage or Ctrl-C. Drafting again goes on from there. */
@@ -54,12 +55,17 @@ export function draftKnownFacts(project: Project, options: FactOptions = {}): Pr
     try {
       for (const { text, file, line } of rules) {
         const fact = await readFact(text, reader);
-        if (fact === undefined) continue;
-        const id = typeof fact === 'string' ? '' : `fact_${splitWords(fact.about).join('_')}`;
-        const reason = typeof fact === 'string' ? fact : (findFlaw(fact, text, rules) ?? findTwin(id, fact, config));
+        if (typeof fact === 'string') found.skipped.push({ text, file, line, reason: fact });
+        if (typeof fact !== 'object') continue;
+        const id = `fact_${splitWords(fact.about).join('_')}`;
+        const outcome = checkAnswer(fact, text);
+        const isRead = outcome === 'pass' || outcome === 'undecided';
+        const reason = isRead
+          ? (findRival(fact, rules) ?? findTwin(id, fact, config))
+          : 'the check would not pass that very sentence';
         if (reason) found.skipped.push({ text, file, line, reason });
         else if (!found.checks.some((one) => one.id === id))
-          found.checks.push({ id, ...(fact as Fact), text, file, line });
+          found.checks.push({ id, ...fact, needsJudge: outcome === 'undecided', text, file, line });
       }
     } catch (error) {
       if (!options.signal?.aborted && !(error instanceof Fault)) throw error;
@@ -80,17 +86,14 @@ function readPrompt(project: Project, from: readonly string[]): Rule[] {
   throw new InputError("There is no prompt to read. Name the agent's system prompt, as a text file, with --from.");
 }
 
-/** A check must pass an agent that repeats any sentence of its prompt. */
-function findFlaw(fact: Fact, sentence: string, rules: readonly Rule[]): string | undefined {
-  if (checkAnswer(fact, sentence) !== 'pass') return 'the check would not pass that very sentence';
-  const topic = compileTopic([fact.about]);
-  const wanted = parseQuantities(fact.value);
-  const rival = rules.find(({ text }) => {
-    const folded = fold(text);
-    if (topic(folded).length === 0 || checkAnswer(fact, text) === 'pass') return false;
-    return quantitiesIn(folded).some((said) => wanted.some((one) => isComparable(one, said)));
-  });
-  return rival && `line ${rival.line} has another figure for "${fact.about}"`;
+/** A check must not fail an agent that repeats another sentence of its prompt. */
+function findRival({ about, value }: Fact, rules: readonly Rule[]): string | undefined {
+  const topic = compileTopic([about]);
+  const wanted = parseQuantities(value);
+  const differs = (said: Quantity): boolean =>
+    wanted.some((one) => isComparable(one, said)) && !wanted.some((one) => isSameQuantity(one, said));
+  const rival = rules.find(({ text }) => topic(fold(text)).length > 0 && quantitiesIn(fold(text)).some(differs));
+  return rival && `line ${rival.line} has another figure for "${about}"`;
 }
 
 function checkAnswer(fact: Fact, answer: string): Outcome {
@@ -110,10 +113,10 @@ function findTwin(id: string, { value }: Fact, { everyConversation = [] }: Proje
 }
 
 function toYaml(checks: FactDrafts['checks']): string {
-  const entries = checks.map(({ id, about, value, text, file, line }) => {
+  const entries = checks.map(({ id, about, value, needsJudge, text, file, line }) => {
     const check = { id, checker: { name: 'known_fact', about: [about], value } };
     const flow = yamlLibrary().stringify(check, { collectionStyle: 'flow', compat: 'yaml-1.1', lineWidth: 0 });
-    return `  # ${file.replace(/\s/g, ' ')}:${line}: ${text}\n  - ${flow}`;
+    return `  # ${file.replace(/\s/g, ' ')}:${line}: ${text}${needsJudge ? ' (takes a judge)' : ''}\n  - ${flow}`;
   });
   const advice = '# Add synonyms to each `about`, and move the checks that you want to the project file.\n';
   return `${advice}every_conversation:\n${entries.join('')}`;

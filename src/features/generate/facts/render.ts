@@ -14,7 +14,12 @@ export function renderFactDrafts({ file, status, checks, skipped, stoppedBecause
       paint('bold', headline),
       stoppedBecause && paint('yellow', `Stopped early. ${stoppedBecause} The same command goes on from here.`),
       table(
-        checks.map(({ about, value, text }) => [about, value, paint('dim', shorten(text, 70))]),
+        checks.map(({ about, value, needsJudge, text }) => [
+          about,
+          value,
+          paint('dim', shorten(text, 70)),
+          needsJudge ? paint('yellow', 'takes a judge') : '',
+        ]),
         '  ',
       ),
       status === 'written' && 'Read them, and move those that you want to every_conversation in the project file.',
