@@ -4,7 +4,7 @@ import { folderWith, median, seconds, timeCli, times } from '../harness.mjs';
 const CONVERSATIONS = 2000;
 const TURNS = 8;
 const MOST_RATIO = 1.5;
-const DELAYED = 512;
+const DELAYED = 256;
 
 const TOOLS = `export const state = { bookings: [] };
 export default {
@@ -48,9 +48,10 @@ export default async () => {
     { tool: 'book', on_call: 1, error: 503 },
   ];
   const faulty = await timeRun(CONVERSATIONS, faults, CONVERSATIONS);
-  const delayed = await timeRun(DELAYED, [{ tool: 'book', delay: '250ms' }], DELAYED);
+  const timeDelay = (delay) => timeRun(DELAYED, [{ tool: 'book', delay }], DELAYED);
+  const delayed = (await timeDelay('1s')) - (await timeDelay('1ms'));
   // 64 conversations wait at once.
-  const waiting = (DELAYED / 64) * 0.25;
+  const waiting = DELAYED / 64;
   return [
     {
       workload: `${CONVERSATIONS.toLocaleString('en')} conversations of ${TURNS} turns, with faults and their checks`,
@@ -59,10 +60,10 @@ export default async () => {
       met: faulty / plain <= MOST_RATIO,
     },
     {
-      workload: `${DELAYED} conversations with a delay of 250 ms each`,
+      workload: `${DELAYED} conversations with a delay of 1 s each: the time that it adds`,
       measured: seconds(delayed),
-      target: `delays overlap: at most ${seconds(waiting * 2)}`,
-      met: delayed <= waiting * 2,
+      target: `delays overlap: at most ${seconds(waiting * MOST_RATIO)}`,
+      met: delayed <= waiting * MOST_RATIO,
     },
   ];
 };

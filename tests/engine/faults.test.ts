@@ -139,6 +139,20 @@ describe('chance', () => {
     expect(new Set(branches).size).toBe(4);
   });
 
+  test('a resumed run meets the faults that an unbroken one does', async () => {
+    let hasKey = false;
+    const agent = async (input) => {
+      const answer = await searching(input);
+      if (!hasKey) throw Object.assign(new Error('Invalid API key.'), { status: 401 });
+      return answer;
+    };
+    const { run } = bench(withFaults(faults, agent));
+    const broken = await run();
+    hasKey = true;
+    const resumed = await run({ resume: broken.stored });
+    expect([broken.result.verdict.passed, hits(resumed.record)]).toEqual([null, hits((await run()).record)]);
+  });
+
   test('a pinned conversation meets the faults that it met', async () => {
     const { run, load, folder } = bench(withFaults(faults, searching));
     const { stored, record } = await run();

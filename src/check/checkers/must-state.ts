@@ -86,7 +86,10 @@ export const mustState = defineChecker({
         lastTurn,
       ), `after ${after}, the agent did not state`);
     }
-    if (calls.length === 0) return { outcome: 'not_exercised', reason: `no call of ${after} succeeded` };
+    const unhindered = history.calls.some(({ name, fault }) => fault && fitsName(after, name))
+      ? ' without a fault'
+      : '';
+    if (calls.length === 0) return { outcome: 'not_exercised', reason: `no call of ${after} succeeded${unhindered}` };
     return breaches.finding ?? { outcome: 'pass' };
   },
 });

@@ -20,6 +20,8 @@ export interface VariantDraft {
   tools: Tools;
   /** The agent's tool calls or their effects reach the record. */
   seesActions: boolean;
+  /** The project has a judge, or the kind was asked for by name. */
+  mayNeedJudge: boolean;
   checkers: CheckConfig['checkers'];
   /** Why the fault could not reach the agent. */
   whyUnfaultable(this: void, fault: ToolFault): string | undefined;

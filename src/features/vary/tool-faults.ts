@@ -34,7 +34,8 @@ export const toolTimeout = withWrite((tool, { base }) => {
   };
 });
 
-export const toolOutage = withWrite((tool, { base, checkers }) => {
+export const toolOutage = withWrite((tool, { base, checkers, mayNeedJudge }) => {
+  if (!mayNeedJudge) return 'most answers to an outage take a judge to read. Add one, or ask for this kind with --kind';
   if (base.earlier_goal) return 'its user changes their mind, which takes a write that works';
   // The goal no longer tells the user its values.
   const known = base.intent ? [] : goalDetails(base).map(({ key, value }) => [key, value]);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listReadOnlyTools, readCapabilities } from '../../agent/config.ts';
 import { whyUnfaultable } from '../../agent/faultable.ts';
+import { readJudge } from '../../project/judging.ts';
 import type { Project } from '../../project/project.ts';
 import type { ToolFault } from '../../scenario/faults.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -45,7 +46,7 @@ const TURNS_PER_LINE = 2;
 
 export interface VariantOptions {
   seed: number;
-  /** The kind was asked for by name, which is taken to mean that the agent's own tools go through `wrapTools`. */
+  /** The kind was asked for by name, so it is written even where its conversations may go unscored. */
   isNamed: boolean;
 }
 
@@ -104,6 +105,7 @@ function addChallenge(base: Scenario, name: ChallengeName, { project, random, is
     tools,
     checkers: rules.checkers,
     random,
+    mayNeedJudge: isNamed || readJudge(settings) !== undefined,
     seesActions: hooks.observe !== undefined || systems.every((system) => readCapabilities(system).seesTools),
     whyUnfaultable: (fault) => findObstacle(fault, project, isNamed),
   });

@@ -97,7 +97,7 @@ test('running again changes nothing, follows the base, and never touches an edit
   renameSync(fileOf(folder, 'asks-again'), join(folder, 'scenarios/moved.yaml'));
   const edited = readFileSync(fileOf(folder, 'digression'), 'utf8');
   const { digression, ...others } = statuses(await vary(folder));
-  expect([digression, ...new Set(Object.values(others))]).toEqual(['kept', 'unchanged']);
+  expect([digression, ...new Set(Object.values(others))]).toEqual(['kept', 'unchanged', 'skipped']);
 
   writeFiles(folder, { 'scenarios/base.json': [{ ...BASE, persona: 'A chef.' }] });
   expect(statuses(await vary(folder))).toMatchObject({
@@ -106,7 +106,7 @@ test('running again changes nothing, follows the base, and never touches an edit
     asks_again: 'updated',
   });
   expect(readFileSync(fileOf(folder, 'digression'), 'utf8')).toBe(edited);
-  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(11);
+  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(10);
 });
 
 test('lines go on free turns, after the value that they speak of, and depend on the seed', async () => {
