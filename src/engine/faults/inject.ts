@@ -90,7 +90,8 @@ class Delays {
       return await answer();
     } finally {
       if (turn.waiting > 0) host.omitTime();
-      turn.over.abort();
+      // Without a reason, every turn would pay for an exception and its stack.
+      turn.over.abort('answered');
     }
   }
 
