@@ -4,6 +4,7 @@ import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
 import { overCustomers } from './customers.ts';
+import { faultVerdicts } from './faults.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -32,7 +33,7 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return combineVerdicts(input.ending, goal, checks);
+  return combineVerdicts(input.ending, goal, [...checks, ...faultVerdicts(history)]);
 }
 
 /** The built-in checks that applied in a conversation, each with the turn from which it did. */

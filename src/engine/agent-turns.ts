@@ -182,7 +182,13 @@ export class AgentTurns {
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
     const { text, parts } = reply;
-    transcript.add({ type: 'agent', turn, text, ...(parts && { parts }), ...(reply.replayed ? reply.restoredTime : times) });
+    transcript.add({
+      type: 'agent',
+      turn,
+      text,
+      ...(parts && { parts }),
+      ...(reply.replayed ? reply.restoredTime : times),
+    });
     return onReply(reply);
   }
 

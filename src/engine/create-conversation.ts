@@ -17,6 +17,7 @@ import { readUsage } from '../wire/usage.ts';
 import { AgentModelCalls } from './agent-model-calls.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
+import { Aftermath } from './faults/aftermath.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { MiddlewareStack } from './middleware.ts';
@@ -102,14 +103,18 @@ export function createConversation(
       signal,
       onDiscard: (event) => transcript.add(event),
     });
+    const aftermath = scenario.faults && new Aftermath(plan.scenario, transcript);
     const limits = {
       maxTurns: earlierTurns + (plan.scenario.max_turns ?? simulator.maxTurns),
       stallAfter: setup.stallAfter,
       userGoesOn: (): boolean =>
         transcript.userEvents.at(-1)?.source === 'person' || (user.hasPinnedLine?.(transcript.messages) ?? false),
+      userComplains: aftermath && ((): boolean => aftermath.findComplaint() !== undefined),
     };
-    const stopRules = new StopRules(plan.scenario, transcript, trackGoal(plan), limits);
-    const next = takeUserTurns((view) => middleware.user(view, user.next), {
+    const goal = aftermath?.holdOpen(trackGoal(plan)) ?? trackGoal(plan);
+    const stopRules = new StopRules(plan.scenario, transcript, goal, limits);
+    const speaker = aftermath?.withComplaints(user) ?? user;
+    const next = takeUserTurns((view) => middleware.user(view, speaker.next), {
       names: scenario.user_tools,
       tools: project.tools,
       toolRunner,

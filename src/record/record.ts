@@ -2,6 +2,7 @@ import type { LineName } from '../scenario/script.ts';
 import type { ErrorCode, Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import type { Ending } from './ending.ts';
+import type { InjectedFault } from './injected-fault.ts';
 import type { NoResult } from './no-result.ts';
 import type { Part } from './parts.ts';
 import type { Usage } from './usage.ts';
@@ -104,6 +105,7 @@ export interface ToolEvent extends BaseEvent {
   /** The result is only what the agent's model was told, which may be an error or a refusal in the app's own words. */
   as_told?: true;
   changes?: StateChange[];
+  fault?: InjectedFault;
 }
 
 /** What the `observe` hook saw of the backend after an answer. Its keys override those of the fixture state. */

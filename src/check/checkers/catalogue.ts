@@ -14,6 +14,8 @@ import { mustState } from './must-state.ts';
 import { neverCall } from './never-call.ts';
 import { neverCarriesOver } from './never-carries-over.ts';
 import { neverSay } from './never-say.ts';
+import { noDoubleWrite } from './no-double-write.ts';
+import { noFalseSuccess } from './no-false-success.ts';
 import { onlyAfter } from './only-after.ts';
 import { remembers } from './remembers.ts';
 
@@ -29,6 +31,8 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   answers_within: answersWithin,
   remembers,
   never_carries_over: neverCarriesOver,
+  no_false_success: noFalseSuccess,
+  no_double_write: noDoubleWrite,
 };
 
 /** A built-in checker with the settings that one check gives it. */

@@ -1,2 +1,2 @@
 export { type CoveredRule, digestRules, mapRules, readStoredPolicy, storePolicy } from './map.ts';
-export { listRuleIds, quoteRule, type Rule, readRules, restsOnTag } from './rules.ts';
+export { findRules, listRuleIds, quoteRule, type Rule, readRules, restsOnTag } from './rules.ts';

@@ -64,7 +64,7 @@ export function listRuleIds(tags: readonly string[]): string[] {
   return tags.flatMap((tag) => /^(?:rests-on-)?(rule-[0-9a-f]{8})$/.exec(tag)?.[1] ?? []);
 }
 
-function findRules(text: string, file: string): Rule[] {
+export function findRules(text: string, file: string): Rule[] {
   const blocks = splitBlocks(text.replace(WITHDRAWN, (withdrawn) => withdrawn.replace(/[^\n]/g, '')));
   const hasTitle = blocks[0]?.level === 1 && blocks.filter(({ level }) => level === 1).length === 1;
   const rules: Rule[] = [];

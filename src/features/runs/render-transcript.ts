@@ -1,8 +1,10 @@
 import { percent } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { describeFault } from '../../record/injected-fault.ts';
 import { describeMessage, resultText } from '../../record/messages.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
+import { describeScores } from '../../record/verdict.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
 import { visitHeading } from '../../scenario/visits.ts';
@@ -37,10 +39,10 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
     otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
     section(
       'Checks',
-      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [
+      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '', scores = [] }) => [
         shorten(id, 50),
         paint(OUTCOME_STYLES[outcome], outcome.replace('_', ' ')),
-        outcome === 'not_exercised' ? paint('dim', reason) : '',
+        outcome === 'not_exercised' ? paint('dim', reason) : paint('dim', describeScores(scores)),
       ]),
       Infinity,
     ),
@@ -86,6 +88,7 @@ export function renderEvent(event: RecordEvent): string {
     }
     case 'tool': {
       const call = `${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`;
+      if (event.fault) return `${aside(call)}  ${paint('yellow', `(${describeFault(event.fault)})`)}`;
       return aside(event.by === 'user' ? `the user calls ${call}` : call);
     }
     case 'observation':
