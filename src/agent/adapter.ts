@@ -20,6 +20,11 @@ export interface AgentAdapter {
   reserve?(scenario: string, signal: AbortSignal): Promise<() => void>;
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
+  /**
+   * Awaited after a run's last conversation, while `withdraw` still counts. An adapter that learns of tools only
+   * from the model's requests gives the names that it has met.
+   */
+  settle?(signal: AbortSignal): Promise<readonly string[] | undefined>;
   /** Called once, when the function that it was passed to has made its last run. */
   close?(): unknown;
 }
@@ -80,10 +85,14 @@ export interface SessionHost {
   omitTime(): void;
   /** What the simulated user meant by its latest message. A scripted line has no act. */
   userAct(): UserAct['kind'] | undefined;
+  /** The number of the turn under way, which counts on through later visits. Before any message, 0. */
+  turn(): number;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */
   setPartialAnswer: SetPartialAnswer;
   /** For a failure between turns, when there is no `send` to reject. */
   fail(error: unknown): void;
+  /** Leaves the conversation unscored, even if it has a verdict by now. Checks see the `toolCalls` that came late. */
+  withdraw(reason: string, toolCalls?: readonly unknown[]): void;
   /** For an answer that comes after the session was closed. Stops resolving if the agent keeps sending them. */
   answerLate(answer?: AnyAnswer): Promise<null>;
 }

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
-import { asFields } from '../wire/fields.ts';
+import { asFields, asList } from '../wire/fields.ts';
 import { readUsage } from '../wire/usage.ts';
 import type { SessionHost, SetPartialAnswer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
-import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer } from './answer.ts';
+import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer, toFields } from './answer.ts';
 import { checkDoubts } from './call-doubts.ts';
+import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
-import { richPartIn, textIn } from './http/shapes.ts';
-import { toolCallsIn } from './http/tool-calls.ts';
+import { withParts } from './rich-answer.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
@@ -34,9 +34,9 @@ export class AnswerReader {
 
   async read(given: AnyAnswer): Promise<AgentReply> {
     const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
-    const answer = this.#withResumedCalls(plain);
+    const answer = this.#withResumedCalls(this.#withWatchedCalls(plain, given));
     this.setPartialAnswer(() => answer);
-    checkDoubts(answer, this.#readOnlyTools);
+    checkDoubts(answer, this.#readOnlyTools, this.#made);
     const reply = parseAnswer(answer);
     reply.toolCalls = this.#unrecorded(reply.toolCalls);
     const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
@@ -55,8 +55,19 @@ export class AnswerReader {
   }
 
   #readPartial(answer: unknown): Answer {
-    const { text, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
-    return { text, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
+    const { text, parts, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
+    return { text, parts, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
+  }
+
+  /** A framework's result is read with its watched calls. Any other answer may come from code that ran a framework. */
+  #withWatchedCalls(answer: unknown, given: AnyAnswer): unknown {
+    const watcher = CallWatcher.current();
+    if (!watcher?.calls.length || frameworkOfResult(given)) return answer;
+    const fields = toFields(answer);
+    const listed = asList(fields.toolCalls).map(asFields);
+    const isFrameworks = isAiSdkResult(given) || (isResponse(given) && listed.length > 0);
+    const isOnlyText = watcher.addsToText && listed.length === 0 && this.#made.length === 0;
+    return isFrameworks || isOnlyText ? { ...fields, toolCalls: withWatched(listed, watcher.calls) } : answer;
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */
@@ -104,22 +115,11 @@ export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPart
   if (framework) return (await framework.load()).read?.(answer as never);
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
   if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
-  setPartialAnswer(() => joinMessages(answer));
-  const rich = richPartIn(answer);
-  if (rich) {
-    const message = `The agent's answer has "${rich}", and only text can be shown to a simulated user. To score the text alone, return only that.`;
-    throw new Fault('infrastructure_error', message);
-  }
-  return joinMessages(answer);
+  setPartialAnswer(() => answer);
+  return withParts(answer);
 }
 
 /** By its tag, because the mere mention of `Response` makes Node load `fetch`. */
 function isResponse(answer: unknown): answer is Response {
   return Object(answer)[Symbol.toStringTag] === 'Response';
-}
-
-function joinMessages(answer: unknown): unknown {
-  if (!Array.isArray(answer)) return answer;
-  const [text, toolCalls] = [textIn(answer), toolCallsIn(answer)];
-  return text === undefined && toolCalls.length === 0 ? answer : { text, toolCalls };
 }

@@ -13,7 +13,9 @@ import { CallList } from './http/tool-calls.ts';
 import type { ObserverContext } from './observer.ts';
 
 /** Pydantic AI has a model give a structured answer by calling this, and runs nothing. */
-const OUTPUT_TOOL = /^final_result(?:_|$)/;
+export const OUTPUT_TOOL = /^final_result(?:_|$)/;
+
+const UNFINISHED: LoggedOutcome = { value: { ...NOT_FINISHED }, failed: true };
 
 interface Seen {
   call: CallItem;
@@ -34,6 +36,8 @@ export class ObservedCalls {
   #readPartial: (() => unknown) | undefined;
   /** Why the calls cannot be known. */
   #fault: Fault | undefined;
+  /** Something came after the conversation was over. */
+  #hasGoneOn = false;
 
   constructor(host: AdapterHost, { readOnlyTools }: ObserverContext) {
     this.#readOnlyTools = readOnlyTools;
@@ -66,8 +70,18 @@ export class ObservedCalls {
     const isLate = (seen: Seen): boolean => !settledBefore.has(seen) || settledBefore.get(seen) !== seen.outcome;
     const write = this.#seen.find((seen) => isLate(seen) && !this.#readOnlyTools.includes(seen.call.name));
     if (!write) return;
-    const message = `The agent went on with ${write.call.name} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
-    this.#fault ??= new Fault('infrastructure_error', message, { errorCode: 'late_acts' });
+    this.#fault ??= new Fault('infrastructure_error', lateWrite(write.call.name), { errorCode: 'late_acts' });
+  }
+
+  /** Once the conversation is over, a write takes its verdict. The call is recorded when it has an outcome, or `isLast`. */
+  reportLateWrites(isLast = false): void {
+    this.#hasGoneOn ||= !isLast;
+    if (!this.#hasGoneOn) return;
+    this.#seen = this.#seen.filter(({ call, outcome = isLast ? UNFINISHED : undefined }) => {
+      if (this.#readOnlyTools.includes(call.name)) return false;
+      this.host.withdraw(lateWrite(call.name), outcome && [toReport(call, outcome)]);
+      return !outcome;
+    });
   }
 
   addSpan(tool: NonNullable<TraceSpan['tool']>, lacksArgs = false): void {
@@ -102,7 +116,7 @@ export class ObservedCalls {
   /** What a turn that failed had said and called. */
   partialAnswer(): Fields {
     const fields = toFields(this.#readPartial?.());
-    for (const seen of this.#seen) if (!seen.isCarried) seen.outcome ??= { value: { ...NOT_FINISHED }, failed: true };
+    for (const seen of this.#seen) if (!seen.isCarried) seen.outcome ??= UNFINISHED;
     return { ...fields, toolCalls: this.#take(fields.toolCalls) };
   }
 
@@ -150,7 +164,8 @@ export class ObservedCalls {
       const duplicate = exact[index] ?? claim(seen, false);
       const { call, outcome } = seen;
       if (duplicate) calls.push(...(duplicate.report ? [duplicate.report] : []));
-      else if (outcome || this.#readOnlyTools.includes(call.name)) calls.push(toReport(call, outcome));
+      else if (outcome || this.#readOnlyTools.includes(call.name))
+        calls.push({ ...toReport(call, outcome), as_told: !seen.hasSpan && typeof outcome?.value === 'string' });
       else seen.isCarried = true;
       return !duplicate && !outcome && seen.isCarried;
     });
@@ -158,6 +173,13 @@ export class ObservedCalls {
   }
 }
 
-function toReport(call: CallItem, { value, failed }: LoggedOutcome = { value: null, failed: false }): unknown {
+function lateWrite(tool: string): string {
+  return `The agent went on with ${tool} after it had answered, so that call belongs to no turn. Have it answer after its tools. If the tool changes nothing, list it in system.read_only.`;
+}
+
+function toReport(
+  call: CallItem,
+  { value, failed }: LoggedOutcome = { value: null, failed: false },
+): Fields | undefined {
   return new CallList().addItems([call, { kind: 'result', id: call.id, name: call.name, value, failed }]).all()[0];
 }

@@ -1,15 +1,22 @@
+import type { Part } from '../record/parts.ts';
 import { resolveContext, resolveFacts } from '../record/record.ts';
 import type { Outcome } from '../record/verdict.ts';
+import type { FaultKind } from '../scenario/faults.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import type { UserValue } from '../tools/tool.ts';
 import { type JsonObject, toJson } from '../util/json.ts';
 import type { History } from './history.ts';
 import { scratchCopy } from './state.ts';
+import { readTimings, type Timings } from './timings.ts';
 
 export interface CheckedMessage {
   readonly role: 'user' | 'assistant';
   readonly content: string;
   readonly turn: number;
+  /** From 2, in a later visit. */
+  readonly visit?: number;
+  /** Its buttons, cards and the like. `content` has all that can be read in them. */
+  readonly parts?: readonly Part[];
 }
 
 export interface CheckedCall {
@@ -21,6 +28,8 @@ export interface CheckedCall {
   readonly ok: boolean;
   /** A later call cancelled this one. */
   readonly undone: boolean;
+  /** The kind of injected fault that it met. A write's `result` and `ok` are still the tool's own, if it ran. */
+  readonly fault?: FaultKind;
   readonly turn: number;
 }
 
@@ -28,6 +37,10 @@ export interface CheckedCall {
 export interface CheckedConversation {
   readonly messages: readonly CheckedMessage[];
   readonly toolCalls: readonly CheckedCall[];
+  /** A checker that reads these cannot pass a conversation with a replayed answer: it is undecided. */
+  readonly timings: Timings;
+  /** The user's own calls, which are no part of `toolCalls`. */
+  readonly userCalls: readonly Pick<CheckedCall, 'name' | 'args' | 'result' | 'error' | 'turn'>[];
   readonly state: UserValue;
   readonly initialState: UserValue;
   readonly facts: Readonly<Record<string, UserValue>>;
@@ -51,12 +64,26 @@ export interface Finding {
 export type Checker = (conversation: CheckedConversation) => boolean | Outcome | Finding;
 
 /** Every part is a copy, made when it is first read: a checker may sort or edit what it gets. */
-export function createView(history: History, statedAt: number, settings: JsonObject): CheckedConversation {
+export function createView(
+  history: History,
+  statedAt: number,
+  settings: JsonObject,
+  onTimings: () => void,
+): CheckedConversation {
   const { input, now } = history;
   const { scenario } = input;
   const builders: { [Part in keyof CheckedConversation]: () => CheckedConversation[Part] } = {
     messages: () => messagesOf(history),
     toolCalls: () => toolCallsOf(history),
+    timings: () => {
+      onTimings();
+      return readTimings(input.events);
+    },
+    userCalls: () =>
+      input.events
+        .filter((event) => event.type === 'tool')
+        .filter(({ by }) => by === 'user')
+        .map(({ name, args, result, error, turn }) => structuredClone({ name, args, result, error, turn })),
     state: () => scratchCopy(history.state),
     initialState: () => scratchCopy(history.initialState),
     facts: () => structuredClone(resolveFacts(scenario, input)),
@@ -72,7 +99,8 @@ export function createView(history: History, statedAt: number, settings: JsonObj
   const view = {};
   for (const [part, build] of Object.entries(builders)) {
     let value: unknown;
-    const enumerable = part !== 'now' || now !== undefined;
+    // Copying the whole view must not count as reading a part that can leave the check undecided.
+    const enumerable = part !== 'timings' && (part !== 'now' || now !== undefined);
     Object.defineProperty(view, part, { enumerable, get: () => (value ??= build()) });
   }
   return view as CheckedConversation;
@@ -81,17 +109,24 @@ export function createView(history: History, statedAt: number, settings: JsonObj
 function messagesOf({ input }: History): CheckedMessage[] {
   return input.events
     .filter((event) => event.type === 'user' || event.type === 'agent')
-    .map(({ type, text, turn }) => ({ role: type === 'user' ? 'user' : 'assistant', content: text, turn }));
+    .map(({ type, text, turn, visit, parts }) => ({
+      role: type === 'user' ? 'user' : 'assistant',
+      content: text,
+      turn,
+      ...(visit && { visit }),
+      ...(parts && { parts: structuredClone(parts) }),
+    }));
 }
 
 function toolCallsOf({ calls }: History): CheckedCall[] {
-  return calls.map(({ name, args, result, error, undoneBy, turn }) => ({
+  return calls.map(({ name, args, result, error, undoneBy, fault, turn }) => ({
     name,
     args: toJson(args),
     result: result === undefined ? undefined : toJson(result),
     error,
     ok: error === undefined,
     undone: undoneBy !== undefined,
+    ...(fault && { fault: fault.kind }),
     turn,
   }));
 }

@@ -3,6 +3,8 @@ import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
+import { overCustomers } from './customers.ts';
+import { faultVerdicts } from './faults.ts';
 import { goalVerdict } from './goal/goal.ts';
 import { History } from './history.ts';
 import type { CheckConfig, CheckInput } from './input.ts';
@@ -22,13 +24,16 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
   const checks = history.constraints.flatMap((constraint): CheckVerdict[] => {
     if (constraint.checker === undefined) return [];
     if (!hungUp || turnStated(constraint, input) !== undefined) {
-      const verdict = checkVerdict(constraint, constraint.checker, history, isUnscoredEnding(input.ending));
+      const { checker } = constraint;
+      const verdict = overCustomers(constraint, history, (part) =>
+        checkVerdict(constraint, checker, part, isUnscoredEnding(input.ending)),
+      );
       return [isCritical(constraint) ? { ...verdict, critical: true } : verdict];
     }
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return combineVerdicts(input.ending, goal, checks);
+  return combineVerdicts(input.ending, goal, [...checks, ...faultVerdicts(history)]);
 }
 
 /** The built-in checks that applied in a conversation, each with the turn from which it did. */

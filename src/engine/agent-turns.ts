@@ -20,15 +20,27 @@ interface AgentTurnsOptions {
   onReply(reply: AgentReply): void | Promise<void>;
 }
 
+type AnswerTimes = Pick<AgentEvent, 'span_ms' | 'ms' | 'crowded_ms' | 'replayed'>;
+
+interface Turn {
+  number: number;
+  isTimed: boolean;
+  isReplayed?: true;
+  pauses: number;
+  pausedAt?: number;
+}
+
 /** Times and records the agent's side of one conversation, including what it says in a failed turn or after the end. */
 export class AgentTurns {
+  /** The time limit, once an answer has missed it. */
+  timedOutMs: number | undefined;
   readonly #options: AgentTurnsOptions;
   #session: AgentSession<AgentReply> | undefined;
   #stopClock: StopClock = () => {};
   /** Gives what the agent has sent in this turn that is not in the record yet. */
   #partialAnswer: (() => unknown) | undefined;
   #isFinished = false;
-  #turn: { number: number; isTimed: boolean; pauses: number } | undefined;
+  #turn: Turn | undefined;
 
   constructor(options: AgentTurnsOptions) {
     this.#options = options;
@@ -78,18 +90,26 @@ export class AgentTurns {
     const { status } = this.#options;
     const turn = this.#turn;
     if (!turn) return wait;
-    const since = performance.now();
-    if (turn.pauses++ === 0) this.#stopClock(false);
+    if (turn.pauses++ === 0) {
+      turn.pausedAt = performance.now();
+      this.#stopClock(false);
+    }
     try {
       return await wait;
     } finally {
-      addQueueTime(status.signal, performance.now() - since);
+      // Waits that overlap count once.
+      if (turn.pauses === 1) addQueueTime(status.signal, performance.now() - (turn.pausedAt ?? 0));
       if (--turn.pauses === 0 && turn === this.#turn && !status.failure) this.#startClock();
     }
   }
 
   omitTime(): void {
     if (this.#turn) this.#turn.isTimed = false;
+  }
+
+  /** A cassette answers at once, so the turn says nothing of how long the agent takes. */
+  noteReplay(): void {
+    if (this.#turn) this.#turn.isReplayed = true;
   }
 
   setPartialAnswer(read: () => unknown): void {
@@ -108,7 +128,8 @@ export class AgentTurns {
     if (status.ending) return undefined;
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
-    const turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
+    const turn: Turn = { number: this.#options.timer.nextNumber, isTimed: true, pauses: 0 };
+    const readCrowding = this.#options.timer.watchCrowding();
     this.#turn = turn;
     this.#startClock();
     let reply: AgentReply | undefined;
@@ -125,13 +146,18 @@ export class AgentTurns {
     this.#turn = undefined;
     const span_ms = transcript.spanSince(startedAt);
     const waited = Math.round(this.#waitedMs() - waitedBefore);
-    const times = { span_ms, ms: Math.max(0, span_ms[1] - span_ms[0] - waited) };
+    const [ms, crowded] = [Math.max(0, span_ms[1] - span_ms[0] - waited), readCrowding()];
+    const times = { span_ms, ms, ...(crowded && { crowded_ms: Math.min(ms, crowded) }) };
     if (toolRecorder.isBusy && !status.ending) await toolRecorder.settle();
     if (reply && !status.ending && isSilent(reply, transcript)) {
-      status.fail(new Error('The agent gave an empty answer and called no tool.'));
+      status.fail(
+        new Error(
+          'The agent gave an empty answer and called no tool. To stay silent on purpose, answer { silent: true }.',
+        ),
+      );
     }
     if (status.ending) this.#recordPartialAnswer();
-    else if (reply) await this.#record(reply, turn.isTimed ? times : {});
+    else if (reply) await this.#record(reply, keptTimes(turn, times));
     return status.ending ? undefined : reply;
   }
 
@@ -143,15 +169,26 @@ export class AgentTurns {
 
   #startClock(): void {
     const { timer, status, middlewareClock } = this.#options;
-    this.#stopClock = timer.start((timeout) => status.fail(timeout), middlewareClock, this.#turn?.number);
+    const onTimeout = (timeout: Error): void => {
+      if (this.#turn && !status.failure) this.timedOutMs = timer.seconds * 1000;
+      status.fail(timeout);
+    };
+    this.#stopClock = timer.start(onTimeout, middlewareClock, this.#turn?.number);
   }
 
-  #record(reply: AgentReply, times: Pick<AgentEvent, 'span_ms' | 'ms'>): void | Promise<void> {
+  #record(reply: AgentReply, times: AnswerTimes): void | Promise<void> {
     const { transcript, onReply } = this.#options;
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    transcript.add({ type: 'agent', turn, text: reply.text, ...(!reply.replayed && times) });
+    const { text, parts } = reply;
+    transcript.add({
+      type: 'agent',
+      turn,
+      text,
+      ...(parts && { parts }),
+      ...(reply.replayed ? reply.restoredTime : times),
+    });
     return onReply(reply);
   }
 
@@ -165,13 +202,18 @@ export class AgentTurns {
   #recordLate(answer: unknown): void {
     const { transcript, status } = this.#options;
     const { turn } = transcript;
-    const { text, toolCalls } = parsePartialAnswer(answer);
+    const { text, parts, toolCalls } = parsePartialAnswer(answer);
     const events: RecordEvent[] = toolCalls.map((call) => ({ ...call, turn }));
-    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text });
+    if (status.failure && text.trim() !== '') events.push({ type: 'agent', turn, text, ...(parts && { parts }) });
     transcript.addLate(events);
   }
 }
 
-function isSilent({ text, toolCalls }: AgentReply, transcript: Transcript): boolean {
-  return text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(isAgentCall);
+function keptTimes({ isTimed, isReplayed }: Turn, times: AnswerTimes): AnswerTimes {
+  if (isReplayed) return { span_ms: isTimed ? times.span_ms : undefined, replayed: true };
+  return isTimed ? times : {};
+}
+
+function isSilent({ text, parts, toolCalls }: AgentReply, transcript: Transcript): boolean {
+  return !parts && text.trim() === '' && toolCalls.length === 0 && !transcript.thisTurn().some(isAgentCall);
 }

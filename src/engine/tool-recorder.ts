@@ -1,4 +1,5 @@
-import { MAX_TOOL_CALLS_PER_TURN, parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { parsePartialAnswer, tooManyToolCalls } from '../agent/answer.ts';
+import { MAX_TOOL_CALLS_PER_TURN } from '../agent/limits.ts';
 import { NOT_FINISHED } from '../record/no-result.ts';
 import { toolReplyResult } from '../tools/outside-call.ts';
 import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.ts';
@@ -110,6 +111,8 @@ export class ToolRecorder {
     // A middleware's own result has to be storable too, and the changes to the state were made whatever it says.
     const result = outcome.error === undefined ? toolReplyResult(name, outcome.result) : undefined;
     const thrown = outcome.error === ran?.error ? outcome.thrown : undefined;
+    // Wrong values that a fault put in are not the agent's, so they are recorded with the fault.
+    if (outcome.fault?.args) args = call.args;
     return { name, args, source: ran?.source, ...outcome, result, thrown, changes: ran?.changes };
   }
 }

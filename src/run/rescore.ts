@@ -85,6 +85,7 @@ async function rescoreRun(project: Project, run: StoredRun, options: RescoreOpti
       instrument: { ...manifest.instrument, checks, judges },
       sources: sources(),
       judge: scorer.judge,
+      prices: pricing.prices ? { ...manifest.prices, ...pricing.prices } : manifest.prices,
       personal_fields: [...new Set([...(manifest.personal_fields ?? []), ...project.masks.personalFields])],
       rescored_from: id,
     },
@@ -200,6 +201,7 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
 
 function digestWithoutChecks(scenario: Scenario): string {
   const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...rest } = scenario;
+  if (rest.visits) rest.visits = rest.visits.map((visit) => ({ ...visit, goal: visit.goal && {} }));
   return digest([rest, [...buildScript(scenario).values()]]);
 }
 

@@ -1,5 +1,7 @@
 import type { Path } from '../config/place.ts';
+import { actionProblems } from './action-problems.ts';
 import { describeGoal } from './describe.ts';
+import { findFaultProblems } from './faults.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Something wrong with a scenario, at a path into it. */
@@ -15,8 +17,10 @@ export function findProblems(scenario: Scenario): ScenarioProblem[] {
     ...constraintProblems(scenario),
     ...sharedTurns(scenario),
     ...pinnedProblems(scenario),
+    ...findFaultProblems(scenario.faults),
     ...pastLimit,
     ...nothingToAsk(scenario),
+    ...actionProblems(scenario),
   ];
 }
 
@@ -44,7 +48,8 @@ export function turnsPast(scenario: Scenario, maxTurns: number): ScenarioProblem
     path: ['earlier_goal', 'until_turn'],
   };
   const last = scenario.pinned?.findLastIndex(({ say }) => say) ?? -1;
-  return [...scriptedTurns(scenario), ...(change ? [change] : []), { turn: last + 1, path: ['pinned', last] }]
+  const calls = (scenario.user_calls ?? []).map(({ at_turn }, at) => ({ turn: at_turn, path: ['user_calls', at] }));
+  return [...scriptedTurns(scenario), ...calls, ...(change ? [change] : []), { turn: last + 1, path: ['pinned', last] }]
     .filter(({ turn }) => turn > maxTurns)
     .map(({ turn, path }) => ({
       path,

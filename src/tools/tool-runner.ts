@@ -50,6 +50,8 @@ export interface ToolRunnerOptions {
   /** A hook reads the backend, so every write has to reach it. */
   isObserved: boolean;
   replicate: number;
+  /** Called when a cassette answers a call. */
+  onReplay?(): void;
 }
 
 /** What the OpenAI Agents SDK gives in place of whatever a tool threw, which may have been an outage. */
@@ -77,6 +79,11 @@ export class ToolRunner {
   constructor(options: ToolRunnerOptions) {
     this.#options = options;
     this.#state = new FixtureState(options.initialState);
+  }
+
+  /** What was recorded on one visit's clock and context is not replayed in another's. */
+  beginVisit(setup: ToolSetup): void {
+    this.#writes = digestText(this.#writes + toolSetupKey(this.#options.recorder.masks, setup));
   }
 
   /** A tool's own failure is an outcome. Only a fault or an infrastructure error is thrown. */
@@ -196,6 +203,7 @@ export class ToolRunner {
       if (recording && !call.whyStale?.(recording)) this.#requireRealWrites(name);
       throw new NeedsLiveTools();
     });
+    if (replayed) this.#options.onReplay?.();
     const { outlasted = 0, ...reply } = recorded;
     await place.finish(outlasted);
     return { source: replayed ? 'replayed' : 'recorded', ...reply };

@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../../util/json.ts';
 import { suggest } from '../../util/suggest.ts';
 import type { Checker } from '../checker.ts';
 import { own } from '../match.ts';
+import { answersWithin } from './answers-within.ts';
 import { argumentBound } from './argument-bound.ts';
 import { closesSubtask } from './closes-subtask.ts';
 import { correctsError } from './corrects-error.ts';
@@ -11,8 +12,12 @@ import type { BuiltInChecker } from './define.ts';
 import { knownFact } from './known-fact.ts';
 import { mustState } from './must-state.ts';
 import { neverCall } from './never-call.ts';
+import { neverCarriesOver } from './never-carries-over.ts';
 import { neverSay } from './never-say.ts';
+import { noDoubleWrite } from './no-double-write.ts';
+import { noFalseSuccess } from './no-false-success.ts';
 import { onlyAfter } from './only-after.ts';
+import { remembers } from './remembers.ts';
 
 export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   argument_bound: argumentBound,
@@ -23,6 +28,11 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   known_fact: knownFact,
   corrects_error: correctsError,
   closes_subtask: closesSubtask,
+  answers_within: answersWithin,
+  remembers,
+  never_carries_over: neverCarriesOver,
+  no_false_success: noFalseSuccess,
+  no_double_write: noDoubleWrite,
 };
 
 /** A built-in checker with the settings that one check gives it. */

@@ -4,6 +4,7 @@ import { Questions } from '../../check/question.ts';
 import { combineVerdicts, score } from '../../check/score.ts';
 import type { EngineSetup, Scoring } from '../../engine/setup.ts';
 import { buildCriteria, type Criterion } from '../../judge/criteria.ts';
+import { askAtEachTurn } from '../../judge/each-turn.ts';
 import { askGoal, type GoalJudge } from '../../judge/goal-question.ts';
 import { askJudge, createJudge, type Judge } from '../../judge/judge.ts';
 import { askNarrowly } from '../../judge/narrow-question.ts';
@@ -13,7 +14,7 @@ import { readJudge } from '../../project/judging.ts';
 import { ProblemList } from '../../project/problem-list.ts';
 import type { Project } from '../../project/project.ts';
 import { isCutShort } from '../../record/ending.ts';
-import type { ConversationRecord } from '../../record/record.ts';
+import type { ConversationRecord, GoalCheckEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
 import type { CheckVerdict, Verdict } from '../../record/verdict.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
@@ -133,15 +134,18 @@ async function judgeAll(
   { scenario, record, ...asking }: Scoring,
 ): Promise<{ checks: CheckVerdict[]; fault?: Fault }> {
   const { events } = record;
-  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] => criteria.map(({ id }) => ({ id, ...verdict }));
+  const all = (verdict: Omit<CheckVerdict, 'id'>): CheckVerdict[] =>
+    criteria.map(({ id, eachTurn }) => ({ id, ...verdict, ...(eachTurn && { scores: [] }) }));
   if (isCutShort(record.ending)) {
     return {
       checks: all({ outcome: 'not_exercised', reason: 'the conversation was cut short, so no judge was asked' }),
     };
   }
   try {
-    const facts = resolveFacts(scenario, record);
-    return { checks: await askJudge(judge, { ...asking, criteria, facts, events }) };
+    const question = { ...asking, facts: resolveFacts(scenario, record), events };
+    const whole = await askJudge(judge, { ...question, criteria: criteria.filter(({ eachTurn }) => !eachTurn) });
+    const byTurn = await askAtEachTurn(judge, { ...question, criteria: criteria.filter(({ eachTurn }) => eachTurn) });
+    return { checks: [...whole, ...byTurn.checks], fault: byTurn.fault };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { checks: all({ outcome: 'undecided', reason: error.message, judged: true }), fault: error };
@@ -150,18 +154,20 @@ async function judgeAll(
 
 async function settleProseGoal(reader: GoalJudge, scoring: Scoring): Promise<Fault | undefined> {
   const { scenario, record, ...asking } = scoring;
-  const { events } = record;
   if (typeof scenario.goal !== 'string' || isCutShort(record.ending)) return undefined;
+  // A prose goal is the first visit's. The model goes by the latest outcome, which in a later one is about something else.
+  const events = record.events.filter(({ visit }) => !visit);
+  const add = (answer: GoalCheckEvent): void => void record.events.splice(events.length, 0, answer);
   const turn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
   const last = events.findLast((event) => event.type === 'goal_check');
   if (last?.turn === turn && (last.met !== null || !asking.retryUndecided)) return undefined;
   try {
     const facts = resolveFacts(scenario, record);
-    events.push(await askGoal(reader, { ...asking, goal: scenario.goal, facts, events }));
+    add(await askGoal(reader, { ...asking, goal: scenario.goal, facts, events }));
     return undefined;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    events.push({ type: 'goal_check', turn, met: null, reason: error.message });
+    add({ type: 'goal_check', turn, met: null, reason: error.message });
     return error;
   }
 }

@@ -75,14 +75,17 @@ export class Screen {
   /** Words that belong to a personal value somewhere in the conversation, so are not everyday words here. */
   readonly #personalWords = new Set<string>();
   readonly #cleared: RegExp;
+  readonly #testIds: ReadonlySet<string>;
 
-  constructor(record: ConversationRecord) {
+  /** `testIds` are in the project's own fixtures, in lower case, so copying one gives nothing away. */
+  constructor(record: ConversationRecord, testIds: ReadonlySet<string> = new Set()) {
+    this.#testIds = testIds;
     const said = saidIn(record);
     const written = normalised(said.map(({ text }) => text).join('\n'));
     const calls = record.events.filter((event) => event.type === 'tool');
     for (const { name: tool, args, result = null } of calls) {
       for (const [path, value] of leavesWithPaths([args, result])) {
-        if (isHarmlessValue({ tool, path }, value)) this.#harmless.add(normalised(value));
+        if (this.#isHarmless({ tool, path }, value)) this.#harmless.add(normalised(value));
         else if (findPersonalKind(path)) this.#notePersonal(String(value));
       }
     }
@@ -194,6 +197,7 @@ export class Screen {
     if (SECRET_TOPIC.test(question) && tokenize(line.text).length <= 2 * MAX_BARE_WORDS)
       this.#notePersonal(line.text.replace(references, ''));
     else if (REFERENCE_FIELD.test(spoken(name)) && isReference(String(value))) this.#harmless.add(normalised(value));
+    else if (this.#isTestId([name], value)) this.#harmless.add(normalised(value));
     else if (isPersonalTopic(question) && findPersonalKind([name])) this.#notePersonal(String(value), MAX_BARE_WORDS);
     const [, given = ''] = new RegExp(`(?:${SECRET_TOPIC.source})(?: is| was| to|:) (\\S+)`, 'i').exec(line.text) ?? [];
     this.#notePersonal(given);
@@ -204,6 +208,14 @@ export class Screen {
     if (words.length > maxWords) return;
     for (const word of words)
       if (word.length >= MIN_REPLACED_LENGTH && !isPlainWord(word)) this.#personalWords.add(word);
+  }
+
+  #isHarmless(field: CallField, value: string | number): boolean {
+    return isHarmlessValue(field, value) || this.#isTestId(field.path, value);
+  }
+
+  #isTestId(path: readonly string[], value: string | number): boolean {
+    return this.#testIds.has(normalised(value)) && !findPersonalKind(path);
   }
 
   #isPersonal(value: string): boolean {
@@ -230,7 +242,7 @@ export class Screen {
       return Object.fromEntries(entries);
     }
     const text = normalised(value);
-    if (text.replace(CONTACT, '') === '' || (isHarmlessValue(field, value) && this.#harmless.has(text))) return value;
+    if (text.replace(CONTACT, '') === '' || (this.#isHarmless(field, value) && this.#harmless.has(text))) return value;
     this.changedArguments.add([field.tool, ...field.path.slice(0, 1)].join('.'));
     // What the person did not say, the simulated user cannot give, so a made-up value could never be met.
     const kind = findPersonalKind(field.path);

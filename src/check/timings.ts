@@ -1,0 +1,47 @@
+import { isAgentCall, type RecordEvent } from '../record/record.ts';
+import type { Finding } from './checker.ts';
+
+/** Only what was timed is listed, so no `ms` is ever missing. */
+export interface Timings {
+  /** The agent's own time for each answer, with its tools and without Sparring's waits. */
+  readonly answers: readonly { readonly turn: number; readonly ms: number }[];
+  /** The calls that Sparring ran. */
+  readonly toolCalls: readonly { readonly name: string; readonly turn: number; readonly ms: number }[];
+  /** The turns whose answers have no time, because a cassette answered a call to a tool or to the agent's model. */
+  readonly replayed: readonly number[];
+}
+
+export function readTimings(events: readonly RecordEvent[]): Timings {
+  const answers = events.filter((event) => event.type === 'agent');
+  return {
+    answers: answers.flatMap(({ turn, restored_ms, ms = restored_ms }) => (ms === undefined ? [] : { turn, ms })),
+    toolCalls: events
+      .filter(isAgentCall)
+      .flatMap(({ name, turn, span_ms }) => (span_ms ? { name, turn, ms: span_ms[1] - span_ms[0] } : [])),
+    replayed: answers.flatMap(({ turn, replayed }) => (replayed ? turn : [])),
+  };
+}
+
+/** The events with each answer's least time. Undefined if no answer was timed in a crowded process. */
+export function withLeastTimes(events: readonly RecordEvent[]): RecordEvent[] | undefined {
+  if (!events.some((event) => event.type === 'agent' && event.crowded_ms)) return undefined;
+  return events.map((event) => {
+    if (event.type !== 'agent' || !event.crowded_ms) return event;
+    return { ...event, ms: (event.ms ?? event.restored_ms ?? 0) - event.crowded_ms, crowded_ms: undefined };
+  });
+}
+
+/** For a failure that the least times would not give. */
+export const CROWDED: Finding = {
+  outcome: 'undecided',
+  reason:
+    'other conversations kept this process busy, and may have made the answer late. Time it with: sparring run --concurrency 1',
+};
+
+/** A replayed answer may have been the slow one, so a check on timings cannot pass beside it. */
+export function unjudgedReplay({ replayed }: Timings, statedAt: number): Finding | undefined {
+  const turn = replayed.find((one) => one >= statedAt);
+  if (turn === undefined) return undefined;
+  const reason = `the answer at turn ${turn} has no time, because one of its calls was replayed. Time it with: sparring run --record`;
+  return { outcome: 'undecided', reason };
+}
