@@ -9,7 +9,8 @@ import { isMoney, MONEY_NAME, quantitiesIn } from '../text/quantities.ts';
 
 /** A value of the goal that the agent's calls or words put another in place of. Models compare values badly. */
 export function findOtherValue(goal: Passage, history: History, writes: readonly Call[]): string | undefined {
-  const wanted = goal.values.filter(({ lead }) => !BOUNDS.has(lead));
+  // "By Friday" is a limit, and "by 20 euros" is not.
+  const wanted = goal.values.filter(({ kind, lead }) => !BOUNDS.has(lead) || (lead === 'by' && kind === 'number'));
   if (wanted.length === 0) return undefined;
   const { scenario, facts } = history.input;
   const known = goal.with(`${goal.text}\nAnd ${describeFacts({ ...scenario.facts, ...facts })}`);
