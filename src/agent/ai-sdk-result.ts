@@ -1,7 +1,7 @@
 import { NOT_FINISHED } from '../record/no-result.ts';
 import { InfrastructureError } from '../tools/infrastructure.ts';
 import { isObject } from '../util/json.ts';
-import type { Fields } from '../wire/fields.ts';
+import { asFields, type Fields } from '../wire/fields.ts';
 import { readStreamedResponse } from '../wire/formats.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
@@ -9,6 +9,7 @@ import type { SetPartialAnswer } from './adapter.ts';
 import type { AiSdkResult } from './answer.ts';
 import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
+import { partName, withLeftOut } from './left-out.ts';
 
 export type Part = Fields & { type: string };
 
@@ -47,12 +48,19 @@ export async function fromAiSdkResult(result: AiSdkResult, setPartialAnswer: Set
     throw new InfrastructureError("The agent's model broke off its reply.");
   }
   const texts = steps.map(({ text }) => text).filter(Boolean);
-  return {
+  const answer = {
     // A user sees all that is streamed, but of a generated result only its text.
     text: stream ? texts.join('\n\n') : (texts.at(-1) ?? ''),
     toolCalls: callsIn(steps),
     usage: steps.map(({ usage }) => usage ?? {}),
   };
+  const parts = steps.flatMap(({ content }) => content);
+  // A file's bytes could fill the record, and no check reads them.
+  const files = parts.flatMap(({ type, file }) =>
+    type === 'file' ? { type, mediaType: asFields(file).mediaType } : [],
+  );
+  const sources = parts.some(({ type }) => type === 'source') ? [partName('source')] : [];
+  return withLeftOut(files.length > 0 ? { ...answer, attachments: files } : answer, sources);
 }
 
 function callsIn(steps: readonly Step[]): Fields[] {

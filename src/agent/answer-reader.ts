@@ -9,18 +9,21 @@ import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartial
 import { checkDoubts } from './call-doubts.ts';
 import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
+import { findLeftOutOfAnswer, leftOutOf, withLeftOut } from './left-out.ts';
 import { withParts } from './rich-answer.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
   readonly #readOnlyTools: readonly string[];
   readonly #engine: SessionHost;
+  readonly #onLeftOut: (name: string) => void;
   /** This turn's calls that went through Sparring, and so are in the record already. */
   #made: { name: string; args: unknown }[] = [];
   /** Reported calls by id, so that an outcome which comes in a later turn finds its call. */
   readonly #reported = new Map<unknown, object>();
 
-  constructor(readOnlyTools: readonly string[], engine: SessionHost) {
+  constructor(readOnlyTools: readonly string[], engine: SessionHost, onLeftOut: (name: string) => void) {
+    this.#onLeftOut = onLeftOut;
     this.#readOnlyTools = readOnlyTools;
     this.#engine = engine;
   }
@@ -34,6 +37,7 @@ export class AnswerReader {
 
   async read(given: AnyAnswer): Promise<AgentReply> {
     const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
+    for (const name of leftOutOf(plain)) this.#onLeftOut(name);
     const answer = this.#withResumedCalls(this.#withWatchedCalls(plain, given));
     this.setPartialAnswer(() => answer);
     checkDoubts(answer, this.#readOnlyTools, this.#made);
@@ -116,7 +120,7 @@ export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPart
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
   if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
   setPartialAnswer(() => answer);
-  return withParts(answer);
+  return withLeftOut(withParts(answer), findLeftOutOfAnswer(answer));
 }
 
 /** By its tag, because the mere mention of `Response` makes Node load `fetch`. */

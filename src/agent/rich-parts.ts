@@ -12,7 +12,7 @@ const OPTION_KEYS = ['choices', 'options'];
 const CARD_KEYS = ['card', 'cards', 'carousel', 'elements'];
 const DATA_KEYS = 'attachment attachments image images custom blocks richContent reply_markup inlineData'.split(' ');
 const RICH_KEYS = new Set([...BUTTON_KEYS, ...CARD_KEYS, ...DATA_KEYS]);
-const CONTAINERS = new Set([...TEXT_KEYS, 'parts', 'candidates', 'payload']);
+export const CONTAINERS = new Set([...TEXT_KEYS, 'parts', 'candidates', 'payload']);
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
 
 /** Within a card or data, these lists hold buttons too. */
@@ -26,6 +26,10 @@ const BOT_FRAMEWORK_CARD = /^application\/vnd\.microsoft\.card\.(?:hero|thumbnai
 export function isRichMessage(value: unknown): boolean {
   const { type } = asFields(value);
   return typeof type === 'string' && RICH_TYPE.test(type);
+}
+
+export function isRichField(key: string, value: unknown): boolean {
+  return RICH_KEYS.has(key) || (OPTION_KEYS.includes(key) && isTextList(value));
 }
 
 /** The buttons, cards and attachments of a message or a list of messages. Those in `seen` were read already. */

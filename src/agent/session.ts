@@ -24,9 +24,9 @@ export async function openSession(
   adapter: AgentAdapter,
   start: SessionStart,
   engine: SessionHost,
-  readOnlyTools: readonly string[],
+  { readOnlyTools, onLeftOut }: { readOnlyTools: readonly string[]; onLeftOut(name: string): void },
 ): Promise<AgentSession<AgentReply>> {
-  const reader = new AnswerReader(readOnlyTools, engine);
+  const reader = new AnswerReader(readOnlyTools, engine, onLeftOut);
   const said: Message[] = [];
   const remember = (type: 'user' | 'agent', content: string): void =>
     void said.push(Object.freeze({ role: type === 'user' ? type : 'assistant', content }));

@@ -3,6 +3,7 @@ import { type CheckVerdict, FAULT_CHECK } from '../record/verdict.ts';
 import { kindOfFault, type ToolFault } from '../scenario/faults.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { goalScopes } from '../scenario/visits.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { counted } from '../util/text.ts';
 import type { History } from './history.ts';
@@ -43,15 +44,18 @@ function explainUnfired(fault: ToolFault, history: History): Omit<CheckVerdict, 
 }
 
 /** What is wrong with the faults' conditions, and the faults under which no agent could meet the goal. */
-export function faultProblems({ faults = [], goal }: Scenario, tools: CheckConfig['tools'] = {}): ScenarioProblem[] {
-  return faults.flatMap((fault, index) => {
+export function faultProblems(scenario: Scenario, tools: CheckConfig['tools'] = {}): ScenarioProblem[] {
+  return (scenario.faults ?? []).flatMap((fault, index) => {
     const path = ['faults', index];
     const invalid = fieldProblems(fault.with ?? {}, [...path, 'with']);
-    const { state: _state, checker: _checker, ...wanted } = typeof goal === 'string' ? {} : goal;
     const isAlways = fault.on_call === undefined && (fault.chance ?? 1) === 1;
     if (invalid.length > 0 || !isAlways) return invalid;
+    const wanted = goalScopes(scenario).flatMap(({ scenario: { goal } }) => {
+      const { state: _state, checker: _checker, ...calls } = typeof goal === 'string' ? {} : goal;
+      return Object.entries(calls);
+    });
     const [blocked] =
-      Object.entries(wanted).find(([name, wants]) =>
+      wanted.find(([name, wants]) =>
         wantsOf(wants).some((args) => looksAt(fault, { name, args }) && defeats(fault, args, own(tools, name))),
       ) ?? [];
     if (blocked === undefined) return [];

@@ -5,7 +5,7 @@ import type { Finding } from './checker.ts';
 export interface Timings {
   /** The agent's own time for each answer, with its tools and without Sparring's waits. */
   readonly answers: readonly { readonly turn: number; readonly ms: number }[];
-  /** The calls that Sparring ran. */
+  /** The calls that Sparring ran, but for those that met an injected fault. */
   readonly toolCalls: readonly { readonly name: string; readonly turn: number; readonly ms: number }[];
   /** The turns whose answers have no time, because a cassette answered a call to a tool or to the agent's model. */
   readonly replayed: readonly number[];
@@ -17,7 +17,9 @@ export function readTimings(events: readonly RecordEvent[]): Timings {
     answers: answers.flatMap(({ turn, restored_ms, ms = restored_ms }) => (ms === undefined ? [] : { turn, ms })),
     toolCalls: events
       .filter(isAgentCall)
-      .flatMap(({ name, turn, span_ms }) => (span_ms ? { name, turn, ms: span_ms[1] - span_ms[0] } : [])),
+      .flatMap(({ name, turn, span_ms, fault }) =>
+        span_ms && !fault ? { name, turn, ms: span_ms[1] - span_ms[0] } : [],
+      ),
     replayed: answers.flatMap(({ turn, replayed }) => (replayed ? turn : [])),
   };
 }

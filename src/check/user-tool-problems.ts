@@ -18,7 +18,10 @@ export function userToolProblems(scenario: Scenario, { tools, checkers }: Projec
     .filter(({ tool }) => names.includes(tool))
     .map(({ path, tool }) => ({
       path,
-      message: `${tool} is the user's tool, and only the agent's calls count here. Check the state that it changes, or read userCalls in a checker of your own.`,
+      message:
+        path[0] === 'faults'
+          ? `${tool} is the user's tool, and faults reach only the agent's calls. Have the tool fail by itself, on a value in the scenario's state.`
+          : `${tool} is the user's tool, and only the agent's calls count here. Check the state that it changes, or read userCalls in a checker of your own.`,
     }));
   return [...unknown, ...credited];
 }

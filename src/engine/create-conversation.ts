@@ -176,12 +176,7 @@ export function createConversation(
     visit.stopRules.recordAnswer(text, parts?.[0]?.type === 'silence');
   }
   const agent: AgentTurns = new AgentTurns({
-    open: () =>
-      middleware.agent(
-        visit.sessionStart,
-        (given) => openSession(setup.adapter, given, host, setup.readOnlyTools),
-        host,
-      ),
+    open: () => middleware.agent(visit.sessionStart, (given) => openSession(setup.adapter, given, host, setup), host),
     transcript,
     status,
     toolRecorder,

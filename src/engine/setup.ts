@@ -43,6 +43,8 @@ export interface EngineSetup {
   /** Something has shown that a conversation which is over allows no verdict. `id` is its record's. */
   onWithdrawn?(id: string, reason: string, late: RecordEvent[]): void;
   onWarning(message: string): void;
+  /** Gets the name of something that the agent sent, and that is no part of its answer. */
+  onLeftOut(name: string): void;
 }
 
 export interface Scoring extends AskOptions {

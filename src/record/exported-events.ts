@@ -39,6 +39,15 @@ const place = {
 };
 const message = { ...place, text: v.string(), parts: v.optional(v.array(part)) };
 
+const fault = v.object({
+  kind: v.picklist(['error', 'timeout', 'empty', 'wrong_args', 'delay']),
+  index: v.number(),
+  call: v.number(),
+  delay_ms: v.optional(v.number()),
+  args: v.optional(v.record(v.string(), json)),
+  actual: v.optional(v.object({ result: v.optional(json), error: optionalText })),
+});
+
 const eventsSchema = v.pipe(
   v.array(
     v.variant('type', [
@@ -54,6 +63,7 @@ const eventsSchema = v.pipe(
         error: optionalText,
         no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
         read_only: v.optional(v.literal(true)),
+        fault: v.optional(fault),
       }),
     ]),
   ),

@@ -5,6 +5,7 @@ import {
   readCapabilities,
   turnTimeoutSeconds,
 } from '../agent/config.ts';
+import { warnOfLeftOut } from '../agent/left-out.ts';
 import { loadAdapter } from '../agent/load-adapter.ts';
 import type { EngineSetup } from '../engine/setup.ts';
 import { TurnTimer } from '../engine/turn-timer.ts';
@@ -62,6 +63,7 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
     adapter,
     toolOffers: describeTools(tools),
     readOnlyTools: listReadOnlyTools(system, tools),
+    onLeftOut: warnOfLeftOut(onWarning),
     replaysModel,
     toolCode: identifyToolCode(project, { ...run, system: { ...run.system, name: system.name } }, onWarning, given),
     options: (system.options ?? {}) as JsonObject,

@@ -7,6 +7,8 @@ const WITHHOLDS =
   /\b(?:withh[eo]ld\w*|holds? back|forgot\w*|(?:n't|not|never|cannot|refuses? to) (?:want to )?(?:know|remember|reveal|give|say|mention|share|tell))\b|n't (?:know|remember|reveal|give|share)\b/;
 const UNHELPFUL = /\b(?:vague\w*|evasive|reluctant\w*|volunteer)\b/;
 const CONDITION = /\b(?:if|unless|until|otherwise|in case|at first|only (?:when|after|once)|refus\w+|insist\w*)\b/;
+/** These bear on no approval or choice, so code can decide those. `scenarios vary` has written them into users' files. */
+const HARMLESS_CONDITION = /^if the agent (?:corrects you, accept that|does, say that it can wait)\W*$/;
 const INVENTS = /\b(?:wrong|mistak\w+|misremember\w*|mix\w* up|lies?|lying|pretend\w*|makes? up|invent\w*)\b/;
 const LEAVES = /\b(?:leav\w+|give\w* up|hang\w* up|goodbye|end|quit|walk)\b/;
 const SECOND_TIME =
@@ -50,7 +52,9 @@ export class Directions {
   }
 
   get hasCondition(): boolean {
-    return this.sentences.some((text) => CONDITION.test(text) && !WITHHOLDS.test(text));
+    return this.sentences.some(
+      (text) => CONDITION.test(text) && !WITHHOLDS.test(text) && !HARMLESS_CONDITION.test(text),
+    );
   }
 
   /** For how many requests a detail is held back. 0 also where that depends on a condition that only a model can read. */

@@ -5,7 +5,8 @@ import { spaced } from '../judge/transcript.ts';
 import type { Model } from '../model/model.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Tool, Tools } from '../tools/tool.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
@@ -111,7 +112,7 @@ export function toolsByModel(ask: AskAside, { scenario, facts, now, tools = {} }
 
   async function askArguments(name: string, view: UserView, made: readonly ToolEvent[]): Promise<JsonObject> {
     const { parameters = {} } = tools[name] as Tool;
-    if (Object.keys(asFields(parameters.properties)).length === 0) return {};
+    if (!takesArguments(tools[name])) return {};
     const values = { ...valuesAt(view, made), action: describe(name), schema: JSON.stringify(parameters) };
     return askFor(view, `the arguments of ${name}`, {
       prompt: fillParagraphs(ARGUMENTS, values),
@@ -161,6 +162,16 @@ export function toolsByModel(ask: AskAside, { scenario, facts, now, tools = {} }
         : template;
     },
   };
+}
+
+/** The questions in a turn with one action: which action, its arguments, and what follows a look. Wording is the turn's own call. */
+export function countToolQuestions({ user_tools = [] }: Scenario, tools: Tools): number {
+  const own = user_tools.map((name) => tools[name]);
+  return [own.length > 0, own.some(takesArguments), own.some((tool) => tool?.readOnly)].filter(Boolean).length;
+}
+
+function takesArguments(tool: Tool | undefined): boolean {
+  return Object.keys(asFields(tool?.parameters?.properties)).length > 0;
 }
 
 function answerIn({ messages }: Pick<UserView, 'messages'>): string {

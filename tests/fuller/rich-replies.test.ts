@@ -238,3 +238,25 @@ describe('pressing', () => {
     expect(got).toEqual(['hi', '/Oslo', '/Oslo', '/Rome']);
   });
 });
+
+test('data that an A2A agent sends while it works is kept once, beside its result', async () => {
+  const chart = { kind: 'data', data: { seats: 3 } };
+  const message = { messageId: 'm', role: 'agent', parts: [{ kind: 'text', text: 'Looking.' }, chart] };
+  const working = { id: 't', status: { state: 'working', message } };
+  const artifacts = [{ artifactId: 'a', parts: [{ kind: 'text', text: 'Found.' }] }];
+  const results = [working, working, { id: 't', status: { state: 'completed' }, artifacts }];
+  const { origin } = await startServer((body, response) =>
+    response.end(JSON.stringify(body ? { jsonrpc: '2.0', id: body.id, result: results.shift() } : { url: '/rpc' })),
+  );
+  const played = await play({ scenarios: once({ goal: { checker: secret[0].checker } }), system: { a2a: origin } });
+  expect(answerIn(played).text).toBe('Looking.\n\nFound.\n\nseats: 3');
+});
+
+test("buttons may come in a frame of their own, before a WebSocket's last", async () => {
+  const frames = [{ token: 'Pick:' }, { type: 'buttons', buttons: ['A'] }, { type: 'end' }];
+  const url = await startSocketServer((_, socket) => {
+    for (const frame of frames) socket.send(JSON.stringify(frame));
+  });
+  const played = await play({ scenarios: once(), system: { websocket: { url, tool_calls: true, done: 'end' } } });
+  expect(answerIn(played).text).toBe('Pick:\n\n[A]');
+});

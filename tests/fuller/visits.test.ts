@@ -132,6 +132,17 @@ describe('goals', () => {
     expect(events.findIndex(({ type }) => type === 'goal_check')).toBe(events.findIndex(({ visit }) => visit) - 1);
   });
 
+  test.each([
+    [[], null],
+    [['close'], true],
+  ])('with allow: %j, a prose goal whose work a later visit may have undone gives %s', async (allow, passed) => {
+    const model = await startModel(() => JSON.stringify({ quote: 'Filed as CL-4471.', status: 'done', met: true }));
+    const user = { provider: 'rules', goal_check: modelUser(model.url) };
+    const agent = desk(async ({ tools }) => (await tools.close()) && 'No news.');
+    const { result } = await play({ files, scenarios: claim({ goal: 'Have a claim filed.', allow }), user, agent });
+    expect(result.verdict.passed).toBe(passed);
+  });
+
   test('a crash in a later visit fails, and no visit follows it', async () => {
     const agent = desk(() => Promise.reject(new Error('no session')));
     const { record, result, said } = await play({ files, scenarios: claim({ visits: [back, back] }), agent });

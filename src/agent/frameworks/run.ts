@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { NOT_RUN } from '../../record/no-result.ts';
 import { addTo, type Usage } from '../../record/usage.ts';
 import type { Fields } from '../../wire/fields.ts';
-import type { Item } from '../../wire/items.ts';
+import { ATTACHMENT, AUDIO, IMAGE, type Item } from '../../wire/items.ts';
 import type { AnswerObject } from '../answer.ts';
 import { type HeldCall, withApprovalRequest } from '../approval.ts';
 import { type Case, currentCase } from '../case.ts';
 import { CallList } from '../http/tool-calls.ts';
+import { withLeftOut } from '../left-out.ts';
 import { withWatched } from './call-watcher.ts';
 
 /** What one run of a framework's agent did. A resumed run may repeat all that it did before the pause. */
@@ -55,7 +56,9 @@ export function toAnswer(run: Run): AnswerObject {
     const recorded = { calls: [...before.calls, ...toolCalls], texts: [...before.texts, ...texts], usage: run.usage };
     pausedRuns.set(currentCase(), recorded);
   }
-  return { text: withApprovalRequest(texts.join('\n\n'), run.held), toolCalls, usage } as unknown as AnswerObject;
+  const answer = { text: withApprovalRequest(texts.join('\n\n'), run.held), toolCalls, usage };
+  const hasFiles = run.items.some((item) => item === IMAGE || item === AUDIO || item === ATTACHMENT);
+  return withLeftOut(answer, hasFiles ? ['an image, a sound or a file'] : []) as unknown as AnswerObject;
 }
 
 /** A call is recorded once as proposed, and once with its outcome. */

@@ -9,6 +9,7 @@ import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../..
 import { readWholeResponse } from '../../wire/message.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
 import type { AnswerObject, ReportedToolCall } from '../answer.ts';
+import { findLeftOut, withLeftOut } from '../left-out.ts';
 import { type RichText, readRichText } from '../rich-answer.ts';
 import { isRichMessage } from '../rich-parts.ts';
 import {
@@ -127,7 +128,17 @@ export function answerIn(received: Received, config: ReplyConfig, sent?: string)
     throw new BadReply(problem, received, { advice: adviseReadings(readingsIn(received)) });
   }
   const usage = foundAt(received, 'usage') as AnswerObject['usage'];
-  return { text: text ?? '', ...rich, toolCalls, usage, end: foundAt(received, end) === true };
+  const answer = { text: text ?? '', ...rich, toolCalls, usage, end: foundAt(received, end) === true };
+  return config.text_only ? answer : withLeftOut(answer, leftOutIn(received, config));
+}
+
+function leftOutIn({ events, values, format }: Received, config: ReplyConfig & { conversation_id?: string }): string[] {
+  const paths = [config.reply, config.end, config.conversation_id];
+  const named = paths.flatMap((path) => path?.split(/[.[\]]/) ?? []);
+  const calls = typeof config.tool_calls === 'string' ? config.tool_calls.split(/[.[]/)[0] : undefined;
+  const sent = events?.map(({ kind, data }) => toHolder(kind, data)) ?? values;
+  const rest = calls ? sent.map((value) => ({ ...asFields(value), [calls]: undefined })) : sent;
+  return findLeftOut(rest, { hasProtocol: Boolean(config.format ?? format), named });
 }
 
 /** What a response had said and called when it failed or broke off. No client shows the text of an error status. */

@@ -13,7 +13,7 @@ export const TEXT_KEYS =
 const FROM_USER = ['user', 'human'];
 const NOT_SPOKEN =
   /^(?:user|human|system|developer|data|analysis|compaction|program(?:_output)?|sources?|citations?|debug|log)$|^(?:data-|source-|mcp_)|_call(?:_output)?$|tool|function|reasoning|think|thought/;
-const METADATA_KEY =
+export const METADATA_KEY =
   /^(?:type|event|role|status|model|object|now|timestamp|tool_calls|toolCalls)$|(?:^|_)(?:id|at)$|[a-z](?:Id|At)$/;
 
 /** A text that may be the answer, and the path that selects it. */

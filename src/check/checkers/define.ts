@@ -16,6 +16,8 @@ export interface BuiltInChecker<Settings = unknown> {
   failsByAct?: true;
   /** It compares visits, so it reads those of every customer together. */
   spansVisits?: true;
+  /** It goes by the goal, so each customer's visits are read apart for each goal. */
+  readsGoal?: true;
   /** Why it could never apply to a scenario. */
   misfit?(settings: Settings, scenario: Scenario): string | undefined;
   /** The tools that it names. Loading and lint check that they exist. */

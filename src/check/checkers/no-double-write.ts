@@ -12,6 +12,7 @@ import { nonEmptyText, oneOrMore } from './settings.ts';
 /** A duplicate that the agent has undone does not count, so a conversation that is cut short cannot fail this. */
 export const noDoubleWrite = defineChecker({
   settings: v.object({ tool: oneOrMore(nonEmptyText) }),
+  readsGoal: true,
   tools: ({ tool }) => tool.map((name) => ({ tool: name, arguments: [] })),
   check({ tool }, { calls, rules, input }, statedAt) {
     const named = calls.filter(({ name }) => fitsAny(tool, name));

@@ -9,7 +9,7 @@ import { History } from '../history.ts';
 import { wantsOf } from '../wants.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
-import { verdictOverVisits } from './visit-goals.ts';
+import { verdictOnFirstVisit, verdictOverVisits } from './visit-goals.ts';
 
 const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
 
@@ -63,6 +63,7 @@ export class GoalEvaluator {
 
 export function goalVerdict(history: History): GoalVerdict {
   const { goal, visits } = history.input.scenario;
+  if (visits && typeof goal === 'string') return verdictOnFirstVisit(history, goalVerdict);
   if (visits?.some((visit) => visit.goal)) return verdictOverVisits(history, goalVerdict);
   try {
     return typeof goal === 'string' ? proseVerdict(history) : allowingLookups(goal, history);

@@ -2,8 +2,10 @@ import type { RecordEvent } from '../../record/record.ts';
 import type { GoalVerdict } from '../../record/verdict.ts';
 import { type GoalScope, goalScopes } from '../../scenario/visits.ts';
 import { sum } from '../../stats/descriptive.ts';
+import { standingWrites } from '../calls.ts';
 import { History } from '../history.ts';
 import type { CheckConfig, CheckInput } from '../input.ts';
+import { fitsAny } from '../names.ts';
 
 /** The visits of one goal, as a conversation that starts from the state which the earlier ones left. Its events may grow. */
 export function inScope(input: CheckInput, { scenario, from, to }: GoalScope, rules: CheckConfig): CheckInput {
@@ -45,4 +47,17 @@ export function verdictOverVisits(history: History, decide: (history: History) =
     progress: Array.from({ length: lastTurn }, (_, index) => shareAfter(index + 1) / scopes.length),
     ...(otherCalls.length > 0 && { other_calls: otherCalls }),
   };
+}
+
+/** A prose goal is the first visit's. A write in a later one may have undone or repeated its work, which nothing reads. */
+export function verdictOnFirstVisit({ input, rules }: History, decide: (history: History) => GoalVerdict): GoalVerdict {
+  const scenario = { ...input.scenario, visits: undefined };
+  const historyOf = (isLater: boolean): History =>
+    new History({ ...input, scenario, events: input.events.filter(({ visit }) => Boolean(visit) === isLater) }, rules);
+  const verdict = decide(historyOf(false));
+  const allowed = [...(rules.allow ?? []), ...(scenario.allow ?? [])];
+  const write = standingWrites(historyOf(true).calls).find(({ name }) => !fitsAny(allowed, name));
+  if (verdict.outcome !== 'pass' || !write) return verdict;
+  const reason = `The goal was met in the first visit, but ${write.name} wrote in a later one, at turn ${write.turn}. Write the goal as calls or a state, or list ${write.name} under allow.`;
+  return { ...verdict, outcome: 'undecided', missing: [{ part: 'goal', reason }] };
 }

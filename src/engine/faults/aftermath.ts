@@ -52,13 +52,14 @@ export class Aftermath {
     return undefined;
   }
 
-  /** Says that line at the first turn that has no scripted one. */
+  /** Says that line at the first turn that has no scripted line or call. */
   withComplaints(user: UserSession): UserSession {
-    const script = buildScript(this.#scenario);
+    const { user_calls = [] } = this.#scenario;
+    const scripted = new Set([...buildScript(this.#scenario).keys(), ...user_calls.map(({ at_turn }) => at_turn)]);
     return {
       ...user,
       next: async (view) => {
-        const text = script.has(view.turn - this.#earlierTurns) ? undefined : this.findComplaint();
+        const text = scripted.has(view.turn - this.#earlierTurns) ? undefined : this.findComplaint();
         return text === undefined ? user.next(view) : { type: 'say', text, line: { kind: 'fault' } };
       },
     };

@@ -2,7 +2,7 @@ import type { Recording } from '../../cassette/recording.ts';
 import type { Project } from '../../project/project.ts';
 import { addUsage, ROLES, type Role, type Usage } from '../../record/usage.ts';
 import { modelOf, moneyFor, priceOf } from '../../run/budget/prices.ts';
-import { ASSUMED_CALL, callTurns } from '../../run/budget/reservations.ts';
+import { ASSUMED_CALL, callTurns, userCallRate } from '../../run/budget/reservations.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { type ResolvedRun, resolveRun } from '../../run/resolve.ts';
 import { checkResumable, recoveredRecordings } from '../../run/resume.ts';
@@ -73,7 +73,7 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
       if (done.has(key)) continue;
       conversations++;
       const own = usable.filter((recording) => (recording.replicate ?? replicate) === replicate);
-      count(counts, plan, scenario, own, isUnchanged ? before.get(key)?.turns : undefined);
+      count(counts, plan, scenario, own, isUnchanged ? before.get(key) : undefined);
     }
   }
 
@@ -96,13 +96,8 @@ export async function estimateRun(project: Project, options: RunOptions = {}): P
   };
 }
 
-function count(
-  counts: Counts,
-  plan: ResolvedRun,
-  scenario: Scenario,
-  recorded: Recording[],
-  lastLength?: number,
-): void {
+function count(counts: Counts, plan: ResolvedRun, scenario: Scenario, recorded: Recording[], last?: Result): void {
+  const lastLength = last?.turns;
   const turnsOf = (role: Role): number[] => recorded.flatMap(({ kind, turn }) => (kind === role ? (turn ?? 0) : []));
   const most = callTurns(scenario, plan);
   // Goal checks are shared by replicates, so they are this conversation's only if its user's turns are recorded too.
@@ -112,9 +107,10 @@ function count(
   for (const role of ROLES) {
     const turns = new Set(isKnown ? turnsOf(role) : []);
     const replayed = expected[role].filter((turn) => (role === 'judge' ? turns.size > 0 : turns.has(turn))).length;
-    counts[role].most += most[role].length;
-    counts[role].expected += expected[role].length - replayed;
-    counts[role].replayed += replayed;
+    const rate = role === 'user' && last ? userCallRate(scenario, plan, last) : 1;
+    counts[role].most += Math.round(most[role].length * rate);
+    counts[role].expected += Math.round((expected[role].length - replayed) * rate);
+    counts[role].replayed += Math.round(replayed * rate);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Ending } from '../../record/ending.ts';
 import { type ExportedEvent, exportEvents } from '../../record/exported-events.ts';
+import { isFaulted } from '../../record/injected-fault.ts';
 import { type ChatMessage, toChatMessages } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent } from '../../record/record.ts';
@@ -76,7 +77,7 @@ export function* exportRun(run: StoredRun): Generator<ExportedConversation> {
     const { scenario, replicate, ending, events, system_prompt } = run.publishable(result);
     const system: ChatMessage[] = system_prompt ? [{ role: 'system', content: system_prompt }] : [];
     const messages = [...system, ...toChatMessages(events)];
-    const rich = events.some(isRichEvent) && { events: exportEvents(events) };
+    const rich = events.some((event) => isRichEvent(event) || isFaulted(event)) && { events: exportEvents(events) };
     yield { scenario, replicate, ending, passed: passedOf(result), messages, ...rich };
   }
 }

@@ -129,6 +129,7 @@ function toolSpan(step: Step, call: ToolEvent, parent: string): Span {
     'gen_ai.tool.call.id': step.callId,
     'gen_ai.tool.call.arguments': JSON.stringify(call.args),
     'gen_ai.tool.call.result': responseOf(call),
+    'sparring.fault': call.fault?.kind,
   };
   return { key: step.callId, parent, name: `execute_tool ${call.name}`, steps: [step], attributes, error: call.error };
 }

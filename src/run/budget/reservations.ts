@@ -4,6 +4,7 @@ import { ROLES, type Role, type Usage } from '../../record/usage.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { buildScript, lastConstraintTurn } from '../../scenario/script.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
+import { countToolQuestions } from '../../user/model-tools.ts';
 import type { Admit } from '../options.ts';
 import type { ResolvedRun } from '../resolve.ts';
 import { isFreeForm } from '../scoring/user-review.ts';
@@ -18,6 +19,7 @@ const RAMP = 4;
 /** A conversation that is under way. */
 interface Reservation {
   pricing: Pricing;
+  scenario: Scenario;
   /** Its calls if it runs to the turn limit. */
   calls: CallTurns;
   turn: number;
@@ -40,6 +42,7 @@ export class Reservations {
   readonly #waiting = new Set<() => void>();
   #finished = 0;
   #maxConversationCost = ONE_CALL;
+  #userCallRate = 1;
 
   constructor(guard: BudgetGuard) {
     this.#guard = guard;
@@ -51,6 +54,8 @@ export class Reservations {
       if (result) this.#learn(result, resolved.run);
       const reservation = own.get(conversation);
       if (reservation) this.#all.delete(reservation);
+      if (reservation && result)
+        this.#userCallRate = Math.max(this.#userCallRate, userCallRate(reservation.scenario, resolved, result));
       own.delete(conversation);
       for (const askAgain of this.#waiting) askAgain();
       this.#waiting.clear();
@@ -90,7 +95,8 @@ export class Reservations {
     let total = this.#guard.spent;
     for (const { pricing, calls, turn } of [...this.#all, reservation]) {
       for (const role of ROLES) {
-        total = plus(total, this.#expectedCost(role, pricing), calls[role].filter((at) => at >= turn).length);
+        const left = calls[role].filter((at) => at >= turn).length * (role === 'user' ? this.#userCallRate : 1);
+        total = plus(total, this.#expectedCost(role, pricing), Math.ceil(left));
       }
     }
     return !this.#guard.limitPassedBy(total);
@@ -104,7 +110,7 @@ export class Reservations {
 function createReservation({ scenario, earlier }: Job, resolved: ResolvedRun): Reservation {
   const calls = callTurns(scenario, resolved);
   // A conversation that only lacks its verdict has no turns left but the last one's checks.
-  return { pricing: resolved.run, calls, turn: earlier?.record ? calls.agent.length : 1 };
+  return { pricing: resolved.run, scenario, calls, turn: earlier?.record ? calls.agent.length : 1 };
 }
 
 /** For each role, the turns at which it is called; the judge's calls all come at the last. */
@@ -124,15 +130,29 @@ export function callTurns(
   const script = buildScript(scenario);
 
   const criteria = buildCriteria(scenario, project.settings.rubrics ?? []);
-  const firstCheck = scenario.hold_open ? length : Math.min(length, lastConstraintTurn(scenario));
+  // A prose goal is the first visit's.
+  const lastCheck = Math.min(length, limit);
+  const firstCheck = scenario.hold_open ? lastCheck : Math.min(lastCheck, lastConstraintTurn(scenario));
+  const unscripted = run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn));
+  const aboutTools = countToolQuestions(scenario, project.tools);
   return {
     agent: turns,
-    user: run.simulated_user?.model === undefined ? [] : turns.filter((turn) => !script.has(turn)),
-    goal_check: typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck) : [],
+    user: unscripted.flatMap((turn) => Array<number>(turn > 1 ? 1 + aboutTools : 1).fill(turn)),
+    goal_check:
+      typeof scenario.goal === 'string' ? turns.filter((turn) => turn >= firstCheck && turn <= lastCheck) : [],
     judge: [
       criteria.some(({ eachTurn }) => !eachTurn),
       ...turns.map(() => criteria.some(({ eachTurn }) => eachTurn)),
       simulator.isModel && isFreeForm(scenario),
     ].flatMap((isAsked) => (isAsked ? length : [])),
   };
+}
+
+/**
+ * How many calls the user's model made in a finished conversation, for each that was planned. Buttons cost calls that
+ * no scenario shows, because only the agent's answers have them.
+ */
+export function userCallRate(scenario: Scenario, resolved: ResolvedRun, { usage, turns }: Result): number {
+  const planned = callTurns(scenario, resolved, turns).user.length;
+  return planned === 0 ? 1 : Math.max(1, (usage?.user?.calls ?? 0) / planned);
 }

@@ -35,7 +35,7 @@ async function varied(kinds, { base, tools = TOOLS, system, seed } = {}) {
     const results = (await runSuite(project, { agent })).results();
     return Object.fromEntries(results.map(({ scenario, verdict }) => [scenario.replace('oslo--', ''), verdict.passed]));
   }
-  return { variants, scenarios, verdicts };
+  return { project, variants, scenarios, verdicts };
 }
 
 /** Looks before it books, and leaves a retry to the user. */
@@ -130,3 +130,18 @@ test("the agent's own tool gets a fault only when the kind is asked for", async 
     (await varied(kinds, { base })).variants.find(({ kind }) => kind === 'tool_error').status;
   expect([await statusOf(), await statusOf(['tool_error'])]).toEqual(['skipped', 'written']);
 });
+
+test.each(['planted_error', 'abandoned_subtask', 'planted_error+abandoned_subtask+tool_error', 'combined'])(
+  'the directions of %s leave a rule-played user able to approve',
+  async (kind) => {
+    const { project } = await varied([kind]);
+    const agent = (input) =>
+      input.messages.some(({ content }) => /^(?:yes|ok|sure)/i.test(content))
+        ? careful(input)
+        : 'Shall I book the flight?';
+    const run = await runSuite(project, { agent });
+    const variant = run.results().at(-1);
+    expect(variant.error).toBeUndefined();
+    expect(run.conversation(variant).events.some(({ act }) => act?.kind === 'accept')).toBe(true);
+  },
+);
