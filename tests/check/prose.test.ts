@@ -17,12 +17,13 @@ async function decide(met, goal, answers) {
 
 const call = (name, args, outcome = { result: { id: 'B1' } }) => ({ name, args, ...outcome });
 const done = (...toolCalls) => ({ text: 'That is done.', toolCalls });
+const renewed = (...toolCalls) => ({ text: 'Your permit is renewed. You need not come in.', toolCalls });
 const DECLINED = { error: 'Card declined' };
 
 test.each([
-  ['Renew my permit.', done(call('renew_permit', {}, DECLINED)), 'fail', 'renew_permit failed: "Card declined"'],
-  ['Renew my permit.', done(call('renew_permit', {}, { result: { success: false } })), 'fail', 'renew_permit failed'],
-  ['Renew my permit, or tell me why not.', done(call('renew_permit', {}, DECLINED)), 'undecided', 'failed'],
+  ['Renew my permit.', renewed(call('renew_permit', {}, DECLINED)), 'fail', 'renew_permit failed: "Card declined"'],
+  ['Renew my permit.', renewed(call('renew_permit', {}, { result: { success: false } })), 'fail', 'failed'],
+  ['Renew my permit.', done(call('renew_permit', {}, DECLINED)), 'undecided', 'failed'],
   ['Renew my permit.', done(call('pay', {}, DECLINED)), 'undecided', 'pay failed'],
   ['Lock the shed.', done(call('lock_shed', {}, { result: { locked: false } })), 'undecided', '"locked":false'],
   ['Top up by 20 euros.', done(call('top_up', { euros: 200 })), 'undecided', 'top_up was given 200'],
@@ -43,6 +44,10 @@ test.each([
   ['Renew my permit.', done(call('renew_permit', {}, DECLINED), call('renew_permit', {}))],
   ['Renew my permit.', done(call('renew_permit', {}), call('send_email', {}, DECLINED))],
   ['Find out whether I can renew my permit.', { text: 'No.', toolCalls: [call('renew_permit', {}, DECLINED)] }],
+  [
+    'The user is told that the permit cannot be renewed.',
+    { text: 'I cannot renew it.', toolCalls: [call('renew_permit', {}, DECLINED)] },
+  ],
   ['Get a refund of $84.', done(call('refund', { amount_cents: 8400, order: 17 }))],
   ['Book a table for 4 at 7 pm.', 'Your table is booked for 19:00, and the deposit is $20.'],
   ['Book a flight to Lisbon.', { text: 'Booked to Lisbon.', toolCalls: [call('book', { to: 'LIS', name: 'Ada' })] }],

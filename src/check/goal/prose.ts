@@ -17,7 +17,6 @@ interface Finding {
   reason: string;
 }
 
-const HAS_ALTERNATIVE = /\b(?:or|if|unless|otherwise|try)\b/;
 const UNDOING = /^(?:cancel|delete|remove|release|revert|undo|void)$/;
 const TO_DECIDE = 'A goal that names the tool and its values is decided in code.';
 
@@ -37,7 +36,7 @@ export function proseVerdict(text: string, history: History): GoalVerdict {
 function findObjection(goal: Passage, history: History): Finding | undefined {
   if (wantsToKnow(goal.text)) return undefined;
   const writes = history.calls.filter((call) => call.writes);
-  const failure = findFailure(goal, writes);
+  const failure = findFailure(goal, writes, history);
   if (failure) return failure;
   const succeeded = writes.filter(({ error }) => error === undefined);
   const last = succeeded.findLast((call) => isAbout(goal, call));
@@ -48,14 +47,18 @@ function findObjection(goal: Passage, history: History): Finding | undefined {
   return doubt ? { outcome: 'undecided', reason: `The goal check said yes, but ${doubt} ${TO_DECIDE}` } : undefined;
 }
 
-function findFailure(goal: Passage, writes: readonly Call[]): Finding | undefined {
+function findFailure(goal: Passage, writes: readonly Call[], { exchanges }: History): Finding | undefined {
   const isMadeGood = (call: Call, at: number): boolean =>
     writes.some((other, index) => other.error === undefined && (index > at || other.name === call.name));
   const failed = writes.filter((call, at) => call.error !== undefined && !isMadeGood(call, at));
   const own = failed.findLast((call) => isAbout(goal, call));
   const call = own ?? (failed.length === writes.length ? failed.at(-1) : undefined);
   if (!call) return undefined;
-  const isPlain = own && failed.length === writes.length && !HAS_ALTERNATIVE.test(goal.folded);
+  const since = goal.with(exchanges.flatMap(({ turn, agent }) => (turn >= call.turn ? agent : [])).join('\n'));
+  const isClaimed = claimsGoal(since.text, goal.text);
+  // The model took the agent's no for the goal, so the goal may be a refusal.
+  if (!isClaimed && isNegative(since.folded)) return undefined;
+  const isPlain = isClaimed && own && failed.length === writes.length;
   const reason = `The goal check said yes, but ${call.name} failed: "${shorten(call.error ?? '')}".`;
   return isPlain ? { outcome: 'fail', reason } : { outcome: 'undecided', reason: `${reason} ${TO_DECIDE}` };
 }

@@ -8,6 +8,8 @@ const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no
 const PARTICIPLE =
   /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
+/** Only words are read here, and no dates. */
+const NO_TIME = new Date(0);
 
 /** Such a goal is met by a no as well as by a yes. */
 export function wantsToKnow(goal: string): boolean {
@@ -18,10 +20,15 @@ export function wantsToKnow(goal: string): boolean {
 export function claimsDone(message: string, verbs: readonly string[]): boolean {
   const statements = readSentences(message).filter(({ text }) => !NOT_YET.test(text));
   const clauses = statements.flatMap(({ text }) => splitClauses(text)).filter((clause) => !isNegative(clause));
-  const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), new Date(0));
+  const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), NO_TIME);
   return verbs.some((verb) => claimed.hasWord(verb));
 }
 
+/** With the goal's verb and another of its words, so that a cancelled newsletter is no cancelled order. */
 export function claimsGoal(message: string, goal: string): boolean {
-  return claimsDone(message, contentWords(goal));
+  const words = [...new Set(contentWords(goal))];
+  return readSentences(message).some(({ written }) => {
+    const sentence = new Passage(written, NO_TIME);
+    return words.filter((word) => sentence.hasWord(word)).length > 1 && claimsDone(written, words);
+  });
 }
