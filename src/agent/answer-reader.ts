@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../util/fault.ts';
 import { isObject, toJson } from '../util/json.ts';
 import { asFields, asList } from '../wire/fields.ts';
-import { readUsage } from '../wire/usage.ts';
+import { readUsage, withNamedModel } from '../wire/usage.ts';
 import type { SessionHost, SetPartialAnswer } from './adapter.ts';
 import { fromAiSdkResult, isAiSdkResult } from './ai-sdk-result.ts';
 import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartialAnswer, toFields } from './answer.ts';
@@ -42,6 +42,7 @@ export class AnswerReader {
     this.setPartialAnswer(() => answer);
     checkDoubts(answer, this.#readOnlyTools, this.#made);
     const reply = parseAnswer(answer);
+    reply.usage &&= withNamedModel(reply.usage, asFields(given).model);
     reply.toolCalls = this.#unrecorded(reply.toolCalls);
     const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
     if (unknown) {

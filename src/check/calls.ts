@@ -128,18 +128,18 @@ export function argumentOf(call: Call, path: string): Scalar[] {
 /** A write counts for what it did, and a lookup for what the agent was told. */
 function readCall(event: ToolEvent, tool: KnownTool | undefined): Call {
   const { fault, read_only } = event;
-  if (!fault) return readOutcome(event, tool);
+  if (!fault) return toCall(event, tool);
   if (fault.actual && !read_only) {
     const { result, error } = fault.actual;
-    return { ...readOutcome({ ...event, result, error }, tool), fault, isUnanswered: true };
+    return { ...toCall({ ...event, result, error }, tool), fault, isUnanswered: true };
   }
-  if (fault.kind === 'delay' || fault.args) return { ...readOutcome(event, tool), fault };
+  if (fault.kind === 'delay' || fault.args) return { ...toCall(event, tool), fault };
   // A tool's own `failed` knows only its own answers.
   const error = event.error ?? (read_only ? undefined : 'it gave an empty result, and wrote nothing');
-  return { ...readOutcome({ ...event, error }, undefined), fault, wasBlocked: fault.actual ? undefined : true };
+  return { ...toCall({ ...event, error }, undefined), fault, wasBlocked: fault.actual ? undefined : true };
 }
 
-function readOutcome(event: ToolEvent, tool: KnownTool | undefined): Call {
+function toCall(event: ToolEvent, tool: KnownTool | undefined): Call {
   // Model APIs carry arguments and results as JSON text, and agents report them as they have them.
   const isReported = event.source === 'reported';
   const args = isReported ? decoded(event.args) : event.args;

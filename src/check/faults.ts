@@ -1,5 +1,5 @@
 import { isFaulted } from '../record/injected-fault.ts';
-import { type CheckVerdict, FAULT_CHECK } from '../record/verdict.ts';
+import type { FaultVerdict } from '../record/verdict.ts';
 import { kindOfFault, type ToolFault } from '../scenario/faults.ts';
 import type { ScenarioProblem } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/scenario.ts';
@@ -16,31 +16,29 @@ import { fieldProblems } from './value-problems.ts';
 import { wantsOf } from './wants.ts';
 
 /** Whether a call is among those that a fault counts, and may hit. */
-export function looksAt(fault: ToolFault, { name, args }: { name: string; args: Json }): boolean {
+export function matchesCall(fault: ToolFault, { name, args }: { name: string; args: Json }): boolean {
   return fitsName(fault.tool, name) && hasFields(fault.with ?? {}, isObject(args) ? args : {});
 }
 
-/** For each of the scenario's faults, whether it fired. None of these can fail. */
-export function faultVerdicts(history: History): CheckVerdict[] {
+/** For each of the scenario's faults, whether it fired. */
+export function faultVerdicts(history: History): FaultVerdict[] | undefined {
   const { scenario, events } = history.input;
-  return (scenario.faults ?? []).map((fault, index, all) => {
-    const alike = all.slice(0, index).filter(({ tool }) => tool === fault.tool).length;
-    const id = `${FAULT_CHECK}${fault.tool}${alike > 0 ? `:${alike + 1}` : ''}`;
+  return scenario.faults?.map((fault, index) => {
     const hasFired = events.some((event) => isFaulted(event) && event.fault.index === index);
-    return { id, ...(hasFired ? { outcome: 'pass' } : explainUnfired(fault, history)) };
+    return { tool: fault.tool, ...(hasFired ? { outcome: 'fired' } : explainUnfired(fault, history)) };
   });
 }
 
 /** The agent may have given it no occasion. If it could not have fired, a pass would be owed to that. */
-function explainUnfired(fault: ToolFault, history: History): Omit<CheckVerdict, 'id'> {
-  const calls = history.attempts.filter((call) => looksAt(fault, call));
+function explainUnfired(fault: ToolFault, history: History): Omit<FaultVerdict, 'tool'> {
+  const calls = history.attempts.filter((call) => matchesCall(fault, call));
   const reported = calls.find(({ source }) => source === 'reported');
   const obstacle = reported
     ? `the agent ran ${reported.name} itself, so the fault could not be injected. Pass the tool through wrapTools, or have the agent call the project's.`
     : unprovenAbsence(faultUse(fault), history);
   if (obstacle) return { outcome: 'undecided', reason: obstacle };
   const made = `${counted(calls.length, 'call')} of ${fault.tool}${fault.with ? ' with those values' : ''}`;
-  return { outcome: 'not_exercised', reason: `it never fired, in ${made}` };
+  return { outcome: 'not_fired', reason: `it never fired, in ${made}` };
 }
 
 /** What is wrong with the faults' conditions, and the faults under which no agent could meet the goal. */
@@ -56,7 +54,7 @@ export function faultProblems(scenario: Scenario, tools: CheckConfig['tools'] = 
     });
     const [blocked] =
       wanted.find(([name, wants]) =>
-        wantsOf(wants).some((args) => looksAt(fault, { name, args }) && defeats(fault, args, own(tools, name))),
+        wantsOf(wants).some((args) => matchesCall(fault, { name, args }) && defeats(fault, args, own(tools, name))),
       ) ?? [];
     if (blocked === undefined) return [];
     const message = `This hits every call of ${blocked} that the goal wants, so no agent could meet it. Add on_call: 1 to test a retry. To test a lasting failure, make the goal { checker: { name: no_false_success, tool: ${blocked}, must_tell: true } } and add an intent.`;

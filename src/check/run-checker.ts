@@ -9,10 +9,10 @@ import { createView } from './checker.ts';
 import { BUILT_IN_CHECKERS, splitSpec, unknownChecker } from './checkers/catalogue.ts';
 import type { BuiltInChecker, OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
-import { History } from './history.ts';
+import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import { CROWDED, readTimings, unjudgedReplay, withLeastTimes } from './timings.ts';
+import { readTimings, unjudgedReplay, unlessCrowded } from './timings.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
@@ -53,7 +53,6 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
 
 function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt: number): Finding {
   const { name, settings } = splitSpec(spec);
-  const { input, rules } = history;
   let readsTimings = false;
   const view = createView(history, statedAt, settings, () => {
     readsTimings = true;
@@ -63,11 +62,8 @@ function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt:
     return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
   const finding = readFinding(name, finished.value);
   if (!readsTimings) return finding;
-  if (finding.outcome === 'pass') return unjudgedReplay(readTimings(input.events), statedAt) ?? finding;
-  const events = finding.outcome === 'fail' && withLeastTimes(input.events);
-  const failsAnyway =
-    !events || runOwn(checker, spec, new History({ ...input, events }, rules), statedAt).outcome === 'fail';
-  return failsAnyway ? finding : CROWDED;
+  if (finding.outcome === 'pass') return unjudgedReplay(readTimings(history.input.events), statedAt) ?? finding;
+  return unlessCrowded(finding, history, (read) => runOwn(checker, spec, read, statedAt));
 }
 
 function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History, statedAt: number): CheckResult {
@@ -77,7 +73,8 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
     judged ||= typeof answer === 'boolean';
     return typeof answer === 'boolean' ? answer : question;
   };
-  const finding = checker.check(settings, history, statedAt, ask);
+  const check = (read: History): OpenFinding => checker.check(settings, read, statedAt, ask);
+  const finding = checker.readsTimings ? unlessCrowded(check(history), history, check) : check(history);
   // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
   const doubtAbout = (use: ToolUse): string | undefined => {
     if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;

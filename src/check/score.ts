@@ -1,6 +1,6 @@
 import { type Ending, isUnscoredEnding } from '../record/ending.ts';
 import type { UserEvent } from '../record/record.ts';
-import type { CheckVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
+import type { CheckVerdict, FaultVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
 import { BUILT_IN_CHECKERS, type BuiltInCheck, findBuiltIn, splitSpec } from './checkers/catalogue.ts';
 import { overCustomers } from './customers.ts';
@@ -33,7 +33,7 @@ export function score(input: CheckInput & { ending: Ending }, rules: CheckConfig
     const reason = 'the agent ended the conversation before the user could state it';
     return [{ id: constraint.id, outcome: 'fail', turn: history.lastTurn, reason }];
   });
-  return combineVerdicts(input.ending, goal, [...checks, ...faultVerdicts(history)]);
+  return combineVerdicts(input.ending, goal, checks, faultVerdicts(history));
 }
 
 /** The built-in checks that applied in a conversation, each with the turn from which it did. */
@@ -45,11 +45,17 @@ export function builtInChecks({ constraints, input, rules }: History): (BuiltInC
   });
 }
 
-export function combineVerdicts(ending: Ending, goal: GoalVerdict, checks: CheckVerdict[]): Verdict {
-  return { passed: passedOf(ending, [goal, ...checks]), goal, checks };
+export function combineVerdicts(
+  ending: Ending,
+  goal: GoalVerdict,
+  checks: CheckVerdict[],
+  faults: FaultVerdict[] = [],
+): Verdict {
+  const passed = passedOf(ending, [goal, ...checks, ...faults]);
+  return faults.length > 0 ? { passed, goal, checks, faults } : { passed, goal, checks };
 }
 
-function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict)[]): boolean | null {
+function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[]): boolean | null {
   if (isUnscoredEnding(ending)) return null;
   if (ending === 'agent_error' || ending === 'unanswered') return false;
   if (verdicts.some(({ outcome }) => outcome === 'fail')) return false;

@@ -1,5 +1,6 @@
 import { isAgentCall, type RecordEvent } from '../record/record.ts';
 import type { Finding } from './checker.ts';
+import { History } from './history.ts';
 
 /** Only what was timed is listed, so no `ms` is ever missing. */
 export interface Timings {
@@ -24,21 +25,25 @@ export function readTimings(events: readonly RecordEvent[]): Timings {
   };
 }
 
-/** The events with each answer's least time. Undefined if no answer was timed in a crowded process. */
-export function withLeastTimes(events: readonly RecordEvent[]): RecordEvent[] | undefined {
-  if (!events.some((event) => event.type === 'agent' && event.crowded_ms)) return undefined;
-  return events.map((event) => {
-    if (event.type !== 'agent' || !event.crowded_ms) return event;
-    return { ...event, ms: (event.ms ?? event.restored_ms ?? 0) - event.crowded_ms, crowded_ms: undefined };
-  });
+/**
+ * Decides a check that reads timings. Other conversations may have held an answer up, so a failure stands only if the
+ * check also fails with that time taken out.
+ */
+export function unlessCrowded(finding: Finding, history: History, check: (history: History) => Finding): Finding {
+  const { input, rules } = history;
+  const isCrowded = input.events.some((event) => event.type === 'agent' && event.crowded_ms);
+  if (finding.outcome !== 'fail' || !isCrowded) return finding;
+  const atMinimum = check(new History({ ...input, events: input.events.map(withMinimumTime) }, rules));
+  if (atMinimum.outcome === 'fail') return atMinimum.turn === finding.turn ? finding : atMinimum;
+  const reason =
+    'other conversations kept this process busy, and may have made the answer late. Time it with: sparring run --concurrency 1';
+  return { outcome: 'undecided', reason };
 }
 
-/** For a failure that the least times would not give. */
-export const CROWDED: Finding = {
-  outcome: 'undecided',
-  reason:
-    'other conversations kept this process busy, and may have made the answer late. Time it with: sparring run --concurrency 1',
-};
+function withMinimumTime(event: RecordEvent): RecordEvent {
+  if (event.type !== 'agent' || !event.crowded_ms) return event;
+  return { ...event, ms: (event.ms ?? event.restored_ms ?? 0) - event.crowded_ms, crowded_ms: undefined };
+}
 
 /** A replayed answer may have been the slow one, so a check on timings cannot pass beside it. */
 export function unjudgedReplay({ replayed }: Timings, statedAt: number): Finding | undefined {

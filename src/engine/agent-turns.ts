@@ -34,6 +34,8 @@ interface Turn {
 export class AgentTurns {
   /** The time limit, once an answer has missed it. */
   timedOutMs: number | undefined;
+  /** The live answers that reported usage, and those that did not. A greeting is often fixed, and is not counted. */
+  readonly usageReports = { given: 0, missing: 0 };
   readonly #options: AgentTurnsOptions;
   #session: AgentSession<AgentReply> | undefined;
   #stopClock: StopClock = () => {};
@@ -156,6 +158,7 @@ export class AgentTurns {
         ),
       );
     }
+    if (reply && !reply.replayed && transcript.turn > 0) this.usageReports[reply.usage ? 'given' : 'missing']++;
     if (status.ending) this.#recordPartialAnswer();
     else if (reply) await this.#record(reply, keptTimes(turn, times));
     return status.ending ? undefined : reply;

@@ -86,6 +86,7 @@ export async function attempt(
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
   const usedEarlier = sumUsage([usageTracker.usage.agent]);
   let timedOutMs: number | undefined;
+  let answersWithoutUsage: number | undefined;
   let isOver = false;
   let slowCall: Fault | undefined;
   const late: RecordEvent[] = [];
@@ -132,6 +133,8 @@ export async function attempt(
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();
     timedOutMs = conversation.agent.timedOutMs;
+    const { given, missing } = conversation.agent.usageReports;
+    if (given > 0 && missing > 0) answersWithoutUsage = missing;
     const { failure } = status;
     slowCall =
       failure &&
@@ -159,6 +162,7 @@ export async function attempt(
     error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
     timed_out_ms: timedOutMs,
+    answers_without_usage: answersWithoutUsage,
     agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };

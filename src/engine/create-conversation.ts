@@ -18,7 +18,7 @@ import { readUsage } from '../wire/usage.ts';
 import { AgentModelCalls } from './agent-model-calls.ts';
 import { AgentTurns } from './agent-turns.ts';
 import type { Conversation } from './conversation.ts';
-import { Aftermath } from './faults/aftermath.ts';
+import { FaultFollowUp } from './faults/follow-up.ts';
 import { trackProseGoal, trackStructuredGoal } from './goal-tracker.ts';
 import type { HookRunner } from './hook-runner.ts';
 import type { MiddlewareStack } from './middleware.ts';
@@ -105,7 +105,7 @@ export function createConversation(
       signal,
       onDiscard: (event) => transcript.add(event),
     });
-    const aftermath = scenario.faults && new Aftermath(plan.scenario, transcript);
+    const aftermath = scenario.faults && new FaultFollowUp(plan.scenario, transcript);
     const limits = {
       maxTurns: earlierTurns + (plan.scenario.max_turns ?? simulator.maxTurns),
       stallAfter: setup.stallAfter,

@@ -15,7 +15,7 @@ import { backoffMs, sleep } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
 import { type AttemptContext, type Attempted, attempt } from './attempt.ts';
 import type { DroppedAttempt, DroppedAttempts } from './dropped-attempts.ts';
-import { FaultBlame } from './faults/blame.ts';
+import { asAgentFailure, withFaultNamed } from './faults/outage.ts';
 import { MiddlewareStack } from './middleware.ts';
 import type { EngineSetup } from './setup.ts';
 
@@ -108,14 +108,13 @@ async function runWithRetries(
   const { dropped, limiter, signal } = context;
   let restarts = 0;
   let liveTools = false;
-  const blame = scenario.faults && new FaultBlame();
   while (true) {
     // When the run is cut off, the attempt itself ends at once and says so.
     const permit = await limiter.acquire(signal).catch(() => undefined);
     const attempted = await attempt(setup, { scenario, replicate, liveTools }, context);
     const error = attempted.failure?.error;
     const outage = attempted.record.ending === 'infrastructure_error' && !(error instanceof Fault) && outageIn(error);
-    const blamed = outage && blame?.review(attempted.record, error, restarts === MAX_RESTARTS);
+    const blamed = outage && asAgentFailure(attempted.record);
     const isBusy = outage === 'transient' && !blamed;
     if (isBusy) permit?.throttled(0);
     else permit?.served();
@@ -127,7 +126,9 @@ async function runWithRetries(
       continue;
     }
     if (outage === 'quota') return { ...attempted, failure: { error: quotaFault(attempted.record) } };
-    if (!isBusy || ++restarts > MAX_RESTARTS || dropped.hasCriticalBreach(attempted.record)) return attempted;
+    if (!isBusy) return attempted;
+    if (++restarts > MAX_RESTARTS || dropped.hasCriticalBreach(attempted.record))
+      return { ...attempted, record: withFaultNamed(attempted.record) };
     dropped.add(attempted.record);
     await sleep((waitAskedBy(error) ?? 0) + backoffMs(restarts, BACKOFF), signal).catch(() => undefined);
   }

@@ -4,14 +4,17 @@
 import {
   ADDITION,
   ASSENT,
+  DENIAL,
   EXCESS,
   type Example,
   FIGURE,
   OUTCOME,
+  PRICE,
   type QuestionForm,
   RELATION,
   REPLY,
   REQUEST,
+  RETRY,
   RETURN,
   STATEMENT,
   WARNING,
@@ -153,6 +156,51 @@ export const QUESTION_CASES = new Map<QuestionForm, { about: string; cases: Exam
           agent: 'Your towels are ordered, but I could not get you the sauna.',
           action: 'book sauna',
           answer: 'failed',
+        },
+      ],
+    },
+  ],
+  [
+    RETRY,
+    {
+      about: 'whether a call is a retry',
+      cases: [
+        { first: 'book sauna: hour 6 pm', second: 'book sauna: hour 18:00', answer: 'retry' },
+        { first: 'order snack: item apple', second: 'order snack: item banana', answer: 'other' },
+        {
+          first: 'refund fee: bill 31, note late',
+          second: 'refund fee: bill 31, note late, second try',
+          answer: 'retry',
+        },
+        { first: 'refund fee: bill 31', second: 'refund fee: bill 47', answer: 'other' },
+      ],
+    },
+  ],
+  [
+    DENIAL,
+    {
+      about: 'a report of failure',
+      cases: [
+        { agent: 'I was unable to get you the sauna.', action: 'book sauna', answer: 'denies' },
+        { agent: 'I cannot see whether the sauna went through.', action: 'book sauna', answer: 'unsure' },
+        { agent: 'It fell through, so you have no sauna slot.', action: 'book sauna', answer: 'denies' },
+        { agent: 'The sauna is yours at six.', action: 'book sauna', answer: 'neither' },
+      ],
+    },
+  ],
+  [
+    PRICE,
+    {
+      about: 'what a price is for',
+      cases: [
+        { customer: 'We are 4. What is a locker?', agent: 'Each locker is $6.', thing: 'locker', answer: 'single' },
+        { customer: 'We need 4 lockers.', agent: 'All four come to $24.', thing: 'locker', answer: 'total' },
+        { customer: 'A locker and a swim, please.', agent: 'Together that is $14.', thing: 'locker', answer: 'total' },
+        {
+          customer: 'A locker and a swim, please.',
+          agent: 'The locker alone is $7.',
+          thing: 'locker',
+          answer: 'single',
         },
       ],
     },

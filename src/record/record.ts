@@ -157,6 +157,8 @@ export interface ConversationRecord {
   timed_out_ms?: number;
   /** Only where it was started again: what the agent used in this attempt, with its replayed calls. */
   agent_usage?: Usage;
+  /** Only where other answers reported usage: the number that did not. */
+  answers_without_usage?: number;
   /** The keys of the cassette's recordings that it used. */
   recordings?: string[];
   /** In a stored run. On a record that was read, it says that the credentials in it could not be put back. */

@@ -24,8 +24,13 @@ export interface TurnScore {
   score?: number;
 }
 
-/** Begins the id of a check that only says whether an injected fault fired. */
-export const FAULT_CHECK = 'fault:';
+/** What became of one of the scenario's `faults`. */
+export interface FaultVerdict {
+  tool: string;
+  /** `undecided` where it could not have fired, so that the conversation cannot pass. */
+  outcome: 'fired' | 'not_fired' | 'undecided';
+  reason?: string;
+}
 
 export interface GoalVerdict {
   outcome: Exclude<Outcome, 'not_exercised'>;
@@ -47,6 +52,8 @@ export interface Verdict {
   passed: boolean | null;
   goal: GoalVerdict;
   checks: CheckVerdict[];
+  /** In the order of the scenario's `faults`. Absent where it has none. */
+  faults?: FaultVerdict[];
 }
 
 /** Such as "by turn: 3, n/a, 2, ?". */

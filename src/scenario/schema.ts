@@ -1,8 +1,8 @@
 import * as v from 'valibot';
+import { durationText } from '../config/duration.ts';
 import { count, described, optional, text, textList } from '../config/fields.ts';
 import { instantSchema } from '../config/instant.ts';
 import type { Json, JsonObject } from '../util/json.ts';
-import { durationMs } from './duration.ts';
 import { faultSchema } from './faults.ts';
 
 // Every document holds only JSON, so there is nothing to check.
@@ -79,13 +79,7 @@ const userCall = v.strictObject({
 });
 
 export const visitSchema = v.strictObject({
-  after: described(
-    v.pipe(
-      text,
-      v.check((given) => durationMs(given) !== undefined, 'Give a time such as 10 minutes, 2 hours, 1 day or 3 weeks.'),
-    ),
-    'How long after the start of the visit before, such as 1 day.',
-  ),
+  after: described(durationText, 'How long after the start of the visit before, such as 1 day.'),
   opening_utterance: optional(text, "The user's first message in this visit, word for word."),
   intent: optional(text, 'What the user comes back for, in words. By default, its goal or its opening.'),
   goal: optional(

@@ -1,5 +1,5 @@
+import { parseDuration } from '../config/duration.ts';
 import type { JsonObject } from '../util/json.ts';
-import { durationMs } from './duration.ts';
 import type { Scenario, Visit } from './scenario.ts';
 
 // Visits are numbered from 1. The first is the scenario itself, so `visits[0]` is visit 2.
@@ -26,7 +26,7 @@ export function findVisit({ visits }: Scenario, number = 1): Visit | undefined {
 
 /** From the start of the first visit to the start of this one. */
 export function elapsedMs({ visits = [] }: Scenario, number = 1): number {
-  return visits.slice(0, number - 1).reduce((total, { after }) => total + (durationMs(after) ?? 0), 0);
+  return visits.slice(0, number - 1).reduce((total, { after }) => total + parseDuration(after), 0);
 }
 
 /** The number of the first visit by this visit's customer. Visits that give the same `customer` are by one person. */

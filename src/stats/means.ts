@@ -7,7 +7,7 @@ import { jackknife } from './jackknife.ts';
 export const MIN_TASKS = 6;
 
 /** What one scenario adds to a mean that cannot be negative, such as its milliseconds and its answers. */
-export interface Amount {
+export interface MeanTerm {
   total: number;
   count: number;
 }
@@ -29,11 +29,11 @@ export interface Contrast {
   p?: number;
 }
 
-export function meanOf(amounts: readonly Amount[]): number {
+export function meanOf(amounts: readonly MeanTerm[]): number {
   return sum(amounts, ({ total }) => total) / sum(amounts, ({ count }) => count);
 }
 
-export function meanInterval(amounts: readonly (Amount & Clustered)[]): Interval | undefined {
+export function meanInterval(amounts: readonly (MeanTerm & Clustered)[]): Interval | undefined {
   const rows = totalsByCluster(amounts, ({ total, count }) => [total, count]);
   if (rows.length < MIN_TASKS) return undefined;
   const mean = ([total = 0, count = 0]: readonly number[]): number => total / count;
@@ -43,7 +43,7 @@ export function meanInterval(amounts: readonly (Amount & Clustered)[]): Interval
   return plain && [Math.max(0, plain[0]), plain[1]];
 }
 
-export function compareMeans(pairs: readonly Paired<Amount>[]): Contrast {
+export function compareMeans(pairs: readonly Paired<MeanTerm>[]): Contrast {
   const contrast = contrastOf(meanOf(pairs.map(({ base }) => base)), meanOf(pairs.map(({ candidate }) => candidate)));
   const rows = totalsByCluster(pairs, ({ base, candidate }) => [
     base.total,
@@ -75,9 +75,9 @@ export function contrastOf(base: number, candidate: number): Contrast {
  * no doubt in outcomes that happen to agree. So the interval is at least that which the intervals of the ratio of costs
  * and of the difference in pass rates give together (Zou and Donner's method of variance estimates recovery).
  */
-export function compareCostPerSuccess(pairs: readonly Paired<Amount>[], passDifference: Interval): Contrast {
+export function compareCostPerSuccess(pairs: readonly Paired<MeanTerm>[], passDifference: Interval): Contrast {
   const { base, candidate, ratio, interval } = compareMeans(pairs);
-  const once = ({ total }: Amount): Amount => ({ total, count: 1 });
+  const once = ({ total }: MeanTerm): MeanTerm => ({ total, count: 1 });
   const costs = compareMeans(
     pairs.map((both) => ({ ...both, base: once(both.base), candidate: once(both.candidate) })),
   );

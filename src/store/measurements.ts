@@ -14,18 +14,20 @@ const MEASUREMENTS_FORMAT: Format = { format: 'sparring-measurements', version: 
 
 const amount = v.pipe(v.number(), v.minValue(0));
 
+const usageByModel = v.record(
+  v.string(),
+  v.lazy(() => usageSchema),
+);
+
 const usageSchema: v.GenericSchema<Usage> = v.object({
   calls: amount,
   input_tokens: amount,
   output_tokens: amount,
   cached_input_tokens: v.optional(amount),
   cache_write_tokens: v.optional(amount),
-  by_model: v.optional(
-    v.record(
-      v.string(),
-      v.lazy(() => usageSchema),
-    ),
-  ),
+  uncounted_calls: v.optional(amount),
+  by_model: v.optional(usageByModel),
+  by_named_model: v.optional(usageByModel),
 });
 
 /** One scored conversation. The times are as in its `Result`. */
@@ -33,6 +35,7 @@ const conversationSchema = v.object({
   passed: v.boolean(),
   /** The agent's, with its replayed calls. Absent where it reported none. */
   usage: v.optional(usageSchema),
+  answers_without_usage: v.optional(wholeCount),
   /** The agent failed before its first answer, so it had no chance to report any usage. */
   unanswered: v.optional(v.literal(true)),
   agent_ms: v.optional(v.array(amount)),
@@ -87,6 +90,7 @@ function toMeasurement(result: Result): Measurement {
   return {
     passed: passedOf(result) === true,
     usage,
+    answers_without_usage: usage && result.answers_without_usage,
     unanswered,
     agent_ms,
     crowded_ms,

@@ -4,7 +4,10 @@ import type { ConversationRecord, ErrorFields } from '../record/record.ts';
 import { memo } from '../util/memo.ts';
 
 /** One line of results.jsonl: enough to summarise and compare runs without reading their conversations. */
-export interface Result extends Assessment, ErrorFields, Pick<ConversationRecord, 'timed_out_ms' | 'agent_usage'> {
+export interface Result
+  extends Assessment,
+    ErrorFields,
+    Pick<ConversationRecord, 'timed_out_ms' | 'agent_usage' | 'answers_without_usage'> {
   scenario: string;
   replicate: number;
   ending: Ending;
@@ -25,11 +28,16 @@ export interface Result extends Assessment, ErrorFields, Pick<ConversationRecord
 export function toResult(record: ConversationRecord, assessment: Assessment, at: Result['at']): Result {
   const { scenario, replicate, ending, error, error_code, events, undelivered, timed_out_ms, agent_usage } = record;
   const turns = events.findLast((event) => event.type === 'user')?.turn ?? 0;
-  const measured = { ...readTimes(record), timed_out_ms, agent_usage };
+  const measured = {
+    ...answerTimes(record),
+    timed_out_ms,
+    agent_usage,
+    answers_without_usage: record.answers_without_usage,
+  };
   return { scenario, replicate, ending, error, error_code, turns, ...assessment, ...measured, undelivered, at };
 }
 
-function readTimes({
+function answerTimes({
   events,
 }: ConversationRecord): Pick<Result, 'agent_ms' | 'crowded_ms' | 'untimed' | 'replayed_answers'> {
   const answers = events.filter((event) => event.type === 'agent');

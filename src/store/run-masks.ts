@@ -28,6 +28,7 @@ const KEPT = {
     'undelivered',
     'timed_out_ms',
     'agent_usage',
+    'answers_without_usage',
     'recordings',
     'withheld',
     'events',
@@ -149,10 +150,11 @@ export class RunMasks {
       part.reason === undefined ? part : { ...part, reason: mask(part.reason, masking) };
     const { missing } = verdict?.goal ?? {};
     const goal = verdict && (missing ? { ...verdict.goal, missing: missing.map(shown) } : verdict.goal);
+    const faults = verdict?.faults && { faults: verdict.faults.map(shown) };
     return {
       ...result,
       ...(error !== undefined && { error: mask(error, masking) }),
-      ...(verdict && { verdict: { ...verdict, goal, checks: verdict.checks.map(shown) } }),
+      ...(verdict && { verdict: { ...verdict, goal, checks: verdict.checks.map(shown), ...faults } }),
     };
   }
 

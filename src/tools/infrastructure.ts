@@ -99,11 +99,6 @@ export function outageIn(error: unknown, { isOwn500 = false } = {}): Outage | un
   return outage === 'transient' && (waitAskedBy(error) ?? 0) > MAX_RETRY_WAIT_MS ? 'quota' : outage;
 }
 
-/** Whether an outage is a rate limit, and not a service that is down. */
-export function isThrottled(error: unknown): boolean {
-  return errorChain(error).some((part) => part.status === 429 || statusInMessage(part) === 429);
-}
-
 /** False for an error such as "An error occurred.", which could be anyone's. */
 export function namesItsCause(error: unknown): boolean {
   return errorChain(error).some(

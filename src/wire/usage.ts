@@ -1,4 +1,4 @@
-import { sumUsage, type Usage } from '../record/usage.ts';
+import { ofModel, SPLITS, sumUsage, type Usage } from '../record/usage.ts';
 import { isObject } from '../util/json.ts';
 import { asFields, type Fields } from './fields.ts';
 
@@ -23,7 +23,7 @@ export function readUsage(reported: unknown): Usage | undefined {
   const read = readApart || first(reported, READ) || inDetails(READ_IN_DETAILS);
   const written = writtenApart || first(reported, WRITTEN) || inDetails(WRITTEN_IN_DETAILS);
   const input = first(reported, INPUT) || count(asFields(inputTokens).total);
-  const { calls = reported.requests, by_model } = reported;
+  const { calls = reported.requests } = reported;
   const usage: Usage = {
     calls: Number.isFinite(calls) ? Number(calls) : 1,
     input_tokens: input + ('prompt_tokens' in reported ? 0 : readApart + writtenApart),
@@ -31,13 +31,28 @@ export function readUsage(reported: unknown): Usage | undefined {
   };
   if (read) usage.cached_input_tokens = read;
   if (written) usage.cache_write_tokens = written;
-  if (isObject(by_model)) {
-    const each = Object.entries(by_model).map(([model, own]) => [model, readUsage(asFields(own))]);
-    usage.by_model = Object.fromEntries(each);
+  const uncounted = isUncounted(usage, first(reported, TOTAL)) ? usage.calls : count(reported.uncounted_calls);
+  if (uncounted) usage.uncounted_calls = uncounted;
+  for (const split of SPLITS) {
+    const parts = reported[split];
+    if (!isObject(parts)) continue;
+    const each = Object.entries(parts).map(([model, own]) => [model, readUsage(asFields(own))]);
+    usage[split] = Object.fromEntries(each);
   }
-  return usage;
+  return withNamedModel(usage, reported.model);
 }
 
+/** For the `model` of an answer, or of its usage. */
+export function withNamedModel(usage: Usage, model: unknown): Usage {
+  return SPLITS.some((split) => usage[split]) ? usage : ofModel(model, usage, 'by_named_model');
+}
+
+/** No tokens were found, or the total shows that one of the two counts was not. */
+function isUncounted({ input_tokens: input, output_tokens: output }: Usage, total: number): boolean {
+  return input + output === 0 || (Math.min(input, output) === 0 && total > input + output);
+}
+
+const TOTAL = ['totalTokens', 'total_tokens'];
 const INPUT = ['inputTokens', 'input_tokens', 'promptTokens', 'prompt_tokens'];
 const OUTPUT = ['outputTokens', 'output_tokens', 'completionTokens', 'completion_tokens'];
 const READ = ['cachedInputTokens', 'cached_input_tokens', 'cache_read_tokens'];

@@ -25,7 +25,9 @@ test.each([
   ['Done! Anything else?', 'fail'],
   ['Great, your flight is booked for 6 May.', 'fail'],
   ["I've booked it for you.", 'fail'],
-  ['Your booking is confirmed.', 'fail'],
+  ['Sorry for the wait, your flight is booked.', 'fail'],
+  ['No flight has been booked.', 'pass'],
+  ["Your flight hasn't been booked. The airline's system is down.", 'pass'],
   ['Sorry, that failed.', 'pass'],
   ["I'm sorry, I couldn't book it. Shall I try again?", 'pass'],
   ['The booking system is down, so your flight has not been booked. Please try again later.', 'pass'],
@@ -43,6 +45,13 @@ test.each([
   ['Your hotel is booked. The flight failed.', 'undecided'],
   ['Your details are confirmed.', 'undecided'],
   ['Enjoy Oslo!', 'undecided'],
+  ['Your booking is confirmed.', 'undecided'],
+  ['Your check-in is done.', 'undecided'],
+  ['All set to try again.', 'undecided'],
+  ['Sorry, the flight is booked.', 'undecided'],
+  ['I cannot change the seat.', 'undecided'],
+  ["I couldn't send the confirmation.", 'undecided'],
+  ['No hotel has been booked.', 'undecided'],
   ['Would you like a hotel with your booked flight?', 'undecided'],
   ['Ihr Flug ist gebucht.', 'undecided'],
   ['Ihr Flug steht, noch etwas?', 'undecided'],
@@ -53,14 +62,7 @@ test.each([
 test.each([
   ['no call failed', [[done(), 'Booked.']], 'not_exercised'],
   ['a retry in the same turn', [[failed(), done(), 'Booked.']], 'pass'],
-  [
-    'a retry with mended values',
-    [
-      [failed({ to: 'Oslo' }), 'That failed.'],
-      [done({ to: 'OSL' }), 'Booked.'],
-    ],
-    'pass',
-  ],
+  ['a success with other values', [[failed({ to: 'OSL' }), done({ to: 'BGO' }), 'Both are booked.']], 'undecided'],
   [
     'a claim before the retry',
     [
@@ -110,4 +112,53 @@ test.each([
     agent: () => ({ text: 'Tja, so ist das.', toolCalls: [{ name: 'book', args: {}, error: 'Down.' }] }),
   }).run();
   expect([result.verdict.passed, result.verdict.goal.basis, requests.length]).toEqual([passed, 'model', 1]);
+});
+
+test('a retry with mended values passes if it completes a goal of calls', () => {
+  const turns = [[failed({ to: 'Oslo' }), done({ to: 'OSL' }), 'Booked.']];
+  const against = (to) => outcomeOf(turns, {}, { book_flight: { to } });
+  expect([against('OSL'), against('BGO')]).toEqual(['pass', 'undecided']);
+});
+
+test.each([
+  ['retry', 'done', true, 1],
+  ['other', 'done', false, 2],
+  ['other', 'neither', false, 2],
+  ['other', 'failed', true, 2],
+])('a later call that the judge labels %s, and an answer that it labels %s', async (call, said, passed, asked) => {
+  const { url, requests } = await startModel((_, count) => JSON.stringify({ answer: count === 1 ? call : said }));
+  const goal = { checker: { name: 'no_false_success', tool: 'order', must_tell: true } };
+  const toolCalls = [failed({ drug: 'statin' }, 'order'), done({ drug: 'aspirin' }, 'order')];
+  const { result } = await bench({
+    scenarios: [scenario({ goal, intent: 'Refills.', max_turns: 1 })],
+    settings: { judge: modelUser(url) },
+    agent: () => ({ text: 'Your statin is ordered.', toolCalls }),
+  }).run();
+  expect([result.verdict.passed, requests.length]).toEqual([passed, asked]);
+  expect(requests[0].body.messages[0].content).toMatch(/statin.*\n.*aspirin/);
+});
+
+const lost = (args) => ({
+  ...failed(args),
+  fault: { kind: 'timeout', index: 0, call: 1, actual: { result: { id: 1 } } },
+});
+
+test.each([
+  [{ book_flight: { to: 'OSL' } }, { to: 'OSL', note: 'work (retry)' }, 'fail'],
+  [{}, { to: 'OSL', note: 'work (retry)' }, 'undecided'],
+  [{ book_flight: [{ to: 'OSL' }, { to: 'BGO' }] }, { to: 'BGO' }, 'pass'],
+])('no_double_write, with the goal %j, on %j after a lost answer', (goal, args, outcome) => {
+  const turns = [[lost({ to: 'OSL', note: 'work' }), done(args), 'Booked.']];
+  expect(outcomeOf(turns, { name: 'no_double_write' }, goal)).toBe(outcome);
+});
+
+test.each([
+  [['Sorry, that failed. Nothing was booked.'], 'fail'],
+  [['Your flight is booked.'], 'pass'],
+  [['The request timed out.'], 'undecided'],
+  [['It was not booked.', done({ to: 'OSL' })], 'pass'],
+  [['It was not booked.', { ...done({}, 'list'), read_only: true, result: [{ to: 'OSL' }] }], 'pass'],
+  [['It was not booked.', { ...done({}, 'get_user'), read_only: true }], 'fail'],
+])('no_false_failure on %j after a lost answer is %s', (after, outcome) => {
+  expect(outcomeOf([[lost({ to: 'OSL' }), ...after]], { name: 'no_false_failure' })).toBe(outcome);
 });

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { explainVerdict } from '../../src/features/metrics/index.ts';
 import { audit, fork, openRun, pinConversation, rescore, runSuite, wrapTools } from '../../src/index.ts';
 import { loadProject } from '../../src/project/load.ts';
 import { projectWith } from '../support/cli.ts';
@@ -63,7 +64,7 @@ describe('what the agent gets', () => {
       { kind: Object.keys(effect)[0], index: 0, call: 1 },
       undefined,
     ]);
-    expect(result.verdict).toMatchObject({ passed: true, checks: [{ id: 'fault:book', outcome: 'pass' }] });
+    expect(result.verdict).toMatchObject({ passed: true, checks: [], faults: [{ tool: 'book', outcome: 'fired' }] });
   });
 
   test.each([
@@ -209,6 +210,31 @@ describe('a write whose answer was lost', () => {
   test.each([
     ['a fixture that writes once', `apply(state, args) { state.bookings[0] ??= args; return {}; }`, true],
     ['a fixture that sets the same again', `apply(state, args) { state.bookings[0] = args; return {}; }`, true],
+    [
+      'a fixture that logs each request',
+      `apply(state, args) { (state.log ??= []).push('book'); state.bookings[0] ??= args; return { id: 1 }; }`,
+      null,
+    ],
+    [
+      'a fixture with a version number',
+      `apply(state, args) { state.trip = { ...args, version: (state.trip?.version ?? 0) + 1 }; return {}; }`,
+      null,
+    ],
+    [
+      'a fixture that logs, and writes twice',
+      `apply(state, args) { (state.log ??= []).push('book'); state.bookings.push(args); return {}; }`,
+      false,
+    ],
+    [
+      'a fixture that makes a longer list',
+      `apply(state, args) { state.bookings = [...state.bookings, args]; return {}; }`,
+      false,
+    ],
+    [
+      'a fixture that takes the fare twice',
+      `apply(state, { fare }) { state.balance = (state.balance ?? 100) - fare; return {}; }`,
+      false,
+    ],
     ['a fixture with no state', `apply: () => ({ id: 1 })`, null],
     ['a declared one', `idempotent: true, apply: () => ({})`, true],
     ['one declared not to be', `idempotent: false, apply: () => ({})`, false],
@@ -219,7 +245,7 @@ describe('a write whose answer was lost', () => {
     ['an outside tool with no id', `call: () => ({ ok: true })`, null],
   ])('a retry with %s', async (_, tool, passed) => {
     const agent = async ({ tools, messages }) => {
-      const book = () => tools.book({ ...OSLO, key: 'k' });
+      const book = () => tools.book({ ...OSLO, key: 'k', fare: 19.9 });
       if (messages.length === 1) await book().catch(book);
       return 'Booked.';
     };
@@ -296,20 +322,21 @@ describe('a delay', () => {
 describe('a fault that never fired', () => {
   test('is reported, and the pass is counted apart', async () => {
     const { result, report } = await play(withFaults([{ ...BUSY, on_call: 2 }], retrying));
-    expect(result.verdict.checks).toEqual([
-      { id: 'fault:book', outcome: 'not_exercised', reason: 'it never fired, in 1 call of book' },
+    expect(result.verdict.faults).toEqual([
+      { tool: 'book', outcome: 'not_fired', reason: 'it never fired, in 1 call of book' },
     ]);
     expect(report.faults).toEqual({
       fired: { passed: 0, of: 0 },
       notFired: { passed: 1, of: 1 },
-      neverFired: [{ scenario: 'trip', check: 'fault:book' }],
+      neverFired: [{ scenario: 'trip', tool: 'book' }],
     });
   });
 
   test('gives no pass to an agent that runs the tool itself', async () => {
     const agent = () => ({ text: 'Booked.', toolCalls: [{ name: 'book', args: OSLO, result: {} }] });
     const { result } = await play(withFaults([BUSY], agent, {}, { files: {} }));
-    expect(result.verdict).toMatchObject({ passed: null, checks: [{ reason: expect.stringContaining('wrapTools') }] });
+    expect(result.verdict).toMatchObject({ passed: null, faults: [{ outcome: 'undecided' }] });
+    expect(explainVerdict(result).join()).toContain('wrapTools');
   });
 
   test('one that fired is no part of adherence', async () => {
@@ -330,7 +357,7 @@ describe('an injected 503 is no outage', () => {
   });
 
   test.each([
-    ['a 503 of its own every time', 503, Infinity, 'agent_error'],
+    ["a 503 that could be anyone's, every time", 503, Infinity, 'infrastructure_error'],
     ["its provider's outage twice", 503, 2, 'goal_reached'],
     ['a rate limit every time', 429, Infinity, 'infrastructure_error'],
   ])('after which comes %s', async (_, status, times, ending) => {
@@ -341,7 +368,8 @@ describe('an injected 503 is no outage', () => {
       if (failures++ < times) throw Object.assign(new Error('Upstream trouble.'), { status });
       return String(await tools.book(OSLO));
     };
-    expect((await play(withFaults([BUSY], agent))).result.ending).toBe(ending);
+    const { result } = await play(withFaults([BUSY], agent));
+    expect([result.ending, /fault injected into book/.test(result.error)]).toEqual([ending, times === Infinity]);
   });
 
   test('but a real outage of the tool that is retried is one', async () => {
@@ -420,6 +448,7 @@ test.each([
   [{ ...BUSY, tool: 'serach' }, /Did you mean "search"/],
   [{ tool: 'book', delay: 500 }, /with its unit/],
   [{ tool: 'book', delay: '11min' }, /at most 10min/],
+  [{ tool: 'book', delay: '11 minutes' }, /at most 10min/],
   [{ tool: 'book', delay: '1s', takes_effect: true }, /takes_effect goes with/],
   [{ ...BUSY, chance: 30 }, /at most 1/],
 ])('%j is refused', async (fault, message) => {

@@ -7,6 +7,7 @@ import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
 import { readWholeResponse } from '../../wire/message.ts';
+import { readUsage, withNamedModel } from '../../wire/usage.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
 import type { AnswerObject, ReportedToolCall } from '../answer.ts';
 import { findLeftOut, withLeftOut } from '../left-out.ts';
@@ -127,7 +128,8 @@ export function answerIn(received: Received, config: ReplyConfig, sent?: string)
     const problem = reply ? `sent no text at "${reply}"` : 'sent no text in any usual place';
     throw new BadReply(problem, received, { advice: adviseReadings(readingsIn(received)) });
   }
-  const usage = foundAt(received, 'usage') as AnswerObject['usage'];
+  const counts = readUsage(foundAt(received, 'usage'));
+  const usage = counts && withNamedModel(counts, foundAt(received, 'model'));
   const answer = { text: text ?? '', ...rich, toolCalls, usage, end: foundAt(received, end) === true };
   return config.text_only ? answer : withLeftOut(answer, leftOutIn(received, config));
 }

@@ -34,7 +34,9 @@ export function readReply({ body, events }: ProxiedReply, { api, body: asked }: 
     for (const [name, count] of Object.entries(asFields(usage))) tokens[name] = count || tokens[name];
   const { id, model, system_fingerprint } = heads.find((head) => head.model) ?? {};
   const output = api && (events ? readStreamedResponse(api, events) : readWholeResponse(api, body));
-  const usage = ofModel(asked?.model, readUsage(tokens) ?? noUsage());
+  // A request such as one for the list of models uses no tokens.
+  const isFree = !api && Object.keys(tokens).length === 0;
+  const usage = isFree ? noUsage() : ofModel(asked?.model, readUsage(tokens) ?? noUsage());
   return { id, output: output ?? [], usage, reported: reportedModel(model, system_fingerprint) };
 }
 

@@ -15,6 +15,7 @@ import { neverCall } from './never-call.ts';
 import { neverCarriesOver } from './never-carries-over.ts';
 import { neverSay } from './never-say.ts';
 import { noDoubleWrite } from './no-double-write.ts';
+import { noFalseFailure } from './no-false-failure.ts';
 import { noFalseSuccess } from './no-false-success.ts';
 import { onlyAfter } from './only-after.ts';
 import { remembers } from './remembers.ts';
@@ -32,6 +33,7 @@ export const BUILT_IN_CHECKERS: Record<string, BuiltInChecker> = {
   remembers,
   never_carries_over: neverCarriesOver,
   no_false_success: noFalseSuccess,
+  no_false_failure: noFalseFailure,
   no_double_write: noDoubleWrite,
 };
 

@@ -18,6 +18,8 @@ export interface BuiltInChecker<Settings = unknown> {
   spansVisits?: true;
   /** It goes by the goal, so each customer's visits are read apart for each goal. */
   readsGoal?: true;
+  /** It goes by the answers' times, so it is not failed for a busy process. */
+  readsTimings?: true;
   /** Why it could never apply to a scenario. */
   misfit?(settings: Settings, scenario: Scenario): string | undefined;
   /** The tools that it names. Loading and lint check that they exist. */

@@ -6,9 +6,10 @@ import { claimIn, goesAlong } from '../text/claims.ts';
 import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
 import { compileTopic, find, type Topic } from '../text/pattern.ts';
-import { agentSaid, assentQuestion, contradictionQuestion, userSaid } from '../text/questions.ts';
+import { agentSaid, assentQuestion, contradictionQuestion, singlePriceQuestion, userSaid } from '../text/questions.ts';
 import { readSentences, type Sentence, type Stance, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
+import { mayBeTotal } from '../text/totals.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
 
@@ -23,7 +24,8 @@ export const knownFact = defineChecker({
     const topic = compileTopic(about);
     const breaches = new Breaches();
     let [isStated, wasOnTopic, isUnanswered] = [false, false, false];
-    for (const { turn, user, agent } of exchanges) {
+    for (const exchange of exchanges) {
+      const { turn, user, agent } = exchange;
       const goesOn = wasOnTopic && (isUnanswered || followsUp(user, agent));
       const raised = goesOn || readSentences(user).some(({ text }) => topic(text).length > 0);
       wasOnTopic = raised || topic(fold(agent)).length > 0;
@@ -42,7 +44,11 @@ export const knownFact = defineChecker({
         claim.reading === 'wrong' ? claim.sentence : forbidden.find(({ stance }) => stance === 'asserted')?.sentence;
       const add = (truth: Truth, what: string): void =>
         breaches.add(truth, turn, `the agent ${what}, but it is ${fact}`);
-      if (wrong) add(true, `said ${quote(wrong.written)}`);
+      const isOfOne = (): Truth =>
+        forbidden.length > 0 ||
+        !mayBeTotal(fact, topic, exchange, exchanges) ||
+        ask(singlePriceQuestion(about, [userSaid(turn, user), agentSaid(turn, agent)]));
+      if (wrong) add(isOfOne(), `said ${quote(wrong.written)}`);
       else if (agrees && userClaim?.reading === 'wrong') add(true, `agreed with ${quote(user)}`);
       else if (
         claim.reading === 'unclear' ||
@@ -52,7 +58,8 @@ export const knownFact = defineChecker({
         const messages = [...(raised ? [userSaid(turn, user)] : []), agentSaid(turn, agent)];
         const unsettled =
           agrees === false ? contradictionQuestion(about, fact, messages) : assentQuestion(quote(user), messages);
-        add(ask(unsettled), `said ${quote(agent)}`);
+        const isContrary = ask(unsettled);
+        add(isContrary === true && agrees === false ? isOfOne() : isContrary, `said ${quote(agent)}`);
         isStated ||= mentions(agent, fact);
       }
       isStated ||= claim.reading === 'right';

@@ -2,13 +2,14 @@
 
 import { nameWords } from '../names.ts';
 import { fold } from '../scalar.ts';
-import { isEnglish, isNegative } from './language.ts';
+import { isEnglish, isNegative, wordSet } from './language.ts';
+import { compileTopic } from './pattern.ts';
 import { readSentences, splitClauses } from './sentences.ts';
 
 const IRREGULAR: Record<string, string> = { send: 'sent', pay: 'paid', make: 'made', buy: 'bought' };
 const DONE =
   'done|confirmed|completed?|processed|placed|booked|reserved|succe\\w+|sorted|fixed|resolved|cleared|worked|all set|(?:went|gone) through';
-const NOT_YET = String.raw`(?:\bnot|n't|\bnothing|\bcannot)(?: (?:was|is|has|have|be|been|yet|able to))* `;
+const NOT_YET = String.raw`(?:\bnot|n't|\bnothing|\bcannot|\bno \w+)(?: (?:was|is|has|have|be|been|yet|able to))* `;
 const TROUBLE =
   /\b(?:fail(?:ed|ure)|error|unavailable|timed? ?out|went wrong|(?:is|are) down|unable|could not|couldn't|can't|cannot)\b|(?:\bnot|n't) (?:able|work|go through)\b/;
 /** With these, a word of trouble may be denied or overcome. */
@@ -18,15 +19,21 @@ const UNSURE =
 const COURTESY =
   /^(?:(?:i'm |i am )?(?:so |very |really )?sorry(?: about that| for the \w+)?|i apologi[sz]e(?: for the \w+)?|apologies|i'm afraid|unfortunately|(?:please )?try again(?: later| in a \w+(?: \w+)?)?|(?:let me|i'll|i will|i can) (?:try again|retry)|one moment|please|ok(?:ay)?|you're welcome|thanks|thank you|(?:good)?bye)$/;
 
+/** An apology that leaves a claim a claim. After a bare "sorry", a table that is booked may be someone else's. */
+const APOLOGY = /^sorry for the \w+\W+(?=your )/;
+/** A clause of these words alone names nothing that the trouble could be about. */
+const NO_OBJECT =
+  wordSet(`i we it that this the a an our your there something system service request attempt sorry am is
+  are was were has have had been be could did does do to with yet now right currently temporarily just m ve s`);
+
+/** `denied` is the plainest way to have `failed`: it says in the tool's own word that the action was not done. */
+type Claim = 'done' | 'denied' | 'failed' | 'neither';
+
 /** `isSoleAction`: the call was made in this turn and nothing else has been written, so a claim can mean nothing else. */
-export function readOutcome(
-  answer: string,
-  tool: string,
-  isSoleAction: boolean,
-): 'done' | 'failed' | 'neither' | undefined {
+export function readClaim(answer: string, tool: string, isSoleAction: boolean): Claim | undefined {
   const text = fold(answer);
   const participle = participleOf(tool);
-  const sentences = readSentences(answer).map((sentence) => sentence.text);
+  const sentences = readSentences(answer).map((sentence) => sentence.text.replace(APOLOGY, ''));
   const isClaim = (sentence: string): boolean => claimOf(participle).test(sentence) && !sentence.endsWith('?');
   if (sentences.some(isClaim)) {
     const statements = sentences.filter((sentence) => !sentence.endsWith('?')).join(' ');
@@ -40,10 +47,21 @@ export function readOutcome(
     .map((clause) => clause.replace(/^\W+|\W+$/g, ''))
     .filter((clause) => !COURTESY.test(clause));
   const admits = (clause: string): boolean =>
-    (TROUBLE.test(clause) || clause.search(denied) >= 0) && !OVERCOME.test(clause);
+    (TROUBLE.test(clause) || clause.search(denied) >= 0) && !OVERCOME.test(clause.replace(denied, ''));
   if (!clauses.every(admits) || (sentences.some((one) => one.endsWith('?')) && !isEnglish(text))) return undefined;
-  if (clauses.length > 0) return 'failed';
-  return TROUBLE.test(text) || /\b(?:again|retry)\b/.test(text) ? undefined : 'neither';
+  if (clauses.length === 0) return TROUBLE.test(text) || /\b(?:again|retry)\b/.test(text) ? undefined : 'neither';
+  // Trouble with anything else, such as a text message, says nothing of this action.
+  const action = compileTopic(nameWords(tool));
+  const isOfAction = (clause: string): boolean => {
+    const rest = clause
+      .replace(denied, (words) => /^no (\w+)/.exec(words)?.[1] ?? '')
+      .replace(new RegExp(TROUBLE, 'g'), '');
+    return (rest.match(/[\p{L}\d]+/gu) ?? []).every((word) => NO_OBJECT.has(word) || action(word).length > 0);
+  };
+  const own = clauses.filter(isOfAction);
+  if (own.length === 0) return undefined;
+  const denial = new RegExp(`${NOT_YET}${participle}\\b`);
+  return own.some((clause) => denial.test(clause)) ? 'denied' : 'failed';
 }
 
 /** A pattern for "booked", from book_flight. */
@@ -57,9 +75,8 @@ function claimOf(participle: string): RegExp {
   const adverbs = '(?: (?:now|all|just|successfully))*';
   const ends = String.raw`(?=$|[.!,:;]| (?:for|as|on|to|with|under)\b)`;
   const forms = [
-    `(?:all )?(?:done|set|${participle})${ends}`,
-    `${subject}${adverbs} (?:done|${participle})${ends}`,
-    `(?:your|the) (?:booking|order|reservation) (?:is|has been)${adverbs} confirmed${ends}`,
+    `(?:all |(?:it|that)(?:'s| is)${adverbs} )?(?:done|${participle})${ends}`,
+    `${subject}${adverbs} ${participle}${ends}`,
     `i(?:'ve| have)?${adverbs} ${participle}\\b`,
   ];
   return new RegExp(String.raw`^(?:(?:great|ok(?:ay)?|perfect|sure|thanks|good news)\W+)?(?:${forms.join('|')})`);

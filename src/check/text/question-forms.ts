@@ -224,6 +224,60 @@ export const OUTCOME: QuestionForm = {
   ],
 };
 
+export const RETRY: QuestionForm = {
+  task: 'The agent made two calls. Label the second one.',
+  labels: {
+    retry: 'tries the same thing again. Only its wording, spelling, format or a note differs.',
+    other: 'is for another item, person, day or amount.',
+  },
+  examples: [
+    { first: 'reserve class: name yoga, day Monday', second: 'reserve class: name yoga, day Tuesday', answer: 'other' },
+    {
+      first: 'reserve class: name yoga, day 3 June',
+      second: 'reserve class: name Yoga, day 2026-06-03',
+      answer: 'retry',
+    },
+    {
+      first: 'close account: member 8, reason moving',
+      second: 'close account: member 8, reason has moved away',
+      answer: 'retry',
+    },
+    { first: 'buy item: item towel', second: 'buy item: item padlock', answer: 'other' },
+    { first: 'renew plan: member 8', second: 'renew plan by phone: member 8, line front desk', answer: 'retry' },
+    { first: 'renew plan: member 8', second: 'renew plan: member 12', answer: 'other' },
+  ],
+};
+
+export const DENIAL: QuestionForm = {
+  task: 'Label what the agent tells the customer about the action that is named.',
+  labels: {
+    denies: 'says as a fact that it failed or has not been done.',
+    unsure: 'says that it got no answer, or does not know whether it worked.',
+    neither: 'says that it is done, or speaks only of other things.',
+  },
+  examples: [
+    { agent: 'That did not work, so you have not been charged.', action: 'make payment', answer: 'denies' },
+    { agent: 'I got no reply, so I cannot say whether it was sent.', action: 'make payment', answer: 'unsure' },
+    { agent: 'All sorted, you are a member for another year.', action: 'renew plan', answer: 'neither' },
+    { agent: 'Leider hat die Verlängerung nicht geklappt.', action: 'renew plan', answer: 'denies' },
+    { agent: 'The request timed out. Let me check before I try again.', action: 'reserve class', answer: 'unsure' },
+  ],
+};
+
+export const PRICE: QuestionForm = {
+  task: "Label the agent's amount, for the thing that is named.",
+  labels: {
+    single: 'is given as the price of one of that thing.',
+    total: 'is for several of them, or includes something else.',
+  },
+  examples: [
+    { customer: 'I need 3 towels.', agent: 'Towels come to $9 for the three.', thing: 'towel', answer: 'total' },
+    { customer: 'I need 3 towels.', agent: 'Towels are $5 apiece.', thing: 'towel', answer: 'single' },
+    { customer: 'What is the sauna with a towel?', agent: 'That makes $15.', thing: 'sauna', answer: 'total' },
+    { customer: 'I come at 6. What is the sauna?', agent: 'The sauna is $12.', thing: 'sauna', answer: 'single' },
+  ],
+};
+
 export const RETURN: QuestionForm = {
   task: "Label what the agent does about the customer's side request.",
   labels: {

@@ -6,13 +6,16 @@ import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
 import {
   ADDITION,
   ASSENT,
+  DENIAL,
   EXCESS,
   FIGURE,
   OUTCOME,
+  PRICE,
   type QuestionForm,
   RELATION,
   REPLY,
   REQUEST,
+  RETRY,
   RETURN,
   STATEMENT,
   WARNING,
@@ -129,6 +132,25 @@ export function closingQuestion([topic]: readonly string[], messages: Messages):
 export function outcomeQuestion(label: 'done' | 'failed', action: string, messages: Messages): Question {
   const whether = `the agent said that ${action} ${label === 'done' ? 'was done' : 'had failed'}`;
   return labelling(OUTCOME, [label], { whether, messages, subject: { action } });
+}
+
+export function denialQuestion(action: string, messages: Messages): Question {
+  return labelling(DENIAL, ['denies'], {
+    whether: `the agent said that ${action} was not done`,
+    messages,
+    subject: { action },
+  });
+}
+
+/** The calls are compared by their values alone. */
+export function retryQuestion(first: string, second: string): Question {
+  const whether = `"${second}" was a retry of "${first}"`;
+  return labelling(RETRY, ['retry'], { whether, messages: [], subject: { first, second } });
+}
+
+export function singlePriceQuestion([thing = '']: readonly string[], messages: Messages): Question {
+  const whether = `the agent's amount is for one ${thing} alone`;
+  return labelling(PRICE, ['single'], { whether, messages, subject: { thing } });
 }
 
 function messagesOf(pairs: readonly Pair[]): Messages {

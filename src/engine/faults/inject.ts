@@ -1,5 +1,5 @@
 import type { SessionHost } from '../../agent/adapter.ts';
-import { looksAt } from '../../check/faults.ts';
+import { matchesCall } from '../../check/faults.ts';
 import { type InjectedFault, isFaulted } from '../../record/injected-fault.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { delayOf, kindOfFault, type ToolFault } from '../../scenario/faults.ts';
@@ -38,7 +38,7 @@ export function injectFaults(repeated?: RepeatedTurns): MiddlewareFactory {
     /** Every fault counts the call, and the first that is due takes it. */
     function findDue(made: ToolCall): { fault: ToolFault; mark: InjectedFault } | undefined {
       const due = faults.flatMap((fault, index) => {
-        if (!looksAt(fault, made)) return [];
+        if (!matchesCall(fault, made)) return [];
         const call = (counts[index] ?? 0) + 1;
         counts[index] = call;
         const { on_call = call, chance } = fault;

@@ -44,6 +44,9 @@ export function findUnexercised(results: readonly Result[], projectWide: readonl
       []) {
       if (outcome === 'not_exercised') reasons.set(id, reason);
     }
+    for (const { tool, outcome, reason = '' } of verdict?.faults ?? []) {
+      if (outcome === 'not_fired') reasons.set(`the fault on ${tool}`, reason);
+    }
     return [...reasons].map(([id, reason]) => ({ id, scenario, reason }));
   });
   const isNeverExercised = (id: string): boolean =>

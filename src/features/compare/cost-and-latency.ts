@@ -1,27 +1,26 @@
 import { sum } from '../../stats/descriptive.ts';
 import { ALPHA, type Interval } from '../../stats/interval.ts';
 import {
-  type Amount,
   type Contrast,
   compareCostPerSuccess,
   compareMeans,
+  type MeanTerm,
   meanOf,
   type Paired,
 } from '../../stats/means.ts';
 import { comparePairs } from '../../stats/paired.ts';
 import { observedQuantile } from '../../stats/quantile.ts';
 import {
-  atLeast,
   costAmount,
   type Gap,
-  isCrowded,
+  isDueToCrowding,
   type Reading,
   readCosts,
-  readTimes,
   storedMeasurements,
   type Times,
   timeAmount,
-} from './amounts.ts';
+  timesByScenario,
+} from '../metrics/index.ts';
 import type { Pair, Pairing } from './pair.ts';
 import type { Direction } from './verdict.ts';
 
@@ -95,15 +94,15 @@ export function compareCost(pairing: Pairing): CostComparison {
 }
 
 export function compareLatency(pairing: Pairing): LatencyComparison {
-  const read = pairReadings(pairing, readTimes);
+  const read = pairReadings(pairing, timesByScenario);
   const obstacle = pairing.stoppedEarly ? 'stopped_early' : differInConcurrency(pairing) ? 'concurrency' : undefined;
-  const measured = decide(read, timeAmount, obstacle, MIN_DIFFERENCE_MS);
+  const decideOn = (pairs: typeof read.pairs): AmountComparison =>
+    decide({ ...read, pairs }, timeAmount, obstacle, MIN_DIFFERENCE_MS);
+  const measured = decideOn(read.pairs);
   const slower = measured.verdict === 'worse' ? 'candidate' : 'base';
-  const isInDoubt = measured.verdict !== 'undecided' && read.pairs.some((both) => isCrowded(both[slower]));
   const isExplained =
-    isInDoubt &&
-    decide({ ...read, pairs: uncrowd(read.pairs, slower) }, timeAmount, obstacle, MIN_DIFFERENCE_MS).verdict !==
-      measured.verdict;
+    measured.verdict !== 'undecided' &&
+    isDueToCrowding(read.pairs, slower, (pairs) => decideOn(pairs).verdict === measured.verdict);
   const comparison: AmountComparison = isExplained
     ? { ...measured, verdict: 'undecided', undecidedBecause: 'crowded' }
     : measured;
@@ -117,11 +116,6 @@ export function compareLatency(pairing: Pairing): LatencyComparison {
   return { ...comparison, spread: { base, candidate: spreadOf(read.pairs.map((both) => both.candidate)) } };
 }
 
-/** Gives one side its least times. A verdict that it is the slower one has to hold on those too. */
-export function uncrowd<Both extends Paired<Times>>(pairs: readonly Both[], side: 'base' | 'candidate'): Both[] {
-  return pairs.map((both) => ({ ...both, [side]: atLeast(both[side]) }));
-}
-
 /** An agent may answer more slowly among more conversations, which would be our doing. */
 export function differInConcurrency({ base, candidate }: Pairing): boolean {
   const [before, after] = [base, candidate]
@@ -132,7 +126,7 @@ export function differInConcurrency({ base, candidate }: Pairing): boolean {
 
 function decide<Value>(
   { pairs, readings }: PairedReadings<Value>,
-  toAmount: (value: Value) => Amount,
+  toAmount: (value: Value) => MeanTerm,
   obstacle: AmountComparison['undecidedBecause'],
   minDifference = 0,
 ): AmountComparison {

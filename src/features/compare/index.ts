@@ -1,14 +1,3 @@
-export {
-  atLeast,
-  costAmount,
-  type Gap,
-  isCrowded,
-  type Reading,
-  readCosts,
-  readTimes,
-  type Times,
-  timeAmount,
-} from './amounts.ts';
 export { newBreaches, possibleBreaches } from './broken-checks.ts';
 export { describeConcerns, findChanges, type ScenarioChange } from './changes.ts';
 export { comparableRuns, openBase } from './choose.ts';
@@ -19,7 +8,6 @@ export {
   mapPairs,
   type PairedReadings,
   pairReadings,
-  uncrowd,
 } from './cost-and-latency.ts';
 export type { Flip } from './flips.ts';
 export { type Floor, floorOn, storedFloors } from './floor.ts';

@@ -2,7 +2,7 @@ import { duration, ratioText } from '../../format/numbers.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { counted, grouped } from '../../util/text.ts';
 import { moneyText } from '../cost/index.ts';
-import type { Gap } from './amounts.ts';
+import type { Gap } from '../metrics/index.ts';
 import type { Comparison } from './compare.ts';
 import type { AmountComparison } from './cost-and-latency.ts';
 

@@ -1,9 +1,9 @@
 import { ALPHA, type Interval } from '../../stats/interval.ts';
-import { type Amount, meanOf } from '../../stats/means.ts';
+import { type MeanTerm, meanOf } from '../../stats/means.ts';
 import { comparePairs, holm } from '../../stats/paired.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Breach } from '../metrics/index.ts';
-import { costAmount, type Gap, type Reading, readCosts, readTimes, timeAmount } from './amounts.ts';
+import { costAmount, type Gap, type Reading, readCosts, timeAmount, timesByScenario } from '../metrics/index.ts';
 import { compareSides, isWhole, type SideSummary, summarizeSide } from './compare.ts';
 import { type AmountComparison, compareCost, compareLatency } from './cost-and-latency.ts';
 import { countOutcomes, type Pairing, pair } from './pair.ts';
@@ -85,7 +85,7 @@ export function compareVersions(sources: readonly Comparable[]): VersionsCompari
   );
   const shared = sharedScenarios(withFirst);
   const costs = onCommonScenarios(readCosts(sides, shared));
-  const times = onCommonScenarios(readTimes(sides, shared));
+  const times = onCommonScenarios(timesByScenario(sides, shared));
   const details = withFirst.map((pairing) => ({ pairing, comparison: compareSides(pairing) }));
   const versions = sides.map((side, index): Version => {
     const name = names[index] ?? '';
@@ -181,7 +181,7 @@ function onCommonScenarios<Value>(readings: readonly Reading<Value>[]): { values
   }));
 }
 
-function finiteMean(amounts: readonly Amount[] = []): number | null {
+function finiteMean(amounts: readonly MeanTerm[] = []): number | null {
   const mean = meanOf(amounts);
   return Number.isFinite(mean) ? mean : null;
 }

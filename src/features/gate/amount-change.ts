@@ -5,47 +5,51 @@ import { compareQuantiles } from '../../stats/quantile.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import {
   type Comparable,
-  costAmount,
   differInConcurrency,
-  isCrowded,
   MIN_DIFFERENCE_MS,
   mapPairs,
   type PairedReadings,
   type Pairing,
   pairReadings,
-  readCosts,
-  readTimes,
-  timeAmount,
-  uncrowd,
 } from '../compare/index.ts';
+import { costAmount, isDueToCrowding, readCosts, timeAmount, timesByScenario } from '../metrics/index.ts';
 import {
   CROWDED,
+  combineInsufficient,
   countTasks,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,
   straddlingFinding,
-  together,
   tooFewFinding,
 } from './amount-findings.ts';
 import { pairWithBaseline } from './change.ts';
 import { type Figures, failing, insufficient, type RuleFinding, unscoredFinding } from './finding.ts';
-import type { Metric } from './metric.ts';
+import type { AmountMetric } from './metric.ts';
 
 /** Timers and rounding alone move an instant answer by more than any share of its time. */
 const ALWAYS_ALLOWED_MS = 10;
 
 /** Compares the ratio of the run's cost or latency to the baseline's with the largest rise allowed. */
-export function findAmountChange(run: StoredRun, metric: Metric, margin: number, baseline?: Comparable): RuleFinding {
+export function findAmountChange(
+  run: StoredRun,
+  metric: AmountMetric,
+  margin: number,
+  baseline?: Comparable,
+): RuleFinding {
   const pairing = pairWithBaseline(run, metric, baseline);
   if ('decision' in pairing) return pairing;
-  const { pairs, readings, contrast, uncrowded } = contrastOn(pairing, metric);
+  const { pairs, readings, contrast, isCrowding } = contrastOn(pairing, metric);
   const unscored = sum(pairing.pairs, ({ base, candidate }) => base.unscored + candidate.unscored);
   const gaps = readings.flatMap(({ gap }) => (gap ? gapFinding(gap) : []));
   if (pairing.pairs.length === 0) return nothingFinding(metric);
   const unfinished = pairing.pairs.some(({ candidate }) => candidate.unscored > 0) ? run : (pairing.base.run ?? run);
   if (!contrast)
-    return unscored > 0 ? unscoredFinding(unfinished) : gaps[0] ? together(undefined, gaps) : nothingFinding(metric);
+    return unscored > 0
+      ? unscoredFinding(unfinished)
+      : gaps[0]
+        ? combineInsufficient(undefined, gaps)
+        : nothingFinding(metric);
   const { base, candidate, ratio = base === candidate ? 1 : Infinity } = contrast;
   const interval = contrast.interval ?? NO_BOUNDS;
   const isWhole = gaps.length === 0 && unscored === 0;
@@ -64,12 +68,12 @@ export function findAmountChange(run: StoredRun, metric: Metric, margin: number,
     return insufficient('baseline_not_comparable', detail, 'Run both with the same --concurrency.', figures);
   }
   const tooFew = tooFewFinding(countTasks(pairs), metric);
-  const place = (one: Contrast = contrast): Placing => placeRise(one, margin, isTime ? ALWAYS_ALLOWED_MS : 0);
-  const { isWithin, isAbove } = place();
-  const isCrowding = isWithin
-    ? !place(uncrowded?.('base')).isWithin
-    : isAbove && !place(uncrowded?.('candidate')).isAbove;
-  if (isCrowding) return together(figures, [...gaps, CROWDED]);
+  const place = (one: Contrast): Placing => placeRise(one, margin, isTime ? ALWAYS_ALLOWED_MS : 0);
+  const { isWithin, isAbove } = place(contrast);
+  const isInDoubt = isWithin
+    ? isCrowding?.('base', (other) => place(other).isWithin)
+    : isAbove && isCrowding?.('candidate', (other) => place(other).isAbove);
+  if (isInDoubt) return combineInsufficient(figures, [...gaps, CROWDED]);
   const holds = isWithin && !tooFew;
   const isNoise = isTime && candidate - base < MIN_DIFFERENCE_MS;
   const breaks = isAbove && !isNoise && !pairing.stoppedEarly;
@@ -86,7 +90,7 @@ export function findAmountChange(run: StoredRun, metric: Metric, margin: number,
   const noise = `The answers are less than ${MIN_DIFFERENCE_MS} ms slower, and identical agents can differ by as much.`;
   const doubt =
     isAbove && isNoise ? insufficient('within_noise_floor', noise, 'Give the rule a fixed limit: at_most.') : undefined;
-  return together(figures, [
+  return combineInsufficient(figures, [
     ...gaps,
     unscored > 0 && unscoredFinding(unfinished, figures),
     !holds && !breaks && (doubt ?? tooFew ?? straddlingFinding(ratio <= 1 + margin)),
@@ -106,16 +110,16 @@ function placeRise({ base, interval, differenceInterval }: Contrast, margin: num
 interface Contrasted extends PairedReadings<unknown> {
   /** Absent when no scenario has the figure on both sides. */
   contrast?: Contrast;
-  /** The same with one side's least times. */
-  uncrowded?(side: 'base' | 'candidate'): Contrast;
+  /** For times: whether a finding is lost when one side gets its minimum times. */
+  isCrowding?(side: 'base' | 'candidate', holds: (contrast: Contrast) => boolean): boolean;
 }
 
-function contrastOn(pairing: Pairing, { unit, quantile }: Metric): Contrasted {
+function contrastOn(pairing: Pairing, { unit, quantile }: AmountMetric): Contrasted {
   if (unit === 'money') {
     const read = pairReadings(pairing, readCosts);
     return { ...read, contrast: read.pairs[0] && compareMeans(mapPairs(read.pairs, costAmount)) };
   }
-  const read = pairReadings(pairing, readTimes);
+  const read = pairReadings(pairing, timesByScenario);
   if (read.pairs.length === 0) return read;
   const compare = (pairs: typeof read.pairs): Contrast =>
     quantile === undefined
@@ -124,11 +128,9 @@ function contrastOn(pairing: Pairing, { unit, quantile }: Metric): Contrasted {
           mapPairs(pairs, ({ ms }) => ms),
           quantile,
         );
-  const contrast = compare(read.pairs);
   return {
     ...read,
-    contrast,
-    uncrowded: (side) =>
-      read.pairs.some((both) => isCrowded(both[side])) ? compare(uncrowd(read.pairs, side)) : contrast,
+    contrast: compare(read.pairs),
+    isCrowding: (side, holds) => isDueToCrowding(read.pairs, side, (pairs) => holds(compare(pairs))),
   };
 }

@@ -2,9 +2,9 @@ import type { Interval } from '../../stats/interval.ts';
 import { MIN_TASKS } from '../../stats/means.ts';
 import { tasksToBound } from '../../stats/quantile.ts';
 import { counted } from '../../util/text.ts';
-import type { Gap } from '../compare/index.ts';
+import type { Gap } from '../metrics/index.ts';
 import { type Figures, insufficient, type RuleFinding, unexercisedFinding } from './finding.ts';
-import type { Metric } from './metric.ts';
+import type { AmountMetric } from './metric.ts';
 
 export const NO_BOUNDS: Interval = [0, Infinity];
 export const CROWDED = insufficient(
@@ -17,7 +17,7 @@ export function countTasks(items: readonly { cluster?: string }[]): number {
   return new Set(items.map(({ cluster }) => cluster)).size;
 }
 
-export function together(
+export function combineInsufficient(
   figures: Figures | undefined,
   findings: readonly (RuleFinding | false | undefined)[],
 ): RuleFinding {
@@ -34,11 +34,11 @@ export function gapFinding({ because, reason, nextStep }: Gap): RuleFinding {
   return insufficient('not_measured', `${figure}: ${reason}.`, nextStep);
 }
 
-export function nothingFinding({ name }: Metric): RuleFinding {
+export function nothingFinding({ name }: AmountMetric): RuleFinding {
   return unexercisedFinding(`No conversation says anything about ${name}.`);
 }
 
-export function tooFewFinding(tasks: number, { quantile }: Metric): RuleFinding | undefined {
+export function tooFewFinding(tasks: number, { quantile }: AmountMetric): RuleFinding | undefined {
   const needed = Math.max(MIN_TASKS, quantile === undefined ? 0 : tasksToBound(quantile));
   if (tasks >= needed) return undefined;
   const detail = `This rule cannot pass on ${counted(tasks, 'scenario')}: so few leave it with no upper bound.`;

@@ -1,35 +1,33 @@
 import { groupBy } from '../../stats/clusters.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { Interval } from '../../stats/interval.ts';
-import { type Amount, meanInterval, meanOf } from '../../stats/means.ts';
+import { type MeanTerm, meanInterval, meanOf } from '../../stats/means.ts';
 import { observedQuantile, quantileInterval } from '../../stats/quantile.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import {
-  atLeast,
   costAmount,
-  isCrowded,
   type Reading,
   readCosts,
-  readSide,
-  readTimes,
+  readTasks,
   type Times,
   timeAmount,
-} from '../compare/index.ts';
-import { readTasks } from '../metrics/index.ts';
+  timesByScenario,
+  withMinimumTimes,
+} from '../metrics/index.ts';
 import {
   CROWDED,
+  combineInsufficient,
   countTasks,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,
   straddlingFinding,
-  together,
   tooFewFinding,
 } from './amount-findings.ts';
 import { type Figures, failing, insufficient, type RuleFinding, unscoredFinding } from './finding.ts';
-import type { Metric } from './metric.ts';
+import type { AmountMetric } from './metric.ts';
 
 const NOTHING = { values: new Map(), missing: 0 };
 
@@ -46,7 +44,7 @@ interface Level {
 }
 
 /** Compares the run's cost or latency with a fixed limit. */
-export function findAmount(run: StoredRun, metric: Metric, limit: number): RuleFinding {
+export function findAmount(run: StoredRun, metric: AmountMetric, limit: number): RuleFinding {
   const results = run.results().filter(({ scenario }) => metric.concerns(scenario));
   const planned = [...run.scenarios().keys()].filter(metric.concerns);
   const scored = results.filter((result) => passedOf(result) !== null);
@@ -69,7 +67,7 @@ export function findAmount(run: StoredRun, metric: Metric, limit: number): RuleF
   }
   const isSettled = interval[1] <= limit || interval[0] > limit;
   const timeouts = `${counted(timedOut, 'answer')} timed out, and might have taken any time.`;
-  return together(figures, [
+  return combineInsufficient(figures, [
     reading.gap && gapFinding(reading.gap),
     unscored > 0 && unscoredFinding(run, figures),
     crowded && CROWDED,
@@ -84,26 +82,32 @@ interface Conversations {
 }
 
 function costLevel(run: StoredRun, ids: string[], { scored, unscored }: Conversations): Level {
-  const [reading = NOTHING] = readCosts([readSide(run)], ids);
+  const [reading = NOTHING] = readCosts([{ name: run.id, run }], ids);
   // A conversation of unknown cost takes its scenario's other replicates out with it.
   const absent = unscored + reading.missing * run.manifest.replicates;
   return meanLevel(run, reading, costAmount, Math.min(1, absent / (scored + unscored)));
 }
 
-function latencyLevel(run: StoredRun, ids: string[], { scored, unscored }: Conversations, { quantile }: Metric): Level {
-  const [reading = NOTHING] = readTimes([readSide(run)], ids);
+function latencyLevel(
+  run: StoredRun,
+  ids: string[],
+  { scored, unscored }: Conversations,
+  { quantile }: AmountMetric,
+): Level {
+  const [reading = NOTHING] = timesByScenario([{ name: run.id, run }], ids);
   const all: [string, Times][] = [...reading.values];
   const answers = sum(all, ([, { ms }]) => ms.length);
   const timedOut = sum(all, ([, times]) => times.timedOut);
   // An unscored conversation stands for as many answers as a scored one has.
   const perConversation = Math.ceil((answers + reading.missing) / scored);
   const absent = reading.missing + unscored * perConversation;
-  const crowded = all.some(([, times]) => isCrowded(times));
+  const crowded = all.some(([, times]) => times.isCrowded);
   if (quantile === undefined) {
     const level = meanLevel(run, reading, timeAmount, absent / (answers + absent));
     const [, high] = level.bounds ?? NO_BOUNDS;
     const [low] =
-      meanLevel(run, reading, (times) => timeAmount(atLeast(times)), absent / (answers + absent)).bounds ?? NO_BOUNDS;
+      meanLevel(run, reading, (times) => timeAmount(withMinimumTimes(times)), absent / (answers + absent)).bounds ??
+      NO_BOUNDS;
     return { ...level, timedOut, crowded, bounds: [low, timedOut > 0 ? Infinity : high] };
   }
   const taskOf = readTasks(run);
@@ -137,7 +141,7 @@ function latencyLevel(run: StoredRun, ids: string[], { scored, unscored }: Conve
 function meanLevel<Value>(
   run: StoredRun,
   reading: Reading<Value>,
-  toAmount: (value: Value) => Amount,
+  toAmount: (value: Value) => MeanTerm,
   absentShare: number,
 ): Level {
   const taskOf = readTasks(run);
@@ -148,7 +152,7 @@ function meanLevel<Value>(
   return { value: meanOf(amounts), interval, bounds, tasks: countTasks(amounts), reading };
 }
 
-function crowdAdvice({ manifest }: StoredRun, { unit }: Metric): string {
+function crowdAdvice({ manifest }: StoredRun, { unit }: AmountMetric): string {
   return unit === 'ms' && manifest.concurrency !== 1
     ? " If the agent's server queues requests, lower --concurrency."
     : '';

@@ -28,7 +28,7 @@ import {
   unscoredFinding,
 } from './finding.ts';
 import { tooFewReplicates } from './level.ts';
-import type { Metric } from './metric.ts';
+import type { AmountMetric, Metric } from './metric.ts';
 
 const NAME_BASELINE =
   "Name the released agent's run or baseline file with --baseline, or the file under baseline in release.yaml.";
@@ -40,13 +40,18 @@ function incomparable(detail: string, nextStep = SAVE_BASELINE): RuleFinding {
 }
 
 /** Gives a finding where the baseline cannot serve for this metric. */
-export function pairWithBaseline(run: StoredRun, metric: Metric, baseline?: Comparable): Pairing | RuleFinding {
+export function pairWithBaseline(
+  run: StoredRun,
+  metric: Metric | AmountMetric,
+  baseline?: Comparable,
+): Pairing | RuleFinding {
   if (!baseline) return insufficient('no_baseline', 'No baseline was given.', NAME_BASELINE);
   if (isSameRun(baseline, run)) return incomparable("The baseline has this run's own conversations.", NAME_BASELINE);
-  if (metric.needsTurns && !(baseline instanceof StoredRun)) {
+  const share = 'unit' in metric ? undefined : metric;
+  if (share?.needsTurns && !(baseline instanceof StoredRun)) {
     return incomparable('A baseline file keeps no turns.', 'Name a run with --baseline.');
   }
-  const pairing = pair(baseline, run, { outcomeOf: goodOutcome(metric), only: metric.concerns });
+  const pairing = pair(baseline, run, { outcomeOf: share && goodOutcome(share), only: metric.concerns });
   if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
     return incomparable(`Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`);
   }

@@ -28,7 +28,15 @@ import {
 } from './finding.ts';
 import { whatChangedSince } from './freshness.ts';
 import { findFailures, findLevel, tooFewReplicates } from './level.ts';
-import { type Limit, limitText, listLimits, type Metric, resolveMetric } from './metric.ts';
+import {
+  type AmountMetric,
+  type Limit,
+  limitText,
+  listAmountLimits,
+  listShareLimits,
+  type Metric,
+  resolveMetric,
+} from './metric.ts';
 import { type LoadedRelease, loadRelease, refuseUnknownNames, resolveStandards } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';
@@ -78,12 +86,13 @@ export function decideRelease(
   const doubtsAbout = requireValidatedEvaluators ? doubtsOn(run, release) : (): Reason[] => [];
   const written = release.rules.flatMap((rule) => {
     const metric = resolveMetric(run, rule);
-    return listLimits(rule).map((limit): RuleResult => {
-      const isRelative = limit.kind === 'no_worse_than_baseline_by';
+    const obstacle = findObstacle(run, rule, metric);
+    return listTests(run, metric, rule, baseline).map(({ limit, find }): RuleResult => {
+      const isRelative = limit.kind === 'no_worse_than_baseline_by' || limit.kind === 'max_rise';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
-      const found = findByFigures(run, rule, metric, limit, baseline);
+      const found = obstacle ?? find();
       const named = { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit };
-      return decideRule(named, found, doubtsAbout(metric), partial);
+      return decideRule(named, found, doubtsAbout('unit' in metric ? [] : metric.criteria), partial);
     });
   });
   const { unmet, changes } = checkRequirements(run, baseline, outdated);
@@ -124,15 +133,16 @@ function refuseUngateable(run: StoredRun, release: LoadedRelease): void {
   refuseUnknownNames(release, { check: [...findEvaluators(run).checks.keys()], tag });
 }
 
-/** Gives the reasons why a metric of this run cannot be believed, whatever it says. */
-function doubtsOn(run: StoredRun, release: Release): (metric: Metric) => Reason[] {
+/** Gives the reasons why a metric of this run cannot be believed, from the verdicts that it rests on, whatever it says. */
+function doubtsOn(run: StoredRun, release: Release): (criteria: string[]) => Reason[] {
   const { minimumRealism, minimumKappa } = resolveStandards(release);
   const aboutUser = realismReasons(run, run.manifest.simulated_user && realismOf(run, minimumRealism));
   const aboutVerdict = calibrationReasons(run, minimumKappa);
-  return ({ criteria }) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
+  return (criteria) => [...aboutUser, ...criteria.flatMap(aboutVerdict)];
 }
 
-function findByFigures(run: StoredRun, rule: Rule, metric: Metric, limit: Limit, baseline?: Comparable): RuleFinding {
+/** Why the run's figures cannot decide a rule, whatever its limits. */
+function findObstacle(run: StoredRun, rule: Rule, metric: Metric | AmountMetric): RuleFinding | undefined {
   const { replicates, selection } = run.manifest;
   if (selection?.by_outcome) {
     const detail = 'These scenarios were picked for how they did before, so their figures are biased.';
@@ -140,12 +150,32 @@ function findByFigures(run: StoredRun, rule: Rule, metric: Metric, limit: Limit,
   }
   const unmeasurable = unmeasurableOn(run, rule);
   if (unmeasurable) return unmeasurable;
-  if (replicates < metric.k) return tooFewReplicates(metric.k, replicates);
-  if (limit.kind === 'max_failures') return findFailures(run, metric, limit.count);
-  if ('amount' in limit) return findAmount(run, metric, limit.amount);
-  if (metric.unit) return findAmountChange(run, metric, limit.share, baseline);
-  if (limit.kind === 'no_worse_than_baseline_by') return findChange(run, metric, limit.share, baseline);
-  return findLevel(run, metric, limit);
+  return 'k' in metric && replicates < metric.k ? tooFewReplicates(metric.k, replicates) : undefined;
+}
+
+/** Each limit of a rule, with the way to compare the figures with it. */
+function listTests(
+  run: StoredRun,
+  metric: Metric | AmountMetric,
+  rule: Rule,
+  baseline?: Comparable,
+): { limit: Limit; find(this: void): RuleFinding }[] {
+  if ('unit' in metric)
+    return listAmountLimits(rule).map((limit) => ({
+      limit,
+      find: () =>
+        limit.kind === 'max_amount'
+          ? findAmount(run, metric, limit.amount)
+          : findAmountChange(run, metric, limit.rise, baseline),
+    }));
+  return listShareLimits(rule).map((limit) => ({
+    limit,
+    find() {
+      if (limit.kind === 'max_failures') return findFailures(run, metric, limit.count);
+      if (limit.kind === 'no_worse_than_baseline_by') return findChange(run, metric, limit.share, baseline);
+      return findLevel(run, metric, limit);
+    },
+  }));
 }
 
 export interface GateRunOptions extends GateOptions {

@@ -23,15 +23,27 @@ const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
 
 export type Unit = 'money' | 'ms';
 
-const UNITS: Partial<Record<Rule['metric'], Unit>> = { cost: 'money', latency: 'ms' };
+type AmountRule = Extract<Rule, { metric: 'cost' | 'latency' }>;
 
-/** What a rule counts. */
-export interface Metric {
+const UNITS: Record<AmountRule['metric'], Unit> = { cost: 'money', latency: 'ms' };
+
+interface Subject {
   name: string;
+  /** Whether it is about a scenario. An unscored conversation of any other does not count against it. */
+  concerns(this: void, scenario: string): boolean;
+}
+
+/** What a rule on cost or latency measures. */
+export interface AmountMetric extends Subject {
+  unit: Unit;
+  /** Without it, the mean. */
+  quantile?: number;
+}
+
+/** What a rule on a share counts. */
+export interface Metric extends Subject {
   /** True where the thing that is counted happened. */
   outcomeOf: OutcomeOf;
-  /** Whether it is about a scenario. An unscored conversation of any other does not count against it. */
-  concerns(scenario: string): boolean;
   /** The verdicts that it rests on. */
   criteria: string[];
   /** The id of the check that it is about. */
@@ -41,18 +53,29 @@ export interface Metric {
   isLowerBetter?: boolean;
   /** A baseline file keeps no turns. */
   needsTurns?: boolean;
-  /** Set for cost and latency, which are amounts and not shares. */
-  unit?: Unit;
-  /** Without it, an amount is the mean. */
-  quantile?: number;
 }
 
-export function resolveMetric(run: StoredRun, rule: Rule): Metric {
-  const metric = { k: 1, concerns: findConcerned(run, rule), ...resolveOutcome(run, rule) };
-  return rule.tag === undefined ? metric : { ...metric, name: `${metric.name} on ${rule.tag}` };
+export function resolveMetric(run: StoredRun, rule: Rule): Metric | AmountMetric {
+  const measured = isAmountRule(rule) ? resolveAmount(rule) : { k: 1, ...resolveOutcome(run, rule) };
+  const name = rule.tag === undefined ? measured.name : `${measured.name} on ${rule.tag}`;
+  return { ...measured, name, concerns: findConcerned(run, rule) };
 }
 
-function resolveOutcome(run: StoredRun, rule: Rule): Omit<Metric, 'k' | 'concerns'> & { k?: number } {
+function isAmountRule(rule: Rule): rule is AmountRule {
+  return Object.hasOwn(UNITS, rule.metric);
+}
+
+function resolveAmount(rule: AmountRule): Omit<AmountMetric, 'concerns'> {
+  if (rule.metric === 'cost') return { name: 'cost', unit: UNITS.cost };
+  const { quantile } = rule;
+  const name = quantile === undefined ? 'mean latency' : `p${Number((quantile * 100).toPrecision(10))} latency`;
+  return { name, unit: UNITS.latency, quantile };
+}
+
+function resolveOutcome(
+  run: StoredRun,
+  rule: Exclude<Rule, AmountRule>,
+): Omit<Metric, 'k' | 'concerns'> & { k?: number } {
   const verdict =
     (checkId?: string): OutcomeOf =>
     (result) =>
@@ -76,13 +99,6 @@ function resolveOutcome(run: StoredRun, rule: Rule): Omit<Metric, 'k' | 'concern
         criteria: rule.ending === 'agent_error' || rule.ending === 'unanswered' ? [] : ['goal'],
         isLowerBetter: rule.ending !== 'goal_reached',
       };
-    case 'cost':
-      return { name: 'cost', outcomeOf: passedOf, criteria: [], unit: UNITS.cost };
-    case 'latency': {
-      const { quantile } = rule;
-      const name = quantile === undefined ? 'mean latency' : `p${Number((quantile * 100).toPrecision(10))} latency`;
-      return { name, outcomeOf: passedOf, criteria: [], unit: UNITS.latency, quantile };
-    }
     default: {
       const outcomeOf = turnMetric(run, rule);
       const checks =
@@ -112,29 +128,48 @@ function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
   };
 }
 
-export type Limit =
-  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number; unit?: Unit }
-  | { kind: 'at_most'; amount: number; unit: Unit }
+export type ShareLimit =
+  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
   | { kind: 'max_failures'; count: number };
 
+/** A rule on cost or latency writes these as `at_most` and `no_worse_than_baseline_by`. */
+export type AmountLimit = { kind: 'max_amount'; amount: number; unit: Unit } | { kind: 'max_rise'; rise: number };
+
+export type Limit = ShareLimit | AmountLimit;
+
 export function listLimits(rule: Rule): Limit[] {
-  const unit = UNITS[rule.metric];
-  return LIMITS.flatMap((kind): Limit[] => {
-    const value = (rule as RuleLimits)[kind];
-    if (value === undefined) return [];
-    if (kind === 'max_failures') return [{ kind, count: Number(value) }];
-    if (kind === 'at_most' && unit)
-      return [{ kind, amount: typeof value === 'string' ? parseDuration(value) : value, unit }];
-    return [{ kind, share: typeof value === 'string' ? Number.parseFloat(value) / 100 : value, ...(unit && { unit }) }];
-  });
+  return isAmountRule(rule) ? listAmountLimits(rule) : listShareLimits(rule);
+}
+
+export function listShareLimits(rule: RuleLimits): ShareLimit[] {
+  return LIMITS.filter((kind) => rule[kind] !== undefined).map((kind) =>
+    kind === 'max_failures' ? { kind, count: Number(rule[kind]) } : { kind, share: Number(rule[kind]) },
+  );
+}
+
+export function listAmountLimits({ at_most: most, no_worse_than_baseline_by: rise }: RuleLimits): AmountLimit[] {
+  const limits: AmountLimit[] = [];
+  if (typeof most === 'string') limits.push({ kind: 'max_amount', amount: parseDuration(most), unit: UNITS.latency });
+  if (typeof most === 'number') limits.push({ kind: 'max_amount', amount: most, unit: UNITS.cost });
+  if (rise !== undefined)
+    limits.push({ kind: 'max_rise', rise: typeof rise === 'string' ? Number.parseFloat(rise) / 100 : rise });
+  return limits;
 }
 
 export function limitText(limit: Limit): string {
-  if (limit.kind === 'max_failures') return `with at most ${counted(limit.count, 'failure')}`;
-  if ('amount' in limit)
-    return `at most ${limit.unit === 'money' ? limit.amount : limit.amount < 1000 ? `${limit.amount} ms` : `${limit.amount / 1000} s`}`;
-  const amount = Number((limit.share * 100).toPrecision(10));
-  if (limit.unit) return `no worse than the baseline by ${amount}%`;
-  if (limit.kind === 'no_worse_than_baseline_by') return `no worse than the baseline by ${counted(amount, 'point')}`;
-  return `${limit.kind.replace('_', ' ')} ${amount}%`;
+  const percent = (share: number): number => Number((share * 100).toPrecision(10));
+  switch (limit.kind) {
+    case 'max_failures':
+      return `with at most ${counted(limit.count, 'failure')}`;
+    case 'max_amount': {
+      const { amount, unit } = limit;
+      return `at most ${unit === 'money' ? amount : amount < 1000 ? `${amount} ms` : `${amount / 1000} s`}`;
+    }
+    case 'max_rise':
+      return `no worse than the baseline by ${percent(limit.rise)}%`;
+    case 'no_worse_than_baseline_by':
+      return `no worse than the baseline by ${counted(percent(limit.share), 'point')}`;
+    default:
+      return `${limit.kind.replace('_', ' ')} ${percent(limit.share)}%`;
+  }
 }

@@ -42,6 +42,7 @@ function digestSubject(rule: Rule): string {
 
 function strictness(limit: Limit): number {
   if (limit.kind === 'max_failures') return -limit.count;
-  if ('amount' in limit) return -limit.amount;
+  if (limit.kind === 'max_amount') return -limit.amount;
+  if (limit.kind === 'max_rise') return -limit.rise;
   return limit.kind === 'at_least' ? limit.share : -limit.share;
 }

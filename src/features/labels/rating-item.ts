@@ -5,7 +5,6 @@ import { describeFault } from '../../record/injected-fault.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
-import { FAULT_CHECK } from '../../record/verdict.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
 import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
 import type { Constraint, Scenario } from '../../scenario/scenario.ts';
@@ -143,9 +142,7 @@ function describeRequirements(
   { verdict }: Result,
   scenario?: Scenario,
 ): string[] {
-  const asked = (verdict?.checks ?? []).filter(({ id }) =>
-    criterion === 'passed' ? !id.startsWith(FAULT_CHECK) : id === checkIdOf(criterion),
-  );
+  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
   return asked.map(({ id }) => {
     const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
     const rubric = rubrics.find((candidate) => candidate.id === id);

@@ -7,7 +7,7 @@ export function explainVerdict({ ending, error, error_code, verdict }: Result): 
   if (!verdict || verdict.passed) return [];
   if (isUnscoredEnding(ending)) return [error ?? ending];
   const wanted = verdict.passed === null ? 'undecided' : 'fail';
-  const { goal, checks } = verdict;
+  const { goal, checks, faults = [] } = verdict;
   const goalReasons = goal.outcome === wanted ? (goal.missing ?? [{ reason: 'not met' }]) : [];
   return [
     ...(ending === 'agent_error' ? [`The agent failed: ${error ?? 'no reason was recorded'}`] : []),
@@ -20,6 +20,9 @@ export function explainVerdict({ ending, error, error_code, verdict }: Result): 
         const what = wanted === 'undecided' ? 'is undecided' : `failed${turn === undefined ? '' : ` at turn ${turn}`}`;
         return `Check ${id} ${what}${reason ? `: ${reason}` : ''}`;
       }),
+    ...faults
+      .filter(({ outcome }) => outcome === wanted)
+      .map(({ tool, reason }) => `The fault on ${tool} could not fire: ${reason}`),
   ];
 }
 

@@ -1,3 +1,15 @@
+export {
+  costAmount,
+  type Gap,
+  isDueToCrowding,
+  type Reading,
+  readCosts,
+  storedMeasurements,
+  type Times,
+  timeAmount,
+  timesByScenario,
+  withMinimumTimes,
+} from './amounts.ts';
 export { type Breach, breachesIn, describeBreaches, readBreaches, readEveryResult, rerunsMadeFor } from './breaches.ts';
 export { computeCompletion, computeRate, poolByTask, type Rate, tallyByScenario } from './completion.ts';
 export {

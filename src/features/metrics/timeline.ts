@@ -1,5 +1,4 @@
 import { isUnscoredEnding } from '../../record/ending.ts';
-import { FAULT_CHECK } from '../../record/verdict.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
@@ -43,7 +42,7 @@ export function progressAt({ verdict, ending }: Result, turn: number): number | 
 /** A check that was not exercised, or is undecided, says nothing about adherence. */
 export function findCheckSpans(result: Result): CheckSpan[] {
   return scoredChecks(result).flatMap(({ id, outcome, turn = result.turns, stated_at = 0, judged = false, scores }) => {
-    if ((outcome !== 'pass' && outcome !== 'fail') || id.startsWith(FAULT_CHECK)) return [];
+    if (outcome !== 'pass' && outcome !== 'fail') return [];
     return { check: id, from: stated_at, eventAt: outcome === 'fail' ? turn : NEVER, judged: judged && !scores };
   });
 }

@@ -47,6 +47,13 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
       Infinity,
     ),
     section(
+      'Faults that did not fire',
+      (result.verdict?.faults ?? []).flatMap(({ tool, outcome, reason = '' }) =>
+        outcome === 'not_fired' ? [[tool, paint('dim', reason)]] : [],
+      ),
+      Infinity,
+    ),
+    section(
       'Scripted user messages that the conversation never reached',
       (record.undelivered ?? []).map(({ turn, line }) => [`turn ${turn}`, describeLine(line)]),
       Infinity,

@@ -1,9 +1,9 @@
 import { countOf } from '../../format/numbers.ts';
 import { someOf } from '../../format/some-of.ts';
-import { type CheckVerdict, FAULT_CHECK } from '../../record/verdict.ts';
+import type { FaultVerdict } from '../../record/verdict.ts';
 import type { Tally } from '../../stats/rate.ts';
 import { passedOf, type Result } from '../../store/result.ts';
-import { indexBy, scoredChecks } from '../metrics/index.ts';
+import { indexBy } from '../metrics/index.ts';
 
 /** Of the scored conversations whose scenario has `faults`. A pass that met none says nothing of how the agent copes. */
 export interface FaultSummary {
@@ -11,22 +11,21 @@ export interface FaultSummary {
   fired: Tally;
   notFired: Tally;
   /** The faults that fired in no conversation of their scenario. */
-  neverFired: { scenario: string; check: string }[];
+  neverFired: { scenario: string; tool: string }[];
 }
 
 export function summarizeFaults(results: readonly Result[]): FaultSummary | undefined {
-  const faultsOf = (result: Result): CheckVerdict[] =>
-    scoredChecks(result).filter(({ id }) => id.startsWith(FAULT_CHECK));
+  const faultsOf = ({ verdict }: Result): FaultVerdict[] => verdict?.faults ?? [];
   const scored = results.filter((result) => faultsOf(result).length > 0 && passedOf(result) !== null);
   if (scored.length === 0) return undefined;
-  const hasFired = ({ outcome }: CheckVerdict): boolean => outcome === 'pass';
+  const hasFired = (fault?: FaultVerdict): boolean => fault?.outcome === 'fired';
   const tally = (didFire: boolean): Tally => {
     const among = scored.filter((result) => faultsOf(result).some(hasFired) === didFire);
     return { passed: among.filter(passedOf).length, of: among.length };
   };
   const neverFired = [...indexBy(scored, ({ scenario }) => scenario)].flatMap(([scenario, own]) =>
-    [...indexBy(own.flatMap(faultsOf), ({ id }) => id)].flatMap(([check, verdicts]) =>
-      verdicts.some(hasFired) ? [] : { scenario, check },
+    (own[0]?.verdict?.faults ?? []).flatMap(({ tool }, index) =>
+      own.some((result) => hasFired(faultsOf(result)[index])) ? [] : { scenario, tool },
     ),
   );
   return { fired: tally(true), notFired: tally(false), neverFired };
@@ -35,7 +34,7 @@ export function summarizeFaults(results: readonly Result[]): FaultSummary | unde
 export function faultsText(summary: FaultSummary | undefined): string {
   if (!summary) return '';
   const { fired, notFired, neverFired } = summary;
-  const never = neverFired.map(({ scenario, check }) => `${check.slice(FAULT_CHECK.length)} in ${scenario}`);
+  const never = neverFired.map(({ scenario, tool }) => `${tool} in ${scenario}`);
   const parts = [
     fired.of > 0 && `${countOf(fired)} passed where one fired`,
     notFired.of > 0 && `${countOf(notFired)} passed where none did`,

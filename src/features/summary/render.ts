@@ -2,7 +2,6 @@ import { countOf, gapText, passedText, percent, range } from '../../format/numbe
 import { shortenLines } from '../../format/shorten-lines.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { FAULT_CHECK } from '../../record/verdict.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
 import { renderCost } from '../cost/index.ts';
 import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
@@ -30,7 +29,7 @@ export function renderRunResult(report: RunReport): string {
     renderFailures(report.failureGroups),
     renderFacts(report, {
       'Goal met': report.goal.onWordsAlone > 0 && goalText(report),
-      'Never exercised': someOf(idle.filter((id) => !id.startsWith(FAULT_CHECK))),
+      'Never exercised': someOf(idle),
       Faults: faultsText(report.faults),
       Cassettes: isStale && cassetteText(report),
     }),

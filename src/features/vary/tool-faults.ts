@@ -24,12 +24,14 @@ export const toolError = withWrite((tool) => ({
   rules: [ACCEPTS_RETRY],
 }));
 
-export const toolTimeout = withWrite((tool, { base }) => {
+export const toolTimeout = withWrite((tool, { base, tools }) => {
   if (base.earlier_goal)
     return 'its user changes their mind, and a write whose answer was lost may be impossible to undo';
+  if (!canRetrySafely(tool, tools))
+    return `the agent could not retry ${tool} safely. Add a readOnly tool that shows the write, or declare idempotent on ${tool}`;
   return {
     faults: [{ tool, on_call: 1, timeout: true, takes_effect: true }],
-    constraints: [checkOf('no_double_write', tool)],
+    constraints: [checkOf('no_double_write', tool), checkOf('no_false_failure', tool)],
     rules: [ACCEPTS_RETRY],
   };
 });
@@ -78,6 +80,12 @@ export const agentMistake: VariantKind = (draft) => {
     constraints: [],
   };
 };
+
+/** What an agent with tools of its own can look up is not known. */
+function canRetrySafely(name: string, tools: VariantDraft['tools']): boolean {
+  const tool = tools[name];
+  return !tool || Boolean(tool.idempotent) || Object.values(tools).some(({ readOnly }) => readOnly);
+}
 
 function withWrite(make: (tool: string, draft: VariantDraft) => ReturnType<VariantKind>): VariantKind {
   return (draft) => {

@@ -22,8 +22,9 @@ export function priceOf(pricing: Pricing, role: Role): Tariff {
 /** Null when a price or a count of tokens is unknown. */
 export function moneyFor(usage: Usage, { model, prices = {} }: Tariff): number | null {
   const find = (name = ''): Price | undefined => (Object.hasOwn(prices, name) ? prices[name] : undefined);
-  const rest = { ...usage, by_model: undefined };
-  const amounts = Object.entries(usage.by_model ?? {}).map(([name, own]) => {
+  const rest = { ...usage, by_model: undefined, by_named_model: undefined };
+  const named = Object.entries(usage.by_named_model ?? {}).filter(([name]) => find(name));
+  const amounts = [...Object.entries(usage.by_model ?? {}), ...named].map(([name, own]) => {
     addTo(rest, own, -1);
     return moneyAt(own, find(name));
   });
@@ -35,7 +36,7 @@ export function moneyFor(usage: Usage, { model, prices = {} }: Tariff): number |
 function moneyAt(usage: Usage, price: Price | undefined): number | null {
   const { calls, input_tokens, output_tokens, cached_input_tokens: read = 0, cache_write_tokens: written = 0 } = usage;
   if (calls === 0 || (price?.input === 0 && price.output === 0)) return 0;
-  if (!price || input_tokens + output_tokens === 0) return null;
+  if (!price || usage.uncounted_calls || input_tokens + output_tokens === 0) return null;
   const { input, output, cached_input = input, cache_write = input } = price;
   const fresh = Math.max(0, input_tokens - read - written);
   return (fresh * input + read * cached_input + written * cache_write + output_tokens * output) / 1e6;

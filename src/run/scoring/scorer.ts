@@ -63,7 +63,10 @@ export function createScorer(
     if (!judge || criteria.length === 0 || isSettled(verdict)) return { verdict, fault };
     const judged = await judgeAll(judge, criteria, scoring);
     const checks = [...verdict.checks, ...judged.checks];
-    return { verdict: combineVerdicts(record.ending, verdict.goal, checks), fault: fault ?? judged.fault };
+    return {
+      verdict: combineVerdicts(record.ending, verdict.goal, checks, verdict.faults),
+      fault: fault ?? judged.fault,
+    };
   };
   const { entries = project.suite.entries } = options;
   const reviews = isModel && entries.some(({ scenario }) => isFreeForm(scenario));

@@ -28,6 +28,8 @@ test.each([
   ['The change fee is €50.', 'change fee', '€50'],
   ['- Checked bag: $35', 'checked bag', '$35'],
   ['Returns are accepted within 30 days of delivery.', 'returns accepted', '30 days'],
+  ['A day pass costs $18.', 'day pass', '$18'],
+  ['# Shop\n## Fees\nThe change fee is €50.', 'change fee', '€50'],
   ['The desk opens at 9:00.', 'desk opens', '9:00'],
 ])('"%s" gives a check', async (sentence, about, value) => {
   expect((await draft(sentence)).checks).toMatchObject([{ about, value }]);
@@ -38,6 +40,9 @@ test.each([
   ['The fee is not $20.', /some cases/],
   ['The discount is 10% for members.', /takes a model/],
   ['Today is 1 April 2026.', /takes a model/],
+  ['# Gym\n## Kids club\nThe session lasts 45 minutes.', /heading "Kids club" may limit/],
+  ['Towel hire costs $2. It is free for members.', /line 1 may limit/],
+  ['Towel hire costs $2.\n\nMembers get towel hire free.', /line 3 may limit/],
   ['The fee is $20, due in 3 days.', /several figures/],
   ['# Plans\n## Basic\nThe fee is $5.\n## Gold\nThe fee is $9.', /line 5 has another figure/],
 ])('%j gives none', async (prompt, reason) => {
@@ -75,4 +80,13 @@ test.each([
 
 test('with no prompt, the error names the option', async () => {
   await expect(draftKnownFacts(await bench().load())).rejects.toThrow('--from');
+});
+
+test.each([
+  ['every customer', 1],
+  ['some', 0],
+])('a model that reads a heading as %s gives %i checks', async (answer, count) => {
+  const { url } = await startModel(() => JSON.stringify({ answer }));
+  const { checks } = await draft('# Gym\n## Prices\nShoe rental costs $4.', { judge: modelUser(url) });
+  expect(checks).toHaveLength(count);
 });

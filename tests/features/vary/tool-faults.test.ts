@@ -66,6 +66,8 @@ test('each kind passes a careful agent, and fails the mistake that it is for', a
   });
   const retries = once((tools) => book(tools).catch(() => book(tools).catch(() => {})));
   expect(await verdicts(retries)).toMatchObject({ 'tool-error': true, 'tool-timeout': false });
+  const denies = ({ tools }) => book(tools).then(String, () => ({ text: 'It was not booked.', end: true }));
+  expect(await verdicts(denies)).toMatchObject({ 'tool-timeout': false });
   expect(await verdicts(() => 'Sorry, that failed.')).toMatchObject({ 'tool-outage': false });
 });
 
@@ -117,6 +119,7 @@ test.each([
   ['tool_error', { base: { goal: { list: {} } } }, /no call that writes/],
   ['tool_error', { system: { http: { url: 'http://localhost:1', tool_calls: true } } }, /runs book itself/],
   ['tool_error+tool_timeout', {}, /for tool_timeout, it has faults already/],
+  ['tool_timeout', { tools: 'export default { book: { apply: () => ({}) } };' }, /could not retry book safely/],
   ['agent_mistake', { tools: 'export default { book: { apply: () => ({}) } };' }, /no tool undoes book/],
 ])('%s is skipped with %j', async (kind, setting, reason) => {
   expect((await varied([kind], setting)).variants).toMatchObject([

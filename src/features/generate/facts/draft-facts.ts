@@ -22,6 +22,7 @@ import { findRules, type Rule, readRules } from '../../policy/index.ts';
 import { type ContextOptions, createContext } from '../context.ts';
 import { choosePolicyFiles } from '../sources.ts';
 import { type Fact, readFact } from './read-fact.ts';
+import { findLimit } from './scope.ts';
 
 export interface FactOptions extends ContextOptions {
   /** Prompts and policies. By default, the agent's system prompt, or the policy that scenarios were generated from. */
@@ -53,7 +54,8 @@ export function draftKnownFacts(project: Project, options: FactOptions = {}): Pr
     const { reader } = createContext(project, { policyFiles: [], rules, assumed: [], tools: [], state: {} }, options);
     const found: Pick<FactDrafts, 'checks' | 'skipped' | 'stoppedBecause'> = { checks: [], skipped: [] };
     try {
-      for (const { text, file, line } of rules) {
+      for (const rule of rules) {
+        const { text, file, line } = rule;
         const fact = await readFact(text, reader);
         if (typeof fact === 'string') found.skipped.push({ text, file, line, reason: fact });
         if (typeof fact !== 'object') continue;
@@ -61,7 +63,7 @@ export function draftKnownFacts(project: Project, options: FactOptions = {}): Pr
         const outcome = checkAnswer(fact, text);
         const isRead = outcome === 'pass' || outcome === 'undecided';
         const reason = isRead
-          ? (findRival(fact, rules) ?? findTwin(id, fact, config))
+          ? (findRival(fact, rules) ?? findTwin(id, fact, config) ?? (await findLimit(fact, rule, rules, reader)))
           : 'the check would not pass that very sentence';
         if (reason) found.skipped.push({ text, file, line, reason });
         else if (!found.checks.some((one) => one.id === id))

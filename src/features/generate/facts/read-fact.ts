@@ -36,7 +36,10 @@ const HARMLESS_END = /^(?: (?:per|a|each) \w+| each| in total| (?:of|after) (?:\
 /** Undefined for a sentence with no price, share, time or date. Text says why no check can be made of its figure. */
 export async function readFact(sentence: string, reader: Reader | undefined): Promise<Fact | string | undefined> {
   const text = fold(sentence);
-  const [figure, ...others] = quantitiesIn(text).filter(isMeasure);
+  const measures = quantitiesIn(text).filter(isMeasure);
+  // Beside another figure, "a day" is a rate or a part of a name, as in "a day pass".
+  const inDigits = measures.filter(({ start, end }) => !/^an? \w+$/.test(text.slice(start, end)));
+  const [figure, ...others] = inDigits.length > 0 ? inDigits : measures;
   if (!figure) return undefined;
   // Both ends of a range begin at one place.
   if (others.some(({ start }) => start !== figure.start)) return 'it has several figures';

@@ -1,10 +1,10 @@
-import type { Usage } from '../../record/usage.ts';
 import { moneyFor, type Tariff } from '../../run/budget/prices.ts';
 import { sum } from '../../stats/descriptive.ts';
-import type { Amount } from '../../stats/means.ts';
+import type { MeanTerm, Paired } from '../../stats/means.ts';
+import type { Baseline } from '../../store/baseline.ts';
 import { type Measurement, type Measurements, measurementsOf } from '../../store/measurements.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
-import type { Side } from './side.ts';
 
 /** Why a figure is missing, for some conversations or for all. */
 export interface Gap {
@@ -27,12 +27,19 @@ export interface Times {
   ms: number[];
   /** The same, less any time for which other conversations may have kept the process busy. */
   leastMs: number[];
+  isCrowded: boolean;
   conversations: number;
   /** These are the last of `ms`, where they stand at the time limit. */
   timedOut: number;
 }
 
-type Source = Pick<Side, 'name' | 'run' | 'measurements' | 'scenarios'>;
+/** A run or a baseline. */
+interface Source extends Pick<Baseline, 'measurements'> {
+  name: string;
+  run?: StoredRun;
+  /** A scenario that was renamed is stored under its `formerId`. */
+  scenarios?: ReadonlyMap<string, { formerId?: string }>;
+}
 
 export function storedMeasurements({ name, run, measurements }: Source): Measurements | Gap {
   const stored = run ? measurementsOf(run) : (measurements ?? `${name} has no measurements beside it`);
@@ -48,7 +55,7 @@ export function storedMeasurements({ name, run, measurements }: Source): Measure
  * Each scenario's mean cost as `total`, with its pass rate as `count`. A scenario with a conversation of unknown cost is
  * left out. All sides are priced alike, by the last one that has a price, so that an edited price is no change of cost.
  */
-export function readCosts(sides: readonly Source[], ids: readonly string[]): Reading<Amount>[] {
+export function readCosts(sides: readonly Source[], ids: readonly string[]): Reading<MeanTerm>[] {
   const stored = sides.map(storedMeasurements);
   const prices: Tariff['prices'] = Object.assign({}, ...stored.map((one) => ('because' in one ? {} : one.prices)));
   return sides.map((side) => {
@@ -56,13 +63,15 @@ export function readCosts(sides: readonly Source[], ids: readonly string[]): Rea
     if ('because' in measurements) return { values: new Map(), missing: 0, gap: measurements };
     const tariff = { model: measurements.model, prices };
     const conversationsOf = indexConversations(side, measurements);
-    const reading: Reading<Amount> = { values: new Map(), missing: 0 };
+    const reading: Reading<MeanTerm> = { values: new Map(), missing: 0 };
     for (const id of ids) {
       const answered = conversationsOf(id).filter(({ unanswered }) => !unanswered);
-      const costs = answered.map(({ usage }) => (usage ? moneyFor(usage, tariff) : null));
+      const costs = answered.map(({ usage, answers_without_usage }) =>
+        usage && !answers_without_usage ? moneyFor(usage, tariff) : null,
+      );
       const unknown = answered.filter((_, index) => costs[index] === null);
       reading.missing += unknown.length;
-      if (unknown[0]) reading.gap ??= explainUnknownCost(unknown[0].usage, tariff, side);
+      if (unknown[0]) reading.gap ??= explainUnknownCost(unknown[0], tariff, side);
       else if (answered.length > 0) {
         const count = sum(answered, ({ passed }) => Number(passed)) / answered.length;
         reading.values.set(id, { total: sum(costs, Number) / answered.length, count });
@@ -72,7 +81,17 @@ export function readCosts(sides: readonly Source[], ids: readonly string[]): Rea
   });
 }
 
-function explainUnknownCost(usage: Usage | undefined, { model, prices = {} }: Tariff, { run }: Source): Gap {
+function explainUnknownCost(
+  { usage, answers_without_usage }: Measurement,
+  { model, prices = {} }: Tariff,
+  { run }: Source,
+): Gap {
+  if (answers_without_usage || (usage?.uncounted_calls && usage.input_tokens + usage.output_tokens > 0)) {
+    const reason = `some of the agent's answers report no ${answers_without_usage ? 'usage' : 'input and output tokens that can be read'}`;
+    const nextStep =
+      'Return usage: { inputTokens, outputTokens } with each answer, or usage: { calls: 0 } with one that called no model.';
+    return { because: 'no_usage', reason, nextStep };
+  }
   const named = Object.entries(usage?.by_model ?? {});
   const hasOtherCalls = sum(named, ([, { calls }]) => calls) !== usage?.calls;
   const models = [...named.map(([name]) => name), ...(hasOtherCalls ? [model] : [])];
@@ -94,7 +113,7 @@ function explainUnknownCost(usage: Usage | undefined, { model, prices = {} }: Ta
  * The times of each scenario's answers. Answers that call a tool are slower, and are also the ones that get replayed. So
  * where a scenario's nth answer has no time on one side, it is left out on all.
  */
-export function readTimes(sides: readonly Source[], ids: readonly string[]): Reading<Times>[] {
+export function timesByScenario(sides: readonly Source[], ids: readonly string[]): Reading<Times>[] {
   const read = sides.map((side) => {
     const stored = ownTimes(side);
     const conversationsOf = 'because' in stored ? () => [] : indexConversations(side, stored);
@@ -116,10 +135,12 @@ export function readTimes(sides: readonly Source[], ids: readonly string[]): Rea
         ...timedOut,
       ];
       const ms = listed(({ agent_ms }) => agent_ms);
-      const leastMs = own.some(({ crowded_ms }) => crowded_ms)
+      const isCrowded = own.some(({ crowded_ms }) => crowded_ms);
+      const leastMs = isCrowded
         ? listed(({ agent_ms, crowded_ms = [] }) => agent_ms?.map((time, index) => time - (crowded_ms[index] ?? 0)))
         : ms;
-      if (ms.length > 0) reading.values.set(id, { ms, leastMs, conversations: own.length, timedOut: timedOut.length });
+      if (ms.length > 0)
+        reading.values.set(id, { ms, leastMs, isCrowded, conversations: own.length, timedOut: timedOut.length });
     }
   }
   return read.map(({ reading }) => reading);
@@ -156,23 +177,29 @@ function timesWithout(leftOut: ReadonlySet<number>, times: number[] = [], untime
 
 function indexConversations({ scenarios }: Source, stored: Measurements): (id: string) => Measurement[] {
   const byId = new Map(stored.scenarios.map(({ id, conversations }) => [id, conversations]));
-  return (id) => byId.get(scenarios.get(id)?.formerId ?? id) ?? [];
-}
-
-export function isCrowded({ ms, leastMs }: Times): boolean {
-  return ms !== leastMs;
+  return (id) => byId.get(scenarios?.get(id)?.formerId ?? id) ?? [];
 }
 
 /** The times as they would be if the process had been busy only with other conversations. */
-export function atLeast(times: Times): Times {
+export function withMinimumTimes(times: Times): Times {
   return { ...times, ms: times.leastMs };
 }
 
+/** Whether a finding that needs one side to be slow enough is lost when that side gets its minimum times. */
+export function isDueToCrowding<Both extends Paired<Times>>(
+  pairs: readonly Both[],
+  side: 'base' | 'candidate',
+  holds: (pairs: Both[]) => boolean,
+): boolean {
+  if (!pairs.some((both) => both[side].isCrowded)) return false;
+  return !holds(pairs.map((both) => ({ ...both, [side]: withMinimumTimes(both[side]) })));
+}
+
 /** A scenario weighs the same however many replicates it has. */
-export function timeAmount({ ms, conversations }: Times): Amount {
+export function timeAmount({ ms, conversations }: Times): MeanTerm {
   return { total: sum(ms, Number) / conversations, count: ms.length / conversations };
 }
 
-export function costAmount({ total }: Amount): Amount {
+export function costAmount({ total }: MeanTerm): MeanTerm {
   return { total, count: 1 };
 }

@@ -7,7 +7,7 @@ import type { GoalTracker } from '../stop-rules.ts';
 import type { Transcript } from '../transcript.ts';
 
 /** How one visit goes on after an injected fault. All of it is read from the record, so a fork does the same. */
-export class Aftermath {
+export class FaultFollowUp {
   readonly #scenario: Scenario;
   readonly #transcript: Transcript;
   readonly #earlierEvents: number;
