@@ -15,11 +15,11 @@ function check(lines, questions?) {
 }
 
 test.each([
-  [['Two bags of chalk?', 'Chalk costs $6 for two bags.'], 'undecided'],
+  [['Two bags of chalk?', 'The chalk costs $6 for two bags.'], 'undecided'],
   [['Day pass and chalk?', 'That is $21.'], 'undecided'],
-  [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'Chalk costs $12.'], 'undecided'],
-  [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'Chalk costs $5.'], 'fail'],
-  [['How much is chalk?', 'Chalk costs $6.'], 'fail'],
+  [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'The chalk costs $12.'], 'undecided'],
+  [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'The chalk costs $5.'], 'fail'],
+  [['How much is chalk?', 'The chalk costs $6.'], 'fail'],
 ])('known_fact on %j is %s', (lines, outcome) => {
   expect(check(lines).outcome).toBe(outcome);
 });
@@ -28,7 +28,7 @@ test.each([
   ['single', 'fail'],
   ['total', 'not_exercised'],
 ])('an amount that the judge labels %s', (label, outcome) => {
-  const [lines, questions] = [['Two bags of chalk?', 'Chalk costs $6.'], new Questions()];
+  const [lines, questions] = [['Two bags of chalk?', 'The chalk costs $6.'], new Questions()];
   const { question } = check(lines, questions);
   questions.settle(question, question.read(label));
   expect(check(lines, questions).outcome).toBe(outcome);

@@ -274,7 +274,7 @@ test('a run that an outage stopped in a later visit is resumed from the first', 
 });
 
 test.each([
-  [{ visits: [{ ...back, after: 'soon' }] }, /such as 10 minutes/],
+  [{ visits: [{ ...back, after: 'soon' }] }, /with its unit, .*10 minutes/],
   [{ visits: [{ after: '1 day' }] }, /Say what the user comes back for/],
   [{ visits: [{ ...back, customer: 'A baker.' }] }, /would be told the first customer's context/],
   [{ visits: [{ ...back, goal: { clsoe: {} } }] }, /visits\[0\]\.goal.*There is no tool "clsoe"/s],
