@@ -49,6 +49,7 @@ export interface GoalQuestion extends AskOptions {
 
 const [TEXT, MET] = [{ type: 'string' }, { type: 'boolean' }];
 const MAX_QUOTE_LENGTH = 300;
+const NO_ANSWER: GoalAnswer = { met: null, reason: 'The model did not answer yes or no.' };
 const STATUSES = ['done', 'asking', 'failed', 'other'];
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
 const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
@@ -94,48 +95,56 @@ export function goalProbe({ prompt }: Pick<GoalJudge, 'prompt'>): Probe<(typeof 
   };
 }
 
+interface GoalCase {
+  goal: string;
+  facts: string;
+  events: readonly RecordEvent[];
+}
+
 /** The question itself, with no probe and no recording. */
 export async function decideGoal(
   model: Model,
   template: string,
-  { goal, facts, events }: { goal: string; facts: string; events: readonly RecordEvent[] },
+  whole: GoalCase,
   signal?: AbortSignal,
 ): Promise<GoalAnswer> {
-  const schema = template.includes('"status"') ? WITH_STATUS : WITH_REASON;
-  let answer: GoalAnswer | undefined;
-  for (const variant of transcriptVariants(events)) {
-    const prompt = fillParagraphs(template, { goal, facts, conversation: transcriptAsData(variant) });
-    const found = await askForJson(model, { prompt, schema, ...GOAL_ANSWER }, signal);
-    // A yes that rests on words which the agent never wrote is asked for again, without the quote.
-    const isMisquoted = found?.met && found.quote !== undefined && turnQuoted(found.quote, variant) === undefined;
-    const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
-    const given = isMisquoted ? await askForJson(model, again, signal) : found;
-    const failedAt = given?.status === 'failed' ? turnQuoted(given.quote ?? '', variant) : undefined;
-    answer = given && (failedAt === undefined ? settle(given, goal) : await settleNo(given, goal, model, signal));
-    const last = variant.findLast((event) => event.type === 'agent');
-    if (isMisquoted && answer?.met && CANNOT.test(last?.text ?? '')) {
-      answer = { met: null, reason: saidOnly(last?.text ?? '') };
-    }
-    if (answer?.met && found?.status === 'done') {
-      const quotedAt = turnQuoted(found.quote ?? '', variant) ?? last?.turn;
-      const said = variant.flatMap((event) => (event.type === 'agent' && event.turn === quotedAt ? event.text : []));
-      if (await isDoubtful(model, goal, said.join('\n'), signal))
-        answer = { met: null, reason: saidOnly(said.join(' ')) };
-    }
-    // A small model stops reading at the first failure, so what came after it is put to the model alone.
-    if (answer?.met === false && failedAt !== undefined && failedAt < (last?.turn ?? 0)) {
-      const later = await decideGoal(
-        model,
-        template,
-        { goal, facts, events: variant.filter(({ turn }) => turn > failedAt) },
-        signal,
-      );
-      // Without the failure, the model may take something else that was done for the goal.
-      if (later.met) answer = { met: null, reason: `${answer.reason}. Later: ${later.reason}` };
-    }
-    if (!answer?.met) break;
+  let answer = NO_ANSWER;
+  for (const events of transcriptVariants(whole.events)) {
+    answer = await decideVariant(model, template, { ...whole, events }, signal);
+    if (!answer.met) break;
   }
-  return answer ?? { met: null, reason: 'The model did not answer yes or no.' };
+  return answer;
+}
+
+async function decideVariant(model: Model, template: string, one: GoalCase, signal?: AbortSignal): Promise<GoalAnswer> {
+  const { goal, facts, events } = one;
+  const schema = template.includes('"status"') ? WITH_STATUS : WITH_REASON;
+  const prompt = fillParagraphs(template, { goal, facts, conversation: transcriptAsData(events) });
+  const first = await askForJson(model, { prompt, schema, ...GOAL_ANSWER }, signal);
+  const quotedAt = turnQuoted(first?.quote ?? '', events);
+  // A yes that rests on words which the agent never wrote is asked for again, without the quote.
+  const isMisquoted = first?.met && first.quote !== undefined && quotedAt === undefined;
+  const again = { prompt: `${prompt}\n\n${WITHOUT_QUOTE}`, schema: WITH_REASON, ...GOAL_ANSWER };
+  const reply = isMisquoted ? await askForJson(model, again, signal) : first;
+  if (!reply) return NO_ANSWER;
+  const lastTurn = events.findLast(({ type }) => type === 'agent')?.turn ?? 0;
+
+  if (reply.status === 'failed' && quotedAt !== undefined) {
+    const answer = await settleNo(reply, goal, model, signal);
+    if (answer.met !== false || quotedAt >= lastTurn) return answer;
+    // A small model stops reading at the first failure, so what came after it is put to the model alone.
+    const rest = { ...one, events: events.filter(({ turn }) => turn > quotedAt) };
+    const later = await decideVariant(model, template, rest, signal);
+    // Without the failure, the model may take something else that was done for the goal.
+    return later.met ? { met: null, reason: `${answer.reason}. Later: ${later.reason}` } : answer;
+  }
+
+  const answer = settle(reply, goal);
+  if (!answer.met || first?.status === undefined) return answer;
+  const turn = quotedAt ?? lastTurn;
+  const said = events.flatMap((event) => (event.type === 'agent' && event.turn === turn ? event.text : [])).join(' ');
+  const isInDoubt = (isMisquoted && CANNOT.test(said)) || (await isDoubtful(model, goal, said, signal));
+  return isInDoubt ? { met: null, reason: saidOnly(said) } : answer;
 }
 
 /** Whether the message that is said to meet the goal only proposes it, or reports something else. */
