@@ -53,9 +53,24 @@ export function cassettesOf(root) {
 
 /** All of a run that does not depend on when or where it was made. */
 export function essenceOf(run) {
-  const { id: _id, created: _created, finished: _finished, merged_from: _shards, ...manifest } = run.manifest;
-  const results = run.results().map(({ at: _at, agent_ms: _times, crowded_ms: _crowded, cassette, ...result }) => ({
-    ...result,
+  const {
+    id: _id,
+    created: _created,
+    finished: _finished,
+    merged_from: _shards,
+    concurrency: _atOnce,
+    ...manifest
+  } = run.manifest;
+  // Which replicate records a tool's call, and which replays it, depends on their order.
+  const withoutTimes = ({
+    agent_ms: _ms,
+    crowded_ms: _crowded,
+    untimed: _untimed,
+    replayed_answers: _replayed,
+    ...rest
+  }) => rest;
+  const results = run.results().map(({ at: _at, cassette, ...result }) => ({
+    ...withoutTimes(result),
     cassette: cassette.user,
   }));
   manifest.system = { ...manifest.system, name: 'that of the folder' };
