@@ -84,7 +84,7 @@ describe.each(
   test.each([
     [{ state: 'FAILED', says: 'It broke.' }, 'agent_error'],
     [{ state: 'FAILED', says: 'Error code: 401 - Incorrect API key provided' }, 'infrastructure_error'],
-    [{ state: 'COMPLETED', artifact: { artifactId: 'a', parts: [{ data: { fare: 1 } }] } }, 'infrastructure_error'],
+    [{ state: 'COMPLETED', artifact: { artifactId: 'a', parts: [{ data: { fare: 1 } }] } }, 'turn_limit'],
     [{ state: 'REJECTED', says: 'I only do trains.' }, 'turn_limit'],
   ])('%j ends in %s', async (step, ending) => {
     expect((await play(await startAgent(() => step))).record.ending).toBe(ending);
