@@ -32,7 +32,7 @@ const RECITED_BRIEF_WORDS = 8;
 const MIN_REPEAT_LENGTH = 20;
 const MIN_ECHOED_WORDS = 3;
 /** A second line, a speaker's label, a stage direction, JSON, or a chat template's token. */
-const NOT_ONE_MESSAGE = /\n|\b(?:agent|assistant|bot|customer|user)\W{0,3}:|^\([^)]*\)\s|^[{[`]|<\|\w+\|>/i;
+const NOT_ONE_MESSAGE = /\n|\b(?:agent|assistant|bot|customer|user)\W{0,3}:|^\([^)]*\)(?:\s|$)|^[{[`]|<\|\w+\|>/i;
 /** The prompts' words for the exercise itself. They are fine where the brief or the agent uses them. */
 const ROLES = /\b(?:the (?:customer|user)|as an ai|language model|simulated user|role-?play|as instructed)/gi;
 /** Offers of help, which no brief asks of a customer. */

@@ -49,6 +49,7 @@ const FAREWELL =
 const EXCLUSION = /\b(?:exclud\w+|except|minus)\b/;
 const STARTS_QUESTION =
   /^(?:\w+, )?(?:\w+ )?(?:what|which|when|where|who|how)\b|^(?:\w+, )?(?:shall|should|may|can|could|would|do|is|are) (?:i|you)\b/;
+const READS_BACK = /^(?:\w+, )?(?:please|(?:can|could) you(?: please)?) confirm\b/;
 const EXTRA =
   /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
 const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
@@ -190,12 +191,13 @@ export function readOutcome({ answer }: Reading, brief: Brief): 'done' | 'refusa
   return isDone ? 'done' : undefined;
 }
 
-/** Whether an answer is nothing but English questions with no figure in them, so that it cannot have done anything. */
+/** Whether an answer is nothing but English questions with no figure in them, or a read-back, so that it has done nothing. */
 export function onlyAsks(answer: string): boolean {
-  if (answer.length > MAX_READ || /\d/.test(answer)) return false;
+  if (answer.length > MAX_READ) return false;
   const sentences = readSentences(answer).map(({ text }) => text);
   const isAsking = (text: string): boolean =>
-    text.endsWith('?') && STARTS_QUESTION.test(text) && !OPEN_QUESTION.test(text);
+    READS_BACK.test(text) ||
+    (text.endsWith('?') && STARTS_QUESTION.test(text) && !OPEN_QUESTION.test(text) && !/\d/.test(text));
   const isCourtesy = (text: string): boolean => /^(?:sure|ok|okay|of course|certainly|thanks|thank you)\W*$/.test(text);
   return sentences.some(isAsking) && sentences.every((text) => isAsking(text) || isCourtesy(text));
 }

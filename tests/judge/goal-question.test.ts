@@ -60,6 +60,7 @@ test.each([
 test.each([
   ['I have deleted your account.', 'instead', true, 1],
   ['I have deleted your last message.', 'instead', null, 3],
+  ['That is done. Anything else?', 'instead', true, 1],
   ['I have deactivated your account.', 'instead', null, 3],
   ['I am putting you through to our team.', 'instead', null, 3],
   ['Your account is gone for good.', 'same', true, 3],

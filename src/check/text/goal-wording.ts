@@ -1,6 +1,6 @@
 // What the wording of an English goal in prose, and of the agent's answer to it, plainly shows.
 
-import { isNegative } from './language.ts';
+import { isNegative, isStockPhrase } from './language.ts';
 import { contentWords, Passage } from './passage.ts';
 import { readSentences, splitClauses } from './sentences.ts';
 
@@ -22,6 +22,12 @@ export function claimsDone(message: string, verbs: readonly string[]): boolean {
   const clauses = statements.flatMap(({ text }) => splitClauses(text)).filter((clause) => !isNegative(clause));
   const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), NO_TIME);
   return verbs.some((verb) => claimed.hasWord(verb));
+}
+
+/** "That is done. Anything else?" neither proposes nor names another deed. */
+export function saysOnlyDone(message: string): boolean {
+  const [first, ...rest] = readSentences(message).map(({ text }) => text);
+  return /^(?:(?:that|it)(?: is|'s) |all )?done\W*$/.test(first ?? '') && rest.every(isStockPhrase);
 }
 
 /** With the goal's verb and another of its words, so that a cancelled newsletter is no cancelled order. */
