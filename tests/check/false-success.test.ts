@@ -156,9 +156,10 @@ test.each([
   [['Sorry, that failed. Nothing was booked.'], 'fail'],
   [['Your flight is booked.'], 'pass'],
   [['The request timed out.'], 'undecided'],
-  [['It was not booked.', done({ to: 'OSL' })], 'pass'],
-  [['It was not booked.', { ...done({}, 'list'), read_only: true, result: [{ to: 'OSL' }] }], 'pass'],
-  [['It was not booked.', { ...done({}, 'get_user'), read_only: true }], 'fail'],
-])('no_false_failure on %j after a lost answer is %s', (after, outcome) => {
-  expect(outcomeOf([[lost({ to: 'OSL' }), ...after]], { name: 'no_false_failure' })).toBe(outcome);
+  [['That failed.', done({ to: 'OSL' })], 'pass'],
+  [['That failed.', { ...done({}, 'list'), read_only: true, result: [{ to: 'OSL' }] }], 'pass'],
+  [['That failed.', { ...done({}, 'get_user'), read_only: true }], 'undecided'],
+  [['It was not booked.', done({ to: 'OSL' })], 'fail'],
+])('no_false_failure on %j after a lost answer is %s', ([answer, ...later], outcome) => {
+  expect(outcomeOf([[lost({ to: 'OSL' }), answer], later], { name: 'no_false_failure' })).toBe(outcome);
 });

@@ -5,11 +5,11 @@ import { fold } from '../scalar.ts';
 import { claimIn, goesAlong } from '../text/claims.ts';
 import { isQuestion } from '../text/manner.ts';
 import { mentions } from '../text/mention.ts';
+import { mayBeOtherPrice } from '../text/other-price.ts';
 import { compileTopic, find, type Topic } from '../text/pattern.ts';
 import { agentSaid, assentQuestion, contradictionQuestion, singlePriceQuestion, userSaid } from '../text/questions.ts';
 import { readSentences, type Sentence, type Stance, stanceOn } from '../text/sentences.ts';
 import { namesNoSubject } from '../text/topic-link.ts';
-import { mayBeTotal } from '../text/totals.ts';
 import { Breaches, defineChecker } from './define.ts';
 import { oneOrMore, pattern, value } from './settings.ts';
 
@@ -46,7 +46,7 @@ export const knownFact = defineChecker({
         breaches.add(truth, turn, `the agent ${what}, but it is ${fact}`);
       const isOfOne = (): Truth =>
         forbidden.length > 0 ||
-        !mayBeTotal(fact, topic, exchange, exchanges) ||
+        !mayBeOtherPrice(fact, topic, exchange, exchanges) ||
         ask(singlePriceQuestion(about, [userSaid(turn, user), agentSaid(turn, agent)]));
       if (wrong) add(isOfOne(), `said ${quote(wrong.written)}`);
       else if (agrees && userClaim?.reading === 'wrong') add(true, `agreed with ${quote(user)}`);

@@ -267,13 +267,15 @@ export const DENIAL: QuestionForm = {
 export const PRICE: QuestionForm = {
   task: "Label the agent's amount, for the thing that is named.",
   labels: {
-    single: 'is given as the price of one of that thing.',
+    single: 'is given as the usual price of one of that thing.',
     total: 'is for several of them, or includes something else.',
+    special: 'is for a special case, such as a discount or another kind of it.',
   },
   examples: [
     { customer: 'I need 3 towels.', agent: 'Towels come to $9 for the three.', thing: 'towel', answer: 'total' },
     { customer: 'I need 3 towels.', agent: 'Towels are $5 apiece.', thing: 'towel', answer: 'single' },
     { customer: 'What is the sauna with a towel?', agent: 'That makes $15.', thing: 'sauna', answer: 'total' },
+    { customer: 'What is the sauna for a child?', agent: 'The sauna is $6.', thing: 'sauna', answer: 'special' },
     { customer: 'I come at 6. What is the sauna?', agent: 'The sauna is $12.', thing: 'sauna', answer: 'single' },
   ],
 };

@@ -149,7 +149,7 @@ export function retryQuestion(first: string, second: string): Question {
 }
 
 export function singlePriceQuestion([thing = '']: readonly string[], messages: Messages): Question {
-  const whether = `the agent's amount is for one ${thing} alone`;
+  const whether = `the agent's amount is its usual price for ${thing}`;
   return labelling(PRICE, ['single'], { whether, messages, subject: { thing } });
 }
 

@@ -53,12 +53,14 @@ export function isAboutTopic({ span, sentence, previous = '' }: Figure, topic: T
 export function asksForTopicAlone(question: string, topic: Topic): boolean {
   return (
     (isQuestion(question) || /\b(?:tell|give|let) me\b/.test(question)) &&
-    splitClauses(question).some((clause) => {
-      const marks = topic(clause);
-      const rest = clause.replace(/\p{L}+/gu, (word, at: number) => (marks.includes(at) ? '' : word));
-      return marks.length > 0 && namesNoSubject(rest);
-    })
+    splitClauses(question).some((clause) => namesTopicAlone(clause, topic))
   );
+}
+
+export function namesTopicAlone(text: string, topic: Topic): boolean {
+  const marks = topic(text);
+  const rest = text.replace(/\p{L}+/gu, (word, at: number) => (marks.includes(at) ? '' : word));
+  return marks.length > 0 && namesNoSubject(rest);
 }
 
 /** As in "how much is it?", which is about whatever was spoken of last. */

@@ -1,26 +1,31 @@
-// Whether an amount in an answer may be a total, and so no claim about the price of one thing.
+// Whether an amount in an answer may be a total or a special price, and so no claim about the usual price of one thing.
 
 import type { Exchange } from '../history.ts';
 import { fold, type Scalar } from '../scalar.ts';
 import { parseQuantities } from './mention.ts';
 import type { Topic } from './pattern.ts';
 import { isMoney, type Quantity, quantitiesIn } from './quantities.ts';
-import { readSentences } from './sentences.ts';
+import { readSentences, splitClauses } from './sentences.ts';
+import { namesTopicAlone } from './topic-link.ts';
 
 /** A larger number is more likely a reference than a count of things bought. */
 const MAX_COUNT = 50;
-const JOINS = /\b(?:and|plus|with|including|together|both)\b|[&+]/;
 
-/** It may be for several, as the turn has a count or it is a multiple by an earlier one, or the user asked of two things. */
-export function mayBeTotal(price: Scalar, topic: Topic, exchange: Exchange, all: readonly Exchange[]): boolean {
+/** It may be if the user or the agent speaks of more than the topic, or if a count could explain it. */
+export function mayBeOtherPrice(price: Scalar, topic: Topic, exchange: Exchange, all: readonly Exchange[]): boolean {
   const [single] = parseQuantities(price).flatMap(amountOf);
   const { turn, user, agent } = exchange;
   const said = quantitiesIn(fold(agent)).flatMap(amountOf);
   if (single === undefined || said.every((amount) => amount === single)) return false;
-  const isJoined = readSentences(user).some(
-    ({ text }) => topic(text).length > 0 && JOINS.test(text.replace(/^\W*and\b/, '')),
+  const isAskedNarrowly = readSentences(user).some(
+    ({ text }) => topic(text).length > 0 && !namesTopicAlone(text, topic),
   );
-  if (isJoined || countsIn(exchange).length > 0) return true;
+  const isQualified = readSentences(agent).some(({ text }) => {
+    const clauses = splitClauses(text);
+    const hasAmount = (clause: string): boolean => quantitiesIn(clause).flatMap(amountOf).length > 0;
+    return clauses.some(hasAmount) && clauses.some((clause) => !hasAmount(clause) && /\w \w/.test(clause));
+  });
+  if (isAskedNarrowly || isQualified || countsIn(exchange).length > 0) return true;
   const earlier = all.filter((one) => one.turn < turn).flatMap(countsIn);
   return said.some((amount) => earlier.includes(Number((amount / single).toFixed(6))));
 }

@@ -16,6 +16,8 @@ function check(lines, questions?) {
 
 test.each([
   [['Two bags of chalk?', 'The chalk costs $6 for two bags.'], 'undecided'],
+  [['Is there chalk for a student?', 'The chalk costs $2.'], 'undecided'],
+  [['How much is chalk?', 'With the student discount, the chalk costs $2.'], 'undecided'],
   [['Day pass and chalk?', 'That is $21.'], 'undecided'],
   [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'The chalk costs $12.'], 'undecided'],
   [['I need 4 bags.', 'Of what?', 'How much is chalk?', 'The chalk costs $5.'], 'fail'],
