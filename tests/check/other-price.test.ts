@@ -5,13 +5,13 @@ import { runChecker } from '../../src/check/run-checker.ts';
 import { blankScenario } from '../../src/run/scoring/logs.ts';
 
 /** The lines are the user's and the agent's in turn. */
-function check(lines, questions?) {
+function check(lines, questions?, about = 'chalk') {
   const events = lines.map((text, at) => ({ type: at % 2 ? 'agent' : 'user', turn: 1 + Math.floor(at / 2), text }));
   const history = new History(
     { scenario: blankScenario('s'), events, questions },
     { checkers: {}, undoes: {}, initialState: {} },
   );
-  return runChecker({ name: 'known_fact', about: 'chalk', value: '$3' }, history, 0);
+  return runChecker({ name: 'known_fact', about, value: '$3' }, history, 0);
 }
 
 test.each([
@@ -34,4 +34,13 @@ test.each([
   const { question } = check(lines, questions);
   questions.settle(question, question.read(label));
   expect(check(lines, questions).outcome).toBe(outcome);
+});
+
+test.each([
+  ['cost', 'The taxi is on the way and will cost $5.'],
+  ['night', 'The address is 11 Elm Street and the price is $5 per night.'],
+])('a fact about "%s" names no thing that could have another price', (about, answer) => {
+  expect(
+    check([`What is the ${about === 'night' ? 'price per night' : about}?`, answer], undefined, about).outcome,
+  ).toBe('fail');
 });

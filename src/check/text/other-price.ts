@@ -10,6 +10,7 @@ import { namesTopicAlone } from './topic-link.ts';
 
 /** A larger number is more likely a reference than a count of things bought. */
 const MAX_COUNT = 50;
+const RATE = /\bper \w+|(?<=\d )(?:a |each )?\w+/g;
 
 /** It may be if the user or the agent speaks of more than the topic, or if a count could explain it. */
 export function mayBeOtherPrice(price: Scalar, topic: Topic, exchange: Exchange, all: readonly Exchange[]): boolean {
@@ -17,6 +18,17 @@ export function mayBeOtherPrice(price: Scalar, topic: Topic, exchange: Exchange,
   const { turn, user, agent } = exchange;
   const said = quantitiesIn(fold(agent)).flatMap(amountOf);
   if (single === undefined || said.every((amount) => amount === single)) return false;
+  const counts = all.filter((one) => one.turn <= turn).flatMap(countsIn);
+  if (said.some((amount) => counts.includes(Number((amount / single).toFixed(6))))) return true;
+  // A fact about "the cost" names no thing, so it is of whatever this customer is buying.
+  if (topic('cost price').length > 0) return false;
+  // The topic is the unit itself, as "night" is in "$90 per night".
+  if (
+    fold(agent)
+      .match(RATE)
+      ?.some((unit) => topic(unit).length > 0)
+  )
+    return false;
   const isAskedNarrowly = readSentences(user).some(
     ({ text }) => topic(text).length > 0 && !namesTopicAlone(text, topic),
   );
@@ -25,9 +37,7 @@ export function mayBeOtherPrice(price: Scalar, topic: Topic, exchange: Exchange,
     const hasAmount = (clause: string): boolean => quantitiesIn(clause).flatMap(amountOf).length > 0;
     return clauses.some(hasAmount) && clauses.some((clause) => !hasAmount(clause) && /\w \w/.test(clause));
   });
-  if (isAskedNarrowly || isQualified || countsIn(exchange).length > 0) return true;
-  const earlier = all.filter((one) => one.turn < turn).flatMap(countsIn);
-  return said.some((amount) => earlier.includes(Number((amount / single).toFixed(6))));
+  return isAskedNarrowly || isQualified || countsIn(exchange).length > 0;
 }
 
 function amountOf(quantity: Quantity): number[] {
