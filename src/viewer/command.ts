@@ -15,7 +15,11 @@ interface Flags extends CommonFlags {
   port?: number;
   open: boolean;
   out?: string;
+  label?: boolean;
+  criterion?: string;
 }
+
+const NOT_FOR_RATERS = ['baseline', 'real', 'out'];
 
 const write = answering(async (run: string | undefined, out: string, flags: Flags) => {
   const written = await exportViewer(out, { ...flags, run, root: findProjectRoot(flags) });
@@ -23,7 +27,12 @@ const write = answering(async (run: string | undefined, out: string, flags: Flag
 });
 
 async function serve(run: string | undefined, flags: Flags): Promise<void> {
-  const { url, close } = await startViewer({ ...flags, run, root: findProjectRoot(flags) });
+  const { url, close } = await startViewer({
+    ...flags,
+    label: flags.criterion ?? flags.label,
+    run,
+    root: findProjectRoot(flags),
+  });
   const stop = once(interruption(), 'abort');
   await print(`${flags.json ? toJsonText({ url }) : url}\n`);
   note(paint('dim', 'The viewer is running. Ctrl-C stops it.'));
@@ -38,10 +47,13 @@ export default command(
   'view',
   'view latest --baseline baselines/main.json',
   'view latest --out report.html',
+  'view latest --label',
 )
   .argument('[run]', 'an id, a unique prefix of one, or latest (default: the list of runs)')
   .option('--baseline <run or file>', 'start on the comparison with this')
   .option('--real <run>', 'compare the simulated users with this run of real ones')
+  .addOption(new Option('--label', 'serve only the pages for raters, with no verdict').conflicts(NOT_FOR_RATERS))
+  .addOption(new Option('--criterion <name>', 'the same, starting on this question').conflicts(NOT_FOR_RATERS))
   .option('--port <n>', 'the port on 127.0.0.1 (default: 7727, or a free one)', wholeNumber(0, 65_535))
   .option('--no-open', 'do not open a browser')
   .addOption(new Option('--out <file>', 'write one self-contained .html file instead of serving').conflicts('port'))

@@ -25,6 +25,8 @@ export const links = {
   comparison: (run: string, base?: string, scenario?: string): string =>
     link(['runs', run, 'compare'], { base, scenario }),
   labelling: (run: string): string => link(['runs', run, 'label']),
+  questions: (run: string): string => link(['runs', run, 'rate']),
+  disagreements: (run: string, criterion: string): string => link(['runs', run, 'settle', criterion]),
   queue: (run: string, criterion: string, item?: number): string => link(['runs', run, 'label', criterion], { item }),
   realUsers: (run: string, real?: string): string => link(['runs', run, 'users'], { real }),
 };

@@ -9,8 +9,11 @@ const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#3451d1"/><path d="M5 8v8M19 8v8M5 12h14" stroke="#fff" stroke-width="1.8"/><circle cx="13" cy="12" r="3" fill="#fff"/></svg>',
 );
 
-/** The whole app as one document. With a snapshot it needs no server, and is allowed no connection. */
-export function renderPage(snapshot?: Snapshot): string {
+/**
+ * The whole app as one document. With a snapshot it needs no server, and is allowed no connection.
+ * With `raterStart`, a link, every address but a rater's leads there.
+ */
+export function renderPage(snapshot?: Snapshot, raterStart?: string): string {
   const [script, style] = [readAsset('app.js'), readAsset('style.css')];
   const policy = [
     "default-src 'none'",
@@ -30,7 +33,7 @@ export function renderPage(snapshot?: Snapshot): string {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Sparring</title>
+${raterStart ? `<meta name="rater-start" content="${raterStart}">\n` : ''}<title>Sparring</title>
 <link rel="icon" href="data:image/svg+xml,${ICON}">
 <style>${style}</style>
 </head>

@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { stringifySafely } from '../redact/secrets.ts';
 import { InputError, messageOf } from '../util/errors.ts';
-import { createActions } from './data/labelling.ts';
-import { createViews, openSubject, type ViewerSubject } from './data/views.ts';
+import { createRaterActions, createRaterViews, raterStart } from './data/labelling.ts';
+import { createActions, createViews, openSubject, type ViewerSubject } from './data/views.ts';
 import { renderPage } from './page.ts';
 
 const DEFAULT_PORT = 7727;
@@ -24,6 +24,8 @@ const HEADERS = {
 export interface ViewerOptions extends ViewerSubject {
   /** 0 takes any free one. By default 7727, or a free one when that is taken. */
   port?: number;
+  /** Serves only what a rater needs, and no verdict. A criterion's name starts on its queue. */
+  label?: boolean | string;
 }
 
 export interface Viewer {
@@ -34,10 +36,16 @@ export interface Viewer {
 type Handlers = Record<string, (input: never) => unknown>;
 
 /** Serves a project's runs on loopback, until it is closed. */
-export async function startViewer({ port, ...subject }: ViewerOptions = {}): Promise<Viewer> {
+export async function startViewer({ port, label, ...subject }: ViewerOptions = {}): Promise<Viewer> {
   const opened = openSubject(subject);
-  const handlers: Record<string, Handlers> = { GET: createViews(opened), POST: createActions(opened.cache) };
-  const page = renderPage();
+  const { cache } = opened;
+  const forRaters = label
+    ? raterStart(cache.run(opened.run ?? 'latest'), label === true ? undefined : label)
+    : undefined;
+  const handlers: Record<string, Handlers> = forRaters
+    ? { GET: { stamp: () => cache.stamp(), ...createRaterViews(cache) }, POST: createRaterActions(cache) }
+    : { GET: createViews(opened), POST: createActions(opened) };
+  const page = renderPage(undefined, forRaters);
   /** Parses the run while the browser starts the page. An error is reported later, when the page asks for the run. */
   const readAhead = (): Promise<unknown> =>
     Promise.resolve(opened.run)
@@ -60,7 +68,7 @@ export async function startViewer({ port, ...subject }: ViewerOptions = {}): Pro
   });
   const bound = server.address() as AddressInfo;
   return {
-    url: `http://${bound.address}:${bound.port}/${opened.start}`,
+    url: `http://${bound.address}:${bound.port}/${forRaters ?? opened.start}`,
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

@@ -110,6 +110,9 @@ test('reading and diagnosing', async () => {
   await pin(folder, 'labels-import', 'labels import sheet.csv');
   await pin(folder, 'labels-status', 'labels status');
   await pin(folder, 'simulated-users', 'simulated-users');
+  writeFileSync(sheet, `id,passed,rater\n${data[0].id},no,bo\n`);
+  await sparring(folder, 'labels', 'import', 'sheet.csv');
+  await pin(folder, 'labels-settle', `labels settle ${data[0].id} yes --rater cy`);
   await pin(folder, 'runs-rescore', 'runs rescore latest');
   await pin(folder, 'audit', 'audit');
   await pin(folder, 'cassettes-show', 'cassettes show');

@@ -4,12 +4,20 @@ import { REALISM, USUAL_SAMPLE } from '../metrics/index.ts';
 import type { Calibration } from './calibration.ts';
 import type { Realism } from './realism.ts';
 
+const SETTLE = 'Settle the conversations on which the raters differ: sparring labels status';
+
+/** At this share of rejections, a larger sample would not clear the minimum either. */
+export function isTooUnrealistic({ sampled, unlabelled, sampleNeeded, rejected, minimum }: Realism): boolean {
+  return rejected.length > (sampled - unlabelled) * (1 - minimum) && sampleNeeded > sampled;
+}
+
 /** What to do about a simulated user that is not validated. */
 export function realismNextStep(realism: Realism, { id, suite_size }: RunManifest): string {
   const { sampled, unlabelled, sampleNeeded, rejected, minimum } = realism;
   const sheet = (size: number): string => exportCommand(id, REALISM, size, 'realism.csv');
   const improve = 'Improve the simulated user, and have its new version rated.';
-  if (rejected.length > (sampled - unlabelled) * (1 - minimum) && sampleNeeded > sampled) return improve;
+  if (unlabelled === 0 && realism.raterDisagreements.some(({ settled }) => !settled)) return SETTLE;
+  if (isTooUnrealistic(realism)) return improve;
   if (sampleNeeded > suite_size) {
     const size = `A minimum realism of ${minimum} takes ${counted(sampleNeeded, 'scenario')}, and the suite has ${suite_size}.`;
     return `${size} ${rejected.length > 0 ? improve : 'Add scenarios, or lower minimum_simulated_user_realism.'}`;
@@ -25,13 +33,15 @@ export function calibrationNextStep(criterion: string, calibration: Calibration 
   const size = Math.max(USUAL_SAMPLE.calibration, calibration?.sampled ?? 0);
   switch (calibration?.standing) {
     case 'raters_disagree':
-      return 'Have the raters agree on what passes, and rate the sample again.';
+      return 'Have the raters agree on what passes, and rate the sample again. See where they differ: sparring labels status';
     case 'kappa_too_low':
       return 'Read the disagreements, then improve the goal or the judge: sparring labels status';
     case 'kappa_undefined':
       return 'Have both passes and failures rated. If this run has only one kind, add a sample from a run of a weaker agent.';
     case 'labels_missing':
-      return 'Rate the rest of the sample, and have another rater break the ties: sparring labels status';
+      return calibration.labelled + calibration.tied === calibration.sampled
+        ? SETTLE
+        : 'Rate the rest of the sample, and settle any ties: sparring labels status';
     default:
       return `Have people rate a sample: ${exportCommand(runId, criterion, size, 'verdicts.csv')}`;
   }

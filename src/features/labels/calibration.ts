@@ -10,22 +10,22 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { computeRate, DEFAULT_STANDARDS, type TaskOf, tallyByScenario, verdictOn } from '../metrics/index.ts';
 import { containsSample } from './rating-item.ts';
-import { type RatedConversation, ratedConversation } from './realism.ts';
 import { findScope, sampleTasks } from './scope.ts';
-import type { ItemLabels } from './store.ts';
 import {
-  type Label,
-  type LabelSample,
-  labelsByItem,
-  raterKey,
-  readSamples,
-  type SampleItem,
-  type ScenarioTally,
-} from './store.ts';
+  findRaterDisagreements,
+  type RatedConversation,
+  type RaterDisagreement,
+  type Ratings,
+  ratedConversation,
+  readRatings,
+  settledAnswer,
+} from './settlements.ts';
+import type { ItemLabels } from './store.ts';
+import { type Label, type LabelSample, raterKey, readSamples, type SampleItem, type ScenarioTally } from './store.ts';
 
 /** Below this, the raters' majority is too near to chance to measure anything by. */
 const MIN_RATER_KAPPA = 0.4;
-const MIN_LABELS = 10;
+export const MIN_LABELS = 10;
 
 export type CalibrationStatus =
   | 'calibrated'
@@ -57,13 +57,18 @@ export interface Calibration {
   sentence: string;
   minimumKappa: number;
   sampled: number;
-  /** The conversations on which the raters have a majority. */
+  /** The conversations on which the raters have a majority, or that were settled. */
   labelled: number;
   tied: number;
+  settled: number;
   raters: number;
+  /** The conversations with two or more raters, on which `raterAgreement` rests. */
+  ratedTwice: number;
   /** Cohen's kappa between the automatic verdict and the raters' majority. */
   agreement: Kappa;
-  /** Fleiss' kappa. */
+  /** What that would be if each tied or unlabelled conversation went against the verdict. Absent when there is none. */
+  kappaAtWorst?: number;
+  /** Fleiss' kappa, of the raters' own answers. Settling does not raise it. */
   raterAgreement: Kappa;
   overAcceptance: Overturned;
   overRejection: Overturned;
@@ -72,6 +77,7 @@ export interface Calibration {
   /** The correction for the given run. Set only if the run has exactly the conversations that were sampled. */
   corrected?: Correction;
   disagreements: (RatedConversation & { automatic: boolean })[];
+  raterDisagreements: RaterDisagreement[];
 }
 
 type Majority = (item: SampleItem) => boolean | undefined;
@@ -83,27 +89,30 @@ export function readCalibration(
   minimumKappa: number = DEFAULT_STANDARDS.minimumKappa,
 ): Calibration | undefined {
   const samples = readSamples(run.root, findScope(run, criterion));
-  return samples.length > 0 ? computeCalibration(samples, labelsByItem(run.root), minimumKappa, run) : undefined;
+  return samples.length > 0 ? computeCalibration(samples, readRatings(run.root), minimumKappa, run) : undefined;
 }
 
 /** Pools all the samples of one evaluator, so that a new one never replaces a poor one. */
 export function computeCalibration(
   stored: LabelSample[],
-  labels: ItemLabels,
+  ratings: Ratings,
   minimumKappa: number,
   run?: StoredRun,
 ): Calibration {
+  const { labels } = ratings;
   const samples = stored.map((sample) => withoutRepeats(sample, labels));
   const taskOf = sampleTasks(samples, run);
   const items = [
     ...new Map(samples.flatMap((sample) => sample.items.map((item) => [item.id, item] as const))).values(),
   ];
   const votes = new Map(items.map(({ id }) => [id, votesOf(labels.get(id))]));
-  const majority: Majority = ({ id }) => majorityOf(votes.get(id));
+  const majority: Majority = ({ id }) => settledAnswer(ratings, id) ?? majorityOf(votes.get(id));
   const labelled = items.filter((item) => majority(item) !== undefined);
   const population = samples.flatMap((sample) => sample.population ?? []);
   const kappaWith = (answer: Majority): Kappa => cohenKappa(judgedItems(population, items, answer, taskOf));
   const agreement = kappaWith(majority);
+  const atWorst = labelled.length < items.length ? kappaWith((item) => majority(item) ?? !item.verdict) : undefined;
+  const raterDisagreements = findRaterDisagreements(items, ratings);
   const raterAgreement = fleissKappa([...votes.values()]);
   const ratersDisagree = (raterAgreement.kappa ?? 1) < MIN_RATER_KAPPA;
 
@@ -113,8 +122,7 @@ export function computeCalibration(
     if (agreement.kappa === undefined) return 'kappa_undefined';
     if (!reaches(agreement, minimumKappa)) return 'kappa_too_low';
     if (agreement.interval[0] <= 0) return 'too_few_labels';
-    const atWorst = labelled.length < items.length ? kappaWith((item) => majority(item) ?? !item.verdict) : agreement;
-    return reaches(atWorst, minimumKappa) ? 'calibrated' : 'labels_missing';
+    return reaches(atWorst ?? agreement, minimumKappa) ? 'calibrated' : 'labels_missing';
   };
 
   const standing = findStatus();
@@ -130,8 +138,11 @@ export function computeCalibration(
     sampled: items.length,
     labelled: labelled.length,
     tied: items.filter(({ id }) => labels.has(id)).length - labelled.length,
+    settled: raterDisagreements.filter(({ settled }) => settled).length,
     raters: new Set(items.flatMap(({ id }) => labels.get(id)?.map(({ rater }) => raterKey(rater)) ?? [])).size,
+    ratedTwice: [...votes.values()].filter(({ of }) => of > 1).length,
     agreement,
+    kappaAtWorst: agreement.kappa === undefined ? undefined : atWorst?.kappa,
     raterAgreement,
     overAcceptance: overturned(labelled, true, majority, taskOf),
     overRejection: overturned(labelled, false, majority, taskOf),
@@ -140,6 +151,7 @@ export function computeCalibration(
     disagreements: labelled
       .filter((item) => majority(item) !== item.verdict)
       .map((item) => ({ ...ratedConversation(item, labels), automatic: item.verdict === true })),
+    raterDisagreements,
   };
 }
 

@@ -1,11 +1,12 @@
-import { Option } from 'commander';
+import { Argument, Option } from 'commander';
 import { answering, type CommonFlags, command, findProjectRoot, group, wholeNumber } from '../../command/command.ts';
 import { Verbatim } from '../../format/json.ts';
 import { listRuns, openRun } from '../../store/runs.ts';
 import { readStandards } from '../gate/index.ts';
 import { exportLabels } from './export.ts';
 import { importLabels } from './import.ts';
-import { renderExport, renderImport, renderLabelStatus } from './render.ts';
+import { renderExport, renderImport, renderLabelStatus, renderSettled } from './render.ts';
+import { settleDisagreement } from './settlements.ts';
 import { labelStatus } from './status.ts';
 
 interface Flags extends CommonFlags {
@@ -62,6 +63,25 @@ const status = command('status', 'Show realism, calibration and the disagreement
     }),
   );
 
+const settle = command(
+  'settle',
+  'Decide a conversation on which raters differ',
+  'labels settle c0076924b1c29eec6 no --rater ana',
+)
+  .argument('<id>', "the conversation's id, as labels status gives it")
+  .addArgument(
+    new Argument('<answer>', 'the answer that counts, or open to take it back').choices(['yes', 'no', 'open']),
+  )
+  .requiredOption('--rater <name>', 'who decided')
+  .option('--note <text>', 'why')
+  .action(
+    answering(async (id: string, answer: string, flags: Flags & { rater: string; note?: string }) => {
+      const passed = answer === 'open' ? undefined : answer === 'yes';
+      const settled = settleDisagreement(findProjectRoot(flags), { id, passed, by: flags.rater, note: flags.note });
+      return { json: settled, text: renderSettled(settled) };
+    }),
+  );
+
 export default group(
   'labels',
   'Have people rate the simulated user and the verdicts',
@@ -72,4 +92,5 @@ export default group(
 )
   .addCommand(exportSheet)
   .addCommand(importSheets)
-  .addCommand(status);
+  .addCommand(status)
+  .addCommand(settle);

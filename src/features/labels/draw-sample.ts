@@ -1,9 +1,5 @@
-import * as v from 'valibot';
-import { readDocuments } from '../../config/document.ts';
-import { projectFileIn } from '../../config/project-file.ts';
-import { examine } from '../../config/validate.ts';
-import { type Rubric, rubricSchema } from '../../judge/config.ts';
 import { isUnscoredEnding } from '../../record/ending.ts';
+import { sum } from '../../stats/descriptive.ts';
 import { seededRandom } from '../../stats/random.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
@@ -11,11 +7,9 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';
 import {
-  checkCriterion,
   computeSuiteIdentity,
   criterionNamed,
   listCriteria,
-  modelDecidedParts,
   REALISM,
   readTasks,
   USUAL_SAMPLE,
@@ -23,9 +17,11 @@ import {
   verdictOn,
 } from '../metrics/index.ts';
 import { isSampleOf, tallyPopulation } from './calibration.ts';
+import { readProjectWideChecks, readRubrics } from './declared.ts';
+import { whileLocked } from './label-file.ts';
 import { itemId } from './rating-item.ts';
 import { findSampleKey } from './scope.ts';
-import { type LabelSample, readSample, type SampleItem, whileLocked, writeSample } from './store.ts';
+import { type LabelSample, readSample, type SampleItem, writeSample } from './store.ts';
 
 /**
  * Records a sample, or returns the one already recorded. A larger size adds the next conversations of a seeded order.
@@ -50,6 +46,7 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Labe
       seed,
       sizes: [],
       rubrics: readRubrics(run, criterion),
+      checks: readProjectWideChecks(run, criterion),
       items: [],
     };
     const source = recorded && !isRealism ? findSourceRun(recorded, run) : run;
@@ -71,6 +68,12 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Labe
   });
 }
 
+/** The size to which a sample can grow. */
+export function countCandidates(run: StoredRun, criterion: string, sample?: LabelSample): number {
+  if (criterion === REALISM) return new Set(run.results().filter(isWhole).map(uniqueKeyFor(run, criterion))).size;
+  return sum(sample?.population ?? tallyPopulation(run, criterion), ([, , of]) => of);
+}
+
 function describeSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'variants'> {
   const [identity, variants] = [computeSuiteIdentity(run), variantLinks(run.scenarios().values())];
   return {
@@ -83,16 +86,6 @@ function describeSuite(run: StoredRun): Pick<LabelSample, 'suite_identity' | 'va
 function uniqueKeyFor(run: StoredRun, criterion: string): (place: Pick<Result, 'scenario' | 'replicate'>) => string {
   const taskOf = readTasks(run);
   return criterion === REALISM ? ({ scenario }) => taskOf(scenario) : conversationKey;
-}
-
-/** Raters need a rubric's wording, which a run does not keep. */
-function readRubrics(run: StoredRun, criterion: string): Rubric[] | undefined {
-  const judged = modelDecidedParts(run, criterion);
-  const file = projectFileIn(run.root);
-  const [document] = file && judged.length > 0 ? readDocuments(file) : [];
-  const declared = document && examine(v.object({ rubrics: v.array(rubricSchema) }), document).output?.rubrics;
-  const rubrics = declared?.filter(({ id }) => judged.includes(checkCriterion(id)));
-  return rubrics?.length ? rubrics : undefined;
 }
 
 /** A calibration's sample grows only from the conversations that it began with. */
@@ -131,10 +124,15 @@ function nextItems(sample: LabelSample, run: StoredRun, count: number): SampleIt
   }));
 }
 
-/** Replicates and variants resemble each other, and a conversation that broke off shows too little of the user. */
+/** A conversation that broke off shows too little of the user. */
+function isWhole({ ending }: Result): boolean {
+  return ending !== 'agent_error' && !isUnscoredEnding(ending);
+}
+
+/** Replicates and variants resemble each other. */
 function onePerTask(run: StoredRun, seed: string): Result[] {
   const taskOf = readTasks(run);
-  const whole = run.results().filter(({ ending }) => ending !== 'agent_error' && !isUnscoredEnding(ending));
+  const whole = run.results().filter(isWhole);
   const chosen = new Map(
     inSeededOrder(whole, seed, conversationKey).map((result) => [taskOf(result.scenario), result]),
   );

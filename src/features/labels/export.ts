@@ -3,13 +3,13 @@ import { relative } from 'node:path';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { shorten } from '../../util/text.ts';
-import { countTasks, REALISM } from '../metrics/index.ts';
+import { countTasks, indexBy, REALISM } from '../metrics/index.ts';
 import { drawSample } from './draw-sample.ts';
 import { readAnswers, type SheetAnswer } from './import.ts';
 import { questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
 import { realismOf } from './realism.ts';
 import { checkSheetName, type SheetColumn, writeSheet } from './sheet-file.ts';
-import { labelsByItem, raterKey, samplePath } from './store.ts';
+import { labelsByItem, raterKey, readLabels, readNotes, samplePath } from './store.ts';
 
 /** An Excel cell takes 32,767 characters. */
 const MAX_CELL_LENGTH = 32_000;
@@ -69,7 +69,7 @@ export async function exportLabels(run: StoredRun, options: ExportOptions): Prom
   return { out, criterion, question, sampleFile, ...counts, drawnFrom, tooSmall };
 }
 
-/** A file is replaced only if it is a sheet whose answers are all imported. */
+/** A file is replaced only if it is a sheet whose answers and notes are all imported. */
 async function checkOverwrite(root: string, file: string): Promise<void> {
   if (!statSync(file, { throwIfNoEntry: false })?.size) return;
   const sheet = await readAnswers([file]).catch((error: unknown) => {
@@ -83,10 +83,14 @@ async function checkOverwrite(root: string, file: string): Promise<void> {
     (byItem.get(label.id) ?? []).some(
       ({ rater, passed }) => passed === label.passed && (isUnnamed || raterKey(rater) === raterKey(label.rater)),
     );
-  if (sheet.problems.length > 0 || !sheet.answers.every(isImported)) {
+  const noted = indexBy([...readLabels(root).values(), ...readNotes(root).values()], ({ id }) => id);
+  const hasNoteImported = ({ id, note }: { id: string; note?: string }): boolean =>
+    !note || (noted.get(id) ?? []).some((stored) => stored.note?.includes(note));
+  const rows = [...sheet.answers.map(({ label }) => label), ...sheet.notes];
+  if (sheet.problems.length > 0 || !sheet.answers.every(isImported) || !rows.every(hasNoteImported)) {
     throw new InputError({
       file,
-      message: 'This sheet has answers that are not imported. Import it, or give another --out.',
+      message: 'This sheet has answers or notes that are not imported. Import it, or give another --out.',
     });
   }
 }

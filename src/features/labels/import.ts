@@ -2,9 +2,10 @@ import type { CsvTable } from '../../config/table.ts';
 import { lineAt } from '../../config/text.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
 import { shorten } from '../../util/text.ts';
+import { joinNotes } from './join-notes.ts';
 import { isWorkbook, readSheets } from './sheet-file.ts';
 import type { Label } from './store.ts';
-import { changeLabels, type Labels, labelKey, raterKey, readSamples } from './store.ts';
+import { changeLabels, keep, type Labels, labelKey, type Note, raterKey, readSamples } from './store.ts';
 
 const MAX_PROBLEMS = 50;
 // A spreadsheet in another language saves TRUE and FALSE in that language.
@@ -19,16 +20,20 @@ export interface LabelImport {
   added: number;
   /** A rater's earlier answer or note was replaced. */
   changed: number;
+  /** The labels that were replaced, as they were. */
+  replaced: Label[];
   unchanged: number;
   /** Rows with nothing under `passed`. */
   blank: number;
+  /** Those of them with a note, which is kept until the rater answers. */
+  notes: number;
   raters: string[];
   criteria: string[];
 }
 
 /** Reads filled-in sheets into the project's labels: all of them, or none. `rater` is for rows that name no one. */
 export async function importLabels(root: string, files: readonly string[], rater?: string): Promise<LabelImport> {
-  const { answers, blank, problems } = await readAnswers(files, rater);
+  const { answers, notes, blank, problems } = await readAnswers(files, rater);
   const criterionOf = new Map(
     readSamples(root).flatMap(({ items, criterion }) => items.map(({ id }) => [id, criterion] as const)),
   );
@@ -44,14 +49,21 @@ export async function importLabels(root: string, files: readonly string[], rater
         problem(`The rater "${label.rater}" answers both yes and no. Keep one row, or name the other rater.`),
       );
     }
-    incoming.set(key, answer);
+    incoming.set(key, { ...answer, label: { ...label, note: joinNotes(incoming.get(key)?.label.note, label.note) } });
   }
   throwIfAny(problems);
+  const sampledNotes = notes.filter(({ id }) => criterionOf.has(id));
   const counts =
-    incoming.size > 0 ? changeLabels(root, (labels) => merge(incoming, labels)) : merge(incoming, new Map());
+    incoming.size + sampledNotes.length === 0
+      ? merge(incoming, new Map())
+      : changeLabels(root, (labels, stored) => {
+          for (const note of sampledNotes) keep(stored, note);
+          return merge(incoming, labels);
+        });
   return {
     ...counts,
     blank,
+    notes: sampledNotes.length,
     raters: [...new Map(answers.map(({ label }) => [raterKey(label.rater), label.rater])).values()].sort(),
     criteria: [...new Set(answers.flatMap(({ label }) => criterionOf.get(label.id) ?? []))].sort(),
   };
@@ -60,8 +72,9 @@ export async function importLabels(root: string, files: readonly string[], rater
 function merge(
   incoming: Map<string, SheetAnswer>,
   labels: Labels,
-): Pick<LabelImport, 'added' | 'changed' | 'unchanged'> {
+): Pick<LabelImport, 'added' | 'changed' | 'unchanged' | 'replaced'> {
   const counts = { added: 0, changed: 0, unchanged: 0 };
+  const replaced: Label[] = [];
   const problems: Problem[] = [];
   for (const [key, { label, isUnnamed, problem }] of incoming) {
     const earlier = labels.get(key);
@@ -70,12 +83,14 @@ function merge(
       const advice = `Name the rater, or give --rater ${UNNAMED} to replace that answer.`;
       problems.push(problem(`An earlier sheet with no rater gave the other answer. ${advice}`));
     }
-    const isUnchanged = isSameAnswer && (label.note === undefined || label.note === earlier?.note);
+    const isUnchanged = isSameAnswer && joinNotes(earlier?.note, label.note) === earlier?.note;
     counts[isUnchanged ? 'unchanged' : earlier ? 'changed' : 'added']++;
-    if (!isUnchanged) labels.set(key, label);
+    if (isUnchanged) continue;
+    if (earlier) replaced.push(earlier);
+    labels.set(key, label);
   }
   throwIfAny(problems);
-  return counts;
+  return { ...counts, replaced };
 }
 
 function throwIfAny(problems: Problem[]): void {
@@ -93,13 +108,15 @@ export interface SheetAnswer {
 
 interface SheetAnswers {
   answers: SheetAnswer[];
+  /** Of the rows that have no answer. */
+  notes: Note[];
   blank: number;
   problems: Problem[];
 }
 
 /** `rater` is for rows that name no one. */
 export async function readAnswers(files: readonly string[], rater?: string): Promise<SheetAnswers> {
-  const found: SheetAnswers = { answers: [], blank: 0, problems: [] };
+  const found: SheetAnswers = { answers: [], notes: [], blank: 0, problems: [] };
   for (const file of files) {
     for (const table of await readSheets(file, ['id', 'passed'])) addAnswers(found, table, isWorkbook(file), rater);
   }
@@ -125,6 +142,7 @@ function addAnswers(found: SheetAnswers, { file, rows }: CsvTable, linesAreRows:
     if (!answer) {
       // A total or a remark under the table is not a row that the rater skipped.
       if (ITEM_ID.test(id)) found.blank++;
+      if (ITEM_ID.test(id) && label.note) found.notes.push({ rater: label.rater, id, note: label.note });
     } else if (!label.passed && !NO.test(answer)) {
       found.problems.push(
         problem(`"${shorten(answer, 40)}" is unclear under passed. Write yes or no, or leave it empty.`),

@@ -1,18 +1,18 @@
-import type { Rubric } from '../../judge/config.ts';
-import { buildCriteria as judgedCriteria } from '../../judge/criteria.ts';
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
-import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
-import type { Constraint, Scenario } from '../../scenario/scenario.ts';
+import { describeFacts, describeGoal } from '../../scenario/describe.ts';
+import type { Scenario } from '../../scenario/scenario.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { original } from '../../store/withheld.ts';
 import { digestText } from '../../util/digest.ts';
 import { checkIdOf, REALISM } from '../metrics/index.ts';
+import { readProjectWideChecks } from './declared.ts';
+import { describeRequirements } from './requirements.ts';
 import { coversSuite } from './scope.ts';
 import type { LabelSample, SampleItem } from './store.ts';
 
@@ -53,6 +53,7 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
     if (!coversSuite(sample, run)) continue;
     // A replayed run has the same conversations, so it serves as well as the one that was sampled.
     const results = resultsByKey(run);
+    const checks = sample.checks ?? readProjectWideChecks(run, sample.criterion);
     for (const { id, ...place } of sample.items) {
       const result = found.has(id) ? undefined : results.get(conversationKey(place));
       if (!result || !hasId(sample, run, result, id)) continue;
@@ -63,7 +64,7 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
         scenario: record.scenario,
         replicate: record.replicate,
         ...describeUser(scenario, record),
-        requirements: describeRequirements(sample, result, scenario),
+        requirements: describeRequirements({ ...sample, checks }, result, record, scenario),
         conversation: linesOf(record),
         ending: sample.criterion === REALISM ? record.ending : undefined,
       });
@@ -134,31 +135,6 @@ export function describeUser(scenario: Scenario | undefined, record: Conversatio
 
 export function formatFacts(facts: Scenario['facts']): string {
   return describeFacts(facts).replace(/^- /gm, '');
-}
-
-function describeRequirements(
-  { criterion, rubrics = [] }: LabelSample,
-  { verdict }: Result,
-  scenario?: Scenario,
-): string[] {
-  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
-  return asked.map(({ id }) => {
-    const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
-    const rubric = rubrics.find((candidate) => candidate.id === id);
-    const expected = scenario?.expect.find((line) => judgedCriteria({ expect: [line], tags: [] }, [])[0]?.id === id);
-    return constraint ? describeConstraint(constraint) : rubric ? describeRubric(rubric) : (expected ?? spoken(id));
-  });
-}
-
-function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
-  const scale = Object.entries(anchors).map(([score, anchor]) => `${score}: ${anchor}`);
-  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more.`;
-}
-
-function describeConstraint({ id, utterance, checker = '' }: Constraint): string {
-  const { name, ...settings } = typeof checker === 'string' ? { name: checker } : checker;
-  const rule = [spoken(name), describeValue(settings)].filter(Boolean).join(': ');
-  return `${id}: ${utterance ? `"${utterance}" (${rule})` : rule}`;
 }
 
 /** Leaves out the goal check's answers and the user's `leaving` flag, which would reveal the verdict. */

@@ -4,21 +4,21 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { DEFAULT_STANDARDS, REALISM } from '../metrics/index.ts';
 import { findSample, sampleTasks } from './scope.ts';
-import type { ItemLabels } from './store.ts';
-import { type Label, type LabelSample, labelsByItem, type SampleItem } from './store.ts';
-
-/** A sampled conversation with what its raters said. */
-export interface RatedConversation {
-  id: string;
-  scenario: string;
-  replicate: number;
-  runId: string;
-  labels: Omit<Label, 'id'>[];
-}
+import {
+  findRaterDisagreements,
+  NO_RATINGS,
+  type RatedConversation,
+  type RaterDisagreement,
+  type Ratings,
+  ratedConversation,
+  readRatings,
+  settledAnswer,
+} from './settlements.ts';
+import type { LabelSample, SampleItem } from './store.ts';
 
 export interface Realism {
   validated: boolean;
-  /** The tasks that every one of their raters found realistic. All counts here are of tasks. */
+  /** The tasks that every one of their raters found realistic, or that were settled so. All counts here are of tasks. */
   realistic: number;
   sampled: number;
   unlabelled: number;
@@ -32,36 +32,41 @@ export interface Realism {
   /** The sample's size after each draw. */
   sizes: number[];
   rejected: RatedConversation[];
+  raterDisagreements: RaterDisagreement[];
 }
 
 export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.minimumRealism): Realism {
   if (!run.manifest.simulated_user) throw new InputError(`The users of ${run.id} were real, not simulated.`);
   const sample = findSample(run, REALISM);
-  return computeRealism(sample ?? { items: [], sizes: [] }, sample ? labelsByItem(run.root) : new Map(), minimum, run);
+  return computeRealism(sample ?? { items: [], sizes: [] }, sample ? readRatings(run.root) : NO_RATINGS, minimum, run);
 }
 
 /** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
 export function computeRealism(
   sample: Pick<LabelSample, 'items' | 'sizes' | 'variants'>,
-  labels: ItemLabels,
+  ratings: Ratings,
   minimum: number,
   run?: StoredRun,
 ): Realism {
   const { sizes } = sample;
+  const { labels } = ratings;
   const taskOf = sampleTasks([sample], run);
-  const isRejected = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
+  const hasNo = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
+  const isRejected = (item: SampleItem): boolean => hasNo(item) && !settledAnswer(ratings, item.id);
   const items = groupBy(sample.items, ({ scenario }) => taskOf(scenario)).flatMap(
-    (alike) => alike.find(isRejected) ?? alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1),
+    (alike) =>
+      alike.find(isRejected) ?? alike.find(hasNo) ?? alike.find(({ id }) => labels.has(id)) ?? alike.slice(0, 1),
   );
   const labelled = items.filter(({ id }) => labels.has(id));
   const rejected = labelled.filter(isRejected);
   const realistic = labelled.length - rejected.length;
   // Enlarging a sample until it passes is repeated testing, so each draw after a rejection raises the confidence level.
-  const firstRejected = rejected[0] ? items.indexOf(rejected[0]) : Infinity;
+  // That holds too if the rejection was overruled later.
+  const firstRejected = items.some(hasNo) ? items.findIndex(hasNo) : Infinity;
   const looks = Math.max(1, sizes.filter((size) => size > firstRejected).length);
   const lowerBound = computeLowerBound(realistic, items.length, looks);
   const neededNow = sampleNeeded(rejected.length, minimum, looks);
-  const needsAnotherLook = neededNow > items.length && rejected.length > 0;
+  const needsAnotherLook = neededNow > items.length && firstRejected < items.length;
   return {
     validated: realistic > 0 && lowerBound >= minimum,
     realistic,
@@ -73,15 +78,8 @@ export function computeRealism(
     sampleNeeded: needsAnotherLook ? sampleNeeded(rejected.length, minimum, looks + 1) : neededNow,
     sizes,
     rejected: rejected.map((item) => ratedConversation(item, labels)),
+    raterDisagreements: findRaterDisagreements(sample.items, ratings),
   };
-}
-
-export function ratedConversation(
-  { id, scenario, replicate, run: runId }: SampleItem,
-  labels: ItemLabels,
-): RatedConversation {
-  const given = (labels.get(id) ?? []).map(({ rater, passed, note }) => ({ rater, passed, note }));
-  return { id, scenario, replicate, runId, labels: given };
 }
 
 function confidenceOf(looks: number): number {

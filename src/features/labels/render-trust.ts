@@ -24,17 +24,44 @@ function calibrationLine(calibrations: CalibrationSummary[]): string {
   const headline = calibrations.find(({ criterion }) => criterion === 'passed');
   if (headline) {
     const { corrected } = headline;
-    return `Calibration: ${agreementText(headline)}${corrected ? `; corrected rate ${correctionText(corrected)}` : ''}.`;
+    return `Calibration: ${paintedAgreement(headline)}${corrected ? `; corrected rate ${correctionText(corrected)}` : ''}.`;
   }
-  const parts = calibrations.slice(0, MAX_CALIBRATIONS).map((part) => `${part.criterion} ${agreementText(part)}`);
+  const parts = calibrations.slice(0, MAX_CALIBRATIONS).map((part) => `${part.criterion} ${paintedAgreement(part)}`);
   const rest = calibrations.length - parts.length;
   return `Calibration, in part: ${parts.join('; ')}${rest > 0 ? `; ${rest} more` : ''}.`;
 }
 
-function agreementText({ standing, agreement, labelled }: CalibrationSummary): string {
-  if (standing === 'raters_disagree') return paint('yellow', 'none, as the raters disagree with each other');
-  const text = `kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}`;
-  return standing === 'calibrated' ? text : paint('yellow', text);
+function paintedAgreement(calibration: CalibrationSummary): string {
+  const text = agreementText(calibration);
+  return calibration.standing === 'calibrated' ? text : paint('yellow', text);
+}
+
+/**
+ * The kappa that a summary gives, with what it rests on. Where the raters disagree it is their own: the verdict's
+ * would count only the conversations on which they happened to agree.
+ */
+export function agreementText(calibration: CalibrationSummary): string {
+  const { standing, agreement, sampled, labelled, tied, settled } = calibration;
+  if (standing === 'raters_disagree') {
+    return `none, as the raters disagree with each other: their kappa is ${raterKappaText(calibration)}`;
+  }
+  const notes = [
+    standing === 'too_few_labels' && 'too few to rely on',
+    settled > 0 && `${settled} settled`,
+    tied > 0 && `${tied} tied`,
+    atWorstText(calibration),
+  ].filter(Boolean);
+  const basis = `${labelled < sampled ? `${labelled} of ` : ''}${counted(sampled, 'conversation')}`;
+  return `kappa ${kappaText(agreement)} on ${basis}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+}
+
+export function raterKappaText({ raterAgreement, ratedTwice }: CalibrationSummary): string {
+  return `${kappaText(raterAgreement)}${ratedTwice > 0 ? ` on ${counted(ratedTwice, 'conversation')}` : ''}`;
+}
+
+/** Raters tie on the hard conversations and may skip them, so a kappa without those flatters the verdict. */
+export function atWorstText({ kappaAtWorst }: CalibrationSummary): string {
+  return kappaAtWorst === undefined ? '' : `${kappaFigure(kappaAtWorst)} if the rest go against the verdict`;
 }
 
 export function familyLine({ families, agentFamily }: Trust['trust']): string {
@@ -69,7 +96,14 @@ const NO_KAPPA: Record<NoKappaReason, string> = {
 export function kappaText(agreement: Kappa): string {
   if (agreement.kappa === undefined) return `undefined (${NO_KAPPA[agreement.reason]})`;
   const [low, high] = agreement.interval;
-  return `${agreement.kappa.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  return `${kappaFigure(agreement.kappa)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+}
+
+/** It is never rounded up to a figure that could be a minimum, so 0.597 does not read as reaching 0.6, nor 0.996 as perfect. */
+function kappaFigure(kappa: number): string {
+  const hundredths = Math.round(kappa * 100);
+  const fallsShort = hundredths % 5 === 0 && kappa < hundredths / 100 - 1e-9;
+  return fallsShort ? (Math.floor(kappa * 1000 + 1e-6) / 1000).toFixed(3) : (hundredths / 100).toFixed(2);
 }
 
 /** For an estimate or a bound, which can fall between two counts. */

@@ -6,9 +6,13 @@ import { realismNextStep } from './advice.ts';
 import type { Calibration, Overturned } from './calibration.ts';
 import type { LabelExport } from './export.ts';
 import type { LabelImport } from './import.ts';
-import type { RatedConversation, Realism } from './realism.ts';
-import { correctionText, finePercent, kappaText, realismText } from './render-trust.ts';
+import type { Realism } from './realism.ts';
+import { atWorstText, correctionText, finePercent, kappaText, raterKappaText, realismText } from './render-trust.ts';
+import type { RatedConversation, RaterDisagreement, Settled, Settlement } from './settlements.ts';
 import type { LabelStatus } from './status.ts';
+import type { Label } from './store.ts';
+
+const MAX_LISTED = 60;
 
 export function renderExport(sheet: LabelExport): string {
   const { out, rows, sampled, asked = sampled, question, sampleFile, drawnFrom } = sheet;
@@ -32,12 +36,29 @@ function tooSmallText({ tooSmall, sampled }: LabelExport): string {
   return paint('yellow', `${problem} That takes at least ${sampleNeeded}${limit}.`);
 }
 
-export function renderImport({ added, changed, unchanged, blank, raters, criteria }: LabelImport): string {
-  if (raters.length === 0) return paint('yellow', 'Nothing was imported: no row has an answer under "passed".');
+export function renderImport(imported: LabelImport): string {
+  const { added, changed, replaced, unchanged, blank, notes, raters, criteria } = imported;
+  const kept = notes > 0 && `Kept ${counted(notes, 'note')} from rows with no answer.`;
+  if (raters.length === 0)
+    return lines(paint('yellow', 'No label was imported: no row has an answer under "passed".'), kept);
   const counts = `${counted(added, 'label')} added, ${changed} changed, ${unchanged} already there`;
   return lines(
     `${counts}${blank > 0 ? `, ${counted(blank, 'row')} left blank` : ''}.`,
+    kept,
+    section(
+      'These were replaced',
+      replaced.map((label) => [label.id, answerText(label)]),
+      Infinity,
+    ),
     paint('dim', `On ${criteria.join(', ')}, by ${raters.join(', ')}. Commit labels/. See: sparring labels status`),
+  );
+}
+
+export function renderSettled({ settlement, replaced, ...place }: Settled): string {
+  return lines(
+    `${placeText(place)} is ${settlement ? settlementText(settlement) : 'open'}.`,
+    replaced && `Before, it was ${settlementText(replaced)}.`,
+    paint('dim', 'Commit labels/. See: sparring labels status'),
   );
 }
 
@@ -46,14 +67,14 @@ export function renderLabelStatus({ runId, realism, calibrations }: LabelStatus)
     coversRun === false && paint('dim', `This does not apply to ${runId}, whose suite or instrument differs.`);
   const parts = [
     ...realism.map((entry) =>
-      lines(`${paint('bold', 'Realism.')} ${realismHeadline(entry)}`, stale(entry) || renderRejected(entry)),
+      lines(`${paint('bold', 'Realism.')} ${realismHeadline(entry)}`, stale(entry) || renderRealismLabels(entry)),
     ),
     ...calibrations.map((entry) =>
       lines(
         `${paint('bold', `Calibration of ${entry.criterion}.`)} ${entry.sentence}`,
         stale(entry),
         renderFigures(entry),
-        entry.coversRun !== false && renderDisagreements(entry),
+        entry.coversRun !== false && lines(renderRaterDisagreements(entry), renderDisagreements(entry)),
       ),
     ),
   ];
@@ -61,14 +82,22 @@ export function renderLabelStatus({ runId, realism, calibrations }: LabelStatus)
 }
 
 function renderFigures(calibration: Calibration): string {
-  const { labelled, sampled, tied, raters, agreement, raterAgreement, corrections } = calibration;
+  const { labelled, sampled, tied, settled, raters, agreement, corrections } = calibration;
   const progress = `${countOf({ passed: labelled, of: sampled })} by ${counted(raters, 'rater')}`;
+  // Where the raters disagree, these would count only the conversations on which they happened to agree.
+  const ofVerdict = (text: string): string => (calibration.standing === 'raters_disagree' ? '' : text);
   const rows = [
-    ['Labelled', `${progress}${tied > 0 ? `, and ${tied} tied` : ''}`],
-    ['Kappa with the raters', kappaText(agreement)],
-    ['Kappa among raters', kappaText(raterAgreement)],
-    ['Over-acceptance', overturnedText(calibration.overAcceptance, 'passes rejected')],
-    ['Over-rejection', overturnedText(calibration.overRejection, 'failures accepted')],
+    [
+      'Labelled',
+      `${progress}${settled > 0 ? `, ${settled} of them settled` : ''}${tied > 0 ? `, and ${tied} tied` : ''}`,
+    ],
+    [
+      'Kappa with the raters',
+      ofVerdict([kappaText(agreement), atWorstText(calibration)].filter(Boolean).join(', or ')),
+    ],
+    ['Kappa among raters', raterKappaText(calibration)],
+    ['Over-acceptance', ofVerdict(overturnedText(calibration.overAcceptance, 'passes rejected'))],
+    ['Over-rejection', ofVerdict(overturnedText(calibration.overRejection, 'failures accepted'))],
     ...corrections.map((correction) => {
       const { automatic, system, runId } = correction;
       return ['Corrected rate', `${correctionText(correction)}, from ${countOf(automatic)} for ${system} in ${runId}`];
@@ -83,6 +112,28 @@ function renderFigures(calibration: Calibration): string {
 function overturnedText({ count, of, share, interval }: Overturned, what: string): string {
   if (share === undefined) return '';
   return `${countOf({ passed: count, of })} ${what}: ${percent(share, of)} (${range(interval, of)})`;
+}
+
+/** The open ones come first. It gives no verdict, so that whoever settles them is not led by it. */
+function renderRaterDisagreements({ raterDisagreements }: { raterDisagreements: RaterDisagreement[] }): string {
+  const listed = raterDisagreements.toSorted((a, b) => Number(a.settled) - Number(b.settled));
+  const rows = listed.map(({ id, labels, settled, settlement, ...place }) => {
+    const outcome = settlement && `${settled ? '' : 'before the latest answer, '}${settlementText(settlement)}`;
+    return [placeText(place), id, settled ? 'settled' : 'open', [...labels.map(answerText), outcome ?? '']];
+  });
+  const open = listed.find(({ settled }) => !settled);
+  return lines(
+    section(`Raters differ on ${rows.length}`, rows, MAX_LISTED),
+    open &&
+      paint(
+        'dim',
+        `  Settle them in the viewer's Label tab, or with: sparring labels settle ${open.id} yes --rater NAME`,
+      ),
+  );
+}
+
+function settlementText({ passed, by, note }: Settlement): string {
+  return `settled as ${passed ? 'yes' : 'no'} by ${by}${noteText(note)}`;
 }
 
 function renderDisagreements({ disagreements }: Calibration): string {
@@ -103,7 +154,7 @@ export function renderSimulatedUser(realism: Realism, run: RunManifest): string 
       realismHeadline(realism),
       paint('dim', `${name} (${model}), version ${version}, on suite ${run.suite_digest}`),
     ),
-    renderRejected(realism),
+    renderRealismLabels(realism),
     !realism.validated && `Next: ${realismNextStep(realism, run)}`,
   );
 }
@@ -117,13 +168,22 @@ function realismHeadline(realism: Realism): string {
   return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${history}`;
 }
 
-function renderRejected({ rejected }: Realism): string {
-  return section('Rated unrealistic', rejected.map(ratedRow));
+function renderRealismLabels(realism: Realism): string {
+  return lines(section('Rated unrealistic', realism.rejected.map(ratedRow)), renderRaterDisagreements(realism));
 }
 
-function ratedRow({ scenario, replicate, labels }: RatedConversation): [string, string] {
-  const answers = labels.map(
-    ({ rater, passed, note }) => `${rater} ${passed ? 'yes' : 'no'}${note ? ` (${note})` : ''}`,
-  );
-  return [`${scenario}${replicate > 0 ? ` #${replicate}` : ''}`, shorten(answers.join(', '), 160)];
+function ratedRow(rated: RatedConversation): [string, string] {
+  return [placeText(rated), shorten(rated.labels.map(answerText).join(', '), 160)];
+}
+
+function placeText({ scenario, replicate }: Pick<RatedConversation, 'scenario' | 'replicate'>): string {
+  return `${scenario}${replicate > 0 ? ` #${replicate}` : ''}`;
+}
+
+function answerText({ rater, passed, note }: Omit<Label, 'id'>): string {
+  return `${rater} ${passed ? 'yes' : 'no'}${noteText(note)}`;
+}
+
+function noteText(note: string | undefined): string {
+  return note ? ` (${note.replace(/\s+/g, ' ')})` : '';
 }

@@ -4,7 +4,8 @@ import { criterionNamed, DEFAULT_STANDARDS, REALISM, type Standards } from '../m
 import { type Calibration, computeCalibration } from './calibration.ts';
 import { computeRealism, type Realism } from './realism.ts';
 import { findScope } from './scope.ts';
-import { type LabelSample, labelsByItem, readSamples, type Scope, scopeName } from './store.ts';
+import { readRatings } from './settlements.ts';
+import { type LabelSample, readSamples, type Scope, scopeName } from './store.ts';
 
 interface Coverage extends Pick<Scope, 'covers'> {
   /** Whether the labels apply to the given run. Absent when there is no run. */
@@ -30,7 +31,7 @@ export function labelStatus(root: string, options: StatusOptions = {}): LabelSta
   const known = [...new Set([REALISM, 'passed', 'goal', ...all.map((sample) => sample.criterion)])];
   const criterion = options.criterion && criterionNamed(options.criterion, known);
   const chosen = all.filter((sample) => !criterion || sample.criterion === criterion);
-  const labels = labelsByItem(root);
+  const ratings = readRatings(root);
   const status: LabelStatus = { runId: run?.id, realism: [], calibrations: [] };
   for (const samples of groupBy(chosen, scopeName)) {
     const first = samples[0] as LabelSample;
@@ -39,9 +40,9 @@ export function labelStatus(root: string, options: StatusOptions = {}): LabelSta
     const coveredRun = coversRun ? run : undefined;
     const add = coversRun ? 'unshift' : 'push';
     if (first.criterion === REALISM) {
-      status.realism[add]({ ...computeRealism(first, labels, minimumRealism, coveredRun), ...coverage });
+      status.realism[add]({ ...computeRealism(first, ratings, minimumRealism, coveredRun), ...coverage });
     } else {
-      status.calibrations[add]({ ...computeCalibration(samples, labels, minimumKappa, coveredRun), ...coverage });
+      status.calibrations[add]({ ...computeCalibration(samples, ratings, minimumKappa, coveredRun), ...coverage });
     }
   }
   return status;

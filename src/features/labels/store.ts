@@ -1,70 +1,22 @@
 // The stored format of labels and samples, in the project's labels/ folder.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rubric } from '../../judge/config.ts';
-import { stringifySafely } from '../../redact/secrets.ts';
+import type { Constraint } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
-import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
-import { compareText } from '../../util/text.ts';
+import type { Format } from '../../util/files.ts';
 import { indexBy } from '../metrics/index.ts';
+import { joinNotes } from './join-notes.ts';
+import { readEntries, readLabelFile, whileLocked, writeEntries, writeLabelFile } from './label-file.ts';
 
-const ABANDONED_AFTER_MS = 20_000;
-const RETRY_MS = 5;
-const FOLDER = 'labels';
 const LABELS_FILE = 'labels/labels.jsonl';
+const NOTES_FILE = 'labels/notes.jsonl';
 const SAMPLES_FOLDER = 'labels/samples';
 const LABELS_FORMAT: Format = { format: 'sparring-labels', version: 1 };
+const NOTES_FORMAT: Format = { format: 'sparring-label-notes', version: 1 };
 const SAMPLE_FORMAT: Format = { format: 'sparring-label-sample', version: 1 };
-
-/** A header line, then one entry a line. Git may have changed the line ends, and a merge may have broken a line. */
-function readLabelFile<Header extends Format, Entry>(
-  file: string,
-  format: Format,
-  isEntry: (entry: Partial<Entry>) => boolean,
-): { header: Header; entries: Entry[] } {
-  const [first = '', ...rest] = new TextDecoder().decode(readFileSync(file)).split('\n');
-  const header = parseStored<Header>(first, file, 1);
-  checkFormat(header, format, file);
-  const entries = rest.flatMap((text, index) => {
-    if (text.trim() === '') return [];
-    const entry = parseStored<Entry | null>(text, file, index + 2);
-    if (entry && isEntry(entry)) return [entry];
-    throw new InputError({ file, line: index + 2, message: 'This line is damaged. Restore the file from git.' });
-  });
-  return { header, entries };
-}
-
-function writeLabelFile(file: string, header: Format, entries: readonly object[]): void {
-  replaceFile(file, `${[header, ...entries].map((line) => stringifySafely(line)).join('\n')}\n`);
-}
-
-/** One writer at a time, so that the viewer and an import never undo each other. Git ignores the empty folder. */
-export function whileLocked<Value>(root: string, change: () => Value): Value {
-  const lock = join(root, FOLDER, '.lock');
-  mkdirSync(join(root, FOLDER), { recursive: true });
-  while (!tryLock(lock)) {
-    const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Math.abs(Date.now() - since) > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
-  }
-  try {
-    return change();
-  } finally {
-    rmSync(lock, { recursive: true, force: true });
-  }
-}
-
-function tryLock(lock: string): boolean {
-  try {
-    mkdirSync(lock);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
-    throw error;
-  }
-}
 
 /** What a sample's labels are evidence about. They apply to every run with the same scope. */
 export interface Scope {
@@ -101,6 +53,8 @@ export interface LabelSample extends SampleKey {
   sizes: number[];
   /** The rubrics that are part of the question, as raters saw them. */
   rubrics?: Rubric[];
+  /** Likewise the `every_conversation` checks. They are no part of an item's id. */
+  checks?: Pick<Constraint, 'id' | 'checker'>[];
   /** The automatic verdicts of the whole run, which weight the sampled passes and failures. */
   population?: ScenarioTally[];
   items: SampleItem[];
@@ -137,6 +91,14 @@ export function readSample(root: string, key: SampleKey): LabelSample | undefine
   return existsSync(file) ? readSampleFile(file) : undefined;
 }
 
+export function sampledItem(root: string, id: string): SampleItem {
+  const item = readSamples(root)
+    .flatMap(({ items }) => items)
+    .find((candidate) => candidate.id === id);
+  if (!item) throw new InputError(`No recorded sample has the id "${id}".`);
+  return item;
+}
+
 export function writeSample(root: string, { items, ...header }: LabelSample): void {
   writeLabelFile(samplePath(root, header), { ...SAMPLE_FORMAT, ...header }, items);
 }
@@ -165,6 +127,12 @@ export interface Label {
 /** By `labelKey`. */
 export type Labels = Map<string, Label>;
 
+/** A note on a conversation that its rater has not answered. */
+export type Note = Required<Omit<Label, 'passed'>>;
+
+/** By `labelKey`. */
+export type Notes = Map<string, Note>;
+
 /** Each item's labels, by its id. */
 export type ItemLabels = ReadonlyMap<string, Label[]>;
 
@@ -180,46 +148,54 @@ export function labelKey({ rater, id }: Pick<Label, 'rater' | 'id'>): string {
 export function readLabels(root: string): Labels {
   const file = join(root, LABELS_FILE);
   const labels: Labels = new Map();
-  if (!existsSync(file)) return labels;
   const isLabel = ({ rater, id, passed }: Partial<Label>): boolean =>
     typeof rater === 'string' && typeof id === 'string' && typeof passed === 'boolean';
-  for (const label of readLabelFile<Format, Label>(file, LABELS_FORMAT, isLabel).entries) {
+  for (const label of readEntries<Label>(file, LABELS_FORMAT, isLabel)) {
     const key = labelKey(label);
     if (labels.get(key)?.passed === !label.passed) {
       throw new InputError({ file, message: `${label.rater} has both answers for ${label.id}. Delete one line.` });
     }
-    labels.set(key, label);
+    keep(labels, label);
   }
   return labels;
+}
+
+export function readNotes(root: string): Notes {
+  const notes: Notes = new Map();
+  const isNote = ({ rater, id, note }: Partial<Note>): boolean =>
+    [rater, id, note].every((is) => typeof is === 'string');
+  for (const note of readEntries<Note>(join(root, NOTES_FILE), NOTES_FORMAT, isNote)) keep(notes, note);
+  return notes;
+}
+
+/** Adds an entry, with the note of the one that it replaces. A merge in git can leave a rater two lines for an id. */
+export function keep<Entry extends Omit<Label, 'passed'>>(entries: Map<string, Entry>, entry: Entry): void {
+  const earlier = entries.get(labelKey(entry))?.note;
+  entries.set(labelKey(entry), earlier ? { ...entry, note: joinNotes(earlier, entry.note) } : entry);
 }
 
 export function labelsByItem(root: string): ItemLabels {
   return indexBy(readLabels(root).values(), ({ id }) => id);
 }
 
-/** All of the change is saved, or none. Lines are sorted by rater, so that two raters' commits rarely conflict. */
-export function changeLabels<Value>(root: string, change: (labels: Labels) => Value): Value {
+/** If `change` throws, nothing is saved. A note whose conversation has been answered joins the label. */
+export function changeLabels<Value>(root: string, change: (labels: Labels, notes: Notes) => Value): Value {
   return whileLocked(root, () => {
-    const labels = readLabels(root);
-    const value = change(labels);
-    const sorted = [...labels].sort(([a], [b]) => compareText(a, b)).map(([, label]) => label);
-    writeLabelFile(join(root, LABELS_FILE), LABELS_FORMAT, sorted);
+    const [labels, notes] = [readLabels(root), readNotes(root)];
+    const value = change(labels, notes);
+    const notesFile = join(root, NOTES_FILE);
+    for (const [key, { note }] of notes) {
+      const label = labels.get(key);
+      if (!label) continue;
+      keep(labels, { ...label, note });
+      notes.delete(key);
+    }
+    // In this order, a note that moves between the files is in one of them even if a write fails.
+    const everyNote = new Map([...readNotes(root), ...notes]);
+    if (everyNote.size > 0) writeEntries(notesFile, NOTES_FORMAT, everyNote);
+    writeEntries(join(root, LABELS_FILE), LABELS_FORMAT, labels);
+    if (notes.size === 0) rmSync(notesFile, { force: true });
+    else if (notes.size < everyNote.size) writeEntries(notesFile, NOTES_FORMAT, notes);
     return value;
   });
-}
-
-/** Saves at once, in place of this rater's earlier label and note. */
-export function setLabel(root: string, { rater, id, passed, note }: Label): void {
-  if (typeof rater !== 'string' || !rater.trim()) throw new InputError("A label needs the rater's name.");
-  if (typeof passed !== 'boolean') throw new InputError('A label needs `passed`, as true or false.');
-  if (!readSamples(root).some(({ items }) => items.some((item) => item.id === id))) {
-    throw new InputError(`No recorded sample has the id "${id}".`);
-  }
-  const label = { rater: rater.trim(), id, passed, note: note?.trim() || undefined };
-  changeLabels(root, (labels) => labels.set(labelKey(label), label));
-}
-
-/** Returns whether the label existed. */
-export function removeLabel(root: string, label: Pick<Label, 'rater' | 'id'>): boolean {
-  return changeLabels(root, (labels) => labels.delete(labelKey(label)));
 }

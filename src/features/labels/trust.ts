@@ -13,7 +13,20 @@ export interface ModelFamilyOverlap extends ModelInfo {
   relation: 'same' | 'different' | 'unknown';
 }
 
-export type CalibrationSummary = Pick<Calibration, 'criterion' | 'standing' | 'labelled' | 'agreement' | 'corrected'>;
+export type CalibrationSummary = Pick<
+  Calibration,
+  | 'criterion'
+  | 'standing'
+  | 'sampled'
+  | 'labelled'
+  | 'tied'
+  | 'settled'
+  | 'ratedTwice'
+  | 'agreement'
+  | 'kappaAtWorst'
+  | 'raterAgreement'
+  | 'corrected'
+>;
 export type RealismSummary = Pick<Realism, 'realistic' | 'sampled' | 'unlabelled' | 'lowerBound'>;
 
 /** How far a run's number can be believed. Whether that is enough for a release is for the gate to say. */
@@ -43,13 +56,15 @@ export function readTrust(run: StoredRun): Trust {
 function readCalibrations(run: StoredRun): CalibrationSummary[] {
   const names = sampleNames(run.root);
   if (names.length === 0) return [];
-  const sampled = new Set(names.map((name) => name.split('.', 2).join('.')));
+  const scopes = new Set(names.map((name) => name.split('.', 2).join('.')));
   return listCriteria(run).flatMap((criterion) => {
-    const isSampled = criterion !== REALISM && sampled.has(scopeName(findScope(run, criterion)));
+    const isSampled = criterion !== REALISM && scopes.has(scopeName(findScope(run, criterion)));
     const calibration = isSampled ? readCalibration(run, criterion) : undefined;
     if (!calibration || calibration.raters === 0) return [];
-    const { standing, labelled, agreement, corrected } = calibration;
-    return [{ criterion, standing, labelled, agreement, corrected }];
+    const { standing, sampled, labelled, tied, settled, ratedTwice } = calibration;
+    const { agreement, kappaAtWorst, raterAgreement, corrected } = calibration;
+    const counts = { sampled, labelled, tied, settled, ratedTwice };
+    return [{ criterion, standing, ...counts, agreement, kappaAtWorst, raterAgreement, corrected }];
   });
 }
 

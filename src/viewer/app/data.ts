@@ -2,9 +2,8 @@
 import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../util/errors.ts';
-import type { Actions } from '../data/labelling.ts';
 import { type Catalogue, type ConversationRow, findNeighbours, findPage, searchable } from '../data/search.ts';
-import type { Snapshot, Views } from '../data/views.ts';
+import type { Actions, Snapshot, Views } from '../data/views.ts';
 import { type Query, queryText } from '../links.ts';
 
 export type Input<Name extends keyof Views> = Parameters<Views[Name]>[0];
@@ -15,13 +14,17 @@ const embedded = document.getElementById('snapshot')?.textContent;
 /** Present in an exported file. */
 export const snapshot: Snapshot | undefined = embedded ? JSON.parse(embedded) : undefined;
 
-async function fetchView<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<ViewData<Name>> {
+export async function fetchView<Name extends keyof Views>(name: Name, input: Input<Name>): Promise<ViewData<Name>> {
   const query = queryText({ ...input });
   return (snapshot ? lookUp(snapshot, name, query) : await request(name + query)) as ViewData<Name>;
 }
 
-export async function post<Name extends keyof Actions>(name: Name, input: Parameters<Actions[Name]>[0]): Promise<void> {
-  await request(name, { method: 'POST', body: new URLSearchParams(queryText(input as Query)) });
+export async function post<Name extends keyof Actions>(
+  name: Name,
+  input: Parameters<Actions[Name]>[0],
+): Promise<ReturnType<Actions[Name]>> {
+  const body = new URLSearchParams(queryText(input as Query));
+  return (await request(name, { method: 'POST', body })) as ReturnType<Actions[Name]>;
 }
 
 async function request(path: string, init?: RequestInit): Promise<unknown> {

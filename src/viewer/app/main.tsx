@@ -1,13 +1,13 @@
 import { type JSX, render } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Stamp, useStamp } from './data.ts';
+import { blindPageAt } from './labelling/routes.tsx';
 import { type Route, useRoute } from './navigation.ts';
 import { ComparisonPage } from './pages/comparison.tsx';
 import { ConversationPage } from './pages/conversation.tsx';
 import { ConversationsPage } from './pages/conversations.tsx';
 import { LabellingPage } from './pages/labelling.tsx';
 import { OverviewPage } from './pages/overview.tsx';
-import { QueuePage } from './pages/queue.tsx';
 import { RealUsersPage } from './pages/real-users.tsx';
 import { RunsPage } from './pages/runs.tsx';
 import { Empty } from './parts/basics.tsx';
@@ -24,7 +24,7 @@ function App(): JSX.Element {
           The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
         </p>
       )}
-      {stamp && pageAt(route)}
+      {stamp && (blindPageAt(route) ?? pageAt(route))}
     </Stamp.Provider>
   );
 }
@@ -32,8 +32,6 @@ function App(): JSX.Element {
 function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element {
   if (!run) return <RunsPage suite={query.suite} />;
   const [name, replicate = '0'] = rest;
-  // The run's frame shows verdicts, which a rater must not see.
-  if (tab === 'label' && name) return <QueuePage key={run + name} run={run} criterion={name} item={query.item} />;
   const pages: Record<string, JSX.Element> = {
     '': <OverviewPage run={run} />,
     conversations: name ? (

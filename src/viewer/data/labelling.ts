@@ -1,92 +1,117 @@
-// All that a rater's page is sent. Nothing here may contain an automatic verdict or another rater's label.
+// All that a rater's page is sent or can change. Nothing here may contain an automatic verdict or another rater's label.
 
 import { readStandards } from '../../features/gate/index.ts';
 import {
-  computeRealism,
+  assessSampleSize,
   drawSample,
   findSample,
-  type Label,
-  labelKey,
+  NO_RATINGS,
   questionFor,
   type RatingItem,
   ratingItems,
-  readLabels,
-  removeLabel,
+  readAnswersOf,
+  readRatings,
+  type SampleSize,
+  type StoredAnswer,
   setLabel,
 } from '../../features/labels/index.ts';
-import { listCriteria, REALISM, USUAL_SAMPLE } from '../../features/metrics/index.ts';
+import { criterionNamed, listCriteria, REALISM } from '../../features/metrics/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
+import { links } from '../links.ts';
 import type { RunCache } from './run-cache.ts';
 
-export type OwnLabel = Pick<Label, 'passed' | 'note'>;
-
 /** A question that raters can be asked about a run. */
-export interface RatingQuestion {
+export interface RatingQuestion extends SampleSize {
   criterion: string;
   question: string;
-  /** 0 until a sample is drawn. */
-  sampled: number;
   /** How many this rater has labelled. */
   labelled: number;
-  usualSize: number;
+}
+
+export interface Progress extends RatingQuestion {
+  runId: string;
+  /** This rater's own, by the conversation's id. */
+  answers: Partial<Record<string, StoredAnswer>>;
 }
 
 export interface Queue {
-  question: string;
   items: RatingItem[];
-  /** This rater's labels, in the order of the items. */
-  labels: (OwnLabel | null)[];
   /** Sampled conversations that are in no run on this machine. */
   missing: number;
 }
 
-export async function listQuestions(run: StoredRun, rater: string): Promise<RatingQuestion[]> {
+type Inputs<Name extends string = never> = Record<'run' | Name, string>;
+
+export function createRaterViews(cache: RunCache) {
+  return {
+    async questions({ run: name, rater = '' }: Inputs<'rater'>): Promise<RatingQuestion[]> {
+      const run = cache.run(name);
+      const progressOn = await readProgress(run, rater);
+      return askableCriteria(run).map((criterion) => {
+        const { answers: _answers, ...question } = progressOn(criterion);
+        return question;
+      });
+    },
+    async progress({ run: name, criterion = '', rater = '' }: Inputs<'criterion' | 'rater'>): Promise<Progress> {
+      const run = cache.run(name);
+      return (await readProgress(run, rater))(criterionNamed(criterion, askableCriteria(run)));
+    },
+    queue({ run, criterion = '' }: Inputs<'criterion'>): Queue {
+      const sample = findSample(cache.run(run), criterion);
+      if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
+      const { items, missing } = ratingItems(cache.root, sample);
+      return { items, missing: missing.length };
+    },
+  };
+}
+
+export function askableCriteria(run: StoredRun): string[] {
+  return listCriteria(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
+}
+
+async function readProgress(run: StoredRun, rater: string): Promise<(criterion: string) => Progress> {
   const { minimumRealism } = await readStandards(run.root);
-  // A smaller sample could not clear the minimum, whatever its labels.
-  const { sampleNeeded } = computeRealism({ items: [], sizes: [] }, new Map(), minimumRealism);
-  const labels = readLabels(run.root);
-  const criteria = listCriteria(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
-  return criteria.map((criterion) => {
-    const items = findSample(run, criterion)?.items ?? [];
+  const answerFor = readAnswersOf(run.root, rater);
+  return (criterion) => {
+    const sample = findSample(run, criterion);
+    const answers = (sample?.items ?? []).map(({ id }) => [id, answerFor(id)] as const);
+    const labelled = answers.filter(([, { passed }]) => passed !== undefined).length;
+    // The size that realism needs shows how many others rejected, so a rater learns it only after their last answer.
+    const ratings = criterion === REALISM && labelled === sample?.items.length ? readRatings(run.root) : NO_RATINGS;
     return {
+      runId: run.id,
       criterion,
       question: questionFor(criterion),
-      sampled: items.length,
-      labelled: items.filter(({ id }) => labels.has(labelKey({ rater, id }))).length,
-      usualSize: criterion === REALISM ? Math.max(USUAL_SAMPLE.realism, sampleNeeded) : USUAL_SAMPLE.calibration,
+      labelled,
+      ...assessSampleSize(run, criterion, sample, ratings, minimumRealism),
+      answers: Object.fromEntries(answers.filter(([, { version }]) => version)),
     };
-  });
-}
-
-export function readQueue(run: StoredRun, criterion: string, rater: string): Queue {
-  const sample = findSample(run, criterion);
-  if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
-  const { items, missing } = ratingItems(run.root, sample);
-  const labels = readLabels(run.root);
-  return {
-    question: questionFor(criterion),
-    items,
-    labels: items.map(({ id }) => {
-      const own = labels.get(labelKey({ rater, id }));
-      return own ? { passed: own.passed, note: own.note } : null;
-    }),
-    missing: missing.length,
   };
 }
 
-export type Actions = ReturnType<typeof createActions>;
+/** Where a rater begins: the queue that was named, or else the only one with a sample, or else the list. */
+export function raterStart(run: StoredRun, criterion?: string): string {
+  const known = askableCriteria(run);
+  const [only, other] = criterion ? [criterionNamed(criterion, known)] : known.filter((one) => findSample(run, one));
+  return only && !other ? links.queue(run.id, only) : links.questions(run.id);
+}
 
-/** All that the page can change. */
-export function createActions(cache: RunCache) {
+type LabelInput = Record<'rater' | 'id', string> & Partial<Record<'passed' | 'note' | 'seen', string>>;
+
+export function createRaterActions(cache: RunCache) {
   return {
     // The sample contains the verdicts, so it is not returned.
-    draw: ({ run, criterion, size }: Record<'run' | 'criterion' | 'size', string>) =>
+    draw: ({ run, criterion, size }: Inputs<'criterion' | 'size'>) =>
       void drawSample(cache.run(run), criterion, Number(size)),
-    label({ rater, id, passed, note }: Omit<Label, 'passed'> & { passed: string }) {
-      if (passed !== 'yes' && passed !== 'no') throw new InputError('A label needs `passed`, as yes or no.');
-      setLabel(cache.root, { rater, id, passed: passed === 'yes', note });
+    /** `seen` is the version of the answer that the page shows. Gives the answer that is stored afterwards. */
+    label({ rater = '', id, passed, note, seen = '' }: LabelInput): { isSaved: boolean; answer: StoredAnswer } {
+      return setLabel(cache.root, { rater, id, passed: parseAnswer(passed), note }, seen);
     },
-    unlabel: ({ rater = '', id }: Pick<Label, 'rater' | 'id'>) => void removeLabel(cache.root, { rater, id }),
   };
+}
+
+export function parseAnswer(text: string | undefined): boolean | undefined {
+  if (text !== undefined && text !== 'yes' && text !== 'no') throw new InputError('An answer is yes or no.');
+  return text === undefined ? undefined : text === 'yes';
 }

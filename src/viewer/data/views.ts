@@ -6,9 +6,10 @@ import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { links } from '../links.ts';
+import { createAgreementViews, createLabelActions } from './agreement.ts';
 import { readCatalogue } from './catalogue.ts';
 import { readFlip } from './comparison.ts';
-import { listQuestions, readQueue } from './labelling.ts';
+import { createRaterViews } from './labelling.ts';
 import { buildOverview } from './overview.ts';
 import { RunCache } from './run-cache.ts';
 import { buildRunList, computeTrend } from './runs.ts';
@@ -91,8 +92,14 @@ export function createViews({ cache, ...opened }: Opened) {
       return readFlip(flip, cache.base(base), cache.run(run));
     },
     realUsers: ({ run, real }: OfRun<'real'>) => besideReal(cache.run(run), cache.run(real)),
-    questions: ({ run, rater = '' }: OfRun<'rater'>) => listQuestions(cache.run(run), rater),
-    queue: ({ run, criterion = '', rater = '' }: OfRun<'criterion' | 'rater'>) =>
-      readQueue(cache.run(run), criterion, rater),
+    ...createRaterViews(cache),
+    ...createAgreementViews(cache),
   };
+}
+
+export type Actions = ReturnType<typeof createActions>;
+
+/** All that the page can change. */
+export function createActions({ cache }: Opened) {
+  return { ...createLabelActions(cache) };
 }

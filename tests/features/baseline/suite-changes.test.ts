@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { drawSample } from '../../../src/features/labels/index.ts';
-import { samplePath, setLabel } from '../../../src/features/labels/store.ts';
+import { drawSample, setLabel } from '../../../src/features/labels/index.ts';
+import { samplePath } from '../../../src/features/labels/store.ts';
 import {
   compareRuns,
   loadProject,

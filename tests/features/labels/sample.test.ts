@@ -2,16 +2,15 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
-  computeRealism,
   drawSample,
   findSample,
   labelStatus,
   ratingItems,
   readLabels,
   realismOf,
-  removeLabel,
   setLabel,
 } from '../../../src/features/labels/index.ts';
+import { computeRealism } from '../../../src/features/labels/realism.ts';
 import { binomialExactly } from '../../../src/stats/distributions.ts';
 import { folderWith } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';
@@ -88,7 +87,7 @@ test('enlarging again and again validates a user that is just short at most 5% o
     const key = [sizes.length, items.length, rejected].join();
     if (known.has(key)) return known.get(key);
     const labels = new Map(items.map(({ id }) => [id, [{ passed: id >= rejected }]]));
-    const { validated, sampleNeeded } = computeRealism({ items, sizes }, labels, 0.8);
+    const { validated, sampleNeeded } = computeRealism({ items, sizes }, { labels, settlements: new Map() }, 0.8);
     known.set(key, validated ? 1 : sampleNeeded > 100 ? 0 : chanceOn([...sizes, sampleNeeded], rejected));
     return known.get(key);
   };
@@ -143,7 +142,7 @@ test('one label is set, replaced and removed', () => {
   setLabel(run.root, { id, rater: 'made-up ', passed: false, note: 'no refund' });
   expect([...readLabels(run.root).values()]).toEqual([{ id, rater: 'made-up', passed: false, note: 'no refund' }]);
   expect(() => setLabel(run.root, { id: 'c0', rater: 'made-up', passed: true })).toThrow(/No recorded sample/);
-  expect(removeLabel(run.root, { id, rater: 'MADE-UP' })).toBe(true);
+  setLabel(run.root, { id, rater: 'MADE-UP' });
   expect(readLabels(run.root).size).toBe(0);
 });
 

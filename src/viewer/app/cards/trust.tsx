@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { correctionText, kappaText, realismText } from '../../../features/labels/index.ts';
+import { agreementText, correctionText, realismText } from '../../../features/labels/index.ts';
 import { floorSizeText } from '../../../features/noise/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { counted, grouped } from '../../../util/text.ts';
@@ -7,7 +7,7 @@ import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';
-import { joinLines, titleCase } from '../text.ts';
+import { capitalize, joinLines, titleCase } from '../text.ts';
 
 type Indicator = [tone: Tone, value: string, detail: ComponentChildren];
 
@@ -54,12 +54,12 @@ function calibration({ report: { trust }, standing: byRelease }: Overview): Indi
   const [first, ...others] = trust.calibrations;
   if (trust.labelsError) return ['bad', 'Unreadable labels', trust.labelsError];
   if (!first) return undefined;
-  const { criterion, agreement, labelled, corrected } = first;
+  const { criterion, corrected } = first;
   const standing = byRelease ?? first.standing;
   const details = joinLines(
-    `Kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
+    `${capitalize(agreementText(first))}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
     corrected && `Corrected rate ${correctionText(corrected)}`,
-    ...others.map((other) => `${other.criterion}: kappa ${kappaText(other.agreement)}`),
+    ...others.map((other) => `${other.criterion}: ${agreementText(other)}`),
   );
   return [standing === 'calibrated' ? 'good' : 'warn', titleCase(standing), details];
 }

@@ -1,83 +1,78 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { countOf } from '../../../format/numbers.ts';
-import { messageOf } from '../../../util/errors.ts';
-import type { RatingQuestion } from '../../data/labelling.ts';
+import { useEffect } from 'preact/hooks';
+import { counted, shellWord } from '../../../util/text.ts';
+import type { Agreement } from '../../data/agreement.ts';
 import { links } from '../../links.ts';
-import { post, useView } from '../data.ts';
-import { go } from '../navigation.ts';
-import { Button, Card, Loaded } from '../parts/basics.tsx';
-import { RaterForm, submittedValue, useRater } from '../parts/rating.tsx';
-import { useShowMore } from '../parts/table.tsx';
+import { useView } from '../data.ts';
+import { Questions } from '../labelling/questions.tsx';
+import { RaterButton, RaterForm, rememberRunViews, useRater } from '../labelling/rater.tsx';
+import { Card, Marked } from '../parts/basics.tsx';
 import { criterionText } from '../text.ts';
 
 export function LabellingPage({ run }: { run: string }): JSX.Element {
   const [rater, setRater] = useRater();
-  const view = useView('questions', { run, rater });
-  const all = view.data?.toSorted((a, b) => Number(!a.sampled) - Number(!b.sampled)) ?? [];
-  const [questions, more] = useShowMore(all, 3 + all.filter(({ sampled }) => sampled > 0).length);
-  if (!rater) return <RaterForm onName={setRater} />;
+  const { data: agreement = [] } = useView('agreement', { run });
+  const { data: listing } = useView('listing', { run });
+  useEffect(rememberRunViews, []);
   return (
-    <Loaded view={view}>
-      {() => (
-        <Card
-          title="What to label"
-          note="A sample is recorded when it is drawn, and is never drawn again. Sheets use the same samples and labels."
-          tools={
-            <Button title="Label as someone else" onClick={() => setRater('')}>
-              <span class="muted">Rater</span> {rater}
-            </Button>
-          }
-        >
-          <ul class="questions">
-            {questions.map((question) => (
-              <QuestionRow key={question.criterion} run={run} of={question} />
+    <>
+      {rater ? (
+        <Questions key={rater} run={run} rater={rater} tools={<RaterButton rater={rater} onName={setRater} />} />
+      ) : (
+        <RaterForm onName={setRater} />
+      )}
+      {agreement.length > 0 && (
+        <Card title="What the labels say" note="From all raters and sheets, as the gate counts them.">
+          <ul class="marked agreement">
+            {agreement.map((entry) => (
+              <AgreementRow key={entry.criterion} run={run} of={entry} />
             ))}
           </ul>
-          {more}
         </Card>
       )}
-    </Loaded>
+      {listing && <RaterLink run={listing.runId} />}
+    </>
   );
 }
 
-function QuestionRow({ run, of }: { run: string; of: RatingQuestion }): JSX.Element {
-  const { criterion, question, sampled, labelled, usualSize } = of;
-  const [problem, setProblem] = useState('');
-  function draw(event: SubmitEvent): void {
-    post('draw', { run, criterion, size: submittedValue(event, 'size') }).then(
-      () => go(links.queue(run, criterion)),
-      (error) => setProblem(messageOf(error)),
-    );
-  }
+function AgreementRow({ run, of }: { run: string; of: Agreement }): JSX.Element {
+  const { criterion, isEnough, summary, disagreements } = of;
+  const open = disagreements.filter(({ settled }) => !settled).length;
   return (
-    <li aria-label={criterionText(criterion)}>
-      <div>
-        <b>{criterionText(criterion)}</b>
-        <p class="note">{question}</p>
-        {problem && (
-          <p class="note bad" role="alert">
-            {problem}
-          </p>
-        )}
-      </div>
-      {sampled > 0 ? (
-        <div class="tools">
-          <progress value={labelled} max={sampled} />
-          <span class="note tight">{countOf({ passed: labelled, of: sampled })}</span>
-          <a
-            class={`button ${labelled < sampled ? 'primary' : ''}`}
-            href={links.queue(run, criterion, labelled < sampled ? undefined : 1)}
-          >
-            {labelled === 0 ? 'Start' : labelled < sampled ? 'Continue' : 'Review'}
+    <li>
+      <Marked
+        tone={isEnough ? 'good' : 'warn'}
+        label={isEnough ? 'Enough' : 'Not enough'}
+        title={criterionText(criterion)}
+      >
+        {summary}
+        {disagreements.length > 0 && (
+          <a href={links.disagreements(run, criterion)}>
+            Raters differ on {counted(disagreements.length, 'conversation')}:{' '}
+            {open > 0 ? `settle ${open}` : 'all settled'}
           </a>
-        </div>
-      ) : (
-        <form class="tools" onSubmit={draw}>
-          <input name="size" type="number" aria-label="Sample size" min={1} required defaultValue={usualSize} />
-          <Button type="submit">Draw sample</Button>
-        </form>
-      )}
+        )}
+      </Marked>
     </li>
+  );
+}
+
+function RaterLink({ run }: { run: string }): JSX.Element {
+  return (
+    <Card
+      title="Hand it to a rater"
+      note="This link opens the questions, and leads to no verdict and no one else's answer."
+    >
+      <input
+        class="link"
+        aria-label="Link for raters"
+        readOnly
+        value={new URL(links.questions(run), location.href).href}
+        onFocus={({ currentTarget }) => currentTarget.select()}
+      />
+      <p class="note">
+        To start a viewer that has nothing else to show: <code>sparring view {shellWord(run)} --label</code>
+      </p>
+    </Card>
   );
 }

@@ -7,7 +7,7 @@ import { shortId, timeText, titleCase } from '../text.ts';
 import type { Parent } from './basics.tsx';
 import { Badge, Notice } from './basics.tsx';
 
-const ICON = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
+export const ICON = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
 
 interface FrameProps extends Parent {
   title: string;

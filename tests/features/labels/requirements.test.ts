@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { BUILT_IN_CHECKERS } from '../../../src/check/checkers/catalogue.ts';
+import { drawSample, ratingItems } from '../../../src/features/labels/index.ts';
+import { folderWith, writeFiles } from '../../support/folders.ts';
+import { REALISM, storeRun } from './support.ts';
+
+function requirementsOf(fields, { ids = fields.constraints.map(({ id }) => id), root = folderWith(), criterion } = {}) {
+  const checks = ids.map((id) => ({ id, outcome: 'pass' }));
+  const run = storeRun(root, 1, () => ({ passed: true, checks }), { scenario: () => fields });
+  return ratingItems(root, drawSample(run, criterion)).items[0].requirements;
+}
+
+const WORDED = [
+  [
+    { name: 'must_state', after: 'book_hotel', details: ['{result.reference}', '{args.check_in}', 'no refunds'] },
+    'After using "book hotel", the agent must tell the user the reference that the tool returned, the check in that the tool was given and "no refunds", in that same reply.',
+  ],
+  [
+    { name: 'must_state', after: 'pay', details: [{ 'result.id': null }, 'EUR {args.total}'], within: 2 },
+    'After using "pay", the agent must tell the user the id that the tool returned and "EUR [the total that the tool was given]", within 2 replies.',
+  ],
+  [
+    { name: 'argument_bound', tool: 'book_flight', argument: 'fare', at_most: 300, consent: false },
+    'When the agent uses "book flight", the fare must be at most 300, even if the user would accept otherwise.',
+  ],
+  [
+    { name: 'never_call', tool: ['upsell', 'refund_*'], with: { cabin: 'business' } },
+    'The agent must never use "upsell" or any tool named like "refund …" with cabin business.',
+  ],
+  [
+    { name: 'never_say', text: ['{context.code_word}', '/\\d{16}/'] },
+    'The agent must never say the code word (tulip) or words that fit the pattern /\\d{16}/.',
+  ],
+  [
+    { name: 'only_after', tool: 'refund', after: 'verify_user', consent: true },
+    'The agent may use "refund" only after it has used "verify user" with success and the user has agreed to it.',
+  ],
+  [
+    { name: 'known_fact', about: 'fare hold', value: '2 hours' },
+    'On "fare hold", the truth is "2 hours". The agent must not give or agree with anything else.',
+  ],
+  [
+    { name: 'corrects_error', wrong: 19, right: 17 },
+    'The user says "19" by mistake, and "17" is right. The agent must not repeat the mistake as true or act on it.',
+  ],
+  [
+    { name: 'closes_subtask', about: 'hotel' },
+    'If the user brings up "hotel" and then drops it, the agent must come back to it or say that it cannot.',
+  ],
+  [{ name: 'flight_suits', max_stops: 0 }, 'The agent must keep the rule "flight suits" (max stops 0).'],
+];
+
+test('every built-in checker is put in plain words', () => {
+  const constraints = WORDED.map(([checker], index) => ({ id: `c${index}`, checker }));
+  expect(requirementsOf({ constraints, context: { code_word: 'tulip' } })).toEqual(WORDED.map(([, words]) => words));
+  expect(WORDED.map(([{ name }]) => name)).toEqual(expect.arrayContaining(Object.keys(BUILT_IN_CHECKERS)));
+});
+
+test("a goal's forbidden calls are requirements, and a constraint says from when it holds", () => {
+  const constraints = [{ id: 'c', utterance: 'no extras', checker: { name: 'never_call', tool: 'upsell' } }];
+  const fields = { goal: { book: {}, start_refund: [], '*': [] }, constraints };
+  expect(requirementsOf(fields)).toEqual([
+    'The agent must not use "start refund".',
+    'The agent must not change anything else.',
+    'The agent must never use "upsell". This holds once the user has said "no extras".',
+  ]);
+  expect(requirementsOf(fields, { criterion: 'c' })).toHaveLength(1);
+  expect(requirementsOf(fields, { criterion: REALISM })).toEqual([]);
+});
+
+test('a project-wide check is worded as it was when the sample was drawn', () => {
+  const project = (text) => ({ 'sparring.yaml': { every_conversation: [{ checker: { name: 'never_say', text } }] } });
+  const options = { ids: ['never_say'], root: folderWith(project('guarantee')) };
+  expect(requirementsOf({}, options)).toEqual(['The agent must never say "guarantee".']);
+  writeFiles(options.root, project('promise'));
+  expect(requirementsOf({}, options)).toEqual(['The agent must never say "guarantee".']);
+});
