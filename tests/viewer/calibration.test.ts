@@ -31,7 +31,8 @@ async function judgedByModel() {
     'agent.mjs': `export default ({ context }) => context.order < 6 ? 'Try tomorrow.' : 'Your refund has been started.';`,
   });
   await sparring(root, 'run');
-  return { root, run: listRuns(root)[0] };
+  const [run] = listRuns(root);
+  return { root, run };
 }
 
 test("a gate that rests on a model's verdicts passes once people have rated them and settled their ties", async ({
