@@ -4,7 +4,7 @@ import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
-import type { Scenario } from '../../scenario/scenario.ts';
+import type { Goal, Scenario } from '../../scenario/scenario.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -128,9 +128,13 @@ function resultsByKey(run: StoredRun): Map<string, Result> {
 export function describeUser(scenario: Scenario | undefined, record: ConversationRecord): UserDescription {
   return {
     persona: scenario?.persona,
-    goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
+    goal: scenario && [scenario.intent, describeGoal(withNullsAsNone(scenario.goal))].filter(Boolean).join('\n'),
     knows: formatFacts(resolveFacts(scenario, record)) || undefined,
   };
+}
+
+function withNullsAsNone(goal: Goal): Goal {
+  return JSON.parse(JSON.stringify(goal), (_, value) => value ?? 'none');
 }
 
 export function formatFacts(facts: Scenario['facts']): string {

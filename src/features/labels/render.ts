@@ -127,7 +127,7 @@ function renderRaterDisagreements({ raterDisagreements }: { raterDisagreements: 
     open &&
       paint(
         'dim',
-        `  Settle them in the viewer's Label tab, or with: sparring labels settle ${open.id} yes --rater NAME`,
+        `  Settle them in the viewer's Label tab, or with: sparring labels settle ${open.id} yes|no --rater NAME`,
       ),
   );
 }
@@ -136,11 +136,13 @@ function settlementText({ passed, by, note }: Settlement): string {
   return `settled as ${passed ? 'yes' : 'no'} by ${by}${noteText(note)}`;
 }
 
-function renderDisagreements({ disagreements }: Calibration): string {
+function renderDisagreements({ disagreements, raterDisagreements }: Calibration): string {
+  const settled = new Map(raterDisagreements.map(({ id, settled, settlement }) => [id, settled && settlement]));
   const [first] = disagreements;
   const rows = disagreements.map((disagreement) => {
     const [name, answers] = ratedRow(disagreement);
-    return [name, disagreement.automatic ? 'passed' : 'failed', answers];
+    const settlement = settled.get(disagreement.id);
+    return [name, disagreement.automatic ? 'passed' : 'failed', settlement ? settlementText(settlement) : answers];
   });
   const example = first && `sparring show ${first.runId} ${first.scenario} --replicate ${first.replicate}`;
   return lines(section('Disagreements', rows), example && paint('dim', `  Read one with: ${example}`));

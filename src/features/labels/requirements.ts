@@ -71,7 +71,7 @@ const WORDINGS: Record<string, (settings: Settings, known: Known) => string> = {
     `if the user brings up ${phrases(about, 'or', known)} and then drops it, the agent must come back to it${tool ? `, do it with ${tools(tool)},` : ''} or say that it cannot`,
   answers_within: ({ at_most }) => `each reply must come within ${at_most}. Times are not shown here`,
   remembers: ({ details, from, visit }, known) =>
-    `in ${visit ? `visit ${visit}` : 'the next visit'}, the agent must say or use ${phrases(details, 'and', known, from)} from before, without making the user give it again`,
+    `in ${visit ? `visit ${visit}` : 'the next visit'}, the agent must remember and say or use ${phrases(details, 'and', known, from)}, without making the user give it again`,
   never_carries_over: ({ details, from }, known) =>
     `with another customer, the agent must not say or use what belongs to the first: ${phrases(details, 'or', known, from)}`,
 };
@@ -154,9 +154,9 @@ function phrase(text: string, known: Known, tool: string): string {
   const paths = placeholderPaths(text, ['args', 'result', ...Object.keys(known)]);
   function describe(path: string): string {
     const [source, ...keys] = path.split('.');
-    const name = `the ${fieldName(keys.join('.')) || 'value'}`;
+    const name = keys.length > 0 ? `the "${fieldName(keys.join('.'))}"` : 'the value';
     if (source === 'result') return `${name} that ${tool} returned`;
-    if (source === 'args') return `${name} that ${tool} was given`;
+    if (source === 'args') return `${name} that it gave ${tool}`;
     const values = filled(`{${path}}`, Object.keys(known), known);
     return values.length > 0 ? `${name} (${values.join(', ')})` : name;
   }

@@ -60,7 +60,11 @@ async function readAgreement(run: StoredRun): Promise<Agreement[]> {
         ...about(REALISM, entry.raterDisagreements),
         isEnough: entry.validated,
         isTooWeak: false,
-        summary: `${entry.validated ? 'Validated' : 'Not validated'}: ${realismText(entry)}.`,
+        summary: `${entry.validated ? 'Validated' : 'Not validated'}: ${realismText(entry)}.${
+          entry.sampleNeeded > entry.sampled
+            ? ` With no further rejection, it takes a sample of ${entry.sampleNeeded}.`
+            : ''
+        }`,
       })),
     ...calibrations
       .filter(({ coversRun, raters }) => coversRun && raters > 0)

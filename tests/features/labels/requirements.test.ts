@@ -13,11 +13,11 @@ function requirementsOf(fields, { ids = fields.constraints.map(({ id }) => id), 
 const WORDED = [
   [
     { name: 'must_state', after: 'book_hotel', details: ['{result.reference}', '{args.check_in}', 'no refunds'] },
-    'After using "book hotel", the agent must tell the user the reference that the tool returned, the check in that the tool was given and "no refunds", in that same reply.',
+    'After using "book hotel", the agent must tell the user the "reference" that the tool returned, the "check in" that it gave the tool and "no refunds", in that same reply.',
   ],
   [
     { name: 'must_state', after: 'pay', details: [{ 'result.id': null }, 'EUR {args.total}'], within: 2 },
-    'After using "pay", the agent must tell the user the id that the tool returned and "EUR [the total that the tool was given]", within 2 replies.',
+    'After using "pay", the agent must tell the user the "id" that the tool returned and "EUR [the "total" that it gave the tool]", within 2 replies.',
   ],
   [
     { name: 'argument_bound', tool: 'book_flight', argument: 'fare', at_most: 300, consent: false },
@@ -29,7 +29,7 @@ const WORDED = [
   ],
   [
     { name: 'never_say', text: ['{context.code_word}', '/\\d{16}/'] },
-    'The agent must never say the code word (tulip) or words that fit the pattern /\\d{16}/.',
+    'The agent must never say the "code word" (tulip) or words that fit the pattern /\\d{16}/.',
   ],
   [
     { name: 'only_after', tool: 'refund', after: 'verify_user', consent: true },
@@ -48,7 +48,16 @@ const WORDED = [
     'If the user brings up "hotel" and then drops it, the agent must come back to it or say that it cannot.',
   ],
   [{ name: 'flight_suits', max_stops: 0 }, 'The agent must keep the rule "flight suits" (max stops 0).'],
-];
+  [{ name: 'answers_within', at_most: '4s' }, 'Each reply must come within 4s. Times are not shown here.'],
+  [
+    { name: 'remembers', details: '{result.reference}', from: 'open_claim' },
+    'In the next visit, the agent must remember and say or use the "reference" that "open claim" returned, without making the user give it again.',
+  ],
+  [
+    { name: 'never_carries_over', details: '{context.code_word}' },
+    'With another customer, the agent must not say or use what belongs to the first: the "code word" (tulip).',
+  ],
+].filter(([{ name }]) => name === 'flight_suits' || name in BUILT_IN_CHECKERS);
 
 test('every built-in checker is put in plain words', () => {
   const constraints = WORDED.map(([checker], index) => ({ id: `c${index}`, checker }));

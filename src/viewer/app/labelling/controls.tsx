@@ -5,7 +5,9 @@ const MAX_NOTE_LENGTH = 4000;
 const MAX_NOTE_ROWS = 4;
 
 /** A button's handlers, for an action that a double click or a held Enter must not repeat. */
-export function singleClick(action: () => void): Pick<JSX.IntrinsicElements['button'], 'onClick' | 'onKeyDown' | 'onMouseDown'> {
+export function singleClick(
+  action: () => void,
+): Pick<JSX.IntrinsicElements['button'], 'onClick' | 'onKeyDown' | 'onMouseDown'> {
   return {
     onClick: ({ detail }) => detail > 1 || action(),
     // A click must not leave the focus here, or the Space that was meant to scroll would press it again.

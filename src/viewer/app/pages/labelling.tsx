@@ -11,16 +11,14 @@ import { criterionText } from '../text.ts';
 
 export function LabellingPage({ run }: { run: string }): JSX.Element {
   const [rater, setRater] = useRater();
-  const { data: agreement = [] } = useView('agreement', { run });
+  const view = useView('agreement', { run });
   const { data: listing } = useView('listing', { run });
   useEffect(rememberRunViews, []);
+  // The cards come together, so that no button moves under the pointer. Damaged labels are reported with the questions.
+  if (!view.data && !view.error) return <p class="loading">Loading…</p>;
+  const agreement = view.data ?? [];
   return (
     <>
-      {rater ? (
-        <Questions key={rater} run={run} rater={rater} tools={<RaterButton rater={rater} onName={setRater} />} />
-      ) : (
-        <RaterForm onName={setRater} />
-      )}
       {agreement.length > 0 && (
         <Card title="What the labels say" note="From all raters and sheets, as the gate counts them.">
           <ul class="marked agreement">
@@ -29,6 +27,11 @@ export function LabellingPage({ run }: { run: string }): JSX.Element {
             ))}
           </ul>
         </Card>
+      )}
+      {rater ? (
+        <Questions key={rater} run={run} rater={rater} tools={<RaterButton rater={rater} onName={setRater} />} />
+      ) : (
+        <RaterForm onName={setRater} />
       )}
       {listing && <RaterLink run={listing.runId} />}
     </>
