@@ -110,9 +110,6 @@ test('reading and diagnosing', async () => {
   await pin(folder, 'labels-import', 'labels import sheet.csv');
   await pin(folder, 'labels-status', 'labels status');
   await pin(folder, 'simulated-users', 'simulated-users');
-  writeFileSync(sheet, `id,passed,rater\n${data[0].id},no,bo\n`);
-  await sparring(folder, 'labels', 'import', 'sheet.csv');
-  await pin(folder, 'labels-settle', `labels settle ${data[0].id} yes --rater cy`);
   await pin(folder, 'runs-rescore', 'runs rescore latest');
   await pin(folder, 'audit', 'audit');
   await pin(folder, 'cassettes-show', 'cassettes show');
@@ -122,6 +119,9 @@ test('reading and diagnosing', async () => {
   await pin(folder, 'scenarios-vary', 'scenarios vary');
   await pin(folder, 'runs-import', 'runs import log.jsonl');
   await pin(folder, 'scenarios-derive', 'scenarios derive latest --no-model');
+  writeFileSync(sheet, `id,passed,rater\n${data[0].id},no,bo\n`);
+  await sparring(folder, 'labels', 'import', 'sheet.csv');
+  await pin(folder, 'labels-settle', `labels settle ${data[0].id} yes --rater cy`);
 });
 
 test('shards, and a new project', async () => {
