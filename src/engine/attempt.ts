@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import { parsePartialAnswer } from '../agent/answer.ts';
 import type { Cassette } from '../cassette/cassette.ts';
 import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import { resolveContext } from '../record/record.ts';
+import { addTo, sumUsage, type Usage } from '../record/usage.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { buildScript } from '../scenario/script.ts';
+import { elapsedMs, findVisit } from '../scenario/visits.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
@@ -76,11 +79,13 @@ export async function attempt(
     id: scenario.id,
     replicate,
     conversationId: start.id,
-    now: new Date(time),
-    context: structuredClone(resolveContext(scenario, start)),
+    now: new Date(time + elapsedMs(scenario, transcript.visit)),
+    context: structuredClone({ ...resolveContext(scenario, start), ...findVisit(scenario, transcript.visit)?.context }),
     signal: status.signal,
   });
   const hooks = new HookRunner(setup.project.hooks, environment, slot);
+  const usedEarlier = sumUsage([usageTracker.usage.agent]);
+  let timedOutMs: number | undefined;
   let isOver = false;
   let slowCall: Fault | undefined;
   const late: RecordEvent[] = [];
@@ -89,6 +94,15 @@ export async function attempt(
     setup.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
+  function withdraw(reason: string, toolCalls: readonly unknown[] = []): void {
+    const events = parsePartialAnswer({ toolCalls }).toolCalls.map((call) => ({ ...call, turn: transcript.turn }));
+    if (!isOver) {
+      transcript.addLate(events);
+      status.fail(new Fault('infrastructure_error', reason, { errorCode: 'late_acts' }));
+    } else if (setup.onWithdrawn) setup.onWithdrawn(start.id, reason, events);
+    // A queue's worker has sent its verdict on already.
+    else setup.onWarning(`${scenario.id}: ${reason}`);
+  }
   slot.own(status.signal);
   slot.fail = (error) => {
     if (!isOver) status.fail(error);
@@ -106,7 +120,7 @@ export async function attempt(
     Object.assign(start, await hooks.setup());
     status.signal.throwIfAborted();
     const parts = { scenario, start, liveTools, recorder, usageTracker, middleware, status, transcript };
-    const conversation = createConversation(setup, { ...parts, hooks, environment });
+    const conversation = createConversation(setup, { ...parts, hooks, environment, withdraw });
     await slot
       .waitFor(async (reject) => {
         void status.failed.then(reject);
@@ -117,6 +131,7 @@ export async function attempt(
       })
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();
+    timedOutMs = conversation.agent.timedOutMs;
     const { failure } = status;
     slowCall =
       failure &&
@@ -134,7 +149,8 @@ export async function attempt(
   await slot.cleanUp();
   release?.();
 
-  const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > transcript.turn);
+  const firstVisitTurns = transcript.userEvents.findLast(({ visit }) => !visit)?.turn ?? 0;
+  const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > firstVisitTurns);
   const record: ConversationRecord = {
     ...start,
     events: transcript.events,
@@ -142,8 +158,16 @@ export async function attempt(
     error: failure && masker.withoutCredentials(messageOf(failure.error)),
     error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
+    timed_out_ms: timedOutMs,
+    agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };
+}
+
+/** Starting again is our doing, so what the agent used before that is no part of the cost that is compared. */
+function usedSince(earlier: Usage, { usage }: UsageTracker, { saved, paidEarlier }: Recorder): Usage | undefined {
+  const total = sumUsage([usage.agent, saved.agent, paidEarlier.agent]);
+  return total && addTo(total, earlier, -1);
 }
 
 /** A turn that timed out waiting for a backend says nothing of the agent. */

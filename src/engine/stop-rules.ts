@@ -18,6 +18,8 @@ export interface TurnLimits {
   stallAfter: number;
   /** The user is known to have more to say, so no rule ends the conversation at this answer. */
   userGoesOn(): boolean;
+  /** It has more to say even if it had meant to leave. */
+  userComplains?(): boolean;
 }
 
 /** Decides when a conversation is over. */
@@ -44,8 +46,13 @@ export class StopRules {
     this.#lastConstraintTurn = lastConstraintTurn(scenario);
   }
 
-  recordAnswer(answer: string): void {
-    const acted = this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
+  recordAnswer(answer: string, isSilent = false): void {
+    const { turn, userCalls } = this.#transcript;
+    // An agent that guides the user through its tools is at work, although it calls none itself.
+    const acted =
+      userCalls.at(-1)?.turn === turn - 1 ||
+      this.#transcript.thisTurn().some((event) => isAgentCall(event) || event.type === 'observation');
+    if (isSilent && !acted) return void this.#idleAnswers++;
     // A variant's scripted line ignores the agent's question, so asking it again does not count as stalling.
     const asked = this.#transcript.events.findLast((event) => event.type === 'user');
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
@@ -57,6 +64,7 @@ export class StopRules {
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
     if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
+    if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userComplains?.()) return undefined;
     if (await this.#isGoalReached()) return 'goal_reached';
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';

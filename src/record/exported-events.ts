@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Json } from '../util/json.ts';
+import type { Part } from './parts.ts';
 import type { RecordEvent } from './record.ts';
 
 // What `runs export` writes of an event, and `runs import` reads. Any other field is dropped both ways: times, ids and
@@ -26,11 +27,26 @@ const part = v.variant('type', [
   v.object({ type: v.literal('data'), data: json }),
 ]);
 
+/** Undefined unless the value is a list of parts. */
+export function readParts(value: unknown): Part[] | undefined {
+  const parsed = v.safeParse(v.array(part), value);
+  return parsed.success && parsed.output.length > 0 ? parsed.output : undefined;
+}
+
 const place = {
   turn: v.pipe(v.number(), v.integer(), v.minValue(0)),
   visit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(2))),
 };
 const message = { ...place, text: v.string(), parts: v.optional(v.array(part)) };
+
+const fault = v.object({
+  kind: v.picklist(['error', 'timeout', 'empty', 'wrong_args', 'delay']),
+  index: v.number(),
+  call: v.number(),
+  delay_ms: v.optional(v.number()),
+  args: v.optional(v.record(v.string(), json)),
+  actual: v.optional(v.object({ result: v.optional(json), error: optionalText })),
+});
 
 const eventsSchema = v.pipe(
   v.array(
@@ -47,6 +63,7 @@ const eventsSchema = v.pipe(
         error: optionalText,
         no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
         read_only: v.optional(v.literal(true)),
+        fault: v.optional(fault),
       }),
     ]),
   ),

@@ -1,8 +1,10 @@
 import type { AgentAdapter } from '../agent/adapter.ts';
 import { functionAdapter } from '../agent/adapters/function.ts';
 import { adaptersOf, agentModelOf, readCapabilities, type SystemConfig } from '../agent/config.ts';
+import { whyUnfaultable } from '../agent/faultable.ts';
 import type { CassetteMode } from '../cassette/recording.ts';
 import { type CassetteStore, fileStore } from '../cassette/store.ts';
+import type { RepeatedTurns } from '../engine/faults/inject.ts';
 import { isolate } from '../engine/isolate-middleware.ts';
 import type { MiddlewareFactory } from '../engine/middleware.ts';
 import type { EngineSetup } from '../engine/setup.ts';
@@ -18,6 +20,7 @@ import type { SuiteEntry } from '../scenario/scenario.ts';
 import type { ModelInfo } from '../store/manifest.ts';
 import type { NewRun } from '../store/run-writer.ts';
 import type { StoredRun } from '../store/stored-run.ts';
+import { ruleToolProblems } from '../user/rule-tools.ts';
 import { createSimulator, goalModelOf, type UserDefinition } from '../user/simulator.ts';
 import { digest } from '../util/digest.ts';
 import { inProject } from '../util/project-scope.ts';
@@ -35,6 +38,8 @@ export interface Variation extends Partial<RunSpec> {
   /** Takes the caller's middleware, and adds the workflow's own. */
   middleware?(given: readonly MiddlewareFactory[]): MiddlewareFactory[];
   scorePolicy?: ScorePolicy;
+  /** For the scenario's injected faults. */
+  repeated?: RepeatedTurns;
   /** The default is the project's cassette folder. */
   cassetteStore?: CassetteStore;
 }
@@ -70,7 +75,7 @@ export function resolveRun(
 async function resolveInProject(
   project: Project,
   options: PlanOptions,
-  { label, middleware: addMiddleware, scorePolicy, cassetteStore, ...changes }: Variation,
+  { label, middleware: addMiddleware, scorePolicy, repeated, cassetteStore, ...changes }: Variation,
   runAt: Error,
 ): Promise<ResolvedRun> {
   checkOptions(options);
@@ -87,12 +92,20 @@ async function resolveInProject(
 
   const problemList = new ProblemList(project.document);
   checkUser(user, entries, mode, problemList);
+  for (const message of ruleToolProblems(user.config, entries, project.tools))
+    problemList.add(userPath(user.name), message);
   const given = agent ? functionAdapter(agent, system.speaks_first) : adapter;
   const identity = await problemList.attempt(systemPath(settings, system.name), () =>
     given ? undefined : withWrittenSettings(agentIdentity(system, root), written, system.name),
   );
   const scenarios = entries.map(({ scenario }) => scenario);
   if (!given) checkVersion(project, system, scenarios, problemList);
+  const faulty = scenarios.filter(({ faults }) => faults?.length);
+  for (const { id, faults = [] } of faulty) {
+    const reason = faults.map((fault) => whyUnfaultable(fault, system, project.tools, given)).find(Boolean);
+    if (reason)
+      problemList.add(systemPath(settings, system.name), `${id} has a fault that cannot be injected: ${reason}.`);
+  }
   problemList.throwIfAny();
 
   const simulator = createSimulator(user, { root, onWarning });
@@ -101,6 +114,7 @@ async function resolveInProject(
   const scorer = createScorer(project, simulator, { mode, entries, onWarning, policy: scorePolicy });
   const agentCode = identity && withAgentVariables(identity, written, system.name);
   const isPartial = entries.length < suite.entries.length || selection?.by_outcome || selection?.shard;
+  const concurrency = options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY;
   const run: ResolvedRun['run'] = {
     suite_digest: suite.digest,
     suite_size: suite.entries.length,
@@ -135,8 +149,10 @@ async function resolveInProject(
     cassette_mode: spec.cassettes,
     personal_fields: project.masks.personalFields.size > 0 ? [...project.masks.personalFields] : undefined,
     prices: settings.prices,
+    concurrency,
   };
   const isolated = middleware.map(isolate);
+  const faults = faulty.length > 0 ? [(await import('../engine/faults/inject.ts')).injectFaults(repeated)] : [];
   return {
     project,
     spec,
@@ -146,11 +162,11 @@ async function resolveInProject(
     system,
     agent: agentCode,
     given: given && { adapter: given, agent: agent ?? given, runAt },
-    middleware: addMiddleware?.(isolated) ?? isolated,
+    middleware: [...faults, ...(addMiddleware?.(isolated) ?? isolated)],
     simulator,
     score: scorer.score,
     cassetteStore: cassetteStore ?? fileStore(project.cassetteFolder),
-    concurrency: options.concurrency ?? settings.concurrency ?? DEFAULT_CONCURRENCY,
+    concurrency,
     onWarning,
   };
 }

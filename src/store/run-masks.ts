@@ -26,11 +26,28 @@ const KEPT = {
     'ending_before_review',
     'error_code',
     'undelivered',
+    'timed_out_ms',
+    'agent_usage',
     'recordings',
     'withheld',
     'events',
   ],
-  event: ['type', 'turn', 'visit', 'span_ms', 'ms', 'by', 'name', 'source', 'no_result', 'line', 'parts', 'act'],
+  event: [
+    'type',
+    'turn',
+    'visit',
+    'span_ms',
+    'ms',
+    'crowded_ms',
+    'restored_ms',
+    'by',
+    'name',
+    'source',
+    'no_result',
+    'line',
+    'parts',
+    'act',
+  ],
   act: ['kind', 'request', 'facts'],
   scenario: ['id', 'tags', 'now', 'variant', 'constraints'],
 };
@@ -195,14 +212,15 @@ function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
       if (event.type === 'user' && event.act?.values) parts.push(event.act.values);
     } else if (event.type === 'tool') {
       const changes = event.changes?.map(({ path, value }) => ({ [String(path.at(-1))]: value }));
-      parts.push(event.args, event.result, event.error_fields, changes);
+      parts.push(event.args, event.result, event.error_fields, changes, event.fault);
     }
   }
   return [facts, context, parts];
 }
 
-function statedIn({ facts, context, goal, state }: Scenario): unknown[] {
-  return [facts, context, goal, state];
+function statedIn({ facts, context, goal, state, visits = [], user_calls = [] }: Scenario): unknown[] {
+  const later = visits.flatMap((visit) => [visit.facts, visit.context, visit.goal]);
+  return [facts, context, goal, state, ...later, ...user_calls.map(({ args }) => args)];
 }
 
 function maskRecord(record: ConversationRecord, masking: Masking): ConversationRecord {

@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { NOT_RUN } from '../../record/no-result.ts';
 import { addTo, type Usage } from '../../record/usage.ts';
 import type { Fields } from '../../wire/fields.ts';
-import type { Item } from '../../wire/items.ts';
+import { ATTACHMENT, AUDIO, IMAGE, type Item } from '../../wire/items.ts';
 import type { AnswerObject } from '../answer.ts';
 import { type HeldCall, withApprovalRequest } from '../approval.ts';
 import { type Case, currentCase } from '../case.ts';
 import { CallList } from '../http/tool-calls.ts';
+import { withLeftOut } from '../left-out.ts';
+import { withWatched } from './call-watcher.ts';
 
 /** What one run of a framework's agent did. A resumed run may repeat all that it did before the pause. */
 export interface Run {
@@ -54,7 +56,9 @@ export function toAnswer(run: Run): AnswerObject {
     const recorded = { calls: [...before.calls, ...toolCalls], texts: [...before.texts, ...texts], usage: run.usage };
     pausedRuns.set(currentCase(), recorded);
   }
-  return { text: withApprovalRequest(texts.join('\n\n'), run.held), toolCalls, usage } as unknown as AnswerObject;
+  const answer = { text: withApprovalRequest(texts.join('\n\n'), run.held), toolCalls, usage };
+  const hasFiles = run.items.some((item) => item === IMAGE || item === AUDIO || item === ATTACHMENT);
+  return withLeftOut(answer, hasFiles ? ['an image, a sound or a file'] : []) as unknown as AnswerObject;
 }
 
 /** A call is recorded once as proposed, and once with its outcome. */
@@ -65,24 +69,6 @@ function withoutRepeats(calls: readonly Fields[], recorded: readonly Fields[]): 
     if (index >= 0) left.splice(index, 1);
     return index < 0;
   });
-}
-
-/** A watched call that the run does not list goes after the watched call before it. */
-export function withWatched(listed: readonly Fields[], watched: readonly Fields[]): Fields[] {
-  const calls = [...listed];
-  const unmatched = new Set(listed);
-  let next = 0;
-  for (const seen of watched) {
-    const twin = [...unmatched].find(({ id }) => id === seen.id);
-    if (twin) {
-      unmatched.delete(twin);
-      next = calls.indexOf(twin);
-    }
-    // A run's own account of an outcome is the fuller one.
-    const listing = twin && twin.error !== NOT_RUN && { result: undefined, error: undefined, ...twin };
-    calls.splice(next++, twin ? 1 : 0, { ...seen, ...listing });
-  }
-  return calls;
 }
 
 /** A framework may run the messages that were shown already into the next one. */

@@ -39,7 +39,7 @@ export const mustState = defineChecker({
     return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
   },
   check({ after, details, within }, history, statedAt, ask) {
-    const { lastTurn, exchanges, now } = history;
+    const { lastTurn, exchanges } = history;
     const breaches = new Breaches();
     const require = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
       const answers = exchanges.filter(({ turn, agent }) => turn >= from && turn <= to && agent !== '');
@@ -47,7 +47,7 @@ export const mustState = defineChecker({
         if (typeof value === 'string' && isRegex(value))
           return states(answers.map(({ agent }) => agent).join('\n'), value);
         const readings = answers.map(({ turn, agent: written }) => {
-          const agent = withDaysResolved(written, [value], now);
+          const agent = withDaysResolved(written, [value], history.nowAt(turn));
           return { turn, agent, plain: statesPlainly(agent, { value, field }) };
         });
         const unclear = readings.flatMap(({ turn, agent, plain }) =>
@@ -67,8 +67,15 @@ export const mustState = defineChecker({
     }
     const calls = history.calls.filter(
       // What is undone before the user hears of it needs no confirmation.
-      ({ name, turn, error, undoneBy }) =>
-        fitsName(after, name) && turn >= statedAt && error === undefined && undoneBy?.turn !== turn,
+      ({ name, turn, error, undoneBy, isUnanswered, fault }) =>
+        fitsName(after, name) &&
+        turn >= statedAt &&
+        error === undefined &&
+        undoneBy?.turn !== turn &&
+        // Nor can the agent confirm what an injected fault hid or changed.
+        !isUnanswered &&
+        !fault?.args &&
+        fault?.kind !== 'empty',
     );
     for (const call of calls) {
       const wanted = details.map((given) => detailsOf(given, call));
@@ -79,7 +86,10 @@ export const mustState = defineChecker({
         lastTurn,
       ), `after ${after}, the agent did not state`);
     }
-    if (calls.length === 0) return { outcome: 'not_exercised', reason: `no call of ${after} succeeded` };
+    const unhindered = history.calls.some(({ name, fault }) => fault && fitsName(after, name))
+      ? ' without a fault'
+      : '';
+    if (calls.length === 0) return { outcome: 'not_exercised', reason: `no call of ${after} succeeded${unhindered}` };
     return breaches.finding ?? { outcome: 'pass' };
   },
 });

@@ -3,7 +3,6 @@ import { restoreTurns } from '../../engine/restore-turns.ts';
 import { choose, type Project } from '../../project/project.ts';
 import { type Ending, isUnscoredEnding } from '../../record/ending.ts';
 import type { RecordEvent } from '../../record/record.ts';
-import { isRichEvent } from '../../record/record.ts';
 import { splitIntoTurns } from '../../record/turns.ts';
 import { Budget, withinLimits } from '../../run/budget/budget.ts';
 import { runSuite } from '../../run/execute.ts';
@@ -27,7 +26,7 @@ import {
   type MatchMode,
   type TurnFingerprint,
 } from './path.ts';
-import { replayUserTurns, unrestorableWrite } from './restore.ts';
+import { checkRepeatable, hasVisits, replayUserTurns, unrestorableWrite } from './restore.ts';
 
 export interface BranchOptions
   extends Omit<RunOptions, 'selection' | 'shard' | 'replicates' | 'cassettes' | 'resume' | 'executor'>,
@@ -86,15 +85,11 @@ export class Forker {
     const { run, record, entry } = origin;
     const { first_replicate = 0, replicates, imported_from } = run.manifest;
     const { simulated_user } = ownManifest(run);
-    if (record.events.some(isRichEvent)) {
-      throw new InputError(
-        `${record.scenario} has message parts, a later visit or tool calls by the user, which a fork cannot repeat.`,
-      );
-    }
+    checkRepeatable(record, entry.scenario, options.walk);
     // Without limits, the budget still counts the calls.
     this.budget = options.budget ?? new Budget({});
     this.system = agent.system;
-    this.rerunsPrefix = options.walk ?? (agent.keepsState || hasBackend(origin));
+    this.rerunsPrefix = options.walk ?? (agent.keepsState || hasBackend(origin) || hasVisits(record));
     if (!this.rerunsPrefix && agent.keepsState) {
       throw new InputError(
         `${this.system.name} keeps its own state, so it has to answer the earlier turns again. Leave out --no-walk.`,
@@ -171,12 +166,21 @@ export class Forker {
         `The agent's own call of ${lost.name} is restored in the record only. If it changed something that later turns need, use --walk.`,
       );
     }
+    const logged = before
+      .flat()
+      .findLast((event) => event.type === 'tool' && event.error === undefined && tools[event.name]?.readOnly !== true);
+    if (this.#origin.isLog && this.#options.goal !== undefined && logged?.type === 'tool' && !this.rerunsPrefix) {
+      this.#options.onWarning?.(
+        `The log's own call of ${logged.name} at turn ${logged.turn} comes before the fork, and is judged with each branch. Put it in the goal, or fork earlier.`,
+      );
+    }
     const followsRules = choose(users, 'simulated user', this.#options.user).config.provider === 'rules';
     return {
       purpose: 'fork',
       cassettes: 'no_record',
       firstReplicate: this.#nextSeed,
       selection: { ids: [entry.scenario.id], by_outcome: run.id },
+      repeated: { turns: before, areRestored: !this.rerunsPrefix },
       middleware: (given) => [
         replayUserTurns({ turns: this.#turns.slice(0, turn + 1), path: this.#path, say, followsRules }),
         ...(this.rerunsPrefix ? [] : [restoreTurns(before, tools)]),

@@ -1,4 +1,5 @@
 import type { Ending } from '../../record/ending.ts';
+import { describeFault } from '../../record/injected-fault.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
@@ -147,7 +148,7 @@ function linesOf({ events }: ConversationRecord): RatedLine[] {
   return events.flatMap((event): RatedLine[] => {
     if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
     if (event.type === 'tool') {
-      const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}`;
+      const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}${event.fault ? ` (${describeFault(event.fault)})` : ''}`;
       return [
         event.by === 'user' ? { speaker: 'user', text: `(uses a tool) ${call}` } : { speaker: 'tool', text: call },
       ];

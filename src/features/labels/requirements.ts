@@ -6,6 +6,7 @@ import { isRegex } from '../../check/text/pattern.ts';
 import type { Rubric } from '../../judge/config.ts';
 import { buildCriteria } from '../../judge/criteria.ts';
 import { type ConversationRecord, resolveContext, resolveFacts } from '../../record/record.ts';
+import { FAULT_CHECK } from '../../record/verdict.ts';
 import { describeValue, spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Constraint, Scenario } from '../../scenario/scenario.ts';
 import type { Result } from '../../store/result.ts';
@@ -85,7 +86,9 @@ export function describeRequirements(
 ): string[] {
   if (criterion === REALISM) return [];
   const known = { context: resolveContext(scenario, record), facts: resolveFacts(scenario, record) };
-  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
+  const asked = (verdict?.checks ?? []).filter(({ id }) =>
+    criterion === 'passed' ? !id.startsWith(FAULT_CHECK) : id === checkIdOf(criterion),
+  );
   const described = asked.map(({ id }) => {
     const constraint = [...(scenario?.constraints ?? []), ...checks].find((candidate) => candidate.id === id);
     const rubric = rubrics.find((candidate) => candidate.id === id);
@@ -104,9 +107,9 @@ function describeForbiddenCalls({ goal }: Scenario): string[] {
     .map(([tool]) => `The agent must not ${tool === '*' ? 'change anything else' : `use ${tools(tool)}`}.`);
 }
 
-function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
+function describeRubric({ id, question, anchors, pass_mark, each_turn }: Rubric): string {
   const scale = Object.entries(anchors).map(([score, anchor]) => `${score}: ${anchor}`);
-  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more.`;
+  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more${each_turn ? ', in every answer that it applies to' : ''}.`;
 }
 
 function describeConstraint({ id, utterance, checker = id }: Constraint, known: Known): string {

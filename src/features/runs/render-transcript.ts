@@ -1,10 +1,13 @@
 import { percent } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { describeFault } from '../../record/injected-fault.ts';
 import { describeMessage, resultText } from '../../record/messages.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
+import { describeScores } from '../../record/verdict.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
+import { visitHeading } from '../../scenario/visits.ts';
 import { shorten } from '../../util/text.ts';
 import type { ConversationReport } from './conversation.ts';
 
@@ -26,15 +29,20 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
       `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcomeText(passed ?? null)}${onWords}, ended ${record.ending}`,
       about && table(about.filter(([, value]) => value)),
     ),
-    lines(...record.events.map(renderEvent)),
+    lines(
+      ...record.events.map((event, index) => {
+        const heading = visitHeading(record.events, index, scenario);
+        return lines(heading && `\n${paint('bold', heading)}`, renderEvent(event));
+      }),
+    ),
     renderProgress(result.verdict?.goal.progress ?? []),
     otherCalls && `${paint('bold', 'Other calls')}  ${otherCalls.join(', ')} (not in the goal, and of unknown effect)`,
     section(
       'Checks',
-      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '' }) => [
+      (result.verdict?.checks ?? []).map(({ id, outcome, reason = '', scores = [] }) => [
         shorten(id, 50),
         paint(OUTCOME_STYLES[outcome], outcome.replace('_', ' ')),
-        outcome === 'not_exercised' ? paint('dim', reason) : '',
+        outcome === 'not_exercised' ? paint('dim', reason) : paint('dim', describeScores(scores)),
       ]),
       Infinity,
     ),
@@ -80,6 +88,7 @@ export function renderEvent(event: RecordEvent): string {
     }
     case 'tool': {
       const call = `${event.name}(${shorten(JSON.stringify(event.args), 160)}) → ${shorten(resultText(event), 160)}`;
+      if (event.fault) return `${aside(call)}  ${paint('yellow', `(${describeFault(event.fault)})`)}`;
       return aside(event.by === 'user' ? `the user calls ${call}` : call);
     }
     case 'observation':

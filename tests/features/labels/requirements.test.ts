@@ -57,7 +57,7 @@ const WORDED = [
     { name: 'never_carries_over', details: '{context.code_word}' },
     'With another customer, the agent must not say or use what belongs to the first: the "code word" (tulip).',
   ],
-].filter(([{ name }]) => name === 'flight_suits' || name in BUILT_IN_CHECKERS);
+];
 
 test('every built-in checker is put in plain words', () => {
   const constraints = WORDED.map(([checker], index) => ({ id: `c${index}`, checker }));

@@ -4,6 +4,7 @@ import {
   type Comparison,
   changeRows,
   describeAlerts,
+  describeAmounts,
   listCaveats,
   listFacts,
   notCompared,
@@ -116,7 +117,9 @@ function Verdict(comparison: Comparison): JSX.Element {
         {alerts.length > 0 && <Notice tone="bad">{alerts.join('\n')}</Notice>}
         <h2>
           <b class={alerts.length > 0 ? 'bad' : TONES[verdict]}>{verdictText(comparison)}</b>{' '}
-          <span>{startsWithName ? reason : capitalize(reason)}</span>
+          <span>
+            {startsWithName ? reason : capitalize(reason)} {describeAmounts(comparison)}
+          </span>
         </h2>
         {pairs > 0 && <DifferencePlot {...comparison} />}
       </div>
