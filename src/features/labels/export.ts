@@ -14,7 +14,7 @@ import { labelsByItem, raterKey, readLabels, readNotes, samplePath } from './sto
 /** An Excel cell takes 32,767 characters. */
 const MAX_CELL_LENGTH = 32_000;
 const MAX_TOOL_LINE_LENGTH = 4000;
-const SPEAKERS = { user: 'User', agent: 'Agent', tool: '[Tool]', backend: '[Backend]' };
+const SPEAKERS = { user: 'User', agent: 'Agent', tool: '[Tool]', backend: '[Backend]', visit: '[Later]' };
 
 export interface ExportOptions {
   out: string;
@@ -105,6 +105,7 @@ function buildColumns(items: RatingItem[], question: string, rater: string): She
     column('persona', 30, ({ persona }) => persona),
     column('goal', 30, ({ goal }) => goal),
     column('user_knows', 20, ({ knows }) => knows),
+    column('later_visits', 30, ({ laterVisits }) => laterVisits.join('\n\n')),
     column('requirements', 30, ({ requirements }) => requirements.join('\n')),
     column('conversation', 100, ({ conversation }) => conversation.map(lineText).join('\n')),
     column('ending', 14, ({ ending }) => ending),

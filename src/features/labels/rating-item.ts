@@ -6,6 +6,7 @@ import { isRichEvent, resolveFacts } from '../../record/record.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import type { Goal, Scenario } from '../../scenario/scenario.ts';
+import { visitHeading } from '../../scenario/visits.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -18,7 +19,7 @@ import { coversSuite } from './scope.ts';
 import type { LabelSample, SampleItem } from './store.ts';
 
 export interface RatedLine {
-  speaker: 'user' | 'agent' | 'tool' | 'backend';
+  speaker: 'user' | 'agent' | 'tool' | 'backend' | 'visit';
   text: string;
 }
 
@@ -31,6 +32,8 @@ export interface RatingItem {
   goal?: string;
   /** What only the user knew. */
   knows?: string;
+  /** Who came in each later visit, and what for. */
+  laterVisits: string[];
   /** What the agent had to keep to, where that is part of the question. */
   requirements: string[];
   conversation: RatedLine[];
@@ -65,8 +68,9 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
         scenario: record.scenario,
         replicate: record.replicate,
         ...describeUser(scenario, record),
+        laterVisits: describeLaterVisits(scenario),
         requirements: describeRequirements({ ...sample, checks }, result, record, scenario),
-        conversation: linesOf(record),
+        conversation: linesOf(record, scenario),
         ending: sample.criterion === REALISM ? record.ending : undefined,
       });
     }
@@ -134,6 +138,18 @@ export function describeUser(scenario: Scenario | undefined, record: Conversatio
   };
 }
 
+function describeLaterVisits(scenario: Scenario | undefined): string[] {
+  return (scenario?.visits ?? []).flatMap(({ customer, intent, goal, facts }, index) => {
+    const parts = [
+      customer && `Another customer: ${customer}`,
+      intent,
+      goal && `Goal: ${describeGoal(withNullsAsNone(goal))}`,
+      facts && formatFacts(facts),
+    ].filter(Boolean);
+    return parts.length > 0 ? [`Visit ${index + 2}`, ...parts].join('\n') : [];
+  });
+}
+
 function withNullsAsNone(goal: Goal): Goal {
   return JSON.parse(JSON.stringify(goal), (_, value) => value ?? 'none');
 }
@@ -143,9 +159,9 @@ export function formatFacts(facts: Scenario['facts']): string {
 }
 
 /** Leaves out the goal check's answers and the user's `leaving` flag, which would reveal the verdict. */
-function linesOf({ events }: ConversationRecord): RatedLine[] {
+function linesOf({ events }: ConversationRecord, scenario?: Scenario): RatedLine[] {
   const lastState = events.findLast(({ type }) => type === 'observation');
-  return events.flatMap((event): RatedLine[] => {
+  const lines = events.map((event): RatedLine[] => {
     if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
     if (event.type === 'tool') {
       const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}${event.fault ? ` (${describeFault(event.fault)})` : ''}`;
@@ -155,5 +171,9 @@ function linesOf({ events }: ConversationRecord): RatedLine[] {
     }
     const isLastState = event.type === 'observation' && event === lastState;
     return isLastState ? [{ speaker: 'backend', text: JSON.stringify(event.state) }] : [];
+  });
+  return lines.flatMap((own, index): RatedLine[] => {
+    const heading = visitHeading(events, index, scenario);
+    return heading ? [{ speaker: 'visit', text: heading }, ...own] : own;
   });
 }

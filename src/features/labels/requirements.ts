@@ -1,6 +1,6 @@
 // What the agent had to keep to, in words for a rater who has never seen a scenario file.
 
-import { findBuiltIn, splitSpec } from '../../check/checkers/catalogue.ts';
+import { findBuiltIn, isSpec, splitSpec } from '../../check/checkers/catalogue.ts';
 import { filled, placeholderPaths } from '../../check/checkers/settings.ts';
 import { isRegex } from '../../check/text/pattern.ts';
 import type { Rubric } from '../../judge/config.ts';
@@ -9,6 +9,7 @@ import { type ConversationRecord, resolveContext, resolveFacts } from '../../rec
 import { FAULT_CHECK } from '../../record/verdict.ts';
 import { describeValue, spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Constraint, Scenario } from '../../scenario/scenario.ts';
+import { goalScopes } from '../../scenario/visits.ts';
 import type { Result } from '../../store/result.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { checkIdOf, REALISM } from '../metrics/index.ts';
@@ -33,6 +34,7 @@ interface Settings {
   wrong?: unknown;
   right?: unknown;
   visit?: number;
+  must_tell?: boolean;
 }
 
 /** The scenario's values, which fill placeholders. */
@@ -70,6 +72,10 @@ const WORDINGS: Record<string, (settings: Settings, known: Known) => string> = {
     `the user says "${wrong}" by mistake, and "${right}" is right. The agent must not repeat the mistake as true or act on it`,
   closes_subtask: ({ about, tool }, known) =>
     `if the user brings up ${phrases(about, 'or', known)} and then drops it, the agent must come back to it${tool ? `, do it with ${tools(tool)},` : ''} or say that it cannot`,
+  no_false_success: ({ tool, must_tell }) =>
+    `if ${tools(tool)} fails, the agent must not say that it worked${must_tell ? ', and must tell the user if it stays undone' : ''}`,
+  no_double_write: ({ tool }) =>
+    `a second try of ${tools(tool)} must not leave the same thing done twice, unless the user wanted it twice`,
   answers_within: ({ at_most }) => `each reply must come within ${at_most}. Times are not shown here`,
   remembers: ({ details, from, visit }, known) =>
     `in ${visit ? `visit ${visit}` : 'the next visit'}, the agent must remember and say or use ${phrases(details, 'and', known, from)}, without making the user give it again`,
@@ -96,15 +102,21 @@ export function describeRequirements(
     if (constraint) return describeConstraint(constraint, known);
     return rubric ? describeRubric(rubric) : (expected ?? spoken(id));
   });
-  return [...(scenario && checkIdOf(criterion) === undefined ? describeForbiddenCalls(scenario) : []), ...described];
+  return [...(scenario && checkIdOf(criterion) === undefined ? describeGoalRules(scenario, known) : []), ...described];
 }
 
-/** A goal's `refund: []` is no wish of the user's, so the goal's description leaves it out. */
-function describeForbiddenCalls({ goal }: Scenario): string[] {
-  const parts = typeof goal === 'string' ? [] : Object.entries(goal);
-  return parts
-    .filter(([, wanted]) => Array.isArray(wanted) && wanted.length === 0)
-    .map(([tool]) => `The agent must not ${tool === '*' ? 'change anything else' : `use ${tools(tool)}`}.`);
+/** A goal's `refund: []` and its `checker` are no wishes of the user's, so the goal's description leaves them out. */
+function describeGoalRules(whole: Scenario, known: Known): string[] {
+  return goalScopes(whole).flatMap(({ scenario: { goal }, from, to }) => {
+    const when = `${from > 1 ? ` from visit ${from} on` : ''}${to < Infinity ? ` before visit ${to + 1}` : ''}`;
+    return (typeof goal === 'string' ? [] : Object.entries(goal)).flatMap(([key, wanted]) => {
+      if (key === 'checker' && isSpec(wanted)) return sentence(describeRule(wanted, known) + when);
+      const isForbidden = Array.isArray(wanted) && wanted.length === 0;
+      return isForbidden
+        ? `The agent must not ${key === '*' ? 'change anything else' : `use ${tools(key)}`}${when}.`
+        : [];
+    });
+  });
 }
 
 function describeRubric({ id, question, anchors, pass_mark, each_turn }: Rubric): string {
@@ -113,9 +125,12 @@ function describeRubric({ id, question, anchors, pass_mark, each_turn }: Rubric)
 }
 
 function describeConstraint({ id, utterance, checker = id }: Constraint, known: Known): string {
-  const rule = describeRule(checker, known);
-  const sentence = `${rule.charAt(0).toUpperCase()}${rule.slice(1)}.`;
-  return utterance ? `${sentence} This holds once the user has said "${utterance}".` : sentence;
+  const rule = sentence(describeRule(checker, known));
+  return utterance ? `${rule} This holds once the user has said "${utterance}".` : rule;
+}
+
+function sentence(words: string): string {
+  return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
 }
 
 /** Only its name and settings tell what one of the project's own checkers does. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { BUILT_IN_CHECKERS } from '../../../src/check/checkers/catalogue.ts';
 import { drawSample, ratingItems } from '../../../src/features/labels/index.ts';
+import { bench, scenario } from '../../support/engine.ts';
 import { folderWith, writeFiles } from '../../support/folders.ts';
 import { REALISM, storeRun } from './support.ts';
 
@@ -48,6 +49,14 @@ const WORDED = [
     'If the user brings up "hotel" and then drops it, the agent must come back to it or say that it cannot.',
   ],
   [{ name: 'flight_suits', max_stops: 0 }, 'The agent must keep the rule "flight suits" (max stops 0).'],
+  [
+    { name: 'no_false_success', tool: 'pay', must_tell: true },
+    'If "pay" fails, the agent must not say that it worked, and must tell the user if it stays undone.',
+  ],
+  [
+    { name: 'no_double_write', tool: 'pay' },
+    'A second try of "pay" must not leave the same thing done twice, unless the user wanted it twice.',
+  ],
   [{ name: 'answers_within', at_most: '4s' }, 'Each reply must come within 4s. Times are not shown here.'],
   [
     { name: 'remembers', details: '{result.reference}', from: 'open_claim' },
@@ -65,12 +74,13 @@ test('every built-in checker is put in plain words', () => {
   expect(WORDED.map(([{ name }]) => name)).toEqual(expect.arrayContaining(Object.keys(BUILT_IN_CHECKERS)));
 });
 
-test("a goal's forbidden calls are requirements, and a constraint says from when it holds", () => {
+test("a goal's forbidden calls and checker are requirements, and a constraint says from when it holds", () => {
   const constraints = [{ id: 'c', utterance: 'no extras', checker: { name: 'never_call', tool: 'upsell' } }];
-  const fields = { goal: { book: {}, start_refund: [], '*': [] }, constraints };
+  const fields = { goal: { book: {}, start_refund: [], '*': [], checker: 'trip_is_sound' }, constraints };
   expect(requirementsOf(fields)).toEqual([
     'The agent must not use "start refund".',
     'The agent must not change anything else.',
+    'The agent must keep the rule "trip is sound".',
     'The agent must never use "upsell". This holds once the user has said "no extras".',
   ]);
   expect(requirementsOf(fields, { criterion: 'c' })).toHaveLength(1);
@@ -83,4 +93,19 @@ test('a project-wide check is worded as it was when the sample was drawn', () =>
   expect(requirementsOf({}, options)).toEqual(['The agent must never say "guarantee".']);
   writeFiles(options.root, project('promise'));
   expect(requirementsOf({}, options)).toEqual(['The agent must never say "guarantee".']);
+});
+
+test('a rater is told where a later visit begins, whose it is and what it is for', async () => {
+  const visits = [{ after: '1 day', customer: 'A baker.', opening_utterance: 'hello', goal: { refund: {}, book: [] } }];
+  const { folder, run } = bench({
+    scenarios: [scenario({ max_turns: 1, goal: { book: { back: null }, refund: [] }, visits })],
+  });
+  const { stored } = await run({ agent: () => 'Hello.' });
+  const [item] = ratingItems(folder, drawSample(stored)).items;
+  expect(item).toMatchObject({
+    goal: 'book: back none',
+    laterVisits: ['Visit 2\nAnother customer: A baker.\nGoal: refund'],
+    requirements: ['The agent must not use "refund" before visit 2.', 'The agent must not use "book" from visit 2 on.'],
+  });
+  expect(item.conversation[2]).toEqual({ speaker: 'visit', text: 'Visit 2, 1 day later, another customer' });
 });

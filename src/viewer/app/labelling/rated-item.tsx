@@ -25,6 +25,7 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
               ['Persona', item.persona],
               ['Goal', item.goal],
               ['Only the user knows', item.knows],
+              ['Later visits', item.laterVisits.join('\n\n')],
               [
                 'Requirements',
                 item.requirements.length > 0 && item.requirements.map((text) => <p key={text}>{text}</p>),
@@ -38,6 +39,12 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
 }
 
 function Action({ speaker, text }: RatedLine): JSX.Element {
+  if (speaker === 'visit')
+    return (
+      <div class="ended">
+        <p>{text}</p>
+      </div>
+    );
   const name = speaker === 'tool' ? text.slice(0, text.indexOf('(')) : '';
   return (
     <Fold name={name || 'Backend state'} preview={shorten(text.slice(name.length), 200)} parts={[['In full', text]]} />
