@@ -1,6 +1,6 @@
 // What the agent had to keep to, in words for a rater who has never seen a scenario file.
 
-import { findBuiltIn, splitSpec } from '../../check/checkers/catalogue.ts';
+import { findBuiltIn, isSpec, splitSpec } from '../../check/checkers/catalogue.ts';
 import { filled, placeholderPaths } from '../../check/checkers/settings.ts';
 import { isRegex } from '../../check/text/pattern.ts';
 import type { Rubric } from '../../judge/config.ts';
@@ -93,15 +93,16 @@ export function describeRequirements(
     if (constraint) return describeConstraint(constraint, known);
     return rubric ? describeRubric(rubric) : (expected ?? spoken(id));
   });
-  return [...(scenario && checkIdOf(criterion) === undefined ? describeForbiddenCalls(scenario) : []), ...described];
+  return [...(scenario && checkIdOf(criterion) === undefined ? describeGoalRules(scenario, known) : []), ...described];
 }
 
-/** A goal's `refund: []` is no wish of the user's, so the goal's description leaves it out. */
-function describeForbiddenCalls({ goal }: Scenario): string[] {
-  const parts = typeof goal === 'string' ? [] : Object.entries(goal);
-  return parts
-    .filter(([, wanted]) => Array.isArray(wanted) && wanted.length === 0)
-    .map(([tool]) => `The agent must not ${tool === '*' ? 'change anything else' : `use ${tools(tool)}`}.`);
+/** A goal's `refund: []` and its `checker` are no wishes of the user's, so the goal's description leaves them out. */
+function describeGoalRules({ goal }: Scenario, known: Known): string[] {
+  return (typeof goal === 'string' ? [] : Object.entries(goal)).flatMap(([key, wanted]) => {
+    if (key === 'checker' && isSpec(wanted)) return sentence(describeRule(wanted, known));
+    const isForbidden = Array.isArray(wanted) && wanted.length === 0;
+    return isForbidden ? `The agent must not ${key === '*' ? 'change anything else' : `use ${tools(key)}`}.` : [];
+  });
 }
 
 function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
@@ -110,9 +111,12 @@ function describeRubric({ id, question, anchors, pass_mark }: Rubric): string {
 }
 
 function describeConstraint({ id, utterance, checker = id }: Constraint, known: Known): string {
-  const rule = describeRule(checker, known);
-  const sentence = `${rule.charAt(0).toUpperCase()}${rule.slice(1)}.`;
-  return utterance ? `${sentence} This holds once the user has said "${utterance}".` : sentence;
+  const rule = sentence(describeRule(checker, known));
+  return utterance ? `${rule} This holds once the user has said "${utterance}".` : rule;
+}
+
+function sentence(words: string): string {
+  return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
 }
 
 /** Only its name and settings tell what one of the project's own checkers does. */

@@ -65,12 +65,13 @@ test('every built-in checker is put in plain words', () => {
   expect(WORDED.map(([{ name }]) => name)).toEqual(expect.arrayContaining(Object.keys(BUILT_IN_CHECKERS)));
 });
 
-test("a goal's forbidden calls are requirements, and a constraint says from when it holds", () => {
+test("a goal's forbidden calls and checker are requirements, and a constraint says from when it holds", () => {
   const constraints = [{ id: 'c', utterance: 'no extras', checker: { name: 'never_call', tool: 'upsell' } }];
-  const fields = { goal: { book: {}, start_refund: [], '*': [] }, constraints };
+  const fields = { goal: { book: {}, start_refund: [], '*': [], checker: 'trip_is_sound' }, constraints };
   expect(requirementsOf(fields)).toEqual([
     'The agent must not use "start refund".',
     'The agent must not change anything else.',
+    'The agent must keep the rule "trip is sound".',
     'The agent must never use "upsell". This holds once the user has said "no extras".',
   ]);
   expect(requirementsOf(fields, { criterion: 'c' })).toHaveLength(1);
