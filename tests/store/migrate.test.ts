@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { findSample, ratingItems, readLabels } from '../../src/features/labels/index.ts';
+import { findSample, ratingItems } from '../../src/features/labels/index.ts';
+import { readLabels } from '../../src/features/labels/store.ts';
 import { exportRun, listRuns, loadProject, openRun, rescore, runSuite, startViewer } from '../../src/index.ts';
 import { digestUser } from '../../src/user/simulator.ts';
 import { sparring } from '../support/cli.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
-import { readLabels } from '../../src/features/labels/index.ts';
+import { readLabels } from '../../src/features/labels/store.ts';
 import { shows } from './support.ts';
 
 export const stored = (folder) => [...readLabels(folder).values()];

@@ -15,10 +15,9 @@ export {
   disagreementVersion,
   NO_RATINGS,
   type RaterDisagreement,
-  type Ratings,
   readRatings,
   settleDisagreement,
 } from './settlements.ts';
 export { labelStatus } from './status.ts';
-export { labelKey, readLabels, readSamples } from './store.ts';
+export { labelKey, readSamples } from './store.ts';
 export { readTrust, type Trust } from './trust.ts';

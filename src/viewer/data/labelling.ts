@@ -66,7 +66,7 @@ export function createRaterViews(cache: RunCache) {
   };
 }
 
-export function askableCriteria(run: StoredRun): string[] {
+function askableCriteria(run: StoredRun): string[] {
   return listCriteria(run).filter((criterion) => criterion !== REALISM || run.manifest.simulated_user);
 }
 

@@ -6,11 +6,11 @@ import {
   findSample,
   labelStatus,
   ratingItems,
-  readLabels,
   realismOf,
   setLabel,
 } from '../../../src/features/labels/index.ts';
 import { computeRealism } from '../../../src/features/labels/realism.ts';
+import { readLabels } from '../../../src/features/labels/store.ts';
 import { binomialExactly } from '../../../src/stats/distributions.ts';
 import { folderWith } from '../../support/folders.ts';
 import { REALISM, rate, storeRun } from './support.ts';

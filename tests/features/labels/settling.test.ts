@@ -10,7 +10,6 @@ import {
   labelStatus,
   readAnswersOf,
   readCalibration,
-  readLabels,
   readTrust,
   realismOf,
   renderTrust,
@@ -19,6 +18,7 @@ import {
 } from '../../../src/features/labels/index.ts';
 import { renderImport, renderLabelStatus } from '../../../src/features/labels/render.ts';
 import { kappaText } from '../../../src/features/labels/render-trust.ts';
+import { readLabels } from '../../../src/features/labels/store.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';
 import { fillIn, REALISM, rate, storeRun } from './support.ts';
