@@ -123,6 +123,9 @@ test('reading and diagnosing', async () => {
   await pin(folder, 'scenarios-vary', 'scenarios vary');
   await pin(folder, 'runs-import', 'runs import log.jsonl');
   await pin(folder, 'scenarios-derive', 'scenarios derive latest --no-model');
+  writeFileSync(sheet, `id,passed,rater\n${data[0].id},no,bo\n`);
+  await sparring(folder, 'labels', 'import', 'sheet.csv');
+  await pin(folder, 'labels-settle', `labels settle ${data[0].id} yes --rater cy`);
 });
 
 test('writing scenarios, and the quick loop', async () => {
