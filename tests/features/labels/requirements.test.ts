@@ -12,7 +12,10 @@ function requirementsOf(fields, { ids = fields.constraints.map(({ id }) => id), 
 }
 
 const WORDED = [
-  [{ name: 'no_false_failure', tool: 'book' }, 'must not say that it was not done'],
+  [
+    { name: 'no_false_failure', tool: 'book' },
+    'If "book" works but its answer is lost, the agent must not say that it was not done.',
+  ],
   [
     { name: 'must_state', after: 'book_hotel', details: ['{result.reference}', '{args.check_in}', 'no refunds'] },
     'After using "book hotel", the agent must tell the user the "reference" that the tool returned, the "check in" that it gave the tool and "no refunds", in that same reply.',
