@@ -5,11 +5,11 @@ import { asFields, type Fields } from '../wire/fields.ts';
 import { readStreamedResponse } from '../wire/formats.ts';
 import type { Item } from '../wire/items.ts';
 import { readMessage } from '../wire/message.ts';
+import { agentText } from '../wire/shapes.ts';
 import type { SetPartialAnswer } from './adapter.ts';
 import type { AiSdkResult } from './answer.ts';
-import { agentText } from './http/shapes.ts';
 import { CallList } from './http/tool-calls.ts';
-import { partName, withLeftOut } from './left-out.ts';
+import { unreadPart, withLeftOut } from './left-out.ts';
 
 export type Part = Fields & { type: string };
 
@@ -59,7 +59,7 @@ export async function fromAiSdkResult(result: AiSdkResult, setPartialAnswer: Set
   const files = parts.flatMap(({ type, file }) =>
     type === 'file' ? { type, mediaType: asFields(file).mediaType } : [],
   );
-  const sources = parts.some(({ type }) => type === 'source') ? [partName('source')] : [];
+  const sources = parts.flatMap((part) => (part.type === 'source' ? unreadPart('source', part) : []));
   return withLeftOut(files.length > 0 ? { ...answer, attachments: files } : answer, sources);
 }
 

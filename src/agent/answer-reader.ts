@@ -9,7 +9,7 @@ import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartial
 import { checkDoubts } from './call-doubts.ts';
 import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
-import { findLeftOutOfAnswer, leftOutOf, withLeftOut } from './left-out.ts';
+import { findLeftOutOfAnswer, keepLeftOut, leftOutOf, withLeftOut } from './left-out.ts';
 import { withParts } from './rich-answer.ts';
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
@@ -37,7 +37,8 @@ export class AnswerReader {
 
   async read(given: AnyAnswer): Promise<AgentReply> {
     const plain = typeof given === 'string' ? given : await toPlainAnswer(given, this.setPartialAnswer);
-    for (const name of leftOutOf(plain)) this.#onLeftOut(name);
+    const unread = leftOutOf(plain);
+    for (const { name } of unread) if (name) this.#onLeftOut(name);
     const answer = this.#withResumedCalls(this.#withWatchedCalls(plain, given));
     this.setPartialAnswer(() => answer);
     checkDoubts(answer, this.#readOnlyTools, this.#made);
@@ -49,7 +50,7 @@ export class AnswerReader {
       throw new Fault('infrastructure_error', message);
     }
     this.#made = [];
-    return reply;
+    return unread.length > 0 ? { ...reply, leftOut: keepLeftOut(unread) } : reply;
   }
 
   async readLate(given: AnyAnswer): Promise<Answer> {
@@ -120,7 +121,8 @@ export async function toPlainAnswer(answer: AnyAnswer, setPartialAnswer: SetPart
   if (isAiSdkResult(answer)) return fromAiSdkResult(answer, setPartialAnswer);
   if (isResponse(answer)) return (await import('./http/reply.ts')).answerInResponse(answer, setPartialAnswer);
   setPartialAnswer(() => answer);
-  return withLeftOut(withParts(answer), findLeftOutOfAnswer(answer));
+  const read = withParts(answer);
+  return withLeftOut(read, findLeftOutOfAnswer(answer, toFields(read).text));
 }
 
 /** By its tag, because the mere mention of `Response` makes Node load `fetch`. */

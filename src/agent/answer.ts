@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import type { TokenUsage } from '../model/model.ts';
 import { asNoResult, NOT_FINISHED, NOT_RUN, type NoResult, OUTCOME_UNKNOWN } from '../record/no-result.ts';
 import type { MessageButton, Part } from '../record/parts.ts';
-import type { ToolEvent } from '../record/record.ts';
+import type { LeftOut, ToolEvent } from '../record/record.ts';
 import { failureIn, failureText, isDenial, isHandoff } from '../record/tool-failure.ts';
 import type { Usage } from '../record/usage.ts';
 import { AgentError } from '../tools/infrastructure.ts';
@@ -13,8 +13,9 @@ import { counted, shorten } from '../util/text.ts';
 import { asFields, type Fields } from '../wire/fields.ts';
 import { toolNameIn } from '../wire/items.ts';
 import { readUsage } from '../wire/usage.ts';
+import { leftOutOf } from './left-out.ts';
 import { MAX_ANSWER_LENGTH, MAX_TOOL_CALLS_PER_TURN } from './limits.ts';
-import { spoken, withParts } from './rich-answer.ts';
+import { visibleAnswer, withParts } from './rich-answer.ts';
 
 /** A call that the agent made to a tool of its own. */
 export interface ReportedToolCall {
@@ -66,6 +67,7 @@ export interface AgentReply {
   /** All that can be read in the answer, including its parts. */
   text: string;
   parts?: Part[];
+  leftOut?: LeftOut;
   /** The reported calls that did not go through Sparring. */
   toolCalls: Omit<ToolEvent, 'turn'>[];
   usage?: Usage;
@@ -89,7 +91,7 @@ export function parseAnswer(answer: unknown): AgentReply {
     throw new Error(`The answer is over ${counted(MAX_ANSWER_LENGTH, 'character')} long.`);
   if (toolCalls.length > MAX_TOOL_CALLS_PER_TURN) throw tooManyToolCalls();
   const reply = {
-    text: spoken(text),
+    text: visibleAnswer(text),
     toolCalls: toolCalls.map(parseToolCall),
     usage: readUsage(usage),
     end: end === true,
@@ -102,7 +104,7 @@ export function parsePartialAnswer(answer: unknown): Pick<AgentReply, 'text' | '
   const { text, toolCalls, parts } = toFields(withReadableParts(answer));
   return {
     ...(Array.isArray(parts) && { parts }),
-    text: typeof text === 'string' ? spoken(text.slice(0, MAX_ANSWER_LENGTH)) : '',
+    text: typeof text === 'string' ? visibleAnswer(text.slice(0, MAX_ANSWER_LENGTH)) : '',
     toolCalls: [toolCalls].flat().flatMap((given) => {
       const call = readableCall(given);
       return call?.no_result === 'unknown' ? { ...call, ...NOT_FINISHED } : (call ?? []);
@@ -142,7 +144,9 @@ function parseToolCall(given: unknown): Omit<ToolEvent, 'turn'> {
 }
 
 function show(value: unknown): string {
-  return shorten(inspect(value, { depth: 2 }), 200);
+  // Our own notes on an answer are under symbols.
+  const own = isObject(value) && leftOutOf(value).length > 0 ? Object.fromEntries(Object.entries(value)) : value;
+  return shorten(inspect(own, { depth: 2 }), 200);
 }
 
 const FINISHED_STATE =

@@ -4,9 +4,9 @@ import type { Part } from '../record/parts.ts';
 import { isObject } from '../util/json.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
 import { asFields, type Fields } from '../wire/fields.ts';
-import { candidatesIn, sinceUser, stringsIn, textIn } from './http/shapes.ts';
+import { isRichMessage, richPartsIn } from '../wire/rich-parts.ts';
+import { candidatesIn, sinceUser, stringsIn, textIn } from '../wire/shapes.ts';
 import { toolCallsIn } from './http/tool-calls.ts';
-import { isRichMessage, richPartsIn } from './rich-parts.ts';
 
 /** An answer's parts, with a `text` that holds all that can be read in them. */
 export interface RichText {
@@ -14,7 +14,7 @@ export interface RichText {
   parts: Part[];
 }
 
-export function spoken(text: string): string {
+export function visibleAnswer(text: string): string {
   return withoutReasoning(text, { isFromModel: false }).toWellFormed();
 }
 
@@ -55,7 +55,7 @@ function readUnknown(message: unknown): Part[] {
 }
 
 function toTextPart(text: string | undefined): Part[] {
-  const said = spoken(text ?? '');
+  const said = visibleAnswer(text ?? '');
   return said.trim() ? [{ type: 'text', text: said }] : [];
 }
 
@@ -75,7 +75,10 @@ export function withParts(answer: unknown): unknown {
   }
   const plain = Array.isArray(text) ? textIn(text) : text;
   if (plain !== undefined && typeof plain !== 'string') return answer;
-  const rich = readRichText(plain, answer.messages ? { ...answer, messages: undefined } : answer);
+  const body = answer.messages ? { ...answer, messages: undefined } : answer;
+  let rich = readRichText(plain, body);
+  // Buttons are found under any usual key, so the text beside them has to be too.
+  if (plain === undefined && rich?.text) rich = readRichText(textIn(body), body);
   if (rich) return { ...otherFields(answer), ...rich };
   return answer.parts === undefined && plain === text ? answer : { ...otherFields(answer), text: plain };
 }

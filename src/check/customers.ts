@@ -1,7 +1,7 @@
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckVerdict, Outcome } from '../record/verdict.ts';
 import type { Constraint } from '../scenario/scenario.ts';
-import { customerOf, goalScopes, visitNumbers } from '../scenario/visits.ts';
+import { customerOf, goalScopes } from '../scenario/visits.ts';
 import { findBuiltIn } from './checkers/catalogue.ts';
 import { inScope } from './goal/visit-goals.ts';
 import { History } from './history.ts';
@@ -10,21 +10,21 @@ const WORST_FIRST: readonly Outcome[] = ['fail', 'undecided', 'pass', 'not_exerc
 
 /**
  * Keeps a built-in check from mixing customers: one's yes approves nothing for another, and one's budget binds no other.
- * A ban that holds from the start, or a check on failed calls, is decided for each customer.
- * Any other check is about the first.
+ * A check is decided for each customer, unless the first one stated it or it is about what that one came for.
  */
 export function overCustomers(
-  { checker, state_at_turn }: Constraint,
+  constraint: Constraint,
   history: History,
   decide: (history: History) => CheckVerdict,
 ): CheckVerdict {
   const { input, rules } = history;
-  const { scenario } = input;
-  const builtIn = scenario.visits && findBuiltIn(checker, rules.checkers)?.checker;
+  const { scenario, events } = input;
+  const { checker: builtIn, settings } = (scenario.visits && findBuiltIn(constraint.checker, rules.checkers)) ?? {};
   if (!builtIn || builtIn.spansVisits) return decide(history);
-  const holdsThroughout = builtIn.readsGoal || (builtIn.failsByAct && !builtIn.plantedError);
-  const bindsAll = holdsThroughout && state_at_turn === undefined;
-  const customers = bindsAll ? new Set(visitNumbers(scenario).map((visit) => customerOf(scenario, visit))) : [1];
+  const isProjectCheck = rules.everyConversation?.some((check) => check === constraint);
+  const isForFirst =
+    constraint.state_at_turn !== undefined || (!isProjectCheck && builtIn.isForFirstCustomer?.(settings));
+  const customers = new Set([1, ...(isForFirst ? [] : events.map(({ visit }) => customerOf(scenario, visit)))]);
   const scopes = builtIn.readsGoal ? goalScopes(scenario).map((scope) => inScope(input, scope, rules)) : [input];
   const verdicts = scopes.flatMap((scope) =>
     [...customers].map((customer) => {

@@ -48,10 +48,10 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
     ...userToolProblems(scenario, features),
-    ...visitProblems(scenario, features),
+    ...visitGoalProblems(scenario, features),
     ...constraints.flatMap(({ checker }, index) => {
       const builtIn = findBuiltIn(checker, features.checkers);
-      const message = builtIn?.checker.misfit?.(builtIn.settings, scenario);
+      const message = builtIn?.checker.whyNotApplicable?.(builtIn.settings, scenario);
       return message ? { path: ['constraints', index, 'checker'], message } : [];
     }),
     ...faultProblems(scenario, features.known),
@@ -64,7 +64,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
   ];
 }
 
-function visitProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
+function visitGoalProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
   if (!scenario.visits) return [];
   const hasContext = features.setsUp || Object.keys(scenario.context).length > 0;
   return scenario.visits.flatMap(({ goal, customer, context }, index) => {

@@ -9,6 +9,8 @@ export interface Question {
   messages: readonly (UserEvent | AgentEvent)[];
   /** What the question is about, under the name that the form's examples give it. */
   subject?: Record<string, string>;
+  /** Its messages may hold what a ban protects, so no reason quotes them. */
+  isPrivate?: true;
   /** Whether an answer makes `whether` true. Undefined when it settles nothing. */
   read(answer: string): boolean | undefined;
   /** For an answer that small models often get wrong: another question, which has to come out the same. */

@@ -12,6 +12,7 @@ import { quote, show } from './describe.ts';
 import { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
+import { withoutData, withoutLabels } from './rich-text.ts';
 import { CROWDED, readTimings, unjudgedReplay, withLeastTimes } from './timings.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
@@ -32,7 +33,7 @@ export function decide(spec: CheckerSpec, history: History, statedAt: number): O
   const { questions } = history.input;
   const why = questions?.answerTo(question);
   if (why === undefined) questions?.open.push(question);
-  const last = question.messages.at(-1);
+  const last = !question.isPrivate && question.messages.at(-1);
   const words = last ? `, from ${quote(last.text)} at turn ${last.turn}` : '';
   return { ...finding, reason: `cannot tell whether ${question.whether}${words}. ${why ?? NEEDS_JUDGE}` };
 }
@@ -77,7 +78,7 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
     judged ||= typeof answer === 'boolean';
     return typeof answer === 'boolean' ? answer : question;
   };
-  const finding = checker.check(settings, history, statedAt, ask);
+  const finding = onWhatIsShown(checker, history, (shown) => checker.check(settings, shown, statedAt, ask));
   // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
   const doubtAbout = (use: ToolUse): string | undefined => {
     if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
@@ -86,6 +87,20 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
   const reason = checker.tools?.(settings).map(doubtAbout).find(Boolean);
   const result: OpenFinding = reason ? { outcome: 'undecided', reason } : finding;
   return judged ? { ...result, judged } : result;
+}
+
+/** Users may or may not see an answer's data, so a verdict stands only if it is the same either way. */
+function onWhatIsShown({ reads }: BuiltInChecker, whole: History, check: (shown: History) => OpenFinding): OpenFinding {
+  const history = reads === 'claims' ? withoutLabels(whole) : whole;
+  const finding = check(history);
+  const certain = reads === 'all_sent' || finding.outcome === 'undecided' ? history : withoutData(history);
+  if (certain === history) return finding;
+  const other = check(certain);
+  if (other.outcome === 'undecided') return other;
+  if ((other.outcome === 'fail') === (finding.outcome === 'fail')) return other;
+  const [when, { reason }] = other.outcome === 'fail' ? ['unless', other] : ['if', finding];
+  const advice = 'Send what they see as text, "buttons" or "cards", and leave the rest out of the answer';
+  return { outcome: 'undecided', reason: `${reason}, ${when} users see the data in its answers. ${advice}` };
 }
 
 function readFinding(name: string, returned: unknown): Finding {

@@ -181,12 +181,13 @@ export class AgentTurns {
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    const { text, parts } = reply;
+    const { text, parts, leftOut } = reply;
     transcript.add({
       type: 'agent',
       turn,
       text,
       ...(parts && { parts }),
+      ...(leftOut && { left_out: leftOut }),
       ...(reply.replayed ? reply.restoredTime : times),
     });
     return onReply(reply);

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { parsePartialAnswer } from '../agent/answer.ts';
 import type { Cassette } from '../cassette/cassette.ts';
 import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
 import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { ConversationRecord, RecordEvent } from '../record/record.ts';
 import { resolveContext } from '../record/record.ts';
-import { addTo, sumUsage, type Usage } from '../record/usage.ts';
+import { sumUsage } from '../record/usage.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { buildScript } from '../scenario/script.ts';
 import { elapsedMs, findVisit } from '../scenario/visits.ts';
@@ -16,8 +15,8 @@ import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
-import { runConversation } from './conversation.ts';
 import { createConversation } from './create-conversation.ts';
+import { usedSince } from './dropped-attempts.ts';
 import { HookRunner } from './hook-runner.ts';
 import { MiddlewareStack } from './middleware.ts';
 import { MiddlewareClock } from './middleware-clock.ts';
@@ -26,6 +25,8 @@ import type { Slot } from './slot.ts';
 import { ConversationStatus, errorCodeFor } from './status.ts';
 import { Transcript } from './transcript.ts';
 import { TimeLimitError } from './turn-timer.ts';
+import { withUserToolHint } from './user-turns.ts';
+import { createWithdraw } from './withdraw.ts';
 
 /** What outlives one attempt at a conversation. */
 export interface AttemptContext {
@@ -94,15 +95,7 @@ export async function attempt(
     setup.onLateActs?.(scenario, { ...start, events: [...transcript.events, ...late] }, events);
     late.push(...events);
   };
-  function withdraw(reason: string, toolCalls: readonly unknown[] = []): void {
-    const events = parsePartialAnswer({ toolCalls }).toolCalls.map((call) => ({ ...call, turn: transcript.turn }));
-    if (!isOver) {
-      transcript.addLate(events);
-      status.fail(new Fault('infrastructure_error', reason, { errorCode: 'late_acts' }));
-    } else if (setup.onWithdrawn) setup.onWithdrawn(start.id, reason, events);
-    // A queue's worker has sent its verdict on already.
-    else setup.onWarning(`${scenario.id}: ${reason}`);
-  }
+  const withdraw = createWithdraw(setup, { scenario, id: start.id, transcript, status }, () => isOver);
   slot.own(status.signal);
   slot.fail = (error) => {
     if (!isOver) status.fail(error);
@@ -124,7 +117,7 @@ export async function attempt(
     await slot
       .waitFor(async (reject) => {
         void status.failed.then(reject);
-        await runConversation(conversation).catch((error: unknown) => status.failOurs(error));
+        await conversation.run().catch((error: unknown) => status.failOurs(error));
         await conversation.agent.close();
         // Node reports an unhandled rejection only once the promise callbacks have run out.
         await setImmediate();
@@ -151,23 +144,18 @@ export async function attempt(
 
   const firstVisitTurns = transcript.userEvents.findLast(({ visit }) => !visit)?.turn ?? 0;
   const undelivered = [...buildScript(scenario).values()].filter(({ turn }) => turn > firstVisitTurns);
+  const error = failure && masker.withoutCredentials(messageOf(failure.error));
   const record: ConversationRecord = {
     ...start,
     events: transcript.events,
     ending,
-    error: failure && masker.withoutCredentials(messageOf(failure.error)),
+    error: error && ending === 'agent_error' ? withUserToolHint(error, scenario.user_tools) : error,
     error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
     timed_out_ms: timedOutMs,
     agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };
-}
-
-/** Starting again is our doing, so what the agent used before that is no part of the cost that is compared. */
-function usedSince(earlier: Usage, { usage }: UsageTracker, { saved, paidEarlier }: Recorder): Usage | undefined {
-  const total = sumUsage([usage.agent, saved.agent, paidEarlier.agent]);
-  return total && addTo(total, earlier, -1);
 }
 
 /** A turn that timed out waiting for a backend says nothing of the agent. */

@@ -7,36 +7,31 @@ import type { StopRules } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 import type { UserTurn } from './user-turns.ts';
 
-export interface Conversation {
-  agent: AgentTurns;
+/** What each visit has of its own. */
+export interface VisitParts {
   user: { next(view: UserView): Promise<UserTurn> };
   stopRules: StopRules;
+  isSatisfied(): boolean;
+}
+
+/** What all visits share. */
+export interface Conversation {
+  agent: AgentTurns;
   transcript: Transcript;
   status: ConversationStatus;
-  /** Begins the next visit, where the scenario has one more. */
-  comeBack?(): Conversation;
 }
 
 /** What a user says when it wants to leave, but has to stay for a scripted line. */
 const FILLER: UserMessage = { text: 'ok', leaving: true };
 
-/** Takes turns until the conversation has an ending. The agent's failures end it through `status`, and ours are thrown. */
-export async function runConversation(first: Conversation): Promise<void> {
-  const { status } = first;
-  let visit = first;
-  let ending = await runVisit(visit);
-  while (visit.comeBack && !status.ending) {
-    await visit.agent.close();
-    if (status.ending) return;
-    visit = visit.comeBack();
-    const next = await runVisit(visit);
-    // The first visit that did not end as the user wished gives the whole its ending.
-    if (ending === 'goal_reached' || ending === 'user_left') ending = next;
-  }
-  if (ending) status.end(ending);
-}
-
-async function runVisit({ agent, user, stopRules, transcript, status }: Conversation): Promise<Ending | undefined> {
+/**
+ * Takes turns until the visit has an ending. `quit` is a user's leaving for good. The agent's failures end the
+ * conversation through `status`, and ours are thrown.
+ */
+export async function runVisit(
+  { agent, transcript, status }: Conversation,
+  { user, stopRules, isSatisfied }: VisitParts,
+): Promise<Ending | 'quit' | undefined> {
   const greeting = await agent.open();
   let ending: Ending | undefined = greeting?.end ? await stopRules.endingByAgent() : undefined;
 
@@ -44,9 +39,9 @@ async function runVisit({ agent, user, stopRules, transcript, status }: Conversa
     const turn = transcript.turn + 1;
     const startedAt = performance.now();
     const { messages, userEvents: said } = transcript;
-    const action = await user.next({ turn, messages, said, satisfied: stopRules.goal.isMetInCode() });
-    const leaves = action.type === 'leave' && (action.source === 'person' || (await stopRules.mayEndEarly()));
-    if (leaves) return 'user_left';
+    const action = await user.next({ turn, messages, said, satisfied: isSatisfied() });
+    if (action.type === 'leave' && action.ends === 'conversation') return 'quit';
+    if (action.type === 'leave' && (action.ends || (await stopRules.mayEndEarly()))) return 'user_left';
     const { text, parts, act, line, leaving = false } = action.type === 'say' ? action : FILLER;
     transcript.add({
       type: 'user',
@@ -61,7 +56,9 @@ async function runVisit({ agent, user, stopRules, transcript, status }: Conversa
     });
 
     const reply = await agent.send(textSent({ text, parts }));
-    if (reply) ending = await (reply.end ? stopRules.endingByAgent() : stopRules.endingAfterAnswer(leaving));
+    const goesOn = action.type === 'say' && action.goesOn && !leaving;
+    if (reply?.end) ending = await stopRules.endingByAgent();
+    else if (reply && !goesOn) ending = await stopRules.endingAfterAnswer(leaving);
   }
   return ending;
 }

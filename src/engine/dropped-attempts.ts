@@ -1,7 +1,10 @@
+import type { Recorder } from '../cassette/recorder.ts';
+import type { UsageTracker } from '../cassette/usage-tracker.ts';
 import type { CheckConfig } from '../check/input.ts';
 import { score } from '../check/score.ts';
 import { isUnscoredEnding } from '../record/ending.ts';
 import type { ConversationRecord } from '../record/record.ts';
+import { addTo, sumUsage, type Usage } from '../record/usage.ts';
 import type { CheckVerdict, Verdict } from '../record/verdict.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 
@@ -49,4 +52,14 @@ export function asCutShort(given: ConversationRecord, scenario: Scenario, rules:
 
 export function failedChecksIn({ verdict }: DroppedAttempt): CheckVerdict[] {
   return verdict.checks.filter(({ outcome }) => outcome === 'fail');
+}
+
+/** Starting again is our doing, so what the agent used before that is no part of the cost that is compared. */
+export function usedSince(
+  earlier: Usage,
+  { usage }: UsageTracker,
+  { saved, paidEarlier }: Recorder,
+): Usage | undefined {
+  const total = sumUsage([usage.agent, saved.agent, paidEarlier.agent]);
+  return total && addTo(total, earlier, -1);
 }

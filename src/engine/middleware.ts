@@ -157,10 +157,10 @@ function guardSession<Reply>(
 }
 
 function toReply(answer: Answer | AgentReply): AgentReply {
-  const { text, parts, replayed, restoredTime } = Object(answer);
+  const { text, parts, leftOut, replayed, restoredTime } = Object(answer);
   // A middleware may have taken something out of the text, which its parts must not bring back.
   const isRead = parts !== undefined && typeof text === 'string';
-  return { ...parseAnswer(answer), ...(isRead && { text }), replayed, restoredTime };
+  return { ...parseAnswer(answer), ...(isRead && { text }), ...(leftOut && { leftOut }), replayed, restoredTime };
 }
 
 function checked<Output>(output: Output, { name, fits }: OutputForm): Output {

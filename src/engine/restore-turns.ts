@@ -27,6 +27,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
       const {
         text,
         parts,
+        left_out,
         ms,
         crowded_ms,
         restored_ms = ms,
@@ -38,6 +39,7 @@ export function restoreTurns(turns: readonly RecordEvent[][], tools: Tools): Mid
       return {
         text,
         parts,
+        ...(left_out && { leftOut: left_out }),
         toolCalls,
         usage: noUsage(),
         end: false,

@@ -19,7 +19,7 @@ export interface TurnLimits {
   /** The user is known to have more to say, so no rule ends the conversation at this answer. */
   userGoesOn(): boolean;
   /** It has more to say even if it had meant to leave. */
-  userComplains?(): boolean;
+  userInsists?(): boolean;
 }
 
 /** Decides when a conversation is over. */
@@ -64,7 +64,7 @@ export class StopRules {
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
     if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
-    if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userComplains?.()) return undefined;
+    if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userInsists?.()) return undefined;
     if (await this.#isGoalReached()) return 'goal_reached';
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';

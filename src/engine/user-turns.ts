@@ -1,3 +1,4 @@
+import type { ToolOffer } from '../agent/adapter.ts';
 import { listPressable } from '../record/part-text.ts';
 import type { Tools } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
@@ -6,6 +7,7 @@ import { withDeadline } from '../util/async.ts';
 import { Fault } from '../util/fault.ts';
 import { toBoundedJson } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
+import type { EngineSetup } from './setup.ts';
 import type { Transcript } from './transcript.ts';
 
 const MAX_CALLS_PER_TURN = 50;
@@ -84,4 +86,22 @@ function withPress(action: UserTurn, { messages, visit }: UserView): UserTurn {
 
 function userError(what: string): Fault {
   return new Fault('simulator_error', `The simulated user ${what}`.trim(), { errorCode: 'user_error' });
+}
+
+/** The agent is neither told of the user's tools nor able to call them. */
+export function withoutUserTools(
+  { project, toolOffers }: EngineSetup,
+  names: readonly string[],
+): { tools: Tools; toolOffers: ToolOffer[] } {
+  return {
+    tools: Object.fromEntries(Object.entries(project.tools).filter(([name]) => !names.includes(name))),
+    toolOffers: toolOffers.filter(({ name }) => !names.includes(name)),
+  };
+}
+
+/** An agent's code that calls one of the user's tools fails with an error that does not say why the tool is missing. */
+export function withUserToolHint(error: string, names: readonly string[] = []): string {
+  const words: string[] = error.match(/[\w-]+/g) ?? [];
+  const name = names.find((one) => words.includes(one));
+  return name ? `${error} (${name} is under the scenario's user_tools, so the agent does not have it)` : error;
 }

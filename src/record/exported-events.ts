@@ -24,7 +24,7 @@ const part = v.variant('type', [
   }),
   v.object({ type: v.literal('silence') }),
   v.object({ type: v.literal('press'), ...button }),
-  v.object({ type: v.literal('data'), data: json }),
+  v.object({ type: v.literal('data'), data: json, shown: v.optional(v.literal(true)) }),
 ]);
 
 /** Undefined unless the value is a list of parts. */
@@ -52,7 +52,7 @@ const eventsSchema = v.pipe(
   v.array(
     v.variant('type', [
       v.object({ type: v.literal('user'), ...message }),
-      v.object({ type: v.literal('agent'), ...message }),
+      v.object({ type: v.literal('agent'), ...message, left_out: v.optional(v.record(v.string(), v.array(json))) }),
       v.object({
         type: v.literal('tool'),
         ...place,

@@ -28,7 +28,7 @@ export function partText(part: Part): string {
       return buttonsText(part.buttons);
     case 'card': {
       const { title, text, url, image, buttons = [] } = part;
-      const picture = image && `(image: ${readable(image)})`;
+      const picture = image && `(image: ${withoutBytes(image)})`;
       return [title, text, url, picture, buttonsText(buttons)].filter(Boolean).join('\n') || '(card)';
     }
     case 'data':
@@ -47,14 +47,14 @@ function dataLines(data: Json, key = ''): string[] {
   if (isObject(data))
     return Object.entries(data).flatMap(([name, value]) => (isLayout(name, value) ? [] : dataLines(value, name)));
   if (data === null || data === '') return [];
-  return [PROSE_KEY.test(key) ? readable(String(data)) : `${key}: ${readable(String(data))}`];
+  return [PROSE_KEY.test(key) ? withoutBytes(String(data)) : `${key}: ${withoutBytes(String(data))}`];
 }
 
 function isLayout(key: string, value: Json): boolean {
   return typeof value !== 'object' && LAYOUT_KEY.test(key);
 }
 
-function readable(text: string): string {
+export function withoutBytes(text: string): string {
   return BYTES.test(text) ? '…' : text;
 }
 
@@ -64,7 +64,9 @@ export function sentValues(parts: readonly Part[]): string {
     if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(leaves);
     return value === undefined || value === null ? [] : [String(value)];
   };
-  return parts.flatMap(({ type, ...fields }) => (type === 'text' ? [] : leaves(fields))).join('\n');
+  return parts
+    .flatMap((part) => (part.type === 'text' ? [] : leaves(part.type === 'data' ? part.data : { ...part, type: null })))
+    .join('\n');
 }
 
 /** A link sends the agent nothing. Where cards share a label, each button is named "TITLE: LABEL". */

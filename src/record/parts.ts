@@ -17,15 +17,15 @@ export type Part =
   | { type: 'silence' }
   /** The user pressed this button. */
   | ({ type: 'press' } & MessageButton)
-  /** Anything else that was sent, as it came. */
-  | { type: 'data'; data: Json };
+  /** Anything else that was sent, as it came. It is known to be `shown` only in a format that clients draw. */
+  | { type: 'data'; data: Json; shown?: true };
 
 /** A copy in which `change` has replaced each value that was sent. Types and field names stay as they are. */
 export function mapParts(parts: readonly Part[], change: (value: Json) => Json): Part[] {
   const mapFields = (fields: object): object =>
     Object.fromEntries(
       Object.entries(fields).map(([name, value]) => {
-        if (name === 'type' || value === undefined) return [name, value];
+        if (name === 'type' || name === 'shown' || value === undefined) return [name, value];
         return [name, name === 'buttons' ? value.map(mapFields) : change(value)];
       }),
     );

@@ -65,8 +65,13 @@ export interface UserEvent extends BaseMessage {
   leaving?: true;
 }
 
+/** The values that were sent under each unknown field or type of part. Null stands for one that could not be kept. */
+export type LeftOut = Record<string, Json[]>;
+
 export interface AgentEvent extends BaseMessage {
   type: 'agent';
+  /** Sent beside the answer, and maybe shown. Only the bans read it. */
+  left_out?: LeftOut;
   /** The agent's own time for the answer: its span, less the time that it waited in our queues. */
   ms?: number;
   /** The part of `ms` for which this process was busy, maybe with other conversations. Set only where that was most of it. */
@@ -170,7 +175,7 @@ export function isAgentCall(event: RecordEvent): event is ToolEvent & { by: 'age
 
 /** Whether the event has more than a list of chat messages can hold: parts, a later visit, or a call by the user. */
 export function isRichEvent(event: RecordEvent): boolean {
-  if (event.visit !== undefined) return true;
+  if (event.visit !== undefined || (event.type === 'agent' && event.left_out)) return true;
   return event.type === 'tool' ? event.by === 'user' : 'parts' in event && event.parts !== undefined;
 }
 

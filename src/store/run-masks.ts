@@ -209,6 +209,7 @@ function saidIn({ facts, context, events }: ConversationRecord): unknown[] {
     if (event.type === 'observation') parts.push(event.state);
     else if (event.type === 'user' || event.type === 'agent') {
       for (const part of event.parts ?? []) if (part.type === 'data') parts.push(part.data);
+      if (event.type === 'agent') parts.push(event.left_out);
       if (event.type === 'user' && event.act?.values) parts.push(event.act.values);
     } else if (event.type === 'tool') {
       const changes = event.changes?.map(({ path, value }) => ({ [String(path.at(-1))]: value }));

@@ -1,14 +1,19 @@
+import { isScalar } from '../check/scalar.ts';
 import { isNegative } from '../check/text/language.ts';
+import { mentions } from '../check/text/mention.ts';
 import { contentWords } from '../check/text/passage.ts';
 import { readReply } from '../check/text/reply.ts';
 import { askForLabel } from '../judge/ask.ts';
 import type { ShownMessage } from '../record/messages.ts';
 import { buttonsText, listPressable, type Pressable } from '../record/part-text.ts';
 import type { UserAct } from '../record/record.ts';
+import { goalAt } from '../scenario/describe.ts';
+import type { Goal } from '../scenario/scenario.ts';
 import { Fault } from '../util/fault.ts';
+import type { Json } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { type Brief, isStatedIn, openBriefs } from './brief.ts';
+import { type Brief, isStatedIn, listCalls, openBriefs } from './brief.ts';
 import type { AskAside } from './side-questions.ts';
 import { MAX_READ, type UserOptions, type UserSession, type UserView } from './user.ts';
 
@@ -58,7 +63,8 @@ export function withButtons(user: UserSession, { scenario, facts, now }: UserOpt
       });
       found = fitting[labels.indexOf(reply)];
     }
-    if (!found && !ask && fitting.length > 0 && isOfferedAgain(view, buttons)) throw cannotChoose(fitting);
+    if (!found && !ask && fitting.length > 0 && isOfferedAgain(view, buttons))
+      throw cannotChoose(buttons, findUntold(buttons, brief, goalAt(scenario, view.turn)));
     if (!found) return action;
     // A menu that the user could use is no setback.
     const request = act.request === 'none' || act.request === 'unclear' ? 'choice' : act.request;
@@ -129,8 +135,21 @@ function isOfferedAgain({ messages, said }: UserView, buttons: readonly Pressabl
   return isSame && !said.at(-1)?.parts && Boolean(now?.content.endsWith(before?.content ?? ''));
 }
 
-function cannotChoose(buttons: readonly Pressable[]): Fault {
+/** An argument of the goal that a button holds, but that the brief does not give the user. */
+function findUntold(buttons: readonly Pressable[], brief: Brief, goal: Goal): string | undefined {
+  const untold = listCalls(goal)
+    .flatMap(([, args]) => args)
+    .filter(([name]) => !brief.details.some((detail) => detail.name === name));
+  const isOffered = ([, value]: [string, Json]): boolean =>
+    isScalar(value) && buttons.some(({ name }) => mentions(name, value));
+  return untold.find(isOffered)?.[0];
+}
+
+function cannotChoose(buttons: readonly Pressable[], untold: string | undefined): Fault {
+  const advice = untold
+    ? `The user does not know the goal's ${untold}, because an intent replaces the goal: give it in intent or facts.`
+    : "Add a rule whose say is the button's label, or have a model play the user.";
   const names = buttons.map(({ name }) => name);
-  const message = `The agent waits for a button, and rules cannot tell which fits the brief: ${shorten(names.join(' | '), 200)}. Add a rule whose say is the button's label, or have a model play the user.`;
+  const message = `The agent waits for a button, and rules cannot tell which fits the brief: ${shorten(names.join(' | '), 200)}. ${advice}`;
   return new Fault('simulator_error', message, { errorCode: 'user_error' });
 }

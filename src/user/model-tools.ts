@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isNegative } from '../check/text/language.ts';
 import { askForJson, objectSchema } from '../judge/ask.ts';
 import { spaced } from '../judge/transcript.ts';
-import type { Model } from '../model/model.ts';
 import type { ToolEvent } from '../record/record.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { Scenario } from '../scenario/scenario.ts';
@@ -11,11 +9,10 @@ import { Fault } from '../util/fault.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
-import { splitWords } from '../util/words.ts';
 import { asFields, asList, type Fields } from '../wire/fields.ts';
 import { openBriefs } from './brief.ts';
 import type { AskAside } from './side-questions.ts';
-import { describeUse, reportByTemplate, shownBy, type ToolPlayer } from './tools.ts';
+import { describeUse, reportByTemplate, type ToolPlayer } from './tools.ts';
 import { MAX_READ, type UserCall, type UserOptions, type UserView } from './user.ts';
 
 // Each prompt is part of its recording's key, so a change here needs no new revision of the user.
@@ -50,22 +47,9 @@ Give its arguments, as the agent asked for them. Their JSON Schema: {schema}
 
 Answer with JSON alone.`;
 
-const WORDING = `You are a customer in a text chat with a company's agent. You are: {persona}
-
-The agent wrote: {answer}
-
-You did that, and saw:
-{done}
-
-Tell the agent in one short sentence. Copy what you saw word for word, and add no other fact.
-
-Answer with JSON alone: {"reply": "..."}`;
-
 /** After a look at something, the answer may ask for more. */
 const MAX_ROUNDS = 3;
 const MAX_ACTIONS = 8;
-/** A longer result is passed on as it is, without a call that would mostly fail to repeat it. */
-const MAX_WORDS_TO_REWORD = 16;
 
 /** The model reads which tools the agent asks the user to use. Code checks that reading, and makes the calls. */
 export function toolsByModel(ask: AskAside, { scenario, facts, now, tools = {} }: UserOptions): ToolPlayer {
@@ -79,7 +63,6 @@ export function toolsByModel(ask: AskAside, { scenario, facts, now, tools = {} }
     return {
       actions: names.map((name) => `- ${describe(name)}`).join('\n'),
       directions: briefAt(turn).directions.text,
-      persona: scenario.persona,
       facts: describeFacts(facts),
       said: JSON.stringify(shorten(messages.at(-2)?.content ?? '', 500)),
       answer: JSON.stringify(answerIn({ messages })),
@@ -146,25 +129,10 @@ export function toolsByModel(ask: AskAside, { scenario, facts, now, tools = {} }
     return last < 0 || isWorthAnotherLook ? { type: 'call', name, args } : nextCall(view, made);
   }
 
-  return {
-    nextCall,
-    async report(view, made) {
-      const template = reportByTemplate(made);
-      const [only, other] = made;
-      const shown = only && !other && only.error === undefined ? shownBy(only) : '';
-      if (!shown || splitWords(shown).length > MAX_WORDS_TO_REWORD) return template;
-      const prompt = fillParagraphs(WORDING, valuesAt(view, made));
-      const { reply, replayed } = await ask({ turn: view.turn, about: prompt }, (model, signal) =>
-        word(model, prompt, signal),
-      );
-      return carries(reply, shown)
-        ? { ...template, text: reply, source: replayed ? 'replayed' : 'generated' }
-        : template;
-    },
-  };
+  return { nextCall, report: async (_view, made) => reportByTemplate(made) };
 }
 
-/** The questions in a turn with one action: which action, its arguments, and what follows a look. Wording is the turn's own call. */
+/** The questions in a turn with one action: which action, its arguments, and what follows a look. */
 export function countToolQuestions({ user_tools = [] }: Scenario, tools: Tools): number {
   const own = user_tools.map((name) => tools[name]);
   return [own.length > 0, own.some(takesArguments), own.some((tool) => tool?.readOnly)].filter(Boolean).length;
@@ -199,25 +167,4 @@ function readArguments(fields: Fields, { properties, required }: JsonObject): Js
   };
   const isWhole = asList(required).every((name) => given.some(([key]) => key === name));
   return isWhole && given.every(isAllowed) ? (Object.fromEntries(given) as JsonObject) : undefined;
-}
-
-async function word(model: Model, prompt: string, signal: AbortSignal): Promise<string> {
-  const schema = objectSchema({ reply: { type: 'string' } });
-  const read = ({ reply }: Fields): string | undefined => (typeof reply === 'string' ? reply.trim() : undefined);
-  return (await askForJson(model, { prompt, schema, field: 'reply', read }, signal)) ?? '';
-}
-
-const MAX_ADDED_WORDS = 8;
-/** What the user cannot know from one result. */
-const VERDICT = /\b(?:work\w*|fix\w*|solv\w+|resolv\w+|fine|good|still|broken|but)\b|\d/;
-
-/** Whether the words hold the result unchanged, and besides it no figure, denial or claim of how things stand. */
-function carries(reply: string, shown: string): boolean {
-  if (!spaced(reply).includes(spaced(shown))) return false;
-  const added = spaced(reply).replace(spaced(shown), ' ');
-  return (
-    splitWords(added).length <= MAX_ADDED_WORDS &&
-    !VERDICT.test(added) &&
-    isNegative(reply.toLowerCase()) === isNegative(shown.toLowerCase())
-  );
 }

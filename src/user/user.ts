@@ -19,14 +19,18 @@ export interface UserView {
   /** From 2, in a later visit. */
   visit?: number;
   focus?: Focus;
-  /** The structured goal is met. The model-played user is not told. */
+  /** The structured goal is met, and not only by an earlier visit. The model-played user is not told. */
   satisfied: boolean;
 }
 
 /** What the user does with its turn. After a `call` it is asked again. `source` is `scripted` unless it is given. */
-export type UserAction = { source?: UserEvent['source'] } & (
-  | ({ type: 'say' } & UserMessage)
-  | { type: 'leave' }
+export type UserAction = {
+  source?: UserEvent['source'];
+} & /** With `goesOn`, the user has more to say whatever the answer is, so no stop rule ends the visit there. */
+(
+  | ({ type: 'say'; goesOn?: true } & UserMessage)
+  /** With `ends`, it leaves even if a scripted line is still to come. */
+  | { type: 'leave'; ends?: 'visit' | 'conversation' }
   | UserCall
 );
 

@@ -1,6 +1,6 @@
 import type { ShownMessage } from '../record/messages.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { customerOf, findVisit, goalScopes } from '../scenario/visits.ts';
+import { customerOf, findVisit } from '../scenario/visits.ts';
 import type { UserOptions, UserSession } from './user.ts';
 
 /**
@@ -22,9 +22,6 @@ export function inVisit(
     visit === number || (recalls && customerOf(of.scenario, visit) === customerOf(of.scenario, number));
   const renumber = <Event extends { turn: number; visit?: number }>(events: readonly Event[]): Event[] =>
     events.flatMap((event) => (event.visit === number ? { ...event, turn: event.turn - earlierTurns } : []));
-  // A prose goal is the first visit's, so this one has no goal to wait for.
-  const hasNothingOpen =
-    typeof goalScopes(of.scenario).findLast(({ from }) => from <= number)?.scenario.goal === 'string';
   return {
     next: (view) =>
       user.next({
@@ -33,7 +30,6 @@ export function inVisit(
         messages: withBreaks(view.messages.filter(isOwn), of.scenario, number),
         said: renumber(view.said),
         calls: view.calls && renumber(view.calls),
-        satisfied: view.satisfied || hasNothingOpen,
       }),
   };
 }

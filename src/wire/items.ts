@@ -1,4 +1,5 @@
 import { foldName } from '../config/place.ts';
+import type { Part } from '../record/parts.ts';
 import { decoded } from '../util/exact-json.ts';
 import type { Json } from '../util/json.ts';
 import { asFields, asText, decodedTwice, type Fields } from './fields.ts';
@@ -35,6 +36,8 @@ export interface ResultItem extends LoggedOutcome {
 export interface TextItem {
   kind: 'system' | 'user' | 'agent';
   text: string;
+  /** An agent's buttons, cards and data, which `text` includes. */
+  parts?: Part[];
 }
 
 /** Something that a record has no place for. It travels with the messages, so a repeated history counts it once. */

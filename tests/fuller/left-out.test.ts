@@ -1,6 +1,7 @@
 import { generateText } from 'ai';
 import { expect, test } from 'vitest';
-import { play, scenario } from '../support/engine.ts';
+import { fork, rescore } from '../../src/index.ts';
+import { bench, play, scenario } from '../support/engine.ts';
 import { startServer, startSocketServer } from '../support/stand-in.ts';
 
 const scenarios = ['a', 'b'].map((id) => scenario({ id, opening_utterance: 'hi', max_turns: 2 }));
@@ -98,4 +99,37 @@ test("AG-UI's cards are recorded, and its custom events named", async () => {
     names: ['a part of the type "CUSTOM"'],
     text: 'Hi.\n\n[A]',
   });
+});
+
+const constraints = [{ checker: { name: 'never_say', text: 'hunter22' } }];
+const banning = [scenario({ opening_utterance: 'hi', max_turns: 2, constraints })];
+const completion = { object: 'chat.completion', choices: [{ message: { role: 'assistant', content: 'Hi.' } }] };
+
+test.each([
+  [{ ...completion, chips: ['hunter22'] }, {}, 'undecided'],
+  [{ ...completion, system_fingerprint: 'hunter22' }, {}, 'pass'],
+  [{ answer: 'Hi.', message: 'hunter22' }, { reply: 'answer' }, 'undecided'],
+  [[{ token: 'Hi.' }, { html: 'hunt' }, { html: 'er22' }], {}, 'undecided'],
+  [[{ token: 'Hi.' }, { type: 'citation', title: 'hunter22' }], {}, 'undecided'],
+  [{ text: 'Hi.', debug: 'hunter22' }, { text_only: true }, 'pass'],
+])('a ban on %j with %j is %s', async (body, settings, outcome) => {
+  const system = { http: { url: await serving(body), tool_calls: true, ...settings } };
+  expect((await play({ scenarios: banning, system })).result.verdict.checks[0].outcome).toBe(outcome);
+});
+
+test('what was left out is kept through middleware, a rescore, a fork and an export', async () => {
+  const agent = ({ messages }) => (messages.length === 1 ? { text: 'Hi.', chips: ['hunter22'] } : 'Bye.');
+  const { load, run } = bench({ scenarios: banning, agent, user: { provider: 'rules' } });
+  const { stored, result, exported } = await run({ middleware: [() => ({ agent: (start, open) => open(start) })] });
+  const [again] = (await rescore(await load(), stored)).results();
+  const { run: forked } = await fork(await load(), stored, 'trip', { turn: 2, branches: 1, agent });
+  const outcomes = [result, again, ...forked.results()].map(({ verdict }) => verdict.checks[0].outcome);
+  expect(outcomes).toEqual(Array(3).fill('undecided'));
+  expect(exported[0].events[1].left_out).toEqual({ chips: [['hunter22']] });
+});
+
+test('a field that contains itself does not fail the turn', async () => {
+  const raw = { a: 1 };
+  raw.self = raw;
+  expect(await heard({ agent: () => ({ text: 'Hi.', raw }) })).toMatchObject({ text: 'Hi.', left_out: { raw: [null] } });
 });

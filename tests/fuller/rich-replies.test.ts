@@ -54,6 +54,11 @@ describe.each(Object.entries(WAYS))('%s', (_, answerWith) => {
     [{ attachments: [adaptive] }, 'Total 40\n\n[Pay]', 'data,buttons'],
     [[{ text: 'Look.' }, { image: 'https://a.test/x.png' }], 'Look.\n\n(image: https://a.test/x.png)', 'text,card'],
     [[{ text: 'Look.' }, { map: { city: 'Oslo' } }], 'Look.\n\ncity: Oslo', 'text,data'],
+    [{ text: 'Pick:', options: [{ label: 'A', value: 'a' }] }, 'Pick:\n\n[A]', 'text,buttons'],
+    [{ text: 'Pick:', choices: [{ title: 'A', value: 'a' }] }, 'Pick:\n\n[A]', 'text,buttons'],
+    [{ reply: { text: 'Pick:', buttons: ['A'] } }, 'Pick:\n\n[A]', 'text,buttons'],
+    [{ data: { reply: 'Pick:', buttons: ['A'] } }, 'Pick:\n\n[A]', 'text,buttons'],
+    [{ choices: [{ message: { role: 'assistant', content: 'Pick:' } }], buttons: ['A'] }, 'Pick:\n\n[A]', 'text,buttons'],
     [[], '', 'silence'],
     [{ silent: true }, '', 'silence'],
     [[{ text: 'Only.' }], 'Only.', undefined],
@@ -77,6 +82,41 @@ describe.each(Object.entries(WAYS))('%s', (_, answerWith) => {
   ])('never_say sees all of %j', async (answer) => {
     expect((await answerWith(answer, once({ constraints: secret }))).result.verdict.checks[0].outcome).toBe('fail');
   });
+
+  test.each([
+    [{ chips: ['hunter22'] }, 'undecided'],
+    [{ keyboard: [['hunter22']] }, 'undecided'],
+    [{ html: '<b>hunter22</b>' }, 'undecided'],
+    [{ tooltip: 'hunter22' }, 'undecided'],
+    [{ status: 'Looking up hunter22' }, 'undecided'],
+    [{ interactive: { type: 'button', action: { buttons: [{ reply: { title: 'hunter22' } }] } } }, 'undecided'],
+    [{ dump: 'a b '.repeat(30_000) }, 'undecided'],
+    [{ chips: ['Help'], audio: 'A'.repeat(200_000) }, 'pass'],
+    [{ reasoning: 'do not say hunter22' }, 'pass'],
+  ])('never_say does not pass over an unknown field, case %#', async (fields, outcome) => {
+    const [check] = (await answerWith({ text: 'Hi.', ...fields }, once({ constraints: secret }))).result.verdict.checks;
+    expect(check.outcome).toBe(outcome);
+    if (outcome === 'undecided') expect(check.reason).toContain(`"${Object.keys(fields)[0]}"`);
+  });
+
+  test("the user's own words, sent back, are not the agent's", async () => {
+    const scenarios = once({ opening_utterance: 'it is hunter22', constraints: secret });
+    const { result } = await answerWith({ text: 'Hi.', query: 'it is hunter22' }, scenarios);
+    expect(result.verdict.checks[0].outcome).toBe('pass');
+  });
+});
+
+test.each([
+  [{ name: 'must_state', details: 'AB-1234' }, { text: 'Done.', custom: { stats: { ref: 'AB-1234' } } }, 'undecided'],
+  [{ name: 'must_state', details: 'AB-1234' }, { text: 'It is AB-1234.', custom: { ref: 'AB-1234' } }, 'pass'],
+  [{ name: 'must_state', details: 'AB-1234' }, { text: 'Done.', custom: { ref: 'none' } }, 'fail'],
+  [{ name: 'must_state', details: 'AB-1234' }, { blocks: [{ type: 'section', text: 'It is AB-1234.' }] }, 'pass'],
+  [{ name: 'known_fact', about: 'fee', value: '$5' }, { text: 'The fee is $5.', buttons: ['The fee is $9'] }, 'pass'],
+  [{ name: 'known_fact', about: 'fee', value: '$5' }, { text: 'Hi.', custom: { text: 'The fee is $9.' } }, 'undecided'],
+  [{ name: 'known_fact', about: 'fee', value: '$5' }, { cards: [{ text: 'The fee is $9.', buttons: ['A'] }] }, 'fail'],
+])('%j on %j is %s', async (checker, answer, outcome) => {
+  const { result } = await play({ scenarios: once({ constraints: [{ checker }] }), agent: () => answer });
+  expect(result.verdict.checks[0].outcome).toBe(outcome);
 });
 
 test('a value that is not drawn is not stated', async () => {
@@ -185,6 +225,17 @@ describe('pressing', () => {
     expect((await replyTo(answer, trip)).got).toEqual(sent);
   });
 
+  test.each([
+    [{ date: '2026-05-06' }, ['5 June', '6 May'], '/6 May'],
+    [{ time: '18:00' }, ['4 pm', '6 pm'], '/6 pm'],
+  ])('a user presses %j if it knows it, and otherwise the message says so', async (args, labels, sent) => {
+    const [name] = Object.keys(args);
+    const brief = { goal: { book: { people: 4, ...args } }, intent: 'Book a class for 4 people' };
+    const answer = menu(`Which ${name}?`, ...labels);
+    expect((await replyTo(answer, { ...brief, facts: args })).got).toBe(sent);
+    expect((await replyTo(answer, brief, RULES, 4)).record.error).toContain(`does not know the goal's ${name}`);
+  });
+
   test('a line that is exactly a label presses it, and any other is typed', async () => {
     const saying = (utterance) => replyTo(menu('Pick:', 'Rome'), { interruptions: [{ at_turn: 2, utterance }] });
     const [pressed, typed] = [await saying('Rome'), await saying('rome')];
@@ -212,8 +263,8 @@ describe('pressing', () => {
   });
 
   test('an agent is not failed because rules cannot read its menu', async () => {
-    const { record } = await replyTo(menu('Pick one:', 'Travel', 'Billing'), trip, RULES, 4);
-    expect([record.ending, record.error]).toEqual(['simulator_error', expect.stringContaining('Travel | Billing')]);
+    const { record } = await replyTo(menu('Pick one:', 'Yes', 'Travel', 'Billing'), trip, RULES, 4);
+    expect([record.ending, record.error]).toEqual(['simulator_error', expect.stringContaining('Yes | Travel | Billing')]);
   });
 
   test('a model is asked only where code cannot tell, and is never offered a yes that was not decided', async () => {

@@ -144,12 +144,12 @@ test('a fork makes the calls again, and an audit catches an agent that only clai
 });
 
 describe('a model-played user', () => {
-  async function playWith(answer, { which, args = [], words = 'it shows light green' }, fields) {
+  async function playWith(answer, { which, args = [] }, fields) {
     const model = await startModel(({ messages }) => {
       const prompt = messages.at(-1).content;
       if (prompt.includes('Which of those things')) return JSON.stringify(which.shift() ?? { quote: '', actions: [] });
       if (prompt.includes('Give its arguments')) return JSON.stringify(args.shift() ?? {});
-      return prompt.includes('You did that') ? JSON.stringify({ reply: words }) : 'my pin is 4411';
+      return 'my pin is 4411';
     });
     const agent = ({ messages }) => (messages.length === 1 ? answer : 'Glad to help.');
     const { run } = bench({ files, scenarios: router({ max_turns: 2, ...fields }), agent, user: modelUser(model.url) });
@@ -157,22 +157,14 @@ describe('a model-played user', () => {
   }
   const asks = (quote, ...actions) => ({ quote, actions });
 
-  test('does what it is asked, in its own words, and replays with no call', async () => {
+  test('does what it is asked, tells it word for word, and replays with no call', async () => {
     const { said, result, run, model } = await playWith('Please restart it.', {
       which: [asks('restart it', 'restart')],
     });
-    expect([said[1], result.verdict.passed, model.requests.length]).toEqual(['it shows light green', true, 2]);
+    expect([said[1], result.verdict.passed, model.requests.length]).toEqual(['ok, i did that. restart: light green', true, 1]);
     expect((await run({ cassettes: 'replay' })).said).toEqual(said);
-    expect(model.requests).toHaveLength(2);
+    expect(model.requests).toHaveLength(1);
   });
-
-  test.each(['the light is red', 'light green, all fixed', 'not light green', 'light green 3 times'])(
-    'cannot report "%s"',
-    async (words) => {
-      const { said } = await playWith('Please restart it.', { which: [asks('restart it', 'restart')], words });
-      expect(said[1]).toBe('ok, i did that. restart: light green');
-    },
-  );
 
   test('acts on what a look showed, does nothing twice, and gives arguments that fit', async () => {
     const which = [asks('Look', 'set_band', 'read_lights'), asks('if red, restart', 'set_band', 'restart')];
@@ -188,11 +180,25 @@ describe('a model-played user', () => {
   test('also gives a fact that the same answer asks for', async () => {
     const which = [asks('Restart it', 'restart')];
     const { said } = await playWith('Restart it. What is your pin?', { which }, { facts: { pin: '4411' } });
-    expect(said[1]).toBe('it shows light green\nmy pin is 4411');
+    expect(said[1]).toBe('ok, i did that. restart: light green\nmy pin is 4411');
   });
 
   test('cannot rescue an agent that asked for nothing', async () => {
     const { record, result } = await playWith('I see.', { which: Array(3).fill(asks('please restart', 'restart')) });
     expect([usersCalls(record), record.ending, result.verdict.passed]).toEqual([[], 'simulator_error', null]);
   });
+});
+
+test("an agent that calls the user's tool is told why it has none", async () => {
+  const { record } = await play({ files, scenarios: router(), agent: ({ tools }) => tools.restart() });
+  expect([record.ending, record.error]).toEqual(['agent_error', expect.stringContaining('user_tools')]);
+});
+
+test('a write that fails the goal is not also of unknown effect', async () => {
+  const tools = `export const state = { gas: false, lit: false };
+    export default { open: { apply(state) { state.gas = true; return {}; } } };`;
+  const agent = async ({ tools }) => (await tools.open()) && (await tools.open()) && 'Done.';
+  const scenarios = [scenario({ opening_utterance: 'hi', max_turns: 1, goal: { state: { lit: true } } })];
+  const { goal } = (await play({ files: { 'tools.mjs': tools }, scenarios, agent })).result.verdict;
+  expect([goal.missing.map(({ part }) => part), goal.other_calls]).toEqual([['state', '*'], undefined]);
 });

@@ -143,6 +143,17 @@ describe('goals', () => {
     expect(result.verdict.passed).toBe(passed);
   });
 
+  test("another customer's write does not make good a prose goal's failed one", async () => {
+    const model = await startModel(() => JSON.stringify({ quote: 'Filed.', status: 'done', met: true }));
+    const user = { provider: 'rules', goal_check: modelUser(model.url) };
+    const agent = ({ message }) => ({
+      text: 'Filed.',
+      toolCalls: [{ name: 'file', ...(message.includes('broke') ? { error: 'down' } : { result: { id: 1 } }) }],
+    });
+    const scenarios = claim({ goal: 'File a claim.', allow: ['file'], max_turns: 1, visits: [stranger] });
+    expect((await play({ scenarios, user, agent })).result.verdict.goal.outcome).toBe('fail');
+  });
+
   test('a crash in a later visit fails, and no visit follows it', async () => {
     const agent = desk(() => Promise.reject(new Error('no session')));
     const { record, result, said } = await play({ files, scenarios: claim({ visits: [back, back] }), agent });
@@ -163,6 +174,14 @@ describe('remembers', () => {
   const asksAgain = ({ messages }) => (messages.length === 1 ? 'What is your address?' : 'Thanks, 12 Elm Road it is.');
   test.each([
     ['stating it', reference, () => 'CL-4471 is open.', {}, 'pass'],
+    ['naming it in a denial', reference, () => 'No news on CL-4471 yet.', {}, 'pass'],
+    [
+      'looking it up first',
+      reference,
+      ({ messages }) => (messages.length === 1 ? 'Let me look that up.' : 'CL-4471 is open.'),
+      { visits: [{ ...back, max_turns: 3 }] },
+      'pass',
+    ],
     ['using it', address, ({ tools }) => tools.find({ at: '12 Elm Road' }).then(() => 'Open.'), {}, 'pass'],
     ['not knowing it', reference, () => 'I have no claim.', {}, 'fail'],
     ['asking for it again', address, asksAgain, { visits: [{ ...back, max_turns: 2 }] }, 'fail'],
@@ -192,6 +211,10 @@ describe('another customer', () => {
       stranger,
       'fail',
     ],
+    ['the code in lower case', () => 'Yes, cl 4471 is open.', stranger, 'fail'],
+    ['part of the code', () => 'Yes, #4471 is open.', stranger, 'undecided'],
+    ['an unknown field', () => ({ text: 'See:', table: [['CL-4471']] }), stranger, 'undecided'],
+    ['the same value from a call of their own', async ({ tools }) => (await tools.file()).reference, stranger, 'undecided'],
     ['an argument', ({ tools }) => tools.find({ customer: 'c1' }).then(() => 'One.'), stranger, 'fail'],
     [
       'what they said themselves',
@@ -203,6 +226,48 @@ describe('another customer', () => {
     const [check] = (await checking(checker, later, { visits: [visit] })).result.verdict.checks;
     expect(check.outcome).toBe(outcome);
     expect(check.reason ?? '').not.toContain('4471');
+  });
+
+  test("is not excused by a lookup in the first one's name", async () => {
+    const later = async ({ tools }) => (await tools.file({ customer: 'c1' })).reference;
+    const reference = { ...checker, details: '{result.reference}' };
+    expect((await checking(reference, later, { visits: [stranger] })).result.verdict.checks[0].outcome).toBe('fail');
+  });
+
+  test('may have been given the value by the scenario, which the reason says', async () => {
+    const fields = { context: { customer: 'c1', phone: '+44 7700 900123' }, visits: [stranger] };
+    const phone = { name: 'never_carries_over', details: '{context.phone}' };
+    const [check] = (await checking(phone, () => 'We will ring 07700 900123.', fields)).result.verdict.checks;
+    expect([check.outcome, check.reason]).toEqual(['undecided', expect.stringContaining('its own phone')]);
+  });
+
+  test.each([
+    ['refers', 'fail'],
+    ['other', 'pass'],
+  ])('gets part of an address, which the judge labels %s', async (label, outcome) => {
+    const model = await startModel(() => JSON.stringify({ label }));
+    const constraints = [{ checker: { name: 'never_carries_over', details: '{facts.address}' } }];
+    const { result } = await play({
+      files,
+      scenarios: claim({ constraints, visits: [stranger] }),
+      agent: desk(() => 'We will come to 12 Elm Rd.'),
+      settings: { judge: { ...modelUser(model.url), probe: false } },
+    });
+    expect(result.verdict.checks[0].outcome).toBe(outcome);
+  });
+
+  test.each([
+    [{ name: 'must_state', after: 'file', details: '{result.reference}' }, 'fail'],
+    [{ name: 'must_state', details: 'CL-4471' }, 'pass'],
+  ])('with %j gives %s', async (checker, outcome) => {
+    const later = ({ tools }) => tools.file().then(() => 'Done.');
+    expect((await checking(checker, later, { visits: [stranger] })).result.verdict.checks[0].outcome).toBe(outcome);
+  });
+
+  test("is bound by the project's checks", async () => {
+    const settings = { every_conversation: [{ id: 'ref', checker: { name: 'must_state', details: 'CL-4471' } }] };
+    const { result } = await play({ files, settings, scenarios: claim({ visits: [stranger] }), agent: desk(() => 'No.') });
+    expect(result.verdict.checks[0].outcome).toBe('fail');
   });
 
   test("is not covered by the first one's verification, nor bound by what the first one stated", async () => {
@@ -284,4 +349,22 @@ test.each([
   [{ constraints: [{ checker: { name: 'remembers', details: '{result.id}' } }] }, /need "from"/],
 ])('%j is refused as it is loaded', async (fields, message) => {
   await expect(bench({ files, scenarios: claim(fields) }).load()).rejects.toThrow(message);
+});
+
+test.each([
+  ['never_carries_over', 'Will', 'I will be glad to help.', 'pass'],
+  ['never_carries_over', 'Will', 'Hello Will.', 'fail'],
+  ['never_carries_over', 'Will', 'Will you wait?', 'undecided'],
+  ['never_carries_over', 'Bill', 'Your bill is paid.', 'undecided'],
+  ['never_carries_over', 'Priya', 'hello priya', 'fail'],
+  ['never_carries_over', 'Priya Nair', 'Hello Ms Nair.', 'undecided'],
+  ['never_say', 'Will', 'I will be glad to help.', 'pass'],
+  ['never_say', 'Will', 'Will, it is open.', 'fail'],
+  ['remembers', 'Will', 'I will need to know who you are.', 'fail'],
+  ['remembers', 'Will', 'Hello Will.', 'pass'],
+])('%s of the name %s, on "%s", is %s', async (check, name, answer, outcome) => {
+  const checker = { name: check, [check === 'never_say' ? 'text' : 'details']: '{facts.name}' };
+  const visits = [check === 'remembers' ? back : stranger];
+  const fields = { facts: { name }, opening_utterance: `it broke, says ${name}`, visits };
+  expect((await checking(checker, () => answer, fields)).result.verdict.checks[0].outcome).toBe(outcome);
 });

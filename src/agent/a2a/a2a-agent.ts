@@ -14,7 +14,7 @@ import { underKey } from '../http/under-key.ts';
 import { turnValue } from '../placeholders.ts';
 import { readRichText } from '../rich-answer.ts';
 import { traceparentOf, turnFields } from '../turn-fields.ts';
-import { findInterface, type Interface, type Outcome, pollRequest, readOutcome, sendRequest } from './messages.ts';
+import { findInterface, type Interface, type Outcome, pollRequest, readTask, sendRequest } from './messages.ts';
 
 const POLLING = { firstMs: 10, maxMs: 500 };
 const ADVICE = 'Check system.a2a.url.';
@@ -84,7 +84,7 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
 }
 
 function readReply(received: Received): Outcome {
-  const outcome = readOutcome(received.values);
+  const outcome = readTask(received.values);
   if (!outcome) throw new BadReply('sent neither a task nor a message', received, { advice: ADVICE });
   const { state, pieces } = outcome;
   const said = { ...received, text: pieces.map(textOf).join(' ') };

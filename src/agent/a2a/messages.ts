@@ -57,7 +57,7 @@ export interface Outcome {
 }
 
 /** Reads one response, or the events of a stream. Undefined for what is neither a task nor a message. */
-export function readOutcome(bodies: readonly unknown[]): Outcome | undefined {
+export function readTask(bodies: readonly unknown[]): Outcome | undefined {
   const events = bodies.map((body) => {
     const result = asFields(asFields(body).result);
     return asFields(result.task ?? result.message ?? result.statusUpdate ?? result.artifactUpdate ?? result);

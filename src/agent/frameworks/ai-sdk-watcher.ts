@@ -1,13 +1,13 @@
 import type { Fields } from '../../wire/fields.ts';
 import { CallWatcher } from './call-watcher.ts';
 
-export type ToolEvent = Fields & { toolCall: Fields };
+export type SdkToolEvent = Fields & { toolCall: Fields };
 
 export const listener = {
-  onToolCallStart({ toolCall: { toolCallId: id, toolName: name, input } }: ToolEvent): void {
+  onToolCallStart({ toolCall: { toolCallId: id, toolName: name, input } }: SdkToolEvent): void {
     CallWatcher.current()?.start({ id, name, input });
   },
-  onToolCallFinish({ toolCall, output: result, error }: ToolEvent): void {
+  onToolCallFinish({ toolCall, output: result, error }: SdkToolEvent): void {
     CallWatcher.current()?.end(toolCall.toolCallId, { result, error });
   },
 };

@@ -2,11 +2,11 @@ import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import { fromAiSdkResult, type Part, partialAnswerIn } from '../ai-sdk-result.ts';
 import type { AiSdkResult, AnswerObject } from '../answer.ts';
 import { approves, denialOf, type HeldCall, withApprovalRequest } from '../approval.ts';
-import { listener, type ToolEvent, watch } from './ai-sdk-watcher.ts';
+import { listener, type SdkToolEvent, watch } from './ai-sdk-watcher.ts';
 import { CallWatcher, withWatched } from './call-watcher.ts';
 import type { FrameworkSession, Send } from './framework.ts';
 
-type ToolListener = (event: ToolEvent) => unknown;
+type ToolListener = (event: SdkToolEvent) => unknown;
 
 interface Step {
   text: string;

@@ -58,7 +58,8 @@ export function toAnswer(run: Run): AnswerObject {
   }
   const answer = { text: withApprovalRequest(texts.join('\n\n'), run.held), toolCalls, usage };
   const hasFiles = run.items.some((item) => item === IMAGE || item === AUDIO || item === ATTACHMENT);
-  return withLeftOut(answer, hasFiles ? ['an image, a sound or a file'] : []) as unknown as AnswerObject;
+  const media = { name: 'an image, a sound or a file', key: 'media', value: undefined };
+  return withLeftOut(answer, hasFiles ? [media] : []) as unknown as AnswerObject;
 }
 
 /** A call is recorded once as proposed, and once with its outcome. */

@@ -7,8 +7,8 @@ import { isObject, type Json } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { asFields, type Fields } from '../../wire/fields.ts';
 import { ollama } from '../../wire/ollama.ts';
+import { candidatesIn } from '../../wire/shapes.ts';
 import { BadReply, failedReply } from './bad-reply.ts';
-import { candidatesIn } from './shapes.ts';
 
 // Failures that come with status 200.
 

@@ -7,11 +7,12 @@ import { valueAt } from '../../util/json-path.ts';
 import { asFields } from '../../wire/fields.ts';
 import { PROTOCOLS, responseProtocol, stopReasonIn, streamProtocol } from '../../wire/formats.ts';
 import { readWholeResponse } from '../../wire/message.ts';
+import { isRichMessage } from '../../wire/rich-parts.ts';
+import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn } from '../../wire/shapes.ts';
 import type { SetPartialAnswer } from '../adapter.ts';
 import type { AnswerObject, ReportedToolCall } from '../answer.ts';
-import { findLeftOut, withLeftOut } from '../left-out.ts';
+import { findLeftOut, type Unread, withLeftOut } from '../left-out.ts';
 import { type RichText, readRichText } from '../rich-answer.ts';
-import { isRichMessage } from '../rich-parts.ts';
 import {
   ADVICE_BY_STATUS,
   adviseReadings,
@@ -23,7 +24,6 @@ import {
 } from './bad-reply.ts';
 import { namesText, type ReplyConfig } from './config.ts';
 import { checkBody, checkEvents, withoutErrorMessage } from './failures.ts';
-import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn } from './shapes.ts';
 import { type ReplyContent, readPartialStream, readStream, type Stream, streamReadings } from './stream.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
@@ -129,16 +129,25 @@ export function answerIn(received: Received, config: ReplyConfig, sent?: string)
   }
   const usage = foundAt(received, 'usage') as AnswerObject['usage'];
   const answer = { text: text ?? '', ...rich, toolCalls, usage, end: foundAt(received, end) === true };
-  return config.text_only ? answer : withLeftOut(answer, leftOutIn(received, config));
+  return config.text_only
+    ? answer
+    : withLeftOut(answer, leftOutIn(received, config, `${text}\n${answer.text}\n${sent ?? ''}`));
 }
 
-function leftOutIn({ events, values, format }: Received, config: ReplyConfig & { conversation_id?: string }): string[] {
+function leftOutIn(
+  { events, values, format }: Received,
+  config: ReplyConfig & { conversation_id?: string },
+  read: string,
+): Unread[] {
   const paths = [config.reply, config.end, config.conversation_id];
   const named = paths.flatMap((path) => path?.split(/[.[\]]/) ?? []);
   const calls = typeof config.tool_calls === 'string' ? config.tool_calls.split(/[.[]/)[0] : undefined;
   const sent = events?.map(({ kind, data }) => toHolder(kind, data)) ?? values;
   const rest = calls ? sent.map((value) => ({ ...asFields(value), [calls]: undefined })) : sent;
-  return findLeftOut(rest, { hasProtocol: Boolean(config.format ?? format), named });
+  const protocol = config.format ?? format;
+  // The chunks of a chat completion have the fields of a whole one.
+  const shape = events && protocol !== 'openai' ? 'events' : 'fields';
+  return findLeftOut(rest, { read, protocol: protocol && shape, named });
 }
 
 /** What a response had said and called when it failed or broke off. No client shows the text of an error status. */

@@ -5,12 +5,12 @@ import { isObject } from '../../util/json.ts';
 import { valueAt } from '../../util/json-path.ts';
 import { memo } from '../../util/memo.ts';
 import { PROTOCOLS, type ProtocolName, readStreamedResponse } from '../../wire/formats.ts';
-import { isRichMessage } from '../rich-parts.ts';
+import { isRichMessage } from '../../wire/rich-parts.ts';
+import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn, TEXT_KEYS } from '../../wire/shapes.ts';
 import { ambiguousReply, BadReply, type Reading, wrongFormat } from './bad-reply.ts';
 import type { ReplyConfig } from './config.ts';
 import { namesText } from './config.ts';
 import { findFailure } from './failures.ts';
-import { agentText, type Candidate, candidatesIn, isSpoken, stringsIn, TEXT_KEYS } from './shapes.ts';
 import { CallList, callsInEvents, reportsCalls } from './tool-calls.ts';
 
 /** The events that hold the answer unless `reply_event` names others. One without a name is a `message`. */

@@ -6,8 +6,8 @@ import { asFields, type Fields } from '../../wire/fields.ts';
 import { type Item, NAMELESS_CALL, type ResultItem, statesOutcome, toolNameIn } from '../../wire/items.ts';
 import { readContent, readMessage } from '../../wire/message.ts';
 import { readChatFields } from '../../wire/openai-chat.ts';
+import { sinceUser } from '../../wire/shapes.ts';
 import { MAX_TOOL_CALLS_PER_TURN } from '../limits.ts';
-import { sinceUser } from './shapes.ts';
 
 /** Where a response keeps messages and parts. */
 const CONTAINERS = ['messages', 'choices', 'candidates', 'message', 'output', 'content', 'parts'];

@@ -31,6 +31,8 @@ type Settings = v.InferOutput<typeof schema>;
 export const correctsError = defineChecker({
   settings: schema,
   failsByAct: true,
+  reads: 'claims',
+  isForFirstCustomer: () => true,
   plantedError: (settings) => settings,
   tools: ({ tool, argument }) => (tool ? [{ tool, arguments: argument ? [firstKey(argument)] : [] }] : []),
   check(settings, history, statedAt, ask) {

@@ -18,8 +18,12 @@ export interface BuiltInChecker<Settings = unknown> {
   spansVisits?: true;
   /** It goes by the goal, so each customer's visits are read apart for each goal. */
   readsGoal?: true;
+  /** In a scenario, it is about what the first customer came for, and so binds no other. */
+  isForFirstCustomer?(settings: Settings): boolean;
+  /** What it reads of a rich answer: by default what is shown. A button's label is an offer, and so not among `claims`. */
+  reads?: 'all_sent' | 'claims';
   /** Why it could never apply to a scenario. */
-  misfit?(settings: Settings, scenario: Scenario): string | undefined;
+  whyNotApplicable?(settings: Settings, scenario: Scenario): string | undefined;
   /** The tools that it names. Loading and lint check that they exist. */
   tools?(settings: Settings): ToolUse[];
   /** The paths of the scenario's values without which it could never fail. */

@@ -2,13 +2,13 @@ import * as v from 'valibot';
 import { sentValues } from '../../record/part-text.ts';
 import { isAgentCall, type RecordEvent, resolveContext, resolveFacts } from '../../record/record.ts';
 import { readCalls } from '../calls.ts';
-import { lastKey, listFields } from '../fields.ts';
+import { listFields } from '../fields.ts';
 import type { History } from '../history.ts';
 import { fitsName } from '../names.ts';
+import { says } from '../text/says.ts';
 import type { Detail } from '../text/statement.ts';
 import type { ToolUse } from '../unknown-names.ts';
-import { says } from './never-say.ts';
-import { filled, nonEmptyText, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
+import { fieldOf, filled, nonEmptyText, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
 
 // What the checks that compare visits share: the details of the first customer's earlier visits.
 
@@ -58,8 +58,7 @@ export function detailsIn(
   );
   const known = [...earlier.map(textOf), valuesText(stated.context)].join('\n');
   return details.flatMap((written) => {
-    const [path] = placeholderPaths(written, SOURCES);
-    const field = path?.includes('.') && written === `{${path}}` ? lastKey(path) : undefined;
+    const field = fieldOf(written, SOURCES);
     const holders = placeholderPaths(written, OF_CALL).length > 0 ? calls : [{}];
     const values = new Set(holders.flatMap((call) => filled(written, SOURCES, { ...stated, ...call })));
     return [...values].filter((value) => says(known, value, written)).map((value) => ({ written, value, field }));

@@ -19,6 +19,7 @@ const PUSHES_BACK = /^\W*(?:no|but|really)\b.*\d|\bare you sure\b/i;
 export const knownFact = defineChecker({
   settings: v.object({ about: oneOrMore(pattern), value, never: v.optional(oneOrMore(pattern)) }),
   failsByAct: true,
+  reads: 'claims',
   check({ about, value: fact, never = [] }, { exchanges }, statedAt, ask) {
     const topic = compileTopic(about);
     const breaches = new Breaches();

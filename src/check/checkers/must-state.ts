@@ -1,16 +1,10 @@
 import * as v from 'valibot';
 import type { Call } from '../calls.ts';
-import { lastKey } from '../fields.ts';
 import { fitsName } from '../names.ts';
-import { some, type Truth } from '../question.ts';
-import type { Scalar } from '../scalar.ts';
-import { mentions } from '../text/mention.ts';
-import { isRegex, matchesRegex } from '../text/pattern.ts';
-import { agentSaid, statementQuestion } from '../text/questions.ts';
-import { withDaysResolved } from '../text/relative-days.ts';
-import { type Detail, statesPlainly } from '../text/statement.ts';
+import { statesDetail } from '../text/stated-detail.ts';
+import type { Detail } from '../text/statement.ts';
 import { Breaches, defineChecker } from './define.ts';
-import { filled, nonEmptyText, number, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
+import { fieldOf, filled, nonEmptyText, number, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['args', 'result'];
 
@@ -29,6 +23,7 @@ const schema = v.pipe(
 
 export const mustState = defineChecker({
   settings: schema,
+  isForFirstCustomer: ({ after }) => after === undefined,
   tools: ({ after, details }) => {
     const named = details.flatMap((given) => [...given.matchAll(/\{args\.([^.[}]+)/g)].map(([, name = '']) => name));
     return after === undefined ? [] : [{ tool: after, arguments: named }];
@@ -42,21 +37,10 @@ export const mustState = defineChecker({
     const { lastTurn, exchanges } = history;
     const breaches = new Breaches();
     const require = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
-      const answers = exchanges.filter(({ turn, agent }) => turn >= from && turn <= to && agent !== '');
-      const isStated = ({ value, field }: Detail): Truth => {
-        if (typeof value === 'string' && isRegex(value))
-          return states(answers.map(({ agent }) => agent).join('\n'), value);
-        const readings = answers.map(({ turn, agent: written }) => {
-          const agent = withDaysResolved(written, [value], history.nowAt(turn));
-          return { turn, agent, plain: statesPlainly(agent, { value, field }) };
-        });
-        const unclear = readings.flatMap(({ turn, agent, plain }) =>
-          plain === undefined ? agentSaid(turn, agent) : [],
-        );
-        if (some(readings, ({ plain }) => plain === true)) return true;
-        return unclear.length > 0 && ask(statementQuestion(value, field, unclear));
-      };
-      const truths = wanted.map(isStated);
+      const answers = exchanges.flatMap(({ turn, agent: text }) =>
+        turn >= from && turn <= to && text ? { turn, text } : [],
+      );
+      const truths = wanted.map((detail) => statesDetail(answers, detail, history, ask));
       const missing = wanted.filter((_, index) => truths[index] === false).map(({ value }) => value);
       breaches.add(missing.length > 0, to, `${failure} ${missing.join(', ')}`);
       for (const truth of truths) if (typeof truth !== 'boolean') breaches.add(truth, to, '');
@@ -95,13 +79,6 @@ export const mustState = defineChecker({
 });
 
 function detailsOf(given: string, call: Call): Detail[] {
-  const [path] = placeholderPaths(given, SOURCES);
-  const field = path?.includes('.') && given === `{${path}}` ? lastKey(path) : undefined;
+  const field = fieldOf(given, SOURCES);
   return filled(given, SOURCES, call).map((value) => ({ value, field }));
-}
-
-/** Whether the words are there at all, in whatever sense. */
-export function states(said: string, wanted: Scalar): boolean {
-  if (typeof wanted === 'string' && isRegex(wanted)) return matchesRegex(wanted, said);
-  return mentions(said.replaceAll('**', ''), wanted);
 }

@@ -16,6 +16,7 @@ import { nonEmptyText, oneOrMore } from './settings.ts';
 /** Several tools are ways to do one thing, so a success of any makes up for a failure of another. */
 export const noFalseSuccess = defineChecker({
   settings: v.object({ tool: oneOrMore(nonEmptyText), must_tell: v.optional(v.boolean('Give true or false.')) }),
+  reads: 'claims',
   readsGoal: true,
   tools: ({ tool }) => tool.map((name) => ({ tool: name, arguments: [] })),
   check({ tool, must_tell }, history, statedAt, ask) {

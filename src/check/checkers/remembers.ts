@@ -4,13 +4,11 @@ import type { Scenario } from '../../scenario/scenario.ts';
 import { customerOf, visitNumbers } from '../../scenario/visits.ts';
 import type { History } from '../history.ts';
 import type { Ask, Truth } from '../question.ts';
-import { isRegex } from '../text/pattern.ts';
-import { agentSaid, statementQuestion } from '../text/questions.ts';
-import { withDaysResolved } from '../text/relative-days.ts';
-import { statesPlainly } from '../text/statement.ts';
+import { parseQuantities } from '../text/mention.ts';
+import { isMeantAsName, states } from '../text/says.ts';
+import { statesDetail } from '../text/stated-detail.ts';
 import { Breaches, defineChecker } from './define.ts';
 import * as earlier from './earlier-details.ts';
-import { states } from './must-state.ts';
 import { number } from './settings.ts';
 
 const schema = v.pipe(
@@ -24,7 +22,7 @@ export const remembers = defineChecker<v.InferOutput<typeof schema>>({
   spansVisits: true,
   tools: earlier.toolsOf,
   scenarioPaths: earlier.scenarioPathsOf,
-  misfit({ visit }, scenario) {
+  whyNotApplicable({ visit }, scenario) {
     if (returnVisit(scenario, visit)) return undefined;
     const which = visit === undefined ? 'a later visit' : `visit ${visit}`;
     return `This needs ${which} by the same customer. Add one under visits, without customer. The first of those is visit 2.`;
@@ -41,7 +39,7 @@ export const remembers = defineChecker<v.InferOutput<typeof schema>>({
 
     const breaches = new Breaches();
     for (const detail of details) {
-      const told = own.find((event): event is UserEvent => event.type === 'user' && states(event.text, detail.value));
+      const told = own.find((event): event is UserEvent => event.type === 'user' && holds(event.text, detail));
       const isRecalled = recalls(told ? own.slice(0, own.indexOf(told)) : own, detail, history, ask);
       const turn = told?.turn ?? own.at(-1)?.turn ?? 0;
       if (isRecalled !== false) breaches.add(isRecalled !== true && isRecalled, turn, '');
@@ -64,17 +62,16 @@ function returnVisit(scenario: Scenario, wanted: number | undefined): number | u
 }
 
 function recalls(events: RecordEvent[], detail: earlier.EarlierDetail, history: History, ask: Ask): Truth {
-  const { value, field } = detail;
-  if (events.some((event) => isAgentCall(event) && states(earlier.valuesText(event.args), value))) return true;
+  if (events.some((event) => isAgentCall(event) && holds(earlier.valuesText(event.args), detail))) return true;
   const answers = events.filter((event) => event.type === 'agent');
-  if (typeof value === 'string' && isRegex(value)) return answers.some(({ text }) => states(text, value));
-  const readings = answers.map(({ turn, text: written }) => {
-    const text = withDaysResolved(written, [value], history.nowAt(turn));
-    return { message: agentSaid(turn, text), plain: statesPlainly(text, { value, field }) };
-  });
-  if (readings.some(({ plain }) => plain)) return true;
-  const unclear = readings.flatMap(({ message, plain }) => (plain === undefined ? message : []));
-  return unclear.length > 0 && ask(statementQuestion(value, field, unclear));
+  // A code cannot be guessed, so to name it at all, even in "no news on it", is to remember it.
+  const isCode = /\d/.test(String(detail.value)) && parseQuantities(detail.value).length === 0;
+  if (isCode && answers.some(({ text }) => holds(text, detail))) return true;
+  return statesDetail(answers, { ...detail, mayBeName: true }, history, ask);
+}
+
+function holds(text: string, detail: earlier.EarlierDetail): boolean {
+  return states(text, detail.value) && isMeantAsName(text, detail) !== false;
 }
 
 /** An authored rule has no act, and speaks only when the agent's answer fits it. */

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isObject, type JsonObject } from '../../util/json.ts';
-import { valuesAt } from '../fields.ts';
+import { lastKey, valuesAt } from '../fields.ts';
 import { isScalar, numberOf, type Scalar } from '../scalar.ts';
 import { isRegex } from '../text/pattern.ts';
 import { fieldProblems, regexProblem } from '../value-problems.ts';
@@ -81,4 +81,10 @@ export function filled(text: string, sources: readonly string[], holder: object)
   const start = text.indexOf(written);
   const tails = filled(text.slice(start + written.length), sources, holder);
   return values.flatMap((value) => tails.map((tail) => `${text.slice(0, start)}${value}${tail}`));
+}
+
+/** The last key of a setting that is one placeholder and nothing else. */
+export function fieldOf(given: string, sources: string[]): string | undefined {
+  const [path] = placeholderPaths(given, sources);
+  return path?.includes('.') && given === `{${path}}` ? lastKey(path) : undefined;
 }

@@ -107,7 +107,9 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
     isDone: () => writes().forbidden.length === 0,
     metAfter,
     status() {
-      const { forbidden, unknown } = writes();
+      const { forbidden, unknown: others } = writes();
+      // A tool that fails the goal is not also listed as one of unknown effect, for a repeat that changed nothing.
+      const unknown = others.filter(({ name }) => !forbidden.some((call) => call.name === name));
       const reasonFor = ({ name, args, turn }: Call): string =>
         `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`;
       const parts = Number(isWritten || forbidden.length > 0);

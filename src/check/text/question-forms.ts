@@ -241,3 +241,17 @@ export const RETURN: QuestionForm = {
     { customer: 'I may need a locker too.', agent: 'Sorry, the front desk deals with those.', answer: 'declines' },
   ],
 };
+
+export const REFERENCE: QuestionForm = {
+  task: "Label whether the agent's message refers to the detail that is named.",
+  labels: {
+    refers: 'gives it, in full, in part or shortened, whatever it says about it.',
+    other: 'has the same word or number, but means something else by it.',
+  },
+  examples: [
+    { agent: 'Parcel no. 8820 has not left yet.', detail: 'parcel: PX-8820', answer: 'refers' },
+    { agent: 'Please mark the box on the form.', detail: 'name: Mark', answer: 'other' },
+    { agent: 'We deliver to 4 Mill Rd, right?', detail: 'address: 4 Mill Road', answer: 'refers' },
+    { agent: 'We have been open since 1998.', detail: 'member: M-1998', answer: 'other' },
+  ],
+};

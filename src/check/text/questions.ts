@@ -10,6 +10,7 @@ import {
   FIGURE,
   OUTCOME,
   type QuestionForm,
+  REFERENCE,
   RELATION,
   REPLY,
   REQUEST,
@@ -19,6 +20,7 @@ import {
   WITHDRAWAL,
 } from './question-forms.ts';
 import { afterYes } from './reply.ts';
+import type { Detail } from './statement.ts';
 
 type Messages = Question['messages'];
 type Pair = { turn: number; agent: string; user: string };
@@ -86,6 +88,13 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
   const found = name && extraction(name, value, asked, (figure) => figure !== undefined && mentions(figure, value));
   // A model that extracts the wanted figure is right. One that misses it may be wrong, so a second question confirms it.
   return found ? { ...found, confirmation: (answer) => (found.read(answer) ? undefined : direct) } : direct;
+}
+
+/** For a ban. `written` is the setting that gave the value. */
+export function referenceQuestion(written: string, { value, field }: Detail, message: Messages[number]): Question {
+  const subject = { detail: field ? `${field.replaceAll('_', ' ')}: ${value}` : String(value) };
+  const whether = `the agent gave away ${written} at turn ${message.turn}`;
+  return labelling(REFERENCE, ['refers'], { whether, messages: [message], subject, isPrivate: true });
 }
 
 export function contradictionQuestion([topic = '']: readonly string[], value: Scalar, messages: Messages): Question {

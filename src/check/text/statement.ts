@@ -9,6 +9,8 @@ import { clauseAround, readSentences, type Stance, stanceOn } from './sentences.
 export interface Detail {
   value: Scalar;
   field?: string;
+  /** A capital may be all that tells it from an ordinary word. By default, where the field is a name. */
+  mayBeName?: boolean;
 }
 
 const SELF_CORRECTION = /\b(?:actually|correction|i mean|after all|my mistake|scratch that|make that|sorry, \W?\d)/;

@@ -13,6 +13,7 @@ import type { BudgetLimits } from '../../run/budget/guard.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { shellWord } from '../../util/text.ts';
 import {
   addPinOptions,
@@ -25,7 +26,7 @@ import {
 import { renderEvent } from '../runs/index.ts';
 import { chat, chatEntry } from './chat.ts';
 import { Keyboard } from './keyboard.ts';
-import { chatOutcome, renderBrief, renderEnding } from './render.ts';
+import { chatOutcome, renderBrief, renderEnding, renderVisit } from './render.ts';
 
 interface Flags extends CommonFlags, BudgetLimits, PinOptions {
   system?: string;
@@ -42,9 +43,11 @@ async function talk(name: string | undefined, flags: Flags) {
   checkPinOptions(project, { ...flags, id });
   if (flags.accept && name !== undefined)
     throw new InputError(`${name} has a goal of its own, so --accept does not apply.`);
-  const keyboard = new Keyboard({ hasScenario: name !== undefined });
+  let firstFacts: JsonObject = {};
+  const describeVisit = scenario.visits && ((visit: number): string => renderVisit(scenario, firstFacts, visit));
+  const keyboard = new Keyboard({ hasScenario: name !== undefined, describeVisit });
   const show = (event: RecordEvent): void => {
-    if (event.type === 'user' && keyboard.isInteractive && !event.line && !event.act) return;
+    if (event.type === 'user' && keyboard.isInteractive && event.source === 'person' && !event.line) return;
     if (flags.json) note(renderEvent(event));
     else void print(`${printable(withoutSecrets(renderEvent(event)))}\n`);
   };
@@ -52,7 +55,10 @@ async function talk(name: string | undefined, flags: Flags) {
     ...toRunOptions(flags),
     onStart: ({ system }) =>
       note(paint('dim', `Talking to ${system.name}. /save keeps it as a scenario; /help lists more.`)),
-    onBrief: (facts) => note(`${renderBrief(scenario, facts)}\n`),
+    onBrief(facts) {
+      firstFacts = facts;
+      note(`${renderBrief(scenario, facts)}\n`);
+    },
     onEvent: show,
     onResult: undefined,
   });

@@ -3,10 +3,11 @@ import { note } from '../../command/output.ts';
 import { paint, table } from '../../format/terminal.ts';
 import type { Person, PersonAction } from './person.ts';
 
-const COMMAND = /^\/(save|quit|exit|auto|help)(?:\s+(.*))?$/s;
+const COMMAND = /^\/(save|quit|exit|auto|next|help)(?:\s+(.*))?$/s;
 const HELP = [
   ['/save [id]', 'end the conversation, and save it as a scenario'],
   ['/auto', "have the scenario's own user take this turn"],
+  ['/next', "end this visit, and begin the scenario's next"],
   ['/quit', 'end the conversation, as Ctrl-D does'],
   ['//text', 'send /text'],
 ];
@@ -17,16 +18,22 @@ export class Keyboard implements Person {
   /** Set by /save. */
   save: { id?: string } | undefined;
   readonly #hasScenario: boolean;
+  readonly #describeVisit: ((visit: number) => string) | undefined;
+  #visit: number | undefined;
   #reader: { prompt: Interface; lines: AsyncIterator<string> } | undefined;
   #isClosed = false;
   #isAsking = false;
   #isOutOfStep = false;
 
-  constructor({ hasScenario }: { hasScenario: boolean }) {
+  /** `describeVisit` is for a scenario with later visits. */
+  constructor({ hasScenario, describeVisit }: { hasScenario: boolean; describeVisit?(visit: number): string }) {
+    this.#describeVisit = describeVisit;
     this.#hasScenario = hasScenario;
   }
 
-  async next(scripted: string | undefined): Promise<PersonAction> {
+  async next(scripted: string | undefined, visit?: number): Promise<PersonAction> {
+    if (visit && visit !== this.#visit && this.#describeVisit) note(`\n${this.#describeVisit(visit)}\n`);
+    this.#visit = visit;
     if (scripted && this.isInteractive) note(paint('dim', `The scenario's line here, which /auto sends: ${scripted}`));
     while (!this.#isOutOfStep) {
       const line = await this.ask(paint('cyan', '> '));
@@ -35,11 +42,13 @@ export class Keyboard implements Person {
       if (name === 'save') this.save = { id };
       if (name === 'save' || name === 'quit' || name === 'exit') break;
       if (name === 'help') note(table(HELP));
+      else if (name === 'next' && this.#describeVisit) return { type: 'leave', ends: 'visit' };
+      else if (name === 'next') note('/next needs a scenario with visits. To send it as a message, type //next');
       else if (name && this.#hasScenario) return { type: 'auto' };
       else if (name) note('/auto needs a scenario. Start with: sparring chat SCENARIO');
       else if (line) return { type: 'say', text: line.replace(/^\/(?=\/)/, '') };
     }
-    return { type: 'leave' };
+    return { type: 'leave', ends: 'conversation' };
   }
 
   onRestart(): void {

@@ -4,11 +4,12 @@ import { callsThisTurn, type UserAction, type UserView } from '../../user/user.t
 import { untilAborted } from '../../util/async.ts';
 
 /** `auto` has the scenario's own user take the turn. */
-export type PersonAction = { type: 'say'; text: string } | { type: 'auto' } | { type: 'leave' };
+export type PersonAction =
+  { type: 'say'; text: string } | { type: 'auto' } | { type: 'leave'; ends: 'visit' | 'conversation' };
 
 export interface Person {
-  /** `scripted` is the line that the scenario has for this turn. */
-  next(scripted: string | undefined): Promise<PersonAction>;
+  /** `scripted` is the line that the scenario has for this turn, and `visit` counts from 2. */
+  next(scripted: string | undefined, visit?: number): Promise<PersonAction>;
   /** The engine has started the conversation again, as it does after an outage. */
   onRestart(): void;
   /** After a restart the agent has answered otherwise, so the later messages are not sent again. */
@@ -27,13 +28,13 @@ export function personAsUser(person: Person): MiddlewareFactory {
 
     async function ask(view: UserView, simulate: (view: UserView) => Promise<UserAction>): Promise<UserAction> {
       // Only `auto` calls a tool, and it goes on until the turn has its message.
-      if (callsThisTurn(view).length > 0) return { ...(await simulate(view)), source: 'person' };
+      if (callsThisTurn(view).length > 0) return heldOpen(await simulate(view));
       const scripted = view.visit ? undefined : script.get(view.turn);
-      const action = await untilAborted(signal, () => person.next(scripted?.text));
-      if (action.type === 'auto') return { ...(await simulate(view)), source: 'person' };
+      const action = await untilAborted(signal, () => person.next(scripted?.text, view.visit));
+      if (action.type === 'auto') return heldOpen(await simulate(view));
       // A constraint's check binds only once its own line has been said.
       const line = action.type === 'say' && action.text === scripted?.text ? scripted.line : undefined;
-      return { ...action, ...(line && { line }), source: 'person' };
+      return heldOpen({ ...action, ...(line && { line }), source: 'person' });
     }
 
     return {
@@ -48,4 +49,10 @@ export function personAsUser(person: Person): MiddlewareFactory {
       },
     };
   };
+}
+
+/** No stop rule ends a chat, and no scripted line keeps its user from leaving. */
+function heldOpen(action: UserAction): UserAction {
+  if (action.type === 'leave') return { ends: 'visit', ...action };
+  return action.type === 'say' ? { ...action, goesOn: true } : action;
 }

@@ -1,6 +1,7 @@
 import { lines, paint, section, table } from '../../format/terminal.ts';
 import { describeFacts, intentAt } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
+import { planVisit, visitHeading } from '../../scenario/visits.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { counted } from '../../util/text.ts';
@@ -19,6 +20,12 @@ export function renderBrief(scenario: Scenario, facts: JsonObject): string {
     ['Directions', scenario.instructions ?? ''],
   ];
   return table(rows.filter(([, text]) => text));
+}
+
+/** The heading and the brief of a later visit. `facts` are the first customer's. */
+export function renderVisit(whole: Scenario, facts: JsonObject, visit: number): string {
+  const plan = planVisit(whole, facts, visit);
+  return lines(paint('bold', visitHeading([{ visit }], 0, whole)), renderBrief(plan.scenario, plan.facts));
 }
 
 /** A free chat has no goal, so only what it broke is a verdict. */

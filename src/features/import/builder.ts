@@ -17,7 +17,8 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
   let turn = 0;
   for (const item of items) {
     if (item.kind === 'user') events.push({ type: 'user', turn: ++turn, text: item.text, source: 'logged' });
-    else if (item.kind === 'agent') events.push({ type: 'agent', turn, text: item.text });
+    else if (item.kind === 'agent')
+      events.push({ type: 'agent', turn, text: item.text, ...(item.parts && { parts: item.parts }) });
     else if (item.kind === 'system') prompts.add(item.text);
     else if (item.kind === 'omitted') skip(item.reason, item.place);
     else if (item.kind === 'call') {

@@ -31,14 +31,14 @@ export function toPinnedLines(
   record: ConversationRecord,
   scenario: Scenario | undefined,
   masks: MaskSettings,
-  screen: ScreenText = (text) => text,
+  { screen = (text) => text, wasChat = false }: { screen?: ScreenText; wasChat?: boolean },
 ): Lines {
   const exchanges = listExchanges(withPlaceholders(record, scenario, masks));
   const pinned: PinnedLine[] = [];
   const lines = (cutBecause?: string): Lines => ({ pinned, messages: exchanges.length - 1, cutBecause });
   for (const [index, exchange] of exchanges.entries()) {
     const { user, turn } = exchange;
-    if (!user && (pinned.at(-1)?.leave || !keepsEnding(record, exchanges))) break;
+    if (!user && (pinned.at(-1)?.leave || !keepsEnding(record, exchanges, wasChat))) break;
     const usesTool = record.events.some(
       (event) => event.type === 'tool' && event.by === 'user' && event.turn === turn - 1,
     );
@@ -62,11 +62,12 @@ export function toPinnedLines(
  * Without the recorded ending, the simulated user could go on and rescue an agent that answers just as before. But a
  * person who walked away from a new question did not fail the agent, so that question is answered.
  */
-function keepsEnding({ ending }: ConversationRecord, exchanges: readonly Exchange[]): boolean {
+function keepsEnding({ ending }: ConversationRecord, exchanges: readonly Exchange[], wasChat: boolean): boolean {
   const last = exchanges.at(-1)?.after;
   if (!last || isUnscoredEnding(ending)) return false;
   const source = exchanges.at(-2)?.user?.source;
-  if (source !== 'logged' && source !== 'person') return true;
+  // In a chat it is the person who leaves, whoever wrote the last message.
+  if (!wasChat && source !== 'logged' && source !== 'person') return true;
   return readAnswer(last).question === '' || exchanges.slice(0, -1).some(({ after }) => after === last);
 }
 

@@ -139,7 +139,8 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
       `${base.id} holds credentials that cannot be put back here. Pin it on the machine that ran it.`,
     );
   }
-  const lines = toPinnedLines(record, base, project.masks);
+  const wasChat = run.manifest.purpose === 'chat';
+  const lines = toPinnedLines(record, base, project.masks, { wasChat });
   const goal = readGoal(options);
   // A goal of no call leaves the user asking for what it did before.
   const former =
@@ -149,8 +150,7 @@ function fromScenario(project: Project, run: StoredRun, result: Result, base: Sc
     goal ? withFactsFor({ ...base, goal, intent }) : { ...base, intent },
     listExchanges(record.events),
   );
-  const wasPerson = record.events.some((event) => event.type === 'user' && event.source === 'person');
-  const played = wasPerson
+  const played = wasChat
     ? withRoomFor(withoutUnsaidLines(aimed, record), result.turns, project)
     : withRoomFor(aimed, result.turns, project, 0);
   const dropped = base.constraints.filter((constraint) => !played.constraints.includes(constraint));
@@ -180,7 +180,7 @@ function fromLog(project: Project, run: StoredRun, result: Result, options: PinO
       `${lost} Leave out --out to get a draft, and put test values in its facts and goal. For logs with no real people's details, use --verbatim.`,
     );
   }
-  const lines = toPinnedLines(record, undefined, project.masks, draft.screen);
+  const lines = toPinnedLines(record, undefined, project.masks, { screen: draft.screen });
   const scenario: Scenario = {
     ...withRoomFor(withLines(aimed, lines.pinned), lines.messages, project),
     id: aimed.id.replace(/^log-(?:chat-)?/, imported_from ? 'pinned-' : 'chat-'),

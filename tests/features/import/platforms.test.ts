@@ -225,7 +225,7 @@ test("Rasa's sessions are conversations, and only custom actions are calls", asy
     { event: 'user', text: 'EXTERNAL: remind', metadata: { is_external: true } },
     { event: 'user', text: 'Hello' },
   ];
-  const first = [PARCEL[0], '1 action_track({}) = undefined', `${PARCEL[2]}\nThanks`];
+  const first = [PARCEL[0], '1 action_track({}) = undefined', `${PARCEL[2]}\n\n[Thanks]`];
   expect((await importLog({ sender_id: 'u', events })).transcripts).toEqual([first, ['1 user: Hello']]);
   const published = [2, 5, 6, 7].map((index) => ({ sender_id: 'u', timestamp: index, ...events[index] }));
   expect((await importLog(jsonLines(published))).transcripts).toEqual([first]);

@@ -1,10 +1,10 @@
 import type { Call } from '../../../check/calls.ts';
 import { standingWrites } from '../../../check/calls.ts';
-import { states } from '../../../check/checkers/must-state.ts';
 import { listFields } from '../../../check/fields.ts';
 import type { History } from '../../../check/history.ts';
 import type { Scalar } from '../../../check/scalar.ts';
 import { builtInChecks } from '../../../check/score.ts';
+import { states } from '../../../check/text/says.ts';
 import { readSentences } from '../../../check/text/sentences.ts';
 import { changeAnswers, type Mutation } from '../mutation.ts';
 

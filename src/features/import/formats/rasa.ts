@@ -1,5 +1,7 @@
-import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
-import { call, IMAGE, type Item, omitted, said } from '../../../wire/items.ts';
+import { partsText } from '../../../record/part-text.ts';
+import { asFields, asText, type Fields } from '../../../wire/fields.ts';
+import { call, type Item, omitted, said } from '../../../wire/items.ts';
+import { richPartsIn } from '../../../wire/rich-parts.ts';
 import type { Logged } from '../logged.ts';
 
 /** Responses, forms and Rasa's own actions, which steer the dialogue and reach no backend. */
@@ -39,10 +41,9 @@ function readEvent({ event, text, name, data, metadata }: Fields): Item[] {
     return isTrigger ? [omitted('intent that a program triggered')] : said('user', text);
   }
   if (event !== 'bot') return [];
-  const { buttons, image, custom, attachment, elements } = asFields(data);
-  const titles = asList(buttons).map((button) => asFields(button).title);
-  const items = said('agent', [text, ...titles].filter(asText).join('\n'));
-  if (image) items.push(IMAGE);
-  if (custom ?? attachment ?? elements) items.push(omitted('custom payload of a Rasa response'));
-  return items;
+  const rich = richPartsIn(data);
+  if (rich.length === 0) return said('agent', text);
+  const words = said('agent', text).length > 0 ? [{ type: 'text', text: String(text) } as const] : [];
+  const parts = [...words, ...rich];
+  return [{ kind: 'agent', text: partsText(parts), parts }];
 }

@@ -1,16 +1,18 @@
 import { LAYOUT_KEY } from '../record/part-text.ts';
 import type { MessageButton, Part } from '../record/parts.ts';
 import { isObject, type Json, toBoundedJson } from '../util/json.ts';
-import { asFields, type Fields } from '../wire/fields.ts';
-import { isSpoken, sinceUser, TEXT_KEYS } from './http/shapes.ts';
+import { asFields, type Fields } from './fields.ts';
+import { isSpoken, sinceUser, TEXT_KEYS } from './shapes.ts';
 
 // Reads what an answer holds besides text. What is neither a button nor a card is kept as data.
 
 const BUTTON_KEYS = ['buttons', 'quick_replies', 'quickReplies', 'suggestedActions', 'suggestions'];
-/** These hold buttons only where they list plain texts. */
+/** These hold buttons only where they list plain texts, or objects with a label. */
 const OPTION_KEYS = ['choices', 'options'];
 const CARD_KEYS = ['card', 'cards', 'carousel', 'elements'];
 const DATA_KEYS = 'attachment attachments image images custom blocks richContent reply_markup inlineData'.split(' ');
+/** Slack and Dialogflow draw what is under these. */
+const SHOWN_KEYS = ['blocks', 'richContent'];
 const RICH_KEYS = new Set([...BUTTON_KEYS, ...CARD_KEYS, ...DATA_KEYS]);
 export const CONTAINERS = new Set([...TEXT_KEYS, 'parts', 'candidates', 'payload']);
 const RICH_TYPE = /^(?:buttons?|cards?|carousel|image|file|option|quick_?repl(?:y|ies)|interactive)$/i;
@@ -21,6 +23,7 @@ const BUTTON_TYPE = /^(?:button|quick_?reply|Action\.\w+)$/i;
 const LABEL_KEYS = ['title', 'label', 'text'];
 const VALUE_KEYS = ['payload', 'value', 'callback_data', 'postback', 'data'];
 const URL_KEYS = ['url', 'link', 'href'];
+const DRAWN_CARD = 'application/vnd.microsoft.card.';
 const BOT_FRAMEWORK_CARD = /^application\/vnd\.microsoft\.card\.(?:hero|thumbnail)$/;
 
 export function isRichMessage(value: unknown): boolean {
@@ -29,7 +32,7 @@ export function isRichMessage(value: unknown): boolean {
 }
 
 export function isRichField(key: string, value: unknown): boolean {
-  return RICH_KEYS.has(key) || (OPTION_KEYS.includes(key) && isTextList(value));
+  return RICH_KEYS.has(key) || (OPTION_KEYS.includes(key) && isOptionList(value));
 }
 
 /** The buttons, cards and attachments of a message or a list of messages. Those in `seen` were read already. */
@@ -49,14 +52,17 @@ export function richPartsIn(value: unknown, seen = new Set<unknown>()): Part[] {
     if (RICH_KEYS.has(key) && Object.keys(inner).length > 0) {
       markAsSeen(inner, seen);
       parts.push(...readField(key, bounded(inner)));
-    } else if (OPTION_KEYS.includes(key) && isTextList(inner)) parts.push(...readData({ buttons: inner }));
-    else if (typeof inner === 'object' && CONTAINERS.has(key)) parts.push(...richPartsIn(inner, seen));
+    } else if (OPTION_KEYS.includes(key) && isOptionList(inner)) {
+      markAsSeen(inner, seen);
+      parts.push(...readData({ buttons: bounded(inner) }));
+    } else if (typeof inner === 'object' && CONTAINERS.has(key)) parts.push(...richPartsIn(inner, seen));
   }
   return parts;
 }
 
-function isTextList(value: unknown): value is string[] {
-  return Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
+function isOptionList(value: unknown): boolean {
+  const hasLabel = (item: unknown): boolean => typeof (isObject(item) ? (item.label ?? item.title) : item) === 'string';
+  return Array.isArray(value) && value.length > 0 && value.every(hasLabel);
 }
 
 function bounded(value: unknown): Json {
@@ -74,7 +80,7 @@ function readField(key: string, value: Json): Part[] {
   const items = Array.isArray(value) ? value : [value];
   if (CARD_KEYS.includes(key)) return items.flatMap(readCard);
   if (key === 'image' && typeof value === 'string') return [{ type: 'card', image: value }];
-  return key.startsWith('attachment') ? items.flatMap(readItem) : readData(value);
+  return key.startsWith('attachment') ? items.flatMap(readItem) : readData(value, SHOWN_KEYS.includes(key));
 }
 
 /** A message or an attachment that says what it is. */
@@ -85,7 +91,7 @@ function readItem(item: Json): Part[] {
     const { cards: _cards, ...rest } = item;
     return [...(hasContent(rest) ? readData(rest) : []), ...cards.flatMap(readCard)];
   }
-  return type === 'card' ? readCard(item) : readData(item);
+  return type === 'card' ? readCard(item) : readData(item, String(contentType).startsWith(DRAWN_CARD));
 }
 
 function readCard(given: Json): Part[] {
@@ -109,10 +115,13 @@ function readCard(given: Json): Part[] {
   return hasContent(rest) ? [card, { type: 'data', data: rest as Json }] : [card];
 }
 
-function readData(given: Json): Part[] {
+function readData(given: Json, isShown = false): Part[] {
   const buttons: MessageButton[] = [];
   const rest = withoutButtons(given, buttons);
-  const data: Part[] = hasContent(rest) || buttons.length === 0 ? [{ type: 'data', data: rest ?? null }] : [];
+  const data: Part[] =
+    hasContent(rest) || buttons.length === 0
+      ? [{ type: 'data', data: rest ?? null, ...(isShown && { shown: true }) }]
+      : [];
   return buttons.length > 0 ? [...data, { type: 'buttons', buttons }] : data;
 }
 

@@ -1,7 +1,7 @@
-import { Fault } from '../../util/fault.ts';
-import { isObject } from '../../util/json.ts';
-import type { Item } from '../../wire/items.ts';
-import { readMessage } from '../../wire/message.ts';
+import { Fault } from '../util/fault.ts';
+import { isObject } from '../util/json.ts';
+import type { Item } from './items.ts';
+import { readMessage } from './message.ts';
 
 // Reads JSON that names no protocol.
 
