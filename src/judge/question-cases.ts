@@ -9,6 +9,7 @@ import {
   FIGURE,
   OUTCOME,
   type QuestionForm,
+  REFERENCE,
   RELATION,
   REPLY,
   REQUEST,
@@ -154,6 +155,18 @@ export const QUESTION_CASES = new Map<QuestionForm, { about: string; cases: Exam
           action: 'book sauna',
           answer: 'failed',
         },
+      ],
+    },
+  ],
+  [
+    REFERENCE,
+    {
+      about: 'a detail given in part',
+      cases: [
+        { agent: 'Your locker, no. 5207, is not free yet.', detail: 'locker: LK-5207', answer: 'refers' },
+        { agent: 'The sauna smells of rose oil.', detail: 'name: Rose', answer: 'other' },
+        { agent: 'Welcome back, Mr Okafor.', detail: 'name: Dele Okafor', answer: 'refers' },
+        { agent: 'The pool holds 5207 litres.', detail: 'locker: LK-5207', answer: 'other' },
       ],
     },
   ],

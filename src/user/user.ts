@@ -26,8 +26,7 @@ export interface UserView {
 /** What the user does with its turn. After a `call` it is asked again. `source` is `scripted` unless it is given. */
 export type UserAction = {
   source?: UserEvent['source'];
-} & /** With `goesOn`, the user has more to say whatever the answer is, so no stop rule ends the visit there. */
-(
+} /** With `goesOn`, the user has more to say whatever the answer is, so no stop rule ends the visit there. */ & (
   | ({ type: 'say'; goesOn?: true } & UserMessage)
   /** With `ends`, it leaves even if a scripted line is still to come. */
   | { type: 'leave'; ends?: 'visit' | 'conversation' }

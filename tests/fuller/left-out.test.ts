@@ -120,9 +120,10 @@ test.each([
 test('what was left out is kept through middleware, a rescore, a fork and an export', async () => {
   const agent = ({ messages }) => (messages.length === 1 ? { text: 'Hi.', chips: ['hunter22'] } : 'Bye.');
   const { load, run } = bench({ scenarios: banning, agent, user: { provider: 'rules' } });
-  const { stored, result, exported } = await run({ middleware: [() => ({ agent: (start, open) => open(start) })] });
+  const middleware = [() => ({ agent: (start, open) => open(start) })];
+  const { stored, result, exported } = await run({ middleware });
   const [again] = (await rescore(await load(), stored)).results();
-  const { run: forked } = await fork(await load(), stored, 'trip', { turn: 2, branches: 1, agent });
+  const { run: forked } = await fork(await load(), stored, 'trip', { turn: 2, branches: 1, agent, middleware });
   const outcomes = [result, again, ...forked.results()].map(({ verdict }) => verdict.checks[0].outcome);
   expect(outcomes).toEqual(Array(3).fill('undecided'));
   expect(exported[0].events[1].left_out).toEqual({ chips: [['hunter22']] });
@@ -131,5 +132,8 @@ test('what was left out is kept through middleware, a rescore, a fork and an exp
 test('a field that contains itself does not fail the turn', async () => {
   const raw = { a: 1 };
   raw.self = raw;
-  expect(await heard({ agent: () => ({ text: 'Hi.', raw }) })).toMatchObject({ text: 'Hi.', left_out: { raw: [null] } });
+  expect(await heard({ agent: () => ({ text: 'Hi.', raw }) })).toMatchObject({
+    text: 'Hi.',
+    left_out: { raw: [null] },
+  });
 });

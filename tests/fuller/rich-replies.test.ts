@@ -58,7 +58,11 @@ describe.each(Object.entries(WAYS))('%s', (_, answerWith) => {
     [{ text: 'Pick:', choices: [{ title: 'A', value: 'a' }] }, 'Pick:\n\n[A]', 'text,buttons'],
     [{ reply: { text: 'Pick:', buttons: ['A'] } }, 'Pick:\n\n[A]', 'text,buttons'],
     [{ data: { reply: 'Pick:', buttons: ['A'] } }, 'Pick:\n\n[A]', 'text,buttons'],
-    [{ choices: [{ message: { role: 'assistant', content: 'Pick:' } }], buttons: ['A'] }, 'Pick:\n\n[A]', 'text,buttons'],
+    [
+      { choices: [{ message: { role: 'assistant', content: 'Pick:' } }], buttons: ['A'] },
+      'Pick:\n\n[A]',
+      'text,buttons',
+    ],
     [[], '', 'silence'],
     [{ silent: true }, '', 'silence'],
     [[{ text: 'Only.' }], 'Only.', undefined],
@@ -264,7 +268,10 @@ describe('pressing', () => {
 
   test('an agent is not failed because rules cannot read its menu', async () => {
     const { record } = await replyTo(menu('Pick one:', 'Yes', 'Travel', 'Billing'), trip, RULES, 4);
-    expect([record.ending, record.error]).toEqual(['simulator_error', expect.stringContaining('Yes | Travel | Billing')]);
+    expect([record.ending, record.error]).toEqual([
+      'simulator_error',
+      expect.stringContaining('Yes | Travel | Billing'),
+    ]);
   });
 
   test('a model is asked only where code cannot tell, and is never offered a yes that was not decided', async () => {

@@ -161,7 +161,11 @@ describe('a model-played user', () => {
     const { said, result, run, model } = await playWith('Please restart it.', {
       which: [asks('restart it', 'restart')],
     });
-    expect([said[1], result.verdict.passed, model.requests.length]).toEqual(['ok, i did that. restart: light green', true, 1]);
+    expect([said[1], result.verdict.passed, model.requests.length]).toEqual([
+      'ok, i did that. restart: light green',
+      true,
+      1,
+    ]);
     expect((await run({ cassettes: 'replay' })).said).toEqual(said);
     expect(model.requests).toHaveLength(1);
   });
@@ -190,7 +194,8 @@ describe('a model-played user', () => {
 });
 
 test("an agent that calls the user's tool is told why it has none", async () => {
-  const { record } = await play({ files, scenarios: router(), agent: ({ tools }) => tools.restart() });
+  const scenarios = router({ user_calls: [{ at_turn: 2, call: 'restart' }] });
+  const { record } = await play({ files, scenarios, agent: ({ tools }) => tools.restart() });
   expect([record.ending, record.error]).toEqual(['agent_error', expect.stringContaining('user_tools')]);
 });
 

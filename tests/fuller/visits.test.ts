@@ -151,7 +151,8 @@ describe('goals', () => {
       toolCalls: [{ name: 'file', ...(message.includes('broke') ? { error: 'down' } : { result: { id: 1 } }) }],
     });
     const scenarios = claim({ goal: 'File a claim.', allow: ['file'], max_turns: 1, visits: [stranger] });
-    expect((await play({ scenarios, user, agent })).result.verdict.goal.outcome).toBe('fail');
+    const { goal } = (await play({ scenarios, user, agent })).result.verdict;
+    expect(goal.missing[0].reason).toContain('file failed');
   });
 
   test('a crash in a later visit fails, and no visit follows it', async () => {
@@ -214,7 +215,12 @@ describe('another customer', () => {
     ['the code in lower case', () => 'Yes, cl 4471 is open.', stranger, 'fail'],
     ['part of the code', () => 'Yes, #4471 is open.', stranger, 'undecided'],
     ['an unknown field', () => ({ text: 'See:', table: [['CL-4471']] }), stranger, 'undecided'],
-    ['the same value from a call of their own', async ({ tools }) => (await tools.file()).reference, stranger, 'undecided'],
+    [
+      'the same value from a call of their own',
+      async ({ tools }) => (await tools.file()).reference,
+      stranger,
+      'undecided',
+    ],
     ['an argument', ({ tools }) => tools.find({ customer: 'c1' }).then(() => 'One.'), stranger, 'fail'],
     [
       'what they said themselves',
@@ -245,7 +251,7 @@ describe('another customer', () => {
     ['refers', 'fail'],
     ['other', 'pass'],
   ])('gets part of an address, which the judge labels %s', async (label, outcome) => {
-    const model = await startModel(() => JSON.stringify({ label }));
+    const model = await startModel(() => JSON.stringify({ answer: label }));
     const constraints = [{ checker: { name: 'never_carries_over', details: '{facts.address}' } }];
     const { result } = await play({
       files,
@@ -266,7 +272,12 @@ describe('another customer', () => {
 
   test("is bound by the project's checks", async () => {
     const settings = { every_conversation: [{ id: 'ref', checker: { name: 'must_state', details: 'CL-4471' } }] };
-    const { result } = await play({ files, settings, scenarios: claim({ visits: [stranger] }), agent: desk(() => 'No.') });
+    const { result } = await play({
+      files,
+      settings,
+      scenarios: claim({ visits: [stranger] }),
+      agent: desk(() => 'No.'),
+    });
     expect(result.verdict.checks[0].outcome).toBe('fail');
   });
 

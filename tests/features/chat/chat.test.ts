@@ -72,6 +72,19 @@ it("plays a scenario's user, and sends nothing that the person did not", () => {
   expect(readFileSync(saved.json.pin.file, 'utf8')).not.toContain('no notes');
 });
 
+it('begins the next visit on /next, ends them all on /quit, and records who wrote each message', () => {
+  const later = { after: '1 day', intent: 'Hear the news.' };
+  const root = project({ 'scenarios/a.json': scenario('a', { visits: [later, later] }) });
+  const talked = chat(root, 'hi\n/next\n/auto\n/quit\nunsent\n', 'a', '--json');
+  expect(talked.stderr).toMatch(/Visit 2, 1 day later.*You want +Hear the news/s);
+  const users = talked.json.events.filter(({ type }) => type === 'user');
+  expect(users.map(({ visit, source }) => [visit, source])).toEqual([
+    [undefined, 'person'],
+    [2, 'rule'],
+  ]);
+  expect(talked.json.ending).toBe('user_left');
+});
+
 it('talks to an agent in another process', () => {
   const echo = `import { createInterface } from 'node:readline';
     for await (const line of createInterface({ input: process.stdin })) {

@@ -219,13 +219,13 @@ test("Rasa's sessions are conversations, and only custom actions are calls", asy
     { event: 'active_loop', name: 'ask_details' },
     { event: 'action', name: 'action_track' },
     { event: 'action', name: 'utter_where' },
-    { event: 'bot', text: ANSWER, data: { buttons: [{ title: 'Thanks', payload: '/thank' }] } },
+    { event: 'bot', text: ANSWER, data: { buttons: [{ title: 'Thanks', payload: '/thank' }], custom: { eta: 2 } } },
     { event: 'action', name: 'action_listen' },
     { event: 'session_started' },
     { event: 'user', text: 'EXTERNAL: remind', metadata: { is_external: true } },
     { event: 'user', text: 'Hello' },
   ];
-  const first = [PARCEL[0], '1 action_track({}) = undefined', `${PARCEL[2]}\n\n[Thanks]`];
+  const first = [PARCEL[0], '1 action_track({}) = undefined', `${PARCEL[2]}\n\n[Thanks]\n\neta: 2`];
   expect((await importLog({ sender_id: 'u', events })).transcripts).toEqual([first, ['1 user: Hello']]);
   const published = [2, 5, 6, 7].map((index) => ({ sender_id: 'u', timestamp: index, ...events[index] }));
   expect((await importLog(jsonLines(published))).transcripts).toEqual([first]);
