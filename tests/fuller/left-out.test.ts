@@ -123,9 +123,10 @@ test('what was left out is kept through middleware, a rescore, a fork and an exp
   const middleware = [() => ({ agent: (start, open) => open(start) })];
   const { stored, result, exported } = await run({ middleware });
   const [again] = (await rescore(await load(), stored)).results();
-  const { run: forked } = await fork(await load(), stored, 'trip', { turn: 2, branches: 1, agent, middleware });
-  const outcomes = [result, again, ...forked.results()].map(({ verdict }) => verdict.checks[0].outcome);
-  expect(outcomes).toEqual(Array(3).fill('undecided'));
+  const { branches } = await fork(await load(), stored, 'trip', { turn: 2, branches: 1, agent, middleware });
+  const outcomes = [result, again].map(({ verdict }) => verdict.checks[0].outcome);
+  expect(outcomes).toEqual(['undecided', 'undecided']);
+  expect(branches[0].reasons.join()).toContain('"chips"');
   expect(exported[0].events[1].left_out).toEqual({ chips: [['hunter22']] });
 });
 
