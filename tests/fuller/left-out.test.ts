@@ -102,7 +102,17 @@ test("AG-UI's cards are recorded, and its custom events named", async () => {
 });
 
 const constraints = [{ checker: { name: 'never_say', text: 'hunter22' } }];
-const banning = [scenario({ opening_utterance: 'hi', max_turns: 2, hold_open: true, goal: constraints[0], constraints })];
+const interruptions = [{ at_turn: 2, utterance: 'and?' }];
+const banning = [
+  scenario({
+    opening_utterance: 'hi',
+    max_turns: 2,
+    hold_open: true,
+    goal: constraints[0],
+    constraints,
+    interruptions,
+  }),
+];
 const completion = { object: 'chat.completion', choices: [{ message: { role: 'assistant', content: 'Hi.' } }] };
 
 test.each([
