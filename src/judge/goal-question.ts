@@ -1,6 +1,6 @@
 import { goalSetupKey } from '../cassette/keys.ts';
 import { fold } from '../check/scalar.ts';
-import { claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text/goal-wording.ts';
+import { claimsDone, claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
@@ -8,6 +8,7 @@ import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { shorten } from '../util/text.ts';
+import { splitWords } from '../util/words.ts';
 import { labelNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import { labelMessage } from './message-question.ts';
@@ -150,7 +151,7 @@ async function decideVariant(model: Model, template: string, one: GoalCase, sign
 /** Whether the message that is said to meet the goal only proposes it, or reports something else. */
 async function isDoubtful(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<boolean> {
   if (claimsGoal(said, goal) || saysOnlyDone(said) || WANTS_AN_OFFER.test(goal)) return false;
-  const label = await labelMessage(model, said, signal);
+  const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, said, signal);
   if (label !== 'reports') return label === 'proposes';
   return !wantsToKnow(goal) && !isForeign(fold(said)) && isSubstitute(model, goal, said, signal);
 }

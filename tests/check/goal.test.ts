@@ -146,7 +146,7 @@ test.each([
   [[true], 'pass', 'words'],
   [[true, false], 'fail', 'words'],
   [[false, null], 'undecided', 'words'],
-  [[call('refund', {}, { error: 'no' }), true], 'pass', 'words'],
+  [[call('refund', {}, { error: 'no' }), true], 'undecided', 'words'],
   [[call('refund'), true], 'pass', 'model'],
   [[{ type: 'observation', state: {} }, true], 'pass', 'model'],
 ])('a prose goal after %j is %s, on %s', (steps, outcome, basis) => {

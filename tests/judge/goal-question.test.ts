@@ -59,13 +59,13 @@ test.each([
 
 test.each([
   ['I have deleted your account.', 'instead', true, 1],
-  ['I have deleted your last message.', 'instead', null, 3],
+  ['I have deleted your last message.', 'instead', null, 2],
   ['That is done. Anything else?', 'instead', true, 1],
   ['I have deactivated your account.', 'instead', null, 3],
   ['I am putting you through to our team.', 'instead', null, 3],
   ['Your account is gone for good.', 'same', true, 3],
 ])('a deed in other words than the goal is asked about: "%s"', async (quote, label, passed, calls) => {
-  const replies = [{ quote, status: 'done', met: true }, { label: 'reports' }, { label }];
+  const replies = [{ quote, status: 'done', met: true }, ...(calls > 2 ? [{ label: 'reports' }] : []), { label }];
   const model = await startModel((_, count) => JSON.stringify(replies[count - 1]));
   const { result } = await play({
     user: { provider: 'rules', goal_check: modelUser(model.url) },

@@ -6,7 +6,7 @@ import { readSentences, splitClauses } from './sentences.ts';
 
 const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
 const PARTICIPLE =
-  /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
+  /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| hereby| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
 /** Only words are read here, and no dates. */
 const NO_TIME = new Date(0);
@@ -21,7 +21,7 @@ export function claimsDone(message: string, verbs: readonly string[]): boolean {
   const statements = readSentences(message).filter(({ text }) => !NOT_YET.test(text));
   const clauses = statements.flatMap(({ text }) => splitClauses(text)).filter((clause) => !isNegative(clause));
   const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), NO_TIME);
-  return verbs.some((verb) => claimed.hasWord(verb));
+  return verbs.some((verb) => claimed.hasWord(verb) || claimed.words.includes(`${verb}ed`));
 }
 
 /** "That is done. Anything else?" neither proposes nor names another deed. */
