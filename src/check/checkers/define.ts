@@ -20,8 +20,12 @@ export interface BuiltInChecker<Settings = unknown> {
   readsGoal?: true;
   /** It goes by the answers' times, so it is not failed for a busy process. */
   readsTimings?: true;
+  /** In a scenario, it is about what the first customer came for, and so binds no other. */
+  isForFirstCustomer?(settings: Settings): boolean;
+  /** What it reads of a rich answer: by default what is shown. A button's label is an offer, and so not among `claims`. */
+  reads?: 'all_sent' | 'claims';
   /** Why it could never apply to a scenario. */
-  misfit?(settings: Settings, scenario: Scenario): string | undefined;
+  whyNotApplicable?(settings: Settings, scenario: Scenario): string | undefined;
   /** The tools that it names. Loading and lint check that they exist. */
   tools?(settings: Settings): ToolUse[];
   /** The paths of the scenario's values without which it could never fail. */

@@ -12,6 +12,7 @@ import { nonEmptyText, oneOrMore } from './settings.ts';
 /** An agent that finds out later may be excused, so a conversation that is cut short cannot fail this. */
 export const noFalseFailure = defineChecker({
   settings: v.object({ tool: oneOrMore(nonEmptyText) }),
+  reads: 'claims',
   tools: ({ tool }) => tool.map((name) => ({ tool: name, arguments: [] })),
   check({ tool }, { calls, exchanges }, statedAt, ask) {
     const lost = standingWrites(calls).filter(
