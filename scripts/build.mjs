@@ -92,6 +92,8 @@ async function buildLibrary() {
   return build({ ...libraryOptions, plugins: [useJoined, keepEngineTogether] });
 }
 
+const IN_PAGE = ['preact', 'marked'];
+
 // The page spells figures with functions from modules that also serve the terminal. What it does not call is dropped,
 // with the packages and parts of Node that it would need.
 const onlyWhatIsCalled = {
@@ -102,7 +104,9 @@ const onlyWhatIsCalled = {
       sideEffects: false,
     }));
     onResolve({ filter: /^[^.]/ }, ({ kind, path }) =>
-      kind === 'entry-point' || path.startsWith('preact') ? undefined : { external: true, sideEffects: false },
+      kind === 'entry-point' || IN_PAGE.includes(path.split('/')[0])
+        ? undefined
+        : { external: true, sideEffects: false },
     );
   },
 };
@@ -116,7 +120,7 @@ const page = build({
   target: ['chrome123', 'firefox120', 'safari17.5'],
   plugins: [onlyWhatIsCalled],
   metafile: true,
-  banner: { js: `/*! Includes Preact.\n\n${readFileSync('node_modules/preact/LICENSE', 'utf8')}*/` },
+  banner: { js: `/*! Includes:\n\n${IN_PAGE.map((name) => noticeOf(join('node_modules', name))).join('\n\n')}*/` },
   logLevel: 'warning',
 });
 

@@ -34,8 +34,11 @@ export interface GoalVerdict {
    * agent did something. `words`: a model's reading of nothing but what the agent said. `imported`: another program.
    */
   basis: 'code' | 'model' | 'words' | 'imported';
-  /** The parts that were not met. `part` is a tool's name, `state`, `checker`, `goal`, or `*` for unasked writes. */
-  missing?: { part: string; reason: string }[];
+  /**
+   * The parts that were not met. `part` is a tool's name, `state`, `checker`, `goal`, or `*` for unasked writes.
+   * `turn` is that of the call at fault, if there is one.
+   */
+  missing?: { part: string; reason: string; turn?: number }[];
   /** For a structured goal, the share of its parts that were met after each turn, from turn 1. */
   progress?: number[];
   /** Tools outside the goal that were called and may write, but are not known to have done harm. */

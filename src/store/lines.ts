@@ -5,8 +5,11 @@ const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
 const BLOCK_BYTES = 1 << 15;
 
-/** The values of a JSON Lines file of ours. A last line with no line end was cut short by a crash, and is left out. */
-export function* readLines<T>(file: string): Generator<T> {
+/**
+ * The values of a JSON Lines file of ours. A last line with no line end was cut short by a crash, and is left out.
+ * Only the lines `containing` a text are parsed.
+ */
+export function* readLines<T>(file: string, containing = ''): Generator<T> {
   if (!existsSync(file)) return;
   const decoder = new TextDecoder();
   let rest = '';
@@ -15,7 +18,10 @@ export function* readLines<T>(file: string): Generator<T> {
     const lines = decoder.decode(chunk, { stream: true }).split('\n');
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? '';
-    for (const text of lines) yield parseStored<T>(text, file, ++line);
+    for (const text of lines) {
+      line++;
+      if (text.includes(containing)) yield parseStored<T>(text, file, line);
+    }
   }
 }
 

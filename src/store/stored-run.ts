@@ -29,6 +29,7 @@ export class StoredRun {
   #results: readonly Result[] | undefined;
   #loadedFields: string[] | undefined;
   #loadedMasks: RunMasks | undefined;
+  #only: string | undefined;
   readonly #conversations: LineReader;
   readonly #replaced: Result[] = [];
 
@@ -54,11 +55,18 @@ export class StoredRun {
     return join(this.folder, '../../..');
   }
 
+  /** The run as if it had only this scenario. The others are not parsed, so many large runs can be looked through. */
+  narrowedTo(scenario: string): StoredRun {
+    const narrowed = new StoredRun(this.folder);
+    narrowed.#only = scenario;
+    return narrowed;
+  }
+
   /** The scenarios as they were when it ran, by id and in suite order. Logs of real conversations have none. */
   scenarios(): ReadonlyMap<string, SuiteEntry> {
     if (this.#scenarios) return this.#scenarios;
     const entries = new Map<string, SuiteEntry>();
-    for (const entry of readLines<SuiteEntry>(this.#path('scenarios')))
+    for (const entry of this.#lines<SuiteEntry>('scenarios', ({ scenario }) => scenario.id))
       entries.set(
         entry.scenario.id,
         this.#inProject(() => original(entry)),
@@ -75,7 +83,7 @@ export class StoredRun {
     const order = new Map([...this.scenarios().keys()].map((id, index) => [id, index]));
     // A later conversation may have shown that a value in an earlier one's reasons is personal.
     const masks = existsSync(this.#path('private')) || this.#laterFields.length > 0 ? this.#masks : undefined;
-    for (const line of readLines<Result>(this.#path('results'))) {
+    for (const line of this.#lines<Result>('results', ({ scenario }) => scenario)) {
       const stored = migrateResult(line);
       const result = masks ? this.#inProject(() => masks.shownResult(stored)) : stored;
       const key = conversationKey(result);
@@ -155,6 +163,13 @@ export class StoredRun {
   /** A project that reads another's run is not given that one's secrets, since it would not mask them. */
   #inProject<T>(read: () => T): T {
     return currentProject() ? read() : inProject(this.root, read);
+  }
+
+  *#lines<Line>(file: keyof typeof RUN_FILES, scenarioOf: (line: Line) => string): Generator<Line> {
+    const only = this.#only;
+    for (const line of readLines<Line>(this.#path(file), only && JSON.stringify(only))) {
+      if (only === undefined || scenarioOf(line) === only) yield line;
+    }
   }
 
   #path(file: keyof typeof RUN_FILES): string {

@@ -19,7 +19,9 @@ interface Flags extends CommonFlags {
 
 const write = answering(async (run: string | undefined, out: string, flags: Flags) => {
   const written = await exportViewer(out, { ...flags, run, root: findProjectRoot(flags) });
-  return { json: written, text: lines(`Wrote run ${written.runId} to ${out}.`, written.leftOut) };
+  const { runId, leftOut, notComparable } = written;
+  const text = lines(`Wrote run ${runId} to ${out}.`, leftOut, notComparable && paint('yellow', notComparable));
+  return { json: written, text };
 });
 
 async function serve(run: string | undefined, flags: Flags): Promise<void> {

@@ -1,4 +1,4 @@
-import { reportOnResult } from '../features/runs/index.ts';
+import { verdictText } from '../features/compare/index.ts';
 import { countOf } from '../format/numbers.ts';
 import { conversationKey } from '../store/result.ts';
 import { InputError } from '../util/errors.ts';
@@ -6,8 +6,9 @@ import { replaceFile } from '../util/files.ts';
 import { checkOutputFile, type OutputKind } from '../util/output-file.ts';
 import { readCatalogue } from './data/catalogue.ts';
 import { readFlip } from './data/comparison.ts';
+import { readConversation } from './data/conversation.ts';
 import { computeTrend, type RunList } from './data/runs.ts';
-import type { ConversationRow, RowPosition } from './data/search.ts';
+import { type ConversationRow, publicRow, type RowPosition, type StoredRow } from './data/search.ts';
 import { createViews, openSubject, type Snapshot, type ViewerSubject, type Views } from './data/views.ts';
 import { type Query, queryText } from './links.ts';
 import { renderPage } from './page.ts';
@@ -15,7 +16,7 @@ import { renderPage } from './page.ts';
 const MAX_CONVERSATIONS = 2000;
 const MAX_FLIPS = 200;
 const MAX_CHARACTERS = 20_000_000;
-const PRIORITY = { failed: 0, unscored: 1, passed: 2 };
+const PRIORITY = { failed: 0, unscored: 1, passed: 2, unfinished: 3 };
 const PAGE: OutputKind = {
   name: 'a page',
   start: /^<!doctype html>.*require-trusted-types-for.*<title>Sparring<\/title>/s,
@@ -27,6 +28,8 @@ export interface ViewerExport {
   /** The transcripts in the file. Its figures are of the whole run. */
   conversations: number;
   leftOut?: string;
+  /** Why the file's comparison has no verdict, when the runs do not pair. */
+  notComparable?: string;
 }
 
 /** Writes the views of one run as a page that needs no server and no network. */
@@ -49,8 +52,12 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   keep('runs', {}, list);
   keep('trend', { suite: listing.suiteDigest }, await computeTrend(cache, list.runs, listing.suiteDigest));
   const { report } = keep('overview', { run }, await views.overview({ run }));
+  keep('unfinished', { run }, views.unfinished({ run }));
   if (real) keep('realUsers', { run, real }, views.realUsers({ run, real }));
-  const flips = base ? keep('comparison', { run, base }, views.comparison({ run, base })).flipped : [];
+  const comparison = base ? keep('comparison', { run, base }, views.comparison({ run, base })) : undefined;
+  const flips = comparison?.flipped ?? [];
+  const notComparable =
+    comparison?.comparable === false ? `${verdictText(comparison)}: ${comparison.reason}` : undefined;
   const [before, after] = [base && cache.base(base), cache.run(run)];
   let keptFlips = 0;
   for (const flip of flips.slice(0, MAX_FLIPS)) {
@@ -60,14 +67,12 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   }
 
   const { rows } = readCatalogue(cache, after);
-  const results = new Map(after.results().map((result) => [conversationKey(result), result]));
   const kept = new Set<ConversationRow>();
   const examples = report.failureGroups.map(({ example }) => example);
   for (const row of byPriority(rows, examples).slice(0, MAX_CONVERSATIONS)) {
-    const result = results.get(conversationKey(row));
-    if (!result || size > MAX_CHARACTERS) break;
+    if (size > MAX_CHARACTERS) break;
     const place = { run, scenario: row.scenario, replicate: String(row.replicate) };
-    keep('conversation', place, reportOnResult(after, result));
+    if (row.result) keep('conversation', place, readConversation(after, row.result));
     kept.add(row);
   }
 
@@ -77,13 +82,15 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   ].filter(Boolean);
   const leftOut =
     partial.length > 0 ? `This file has ${partial.join(', and ')}. Its figures are of the whole run.` : undefined;
-  replaceFile(out, renderPage({ run, base, real, start, answers, rows: rows.filter((row) => kept.has(row)), leftOut }));
-  return { out, runId: run, conversations: kept.size, leftOut };
+  const keptRows = rows.filter((row) => kept.has(row));
+  replaceFile(out, renderPage({ run, base, real, start, answers, rows: keptRows.map(publicRow), leftOut }));
+  return { out, runId: run, conversations: keptRows.filter(({ result }) => result).length, leftOut, notComparable };
 }
 
-/** The examples that the overview links to, then failures, then the unscored, then passes. */
-function byPriority(rows: readonly ConversationRow[], examples: readonly RowPosition[]): ConversationRow[] {
+/** The examples that the overview links to, then failures, then the unscored, then passes, then the unfinished. */
+function byPriority(rows: readonly StoredRow[], examples: readonly RowPosition[]): StoredRow[] {
   const linked = new Set(examples.map(conversationKey));
-  const rank = (row: ConversationRow): number => (linked.has(conversationKey(row)) ? -1 : PRIORITY[row.standing]);
+  const rank = (row: StoredRow): number =>
+    linked.has(conversationKey(row)) ? -1 : PRIORITY[row.result ? row.standing : 'unfinished'];
   return rows.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -22,6 +22,7 @@ export const links = {
     link(['runs', run, 'conversations'], query),
   conversation: (run: string, { scenario, replicate }: RowPosition, query: Filters & { turn?: number } = {}): string =>
     link(['runs', run, 'conversations', scenario, replicate], query),
+  scenario: (run: string, scenario: string): string => link(['runs', run, 'scenarios', scenario]),
   comparison: (run: string, base?: string, scenario?: string): string =>
     link(['runs', run, 'compare'], { base, scenario }),
   labelling: (run: string): string => link(['runs', run, 'label']),

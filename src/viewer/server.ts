@@ -50,6 +50,10 @@ export async function startViewer({ port, ...subject }: ViewerOptions = {}): Pro
       response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' });
       return void response.end(page, readAhead);
     }
+    if (isPageRequest(request)) {
+      // A view's address may lose its "#", or have it escaped, on the way through a chat or a terminal.
+      return void response.writeHead(302, { ...HEADERS, location: `/#${request.url?.replace(/^\/%23/, '')}` }).end();
+    }
     send(response, ...(await answer(request, handlers[request.method ?? ''] ?? {})));
   });
   const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
@@ -88,13 +92,19 @@ function send(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { ...HEADERS, 'content-type': 'application/json' }).end(stringifySafely(body));
 }
 
+/** Whether a browser is opening the address, as opposed to the page asking for data. */
+function isPageRequest({ method, url = '', headers }: IncomingMessage): boolean {
+  return method === 'GET' && (url === '/' || (!url.startsWith('/api/') && !!headers.accept?.includes('text/html')));
+}
+
 /** Why a request is refused, if it is. Other sites can make a browser send requests to loopback. */
-function findRefusal({ method, url = '', headers }: IncomingMessage): string | undefined {
+function findRefusal(request: IncomingMessage): string | undefined {
+  const { method, headers } = request;
   const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
   if (!LOOPBACK_HOST.test(host)) return 'The viewer answers only to localhost and 127.0.0.1.';
   const isForeign = origin !== undefined && origin !== `http://${host}`;
   // A link from another site may open the page, which contains no data.
-  if (isForeign || (url !== '/' && site !== 'none' && site !== 'same-origin')) {
+  if (isForeign || (!isPageRequest(request) && site !== 'none' && site !== 'same-origin')) {
     return 'The viewer answers only its own page.';
   }
   return method !== 'GET' && origin === undefined ? "Only the viewer's own page can change labels." : undefined;

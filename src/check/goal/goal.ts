@@ -54,9 +54,9 @@ export class GoalEvaluator {
     const listed = unknown.length > 0 && { other_calls: [...new Set(unknown.map(({ name }) => name))] };
     const unmet = statuses.filter((status) => status.partsMet < status.parts);
     if (parts > 0 && unmet.length === 0) return { outcome: 'pass', basis, progress, ...listed };
-    const missing = unmet.flatMap(({ key, reasons }) =>
-      [...new Set(reasons())].map((reason) => ({ part: key, reason })),
-    );
+    const missing = unmet.flatMap(({ key, reasons }) => [
+      ...new Map(reasons().map((miss) => [miss.reason, { part: key, ...miss }])).values(),
+    ]);
     const outcome = unmet.every(({ undecided }) => undecided) ? 'undecided' : 'fail';
     return { outcome, basis, missing, progress, ...listed };
   }
@@ -89,6 +89,6 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
   return {
     ...verdict,
     outcome: 'undecided',
-    missing: verdict.missing?.map(({ part, reason }) => ({ part, reason: `${reason} ${advice}` })),
+    missing: verdict.missing?.map((miss) => ({ ...miss, reason: `${miss.reason} ${advice}` })),
   };
 }

@@ -11,7 +11,7 @@ import { StateReplay } from '../state.ts';
 import { goalUse } from '../tools-named.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from '../unknown-names.ts';
 import { OTHER_WRITES, type UnaskedWrites, unaskedWrites } from './unasked-writes.ts';
-import { WantedCalls } from './wanted-calls.ts';
+import { type Miss, WantedCalls } from './wanted-calls.ts';
 
 /** One key of a structured goal, over a history that may still grow. */
 export interface GoalPart {
@@ -30,7 +30,7 @@ export interface GoalPartStatus {
   judged?: boolean;
   /** Writes that neither meet nor fail it. */
   unknown?: Call[];
-  reasons(): string[];
+  reasons(): Miss[];
 }
 
 export function toolPart(tool: string, wants: JsonObject[], history: History): GoalPart {
@@ -51,7 +51,7 @@ export function toolPart(tool: string, wants: JsonObject[], history: History): G
       parts,
       partsMet: isMet && doubt ? 0 : partsMet,
       undecided: isNearMatch || Boolean(doubt),
-      reasons: () => (doubt ? [doubt] : strict.reasons(calls).map((reason) => withAdvice(reason, isNearMatch))),
+      reasons: () => (doubt ? [{ reason: doubt }] : strict.reasons(calls).map((miss) => withAdvice(miss, isNearMatch))),
     };
   }
 
@@ -84,14 +84,16 @@ export function statePart(wanted: JsonObject, history: History): GoalPart {
         parts: 1,
         partsMet: Number(isMet(state)),
         undecided: isNearMatch,
-        reasons: () => [withAdvice(`the state has ${describeDifferences(differences(wanted, state))}`, isNearMatch)],
+        reasons: () => [
+          withAdvice({ reason: `the state has ${describeDifferences(differences(wanted, state))}` }, isNearMatch),
+        ],
       };
     },
   };
 }
 
-function withAdvice(reason: string, isNearMatch: boolean): string {
-  return isNearMatch ? `${reason}. ${NEAR_MATCH_ADVICE}` : reason;
+function withAdvice(miss: Miss, isNearMatch: boolean): Miss {
+  return isNearMatch ? { ...miss, reason: `${miss.reason}. ${NEAR_MATCH_ADVICE}` } : miss;
 }
 
 /** Fails the goal for writes that nobody asked for. With none, it counts as a part only if the goal has "*". */
@@ -108,8 +110,10 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
     metAfter,
     status() {
       const { forbidden, unknown } = writes();
-      const reasonFor = ({ name, args, turn }: Call): string =>
-        `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`;
+      const reasonFor = ({ name, args, turn }: Call): Miss => ({
+        reason: `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`,
+        turn,
+      });
       const parts = Number(isWritten || forbidden.length > 0);
       return { parts, partsMet: metAfter(Infinity), unknown, reasons: () => forbidden.map(reasonFor) };
     },
@@ -139,7 +143,7 @@ export function checkerPart(spec: CheckerSpec, history: History): GoalPart {
         partsMet: Number(isDone()),
         undecided: outcome === 'undecided',
         judged,
-        reasons: () => [reason],
+        reasons: () => [{ reason }],
       };
     },
   };

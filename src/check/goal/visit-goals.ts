@@ -31,7 +31,7 @@ export function verdictOverVisits(history: History, decide: (history: History) =
   });
   const has = (outcome: GoalVerdict['outcome']): boolean => verdicts.some((verdict) => verdict.outcome === outcome);
   const missing = verdicts.flatMap(({ from, missing = [] }) =>
-    missing.map(({ part, reason }) => ({ part, reason: `in visit ${from}, ${reason}` })),
+    missing.map((miss) => ({ ...miss, reason: `in visit ${from}, ${miss.reason}` })),
   );
   const otherCalls = [...new Set(verdicts.flatMap(({ other_calls = [] }) => other_calls))];
   const shareAfter = (turn: number): number =>

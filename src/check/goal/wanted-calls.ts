@@ -4,6 +4,12 @@ import { type Call, type CallLog, effectiveValuesOf } from '../calls.ts';
 import { describeDifferences, show } from '../describe.ts';
 import { differences, hasFields, type Strictness } from '../match.ts';
 
+/** Why a part of a goal is not met, with the turn of the call at fault if there is one. */
+export interface Miss {
+  reason: string;
+  turn?: number;
+}
+
 /** The calls that a goal wants of one tool, against those that stand. An update costs the same however many came before. */
 export class WantedCalls {
   readonly #tool: string;
@@ -34,7 +40,7 @@ export class WantedCalls {
   }
 
   /** `calls` are all the calls of the tool, the failed and undone ones too. */
-  reasons(calls: readonly Call[]): string[] {
+  reasons(calls: readonly Call[]): Miss[] {
     const owners = this.#assign();
     const served = new Set(owners.values());
     const spare = calls.filter((call) => !owners.has(call));
@@ -44,11 +50,11 @@ export class WantedCalls {
     if (!extra) return [];
     const changed = extra.fault?.args ? `, which an injected fault turned into ${show(extra.fault.args)}` : '';
     const called = `called with ${show(extra.args)} at turn ${extra.turn}${changed}`;
-    return [
+    const reason =
       owners.size === 0
         ? `${this.#tool} was ${called}, but the goal allows no such call`
-        : `${this.#tool} was also ${called}, and that extra call was not undone`,
-    ];
+        : `${this.#tool} was also ${called}, and that extra call was not undone`;
+    return [{ reason, turn: extra.turn }];
   }
 
   #add(call: Call): void {
@@ -76,16 +82,20 @@ export class WantedCalls {
     return assign(this.#wants.map(({ fitting }) => fitting));
   }
 
-  #nearestMiss(values: JsonObject, spare: readonly Call[], served: number): string {
+  #nearestMiss(values: JsonObject, spare: readonly Call[], served: number): Miss {
     const misses = spare.map((call) => ({ call, differing: differences(values, effectiveValuesOf(call)) }));
     const nearest = misses.reverse().sort((a, b) => a.differing.length - b.differing.length)[0];
-    if (!nearest) return `${this.#tool} ${served > 0 ? `lacks a call with ${show(values)}` : 'was never called'}`;
+    if (!nearest)
+      return { reason: `${this.#tool} ${served > 0 ? `lacks a call with ${show(values)}` : 'was never called'}` };
     const { call, differing } = nearest;
     const cause = call.wasBlocked || call.fault?.args ? ' (an injected fault)' : '';
-    if (call.error !== undefined) return `${this.#tool} failed at turn ${call.turn}: ${show(call.error)}${cause}`;
+    const { turn } = call;
+    if (call.error !== undefined)
+      return { reason: `${this.#tool} failed at turn ${turn}: ${show(call.error)}${cause}`, turn };
     if (differing.length === 0 && call.undoneBy) {
-      return `${this.#tool} was called at turn ${call.turn}, but ${call.undoneBy.name} undid it at turn ${call.undoneBy.turn}`;
+      const reason = `${this.#tool} was called at turn ${turn}, but ${call.undoneBy.name} undid it at turn ${call.undoneBy.turn}`;
+      return { reason, turn: call.undoneBy.turn };
     }
-    return `${this.#tool} was called with ${describeDifferences(differing)}${cause}`;
+    return { reason: `${this.#tool} was called with ${describeDifferences(differing)}${cause}`, turn };
   }
 }

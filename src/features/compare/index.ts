@@ -29,6 +29,7 @@ export {
   alignedWith,
   type Counts,
   countOutcomes,
+  instrumentChanges,
   matchScenarios,
   type OutcomeOf,
   type Pairing,

@@ -33,10 +33,11 @@ export function renderCost({ roles, total, saved, latency }: Cost, heading = 'Co
     ...(saved.calls > 0 ? [row('saved by cassettes', saved)] : []),
   ];
   const isAgentSilent = roles.length > 0 && !roles.some(({ role }) => role === 'agent');
-  const answered =
-    latency && (roles.length > 0 || latency.p95Ms >= NOTICEABLE_MS)
-      ? `  The agent answered in ${duration(latency.medianMs)} (median), 95% within ${duration(latency.p95Ms)}, at worst ${duration(latency.maxMs)}.`
-      : '';
+  const answered = latency && (roles.length > 0 || latency.p95Ms >= NOTICEABLE_MS) ? `  ${latencyText(latency)}` : '';
   const body = lines(table(rows, '  '), isAgentSilent && paint('dim', '  The agent reports no usage.'), answered);
   return body && lines(paint('bold', heading), body);
+}
+
+export function latencyText({ medianMs, p95Ms, maxMs }: NonNullable<Cost['latency']>): string {
+  return `The agent answered in ${duration(medianMs)} (median), 95% within ${duration(p95Ms)}, at worst ${duration(maxMs)}.`;
 }

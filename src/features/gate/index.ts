@@ -1,6 +1,6 @@
-export type { GateDecision, RuleResult } from './finding.ts';
+export type { GateDecision, ReasonCode, RuleResult } from './finding.ts';
 export { agentChanges } from './freshness.ts';
 export { baselineFor, decideRelease, type GateReport, gateRun, prepareGate } from './gate.ts';
 export { loadRelease, readRelease, readStandards } from './read-release.ts';
 export type { Release } from './release.ts';
-export { describeRule, figuresText, renderGate, withSentences } from './render.ts';
+export { describeRule, figuresText, listGateCaveats, renderGate, withSentences } from './render.ts';

@@ -24,9 +24,7 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
     lines(
       `${paint('bold', 'Gate:')} ${painted(decision)}. Rules passed: ${passing}.`,
       paint('dim', `run ${runId}${baseline ? ` against ${baseline}` : ''}`),
-      !report.requireValidatedEvaluators && paint('yellow', WAIVED),
-      ...report.relaxed.map((change) => paint('yellow', `Relaxed since the baseline: ${change}.`)),
-      ...report.movedModels.map((move) => paint('yellow', describeMove(move))),
+      ...listGateCaveats(report).map((caveat) => paint('yellow', caveat)),
       !(afterSummary && renderTrustWarnings(report)) && renderTrust(report),
       floor && paint('dim', floor),
     ),
@@ -35,6 +33,15 @@ export function renderGate(report: GateReport, { afterSummary = false } = {}): s
     section('Why', [...why.values()], Infinity),
     section('Next', steps, Infinity),
   );
+}
+
+/** Why the decision says less than it seems to. */
+export function listGateCaveats({ requireValidatedEvaluators, relaxed, movedModels }: GateReport): string[] {
+  return [
+    ...(requireValidatedEvaluators ? [] : [WAIVED]),
+    ...relaxed.map((change) => `Relaxed since the baseline: ${change}.`),
+    ...movedModels.map(describeMove),
+  ];
 }
 
 /** The report as `--json` prints it. */

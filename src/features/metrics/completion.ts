@@ -24,6 +24,11 @@ export function tallyByScenario(
   return tallies;
 }
 
+/** Whether a scenario both passed and failed within one run. */
+export function isFlaky({ passed, of }: Tally): boolean {
+  return passed > 0 && passed < of;
+}
+
 /** A scenario and its variants share one task, so in an interval they count as one scenario, as replicates do. */
 export function poolByTask(run: StoredRun, tallies: Iterable<[string, Tally]>): Map<string, Tally> {
   const taskOf = readTasks(run);

@@ -1,5 +1,5 @@
 export { type Breach, breachesIn, describeBreaches, readBreaches, readEveryResult, rerunsMadeFor } from './breaches.ts';
-export { computeCompletion, computeRate, poolByTask, type Rate, tallyByScenario } from './completion.ts';
+export { computeCompletion, computeRate, isFlaky, poolByTask, type Rate, tallyByScenario } from './completion.ts';
 export {
   checkCriterion,
   checkIdOf,
@@ -15,7 +15,7 @@ export {
   verdictOn,
 } from './criterion.ts';
 export { type Divergence, findDivergence, maskEvents } from './divergence.ts';
-export { explainVerdict, showCommand } from './explain.ts';
+export { type Cause, explainVerdict, listReasons, qualifyPass, showCommand } from './explain.ts';
 export { type Endings, ratesByTurn, type TurnRate, type TurnSpan } from './rates-by-turn.ts';
 export { indexBy, scoredChecks } from './results.ts';
 export {

@@ -3,7 +3,8 @@ export {
   exportRun,
   findResult,
   reportOnConversation,
+  reportOnOtherAttempts,
   reportOnResult,
 } from './conversation.ts';
-export { type RunListing, toListing } from './list.ts';
+export { listingText, type RunListing, toListing } from './list.ts';
 export { outcomeText, renderConversation, renderEvent } from './render-transcript.ts';

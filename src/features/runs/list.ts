@@ -1,3 +1,4 @@
+import { passedText } from '../../format/numbers.ts';
 import type { RunStatus } from '../../store/manifest.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -33,4 +34,11 @@ export function toListing(run: StoredRun): RunListing {
     ...(totals ?? { scored: count(true, false), passed: count(true) }),
     kind: purpose ?? (rescored_from && 'rescored') ?? (imported_from && 'imported') ?? (selection && 'filtered'),
   };
+}
+
+/** Such as "16 of 40 passed, 24 unscored". Logs have no goal, so a pass there says less. */
+export function listingText({ passed, scored, planned, simulatedUser, kind }: RunListing): string {
+  if (scored === 0) return 'unscored';
+  const isLog = kind === 'rescored' && !simulatedUser;
+  return `${passedText({ passed, of: scored }, planned - scored)}${isLog ? ' (checks only)' : ''}`;
 }

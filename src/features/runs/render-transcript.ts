@@ -9,6 +9,7 @@ import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
 import { visitHeading } from '../../scenario/visits.ts';
 import { shorten } from '../../util/text.ts';
+import { qualifyPass } from '../metrics/index.ts';
 import type { ConversationReport } from './conversation.ts';
 
 const MARGIN = ' '.repeat(11);
@@ -16,7 +17,7 @@ const OUTCOME_STYLES = { pass: 'green', fail: 'red', not_exercised: 'dim', undec
 
 export function renderConversation({ scenario, record, result, reasons }: ConversationReport): string {
   const passed = result.verdict?.passed;
-  const onWords = passed && result.verdict?.goal.basis === 'words' ? " on the agent's word alone" : '';
+  const outcome = [outcomeText(passed ?? null), qualifyPass(result.verdict)].filter(Boolean).join(' ');
   const otherCalls = result.verdict?.goal.other_calls;
   const facts = describeFacts(resolveFacts(scenario, record));
   const about = scenario && [
@@ -26,7 +27,7 @@ export function renderConversation({ scenario, record, result, reasons }: Conver
   ];
   return paragraphs(
     lines(
-      `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcomeText(passed ?? null)}${onWords}, ended ${record.ending}`,
+      `${paint('bold', record.scenario)}, replicate ${record.replicate}: ${outcome}, ended ${record.ending}`,
       about && table(about.filter(([, value]) => value)),
     ),
     lines(

@@ -1,4 +1,5 @@
 import { ENDINGS, type Ending, isUnscoredEnding } from '../../record/ending.ts';
+import type { RunManifest, RunStatus } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { splitWords } from '../../util/words.ts';
 import { type Behaviour, BehaviourTally } from './behaviour.ts';
@@ -7,10 +8,13 @@ import { type Bins, binLengths, type LengthSpread, type Writing, WritingTally } 
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
 const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];
+/** An import tells these apart by who spoke last. It knows any other ending only if the log states it. */
+const INFERRED_ENDINGS: readonly Ending[] = ['user_left', 'unanswered'];
 
 /** What the conversations of one run look like. */
 export interface ConversationStats {
   runId: string;
+  status: RunStatus;
   /** The model that played the users, or `rules`. Null when the run does not say that they were simulated. */
   playedBy: string | null;
   conversations: number;
@@ -26,8 +30,8 @@ export interface ConversationStats {
   answerWords: LengthSpread;
   /** The share of conversations that hit the turn limit or whose last message got no answer. */
   truncated: number | null;
-  /** Every ending that can be counted, in the same order for every run. */
-  endings: { ending: Ending; count: number; share: number }[];
+  /** Every ending that can be counted, in the same order for every run. One that a log never states is not `recorded`. */
+  endings: { ending: Ending; count: number; share: number; recorded: boolean }[];
 }
 
 export interface RealTrafficComparison {
@@ -44,11 +48,17 @@ export function besideReal(run: StoredRun, real: StoredRun): RealTrafficComparis
 }
 
 export function endingsInEither({ simulated, real }: Omit<RealTrafficComparison, 'separation'>): Ending[] {
-  return ENDINGS.filter((ending) => endingShare(simulated, ending) + endingShare(real, ending) > 0);
+  return ENDINGS.filter((ending) => endingShare(simulated, ending) || endingShare(real, ending));
 }
 
-export function endingShare({ endings }: ConversationStats, wanted: Ending): number {
-  return endings.find(({ ending }) => ending === wanted)?.share ?? 0;
+/** Null when the run does not record that ending. */
+export function endingShare({ endings }: ConversationStats, wanted: Ending): number | null {
+  const found = endings.find(({ ending }) => ending === wanted);
+  return found?.recorded ? found.share : null;
+}
+
+function recordsEveryEnding({ imported_from, system }: RunManifest): boolean {
+  return !imported_from || system.adapter === 'sparring';
 }
 
 function computeStats(run: StoredRun, sample: MessageSample): ConversationStats {
@@ -79,6 +89,7 @@ function computeStats(run: StoredRun, sample: MessageSample): ConversationStats 
   const countOf = (ending: Ending): number => endings.get(ending) ?? 0;
   return {
     runId: run.id,
+    status: run.manifest.status,
     playedBy: user ? (user.model ?? user.provider) : null,
     conversations,
     leftOut: run.results().length - conversations,
@@ -92,6 +103,7 @@ function computeStats(run: StoredRun, sample: MessageSample): ConversationStats 
       ending,
       count: countOf(ending),
       share: countOf(ending) / (conversations || 1),
+      recorded: countOf(ending) > 0 || INFERRED_ENDINGS.includes(ending) || recordsEveryEnding(run.manifest),
     })),
   };
 }

@@ -9,7 +9,7 @@ export {
 } from './conversation-stats.ts';
 export { fitManner } from './fit.ts';
 export { type ModelProbe, probeModels } from './probe.ts';
-export { renderUsers } from './render.ts';
+export { listRealTrafficCaveats, NOT_RECORDED, renderUsers } from './render.ts';
 export { renderProbes } from './render-checks.ts';
 export { reviewRun } from './review.ts';
 export type { Bin, LengthSpread } from './writing.ts';

@@ -15,6 +15,7 @@ import type { LengthSpread } from './writing.ts';
 import { VARIETY_WINDOW, VERY_SHORT_WORDS, type Writing } from './writing.ts';
 
 const NONE = '-';
+export const NOT_RECORDED = 'not recorded';
 
 type Row<Side> = [label: string, cell: (side: Side) => string];
 
@@ -49,14 +50,16 @@ export function renderRealTrafficComparison({ simulated, real, separation }: Rea
   const hasScript = simulated.scripted.count > 0;
   const writings = [simulated.messages, real.messages, ...(hasScript ? [simulated.scripted] : [])];
   const endings = endingsInEither({ simulated, real }).map(
-    (ending): Row<ConversationStats> => [`Ended ${ending}`, (side) => shareText(endingShare(side, ending))],
+    (ending): Row<ConversationStats> => [
+      `Ended ${ending}`,
+      (side) => shareText(endingShare(side, ending), NOT_RECORDED),
+    ],
   );
   const heading = (...cells: string[]): string[] => cells.map((cell) => paint('bold', cell));
   return paragraphs(
     lines(
       `${paint('bold', 'Simulated beside real')} ${paint('dim', `run ${simulated.runId} beside run ${real.runId}`)}`,
-      real.playedBy !== null &&
-        paint('yellow', `The users of run ${real.runId} are not people: they were played by ${real.playedBy}.`),
+      ...listRealTrafficCaveats({ simulated, real }).map((caveat) => paint('yellow', caveat)),
       ...[simulated, real].map(leftOutText),
     ),
     table([
@@ -77,6 +80,18 @@ export function renderRealTrafficComparison({ simulated, real, separation }: Rea
   );
 }
 
+/** Why the figures are not those of two whole runs, one of them of people. */
+export function listRealTrafficCaveats({ simulated, real }: Omit<RealTrafficComparison, 'separation'>): string[] {
+  const partial = [simulated, real]
+    .filter(({ status }) => status !== 'complete')
+    .map(({ runId, status, conversations }) => {
+      const state = status === 'running' ? 'is still being written' : 'was not finished';
+      return `Run ${runId} ${state}: these figures rest on ${counted(conversations, 'conversation')} of it.`;
+    });
+  if (real.playedBy === null) return partial;
+  return [`The users of run ${real.runId} are not people: they were played by ${real.playedBy}.`, ...partial];
+}
+
 function fillRows<Side>(rows: readonly Row<Side>[], sides: readonly Side[]): string[][] {
   return rows.map(([label, cell]) => [`  ${label}`, ...sides.map(cell)]);
 }
@@ -90,8 +105,8 @@ function spreadText({ median, p90 }: LengthSpread): string {
   return median === null ? NONE : `${median} (${p90})`;
 }
 
-function shareText(share: number | null): string {
-  return share === null ? NONE : `${Math.round(share * 100)}%`;
+function shareText(share: number | null, absent = NONE): string {
+  return share === null ? absent : `${Math.round(share * 100)}%`;
 }
 
 const MEANING = `Only the simulated user differs, so a gap beyond chance is the part of the rate that depends on who plays the user.

@@ -1,16 +1,6 @@
-import { isCutShort } from '../../record/ending.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import { compareText } from '../../util/text.ts';
-import type { Endings } from '../metrics/index.ts';
-
-interface Cause {
-  /** A missing part of the goal, a broken check, or the way in which the conversation ended. */
-  cause: 'goal' | 'check' | 'ending';
-  name: string;
-  reason?: string;
-  /** Where a check was first broken. */
-  turn?: number;
-}
+import { type Cause, type Endings, listReasons } from '../metrics/index.ts';
 
 /** The failures that share a cause. A conversation with several causes is in several groups. */
 export interface FailureGroup extends Pick<Cause, 'cause' | 'name'> {
@@ -18,7 +8,7 @@ export interface FailureGroup extends Pick<Cause, 'cause' | 'name'> {
   scenarios: string[];
   endings: Endings;
   /** The shortest one, which is the quickest to read. */
-  example: Pick<Result, 'scenario' | 'replicate' | 'turns'> & Pick<Cause, 'reason' | 'turn'>;
+  example: Pick<Result, 'scenario' | 'replicate' | 'turns'> & { reason?: string; turn?: number };
 }
 
 /** The largest first. */
@@ -41,16 +31,10 @@ export function groupFailures(results: readonly Result[]): FailureGroup[] {
   return [...groups.values()].sort((a, b) => b.count - a.count || compareText(a.name, b.name));
 }
 
-function findCauses({ verdict, ending, error }: Result): Cause[] {
-  const broken = (verdict?.checks ?? [])
-    .filter(({ outcome }) => outcome === 'fail')
-    .map(({ id, reason, turn }): Cause => ({ cause: 'check', name: id, reason, turn }));
-  // The goal of a conversation that was cut short is missing only for that reason.
-  if (isCutShort(ending)) return [{ cause: 'ending', name: ending, reason: error }, ...broken];
-  if (verdict?.goal.outcome !== 'fail') return broken;
-  const { basis, missing = [] } = verdict.goal;
-  // A prose goal has no parts, so only the ending tells its failures apart.
-  if (basis !== 'code') return [{ cause: 'ending', name: ending, reason: missing[0]?.reason }, ...broken];
-  const parts = missing.filter(({ part }, index) => missing.findIndex((other) => other.part === part) === index);
-  return [...parts.map(({ part, reason }): Cause => ({ cause: 'goal', name: part, reason })), ...broken];
+/** Each cause once, with its first reason. */
+function findCauses(result: Result): (Cause & { turn?: number })[] {
+  const causes = listReasons(result).flatMap(({ group, turn }) => (group ? { ...group, turn } : []));
+  return causes.filter(
+    (one, index) => causes.findIndex(({ cause, name }) => cause === one.cause && name === one.name) === index,
+  );
 }

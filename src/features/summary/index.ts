@@ -1,4 +1,3 @@
-export { groupFailures } from './failures.ts';
 export {
   breachRows,
   breachText,
@@ -11,5 +10,18 @@ export {
 } from './render.ts';
 export { endingsText, renderTurns } from './render-turns.ts';
 export { mayResumeHelp, replyAbout, stepsToFinish } from './reply.ts';
+export {
+  breachAlert,
+  checksFirst,
+  describeCause,
+  describeUnfinished,
+  examplePlace,
+  goalText,
+  listCassetteUse,
+  listRunCaveats,
+  reliabilityText,
+  resolutionText,
+  type UnfinishedRun,
+} from './sentences.ts';
 export { type RunReport, reportOn, SIMULATED_ORIGIN, summarize } from './summary.ts';
 export { spansByCheck, type TurnProfile } from './turn-profile.ts';

@@ -6,20 +6,24 @@ import { FAULT_CHECK } from '../../record/verdict.ts';
 import { counted, grouped, shorten } from '../../util/text.ts';
 import { renderCost } from '../cost/index.ts';
 import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
-import { type Breach, describeBreaches, type Rate, showCommand } from '../metrics/index.ts';
-import type { FailureGroup } from './failures.ts';
+import { type Breach, type Rate, showCommand } from '../metrics/index.ts';
 import { faultsText } from './faults.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
+import {
+  breachAlert,
+  checksFirst,
+  describeCause,
+  describeUnfinished,
+  examplePlace,
+  goalText,
+  listCassetteUse,
+  listRunCaveats,
+  reliabilityText,
+  resolutionText,
+} from './sentences.ts';
 import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';
 
-const MAX_PASS_K = 8;
 const MAX_GROUPS = 6;
-const UNFINISHED = {
-  running: 'Still running',
-  stopped_early: 'Stopped early',
-  interrupted: 'Interrupted',
-  incomplete: 'Incomplete',
-};
 
 /** What `run` prints: the count, what broke, and only the figures that this run gives a reason to read. */
 export function renderRunResult(report: RunReport): string {
@@ -27,12 +31,12 @@ export function renderRunResult(report: RunReport): string {
   const isStale = Object.values(report.cassette).some(({ stale }) => stale > 0);
   return paragraphs(
     lines(renderHeadline(report), renderTrustWarnings(report)),
-    renderFailures(report.failureGroups),
+    renderFailures(report),
     renderFacts(report, {
       'Goal met': report.goal.onWordsAlone > 0 && goalText(report),
       'Never exercised': someOf(idle.filter((id) => !id.startsWith(FAULT_CHECK))),
       Faults: faultsText(report.faults),
-      Cassettes: isStale && cassetteText(report),
+      Cassettes: isStale && listCassetteUse(report).join('; '),
     }),
     renderVariantRates(report),
     renderCost(report.cost),
@@ -41,26 +45,25 @@ export function renderRunResult(report: RunReport): string {
 
 /** What `show` prints: everything. */
 export function renderRunReport(report: RunReport): string {
-  const { goal, completion, resolution, anchored, slices } = report;
+  const { goal, completion, anchored, slices } = report;
   const repeatsHeadline = countOf(goal) === countOf(completion) && goal.onWordsAlone === 0;
   const drafted = `${grouped(anchored.scenarios)} of ${counted(anchored.of, 'scenario')}`;
-  const worth = counted(Number((resolution * 100).toPrecision(2)), 'percentage point');
   return paragraphs(
     renderHeadline(report),
-    renderFailures(report.failureGroups),
+    renderFailures(report),
     section('Checks', report.checks.map(checkRow)),
     renderWorstCheck(report.perTurn),
     renderFacts(report, {
       'Goal met': goal.of > 0 && !repeatsHeadline && goalText(report),
       Endings: endingsText(report.endings),
       Faults: faultsText(report.faults),
-      Cassettes: cassetteText(report),
+      Cassettes: listCassetteUse(report).join('; '),
     }),
     section('By tag', slices.map(sliceRow)),
     renderVariantRates(report),
     renderCost(report.cost),
     lines(
-      completion.of > 0 && paint('dim', `Each scenario is worth ${worth}.`),
+      completion.of > 0 && paint('dim', `Each scenario is worth ${resolutionText(report)}.`),
       anchored.of > 0 && paint('dim', `Drafted from real traffic: ${drafted}.`),
       renderTrust(report),
     ),
@@ -85,15 +88,14 @@ export function renderHeadline(summary: RunSummary): string {
     user ? `users played by ${user.model ?? user.provider}` : 'real users',
     `run ${summary.runId}`,
   ];
+  const breach = breachAlert(summary);
   return lines(
-    summary.breaches.length > 0 && paint('red', `Breach: ${describeBreaches(summary.breaches)}.`),
+    breach && paint('red', breach),
     completion.of > 0
       ? `${paint('bold', passedText(completion, summary.unscored))} (${scoredRateText(summary)}).`
       : paint('bold', 'No conversation is scored.'),
     paint('dim', setting.join(' · ')),
-    summary.selection?.by_outcome && paint('yellow', 'These scenarios were picked by outcome, so the rate is biased.'),
-    completion.passed > summary.goal.passed &&
-      paint('yellow', 'These conversations have no goal, so a pass means only that no check failed.'),
+    ...listRunCaveats(summary).map((caveat) => paint('yellow', caveat)),
     renderUnscored(summary),
   );
 }
@@ -107,65 +109,39 @@ export function renderTrustWarnings({ trust }: Trust): string {
   return needsLabels ? renderTrust({ trust: relevant }) : familyLine(relevant);
 }
 
-function renderUnscored({ status, unscored, planned, stoppedBecause, unscoredReasons }: RunSummary): string {
-  if (unscored === 0 || status === 'complete') return '';
-
-  const reasons = unscoredReasons.filter(({ reason }) => reason !== stoppedBecause);
+function renderUnscored(summary: RunSummary): string {
+  const unfinished = describeUnfinished(summary);
+  if (!unfinished) return '';
+  const { sentence, stoppedBecause, reasons } = unfinished;
   return lines(
-    paint('yellow', `${UNFINISHED[status]}: ${countOf({ passed: unscored, of: planned })} conversations are unscored.`),
+    paint('yellow', sentence),
     stoppedBecause && `  ${stoppedBecause}`,
-    ...reasons.map(
-      ({ reason, count, scenario }) =>
-        `  ${scenario}${count > 1 ? ` and ${count - 1} more` : ''}: ${shortenLines(reason, '  ')}`,
-    ),
+    ...reasons.map(([conversations, reason]) => `  ${conversations}: ${shortenLines(reason, '  ')}`),
   );
 }
 
-/** Broken checks come first, so that many missed goals cannot push one off the list. */
-function renderFailures(groups: readonly FailureGroup[]): string {
-  const rows = checksFirst(groups).map((group) => {
-    const { scenario, replicate, turn, reason } = group.example;
-    const place = [scenario, replicate > 0 && `replicate ${replicate}`, turn !== undefined && `turn ${turn}`];
-    const example = `${place.filter(Boolean).join(', ')}${reason ? `: ${shorten(reason, 140)}` : ''}`;
-    return [`${causeText(group)}: ${counted(group.count, 'conversation')}`, [paint('dim', example)]];
+function renderFailures({ failureGroups, replicates }: RunReport): string {
+  const rows = checksFirst(failureGroups).map((group) => {
+    const { reason } = group.example;
+    const example = `${examplePlace(group.example, replicates)}${reason ? `: ${shorten(reason, 140)}` : ''}`;
+    const endings = group.cause === 'goal' ? ` (ended: ${endingsText(group.endings)})` : '';
+    return [`${describeCause(group)}${endings}: ${counted(group.count, 'conversation')}`, [paint('dim', example)]];
   });
   return section('Failures by cause', rows, MAX_GROUPS);
 }
 
-export function checksFirst(groups: readonly FailureGroup[]): FailureGroup[] {
-  return groups.toSorted((a, b) => Number(b.cause === 'check') - Number(a.cause === 'check'));
-}
-
-function causeText({ cause, name, endings }: FailureGroup): string {
-  if (cause === 'check') return `broke ${shorten(name, 80)}`;
-  return cause === 'goal' ? `goal lacks ${name} (ended: ${endingsText(endings)})` : `ended ${name}`;
-}
-
 /** The given facts, and those that `run` and `show` both print. Empty ones are left out. */
 function renderFacts(summary: RunSummary, given: Record<string, string | false>): string {
-  const { passK, replicates, completion, undeliveredLines } = summary;
-  const reliability = passK.slice(0, MAX_PASS_K).map((share, k) => `pass^${k + 1} ${percent(share, completion.of)}`);
+  const { flaky, undeliveredLines } = summary;
   const facts = {
     ...given,
-    Reliability: replicates > 1 && reliability.join(', '),
+    Reliability: reliabilityText(summary),
+    Flaky: someOf(flaky.map((tally) => `${tally.scenario} (${countOf(tally)})`)),
     'Never said':
       undeliveredLines > 0 &&
       `${counted(undeliveredLines, 'scripted user message')}, because the conversation ended first`,
   };
   return table(Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])));
-}
-
-function goalText({ goal }: RunSummary): string {
-  return `${countOf(goal)}${goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : ''}`;
-}
-
-function cassetteText({ cassette }: RunSummary): string {
-  const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits + misses + stale > 0);
-  const parts = used.map(
-    ([kind, { hits, misses, stale }]) =>
-      `${kind.replace('_', ' ')}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}, ${stale} stale`,
-  );
-  return parts.join('; ');
 }
 
 function checkRow({ id, pass, fail, not_exercised, undecided }: CheckSummary): string[] {

@@ -5,7 +5,8 @@ import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import type { ErrorCode } from '../../util/fault.ts';
 import { showCommand } from '../metrics/index.ts';
-import { checksFirst, renderRunResult } from './render.ts';
+import { renderRunResult } from './render.ts';
+import { checksFirst } from './sentences.ts';
 import { reportOn } from './summary.ts';
 
 /** The causes that may be gone when the same setup is run again. */

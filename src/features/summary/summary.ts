@@ -20,6 +20,7 @@ import {
   type Endings,
   explainVerdict,
   indexBy,
+  isFlaky,
   poolByTask,
   type Rate,
   scoredChecks,
@@ -60,6 +61,8 @@ export interface RunSummary {
   resolution: number;
   /** The chance that k replicates of a scenario all pass, from k = 1. */
   passK: number[];
+  /** The scenarios that both passed and failed, those that passed least often first. */
+  flaky: ({ scenario: string } & Tally)[];
   /** `onWordsAlone` counts the passes that rest only on what the agent said. */
   goal: Tally & { onWordsAlone: number };
   checks: CheckSummary[];
@@ -125,6 +128,9 @@ export function summarize(run: StoredRun): RunSummary {
     completion: computeCompletion(run, tallies),
     resolution: 1 / Math.max(1, tallies.size),
     passK: passK([...tallies.values()]),
+    flaky: [...tallies]
+      .flatMap(([scenario, tally]) => (isFlaky(tally) ? { scenario, ...tally } : []))
+      .sort((a, b) => a.passed / a.of - b.passed / b.of),
     goal: {
       passed: goalsMet.length,
       of: scored.filter(({ verdict }) => verdict?.goal.outcome !== 'undecided').length,

@@ -1,9 +1,16 @@
 // Where the page gets its data: from the server, or from the snapshot in an exported file.
 import { createContext } from 'preact';
-import { useContext, useLayoutEffect, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../util/errors.ts';
 import type { Actions } from '../data/labelling.ts';
-import { type Catalogue, type ConversationRow, findNeighbours, findPage, searchable } from '../data/search.ts';
+import {
+  type Catalogue,
+  type ConversationRow,
+  findNeighbours,
+  findPage,
+  findReplicates,
+  searchable,
+} from '../data/search.ts';
 import type { Snapshot, Views } from '../data/views.ts';
 import { type Query, queryText } from '../links.ts';
 
@@ -24,27 +31,36 @@ export async function post<Name extends keyof Actions>(name: Name, input: Parame
   await request(name, { method: 'POST', body: new URLSearchParams(queryText(input as Query)) });
 }
 
+/** The server did not answer, as opposed to answering with an error. */
+class Unreachable extends Error {}
+
+let wasUnreachable = false;
+
 async function request(path: string, init?: RequestInit): Promise<unknown> {
-  const response = await fetch(`/api/${path}`, init).catch(() => {
-    throw new Error('The viewer has stopped. Start it again with: sparring view');
-  });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
+  const [isOk, body] = await fetch(`/api/${path}`, init)
+    .then(async (response) => [response.ok, await response.json()])
+    .catch(() => {
+      wasUnreachable = true;
+      throw new Unreachable('The viewer has stopped. Start it again with: sparring view');
+    });
+  if (!isOk) throw new Error(body.error);
   return body;
 }
 
 function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): unknown {
   const { run, page, scenario = '', replicate, ...filters } = Object.fromEntries(new URLSearchParams(query));
   const recordOf: Catalogue['recordOf'] = ({ scenario, replicate }: ConversationRow) =>
-    (answers[`conversation${queryText({ run, scenario, replicate })}`] as ViewData<'conversation'>).record;
-  const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(recordOf(row)) };
+    (answers[`conversation${queryText({ run, scenario, replicate })}`] as ViewData<'conversation'> | undefined)?.record;
+  const catalogue: Catalogue = { rows, recordOf, textOf: (row) => searchable(row.scenario, recordOf(row)) };
   if (name === 'conversations') return findPage(catalogue, filters, page);
   if (name === 'neighbours') return findNeighbours(catalogue, filters, { scenario, replicate: Number(replicate) });
+  if (name === 'replicates') return findReplicates(catalogue, scenario);
   if (!Object.hasOwn(answers, name + query)) throw new Error('This file leaves that out. See it with: sparring view');
   return answers[name + query];
 }
 
 const POLL_MS = 1000;
+const PATIENCE_MS = 2000;
 
 /** Empty until the first answer. An answer stays while the next one loads, so nothing flickers. */
 export interface Loading<Data> {
@@ -56,26 +72,40 @@ export const Stamp = createContext('');
 
 let pending = 0;
 
+export function isLoading(): boolean {
+  return pending > 0;
+}
+
+export type Connection = 'open' | 'silent' | 'stopped';
+
 /** The state of the project's files, as the server last reported it. Views wait for the first stamp, so they miss no change. */
-export function useStamp(): { stamp: string; isDisconnected: boolean } {
+export function useStamp(): { stamp: string; connection: Connection } {
   const [stamp, setStamp] = useState(snapshot ? 'exported' : '');
-  const [isDisconnected, setDisconnected] = useState(false);
+  const [connection, setConnection] = useState<Connection>('open');
   useLayoutEffect(() => {
+    let reconnections = 0;
     async function poll(isFirst = false): Promise<void> {
-      // Waiting for the views keeps a large, growing run from piling up requests.
-      if (isFirst || (pending === 0 && !document.hidden)) {
+      if (isFirst || !document.hidden) {
+        const timer = setTimeout(setConnection, PATIENCE_MS, 'silent');
         const latest = await fetchView('stamp', {}).catch(() => undefined);
-        setDisconnected(latest === undefined);
-        if (latest) setStamp(latest);
+        clearTimeout(timer);
+        setConnection(latest === undefined ? 'stopped' : 'open');
+        // Waiting for the views keeps a large, growing run from piling up requests.
+        if (latest && !isLoading()) {
+          // Views that failed meanwhile must ask again, even if no file has changed.
+          if (wasUnreachable) reconnections++;
+          wasUnreachable = false;
+          setStamp(`${latest} ${reconnections}`);
+        }
       }
       setTimeout(poll, POLL_MS);
     }
     if (!snapshot) void poll(true);
   }, []);
-  return { stamp, isDisconnected };
+  return { stamp, connection };
 }
 
-/** Fetches again when the input changes and, unless `once` is set, when the project's files do. */
+/** Fetches again when the input changes and, unless `once` is set and it has an answer, when the project's files do. */
 export function useView<Name extends keyof Views>(
   name: Name,
   input: Input<Name>,
@@ -83,18 +113,30 @@ export function useView<Name extends keyof Views>(
 ): Loading<ViewData<Name>> {
   const stamp = useContext(Stamp);
   const [state, setState] = useState<Loading<ViewData<Name>>>({});
+  const asked = useRef(stamp);
+  if (!once || state.error) asked.current = stamp;
+  const key = name + JSON.stringify(input);
+  const answered = useRef('');
   useLayoutEffect(() => {
     let isWanted = true;
     pending++;
     fetchView(name, input)
       .then(
-        (data) => isWanted && setState({ data }),
-        (error) => isWanted && setState({ error: messageOf(error) }),
+        (data) => {
+          if (!isWanted) return;
+          answered.current = key;
+          setState({ data });
+        },
+        (error) => {
+          // What was read stays readable when the server goes away. The banner says that it has.
+          const keepsAnswer = error instanceof Unreachable && answered.current === key;
+          if (isWanted && !keepsAnswer) setState({ error: messageOf(error) });
+        },
       )
       .finally(() => pending--);
     return () => {
       isWanted = false;
     };
-  }, [name, JSON.stringify(input), once || stamp]);
+  }, [key, asked.current]);
   return state;
 }

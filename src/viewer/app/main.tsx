@@ -10,16 +10,22 @@ import { OverviewPage } from './pages/overview.tsx';
 import { QueuePage } from './pages/queue.tsx';
 import { RealUsersPage } from './pages/real-users.tsx';
 import { RunsPage } from './pages/runs.tsx';
+import { ScenarioPage } from './pages/scenario.tsx';
 import { Empty } from './parts/basics.tsx';
 import { Frame, RunFrame } from './parts/frame.tsx';
 
 function App(): JSX.Element {
   const route = useRoute();
-  const { stamp, isDisconnected } = useStamp();
+  const { stamp, connection } = useStamp();
   useLayoutEffect(() => scrollTo(0, 0), [route.path.join('/'), route.query.page, route.query.item]);
   return (
     <Stamp.Provider value={stamp}>
-      {isDisconnected && (
+      {connection === 'silent' && (
+        <p class="banner" role="alert">
+          The viewer is not answering. It may be busy with a large run, or suspended in its terminal.
+        </p>
+      )}
+      {connection === 'stopped' && (
         <p class="banner" role="alert">
           The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
         </p>
@@ -41,12 +47,13 @@ function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element
     ) : (
       <ConversationsPage run={run} query={query} />
     ),
+    scenarios: <ScenarioPage key={name} run={run} scenario={name ?? ''} />,
     compare: <ComparisonPage run={run} base={query.base} scenario={query.scenario} />,
     users: <RealUsersPage run={run} real={query.real} />,
     label: <LabellingPage run={run} />,
   };
   return Object.hasOwn(pages, tab) ? (
-    <RunFrame key={run} run={run} tab={tab}>
+    <RunFrame key={run} run={run} tab={tab === 'scenarios' ? 'conversations' : tab}>
       {pages[tab]}
     </RunFrame>
   ) : (

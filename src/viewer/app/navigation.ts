@@ -19,7 +19,7 @@ export function go(link: string): void {
 
 /** For a change that the Back button should skip, such as each letter of a search. */
 export function replace(link: string): void {
-  history.replaceState(null, '', link);
+  history.replaceState(history.state, '', link);
   dispatchEvent(new HashChangeEvent('hashchange'));
 }
 

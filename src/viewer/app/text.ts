@@ -1,3 +1,6 @@
+import type { Cause } from '../../features/metrics/index.ts';
+import { describeCause } from '../../features/summary/index.ts';
+
 const TIME = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
 
 /** `goal_reached` as "Goal reached". */
@@ -26,8 +29,7 @@ export function shortId(id: string): string {
 /** Takes a `causeKey`. */
 export function causeText(key: string): string {
   const [cause, name = ''] = key.split(/:(.*)/s);
-  if (cause === 'check') return `Broke ${name}`;
-  return cause === 'goal' ? `Goal lacks ${name}` : endingText(name);
+  return cause === 'ending' ? endingText(name) : capitalize(describeCause({ cause, name } as Cause));
 }
 
 export function endingText(ending: string): string {

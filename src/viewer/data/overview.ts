@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import type { NextStep } from '../../command/command.ts';
 import { projectFileIn } from '../../config/project-file.ts';
 import { computeMissRate, type Floor, floorOn, missedRecordings, storedFloors } from '../../features/compare/index.ts';
 import {
@@ -10,7 +11,15 @@ import {
   readStandards,
 } from '../../features/gate/index.ts';
 import { type CalibrationStatus, readCalibration, realismOf } from '../../features/labels/index.ts';
-import { type RunReport, reportOn } from '../../features/summary/index.ts';
+import { readNoiseFloors } from '../../features/noise/index.ts';
+import {
+  describeUnfinished,
+  type RunReport,
+  reportOn,
+  stepsToFinish,
+  summarize,
+  type UnfinishedRun,
+} from '../../features/summary/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { builtFile } from '../page.ts';
@@ -20,7 +29,10 @@ const MAX_GATE_MS = 60_000;
 
 export interface Overview {
   report: RunReport;
-  noiseFloor?: Floor;
+  /** `system` is the agent that it was measured on. */
+  noiseFloor?: Floor & { system: string };
+  /** Some floor is stored, if perhaps for another setup. */
+  hasFloors?: boolean;
   missRate?: number | null;
   /** This and `standing` use the minimums in the release file, as the gate does. */
   isUserValidated?: boolean;
@@ -28,6 +40,8 @@ export interface Overview {
   standing?: CalibrationStatus;
   /** Absent when the project has no release file, or the run cannot be gated. */
   gate?: GateReport;
+  /** Why a project that has a release file has no decision. */
+  gateProblem?: string;
   /** Why a part is missing. A damaged file beside a run must not hide the run. */
   problems: string[];
 }
@@ -43,22 +57,36 @@ export async function buildOverview(cache: RunCache, run: StoredRun, base?: stri
       problems.add(error.message);
     }
   }
-  const { manifest, root } = run;
   const report = reportOn(run);
+  const gate = await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined));
+  const [gateProblem] = problems;
   return {
     report,
-    noiseFloor: await attempt(() =>
-      floorOn(
-        storedFloors(root, [{ ...manifest, run }]),
-        [...run.scenarios().keys()],
-        run.results().some(missedRecordings),
-      ),
-    ),
+    ...(await attempt(() => readFloor(run))),
     missRate: computeMissRate({ run }),
     ...(await attempt(() => readLabelStatus(run, report))),
-    gate: await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined)),
+    gate,
+    gateProblem,
     problems: [...problems],
   };
+}
+
+/** What a run lacks, and what would finish it. */
+export function readUnfinished(run: StoredRun): (UnfinishedRun & { steps: NextStep[] }) | null {
+  const { status } = run.manifest;
+  const unfinished = status !== 'complete' && describeUnfinished(summarize(run));
+  return unfinished ? { ...unfinished, steps: status === 'running' ? [] : stepsToFinish(run) } : null;
+}
+
+/** The agent's own floor. Failing that, the one that a comparison with another version of it would go by. */
+function readFloor(run: StoredRun): Pick<Overview, 'noiseFloor' | 'hasFloors'> {
+  const stored = readNoiseFloors(run.root);
+  const [ids, missed] = [[...run.scenarios().keys()], run.results().some(missedRecordings)];
+  for (const system of [run.manifest.system, ...stored.map((floor) => floor.system)]) {
+    const floor = floorOn(storedFloors(run.root, [{ ...run.manifest, system, run }]), ids, missed);
+    if (floor) return { noiseFloor: { ...floor, system: system.name }, hasFloors: true };
+  }
+  return { hasFloors: stored.length > 0 };
 }
 
 async function readLabelStatus(

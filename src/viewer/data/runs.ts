@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { describeMismatches, instrumentChanges } from '../../features/compare/index.ts';
 import { computeCompletion, type Rate } from '../../features/metrics/index.ts';
 import { type RunListing, toListing } from '../../features/runs/index.ts';
+import type { RunManifest } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';
 
@@ -18,6 +20,24 @@ export interface RunList {
 
 export interface TrendPoint extends RunListing {
   completion: Rate;
+  /** Its index in `lines`. */
+  line: number;
+}
+
+/** Runs of one agent that can be compared with each other. */
+export interface TrendLine {
+  system: string;
+  simulatedUser?: string;
+  /** What sets it apart from the line of the same agent before it. */
+  differs?: string;
+}
+
+export interface Trend {
+  /** The oldest first. */
+  points: TrendPoint[];
+  lines: TrendLine[];
+  /** The suite's runs that are not whole, whose rate would mislead. */
+  leftOut: number;
 }
 
 export function buildRunList(cache: RunCache): RunList {
@@ -39,21 +59,32 @@ export function buildRunList(cache: RunCache): RunList {
   return list;
 }
 
-/** A suite's latest runs, the oldest first. A run of only part of the suite is left out, as its rate is not comparable. */
-export async function computeTrend(
-  cache: RunCache,
-  listings: readonly RunListing[],
-  suite: string,
-): Promise<TrendPoint[]> {
-  const isWhole = ({ suiteDigest, scored, status, kind }: RunListing): boolean =>
-    suiteDigest === suite && scored > 0 && kind !== 'filtered' && status !== 'stopped_early';
-  const points: TrendPoint[] = [];
-  for (const listing of listings.filter(isWhole).slice(0, MAX_IN_TREND)) {
-    const id = listing.runId;
-    const completion = cache.memoize(`completion ${id}`, cache.stampOf(id), () => computeCompletion(cache.peek(id)));
-    points.unshift({ ...listing, completion });
+/** Whether it has a verdict for every conversation of its suite. */
+export function isWhole({ status, scored, planned, kind }: RunListing): boolean {
+  return status === 'complete' && scored === planned && scored > 0 && kind !== 'filtered';
+}
+
+/** A suite's latest whole runs. */
+export async function computeTrend(cache: RunCache, listings: readonly RunListing[], suite: string): Promise<Trend> {
+  const ofSuite = listings.filter(({ suiteDigest }) => suiteDigest === suite);
+  // `kind` does not say that a rescored run was filtered.
+  const whole = ofSuite.filter((listing) => isWhole(listing) && !cache.peek(listing.runId).manifest.selection);
+  const trend: Trend = { points: [], lines: [], leftOut: ofSuite.length - whole.length };
+  const lastOnLine: RunManifest[] = [];
+  for (const listing of whole.slice(0, MAX_IN_TREND).reverse()) {
+    const { runId, system, simulatedUser } = listing;
+    const run = cache.peek(runId);
+    const differences = lastOnLine.map((last) =>
+      last.system.name === system ? describeMismatches(instrumentChanges(last, run.manifest)) : undefined,
+    );
+    const line = differences.includes('')
+      ? differences.indexOf('')
+      : trend.lines.push({ system, simulatedUser, differs: differences.findLast(Boolean) }) - 1;
+    lastOnLine[line] = run.manifest;
+    const completion = cache.memoize(`completion ${runId}`, cache.stampOf(runId), () => computeCompletion(run));
+    trend.points.push({ ...listing, completion, line });
     // Many large runs take a while to read, and must not block other views.
     await setImmediate();
   }
-  return points;
+  return trend;
 }

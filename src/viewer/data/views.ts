@@ -1,18 +1,21 @@
 import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
 import { compareRuns, openBase } from '../../features/compare/index.ts';
-import { reportOnConversation, toListing } from '../../features/runs/index.ts';
+import { findResult, toListing } from '../../features/runs/index.ts';
 import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { links } from '../links.ts';
+import { listBases } from './bases.ts';
 import { readCatalogue } from './catalogue.ts';
 import { readFlip } from './comparison.ts';
+import { readConversation } from './conversation.ts';
+import { readHistory } from './history.ts';
 import { listQuestions, readQueue } from './labelling.ts';
-import { buildOverview } from './overview.ts';
+import { buildOverview, readUnfinished } from './overview.ts';
 import { RunCache } from './run-cache.ts';
 import { buildRunList, computeTrend } from './runs.ts';
-import { type ConversationRow, type Filters, findNeighbours, findPage } from './search.ts';
+import { type ConversationRow, type Filters, findNeighbours, findPage, findReplicates } from './search.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
 export interface ViewerSubject {
@@ -66,6 +69,8 @@ type OfRun<Name extends string = never> = Record<'run' | Name, string>;
 /** All that the page can ask. Inputs are text, because they come from a URL. */
 export function createViews({ cache, ...opened }: Opened) {
   const catalogue = (run: string) => readCatalogue(cache, cache.run(run));
+  /** The run may be named in any way: by its id, a prefix or `latest`. */
+  const givenBase = (run: string) => (cache.run(run).id === opened.run ? opened.base : undefined);
   /** Cached, because every flipped scenario that is opened needs it again. */
   const comparison = ({ run, base = '' }: OfRun<'base'>) =>
     cache.memoize('comparison', JSON.stringify([cache.stamp(), base, run]), () =>
@@ -77,13 +82,17 @@ export function createViews({ cache, ...opened }: Opened) {
     runs: (_: object) => buildRunList(cache),
     trend: ({ suite }: { suite: string }) => computeTrend(cache, buildRunList(cache).runs, suite),
     listing: ({ run }: OfRun) => toListing(cache.run(run)),
-    overview: ({ run }: OfRun) => buildOverview(cache, cache.run(run), run === opened.run ? opened.base : undefined),
+    overview: ({ run }: OfRun) => buildOverview(cache, cache.run(run), givenBase(run)),
+    unfinished: ({ run }: OfRun) => readUnfinished(cache.run(run)),
     conversations: ({ run, page, ...filters }: OfRun & Filters & { page?: string }) =>
       findPage(catalogue(run), filters, page),
     neighbours: ({ run, scenario, replicate, ...filters }: OfRun<'scenario' | 'replicate'> & Filters) =>
       findNeighbours(catalogue(run), filters, { scenario, replicate: Number(replicate) }),
     conversation: ({ run, scenario = '', replicate }: OfRun<'scenario' | 'replicate'>) =>
-      reportOnConversation(cache.run(run), scenario, Number(replicate)),
+      readConversation(cache.run(run), findResult(cache.run(run), scenario, Number(replicate))),
+    replicates: ({ run, scenario }: OfRun<'scenario'>) => findReplicates(catalogue(run), scenario),
+    history: ({ run, scenario = '' }: OfRun<'scenario'>) => readHistory(cache, cache.run(run), scenario),
+    bases: ({ run }: OfRun) => listBases(cache, cache.run(run), givenBase(run)),
     comparison,
     flip({ run, base = '', scenario }: OfRun<'base' | 'scenario'>) {
       const flip = comparison({ run, base }).flipped.find((candidate) => candidate.scenario === scenario);

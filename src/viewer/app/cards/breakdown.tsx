@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { type Cost, moneyText, roleText, type Spending } from '../../../features/cost/index.ts';
+import { type Cost, latencyText, moneyText, roleText, type Spending } from '../../../features/cost/index.ts';
 import type { Rate } from '../../../features/metrics/index.ts';
-import type { RunReport } from '../../../features/summary/index.ts';
+import { checksFirst, examplePlace, type RunReport } from '../../../features/summary/index.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
 import { counted, grouped, shorten } from '../../../util/text.ts';
 import { causeKey, type Filters } from '../../data/search.ts';
@@ -18,8 +18,8 @@ function countColumn<Key extends string>(heading: string, key: Key): Column<Reco
   return [heading, (row) => <span class={row[key] ? '' : 'faded'}>{grouped(row[key])}</span>, 'number'];
 }
 
-export function FailuresCard({ runId: run, failureGroups }: RunReport): JSX.Element | null {
-  const [groups, more] = useShowMore(failureGroups, 8);
+export function FailuresCard({ runId: run, failureGroups, replicates }: RunReport): JSX.Element | null {
+  const [groups, more] = useShowMore(checksFirst(failureGroups), 4);
   if (groups.length === 0) return null;
   return (
     <Card title="Failures by cause" note="Each with its shortest example. A conversation can have several causes.">
@@ -33,12 +33,35 @@ export function FailuresCard({ runId: run, failureGroups }: RunReport): JSX.Elem
               </a>
               <p class="note">
                 <a href={links.conversation(run, example, { cause: causeKey(group), turn: example.turn })}>
-                  {example.scenario}
-                  {example.turn !== undefined && `, turn ${example.turn}`}
+                  {examplePlace(example, replicates)}
                 </a>
                 {example.reason && `: ${shorten(example.reason, 200)}`}
               </p>
             </div>
+          </li>
+        ))}
+      </ul>
+      {more}
+    </Card>
+  );
+}
+
+export function FlakyCard({ runId: run, flaky }: RunReport): JSX.Element | null {
+  const [shown, more] = useShowMore(flaky, 6);
+  if (flaky.length === 0) return null;
+  return (
+    <Card
+      title="Flaky scenarios"
+      note="They passed in some replicates and failed in others."
+      tools={<a href={links.conversations(run, { consistency: 'flaky' })}>List {counted(flaky.length, 'scenario')}</a>}
+    >
+      <ul class="marked">
+        {shown.map((tally) => (
+          <li key={tally.scenario}>
+            <div>
+              <a href={links.scenario(run, tally.scenario)}>{tally.scenario}</a>
+            </div>
+            <span class="number muted">{countOf(tally)} passed</span>
           </li>
         ))}
       </ul>
@@ -144,8 +167,7 @@ export function CostCard({ roles, total, saved, latency }: Cost): JSX.Element {
   const notes = [
     rows.length === 0 && 'Sparring called no model.',
     !roles.some(({ role }) => role === 'agent') && 'The agent reports no usage.',
-    latency &&
-      `The agent answered in ${grouped(latency.medianMs)} ms (median), 95% within ${grouped(latency.p95Ms)} ms, at worst ${grouped(latency.maxMs)} ms.`,
+    latency && latencyText(latency),
   ];
   return (
     <Card title="Cost" note={notes.filter(Boolean).join(' ')}>

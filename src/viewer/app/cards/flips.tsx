@@ -1,15 +1,17 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { type Comparison, flipText } from '../../../features/compare/index.ts';
-import { grouped } from '../../../util/text.ts';
+import { grouped, shorten } from '../../../util/text.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { replace, useKeys } from '../navigation.ts';
 import { Marked, Notice, StatusBadge, View } from '../parts/basics.tsx';
+import { Reasons } from '../parts/reasons.tsx';
 import { useShowMore } from '../parts/table.tsx';
 import { Ended, listTurns, Turn } from '../parts/transcript.tsx';
-import { capitalize } from '../text.ts';
+import { useRemembered } from '../places.ts';
+import { capitalize, joinLines } from '../text.ts';
 
 interface Props {
   run: string;
@@ -54,7 +56,7 @@ export function Flips({ run, base, comparison, chosen }: Props): JSX.Element | n
                 aria-current={flip.scenario === scenario || undefined}
               >
                 <Marked tone={flip.change === 'lost' ? 'bad' : 'good'} label={flip.change} title={flip.scenario}>
-                  {flipText(flip)}
+                  {joinLines(flipText(flip), shorten(flip.reason ?? '', 110))}
                 </Marked>
               </a>
             ))}
@@ -77,6 +79,7 @@ function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparis
   const present = sides.flatMap(({ which, report }) => (report ? { which, report, turns: listTurns(report) } : []));
   const turns = [...new Set(present.flatMap(({ turns }) => turns))].sort((a, b) => a - b);
   const shared = turns.filter((turn) => turn < (divergence?.turn ?? 0));
+  const [showsShared, setShowsShared] = useRemembered(`shared ${flip.scenario}`, false);
   const row = (turn: number): JSX.Element => (
     <div key={turn} class={`turn both ${turn === divergence?.turn ? 'diverging' : ''}`}>
       <span class="count small">{turn}</span>
@@ -100,17 +103,27 @@ function SideBySide({ view, comparison }: { view: FlipView; comparison: Comparis
             ) : (
               <span class="note">A baseline keeps no conversations</span>
             )}
-            {report && !snapshot && <a href={links.conversation(report.runId, report.record)}>Open</a>}
+            {report && (!snapshot || which === 'candidate') && (
+              <a href={links.conversation(report.runId, report.record)}>Open</a>
+            )}
           </div>
         ))}
       </header>
+      <div class="turn both">
+        <span />
+        {present.map(({ which, report }) => (
+          <div key={which} data-side={which}>
+            <Reasons report={report} />
+          </div>
+        ))}
+      </div>
       {shared.length > 0 && (
-        <details class="shared">
+        <details class="shared" open={showsShared} onToggle={(event) => setShowsShared(event.currentTarget.open)}>
           <summary>The same in both until turn {divergence?.turn}</summary>
           {shared.map(row)}
         </details>
       )}
-      <p class="divergence">{divergence ? capitalize(flipText({ ...flip, parting: divergence })) : flip.reason}</p>
+      <p class="divergence">{capitalize(flipText({ ...flip, parting: divergence ?? flip.parting }))}</p>
       {turns.slice(shared.length).map(row)}
     </>
   );

@@ -1,70 +1,113 @@
 import type { JSX } from 'preact';
-import { figuresText, type GateDecision, type GateReport } from '../../../features/gate/index.ts';
-import { Badge, Card, Marked, type Tone } from '../parts/basics.tsx';
-import { capitalize, titleCase } from '../text.ts';
+import {
+  figuresText,
+  type GateDecision,
+  type GateReport,
+  listGateCaveats,
+  type ReasonCode,
+} from '../../../features/gate/index.ts';
+import { indexBy } from '../../../features/metrics/index.ts';
+import type { Overview } from '../../data/overview.ts';
+import { links } from '../../links.ts';
+import { snapshot } from '../data.ts';
+import { Badge, Card, Marked, Notice, type Tone } from '../parts/basics.tsx';
+import { capitalize, shortId, titleCase } from '../text.ts';
 
 const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
+const NEEDS_LABELS: readonly ReasonCode[] = [
+  'simulated_user_not_validated',
+  'evaluator_not_calibrated',
+  'kappa_below_minimum',
+  'raters_disagree',
+];
 
-export function GateCard({ gate }: { gate?: GateReport }): JSX.Element {
+export function GateBadge({ decision }: { decision: GateDecision }): JSX.Element {
+  return <Badge tone={TONES[decision]}>{titleCase(decision)}</Badge>;
+}
+
+export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
+  if (gateProblem) {
+    return (
+      <Card title="Release gate" tools={<Badge tone="bad">Cannot decide</Badge>}>
+        <Notice tone="bad">{gateProblem}</Notice>
+      </Card>
+    );
+  }
   if (!gate) {
     return (
-      <Card title="Release gate" tools={<Badge>No decision</Badge>}>
+      <Card title="Release gate" tools={<Badge>Not set up</Badge>}>
         <p class="note">
-          The gate passes only on evidence that every rule in <code>release.yaml</code> holds. A first rule:
+          The project has no <code>release.yaml</code>. The gate passes only on evidence that every rule in it holds. A
+          first rule:
         </p>
         <pre class="sample">{'rules:\n  - { metric: completion, at_least: 0.7 }'}</pre>
       </Card>
     );
   }
-  const reasons = new Map(gate.rules.flatMap(({ explanations }) => explanations).map((one) => [one.detail, one]));
-  const warnings = [
-    ...gate.relaxed.map((change) => `Relaxed since the baseline: ${change}.`),
-    !gate.requireValidatedEvaluators &&
-      'Decided without validating the simulated user or the verdicts, as the release file allows.',
-    gate.baseline === gate.runId && 'The baseline is this same run, so the comparison shows nothing.',
+  const isOwnBase = gate.baseline === gate.runId;
+  const caveats = [
+    ...listGateCaveats(gate),
+    ...(isOwnBase ? ['The baseline is this same run, so the comparison shows nothing.'] : []),
   ];
   return (
-    <Card title="Release gate" tools={<Badge tone={TONES[gate.decision]}>{titleCase(gate.decision)}</Badge>}>
+    <Card
+      title="Release gate"
+      note={gate.baseline && `Against ${shortId(gate.baseline)}`}
+      tools={<GateBadge decision={gate.decision} />}
+    >
       <ul class="marked">
         {gate.rules.map(({ rule, decision, onFigures, figures }) => (
           <li key={rule}>
             <Marked tone={TONES[decision]} label={titleCase(decision)} title={rule.replace(/^completion/, capitalize)}>
-              {figures && figuresText(figures)}
-              {onFigures !== decision && `. On the figures alone: ${titleCase(onFigures).toLowerCase()}`}
+              {[
+                figures && figuresText(figures),
+                onFigures !== decision && `On the figures alone: ${titleCase(onFigures).toLowerCase()}`,
+              ]
+                .filter(Boolean)
+                .join('. ')}
             </Marked>
           </li>
         ))}
       </ul>
-      {reasons.size > 0 && (
-        <div class="reasons">
-          {[...reasons.values()].map(({ code, detail, nextStep }) => (
-            <details key={detail}>
-              <summary>{detail}</summary>
-              <NextStep code={code} text={nextStep} />
-            </details>
-          ))}
-        </div>
-      )}
-      {warnings.map(
-        (warning) =>
-          warning && (
-            <p key={warning} class="note warn">
-              {warning}
-            </p>
-          ),
-      )}
+      <Explanations {...gate} />
+      {caveats.map((caveat) => (
+        <p key={caveat} class="note warn">
+          {caveat}
+        </p>
+      ))}
     </Card>
   );
 }
 
-function NextStep({ code, text }: { code: string; text: string }): JSX.Element {
-  const [advice, command] = text.split(/ (?=sparring )/);
+/** Each reason once, with the rules that it holds back and what to do about it. */
+function Explanations({ runId, rules }: GateReport): JSX.Element | null {
+  const all = rules.flatMap(({ rule, explanations }) => explanations.map((explanation) => ({ rule, ...explanation })));
+  if (all.length === 0) return null;
   return (
-    <div>
-      <p class="note">
-        <code>{code}</code> · {advice}
-      </p>
-      {command && <pre class="sample">{command}</pre>}
-    </div>
+    <ul class="reasons">
+      {[...indexBy(all, ({ detail, nextStep }) => detail + nextStep)].map(([key, alike]) => {
+        const [first] = alike;
+        if (!first) return null;
+        const [advice, command] = first.nextStep.split(/ (?=sparring )/);
+        return (
+          <li key={key}>
+            <p>
+              <b>{first.detail}</b>
+            </p>
+            <p class="note">
+              For {[...new Set(alike.map(({ rule }) => rule))].join('; ')} · <code>{first.code}</code>
+            </p>
+            <p>
+              {advice} {command && <code class="command">{command}</code>}{' '}
+              {!snapshot && NEEDS_LABELS.includes(first.code) && (
+                <a class="tight" href={links.labelling(runId)}>
+                  Open Label
+                </a>
+              )}
+            </p>
+          </li>
+        );
+      })}
+    </ul>
   );
 }

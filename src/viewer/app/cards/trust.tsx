@@ -1,13 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { correctionText, kappaText, realismText } from '../../../features/labels/index.ts';
 import { floorSizeText } from '../../../features/noise/index.ts';
+import { listCassetteUse } from '../../../features/summary/index.ts';
 import { percent } from '../../../format/numbers.ts';
-import { counted, grouped } from '../../../util/text.ts';
+import { counted } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';
-import { joinLines, titleCase } from '../text.ts';
+import { capitalize, joinLines, titleCase } from '../text.ts';
 
 type Indicator = [tone: Tone, value: string, detail: ComponentChildren];
 
@@ -36,15 +37,18 @@ export function TrustCard(overview: Overview): JSX.Element {
   );
 }
 
-function noiseFloor({ noiseFloor: floor, report }: Overview): Indicator {
+function noiseFloor({ noiseFloor: floor, hasFloors, report }: Overview): Indicator {
   if (floor) {
     const users = floor.users === 'fresh' ? ', with fresh users' : '';
-    return ['good', floorSizeText(floor.scenarios, report.scenarios), `Between ${floor.runs} identical runs${users}`];
+    const isOwn = floor.system === report.system;
+    const detail = `Between ${floor.runs} identical runs${isOwn ? '' : ` of ${floor.system}`}${users}`;
+    return [isOwn ? 'good' : 'plain', floorSizeText(floor.scenarios, report.scenarios), detail];
   }
   return [
     'plain',
-    'Not measured',
+    hasFloors ? 'None for this setup' : 'Not measured',
     <>
+      {hasFloors && 'Those stored are for another suite, instrument or number of replicates. '}
       Run <code>sparring noise</code>
     </>,
   ];
@@ -82,13 +86,8 @@ function family({ report: { trust } }: Overview): Indicator {
   return has('unknown') ? ['plain', 'Unknown', detail] : ['good', "Not the agent's", detail];
 }
 
-function missRate({ missRate, report: { cassette } }: Overview): Indicator {
-  const used = Object.entries(cassette).filter(([, { hits, misses, stale }]) => hits || misses || stale);
-  const counts = used.map(
-    ([kind, { hits, misses, stale }]) =>
-      `${titleCase(kind)}: ${counted(hits, 'hit')}, ${counted(misses, 'miss', 'misses')}${stale ? `, ${grouped(stale)} stale` : ''}`,
-  );
-  const detail = counts.join('\n') || 'No cassette was used';
+function missRate({ missRate, report }: Overview): Indicator {
+  const detail = listCassetteUse(report).map(capitalize).join('\n') || 'No cassette was used';
   if (typeof missRate !== 'number') return ['plain', 'Does not apply', detail];
   return [missRate === 0 ? 'good' : 'warn', `${percent(missRate, 100)} of user turns`, detail];
 }

@@ -14,12 +14,12 @@ import {
   verdictText,
 } from '../../../features/compare/index.ts';
 import { breachRows } from '../../../features/summary/index.ts';
-import type { RunList } from '../../data/runs.ts';
+import type { Bases } from '../../data/bases.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';
 import { snapshot } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Badge, Card, Empty, Facts, Notice, Notices, Select, View } from '../parts/basics.tsx';
+import { Badge, Card, Empty, Facts, LinkButton, Notice, Notices, Select, View } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { DifferencePlot } from '../plots/intervals.tsx';
@@ -34,35 +34,28 @@ interface Props {
 }
 
 export function ComparisonPage({ run, base: chosen, scenario }: Props): JSX.Element {
+  const compared = (base: string): JSX.Element => (
+    <View key={base} name="comparison" input={{ run, base }}>
+      {(comparison) => <Sections run={run} base={base} comparison={comparison} chosen={scenario} />}
+    </View>
+  );
+  if (snapshot) return compared(chosen ?? snapshot.base ?? '');
   return (
-    <View name="runs" input={{}}>
-      {(list) => {
-        const base = chosen ?? snapshot?.base ?? defaultBase(list, run);
-        if (!base) {
-          return (
-            <Empty title="Nothing to compare with yet">
-              Change the agent and make another run with <code>sparring run</code>.
-            </Empty>
-          );
-        }
-        const others = list.runs.filter(({ runId }) => runId !== run).map(runOption);
-        const options = [...list.baselines.map((name) => [name, name] as const), ...others];
+    <View name="bases" input={{ run }}>
+      {(bases) => {
+        const base = chosen ?? bases.suggested;
+        const hasAny = bases.runs.length + bases.baselines.length > 0;
         return (
           <>
-            {!snapshot && (
-              <div class="filters">
-                <span class="note">Compare with</span>
-                <Select
-                  label="Base"
-                  value={base}
-                  options={options}
-                  onChange={(next) => go(links.comparison(run, next))}
-                />
-              </div>
+            {hasAny && <BasePicker run={run} base={base} scenario={scenario} {...bases} />}
+            {base ? (
+              compared(base)
+            ) : (
+              <Empty title={hasAny ? 'No other run pairs with this one' : 'Nothing to compare with yet'}>
+                {hasAny && 'Choose one above to see why. '}
+                Change the agent and make another run with <code>sparring run</code>.
+              </Empty>
             )}
-            <View key={base} name="comparison" input={{ run, base }}>
-              {(comparison) => <Sections run={run} base={base} comparison={comparison} chosen={scenario} />}
-            </View>
           </>
         );
       }}
@@ -70,12 +63,27 @@ export function ComparisonPage({ run, base: chosen, scenario }: Props): JSX.Elem
   );
 }
 
-/** The run before this one, of the same suite if there is one. */
-function defaultBase({ runs, baselines }: RunList, run: string): string | undefined {
-  const at = runs.findIndex(({ runId }) => run === 'latest' || runId.startsWith(run));
-  const others = [...runs.slice(at + 1), ...runs.slice(0, Math.max(0, at)).reverse()];
-  const alike = others.find(({ suiteDigest, kind }) => suiteDigest === runs[at]?.suiteDigest && kind !== 'filtered');
-  return alike?.runId ?? baselines[0] ?? others[0]?.runId;
+function BasePicker({ run, base, scenario, runs, baselines }: Props & Bases): JSX.Element {
+  const pairingFirst = runs.toSorted((a, b) => Number(!!a.problem) - Number(!!b.problem));
+  const options = [
+    ...(base ? [] : [['', 'Choose a run'] as const]),
+    ...baselines.map((name) => [name, `${name} · baseline`] as const),
+    ...pairingFirst.map((listing) => runOption(listing, listing.problem)),
+  ];
+  // A baseline has no conversations, so it cannot be the candidate.
+  const other = base && runs.find(({ runId }) => runId.startsWith(base))?.runId;
+  return (
+    <div class="filters">
+      <span class="note">Compare with</span>
+      <Select
+        label="Base"
+        value={other || base}
+        options={options}
+        onChange={(next) => go(links.comparison(run, next))}
+      />
+      {other && <LinkButton to={links.comparison(other, run, scenario)}>Swap sides</LinkButton>}
+    </div>
+  );
 }
 
 function Sections(props: ComponentProps<typeof Flips>): JSX.Element {

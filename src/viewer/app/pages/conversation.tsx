@@ -1,18 +1,26 @@
 import type { JSX } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { describeUser, formatFacts } from '../../../features/labels/index.ts';
+import { qualifyPass } from '../../../features/metrics/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
+import { isCutShort, isUnscoredEnding } from '../../../record/ending.ts';
 import { resolveContext } from '../../../record/record.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
 import { describeLine } from '../../../scenario/script.ts';
-import { counted, grouped } from '../../../util/text.ts';
-import { type Filters, parseTerms, type RowPosition } from '../../data/search.ts';
+import { counted, grouped, shorten } from '../../../util/text.ts';
+import { type Filters, MAX_REPLICATE_MARKS, type Neighbours, type RowPosition } from '../../data/search.ts';
+import { parseTerms } from '../../data/terms.ts';
 import { links } from '../../links.ts';
-import { useView } from '../data.ts';
+import { snapshot, useView } from '../data.ts';
 import { go, type Route, useKeys } from '../navigation.ts';
-import { Card, Facts, LinkButton, Loaded, Marked, StatusBadge, type Tone } from '../parts/basics.tsx';
+import { BackButton } from '../parts/back-button.tsx';
+import { Button, Card, Facts, LinkButton, Loaded, Marked, StatusBadge, type Tone } from '../parts/basics.tsx';
+import { Terms } from '../parts/highlighted.tsx';
+import { Reasons } from '../parts/reasons.tsx';
+import { Replicates, ScenarioResult } from '../parts/replicates.tsx';
 import { Ended, Fold, listTurns, Turn } from '../parts/transcript.tsx';
-import { joinLines, titleCase } from '../text.ts';
+import { findOrigin, type Place, placeInList, useRemembered } from '../places.ts';
+import { endingText, joinLines, titleCase } from '../text.ts';
 import { filtersIn } from './conversations.tsx';
 
 const TONES: Record<Outcome, Tone> = { pass: 'good', fail: 'bad', undecided: 'warn', not_exercised: 'plain' };
@@ -32,35 +40,33 @@ interface Props {
 
 export function ConversationPage({ run, scenario, replicate, query }: Props): JSX.Element {
   const filters = filtersIn(query);
+  const terms = useMemo(() => parseTerms(filters.q), [filters.q]);
   const view = useView('conversation', { run, scenario, replicate });
   const { data: neighbours } = useView('neighbours', { run, scenario, replicate, ...filters });
   const linkTo = (place?: RowPosition): string | undefined => place && links.conversation(run, place, filters);
-  const [previous, next, list] = [
-    linkTo(neighbours?.previous),
-    linkTo(neighbours?.next),
-    links.conversations(run, filters),
-  ];
-  useKeys({ k: () => previous && go(previous), j: () => next && go(next), escape: () => go(list) });
-  useEffect(() => {
+  const [previous, next] = [linkTo(neighbours?.previous), linkTo(neighbours?.next)];
+  const back = wayBack(run, scenario, filters, neighbours);
+  useKeys({ k: () => previous && go(previous), j: () => next && go(next) });
+  useLayoutEffect(() => {
     document.querySelector('.turn.linked')?.scrollIntoView({ block: 'center' });
   }, [query.turn, view.data?.record.id]);
   return (
     <Loaded view={view}>
       {(report) => (
-        <>
+        <Terms.Provider value={terms}>
           <div class="heading">
-            <h2>
-              {report.record.scenario}
-              {report.record.replicate > 0 && <span class="muted"> #{report.record.replicate}</span>}
-            </h2>
+            <h2>{report.record.scenario}</h2>
             <StatusBadge passed={report.result.verdict?.passed} />
-            <p class="note">{counted(report.result.turns, 'turn')}</p>
+            <p class="note">
+              {[qualifyPass(report.result.verdict), counted(report.result.turns, 'turn')].filter(Boolean).join(' · ')}
+            </p>
             <div class="tools">
               {!!neighbours?.position && (
-                <a class="note" href={list}>
+                <span class="note">
                   {grouped(neighbours.position)} of {grouped(neighbours.matching)}
-                </a>
+                </span>
               )}
+              <BackButton to={back} />
               <LinkButton to={previous}>
                 Previous <kbd>K</kbd>
               </LinkButton>
@@ -69,6 +75,8 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
               </LinkButton>
             </div>
           </div>
+          <OtherReplicates run={run} report={report} filters={filters} />
+          <Reasons report={report} linkTo={(turn) => links.conversation(run, report.record, { ...filters, turn })} />
           <div class="beside" key={report.record.id}>
             <section class="card chat" aria-label="Transcript">
               {report.record.system_prompt && (
@@ -83,7 +91,7 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
                   >
                     {turn}
                   </a>
-                  <Turn of={report} turn={turn} terms={parseTerms(filters.q)} />
+                  <Turn of={report} turn={turn} />
                 </div>
               ))}
               <Ended {...report.record} />
@@ -93,23 +101,98 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
               <ScenarioCard {...report} />
             </aside>
           </div>
-        </>
+          {report.otherAttempts.map((attempt) => (
+            <OtherAttempt key={attempt.result.at[0]} report={attempt} />
+          ))}
+        </Terms.Provider>
       )}
     </Loaded>
   );
 }
 
-function VerdictCard({ runId, record, result, filters }: ConversationReport & { filters: Filters }): JSX.Element {
+/** The page that led here. J and K may have moved on from there, so a list opens at the row of this scenario. */
+function wayBack(run: string, scenario: string, filters: Filters, neighbours?: Neighbours): Place {
+  const origin = findOrigin();
+  const isFromList = !origin || /\/conversations(\?|$)/.test(origin.link);
+  if (origin && !(isFromList && neighbours?.position)) return origin;
+  const page = neighbours && neighbours.page > 1 ? neighbours.page : undefined;
+  return placeInList(links.conversations(run, { ...filters, page }), scenario);
+}
+
+function OtherReplicates(props: { run: string; report: ConversationReport; filters: Filters }): JSX.Element | null {
+  const { run, report, filters } = props;
+  const { scenario, replicate } = report.record;
+  const { data: rows = [] } = useView('replicates', { run, scenario });
+  const at = rows.findIndex((row) => row.scenario === scenario && row.replicate === replicate);
+  const tally = rows[at]?.tally;
+  const hasOthers = tally && tally.of + tally.unscored > 1;
+  if (!hasOthers && (snapshot || !report.scenario)) return null;
+  const from = Math.max(0, Math.min(at - MAX_REPLICATE_MARKS / 2, rows.length - MAX_REPLICATE_MARKS));
+  return (
+    <nav class="filters siblings" aria-label="Replicates">
+      {(hasOthers || replicate > 0) && <b>Replicate {replicate}</b>}
+      {hasOthers && (
+        <>
+          <Replicates
+            run={run}
+            marks={rows.slice(from, from + MAX_REPLICATE_MARKS)}
+            total={rows.length}
+            current={replicate}
+            filters={filters}
+          />
+          <ScenarioResult tally={tally} />
+        </>
+      )}
+      <a href={links.scenario(run, scenario)}>{snapshot ? 'All its replicates' : 'History of this scenario'}</a>
+    </nav>
+  );
+}
+
+function OtherAttempt({ report }: { report: ConversationReport }): JSX.Element {
+  const [isOpen, setOpen] = useRemembered(`attempt ${report.result.at[0]}`, false);
+  return (
+    <Card
+      title="Another attempt broke a check"
+      note="It was retried, or went on after the conversation's end."
+      tools={
+        <Button aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {isOpen ? 'Hide' : 'Read it'}
+        </Button>
+      }
+    >
+      {isOpen && listTurns(report).map((turn) => <Turn key={turn} of={report} turn={turn} />)}
+    </Card>
+  );
+}
+
+function VerdictCard({
+  runId,
+  scenario,
+  record,
+  result,
+  filters,
+}: ConversationReport & { filters: Filters }): JSX.Element {
   if (!result.verdict) return <Card title="Verdict" note="Nothing has scored this conversation." />;
   const { goal, checks } = result.verdict;
   return (
     <Card title="Verdict">
       <ul class="marked">
+        {isCutShort(result.ending) && (
+          <li>
+            <Marked
+              tone={isUnscoredEnding(result.ending) ? 'warn' : 'bad'}
+              label="Cut short"
+              title={endingText(result.ending)}
+            >
+              {shorten(result.error ?? '', 300)}
+            </Marked>
+          </li>
+        )}
         <li>
-          <Marked tone={TONES[goal.outcome]} label={goal.outcome} title="Goal">
+          <Marked tone={scenario ? TONES[goal.outcome] : 'plain'} label={goal.outcome} title="Goal">
             {joinLines(
               ...(goal.missing ?? []).map(({ reason }) => reason),
-              BASES[goal.basis],
+              scenario || goal.outcome !== 'undecided' ? BASES[goal.basis] : 'A log has none',
               goal.other_calls && `Other calls, of unknown effect: ${goal.other_calls.join(', ')}`,
             )}
           </Marked>
@@ -131,7 +214,7 @@ function VerdictCard({ runId, record, result, filters }: ConversationReport & { 
   );
 }
 
-function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Element {
+export function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Element {
   if (!scenario) return <Card title="Scenario" note="This conversation comes from a log, and has none." />;
   const { persona, goal, knows } = describeUser(scenario, record);
   const tags = scenario.tags.map((tag) => (

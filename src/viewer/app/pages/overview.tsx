@@ -1,37 +1,53 @@
-import type { JSX } from 'preact';
-import { type RunReport, scoredRateText } from '../../../features/summary/index.ts';
-import { countOf, percent } from '../../../format/numbers.ts';
-import { counted, grouped, shorten } from '../../../util/text.ts';
+import type { ComponentChildren, JSX } from 'preact';
+import {
+  breachAlert,
+  goalText,
+  listRunCaveats,
+  type RunReport,
+  reliabilityText,
+  resolutionText,
+  scoredRateText,
+} from '../../../features/summary/index.ts';
+import { countOf } from '../../../format/numbers.ts';
+import { grouped } from '../../../util/text.ts';
+import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
-import { ChecksCard, CostCard, EndingsCard, FailuresCard, SlicesCard, VariantRatesCard } from '../cards/breakdown.tsx';
-import { GateCard } from '../cards/gate.tsx';
+import {
+  ChecksCard,
+  CostCard,
+  EndingsCard,
+  FailuresCard,
+  FlakyCard,
+  SlicesCard,
+  VariantRatesCard,
+} from '../cards/breakdown.tsx';
+import { GateBadge, GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
 import { Facts, Notice, Notices, View } from '../parts/basics.tsx';
+import { Unfinished } from '../parts/unfinished.tsx';
 import { RatePlot } from '../plots/intervals.tsx';
-import { titleCase } from '../text.ts';
-
-const MAX_PASS_K = 5;
 
 export function OverviewPage({ run }: { run: string }): JSX.Element {
   return (
     <View name="overview" input={{ run }}>
       {(overview) => {
-        const { report, gate, problems } = overview;
+        const { report, gateProblem, problems } = overview;
         const isUnscoredLog = !report.simulatedUser && report.scored === 0;
         return (
           <>
             <Caveats {...report} />
-            <Notices texts={problems} />
-            <div class="pair">
-              <Headline {...report} />
-              {!isUnscoredLog && <GateCard gate={gate} />}
+            <Notices texts={problems.filter((problem) => problem !== gateProblem)} />
+            <div class="pair first">
+              <Headline {...overview} />
+              <FailuresCard {...report} />
+              <FlakyCard {...report} />
+              {!isUnscoredLog && <GateCard {...overview} />}
             </div>
             {!isUnscoredLog && <TrustCard {...overview} />}
             <TurnCards {...report.perTurn} />
             <div class="pair columns">
               <div>
-                <FailuresCard {...report} />
                 <ChecksCard {...report} />
               </div>
               <div>
@@ -48,33 +64,19 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
   );
 }
 
-function Headline(report: RunReport): JSX.Element {
-  const {
-    completion,
-    scenarios,
-    suiteSize,
-    selection,
-    replicates,
-    simulatedUser: user,
-    goal,
-    resolution,
-    anchored,
-  } = report;
+function Headline({ report, gate }: Overview): JSX.Element {
+  const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, anchored } = report;
   const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : grouped(scenarios);
-  const passK = report.passK.slice(0, MAX_PASS_K);
-  const figures: [string, string | false][] = [
+  const figures: [string, ComponentChildren][] = [
     user
       ? ['Scenarios', replicates > 1 ? `${size} × ${replicates}` : size]
       : ['Conversations', grouped(report.planned)],
     user ? ['Users played by', user.model ?? user.provider] : ['Users', 'Real'],
-    ['Goal met', goal.of > 0 && countOf(goal)],
-    ['Each scenario is worth', goal.of > 0 && counted(Number((resolution * 100).toPrecision(2)), 'point')],
+    ['Goal met', goal.of > 0 && goalText(report)],
+    ['Each scenario is worth', goal.of > 0 && resolutionText(report)],
     ['From real traffic', anchored.scenarios > 0 && countOf({ passed: anchored.scenarios, of: anchored.of })],
-    ["On the agent's word alone", goal.onWordsAlone > 0 && counted(goal.onWordsAlone, 'pass', 'passes')],
-    [
-      `pass^1 to pass^${passK.length}`,
-      passK.length > 1 && passK.map((share) => percent(share, completion.of)).join(', '),
-    ],
+    ['Reliability', reliabilityText(report)],
+    ['Release gate', gate && <GateBadge key="gate" decision={gate.decision} />],
   ];
   return (
     <section class="card headline" aria-label="Result">
@@ -102,7 +104,13 @@ function Headline(report: RunReport): JSX.Element {
 
 /** Why the count may mislead. */
 function Caveats(report: RunReport): JSX.Element {
-  const { runId, status, scored, unscored, planned, stoppedBecause, unscoredReasons, selection } = report;
+  const {
+    runId,
+    status,
+    scored,
+    planned,
+    breaches: [breach],
+  } = report;
   return (
     <>
       {status === 'running' && (
@@ -113,21 +121,13 @@ function Caveats(report: RunReport): JSX.Element {
           <progress value={scored} max={planned} />
         </div>
       )}
-      {status !== 'running' && status !== 'complete' && unscored > 0 && (
-        <Notice>
-          <b>{titleCase(status)}.</b>{' '}
-          <a href={links.conversations(runId, { standing: 'unscored' })}>
-            {countOf({ passed: unscored, of: planned })} conversations are unscored.
-          </a>{' '}
-          {stoppedBecause}
-          {unscoredReasons.map(({ reason, count }) => (
-            <p key={reason} class="note">
-              {grouped(count)} × {shorten(reason, 300)}
-            </p>
-          ))}
+      {status !== 'running' && status !== 'complete' && <Unfinished run={runId} />}
+      {breach && (
+        <Notice tone="bad">
+          {breachAlert(report)} <a href={links.conversation(breach.runId, breach)}>Read it</a>
         </Notice>
       )}
-      {selection?.by_outcome && <Notice>These scenarios were picked by outcome, so the rate is biased.</Notice>}
+      <Notices texts={listRunCaveats(report)} />
     </>
   );
 }

@@ -5,13 +5,15 @@ import {
   endingShare,
   endingsInEither,
   type LengthSpread,
+  listRealTrafficCaveats,
+  NOT_RECORDED,
   type RealTrafficComparison,
 } from '../../../features/simulated-users/index.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Card, Empty, Notice, Select, View } from '../parts/basics.tsx';
+import { Card, Empty, Notices, Select, View } from '../parts/basics.tsx';
 import { runOption } from '../parts/frame.tsx';
 import { Dumbbells, Histograms, type Paired } from '../plots/paired.tsx';
 import { titleCase } from '../text.ts';
@@ -36,11 +38,19 @@ export function RealUsersPage({ run, real: chosen }: { run: string; real?: strin
             </Empty>
           );
         }
+        // Reading every conversation of both runs is too much to repeat each second, so it waits for one to start or end.
+        const states = runs.map(({ runId, status, planned, scored }) =>
+          run === 'latest' || runId.startsWith(run) || runId.startsWith(real)
+            ? status === 'running'
+              ? status
+              : [runId, planned, scored]
+            : [],
+        );
         const picker = !snapshot && (
           <Select
             label="Real run"
             value={real}
-            options={logs.map(runOption)}
+            options={logs.map((listing) => runOption(listing))}
             onChange={(next) => go(links.realUsers(run, next))}
           />
         );
@@ -51,8 +61,7 @@ export function RealUsersPage({ run, real: chosen }: { run: string; real?: strin
               {picker}
               <span class="note">These figures are descriptive, not a test: the tasks and agents may differ.</span>
             </div>
-            {/* It reads every conversation of both runs, which is too much to repeat each second. */}
-            <View key={real} name="realUsers" input={{ run, real }} once>
+            <View key={real + states.flat()} name="realUsers" input={{ run, real }} once>
               {(comparison) => <Plots {...comparison} />}
             </View>
           </>
@@ -69,13 +78,13 @@ function Plots({ simulated, real, separation }: RealTrafficComparison): JSX.Elem
   });
   const size = ({ conversations, messages, leftOut }: ConversationStats): string =>
     `${counted(conversations, 'conversation')}, ${counted(messages.count, 'unscripted message')}${leftOut ? `; ${leftOut} broken off and left out` : ''}`;
-  const endings = endingsInEither({ simulated, real }).map((ending): [string, Paired<number>] => [
+  const endings = endingsInEither({ simulated, real }).map((ending): [string, Paired<number | null>] => [
     titleCase(ending),
     both((stats) => endingShare(stats, ending)),
   ]);
   return (
     <>
-      {real.playedBy !== null && <Notice>These are not people either: they were played by {real.playedBy}.</Notice>}
+      <Notices texts={listRealTrafficCaveats({ simulated, real })} />
       <ul class="legend large note">
         <li class="simulated">
           <b>Simulated</b> {size(simulated)}
@@ -126,6 +135,7 @@ function Plots({ simulated, real, separation }: RealTrafficComparison): JSX.Elem
         <Card title="How conversations end" note="Shares of the conversations">
           <Dumbbells
             label="How conversations end"
+            absent={NOT_RECORDED}
             rows={[...endings, ['Truncated', both(({ truncated }) => truncated)]]}
           />
         </Card>

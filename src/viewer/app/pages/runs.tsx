@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { RunListing } from '../../../features/runs/index.ts';
-import { countOf, percent } from '../../../format/numbers.ts';
+import { listingText, type RunListing } from '../../../features/runs/index.ts';
+import { percent } from '../../../format/numbers.ts';
 import { counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../data.ts';
@@ -9,7 +9,7 @@ import { Card, Empty, Notices, Select, View } from '../parts/basics.tsx';
 import { Frame, RunBadges } from '../parts/frame.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Trend } from '../plots/trend.tsx';
-import { shortId, timeText } from '../text.ts';
+import { capitalize, shortId, timeText } from '../text.ts';
 
 const COLUMNS: Column<RunListing>[] = [
   [
@@ -23,12 +23,13 @@ const COLUMNS: Column<RunListing>[] = [
       </>
     ),
   ],
-  ['Passed', ({ passed, scored }) => (scored > 0 ? countOf({ passed, of: scored }) : 'Unscored'), 'number'],
+  ['Result', (run) => capitalize(listingText(run))],
   [
     <span key="share" class="visually-hidden">
       Share
     </span>,
-    ({ passed, scored }) => scored > 0 && percent(passed / scored, scored),
+    // Of a part of a run, the share would mislead.
+    ({ passed, scored, planned }) => scored > 0 && scored === planned && percent(passed / scored, scored),
     'number wide muted',
   ],
   ['Users', (run) => run.simulatedUser ?? 'real', 'wide muted'],
@@ -67,22 +68,28 @@ export function RunsPage({ suite }: { suite?: string }): JSX.Element {
 }
 
 function TrendCard({ runs, chosen }: { runs: RunListing[]; chosen?: string }): JSX.Element | null {
-  const suites = [...new Set(runs.filter(({ scored }) => scored > 0).map(({ suiteDigest }) => suiteDigest))];
+  const suites = [
+    ...new Set(
+      runs.filter(({ scored, simulatedUser }) => scored > 0 && simulatedUser).map(({ suiteDigest }) => suiteDigest),
+    ),
+  ];
   const suite = chosen ?? suites[0] ?? '';
-  const { data: points } = useView('trend', { suite });
-  if (!points || suites.length === 0) return null;
+  const { data: trend } = useView('trend', { suite });
+  if (!trend || suites.length === 0) return null;
+  const leftOut =
+    trend.leftOut > 0 ? ` Left out: ${counted(trend.leftOut, 'run')} with scenarios missing or unscored.` : '';
   const options = suites.map((digest) => [digest, `Suite ${digest.slice(0, 8)}`] as const);
   return (
     <Card
       title="Trend"
-      note="The share that passed in each run of the whole suite, with its 95% interval."
+      note={`The share that passed in each whole run, with its 95% interval. A line joins runs that can be compared.${leftOut}`}
       tools={
         suites.length > 1 && (
           <Select label="Suite" value={suite} options={options} onChange={(next) => replace(links.runs(next))} />
         )
       }
     >
-      {points.length > 0 ? <Trend points={points} /> : <p class="note">No run covers this whole suite.</p>}
+      {trend.points.length > 0 ? <Trend {...trend} /> : <p class="note">No run covers this whole suite.</p>}
     </Card>
   );
 }

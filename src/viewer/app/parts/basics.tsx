@@ -73,9 +73,13 @@ export function Card({ title, note, tools, children }: CardProps): JSX.Element {
   );
 }
 
-export function Notice({ tone = 'warn', children }: Parent & { tone?: Tone }): JSX.Element {
+export function Notice({
+  tone = 'warn',
+  isAlert = tone === 'bad',
+  children,
+}: Parent & { tone?: Tone; isAlert?: boolean }): JSX.Element {
   return (
-    <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
+    <div class={`notice ${tone}`} role={isAlert ? 'alert' : undefined}>
       <Mark tone={tone} />
       <div>{children}</div>
     </div>

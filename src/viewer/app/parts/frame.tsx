@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { RunListing } from '../../../features/runs/index.ts';
+import { listingText, type RunListing } from '../../../features/runs/index.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
 import { shortId, timeText, titleCase } from '../text.ts';
@@ -90,6 +90,8 @@ export function RunBadges({ status, kind }: RunListing): JSX.Element {
   );
 }
 
-export function runOption({ runId, system, created }: RunListing): [value: string, text: string] {
-  return [runId, `${system} · ${timeText(created)} · ${shortId(runId)}`];
+export function runOption(run: RunListing, problem?: string): [value: string, text: string] {
+  const { runId, system, simulatedUser = 'real users', status, created } = run;
+  const facts = [system, simulatedUser, listingText(run), status.replace('_', ' '), timeText(created), shortId(runId)];
+  return [runId, `${facts.join(' · ')}${problem ? ` (${problem})` : ''}`];
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { grouped } from '../../../util/text.ts';
+import { useRemembered } from '../places.ts';
 
 const STEP = 100;
 
@@ -46,7 +46,7 @@ export function Table<Item>({ columns, items, list }: TableProps<Item>): JSX.Ele
 
 /** The start of a list that may be long, and a button for more. The item at `needed` is always among them. */
 export function useShowMore<Item>(items: readonly Item[], most: number, needed = 0): [Item[], JSX.Element | false] {
-  const [asked, setShown] = useState(0);
+  const [asked, setShown] = useRemembered(`more of ${items.length} after ${most}`, 0);
   const shown = Math.max(asked, most, needed + 1);
   const rest = items.length - shown;
   return [

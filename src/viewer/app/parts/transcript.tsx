@@ -1,5 +1,4 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { readCalls } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
@@ -7,9 +6,12 @@ import { describeFault, type InjectedFault } from '../../../record/injected-faul
 import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
 import { visitHeading } from '../../../scenario/visits.ts';
-import { escapeRegExp, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../util/text.ts';
+import { useRemembered } from '../places.ts';
 import { endingText } from '../text.ts';
 import { Badge, Mark, type Tone } from './basics.tsx';
+import { Highlighted, useIsFound } from './highlighted.tsx';
+import { MessageText } from './message-text.tsx';
 
 const SOURCES: Record<UserEvent['source'], string> = {
   scripted: 'Scripted',
@@ -27,19 +29,17 @@ export function listTurns({ record, result }: ConversationReport): number[] {
 }
 
 /** All that was said and done in one turn, then what it did to the goal and the checks. */
-export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number; terms?: string[] }): JSX.Element {
+export function Turn({ of, turn }: { of: ConversationReport; turn: number }): JSX.Element {
   const { goal, checks = [] } = of.result.verdict ?? {};
   const [before = 0, after = before] = [goal?.progress?.[turn - 2], goal?.progress?.[turn - 1]];
+  const misses = (goal?.missing ?? []).filter((miss) => miss.turn === turn);
   const broken = checks.filter((check) => check.outcome === 'fail' && check.turn === turn);
   return (
     <div class="events">
       {of.record.events.flatMap((event, index, events) => {
         if (event.turn !== turn) return [];
         const heading = visitHeading(events, index, of.scenario);
-        return [
-          heading && <Finding key={heading} tone="plain" title={heading} />,
-          <Event key={index} event={event} terms={terms} />,
-        ];
+        return [heading && <Finding key={heading} tone="plain" title={heading} />, <Event key={index} event={event} />];
       })}
       {after !== before && (
         <Finding
@@ -53,6 +53,13 @@ export function Turn({ of, turn, terms }: { of: ConversationReport; turn: number
           .map(({ outcome, score }) => (
             <Finding key={id} tone={outcome === 'pass' ? 'plain' : 'warn'} title={`${id}: ${score}`} />
           )),
+      )}
+      {misses.map(({ reason }) =>
+        goal?.outcome === 'fail' ? (
+          <Finding key={reason} tone="bad" title="Missed the goal" reason={reason} />
+        ) : (
+          <Finding key={reason} tone="warn" title="Goal undecided" reason={reason} />
+        ),
       )}
       {broken.map(({ id, reason }) => (
         <Finding key={id} tone="bad" title={`Broke ${id}`} reason={reason} />
@@ -76,19 +83,23 @@ export function Ended({ ending, error }: { ending: string; error?: string }): JS
   return (
     <div class="ended">
       <p>{endingText(ending)}</p>
-      {error && <pre>{error}</pre>}
+      {error && (
+        <pre>
+          <Highlighted text={error} />
+        </pre>
+      )}
     </div>
   );
 }
 
-function Event({ event, terms }: { event: RecordEvent; terms?: string[] }): JSX.Element {
+function Event({ event }: { event: RecordEvent }): JSX.Element {
   switch (event.type) {
     case 'user': {
       const notes = [SOURCES[event.source], ...describeMessage(event)];
-      return <Bubble speaker="user" text={event.text} terms={terms} note={notes.join(' · ')} />;
+      return <Bubble speaker="user" text={event.text} note={notes.join(' · ')} />;
     }
     case 'agent':
-      return <Bubble speaker="agent" text={event.text} terms={terms} note={describeMessage(event).join(' · ')} />;
+      return <Bubble speaker="agent" text={event.text} note={describeMessage(event).join(' · ')} />;
     case 'tool':
       return event.fault ? <FaultedCall event={event} fault={event.fault} /> : <ToolCall event={event} />;
     case 'observation':
@@ -142,16 +153,13 @@ interface BubbleProps {
   speaker: 'user' | 'agent';
   note?: string;
   text: string;
-  terms?: string[];
 }
 
-export function Bubble({ speaker, note, text, terms }: BubbleProps): JSX.Element {
+export function Bubble({ speaker, note, text }: BubbleProps): JSX.Element {
   return (
     <div class={`message ${speaker}`}>
       <span class="visually-hidden">{speaker}: </span>
-      <p class="bubble" dir="auto">
-        <Highlighted text={text} terms={terms} />
-      </p>
+      <MessageText key={text} text={text} isMarkdown={speaker === 'agent'} />
       {note && <span class="origin small">{note}</span>}
     </div>
   );
@@ -165,30 +173,35 @@ interface FoldProps {
   parts: [heading: string, value: unknown][];
 }
 
-/** Its content can be large, so it is laid out only once it is opened. */
+/** Its content can be large, so it is laid out only once it is opened, or the search matches it. */
 export function Fold({ name, preview, badge, parts }: FoldProps): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
+  const given = parts.filter(([, value]) => value !== undefined);
+  const isFound = useIsFound(() => given.map(([, value]) => spelt(value)));
+  const [isOpen, setOpen] = useRemembered(`fold ${name} ${preview}`, isFound);
   return (
-    <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <b>{name}</b>
-        <span class="preview clamp">{preview}</span>
+        <b>
+          <Highlighted text={name} />
+        </b>
+        <span class="preview clamp">
+          <Highlighted text={preview ?? ''} />
+        </span>
         {badge}
       </summary>
       {isOpen &&
-        parts
-          .filter(([, value]) => value !== undefined)
-          .map(([heading, value]) => (
-            <div key={heading}>
-              <h4 class="small">{heading}</h4>
-              <pre>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</pre>
-            </div>
-          ))}
+        given.map(([heading, value]) => (
+          <div key={heading}>
+            <h4 class="small">{heading}</h4>
+            <pre>
+              <Highlighted text={spelt(value)} />
+            </pre>
+          </div>
+        ))}
     </details>
   );
 }
 
-export function Highlighted({ text, terms = [] }: { text: string; terms?: string[] }): JSX.Element {
-  const pieces = terms.length > 0 ? text.split(new RegExp(`(${terms.map(escapeRegExp).join('|')})`, 'i')) : [text];
-  return <>{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</>;
+function spelt(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }

@@ -55,8 +55,15 @@ export function Histograms({ label, unit, bins }: { label: string; unit: string;
   );
 }
 
+interface DumbbellsProps {
+  label: string;
+  rows: [string, Paired<number | null>][];
+  /** Stands for a share that is null. */
+  absent?: string;
+}
+
 /** One row for each share, with a dot for either side. */
-export function Dumbbells({ label, rows }: { label: string; rows: [string, Paired<number | null>][] }): JSX.Element {
+export function Dumbbells({ label, rows, absent = 'none' }: DumbbellsProps): JSX.Element {
   const bottom = rows.length * ROW;
   return (
     <Plot label={label} height={bottom + 26}>
@@ -74,7 +81,7 @@ export function Dumbbells({ label, rows }: { label: string; rows: [string, Paire
                     {name}
                     {SIDES.map((side) => (
                       <tspan key={side} class={`tinted ${side}`} dx={10}>
-                        {shares[side] === null ? 'none' : percent(shares[side], 1)}
+                        {shares[side] === null ? absent : percent(shares[side], 1)}
                       </tspan>
                     ))}
                   </text>
