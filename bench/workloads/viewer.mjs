@@ -61,6 +61,7 @@ async function visit(browser, cwd) {
     await time('list', click('.tabs [href$=conversations]'), '[data-row]');
     await time('search', () => page.getByRole('searchbox').fill('BK9876'), 'tbody mark');
     await time('conversation', click('[data-row]'), '.bubble');
+    await time('scenario', click('.siblings > a'), '[aria-label=History]');
     await time('comparison', click('.tabs [href$=compare]'), '.divergence');
     return times;
   } finally {
@@ -86,6 +87,7 @@ export default async function viewer() {
     row('the list', times.list),
     row('the first search', times.search),
     row('a conversation', times.conversation),
+    row("a scenario's history", times.scenario),
     row('a comparison', times.comparison),
     row('`--out`', exported.seconds, `, ${megabytes} MB`),
   ];

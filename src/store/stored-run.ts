@@ -29,7 +29,7 @@ export class StoredRun {
   #results: readonly Result[] | undefined;
   #loadedFields: string[] | undefined;
   #loadedMasks: RunMasks | undefined;
-  #only: string | undefined;
+  #only: { scenario: string; whole: StoredRun } | undefined;
   readonly #conversations: LineReader;
   readonly #replaced: Result[] = [];
 
@@ -58,7 +58,7 @@ export class StoredRun {
   /** The run as if it had only this scenario. The others are not parsed, so many large runs can be looked through. */
   narrowedTo(scenario: string): StoredRun {
     const narrowed = new StoredRun(this.folder);
-    narrowed.#only = scenario;
+    narrowed.#only = { scenario, whole: this };
     return narrowed;
   }
 
@@ -150,6 +150,8 @@ export class StoredRun {
   }
 
   get #masks(): RunMasks {
+    // Any scenario may show that a value is personal.
+    if (this.#only) return this.#only.whole.#masks;
     if (this.#loadedMasks) return this.#loadedMasks;
     const fields = [...(this.manifest.personal_fields ?? []), ...this.#laterFields];
     const masks = new RunMasks(fields, readLines<PersonalLine>(this.#path('private')));
@@ -166,7 +168,7 @@ export class StoredRun {
   }
 
   *#lines<Line>(file: keyof typeof RUN_FILES, scenarioOf: (line: Line) => string): Generator<Line> {
-    const only = this.#only;
+    const only = this.#only?.scenario;
     for (const line of readLines<Line>(this.#path(file), only && JSON.stringify(only))) {
       if (only === undefined || scenarioOf(line) === only) yield line;
     }

@@ -187,7 +187,7 @@ test('the gate decides alike under any name of the run, and says what to do for 
     await shows(gate.locator('header'), /Against \S+\s+Fail/);
   }
   writeFiles(folder, { 'release.yaml': { rules } });
-  await shows(gate.locator('.reasons'), /For completion no worse than .*simulated_user_not_validated.*Open Label/s);
+  await shows(gate.locator('.reasons'), /Rule: completion no worse than .*simulated_user_not_validated.*Open Label/s);
   expect(await gate.getByRole('link', { name: 'Open Label' }).getAttribute('href')).toBe(`#/runs/${after.id}/label`);
   writeFiles(folder, { 'release.yaml': 'rules: [{ metric: completoin, at_least: 0.7 }]' });
   await shows(gate, /Cannot decide.*completoin/s);

@@ -23,6 +23,9 @@ if (late) {
 }
 \`\`\`
 
+1. Window
+3. Aisle
+
 Allow 5~10 or 20~30 minutes &amp; see [the terms](https://terms.test/a), <b onclick="x">now</b>.
 ![seat map](https://images.test/seats.png) [run](javascript:window.ran=1)`;
 
@@ -31,6 +34,7 @@ test('Markdown is drawn with no HTML and no load, and has a switch to its source
   page.on('request', (request) => hosts.add(new URL(request.url()).hostname));
   const bubble = await openReply(page, REPLY);
   expect(await bubble.locator('td').allInnerTexts()).toEqual(['SK1', '120']);
+  expect(await bubble.locator('li').evaluateAll((all) => all.map(({ value }) => value))).toEqual([1, 3]);
   expect(await bubble.locator('pre').innerText()).toBe('if (late) {\n    rebook();\n}');
   await shows(bubble, 'Allow 5~10 or 20~30 minutes & see the terms, <b onclick="x">now</b>.');
   await shows(bubble, 'Image: seat map (https://images.test/seats.png) [run](javascript:window.ran=1)');

@@ -30,7 +30,7 @@ export interface ScenarioHistory {
 
 /** A scenario in the runs around this one. */
 export async function readHistory(cache: RunCache, run: StoredRun, scenario: string): Promise<ScenarioHistory> {
-  const own = measure(run.narrowedTo(scenario), scenario);
+  const own = readScenario(cache, run.id, scenario).measured;
   // The id of a conversation in a log says nothing about one in another log.
   if (own.scenarios.size === 0) return { entries: [], skipped: 0 };
   const listings = buildRunList(cache).runs.filter(({ simulatedUser }) => simulatedUser);
@@ -40,11 +40,10 @@ export async function readHistory(cache: RunCache, run: StoredRun, scenario: str
   for (const listing of listings.slice(from, from + MAX_RUNS)) {
     // Large runs take a while to look through, and must not block other views.
     await setImmediate();
-    const other = cache.peek(listing.runId).narrowedTo(scenario);
-    const rows = listRows(other);
+    const { rows, measured } = readScenario(cache, listing.runId, scenario);
     const lead = leadOf(rows);
     if (!lead) continue;
-    const [unpaired] = matchScenarios(measure(other, scenario), own).unpaired;
+    const [unpaired] = matchScenarios(measured, own).unpaired;
     entries.push({
       run: listing,
       isOwn: listing.runId === run.id,
@@ -57,8 +56,12 @@ export async function readHistory(cache: RunCache, run: StoredRun, scenario: str
   return { entries, skipped: Math.max(0, listings.length - MAX_RUNS) };
 }
 
-function measure(narrowed: StoredRun, scenario: string): Parameters<typeof matchScenarios>[0] {
-  const scenarios = readSideScenarios(narrowed.scenarios().values());
-  scenarios.get(scenario)?.results.push(...narrowed.results());
-  return { ...narrowed.manifest, scenarios };
+/** Cached, so that a run that is going does not have the others read again each second. */
+function readScenario(cache: RunCache, runId: string, scenario: string) {
+  return cache.memoize(`scenario in ${runId}`, `${cache.stampOf(runId)} ${scenario}`, () => {
+    const run = cache.peek(runId).narrowedTo(scenario);
+    const scenarios = readSideScenarios(run.scenarios().values());
+    scenarios.get(scenario)?.results.push(...run.results());
+    return { rows: listRows(run), measured: { ...run.manifest, scenarios } };
+  });
 }

@@ -19,7 +19,7 @@ function countColumn<Key extends string>(heading: string, key: Key): Column<Reco
 }
 
 export function FailuresCard({ runId: run, failureGroups, replicates }: RunReport): JSX.Element | null {
-  const [groups, more] = useShowMore(checksFirst(failureGroups), 4);
+  const [groups, more] = useShowMore(checksFirst(failureGroups), 5);
   if (groups.length === 0) return null;
   return (
     <Card title="Failures by cause" note="Each with its shortest example. A conversation can have several causes.">

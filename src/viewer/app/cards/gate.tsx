@@ -58,7 +58,7 @@ export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
       <ul class="marked">
         {gate.rules.map(({ rule, decision, onFigures, figures }) => (
           <li key={rule}>
-            <Marked tone={TONES[decision]} label={titleCase(decision)} title={rule.replace(/^completion/, capitalize)}>
+            <Marked tone={TONES[decision]} label={titleCase(decision)} title={rule.replace(/^(completion|the) /, capitalize)}>
               {[
                 figures && figuresText(figures),
                 onFigures !== decision && `On the figures alone: ${titleCase(onFigures).toLowerCase()}`,
@@ -80,14 +80,15 @@ export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
 }
 
 /** Each reason once, with the rules that it holds back and what to do about it. */
-function Explanations({ runId, rules }: GateReport): JSX.Element | null {
-  const all = rules.flatMap(({ rule, explanations }) => explanations.map((explanation) => ({ rule, ...explanation })));
+function Explanations({ runId, rules: results }: GateReport): JSX.Element | null {
+  const all = results.flatMap(({ rule, explanations }) => explanations.map((explanation) => ({ rule, ...explanation })));
   if (all.length === 0) return null;
   return (
     <ul class="reasons">
       {[...indexBy(all, ({ detail, nextStep }) => detail + nextStep)].map(([key, alike]) => {
         const [first] = alike;
         if (!first) return null;
+        const rules = [...new Set(alike.map(({ rule }) => rule))];
         const [advice, command] = first.nextStep.split(/ (?=sparring )/);
         return (
           <li key={key}>
@@ -95,7 +96,7 @@ function Explanations({ runId, rules }: GateReport): JSX.Element | null {
               <b>{first.detail}</b>
             </p>
             <p class="note">
-              For {[...new Set(alike.map(({ rule }) => rule))].join('; ')} · <code>{first.code}</code>
+              {rules.length > 1 ? 'Rules' : 'Rule'}: {rules.join('; ')} · <code>{first.code}</code>
             </p>
             <p>
               {advice} {command && <code class="command">{command}</code>}{' '}

@@ -45,7 +45,7 @@ export function ConversationsPage({ run, query }: { run: string; query: Route['q
             ref={search}
             type="search"
             aria-label="Search"
-            placeholder="Search words, &quot;a phrase&quot; or argument: value"
+            placeholder="Search text, or argument: value"
             onInput={(event) => change({ q: event.currentTarget.value })}
             onKeyDown={({ key }) => key === 'Enter' && document.querySelector<HTMLElement>('[data-row]')?.focus()}
           />
@@ -161,7 +161,7 @@ function Listing(props: ResultPage & { run: string; filters: Filters }): JSX.Ele
 }
 
 function reasonText({ reason, replicate, ending }: ScenarioRow, hasReplicates = false): string {
-  if (!reason) return ending === NOT_FINISHED ? 'The run did not get to the end of it.' : '';
+  if (!reason) return ending === NOT_FINISHED ? 'The run has no result for it.' : '';
   const { sentence, turn } = reason;
   const namesTurn = turn === undefined || sentence.includes(`at turn ${turn}`);
   const place = [hasReplicates && `replicate ${replicate}`, !namesTurn && `turn ${turn}`].filter(Boolean).join(', ');

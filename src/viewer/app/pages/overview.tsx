@@ -75,8 +75,8 @@ function Headline({ report, gate }: Overview): JSX.Element {
     ['Goal met', goal.of > 0 && goalText(report)],
     ['Each scenario is worth', goal.of > 0 && resolutionText(report)],
     ['From real traffic', anchored.scenarios > 0 && countOf({ passed: anchored.scenarios, of: anchored.of })],
-    ['Reliability', reliabilityText(report)],
     ['Release gate', gate && <GateBadge key="gate" decision={gate.decision} />],
+    ['Reliability', reliabilityText(report)],
   ];
   return (
     <section class="card headline" aria-label="Result">

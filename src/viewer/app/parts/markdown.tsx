@@ -62,14 +62,15 @@ function render(token: MarkedToken, depth: number): ComponentChildren {
       return <blockquote dir="auto">{inner}</blockquote>;
     case 'list':
       return token.ordered ? (
-        <ol dir="auto" start={Number(token.start)}>
+        <ol dir="auto">
           {renderAll(token.items, depth)}
         </ol>
       ) : (
         <ul dir="auto">{renderAll(token.items, depth)}</ul>
       );
+    // An item keeps the number that it was written with, since a user may answer with that number.
     case 'list_item':
-      return <li>{inner}</li>;
+      return <li value={/^\s*(\d+)[.)]/.exec(token.raw)?.[1]}>{inner}</li>;
     case 'checkbox':
       return token.checked ? '☑ ' : '☐ ';
     case 'table':
