@@ -87,8 +87,7 @@ export async function readHostile(page, id) {
   await page.getByRole('searchbox').fill('<script>');
   await shows(page.locator('tbody mark').first(), '<script>');
   await page.getByRole('link', { name: id }).click();
-  await page.getByText('<u>tool</u>').first().click();
-  await shows(page.locator('.fold[open]'), 'Result');
+  await shows(page.locator('.fold[open]'), /<u>tool<\/u>.*Result/s);
   expect(await page.locator('.bubble').allTextContents()).toEqual([HOSTILE, HOSTILE]);
   expect(await page.locator('.fold pre').last().textContent()).toBe(HOSTILE);
   expect(await region(page, 'Scenario').textContent()).toContain(HOSTILE);

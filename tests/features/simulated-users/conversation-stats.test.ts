@@ -34,7 +34,7 @@ test('scripted lines are counted apart from what the simulator wrote', async () 
   expect(theirs.map(({ count }) => count)).toEqual([1, 1, 1, 1, 0, 0, 0, 0, 0]);
   const text = renderRealTrafficComparison(report);
   expect(text).toMatch(/Words +2 \(2\) +4 \(7\) +9 \(9\)/);
-  expect(text).toMatch(/Ended turn_limit +100% +0%/);
+  expect(text).toMatch(/Ended turn_limit +100% +not recorded/);
   expect(renderRealTrafficComparison(besideReal(stored, stored))).toContain('are not people');
 });
 
