@@ -1,4 +1,6 @@
+import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
+import { exportViewer } from '../../src/viewer/export.ts';
 import { sparring } from '../support/cli.ts';
 import { bench, booking, RULES } from '../support/engine.ts';
 import { region, serve, shows, test, trips } from './support.ts';
@@ -30,6 +32,20 @@ test('replicates are grouped under their scenario, and the flaky one is named as
   await replicates.getByRole('link', { name: 'Replicate 0, passed' }).click();
   await shows(replicates, 'Replicate 0');
   await shows(page.locator('.heading'), 'Passed');
+});
+
+test('an exported file has the replicates of a scenario, and the way back', async ({ page }) => {
+  const { folder, run } = bench({ scenarios: short(3), replicates: 3, concurrency: 1 });
+  await run({ agent: unsteady() });
+  await exportViewer(`${folder}/report.html`, { root: folder });
+  await page.goto(pathToFileURL(`${folder}/report.html`).href);
+  await region(page, 'Flaky scenarios').getByRole('link', { name: 'trip-1' }).click();
+  await page.getByRole('link', { name: 'Replicate 1' }).click();
+  await shows(region(page, 'Why it failed'), 'book was never called');
+  await page.keyboard.press('Escape');
+  await shows(page.locator('main'), /2 of 3 passed Flaky.*In this run.*A nurse/s);
+  await page.keyboard.press('Escape');
+  await shows(region(page, 'Result'), '5 of 9 passed');
 });
 
 test("a scenario's history has each run, and marks those that measured something else", async ({ page }) => {

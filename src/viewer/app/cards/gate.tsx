@@ -58,7 +58,11 @@ export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
       <ul class="marked">
         {gate.rules.map(({ rule, decision, onFigures, figures }) => (
           <li key={rule}>
-            <Marked tone={TONES[decision]} label={titleCase(decision)} title={rule.replace(/^(completion|the) /, capitalize)}>
+            <Marked
+              tone={TONES[decision]}
+              label={titleCase(decision)}
+              title={rule.replace(/^(completion|the) /, capitalize)}
+            >
               {[
                 figures && figuresText(figures),
                 onFigures !== decision && `On the figures alone: ${titleCase(onFigures).toLowerCase()}`,
@@ -81,7 +85,9 @@ export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
 
 /** Each reason once, with the rules that it holds back and what to do about it. */
 function Explanations({ runId, rules: results }: GateReport): JSX.Element | null {
-  const all = results.flatMap(({ rule, explanations }) => explanations.map((explanation) => ({ rule, ...explanation })));
+  const all = results.flatMap(({ rule, explanations }) =>
+    explanations.map((explanation) => ({ rule, ...explanation })),
+  );
   if (all.length === 0) return null;
   return (
     <ul class="reasons">

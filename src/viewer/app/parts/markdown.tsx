@@ -62,9 +62,7 @@ function render(token: MarkedToken, depth: number): ComponentChildren {
       return <blockquote dir="auto">{inner}</blockquote>;
     case 'list':
       return token.ordered ? (
-        <ol dir="auto">
-          {renderAll(token.items, depth)}
-        </ol>
+        <ol dir="auto">{renderAll(token.items, depth)}</ol>
       ) : (
         <ul dir="auto">{renderAll(token.items, depth)}</ul>
       );
