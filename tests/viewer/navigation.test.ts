@@ -36,6 +36,7 @@ test('Back and Esc return to the page of the list, the scroll position and the f
 test('Esc returns to the comparison that a conversation was opened from, also after a reload', async ({ page }) => {
   const { folder, before, after } = await twoRuns();
   await page.goto(`${(await serve(folder, { run: after.id, baseline: before.id })).url}&scenario=trip-3`);
+  await page.locator('.flips [aria-current]').click();
   await page.getByRole('link', { name: 'Open' }).first().focus();
   const place = await placeOf(page);
   await page.keyboard.press('Enter');
@@ -44,6 +45,12 @@ test('Esc returns to the comparison that a conversation was opened from, also af
   await shows(page.locator('.heading'), 'trip-4');
   await page.keyboard.press('Escape');
   await poll(() => placeOf(page)).toEqual(place);
+
+  await page.locator('.flips [aria-current]').click();
+  await page.getByRole('link', { name: 'Open' }).first().press('Enter');
+  await shows(page.locator('.heading'), 'trip-3');
+  await page.goBack();
+  await poll(async () => (await placeOf(page))[2]).toBe('Open');
 
   await page.keyboard.press('Enter');
   await page.reload();

@@ -43,6 +43,10 @@ addEventListener('hashchange', () => {
   current = enter(previous);
   if (isReturn) restore(current);
 });
+// Following a link to the page that is open clears the entry's state, and is no change of hash.
+addEventListener('popstate', () => {
+  if (!history.state && location.hash === current.link) history.replaceState(register(current), '');
+});
 // Safari does not focus a link that is clicked.
 for (const type of ['focusin', 'click']) addEventListener(type, ({ target }) => rememberFocus(target), true);
 for (const type of ['wheel', 'touchmove']) addEventListener(type, () => cancelAnimationFrame(restoration));
@@ -95,7 +99,8 @@ export function findOrigin(): Place | undefined {
 
 /** Opens a page as it was left, as a new entry of the history. */
 export function returnTo(place: Place): void {
-  history.pushState(register(place), '', place.link || '#/');
+  // An exported file starts on an address with no fragment.
+  history.pushState(register(place), '', place.link || location.pathname + location.search);
   dispatchEvent(new HashChangeEvent('hashchange'));
 }
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { correctionText, kappaText, realismText } from '../../../features/labels/index.ts';
+import { agreementText, correctionText, realismText } from '../../../features/labels/index.ts';
 import { floorSizeText } from '../../../features/noise/index.ts';
 import { listCassetteUse } from '../../../features/summary/index.ts';
 import { percent } from '../../../format/numbers.ts';
@@ -58,12 +58,12 @@ function calibration({ report: { trust }, standing: byRelease }: Overview): Indi
   const [first, ...others] = trust.calibrations;
   if (trust.labelsError) return ['bad', 'Unreadable labels', trust.labelsError];
   if (!first) return undefined;
-  const { criterion, agreement, labelled, corrected } = first;
+  const { criterion, corrected } = first;
   const standing = byRelease ?? first.standing;
   const details = joinLines(
-    `Kappa ${kappaText(agreement)} on ${counted(labelled, 'conversation')}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
+    `${capitalize(agreementText(first))}${criterion === 'passed' ? '' : `, for ${criterion}`}`,
     corrected && `Corrected rate ${correctionText(corrected)}`,
-    ...others.map((other) => `${other.criterion}: kappa ${kappaText(other.agreement)}`),
+    ...others.map((other) => `${other.criterion}: ${agreementText(other)}`),
   );
   return [standing === 'calibrated' ? 'good' : 'warn', titleCase(standing), details];
 }

@@ -48,7 +48,14 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
   const back = wayBack(run, scenario, filters, neighbours);
   useKeys({ k: () => previous && go(previous), j: () => next && go(next) });
   useLayoutEffect(() => {
-    document.querySelector('.turn.linked')?.scrollIntoView({ block: 'center' });
+    const showTurn = (): void => document.querySelector('.turn.linked')?.scrollIntoView({ block: 'center' });
+    // A link to the turn that is linked already changes no address.
+    const onClick = ({ target }: MouseEvent): void => {
+      if (target instanceof HTMLAnchorElement && target.href === location.href) showTurn();
+    };
+    showTurn();
+    addEventListener('click', onClick);
+    return () => removeEventListener('click', onClick);
   }, [query.turn, view.data?.record.id]);
   return (
     <Loaded view={view}>
