@@ -23,7 +23,9 @@ const NOT_FOR_RATERS = ['baseline', 'real', 'out'];
 
 const write = answering(async (run: string | undefined, out: string, flags: Flags) => {
   const written = await exportViewer(out, { ...flags, run, root: findProjectRoot(flags) });
-  return { json: written, text: lines(`Wrote run ${written.runId} to ${out}.`, written.leftOut) };
+  const { runId, leftOut, notComparable } = written;
+  const text = lines(`Wrote run ${runId} to ${out}.`, leftOut, notComparable && paint('yellow', notComparable));
+  return { json: written, text };
 });
 
 async function serve(run: string | undefined, flags: Flags): Promise<void> {

@@ -17,6 +17,7 @@ export {
   alignedWith,
   type Counts,
   countOutcomes,
+  instrumentChanges,
   matchScenarios,
   type OutcomeOf,
   type Pairing,

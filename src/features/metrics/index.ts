@@ -11,7 +11,7 @@ export {
   withMinimumTimes,
 } from './amounts.ts';
 export { type Breach, breachesIn, describeBreaches, readBreaches, readEveryResult, rerunsMadeFor } from './breaches.ts';
-export { computeCompletion, computeRate, poolByTask, type Rate, tallyByScenario } from './completion.ts';
+export { computeCompletion, computeRate, isFlaky, poolByTask, type Rate, tallyByScenario } from './completion.ts';
 export {
   checkCriterion,
   checkIdOf,
@@ -27,7 +27,7 @@ export {
   verdictOn,
 } from './criterion.ts';
 export { type Divergence, findDivergence, maskEvents } from './divergence.ts';
-export { explainVerdict, showCommand } from './explain.ts';
+export { type Cause, explainVerdict, listReasons, qualifyPass, showCommand } from './explain.ts';
 export { type Endings, ratesByTurn, type TurnRate, type TurnSpan } from './rates-by-turn.ts';
 export { indexBy, scoredChecks } from './results.ts';
 export {
