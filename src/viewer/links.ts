@@ -15,6 +15,14 @@ function link(path: readonly (string | number)[], query: Query = {}): string {
   return `#/${path.map((part) => encodeURIComponent(String(part).toWellFormed())).join('/')}${queryText(query)}`;
 }
 
+/** Every pair of them is compared. */
+export const MAX_VERSIONS = 10;
+
+/** Several runs or baselines in one value. No file's name has a "/". */
+export function splitNames(names: string): string[] {
+  return names.split('/').filter(Boolean);
+}
+
 export const links = {
   runs: (suite?: string): string => link([], { suite }),
   run: (run: string): string => link(['runs', run]),
@@ -25,6 +33,10 @@ export const links = {
   scenario: (run: string, scenario: string): string => link(['runs', run, 'scenarios', scenario]),
   comparison: (run: string, base?: string, scenario?: string): string =>
     link(['runs', run, 'compare'], { base, scenario }),
+  /** Without `others`, the page chooses them. */
+  versions: (run: string, others?: string[]): string =>
+    link(['runs', run, 'versions'], { with: others && (others.join('/') || '/') }),
+  policy: (run: string, show?: string): string => link(['runs', run, 'policy'], { show }),
   labelling: (run: string): string => link(['runs', run, 'label']),
   questions: (run: string): string => link(['runs', run, 'rate']),
   disagreements: (run: string, criterion: string): string => link(['runs', run, 'settle', criterion]),

@@ -86,7 +86,7 @@ async function answer(request: IncomingMessage, handlers: Handlers): Promise<[st
   if (!handler) return [404, { error: 'There is nothing at this address.' }];
   const isWrite = request.method === 'POST';
   if (isWrite && !(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
-    return [413, { error: `A label and its note can be up to ${MAX_BODY_BYTES / 1024} KiB.` }];
+    return [413, { error: `What the page saves can be up to ${MAX_BODY_BYTES / 1024} KiB.` }];
   }
   try {
     const input = Object.fromEntries(new URLSearchParams(isWrite ? await text(request) : query));
@@ -115,5 +115,5 @@ function findRefusal(request: IncomingMessage): string | undefined {
   if (isForeign || (!isPageRequest(request) && site !== 'none' && site !== 'same-origin')) {
     return 'The viewer answers only its own page.';
   }
-  return method !== 'GET' && origin === undefined ? "Only the viewer's own page can change labels." : undefined;
+  return method !== 'GET' && origin === undefined ? "Only the viewer's own page can change anything." : undefined;
 }

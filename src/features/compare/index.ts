@@ -42,7 +42,7 @@ export {
   unpairedRows,
 } from './render.ts';
 export { amountWords, costText, describeAmounts, ratioRange } from './render-amounts.ts';
-export { describeVersion, listTests, renderVersions } from './render-versions.ts';
+export { renderVersions } from './render-versions.ts';
 export { runSystems } from './run-systems.ts';
 export { describeAlerts, describeMismatches, describeUnpaired, verdictText } from './sentence.ts';
 export {
@@ -65,4 +65,15 @@ export {
   shows,
   testWithUnscored,
 } from './verdict.ts';
-export { compareVersions, type VersionsComparison } from './versions.ts';
+export {
+  describeVersion,
+  listFindings,
+  listTests,
+  listVersionAlerts,
+  listVersionCaveats,
+  VERSION_HEADINGS,
+  versionBreachRows,
+  versionGapRows,
+  versionRow,
+} from './version-rows.ts';
+export { compareVersions, MEASURES, type VersionPair, type VersionsComparison } from './versions.ts';

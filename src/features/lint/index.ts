@@ -1,2 +1,2 @@
-export { lintScenarios } from './lint.ts';
+export { type LintReport, lintScenarios } from './lint.ts';
 export { loadPartially } from './load-partially.ts';

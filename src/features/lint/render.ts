@@ -2,6 +2,7 @@ import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs } from '../../format/terminal.ts';
 import { groupBy } from '../../stats/clusters.ts';
 import { counted } from '../../util/text.ts';
+import { coverageText } from '../policy/index.ts';
 import type { LintFinding } from './finding.ts';
 import type { LintReport } from './lint.ts';
 
@@ -34,8 +35,7 @@ export function renderLint({ scenarios, errors, warnings, findings, runIds, poli
     ),
     lines(
       paint('bold', `${total} in ${counted(scenarios, 'scenario')}.`),
-      policy &&
-        `${policy.filter((rule) => rule.scenarios.length > 0).length} of the policy's ${counted(policy.length, 'rule')} have scenarios; --json lists them.`,
+      policy && `${coverageText(policy)}; --json lists them.`,
       runIds.length === 0 && paint('dim', "After a run, lint also checks unreached lines and the tools' results."),
     ),
   );

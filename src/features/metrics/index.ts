@@ -10,6 +10,7 @@ export {
   timesByScenario,
   withMinimumTimes,
 } from './amounts.ts';
+export { assignBlame, type Blame } from './blame.ts';
 export { type Breach, breachesIn, describeBreaches, readBreaches, readEveryResult, rerunsMadeFor } from './breaches.ts';
 export { computeCompletion, computeRate, isFlaky, poolByTask, type Rate, tallyByScenario } from './completion.ts';
 export {

@@ -1,2 +1,3 @@
-export { type CoveredRule, digestRules, mapRules, readStoredPolicy, storePolicy } from './map.ts';
+export { coverageText } from './coverage.ts';
+export { type CoveredRule, digestRules, hasStoredPolicy, mapRules, readStoredPolicy, storePolicy } from './map.ts';
 export { findRules, listRuleIds, quoteRule, type Rule, readRules, restsOnTag } from './rules.ts';

@@ -43,10 +43,13 @@ export function digestRules(rules: readonly Rule[]): string {
   return digest(rules.map(({ id }) => id).sort());
 }
 
+export function hasStoredPolicy(root: string): boolean {
+  return existsSync(join(root, POLICY_FILE));
+}
+
 export function readStoredPolicy(root: string): StoredPolicy | undefined {
-  const path = join(root, POLICY_FILE);
-  if (!existsSync(path)) return undefined;
-  const stored = parseStored<Format & StoredPolicy>(readText(path, POLICY_FILE), POLICY_FILE);
+  if (!hasStoredPolicy(root)) return undefined;
+  const stored = parseStored<Format & StoredPolicy>(readText(join(root, POLICY_FILE), POLICY_FILE), POLICY_FILE);
   checkFormat(stored, FORMAT, POLICY_FILE);
   const { files, rules, assumed = [] } = stored;
   const isList = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === 'string');

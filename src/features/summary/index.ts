@@ -1,3 +1,4 @@
+export { faultsText } from './faults.ts';
 export {
   breachRows,
   breachText,

@@ -29,9 +29,9 @@ export async function fetchView<Name extends keyof Views>(name: Name, input: Inp
 export async function post<Name extends keyof Actions>(
   name: Name,
   input: Parameters<Actions[Name]>[0],
-): Promise<ReturnType<Actions[Name]>> {
+): Promise<Awaited<ReturnType<Actions[Name]>>> {
   const body = new URLSearchParams(queryText(input as Query));
-  return (await request(name, { method: 'POST', body })) as ReturnType<Actions[Name]>;
+  return (await request(name, { method: 'POST', body })) as Awaited<ReturnType<Actions[Name]>>;
 }
 
 /** The server did not answer, as opposed to answering with an error. */

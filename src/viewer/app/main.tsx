@@ -8,9 +8,11 @@ import { ConversationPage } from './pages/conversation.tsx';
 import { ConversationsPage } from './pages/conversations.tsx';
 import { LabellingPage } from './pages/labelling.tsx';
 import { OverviewPage } from './pages/overview.tsx';
+import { PolicyPage } from './pages/policy.tsx';
 import { RealUsersPage } from './pages/real-users.tsx';
 import { RunsPage } from './pages/runs.tsx';
 import { ScenarioPage } from './pages/scenario.tsx';
+import { VersionsPage } from './pages/versions.tsx';
 import { Empty } from './parts/basics.tsx';
 import { Frame, RunFrame } from './parts/frame.tsx';
 
@@ -47,6 +49,8 @@ function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element
     ),
     scenarios: <ScenarioPage key={name} run={run} scenario={name ?? ''} />,
     compare: <ComparisonPage run={run} base={query.base} scenario={query.scenario} />,
+    versions: <VersionsPage run={run} others={query.with} />,
+    policy: <PolicyPage run={run} show={query.show} />,
     users: <RealUsersPage run={run} real={query.real} />,
     label: <LabellingPage run={run} />,
   };

@@ -1,3 +1,4 @@
+import { type Cost, computeCost } from '../../features/cost/index.ts';
 import { type ConversationReport, reportOnOtherAttempts, reportOnResult } from '../../features/runs/index.ts';
 import type { Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -6,8 +7,13 @@ import type { StoredRun } from '../../store/stored-run.ts';
 export interface ConversationView extends ConversationReport {
   /** Those that were not counted, and broke a check. */
   otherAttempts: ConversationReport[];
+  cost: Cost;
 }
 
 export function readConversation(run: StoredRun, result: Result): ConversationView {
-  return { ...reportOnResult(run, result), otherAttempts: reportOnOtherAttempts(run, result) };
+  return {
+    ...reportOnResult(run, result),
+    otherAttempts: reportOnOtherAttempts(run, result),
+    cost: computeCost([result], run.manifest),
+  };
 }

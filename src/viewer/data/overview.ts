@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process';
 import type { NextStep } from '../../command/command.ts';
-import { projectFileIn } from '../../config/project-file.ts';
 import { computeMissRate, type Floor, floorOn, missedRecordings, storedFloors } from '../../features/compare/index.ts';
 import {
   agentChanges,
@@ -22,10 +20,8 @@ import {
 } from '../../features/summary/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { builtFile } from '../page.ts';
+import { askCli, findProject } from './ask-cli.ts';
 import type { RunCache } from './run-cache.ts';
-
-const MAX_GATE_MS = 60_000;
 
 export interface Overview {
   report: RunReport;
@@ -105,26 +101,14 @@ async function readLabelStatus(
 async function decideGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateReport> {
   const release = await loadRelease(run.root);
   const baseline = baselineFor(run.root, release, base && cache.base(base));
-  const project = cache.projectFile ?? projectFileIn(run.root);
+  const project = findProject(cache);
   const report = decideRelease(run, release, baseline, project ? await agentChanges(run) : []);
   // A change to the project can only overturn a PASS, so its code is not run for any other decision.
   if (!project || report.decision !== 'PASS') return report;
   const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
-  const outdated = await outdatedByCli([run.id, '--project', project, ...against]);
+  const outdated = await askCli<GateReport>(cache, ['gate'], [run.id, ...against]).then(
+    ({ outdated }) => outdated,
+    () => ['it could not be checked (sparring gate says why)'],
+  );
   return outdated.length > 0 ? decideRelease(run, release, baseline, outdated) : report;
-}
-
-/** Runs in a child process, because the viewer outlives edits to the project and Node imports a module only once. */
-function outdatedByCli(args: string[]): Promise<string[]> {
-  const options = { timeout: MAX_GATE_MS, killSignal: 'SIGKILL', maxBuffer: Infinity } as const;
-  return new Promise((resolve) => {
-    execFile(process.execPath, [builtFile('cli.js'), 'gate', '--json', ...args], options, (_error, stdout) => {
-      const unchecked = ['it could not be checked (sparring gate says why)'];
-      try {
-        resolve(JSON.parse(stdout).outdated ?? unchecked);
-      } catch {
-        resolve(unchecked);
-      }
-    });
-  });
 }

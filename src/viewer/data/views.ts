@@ -1,12 +1,14 @@
 import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
 import { compareRuns, openBase } from '../../features/compare/index.ts';
+import { hasStoredPolicy } from '../../features/policy/index.ts';
 import { findResult, toListing } from '../../features/runs/index.ts';
 import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { links } from '../links.ts';
 import { createAgreementViews, createLabelActions } from './agreement.ts';
+import { findProject } from './ask-cli.ts';
 import { listBases } from './bases.ts';
 import { readCatalogue } from './catalogue.ts';
 import { readFlip } from './comparison.ts';
@@ -14,9 +16,12 @@ import { readConversation } from './conversation.ts';
 import { readHistory } from './history.ts';
 import { createRaterViews } from './labelling.ts';
 import { buildOverview, readUnfinished } from './overview.ts';
+import { createPinActions } from './pin.ts';
+import { readPolicyMap, readRuleResults } from './policy.ts';
 import { RunCache } from './run-cache.ts';
 import { buildRunList, computeTrend } from './runs.ts';
 import { type ConversationRow, type Filters, findNeighbours, findPage, findReplicates } from './search.ts';
+import { readVersions, suggestVersions } from './versions.ts';
 
 /** What to look at. Runs are named by an id, a unique prefix of one, or `latest`. */
 export interface ViewerSubject {
@@ -101,6 +106,11 @@ export function createViews({ cache, ...opened }: Opened) {
       return readFlip(flip, cache.base(base), cache.run(run));
     },
     realUsers: ({ run, real }: OfRun<'real'>) => besideReal(cache.run(run), cache.run(real)),
+    versions: ({ run, others }: OfRun<'others'>) => readVersions(cache, cache.run(run), others),
+    suggestedVersions: ({ run }: OfRun) => suggestVersions(cache, cache.run(run)),
+    project: (_: object) => ({ exists: findProject(cache) !== undefined, hasPolicy: hasStoredPolicy(cache.root) }),
+    policy: (_: object) => readPolicyMap(cache),
+    ruleResults: ({ run }: OfRun) => readRuleResults(cache, cache.run(run)),
     ...createRaterViews(cache),
     ...createAgreementViews(cache),
   };
@@ -110,5 +120,5 @@ export type Actions = ReturnType<typeof createActions>;
 
 /** All that the page can change. */
 export function createActions({ cache }: Opened) {
-  return { ...createLabelActions(cache) };
+  return { ...createLabelActions(cache), ...createPinActions(cache) };
 }

@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import type { RatedLine, RatingItem } from '../../../features/labels/index.ts';
 import { shorten } from '../../../util/text.ts';
 import { Card, Facts } from '../parts/basics.tsx';
-import { Bubble, Ended, Fold } from '../parts/transcript.tsx';
+import { Bubble } from '../parts/messages.tsx';
+import { Ended, Fold } from '../parts/transcript.tsx';
 
 /** A conversation as a rater sees it: the same as a row of a sheet. */
 export function RatedItem({ item, title }: { item: RatingItem; title: string }): JSX.Element {

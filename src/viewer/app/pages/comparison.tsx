@@ -136,7 +136,15 @@ function Verdict(comparison: Comparison): JSX.Element {
   );
 }
 
-function Rows({ title, headings, rows }: { title: string; headings: string[]; rows: string[][] }): JSX.Element | null {
+export function Rows({
+  title,
+  headings,
+  rows,
+}: {
+  title: string;
+  headings: string[];
+  rows: string[][];
+}): JSX.Element | null {
   if (rows.length === 0) return null;
   const badge = (text = ''): JSX.Element => <Badge tone={TONES[text as keyof typeof TONES]}>{titleCase(text)}</Badge>;
   const columns = headings.map(

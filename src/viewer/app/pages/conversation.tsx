@@ -11,6 +11,9 @@ import { counted, grouped, shorten } from '../../../util/text.ts';
 import { type Filters, MAX_REPLICATE_MARKS, type Neighbours, type RowPosition } from '../../data/search.ts';
 import { parseTerms } from '../../data/terms.ts';
 import { links } from '../../links.ts';
+import { CostCard } from '../cards/breakdown.tsx';
+import { FaultsCard } from '../cards/faults.tsx';
+import { PinCard } from '../cards/pin.tsx';
 import { snapshot, useView } from '../data.ts';
 import { go, type Route, useKeys } from '../navigation.ts';
 import { BackButton } from '../parts/back-button.tsx';
@@ -105,9 +108,15 @@ export function ConversationPage({ run, scenario, replicate, query }: Props): JS
             </section>
             <aside>
               <VerdictCard {...report} filters={filters} />
+              <FaultsCard
+                report={report}
+                linkTo={(turn) => links.conversation(run, report.record, { ...filters, turn })}
+              />
+              <PinCard {...report} />
               <ScenarioCard {...report} />
             </aside>
           </div>
+          {(report.cost.roles.length > 0 || report.cost.saved.calls > 0) && <CostCard {...report.cost} />}
           {report.otherAttempts.map((attempt) => (
             <OtherAttempt key={attempt.result.at[0]} report={attempt} />
           ))}

@@ -21,6 +21,7 @@ import {
   SlicesCard,
   VariantRatesCard,
 } from '../cards/breakdown.tsx';
+import { RunFaultsCard } from '../cards/faults.tsx';
 import { GateBadge, GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
@@ -55,6 +56,7 @@ export function OverviewPage({ run }: { run: string }): JSX.Element {
                 <SlicesCard {...report} />
               </div>
             </div>
+            <RunFaultsCard {...report} />
             <VariantRatesCard {...report} />
             <CostCard {...report.cost} />
           </>

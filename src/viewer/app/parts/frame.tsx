@@ -42,10 +42,13 @@ export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Elemen
 
 export function RunFrame({ run, tab, children }: Parent & { run: string; tab: string }): JSX.Element {
   const { data: listing, error } = useView('listing', { run });
+  const { data: project } = useView('project', {});
   const tabs = [
     { id: '', name: 'Overview', to: links.run(run) },
     { id: 'conversations', name: 'Conversations', to: links.conversations(run) },
     (!snapshot || snapshot.base) && { id: 'compare', name: 'Compare', to: links.comparison(run) },
+    !snapshot && { id: 'versions', name: 'Versions', to: links.versions(run) },
+    project?.hasPolicy && { id: 'policy', name: 'Policy', to: links.policy(run) },
     listing?.simulatedUser &&
       (!snapshot || snapshot.real) && { id: 'users', name: 'Beside real', to: links.realUsers(run) },
     !snapshot && { id: 'label', name: 'Label', to: links.labelling(run) },

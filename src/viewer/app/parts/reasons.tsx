@@ -3,6 +3,7 @@ import { listReasons } from '../../../features/metrics/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { truncate } from '../../../util/text.ts';
 import { Notice } from './basics.tsx';
+import { WhoseFault } from './blame.tsx';
 import { useShowMore } from './table.tsx';
 
 interface Props {
@@ -11,7 +12,8 @@ interface Props {
 }
 
 /** Why a conversation did not pass, in the sentences of `sparring show`. */
-export function Reasons({ report: { result }, linkTo }: Props): JSX.Element | null {
+export function Reasons({ report, linkTo }: Props): JSX.Element | null {
+  const { result } = report;
   const [reasons, more] = useShowMore(listReasons(result), 4);
   if (reasons.length === 0) return null;
   const hasFailed = result.verdict?.passed === false;
@@ -29,6 +31,7 @@ export function Reasons({ report: { result }, linkTo }: Props): JSX.Element | nu
           </p>
         ))}
         {more}
+        <WhoseFault {...report} />
       </Notice>
     </section>
   );

@@ -3,24 +3,14 @@ import { readCalls } from '../../../check/calls.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { describeFault, type InjectedFault } from '../../../record/injected-fault.ts';
-import { describeMessage } from '../../../record/messages.ts';
-import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
+import type { RecordEvent, ToolEvent } from '../../../record/record.ts';
 import { visitHeading } from '../../../scenario/visits.ts';
 import { shorten } from '../../../util/text.ts';
 import { useRemembered } from '../places.ts';
 import { endingText } from '../text.ts';
 import { Badge, Mark, type Tone } from './basics.tsx';
 import { Highlighted, useIsFound } from './highlighted.tsx';
-import { MessageText } from './message-text.tsx';
-
-const SOURCES: Record<UserEvent['source'], string> = {
-  scripted: 'Scripted',
-  replayed: 'Replayed',
-  generated: 'Generated',
-  rule: 'By rule',
-  logged: 'Logged',
-  person: 'In a chat',
-};
+import { AgentMessage, UserMessage } from './messages.tsx';
 
 /** The turns in order, including any in which a check broke but nothing was said. */
 export function listTurns({ record, result }: ConversationReport): number[] {
@@ -94,13 +84,27 @@ export function Ended({ ending, error }: { ending: string; error?: string }): JS
 
 function Event({ event }: { event: RecordEvent }): JSX.Element {
   switch (event.type) {
-    case 'user': {
-      const notes = [SOURCES[event.source], ...describeMessage(event)];
-      return <Bubble speaker="user" text={event.text} note={notes.join(' · ')} />;
-    }
+    case 'user':
+      return (
+        <>
+          <UserMessage event={event} />
+          {event.error && <Finding tone="warn" title="The user went against its brief" reason={event.error} />}
+        </>
+      );
     case 'agent':
-      return <Bubble speaker="agent" text={event.text} note={describeMessage(event).join(' · ')} />;
+      return (
+        <>
+          <AgentMessage event={event} />
+          {event.left_out && <Fold name="Sent beside the answer" parts={[['Fields', event.left_out]]} />}
+        </>
+      );
     case 'tool':
+      if (event.by === 'user')
+        return (
+          <div class="by-user">
+            <ToolCall event={event} />
+          </div>
+        );
       return event.fault ? <FaultedCall event={event} fault={event.fault} /> : <ToolCall event={event} />;
     case 'observation':
       return <Fold name="Backend state" parts={[['Observed', event.state]]} />;
@@ -146,22 +150,6 @@ function FaultedCall({ event, fault }: { event: ToolEvent; fault: InjectedFault 
         ['Changes to the state', event.changes],
       ]}
     />
-  );
-}
-
-interface BubbleProps {
-  speaker: 'user' | 'agent';
-  note?: string;
-  text: string;
-}
-
-export function Bubble({ speaker, note, text }: BubbleProps): JSX.Element {
-  return (
-    <div class={`message ${speaker}`}>
-      <span class="visually-hidden">{speaker}: </span>
-      <MessageText key={text} text={text} isMarkdown={speaker === 'agent'} />
-      {note && <span class="origin small">{note}</span>}
-    </div>
   );
 }
 
