@@ -3,7 +3,6 @@ import { agreementText, correctionText, realismText } from '../../../features/la
 import { floorSizeText } from '../../../features/noise/index.ts';
 import { listCassetteUse } from '../../../features/summary/index.ts';
 import { percent } from '../../../format/numbers.ts';
-import { counted } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
