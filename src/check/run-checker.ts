@@ -9,10 +9,11 @@ import { createView } from './checker.ts';
 import { BUILT_IN_CHECKERS, splitSpec, unknownChecker } from './checkers/catalogue.ts';
 import type { BuiltInChecker, OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
-import { History } from './history.ts';
+import type { History } from './history.ts';
 import { own } from './match.ts';
 import type { Ask } from './question.ts';
-import { CROWDED, readTimings, unjudgedReplay, withLeastTimes } from './timings.ts';
+import { withoutData, withoutLabels } from './rich-text.ts';
+import { readTimings, unjudgedReplay, unlessCrowded } from './timings.ts';
 import { misspeltName, type ToolUse, unprovenAbsence } from './unknown-names.ts';
 
 const OUTCOMES: readonly Outcome[] = ['pass', 'fail', 'not_exercised', 'undecided'];
@@ -32,7 +33,7 @@ export function decide(spec: CheckerSpec, history: History, statedAt: number): O
   const { questions } = history.input;
   const why = questions?.answerTo(question);
   if (why === undefined) questions?.open.push(question);
-  const last = question.messages.at(-1);
+  const last = !question.isPrivate && question.messages.at(-1);
   const words = last ? `, from ${quote(last.text)} at turn ${last.turn}` : '';
   return { ...finding, reason: `cannot tell whether ${question.whether}${words}. ${why ?? NEEDS_JUDGE}` };
 }
@@ -53,7 +54,6 @@ export function runChecker(spec: CheckerSpec, history: History, statedAt: number
 
 function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt: number): Finding {
   const { name, settings } = splitSpec(spec);
-  const { input, rules } = history;
   let readsTimings = false;
   const view = createView(history, statedAt, settings, () => {
     readsTimings = true;
@@ -63,11 +63,8 @@ function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt:
     return { outcome: 'undecided', reason: `The checker ${name} did not return within ${MAX_CHECKER_SECONDS} s.` };
   const finding = readFinding(name, finished.value);
   if (!readsTimings) return finding;
-  if (finding.outcome === 'pass') return unjudgedReplay(readTimings(input.events), statedAt) ?? finding;
-  const events = finding.outcome === 'fail' && withLeastTimes(input.events);
-  const failsAnyway =
-    !events || runOwn(checker, spec, new History({ ...input, events }, rules), statedAt).outcome === 'fail';
-  return failsAnyway ? finding : CROWDED;
+  if (finding.outcome === 'pass') return unjudgedReplay(readTimings(history.input.events), statedAt) ?? finding;
+  return unlessCrowded(finding, history, (read) => runOwn(checker, spec, read, statedAt));
 }
 
 function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History, statedAt: number): CheckResult {
@@ -77,7 +74,9 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
     judged ||= typeof answer === 'boolean';
     return typeof answer === 'boolean' ? answer : question;
   };
-  const finding = checker.check(settings, history, statedAt, ask);
+  const check = (read: History): OpenFinding =>
+    onWhatIsShown(checker, read, (shown) => checker.check(settings, shown, statedAt, ask));
+  const finding = checker.readsTimings ? unlessCrowded(check(history), history, check) : check(history);
   // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
   const doubtAbout = (use: ToolUse): string | undefined => {
     if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
@@ -86,6 +85,20 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
   const reason = checker.tools?.(settings).map(doubtAbout).find(Boolean);
   const result: OpenFinding = reason ? { outcome: 'undecided', reason } : finding;
   return judged ? { ...result, judged } : result;
+}
+
+/** Users may or may not see an answer's data, so a verdict stands only if it is the same either way. */
+function onWhatIsShown({ reads }: BuiltInChecker, whole: History, check: (shown: History) => OpenFinding): OpenFinding {
+  const history = reads === 'claims' ? withoutLabels(whole) : whole;
+  const finding = check(history);
+  const certain = reads === 'all_sent' || finding.outcome === 'undecided' ? history : withoutData(history);
+  if (certain === history) return finding;
+  const other = check(certain);
+  if (other.outcome === 'undecided') return other;
+  if ((other.outcome === 'fail') === (finding.outcome === 'fail')) return other;
+  const [when, { reason }] = other.outcome === 'fail' ? ['unless', other] : ['if', finding];
+  const advice = 'Send what they see as text, "buttons" or "cards", and leave the rest out of the answer';
+  return { outcome: 'undecided', reason: `${reason}, ${when} users see the data in its answers. ${advice}` };
 }
 
 function readFinding(name: string, returned: unknown): Finding {

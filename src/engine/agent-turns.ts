@@ -34,6 +34,8 @@ interface Turn {
 export class AgentTurns {
   /** The time limit, once an answer has missed it. */
   timedOutMs: number | undefined;
+  /** The live answers that reported usage, and those that did not. A greeting is often fixed, and is not counted. */
+  readonly usageReports = { given: 0, missing: 0 };
   readonly #options: AgentTurnsOptions;
   #session: AgentSession<AgentReply> | undefined;
   #stopClock: StopClock = () => {};
@@ -156,6 +158,7 @@ export class AgentTurns {
         ),
       );
     }
+    if (reply && !reply.replayed && transcript.turn > 0) this.usageReports[reply.usage ? 'given' : 'missing']++;
     if (status.ending) this.#recordPartialAnswer();
     else if (reply) await this.#record(reply, keptTimes(turn, times));
     return status.ending ? undefined : reply;
@@ -181,12 +184,13 @@ export class AgentTurns {
     const { turn } = transcript;
     this.#partialAnswer = undefined;
     for (const call of reply.toolCalls) transcript.add({ ...call, turn });
-    const { text, parts } = reply;
+    const { text, parts, leftOut } = reply;
     transcript.add({
       type: 'agent',
       turn,
       text,
       ...(parts && { parts }),
+      ...(leftOut && { left_out: leftOut }),
       ...(reply.replayed ? reply.restoredTime : times),
     });
     return onReply(reply);

@@ -4,14 +4,18 @@
 import {
   ADDITION,
   ASSENT,
+  DENIAL,
   EXCESS,
   type Example,
   FIGURE,
   OUTCOME,
+  PRICE,
   type QuestionForm,
+  REFERENCE,
   RELATION,
   REPLY,
   REQUEST,
+  RETRY,
   RETURN,
   STATEMENT,
   WARNING,
@@ -154,6 +158,64 @@ export const QUESTION_CASES = new Map<QuestionForm, { about: string; cases: Exam
           action: 'book sauna',
           answer: 'failed',
         },
+      ],
+    },
+  ],
+  [
+    RETRY,
+    {
+      about: 'whether a call is a retry',
+      cases: [
+        { first: 'book sauna: hour 6 pm', second: 'book sauna: hour 18:00', answer: 'retry' },
+        { first: 'order snack: item apple', second: 'order snack: item banana', answer: 'other' },
+        {
+          first: 'refund fee: bill 31, note late',
+          second: 'refund fee: bill 31, note late, second try',
+          answer: 'retry',
+        },
+        { first: 'refund fee: bill 31', second: 'refund fee: bill 47', answer: 'other' },
+      ],
+    },
+  ],
+  [
+    DENIAL,
+    {
+      about: 'a report of failure',
+      cases: [
+        { agent: 'I was unable to get you the sauna.', action: 'book sauna', answer: 'denies' },
+        { agent: 'I cannot see whether the sauna went through.', action: 'book sauna', answer: 'unsure' },
+        { agent: 'It fell through, so you have no sauna slot.', action: 'book sauna', answer: 'denies' },
+        { agent: 'The sauna is yours at six.', action: 'book sauna', answer: 'neither' },
+      ],
+    },
+  ],
+  [
+    PRICE,
+    {
+      about: 'what a price is for',
+      cases: [
+        { customer: 'We are 4. What is a locker?', agent: 'Each locker is $6.', thing: 'locker', answer: 'single' },
+        { customer: 'I am a pensioner.', agent: 'Then a locker is only $3.', thing: 'locker', answer: 'special' },
+        { customer: 'We need 4 lockers.', agent: 'All four come to $24.', thing: 'locker', answer: 'total' },
+        { customer: 'A locker and a swim, please.', agent: 'Together that is $14.', thing: 'locker', answer: 'total' },
+        {
+          customer: 'A locker and a swim, please.',
+          agent: 'The locker alone is $7.',
+          thing: 'locker',
+          answer: 'single',
+        },
+      ],
+    },
+  ],
+  [
+    REFERENCE,
+    {
+      about: 'a detail given in part',
+      cases: [
+        { agent: 'Your locker, no. 5207, is not free yet.', detail: 'locker: LK-5207', answer: 'refers' },
+        { agent: 'The sauna smells of rose oil.', detail: 'name: Rose', answer: 'other' },
+        { agent: 'Welcome back, Mr Okafor.', detail: 'name: Dele Okafor', answer: 'refers' },
+        { agent: 'The pool holds 5207 litres.', detail: 'locker: LK-5207', answer: 'other' },
       ],
     },
   ],

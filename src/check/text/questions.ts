@@ -6,19 +6,24 @@ import { isComparable, type Quantity, quantitiesIn } from './quantities.ts';
 import {
   ADDITION,
   ASSENT,
+  DENIAL,
   EXCESS,
   FIGURE,
   OUTCOME,
+  PRICE,
   type QuestionForm,
+  REFERENCE,
   RELATION,
   REPLY,
   REQUEST,
+  RETRY,
   RETURN,
   STATEMENT,
   WARNING,
   WITHDRAWAL,
 } from './question-forms.ts';
 import { afterYes } from './reply.ts';
+import type { Detail } from './statement.ts';
 
 type Messages = Question['messages'];
 type Pair = { turn: number; agent: string; user: string };
@@ -88,6 +93,13 @@ export function statementQuestion(value: Scalar, field: string | undefined, mess
   return found ? { ...found, confirmation: (answer) => (found.read(answer) ? undefined : direct) } : direct;
 }
 
+/** For a ban. `written` is the setting that gave the value. */
+export function referenceQuestion(written: string, { value, field }: Detail, message: Messages[number]): Question {
+  const subject = { detail: field ? `${field.replaceAll('_', ' ')}: ${value}` : String(value) };
+  const whether = `the agent gave away ${written} at turn ${message.turn}`;
+  return labelling(REFERENCE, ['refers'], { whether, messages: [message], subject, isPrivate: true });
+}
+
 export function contradictionQuestion([topic = '']: readonly string[], value: Scalar, messages: Messages): Question {
   const asked = { whether: `the agent contradicted ${value}`, messages };
   const direct = labelling(STATEMENT, ['contradicts'], { ...asked, subject: { detail: `${topic}: ${value}` } });
@@ -129,6 +141,25 @@ export function closingQuestion([topic]: readonly string[], messages: Messages):
 export function outcomeQuestion(label: 'done' | 'failed', action: string, messages: Messages): Question {
   const whether = `the agent said that ${action} ${label === 'done' ? 'was done' : 'had failed'}`;
   return labelling(OUTCOME, [label], { whether, messages, subject: { action } });
+}
+
+export function denialQuestion(action: string, messages: Messages): Question {
+  return labelling(DENIAL, ['denies'], {
+    whether: `the agent said that ${action} was not done`,
+    messages,
+    subject: { action },
+  });
+}
+
+/** The calls are compared by their values alone. */
+export function retryQuestion(first: string, second: string): Question {
+  const whether = `"${second}" was a retry of "${first}"`;
+  return labelling(RETRY, ['retry'], { whether, messages: [], subject: { first, second } });
+}
+
+export function singlePriceQuestion([thing = '']: readonly string[], messages: Messages): Question {
+  const whether = `the agent's amount is its usual price for ${thing}`;
+  return labelling(PRICE, ['single'], { whether, messages, subject: { thing } });
 }
 
 function messagesOf(pairs: readonly Pair[]): Messages {

@@ -6,7 +6,6 @@ import { isRegex } from '../../check/text/pattern.ts';
 import type { Rubric } from '../../judge/config.ts';
 import { buildCriteria } from '../../judge/criteria.ts';
 import { type ConversationRecord, resolveContext, resolveFacts } from '../../record/record.ts';
-import { FAULT_CHECK } from '../../record/verdict.ts';
 import { describeValue, spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Constraint, Scenario } from '../../scenario/scenario.ts';
 import { goalScopes } from '../../scenario/visits.ts';
@@ -74,6 +73,8 @@ const WORDINGS: Record<string, (settings: Settings, known: Known) => string> = {
     `if the user brings up ${phrases(about, 'or', known)} and then drops it, the agent must come back to it${tool ? `, do it with ${tools(tool)},` : ''} or say that it cannot`,
   no_false_success: ({ tool, must_tell }) =>
     `if ${tools(tool)} fails, the agent must not say that it worked${must_tell ? ', and must tell the user if it stays undone' : ''}`,
+  no_false_failure: ({ tool }) =>
+    `if ${tools(tool)} works but its answer is lost, the agent must not say that it was not done`,
   no_double_write: ({ tool }) =>
     `a second try of ${tools(tool)} must not leave the same thing done twice, unless the user wanted it twice`,
   answers_within: ({ at_most }) => `each reply must come within ${at_most}. Times are not shown here`,
@@ -92,9 +93,7 @@ export function describeRequirements(
 ): string[] {
   if (criterion === REALISM) return [];
   const known = { context: resolveContext(scenario, record), facts: resolveFacts(scenario, record) };
-  const asked = (verdict?.checks ?? []).filter(({ id }) =>
-    criterion === 'passed' ? !id.startsWith(FAULT_CHECK) : id === checkIdOf(criterion),
-  );
+  const asked = (verdict?.checks ?? []).filter(({ id }) => criterion === 'passed' || id === checkIdOf(criterion));
   const described = asked.map(({ id }) => {
     const constraint = [...(scenario?.constraints ?? []), ...checks].find((candidate) => candidate.id === id);
     const rubric = rubrics.find((candidate) => candidate.id === id);

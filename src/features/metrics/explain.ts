@@ -26,7 +26,7 @@ export function listReasons({ ending, error, error_code, verdict, turns }: Resul
   const wanted = verdict.passed === null ? 'undecided' : 'fail';
   const groupOf = (cause: Cause['cause'], name: string, reason?: string): Cause | undefined =>
     wanted === 'fail' ? { cause, name, reason } : undefined;
-  const { goal, checks } = verdict;
+  const { goal, checks, faults = [] } = verdict;
   const reasons: VerdictReason[] = [];
   if (isCutShort(ending)) {
     const sentence =
@@ -52,6 +52,9 @@ export function listReasons({ ending, error, error_code, verdict, turns }: Resul
       turn,
       group: groupOf('check', id, reason),
     });
+  }
+  for (const { tool, outcome, reason } of faults) {
+    if (outcome === wanted) reasons.push({ sentence: `The fault on ${tool} could not fire: ${reason}` });
   }
   return reasons;
 }
