@@ -4,9 +4,13 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const onPath = NAMES.flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)));
 
-export const CHROMIUM = process.env.CHROMIUM_PATH || onPath.find(existsSync);
+export function findOnPath(names) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+export const CHROMIUM = process.env.CHROMIUM_PATH || findOnPath(NAMES);
 export const NO_CHROMIUM = 'there is no chromium on PATH, and CHROMIUM_PATH is not set';
 
 export async function launchChromium() {

@@ -43,7 +43,7 @@ export function VersionsPage({ run, others }: { run: string; others?: string }):
   );
   if (others !== undefined) return page(splitNames(others));
   return (
-    <View name="suggestedVersions" input={{ run }}>
+    <View key="suggested" name="suggestedVersions" input={{ run }}>
       {page}
     </View>
   );

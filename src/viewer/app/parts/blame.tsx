@@ -6,7 +6,7 @@ const PARTIES: Record<Blame['party'], string> = {
   agent: "The agent's fault.",
   simulated_user: "The simulated user's fault.",
   infrastructure: "The setup's fault.",
-  unknown: 'Whose fault is not known.',
+  unknown: 'Neither side is shown to be at fault.',
 };
 
 export function WhoseFault({ record, result }: ConversationReport): JSX.Element | null {
