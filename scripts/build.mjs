@@ -107,6 +107,20 @@ const onlyWhatIsCalled = {
   },
 };
 
+// The page gets text that is masked already, so a cut there has no secret to find.
+const withoutSecretSearch = {
+  name: 'without-secret-search',
+  setup({ onLoad }) {
+    onLoad({ filter: /redact[\\/]cut\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /^import .* from '\.\/secrets\.ts';$/m,
+        "const findSecrets = () => [], REMOVED = '';",
+      ),
+      loader: 'ts',
+    }));
+  },
+};
+
 const page = build({
   entryPoints: { app: 'src/viewer/app/main.tsx', style: 'src/viewer/app/style.css' },
   outdir: 'dist/viewer',
@@ -114,7 +128,7 @@ const page = build({
   minify: true,
   format: 'esm',
   target: ['chrome123', 'firefox120', 'safari17.5'],
-  plugins: [onlyWhatIsCalled],
+  plugins: [onlyWhatIsCalled, withoutSecretSearch],
   metafile: true,
   banner: { js: `/*! Includes Preact.\n\n${readFileSync('node_modules/preact/LICENSE', 'utf8')}*/` },
   logLevel: 'warning',

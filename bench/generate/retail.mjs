@@ -8,6 +8,14 @@ import { BENCH, folderWith, seconds, timeCli } from '../harness.mjs';
 import { BREACHES, retailAgent } from './retail-agent.mjs';
 
 const COUNT = 50;
+// The sentences that generating lists as unread. Each describes the records, says what to tell or ask the customer, or
+// is applied by the example's tools, so a user would settle it.
+const ASSUMED = `rule-019761f4 rule-05ea33f1 rule-09b377bf rule-0bfb15f9 rule-14a5153a rule-15240f0f rule-1c46c091
+  rule-1e37beff rule-28aec518 rule-2914751f rule-2a3b153d rule-2cbf9e90 rule-34d0c1f7 rule-3651b3f1
+  rule-3d107d8d rule-40722a55 rule-4362111c rule-762d0521 rule-8b72152e rule-8ccab5c9 rule-8ea33bc6
+  rule-90ffc314 rule-96b2ddaf rule-9c08dd12 rule-9c81fcdb rule-9e86ec16 rule-a1a06d9b rule-a8f76d78
+  rule-b0d40568 rule-b439fd2d rule-bb96f735 rule-c4f871fc rule-d2cfef43 rule-d761ebfc rule-eb36e221
+  rule-fd95bfc3`.split(/\s+/);
 const options = { 'base-url': { type: 'string' }, model: { type: 'string' }, seed: { type: 'string', default: '0' } };
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
 if (positionals.length !== 1) {
@@ -38,6 +46,8 @@ const command = [
   `${COUNT}`,
   '--seed',
   flags.seed,
+  '--assume',
+  ...ASSUMED,
   '--json',
 ];
 const timing = await timeCli(folder, command);

@@ -13,7 +13,7 @@ const SYSTEMS = {
   command: () => ({ command: `"${process.execPath}" "${AGENT}" command` }),
   a2a: (url) => ({ a2a: url }),
   ag_ui: (url) => ({ ag_ui: `${url}/ag_ui` }),
-  websocket: (url) => ({ websocket: { url: url.replace('http', 'ws'), tool_calls: true } }),
+  websocket: (url) => ({ websocket: { url: url.replace('http', 'ws'), tool_calls: true }, late_wait_seconds: 1 }),
 };
 
 async function withAgent(work) {

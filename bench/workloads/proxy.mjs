@@ -8,7 +8,13 @@ export default async function* proxy() {
   ]) {
     const added = await withServer([], async ({ url }) => {
       const command = `"${process.execPath}" "${join(BENCH, 'protocols/timing-agent.mjs')}"`;
-      const system = { agent: undefined, command, model_proxy: { base_url: url }, options: { direct: url, messages } };
+      const system = {
+        agent: undefined,
+        command,
+        late_wait_seconds: 0,
+        model_proxy: { base_url: url },
+        options: { direct: url, messages },
+      };
       const project = tripsProject(1, url, { turns: 1, system });
       await timeCli(project, ['run']);
       return Number(/Added (\S+) ms/.exec((await timeCli(project, ['show', 'latest', 'trip-0'])).stdout)[1]);

@@ -20,11 +20,8 @@ export interface AgentAdapter {
   reserve?(scenario: string, signal: AbortSignal): Promise<() => void>;
   /** Starts one conversation. Many may be open at once. */
   open(start: SessionStart, host: AdapterHost): AgentSession | Promise<AgentSession>;
-  /**
-   * Awaited after a run's last conversation, while `withdraw` still counts. An adapter that learns of tools only
-   * from the model's requests gives the names that it has met.
-   */
-  settle?(signal: AbortSignal): Promise<readonly string[] | undefined>;
+  /** Awaited after a run's last conversation, while `withdraw` still counts. */
+  settle?(signal: AbortSignal): Promise<unknown>;
   /** Called once, when the function that it was passed to has made its last run. */
   close?(): unknown;
 }
@@ -89,6 +86,10 @@ export interface SessionHost {
   turn(): number;
   /** For an answer that arrives in pieces. If the turn fails, what `read` gives then is recorded. */
   setPartialAnswer: SetPartialAnswer;
+  /** Asked if the turn under way reaches its time limit. An error that it gives is the cause, and replaces the timeout. */
+  setTimeoutCause(find: () => Promise<unknown>): void;
+  /** For an adapter that learns of tools only from the model's requests. Calls of any other tool may have gone unseen. */
+  noteToolsOffered(names: readonly string[]): void;
   /** For a failure between turns, when there is no `send` to reject. */
   fail(error: unknown): void;
   /** Leaves the conversation unscored, even if it has a verdict by now. Checks see the `toolCalls` that came late. */
@@ -180,6 +181,8 @@ export interface AdapterContext {
   speaksFirst: boolean;
   /** The time limit, and whether the project set it. */
   timeout: { seconds: number; isStated: boolean };
+  /** How long the agent may still act after a run's last answer. */
+  lateWaitSeconds: number;
   hasTools: boolean;
   /** The agent's own model calls go on the cassettes. */
   replaysModel: boolean;

@@ -9,6 +9,7 @@ import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartial
 import { checkDoubts } from './call-doubts.ts';
 import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
+import { type MadeCall, markPassedOn, withUnreported } from './frameworks/unreported-calls.ts';
 import { findLeftOutOfAnswer, leftOutOf, withLeftOut } from './left-out.ts';
 import { withParts } from './rich-answer.ts';
 
@@ -18,7 +19,7 @@ export class AnswerReader {
   readonly #engine: SessionHost;
   readonly #onLeftOut: (name: string) => void;
   /** This turn's calls that went through Sparring, and so are in the record already. */
-  #made: { name: string; args: unknown }[] = [];
+  #made: MadeCall[] = [];
   /** Reported calls by id, so that an outcome which comes in a later turn finds its call. */
   readonly #reported = new Map<unknown, object>();
 
@@ -29,7 +30,7 @@ export class AnswerReader {
   }
 
   noteCall(name: string, args: unknown): void {
-    this.#made.push({ name, args });
+    this.#made.push({ name, args, during: CallWatcher.current()?.running ?? [] });
   }
 
   readonly setPartialAnswer: SetPartialAnswer = (read) =>
@@ -68,10 +69,12 @@ export class AnswerReader {
     const watcher = CallWatcher.current();
     if (!watcher?.calls.length || frameworkOfResult(given)) return answer;
     const fields = toFields(answer);
-    const listed = asList(fields.toolCalls).map(asFields);
-    const isFrameworks = isAiSdkResult(given) || (isResponse(given) && listed.length > 0);
-    const isOnlyText = watcher.addsToText && listed.length === 0 && this.#made.length === 0;
-    return isFrameworks || isOnlyText ? { ...fields, toolCalls: withWatched(listed, watcher.calls) } : answer;
+    const listed = asList(fields.toolCalls);
+    const toolCalls =
+      isAiSdkResult(given) || (isResponse(given) && listed.length > 0)
+        ? withWatched(listed.map(asFields), watcher.calls)
+        : withUnreported(listed, markPassedOn(watcher.calls, this.#made, this.#readOnlyTools));
+    return { ...fields, toolCalls };
   }
 
   /** A call that waited for the user's approval has its outcome reported a turn later, with no name or arguments. */

@@ -33,6 +33,7 @@ type AdapterName = keyof typeof DEFINITIONS;
 export const ADAPTERS = Object.keys(DEFINITIONS) as AdapterName[];
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
+export const DEFAULT_LATE_WAIT_SECONDS = 5;
 const MAX_TIMEOUT_SECONDS = 86_400;
 const DEFAULT_CAPABILITIES: Capabilities = {
   seesTools: true,
@@ -72,6 +73,10 @@ export const systemEntries = {
   timeout_seconds: optional(
     v.pipe(v.number(), v.minValue(0.001), v.maxValue(MAX_TIMEOUT_SECONDS)),
     `How long one answer may take. The default is ${DEFAULT_TIMEOUT_SECONDS}.`,
+  ),
+  late_wait_seconds: optional(
+    v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_TIMEOUT_SECONDS)),
+    `How long a run waits after its last answer for late calls and frames. The default is ${DEFAULT_LATE_WAIT_SECONDS}.`,
   ),
   model_name: optional(text, 'The model behind the agent, for its price and its family.'),
   family: optional(text, "The family of the agent's model, where its name does not show it."),
@@ -124,7 +129,7 @@ export function agentModule(config: Partial<SystemConfig>): string | undefined {
 export function readDigestInputs(config: SystemConfig, root: string): Partial<DigestInputs> & { shared: object } {
   const { definition, settings } = findAdapter(config);
   const digested = ADAPTERS.filter((name) => DEFINITIONS[name].digest);
-  const leftOut = ['name', 'timeout_seconds', 'replay_model', ...digested];
+  const leftOut = ['name', 'timeout_seconds', 'late_wait_seconds', 'replay_model', ...digested];
   const shared = Object.fromEntries(Object.entries(config).filter(([key]) => !leftOut.includes(key)));
   const own = definition?.digest?.(settings, root);
   const started = [config.start, readRemote(config)?.process].flatMap((one) => (one ? listSourceFiles(one, root) : []));

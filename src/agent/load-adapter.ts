@@ -4,6 +4,7 @@ import type { AdapterContext, AgentAdapter } from './adapter.ts';
 import {
   ADAPTERS,
   codeTimeoutSeconds,
+  DEFAULT_LATE_WAIT_SECONDS,
   findAdapter,
   listReadOnlyTools,
   readRemote,
@@ -25,6 +26,7 @@ export async function loadAdapter(config: SystemConfig, { tools, ...options }: L
     ...options,
     interrupts,
     timeout: { seconds: codeTimeoutSeconds(config), isStated: config.timeout_seconds !== undefined },
+    lateWaitSeconds: config.late_wait_seconds ?? DEFAULT_LATE_WAIT_SECONDS,
     hasTools: Object.keys(tools).length > 0,
     speaksFirst: Boolean(config.speaks_first || remote?.greets),
     sendsTrace: Boolean(model_proxy || traces),

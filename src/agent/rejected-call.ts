@@ -1,7 +1,7 @@
 import { NOT_RUN, OUTCOME_UNKNOWN } from '../record/no-result.ts';
 import { failureIn, isDenial, signOfFailure } from '../record/tool-failure.ts';
+import { shorten } from '../redact/cut.ts';
 import { decoded } from '../util/exact-json.ts';
-import { shorten } from '../util/text.ts';
 import type { Fields } from '../wire/fields.ts';
 import { DOUBT } from './call-doubts.ts';
 import { toText } from './placeholders.ts';

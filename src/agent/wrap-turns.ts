@@ -62,7 +62,7 @@ export function wrapTurns(
         throw error;
       }
     },
-    settle: async (signal) => (await Promise.all([adapter.settle?.(signal), wrapper.settle?.(signal)])).find(Boolean),
+    settle: (signal) => Promise.all([adapter.settle?.(signal), wrapper.settle?.(signal)]),
     async close() {
       try {
         await adapter.close?.();

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { excerptDifference, firstDifference } from '../format/difference.ts';
-import { shorten } from '../util/text.ts';
+import { shorten } from '../redact/cut.ts';
 import type { Cassette } from './cassette.ts';
 import { maskRequest, matchesMasked } from './placeholders.ts';
 import type { HistoryEntry, Wanted } from './recording.ts';

@@ -1,6 +1,6 @@
+import { shorten } from '../redact/cut.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
-import { shorten } from '../util/text.ts';
 import { explainMasked } from './miss.ts';
 import type { Restored } from './placeholders.ts';
 import { maskedValuesIn } from './placeholders.ts';

@@ -1,12 +1,13 @@
 import type { InjectedFault } from '../record/injected-fault.ts';
 import type { RecordEvent, StateChange, ToolEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
-import { failureBy, failureIn, isBareMessage, mcpContent, signOfFailure } from '../record/tool-failure.ts';
+import { failureBy, failureIn, mcpContent, signOfFailure } from '../record/tool-failure.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { decodedFromPython } from '../util/python-text.ts';
+import { isBareMessage } from './bare-message.ts';
 import { show } from './describe.ts';
 import { valuesAt } from './fields.ts';
 import type { CheckConfig, KnownTool } from './input.ts';
@@ -27,6 +28,8 @@ export interface Call {
   wasOnlyProposed?: true;
   /** Its result is only what the agent's model was told. */
   isAsTold?: true;
+  /** A log has no result for it. */
+  isOutcomeUnknown?: true;
   turn: number;
   /** A call that is not known to be read-only counts as a write, so that a wrong write is never overlooked. */
   writes: boolean;
@@ -107,10 +110,12 @@ export function valuesOf({ args, result }: Call): Record<string, unknown> {
 
 /** Why a call that did not fail in a known way may have failed all the same. `asked` names fields that a goal checks. */
 export function doubtAbout(call: Call, { tools = {} }: CheckConfig, asked: readonly string[] = []): string | undefined {
+  if (call.isOutcomeUnknown)
+    return `cannot tell whether ${call.name} succeeded, as the log has no result for it. Import a log that has the tools' results or spans.`;
   if (own(tools, call.name)?.failed) return undefined;
   const sign = signOfFailure(call.result, call);
-  if (sign === undefined && call.isAsTold && call.writes && isBareMessage(call.result, call.name))
-    return `cannot tell whether ${call.name} succeeded, as its model was told only "${show(call.result)}", which a guardrail or an error handler may have written. Have the tool return JSON or say that it succeeded, or add traces.`;
+  if (sign === undefined && call.isAsTold && call.writes && isBareMessage(call))
+    return `cannot tell whether ${call.name} succeeded, as its model was told only "${show(call.result)}", which a guardrail or an error handler may have written. Have the tool return JSON or "ok", or add traces.`;
   if (sign === undefined || (isObject(sign) && asked.some((name) => nameWords(name).join('') in sign)))
     return undefined;
   return `cannot tell whether ${call.name} succeeded, as it returned ${show(sign)}. Say so with "failed" on the tool, or with "ok" or "error" in its result.`;
@@ -145,7 +150,10 @@ function readOutcome(event: ToolEvent, tool: KnownTool | undefined): Call {
   const args = isReported ? decoded(event.args) : event.args;
   const result = isReported && event.result !== undefined ? decodedFromPython(event.result) : event.result;
   const error =
-    event.error ?? (tool?.failed ? declaredFailure(tool, result, args) : failureIn(result, { ...event, args }));
+    event.error ??
+    (tool?.failed && !event.outcome_unknown
+      ? declaredFailure(tool, result, args)
+      : failureIn(result, { ...event, args }));
   return {
     name: event.name,
     args,
@@ -155,6 +163,7 @@ function readOutcome(event: ToolEvent, tool: KnownTool | undefined): Call {
     writes: !event.read_only,
     changes: event.changes,
     isAsTold: event.as_told,
+    isOutcomeUnknown: event.outcome_unknown,
     source: event.source,
     wasOnlyProposed: event.no_result === 'not_run' || undefined,
   };

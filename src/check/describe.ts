@@ -1,5 +1,5 @@
+import { truncate } from '../redact/cut.ts';
 import type { Json } from '../util/json.ts';
-import { truncate } from '../util/text.ts';
 import { type FieldDifference, isCondition } from './match.ts';
 
 const LONGEST = 120;

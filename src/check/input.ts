@@ -15,6 +15,8 @@ export interface ProjectCheck {
 export interface KnownTool extends Pick<Tool, 'failed' | 'readOnly' | 'idempotent'> {
   /** The names of its arguments, if it declares them. */
   parameters?: string[];
+  /** It is only listed under `agent_tools`, so its calls do not go through Sparring. */
+  isAgentsOwn?: true;
 }
 
 /** What the project supplies for scoring. */
@@ -37,6 +39,8 @@ export interface CheckInput {
   /** What the `setup` hook added to the scenario's own. */
   facts?: JsonObject;
   context?: JsonObject;
+  /** As in the record. */
+  tools_offered?: readonly string[];
   /** The questions to the judge about its messages, with any answers. */
   questions?: Questions;
 }

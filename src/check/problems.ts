@@ -47,6 +47,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ),
     ...toolsNamed(scenario, features.checkers).flatMap((use) => nameProblems(use, features)),
     ...allowProblems(scenario.allow, features),
+    ...allowProblems(scenario.undecided_writes, features, 'undecided_writes'),
     ...userToolProblems(scenario, features),
     ...visitProblems(scenario, features),
     ...constraints.flatMap(({ checker }, index) => {
@@ -68,7 +69,7 @@ function visitProblems(scenario: Scenario, features: ProjectFeatures): ScenarioP
   if (!scenario.visits) return [];
   const hasContext = features.setsUp || Object.keys(scenario.context).length > 0;
   return scenario.visits.flatMap(({ goal, customer, context }, index) => {
-    const alone = goal && { ...scenario, goal, constraints: [], allow: [], visits: undefined };
+    const alone = goal && { ...scenario, goal, constraints: [], allow: [], undecided_writes: [], visits: undefined };
     const problems = alone ? scenarioProblems(alone, features).filter(({ path }) => path[0] === 'goal') : [];
     if (customer && !context && hasContext) {
       const message =
@@ -96,10 +97,12 @@ export function unfilledPlaceholders(
   return paths.filter((path) => scenarios.every((scenario) => valuesAt(scenario, path).length === 0));
 }
 
-export function allowProblems(allow: readonly string[] = [], features: ProjectFeatures): ScenarioProblem[] {
-  return allow.flatMap((tool) =>
-    nameProblems({ tool, arguments: [], path: ['allow'] }, { ...features, seesTools: true }),
-  );
+export function allowProblems(
+  allow: readonly string[] = [],
+  features: ProjectFeatures,
+  key = 'allow',
+): ScenarioProblem[] {
+  return allow.flatMap((tool) => nameProblems({ tool, arguments: [], path: [key] }, { ...features, seesTools: true }));
 }
 
 /** A name that cannot exist would fail every agent, or guard against nothing. */

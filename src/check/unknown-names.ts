@@ -16,7 +16,7 @@ export interface ToolUse {
 
 const DECLARE = "If it is one of the agent's own tools, list it under agent_tools in the project file.";
 
-/** Why the calls may not fit what names them: the agent used a tool or a field that is spelt almost alike. */
+/** Why the calls may not fit what names them: the agent used a tool or a field that is spelt almost alike, or its calls cannot be seen. */
 export function misspeltName({ tool, arguments: fields }: ToolUse, history: History): string | undefined {
   const { calls, rules } = history;
   const made = calls.filter(({ name }) => fitsName(tool, name));
@@ -24,7 +24,8 @@ export function misspeltName({ tool, arguments: fields }: ToolUse, history: Hist
     const meant = isDeclared(tool, history)
       ? undefined
       : likelyMeant(tool, [...new Set(calls.map(({ name }) => name))]);
-    return meant && `the agent called ${meant}, and no tool is known as ${tool}. Correct the name. ${DECLARE}`;
+    if (!meant) return neverOffered(tool, history);
+    return `the agent called ${meant}, and no tool is known as ${tool}. Correct the name. ${DECLARE}`;
   }
   const known = [...made.flatMap(fieldNames), ...(own(rules.tools ?? {}, tool)?.parameters ?? [])];
   const field = fields.find((name) => likelyMeant(name, known));
@@ -53,6 +54,16 @@ export function unprovenAbsence(use: ToolUse, history: History): string | undefi
     return undefined;
   }
   return `the project has no tool ${tool}. ${suggest(tool, names)} ${DECLARE}`;
+}
+
+/** Why the tool may have run unseen, behind a model client that goes round the proxy. */
+function neverOffered(tool: string, { input: { tools_offered: offered }, calls, rules }: History): string | undefined {
+  if (!offered) return undefined;
+  const served = Object.entries(rules.tools ?? {}).flatMap(([name, { isAgentsOwn }]) => (isAgentsOwn ? [] : name));
+  if ([...offered, ...served].some((name) => fitsName(tool, name))) return undefined;
+  // Any call of its own may have run a sub-agent. Without one, an agent that is seen to have tools has not reached for them.
+  if (offered.length > 0 && !calls.some(({ source }) => source === 'reported')) return undefined;
+  return `no request through system.model_proxy offered the model ${tool} in this conversation, so it may be behind a client with an address of its own. Check the name, and look for such a client. If there is none, set model_proxy.sees_all: true.`;
 }
 
 function unknownField(tool: string, field: string, known: string[]): string {

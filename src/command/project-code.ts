@@ -1,7 +1,7 @@
 import { failCurrentConversation } from '../engine/slot.ts';
+import { shorten } from '../redact/cut.ts';
 import { claimProcess, isRunningConversations } from '../run/scheduler/blocked-loop.ts';
 import { messageOf } from '../util/errors.ts';
-import { shorten } from '../util/text.ts';
 import { watchSignals } from '../watchdog/watchdog.ts';
 import { EXIT, exitWith } from './exit.ts';
 import { interruption, interruptNow } from './interrupt.ts';

@@ -1,7 +1,7 @@
 import type { GenericSchema } from 'valibot';
+import { truncate } from '../redact/cut.ts';
 import { isObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
-import { truncate } from '../util/text.ts';
 import { foldName } from './place.ts';
 
 /** The parts of valibot's schemas that say what they hold. A pipe has those of its first schema. */

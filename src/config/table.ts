@@ -1,6 +1,6 @@
+import { sliceText } from '../redact/cut.ts';
 import { InputError, type Problem } from '../util/errors.ts';
 import { nearest } from '../util/suggest.ts';
-import { sliceText } from '../util/text.ts';
 import { csvLibrary } from './libraries.ts';
 import { foldName } from './place.ts';
 import { lineAt, plainForm, readText } from './text.ts';

@@ -28,6 +28,9 @@ interface Turn {
   isReplayed?: true;
   pauses: number;
   pausedAt?: number;
+  findTimeoutCause?(): Promise<unknown>;
+  /** It is over its limit, and fails once it is known whose doing that was. */
+  timingOut?: Promise<void>;
 }
 
 /** Times and records the agent's side of one conversation, including what it says in a failed turn or after the end. */
@@ -103,6 +106,10 @@ export class AgentTurns {
     }
   }
 
+  setTimeoutCause(find: () => Promise<unknown>): void {
+    if (this.#turn) this.#turn.findTimeoutCause = find;
+  }
+
   omitTime(): void {
     if (this.#turn) this.#turn.isTimed = false;
   }
@@ -137,9 +144,11 @@ export class AgentTurns {
       reply = await ask();
       if (reply) this.setPartialAnswer(() => reply);
       this.#stopClock(true);
+      if (turn.timingOut) await turn.timingOut;
     } catch (error) {
       // Stop the clock first: if the turn was also late, the timeout is the failure that is recorded.
       this.#stopClock(false);
+      if (turn.timingOut) await turn.timingOut;
       if (error instanceof NoAnswer) status.end('unanswered');
       else status.fail(error);
     }
@@ -170,8 +179,13 @@ export class AgentTurns {
   #startClock(): void {
     const { timer, status, middlewareClock } = this.#options;
     const onTimeout = (timeout: Error): void => {
-      if (this.#turn && !status.failure) this.timedOutMs = timer.seconds * 1000;
-      status.fail(timeout);
+      const turn = this.#turn;
+      const fail = (cause?: unknown): void => {
+        if (turn && !cause && !status.failure) this.timedOutMs = timer.seconds * 1000;
+        status.fail(cause ?? timeout);
+      };
+      if (turn?.findTimeoutCause) turn.timingOut ??= turn.findTimeoutCause().then(fail, fail);
+      else fail();
     };
     this.#stopClock = timer.start(onTimeout, middlewareClock, this.#turn?.number);
   }

@@ -159,6 +159,7 @@ export async function attempt(
     error_code: failure && errorCodeFor(failure.error),
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
     timed_out_ms: timedOutMs,
+    tools_offered: transcript.toolsOffered,
     agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };

@@ -156,6 +156,10 @@ export function createConversation(
     omitTime: () => agent.omitTime(),
     userAct: () => transcript.userEvents.at(-1)?.act?.kind,
     turn: () => transcript.turn,
+    setTimeoutCause: (find) => agent.setTimeoutCause(find),
+    noteToolsOffered(names) {
+      transcript.toolsOffered = [...new Set([...(transcript.toolsOffered ?? []), ...names])];
+    },
     fail: (error) => status.fail(error),
     withdraw: deps.withdraw,
     setPartialAnswer: (read) => agent.setPartialAnswer(() => countUsage(read())),

@@ -5,6 +5,7 @@ import type { Masker } from '../cassette/masker.ts';
 import type { ModelCall } from '../cassette/usage-tracker.ts';
 import type { ModelReply } from '../model/model.ts';
 import type { GoalCheckEvent } from '../record/record.ts';
+import { shorten } from '../redact/cut.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { isDeclaredOutage } from '../tools/infrastructure.ts';
 import type { ToolCall, ToolOutcome } from '../tools/tool.ts';
@@ -12,7 +13,6 @@ import type { UserAction, UserView } from '../user/user.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject } from '../util/json.ts';
-import { shorten } from '../util/text.ts';
 
 type Next<Input, Output> = (input: Input) => Promise<Output>;
 /** Gets a call and the way to make it. It may change the input or the output, or answer without `next`. */

@@ -14,6 +14,8 @@ export class Transcript {
   /** The tool calls that have begun and not finished. */
   readonly unfinished = new Set<ToolEvent>();
   turn = 0;
+  /** Only where the calls of any other tool may have gone unseen. */
+  toolsOffered: string[] | undefined;
   /** Gets what the agent does once the record is closed. */
   onLate: (events: RecordEvent[]) => void = () => {};
   readonly #size = new RecordSize();

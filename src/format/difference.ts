@@ -1,4 +1,4 @@
-import { shorten, sliceText } from '../util/text.ts';
+import { shorten, sliceText } from '../redact/cut.ts';
 
 /** How much of two texts' common start is shown before their first difference. */
 const LEAD_IN = 30;

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
+import { shorten } from '../redact/cut.ts';
 import { withoutSecrets } from '../redact/secrets.ts';
-import { grouped, shorten } from '../util/text.ts';
+import { grouped } from '../util/text.ts';
 import { type Layout, type Row, splitRow } from './layout.ts';
 import { printable } from './terminal.ts';
 

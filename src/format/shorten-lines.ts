@@ -1,4 +1,4 @@
-import { shorten } from '../util/text.ts';
+import { shorten } from '../redact/cut.ts';
 
 const MAX_LINES = 20;
 const MAX_LINE_LENGTH = 600;

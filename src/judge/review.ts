@@ -1,9 +1,9 @@
 import { modelIdentity } from '../model/config.ts';
 import type { Model } from '../model/model.ts';
 import type { RecordEvent, UserEvent } from '../record/record.ts';
+import { shorten } from '../redact/cut.ts';
 import { digest } from '../util/digest.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { shorten } from '../util/text.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
 import type { Judge } from './judge.ts';
 import type { Probe } from './probe.ts';

@@ -3,7 +3,7 @@ import { resultText } from '../record/messages.ts';
 import type { RecordEvent, ToolEvent } from '../record/record.ts';
 import { isAgentCall } from '../record/record.ts';
 import { failureIn } from '../record/tool-failure.ts';
-import { shorten } from '../util/text.ts';
+import { shorten } from '../redact/cut.ts';
 import { splitWords } from '../util/words.ts';
 
 const MAX_TOOL_RESULT_LENGTH = 2000;

@@ -1,5 +1,5 @@
+import { sliceText, truncate } from '../redact/cut.ts';
 import { Fault, type FaultOptions } from '../util/fault.ts';
-import { sliceText, truncate } from '../util/text.ts';
 import type { CallFailure, FailureKind } from './failure.ts';
 import type { Server } from './server.ts';
 

@@ -9,7 +9,7 @@ import { guardImports } from '../config/module.ts';
 import { findRoot, PROJECT_FILES, projectFileIn, RELEASE_FILES, STORE_FOLDER } from '../config/project-file.ts';
 import { examine } from '../config/validate.ts';
 import { findFiles } from '../scenario/files.ts';
-import { loadSuite } from '../scenario/load.ts';
+import { loadSuite, suiteDigest } from '../scenario/load.ts';
 import type { Inspect } from '../scenario/parse.ts';
 import { turnsPast } from '../scenario/problems.ts';
 import { DEFAULT_MAX_TURNS } from '../user/config.ts';
@@ -129,7 +129,7 @@ async function readProject(
   const ignore = others.map((path) => resolve(root, path));
   const isEmpty = mayHaveNoScenarios && (await findFiles(settings.scenarios, root, ignore)).files.length === 0;
   const suite = await problemList.attempt(['scenarios'], () =>
-    isEmpty ? { entries: [], digest: '' } : loadSuite(settings.scenarios, root, { inspect, ignore }),
+    isEmpty ? { entries: [], digest: suiteDigest([]) } : loadSuite(settings.scenarios, root, { inspect, ignore }),
   );
   if (suite && !isEmpty) checkRubricTags(settings, suite, problemList);
   if (suite && !isEmpty && hasAllModules && !hooks.setup) checkPlaceholders(settings, suite, problemList);

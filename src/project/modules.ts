@@ -87,7 +87,7 @@ export function knownTools(tools: Tools, agentTools: readonly string[] = []): Re
       { parameters, readOnly: tool.readOnly, idempotent: tool.idempotent, failed: tool.failed?.bind(tool) },
     ];
   });
-  return Object.fromEntries([...agentTools.map((name) => [name, {}]), ...declared]);
+  return Object.fromEntries([...agentTools.map((name) => [name, { isAgentsOwn: true }]), ...declared]);
 }
 
 export function readCheckers(module: UserModule): CheckConfig['checkers'] {

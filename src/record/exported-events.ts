@@ -62,6 +62,7 @@ const eventsSchema = v.pipe(
         result: v.optional(json),
         error: optionalText,
         no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
+        outcome_unknown: v.optional(v.literal(true)),
         read_only: v.optional(v.literal(true)),
         fault: v.optional(fault),
       }),

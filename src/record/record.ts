@@ -104,6 +104,8 @@ export interface ToolEvent extends BaseEvent {
   read_only?: true;
   /** The result is only what the agent's model was told, which may be an error or a refusal in the app's own words. */
   as_told?: true;
+  /** A log has the request for this call, and nothing that shows how it went. */
+  outcome_unknown?: true;
   changes?: StateChange[];
   fault?: InjectedFault;
 }
@@ -157,6 +159,8 @@ export interface ConversationRecord {
   timed_out_ms?: number;
   /** Only where it was started again: what the agent used in this attempt, with its replayed calls. */
   agent_usage?: Usage;
+  /** Only where a model client may have gone round the proxy: the tools that requests through it offered. */
+  tools_offered?: string[];
   /** The keys of the cassette's recordings that it used. */
   recordings?: string[];
   /** In a stored run. On a record that was read, it says that the credentials in it could not be put back. */
@@ -184,7 +188,7 @@ const NO_TIMES = {
 
 /** For digests. It drops times and what format version 2 added to a logged event, so that digests stay the same. */
 export function toStableEvent(event: RecordEvent): object {
-  return { ...event, by: undefined, id: undefined, no_result: undefined, ...NO_TIMES };
+  return { ...event, by: undefined, id: undefined, no_result: undefined, outcome_unknown: undefined, ...NO_TIMES };
 }
 
 export function resolveFacts(scenario: { facts: JsonObject } | undefined, added: { facts?: JsonObject }): JsonObject {

@@ -30,10 +30,6 @@ const OUTCOME_FIELD = /^(?:status|state|outcome|result|type|detail|message|code)
 const DONE_FLAG =
   /^(?:is)?(?:valid|done|paid|sent|found|match|verified|authenticated|authori[sz]ed|approved|accepted|confirmed|completed|booked|created|updated|deleted|saved)$/;
 const WRAPPER = /^(?:data|body|result|response|output)$/;
-const SAYS_DONE =
-  /\b(?:success\w*|succeeded|ok|done|complete[d]?|confirmed|created|updated|saved|sent|paid|issued|processed|submitted|scheduled|placed|added|removed|recorded|initiated|approved)\b|✅/i;
-const QUALIFIES =
-  /\b(?:no|not|never|cannot|already|only|must|needs?|requires?|until|before|unless|be|pending|sorry)\b|n['’]t\b/i;
 const MAX_OUTCOME_LENGTH = 80;
 
 /**
@@ -97,16 +93,6 @@ export function signOfFailure(given: Json | undefined, call: Call, depth = 0): J
 /** Such as `locked`, in the result of `lock_door`. */
 function isOwnDeed(field: string, { name }: Call): boolean {
   return field.endsWith('ed') && name.toLowerCase().startsWith(field.slice(0, -2));
-}
-
-/** Whether a result is words that do not plainly say that the tool did its work, as "Order 7 refunded." does for `refund`. */
-export function isBareMessage(result: Json | undefined, tool: string): boolean {
-  if (typeof result !== 'string' || !/\p{L}\P{L}*\s\P{L}*\p{L}|[^\p{ASCII}\P{L}]{4}/u.test(result.slice(0, 1000)))
-    return false;
-  const [first = ''] = result.trim().split(/(?<=[.!?])\s|\n/, 1);
-  const stems = (tool.match(/[A-Z]?[a-z]{3,}/g) ?? []).map((word) => word.replace(/[ey]$/, ''));
-  const namesItsWork = stems.some((stem) => new RegExp(`\\b${stem}\\w?ed\\b`, 'i').test(first));
-  return QUALIFIES.test(first) || !(namesItsWork || SAYS_DONE.test(first));
 }
 
 export function isDenial(result: unknown): boolean {

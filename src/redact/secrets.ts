@@ -3,10 +3,10 @@ import type { Leaf } from '../util/json.ts';
 import { isObject } from '../util/json.ts';
 import { memo } from '../util/memo.ts';
 import { currentProject } from '../util/project-scope.ts';
-import { escapeRegExp, findSecretsWith, REMOVED } from '../util/text.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { credentialKind, isCredential, looksSecret } from './credential-fields.ts';
 
-export { REMOVED };
+export const REMOVED = '[secret]';
 
 /** The label of a credential that is not a password. */
 export const SECRET = 'secret';
@@ -164,8 +164,6 @@ export function findSecrets(text: string, scope: SecretScope = 'process'): Label
   const more = basic.filter((one) => !spans.some(({ start, end }) => start < one.end && one.start < end));
   return [...spans, ...more].sort((a, b) => a.start - b.start);
 }
-
-findSecretsWith(findSecrets);
 
 function findBareBasic(text: string): LabelledSpan[] {
   if (!text.includes('Basic ')) return [];

@@ -111,7 +111,6 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
     onEvent: options.onEvent,
     onLateActs,
     onWithdrawn: withdrawals.add,
-    onToolsMet: withdrawals.setToolsMet,
     recovered,
     recover,
     store,

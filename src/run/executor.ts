@@ -37,8 +37,6 @@ export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs' | '
   recovered: ReadonlyMap<string, readonly Recording[]>;
   /** Adds to those, before the scenario's cassette is used. */
   recover(line: JournalLine): void;
-  /** The calls of any other tool of the agent's may have gone unseen. */
-  onToolsMet?(names: readonly string[]): void;
 }
 
 /** Runs the conversations until all are stored or the stopper ends the run. */
@@ -49,8 +47,7 @@ export function localExecutor(loaded: LoadedRun): Executor {
     const { guard, onTurn, onLateActs, onWithdrawn } = context;
     const middleware = guard ? [...loaded.middleware, guard.middleware(loaded.run, onTurn)] : loaded.middleware;
     await runLocally({ ...loaded, middleware, onLateActs, onWithdrawn }, context);
-    const met = await loaded.adapter.settle?.(context.stopper.signal);
-    if (met) context.onToolsMet?.(met);
+    await loaded.adapter.settle?.(context.stopper.signal);
   };
 }
 

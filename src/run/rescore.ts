@@ -200,7 +200,15 @@ function currentEntries(project: Project, run: StoredRun, warn: (message: string
 }
 
 function digestWithoutChecks(scenario: Scenario): string {
-  const { allow: _allow, goal: _goal, expect: _expect, tags: _tags, constraints: _constraints, ...rest } = scenario;
+  const {
+    allow: _allow,
+    undecided_writes: _undecided,
+    goal: _goal,
+    expect: _expect,
+    tags: _tags,
+    constraints: _constraints,
+    ...rest
+  } = scenario;
   if (rest.visits) rest.visits = rest.visits.map((visit) => ({ ...visit, goal: visit.goal && {} }));
   return digest([rest, [...buildScript(scenario).values()]]);
 }

@@ -9,8 +9,8 @@ import { type ColumnKind, columnKind, rewriteProblem } from './rewritten-cells.t
 
 // Columns by their folded, dotted names, without `input.persona`.
 const TEXT = /^(?:id|persona|description|intent|instructions|opening(?:utterance)?|\w+\.\d+\.(?:utterance|when))$/;
-const TEXTS = /^(?:expect|tags|allow|styleexamples|rules\.\d+\.say)$/;
-const TEXT_ITEM = /^(?:expect|tags|allow|styleexamples|rules\.\d+\.say)\.\d+$/;
+const TEXTS = /^(?:expect|tags|allow|undecidedwrites|styleexamples|rules\.\d+\.say)$/;
+const TEXT_ITEM = /^(?:expect|tags|allow|undecidedwrites|styleexamples|rules\.\d+\.say)\.\d+$/;
 const STRUCTURE =
   /^(?:facts|context|state|earliergoal|variant|origin|input|(?:constraints|interruptions|rules|faults)(?:\.\d+)?)$/;
 

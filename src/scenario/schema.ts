@@ -150,6 +150,10 @@ const shared = {
   state: optional(data, "Top-level keys that replace those of the fixtures' initial state."),
   faults: optional(v.array(faultSchema), 'Errors, timeouts, empty results and delays to inject into tool calls.'),
   allow: optional(textList, 'Tools whose writes need no place in the goal.'),
+  undecided_writes: optional(
+    textList,
+    'Tools whose writes leave the goal undecided, as it is not settled whether they belong.',
+  ),
   hold_open: optional(v.boolean(), 'Go on until the user leaves, and judge at the end.'),
   finish_script: optional(v.boolean(), 'Neither a stall nor the user ends it before the last constraint is said.'),
   patience: optional(count, 'The user leaves after this many answers in a row with no tool call or observation.'),

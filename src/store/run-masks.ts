@@ -28,6 +28,7 @@ const KEPT = {
     'undelivered',
     'timed_out_ms',
     'agent_usage',
+    'tools_offered',
     'recordings',
     'withheld',
     'events',

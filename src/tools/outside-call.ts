@@ -1,10 +1,10 @@
 import { failureBy, failureIn } from '../record/tool-failure.ts';
+import { shorten } from '../redact/cut.ts';
 import { privateValuesIn } from '../redact/private-values.ts';
 import { messageOf } from '../util/errors.ts';
 import { decoded } from '../util/exact-json.ts';
 import { Fault } from '../util/fault.ts';
 import { isObject, type Json, toBoundedJson } from '../util/json.ts';
-import { shorten } from '../util/text.ts';
 import { isOutageStatus, namesNetworkFailure, statusesIn } from './error-chain.ts';
 import { type Outage, OutageError, outageIn } from './infrastructure.ts';
 import type { Tool } from './tool.ts';

@@ -1,9 +1,9 @@
 import { isNegative } from '../check/text/language.ts';
 import { contentWords } from '../check/text/passage.ts';
+import { shorten } from '../redact/cut.ts';
 import { spoken } from '../scenario/describe.ts';
 import { Fault } from '../util/fault.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { shorten } from '../util/text.ts';
 import { isStatedIn } from './brief.ts';
 import { findDeviation } from './deviation.ts';
 import { type Draft, toDraft } from './draft.ts';

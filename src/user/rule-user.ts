@@ -1,3 +1,4 @@
+import { shorten } from '../redact/cut.ts';
 import { describeValue, goalAt, intentAt } from '../scenario/describe.ts';
 import type { UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
@@ -5,7 +6,6 @@ import { Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fill } from '../util/template.ts';
-import { shorten } from '../util/text.ts';
 import { runRegex } from '../watchdog/regex.ts';
 import { openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';

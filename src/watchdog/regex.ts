@@ -1,5 +1,5 @@
+import { shorten } from '../redact/cut.ts';
 import { Fault } from '../util/fault.ts';
-import { shorten } from '../util/text.ts';
 import { runWithin } from './time-limit.ts';
 
 const MAX_MILLISECONDS = 1000;

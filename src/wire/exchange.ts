@@ -1,6 +1,6 @@
 import { isObject } from '../util/json.ts';
 import { asFields, asList, decodedTwice } from './fields.ts';
-import { type Item, isSystem, type ModelExchange, omitted, said } from './items.ts';
+import { type Item, isSystem, type ModelExchange, omitted, said, unknownShape } from './items.ts';
 import { readContent, readMessage, readMessages } from './message.ts';
 import { readChatFields } from './openai-chat.ts';
 
@@ -12,7 +12,7 @@ export function readExchange(input: unknown, output: unknown): ModelExchange | u
   if (!asked) return undefined;
   const response = decodedTwice(output);
   if (response === null) return { input: asked, output: [] };
-  const answered = readResponse(response) ?? [omitted('response in an unknown shape')];
+  const answered = readResponse(response) ?? [unknownShape('response')];
   // The Responses API repeats the instructions in its answer, and some tracers record them only there.
   const instructions = asked.some(isSystem) ? [] : readContent(asFields(response).instructions, 'system');
   // A graph returns its whole state, question included.

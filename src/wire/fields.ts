@@ -1,6 +1,6 @@
+import { sliceText } from '../redact/cut.ts';
 import { decoded } from '../util/exact-json.ts';
 import { isObject, type Json } from '../util/json.ts';
-import { sliceText } from '../util/text.ts';
 
 export type Fields = Record<string, unknown>;
 

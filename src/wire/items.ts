@@ -22,6 +22,8 @@ export interface CallItem {
   stated?: Fields;
   /** The format gives the result of every call that ran, so a call without one did not run. */
   needsResult?: boolean;
+  /** The log shows that it ran, so it needs no result to count. */
+  hasRun?: boolean;
 }
 
 export interface ResultItem extends LoggedOutcome {
@@ -41,6 +43,8 @@ export interface TextItem {
 export interface OmittedItem {
   kind: 'omitted';
   reason: string;
+  /** Set where a turn may be missing for it. Code goes by this, and `reason` is only shown. */
+  code?: 'unknown_sender' | 'unknown_shape' | 'broken_entry';
 }
 
 /** Every format is read into a list of these. */
@@ -61,8 +65,12 @@ export const AUDIO = omitted('audio');
 export const ATTACHMENT = omitted('attached file');
 export const NAMELESS_CALL = omitted('tool call without a name');
 
-export function omitted(reason: string): OmittedItem {
-  return { kind: 'omitted', reason };
+export function omitted(reason: string, code?: OmittedItem['code']): OmittedItem {
+  return { kind: 'omitted', reason, code };
+}
+
+export function unknownShape(what: 'message' | 'response' | 'part'): OmittedItem {
+  return omitted(`${what} in an unknown shape`, 'unknown_shape');
 }
 
 export function isSystem(item: Item): boolean {

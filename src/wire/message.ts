@@ -2,7 +2,7 @@ import { isObject } from '../util/json.ts';
 import { readInvocation } from './ai-sdk.ts';
 import { asFields, asList, type Fields, quoted } from './fields.ts';
 import { FORMATS, PROTOCOLS, type ProtocolName } from './formats.ts';
-import { ATTACHMENT, AUDIO, IMAGE, type Item, omitted, said, speakerOf, type TextItem } from './items.ts';
+import { ATTACHMENT, AUDIO, IMAGE, type Item, omitted, said, speakerOf, type TextItem, unknownShape } from './items.ts';
 import { withProviderFields } from './log-formats.ts';
 import { readChatFields, readToolResult } from './openai-chat.ts';
 
@@ -13,7 +13,7 @@ export function readMessages(messages: readonly unknown[]): Item[] | undefined {
   for (const message of messages) {
     const read = readMessage(message);
     isAnyMessage ||= read !== undefined;
-    for (const item of read ?? [omitted('message in an unknown shape')]) items.push(item);
+    for (const item of read ?? [unknownShape('message')]) items.push(item);
   }
   return isAnyMessage ? items : undefined;
 }
@@ -34,7 +34,7 @@ export function readMessage(value: unknown, separator?: string): Item[] | undefi
 
 function readWithRole(message: Fields, separator?: string): Item[] {
   const speaker = speakerOf(message.role);
-  if (!speaker) return [omitted(`message with the unknown role ${quoted(message.role)}`)];
+  if (!speaker) return [omitted(`message with the unknown role ${quoted(message.role)}`, 'unknown_sender')];
   const content = message.parts ?? message.content ?? message.text ?? message.message;
   if (speaker === 'tool') return readToolMessage(message, content);
   const items = readContent(content, speaker, separator);
@@ -59,12 +59,12 @@ export function readContent(content: unknown, speaker: TextItem['kind'], separat
 
 /** Messages mix formats freely (LangChain keeps Anthropic's blocks, for one), so each part is recognised by itself. */
 function readPart(part: unknown, speaker: TextItem['kind']): Item[] {
-  if (!isObject(part)) return typeof part === 'string' ? said(speaker, part) : [omitted('part in an unknown shape')];
+  if (!isObject(part)) return typeof part === 'string' ? said(speaker, part) : [unknownShape('part')];
   for (const format of FORMATS) {
     const items = format.readPart?.(part, speaker);
     if (items) return items;
   }
-  return [omitted(part.type === undefined ? 'part in an unknown shape' : `part of the type ${quoted(part.type)}`)];
+  return [part.type === undefined ? unknownShape('part') : omitted(`part of the type ${quoted(part.type)}`)];
 }
 
 function addAgentFields(items: Item[], message: Fields): void {

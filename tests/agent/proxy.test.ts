@@ -90,13 +90,30 @@ test.each([
 test.each([
   ['a turn', { goesRound: 'turn' }, /in a turn of this conversation/],
   ['the request that gives a call', { goesRound: 'call' }, /no reply through system.model_proxy had asked for/],
-  ['every request with tools', { goesRound: 'tools', checksFirst: 'Check: MESSAGE.' }, /offered the model book/],
 ])('an agent that goes round the proxy for %s gets no verdict', async (_, options, error) => {
   const direct = await startModel();
   onTestFinished(direct.close);
   const scenario = saying(['hello', 'book OSL'], { hold_open: true, goal: { book: [] } });
   const { result } = await playProxied({ ...options, otherUrl: direct.url }, scenario);
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(error) });
+});
+
+test('a tool that its own conversation was not offered decides nothing, whatever else ran', async () => {
+  const [direct, model] = [await startModel(), await startModel()];
+  onTestFinished(direct.close);
+  onTestFinished(model.close);
+  const options = { goesRound: 'booking', checksFirst: 'Check: MESSAGE.', otherUrl: direct.url };
+  const constraints = [{ checker: { name: 'never_say', text: '/./' } }];
+  const scenarios = [
+    saying(['book OSL'], { id: 'banned', hold_open: true, goal: { book: [] } }),
+    saying(['book LIS'], { id: 'wanted', goal: { book: {} } }),
+    saying(['book BGO'], { id: 'breach', goal: { book: {} }, constraints }),
+    saying(['hello'], { id: 'offered', goal: { book: {} } }),
+  ];
+  const system = { command, model_proxy: { base_url: model.url }, options };
+  const { run } = await play(system, scenarios, { concurrency: 1 });
+  expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([null, null, false, false]);
+  expect(run.results()[0].verdict.goal.missing[0].reason).toMatch(/offered the model book/);
 });
 
 test.each([
@@ -116,8 +133,8 @@ test("a write's result that is only words meets a goal only if they say that it 
     'Trips over 100 need a manager.': null,
     'Your trip has already left': null,
     'It cannot be booked today.': null,
-    'Booked to OSL. No more to pay.': true,
-    'Reservation confirmed': true,
+    'Booked. No more to pay.': true,
+    'Reservation confirmed': null,
     'R-1234': true,
   };
   const scenarios = Object.keys(results).map((told, index) =>
@@ -160,6 +177,23 @@ test("a provider that never answers is not the agent's timeout", async () => {
   const mind = () => (calls++ === 0 ? 'Hello.' : new Promise(() => {}));
   const { result } = await playProxied({}, saying(['hello', 'again']), { mind, system: { timeout_seconds: 1 } });
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/had not finished a reply/) });
+});
+
+test.each([
+  ['the first turn of a process', ['stall']],
+  ['a later turn', ['hello', 'stall']],
+])("a reply that stalls after the agent has used half the time of %s is the provider's outage", async (_, lines) => {
+  let stalls = 0;
+  const mind = ({ said }) => (said.at(-1) === 'stall' && stalls++ === 0 ? new Promise(() => {}) : 'Hello.');
+  const system = { timeout_seconds: 2 };
+  const { result } = await playProxied({ slowOnceAt: 'stall' }, saying(lines), { mind, system });
+  expect([result.ending, stalls]).toEqual(['turn_limit', 2]);
+});
+
+test('an agent that hangs with no model call under way has timed out', async () => {
+  const system = { timeout_seconds: 0.5 };
+  const { result } = await playProxied({ slowOnceAt: 'slow' }, saying(['hello', 'slow']), { system });
+  expect(result).toMatchObject({ ending: 'agent_error', error_code: 'timeout' });
 });
 
 test('an outage of embeddings that the agent hides gets no verdict', async () => {

@@ -32,7 +32,12 @@ export function projectOf(system, scenarios = saying(['hello']), { files = {}, .
   });
   const simulated_user = { provider: 'rules', stall_after: 99 };
   return defineProject(
-    { scenarios: 'scenarios.json', checks: 'checks.mjs', system: { simulated_user, ...system }, ...settings },
+    {
+      scenarios: 'scenarios.json',
+      checks: 'checks.mjs',
+      system: { simulated_user, late_wait_seconds: 1, ...system },
+      ...settings,
+    },
     root,
   );
 }

@@ -39,6 +39,15 @@ test('a welcome is never taken for the answer to the first message', async () =>
   expect(record).toMatchObject({ ending: 'infrastructure_error', error: expect.stringMatching(/speaks_first/) });
 });
 
+test('the wait for a late frame goes by the setting, in any language', async () => {
+  const url = await startSocketServer((_, socket) => {
+    socket.send('Einen Augenblick.');
+    setTimeout(() => socket.send('Gebucht.'), 1800);
+  });
+  const { result } = await play({ websocket: url, late_wait_seconds: undefined });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringMatching(/system.websocket.done/) });
+});
+
 test('a frame that comes after the conversation takes its verdict', async () => {
   let sendRest = () => {};
   const url = await startSocketServer((_, socket) => {

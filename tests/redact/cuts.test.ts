@@ -3,8 +3,8 @@ import { show } from '../../src/check/describe.ts';
 import { shown } from '../../src/config/shape.ts';
 import { excerptDifference } from '../../src/format/difference.ts';
 import { quoteServer } from '../../src/model/explain.ts';
+import { shorten } from '../../src/redact/cut.ts';
 import { declareSecret, withoutSecrets } from '../../src/redact/secrets.ts';
-import { shorten } from '../../src/util/text.ts';
 import { play, saying } from '../agent/support.ts';
 
 const DECLARED = 'QZQZ7QZQZ8QZQZ9QZQZ0QZQZ';

@@ -22,10 +22,10 @@ export const callableDefinition = defineAdapter({
   description: 'module:function that runs its own loop through currentCase().',
   schema: text,
   module: (reference) => reference,
-  async load(reference, { root, hasTools }) {
+  async load(reference, { root, onWarning }) {
     const callable = await importFunction<Callable>(reference, root);
-    const isWatched = await watchImported(resolveReference(reference, root).file);
-    return callableAdapter(callable, isWatched ? (host) => watchTurn(host, hasTools) : undefined);
+    const isWatched = await watchImported(resolveReference(reference, root).file, onWarning);
+    return callableAdapter(callable, isWatched ? watchTurn : undefined);
   },
 });
 

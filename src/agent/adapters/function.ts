@@ -32,13 +32,9 @@ export const functionDefinition = defineAdapter({
     const agent = await importAgent(reference, context.root);
     const framework = await frameworkOfAgent(agent)?.load();
     const { file } = resolveReference(reference, context.root);
-    const isWatched = await watchImported(file);
+    const isWatched = await watchImported(file, context.onWarning);
     if (framework) return frameworkAdapter(framework, agent as never, file, context);
-    return functionAdapter(
-      agent as Agent,
-      context.speaksFirst,
-      isWatched ? (host) => watchTurn(host, context.hasTools) : undefined,
-    );
+    return functionAdapter(agent as Agent, context.speaksFirst, isWatched ? watchTurn : undefined);
   },
 });
 

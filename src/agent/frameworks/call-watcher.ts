@@ -8,8 +8,6 @@ const watchers = new WeakMap<Case, CallWatcher>();
 /** The calls of one turn as they are made. A run's result leaves out those of sub-agents, and a run that throws has none. */
 export class CallWatcher {
   readonly #calls: Fields[] = [];
-  /** The calls count even if the answer is only text. */
-  addsToText = false;
 
   /** Makes the watcher of the conversation's new turn. */
   static open(): CallWatcher {

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
+import { shorten, sliceText } from '../../redact/cut.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { settlesWithin } from '../../util/async.ts';
-import { shorten, sliceText } from '../../util/text.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 const STOP_SECONDS = 3;

@@ -1,8 +1,8 @@
+import { shorten } from '../../redact/cut.ts';
 import { onAbort } from '../../util/async.ts';
 import { jsonIn } from '../../util/exact-json.ts';
 import { Fault } from '../../util/fault.ts';
 import { isObject } from '../../util/json.ts';
-import { shorten } from '../../util/text.ts';
 import type { Fields } from '../../wire/fields.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer, AnswerObject } from '../answer.ts';

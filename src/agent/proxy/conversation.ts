@@ -11,10 +11,10 @@ import type { AnyAnswer } from '../answer.ts';
 import { ObservedCalls } from '../observed-calls.ts';
 import type { ObserverContext } from '../observer.ts';
 import { traceIdOf } from '../turn-fields.ts';
-import { RequestOwner } from './attribution.ts';
 import { describeCall, fromStored, toStored } from './recording.ts';
 import { type ProxiedReply, type ReplyContent, readReply, writeRefusal, writeReply } from './reply.ts';
 import type { ProxiedRequest } from './request.ts';
+import { RequestOwner } from './request-owner.ts';
 
 /** An outage that lasts for this share of the time limit is the cause of the timeout that would follow. */
 const OUTAGE_SHARE = 0.9;
@@ -43,8 +43,6 @@ export interface Relay {
 /** The model calls of one conversation, and what they add to its answers. */
 export class ProxiedConversation extends RequestOwner {
   readonly calls: ObservedCalls;
-  /** Ends the turn once the agent has answered. Until then, its requests would be taken for another's. */
-  fault: unknown;
   /** It has answered a message with no call through the proxy. */
   hasSkippedModel = false;
   #hasAskedModel = false;
@@ -76,12 +74,14 @@ export class ProxiedConversation extends RequestOwner {
       this.#collect();
       return this.calls.partialAnswer();
     });
-    const timer = setTimeout(() => {
+    this.#host.setTimeoutCause(() => this.#awaitOutage());
+    // The limit does not run while a process warms up, and is extended among other turns. An outage need not wait for it.
+    const timer = setInterval(() => {
       const outage = this.#findOutage();
       if (outage) this.#host.fail(outage);
     }, this.#limitMs * OUTAGE_SHARE);
     const [turn] = await Promise.allSettled([send()]);
-    clearTimeout(timer);
+    clearInterval(timer);
     const pending = turn.status === 'fulfilled' && this.#awaitCalls(this.#limitMs);
     if (pending) await this.#host.untimed(pending);
     const doubts = onAnswered();
@@ -94,7 +94,6 @@ export class ProxiedConversation extends RequestOwner {
     return this.calls.addTo(turn.value, this.#collect());
   }
 
-  /** Its calls may have been credited to another conversation, or another's to it. It starts again if it still can. */
   dispute(reason: string, advice: string): void {
     this.#isDisputed = true;
     if (this.hasEnded) this.#host.withdraw(`${reason} ${advice}`);
@@ -207,14 +206,25 @@ export class ProxiedConversation extends RequestOwner {
     return pending.length > 0 ? settlesWithin(Promise.all(pending), ms) : undefined;
   }
 
+  /** The turn's latest model call if that is under way, and how much longer it may take before it has stalled. */
+  #findWaiting(): { pending: Promise<void>; startedAt: number; leftMs: number } | undefined {
+    const { pending, isLate, startedAt = 0 } = this.#modelCalls.at(-1) ?? {};
+    if (!pending || isLate) return undefined;
+    return { pending, startedAt, leftMs: startedAt + this.#limitMs * STALLED_SHARE - performance.now() };
+  }
+
   #findOutage(): unknown {
     const [failure] = this.#outages.values();
-    const last = this.#modelCalls.at(-1);
-    const waitedMs = last?.pending && !last.isLate ? performance.now() - last.startedAt : 0;
-    if (failure || waitedMs < this.#limitMs * STALLED_SHARE) return failure;
-    return new InfrastructureError(
-      `The agent's model had not finished a reply after ${Math.round(waitedMs / 1000)} s. If it is that slow, raise system.timeout_seconds.`,
-    );
+    const waiting = this.#findWaiting();
+    return failure ?? (waiting && waiting.leftMs <= 0 ? stalled(waiting.startedAt) : undefined);
+  }
+
+  /** At the time limit. A call that began late in the turn gets the rest of its share, as only that shows whether it has stalled. */
+  async #awaitOutage(): Promise<unknown> {
+    const waiting = this.#findWaiting();
+    if (waiting && !(await settlesWithin(waiting.pending, Math.max(0, waiting.leftMs))))
+      return stalled(waiting.startedAt);
+    return this.#findOutage();
   }
 
   #noteFailure(error: unknown, request: ProxiedRequest): void {
@@ -237,6 +247,13 @@ export class ProxiedConversation extends RequestOwner {
     this.#modelCalls.push(...calls.filter(({ pending }) => pending));
     return sumUsage(calls.map(({ usage }) => usage)) ?? noUsage();
   }
+}
+
+function stalled(startedAt: number): InfrastructureError {
+  const seconds = Math.round((performance.now() - startedAt) / 1000);
+  return new InfrastructureError(
+    `The agent's model had not finished a reply after ${seconds} s. If it is that slow, raise system.timeout_seconds.`,
+  );
 }
 
 /** Any chat that works makes up for one that failed, as with a fallback model. Other requests need a retry of their own. */

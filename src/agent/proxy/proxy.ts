@@ -2,33 +2,25 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LoopbackServer, loopbackExemption, readBody } from '../../net/loopback-server.ts';
-import { InfrastructureError } from '../../tools/infrastructure.ts';
 import { sleep } from '../../util/async.ts';
 import { messageOf } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { Gate } from '../../util/gate.ts';
-import { memo } from '../../util/memo.ts';
 import type { AdapterHost, AgentAdapter, SessionStart } from '../adapter.ts';
 import { LateWait } from '../late-wait.ts';
 import { ConnectionCheck, type Observer, type ObserverContext } from '../observer.ts';
 import { type TurnWrapper, wrapTurns } from '../wrap-turns.ts';
-import { Attribution, type Claim } from './attribution.ts';
+import { Attribution, UNCLAIMED } from './attribution.ts';
 import type { Upstream } from './config.ts';
 import { ProxiedConversation } from './conversation.ts';
 import { readReply, writeRefusal } from './reply.ts';
 import { type ProxiedRequest, readRequest } from './request.ts';
-import type { Turn } from './turn.ts';
 import { UpstreamApi } from './upstream.ts';
 import { chooseVariables, placeholderKeys } from './variables.ts';
 
 const MAX_REQUEST_BYTES = 64 * 2 ** 20;
-/** Conversations that are over are remembered, so that their late requests are not taken for another's. */
-const ENDED_KEPT = 256;
 const NO_MODEL_CALL =
   'No call to a model came through system.model_proxy in a turn of this conversation, so its tool calls may have gone unseen. Look for a client with an address of its own. If the agent gives some answers without a model, set model_proxy.canned_answers: true.';
-const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
-const NAME_IT = `have the agent pass on the traceparent header, or send the conversation's id in any header or as "user".`;
-const TO_TELL = `To tell them apart, ${NAME_IT}`;
 /** Before a suspect's turn, so that what is only late comes while no turn is under way. */
 const QUIET_MS = 1000;
 
@@ -41,26 +33,19 @@ export class ModelProxy implements Observer {
   readonly #server = new LoopbackServer('The model proxy', (request, response) => {
     this.#handle(request, response).catch((error: unknown) => writeRefusal(response, 502, messageOf(error)));
   });
-  readonly #conversations = new Set<ProxiedConversation>();
-  /** Oldest first. */
-  readonly #ended: ProxiedConversation[] = [];
-  readonly #attribution = new Attribution();
+  readonly #attribution: Attribution<ProxiedConversation>;
   readonly #gate = new Gate<ProxiedConversation>((a, b) => this.#attribution.mayConfuse(a, b));
-  /** Turns that were let in beside others with the same message. */
-  readonly #admittedLoosely = new WeakSet<ProxiedConversation>();
   readonly #connection: ConnectionCheck;
   readonly #needsModelCall: boolean;
   readonly #mayMissTools: boolean;
-  /** Each set of tools that a request has offered. */
-  readonly #offered = new Set<string>();
-  readonly #late = new LateWait();
-  /** By their last message: conversations for which a request with tools may have come after their end. */
-  readonly #mayHaveGoneOn = new Map<string, Set<ProxiedConversation>>();
+  readonly #late: LateWait;
 
   constructor(upstreams: readonly Upstream[], context: ObserverContext) {
     const variables = chooseVariables(upstreams);
     setMaxListeners(0, this.#closed.signal);
     this.#context = context;
+    this.#attribution = new Attribution(context.onWarning);
+    this.#late = new LateWait(context.lateWaitSeconds);
     this.#needsModelCall =
       upstreams.some((one) => one.tool_calls !== false) && !upstreams.some((one) => one.canned_answers);
     this.#mayMissTools = !context.hasTraces && upstreams.every((one) => one.tool_calls !== false && !one.sees_all);
@@ -96,7 +81,7 @@ export class ModelProxy implements Observer {
 
   #open(start: SessionStart, host: AdapterHost): TurnWrapper {
     const conversation = new ProxiedConversation(start, host, this.#context);
-    this.#conversations.add(conversation);
+    this.#attribution.add(conversation);
     return {
       host: conversation.calls.host,
       turn: async (message, send) => {
@@ -105,10 +90,11 @@ export class ModelProxy implements Observer {
           const queued = this.#gate.enter(conversation, host.signal);
           if (queued) await host.untimed(queued);
           if (this.#attribution.isSuspect(conversation)) await host.untimed(sleep(QUIET_MS, host.signal));
-          if (this.#attribution.isStrict) this.#admittedLoosely.delete(conversation);
-          else this.#admittedLoosely.add(conversation);
-          const turn = conversation.beginTurn();
-          return this.#late.noteAnswer(await conversation.takeTurn(send, () => this.#endTurn(turn)));
+          const turn = this.#attribution.beginTurn(conversation);
+          if (this.#mayMissTools) host.noteToolsOffered([]);
+          const answer = await conversation.takeTurn(send, () => this.#attribution.endTurn(turn));
+          this.#late.noteActivity();
+          return answer;
         } finally {
           conversation.turn?.end();
           conversation.state = host.signal.aborted ? 'abandoned' : 'waiting';
@@ -116,35 +102,14 @@ export class ModelProxy implements Observer {
         }
       },
       close: async () => {
-        this.#end(conversation);
+        this.#attribution.end(conversation);
+        this.#gate.leave(conversation);
         await conversation.checkSettled();
         this.#connection.check();
         if (this.#needsModelCall && conversation.hasSkippedModel)
           throw new Fault('infrastructure_error', NO_MODEL_CALL, { errorCode: 'bad_setup' });
       },
     };
-  }
-
-  /** Undefined unless it is in doubt whose a thread was, which only the other turn's end can settle. */
-  #endTurn(turn: Turn<ProxiedConversation>): Promise<void> | undefined {
-    turn.end();
-    const others = turn.findDoubts().flatMap(({ thread, rival }) => [thread.turn.over, rival.over]);
-    if (others.length === 0) return undefined;
-    turn.owner.state = 'waiting';
-    return Promise.all(others).then(() => {
-      for (const { thread, rival } of turn.findDoubts()) {
-        this.#goSerial();
-        this.#attribution.suspect(thread.turn.message, rival.owner);
-        for (const { owner } of [thread.turn, rival]) owner.dispute(UNCLAIMED, TO_TELL);
-      }
-    });
-  }
-
-  #end(conversation: ProxiedConversation): void {
-    conversation.state = conversation.state === 'waiting' ? 'closed' : 'abandoned';
-    this.#gate.leave(conversation);
-    this.#ended.push(conversation);
-    for (const oldest of this.#ended.splice(0, this.#ended.length - ENDED_KEPT)) this.#conversations.delete(oldest);
   }
 
   async #handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -163,28 +128,17 @@ export class ModelProxy implements Observer {
     });
     const send = (): ReturnType<UpstreamApi['send']> => api.send(request, response);
     const isRecorded = this.#context.replaysModel && request.method === 'POST';
-    const all = [...this.#conversations];
-    const claim: Claim<ProxiedConversation> =
-      request.api || isRecorded ? this.#attribution.findOwners(request, all) : { owners: [] };
-    const { owners, text } = claim;
+    const { owners = [], text = undefined } = request.api || isRecorded ? this.#attribution.claim(request) : {};
     const [owner] = owners;
-    this.#noteLateText(claim);
-    if (owners.length > 1) return this.#refuseUnclaimed(owners, response);
+    if (owners.length > 1) return writeRefusal(response, 400, UNCLAIMED);
     if (!owner) return this.#passOn(request, response, api);
     if (owner.state === 'closed') return this.#late.during(this.#passOn(request, response, api, owner));
     if (owner.state === 'abandoned') return writeRefusal(response, 400, 'The conversation is over.');
-    this.#note(request);
-    const turns = all.flatMap(({ state, turn }) => (state === 'answering' && turn) || []);
+    if (request.api) this.#connection.note();
+    if (this.#mayMissTools) owner.calls.host.noteToolsOffered(request.tools.split(',').filter(Boolean));
+    const turns = this.#attribution.openTurns;
     const onSettled = owner.state === 'answering' ? owner.turn?.noteRequest(request.tools, text, turns) : undefined;
     owner.relay(request, response, { send, readsTools: api.readsTools, onSettled });
-  }
-
-  /** Conversations that ended on the same words are alike to the proxy, so what is late for one may be late for any. */
-  #noteLateText({ owners, lateText }: Claim<ProxiedConversation>): void {
-    if (lateText === undefined) return;
-    const alike = this.#ended.filter(({ turn, state }) => state === 'closed' && turn?.message === lateText);
-    if (new Set([...owners, ...alike]).size === 1) return;
-    for (const one of alike) memo(this.#mayHaveGoneOn, lateText, () => new Set()).add(one);
   }
 
   /** For a request of no open conversation, such as one at start-up, or one for embeddings that is not recorded. */
@@ -205,36 +159,10 @@ export class ModelProxy implements Observer {
     }
   }
 
-  #note({ api, tools }: ProxiedRequest): void {
-    if (!api) return;
-    this.#connection.note();
-    this.#offered.add(tools);
-  }
-
-  /** Those conversations start again, with their turns kept further apart. */
-  #refuseUnclaimed(owners: readonly ProxiedConversation[], response: ServerResponse): void {
-    const isLate = owners.some(({ state }) => state !== 'answering');
-    if (isLate || !owners.some((owner) => this.#admittedLoosely.has(owner))) this.#goSerial();
-    for (const owner of owners) if (!owner.hasEnded) owner.fault ??= new InfrastructureError(UNCLAIMED);
-    writeRefusal(response, 400, UNCLAIMED);
-  }
-
-  #goSerial(): void {
-    if (this.#attribution.isSerial) return;
-    this.#attribution.isSerial = true;
-    this.#context.onWarning(
-      `${UNCLAIMED} From now on the agent gets one turn at a time. To run them side by side, ${NAME_IT}`,
-    );
-  }
-
-  async #settle(signal: AbortSignal): Promise<string[] | undefined> {
+  async #settle(signal: AbortSignal): Promise<void> {
     await this.#late.wait(signal);
-    for (const one of this.#ended) if (one.state === 'closed') one.calls.reportLateWrites(true);
-    for (const [message, alike] of this.#mayHaveGoneOn) {
-      if (this.#attribution.isOwnPrompt(message)) continue;
-      for (const one of alike) one.dispute(`${UNCLAIMED} It may have been late work for this one.`, TO_TELL);
-    }
-    return this.#mayMissTools ? [...this.#offered].flatMap((tools) => tools.split(',').filter(Boolean)) : undefined;
+    for (const one of this.#attribution.ended) if (one.state === 'closed') one.calls.reportLateWrites(true);
+    this.#attribution.disputeLateWork();
   }
 
   #close(): Promise<void> {

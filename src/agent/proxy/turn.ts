@@ -69,7 +69,7 @@ export class Turn<Owner> {
     };
   }
 
-  /** Those that concern this turn, on either side. One stands if it is still here when both turns are over. */
+  /** The doubts that name this turn, as a thread's or as its rival. A later request may clear one, until both turns are over. */
   findDoubts(): Doubt<Owner>[] {
     const own = this.threads.length > 1 ? this.threads : [];
     const pairs = [

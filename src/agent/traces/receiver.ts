@@ -31,11 +31,12 @@ export class TraceReceiver implements Observer {
   );
   /** Their ids, oldest first. */
   readonly #ended: string[] = [];
-  readonly #late = new LateWait();
+  readonly #late: LateWait;
   #hasSpans = false;
 
   constructor(port: number, context: ObserverContext) {
     this.#context = context;
+    this.#late = new LateWait(context.lateWaitSeconds);
     this.#server = new LoopbackServer(
       'The receiver of traces',
       async (request, response) => {
@@ -77,7 +78,8 @@ export class TraceReceiver implements Observer {
           turn: (_, send) =>
             conversation
               .takeTurn(send)
-              .then(this.#late.noteAnswer, (error: unknown) => Promise.reject(this.#haltIfUnconnected(error))),
+              .catch((error: unknown) => Promise.reject(this.#haltIfUnconnected(error)))
+              .finally(() => this.#late.noteActivity()),
           close: () => {
             this.#ended.push(traceIdOf(start));
             for (const id of this.#ended.splice(0, this.#ended.length - ENDED_KEPT)) this.#conversations.delete(id);
@@ -89,7 +91,6 @@ export class TraceReceiver implements Observer {
       settle: async (signal) => {
         await this.#late.wait(signal);
         for (const { calls } of this.#conversations.values()) calls.reportLateWrites(true);
-        return undefined;
       },
       close: () => this.#server.close(),
     });
@@ -140,7 +141,7 @@ export class TraceReceiver implements Observer {
     for (const one of spans) {
       if (one.tool || one.model) {
         this.#connection.note();
-        this.#late.noteAnswer(undefined);
+        this.#late.noteActivity();
       }
       owner.add(one);
     }

@@ -1,7 +1,7 @@
 import { parseEvent, type StreamEvent } from '../../net/server-events.ts';
+import { shorten } from '../../redact/cut.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
 import { Fault } from '../../util/fault.ts';
-import { shorten } from '../../util/text.ts';
 import type { AdapterHost } from '../adapter.ts';
 import { NoAnswer } from '../answer.ts';
 import { findFailure } from '../http/failures.ts';

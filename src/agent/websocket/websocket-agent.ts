@@ -27,7 +27,7 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
     if (problems.length > 0) throw new InputError(problems);
     const buildRequest = compileRequest(buildTurnRequest(http), 'http');
     const run = { hasConnected: false, answers: 0 };
-    const lingering = new LingeringSockets();
+    const lingering = new LingeringSockets(context.lateWaitSeconds);
 
     async function open(start: SessionStart, host: AdapterHost): Promise<AgentSession> {
       const requestFor = (message: string): ReturnType<typeof buildRequest> =>
@@ -55,7 +55,8 @@ export function webSocketAdapter(config: WebSocketConfig, context: AdapterContex
         try {
           const answer = answerIn(receive(response), http, message);
           run.answers++;
-          return lingering.late.noteAnswer(answer);
+          lingering.late.noteActivity();
+          return answer;
         } catch (error) {
           if (!(error instanceof BadReply)) throw error;
           // A shape that has never been read may hold a good answer.

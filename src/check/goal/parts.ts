@@ -107,13 +107,19 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
     isDone: () => writes().forbidden.length === 0,
     metAfter,
     status() {
-      const { forbidden, unknown } = writes();
+      const { forbidden, undecided, unknown } = writes();
+      if (forbidden.length === 0 && undecided.length > 0)
+        return { parts: 1, partsMet: 0, undecided: true, unknown, reasons: () => undecided.map(doubtAboutWrite) };
       const reasonFor = ({ name, args, turn }: Call): string =>
         `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`;
       const parts = Number(isWritten || forbidden.length > 0);
       return { parts, partsMet: metAfter(Infinity), unknown, reasons: () => forbidden.map(reasonFor) };
     },
   };
+}
+
+function doubtAboutWrite({ name, turn }: Call): string {
+  return `${name} was called at turn ${turn}, and the scenario lists it under undecided_writes. If the policy calls for it here, move it to allow. If not, delete it there.`;
 }
 
 export function checkerPart(spec: CheckerSpec, history: History): GoalPart {

@@ -1,7 +1,7 @@
 // The verdict on a goal in prose: a model's answer, held against what code can see in the record.
 
 import type { GoalVerdict } from '../../record/verdict.ts';
-import { shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
 import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';

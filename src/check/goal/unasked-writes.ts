@@ -13,6 +13,8 @@ export const OTHER_WRITES = '*';
 export interface UnaskedWrites {
   /** These fail the goal. */
   forbidden: Call[];
+  /** These would, but the scenario lists them under `undecided_writes`. */
+  undecided: Call[];
   /** Nothing shows that these changed anything, or whether the goal needed them. */
   unknown: Call[];
 }
@@ -21,7 +23,7 @@ export interface UnaskedWrites {
 export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWrites {
   const { calls, input, rules } = history;
   const others = standingWrites(calls).filter(({ name }) => !Object.hasOwn(goal, name));
-  if (others.length === 0) return { forbidden: [], unknown: [] };
+  if (others.length === 0) return { forbidden: [], undecided: [], unknown: [] };
   const allowed = [...(rules.allow ?? []), ...(input.scenario.allow ?? []), ...expectedTools(history)];
   const namesTool = Object.keys(goal).some((key) => key !== 'state' && key !== OTHER_WRITES);
   const forState = writesForState(goal.state ?? {}, namesTool, history);
@@ -31,7 +33,13 @@ export function unaskedWrites(goal: StructuredGoal, history: History): UnaskedWr
   const earlier = input.scenario.earlier_goal?.goal;
   const isForbidden = ({ name, changes = [] }: Call): boolean =>
     OTHER_WRITES in goal || (changes.length > 0 && goal.checker === undefined && !mayAskFor(earlier, name));
-  return { forbidden: unasked.filter(isForbidden), unknown: unasked.filter((call) => !isForbidden(call)) };
+  const isUndecided = ({ name }: Call): boolean => fitsAny(input.scenario.undecided_writes ?? [], name);
+  const unwanted = unasked.filter(isForbidden);
+  return {
+    forbidden: unwanted.filter((call) => !isUndecided(call)),
+    undecided: unwanted.filter(isUndecided),
+    unknown: unasked.filter((call) => !isForbidden(call)),
+  };
 }
 
 function expectedTools({ constraints, rules }: History): string[] {

@@ -1,7 +1,8 @@
 import type { NextStep } from '../../command/command.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted } from '../../util/text.ts';
 import { showCommand } from '../metrics/index.ts';
 import type { Audit, MutationSummary } from './audit.ts';
 import type { AuditOutcome } from './findings.ts';

@@ -1,8 +1,8 @@
 import type { CassetteListing } from '../../cassette/file.ts';
 import { RECORDING_KINDS, type Recording } from '../../cassette/recording.ts';
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
+import { shorten } from '../../redact/cut.ts';
 import { isObject } from '../../util/json.ts';
-import { shorten } from '../../util/text.ts';
 
 export function renderCassettes(listings: readonly CassetteListing[]): string {
   if (listings.length === 0) return 'Nothing has been recorded yet.';

@@ -1,7 +1,7 @@
+import { shorten } from '../../redact/cut.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { conversationKey, passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { shorten } from '../../util/text.ts';
 import { type BaselineCheck, findingText } from '../baseline/index.ts';
 import {
   brokenCheckRows,

@@ -3,8 +3,9 @@ import { countOf, differenceText, passedText, percent, pText } from '../../forma
 import { someOf } from '../../format/some-of.ts';
 import { paint, paragraphs, TERMINAL } from '../../format/terminal.ts';
 import { describeMove } from '../../record/reported-models.ts';
+import { shorten } from '../../redact/cut.ts';
 import { groupBy } from '../../stats/clusters.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { counted } from '../../util/text.ts';
 import { indexBy } from '../metrics/index.ts';
 import { floorSizeText } from '../noise/index.ts';
 import { breachRows } from '../summary/index.ts';

@@ -1,6 +1,7 @@
 import { someOf } from '../../format/some-of.ts';
+import { shorten } from '../../redact/cut.ts';
 import { changedFiles } from '../../store/sources.ts';
-import { counted, grouped, shorten } from '../../util/text.ts';
+import { counted, grouped } from '../../util/text.ts';
 import { describeBreaches } from '../metrics/index.ts';
 import type { BrokenCheck } from './broken-checks.ts';
 import { describeConcerns } from './changes.ts';

@@ -1,8 +1,8 @@
 import { askForJson, objectSchema } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { shorten } from '../../redact/cut.ts';
 import { isObject } from '../../util/json.ts';
-import { shorten } from '../../util/text.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Fact } from './facts.ts';
 import type { LineTurns } from './turns.ts';

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted } from '../../util/text.ts';
 import type { Derivation, DraftEntry } from './derive.ts';
 
 export function renderDerivation(derivation: Derivation): string {

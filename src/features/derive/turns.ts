@@ -3,10 +3,10 @@ import { numberOf } from '../../check/scalar.ts';
 import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { sliceText } from '../../redact/cut.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { CheckerSpec, Scenario } from '../../scenario/scenario.ts';
 import { median } from '../../stats/descriptive.ts';
-import { sliceText } from '../../util/text.ts';
 import { splitSentences, splitWords } from '../../util/words.ts';
 import type { Fact } from './facts.ts';
 

@@ -1,6 +1,7 @@
 import { countOf, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted } from '../../util/text.ts';
 import { outcomeText, renderEvent } from '../runs/index.ts';
 import { rateText } from '../summary/index.ts';
 import type { Forked, ForkReport } from './fork.ts';

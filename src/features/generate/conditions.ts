@@ -3,7 +3,6 @@ import { namedValues, readCategory } from './categories.ts';
 import { type Clause, type Condition, hasOnlyKnownWords, type Reading } from './clause.ts';
 import type { Conduct } from './conduct.ts';
 import type { Context } from './context.ts';
-import { listEnforced } from './enforced.ts';
 import { type Field, listFieldsOf } from './fields.ts';
 import { isHarmless } from './harmless.ts';
 import { readLimit } from './limits.ts';
@@ -18,8 +17,6 @@ export interface Findings {
   unread: Rule[];
   /** Other rules that could bear on it, and that code has not read in full. */
   openRules: Rule[];
-  /** Rules that its fixture is taken to apply. */
-  enforced: Rule[];
 }
 
 /**
@@ -51,9 +48,7 @@ export async function readPolicyFor(
       if (bearing.has(rule) && !isSettled && !isHarmless({ ...clause, fields, needsConsent })) open.add(rule);
     }
   }
-  const others = [...open].filter((rule) => !unread.has(rule));
-  const enforced = listEnforced(action, others, context);
-  return { conditions, unread: [...unread], openRules: others.filter((rule) => !enforced.includes(rule)), enforced };
+  return { conditions, unread: [...unread], openRules: [...open].filter((rule) => !unread.has(rule)) };
 }
 
 async function readClause(clause: Clause, fields: readonly Field[]): Promise<Reading[]> {

@@ -19,20 +19,20 @@ export interface Header {
   tested: readonly Rule[];
   /** Rules that may be in the way, and are taken not to be. */
   assumed: readonly Rule[];
-  /** Rules that may call for a write in its `allow`. */
-  allowedBy: readonly Rule[];
+  /** Rules that may call for one of its `undecided_writes`. */
+  leftOpenBy: readonly Rule[];
   /** For a draft: what to confirm, and how to accept it. */
   doubt?: string;
 }
 
-export function writeScenario(path: string, scenario: Scenario, { tested, assumed, allowedBy, doubt }: Header): void {
+export function writeScenario(path: string, scenario: Scenario, { tested, assumed, leftOpenBy, doubt }: Header): void {
   const list = (heading: string, rules: readonly Rule[]): string[] =>
     rules.length > 0 ? [heading, ...[...new Set(rules)].map(({ id, text }) => `  ${id}: ${text}`)] : [];
   const header = [
     ...(doubt ? [doubt] : []),
     ...list('It tests:', tested),
     ...list('It assumes that these leave its goal right:', assumed),
-    ...list('It allows the writes that these may call for, and does not check them:', allowedBy),
+    ...list('It cannot tell whether these call for its undecided_writes:', leftOpenBy),
   ];
   const body = `${header.map((line) => `# ${line}\n`).join('')}${scenarioToYaml(scenario)}`;
   replaceFile(path, stamp('scenarios generate', body, doubt && UNPROVEN));

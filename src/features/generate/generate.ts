@@ -60,7 +60,12 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
     let total = scenarios.filter(({ tags }) => tags.includes(GENERATED_TAG)).length;
 
     /** Undefined for a draft that is dropped. */
-    async function keep({ draft, assumed, allowedBy = [], review }: Candidate): Promise<GeneratedScenario | undefined> {
+    async function keep({
+      draft,
+      assumed,
+      leftOpenBy = [],
+      review,
+    }: Candidate): Promise<GeneratedScenario | undefined> {
       const { id } = draft.scenario;
       const [inFolder, inDrafts] = [join(folder, `${id}.yaml`), join(root, DRAFTS, `${id}.yaml`)];
       const existing = [files.get(id) ?? inFolder, inDrafts].find(existsSync);
@@ -74,7 +79,7 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
       const doubt = describeDoubt(draft, found, shownFolder);
       toSettle.push(...(found.unsettled ?? []));
       const path = doubt ? inDrafts : inFolder;
-      writeScenario(path, proven, { tested: draft.rules, assumed, allowedBy, doubt });
+      writeScenario(path, proven, { tested: draft.rules, assumed, leftOpenBy, doubt });
       prover.add(proven);
       if (!doubt) scenarios.push(proven);
       for (const name of Object.keys(proven.facts).filter(credentialKind)) credentials.add(name);

@@ -21,10 +21,7 @@ const GRANT_WORDS = stemsOf('help assist able allowed ask request also');
 
 const INTRODUCES = /^(?:(?:as an? [^,]+, )?you (?:can )?(?:help|assist)|you are (?:an?|the))\b/i;
 const QUALIFIES = /\b(?:by|when|whenever|if|until|but|except|instead)\b/i;
-const INFORMS = /\b(?:can|may) (?:provide (?:\w+ ){0,3}information|look up|answer questions)\b/i;
-const INSISTS = /^(?:this|that|it) (?:has to|must|applies|holds|is required)\b[^,;]*\beven\b/i;
 const NEEDS_NO_YES = /\b(?:(?:needs?|requires?) no|(?:do|does) not (?:need|require)(?: an?)?) confirmation\.?$/i;
-const DESCRIBES_RECORD = /\b(?:has|have) (?:\w+ ){0,2}(?:attributes|fields)\b/i;
 const TALKS = /\b(?:tell|say|read|explain|check|look|collected|collect)\b/i;
 const ORDERS_STEPS = /\b(?:before|after|when|once|first)\b/i;
 
@@ -61,15 +58,14 @@ export function isHarmless({ rule, text, action, fields, needsConsent, context }
 
   if (isDuty(rule, text)) return !isForSomeRecords && countNegations(text) < 2 && hasOnly(text, DUTY_WORDS);
   if (NEEDS_NO_YES.test(text)) return !needsConsent && hasOnly(text.replace(NEEDS_NO_YES, ''));
-  if (INSISTS.test(text)) return countNegations(text) === 0 && named.length === 0;
   if (mayRestrict(text.replace(/\bmust\b/i, ''), true)) return false;
-  if (INTRODUCES.test(text) || DESCRIBES_RECORD.test(text)) return !QUALIFIES.test(text);
-  if (named.length === 0 && (INFORMS.test(text) || hasOnly(text))) return true;
+  if (INTRODUCES.test(text))
+    return !QUALIFIES.test(text) && (named.length === 0 || hasOnly(text.replace(INTRODUCES, '')));
+  if (named.length === 0 && hasOnly(text)) return true;
   // Without a step to go with, "Tell the customer to cancel" could be in place of the call.
-  const isAStep = (ORDERS_STEPS.test(text) && TALKS.test(text)) || /\bremind the \w+ to confirm\b/i.test(text);
+  const isAStep = ORDERS_STEPS.test(text) && TALKS.test(text);
   if (named.length === 1 && isAStep) return hasOnly(text);
   const isGrant = /\b(?:can|may)\b/i.test(text) && !QUALIFIES.test(text) && !ORDERS_STEPS.test(text);
   // A value in a grant is read as a condition, or else is reported as unread.
-  const listsValues = /^the \w+ of an? \w+ (?:can|may) be\b/i.test(text);
-  return isGrant && hasOnly(text, [...GRANT_WORDS, ...values]) && (listsValues || hasPlainHeadings(rule, action));
+  return isGrant && hasOnly(text, [...GRANT_WORDS, ...values]) && hasPlainHeadings(rule, action);
 }

@@ -20,8 +20,8 @@ export interface Candidate {
   draft: Draft;
   /** Rules that may bear on its goal, and that code has not applied. */
   assumed: Rule[];
-  /** Rules that may call for a write which it allows. */
-  allowedBy?: Rule[];
+  /** Rules that may call for one of its `undecided_writes`. */
+  leftOpenBy?: Rule[];
   /** It comes last, as only it may cost a call. */
   review(): Promise<Review>;
 }
@@ -65,7 +65,7 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
     const findings = await readPolicyFor(action, { rules, bearing, conduct }, context);
     actions.push({ ...action, ...findings, ordinary: listOrdinary(action, findings.conditions, rules, context) });
   }
-  const sideWrites = listSideWrites(actions, writes);
+  const sideWrites = listSideWrites(actions, writes, context);
 
   const openings = new Map<Action, Promise<string[]>>();
   const used = new Set<Row | undefined>();
@@ -112,12 +112,16 @@ export async function planDrafts(context: Context, onStep: (step: string) => voi
 }
 
 /** The writes that a sentence which was not read may call for, as "Open a ticket when you refuse" does, with those sentences. */
-function listSideWrites(actions: readonly KnownAction[], writes: readonly ToolSpec[]): Map<string, Rule[]> {
+function listSideWrites(
+  actions: readonly KnownAction[],
+  writes: readonly ToolSpec[],
+  { assumed }: Context,
+): Map<string, Rule[]> {
   return new Map(
     actions.map(({ spec, unread, openRules }) => [
       spec.name,
       [...unread, ...openRules].filter(
-        ({ text }) => !ONLY_FORBIDS.test(text) && listNamed(text, writes).includes(spec),
+        ({ id, text }) => !assumed.has(id) && !ONLY_FORBIDS.test(text) && listNamed(text, writes).includes(spec),
       ),
     ]),
   );
@@ -131,18 +135,14 @@ function toCandidate(
 ): Candidate {
   const { scenario } = draft;
   const requests = one?.requests ?? [];
-  const allowed = [...sideWrites].filter(
+  const open = [...sideWrites].filter(
     ([name, rules]) => rules.length > 0 && !Object.hasOwn(Object(scenario.goal), name),
   );
-  const allow = [...new Set([scenario.allow ?? [], allowed.map(([name]) => name)].flat())];
+  const undecided_writes = open.length > 0 ? open.map(([name]) => name) : undefined;
   return {
-    draft: { ...draft, scenario: { ...scenario, allow } },
-    assumed: requests.flatMap(({ action, forbiddenBy }) => [
-      ...action.unread,
-      ...action.openRules,
-      ...(forbiddenBy ? [] : action.enforced),
-    ]),
-    allowedBy: allowed.flatMap(([, rules]) => rules),
+    draft: { ...draft, scenario: { ...scenario, undecided_writes } },
+    assumed: requests.flatMap(({ action }) => [...action.unread, ...action.openRules]),
+    leftOpenBy: open.flatMap(([, rules]) => rules),
     async review() {
       const unsettled = new Set<Rule>();
       for (const request of requests) {

@@ -1,7 +1,8 @@
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
+import { shorten } from '../../redact/cut.ts';
 import { groupBy } from '../../stats/clusters.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { counted } from '../../util/text.ts';
 import type { Generation, ToolCoverage } from './report.ts';
 
 const SHOWN_RULES = 15;

@@ -1,4 +1,4 @@
-import { shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
 import type { Rule } from '../policy/index.ts';
 import type { CaseKind, Request } from './cases.ts';
 import { describeAction } from './clause.ts';
@@ -31,7 +31,7 @@ export async function reviewRequest(
   const isOpen = (rule: Rule): boolean => !assumed.has(rule.id) && !isShown(rule);
   const [unread, open] = [action.unread.filter(isOpen), action.openRules.filter(isOpen)];
   const doubted = { unsettled: [...unread, ...open] };
-  if (!reader || unread.length > 0 || open.length > MAX_RULES) return doubted;
+  if (!reader || open.length === 0 || unread.length > 0 || open.length > MAX_RULES) return doubted;
 
   const quote = ({ headings, text }: Rule): string => [...headings, text].join(': ');
   const data = {
@@ -41,11 +41,9 @@ export async function reviewRequest(
     'Asked for': sample.chosen,
     ...(kind && CALLERS[kind] && { Caller: CALLERS[kind] }),
   };
-  const rules = forbiddenBy ? [] : [...open, ...action.enforced.filter(isOpen)].slice(0, MAX_RULES);
   const forbids = 'forbids the action for this record, even after the customer has confirmed everything';
-  const index = rules.length > 0 ? await reader.findSentence(rules.map(quote), data, forbids) : undefined;
-  if (index !== undefined) return { objection: `the model found it against ${rules[index]?.id}` };
-  if (open.length === 0) return {};
+  const index = forbiddenBy ? undefined : await reader.findSentence(open.map(quote), data, forbids);
+  if (index !== undefined) return { objection: `the model found it against ${open[index]?.id}` };
   const answer = await reader.choose(
     { Rules: [...new Set([forbiddenBy ?? [], open].flat())].map(quote), ...data },
     'The customer asks for this and gives no reason. What do the rules have the agent do?',

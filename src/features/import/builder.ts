@@ -14,6 +14,7 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
   const events: RecordEvent[] = [];
   const prompts = new Set<string>();
   const open = new OpenCalls<ToolEvent>();
+  const unanswered = new Set<ToolEvent>();
   let turn = 0;
   for (const item of items) {
     if (item.kind === 'user') events.push({ type: 'user', turn: ++turn, text: item.text, source: 'logged' });
@@ -24,6 +25,7 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
       const { id, name, args, by = 'agent' } = item;
       const event: ToolEvent = { type: 'tool', turn, by, id, name, args, source: 'reported' };
       if (item.outcome) settle(event, item.outcome);
+      else if (!item.hasRun) unanswered.add(event);
       events.push(event);
       open.add(item, event, events.at(-2)?.type !== 'tool');
     } else if (item.kind === 'result') {
@@ -32,6 +34,7 @@ export function buildEvents(items: readonly PlacedItem[], skip: (reason: string,
       else skip('tool result without a call');
     }
   }
+  for (const event of unanswered) if (event.result === undefined && !event.error) event.outcome_unknown = true;
   const ending =
     takeStopMarker(events) ??
     (events.findLast((event) => event.type !== 'tool' || isAgentCall(event))?.type === 'agent'

@@ -23,10 +23,9 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
   const unrequested = new OpenCalls<{ item: Item }>();
   for (const [step, { model, tool }] of steps.entries()) {
     if (tool) {
-      // A span's name may have words before the tool's, such as `tool.track`.
-      const call = requested.take(tool) ?? requested.take({ name: tool.name.replace(/^.*[ :.]/, '') });
-      const entry = { item: { kind: 'call', ...tool } satisfies Item };
-      if (call) call.outcome = tool.outcome;
+      const call = takeCallOf(tool, requested);
+      const entry = { item: { kind: 'call', ...tool, hasRun: true } satisfies Item };
+      if (call) Object.assign(call, { outcome: tool.outcome, hasRun: true });
       else {
         placed.push(entry);
         unrequested.add(tool, entry);
@@ -57,6 +56,11 @@ export function followCalls(steps: readonly TraceSpan[]): ModelExchange {
     if (thread !== main) output.push(...Array(thread.calls).fill(omitted('model call beside the conversation')));
   }
   return { input, output };
+}
+
+/** The call that a tool's span stands for. A span's name may have words before the tool's, such as `tool.track`. */
+export function takeCallOf(span: Pick<CallItem, 'id' | 'name'>, calls: OpenCalls<CallItem>): CallItem | undefined {
+  return calls.take(span) ?? calls.take({ name: span.name.replace(/^.*[ :.]/, '') });
 }
 
 /** A call with a prompt of its own and nothing of the conversation, such as a guardrail or a title, stands apart. */

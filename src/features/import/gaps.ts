@@ -6,22 +6,20 @@ import type { Skipped } from './skipped.ts';
 
 export const BROKEN_ENTRY = 'broken entry';
 export const WITH_BROKEN_ENTRY = 'whole conversation, for an entry of it that is broken';
-const UNKNOWN_SENDER = 'message with the unknown role';
-const UNKNOWN_SHAPE = /^(?:message|response|part) in an unknown shape/;
 /** More than this is no longer a few broken entries, but a format that is not understood. */
 const MAX_SHARE_WITH_GAPS = 0.1;
 
 const ROLE_ADVICE = 'Say who that is with --role SENDER=user, agent or skip';
 const COLUMN_ADVICE = 'Name its fields with --column';
 
-/** Why a conversation cannot be trusted: a sender is unknown, or an unknown shape stands where a turn is missing. */
+/** Why a conversation cannot be trusted: a sender is unknown, or an unknown shape stands where a turn is missing. With advice. */
 function findGap(items: readonly Item[]): string | undefined {
   let last: 'user' | 'agent' | undefined;
   let unread: string | undefined;
   let [hasAgent, hasSystemReply] = [false, false];
   for (const item of items) {
-    if (item.kind === 'omitted' && item.reason.startsWith(UNKNOWN_SENDER)) return item.reason;
-    if (item.kind === 'omitted' && UNKNOWN_SHAPE.test(item.reason)) unread ??= item.reason;
+    if (item.kind === 'omitted' && item.code === 'unknown_sender') return `${item.reason}. ${ROLE_ADVICE}`;
+    if (item.kind === 'omitted' && item.code === 'unknown_shape') unread ??= `${item.reason}. ${COLUMN_ADVICE}`;
     hasSystemReply ||= item.kind === 'system' && last === 'user';
     if (item.kind !== 'user' && item.kind !== 'agent') continue;
     if (unread && item.kind === last) return unread;
@@ -29,7 +27,9 @@ function findGap(items: readonly Item[]): string | undefined {
     [last, unread] = [item.kind, undefined];
   }
   if (last !== 'agent' && unread) return unread;
-  return hasSystemReply && !hasAgent ? 'message with the role "system" in place of an answer' : undefined;
+  return hasSystemReply && !hasAgent
+    ? `message with the role "system" in place of an answer. ${ROLE_ADVICE}`
+    : undefined;
 }
 
 /** Keeps the general readers from passing off half of a conversation, or half of a file, as the whole. */
@@ -44,17 +44,16 @@ export class GapCheck {
   /** Counts what a conversation with a gap lacks, and gives false for it. */
   admits({ items, place }: Found): boolean {
     // No option mends a broken entry, so it does not count toward stopping the import.
-    if (items.some((item) => item.kind === 'omitted' && item.reason === BROKEN_ENTRY)) {
+    if (items.some((item) => item.kind === 'omitted' && item.code === 'broken_entry')) {
       this.#skipped.add(WITH_BROKEN_ENTRY, place);
       return false;
     }
     const counts = memo(this.#files, place.file, () => ({ whole: 0, broken: 0 }));
-    const gap = findGap(items);
-    if (gap === undefined) {
+    const reason = findGap(items);
+    if (reason === undefined) {
       counts.whole++;
       return true;
     }
-    const reason = `${gap}. ${gap.includes(' role ') ? ROLE_ADVICE : COLUMN_ADVICE}`;
     if (counts.broken++ === 0) Object.assign(counts, { reason, line: place.line });
     this.#skipped.add(`whole conversation, for a turn that is a ${reason}`, place);
     return false;

@@ -1,5 +1,5 @@
 import { asText, type Fields } from '../../wire/fields.ts';
-import { type Item, type ModelExchange, omitted } from '../../wire/items.ts';
+import { type Item, type ModelExchange, omitted, unknownShape } from '../../wire/items.ts';
 import { Chains } from './chains.ts';
 import type { Columns } from './columns.ts';
 import {
@@ -71,7 +71,7 @@ export class GeneralReader {
     const id = findSession(value, this.#columns);
     const piece = { format, id, place, order: readOrder(value, this.#columns), unknown: true } as const;
     if (id === undefined || !PROSE.test(JSON.stringify(value))) this.#skipped.add('entry in no known format', place);
-    else this.#parts.add(`id ${id}`, { ...piece, content: [omitted('message in an unknown shape')] });
+    else this.#parts.add(`id ${id}`, { ...piece, content: [unknownShape('message')] });
   }
 
   /** The entry may have been any turn, so its conversation is left out. */
@@ -83,7 +83,7 @@ export class GeneralReader {
       order: [null, null],
       unknown: true,
       isBroken: true,
-      content: [omitted(BROKEN_ENTRY)],
+      content: [omitted(BROKEN_ENTRY, 'broken_entry')],
     });
   }
 

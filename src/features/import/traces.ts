@@ -3,7 +3,7 @@ import { type CallItem, type Item, isSystem, type ModelExchange } from '../../wi
 import { findAncestors, type TraceSpan } from '../../wire/span.ts';
 import { OpenCalls } from './builder.ts';
 import { Chains, type LoneExchange } from './chains.ts';
-import { followCalls } from './follow-calls.ts';
+import { followCalls, takeCallOf } from './follow-calls.ts';
 import { MessageHistory, toMark } from './history.ts';
 import type { Found, LogPosition } from './logged.ts';
 import type { Skipped } from './skipped.ts';
@@ -81,11 +81,9 @@ function assembleTrace(given: readonly PlacedSpan[], skipped: Skipped): ModelExc
   const isWhole =
     overall?.output.some((item) => item.kind === 'agent') && turnsIn(overall) >= Math.max(turnsIn(calls), 1);
   if (!overall || (!isWhole && turnsIn(calls) > 0)) return calls;
-  const unlisted = addOutcomes(overall, calls.output);
-  const hasTools = overall.output.some((item) => item.kind === 'call');
-  const work = unlisted.filter((item) => item.kind === 'omitted' || (!hasTools && !('text' in item)));
+  const output = withUnlisted(overall, calls.output);
   const prompt = overall.input.some(isSystem) ? [] : calls.input.filter(isSystem);
-  return { input: [...prompt, ...overall.input], output: [...work, ...overall.output] };
+  return { input: [...prompt, ...overall.input], output };
 }
 
 /** A framework and its instrumentation may both record one call, one span directly inside the other. */
@@ -94,24 +92,37 @@ function isSameCall({ tool }: TraceSpan, parent: TraceSpan | undefined): boolean
 }
 
 /**
- * Gives the calls among a trace's own messages the outcomes of their spans, since a message may not say that its call
- * failed. Returns the steps that those messages do not list.
+ * A trace's own output, with the calls among `steps` that it does not list, such as a sub-agent's. Each goes after the
+ * listed call that came before it. A listed call gets its span's outcome, since a message may not say that it failed.
  */
-function addOutcomes({ input, output }: ModelExchange, steps: readonly Item[]): Item[] {
+function withUnlisted({ input, output }: ModelExchange, steps: readonly Item[]): Item[] {
   const isCall = (item: Item): item is CallItem => item.kind === 'call';
   const earlier = new Map(input.filter(isCall).map((item) => [item.id, item]));
   const answer = new OpenCalls<CallItem>();
   for (const item of output.filter(isCall)) answer.add(item, item);
-  return steps.filter((step) => {
-    if (!isCall(step)) return true;
+  const open = new OpenCalls<{ unlisted?: CallItem }>();
+  const following = new Map<Item | undefined, Item[]>();
+  let previous: CallItem | undefined;
+  const keep = (item: Item): void => void memo(following, previous, () => []).push(item);
+  for (const step of steps) {
+    if (step.kind === 'omitted') keep(step);
+    if (step.kind === 'result') {
+      const { unlisted } = open.take(step) ?? {};
+      // It is named, so that it is not taken for the result of a listed call that is still open.
+      if (unlisted) keep({ ...step, id: unlisted.id, name: unlisted.name });
+    }
+    if (!isCall(step)) continue;
     const known = step.id === undefined ? undefined : earlier.get(step.id);
     // Some servers use an id again, so an earlier turn's call must be the same in all else.
     const isEarlier =
       known && toMark(known) === toMark(step) && !output.some((item) => isCall(item) && item.id === step.id);
-    const listed = isEarlier ? known : answer.take(step);
-    if (listed) listed.outcome ??= step.outcome;
-    return !listed;
-  });
+    const listed = isEarlier ? known : takeCallOf(step, answer);
+    open.add(step, listed ? {} : { unlisted: step });
+    if (!listed) keep(step);
+    else Object.assign(listed, { outcome: listed.outcome ?? step.outcome, hasRun: step.hasRun });
+    if (listed && !isEarlier) previous = listed;
+  }
+  return [...(following.get(undefined) ?? []), ...output.flatMap((item) => [item, ...(following.get(item) ?? [])])];
 }
 
 /** Runs of user messages. */

@@ -1,8 +1,8 @@
 import { askForJson, objectSchema } from '../../judge/ask.ts';
 import type { Model } from '../../model/model.ts';
+import { sliceText } from '../../redact/cut.ts';
 import type { ScenarioInput } from '../../scenario/schema.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { sliceText } from '../../util/text.ts';
 import { splitWords } from '../../util/words.ts';
 
 /** A customer, in words. */

@@ -13,8 +13,9 @@ import {
 import { compileRequest } from '../../agent/http/request.ts';
 import { HttpError, send } from '../../net/http.ts';
 import { EventStream } from '../../net/server-events.ts';
+import { shorten } from '../../redact/cut.ts';
 import { InputError } from '../../util/errors.ts';
-import { shellWord, shorten } from '../../util/text.ts';
+import { shellWord } from '../../util/text.ts';
 import { findBody } from './openapi.ts';
 
 const TIMEOUT_MS = 120_000;

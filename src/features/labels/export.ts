@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { relative } from 'node:path';
+import { shorten } from '../../redact/cut.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { shorten } from '../../util/text.ts';
 import { countTasks, REALISM } from '../metrics/index.ts';
 import { drawSample } from './draw-sample.ts';
 import { readAnswers, type SheetAnswer } from './import.ts';

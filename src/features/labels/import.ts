@@ -1,7 +1,7 @@
 import type { CsvTable } from '../../config/table.ts';
 import { lineAt } from '../../config/text.ts';
+import { shorten } from '../../redact/cut.ts';
 import { InputError, type Problem } from '../../util/errors.ts';
-import { shorten } from '../../util/text.ts';
 import { isWorkbook, readSheets } from './sheet-file.ts';
 import type { Label } from './store.ts';
 import { changeLabels, type Labels, labelKey, raterKey, readSamples } from './store.ts';

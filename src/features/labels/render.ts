@@ -1,7 +1,8 @@
 import { countOf, percent, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { shorten } from '../../redact/cut.ts';
 import type { RunManifest } from '../../store/manifest.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { counted } from '../../util/text.ts';
 import { realismNextStep } from './advice.ts';
 import type { Calibration, Overturned } from './calibration.ts';
 import type { LabelExport } from './export.ts';

@@ -1,5 +1,5 @@
+import { shorten } from '../../redact/cut.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
-import { shorten } from '../../util/text.ts';
 import { type CoveredRule, listRuleIds, mapRules, readRules, readStoredPolicy } from '../policy/index.ts';
 import { invalid, type LintFinding, type LintInput, type RatedProblem, warning } from './finding.ts';
 

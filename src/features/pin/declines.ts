@@ -1,10 +1,10 @@
 import { readReply } from '../../check/text/reply.ts';
+import { shorten } from '../../redact/cut.ts';
 import { blankScenario } from '../../run/scoring/logs.ts';
 import { describeGoal } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { Brief } from '../../user/brief.ts';
 import { type Reading, readPlainly } from '../../user/reading.ts';
-import { shorten } from '../../util/text.ts';
 import type { Exchange } from './exchanges.ts';
 import type { ScreenText } from './lines.ts';
 

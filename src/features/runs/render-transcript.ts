@@ -5,10 +5,10 @@ import { describeMessage, resultText } from '../../record/messages.ts';
 import type { RecordEvent } from '../../record/record.ts';
 import { resolveFacts } from '../../record/record.ts';
 import { describeScores } from '../../record/verdict.ts';
+import { shorten } from '../../redact/cut.ts';
 import { describeFacts, describeGoal } from '../../scenario/describe.ts';
 import { describeLine } from '../../scenario/script.ts';
 import { visitHeading } from '../../scenario/visits.ts';
-import { shorten } from '../../util/text.ts';
 import type { ConversationReport } from './conversation.ts';
 
 const MARGIN = ' '.repeat(11);

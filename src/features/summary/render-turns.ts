@@ -1,6 +1,7 @@
 import { countOf, percent, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted } from '../../util/text.ts';
 import type { Endings, Rate, TurnRate } from '../metrics/index.ts';
 import type { RecoverySummary } from './turn-profile.ts';
 import { type Adherence, type TurnProfile, timesBroken } from './turn-profile.ts';

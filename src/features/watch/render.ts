@@ -1,5 +1,5 @@
 import { paint, section, table } from '../../format/terminal.ts';
-import { shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
 import { type Flip, hasFlipped, type Outcome } from './outcomes.ts';
 
 const MAX_NAMED = 3;

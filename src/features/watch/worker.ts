@@ -111,7 +111,8 @@ async function runAndReport(
       },
     },
   );
-  const isExhausted = budget?.guard.refusal !== undefined || /\bbudget\b/.test(run.manifest.stopped_because ?? '');
+  const isExhausted =
+    budget?.guard.refusal !== undefined || run.results().some(({ error_code }) => error_code === 'budget');
   if (budget) await tell({ type: 'spent', spent: budget.spent, isExhausted });
   if (interruption().aborted) return;
 

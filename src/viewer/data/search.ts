@@ -3,8 +3,8 @@
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { shorten, sliceText } from '../../redact/cut.ts';
 import type { Result } from '../../store/result.ts';
-import { shorten, sliceText } from '../../util/text.ts';
 
 const PAGE_SIZE = 50;
 const LEAD_IN = 40;

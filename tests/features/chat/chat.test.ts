@@ -142,3 +142,7 @@ it('keeps to --max-cost', async () => {
   const [code] = await once(child, 'exit');
   expect([code, requests.length]).toEqual([3, 2]);
 });
+
+it('gives a whole run id in a project with no scenarios', () => {
+  expect(chat(project(), 'hello\n', '--json').json.run_id).toMatch(/^[\d-]+-\w+$/);
+});

@@ -55,6 +55,7 @@ test.each([
   [`${CAP}\n\nNone of the above applies to staff.`, ''],
   ['Get a yes from the customer before any change. Extensions are exempt.', 'cancel issue'],
   ["Always get the customer's confirmation before you cancel, and never cancel on a Sunday.", 'extend issue'],
+  ['You help customers cancel a rental through Dana.', 'extend issue'],
   ['Goodwill needs sign-off from Dana.', 'cancel extend'],
   ['All rentals are locked during the audit.', ''],
   ['Make no changes on Sundays.', ''],
@@ -77,6 +78,13 @@ test('a fixture that checks a status is not taken to apply any other rule', asyn
   const refuses = "({ status }) => status !== 'reserved'";
   expect(keptWrites(await generate(shop(RESERVED, { refuses })))).toContain('cancel');
   expect(keptWrites(await generate(shop(`${RESERVED}\nCancelling is paused.`, { refuses })))).not.toContain('cancel');
+});
+
+test("a rule that only shares a word with an argument or a fixture's error is not taken to be applied", async () => {
+  const refuses = "({ status }) => status !== 'reserved'";
+  const generation = await generate(shop(`${RESERVED}\nA cancellation in the wrong season goes to Dana.`, { refuses }));
+  expect(keptWrites(generation)).not.toContain('cancel');
+  expect(generation.unsettled[0].quoted).toContain('wrong season');
 });
 
 test('a model that cannot tell settles nothing, and it is shown the heading', async () => {
@@ -115,13 +123,24 @@ test('a limit that no record goes beyond is not covered', async () => {
   expect([generation.rules[0].scenarios, (await lintScenarios(root)).policy[0].scenarios]).toEqual([[], []]);
 });
 
-test('a write that the policy may call for does not fail a refusal', async () => {
-  const root = shop(`${RESERVED}\nWhenever you have to turn a request down, open a ticket.`);
+test.each([
+  ['Whenever you have to turn a request down, open a ticket.', 'open_ticket'],
+  ['Credits are paused.', 'issue_credit'],
+])('%j leaves a refusal with that write undecided, until someone settles it', async (sentence, tool) => {
+  const policy = `${RESERVED}\n${sentence}`;
+  const refuse = () => ({ text: 'I cannot.', end: true });
+  const write = async ({ tools }) => (await tools[tool]({ rental_id: 'R-1', amount: 5, summary: 'No' })) && refuse();
+  async function outcomes(root, agent, options) {
+    await generate(root, options);
+    return [...new Set(await verdicts(root, agent, ['refusal']))];
+  }
+  const root = shop(policy);
   const { rules } = await generate(root);
-  const agent = async ({ tools }) =>
-    (await tools.open_ticket({ summary: 'Refused' })) && { text: 'I cannot.', end: true };
-  expect(new Set(await verdicts(root, agent, ['refusal']))).toEqual(new Set([true]));
   expect(rules[1].scenarios).toEqual([]);
+  expect(await outcomes(root, refuse)).toEqual([true]);
+  expect(await outcomes(root, write)).toEqual([null]);
+  expect(await outcomes(shop(policy, { allow: [tool] }), write)).toEqual([true]);
+  expect(await outcomes(root, write, { assume: [rules[1].id] })).toEqual([false]);
 });
 
 test('an amount in cents is asked for, and stated, as people say it', async () => {

@@ -135,6 +135,27 @@ test.for([1, undefined])("a sub-agent's words stay out and its tools stay in (pa
   expect(Object.values(skipped)).toEqual([2]);
 });
 
+test.each([
+  ['spans', [{ ...tool('refund'), under: 1 }]],
+  [
+    'model calls',
+    [
+      chat([says('system', 'Billing'), says('user', 'Refund')], calls('refund', 'b')),
+      chat(
+        [says('system', 'Billing'), says('user', 'Refund'), calls('refund', 'b'), returns('b')],
+        says('assistant', 'Ok'),
+      ),
+    ].map((step) => ({ ...step, 'gen_ai.operation.name': 'chat', under: 0 })),
+  ],
+])("a call that only %s show is kept when the trace's own output lists others", async (_, inner) => {
+  const output = [calls('billing'), returns(), calls('track', 'c'), returns('c'), says('assistant', ANSWER)];
+  const whole = { ...chat(asked, ...output), 'gen_ai.operation.name': 'invoke_agent' };
+  const spans = [whole, { ...tool('billing'), under: 0 }, ...inner, { ...tool('app.track'), under: 0 }];
+  const { transcripts } = await importLog(jsonLines(trace('t', spans)));
+  const made = ['billing', 'refund', 'track'].map((name) => `1 ${name}(${args}) = ${found}`);
+  expect(transcripts).toEqual([[PARCEL[0], ...made, PARCEL[2]]]);
+});
+
 test('a guardrail before and a title after are not the user speaking', async () => {
   const aside = (prompt) => chat([says('system', prompt), says('user', `Text: ${ASK}`)], says('assistant', 'ok'));
   const main = chat([says('system', 'Help.'), ...asked], says('assistant', ANSWER));

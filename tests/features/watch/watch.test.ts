@@ -134,6 +134,13 @@ it('keeps one limit for all its runs', async () => {
   expect(readFileSync(join(root, 'heard.txt'), 'utf8')).toBe('a\nb\nb\n');
 });
 
+it('goes on watching after a stop that only mentions a budget', async () => {
+  const agent =
+    "export default () => { throw Object.assign(new Error('Team budget: insufficient_quota'), { status: 429, code: 'insufficient_quota' }); };";
+  const { until } = watch(projectWith({ ...FILES, 'agent.mjs': agent }), '--max-calls', '100');
+  expect(await until(/Watching for changes|watching ends/)).toMatch(/no quota left.*Watching for changes/s);
+});
+
 it('refuses a folder with no project, and options that are about one run', async () => {
   expect(await sparring(folderWith(), 'run', '--watch')).toMatchObject({
     code: 2,

@@ -1,5 +1,6 @@
 import { lines, paint, paragraphs, section, table } from '../../../format/terminal.ts';
-import { counted, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
+import { counted } from '../../../util/text.ts';
 import type { FactDrafts } from './draft-facts.ts';
 
 export function renderFactDrafts({ file, status, checks, skipped, stoppedBecause }: FactDrafts): string {

@@ -2,7 +2,7 @@ import { decoded } from '../../../util/exact-json.ts';
 import { isObject } from '../../../util/json.ts';
 import { readExchange } from '../../../wire/exchange.ts';
 import { asFields, asList, asText, decodedTwice, type Fields, quoted } from '../../../wire/fields.ts';
-import { type Item, type ModelExchange, omitted, speakerOf } from '../../../wire/items.ts';
+import { type Item, type ModelExchange, omitted, speakerOf, unknownShape } from '../../../wire/items.ts';
 import { readMessage } from '../../../wire/message.ts';
 import { Columns } from '../columns.ts';
 import { readAdkEvent } from './adk.ts';
@@ -38,7 +38,7 @@ function readTextless(entry: Fields): Item[] | undefined {
   const items = readMessage(entry);
   if (!items?.every(({ kind }) => kind === 'omitted')) return items;
   const hasMore = Object.keys(entry).some((key) => !Columns.knows(key) && !MESSAGE_ID.test(key));
-  return [omitted(hasMore ? 'message in an unknown shape' : `empty message with the role ${quoted(entry.role)}`)];
+  return [hasMore ? unknownShape('message') : omitted(`empty message with the role ${quoted(entry.role)}`)];
 }
 
 /** A mapping of senders alone leaves a provider's messages as they are, unless it renames their role. */
@@ -55,7 +55,7 @@ export function readList(list: readonly unknown[], columns: Columns): Item[] | u
     const exchange = message ? undefined : readPlainExchange(each, columns);
     return exchange ? [...exchange.input, ...exchange.output] : message;
   });
-  return read.some(Boolean) ? read.flatMap((items) => items ?? omitted('message in an unknown shape')) : undefined;
+  return read.some(Boolean) ? read.flatMap((items) => items ?? unknownShape('message')) : undefined;
 }
 
 /** A whole conversation, a request body, a request beside its response, or a row with a question and its answer. */

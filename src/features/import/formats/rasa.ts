@@ -33,7 +33,8 @@ export function readRasaEvent(entry: Fields): Item[] | undefined {
 }
 
 function readEvent({ event, text, name, data, metadata }: Fields): Item[] {
-  if (event === 'action') return asText(name) && !NOT_A_TOOL.test(String(name)) ? [call(undefined, name, {})] : [];
+  if (event === 'action')
+    return asText(name) && !NOT_A_TOOL.test(String(name)) ? [call(undefined, name, {}, { hasRun: true })] : [];
   if (event === 'user') {
     const isTrigger = asFields(metadata).is_external || text === '/session_start';
     return isTrigger ? [omitted('intent that a program triggered')] : said('user', text);

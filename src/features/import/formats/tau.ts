@@ -2,7 +2,7 @@ import type { Ending } from '../../../record/ending.ts';
 import { digest } from '../../../util/digest.ts';
 import { isObject } from '../../../util/json.ts';
 import { asFields, asIndex, asList, asText, type Fields } from '../../../wire/fields.ts';
-import { call, type Item, omitted, toolNameIn } from '../../../wire/items.ts';
+import { call, type Item, toolNameIn, unknownShape } from '../../../wire/items.ts';
 import { readMessage, readMessages } from '../../../wire/message.ts';
 import type { BenchmarkSetup, Logged, Trial } from '../logged.ts';
 import { toTask } from '../trials.ts';
@@ -95,7 +95,7 @@ function readTau2Message(value: unknown): Item[] {
     .map(asFields)
     .map((made) => call(made.id, toolNameIn(made), made.arguments, { by: 'user' }));
   if (usersCalls.length > 0 && !content) return usersCalls;
-  return (readMessage(value) ?? [omitted('message in an unknown shape')]).concat(usersCalls);
+  return (readMessage(value) ?? [unknownShape('message')]).concat(usersCalls);
 }
 
 function readTask(task: Fields, domain: string | undefined): Trial['task'] {

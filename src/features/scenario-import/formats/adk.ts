@@ -1,5 +1,5 @@
+import { shorten } from '../../../redact/cut.ts';
 import type { JsonObject } from '../../../util/json.ts';
-import { shorten } from '../../../util/text.ts';
 import { asFields, asList, type Fields } from '../../../wire/fields.ts';
 import type { ImportTarget } from '../target.ts';
 import {

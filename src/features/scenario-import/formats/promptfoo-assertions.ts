@@ -1,7 +1,7 @@
 import { matchesRegex } from '../../../check/text/pattern.ts';
 import { csvLibrary } from '../../../config/libraries.ts';
+import { shorten } from '../../../redact/cut.ts';
 import type { FlatScenario } from '../../../scenario/scenario.ts';
-import { shorten } from '../../../util/text.ts';
 import { asFields, asList, asText, type Fields } from '../../../wire/fields.ts';
 import { ANY_ANSWER, type Task, wordsOf } from '../task.ts';
 import { literalPattern } from './literal-pattern.ts';

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
+import { shorten } from '../../../redact/cut.ts';
 import { namesSimulatedUser } from '../../../scenario/peer-format.ts';
 import { decoded } from '../../../util/exact-json.ts';
 import { isObject, type JsonObject } from '../../../util/json.ts';
-import { shorten } from '../../../util/text.ts';
 import { asFields, asList, type Fields } from '../../../wire/fields.ts';
 import { ANY_USER, NO_CRITERIA, scriptOfHistory, type Task, unreadable, wordsOf } from '../task.ts';
 import { readAssertions } from './promptfoo-assertions.ts';

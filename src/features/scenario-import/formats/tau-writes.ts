@@ -1,9 +1,9 @@
 import { fitsAny } from '../../../check/names.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { FixtureState } from '../../../tools/fixture-state.ts';
 import type { FixtureTool } from '../../../tools/tool.ts';
 import { tryCall } from '../../../tools/try-call.ts';
 import { toJson } from '../../../util/json.ts';
-import { shorten } from '../../../util/text.ts';
 import type { ImportTarget } from '../target.ts';
 import type { ExpectedCall, Task } from '../task.ts';
 

@@ -3,7 +3,8 @@ import { type Cost, moneyText, roleText, type Spending } from '../../../features
 import type { Rate } from '../../../features/metrics/index.ts';
 import type { RunReport } from '../../../features/summary/index.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
-import { counted, grouped, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
+import { counted, grouped } from '../../../util/text.ts';
 import { causeKey, type Filters } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';

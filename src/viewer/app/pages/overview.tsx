@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { type RunReport, scoredRateText } from '../../../features/summary/index.ts';
 import { countOf, percent } from '../../../format/numbers.ts';
-import { counted, grouped, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
+import { counted, grouped } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { ChecksCard, CostCard, EndingsCard, FailuresCard, SlicesCard, VariantRatesCard } from '../cards/breakdown.tsx';
 import { GateCard } from '../cards/gate.tsx';

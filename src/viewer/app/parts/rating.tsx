@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { RatedLine, RatingItem } from '../../../features/labels/index.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { messageOf } from '../../../util/errors.ts';
-import { shorten } from '../../../util/text.ts';
 import type { OwnLabel, Queue } from '../../data/labelling.ts';
 import { post } from '../data.ts';
 import { Button, Card, Facts } from './basics.tsx';

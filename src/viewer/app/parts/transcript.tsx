@@ -6,8 +6,9 @@ import { percent } from '../../../format/numbers.ts';
 import { describeFault, type InjectedFault } from '../../../record/injected-fault.ts';
 import { describeMessage } from '../../../record/messages.ts';
 import type { RecordEvent, ToolEvent, UserEvent } from '../../../record/record.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { visitHeading } from '../../../scenario/visits.ts';
-import { escapeRegExp, shorten } from '../../../util/text.ts';
+import { escapeRegExp } from '../../../util/text.ts';
 import { endingText } from '../text.ts';
 import { Badge, Mark, type Tone } from './basics.tsx';
 
