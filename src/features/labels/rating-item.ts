@@ -1,25 +1,25 @@
-import type { Rubric } from '../../judge/config.ts';
-import { buildCriteria as judgedCriteria } from '../../judge/criteria.ts';
 import type { Ending } from '../../record/ending.ts';
 import { describeFault } from '../../record/injected-fault.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { isRichEvent, resolveFacts } from '../../record/record.ts';
-import { FAULT_CHECK } from '../../record/verdict.ts';
 import { formerlyMasked } from '../../redact/former-masking.ts';
-import { describeFacts, describeGoal, describeValue, spoken } from '../../scenario/describe.ts';
-import type { Constraint, Scenario } from '../../scenario/scenario.ts';
+import { describeFacts, describeGoal } from '../../scenario/describe.ts';
+import type { Goal, Scenario } from '../../scenario/scenario.ts';
+import { visitHeading } from '../../scenario/visits.ts';
 import { conversationKey, type Result } from '../../store/result.ts';
 import { listRuns } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { original } from '../../store/withheld.ts';
 import { digestText } from '../../util/digest.ts';
 import { checkIdOf, REALISM } from '../metrics/index.ts';
+import { readProjectWideChecks } from './declared.ts';
+import { describeRequirements } from './requirements.ts';
 import { coversSuite } from './scope.ts';
 import type { LabelSample, SampleItem } from './store.ts';
 
 export interface RatedLine {
-  speaker: 'user' | 'agent' | 'tool' | 'backend';
+  speaker: 'user' | 'agent' | 'tool' | 'backend' | 'visit';
   text: string;
 }
 
@@ -32,6 +32,8 @@ export interface RatingItem {
   goal?: string;
   /** What only the user knew. */
   knows?: string;
+  /** Who came in each later visit, and what for. */
+  laterVisits: string[];
   /** What the agent had to keep to, where that is part of the question. */
   requirements: string[];
   conversation: RatedLine[];
@@ -55,6 +57,7 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
     if (!coversSuite(sample, run)) continue;
     // A replayed run has the same conversations, so it serves as well as the one that was sampled.
     const results = resultsByKey(run);
+    const checks = sample.checks ?? readProjectWideChecks(run, sample.criterion);
     for (const { id, ...place } of sample.items) {
       const result = found.has(id) ? undefined : results.get(conversationKey(place));
       if (!result || !hasId(sample, run, result, id)) continue;
@@ -65,8 +68,9 @@ export function ratingItems(root: string, sample: LabelSample): { items: RatingI
         scenario: record.scenario,
         replicate: record.replicate,
         ...describeUser(scenario, record),
-        requirements: describeRequirements(sample, result, scenario),
-        conversation: linesOf(record),
+        laterVisits: describeLaterVisits(scenario),
+        requirements: describeRequirements({ ...sample, checks }, result, record, scenario),
+        conversation: linesOf(record, scenario),
         ending: sample.criterion === REALISM ? record.ending : undefined,
       });
     }
@@ -129,46 +133,35 @@ function resultsByKey(run: StoredRun): Map<string, Result> {
 export function describeUser(scenario: Scenario | undefined, record: ConversationRecord): UserDescription {
   return {
     persona: scenario?.persona,
-    goal: scenario && [scenario.intent, describeGoal(scenario.goal)].filter(Boolean).join('\n'),
+    goal: scenario && [scenario.intent, describeGoal(withNullsAsNone(scenario.goal))].filter(Boolean).join('\n'),
     knows: formatFacts(resolveFacts(scenario, record)) || undefined,
   };
+}
+
+function describeLaterVisits(scenario: Scenario | undefined): string[] {
+  return (scenario?.visits ?? []).flatMap(({ customer, intent, goal, facts }, index) => {
+    const parts = [
+      customer && `Another customer: ${customer}`,
+      intent,
+      goal && `Goal: ${describeGoal(withNullsAsNone(goal))}`,
+      facts && formatFacts(facts),
+    ].filter(Boolean);
+    return parts.length > 0 ? [`Visit ${index + 2}`, ...parts].join('\n') : [];
+  });
+}
+
+function withNullsAsNone(goal: Goal): Goal {
+  return JSON.parse(JSON.stringify(goal), (_, value) => value ?? 'none');
 }
 
 export function formatFacts(facts: Scenario['facts']): string {
   return describeFacts(facts).replace(/^- /gm, '');
 }
 
-function describeRequirements(
-  { criterion, rubrics = [] }: LabelSample,
-  { verdict }: Result,
-  scenario?: Scenario,
-): string[] {
-  const asked = (verdict?.checks ?? []).filter(({ id }) =>
-    criterion === 'passed' ? !id.startsWith(FAULT_CHECK) : id === checkIdOf(criterion),
-  );
-  return asked.map(({ id }) => {
-    const constraint = scenario?.constraints.find((candidate) => candidate.id === id);
-    const rubric = rubrics.find((candidate) => candidate.id === id);
-    const expected = scenario?.expect.find((line) => judgedCriteria({ expect: [line], tags: [] }, [])[0]?.id === id);
-    return constraint ? describeConstraint(constraint) : rubric ? describeRubric(rubric) : (expected ?? spoken(id));
-  });
-}
-
-function describeRubric({ id, question, anchors, pass_mark, each_turn }: Rubric): string {
-  const scale = Object.entries(anchors).map(([score, anchor]) => `${score}: ${anchor}`);
-  return `${id}: ${question} (${scale.join('; ')}). It takes ${pass_mark} or more${each_turn ? ', in every answer that it applies to' : ''}.`;
-}
-
-function describeConstraint({ id, utterance, checker = '' }: Constraint): string {
-  const { name, ...settings } = typeof checker === 'string' ? { name: checker } : checker;
-  const rule = [spoken(name), describeValue(settings)].filter(Boolean).join(': ');
-  return `${id}: ${utterance ? `"${utterance}" (${rule})` : rule}`;
-}
-
 /** Leaves out the goal check's answers and the user's `leaving` flag, which would reveal the verdict. */
-function linesOf({ events }: ConversationRecord): RatedLine[] {
+function linesOf({ events }: ConversationRecord, scenario?: Scenario): RatedLine[] {
   const lastState = events.findLast(({ type }) => type === 'observation');
-  return events.flatMap((event): RatedLine[] => {
+  const lines = events.map((event): RatedLine[] => {
     if (event.type === 'user' || event.type === 'agent') return [{ speaker: event.type, text: event.text }];
     if (event.type === 'tool') {
       const call = `${event.name}(${JSON.stringify(event.args)}) → ${resultText(event)}${event.fault ? ` (${describeFault(event.fault)})` : ''}`;
@@ -178,5 +171,9 @@ function linesOf({ events }: ConversationRecord): RatedLine[] {
     }
     const isLastState = event.type === 'observation' && event === lastState;
     return isLastState ? [{ speaker: 'backend', text: JSON.stringify(event.state) }] : [];
+  });
+  return lines.flatMap((own, index): RatedLine[] => {
+    const heading = visitHeading(events, index, scenario);
+    return heading ? [{ speaker: 'visit', text: heading }, ...own] : own;
   });
 }
