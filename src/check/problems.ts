@@ -49,10 +49,10 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
     ...allowProblems(scenario.allow, features),
     ...allowProblems(scenario.undecided_writes, features, 'undecided_writes'),
     ...userToolProblems(scenario, features),
-    ...visitProblems(scenario, features),
+    ...visitGoalProblems(scenario, features),
     ...constraints.flatMap(({ checker }, index) => {
       const builtIn = findBuiltIn(checker, features.checkers);
-      const message = builtIn?.checker.misfit?.(builtIn.settings, scenario);
+      const message = builtIn?.checker.whyNotApplicable?.(builtIn.settings, scenario);
       return message ? { path: ['constraints', index, 'checker'], message } : [];
     }),
     ...faultProblems(scenario, features.known),
@@ -65,7 +65,7 @@ export function scenarioProblems(scenario: Scenario, features: ProjectFeatures):
   ];
 }
 
-function visitProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
+function visitGoalProblems(scenario: Scenario, features: ProjectFeatures): ScenarioProblem[] {
   if (!scenario.visits) return [];
   const hasContext = features.setsUp || Object.keys(scenario.context).length > 0;
   return scenario.visits.flatMap(({ goal, customer, context }, index) => {

@@ -107,7 +107,9 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
     isDone: () => writes().forbidden.length === 0,
     metAfter,
     status() {
-      const { forbidden, undecided, unknown } = writes();
+      const { forbidden, undecided, unknown: others } = writes();
+      // A tool that fails the goal is not also listed as one of unknown effect, for a repeat that changed nothing.
+      const unknown = others.filter(({ name }) => !forbidden.some((call) => call.name === name));
       if (forbidden.length === 0 && undecided.length > 0)
         return { parts: 1, partsMet: 0, undecided: true, unknown, reasons: () => undecided.map(doubtAboutWrite) };
       const reasonFor = ({ name, args, turn }: Call): string =>
