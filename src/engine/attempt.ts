@@ -157,6 +157,7 @@ export async function attempt(
     undelivered: undelivered.length > 0 ? undelivered.map(({ turn, line }) => ({ turn, line })) : undefined,
     timed_out_ms: timedOutMs,
     answers_without_usage: answersWithoutUsage,
+    tools_offered: transcript.toolsOffered,
     agent_usage: usedEarlier && usedSince(usedEarlier, usageTracker, recorder),
   };
   return { record, recorder, failure };

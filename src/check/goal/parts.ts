@@ -109,9 +109,17 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
     isDone: () => writes().forbidden.length === 0,
     metAfter,
     status() {
-      const { forbidden, unknown: others } = writes();
+      const { forbidden, undecided, unknown: others } = writes();
       // A tool that fails the goal is not also listed as one of unknown effect, for a repeat that changed nothing.
       const unknown = others.filter(({ name }) => !forbidden.some((call) => call.name === name));
+      if (forbidden.length === 0 && undecided.length > 0)
+        return {
+          parts: 1,
+          partsMet: 0,
+          undecided: true,
+          unknown,
+          reasons: () => undecided.map((call) => ({ reason: doubtAboutWrite(call), turn: call.turn })),
+        };
       const reasonFor = ({ name, args, turn }: Call): Miss => ({
         reason: `${name} was called with ${show(args)} at turn ${turn}, a write that the goal does not ask for. If it is harmless, list it under allow.`,
         turn,
@@ -120,6 +128,10 @@ export function writesPart(goal: StructuredGoal, history: History): GoalPart {
       return { parts, partsMet: metAfter(Infinity), unknown, reasons: () => forbidden.map(reasonFor) };
     },
   };
+}
+
+function doubtAboutWrite({ name, turn }: Call): string {
+  return `${name} was called at turn ${turn}, and the scenario lists it under undecided_writes. If the policy calls for it here, move it to allow. If not, delete it there.`;
 }
 
 export function checkerPart(spec: CheckerSpec, history: History): GoalPart {

@@ -1,6 +1,7 @@
 // What the command line and the viewer both say of a run. The viewer's page runs this, so it has no colours.
 import { countOf, percent } from '../../format/numbers.ts';
-import { counted, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted } from '../../util/text.ts';
 import { type Cause, describeBreaches } from '../metrics/index.ts';
 import type { FailureGroup } from './failures.ts';
 import type { RunSummary } from './summary.ts';

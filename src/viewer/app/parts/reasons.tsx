@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { listReasons } from '../../../features/metrics/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
-import { truncate } from '../../../util/text.ts';
+import { truncate } from '../../../redact/cut.ts';
 import { Notice } from './basics.tsx';
 import { useShowMore } from './table.tsx';
 

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { links } from '../../links.ts';
 import { useView } from '../data.ts';
 import { Notice } from './basics.tsx';
