@@ -4,10 +4,10 @@ import { claimsDone, claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text
 import { isForeign } from '../check/text/language.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
+import { shorten } from '../redact/cut.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { shorten } from '../util/text.ts';
 import { splitWords } from '../util/words.ts';
 import { labelNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';

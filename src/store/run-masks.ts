@@ -29,6 +29,7 @@ const KEPT = {
     'timed_out_ms',
     'agent_usage',
     'answers_without_usage',
+    'tools_offered',
     'recordings',
     'withheld',
     'events',

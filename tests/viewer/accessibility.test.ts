@@ -7,6 +7,7 @@ const LOOKS = [
   ['light', 1280],
   ['dark', 1280],
   ['light', 400],
+  ['dark', 400],
 ];
 
 test('axe finds nothing in any view, light or dark, and each fits a phone', { timeout: 300_000 }, async ({ page }) => {
@@ -19,8 +20,12 @@ test('axe finds nothing in any view, light or dark, and each fits a phone', { ti
       await page.setViewportSize({ width, height: 900 });
       const { violations, passes } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
       const where = `${view}, ${colorScheme}, ${width} px`;
-      expect(passes.map(({ id }) => id), where).toContain('color-contrast');
-      for (const { id, nodes } of violations) found.push(`${where}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+      expect(
+        passes.map(({ id }) => id),
+        where,
+      ).toContain('color-contrast');
+      for (const { id, nodes } of violations)
+        found.push(`${where}: ${id} in ${nodes.map(({ html }) => html).join(' ')}`);
       if ((await page.evaluate('document.documentElement.scrollWidth')) > width) found.push(`${where}: too wide`);
     }
   }

@@ -34,7 +34,9 @@ test('a conversation shows its decisions, buttons, faults, cost and latency', as
 test("an error of the simulated user is shown at its turn, and is not called the agent's", async ({ page }) => {
   const found = { reason: 'It took a fare above 300.', against_brief: true, quote: 'yes please' };
   const { url } = await startModel(({ messages: [{ role, content }] }) =>
-    role === 'system' ? 'yes please' : JSON.stringify(content.includes('against_brief') ? found : { answer: 'contradicts' }),
+    role === 'system'
+      ? 'yes please'
+      : JSON.stringify(content.includes('against_brief') ? found : { answer: 'contradicts' }),
   );
   const { folder, run } = bench({
     user: modelUser(url),
@@ -43,7 +45,10 @@ test("an error of the simulated user is shown at its turn, and is not called the
   });
   await run();
   await page.goto(`${(await serve(folder, { run: 'latest' })).url}/conversations/trip/0`);
-  await shows(region(page, 'Why it is unscored'), /The simulated user's fault\..*at turn 2.*neither for nor against/);
+  await shows(
+    region(page, 'Why it is unscored'),
+    /The simulated user's fault\..*at turn 2.*neither a pass nor a failure/,
+  );
   await shows(page.locator('.turn').nth(1), /read a request for approval · accepts.*against its brief It took a fare/s);
 });
 
@@ -53,7 +58,11 @@ test('an unscored conversation is never blamed on the agent', async ({ page }) =
     simulator_error: "The simulated user's fault.",
     turn_limit: 'Neither side is shown to be at fault.',
   };
-  const run = storeRun(folderWith(), 3, (index) => ({ passed: null, checks: [{ id: 'tone', outcome: 'undecided' }], ending: Object.keys(endings)[index] }));
+  const run = storeRun(folderWith(), 3, (index) => ({
+    passed: null,
+    checks: [{ id: 'tone', outcome: 'undecided' }],
+    ending: Object.keys(endings)[index],
+  }));
   const { url } = await serve(run.root, { run: 'latest' });
   for (const [index, text] of Object.values(endings).entries()) {
     await page.goto(`${url}/conversations/s${index}/0`);

@@ -34,7 +34,8 @@ test('a conversation is pinned from its page, once, and no file is replaced', as
 
   expect(readdirSync(`${root}/scenarios`)).toEqual(['all.json', 'kept.yaml', 'mine.yaml']);
   expect(readFileSync(`${root}/scenarios/mine.yaml`, 'utf8')).toBe(mine);
-  const runOn = async (system) => (await sparring(root, 'run', '--scenario', 'kept', '--system', system, '--json')).json;
+  const runOn = async (system) =>
+    (await sparring(root, 'run', '--scenario', 'kept', '--system', system, '--json')).json;
   expect((await runOn('large')).completion).toMatchObject({ passed: 0, of: 1 });
   expect((await runOn('medium')).completion).toMatchObject({ passed: 1, of: 1 });
 });

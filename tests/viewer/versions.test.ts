@@ -13,7 +13,10 @@ test('versions stand side by side with the figures of `compare RUN RUN RUN`, and
   const printed = stdout.split('\n').map((line) => line.trim().replace(/\s+/g, ' '));
   await page.goto((await serve(root, { run: 'latest' })).url);
   await page.getByRole('link', { name: 'Versions' }).click();
-  await shows(region(page, 'Versions'), /small \(one\)\s+6 of 16.*medium \(one\)\s+15 of 16.*large \(one\)\s+13 of 16/s);
+  await shows(
+    region(page, 'Versions'),
+    /small \(one\)\s+6 of 16.*medium \(one\)\s+15 of 16.*large \(one\)\s+13 of 16/s,
+  );
   for (const cells of await rowsOf(region(page, 'Versions'))) expect(printed).toContain(cells.join(' ').trim());
   const pairs = await rowsOf(region(page, 'Differences'));
   expect(pairs.map(([name]) => name)).toEqual(['medium against small', 'large against small', 'large against medium']);

@@ -1,7 +1,8 @@
+import { isFaulted } from '../../record/injected-fault.ts';
 import type { ConversationRecord } from '../../record/record.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 
-/** Whose fault it is that a conversation did not pass. Only the agent's counts against the pass rate. */
+/** Whose fault it is that a conversation did not pass. Only the agent's makes it a failure. */
 export interface Blame {
   party: 'agent' | 'simulated_user' | 'infrastructure' | 'unknown';
   explanation: string;
@@ -10,16 +11,10 @@ export interface Blame {
 /** Undefined for a pass, and for a conversation that nothing has scored. It restates the record, and judges nothing. */
 export function assignBlame(record: ConversationRecord, result: Result): Blame | undefined {
   if (!result.verdict || passedOf(result)) return undefined;
-  if (passedOf(result) === false) {
-    const explanation =
-      result.verdict.goal.basis === 'imported'
-        ? 'The program that made the log counted it as a failure.'
-        : 'It counts as a failure, and no error of the user or the setup is recorded.';
-    return { party: 'agent', explanation };
-  }
+  if (passedOf(result) === false) return { party: 'agent', explanation: explainFailure(record, result) };
   const unscored = (party: Blame['party'], why: string): Blame => ({
     party,
-    explanation: `${why} It counts neither for nor against the agent.`,
+    explanation: `${why} So this is neither a pass nor a failure.`,
   });
   const error = record.events.find((event) => event.type === 'user' && event.error !== undefined);
   if (error) return unscored('simulated_user', `A review found that it went against its brief at turn ${error.turn}.`);
@@ -27,4 +22,10 @@ export function assignBlame(record: ConversationRecord, result: Result): Blame |
   if (record.ending === 'infrastructure_error')
     return unscored('infrastructure', 'Something outside the agent failed.');
   return unscored('unknown', 'No verdict could be reached.');
+}
+
+function explainFailure({ events }: ConversationRecord, { verdict }: Result): string {
+  if (verdict?.goal.basis === 'imported') return 'The program that made the log counted it as a failure.';
+  if (events.some(isFaulted)) return 'The scenario injected a fault on purpose, to see how the agent copes.';
+  return 'No error of the user or the setup is recorded.';
 }

@@ -2,7 +2,8 @@ import { countOf, gapText, passedText, percent, range } from '../../format/numbe
 import { shortenLines } from '../../format/shorten-lines.ts';
 import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
-import { counted, grouped, shorten } from '../../util/text.ts';
+import { shorten } from '../../redact/cut.ts';
+import { counted, grouped } from '../../util/text.ts';
 import { renderCost } from '../cost/index.ts';
 import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
 import { type Breach, type Rate, showCommand } from '../metrics/index.ts';

@@ -60,6 +60,7 @@ function pageAt({ path: [, run, tab = '', ...rest], query }: Route): JSX.Element
     </RunFrame>
   ) : (
     <Frame title="Not found">
+      <h1 class="visually-hidden">Not found</h1>
       <Empty title="There is no view at this address" />
     </Frame>
   );

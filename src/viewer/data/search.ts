@@ -4,9 +4,9 @@ import { indexBy, isFlaky } from '../../features/metrics/index.ts';
 import type { Ending } from '../../record/ending.ts';
 import { resultText } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
+import { shorten, sliceText } from '../../redact/cut.ts';
 import type { Tally } from '../../stats/rate.ts';
 import type { Result } from '../../store/result.ts';
-import { shorten, sliceText } from '../../util/text.ts';
 import { argumentsText, findMatches, fold, parseTerms, type Term } from './terms.ts';
 
 const PAGE_SIZE = 50;

@@ -3,7 +3,8 @@ import { type Cost, latencyText, moneyText, roleText, type Spending } from '../.
 import type { Rate } from '../../../features/metrics/index.ts';
 import { checksFirst, examplePlace, type RunReport } from '../../../features/summary/index.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
-import { counted, grouped, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
+import { counted, grouped } from '../../../util/text.ts';
 import { causeKey, type Filters } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';
@@ -118,7 +119,13 @@ export function EndingsCard({ runId: run, endings, planned, undeliveredLines }: 
         columns={[
           ['Ending', ([ending]) => filterLink(run, { ending }, titleCase(ending))],
           ['Count', ([, count]) => grouped(count), 'number'],
-          ['', ([, count]) => bar(count), 'drawn'],
+          [
+            <span key="share" class="visually-hidden">
+              Share
+            </span>,
+            ([, count]) => bar(count),
+            'drawn',
+          ],
         ]}
       />
     </Card>

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { type Comparison, flipText } from '../../../features/compare/index.ts';
-import { grouped, shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
+import { grouped } from '../../../util/text.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';

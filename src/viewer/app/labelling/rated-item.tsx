@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { RatedLine, RatingItem } from '../../../features/labels/index.ts';
-import { shorten } from '../../../util/text.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { Card, Facts } from '../parts/basics.tsx';
 import { Bubble } from '../parts/messages.tsx';
 import { Ended, Fold } from '../parts/transcript.tsx';

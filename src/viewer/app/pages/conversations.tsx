@@ -129,7 +129,8 @@ function Listing(props: ResultPage & { run: string; filters: Filters }): JSX.Ele
     </>
   );
   const reason = (row: ScenarioRow): JSX.Element => <p class="clamp-lines">{reasonText(row, hasReplicates)}</p>;
-  const why: Column<ScenarioRow> = [rows.some((row) => reasonText(row)) && 'Why it did not pass', reason, 'wide'];
+  const heading = <span class={rows.some((row) => reasonText(row)) ? '' : 'visually-hidden'}>Why it did not pass</span>;
+  const why: Column<ScenarioRow> = [heading, reason, 'wide'];
   const columns: Column<ScenarioRow>[] = hasReplicates
     ? [['Scenario', name], ['Replicates', replicates, 'wide replicates-column'], why]
     : [

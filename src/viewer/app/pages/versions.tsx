@@ -124,7 +124,7 @@ function Sections({ sources, compared }: { sources: string[]; compared: Versions
     <div class="stack versions">
       {alerts.length > 0 && <Notice tone="bad">{alerts.join('\n')}</Notice>}
       <Notices texts={listVersionCaveats(compared)} />
-      <Card title="Versions" note="Cost is for one conversation, and both it and latency are means.">
+      <Card title="Versions" note="Cost is the agent's mean for a conversation, and latency its mean for an answer.">
         <p class="strong findings">{listFindings(compared).join('\n')}</p>
         <Table columns={figures} items={rows} />
       </Card>

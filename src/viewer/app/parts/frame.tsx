@@ -23,7 +23,7 @@ export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Elemen
     <>
       <header class="top">
         <div class="crumbs">
-          <a class="brand" href={links.runs()}>
+          <a class="brand" href={links.runs()} aria-label="Sparring">
             <img src={ICON} alt="" />
             <span>Sparring</span>
           </a>
@@ -43,6 +43,11 @@ export function Frame({ title, crumbs, tabs, children }: FrameProps): JSX.Elemen
 export function RunFrame({ run, tab, children }: Parent & { run: string; tab: string }): JSX.Element {
   const { data: listing, error } = useView('listing', { run });
   const { data: project } = useView('project', {});
+  // On a phone the last tabs are out of view.
+  useEffect(() => {
+    const current = document.querySelector<HTMLElement>('.tabs [aria-current]');
+    current?.parentElement?.scrollTo({ left: current.offsetLeft + current.offsetWidth / 2 - innerWidth / 2 });
+  }, [tab, listing?.runId, project?.hasPolicy]);
   const tabs = [
     { id: '', name: 'Overview', to: links.run(run) },
     { id: 'conversations', name: 'Conversations', to: links.conversations(run) },
@@ -77,6 +82,7 @@ export function RunFrame({ run, tab, children }: Parent & { run: string; tab: st
         </nav>
       }
     >
+      {error && <h1 class="visually-hidden">This run cannot be shown</h1>}
       {error ? <Notice tone="bad">{error}</Notice> : children}
     </Frame>
   );

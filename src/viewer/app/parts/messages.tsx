@@ -34,9 +34,11 @@ const READINGS: Record<AgentRequest, string> = {
 export function UserMessage({ event }: { event: UserEvent }): JSX.Element {
   const { source, act, text } = event;
   const sent = textSent(event);
+  // A user that speaks first has `open` too, though it has read nothing.
+  const request = act?.kind === 'pursue' && act.request === 'open' ? undefined : act?.request;
   const notes = [
     SOURCES[source],
-    act?.request && `read ${READINGS[act.request]}`,
+    request && `read ${READINGS[request]}`,
     ...describeMessage({ ...event, error: undefined }),
     sent !== text && `sent as ${sent}`,
   ];

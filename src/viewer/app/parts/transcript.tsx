@@ -4,8 +4,8 @@ import type { ConversationReport } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
 import { describeFault, type InjectedFault } from '../../../record/injected-fault.ts';
 import type { RecordEvent, ToolEvent } from '../../../record/record.ts';
+import { shorten } from '../../../redact/cut.ts';
 import { visitHeading } from '../../../scenario/visits.ts';
-import { shorten } from '../../../util/text.ts';
 import { useRemembered } from '../places.ts';
 import { endingText } from '../text.ts';
 import { Badge, Mark, type Tone } from './basics.tsx';
@@ -180,7 +180,7 @@ export function Fold({ name, preview, badge, parts }: FoldProps): JSX.Element {
       {isOpen &&
         given.map(([heading, value]) => (
           <div key={heading}>
-            <h4 class="small">{heading}</h4>
+            <h3 class="small">{heading}</h3>
             <pre>
               <Highlighted text={spelt(value)} />
             </pre>

@@ -35,7 +35,7 @@ export function Trend({ points, lines }: TrendData): JSX.Element {
                 const [low, high] = completion.interval.map(y);
                 const text = `${names[line]}: ${countOf(completion)} passed (${range(completion.interval, completion.of)})`;
                 return (
-                  <a key={runId} class={series(line)} href={links.run(runId)} aria-label={text} tabindex={-1}>
+                  <a key={runId} class={series(line)} href={links.run(runId)} tabindex={-1}>
                     <title>{text}</title>
                     <rect class="target" x={x(index) - column / 2} width={column} y={0} height="100%" rx={5} />
                     <path class="stroke" d={`M${x(index) - 4} ${low}h8m-4 0V${high}m-4 0h8`} />
