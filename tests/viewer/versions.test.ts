@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { sparring } from '../support/cli.ts';
 import { main } from './rating.ts';
 import { shop } from './shop.ts';
-import { region, serve, shows, test } from './support.ts';
+import { region, serve, shows, test, twoRuns } from './support.ts';
 
 const rowsOf = (card) =>
   card.locator('tbody tr').evaluateAll((rows) => rows.map(({ cells }) => [...cells].map((cell) => cell.textContent)));
@@ -40,4 +40,12 @@ test('versions stand side by side with the figures of `compare RUN RUN RUN`, and
   await shows(page.getByRole('alert'), 'There is no baseline "gone.json"');
   await withOthers('a/b/c/d/e/f/g/h/i/j');
   await shows(page.getByRole('alert'), 'up to 10 versions');
+});
+
+test('on a phone, the open tab is brought into view', async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.goto(`${(await serve((await twoRuns()).folder, { run: 'latest' })).url}/label`);
+  await shows(page.locator('.tabs'), 'Beside real');
+  const rightEdge = () => page.locator('.tabs [aria-current]').evaluate((tab) => tab.getBoundingClientRect().right);
+  await expect.poll(rightEdge, { timeout: 30_000 }).toBeLessThanOrEqual(360);
 });
