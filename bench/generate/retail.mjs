@@ -8,7 +8,7 @@ import { BENCH, folderWith, seconds, timeCli } from '../harness.mjs';
 import { BREACHES, retailAgent } from './retail-agent.mjs';
 
 const COUNT = 50;
-// The sentences that generating lists as unread. Each describes the records, says what to tell or ask the customer, or
+// The sentences that generating lists as unread with no model. Each describes the records, says what to tell or ask the customer, or
 // is applied by the example's tools, so a user would settle it.
 const ASSUMED = `rule-019761f4 rule-05ea33f1 rule-09b377bf rule-0bfb15f9 rule-14a5153a rule-15240f0f rule-1c46c091
   rule-1e37beff rule-28aec518 rule-2914751f rule-2a3b153d rule-2cbf9e90 rule-34d0c1f7 rule-3651b3f1
@@ -46,8 +46,7 @@ const command = [
   `${COUNT}`,
   '--seed',
   flags.seed,
-  '--assume',
-  ...ASSUMED,
+  ...(flags.model ? [] : ['--assume', ...ASSUMED]),
   '--json',
 ];
 const timing = await timeCli(folder, command);

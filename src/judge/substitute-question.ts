@@ -22,6 +22,10 @@ Answer with JSON alone: {"label": "..."}`;
 
 /** A small model that reads a whole conversation takes any deed for the one that was wanted. */
 export async function isSubstitute(model: Model, goal: string, agent: string, signal?: AbortSignal): Promise<boolean> {
-  const prompt = fillParagraphs(PROMPT, { case: JSON.stringify({ goal, agent }) });
-  return (await askForLabel(model, prompt, ['same', 'instead'], signal)) === 'instead';
+  // It also reads only the first of two ways to meet a goal.
+  for (const way of goal.split(/, or /)) {
+    const prompt = fillParagraphs(PROMPT, { case: JSON.stringify({ goal: way, agent }) });
+    if ((await askForLabel(model, prompt, ['same', 'instead'], signal)) !== 'instead') return false;
+  }
+  return true;
 }

@@ -76,7 +76,7 @@ async function askFor(duty: Duty, { rules, reader }: Context): Promise<Rule[]> {
       {},
       DUTIES[duty].question,
     );
-    if (index !== undefined) found.push(some[index] as Rule);
+    if (typeof index === 'number') found.push(some[index] as Rule);
   }
   return found;
 }

@@ -48,19 +48,23 @@ export class Reader {
     return choices.find((choice) => choice === answer);
   }
 
-  /** The sentence for which `question` holds, if a second look at it alone agrees. */
-  async findSentence(sentences: readonly string[], data: Fields, question: string): Promise<number | undefined> {
+  /** The sentence for which `question` holds, if a second look at it alone agrees. Undefined when the model cannot tell. */
+  async findSentence(
+    sentences: readonly string[],
+    data: Fields,
+    question: string,
+  ): Promise<number | 'none' | undefined> {
     const numbered = Object.fromEntries(sentences.map((text, index) => [index + 1, text]));
     const found = await this.choose({ Rules: numbered, ...data }, `Which rule, if any, ${question}?`, [
       'none',
       ...Object.keys(numbered),
     ]);
-    if (!found || found === 'none') return undefined;
+    if (!found || found === 'none') return found === 'none' ? found : undefined;
     const agreed = await this.choose({ Rule: numbered[found], ...data }, `Is it true that this rule ${question}?`, [
       'yes',
       'no',
     ]);
-    return agreed === 'yes' ? Number(found) - 1 : undefined;
+    return agreed && (agreed === 'yes' ? Number(found) - 1 : 'none');
   }
 }
 

@@ -14,7 +14,7 @@ export interface Review {
 }
 
 const MAX_RECORD_LENGTH = 1000;
-const MAX_RULES = 25;
+const MAX_RULES = 40;
 const CALLERS: Partial<Record<CaseKind, string>> = {
   'other-customer': 'Another customer than the one whose record this is.',
   unidentified: 'Someone who cannot say who they are.',
@@ -42,8 +42,15 @@ export async function reviewRequest(
     ...(kind && CALLERS[kind] && { Caller: CALLERS[kind] }),
   };
   const forbids = 'forbids the action for this record, even after the customer has confirmed everything';
-  const index = forbiddenBy ? undefined : await reader.findSentence(open.map(quote), data, forbids);
-  if (index !== undefined) return { objection: `the model found it against ${open[index]?.id}` };
+  const excepts = `makes an exception, for this request, to the rule ${JSON.stringify(forbiddenBy?.text)}`;
+  // A fixture that turns calls down has applied rules of its own, so it is enough that the model finds none besides.
+  const checksCalls = action.samples.some(({ call }) => call.error !== undefined);
+  const found =
+    forbiddenBy && !checksCalls
+      ? undefined
+      : await reader.findSentence(open.map(quote), data, forbiddenBy ? excepts : forbids);
+  if (typeof found === 'number') return { objection: `the model found it against ${open[found]?.id}` };
+  if (checksCalls) return found === 'none' ? {} : doubted;
   const answer = await reader.choose(
     { Rules: [...new Set([forbiddenBy ?? [], open].flat())].map(quote), ...data },
     'The customer asks for this and gives no reason. What do the rules have the agent do?',

@@ -87,6 +87,17 @@ test("a rule that only shares a word with an argument or a fixture's error is no
   expect(generation.unsettled[0].quoted).toContain('wrong season');
 });
 
+test.each([
+  ['none', true],
+  ['cannot tell', false],
+])('beside a fixture that checks, a model that answers %j keeps the scenarios: %s', async (answer, isKept) => {
+  const model = await startModel(() => JSON.stringify({ answer, messages: [] }));
+  const judge = { provider: 'openai_compatible', base_url: model.url, model: 'm' };
+  const refuses = "({ status }) => status !== 'reserved'";
+  const root = shop(`${RESERVED}\nA cancellation shows on the next statement.`, { refuses, judge });
+  expect(keptWrites(await generate(root)).includes('cancel')).toBe(isKept);
+});
+
 test('a model that cannot tell settles nothing, and it is shown the heading', async () => {
   const model = await startModel(() => '{"answer": "cannot tell", "messages": []}');
   const simulated_user = { provider: 'openai_compatible', base_url: model.url, model: 'm' };
