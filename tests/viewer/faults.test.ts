@@ -14,7 +14,7 @@ test("a conversation shows an injected fault, what the tool answered, and each t
   const { stored } = await run({ agent: ({ tools }) => tools.book({ to: 'OSL' }).catch(() => 'Sorry about that.') });
 
   await page.goto(`${(await serve(folder, { run: stored.id })).url}/conversations/trip/0`);
-  await page.getByText('injected timeout, after the tool had run').click();
+  await page.getByText('injected timeout, after the tool had run', { exact: true }).click();
   await shows(page.locator('.turn').last(), /Injected.*timed out.*The tool answered.*QX41.*tone: 2/is);
   expect(await page.getByText('Injected', { exact: true }).count()).toBe(1);
 });

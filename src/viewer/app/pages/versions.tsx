@@ -90,7 +90,7 @@ function Sections({ sources, compared }: { sources: string[]; compared: Versions
   const { versions, comparisons } = compared;
   const alerts = listVersionAlerts(compared);
   const sourceOf = (name: string): string => sources[versions.findIndex((version) => version.name === name)] ?? '';
-  const isRun = (source: string): boolean => !source.endsWith('.json');
+  const isRun = (source: string): boolean => versions[sources.indexOf(source)]?.runId !== undefined;
   const rows = versions.map((version) => ({ source: sourceOf(version.name), cells: versionRow(version) }));
   const figures = VERSION_HEADINGS.map(
     (heading, index): Column<(typeof rows)[number]> => [
