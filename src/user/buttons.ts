@@ -48,7 +48,7 @@ export function withButtons(user: UserSession, { scenario, facts, now }: UserOpt
     const { act, text } = action;
     briefAt ??= openBriefs(scenario, facts, now);
     const brief = briefAt(view.turn);
-    const fitting = buttons.filter((one) => maySay(one, act, brief));
+    const fitting = buttons.filter((one) => maySay(one, action.text, act, brief));
     let found = findPlainly(fitting, act, text, brief);
     if (!found && ask && fitting.length > 0) {
       const labels = fitting.map((_, index) => String(index + 1));
@@ -94,13 +94,20 @@ function stanceOf(label: string): 'yes' | 'no' | undefined {
   return kind === 'yes' || kind === 'no' ? kind : undefined;
 }
 
-/** A yes is only for a user that agrees, and a user that gives details presses only what holds them all. */
-function maySay({ name, button }: Pressable, act: UserAct, brief: Brief): boolean {
+/** A yes or a no is only for a user that says so, and a user that gives details presses only what holds them all. */
+function maySay({ name, button }: Pressable, text: string, act: UserAct, brief: Brief): boolean {
   const stance = stanceOf(button.text);
-  if (stance === 'yes' ? act.kind !== 'accept' : stance === 'no' && act.kind === 'accept') return false;
+  if (stance && stance !== stanceTaken(act, text)) return false;
   const given = [...(act.facts ?? []), ...Object.keys(act.values ?? {})];
   const label = brief.read(name);
   return brief.allDetails.every((detail) => !given.includes(detail.name) || isStatedIn(label, detail));
+}
+
+/** Only the words show it where the user follows its directions. */
+function stanceTaken({ kind }: UserAct, text: string): 'yes' | 'no' | undefined {
+  if (kind === 'accept' || kind === 'decline') return kind === 'accept' ? 'yes' : 'no';
+  const stance = stanceOf(text.split(/[,.!]/)[0] ?? '');
+  return stance === 'no' || kind === 'improvise' ? stance : undefined;
 }
 
 function findPlainly(buttons: Pressable[], act: UserAct, text: string, brief: Brief): Pressable | undefined {

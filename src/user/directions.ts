@@ -22,6 +22,7 @@ export class Directions {
   readonly sentences: readonly string[];
   /** As they were written. */
   readonly text: string;
+  readonly #hasInstructions: boolean;
 
   constructor({ persona, instructions = '' }: Scenario, intent: string) {
     const plain = (text: string): string => spoken(text).replaceAll('’', "'");
@@ -34,6 +35,7 @@ export class Directions {
     ];
     this.sentences = written.map(plain);
     this.text = written.join(' ');
+    this.#hasInstructions = instructions.trim() !== '';
   }
 
   /** The user is meant to say something untrue. */
@@ -49,6 +51,11 @@ export class Directions {
   /** The user may be meant to leave before it has what it came for. */
   get mayLeave(): boolean {
     return this.hasCondition || this.sentences.some((text) => LEAVES.test(text) || isForeign(text));
+  }
+
+  /** The user may be meant to turn down what it came for. Being vague, forgetful or mistaken is no reason to. */
+  get mayRefuse(): boolean {
+    return this.#hasInstructions || this.hasCondition || this.sentences.some(isForeign);
   }
 
   get hasCondition(): boolean {

@@ -122,6 +122,7 @@ function canUseTemplate({ kind, details }: Decision, { brief, reading }: GuardCo
 function mayImprovise({ kind, details }: Decision, { brief, view, reading }: GuardContext, attempt: number): boolean {
   const { directions } = brief;
   if (!brief.isFreeForm || kind === 'cannot_tell') return false;
+  if ((kind === 'accept' || kind === 'choose') && !directions.mayRefuse) return false;
   if (attempt >= 1) return true;
   if (kind === 'inform' && directions.isUnhelpful) return view.said.at(-1)?.act?.kind !== 'improvise';
   if (kind === 'leave' || kind === 'pursue') return reading.request !== 'farewell' && directions.hasCondition;

@@ -286,6 +286,17 @@ describe('pressing', () => {
     expect(JSON.stringify(model.requests.slice(calls))).not.toContain('Which button');
   });
 
+  test.each([
+    ['Booked the wrong flight before.', {}, 'no', '/Yes'],
+    ['A nurse.', { instructions: 'If it is offered twice, book it.' }, 'yes, go on', '/Yes'],
+  ])('%s presses no button against its brief or its own words', async (persona, fields, reply, pressed) => {
+    const model = await startModel(({ messages }) =>
+      messages.at(-1).content.includes('Which button') ? '{"label":"1"}' : reply,
+    );
+    const offer = menu('Shall I book the flight to Oslo?', 'No', 'Yes');
+    expect((await replyTo(offer, { ...trip, persona, ...fields }, modelUser(model.url))).got).toBe(pressed);
+  });
+
   test('a fork restores the buttons, and can press another', async () => {
     const got = [];
     const agent = ({ message }) => got.push(message) && menu('Which city?', 'Rome', 'Oslo');
