@@ -40,7 +40,7 @@ test('a conversation is pinned from its page, once, and no file is replaced', as
   expect((await runOn('medium')).completion).toMatchObject({ passed: 1, of: 1 });
 });
 
-test('a log is pinned as a draft, with the goal that was typed', async ({ page }) => {
+test("a log is pinned as a draft, with a typed goal or the agent's own calls", async ({ page }) => {
   const { root } = await shop();
   const messages = [
     { role: 'user', content: 'I want my money back' },
@@ -54,6 +54,12 @@ test('a log is pinned as a draft, with the goal that was typed', async ({ page }
   await pinWith(page, { Id: 'ticket', 'What should have happened': 'refund: { order: A-7 }' });
   await shows(region(page, 'Regression test'), /Drafted ticket in drafts.ticket\.yaml.*not in the suite yet/s);
   expect(readFileSync(`${root}/drafts/ticket.yaml`, 'utf8')).toMatch(/refund:.*order: A-7/s);
+
+  await button(page, 'Pin again').click();
+  await page.getByLabel('What should have happened').fill('typed, then given up');
+  await page.getByLabel('The agent did the right thing').check();
+  await pinWith(page, { Id: 'accepted' });
+  await shows(region(page, 'Regression test'), /Drafted accepted.*--accept found no calls/s);
 });
 
 test("only the full viewer's own page can pin, and it cannot choose a path", async ({ page }) => {

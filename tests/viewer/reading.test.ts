@@ -54,8 +54,12 @@ test('user lines say where they came from, and the run says what they cost', asy
   await shows(region(page, 'Cost'), /User \(m\)\s+1\s+10\s+5\s+unknown/);
   await page.goto(`${page.url()}/conversations/trip-0/0`);
   await expect
-    .poll(() => page.locator('.origin').allInnerTexts())
-    .toEqual(['Scripted · opening', 'Replayed · answers', 'Generated · states its goal']);
+    .poll(() => page.locator('.user .origin').allInnerTexts())
+    .toEqual([
+      'Scripted · opening',
+      'Replayed · read a request for a detail · answers',
+      'Generated · read no question · states its goal',
+    ]);
 });
 
 test('search, filters and pages are in the URL, and J and K keep to them', async ({ page }) => {
