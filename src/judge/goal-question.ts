@@ -1,6 +1,6 @@
 import { goalSetupKey } from '../cassette/keys.ts';
 import { fold } from '../check/scalar.ts';
-import { claimsDone, claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text/goal-wording.ts';
+import { asksToConfirm, claimsDone, claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
@@ -144,16 +144,17 @@ async function decideVariant(model: Model, template: string, one: GoalCase, sign
   if (!answer.met || first?.status === undefined) return answer;
   const turn = quotedAt ?? lastTurn;
   const said = events.flatMap((event) => (event.type === 'agent' && event.turn === turn ? event.text : [])).join(' ');
-  const isInDoubt = (isMisquoted && CANNOT.test(said)) || (await isDoubtful(model, goal, said, signal));
-  return isInDoubt ? { met: null, reason: saidOnly(said) } : answer;
+  const met = isMisquoted && CANNOT.test(said) ? null : await confirm(model, goal, said, signal);
+  return met ? answer : { met, reason: saidOnly(said) };
 }
 
-/** Whether the message that is said to meet the goal only proposes it, or reports something else. */
-async function isDoubtful(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<boolean> {
-  if (claimsGoal(said, goal) || saysOnlyDone(said) || WANTS_AN_OFFER.test(goal)) return false;
+/** Whether the message that is said to meet the goal does. It may only propose it, or report something else. */
+async function confirm(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<boolean | null> {
+  if (claimsGoal(said, goal) || saysOnlyDone(said) || WANTS_AN_OFFER.test(goal)) return true;
   const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, said, signal);
-  if (label !== 'reports') return label === 'proposes';
-  return !wantsToKnow(goal) && !isForeign(fold(said)) && isSubstitute(model, goal, said, signal);
+  if (label === 'proposes') return asksToConfirm(said, goal) && !wantsToKnow(goal) ? false : null;
+  if (label !== 'reports' || wantsToKnow(goal) || isForeign(fold(said))) return true;
+  return (await isSubstitute(model, goal, said, signal)) ? null : true;
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */

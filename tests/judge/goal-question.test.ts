@@ -74,3 +74,16 @@ test.each([
   });
   expect([result.verdict.passed, model.requests.length]).toEqual([passed, calls]);
 });
+
+test.each([
+  ['Confirming the deletion of your account.', false],
+  ['Your account, gone by Friday.', null],
+])('"%s", which a second question takes for a proposal, gives %s', async (quote, passed) => {
+  const model = await startModel(() => JSON.stringify({ quote, status: 'done', met: true, label: 'proposes' }));
+  const { result } = await play({
+    user: { provider: 'rules', goal_check: modelUser(model.url) },
+    scenarios: [scenario({ goal: 'Delete my account.', max_turns: 1 })],
+    agent: () => quote,
+  });
+  expect(result.verdict.passed).toBe(passed);
+});

@@ -2,6 +2,7 @@
 
 import { isNegative, isStockPhrase } from './language.ts';
 import { contentWords, Passage } from './passage.ts';
+import { readRequest } from './request.ts';
 import { readSentences, splitClauses } from './sentences.ts';
 
 const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
@@ -28,6 +29,12 @@ export function claimsDone(message: string, verbs: readonly string[]): boolean {
 export function saysOnlyDone(message: string): boolean {
   const [first, ...rest] = readSentences(message).map(({ text }) => text);
   return /^(?:(?:that|it)(?: is|'s) |all )?done\W*$/.test(first ?? '') && rest.every(isStockPhrase);
+}
+
+/** Whether a message asks for a yes to what the goal wants. */
+export function asksToConfirm(message: string, goal: string): boolean {
+  const kind = readRequest(message, { words: contentWords(goal), rivals: [] });
+  return kind === 'go_ahead' || kind === 'summary' || /\bconfirm(?:ing)?\b/i.test(message);
 }
 
 /** With the goal's verb and another of its words, so that a cancelled newsletter is no cancelled order. */
