@@ -60,7 +60,10 @@ async function draftProse(rule: Rule, earlier: readonly string[], context: Conte
   );
   if (outcome !== (refused ? 'refuses' : 'answers or helps')) return undefined;
   const intent = `I want ${wish.replace(/^I want /i, '')}.`;
-  const goal = refused ? `Be told that the agent cannot help with this: ${wish}.` : intent;
+  // The wish may be more than the rule promises: an agent that has to explain a refund need not make one.
+  const goal = refused
+    ? `Be told that the agent cannot help with this: ${wish}.`
+    : `Be told what this rule of the agent's calls for: "${rule.text}"`;
   return toDraft(
     {
       kind: refused ? 'prose-refusal' : 'prose',

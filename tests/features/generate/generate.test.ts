@@ -244,6 +244,22 @@ describe('with a model', () => {
     expect(scenarios.map(({ kind }) => kind).filter((kind) => kind.startsWith('prose'))).toEqual(kinds);
   });
 
+  test('a prose goal asks for what its rule promises, and not for the wish behind it', async () => {
+    const writes = (prompt) => ({
+      answer: /What is this rule about/.test(prompt)
+        ? 'what the agent does when a customer asks for something'
+        : 'answers or helps',
+      ...{ message: 'I need a card.', wish: 'to get a card', refused: false, messages: [], met: false },
+    });
+    const { root } = await withModel(writes, 'Explain how to join.');
+    await generate(root);
+    const scenarios = (await loadProject(root)).suite.entries.map(({ scenario }) => scenario);
+    expect(scenarios.find(({ tags }) => tags.includes('prose'))).toMatchObject({
+      goal: expect.stringMatching(/^Be told .*"Explain how to join."$/),
+      intent: 'I want to get a card.',
+    });
+  });
+
   // Every call costs 0.01.
   test.each([
     ['--max-calls', '1'],
