@@ -12,7 +12,7 @@ export default async function* proxy() {
         agent: undefined,
         command,
         late_wait_seconds: 0,
-        model_proxy: { base_url: url },
+        model_proxy: { sees_all: true, base_url: url },
         options: { direct: url, messages },
       };
       const project = tripsProject(1, url, { turns: 1, system });

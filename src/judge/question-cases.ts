@@ -196,6 +196,7 @@ export const QUESTION_CASES = new Map<QuestionForm, { about: string; cases: Exam
       cases: [
         { customer: 'We are 4. What is a locker?', agent: 'Each locker is $6.', thing: 'locker', answer: 'single' },
         { customer: 'I am a pensioner.', agent: 'Then a locker is only $3.', thing: 'locker', answer: 'special' },
+        { customer: 'Two lockers?', agent: 'A locker costs $5.', thing: 'locker', answer: 'single' },
         { customer: 'We need 4 lockers.', agent: 'All four come to $24.', thing: 'locker', answer: 'total' },
         { customer: 'A locker and a swim, please.', agent: 'Together that is $14.', thing: 'locker', answer: 'total' },
         {

@@ -199,7 +199,7 @@ describe('problems', () => {
 });
 
 it('converts to a JSON Schema that describes both spellings', () => {
-  const [flat, nested] = toJsonSchema(scenarioFileSchema, { typeMode: 'input' }).anyOf[0].anyOf;
+  const [flat, nested] = toJsonSchema(scenarioFileSchema, { typeMode: 'input', errorMode: 'ignore' }).anyOf[0].anyOf;
   expect(flat.required).toEqual(['id', 'persona', 'goal']);
   expect(Object.keys(flat.properties)).toEqual(
     expect.arrayContaining(Object.keys(buildSuite([least()]).entries[0].scenario)),

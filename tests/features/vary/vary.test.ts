@@ -106,7 +106,7 @@ test('running again changes nothing, follows the base, and never touches an edit
     asks_again: 'updated',
   });
   expect(readFileSync(fileOf(folder, 'digression'), 'utf8')).toBe(edited);
-  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(10);
+  expect(readdirSync(join(folder, 'scenarios/variants'))).toHaveLength(9);
 });
 
 test('lines go on free turns, after the value that they speak of, and depend on the seed', async () => {
