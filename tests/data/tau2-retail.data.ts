@@ -34,7 +34,7 @@ test("every task loads, and is passed by the task's own actions", async () => {
 test('the model agent is given the policy and the 16 tools', async () => {
   const data = publicData('tau2-domains');
   const model = await startModel(() => 'Hello.');
-  const { code } = await sparring(retailProject(), 'run', '--scenario', '*10', {
+  const { code } = await sparring(retailProject(), 'run', '--scenario', '*10', '--user', 'offline', {
     TAU2_DATA: data,
     MODEL_URL: model.url,
   });
