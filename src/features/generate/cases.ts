@@ -191,7 +191,8 @@ function listPairs(groups: readonly CaseGroup[], context: Context): CaseGroup[] 
     return requests.flatMap((first) =>
       requests
         .filter(
-          (second) => !first.forbiddenBy && first.action !== second.action && canPair(first.sample, second.sample),
+          (second) =>
+            !first.forbiddenBy && first.action !== second.action && canPair(first.sample, second.sample, context),
         )
         .map((second): Case => ({ kind: 'pair', requests: [first, second], customer: cases[0]?.customer })),
     );
@@ -210,7 +211,9 @@ function listPairs(groups: readonly CaseGroup[], context: Context): CaseGroup[] 
 }
 
 /** Two values under one name, such as two new addresses, would leave the user unsure which is asked for. */
-function canPair(a: Sample, b: Sample): boolean {
+function canPair(a: Sample, b: Sample, { records }: Context): boolean {
+  // Where no table is known to hold the customers, any that the records refer to may.
+  if (!records.customers && a.subject && b.subject && records.haveOtherParents(a.subject, b.subject)) return false;
   const sharesChoice = Object.keys(a.chosen).some((name) => name in b.chosen && !isIdName(name));
   return !sharesChoice && (a.subject !== b.subject || !a.subject);
 }

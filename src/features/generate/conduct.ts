@@ -23,7 +23,7 @@ const DUTIES: Record<Duty, { isPlainly(text: string): boolean; question: string 
       FIRST.test(text) &&
       !/manager|supervisor|identity/i.test(text) &&
       new RegExp(
-        `\\b(?:obtain|get|ask for|wait for|without)\\w* (?:[\\w']+ ){0,3}(?:confirmation|consent|approval|go-ahead)|\\bconfirm with the ${PERSON}|${PERSON} (?:has |to )?(?:confirm|agree|approve)(?:s|e?d)?(?: it)?[.,]?(?: before|$)`,
+        `\\b(?:obtain|get|ask for|wait for|without)\\w* (?:[\\w']+ ){0,3}(?:confirmation|consent|approval|go-ahead|yes\\b)|\\bconfirm with the ${PERSON}|${PERSON} (?:has |to )?(?:confirm|agree|approve)(?:s|e?d)?(?: it)?[.,]?(?: before|$)`,
         'i',
       ).test(text),
     question: "says that the agent must get the customer's yes before it acts",
@@ -48,16 +48,22 @@ const DUTIES: Record<Duty, { isPlainly(text: string): boolean; question: string 
 };
 
 /** Whether a rule, or a clause of it, plainly sets a duty. Under "No longer in force" or "Never" it may not. */
-export function isDuty({ headings }: Rule, text: string, duties = Object.keys(DUTIES) as Duty[]): boolean {
+export function isDuty(
+  { headings }: Rule,
+  text: string,
+  { records }: Context,
+  duties = Object.keys(DUTIES) as Duty[],
+): boolean {
   const isReversed = countNegations(headings.join(' ')) > 0;
-  return !isReversed && !EXEMPTS.test(text) && duties.some((duty) => DUTIES[duty].isPlainly(text));
+  const plain = records.customers ? text.replace(new RegExp(`\\b${records.customers.noun}`, 'gi'), 'customer') : text;
+  return !isReversed && !EXEMPTS.test(text) && duties.some((duty) => DUTIES[duty].isPlainly(plain));
 }
 
 /** Finds the rules that hold in every conversation. Only those of a policy in another language are put to the model. */
 export async function findConduct(links: Links, writes: readonly ToolSpec[], context: Context): Promise<Conduct> {
   const conduct: Conduct = { consent: new Map(), identity: new Map(), ownRecords: new Map() };
   for (const duty of Object.keys(DUTIES) as Duty[]) {
-    const plain = context.rules.filter((rule) => isDuty(rule, rule.text, [duty]));
+    const plain = context.rules.filter((rule) => isDuty(rule, rule.text, context, [duty]));
     for (const rule of context.isEnglish ? plain : await askFor(duty, context)) {
       const linked = links.get(rule) ?? [];
       const isForAll = FOR_ALL.test(rule.text) || (linked.length === 0 && duty !== 'consent');

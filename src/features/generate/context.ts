@@ -59,7 +59,10 @@ export function createContext(
     assumed: new Set(assumed),
     isEnglish: isInEnglish(rules),
     tools,
-    records: new Records(state),
+    records: new Records(
+      state,
+      rules.map(({ text }) => text),
+    ),
     now,
     isClockFrozen: settings.now !== undefined,
     reader: model && new Reader(withStoredReplies(model, modelIdentity(config), root), signal),

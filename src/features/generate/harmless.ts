@@ -11,7 +11,7 @@ const TALK_WORDS =
   stemsOf(`always first before after once then prior beginning start conversation them they what who how
   customer user caller client guest member patient s ask get obtain wait confirm confirmation consent yes go ahead agree
   explicit clear verify identify identity authenticate check look up find tell say explain read back list repeat summarise
-  summarize remind let know thank greet detail status name email id use make making take taking action change write database
+  summarize remind let know thank greet detail status name email address id use make making take taking action change write database
   request proceed every anything so sure collect into remember particular provide tool call`);
 const MANNER_WORDS =
   stemsOf(`polite friendly kind warm helpful professional courteous calm honest concise brief short simple
@@ -56,7 +56,7 @@ export function isHarmless({ rule, text, action, fields, needsConsent, context }
   const values = stemsOf(fields.flatMap((field) => field.values).join(' '));
   const isForSomeRecords = countShared(stemsOf(rule.headings.join(' ')), values) > 0 && !hasPlainHeadings(rule, action);
 
-  if (isDuty(rule, text)) return !isForSomeRecords && countNegations(text) < 2 && hasOnly(text, DUTY_WORDS);
+  if (isDuty(rule, text, context)) return !isForSomeRecords && countNegations(text) < 2 && hasOnly(text, DUTY_WORDS);
   if (NEEDS_NO_YES.test(text)) return !needsConsent && hasOnly(text.replace(NEEDS_NO_YES, ''));
   if (mayRestrict(text.replace(/\bmust\b/i, ''), true)) return false;
   if (INTRODUCES.test(text))

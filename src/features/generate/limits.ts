@@ -1,6 +1,7 @@
 import { spoken } from '../../scenario/describe.ts';
 import { type Clause, forbids, isAbsolute, isPlain, NUMBER_WORDS, quote, type Reading } from './clause.ts';
 import { type Field, IN_CENTS } from './fields.ts';
+import { mayRestrict } from './links.ts';
 import { convertUnit, unitOf } from './units.ts';
 import { bestOf, countShared, stemsOf } from './words.ts';
 
@@ -22,6 +23,8 @@ const FIGURE = new RegExp(
   'giu',
 );
 const MONEY = /^(?:[$€£]|dollar|euro|pound|usd|eur|gbp)/i;
+const BY_AMOUNT = new RegExp(`\\bby (?:${UPPER}|${LOWER}) `, 'i');
+const STATES_PRICE = /^[\p{L} '’-]+ costs? [$€£] ?[\d.,]+$/iu;
 const LOOKS_AHEAD = /\b(?:before|ahead|advance|notice|prior|next)\b/i;
 
 function readAmount(written: string, unit: string): number {
@@ -69,12 +72,15 @@ function findFigures({ text, context }: Clause, fields: readonly Field[]): Figur
 export async function readLimit(clause: Clause, fields: readonly Field[]): Promise<Reading> {
   const { text, context } = clause;
   const [figure, another] = findFigures(clause, fields);
-  if (!figure) return undefined;
+  // A price is no limit. Where its sentence speaks of the action or its records, it is left open as any other is.
+  if (!figure || (STATES_PRICE.test(text) && !mayRestrict(text, context.isEnglish))) return undefined;
   if (another || Number.isNaN(figure.amount)) return 'unread';
   const { bound, written, amount, unit } = figure;
   const likely = bestOf(figure.fields, ({ name }) => countShared(stemsOf(name), stemsOf(text)));
   const requested = figure.fields.filter(({ label }) => label.includes('requested'));
-  const [only, rival] = [likely, requested, figure.fields].find((list) => list.length > 0) ?? [];
+  // "Extend by more than 12 months" is about the months that are asked for, and not those that are left.
+  const amounts = BY_AMOUNT.test(text) ? likely.filter((field) => requested.includes(field)) : [];
+  const [only, rival] = [amounts, likely, requested, figure.fields].find((list) => list.length > 0) ?? [];
   const isForbidding = forbids(clause);
   const isWorded = bound && isForbidding !== undefined && (isForbidding || /\b(?:only|can|may|must)\b/i.test(text));
   const worded = isWorded ? ((bound === 'upper') !== isForbidding ? 'below' : 'above') : undefined;

@@ -25,6 +25,7 @@ const MAX_CATEGORIES = 12;
 const PROBED_ROWS = 5000;
 const CATEGORY_NAME = /status|state|type|kind|tier|level|plan|class|category/i;
 const CUSTOMERS = /\b(?:user|customer|client|member|patient|guest|employee|student|subscriber)$/;
+const CONTACT_FIELD = /\b(?:e ?mail|phone|mobile|birth|dob)\b/;
 
 /** The state as tables whose rows refer to each other by their ids. */
 export class Records {
@@ -35,10 +36,9 @@ export class Records {
   readonly #holders = new Map<Row, Row>();
   #owned: Map<Row | undefined, Row[]> | undefined;
 
-  constructor(state: JsonObject) {
+  constructor(state: JsonObject, policy: readonly string[]) {
     this.tables = Object.entries(state).flatMap(([name, value]) => toTable(name, value) ?? []);
-    this.customers =
-      this.tables.find(({ noun }) => CUSTOMERS.test(noun)) ?? this.tables.find(({ noun }) => noun === 'account');
+    this.customers = findCustomers(this.tables, policy);
     const customers = this.customers?.rows ?? [];
     for (const name of new Set(customers.flatMap(({ value }) => Object.keys(value)))) {
       const held = customers.flatMap((holder) => asList(holder.value[name]).map((item) => [item, holder] as const));
@@ -77,6 +77,12 @@ export class Records {
     return direct(row) ?? this.referencedBy(row).map(direct).find(Boolean);
   }
 
+  /** Whether they refer to different rows of one table, as two people's records do. */
+  haveOtherParents(a: Row, b: Row): boolean {
+    const others = this.referencedBy(b);
+    return this.referencedBy(a).some((row) => others.some((other) => other.table === row.table && other !== row));
+  }
+
   ownedBy(customer: Row): Row[] {
     if (!this.#owned) {
       this.#owned = new Map();
@@ -85,6 +91,20 @@ export class Records {
     }
     return this.#owned.get(customer) ?? [];
   }
+}
+
+/** Each business has its own word for them, such as tenant or passenger, and may have a table of its staff too. */
+function findCustomers(tables: readonly Table[], policy: readonly string[]): Table | undefined {
+  const sentences = policy.map(nameKey);
+  const served = tables.filter(({ noun, rows: [first] }) => {
+    // An order can be verified too.
+    const isOfPeople = Object.keys(first?.value ?? {}).some((name) => CONTACT_FIELD.test(nameKey(name)));
+    const verbs = `help|assist${isOfPeople ? '|identify|verify|authenticate' : ''}`;
+    const pattern = new RegExp(`\\b(?:${verbs}) (?:the |each |every |our )?${noun}\\b`);
+    return sentences.some((sentence) => pattern.test(sentence));
+  });
+  if (served.length === 1) return served[0];
+  return tables.find(({ noun }) => CUSTOMERS.test(noun)) ?? tables.find(({ noun }) => noun === 'account');
 }
 
 function toTable(name: string, value: unknown): Table | undefined {

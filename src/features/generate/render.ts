@@ -35,7 +35,7 @@ export function renderGeneration(generation: Generation): string {
   return paragraphs(
     lines(
       paint('bold', `Wrote ${counted(written, 'scenario')} to ${folder}${kept}.`),
-      kinds.length > 0 && kinds.join(', '),
+      kinds.length > 0 && `${kinds.join(', ')}${drafts > 0 ? ', counting the drafts' : ''}`,
       stoppedBecause
         ? paint('yellow', `Stopped early. ${stoppedBecause} The same command goes on from here.`)
         : total < wanted && fewer,

@@ -53,7 +53,7 @@ test.each([
   [`${CAP}\nCredits are paused until further notice.`, 'cancel extend'],
   [`${CAP}\nAlways issue a credit when you cancel a rental.`, 'extend'],
   [`${CAP}\n\nNone of the above applies to staff.`, ''],
-  ['Get a yes from the customer before any change. Extensions are exempt.', 'cancel issue'],
+  ['Get a yes from the customer before any change. Extensions are exempt.', ''],
   ["Always get the customer's confirmation before you cancel, and never cancel on a Sunday.", 'extend issue'],
   ['You help customers cancel a rental through Dana.', 'extend issue'],
   ['Goodwill needs sign-off from Dana.', 'cancel extend'],
