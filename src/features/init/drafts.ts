@@ -115,12 +115,9 @@ export function draftedScenarios(drafts: readonly InitDraft[], hasModel: boolean
     const id = name && !ids.has(name) ? name : `scenario-${index + 1}`;
     ids.add(id);
     const stems = words.filter((word) => word.length > 3).map((word) => word.replace(/(?<=.{4})(?:ing|es|s)$/, ''));
-    const goal: JsonObject = {
-      checker: {
-        name: 'must_state',
-        details: [`/${(stems.length > 0 ? stems : words).join('|')}/`, MORE_THAN_AN_APOLOGY],
-      },
-    };
+    // A right answer to "I have a problem" need not say "problem".
+    const named = ANYONE.some((one) => one.wish === wish) ? [] : [`/${(stems.length > 0 ? stems : words).join('|')}/`];
+    const goal: JsonObject = { checker: { name: 'must_state', details: [...named, MORE_THAN_AN_APOLOGY] } };
     return {
       id,
       persona,

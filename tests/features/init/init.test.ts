@@ -202,3 +202,12 @@ test('without a model, the drafts fail an agent that only apologises for their t
   const run = await runSuite(await loadProject(root), { agent });
   expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([false, false, false]);
 });
+
+test.each([
+  ['What is your email address?', 3],
+  ['Sorry, something went wrong.', 0],
+])('with no prompt, an agent that says %j passes %i drafts', async (answer, passed) => {
+  const folder = folderWith({ 'agent.mjs': `export default () => '${answer}';` });
+  await sparring(folder, 'init', '--agent', 'agent.mjs', '--no-run');
+  expect((await sparring(folder, 'run', '--json')).json.completion).toMatchObject({ passed, of: 3 });
+});
