@@ -17,7 +17,8 @@ const missed = (why: string): Miss => ({ counts: 'misses', why });
 export function explainMiss(cassette: Cassette, wanted: Wanted): Miss {
   const { kind, setup, after, replicate, call, code } = wanted;
   if (cassette.isStale(kind, setup)) {
-    const changed = kind === 'tools' ? "clock or the scenario's context" : 'model, its prompts or the scenario';
+    const changed =
+      kind === 'tools' ? "clock or the scenario's context" : "model, its prompts, the scenario or Sparring's release";
     return stale(`The recordings are stale: the ${changed} changed.`);
   }
   const sameCalls = code ? cassette.earlier.filter((other) => isDeepStrictEqual(other.call, call)) : [];

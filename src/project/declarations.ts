@@ -15,6 +15,8 @@ import type { ProblemList } from './problem-list.ts';
 import { DEFAULT_USER } from './project.ts';
 import type { Settings } from './schema.ts';
 
+export const DEFAULT_SYSTEM = 'agent';
+
 export function systemPath({ system }: Settings, name: string): Path {
   return system.versions?.[name] ? ['system', 'versions', name] : ['system'];
 }
@@ -25,7 +27,7 @@ export function userPath(name: string): Path {
 
 export async function readSystems(settings: Settings, root: string, problemList: ProblemList): Promise<SystemConfig[]> {
   // Not the folder's name: baselines, noise floors and labels are filed under it, and CI checks out elsewhere.
-  const { name = 'agent', versions = {}, simulated_user: _user, ...main } = settings.system;
+  const { name = DEFAULT_SYSTEM, versions = {}, simulated_user: _user, ...main } = settings.system;
   if (Object.hasOwn(versions, name)) problemList.add(['system', 'versions', name], 'The main system has this name.');
   const systems: SystemConfig[] = [];
   for (const [own, version] of [[name, undefined] as const, ...Object.entries(versions)]) {

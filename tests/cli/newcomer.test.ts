@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sparring } from '../support/cli.ts';
-import { folderWith } from '../support/folders.ts';
+import { folderWith, writeFiles } from '../support/folders.ts';
 
 const files = {
   'sparring.yaml': 'scenarios: oslo.yaml\nsystem: { agent: agent.ts, simulated_user: { provider: rules } }',
@@ -43,4 +43,21 @@ test('a mistake in usage is one object under --json too', async () => {
 test("the rule-played user of init's first conversation speaks as a customer", async () => {
   const folder = folderWith({ 'agent.mjs': "export default () => 'Sorry?';" });
   expect((await sparring(folder, 'init', '--agent', 'agent.mjs')).stderr).toMatch(/2 user +I want to know what you/);
+});
+
+test.each([
+  ['is missing', undefined],
+  ['had another user', { 'sparring.yaml': files['sparring.yaml'].replace('rules', 'rules, max_turns: 3') }],
+  [
+    'had other scenarios',
+    { 'oslo.yaml': files['oslo.yaml'].replace('id: oslo', 'id: other').replace('nurse', 'cook') },
+  ],
+])('where a baseline %s, the command that the check suggests makes it pass', async (_, earlier) => {
+  const folder = folderWith({ ...files, ...earlier });
+  if (earlier) await sparring(folder, 'run', '--save-baseline', 'baselines/main.json');
+  writeFiles(folder, files);
+  const check = () => sparring(folder, 'run', '--against', 'baselines/main.json');
+  const { stdout, stderr } = await check();
+  await sparring(folder, .../sparring (run --save-baseline.*)/.exec(stdout + stderr)[1].split(' '));
+  expect((await check()).code).toBe(0);
 });

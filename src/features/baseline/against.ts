@@ -27,14 +27,13 @@ import {
   readSide,
   regressionRule,
   type Side,
+  saveBaselineCommand,
   type Unpaired,
   whyUnusableAsBase,
 } from '../compare/index.ts';
 import { type Breach, describeBreaches } from '../metrics/index.ts';
 import { confirmRegressions, createReruns, type Rerun, type RerunFinding } from './confirm.ts';
 import { runUntilSettled } from './stop-early.ts';
-
-const SAVE_AGAIN = 'If that is meant, save the baseline again: sparring run --save-baseline';
 
 /** The pull-request check. It fails on evidence that something got worse, and passes only if it could have seen that. */
 export interface BaselineCheck {
@@ -84,7 +83,7 @@ export function checkComparable(base: Side, resolved: ResolvedRun): BaselineChec
     : describeUnpaired(unpaired, paired.length, { base, candidate });
   return {
     outcome: 'insufficient_evidence',
-    sentence: `Nothing was run, because ${cause}. Save a new baseline with: sparring run --save-baseline`,
+    sentence: `Nothing was run, because ${cause}. Save a new baseline with: ${saveBaselineCommand(base)}`,
     breaches: [],
     suspects: [],
     unpaired: comparable ? [] : unpaired,
@@ -106,11 +105,11 @@ async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promi
   const pairing = pair(source, run, { only: keepSelected(readSide(source), readSide(run)) });
   const comparison = compareSides(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
-  const isDecided = describeRegression(comparison, comparison.breaches, []) !== undefined;
+  const isDecided = describeRegression(comparison, comparison.breaches, [], pairing) !== undefined;
   const suspects = isDecided || hasBrokenDown ? [] : await rerunSuspects(source, pairing, rerun);
   const breaches = newBreaches(run, pairing.base);
   const found = { breaches, comparison, suspects, unpaired: comparison.unpaired };
-  const regression = describeRegression(comparison, breaches, suspects);
+  const regression = describeRegression(comparison, breaches, suspects, pairing);
   if (regression) return { outcome: 'regression', sentence: `Regression: ${regression}`, ...found };
   const gap = describeGap(comparison, suspects, pairing, possibleBreaches(run, pairing.base));
   if (gap) return { outcome: 'insufficient_evidence', sentence: `The check could not be finished: ${gap}`, ...found };
@@ -141,14 +140,20 @@ function rerunSuspects(
   return confirmRegressions(suspects.filter(rule), rule, rerun);
 }
 
+function saveAgain(base: Side): string {
+  return `If that is meant, save the baseline again: ${saveBaselineCommand(base)}`;
+}
+
 function describeRegression(
   { verdict, changes }: Comparison,
   breaches: readonly Breach[],
   suspects: readonly RerunFinding[],
+  pairing: Pairing,
 ): string | undefined {
   if (breaches.length > 0) return `${describeBreaches(breaches)}.`;
   if (verdict === 'worse') return 'the suite is worse than its baseline.';
-  if (changes.some(({ concern }) => concern === 'lost')) return `${describeConcerns(changes)}. ${SAVE_AGAIN}`;
+  if (changes.some(({ concern }) => concern === 'lost'))
+    return `${describeConcerns(changes)}. ${saveAgain(pairing.base)}`;
   const confirmed = suspects.filter(({ status }) => status === 'confirmed');
   const which = confirmed.length === 1 ? confirmed[0]?.scenario : counted(confirmed.length, 'scenario');
   return confirmed.length > 0 ? `${which} got worse, and fresh reruns confirm it.` : undefined;
@@ -166,14 +171,15 @@ function describeGap(
   const concerns = describeConcerns(changes);
   const passedBefore = [...pairs, ...changes].some(({ base }) => base?.passed);
   const gaps = [
-    !comparable && `${describeUnpaired(unpaired, pairs.length, pairing)}. ${SAVE_AGAIN}`,
+    !comparable && `${describeUnpaired(unpaired, pairs.length, pairing)}. ${saveAgain(pairing.base)}`,
     unscored > 0 && `${counted(unscored, 'conversation')} went unscored.`,
     !stoppedEarly && candidate.status !== 'complete' && 'the run is incomplete.',
     stoppedEarly && verdict === 'undecided' && 'a run was stopped before the verdict was settled.',
     unresolved > 0 && `the reruns of ${counted(unresolved, 'scenario')} went unscored.`,
     undecided.length > 0 && `${describeBreaches(undecided, 'undecided')}.`,
-    concerns && `${concerns}. ${SAVE_AGAIN}`,
-    unpaired.some(({ differs }) => differs.includes('clock')) && `the clock of some scenarios changed. ${SAVE_AGAIN}`,
+    concerns && `${concerns}. ${saveAgain(pairing.base)}`,
+    unpaired.some(({ differs }) => differs.includes('clock')) &&
+      `the clock of some scenarios changed. ${saveAgain(pairing.base)}`,
     !passedBefore &&
       candidate.passed < candidate.of &&
       'none of these scenarios passed in the baseline, so none could regress.',

@@ -5,6 +5,7 @@ import { readBaseline } from '../../store/baseline.ts';
 import { listRuns, openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
+import { shellWord } from '../../util/text.ts';
 import type { Comparable } from './side.ts';
 
 /** `name` is a baseline file, from the current folder or the project's, or else names a run. */
@@ -14,7 +15,7 @@ export function openBase(name: string, root: string = findRoot()): Comparable {
   if (!/[./\\]/.test(name)) return openRun(name, root);
   throw new InputError({
     file: name,
-    message: 'There is no such baseline. Save one with: sparring run --save-baseline',
+    message: `There is no such baseline. Save one with: sparring run --save-baseline ${shellWord(name)}`,
   });
 }
 

@@ -53,6 +53,7 @@ export {
   readSide,
   readSideScenarios,
   type Side,
+  saveBaselineCommand,
   whyUnusable,
   whyUnusableAsBase,
 } from './side.ts';

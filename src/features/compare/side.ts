@@ -8,6 +8,7 @@ import type { Result } from '../../store/result.ts';
 import { passedOf } from '../../store/result.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
+import { shellWord } from '../../util/text.ts';
 
 export type Comparable = StoredRun | Baseline;
 
@@ -46,6 +47,11 @@ type Filtered = Pick<Side, 'isFiltered' | 'selection'>;
 
 export function readSide(source: Comparable): Side {
   return source instanceof StoredRun ? runSide(source) : baselineSide(source);
+}
+
+/** It names the file, as the default is another one than a check may read. */
+export function saveBaselineCommand({ name, run }: Side): string {
+  return `sparring run --save-baseline${run ? '' : ` ${shellWord(name)}`}`;
 }
 
 /** Whether a filter explains why a scenario of the other side is absent. If not, the suite has changed. */

@@ -12,6 +12,7 @@ import {
   type OutcomeOf,
   type Pairing,
   pair,
+  saveBaselineCommand,
   shows,
   testWithUnscored,
   whyUnusableAsBase,
@@ -32,10 +33,12 @@ import type { AmountMetric, Metric } from './metric.ts';
 
 const NAME_BASELINE =
   "Name the released agent's run or baseline file with --baseline, or the file under baseline in release.yaml.";
-export const SAVE_BASELINE =
-  'Run the released agent with the present suite and instrument: sparring run --save-baseline';
 
-function incomparable(detail: string, nextStep = SAVE_BASELINE): RuleFinding {
+export function renewBaselineStep({ base }: Pairing): string {
+  return `Run the released agent with the present suite and instrument: ${saveBaselineCommand(base)}`;
+}
+
+function incomparable(detail: string, nextStep: string): RuleFinding {
   return insufficient('baseline_not_comparable', detail, nextStep);
 }
 
@@ -53,10 +56,15 @@ export function pairWithBaseline(
   }
   const pairing = pair(baseline, run, { outcomeOf: share && goodOutcome(share), only: metric.concerns });
   if (!pairing.comparable || pairing.unpaired.some(({ differs }) => differs.includes('clock'))) {
-    return incomparable(`Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`);
+    return incomparable(
+      `Against the baseline, ${describeUnpaired(pairing.unpaired, pairing.pairs.length, pairing)}.`,
+      renewBaselineStep(pairing),
+    );
   }
   const unusable = whyUnusableAsBase(pairing.base);
-  return unusable ? incomparable(`The baseline can show no regression: ${unusable}.`) : pairing;
+  return unusable
+    ? incomparable(`The baseline can show no regression: ${unusable}.`, renewBaselineStep(pairing))
+    : pairing;
 }
 
 /** Compares the change from the baseline with the largest drop allowed. In its figures, above zero is better. */
@@ -68,7 +76,7 @@ export function findChange(run: StoredRun, metric: Metric, margin: number, basel
   if (decision.pairs > 0) return decideChange(decision, margin, pairing, run);
   if (decision.unscored > 0) return unscoredFinding(run);
   if (pairing.unpaired.some(({ differs }) => differs.includes('edited'))) {
-    return incomparable('Its scenarios were all edited since the baseline.');
+    return incomparable('Its scenarios were all edited since the baseline.', renewBaselineStep(pairing));
   }
   return unexercisedFinding(`No scenario says anything about ${metric.name} in both the baseline and the run.`);
 }

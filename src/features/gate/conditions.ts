@@ -18,7 +18,7 @@ import {
   realismNextStep,
 } from '../labels/index.ts';
 import { describeBreaches, findEvaluators, modelDecidedParts, showCommand } from '../metrics/index.ts';
-import { isSameRun, SAVE_BASELINE } from './change.ts';
+import { isSameRun, renewBaselineStep } from './change.ts';
 import type { RuleResult } from './finding.ts';
 import { decideRule, failing, insufficient, type Reason, type ReasonCode, type RuleFinding } from './finding.ts';
 import type { Rule } from './release.ts';
@@ -140,8 +140,8 @@ export function checkRequirements(
     unmet.push(decideRule({ rule: 'the run is of the project as it is now', metric: 'current_run' }, finding));
   }
   const concerns = describeConcerns(changes);
-  if (concerns) {
-    const finding = insufficient('suite_changed', `Since the baseline, ${concerns}.`, SAVE_BASELINE);
+  if (pairing && concerns) {
+    const finding = insufficient('suite_changed', `Since the baseline, ${concerns}.`, renewBaselineStep(pairing));
     unmet.push(decideRule({ rule: 'no change to the suite hides a regression', metric: 'same_suite' }, finding));
   }
   return { unmet, changes };

@@ -185,3 +185,12 @@ test.skipIf(process.platform === 'win32')("a new project's check passes, and fai
   writeFiles(top, { 'sample-agent.mjs': "export default () => 'No.';" });
   expect([check(), readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')]).toEqual([1, like(/regression/i)]);
 });
+
+test('the check reads the baseline that --save-baseline named itself', async () => {
+  const top = folderWith({ 'package.json': PACKAGE });
+  await sparring(top, 'init', '--no-run');
+  const { baseline } = (await sparring(top, 'run', '--save-baseline', '--json')).json;
+  const workflow = await writeGithubWorkflow(join(top, 'sparring.yaml'));
+  expect([baseline, workflow.baseline]).toEqual(['baselines/agent.json', 'baselines/agent.json']);
+  expect(workflow.toDo.join()).not.toContain('--save-baseline');
+});

@@ -4,6 +4,8 @@ import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { readDocument } from '../../../config/document.ts';
 import { yamlLibrary } from '../../../config/libraries.ts';
 import { projectFileIn, STORE_FOLDER } from '../../../config/project-file.ts';
+import { DEFAULT_SYSTEM } from '../../../project/declarations.ts';
+import { fileNameOf } from '../../../store/committed.ts';
 import { InputError } from '../../../util/errors.ts';
 import { replaceFile } from '../../../util/files.ts';
 import { readStamped, stamp } from '../../../util/stamped-file.ts';
@@ -60,7 +62,7 @@ export async function writeGithubWorkflow(projectFile: string): Promise<Workflow
     ...repository.above(folder, ['package.json']).slice(0, 1),
     ...lists,
   ]);
-  const baseline = findBaseline(root);
+  const baseline = findBaseline(root, withDefaults(system.name) ?? DEFAULT_SYSTEM);
   const choice = isUsualFile ? '' : ` --project ${shellWord(basename(projectFile))}`;
   const setup = [...node.steps, ...python.steps];
   // GitHub evaluates this anywhere in a workflow, also between quotes.
@@ -114,11 +116,12 @@ function listCommands(project: Fields, root: string, repository: Repository): Pr
   });
 }
 
-/** A file named after the main branch. Any other may hold only a part of the suite. */
-function findBaseline(root: string): string {
+/** A file named after the main branch, or the one that `--save-baseline` names itself. Any other may hold only a part of the suite. */
+function findBaseline(root: string, systemName: string): string {
   const saved = existsSync(join(root, 'baselines')) ? readdirSync(join(root, 'baselines')) : [];
-  const name = ['main', 'master', 'trunk', 'develop', 'baseline'].find((branch) => saved.includes(`${branch}.json`));
-  return name ? `baselines/${name}.json` : DEFAULT_BASELINE;
+  const names = ['main', 'master', 'trunk', 'develop', 'baseline', systemName].map((name) => fileNameOf(name));
+  const name = names.find((one) => saved.includes(one));
+  return name ? `baselines/${name}` : DEFAULT_BASELINE;
 }
 
 /** GitHub refuses to store a name that starts with GITHUB_. */
