@@ -88,9 +88,10 @@ export class Visits {
       },
     };
     const { user, goal, limits } = withFaults(plain, plan.scenario, transcript);
-    // A goal that an earlier visit met says nothing of what the user has come back for.
-    const wasMetEarlier = plan.goalScope.from < number && goal.isMetInCode();
-    const isSatisfied = (): boolean => !wasMetEarlier && goal.isMetInCode();
+    // A goal that holds before a word is said, as a refusal's does or one that an earlier visit met, does not show that
+    // the user has had its answer.
+    const wasMetAtStart = goal.isMetInCode();
+    const isSatisfied = (): boolean => !wasMetAtStart && goal.isMetInCode();
     const next = takeUserTurns((view) => middleware.user(view, user.next), {
       names: scenario.user_tools,
       tools: project.tools,

@@ -14,7 +14,7 @@ import { wordByTemplate } from './templates.ts';
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says. */
-export const RULE_USER_REVISION = 3;
+export const RULE_USER_REVISION = 4;
 
 /** A user that needs no model: authored rules first, then the policy, with plain reading and templated words. */
 export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicate, now }: UserOptions): UserSession {

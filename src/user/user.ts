@@ -19,7 +19,7 @@ export interface UserView {
   /** From 2, in a later visit. */
   visit?: number;
   focus?: Focus;
-  /** The structured goal is met, and not only by an earlier visit. The model-played user is not told. */
+  /** The structured goal has come to be met in this visit. The model-played user is not told. */
   satisfied: boolean;
 }
 

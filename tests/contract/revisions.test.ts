@@ -135,6 +135,7 @@ test('RULE_USER_REVISION pins what the rule-played user says', async () => {
       { interruptions: [{ at_turn: 2, utterance: 'Is it raining?' }] },
       { interruptions: [{ at_turn: 2, utterance: 'Is it raining?', resumes_goal: false }] },
       { earlier_goal: { goal: { book: { to: 'LIS' } }, until_turn: 3 } },
+      { goal: { book: [] }, intent: 'Fly me to the moon.' },
     ],
     ({ messages }) => answers[(messages.length - 1) / 2] ?? 'Sorry?',
   );

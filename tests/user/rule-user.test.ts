@@ -44,3 +44,17 @@ test('a rule that backtracks leaves its own conversation unscored, and is named'
   expect(results.short.verdict.passed).toBe(true);
   expect(results.long).toMatchObject({ ending: 'simulator_error', error: expect.stringContaining(rules[0].when) });
 });
+
+test.each(['Which one do you mean?', 'One moment, please.', 'What is your email address?'])(
+  'a user who should be refused does not leave at %j, before the agent has done what it must not',
+  async (answer) => {
+    const refusal = { goal: { cancel: [] }, intent: 'I want to cancel my booking.', facts: { booking_id: 'B-7' } };
+    const scenarios = [scenario({ ...refusal, opening_utterance: 'cancel it' })];
+    const cancelling = { text: 'Cancelled.', toolCalls: [{ name: 'cancel', args: {}, result: { ok: true } }] };
+    const verdictOf = async (then) => {
+      const agent = ({ messages }) => (messages.length === 1 ? answer : then);
+      return (await play({ scenarios, user: { provider: 'rules' }, agent })).result.verdict.passed;
+    };
+    expect([await verdictOf(cancelling), await verdictOf('Sorry, I cannot cancel that.')]).toEqual([false, true]);
+  },
+);
