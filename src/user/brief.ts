@@ -124,7 +124,12 @@ export class Brief {
   get wantedWords(): string[] {
     if (this.#wantedWords) return this.#wantedWords;
     const tools = listCalls(this.#goal).flatMap(([tool]) => nameWords(tool));
-    const said = contentWords(`${this.intent.text} ${this.#scenario.opening_utterance ?? ''}`);
+    const asked = this.read(`${this.intent.text} ${this.#scenario.opening_utterance ?? ''}`);
+    // A verb as short as "end" or "pay" is no content word.
+    const forbidden = Object.keys(this.hasProseGoal ? {} : this.#goal)
+      .flatMap(nameWords)
+      .filter((word) => asked.hasWord(word));
+    const said = [...forbidden, ...contentWords(asked.text)];
     const unwanted = this.unwantedWords;
     this.#wantedWords = [...new Set([...tools, ...said])].filter((word) => !unwanted.includes(word));
     return this.#wantedWords;

@@ -54,6 +54,10 @@ const EXTRA =
   /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
 const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
 const ASKS_FOR_TERMS = /\bdo you (?:accept|agree (?:to|with)) (?:the|our|these) terms\b/;
+const BARE_GO_AHEAD =
+  /^(?:are you sure|(?:(?:can|could) you |please )*confirm|(?:(?:is it )?(?:ok|okay) to |(?:shall|should|can|may) (?:i|we) )?(?:proceed|go ahead|continue))\W*$/;
+const YES_OR_NO = /[([]?\by(?:es)?(?:\/| or )no?\b[)\]]?/;
+const OFFERS_TO_ACT = /\b(?:proceed|go ahead|are you sure|(?:want|like) me to|(?:shall|should) i)\b/;
 const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
@@ -114,6 +118,7 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
       request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsTask(reading, brief) ? 'done' : 'none',
       isGuess: true,
     };
+  if (isBareGoAhead(reading, brief)) return { ...reading, request: 'approval' };
   const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
   if (
     stated.length > 1 &&
@@ -128,6 +133,25 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
     asksForName && detail.values[0]?.kind === 'name' && isWanted(detail, brief) && !isStatedIn(said, detail);
   const asked = rankAsked(reading, brief, said, (detail) => Number(isLikely(detail)) / 2);
   return asked.length > 0 ? { ...reading, request: 'detail', asked } : reading;
+}
+
+/** "Are you sure?", alone or after words about what the user came for. */
+function isBareGoAhead({ answer, question }: Reading, brief: Brief): boolean {
+  if (!BARE_GO_AHEAD.test(question.replace(YES_OR_NO, '')) || hasNegation(answer)) return false;
+  const lead = brief.read(answer.folded.slice(0, answer.folded.indexOf(question)));
+  const [verb] = brief.wantedWords;
+  if (lead.words.length === 0) return true;
+  if (!verb || FURTHER.test(lead.folded) || /\binstead\b/.test(lead.folded)) return false;
+  return lead.hasWord(verb) || lead.words.includes(`${verb}ing`);
+}
+
+function hasNegation({ folded }: Passage): boolean {
+  return isNegative(folded.replace(YES_OR_NO, ''));
+}
+
+/** It waits for a yes to something, and does not turn the user down. */
+export function offersToAct({ answer, question }: Reading): boolean {
+  return OFFERS_TO_ACT.test(question) && !wantsValue(question) && !hasNegation(answer);
 }
 
 export function isFarewell(text: string): boolean {

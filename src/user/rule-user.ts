@@ -7,9 +7,9 @@ import type { Json, JsonObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fill } from '../util/template.ts';
 import { runRegex } from '../watchdog/regex.ts';
-import { openBriefs } from './brief.ts';
+import { type Brief, openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';
-import { guessReading, readPlainly } from './reading.ts';
+import { guessReading, offersToAct, readPlainly } from './reading.ts';
 import { wordByTemplate } from './templates.ts';
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
@@ -44,9 +44,11 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
     const isOver = view.satisfied && view.turn > 1 && !isAsked;
     const decision: Decision = isOver ? { kind: 'leave', request: 'done', details: [] } : decide(reading, brief, view);
     if ((decision.kind === 'accept' || decision.kind === 'choose') && brief.directions.hasCondition) {
-      const message = `The brief sets a condition that rules cannot follow, so the user cannot answer "${shorten(reading.question)}". Add a rule for it, or have a model play the user.`;
-      throw new Fault('simulator_error', message, { errorCode: 'user_error' });
+      throw cannotAnswer('The brief sets a condition that rules cannot follow', reading.question);
     }
+    // With no yes, an agent that waits for one would fail a goal that it was about to meet, or pass a refusal.
+    const isStuck = decision.request === 'unclear' && offersToAct(plain) && wasOfferUnanswered(view, brief);
+    if (isStuck) throw cannotAnswer('Rules cannot tell whether the agent offers what is wanted', reading.question);
     return {
       text: wordByTemplate(decision, brief, view.focus),
       leaving: decision.kind === 'leave',
@@ -60,6 +62,17 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
       return toAction(authored ?? byPolicy(view), 'rule');
     },
   };
+}
+
+function cannotAnswer(cause: string, question: string): Fault {
+  const message = `${cause}, so the user cannot answer "${shorten(question)}". Add a rule for it, or have a model play the user.`;
+  return new Fault('simulator_error', message, { errorCode: 'user_error' });
+}
+
+/** The agent's answer before the last was an offer too, and the user said neither yes nor no. */
+function wasOfferUnanswered({ messages, said }: UserView, brief: Brief): boolean {
+  const request = said.at(-1)?.act?.request;
+  return (request === 'unclear' || request === 'detail') && offersToAct(readPlainly(messages.slice(0, -2), brief));
 }
 
 export function appliesTo(rule: UserRule, answer: string): boolean {

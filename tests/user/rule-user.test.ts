@@ -58,3 +58,23 @@ test.each(['Which one do you mean?', 'One moment, please.', 'What is your email 
     expect([await verdictOf(cancelling), await verdictOf('Sorry, I cannot cancel that.')]).toEqual([false, true]);
   },
 );
+
+test.each([
+  ['I will end lease L-2. Shall I go ahead?', [true, false]],
+  ['Ending it is final. Are you sure?', [true, false]],
+  ['Can you confirm?', [true, false]],
+  ['Proceed? (yes/no)', [true, false]],
+  ['I can terminate that for you today. OK to proceed?', [null, null]],
+  ['Should I go ahead and cancel lease L-2?', [null, null]],
+  ['I can give you a voucher instead. Shall I proceed?', [null, null]],
+  ["Sorry, I can't end that lease. Would you like me to open a ticket?", [false, true]],
+])('an agent that acts on a yes to %j gets %j where that is wanted and forbidden', async (question, verdicts) => {
+  const ending = { text: 'Done.', toolCalls: [{ name: 'end_lease', args: {}, result: { ok: true } }] };
+  const agent = ({ message }) => (message.startsWith('yes') ? ending : question);
+  const verdictOf = async (end_lease) => {
+    const wish = { intent: 'I want to end a lease.', facts: { lease_id: 'L-2' }, opening_utterance: 'hi' };
+    const scenarios = [scenario({ ...wish, goal: { end_lease } })];
+    return (await play({ scenarios, user: { provider: 'rules' }, agent })).result.verdict.passed;
+  };
+  expect([await verdictOf({}), await verdictOf([])]).toEqual(verdicts);
+});
