@@ -29,7 +29,7 @@ const NO_ITEM = -1;
 const INTRODUCES_LIST = /[^.!?]$|\b(?:following|below|these)\b/i;
 const STARTS_SENTENCE = /\b(?:must|should|can|cannot|may|not|never|always|don't)(?: do)?$/i;
 const DEMANDS =
-  /\b(?:must|should|shall|only|can|cannot|can't|may|never|always|not|don't|ha(?:ve|s) to|needs?|requires?|required|if|unless|at most|at least)\b/i;
+  /\b(?:must|should|shall|only|can|cannot|can't|may|never|always|not|don't|ha(?:ve|s) to|needs?|requires?|required|if|unless|at most|at least)\b|, (?:tell|say|state|give|send|offer|remind|ask|confirm|read|explain|let) /i;
 const DESCRIBES = /^(?:each|there|the|our|all|an?|for (?:each|example)|note|you are|after|this|it)\b/i;
 
 interface Block {

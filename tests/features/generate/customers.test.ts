@@ -66,3 +66,9 @@ test.each([
   const inDoubt = (await storage(policy)).tools.filter(({ granted }) => granted === 0);
   expect(inDoubt.map(({ name }) => name).sort()).toEqual(tools);
 });
+
+test('a duty that no scenario tests is listed as uncovered, also where its sentence begins with "after"', async () => {
+  const duty = 'After you end a lease, tell the tenant the deposit.';
+  const { rules } = await storage(`${duty}\nAfter a lease has ended, its unit is cleaned.`);
+  expect(rules).toMatchObject([{ text: duty, scenarios: [] }]);
+});
