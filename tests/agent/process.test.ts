@@ -160,13 +160,14 @@ test('a started agent is known by its code and prompts, and not by its data or i
   const digests = [
     {},
     { 'desk.db': 'b', 'README.md': 'b', '.venv/lib/x.py': 'b' },
+    { 'baselines/new-prompt.json': 'b', 'scenarios/generated/cancel-policy.yaml': 'b' },
     { 'app.py': 'b' },
     { 'prompts/desk.md': 'b' },
   ].map((files) => {
     writeFiles(root, files);
     return agentIdentity({ name: 'agent', command: { run: 'python app.py' } }, root).digest;
   });
-  expect(digests.map((digest) => digests.indexOf(digest))).toEqual([0, 0, 2, 3]);
+  expect(digests.map((digest) => digests.indexOf(digest))).toEqual([0, 0, 0, 3, 4]);
 });
 
 describe('hooks in the project file', () => {

@@ -15,6 +15,8 @@ const USUAL_SOURCES = [
 export const NOT_SOURCES = [
   '**/{node_modules,site-packages,venv,env,vendor,dist,build,target,coverage,test,tests,__tests__}/**',
   '**/{test_*,*_test,*.test,*.spec,user-prompts}.*',
+  // Sparring's own files may have "policy" or "prompt" in their names, as baselines/new-prompt.json has.
+  '**/{baselines,noise,scenarios,drafts}/**/*.{json,yaml,yml}',
 ];
 const MAX_FILES = 5000;
 
