@@ -165,12 +165,13 @@ function reportedCall(given: unknown): Omit<ToolEvent, 'turn'> | undefined {
   const id = call.call_id ?? call.toolCallId ?? call.tool_call_id ?? call.id;
   const result = toBoundedJson(parsedIfJson(call.result ?? call.output), `The result of ${name}`);
   const error = errorOn(call, result);
+  const args = call.args ?? call.arguments ?? call.input ?? call.kwargs ?? call.parameters ?? call.params ?? {};
   return {
     type: 'tool',
     by: 'agent',
     ...(typeof id === 'string' && id !== '' && { id }),
     name,
-    args: toBoundedJson(parsedIfJson(call.args ?? call.arguments ?? call.input ?? {}), `The input of ${name}`),
+    args: toBoundedJson(parsedIfJson(args), `The input of ${name}`),
     result,
     ...(typeof error === 'string' ? { error } : error),
     source: 'reported',

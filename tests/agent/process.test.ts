@@ -90,6 +90,29 @@ describe('command', () => {
     await expect(playCommand(body, saying(['one', 'two', 'three']))).rejects.toThrow(/twice.*Two/);
   });
 
+  test("Python's NaN is read as null, and its kwargs as the arguments", async () => {
+    const call = `{"name": "book", "kwargs": {"to": "NaN \\\\" NaN"}, "result": {"fee": NaN, "cap": -Infinity}}`;
+    const body = `console.log('{"conversation_id": "' + conversation_id + '", "text": "Hi.", "tool_calls": [${call}]}');`;
+    const { calls } = await playCommand(body, saying(['one']));
+    expect(calls).toMatchObject([{ args: { to: 'NaN " NaN' }, result: { fee: null, cap: null } }]);
+  });
+
+  const AS_PYTHON = `console.log("{'conversation_id': '" + conversation_id + "', 'text': 'Hi.', 'end': False}");`;
+  const INDENTED = "console.log(JSON.stringify({ conversation_id, text: 'Hi.' }, null, 2));";
+
+  test.each([
+    [AS_PYTHON, /json\.dumps/],
+    [INDENTED, /several lines/],
+    ["say({ text: 'Hi.', actions: [{ name: 'book', args: {}, result: 1 }] });", /"actions".*"tool_calls"/],
+  ])('%s stops the run with the cause', async (body, cause) => {
+    await expect(playCommand(body, saying(['one']))).rejects.toThrow(cause);
+  });
+
+  test('an answer may be logged in either way before it is printed', async () => {
+    const { record } = await playCommand(`${AS_PYTHON} ${INDENTED} say({ text: 'Hi.' });`, saying(['one']));
+    expect(record.events.at(-1).text).toBe('Hi.');
+  });
+
   test.each([
     ["say({ error: 'KeyError: fare' });", 'agent_error', /KeyError/],
     ["say({ error: 'Error code: 401 - Incorrect API key provided' });", 'infrastructure_error', /API key/],

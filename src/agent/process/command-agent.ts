@@ -1,18 +1,18 @@
 import { shorten } from '../../redact/cut.ts';
 import { onAbort } from '../../util/async.ts';
-import { jsonIn } from '../../util/exact-json.ts';
 import { Fault } from '../../util/fault.ts';
-import { isObject } from '../../util/json.ts';
 import type { Fields } from '../../wire/fields.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
 import type { Answer, AnswerObject } from '../answer.ts';
 import { pauseAfterFirstAnswers } from '../first-answers.ts';
 import { failedReply } from '../http/bad-reply.ts';
 import { turnFields } from '../turn-fields.ts';
+import { findMisplacedCalls, isAnswer, objectIn, watchForMisprints } from './answer-lines.ts';
 import type { ProcessConfig } from './config.ts';
 import { Supervisor } from './supervisor.ts';
 
-const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls', 'buttons', 'cards', 'silent'];
+/** A program may log its answer before it prints it. */
+const MISPRINT_WAIT_MS = 2000;
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {
@@ -27,6 +27,7 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
   const supervisor = new Supervisor(config, context, { takeLine });
   /** Closed conversations whose every turn was answered. */
   const finished = new Set<unknown>();
+  const findMisprint = watchForMisprints();
   let answers = 0;
   let fault: Fault | undefined;
 
@@ -36,17 +37,30 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
     for (const { host } of listeners.values()) host.fail(fault);
   }
 
+  /** Otherwise the run would wait out the whole timeout, three times, and then not know why. */
+  function haltIfMisprinted(text: string): void {
+    const misprint = findMisprint(text);
+    const listener = listeners.get(misprint?.answer.conversation_id);
+    const waiting = listener?.answer;
+    if (!misprint || !waiting) return;
+    setTimeout(() => {
+      if (listener.answer === waiting) halt(`The agent printed its answer ${misprint.cause}.`);
+    }, MISPRINT_WAIT_MS).unref();
+  }
+
   /** Any line that is no answer is a log. */
   function takeLine(text: string): boolean {
-    const line = /^\s*\{/.test(text) && jsonIn(text.trim());
-    if (!isObject(line) || 'level' in line || 'severity' in line) return false;
-    const isAnswer = ANSWER_KEYS.some((key) => key in line);
-    if (isAnswer && answers === 0 && !('conversation_id' in line)) {
+    const line = objectIn(text);
+    if (!line && answers === 0) haltIfMisprinted(text);
+    if (!line || 'level' in line || 'severity' in line) return false;
+    if (isAnswer(line) && answers === 0 && !('conversation_id' in line)) {
       halt(`The agent printed an answer with no conversation_id: ${shorten(text, 200)}`);
     }
     const listener = listeners.get(line.conversation_id);
-    const isOurs = isAnswer ? listener || finished.has(line.conversation_id) : line.error && listener?.answer;
+    const isOurs = isAnswer(line) ? listener || finished.has(line.conversation_id) : line.error && listener?.answer;
     if (!isOurs) return false;
+    const misplaced = findMisplacedCalls(line);
+    if (misplaced) halt(`The agent reports tool calls under "${misplaced}". Put them under "tool_calls".`);
     if (listener?.answer) listener.answer(line);
     else halt(`The agent answered one turn twice, the second time with: ${shorten(text, 200)}`);
     if (listener) listener.answer = undefined;
