@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import * as commander from 'commander';
 import { build } from 'esbuild';
 import { withDirectImports } from './direct-imports.mjs';
+import { withStableShapes } from './stable-shapes.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const forPackage = process.argv.includes('--types');
@@ -89,7 +90,11 @@ async function buildLibrary() {
     .map(({ path }) => resolve(path));
   const engineImports = ENGINE.map((path) => `import ${JSON.stringify(resolve(path))};`).join('');
   const keepEngineTogether = loadSources((path) => (lazy.includes(path) ? engineImports : ''));
-  return build({ ...libraryOptions, plugins: [useJoined, keepEngineTogether] });
+  const built = await build({ ...libraryOptions, plugins: [useJoined, keepEngineTogether], write: false });
+  for (const { path, text } of built.outputFiles) {
+    writeFileSync(path, withStableShapes(text), { mode: text.startsWith('#!') ? 0o755 : undefined });
+  }
+  return built;
 }
 
 const IN_PAGE = ['preact', 'marked'];
