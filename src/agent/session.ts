@@ -16,6 +16,13 @@ const needsCallable = (): Promise<never> =>
   Promise.reject(new Error('Only a system.callable talks through simulatedUser(). Return the answer instead.'));
 const NO_HANDLE: UserHandle = { opening: needsCallable, reply: needsCallable, end: needsCallable };
 
+interface SessionOptions {
+  readOnlyTools: readonly string[];
+  onLeftOut(name: string): void;
+  /** The agent is in another process, so none of the project's code runs in its adapter. */
+  isRemote?: boolean;
+}
+
 /**
  * The boundary between the engine and any adapter. Inside it, `currentCase()` works and the agent may answer in any
  * form. Outside it, every answer is an `AgentReply`.
@@ -24,7 +31,7 @@ export async function openSession(
   adapter: AgentAdapter,
   start: SessionStart,
   engine: SessionHost,
-  { readOnlyTools, onLeftOut }: { readOnlyTools: readonly string[]; onLeftOut(name: string): void },
+  { readOnlyTools, onLeftOut, isRemote }: SessionOptions,
 ): Promise<AgentSession<AgentReply>> {
   const reader = new AnswerReader(readOnlyTools, engine, onLeftOut);
   const said: Message[] = [];
@@ -50,15 +57,17 @@ export async function openSession(
   const { tools, signal, callTool, messages } = host;
   const scenario = { id, conversationId, context, options, now: new Date(now) };
   const current: Case = { ...scenario, tools, signal, callTool, messages, simulatedUser: () => NO_HANDLE };
+  // On Node 20, once any code has run in a case, every promise in the process is slower.
+  const inCase = <T>(work: () => T): T => (isRemote ? work() : withCase(current, work));
 
   async function read(answer: AnyAnswer): Promise<AgentReply> {
     // A stream runs the agent's tools as it is read.
-    const reply = await withCase(current, () => reader.read(answer));
+    const reply = await inCase(() => reader.read(answer));
     remember('agent', reply.text);
     return reply;
   }
 
-  const session = await withCase(current, () => adapter.open(start, host));
+  const session = await inCase(() => adapter.open(start, host));
   if (typeof session?.send !== 'function') {
     const message = "An adapter's open() must return a session with a send() method.";
     throw new Fault('infrastructure_error', message, { halts: 'bad_input' });
@@ -66,7 +75,7 @@ export async function openSession(
   let closing: Promise<unknown> | undefined;
   // Middleware may close a session that the engine then closes too.
   function close(): Promise<unknown> {
-    closing ??= withCase(current, async () => session.close?.());
+    closing ??= inCase(async () => session.close?.());
     return closing;
   }
   // After a failure, nobody is waiting for a session that opened late.
@@ -76,7 +85,7 @@ export async function openSession(
       greeting: session.greeting === undefined ? undefined : await read(session.greeting),
       async send(message) {
         remember('user', message);
-        return read(await withCase(current, () => session.send(message)));
+        return await read(await inCase(() => session.send(message)));
       },
       close: session.close && close,
     };

@@ -1,6 +1,6 @@
 import { addReported, type ReportedModels } from '../record/reported-models.ts';
 import { type PrivateValue, PrivateValues } from '../redact/private-values.ts';
-import { Cassette } from './cassette.ts';
+import { Cassette, type CassetteOptions } from './cassette.ts';
 import type { CassetteMode, Recording } from './recording.ts';
 import type { CassetteStore } from './store.ts';
 
@@ -12,6 +12,7 @@ export interface CassetteCacheOptions {
   /** Private values that are known before any conversation. */
   privateValues?: readonly PrivateValue[];
   onRecord?(scenario: string, recording: Recording): void;
+  flush?: CassetteOptions['flush'];
 }
 
 /** Keeps a cassette in memory only from a scenario's first conversation to its last. */
@@ -64,7 +65,7 @@ export class CassetteCache {
   }
 
   #take(scenario: string): Cassette {
-    const { store, mode, recovered, onRecord } = this.#options;
+    const { store, mode, recovered, onRecord, flush } = this.#options;
     const cassette: Cassette =
       this.#open.get(scenario) ??
       new Cassette(scenario, {
@@ -72,6 +73,7 @@ export class CassetteCache {
         mode,
         recovered: recovered?.get(scenario),
         shared: this.#shared,
+        flush,
         onRecord: (recording) => {
           const { kind, setup } = recording;
           if (kind !== 'tools' && recording.reported) {

@@ -12,6 +12,8 @@ export interface CassetteOptions {
   shared?: PrivateValues;
   /** Called as soon as a reply has come back, and again if more of it has to be masked. The later one stands. */
   onRecord?(recording: Recording): void;
+  /** Makes all that `onRecord` has been given safe from a crash. */
+  flush?(): void;
 }
 
 /** One scenario's recordings during a run, shared by its replicates. */
@@ -31,8 +33,9 @@ export class Cassette {
   readonly #stored = new Map<string, Recording[]>();
   readonly #added: Map<string, Recording>;
   readonly #onRecord: CassetteOptions['onRecord'];
+  readonly #flush: CassetteOptions['flush'];
 
-  constructor(scenario: string, { store, mode, recovered = [], shared, onRecord }: CassetteOptions) {
+  constructor(scenario: string, { store, mode, recovered = [], shared, onRecord, flush }: CassetteOptions) {
     this.mode = mode;
     this.#scenario = scenario;
     this.#store = store;
@@ -46,6 +49,7 @@ export class Cassette {
     this.#added = new Map(recovered.map((recording) => [recording.key, recording]));
     this.privateValues = new PrivateValues(shared);
     this.#onRecord = onRecord;
+    this.#flush = flush;
   }
 
   get isWritable(): boolean {
@@ -77,6 +81,16 @@ export class Cassette {
   add(recording: Recording): void {
     this.#added.set(recording.key, recording);
     this.#onRecord?.(recording);
+    this.#flush?.();
+  }
+
+  /** Like `add`, but replies that arrived together share one write. Nothing may act on the reply until this resolves. */
+  async addWithOthers(recording: Recording): Promise<void> {
+    this.#added.set(recording.key, recording);
+    this.#onRecord?.(recording);
+    // The others add theirs in this gap.
+    await Promise.resolve();
+    this.#flush?.();
   }
 
   /** Masks these values from now on, and in what was recorded before anyone knew that they are private. */

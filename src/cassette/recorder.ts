@@ -225,7 +225,8 @@ export class Recorder {
       const asked = maskRequest(wanted, this.#cassette.privateValues);
       const files = reads && Object.keys(reads).length > 0 ? reads : undefined;
       const made = { reply: masked, model, reported: liveCall.reported, usage: liveCall.spent[role], ...about?.() };
-      this.#cassette.add({ kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after });
+      const recording = { kind, replicate, turn, ...asked, ...made, key, setup, code, reads: files, after };
+      await this.#cassette.addWithOthers(recording);
     }
     if (kind === 'tools') this.masks.onToolReply(reply as Json, { isMaskedInKeys: true });
     return reply;

@@ -2,7 +2,8 @@ const DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const DATETIME = /^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-]\d\d:?\d\d)?$/;
 const CLOCK = /^\d\d:\d\d$/;
-const PLAIN = /^[!-~]*$/;
+/** ASCII with no space at either end. */
+const PLAIN = /^(?! )[ -~]*$(?<! )/;
 
 export type Scalar = string | number | boolean;
 
@@ -12,7 +13,7 @@ export function isScalar(value: unknown): value is Scalar {
 
 /** Text without its differences of case, spacing and Unicode spelling. Line breaks stay. */
 export function fold(text: string): string {
-  if (PLAIN.test(text)) return text.toLowerCase();
+  if (PLAIN.test(text) && !text.includes('  ')) return text.toLowerCase();
   // Going through upper case makes ß equal to ss, and final sigma to sigma.
   const cased = text.normalize('NFKC').toLowerCase().toUpperCase().toLowerCase().normalize('NFKC');
   return cased

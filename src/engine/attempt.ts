@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import type { Cassette } from '../cassette/cassette.ts';
 import { ConversationMasks } from '../cassette/conversation-masks.ts';
 import { Recorder } from '../cassette/recorder.ts';
@@ -13,6 +12,7 @@ import { elapsedMs, findVisit } from '../scenario/visits.ts';
 import type { HookEnvironment } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import { onAbort } from '../util/async.ts';
+import { Batcher } from '../util/batcher.ts';
 import { messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { createConversation } from './create-conversation.ts';
@@ -27,6 +27,8 @@ import { Transcript } from './transcript.ts';
 import { TimeLimitError } from './turn-timer.ts';
 import { withUserToolHint } from './user-turns.ts';
 import { createWithdraw } from './withdraw.ts';
+
+const endings = new Batcher();
 
 /** What outlives one attempt at a conversation. */
 export interface AttemptContext {
@@ -121,7 +123,7 @@ export async function attempt(
         await conversation.run().catch((error: unknown) => status.failOurs(error));
         await conversation.agent.close();
         // Node reports an unhandled rejection only once the promise callbacks have run out.
-        await setImmediate();
+        await new Promise<void>((resolve) => endings.add(resolve));
       })
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();

@@ -23,6 +23,8 @@ export interface EngineSetup {
     settings: { now?: string; allow_live_writes?: boolean };
   };
   adapter: AgentAdapter;
+  /** The agent is in another process. */
+  isRemote?: boolean;
   /** Outermost first. */
   middleware: readonly MiddlewareFactory[];
   /** `system.options` from the project file. */

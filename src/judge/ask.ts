@@ -112,7 +112,8 @@ async function repairJson(text: string): Promise<unknown> {
 
 /** The outermost `{…}` spans. One that is never closed runs to the end. */
 function bracedParts(reply: string): string[] {
-  const text = reply.slice(Math.max(0, reply.indexOf('{')));
+  if (!reply.includes('{')) return [];
+  const text = reply.slice(reply.indexOf('{'));
   const parts: string[] = [];
   let [depth, start] = [0, 0];
   for (const { 0: token, index } of text.matchAll(STRING_OR_BRACE)) {

@@ -15,11 +15,13 @@ export interface ModelOptions {
 
 /** A model with retries and pacing. Until its first call it reads no key and loads no package, so replays need neither. */
 export function createModel(config: ModelConfig, options: ModelOptions = {}): Model {
-  let connected: Promise<Model> | undefined;
-  return async (request, signal) => {
-    connected ??= connect(config, options);
-    return (await connected)(request, signal);
+  let connecting: Promise<Model> | undefined;
+  let model: Model = async (request, signal) => {
+    connecting ??= connect(config, options);
+    model = await connecting;
+    return model(request, signal);
   };
+  return (request, signal) => model(request, signal);
 }
 
 async function connect(config: ModelConfig, { onWarning, root = process.cwd() }: ModelOptions): Promise<Model> {

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
 import { TextDecoder } from 'node:util';
 import { type Deadline, watch } from '../util/async.ts';
+import { Batcher } from '../util/batcher.ts';
 import { messageOf } from '../util/errors.ts';
 import { type ProxyRoute, routeTo } from './route.ts';
 
@@ -12,6 +13,8 @@ const DEFAULT_MAX_BYTES = 16 * MEBIBYTE;
 const CONNECT_TIMEOUT_MS = 5_000;
 /** A server may still be saving its work after its last event, and many cancel that when the client disconnects. */
 const LINGER_MS = 250;
+
+const responses = new Batcher();
 
 export interface HttpResponse {
   status: number;
@@ -56,12 +59,15 @@ export class HttpError extends Error {
  * elsewhere. Rejects with an `HttpError`, the signal's reason, or whatever `onText` throws.
  */
 export async function send(request: HttpRequest, deadline: Deadline): Promise<HttpResponse> {
-  const route = await routeTo(request.url, request.idleMs).catch((error: Error) => {
-    throw new HttpError('unreachable', `the proxy setting is wrong: ${error.message}`);
-  });
+  let route: ProxyRoute;
+  try {
+    route = await routeTo(request.url, request.idleMs);
+  } catch (error) {
+    throw new HttpError('unreachable', `the proxy setting is wrong: ${messageOf(error)}`);
+  }
   await endOfLoopTurn();
   deadline.signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
+  return await new Promise((resolve, reject) => {
     // As bytes, or Node would write the headers in the body's encoding.
     const body = request.body === undefined ? undefined : Buffer.from(request.body);
     const outgoing = open(route, request, body);
@@ -99,7 +105,7 @@ export async function send(request: HttpRequest, deadline: Deadline): Promise<Ht
     outgoing.on('error', onError).on('response', (incoming) => {
       hasResponse = true;
       read(incoming, request, { onError, fail }, (response, isWhole) => {
-        resolve(response);
+        responses.add(() => resolve(response));
         if (isWhole) stopWatching();
         else disconnect();
       });

@@ -35,6 +35,7 @@ export function pseudonym(found: Leaf, label: string): string {
 
 /** A copy of a JSON value with its secrets and private values replaced, in texts, numbers and keys. */
 export function mask<Value>(value: Value, masking: Masking): Value {
+  if (typeof value === 'string') return maskLeaf(value, masking, []) as Value;
   const secretsOnly = { replace: masking.replace, scope: masking.scope };
   const maskKey = (key: string): string => maskText(key, FIELD_NAME.test(key) ? secretsOnly : masking);
   return mapLeaves(value, (leaf, fields) => maskLeaf(leaf, masking, fields), maskKey);

@@ -60,6 +60,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
       recovered,
       privateValues: privateValuesIn(project.rules.initialState, project.masks.personalFields),
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
+      flush: () => writer.flush(),
     },
   );
   const stopper = new RunStopper(options.signal);
@@ -90,6 +91,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
 
   function recover(line: JournalLine): void {
     writer.journal(line);
+    writer.flush();
     addRecovered(recovered, line);
   }
 

@@ -3,6 +3,7 @@ import {
   describeTools,
   listReadOnlyTools,
   readCapabilities,
+  readRemote,
   turnTimeoutSeconds,
 } from '../agent/config.ts';
 import { warnOfLeftOut } from '../agent/left-out.ts';
@@ -61,6 +62,7 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
     ...resolved,
     run,
     adapter,
+    isRemote: !given && Boolean(readRemote(system)),
     toolOffers: describeTools(tools),
     readOnlyTools: listReadOnlyTools(system, tools),
     onLeftOut: warnOfLeftOut(onWarning),

@@ -1,8 +1,10 @@
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import type { Goal, Scenario } from './scenario.ts';
+import { memo } from '../util/memo.ts';
+import type { Goal, Scenario, StructuredGoal } from './scenario.ts';
 
 /** A key as a person would say it: loyalty_number and loyaltyNumber are both "loyalty number". */
 export function spoken(key: string): string {
+  if (/^[a-z ]*$/.test(key)) return key;
   return key
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
     .replace(/[_-]+/g, ' ')
@@ -25,8 +27,14 @@ export function describeFacts(facts: JsonObject): string {
     .join('\n');
 }
 
+/** Loading, the user's brief, its prompts and scoring each ask for these. */
+const descriptions = new WeakMap<StructuredGoal, string>();
+
 export function describeGoal(goal: Goal): string {
-  if (typeof goal === 'string') return goal;
+  return typeof goal === 'string' ? goal : memo(descriptions, goal, () => describeWishes(goal));
+}
+
+function describeWishes(goal: StructuredGoal): string {
   const wishes = Object.entries(goal).flatMap(([tool, wanted]) => {
     if (tool === 'checker') return [];
     if (tool === 'state') return [`end up with ${describeValue(wanted)}`];

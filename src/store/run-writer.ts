@@ -52,6 +52,7 @@ export class RunWriter {
     for (const entry of entries) writer.addScenario(entry);
     if (Object.keys(state).length > 0) writeFileSync(join(folder, RUN_FILES.state), storedState);
     // The run exists once its manifest does, so a resumed run never lacks a scenario.
+    writer.flush();
     writer.#saveManifest();
     return writer;
   }
@@ -66,8 +67,9 @@ export class RunWriter {
     return writer;
   }
 
+  /** The line is safe from a crash after the next `flush`. */
   addScenario(entry: SuiteEntry): void {
-    this.#append('scenarios', this.#masks.storedEntry(entry));
+    this.#append('scenarios', this.#masks.storedEntry(entry), undefined, true);
   }
 
   add(record: ConversationRecord, assessment: Assessment): Result {
@@ -90,13 +92,18 @@ export class RunWriter {
 
   /** The run as far as it has been written. */
   read(): StoredRun {
-    this.#flush();
+    this.flush();
     return new StoredRun(this.folder);
   }
 
+  /** The line is safe from a crash after the next `flush`. */
   journal(line: JournalLine): void {
     // A call that nobody waited for can outlast the run, whose descriptors may belong to other files by then.
-    if (!this.manifest.finished) this.#append('recordings', line);
+    if (!this.manifest.finished) this.#append('recordings', line, undefined, true);
+  }
+
+  flush(): void {
+    for (const file of LINE_FILES) this.#writers[file]?.flush();
   }
 
   /** Stored at once, so that a run that is killed still says what its agent had read. */
@@ -108,7 +115,7 @@ export class RunWriter {
 
   /** `changes` are facts that were not known at the start. Without a status, it follows from what was scored. */
   finish(changes: Partial<RunManifest> = {}, scenarios?: ReadonlyMap<string, SuiteEntry>): StoredRun {
-    this.#flush();
+    this.flush();
     for (const writer of Object.values(this.#writers)) writer.close();
     Object.assign(this.manifest, changes, { finished: new Date().toISOString(), totals: this.totals });
     this.manifest.reported_models = mergeReported(...this.#reported.values());
@@ -139,15 +146,11 @@ export class RunWriter {
     if (passedOf(result)) this.totals.passed++;
   }
 
-  #append(file: LineFile, value: unknown, json: string = JSON.stringify(value)): Result['at'] {
+  #append(file: LineFile, value: unknown, json = JSON.stringify(value), mayWait = this.writesInBatches): Result['at'] {
     this.#writers[file] ??= new LineWriter(join(this.folder, RUN_FILES[file]));
     const at = this.#writers[file].append(json);
-    if (!this.writesInBatches || this.#writers[file].pendingBytes > BATCH_BYTES) this.#flush();
+    if (!mayWait || this.#writers[file].pendingBytes > BATCH_BYTES) this.flush();
     return at;
-  }
-
-  #flush(): void {
-    for (const file of LINE_FILES) this.#writers[file]?.flush();
   }
 
   #saveManifest(): void {

@@ -1,7 +1,7 @@
 import { isQuestion } from '../check/text/manner.ts';
 import type { Passage, Value } from '../check/text/passage.ts';
 import { spoken } from '../scenario/describe.ts';
-import { escapeRegExp } from '../util/text.ts';
+import { memo } from '../util/memo.ts';
 import { lastSentence, MONTHS, splitWords } from '../util/words.ts';
 import { type Brief, isStatedIn } from './brief.ts';
 import type { Draft } from './draft.ts';
@@ -119,12 +119,16 @@ export function promptLeakDetector(prompts: Prompts): (text: string) => boolean 
 }
 
 function runDetector(sources: readonly string[], length: number): (text: string) => boolean {
-  const runs = sources.flatMap((source) => {
-    const words = splitWords(source);
-    return words.slice(length - 1).map((_, start) => words.slice(start, start + length));
-  });
-  const anyRun = new RegExp(`(?<!\\S)(?:${runs.map((run) => escapeRegExp(run.join(' '))).join('|') || '(?!)'})(?!\\S)`);
-  return (text) => anyRun.test(splitWords(text).join(' '));
+  const runsByFirstWord = new Map<string, string[][]>();
+  for (const words of sources.map(splitWords)) {
+    for (const [start, first] of words.entries()) {
+      if (start + length <= words.length) memo(runsByFirstWord, first, () => []).push(words.slice(start, start + length));
+    }
+  }
+  return (text) =>
+    splitWords(text).some((first, start, words) =>
+      runsByFirstWord.get(first)?.some((run) => run.every((word, index) => word === words[start + index])),
+    );
 }
 
 /** A limit that the script has stated is not said again unasked, as that would rescue an agent that forgets it. */

@@ -35,7 +35,7 @@ export interface ModelTurn extends UserMessage {
 export async function playTurn(speaker: Speaker, context: TurnContext): Promise<ModelTurn> {
   const { brief, view } = context;
   const { reading, draft } = await read(speaker, context);
-  return word(speaker, decide(reading, brief, view), { ...context, reading }, draft);
+  return await word(speaker, decide(reading, brief, view), { ...context, reading }, draft);
 }
 
 async function read(speaker: Speaker, context: TurnContext): Promise<{ reading: Reading; draft?: Draft }> {

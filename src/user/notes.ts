@@ -83,5 +83,5 @@ function fillAll(notes: readonly Note[], context: NoteContext, values: Record<st
     words: manner.words?.toString(),
     ...values,
   };
-  return notes.flatMap((note) => (note && fillParagraphs(note, all)) || []);
+  return notes.map((note) => (note ? fillParagraphs(note, all) : '')).filter(Boolean);
 }

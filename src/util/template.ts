@@ -28,8 +28,13 @@ export function fillParagraphs(template: string, values: Record<string, string |
     const texts = template.includes('\n') ? template.trim().split(/\n{2,}/) : [template];
     return texts.map((text) => text.split(PLACEHOLDER));
   });
-  const filled = paragraphs.map((pieces) => fillPieces(pieces, (name) => values[name]));
-  return filled.filter((paragraph) => paragraph !== undefined).join('\n\n');
+  const lookUp = (name: string): string | undefined => values[name];
+  let text: string | undefined;
+  for (const pieces of paragraphs) {
+    const filled = fillPieces(pieces, lookUp);
+    if (filled !== undefined) text = text === undefined ? filled : `${text}\n\n${filled}`;
+  }
+  return text ?? '';
 }
 
 function fillPieces(pieces: Pieces, lookUp: (name: string) => string | undefined): string | undefined {

@@ -8,16 +8,15 @@ export function readUsage(reported: unknown): Usage | undefined {
   if (!isObject(reported)) return undefined;
   const { inputTokens, outputTokens, cache_read_input_tokens, cache_creation_input_tokens } = reported;
   // An AI SDK model reports { inputTokens: { total, cacheRead, cacheWrite } }.
-  const details = [
+  const details =
     reported.prompt_tokens_details ??
-      reported.input_tokens_details ??
-      reported.input_token_details ??
-      reported.inputTokenDetails ??
-      reported.inputTokensDetails ??
-      inputTokens,
-  ].flat();
+    reported.input_tokens_details ??
+    reported.input_token_details ??
+    reported.inputTokenDetails ??
+    reported.inputTokensDetails ??
+    inputTokens;
   const inDetails = (names: string[]): number =>
-    details.reduce<number>((sum, one) => sum + first(asFields(one), names), 0);
+    typeof details === 'object' ? [details].flat().reduce((sum, one) => sum + first(asFields(one), names), 0) : 0;
   // Anthropic alone counts these apart from the other input tokens.
   const [readApart, writtenApart] = [count(cache_read_input_tokens), count(cache_creation_input_tokens)];
   const read = readApart || first(reported, READ) || inDetails(READ_IN_DETAILS);
@@ -66,5 +65,6 @@ function first(fields: Fields, names: readonly string[]): number {
 }
 
 function count(value: unknown): number {
+  if (value === undefined) return 0;
   return (typeof value !== 'object' && Number.isFinite(Number(value)) && Math.max(0, Number(value))) || 0;
 }

@@ -7,7 +7,8 @@ const SENTENCE_END =
 const LIST_NUMBER = /(?<=\n)[ \t]*\d\d?[.)] /g;
 const CLAUSE_END = /,?\s(?:and|but|while|whereas|although|though|so|because)\s|,\s|;|\s[-–]\s|—|、/g;
 /** Reading a sentence takes time that grows with the square of its length, so a very long one is read in pieces. */
-const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gs;
+const MAX_PIECE = 1000;
+const PIECE = new RegExp(`.{1,${MAX_PIECE}}(?:\\s|$)|.{1,${MAX_PIECE}}`, 'gs');
 /** These words rule out the value that directly follows them. */
 const RULES_OUT =
   /(?:^|\b(?:is|are|it's|that's) )(?:not|nicht|rather than|instead of) (?:on |am |at |for |an? |the )?$|\b(?:rather than|instead of) (?:the )?$|\b(?:isn't|aren't) $|\bnon-?$/;
@@ -32,13 +33,9 @@ export interface Span {
 export type Stance = 'asserted' | 'denied' | 'unclear';
 
 export function readSentences(message: string): Sentence[] {
-  return message
-    .replaceAll('**', '')
-    .replace(LIST_NUMBER, '')
-    .split(SENTENCE_END)
-    .flatMap((sentence) => sentence.match(PIECE) ?? [])
-    .map((written) => ({ written, text: fold(written) }))
-    .filter(({ text }) => text !== '');
+  const whole = message.replaceAll('**', '').replace(LIST_NUMBER, '').split(SENTENCE_END);
+  const pieces = message.length > MAX_PIECE ? whole.flatMap((sentence) => sentence.match(PIECE) ?? []) : whole;
+  return pieces.map((written) => ({ written, text: fold(written) })).filter(({ text }) => text !== '');
 }
 
 export function splitClauses(sentence: string): string[] {

@@ -9,10 +9,14 @@ import { planVisit } from '../../scenario/visits.ts';
 import { Directions } from '../../user/directions.ts';
 import { describeUse } from '../../user/tools.ts';
 import { Fault } from '../../util/fault.ts';
+import { memo } from '../../util/memo.ts';
+
+const freeForm = new WeakMap<Scenario, boolean>();
 
 export function isFreeForm(scenario: Scenario): boolean {
-  const turns = scenario.earlier_goal ? [1, Infinity] : [1];
-  return turns.some((turn) => new Directions(scenario, intentAt(scenario, turn)).sentences.length > 0);
+  const hasDirections = (turn: number): boolean =>
+    new Directions(scenario, intentAt(scenario, turn)).sentences.length > 0;
+  return memo(freeForm, scenario, () => (scenario.earlier_goal ? [1, Infinity] : [1]).some(hasDirections));
 }
 
 /** All that the user was told, for a judge to read. */
@@ -40,8 +44,9 @@ export function describeBrief(scenario: Scenario, record: ConversationRecord): s
 export async function settleUserErrors(readJudge: () => Judge | string, scoring: Scoring): Promise<Fault | undefined> {
   const { scenario, record, ...asking } = scoring;
   const { events, ending_before_review: played } = record;
+  if (!played && (isCutShort(record.ending) || !isFreeForm(scenario))) return undefined;
   const acts = events.flatMap((event) => (event.type === 'user' && event.act) || []);
-  if (!played && (isCutShort(record.ending) || acts.length === 0 || !isFreeForm(scenario))) return undefined;
+  if (!played && acts.length === 0) return undefined;
   // An error that was found earlier stands until a judge that has passed its probe finds none.
   const needsProof = played !== undefined || acts.some(({ kind }) => kind === 'improvise');
   const judge = readJudge();

@@ -1,0 +1,34 @@
+import { setImmediate } from 'node:timers';
+
+const MAX_SIZE = 64;
+/** Sparring's own work after one wait takes less than this, so more is the project's code. */
+const MAX_MS_EACH = 1;
+
+/**
+ * Resumes waiting tasks together, in a later turn of the event loop. Their promise callbacks then take each step in
+ * turn, while its code is in the processor's cache, which saves a fifth of a busy run.
+ * Slow tasks are resumed one at a time, or the time that each is measured to take would include the others'.
+ */
+export class Batcher {
+  readonly #waiting: (() => void)[] = [];
+  #size = 1;
+
+  add(resume: () => void): void {
+    if (this.#waiting.push(resume) === 1) setImmediate(this.#resume);
+  }
+
+  readonly #resume = (): void => {
+    const batch = this.#waiting.splice(0, this.#size);
+    if (this.#waiting.length > 0) setImmediate(this.#resume);
+    const nextSize = batch.length === this.#size ? Math.min(MAX_SIZE, 2 * this.#size) : this.#size;
+    const start = performance.now();
+    // Stays so if the watchdog has to stop one of the tasks.
+    this.#size = 1;
+    const measure = (): void => {
+      if (performance.now() - start < MAX_MS_EACH * batch.length) this.#size = nextSize;
+    };
+    // A tick that a promise callback asks for comes once those callbacks have run out.
+    queueMicrotask(() => process.nextTick(measure));
+    for (const resume of batch) resume();
+  };
+}
