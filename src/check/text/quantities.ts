@@ -64,8 +64,6 @@ export function quantitiesIn(folded: string): Quantity[] {
   const quantities: Quantity[] = [];
   let unread = folded;
   for (const [pattern, read] of READERS) {
-    // Replacing with a function is slow even where nothing matches.
-    if (unread.search(pattern) < 0) continue;
     unread = unread.replace(pattern, (match: string, ...rest: unknown[]) => {
       const start = rest.at(-3) as number;
       const groups = rest.at(-1) as Groups;
