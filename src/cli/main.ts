@@ -8,6 +8,7 @@ import { InputError, isSystemError, messageOf } from '../util/errors.ts';
 import { Fault } from '../util/fault.ts';
 import { addRemedy } from '../util/files.ts';
 import { expectOneProject } from '../util/project-scope.ts';
+import { limitHeapGrowth } from './heap.ts';
 import { programFor } from './program.ts';
 
 const args = process.argv.slice(2);
@@ -27,6 +28,7 @@ async function explain(error: unknown): Promise<number> {
 
 guardEnding();
 expectOneProject();
+limitHeapGrowth();
 try {
   await (await programFor(args)).parseAsync(args, { from: 'user' });
 } catch (error) {
