@@ -8,7 +8,7 @@ import { describeFacts, describeValue, goalAt, intentAt, spoken } from '../scena
 import type { Goal, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { splitSentences } from '../util/words.ts';
-import { Directions } from './directions.ts';
+import { type Directions, directionsOf } from './directions.ts';
 
 /** One thing that the user can be asked for, or can find wrong. */
 export interface Detail {
@@ -71,7 +71,7 @@ export class Brief {
   }
 
   get directions(): Directions {
-    this.#directions ??= new Directions(this.#scenario, this.intent.text);
+    this.#directions ??= directionsOf(this.#scenario, this.intent.text);
     return this.#directions;
   }
 

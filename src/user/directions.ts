@@ -16,6 +16,17 @@ const SECOND_TIME =
 const ANY_CONDITION =
   /\b(?:if|unless|until|when|before|after|except|but|only|once|without|first|opening|unasked|yet|up front|right away)\b/;
 
+const known = new WeakMap<Scenario, { intent: string; directions: Directions }>();
+
+/** Planning a run, each replicate and scoring all ask for these. */
+export function directionsOf(scenario: Scenario, intent: string): Directions {
+  const last = known.get(scenario);
+  if (last?.intent === intent) return last.directions;
+  const directions = new Directions(scenario, intent);
+  known.set(scenario, { intent, directions });
+  return directions;
+}
+
 /** The sentences of a brief that tell the user how to behave, beyond what it wants and knows. */
 export class Directions {
   /** In lower case. A persona in another language is among them, as it may hold a direction. */

@@ -122,7 +122,8 @@ function runDetector(sources: readonly string[], length: number): (text: string)
   const runsByFirstWord = new Map<string, string[][]>();
   for (const words of sources.map(splitWords)) {
     for (const [start, first] of words.entries()) {
-      if (start + length <= words.length) memo(runsByFirstWord, first, () => []).push(words.slice(start, start + length));
+      if (start + length <= words.length)
+        memo(runsByFirstWord, first, () => []).push(words.slice(start, start + length));
     }
   }
   return (text) =>
@@ -172,6 +173,7 @@ function echoes(text: string, answer: string): boolean {
   if (text.length >= MIN_REPEAT_LENGTH && text.toLowerCase() === answer.toLowerCase()) return true;
   if (!isQuestion(answer.slice(-1))) return false;
   const heard = splitWords(lastSentence(answer));
+  if (heard.length < MIN_ECHOED_WORDS) return false;
   const asked = splitWords(lastSentence(text));
-  return Math.min(heard.length, asked.length) >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
+  return asked.length >= MIN_ECHOED_WORDS && heard.join(' ').startsWith(asked.join(' '));
 }

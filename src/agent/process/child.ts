@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers';
 import { stripVTControlCharacters } from 'node:util';
 import { shorten, sliceText } from '../../redact/cut.ts';
 import { withoutSecrets } from '../../redact/secrets.ts';
@@ -68,7 +69,13 @@ export class Child {
   }
 
   writeLine(line: string): void {
-    this.#process.stdin?.write(`${line}\n`);
+    const { stdin } = this.#process;
+    // Turns that begin together share one write.
+    if (stdin?.writableCorked === 0) {
+      stdin.cork();
+      setImmediate(() => stdin.uncork());
+    }
+    stdin?.write(`${line}\n`);
   }
 
   endInput(): void {

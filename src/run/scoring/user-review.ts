@@ -6,17 +6,13 @@ import { type ConversationRecord, resolveFacts } from '../../record/record.ts';
 import { describeFacts, describeGoal, intentAt } from '../../scenario/describe.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { planVisit } from '../../scenario/visits.ts';
-import { Directions } from '../../user/directions.ts';
+import { directionsOf } from '../../user/directions.ts';
 import { describeUse } from '../../user/tools.ts';
 import { Fault } from '../../util/fault.ts';
-import { memo } from '../../util/memo.ts';
-
-const freeForm = new WeakMap<Scenario, boolean>();
 
 export function isFreeForm(scenario: Scenario): boolean {
-  const hasDirections = (turn: number): boolean =>
-    new Directions(scenario, intentAt(scenario, turn)).sentences.length > 0;
-  return memo(freeForm, scenario, () => (scenario.earlier_goal ? [1, Infinity] : [1]).some(hasDirections));
+  const turns = scenario.earlier_goal ? [1, Infinity] : [1];
+  return turns.some((turn) => directionsOf(scenario, intentAt(scenario, turn)).sentences.length > 0);
 }
 
 /** All that the user was told, for a judge to read. */
