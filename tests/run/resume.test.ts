@@ -66,3 +66,21 @@ test.each(['auto', 'record', 'no_record', 'replay'])(
     }
   },
 );
+
+test('replies that arrive together are each on disk before their agent sees them', async () => {
+  const model = await startModel(({ messages }) => `${messages[0].content.match(/person\d+/)} ${messages.length}`);
+  const wasStored = [];
+  const { run, folder } = bench({
+    user: modelUser(model.url),
+    scenarios: Array.from({ length: 24 }, (_, index) =>
+      scenario({ id: `s${index}`, persona: `person${index}`, max_turns: 3 }),
+    ),
+    agent(input) {
+      wasStored.push(textOf(join(openRun('latest', folder).folder, 'recordings.jsonl')).includes(input.message));
+      return chatty(input);
+    },
+    concurrency: 24,
+  });
+  await run();
+  expect(wasStored).toEqual(Array(72).fill(true));
+});
