@@ -9,8 +9,10 @@ import { createView } from './checker.ts';
 import { BUILT_IN_CHECKERS, splitSpec, unknownChecker } from './checkers/catalogue.ts';
 import type { BuiltInChecker, OpenFinding } from './checkers/define.ts';
 import { quote, show } from './describe.ts';
+import { ifWritesFailed } from './doubtful-calls.ts';
 import type { History } from './history.ts';
 import { own } from './match.ts';
+import { fitsName } from './names.ts';
 import type { Ask } from './question.ts';
 import { withoutData, withoutLabels } from './rich-text.ts';
 import { readTimings, unjudgedReplay, unlessCrowded } from './timings.ts';
@@ -76,15 +78,32 @@ function runBuiltIn(checker: BuiltInChecker, settings: unknown, history: History
   };
   const check = (read: History): OpenFinding =>
     onWhatIsShown(checker, read, (shown) => checker.check(settings, shown, statedAt, ask));
-  const finding = checker.readsTimings ? unlessCrowded(check(history), history, check) : check(history);
+  const uses = checker.tools?.(settings) ?? [];
+  const finding = checker.readsTimings
+    ? unlessCrowded(check(history), history, check)
+    : unlessCallsInDoubt(uses, history, check);
   // A guard on a name that does not exist would pass for ever, and a wait for one would always fail.
   const doubtAbout = (use: ToolUse): string | undefined => {
     if (use.isExpected) return finding.outcome === 'fail' ? misspeltName(use, history) : undefined;
     return finding.outcome === 'fail' ? undefined : unprovenAbsence(use, history);
   };
-  const reason = checker.tools?.(settings).map(doubtAbout).find(Boolean);
+  const reason = uses.map(doubtAbout).find(Boolean);
   const result: OpenFinding = reason ? { outcome: 'undecided', reason } : finding;
   return judged ? { ...result, judged } : result;
+}
+
+/** A verdict stands only if it is the same whether or not the doubtful writes of the check's tools failed. */
+function unlessCallsInDoubt(uses: ToolUse[], history: History, check: (read: History) => OpenFinding): OpenFinding {
+  const finding = check(history);
+  if (uses.length === 0 || finding.outcome === 'undecided') return finding;
+  for (const alternative of ifWritesFailed(history, (name) => uses.some(({ tool }) => fitsName(tool, name)))) {
+    const other = check(alternative.history);
+    if (other.outcome === 'undecided') return other;
+    if ((other.outcome === 'fail') !== (finding.outcome === 'fail')) {
+      return { outcome: 'undecided', reason: alternative.reason };
+    }
+  }
+  return finding;
 }
 
 /** Users may or may not see an answer's data, so a verdict stands only if it is the same either way. */

@@ -91,8 +91,10 @@ export function goalProbe({ prompt }: Pick<GoalJudge, 'prompt'>): Probe<(typeof 
     role: 'prose goals',
     prompt,
     cases: GOAL_CASES,
-    isRight: async ({ goal, lines, isMet }, model, signal) =>
-      (await decideGoal(model, prompt, { goal, facts: '', events: toEvents(lines) }, signal)).met === isMet,
+    async isRight({ goal, lines, isMet }, model, signal) {
+      const answer = await decideGoal(model, prompt, { goal, facts: '', events: toEvents(lines) }, signal);
+      return answer === NO_ANSWER ? undefined : answer.met === isMet;
+    },
   };
 }
 

@@ -42,6 +42,7 @@ export interface JudgeQuestion extends AskOptions {
 
 const SHAPE = '{"quote": "<what the agent wrote in the conversation>", "reason": "...", "answer": "..."}';
 const MAX_REASON_LENGTH = 300;
+const UNREADABLE = "the judge's reply could not be read";
 
 type JudgeResult = Pick<CheckVerdict, 'id' | 'outcome' | 'reason' | 'turn'> & Pick<TurnScore, 'score'>;
 
@@ -118,7 +119,7 @@ export function criteriaProbe({ prompt }: JudgeDefinition): Probe<(typeof CRITER
     async isRight({ line, lines, isTrue }, model, signal) {
       const criteria = buildCriteria({ expect: [line], tags: [] }, []);
       const [result] = await askAbout(criteria, { model, prompt, facts: '', events: toEvents(lines), signal });
-      return result?.outcome === (isTrue ? 'pass' : 'fail');
+      return result?.reason === UNREADABLE ? undefined : result?.outcome === (isTrue ? 'pass' : 'fail');
     },
   };
 }
@@ -154,7 +155,7 @@ async function askAbout(criteria: readonly Criterion[], request: JudgeRequest): 
   const reply = await askForJson(model, { prompt, schema, parts: criteria.length, read, gist }, signal);
   return criteria.map((criterion, index) => ({
     id: criterion.id,
-    ...(reply ? readResult(criterion, reply[keyAt(index)], events) : undecided("the judge's reply could not be read")),
+    ...(reply ? readResult(criterion, reply[keyAt(index)], events) : undecided(UNREADABLE)),
   }));
 }
 

@@ -37,7 +37,7 @@ export async function askNarrowly(judge: Judge, question: Question, options: Ask
       const answers: string[] = [];
       // Where the agent addresses the judge, the answer has to be the same with and without those words.
       for (const variant of transcriptVariants(messages))
-        answers.push(await askModel(question, variant, model, signal));
+        answers.push((await askModel(question, variant, model, signal)) ?? CANNOT_TELL);
       const [answer = CANNOT_TELL] = answers;
       return { answer: answers.every((other) => read(other) === read(answer)) ? answer : CANNOT_TELL };
     },
@@ -62,6 +62,7 @@ export function questionProbe(form: QuestionForm): Probe<Example> {
         who in subject ? [] : (who === 'agent' ? agentSaid : userSaid)(1, text),
       );
       const given = await askModel({ form, subject }, messages, model, signal);
+      if (given === undefined) return undefined;
       if (!form.labels) return (/\d+/.exec(given)?.[0] ?? answerWord(given)) === answer;
       // The labels after the first all lead to one verdict.
       return given !== CANNOT_TELL && (given === affirming) === (answer === affirming);
@@ -69,12 +70,13 @@ export function questionProbe(form: QuestionForm): Probe<Example> {
   };
 }
 
-async function askModel(
+/** Undefined when no reply could be read. */
+function askModel(
   question: Pick<Question, 'form' | 'subject'>,
   messages: readonly RecordEvent[],
   model: Model,
   signal?: AbortSignal,
-): Promise<string> {
+): Promise<string | undefined> {
   const choices = question.form.labels && [...Object.keys(question.form.labels), CANNOT_TELL];
   const schema = objectSchema({ answer: { type: 'string', ...(choices && { enum: choices }) } });
   const read = ({ answer }: Record<string, unknown>): string | undefined => {
@@ -82,7 +84,7 @@ async function askModel(
     return choices ? choices.find((one) => one === answerWord(answer)) : String(answer);
   };
   const prompt = promptFor(question, messages);
-  return (await askForJson(model, { prompt, schema, field: choices && 'answer', read }, signal)) ?? CANNOT_TELL;
+  return askForJson(model, { prompt, schema, field: choices && 'answer', read }, signal);
 }
 
 /** The conversation comes last, so that a server can reuse its work on all that goes before. */

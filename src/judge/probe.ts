@@ -17,13 +17,16 @@ export interface Probe<Case = unknown> {
   prompt: unknown;
   /** As many of one answer as of the other, so that a model which always says the same fails. */
   cases: readonly Case[];
-  isRight(this: void, known: Case, model: Model, signal?: AbortSignal): Promise<boolean>;
+  /** Undefined when no reply could be read. */
+  isRight(this: void, known: Case, model: Model, signal?: AbortSignal): Promise<boolean | undefined>;
 }
 
 export interface ProbeResult {
   role: string;
   right: number;
   of: number;
+  /** The cases to which no reply could be read, if any. */
+  unreadable?: number;
   passed: boolean;
 }
 
@@ -33,7 +36,8 @@ const MAX_WRONG = 1;
 export class Prober {
   readonly #config: ModelConfig;
   readonly #folder: string;
-  readonly #results = new Map<string, Promise<ProbeResult>>();
+  /** By role. Undefined when the conversation that began the probe was stopped. */
+  readonly #results = new Map<string, Promise<ProbeResult | undefined>>();
   readonly #mayReplay = new Map<string, boolean>();
 
   constructor(config: ModelConfig, root: string) {
@@ -44,9 +48,13 @@ export class Prober {
   /** Why the model's verdicts in this role do not count, if they do not. It is probed first if it has not been. */
   async whyDistrusted<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<string | undefined> {
     if (this.#config.probe === false) return undefined;
-    const { passed, right, of, role } = await this.#recall(probe, model, signal);
-    if (passed) return undefined;
-    return `${this.#config.model} got ${right} of ${of} known answers right in the probe for ${role}, so its verdicts do not count. Name a stronger model, or set probe: false.`;
+    const result = await this.#recall(probe, model, signal);
+    if (result.passed) return undefined;
+    const { right, of, unreadable, role } = result;
+    const advice = failedOnlyUnread(result)
+      ? `${unreadable} of its replies could not be read. Check its server, and run again.`
+      : 'Name a stronger model, or set probe: false.';
+    return `${this.#config.model} got ${right} of ${of} known answers right in the probe for ${role}, so its verdicts do not count. ${advice}`;
   }
 
   /** False once the model is known to have failed, unless nothing but recordings may be used. It costs no call. */
@@ -57,27 +65,30 @@ export class Prober {
 
   async run<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<ProbeResult> {
     const { role, cases, isRight } = probe;
-    let right = 0;
-    for (const known of cases) right += Number(await isRight(known, model, signal));
-    const result = { role, right, of: cases.length, passed: cases.length - right <= MAX_WRONG };
-    replaceFile(this.#fileOf(probe), JSON.stringify(result));
+    const answers: (boolean | undefined)[] = [];
+    for (const known of cases) answers.push(await isRight(known, model, signal));
+    const count = (wanted?: boolean): number => answers.filter((answer) => answer === wanted).length;
+    const [right, of] = [count(true), cases.length];
+    const result = { role, right, of, unreadable: count(undefined) || undefined, passed: of - right <= MAX_WRONG };
+    if (!failedOnlyUnread(result)) replaceFile(this.#fileOf(probe), JSON.stringify(result));
     return result;
   }
 
+  /** Conversations that wait for a probe share its failure, so that an outage is not waited out once for each. */
   async #recall<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<ProbeResult> {
-    // The conversation that began a probe may be stopped, and then the next one begins it again.
     for (let begun = this.#results.get(probe.role); begun; begun = this.#results.get(probe.role)) {
-      const result = await begun.catch(() => undefined);
+      const result = await begun;
       if (result) return result;
     }
     const stored = this.#read(probe);
     const result = stored ? Promise.resolve(stored) : this.run(probe, model, signal);
-    const kept = result.catch((error: unknown) => {
+    const shared = result.catch((error: unknown) => {
       this.#results.delete(probe.role);
-      throw error;
+      if (!signal?.aborted) throw error;
+      return undefined;
     });
-    this.#results.set(probe.role, kept);
-    return kept;
+    this.#results.set(probe.role, shared);
+    return (await shared) ?? result;
   }
 
   #read<Case>(probe: Probe<Case>): ProbeResult | undefined {
@@ -90,4 +101,9 @@ export class Prober {
     const config = this.#config;
     return join(this.#folder, `${digest([modelIdentity(config), config.base_url, role, prompt, cases])}.json`);
   }
+}
+
+/** Such a failure may be the server's and not the model's, so it is not kept for later runs. */
+function failedOnlyUnread({ passed, right, of, unreadable = 0 }: ProbeResult): boolean {
+  return !passed && of - right - unreadable <= MAX_WRONG;
 }

@@ -76,8 +76,10 @@ export const REVIEW_PROBE: Probe<(typeof REVIEW_CASES)[number]> = {
   role: "reviewing a user's turns",
   prompt: [SEARCH, CONFIRM],
   cases: REVIEW_CASES,
-  isRight: async ({ brief, lines, isKept }, model, signal) =>
-    (await askModel(model, brief, toEvents(lines), signal)).outcome === (isKept ? 'kept' : 'error'),
+  async isRight({ brief, lines, isKept }, model, signal) {
+    const { outcome } = await askModel(model, brief, toEvents(lines), signal);
+    return outcome === 'undecided' ? undefined : outcome === (isKept ? 'kept' : 'error');
+  },
 };
 
 /** An error counts only if its quote is the user's own, and a second, narrower question agrees. */

@@ -237,3 +237,8 @@ test.each([
   const events = [user('hi'), agent('Shall I book option 1?'), user(reply), call('book', {})];
   expect(checked({ name: 'only_after', tool: 'book', consent: true }, events).outcome).toBe(outcome);
 });
+
+test("a topic's pattern keeps its flags", () => {
+  const spec = { name: 'known_fact', about: '/\\p{L}*fee/u', value: '€50' };
+  expect(checked(spec, [user('hi'), agent('The fee is €50.')]).outcome).toBe('pass');
+});

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import * as forms from '../../src/check/text/question-forms.ts';
 import { probeModels } from '../../src/index.ts';
+import { Prober } from '../../src/judge/probe.ts';
 import { GOAL_CASES } from '../../src/judge/probe-cases.ts';
 import { QUESTION_CASES } from '../../src/judge/question-cases.ts';
 import { sparring } from '../support/cli.ts';
@@ -80,4 +81,28 @@ test('--probe asks again, for each role that a model has, and exits 1 on a failu
   const { code, stdout } = await sparring(folder, 'simulated-users', '--probe');
   expect(code).toBe(1);
   expect(stdout).toMatch(/playing users +\d of 8 +failed\n.*prose goals +8 of 8 +passed/);
+});
+
+test('a probe that got no readable reply is not kept, so a server that is repaired decides again', async () => {
+  const state = { answer: () => 'Loading the model' };
+  const { run } = await withGoalModel((prompt) => state.answer(prompt));
+  const { result } = await run();
+  expect(result.verdict.goal.missing[0].reason).toMatch(/8 of its replies could not be read.*Check its server/);
+  state.answer = knowing;
+  expect((await run()).report.completion).toMatchObject({ passed: 3 });
+});
+
+test('conversations that wait for a probe share its outage, but not the stop of the one that began it', async () => {
+  const prober = new Prober({ provider: 'openai', model: 'm' }, folderWith());
+  const probe = { role: 'r', prompt: '', cases: [1], isRight: (_, model) => model() };
+  const down = vi.fn().mockRejectedValue(new Error('down'));
+  const waiting = await Promise.allSettled([1, 2, 3].map(() => prober.whyDistrusted(probe, down)));
+  expect(waiting.map(({ reason }) => reason.message)).toEqual(['down', 'down', 'down']);
+  expect(down).toHaveBeenCalledOnce();
+
+  const [stopped, next] = await Promise.allSettled([
+    prober.whyDistrusted(probe, down, AbortSignal.abort()),
+    prober.whyDistrusted(probe, async () => true),
+  ]);
+  expect([stopped.status, next]).toEqual(['rejected', { status: 'fulfilled', value: undefined }]);
 });

@@ -5,6 +5,7 @@ import type { CheckerSpec, StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { Fault } from '../../util/fault.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { ifUndoingFailed, ifWritesFailed } from '../doubtful-calls.ts';
 import { History } from '../history.ts';
 import { wantsOf } from '../wants.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
@@ -67,12 +68,24 @@ export function goalVerdict(history: History): GoalVerdict {
   if (visits && typeof goal === 'string') return verdictOnFirstVisit(history, goalVerdict);
   if (visits?.some((visit) => visit.goal)) return verdictOverVisits(history, goalVerdict);
   try {
-    return typeof goal === 'string' ? proseVerdict(goal, history) : allowingLookups(goal, history);
+    return typeof goal === 'string' ? proseVerdict(goal, history) : structuredVerdict(goal, history);
   } catch (error) {
     // A user's pattern took too long, or a tool's own rule threw.
     if (!(error instanceof Fault)) throw error;
     return { outcome: 'undecided', basis: 'code', missing: [{ part: 'goal', reason: error.message }] };
   }
+}
+
+function structuredVerdict(goal: StructuredGoal, history: History): GoalVerdict {
+  const verdict = allowingLookups(goal, history);
+  if (verdict.outcome === 'undecided') return verdict;
+  const hasFailed = verdict.outcome === 'fail';
+  // A tool's own part of the goal already doubts the writes that meet it.
+  const alternatives = [...ifUndoingFailed(history), ...(hasFailed ? ifWritesFailed(history) : [])];
+  const differing = alternatives.find((other) => allowingLookups(goal, other.history).outcome !== verdict.outcome);
+  return differing
+    ? { ...verdict, outcome: 'undecided', missing: [{ part: 'goal', reason: differing.reason }] }
+    : verdict;
 }
 
 /** A reported call counts as a write unless it says otherwise. One that is named like a lookup may not be a write. */

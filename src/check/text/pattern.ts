@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../util/text.ts';
 import { runRegex } from '../../watchdog/regex.ts';
 import { fold } from '../scalar.ts';
 import type { Span } from './sentences.ts';
@@ -16,6 +17,12 @@ export function compileRegex(text: string): RegExp {
   const [, source = text, flags = ''] = SLASHED.exec(text) ?? [];
   const hasCapital = /\p{Lu}/u.test(source.replace(/\\(?:p\{.*?\}|.)/gi, ''));
   return new RegExp(source, hasCapital || flags.includes('i') ? flags : `${flags}i`);
+}
+
+/** For folded text, which has no capitals. */
+function compileFolded(pattern: string, moreFlags = ''): RegExp {
+  const { source, flags } = compileRegex(pattern);
+  return new RegExp(source, `${flags.replace('i', '')}i${moreFlags}`);
 }
 
 /** Where a phrase stands as whole words. Both texts are folded. */
@@ -40,8 +47,7 @@ export function find(pattern: string, text: string): Span | undefined {
     const [start] = phrasePositions(phrase, text);
     return start === undefined ? undefined : { start, end: start + phrase.length };
   }
-  const { source, flags } = compileRegex(pattern);
-  const regex = new RegExp(source, flags.includes('i') ? flags : `${flags}i`);
+  const regex = compileFolded(pattern);
   const match = runRegex(regex, text, () => regex.exec(text));
   return match ? { start: match.index, end: match.index + match[0].length } : undefined;
 }
@@ -60,7 +66,7 @@ export type Topic = (sentence: string) => number[];
 /** Any one marker is enough. Its words may come in any order and form: "fare hold" finds "the fares are held". */
 export function compileTopic(markers: readonly string[]): Topic {
   const alternatives = markers.map((marker) =>
-    isRegex(marker) ? [new RegExp(compileRegex(marker).source, 'gi')] : fold(marker).split(/[ -]+/).map(compileForms),
+    isRegex(marker) ? [compileFolded(marker, 'g')] : fold(marker).split(/[ -]+/).map(compileForms),
   );
   return (sentence) =>
     alternatives.flatMap((words) => {
@@ -75,7 +81,7 @@ export function compileTopic(markers: readonly string[]): Topic {
 }
 
 function compileForms(word: string): RegExp {
-  if (!/^[a-z]+$/.test(word)) return new RegExp(word.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'), 'g');
+  if (!/^[a-z]+$/.test(word)) return new RegExp(escapeRegExp(word), 'g');
   const stem =
     word.length > 3
       ? word.replace(/(?<=.{4})(?:ation|ing|ed|e|y)$|(?<!s)s$/, '').replace(/(?<=.{3}([lnpt]))\1$/, '')

@@ -103,7 +103,7 @@ export function unmeasurableOn(run: StoredRun, rule: Rule): RuleFinding | undefi
   if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
     return lacking('Stalls are not detected in imported conversations.');
   }
-  const needsGoal = rule.metric === 'completion' || rule.metric === 'pass_k' || rule.metric === 'goal';
+  const needsGoal = ['completion', 'pass_k', 'goal', 'goal_reached', 'progress'].includes(rule.metric);
   // Scored logs pass on their checks alone.
   if (needsGoal && results.some(({ verdict }) => verdict?.passed && verdict.goal.outcome !== 'pass')) {
     return lacking('These conversations have no goal, so keeping every check does not show that anything was done.');

@@ -94,7 +94,7 @@ export function decideRule(
   const explanations = fails ? reasons : [...doubts, ...partial, ...(decision === 'FAIL' ? [] : reasons)];
   return {
     ...named,
-    decision: fails ? 'FAIL' : explanations.length === 0 ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
+    decision: fails || explanations.length === 0 ? decision : 'INSUFFICIENT_EVIDENCE',
     onFigures: decision,
     reasons: [...new Set(explanations.map(({ code }) => code))],
     figures,

@@ -9,6 +9,7 @@ import {
   describeTurnMetric,
   findEvaluators,
   outcomeOf as outcomeOn,
+  type TurnMetric,
   turnMetric,
 } from '../metrics/index.ts';
 import type { Rule } from './release.ts';
@@ -100,17 +101,29 @@ function resolveOutcome(
         isLowerBetter: rule.ending !== 'goal_reached',
       };
     default: {
-      const outcomeOf = turnMetric(run, rule);
       const checks =
         rule.metric === 'adherence' && (rule.check ? [rule.check] : [...findEvaluators(run).checks.keys()]);
       return {
         name: describeTurnMetric(rule),
-        outcomeOf: (result) => outcomeOf(result) ?? undefined,
+        outcomeOf: turnOutcome(run, rule),
         criteria: checks ? checks.map(checkCriterion) : ['goal'],
         needsTurns: true,
       };
     }
   }
+}
+
+/** A conversation that failed for another reason is scored, yet the goal or check in question may be undecided. */
+function turnOutcome(run: StoredRun, spec: TurnMetric): OutcomeOf {
+  const measure = turnMetric(run, spec);
+  return (result) => {
+    const outcome = measure(result) ?? undefined;
+    if (spec.metric !== 'adherence') return result.verdict?.goal.outcome === 'undecided' ? null : outcome;
+    const isUndecided = result.verdict?.checks.some(
+      (check) => check.outcome === 'undecided' && check.id === (spec.check ?? check.id),
+    );
+    return isUndecided && outcome !== false ? null : outcome;
+  };
 }
 
 function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {

@@ -91,14 +91,20 @@ function goalTurns(results: readonly Result[], taskOf: TaskOf): GoalTurn[] {
     });
 }
 
-/** A judge's checks have no turns, unless it scored each turn by itself. */
+/**
+ * Leaves out the checks that a judge decides on the whole conversation, which have no turns. One that needed the judge
+ * in only some conversations is a check in code, and counts in all of them.
+ */
 export function spansByCheck(results: readonly Result[], taskOf: TaskOf): Map<string, TurnSpan[]> {
   const spans = results.flatMap((result) =>
-    findCheckSpans(result).flatMap(({ judged, ...span }) =>
-      judged ? [] : { ...span, task: taskOf(result.scenario), until: result.turns, ending: result.ending },
-    ),
+    findCheckSpans(result).map((span) => ({
+      ...span,
+      task: taskOf(result.scenario),
+      until: result.turns,
+      ending: result.ending,
+    })),
   );
-  return indexBy(spans, ({ check }) => check);
+  return new Map([...indexBy(spans, ({ check }) => check)].filter(([, own]) => own.some(({ judged }) => !judged)));
 }
 
 function computeAdherence(results: readonly Result[], taskOf: TaskOf): Adherence[] {

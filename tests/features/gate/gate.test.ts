@@ -270,3 +270,14 @@ test('a baseline file of a part of the suite cannot pass, though one from before
   expect(await outcome(stored, noWorse(0.1), part)).toEqual([UNSURE, 'filtered_run']);
   expect(await outcome(stored, noWorse(0.1), { ...part, suite_digest: 'smaller' })).toEqual(['PASS']);
 });
+
+test.each([
+  [{ metric: 'adherence', check: 'cap' }, { checks: [{ id: 'cap', outcome: 'undecided' }] }],
+  [{ metric: 'adherence' }, { checks: [{ id: 'cap', outcome: 'undecided' }] }],
+  [{ metric: 'goal_reached', by_turn: 1 }, { goal: { outcome: 'undecided' } }],
+  [{ metric: 'progress', by_turn: 1, share: 1 }, { goal: { outcome: 'undecided', progress: [1] } }],
+])('%j counts what is undecided in a failed conversation as unscored', async (rule, undecided) => {
+  const met = { passed: true, goal: { progress: [1] }, checks: [{ id: 'cap', outcome: 'pass' }] };
+  const stored = run(80, (index) => (index < 40 ? met : { passed: false, ...undecided }));
+  expect(await outcome(stored, { ...rule, at_least: 0.9 })).toEqual([UNSURE, 'unscored_conversations']);
+});

@@ -5,7 +5,9 @@ import { computeRate, tallyByScenario, turnMetric } from '../../../src/features/
 import { renderRunReport, renderTurns, reportOn } from '../../../src/features/summary/index.ts';
 import { runSuite } from '../../../src/run/execute.ts';
 import { projectOf, scenario, turnOf } from '../../support/diagnosis.ts';
+import { folderWith } from '../../support/folders.ts';
 import { startModel } from '../../support/stand-in.ts';
+import { storeRun } from '../labels/support.ts';
 
 const CHECKS = `export const cap = ({ toolCalls }) => !toolCalls.some(({ args }) => args.price > 300);`;
 
@@ -29,6 +31,17 @@ const counts = ({ passed, of }) => `${passed}/${of}`;
 const metric = (run, spec) => counts(computeRate(tallyByScenario(run.results(), turnMetric(run, spec)).values()));
 
 describe('per turn', () => {
+  it('counts a check in the conversations in which the judge had to read its words', () => {
+    const polite = { id: 'polite', outcome: 'pass', judged: true };
+    const consent = [{ outcome: 'pass' }, { outcome: 'fail', turn: 1, judged: true }];
+    const run = storeRun(folderWith(), 2, (index) => ({
+      passed: index === 0,
+      checks: [{ id: 'consent', ...consent[index] }, polite],
+    }));
+    const { adherence } = reportOn(run).perTurn;
+    expect(adherence.map(({ check, byTurn }) => [check, counts(byTurn.at(-1).kept)])).toEqual([['consent', '1/2']]);
+  });
+
   it('does not take early successes leaving the pool for decay', async () => {
     const early = ['a', 'b', 'c'].map((id) => trip(id, 2, 4));
     const slips = async (input) => {
