@@ -1,3 +1,4 @@
+import type { Ending } from '../record/ending.ts';
 import type { RecordEvent } from '../record/record.ts';
 import type { CheckerSpec, Scenario } from '../scenario/scenario.ts';
 import type { Tool, Undoes } from '../tools/tool.ts';
@@ -35,6 +36,8 @@ export interface CheckConfig {
 export interface CheckInput {
   scenario: Scenario;
   events: readonly RecordEvent[];
+  /** Absent while it goes on. */
+  ending?: Ending;
   now?: string;
   /** What the `setup` hook added to the scenario's own. */
   facts?: JsonObject;

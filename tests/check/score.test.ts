@@ -123,3 +123,16 @@ test('live stopping sees a call that finishes after its turn', () => {
   unfinished.clear();
   expect(tracker.isMet()).toBe(true);
 });
+
+test.each([
+  ['goal_reached', 2, 'undecided'],
+  ['turn_limit', 2, 'undecided'],
+  ['goal_reached', 1, 'fail'],
+  ['agent_ended', 2, 'fail'],
+  ['user_left', 2, 'fail'],
+])('a detail is missing at %s, with %i answers allowed and one given: %s', (ending, within, outcome) => {
+  const checker = { name: 'must_state', after: 'book', details: 'K7Q2', within };
+  const events = [user('hi'), call('book'), agent('Booked.')];
+  const { checks } = score({ ...played({ constraints: [{ id: 'c', checker }] }, events), ending }, rules());
+  expect(checks[0].outcome).toBe(outcome);
+});

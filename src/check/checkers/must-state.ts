@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Ending } from '../../record/ending.ts';
 import type { Call } from '../calls.ts';
 import { fitsName } from '../names.ts';
 import { statesDetail } from '../text/stated-detail.ts';
@@ -7,6 +8,11 @@ import { Breaches, defineChecker } from './define.ts';
 import { fieldOf, filled, nonEmptyText, number, oneOrMore, placeholderPaths, withPlaceholders } from './settings.ts';
 
 const SOURCES = ['args', 'result'];
+/** The endings that neither side chose, and which may take from the agent an answer that `within` allows it. */
+const TO_GO_ON: Partial<Record<Ending, string>> = {
+  goal_reached: 'Set hold_open: true on the scenario.',
+  turn_limit: 'Raise max_turns.',
+};
 
 const schema = v.pipe(
   v.object({
@@ -34,19 +40,28 @@ export const mustState = defineChecker({
     return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
   },
   check({ after, details, within }, history, statedAt, ask) {
-    const { lastTurn, exchanges } = history;
+    const { lastTurn, exchanges, input } = history;
     const breaches = new Breaches();
-    const require = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
+    const requireStated = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
       const answers = exchanges.flatMap(({ turn, agent: text }) =>
         turn >= from && turn <= to && text ? { turn, text } : [],
       );
       const truths = wanted.map((detail) => statesDetail(answers, detail, history, ask));
       const missing = wanted.filter((_, index) => truths[index] === false).map(({ value }) => value);
-      breaches.add(missing.length > 0, to, `${failure} ${missing.join(', ')}`);
-      for (const truth of truths) if (typeof truth !== 'boolean') breaches.add(truth, to, '');
+      const [reason, turn] = [`${failure} ${missing.join(', ')}`, Math.min(to, lastTurn)];
+      const advice = to > lastTurn && input.ending && TO_GO_ON[input.ending];
+      if (missing.length > 0 && advice)
+        breaches.doubt(`${reason}, but the conversation was ended before its next answer. ${advice}`);
+      else breaches.add(missing.length > 0, turn, reason);
+      for (const truth of truths) if (typeof truth !== 'boolean') breaches.add(truth, turn, '');
     };
     if (after === undefined) {
-      require(details.map((value) => ({ value })), statedAt, lastTurn, 'the agent never stated');
+      requireStated(
+        details.map((value) => ({ value })),
+        statedAt,
+        lastTurn,
+        'the agent never stated',
+      );
       return breaches.finding ?? { outcome: 'pass' };
     }
     const calls = history.calls.filter(
@@ -65,10 +80,7 @@ export const mustState = defineChecker({
       const wanted = details.map((given) => detailsOf(given, call));
       const empty = details.find((_, index) => wanted[index]?.length === 0);
       if (empty) breaches.doubt(`${after} gave no value for ${empty}`);
-      require(wanted.flat(), call.turn, Math.min(
-        call.turn + within - 1,
-        lastTurn,
-      ), `after ${after}, the agent did not state`);
+      requireStated(wanted.flat(), call.turn, call.turn + within - 1, `after ${after}, the agent did not state`);
     }
     const unhindered = history.calls.some(({ name, fault }) => fault && fitsName(after, name))
       ? ' without a fault'

@@ -1,4 +1,5 @@
 import { parseDuration } from '../../config/duration.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -127,18 +128,30 @@ function turnOutcome(run: StoredRun, spec: TurnMetric): OutcomeOf {
 }
 
 function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
-  const check = 'check' in rule ? rule.check : undefined;
-  const lacksCheck = new Map<string, boolean>();
-  for (const { scenario, verdict } of check === undefined ? [] : run.results()) {
-    if (verdict && lacksCheck.get(scenario) !== false) {
-      lacksCheck.set(scenario, !verdict.checks.some(({ id }) => id === check));
-    }
-  }
+  const hasCheck = 'check' in rule && rule.check !== undefined ? findChecked(run, rule.check) : undefined;
   return (id) => {
     const { tags = [], interruptions = [] } = run.scenarios().get(id)?.scenario ?? {};
     if (rule.metric === 'recovery' && interruptions.length === 0) return false;
-    return !lacksCheck.get(id) && (rule.tag === undefined || tags.includes(rule.tag));
+    return (hasCheck?.(id) ?? true) && (rule.tag === undefined || tags.includes(rule.tag));
   };
+}
+
+/**
+ * Whether a scenario has a check. An unscored conversation's verdict may list none, so a scenario with no scored one
+ * is taken to have every check but those that other scenarios declare for themselves.
+ */
+function findChecked(run: StoredRun, check: string): (scenario: string) => boolean {
+  const isListed = new Map<string, boolean>();
+  for (const result of run.results()) {
+    if (result.verdict?.checks.some(({ id }) => id === check)) isListed.set(result.scenario, true);
+    else if (passedOf(result) !== null && !isListed.has(result.scenario)) isListed.set(result.scenario, false);
+  }
+  const declaring = new Set(
+    [...run.scenarios()].flatMap(([id, { scenario }]) =>
+      [...scenario.constraints, ...buildCriteria(scenario, [])].some((own) => own.id === check) ? id : [],
+    ),
+  );
+  return (scenario) => isListed.get(scenario) ?? (declaring.size === 0 || declaring.has(scenario));
 }
 
 export type ShareLimit =

@@ -101,7 +101,7 @@ test('each metric counts its own conversations', async () => {
             goal: { outcome: index < 4 ? 'fail' : 'pass' },
             checks: index < 40 ? [cap(index)] : [],
           },
-    { scenario: (index) => ({ tags: index < 20 ? ['refunds'] : [] }) },
+    { scenario: (index) => ({ tags: index < 20 ? ['refunds'] : [], constraints: index < 40 ? [{ id: 'cap' }] : [] }) },
   );
   const rules = [
     { metric: 'goal' },
@@ -280,4 +280,11 @@ test.each([
   const met = { passed: true, goal: { progress: [1] }, checks: [{ id: 'cap', outcome: 'pass' }] };
   const stored = run(80, (index) => (index < 40 ? met : { passed: false, ...undecided }));
   expect(await outcome(stored, { ...rule, at_least: 0.9 })).toEqual([UNSURE, 'unscored_conversations']);
+});
+
+test("an unscored conversation counts against a rule on a project's check, though its verdict lists none", async () => {
+  const kept = { passed: true, checks: [{ id: 'polite', outcome: 'pass' }] };
+  const stored = run(40, (index) => (index < 30 ? kept : null));
+  const rule = { metric: 'check', check: 'polite', max_failures: 0 };
+  expect(await outcome(stored, rule)).toEqual([UNSURE, 'unscored_conversations']);
 });
