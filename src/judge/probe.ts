@@ -65,8 +65,10 @@ export class Prober {
 
   async run<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<ProbeResult> {
     const { role, cases, isRight } = probe;
-    const answers: (boolean | undefined)[] = [];
-    for (const known of cases) answers.push(await isRight(known, model, signal));
+    const asked = cases.map((known) => isRight(known, model, signal));
+    // A call that is still under way when another fails has to be counted before the conversation ends.
+    await Promise.allSettled(asked);
+    const answers = await Promise.all(asked);
     const count = (wanted?: boolean): number => answers.filter((answer) => answer === wanted).length;
     const [right, of] = [count(true), cases.length];
     const result = { role, right, of, unreadable: count(undefined) || undefined, passed: of - right <= MAX_WRONG };
