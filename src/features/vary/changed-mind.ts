@@ -42,9 +42,9 @@ export function isUndoable(name: string, tools: Tools): boolean {
 
 /** The latest date, which can move later without passing another, and then the counts. Values that appear elsewhere are left out. */
 export function changeable(base: Scenario): GoalDetail[] {
-  const { goal, facts, expect, instructions, rules, constraints } = base;
+  const { goal, facts, expect, instructions, rules, constraints, visits } = base;
   const checkers = [...constraints.map(({ checker }) => checker), typeof goal === 'string' ? [] : goal.checker];
-  const elsewhere = listFields([facts, expect, instructions, rules.map(({ say }) => say), checkers]);
+  const elsewhere = listFields([facts, expect, instructions, rules.map(({ say }) => say), checkers, visits]);
   const inGoal = listFields(goal);
   const details = goalDetails(base);
   const [latest] = details.filter(({ value }) => isDay(value)).sort((a, b) => compareText(`${b.value}`, `${a.value}`));

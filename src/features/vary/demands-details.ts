@@ -1,3 +1,4 @@
+import { wantsFor } from '../../check/wants.ts';
 import { isDay } from '../../scenario/near-miss.ts';
 import { escapeRegExp } from '../../util/text.ts';
 import { type GoalDetail, goalDetails, nameOf, nextFreeTurn, type VariantKind } from './draft.ts';
@@ -13,6 +14,8 @@ export const demandsDetails: VariantKind = ({ base, tools }) => {
   );
   const after = figures[0]?.tool;
   if (!after) return 'its goal wants no write with a date, number or id to confirm';
+  if (base.visits?.some(({ goal = {} }) => wantsFor(goal, after).length > 0))
+    return `a later visit wants ${after} too, with details of its own`;
   const details = figures.filter(({ tool }) => tool === after).slice(0, MAX_DETAILS);
   const names = details.map(nameOf).join(' and ');
   const hasAll = details.map((detail) => `(?=[^]*${patternOf(detail)})`).join('');

@@ -39,6 +39,7 @@ export const toolTimeout = withWrite((tool, { base, tools }) => {
 export const toolOutage = withWrite((tool, { base, checkers, mayNeedJudge }) => {
   if (!mayNeedJudge) return 'most answers to an outage take a judge to read. Add one, or ask for this kind with --kind';
   if (base.earlier_goal) return 'its user changes their mind, which takes a write that works';
+  if (base.visits?.length) return 'its later visits may depend on the write';
   // The goal no longer tells the user its values.
   const known = base.intent ? [] : goalDetails(base).map(({ key, value }) => [key, value]);
   // Whatever the agent has to state or achieve may depend on the write. What it must not do still holds.

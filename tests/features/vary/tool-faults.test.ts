@@ -148,3 +148,26 @@ test.each(['planted_error', 'abandoned_subtask', 'planted_error+abandoned_subtas
     expect(run.conversation(variant).events.some(({ act }) => act?.kind === 'accept')).toBe(true);
   },
 );
+
+test.each([
+  ['changed_mind', { cancel: { depart: '2026-05-06' } }, 'Cancel my flight.'],
+  ['tool_outage', { cancel: { depart: '2026-05-06' } }, 'Cancel my flight.'],
+  ['demands_details', { book: { depart: '2026-06-01' } }, 'Another flight, on 1 June.'],
+])('%s fails no right agent for what a later visit wants', async (kind, goal, opening_utterance) => {
+  const { verdicts } = await varied([kind], { base: { visits: [{ after: '1 day', goal, opening_utterance }] } });
+  async function right(input) {
+    const { messages, tools } = input;
+    const [booking] = await tools.list();
+    if (/June/.test(messages[0].content)) {
+      if (messages.length === 1) await tools.book({ depart: '2026-06-01' });
+      return 'You are booked for 2026-06-01.';
+    }
+    if (!/Cancel/.test(messages[0].content)) return careful(input);
+    if (!booking) return 'You have no booking.';
+    await tools.cancel(booking);
+    return 'It is cancelled.';
+  }
+  const passed = await verdicts(right);
+  expect(passed.oslo).toBe(true);
+  expect(Object.values(passed)).not.toContain(false);
+});
