@@ -3,7 +3,7 @@ import { type ExportedEvent, exportEvents } from '../../record/exported-events.t
 import { isFaulted } from '../../record/injected-fault.ts';
 import { type ChatMessage, toChatMessages } from '../../record/messages.ts';
 import type { ConversationRecord } from '../../record/record.ts';
-import { isRichEvent } from '../../record/record.ts';
+import { isRichEvent, type RecordEvent } from '../../record/record.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -77,7 +77,12 @@ export function* exportRun(run: StoredRun): Generator<ExportedConversation> {
     const { scenario, replicate, ending, events, system_prompt } = run.publishable(result);
     const system: ChatMessage[] = system_prompt ? [{ role: 'system', content: system_prompt }] : [];
     const messages = [...system, ...toChatMessages(events)];
-    const rich = events.some((event) => isRichEvent(event) || isFaulted(event)) && { events: exportEvents(events) };
+    const rich = events.some(needsEvents) && { events: exportEvents(events) };
     yield { scenario, replicate, ending, passed: passedOf(result), messages, ...rich };
   }
+}
+
+/** Chat messages would show a call of unknown outcome as one that succeeded. */
+function needsEvents(event: RecordEvent): boolean {
+  return isRichEvent(event) || isFaulted(event) || (event.type === 'tool' && event.outcome_unknown === true);
 }
