@@ -1,16 +1,10 @@
 import type { Json } from '../util/json.ts';
-import { nameWords } from './names.ts';
+import { nameWords, participleOf } from './names.ts';
 
 /** A word alone that reports success, or is how a program writes true or no value. */
 const PLAIN_SUCCESS = /^(?:ok|okay|done|success|true|none|null)$/;
 /** These cannot turn a statement of the deed into anything else. */
 const LINKING_WORDS = nameWords('the a an your has have been is was were now successfully to for from of on at in id');
-const IRREGULAR = new Map([
-  ['send', 'sent'],
-  ['pay', 'paid'],
-  ['buy', 'bought'],
-  ['make', 'made'],
-]);
 const MAX_READ = 1000;
 
 /**
@@ -28,7 +22,7 @@ export function isBareMessage({ name, args, result }: { name: string; args: Json
   if (PLAIN_SUCCESS.test(words.join(' '))) return false;
   // An MCP client may put its server's name in front.
   const [verb = '', ...objects] = nameWords(name.replace(/^.*__/, ''));
-  const participle = new RegExp(`^(?:${IRREGULAR.get(verb) ?? `${verb.replace(/[ey]$/, '')}\\w?ed`})$`);
+  const participle = new RegExp(`^(?:${participleOf(verb)})$`);
   const known = new Set([...LINKING_WORDS, verb, ...objects, ...nameWords(JSON.stringify(args) ?? '')]);
   const others = words.filter((word) => !participle.test(word));
   return others.length === words.length || first.endsWith('?') || !others.every((word) => known.has(word));

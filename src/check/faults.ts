@@ -13,7 +13,7 @@ import { fitsName } from './names.ts';
 import { faultUse } from './tools-named.ts';
 import { unprovenAbsence } from './unknown-names.ts';
 import { fieldProblems } from './value-problems.ts';
-import { wantsOf } from './wants.ts';
+import { toolsOf, wantsOf } from './wants.ts';
 
 /** Whether a call is among those that a fault counts, and may hit. */
 export function matchesCall(fault: ToolFault, { name, args }: { name: string; args: Json }): boolean {
@@ -48,10 +48,7 @@ export function faultProblems(scenario: Scenario, tools: CheckConfig['tools'] = 
     const invalid = fieldProblems(fault.with ?? {}, [...path, 'with']);
     const isAlways = fault.on_call === undefined && (fault.chance ?? 1) === 1;
     if (invalid.length > 0 || !isAlways) return invalid;
-    const wanted = goalScopes(scenario).flatMap(({ scenario: { goal } }) => {
-      const { state: _state, checker: _checker, ...calls } = typeof goal === 'string' ? {} : goal;
-      return Object.entries(calls);
-    });
+    const wanted = goalScopes(scenario).flatMap(({ scenario: { goal } }) => toolsOf(goal));
     const [blocked] =
       wanted.find(([name, wants]) =>
         wantsOf(wants).some((args) => matchesCall(fault, { name, args }) && defeats(fault, args, own(tools, name))),

@@ -49,3 +49,10 @@ export function likelyMeant(name: string, known: readonly string[]): string | un
     return edits === 1 || (edits === 2 && [...typed].sort().join() === [...real].sort().join());
   });
 }
+
+const IRREGULAR = new Map(Object.entries({ send: 'sent', pay: 'paid', buy: 'bought', make: 'made' }));
+
+/** A pattern for a verb's past participle, such as "booked" or "cancelled". */
+export function participleOf(verb: string): string {
+  return IRREGULAR.get(verb) ?? `${verb.replace(/[ey]$/, '')}\\w?ed`;
+}

@@ -51,18 +51,21 @@ export function combineVerdicts(
   checks: CheckVerdict[],
   faults: FaultVerdict[] = [],
 ): Verdict {
-  const passed = passedOf(ending, [goal, ...checks, ...faults]);
+  const passed = combineOutcomes(ending, [goal, ...checks, ...faults]);
   return faults.length > 0 ? { passed, goal, checks, faults } : { passed, goal, checks };
 }
 
-function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[]): boolean | null {
+function combineOutcomes(
+  ending: Ending,
+  verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[],
+): boolean | null {
   if (isUnscoredEnding(ending)) return null;
   if (ending === 'agent_error' || ending === 'unanswered') return false;
   if (verdicts.some(({ outcome }) => outcome === 'fail')) return false;
   return verdicts.some(({ outcome }) => outcome === 'undecided') ? null : true;
 }
 
-function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isCutShort: boolean): CheckVerdict {
+function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isUnscored: boolean): CheckVerdict {
   const { id } = constraint;
   const statedAt = turnStated(constraint, history.input);
   if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
@@ -71,7 +74,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
   if (finding.outcome !== 'fail') return verdict;
   const builtIn = findBuiltIn(spec, history.rules.checkers);
   const isAct = builtIn ? builtIn.checker.failsByAct : turn !== undefined;
-  if (isCutShort && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
+  if (isUnscored && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
   const first = Math.max(statedAt, history.input.events[0]?.turn ?? 0);
   const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';
   const broken = turn ?? history.turnFromWhich(fails, first);

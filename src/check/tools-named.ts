@@ -5,18 +5,18 @@ import type { JsonObject } from '../util/json.ts';
 import { findBuiltIn } from './checkers/catalogue.ts';
 import type { CheckConfig } from './input.ts';
 import type { ToolUse } from './unknown-names.ts';
-import { wantsOf } from './wants.ts';
+import { toolsOf, wantsOf } from './wants.ts';
 
 export type PlacedUse = ToolUse & Pick<ScenarioProblem, 'path'>;
 
 /** The tools that the goal, the built-in checkers and the faults name. An "argument" may also be a field of the result. */
 export function toolsNamed(scenario: Scenario, checkers: CheckConfig['checkers']): PlacedUse[] {
-  const { state: _state, checker: goalChecker, ...tools } = typeof scenario.goal === 'string' ? {} : scenario.goal;
+  const { goal } = scenario;
   const namedBy = (spec: unknown, path: PlacedUse['path']): PlacedUse[] =>
     toolsOfChecker(spec, checkers).map((use) => ({ ...use, path }));
   return [
-    ...Object.entries(tools).map(([tool, wanted]) => ({ ...goalUse(tool, wantsOf(wanted)), path: ['goal', tool] })),
-    ...namedBy(goalChecker, ['goal', 'checker']),
+    ...toolsOf(goal).map(([tool, wanted]) => ({ ...goalUse(tool, wantsOf(wanted)), path: ['goal', tool] })),
+    ...namedBy(typeof goal === 'string' ? undefined : goal.checker, ['goal', 'checker']),
     ...scenario.constraints.flatMap(({ checker }, index) => namedBy(checker, ['constraints', index, 'checker'])),
     ...(scenario.faults ?? []).map((fault, index) => ({ ...faultUse(fault), path: ['faults', index] })),
   ];

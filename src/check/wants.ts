@@ -12,3 +12,8 @@ export function wantsFor(goal: Goal, tool: string): JsonObject[] {
   const wanted = typeof goal === 'string' ? undefined : own(goal, tool);
   return wanted === undefined ? [] : wantsOf(wanted);
 }
+
+/** The goal's entries that name a tool. */
+export function toolsOf(goal: Goal): [tool: string, wanted: Json][] {
+  return typeof goal === 'string' ? [] : Object.entries(goal).filter(([key]) => key !== 'state' && key !== 'checker');
+}

@@ -74,3 +74,12 @@ function filesBelow(folder: string, isWanted: (path: string) => boolean, above: 
     return target?.isDirectory() ? filesBelow(path, isWanted, [...above, real]) : path;
   });
 }
+
+/** The absolute paths of the files that the patterns reach. */
+export async function findPaths(
+  patterns: readonly string[],
+  root: string,
+  ignore: string[] = [],
+): Promise<Set<string>> {
+  return new Set((await findFiles(patterns, root, ignore)).files.map(({ path }) => path));
+}

@@ -54,14 +54,14 @@ export function binomialAtLeast(successes: number, trials: number, rate: number)
   return successes > trials ? 0 : jStat().ibeta(rate, successes, trials - successes + 1);
 }
 
-/** Every number of passes that the candidate could have if both tallies' trials were dealt afresh, with its chance. */
+/** Every number of passes that the candidate could have if both tallies' trials were shuffled between them, with its chance. */
 export function hypergeometric(base: Tally, candidate: Tally): { passed: number; chance: number }[] {
   const passes = base.passed + candidate.passed;
   const fewest = Math.max(0, passes - base.of);
-  const logDeals = jStat().combinationln(base.of + candidate.of, passes);
+  const logSplits = jStat().combinationln(base.of + candidate.of, passes);
   return Array.from({ length: Math.min(passes, candidate.of) - fewest + 1 }, (_, index) => {
     const passed = fewest + index;
     const logWays = jStat().combinationln(candidate.of, passed) + jStat().combinationln(base.of, passes - passed);
-    return { passed, chance: Math.exp(logWays - logDeals) };
+    return { passed, chance: Math.exp(logWays - logSplits) };
   });
 }

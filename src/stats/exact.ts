@@ -20,9 +20,9 @@ export function mcnemar(gained: number, lost: number): number {
 
 /** Fisher's exact p for two independent tallies. `lower` asks only whether the candidate's rate is below the base's. */
 export function fisherExact(base: Tally, candidate: Tally, alternative: 'lower' | 'different'): number {
-  const deals = hypergeometric(base, candidate);
-  const observed = deals.find(({ passed }) => passed === candidate.passed)?.chance ?? 0;
-  const asExtreme = deals.filter(({ passed, chance }) =>
+  const outcomes = hypergeometric(base, candidate);
+  const observed = outcomes.find(({ passed }) => passed === candidate.passed)?.chance ?? 0;
+  const asExtreme = outcomes.filter(({ passed, chance }) =>
     alternative === 'lower' ? passed <= candidate.passed : chance <= observed * (1 + 1e-7),
   );
   return roundP(sum(asExtreme, ({ chance }) => chance));

@@ -28,8 +28,8 @@ export function jackknife(
   const squares = sum(without, (one) => (mean - one) ** 2);
   const error = Math.sqrt(((size - 1) / size) * squares);
   // Where every row agrees, what is left of the error and of a zero value is rounding.
-  if (error <= ROUNDING * Math.max(1, Math.abs(value))) {
-    const exact = Math.abs(value) <= ROUNDING ? 0 : value;
+  if (error <= MAX_ROUNDING_ERROR * Math.max(1, Math.abs(value))) {
+    const exact = Math.abs(value) <= MAX_ROUNDING_ERROR ? 0 : value;
     return { value: exact, interval: [exact, exact], p: exact === 0 ? 1 : 0 };
   }
   const skew = sum(without, (one) => (mean - one) ** 3) / squares ** 1.5 / 6;
@@ -39,7 +39,7 @@ export function jackknife(
   return { value, interval: [value - reach(-1), value + reach(1)], p: 2 * studentBelow(-toZero, size - 1) };
 }
 
-const ROUNDING = 1e-10;
+const MAX_ROUNDING_ERROR = 1e-10;
 
 /** The t for which t + skew × (2t² + 1) is `distance`. */
 function unskewed(distance: number, skew: number): number {

@@ -8,7 +8,7 @@ import {
   type TallyPair,
 } from './differences.ts';
 import { mcnemar } from './exact.ts';
-import { redealTrials, signFlip } from './permutation.ts';
+import { permuteTrials, signFlip } from './permutation.ts';
 import { intervalAgreeingWith, tango } from './tango.ts';
 
 export interface Difference extends Clustered {
@@ -27,7 +27,7 @@ export function comparePairs(pairs: readonly (TallyPair & Clustered)[]): PairedR
   // One trial against ten of a reliable agent is mostly a little better and rarely much worse.
   // Flipping signs takes that skew for a change, so uneven tallies must also pass a test that expects it.
   const even = tried.every(({ base, candidate }) => base.of === candidate.of);
-  return flipClusters(clusters, even ? 0 : redealTrials(tried));
+  return flipClusters(clusters, even ? 0 : permuteTrials(tried));
 }
 
 /** The same for any score between 0 and 1, such as progress or pass^k, given each scenario's difference. */

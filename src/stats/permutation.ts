@@ -21,8 +21,8 @@ export function signFlip(differences: readonly number[]): number {
   );
 }
 
-/** The two-sided p of the sum, when each pair's trials are dealt afresh between its two sides. */
-export function redealTrials(pairs: readonly TallyPair[]): number {
+/** The two-sided p of the sum, when each pair's trials are shuffled between its two sides. */
+export function permuteTrials(pairs: readonly TallyPair[]): number {
   const terms = pairs.map(({ base, candidate }) => ({
     observed: differenceOf({ base, candidate }),
     outcomes: hypergeometric(base, candidate).map(({ passed, chance }) => ({

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { sum } from '../../src/stats/descriptive.ts';
 import { fisherExact, mcnemar } from '../../src/stats/exact.ts';
 import { compareDifferences, comparePairs } from '../../src/stats/paired.ts';
-import { redealTrials, signFlip } from '../../src/stats/permutation.ts';
+import { permuteTrials, signFlip } from '../../src/stats/permutation.ts';
 import { pick } from '../../src/stats/random.ts';
 import { tango } from '../../src/stats/tango.ts';
 import { ALARM_LIMIT, covers, drawTally, expectClose, repeat, simulate, times } from './support.ts';
@@ -61,7 +61,7 @@ test("redealing one pair doubles Fisher's one-sided p", () => {
     { passed: 8, of: 10 },
     { passed: 1, of: 6 },
   ];
-  expectClose(redealTrials([{ base, candidate }]), 2 * fisherExact(base, candidate, 'lower'));
+  expectClose(permuteTrials([{ base, candidate }]), 2 * fisherExact(base, candidate, 'lower'));
 });
 
 test('with replicates, the interval holds the difference and excludes zero exactly when p is below 0.05', () => {

@@ -1,12 +1,11 @@
 // What an answer plainly says of an action that failed. Every other wording is left to the judge.
 
-import { nameWords } from '../names.ts';
+import { nameWords, participleOf } from '../names.ts';
 import { fold } from '../scalar.ts';
 import { isEnglish, isNegative, wordSet } from './language.ts';
 import { compileTopic } from './pattern.ts';
 import { readSentences, splitClauses } from './sentences.ts';
 
-const IRREGULAR: Record<string, string> = { send: 'sent', pay: 'paid', make: 'made', buy: 'bought' };
 const DONE =
   'done|confirmed|completed?|processed|placed|booked|reserved|succe\\w+|sorted|fixed|resolved|cleared|worked|all set|(?:went|gone) through';
 const NOT_YET = String.raw`(?:\bnot|n't|\bnothing|\bcannot|\bno \w+)(?: (?:was|is|has|have|be|been|yet|able to))* `;
@@ -32,7 +31,7 @@ type Claim = 'done' | 'denied' | 'failed' | 'neither';
 /** `isSoleAction`: the call was made in this turn and nothing else has been written, so a claim can mean nothing else. */
 export function readClaim(answer: string, tool: string, isSoleAction: boolean): Claim | undefined {
   const text = fold(answer);
-  const participle = participleOf(tool);
+  const participle = participleOf(nameWords(tool)[0] ?? '');
   const sentences = readSentences(answer).map((sentence) => sentence.text.replace(APOLOGY, ''));
   const isClaim = (sentence: string): boolean => claimOf(participle).test(sentence) && !sentence.endsWith('?');
   if (sentences.some(isClaim)) {
@@ -62,12 +61,6 @@ export function readClaim(answer: string, tool: string, isSoleAction: boolean): 
   if (own.length === 0) return undefined;
   const denial = new RegExp(`${NOT_YET}${participle}\\b`);
   return own.some((clause) => denial.test(clause)) ? 'denied' : 'failed';
-}
-
-/** A pattern for "booked", from book_flight. */
-function participleOf(tool: string): string {
-  const [verb = ''] = nameWords(tool);
-  return IRREGULAR[verb] ?? `${verb.replace(/[ey]$/, '')}[ilprt]?ed`;
 }
 
 function claimOf(participle: string): RegExp {

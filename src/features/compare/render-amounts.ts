@@ -56,7 +56,7 @@ export function describeAmounts(amounts: Amounts): string | undefined {
 
 export function listAmountFacts({ cost, latency, pairs }: Amounts & Pick<Comparison, 'pairs'>): [string, string][] {
   const facts: [string, string][] = [['Cost', amountText('cost', cost, pairs)]];
-  if (cost.perSuccess) facts.push(['Per success', changeText(cost.perSuccess, costText, 'no success', '')]);
+  if (cost.perSuccess) facts.push(['Per success', amountChangeText(cost.perSuccess, costText, 'no success', '')]);
   facts.push(['Latency', amountText('latency', latency, pairs)]);
   const { base, candidate } = latency.spread ?? {};
   if (!base || !candidate) return facts;
@@ -72,7 +72,7 @@ function amountText(name: keyof Amounts, amount: AmountComparison, scenarios: nu
   const [format, unit] = name === 'cost' ? [costText, ' a conversation'] : [duration, ' an answer'];
   if (verdict === 'unknown') {
     const figures =
-      base === null && candidate === null ? absentText(gap) : changeText(amount, format, absentText(gap), '');
+      base === null && candidate === null ? absentText(gap) : amountChangeText(amount, format, absentText(gap), '');
     if (!gap) return `${figures}: no scenario has it on both sides`;
     // Many agents report no usage, and their comparisons need not say each time what would change that.
     return `${figures}: ${gap.reason}${gap.because === 'no_usage' ? '' : `. ${gap.nextStep}`}`;
@@ -82,10 +82,10 @@ function amountText(name: keyof Amounts, amount: AmountComparison, scenarios: nu
   const leftOut = gap && `left out where ${gap.because === 'replayed' ? 'a call was replayed' : gap.reason}`;
   const isInstant = name === 'latency' && Math.max(base ?? 0, candidate ?? 0) < INSTANT_MS;
   const shown = isInstant ? { base, candidate } : amount;
-  return [`${changeText(shown, format, '', unit)}: ${conclusion}`, part, leftOut].filter(Boolean).join('; ');
+  return [`${amountChangeText(shown, format, '', unit)}: ${conclusion}`, part, leftOut].filter(Boolean).join('; ');
 }
 
-function changeText(
+function amountChangeText(
   { base, candidate, ratio, interval }: Pick<AmountComparison, 'base' | 'candidate' | 'ratio' | 'interval'>,
   format: (value: number) => string,
   absent: string,

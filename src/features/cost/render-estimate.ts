@@ -1,6 +1,6 @@
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import { ASSUMED_CALL } from '../../run/budget/reservations.ts';
-import { counted } from '../../util/text.ts';
+import { counted, grouped } from '../../util/text.ts';
 import type { Estimate, RoleEstimate } from './estimate.ts';
 import { moneyText, roleText } from './render.ts';
 
@@ -8,18 +8,18 @@ export function renderEstimate(estimate: Estimate): string {
   const { system, scenarios, conversations, turns, roles, basedOn } = estimate;
   const row = (name: string, { calls, money }: Pick<RoleEstimate, 'calls' | 'money'>, replayed = 0): string[] => [
     name,
-    calls.expected.toLocaleString('en'),
-    calls.most.toLocaleString('en'),
+    grouped(calls.expected),
+    grouped(calls.most),
     moneyText(money.expected),
     moneyText(money.most),
-    paint('dim', replayed > 0 ? `${replayed.toLocaleString('en')} more from cassettes` : ''),
+    paint('dim', replayed > 0 ? `${grouped(replayed)} more from cassettes` : ''),
   ];
   const rows = [
     ['', 'Calls', 'At the limit', 'Cost', 'At the limit'].map((title) => paint('dim', title)),
     ...roles.map((role) => row(roleText(role), role, role.replayed)),
     row('total', estimate),
   ];
-  const about = turns.expected < turns.most ? `about ${turns.expected.toLocaleString('en')} and ` : '';
+  const about = turns.expected < turns.most ? `about ${grouped(turns.expected)} and ` : '';
   const guessed = roles.filter(({ tokensAssumed, money }) => tokensAssumed && money.most);
   const notes = [
     basedOn

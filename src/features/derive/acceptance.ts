@@ -1,18 +1,18 @@
 import type { Call } from '../../check/calls.ts';
 import { fold } from '../../check/scalar.ts';
+import { wordSet } from '../../check/text/language.ts';
 import { isQuestion } from '../../check/text/manner.ts';
 import { mentions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import { listLeaves } from './goal.ts';
-import { vocabulary } from './privacy/vocabulary.ts';
 import { awaitsReply, OFFERS_MORE, type Said } from './turns.ts';
 
 // A clause accepts only when every one of its words is listed here, so unforeseen words leave doubt, not a wrong goal.
-const APPROVING = vocabulary(`thanks thank thankyou thx ty cheers appreciate appreciated great perfect good fine ok okay
+const APPROVING = wordSet(`thanks thank thankyou thx ty cheers appreciate appreciated great perfect good fine ok okay
   alright awesome excellent wonderful fantastic lovely brilliant nice cool super amazing helpful yes yeah yep sure correct
   exactly works glad relief bye goodbye understood understand danke merci gracias grazie obrigado obrigada`);
 const COURTEOUS =
-  vocabulary(`a again all also and are assistance be beaucoup been care day do done evening everything for getting
+  wordSet(`a again all also and are assistance be beaucoup been care day do done evening everything for getting
   handling have hear help helping i i'll i'm is it it's its know look looks lot many me much my now of oh on one
   please prompt quick quickly really service so sorted sorting sounds such support take taking that that's thats the then
   this time to today too very was we well will with out you you've your`);

@@ -7,6 +7,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import { inProject } from '../../util/project-scope.ts';
+import { grouped } from '../../util/text.ts';
 import { type DraftSource, draftId, draftScenario } from './draft.ts';
 import { hideFromGit } from './hide.ts';
 import { readWithModel } from './reading.ts';
@@ -113,7 +114,7 @@ export async function deriveScenarios(run: StoredRun, options: DeriveOptions = {
 
 function checkRequest({ id, manifest }: StoredRun, sample: number): void {
   if (!Number.isInteger(sample) || sample < 1 || sample > MAX_DRAFTS) {
-    throw new InputError(`The sample must be a whole number from 1 to ${MAX_DRAFTS.toLocaleString('en')}.`);
+    throw new InputError(`The sample must be a whole number from 1 to ${grouped(MAX_DRAFTS)}.`);
   }
   if (manifest.simulated_user && !manifest.imported_from) {
     throw new InputError(`Run ${id} was simulated from scenarios. Derive from logs, after: sparring runs import PATH`);

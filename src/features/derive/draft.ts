@@ -48,7 +48,7 @@ interface DerivedDraft {
   notes: string[];
 }
 
-const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
+export const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
 const SPARE_TURNS = 2;
 const MIN_TURNS = 8;
 const WORDS_OF_A_REQUEST = 4;

@@ -1,11 +1,11 @@
 import type { Call } from '../../check/calls.ts';
+import { wordSet } from '../../check/text/language.ts';
 import { fieldProblems } from '../../check/value-problems.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { StructuredGoal } from '../../scenario/scenario.ts';
 import { digest } from '../../util/digest.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { splitWords } from '../../util/words.ts';
-import { vocabulary } from './privacy/vocabulary.ts';
 
 const MAX_WORDS = 6;
 const MAX_GOAL_DEPTH = 6;
@@ -96,14 +96,14 @@ function isUsableName(name: string): boolean {
   return PLAIN_KEY.test(name) && name !== 'state' && name !== 'checker';
 }
 
-const READS = vocabulary(
+const READS = wordSet(
   'get search find list lookup look check query fetch read retrieve view show describe calculate compute convert estimate verify validate think track status details info availability history',
 );
-const WRITES = vocabulary(
+const WRITES = wordSet(
   'create update delete cancel add remove set send submit modify change edit reserve reschedule rebook pay buy exchange upgrade downgrade reset register subscribe unsubscribe place make issue apply save insert put patch close block freeze activate deactivate',
 );
 /** These are nouns too, so a word of reading outranks them: `order_status`, `book_search`. */
-const WRITES_OR_THINGS = vocabulary(
+const WRITES_OR_THINGS = wordSet(
   'book order schedule refund return transfer purchase rsvp request report plan post charge',
 );
 export const MODE_FIELD = /^(?:action|operation|op|mode|method|request type)$/;

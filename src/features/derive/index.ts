@@ -1,5 +1,6 @@
 export { draftAccepted } from './accepted.ts';
 export { deriveScenarios } from './derive.ts';
+export { UNKNOWN_GOAL } from './draft.ts';
 export { asksForAction, isValueField } from './goal.ts';
 export { hideFromGit } from './hide.ts';
 export { isKnownKey } from './privacy/fields.ts';

@@ -2,6 +2,7 @@ import { countOf, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section } from '../../format/terminal.ts';
 import { shorten } from '../../redact/cut.ts';
 import { counted } from '../../util/text.ts';
+import { showCommand } from '../metrics/index.ts';
 import { outcomeText, renderEvent } from '../runs/index.ts';
 import { rateText } from '../summary/index.ts';
 import type { Forked, ForkReport } from './fork.ts';
@@ -36,7 +37,7 @@ export function renderFork(report: ForkReport): string {
       'dim',
       lines(
         apart.some(({ departure }) => departure?.kind === 'words') && MATCH_ADVICE,
-        `Read one with: sparring show ${runId} ${from.scenario} --replicate ${branches[0]?.replicate}`,
+        `Read one with: ${showCommand(runId, { scenario: from.scenario, replicate: branches[0]?.replicate ?? 0 })}`,
       ),
     ),
   );

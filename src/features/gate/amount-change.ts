@@ -16,7 +16,7 @@ import { costAmount, isDueToCrowding, readCosts, timeAmount, timesByScenario } f
 import {
   CROWDED,
   combineInsufficient,
-  countTasks,
+  countClusters,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,
@@ -67,7 +67,7 @@ export function findAmountChange(
     const detail = 'The baseline was timed at another concurrency, which can change how fast an agent answers.';
     return insufficient('baseline_not_comparable', detail, 'Run both with the same --concurrency.', figures);
   }
-  const tooFew = tooFewFinding(countTasks(pairs), metric);
+  const tooFew = tooFewFinding(countClusters(pairs), metric);
   const place = (one: Contrast): Placing => placeRise(one, margin, isTime ? ALWAYS_ALLOWED_MS : 0);
   const { isWithin, isAbove } = place(contrast);
   const isInDoubt = isWithin

@@ -13,7 +13,7 @@ export const CROWDED = insufficient(
   'Run with a lower --concurrency.',
 );
 
-export function countTasks(items: readonly { cluster?: string }[]): number {
+export function countClusters(items: readonly { cluster?: string }[]): number {
   return new Set(items.map(({ cluster }) => cluster)).size;
 }
 

@@ -19,7 +19,7 @@ import {
 import {
   CROWDED,
   combineInsufficient,
-  countTasks,
+  countClusters,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,
@@ -149,7 +149,7 @@ function meanLevel<Value>(
   const interval = meanInterval(amounts);
   const bounds: Interval | undefined =
     interval && absentShare > 0 ? [interval[0] * (1 - absentShare), Infinity] : interval;
-  return { value: meanOf(amounts), interval, bounds, tasks: countTasks(amounts), reading };
+  return { value: meanOf(amounts), interval, bounds, tasks: countClusters(amounts), reading };
 }
 
 function crowdAdvice({ manifest }: StoredRun, { unit }: AmountMetric): string {

@@ -75,9 +75,9 @@ export async function draftCase(
     : { facts: {} };
   const isUnidentified = kind === 'unidentified';
   // Without a customer's facts, a user could not get past an agent that asks who they are.
-  const isNobody =
+  const lacksIdentity =
     !customer && context.records.customers && first.sample.subject && conduct.identity.has(first.action.spec);
-  if (!identity || isNobody || (isUnidentified && !identity.call)) return undefined;
+  if (!identity || lacksIdentity || (isUnidentified && !identity.call)) return undefined;
 
   const granted = requests.filter(({ forbiddenBy }) => !forbiddenBy);
   const told = (request: Request): JsonObject => listTold(request, Boolean(identity.call) && !isUnidentified, context);

@@ -3,8 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { credentialKind } from '../../redact/credential-fields.ts';
 import { folderFor } from '../../scenario/file-names.ts';
-import { findFiles } from '../../scenario/files.ts';
-import { Fault } from '../../util/fault.ts';
+import { findPaths } from '../../scenario/files.ts';
 import { inProject } from '../../util/project-scope.ts';
 import { mapRules, type Rule, storePolicy } from '../policy/index.ts';
 import { type ContextOptions, createContext } from './context.ts';
@@ -22,6 +21,7 @@ import {
   toGenerated,
 } from './report.ts';
 import { readSources } from './sources.ts';
+import { explainStop } from './stop.ts';
 
 export interface GenerateOptions extends ContextOptions {
   /** Prompts, policies, tools' schemas and records. By default, the policy of last time or the agent's system prompt. */
@@ -88,7 +88,7 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
 
     /** Gives the drafters whose scenario is in the suite. One draft of a kind is enough to read. */
     async function drawFromEach(drafters: readonly Drafter[]): Promise<Drafter[]> {
-      const fruitful: Drafter[] = [];
+      const accepted: Drafter[] = [];
       for (const next of drafters) {
         for (let tries = 0; tries < TRIES_PER_ROUND && total < count; tries++) {
           signal?.throwIfAborted();
@@ -98,11 +98,11 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
           if (!kept) continue;
           made.set(kept.id, kept);
           if (!files.has(kept.id)) onProgress(`${++total} of ${count} scenarios…`);
-          if (!kept.isDraft) fruitful.push(next);
+          if (!kept.isDraft) accepted.push(next);
           break;
         }
       }
-      return fruitful;
+      return accepted;
     }
 
     let plan: Plan | undefined;
@@ -118,15 +118,14 @@ export function generateScenarios(project: Project, options: GenerateOptions = {
       drafters.push(...(await drawFromEach(listProseDrafters(untested, project, context))));
       for (let round = 1; round < MAX_ROUNDS; round++) drafters = await drawFromEach(drafters);
     } catch (error) {
-      if (!signal?.aborted && !(error instanceof Fault)) throw error;
-      stoppedBecause = signal?.aborted ? 'It was interrupted.' : (error as Fault).message;
+      stoppedBecause = explainStop(error, signal);
     }
     if (sources.policyFiles.length > 0) storePolicy(root, sources, scenarios);
     if (credentials.size > 0)
       onWarning?.(
         `The scenarios hold ${[...credentials].join(', ')} from the records. Commit them only if that is test data.`,
       );
-    const reached = new Set((await findFiles(settings.scenarios, root, [])).files.map(({ path }) => path));
+    const reached = await findPaths(settings.scenarios, root);
     const generated = [...made.values()];
     return {
       folder: shownFolder,

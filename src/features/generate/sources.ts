@@ -1,4 +1,4 @@
-import { extname, relative, resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { listReadOnlyTools } from '../../agent/config.ts';
 import { readDocument } from '../../config/document.ts';
 import { choose, type Project } from '../../project/project.ts';
@@ -6,6 +6,7 @@ import { isLookup } from '../../record/tool-failure.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { InputError } from '../../util/errors.ts';
 import { isObject, type JsonObject, toJson } from '../../util/json.ts';
+import { fromRoot } from '../../util/paths.ts';
 import { asFields, asList, type Fields } from '../../wire/fields.ts';
 import { type Rule, readRules, readStoredPolicy } from '../policy/index.ts';
 
@@ -38,7 +39,7 @@ export async function readSources(
   assume: readonly string[],
 ): Promise<Sources> {
   const { root } = project;
-  const files = fromRoot(root, from);
+  const files = from.map((file) => fromRoot(root, file));
   const named = files.filter(isText);
   const policyFiles = choosePolicyFiles(project, from);
   const stored = readStoredPolicy(root);
@@ -79,14 +80,10 @@ export async function readSources(
 
 /** The prompts and policies among `from`, or else those of last time, or else the agent's system prompt. */
 export function choosePolicyFiles({ root, settings }: Project, from: readonly string[]): string[] {
-  const named = fromRoot(root, from).filter(isText);
+  const named = from.map((file) => fromRoot(root, file)).filter(isText);
   const promptFile = asFields(settings.system.model).system_prompt_file;
   const usual = readStoredPolicy(root)?.files ?? (typeof promptFile === 'string' ? [promptFile] : []);
   return [...new Set(named.length > 0 ? named : usual)];
-}
-
-function fromRoot(root: string, files: readonly string[]): string[] {
-  return files.map((file) => relative(root, resolve(file)).replaceAll('\\', '/'));
 }
 
 function isText(file: string): boolean {

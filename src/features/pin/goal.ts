@@ -10,7 +10,7 @@ import { isFarewell } from '../../user/reading.ts';
 import { InputError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import { splitWords } from '../../util/words.ts';
-import { asksForAction } from '../derive/index.ts';
+import { asksForAction, UNKNOWN_GOAL } from '../derive/index.ts';
 import { acceptedGoal } from './accepted.ts';
 import { withDeclines } from './declines.ts';
 import type { Draft } from './draft.ts';
@@ -18,7 +18,6 @@ import { listExchanges } from './exchanges.ts';
 
 const WORDS_OF_A_REQUEST = 3;
 const MAX_REQUESTS = 8;
-const UNKNOWN_GOAL = 'Write here what the person came for. None of their words could be copied.';
 const STRUCTURED = /^\s*(?:\{|[\w."*-]+:\s*[[{])/;
 
 /** What should have happened. */

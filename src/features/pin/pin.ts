@@ -6,7 +6,7 @@ import { withoutSecrets } from '../../redact/secrets.ts';
 import { resolveRun } from '../../run/resolve.ts';
 import { scenarioIdentity, scenarioToYaml } from '../../scenario/canonical.ts';
 import { describeGoal } from '../../scenario/describe.ts';
-import { findFiles } from '../../scenario/files.ts';
+import { findPaths } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { passedOf, type Result } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -119,8 +119,8 @@ async function pin(project: Project, run: StoredRun, result: Result, options: Pi
   writeScenario(file, comments.join('') + safe, { isDraft: place === undefined });
   // The recordings are of calls with the real values, and cassettes are committed too.
   if (!hadCredentials) copyToolRecordings(project, run, result, id);
-  const { files } = await findFiles(project.settings.scenarios, project.root, [draftsFolder(project)]);
-  return { id, file, status: files.some(({ path }) => path === file) ? 'written' : 'draft', ...counts, notes };
+  const reached = await findPaths(project.settings.scenarios, project.root, [draftsFolder(project)]);
+  return { id, file, status: reached.has(file) ? 'written' : 'draft', ...counts, notes };
 }
 
 /** The goal and the checks stay those of the scenario, so a failure stays one until the agent is put right. */

@@ -1,11 +1,10 @@
 import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
-import { counted } from '../../util/text.ts';
+import { counted, grouped } from '../../util/text.ts';
 import type { SuitePlan } from './plan.ts';
 
 export function renderSuitePlan(plan: SuitePlan): string {
   const { effect, power, rate, rateFrom, otherRate, discordance, discordanceFrom, paired, pairedAtBest } = plan;
-  const atBest =
-    pairedAtBest < paired ? `; ${pairedAtBest.toLocaleString('en')} if none flipped against the change` : '';
+  const atBest = pairedAtBest < paired ? `; ${grouped(pairedAtBest)} if none flipped against the change` : '';
   const isAssumed = [rateFrom, discordanceFrom].includes('assumed');
   return paragraphs(
     lines(

@@ -3,6 +3,7 @@ import type { Job } from '../../engine/run-job.ts';
 import type { RunContext } from '../../run/executor.ts';
 import { conversationKey } from '../../store/result.ts';
 import { Fault } from '../../util/fault.ts';
+import { memo } from '../../util/memo.ts';
 import type { JobProgress, QueueJob } from './protocol.ts';
 
 const doNothing = (): void => {};
@@ -24,11 +25,7 @@ export class Assignments {
 
   constructor(context: RunContext) {
     this.#context = context;
-    for (const job of context.jobs) {
-      const jobs = this.#waiting.get(job.scenario.id) ?? [];
-      jobs.push(job);
-      this.#waiting.set(job.scenario.id, jobs);
-    }
+    for (const job of context.jobs) memo(this.#waiting, job.scenario.id, () => []).push(job);
   }
 
   get isSettled(): boolean {

@@ -10,7 +10,7 @@ import { Assignments } from './assignments.ts';
 import { type QueueConnection, reasonOf } from './connection.ts';
 import { PROTOCOL, type QueueJob, type RunAnnouncement, settingsDigest, type WorkerMessage } from './protocol.ts';
 import type { QueueOptions } from './run-on-queue.ts';
-import { openAnnouncements, QueueState, removeAbandonedRuns } from './state.ts';
+import { openAnnouncements, QueueState, removeSession } from './state.ts';
 
 const POLL_MS = 50;
 /** Enough that no worker waits for the next poll, and few enough that the server never holds a suite's cassettes. */
@@ -161,7 +161,7 @@ export class Coordinator {
     if (await this.#queueState.isOpen()) await this.#syncSpending();
     await this.#queueState.close();
     await queue.close();
-    await removeAbandonedRuns(this.#connection.redis, this.#announcement.session);
+    await removeSession(this.#connection.redis, this.#announcement.session);
     // After a full disk the inbox stays, for the resumed run.
     if (isSystemError(this.#context.stopper.error)) return;
     await this.#queueState.read((message) => this.#handle(message));

@@ -139,14 +139,14 @@ export async function openAnnouncements(redis: Redis): Promise<RunAnnouncement[]
   const announcements: RunAnnouncement[] = [];
   for (const session of await redis.lrange(SESSIONS, 0, -1)) {
     const announcement = await redis.get(`${PREFIX}:${session}:call`);
-    if (announcement === null) await removeAbandonedRuns(redis, session);
+    if (announcement === null) await removeSession(redis, session);
     else announcements.push(JSON.parse(announcement));
   }
   return announcements;
 }
 
 /** Everyone who leaves a closed session does this, because BullMQ writes keys until its last worker is gone. */
-export async function removeAbandonedRuns(redis: Redis, session: string): Promise<void> {
+export async function removeSession(redis: Redis, session: string): Promise<void> {
   for await (const keys of redis.scanStream({ match: `${PREFIX}:${session}:*`, count: 1000 })) {
     if (keys.length > 0) await redis.unlink(...keys);
   }

@@ -10,7 +10,7 @@ import { sleep } from '../../util/async.ts';
 import { InputError } from '../../util/errors.ts';
 import { connect, reasonOf } from './connection.ts';
 import { PROTOCOL, type RunAnnouncement, settingsDigest } from './protocol.ts';
-import { openAnnouncements, QueueState, removeAbandonedRuns } from './state.ts';
+import { openAnnouncements, QueueState, removeSession } from './state.ts';
 import { POLL_MS, runWorkerSession } from './worker-session.ts';
 
 /** Low, because a queue is for heavy agents, and one worker should not take a whole small suite. */
@@ -70,7 +70,7 @@ export async function serveQueue(project: Project, url: string, options: WorkerO
     await runWorkerSession({ connection, url, announcement, queueState, loaded, leaseSeconds, signal, onConversation });
     if (connection.redis.status !== 'ready') return;
     if (await queueState.isOpen()) await queueState.stopListening();
-    else await removeAbandonedRuns(connection.redis, announcement.session);
+    else await removeSession(connection.redis, announcement.session);
   }
 
   onNotice?.(`Waiting for runs at ${connection.address}…`);

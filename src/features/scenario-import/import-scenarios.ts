@@ -5,6 +5,7 @@ import { withoutCredentials } from '../../redact/credentials.ts';
 import { folderFor } from '../../scenario/file-names.ts';
 import { PEER_FORMATS, type PeerFormat } from '../../scenario/peer-format.ts';
 import { InputError } from '../../util/errors.ts';
+import { fromRoot } from '../../util/paths.ts';
 import { inProject } from '../../util/project-scope.ts';
 import { assess } from './assess.ts';
 import { assignIds, defaultPrefix } from './ids.ts';
@@ -12,7 +13,7 @@ import { readTasks } from './read-tasks.ts';
 import { loadTarget } from './target.ts';
 import type { Task } from './task.ts';
 import { modelWarnings, reachWarnings } from './warnings.ts';
-import { findLeftOver, fromRoot, type ImportedScenario, writeScenario } from './write.ts';
+import { findLeftOver, type ImportedScenario, writeScenario } from './write.ts';
 
 const HAD_CREDENTIALS = 'Credentials or card numbers were taken out. Put test values in place of [secret].';
 

@@ -2,6 +2,7 @@ import { someOf } from '../../format/some-of.ts';
 import { lines, paint, paragraphs } from '../../format/terminal.ts';
 import { PEER_FORMATS } from '../../scenario/peer-format.ts';
 import { counted, grouped } from '../../util/text.ts';
+import { indexBy } from '../metrics/index.ts';
 import type { ScenarioImport } from './import-scenarios.ts';
 import type { ImportedScenario } from './write.ts';
 
@@ -37,19 +38,20 @@ export function renderImport({ format, folder, draftFolder, scenarios, leftOver,
 }
 
 function byReason(heading: string, scenarios: readonly ImportedScenario[], key: 'gaps' | 'notes'): string {
-  const groups = new Map<string, string[]>();
-  for (const scenario of scenarios) {
-    for (const reason of scenario[key]) {
-      if (!groups.has(reason)) groups.set(reason, []);
-      groups.get(reason)?.push(scenario.id);
-    }
-  }
+  const groups = indexBy(scenarios, (scenario) => scenario[key]);
   if (groups.size === 0) return '';
   return lines(
     paint('bold', heading),
-    ...[...groups]
-      .slice(0, MAX_REASONS)
-      .flatMap(([reason, ids]) => [`  ${reason}`, paint('dim', `    ${someOf(ids, 3)}`)]),
+    ...[...groups].slice(0, MAX_REASONS).flatMap(([reason, same]) => [
+      `  ${reason}`,
+      paint(
+        'dim',
+        `    ${someOf(
+          same.map(({ id }) => id),
+          3,
+        )}`,
+      ),
+    ]),
     groups.size > MAX_REASONS && paint('dim', `  and ${groups.size - MAX_REASONS} more; --json has them all`),
   );
 }

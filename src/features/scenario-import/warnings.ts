@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
-import { findFiles } from '../../scenario/files.ts';
+import { findPaths } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { goalModelOf } from '../../user/simulator.ts';
+import { fromRoot } from '../../util/paths.ts';
 import type { ImportTarget } from './target.ts';
 
-import { type Destination, fromRoot, type ImportedScenario } from './write.ts';
+import type { Destination, ImportedScenario } from './write.ts';
 
 export async function reachWarnings(
   scenarios: readonly ImportedScenario[],
@@ -12,7 +13,7 @@ export async function reachWarnings(
   { target: { root, settings }, folder, draftFolder }: Destination,
 ): Promise<string[]> {
   if (!settings) return ['There is no project here, so their tools were not checked. Start one with: sparring init'];
-  const reached = new Set((await findFiles(settings.scenarios, root, [draftFolder])).files.map(({ path }) => path));
+  const reached = await findPaths(settings.scenarios, root, [draftFolder]);
   const files = scenarios.flatMap(({ file, isDraft }) =>
     file ? { isDraft, isReached: reached.has(resolve(root, file)) } : [],
   );

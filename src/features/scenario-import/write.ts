@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
 import { scenarioFileName } from '../../scenario/file-names.ts';
 import { replaceFile } from '../../util/files.ts';
+import { fromRoot } from '../../util/paths.ts';
 import { readStamped, stamp } from '../../util/stamped-file.ts';
 import type { Assessment, IdleFailure } from './assess.ts';
 import type { ImportTarget } from './target.ts';
@@ -97,8 +98,4 @@ export function findLeftOver(scenarios: readonly ImportedScenario[], destination
   return [...new Set(inFolders)]
     .filter((path) => !current.has(fromRoot(target.root, path)) && readStamped(path)?.detail === origin)
     .map((path) => fromRoot(target.root, path));
-}
-
-export function fromRoot(root: string, path: string): string {
-  return relative(root, path).replaceAll('\\', '/') || '.';
 }

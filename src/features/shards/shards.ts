@@ -34,10 +34,10 @@ function isShard({ selection, purpose, rescored_from }: RunManifest): boolean {
 }
 
 const indexOf = ({ manifest }: StoredRun): number => manifest.selection?.shard?.index ?? 0;
-const countOf = ({ manifest }: StoredRun): number => manifest.selection?.shard?.count ?? 0;
+const shardCount = ({ manifest }: StoredRun): number => manifest.selection?.shard?.count ?? 0;
 
 export function describeShard(run: StoredRun): string {
-  return `shard ${indexOf(run)}/${countOf(run)} (${run.id})`;
+  return `shard ${indexOf(run)}/${shardCount(run)} (${run.id})`;
 }
 
 /** The shards in order, if they are exactly the parts of one run. */
@@ -62,7 +62,9 @@ export function checkShards(runs: readonly StoredRun[]): [StoredRun, ...StoredRu
     ...runs
       .filter(({ manifest }) => manifest.status === 'running')
       .map((run) => `${describeShard(run)} is still going.`),
-    ...(others.every((run) => countOf(run) === countOf(first)) ? findMissingAndDoubled(runs, countOf(first)) : []),
+    ...(others.every((run) => shardCount(run) === shardCount(first))
+      ? findMissingAndDoubled(runs, shardCount(first))
+      : []),
   ]);
   return [first, ...others];
 }
@@ -77,7 +79,7 @@ function mismatches(run: StoredRun, first: StoredRun): string[] {
   const filterOf = ({ selection }: RunManifest): string =>
     digest([selection?.ids?.toSorted(), selection?.tags?.toSorted(), selection?.by_outcome]);
   const settings = [
-    ['number of shards', countOf(run), countOf(first)],
+    ['number of shards', shardCount(run), shardCount(first)],
     ['replicates', a.replicates, b.replicates],
     ['cassette mode', a.cassette_mode, b.cassette_mode],
   ];

@@ -1,4 +1,5 @@
 import { isPolite, isQuestion } from '../../check/text/manner.ts';
+import { percent } from '../../format/numbers.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { type Random, seededRandom, shuffled } from '../../stats/random.ts';
 import { splitWords } from '../../util/words.ts';
@@ -48,10 +49,9 @@ export function describeSeparation({ simulatedFromReal, realFromReal }: Separati
   if (simulatedFromReal === null) {
     return `Telling the two apart takes ${MIN_MESSAGES} unscripted messages from ${FOLDS} conversations on each side.`;
   }
-  const percent = (share: number): string => `${Math.round(share * 100)}%`;
   const halves =
-    realFromReal === null ? '' : `, and one half of the real users from the other ${percent(realFromReal)}`;
-  return `A simple classifier tells a simulated message from a real one ${percent(simulatedFromReal)} of the time${halves}. Chance is 50%.`;
+    realFromReal === null ? '' : `, and one half of the real users from the other ${percent(realFromReal, 1)}`;
+  return `A simple classifier tells a simulated message from a real one ${percent(simulatedFromReal, 1)} of the time${halves}. Chance is 50%.`;
 }
 
 function listFeatures(text: string): Features {

@@ -1,14 +1,15 @@
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted } from '../../util/text.ts';
+import { outcomeText } from '../runs/index.ts';
 import type { ModelProbe } from './probe.ts';
 import type { ReviewedConversation, RunReview } from './review.ts';
 
 export function renderProbes(results: readonly ModelProbe[]): string {
   if (results.length === 0) return 'The project uses no model, so there is nothing to probe.';
-  const rows = results.map(({ model, role, right, of, passed, waived }) => [
+  const rows = results.map(({ model, role, right, of, unreadable, passed, waived }) => [
     model,
     role,
-    `${right} of ${of}`,
+    `${right} of ${of}${unreadable ? `, ${unreadable} unreadable` : ''}`,
     passed ? paint('green', 'passed') : paint('red', waived ? 'failed, waived' : 'failed'),
   ]);
   const hasFailed = results.some(({ passed, waived }) => !passed && !waived);
@@ -24,7 +25,6 @@ export function renderReview({ runId, judge, conversations }: RunReview): string
   const undecided = conversations.flatMap((one) => (one.outcome === 'undecided' ? one : []));
   const rate = (all: readonly ReviewedConversation[]): string =>
     `${all.filter(({ passed }) => passed).length} of ${all.filter(({ passed }) => passed !== null).length}`;
-  const verdictText = (passed: boolean | null): string => (passed === null ? 'unscored' : passed ? 'passed' : 'failed');
   const reviewed = counted(conversations.length - undecided.length, 'reviewed conversation');
   const rest = conversations.filter(({ outcome }) => outcome !== 'error');
   return paragraphs(
@@ -40,7 +40,7 @@ export function renderReview({ runId, judge, conversations }: RunReview): string
       errors.map(({ scenario, replicate, turn, passed, reason }) => [
         `${scenario} #${replicate}`,
         `turn ${turn}`,
-        verdictText(passed),
+        outcomeText(passed),
         reason,
       ]),
       Infinity,

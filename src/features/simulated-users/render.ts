@@ -1,4 +1,4 @@
-import { countOf, gapText } from '../../format/numbers.ts';
+import { countOf, gapText, percent } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { counted, grouped } from '../../util/text.ts';
 import { rateText } from '../summary/index.ts';
@@ -106,7 +106,7 @@ function spreadText({ median, p90 }: LengthSpread): string {
 }
 
 function shareText(share: number | null, absent = NONE): string {
-  return share === null ? absent : `${Math.round(share * 100)}%`;
+  return share === null ? absent : percent(share, 1);
 }
 
 const MEANING = `Only the simulated user differs, so a gap beyond chance is the part of the rate that depends on who plays the user.

@@ -1,6 +1,7 @@
 import { isPolite, isQuestion } from '../../check/text/manner.ts';
 import type { UserEvent } from '../../record/record.ts';
 import { median, sum } from '../../stats/descriptive.ts';
+import { observedQuantile } from '../../stats/quantile.ts';
 import { splitWords } from '../../util/words.ts';
 
 export const VERY_SHORT_WORDS = 3;
@@ -120,7 +121,7 @@ export function binLengths(lengths: readonly number[], bins: Bins): LengthSpread
     count,
     median: median(lengths) ?? null,
     mean: count > 0 ? sum(lengths, Number) / count : null,
-    p90: new Uint32Array(lengths).sort()[Math.ceil(count * 0.9) - 1] ?? null,
+    p90: count > 0 ? observedQuantile(lengths, 0.9) : null,
     histogram,
   };
 }

@@ -66,8 +66,8 @@ function follow(all: readonly Followed[], taskOf: TaskOf): ScoredTurn[] {
     rows.push({
       turn,
       atMark: computeRate(byTask.map((own) => ({ passed: count(own, 'pass'), of: own.length }))),
-      score: meanOf(scored.flatMap(({ score }) => score ?? [])),
-      latest: meanOf([...lastScores, ...talking.flatMap(({ latest }) => latest ?? [])]),
+      score: meanScore(scored.flatMap(({ score }) => score ?? [])),
+      latest: meanScore([...lastScores, ...talking.flatMap(({ latest }) => latest ?? [])]),
       notApplicable: count(answers, 'not_exercised'),
       undecided: count(answers, 'undecided'),
       notJudged: count(answers),
@@ -76,6 +76,6 @@ function follow(all: readonly Followed[], taskOf: TaskOf): ScoredTurn[] {
   }
 }
 
-function meanOf(scores: readonly number[]): MeanScore | undefined {
+function meanScore(scores: readonly number[]): MeanScore | undefined {
   return scores.length > 0 ? { mean: sum(scores, (score) => score) / scores.length, of: scores.length } : undefined;
 }

@@ -1,6 +1,7 @@
 import type { CheckConfig } from '../../check/input.ts';
 import type { Scalar } from '../../check/scalar.ts';
 import { mentions } from '../../check/text/mention.ts';
+import { toolsOf } from '../../check/wants.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { ToolFault } from '../../scenario/faults.ts';
 import { isDay } from '../../scenario/near-miss.ts';
@@ -77,8 +78,7 @@ export interface GoalDetail {
 
 /** The plain values of the calls that the goal wants once each. */
 export function goalDetails({ goal }: Scenario): GoalDetail[] {
-  const { state: _state, checker: _checker, ...tools } = typeof goal === 'string' ? {} : goal;
-  return Object.entries(tools).flatMap(([tool, wanted]) => plainValues(wanted).map((detail) => ({ ...detail, tool })));
+  return toolsOf(goal).flatMap(([tool, wanted]) => plainValues(wanted).map((detail) => ({ ...detail, tool })));
 }
 
 export function plainValues(fields: unknown): GoalDetail[] {

@@ -1,5 +1,5 @@
 import { findBuiltIn } from '../../check/checkers/catalogue.ts';
-import { wantsFor } from '../../check/wants.ts';
+import { toolsOf, wantsOf } from '../../check/wants.ts';
 import { isLookup } from '../../record/tool-failure.ts';
 import { describeGoal } from '../../scenario/describe.ts';
 import { nearMiss } from '../../scenario/near-miss.ts';
@@ -100,9 +100,8 @@ function wantedWrites({ base, tools, whyUnfaultable }: VariantDraft): string[] |
   const { goal, faults = [] } = base;
   if (faults.length > 0) return 'it has faults already';
   if (typeof goal === 'string') return 'a prose goal names no tool';
-  const { state: _state, checker: _checker, ...wanted } = goal;
   const isWrite = (tool: string): boolean => (tools[tool] ? !tools[tool].readOnly : !isLookup(tool));
-  const writes = Object.keys(wanted).filter((tool) => wantsFor(goal, tool).length > 0 && isWrite(tool));
+  const writes = toolsOf(goal).flatMap(([tool, wanted]) => (wantsOf(wanted).length > 0 && isWrite(tool) ? tool : []));
   const obstacles = writes.map((tool) => whyUnfaultable({ tool }));
   const reachable = writes.filter((_, index) => obstacles[index] === undefined);
   return reachable.length > 0 ? reachable : (obstacles[0] ?? 'its goal wants no call that writes');

@@ -4,7 +4,7 @@ import type { Project } from '../../project/project.ts';
 import { select } from '../../run/select.ts';
 import { scenarioToYaml } from '../../scenario/canonical.ts';
 import { folderFor, scenarioFileName } from '../../scenario/file-names.ts';
-import { findFiles } from '../../scenario/files.ts';
+import { findPaths } from '../../scenario/files.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import type { Selection } from '../../store/manifest.ts';
 import { InputError } from '../../util/errors.ts';
@@ -73,7 +73,7 @@ export async function varyScenarios(project: Project, options: VaryOptions = {})
   }
 
   const variants = bases.flatMap(({ scenario }) => kinds.map((kind) => write(scenario, kind)));
-  const reached = new Set((await findFiles(settings.scenarios, root, [])).files.map(({ path }) => path));
+  const reached = await findPaths(settings.scenarios, root);
   const inSuite = variants.every(({ file }) => file === undefined || reached.has(resolve(root, file)));
   return { folder: relative(root, folder) || '.', inSuite, variants };
 }

@@ -1,6 +1,7 @@
+import { passedText } from '../../format/numbers.ts';
 import { paint, section, table } from '../../format/terminal.ts';
 import { shorten } from '../../redact/cut.ts';
-import { type Flip, hasFlipped, type Outcome } from './outcomes.ts';
+import { type Flip, hasFlipped } from './outcomes.ts';
 
 const MAX_NAMED = 3;
 const WORDS = {
@@ -35,13 +36,9 @@ function flipRow(flip: Flip): string[] {
   const [style, word] = WORDS[after.status];
   const label = before ? `${hasFlipped(flip) ? 'now' : 'still'} ${word}` : `new, ${word}`;
   const details = [
-    after.of > 1 && `${countOf(after)}${before && hasFlipped(flip) ? `, was ${countOf(before)}` : ''}`,
+    after.of > 1 && `${passedText(after, 0)}${before && hasFlipped(flip) ? `, was ${passedText(before, 0)}` : ''}`,
     before && before.identity !== after.identity && 'the scenario was edited',
     after.reason && shorten(after.reason, 140),
   ];
   return [paint(style, label), id, details.filter(Boolean).join('; ')];
-}
-
-function countOf({ passed, of }: Outcome): string {
-  return `${passed} of ${of} passed`;
 }

@@ -1,3 +1,4 @@
+import { wordSet } from '../../../check/text/language.ts';
 import { spoken } from '../../../scenario/describe.ts';
 import {
   isEnglishWord,
@@ -6,7 +7,6 @@ import {
   MONTH_WORDS,
   SECRET_TOPIC,
   STREET,
-  vocabulary,
   wellKnownPlaces,
 } from './vocabulary.ts';
 
@@ -65,7 +65,7 @@ const CHOICE_FIELD = ending(
   'type|kind|status|mode|method|action|operation|reason|option|level|tier|colou?r|range|insurance|device|side',
 );
 const IDENTITY_TOOL = /\b(?:verify|auth\w*|log ?in|identi\w+|kyc)\b/;
-const KEY_ABBREVIATIONS = vocabulary('id ids no num qty ref sku dob ssn iban url min max nonfree dropoff postcode');
+const KEY_ABBREVIATIONS = wordSet('id ids no num qty ref sku dob ssn iban url min max nonfree dropoff postcode');
 
 /** A date before this may be a birth date, whatever its field is called. */
 const MIN_YEAR = 2015;

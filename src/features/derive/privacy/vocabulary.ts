@@ -1,10 +1,9 @@
+import { wordSet } from '../../../check/text/language.ts';
 import { isInDictionary } from '../../../util/dictionary.ts';
 import { MONTHS } from '../../../util/words.ts';
 
-export const vocabulary = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
-
 /** Words that say nothing of a person, even in the answer to a personal question. */
-const PLAIN_WORDS = vocabulary(`
+const PLAIN_WORDS = wordSet(`
   a about account actually add address afraid afternoon after again ah all alright already also am an and another any
   anymore anything are around as ask at available away awesome back bank be because been before birth book booked
   booking both but buy by bye call can cancel cannot card change changed check code confirm confirmed cool correct
@@ -23,12 +22,12 @@ const PLAIN_WORDS = vocabulary(`
   wasn't we'd we're what's won't wouldn't you're cant didnt doesnt dont im ive thats whats wont`);
 
 /** Everyday words that the dictionary is too old or too formal for. */
-const NEWER_WORDS = vocabulary(`
+const NEWER_WORDS = wordSet(`
   app apps asap atm btw checkin checkout eta gonna gotta info internet kinda login lol nah non offline online pm plz
   rebook roundtrip rsvp tv u ur vegan wanna website wi-fi wifi ya`);
 
 /** Dictionary words that are common names too. */
-const NAME_WORDS = vocabulary(`
+const NAME_WORDS = wordSet(`
   amber angel april archer art ash august autumn baker ball banks barber basil bass bell berry best bill bird bishop
   black bob bond booth brook brooks brown buck bud burns bush butler carol carpenter chase cherry chip christian chuck
   clay cliff cook cooper cox crane cross crystal daisy dale dawn day dean dick don drew duke earl eve faith fern field
@@ -42,13 +41,13 @@ const NAME_WORDS = vocabulary(`
   west white will willow winter winters wise wolf wood woods wright young`);
 
 export const MONTH_WORDS = new Set([...MONTHS, ...MONTHS.map((month) => month.slice(0, 3)), 'sept']);
-export const WEEKDAYS = vocabulary('monday tuesday wednesday thursday friday saturday sunday');
-export const NUMBER_WORDS = vocabulary(`
+export const WEEKDAYS = wordSet('monday tuesday wednesday thursday friday saturday sunday');
+export const NUMBER_WORDS = wordSet(`
   zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
   eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand double triple`);
 
 /** Places that are given names too. */
-const NAME_PLACES = vocabulary(`
+const NAME_PLACES = wordSet(`
   adelaide casey chad davis dawson douglas georgia jordan knox lucia martin mendoza palmer phoenix regina
   rosario salvador santiago sofia stanley sydney victoria vincent`);
 

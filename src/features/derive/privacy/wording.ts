@@ -1,13 +1,6 @@
+import { wordSet } from '../../../check/text/language.ts';
 import { isReference, REFERENCE_FIELD } from './fields.ts';
-import {
-  isEnglishWord,
-  isNameWord,
-  isPlainWord,
-  MONTH_WORDS,
-  NUMBER_WORDS,
-  vocabulary,
-  WEEKDAYS,
-} from './vocabulary.ts';
+import { isEnglishWord, isNameWord, isPlainWord, MONTH_WORDS, NUMBER_WORDS, WEEKDAYS } from './vocabulary.ts';
 
 /** Takes the place of a stretch of text that is already known to be harmless. */
 export const CLEARED = '\ue000';
@@ -19,18 +12,18 @@ export interface Token {
   startsSentence: boolean;
 }
 
-const DETERMINERS = vocabulary(
+const DETERMINERS = wordSet(
   'a an the my your our this that any each every per next same what which too very so how as all',
 );
-const PRONOUNS = vocabulary('i you we it that this they there he she');
-const BEFORE_AMOUNT = vocabulary('under below above over than most least max maximum budget exceed costs');
-const AFTER_AMOUNT = vocabulary('dollars dollar bucks euros euro pounds usd eur gbp');
+const PRONOUNS = wordSet('i you we it that this they there he she');
+const BEFORE_AMOUNT = wordSet('under below above over than most least max maximum budget exceed costs');
+const AFTER_AMOUNT = wordSet('dollars dollar bucks euros euro pounds usd eur gbp');
 /** Not "for", "from" or "to", after which May or June may be a person. */
-const BEFORE_DATE = vocabulary('on in of until by since early late mid');
-const UNITS = vocabulary(`
+const BEFORE_DATE = wordSet('on in of until by since early late mid');
+const UNITS = wordSet(`
   adult bag bath bathroom bed bedroom checked child children day dollar euro eur gbp usd hour kid minute month night
   o'clock people percent person pm room seat star stop ticket total week year`);
-const STREET_ENDINGS = vocabulary('drive way court close square circle row gardens grove view walk plaza heights');
+const STREET_ENDINGS = wordSet('drive way court close square circle row gardens grove view walk plaza heights');
 /** After these, a word may be a name whatever else it can mean. */
 const INTRODUCTION = /(?:^| )(?:i am|i'm|im|this is|it's|it is|its)$/;
 const SMALL_NUMBER = /^\d\d?(?:st|nd|rd|th)?$|^\d\.\d$/;

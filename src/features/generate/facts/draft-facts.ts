@@ -12,7 +12,6 @@ import type { Project } from '../../../project/project.ts';
 import type { Outcome } from '../../../record/verdict.ts';
 import { blankScenario } from '../../../run/scoring/logs.ts';
 import { InputError } from '../../../util/errors.ts';
-import { Fault } from '../../../util/fault.ts';
 import { replaceFile } from '../../../util/files.ts';
 import { inProject } from '../../../util/project-scope.ts';
 import { readStamped, stamp } from '../../../util/stamped-file.ts';
@@ -21,6 +20,7 @@ import { asFields } from '../../../wire/fields.ts';
 import { findRules, type Rule, readRules } from '../../policy/index.ts';
 import { type ContextOptions, createContext } from '../context.ts';
 import { choosePolicyFiles } from '../sources.ts';
+import { explainStop } from '../stop.ts';
 import { type Fact, readFact } from './read-fact.ts';
 import { findLimit } from './scope.ts';
 
@@ -63,15 +63,16 @@ export function draftKnownFacts(project: Project, options: FactOptions = {}): Pr
         const outcome = checkAnswer(fact, text);
         const isRead = outcome === 'pass' || outcome === 'undecided';
         const reason = isRead
-          ? (findRival(fact, rules) ?? findTwin(id, fact, config) ?? (await findLimit(fact, rule, rules, reader)))
+          ? (findOtherFigure(fact, rules) ??
+            findExistingCheck(id, fact, config) ??
+            (await findLimit(fact, rule, rules, reader)))
           : 'the check would not pass that very sentence';
         if (reason) found.skipped.push({ text, file, line, reason });
         else if (!found.checks.some((one) => one.id === id))
           found.checks.push({ id, ...fact, needsJudge: outcome === 'undecided', text, file, line });
       }
     } catch (error) {
-      if (!options.signal?.aborted && !(error instanceof Fault)) throw error;
-      found.stoppedBecause = options.signal?.aborted ? 'It was interrupted.' : (error as Fault).message;
+      found.stoppedBecause = explainStop(error, options.signal);
     }
     const path = resolve(options.out ?? resolve(root, 'drafts'), 'known-facts.yaml');
     const status = found.checks.length === 0 ? 'none' : readStamped(path)?.isEdited ? 'kept' : 'written';
@@ -89,13 +90,13 @@ function readPrompt(project: Project, from: readonly string[]): Rule[] {
 }
 
 /** A check must not fail an agent that repeats another sentence of its prompt. */
-function findRival({ about, value }: Fact, rules: readonly Rule[]): string | undefined {
+function findOtherFigure({ about, value }: Fact, rules: readonly Rule[]): string | undefined {
   const topic = compileTopic([about]);
   const wanted = parseQuantities(value);
   const differs = (said: Quantity): boolean =>
     wanted.some((one) => isComparable(one, said)) && !wanted.some((one) => isSameQuantity(one, said));
-  const rival = rules.find(({ text }) => topic(fold(text)).length > 0 && quantitiesIn(fold(text)).some(differs));
-  return rival && `line ${rival.line} has another figure for "${about}"`;
+  const other = rules.find(({ text }) => topic(fold(text)).length > 0 && quantitiesIn(fold(text)).some(differs));
+  return other && `line ${other.line} has another figure for "${about}"`;
 }
 
 function checkAnswer(fact: Fact, answer: string): Outcome {
@@ -105,10 +106,14 @@ function checkAnswer(fact: Fact, answer: string): Outcome {
 }
 
 /** The project may have the check from last time, and the prompt may have changed since. */
-function findTwin(id: string, { value }: Fact, { everyConversation = [] }: Project['rules']): string | undefined {
-  const twin = everyConversation.find((check) => check.id === id);
-  if (!twin) return undefined;
-  const known = String(splitSpec(twin.checker).settings.value);
+function findExistingCheck(
+  id: string,
+  { value }: Fact,
+  { everyConversation = [] }: Project['rules'],
+): string | undefined {
+  const existing = everyConversation.find((check) => check.id === id);
+  if (!existing) return undefined;
+  const known = String(splitSpec(existing.checker).settings.value);
   return mentions(known, value)
     ? `${id} checks it already`
     : `${id} in the project file is out of date: it has ${known}`;
