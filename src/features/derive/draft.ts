@@ -12,12 +12,15 @@ import { digest } from '../../util/digest.ts';
 import { splitWords } from '../../util/words.ts';
 import { namedFacts, statedFacts, valuesGivenUp } from './facts.ts';
 import { findFailures } from './failures.ts';
-import { asksForAction, callsThatCount, deriveGoal, listLeaves, onlyAcknowledges, seemsToWrite } from './goal.ts';
+import { callsThatCount, deriveGoal, listLeaves } from './goal.ts';
+import { describeManner, styleExamples } from './manner.ts';
 import { findDoubts, findMistakes, type Mistakes } from './mistakes.ts';
 import type { Screen } from './privacy/screen.ts';
 import type { ModelSummary } from './reading.ts';
 import type { Stratum } from './sample.ts';
-import { describeManner, guessLineTurns, type Said, saidIn, scriptedLines, styleExamples } from './turns.ts';
+import { guessLineTurns, scriptedLines } from './scripted-lines.ts';
+import { type Said, saidIn } from './turns.ts';
+import { asksForAction, onlyAcknowledges, seemsToWrite } from './writes.ts';
 
 /** What a project adds to the log. */
 export interface KnownTools {

@@ -4,10 +4,11 @@ import { isQuestion } from '../../check/text/manner.ts';
 import { findPositions } from '../../check/text/mention.ts';
 import { spoken } from '../../scenario/describe.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { isShort, isValueField, listLeaves, MODE_FIELD } from './goal.ts';
+import { isShort, isValueField, listLeaves } from './goal.ts';
 import { referencesIn } from './references.ts';
 import { FAKE_CONTACTS } from './scrub.ts';
 import { awaitsReply, isFarewell, type Said } from './turns.ts';
+import { MODE_FIELD } from './writes.ts';
 
 export type Fact = [name: string, value: string | number];
 

@@ -5,7 +5,7 @@ import { shorten } from '../../redact/cut.ts';
 import { isObject } from '../../util/json.ts';
 import { asList } from '../../wire/fields.ts';
 import type { Fact } from './facts.ts';
-import type { LineTurns } from './turns.ts';
+import type { LineTurns } from './scripted-lines.ts';
 
 /** What a model made of a conversation. Its turns and facts are checked against the log before they are used. */
 export interface ModelSummary extends LineTurns {

@@ -4,7 +4,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/index.ts';
 import { mayResumeHelp } from '../summary/index.ts';
-import type { Limit, Unit } from './metric.ts';
+import type { Limit, Unit } from './limits.ts';
 import type { Rule } from './release.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';

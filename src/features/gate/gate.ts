@@ -28,15 +28,8 @@ import {
 } from './finding.ts';
 import { whatChangedSince } from './freshness.ts';
 import { findFailures, findLevel, tooFewReplicates } from './level.ts';
-import {
-  type AmountMetric,
-  type Limit,
-  limitText,
-  listAmountLimits,
-  listShareLimits,
-  type Metric,
-  resolveMetric,
-} from './metric.ts';
+import { type Limit, limitText, listAmountLimits, listShareLimits } from './limits.ts';
+import { type AmountMetric, type Metric, resolveMetric } from './metric.ts';
 import { type LoadedRelease, loadRelease, refuseUnknownNames, resolveStandards } from './read-release.ts';
 import { relaxationsSince } from './relaxations.ts';
 import type { Release, Rule } from './release.ts';

@@ -26,7 +26,8 @@ import {
   unexercisedFinding,
   unscoredFinding,
 } from './finding.ts';
-import type { Limit, Metric } from './metric.ts';
+import type { Limit } from './limits.ts';
+import type { Metric } from './metric.ts';
 
 /** Compares a metric of the run with a fixed limit. */
 export function findLevel(

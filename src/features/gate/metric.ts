@@ -1,9 +1,7 @@
-import { parseDuration } from '../../config/duration.ts';
 import { buildCriteria } from '../../judge/criteria.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { counted } from '../../util/text.ts';
 import type { OutcomeOf } from '../compare/index.ts';
 import {
   checkCriterion,
@@ -13,8 +11,8 @@ import {
   type TurnMetric,
   turnMetric,
 } from '../metrics/index.ts';
+import { type AmountRule, isAmountRule, UNITS, type Unit } from './limits.ts';
 import type { Rule } from './release.ts';
-import { LIMITS, type RuleLimits } from './release.ts';
 
 const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   pass: true,
@@ -22,12 +20,6 @@ const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   undecided: null,
   not_exercised: undefined,
 };
-
-export type Unit = 'money' | 'ms';
-
-type AmountRule = Extract<Rule, { metric: 'cost' | 'latency' }>;
-
-const UNITS: Record<AmountRule['metric'], Unit> = { cost: 'money', latency: 'ms' };
 
 interface Subject {
   name: string;
@@ -61,10 +53,6 @@ export function resolveMetric(run: StoredRun, rule: Rule): Metric | AmountMetric
   const measured = isAmountRule(rule) ? resolveAmount(rule) : { k: 1, ...resolveOutcome(run, rule) };
   const name = rule.tag === undefined ? measured.name : `${measured.name} on ${rule.tag}`;
   return { ...measured, name, concerns: findConcerned(run, rule) };
-}
-
-function isAmountRule(rule: Rule): rule is AmountRule {
-  return Object.hasOwn(UNITS, rule.metric);
 }
 
 function resolveAmount(rule: AmountRule): Omit<AmountMetric, 'concerns'> {
@@ -152,50 +140,4 @@ function findChecked(run: StoredRun, check: string): (scenario: string) => boole
     ),
   );
   return (scenario) => isListed.get(scenario) ?? (declaring.size === 0 || declaring.has(scenario));
-}
-
-export type ShareLimit =
-  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
-  | { kind: 'max_failures'; count: number };
-
-/** A rule on cost or latency writes these as `at_most` and `no_worse_than_baseline_by`. */
-export type AmountLimit = { kind: 'max_amount'; amount: number; unit: Unit } | { kind: 'max_rise'; rise: number };
-
-export type Limit = ShareLimit | AmountLimit;
-
-export function listLimits(rule: Rule): Limit[] {
-  return isAmountRule(rule) ? listAmountLimits(rule) : listShareLimits(rule);
-}
-
-export function listShareLimits(rule: RuleLimits): ShareLimit[] {
-  return LIMITS.filter((kind) => rule[kind] !== undefined).map((kind) =>
-    kind === 'max_failures' ? { kind, count: Number(rule[kind]) } : { kind, share: Number(rule[kind]) },
-  );
-}
-
-export function listAmountLimits({ at_most: most, no_worse_than_baseline_by: rise }: RuleLimits): AmountLimit[] {
-  const limits: AmountLimit[] = [];
-  if (typeof most === 'string') limits.push({ kind: 'max_amount', amount: parseDuration(most), unit: UNITS.latency });
-  if (typeof most === 'number') limits.push({ kind: 'max_amount', amount: most, unit: UNITS.cost });
-  if (rise !== undefined)
-    limits.push({ kind: 'max_rise', rise: typeof rise === 'string' ? Number.parseFloat(rise) / 100 : rise });
-  return limits;
-}
-
-export function limitText(limit: Limit): string {
-  const percent = (share: number): number => Number((share * 100).toPrecision(10));
-  switch (limit.kind) {
-    case 'max_failures':
-      return `with at most ${counted(limit.count, 'failure')}`;
-    case 'max_amount': {
-      const { amount, unit } = limit;
-      return `at most ${unit === 'money' ? amount : amount < 1000 ? `${amount} ms` : `${amount / 1000} s`}`;
-    }
-    case 'max_rise':
-      return `no worse than the baseline by ${percent(limit.rise)}%`;
-    case 'no_worse_than_baseline_by':
-      return `no worse than the baseline by ${counted(percent(limit.share), 'point')}`;
-    default:
-      return `${limit.kind.replace('_', ' ')} ${percent(limit.share)}%`;
-  }
 }

@@ -2,7 +2,8 @@ import * as v from 'valibot';
 import { StoredRun } from '../../store/stored-run.ts';
 import { digest } from '../../util/digest.ts';
 import type { Comparable } from '../compare/index.ts';
-import { type Limit, limitText, listLimits, resolveMetric } from './metric.ts';
+import { type Limit, limitText, listLimits } from './limits.ts';
+import { resolveMetric } from './metric.ts';
 import { resolveStandards } from './read-release.ts';
 import { LIMITS, type Release, type Rule, releaseSchema } from './release.ts';
 

@@ -11,7 +11,7 @@ import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import { buildEvents } from './builder.ts';
 import { type ColumnMapping, Columns } from './columns.ts';
-import { findLogs } from './files.ts';
+import { findLogs } from './find-logs.ts';
 import type { Found, LogFile } from './logged.ts';
 import { readLogs } from './read-logs.ts';
 import { describeSkipped, Skipped, type SkippedGroup } from './skipped.ts';

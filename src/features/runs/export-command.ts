@@ -7,7 +7,7 @@ import { toJsonText, Verbatim } from '../../format/json.ts';
 import { openRun } from '../../store/runs.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { checkOutputFile, type OutputKind } from '../../util/output-file.ts';
-import { exportRun } from './conversation.ts';
+import { exportRun } from './export.ts';
 import { exportTraces } from './otlp.ts';
 
 const BATCH_CHARACTERS = 1 << 16;

@@ -1,10 +1,10 @@
 export {
   type ConversationReport,
-  exportRun,
   findResult,
   reportOnConversation,
   reportOnOtherAttempts,
   reportOnResult,
 } from './conversation.ts';
+export { exportRun } from './export.ts';
 export { listingText, type RunListing, toListing } from './list.ts';
 export { outcomeText, renderConversation, renderEvent } from './render-transcript.ts';

@@ -4,7 +4,8 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { splitWords } from '../../util/words.ts';
 import { type Behaviour, BehaviourTally } from './behaviour.ts';
 import { MessageSample, measureSeparation, type Separation } from './classifier.ts';
-import { type Bins, binLengths, type LengthSpread, type Writing, WritingTally } from './writing.ts';
+import { type Bins, binLengths, type LengthSpread } from './lengths.ts';
+import { type Writing, WritingTally } from './writing.ts';
 
 const CONVERSATION_BINS: Bins = [0, 2, 3, 5, 7, 9, 13, 17, 25];
 const ANSWER_BINS: Bins = [0, 6, 11, 16, 21, 31, 51, 101, 201];

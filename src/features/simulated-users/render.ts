@@ -1,8 +1,6 @@
-import { countOf, gapText, percent } from '../../format/numbers.ts';
-import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
+import { percent } from '../../format/numbers.ts';
+import { lines, paint, paragraphs, table } from '../../format/terminal.ts';
 import { counted, grouped } from '../../util/text.ts';
-import { rateText } from '../summary/index.ts';
-import type { AllUsers, UserRate } from './all-users.ts';
 import type { Behaviour } from './behaviour.ts';
 import { describeSeparation } from './classifier.ts';
 import {
@@ -11,7 +9,7 @@ import {
   endingsInEither,
   type RealTrafficComparison,
 } from './conversation-stats.ts';
-import type { LengthSpread } from './writing.ts';
+import type { LengthSpread } from './lengths.ts';
 import { VARIETY_WINDOW, VERY_SHORT_WORDS, type Writing } from './writing.ts';
 
 const NONE = '-';
@@ -107,42 +105,4 @@ function spreadText({ median, p90 }: LengthSpread): string {
 
 function shareText(share: number | null, absent = NONE): string {
   return share === null ? absent : percent(share, 1);
-}
-
-const MEANING = `Only the simulated user differs, so a gap beyond chance is the part of the rate that depends on who plays the user.
-It does not show which user is closer to real people: labels do. Models also share blind spots across families,
-so a small gap does not show that the rate is right.`;
-
-export function renderUsers({ system, users, goalChecksDiffer, notRun }: AllUsers): string {
-  const [first, ...others] = users;
-  const warnings = [
-    ...others.flatMap(({ name, family }) =>
-      family && family === first?.family
-        ? `${name} and ${first.name} are both ${family} models, so their gap says nothing about the family's blind spots.`
-        : [],
-    ),
-    ...users.flatMap(({ name, unscored, runId }) =>
-      unscored > 0
-        ? `With ${name}, ${unscored} of the conversations are unscored. See why with: sparring show ${runId}`
-        : [],
-    ),
-    goalChecksDiffer &&
-      'Different models decided the prose goals, which is part of the gap. Give the users one goal_check.',
-    notRun.length > 0 && `Not run: ${notRun.join(', ')}.`,
-  ];
-  return paragraphs(
-    section(`${system}, by simulated user`, users.map(userRow), Infinity),
-    section(
-      'Paired gap',
-      others.flatMap(({ name, gap }) => (gap ? [[`${name} minus ${first?.name}`, gapText(gap)]] : [])),
-      Infinity,
-    ),
-    lines(...warnings.map((warning) => warning && paint('yellow', warning))),
-    others.length > 0 && MEANING,
-  );
-}
-
-function userRow({ name, model, family = 'family unknown', completion, runId }: UserRate): string[] {
-  const rate = completion.of > 0 ? [`${countOf(completion)} passed`, rateText(completion)] : ['unscored', ''];
-  return [name, model ? `${model} (${family})` : 'rules', ...rate, paint('dim', `run ${runId}`)];
 }

@@ -11,6 +11,7 @@ export {
 } from './render.ts';
 export { endingsText, renderTurns } from './render-turns.ts';
 export { mayResumeHelp, replyAbout, stepsToFinish } from './reply.ts';
+export { type RunReport, reportOn, SIMULATED_ORIGIN } from './report.ts';
 export {
   breachAlert,
   checksFirst,
@@ -24,5 +25,5 @@ export {
   resolutionText,
   type UnfinishedRun,
 } from './sentences.ts';
-export { type RunReport, reportOn, SIMULATED_ORIGIN, summarize } from './summary.ts';
+export { summarize } from './summary.ts';
 export { spansByCheck, type TurnProfile } from './turn-profile.ts';

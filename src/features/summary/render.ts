@@ -9,6 +9,7 @@ import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
 import { type Breach, type Rate, showCommand } from '../metrics/index.ts';
 import { faultsText } from './faults.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
+import type { RunReport, VariantRates } from './report.ts';
 import {
   breachAlert,
   checksFirst,
@@ -21,7 +22,7 @@ import {
   reliabilityText,
   resolutionText,
 } from './sentences.ts';
-import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';
+import type { CheckSummary, RunSummary } from './summary.ts';
 
 const MAX_GROUPS = 6;
 

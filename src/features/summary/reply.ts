@@ -6,8 +6,8 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import type { ErrorCode } from '../../util/fault.ts';
 import { showCommand } from '../metrics/index.ts';
 import { renderRunResult } from './render.ts';
+import { reportOn } from './report.ts';
 import { checksFirst } from './sentences.ts';
-import { reportOn } from './summary.ts';
 
 /** The causes that may be gone when the same setup is run again. */
 const TRANSIENT_CAUSES: readonly (ErrorCode | undefined)[] = [

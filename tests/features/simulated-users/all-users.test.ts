@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { runAllUsers } from '../../../src/features/simulated-users/index.ts';
-import { renderUsers } from '../../../src/features/simulated-users/render.ts';
+import { renderUsers } from '../../../src/features/simulated-users/render-users.ts';
 import { loadProject } from '../../../src/project/load.ts';
 import { openRun } from '../../../src/store/runs.ts';
 import { projectWith, sparring } from '../../support/cli.ts';
