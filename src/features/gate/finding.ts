@@ -4,7 +4,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import type { Floor } from '../compare/index.ts';
 import { mayResumeHelp } from '../summary/index.ts';
-import type { Limit, Unit } from './metric.ts';
+import type { Limit, Unit } from './limits.ts';
 import type { Rule } from './release.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
@@ -94,7 +94,7 @@ export function decideRule(
   const explanations = fails ? reasons : [...doubts, ...partial, ...(decision === 'FAIL' ? [] : reasons)];
   return {
     ...named,
-    decision: fails ? 'FAIL' : explanations.length === 0 ? 'PASS' : 'INSUFFICIENT_EVIDENCE',
+    decision: fails || explanations.length === 0 ? decision : 'INSUFFICIENT_EVIDENCE',
     onFigures: decision,
     reasons: [...new Set(explanations.map(({ code }) => code))],
     figures,

@@ -1,18 +1,18 @@
-import { parseDuration } from '../../config/duration.ts';
+import { buildCriteria } from '../../judge/criteria.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
-import { counted } from '../../util/text.ts';
 import type { OutcomeOf } from '../compare/index.ts';
 import {
   checkCriterion,
   describeTurnMetric,
   findEvaluators,
   outcomeOf as outcomeOn,
+  type TurnMetric,
   turnMetric,
 } from '../metrics/index.ts';
+import { type AmountRule, isAmountRule, UNITS, type Unit } from './limits.ts';
 import type { Rule } from './release.ts';
-import { LIMITS, type RuleLimits } from './release.ts';
 
 const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   pass: true,
@@ -20,12 +20,6 @@ const OUTCOMES: Record<Outcome, boolean | null | undefined> = {
   undecided: null,
   not_exercised: undefined,
 };
-
-export type Unit = 'money' | 'ms';
-
-type AmountRule = Extract<Rule, { metric: 'cost' | 'latency' }>;
-
-const UNITS: Record<AmountRule['metric'], Unit> = { cost: 'money', latency: 'ms' };
 
 interface Subject {
   name: string;
@@ -59,10 +53,6 @@ export function resolveMetric(run: StoredRun, rule: Rule): Metric | AmountMetric
   const measured = isAmountRule(rule) ? resolveAmount(rule) : { k: 1, ...resolveOutcome(run, rule) };
   const name = rule.tag === undefined ? measured.name : `${measured.name} on ${rule.tag}`;
   return { ...measured, name, concerns: findConcerned(run, rule) };
-}
-
-function isAmountRule(rule: Rule): rule is AmountRule {
-  return Object.hasOwn(UNITS, rule.metric);
 }
 
 function resolveAmount(rule: AmountRule): Omit<AmountMetric, 'concerns'> {
@@ -100,12 +90,11 @@ function resolveOutcome(
         isLowerBetter: rule.ending !== 'goal_reached',
       };
     default: {
-      const outcomeOf = turnMetric(run, rule);
       const checks =
         rule.metric === 'adherence' && (rule.check ? [rule.check] : [...findEvaluators(run).checks.keys()]);
       return {
         name: describeTurnMetric(rule),
-        outcomeOf: (result) => outcomeOf(result) ?? undefined,
+        outcomeOf: turnOutcome(run, rule),
         criteria: checks ? checks.map(checkCriterion) : ['goal'],
         needsTurns: true,
       };
@@ -113,63 +102,42 @@ function resolveOutcome(
   }
 }
 
-function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
-  const check = 'check' in rule ? rule.check : undefined;
-  const lacksCheck = new Map<string, boolean>();
-  for (const { scenario, verdict } of check === undefined ? [] : run.results()) {
-    if (verdict && lacksCheck.get(scenario) !== false) {
-      lacksCheck.set(scenario, !verdict.checks.some(({ id }) => id === check));
-    }
-  }
-  return (id) => {
-    const { tags = [], interruptions = [] } = run.scenarios().get(id)?.scenario ?? {};
-    if (rule.metric === 'recovery' && interruptions.length === 0) return false;
-    return !lacksCheck.get(id) && (rule.tag === undefined || tags.includes(rule.tag));
+/** A conversation that failed for another reason is scored, yet the goal or check in question may be undecided. */
+function turnOutcome(run: StoredRun, spec: TurnMetric): OutcomeOf {
+  const measure = turnMetric(run, spec);
+  return (result) => {
+    const outcome = measure(result) ?? undefined;
+    if (spec.metric !== 'adherence') return result.verdict?.goal.outcome === 'undecided' ? null : outcome;
+    const isUndecided = result.verdict?.checks.some(
+      (check) => check.outcome === 'undecided' && check.id === (spec.check ?? check.id),
+    );
+    return isUndecided && outcome !== false ? null : outcome;
   };
 }
 
-export type ShareLimit =
-  | { kind: 'at_least' | 'at_most' | 'no_worse_than_baseline_by'; share: number }
-  | { kind: 'max_failures'; count: number };
-
-/** A rule on cost or latency writes these as `at_most` and `no_worse_than_baseline_by`. */
-export type AmountLimit = { kind: 'max_amount'; amount: number; unit: Unit } | { kind: 'max_rise'; rise: number };
-
-export type Limit = ShareLimit | AmountLimit;
-
-export function listLimits(rule: Rule): Limit[] {
-  return isAmountRule(rule) ? listAmountLimits(rule) : listShareLimits(rule);
+function findConcerned(run: StoredRun, rule: Rule): Metric['concerns'] {
+  const hasCheck = 'check' in rule && rule.check !== undefined ? findChecked(run, rule.check) : undefined;
+  return (id) => {
+    const { tags = [], interruptions = [] } = run.scenarios().get(id)?.scenario ?? {};
+    if (rule.metric === 'recovery' && interruptions.length === 0) return false;
+    return (hasCheck?.(id) ?? true) && (rule.tag === undefined || tags.includes(rule.tag));
+  };
 }
 
-export function listShareLimits(rule: RuleLimits): ShareLimit[] {
-  return LIMITS.filter((kind) => rule[kind] !== undefined).map((kind) =>
-    kind === 'max_failures' ? { kind, count: Number(rule[kind]) } : { kind, share: Number(rule[kind]) },
-  );
-}
-
-export function listAmountLimits({ at_most: most, no_worse_than_baseline_by: rise }: RuleLimits): AmountLimit[] {
-  const limits: AmountLimit[] = [];
-  if (typeof most === 'string') limits.push({ kind: 'max_amount', amount: parseDuration(most), unit: UNITS.latency });
-  if (typeof most === 'number') limits.push({ kind: 'max_amount', amount: most, unit: UNITS.cost });
-  if (rise !== undefined)
-    limits.push({ kind: 'max_rise', rise: typeof rise === 'string' ? Number.parseFloat(rise) / 100 : rise });
-  return limits;
-}
-
-export function limitText(limit: Limit): string {
-  const percent = (share: number): number => Number((share * 100).toPrecision(10));
-  switch (limit.kind) {
-    case 'max_failures':
-      return `with at most ${counted(limit.count, 'failure')}`;
-    case 'max_amount': {
-      const { amount, unit } = limit;
-      return `at most ${unit === 'money' ? amount : amount < 1000 ? `${amount} ms` : `${amount / 1000} s`}`;
-    }
-    case 'max_rise':
-      return `no worse than the baseline by ${percent(limit.rise)}%`;
-    case 'no_worse_than_baseline_by':
-      return `no worse than the baseline by ${counted(percent(limit.share), 'point')}`;
-    default:
-      return `${limit.kind.replace('_', ' ')} ${percent(limit.share)}%`;
+/**
+ * Whether a scenario has a check. An unscored conversation's verdict may list none, so a scenario with no scored one
+ * is taken to have every check but those that other scenarios declare for themselves.
+ */
+function findChecked(run: StoredRun, check: string): (scenario: string) => boolean {
+  const isListed = new Map<string, boolean>();
+  for (const result of run.results()) {
+    if (result.verdict?.checks.some(({ id }) => id === check)) isListed.set(result.scenario, true);
+    else if (passedOf(result) !== null && !isListed.has(result.scenario)) isListed.set(result.scenario, false);
   }
+  const declaring = new Set(
+    [...run.scenarios()].flatMap(([id, { scenario }]) =>
+      [...scenario.constraints, ...buildCriteria(scenario, [])].some((own) => own.id === check) ? id : [],
+    ),
+  );
+  return (scenario) => isListed.get(scenario) ?? (declaring.size === 0 || declaring.has(scenario));
 }
