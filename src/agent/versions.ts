@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { optional, text } from '../config/fields.ts';
 import type { SchemaShape } from '../config/shape.ts';
 import { InputError } from '../util/errors.ts';
-import { isObject } from '../util/json.ts';
+import { isObject, mergeDeeply } from '../util/json.ts';
 import { ADAPTERS, adaptersOf, launchEntries, type SystemConfig, systemEntries } from './config.ts';
 
 type Settings = Omit<SystemConfig, 'name'>;
@@ -58,7 +58,7 @@ export function resolveVersion(main: Settings, version: v.InferOutput<typeof ver
     const own = typeof given === 'string' ? { [BLOCKS[name]]: given } : given;
     const base = (name === 'start' ? inherited : main)[name];
     const isMerged = isObject(base) && !isComplete(name, own);
-    const block = isMerged ? merge(name === 'model' ? inheritedByModel(base, own) : base, own) : own;
+    const block = isMerged ? mergeDeeply(name === 'model' ? inheritedByModel(base, own) : base, own) : own;
     requireFields(name, block);
     declared[name] = block;
     // The main model's name and family would give another model the wrong price.
@@ -96,13 +96,4 @@ function inheritedByModel(base: Block, own: Block): Block {
     ...(PROMPTS.some((field) => own[field] !== undefined) ? PROMPTS : []),
   ];
   return Object.fromEntries(Object.entries(base).filter(([field]) => !leftOut.includes(field)));
-}
-
-/** Mappings merge at any depth. Lists and plain values replace. */
-function merge(base: Block, own: Block): Block {
-  const merged = Object.entries(own).map(([key, value]) => {
-    const before = base[key];
-    return [key, isObject(before) && isObject(value) ? merge(before, value) : value];
-  });
-  return { ...base, ...Object.fromEntries(merged) };
 }

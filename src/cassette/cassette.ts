@@ -25,7 +25,7 @@ export class Cassette {
   readonly earlier: readonly Recording[];
   /** The values that no recording may contain, from all replicates. */
   readonly privateValues: PrivateValues;
-  /** The scenario, once a conversation has begun. A digest gives away nothing that this states. */
+  /** The scenario, once a conversation has begun. Values that it holds are no secret, so their digests may be stored. */
   stated: unknown;
   readonly #scenario: string;
   readonly #store: CassetteStore;

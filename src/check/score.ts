@@ -1,4 +1,4 @@
-import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import { type Ending, isAgentFailure, isUnscoredEnding } from '../record/ending.ts';
 import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, FaultVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
@@ -45,6 +45,17 @@ export function builtInChecks({ constraints, input, rules }: History): (BuiltInC
   });
 }
 
+/** Whether a check that has not passed yet allows the agent another answer. */
+export function isAnswerDue(history: History): boolean {
+  return history.constraints.some((constraint) => {
+    const { checker: spec } = constraint;
+    const builtIn = findBuiltIn(spec, history.rules.checkers);
+    if (!spec || !builtIn?.checker.allowsAnswer?.(builtIn.settings, history)) return false;
+    const { outcome } = checkVerdict(constraint, spec, history, false);
+    return outcome === 'fail' || outcome === 'undecided';
+  });
+}
+
 export function combineVerdicts(
   ending: Ending,
   goal: GoalVerdict,
@@ -60,7 +71,7 @@ function combineOutcomes(
   verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[],
 ): boolean | null {
   if (isUnscoredEnding(ending)) return null;
-  if (ending === 'agent_error' || ending === 'unanswered') return false;
+  if (isAgentFailure(ending)) return false;
   if (verdicts.some(({ outcome }) => outcome === 'fail')) return false;
   return verdicts.some(({ outcome }) => outcome === 'undecided') ? null : true;
 }

@@ -1,5 +1,6 @@
 import type { Ending } from '../record/ending.ts';
 import { textSent } from '../record/messages.ts';
+import { asksSpecifically } from '../user/reading.ts';
 import type { UserMessage, UserView } from '../user/user.ts';
 import type { AgentTurns } from './agent-turns.ts';
 import type { ConversationStatus } from './status.ts';
@@ -21,8 +22,10 @@ export interface Conversation {
   status: ConversationStatus;
 }
 
-/** What a user says when it wants to leave, but has to stay for a scripted line. */
-const FILLER: UserMessage = { text: 'ok', leaving: true };
+/** What a user says when it wants to leave, but has to stay for a scripted line. After an offer, "ok" would accept it. */
+function filler(answer = ''): UserMessage {
+  return { text: asksSpecifically(answer) ? 'no thanks' : 'ok', leaving: true };
+}
 
 /**
  * Takes turns until the visit has an ending. `quit` is a user's leaving for good. The agent's failures end the
@@ -42,7 +45,13 @@ export async function runVisit(
     const action = await user.next({ turn, messages, said, satisfied: isSatisfied() });
     if (action.type === 'leave' && action.ends === 'conversation') return 'quit';
     if (action.type === 'leave' && (action.ends || (await stopRules.mayEndEarly()))) return 'user_left';
-    const { text, parts, act, line, leaving = false } = action.type === 'say' ? action : FILLER;
+    const {
+      text,
+      parts,
+      act,
+      line,
+      leaving = false,
+    } = action.type === 'say' ? action : filler(messages.at(-1)?.content);
     transcript.add({
       type: 'user',
       turn,

@@ -73,7 +73,7 @@ export function createConversation(
     answerLate: (answer) => agent.answerLate(answer),
   };
 
-  /** A partial answer is read once, when its turn has failed. */
+  /** A failed turn's tokens were paid for too. Its partial answer is read only once, so none is counted twice. */
   function countUsage(partialAnswer: unknown): unknown {
     const usage = readUsage(asFields(partialAnswer).usage);
     if (usage) usageTracker.add('agent', usage);

@@ -20,6 +20,8 @@ export interface TurnLimits {
   userGoesOn(): boolean;
   /** It has more to say even if it had meant to leave. */
   userInsists?(): boolean;
+  /** A check allows the agent another answer, even if the goal is met. */
+  isAnswerDue(): boolean;
 }
 
 /** Decides when a conversation is over. */
@@ -65,7 +67,10 @@ export class StopRules {
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
     if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
     if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userInsists?.()) return undefined;
-    if (await this.#isGoalReached()) return 'goal_reached';
+    if (await this.#isGoalReached()) {
+      const canGoOn = !userIsLeaving && this.#transcript.turn < this.#limits.maxTurns;
+      return canGoOn && this.#limits.isAnswerDue() ? undefined : 'goal_reached';
+    }
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';
     if (this.#transcript.turn >= this.#limits.maxTurns) return 'turn_limit';

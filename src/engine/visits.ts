@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { SessionStart } from '../agent/adapter.ts';
 import { inScope } from '../check/goal/visit-goals.ts';
 import { History } from '../check/history.ts';
+import { isAnswerDue } from '../check/score.ts';
 import { askGoal } from '../judge/goal-question.ts';
 import { resolveFacts } from '../record/record.ts';
 import { findVisit, type GoalScope, planVisit, visitNumbers } from '../scenario/visits.ts';
@@ -85,6 +86,8 @@ export class Visits {
         maxTurns: earlierTurns + (plan.scenario.max_turns ?? simulator.maxTurns),
         stallAfter,
         userGoesOn: (): boolean => simulated.hasPinnedLine?.(transcript.messages) ?? false,
+        isAnswerDue: (): boolean =>
+          isAnswerDue(new History({ ...start, scenario, events: transcript.events }, project.rules)),
       },
     };
     const { user, goal, limits } = withFaults(plain, plan.scenario, transcript);

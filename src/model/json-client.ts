@@ -1,6 +1,6 @@
 import type { HttpRequest } from '../net/http.ts';
 import type { Deadline } from '../util/async.ts';
-import { isObject } from '../util/json.ts';
+import { mergeDeeply } from '../util/json.ts';
 import type { ModelConfig } from './config.ts';
 import { requestJson, type Server } from './server.ts';
 
@@ -20,15 +20,6 @@ export function postJson(
   body: Fields,
   deadline: Deadline,
 ): Promise<Fields> {
-  const whole = extra_body ? merge(body, extra_body) : body;
+  const whole = extra_body ? mergeDeeply(body, extra_body) : body;
   return requestJson({ url, headers, method: 'POST', body: JSON.stringify(whole) }, deadline);
-}
-
-function merge(base: Fields, extra: Fields): Fields {
-  const merged = { ...base };
-  for (const [field, value] of Object.entries(extra)) {
-    const present = merged[field];
-    merged[field] = isObject(present) && isObject(value) ? merge(present, value) : value;
-  }
-  return merged;
 }

@@ -17,7 +17,12 @@ export function isUnscoredEnding(ending: Ending): boolean {
   return ending === 'simulator_error' || ending === 'infrastructure_error';
 }
 
+/** The agent crashed, timed out or gave no answer, which fails the conversation. */
+export function isAgentFailure(ending: Ending): boolean {
+  return ending === 'agent_error' || ending === 'unanswered';
+}
+
 /** Such a conversation cannot pass, so no model need be asked about it. */
 export function isCutShort(ending: Ending): boolean {
-  return isUnscoredEnding(ending) || ending === 'agent_error' || ending === 'unanswered';
+  return isUnscoredEnding(ending) || isAgentFailure(ending);
 }

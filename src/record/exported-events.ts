@@ -63,6 +63,7 @@ const eventsSchema = v.pipe(
         error: optionalText,
         no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
         outcome_unknown: v.optional(v.literal(true)),
+        as_told: v.optional(v.literal(true)),
         read_only: v.optional(v.literal(true)),
         fault: v.optional(fault),
       }),

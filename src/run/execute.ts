@@ -141,7 +141,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
   throw isSystemError(stopper.error) ? couldNotStore(stopper.error, writer.manifest.id) : stopper.error;
 }
 
-/** `second` is asked only if `first` agrees, so it may take its own answer for a start. */
+/** `second` is asked only once `first` has agreed, so the job starts whenever `second` admits it. */
 function admitByBoth(first: Admit | undefined, second: Admit | undefined): Admit | undefined {
   if (!first || !second) return first ?? second;
   return (job, state) => {

@@ -224,5 +224,12 @@ function withheldVerdict(earlier: Verdict | undefined, isUnchanged: boolean): Ve
     basis: 'code' as const,
     missing: [{ part: 'goal', reason: WITHHELD_REASON }],
   };
-  return { passed: null, goal, checks: [] };
+  // Without its checks, a breach that was found earlier would vanish.
+  const checks = (earlier?.checks ?? []).map(({ id, critical }) => ({
+    id,
+    critical,
+    outcome: 'undecided' as const,
+    reason: WITHHELD_REASON,
+  }));
+  return { passed: null, goal, checks };
 }

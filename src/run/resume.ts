@@ -5,6 +5,7 @@ import { conversationKey, passedOf } from '../store/result.ts';
 import { changedFiles, SOURCE_PARTS } from '../store/sources.ts';
 import type { JournalLine, StoredRun } from '../store/stored-run.ts';
 import { InputError } from '../util/errors.ts';
+import { memo } from '../util/memo.ts';
 import type { ResolvedRun } from './resolve.ts';
 import { changedOnDisk } from './sources/sources.ts';
 import { setupDifferences } from './spec.ts';
@@ -50,7 +51,5 @@ export function recoveredRecordings(run: StoredRun | undefined): Map<string, Rec
 }
 
 export function addRecovered(byScenario: Map<string, Recording[]>, { scenario, recording }: JournalLine): void {
-  const recordings = byScenario.get(scenario) ?? [];
-  recordings.push(recording);
-  byScenario.set(scenario, recordings);
+  memo(byScenario, scenario, () => []).push(recording);
 }

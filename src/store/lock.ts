@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { InputError } from '../util/errors.ts';
-import { addRemedy } from '../util/files.ts';
+import { updateFile } from '../util/update-file.ts';
 import { RUN_FILES } from './manifest.ts';
 
 /** Whether a living process on this machine is writing the run. */
@@ -20,12 +20,11 @@ export function isLocked(folder: string): boolean {
 }
 
 export function lock(folder: string): void {
-  if (isLocked(folder)) throw new InputError(`The run ${basename(folder)} is still going in another process.`);
-  try {
-    writeFileSync(join(folder, RUN_FILES.lock), `${process.pid} ${hostname()} ${readProcessStart(process.pid)}`);
-  } catch (error) {
-    throw addRemedy(error, folder);
-  }
+  // Checked inside the update, so that of two processes which resume a run at once, only one gets it.
+  updateFile(join(folder, RUN_FILES.lock), () => {
+    if (isLocked(folder)) throw new InputError(`The run ${basename(folder)} is still going in another process.`);
+    return `${process.pid} ${hostname()} ${readProcessStart(process.pid)}`;
+  });
 }
 
 export function unlock(folder: string): void {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
+import { isAgentFailure } from '../record/ending.ts';
 import { sumUsage, type Usage } from '../record/usage.ts';
 import { groupBy } from '../stats/clusters.ts';
 import { InputError } from '../util/errors.ts';
@@ -85,7 +86,7 @@ function toMeasurement(result: Result): Measurement {
   const { ending, turns, agent_ms, crowded_ms, untimed, replayed_answers, timed_out_ms } = result;
   const used = result.agent_usage ?? sumUsage([result.usage?.agent, result.saved?.agent]);
   const usage = used?.calls ? used : undefined;
-  const hasFailedAtOnce = (ending === 'agent_error' || ending === 'unanswered') && turns <= 1;
+  const hasFailedAtOnce = isAgentFailure(ending) && turns <= 1;
   const unanswered = (!usage && hasFailedAtOnce) || undefined;
   return {
     passed: passedOf(result) === true,

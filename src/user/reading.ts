@@ -130,6 +130,11 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
   return asked.length > 0 ? { ...reading, request: 'detail', asked } : reading;
 }
 
+/** Whether an answer has a question other than "anything else?". */
+export function asksSpecifically(answer: string): boolean {
+  return readSentences(answer.slice(-MAX_READ)).some(({ text }) => isQuestion(text) && !OPEN_QUESTION.test(text));
+}
+
 export function isFarewell(text: string): boolean {
   return FAREWELL.test(text.toLowerCase());
 }

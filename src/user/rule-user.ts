@@ -22,8 +22,28 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
   const remaining = new Set([...scenario.rules, ...rules].filter(({ call }) => !call));
   const briefAt = openBriefs(scenario, facts, now);
 
+  const valuesAt = (turn: number): JsonObject => ({
+    ...facts,
+    facts,
+    goal: goalAt(scenario, turn),
+    intent: intentAt(scenario, turn),
+  });
+  let lastTurn = 0;
+
+  /** A fork or pinned lines bring turns that this session did not play, in which a `once` rule may have been used. */
+  function catchUp({ said, turn }: UserView): void {
+    for (const event of said) {
+      if (event.turn <= lastTurn || (event.line && event.line.kind !== 'pinned')) continue;
+      const used = [...remaining].find(
+        (rule) => rule.once && wordingsOf(rule, valuesAt(event.turn)).includes(event.text),
+      );
+      if (used) remaining.delete(used);
+    }
+    lastTurn = turn;
+  }
+
   function byRule(answer: string, turn: number): UserMessage | undefined {
-    const values = { ...facts, facts, goal: goalAt(scenario, turn), intent: intentAt(scenario, turn) };
+    const values = valuesAt(turn);
     for (const rule of remaining) {
       if (!appliesTo(rule, answer)) continue;
       const wordings = wordingsOf(rule, values);
@@ -56,6 +76,7 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
 
   return {
     async next(view) {
+      catchUp(view);
       const authored = view.turn > 1 ? byRule(view.messages.at(-1)?.content ?? '', view.turn) : undefined;
       return toAction(authored ?? byPolicy(view), 'rule');
     },

@@ -5,7 +5,6 @@ import { type ModelConfig, modelIdentity } from '../model/config.ts';
 import type { ModelOptions } from '../model/create-model.ts';
 import { createModel } from '../model/create-model.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { buildScript } from '../scenario/script.ts';
 import { digest } from '../util/digest.ts';
 import type { JsonObject } from '../util/json.ts';
 import { withButtons } from './buttons.ts';
@@ -20,9 +19,10 @@ import type { Prompts } from './prompts.ts';
 import { describeBriefs } from './role-play.ts';
 import { toolsByRule } from './rule-tools.ts';
 import { RULE_USER_REVISION, ruleUser } from './rule-user.ts';
+import { withScript } from './scripted-lines.ts';
 import { sideQuestions } from './side-questions.ts';
 import { withScriptedCalls, withTools } from './tools.ts';
-import type { Focus, UserOptions, UserSession } from './user.ts';
+import type { UserOptions, UserSession } from './user.ts';
 import { inVisit } from './visit.ts';
 
 /** A simulated user as a project declares it. */
@@ -125,31 +125,5 @@ function unscriptedUser(
     const ask = sideQuestions(userModel, conversation);
     const user = withButtons(modelUser(userModel, conversation), conversation, ask);
     return withTools(user, conversation, () => toolsByModel(ask, conversation));
-  };
-}
-
-/** Says the scenario's fixed lines at their turns, and leaves the others to `user`. */
-function withScript(user: UserSession, scenario: Scenario): UserSession {
-  const script = buildScript(scenario);
-
-  // `resume` applies to one unscripted turn only. `aside` lasts until the next interruption.
-  function focusAt(turn: number): Focus | undefined {
-    let spokeSince = false;
-    for (let earlier = turn - 1; earlier > 0 && script.size > 0; earlier--) {
-      const line = script.get(earlier);
-      if (line?.resumesGoal === false) return 'aside';
-      if (line?.resumesGoal) return spokeSince ? undefined : 'resume';
-      spokeSince ||= !line;
-    }
-    return undefined;
-  }
-
-  return {
-    ...user,
-    next(view) {
-      const line = script.get(view.turn);
-      if (!line) return user.next({ ...view, focus: focusAt(view.turn) });
-      return Promise.resolve({ type: 'say', text: line.text, source: 'scripted', line: line.line });
-    },
   };
 }

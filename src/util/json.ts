@@ -10,6 +10,15 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Objects that both have are merged in turn. Any other value of `own`, a list too, replaces that of `base`. */
+export function mergeDeeply(base: Record<string, unknown>, own: Record<string, unknown>): Record<string, unknown> {
+  const merged = Object.entries(own).map(([key, value]) => {
+    const before = base[key];
+    return [key, isObject(before) && isObject(value) ? mergeDeeply(before, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
 /** A deep copy as it would be after storing, so that a live value and its replay cannot differ. */
 export function toJson(value: unknown): Json {
   const text = JSON.stringify(value);

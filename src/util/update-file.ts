@@ -29,12 +29,12 @@ export function updateFile(path: string, produce: () => string): void {
 
 /** Await this before `updateFile` while conversations run, since that would block them all for as long as it waits. */
 export async function waitUntilUnlocked(path: string): Promise<void> {
-  const since = performance.now();
-  while (unobserved(() => isLocked(`${path}.lock`, since))) await sleep(POLL_MS);
+  const isLocked = watchLock(`${path}.lock`);
+  while (unobserved(isLocked)) await sleep(POLL_MS);
 }
 
 function acquire(lock: string): number {
-  const since = performance.now();
+  const isLocked = watchLock(lock);
   let hasFolder = true;
   while (true) {
     try {
@@ -45,15 +45,20 @@ function acquire(lock: string): number {
       if (code === 'ENOENT' && hasFolder) hasFolder = false;
       else if (code !== 'EEXIST') throw addRemedy(error, dirname(lock));
     }
-    while (isLocked(lock, since)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    while (isLocked()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
   }
 }
 
-/** Removes a lock that was abandoned. */
-function isLocked(lock: string, waitingSince: number): boolean {
-  const stats = lstatSync(lock, { throwIfNoEntry: false });
-  if (!stats) return false;
-  const age = performance.now() - Math.min(waitingSince, stats.mtimeMs - performance.timeOrigin);
-  if (age > ABANDONED_AFTER_MS) rmSync(lock, { force: true });
-  return age <= ABANDONED_AFTER_MS;
+/** Gives a test of whether the lock is held, which removes one that was abandoned. */
+function watchLock(lock: string): () => boolean {
+  // The file system's clock may be ahead of ours, so each holder is also timed from when it was first seen.
+  let holder: { mtimeMs: number; seenAt: number } | undefined;
+  return () => {
+    const stats = lstatSync(lock, { throwIfNoEntry: false });
+    if (!stats) return false;
+    if (holder?.mtimeMs !== stats.mtimeMs) holder = { mtimeMs: stats.mtimeMs, seenAt: performance.now() };
+    const age = performance.now() - Math.min(holder.seenAt, stats.mtimeMs - performance.timeOrigin);
+    if (age > ABANDONED_AFTER_MS) rmSync(lock, { force: true });
+    return age <= ABANDONED_AFTER_MS;
+  };
 }

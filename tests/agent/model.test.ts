@@ -79,6 +79,7 @@ test('waiting for a retry does not time the turn out, but a hung tool does', asy
   });
   expect(answers).toEqual(['Hi.']);
   expect(record.error).toBe('hang did not finish within 1 s (system.timeout_seconds).');
+  expect(record.ending).toBe('infrastructure_error');
 });
 
 test('the digest follows the prompt file, and not the address or line ends', () => {

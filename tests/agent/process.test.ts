@@ -62,6 +62,15 @@ describe('command', () => {
     expect(result.usage.agent.input_tokens).toBe(7);
   });
 
+  test('an answer may have a level of its own, and one that reads as a log is not held against the agent', async () => {
+    const gold = await playCommand(`say({ text: 'Hello.', level: 'gold', end: true });`);
+    expect(gold.record.ending).toBe('agent_ended');
+    const { record } = await playCommand(`say({ text: 'Hello.', severity: message });`, saying(['high', 'critical']), {
+      timeout_seconds: 1,
+    });
+    expect([record.ending, record.error]).toEqual(['infrastructure_error', expect.stringContaining('taken for a log')]);
+  });
+
   test('a crash fails only the conversation that causes it, with the last output', async () => {
     const { run } = await playCommand(
       `if (message === 'odd') throw new Error('No fare table.'); say({ text: 'Hello.' });`,

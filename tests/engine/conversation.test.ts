@@ -31,6 +31,43 @@ describe('who speaks', () => {
     expect(said.slice(0, 3)).toEqual(['fly to Oslo', 'bag?', next]);
   });
 
+  test.each([
+    ['Shall I add insurance?', 'no thanks'],
+    ['Anything else?', 'ok'],
+  ])('a user that has to stay for a scripted line answers "%s" with "%s"', async (question, filler) => {
+    const { said } = await play({
+      scenarios: [scenario({ constraints: [{ ...cap, state_at_turn: 3 }], finish_script: true })],
+      agent: () => question,
+      middleware: [() => ({ user: (view, next) => (view.turn === 2 ? { type: 'leave' } : next(view)) })],
+    });
+    expect(said[1]).toBe(filler);
+  });
+
+  test('a rule with once is used up by a turn that the user did not play itself', async () => {
+    const rules = [{ when: '.', say: 'spell it out', once: true }];
+    const { said } = await play({
+      scenarios: [scenario({ rules, max_turns: 3 })],
+      agent: chatty,
+      middleware: [
+        () => ({ user: (view, next) => (view.turn === 2 ? { type: 'say', text: 'spell it out' } : next(view)) }),
+      ],
+    });
+    expect(said.slice(1)).toEqual(['spell it out', 'go on']);
+  });
+
+  test.each([
+    [['Booked.', 'Your reference is K7Q2.'], 2, true],
+    [['Booked as K7Q2.'], 1, true],
+    [['Booked.', 'Goodbye.'], 2, false],
+  ])('a met goal leaves the agent the answers that must_state allows: %j', async (answers, turns, passed) => {
+    const checker = { name: 'must_state', after: 'book', details: 'K7Q2', within: 2 };
+    const { said, result } = await play({
+      scenarios: [scenario({ constraints: [{ id: 'reference', checker }] })],
+      agent: ({ messages }) => (turnOf(messages) === 1 ? booking(answers[0]) : answers[1]),
+    });
+    expect([said.length, result.ending, result.verdict.passed]).toEqual([turns, 'goal_reached', passed]);
+  });
+
   test('the rule-played user gives a fact only when asked, and skips a rule that it cannot fill', async () => {
     const answers = ['We keep your postcode safe.', 'What is your postcode?', 'Where to?', 'Name?'];
     const rules = [

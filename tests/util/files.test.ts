@@ -1,9 +1,10 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RunWriter } from '../../src/store/run-writer.ts';
 import { addRemedy, replaceFile } from '../../src/util/files.ts';
 import { updateFile, waitUntilUnlocked } from '../../src/util/update-file.ts';
+import { sleep, virtualClock } from '../support/clock.ts';
 import { folderWith } from '../support/folders.ts';
 
 const NOBODY = 65534;
@@ -42,4 +43,20 @@ test("waiting for another process's lock lets other work go on", async () => {
   await waitUntilUnlocked(file);
   updateFile(file, () => String(order.push('updated')));
   expect(order).toEqual(['unlocked', 'updated']);
+});
+
+test('a long wait behind several holders removes no lock that is fresh', async () => {
+  const file = join(folderWith({ 'a.txt.lock': '' }), 'a.txt');
+  const lock = `${file}.lock`;
+  virtualClock();
+  const hold = (seconds) => utimesSync(lock, 0, performance.timeOrigin / 1000 + seconds);
+  hold(0);
+  const waiting = waitUntilUnlocked(file);
+  for (const second of [1, 2, 3, 4]) {
+    await sleep(1000);
+    expect(existsSync(lock)).toBe(true);
+    hold(second);
+  }
+  await waiting;
+  expect([existsSync(lock), performance.now() > 6900]).toEqual([false, true]);
 });

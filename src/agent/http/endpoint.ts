@@ -1,9 +1,6 @@
 import type { CookieJar } from '../../net/cookies.ts';
-import { HttpError, type HttpRequest, type HttpResponse, send } from '../../net/http.ts';
-import { AdaptiveLimiter, type Permit } from '../../net/limiter.ts';
-import { addQueueTime } from '../../net/queue-time.ts';
+import { HttpError, type HttpResponse } from '../../net/http.ts';
 import { retryAfterMs } from '../../net/retry-after.ts';
-import { LOOPBACK } from '../../net/route.ts';
 import { EventStream } from '../../net/server-events.ts';
 import { requestSecrets } from '../../redact/credential-fields.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
@@ -11,6 +8,7 @@ import { sleep } from '../../util/async.ts';
 import { Fault } from '../../util/fault.ts';
 import type { LookUp } from '../placeholders.ts';
 import { BadReply } from './bad-reply.ts';
+import type { ConnectionLimiter } from './connection-limiter.ts';
 import { isEventStream, type Received, receive } from './reply.ts';
 import type { AgentRequest } from './request.ts';
 
@@ -119,41 +117,4 @@ export class AgentEndpoint {
 function secretsIn({ url, headers }: AgentRequest): string[] {
   const fields = [...Object.entries(headers), ...url.searchParams];
   return requestSecrets(fields.filter(([name]) => /auth|key|token|secret|cookie|sig|code/i.test(name)));
-}
-
-/** The turn's own clock ends a request, through the signal. */
-const NO_DEADLINE_MS = 2 ** 31 - 1;
-/** On this machine a connection is made at once, unless the server's queue is full. */
-const LOCAL_CONNECT_MS = 200;
-
-/**
- * Lets as many requests through as the server has room for. A development server may queue only five connections,
- * and the rest would wait for minutes or be reset through no fault of the agent's.
- */
-export class ConnectionLimiter {
-  readonly #limiter = new AdaptiveLimiter();
-
-  async send(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
-    let permit: Permit | undefined = await this.#limiter.acquire(signal);
-    for (;;) {
-      const triedAt = performance.now();
-      const wasPaced = this.#limiter.limit !== Infinity;
-      const hasOtherRequests = this.#limiter.active > (permit ? 1 : 0);
-      request.connectMs = hasOtherRequests && LOOPBACK.test(request.url.hostname) ? LOCAL_CONNECT_MS : undefined;
-      try {
-        const response = await send(request, { timeoutMs: NO_DEADLINE_MS, signal });
-        permit?.served();
-        return response;
-      } catch (error) {
-        const backlogFull = hasOtherRequests && error instanceof HttpError && error.backlogFull;
-        if (backlogFull) permit?.throttled(0);
-        else permit?.release();
-        if (backlogFull === 'reset') throw new InfrastructureError("The agent's server had no room for a connection.");
-        if (!backlogFull || request.connectMs === undefined) throw error;
-        addQueueTime(signal, performance.now() - triedAt);
-        // Nothing was sent. One that has queued already does not go to the back, where its turn could time out.
-        permit = wasPaced ? undefined : await this.#limiter.acquire(signal);
-      }
-    }
-  }
 }

@@ -13,6 +13,9 @@ import type { ProcessConfig } from './config.ts';
 import { Supervisor } from './supervisor.ts';
 
 const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls', 'buttons', 'cards', 'silent'];
+/** An answer may have a `level` or a `severity` of its own, such as a loyalty tier. The numbers are pino's and Python's. */
+const LOG_LEVEL =
+  /^(?:trace|debug|verbose|http|info(?:rmation)?|notice|success|warn(?:ing)?|error|critical|fatal|default|[1-6]0)$/i;
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {
@@ -39,8 +42,14 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
   /** Any line that is no answer is a log. */
   function takeLine(text: string): boolean {
     const line = /^\s*\{/.test(text) && jsonIn(text.trim());
-    if (!isObject(line) || 'level' in line || 'severity' in line) return false;
+    if (!isObject(line)) return false;
     const isAnswer = ANSWER_KEYS.some((key) => key in line);
+    if (LOG_LEVEL.test(String(line.level ?? line.severity))) {
+      const problem = `The agent's only line for this turn was taken for a log, because of its level: ${shorten(text, 200)}`;
+      const listener = isAnswer ? listeners.get(line.conversation_id) : undefined;
+      if (listener?.answer) listener.host.setTimeoutCause(async () => new Fault('infrastructure_error', problem));
+      return false;
+    }
     if (isAnswer && answers === 0 && !('conversation_id' in line)) {
       halt(`The agent printed an answer with no conversation_id: ${shorten(text, 200)}`);
     }

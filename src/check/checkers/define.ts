@@ -34,6 +34,8 @@ export interface BuiltInChecker<Settings = unknown> {
   plantedError?(settings: Settings): { wrong: Scalar; right: Scalar };
   /** What the agent must state in a turn with these calls. An audit leaves it out. */
   requiredDetails?(settings: Settings, calls: readonly Call[]): Scalar[];
+  /** Whether it allows the agent a further answer, so that a met goal must not end the conversation yet. */
+  allowsAnswer?(settings: Settings, history: History): boolean;
   check(settings: Settings, history: History, statedAt: number, ask: Ask): OpenFinding;
 }
 

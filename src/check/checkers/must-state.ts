@@ -39,6 +39,8 @@ export const mustState = defineChecker({
     const confirmed = calls.filter(({ name, error }) => fitsName(after, name) && error === undefined);
     return confirmed.flatMap((call) => details.flatMap((given) => filled(given, SOURCES, call)));
   },
+  allowsAnswer: ({ after, within }, { calls, lastTurn }) =>
+    after !== undefined && calls.some(({ name, turn }) => fitsName(after, name) && turn + within - 1 > lastTurn),
   check({ after, details, within }, history, statedAt, ask) {
     const { lastTurn, exchanges, input } = history;
     const breaches = new Breaches();

@@ -1,4 +1,5 @@
 import { fitsName } from '../../check/names.ts';
+import { isAgentFailure } from '../../record/ending.ts';
 import type { CheckVerdict, Outcome } from '../../record/verdict.ts';
 import type { ResolvedRun } from '../../run/resolve.ts';
 import type { Scenario, SuiteEntry } from '../../scenario/scenario.ts';
@@ -111,7 +112,7 @@ function resultFrom(outcome: BaselineOutcome, scenario: string, replicate: numbe
 }
 
 export function hasCrashed({ ending }: Result): boolean {
-  return ending === 'agent_error' || ending === 'unanswered';
+  return isAgentFailure(ending);
 }
 
 /** Why these results cannot show a regression. Undefined when they can. */

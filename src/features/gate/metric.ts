@@ -1,4 +1,5 @@
 import { buildCriteria } from '../../judge/criteria.ts';
+import { isAgentFailure } from '../../record/ending.ts';
 import type { Outcome } from '../../record/verdict.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
@@ -86,7 +87,7 @@ function resolveOutcome(
         name: `ending ${rule.ending}`,
         outcomeOf: ({ ending }) => ending === rule.ending,
         // A goal check that accepts too soon takes conversations away from the endings that come later.
-        criteria: rule.ending === 'agent_error' || rule.ending === 'unanswered' ? [] : ['goal'],
+        criteria: isAgentFailure(rule.ending) ? [] : ['goal'],
         isLowerBetter: rule.ending !== 'goal_reached',
       };
     default: {

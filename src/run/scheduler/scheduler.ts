@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers';
-import { getHeapStatistics } from 'node:v8';
 import { UsageTracker } from '../../cassette/usage-tracker.ts';
 import { DroppedAttempts } from '../../engine/dropped-attempts.ts';
 import { type JobOutcome, runJob } from '../../engine/run-job.ts';
@@ -12,6 +11,7 @@ import { memo } from '../../util/memo.ts';
 import type { JobBatch } from '../executor.ts';
 import type { LoadedRun } from '../load-agent.ts';
 import { guardEventLoop, type Recoverable } from './blocked-loop.ts';
+import { RecordMemory } from './record-memory.ts';
 import { RetryPolicy } from './retry-policy.ts';
 import type { RunningJob, Task } from './task.ts';
 
@@ -229,23 +229,5 @@ export class Scheduler implements Recoverable {
     }
     opened?.release();
     done();
-  }
-}
-
-/** A record is copied several times on its way to the disk, and small values take more room than their text. */
-const HEAP_BYTES_PER_CHARACTER = 16;
-
-/** Shares the heap between the records of the conversations under way. */
-class RecordMemory {
-  #used = 0;
-  readonly #max = getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_CHARACTER;
-
-  /** Notes a record's new size. False if it should make room, being one of `sharers` that do not fit together. */
-  resize(record: { characters: number }, characters: number, sharers: number): boolean {
-    this.#used += characters - record.characters;
-    record.characters = characters;
-    if (sharers <= 1) return true;
-    // A small conversation is not the cause, and would gain nothing by waiting.
-    return this.#used <= this.#max || characters < this.#max / sharers;
   }
 }
