@@ -154,6 +154,11 @@ export function offersToAct({ answer, question }: Reading): boolean {
   return OFFERS_TO_ACT.test(question) && !wantsValue(question) && !hasNegation(answer);
 }
 
+/** Whether an answer has a question other than "anything else?". */
+export function asksSpecifically(answer: string): boolean {
+  return readSentences(answer.slice(-MAX_READ)).some(({ text }) => isQuestion(text) && !OPEN_QUESTION.test(text));
+}
+
 export function isFarewell(text: string): boolean {
   return FAREWELL.test(text.toLowerCase());
 }
