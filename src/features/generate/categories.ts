@@ -14,13 +14,17 @@ export function namedValues(text: string, { spec }: Action, { name, values }: Fi
   }
   let rest = ` ${stemsOf(text).join(' ')} `;
   // "economy" is not named by "basic economy", nor the status "cancelled" by "can be cancelled".
+  const named = new Set<string>();
   return values
     .toSorted((a, b) => String(b).length - String(a).length)
     .filter((value) => {
-      const words = stemsOf(String(value)).join(' ');
-      const isNamed = words !== '' && words !== own[0] && rest.includes(` ${words} `);
-      if (isNamed) rest = rest.replaceAll(` ${words} `, ' ');
-      return isNamed;
+      const words = stemsOf(String(value).normalize('NFKC')).join(' ');
+      if (words !== '' && words !== own[0] && rest.includes(` ${words} `)) {
+        rest = rest.replaceAll(` ${words} `, ' ');
+        named.add(words);
+      }
+      // Records may spell one value in several ways, such as "active" and "Active".
+      return named.has(words);
     });
 }
 

@@ -24,7 +24,7 @@ function storage(policy, more = {}, seed = 0) {
   const files = {
     'policy.md': policy,
     'tools.json': TOOLS,
-    'data.json': { ...more, tenants: TENANTS, leases: LEASES },
+    'data.json': { tenants: TENANTS, leases: LEASES, ...more },
   };
   return generate(library({ tools: undefined, files }), { from: Object.keys(files), seed });
 }
@@ -71,4 +71,10 @@ test('a duty that no scenario tests is listed as uncovered, also where its sente
   const duty = 'After you end a lease, tell the tenant the deposit.';
   const { rules } = await storage(`${duty}\nAfter a lease has ended, its unit is cleaned.`);
   expect(rules).toMatchObject([{ text: duty, scenarios: [] }]);
+});
+
+test.each(['ACTIVE', 'active ', 'ａｃｔｉｖｅ'])('a status spelt %j is the one that a rule names', async (status) => {
+  const leases = [lease(1, 'T-mira', status), ...LEASES.slice(1)];
+  const { requests } = await storage('A lease can only be ended if it is active.', { leases });
+  expect([...new Set(requests.filter(({ isRefused }) => isRefused).map(({ args }) => args.lease_id))]).toEqual(['L-4']);
 });
