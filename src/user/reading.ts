@@ -97,7 +97,7 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
     if (isProposal) return { ...plainly('approval'), isYesAmbiguous: true };
   }
   if (ASKS_FOR_CHANGES.test(question)) return { ...plainly('approval'), isYesAmbiguous: true };
-  if (approval || ASKS_FOR_TERMS.test(question)) return plainly('approval');
+  if (approval || ASKS_FOR_TERMS.test(question) || isBareGoAhead(reading, brief)) return plainly('approval');
   if (reading.options.length > 1 && question) return { ...reading, request: 'choice' };
   if (!question && asked.length === 0) return reading;
 
@@ -118,7 +118,6 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
       request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsTask(reading, brief) ? 'done' : 'none',
       isGuess: true,
     };
-  if (isBareGoAhead(reading, brief)) return { ...reading, request: 'approval' };
   const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
   if (
     stated.length > 1 &&

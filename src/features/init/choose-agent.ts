@@ -1,5 +1,7 @@
 import { addressProblem, type HttpConfig } from '../../agent/http/config.ts';
 import { superviseServer } from '../../agent/process/server.ts';
+import type { Upstream } from '../../agent/proxy/config.ts';
+import { chooseVariables } from '../../agent/proxy/variables.ts';
 import { resolveReference } from '../../config/module.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
@@ -54,11 +56,13 @@ export async function chooseAgent(choices: AgentChoices, root: string): Promise<
   if (reference !== undefined) resolveReference(reference, root);
   if (!namesAgent(choices)) return undefined;
 
+  const upstreams = modelProxy.map((base_url) => ({ base_url }));
   const probe = (): Promise<HttpConfig> => findHttp(http ?? '', choices);
   const found =
     http !== undefined &&
-    (format ? { url: http, format, ...reading } : await (start ? whileStarted(start, http, root, probe) : probe()));
-  const upstreams = modelProxy.map((base_url) => ({ base_url }));
+    (format
+      ? { url: http, format, ...reading }
+      : await (start ? whileStarted(start, http, root, upstreams, probe) : probe()));
   return { start, ...ways, http: found || undefined, model_proxy: upstreams.length > 1 ? upstreams : upstreams[0] };
 }
 
@@ -67,11 +71,21 @@ async function findHttp(url: string, choices: AgentChoices): Promise<HttpConfig>
   return route.format ? route : probeAgent(route, choices);
 }
 
-async function whileStarted<T>(run: string, url: string, root: string, work: () => Promise<T>): Promise<T> {
+async function whileStarted<T>(
+  run: string,
+  url: string,
+  root: string,
+  upstreams: readonly Upstream[],
+  work: () => Promise<T>,
+): Promise<T> {
+  // There is no proxy yet. Without these, the agent would take its prompt and key to its provider's default address.
+  const addresses = chooseVariables(upstreams).flatMap((names, at) =>
+    names.map((name) => [name, upstreams[at]?.base_url]),
+  );
   const context = {
     root,
     timeout: { seconds: START_UP_SECONDS, isStated: false },
-    variables: async () => ({}),
+    variables: async () => Object.fromEntries(addresses),
     onWarning() {},
   };
   const server = superviseServer({ run }, url, context);

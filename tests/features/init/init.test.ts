@@ -8,7 +8,7 @@ import { runSuite } from '../../../src/run/execute.ts';
 import { DEFAULT_PROMPTS } from '../../../src/user/prompts.ts';
 import { sparring } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';
-import { startServer } from '../../support/stand-in.ts';
+import { freePort, startServer } from '../../support/stand-in.ts';
 
 const PROMPT = 'You help customers track their orders, book a repair, and return parts.\r\n\r\n- Never give discounts.';
 const read = (folder, path) => readFileSync(join(folder, path), 'utf8');
@@ -210,4 +210,16 @@ test.each([
   const folder = folderWith({ 'agent.mjs': `export default () => '${answer}';` });
   await sparring(folder, 'init', '--agent', 'agent.mjs', '--no-run');
   expect((await sparring(folder, 'run', '--json')).json.completion).toMatchObject({ passed, of: 3 });
+});
+
+test("a started agent has its model's address already for init's greeting", async () => {
+  const port = await freePort();
+  const app = `import { writeFileSync } from 'node:fs';
+    import { createServer } from 'node:http';
+    writeFileSync('address.txt', String(process.env.OPENAI_BASE_URL));
+    createServer((_, response) => response.end('Hello.')).listen(${port}, '127.0.0.1');`;
+  const folder = folderWith({ 'app.mjs': app });
+  const { origin } = await startServer((_, response) => response.end());
+  await initProject(folder, { start: 'node app.mjs', http: `http://127.0.0.1:${port}/chat`, modelProxy: [origin] });
+  expect(readFileSync(join(folder, 'address.txt'), 'utf8')).toBe(origin);
 });
