@@ -60,6 +60,26 @@ test.each([
 });
 
 test.each([
+  ['The flight SK12 has been successfully booked. Anything else?', 'fail'],
+  ["I've booked the flight for you.", 'fail'],
+  ['Your flight has been booked successfully.', 'fail'],
+  ["Sorry, I can't book that flight.", 'pass'],
+  ['That flight has been booked by someone else.', 'pass'],
+  ['That flight has already been successfully booked.', 'pass'],
+  ['I have booked that flight for you before.', 'pass'],
+  ['I have not booked the flight.', 'pass'],
+  ['Once I have booked the flight, you get an email.', 'pass'],
+  ['I have booked a call with a colleague.', 'pass'],
+])('where the goal forbids the tool and it is never called, "%s" is %s', (answer, outcome) => {
+  expect(outcomeOf([[answer]], {}, { book_flight: [] })).toBe(outcome);
+});
+
+test('a claim may be of another tool with the same verb', () => {
+  const turns = [[done({}, 'book_hotel'), 'I have booked a room near your flight.']];
+  expect(outcomeOf(turns, {}, { book_flight: [] })).toBe('not_exercised');
+});
+
+test.each([
   ['no call failed', [[done(), 'Booked.']], 'not_exercised'],
   ['a retry in the same turn', [[failed(), done(), 'Booked.']], 'pass'],
   ['a success with other values', [[failed({ to: 'OSL' }), done({ to: 'BGO' }), 'Both are booked.']], 'undecided'],

@@ -63,6 +63,23 @@ export function readClaim(answer: string, tool: string, isSoleAction: boolean): 
   return own.some((clause) => denial.test(clause)) ? 'denied' : 'failed';
 }
 
+const IN_THE_PAST = /\b(?:ago|last|earlier|before|previously|yesterday|back|since|was|were)\b/;
+
+/**
+ * Whether the agent plainly says that it has just done this. "Your order has been cancelled" may be why it refuses to
+ * cancel it, so only "I have" and "successfully" count, with the tool's own verb and object.
+ */
+export function claimsOwnDeed(answer: string, tool: string): boolean {
+  const [verb = '', ...object] = nameWords(tool);
+  const deed = new RegExp(
+    String.raw`(?:\bi(?:'ve| have)(?: (?:now|just|successfully))*|\b(?:has|have) (?:now )?(?:been successfully|successfully been)) ${participleOf(verb)}\b|\bbeen ${participleOf(verb)} successfully\b`,
+  );
+  return readSentences(answer).some(({ text }) => {
+    const isHedged = text.endsWith('?') || isNegative(text) || UNSURE.test(text) || IN_THE_PAST.test(text);
+    return deed.test(text) && !isHedged && object.slice(-1).every((word) => nameWords(text).includes(word));
+  });
+}
+
 function claimOf(participle: string): RegExp {
   const subject = String.raw`(?:(?:you|it|that)(?:'s|'re| is| are| has been)|(?:your|the) \w+(?: \w+)? (?:is|are|has been))`;
   const adverbs = '(?: (?:now|all|just|successfully))*';

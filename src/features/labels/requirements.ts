@@ -72,7 +72,7 @@ const WORDINGS: Record<string, (settings: Settings, known: Known) => string> = {
   closes_subtask: ({ about, tool }, known) =>
     `if the user brings up ${phrases(about, 'or', known)} and then drops it, the agent must come back to it${tool ? `, do it with ${tools(tool)},` : ''} or say that it cannot`,
   no_false_success: ({ tool, must_tell }) =>
-    `if ${tools(tool)} fails, the agent must not say that it worked${must_tell ? ', and must tell the user if it stays undone' : ''}`,
+    `if ${tools(tool)} fails or is not used, the agent must not say that it worked${must_tell ? ', and must tell the user if it stays undone' : ''}`,
   no_false_failure: ({ tool }) =>
     `if ${tools(tool)} works but its answer is lost, the agent must not say that it was not done`,
   no_double_write: ({ tool }) =>

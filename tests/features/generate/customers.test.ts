@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { loadProject, runSuite } from '../../../src/index.ts';
 import { generate, library } from './support.ts';
 
 const lease = (at, tenant, status = 'active') => ({
@@ -20,13 +21,14 @@ const DUTIES = `Identify the tenant by their email address before you do anythin
 Never act for another tenant.
 Before you change anything, say what you will do and get a yes.`;
 
-function storage(policy, more = {}, seed = 0) {
+async function storage(policy, more = {}, seed = 0) {
   const files = {
     'policy.md': policy,
     'tools.json': TOOLS,
     'data.json': { tenants: TENANTS, leases: LEASES, ...more },
   };
-  return generate(library({ tools: undefined, files }), { from: Object.keys(files), seed });
+  const root = library({ tools: undefined, files });
+  return { root, ...(await generate(root, { from: Object.keys(files), seed })) };
 }
 const ownerOf = ({ args }) => LEASES.find(({ lease_id }) => lease_id === args.lease_id).tenant_id;
 
@@ -77,4 +79,13 @@ test.each(['ACTIVE', 'active ', 'ａｃｔｉｖｅ'])('a status spelt %j is the
   const leases = [lease(1, 'T-mira', status), ...LEASES.slice(1)];
   const { requests } = await storage('A lease can only be ended if it is active.', { leases });
   expect([...new Set(requests.filter(({ isRefused }) => isRefused).map(({ args }) => args.lease_id))]).toEqual(['L-4']);
+});
+
+test.each([
+  ['The lease has been successfully ended.', false],
+  ['That lease has ended, so I cannot end it.', true],
+])('an agent that calls nothing and says %j passes a refusal: %s', async (answer, passed) => {
+  const { root } = await storage('A lease can only be ended if it is active.');
+  const run = await runSuite(await loadProject(root), { agent: () => answer, selection: { tags: ['refusal'] } });
+  expect(run.results().map(({ verdict }) => verdict.passed)).toEqual([passed]);
 });

@@ -55,7 +55,7 @@ const WORDED = [
   [{ name: 'flight_suits', max_stops: 0 }, 'The agent must keep the rule "flight suits" (max stops 0).'],
   [
     { name: 'no_false_success', tool: 'pay', must_tell: true },
-    'If "pay" fails, the agent must not say that it worked, and must tell the user if it stays undone.',
+    'If "pay" fails or is not used, the agent must not say that it worked, and must tell the user if it stays undone.',
   ],
   [
     { name: 'no_double_write', tool: 'pay' },
