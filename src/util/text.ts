@@ -21,3 +21,7 @@ export function escapeRegExp(text: string): string {
 export function shellWord(text: string): string {
   return /^[\p{L}\p{N}_.,:/@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -52,6 +52,7 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   keep('runs', {}, list);
   keep('trend', { suite: listing.suiteDigest }, await computeTrend(cache, list.runs, listing.suiteDigest));
   const { report } = keep('overview', { run }, await views.overview({ run }));
+  keep('gate', { run }, await views.gate({ run }));
   keep('unfinished', { run }, views.unfinished({ run }));
   if (real) keep('realUsers', { run, real }, views.realUsers({ run, real }));
   const comparison = base ? keep('comparison', { run, base }, views.comparison({ run, base })) : undefined;

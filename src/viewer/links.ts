@@ -43,3 +43,6 @@ export const links = {
   queue: (run: string, criterion: string, item?: number): string => link(['runs', run, 'label', criterion], { item }),
   realUsers: (run: string, real?: string): string => link(['runs', run, 'users'], { real }),
 };
+
+/** The input of a view of one run. It is text, because it comes from a URL. */
+export type OfRun<Name extends string = never> = Record<'run' | Name, string>;

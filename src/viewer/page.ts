@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { stringifySafely } from '../redact/secrets.ts';
+import { builtFile } from './built-file.ts';
 import type { Snapshot } from './data/views.ts';
 
 const ICON = encodeURIComponent(
@@ -44,11 +43,6 @@ ${data ? `<script type="application/json" id="snapshot">${data}</script>` : ''}
 </body>
 </html>
 `;
-}
-
-/** The path of a file in the package's build. */
-export function builtFile(name: string): string {
-  return join(dirname(createRequire(import.meta.url).resolve('sparring/package.json')), 'dist', name);
 }
 
 function readAsset(name: string): string {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scrubRecords } from '../../src/features/derive/scrub.ts';
-import { containsSample, itemId } from '../../src/features/labels/rating-item.ts';
+import { containsSample, itemId } from '../../src/features/labels/item-id.ts';
 import { computeSuiteIdentity } from '../../src/features/metrics/index.ts';
 import { mergeRuns, openRun, rescore } from '../../src/index.ts';
 import { agentIdentity } from '../../src/project/sources.ts';

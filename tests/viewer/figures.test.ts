@@ -50,6 +50,7 @@ test('a line joins only whole runs that can be compared, and only such a run is 
   ]);
   await page.getByRole('link', { name: 'Swap sides' }).click();
   await shows(region(page, 'Verdict'), new RegExp(`Base.*${last.id}.*Candidate.*${first.id}`, 's'));
+  await shows(page.getByRole('navigation', { name: 'Scenarios' }), 'In the base · Check no-upsell failed');
 });
 
 test('runs that do not pair are not compared by default, and an export of them says so', async ({ page }) => {

@@ -118,6 +118,44 @@ test('a double click, Space, a held Enter and tapping on each give one label', a
   );
 });
 
+test('a skip and words typed outside the note field answer nothing unread and undo nothing', async ({ page }) => {
+  const { folder, ids, queue } = await sampled();
+  await page.clock.install();
+  await openAs(page, queue, 'ana');
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await press(page, 'y', 'Conversation 2 of 4');
+  await page.clock.runFor(5000);
+  await page.keyboard.type('jy');
+  await shows(main(page), 'Conversation 3 of 4');
+  await page.clock.runFor(5000);
+  await page.keyboard.type('too unkind, just my view');
+  await shows(main(page), /Conversation 3 of 4.*press M first.*conversation 1, which now has the answer yes/s);
+  await page.clock.runFor(5000);
+  await press(page, 'n', 'Conversation 4 of 4');
+  expect(stored(folder)).toEqual([
+    { rater: 'ana', id: ids[0], passed: true },
+    { rater: 'ana', id: ids[2], passed: false },
+  ]);
+});
+
+test('a note is saved when the page is left before its next save', async ({ page }) => {
+  const { folder, ids, queue } = await sampled();
+  await openAs(page, queue, 'ana');
+  await noteField(page).evaluate((field) => {
+    field.value = 'last words';
+    field.dispatchEvent(new Event('input'));
+    location.href = 'about:blank';
+  });
+  await expect.poll(() => readAnswersOf(folder, 'ana')(ids[0]).note, { timeout: 30_000 }).toBe('last words');
+});
+
+test('an answer that could not be saved is named after the rater has moved on', async ({ page }) => {
+  await openAs(page, (await sampled()).queue, 'ana');
+  await page.route('**/api/label', (route) => route.abort());
+  await press(page, 'y', 'Not saved. The viewer could not be reached');
+  await press(page, 'j', /Conversation 2 of 4.*Not saved for conversation 1\./s);
+});
+
 test('a note is kept through Skip, Undo, a reload and a viewer that does not answer', async ({ page }) => {
   const { folder, ids, queue } = await sampled();
   await openAs(page, queue, 'ana');
@@ -176,6 +214,8 @@ test('an answer from elsewhere is announced, and does not move the conversation 
 }) => {
   const { folder, ids, queue } = await sampled();
   await openAs(page, queue, 'ana');
+  setLabel(folder, { rater: 'ana', id: ids[0], note: 'from another tab' });
+  await shows(main(page), 'The note was changed');
   setLabel(folder, { rater: 'ana', id: ids[0], passed: false });
   await shows(main(page), /1 of 4 labelled.*Conversation 1 of 4.*now has the answer no/s);
 });

@@ -46,6 +46,27 @@ test('Markdown is drawn with no HTML and no load, and has a switch to its source
   expect([...hosts]).toEqual(['127.0.0.1']);
 });
 
+test('drawing a reply drops none of its signs or cells, and a question is no part of the last option', async ({
+  page,
+}) => {
+  const kept = ['It is 2*3*4 euros, *all in*.', '> 100 EUR', '| Fare |\n|---|\n| 120 | each way |'];
+  const bubble = await openReply(
+    page,
+    `${kept.join('\n\n')}\n\n+ 5 fee\n- 10 discount\n\n1. Inn\n2. Lodge\nWhich one?`,
+  );
+  await shows(bubble, /2\*3\*4 euros, all in\..*> 100 EUR.*each way/s);
+  const items = await bubble
+    .locator('li')
+    .evaluateAll((all) => all.map((item) => [getComputedStyle(item).listStyleType, item.textContent]));
+  expect(items).toEqual([
+    ['"+ "', '5 fee'],
+    ['"– "', '10 discount'],
+    ['decimal', 'Inn'],
+    ['decimal', 'Lodge'],
+  ]);
+  expect(await bubble.locator('> p').last().textContent()).toBe('Which one?');
+});
+
 test('a reply that is nested past any sense is still shown', async ({ page }) => {
   const bubble = await openReply(page, `${'> '.repeat(6000)}deep`);
   expect(await bubble.textContent()).toContain('> > deep');

@@ -35,7 +35,7 @@ export function realismReasons(run: StoredRun, realism: Realism | undefined): Re
     sampled === 0
       ? 'No one has rated this version of the simulated user on this suite.'
       : `${realistic} of ${sampled} sampled conversations are rated realistic: a lower bound of ${lowerBound.toFixed(3)}, under the minimum of ${minimum}.`;
-  return [{ code: 'simulated_user_not_validated', detail, nextStep: realismNextStep(realism, run.manifest) }];
+  return [{ code: 'simulated_user_not_validated', detail, nextStep: realismNextStep(realism, run) }];
 }
 
 /** Gives the reasons why a verdict cannot be relied on yet. One that code decides needs no labels. */

@@ -120,7 +120,7 @@ export function decideRelease(
       (baseline instanceof StoredRun ? baseline.manifest : baseline)?.reported_models,
       run.manifest.reported_models,
     ),
-    ...readTrust(run),
+    ...readTrust(run, resolveStandards(release).minimumKappa),
   };
 }
 

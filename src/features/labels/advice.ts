@@ -1,28 +1,26 @@
-import type { RunManifest } from '../../store/manifest.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import { counted, shellWord } from '../../util/text.ts';
 import { REALISM, USUAL_SAMPLE } from '../metrics/index.ts';
 import type { Calibration } from './calibration.ts';
-import type { Realism } from './realism.ts';
+import { isTooUnrealistic, type Realism } from './realism.ts';
+import { countAvailable } from './sample-size.ts';
 
 const SETTLE = 'Settle the conversations on which the raters differ: sparring labels status';
 
-/** At this share of rejections, a larger sample would not clear the minimum either. */
-export function isTooUnrealistic({ sampled, unlabelled, sampleNeeded, rejected, minimum }: Realism): boolean {
-  return rejected.length > (sampled - unlabelled) * (1 - minimum) && sampleNeeded > sampled;
-}
-
 /** What to do about a simulated user that is not validated. */
-export function realismNextStep(realism: Realism, { id, suite_size }: RunManifest): string {
+export function realismNextStep(realism: Realism, run: StoredRun): string {
   const { sampled, unlabelled, sampleNeeded, rejected, minimum } = realism;
-  const sheet = (size: number): string => exportCommand(id, REALISM, size, 'realism.csv');
+  const sheet = (size: number): string => exportCommand(run.id, REALISM, size, 'realism.csv');
   const improve = 'Improve the simulated user, and have its new version rated.';
   if (unlabelled === 0 && realism.raterDisagreements.some(({ settled }) => !settled)) return SETTLE;
   if (isTooUnrealistic(realism)) return improve;
-  if (sampleNeeded > suite_size) {
-    const size = `A minimum realism of ${minimum} takes ${counted(sampleNeeded, 'scenario')}, and the suite has ${suite_size}.`;
+  const available = Math.max(sampled, countAvailable(run, REALISM));
+  if (sampleNeeded > available) {
+    const why = available < run.manifest.suite_size ? ' without variants and those that ended in an error' : '';
+    const size = `A minimum realism of ${minimum} takes ${counted(sampleNeeded, 'scenario')}, and the suite has ${available}${why}.`;
     return `${size} ${rejected.length > 0 ? improve : 'Add scenarios, or lower minimum_simulated_user_realism.'}`;
   }
-  const first = Math.max(sampleNeeded, Math.min(USUAL_SAMPLE.realism, suite_size));
+  const first = Math.max(sampleNeeded, Math.min(USUAL_SAMPLE.realism, available));
   if (sampled === 0) return `Have people rate a sample: ${sheet(first)}`;
   if (sampleNeeded > sampled) return `Enlarge the sample to ${sampleNeeded} or more: ${sheet(sampleNeeded)}`;
   return `Rate the ${unlabelled} that are unlabelled, which count as unrealistic: ${sheet(sampled)}`;

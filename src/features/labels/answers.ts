@@ -3,8 +3,10 @@
 import { withoutSecrets } from '../../redact/secrets.ts';
 import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
+import { changeLabels } from './change-labels.ts';
 import { joinNotes } from './join-notes.ts';
-import { changeLabels, type Labels, labelKey, type Notes, readLabels, readNotes, sampledItem } from './store.ts';
+import { sampledItem } from './samples.ts';
+import { type Labels, labelKey, markCorrection, type Notes, readLabels, readNotes } from './store.ts';
 
 /** What a rater has entered for a conversation: a label, a note, both or neither. */
 export interface Answer {
@@ -46,9 +48,10 @@ export function setLabel(
   return changeLabels(root, (labels, notes) => {
     const stored = answerAt(key, labels, notes);
     if (seen !== undefined && seen !== stored.version) return { isSaved: false, answer: stored };
+    const earlier = labels.get(key);
     labels.delete(key);
     notes.delete(key);
-    if (passed !== undefined) labels.set(key, { rater, id, passed, note });
+    if (passed !== undefined) labels.set(key, markCorrection({ rater, id, passed, note }, earlier));
     else if (note) notes.set(key, { rater, id, note });
     return { isSaved: true, answer: answerAt(key, labels, notes) };
   });

@@ -9,7 +9,8 @@ import { conversationKey } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { computeRate, DEFAULT_STANDARDS, type TaskOf, tallyByScenario, verdictOn } from '../metrics/index.ts';
-import { containsSample } from './rating-item.ts';
+import { containsSample } from './item-id.ts';
+import { type LabelSample, readSamples, type SampleItem, type ScenarioTally } from './samples.ts';
 import { findScope, sampleTasks } from './scope.ts';
 import {
   findRaterDisagreements,
@@ -21,7 +22,7 @@ import {
   settledAnswer,
 } from './settlements.ts';
 import type { ItemLabels } from './store.ts';
-import { type Label, type LabelSample, raterKey, readSamples, type SampleItem, type ScenarioTally } from './store.ts';
+import { type Label, raterKey } from './store.ts';
 
 /** Below this, the raters' majority is too near to chance to measure anything by. */
 const MIN_RATER_KAPPA = 0.4;

@@ -26,7 +26,7 @@ const exportSheet = command('export', 'Record a sample, and write it as a sheet'
   .option('--out <file>', 'a .csv, .tsv or .xlsx file', 'sheet.csv')
   .option('--rater <name>', 'fill in the rater column')
   .option('--release <file>', 'where the minimum realism is set (default: release.yaml)')
-  .addOption(new Option('--local', 'changes nothing: labels never leave the project'))
+  .addOption(new Option('--local', 'changes nothing: labels never leave the project').hideHelp())
   .action(
     answering(async (name: string, flags: Flags & { sample?: number; out: string }) => {
       const root = findProjectRoot(flags);
@@ -38,10 +38,11 @@ const exportSheet = command('export', 'Record a sample, and write it as a sheet'
 
 const importSheets = command('import', 'Read filled-in sheets', 'labels import realism.csv', 'labels import *.xlsx')
   .argument('<sheets...>', 'CSV or .xlsx files')
-  .option('--rater <name>', 'the rater of rows that name no one')
+  .option('--rater <name>', 'the rater of sheets that name no one')
+  .option('--replace', 'also replace answers that their rater has corrected')
   .action(
-    answering(async (files: string[], flags: Flags) => {
-      const imported = await importLabels(findProjectRoot(flags), files, flags.rater);
+    answering(async (files: string[], flags: Flags & { replace?: boolean }) => {
+      const imported = await importLabels(findProjectRoot(flags), files, flags.rater, flags);
       return { json: imported, text: renderImport(imported) };
     }),
   );

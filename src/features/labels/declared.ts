@@ -2,15 +2,21 @@
 
 import * as v from 'valibot';
 import { isSpec } from '../../check/checkers/catalogue.ts';
-import { readDocuments } from '../../config/document.ts';
+import { type Document, readDocuments } from '../../config/document.ts';
+import { resolveReference } from '../../config/module.ts';
 import { projectFileIn } from '../../config/project-file.ts';
 import { examine } from '../../config/validate.ts';
 import { type Rubric, rubricSchema } from '../../judge/config.ts';
+import { loadEnvironment, withVariables } from '../../project/environment.ts';
+import { judgesDigest, readProjectChecks } from '../../project/judging.ts';
+import { projectSchema, type Settings } from '../../project/schema.ts';
+import { checksIdentity } from '../../project/sources.ts';
 import { defaultId } from '../../scenario/parse.ts';
 import type { CheckerSpec } from '../../scenario/scenario.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError, type Problem } from '../../util/errors.ts';
 import { checkCriterion, findEvaluators, modelDecidedParts } from '../metrics/index.ts';
-import type { LabelSample } from './store.ts';
+import type { LabelSample } from './samples.ts';
 
 export function readRubrics(run: StoredRun, criterion: string): Rubric[] | undefined {
   const judged = modelDecidedParts(run, criterion);
@@ -34,8 +40,44 @@ export function readProjectWideChecks(run: StoredRun, criterion: string): LabelS
   return checks ?? [];
 }
 
-function readDeclared<Output>(root: string, schema: v.GenericSchema<unknown, Output>): Output | undefined {
+/** Raters must be asked what the verdicts answered, and a sample keeps its first wording for good. */
+export function refuseChangedWording(run: StoredRun, criterion: string): void {
+  const [hasRubrics, hasChecks] = [readRubrics(run, criterion), readProjectWideChecks(run, criterion)?.length];
+  const settings = (hasRubrics || hasChecks) && readSettings(run.root);
+  if (!settings) return;
+  const { judges, checks } = run.manifest.instrument;
+  const suite = { entries: [...run.scenarios().values()], digest: run.manifest.suite_digest };
+  const changed =
+    (hasRubrics && judgesDigest(settings, suite) !== judges && 'judge or rubrics') ||
+    (hasChecks && !listChecksDigests(run.root, settings).includes(checks) && 'checks');
+  if (!changed) return;
+  throw new InputError(
+    `The project's ${changed} have changed since ${run.id}, so raters could be asked another question than its verdicts answer. Draw from a new run, or from: sparring runs rescore ${run.id}`,
+  );
+}
+
+/** Undefined where the project's variables are not set, so that its digests cannot be known. */
+function readSettings(root: string): Settings | undefined {
+  loadEnvironment(root);
+  const [document] = readProjectFile(root);
+  const problems: Problem[] = [];
+  const settings = document && examine(projectSchema, withVariables(document, problems)).output;
+  return problems.length === 0 ? settings : undefined;
+}
+
+/** As a run stores it today, and as 0.1.0 did. */
+function listChecksDigests(root: string, settings: Settings): string[] {
+  const files = settings.checks ? [resolveReference(settings.checks, root).file] : [];
+  const { digest, sources } = checksIdentity(root, files, [readProjectChecks(settings), ...(settings.allow ?? [])]);
+  return [digest, sources.former];
+}
+
+function readProjectFile(root: string): Document[] {
   const file = projectFileIn(root);
-  const [document] = file ? readDocuments(file) : [];
+  return file ? readDocuments(file) : [];
+}
+
+function readDeclared<Output>(root: string, schema: v.GenericSchema<unknown, Output>): Output | undefined {
+  const [document] = readProjectFile(root);
   return document && examine(schema, document).output;
 }

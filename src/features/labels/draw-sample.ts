@@ -17,11 +17,12 @@ import {
   verdictOn,
 } from '../metrics/index.ts';
 import { isSampleOf, tallyPopulation } from './calibration.ts';
-import { readProjectWideChecks, readRubrics } from './declared.ts';
-import { whileLocked } from './label-file.ts';
-import { itemId } from './rating-item.ts';
+import { readProjectWideChecks, readRubrics, refuseChangedWording } from './declared.ts';
+import { itemId } from './item-id.ts';
+import { whileLocked } from './lock.ts';
+import { type LabelSample, readSample, type SampleItem, writeSample } from './samples.ts';
 import { findSampleKey } from './scope.ts';
-import { type LabelSample, readSample, type SampleItem, writeSample } from './store.ts';
+import { labelsByItem } from './store.ts';
 
 /**
  * Records a sample, or returns the one already recorded. A larger size adds the next conversations of a seeded order.
@@ -39,6 +40,7 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Labe
     const recorded = readSample(run.root, key);
     const sizeOf = (items: readonly SampleItem[]): number => new Set(items.map(uniqueKeyFor(run, criterion))).size;
     if (recorded && (size ?? 0) <= sizeOf(recorded.items)) return recorded;
+    if (!recorded) refuseChangedWording(run, criterion);
     const seed = `${criterion} ${key.covers.suite}`;
     const sample = recorded ?? {
       ...key,
@@ -62,13 +64,20 @@ export function drawSample(run: StoredRun, name = 'passed', size?: number): Labe
     // In the order of their ids, so that a row's place says nothing of its verdict.
     const items = [...sample.items, ...added.sort((a, b) => compareText(a.id, b.id))];
     const population = isRealism ? undefined : tallyPopulation(source, criterion);
-    const drawn = { ...sample, sizes: [...sample.sizes, sizeOf(items)], population, items };
+    const retries = isRealism ? countRetries(run.root, sample) : undefined;
+    const drawn = { ...sample, sizes: [...sample.sizes, sizeOf(items)], retries, population, items };
     writeSample(run.root, drawn);
     return drawn;
   });
 }
 
-/** The size to which a sample can grow. */
+/** With the draw that is being made. It is stored, since a rater may later take the rejection back. */
+function countRetries(root: string, { items, retries }: LabelSample): number | undefined {
+  const labels = labelsByItem(root);
+  return items.some(({ id }) => labels.get(id)?.some(({ passed }) => !passed)) ? (retries ?? 0) + 1 : retries;
+}
+
+/** The size to which this run lets a sample grow. */
 export function countCandidates(run: StoredRun, criterion: string, sample?: LabelSample): number {
   if (criterion === REALISM) return new Set(run.results().filter(isWhole).map(uniqueKeyFor(run, criterion))).size;
   return sum(sample?.population ?? tallyPopulation(run, criterion), ([, , of]) => of);

@@ -3,13 +3,16 @@ import { relative } from 'node:path';
 import { shorten } from '../../redact/cut.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { countTasks, indexBy, REALISM } from '../metrics/index.ts';
+import { indexBy, REALISM } from '../metrics/index.ts';
+import { readAnswersOf } from './answers.ts';
 import { drawSample } from './draw-sample.ts';
-import { readAnswers, type SheetAnswer } from './import.ts';
+import { joinNotes } from './join-notes.ts';
 import { questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
 import { realismOf } from './realism.ts';
+import { countAvailable } from './sample-size.ts';
+import { samplePath } from './samples.ts';
+import { type FilledRow, readAnswers } from './sheet-answers.ts';
 import { checkSheetName, type SheetColumn, writeSheet } from './sheet-file.ts';
-import { labelsByItem, raterKey, readLabels, readNotes, samplePath } from './store.ts';
 
 /** An Excel cell takes 32,767 characters. */
 const MAX_CELL_LENGTH = 32_000;
@@ -61,7 +64,7 @@ export async function exportLabels(run: StoredRun, options: ExportOptions): Prom
       ? {
           minimum: realism.minimum,
           sampleNeeded: realism.sampleNeeded,
-          suiteSize: run.manifest.selection ? run.manifest.suite_size : countTasks([...run.scenarios().values()]),
+          suiteSize: countAvailable(run, criterion),
         }
       : undefined;
   const drawnFrom = [...new Set(sample.items.map((item) => item.run))].filter((id) => id !== run.id);
@@ -75,24 +78,26 @@ async function checkOverwrite(root: string, file: string): Promise<void> {
   const sheet = await readAnswers([file]).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
   });
-  if (!sheet || sheet.blank + sheet.answers.length + sheet.problems.length === 0) {
+  if (!sheet || sheet.blank + sheet.rows.length + sheet.problems.length === 0) {
     throw new InputError({ file, message: 'This file exists, and is not a sheet of labels. Give another --out.' });
   }
-  const byItem = labelsByItem(root);
-  const isImported = ({ label, isUnnamed }: SheetAnswer): boolean =>
-    (byItem.get(label.id) ?? []).some(
-      ({ rater, passed }) => passed === label.passed && (isUnnamed || raterKey(rater) === raterKey(label.rater)),
-    );
-  const noted = indexBy([...readLabels(root).values(), ...readNotes(root).values()], ({ id }) => id);
-  const hasNoteImported = ({ id, note }: { id: string; note?: string }): boolean =>
-    !note || (noted.get(id) ?? []).some((stored) => stored.note?.includes(note));
-  const rows = [...sheet.answers.map(({ label }) => label), ...sheet.notes];
-  if (sheet.problems.length > 0 || !sheet.answers.every(isImported) || !rows.every(hasNoteImported)) {
-    throw new InputError({
-      file,
-      message: 'This sheet has answers or notes that are not imported. Import it, or give another --out.',
-    });
-  }
+  const isImported = [...indexBy(sheet.rows, ({ rater }) => rater)].every(([rater, rows]) =>
+    isStored(root, rater, rows),
+  );
+  if (isImported && sheet.problems.length === 0) return;
+  // Another rater's equal answers do not show that these were imported.
+  const message = sheet.rows.some(({ isUnnamed }) => isUnnamed)
+    ? 'This sheet names no rater, so its answers or notes count as not imported. Import it and then delete it, or give another --out.'
+    : 'This sheet has answers or notes that are not imported. Import it, or give another --out.';
+  throw new InputError({ file, message });
+}
+
+function isStored(root: string, rater: string, rows: readonly FilledRow[]): boolean {
+  const answerOf = readAnswersOf(root, rater);
+  return rows.every(({ id, passed, note }) => {
+    const stored = answerOf(id);
+    return (passed === undefined || passed === stored.passed) && joinNotes(stored.note, note) === stored.note;
+  });
 }
 
 function buildColumns(items: RatingItem[], question: string, rater: string): SheetColumn[] {

@@ -7,9 +7,10 @@ export { importLabels } from './import.ts';
 export { joinNotes } from './join-notes.ts';
 export { describeUser, formatFacts, questionFor, type RatedLine, type RatingItem, ratingItems } from './rating-item.ts';
 export { type Realism, realismOf } from './realism.ts';
-export { renderSimulatedUser } from './render.ts';
+export { placeText, realismSentence, renderSimulatedUser } from './render.ts';
 export { agreementText, correctionText, familyLine, realismText, renderTrust } from './render-trust.ts';
 export { assessSampleSize, type SampleSize } from './sample-size.ts';
+export { readSamples } from './samples.ts';
 export { findSample, findScope } from './scope.ts';
 export {
   disagreementVersion,
@@ -19,5 +20,5 @@ export {
   settleDisagreement,
 } from './settlements.ts';
 export { labelStatus } from './status.ts';
-export { labelKey, readSamples } from './store.ts';
+export { labelKey } from './store.ts';
 export { readTrust, type Trust } from './trust.ts';

@@ -1,15 +1,10 @@
-// How the files in labels/ are read, written and locked.
+// How the files in labels/ are read and written.
 
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
 import { stringifySafely } from '../../redact/secrets.ts';
 import { InputError } from '../../util/errors.ts';
 import { checkFormat, type Format, parseStored, replaceFile } from '../../util/files.ts';
 import { compareText } from '../../util/text.ts';
-
-const ABANDONED_AFTER_MS = 20_000;
-const RETRY_MS = 5;
-const FOLDER = 'labels';
 
 /** A header line, then one entry a line. Git may have changed the line ends, and a merge may have broken a line. */
 export function readLabelFile<Header extends Format, Entry>(
@@ -42,30 +37,4 @@ export function readEntries<Entry>(file: string, format: Format, isEntry: (entry
 export function writeEntries(file: string, format: Format, entries: ReadonlyMap<string, object>): void {
   const sorted = [...entries].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry);
   writeLabelFile(file, format, sorted);
-}
-
-/** One writer at a time, so that the viewer and an import never undo each other. Git ignores the empty folder. */
-export function whileLocked<Value>(root: string, change: () => Value): Value {
-  const lock = join(root, FOLDER, '.lock');
-  mkdirSync(join(root, FOLDER), { recursive: true });
-  while (!tryLock(lock)) {
-    const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Math.abs(Date.now() - since) > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
-  }
-  try {
-    return change();
-  } finally {
-    rmSync(lock, { recursive: true, force: true });
-  }
-}
-
-function tryLock(lock: string): boolean {
-  try {
-    mkdirSync(lock);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
-    throw error;
-  }
 }

@@ -3,6 +3,7 @@ import { clopperPearson } from '../../stats/exact.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { DEFAULT_STANDARDS, REALISM } from '../metrics/index.ts';
+import type { LabelSample, SampleItem } from './samples.ts';
 import { findSample, sampleTasks } from './scope.ts';
 import {
   findRaterDisagreements,
@@ -14,7 +15,6 @@ import {
   readRatings,
   settledAnswer,
 } from './settlements.ts';
-import type { LabelSample, SampleItem } from './store.ts';
 
 export interface Realism {
   validated: boolean;
@@ -24,7 +24,9 @@ export interface Realism {
   unlabelled: number;
   /** Of the exact two-sided interval. */
   lowerBound: number;
-  /** 0.95, or more for a sample that was enlarged after a rejection. */
+  /** 1, and one more for each enlargement after a rejection. */
+  tries: number;
+  /** 0.95 at the first try, and more at each further one. */
   confidence: number;
   minimum: number;
   /** The smallest sample that would clear the minimum if no further conversation were rejected. */
@@ -43,12 +45,12 @@ export function realismOf(run: StoredRun, minimum: number = DEFAULT_STANDARDS.mi
 
 /** A task counts once, though a merge of two branches' samples may hold several of its conversations. */
 export function computeRealism(
-  sample: Pick<LabelSample, 'items' | 'sizes' | 'variants'>,
+  sample: Pick<LabelSample, 'items' | 'sizes' | 'retries' | 'variants'>,
   ratings: Ratings,
   minimum: number,
   run?: StoredRun,
 ): Realism {
-  const { sizes } = sample;
+  const { sizes, retries = 0 } = sample;
   const { labels } = ratings;
   const taskOf = sampleTasks([sample], run);
   const hasNo = ({ id }: SampleItem): boolean => Boolean(labels.get(id)?.some(({ passed }) => !passed));
@@ -61,38 +63,39 @@ export function computeRealism(
   const rejected = labelled.filter(isRejected);
   const realistic = labelled.length - rejected.length;
   // Enlarging a sample until it passes is repeated testing, so each draw after a rejection raises the confidence level.
-  // That holds too if the rejection was overruled later.
+  // That holds too if the rejection was later overruled or taken back.
   const firstRejected = items.some(hasNo) ? items.findIndex(hasNo) : Infinity;
-  const looks = Math.max(1, sizes.filter((size) => size > firstRejected).length);
-  const lowerBound = computeLowerBound(realistic, items.length, looks);
-  const neededNow = sampleNeeded(rejected.length, minimum, looks);
-  const needsAnotherLook = neededNow > items.length && firstRejected < items.length;
+  const tries = Math.max(1 + retries, sizes.filter((size) => size > firstRejected).length);
+  const lowerBound = computeLowerBound(realistic, items.length, tries);
+  const neededNow = sampleNeeded(rejected.length, minimum, tries);
+  const needsAnotherTry = neededNow > items.length && firstRejected < items.length;
   return {
     validated: realistic > 0 && lowerBound >= minimum,
     realistic,
     sampled: items.length,
     unlabelled: items.length - labelled.length,
     lowerBound,
-    confidence: confidenceOf(looks),
+    tries,
+    confidence: confidenceOf(tries),
     minimum,
-    sampleNeeded: needsAnotherLook ? sampleNeeded(rejected.length, minimum, looks + 1) : neededNow,
+    sampleNeeded: needsAnotherTry ? sampleNeeded(rejected.length, minimum, tries + 1) : neededNow,
     sizes,
     rejected: rejected.map((item) => ratedConversation(item, labels)),
     raterDisagreements: findRaterDisagreements(sample.items, ratings),
   };
 }
 
-function confidenceOf(looks: number): number {
-  return 1 - 0.05 / looks;
+function confidenceOf(tries: number): number {
+  return 1 - 0.05 / tries;
 }
 
-function computeLowerBound(realistic: number, sampled: number, looks: number): number {
-  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(looks))[0];
+function computeLowerBound(realistic: number, sampled: number, tries: number): number {
+  return realistic === 0 ? 0 : clopperPearson(realistic, sampled, confidenceOf(tries))[0];
 }
 
-function sampleNeeded(rejected: number, minimum: number, looks: number): number {
+function sampleNeeded(rejected: number, minimum: number, tries: number): number {
   let [tooFew, enough] = [0, 1];
-  const clears = (realistic: number): boolean => computeLowerBound(realistic, realistic + rejected, looks) >= minimum;
+  const clears = (realistic: number): boolean => computeLowerBound(realistic, realistic + rejected, tries) >= minimum;
   while (!clears(enough) && enough < 2 ** 24) [tooFew, enough] = [enough, enough * 2];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;
@@ -100,4 +103,9 @@ function sampleNeeded(rejected: number, minimum: number, looks: number): number 
     else tooFew = middle;
   }
   return enough + rejected;
+}
+
+/** At this share of rejections, a larger sample would not clear the minimum either. */
+export function isTooUnrealistic({ sampled, unlabelled, sampleNeeded, rejected, minimum }: Realism): boolean {
+  return rejected.length > (sampled - unlabelled) * (1 - minimum) && sampleNeeded > sampled;
 }

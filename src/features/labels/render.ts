@@ -1,7 +1,7 @@
 import { countOf, percent, range } from '../../format/numbers.ts';
 import { lines, paint, paragraphs, section, table } from '../../format/terminal.ts';
 import { shorten } from '../../redact/cut.ts';
-import type { RunManifest } from '../../store/manifest.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
 import { realismNextStep } from './advice.ts';
 import type { Calibration, Overturned } from './calibration.ts';
@@ -150,12 +150,12 @@ function renderDisagreements({ disagreements, raterDisagreements }: Calibration)
 }
 
 /** What `simulated-users` prints. */
-export function renderSimulatedUser(realism: Realism, run: RunManifest): string {
-  const { name, model = 'rules', version } = run.simulated_user ?? {};
+export function renderSimulatedUser(realism: Realism, run: StoredRun): string {
+  const { name, model = 'rules', version } = run.manifest.simulated_user ?? {};
   return paragraphs(
     lines(
       realismHeadline(realism),
-      paint('dim', `${name} (${model}), version ${version}, on suite ${run.suite_digest}`),
+      paint('dim', `${name} (${model}), version ${version}, on suite ${run.manifest.suite_digest}`),
     ),
     renderRealismLabels(realism),
     !realism.validated && `Next: ${realismNextStep(realism, run)}`,
@@ -163,12 +163,15 @@ export function renderSimulatedUser(realism: Realism, run: RunManifest): string 
 }
 
 function realismHeadline(realism: Realism): string {
-  const { validated, sampled, minimum, confidence } = realism;
-  const verdict = validated ? paint('green', 'Validated') : paint('yellow', 'Not validated');
+  return realismSentence(realism, (verdict) => paint(realism.validated ? 'green' : 'yellow', verdict));
+}
+
+export function realismSentence(realism: Realism, style: (verdict: string) => string = String): string {
+  const { validated, sampled, minimum, tries, confidence } = realism;
+  const verdict = style(validated ? 'Validated' : 'Not validated');
   if (sampled === 0) return `${verdict}: no conversation of this simulated user on this suite has been rated.`;
   const stricter = ` The sample was enlarged after a rejection, so the bound is taken at ${finePercent(confidence)} confidence.`;
-  const history = confidence > 0.95 ? stricter : '';
-  return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${history}`;
+  return `${verdict}: ${realismText(realism)} against a minimum of ${finePercent(minimum)}.${tries > 1 ? stricter : ''}`;
 }
 
 function renderRealismLabels(realism: Realism): string {
@@ -179,7 +182,7 @@ function ratedRow(rated: RatedConversation): [string, string] {
   return [placeText(rated), shorten(rated.labels.map(answerText).join(', '), 160)];
 }
 
-function placeText({ scenario, replicate }: Pick<RatedConversation, 'scenario' | 'replicate'>): string {
+export function placeText({ scenario, replicate }: Pick<RatedConversation, 'scenario' | 'replicate'>): string {
   return `${scenario}${replicate > 0 ? ` #${replicate}` : ''}`;
 }
 

@@ -11,8 +11,9 @@ import type { CheckerSpec, Constraint, Scenario } from '../../scenario/scenario.
 import { goalScopes } from '../../scenario/visits.ts';
 import type { Result } from '../../store/result.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { capitalize } from '../../util/text.ts';
 import { checkIdOf, REALISM } from '../metrics/index.ts';
-import type { LabelSample } from './store.ts';
+import type { LabelSample } from './samples.ts';
 
 /** The settings of all the built-in checkers, as their schemas give them. Each wording reads only its own. */
 interface Settings {
@@ -104,7 +105,7 @@ export function describeRequirements(
   return [...(scenario && checkIdOf(criterion) === undefined ? describeGoalRules(scenario, known) : []), ...described];
 }
 
-/** A goal's `refund: []` and its `checker` are no wishes of the user's, so the goal's description leaves them out. */
+/** The parts of a goal that its description leaves out: a forbidden call, such as `refund: []`, and a `checker`. */
 function describeGoalRules(whole: Scenario, known: Known): string[] {
   return goalScopes(whole).flatMap(({ scenario: { goal }, from, to }) => {
     const when = `${from > 1 ? ` from visit ${from} on` : ''}${to < Infinity ? ` before visit ${to + 1}` : ''}`;
@@ -129,7 +130,7 @@ function describeConstraint({ id, utterance, checker = id }: Constraint, known: 
 }
 
 function sentence(words: string): string {
-  return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
+  return `${capitalize(words)}.`;
 }
 
 /** Only its name and settings tell what one of the project's own checkers does. */

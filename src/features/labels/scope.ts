@@ -13,6 +13,7 @@ import {
   variantLinks,
 } from '../metrics/index.ts';
 import {
+  hasSample,
   type LabelSample,
   readSample,
   readSamples,
@@ -20,8 +21,7 @@ import {
   type Scope,
   sampleNames,
   samplePath,
-  scopeName,
-} from './store.ts';
+} from './samples.ts';
 
 /** The scope whose labels apply to a run: its own, or one that was sampled under other tags or by an earlier release. */
 export function findScope(run: StoredRun, criterion: string): Scope {
@@ -29,7 +29,7 @@ export function findScope(run: StoredRun, criterion: string): Scope {
   const names = sampleNames(run.root);
   if (names.length === 0) return own;
   const scopes = [own, scopeUnder(run, criterion, formerManifest(run))];
-  const exact = scopes.find((scope) => names.some((name) => name.startsWith(`${scopeName(scope)}.`)));
+  const exact = scopes.find((scope) => hasSample(names, scope));
   if (exact) return exact;
   const retagged = readSamples(run.root, criterion).find((sample) => {
     const { suite } = sample.covers;

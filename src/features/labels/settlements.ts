@@ -5,8 +5,10 @@ import { digest } from '../../util/digest.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Format } from '../../util/files.ts';
 import { joinNotes } from './join-notes.ts';
-import { readEntries, whileLocked, writeEntries } from './label-file.ts';
-import { type ItemLabels, type Label, labelsByItem, raterKey, type SampleItem, sampledItem } from './store.ts';
+import { readEntries, writeEntries } from './label-file.ts';
+import { whileLocked } from './lock.ts';
+import { type SampleItem, sampledItem } from './samples.ts';
+import { type ItemLabels, type Label, type Labels, labelKey, labelsByItem, raterKey } from './store.ts';
 
 const FILE = 'labels/settlements.jsonl';
 const FORMAT: Format = { format: 'sparring-label-settlements', version: 1 };
@@ -16,7 +18,7 @@ export interface Settlement {
   passed: boolean;
   by: string;
   note?: string;
-  /** The raters who had given the other answer. It lapses when anyone else gives that answer. */
+  /** The raters who had given the other answer. The settlement lapses when anyone else gives it. */
   overrules: string[];
 }
 
@@ -54,13 +56,25 @@ function readSettlements(root: string): Map<string, Settlement> {
     typeof id === 'string' && typeof passed === 'boolean' && typeof by === 'string' && Array.isArray(overrules);
   const settlements = new Map<string, Settlement>();
   for (const settlement of readEntries<Settlement>(file, FORMAT, isSettlement)) {
-    const { id, passed, note } = settlement;
+    const { id, passed, note, overrules } = settlement;
     const merged = settlements.get(id);
     if (merged?.passed === !passed)
       throw new InputError({ file, message: `${id} is settled both ways. Delete one line.` });
-    settlements.set(id, { ...settlement, note: joinNotes(merged?.note, note) });
+    settlements.set(id, { ...settlement, note: joinNotes(merged?.note, note), overrules: overrules.map(raterKey) });
   }
   return settlements;
+}
+
+/** A rater who takes back an overruled answer and later gives it again has to be heard anew. The caller holds the lock. */
+export function dropWithdrawnOverrules(root: string, labels: Labels): void {
+  const settlements = readSettlements(root);
+  let hasChanged = false;
+  for (const settlement of settlements.values()) {
+    const { id, passed, overrules } = settlement;
+    settlement.overrules = overrules.filter((rater) => labels.get(labelKey({ rater, id }))?.passed === !passed);
+    hasChanged ||= settlement.overrules.length < overrules.length;
+  }
+  if (hasChanged) writeEntries(join(root, FILE), FORMAT, settlements);
 }
 
 function isSplit(labels: readonly Label[] = []): boolean {

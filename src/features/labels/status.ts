@@ -3,9 +3,9 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { criterionNamed, DEFAULT_STANDARDS, REALISM, type Standards } from '../metrics/index.ts';
 import { type Calibration, computeCalibration } from './calibration.ts';
 import { computeRealism, type Realism } from './realism.ts';
+import { type LabelSample, readSamples, type Scope, scopeName } from './samples.ts';
 import { findScope } from './scope.ts';
 import { readRatings } from './settlements.ts';
-import { type LabelSample, readSamples, type Scope, scopeName } from './store.ts';
 
 interface Coverage extends Pick<Scope, 'covers'> {
   /** Whether the labels apply to the given run. Absent when there is no run. */

@@ -4,8 +4,8 @@ import { InputError } from '../../util/errors.ts';
 import { findEvaluators, listCriteria, REALISM } from '../metrics/index.ts';
 import { type Calibration, readCalibration } from './calibration.ts';
 import { type Realism, realismOf } from './realism.ts';
+import { hasSample, sampleNames } from './samples.ts';
 import { findScope } from './scope.ts';
-import { sampleNames, scopeName } from './store.ts';
 
 /** A model that helped to measure the agent. */
 export interface ModelFamilyOverlap extends ModelInfo {
@@ -43,23 +43,22 @@ export interface Trust {
   };
 }
 
-export function readTrust(run: StoredRun): Trust {
+export function readTrust(run: StoredRun, minimumKappa?: number): Trust {
   const families = { agentFamily: run.manifest.system.family, families: findFamilyOverlaps(run) };
   try {
-    return { trust: { calibrations: readCalibrations(run), realism: realismSummary(run), ...families } };
+    return { trust: { calibrations: readCalibrations(run, minimumKappa), realism: realismSummary(run), ...families } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { trust: { calibrations: [], ...families, labelsError: error.message } };
   }
 }
 
-function readCalibrations(run: StoredRun): CalibrationSummary[] {
+function readCalibrations(run: StoredRun, minimumKappa?: number): CalibrationSummary[] {
   const names = sampleNames(run.root);
   if (names.length === 0) return [];
-  const scopes = new Set(names.map((name) => name.split('.', 2).join('.')));
   return listCriteria(run).flatMap((criterion) => {
-    const isSampled = criterion !== REALISM && scopes.has(scopeName(findScope(run, criterion)));
-    const calibration = isSampled ? readCalibration(run, criterion) : undefined;
+    const isSampled = criterion !== REALISM && hasSample(names, findScope(run, criterion));
+    const calibration = isSampled ? readCalibration(run, criterion, minimumKappa) : undefined;
     if (!calibration || calibration.raters === 0) return [];
     const { standing, sampled, labelled, tied, settled, ratedTwice } = calibration;
     const { agreement, kappaAtWorst, raterAgreement, corrected } = calibration;

@@ -67,7 +67,7 @@ async function answerRealism(name: string, flags: Flags): Promise<CommandReply> 
   const comparison = flags.real === undefined ? undefined : besideReal(run, openRun(flags.real, run.root));
   return {
     json: { runId: run.id, ...realism, besideReal: comparison },
-    text: paragraphs(renderSimulatedUser(realism, run.manifest), comparison && renderRealTrafficComparison(comparison)),
+    text: paragraphs(renderSimulatedUser(realism, run), comparison && renderRealTrafficComparison(comparison)),
   };
 }
 

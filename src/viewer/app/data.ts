@@ -31,11 +31,12 @@ export async function post<Name extends keyof Actions>(
   input: Parameters<Actions[Name]>[0],
 ): Promise<Awaited<ReturnType<Actions[Name]>>> {
   const body = new URLSearchParams(queryText(input as Query));
-  return (await request(name, { method: 'POST', body })) as Awaited<ReturnType<Actions[Name]>>;
+  // `keepalive` lets a save that starts as the tab closes finish.
+  return (await request(name, { method: 'POST', body, keepalive: true })) as Awaited<ReturnType<Actions[Name]>>;
 }
 
 /** The server did not answer, as opposed to answering with an error. */
-class Unreachable extends Error {}
+export class Unreachable extends Error {}
 
 let wasUnreachable = false;
 
@@ -63,7 +64,7 @@ function lookUp({ answers, rows }: Snapshot, name: keyof Views, query: string): 
 }
 
 const POLL_MS = 1000;
-const PATIENCE_MS = 2000;
+const SILENT_AFTER_MS = 2000;
 
 /** Empty until the first answer. An answer stays while the next one loads, so nothing flickers. */
 export interface Loading<Data> {
@@ -89,7 +90,7 @@ export function useStamp(): { stamp: string; connection: Connection } {
     let reconnections = 0;
     async function poll(isFirst = false): Promise<void> {
       if (isFirst || !document.hidden) {
-        const timer = setTimeout(setConnection, PATIENCE_MS, 'silent');
+        const timer = setTimeout(setConnection, SILENT_AFTER_MS, 'silent');
         const latest = await fetchView('stamp', {}).catch(() => undefined);
         clearTimeout(timer);
         setConnection(latest === undefined ? 'stopped' : 'open');

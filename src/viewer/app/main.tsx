@@ -1,7 +1,7 @@
 import { type JSX, render } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Stamp, useStamp } from './data.ts';
-import { blindPageAt } from './labelling/routes.tsx';
+import { raterPageAt } from './labelling/routes.tsx';
 import { type Route, useRoute } from './navigation.ts';
 import { ComparisonPage } from './pages/comparison.tsx';
 import { ConversationPage } from './pages/conversation.tsx';
@@ -32,7 +32,7 @@ function App(): JSX.Element {
           The viewer has stopped, so this page no longer updates. Start it again with <code>sparring view</code>.
         </p>
       )}
-      {stamp && (blindPageAt(route) ?? pageAt(route))}
+      {stamp && (raterPageAt(route) ?? pageAt(route))}
     </Stamp.Provider>
   );
 }

@@ -1,9 +1,14 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import type { Filters } from '../data/search.ts';
 import { snapshot } from './data.ts';
 
 export interface Route {
   path: string[];
   query: Partial<Record<string, string>>;
+}
+
+export function filtersIn({ q, standing, ending, tag, cause, consistency }: Route['query']): Filters {
+  return { q, standing, ending, tag, cause, consistency };
 }
 
 export function useRoute(): Route {
@@ -31,13 +36,17 @@ function decoded(part: string): string {
   }
 }
 
+/** Whether the key was pressed by itself, and outside any field. */
+export function isShortcutPress({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return !(ctrlKey || metaKey || altKey || (target instanceof Element && target.matches('input, select, textarea')));
+}
+
 /** Binds single keys, named in lower case. They do nothing while a field is being typed in. */
 export function useKeys(actions: Record<string, (event: KeyboardEvent) => unknown>): void {
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const action = actions[event.key.toLowerCase()];
-      const isTyping = event.target instanceof Element && event.target.matches('input, select, textarea');
-      if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (!action || !isShortcutPress(event)) return;
       event.preventDefault();
       action(event);
     }

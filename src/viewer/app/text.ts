@@ -1,15 +1,12 @@
 import type { Cause } from '../../features/metrics/index.ts';
 import { describeCause } from '../../features/summary/index.ts';
+import { capitalize } from '../../util/text.ts';
 
 const TIME = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
 
 /** `goal_reached` as "Goal reached". */
 export function titleCase(code: string): string {
   return capitalize(code.replaceAll('_', ' ').toLowerCase());
-}
-
-export function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** The page cannot use the terminal's `lines`, whose module reads `process`. */

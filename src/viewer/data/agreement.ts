@@ -1,4 +1,4 @@
-// What the raters said between them. It is not for raters, but it has no conversation's automatic verdict either.
+// The raters' agreement and disagreements. Raters are not sent this, and whoever settles is sent no automatic verdict.
 
 import { readStandards } from '../../features/gate/index.ts';
 import {
@@ -11,13 +11,13 @@ import {
   type RatingItem,
   ratingItems,
   readSamples,
-  realismText,
+  realismSentence,
   settleDisagreement,
 } from '../../features/labels/index.ts';
 import { REALISM } from '../../features/metrics/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { createRaterActions, parseAnswer } from './labelling.ts';
+import { parseAnswer } from './labelling.ts';
 import type { RunCache } from './run-cache.ts';
 
 /** What the labels on one question say, as `labels status` has it. */
@@ -60,11 +60,7 @@ async function readAgreement(run: StoredRun): Promise<Agreement[]> {
         ...about(REALISM, entry.raterDisagreements),
         isEnough: entry.validated,
         isTooWeak: false,
-        summary: `${entry.validated ? 'Validated' : 'Not validated'}: ${realismText(entry)}.${
-          entry.sampleNeeded > entry.sampled
-            ? ` With no further rejection, it takes a sample of ${entry.sampleNeeded}.`
-            : ''
-        }`,
+        summary: realismSentence(entry),
       })),
     ...calibrations
       .filter(({ coversRun, raters }) => coversRun && raters > 0)
@@ -79,9 +75,8 @@ async function readAgreement(run: StoredRun): Promise<Agreement[]> {
 
 type SettleInput = Record<'by' | 'id' | 'seen', string> & Partial<Record<'passed' | 'note', string>>;
 
-export function createLabelActions(cache: RunCache) {
+export function createAgreementActions(cache: RunCache) {
   return {
-    ...createRaterActions(cache),
     settle: ({ by = '', id, passed, note, seen = '' }: SettleInput) =>
       void settleDisagreement(cache.root, { by, id, passed: parseAnswer(passed), note, seen }),
   };

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { projectFileIn } from '../../config/project-file.ts';
 import type { JsonOutput } from '../../format/json.ts';
 import { InputError } from '../../util/errors.ts';
-import { builtFile } from '../page.ts';
+import { builtFile } from '../built-file.ts';
 import type { RunCache } from './run-cache.ts';
 
 const MAX_MS = 60_000;

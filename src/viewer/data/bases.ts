@@ -3,32 +3,34 @@ import type { RunListing } from '../../features/runs/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';
-import { buildRunList, isWhole } from './runs.ts';
+import { buildRunList, type ListedRun } from './runs.ts';
 
 /** Finding out whether another suite pairs takes reading its run. */
 const MAX_TRIED = 5;
 
+interface Candidate extends ListedRun {
+  /** Why a comparison with it would give no verdict. */
+  problem?: string;
+}
+
 /** What a run can be compared with. */
 export interface Bases {
   baselines: string[];
-  /** Newest first. `problem` says why a comparison with it would give no verdict. */
-  runs: (RunListing & { problem?: string })[];
+  /** Newest first. */
+  runs: Candidate[];
   /** The nearest that pairs: a whole run of the same suite, an earlier one first, or else a baseline or any run. */
   suggested?: string;
 }
 
 /** `given` was named on the command line. */
 export function listBases(cache: RunCache, run: StoredRun, given?: string): Bases {
-  const { runs: listings, baselines } = buildRunList(cache);
-  const runs = listings
-    .filter(({ runId }) => runId !== run.id)
-    .map((listing) => ({ ...listing, problem: findProblem(cache.peek(listing.runId), listing, run) }));
+  const [runs, baselines] = [listOtherRuns(cache, run), [...cache.baselines().keys()]];
   const usable = runs.filter(({ problem }) => !problem);
   const nearest = [
     ...usable.filter(({ runId }) => runId < run.id),
     ...usable.filter(({ runId }) => runId > run.id).reverse(),
   ];
-  const whole = nearest.filter(isWhole);
+  const whole = nearest.filter(({ isWhole }) => isWhole);
   const alike = whole.find(({ suiteDigest }) => suiteDigest === run.manifest.suite_digest);
   const others = new Set([...baselines, ...[...whole, ...nearest].map(({ runId }) => runId)]);
   const pairing = (): string | undefined =>
@@ -36,7 +38,13 @@ export function listBases(cache: RunCache, run: StoredRun, given?: string): Base
   return { baselines, runs, suggested: given ?? alike?.runId ?? pairing() };
 }
 
-/** From the manifests alone. */
+export function listOtherRuns(cache: RunCache, run: StoredRun): Candidate[] {
+  return buildRunList(cache)
+    .runs.filter(({ runId }) => runId !== run.id)
+    .map((listing) => ({ ...listing, problem: findProblem(cache.peek(listing.runId), listing, run) }));
+}
+
+/** From the manifests alone, since pairing would read every run. */
 function findProblem({ manifest }: StoredRun, { scored }: RunListing, run: StoredRun): string | undefined {
   if (manifest.imported_from && !manifest.simulated_user) return 'logs have no scenarios';
   if (scored === 0) return 'nothing is scored';

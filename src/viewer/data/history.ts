@@ -5,7 +5,7 @@ import type { StoredRun } from '../../store/stored-run.ts';
 import { listRows } from './catalogue.ts';
 import type { RunCache } from './run-cache.ts';
 import { buildRunList } from './runs.ts';
-import { leadOf, MAX_REPLICATE_MARKS, markOf, type ReplicateMark, type ScenarioTally } from './search.ts';
+import { MAX_REPLICATE_MARKS, markOf, type ReplicateMark, representativeOf, type ScenarioTally } from './search.ts';
 
 const MAX_RUNS = 30;
 
@@ -41,15 +41,15 @@ export async function readHistory(cache: RunCache, run: StoredRun, scenario: str
     // Large runs take a while to look through, and must not block other views.
     await setImmediate();
     const { rows, measured } = readScenario(cache, listing.runId, scenario);
-    const lead = leadOf(rows);
-    if (!lead) continue;
+    const shown = representativeOf(rows);
+    if (!shown) continue;
     const [unpaired] = matchScenarios(measured, own).unpaired;
     entries.push({
       run: listing,
       isOwn: listing.runId === run.id,
-      tally: lead.tally,
+      tally: shown.tally,
       replicates: rows.slice(0, MAX_REPLICATE_MARKS).map(markOf),
-      reason: lead.reasons[0]?.sentence,
+      reason: shown.reasons[0]?.sentence,
       differs: unpaired && describeMismatches(unpaired.differs),
     });
   }

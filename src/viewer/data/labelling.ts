@@ -18,7 +18,7 @@ import {
 import { criterionNamed, listCriteria, REALISM } from '../../features/metrics/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { links } from '../links.ts';
+import { links, type OfRun } from '../links.ts';
 import type { RunCache } from './run-cache.ts';
 
 /** A question that raters can be asked about a run. */
@@ -41,11 +41,9 @@ export interface Queue {
   missing: number;
 }
 
-type Inputs<Name extends string = never> = Record<'run' | Name, string>;
-
 export function createRaterViews(cache: RunCache) {
   return {
-    async questions({ run: name, rater = '' }: Inputs<'rater'>): Promise<RatingQuestion[]> {
+    async questions({ run: name, rater = '' }: OfRun<'rater'>): Promise<RatingQuestion[]> {
       const run = cache.run(name);
       const progressOn = await readProgress(run, rater);
       return askableCriteria(run).map((criterion) => {
@@ -53,11 +51,11 @@ export function createRaterViews(cache: RunCache) {
         return question;
       });
     },
-    async progress({ run: name, criterion = '', rater = '' }: Inputs<'criterion' | 'rater'>): Promise<Progress> {
+    async progress({ run: name, criterion = '', rater = '' }: OfRun<'criterion' | 'rater'>): Promise<Progress> {
       const run = cache.run(name);
       return (await readProgress(run, rater))(criterionNamed(criterion, askableCriteria(run)));
     },
-    queue({ run, criterion = '' }: Inputs<'criterion'>): Queue {
+    queue({ run, criterion = '' }: OfRun<'criterion'>): Queue {
       const sample = findSample(cache.run(run), criterion);
       if (!sample) throw new InputError(`No sample has been drawn for "${criterion}".`);
       const { items, missing } = ratingItems(cache.root, sample);
@@ -102,7 +100,7 @@ type LabelInput = Record<'rater' | 'id', string> & Partial<Record<'passed' | 'no
 export function createRaterActions(cache: RunCache) {
   return {
     // The sample contains the verdicts, so it is not returned.
-    draw: ({ run, criterion, size }: Inputs<'criterion' | 'size'>) =>
+    draw: ({ run, criterion, size }: OfRun<'criterion' | 'size'>) =>
       void drawSample(cache.run(run), criterion, Number(size)),
     /** `seen` is the version of the answer that the page shows. Gives the answer that is stored afterwards. */
     label({ rater = '', id, passed, note, seen = '' }: LabelInput): { isSaved: boolean; answer: StoredAnswer } {

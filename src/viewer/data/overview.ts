@@ -1,13 +1,6 @@
 import type { NextStep } from '../../command/command.ts';
 import { computeMissRate, type Floor, floorOn, missedRecordings, storedFloors } from '../../features/compare/index.ts';
-import {
-  agentChanges,
-  baselineFor,
-  decideRelease,
-  type GateReport,
-  loadRelease,
-  readStandards,
-} from '../../features/gate/index.ts';
+import { readStandards } from '../../features/gate/index.ts';
 import { type CalibrationStatus, readCalibration, realismOf } from '../../features/labels/index.ts';
 import { readNoiseFloors } from '../../features/noise/index.ts';
 import {
@@ -20,24 +13,21 @@ import {
 } from '../../features/summary/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { askCli, findProject } from './ask-cli.ts';
+import { type GateView, previewGate } from './gate.ts';
 import type { RunCache } from './run-cache.ts';
 
 export interface Overview {
   report: RunReport;
   /** `system` is the agent that it was measured on. */
   noiseFloor?: Floor & { system: string };
-  /** Some floor is stored, if perhaps for another setup. */
+  /** Whether the project has any noise floor, for this setup or another. */
   hasFloors?: boolean;
   missRate?: number | null;
   /** This and `standing` use the minimums in the release file, as the gate does. */
   isUserValidated?: boolean;
   /** The status of the report's first calibration. */
   standing?: CalibrationStatus;
-  /** Absent when the project has no release file, or the run cannot be gated. */
-  gate?: GateReport;
-  /** Why a project that has a release file has no decision. */
-  gateProblem?: string;
+  gate: GateView;
   /** Why a part is missing. A damaged file beside a run must not hide the run. */
   problems: string[];
 }
@@ -54,16 +44,14 @@ export async function buildOverview(cache: RunCache, run: StoredRun, base?: stri
     }
   }
   const report = reportOn(run);
-  const gate = await attempt(() => (cache.hasRelease() ? decideGate(cache, run, base) : undefined));
-  const [gateProblem] = problems;
+  const gate = await previewGate(cache, run, base);
   return {
     report,
     ...(await attempt(() => readFloor(run))),
     missRate: computeMissRate({ run }),
     ...(await attempt(() => readLabelStatus(run, report))),
     gate,
-    gateProblem,
-    problems: [...problems],
+    problems: [...problems].filter((problem) => problem !== gate.problem),
   };
 }
 
@@ -74,7 +62,7 @@ export function readUnfinished(run: StoredRun): (UnfinishedRun & { steps: NextSt
   return unfinished ? { ...unfinished, steps: status === 'running' ? [] : stepsToFinish(run) } : null;
 }
 
-/** The agent's own floor. Failing that, the one that a comparison with another version of it would go by. */
+/** The agent's own noise floor, or else one that was measured on another version with the same suite and setup. */
 function readFloor(run: StoredRun): Pick<Overview, 'noiseFloor' | 'hasFloors'> {
   const stored = readNoiseFloors(run.root);
   const [ids, missed] = [[...run.scenarios().keys()], run.results().some(missedRecordings)];
@@ -95,20 +83,4 @@ async function readLabelStatus(
     isUserValidated: trust.realism && realismOf(run, minimumRealism).validated,
     standing: first && readCalibration(run, first.criterion, minimumKappa)?.standing,
   };
-}
-
-/** Decides as `sparring gate` does. `base` replaces the release file's own baseline. */
-async function decideGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateReport> {
-  const release = await loadRelease(run.root);
-  const baseline = baselineFor(run.root, release, base && cache.base(base));
-  const project = findProject(cache);
-  const report = decideRelease(run, release, baseline, project ? await agentChanges(run) : []);
-  // A change to the project can only overturn a PASS, so its code is not run for any other decision.
-  if (!project || report.decision !== 'PASS') return report;
-  const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
-  const outdated = await askCli<GateReport>(cache, ['gate'], [run.id, ...against]).then(
-    ({ outdated }) => outdated,
-    () => ['it could not be checked (sparring gate says why)'],
-  );
-  return outdated.length > 0 ? decideRelease(run, release, baseline, outdated) : report;
 }

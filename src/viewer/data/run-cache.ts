@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { RELEASE_FILES } from '../../config/project-file.ts';
 import type { Comparable } from '../../features/compare/index.ts';
 import { NOISE_FOLDER } from '../../features/noise/index.ts';
@@ -15,7 +15,7 @@ import type { Catalogue, StoredRow } from './search.ts';
 const MAX_OPEN_RUNS = 4;
 const BASELINES = 'baselines';
 /** The files that views read, apart from the runs. */
-const EVIDENCE = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
+const SHARED_FILES = [...RELEASE_FILES, NOISE_FOLDER, BASELINES, 'labels', 'labels/samples'];
 
 /** A project's runs and baselines. A name from a request is looked up in a listing, and never used as a path. */
 export class RunCache {
@@ -24,6 +24,9 @@ export class RunCache {
   readonly #baselineFile: string | undefined;
   readonly #open = new Map<string, { stamp: string; run: StoredRun }>();
   readonly #derived = new Map<string, { stamp: string; value: unknown }>();
+  /** The stamp that each watched file had when it was last looked at. */
+  readonly #watched = new Map<string, string>();
+  #edits = 0;
   /** Each lives as long as its parsed run does. */
   readonly catalogues = new WeakMap<StoredRun, Catalogue<StoredRow>>();
 
@@ -31,7 +34,8 @@ export class RunCache {
   constructor(root: string, baselineFile?: string, projectFile?: string) {
     this.root = root;
     this.projectFile = projectFile;
-    this.#baselineFile = baselineFile;
+    this.#baselineFile = baselineFile && resolve(baselineFile);
+    this.watch(this.#baselineFile ? [this.#baselineFile] : []);
   }
 
   /** Newest first. */
@@ -69,8 +73,14 @@ export class RunCache {
   baselines(): Map<string, string> {
     const folder = join(this.root, BASELINES);
     const names = namesIn(folder).filter((name) => /^[^.].*\.json$/.test(name));
-    const files = [...names.map((name) => join(folder, name)), ...(this.#baselineFile ? [this.#baselineFile] : [])];
-    return new Map(files.map((file) => [basename(file), file]));
+    const files = new Map(names.map((name) => [name, join(folder, name)]));
+    return this.#baselineFile ? files.set(this.nameBaseline(this.#baselineFile), this.#baselineFile) : files;
+  }
+
+  /** One from another folder has that folder in its name, so that it never stands in for one in `baselines/`. */
+  nameBaseline(file: string): string {
+    const folder = dirname(resolve(file));
+    return folder === resolve(this.root, BASELINES) ? basename(file) : `${basename(folder)}:${basename(file)}`;
   }
 
   base(name: string): Comparable {
@@ -91,11 +101,23 @@ export class RunCache {
     return `${files.join(' ')} ${isLocked(folder)}`;
   }
 
+  /** From now on, a change to one of these files changes the stamp. Their paths may be relative to the root. */
+  watch(files: Iterable<string>): void {
+    for (const file of files) {
+      const path = resolve(this.root, file);
+      if (!this.#watched.has(path)) this.#watched.set(path, readStamp(path));
+    }
+  }
+
   /** Changes whenever any view might. */
   stamp(): string {
-    const evidence = EVIDENCE.map((name) => join(this.root, name));
-    const files = evidence.flatMap((path) => [path, ...namesIn(path).map((name) => join(path, name))]);
-    return digest([this.runIds().map((id) => [id, this.stampOf(id)]), files.map(readStamp)]);
+    for (const [path, earlier] of this.#watched) {
+      this.#watched.set(path, readStamp(path));
+      if (this.#watched.get(path) !== earlier) this.#edits++;
+    }
+    const shared = SHARED_FILES.map((name) => join(this.root, name));
+    const files = shared.flatMap((path) => [path, ...namesIn(path).map((name) => join(path, name))]);
+    return digest([this.runIds().map((id) => [id, this.stampOf(id)]), files.map(readStamp), this.#edits]);
   }
 }
 

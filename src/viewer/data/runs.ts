@@ -4,15 +4,21 @@ import { describeMismatches, instrumentChanges } from '../../features/compare/in
 import { computeCompletion, type Rate } from '../../features/metrics/index.ts';
 import { type RunListing, toListing } from '../../features/runs/index.ts';
 import type { RunManifest } from '../../store/manifest.ts';
+import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import type { RunCache } from './run-cache.ts';
 
 const MAX_IN_TREND = 30;
 
+export interface ListedRun extends RunListing {
+  /** It ran the whole suite, and every conversation is scored. */
+  isWhole: boolean;
+}
+
 export interface RunList {
   project: string;
   /** Newest first. */
-  runs: RunListing[];
+  runs: ListedRun[];
   baselines: string[];
   /** Why runs that are on disk are not listed. */
   unreadable: string[];
@@ -50,7 +56,7 @@ export function buildRunList(cache: RunCache): RunList {
   for (const id of cache.runIds()) {
     try {
       const run = cache.peek(id);
-      if (!run.manifest.purpose) list.runs.push(toListing(run));
+      if (!run.manifest.purpose) list.runs.push(listRun(run));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       list.unreadable.push(error.message);
@@ -59,16 +65,16 @@ export function buildRunList(cache: RunCache): RunList {
   return list;
 }
 
-/** Whether it has a verdict for every conversation of its suite. */
-export function isWhole({ status, scored, planned, kind }: RunListing): boolean {
-  return status === 'complete' && scored === planned && scored > 0 && kind !== 'filtered';
+export function listRun(run: StoredRun): ListedRun {
+  const listing = toListing(run);
+  const { status, scored, planned } = listing;
+  return { ...listing, isWhole: status === 'complete' && scored === planned && scored > 0 && !run.manifest.selection };
 }
 
 /** A suite's latest whole runs. */
-export async function computeTrend(cache: RunCache, listings: readonly RunListing[], suite: string): Promise<Trend> {
+export async function computeTrend(cache: RunCache, listings: readonly ListedRun[], suite: string): Promise<Trend> {
   const ofSuite = listings.filter(({ suiteDigest }) => suiteDigest === suite);
-  // `kind` does not say that a rescored run was filtered.
-  const whole = ofSuite.filter((listing) => isWhole(listing) && !cache.peek(listing.runId).manifest.selection);
+  const whole = ofSuite.filter(({ isWhole }) => isWhole);
   const trend: Trend = { points: [], lines: [], leftOut: ofSuite.length - whole.length };
   const lastOnLine: RunManifest[] = [];
   for (const listing of whole.slice(0, MAX_IN_TREND).reverse()) {

@@ -60,7 +60,7 @@ export interface Catalogue<Item extends ConversationRow = ConversationRow> {
   textOf(row: Item): string;
 }
 
-/** A scenario, told by the first of its matching conversations that failed, or else by the first. */
+/** A scenario's row, which shows its first matching conversation that failed, or else its first matching one. */
 export interface ScenarioRow extends ConversationRow {
   /** The one that was filtered by, or else the most serious. */
   reason?: RowReason;
@@ -135,12 +135,12 @@ export function findPage<Item extends ConversationRow>(
   const terms = parseTerms(filters.q);
   return {
     rows: groups.slice(first, first + PAGE_SIZE).flatMap((group) => {
-      const lead = leadOf(group);
-      if (!lead) return [];
+      const shown = representativeOf(group);
+      if (!shown) return [];
       return {
-        ...publicRow(lead),
-        reason: lead.reasons.find(({ cause }) => !filters.cause || cause === filters.cause),
-        excerpt: findExcerpt(catalogue.recordOf(lead), terms),
+        ...publicRow(shown),
+        reason: shown.reasons.find(({ cause }) => !filters.cause || cause === filters.cause),
+        excerpt: findExcerpt(catalogue.recordOf(shown), terms),
         replicates: group.slice(0, MAX_REPLICATE_MARKS).map(markOf),
         matching: group.length,
       };
@@ -162,7 +162,7 @@ export function findPage<Item extends ConversationRow>(
 }
 
 /** The conversation that stands for a scenario. */
-export function leadOf<Item extends ConversationRow>(rows: readonly Item[]): Item | undefined {
+export function representativeOf<Item extends ConversationRow>(rows: readonly Item[]): Item | undefined {
   const finished = rows.filter(({ ending }) => ending !== NOT_FINISHED);
   return finished.find(({ standing }) => standing === 'failed') ?? finished[0] ?? rows[0];
 }
@@ -204,7 +204,7 @@ function matching<Item extends ConversationRow>(
   catalogue: Catalogue<Item>,
   { q, standing, ending, tag, cause, consistency }: Filters,
 ): Item[] {
-  // A name that no call has as an argument can only be meant as text, or as a field of a result.
+  // `name: value` is searched for as plain text when no call in the run has an argument of that name.
   const patterns = parseTerms(q).map(({ written, argument }) =>
     argument && catalogue.rows.some((row) => catalogue.textOf(row).includes(argument.name))
       ? argument.pattern

@@ -2,9 +2,8 @@ import { compareVersions, type VersionsComparison } from '../../features/compare
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { MAX_VERSIONS, splitNames } from '../links.ts';
-import { listBases } from './bases.ts';
+import { listOtherRuns } from './bases.ts';
 import type { RunCache } from './run-cache.ts';
-import { isWhole } from './runs.ts';
 
 /** As `sparring compare OTHERS… RUN`. */
 export function readVersions(cache: RunCache, run: StoredRun, others = ''): VersionsComparison {
@@ -20,8 +19,8 @@ export function readVersions(cache: RunCache, run: StoredRun, others = ''): Vers
 export function suggestVersions(cache: RunCache, run: StoredRun): string[] {
   const { suite_digest, system } = run.manifest;
   const latest = new Map<string, string>();
-  for (const other of listBases(cache, run, run.id).runs) {
-    const isAlike = !other.problem && isWhole(other) && other.suiteDigest === suite_digest;
+  for (const other of listOtherRuns(cache, run)) {
+    const isAlike = !other.problem && other.isWhole && other.suiteDigest === suite_digest;
     if (isAlike && other.system !== system.name && !latest.has(other.system)) latest.set(other.system, other.runId);
   }
   return [...latest.values()].slice(0, MAX_VERSIONS - 1).reverse();

@@ -1,25 +1,25 @@
-import { basename } from 'node:path';
 import { findRoot } from '../../config/project-file.ts';
 import { compareRuns, openBase } from '../../features/compare/index.ts';
 import { hasStoredPolicy } from '../../features/policy/index.ts';
-import { findResult, toListing } from '../../features/runs/index.ts';
+import { findResult } from '../../features/runs/index.ts';
 import { besideReal } from '../../features/simulated-users/index.ts';
 import { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
-import { links } from '../links.ts';
-import { createAgreementViews, createLabelActions } from './agreement.ts';
+import { links, type OfRun } from '../links.ts';
+import { createAgreementActions, createAgreementViews } from './agreement.ts';
 import { findProject } from './ask-cli.ts';
 import { listBases } from './bases.ts';
 import { readCatalogue } from './catalogue.ts';
 import { readFlip } from './comparison.ts';
 import { readConversation } from './conversation.ts';
+import { readGate } from './gate.ts';
 import { readHistory } from './history.ts';
-import { createRaterViews } from './labelling.ts';
+import { createRaterActions, createRaterViews } from './labelling.ts';
 import { buildOverview, readUnfinished } from './overview.ts';
 import { createPinActions } from './pin.ts';
 import { readPolicyMap, readRuleResults } from './policy.ts';
 import { RunCache } from './run-cache.ts';
-import { buildRunList, computeTrend } from './runs.ts';
+import { buildRunList, computeTrend, listRun } from './runs.ts';
 import { type ConversationRow, type Filters, findNeighbours, findPage, findReplicates } from './search.ts';
 import { readVersions, suggestVersions } from './versions.ts';
 
@@ -37,7 +37,7 @@ export interface ViewerSubject {
 }
 
 /** The subject, with its runs resolved to ids. */
-export interface Opened {
+export interface OpenSubject {
   cache: RunCache;
   run?: string;
   base?: string;
@@ -47,11 +47,11 @@ export interface Opened {
 }
 
 /** Rejects a wrong name before anything is served or written. */
-export function openSubject({ root = findRoot(), project, ...names }: ViewerSubject): Opened {
+export function openSubject({ root = findRoot(), project, ...names }: ViewerSubject): OpenSubject {
   const opened = names.baseline === undefined ? undefined : openBase(names.baseline, root);
   const file = opened instanceof StoredRun ? undefined : opened?.file;
-  const base = opened instanceof StoredRun ? opened.id : file && basename(file);
   const cache = new RunCache(root, file, project);
+  const base = opened instanceof StoredRun ? opened.id : file && cache.nameBaseline(file);
   const real = names.real && cache.run(names.real).id;
   if (names.run === undefined && !base && !real) return { cache, start: '' };
   const run = cache.run(names.run ?? 'latest').id;
@@ -60,7 +60,7 @@ export function openSubject({ root = findRoot(), project, ...names }: ViewerSubj
 }
 
 /** The answers about one run, as an exported file stores them. */
-export interface Snapshot extends Omit<Opened, 'cache'> {
+export interface Snapshot extends Omit<OpenSubject, 'cache'> {
   /** By the view's name and its `queryText`. */
   answers: Record<string, unknown>;
   /** The rows of the conversations that are among the answers. */
@@ -70,10 +70,8 @@ export interface Snapshot extends Omit<Opened, 'cache'> {
 
 export type Views = ReturnType<typeof createViews>;
 
-type OfRun<Name extends string = never> = Record<'run' | Name, string>;
-
-/** All that the page can ask. Inputs are text, because they come from a URL. */
-export function createViews({ cache, ...opened }: Opened) {
+/** All that the page can ask. */
+export function createViews({ cache, ...opened }: OpenSubject) {
   const catalogue = (run: string) => readCatalogue(cache, cache.run(run));
   /** The run may be named in any way: by its id, a prefix or `latest`. */
   const givenBase = (run: string) => (cache.run(run).id === opened.run ? opened.base : undefined);
@@ -87,8 +85,9 @@ export function createViews({ cache, ...opened }: Opened) {
     stamp: (_: object) => cache.stamp(),
     runs: (_: object) => buildRunList(cache),
     trend: ({ suite }: { suite: string }) => computeTrend(cache, buildRunList(cache).runs, suite),
-    listing: ({ run }: OfRun) => toListing(cache.run(run)),
+    listing: ({ run }: OfRun) => listRun(cache.run(run)),
     overview: ({ run }: OfRun) => buildOverview(cache, cache.run(run), givenBase(run)),
+    gate: ({ run }: OfRun) => readGate(cache, cache.run(run), givenBase(run)),
     unfinished: ({ run }: OfRun) => readUnfinished(cache.run(run)),
     conversations: ({ run, page, ...filters }: OfRun & Filters & { page?: string }) =>
       findPage(catalogue(run), filters, page),
@@ -119,6 +118,6 @@ export function createViews({ cache, ...opened }: Opened) {
 export type Actions = ReturnType<typeof createActions>;
 
 /** All that the page can change. */
-export function createActions({ cache }: Opened) {
-  return { ...createLabelActions(cache), ...createPinActions(cache) };
+export function createActions({ cache }: OpenSubject) {
+  return { ...createRaterActions(cache), ...createAgreementActions(cache), ...createPinActions(cache) };
 }

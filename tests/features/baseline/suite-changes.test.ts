@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { drawSample, setLabel } from '../../../src/features/labels/index.ts';
-import { samplePath } from '../../../src/features/labels/store.ts';
+import { samplePath } from '../../../src/features/labels/samples.ts';
 import {
   compareRuns,
   loadProject,

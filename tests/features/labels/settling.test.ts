@@ -1,16 +1,21 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { gateRun } from '../../../src/features/gate/index.ts';
 import {
+  assessSampleSize,
   calibrationNextStep,
   disagreementVersion,
   drawSample,
   exportLabels,
   importLabels,
+  joinNotes,
   labelStatus,
   readAnswersOf,
   readCalibration,
+  readRatings,
   readTrust,
+  realismNextStep,
   realismOf,
   renderTrust,
   setLabel,
@@ -145,4 +150,52 @@ test('no note is lost in a sheet, an import or a merge', async () => {
   expect(renderImport(imported)).toMatch(
     new RegExp(`replaced\n +${first.id} +ana yes \\(cannot tell from a branch\\)`),
   );
+  expect(readAnswersOf(root, 'ana')(first.id)).toMatchObject({ passed: false, note: 'cannot tell\nfrom a branch' });
+});
+
+test.each([
+  ['unrealistic', 'realistic', 'unrealistic\nrealistic'],
+  ['the booking is wrong', 'ok', 'the booking is wrong\nok'],
+  ['no', 'not good', 'no\nnot good'],
+  ['too slow', 'too slow, and rude', 'too slow, and rude'],
+  ['first\nsecond', 'second', 'first\nsecond'],
+])('the notes %j and %j join as %j', (one, other, joined) => {
+  expect(joinNotes(one, other)).toBe(joined);
+});
+
+test('an overruled answer that was taken back and is given again opens the disagreement again', () => {
+  const { run, root, split } = differingOn(1, 20);
+  const [{ id, verdict }] = split;
+  const isSettled = () => readCalibration(run).raterDisagreements[0].settled;
+  settleDisagreement(root, { id, by: 'cy', passed: verdict });
+  setLabel(root, { id, rater: 'bo', passed: !verdict, note: 'only the note is new' });
+  expect(isSettled()).toBe(true);
+  for (const passed of [verdict, !verdict]) setLabel(root, { id, rater: 'bo', passed });
+  expect(isSettled()).toBe(false);
+});
+
+test('a sample that was enlarged after a rejection stays a second try when the rater takes that back', () => {
+  const run = storeRun(folderWith(), 40, () => true);
+  rate(run.root, drawSample(run, REALISM, 17), (_, index) => index > 0);
+  rate(run.root, drawSample(run, REALISM, 30));
+  expect(realismOf(run)).toMatchObject({ realistic: 30, tries: 2, confidence: 0.975 });
+});
+
+test('no one is told to draw more than the suite has without its variants', async () => {
+  const scenario = (index) => (index < 10 ? {} : { variant: { of: `s${index - 10}` } });
+  const run = storeRun(folderWith(), 20, () => true, { scenario });
+  const sheet = await exportLabels(run, { criterion: REALISM, out: join(run.root, 'sheet.csv') });
+  const sample = drawSample(run, REALISM);
+  rate(run.root, sample);
+  expect(sheet.tooSmall).toMatchObject({ sampleNeeded: 17, suiteSize: 10 });
+  expect(assessSampleSize(run, REALISM, sample, readRatings(run.root), 0.8).warning).toMatch(/only 10 to sample/);
+  expect(realismNextStep(realismOf(run), run)).toMatch(/takes 17 scenarios, and the suite has 10 without variants/);
+});
+
+test("the gate's report gives a calibration's standing by the release's own minimum", async () => {
+  const run = storeRun(folderWith(), 40, (index) => index >= 20);
+  rate(run.root, drawSample(run, 'passed', 40), ({ verdict }, index) => verdict !== index < 4);
+  const release = { minimum_kappa: 0.9, rules: [{ metric: 'completion', at_least: 0.1 }] };
+  expect(readTrust(run).trust.calibrations[0].standing).toBe('calibrated');
+  expect((await gateRun(run, { release })).trust.calibrations[0].standing).toBe('kappa_too_low');
 });

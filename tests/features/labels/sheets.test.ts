@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import readWorkbook from 'read-excel-file/node';
@@ -8,9 +8,10 @@ import writeWorkbook from 'write-excel-file/node';
 import { drawSample, exportLabels, importLabels, setLabel } from '../../../src/features/labels/index.ts';
 import { readLabels } from '../../../src/features/labels/store.ts';
 import { runSuite } from '../../../src/run/execute.ts';
+import { openRun } from '../../../src/store/runs.ts';
 import { HOLD, projectOf, ruling, saying, startJudge, TONE } from '../../judge/support.ts';
-import { CLI } from '../../support/cli.ts';
-import { folderWith } from '../../support/folders.ts';
+import { CLI, sparring } from '../../support/cli.ts';
+import { folderWith, writeFiles } from '../../support/folders.ts';
 import { fillIn, REALISM, rowsOf, storeRun } from './support.ts';
 
 async function exported(options = {}, size = 6, runOptions = {}) {
@@ -126,6 +127,79 @@ test('export replaces neither answers that are not imported nor another file', a
   expect(rowsOf(out)[0].passed).toBe('');
   writeFileSync(out, 'id,persona\na,b');
   await expect(exportLabels(run, { out })).rejects.toThrow(/not a sheet of labels/);
+});
+
+test('export keeps a sheet with no name, although another rater gave the same answers', async () => {
+  const { root, run, out } = await exported();
+  await importLabels(root, [fillIn(root, 'sheet.csv', 'ana.csv', () => ({ passed: 'yes', rater: 'ana' }))]);
+  fillIn(root, 'sheet.csv', 'sheet.csv', () => ({ passed: 'yes' }));
+  await expect(exportLabels(run, { out })).rejects.toThrow(/names no rater/);
+  expect(rowsOf(out)[0].passed).toBe('yes');
+});
+
+test("--rater files no one's answers under another name", async () => {
+  const { root } = await exported({ rater: 'ana' }, 2);
+  const ana = fillIn(root, 'sheet.csv', 'ana.csv', (_, index) => ({ passed: 'yes', rater: index ? '' : 'ana' }));
+  const unnamed = fillIn(root, 'sheet.csv', 'unnamed.csv', () => ({ passed: 'no', rater: '' }));
+  await importLabels(root, [ana, unnamed], 'cy');
+  const prefilled = fillIn(root, 'sheet.csv', 'bo.csv', () => ({ passed: 'no' }));
+  await expect(importLabels(root, [prefilled], 'bo')).rejects.toThrow(/--rater is bo, but the rows are by ana/);
+  const stored = [...readLabels(root).values()].map(({ rater, passed }) => `${rater} ${passed}`);
+  expect(stored).toEqual(['ana true', 'ana true', 'cy false', 'cy false']);
+});
+
+test('an old sheet does not undo a correction unless that is asked for, and removes no note', async () => {
+  const { root, ids } = await exported({ rater: 'ana' }, 1);
+  const old = fillIn(root, 'sheet.csv', 'old.csv', () => ({ passed: 'yes', note: 'looks fine' }));
+  await importLabels(root, [old]);
+  setLabel(root, { id: ids[0], rater: 'ana', passed: false, note: 'the fare is wrong' });
+  await expect(importLabels(root, [old])).rejects.toThrow(/row 2.*ana has corrected this answer to no.*--replace/);
+  expect(answersIn(root, ids)).toEqual([false]);
+  await sparring(root, 'labels', 'import', old, '--replace');
+  expect([...readLabels(root).values()]).toMatchObject([{ passed: true, note: 'the fare is wrong\nlooks fine' }]);
+});
+
+test('a note with no answer is refused like an answer, if its id is unknown or its rater is', async () => {
+  const { root } = await exported({}, 4);
+  const cells = [{ rater: 'ana', passed: 'y' }, { rater: 'bo', passed: 'y' }, { note: 'whose?' }];
+  const file = fillIn(root, 'sheet.csv', 'both.csv', (_, at) => cells[at] ?? { rater: 'bo', id: 'c12', note: 'lost?' });
+  await expect(importLabels(root, [file])).rejects.toThrow(/row 4.*Name the rater.*row 5 \(c12\): No sample/s);
+});
+
+test('a name is one rater however its accent is encoded, and a file that has both answers under it still opens', async () => {
+  const { root, ids } = await exported({}, 1);
+  const [composed, apart] = ['NFC', 'NFD'].map((form) => 'José'.normalize(form));
+  for (const rater of [composed, apart]) setLabel(root, { id: ids[0], rater, passed: true });
+  expect(readLabels(root).size).toBe(1);
+  appendFileSync(join(root, 'labels/labels.jsonl'), JSON.stringify({ rater: composed, id: ids[0], passed: false }));
+  setLabel(root, { id: ids[0], rater: 'ana', passed: true });
+  expect(readLabels(root).size).toBe(3);
+});
+
+test.each([
+  ['judge or rubrics', { rubrics: [{ ...TONE, question: 'How brief is the agent?' }] }],
+  ['checks', { every_conversation: [{ id: 'clean', checker: { name: 'never_say', text: 'heck' } }] }],
+])('no sample is drawn once the %s differ from those that gave the verdicts', async (what, edit) => {
+  const { judge } = await startJudge(() => [ruling('3')]);
+  const settings = {
+    scenarios: 'trips.json',
+    checks: './checks.mjs',
+    system: { agent: './agent.mjs', simulated_user: { provider: 'rules', max_turns: 1 } },
+    judge,
+    rubrics: [TONE],
+    every_conversation: [{ id: 'clean', checker: { name: 'never_say', text: 'darn' } }],
+  };
+  const root = folderWith({
+    'sparring.yaml': settings,
+    'trips.json': [{ id: 'trip', persona: 'A traveller.', goal: { book: {} } }],
+    'checks.mjs': 'export default { unused: () => true };',
+    'agent.mjs': `export default () => ({ text: ${JSON.stringify(HOLD)}, toolCalls: [{ name: 'book', args: {}, result: {} }] });`,
+  });
+  await sparring(root, 'run');
+  writeFiles(root, { 'sparring.yaml': { ...settings, ...edit } });
+  expect(() => drawSample(openRun('latest', root))).toThrow(`The project's ${what} have changed`);
+  writeFiles(root, { 'sparring.yaml': settings });
+  expect(drawSample(openRun('latest', root))).toMatchObject({ rubrics: [{ id: 'tone' }], checks: [{ id: 'clean' }] });
 });
 
 test('labels set one by one and imports in other processes are all kept', async () => {

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import { changeLabels, labelKey } from '../../../src/features/labels/store.ts';
+import { changeLabels } from '../../../src/features/labels/change-labels.ts';
+import { labelKey } from '../../../src/features/labels/store.ts';
 import { blankScenario } from '../../../src/run/scoring/logs.ts';
 import { RunWriter } from '../../../src/store/run-writer.ts';
 

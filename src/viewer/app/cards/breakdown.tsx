@@ -4,14 +4,14 @@ import type { Rate } from '../../../features/metrics/index.ts';
 import { checksFirst, examplePlace, type RunReport } from '../../../features/summary/index.ts';
 import { countOf, gapText } from '../../../format/numbers.ts';
 import { shorten } from '../../../redact/cut.ts';
-import { counted, grouped } from '../../../util/text.ts';
+import { capitalize, counted, grouped } from '../../../util/text.ts';
 import { causeKey, type Filters } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { Card } from '../parts/basics.tsx';
 import type { Column } from '../parts/table.tsx';
 import { Table, useShowMore } from '../parts/table.tsx';
 import { RATE_COLUMN } from '../plots/intervals.tsx';
-import { capitalize, causeText, titleCase } from '../text.ts';
+import { causeText, titleCase } from '../text.ts';
 
 const PASSED_COLUMN: Column<Rate> = ['Passed', countOf, 'number'];
 
@@ -56,7 +56,7 @@ export function FlakyCard({ runId: run, flaky }: RunReport): JSX.Element | null 
       note="They passed in some replicates and failed in others."
       tools={<a href={links.conversations(run, { consistency: 'flaky' })}>List {counted(flaky.length, 'scenario')}</a>}
     >
-      <ul class="marked">
+      <ul class="marked flaky">
         {shown.map((tally) => (
           <li key={tally.scenario}>
             <div>

@@ -3,8 +3,9 @@ import type { ConversationReport } from '../../../features/runs/index.ts';
 import { faultsText, type RunReport } from '../../../features/summary/index.ts';
 import { describeFault, isFaulted } from '../../../record/injected-fault.ts';
 import type { FaultVerdict } from '../../../record/verdict.ts';
+import { capitalize } from '../../../util/text.ts';
 import { Card, Marked, type Tone } from '../parts/basics.tsx';
-import { capitalize, joinLines } from '../text.ts';
+import { joinLines } from '../text.ts';
 
 const OUTCOMES: Record<FaultVerdict['outcome'], [Tone, string]> = {
   fired: ['warn', 'Fired'],

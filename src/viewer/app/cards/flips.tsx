@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { type Comparison, flipText } from '../../../features/compare/index.ts';
 import { shorten } from '../../../redact/cut.ts';
-import { grouped } from '../../../util/text.ts';
+import { capitalize, grouped } from '../../../util/text.ts';
 import type { FlipView } from '../../data/comparison.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
@@ -12,7 +12,7 @@ import { Reasons } from '../parts/reasons.tsx';
 import { useShowMore } from '../parts/table.tsx';
 import { Ended, listTurns, Turn } from '../parts/transcript.tsx';
 import { useRemembered } from '../places.ts';
-import { capitalize, joinLines } from '../text.ts';
+import { joinLines } from '../text.ts';
 
 interface Props {
   run: string;
@@ -57,7 +57,10 @@ export function Flips({ run, base, comparison, chosen }: Props): JSX.Element | n
                 aria-current={flip.scenario === scenario || undefined}
               >
                 <Marked tone={flip.change === 'lost' ? 'bad' : 'good'} label={flip.change} title={flip.scenario}>
-                  {joinLines(flipText(flip), shorten(flip.reason ?? '', 110))}
+                  {joinLines(
+                    flipText(flip),
+                    flip.reason && `${flip.change === 'gained' ? 'In the base · ' : ''}${shorten(flip.reason, 110)}`,
+                  )}
                 </Marked>
               </a>
             ))}

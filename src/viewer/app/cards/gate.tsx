@@ -7,11 +7,12 @@ import {
   type ReasonCode,
 } from '../../../features/gate/index.ts';
 import { indexBy } from '../../../features/metrics/index.ts';
-import type { Overview } from '../../data/overview.ts';
+import { capitalize } from '../../../util/text.ts';
+import type { GateView } from '../../data/gate.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { Badge, Card, Marked, Notice, type Tone } from '../parts/basics.tsx';
-import { capitalize, shortId, titleCase } from '../text.ts';
+import { shortId, titleCase } from '../text.ts';
 
 const TONES: Record<GateDecision, Tone> = { PASS: 'good', FAIL: 'bad', INSUFFICIENT_EVIDENCE: 'warn' };
 const NEEDS_LABELS: readonly ReasonCode[] = [
@@ -25,11 +26,18 @@ export function GateBadge({ decision }: { decision: GateDecision }): JSX.Element
   return <Badge tone={TONES[decision]}>{titleCase(decision)}</Badge>;
 }
 
-export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
-  if (gateProblem) {
+export function GateCard({ report: gate, problem, isChecking }: GateView): JSX.Element {
+  if (isChecking) {
+    return (
+      <Card title="Release gate">
+        <p class="loading">Checking that the project has not changed since this run…</p>
+      </Card>
+    );
+  }
+  if (problem) {
     return (
       <Card title="Release gate" tools={<Badge tone="bad">Cannot decide</Badge>}>
-        <Notice tone="bad">{gateProblem}</Notice>
+        <Notice tone="bad">{problem}</Notice>
       </Card>
     );
   }
@@ -44,37 +52,34 @@ export function GateCard({ gate, gateProblem }: Overview): JSX.Element {
       </Card>
     );
   }
-  const isOwnBase = gate.baseline === gate.runId;
-  const caveats = [
-    ...listGateCaveats(gate),
-    ...(isOwnBase ? ['The baseline is this same run, so the comparison shows nothing.'] : []),
-  ];
   return (
     <Card
       title="Release gate"
       note={gate.baseline && `Against ${shortId(gate.baseline)}`}
       tools={<GateBadge decision={gate.decision} />}
     >
-      <ul class="marked">
-        {gate.rules.map(({ rule, decision, onFigures, figures }) => (
-          <li key={rule}>
-            <Marked
-              tone={TONES[decision]}
-              label={titleCase(decision)}
-              title={rule.replace(/^(completion|the) /, capitalize)}
-            >
-              {[
-                figures && figuresText(figures),
-                onFigures !== decision && `On the figures alone: ${titleCase(onFigures).toLowerCase()}`,
-              ]
-                .filter(Boolean)
-                .join('. ')}
-            </Marked>
-          </li>
-        ))}
-      </ul>
-      <Explanations {...gate} />
-      {caveats.map((caveat) => (
+      <div class="gate">
+        <ul class="marked">
+          {gate.rules.map(({ rule, decision, onFigures, figures }) => (
+            <li key={rule}>
+              <Marked
+                tone={TONES[decision]}
+                label={titleCase(decision)}
+                title={rule.replace(/^(completion|cost|mean|no|the) /, capitalize)}
+              >
+                {[
+                  figures && figuresText(figures),
+                  onFigures !== decision && `On the figures alone: ${titleCase(onFigures).toLowerCase()}`,
+                ]
+                  .filter(Boolean)
+                  .join('. ')}
+              </Marked>
+            </li>
+          ))}
+        </ul>
+        <Explanations {...gate} />
+      </div>
+      {listGateCaveats(gate).map((caveat) => (
         <p key={caveat} class="note warn">
           {caveat}
         </p>

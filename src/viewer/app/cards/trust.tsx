@@ -3,11 +3,12 @@ import { agreementText, correctionText, realismText } from '../../../features/la
 import { floorSizeText } from '../../../features/noise/index.ts';
 import { listCassetteUse } from '../../../features/summary/index.ts';
 import { percent } from '../../../format/numbers.ts';
+import { capitalize } from '../../../util/text.ts';
 import type { Overview } from '../../data/overview.ts';
 import { links } from '../../links.ts';
 import { snapshot } from '../data.ts';
 import { Mark, type Tone } from '../parts/basics.tsx';
-import { capitalize, joinLines, titleCase } from '../text.ts';
+import { joinLines, titleCase } from '../text.ts';
 
 type Indicator = [tone: Tone, value: string, detail: ComponentChildren];
 

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useContext, useState } from 'preact/hooks';
+import { placeText } from '../../../features/labels/index.ts';
 import { countOf } from '../../../format/numbers.ts';
 import { messageOf } from '../../../util/errors.ts';
 import type { Agreement } from '../../data/agreement.ts';
@@ -77,13 +78,10 @@ function Disagreements({ subject, of }: { subject: Subject; of: Agreement }): JS
 }
 
 function DisagreementCard({ subject, of }: { subject: Subject; of: Disagreement }): JSX.Element {
-  const { id, scenario, replicate, labels, settled, settlement } = of;
+  const { id, labels, settled, settlement } = of;
   const [isOpen, setOpen] = useState(false);
   return (
-    <Card
-      title={replicate > 0 ? `${scenario} #${replicate}` : scenario}
-      tools={<Badge tone={settled ? 'plain' : 'warn'}>{settled ? 'Settled' : 'Open'}</Badge>}
-    >
+    <Card title={placeText(of)} tools={<Badge tone={settled ? 'plain' : 'warn'}>{settled ? 'Settled' : 'Open'}</Badge>}>
       <ul class="opinions">
         {labels.map(({ rater, passed, note }) => (
           <Opinion key={rater} who={rater} passed={passed} note={note} />

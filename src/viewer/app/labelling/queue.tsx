@@ -8,7 +8,7 @@ import { Stamp } from '../data.ts';
 import { replace } from '../navigation.ts';
 import { Loaded, Notice } from '../parts/basics.tsx';
 import { criterionText } from '../text.ts';
-import { Dock } from './dock.tsx';
+import { AnswerBar } from './answer-bar.tsx';
 import { RatedItem } from './rated-item.tsx';
 import { cameFromRun, questionsLink, RaterFrame } from './rater.tsx';
 import { useReadingPause } from './reading-pause.ts';
@@ -34,6 +34,11 @@ function OpenQueue({ run, criterion, item, rater }: Props & { rater: string }): 
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const [session] = useState(() => new RatingSession({ run, criterion, rater }, redraw));
   useLayoutEffect(() => void session.refresh(), [useContext(Stamp)]);
+  useLayoutEffect(() => {
+    const save = (): void => void session.saveNotes();
+    addEventListener('pagehide', save);
+    return () => removeEventListener('pagehide', save);
+  }, []);
   const { progress, problem } = session;
   return (
     <Loaded view={progress ? { data: progress } : { error: problem }}>
@@ -58,9 +63,15 @@ function Labeller(props: Props & { session: RatingSession; progress: Progress })
   const asked = Number(props.item) - 1;
   const at = Number.isInteger(asked) && asked >= 0 && asked <= items.length ? asked : first;
   const item = items[at];
-  const pause = useReadingPause();
+  const [hasTyped, setHasTyped] = useState(false);
+  const pause = useReadingPause(() => setHasTyped(true));
   const reading = useRef<HTMLDivElement>(null);
-  const show = (index: number): void => void (index >= 0 && replace(links.queue(run, criterion, index + 1)));
+  function show(index: number): void {
+    if (index < 0) return;
+    pause.start();
+    setHasTyped(pause.isTyping());
+    replace(links.queue(run, criterion, index + 1));
+  }
 
   useLayoutEffect(() => {
     session.shownId = item?.id;
@@ -77,7 +88,6 @@ function Labeller(props: Props & { session: RatingSession; progress: Progress })
     if (!item || session.isAnswering || pause.isOn()) return;
     const isSaved = await session.answer(item.id, passed);
     if (!isSaved || session.shownId !== item.id) return;
-    pause.start();
     show(nextUnlabelled(session, at + 1));
   }
   async function undo(): Promise<void> {
@@ -107,10 +117,12 @@ function Labeller(props: Props & { session: RatingSession; progress: Progress })
           <QueueEnd {...props} left={items.length - labelled} />
         )}
       </div>
-      <Dock
+      <AnswerBar
         session={session}
         id={item?.id}
         canAnswer={!session.isAnswering && !pause.isOn()}
+        isTyping={pause.isTyping}
+        hasTyped={hasTyped}
         onAnswer={answer}
         onUndo={undo}
         onBack={at > 0 ? () => show(at - 1) : undefined}

@@ -10,11 +10,11 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
   return (
     <div class="beside rated">
       <section class="card chat events" aria-label="Transcript">
-        {item.conversation.map(({ speaker, text }, index) =>
+        {item.conversation.map(({ speaker, text, tool }, index) =>
           speaker === 'user' || speaker === 'agent' ? (
             <Bubble key={index} speaker={speaker} text={text} />
           ) : (
-            <Action key={index} speaker={speaker} text={text} />
+            <Action key={index} speaker={speaker} text={text} tool={tool} />
           ),
         )}
         {item.ending && <Ended ending={item.ending} />}
@@ -39,15 +39,14 @@ export function RatedItem({ item, title }: { item: RatingItem; title: string }):
   );
 }
 
-function Action({ speaker, text }: RatedLine): JSX.Element {
+function Action({ speaker, text, tool = '' }: RatedLine): JSX.Element {
   if (speaker === 'visit')
     return (
       <div class="ended">
         <p>{text}</p>
       </div>
     );
-  const name = speaker === 'tool' ? text.slice(0, text.indexOf('(')) : '';
   return (
-    <Fold name={name || 'Backend state'} preview={shorten(text.slice(name.length), 200)} parts={[['In full', text]]} />
+    <Fold name={tool || 'Backend state'} preview={shorten(text.slice(tool.length), 200)} parts={[['In full', text]]} />
   );
 }

@@ -20,7 +20,7 @@ export function useRater(): [string, (name: string) => void] {
   ];
 }
 
-/** A tab that has been among a run's views is led back to them. One that began on a rater's link never is. */
+/** The raters' pages link to a run's views only in a tab that has already shown them, so a rater is led to no verdict. */
 export function rememberRunViews(): void {
   sessionStorage.setItem(CAME_FROM_RUN, 'yes');
 }
@@ -48,7 +48,7 @@ export function RaterForm(props: Parent & { title?: string; onName(name: string)
       <h2>{title}</h2>
       <p>
         {children ??
-          "Your name is saved with each answer, so use the same one each time. You will see no automatic verdict, and no one else's answers."}
+          "Your name is saved with each answer, so use the same one each time. While you label, you see no automatic verdict and no one else's answers."}
       </p>
       <div class="tools">
         <input ref={field} name="rater" aria-label="Your name" placeholder="Your name" required maxLength={100} />

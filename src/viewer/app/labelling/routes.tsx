@@ -9,7 +9,7 @@ import { QueuePage } from './queue.tsx';
 const RATER_START = document.querySelector<HTMLMetaElement>('meta[name=rater-start]')?.content;
 
 /** The pages that stand outside the run's frame, because that leads to verdicts. Undefined for any other address. */
-export function blindPageAt({ path: [, run, tab, criterion], query }: Route): JSX.Element | undefined {
+export function raterPageAt({ path: [, run, tab, criterion], query }: Route): JSX.Element | undefined {
   const key = `${run} ${criterion}`;
   if (run && tab === 'rate') return <QuestionsPage key={run} run={run} />;
   if (run && tab === 'label' && criterion)

@@ -1,7 +1,7 @@
 import { type Answer, joinNotes, labelKey, type StoredAnswer } from '../../../features/labels/index.ts';
 import { messageOf } from '../../../util/errors.ts';
 import type { Progress, Queue } from '../../data/labelling.ts';
-import { fetchView, post } from '../data.ts';
+import { fetchView, post, Unreachable } from '../data.ts';
 
 const SAVE_NOTE_MS = 400;
 const RETRY_NOTE_MS = 2000;
@@ -34,12 +34,16 @@ export class RatingSession {
   queue: Queue = { items: [], missing: 0 };
   /** Why the queue could not be opened, or the last answer not saved. */
   problem = '';
+  /** The conversation that `problem` is about. */
+  failedId?: string;
   noteProblem = '';
+  /** The conversation of the latest answer or undo in this tab. */
+  lastChangedId?: string;
   isAnswering = false;
   /** The conversation on the screen. */
   shownId?: string;
   /** The latest change from another tab or a sheet that the rater has to be told of. A new object for each. */
-  outsideChange?: { id: string; refused?: 'answer' | 'undo' };
+  outsideChange?: { id: string; refused?: 'answer' | 'undo'; isOfNote?: boolean };
 
   readonly #subject: Record<'run' | 'criterion' | 'rater', string>;
   readonly #onChange: () => void;
@@ -55,6 +59,11 @@ export class RatingSession {
 
   get canUndo(): boolean {
     return this.#steps.length > 0;
+  }
+
+  /** Its place in the queue, from 1. */
+  numberOf(id: string): number {
+    return this.queue.items.findIndex((item) => item.id === id) + 1;
   }
 
   answerOf(id: string): StoredAnswer {
@@ -96,13 +105,14 @@ export class RatingSession {
     const changeSeen = this.outsideChange;
     this.isAnswering = true;
     this.#onChange();
-    const isSaved = await this.#change(async () => {
+    const isSaved = await this.#change(id, async () => {
       const before = { passed: this.answerOf(id).passed, note: this.#typed.get(id)?.before };
       const hasChangedSincePress = this.outsideChange !== changeSeen && this.outsideChange?.id === id;
       if (hasChangedSincePress || !(await this.#save(id, passed))) {
         this.outsideChange = { id, refused: 'answer' };
         return false;
       }
+      this.lastChangedId = id;
       this.#steps.push({ id, passed, before });
       if (this.#typed.get(id)?.isSaved) this.#typed.delete(id);
       this.outsideChange = undefined;
@@ -115,13 +125,14 @@ export class RatingSession {
 
   /** Brings back the answer that the last one replaced, with its note and any typed since. Returns whose it is. */
   undo(): Promise<string | undefined> {
-    return this.#change(async () => {
+    return this.#change(undefined, async () => {
       const step = this.#steps.at(-1);
       if (!step) return undefined;
       const { id, passed, before } = step;
       const earlierNote = before.passed === undefined ? undefined : before.note;
       const isUndone = this.answerOf(id).passed === passed && (await this.#save(id, before.passed, earlierNote));
       this.outsideChange = isUndone ? undefined : { id, refused: 'undo' };
+      if (isUndone) this.lastChangedId = id;
       this.#steps.pop();
       return id;
     });
@@ -177,10 +188,13 @@ export class RatingSession {
   #receive(id: string, stored: StoredAnswer): void {
     if (stored.version === this.answerOf(id).version) return;
     const typed = this.#typed.get(id);
+    const isOfNote = stored.passed === this.answerOf(id).passed;
+    // After a reload, the note that was saved as the page closed may arrive while its draft is shown.
+    const isShown = isOfNote && (stored.note ?? '') === this.noteOf(id).trim();
     this.#setAnswer(id, stored);
     this.#typed.delete(id);
     if (typed && !typed.isSaved) this.#setTyped(id, joinNotes(stored.note, typed.text) ?? '');
-    if (id === this.shownId) this.outsideChange = { id };
+    if (id === this.shownId && !isShown) this.outsideChange = { id, isOfNote };
   }
 
   #setAnswer(id: string, answer: StoredAnswer): void {
@@ -211,14 +225,16 @@ export class RatingSession {
   }
 
   /** Gives undefined if it fails. */
-  #change<Value>(change: () => Promise<Value>): Promise<Value | undefined> {
+  #change<Value>(id: string | undefined, change: () => Promise<Value>): Promise<Value | undefined> {
     return this.#enqueue(async () => {
       try {
         const value = await change();
         this.problem = '';
         return value;
       } catch (error) {
-        this.problem = messageOf(error);
+        // This stays after a restart, when it is no longer true that the viewer has stopped.
+        this.problem = error instanceof Unreachable ? 'The viewer could not be reached. Try again.' : messageOf(error);
+        this.failedId = id;
       }
     });
   }

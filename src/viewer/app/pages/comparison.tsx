@@ -14,18 +14,16 @@ import {
   verdictText,
 } from '../../../features/compare/index.ts';
 import { breachRows } from '../../../features/summary/index.ts';
+import { capitalize } from '../../../util/text.ts';
 import type { Bases } from '../../data/bases.ts';
 import { links } from '../../links.ts';
 import { Flips } from '../cards/flips.tsx';
+import { RowsCard, VERDICT_TONES } from '../cards/rows.tsx';
 import { snapshot } from '../data.ts';
 import { go } from '../navigation.ts';
-import { Badge, Card, Empty, Facts, LinkButton, Notice, Notices, Select, View } from '../parts/basics.tsx';
-import { runOption } from '../parts/frame.tsx';
-import { type Column, Table } from '../parts/table.tsx';
+import { Empty, Facts, LinkButton, Notice, Notices, Select, View } from '../parts/basics.tsx';
+import { baseOptions } from '../parts/frame.tsx';
 import { DifferencePlot } from '../plots/intervals.tsx';
-import { capitalize, titleCase } from '../text.ts';
-
-const TONES = { better: 'good', worse: 'bad', undecided: 'plain' } as const;
 
 interface Props {
   run: string;
@@ -64,12 +62,7 @@ export function ComparisonPage({ run, base: chosen, scenario }: Props): JSX.Elem
 }
 
 function BasePicker({ run, base, scenario, runs, baselines }: Props & Bases): JSX.Element {
-  const pairingFirst = runs.toSorted((a, b) => Number(!!a.problem) - Number(!!b.problem));
-  const options = [
-    ...(base ? [] : [['', 'Choose a run'] as const]),
-    ...baselines.map((name) => [name, `${name} · baseline`] as const),
-    ...pairingFirst.map((listing) => runOption(listing, listing.problem)),
-  ];
+  const options = [...(base ? [] : [['', 'Choose a run'] as const]), ...baseOptions({ runs, baselines })];
   // A baseline has no conversations, so it cannot be the candidate.
   const other = base && runs.find(({ runId }) => runId.startsWith(base))?.runId;
   return (
@@ -92,25 +85,31 @@ function Sections(props: ComponentProps<typeof Flips>): JSX.Element {
     <>
       <Notices texts={listCaveats(comparison)} />
       <Verdict {...comparison} />
-      <Rows
+      <RowsCard
         title="Critical checks broken"
         headings={['Check', 'Scenario', 'Because']}
         rows={breachRows(comparison.breaches)}
       />
-      <Rows title="Checks broken" headings={['Check', 'Change']} rows={brokenCheckRows(comparison)} />
-      <Rows
+      <RowsCard title="Checks broken" headings={['Check', 'Change']} rows={brokenCheckRows(comparison)} />
+      <RowsCard
         title="Changed scenarios"
         headings={['Scenario', 'Change', 'Fails because']}
         rows={changeRows(comparison.changes)}
       />
       <Flips {...props} />
-      <Rows
+      <RowsCard
         title="Turn by turn"
         headings={['Where they first differ', 'Verdict', 'Change', 'Test']}
         rows={turnRows(comparison)}
+        verdictColumn={1}
       />
-      <Rows title="By tag" headings={['Tag', 'Verdict', 'Scenarios', 'Difference']} rows={sliceRows(comparison)} />
-      <Rows title="Not paired" headings={['Because', 'Scenarios']} rows={unpairedRows(notCompared(comparison))} />
+      <RowsCard
+        title="By tag"
+        headings={['Tag', 'Verdict', 'Scenarios', 'Difference']}
+        rows={sliceRows(comparison)}
+        verdictColumn={1}
+      />
+      <RowsCard title="Not paired" headings={['Because', 'Scenarios']} rows={unpairedRows(notCompared(comparison))} />
     </>
   );
 }
@@ -124,7 +123,7 @@ function Verdict(comparison: Comparison): JSX.Element {
       <div>
         {alerts.length > 0 && <Notice tone="bad">{alerts.join('\n')}</Notice>}
         <h2>
-          <b class={alerts.length > 0 ? 'bad' : TONES[verdict]}>{verdictText(comparison)}</b>{' '}
+          <b class={alerts.length > 0 ? 'bad' : VERDICT_TONES[verdict]}>{verdictText(comparison)}</b>{' '}
           <span>
             {startsWithName ? reason : capitalize(reason)} {describeAmounts(comparison)}
           </span>
@@ -133,26 +132,5 @@ function Verdict(comparison: Comparison): JSX.Element {
       </div>
       <Facts rows={listFacts(comparison).map(([name, text]) => [name, text.replace(/ · (?=run )/, '\n')])} />
     </section>
-  );
-}
-
-export function Rows({
-  title,
-  headings,
-  rows,
-}: {
-  title: string;
-  headings: string[];
-  rows: string[][];
-}): JSX.Element | null {
-  if (rows.length === 0) return null;
-  const badge = (text = ''): JSX.Element => <Badge tone={TONES[text as keyof typeof TONES]}>{titleCase(text)}</Badge>;
-  const columns = headings.map(
-    (heading, index): Column<string[]> => [heading, (row) => (heading === 'Verdict' ? badge(row[index]) : row[index])],
-  );
-  return (
-    <Card title={title}>
-      <Table columns={columns} items={rows} />
-    </Card>
   );
 }

@@ -1,13 +1,10 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
-import { describeUser, formatFacts } from '../../../features/labels/index.ts';
 import { qualifyPass } from '../../../features/metrics/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { isCutShort, isUnscoredEnding } from '../../../record/ending.ts';
-import { resolveContext } from '../../../record/record.ts';
 import type { GoalVerdict, Outcome } from '../../../record/verdict.ts';
 import { shorten } from '../../../redact/cut.ts';
-import { describeLine } from '../../../scenario/script.ts';
 import { counted, grouped } from '../../../util/text.ts';
 import { type Filters, MAX_REPLICATE_MARKS, type Neighbours, type RowPosition } from '../../data/search.ts';
 import { parseTerms } from '../../data/terms.ts';
@@ -15,17 +12,17 @@ import { links } from '../../links.ts';
 import { CostCard } from '../cards/breakdown.tsx';
 import { FaultsCard } from '../cards/faults.tsx';
 import { PinCard } from '../cards/pin.tsx';
+import { ScenarioCard } from '../cards/scenario.tsx';
 import { snapshot, useView } from '../data.ts';
-import { go, type Route, useKeys } from '../navigation.ts';
+import { filtersIn, go, type Route, useKeys } from '../navigation.ts';
 import { BackButton } from '../parts/back-button.tsx';
-import { Button, Card, Facts, LinkButton, Loaded, Marked, StatusBadge, type Tone } from '../parts/basics.tsx';
+import { Button, Card, LinkButton, Loaded, Marked, StatusBadge, type Tone } from '../parts/basics.tsx';
 import { Terms } from '../parts/highlighted.tsx';
 import { Reasons } from '../parts/reasons.tsx';
 import { Replicates, ScenarioResult } from '../parts/replicates.tsx';
 import { Ended, Fold, listTurns, Turn } from '../parts/transcript.tsx';
 import { findOrigin, type Place, placeInList, useRemembered } from '../places.ts';
 import { endingText, joinLines, titleCase } from '../text.ts';
-import { filtersIn } from './conversations.tsx';
 
 const TONES: Record<Outcome, Tone> = { pass: 'good', fail: 'bad', undecided: 'warn', not_exercised: 'plain' };
 const BASES: Record<GoalVerdict['basis'], string> = {
@@ -227,33 +224,6 @@ function VerdictCard({
           </li>
         ))}
       </ul>
-    </Card>
-  );
-}
-
-export function ScenarioCard({ runId, scenario, record }: ConversationReport): JSX.Element {
-  if (!scenario) return <Card title="Scenario" note="This conversation comes from a log, and has none." />;
-  const { persona, goal, knows } = describeUser(scenario, record);
-  const tags = scenario.tags.map((tag) => (
-    <a key={tag} class="badge plain" href={links.conversations(runId, { tag })}>
-      {tag}
-    </a>
-  ));
-  return (
-    <Card title="Scenario">
-      <Facts
-        rows={[
-          ['Persona', persona],
-          ['Goal', goal],
-          ['Only the user knows', knows],
-          ['Only the agent knows', formatFacts(resolveContext(scenario, record))],
-          [
-            'Never delivered',
-            record.undelivered?.map(({ turn, line }) => `Turn ${turn}: ${describeLine(line)}`).join('\n'),
-          ],
-          ['Tags', tags.length > 0 && <span class="tags">{tags}</span>],
-        ]}
-      />
     </Card>
   );
 }

@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { isFlaky } from '../../../features/metrics/index.ts';
-import { counted, grouped } from '../../../util/text.ts';
+import { capitalize, counted, grouped } from '../../../util/text.ts';
 import { type Filters, NOT_FINISHED, type ResultPage, type ScenarioRow } from '../../data/search.ts';
 import { parseTerms } from '../../data/terms.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
-import { type Route, replace, useKeys, useRowKeys } from '../navigation.ts';
+import { filtersIn, type Route, replace, useKeys, useRowKeys } from '../navigation.ts';
 import { Empty, LinkButton, Loaded, Mark, Notice, Select, STATUS_TONES } from '../parts/basics.tsx';
 import { Highlighted, Terms } from '../parts/highlighted.tsx';
 import { Replicates, ScenarioResult } from '../parts/replicates.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Unfinished } from '../parts/unfinished.tsx';
-import { capitalize, causeText, titleCase } from '../text.ts';
+import { causeText, titleCase } from '../text.ts';
 
 const CHOICES = [
   { name: 'consistency', format: titleCase },
@@ -20,10 +20,6 @@ const CHOICES = [
   { name: 'ending', format: titleCase },
   { name: 'tag', format: String },
 ] as const;
-
-export function filtersIn({ q, standing, ending, tag, cause, consistency }: Route['query']): Filters {
-  return { q, standing, ending, tag, cause, consistency };
-}
 
 export function ConversationsPage({ run, query }: { run: string; query: Route['query'] }): JSX.Element {
   const filters = filtersIn(query);

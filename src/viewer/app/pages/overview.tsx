@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { GateReport } from '../../../features/gate/index.ts';
 import {
   breachAlert,
   goalText,
@@ -25,6 +26,7 @@ import { RunFaultsCard } from '../cards/faults.tsx';
 import { GateBadge, GateCard } from '../cards/gate.tsx';
 import { TrustCard } from '../cards/trust.tsx';
 import { TurnCards } from '../cards/turns.tsx';
+import { useView } from '../data.ts';
 import { Facts, Notice, Notices, View } from '../parts/basics.tsx';
 import { Unfinished } from '../parts/unfinished.tsx';
 import { RatePlot } from '../plots/intervals.tsx';
@@ -32,41 +34,46 @@ import { RatePlot } from '../plots/intervals.tsx';
 export function OverviewPage({ run }: { run: string }): JSX.Element {
   return (
     <View name="overview" input={{ run }}>
-      {(overview) => {
-        const { report, gateProblem, problems } = overview;
-        const isUnscoredLog = !report.simulatedUser && report.scored === 0;
-        return (
-          <>
-            <Caveats {...report} />
-            <Notices texts={problems.filter((problem) => problem !== gateProblem)} />
-            <div class="pair first">
-              <Headline {...overview} />
-              <FailuresCard {...report} />
-              <FlakyCard {...report} />
-              {!isUnscoredLog && <GateCard {...overview} />}
-            </div>
-            {!isUnscoredLog && <TrustCard {...overview} />}
-            <TurnCards {...report.perTurn} />
-            <div class="pair columns">
-              <div>
-                <ChecksCard {...report} />
-              </div>
-              <div>
-                <EndingsCard {...report} />
-                <SlicesCard {...report} />
-              </div>
-            </div>
-            <RunFaultsCard {...report} />
-            <VariantRatesCard {...report} />
-            <CostCard {...report.cost} />
-          </>
-        );
-      }}
+      {(overview) => <Sections key={overview.report.runId} {...overview} />}
     </View>
   );
 }
 
-function Headline({ report, gate }: Overview): JSX.Element {
+function Sections(overview: Overview): JSX.Element {
+  const { report, problems } = overview;
+  // The full decision loads the project, which the rest of the page does not wait for.
+  const checked = useView('gate', { run: report.runId });
+  const gate = checked.error ? { problem: checked.error } : (checked.data ?? overview.gate);
+  const isUnscoredLog = !report.simulatedUser && report.scored === 0;
+  return (
+    <>
+      <Caveats {...report} />
+      <Notices texts={problems} />
+      <div class="pair">
+        <Headline report={report} gate={gate.report} />
+        <FailuresCard {...report} />
+      </div>
+      <FlakyCard {...report} />
+      {!isUnscoredLog && <GateCard {...gate} />}
+      {!isUnscoredLog && <TrustCard {...overview} />}
+      <TurnCards {...report.perTurn} />
+      <div class="pair columns">
+        <div>
+          <ChecksCard {...report} />
+          <RunFaultsCard {...report} />
+        </div>
+        <div>
+          <EndingsCard {...report} />
+          <SlicesCard {...report} />
+        </div>
+      </div>
+      <VariantRatesCard {...report} />
+      <CostCard {...report.cost} />
+    </>
+  );
+}
+
+function Headline({ report, gate }: { report: RunReport; gate?: GateReport }): JSX.Element {
   const { completion, scenarios, suiteSize, selection, replicates, simulatedUser: user, goal, anchored } = report;
   const size = selection ? countOf({ passed: scenarios, of: suiteSize }) : grouped(scenarios);
   const figures: [string, ComponentChildren][] = [

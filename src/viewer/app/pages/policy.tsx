@@ -4,12 +4,12 @@ import { type CoveredRule, coverageText } from '../../../features/policy/index.t
 import type { PolicyMap } from '../../data/policy.ts';
 import type { ScenarioTally } from '../../data/search.ts';
 import { links } from '../../links.ts';
+import { RowsCard } from '../cards/rows.tsx';
 import { useView } from '../data.ts';
 import { replace } from '../navigation.ts';
 import { Badge, Card, Empty, Loaded, Mark, Notice, type Tone, View } from '../parts/basics.tsx';
 import { ScenarioResult } from '../parts/replicates.tsx';
 import { useShowMore } from '../parts/table.tsx';
-import { Rows } from './comparison.tsx';
 
 type TallyOf = (rule: string, scenario: string) => ScenarioTally | undefined;
 
@@ -64,7 +64,7 @@ function Sections({ run, show, map, tallyOf }: Props & { map: PolicyMap; tallyOf
           {['The project has errors, so scenarios or rules may be missing here.', ...errors.slice(0, 5)].join('\n')}
         </Notice>
       )}
-      <Rows
+      <RowsCard
         title="Written for a rule that has changed"
         headings={['Scenario', 'Because']}
         rows={outdated.map(({ scenario = '', message }) => [scenario, message])}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { listingText, type RunListing } from '../../../features/runs/index.ts';
 import { percent } from '../../../format/numbers.ts';
-import { counted } from '../../../util/text.ts';
+import { capitalize, counted } from '../../../util/text.ts';
 import { links } from '../../links.ts';
 import { useView } from '../data.ts';
 import { replace, useRowKeys } from '../navigation.ts';
@@ -9,7 +9,7 @@ import { Card, Empty, Notices, Select, View } from '../parts/basics.tsx';
 import { Frame, RunBadges } from '../parts/frame.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Trend } from '../plots/trend.tsx';
-import { capitalize, shortId, timeText } from '../text.ts';
+import { shortId, timeText } from '../text.ts';
 
 const COLUMNS: Column<RunListing>[] = [
   [

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../util/text.ts';
 import type { HistoryEntry, ScenarioHistory } from '../../data/history.ts';
-import { type ConversationRow, leadOf, NOT_FINISHED } from '../../data/search.ts';
+import { type ConversationRow, NOT_FINISHED, representativeOf } from '../../data/search.ts';
 import { links } from '../../links.ts';
+import { ScenarioCard } from '../cards/scenario.tsx';
 import { snapshot } from '../data.ts';
 import { useRowKeys } from '../navigation.ts';
 import { BackButton } from '../parts/back-button.tsx';
@@ -12,7 +13,6 @@ import { Replicates, ScenarioResult } from '../parts/replicates.tsx';
 import { Table } from '../parts/table.tsx';
 import { findOrigin, placeInList } from '../places.ts';
 import { timeText, titleCase } from '../text.ts';
-import { ScenarioCard } from './conversation.tsx';
 
 /** One scenario: its replicates in this run, and how it did in the others. */
 export function ScenarioPage({ run, scenario }: { run: string; scenario: string }): JSX.Element {
@@ -20,7 +20,7 @@ export function ScenarioPage({ run, scenario }: { run: string; scenario: string 
   return (
     <View name="replicates" input={{ run, scenario }}>
       {(rows) => {
-        const lead = leadOf(rows);
+        const lead = representativeOf(rows);
         if (!lead) return <Empty title={`This ${snapshot ? 'file' : 'run'} has no scenario "${scenario}"`} />;
         return (
           <>

@@ -12,15 +12,15 @@ import {
   versionGapRows,
   versionRow,
 } from '../../../features/compare/index.ts';
-import { counted } from '../../../util/text.ts';
+import { capitalize, counted } from '../../../util/text.ts';
 import type { Bases } from '../../data/bases.ts';
 import { links, MAX_VERSIONS, splitNames } from '../../links.ts';
+import { RowsCard } from '../cards/rows.tsx';
 import { go } from '../navigation.ts';
 import { Button, Card, Empty, Notice, Notices, Select, View } from '../parts/basics.tsx';
-import { runOption } from '../parts/frame.tsx';
+import { baseOptions } from '../parts/frame.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { capitalize, shortId } from '../text.ts';
-import { Rows } from './comparison.tsx';
+import { shortId } from '../text.ts';
 
 const TONES = { better: 'tinted good', worse: 'tinted bad', undecided: '', unknown: 'muted' };
 
@@ -50,10 +50,7 @@ export function VersionsPage({ run, others }: { run: string; others?: string }):
 }
 
 function Picker({ run, names, runs, baselines }: Bases & { run: string; names: string[] }): JSX.Element {
-  const options = [
-    ...baselines.map((name) => [name, `${name} · baseline`] as const),
-    ...runs.map((listing) => runOption(listing, listing.problem)),
-  ].filter(([name]) => !names.includes(name));
+  const options = baseOptions({ runs, baselines }).filter(([name]) => !names.includes(name));
   const label = (name: string): string =>
     [runs.find(({ runId }) => runId === name)?.system, shortId(name)].filter(Boolean).join(' · ');
   const show = (next: string[]): void => go(links.versions(run, next));
@@ -128,7 +125,7 @@ function Sections({ sources, compared }: { sources: string[]; compared: Versions
         <p class="strong findings">{listFindings(compared).join('\n')}</p>
         <Table columns={figures} items={rows} />
       </Card>
-      <Rows
+      <RowsCard
         title="Critical checks broken"
         headings={['Version', 'Check', 'Scenario', 'Because']}
         rows={versionBreachRows(compared)}
@@ -139,7 +136,7 @@ function Sections({ sources, compared }: { sources: string[]; compared: Versions
       >
         <Table columns={[['Pair', pairName], ...tests]} items={comparisons} />
       </Card>
-      <Rows title="Not measured" headings={['Version', 'Because']} rows={versionGapRows(compared)} />
+      <RowsCard title="Not measured" headings={['Version', 'Because']} rows={versionGapRows(compared)} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { listingText, type RunListing } from '../../../features/runs/index.ts';
+import type { Bases } from '../../data/bases.ts';
 import { links } from '../../links.ts';
 import { snapshot, useView } from '../data.ts';
 import { shortId, timeText, titleCase } from '../text.ts';
@@ -103,4 +104,13 @@ export function runOption(run: RunListing, problem?: string): [value: string, te
   const { runId, system, simulatedUser = 'real users', status, created } = run;
   const facts = [system, simulatedUser, listingText(run), status.replace('_', ' '), timeText(created), shortId(runId)];
   return [runId, `${facts.join(' · ')}${problem ? ` (${problem})` : ''}`];
+}
+
+/** The baselines, then the runs that pair, then the rest. */
+export function baseOptions({ runs, baselines }: Bases): (readonly [value: string, text: string])[] {
+  const pairingFirst = runs.toSorted((a, b) => Number(!!a.problem) - Number(!!b.problem));
+  return [
+    ...baselines.map((name) => [name, `${name} · baseline`] as const),
+    ...pairingFirst.map((listing) => runOption(listing, listing.problem)),
+  ];
 }

@@ -15,13 +15,26 @@ const ENTITIES: Partial<Record<string, string>> = { amp: '&', lt: '<', gt: '>', 
 export function readMarkdown(text: string): Token[] | undefined {
   if (text.length > MAX_CHARACTERS) return undefined;
   try {
-    const tokens = Lexer.lex(text, { gfm: true, breaks: true });
+    const tokens = lex(text).flatMap(endListAtUnindentedLine);
     return tokens.some(isStyled) ? tokens : undefined;
   } catch (error) {
     // The lexer is recursive, and Firefox has its own name for a full stack.
     if (error instanceof Error && ['RangeError', 'InternalError'].includes(error.name)) return undefined;
     throw error;
   }
+}
+
+function lex(text: string): Token[] {
+  return Lexer.lex(text, { gfm: true, breaks: true });
+}
+
+/** Markdown would take the question that follows a list of options for a part of the last option. */
+function endListAtUnindentedLine(token: Token): Token[] {
+  const last = token.type === 'list' ? (token as Tokens.List).items.at(-1)?.raw : undefined;
+  const at = last?.search(/\n\S/) ?? -1;
+  if (!last || at < 0) return [token];
+  const end = token.raw.lastIndexOf(last) + at;
+  return [...lex(token.raw.slice(0, end)), ...lex(token.raw.slice(end + 1))];
 }
 
 function isStyled(token: Token): boolean {
@@ -34,14 +47,32 @@ function isLoneTilde({ type, raw }: Token): boolean {
   return type === 'del' && !raw.startsWith('~~');
 }
 
+/** Where drawing it as Markdown would drop a sign or a cell: "2*3*4", "> 100 EUR", or a row longer than its header. */
+function wouldLoseText(token: Token, before: Token | undefined): boolean {
+  if (token.type === 'em' || token.type === 'strong') return /[\da-z]$/i.test(before?.raw ?? '');
+  if (token.type === 'blockquote') return /^>=? ?\p{Sc}?\d.*$/u.test(token.raw.trim());
+  if (token.type !== 'table') return isLoneTilde(token);
+  const countCells = (row: string): number =>
+    row
+      .trim()
+      .replace(/^\||\|$/g, '')
+      .split(/(?<!\\)\|/).length;
+  return token.raw.split('\n').some((row) => countCells(row) > token.header.length);
+}
+
 export function Markdown({ tokens }: { tokens: Token[] }): JSX.Element {
   return <>{renderAll(tokens, 0)}</>;
 }
 
 function renderAll(tokens: Token[], depth: number): ComponentChildren[] {
-  return tokens.map((token) =>
-    depth > MAX_DEPTH || isLoneTilde(token) ? literal(token.raw) : render(token as MarkedToken, depth + 1),
-  );
+  return tokens.map((token, index) => {
+    if (depth <= MAX_DEPTH && !wouldLoseText(token, tokens[index - 1])) return render(token as MarkedToken, depth + 1);
+    return ['table', 'blockquote'].includes(token.type) ? (
+      <p key={index}>{literal(token.raw.trim())}</p>
+    ) : (
+      literal(token.raw)
+    );
+  });
 }
 
 function literal(text: string): JSX.Element {
@@ -64,7 +95,9 @@ function render(token: MarkedToken, depth: number): ComponentChildren {
       return token.ordered ? (
         <ol dir="auto">{renderAll(token.items, depth)}</ol>
       ) : (
-        <ul dir="auto">{renderAll(token.items, depth)}</ul>
+        <ul dir="auto" data-bullet={token.raw.trimStart()[0]}>
+          {renderAll(token.items, depth)}
+        </ul>
       );
     // An item keeps the number that it was written with, since a user may answer with that number.
     case 'list_item':

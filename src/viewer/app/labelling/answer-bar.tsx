@@ -10,6 +10,9 @@ interface Props {
   /** Of the conversation on the screen. Absent at the end of the queue. */
   id?: string;
   canAnswer: boolean;
+  isTyping(): boolean;
+  /** Words were typed outside the note field since the conversation was opened. */
+  hasTyped: boolean;
   onAnswer(passed: boolean): void;
   onUndo(): void;
   onBack?(): void;
@@ -17,22 +20,36 @@ interface Props {
 }
 
 /** The queue's controls and their keys, at the foot of the window. */
-export function Dock({ session, id, canAnswer, onAnswer, onUndo, onBack, onSkip }: Props): JSX.Element {
-  const dock = useRef<HTMLDivElement>(null);
+export function AnswerBar(props: Props): JSX.Element {
+  const { session, id, canAnswer, isTyping, hasTyped, onAnswer, onUndo, onBack, onSkip } = props;
+  const bar = useRef<HTMLDivElement>(null);
   useKeys({
     y: ({ repeat }) => repeat || onAnswer(true),
     n: ({ repeat }) => repeat || onAnswer(false),
-    u: ({ repeat }) => repeat || onUndo(),
-    m: () => dock.current?.querySelector('textarea')?.focus(),
-    k: () => onBack?.(),
-    j: () => onSkip?.(),
+    u: ({ repeat }) => repeat || isTyping() || onUndo(),
+    m: () => isTyping() || bar.current?.querySelector('textarea')?.focus(),
+    k: () => isTyping() || onBack?.(),
+    j: () => isTyping() || onSkip?.(),
   });
   // Notices and a long note make it taller, and it must never cover the last lines of the conversation.
-  useLayoutEffect(() => dock.current?.parentElement?.style.setProperty('--dock', `${dock.current.offsetHeight}px`));
+  useLayoutEffect(() => bar.current?.parentElement?.style.setProperty('--answer-bar', `${bar.current.offsetHeight}px`));
   const change = describeOutsideChange(session, id);
   return (
-    <div class="dock" ref={dock}>
-      {session.problem && <Notice tone="bad">Not saved. {session.problem}</Notice>}
+    <div class="answer-bar" ref={bar}>
+      {session.problem && (
+        <Notice tone="bad">
+          Not saved
+          {session.failedId && session.failedId !== id && ` for conversation ${session.numberOf(session.failedId)}`}.{' '}
+          {session.problem}
+        </Notice>
+      )}
+      {hasTyped && (
+        <div role="alert">
+          <Notice>
+            To write a note, press M first: outside its field, letters are keys. {describeLastChange(session)}
+          </Notice>
+        </div>
+      )}
       {session.noteProblem && !session.problem && (
         <Notice tone="bad">
           A note is not saved yet, and this browser keeps it until it is. {session.noteProblem}
@@ -71,12 +88,25 @@ export function Dock({ session, id, canAnswer, onAnswer, onUndo, onBack, onSkip 
   );
 }
 
-function describeOutsideChange(session: RatingSession, shownId: string | undefined): string | undefined {
-  const { id, refused } = session.outsideChange ?? {};
-  if (!id || (id !== shownId && refused !== 'answer')) return undefined;
-  const which = id === shownId ? 'This' : `Conversation ${session.queue.items.findIndex((item) => item.id === id) + 1}`;
+/** The first letter of what was typed may have made it. */
+function describeLastChange(session: RatingSession): string {
+  const id = session.lastChangedId;
+  return id
+    ? `Your last change was to conversation ${session.numberOf(id)}, which now has ${answerText(session, id)}.`
+    : '';
+}
+
+function answerText(session: RatingSession, id: string): string {
   const word = answerWord(session.answerOf(id).passed);
-  const change = `${which} was changed under your name in another tab or a sheet, and now has ${word ? `the answer ${word}` : 'no answer'}.`;
+  return word ? `the answer ${word}` : 'no answer';
+}
+
+function describeOutsideChange(session: RatingSession, shownId: string | undefined): string | undefined {
+  const { id, refused, isOfNote } = session.outsideChange ?? {};
+  if (!id || (id !== shownId && refused !== 'answer')) return undefined;
+  const which = id === shownId ? 'This' : `Conversation ${session.numberOf(id)}`;
+  if (isOfNote) return 'The note was changed under your name in another tab or a sheet.';
+  const change = `${which} was changed under your name in another tab or a sheet, and now has ${answerText(session, id)}.`;
   if (refused === 'undo') return `Not undone. ${change}`;
   return refused ? `Not saved. ${change} Answer again to replace that.` : change;
 }
