@@ -38,7 +38,7 @@ async function label(folder) {
   await timeCli(folder, ['labels', 'import', 'rated.csv']);
 }
 
-export async function threeLargeRuns() {
+async function threeLargeRuns() {
   const { files, ruleIds } = await policy();
   const scenarios = Array.from({ length: COUNT }, (_, index) => ({
     id: `trip-${index}`,
@@ -50,7 +50,11 @@ export async function threeLargeRuns() {
     constraints: [{ id: 'no-upsell', checker: { name: 'never_call', tool: 'upsell' } }],
   }));
   const simulated_user = { provider: 'rules', rules: [{ when: '.', say: 'The early one, please.' }] };
-  const versions = { first: { options: { faulty: 20 } }, second: { options: { faulty: 10 } }, third: { options: { faulty: 5 } } };
+  const versions = {
+    first: { options: { faulty: 20 } },
+    second: { options: { faulty: 10 } },
+    third: { options: { faulty: 5 } },
+  };
   const folder = folderWith({
     ...files,
     'sparring.yaml': { scenarios: 'trips.jsonl', system: { agent: './agent.mjs', simulated_user, versions } },
@@ -64,7 +68,7 @@ export async function threeLargeRuns() {
 }
 
 /** A new process each time, so nothing is cached. The browser and its tab are already open. */
-export async function visit(browser, cwd) {
+async function visit(browser, cwd) {
   const page = await browser.newPage();
   // Chromium goes on starting for a moment after it hands over a tab, on the same cores.
   await page.waitForTimeout(1000);
@@ -83,7 +87,10 @@ export async function visit(browser, cwd) {
     await page.goto(String(await once(server.stdout, 'data')).trim(), { waitUntil: 'commit' });
   }
   try {
+    // The overview and the policy go on to load the project in another process, which must not slow the next step.
+    const gated = page.waitForResponse(/api\/gate/, { timeout: 60_000 });
     await time('seconds', start, '.headline .dot');
+    await gated;
     await time('list', click('.tabs [href$=conversations]'), '[data-row]');
     await time('search', () => page.getByRole('searchbox').fill('BK9876'), 'tbody mark');
     await time('conversation', click('[data-row]'), '.bubble');
@@ -91,6 +98,7 @@ export async function visit(browser, cwd) {
     await time('comparison', click('.tabs [href$=compare]'), '.divergence');
     await time('versions', click('.tabs [href$=versions]'), '.versions tbody');
     await time('policy', click('.tabs [href$=policy]'), '.policy .tested');
+    await page.getByText('rules have scenarios').waitFor();
     await time('label', click('.tabs [href$=label]'), '.agreement');
     await page.getByLabel('Your name').fill('third');
     await time('questions', click('.who button'), '[href$="label/passed"]');

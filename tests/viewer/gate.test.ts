@@ -6,7 +6,12 @@ import { folderWith, writeFiles } from '../support/folders.ts';
 import { region, serve, shows, test } from './support.ts';
 
 const trips = (to) =>
-  Array.from({ length: 6 }, (_, index) => ({ id: `trip-${index}`, persona: 'A traveller.', goal: { book: { to } } }));
+  Array.from({ length: 6 }, (_, index) => ({
+    id: `trip-${index}`,
+    persona: 'A traveller.',
+    context: { index },
+    goal: { book: { to } },
+  }));
 
 const PROJECT = {
   scenarios: 'trips.json',
@@ -66,17 +71,20 @@ test('an open overview takes back its pass when the agent or a scenario is edite
 
 test('a baseline from another folder is read again when it changes, and hides none of the same name', async () => {
   const root = folderWith(FILES);
-  for (const file of ['baselines/main.json', 'other/main.json'])
-    await sparring(root, 'run', '--save-baseline', file);
-  writeFiles(root, { 'agent.mjs': FILES['agent.mjs'].replace('OSL', 'LIS') });
+  for (const file of ['baselines/main.json', 'other/main.json']) await sparring(root, 'run', '--save-baseline', file);
+  writeFiles(root, {
+    'agent.mjs': FILES['agent.mjs']
+      .replace('tools }', 'tools, context }')
+      .replace("'OSL'", "context.index ? 'OSL' : 'LIS'"),
+  });
   await sparring(root, 'run', '--save-baseline', 'later.json');
   const views = createViews(openSubject({ root, baseline: `${root}/other/main.json` }));
   const { baselines, suggested } = views.bases({ run: 'latest' });
   expect([baselines, suggested]).toEqual([['main.json', 'other:main.json'], 'other:main.json']);
   const lost = (base) => views.comparison({ run: 'latest', base }).lost;
-  expect(lost(suggested)).toBe(6);
+  expect(lost(suggested)).toBe(1);
   copyFileSync(`${root}/later.json`, `${root}/other/main.json`);
-  expect([lost(suggested), lost('main.json')]).toEqual([0, 6]);
+  expect([lost(suggested), lost('main.json')]).toEqual([0, 1]);
 });
 
 test('a project that kills the check does not pass in the viewer', async () => {

@@ -36,6 +36,13 @@ test("the policy's rules have the scenarios that lint lists, with this run's res
   await shows(page.getByRole('alert'), /may be missing here.*later\.yaml:2/s);
 });
 
+test("the policy is drawn with the run's own scenarios while the project loads, and says so", async ({ page }) => {
+  const { url } = await serve((await shop()).root, { run: 'latest' });
+  await page.route('**/api/policy', () => {});
+  await page.goto(`${url}/policy`);
+  await shows(region(page, 'Policy'), /this run's scenarios\. Reading the project.*order-0\s+0 of 1 passed/s);
+});
+
 test('with no project there is no policy, and nothing to pin to', async ({ page }) => {
   const { url } = await serve((await twoRuns()).folder, { run: 'latest' });
   await page.goto(`${url}/conversations/trip-0/0`);

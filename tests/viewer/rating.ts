@@ -2,7 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { readLabels } from '../../src/features/labels/store.ts';
 import { shows } from './support.ts';
 
-export const stored = (folder) => [...readLabels(folder).values()];
+export const stored = (folder) => [...readLabels(folder).values()].map(({ corrected: _corrected, ...label }) => label);
 export const main = (page) => page.locator('main');
 export const button = (page, name) => page.getByRole('button', { name: new RegExp(`^${name}\\b`) });
 export const noteField = (page) => page.getByRole('textbox', { name: 'Note' });

@@ -67,26 +67,38 @@ export function compareRuns(base: Comparable, candidate: Comparable, options?: P
   return compareSides(pair(base, candidate, options));
 }
 
+/** A comparison without the parts that take long on a large run. */
+export type OutcomeComparison = Omit<
+  Comparison,
+  'sentence' | 'cost' | 'latency' | 'missRate' | 'flipped' | 'slices' | 'perTurn'
+>;
+
 export function compareSides(pairing: Pairing): Comparison {
+  const outcomes = compareOutcomes(pairing);
+  const amounts = { cost: compareCost(pairing), latency: compareLatency(pairing) };
+  const conclusion = `${verdictText(outcomes)}: ${outcomes.reason}`;
+  // The tests of slices and turns assume a size that was chosen beforehand.
+  const isFixedSize = pairing.comparable && !pairing.stoppedEarly;
+  return {
+    sentence: [...describeAlerts(outcomes), conclusion, describeAmounts(amounts) ?? []].flat().join(' '),
+    ...outcomes,
+    ...amounts,
+    missRate: computeMissRate(pairing.candidate),
+    flipped: findFlips(pairing, listScored(pairing, outcomes.pairs)),
+    slices: isFixedSize ? compareSlices(pairing, outcomes) : [],
+    perTurn: isFixedSize ? compareTurns(pairing) : undefined,
+  };
+}
+
+export function compareOutcomes(pairing: Pairing): OutcomeComparison {
   const { comparable, stoppedEarly, unpaired } = pairing;
   const decision = decideDirection(pairing);
-  const scored = pairing.pairs
-    .filter(({ base, candidate }) => base.of > 0 && candidate.of > 0)
-    .slice(0, decision.pairs);
+  const scored = listScored(pairing, decision.pairs);
   const furtherScenarios =
     decision.undecidedBecause === 'chance'
       ? furtherPairs({ ...decision, pairs: decision.clusters ?? decision.pairs })
       : undefined;
-  // The tests of slices and turns assume a size that was chosen beforehand.
-  const isFixedSize = comparable && !stoppedEarly;
   const breaches = pairing.candidate.run ? newBreaches(pairing.candidate.run, pairing.base) : [];
-  const changes = findChanges(pairing);
-  const brokenChecks = findBrokenChecks(pairing).filter(({ check }) => !breaches.some((one) => one.check === check));
-  const crashes = findCrashes(pairing);
-  const reason = explainDecision(pairing, decision, furtherScenarios);
-  const conclusion = `${verdictText({ ...decision, comparable })}: ${reason}`;
-  const amounts = { cost: compareCost(pairing), latency: compareLatency(pairing) };
-  const alerts = describeAlerts({ crashes, breaches, brokenChecks, changes });
   const summarize = (which: 'base' | 'candidate'): SideSummary =>
     summarizeSide(
       pairing[which],
@@ -94,24 +106,18 @@ export function compareSides(pairing: Pairing): Comparison {
       pairing.pairs.map((both) => both[which]),
     );
   return {
-    sentence: [...alerts, conclusion, describeAmounts(amounts) ?? []].flat().join(' '),
     breaches,
-    brokenChecks,
-    crashes,
+    brokenChecks: findBrokenChecks(pairing).filter(({ check }) => !breaches.some((one) => one.check === check)),
+    crashes: findCrashes(pairing),
     ...decision,
-    reason,
+    reason: explainDecision(pairing, decision, furtherScenarios),
     furtherScenarios,
     comparable,
     stoppedEarly,
     base: summarize('base'),
     candidate: summarize('candidate'),
-    ...amounts,
-    missRate: computeMissRate(pairing.candidate),
-    flipped: findFlips(pairing, scored),
-    slices: isFixedSize ? compareSlices(pairing, decision) : [],
-    perTurn: isFixedSize ? compareTurns(pairing) : undefined,
     unpaired,
-    changes,
+    changes: findChanges(pairing),
     movedModels: movedModels(pairing.base.reported_models, pairing.candidate.reported_models),
     newlyUnscored: pairing.pairs
       .filter(({ base, candidate }) => base.passed > 0 && candidate.of === 0)
@@ -119,11 +125,15 @@ export function compareSides(pairing: Pairing): Comparison {
   };
 }
 
+function listScored({ pairs }: Pairing, count: number): Pairing['pairs'] {
+  return pairs.filter(({ base, candidate }) => base.of > 0 && candidate.of > 0).slice(0, count);
+}
+
 /**
  * False when most scenarios did not pair, a run is incomplete, or the verdict leaves out an edited scenario that was
  * lost. An undecided verdict does not make it false.
  */
-export function isWhole({ comparable, base, candidate, changes }: Comparison): boolean {
+export function isWhole({ comparable, base, candidate, changes }: OutcomeComparison): boolean {
   if (changes.some(({ concern }) => concern === 'lost')) return false;
   return comparable && [base, candidate].every(({ status }) => status === 'complete' || status === 'stopped_early');
 }

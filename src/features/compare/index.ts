@@ -71,6 +71,7 @@ export {
   listTests,
   listVersionAlerts,
   listVersionCaveats,
+  testText,
   VERSION_HEADINGS,
   versionBreachRows,
   versionGapRows,

@@ -10,7 +10,7 @@ import { indexBy } from '../metrics/index.ts';
 import { floorSizeText } from '../noise/index.ts';
 import { breachRows } from '../summary/index.ts';
 import type { ScenarioChange } from './changes.ts';
-import type { Comparison, SideSummary } from './compare.ts';
+import type { Comparison, OutcomeComparison, SideSummary } from './compare.ts';
 import type { Flip } from './flips.ts';
 import type { Unpaired } from './pair.ts';
 import { amountWords, describeAmounts, listAmountFacts } from './render-amounts.ts';
@@ -70,7 +70,7 @@ export function notCompared({ unpaired = [], changes = [] }: Partial<Comparison>
 }
 
 /** Why it is less than a comparison of two full runs. */
-export function listCaveats(comparison: Comparison): string[] {
+export function listCaveats(comparison: OutcomeComparison): string[] {
   const { newlyUnscored, stoppedEarly } = comparison;
   const partial = (['base', 'candidate'] as const).flatMap((which) => {
     const { status, scenarios } = comparison[which];

@@ -55,13 +55,16 @@ export function versionRow(version: Version): string[] {
 
 /** Such as "cost 4.7× (4.4× to 5.0×) costlier", for each measure. */
 export function listTests(pair: VersionPair): string[] {
+  return MEASURES.map((measure) => `${measure} ${testText(pair, measure)}`);
+}
+
+/** Such as "4.7× (4.4× to 5.0×) costlier". */
+export function testText(pair: VersionPair, measure: (typeof MEASURES)[number]): string {
   const words = { success: { better: 'better', worse: 'worse' }, ...AMOUNT_WORDS };
-  return MEASURES.map((measure) => {
-    const { verdict, change, interval, pairs } = pair[measure];
-    const word = verdict === 'better' || verdict === 'worse' ? words[measure][verdict] : verdict;
-    const isRate = measure === 'success';
-    const size = change !== undefined && (isRate ? `${signedPoints(change, pairs)} points` : ratioText(change));
-    const range = interval && `(${isRate ? signedRange(interval, pairs) : ratioRange(interval)})`;
-    return [measure, size, range, word].filter(Boolean).join(' ');
-  });
+  const { verdict, change, interval, pairs } = pair[measure];
+  const word = verdict === 'better' || verdict === 'worse' ? words[measure][verdict] : verdict;
+  const isRate = measure === 'success';
+  const size = change !== undefined && (isRate ? `${signedPoints(change, pairs)} points` : ratioText(change));
+  const range = interval && `(${isRate ? signedRange(interval, pairs) : ratioRange(interval)})`;
+  return [size, range, word].filter(Boolean).join(' ');
 }

@@ -4,7 +4,7 @@ import { comparePairs, holm } from '../../stats/paired.ts';
 import { InputError } from '../../util/errors.ts';
 import type { Breach } from '../metrics/index.ts';
 import { costAmount, type Gap, type Reading, readCosts, timeAmount, timesByScenario } from '../metrics/index.ts';
-import { compareSides, isWhole, type SideSummary, summarizeSide } from './compare.ts';
+import { compareOutcomes, isWhole, type SideSummary, summarizeSide } from './compare.ts';
 import { type AmountComparison, compareCost, compareLatency } from './cost-and-latency.ts';
 import { countOutcomes, type Pairing, pair } from './pair.ts';
 import { listCaveats } from './render.ts';
@@ -86,7 +86,7 @@ export function compareVersions(sources: readonly Comparable[]): VersionsCompari
   const shared = sharedScenarios(withFirst);
   const costs = onCommonScenarios(readCosts(sides, shared));
   const times = onCommonScenarios(timesByScenario(sides, shared));
-  const details = withFirst.map((pairing) => ({ pairing, comparison: compareSides(pairing) }));
+  const details = withFirst.map((pairing) => ({ pairing, comparison: compareOutcomes(pairing) }));
   const versions = sides.map((side, index): Version => {
     const name = names[index] ?? '';
     const [cost, time, { pairing, comparison } = {}] = [costs[index], times[index], details[index - 1]];

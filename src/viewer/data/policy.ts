@@ -1,6 +1,7 @@
 import type { LintReport } from '../../features/lint/index.ts';
-import { type CoveredRule, listRuleIds } from '../../features/policy/index.ts';
+import { type CoveredRule, listRuleIds, mapRules, readRules, readStoredPolicy } from '../../features/policy/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
+import { InputError } from '../../util/errors.ts';
 import { askCli } from './ask-cli.ts';
 import { readCatalogue } from './catalogue.ts';
 import type { RunCache } from './run-cache.ts';
@@ -12,7 +13,7 @@ export interface PolicyMap {
   rules?: CoveredRule[];
   /** Scenarios that were written for a rule which the policy no longer has. */
   outdated: { scenario?: string; message: string }[];
-  /** The ids of the rules that have no scenario and came after the last generation. */
+  /** The ids of the rules that came after the last generation. */
   added: string[];
   /** What keeps the project from loading, so that the map may lack scenarios. */
   errors: string[];
@@ -21,15 +22,31 @@ export interface PolicyMap {
 export async function readPolicyMap(cache: RunCache): Promise<PolicyMap> {
   const { policy: rules, findings } = await askCli<LintReport>(cache, ['scenarios', 'lint']);
   const of = (wanted: string) => findings.filter(({ rule }) => rule === wanted);
-  const named = new Set(of('new_rule').flatMap(({ message }) => listRuleIds(message.split(/[ .]/))));
   return {
     rules,
     outdated: of('changed_rule').map(({ scenario, message }) => ({ scenario, message })),
-    added: [...named],
+    added: findAddedRules(rules ?? [], cache.root),
     errors: of('invalid').map(({ file, line, message }) =>
       [[file, line].filter(Boolean).join(':'), message].filter(Boolean).join(': '),
     ),
   };
+}
+
+function findAddedRules(rules: readonly CoveredRule[], root: string): string[] {
+  const known = (rules.length > 0 && readStoredPolicy(root)?.rules) || {};
+  return rules.flatMap(({ id }) => (Object.hasOwn(known, id) ? [] : id));
+}
+
+/** The policy with the run's own scenarios, which needs no project loaded. Null where the policy cannot be read. */
+export function previewPolicyMap(run: StoredRun): PolicyMap | null {
+  try {
+    const rules = readRules(readStoredPolicy(run.root)?.files ?? [], run.root);
+    const scenarios = [...run.scenarios().values()].map(({ scenario }) => scenario);
+    return rules.length > 0 ? { rules: mapRules(rules, scenarios), outdated: [], added: [], errors: [] } : null;
+  } catch (error) {
+    if (error instanceof InputError) return null;
+    throw error;
+  }
 }
 
 export interface RuleResult {

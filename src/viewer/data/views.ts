@@ -17,7 +17,7 @@ import { readHistory } from './history.ts';
 import { createRaterActions, createRaterViews } from './labelling.ts';
 import { buildOverview, readUnfinished } from './overview.ts';
 import { createPinActions } from './pin.ts';
-import { readPolicyMap, readRuleResults } from './policy.ts';
+import { previewPolicyMap, readPolicyMap, readRuleResults } from './policy.ts';
 import { RunCache } from './run-cache.ts';
 import { buildRunList, computeTrend, listRun } from './runs.ts';
 import { type ConversationRow, type Filters, findNeighbours, findPage, findReplicates } from './search.ts';
@@ -109,7 +109,10 @@ export function createViews({ cache, ...opened }: OpenSubject) {
     suggestedVersions: ({ run }: OfRun) => suggestVersions(cache, cache.run(run)),
     project: (_: object) => ({ exists: findProject(cache) !== undefined, hasPolicy: hasStoredPolicy(cache.root) }),
     policy: (_: object) => readPolicyMap(cache),
-    ruleResults: ({ run }: OfRun) => readRuleResults(cache, cache.run(run)),
+    ruleResults: ({ run }: OfRun) => ({
+      results: readRuleResults(cache, cache.run(run)),
+      preview: previewPolicyMap(cache.run(run)),
+    }),
     ...createRaterViews(cache),
     ...createAgreementViews(cache),
   };

@@ -5,7 +5,7 @@ import type { PolicyMap } from '../../data/policy.ts';
 import type { ScenarioTally } from '../../data/search.ts';
 import { links } from '../../links.ts';
 import { RowsCard } from '../cards/rows.tsx';
-import { useView } from '../data.ts';
+import { useView, type ViewData } from '../data.ts';
 import { replace } from '../navigation.ts';
 import { Badge, Card, Empty, Loaded, Mark, Notice, type Tone, View } from '../parts/basics.tsx';
 import { ScenarioResult } from '../parts/replicates.tsx';
@@ -30,20 +30,31 @@ const FILTERS: [key: string, name: string, keeps: (rule: CoveredRule, tallyOf: T
 ];
 
 export function PolicyPage({ run, show }: Props): JSX.Element {
-  const results = useView('ruleResults', { run });
-  const tallyOf = useMemo((): TallyOf => {
-    const tallies = new Map(results.data?.map(({ rule, scenario, tally }) => [`${rule} ${scenario}`, tally]));
-    return (rule, scenario) => tallies.get(`${rule} ${scenario}`);
-  }, [results.data]);
   return (
-    // Once, because it loads the project, which a growing run would have it do every second.
-    <View name="policy" input={{}} once>
-      {(map) => <Loaded view={results}>{() => <Sections run={run} show={show} map={map} tallyOf={tallyOf} />}</Loaded>}
+    <View name="ruleResults" input={{ run }}>
+      {(ofRun) => <WithProject run={run} show={show} {...ofRun} />}
     </View>
   );
 }
 
-function Sections({ run, show, map, tallyOf }: Props & { map: PolicyMap; tallyOf: TallyOf }): JSX.Element {
+/** Loading a large project takes seconds, so the run's own scenarios are shown until then. */
+function WithProject({ run, show, results, preview }: Props & ViewData<'ruleResults'>): JSX.Element {
+  // Once, because a growing run would have the project loaded every second.
+  const current = useView('policy', {}, true);
+  const tallyOf = useMemo((): TallyOf => {
+    const tallies = new Map(results.map(({ rule, scenario, tally }) => [`${rule} ${scenario}`, tally]));
+    return (rule, scenario) => tallies.get(`${rule} ${scenario}`);
+  }, [results]);
+  const isPreview = !current.data && !current.error;
+  return (
+    <Loaded view={isPreview && preview ? { data: preview } : current}>
+      {(map) => <Sections run={run} show={show} map={map} isPreview={isPreview} tallyOf={tallyOf} />}
+    </Loaded>
+  );
+}
+
+function Sections(props: Props & { map: PolicyMap; isPreview: boolean; tallyOf: TallyOf }): JSX.Element {
+  const { run, show, map, isPreview, tallyOf } = props;
   const { rules, errors, outdated, added } = map;
   const groups = FILTERS.map(([key, name, keeps]) => ({
     key,
@@ -72,7 +83,11 @@ function Sections({ run, show, map, tallyOf }: Props & { map: PolicyMap; tallyOf
       {rules ? (
         <Card
           title="Policy"
-          note={`${coverageText(rules)}. The rules and scenarios are the project's as it is now, and the results are this run's.`}
+          note={
+            isPreview
+              ? "These are this run's scenarios. Reading the project as it is now…"
+              : `${coverageText(rules)}. The rules and scenarios are the project's as it is now, and the results are this run's.`
+          }
           tools={<div class="segments">{filters}</div>}
         >
           <ul class="policy">

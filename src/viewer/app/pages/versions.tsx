@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import {
   listFindings,
-  listTests,
   listVersionAlerts,
   listVersionCaveats,
   MEASURES,
+  testText,
   VERSION_HEADINGS,
   type VersionPair,
   type VersionsComparison,
@@ -108,11 +108,11 @@ function Sections({ sources, compared }: { sources: string[]; compared: Versions
     );
   };
   const tests = MEASURES.map(
-    (measure, index): Column<VersionPair> => [
+    (measure): Column<VersionPair> => [
       capitalize(measure),
       (pair) => (
         <Cell heading={capitalize(measure)}>
-          <span class={TONES[pair[measure].verdict]}>{listTests(pair)[index]?.slice(measure.length + 1)}</span>
+          <span class={TONES[pair[measure].verdict]}>{testText(pair, measure)}</span>
         </Cell>
       ),
     ],
