@@ -220,6 +220,17 @@ test('an answer from elsewhere is announced, and does not move the conversation 
   await shows(main(page), /1 of 4 labelled.*Conversation 1 of 4.*now has the answer no/s);
 });
 
+test('the note for a settlement is kept through a reload', async ({ page }) => {
+  const { folder, ids, url } = await sampled();
+  for (const rater of ['bo', 'cy']) setLabel(folder, { rater, id: ids[0], passed: rater === 'bo' });
+  await openAs(page, `${url}/settle/passed`, 'ana', '0 of 1 settled');
+  await page.getByText('Read it and settle').click();
+  await noteField(page).fill('bo is right');
+  await page.reload();
+  await page.getByText('Read it and settle').click();
+  await noteShows(page, 'bo is right');
+});
+
 test("a rater's link leads to no verdict, no ending and no one else's label", async ({ page }) => {
   const { folder, ids, url } = await sampled(2);
   for (const id of ids) setLabel(folder, { rater: 'rater-2', id, passed: false, note: 'seen by another' });

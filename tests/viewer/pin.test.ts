@@ -14,6 +14,16 @@ async function pinWith(page, fields = {}) {
   await button(page, 'Pin as a test').dblclick();
 }
 
+test("the form's button is in view when the form opens", async ({ page }) => {
+  await page.goto(`${(await serve((await shop()).root, { run: 'latest' })).url}/conversations/outage/0`);
+  await button(page, 'Pin').click();
+  const isOnTop = (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === element;
+  };
+  expect(await button(page, 'Pin as a test').evaluate(isOnTop)).toBe(true);
+});
+
 test('a conversation is pinned from its page, once, and no file is replaced', async ({ page }) => {
   const { root } = await shop();
   await page.goto(`${(await serve(root, { run: 'latest' })).url}/conversations/order-0/0`);

@@ -17,8 +17,10 @@ export interface GateView {
 
 /** As `sparring gate` decides, which loads the project. `base` replaces the release file's own baseline. */
 export async function readGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateView> {
-  // A run that is going cannot pass, and would have the project loaded every second.
-  if (!cache.hasRelease() || !findProject(cache) || run.manifest.status === 'running') return decide(cache, run, base);
+  if (!cache.hasRelease() || !findProject(cache)) return decide(cache, run, base);
+  // A run that is going would have the project loaded every second, so that is done only to confirm a PASS.
+  const preview = run.manifest.status === 'running' && (await previewGate(cache, run, base));
+  if (preview && !preview.isChecking) return preview;
   cache.watch(listProjectFiles(cache, run));
   const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
   const outdated = await askCli<GateReport>(cache, ['gate'], [run.id, ...against]).then(

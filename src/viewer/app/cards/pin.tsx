@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { hasGoal } from '../../../features/pin/index.ts';
 import type { ConversationReport } from '../../../features/runs/index.ts';
 import { messageOf } from '../../../util/errors.ts';
@@ -38,6 +38,9 @@ function PinForm(props: { report: ConversationReport; onPinned(outcome: PinOutco
   const [accepts, setAccepts] = useState(false);
   const [problem, setProblem] = useState('');
   const keepsGoal = scenario !== undefined && hasGoal(scenario);
+  const form = useRef<HTMLFormElement>(null);
+  // The side column scrolls by itself, and would hide the form's button.
+  useLayoutEffect(() => void form.current?.scrollIntoView({ block: 'nearest' }), []);
   function submit(event: SubmitEvent): void {
     event.preventDefault();
     if (isBusy) return;
@@ -49,7 +52,7 @@ function PinForm(props: { report: ConversationReport; onPinned(outcome: PinOutco
       .finally(() => setBusy(false));
   }
   return (
-    <form class="pin" onSubmit={submit}>
+    <form ref={form} class="pin" onSubmit={submit}>
       <p class="note">This writes a new scenario that replays the user's messages. No file is replaced.</p>
       <Field name="id" label="Id" hint="Chosen for you" />
       {!keepsGoal && (
