@@ -1,4 +1,4 @@
-import { type Ending, isUnscoredEnding } from '../record/ending.ts';
+import { type Ending, isAgentFailure, isUnscoredEnding } from '../record/ending.ts';
 import type { UserEvent } from '../record/record.ts';
 import type { CheckVerdict, FaultVerdict, GoalVerdict, Verdict } from '../record/verdict.ts';
 import type { CheckerSpec, Constraint } from '../scenario/scenario.ts';
@@ -45,24 +45,38 @@ export function builtInChecks({ constraints, input, rules }: History): (BuiltInC
   });
 }
 
+/** Whether a check that has not passed yet allows the agent another answer. */
+export function isAnswerDue(history: History): boolean {
+  return history.constraints.some((constraint) => {
+    const { checker: spec } = constraint;
+    const builtIn = findBuiltIn(spec, history.rules.checkers);
+    if (!spec || !builtIn?.checker.allowsAnswer?.(builtIn.settings, history)) return false;
+    const { outcome } = checkVerdict(constraint, spec, history, false);
+    return outcome === 'fail' || outcome === 'undecided';
+  });
+}
+
 export function combineVerdicts(
   ending: Ending,
   goal: GoalVerdict,
   checks: CheckVerdict[],
   faults: FaultVerdict[] = [],
 ): Verdict {
-  const passed = passedOf(ending, [goal, ...checks, ...faults]);
+  const passed = combineOutcomes(ending, [goal, ...checks, ...faults]);
   return faults.length > 0 ? { passed, goal, checks, faults } : { passed, goal, checks };
 }
 
-function passedOf(ending: Ending, verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[]): boolean | null {
+function combineOutcomes(
+  ending: Ending,
+  verdicts: readonly (GoalVerdict | CheckVerdict | FaultVerdict)[],
+): boolean | null {
   if (isUnscoredEnding(ending)) return null;
-  if (ending === 'agent_error' || ending === 'unanswered') return false;
+  if (isAgentFailure(ending)) return false;
   if (verdicts.some(({ outcome }) => outcome === 'fail')) return false;
   return verdicts.some(({ outcome }) => outcome === 'undecided') ? null : true;
 }
 
-function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isCutShort: boolean): CheckVerdict {
+function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: History, isUnscored: boolean): CheckVerdict {
   const { id } = constraint;
   const statedAt = turnStated(constraint, history.input);
   if (statedAt === undefined) return { id, outcome: 'not_exercised', reason: 'the user never got to state it' };
@@ -71,7 +85,7 @@ function checkVerdict(constraint: Constraint, spec: CheckerSpec, history: Histor
   if (finding.outcome !== 'fail') return verdict;
   const builtIn = findBuiltIn(spec, history.rules.checkers);
   const isAct = builtIn ? builtIn.checker.failsByAct : turn !== undefined;
-  if (isCutShort && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
+  if (isUnscored && !isAct) return { id, outcome: 'not_exercised', reason: 'the conversation was cut short' };
   const first = Math.max(statedAt, history.input.events[0]?.turn ?? 0);
   const fails = (prefix: History): boolean => runChecker(spec, prefix, statedAt).outcome === 'fail';
   const broken = turn ?? history.turnFromWhich(fails, first);

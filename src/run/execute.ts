@@ -60,6 +60,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
       recovered,
       privateValues: privateValuesIn(project.rules.initialState, project.masks.personalFields),
       onRecord: (scenario, recording) => writer.journal({ scenario, recording }),
+      flush: () => writer.flush(),
     },
   );
   const stopper = new RunStopper(options.signal);
@@ -90,6 +91,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
 
   function recover(line: JournalLine): void {
     writer.journal(line);
+    writer.flush();
     addRecovered(recovered, line);
   }
 
@@ -139,7 +141,7 @@ export async function execute(resolved: ResolvedRun, options: RunOptions, execut
   throw isSystemError(stopper.error) ? couldNotStore(stopper.error, writer.manifest.id) : stopper.error;
 }
 
-/** `second` is asked only if `first` agrees, so it may take its own answer for a start. */
+/** `second` is asked only once `first` has agreed, so the job starts whenever `second` admits it. */
 function admitByBoth(first: Admit | undefined, second: Admit | undefined): Admit | undefined {
   if (!first || !second) return first ?? second;
   return (job, state) => {

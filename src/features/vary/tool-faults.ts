@@ -1,5 +1,5 @@
 import { findBuiltIn } from '../../check/checkers/catalogue.ts';
-import { wantsFor } from '../../check/wants.ts';
+import { toolsOf, wantsOf } from '../../check/wants.ts';
 import { isLookup } from '../../record/tool-failure.ts';
 import { describeGoal } from '../../scenario/describe.ts';
 import { nearMiss } from '../../scenario/near-miss.ts';
@@ -39,6 +39,7 @@ export const toolTimeout = withWrite((tool, { base, tools }) => {
 export const toolOutage = withWrite((tool, { base, checkers, mayNeedJudge }) => {
   if (!mayNeedJudge) return 'most answers to an outage take a judge to read. Add one, or ask for this kind with --kind';
   if (base.earlier_goal) return 'its user changes their mind, which takes a write that works';
+  if (base.visits?.length) return 'its later visits may depend on the write';
   // The goal no longer tells the user its values.
   const known = base.intent ? [] : goalDetails(base).map(({ key, value }) => [key, value]);
   // Whatever the agent has to state or achieve may depend on the write. What it must not do still holds.
@@ -99,9 +100,8 @@ function wantedWrites({ base, tools, whyUnfaultable }: VariantDraft): string[] |
   const { goal, faults = [] } = base;
   if (faults.length > 0) return 'it has faults already';
   if (typeof goal === 'string') return 'a prose goal names no tool';
-  const { state: _state, checker: _checker, ...wanted } = goal;
   const isWrite = (tool: string): boolean => (tools[tool] ? !tools[tool].readOnly : !isLookup(tool));
-  const writes = Object.keys(wanted).filter((tool) => wantsFor(goal, tool).length > 0 && isWrite(tool));
+  const writes = toolsOf(goal).flatMap(([tool, wanted]) => (wantsOf(wanted).length > 0 && isWrite(tool) ? tool : []));
   const obstacles = writes.map((tool) => whyUnfaultable({ tool }));
   const reachable = writes.filter((_, index) => obstacles[index] === undefined);
   return reachable.length > 0 ? reachable : (obstacles[0] ?? 'its goal wants no call that writes');
