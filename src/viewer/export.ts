@@ -51,8 +51,9 @@ export async function exportViewer(out: string, subject: ViewerSubject = {}): Pr
   const list: RunList = { project: views.runs({}).project, runs: [listing], baselines: [], unreadable: [] };
   keep('runs', {}, list);
   keep('trend', { suite: listing.suiteDigest }, await computeTrend(cache, list.runs, listing.suiteDigest));
-  const { report } = keep('overview', { run }, await views.overview({ run }));
-  keep('gate', { run }, await views.gate({ run }));
+  const { report, gate } = keep('overview', { run }, await views.overview({ run }));
+  // Loading a large project takes longer than the rest of the export, and can change no decision but a PASS.
+  keep('gate', { run }, gate.isChecking ? await views.gate({ run }) : gate);
   keep('unfinished', { run }, views.unfinished({ run }));
   if (real) keep('realUsers', { run, real }, views.realUsers({ run, real }));
   const comparison = base ? keep('comparison', { run, base }, views.comparison({ run, base })) : undefined;

@@ -1,4 +1,5 @@
 import { copyFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
 import { createViews, openSubject } from '../../src/viewer/data/views.ts';
 import { sparring } from '../support/cli.ts';
@@ -67,6 +68,20 @@ test('an open overview takes back its pass when the agent or a scenario is edite
   await shows(gate, /Insufficient evidence.*the agent has changed/s);
   writeFiles(root, { 'trips.json': trips('LIS') });
   await shows(gate, 'the suite has changed');
+});
+
+test('an exported file has a pass only once the project is known to be unchanged', async ({ page }) => {
+  const root = folderWith(FILES);
+  await sparring(root, 'run');
+  for (const [to, expected] of [
+    ['OSL', /^Release gate\s+Pass/],
+    ['LIS', 'the suite has changed'],
+  ]) {
+    writeFiles(root, { 'trips.json': trips(to) });
+    await sparring(root, 'view', '--out', `${to}.html`);
+    await page.goto(pathToFileURL(`${root}/${to}.html`).href);
+    await shows(region(page, 'Release gate'), expected);
+  }
 });
 
 test('a baseline from another folder is read again when it changes, and hides none of the same name', async () => {

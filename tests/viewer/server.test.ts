@@ -91,7 +91,7 @@ test('a damaged run or release file is named, and hides nothing else', async () 
   expect(await ask('runs')).toMatchObject({ runs: [{ passed: 4 }], unreadable: [expect.stringContaining(before.id)] });
   expect(await ask('overview?run=latest')).toMatchObject({
     report: { scored: 12 },
-    problems: [expect.stringContaining('completoin')],
+    gate: { problem: expect.stringContaining('completoin') },
   });
 });
 

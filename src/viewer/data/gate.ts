@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { PROJECT_FILES } from '../../config/project-file.ts';
-import { baselineFor, decideRelease, type GateReport, loadRelease } from '../../features/gate/index.ts';
+import { agentChanges, baselineFor, decideRelease, type GateReport, loadRelease } from '../../features/gate/index.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
 import { askCli, findProject } from './ask-cli.ts';
@@ -17,10 +17,10 @@ export interface GateView {
 
 /** As `sparring gate` decides, which loads the project. `base` replaces the release file's own baseline. */
 export async function readGate(cache: RunCache, run: StoredRun, base?: string): Promise<GateView> {
-  if (!cache.hasRelease() || !findProject(cache)) return decide(cache, run, base);
   // A run that is going would have the project loaded every second, so that is done only to confirm a PASS.
   const preview = run.manifest.status === 'running' && (await previewGate(cache, run, base));
   if (preview && !preview.isChecking) return preview;
+  if (!cache.hasRelease() || !findProject(cache)) return decide(cache, run, base);
   cache.watch(listProjectFiles(cache, run));
   const against = base ? ['--baseline', cache.baselines().get(base) ?? base] : [];
   const outdated = await askCli<GateReport>(cache, ['gate'], [run.id, ...against]).then(
@@ -36,12 +36,15 @@ export async function previewGate(cache: RunCache, run: StoredRun, base?: string
   return view.report?.decision === 'PASS' && findProject(cache) ? { isChecking: true } : view;
 }
 
+/** Without `outdated`, only the changes to the agent count, since finding those runs none of the project's code. */
 async function decide(cache: RunCache, run: StoredRun, base?: string, outdated?: readonly string[]): Promise<GateView> {
   if (!cache.hasRelease()) return {};
   try {
     const release = await loadRelease(run.root);
     cache.watch(release.baseline ? [release.baseline] : []);
-    return { report: decideRelease(run, release, baselineFor(run.root, release, base && cache.base(base)), outdated) };
+    const baseline = baselineFor(run.root, release, base && cache.base(base));
+    const changes = outdated ?? (findProject(cache) ? await agentChanges(run) : []);
+    return { report: decideRelease(run, release, baseline, changes) };
   } catch (error) {
     if (error instanceof InputError) return { problem: error.message };
     throw error;
