@@ -140,7 +140,9 @@ test('one label is set, replaced and removed', () => {
   const [{ id }] = drawSample(run).items;
   setLabel(run.root, { id, rater: 'Made-up', passed: true });
   setLabel(run.root, { id, rater: 'made-up ', passed: false, note: 'no refund' });
-  expect([...readLabels(run.root).values()]).toEqual([{ id, rater: 'made-up', passed: false, note: 'no refund', corrected: true }]);
+  expect([...readLabels(run.root).values()]).toEqual([
+    { id, rater: 'made-up', passed: false, note: 'no refund', corrected: true },
+  ]);
   expect(() => setLabel(run.root, { id: 'c0', rater: 'made-up', passed: true })).toThrow(/No recorded sample/);
   setLabel(run.root, { id, rater: 'MADE-UP' });
   expect(readLabels(run.root).size).toBe(0);
