@@ -75,18 +75,24 @@ export type OutcomeComparison = Omit<
 
 export function compareSides(pairing: Pairing): Comparison {
   const outcomes = compareOutcomes(pairing);
+  // The lists of scenarios come last in `--json`, after the figures.
+  const { unpaired, changes, movedModels, newlyUnscored, ...figures } = outcomes;
   const amounts = { cost: compareCost(pairing), latency: compareLatency(pairing) };
   const conclusion = `${verdictText(outcomes)}: ${outcomes.reason}`;
   // The tests of slices and turns assume a size that was chosen beforehand.
   const isFixedSize = pairing.comparable && !pairing.stoppedEarly;
   return {
     sentence: [...describeAlerts(outcomes), conclusion, describeAmounts(amounts) ?? []].flat().join(' '),
-    ...outcomes,
+    ...figures,
     ...amounts,
     missRate: computeMissRate(pairing.candidate),
     flipped: findFlips(pairing, listScored(pairing, outcomes.pairs)),
     slices: isFixedSize ? compareSlices(pairing, outcomes) : [],
     perTurn: isFixedSize ? compareTurns(pairing) : undefined,
+    unpaired,
+    changes,
+    movedModels,
+    newlyUnscored,
   };
 }
 
