@@ -72,6 +72,7 @@ export {
   listTests,
   listVersionAlerts,
   listVersionCaveats,
+  testText,
   VERSION_HEADINGS,
   versionBreachRows,
   versionGapRows,
