@@ -106,7 +106,11 @@ test('each committed file gives all that it holds', () => {
   expect([...readNotes(folder).values()]).toMatchObject(entries('labels/notes.jsonl'));
   expect([...readRatings(folder).settlements.values()]).toMatchObject(entries('labels/settlements.jsonl'));
   const samples = readdirSync(join(folder, 'labels/samples')).sort();
-  expect(readSamples(folder).map(({ items }) => items)).toEqual(samples.map((name) => entries('labels/samples', name)));
+  const stored = samples.map((name) => {
+    const [{ format: _format, version: _version, ...header }, ...items] = lines('labels/samples', name);
+    return { ...header, items };
+  });
+  expect(readSamples(folder)).toMatchObject(stored);
 
   const cassettes = readdirSync(join(folder, 'cassettes'));
   const recordings = cassettes.flatMap((name) => readCassette(join(folder, 'cassettes', name)));
