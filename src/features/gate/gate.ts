@@ -83,7 +83,7 @@ export function decideRelease(
     return listTests(run, metric, rule, baseline).map(({ limit, find }): RuleResult => {
       const isRelative = limit.kind === 'no_worse_than_baseline_by' || limit.kind === 'max_rise';
       const partial = [...partialReasons(run.manifest), ...(isRelative ? partialBaseline(run, baseline) : [])];
-      const found = obstacle ?? find();
+      const found = obstacle ?? withoutEarlyAdvice(find(), run);
       const named = { rule: `${metric.name} ${limitText(limit)}`, metric: rule.metric, limit };
       return decideRule(named, found, doubtsAbout('unit' in metric ? [] : metric.criteria), partial);
     });
@@ -115,6 +115,14 @@ export function decideRelease(
     ),
     ...readTrust(run, resolveStandards(release).minimumKappa),
   };
+}
+
+/** Whether a suite is too small shows only once all of it has run. */
+function withoutEarlyAdvice(finding: RuleFinding, run: StoredRun): RuleFinding {
+  const isUnfinished = run.results().length < run.manifest.planned;
+  if (!isUnfinished || !finding.reasons.some(({ code }) => code === 'unscored_conversations')) return finding;
+  const reasons = finding.reasons.filter(({ code }) => code !== 'interval_too_wide' && code !== 'suite_too_small');
+  return { ...finding, reasons };
 }
 
 function refuseUngateable(run: StoredRun, release: LoadedRelease): void {

@@ -3,6 +3,7 @@ import { lines, paint, paragraphs, section, table } from '../../format/terminal.
 import { shorten } from '../../redact/cut.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { counted } from '../../util/text.ts';
+import { showCommand } from '../metrics/index.ts';
 import { realismNextStep } from './advice.ts';
 import type { Calibration, Overturned } from './calibration.ts';
 import type { LabelExport } from './export.ts';
@@ -145,7 +146,7 @@ function renderDisagreements({ disagreements, raterDisagreements }: Calibration)
     const settlement = settled.get(disagreement.id);
     return [name, disagreement.automatic ? 'passed' : 'failed', settlement ? settlementText(settlement) : answers];
   });
-  const example = first && `sparring show ${first.runId} ${first.scenario} --replicate ${first.replicate}`;
+  const example = first && showCommand(first.runId, first);
   return lines(section('Disagreements', rows), example && paint('dim', `  Read one with: ${example}`));
 }
 

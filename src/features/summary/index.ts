@@ -22,6 +22,7 @@ export {
   listCassetteUse,
   listRunCaveats,
   reliabilityText,
+  resolutionLabel,
   resolutionText,
   type UnfinishedRun,
 } from './sentences.ts';

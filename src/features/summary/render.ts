@@ -20,6 +20,7 @@ import {
   listCassetteUse,
   listRunCaveats,
   reliabilityText,
+  resolutionLabel,
   resolutionText,
 } from './sentences.ts';
 import type { CheckSummary, RunSummary } from './summary.ts';
@@ -64,7 +65,7 @@ export function renderRunReport(report: RunReport): string {
     renderVariantRates(report),
     renderCost(report.cost),
     lines(
-      completion.of > 0 && paint('dim', `Each scenario is worth ${resolutionText(report)}.`),
+      completion.of > 0 && paint('dim', `${resolutionLabel(report)} ${resolutionText(report)}.`),
       anchored.of > 0 && paint('dim', `Drafted from real traffic: ${drafted}.`),
       renderTrust(report),
     ),

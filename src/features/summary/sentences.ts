@@ -65,6 +65,10 @@ export function goalText({ goal }: RunSummary): string {
   return `${countOf(goal)}${goal.onWordsAlone > 0 ? ` (${goal.onWordsAlone} passed on the agent's word alone)` : ''}`;
 }
 
+export function resolutionLabel({ resolution, scenarios }: RunSummary): string {
+  return `Each ${Math.round(1 / resolution) < scenarios ? 'scored ' : ''}scenario is worth`;
+}
+
 export function resolutionText({ resolution }: RunSummary): string {
   return counted(Number((resolution * 100).toPrecision(2)), 'percentage point');
 }

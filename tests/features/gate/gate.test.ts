@@ -68,6 +68,11 @@ test.each([null, undefined])('conversations that are %s count against either dec
   expect(await outcome(some(25, true), stalls)).toEqual([UNSURE, 'unscored_conversations']);
 });
 
+test('an unfinished run is told to finish, and not to add scenarios', async () => {
+  const unfinished = run(40, (index) => (index < 2 ? true : undefined));
+  expect(await outcome(unfinished, completion(0.5))).toEqual([UNSURE, 'unscored_conversations']);
+});
+
 test.each([
   [{ selection: { tags: ['easy'] } }, 'filtered_run', 'FAIL'],
   [{ status: 'stopped_early' }, 'stopped_early', 'FAIL'],

@@ -6,6 +6,7 @@ import {
   listRunCaveats,
   type RunReport,
   reliabilityText,
+  resolutionLabel,
   resolutionText,
   scoredRateText,
 } from '../../../features/summary/index.ts';
@@ -82,7 +83,7 @@ function Headline({ report, gate }: { report: RunReport; gate?: GateReport }): J
       : ['Conversations', grouped(report.planned)],
     user ? ['Users played by', user.model ?? user.provider] : ['Users', 'Real'],
     ['Goal met', goal.of > 0 && goalText(report)],
-    ['Each scenario is worth', goal.of > 0 && resolutionText(report)],
+    [resolutionLabel(report), goal.of > 0 && resolutionText(report)],
     ['From real traffic', anchored.scenarios > 0 && countOf({ passed: anchored.scenarios, of: anchored.of })],
     ['Release gate', gate && <GateBadge key="gate" decision={gate.decision} />],
     ['Reliability', reliabilityText(report)],
