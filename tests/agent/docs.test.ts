@@ -1,28 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { projectWith, sparring } from '../support/cli.ts';
+import { blocksIn } from '../support/pages.ts';
 import { startServer } from '../support/stand-in.ts';
 import { calling, json, saying, TOOLS } from './support.ts';
 
-const page = readFileSync('docs/agents.md', 'utf8');
-const [, command, script] = /```yaml\n(system:\n {2}command.*\n)```\s+```python\n([^`]+)/.exec(
-  readFileSync('docs/processes.md', 'utf8'),
-);
-const blocks = (language) =>
-  Array.from(page.matchAll(new RegExp(`\`\`\`${language}\\n([^\`]|\`(?!\`))+`, 'g')), ([block]) =>
-    block.replace(/.*\n/, ''),
-  );
-const modules = Object.fromEntries(
-  blocks('ts').flatMap(
-    (code) =>
-      /^\/\/ (\S+)/
-        .exec(code)
-        ?.slice(1)
-        .map((name) => [name, code]) ?? [],
-  ),
-);
+const blocks = [...blocksIn('docs/guide/agents.md'), ...blocksIn('docs/reference/agents.md')];
+const modules = Object.fromEntries(blocks.filter(({ file }) => file).map(({ file, content }) => [file, content]));
+// Those that need FastAPI or LangGraph are the projects in examples/, which tests/frameworks runs.
+const examples = blocks.filter(({ language, text }) => language === 'yaml' && !/uvicorn|graph\.ts/.test(text));
 
 async function serve(body, response, { url }) {
   const booking = { name: 'book', arguments: { to: 'OSL' } };
@@ -37,14 +24,13 @@ async function serve(body, response, { url }) {
   json(response, { reply: 'Booked.' });
 }
 
-test.each([...blocks('yaml'), command])('the example works: %j', async (example) => {
+test.each(examples.map(({ text }) => text))('the example works: %j', async (example) => {
   const { origin } = await startServer(serve);
   const { system, ...settings } = parse(example.replace(/http:\/\/localhost:\d+/, origin));
   const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
   const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };
   const folder = projectWith({
     ...modules,
-    'agent.py': script,
     'tools.mjs': TOOLS,
     'scenarios.json': saying(['OSL'], { goal, context: { customer: 'c1' } }),
     'sparring.yaml': {
@@ -59,7 +45,7 @@ test.each([...blocks('yaml'), command])('the example works: %j', async (example)
 });
 
 test('the example of an adapter and middleware works', () => {
-  const [, code] = /```js\n([\s\S]*?)```/.exec(readFileSync('docs/extending.md', 'utf8'));
+  const [{ content: code }] = blocksIn('docs/reference/library.md', 'Your own adapter and middleware');
   const cwd = projectWith({
     'extend.mjs': code,
     'tools.mjs': TOOLS,

@@ -9,7 +9,7 @@ import { sleep, virtualClock } from '../support/clock.ts';
 import { play } from '../support/engine.ts';
 import { blocksOf } from '../support/pages.ts';
 
-const blocks = blocksOf(readFileSync('docs/checks.md', 'utf8'));
+const blocks = blocksOf(readFileSync('docs/reference/verdicts.md', 'utf8'));
 const manual = {
   settings: parse(blocks.find(({ text }) => text.includes('answers_within')).text),
   files: { 'checks.mjs': blocks.find(({ file }) => file === 'checks.mjs').content },

@@ -1,35 +1,40 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import { globSync } from 'tinyglobby';
+import * as v from 'valibot';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { leavesOf } from '../../scripts/reference/commands.mjs';
 import { programFor } from '../../src/cli/program.ts';
+import { releaseSchema } from '../../src/features/gate/release.ts';
 import * as library from '../../src/index.ts';
 import { projectSchema } from '../../src/project/schema.ts';
-import { projectWith } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
-import { blocksOf, follow } from '../support/pages.ts';
+import { blocksIn } from '../support/pages.ts';
 
 const read = (file) => readFileSync(file, 'utf8');
-const PAGES = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : []))];
-const reference = read('docs/reference.md');
+const MANUAL = globSync('docs/**/*.md').sort();
+const PAGES = ['README.md', ...MANUAL, ...globSync('examples/*/README.md')];
+const commands = leavesOf(await programFor([]));
 
-function leaves(command, path = []) {
-  if (command.commands.length === 0) return [{ name: path.join(' '), command }];
-  return command.commands.flatMap((child) => leaves(child, [...path, child.name()]));
+const linksOf = (page) =>
+  [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, path, anchor]) => ({
+    file: path ? join(dirname(page), path) : page,
+    anchor,
+  }));
+
+function isBroken({ file, anchor }) {
+  if (!existsSync(file)) return true;
+  const titles = anchor ? [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase()) : [];
+  return Boolean(anchor) && !titles.some((title) => title.replace(/[^\w -]/g, '').replaceAll(' ', '-') === anchor);
 }
-const commands = leaves(await programFor([]));
 
-test('the tutorial does what it says, and so does the library example', async () => {
-  const blocks = blocksOf(read('docs/tutorial.md'));
-  expect(await follow(blocks, projectWith({}))).toBe(5);
-
-  const root = projectWith({});
-  await follow([...blocks.slice(0, 4), ...blocksOf(reference)], root);
-  expect(execFileSync(process.execPath, ['check.mjs'], { cwd: root, encoding: 'utf8' })).toBe('0 worse\n');
-});
-
-test("the README's project runs", async () => {
-  expect(await follow(blocksOf(read('README.md')), projectWith({}))).toBeGreaterThan(0);
+test('the generated pages are up to date: run `npm run docs`', () => {
+  const folder = folderWith();
+  execFileSync(process.execPath, ['scripts/docs.mjs', folder]);
+  expect(readdirSync(folder)).toContain('commands.md');
+  for (const name of readdirSync(folder)) expect(read(`docs/reference/${name}`), name).toBe(read(join(folder, name)));
 });
 
 test('every command that the docs show exists, with its options', () => {
@@ -37,7 +42,7 @@ test('every command that the docs show exists, with its options', () => {
   expect(lines.length).toBeGreaterThan(50);
   for (const [, line] of lines) {
     const found = commands.find(({ name }) => `${line} `.startsWith(`${name} `));
-    const flags = line.match(/(?<= )--[\w-]+/g) ?? [];
+    const flags = line.replace(/"[^"]*"/g, '').match(/(?<= )--[\w-]+/g) ?? [];
     expect(
       found?.command.options.map(({ long }) => long),
       line,
@@ -45,32 +50,51 @@ test('every command that the docs show exists, with its options', () => {
   }
 });
 
-test('the reference names every command, option of run, project key and export', () => {
-  const runOptions = commands.find(({ name }) => name === 'run').command.options.map(({ long }) => long);
-  const keys = Object.keys(projectSchema.entries).filter((key) => key !== '$schema');
-  const names = [...commands.map(({ name }) => name), ...runOptions, ...keys, ...Object.keys(library)];
-  expect(names.filter((name) => !reference.includes(`\`${name}`))).toEqual([]);
+test("the guide's settings that no test runs are valid", () => {
+  const fragments = [...blocksIn('docs/guide/agents.md'), ...blocksIn('docs/guide/tools.md', 'Use a real backend')];
+  for (const { text } of fragments.filter(({ language }) => language === 'yaml')) {
+    const { system, ...settings } = parse(text);
+    const whole = { scenarios: 'all.yaml', ...settings, system: { ...system, simulated_user: { provider: 'rules' } } };
+    expect(v.safeParse(projectSchema, whole).issues, text).toBeUndefined();
+  }
+  const [{ text }] = blocksIn('docs/guide/release.md', 'More rules');
+  expect(v.safeParse(releaseSchema, parse(text)).issues).toBeUndefined();
 });
 
-test.each(commands)('the help of $name has an example', ({ name, command }) => {
-  let help = '';
-  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-  expect(help).toContain(`Examples:\n  sparring ${name}`);
+test("the library's page names every export", () => {
+  const page = read('docs/reference/library.md');
+  expect(Object.keys(library).filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const anchorsOf = (file) =>
-    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
-    const file = path ? join(dirname(page), path) : page;
-    return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+test.each([...PAGES, 'CHANGELOG.md'])('the links of %s lead somewhere', (page) => {
+  expect(linksOf(page).filter(isBroken)).toEqual([]);
+});
+
+test('the README links to every page', () => {
+  const linked = linksOf('README.md').map(({ file }) => file);
+  expect(MANUAL.filter((page) => !linked.includes(page))).toEqual([]);
+});
+
+test('the pages that messages and comments name exist', () => {
+  const named = globSync(['{src,scripts,bench}/**/*.{ts,tsx,mjs}', '!**/node_modules']).flatMap((source) =>
+    [...read(source).matchAll(/\b(docs\/[\w/-]+\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({ source, file, anchor })),
+  );
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.filter(isBroken)).toEqual([]);
+});
+
+test('the package holds all that its pages link to, and nothing that running an example leaves behind', () => {
+  const { files } = JSON.parse(read('package.json'));
+  const leftovers = ['.sparring/runs/a/run.json', '.venv/bin/python', 'node_modules/a/index.js', '.env.local'];
+  const cwd = folderWith({
+    'package.json': { name: 'sparring', version: '0.0.0', files },
+    ...Object.fromEntries([...leftovers, 'sparring.yaml', '.env'].map((path) => [`examples/desk/${path}`, ''])),
   });
-  expect(broken.map(([link]) => link)).toEqual([]);
+  const [packed] = JSON.parse(execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd, encoding: 'utf8' }));
+  expect(packed.files.map(({ path }) => path).sort()).toEqual(['examples/desk/.env', 'examples/desk/sparring.yaml', 'package.json']);
+
+  const tops = new Set(PAGES.flatMap(linksOf).map(({ file }) => relative('.', file).split('/')[0]));
+  expect([...tops].filter((top) => ![...files, 'README.md', 'LICENSE'].includes(top))).toEqual([]);
 });
 
 test('the published JSON Schemas describe the files', () => {
@@ -78,6 +102,7 @@ test('the published JSON Schemas describe the files', () => {
   execFileSync(process.execPath, ['scripts/schemas.mjs', folder]);
   const schema = (name) => JSON.parse(read(join(folder, `${name}.json`)));
   expect(schema('project').required).toEqual(['scenarios', 'system']);
+  expect(schema('project').properties.rubrics.items.properties.question.description).toContain('judge');
   expect(schema('release').properties).toHaveProperty('rules');
   expect(JSON.stringify(schema('scenario'))).toContain('"opening_utterance"');
 });

@@ -35,7 +35,7 @@ async function retrying({ tools, messages }) {
 }
 
 test('the manual does what it says', async () => {
-  const blocks = blocksOf(readFileSync('docs/tool-faults.md', 'utf8'));
+  const blocks = blocksOf(readFileSync('docs/guide/tools.md', 'utf8'));
   const root = projectWith({});
   expect(await follow(blocks, root)).toBe(2);
   await follow([{ file: 'tables.yaml', content: blocks.at(-1).text }], root);

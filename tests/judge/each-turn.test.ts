@@ -8,7 +8,7 @@ import { bench, booking, modelUser, scenario, turnOf } from '../support/engine.t
 import { blocksOf } from '../support/pages.ts';
 import { startModel } from '../support/stand-in.ts';
 
-const blocks = blocksOf(readFileSync('docs/judges.md', 'utf8'));
+const blocks = blocksOf(readFileSync('docs/reference/verdicts.md', 'utf8'));
 const { rubrics } = parse(blocks.find(({ text }) => text.includes('each_turn')).text);
 
 /** Each answer names what the judge will say of it. */

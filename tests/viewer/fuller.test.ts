@@ -6,7 +6,7 @@ import { serve, shows, test } from './support.ts';
 test("a conversation's page shows visits, the user's calls and buttons", async ({ page }) => {
   const root = projectWith({});
   await follow(
-    blocksOf(readFileSync('docs/fuller-conversations.md', 'utf8')).filter(({ file }) => file),
+    blocksOf(readFileSync('docs/guide/conversations.md', 'utf8')).filter(({ file }) => file),
     root,
   );
   const { json } = await sparring(root, 'run', '--json');

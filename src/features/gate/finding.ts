@@ -9,7 +9,7 @@ import type { Rule } from './release.ts';
 
 export type GateDecision = 'PASS' | 'FAIL' | 'INSUFFICIENT_EVIDENCE';
 
-/** docs/gate.md explains each. */
+/** docs/reference/release.md#reason-codes explains each. */
 export type ReasonCode =
   | 'below_minimum'
   | 'above_maximum'

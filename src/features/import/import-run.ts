@@ -129,7 +129,7 @@ function describeNewRun(patterns: readonly string[], files: readonly LogFile[]):
 
 function nothingFound(patterns: readonly string[], skipped: Skipped): InputError {
   const reasons = skipped.groups().map((group) => ({ message: `  Skipped ${describeSkipped(group)}` }));
-  const message = `No conversation was found in ${patterns.join(', ')}. docs/logs.md lists the formats. For a plain log of another shape, name its fields with --column.`;
+  const message = `No conversation was found in ${patterns.join(', ')}. docs/reference/logs.md lists the formats. For a plain log of another shape, name its fields with --column.`;
   return new InputError([{ message }, ...reasons]);
 }
 

@@ -7,7 +7,7 @@ import { projectWith, sparring } from '../../support/cli.ts';
 import { virtualClock } from '../../support/clock.ts';
 import { scenario } from '../../support/engine.ts';
 import { folderWith } from '../../support/folders.ts';
-import { blocksOf, follow } from '../../support/pages.ts';
+import { blocksIn, follow } from '../../support/pages.ts';
 import { freePort, startModel } from '../../support/stand-in.ts';
 import { deskFiles, storeRun, times } from './support.ts';
 import { desk } from './timed.ts';
@@ -123,7 +123,7 @@ test("the manual's versions run as it says", async () => {
     'scenarios/trips.json': Array.from({ length: 12 }, (_, n) => scenario({ id: `s${n}` })),
     'tools.mjs': 'export default { book: { apply: () => ({ booked: true }) } };',
   });
-  expect(await follow(blocksOf(readFileSync('docs/comparing.md', 'utf8')), root)).toBe(2);
+  expect(await follow(blocksIn('docs/guide/comparing.md', 'Weigh cost and speed'), root)).toBe(2);
   expect(new Set(requests.map(({ body }) => `${body.model} ${body.messages[0].content}`))).toEqual(
     new Set(['small-1', 'medium-1', 'large-1'].map((model) => `${model} You book flights.`)),
   );

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { draftKnownFacts } from '../../../src/index.ts';
 import { projectWith } from '../../support/cli.ts';
 import { bench, modelUser, scenario } from '../../support/engine.ts';
-import { blocksOf, follow } from '../../support/pages.ts';
+import { blocksIn, follow } from '../../support/pages.ts';
 import { startModel } from '../../support/stand-in.ts';
 
 const prompted = (system_prompt, settings) =>
@@ -19,7 +19,7 @@ const draft = async (prompt, settings) => draftKnownFacts(await prompted(prompt,
 test('the manual does what it says', async () => {
   const system = { simulated_user: { provider: 'rules' } };
   const root = projectWith({ 'sparring.yaml': { scenarios: 'all.json', system }, 'all.json': scenario() });
-  expect(await follow(blocksOf(readFileSync('docs/generating-scenarios.md', 'utf8')), root)).toBe(1);
+  expect(await follow(blocksIn('docs/reference/scenarios.md', 'Facts from the prompt'), root)).toBe(1);
 });
 
 test.each([
