@@ -51,7 +51,9 @@ function optionRows(command) {
 
 function argumentRows(command) {
   const help = command.createHelp();
-  return help.visibleArguments(command).map((argument) => [code(argument.name()), plain(help.argumentDescription(argument))]);
+  return help
+    .visibleArguments(command)
+    .map((argument) => [code(argument.name()), plain(help.argumentDescription(argument))]);
 }
 
 function examplesOf(name, command) {

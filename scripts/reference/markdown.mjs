@@ -1,6 +1,10 @@
 export const code = (text) => `\`${text}\``;
 
-export const link = (text, heading) => `[${text}](#${heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-')})`;
+export const link = (text, heading) =>
+  `[${text}](#${heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-')})`;
 
 /** Descriptions are written for terminals and editors, where `*` and `<` mean nothing. */
 export const plain = (text) => text.replace(/`[^`]*`|[*<]/g, (found) => (found.length > 1 ? found : `\\${found}`));

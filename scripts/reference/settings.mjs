@@ -1,7 +1,8 @@
 import { alternativesOf, jsonSchemas, mappingsOf } from './json-schemas.mjs';
 import { code, link, page, plain, table } from './markdown.mjs';
 
-const schemaNote = (name) => `For completion in an editor, the package has its JSON Schema as \`dist/schemas/${name}.json\`.`;
+const schemaNote = (name) =>
+  `For completion in an editor, the package has its JSON Schema as \`dist/schemas/${name}.json\`.`;
 
 const INTRODUCTIONS = {
   project: `These are the settings of \`sparring.yaml\`. Paths are relative to the file, and \`\${NAME}\` or \`\${NAME:-default}\` [comes from the environment](scenarios.md#variables).`,
@@ -11,7 +12,8 @@ const INTRODUCTIONS = {
     'These are the settings of `release.yaml`. A rule has a `metric` and at least one limit. Shares go from 0 to 1. [Decide a release](../guide/release.md) has an example, and [Labels and the gate](release.md#how-a-rule-is-decided) says how a rule is decided.',
   prompts:
     "A simulated user's `prompts` names a YAML file with any of these keys. [Simulated users and models](simulated-users.md#prompts) lists the placeholders of each.",
-  manner: "A simulated user's `manner` names a YAML file with these keys, which `sparring simulated-users --fit` writes.",
+  manner:
+    "A simulated user's `manner` names a YAML file with these keys, which `sparring simulated-users --fit` writes.",
 };
 
 const MODEL = 'Model settings';
@@ -47,9 +49,14 @@ function sectionsOf(schema) {
     if (rows.length === 0) return [];
     if (earlier) return [`## ${heading}`, `It has the keys of ${link(code(earlier), earlier)}.`];
     headings.set(String(rows), heading);
-    return [heading && `## ${heading}`, takesModel && `It takes all ${link('model settings', MODEL)}, and these:`, settingsTable(rows)];
+    return [
+      heading && `## ${heading}`,
+      takesModel && `It takes all ${link('model settings', MODEL)}, and these:`,
+      settingsTable(rows),
+    ];
   });
-  const modelUsers = 'A simulated user, its `goal_check`, the `judge` and `system.model` take these. [Models](simulated-users.md#models) has the rules.';
+  const modelUsers =
+    'A simulated user, its `goal_check`, the `judge` and `system.model` take these. [Models](simulated-users.md#models) has the rules.';
   return [...sections, ...(model ? [`## ${MODEL}`, modelUsers, settingsTable(modelRows)] : [])];
 }
 
@@ -63,8 +70,13 @@ function rowsOf({ properties, required = [] }, path) {
   return Object.entries(properties)
     .filter(([key]) => key !== '$schema')
     .map(([key, setting]) => {
-      if (!setting.description) throw new Error(`Describe ${[...path, key].join('.')}, in its schema or in descriptions.mjs.`);
-      return [code(key), typeOf(setting), `${required.includes(key) ? '**Required.** ' : ''}${plain(setting.description)}`];
+      if (!setting.description)
+        throw new Error(`Describe ${[...path, key].join('.')}, in its schema or in descriptions.mjs.`);
+      return [
+        code(key),
+        typeOf(setting),
+        `${required.includes(key) ? '**Required.** ' : ''}${plain(setting.description)}`,
+      ];
     });
 }
 

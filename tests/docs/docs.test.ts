@@ -77,7 +77,11 @@ test('the README links to every page', () => {
 
 test('the pages that messages and comments name exist', () => {
   const named = globSync(['{src,scripts,bench}/**/*.{ts,tsx,mjs}', '!**/node_modules']).flatMap((source) =>
-    [...read(source).matchAll(/\b(docs\/[\w/-]+\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({ source, file, anchor })),
+    [...read(source).matchAll(/\b(docs\/[\w/-]+\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({
+      source,
+      file,
+      anchor,
+    })),
   );
   expect(named.length).toBeGreaterThan(0);
   expect(named.filter(isBroken)).toEqual([]);
@@ -91,7 +95,11 @@ test('the package holds all that its pages link to, and nothing that running an 
     ...Object.fromEntries([...leftovers, 'sparring.yaml', '.env'].map((path) => [`examples/desk/${path}`, ''])),
   });
   const [packed] = JSON.parse(execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd, encoding: 'utf8' }));
-  expect(packed.files.map(({ path }) => path).sort()).toEqual(['examples/desk/.env', 'examples/desk/sparring.yaml', 'package.json']);
+  expect(packed.files.map(({ path }) => path).sort()).toEqual([
+    'examples/desk/.env',
+    'examples/desk/sparring.yaml',
+    'package.json',
+  ]);
 
   const tops = new Set(PAGES.flatMap(linksOf).map(({ file }) => relative('.', file).split('/')[0]));
   expect([...tops].filter((top) => ![...files, 'README.md', 'LICENSE'].includes(top))).toEqual([]);

@@ -45,7 +45,10 @@ test.each(SELF_CONTAINED)('%s.md does what it says', async (name) => {
 
 test('the last settings of checks.md load', async () => {
   const root = projectWith({});
-  await follow(guide('checks').filter(({ content }) => content), root);
+  await follow(
+    guide('checks').filter(({ content }) => content),
+    root,
+  );
   expect((await loadProject(root)).settings.rubrics).toHaveLength(1);
 });
 

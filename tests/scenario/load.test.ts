@@ -80,7 +80,9 @@ constraints: [{ id: cap, state_at_turn: 2, utterance: 300, checker: cap }]\n---\
   });
 
   it('loads the examples in the reference', async () => {
-    const blocks = [...readFileSync('docs/reference/scenarios.md', 'utf8').matchAll(/```(yaml(?=\nid)|jsonl|csv|ts)\n(.*?)```/gs)];
+    const blocks = [
+      ...readFileSync('docs/reference/scenarios.md', 'utf8').matchAll(/```(yaml(?=\nid)|jsonl|csv|ts)\n(.*?)```/gs),
+    ];
     const suite = await load(Object.fromEntries(blocks.map(([, format, text], index) => [`${index}.${format}`, text])));
     expect(new Set(suite.entries.map(({ file }) => file)).size).toBe(4);
   });

@@ -24,7 +24,9 @@ async function outcomes(...args) {
 test("the manual's rules pass an agent that keeps to them, and fail one that does not", async () => {
   virtualClock();
   const { run, folder } = desk(73);
-  const { content } = blocksOf(readFileSync('docs/reference/release.md', 'utf8')).find(({ file }) => file === 'release.yaml');
+  const { content } = blocksOf(readFileSync('docs/reference/release.md', 'utf8')).find(
+    ({ file }) => file === 'release.yaml',
+  );
   writeFiles(folder, { 'release.yaml': `require_validated_evaluators: false\n${content}` });
   const baseline = await run();
   const decide = async (options) => gateRun(await run(options), { baseline, project: false });
