@@ -22,7 +22,7 @@ const priceSchema = v.strictObject({
   input: perMillionTokens,
   output: perMillionTokens,
   cached_input: optional(perMillionTokens, "For input that is read from the provider's cache. The default is `input`."),
-  cache_write: optional(perMillionTokens, 'For input that is written to it. The default is `input`.'),
+  cache_write: optional(perMillionTokens, 'For input that is written to that cache. The default is `input`.'),
 });
 
 const projectCheckSchema = v.strictObject({
@@ -31,7 +31,7 @@ const projectCheckSchema = v.strictObject({
     v.union([text, v.objectWithRest({ name: text }, v.unknown() as v.GenericSchema<unknown, Json>)]),
     "A checker's name, or its name with its settings.",
   ),
-  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for never_call and never_say.'),
+  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for the never_ checkers.'),
 });
 
 const systemSchema = v.strictObject({
@@ -66,7 +66,7 @@ export const projectSchema = v.strictObject({
   ),
   now: optional(instantSchema, 'The frozen clock. A scenario may override it.'),
   patch_date: optional(v.boolean(), "Make Date show the frozen clock inside the agent's and the tools' code."),
-  replicates: optional(count, 'Conversations per scenario, each with a differently seeded user.'),
+  replicates: optional(count, 'Conversations per scenario, each with a differently seeded user. The default is 1.'),
   concurrency: optional(count, `The most conversations at once. The default is ${DEFAULT_CONCURRENCY}.`),
   allow_live_writes: optional(v.boolean(), 'Let tools that reach outside and are not readOnly run.'),
   cassettes: optional(cassettesSchema, 'Where recordings are kept, and what is masked in them.'),

@@ -63,7 +63,7 @@ export const constraintSchema = v.strictObject({
     v.union([text, v.objectWithRest({ name: text }, json)]),
     "A checker's name, or its name with its settings.",
   ),
-  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for never_call and never_say.'),
+  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for the never_ checkers.'),
 });
 
 const interruption = v.strictObject({

@@ -8,7 +8,7 @@ import { calling, json, saying, TOOLS } from './support.ts';
 
 const blocks = [...blocksIn('docs/guide/agents.md'), ...blocksIn('docs/reference/agents.md')];
 const modules = Object.fromEntries(blocks.filter(({ file }) => file).map(({ file, content }) => [file, content]));
-// Those that need FastAPI or LangGraph are the projects in examples/, which tests/frameworks runs.
+// Those that need FastAPI or LangGraph are the projects in examples/, which tests/frameworks/examples.test.ts runs.
 const examples = blocks.filter(({ language, text }) => language === 'yaml' && !/uvicorn|graph\.ts/.test(text));
 
 async function serve(body, response, { url }) {
