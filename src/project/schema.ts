@@ -31,7 +31,10 @@ const projectCheckSchema = v.strictObject({
     v.union([text, v.objectWithRest({ name: text }, v.unknown() as v.GenericSchema<unknown, Json>)]),
     "A checker's name, or its name with its settings.",
   ),
-  critical: optional(v.boolean(), 'One breach fails --against and the gate. The default for the never_ checkers.'),
+  critical: optional(
+    v.boolean(),
+    'One breach fails --against and the gate. The default for never_call, never_say and never_carries_over.',
+  ),
 });
 
 const systemSchema = v.strictObject({
