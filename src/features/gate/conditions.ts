@@ -35,7 +35,7 @@ export function realismReasons(run: StoredRun, realism: Realism | undefined): Re
     sampled === 0
       ? 'No one has rated this version of the simulated user on this suite.'
       : `${realistic} of ${sampled} sampled conversations are rated realistic: a lower bound of ${lowerBound.toFixed(3)}, under the minimum of ${minimum}.`;
-  return [{ code: 'simulated_user_not_validated', detail, nextStep: realismNextStep(realism, run.manifest) }];
+  return [{ code: 'simulated_user_not_validated', detail, nextStep: realismNextStep(realism, run) }];
 }
 
 /** Gives the reasons why a verdict cannot be relied on yet. One that code decides needs no labels. */
@@ -103,7 +103,7 @@ export function unmeasurableOn(run: StoredRun, rule: Rule): RuleFinding | undefi
   if (rule.metric === 'ending' && rule.ending === 'stalled' && !results.some(({ ending }) => ending === 'stalled')) {
     return lacking('Stalls are not detected in imported conversations.');
   }
-  const needsGoal = rule.metric === 'completion' || rule.metric === 'pass_k' || rule.metric === 'goal';
+  const needsGoal = ['completion', 'pass_k', 'goal', 'goal_reached', 'progress'].includes(rule.metric);
   // Scored logs pass on their checks alone.
   if (needsGoal && results.some(({ verdict }) => verdict?.passed && verdict.goal.outcome !== 'pass')) {
     return lacking('These conversations have no goal, so keeping every check does not show that anything was done.');

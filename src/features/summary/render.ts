@@ -9,6 +9,7 @@ import { familyLine, renderTrust, type Trust } from '../labels/index.ts';
 import { type Breach, type Rate, showCommand } from '../metrics/index.ts';
 import { faultsText } from './faults.ts';
 import { endingsText, renderWorstCheck } from './render-turns.ts';
+import type { RunReport, VariantRates } from './report.ts';
 import {
   breachAlert,
   checksFirst,
@@ -19,9 +20,10 @@ import {
   listCassetteUse,
   listRunCaveats,
   reliabilityText,
+  resolutionLabel,
   resolutionText,
 } from './sentences.ts';
-import type { CheckSummary, RunReport, RunSummary, VariantRates } from './summary.ts';
+import type { CheckSummary, RunSummary } from './summary.ts';
 
 const MAX_GROUPS = 6;
 
@@ -63,7 +65,7 @@ export function renderRunReport(report: RunReport): string {
     renderVariantRates(report),
     renderCost(report.cost),
     lines(
-      completion.of > 0 && paint('dim', `Each scenario is worth ${resolutionText(report)}.`),
+      completion.of > 0 && paint('dim', `${resolutionLabel(report)} ${resolutionText(report)}.`),
       anchored.of > 0 && paint('dim', `Drafted from real traffic: ${drafted}.`),
       renderTrust(report),
     ),
