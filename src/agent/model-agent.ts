@@ -9,6 +9,7 @@ import { resultText } from '../record/messages.ts';
 import { addTo, noUsage } from '../record/usage.ts';
 import { AgentError, OutageError } from '../tools/infrastructure.ts';
 import { backoffMs, sleep, withDeadline } from '../util/async.ts';
+import { leaveBatch } from '../util/batcher.ts';
 import { Fault } from '../util/fault.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
 import { fillKnown } from '../util/template.ts';
@@ -73,6 +74,7 @@ export function modelAdapter(
             return { text, usage };
           }
           messages.push({ role: 'assistant', content: reply.text, toolCalls: reply.toolCalls });
+          await leaveBatch();
           for (const call of reply.toolCalls) messages.push(await runTool(call));
         }
         throw new Error(

@@ -3,11 +3,15 @@ import { type AgentReply, NoAnswer, parsePartialAnswer } from '../agent/answer.t
 import { addQueueTime, queueTime } from '../net/queue-time.ts';
 import type { RecordEvent } from '../record/record.ts';
 import { type AgentEvent, isAgentCall } from '../record/record.ts';
+import { Batcher, leaveBatch } from '../util/batcher.ts';
 import type { MiddlewareClock } from './middleware-clock.ts';
 import type { ConversationStatus } from './status.ts';
 import type { ToolRecorder } from './tool-recorder.ts';
 import type { Transcript } from './transcript.ts';
 import type { StopClock, TurnTimer } from './turn-timer.ts';
+
+/** Turns that left a batch to be timed go on together again. */
+const answered = new Batcher();
 
 interface AgentTurnsOptions {
   open(): Promise<AgentSession<AgentReply>>;
@@ -16,6 +20,8 @@ interface AgentTurnsOptions {
   toolRecorder: ToolRecorder;
   timer: TurnTimer;
   middlewareClock?: MiddlewareClock;
+  /** The agent is in another process, so that other conversations' agents cannot hold it up in this one. */
+  isRemote?: boolean;
   /** Called once an answer is in the record. */
   onReply(reply: AgentReply): void | Promise<void>;
 }
@@ -134,6 +140,8 @@ export class AgentTurns {
     ask: () => AgentReply | undefined | Promise<AgentReply | undefined>,
   ): Promise<AgentReply | undefined> {
     const { status, transcript, toolRecorder } = this.#options;
+    const leaving = !this.#options.isRemote && leaveBatch();
+    if (leaving) await leaving;
     if (status.ending) return undefined;
     const startedAt = performance.now();
     const waitedBefore = this.#waitedMs();
@@ -170,6 +178,7 @@ export class AgentTurns {
     if (reply && !reply.replayed && transcript.turn > 0) this.usageReports[reply.usage ? 'given' : 'missing']++;
     if (status.ending) this.#recordPartialAnswer();
     else if (reply) await this.#record(reply, keptTimes(turn, times));
+    if (leaving) await answered.wait();
     return status.ending ? undefined : reply;
   }
 

@@ -123,7 +123,7 @@ export async function attempt(
         await conversation.run().catch((error: unknown) => status.failOurs(error));
         await conversation.agent.close();
         // Node reports an unhandled rejection only once the promise callbacks have run out.
-        await new Promise<void>((resolve) => endings.add(resolve));
+        await endings.wait();
       })
       .catch((error: unknown) => status.fail(error));
     conversation.agent.finish();

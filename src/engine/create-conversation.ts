@@ -96,6 +96,7 @@ export function createConversation(
     toolRecorder,
     timer,
     middlewareClock: MiddlewareClock.find(signal),
+    isRemote: setup.isRemote,
     onReply,
   });
 
