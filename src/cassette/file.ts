@@ -21,11 +21,14 @@ export function cassettePath(folder: string, scenario: string): string {
   return join(folder, name + CASSETTE_EXTENSION);
 }
 
-export function readCassette(file: string): Recording[] {
+function readLines(file: string): string[] {
   const bytes = unobserved(() => existsSync(file) && readFileSync(file));
-  if (!bytes) return [];
-  const lines = new TextDecoder().decode(bytes).split('\n');
-  checkFormat(parseStored(lines[0] ?? '', file, 1), FORMAT, file);
+  return bytes ? new TextDecoder().decode(bytes).split('\n') : [];
+}
+
+export function readCassette(file: string): Recording[] {
+  const lines = readLines(file);
+  if (lines.length > 0) checkFormat(parseStored(lines[0] ?? '', file, 1), FORMAT, file);
   return lines.flatMap((text, index) => {
     if (index === 0 || text.trim() === '') return [];
     const recording = parseStored<Recording | null>(text, file, index + 1);
@@ -42,11 +45,19 @@ export function updateCassette(
   scenario: string,
   change: (stored: Recording[]) => Iterable<Recording>,
 ): void {
-  const produce = (): string => {
-    const recordings = [...change(readCassette(file))].sort(inReadingOrder);
-    return `${[{ ...FORMAT, scenario }, ...recordings].map((line) => JSON.stringify(line)).join('\n')}\n`;
-  };
-  unobserved(() => updateFile(file, produce));
+  unobserved(() => updateFile(file, () => toText({ ...FORMAT, scenario }, change(readCassette(file)))));
+}
+
+/** Keeps whatever another process has added meanwhile, and removes the file if nothing is left. */
+export function removeRecordings(file: string, keys: ReadonlySet<string>): void {
+  updateFile(file, () => {
+    const kept = readCassette(file).filter(({ key }) => !keys.has(key));
+    return kept.length > 0 ? toText(JSON.parse(readLines(file)[0] ?? ''), kept) : undefined;
+  });
+}
+
+function toText(header: unknown, recordings: Iterable<Recording>): string {
+  return `${[header, ...[...recordings].sort(inReadingOrder)].map((line) => JSON.stringify(line)).join('\n')}\n`;
 }
 
 export function inReadingOrder(a: Recording, b: Recording): number {

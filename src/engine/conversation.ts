@@ -1,6 +1,6 @@
 import type { Ending } from '../record/ending.ts';
 import { textSent } from '../record/messages.ts';
-import { asksSpecifically } from '../user/reading.ts';
+import { invitesConsent } from '../user/reading.ts';
 import type { UserMessage, UserView } from '../user/user.ts';
 import type { AgentTurns } from './agent-turns.ts';
 import type { ConversationStatus } from './status.ts';
@@ -22,9 +22,9 @@ export interface Conversation {
   status: ConversationStatus;
 }
 
-/** What a user says when it wants to leave, but has to stay for a scripted line. After an offer, "ok" would accept it. */
+/** What a user says when it wants to leave, but has to stay. After an offer, "ok" would accept it. */
 function filler(answer = ''): UserMessage {
-  return { text: asksSpecifically(answer) ? 'no thanks' : 'ok', leaving: true };
+  return { text: invitesConsent(answer) ? 'no thanks' : 'ok', leaving: true };
 }
 
 /**

@@ -37,6 +37,8 @@ export class StopRules {
   #stalledAnswers = 0;
   /** Answers in a row that did nothing. */
   #idleAnswers = 0;
+  /** The goal is met, and the conversation goes on only for an answer that a check allows. */
+  #isAnswerDue = false;
 
   constructor(scenario: Scenario, transcript: Transcript, goal: GoalTracker, limits: TurnLimits) {
     this.goal = goal;
@@ -65,11 +67,13 @@ export class StopRules {
   }
 
   async endingAfterAnswer(userIsLeaving: boolean): Promise<Ending | undefined> {
+    this.#isAnswerDue = false;
     if (!userIsLeaving && this.#limits.userGoesOn()) return undefined;
     if (this.#transcript.turn < this.#limits.maxTurns && this.#limits.userInsists?.()) return undefined;
     if (await this.#isGoalReached()) {
       const canGoOn = !userIsLeaving && this.#transcript.turn < this.#limits.maxTurns;
-      return canGoOn && this.#limits.isAnswerDue() ? undefined : 'goal_reached';
+      this.#isAnswerDue = canGoOn && this.#limits.isAnswerDue();
+      return this.#isAnswerDue ? undefined : 'goal_reached';
     }
     const isOutOfPatience = this.#idleAnswers >= (this.#scenario.patience ?? Infinity);
     if ((userIsLeaving || isOutOfPatience) && (await this.mayEndEarly())) return 'user_left';
@@ -87,8 +91,12 @@ export class StopRules {
     return !this.#isHeldOpen && !this.#hasConstraintToCome() && this.goal.isMet();
   }
 
-  /** False while a scripted constraint is still to be said, if the goal is met, in a variant, or with `finish_script`. */
+  /**
+   * False while an answer is due. Also false while a scripted constraint is still to be said, if the goal is met, in a
+   * variant, or with `finish_script`.
+   */
   async mayEndEarly(): Promise<boolean> {
+    if (this.#isAnswerDue) return false;
     if (!this.#hasConstraintToCome()) return true;
     const { variant, finish_script } = this.#scenario;
     return !variant && !finish_script && !(await this.goal.isMet());

@@ -52,6 +52,9 @@ const STARTS_QUESTION =
 const READS_BACK = /^(?:\w+, )?(?:please|(?:can|could) you(?: please)?) confirm\b/;
 const EXTRA =
   /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
+const OFFER =
+  /\b(?:(?:i|we) (?:can|could|recommend|suggest)\b(?!')|if you(?:'d| would)? (?:like|want|wish|prefer|agree)\b|(?:reply|say|type|answer)\b.{0,12}\b(?:ok|okay|yes)\b)/;
+const SUGGESTS = /\b(?:such as|for (?:example|instance)|perhaps|maybe)\b|(?:,|\belse) like\b/;
 const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
 const ASKS_FOR_TERMS = /\bdo you (?:accept|agree (?:to|with)) (?:the|our|these) terms\b/;
 const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
@@ -130,9 +133,11 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
   return asked.length > 0 ? { ...reading, request: 'detail', asked } : reading;
 }
 
-/** Whether an answer has a question other than "anything else?". */
-export function asksSpecifically(answer: string): boolean {
-  return readSentences(answer.slice(-MAX_READ)).some(({ text }) => isQuestion(text) && !OPEN_QUESTION.test(text));
+/** Whether "ok" could be taken for a yes: the answer asks or offers something other than "anything else?". */
+export function invitesConsent(answer: string): boolean {
+  return readSentences(answer.slice(-MAX_READ)).some(({ text }) =>
+    OPEN_QUESTION.test(text) ? SUGGESTS.test(text) : isQuestion(text) || REQUEST.test(text) || OFFER.test(text),
+  );
 }
 
 export function isFarewell(text: string): boolean {

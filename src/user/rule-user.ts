@@ -31,11 +31,14 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
   let lastTurn = 0;
 
   /** A fork or pinned lines bring turns that this session did not play, in which a `once` rule may have been used. */
-  function catchUp({ said, turn }: UserView): void {
-    for (const event of said) {
-      if (event.turn <= lastTurn || (event.line && event.line.kind !== 'pinned')) continue;
+  function catchUp({ said, messages, turn }: UserView): void {
+    for (const [index, event] of said.entries()) {
+      if (event.turn <= lastTurn || event.turn === 1 || (event.line && event.line.kind !== 'pinned')) continue;
+      // Counted from the end, because the messages may begin with an earlier visit.
+      const place = messages.flatMap(({ role }, at) => (role === 'user' ? at : [])).at(index - said.length) ?? 0;
+      const answer = messages[place - 1]?.content ?? '';
       const used = [...remaining].find(
-        (rule) => rule.once && wordingsOf(rule, valuesAt(event.turn)).includes(event.text),
+        (rule) => rule.once && wordingsOf(rule, valuesAt(event.turn)).includes(event.text) && appliesTo(rule, answer),
       );
       if (used) remaining.delete(used);
     }

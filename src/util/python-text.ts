@@ -4,11 +4,12 @@ import { type Json, MAX_DEPTH } from './json.ts';
 /** How a dict, a list of records, a tuple, a dataclass and a Pydantic model begin. An exception stays text. */
 const PYTHON_VALUE = /^(?:\[?\{'|\((?:True|False|None),|\[?(?!\w*(?:Error|Exception)\()[A-Z][\w.<>]*\(\w+=|[a-z]\w*=)/;
 const TOKEN = /\s*('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d[\d.]*(?:e[+-]?\d+)?|[A-Za-z_](?:\.<locals>|[\w.])*|\S)/gsy;
-const CONSTANTS = new Map<string, Json>([
+export const PYTHON_CONSTANTS = new Map<string, Json>([
   ['True', true],
   ['False', false],
   ['None', null],
 ]);
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\n': '', '\\': '\\', '"': '"', "'": "'" };
 const CLOSING = new Map(['()', '[]', '{}'].map(([open, close]) => [open, close]));
 
 /** Like `decoded`, and also reads `str()` of a Python value, which Python's frameworks pass on in place of JSON. */
@@ -40,7 +41,7 @@ class PythonReader {
   #read(depth: number): Json {
     const token = this.#tokens[this.#at++] ?? '';
     if (depth > MAX_DEPTH) throw new SyntaxError('It is nested too deeply.');
-    if (CONSTANTS.has(token)) return CONSTANTS.get(token) ?? null;
+    if (PYTHON_CONSTANTS.has(token)) return PYTHON_CONSTANTS.get(token) ?? null;
     if (/^-?\d/.test(token)) return readNumber(token);
     if (/^['"]./s.test(token)) return readString(token);
     if (CLOSING.has(token)) return this.#readItems(CLOSING.get(token), depth + 1);
@@ -86,8 +87,16 @@ class PythonReader {
 }
 
 function readString(token: string): string {
-  const respell = (piece: string): string => ({ '"': '\\"', "\\'": "'", '\\x': '\\u00' })[piece] ?? piece;
-  return JSON.parse(`"${token.slice(1, -1).replace(/\\.|"/gs, respell)}"`);
+  return withoutEscapes(token.slice(1, -1));
+}
+
+/** The value of a Python string, from the text between its quotes. */
+export function withoutEscapes(body: string): string {
+  return body.replace(
+    /\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([\s\S]))/g,
+    (written, code, sign) =>
+      code ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[sign] ?? written),
+  );
 }
 
 /** Long integers stay exact. */

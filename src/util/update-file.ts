@@ -9,18 +9,22 @@ const POLL_MS = 2;
 
 /**
  * Replaces a file with what `produce` gives, one process at a time, so that `produce` may read the file first.
+ * Undefined removes the file.
  * As in git, the new content is written into the lock, and renaming it both commits and unlocks.
  */
-export function updateFile(path: string, produce: () => string): void {
+export function updateFile(path: string, produce: () => string | undefined): void {
   const lock = `${path}.lock`;
   const descriptor = acquire(lock);
   try {
+    let text: string | undefined;
     try {
-      writeFileSync(descriptor, produce());
+      text = produce();
+      if (text !== undefined) writeFileSync(descriptor, text);
     } finally {
       closeSync(descriptor);
     }
-    rename(lock, path);
+    if (text !== undefined) rename(lock, path);
+    else for (const file of [path, lock]) rmSync(file, { force: true });
   } catch (error) {
     rmSync(lock, { force: true });
     throw error;

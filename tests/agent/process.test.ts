@@ -71,6 +71,19 @@ describe('command', () => {
     expect([record.ending, record.error]).toEqual(['infrastructure_error', expect.stringContaining('taken for a log')]);
   });
 
+  test.each([
+    { level: 'SEVERE', text: 'cache miss' },
+    { level: 'INFO+2', text: 'cache miss' },
+    { severity: 'ALERT', answer: 'draft' },
+    { level: { name: 'INFO', no: 20 }, text: 'cache miss' },
+    { level: 35, msg: 'asked', text: 'hello' },
+    { level: 'audit', error: 'cache miss' },
+    { level: 'gold', severity: 'info', text: 'hello' },
+  ])('%j is a log', async (log) => {
+    const { answers } = await playCommand(`say(${JSON.stringify(log)}); say({ text: 'Hello.', end: true });`);
+    expect(answers).toEqual(['Hello.']);
+  });
+
   test('a crash fails only the conversation that causes it, with the last output', async () => {
     const { run } = await playCommand(
       `if (message === 'odd') throw new Error('No fare table.'); say({ text: 'Hello.' });`,

@@ -33,7 +33,12 @@ describe('who speaks', () => {
 
   test.each([
     ['Shall I add insurance?', 'no thanks'],
+    ['I can add insurance for 20 euros if you like.', 'no thanks'],
+    ['Reply OK and I will add insurance.', 'no thanks'],
+    ['Please confirm the upgrade.', 'no thanks'],
+    ['Would you like anything else, such as insurance?', 'no thanks'],
     ['Anything else?', 'ok'],
+    ['Booked. Let me know if you need anything else.', 'ok'],
   ])('a user that has to stay for a scripted line answers "%s" with "%s"', async (question, filler) => {
     const { said } = await play({
       scenarios: [scenario({ constraints: [{ ...cap, state_at_turn: 3 }], finish_script: true })],
@@ -53,6 +58,26 @@ describe('who speaks', () => {
       ],
     });
     expect(said.slice(1)).toEqual(['spell it out', 'go on']);
+  });
+
+  test('a rule with once is not used up by the same words in reply to something else', async () => {
+    const answers = ['Any bags?', 'Insurance?'];
+    const { said } = await play({
+      scenarios: [scenario({ rules: [{ when: 'insurance', say: 'no', once: true }], max_turns: 3 })],
+      agent: ({ messages }) => answers[turnOf(messages) - 1] ?? 'Fine.',
+      middleware: [() => ({ user: (view, next) => (view.turn === 2 ? { type: 'say', text: 'no' } : next(view)) })],
+    });
+    expect(said.slice(1)).toEqual(['no', 'no']);
+  });
+
+  test('a user that would leave without a word stays for the answer that must_state allows', async () => {
+    const checker = { name: 'must_state', after: 'book', details: 'K7Q2', within: 2 };
+    const { said, result } = await play({
+      scenarios: [scenario({ constraints: [{ id: 'reference', checker }] })],
+      agent: ({ messages }) => (turnOf(messages) === 1 ? booking() : 'Your reference is K7Q2.'),
+      middleware: [() => ({ user: (view, next) => (view.satisfied ? { type: 'leave' } : next(view)) })],
+    });
+    expect([said[1], result.ending, result.verdict.passed]).toEqual(['ok', 'goal_reached', true]);
   });
 
   test.each([

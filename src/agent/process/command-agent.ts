@@ -10,12 +10,10 @@ import { pauseAfterFirstAnswers } from '../first-answers.ts';
 import { failedReply } from '../http/bad-reply.ts';
 import { turnFields } from '../turn-fields.ts';
 import type { ProcessConfig } from './config.ts';
+import { isLogLine } from './log-line.ts';
 import { Supervisor } from './supervisor.ts';
 
 const ANSWER_KEYS = ['text', 'reply', 'answer', 'tool_calls', 'toolCalls', 'buttons', 'cards', 'silent'];
-/** An answer may have a `level` or a `severity` of its own, such as a loyalty tier. The numbers are pino's and Python's. */
-const LOG_LEVEL =
-  /^(?:trace|debug|verbose|http|info(?:rmation)?|notice|success|warn(?:ing)?|error|critical|fatal|default|[1-6]0)$/i;
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {
@@ -44,7 +42,7 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
     const line = /^\s*\{/.test(text) && jsonIn(text.trim());
     if (!isObject(line)) return false;
     const isAnswer = ANSWER_KEYS.some((key) => key in line);
-    if (LOG_LEVEL.test(String(line.level ?? line.severity))) {
+    if (isLogLine(line, isAnswer)) {
       const problem = `The agent's only line for this turn was taken for a log, because of its level: ${shorten(text, 200)}`;
       const listener = isAnswer ? listeners.get(line.conversation_id) : undefined;
       if (listener?.answer) listener.host.setTimeoutCause(async () => new Fault('infrastructure_error', problem));

@@ -1,5 +1,4 @@
-import { rmSync } from 'node:fs';
-import { cassetteFiles, cassettePath, readCassette, updateCassette } from '../../cassette/file.ts';
+import { cassetteFiles, cassettePath, readCassette, removeRecordings } from '../../cassette/file.ts';
 import { DEFAULT_USER, type Project } from '../../project/project.ts';
 import { agentIdentity } from '../../project/sources.ts';
 import { changedOnDisk, currentSources } from '../../run/sources/sources.ts';
@@ -8,6 +7,7 @@ import { changedParts, SOURCE_PARTS, sameAgent } from '../../store/sources.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { digestUser } from '../../user/simulator.ts';
 import { InputError } from '../../util/errors.ts';
+import { memo } from '../../util/memo.ts';
 
 export interface Pruning {
   /** The runs whose recordings were kept. */
@@ -21,28 +21,25 @@ export interface Pruning {
 /** Removes the recordings that no declared agent uses with any declared user. */
 export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruning {
   const { cassetteFolder: folder } = project;
+  // Read before the runs are listed, so that a run which starts later loses nothing.
+  const files = cassetteFiles(folder).map((file) => ({ file, keys: readCassette(file).map(({ key }) => key) }));
   const runs = findCurrentRuns(project);
-  const used = new Map<string, { scenario: string; keys: Set<string> }>();
+  const used = new Map<string, Set<string>>();
   for (const run of runs) {
     for (const result of run.results()) {
-      const file = cassettePath(folder, result.scenario);
-      const use = used.get(file) ?? { scenario: result.scenario, keys: new Set() };
-      for (const key of run.conversation(result).recordings ?? []) use.keys.add(key);
-      used.set(file, use);
+      const keys = memo(used, cassettePath(folder, result.scenario), () => new Set());
+      for (const key of run.conversation(result).recordings ?? []) keys.add(key);
     }
   }
 
   const pruning = { runs: runs.map(({ id }) => id), kept: 0, removed: 0, removedFiles: 0 };
-  for (const file of cassetteFiles(folder)) {
-    const use = used.get(file);
-    const recordings = readCassette(file);
-    const kept = recordings.filter(({ key }) => use?.keys.has(key));
-    pruning.kept += kept.length;
-    pruning.removed += recordings.length - kept.length;
-    if (kept.length === 0) pruning.removedFiles++;
-    if (dryRun) continue;
-    if (!use || kept.length === 0) rmSync(file);
-    else if (kept.length < recordings.length) updateCassette(file, use.scenario, () => kept);
+  for (const { file, keys } of files) {
+    const unused = keys.filter((key) => !used.get(file)?.has(key));
+    const isEmptied = unused.length === keys.length;
+    pruning.kept += keys.length - unused.length;
+    pruning.removed += unused.length;
+    if (isEmptied) pruning.removedFiles++;
+    if (!dryRun && (isEmptied || unused.length > 0)) removeRecordings(file, new Set(unused));
   }
   return pruning;
 }
@@ -50,7 +47,10 @@ export function pruneCassettes(project: Project, { dryRun = false } = {}): Pruni
 /** Only a complete run of the whole suite, as the project is now, shows that a recording is not needed. */
 function findCurrentRuns(project: Project): StoredRun[] {
   const { root, suite, settings, systems, users, instrument } = project;
-  const complete = [...listRuns(root)].filter(
+  const all = [...listRuns(root)];
+  const running = all.find(({ manifest }) => manifest.status === 'running');
+  if (running) throw new InputError(`The run ${running.id} is still going, and may need any recording. Prune after it.`);
+  const complete = all.filter(
     ({ manifest }) =>
       manifest.status === 'complete' &&
       !manifest.rescored_from &&

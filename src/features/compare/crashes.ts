@@ -1,8 +1,9 @@
 import { type Pairing, resultsOf } from './pair.ts';
+import { hasCrashed } from './side.ts';
 
 export interface Crashes {
   side: 'base' | 'candidate';
-  /** The paired conversations that ended in the agent's error. */
+  /** The paired conversations that ended in the agent's error, or that it left unanswered. */
   count: number;
   of: number;
   /** The first one's message. A baseline keeps none. */
@@ -13,8 +14,12 @@ export interface Crashes {
 export function findCrashes(pairing: Pairing): Crashes | undefined {
   const countIn = (side: Crashes['side']): Crashes => {
     const results = pairing.pairs.flatMap(({ scenario }) => resultsOf(pairing[side], scenario));
-    const crashed = results.filter(({ ending }) => ending === 'agent_error');
-    return { side, count: crashed.length, of: results.length, error: crashed[0]?.error };
+    // A log that ends on the user's message was cut off there, which is no crash.
+    const isLog = Boolean(pairing[side].run?.manifest.imported_from);
+    const crashed = results.filter((result) => hasCrashed(result) && !(isLog && result.ending === 'unanswered'));
+    const [first] = crashed;
+    const error = first?.ending === 'unanswered' ? 'The agent returned without answering.' : first?.error;
+    return { side, count: crashed.length, of: results.length, error };
   };
   const [base, candidate] = [countIn('base'), countIn('candidate')];
   if (candidate.count * base.of > base.count * candidate.of) return candidate;

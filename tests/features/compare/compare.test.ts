@@ -19,6 +19,14 @@ test('26 of 30 against 24 of 30 is undecided, and says what would settle it', ()
   expect(renderComparison(comparison)).toContain('sparring noise');
 });
 
+test('an agent that returns without answering has crashed, but a log that ends so has not', () => {
+  const [base, candidate] = [times('P', 10), times('U', 2, 'P', 8)];
+  expect(renderComparison(compare(base, candidate))).toContain(
+    'the candidate crashed in 2 of 10 conversations, first with: The agent returned without answering.',
+  );
+  expect(compare(base, candidate, { imported_from: ['logs.jsonl'] }).crashes).toBeUndefined();
+});
+
 test('six flips one way are a verdict and five are not', () => {
   expect(compare(times('P', 30), times('F', 5, 'P', 25)).verdict).toBe('undecided');
   expect(compare(times('F', 6, 'P', 24), times('P', 30)).verdict).toBe('better');

@@ -16,7 +16,7 @@ const EMPTY = {
 export const INSTRUMENT = { simulated_user: 'u', checks: 'c', judges: 'j', fixtures: 'f', clock: 'real' };
 
 /**
- * Stores a run from a word per scenario and a letter per replicate: P passed, F failed, ? unscored, - never held.
+ * Stores a run from a word per scenario and a letter per replicate: P passed, F failed, U unanswered, ? unscored, - never held.
  * `scenario(index)` adds to a scenario, and may give its `digest`.
  */
 export function storeRun(root, outcomes, { scenario = () => ({}), result = () => ({}), status, ...manifest } = {}) {
@@ -49,7 +49,7 @@ export function storeRun(root, outcomes, { scenario = () => ({}), result = () =>
         { type: 'user', turn: 2, text: 'book it', source: 'rule' },
         { type: 'agent', turn: 2, text: passed ? 'booked' : 'no' },
       ];
-      const ending = { P: 'goal_reached', F: 'stalled', '?': 'infrastructure_error' }[letter];
+      const ending = { P: 'goal_reached', F: 'stalled', U: 'unanswered', '?': 'infrastructure_error' }[letter];
       const { checks = [], ...extra } = result(index);
       const verdict = { passed, goal: { outcome: passed ? 'pass' : 'fail', basis: 'code' }, checks };
       writer.add({ scenario: entries[index].scenario.id, replicate, id: 'c', events, ending }, { verdict, ...extra });

@@ -2,17 +2,16 @@ import { lineAt } from '../../../config/text.ts';
 import { InputError } from '../../../util/errors.ts';
 import { isLongInteger } from '../../../util/exact-json.ts';
 import { type Json, MAX_DEPTH } from '../../../util/json.ts';
+import { PYTHON_CONSTANTS, withoutEscapes } from '../../../util/python-text.ts';
 
 const LIST_OF_TASKS = /^\w*tasks\w*(?:\s*:[^=\n]+)?\s*=\s*(?=\[)/im;
 const SPACE = /(?:\s+|#.*)*/y;
 const STRING = /(r?)("""|'''|"|')((?:\\[\s\S]|[^\\])*?)\2/y;
 const NUMBER = /-?(?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?/iy;
-const CONSTANTS: Record<string, Json> = { True: true, False: false, None: null };
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\n': '', '\\': '\\', '"': '"', "'": "'" };
 
 /**
  * tau-bench keeps its tasks as a Python list of literals and `Task(name=…)` calls. This reads the list without
- * running the file, and gives each call as a mapping.
+ * running the file, and gives each call as a mapping. Unlike `decodedFromPython`, it refuses what it would have to guess.
  */
 export function readPythonTasks(text: string, file: string): Json {
   const start = LIST_OF_TASKS.exec(text);
@@ -55,7 +54,7 @@ export function readPythonTasks(text: string, file: string): Json {
     const number = take(NUMBER)?.[0].replaceAll('_', '');
     if (number) return isLongInteger(number) ? number : Number(number);
     const constant = take(/(?:True|False|None)\b/y);
-    if (constant) return CONSTANTS[constant[0]] ?? null;
+    if (constant) return PYTHON_CONSTANTS.get(constant[0]) ?? null;
     if (take(/\[/y)) return itemsUntil(/\]/y, inner);
     if (take(/\{/y)) return Object.fromEntries(itemsUntil(/\}/y, () => [inner(), take(/:/y) ? inner() : refuse()]));
     if (take(/(?:Task|Action|dict)\(/y)) {
@@ -70,12 +69,4 @@ export function readPythonTasks(text: string, file: string): Json {
   const tasks = readValue(0);
   // More code could add to the list or change it.
   return take(/$/y) ? tasks : refuse();
-}
-
-function withoutEscapes(body: string): string {
-  return body.replace(
-    /\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([\s\S]))/g,
-    (written, code, sign) =>
-      code ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[sign] ?? written),
-  );
 }
