@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { BENCH } from './harness.mjs';
 
 /** The headline figures come first, then the rest by name. */
-const FIRST = ['peers', 'floor', 'limits'];
+const FIRST = ['peers', 'costs', 'floor', 'limits'];
 
 const found = readdirSync(join(BENCH, 'workloads')).flatMap((file) => /^(.+)\.mjs$/.exec(file)?.[1] ?? []);
 const all = [...new Set([...FIRST, ...found.sort()])];
@@ -17,8 +17,10 @@ if (unknown) {
 }
 
 function print({ workload, measured, target, met }) {
-  const verdict = met === undefined ? 'not measured' : met ? 'yes' : '**no**';
-  console.log(`| ${[workload, measured, target, verdict].map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`);
+  const verdict = target === undefined ? '' : met === undefined ? 'not measured' : met ? 'yes' : '**no**';
+  console.log(
+    `| ${[workload, measured, target ?? '', verdict].map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`,
+  );
 }
 
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);

@@ -23,7 +23,7 @@ async function installPackages(folder) {
 }
 
 /** The folder in which the driver in bench/peers/NAME can run. */
-export async function install(name, installer = installPackages) {
+async function install(name, installer = installPackages) {
   const folder = join(HOME, name);
   const pins = ['package.json', 'requirements.txt'].map((file) => join(SOURCE, name, file)).find(existsSync);
   const [wanted, stamp] = [readFileSync(pins, 'utf8'), join(folder, 'installed')];
@@ -48,4 +48,26 @@ export async function commonNode() {
     await exec(join(cwd, 'node_modules/node'), 'npm', 'run', 'preinstall');
   });
   return join(folder, 'node_modules/node/bin/node');
+}
+
+/** The whole error goes to stderr, and its first line into the table. */
+export function failed(name, error) {
+  console.error(`${name}: ${error.message}`);
+  return { name, failure: error.message.split('\n')[0] };
+}
+
+/** Those of `all` that PEERS chooses, each with its folder or why it has none. */
+export async function installPeers(all) {
+  const names =
+    process.env.PEERS?.toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean) ?? all;
+  const unknown = names.find((name) => !all.includes(name));
+  if (unknown) throw new Error(`There is no peer "${unknown}". Choose from: ${all.join(', ')}.`);
+  const peers = [];
+  for (const name of names) {
+    const notInstalled = (error) => failed(name, new Error(`it could not be installed\n${error.message}`));
+    peers.push(await install(name).then((folder) => ({ name, folder }), notInstalled));
+  }
+  return peers;
 }

@@ -4,5 +4,5 @@
 start=${EPOCHREALTIME/[.,]/}
 /usr/bin/time -f %M -o "$HOME/peak" timeout --kill-after 10 "$@" >"$HOME/output" 2>&1; status=$?
 echo "microseconds $((${EPOCHREALTIME/[.,]/} - start)) kibibytes $(tail -n 1 "$HOME/peak")"
-tail -n 20 "$HOME/output" >&2
+tail -n 100 "$HOME/output" >&2
 exit $status

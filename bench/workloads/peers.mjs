@@ -7,7 +7,7 @@ import { execFileSync } from 'node:child_process';
 import { counted, mebibytes, median, seconds, times } from '../harness.mjs';
 import { timeConfined } from '../peers/confined.mjs';
 import { floor, PEERS, replayOf, sparring } from '../peers/drivers.mjs';
-import { commonNode, install } from '../peers/install.mjs';
+import { commonNode, failed, installPeers } from '../peers/install.mjs';
 
 const COUNT = Number(process.env.N ?? 2000);
 const limitOr = (limit) => Number(process.env.LIMIT ?? limit);
@@ -21,27 +21,6 @@ const SLOW = {
   rounds: 3,
   peerRounds: 1,
 };
-
-/** The whole error goes to stderr, and its first line into the table. */
-function failed(name, error) {
-  console.error(`${name}: ${error.message}`);
-  return { name, failure: error.message.split('\n')[0] };
-}
-
-async function installPeers() {
-  const names =
-    process.env.PEERS?.toLowerCase()
-      .split(/[\s,]+/)
-      .filter(Boolean) ?? Object.keys(PEERS);
-  const unknown = names.find((name) => !Object.hasOwn(PEERS, name));
-  if (unknown) throw new Error(`There is no peer "${unknown}". Choose from: ${Object.keys(PEERS).join(', ')}.`);
-  const peers = [];
-  for (const name of names) {
-    const notInstalled = (error) => failed(name, new Error(`it could not be installed\n${error.message}`));
-    peers.push(await install(name).then((folder) => ({ name, folder }), notInstalled));
-  }
-  return peers;
-}
 
 async function finished(driver, workload) {
   const timing = await timeConfined(driver, { ...workload, limit: 600 });
@@ -87,7 +66,7 @@ export default async function peers() {
   const node = await commonNode().catch((error) => failed('node', error) && process.execPath);
   // Before anything is installed: without confinement, nothing is run.
   await finished(floor(COLD), { ...COLD, node });
-  const installed = await installPeers();
+  const installed = await installPeers(Object.keys(PEERS));
   const busy = await race(installed, { ...BUSY, node });
   const replayed = await median(BUSY.rounds, () => finished(replayOf(busy.ours.driver), { ...BUSY, node }));
   const cold = await race(installed, { ...COLD, node });

@@ -15,11 +15,14 @@
 //   --seed N             picks which calls are slow or fail (default 1)
 //   --wander             replies differ on every call, like a sampled model
 //   --agree              booleans in structured replies are true (default false)
+//   --answers FILE       a module whose default export turns a chat request into { role, text } or { role, call }.
+//                        /stats then has `roles`, with each one's calls and tokens.
 //
 // A reply is a function of the request body. Faults and slow calls are a function of the seed, the
 // body and how often that body was seen, so arrival order does not matter and a retry draws again.
 import { createHash, randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 
 const { values: flags } = parseArgs({
@@ -32,6 +35,7 @@ const { values: flags } = parseArgs({
     seed: { type: 'string', default: '1' },
     wander: { type: 'boolean', default: false },
     agree: { type: 'boolean', default: false },
+    answers: { type: 'string' },
   },
 });
 const [port, latency, maxConcurrent, failRate] = ['port', 'latency', 'max-concurrent', 'fail-rate'].map((name) => {
@@ -39,6 +43,8 @@ const [port, latency, maxConcurrent, failRate] = ['port', 'latency', 'max-concur
   if (!(value >= 0)) throw new Error(`--${name} needs a number, 0 or more`);
   return value;
 });
+
+const answers = flags.answers && (await import(pathToFileURL(flags.answers).href)).default;
 
 const FAULTS = ['http500', 'http429', 'reset', 'truncated', 'empty'];
 const WORDS = 'please book the earlier flight to Lisbon and keep my hotel under budget for two nights'.split(' ');
@@ -100,6 +106,14 @@ function answer(body, digest) {
   if (format?.type === 'json_schema')
     return { text: JSON.stringify(fill((format.json_schema ?? format).schema, text)) };
   return { text: format?.type === 'json_object' ? JSON.stringify({ text }) : text };
+}
+
+/** The input is measured as compact JSON, so that a client's spacing and settings cost it nothing. */
+function countRole(role, { messages, tools, response_format }, output) {
+  stats.roles ??= {};
+  stats.roles[role] ??= { calls: 0, tokens: 0 };
+  stats.roles[role].calls++;
+  stats.roles[role].tokens += tokens(JSON.stringify({ messages, tools, response_format }).length) + output;
 }
 
 function chatBody(body, { text = null, call }, id, input, output) {
@@ -188,8 +202,9 @@ async function complete(render, raw, res) {
   if (fault === 'http429') return sendError(res, 429, 'rate_limit_exceeded', 'Injected rate limit');
   if (fault === 'reset') return res.socket?.resetAndDestroy();
   const digest = flags.wander ? sha(randomUUID()) : request;
-  const reply = fault === 'empty' ? { text: '' } : answer(body, digest);
+  const reply = fault === 'empty' ? { text: '' } : (answers || answer)(body, digest);
   const output = tokens((reply.text ?? reply.call.arguments).length);
+  if (reply.role) countRole(reply.role, body, output);
   const payload = render(body, reply, digest.toString('hex', 0, 8), tokens(raw.length), output);
   res.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json');
   res.end(fault === 'truncated' ? payload.slice(0, payload.length >> 1) : payload);
