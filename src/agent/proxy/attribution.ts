@@ -4,6 +4,7 @@ import {
   agreesWith,
   continues,
   findRestingOwner,
+  hasOwnHistory,
   isHandedOn,
   matchByText,
   preferAnswering,
@@ -11,7 +12,7 @@ import {
 } from './matching.ts';
 import type { ProxiedRequest } from './request.ts';
 import { type RequestOwner, toWords } from './request-owner.ts';
-import type { Turn } from './turn.ts';
+import type { Turn, UserWords } from './turn.ts';
 
 export const UNCLAIMED = "The agent's model got a request that could belong to any of several conversations.";
 const NAME_IT = `have the agent pass on the traceparent header, or send the conversation's id in any header or as "user".`;
@@ -22,8 +23,8 @@ const ENDED_KEPT = 256;
 interface Claim<Owner> {
   /** The conversations that the request may belong to. */
   owners: Owner[];
-  /** For a request that was tied to its turn by the user's words alone: its last message. */
-  text?: string;
+  /** For a request that was tied to its turn by the user's words alone. */
+  words?: UserWords;
   /** The last message of a conversation with no turn under way, if the request has that. */
   lateText?: string;
 }
@@ -117,14 +118,14 @@ export class Attribution<Owner extends RequestOwner> {
 
   /** A request with several owners has to be refused. They start again, with their turns kept further apart. */
   claim(request: ProxiedRequest): Omit<Claim<Owner>, 'lateText'> {
-    const { owners, text, lateText } = this.#findOwners(request, [...this.#owners]);
+    const { owners, words, lateText } = this.#findOwners(request, [...this.#owners]);
     if (lateText !== undefined) this.#noteLateText(lateText, owners);
     if (owners.length > 1) {
       const isLate = owners.some(({ state }) => state !== 'answering');
       if (isLate || !owners.some((owner) => this.#admittedLoosely.has(owner))) this.#goSerial();
       for (const owner of owners) if (!owner.hasEnded) owner.fault ??= new InfrastructureError(UNCLAIMED);
     }
-    return { owners, text };
+    return { owners, words };
   }
 
   #findOwners(request: ProxiedRequest, all: readonly Owner[]): Claim<Owner> {
@@ -154,7 +155,8 @@ export class Attribution<Owner extends RequestOwner> {
     if (isUsersTurn && match.said.length > 1)
       this.#note('history', said.length >= match.said.length && agreesWith(said, match));
     const isByWords = isUsersTurn && continued.length === 0 && !isHandedOn(latest, match);
-    return { owners: [match], text: isByWords ? latest : undefined };
+    const words = isByWords ? { text: latest, isCertain: hasOwnHistory(said, match, answering) } : undefined;
+    return { owners: [match], words };
   }
 
   /** The request is late work for `resting`, or else a turn under way has written the same words itself. */

@@ -59,6 +59,13 @@ export function agreesWith(said: readonly string[], owner: RequestOwner): boolea
   return owner.said.every((message, back) => back === 0 || (said[back] ?? message).includes(message));
 }
 
+/** Whether the request also has an earlier message that only this conversation has, which no other's code would write. */
+export function hasOwnHistory(said: readonly string[], owner: RequestOwner, all: readonly RequestOwner[]): boolean {
+  const isShared = (message: string): boolean =>
+    all.some((other) => other !== owner && other.said.some((text) => text.includes(message)));
+  return owner.said.some((message, back) => back > 0 && isQuoted(message, said[back] ?? '') && !isShared(message));
+}
+
 export function provesOwner(said: readonly string[], owner: RequestOwner): boolean {
   const [latest = '', earlier = latest] = said;
   const [message = '', before] = owner.said;

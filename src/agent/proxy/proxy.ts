@@ -128,7 +128,7 @@ export class ModelProxy implements Observer {
     });
     const send = (): ReturnType<UpstreamApi['send']> => api.send(request, response);
     const isRecorded = this.#context.replaysModel && request.method === 'POST';
-    const { owners = [], text = undefined } = request.api || isRecorded ? this.#attribution.claim(request) : {};
+    const { owners = [], words = undefined } = request.api || isRecorded ? this.#attribution.claim(request) : {};
     const [owner] = owners;
     if (owners.length > 1) return writeRefusal(response, 400, UNCLAIMED);
     if (!owner) return this.#passOn(request, response, api);
@@ -137,7 +137,7 @@ export class ModelProxy implements Observer {
     if (request.api) this.#connection.note();
     if (this.#mayMissTools) owner.calls.host.noteToolsOffered(request.tools.split(',').filter(Boolean));
     const turns = this.#attribution.openTurns;
-    const onSettled = owner.state === 'answering' ? owner.turn?.noteRequest(request.tools, text, turns) : undefined;
+    const onSettled = owner.state === 'answering' ? owner.turn?.noteRequest(request.tools, words, turns) : undefined;
     owner.relay(request, response, { send, readsTools: api.readsTools, onSettled });
   }
 

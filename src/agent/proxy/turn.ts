@@ -1,7 +1,13 @@
-/** Model calls that began with a user's words, and were credited to a turn for that reason alone. */
-export interface Thread<Owner> {
-  turn: Turn<Owner>;
+export interface UserWords {
+  /** The request's last message. */
   text: string;
+  /** Its earlier messages show that it is this conversation's. */
+  isCertain: boolean;
+}
+
+/** Model calls that began with a user's words, and were credited to a turn for that reason alone. */
+export interface Thread<Owner> extends UserWords {
+  turn: Turn<Owner>;
   tools: string;
   hasCalls: boolean;
   /** Turns that had nothing else to wait for during one of its model calls, and so may have made it. */
@@ -44,12 +50,12 @@ export class Turn<Owner> {
     this.#resolveOver();
   }
 
-  /** `text` is for a request that begins a thread. Call what it gives with the reply's outcome, or with none if it failed. */
-  noteRequest(tools: string, text: string | undefined, all: readonly Turn<Owner>[]): (hasCalls?: boolean) => void {
+  /** `words` is for a request that begins a thread. Call what it gives with the reply's outcome, or with none if it failed. */
+  noteRequest(tools: string, words: UserWords | undefined, all: readonly Turn<Owner>[]): (hasCalls?: boolean) => void {
     this.requests++;
     this.#pending++;
     this.#toolSets.add(tools);
-    if (text !== undefined) this.threads.push({ turn: this, text, tools, hasCalls: false, idle: new Set() });
+    if (words) this.threads.push({ ...words, turn: this, tools, hasCalls: false, idle: new Set() });
     const thread = this.threads.findLast((one) => one.tools === tools);
     const idle = (thread && tools ? all : [])
       .filter((one) => one.#pending === 0)
@@ -58,8 +64,7 @@ export class Turn<Owner> {
       this.#pending--;
       if (!thread) return;
       // Its retry is no second thread.
-      if (hasCalls === undefined && text !== undefined)
-        return void this.threads.splice(this.threads.indexOf(thread), 1);
+      if (hasCalls === undefined && words) return void this.threads.splice(this.threads.indexOf(thread), 1);
       thread.hasCalls ||= hasCalls === true;
       for (const { one, had } of idle) {
         if (one.isOver || one.requests !== had) continue;
@@ -78,6 +83,7 @@ export class Turn<Owner> {
     ];
     return pairs.filter(({ thread: { turn, text, tools, hasCalls }, rival }) => {
       if (!hasCalls || (turn.isOver && turn.threads.length < 2)) return false;
+      if (turn.threads.every(({ isCertain }) => isCertain)) return false;
       const isRepeated = turn.threads.filter((one) => one.text === text && one.tools === tools).length > 1;
       return isRepeated || !rival.#toolSets.has(tools);
     });
