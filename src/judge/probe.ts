@@ -57,8 +57,10 @@ export class Prober {
 
   async run<Case>(probe: Probe<Case>, model: Model, signal?: AbortSignal): Promise<ProbeResult> {
     const { role, cases, isRight } = probe;
-    let right = 0;
-    for (const known of cases) right += Number(await isRight(known, model, signal));
+    const answers = cases.map((known) => isRight(known, model, signal));
+    // A call that is still under way when another fails has to be counted before the conversation ends.
+    await Promise.allSettled(answers);
+    const right = (await Promise.all(answers)).filter(Boolean).length;
     const result = { role, right, of: cases.length, passed: cases.length - right <= MAX_WRONG };
     replaceFile(this.#fileOf(probe), JSON.stringify(result));
     return result;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as forms from '../../src/check/text/question-forms.ts';
 import { probeModels } from '../../src/index.ts';
+import { Prober } from '../../src/judge/probe.ts';
 import { GOAL_CASES } from '../../src/judge/probe-cases.ts';
 import { QUESTION_CASES } from '../../src/judge/question-cases.ts';
 import { sparring } from '../support/cli.ts';
@@ -26,6 +27,13 @@ test('a model is probed once, before its first verdict, and never for a replay',
   await run({ cassettes: 'record' });
   await run({ cassettes: 'replay' });
   expect(requests).toHaveLength(GOAL_CASES.length + 6);
+});
+
+test("a probe's questions are all under way at once", async () => {
+  const waiting = [];
+  const isRight = () => new Promise((answer) => waiting.push(answer) === 4 && waiting.map((one, at) => one(at > 0)));
+  const probe = { role: 'counting', prompt: '', cases: [1, 2, 3, 4], isRight };
+  expect(await new Prober(modelUser('http://127.0.0.1'), folderWith({})).run(probe)).toMatchObject({ right: 3, of: 4 });
 });
 
 test.each([true, false])('a model that always says %s decides nothing, unless the probe is waived', async (met) => {
