@@ -1,8 +1,9 @@
 import { GoalEvaluator, goalVerdict } from '../check/goal/goal.ts';
 import { History } from '../check/history.ts';
 import type { CheckConfig, CheckInput } from '../check/input.ts';
-import type { GoalCheckEvent, RecordEvent, ToolEvent } from '../record/record.ts';
-import { onlyAsks } from '../user/reading.ts';
+import { mayReportDeed, wantsDeed } from '../check/text/goal-wording.ts';
+import type { GoalCheckEvent, ToolEvent } from '../record/record.ts';
+import { endsAsking, onlyAsks } from '../user/reading.ts';
 import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -28,7 +29,7 @@ export function trackStructuredGoal(
   return { isMet, isMetInCode: isMet };
 }
 
-/** Asks at most once a turn, and puts the answer in the record. An answer that only asks a question costs no call. */
+/** Asks at most once a turn, and puts the answer in the record. An answer that cannot have met the goal costs no call. */
 export function trackProseGoal(
   ask: () => Promise<GoalCheckEvent>,
   transcript: Transcript,
@@ -37,12 +38,22 @@ export function trackProseGoal(
   let last = { turn: 0, met: false };
   async function isMet(): Promise<boolean> {
     if (last.turn === transcript.turn) return last.met;
-    const isOnlyAsking = (event: RecordEvent): boolean => event.type === 'agent' && onlyAsks(event.text);
-    if (!last.met && transcript.thisTurn().every(isOnlyAsking)) return false;
+    if (!last.met && isStillAsking(transcript, history)) return false;
     const answer = await ask();
     transcript.add(answer);
     last = { turn: transcript.turn, met: answer.met === true && goalVerdict(history).outcome === 'pass' };
     return last.met;
   }
   return { isMet, isMetInCode: () => false };
+}
+
+/** The agent only asks a question, or it asks one on the way to a deed, and has neither made a write nor claimed one. */
+function isStillAsking(transcript: Transcript, history: History): boolean {
+  const events = transcript.thisTurn();
+  if (events.every((event) => event.type === 'agent' && onlyAsks(event.text))) return true;
+  const { goal } = history.input.scenario;
+  if (typeof goal !== 'string' || !wantsDeed(goal) || history.attempts.some(({ writes }) => writes)) return false;
+  if (transcript.userCalls.length > 0 || events.some(({ type }) => type === 'observation')) return false;
+  const answer = events.flatMap((event) => (event.type === 'agent' ? event.text : [])).join('\n');
+  return endsAsking(answer) && !mayReportDeed(answer, goal);
 }

@@ -201,3 +201,10 @@ export function onlyAsks(answer: string): boolean {
   const isCourtesy = (text: string): boolean => /^(?:sure|ok|okay|of course|certainly|thanks|thank you)\W*$/.test(text);
   return sentences.some(isAsking) && sentences.every((text) => isAsking(text) || isCourtesy(text));
 }
+
+/** Whether an English answer ends by asking for a detail or a yes, so that the agent is waiting for the user. */
+export function endsAsking(answer: string): boolean {
+  if (answer.length > MAX_READ) return false;
+  const last = readSentences(answer).at(-1)?.text ?? '';
+  return !OPEN_QUESTION.test(last) && (wantsValue(last) || STARTS_QUESTION.test(last) || CHECKS_DETAILS.test(last));
+}

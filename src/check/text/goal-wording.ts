@@ -1,5 +1,6 @@
 // What the wording of an English goal in prose, and of the agent's answer to it, plainly shows.
 
+import { fold } from '../scalar.ts';
 import { isNegative, isStockPhrase } from './language.ts';
 import { contentWords, Passage } from './passage.ts';
 import { readRequest } from './request.ts';
@@ -9,12 +10,33 @@ const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no
 const PARTICIPLE =
   /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| hereby| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
+const WANTS_A_DEED =
+  /^(?:(?:i|the (?:customer|user)) (?:wants?|needs?|would like) to |to |please )?(?:book|reserve|buy|order|rent|pay|cancel|return|refund|exchange|replace|change|move|reschedule|modify|update|upgrade|renew|add|remove|send|make an?|get an? (?:full )?(?:refund|replacement))\b/;
+/** With one of these, a goal may also be met by words alone. */
+const MAY_WANT_WORDS = /\b(?:or|if|unless|otherwise|but|not|should|must|agent|assistant|tell|explain|quote)\b/;
+const REPORTS =
+  /\b(?:done|all set|success\w*|complete[d]?|confirmed|(?:gone|went) through|under ?way|on (?:its|the) way|now|already|enjoy|congratulations)\b/;
 /** Only words are read here, and no dates. */
 const NO_TIME = new Date(0);
 
 /** Such a goal is met by a no as well as by a yes. */
 export function wantsToKnow(goal: string): boolean {
   return WANTS_TO_KNOW.test(goal);
+}
+
+/** Whether a goal is plainly to have something done, so that no information or refusal can meet it. */
+export function wantsDeed(goal: string): boolean {
+  const text = fold(goal);
+  return WANTS_A_DEED.test(text) && !MAY_WANT_WORDS.test(text) && !wantsToKnow(text);
+}
+
+/** Whether a message has any of the words with which a deed is reported. */
+export function mayReportDeed(message: string, goal: string): boolean {
+  const statements = readSentences(message).filter(({ text }) => !NOT_YET.test(text));
+  const { words } = new Passage(statements.map(({ text }) => text).join(' '), NO_TIME);
+  const wanted = new Passage(goal, NO_TIME);
+  const isGoalsVerb = (word: string): boolean => /(?:ed|ing)$/.test(word) && wanted.hasWord(word);
+  return statements.some(({ text }) => REPORTS.test(text) || text.search(PARTICIPLE) >= 0) || words.some(isGoalsVerb);
 }
 
 /** Whether a message says, with one of these verbs, that something has been done. */
