@@ -36,20 +36,21 @@ export async function withServer(flags, work) {
   }
 }
 
-/** Wall time and peak memory of `node ...args`. Throws unless it exits with one of `codes`. */
-export async function timeNode(args, { cwd, env, codes = [0] } = {}) {
+/** Wall time, CPU time and peak memory of `node ...args`. Throws unless it exits with one of `codes`. */
+export async function timeNode(args, { cwd, env, codes = [0], input } = {}) {
   const report = join(scratch, 'peak-memory');
   const probe = pathToFileURL(join(BENCH, 'peak-memory.mjs')).href;
   const start = performance.now();
   const child = spawn(process.execPath, ['--import', probe, ...args], {
     cwd,
     env: { ...process.env, ...env, PEAK_MEMORY_FILE: report },
-    stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  child.stdin.end(input);
+  const [stdout, stderr, [code, signal]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   const seconds = (performance.now() - start) / 1000;
-  if (!codes.includes(code)) throw new Error(`node ${args.join(' ')} exited with ${code}:\n${stderr}${stdout}`);
-  return { seconds, mebibytes: Number(readFileSync(report, 'utf8')) / 1024, stdout };
+  if (!codes.includes(code)) throw new Error(`node ${args.join(' ')} exited with ${code ?? signal}:\n${stderr}${stdout}`);
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(report, 'utf8'));
+  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, mebibytes: maxRSS / 1024, stdout };
 }
 
 export function timeCli(cwd, args, options) {

@@ -1,4 +1,4 @@
 // Preloaded into a measured process.
 import { writeFileSync } from 'node:fs';
 
-process.on('exit', () => writeFileSync(process.env.PEAK_MEMORY_FILE, String(process.resourceUsage().maxRSS)));
+process.on('exit', () => writeFileSync(process.env.PEAK_MEMORY_FILE, JSON.stringify(process.resourceUsage())));
