@@ -31,13 +31,10 @@ function runTool({ name, arguments: json }) {
 }
 
 /** Takes a chat completion's request, and gives the reply's message. */
-async function post(body) {
-  const response = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, toRequest(body));
+export async function post(body) {
+  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const response = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, request);
   return (await response.json()).choices[0].message;
-}
-
-export function toRequest(body) {
-  return { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
 }
 
 /** A contender that has a cache for model calls passes its own `complete`. */

@@ -155,7 +155,8 @@ function asChecker(text, schema) {
 
 export default function answer(body) {
   if (body.model === 'support-desk') return { role: 'agent', ...asAgent(body) };
-  const text = body.messages.map(textOf).join('\n');
+  // Scenario shows its judge the conversation a second time, as traces.
+  const [text] = body.messages.map(textOf).join('\n').split('<opentelemetry_traces>');
   const schema = body.response_format?.json_schema?.schema;
   const fields = Object.keys(schema?.properties ?? {});
   const scenario = scenarios.find(({ goal }) => text.includes(goal));

@@ -1,17 +1,17 @@
-// The costs workload. promptfoo's cache holds the judge's calls and, through fetchWithCache, the agent's.
-import { cache } from 'promptfoo';
-import { answer, toRequest } from './agent.mjs';
+// The costs workload. promptfoo's cache holds the judge's calls and, through the provider's context, the agent's.
+import { hash } from 'node:crypto';
+import { answer, post } from './agent.mjs';
 import { MAX_TURNS, STOP, scenarios } from './suite.mjs';
 import { CONCURRENCY } from './workload.mjs';
 
-async function complete(body) {
-  const { data } = await cache.fetchWithCache(`${process.env.OPENAI_BASE_URL}/chat/completions`, toRequest(body));
-  return data.choices[0].message;
+async function agent(prompt, { getCache }) {
+  const complete = (body) => getCache().wrap(hash('sha256', JSON.stringify(body)), () => post(body));
+  return { output: await answer(JSON.parse(prompt).slice(1), complete) };
 }
 
 export default {
   prompts: ['The agent has its own prompts.'],
-  providers: [async (prompt) => ({ output: await answer(JSON.parse(prompt).slice(1), complete) })],
+  providers: [agent],
   sharing: false,
   ...(CONCURRENCY && { evaluateOptions: { maxConcurrency: CONCURRENCY } }),
   defaultTest: { provider: { id: 'promptfoo:simulated-user', config: { maxTurns: MAX_TURNS } } },
