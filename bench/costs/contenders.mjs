@@ -43,7 +43,7 @@ export function sparring(settings) {
     'sparring.yaml': { scenarios: 'scenarios.jsonl', system },
     'scenarios.jsonl': toLines(scenarios.map(({ id, persona, goal, facts }) => ({ id, persona, goal, facts }))),
   });
-  return { cwd, command: ['node', CLI, 'run'], passed: countIn(/(\d+) of \d+ passed/) };
+  return { cwd, command: ['node', CLI, 'run'], passed: countIn(/(\d+) of \d+ passed \(.*interval/) };
 }
 
 export const PEERS = {
