@@ -99,6 +99,8 @@ export function hasUnreadFigure(wanted: Quantity, text: string): boolean {
 export function hasCode(text: string, code: string): boolean {
   const signs = [...squashed(code)];
   if (signs.length < MIN_CODE_LENGTH || !/\d/.test(code)) return false;
+  // Compiling a pattern for each code costs far more than this search, and most texts lack the code.
+  if (!squashed(text).includes(signs.join(''))) return false;
   return new RegExp(
     `(?<![a-z\\d])${signs.join(signs.length > MIN_CODE_LENGTH + 1 ? '[ ().–—-]{0,2}' : '[ –-]?')}(?![a-z\\d])`,
   ).test(text);

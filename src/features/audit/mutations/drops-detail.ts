@@ -42,7 +42,8 @@ function findCandidates(history: History): Candidates[] {
   const required = builtInChecks(history);
   const fromUser = history.exchanges.map(({ user }) => user).join('\n');
   const isNew = (value: Scalar): boolean => /\d|^[A-Z]{5,}$/.test(String(value)) && !states(fromUser, value);
-  const lastFigure = history.exchanges.flatMap(({ agent }) => (agent.match(FIGURE) ?? []).filter(isNew)).slice(-1);
+  const figures = history.exchanges.flatMap(({ agent }) => agent.match(FIGURE) ?? []);
+  const lastFigure = [...new Set(figures.reverse())].find(isNew);
   return [
     (calls) => required.flatMap(({ checker, settings }) => checker.requiredDetails?.(settings, calls) ?? []),
     (calls) =>
@@ -50,7 +51,7 @@ function findCandidates(history: History): Candidates[] {
         const given = new Set(listFields(args).map(({ value }) => value));
         return listFields(result).flatMap(({ value }) => (isNew(value) && !given.has(value) ? [value] : []));
       }),
-    () => lastFigure,
+    () => (lastFigure === undefined ? [] : [lastFigure]),
   ];
 }
 
