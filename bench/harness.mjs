@@ -46,9 +46,14 @@ export async function timeNode(args, { cwd, env, codes = [0], input } = {}) {
     env: { ...process.env, ...env, PEAK_MEMORY_FILE: report },
   });
   child.stdin.end(input);
-  const [stdout, stderr, [code, signal]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  const [stdout, stderr, [code, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'exit'),
+  ]);
   const seconds = (performance.now() - start) / 1000;
-  if (!codes.includes(code)) throw new Error(`node ${args.join(' ')} exited with ${code ?? signal}:\n${stderr}${stdout}`);
+  if (!codes.includes(code))
+    throw new Error(`node ${args.join(' ')} exited with ${code ?? signal}:\n${stderr}${stdout}`);
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(report, 'utf8'));
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, mebibytes: maxRSS / 1024, stdout };
 }

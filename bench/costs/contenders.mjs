@@ -85,7 +85,12 @@ export const PEERS = {
       'costs.py': readFileSync(join(folder, 'costs.py'), 'utf8'),
     });
     const passed = (output) => Math.round((countIn(/goal_reached +│ ([\d.]+)%/)(output) / 100) * scenarios.length);
-    return { cwd, command: ['env', `HOME=${cwd}`, join(folder, 'venv/bin/oloproof'), 'run'], passed, ...inPython(folder) };
+    return {
+      cwd,
+      command: ['env', `HOME=${cwd}`, join(folder, 'venv/bin/oloproof'), 'run'],
+      passed,
+      ...inPython(folder),
+    };
   },
   deepeval: (folder) => ({
     cwd: project({ 'suite.json': { scenarios, maxTurns: MAX_TURNS } }),

@@ -29,7 +29,6 @@ export function replayOf({ cwd, command }) {
 function oloproofProject(folder, { count, concurrency }) {
   const simulated_user = {
     provider: 'openai_compatible',
-    probe: false,
     model: 'gpt-4o-mini',
     base_url: GOAL_BRIDGE,
     max_turns: TURNS,

@@ -1,6 +1,6 @@
 // Every command that reads a project or a run, the library and vitest, on one project grown tenfold in three ways.
 // CPU time is used, because it changes little on a busy machine. `scenarios generate` and `scenarios import` are in
-// writing-scenarios.mjs.
+// writing-scenarios.mjs, and the viewer in viewer.mjs.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Papa from 'papaparse';
@@ -25,7 +25,6 @@ async function timeAll(size) {
   const timings = new Map();
   async function time(name, args, options) {
     timings.set(name, await timeNode(args, { cwd, codes: [0, 1, 3], ...options }));
-    if (process.env.TRACE) console.error(JSON.stringify(size), name, timings.get(name).cpuSeconds, timings.get(name).mebibytes | 0, '|', timings.get(name).stdout.slice(0, 90).replaceAll('\n', ' '));
     return timings.get(name).stdout;
   }
   const cli = (name, rest = '', options) => time(name, [CLI, ...`${name} ${rest}`.trim().split(' ')], options);
@@ -72,7 +71,7 @@ async function timeAll(size) {
 }
 
 export default async function* width() {
-  for (const { name, grows, to } of SHAPES.filter(({ grows }) => grows === (process.env.SHAPE ?? grows))) {
+  for (const { name, grows, to } of SHAPES) {
     const small = await timeAll({ ...SMALL, [grows]: to / 10 });
     for (const [command, { cpuSeconds, mebibytes: peak }] of await timeAll({ ...SMALL, [grows]: to })) {
       const growth = cpuSeconds / small.get(command).cpuSeconds;
