@@ -79,6 +79,8 @@ export function libraryProject({ scenarios, replicates, turns }) {
     'tools.mjs': tools(scenarios),
     'log.csv': `conversation_id,role,content\n${each(loggedConversation).join('\n')}\n`,
     'library.mjs': LIBRARY,
+    // vitest would compile a linked package, and leaves an installed one alone.
+    'vitest.config.mjs': 'export default { test: { server: { deps: { external: [/\\/dist\\//] } } } };',
     'suite.test.mjs': "import { testSuite } from 'sparring/vitest';\nawait testSuite();",
   });
   mkdirSync(join(folder, 'node_modules'));
