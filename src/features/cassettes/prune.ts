@@ -49,7 +49,8 @@ function findCurrentRuns(project: Project): StoredRun[] {
   const { root, suite, settings, systems, users, instrument } = project;
   const all = [...listRuns(root)];
   const running = all.find(({ manifest }) => manifest.status === 'running');
-  if (running) throw new InputError(`The run ${running.id} is still going, and may need any recording. Prune after it.`);
+  if (running)
+    throw new InputError(`The run ${running.id} is still going, and may need any recording. Prune after it.`);
   const complete = all.filter(
     ({ manifest }) =>
       manifest.status === 'complete' &&
