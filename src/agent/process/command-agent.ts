@@ -9,13 +9,11 @@ import { failedReply } from '../http/bad-reply.ts';
 import { turnFields } from '../turn-fields.ts';
 import { findMisplacedCalls, isAnswer, objectIn, watchForMisprints } from './answer-lines.ts';
 import type { ProcessConfig } from './config.ts';
+import { isLogLine } from './log-line.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** A program may log its answer before it prints it. */
 const MISPRINT_WAIT_MS = 2000;
-/** An answer may have a `level` or a `severity` of its own, such as a loyalty tier. The numbers are pino's and Python's. */
-const LOG_LEVEL =
-  /^(?:trace|debug|verbose|http|info(?:rmation)?|notice|success|warn(?:ing)?|error|critical|fatal|default|[1-6]0)$/i;
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
 
 interface Listener {
@@ -56,7 +54,7 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
     const line = objectIn(text);
     if (!line && answers === 0) haltIfMisprinted(text);
     if (!line) return false;
-    if (LOG_LEVEL.test(String(line.level ?? line.severity))) {
+    if (isLogLine(line, isAnswer(line))) {
       const problem = `The agent's only line for this turn was taken for a log, because of its level: ${shorten(text, 200)}`;
       const listener = isAnswer(line) ? listeners.get(line.conversation_id) : undefined;
       if (listener?.answer) listener.host.setTimeoutCause(async () => new Fault('infrastructure_error', problem));
