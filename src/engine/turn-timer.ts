@@ -11,9 +11,13 @@ const MIDDLEWARE_LIMIT_MS = 30_000;
 const BUSY_LOOP = 0.5;
 /** Sparring's own work on a full set of conversations takes less than this. */
 const MIN_CROWDED_MS = 50;
+/** A smaller extension would change nothing, and each answer would restart every other turn's timer for it. */
+const MIN_EXTENSION_MS = 10;
 
 interface Turn {
   timeout: NodeJS.Timeout;
+  /** When its timer last began. */
+  since: number;
 }
 
 /** Stops a turn's clock, and times it out if it is late. `answered` is false when the turn was given up. */
@@ -111,7 +115,7 @@ export class TurnTimer {
       if ((this.#isWaitingUseful || wasOvertaken()) && this.hasOthers()) waitLonger(openTurns);
       else abandon();
     };
-    const turn = { timeout: setTimeout(onLimit, limitMs) };
+    const turn = { timeout: setTimeout(onLimit, limitMs), since: startedAt };
     this.#open.add(turn);
 
     return (answered) => {
@@ -132,9 +136,13 @@ export class TurnTimer {
 
   /** Gives later turns more time, because they may have been queued behind this one. */
   #extendTurnsAfter(turn: Turn): void {
+    const now = performance.now();
     let isLater = false;
     for (const other of this.#open) {
-      if (isLater) other.timeout.refresh();
+      if (isLater && now - other.since >= MIN_EXTENSION_MS) {
+        other.timeout.refresh();
+        other.since = now;
+      }
       isLater ||= other === turn;
     }
   }

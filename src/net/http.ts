@@ -124,20 +124,22 @@ function endOfLoopTurn(): Promise<void> {
   return turnEnding;
 }
 
-let last: { href: string; target: RequestOptions } | undefined;
+const targets = new WeakMap<ProxyRoute, { href: string; options: RequestOptions }>();
 
-/** Most requests go where the last one went, and Node would take the URL apart for each. */
-function parseTarget(url: URL): RequestOptions {
-  if (last?.href !== url.href) {
-    const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
-    last = { href: url.href, target: { protocol, hostname, port, path, auth } };
-  }
-  return last.target;
+/** Most requests go where the last one to that server went, and Node would take the URL apart for each. */
+function parseTarget(route: ProxyRoute, url: URL): RequestOptions {
+  const last = targets.get(route);
+  if (last?.href === url.href) return last.options;
+  const { protocol, hostname: host, port, path, auth } = urlToHttpOptions(url);
+  // Node copies these twice for each request, so there are no more than it needs.
+  const options = { protocol, host, port, path, agent: route.agent, ...(auth && { auth }) };
+  targets.set(route, { href: url.href, options });
+  return options;
 }
 
-function open({ request, agent }: ProxyRoute, { url, method, headers }: HttpRequest, body?: Buffer): ClientRequest {
+function open(route: ProxyRoute, { url, method, headers }: HttpRequest, body?: Buffer): ClientRequest {
   try {
-    const outgoing = request({ ...parseTarget(url), method, headers, agent });
+    const outgoing = route.request({ ...parseTarget(route, url), method, headers });
     // Node leaves the length out for GET and DELETE.
     if (body) outgoing.setHeader('content-length', body.length);
     return outgoing;
@@ -191,7 +193,9 @@ function read(
       return void body.destroy();
     }
     if (!onText) return void chunks.push(chunk);
-    const piece = take(chunk, true);
+    // Most bodies come in one piece, which needs no native converter either.
+    const isLast = body === incoming && incoming.complete && incoming.readableLength === 0;
+    const piece = take(chunk, !isLast);
     try {
       if (piece && onText(piece, response)) lingerTimer ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {

@@ -60,6 +60,8 @@ function hasError({ error, errors, type, object, choices, finishReason }: Fields
 
 function isFlagged(body: Fields): boolean {
   const { isError, is_error, success, ok, status, statusCode, status_code, code } = body;
+  // Every streamed event passes through here, and few have any of these.
+  if ((isError ?? is_error ?? success ?? ok ?? status ?? statusCode ?? status_code ?? code) === undefined) return false;
   const stated = BUSINESS_STATUS.test(String(status)) ? undefined : status;
   const flags = { isError, is_error, success, ok, status: stated, statusCode: statusCode ?? code, status_code };
   return failureIn(flags as Json) !== undefined;
