@@ -1,4 +1,4 @@
-import http from 'node:http';
+import type http from 'node:http';
 import { BlockList, isIP } from 'node:net';
 import { memo } from '../util/memo.ts';
 import { perProject } from '../util/project-scope.ts';
@@ -22,7 +22,8 @@ export function routeTo(url: URL, idleMs = IDLE_MS): Promise<ProxyRoute> {
 
 async function openRoute(url: URL, pool: http.AgentOptions): Promise<ProxyRoute> {
   const isSecure = url.protocol === 'https:';
-  const { request, Agent } = isSecure ? await import('node:https') : http;
+  // An import would read all of the module's exports, which from Node 22 loads a WebSocket client.
+  const { request, Agent } = process.getBuiltinModule(isSecure ? 'node:https' : 'node:http');
   const proxy = proxyFor(url, process.env);
   if (!proxy) return { request, agent: new Agent(pool) };
   const agent = isSecure

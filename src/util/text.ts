@@ -1,6 +1,6 @@
-/** "12", "1,200". Small counts avoid `Intl`, whose first use takes 10 ms. */
+/** "12", "1,200". Whole numbers avoid `Intl`, whose first use takes 10 ms. */
 export function grouped(count: number): string {
-  return Number.isInteger(count) && Math.abs(count) < 1000 ? String(count) : count.toLocaleString('en');
+  return Number.isSafeInteger(count) ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',') : count.toLocaleString('en');
 }
 
 /** "1 scenario", "2 scenarios". */
